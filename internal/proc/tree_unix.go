@@ -1,0 +1,92 @@
+//go:build unix
+
+package proc
+
+import (
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+)
+
+// tree is a process group, or a lone process when it shares our terminal.
+type tree = *group
+
+type group struct {
+	mu     sync.Mutex
+	pid    int
+	target int // what kill(2) takes: negative for a group
+	// strays are descendants seen outside the group. Once their parent has
+	// gone, nothing else links them to the tree.
+	strays   []Identity
+	released bool
+}
+
+func startTree(cmd *exec.Cmd, foreground bool) (tree, error) {
+	if cmd.SysProcAttr == nil {
+		cmd.SysProcAttr = &syscall.SysProcAttr{}
+	}
+	cmd.SysProcAttr.Setpgid = !foreground && !cmd.SysProcAttr.Setsid
+	if err := guard.ensure(); err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	g := &group{pid: cmd.Process.Pid, target: -cmd.Process.Pid}
+	if foreground {
+		g.target = g.pid
+	}
+	guard.watch(g.target)
+	return g, nil
+}
+
+func (g *group) terminate() {
+	g.signal(syscall.SIGTERM)
+	g.signal(syscall.SIGCONT) // a frozen process cannot act on the request
+}
+
+func (g *group) kill() { g.signal(syscall.SIGKILL) }
+
+func (g *group) signal(sig syscall.Signal) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.released {
+		return
+	}
+	g.strays = append(g.strays, Descendants(g.pid)...)
+	_ = syscall.Kill(g.target, sig)
+	if sig == syscall.SIGKILL {
+		g.killStrays()
+	}
+}
+
+func (g *group) killStrays() {
+	for _, stray := range g.strays {
+		stray.Kill()
+	}
+	g.strays = nil
+}
+
+// release ends what the reaped child left behind. A group's id is not reused
+// while it has members, so this cannot reach a stranger.
+func (g *group) release() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.released = true
+	if g.target < 0 {
+		_ = syscall.Kill(g.target, syscall.SIGKILL)
+	}
+	g.killStrays()
+	guard.forget(g.target)
+}
+
+func detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
+
+func exitCode(state *os.ProcessState) int {
+	const signalled = 128
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return signalled + int(status.Signal())
+	}
+	return state.ExitCode()
+}

@@ -1,0 +1,72 @@
+//go:build unix
+
+package proc
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+)
+
+// watchdogScript keeps the list of trees that it is told about, and ends them
+// when its input closes, which the kernel does however Flightdeck dies. It asks
+// first, so that a debug adapter can detach from a process that it only joined.
+const watchdogScript = `trap '' INT TERM HUP
+all=' '
+while read -r verb id; do
+  case $verb in
+    watch) all="$all$id " ;;
+    forget) case $all in *" $id "*) all="${all%% $id *} ${all#* $id }" ;; esac ;;
+  esac
+done
+[ "$all" = ' ' ] && exit
+for id in $all; do kill -TERM "$id"; kill -CONT "$id"; done
+for try in 1 2 3 4 5 6 7 8 9 10; do
+  left=
+  for id in $all; do kill -0 "$id" && left="$left $id"; done
+  all=$left
+  [ -z "$all" ] && exit
+  sleep 0.1
+done
+for id in $all; do kill -KILL "$id"; done`
+
+var guard watchdog
+
+type watchdog struct {
+	mu    sync.Mutex
+	input *os.File
+}
+
+func (w *watchdog) ensure() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.input != nil {
+		return nil
+	}
+	read, write, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = read.Close() }()
+	cmd := exec.Command("/bin/sh", "-c", watchdogScript, "flightdeck-watchdog")
+	cmd.Stdin, cmd.Dir, cmd.Env = read, "/", []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		_ = write.Close()
+		return fmt.Errorf("start the watchdog: %w", err)
+	}
+	// It ends only after this process has, so there is nothing to wait for.
+	w.input = write
+	return cmd.Process.Release()
+}
+
+func (w *watchdog) watch(target int)  { w.tell("watch", target) }
+func (w *watchdog) forget(target int) { w.tell("forget", target) }
+
+func (w *watchdog) tell(verb string, target int) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	_, _ = fmt.Fprintln(w.input, verb, target)
+}

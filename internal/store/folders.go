@@ -1,0 +1,100 @@
+// Package store reads, writes and watches the files that Flightdeck keeps, so
+// that a crash or a second writer never costs the user any data.
+package store
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+)
+
+const appFolder = "flightdeck"
+
+// SharedFolder is the folder beside the solution for files that a team shares.
+const SharedFolder = ".cascade-ide"
+
+// ConfigDir holds the user's settings and personal state. It may not exist yet.
+func ConfigDir() string { return userDir("XDG_CONFIG_HOME", os.UserConfigDir) }
+
+// CacheDir holds what can be made again. It may not exist yet.
+func CacheDir() string { return userDir("XDG_CACHE_HOME", os.UserCacheDir) }
+
+// DataDir holds what `flightdeck setup` installs. It may not exist yet.
+func DataDir() string {
+	return userDir("XDG_DATA_HOME", func() (string, error) {
+		switch runtime.GOOS {
+		case "windows":
+			return os.UserCacheDir() // local, where the config folder roams
+		case "darwin":
+			return os.UserConfigDir()
+		}
+		home, err := os.UserHomeDir()
+		return filepath.Join(home, ".local", "share"), err
+	})
+}
+
+// RuntimeDir holds sockets. It may not exist yet.
+func RuntimeDir() string {
+	return userDir("XDG_RUNTIME_DIR", func() (string, error) { return "", os.ErrNotExist })
+}
+
+func userDir(variable string, standard func() (string, error)) string {
+	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+		return filepath.Join(dir, appFolder)
+	}
+	if dir, err := standard(); err == nil {
+		return filepath.Join(dir, appFolder)
+	}
+	return filepath.Join(os.TempDir(), appFolder+"-"+strconv.Itoa(os.Getuid()))
+}
+
+// PersonalDir holds what belongs to this user and this workspace, such as
+// breakpoints. It may not exist yet.
+func PersonalDir(root string) string {
+	return filepath.Join(ConfigDir(), "workspaces", filepath.Base(root)+"-"+Key(root))
+}
+
+// WorkspaceCacheDir holds what can be made again for one workspace.
+func WorkspaceCacheDir(root string) string {
+	return filepath.Join(CacheDir(), "workspaces", filepath.Base(root)+"-"+Key(root))
+}
+
+// Key is a short name for a path, the same through any symlink to it.
+func Key(path string) string {
+	sum := sha256.Sum256([]byte(Resolve(path)))
+	return hex.EncodeToString(sum[:8])
+}
+
+// Resolve makes path absolute and follows its symlinks, as far as it exists.
+func Resolve(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		path = abs
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Resolve(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// Within reports whether path is dir or lies under it, going by names alone.
+func Within(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && rel != ".." && !strings.HasPrefix(rel, ".."+string(filepath.Separator))
+}
+
+// Display gives a path as output shows it: relative to root, with forward
+// slashes, where it lies inside; otherwise unchanged.
+func Display(root, path string) string {
+	if !filepath.IsAbs(path) || !Within(root, path) {
+		return path
+	}
+	rel, _ := filepath.Rel(root, path)
+	return filepath.ToSlash(rel)
+}

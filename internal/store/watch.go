@@ -1,0 +1,232 @@
+package store
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+const (
+	// settle gathers the burst of events that one save causes.
+	settle = 40 * time.Millisecond
+	// pollEvery applies only to paths that the system refused to watch.
+	pollEvery = time.Second
+)
+
+// Watcher reports changes to files and folders, including ones that do not
+// exist yet or are replaced by a rename. When the system has no watches left it
+// polls instead. Callbacks run one at a time on the Watcher's goroutine.
+type Watcher struct {
+	notify *fsnotify.Watcher // nil when the system refused one
+	quit   chan struct{}
+	done   chan struct{}
+
+	mu      sync.Mutex
+	watches map[*watch]struct{}
+	folders map[string]int // how many watches rest on each folder
+}
+
+type watch struct {
+	path    string
+	isDir   bool
+	changed func(paths []string)
+
+	real    string // path, after symlinks
+	folder  string // the nearest existing folder, where events arrive; "" when polling
+	stamps  map[string]stamp
+	pending map[string]struct{}
+}
+
+type stamp struct{ size, modified int64 }
+
+// NewWatcher starts a Watcher, which Close ends.
+func NewWatcher() *Watcher {
+	w := &Watcher{
+		quit: make(chan struct{}), done: make(chan struct{}),
+		watches: map[*watch]struct{}{}, folders: map[string]int{},
+	}
+	w.notify, _ = fsnotify.NewWatcher()
+	go w.run()
+	return w
+}
+
+// File calls changed after the file is written, created, replaced or removed.
+func (w *Watcher) File(path string, changed func()) (cancel func()) {
+	return w.add(&watch{path: path, changed: func([]string) { changed() }})
+}
+
+// Dir calls changed with the entries directly in dir that changed, or with dir
+// itself when that came or went, or when events were lost.
+func (w *Watcher) Dir(dir string, changed func(paths []string)) (cancel func()) {
+	return w.add(&watch{path: dir, isDir: true, changed: changed})
+}
+
+// Close stops the Watcher and waits for a running callback.
+func (w *Watcher) Close() {
+	close(w.quit)
+	<-w.done
+	if w.notify != nil {
+		_ = w.notify.Close()
+	}
+}
+
+func (w *Watcher) add(x *watch) func() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	x.pending = map[string]struct{}{}
+	w.watches[x] = struct{}{}
+	w.anchor(x)
+	return func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		delete(w.watches, x)
+		w.leave(x.folder)
+		x.folder = ""
+	}
+}
+
+// anchor rests a watch on the nearest folder that exists now.
+func (w *Watcher) anchor(x *watch) {
+	previous := x.folder
+	defer w.leave(previous)
+	x.real, x.folder = Resolve(x.path), ""
+	folder := x.nearestFolder()
+	if w.notify == nil || w.notify.Add(folder) != nil {
+		x.stamps = x.scan()
+		return
+	}
+	x.folder = folder
+	w.folders[folder]++
+	if x.nearestFolder() != folder { // it appeared before the watch took hold
+		w.anchor(x)
+	}
+}
+
+func (w *Watcher) leave(folder string) {
+	if folder == "" {
+		return
+	}
+	if w.folders[folder]--; w.folders[folder] == 0 {
+		delete(w.folders, folder)
+		_ = w.notify.Remove(folder)
+	}
+}
+
+func (x *watch) nearestFolder() string {
+	folder := x.real
+	if !x.isDir {
+		folder = filepath.Dir(folder)
+	}
+	for {
+		if info, err := os.Stat(folder); (err == nil && info.IsDir()) || filepath.Dir(folder) == folder {
+			return folder
+		}
+		folder = filepath.Dir(folder)
+	}
+}
+
+func (x *watch) scan() map[string]stamp {
+	paths := []string{x.path}
+	if x.isDir {
+		entries, _ := os.ReadDir(x.path)
+		paths = nil
+		for _, entry := range entries {
+			paths = append(paths, filepath.Join(x.path, entry.Name()))
+		}
+	}
+	stamps := map[string]stamp{}
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			stamps[path] = stamp{info.Size(), info.ModTime().UnixNano()}
+		}
+	}
+	return stamps
+}
+
+func (w *Watcher) run() {
+	defer close(w.done)
+	var events <-chan fsnotify.Event
+	var failures <-chan error
+	if w.notify != nil {
+		events, failures = w.notify.Events, w.notify.Errors
+	}
+	poll := time.NewTicker(pollEvery)
+	defer poll.Stop()
+	var settled <-chan time.Time
+	for {
+		select {
+		case <-w.quit:
+			return
+		case <-settled:
+			settled = nil
+			w.deliver()
+			continue
+		case event := <-events:
+			w.each(func(x *watch) { x.note(event.Name) })
+		case <-failures: // the queue overflowed, so anything may have changed
+			w.each(func(x *watch) { x.note(x.real) })
+		case <-poll.C:
+			w.each((*watch).poll)
+		}
+		if settled == nil {
+			settled = time.After(settle)
+		}
+	}
+}
+
+func (w *Watcher) each(visit func(*watch)) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for x := range w.watches {
+		visit(x)
+	}
+}
+
+func (x *watch) note(name string) {
+	rest, above := strings.CutPrefix(x.real, name)
+	switch {
+	case above && (rest == "" || os.IsPathSeparator(rest[0])):
+		x.pending[x.path] = struct{}{}
+	case x.isDir && x.folder == x.real && filepath.Dir(name) == x.real:
+		x.pending[filepath.Join(x.path, filepath.Base(name))] = struct{}{}
+	}
+}
+
+func (x *watch) poll() {
+	if x.folder != "" {
+		return
+	}
+	now := x.scan()
+	for _, stamps := range []map[string]stamp{now, x.stamps} {
+		for path := range stamps {
+			if now[path] != x.stamps[path] {
+				x.pending[path] = struct{}{}
+			}
+		}
+	}
+	x.stamps = now
+}
+
+func (w *Watcher) deliver() {
+	var calls []func()
+	w.each(func(x *watch) {
+		if len(x.pending) == 0 {
+			return
+		}
+		if _, itself := x.pending[x.path]; itself {
+			w.anchor(x)
+		}
+		paths := slices.Sorted(maps.Keys(x.pending))
+		clear(x.pending)
+		calls = append(calls, func() { x.changed(paths) })
+	})
+	for _, call := range calls {
+		call()
+	}
+}
