@@ -1,0 +1,120 @@
+package cockpit
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"flightdeck/internal/store"
+)
+
+// Level is how urgent an alert is.
+type Level string
+
+// The levels, least urgent first.
+const (
+	LevelInfo    Level = "info"
+	LevelCaution Level = "caution"
+	LevelFailure Level = "failure"
+)
+
+// noticeLifetime is long enough to read a line after looking up from the code.
+const noticeLifetime = 12 * time.Second
+
+const noticeKey = "notice"
+
+// Alert is one entry of the alert line. Its text says what to do about it.
+type Alert struct {
+	// Key names the condition: a new alert replaces the one with its key.
+	Key   string
+	Level Level
+	Text  string
+	// File and Line, if set, are where a click leads.
+	File string
+	Line int
+	// Choices are shown as buttons beside the text.
+	Choices []Choice
+
+	expires time.Time
+}
+
+// Choice is an answer to an alert. Run is called in the background.
+type Choice struct {
+	Label string
+	Run   func() error
+}
+
+// Alerts is the alert line: the most urgent first, and among equals the newest.
+type Alerts struct {
+	Topic[[]Alert]
+	c *Cockpit
+}
+
+// Raise shows an alert until its key is cleared.
+func (a *Alerts) Raise(alert Alert) {
+	alert.Text = strings.ReplaceAll(alert.Text, a.c.Root+string(filepath.Separator), "")
+	urgency := []Level{LevelFailure, LevelCaution, LevelInfo}
+	a.Update(func(old []Alert) []Alert {
+		alerts := append([]Alert{alert}, without(old, func(o Alert) bool { return o.Key == alert.Key })...)
+		slices.SortStableFunc(alerts, func(x, y Alert) int {
+			return cmp.Compare(slices.Index(urgency, x.Level), slices.Index(urgency, y.Level))
+		})
+		return alerts
+	})
+}
+
+// Clear withdraws the alert with this key, if there is one.
+func (a *Alerts) Clear(key string) { a.remove(func(o Alert) bool { return o.Key == key }) }
+
+func (a *Alerts) remove(match func(Alert) bool) {
+	if slices.ContainsFunc(a.Get(), match) {
+		a.Update(func(old []Alert) []Alert { return without(old, match) })
+	}
+}
+
+// Report raises err as a failure under key, or clears key if err is nil.
+func (a *Alerts) Report(key string, err error) {
+	if err == nil {
+		a.Clear(key)
+		return
+	}
+	a.Raise(alertFor(key, LevelFailure, err))
+}
+
+// Notify shows for a while why a command did nothing. A nil err is ignored, and
+// so is one that is on the alert line already.
+func (a *Alerts) Notify(err error) {
+	if err == nil {
+		return
+	}
+	alert := alertFor(noticeKey, LevelCaution, err)
+	text := strings.ReplaceAll(alert.Text, a.c.Root+string(filepath.Separator), "")
+	if !slices.ContainsFunc(a.Get(), func(o Alert) bool { return o.Key != noticeKey && o.Text == text }) {
+		a.flash(alert)
+	}
+}
+
+// Inform shows a remark for a while.
+func (a *Alerts) Inform(text string) { a.flash(Alert{Key: noticeKey, Level: LevelInfo, Text: text}) }
+
+func (a *Alerts) flash(alert Alert) {
+	alert.expires = time.Now().Add(noticeLifetime)
+	a.Raise(alert)
+	time.AfterFunc(noticeLifetime, func() { a.remove(func(o Alert) bool { return o.expires.Equal(alert.expires) }) })
+}
+
+func alertFor(key string, level Level, err error) Alert {
+	alert := Alert{Key: key, Level: level, Text: err.Error()}
+	if problem, ok := errors.AsType[*store.Problem](err); ok {
+		alert.File, alert.Line = problem.File, problem.Line
+	}
+	return alert
+}
+
+// without returns a copy of items that lacks those that match.
+func without[T any](items []T, match func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), match)
+}

@@ -1,0 +1,8 @@
+package cockpit
+
+// Analysis runs the Roslyn server.
+type Analysis struct{ c *Cockpit }
+
+func newAnalysis(c *Cockpit) *Analysis { return &Analysis{c: c} }
+
+func (*Analysis) start() {}

@@ -1,0 +1,149 @@
+// Package cockpit is the one headless model behind the windows, the command
+// line and the agent: commands go in, immutable snapshots come out.
+//
+// Each feature is a small type with its own lock, in files named after it. Its
+// methods are the commands, and may be called from any goroutine; those that
+// take a context may block, and the UI thread calls them through Go. Its Topics
+// are the snapshots. All features are created before any is started, so a
+// start method may subscribe to any other. Every goroutine is started by Go,
+// and Close waits for them all.
+package cockpit
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"flightdeck/internal/store"
+)
+
+// Options say what to open, and for whom.
+type Options struct {
+	Path string // a folder, solution or project
+	// Trusted lets the workspace's code run, for this run only.
+	Trusted bool
+	// GUI means that a person is at the windows. Only then are the last open
+	// files restored and Roslyn loaded before something asks for it.
+	GUI bool
+}
+
+// Cockpit is one open workspace.
+type Cockpit struct {
+	Options Options
+	Root    string // the workspace's folder: absolute, with symlinks resolved
+
+	Alerts     *Alerts
+	Activity   *Activity
+	Output     *Output
+	Problems   *Problems
+	Trust      *Trust
+	Settings   *Settings
+	Solution   *Solution
+	Documents  *Documents
+	Analysis   *Analysis
+	Modes      *Modes
+	Flow       *Flow
+	EFB        *EFB
+	Launch     *Launch
+	Debug      *Debug
+	Hypotheses *Hypotheses
+	Agents     *Agents
+
+	watcher *store.Watcher
+	ctx     context.Context // ends when Close starts
+	cancel  context.CancelFunc
+
+	mu      sync.Mutex
+	closed  bool
+	closers []func()
+	running sync.WaitGroup
+}
+
+// Open returns at once; slow work goes on in the background. It fails only if
+// the path is not there: any other fault becomes an alert.
+func Open(options Options) (*Cockpit, error) {
+	root, err := Locate(options.Path)
+	if err != nil {
+		return nil, err
+	}
+	c := &Cockpit{Options: options, Root: root, watcher: store.NewWatcher()}
+	c.ctx, c.cancel = context.WithCancel(context.Background())
+	c.Alerts, c.Activity, c.Output, c.Problems = &Alerts{c: c}, &Activity{}, newOutput(), &Problems{}
+	c.Trust, c.Settings, c.Solution = newTrust(c), newSettings(c), newSolution(c)
+	c.Documents, c.Analysis = newDocuments(c), newAnalysis(c)
+	c.Modes, c.Flow, c.EFB = newModes(c), newFlow(c), newEFB(c)
+	c.Launch, c.Debug = newLaunch(c), newDebug(c)
+	c.Hypotheses, c.Agents = newHypotheses(c), newAgents(c)
+	for _, feature := range []interface{ start() }{
+		c.Settings, c.Solution, c.Analysis, c.Modes, c.Flow, c.EFB, c.Launch, c.Debug, c.Hypotheses, c.Agents,
+		c.Documents, // last, so that the others hear of the files that it restores
+	} {
+		feature.start()
+	}
+	return c, nil
+}
+
+// Close ends every goroutine and child process of the cockpit, and waits for them.
+func (c *Cockpit) Close() {
+	c.mu.Lock()
+	closers, again := c.closers, c.closed
+	c.closed = true
+	c.mu.Unlock()
+	if again {
+		return
+	}
+	c.cancel()
+	c.watcher.Close()
+	for _, closer := range slices.Backward(closers) {
+		closer()
+	}
+	c.running.Wait()
+}
+
+// onClose adds a step to Close. Steps run newest first, after the cockpit's
+// context has ended and before its goroutines are waited for.
+func (c *Cockpit) onClose(closer func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.closers = append(c.closers, closer)
+}
+
+// Go runs work in the background, with a context that ends at Close. An error
+// other than a cancellation goes to the alert line.
+func (c *Cockpit) Go(work func(ctx context.Context) error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
+		return
+	}
+	c.running.Go(func() {
+		if err := work(c.ctx); c.ctx.Err() == nil && !errors.Is(err, context.Canceled) {
+			c.Alerts.Notify(err)
+		}
+	})
+}
+
+// Abs gives the absolute form of a path that may be relative to the workspace.
+// Inside the cockpit every path is absolute.
+func (c *Cockpit) Abs(path string) string {
+	if path = filepath.FromSlash(path); !filepath.IsAbs(path) {
+		return filepath.Join(c.Root, path)
+	}
+	if path = filepath.Clean(path); !store.Within(c.Root, path) {
+		// The workspace may have been reached through a symlink.
+		if resolved := store.Resolve(path); store.Within(c.Root, resolved) {
+			return resolved
+		}
+	}
+	return path
+}
+
+// Rel gives a path as output shows it.
+func (c *Cockpit) Rel(path string) string { return store.Display(c.Root, path) }
+
+// personalFile is the path of a file that belongs to this user and workspace.
+func (c *Cockpit) personalFile(name string) string {
+	return filepath.Join(store.PersonalDir(c.Root), name)
+}

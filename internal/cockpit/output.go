@@ -1,0 +1,160 @@
+package cockpit
+
+import (
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+)
+
+// The categories of output. The first three are DAP's.
+const (
+	CategoryStdout  = "stdout"
+	CategoryStderr  = "stderr"
+	CategoryConsole = "console"
+	CategoryBuild   = "build"
+)
+
+const (
+	defaultOutputBytes = 10_000_000
+	// defaultLineBytes is where a line is broken, so that output with no line ends stays bounded too.
+	defaultLineBytes = 100_000
+	// lineOverhead is what keeping a line costs beyond its text; empty lines must count as well.
+	lineOverhead = 48
+)
+
+// Colour codes and window titles mean nothing outside a terminal.
+var terminalCodes = regexp.MustCompile("\x1b(\\[[0-?]*[ -/]*[@-~]|\\][^\a\x1b]*(\a|\x1b\\\\)|[=>])")
+
+// OutputLine is a line of output, without its line end.
+type OutputLine struct {
+	Category string
+	Text     string
+	Open     bool // its line end has not come yet
+}
+
+// Output is the bounded log of builds and programs. The oldest lines give way.
+type Output struct {
+	// Revision counts changes; the lines themselves are read on demand, since
+	// a program can print far faster than anyone looks.
+	Revision Topic[int]
+	// Reveal asks the windows to show the panel.
+	Reveal Event[struct{}]
+
+	mu                sync.Mutex
+	lines             []OutputLine
+	size, dropped     int
+	maxBytes, maxLine int
+}
+
+func newOutput() *Output { return &Output{maxBytes: defaultOutputBytes, maxLine: defaultLineBytes} }
+
+// SetLimits bounds the whole log and each line, in bytes.
+func (o *Output) SetLimits(total, line int) {
+	o.change(func() { o.maxBytes, o.maxLine = total, max(min(line, total), utf8.UTFMax) })
+}
+
+// Append adds text, which need not be whole lines.
+func (o *Output) Append(category, text string) {
+	if strings.ContainsRune(text, '\x1b') {
+		text = terminalCodes.ReplaceAllString(text, "")
+	}
+	o.change(func() {
+		for line := range strings.Lines(text) {
+			o.add(category, line)
+		}
+	})
+}
+
+func (o *Output) add(category, text string) {
+	if last := len(o.lines) - 1; last >= 0 && o.lines[last].Open && o.lines[last].Category == category {
+		text = o.lines[last].Text + text
+		o.size -= len(o.lines[last].Text) + lineOverhead
+		o.lines = o.lines[:last]
+	}
+	text, closed := strings.CutSuffix(text, "\n")
+	if closed {
+		text = strings.TrimRight(text, "\r")
+	}
+	for len(text) > o.maxLine {
+		cut := o.maxLine
+		for cut > o.maxLine-utf8.UTFMax+1 && !utf8.RuneStart(text[cut]) {
+			cut--
+		}
+		o.push(OutputLine{category, text[:cut], false})
+		text = text[cut:]
+	}
+	o.push(OutputLine{category, text, !closed})
+}
+
+func (o *Output) push(line OutputLine) {
+	o.lines = append(o.lines, line)
+	o.size += len(line.Text) + lineOverhead
+}
+
+func (o *Output) change(apply func()) {
+	o.mu.Lock()
+	apply()
+	for o.size > o.maxBytes && len(o.lines) > 1 {
+		o.size -= len(o.lines[0].Text) + lineOverhead
+		o.lines[0] = OutputLine{}
+		o.lines = o.lines[1:]
+		o.dropped++
+	}
+	o.mu.Unlock()
+	o.Revision.Update(func(n int) int { return n + 1 })
+}
+
+// Writer appends whatever is written to it under a category.
+func (o *Output) Writer(category string) io.Writer { return outputWriter{o, category} }
+
+type outputWriter struct {
+	output   *Output
+	category string
+}
+
+func (w outputWriter) Write(data []byte) (int, error) {
+	w.output.Append(w.category, string(data))
+	return len(data), nil
+}
+
+// Clear empties the log.
+func (o *Output) Clear() { o.change(func() { o.lines, o.size, o.dropped = nil, 0, 0 }) }
+
+// Len is how many lines are kept, and how many older ones gave way.
+func (o *Output) Len() (kept, dropped int) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return len(o.lines), o.dropped
+}
+
+// Line returns a kept line, or an empty one if there is none at that index.
+func (o *Output) Line(index int) OutputLine {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if index < 0 || index >= len(o.lines) {
+		return OutputLine{}
+	}
+	return o.lines[index]
+}
+
+// Lines copies the kept lines of these categories, or of all if none is named.
+func (o *Output) Lines(categories ...string) []OutputLine {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return without(o.lines, func(l OutputLine) bool { return len(categories) > 0 && !slices.Contains(categories, l.Category) })
+}
+
+// Text is Lines as one text.
+func (o *Output) Text(categories ...string) string {
+	var text strings.Builder
+	for _, line := range o.Lines(categories...) {
+		text.WriteString(line.Text)
+		if !line.Open {
+			text.WriteByte('\n')
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,139 @@
+package dotnet
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"flightdeck/internal/proc"
+	"flightdeck/internal/store"
+)
+
+// Program is a C# program that Flightdeck carries as source.
+type Program struct {
+	Name     string // for the user, such as "Roslyn server"
+	Source   fs.FS  // the whole tree, with its nuget.config
+	Project  string // the project file in Source
+	Assembly string // the file that building it gives, such as "Adapter.dll"
+}
+
+// Compiled returns the program's assembly, and whether it is in the cache, whole.
+func (s SDK) Compiled(p Program) (assembly string, ok bool) {
+	dir := s.programDir(p)
+	manifest, err := os.ReadFile(filepath.Join(dir, manifestName))
+	return filepath.Join(dir, p.Assembly), err == nil && intact(dir, string(manifest))
+}
+
+// Compile returns the program's assembly, building it first unless this SDK has
+// built this source before. progress, which may be nil, hears when a build starts.
+func (s SDK) Compile(ctx context.Context, p Program, progress func(string)) (string, error) {
+	assembly, ok := s.Compiled(p)
+	if ok {
+		return assembly, nil
+	}
+	if progress != nil {
+		progress(fmt.Sprintf("Compiling the %s (once for .NET SDK %s)", p.Name, s.Version))
+	}
+	dir := s.programDir(p)
+	unlock, err := store.Lock(ctx, dir)
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+	if _, ok := s.Compiled(p); ok { // another Flightdeck built it while we waited
+		return assembly, nil
+	}
+	if err := s.compileInto(ctx, p, dir); err != nil {
+		return "", fmt.Errorf("compile the %s with .NET SDK %s: %w", p.Name, s.Version, err)
+	}
+	return assembly, nil
+}
+
+func (s SDK) programDir(p Program) string {
+	hash := sha256.New()
+	_, _ = fmt.Fprintln(hash, s.Root, p.Project)
+	_ = fs.WalkDir(p.Source, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			content, _ := fs.ReadFile(p.Source, path)
+			_, _ = fmt.Fprintln(hash, path, len(content))
+			_, _ = hash.Write(content)
+		}
+		return nil
+	})
+	name := fmt.Sprintf("%s-%s-%x", strings.TrimSuffix(p.Assembly, ".dll"), s.Version, hash.Sum(nil)[:8])
+	return filepath.Join(store.CacheDir(), "programs", name)
+}
+
+func (s SDK) compileInto(ctx context.Context, p Program, dir string) error {
+	work := dir + ".build"
+	defer func() { _ = os.RemoveAll(work) }()
+	for _, stale := range []string{work, dir} {
+		if err := os.RemoveAll(stale); err != nil {
+			return err
+		}
+	}
+	source, out := filepath.Join(work, "source"), filepath.Join(work, "out")
+	if err := store.MakeDir(work); err != nil {
+		return err
+	}
+	if err := os.CopyFS(source, p.Source); err != nil {
+		return err
+	}
+	// The pin hides any global.json above the cache.
+	pin := fmt.Sprintf(`{"sdk": {"version": %q, "rollForward": "disable"}}`, s.Version)
+	if err := os.WriteFile(filepath.Join(work, "global.json"), []byte(pin), 0o600); err != nil {
+		return err
+	}
+	// Warnings and analyzers are for our own checks: one that a later SDK adds must not stop a user.
+	cmd := s.Command("build", filepath.FromSlash(p.Project), "-c", "Release", "-o", out, "--disable-build-servers",
+		"-p:TreatWarningsAsErrors=false", "-p:RunAnalyzers=false", "-p:ImportDirectoryPackagesProps=false", "-clp:ErrorsOnly")
+	var output bytes.Buffer
+	cmd.Dir, cmd.Stdout, cmd.Stderr = source, &output, &output
+	if err := proc.Run(ctx, cmd); err != nil {
+		return fmt.Errorf("%w\n%s", err, bytes.TrimSpace(output.Bytes()))
+	}
+	if err := writeManifest(out); err != nil {
+		return err
+	}
+	return os.Rename(out, dir)
+}
+
+// The manifest lists each built file with its size, so that a cache which a
+// cleaner or a full disk damaged is built again.
+const manifestName = "manifest.txt"
+
+func writeManifest(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	var manifest strings.Builder
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			manifest.WriteString(manifestLine(dir, entry.Name()))
+		}
+	}
+	return os.WriteFile(filepath.Join(dir, manifestName), []byte(manifest.String()), 0o600)
+}
+
+func manifestLine(dir, name string) string {
+	info, err := os.Stat(filepath.Join(dir, name))
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%s\t%d\n", name, info.Size())
+}
+
+func intact(dir, manifest string) bool {
+	for line := range strings.Lines(manifest) {
+		if name, _, _ := strings.Cut(line, "\t"); line != manifestLine(dir, name) {
+			return false
+		}
+	}
+	return manifest != ""
+}
