@@ -1,0 +1,92 @@
+package roslyn
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"flightdeck/internal/dotnet"
+	"flightdeck/internal/proc"
+)
+
+//go:embed server
+var source embed.FS
+
+// Program is the server's source, for an SDK to compile.
+func Program() dotnet.Program {
+	tree, _ := fs.Sub(source, "server") // fails only for an invalid name
+	return dotnet.Program{Name: "Roslyn server", Source: tree, Project: "RoslynServer.csproj", Assembly: "RoslynServer.dll"}
+}
+
+// program is the compiled server, and the SDK whose Roslyn it runs on.
+type program struct {
+	sdk      dotnet.SDK
+	assembly string
+}
+
+func compile(ctx context.Context, progress func(string)) (program, error) {
+	sdk, err := dotnet.Find()
+	if err != nil {
+		return program{}, err
+	}
+	assembly, err := sdk.Compile(ctx, Program(), progress)
+	return program{sdk, assembly}, err
+}
+
+// process is a running program.
+type process struct {
+	child     *proc.Process
+	transport *mcp.IOTransport
+	stderr    *lastWords
+}
+
+func (p program) start() (*process, error) {
+	cmd := p.sdk.Command(p.assembly, p.sdk.Dir())
+	stderr := &lastWords{}
+	cmd.Dir, cmd.Stderr = filepath.Dir(p.assembly), stderr
+	child, stdin, stdout, err := proc.Pipes(cmd)
+	if err != nil {
+		return nil, err
+	}
+	// A large solution's structure is one long line.
+	return &process{child, &mcp.IOTransport{Reader: stdout, Writer: stdin, MaxLineLength: -1}, stderr}, nil
+}
+
+// stop ends the process, and adds what it last said to the cause.
+func (p *process) stop(cause error) error {
+	p.child.Kill()
+	_, _ = p.transport.Reader.Close(), p.transport.Writer.Close()
+	if words := p.stderr.String(); words != "" {
+		return fmt.Errorf("%w: %s", cause, words)
+	}
+	return cause
+}
+
+// lastWords keeps the latest line of standard error that is not part of a stack trace.
+type lastWords struct {
+	mu   sync.Mutex
+	line string
+}
+
+func (w *lastWords) Write(p []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for line := range strings.Lines(string(p)) {
+		if !strings.HasPrefix(line, " ") && strings.TrimSpace(line) != "" {
+			w.line = strings.TrimSpace(line)
+		}
+	}
+	return len(p), nil
+}
+
+func (w *lastWords) String() string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.line
+}

@@ -1,0 +1,66 @@
+package roslyn
+
+import (
+	"context"
+
+	"flightdeck/internal/graph"
+)
+
+// Limits says how much a flow query asks for.
+type Limits struct {
+	// MaxNodes bounds what is added to the member's own flow, which always comes whole.
+	MaxNodes int `json:"max_nodes,omitempty"`
+	// Depth is 1 for the member alone, 2 with the bodies of its callees, and so on.
+	Depth int `json:"depth,omitempty"`
+	// Cause adds the declarations behind the member's errors, and what else they break.
+	Cause bool `json:"cause,omitempty"`
+	// Callers adds who calls the member, which takes a search of the solution.
+	Callers bool `json:"callers,omitempty"`
+	// Open names call nodes whose callees are shown whatever the depth.
+	Open []string `json:"open,omitempty"`
+}
+
+// Member is the method, accessor, local function or handler around a position.
+// Its Symbol is empty outside any.
+type Member struct {
+	Symbol string `json:"symbol"`
+	Span
+	// Errors are those that count: not the ones in a statement that is still being
+	// typed, nor the ones that come from references that could not be loaded.
+	Errors []Diagnostic `json:"errors"`
+}
+
+// Flow maps the member at a position. Outside any member the map is empty.
+func (c *Client) Flow(ctx context.Context, at Position, limits Limits) (graph.Map, error) {
+	return ask[graph.Map](ctx, c, "flow", struct {
+		Position
+		Limits
+	}{at, limits})
+}
+
+// Member finds the member at a position, which it takes to be the cursor.
+func (c *Client) Member(ctx context.Context, at Position) (Member, error) {
+	return ask[Member](ctx, c, "member", at)
+}
+
+// Structure maps every project, namespace and type, and what they depend on.
+func (c *Client) Structure(ctx context.Context) (graph.Map, error) {
+	return ask[graph.Map](ctx, c, "structure", fields{})
+}
+
+// EdgeReferences lists up to limit of the references from one node of the
+// structure to another. The nodes may be of any level.
+func (c *Client) EdgeReferences(ctx context.Context, from, to string, limit int) ([]Reference, error) {
+	return ask[[]Reference](ctx, c, "edge_references", fields{"from": from, "to": to, "limit": limit})
+}
+
+// Diagnostics gives the errors and warnings of a file as it is now, or those of
+// the whole solution if file is empty.
+func (c *Client) Diagnostics(ctx context.Context, file string) ([]Diagnostic, error) {
+	return ask[[]Diagnostic](ctx, c, "diagnostics", fields{"file": file})
+}
+
+// KnownDiagnostics gives what background compilation has found so far, at once.
+func (c *Client) KnownDiagnostics(ctx context.Context) ([]Diagnostic, error) {
+	return ask[[]Diagnostic](ctx, c, "known_diagnostics", fields{})
+}

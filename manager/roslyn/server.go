@@ -1,0 +1,145 @@
+package roslyn
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// protocolVersion is the revision of MCP that the server speaks.
+const protocolVersion = "2025-06-18"
+
+// errLost marks a failure of the connection, as against a tool's own.
+var errLost = errors.New("the Roslyn server stopped")
+
+// server is one run of the server's process.
+type server struct {
+	process *process
+	session *mcp.ClientSession
+
+	syncing chan struct{}  // a lock for sent that a request can give up waiting for
+	sent    map[string]any // the revision that the server has of each buffer
+}
+
+func startServer(ctx context.Context, program program, options Options, projects []string) (*server, error) {
+	p, err := program.start()
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, startPatience)
+	defer cancel()
+	client := mcp.NewClient(&mcp.Implementation{Name: "flightdeck", Version: "1"}, nil)
+	session, err := client.Connect(ctx, p.transport, &mcp.ClientSessionOptions{ProtocolVersion: protocolVersion})
+	if err != nil {
+		return nil, p.stop(err)
+	}
+	s := &server{process: p, session: session, syncing: make(chan struct{}, 1), sent: map[string]any{}}
+	open := fields{"root": options.Root, "projects": append([]string{}, projects...), "cache": options.Cache}
+	if err := s.call(ctx, "open", open, nil); err != nil {
+		return nil, s.stop(err)
+	}
+	return s, nil
+}
+
+// startPatience allows for a cold start of the runtime on a busy machine.
+const startPatience = time.Minute
+
+// stop ends the server, and adds its last words to the cause.
+func (s *server) stop(cause error) error {
+	err := s.process.stop(cause)
+	_ = s.session.Close() // its only error is that the process has gone
+	return err
+}
+
+// call runs a tool and decodes its answer, unless that is nil.
+func (s *server) call(ctx context.Context, tool string, arguments, answer any) error {
+	result, err := s.session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: arguments})
+	var refusal *jsonrpc.Error
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.As(err, &refusal) && refusal.Code == jsonrpc.CodeInvalidParams:
+		return err
+	case err != nil:
+		return fmt.Errorf("%w: %w", errLost, err)
+	}
+	var text string
+	for _, content := range result.Content {
+		if part, ok := content.(*mcp.TextContent); ok {
+			text += part.Text
+		}
+	}
+	if result.IsError {
+		return errors.New(text)
+	}
+	if answer == nil {
+		return nil
+	}
+	return json.Unmarshal([]byte(text), answer)
+}
+
+// sync makes the server's buffers the same as the editor's.
+func (s *server) sync(ctx context.Context, buffers func() []Buffer) error {
+	select {
+	case s.syncing <- struct{}{}:
+		defer func() { <-s.syncing }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	open := map[string]any{}
+	var changes []fields
+	for _, b := range buffers() {
+		open[b.File] = b.Revision
+		if revision, known := s.sent[b.File]; !known || revision != b.Revision {
+			changes = append(changes, fields{"file": b.File, "text": b.Text()})
+		}
+	}
+	for file := range s.sent {
+		if _, still := open[file]; !still {
+			changes = append(changes, fields{"file": file})
+		}
+	}
+	if len(changes) == 0 {
+		return nil
+	}
+	// A cancelled call may still be carried out, so these are unknown until it is answered.
+	for _, change := range changes {
+		s.sent[change["file"].(string)] = unknownRevision{}
+	}
+	if err := s.call(ctx, "set_buffers", fields{"buffers": changes}, nil); err != nil {
+		return err
+	}
+	s.sent = open
+	return nil
+}
+
+type unknownRevision struct{}
+
+// watch returns when the server stops answering pings, having ended its process
+// so that nothing stays blocked on it.
+func (s *server) watch(ctx context.Context, patience time.Duration) error {
+	defer s.process.child.Kill()
+	ticker := time.NewTicker(patience / pingsPerPatience)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-ticker.C:
+		}
+		// A time-out would not do: a write to a full pipe does not heed it.
+		hung := time.AfterFunc(patience, s.process.child.Kill)
+		err := s.session.Ping(ctx, nil)
+		if !hung.Stop() {
+			return errors.New("it stopped answering")
+		}
+		if err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,66 @@
+package roslyn
+
+// Position is a place in a file. Lines and columns count from 1, columns in
+// UTF-16 units. File is absolute, or relative to the workspace.
+type Position struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+}
+
+// Span is a stretch of a file, with its end left out. In answers, File is
+// relative to the workspace, with forward slashes, where it lies inside it.
+type Span struct {
+	File      string `json:"file"`
+	Line      int    `json:"line"`
+	Column    int    `json:"column"`
+	EndLine   int    `json:"end_line"`
+	EndColumn int    `json:"end_column"`
+}
+
+// Start is where the span begins.
+func (s Span) Start() Position { return Position{File: s.File, Line: s.Line, Column: s.Column} }
+
+// Edit replaces a span with text. The edits of one answer do not overlap, refer
+// to the text as it was before any of them, and come last first within each
+// file, so they can be applied one by one in order.
+type Edit struct {
+	Span
+	Text string `json:"text"`
+}
+
+// Diagnostic is one message of the compiler.
+type Diagnostic struct {
+	ID       string `json:"id"`
+	Severity string `json:"severity"` // error or warning
+	Message  string `json:"message"`
+	Span
+}
+
+// Symbol is a declaration.
+type Symbol struct {
+	Name string `json:"name"`
+	// Kind is namespace, class, struct, interface, enum, record, delegate, method,
+	// constructor, property, field, constant, event, local or parameter.
+	Kind string `json:"kind"`
+	// Symbol is the full name, such as Shop.Pricing.Total.
+	Symbol    string `json:"symbol"`
+	Signature string `json:"signature"`
+	// External is set for a framework or package symbol. Its span lies in a
+	// generated, read-only listing of the type.
+	External bool `json:"external,omitempty"`
+	// Span covers the name.
+	Span
+}
+
+// Reference is one use of a symbol.
+type Reference struct {
+	Span
+	// Text is the source line, trimmed.
+	Text string `json:"text"`
+	// From is the member or type that holds the use, and To the one it names.
+	From string `json:"from"`
+	To   string `json:"to"`
+	// Declaration is set where the symbol is declared rather than used.
+	Declaration bool `json:"declaration,omitempty"`
+}
