@@ -1,0 +1,101 @@
+package cockpit
+
+import (
+	"sync"
+
+	"flightdeck/internal/text"
+)
+
+// trailLength is more places than anyone steps back through.
+const trailLength = 100
+
+// Cursor is where the person or the agent is. File is "" when none is open.
+type Cursor struct {
+	File         string
+	Line, Column int
+	Version      int // of the text that Line and Column refer to
+	// Typing means that an edit moved the cursor. Any other move is navigation.
+	Typing bool
+}
+
+// Showing asks the editor to put its cursor somewhere.
+type Showing struct {
+	Cursor
+	Serial int // differs for each request
+}
+
+// trail holds the places that Back and Forward return to.
+type trail struct {
+	mu            sync.Mutex
+	back, forward []Cursor
+}
+
+// Open shows a file and moves the cursor there, as navigation. A place past the
+// end is clamped. With line 0, an editor that has the file keeps its place.
+func (d *Documents) Open(file string, line, column int) error {
+	from := d.Cursor.Get()
+	if err := d.show(file, line, column); err != nil {
+		return err
+	}
+	if to := d.Cursor.Get(); to.File != from.File || to.Line != from.Line {
+		d.Remember(from)
+	}
+	return nil
+}
+
+func (d *Documents) show(file string, line, column int) error {
+	document, err := d.Load(file)
+	if err != nil {
+		return err
+	}
+	at := document.Text.Position(document.Text.Offset(text.Position{Line: max(line, 1), Column: column}))
+	cursor := Cursor{File: document.File, Line: at.Line, Column: at.Column, Version: document.Version}
+	if line > 0 || d.Cursor.Get().File != document.File {
+		d.Cursor.Set(cursor)
+	}
+	if line <= 0 {
+		cursor.Line = 0
+	}
+	d.ask(cursor)
+	return nil
+}
+
+func (d *Documents) ask(cursor Cursor) {
+	d.Shown.Update(func(old Showing) Showing { return Showing{cursor, old.Serial + 1} })
+}
+
+// Move reports where an editor has put the cursor.
+func (d *Documents) Move(cursor Cursor) {
+	old := d.Cursor.Get()
+	if old.Typing = cursor.Typing; old != cursor {
+		d.Cursor.Set(cursor)
+	}
+}
+
+// Remember makes a place the one that Back returns to.
+func (d *Documents) Remember(place Cursor) {
+	d.trail.mu.Lock()
+	defer d.trail.mu.Unlock()
+	if back := d.trail.back; place.File != "" {
+		d.trail.back, d.trail.forward = append(back[max(len(back)-trailLength, 0):], place), nil
+	}
+}
+
+// Back returns to the place before the last jump.
+func (d *Documents) Back() { d.retrace(&d.trail.back, &d.trail.forward) }
+
+// Forward undoes Back.
+func (d *Documents) Forward() { d.retrace(&d.trail.forward, &d.trail.back) }
+
+func (d *Documents) retrace(from, to *[]Cursor) {
+	d.trail.mu.Lock()
+	defer d.trail.mu.Unlock()
+	for here := d.Cursor.Get(); len(*from) > 0; {
+		place := (*from)[len(*from)-1]
+		*from = (*from)[:len(*from)-1]
+		if d.show(place.File, place.Line, place.Column) == nil { // a file that has gone is passed over
+			*to = append(*to, here)
+			return
+		}
+	}
+}

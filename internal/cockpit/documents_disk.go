@@ -1,0 +1,212 @@
+package cockpit
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"flightdeck/internal/store"
+	"flightdeck/internal/text"
+)
+
+// neverSaved is a State that no text has, for a buffer whose file is gone.
+const neverSaved = -1
+
+func diskAlert(file string) string { return "document:" + file }
+
+// Save writes a file's unsaved changes. On any failure both the buffer and the
+// old file stay, and the alert line says why. Its codes are save_conflict, when
+// the file has changed on disk too, and save_failed.
+func (d *Documents) Save(file string) error {
+	if _, err := d.Load(file); err != nil {
+		return err
+	}
+	return d.withFile(file, d.save)
+}
+
+// SaveAll saves every changed file that it can.
+func (d *Documents) SaveAll() error {
+	var failures []error
+	for _, document := range d.Get() {
+		if document.Dirty {
+			failures = append(failures, d.withFile(document.File, d.save))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// Revert replaces a buffer with the file on disk. It can be undone.
+func (d *Documents) Revert(file string) error {
+	return d.withFile(file, func(f *openFile) error {
+		disk, err := text.ReadFile(f.path)
+		for err == nil && !d.reload(f, f.buffer.Current(), disk) {
+			disk, err = text.ReadFile(f.path)
+		}
+		return d.refusal(f.path, err)
+	})
+}
+
+// Overwrite saves a buffer even though its file has changed on disk.
+func (d *Documents) Overwrite(file string) error { return d.withFile(file, d.write) }
+
+func (d *Documents) withFile(file string, work func(*openFile) error) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if f := d.files[d.c.Abs(file)]; f != nil {
+		return work(f)
+	}
+	return nil
+}
+
+func (d *Documents) save(f *openFile) error {
+	if document, _ := d.Lookup(f.path); !document.Dirty {
+		return nil
+	}
+	if err := d.compare(f); err != nil {
+		return err
+	}
+	return d.write(f)
+}
+
+func (d *Documents) write(f *openFile) error {
+	document, _ := d.Lookup(f.path)
+	now := f.buffer.Seal()
+	data, err := document.Encoding.Encode(now.Text)
+	if err == nil {
+		err = store.Write(f.path, data)
+	}
+	if err != nil {
+		return d.saveFailed(f, err)
+	}
+	f.digest = text.Digest(data)
+	d.revise(f, func(o *Document) { o.savedState = now.State })
+	d.c.Alerts.Clear(diskAlert(f.path))
+	d.Saved.Emit(f.path)
+	return nil
+}
+
+func (d *Documents) saveFailed(f *openFile, cause error) error {
+	file := f.path
+	alert := Alert{Key: diskAlert(file), Level: LevelFailure, File: file}
+	choice := Choice{"Try again", func() error { return d.Save(file) }}
+	if lacking, ok := errors.AsType[*text.UnencodableError](cause); ok {
+		alert.Line, cause = lacking.Line, fmt.Errorf("line %d: %w", lacking.Line, cause)
+		choice = Choice{"Save as UTF-8", func() error { return d.SaveAsUTF8(file) }}
+	}
+	err := Fail("save_failed", "%s is not saved: %s. Your changes are still in the editor", d.c.Rel(file), store.AsProblem(file, cause).Message)
+	alert.Text, alert.Choices = err.Error(), []Choice{choice}
+	d.c.Alerts.Raise(alert)
+	return err
+}
+
+// SaveAsUTF8 converts a file from the encoding that it has.
+func (d *Documents) SaveAsUTF8(file string) error {
+	return d.withFile(file, func(f *openFile) error {
+		if err := d.compare(f); err != nil {
+			return err
+		}
+		d.revise(f, func(o *Document) { o.Encoding, o.savedState = text.Encoding{Charset: text.UTF8}, neverSaved })
+		return d.write(f)
+	})
+}
+
+func (d *Documents) watch(f *openFile) {
+	file := f.path
+	// A conflict is on the alert line already.
+	f.unwatch = d.c.watcher.File(file, func() { _ = d.withFile(file, d.compare) })
+}
+
+// compare looks for an outside change. It reloads a clean buffer; about a
+// changed one it asks, and returns the conflict.
+func (d *Documents) compare(f *openFile) error {
+	disk, err := text.ReadFile(f.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		d.c.Alerts.Raise(Alert{Key: diskAlert(f.path), Level: LevelCaution, File: f.path,
+			Text: d.c.Rel(f.path) + " was deleted on disk", Choices: d.deletedChoices(f.path)})
+		return nil
+	}
+	if err == nil && disk.Digest == f.digest {
+		d.c.Alerts.Clear(diskAlert(f.path))
+		return nil
+	}
+	document, _ := d.Lookup(f.path)
+	base := f.buffer.Current()
+	if err == nil && (base.State == document.savedState || base.Text.String() == disk.Text) && d.reload(f, base, disk) {
+		return nil
+	}
+	file := f.path
+	conflict := Fail("save_conflict", "%s has changed on disk, and differs from the editor's text; choose which to keep", d.c.Rel(file))
+	d.c.Alerts.Raise(Alert{Key: diskAlert(file), Level: LevelCaution, Text: conflict.Error(), File: file, Choices: []Choice{
+		{"Keep mine", func() error { return d.Overwrite(file) }},
+		{"Take the disk's", func() error { return d.Revert(file) }},
+	}})
+	return conflict
+}
+
+func (d *Documents) deletedChoices(file string) []Choice {
+	return []Choice{
+		{"Save it again", func() error { return d.Overwrite(file) }},
+		{"Close it", func() error { d.Close(file); return nil }},
+	}
+}
+
+// reload reports false if a keystroke has overtaken base.
+func (d *Documents) reload(f *openFile, base *text.Revision, disk text.File) bool {
+	now := f.buffer.Apply(base, text.Transaction{Edits: text.Diff(base.Text, disk.Text)})
+	if now == nil {
+		return false
+	}
+	f.buffer.Seal()
+	f.digest = disk.Digest
+	d.revise(f, func(o *Document) { o.Encoding, o.savedState = disk.Encoding, now.State })
+	d.c.Alerts.Clear(diskAlert(f.path))
+	return true
+}
+
+// Moved follows a file or folder that Flightdeck has just renamed on disk.
+// Buffers keep their unsaved changes and their undo.
+func (d *Documents) Moved(from, to string) {
+	from, to = d.c.Abs(from), d.c.Abs(to)
+	d.under(from, func(f *openFile) {
+		old, path := f.path, filepath.Join(to, strings.TrimPrefix(f.path, from))
+		if replaced := d.files[path]; replaced != nil && replaced != f {
+			d.remove(replaced)
+		}
+		f.unwatch()
+		delete(d.files, old)
+		d.c.Alerts.Clear(diskAlert(old))
+		f.path, d.files[path] = path, f
+		d.watch(f)
+		d.revise(f, func(o *Document) { o.File = path })
+		d.Renamed.Emit(Rename{old, path})
+		d.Closed.Emit(old)
+		if cursor := d.Cursor.Get(); cursor.File == old {
+			cursor.File = path
+			d.Cursor.Set(cursor)
+		}
+	})
+}
+
+// Deleted closes what was open of a file or folder that Flightdeck has just
+// deleted. A buffer with unsaved changes stays.
+func (d *Documents) Deleted(path string) {
+	d.under(d.c.Abs(path), func(f *openFile) {
+		if document, _ := d.Lookup(f.path); !document.Dirty {
+			d.remove(f)
+		}
+	})
+}
+
+func (d *Documents) under(path string, visit func(*openFile)) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, f := range slices.Collect(maps.Values(d.files)) {
+		if store.Within(path, f.path) {
+			visit(f)
+		}
+	}
+}

@@ -1,0 +1,98 @@
+// Package editor is the code editor widget. It draws only the rows in view, so
+// its cost does not depend on the size of the file. Everything here belongs to
+// the UI thread.
+package editor
+
+import (
+	"context"
+
+	"fyne.io/fyne/v2"
+
+	"flightdeck/internal/text"
+)
+
+// Mark is a shape in the gutter.
+type Mark int
+
+// The marks. The first five stand left of the line number, and the rest right of it.
+const (
+	NoMark      Mark = iota
+	MarkDot          // a breakpoint
+	MarkRing         // one that is disabled or not bound
+	MarkBarred       // a dot with a bar: one with a condition
+	MarkDiamond      // an outline: a probe
+	MarkLozenge      // a filled diamond: a logpoint
+	MarkArrow        // the execution point
+	MarkBar          // a changed line
+	MarkWedge        // lines were deleted above
+)
+
+// Decoration adds to how text is drawn. It follows its text through edits until
+// its layer is set again.
+type Decoration struct {
+	// Line is all that a Mark, Band or Note needs. The whole range is for
+	// Squiggle and Fill; an empty one stands for the word there.
+	Line, Column       int
+	EndLine, EndColumn int
+
+	Color    fyne.ThemeColorName
+	Mark     Mark
+	Band     bool   // tints the whole line
+	Squiggle bool   // underlines the range
+	Fill     bool   // tints the range
+	Note     string // follows the end of the line
+	// Tip shows while the pointer rests on the range or the mark.
+	Tip string
+}
+
+// GutterClick is a click left of the text.
+type GutterClick struct {
+	File      string
+	Line      int
+	Secondary bool
+	At        fyne.Position // on the canvas, for a menu
+}
+
+// HoverRequest asks what to show about a place.
+type HoverRequest struct {
+	File string
+	At   text.Position
+	Text text.Snapshot
+	// Expression is the dotted name that ends with the word at the place, such as "order.Lines".
+	Expression string
+}
+
+// Hover is one section of the hover card. An empty one is left out.
+type Hover struct {
+	Code  string // highlighted, in the editor's font
+	Prose string // wrapped
+}
+
+// Decorations are shared by all editors of a window. A layer belongs to one
+// feature, which replaces its content as a whole. The zero value is ready to use.
+type Decorations struct {
+	// OnGutter is called for a click on the marks or the line numbers.
+	OnGutter func(GutterClick)
+
+	layers  map[string]map[string][]Decoration
+	hovers  []func(context.Context, HoverRequest) Hover
+	editors map[interface{ redecorate(layer string) }]struct{}
+}
+
+// Set replaces a layer with decorations by absolute file name; nil clears it.
+// The files need not be open. The caller does not change byFile afterwards.
+func (d *Decorations) Set(layer string, byFile map[string][]Decoration) {
+	if d.layers == nil {
+		d.layers = map[string]map[string][]Decoration{}
+	}
+	d.layers[layer] = byFile
+	for editor := range d.editors {
+		editor.redecorate(layer)
+	}
+}
+
+// AddHover adds a source of hover sections. It is called off the UI thread, and
+// may block until ctx ends.
+func (d *Decorations) AddHover(source func(ctx context.Context, request HoverRequest) Hover) {
+	d.hovers = append(d.hovers, source)
+}
