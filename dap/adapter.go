@@ -1,0 +1,76 @@
+package dap
+
+import (
+	"io"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+
+	"flightdeck/internal/proc"
+)
+
+const (
+	// exitGrace is how long an adapter gets to leave by itself once its input has closed.
+	exitGrace = 500 * time.Millisecond
+	// lastWordsBytes is enough of an adapter's standard error to show why it died.
+	lastWordsBytes = 2000
+)
+
+// Adapter is a debug adapter that speaks on its standard input and output. One
+// that listens on a socket needs none: a Session takes any connection.
+type Adapter struct {
+	io.Reader
+	io.Writer
+	process *proc.Process
+	stderr  *tail
+	close   func()
+}
+
+// Spawn starts an adapter.
+func Spawn(cmd *exec.Cmd) (*Adapter, error) {
+	stderr := &tail{}
+	cmd.Stderr = stderr
+	process, stdin, stdout, err := proc.Pipes(cmd)
+	if err != nil {
+		return nil, err
+	}
+	return &Adapter{stdout, stdin, process, stderr, sync.OnceFunc(func() {
+		_ = stdin.Close()
+		select {
+		case <-process.Done():
+		case <-time.After(exitGrace): // netcoredbg stays after disconnect
+			process.Kill()
+		}
+		_ = stdout.Close()
+	})}, nil
+}
+
+// Pid is the adapter's process id.
+func (a *Adapter) Pid() int { return a.process.Pid() }
+
+// Close ends the adapter and whatever it started, and waits for that.
+func (a *Adapter) Close() error {
+	a.close()
+	return nil
+}
+
+// tail keeps the end of what is written to it.
+type tail struct {
+	mu   sync.Mutex
+	data []byte
+}
+
+func (t *tail) Write(data []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.data = append(t.data, data...)
+	t.data = t.data[max(0, len(t.data)-lastWordsBytes):]
+	return len(data), nil
+}
+
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return strings.TrimSpace(strings.ToValidUTF8(string(t.data), ""))
+}

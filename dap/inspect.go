@@ -1,0 +1,243 @@
+package dap
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	protocol "github.com/google/go-dap"
+)
+
+// Variable is a value, or a scope of them.
+type Variable struct {
+	Name, Value, Type string
+	// Expression evaluates to it in Frame, where the adapter knows one.
+	Expression string
+	Frame      int
+	// Reference is 0 unless it has children.
+	Reference int
+	// Indexed and Named count its children, where the adapter knows.
+	Indexed, Named int
+	// Address tells one object from another, where the adapter gives it.
+	Address string
+	// Virtual marks a view that is not part of the data, or that is costly to open.
+	Virtual bool
+}
+
+// Page selects children. The zero Page is all that the adapter will give.
+type Page struct {
+	Filter       string // "indexed", "named" or empty
+	Start, Count int
+}
+
+// The contexts of an evaluation.
+const (
+	ForWatch     = "watch"
+	ForConsole   = "repl"
+	ForHover     = "hover"
+	ForClipboard = "clipboard"
+)
+
+// Threads lists the program's threads.
+func (s *Session) Threads(ctx context.Context) ([]Thread, error) {
+	var body protocol.ThreadsResponseBody
+	if err := s.Call(ctx, "threads", struct{}{}, &body); err != nil {
+		return nil, err
+	}
+	if !slices.Equal(body.Threads, s.State().Threads) {
+		s.update(func(state *State) { state.Threads = body.Threads })
+	}
+	return body.Threads, nil
+}
+
+// Stack gives up to levels frames of a thread, innermost first; 0 means all.
+func (s *Session) Stack(ctx context.Context, thread, levels int) ([]Frame, error) {
+	stop, err := s.stopped()
+	if err != nil {
+		return nil, err
+	}
+	if known := len(stop.Frames); thread == stop.Thread && known > 0 {
+		if levels > 0 && levels <= known {
+			return stop.Frames[:levels:levels], nil
+		} else if known < framesAtStop {
+			return stop.Frames, nil
+		}
+	}
+	remote, err := s.stackTrace(ctx, thread, levels)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.state.Stop != stop {
+		return nil, errResumed
+	}
+	return s.frames(remote), nil
+}
+
+func (s *Session) stackTrace(ctx context.Context, thread, levels int) ([]protocol.StackFrame, error) {
+	var body protocol.StackTraceResponseBody
+	err := s.Call(ctx, "stackTrace", protocol.StackTraceArguments{ThreadId: thread, Levels: levels}, &body)
+	if levels > 0 && len(body.StackFrames) > levels {
+		body.StackFrames = body.StackFrames[:levels]
+	}
+	return body.StackFrames, err
+}
+
+// Scopes lists a frame's scopes, locals first.
+func (s *Session) Scopes(ctx context.Context, frame int) ([]Variable, error) {
+	stop, remote, err := s.remoteFrame(frame)
+	if err != nil {
+		return nil, err
+	}
+	var body protocol.ScopesResponseBody
+	if err := s.Call(ctx, "scopes", protocol.ScopesArguments{FrameId: remote}, &body); err != nil {
+		return nil, err
+	}
+	var scopes []protocol.Variable
+	for _, scope := range body.Scopes {
+		at := len(scopes)
+		if scope.PresentationHint == "locals" || strings.EqualFold(scope.Name, "locals") {
+			at = 0
+		}
+		scopes = slices.Insert(scopes, at, protocol.Variable{
+			Name: scope.Name, VariablesReference: scope.VariablesReference,
+			NamedVariables: scope.NamedVariables, IndexedVariables: scope.IndexedVariables,
+			PresentationHint: &protocol.VariablePresentationHint{Lazy: scope.Expensive},
+		})
+	}
+	return s.variables(stop, frame, scopes...)
+}
+
+// Locals lists the variables of a frame's first scope.
+func (s *Session) Locals(ctx context.Context, frame int) ([]Variable, error) {
+	scopes, err := s.Scopes(ctx, frame)
+	if err != nil || len(scopes) == 0 || scopes[0].Reference == 0 {
+		return nil, err
+	}
+	return s.Variables(ctx, scopes[0].Reference, Page{})
+}
+
+// Parent gives the variable or scope that a reference was given for.
+func (s *Session) Parent(reference int) (Variable, error) {
+	_, parent, err := s.container(reference)
+	return parent.Variable, err
+}
+
+// Variables lists children. It pages them itself where the adapter does not.
+func (s *Session) Variables(ctx context.Context, reference int, page Page) ([]Variable, error) {
+	stop, parent, err := s.container(reference)
+	if err != nil {
+		return nil, err
+	}
+	arguments := protocol.VariablesArguments{VariablesReference: parent.remote}
+	// Only the items of a value that has said how many it has are sure to be paged.
+	paged := parent.Indexed > 0 && (page.Filter == "indexed" || page.Filter == "" && page.Count > 0 && page.Start+page.Count <= parent.Indexed)
+	if paged {
+		if page.Start >= parent.Indexed {
+			return nil, nil
+		}
+		arguments.Filter, arguments.Start, arguments.Count = "indexed", page.Start, page.Count
+	} else if parent.Indexed > 0 {
+		if page.Filter == "" && page != (Page{}) {
+			return s.itemsThenMembers(ctx, parent.Variable, page)
+		}
+		arguments.Filter = page.Filter
+	}
+	var body protocol.VariablesResponseBody
+	if err := s.Call(ctx, "variables", arguments, &body); err != nil {
+		return nil, err
+	}
+	children := body.Variables
+	if parent.Indexed == 0 && page.Filter != "" {
+		children = slices.DeleteFunc(children, func(v protocol.Variable) bool { return IsItem(v.Name) != (page.Filter == "indexed") })
+	}
+	if !paged {
+		children = children[min(page.Start, len(children)):]
+	}
+	if page.Count > 0 {
+		children = children[:min(page.Count, len(children))]
+	}
+	return s.variables(stop, parent.Frame, children...)
+}
+
+// itemsThenMembers serves a page that reaches past the last item.
+func (s *Session) itemsThenMembers(ctx context.Context, parent Variable, page Page) ([]Variable, error) {
+	items, err := s.Variables(ctx, parent.Reference, Page{"indexed", page.Start, max(parent.Indexed-page.Start, 0)})
+	if err != nil {
+		return nil, err
+	}
+	members, err := s.Variables(ctx, parent.Reference, Page{"named", max(page.Start-parent.Indexed, 0), max(page.Count-len(items), 0)})
+	return append(items, members...), err
+}
+
+// IsItem reports whether a child's name is an index, as in [3] or 3.
+func IsItem(name string) bool {
+	index := strings.TrimSuffix(strings.TrimPrefix(name, "["), "]")
+	return index != "" && strings.Trim(index, "0123456789, ") == ""
+}
+
+// Evaluate gives the value of an expression in a frame, for one of the contexts above.
+func (s *Session) Evaluate(ctx context.Context, frame int, expression, purpose string) (Variable, error) {
+	stop, remote, err := s.remoteFrame(frame)
+	if err != nil {
+		return Variable{}, err
+	}
+	value, err := s.evaluate(ctx, remote, expression, purpose)
+	if err != nil {
+		return Variable{}, err
+	}
+	return first(s.variables(stop, frame, value))
+}
+
+func (s *Session) evaluate(ctx context.Context, remoteFrame int, expression, purpose string) (protocol.Variable, error) {
+	var body protocol.EvaluateResponseBody
+	// go-dap's arguments would leave out frame 0, which is a real frame in netcoredbg.
+	err := s.Call(ctx, "evaluate", map[string]any{"expression": expression, "frameId": remoteFrame, "context": purpose}, &body)
+	if refusal, ok := errors.AsType[*Error](err); ok && refusal.Code == CodeRefused {
+		err = &Error{CodeEvaluation, refusal.Message}
+	}
+	return protocol.Variable{
+		Name: expression, EvaluateName: expression, Value: body.Result, Type: body.Type,
+		VariablesReference: body.VariablesReference, MemoryReference: body.MemoryReference,
+		NamedVariables: body.NamedVariables, IndexedVariables: body.IndexedVariables,
+	}, err
+}
+
+// SetVariable gives the named child the value of an expression.
+func (s *Session) SetVariable(ctx context.Context, reference int, name, value string) (Variable, error) {
+	stop, parent, err := s.container(reference)
+	if err != nil {
+		return Variable{}, err
+	}
+	if !s.Capabilities().SupportsSetVariable {
+		return Variable{}, unsupported("set a variable")
+	}
+	var body protocol.Variable
+	arguments := protocol.SetVariableArguments{VariablesReference: parent.remote, Name: name, Value: value}
+	if err := s.Call(ctx, "setVariable", arguments, &body); err != nil {
+		return Variable{}, err
+	}
+	body.Name = name
+	return first(s.variables(stop, parent.Frame, body))
+}
+
+func first(variables []Variable, err error) (Variable, error) {
+	if err != nil {
+		return Variable{}, err
+	}
+	return variables[0], nil
+}
+
+// Completions continues text, whose end is where the caret is.
+func (s *Session) Completions(ctx context.Context, frame int, text string) ([]Completion, error) {
+	_, remote, err := s.remoteFrame(frame)
+	if err != nil || !s.Capabilities().SupportsCompletionsRequest {
+		return nil, err
+	}
+	var body protocol.CompletionsResponseBody
+	err = s.Call(ctx, "completions", map[string]any{"frameId": remote, "text": text, "column": len(utf16.Encode([]rune(text))) + 1}, &body)
+	return body.Targets, err
+}

@@ -1,0 +1,99 @@
+package dap
+
+import protocol "github.com/google/go-dap"
+
+// Phase is where a session is in its life.
+type Phase string
+
+// The phases. Idle is that of no session at all.
+const (
+	Idle         Phase = "idle"
+	Initializing Phase = "initializing"
+	Configured   Phase = "configured"
+	Running      Phase = "running"
+	Stopped      Phase = "stopped"
+	Terminated   Phase = "terminated"
+)
+
+// The reasons for a stop that the client treats specially.
+const (
+	ReasonStep      = "step"
+	ReasonPause     = "pause"
+	ReasonException = "exception"
+	ReasonGoto      = "goto"
+)
+
+// State is an immutable snapshot of a session.
+type State struct {
+	Phase Phase
+	Stop  *Stop // set while Stopped
+	// ExitCode is nil until the program has exited, and stays so if it was cut short.
+	ExitCode *int
+	// Failure says why the session ended, if the adapter died.
+	Failure     error
+	Pid         int
+	ProcessName string
+	// Threads are those last heard of; Session.Threads asks afresh.
+	Threads []Thread
+	Modules []Module
+}
+
+// Active reports whether there is a program, or one is being started.
+func (s State) Active() bool { return s.Phase != Idle && s.Phase != Terminated && s.Phase != "" }
+
+// Stop is one stop of the program.
+type Stop struct {
+	Reason, Description, Text string
+	Thread                    int
+	// Frames is the top of that thread's stack.
+	Frames []Frame
+	// Hit holds the keys of the points that caused it.
+	Hit []string
+}
+
+// Frame is a row of a call stack.
+type Frame struct {
+	ID                               int
+	Name                             string
+	File                             string // empty without source
+	Line, Column, EndLine, EndColumn int
+	// Label marks a row that is no call, such as [External Code].
+	Label bool
+}
+
+// FirstWithSource is the frame that a person wants to see: the innermost one
+// with source, else the innermost.
+func FirstWithSource(frames []Frame) (frame Frame) {
+	for i, f := range frames {
+		if f.File != "" {
+			return f
+		} else if i == 0 {
+			frame = f
+		}
+	}
+	return frame
+}
+
+// What needs no translation keeps the protocol's own shape.
+type (
+	// Thread is a thread of the program.
+	Thread = protocol.Thread
+	// Module is a loaded assembly or library.
+	Module = protocol.Module
+	// Exception describes the exception that a thread stopped at.
+	Exception = protocol.ExceptionInfoResponseBody
+	// ExceptionDetails is one exception of a chain.
+	ExceptionDetails = protocol.ExceptionDetails
+	// StepTarget is a call on the current line that can be stepped into.
+	StepTarget = protocol.StepInTarget
+	// Completion continues an expression that is being typed.
+	Completion = protocol.CompletionItem
+)
+
+// Capabilities is what an adapter can do.
+type Capabilities struct {
+	protocol.Capabilities
+	// Observers means that it takes several breakpoints on a line, and evaluates
+	// an observer's expressions itself without stopping.
+	Observers bool `json:"supportsFlightdeckObservers"`
+}

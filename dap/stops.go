@@ -1,0 +1,80 @@
+package dap
+
+import (
+	"strings"
+	"time"
+
+	protocol "github.com/google/go-dap"
+)
+
+const (
+	// framesAtStop fills a call stack panel; deeper frames are fetched when asked for.
+	framesAtStop = 50
+	// netcoredbg may report a stop a moment before the runtime will show its stack.
+	notSynchronized = "0x80131302"
+	stackRetries    = 3
+	stackRetryDelay = 100 * time.Millisecond
+)
+
+// onStopped publishes a stop, unless nobody wanted the program to stay there.
+func (s *Session) onStopped(event protocol.StoppedEventBody) {
+	if event.ThreadId == 0 {
+		event.ThreadId = s.anyThread(s.ctx)
+	}
+	stack := s.stackAtStop(event.ThreadId)
+	stop := &Stop{Reason: event.Reason, Description: event.Description, Text: event.Text, Thread: event.ThreadId}
+	wanted := true
+	if len(stack) > 0 && (atBreakpoint(event) || event.Reason == ReasonStep && !s.returnedToCall(stack[0])) {
+		wanted = s.judgeAll(event, stack[0], stop)
+	}
+	peeked := s.servePeek(event, stack)
+
+	s.steering.Lock()
+	defer s.steering.Unlock()
+	intent := s.currentIntent()
+	switch {
+	case intent.pausing && (!wanted || peeked):
+		stop.Reason, stop.Description = ReasonPause, ""
+	case !wanted || peeked || event.Reason == ReasonStep && intent.step != nil && intent.step.interrupted:
+		if s.carryOn(intent.step, event, stack) {
+			return
+		} else if intent.step != nil {
+			stop.Reason, stop.Description = ReasonStep, ""
+		}
+	case len(stop.Hit) == 1 && stop.Hit[0] == runToKey:
+		stop.Reason, stop.Hit = ReasonGoto, nil
+	}
+	s.dropRunTo()
+	s.update(func(state *State) {
+		if state.Phase != Terminated {
+			s.leave(state, Stopped)
+			stop.Frames, state.Stop, s.intent = s.frames(stack), stop, idle
+		}
+	})
+}
+
+// judgeAll notes the points that stop the program, and says whether the stop is wanted.
+func (s *Session) judgeAll(event protocol.StoppedEventBody, top protocol.StackFrame, stop *Stop) bool {
+	hits := s.hits(event, top)
+	for _, h := range hits {
+		if h.local && s.judge(h, event.ThreadId, top.Id) || !h.local && atBreakpoint(event) {
+			stop.Hit = append(stop.Hit, h.Key)
+		}
+	}
+	// A stop at no known point, such as Debugger.Break, is the program's own wish.
+	return len(hits) == 0 || len(stop.Hit) > 0 || !atBreakpoint(event)
+}
+
+func (s *Session) stackAtStop(thread int) []protocol.StackFrame {
+	for attempt := 0; ; attempt++ {
+		stack, err := s.stackTrace(s.ctx, thread, framesAtStop)
+		if err == nil || s.ctx.Err() != nil {
+			return stack
+		}
+		if attempt == stackRetries || !strings.Contains(err.Error(), notSynchronized) {
+			s.print("console", "The call stack cannot be read: "+err.Error()+"\n")
+			return nil
+		}
+		time.Sleep(stackRetryDelay)
+	}
+}
