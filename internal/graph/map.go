@@ -1,27 +1,112 @@
-// Package graph holds the maps that Flightdeck draws, and the steps between a
-// query and its drawing: declutter, layout and export.
+// Package graph holds the maps that Flightdeck draws, and what is done to one
+// between its query and its layout: declutter, folding, lifting to a level.
+// Its functions return new maps and never change the one they are given.
 package graph
+
+import (
+	"encoding/json"
+	"slices"
+)
+
+// The kinds of a flow map's nodes.
+const (
+	Entry  = "entry"
+	Call   = "call"
+	Branch = "branch"
+	Merge  = "merge"
+	Await  = "await"
+	Throw  = "throw"
+	Catch  = "catch"
+	Yield  = "yield"
+	Exit   = "exit"
+	Cause  = "cause"
+)
+
+// The kinds of a flow map's edges, beside Call, Merge and Cause.
+const (
+	ConditionalCall = "conditional_call"
+	MultiBranch     = "multi_branch"
+	Loop            = "loop"
+)
+
+// The kinds of a solution map's nodes, which are also its levels.
+const (
+	Project   = "project"
+	Namespace = "namespace"
+	Type      = "type"
+)
+
+// The kinds of a solution map's edges.
+const (
+	References = "references"
+	Uses       = "uses"
+	Inherits   = "inherits"
+)
+
+// The values of Node.Construct that change how a node is treated.
+const (
+	ConstructCaller = "caller"
+	ConstructFold   = "fold"
+	ConstructLoop   = "loop"
+	ConstructTry    = "try"
+)
 
 // Map is a flow map or a solution map, as `flightdeck map --json` prints it.
 //
 // In a flow map, nodes are in execution order, and a node's outgoing edges are
-// listed with the one that runs straight ahead first.
+// listed with the one that runs straight ahead first. Without its loop edges it
+// has no cycle.
 type Map struct {
 	Scope     string `json:"scope"`
+	Title     string `json:"title,omitempty"` // Scope, short
 	Profile   string `json:"profile"`
 	Truncated bool   `json:"truncated"`
-	Nodes     []Node `json:"nodes"`
-	Edges     []Edge `json:"edges"`
+	// Stale marks a map that was kept because a newer one could not be had.
+	Stale bool `json:"stale,omitempty"`
+	// Hidden counts the calls that declutter left out.
+	Hidden int `json:"hidden,omitempty"`
+	// Shape is a hash of a solution's nodes and edges, without weights and lines.
+	Shape string `json:"shape,omitempty"`
+	Nodes []Node `json:"nodes"`
+	Edges []Edge `json:"edges"`
+	// Callers are the places that call the member. They are no part of its flow.
+	Callers []Node `json:"callers,omitempty"`
 }
 
-// Node is a waypoint of a flow map, or a project, namespace or type.
+// Node is a waypoint of a flow map, or a project, namespace or type. Its id
+// stays the same over edits. Files are as output shows them.
 type Node struct {
-	ID     string `json:"id"`
-	Kind   string `json:"kind"`
-	Label  string `json:"label"`
-	Symbol string `json:"symbol"`
+	ID        string `json:"id"`
+	Kind      string `json:"kind"`
+	Label     string `json:"label"`
+	Symbol    string `json:"symbol"`
+	File      string `json:"file"`
+	Line      int    `json:"line"`
+	Column    int    `json:"column,omitempty"`
+	EndLine   int    `json:"end_line,omitempty"`
+	EndColumn int    `json:"end_column,omitempty"`
+	// Detail is what a hover shows: a predicate, a signature, an error.
+	Detail string `json:"detail,omitempty"`
+	// Noise says why declutter may drop the node: logging, getter or plumbing.
+	Noise string `json:"noise,omitempty"`
+	// Construct refines Kind: if, switch, loop, new, class, web and so on.
+	Construct string `json:"construct,omitempty"`
+	// Parent is the call whose callee holds the node, or the project or namespace that does.
+	Parent string `json:"parent,omitempty"`
+	// Target is the declaration of a callee that has source.
+	Target          *Place  `json:"target,omitempty"`
+	Implementations []Place `json:"implementations,omitempty"`
+	// Folded counts the nodes that a fold stands for.
+	Folded int `json:"folded,omitempty"`
+}
+
+// Place is a declaration in the source.
+type Place struct {
+	Symbol string `json:"symbol,omitempty"`
+	Label  string `json:"label,omitempty"`
 	File   string `json:"file"`
 	Line   int    `json:"line"`
+	Column int    `json:"column"`
 }
 
 // Edge joins two nodes by their ids.
@@ -30,4 +115,80 @@ type Edge struct {
 	To    string `json:"to"`
 	Kind  string `json:"kind"`
 	Label string `json:"label"`
+	// Weight counts the references behind a dependency.
+	Weight int `json:"weight,omitempty"`
+	// Cycle marks a dependency that leads back to where it starts.
+	Cycle bool `json:"cycle,omitempty"`
+}
+
+// MarshalJSON writes empty lists as [], never as null.
+func (m Map) MarshalJSON() ([]byte, error) {
+	type plain Map
+	if m.Nodes == nil {
+		m.Nodes = []Node{}
+	}
+	if m.Edges == nil {
+		m.Edges = []Edge{}
+	}
+	return json.Marshal(plain(m))
+}
+
+// MarshalJSON always writes the weight and cycle of a dependency, and never those of a flow edge.
+func (e Edge) MarshalJSON() ([]byte, error) {
+	type plain Edge
+	if e.Kind != References && e.Kind != Uses && e.Kind != Inherits {
+		return json.Marshal(plain(e))
+	}
+	return json.Marshal(struct {
+		plain
+		Weight int  `json:"weight"`
+		Cycle  bool `json:"cycle"`
+	}{plain(e), e.Weight, e.Cycle})
+}
+
+// Levels lists the levels of a solution map, outermost first.
+func Levels() []string { return []string{Project, Namespace, Type} }
+
+// NodeKinds lists every kind of node.
+func NodeKinds() []string {
+	return append([]string{Entry, Call, Branch, Merge, Await, Throw, Catch, Yield, Exit, Cause}, Levels()...)
+}
+
+// EdgeKinds lists every kind of edge.
+func EdgeKinds() []string {
+	return []string{Call, ConditionalCall, MultiBranch, Merge, Loop, Cause, References, Uses, Inherits}
+}
+
+// IsSolution tells a solution map from a flow map.
+func (m Map) IsSolution() bool { return len(m.Nodes) > 0 && slices.Contains(Levels(), m.Nodes[0].Kind) }
+
+// Find returns the node or caller with an id.
+func (m Map) Find(id string) (Node, bool) {
+	for _, nodes := range [][]Node{m.Nodes, m.Callers} {
+		if i := slices.IndexFunc(nodes, func(n Node) bool { return n.ID == id }); i >= 0 {
+			return nodes[i], true
+		}
+	}
+	return Node{}, false
+}
+
+// Index gives the place of each node in m.Nodes, by its id.
+func (m Map) Index() map[string]int {
+	index := make(map[string]int, len(m.Nodes))
+	for i, node := range m.Nodes {
+		index[node.ID] = i
+	}
+	return index
+}
+
+// keep returns the nodes that satisfy wanted, with the edges between them.
+func (m Map) keep(wanted func(Node) bool) Map {
+	m.Nodes = slices.DeleteFunc(slices.Clone(m.Nodes), func(n Node) bool { return !wanted(n) })
+	index := m.Index()
+	m.Edges = slices.DeleteFunc(slices.Clone(m.Edges), func(e Edge) bool {
+		_, from := index[e.From]
+		_, to := index[e.To]
+		return !from || !to
+	})
+	return m
 }

@@ -1,0 +1,152 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+)
+
+// The settings of declutter.
+const (
+	// DeclutterOff keeps everything.
+	DeclutterOff = "off"
+	// DeclutterNormal drops logging, trivial getters and framework plumbing.
+	DeclutterNormal = "normal"
+	// DeclutterQuiet also drops calls into code without source, accessors,
+	// disposals, and branches with nothing left in them.
+	DeclutterQuiet = "quiet"
+)
+
+// Declutter drops the nodes of a flow map that say nothing about its intent,
+// and joins up the paths that led through them. A node that a cause points from
+// always stays.
+func Declutter(m Map, level string) Map {
+	if level == DeclutterOff {
+		return m
+	}
+	offending := map[string]bool{}
+	for _, edge := range m.Edges {
+		offending[edge.From] = offending[edge.From] || edge.Kind == Cause
+	}
+	dropped := map[string]bool{}
+	for _, node := range m.Nodes {
+		noisy := node.Noise != "" || level == DeclutterQuiet && minor(node)
+		if dropped[node.Parent] || noisy && !offending[node.ID] {
+			dropped[node.ID] = true
+			if node.Kind == Call && !dropped[node.Parent] {
+				m.Hidden++
+			}
+		}
+	}
+	m = bypass(m, dropped)
+	if level == DeclutterQuiet {
+		m = dropEmptyBranches(m, offending)
+	}
+	return m
+}
+
+func minor(n Node) bool {
+	external := n.Target == nil && len(n.Implementations) == 0
+	return n.Kind == Call && (external || slices.Contains([]string{"get", "set", "dispose"}, n.Construct))
+}
+
+// dropEmptyBranches removes each branch whose arms all lead straight to one
+// node, and then the merge that no longer merges anything.
+func dropEmptyBranches(m Map, offending map[string]bool) Map {
+	for {
+		in, out := map[string][]string{}, map[string][]string{}
+		for _, edge := range m.Edges {
+			in[edge.To], out[edge.From] = append(in[edge.To], edge.From), append(out[edge.From], edge.To)
+		}
+		dropped := map[string]bool{}
+		for _, node := range m.Nodes {
+			empty := node.Kind == Branch && len(slices.Compact(out[node.ID])) == 1
+			idle := node.Kind == Merge && node.Construct == "" && len(in[node.ID]) == 1 && len(out[node.ID]) == 1
+			if (empty || idle) && !offending[node.ID] {
+				dropped[node.ID] = true
+			}
+		}
+		if len(dropped) == 0 {
+			return m
+		}
+		m = bypass(m, dropped)
+	}
+}
+
+// OnlyKinds keeps the nodes and edges of the given kinds; an empty list allows
+// all. In a flow map, paths through the nodes that go are joined up.
+func OnlyKinds(m Map, nodeKinds, edgeKinds []string) Map {
+	allowed := func(kinds []string, kind string) bool { return len(kinds) == 0 || slices.Contains(kinds, kind) }
+	dropped := map[string]bool{}
+	for _, node := range m.Nodes {
+		if !allowed(nodeKinds, node.Kind) {
+			dropped[node.ID] = true
+		}
+	}
+	if m.IsSolution() {
+		m = m.keep(func(n Node) bool { return !dropped[n.ID] })
+	} else {
+		m = bypass(m, dropped)
+	}
+	m.Edges = slices.DeleteFunc(slices.Clone(m.Edges), func(e Edge) bool { return !allowed(edgeKinds, e.Kind) })
+	return m
+}
+
+// bypass removes nodes, and leads each edge that entered one on to the nodes that followed it.
+func bypass(m Map, dropped map[string]bool) Map {
+	if len(dropped) == 0 {
+		return m
+	}
+	out := map[string][]Edge{}
+	for _, edge := range m.Edges {
+		out[edge.From] = append(out[edge.From], edge)
+	}
+	var edges []Edge
+	added := map[Edge]bool{}
+	var follow func(edge Edge, passed map[string]bool)
+	follow = func(edge Edge, passed map[string]bool) {
+		switch {
+		case !dropped[edge.To]:
+			if !added[edge] {
+				added[edge], edges = true, append(edges, edge)
+			}
+		case !passed[edge.To]:
+			passed[edge.To] = true
+			for _, next := range out[edge.To] {
+				if next.Kind != Cause {
+					follow(joined(edge, next), passed)
+				}
+			}
+		}
+	}
+	for _, edge := range m.Edges {
+		if !dropped[edge.From] {
+			follow(edge, map[string]bool{})
+		}
+	}
+	m.Edges = edges
+	return m.keep(func(n Node) bool { return !dropped[n.ID] })
+}
+
+// joined is the one edge that stands for two in a row. It is of the kind that says most.
+func joined(first, second Edge) Edge {
+	telling := []string{Call, Merge, ConditionalCall, MultiBranch, Cause, Loop}
+	edge := first
+	if slices.Index(telling, second.Kind) > slices.Index(telling, first.Kind) {
+		edge = second
+	}
+	edge.From, edge.To, edge.Label = first.From, second.To, cmp.Or(edge.Label, first.Label, second.Label)
+	return edge
+}
+
+// SetCallersApart moves the callers, which a query lists among the nodes, to m.Callers.
+func SetCallersApart(m Map) Map {
+	m.Callers = slices.Clip(m.Callers)
+	for _, node := range m.Nodes {
+		if isCaller(node) {
+			m.Callers = append(m.Callers, node)
+		}
+	}
+	return m.keep(func(n Node) bool { return !isCaller(n) })
+}
+
+func isCaller(n Node) bool { return n.Kind == Entry && n.Construct == ConstructCaller }

@@ -1,0 +1,176 @@
+// Package manager decides how much each map shows and when: the Roslyn profiles
+// of settings.toml, and the state machine that switches between them.
+package manager
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"flightdeck/internal/graph"
+)
+
+// The presets: which query a profile makes at a position.
+const (
+	PresetFlow      = "flow"
+	PresetCause     = "cause"
+	PresetStructure = "structure"
+)
+
+const (
+	// defaultTimeout allows for the first query on a large solution, which compiles it.
+	defaultTimeout = 30 * time.Second
+	// longestDelay, an hour, catches a number that was meant in other units, or would overflow.
+	longestDelay = 3_600_000
+	// largestLimit is far beyond what can be read, and keeps a limit within the server's integers.
+	largestLimit = 1_000_000
+)
+
+// Profile is one whole, valid set of limits for Roslyn's queries.
+type Profile struct {
+	ID       string
+	Preset   string
+	MaxNodes int
+	// Depth is how far a map opens. In a flow map 1 is the member alone, 2 its
+	// callees too, and so on. In the EFB 1 is projects, 2 namespaces and 3 types.
+	Depth int
+	// Kinds and EdgeKinds are what a map may hold; empty means everything.
+	Kinds, EdgeKinds []string
+	Timeout          time.Duration
+	// Debounce is the pause after a change before the map follows it.
+	Debounce time.Duration
+	// AllowStale keeps the last map, marked stale, after a time-out.
+	AllowStale bool
+	Declutter  string
+}
+
+// Keys are the keys of a profile, each of which may be left out: a table of
+// settings.toml, or the arguments of one call.
+type Keys struct {
+	MaxNodes   *int      `toml:"max_nodes_per_query"`
+	Depth      *int      `toml:"max_recursion_depth"`
+	Kinds      *[]string `toml:"included_kinds"`
+	EdgeKinds  *[]string `toml:"edge_kinds"`
+	TimeoutMS  *int      `toml:"timeout_ms"`
+	DebounceMS *int      `toml:"debounce_ms"`
+	AllowStale *bool     `toml:"allow_stale"`
+	Preset     *string   `toml:"preset"`
+	Declutter  *string   `toml:"declutter"`
+}
+
+// Fault is a value that is not allowed.
+type Fault struct {
+	Key     string
+	Message string
+	code    string
+}
+
+func (f *Fault) Error() string { return f.Key + " " + f.Message }
+
+// ErrorCode names the fault for scripts and agents.
+func (f *Fault) ErrorCode() string { return f.code }
+
+func fault(key, format string, args ...any) *Fault {
+	return &Fault{Key: key, Message: fmt.Sprintf(format, args...), code: "invalid_argument"}
+}
+
+func defaultProfile() Profile {
+	return Profile{Preset: PresetFlow, MaxNodes: 40, Depth: 1, Timeout: defaultTimeout, AllowStale: true, Declutter: graph.DeclutterNormal}
+}
+
+// builtIn gives the profiles that need no settings. The keys that they do not
+// set come from base.
+func builtIn(base Profile) []Profile {
+	profile := func(id, preset string, nodes, depth, debounceMS int, declutter string) Profile {
+		p := base
+		p.ID, p.Preset, p.MaxNodes, p.Depth = id, preset, nodes, depth
+		p.Debounce, p.Declutter = time.Duration(debounceMS)*time.Millisecond, declutter
+		return p
+	}
+	return []Profile{
+		profile("Flight", PresetFlow, 40, 1, 0, graph.DeclutterNormal),
+		profile("Cruise", PresetFlow, 40, 1, 1000, graph.DeclutterQuiet),
+		profile("DeepScan", PresetCause, 120, 3, 150, graph.DeclutterOff),
+		profile("Debug", PresetFlow, 80, 1, 0, graph.DeclutterOff),
+		profile("GlobalMap", PresetStructure, 2000, 3, 1500, graph.DeclutterNormal),
+	}
+}
+
+// With returns the profile with the given keys in place of its own. An error is a *Fault.
+func (p Profile) With(keys Keys) (Profile, error) {
+	if err := keys.check(); err != nil {
+		return Profile{}, err
+	}
+	overlay(&p.MaxNodes, keys.MaxNodes)
+	overlay(&p.Depth, keys.Depth)
+	overlay(&p.Kinds, keys.Kinds)
+	overlay(&p.EdgeKinds, keys.EdgeKinds)
+	overlay(&p.AllowStale, keys.AllowStale)
+	overlay(&p.Preset, keys.Preset)
+	overlay(&p.Declutter, keys.Declutter)
+	overlayMS(&p.Timeout, keys.TimeoutMS)
+	overlayMS(&p.Debounce, keys.DebounceMS)
+	return p, nil
+}
+
+func (k Keys) check() error {
+	faults := []error{
+		between("max_nodes_per_query", k.MaxNodes, 1, largestLimit),
+		between("max_recursion_depth", k.Depth, 0, largestLimit),
+		between("timeout_ms", k.TimeoutMS, 1, longestDelay),
+		between("debounce_ms", k.DebounceMS, 0, longestDelay),
+		oneOf("preset", k.Preset, PresetFlow, PresetCause, PresetStructure),
+		oneOf("declutter", k.Declutter, graph.DeclutterQuiet, graph.DeclutterNormal, graph.DeclutterOff),
+		allOf("included_kinds", k.Kinds, graph.NodeKinds()),
+		allOf("edge_kinds", k.EdgeKinds, graph.EdgeKinds()),
+	}
+	return firstOf(faults...)
+}
+
+func firstOf(errs ...error) error {
+	for _, err := range errs {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func between(key string, value *int, lowest, highest int) error {
+	if value != nil && (*value < lowest || *value > highest) {
+		return fault(key, "must be from %d to %d, not %d", lowest, highest, *value)
+	}
+	return nil
+}
+
+func oneOf(key string, value *string, allowed ...string) error {
+	if value != nil && !slices.Contains(allowed, *value) {
+		return fault(key, "cannot be %q; choose from %s", *value, strings.Join(allowed, ", "))
+	}
+	return nil
+}
+
+func allOf(key string, values *[]string, allowed []string) error {
+	if values == nil {
+		return nil
+	}
+	for _, value := range *values {
+		if !slices.Contains(allowed, value) {
+			return fault(key, "cannot hold %q; choose from %s", value, strings.Join(allowed, ", "))
+		}
+	}
+	return nil
+}
+
+func overlay[T any](target, value *T) {
+	if value != nil {
+		*target = *value
+	}
+}
+
+func overlayMS(target *time.Duration, ms *int) {
+	if ms != nil {
+		*target = time.Duration(*ms) * time.Millisecond
+	}
+}

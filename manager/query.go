@@ -1,0 +1,97 @@
+package manager
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"flightdeck/internal/graph"
+)
+
+// Limits is what a profile asks of the server's flow query.
+type Limits struct {
+	MaxNodes, Depth int
+	Cause, Callers  bool
+	Open            []string // the ids of calls whose callees open in place
+}
+
+// Source answers a profile's queries, about one position.
+type Source struct {
+	Flow      func(context.Context, Limits) (graph.Map, error)
+	Structure func(context.Context) (graph.Map, error)
+}
+
+// MapAt makes the map at a position: the query that the preset names, within
+// the time-out, decluttered and brought down to the limits.
+func (p Profile) MapAt(ctx context.Context, source Source, callers bool, open ...string) (graph.Map, error) {
+	return p.within(ctx, func(ctx context.Context) (graph.Map, error) {
+		if p.Preset == PresetStructure {
+			return p.structureAt(ctx, source)
+		}
+		m, err := source.Flow(ctx, Limits{p.MaxNodes, max(p.Depth, 1), p.Preset == PresetCause, callers, open})
+		m = graph.OnlyKinds(graph.Declutter(graph.SetCallersApart(m), p.Declutter), p.Kinds, p.EdgeKinds)
+		return graph.Fold(m, p.MaxNodes), err
+	})
+}
+
+// structureAt maps the type at the position and those around it.
+func (p Profile) structureAt(ctx context.Context, source Source) (graph.Map, error) {
+	member, err := source.Flow(ctx, Limits{MaxNodes: 1, Depth: 1})
+	if err != nil {
+		return graph.Map{}, err
+	}
+	all, err := source.Structure(ctx)
+	if err != nil {
+		return graph.Map{}, err
+	}
+	solution := p.Solution(all)
+	for _, node := range solution.At(graph.Type).Nodes {
+		if strings.HasPrefix(member.Scope, node.Symbol+".") {
+			m := graph.Heaviest(graph.OnlyKinds(solution.Around(node.ID, p.Depth), p.Kinds, nil), p.MaxNodes, node.ID)
+			m.Scope, m.Title = node.Symbol, node.Label
+			return m, nil
+		}
+	}
+	return p.SolutionMap(solution, graph.Project)
+}
+
+// Structure makes the solution's query within the time-out.
+func (p Profile) Structure(ctx context.Context, source Source) (graph.Map, error) {
+	return p.within(ctx, source.Structure)
+}
+
+// Solution declutters the answer to that query.
+func (p Profile) Solution(all graph.Map) *graph.Solution {
+	if p.Declutter == graph.DeclutterQuiet {
+		all = graph.WithoutTests(all)
+	}
+	all.Profile = p.ID
+	return graph.NewSolution(graph.OnlyKinds(all, nil, p.EdgeKinds))
+}
+
+// SolutionMap gives one level of a solution, within the limits. The empty level
+// is that of projects; a named one beats the profile's depth.
+func (p Profile) SolutionMap(solution *graph.Solution, level string) (graph.Map, error) {
+	if level == "" {
+		level = graph.Project
+	}
+	if err := oneOf("level", &level, graph.Levels()...); err != nil {
+		return graph.Map{}, err
+	}
+	return graph.Heaviest(graph.OnlyKinds(solution.At(level), p.Kinds, p.EdgeKinds), p.MaxNodes), nil
+}
+
+func (p Profile) within(ctx context.Context, query func(context.Context) (graph.Map, error)) (graph.Map, error) {
+	limited, cancel := context.WithTimeout(ctx, p.Timeout)
+	defer cancel()
+	m, err := query(limited)
+	if err == nil {
+		m.Profile = p.ID
+		return m, nil
+	}
+	if ctx.Err() == nil && errors.Is(limited.Err(), context.DeadlineExceeded) {
+		err = fmt.Errorf("no map within the %d ms of profile %s; raise its timeout_ms (%w)", p.Timeout.Milliseconds(), p.ID, limited.Err())
+	}
+	return graph.Map{}, err
+}
