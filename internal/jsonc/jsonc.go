@@ -1,0 +1,169 @@
+// Package jsonc reads JSON as people write it for .NET tools: with comments,
+// trailing commas and keys in any letter case. Values keep their order and lines.
+package jsonc
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"flightdeck/internal/store"
+)
+
+// Kind is the type of a JSON value.
+type Kind string
+
+// The kinds, worded for messages.
+const (
+	Null    Kind = "null"
+	Boolean Kind = "a boolean"
+	Number  Kind = "a number"
+	String  Kind = "a string"
+	Array   Kind = "an array"
+	Object  Kind = "an object"
+)
+
+// Value is a JSON value. The zero Value stands for one that is absent.
+type Value struct {
+	Kind  Kind
+	Key   string  // its name in the enclosing object
+	Line  int     // where it, or its key, starts
+	Text  string  // a string's content, or a number or boolean as written
+	Items []Value // an array's elements or an object's members
+}
+
+// Get returns an object's member, in any letter case. Of duplicates the last wins.
+func (v Value) Get(key string) Value {
+	for _, member := range slices.Backward(v.Items) {
+		if strings.EqualFold(member.Key, key) {
+			return member
+		}
+	}
+	return Value{}
+}
+
+// Absent reports whether the value is missing or null.
+func (v Value) Absent() bool { return v.Kind == "" || v.Kind == Null }
+
+// Read parses a file in any encoding that store decodes.
+func Read(file string) (Value, error) {
+	text, err := store.ReadText(file)
+	if err != nil {
+		return Value{}, err
+	}
+	return Parse(file, text)
+}
+
+// Parse parses UTF-8 text. Its errors are store.Problems in file.
+func Parse(file string, text []byte) (Value, error) {
+	if len(bytes.TrimSpace(text)) == 0 {
+		return Value{}, &store.Problem{File: file, Line: 1, Message: "the file is empty"}
+	}
+	if offset := tooDeep(text); offset >= 0 {
+		return Value{}, store.TooDeep(file, store.LineAt(text, offset))
+	}
+	// The library wants a line end after a closing comment.
+	root, err := hujson.Parse(append(slices.Clip(text), '\n'))
+	if err != nil {
+		return Value{}, syntaxProblem(file, text, err)
+	}
+	lines := lineCounter{text: text, line: 1}
+	return convert(root, &lines), nil
+}
+
+// tooDeep finds the bracket that passes the nesting limit, or returns -1. It
+// runs first because the parser recurses without bound.
+func tooDeep(text []byte) int {
+	depth := 0
+	for i := 0; i < len(text); i++ {
+		switch rest := text[i:]; {
+		case rest[0] == '"':
+			for i++; i < len(text) && text[i] != '"'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+		case bytes.HasPrefix(rest, []byte("//")):
+			comment, _, _ := bytes.Cut(rest, []byte("\n"))
+			i += len(comment)
+		case bytes.HasPrefix(rest, []byte("/*")):
+			comment, _, _ := bytes.Cut(rest[2:], []byte("*/"))
+			i += len(comment) + len("/**/") - 1
+		case rest[0] == '{', rest[0] == '[':
+			if depth++; depth > store.MaxDepth {
+				return i
+			}
+		case rest[0] == '}', rest[0] == ']':
+			depth--
+		}
+	}
+	return -1
+}
+
+var libraryError = regexp.MustCompile(`(?s)^hujson: line (\d+), column \d+: (.*)$`)
+
+func syntaxProblem(file string, text []byte, err error) *store.Problem {
+	match := libraryError.FindStringSubmatch(err.Error())
+	if match == nil {
+		return store.AsProblem(file, err)
+	}
+	line, _ := strconv.Atoi(match[1])
+	line = min(line, store.LineAt(text, len(bytes.TrimRight(text, " \t\r\n"))))
+	cause, _, _ := strings.Cut(match[2], "\n")
+	switch {
+	case store.ConflictAt(text, line):
+		cause = store.ConflictMessage
+	case strings.Contains(cause, "unexpected EOF"):
+		cause = "unexpected end of the file: a closing brace, bracket or quote is missing"
+	case strings.HasPrefix(cause, `invalid literal: "`):
+		cause = fmt.Sprintf(`%.80s: a string ends on its own line, and a backslash in it is written \\`, cause)
+	}
+	return &store.Problem{File: file, Line: line, Message: fmt.Sprintf("not valid JSON: %.200s", cause)}
+}
+
+// lineCounter turns rising offsets into lines in one pass over the text.
+type lineCounter struct {
+	text         []byte
+	offset, line int
+}
+
+func (c *lineCounter) at(offset int) int {
+	c.line += bytes.Count(c.text[c.offset:offset], []byte("\n"))
+	c.offset = offset
+	return c.line
+}
+
+func convert(from hujson.Value, lines *lineCounter) Value {
+	value := Value{Line: lines.at(from.StartOffset)}
+	switch parsed := from.Value.(type) {
+	case *hujson.Object:
+		value.Kind = Object
+		for _, member := range parsed.Members {
+			name, item := convert(member.Name, lines), convert(member.Value, lines)
+			item.Key, item.Line = name.Text, name.Line
+			value.Items = append(value.Items, item)
+		}
+	case *hujson.Array:
+		value.Kind = Array
+		for _, element := range parsed.Elements {
+			value.Items = append(value.Items, convert(element, lines))
+		}
+	case hujson.Literal:
+		switch parsed.Kind() {
+		case 'n':
+			value.Kind = Null
+		case 't', 'f':
+			value.Kind, value.Text = Boolean, string(parsed)
+		case '"':
+			value.Kind, value.Text = String, parsed.String()
+		default:
+			value.Kind, value.Text = Number, string(parsed)
+		}
+	}
+	return value
+}
