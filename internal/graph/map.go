@@ -192,3 +192,13 @@ func (m Map) keep(wanted func(Node) bool) Map {
 	})
 	return m
 }
+
+// Contains reports whether m has every node and edge of other.
+func (m Map) Contains(other Map) bool {
+	nodes, edges := m.Index(), map[[2]string]bool{}
+	for _, edge := range m.Edges {
+		edges[[2]string{edge.From, edge.To}] = true
+	}
+	return !slices.ContainsFunc(other.Nodes, func(n Node) bool { _, found := nodes[n.ID]; return !found }) &&
+		!slices.ContainsFunc(other.Edges, func(e Edge) bool { return !edges[[2]string{e.From, e.To}] })
+}

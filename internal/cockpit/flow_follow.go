@@ -1,0 +1,226 @@
+package cockpit
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"time"
+
+	"flightdeck/internal/graph"
+	"flightdeck/manager"
+	"flightdeck/manager/roslyn"
+)
+
+// unfoldedLimit stands in for a profile's limit once the person has opened something by hand.
+const unfoldedLimit = 1000
+
+// flowEvent is a reason to look at the flow map again.
+type flowEvent int
+
+const (
+	flowRecompiled flowEvent = iota // other code has changed: follow it after the debounce
+	flowEdited                      // the same, and an answer on its way is out of date
+	flowNavigated                   // follow at once, if it is to another member
+	flowAsked                       // follow at once
+)
+
+// flowWants is what the map should show, and how far it is behind.
+type flowWants struct {
+	cursor Cursor
+	// anchor is the last cursor that was in a member, kept in step with edits.
+	anchor   Cursor
+	profile  manager.Profile
+	opened   []string
+	unfolded bool
+
+	lastEdit                 time.Time
+	behind, navigated, asked bool
+}
+
+// due is when the map next needs a query.
+func (w flowWants) due() time.Time {
+	switch {
+	case w.navigated || w.asked:
+		return time.Now()
+	case w.behind:
+		return w.pauseEnds()
+	}
+	return never
+}
+
+func (w flowWants) pauseEnds() time.Time {
+	if w.lastEdit.IsZero() {
+		return time.Now()
+	}
+	return w.lastEdit.Add(w.profile.Debounce)
+}
+
+// hear notes an event, after change has recorded its details.
+func (f *Flow) hear(event flowEvent, change func()) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	change()
+	switch event {
+	case flowRecompiled, flowEdited:
+		f.behind = true
+	case flowNavigated:
+		f.navigated = true
+	case flowAsked:
+		f.asked = true
+	}
+	if event >= flowNavigated {
+		f.following.Set(true)
+	}
+	f.cancel(event)
+	f.wake.signal()
+}
+
+func (f *Flow) edited(change Change) {
+	f.hear(flowEdited, func() {
+		f.lastEdit = time.Now()
+		if change.File == f.anchor.File {
+			f.anchor.Line, _ = change.MapLine(f.anchor.Line)
+		}
+	})
+}
+
+func (f *Flow) moved(cursor Cursor) {
+	event := flowNavigated
+	if cursor.Typing {
+		event = flowEdited
+	}
+	f.hear(event, func() { f.cursor = cursor })
+}
+
+func (f *Flow) reprofile(status ModeStatus) {
+	f.mu.Lock()
+	same := reflect.DeepEqual(f.profile, status.Profile)
+	f.mu.Unlock()
+	if same {
+		return
+	}
+	event := flowEdited
+	if status.Pinned || status.ProfilePinned || status.Mode == manager.AutoFocus {
+		event = flowAsked
+	}
+	f.hear(event, func() { f.profile = status.Profile })
+}
+
+func (f *Flow) analysisChanged(status roslyn.Status) {
+	f.hear(flowRecompiled, func() {
+		if m := f.Get().Map; status.Restarting && m.Scope != "" {
+			m.Stale = true
+			f.publish(m, "Roslyn is restarting")
+		}
+	})
+}
+
+// follow is the one goroutine that queries for the PFD.
+func (f *Flow) follow(ctx context.Context) error {
+	for due := never; f.wake.wait(ctx, due); {
+		f.mu.Lock()
+		due = f.due()
+		f.mu.Unlock()
+		if !due.IsZero() && !due.After(time.Now()) {
+			f.refresh(ctx)
+			f.wake.signal()
+		}
+	}
+	return nil
+}
+
+func (f *Flow) refresh(ctx context.Context) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	f.mu.Lock()
+	wants := f.flowWants
+	// Typing must not keep the map of the member just entered from showing.
+	outdatedBy := flowEdited
+	if wants.navigated {
+		outdatedBy = flowNavigated
+	}
+	overtaken := false
+	f.cancel = func(by flowEvent) {
+		if overtaken = overtaken || by <= flowEdited; by >= outdatedBy {
+			cancel()
+		}
+	}
+	f.mu.Unlock()
+
+	m, at, err := f.query(ctx, wants)
+
+	f.mu.Lock()
+	if ctx.Err() != nil {
+		f.mu.Unlock()
+		return
+	}
+	holding := !wants.asked && f.behind && f.pauseEnds().After(time.Now())
+	f.navigated, f.asked, outdatedBy = false, false, flowEdited
+	shown := f.accept(m, at, err, holding)
+	f.behind = overtaken || f.behind && !shown
+	f.following.Set(false)
+	f.mu.Unlock()
+	if shown && err == nil && m.Scope != "" && !m.IsSolution() && (wants.behind || f.Get().Callers == nil) {
+		f.addCallers(ctx, at, wants.profile)
+	}
+}
+
+// query maps the cursor's member, or failing that the one that is shown.
+func (f *Flow) query(ctx context.Context, wants flowWants) (graph.Map, Cursor, error) {
+	for _, at := range []Cursor{wants.cursor, wants.anchor} {
+		if !analysable(at.File) {
+			continue
+		}
+		if err := f.c.awaitAnalysis(ctx); err != nil {
+			return graph.Map{}, at, err
+		}
+		profile, opened := wants.profile, wants.opened
+		if !f.Get().Covers(f.c.Rel(at.File), at.Line) && wants.navigated {
+			opened = nil
+		} else if wants.unfolded || len(opened) > 0 {
+			profile.MaxNodes = max(profile.MaxNodes, unfoldedLimit)
+		}
+		if m, err := profile.MapAt(ctx, f.c.mapSource(positionOf(at)), false, opened...); err != nil || m.Scope != "" {
+			return m, at, err
+		}
+	}
+	return graph.Map{Profile: wants.profile.ID}, Cursor{}, nil
+}
+
+// accept publishes an answer, unless it is of the same member and the map is holding still. It reports whether it did.
+func (f *Flow) accept(m graph.Map, at Cursor, err error, holding bool) bool {
+	old := f.Get().Map
+	switch {
+	case err != nil && errors.Is(err, context.DeadlineExceeded) && !f.profile.AllowStale:
+		f.publish(graph.Map{Profile: f.profile.ID}, err.Error())
+	case err != nil:
+		old.Stale = old.Scope != ""
+		f.publish(old, err.Error())
+	case m.Scope == "" && old.Scope != "":
+	case !m.SameMember(old):
+		if m.Scope != old.Scope {
+			f.opened, f.unfolded = nil, false
+		}
+		f.anchor = at
+		f.publish(m, "")
+	case holding:
+		return false
+	default:
+		m.Callers, f.anchor = old.Callers, at
+		f.publish(m, "")
+	}
+	return true
+}
+
+// addCallers completes the map with its callers, whose search the flow must not wait for.
+func (f *Flow) addCallers(ctx context.Context, at Cursor, profile manager.Profile) {
+	ctx, cancel := context.WithTimeout(ctx, profile.Timeout)
+	defer cancel()
+	found, err := f.c.Analysis.Flow(ctx, positionOf(at), roslyn.Limits{MaxNodes: unfoldedLimit, Depth: 1, Callers: true})
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if view := f.Get(); err == nil && found.Scope == view.Scope {
+		view.Callers = append([]graph.Node{}, graph.SetCallersApart(found).Callers...)
+		f.publish(view.Map, view.Problem)
+	}
+}
