@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -85,4 +86,15 @@ func (ls Layers) where(keep func(Layer) bool) (kept Layers) {
 		}
 	}
 	return kept
+}
+
+// LineOf is the first line, outside comments, that mentions a key or value;
+// 0 if none does.
+func (l Layer) LineOf(word string) int {
+	for i, line := range strings.Split(string(l.Text), "\n") {
+		if code, _, _ := strings.Cut(line, "#"); strings.Contains(code, word) {
+			return i + 1
+		}
+	}
+	return 0
 }

@@ -1,0 +1,114 @@
+// Flightdeck is a desktop cockpit for .NET developers and their coding agents.
+// This package holds flags, subcommands and wiring, one file per subcommand.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"flightdeck/internal/cockpit"
+)
+
+const version = "0.1.0"
+
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+func main() { os.Exit(execute()) }
+
+// exitStatus ends the program with a status and no message.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// usageError is a wrong command line that a subcommand itself notices.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func execute() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	root := rootCommand()
+	started := false // whatever cobra rejects before this is wrong usage
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		started = err == nil
+		return err
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	status, code := exitFailure, cockpit.Code(err)
+	fmt.Fprintln(os.Stderr, "flightdeck:", err)
+	if _, usage := errors.AsType[usageError](err); usage || !started {
+		status, code = exitUsage, "usage"
+		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
+	}
+	if wantsJSON(os.Args[1:]) {
+		_ = printJSON(cmd, map[string]any{"error": map[string]string{"code": code, "message": err.Error()}})
+	}
+	return status
+}
+
+// wantsJSON looks at the words themselves, since parsing may have failed before the flag.
+func wantsJSON(args []string) bool {
+	for _, arg := range args {
+		if arg == "--" {
+			break
+		}
+		if strings.TrimSuffix(arg, "=true") == "--json" {
+			return true
+		}
+	}
+	return false
+}
+
+func rootCommand() *cobra.Command {
+	var trust bool
+	root := &cobra.Command{
+		Use:   "flightdeck [PATH]",
+		Short: "A desktop cockpit for .NET developers and their coding agents",
+		Long:  "Opens the cockpit on PATH: a folder, solution or project. The default is the current folder.",
+		Example: `  flightdeck demo                   try it on a small shop
+  flightdeck src/Shop.sln --trust   open a solution without the trust prompt
+  flightdeck run https -- --seed    build and run a launch profile
+  flightdeck map src/Cart.cs:31 --svg > flow.svg`,
+		Version: version, Args: cobra.MaximumNArgs(1), SilenceErrors: true, SilenceUsage: true, SuggestionsMinimumDistance: 2,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			path := workspacePath(cmd)
+			if len(args) == 1 {
+				path = args[0]
+			}
+			if _, err := os.Stat(path); err != nil && !strings.ContainsAny(path, `./\`) {
+				return unknownWord(cmd, path)
+			}
+			return openWindows(cmd.Context(), cockpit.Options{Path: path, Trusted: trust, GUI: true})
+		},
+	}
+	root.Flags().BoolVar(&trust, "trust", false, "trust the workspace for this run, without asking")
+	root.PersistentFlags().StringP("workspace", "w", ".", "the folder, solution or project to work on")
+	root.AddCommand(demoCommand(), profilesCommand(), runCommand(), mapCommand(), mcpCommand(),
+		roslynMCPCommand(), dapCommand(), doctorCommand(), setupCommand())
+	return root
+}
+
+func unknownWord(cmd *cobra.Command, word string) error {
+	if near := cmd.SuggestionsFor(word); len(near) > 0 {
+		return usagef("%q is neither a command nor a folder; did you mean %q?", word, near[0])
+	}
+	return usagef("%q is neither a command nor a folder", word)
+}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"encoding/json"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"flightdeck/internal/cockpit"
+)
+
+// workspacePath is the value of --workspace.
+func workspacePath(cmd *cobra.Command) string { return cmd.Flag("workspace").Value.String() }
+
+// openHeadless opens the cockpit for a subcommand, which trusts its workspace
+// as dotnet does. Progress goes to standard error. The caller closes it.
+func openHeadless(cmd *cobra.Command) (*cockpit.Cockpit, error) {
+	c, err := cockpit.Open(cockpit.Options{Path: workspacePath(cmd), Trusted: true})
+	if err != nil {
+		return nil, err
+	}
+	var mu sync.Mutex
+	printed := map[string]string{}
+	c.Activity.Subscribe(func(tasks []cockpit.Task) {
+		mu.Lock()
+		defer mu.Unlock()
+		for _, task := range tasks {
+			if printed[task.Key] != task.Text {
+				printed[task.Key] = task.Text
+				cmd.PrintErrln(task.Text)
+			}
+		}
+	})
+	return c, nil
+}
+
+func printJSON(cmd *cobra.Command, value any) error {
+	encoder := json.NewEncoder(cmd.OutOrStdout())
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

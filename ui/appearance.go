@@ -1,0 +1,82 @@
+package ui
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"flightdeck/internal/settings"
+	"flightdeck/internal/store"
+)
+
+const settingsTemplate = `# Flightdeck's settings. A change applies when the file is saved.
+
+[appearance]
+# theme = "light"
+
+[keys]
+# "debug.start" = "F8"
+`
+
+// followTheme applies the theme: the one in the settings, else the one last toggled to.
+func followTheme(app fyne.App, d *Deck) {
+	toggled := store.Record[bool]{Path: filepath.Join(store.ConfigDir(), "light-theme.json"), Version: 1}
+	light, err := toggled.Load()
+	d.Cockpit.Alerts.Report("theme", err)
+	set := func(to bool) {
+		if light = to; app.Settings().Theme() != Theme(light) {
+			app.Settings().SetTheme(Theme(light))
+		}
+	}
+	var named string
+	Watch(d, &d.Cockpit.Settings.Topic, func(layers settings.Layers) {
+		name, err := themeName(layers)
+		d.Cockpit.Alerts.Report("settings:appearance", err)
+		if err == nil && name != named && name != "" {
+			light = name == "light"
+		}
+		named = name
+		set(light)
+	})
+	d.Add(Command{ID: "view.theme", Title: "View: Toggle Dark and Light Theme", Run: func() {
+		set(!light)
+		chosen := light
+		d.Cockpit.Go(func(context.Context) error { return toggled.Save(chosen) })
+	}})
+}
+
+func themeName(layers settings.Layers) (string, error) {
+	var file struct {
+		Appearance struct {
+			Theme string `toml:"theme"`
+		} `toml:"appearance"`
+	}
+	for _, layer := range layers {
+		if err := layer.Decode(&file); err != nil {
+			return "", err
+		}
+		if name := strings.ToLower(file.Appearance.Theme); name != "" && name != "dark" && name != "light" {
+			return "", &store.Problem{File: layer.File, Line: layer.LineOf("theme"), Message: `theme must be "dark" or "light"`}
+		}
+	}
+	return strings.ToLower(file.Appearance.Theme), nil
+}
+
+func followKeys(d *Deck) {
+	Watch(d, &d.Cockpit.Settings.Topic, func(layers settings.Layers) {
+		d.Cockpit.Alerts.Report("settings:keys", d.Commands.Rebind(layers))
+	})
+}
+
+// EnsureSettings creates a settings file with a few examples, unless it exists.
+func EnsureSettings(path string) error {
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return store.Write(path, []byte(settingsTemplate))
+}

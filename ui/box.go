@@ -1,0 +1,157 @@
+package ui
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/widget"
+)
+
+// Fill is a rectangle in a tone of the theme, at least one unit thick, so that
+// it also serves as a rule. Call Refresh after changing a field.
+type Fill struct {
+	widget.BaseWidget
+	Tone    Tone
+	Outline Tone // none if empty
+	Radius  float32
+}
+
+// NewFill makes a Fill.
+func NewFill(tone Tone) *Fill {
+	f := &Fill{Tone: tone}
+	f.ExtendBaseWidget(f)
+	return f
+}
+
+// CreateRenderer implements fyne.Widget.
+func (f *Fill) CreateRenderer() fyne.WidgetRenderer {
+	box := &canvas.Rectangle{}
+	return NewRenderer(func() fyne.Size { return fyne.NewSquareSize(1) }, func(size fyne.Size) {
+		box.FillColor, box.CornerRadius, box.StrokeWidth = Color(f.Tone), f.Radius, 0
+		if f.Outline != "" {
+			box.StrokeColor, box.StrokeWidth = Color(f.Outline), 1
+		}
+		box.Resize(size)
+		box.Refresh()
+	}, f, box)
+}
+
+// On puts content on a background.
+func On(tone Tone, content fyne.CanvasObject) *fyne.Container {
+	return container.NewStack(NewFill(tone), content)
+}
+
+// Card puts content on the outlined background of a pop-up.
+func Card(content fyne.CanvasObject) *fyne.Container {
+	back := NewFill(Raised)
+	back.Outline, back.Radius = Border, 4
+	return container.NewStack(back, content)
+}
+
+// Inset puts a margin around content.
+func Inset(horizontal, vertical float32, content fyne.CanvasObject) *fyne.Container {
+	return container.New(layout.NewCustomPaddedLayout(vertical, vertical, horizontal, horizontal), content)
+}
+
+// Row lays objects out from left to right, gap apart, at the row's height.
+// The one wrapped in Grow takes the room that is left.
+func Row(gap float32, objects ...fyne.CanvasObject) *fyne.Container {
+	return container.New(lineLayout{gap: gap}, objects...)
+}
+
+// Column is Row from top to bottom.
+func Column(gap float32, objects ...fyne.CanvasObject) *fyne.Container {
+	return container.New(lineLayout{gap: gap, vertical: true}, objects...)
+}
+
+// Grow marks what takes the spare room of a Row or Column; several share it
+// evenly. With no content it is a spacer.
+func Grow(content ...fyne.CanvasObject) *fyne.Container {
+	return container.New(growLayout{layout.NewStackLayout()}, content...)
+}
+
+// Sized gives content a least width and height; 0 leaves either as it is.
+func Sized(width, height float32, content fyne.CanvasObject) *fyne.Container {
+	return container.New(sizedLayout{layout.NewStackLayout(), fyne.NewSize(width, height)}, content)
+}
+
+// Middle keeps content at its own height, in the middle of a Row.
+func Middle(content fyne.CanvasObject) *fyne.Container { return Column(0, Grow(), content, Grow()) }
+
+// Notice fills an empty view with a quiet line of text.
+func Notice(text string) (*Label, fyne.CanvasObject) {
+	label := NewLabel(text, Muted).Stretch()
+	label.Align = fyne.TextAlignCenter
+	return label, Inset(Gap, 0, label)
+}
+
+// stacked is embedded under this name, since a field called Layout would hide the method.
+type stacked = fyne.Layout
+
+type growLayout struct{ stacked }
+
+type sizedLayout struct {
+	stacked
+	least fyne.Size
+}
+
+func (l sizedLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
+	return l.stacked.MinSize(objects).Max(l.least)
+}
+
+type lineLayout struct {
+	gap      float32
+	vertical bool
+}
+
+// turn swaps the axes of a column, so that the arithmetic is a row's.
+func (l lineLayout) turn(size fyne.Size) fyne.Size {
+	if l.vertical {
+		return fyne.NewSize(size.Height, size.Width)
+	}
+	return size
+}
+
+func (l lineLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
+	total := fyne.NewSize(-l.gap, 0)
+	for _, object := range objects {
+		if object.Visible() {
+			size := l.turn(object.MinSize())
+			total.Width, total.Height = total.Width+size.Width+l.gap, max(total.Height, size.Height)
+		}
+	}
+	return l.turn(total.Max(fyne.Size{}))
+}
+
+func (l lineLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	var growers, at float32
+	for _, object := range objects {
+		if grows(object) {
+			growers++
+		}
+	}
+	size = l.turn(size)
+	spare := size.Width - l.turn(l.MinSize(objects)).Width
+	for _, object := range objects {
+		if !object.Visible() {
+			continue
+		}
+		length := l.turn(object.MinSize()).Width
+		if grows(object) {
+			length = max(length+spare/growers, 0)
+		}
+		corner := l.turn(fyne.NewSize(at, 0))
+		object.Move(fyne.NewPos(corner.Width, corner.Height))
+		object.Resize(l.turn(fyne.NewSize(length, size.Height)))
+		at += length + l.gap
+	}
+}
+
+func grows(object fyne.CanvasObject) bool {
+	box, ok := object.(*fyne.Container)
+	if ok {
+		_, ok = box.Layout.(growLayout)
+	}
+	return ok && box.Visible()
+}

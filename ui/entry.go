@@ -1,0 +1,35 @@
+package ui
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/widget"
+)
+
+// Entry is a one-line text box whose owner sees keys first.
+type Entry struct {
+	widget.Entry
+	// OnKey reports whether it used the key.
+	OnKey func(key fyne.KeyName) bool
+}
+
+// NewEntry makes an Entry.
+func NewEntry(placeholder string) *Entry {
+	e := &Entry{}
+	e.PlaceHolder, e.Wrapping, e.Scroll = placeholder, fyne.TextWrap(fyne.TextTruncateClip), fyne.ScrollHorizontalOnly
+	e.ExtendBaseWidget(e)
+	return e
+}
+
+// TypedKey implements fyne.Focusable.
+func (e *Entry) TypedKey(event *fyne.KeyEvent) {
+	if e.OnKey == nil || !e.OnKey(event.Name) {
+		e.Entry.TypedKey(event)
+	}
+}
+
+// Fill replaces the text and puts the caret after it.
+func (e *Entry) Fill(text string) {
+	e.SetText(text)
+	e.CursorColumn = len([]rune(text))
+	e.Refresh()
+}

@@ -1,0 +1,190 @@
+package ui
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
+)
+
+// Cell is a piece of text in a row of a List.
+type Cell struct {
+	Text string
+	Tone Tone
+	Mono bool
+	// Width is fixed if positive. Otherwise the cell is as wide as its text, and
+	// with Grow it also takes the row's spare room and gives way first.
+	Width float32
+	Grow  bool
+}
+
+// List shows rows of text cells, drawing only those in view. The arrow keys
+// move its selection, and Enter or a click activates a row.
+type List struct {
+	widget.BaseWidget
+	Length func() int
+	Row    func(index int) []Cell
+	// Height is that of each row.
+	Height     float32
+	OnActivate func(index int)
+	// OnKey, if set, sees keys first and reports whether it used one.
+	OnKey func(key fyne.KeyName) bool
+	// Follow keeps the last row in view, unless the user has scrolled up.
+	Follow bool
+	// Passive lists leave the keyboard where it is when clicked.
+	Passive bool
+
+	selected  int
+	scroll    *container.Scroll
+	sheet     *fyne.Container
+	highlight *canvas.Rectangle
+	labels    []*Label
+	extent    float32
+}
+
+// NewList makes a List with nothing selected. Call Refresh when its rows change.
+func NewList(length func() int, row func(index int) []Cell) *List {
+	l := &List{Length: length, Row: row, Height: RowHeight, selected: -1, highlight: &canvas.Rectangle{}}
+	l.sheet = container.New(sheetLayout{l})
+	l.scroll = container.NewVScroll(l.sheet)
+	l.scroll.OnScrolled = func(fyne.Position) { l.drawRows() }
+	l.ExtendBaseWidget(l)
+	return l
+}
+
+// Selected is the selected row, or -1.
+func (l *List) Selected() int {
+	if l.selected >= l.Length() {
+		return -1
+	}
+	return l.selected
+}
+
+// Select selects the nearest row that exists, and scrolls to it.
+func (l *List) Select(index int) {
+	l.selected = min(max(index, 0), l.Length()-1)
+	top := float32(max(l.selected, 0)) * l.Height
+	l.scroll.Offset.Y = max(min(l.scroll.Offset.Y, top), top+l.Height-max(l.Size().Height, l.Height))
+	l.Refresh()
+}
+
+// TypedKey implements fyne.Focusable.
+func (l *List) TypedKey(event *fyne.KeyEvent) {
+	if l.OnKey == nil || !l.OnKey(event.Name) {
+		l.HandleKey(event.Name)
+	}
+}
+
+// HandleKey moves the selection or activates it, and reports whether the key does either.
+func (l *List) HandleKey(key fyne.KeyName) bool {
+	page := max(int(l.Size().Height/l.Height)-1, 1)
+	steps := map[fyne.KeyName]int{
+		fyne.KeyUp: -1, fyne.KeyDown: 1, fyne.KeyPageUp: -page, fyne.KeyPageDown: page,
+		fyne.KeyHome: -l.Length(), fyne.KeyEnd: l.Length(),
+	}
+	if step, ok := steps[key]; ok {
+		l.Select(l.selected + step)
+		return true
+	}
+	if key != fyne.KeyReturn && key != fyne.KeyEnter {
+		return false
+	}
+	l.activate()
+	return true
+}
+
+func (l *List) activate() {
+	if l.Selected() >= 0 && l.OnActivate != nil {
+		l.OnActivate(l.selected)
+	}
+}
+
+// Tapped implements fyne.Tappable.
+func (l *List) Tapped(event *fyne.PointEvent) {
+	if shown := fyne.CurrentApp().Driver().CanvasForObject(l); shown != nil && !l.Passive {
+		shown.Focus(l)
+	}
+	if index := int((event.Position.Y + l.scroll.Offset.Y) / l.Height); index < l.Length() {
+		l.Select(index)
+		l.activate()
+	}
+}
+
+// TypedRune implements fyne.Focusable.
+func (l *List) TypedRune(rune) {}
+
+// FocusGained implements fyne.Focusable.
+func (l *List) FocusGained() {}
+
+// FocusLost implements fyne.Focusable.
+func (l *List) FocusLost() {}
+
+// CreateRenderer implements fyne.Widget.
+func (l *List) CreateRenderer() fyne.WidgetRenderer {
+	return NewRenderer(func() fyne.Size { return fyne.NewSquareSize(l.Height) }, func(size fyne.Size) {
+		atEnd := l.scroll.Offset.Y+l.scroll.Size().Height >= l.extent-l.Height
+		l.extent = float32(l.Length()) * l.Height
+		l.scroll.Resize(size)
+		l.sheet.Resize(fyne.NewSize(size.Width, max(l.extent, size.Height)))
+		if end := max(l.extent-size.Height, 0); l.scroll.Offset.Y > end || l.Follow && atEnd {
+			l.scroll.Offset.Y = end
+		}
+		l.drawRows()
+		l.scroll.Base.Refresh()
+	}, l, l.scroll)
+}
+
+func (l *List) drawRows() {
+	width, first := l.scroll.Size().Width, max(int(l.scroll.Offset.Y/l.Height), 0)
+	l.sheet.Objects = append(l.sheet.Objects[:0], l.highlight)
+	l.highlight.FillColor, l.highlight.Hidden = Tint(Cyan, 0.16), l.Selected() < 0
+	Place(l.highlight, 0, float32(l.selected)*l.Height, width, l.Height)
+	for index := first; index < min(first+int(l.scroll.Size().Height/l.Height)+2, l.Length()); index++ {
+		l.drawRow(l.Row(index), float32(index)*l.Height, width)
+	}
+	l.sheet.Refresh()
+}
+
+func (l *List) drawRow(cells []Cell, y, width float32) {
+	const gap = 8
+	labels, widths, spare := make([]*Label, len(cells)), make([]float32, len(cells)), width-2*Gap+gap
+	for i, cell := range cells {
+		labels[i] = l.nextLabel(cell)
+		if widths[i] = cell.Width; cell.Width <= 0 && !cell.Grow {
+			widths[i] = min(labels[i].MinSize().Width, width*2/3)
+		}
+		spare -= widths[i] + gap
+	}
+	x := Gap
+	for i, cell := range cells {
+		if cell.Grow {
+			widths[i], spare = widths[i]+max(spare, 0), 0
+		}
+		Place(labels[i], x, y, min(widths[i], width-Gap-x), l.Height)
+		x += widths[i] + gap
+	}
+}
+
+func (l *List) nextLabel(cell Cell) *Label {
+	used := len(l.sheet.Objects) - 1
+	if used == len(l.labels) {
+		l.labels = append(l.labels, NewLabel("", Ink))
+	}
+	label := l.labels[used]
+	label.Text, label.Tone, label.TextSize, label.Style = cell.Text, cell.Tone, TextSize, fyne.TextStyle{}
+	if cell.Tone == "" {
+		label.Tone = Ink
+	}
+	if cell.Mono {
+		label.Mono()
+	}
+	l.sheet.Objects = append(l.sheet.Objects, label)
+	return label
+}
+
+// sheetLayout gives the scrolled sheet the height of all rows; the List places them.
+type sheetLayout struct{ list *List }
+
+func (sheetLayout) Layout([]fyne.CanvasObject, fyne.Size) {}
+
+func (s sheetLayout) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(0, s.list.extent) }

@@ -1,0 +1,187 @@
+package ui
+
+import (
+	"context"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/widget"
+	"github.com/sahilm/fuzzy"
+)
+
+const (
+	pickerWidth = 620
+	pickerRows  = 12
+)
+
+// Item is one choice of a Picker.
+type Item struct {
+	Label  string
+	Detail string // dimmed after the label; searched too, with less weight
+	Hint   string // at the right, such as a key
+	Run    func()
+}
+
+// Picker is a searchable list at the top of the window, worked from the keyboard.
+type Picker struct {
+	Placeholder string
+	Query       string // typed already
+	// Items are filtered by fuzzy match, unless Search is set.
+	Items []Item
+	// Search gives the items for a query. It runs in the background.
+	Search func(ctx context.Context, query string) ([]Item, error)
+	// Selected is the item to start on.
+	Selected int
+	// Empty is shown when there are no items; by default "No matches".
+	Empty string
+	// Under, if set, is the object that it drops down from.
+	Under fyne.CanvasObject
+}
+
+// Filter keeps the items that match a query, the best first.
+func Filter(items []Item, query string) []Item {
+	if query = strings.ReplaceAll(query, " ", ""); query == "" {
+		return items
+	}
+	var found []Item
+	taken, texts := map[int]bool{}, make([]string, len(items))
+	for _, text := range []func(Item) string{
+		func(item Item) string { return item.Label },
+		func(item Item) string { return item.Detail + "/" + item.Label },
+	} {
+		for i, item := range items {
+			texts[i] = text(item)
+		}
+		for _, match := range fuzzy.Find(query, texts) {
+			if !taken[match.Index] {
+				taken[match.Index], found = true, append(found, items[match.Index])
+			}
+		}
+	}
+	return found
+}
+
+// Pick shows a Picker. When it closes, the keyboard goes back to where it was.
+func (d *Deck) Pick(p Picker) {
+	if p.Empty == "" {
+		p.Empty = "No matches"
+	}
+	v := &pickerView{Picker: p, deck: d.front(), entry: NewEntry(p.Placeholder)}
+	var noticeView fyne.CanvasObject
+	v.notice, noticeView = Notice("")
+	v.list = NewList(func() int { return len(v.shown) }, func(i int) []Cell {
+		return []Cell{{Text: v.shown[i].Label}, {Text: v.shown[i].Detail, Tone: Muted, Grow: true}, {Text: v.shown[i].Hint, Tone: Muted}}
+	})
+	v.list.Passive, v.list.OnActivate = true, v.choose
+	v.entry.Fill(p.Query)
+	v.entry.OnChanged, v.entry.OnKey = v.search, v.key
+	v.popup = v.deck.dropDown(p.Under, Column(0, Inset(6, 6, v.entry), Grow(noticeView, v.list)), v.entry)
+	v.search(p.Query)
+	v.list.Select(p.Selected)
+}
+
+type pickerView struct {
+	Picker
+	deck    *Deck
+	entry   *Entry
+	list    *List
+	notice  *Label
+	popup   *widget.PopUp
+	shown   []Item
+	request Request
+	// While a search is out, Enter waits for it, so that fast typing opens the right thing.
+	searching, entered bool
+}
+
+func (v *pickerView) search(query string) {
+	if v.Search == nil {
+		v.show(Filter(v.Items, query), nil)
+		return
+	}
+	if v.searching = true; len(v.shown) == 0 {
+		v.notice.Set("Searching…", Muted)
+	}
+	Load(v.deck, &v.request, func(ctx context.Context) ([]Item, error) { return v.Search(ctx, query) }, v.show)
+}
+
+func (v *pickerView) show(items []Item, err error) {
+	v.shown, v.searching = items, false
+	switch {
+	case err != nil:
+		v.notice.Set(err.Error(), Amber)
+	case len(items) == 0:
+		v.notice.Set(v.Empty, Muted)
+	default:
+		v.notice.Set("", Muted)
+	}
+	rows := min(max(len(items), 1), pickerRows)
+	v.popup.Resize(fyne.NewSize(v.popup.Size().Width, v.popup.MinSize().Height+float32(rows-1)*RowHeight))
+	v.list.Select(0)
+	if v.entered && len(items) > 0 && v.popup.Visible() {
+		v.choose(0)
+	}
+	v.entered = false
+}
+
+func (v *pickerView) key(key fyne.KeyName) bool {
+	switch key {
+	case fyne.KeyEscape:
+		v.close()
+		return true
+	case fyne.KeyHome, fyne.KeyEnd:
+		return false
+	case fyne.KeyReturn, fyne.KeyEnter:
+		if v.entered = v.searching; v.entered {
+			return true
+		}
+	}
+	return v.list.HandleKey(key)
+}
+
+func (v *pickerView) choose(index int) {
+	v.close()
+	if run := v.shown[index].Run; run != nil {
+		run()
+	}
+}
+
+func (v *pickerView) close() {
+	v.request.Cancel()
+	v.popup.Hide()
+}
+
+// Ask asks for a line of text. Escape or a click outside cancels.
+func (d *Deck) Ask(question, initial string, answered func(text string)) {
+	entry := NewEntry("")
+	entry.Fill(initial)
+	popup := d.front().dropDown(nil, Inset(8, 8, Column(6, NewLabel(question, Muted).Stretch(), entry)), entry)
+	entry.TypedShortcut(&fyne.ShortcutSelectAll{})
+	entry.OnSubmitted = func(text string) {
+		popup.Hide()
+		answered(text)
+	}
+	entry.OnKey = func(key fyne.KeyName) bool {
+		if key == fyne.KeyEscape {
+			popup.Hide()
+		}
+		return key == fyne.KeyEscape
+	}
+}
+
+func (d *Deck) dropDown(under, content fyne.CanvasObject, focus fyne.Focusable) *widget.PopUp {
+	d.HideTip()
+	window := d.Window.Canvas()
+	if open, ok := window.Overlays().Top().(*widget.PopUp); ok {
+		open.Hide()
+	}
+	width := min(pickerWidth, window.Size().Width-2*Gap)
+	corner := fyne.NewPos((window.Size().Width-width)/2, BarHeight)
+	if under != nil {
+		corner = fyne.CurrentApp().Driver().AbsolutePositionForObject(under).AddXY(0, under.Size().Height)
+	}
+	popup := widget.NewPopUp(content, window)
+	popup.Resize(fyne.NewSize(width, popup.MinSize().Height))
+	popup.ShowAtPosition(corner)
+	window.Focus(focus)
+	return popup
+}

@@ -1,0 +1,144 @@
+package ui
+
+import (
+	"image/color"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"flightdeck/assets/fonts"
+)
+
+// Tone names a colour of the theme. Ask Color for its value at each refresh,
+// since the theme can change.
+type Tone = fyne.ThemeColorName
+
+// The surfaces and inks. When all is well, nothing but these shows.
+const (
+	Canvas Tone = "canvas" // behind code and maps
+	Panel  Tone = "panel"  // bars, side panels, map nodes
+	Raised Tone = "raised" // pop-ups and hovered rows
+	Border Tone = "border"
+	Ink    Tone = "ink"
+	Muted  Tone = "muted" // secondary text
+	Faint  Tone = "faint" // line numbers, and what is switched off
+)
+
+// The signals. Each has one meaning, and is never the only sign of it.
+const (
+	Cyan    Tone = "cyan"    // selection
+	Magenta Tone = "magenta" // the execution point
+	Green   Tone = "green"   // running
+	Amber   Tone = "amber"   // caution
+	Red     Tone = "red"     // failure
+)
+
+// The colours of code.
+const (
+	CodeKeyword Tone = "keyword"
+	CodeType    Tone = "type"
+	CodeMethod  Tone = "method"
+	CodeString  Tone = "string"
+	CodeNumber  Tone = "number"
+	CodeComment Tone = "comment"
+)
+
+// Sizes, in Fyne's units.
+const (
+	TextSize  float32 = 13
+	SmallSize float32 = 12 // captions and the alert line
+	HeadSize  float32 = 11 // headings in capitals
+	BarHeight float32 = 44 // a window's top bar
+	RowHeight float32 = 24
+	Gap       float32 = 12
+)
+
+// tones holds each colour as {dark, light}.
+var tones = map[Tone][2]uint32{
+	Canvas: {0x0e1116, 0xffffff}, Panel: {0x151a21, 0xf3f5f8}, Raised: {0x1d242e, 0xe6eaf0}, Border: {0x28303b, 0xd0d7e0},
+	Ink: {0xd5dbe3, 0x1d242e}, Muted: {0x8590a0, 0x596575}, Faint: {0x566070, 0x8d98a7},
+	Cyan: {0x4cc9f0, 0x0676a3}, Magenta: {0xe070f0, 0xa521b8}, Green: {0x4ade80, 0x15803d},
+	Amber: {0xfbbf24, 0xa15c07}, Red: {0xf87171, 0xc62828},
+	CodeKeyword: {0x82aaff, 0x1f4fc4}, CodeType: {0x6fdcb8, 0x0d7a63}, CodeMethod: {0xe9d58c, 0x7a5b0d},
+	CodeString: {0xe3a37c, 0xa8431a}, CodeNumber: {0xb9d99b, 0x3c7a1b}, CodeComment: {0x6c7889, 0x6f7b8a},
+}
+
+// stock gives Fyne's own widgets our colours, each at an opacity.
+var stock = map[fyne.ThemeColorName]struct {
+	tone    Tone
+	opacity float32
+}{
+	theme.ColorNameBackground: {Canvas, 1}, theme.ColorNameForeground: {Ink, 1},
+	theme.ColorNameButton: {Raised, 1}, theme.ColorNameDisabledButton: {Panel, 1}, theme.ColorNameDisabled: {Faint, 1},
+	theme.ColorNameInputBackground: {Canvas, 1}, theme.ColorNameInputBorder: {Border, 1}, theme.ColorNamePlaceHolder: {Muted, 1},
+	theme.ColorNameMenuBackground: {Raised, 1}, theme.ColorNameOverlayBackground: {Panel, 1}, theme.ColorNameHeaderBackground: {Panel, 1},
+	theme.ColorNamePrimary: {Cyan, 1}, theme.ColorNameHyperlink: {Cyan, 1}, theme.ColorNameForegroundOnPrimary: {Canvas, 1},
+	theme.ColorNameSelection: {Cyan, 0.2}, theme.ColorNameFocus: {Cyan, 0.14},
+	theme.ColorNameHover: {Ink, 0.06}, theme.ColorNamePressed: {Ink, 0.14},
+	theme.ColorNameScrollBar: {Muted, 0.5}, theme.ColorNameScrollBarBackground: {Muted, 0}, theme.ColorNameSeparator: {Border, 1},
+	theme.ColorNameError: {Red, 1}, theme.ColorNameWarning: {Amber, 1}, theme.ColorNameSuccess: {Green, 1},
+}
+
+var sizes = map[fyne.ThemeSizeName]float32{
+	theme.SizeNameText: TextSize, theme.SizeNameCaptionText: HeadSize, theme.SizeNameSubHeadingText: 15, theme.SizeNameHeadingText: 20,
+	theme.SizeNamePadding: 2, theme.SizeNameInnerPadding: 6, theme.SizeNameInlineIcon: 16,
+	theme.SizeNameScrollBar: 10, theme.SizeNameScrollBarSmall: 4, theme.SizeNameInputRadius: 4, theme.SizeNameSelectionRadius: 0,
+}
+
+var monoFont = fyne.NewStaticResource("DejaVuSansMono.ttf", fonts.Mono())
+
+// Color is a tone in the current theme.
+func Color(tone Tone) color.NRGBA { return Tint(tone, 1) }
+
+// Tint is a tone at an opacity from 0 to 1, for washes behind text.
+func Tint(tone Tone, opacity float32) color.NRGBA {
+	var current cockpitTheme
+	if app := fyne.CurrentApp(); app != nil {
+		current, _ = app.Settings().Theme().(cockpitTheme)
+	}
+	return current.tint(tone, opacity)
+}
+
+// Theme is the cockpit's look, dark or light.
+func Theme(light bool) fyne.Theme { return cockpitTheme{light} }
+
+type cockpitTheme struct{ light bool }
+
+func (t cockpitTheme) tint(tone Tone, opacity float32) color.NRGBA {
+	rgb := tones[tone][0]
+	if t.light {
+		rgb = tones[tone][1]
+	}
+	return color.NRGBA{R: uint8(rgb >> 16), G: uint8(rgb >> 8), B: uint8(rgb), A: uint8(opacity * 255)}
+}
+
+func (t cockpitTheme) Color(name fyne.ThemeColorName, _ fyne.ThemeVariant) color.Color {
+	if _, ours := tones[name]; ours {
+		return t.tint(name, 1)
+	}
+	if mapped, ok := stock[name]; ok {
+		return t.tint(mapped.tone, mapped.opacity)
+	}
+	if t.light {
+		return theme.DefaultTheme().Color(name, theme.VariantLight)
+	}
+	return theme.DefaultTheme().Color(name, theme.VariantDark)
+}
+
+func (cockpitTheme) Font(style fyne.TextStyle) fyne.Resource {
+	if style.Monospace {
+		return monoFont
+	}
+	return theme.DefaultTheme().Font(style)
+}
+
+func (cockpitTheme) Icon(name fyne.ThemeIconName) fyne.Resource {
+	return theme.DefaultTheme().Icon(name)
+}
+
+func (cockpitTheme) Size(name fyne.ThemeSizeName) float32 {
+	if size, ok := sizes[name]; ok {
+		return size
+	}
+	return theme.DefaultTheme().Size(name)
+}

@@ -1,0 +1,222 @@
+package ui
+
+import (
+	"context"
+	"image"
+	"path/filepath"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"github.com/go-gl/glfw/v3.3/glfw"
+
+	"flightdeck/internal/cockpit"
+	"flightdeck/internal/store"
+	"flightdeck/ui/monitors"
+)
+
+// monitorCheck is how often the monitors and the windows' places are looked
+// at. No event tells of both on every platform, and looking costs microseconds.
+const monitorCheck = time.Second
+
+// View builds the content of a window.
+type View func(*Deck) fyne.CanvasObject
+
+// Windows shows the PFD and the MFD: on two monitors, or as two tabs of one window.
+type Windows struct {
+	// Next is the workspace that the user chose to open in place of this one.
+	Next string
+
+	app      fyne.App
+	cockpit  *cockpit.Cockpit
+	pfd, mfd surface
+	buildMFD View
+	pages    *fyne.Container // the PFD window's content
+	docked   cockpit.Topic[bool]
+	active   *Deck // where the last key was pressed
+	// hiddenFocus had the keyboard in the tab that is not showing.
+	hiddenFocus fyne.Focusable
+
+	finder    *monitors.Finder
+	layout    monitors.Layout
+	placement monitors.Placement
+	record    store.Record[map[string]monitors.Placement]
+}
+
+type surface struct {
+	deck   *Deck
+	view   fyne.CanvasObject
+	native *glfw.Window // nil for a docked MFD
+}
+
+func (s surface) focused() bool {
+	return s.native != nil && s.native.GetAttrib(glfw.Focused) == glfw.True
+}
+
+// ShowWindows opens the windows. The caller then runs the app.
+func ShowWindows(app fyne.App, c *cockpit.Cockpit, pfd, mfd View) *Windows {
+	w := &Windows{app: app, cockpit: c, buildMFD: mfd, finder: monitors.NewFinder()}
+	w.record = store.Record[map[string]monitors.Placement]{Path: filepath.Join(store.PersonalDir(c.Root), "placement.json"), Version: 1}
+	window := w.newWindow("PFD")
+	window.SetMaster()
+	window.SetCloseIntercept(w.quit)
+	w.pfd.deck = NewDeck(c, &Commands{}, window)
+	w.pfd.deck.windows, w.active = w, w.pfd.deck
+	followTheme(app, w.pfd.deck)
+	w.pfd.view = w.pfd.deck.WithTips(pfd(w.pfd.deck))
+	w.pages = container.NewStack(w.pfd.view)
+	window.SetContent(w.pages)
+	w.addCommands()
+
+	w.layout = w.finder.Layout()
+	placement := w.layout.Place(w.remembered())
+	w.open(&w.pfd, placement.PFD)
+	w.apply(placement)
+	followKeys(w.pfd.deck)
+	app.Lifecycle().SetOnStarted(window.RequestFocus)
+	c.Go(w.watchMonitors)
+	return w
+}
+
+func (w *Windows) newWindow(name string) fyne.Window {
+	window := w.app.NewWindow(filepath.Base(w.cockpit.Root) + " - Flightdeck " + name)
+	window.SetPadded(false)
+	return window
+}
+
+func (w *Windows) open(s *surface, bounds image.Rectangle) {
+	window := s.deck.Window
+	window.Resize(fyne.NewSize(float32(bounds.Dx())/2, float32(bounds.Dy())/2))
+	window.Show()
+	if s.native = nativeWindow(window); s.native == nil {
+		return
+	}
+	catchKeys(s.native, func(key string) bool {
+		w.active = s.deck
+		s.deck.HideTip()
+		return s.deck.Commands.Press(key)
+	})
+	monitors.Move(s.native, bounds)
+}
+
+// apply moves the windows, and docks or tears off the MFD.
+func (w *Windows) apply(placement monitors.Placement) {
+	if w.mfd.deck == nil || placement.Docked != w.placement.Docked {
+		w.rebuildMFD(placement)
+	}
+	w.placement = placement
+	for native, bounds := range map[*glfw.Window]image.Rectangle{w.pfd.native: placement.PFD, w.mfd.native: placement.MFD} {
+		if native != nil {
+			monitors.Move(native, bounds)
+		}
+	}
+}
+
+// rebuildMFD builds the view anew, since Fyne ties a widget to its first window.
+func (w *Windows) rebuildMFD(placement monitors.Placement) {
+	if old := w.mfd.deck; old != nil {
+		old.Close()
+		w.pages.Remove(w.mfd.view)
+		if old.Window != w.pfd.deck.Window {
+			old.Window.Close()
+		}
+	}
+	window := w.pfd.deck.Window
+	if !placement.Docked {
+		window = w.newWindow("MFD")
+		window.SetCloseIntercept(func() { w.dock(true) })
+	}
+	w.docked.Set(placement.Docked)
+	if w.hiddenFocus != nil && !w.pfd.view.Visible() {
+		defer w.pfd.deck.Focus(w.hiddenFocus)
+	}
+	w.hiddenFocus = nil
+	w.mfd, w.active = surface{deck: NewDeck(w.cockpit, w.pfd.deck.Commands, window)}, w.pfd.deck
+	w.mfd.deck.windows = w
+	w.mfd.view = w.mfd.deck.WithTips(w.buildMFD(w.mfd.deck))
+	SetVisible(w.pfd.view, true)
+	if placement.Docked {
+		w.mfd.view.Hide()
+		w.pages.Add(w.mfd.view)
+		return
+	}
+	window.SetContent(w.mfd.view)
+	w.open(&w.mfd, placement.MFD)
+}
+
+func (w *Windows) dock(docked bool) {
+	placement := w.current()
+	placement.Docked = docked
+	w.apply(placement)
+	w.remember()
+}
+
+// current is where the windows are now: the user may have moved them.
+func (w *Windows) current() monitors.Placement {
+	placement := w.placement
+	for native, bounds := range map[*glfw.Window]*image.Rectangle{w.pfd.native: &placement.PFD, w.mfd.native: &placement.MFD} {
+		if native != nil && native.GetAttrib(glfw.Iconified) == glfw.False {
+			*bounds = monitors.Bounds(native)
+		}
+	}
+	return placement
+}
+
+func (w *Windows) remembered() *monitors.Placement {
+	all, err := w.record.Load()
+	w.cockpit.Alerts.Report("placement", err)
+	if placement, ok := all[w.layout.Key()]; ok {
+		return &placement
+	}
+	return nil
+}
+
+func (w *Windows) remember() {
+	key, placement := w.layout.Key(), w.placement
+	w.cockpit.Go(func(context.Context) error {
+		return w.record.Update(func(all *map[string]monitors.Placement) {
+			if *all == nil {
+				*all = map[string]monitors.Placement{}
+			}
+			(*all)[key] = placement
+		})
+	})
+}
+
+func (w *Windows) watchMonitors(ctx context.Context) error {
+	tick := time.NewTicker(monitorCheck)
+	defer tick.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-tick.C:
+			w.pfd.deck.later(w.followMonitors)
+		}
+	}
+}
+
+func (w *Windows) followMonitors() {
+	if layout := w.finder.Layout(); layout.Key() != w.layout.Key() {
+		w.layout = layout
+		w.apply(layout.Place(w.remembered()))
+	} else if now := w.current(); now != w.placement {
+		w.placement = now
+		w.remember()
+	}
+}
+
+func (w *Windows) quit() {
+	if w.pfd.deck.closed {
+		return
+	}
+	w.placement = w.current()
+	w.remember()
+	w.mfd.deck.Close()
+	w.pfd.deck.Close()
+	w.finder.Close()
+	w.app.Quit()
+}
+
+// Quit closes the windows. It may be called from any goroutine.
+func (w *Windows) Quit() { fyne.Do(w.quit) }
