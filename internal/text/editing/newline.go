@@ -1,0 +1,99 @@
+package editing
+
+import (
+	"regexp"
+	"strings"
+
+	"flightdeck/internal/text"
+	"flightdeck/internal/text/syntax"
+)
+
+// contextReach is as much of a line as decides the next one's indentation.
+const contextReach = 1024
+
+var (
+	// header is a statement whose body is the next line, unless a brace follows.
+	header = regexp.MustCompile(`^(?:(?:\} *)?(?:else +)?(?:if|for|foreach|while|await foreach) *\(.*\)|(?:\} *)?else)$`)
+	// openTag ends with an element that is not closed yet.
+	openTag   = regexp.MustCompile(`<[\w:.-]+(?:\s[^<>]*[^<>/])?\s*>$`)
+	caseLabel = regexp.MustCompile(`^(?:case\b.*|default):$`)
+)
+
+// codeBefore is a line's text up to an offset, trimmed.
+func (s State) codeBefore(offset int) string {
+	return strings.TrimSpace(s.Text.Slice(max(s.Text.LineStart(s.Text.LineAt(offset)), offset-contextReach), offset))
+}
+
+func (s State) governsNext(line int) bool {
+	code := s.codeBefore(s.Text.LineEnd(line))
+	return s.Syntax.Language.LineComment == "//" && header.MatchString(code) && strings.Count(code, "(") == strings.Count(code, ")")
+}
+
+// Newline breaks the line, and indents the new one.
+func (s State) Newline() Result {
+	return s.each("", func(o text.Selection) outcome {
+		start, line := o.Start(), s.Text.LineAt(o.Start())
+		lineStart := s.Text.LineStart(line)
+		if start <= s.Text.IndentEnd(line) && !s.blank(line) {
+			return replace(lineStart, o.End(), s.eol()+s.Text.Slice(lineStart, start))
+		}
+		end, indent := s.Text.SkipForward(o.End(), isBlank), s.Text.Slice(lineStart, min(start, s.Text.IndentEnd(line)))
+		if s.blank(line) {
+			return replace(lineStart, end, s.eol()+indent)
+		}
+		inner := s.eol() + s.indentAfter(start)
+		if s.splitsPair(start, end) {
+			return around(start, end, inner, s.eol()+indent)
+		}
+		return replace(start, end, inner)
+	})
+}
+
+func (s State) splitsPair(start, end int) bool {
+	code := s.codeBefore(start)
+	if s.Syntax.Language.Markup && openTag.MatchString(code) {
+		return s.Text.Slice(end, end+2) == "</"
+	}
+	i := strings.IndexByte(closers, s.Text.Byte(end))
+	return i >= 0 && strings.HasSuffix(code, openers[i:i+1]) && !s.InProse(start)
+}
+
+// indentAfter is what starts the line that follows a break at offset.
+func (s State) indentAfter(offset int) string {
+	line, code, language := s.Text.LineAt(offset), s.codeBefore(offset), s.Syntax.Language
+	switch {
+	case code == "":
+	case language == syntax.CSharp && strings.HasPrefix(code, "///"):
+		return s.indentOf(line) + "/// "
+	case s.InProse(offset):
+	case strings.ContainsAny(code[len(code)-1:], openers), language.ColonIndents && strings.HasSuffix(code, ":"),
+		language.Markup && openTag.MatchString(code), caseLabel.MatchString(code),
+		offset == s.Text.LineEnd(line) && s.governsNext(line):
+		return s.indentation(s.depth(line) + s.Style.Indent)
+	case strings.HasSuffix(code, ";"):
+		for line > 1 && s.governsNext(line-1) {
+			line--
+		}
+	}
+	return s.indentOf(line)
+}
+
+// LineBelow opens a line under each caret's.
+func (s State) LineBelow() Result {
+	return s.each("", func(o text.Selection) outcome {
+		end := End(s.Text, o.End())
+		return replace(end, end, s.eol()+s.indentAfter(end))
+	})
+}
+
+// LineAbove opens a line over each caret's.
+func (s State) LineAbove() Result {
+	return s.each("", func(o text.Selection) outcome {
+		line := s.Text.LineAt(o.Start())
+		indent, start := s.indentOf(line), s.Text.LineStart(line)
+		if strings.IndexByte(closers, s.Text.Byte(s.Text.IndentEnd(line))) >= 0 {
+			indent = s.indentation(s.depth(line) + s.Style.Indent)
+		}
+		return around(start, start, indent, s.eol())
+	})
+}

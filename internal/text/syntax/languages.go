@@ -1,0 +1,152 @@
+// Package syntax colours source text one line at a time. A line's colours depend
+// only on its text and a small State, so a keystroke never lexes a whole file,
+// which rules out the general highlighting libraries. It knows the shape of
+// tokens and nothing of their meaning: that is Roslyn's to say.
+package syntax
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Language describes how one kind of file is written.
+type Language struct {
+	Name        string
+	LineComment string
+	// BlockComment opens and closes a comment, where there is no LineComment.
+	BlockComment [2]string
+	// Quotes are the characters that are typed in pairs.
+	Quotes string
+	// ColonIndents is set where a line that ends in a colon opens a block.
+	ColonIndents bool
+	// Markup is set for XML and its kin.
+	Markup bool
+
+	extensions string
+	words      map[string]Kind
+	regions    []region
+	directive  byte // starts a preprocessor line
+	keyMark    byte // follows the key of a key-value pair
+	embedded   *Language
+}
+
+// region is a string or comment. Longer openers come before their prefixes.
+type region struct {
+	open, close string // no close: to the end of the line
+	kind        Kind
+	escapes     bool // a backslash hides the next character
+	doubled     bool // a doubled close is no close
+	multiline   bool
+	raw         bool   // closed by as many quotes as opened it
+	hole        string // opens code that runs to the matching brace
+	character   bool   // holds one character, or else is no region at all
+}
+
+func words(keywords, control string) map[string]Kind {
+	kinds := map[string]Kind{}
+	for kind, list := range map[Kind]string{Keyword: keywords, Control: control} {
+		for word := range strings.FieldsSeq(list) {
+			kinds[word] = kind
+		}
+	}
+	return kinds
+}
+
+var (
+	slashComment = region{open: "//", kind: Comment}
+	starComment  = region{open: "/*", close: "*/", kind: Comment, multiline: true}
+	hashComment  = region{open: "#", kind: Comment}
+	doubleQuoted = region{open: `"`, close: `"`, kind: String, escapes: true}
+	singleQuoted = region{open: `'`, close: `'`, kind: String, escapes: true}
+	character    = region{open: `'`, close: `'`, kind: String, escapes: true, character: true}
+	tripleDouble = region{open: `"""`, close: `"""`, kind: String, escapes: true, multiline: true}
+	tripleSingle = region{open: `'''`, close: `'''`, kind: String, multiline: true}
+	xmlRegions   = []region{
+		{open: "<!--", close: "-->", kind: Comment, multiline: true},
+		{open: "<![CDATA[", close: "]]>", kind: String, multiline: true},
+	}
+	dotnetStrings = []region{
+		{open: `$$"""`, close: `"`, kind: String, multiline: true, raw: true},
+		{open: `$"""`, close: `"`, kind: String, multiline: true, raw: true, hole: "{"},
+		{open: `"""`, close: `"`, kind: String, multiline: true, raw: true},
+		{open: `$@"`, close: `"`, kind: String, multiline: true, doubled: true, hole: "{"},
+		{open: `@$"`, close: `"`, kind: String, multiline: true, doubled: true, hole: "{"},
+		{open: `@"`, close: `"`, kind: String, multiline: true, doubled: true},
+		{open: `$"`, close: `"`, kind: String, escapes: true, hole: "{"},
+		doubleQuoted, character,
+	}
+)
+
+// CSharp is the language that Roslyn's features apply to.
+var CSharp = &Language{
+	Name: "C#", extensions: ".cs .csx", LineComment: "//", Quotes: `"'`, directive: '#',
+	regions: append([]region{slashComment, starComment}, dotnetStrings...),
+	words: words(`abstract and as async base bool byte char checked class const decimal default delegate double dynamic enum
+		event explicit extern false fixed float get global implicit in init int interface internal is lock long nameof namespace
+		new nint not nuint null object operator or out override params partial private protected public readonly record ref
+		required sbyte scoped sealed set short sizeof stackalloc static string struct this true typeof uint ulong unchecked
+		unsafe ushort using var virtual void volatile where with`,
+		`await break case catch continue do else finally for foreach goto if return switch throw try when while yield`),
+}
+
+// Plain is the language of any other file.
+var Plain = &Language{Name: "Plain text"}
+
+var languages = []*Language{CSharp, {
+	Name: "F#", extensions: ".fs .fsi .fsx", LineComment: "//", Quotes: `"`, directive: '#',
+	regions: append([]region{
+		slashComment, {open: "(*)", kind: Text, character: true}, {open: "(*", close: "*)", kind: Comment, multiline: true},
+	}, dotnetStrings...),
+	words: words(`abstract and as assert base begin class default delegate downcast end exception extern false fun function
+		global in inherit inline interface internal lazy let member module mutable namespace new not null of open or override
+		private public rec static struct true type upcast use val void`,
+		`async do done downto elif else finally for if match return task then to try when while with yield`),
+}, {
+	Name: "Go", extensions: ".go", LineComment: "//", Quotes: "\"'`",
+	regions: []region{slashComment, starComment, doubleQuoted, character, {open: "`", close: "`", kind: String, multiline: true}},
+	words: words(`any bool byte chan const error false float32 float64 func import int int8 int16 int32 int64 interface iota map nil
+		package rune string struct true type uint uint8 uint16 uint32 uint64 uintptr var`,
+		`break case continue default defer else fallthrough for go goto if range return select switch`),
+}, {
+	Name: "Python", extensions: ".py .pyi .pyw", LineComment: "#", Quotes: `"'`, ColonIndents: true,
+	regions: []region{hashComment, tripleDouble, tripleSingle, doubleQuoted, singleQuoted},
+	words: words(`False None True and as async class def del from global import in is lambda nonlocal not or self`,
+		`assert await break case continue elif else except finally for if match pass raise return try while with yield`),
+}, {
+	Name: "JavaScript", extensions: ".js .mjs .cjs .jsx .ts .mts .cts .tsx", LineComment: "//", Quotes: "\"'`",
+	regions: []region{
+		slashComment, starComment, doubleQuoted, singleQuoted,
+		{open: "`", close: "`", kind: String, escapes: true, multiline: true, hole: "${"},
+	},
+	words: words(`as async class const delete enum export extends false from function implements import in instanceof interface
+		let new null of private public readonly static super this true type typeof undefined var void`,
+		`await break case catch continue default do else finally for if return switch throw try while yield`),
+}, {
+	Name: "JSON", extensions: ".json .jsonc .jsonl .slnf .webmanifest", LineComment: "//", Quotes: `"`, keyMark: ':',
+	regions: []region{slashComment, starComment, doubleQuoted}, words: words("true false null", ""),
+}, {
+	Name: "TOML", extensions: ".toml .editorconfig .globalconfig .ini", LineComment: "#", Quotes: `"'`, keyMark: '=', directive: '[',
+	regions: []region{hashComment, tripleDouble, tripleSingle, doubleQuoted, {open: "'", close: "'", kind: String}},
+	words:   words("true false inf nan", ""),
+}, {
+	Name: "YAML", extensions: ".yaml .yml", LineComment: "#", Quotes: `"`, keyMark: ':', ColonIndents: true,
+	regions: []region{hashComment, doubleQuoted}, words: words("true false null", ""),
+}, {
+	Name: "XML", BlockComment: [2]string{"<!--", "-->"}, Quotes: `"`, Markup: true, regions: xmlRegions,
+	extensions: ".xml .csproj .fsproj .vbproj .proj .props .targets .slnx .config .resx .nuspec .xaml .axaml .svg .html .htm .runsettings",
+}, {
+	Name: "Razor", extensions: ".razor .cshtml", BlockComment: [2]string{"@*", "*@"}, Quotes: `"`, Markup: true, embedded: CSharp,
+	regions: append([]region{{open: "@*", close: "*@", kind: Comment, multiline: true}}, xmlRegions...),
+}}
+
+// For picks a language by a file's name.
+func For(file string) *Language {
+	extension := strings.ToLower(filepath.Ext(file))
+	for _, language := range languages {
+		if slices.Contains(strings.Fields(language.extensions), extension) {
+			return language
+		}
+	}
+	return Plain
+}
