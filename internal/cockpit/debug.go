@@ -1,8 +1,146 @@
 package cockpit
 
-// Debug is the one debug state of person and agent.
-type Debug struct{ c *Cockpit }
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
 
-func newDebug(c *Cockpit) *Debug { return &Debug{c: c} }
+	"flightdeck/dap"
+)
 
-func (*Debug) start() {}
+// Debug is the one debug state of person and agent. Its Topic is that of the
+// session in focus: the one that was last started or last stopped.
+type Debug struct {
+	Topic[DebugState]
+
+	Breakpoints *Breakpoints
+	// Bindings says where each point has bound, by a breakpoint's ID or an
+	// ObserverKey. A point that no run has seen is absent.
+	Bindings Topic[map[string]dap.Binding]
+	// Hits counts, by ID, the hits of breakpoints and tracepoints since F5.
+	Hits      Topic[map[string]int]
+	Trace     *TraceLog
+	Snapshots *Snapshots
+	Inspector *Inspector
+	Console   *DebugConsole
+	Processes *dap.Registry
+
+	c        *Cockpit
+	settings Topic[DebugSettings]
+	// points counts the changes to what the sessions are to stop at or observe.
+	points Topic[int]
+
+	mu        sync.Mutex
+	sessions  []*DebugSession // the first is that of F5
+	focus     *DebugSession
+	observers map[string][]Observer
+}
+
+func newDebug(c *Cockpit) *Debug {
+	d := &Debug{c: c, observers: map[string][]Observer{}, Processes: dap.NewRegistry(c.personalFile("processes.json"))}
+	d.Breakpoints, d.Trace, d.Snapshots = newBreakpoints(d), &TraceLog{d: d}, &Snapshots{d: d}
+	d.Inspector, d.Console = newInspector(d), newDebugConsole(d)
+	d.focus = newDebugSession(d, "", c.Output)
+	d.sessions = []*DebugSession{d.focus}
+	d.Set(d.focus.Get())
+	return d
+}
+
+func (d *Debug) start() {
+	d.followSettings()
+	d.Breakpoints.start()
+	d.c.Documents.Changed.Subscribe(func(change Change) {
+		for _, s := range d.Sessions() {
+			s.drift.note(change)
+		}
+	})
+	d.c.Go(func(ctx context.Context) error {
+		d.points.Follow(ctx, func(int) { _ = d.Sync(ctx) }) // a session that fails says so itself
+		return nil
+	})
+	d.c.Go(func(context.Context) error { return d.Processes.Reap() })
+	if d.c.Options.GUI {
+		d.Inspector.start()
+		d.c.Go(d.showFrames)
+	}
+	d.c.onClose(func() {
+		for _, s := range d.Sessions() {
+			s.Stop()
+		}
+	})
+}
+
+// showFrames brings the editor to each frame that gets selected.
+func (d *Debug) showFrames(ctx context.Context) error {
+	shown := 0
+	d.Follow(ctx, func(state DebugState) {
+		if frame := state.Frame; state.selection != shown && frame.File != "" {
+			shown = state.selection
+			d.c.Alerts.Notify(d.c.Documents.Open(frame.File, frame.Line, frame.Column))
+		}
+	})
+	return nil
+}
+
+// Main is the session of F5.
+func (d *Debug) Main() *DebugSession { return d.Sessions()[0] }
+
+// Current is the session in focus.
+func (d *Debug) Current() *DebugSession {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.focus
+}
+
+// Sessions lists every session, running or not.
+func (d *Debug) Sessions() []*DebugSession {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.sessions
+}
+
+// Session finds a service's session. The empty name is the session in focus.
+func (d *Debug) Session(service string) (*DebugSession, error) {
+	if service == "" {
+		return d.Current(), nil
+	}
+	var known []string
+	for _, s := range d.Sessions()[1:] {
+		if s.Service == service {
+			return s, nil
+		}
+		known = append(known, s.Service)
+	}
+	if len(known) == 0 {
+		return nil, Fail("service_not_found", "no service %q is being debugged: leave out service to reach the launched program", service)
+	}
+	return nil, Fail("service_not_found", "no service %q is being debugged: choose one of %s", service, strings.Join(known, ", "))
+}
+
+// SessionFor gives a service its session, which has output of its own and shares
+// the breakpoints and observers. The same name always gives the same session.
+func (d *Debug) SessionFor(service string) *DebugSession {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if i := slices.IndexFunc(d.sessions, func(s *DebugSession) bool { return s.Service == service }); i >= 0 {
+		return d.sessions[i]
+	}
+	s, limits := newDebugSession(d, service, newOutput()), d.Limits()
+	s.Output.SetLimits(limits.MaxOutputBytes, limits.MaxOutputEntry)
+	d.sessions = append(slices.Clip(d.sessions), s)
+	return s
+}
+
+// publish passes on a session's state if it has the focus, or takes it.
+func (d *Debug) publish(s *DebugSession, take bool) {
+	d.mu.Lock()
+	if take {
+		d.focus = s
+	}
+	focused := d.focus == s
+	d.mu.Unlock()
+	if focused {
+		d.Update(func(DebugState) DebugState { return d.Current().Get() })
+	}
+}

@@ -1,0 +1,38 @@
+package dap
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Difference is how one list of variables became another. Each part is in order of name.
+type Difference struct {
+	Added, Removed []Variable
+	Changed        []Alteration
+	Unchanged      int
+}
+
+// Alteration is a variable whose value or type differs.
+type Alteration struct{ Before, After Variable }
+
+// Compare matches variables by name.
+func Compare(before, after []Variable) (d Difference) {
+	byName := func(a, b Variable) int { return cmp.Compare(a.Name, b.Name) }
+	before, after = slices.SortedStableFunc(slices.Values(before), byName), slices.SortedStableFunc(slices.Values(after), byName)
+	for len(before) > 0 || len(after) > 0 {
+		switch {
+		case len(after) == 0 || len(before) > 0 && before[0].Name < after[0].Name:
+			d.Removed, before = append(d.Removed, before[0]), before[1:]
+		case len(before) == 0 || after[0].Name < before[0].Name:
+			d.Added, after = append(d.Added, after[0]), after[1:]
+		default:
+			if before[0].Value == after[0].Value && before[0].Type == after[0].Type {
+				d.Unchanged++
+			} else {
+				d.Changed = append(d.Changed, Alteration{before[0], after[0]})
+			}
+			before, after = before[1:], after[1:]
+		}
+	}
+	return d
+}

@@ -1,0 +1,146 @@
+package cockpit
+
+import (
+	"context"
+	"slices"
+
+	"flightdeck/dap"
+)
+
+// Move resumes the program by one of dap.Session's Continue and Step methods,
+// once the adapter has every breakpoint set so far. Thread 0 is the selected one.
+func (s *DebugSession) Move(ctx context.Context, thread int, how func(*dap.Session, context.Context, int) error) error {
+	client, state, err := s.Paused()
+	if err != nil {
+		return err
+	}
+	if thread == 0 {
+		thread = state.Thread
+	}
+	if err := s.sync(ctx); err != nil {
+		return err
+	}
+	return how(client, ctx, thread)
+}
+
+// StepInto enters one of the calls that dap.Session.StepTargets lists; nil is the first.
+func (s *DebugSession) StepInto(ctx context.Context, thread int, target *int) error {
+	return s.Move(ctx, thread, func(client *dap.Session, ctx context.Context, thread int) error {
+		return client.StepInto(ctx, thread, target)
+	})
+}
+
+// RunTo resumes the program until it reaches a line.
+func (s *DebugSession) RunTo(ctx context.Context, file string, line int) error {
+	return s.Move(ctx, 0, func(client *dap.Session, ctx context.Context, _ int) error {
+		return client.RunTo(ctx, file, s.drift.toBuilt(file, line))
+	})
+}
+
+// Jump makes a line the next statement.
+func (s *DebugSession) Jump(ctx context.Context, file string, line int) error {
+	return s.Move(ctx, 0, func(client *dap.Session, ctx context.Context, thread int) error {
+		return client.Jump(ctx, thread, file, s.drift.toBuilt(file, line))
+	})
+}
+
+// Pause asks the program to stop. Thread 0 is any.
+func (s *DebugSession) Pause(ctx context.Context, thread int) error {
+	client, err := s.Client()
+	if err != nil {
+		return err
+	} else if s.Get().NoDebug {
+		return Fail(dap.CodeWrongState, "the program runs without the debugger, so it cannot pause: stop it and start debugging")
+	}
+	return client.Pause(ctx, thread)
+}
+
+// AwaitStop returns at the next stop or exit, or at once if nothing is running.
+func (s *DebugSession) AwaitStop(ctx context.Context) (DebugState, error) {
+	return s.Wait(ctx, DebugState.Settled)
+}
+
+// Stack gives up to levels frames of a thread; 0 is the selected thread, and all frames.
+func (s *DebugSession) Stack(ctx context.Context, thread, levels int) ([]dap.Frame, error) {
+	client, state, err := s.Paused()
+	if err != nil {
+		return nil, err
+	}
+	if thread == 0 {
+		thread = state.Thread
+	}
+	frames, err := client.Stack(ctx, thread, levels)
+	return s.drift.frames(frames), err
+}
+
+// SelectThread shows a thread's whole stack.
+func (s *DebugSession) SelectThread(ctx context.Context, thread int) error {
+	stop := s.Get().Stop
+	frames, err := s.Stack(ctx, thread, 0)
+	if err == nil {
+		s.change(func(state DebugState) DebugState {
+			if state.Stop != stop {
+				return state
+			}
+			return state.selectThread(thread, frames)
+		})
+	}
+	return err
+}
+
+// SelectFrame makes a frame of the shown stack the one that values are read in.
+func (s *DebugSession) SelectFrame(id int) {
+	s.change(func(state DebugState) DebugState {
+		if i := slices.IndexFunc(state.Frames, func(f dap.Frame) bool { return f.ID == id && !f.Label }); i >= 0 {
+			return state.selectFrame(state.Frames[i])
+		}
+		return state
+	})
+}
+
+// Evaluate gives an expression's value in a frame; 0 is the selected one.
+func (s *DebugSession) Evaluate(ctx context.Context, frame int, expression, purpose string) (dap.Variable, error) {
+	client, state, err := s.Paused()
+	if err != nil {
+		return dap.Variable{}, err
+	}
+	if frame == 0 {
+		frame = state.Frame.ID
+	}
+	if purpose == dap.ForConsole { // it may assign
+		defer s.d.Inspector.invalidate()
+	}
+	return client.Evaluate(ctx, frame, expression, purpose)
+}
+
+// SetVariable gives a child of reference the value of an expression.
+func (s *DebugSession) SetVariable(ctx context.Context, reference int, name, value string) (dap.Variable, error) {
+	client, _, err := s.Paused()
+	if err != nil {
+		return dap.Variable{}, err
+	}
+	defer s.d.Inspector.invalidate()
+	return client.SetVariable(ctx, reference, name, value)
+}
+
+// FullText gives the whole of a value that lists show cut short or escaped.
+func (s *DebugSession) FullText(ctx context.Context, v dap.Variable) string {
+	if client, err := s.Client(); err == nil && v.Expression != "" && v.Type == "string" && client.Capabilities().Observers {
+		if whole, err := client.Evaluate(ctx, v.Frame, v.Expression+",nq", dap.ForClipboard); err == nil {
+			return whole.Value
+		}
+	}
+	return dap.Unquote(v.Value)
+}
+
+// Input types text on the program's terminal.
+func (s *DebugSession) Input(ctx context.Context, text string) error {
+	client, err := s.Client()
+	if err != nil {
+		return err
+	}
+	if err = client.Call(ctx, "flightdeck/input", map[string]string{"text": text}, nil); Code(err) == dap.CodeRefused {
+		return Fail(dap.CodeUnsupported, "the program takes no input here; only one launched under Flightdeck's own debugger does (%w)", err)
+	}
+	return err
+}

@@ -1,0 +1,154 @@
+package cockpit
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"time"
+
+	"flightdeck/internal/settings"
+	"flightdeck/internal/store"
+)
+
+// The .NET debug adapters that settings can choose.
+const (
+	AdapterOwn        = "flightdeck"
+	AdapterNetcoredbg = "netcoredbg"
+	AdapterDncdbg     = "dncdbg"
+)
+
+// DebugSettings is the [debug] table of settings.toml.
+type DebugSettings struct {
+	Adapter        string            `toml:"adapter"`
+	NetcoredbgPath string            `toml:"netcoredbg_path"`
+	JustMyCode     bool              `toml:"just_my_code"`
+	SourceFileMap  map[string]string `toml:"source_file_map"`
+
+	EvaluationSeconds  float64 `toml:"evaluation_timeout_seconds"`
+	TraceSeconds       float64 `toml:"tracepoint_timeout_seconds"`
+	TraceInterval      float64 `toml:"tracepoint_interval_seconds"`
+	StopWaitSeconds    float64 `toml:"stop_wait_seconds"`
+	MaxTraceEntries    int     `toml:"max_trace_entries"`
+	MaxSnapshots       int     `toml:"max_snapshots"`
+	MaxVarsPerSnapshot int     `toml:"max_vars_per_snapshot"`
+	MaxOutputBytes     int     `toml:"max_output_bytes"`
+	MaxOutputEntry     int     `toml:"max_output_entry"`
+	StackTraceDelayMs  int     `toml:"stacktrace_delay_ms"`
+}
+
+// The defaults of the limits are netcoredbg-mcp's, which its users' habits rest on.
+func defaultDebugSettings() DebugSettings {
+	return DebugSettings{
+		JustMyCode: true, EvaluationSeconds: 5, TraceSeconds: 0.5, TraceInterval: 0.1, StopWaitSeconds: 30,
+		MaxTraceEntries: 1000, MaxSnapshots: 20, MaxVarsPerSnapshot: 200,
+		MaxOutputBytes: defaultOutputBytes, MaxOutputEntry: defaultLineBytes,
+	}
+}
+
+// debugLimit is a number of DebugSettings.
+type debugLimit struct {
+	key, variable string
+	least         float64
+	seconds       *float64
+	count         *int
+}
+
+func (s *DebugSettings) limits() []debugLimit {
+	const aMillisecond = 0.001
+	return []debugLimit{
+		{"evaluation_timeout_seconds", "", aMillisecond, &s.EvaluationSeconds, nil},
+		{"tracepoint_timeout_seconds", "NETCOREDBG_EVALUATE_TIMEOUT", aMillisecond, &s.TraceSeconds, nil},
+		{"tracepoint_interval_seconds", "NETCOREDBG_RATE_LIMIT_INTERVAL", 0, &s.TraceInterval, nil},
+		{"stop_wait_seconds", "", aMillisecond, &s.StopWaitSeconds, nil},
+		{"max_trace_entries", "NETCOREDBG_MAX_TRACE_ENTRIES", 1, nil, &s.MaxTraceEntries},
+		{"max_snapshots", "NETCOREDBG_MAX_SNAPSHOTS", 1, nil, &s.MaxSnapshots},
+		{"max_vars_per_snapshot", "NETCOREDBG_MAX_VARS_PER_SNAPSHOT", 1, nil, &s.MaxVarsPerSnapshot},
+		{"max_output_bytes", "NETCOREDBG_MAX_OUTPUT_BYTES", 1, nil, &s.MaxOutputBytes},
+		{"max_output_entry", "NETCOREDBG_MAX_OUTPUT_ENTRY", 1, nil, &s.MaxOutputEntry},
+		{"stacktrace_delay_ms", "NETCOREDBG_STACKTRACE_DELAY_MS", 0, nil, &s.StackTraceDelayMs},
+	}
+}
+
+func (l debugLimit) get() float64 {
+	if l.count != nil {
+		return float64(*l.count)
+	}
+	return *l.seconds
+}
+
+func (l debugLimit) allows(value float64) bool { return value >= l.least && value <= math.MaxInt32 }
+
+func (l debugLimit) readVariable() error {
+	text := os.Getenv(l.variable)
+	if text == "" {
+		return nil
+	}
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil || !l.allows(value) {
+		return fmt.Errorf("%s=%s is ignored: give a number from %v to %d", l.variable, text, l.least, math.MaxInt32)
+	}
+	if l.count != nil {
+		*l.count = int(value)
+	} else {
+		*l.seconds = value
+	}
+	return nil
+}
+
+// readDebugSettings overlays the defaults with each file, and then the environment.
+// A file or variable with a fault is named in the error, and left out.
+func readDebugSettings(layers settings.Layers) (s DebugSettings, err error) {
+	s = defaultDebugSettings()
+	for _, layer := range layers {
+		file := struct {
+			Debug DebugSettings `toml:"debug"`
+		}{s}
+		fault := layer.Decode(&file)
+		if fault == nil {
+			fault = file.Debug.check(layer)
+		}
+		if err = errors.Join(err, fault); fault == nil {
+			s = file.Debug
+		}
+	}
+	for _, limit := range s.limits() {
+		err = errors.Join(err, limit.readVariable())
+	}
+	return s, err
+}
+
+func (s *DebugSettings) check(layer settings.Layer) error {
+	problem := func(key, format string, args ...any) error {
+		return &store.Problem{File: layer.File, Line: layer.LineOf("debug", key), Message: "debug." + key + " " + fmt.Sprintf(format, args...)}
+	}
+	if !slices.Contains([]string{"", AdapterOwn, AdapterNetcoredbg, AdapterDncdbg}, s.Adapter) {
+		return problem("adapter", "is %q: choose %s, %s or %s", s.Adapter, AdapterOwn, AdapterNetcoredbg, AdapterDncdbg)
+	}
+	for _, limit := range s.limits() {
+		if !limit.allows(limit.get()) {
+			return problem(limit.key, "is %v: give a number from %v to %d", limit.get(), limit.least, math.MaxInt32)
+		}
+	}
+	return nil
+}
+
+func (d *Debug) followSettings() {
+	d.c.Settings.Apply("debug", func(layers settings.Layers) error {
+		now, err := readDebugSettings(layers)
+		d.settings.Set(now)
+		for _, s := range d.Sessions() {
+			s.Output.SetLimits(now.MaxOutputBytes, now.MaxOutputEntry)
+		}
+		d.pointsChanged()
+		return err
+	})
+}
+
+// Limits gives the settings in force.
+func (d *Debug) Limits() DebugSettings { return d.settings.Get() }
+
+// Seconds converts a limit.
+func Seconds(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }

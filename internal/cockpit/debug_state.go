@@ -1,0 +1,82 @@
+package cockpit
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"flightdeck/dap"
+)
+
+// pathLength is more stops than a flow map can tell apart.
+const pathLength = 1000
+
+// Place is a span of source.
+type Place struct {
+	File                             string
+	Line, Column, EndLine, EndColumn int
+}
+
+// DebugState is a debug session at one moment. Its lines are those of the open
+// buffers, even where they have been edited since the program was built.
+type DebugState struct {
+	dap.State
+	Service string // empty for the session of F5
+	Title   string // what is being debugged
+	Run     int    // counts the session's runs
+	// NoDebug means that the program merely runs; Attached, that it was not started here.
+	NoDebug, Attached bool
+
+	// While stopped: the selected thread, its stack and the selected frame.
+	Thread int
+	Frames []dap.Frame
+	Frame  dap.Frame
+	// Path holds the stops that led here, oldest first. It starts afresh when
+	// the program runs on to a breakpoint in another function.
+	Path []Place
+
+	selection int    // differs each time a frame is selected
+	function  string // of the last place in Path
+}
+
+var selections atomic.Int64
+
+// Settled reports whether the program is neither starting nor running.
+func (s DebugState) Settled() bool { return s.Phase == dap.Stopped || !s.Active() }
+
+// follow takes in the adapter's state, with its frames in the buffers' terms.
+func (s DebugState) follow(now dap.State, translate func([]dap.Frame) []dap.Frame) DebugState {
+	same := now.Stop == s.Stop
+	s.State = now
+	switch {
+	case !now.Active():
+		s.Thread, s.Frames, s.Frame, s.Path = 0, nil, dap.Frame{}, nil
+	case same:
+	case now.Stop == nil:
+		s.Thread, s.Frames, s.Frame = 0, nil, dap.Frame{}
+	default:
+		s = s.selectThread(now.Stop.Thread, translate(now.Stop.Frames)).extendPath()
+	}
+	return s
+}
+
+func (s DebugState) selectThread(thread int, frames []dap.Frame) DebugState {
+	s.Thread, s.Frames = thread, frames
+	return s.selectFrame(dap.FirstWithSource(frames))
+}
+
+func (s DebugState) selectFrame(frame dap.Frame) DebugState {
+	s.Frame, s.selection = frame, int(selections.Add(1))
+	return s
+}
+
+func (s DebugState) extendPath() DebugState {
+	f := s.Frame
+	if s.Stop.Reason != dap.ReasonStep && f.Name != s.function {
+		s.Path = nil
+	}
+	if s.function = f.Name; f.File != "" {
+		kept := s.Path[max(0, len(s.Path)-pathLength+1):]
+		s.Path = append(slices.Clip(kept), Place{f.File, f.Line, f.Column, f.EndLine, f.EndColumn})
+	}
+	return s
+}
