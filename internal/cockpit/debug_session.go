@@ -35,9 +35,8 @@ type DebugSession struct {
 	d     *Debug
 	drift *drift
 
-	mu       sync.Mutex
-	run      *debugRun // nil while idle
-	launched *Launched // what Restart repeats
+	mu  sync.Mutex
+	run *debugRun // nil while idle
 
 	bindings map[string]dap.Binding // changed only within an update of Debug.Bindings
 }

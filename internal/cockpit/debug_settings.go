@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -122,7 +123,11 @@ func readDebugSettings(layers settings.Layers) (s DebugSettings, err error) {
 
 func (s *DebugSettings) check(layer settings.Layer) error {
 	problem := func(key, format string, args ...any) error {
-		return &store.Problem{File: layer.File, Line: layer.LineOf("debug", key), Message: "debug." + key + " " + fmt.Sprintf(format, args...)}
+		line := 0
+		if at := regexp.MustCompile(`\b` + key + `"?\s*=`).FindIndex(layer.Text); at != nil {
+			line = store.LineAt(layer.Text, at[0])
+		}
+		return &store.Problem{File: layer.File, Line: line, Message: "debug." + key + " " + fmt.Sprintf(format, args...)}
 	}
 	if !slices.Contains([]string{"", AdapterOwn, AdapterNetcoredbg, AdapterDncdbg}, s.Adapter) {
 		return problem("adapter", "is %q: choose %s, %s or %s", s.Adapter, AdapterOwn, AdapterNetcoredbg, AdapterDncdbg)

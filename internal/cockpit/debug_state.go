@@ -14,6 +14,8 @@ const pathLength = 1000
 type Place struct {
 	File                             string
 	Line, Column, EndLine, EndColumn int
+	// Stepped means that a step ended here, so nothing was passed unseen since the place before.
+	Stepped bool
 }
 
 // DebugState is a debug session at one moment. Its lines are those of the open
@@ -76,7 +78,7 @@ func (s DebugState) extendPath() DebugState {
 	}
 	if s.function = f.Name; f.File != "" {
 		kept := s.Path[max(0, len(s.Path)-pathLength+1):]
-		s.Path = append(slices.Clip(kept), Place{f.File, f.Line, f.Column, f.EndLine, f.EndColumn})
+		s.Path = append(slices.Clip(kept), Place{f.File, f.Line, f.Column, f.EndLine, f.EndColumn, s.Stop.Reason == dap.ReasonStep})
 	}
 	return s
 }
