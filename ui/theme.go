@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"flightdeck/assets/fonts"
+	"flightdeck/internal/palette"
 )
 
 // Tone names a colour of the theme. Ask Color for its value at each refresh,
@@ -53,16 +54,6 @@ const (
 	Gap       float32 = 12
 )
 
-// tones holds each colour as {dark, light}.
-var tones = map[Tone][2]uint32{
-	Canvas: {0x0e1116, 0xffffff}, Panel: {0x151a21, 0xf3f5f8}, Raised: {0x1d242e, 0xe6eaf0}, Border: {0x28303b, 0xd0d7e0},
-	Ink: {0xd5dbe3, 0x1d242e}, Muted: {0x8590a0, 0x596575}, Faint: {0x566070, 0x8d98a7},
-	Cyan: {0x4cc9f0, 0x0676a3}, Magenta: {0xe070f0, 0xa521b8}, Green: {0x4ade80, 0x15803d},
-	Amber: {0xfbbf24, 0xa15c07}, Red: {0xf87171, 0xc62828},
-	CodeKeyword: {0x82aaff, 0x1f4fc4}, CodeType: {0x6fdcb8, 0x0d7a63}, CodeMethod: {0xe9d58c, 0x7a5b0d},
-	CodeString: {0xe3a37c, 0xa8431a}, CodeNumber: {0xb9d99b, 0x3c7a1b}, CodeComment: {0x6c7889, 0x6f7b8a},
-}
-
 // stock gives Fyne's own widgets our colours, each at an opacity.
 var stock = map[fyne.ThemeColorName]struct {
 	tone    Tone
@@ -92,11 +83,13 @@ func Color(tone Tone) color.NRGBA { return Tint(tone, 1) }
 
 // Tint is a tone at an opacity from 0 to 1, for washes behind text.
 func Tint(tone Tone, opacity float32) color.NRGBA {
-	var current cockpitTheme
-	if app := fyne.CurrentApp(); app != nil {
-		current, _ = app.Settings().Theme().(cockpitTheme)
-	}
-	return current.tint(tone, opacity)
+	return cockpitTheme{Light()}.tint(tone, opacity)
+}
+
+// Light reports whether the light theme is on.
+func Light() bool {
+	app := fyne.CurrentApp()
+	return app != nil && app.Settings().Theme() == Theme(true)
 }
 
 // Theme is the cockpit's look, dark or light.
@@ -105,16 +98,14 @@ func Theme(light bool) fyne.Theme { return cockpitTheme{light} }
 type cockpitTheme struct{ light bool }
 
 func (t cockpitTheme) tint(tone Tone, opacity float32) color.NRGBA {
-	rgb := tones[tone][0]
-	if t.light {
-		rgb = tones[tone][1]
-	}
-	return color.NRGBA{R: uint8(rgb >> 16), G: uint8(rgb >> 8), B: uint8(rgb), A: uint8(opacity * 255)}
+	c, _ := palette.Color(string(tone), t.light)
+	c.A = uint8(opacity * 255)
+	return c
 }
 
 func (t cockpitTheme) Color(name fyne.ThemeColorName, _ fyne.ThemeVariant) color.Color {
-	if _, ours := tones[name]; ours {
-		return t.tint(name, 1)
+	if c, ours := palette.Color(string(name), t.light); ours {
+		return c
 	}
 	if mapped, ok := stock[name]; ok {
 		return t.tint(mapped.tone, mapped.opacity)

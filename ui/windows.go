@@ -220,3 +220,6 @@ func (w *Windows) quit() {
 
 // Quit closes the windows. It may be called from any goroutine.
 func (w *Windows) Quit() { fyne.Do(w.quit) }
+
+// Summon brings the PFD forward. It may be called from any goroutine.
+func (w *Windows) Summon() { w.pfd.deck.later(w.pfd.deck.Window.RequestFocus) }

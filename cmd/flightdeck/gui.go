@@ -4,13 +4,18 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
 
 	"flightdeck/assets"
+	"flightdeck/internal/agent"
+	"flightdeck/internal/agent/link"
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/proc"
 	"flightdeck/mfd"
@@ -21,8 +26,16 @@ import (
 const appID = "dev.flightdeck.Flightdeck"
 
 func openWindows(ctx context.Context, options cockpit.Options) error {
-	c, err := cockpit.Open(options)
-	if err != nil {
+	if runtime.GOOS == "linux" && os.Getenv("DISPLAY") == "" {
+		return errors.New("there is no display to open windows on (DISPLAY is not set); the subcommands need none")
+	}
+	log, closeLog := agent.OpenLog()
+	defer closeLog()
+	host, err := link.OpenWindow(ctx, link.Config{Cockpit: options, Version: version, Log: log})
+	if errors.Is(err, link.ErrAlreadyOpen) {
+		fmt.Fprintln(os.Stderr, "flightdeck:", err)
+		return nil
+	} else if err != nil {
 		return err
 	}
 	app.SetMetadata(fyne.AppMetadata{
@@ -30,10 +43,11 @@ func openWindows(ctx context.Context, options cockpit.Options) error {
 		Icon: fyne.NewStaticResource("icon.png", assets.Icon), Migrations: map[string]bool{"fyneDo": true},
 	})
 	application := app.NewWithID(appID)
-	windows := ui.ShowWindows(application, c, pfd.New, mfd.New)
+	windows := ui.ShowWindows(application, host.Cockpit, pfd.New, mfd.New)
 	defer context.AfterFunc(ctx, windows.Quit)()
+	host.Summoned.Subscribe(func(struct{}) { windows.Summon() })
 	application.Run()
-	c.Close()
+	host.Close()
 	if windows.Next == "" {
 		return nil
 	}

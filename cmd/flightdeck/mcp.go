@@ -1,5 +1,64 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"os"
+	"path/filepath"
+	"slices"
 
-func mcpCommand() *cobra.Command { return &cobra.Command{Use: "mcp"} }
+	"github.com/spf13/cobra"
+
+	"flightdeck/internal/agent"
+	"flightdeck/internal/agent/link"
+	"flightdeck/internal/cockpit"
+)
+
+func mcpCommand() *cobra.Command {
+	var project string
+	var fromCwd bool
+	cmd := &cobra.Command{
+		Use:     "mcp",
+		Short:   "Serve the cockpit to a coding agent over MCP, on standard input and output",
+		Long:    "Joins the open cockpit of the workspace, or else runs one headless.",
+		Example: "  flightdeck mcp --project-from-cwd",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			path := workspacePath(cmd)
+			switch named := os.Getenv("NETCOREDBG_PROJECT_ROOT"); {
+			case project != "":
+				path = project
+			case cmd.Flag("workspace").Changed:
+			case named != "":
+				path = named
+			case fromCwd:
+				path = enclosingWorkspace()
+			}
+			log, closeLog := agent.OpenLog()
+			defer closeLog()
+			config := link.Config{Cockpit: cockpit.Options{Path: path, Trusted: true}, Version: version, Log: log}
+			return link.Relay(cmd.Context(), config, cmd.InOrStdin(), cmd.OutOrStdout())
+		},
+	}
+	cmd.Flags().StringVar(&project, "project", "", "the folder, solution or project to serve")
+	cmd.Flags().BoolVar(&fromCwd, "project-from-cwd", false, "serve the solution, project or repository that holds the current folder")
+	cmd.MarkFlagsMutuallyExclusive("project", "project-from-cwd")
+	return cmd
+}
+
+// enclosingWorkspace is the nearest folder, from the current one up to the top
+// of its repository, with a solution; else with a project; else that top.
+func enclosingWorkspace() string {
+	start, _ := filepath.Abs(".")
+	for _, wanted := range [][]string{{".sln", ".slnx"}, {".csproj", ".fsproj", ".vbproj"}, {".git"}} {
+		for dir, top := start, false; !top; dir = filepath.Dir(dir) {
+			entries, _ := os.ReadDir(dir)
+			for _, entry := range entries {
+				if slices.Contains(wanted, filepath.Ext(entry.Name())) {
+					return dir
+				}
+				top = top || entry.Name() == ".git"
+			}
+			top = top || dir == filepath.Dir(dir)
+		}
+	}
+	return start
+}

@@ -1,8 +1,185 @@
 package cockpit
 
-// Agents records what agents do.
-type Agents struct{ c *Cockpit }
+import (
+	"slices"
+	"sync"
+	"time"
 
-func newAgents(c *Cockpit) *Agents { return &Agents{c: c} }
+	"flightdeck/internal/settings"
+	"flightdeck/internal/store"
+)
 
-func (*Agents) start() {}
+// keptCalls is as far back as anyone scrolls on the Agent page.
+const keptCalls = 300
+
+// Agent is who makes a call: a connection, or one session multiplexed over it.
+type Agent struct {
+	Connection int
+	Session    string
+	Name       string // for people; it takes no part in telling agents apart
+}
+
+func (a Agent) is(other Agent) bool {
+	return a.Session == other.Session && (a.Session != "" || a.Connection == other.Connection)
+}
+
+// AgentCall is a tool call, as the Agent page lists it.
+type AgentCall struct {
+	ID                     int
+	Agent, Tool, Arguments string
+	Started                time.Time
+	Took                   time.Duration
+	Done, Failed           bool
+	Outcome                string
+}
+
+// AgentsState is what the person sees of agents.
+type AgentsState struct {
+	Connected int
+	Owner     string // the name of the agent that owns the debug session, if any
+	Calls     []AgentCall
+}
+
+// Agents admits and records what agents do. The person's commands never pass
+// through it, which is why the person always wins.
+type Agents struct {
+	Topic[AgentsState]
+	// ReadOnly is on while the switch or the settings bar agents from changing anything.
+	ReadOnly Topic[bool]
+
+	c        *Cockpit
+	switched store.Record[bool]
+
+	mu       sync.Mutex
+	rights   agentRights
+	switchOn bool
+	lastCall int
+	owner    *ownership
+}
+
+type ownership struct {
+	agent Agent
+	busy  int // calls in progress; the owner is not idle while one blocks
+	lapse *time.Timer
+}
+
+func newAgents(c *Cockpit) *Agents {
+	return &Agents{c: c, switched: store.Record[bool]{Path: c.personalFile("agents-read-only.json"), Version: 1}}
+}
+
+func (a *Agents) start() {
+	on, err := a.switched.Load()
+	a.c.Alerts.Report("agents", err)
+	a.switchOn, a.rights = on || err != nil, defaultAgentRights()
+	a.c.Settings.Apply("agent", func(layers settings.Layers) error {
+		rights, err := readAgentRights(layers)
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if err == nil {
+			a.rights = rights
+		}
+		a.ReadOnly.Set(a.switchOn || a.rights.readOnly)
+		return err
+	})
+}
+
+// SetReadOnly throws the switch. It is remembered, so that it also binds a
+// headless cockpit on this workspace.
+func (a *Agents) SetReadOnly(on bool) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.switchOn = on
+	a.ReadOnly.Set(on || a.rights.readOnly)
+	if err := a.switched.Save(on); err != nil || on || !a.rights.readOnly {
+		return err
+	}
+	return Fail("read_only", "agents stay read-only, because settings.toml sets read_only under [agent]")
+}
+
+// Connect counts an agent's connection until leave is called.
+func (a *Agents) Connect(connection int) (leave func()) {
+	a.change(func(s *AgentsState) { s.Connected++ })
+	return func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if a.owner != nil && a.owner.agent.Connection == connection {
+			a.setOwner(nil)
+		}
+		a.change(func(s *AgentsState) { s.Connected-- })
+	}
+}
+
+// Admit decides whether a call may go ahead. One that changes anything makes
+// its agent the owner, unless another is. The caller calls done when it ends.
+func (a *Agents) Admit(agent Agent, changes bool) (done func(), err error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	switch {
+	case changes && a.ReadOnly.Get():
+		return nil, Fail("read_only", "the person has made agents read-only, which bars changes and evaluation: "+
+			"read the state instead, or ask them to lift the switch on the Agent page")
+	case changes && a.owner == nil:
+		a.setOwner(&ownership{agent: agent})
+	case changes && !a.owner.agent.is(agent):
+		return nil, Fail("session_owned", "the debug session is owned by another agent (%s): you can read, "+
+			"and can take over once it has been idle for %g seconds", a.owner.agent.Name, a.rights.idle.Seconds())
+	case a.owner == nil || !a.owner.agent.is(agent):
+		return func() {}, nil
+	}
+	owner := a.owner
+	if owner.busy++; owner.lapse != nil {
+		owner.lapse.Stop()
+	}
+	return func() { a.rest(owner) }, nil
+}
+
+func (a *Agents) rest(owner *ownership) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if owner.busy--; owner.busy > 0 {
+		return
+	}
+	var lapse *time.Timer
+	lapse = time.AfterFunc(a.rights.idle, func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if a.owner == owner && owner.busy == 0 && owner.lapse == lapse {
+			a.setOwner(nil)
+		}
+	})
+	owner.lapse = lapse
+}
+
+func (a *Agents) setOwner(owner *ownership) {
+	a.owner = owner
+	a.change(func(s *AgentsState) {
+		if s.Owner = ""; owner != nil {
+			s.Owner = owner.agent.Name
+		}
+	})
+}
+
+// Record lists a call as under way, until finish gives its outcome.
+func (a *Agents) Record(agent Agent, tool, arguments string) (finish func(outcome string, failed bool)) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.lastCall++
+	call := AgentCall{ID: a.lastCall, Agent: agent.Name, Tool: tool, Arguments: arguments, Started: time.Now()}
+	a.change(func(s *AgentsState) { s.Calls = append(slices.Clone(s.Calls[max(len(s.Calls)-keptCalls+1, 0):]), call) })
+	return func(outcome string, failed bool) {
+		call.Took, call.Done, call.Failed, call.Outcome = time.Since(call.Started), true, failed, outcome
+		a.change(func(s *AgentsState) {
+			if i := slices.IndexFunc(s.Calls, func(c AgentCall) bool { return c.ID == call.ID }); i >= 0 {
+				s.Calls = slices.Clone(s.Calls)
+				s.Calls[i] = call
+			}
+		})
+	}
+}
+
+func (a *Agents) change(apply func(*AgentsState)) {
+	a.Update(func(s AgentsState) AgentsState {
+		apply(&s)
+		return s
+	})
+}

@@ -39,7 +39,12 @@ func DataDir() string {
 
 // RuntimeDir holds sockets. It may not exist yet.
 func RuntimeDir() string {
-	return userDir("XDG_RUNTIME_DIR", func() (string, error) { return "", os.ErrNotExist })
+	return userDir("XDG_RUNTIME_DIR", func() (string, error) {
+		// MCP clients start servers with few variables, and must still find the window's socket.
+		usual := "/run/user/" + strconv.Itoa(os.Getuid())
+		_, err := os.Stat(usual)
+		return usual, err
+	})
 }
 
 func userDir(variable string, standard func() (string, error)) string {
@@ -69,18 +74,34 @@ func Key(path string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// Resolve makes path absolute and follows its symlinks, as far as it exists.
+// Resolve makes path absolute and follows its symlinks, even to a file that
+// does not exist yet.
 func Resolve(path string) string {
+	const maxLinks = 40 // as Linux has it; a loop must end somewhere
 	if abs, err := filepath.Abs(path); err == nil {
 		path = abs
 	}
+	links := maxLinks
+	return resolve(path, &links)
+}
+
+func resolve(path string, links *int) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(Resolve(parent), filepath.Base(path))
+	if filepath.Dir(path) == path {
+		return path
 	}
-	return path
+	parent := resolve(filepath.Dir(path), links)
+	path = filepath.Join(parent, filepath.Base(path))
+	target, err := os.Readlink(path)
+	if err != nil || *links == 0 {
+		return path
+	}
+	if *links--; !filepath.IsAbs(target) {
+		target = filepath.Join(parent, target)
+	}
+	return resolve(target, links)
 }
 
 // Within reports whether path is dir or lies under it, going by names alone.

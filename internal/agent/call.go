@@ -1,0 +1,105 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"flightdeck/internal/cockpit"
+)
+
+const (
+	// heartbeat keeps clients that reset their time-out on progress from giving up on a long wait.
+	heartbeat = 5 * time.Second
+	// progressBacklog is how many messages may wait for a slow client before more are dropped.
+	progressBacklog = 256
+)
+
+// call is one tool call in progress.
+type call struct {
+	agent cockpit.Agent
+
+	messages chan string // nil if the client asked for no progress
+	end      func()
+}
+
+func (s *Server) newCall(ctx context.Context, request *mcp.CallToolRequest) *call {
+	c := &call{agent: s.identify(request), end: func() {}}
+	token := request.Params.GetProgressToken()
+	if token == nil {
+		return c
+	}
+	c.messages = make(chan string, progressBacklog)
+	unsubscribe := s.c.Activity.Subscribe(func(tasks []cockpit.Task) {
+		if len(tasks) > 0 {
+			c.progress(tasks[len(tasks)-1].Text)
+		}
+	})
+	ended := make(chan struct{})
+	var sending sync.WaitGroup
+	sending.Go(func() {
+		sent := 0.0
+		c.pump(ended, s.state, func(message string) {
+			sent++
+			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: sent, Message: message})
+		})
+	})
+	c.end = func() { // no progress may follow the result
+		unsubscribe()
+		close(ended)
+		sending.Wait()
+	}
+	return c
+}
+
+func (s *Server) identify(request *mcp.CallToolRequest) cockpit.Agent {
+	s.mu.Lock()
+	agent := cockpit.Agent{Connection: s.connections[request.Session]}
+	s.mu.Unlock()
+	name := "agent"
+	if params := request.Session.InitializeParams(); params != nil && params.ClientInfo != nil && params.ClientInfo.Name != "" {
+		name = params.ClientInfo.Name
+	}
+	agent.Name = fmt.Sprintf("%s #%d", name, agent.Connection)
+	if agent.Session, _ = request.Params.Meta["muxSessionId"].(string); agent.Session != "" {
+		agent.Name = "session " + agent.Session
+	}
+	return agent
+}
+
+// progress tells the client what the call is doing. It never blocks. Whatever
+// the cockpit's Activity shows, such as a build's progress, is sent anyway.
+func (c *call) progress(message string) {
+	select {
+	case c.messages <- message:
+	default:
+	}
+}
+
+func (c *call) pump(ended <-chan struct{}, state func() string, send func(string)) {
+	started, last := time.Now(), ""
+	beat := time.NewTicker(heartbeat)
+	defer beat.Stop()
+	forward := func(message string) {
+		if message != last {
+			last = message
+			send(message)
+		}
+	}
+	for {
+		select {
+		case message := <-c.messages:
+			forward(message)
+		case <-beat.C:
+			send(fmt.Sprintf("Still waiting after %.0f s; the debugger is %s", time.Since(started).Seconds(), state()))
+		case <-ended:
+			for range len(c.messages) {
+				forward(<-c.messages)
+			}
+			return
+		}
+	}
+}

@@ -1,0 +1,117 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"flightdeck/internal/agent"
+	"flightdeck/internal/cockpit"
+)
+
+// maxGreeting is far more than a caller's greeting needs.
+const maxGreeting = 4096
+
+// Config is what a host is opened with.
+type Config struct {
+	Cockpit cockpit.Options
+	Version string
+	Log     *slog.Logger
+}
+
+// Host is the open cockpit of a workspace, serving agents. One goroutine
+// accepts, and one serves each connection; Close ends them all.
+type Host struct {
+	Cockpit *cockpit.Cockpit
+	// Summoned tells a window that someone tried to open its workspace again.
+	Summoned cockpit.Event[struct{}]
+
+	server   *agent.Server
+	listener net.Listener
+	locks    []*flock.Flock
+	ctx      context.Context
+	cancel   context.CancelFunc
+	serving  sync.WaitGroup
+	close    func()
+}
+
+// newHost opens the cockpit, and takes over the locks even if it fails.
+func newHost(config Config, locks ...*flock.Flock) (*Host, error) {
+	h := &Host{locks: locks}
+	c, err := cockpit.Open(config.Cockpit)
+	if err != nil {
+		h.unlock()
+		return nil, err
+	}
+	h.Cockpit, h.server, h.close = c, agent.NewServer(c, config.Version, config.Log), sync.OnceFunc(h.shutDown)
+	h.ctx, h.cancel = context.WithCancel(context.Background())
+	config.Log.Info("cockpit open", "workspace", c.Root, "gui", c.Options.GUI)
+	return h, nil
+}
+
+func (h *Host) listen(at address) error {
+	_ = os.Remove(at.socket()) // left by a host that was killed; we hold the lock now
+	listener, err := net.Listen("unix", at.socket())
+	if err != nil {
+		return err
+	}
+	h.listener = listener
+	h.serving.Go(func() {
+		for h.ctx.Err() == nil {
+			if raw, err := listener.Accept(); err == nil {
+				h.admit(raw)
+			} else if !errors.Is(err, net.ErrClosed) {
+				time.Sleep(retryEvery) // out of file handles, most likely
+			}
+		}
+	})
+	return os.Chmod(at.socket(), 0o600)
+}
+
+func (h *Host) reportUnreachable(err error) {
+	if err != nil {
+		h.Cockpit.Alerts.Raise(cockpit.Alert{Key: "link", Level: cockpit.LevelCaution, Text: "Agents cannot join this cockpit: " + err.Error()})
+	}
+}
+
+func (h *Host) admit(raw net.Conn) {
+	h.serving.Go(func() {
+		defer func() { _ = raw.Close() }()
+		defer context.AfterFunc(h.ctx, func() { _ = raw.Close() })()
+		c, gui := newConn(raw), h.Cockpit.Options.GUI
+		switch heard, _ := c.hear(maxGreeting); {
+		case heard.Role == roleAgent && c.say(greeting{GUI: gui}) == nil:
+			_ = h.server.Serve(h.ctx, c)
+		case heard.Role == roleProbe, heard.Role == roleWindow && gui:
+			_ = c.say(greeting{GUI: gui})
+			h.Summoned.Emit(struct{}{})
+		case heard.Role == roleWindow && c.say(greeting{Unsaved: unsaved(h.Cockpit)}) == nil:
+			go h.Close() // it waits for this goroutine; the host's owner waits for it in turn
+		}
+	})
+}
+
+// Close disconnects the agents, closes the cockpit, and lets another host start.
+func (h *Host) Close() { h.close() }
+
+func (h *Host) shutDown() {
+	h.cancel()
+	if h.listener != nil {
+		_ = h.listener.Close()
+	}
+	h.Cockpit.Close()
+	h.serving.Wait()
+	h.unlock()
+}
+
+func (h *Host) unlock() {
+	for _, lock := range h.locks {
+		_ = lock.Unlock()
+	}
+}

@@ -1,0 +1,74 @@
+// Package agent serves the cockpit to coding agents over MCP.
+//
+// A tool's schema, description and handler sit together, one file for each
+// family of tools. Handlers call the same cockpit methods as the windows do.
+// Each call runs on a goroutine of the MCP SDK, which ends with its connection.
+package agent
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"flightdeck/internal/cockpit"
+)
+
+const instructions = `Flightdeck is the person's .NET editor and debugger. You share one cockpit with them: ` +
+	`the same open files, cursor, launch profile, breakpoints and paused program, and they see each call. ` +
+	`Start with get_cockpit_state. If the program is stopped, get_stop_context reads that very stop. ` +
+	`To debug: add_breakpoint, debug_launch, wait_for_stop. Paths are relative to the workspace; lines and columns count from 1. ` +
+	`Every result gives the debugger's state and the useful next_actions.`
+
+// Server serves any number of agents from one cockpit.
+type Server struct {
+	c   *cockpit.Cockpit
+	mcp *mcp.Server
+	log *slog.Logger
+
+	mu          sync.Mutex
+	connections map[*mcp.ServerSession]int
+	connected   int
+}
+
+// NewServer offers the cockpit's tools, resources and prompts. It starts nothing.
+func NewServer(c *cockpit.Cockpit, version string, log *slog.Logger) *Server {
+	s := &Server{c: c, log: log, connections: map[*mcp.ServerSession]int{}}
+	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "flightdeck", Title: "Flightdeck", Version: version}, &mcp.ServerOptions{
+		Instructions:       instructions,
+		SubscribeHandler:   func(context.Context, *mcp.SubscribeRequest) error { return nil },
+		UnsubscribeHandler: func(context.Context, *mcp.UnsubscribeRequest) error { return nil },
+		// A multiplexer that sees this tags each request with its session.
+		Capabilities: &mcp.ServerCapabilities{Experimental: map[string]any{"x-mux": map[string]any{"sharing": "session-aware"}}},
+	})
+	s.addCockpitTools()
+	s.addMapTools()
+	s.addLaunchTools()
+	s.addDebugTools()
+	s.addHypothesisTools()
+	s.addPrompts()
+	return s
+}
+
+// Serve speaks MCP with one agent until the connection or ctx ends.
+func (s *Server) Serve(ctx context.Context, conn io.ReadWriteCloser) error {
+	s.mu.Lock() // held until the session is known, since its first call may come at once
+	session, err := s.mcp.Connect(ctx, &mcp.IOTransport{Reader: conn, Writer: conn}, nil)
+	if err != nil {
+		s.mu.Unlock()
+		return err
+	}
+	s.connected++
+	s.connections[session] = s.connected
+	defer s.c.Agents.Connect(s.connected)()
+	s.mu.Unlock()
+
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	err = session.Wait()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.connections, session)
+	return err
+}
