@@ -138,3 +138,26 @@ func (s Selection) End() int { return max(s.Anchor, s.Caret) }
 
 // Empty reports whether nothing is selected.
 func (s Selection) Empty() bool { return s.Anchor == s.Caret }
+
+// Replaces reports whether the byte at offset is among those that the edits replace.
+func (edits Edits) Replaces(offset int) bool {
+	return slices.ContainsFunc(edits, func(e Edit) bool { return e.Start <= offset && offset < e.End })
+}
+
+// Trimmed is the edit without whatever it would leave as it is in before.
+func (e Edit) Trimmed(before Snapshot) Edit {
+	old := before.Slice(e.Start, e.End)
+	head := 0
+	for head < min(len(old), len(e.Text)) && old[head] == e.Text[head] {
+		head++
+	}
+	head = max(before.Snap(e.Start+head)-e.Start, 0)
+	tail := 0
+	for tail < min(len(old), len(e.Text))-head && old[len(old)-1-tail] == e.Text[len(e.Text)-1-tail] {
+		tail++
+	}
+	for tail > 0 && before.Snap(e.End-tail) != e.End-tail {
+		tail--
+	}
+	return Edit{e.Start + head, e.End - tail, e.Text[head : len(e.Text)-tail]}
+}

@@ -5,6 +5,7 @@ package editor
 
 import (
 	"context"
+	"slices"
 
 	"fyne.io/fyne/v2"
 
@@ -23,7 +24,7 @@ const (
 	MarkDiamond      // an outline: a probe
 	MarkLozenge      // a filled diamond: a logpoint
 	MarkArrow        // the execution point
-	MarkBar          // a changed line
+	MarkBar          // changed lines, up to EndLine
 	MarkWedge        // lines were deleted above
 )
 
@@ -31,7 +32,7 @@ const (
 // its layer is set again.
 type Decoration struct {
 	// Line is all that a Mark, Band or Note needs. The whole range is for
-	// Squiggle and Fill; an empty one stands for the word there.
+	// Squiggle, Fill and Ink; an empty one stands for the word there.
 	Line, Column       int
 	EndLine, EndColumn int
 
@@ -40,6 +41,7 @@ type Decoration struct {
 	Band     bool   // tints the whole line
 	Squiggle bool   // underlines the range
 	Fill     bool   // tints the range
+	Ink      bool   // colours the range's text
 	Note     string // follows the end of the line
 	// Tip shows while the pointer rests on the range or the mark.
 	Tip string
@@ -74,9 +76,9 @@ type Decorations struct {
 	// OnGutter is called for a click on the marks or the line numbers.
 	OnGutter func(GutterClick)
 
-	layers  map[string]map[string][]Decoration
-	hovers  []func(context.Context, HoverRequest) Hover
-	editors map[interface{ redecorate(layer string) }]struct{}
+	layers map[string]map[string][]Decoration
+	hovers []func(context.Context, HoverRequest) Hover
+	views  map[*View]struct{}
 }
 
 // Set replaces a layer with decorations by absolute file name; nil clears it.
@@ -85,9 +87,13 @@ func (d *Decorations) Set(layer string, byFile map[string][]Decoration) {
 	if d.layers == nil {
 		d.layers = map[string]map[string][]Decoration{}
 	}
+	old := d.layers[layer]
 	d.layers[layer] = byFile
-	for editor := range d.editors {
-		editor.redecorate(layer)
+	for view := range d.views {
+		// What has not changed has been following its text, and is better placed than before.
+		if !slices.Equal(old[view.file], byFile[view.file]) {
+			view.Decorate(layer, view.buffer.Current(), byFile[view.file])
+		}
 	}
 }
 
@@ -95,4 +101,11 @@ func (d *Decorations) Set(layer string, byFile map[string][]Decoration) {
 // may block until ctx ends.
 func (d *Decorations) AddHover(source func(ctx context.Context, request HoverRequest) Hover) {
 	d.hovers = append(d.hovers, source)
+}
+
+// HoverSources lists what AddHover has added, the latest first.
+func (d *Decorations) HoverSources() []func(context.Context, HoverRequest) Hover {
+	sources := slices.Clone(d.hovers)
+	slices.Reverse(sources)
+	return sources
 }

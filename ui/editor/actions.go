@@ -1,0 +1,170 @@
+package editor
+
+import (
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"flightdeck/internal/text"
+	"flightdeck/internal/text/editing"
+)
+
+// copiedLines is what was last copied with nothing selected. Pasting it makes whole lines.
+var copiedLines string
+
+func (e *Editor) copy() {
+	copied, wholeLines := e.view.State().Copy()
+	// A clipboard holds valid text with no NUL, and would otherwise be cut short.
+	copied = strings.ReplaceAll(strings.ToValidUTF8(copied, "\ufffd"), "\x00", "\ufffd")
+	if copiedLines = ""; wholeLines {
+		copiedLines = copied
+	}
+	fyne.CurrentApp().Clipboard().SetContent(copied)
+}
+
+func (e *Editor) cut() {
+	e.copy()
+	e.Do(editing.State.Cut)
+}
+
+func (e *Editor) paste() {
+	if pasted := fyne.CurrentApp().Clipboard().Content(); pasted != "" {
+		e.Do(func(s editing.State) editing.Result { return s.Paste(pasted, pasted == copiedLines) })
+	}
+}
+
+// move applies a motion, and carries a caret that lands in a fold on to its far side.
+func (e *Editor) move(motion editing.Motion, extend bool) {
+	e.Select(e.view.State().Move(func(in text.Snapshot, from int) int { return e.view.overFolds(from, motion(in, from)) }, extend)...)
+}
+
+func (v *View) overFolds(from, to int) int {
+	in := v.revision.Text
+	row := v.folds.Row(in.LineAt(to))
+	switch {
+	case v.folds.Line(row) == in.LineAt(to):
+		return to
+	case to > from && row < v.lastRow():
+		return in.LineStart(v.folds.Line(row + 1))
+	}
+	return in.LineEnd(v.folds.Line(row))
+}
+
+// step moves by a character, or to one side of the selection.
+func (e *Editor) step(motion editing.Motion, forward, extend bool) {
+	if state := e.view.State(); !extend && !state.Primary().Empty() {
+		e.Select(state.Step(forward)...)
+	} else {
+		e.move(motion, extend)
+	}
+}
+
+// climbed gives each caret moved by some rows, and the cells that they aim for.
+func (v *View) climbed(rows int) (carets []text.Selection, goals []int) {
+	state := v.State()
+	in, goals := state.Text, v.goals
+	for i, selection := range state.Selections {
+		if len(v.goals) != len(state.Selections) {
+			goals = append(goals[:i:i], in.Cell(selection.Caret, v.Style.TabWidth))
+		}
+		switch row := v.folds.Row(in.LineAt(selection.Caret)) + rows; {
+		case row < 0:
+			carets = append(carets, text.Caret(0))
+		case row > v.lastRow():
+			carets = append(carets, text.Caret(in.LineEnd(v.folds.Line(v.lastRow()))))
+		default:
+			carets = append(carets, text.Caret(in.AtCell(v.folds.Line(row), goals[i], v.Style.TabWidth)))
+		}
+	}
+	return carets, goals
+}
+
+func (e *Editor) climb(rows int, extend bool) {
+	v := e.view
+	carets, goals := v.climbed(rows)
+	for i := range carets {
+		if extend {
+			carets[i].Anchor = v.selections[i].Anchor
+		}
+	}
+	e.Select(editing.Merge(carets)...)
+	if len(carets) == 1 {
+		v.goals = goals
+	}
+}
+
+func (e *Editor) page(direction int, extend bool) {
+	e.measure()
+	v, rows := e.view, direction*max(e.rows()-1, 1)
+	e.scrollTo(min(v.folds.Row(v.top)+rows, max(v.lastRow()-e.rows()+1, v.folds.Row(v.top))))
+	e.climb(rows, extend)
+}
+
+// addCursor adds a caret in the row above or below the primary one.
+func (e *Editor) addCursor(rows int) {
+	v := e.view
+	carets, goals := v.climbed(rows)
+	in, last := v.revision.Text, len(carets)-1
+	if in.LineAt(carets[last].Caret) == in.LineAt(v.selections[last].Caret) {
+		return
+	}
+	e.Select(editing.Merge(append(slices.Clip(v.selections), carets[last]))...)
+	v.goals = slices.Repeat(goals[last:], len(v.selections))
+}
+
+func (e *Editor) toggleFold(line int) {
+	v := e.view
+	if state := v.State(); v.folds.Folded(line) {
+		v.folds.Remove(func(o editing.Fold) bool { return o.Head == line })
+	} else if state.Foldable(line) {
+		v.folds.Add(editing.Fold{Head: line, Last: state.FoldEnd(line)})
+	}
+	e.refold()
+}
+
+// fold folds the innermost open block around the caret.
+func (e *Editor) fold() {
+	state, caret := e.view.State(), e.view.Caret().Line
+	for line := caret; line >= max(caret-editing.FarReach, 1); line-- {
+		if state.Foldable(line) && !e.view.folds.Folded(line) && e.view.folds.Line(e.view.folds.Row(line)) == line && state.FoldEnd(line) >= caret {
+			e.toggleFold(line)
+			return
+		}
+	}
+}
+
+func (e *Editor) unfold() {
+	if line := e.view.Caret().Line; e.view.folds.Folded(line) {
+		e.toggleFold(line)
+	}
+}
+
+func (e *Editor) foldAll() {
+	var folds []editing.Fold
+	state := e.view.State()
+	for line := 1; line < state.Text.Lines(); line++ {
+		if state.Foldable(line) {
+			folds = append(folds, editing.Fold{Head: line, Last: state.FoldEnd(line)})
+		}
+	}
+	e.view.folds.Add(folds...)
+	e.refold()
+}
+
+func (e *Editor) unfoldAll() {
+	e.view.folds = editing.Folds{}
+	e.refold()
+}
+
+// refold brings carets out of what has just been folded.
+func (e *Editor) refold() {
+	v := e.view
+	e.scrollTo(v.folds.Row(v.top))
+	out := func(_ text.Snapshot, offset int) int { return v.overFolds(offset, offset) }
+	if state := v.State(); slices.ContainsFunc(state.Selections, func(o text.Selection) bool { return out(state.Text, o.Caret) != o.Caret }) {
+		e.Select(state.Move(out, false)...)
+	}
+	e.Refresh()
+	call(e.Shifted)
+}

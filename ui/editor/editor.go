@@ -1,0 +1,226 @@
+package editor
+
+import (
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/widget"
+
+	"flightdeck/internal/text"
+	"flightdeck/internal/text/editing"
+)
+
+const (
+	// DefaultFontSize is in Fyne's units.
+	DefaultFontSize = 13
+	// Lines and cells that are kept in view around the caret.
+	marginRows, marginCells = 2, 4
+)
+
+// Hooks are how an Editor's owner hears of what happens in it. Any may be nil.
+type Hooks struct {
+	// Moved is called when the person has moved the caret, by typing or otherwise.
+	Moved func(typing bool)
+	// Typing is called before a character is typed, and Typed after.
+	Typing, Typed func(r rune)
+	// Travelled is called after an undo or redo, with the States that it led between.
+	Travelled func(from, to int)
+	// Shifted is called when other lines have come into view.
+	Shifted func()
+	Focus   func(gained bool)
+	// Refused is called for an edit of a read-only View.
+	Refused func()
+	// Pointed is called with the character under the pointer, or with -1.
+	Pointed func(offset int)
+	// Tip is called with the tip of the gutter mark under the pointer, or with "".
+	Tip func(tip string, corner fyne.Position, height float32)
+	// Follow is called after a click with Ctrl has put the caret on a name.
+	Follow func()
+	Menu   func(at fyne.Position)
+}
+
+// Editor is the widget. Its keys are commands; see Commands.
+type Editor struct {
+	widget.BaseWidget
+	Hooks
+
+	view     *View
+	fontSize float32
+	focused  bool
+	grid     grid
+	pointer  pointer
+	// pending is a reveal that waits for the first layout.
+	pending func()
+}
+
+// New makes an Editor that shows nothing yet.
+func New() *Editor {
+	e := &Editor{fontSize: DefaultFontSize}
+	e.ExtendBaseWidget(e)
+	return e
+}
+
+// View is what is being shown, or nil.
+func (e *Editor) View() *View { return e.view }
+
+// SetView shows a View, or nothing.
+func (e *Editor) SetView(view *View) {
+	if e.view != nil {
+		e.view.editor = nil
+	}
+	if e.view, e.pending = view, nil; view != nil {
+		view.editor = e
+	}
+	e.Refresh()
+}
+
+// SetFontSize sets the size of the text.
+func (e *Editor) SetFontSize(size float32) {
+	e.fontSize = size
+	e.Refresh()
+}
+
+// Do makes the edit that action works out, as a keystroke.
+func (e *Editor) Do(action func(editing.State) editing.Result) { e.edit(action, true) }
+
+// Amend is Do for an edit that is no keystroke, such as the using directive that a completion adds.
+func (e *Editor) Amend(action func(editing.State) editing.Result) { e.edit(action, false) }
+
+func (e *Editor) edit(action func(editing.State) editing.Result, typed bool) {
+	v := e.view
+	if v.ReadOnly {
+		call(e.Refused)
+		return
+	}
+	for { // again if another goroutine's edit got in between
+		state := v.State()
+		base, result := v.revision, action(state)
+		now := v.buffer.Apply(base, text.Transaction{
+			Edits: result.Edits, Before: state.Selections, After: result.Selections, Group: result.Group, Typed: typed,
+		})
+		if now != nil {
+			e.arrive(now, result.Selections, result.Closers)
+			return
+		}
+	}
+}
+
+// arrive takes selections that refer to a revision which the View has not reached yet.
+func (e *Editor) arrive(now *text.Revision, selections []text.Selection, closers []int) {
+	if v := e.view; v.Revision() == now && selections != nil {
+		v.selections, v.closers = selections, append(v.closers, closers...)
+	}
+	e.moved(true)
+}
+
+func (e *Editor) travel(step func(*text.Buffer) (*text.Revision, []text.Selection)) {
+	from := e.view.Revision()
+	if now, selections := step(e.view.buffer); now != nil {
+		e.arrive(now, selections, nil)
+		if e.Travelled != nil {
+			e.Travelled(from.State, now.State)
+		}
+	}
+}
+
+// Select replaces the selections, as the person's own move.
+func (e *Editor) Select(selections ...text.Selection) {
+	if v := e.view; len(selections) > 0 {
+		v.selections, v.goals = selections, nil
+		e.moved(false)
+	}
+}
+
+// Jump is Select for a distant place, which is centred if it is out of view.
+func (e *Editor) Jump(selection text.Selection) {
+	e.Place(selection)
+	e.moved(false)
+}
+
+// Place is Jump for a move that the owner knows of already.
+func (e *Editor) Place(selection text.Selection) {
+	v := e.view
+	in := v.Revision().Text
+	v.selections, v.goals, v.closers = []text.Selection{selection}, nil, nil
+	line := in.LineAt(selection.Caret)
+	v.folds.Reveal(line)
+	e.whenLaidOut(func() {
+		if row := v.folds.Row(line) - v.folds.Row(v.top); row < 0 || row >= e.rows() {
+			e.scrollTo(v.folds.Row(line) - e.rows()/2)
+		}
+		e.reveal()
+	})
+	e.Refresh()
+}
+
+func (e *Editor) whenLaidOut(reveal func()) {
+	if e.Size().Height > 0 && e.grid.face != nil {
+		reveal()
+	} else {
+		e.pending = reveal
+	}
+}
+
+func (e *Editor) moved(typing bool) {
+	v := e.view
+	state := v.State()
+	for _, selection := range state.Selections {
+		v.folds.Reveal(state.Text.LineAt(selection.Caret))
+	}
+	// A closer may be typed over only until the caret leaves its line or passes it.
+	v.closers = slices.DeleteFunc(v.closers, func(closer int) bool {
+		return !slices.ContainsFunc(state.Selections, func(o text.Selection) bool {
+			return o.Caret <= closer && closer-o.Caret < text.LongLine && state.Text.LineAt(o.Caret) == state.Text.LineAt(closer)
+		})
+	})
+	if !e.pointer.selecting {
+		e.whenLaidOut(e.reveal)
+	}
+	e.Refresh()
+	if e.Moved != nil {
+		e.Moved(typing)
+	}
+}
+
+func call(hook func()) {
+	if hook != nil {
+		hook()
+	}
+}
+
+// TypedRune implements fyne.Focusable.
+func (e *Editor) TypedRune(r rune) {
+	if e.view == nil {
+		return
+	}
+	if e.Typing != nil {
+		e.Typing(r)
+	}
+	if e.view.State().StartsWord(r) {
+		e.view.buffer.Seal()
+	}
+	e.Do(func(s editing.State) editing.Result { return s.Type(r) })
+	if e.Typed != nil && !e.view.ReadOnly {
+		e.Typed(r)
+	}
+}
+
+// TypedKey implements fyne.Focusable. Every key that does something is a command.
+func (*Editor) TypedKey(*fyne.KeyEvent) {}
+
+// AcceptsTab implements fyne.Tabbable.
+func (*Editor) AcceptsTab() bool { return true }
+
+// FocusGained implements fyne.Focusable.
+func (e *Editor) FocusGained() { e.setFocused(true) }
+
+// FocusLost implements fyne.Focusable.
+func (e *Editor) FocusLost() { e.setFocused(false) }
+
+func (e *Editor) setFocused(focused bool) {
+	e.focused = focused
+	e.Refresh()
+	if e.Focus != nil {
+		e.Focus(focused)
+	}
+}

@@ -1,0 +1,259 @@
+package editor
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+
+	"flightdeck/internal/text"
+	"flightdeck/internal/text/editing"
+)
+
+const (
+	// multiClick is the longest pause between the clicks of a double or triple click.
+	multiClick = 400 * time.Millisecond
+	// wheelUnits is how much of Fyne's scroll distance makes one row: a notch is then three.
+	wheelUnits = 8
+	// edgeScroll is how often the view moves while a selection is dragged past its edge.
+	edgeScroll = 40 * time.Millisecond
+)
+
+// pointer is what the mouse is doing.
+type pointer struct {
+	inGutter, overText bool
+	selecting          bool
+	drag               func(at fyne.Position) // nil unless the button is down
+	at                 fyne.Position
+	repeat             *time.Timer
+	clicks             int
+	clicked            time.Time
+	clickedAt          int
+	wheel              fyne.Delta // what is left over of less than a row or cell
+}
+
+func (e *Editor) inGutter(x float32) bool { return int(x*e.grid.scale) < e.grid.gutter-e.grid.cell/2 }
+
+// MouseDown implements desktop.Mouseable.
+func (e *Editor) MouseDown(event *desktop.MouseEvent) {
+	if e.view == nil {
+		return
+	}
+	if canvas := fyne.CurrentApp().Driver().CanvasForObject(e); canvas != nil {
+		canvas.Focus(e)
+	}
+	e.measure()
+	switch at := event.Position; {
+	case e.inGutter(at.X):
+		e.pressGutter(event)
+	case event.Button == desktop.MouseButtonSecondary:
+		e.pressSecondary(event)
+	case event.Button == desktop.MouseButtonPrimary && e.pressBar(at):
+	default:
+		e.pressText(event)
+	}
+}
+
+func (e *Editor) pressGutter(event *desktop.MouseEvent) {
+	v, line, secondary := e.view, e.lineAt(event.Position.Y), event.Button == desktop.MouseButtonSecondary
+	switch onHandle := int(event.Position.X*e.grid.scale) >= e.grid.gutter-handleCells*e.grid.cell; {
+	case line > v.revision.Text.Lines():
+	case onHandle && !secondary:
+		e.toggleFold(line)
+	case v.decorations.OnGutter != nil:
+		v.decorations.OnGutter(GutterClick{v.file, line, secondary, event.AbsolutePosition})
+	}
+}
+
+func (e *Editor) pressSecondary(event *desktop.MouseEvent) {
+	offset := e.offsetAt(event.Position)
+	if !slices.ContainsFunc(e.view.selections, func(o text.Selection) bool { return o.Start() <= offset && offset <= o.End() }) {
+		e.Select(text.Caret(offset))
+	}
+	if e.Menu != nil {
+		e.Menu(event.AbsolutePosition)
+	}
+}
+
+// pressBar takes hold of a scroll bar, if there is one at the point.
+func (e *Editor) pressBar(at fyne.Position) bool {
+	size := e.Size()
+	// follow gives the fraction of the way along that the thumb is dragged to.
+	follow := func(pressed, start, length, track float32) func(float32) float32 {
+		grip := pressed - start
+		if grip < 0 || grip > length {
+			grip = length / 2
+		}
+		return func(now float32) float32 { return min(max((now-grip)/max(track-length, 1), 0), 1) }
+	}
+	if t := e.verticalThumb(); !t.size.IsZero() && at.X > size.Width-barReach {
+		fraction := follow(at.Y, t.corner.Y, t.size.Height, size.Height)
+		e.pointer.drag = func(to fyne.Position) { e.scrollTo(int(fraction(to.Y)*float32(e.view.lastRow()) + 0.5)) }
+	} else if t := e.horizontalThumb(); !t.size.IsZero() && at.Y > size.Height-barReach {
+		fraction := follow(at.X, t.corner.X, t.size.Width, size.Width)
+		e.pointer.drag = func(to fyne.Position) { e.view.left = int(fraction(to.X) * float32(e.lastLeft())) }
+	} else {
+		return false
+	}
+	e.pointer.drag(at)
+	e.Refresh()
+	return true
+}
+
+func (e *Editor) pressText(event *desktop.MouseEvent) {
+	p, offset := &e.pointer, e.offsetAt(event.Position)
+	if p.clicks++; offset != p.clickedAt || time.Since(p.clicked) > multiClick {
+		p.clicks = 1
+	}
+	p.clicked, p.clickedAt, p.selecting = time.Now(), offset, true
+	state := e.view.State()
+	first, kept := e.unit(offset), []text.Selection(nil)
+	switch event.Modifier {
+	case fyne.KeyModifierShift:
+		first = text.Caret(state.Primary().Anchor)
+	case fyne.KeyModifierAlt:
+		kept = slices.Clip(state.Selections)
+	}
+	p.drag = func(to fyne.Position) {
+		last := e.unit(e.offsetAt(to))
+		selection := text.Selection{Anchor: first.Start(), Caret: max(first.End(), last.End())}
+		if last.Start() < first.Start() {
+			selection = text.Selection{Anchor: first.End(), Caret: last.Start()}
+		}
+		e.Select(editing.Merge(append(kept, selection))...)
+	}
+	if event.Button == desktop.MouseButtonTertiary || event.Modifier == fyne.KeyModifierAlt|fyne.KeyModifierShift {
+		p.drag = e.box(event.Position)
+	}
+	p.drag(event.Position)
+	if event.Modifier == fyne.KeyModifierShortcutDefault {
+		call(e.Follow)
+	}
+}
+
+// unit is what one, two or three clicks at an offset select.
+func (e *Editor) unit(offset int) text.Selection {
+	in := e.view.revision.Text
+	switch e.pointer.clicks {
+	case 1:
+		return text.Caret(offset)
+	case 2:
+		return in.Word(offset)
+	}
+	return text.Selection{Anchor: in.LineStart(in.LineAt(offset)), Caret: in.LineStart(in.LineAt(offset) + 1)}
+}
+
+// box selects a rectangle, with a cursor in each line.
+func (e *Editor) box(from fyne.Position) func(fyne.Position) {
+	v := e.view
+	firstRow, firstCell := min(v.folds.Row(e.lineAt(from.Y)), v.lastRow()), int(e.cellAt(from.X)+0.5)
+	return func(to fyne.Position) {
+		in, lastRow := v.Revision().Text, min(v.folds.Row(e.lineAt(to.Y)), v.lastRow())
+		var selections []text.Selection
+		for row := min(firstRow, lastRow); row <= max(firstRow, lastRow); row++ {
+			at := func(cell int) int { return in.AtCell(v.folds.Line(row), cell, v.Style.TabWidth) }
+			selections = append(selections, text.Selection{Anchor: at(firstCell), Caret: at(int(e.cellAt(to.X) + 0.5))})
+		}
+		e.Select(selections...)
+	}
+}
+
+// Dragged implements fyne.Draggable.
+func (e *Editor) Dragged(event *fyne.DragEvent) {
+	e.pointer.at = event.Position
+	e.dragOn()
+}
+
+func (e *Editor) dragOn() {
+	p := &e.pointer
+	if p.drag == nil || e.view == nil {
+		return
+	}
+	p.drag(p.at)
+	outside := p.at.Y < 0 || p.at.Y > e.Size().Height || p.at.X > e.Size().Width || e.inGutter(p.at.X) && e.view.left > 0
+	if p.selecting && outside && p.repeat == nil {
+		e.reveal()
+		p.repeat = time.AfterFunc(edgeScroll, func() {
+			fyne.Do(func() {
+				p.repeat = nil
+				e.dragOn()
+			})
+		})
+	}
+	e.Refresh()
+}
+
+// DragEnd implements fyne.Draggable.
+func (e *Editor) DragEnd() { e.pointer.drag, e.pointer.selecting = nil, false }
+
+// MouseUp implements desktop.Mouseable.
+func (e *Editor) MouseUp(*desktop.MouseEvent) { e.DragEnd() }
+
+// Scrolled implements fyne.Scrollable. With Shift it scrolls sideways.
+func (e *Editor) Scrolled(event *fyne.ScrollEvent) {
+	if e.view == nil {
+		return
+	}
+	delta, wheel := event.Scrolled, &e.pointer.wheel
+	if keys, ok := fyne.CurrentApp().Driver().(desktop.Driver); ok && keys.CurrentKeyModifiers() == fyne.KeyModifierShift && delta.DX == 0 {
+		delta = fyne.Delta{DX: delta.DY}
+	}
+	wheel.DX, wheel.DY = wheel.DX-2*delta.DX/wheelUnits, wheel.DY-delta.DY/wheelUnits
+	cells, rows := int(wheel.DX), int(wheel.DY)
+	wheel.DX, wheel.DY = wheel.DX-float32(cells), wheel.DY-float32(rows)
+	if cells != 0 {
+		e.view.left = max(min(e.view.left+cells, e.lastLeft()), 0)
+	}
+	e.scrollBy(rows)
+}
+
+// MouseIn implements desktop.Hoverable.
+func (e *Editor) MouseIn(event *desktop.MouseEvent) { e.MouseMoved(event) }
+
+// MouseMoved implements desktop.Hoverable.
+func (e *Editor) MouseMoved(event *desktop.MouseEvent) {
+	if e.view == nil {
+		return
+	}
+	e.measure()
+	at, offset, tips := event.Position, -1, []string(nil)
+	s := e.stretchOf(e.lineAt(at.Y))
+	for cluster := range text.Clusters(s.text, e.view.Style.TabWidth) {
+		if cell := int(e.cellAt(at.X)) - s.origin; cell >= cluster.Cell && cell < cluster.Cell+cluster.Width && !e.inGutter(at.X) {
+			offset = s.start + cluster.Offset
+		}
+	}
+	for _, p := range e.view.decorationsIn(s.lineStart, s.lineEnd, nil) {
+		if p.Tip != "" && (p.Mark != NoMark && e.inGutter(at.X) || p.Note != "" && offset < 0 && !e.inGutter(at.X)) {
+			tips = append(tips, p.Tip)
+		}
+	}
+	e.pointer.overText = !e.inGutter(at.X) && at.X < e.Size().Width-barReach
+	e.point(e.inGutter(at.X), offset, strings.Join(tips, "\n"), event.AbsolutePosition)
+}
+
+// MouseOut implements desktop.Hoverable.
+func (e *Editor) MouseOut() { e.point(false, -1, "", fyne.Position{}) }
+
+func (e *Editor) point(inGutter bool, offset int, tip string, at fyne.Position) {
+	if inGutter != e.pointer.inGutter {
+		e.pointer.inGutter = inGutter
+		e.Refresh()
+	}
+	if e.Tip != nil {
+		e.Tip(tip, at, e.fontSize)
+	}
+	if e.Pointed != nil {
+		e.Pointed(offset)
+	}
+}
+
+// Cursor implements desktop.Cursorable.
+func (e *Editor) Cursor() desktop.Cursor {
+	if e.pointer.overText {
+		return desktop.TextCursor
+	}
+	return desktop.DefaultCursor
+}

@@ -1,0 +1,139 @@
+package editor
+
+import (
+	"image"
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+
+	"flightdeck/ui"
+)
+
+// The scroll bars, in Fyne's units.
+const (
+	barThickness = 6
+	barReach     = 14 // how near the edge a click takes hold of one
+	leastThumb   = 24
+)
+
+// strip is one row on the screen: a picture no wider than what it shows.
+type strip struct {
+	*canvas.Raster
+	strokes       []stroke
+	face          *face
+	width, height int
+}
+
+func newStrip() *strip {
+	s := &strip{}
+	s.Raster = canvas.NewRaster(func(int, int) image.Image { return paintRow(s.strokes, s.face, s.width, s.height) })
+	s.ScaleMode = canvas.ImageScalePixels
+	return s
+}
+
+func (s *strip) show(strokes []stroke, g grid, y int) {
+	width := 1
+	for _, k := range strokes {
+		width = max(width, min(k.to, g.width))
+	}
+	height := min(g.line, g.height-y)
+	if corner := fyne.NewPos(0, float32(y)/g.scale); corner != s.Position() {
+		s.Move(corner)
+	}
+	if s.face != g.face || s.width != width || s.height != height || !slices.Equal(s.strokes, strokes) {
+		s.strokes, s.face, s.width, s.height = append(s.strokes[:0], strokes...), g.face, width, height
+		s.Resize(fyne.NewSize(float32(width)/g.scale, float32(height)/g.scale))
+		s.Refresh()
+	}
+}
+
+type renderer struct {
+	editor       *Editor
+	composer     composer
+	strips       []*strip
+	down, across *canvas.Rectangle
+	objects      []fyne.CanvasObject
+}
+
+// CreateRenderer implements fyne.Widget.
+func (e *Editor) CreateRenderer() fyne.WidgetRenderer {
+	return &renderer{editor: e, down: &canvas.Rectangle{}, across: &canvas.Rectangle{}}
+}
+
+func (*renderer) Destroy()                       {}
+func (*renderer) MinSize() fyne.Size             { return fyne.NewSquareSize(ui.RowHeight) }
+func (r *renderer) Objects() []fyne.CanvasObject { return r.objects }
+func (r *renderer) Layout(fyne.Size)             { r.Refresh(); call(r.editor.Shifted) }
+
+func (r *renderer) Refresh() {
+	e, before := r.editor, len(r.objects)
+	r.objects = r.objects[:0]
+	if e.measure(); e.view != nil && e.grid.height > 0 {
+		if reveal := e.pending; reveal != nil {
+			e.pending = nil
+			reveal()
+		}
+		r.drawRows()
+		r.drawThumb(r.down, e.verticalThumb())
+		r.drawThumb(r.across, e.horizontalThumb())
+	}
+	if len(r.objects) != before {
+		canvas.Refresh(r.down) // asks for a frame, and unlike refreshing the Editor frees no texture
+	}
+}
+
+func (r *renderer) drawRows() {
+	e, v := r.editor, r.editor.view
+	for len(r.strips) <= e.rows() {
+		r.strips = append(r.strips, newStrip())
+	}
+	r.composer.begin(e)
+	e.grid.widest = 0
+	for row, y := v.folds.Row(v.top), 0; row <= v.lastRow() && y < e.grid.height; row, y = row+1, y+e.grid.line {
+		s := r.strips[row%len(r.strips)] // a row keeps its picture while the view scrolls
+		s.show(r.composer.compose(v.folds.Line(row)), e.grid, y)
+		r.objects = append(r.objects, s.Raster)
+	}
+}
+
+// thumb is the movable part of a scroll bar. It has no size when everything is in view.
+type thumb struct {
+	corner fyne.Position
+	size   fyne.Size
+}
+
+func (r *renderer) drawThumb(shape *canvas.Rectangle, t thumb) {
+	r.objects = append(r.objects, shape)
+	if ink := ui.Tint(ui.Muted, 0.35); shape.FillColor != ink || shape.Position() != t.corner || shape.Size() != t.size {
+		shape.FillColor = ink
+		shape.Move(t.corner)
+		shape.Resize(t.size)
+		shape.Refresh()
+	}
+}
+
+// slide places a thumb on a track, for a view of shown things that starts at first, of at most last.
+func slide(track float32, first, last, shown int) (start, length float32) {
+	length = min(max(track*float32(shown)/float32(last+shown), leastThumb), track)
+	return (track - length) * float32(first) / float32(max(last, first, 1)), length
+}
+
+func (e *Editor) verticalThumb() thumb {
+	v := e.view
+	if v.top == 1 && v.lastRow() < e.rows() {
+		return thumb{}
+	}
+	start, length := slide(e.Size().Height, v.folds.Row(v.top), v.lastRow(), e.rows())
+	return thumb{fyne.NewPos(e.Size().Width-barThickness-2, start), fyne.NewSize(barThickness, length)}
+}
+
+func (e *Editor) lastLeft() int { return max(e.grid.widest+marginCells-e.cells(), 0) }
+
+func (e *Editor) horizontalThumb() thumb {
+	if e.view.left == 0 && e.grid.widest <= e.cells() {
+		return thumb{}
+	}
+	start, length := slide(e.Size().Width, e.view.left, e.lastLeft(), e.cells())
+	return thumb{fyne.NewPos(start, e.Size().Height-barThickness-2), fyne.NewSize(length, barThickness)}
+}
