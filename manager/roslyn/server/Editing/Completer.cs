@@ -1,0 +1,108 @@
+using System.Collections.Concurrent;
+using Flightdeck.Roslyn.Protocol;
+using Microsoft.CodeAnalysis.Completion;
+using Microsoft.CodeAnalysis.Tags;
+
+namespace Flightdeck.Roslyn.Editing;
+
+/// <summary>One entry of a completion list.</summary>
+internal sealed record Completion(string Id, string Label, string Filter, string Kind, string Detail);
+
+/// <summary>The entries that fit the word so far, best first.</summary>
+internal sealed record Completions(Place Span, List<Completion> Items, bool Incomplete, bool Suggestion);
+
+/// <summary>What choosing an entry does.</summary>
+internal sealed record Acceptance(List<Edit> Edits, Position Cursor);
+
+/// <summary>Lists completions, and remembers the latest lists so that an entry can be described and accepted.</summary>
+internal sealed class Completer
+{
+    // Nobody scrolls further; they type another letter, and the list is asked for again.
+    private const int MaxItems = 200;
+
+    // A list may be accepted from while its successors are still on their way.
+    private const int ListsKept = 4;
+
+    private readonly ConcurrentDictionary<int, (Document Document, int Offset, List<CompletionItem> Items)> lists = new();
+    private int serial;
+
+    public async Task<Completions> List(Snapshot snapshot, Position position, CancellationToken cancel)
+    {
+        var caret = await snapshot.CaretAt(position, cancel);
+        var list = await ServiceOf(caret.Document).GetCompletionsAsync(caret.Document, caret.Offset, cancellationToken: cancel);
+        var word = TextSpan.FromBounds(list.ItemsList.Count > 0 ? Math.Min(list.Span.Start, caret.Offset) : caret.Offset, caret.Offset);
+        var typed = caret.Text.ToString(word);
+        var fitting = list.ItemsList.Where(item => !item.Tags.Contains(WellKnownTags.Snippet) && (typed != "" || !Imports(item)))
+            .Select(item => (Item: item, Fit: Match.Of(typed, item.FilterText))).Where(pair => pair.Fit is not null)
+            .OrderBy(pair => (pair.Fit > Match.Fit.PrefixInAnyCase, pair.Fit != Match.Fit.Exact && Imports(pair.Item), pair.Fit, Imports(pair.Item), -pair.Item.Rules.MatchPriority))
+            .ThenBy(pair => typed != "" && !IsNear(pair.Item)).Select(pair => pair.Item).ToList();
+
+        var number = Interlocked.Increment(ref serial);
+        var items = (lists[number] = (caret.Document, caret.Offset, [.. fitting.Take(MaxItems)])).Items;
+        lists.TryRemove(number - ListsKept, out _);
+        return new(
+            Lines.PlaceOf(snapshot.Display(caret.Document.FilePath!), caret.Text, word),
+            [.. items.Select((item, index) => new Completion($"{number}:{index}", item.DisplayTextPrefix + item.DisplayText + item.DisplayTextSuffix, item.FilterText, KindOf(item), item.InlineDescription))],
+            Incomplete: fitting.Count > MaxItems || (typed == "" && list.ItemsList.Any(Imports)),
+            Suggestion: list.SuggestionModeItem is not null);
+    }
+
+    public async Task<Hover> Describe(string id, CancellationToken cancel)
+    {
+        var (document, _, item) = Find(id);
+        var lines = ((await ServiceOf(document).GetDescriptionAsync(document, item, cancel))?.Text ?? "").ReplaceLineEndings("\n").Split('\n', 2);
+        return new(lines[0], lines is [_, var rest] ? rest.Trim() : "", Place.Nowhere);
+    }
+
+    /// <summary>The change is worked out for the text that the list was made from, and then fitted to the word as it has grown since.</summary>
+    public async Task<Acceptance> Accept(Snapshot snapshot, Position cursor, string id, CancellationToken cancel)
+    {
+        var (document, offset, item) = Find(id);
+        var caret = await snapshot.CaretAt(cursor, cancel);
+        var old = await document.GetTextAsync(cancel);
+        var start = Math.Min(item.Span.Start, offset);
+        if (caret.Document.FilePath != document.FilePath || caret.Offset < start || caret.Text.Length - caret.Offset != old.Length - offset)
+        {
+            throw new RefusalException("the text has changed since the completions were listed");
+        }
+        var change = await ServiceOf(document).GetChangeAsync(document, item, cancellationToken: cancel);
+        var grown = caret.Offset - offset;
+        var parts = change.TextChanges.OrderBy(part => part.Span.Start).ToList();
+        var main = parts.FindLast(part => part.Span.Start <= offset);
+        var wanted = change.NewPosition ?? parts.Where(part => part.Span.Start <= main.Span.Start).Sum(part => part.NewText!.Length - part.Span.Length) + main.Span.End;
+        var result = old.WithChanges(parts);
+        var ahead = SourceText.From(Edits.InLineEndsOf(old, result.ToString(new(0, wanted))));
+        var fitted = parts.Select(part => new TextChange(
+            TextSpan.FromBounds(part.Span.Start <= main.Span.Start ? part.Span.Start : part.Span.Start + grown, part.Span.Start < main.Span.Start ? part.Span.End : part.Span.End + grown), part.NewText!));
+        var file = snapshot.Display(document.FilePath!);
+        var end = Lines.PlaceOf(file, ahead, new(ahead.Length, 0));
+        return new(Edits.Of(file, caret.Text, fitted), new(file, end.Line, end.Column));
+    }
+
+    private (Document, int, CompletionItem) Find(string? id) =>
+        id?.Split(':') is [var first, var second] && int.TryParse(first, out var number) && int.TryParse(second, out var index)
+        && lists.TryGetValue(number, out var list) && list.Items.ElementAtOrDefault(index) is { } item
+            ? (list.Document, list.Offset, item)
+            : throw new RefusalException("that completion is no longer on offer");
+
+    private static CompletionService ServiceOf(Document document) => CompletionService.GetService(document)!;
+
+    // An item that needs a using directive shows its namespace beside it.
+    private static bool Imports(CompletionItem item) => item.InlineDescription != "" && item.IsComplexTextEdit;
+
+    private static bool IsNear(CompletionItem item) => item.Tags.Contains(WellKnownTags.Local) || item.Tags.Contains(WellKnownTags.Parameter);
+
+    private static string KindOf(CompletionItem item) => item.Tags.FirstOrDefault() switch
+    {
+        WellKnownTags.Structure => "struct",
+        WellKnownTags.ExtensionMethod or WellKnownTags.Operator => "method",
+        WellKnownTags.EnumMember => "constant",
+        WellKnownTags.RangeVariable => "local",
+        WellKnownTags.TypeParameter => "class",
+        WellKnownTags.Intrinsic => "keyword",
+        (WellKnownTags.Class or WellKnownTags.Interface or WellKnownTags.Enum or WellKnownTags.Delegate or WellKnownTags.Namespace or WellKnownTags.Method
+            or WellKnownTags.Property or WellKnownTags.Field or WellKnownTags.Constant or WellKnownTags.Event or WellKnownTags.Local or WellKnownTags.Parameter
+            or WellKnownTags.Keyword) and var tag => tag.ToLowerInvariant(),
+        _ => "text",
+    };
+}

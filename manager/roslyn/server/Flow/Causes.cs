@@ -1,0 +1,106 @@
+using Flightdeck.Roslyn.Diagnostics;
+
+namespace Flightdeck.Roslyn.Flow;
+
+/// <summary>A node that explains an error, and the node that it hangs from.</summary>
+internal sealed record Cause(Node From, Node Node, string Label);
+
+/// <summary>Finds why a member does not compile: the declarations that its errors involve, and who else they break.</summary>
+internal sealed class Causes(Snapshot snapshot, Scope scope, CancellationToken cancel)
+{
+    // The framework has methods with twenty overloads, and the first few say enough.
+    private const int MaxOverloads = 3;
+
+    private readonly List<Cause> found = [];
+
+    private SemanticModel Model => scope.Model;
+
+    public async Task<List<Cause>> Find(Document document, FlowGraph graph, int budget)
+    {
+        var root = await Model.SyntaxTree.GetRootAsync(cancel);
+        List<(Node From, ISymbol Symbol, string Name)> suspects = [];
+        foreach (var error in await Findings.ErrorsIn(snapshot, document, scope.Span, cancel))
+        {
+            var at = root.FindNode(error.Location.SourceSpan, getInnermostNodeForTie: true);
+            var from = NodeAt(graph, error.Location.SourceSpan);
+            var involved = Involved(at).ToList();
+            suspects.AddRange(involved.Select(pair => (Declaration(from, pair.Symbol, error), pair.Symbol, pair.Name)));
+            if (involved.Count == 0)
+            {
+                found.Add(new(from, New(snapshot.PlaceOf(error.Location), error.GetMessage(), "", "error", error), error.Id));
+            }
+        }
+        // A member whose signature has just changed has no error itself.
+        suspects.Add((graph.Nodes[0], scope.Symbol, Names.Own(scope.Symbol)));
+        foreach (var (from, symbol, name) in suspects.Distinct().Where(suspect => suspect.Name != "" && snapshot.DeclarationOf(suspect.Symbol) is not null))
+        {
+            foreach (var (caller, error) in await new BrokenUses(snapshot, symbol, name, cancel).Outside(scope))
+            {
+                if (!found.Exists(cause => cause.Node.Construct == "caller" && cause.Node.Symbol == caller.Name))
+                {
+                    found.Add(new(from, New(snapshot.PlaceOf(error.Location), caller.Title, caller.Name, "caller", error), "also breaks"));
+                }
+            }
+        }
+        // Causes get at most half the map, and keep the member's flow in sight.
+        var room = Math.Max(1, budget / 2);
+        graph.Truncated |= found.Count > room;
+        return [.. found.Take(room)];
+    }
+
+    /// <summary>The symbols that an error is about, each with the name by which other code would use it.</summary>
+    private IEnumerable<(ISymbol Symbol, string Name)> Involved(SyntaxNode at)
+    {
+        var access = at.Parent is MemberAccessExpressionSyntax parent && parent.Name == at ? parent : at as MemberAccessExpressionSyntax;
+        if (access is not null && Symbols(access) is [] && Model.GetTypeInfo(access.Expression, cancel).Type is { TypeKind: not TypeKind.Error } receiver)
+        {
+            return [(receiver, access.Name.Identifier.ValueText)];
+        }
+        if (at.Parent is AssignmentExpressionSyntax { Parent: InitializerExpressionSyntax initializer } store && store.Left == at && Symbols(at) is []
+            && Model.GetTypeInfo(initializer.Parent!, cancel).Type is { } created)
+        {
+            return [(created, at.ToString())];
+        }
+        var enclosing = at.AncestorsAndSelf().TakeWhile(node => node is not (StatementSyntax or MemberDeclarationSyntax)).ToList();
+        var failedCall = enclosing.Where(IsCall).Select(call => Model.GetSymbolInfo(call, cancel).CandidateSymbols).FirstOrDefault(candidates => candidates.Length > 0);
+        var mismatched = enclosing.Take(2).SelectMany(node => node switch
+        {
+            AssignmentExpressionSyntax assignment => [assignment.Left, assignment.Right],
+            BinaryExpressionSyntax binary => [binary.Left, binary.Right],
+            AwaitExpressionSyntax wait => [wait.Expression],
+            _ => node == at ? [at] : Array.Empty<SyntaxNode>(),
+        }).SelectMany(Symbols);
+        return (failedCall.IsDefault ? mismatched : failedCall)
+            .Where(symbol => symbol is not (ILocalSymbol or IParameterSymbol or INamespaceSymbol or IErrorTypeSymbol or IMethodSymbol { MethodKind: MethodKind.BuiltinOperator }))
+            .Distinct(SymbolEqualityComparer.Default).Take(MaxOverloads).Select(symbol => (symbol, symbol is ITypeSymbol ? "" : Names.Own(symbol)));
+    }
+
+    private static bool IsCall(SyntaxNode node) =>
+        node is InvocationExpressionSyntax or BaseObjectCreationExpressionSyntax or ConstructorInitializerSyntax or PrimaryConstructorBaseTypeSyntax or ElementAccessExpressionSyntax;
+
+    private ISymbol[] Symbols(SyntaxNode node) => Model.GetSymbolInfo(node, cancel) is var info && info.Symbol is { } symbol ? [symbol] : [.. info.CandidateSymbols];
+
+    private Node Declaration(Node from, ISymbol symbol, Diagnostic error)
+    {
+        var signature = Names.Signature(Names.Definition(symbol));
+        var node = found.Find(cause => cause.Node.Construct == "declaration" && cause.Node.Detail!.StartsWith(signature + "\n", StringComparison.Ordinal))?.Node;
+        if (node is null)
+        {
+            var parameters = symbol is IMethodSymbol method ? $"({string.Join(", ", method.Parameters.Select(parameter => Names.Signature(parameter.Type)))})" : "";
+            node = New(snapshot.PlaceOf(snapshot.DeclarationOf(symbol) ?? error.Location), Names.Short(symbol) + parameters, Names.Full(Names.Definition(symbol)), "declaration", error);
+            node.Detail = $"{signature}\n{node.Detail}";
+            found.Add(new(from, node, error.Id));
+        }
+        return node;
+    }
+
+    private static Node New(Place at, string label, string symbol, string construct, Diagnostic error) =>
+        new(at, "cause", Names.Excerpt(label)) { Symbol = symbol, Construct = construct, Detail = $"{error.Id}: {error.GetMessage()}" };
+
+    /// <summary>The innermost node around an error, or else the last one before it.</summary>
+    private static Node NodeAt(FlowGraph graph, TextSpan error)
+    {
+        var steps = graph.Nodes.Where(node => node.Kind is not ("entry" or "exit" or "merge")).ToList();
+        return steps.Where(node => node.Span.Contains(error)).MinBy(node => node.Span.Length) ?? steps.LastOrDefault(node => node.Span.Start <= error.End) ?? graph.Nodes[0];
+    }
+}

@@ -1,0 +1,109 @@
+using System.Collections.Concurrent;
+using System.Runtime.CompilerServices;
+
+namespace Flightdeck.Roslyn.Flow;
+
+/// <summary>
+/// Finds what an interface or virtual call can run, fast enough to be part of every flow map. Base lists, read as syntax,
+/// narrow the solution down to a few types, and only those are put to the compiler.
+/// </summary>
+internal static class Hierarchy
+{
+    // More than this says only "many", and nobody opens them one by one.
+    private const int MaxImplementations = 32;
+
+    private static readonly ConditionalWeakTable<SyntaxTree, List<(string Base, TypeDeclarationSyntax Type)>> BasesOfTree = [];
+    private static readonly ConditionalWeakTable<Solution, ILookup<string, TypeDeclarationSyntax>> DerivedInSolution = [];
+
+    // Kept over edits, as an answer from a project that depends on the edited one would need it compiled again.
+    private static readonly ConditionalWeakTable<TypeDeclarationSyntax, ConcurrentDictionary<string, Callee[]>> Answers = [];
+
+    /// <summary>Drops what is remembered, once a declaration has changed.</summary>
+    public static void Forget() => Answers.Clear();
+
+    public static bool IsDispatched(ISymbol member) =>
+        member is { IsSealed: false, ContainingType: { IsSealed: false } type } && (member.IsAbstract || member.IsVirtual || member.IsOverride || type.TypeKind == TypeKind.Interface);
+
+    public static async Task<ILookup<string, TypeDeclarationSyntax>> Prepare(Solution solution, CancellationToken cancel)
+    {
+        if (!DerivedInSolution.TryGetValue(solution, out var derived))
+        {
+            List<(string Base, TypeDeclarationSyntax Type)> all = [];
+            foreach (var document in solution.Projects.SelectMany(project => project.Documents))
+            {
+                all.AddRange(BasesOfTree.GetValue((await document.GetSyntaxTreeAsync(cancel))!, Bases));
+            }
+            DerivedInSolution.AddOrUpdate(solution, derived = all.ToLookup(pair => pair.Base, pair => pair.Type));
+        }
+        return derived;
+    }
+
+    public static async Task<List<Callee>> Implementations(Snapshot snapshot, ISymbol member, CancellationToken cancel)
+    {
+        var key = $"{Names.Key(member)} {member.ContainingType}";
+        HashSet<Callee> found = [];
+        foreach (var candidate in Descendants(await Prepare(snapshot.Solution, cancel), member.ContainingType.Name).TakeWhile(_ => found.Count < MaxImplementations))
+        {
+            var answers = Answers.GetOrCreateValue(candidate);
+            if (!answers.TryGetValue(key, out var known) || known.Any(callee => snapshot.Solution.GetDocument(callee.Location.SourceTree) is null))
+            {
+                var type = (await snapshot.ModelOf(candidate.SyntaxTree, cancel))?.GetDeclaredSymbol(candidate, cancel);
+                answers[key] = known = type is null ? [] : [.. In(type, member).Select(symbol => Callee.Of(snapshot, symbol)).OfType<Callee>()];
+            }
+            found.UnionWith(known);
+        }
+        return [.. found.DistinctBy(callee => (callee.File, callee.Line, callee.Column)).OrderBy(callee => callee.Symbol, StringComparer.Ordinal)];
+    }
+
+    /// <summary>A member, and those that it overrides.</summary>
+    public static IEnumerable<ISymbol> Lineage(ISymbol? member)
+    {
+        for (; member is not null; member = (member as IMethodSymbol)?.OverriddenMethod ?? (member as IPropertySymbol)?.OverriddenProperty ?? (ISymbol?)(member as IEventSymbol)?.OverriddenEvent)
+        {
+            yield return member;
+        }
+    }
+
+    private static IEnumerable<ISymbol> In(INamedTypeSymbol type, ISymbol member)
+    {
+        var key = Names.Key(member);
+        var roots = member.ContainingType.TypeKind != TypeKind.Interface ? [member] :
+            (from face in type.AllInterfaces
+             where CanBe(face, member.ContainingType)
+             from declared in face.GetMembers(member.Name)
+             where Names.Key(declared) == key
+             select type.FindImplementationForInterfaceMember(declared)).OfType<ISymbol>().ToList();
+        var rootKeys = roots.Select(Names.Key).ToHashSet();
+        var overrides = type.GetMembers(member.Name).Where(own => Lineage(own).Skip(1).Any(overridden => rootKeys.Contains(Names.Key(overridden)))).ToList();
+        return (overrides.Count > 0 ? overrides : roots.Where(root => Names.Key(root) != key)).Where(symbol => !symbol.IsAbstract);
+    }
+
+    /// <summary>Whether a type's interface can be the one called: IHandler of Order is not IHandler of Refund.</summary>
+    private static bool CanBe(INamedTypeSymbol face, INamedTypeSymbol called) =>
+        face.Name == called.Name && face.TypeParameters.Zip(face.TypeArguments, called.TypeArguments).All(argument =>
+            argument.First.Variance != VarianceKind.None || argument.Second is not INamedTypeSymbol mine || argument.Third is not INamedTypeSymbol theirs || mine.Name == theirs.Name);
+
+    private static IEnumerable<TypeDeclarationSyntax> Descendants(ILookup<string, TypeDeclarationSyntax> derived, string name)
+    {
+        HashSet<string> seen = [name];
+        for (Queue<string> names = new([name]); names.TryDequeue(out var next);)
+        {
+            foreach (var type in derived[next])
+            {
+                if (seen.Add(type.Identifier.ValueText))
+                {
+                    names.Enqueue(type.Identifier.ValueText);
+                }
+                yield return type;
+            }
+        }
+    }
+
+    private static List<(string, TypeDeclarationSyntax)> Bases(SyntaxTree tree) =>
+    [
+        .. from type in tree.GetRoot().DescendantNodes(node => node is CompilationUnitSyntax or BaseNamespaceDeclarationSyntax or TypeDeclarationSyntax).OfType<TypeDeclarationSyntax>()
+           from listed in type.BaseList?.Types ?? []
+           let name = listed.Type is QualifiedNameSyntax qualified ? qualified.Right : listed.Type is AliasQualifiedNameSyntax aliased ? aliased.Name : listed.Type
+           select (name.GetFirstToken().ValueText, type),
+    ];
+}

@@ -1,0 +1,61 @@
+namespace Flightdeck.Roslyn.Flow;
+
+/// <summary>The pen that draws a flow: each new node is joined to wherever control can be at that point.</summary>
+internal sealed class Track(Snapshot snapshot, SyntaxTree tree)
+{
+    public FlowGraph Graph { get; } = new();
+
+    /// <summary>Where control can be now; empty after a jump.</summary>
+    public List<End> Ends { get; set; } = [];
+
+    public bool IsLive => Ends.Count > 0;
+
+    public Node New(string kind, string label, TextSpan span) => new(snapshot.PlaceOf(tree, span), kind, label) { Span = span };
+
+    /// <summary>Adds the next node, unless control cannot get here.</summary>
+    public Node Step(string key, Node node)
+    {
+        if (IsLive || node.Kind == "entry")
+        {
+            Graph.Add(key, node);
+            Ends.ForEach(end => Graph.Link(node.Kind == "merge" && node.Construct != "loop" && end.IsPlain ? end with { Kind = "merge" } : end, node));
+            Ends = [new(node)];
+        }
+        return node;
+    }
+
+    public Node Branch(string construct, SyntaxNode subject, string? label = null)
+    {
+        var node = New("branch", label ?? Names.Excerpt(subject), subject.Span);
+        (node.Construct, node.Detail) = (construct, label ?? Names.Excerpt(subject, Names.DetailLength));
+        return Step($"{construct}:{node.Label}", node);
+    }
+
+    /// <summary>Draws one way on from a node, and gives the ends that it leaves.</summary>
+    public List<End> Arm(End start, Action draw)
+    {
+        Ends = start.From.Id == "" ? [] : [start]; // a node without an id was never reached
+        draw();
+        return Leave();
+    }
+
+    /// <summary>Takes the ends away, for a jump to carry elsewhere.</summary>
+    public List<End> Leave()
+    {
+        var ends = Ends;
+        Ends = [];
+        return ends;
+    }
+
+    /// <summary>Goes on from several ends, through a merge at the close of a construct if there is more than one.</summary>
+    public void Join(IEnumerable<End> ends, Node? opener, SyntaxNode construct)
+    {
+        Ends = [.. ends];
+        if (Ends.Count > 1)
+        {
+            Merge(opener?.Id ?? "", construct);
+        }
+    }
+
+    public Node Merge(string key, SyntaxNode construct) => Step($"merge:{key}", New("merge", "", new(construct.Span.End, 0)));
+}

@@ -1,0 +1,113 @@
+namespace Flightdeck.Roslyn.Flow;
+
+// Choices: if and switch in both forms, and the operators that may skip their right side.
+internal sealed partial class Walker
+{
+    private void If(IfStatementSyntax first)
+    {
+        // A chain of else-ifs closes in one merge.
+        List<End> ends = [];
+        Node? opener = null;
+        StatementSyntax? rest = first;
+        while (rest is IfStatementSyntax choice && track.IsLive)
+        {
+            var branch = Test("if", choice.Condition);
+            opener ??= branch;
+            ends.AddRange(track.Arm(new(branch, "conditional_call", branch.Label, Aside: true), () => Walk(choice.Statement)));
+            rest = choice.Else?.Statement;
+            track.Ends = track.Arm(rest is null ? new(branch) : new(branch, "conditional_call", "else"), Nothing);
+        }
+        Walk(rest);
+        track.Join([.. track.Ends, .. ends], opener, first);
+    }
+
+    private void Conditional(ConditionalExpressionSyntax choice)
+    {
+        var branch = Test("conditional", choice.Condition);
+        var whenTrue = track.Arm(new(branch, "conditional_call", branch.Label, Aside: true), () => Walk(choice.WhenTrue));
+        track.Join([.. track.Arm(new(branch, "conditional_call", "else"), () => Walk(choice.WhenFalse)), .. whenTrue], branch, choice);
+    }
+
+    private Node Test(string construct, ExpressionSyntax condition)
+    {
+        Condition(condition);
+        return track.Branch(construct, condition);
+    }
+
+    /// <summary>A condition is one decision to its reader, so its operands get no diamonds of their own.</summary>
+    private void Condition(ExpressionSyntax? condition)
+    {
+        if (condition?.Kind() is SyntaxKind.LogicalAndExpression or SyntaxKind.LogicalOrExpression or SyntaxKind.LogicalNotExpression or SyntaxKind.ParenthesizedExpression)
+        {
+            condition.ChildNodes().OfType<ExpressionSyntax>().ToList().ForEach(Condition);
+        }
+        else
+        {
+            Walk(condition);
+        }
+    }
+
+    private void Optional(string construct, ExpressionSyntax first, string predicate, ExpressionSyntax then)
+    {
+        Walk(first);
+        if (!waypoints.Matters(then))
+        {
+            Walk(then);
+            return;
+        }
+        var branch = track.Branch(construct, first, string.Format(predicate, Names.Excerpt(first)));
+        track.Join([.. track.Arm(new(branch), Nothing), .. track.Arm(new(branch, "conditional_call", branch.Label, Aside: true), () => Walk(then))], branch, then);
+    }
+
+    private void Switch(SwitchStatementSyntax choice)
+    {
+        Walk(choice.Expression);
+        var branch = track.Branch("switch", choice.Expression);
+        var ends = choice.Sections.SelectMany(section => section.Labels).Any(TakesAll) ? [] : track.Arm(new(branch), Nothing);
+        ends.AddRange(jumps.Breakable(() =>
+        {
+            foreach (var section in choice.Sections)
+            {
+                var label = Names.Excerpt(string.Join(" or ", section.Labels.Select(CaseText)));
+                ends.AddRange(track.Arm(new(branch, "multi_branch", label, Aside: true), () => Section(section)));
+            }
+        }));
+        track.Join(ends, branch, choice);
+    }
+
+    private void Section(SwitchSectionSyntax section)
+    {
+        foreach (var label in section.Labels)
+        {
+            Condition((label as CasePatternSwitchLabelSyntax)?.WhenClause?.Condition);
+            Arrive(label, CaseText(label));
+        }
+        Sequence(section.Statements);
+    }
+
+    private void Switch(SwitchExpressionSyntax choice)
+    {
+        Walk(choice.GoverningExpression);
+        var branch = track.Branch("switch", choice.GoverningExpression);
+        List<End> ends = [];
+        foreach (var arm in choice.Arms)
+        {
+            ends.AddRange(track.Arm(new(branch, "multi_branch", Names.Excerpt($"{arm.Pattern} {arm.WhenClause}"), Aside: true), () =>
+            {
+                Condition(arm.WhenClause?.Condition);
+                Walk(arm.Expression);
+            }));
+        }
+        track.Join(choice.Arms.Count == 0 ? track.Ends : ends, branch, choice);
+    }
+
+    private static bool TakesAll(SwitchLabelSyntax label) =>
+        label is DefaultSwitchLabelSyntax or CasePatternSwitchLabelSyntax { Pattern: VarPatternSyntax, WhenClause: null };
+
+    private static string CaseText(SwitchLabelSyntax label) => label switch
+    {
+        CaseSwitchLabelSyntax constant => constant.Value.ToString(),
+        CasePatternSwitchLabelSyntax match => $"{match.Pattern} {match.WhenClause}",
+        _ => "default",
+    };
+}

@@ -1,0 +1,47 @@
+using Flightdeck.Roslyn.Loading;
+
+namespace Flightdeck.Roslyn.Live;
+
+/// <summary>Puts one file's new text into a solution.</summary>
+internal static class DocumentEdits
+{
+    /// <summary>Changes every document of a file, or removes them if there is no text. Equal text gives the same solution back.</summary>
+    public static Solution Set(Solution solution, string file, SourceText? text)
+    {
+        foreach (var id in solution.GetDocumentIdsWithFilePath(file))
+        {
+            if (solution.GetDocument(id) is { } document)
+            {
+                solution = text is null ? solution.RemoveDocument(id) : Differs(document, text) ? Change(document, text) : solution;
+            }
+            else if (text is not null && solution.GetAdditionalDocument(id) is { } additional && Differs(additional, text))
+            {
+                solution = solution.WithAdditionalDocumentText(id, text);
+            }
+            else if (text is not null && solution.GetAnalyzerConfigDocument(id) is { } config && Differs(config, text))
+            {
+                solution = solution.WithAnalyzerConfigDocumentText(id, text);
+            }
+        }
+        return solution;
+    }
+
+    /// <summary>Adds a new file to the project whose folder holds it, as the SDK's default globs would, ahead of the design-time build that decides.</summary>
+    public static Solution Adopt(Solution solution, string file, SourceText text)
+    {
+        var owner = solution.Projects.Select(project => (project.Id, Folder: Path.GetDirectoryName(project.FilePath)!))
+            .Where(project => Paths.IsUnder(project.Folder, file)).OrderByDescending(project => project.Folder.Length).FirstOrDefault();
+        return owner.Id is null || file[(owner.Folder.Length + 1)..].Split(Path.DirectorySeparatorChar).Any(name => FileListing.IsIgnored(name))
+            ? solution
+            : solution.AddDocument(SolutionBuilder.DocumentOf(owner.Id, file, text));
+    }
+
+    // Every text is in memory, so this never waits.
+    public static SourceText TextOf(TextDocument document) => document.GetTextAsync().GetAwaiter().GetResult();
+
+    private static bool Differs(TextDocument document, SourceText text) => TextOf(document).ToString() != text.ToString();
+
+    /// <summary>Says which part changed, so that only that is parsed again.</summary>
+    private static Solution Change(Document document, SourceText text) =>
+        document.Project.Solution.WithDocumentText(document.Id, new EditedText(TextOf(document), text.ToString()));
+}

@@ -1,0 +1,72 @@
+using System.Collections.Concurrent;
+
+namespace Flightdeck.Roslyn.Live;
+
+/// <summary>One result for each document, worked out again only when the document's stamp has moved.</summary>
+internal sealed class DocumentResults<T>(Foreground foreground, Func<Snapshot, Document, CancellationToken, Task<T>> compute)
+{
+    // One core is left for requests, and more than a few bring memory but little speed.
+    private static readonly int Workers = Math.Clamp(Environment.ProcessorCount - 1, 1, 4);
+
+    private readonly ConcurrentDictionary<DocumentId, (Stamp Stamp, Lazy<Task<T>> Work)> started = new();
+    private readonly ConcurrentDictionary<DocumentId, (Stamp Stamp, T Result)> finished = new();
+
+    public IEnumerable<T> Known => finished.Values.Select(entry => entry.Result);
+
+    /// <summary>
+    /// Brings the touched documents up to date, or with thorough the doubted ones too, until stop says otherwise.
+    /// Gives the number worked on.
+    /// </summary>
+    public async Task<int> Update(Survey survey, bool thorough, Func<bool> stop, CancellationToken cancel)
+    {
+        Drop(survey);
+        var pending = survey.Documents.Where(item => !IsFresh(item.Document.Id, item.Stamp, thorough)).OrderByDescending(item => item.Stamp.Touched);
+        var count = 0;
+        var options = new ParallelOptions { MaxDegreeOfParallelism = Workers, CancellationToken = cancel };
+        await Parallel.ForEachAsync(pending.TakeWhile(_ => !stop()), options, async (item, _) =>
+        {
+            await foreground.Idle(cancel);
+            await Of(survey.Snapshot, item.Document, item.Stamp, thorough);
+            Interlocked.Increment(ref count);
+        });
+        return count;
+    }
+
+    /// <summary>The result for each document of a survey, once it has been updated.</summary>
+    public async Task<List<T>> Of(Survey survey, bool thorough, CancellationToken cancel)
+    {
+        await Update(survey, thorough, () => false, cancel);
+        List<T> results = [];
+        foreach (var (document, _) in survey.Documents)
+        {
+            results.Add(await (started.TryGetValue(document.Id, out var entry) ? entry.Work.Value : compute(survey.Snapshot, document, cancel)));
+        }
+        return results;
+    }
+
+    /// <summary>The result for one document. Of a request and the background, whichever comes second waits for the other's work.</summary>
+    public Task<T> Of(Snapshot snapshot, Document document, Stamp stamp, bool thorough)
+    {
+        var mine = (stamp, new Lazy<Task<T>>(() => Task.Run(async () =>
+        {
+            var result = await compute(snapshot, document, default);
+            finished.AddOrUpdate(document.Id, (stamp, result), (_, old) => old.Stamp.Doubted > stamp.Doubted ? old : (stamp, result));
+            return result;
+        })));
+        return started.AddOrUpdate(document.Id, mine, (_, old) => Covers(old.Stamp, stamp, thorough) ? old : mine).Work.Value;
+    }
+
+    private bool IsFresh(DocumentId id, Stamp wanted, bool thorough) =>
+        started.TryGetValue(id, out var entry) && Covers(entry.Stamp, wanted, thorough) && entry.Work is { IsValueCreated: true, Value.IsCompleted: true };
+
+    private static bool Covers(Stamp have, Stamp wanted, bool thorough) => have.Touched >= wanted.Touched && (!thorough || have.Doubted >= wanted.Doubted);
+
+    private void Drop(Survey survey)
+    {
+        foreach (var id in started.Keys.Where(id => !survey.Snapshot.Solution.ContainsDocument(id)))
+        {
+            started.TryRemove(id, out _);
+            finished.TryRemove(id, out _);
+        }
+    }
+}

@@ -1,0 +1,48 @@
+using System.IO.Enumeration;
+
+namespace Flightdeck.Roslyn.Loading;
+
+/// <summary>The source and build files under some folders, at one moment.</summary>
+internal sealed class FileListing(IEnumerable<string> folders)
+{
+    private readonly SortedSet<string> files = new(folders.SelectMany(Scan), Paths.Comparer);
+
+    public bool Contains(string file) => files.Contains(file);
+
+    public void Forget(string file) => files.Remove(file);
+
+    /// <summary>Files that any project may import.</summary>
+    public IEnumerable<string> SharedBuildFiles => files.Where(file => IsBuildFile(file) && !IsProject(file));
+
+    public IEnumerable<string> SourcesOf(string project) => SourcesUnder(Path.GetDirectoryName(project)!);
+
+    public IEnumerable<string> SourcesUnder(string folder) => Under(folder).Where(IsSource);
+
+    public IEnumerable<string> Under(string folder)
+    {
+        var prefix = folder + Path.DirectorySeparatorChar;
+        return files.GetViewBetween(prefix, prefix + char.MaxValue);
+    }
+
+    public static bool IsSource(string file) => Path.GetExtension(file).ToLowerInvariant() is ".cs" or ".razor" or ".cshtml";
+
+    public static bool IsBuildFile(string file) =>
+        IsProject(file)
+        || Path.GetExtension(file).ToLowerInvariant() is ".props" or ".targets" or ".projitems" or ".editorconfig" or ".globalconfig"
+        || Path.GetFileName(file).ToLowerInvariant() is "global.json" or "nuget.config";
+
+    /// <summary>Whether a folder of this name holds only tools' files.</summary>
+    public static bool IsIgnored(ReadOnlySpan<char> name) => name is "bin" or "obj" or "node_modules" or ['.', ..];
+
+    public static IEnumerable<string> Scan(string folder) => !Directory.Exists(folder) ? [] :
+        new FileSystemEnumerable<string>(
+            folder,
+            (ref FileSystemEntry entry) => entry.IsDirectory ? "" : entry.ToFullPath(),
+            new EnumerationOptions { RecurseSubdirectories = true, AttributesToSkip = 0 })
+        {
+            ShouldRecursePredicate = (ref FileSystemEntry entry) =>
+                !IsIgnored(entry.FileName) && !entry.Attributes.HasFlag(FileAttributes.ReparsePoint),
+        }.Where(file => IsSource(file) || IsBuildFile(file));
+
+    private static bool IsProject(string file) => Path.GetExtension(file).ToLowerInvariant() is ".csproj" or ".fsproj" or ".vbproj";
+}

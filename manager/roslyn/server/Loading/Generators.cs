@@ -1,0 +1,47 @@
+using System.Collections.Concurrent;
+using System.Reflection;
+using System.Runtime.Loader;
+using Microsoft.CodeAnalysis.Diagnostics;
+
+namespace Flightdeck.Roslyn.Loading;
+
+/// <summary>Loads the assemblies that hold source generators, each version of each with its own dependencies.</summary>
+internal sealed class Generators(Sdk sdk) : IAnalyzerAssemblyLoader
+{
+    private readonly ConcurrentDictionary<(string, DateTime), AnalyzerReference> references = new();
+    private readonly ConcurrentDictionary<string, string> dependencies = new();
+
+    /// <summary>The SDK's own analyzers are large and hold no generator.</summary>
+    public static bool MayGenerate(string file) =>
+        !file.EndsWith(".NetAnalyzers.dll", StringComparison.Ordinal) && !Path.GetFileName(file).Contains(".CodeStyle", StringComparison.Ordinal);
+
+    public AnalyzerReference Load(string file) =>
+        references.GetOrAdd((file, File.GetLastWriteTimeUtc(file)), _ => new AnalyzerFileReference(file, this));
+
+    public void AddDependencyLocation(string fullPath) => dependencies[Path.GetFileNameWithoutExtension(fullPath)] = fullPath;
+
+    public Assembly LoadFromPath(string fullPath) => new Context(this, Path.GetDirectoryName(fullPath)!).Read(fullPath);
+
+    private bool IsShared(string name) =>
+        File.Exists(Path.Combine(sdk.Roslyn, name + ".dll")) && name.StartsWith("Microsoft.CodeAnalysis", StringComparison.Ordinal)
+        || File.Exists(Path.Combine(Path.GetDirectoryName(typeof(object).Assembly.Location)!, name + ".dll"));
+
+    private sealed class Context(Generators owner, string folder) : AssemblyLoadContext
+    {
+        // A generator that the solution builds is copied, as the next build overwrites it. Mapping the rest keeps their precompiled code.
+        public Assembly Read(string file) => file.Contains($"{Path.DirectorySeparatorChar}bin{Path.DirectorySeparatorChar}", StringComparison.Ordinal)
+            ? LoadFromStream(new MemoryStream(File.ReadAllBytes(file)))
+            : LoadFromAssemblyPath(file);
+
+        protected override Assembly? Load(AssemblyName assemblyName)
+        {
+            var name = assemblyName.Name!;
+            if (owner.IsShared(name))
+            {
+                return null;
+            }
+            var beside = Path.Combine(folder, name + ".dll");
+            return File.Exists(beside) ? Read(beside) : owner.dependencies.TryGetValue(name, out var file) ? Read(file) : null;
+        }
+    }
+}

@@ -1,0 +1,75 @@
+namespace Flightdeck.Roslyn.Loading;
+
+/// <summary>Makes a Roslyn solution match a plan, keeping every project that has not changed, with all that it has compiled.</summary>
+internal sealed class SolutionBuilder(ReferencePacks packs, Generators generators, Func<string, SourceText?> read)
+{
+    private readonly Dictionary<string, (ProjectId Id, string Setup)> built = new(Paths.Comparer);
+
+    public Solution Apply(Solution solution, SolutionPlan plan)
+    {
+        var plans = plan.CSharp.ToDictionary(project => project.Description.File, project => (Plan: project, project.Setup), Paths.Comparer);
+        foreach (var (file, (id, _)) in built.Where(old => !plans.TryGetValue(old.Key, out var now) || now.Setup != old.Value.Setup).ToList())
+        {
+            solution = solution.RemoveProject(id);
+            built.Remove(file);
+        }
+        var added = plans.Where(pair => !built.ContainsKey(pair.Key)).AsParallel().AsOrdered().Select(pair => Info(pair.Value.Plan)).ToList();
+        foreach (var info in added)
+        {
+            solution = solution.AddProject(info);
+            built[info.FilePath!] = (info.Id, plans[info.FilePath!].Setup);
+        }
+        return plan.CSharp.Aggregate(solution, (result, project) => Link(MatchSources(result, project), project));
+    }
+
+    public static DocumentInfo DocumentOf(ProjectId project, string file, SourceText text) => DocumentInfo.Create(
+        DocumentId.CreateNewId(project), Path.GetFileName(file), filePath: file,
+        loader: TextLoader.From(TextAndVersion.Create(text, VersionStamp.Create(), file)));
+
+    private ProjectInfo Info(ProjectPlan plan)
+    {
+        var id = ProjectId.CreateNewId();
+        var project = plan.Description;
+        var options = plan.Arguments.CompilationOptions
+            .WithConcurrentBuild(false) // background compilation is to leave the other cores alone
+            .WithAssemblyIdentityComparer(DesktopAssemblyIdentityComparer.Default)
+            .WithStrongNameProvider(new DesktopStrongNameProvider([project.Folder]))
+            .WithXmlReferenceResolver(new XmlFileResolver(project.Folder));
+        var parsing = plan.Arguments.ParseOptions;
+        var documents = Documents(id, plan.Sources);
+        if (plan.ImprovisedUsings is { Length: > 0 } usings)
+        {
+            documents.Add(DocumentInfo.Create(DocumentId.CreateNewId(id), "Usings.g.cs", loader: TextLoader.From(TextAndVersion.Create(SourceText.From(usings), default))));
+        }
+        return ProjectInfo.Create(
+                id, VersionStamp.Create(), project.Name, ProjectPlan.AssemblyOf(project), LanguageNames.CSharp, project.File,
+                compilationOptions: options,
+                parseOptions: parsing.DocumentationMode == DocumentationMode.None ? parsing.WithDocumentationMode(DocumentationMode.Parse) : parsing,
+                documents: documents,
+                metadataReferences: plan.Assemblies.DistinctBy(reference => reference.Reference).Select(reference => packs.Load(reference.Reference, reference.Properties)).ToList(),
+                analyzerReferences: plan.Generators.Distinct().Select(generators.Load).ToList(),
+                additionalDocuments: Documents(id, plan.AdditionalFiles))
+            .WithAnalyzerConfigDocuments(Documents(id, plan.ConfigFiles));
+    }
+
+    private List<DocumentInfo> Documents(ProjectId project, IEnumerable<string> files) =>
+        [.. from file in files let text = read(file) where text is not null select DocumentOf(project, file, text)];
+
+    private Solution MatchSources(Solution solution, ProjectPlan plan)
+    {
+        var project = solution.GetProject(built[plan.Description.File].Id)!;
+        var wanted = plan.Sources.ToHashSet(Paths.Comparer);
+        var gone = project.Documents.Where(document => document.FilePath is { } file && !wanted.Remove(file)).ToList();
+        return solution.RemoveDocuments([.. gone.Select(document => document.Id)]).AddDocuments([.. Documents(project.Id, wanted)]);
+    }
+
+    private Solution Link(Solution solution, ProjectPlan plan)
+    {
+        var id = built[plan.Description.File].Id;
+        var graph = solution.GetProjectDependencyGraph();
+        var dependents = graph.GetProjectsThatTransitivelyDependOnThisProject(id); // a cycle is cut where it closes
+        var wanted = plan.Referenced.Where(project => project.IsCSharp).Select(project => built[project.File].Id)
+            .Where(other => !dependents.Contains(other)).Select(other => new ProjectReference(other)).ToList();
+        return solution.GetProject(id)!.ProjectReferences.ToHashSet().SetEquals(wanted) ? solution : solution.WithProjectReferences(id, wanted);
+    }
+}

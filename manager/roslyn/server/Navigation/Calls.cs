@@ -1,0 +1,55 @@
+using Flightdeck.Roslyn.Flow;
+using Microsoft.CodeAnalysis.FindSymbols;
+
+namespace Flightdeck.Roslyn.Navigation;
+
+/// <summary>A place that calls a member, with the full and the short name of what holds it.</summary>
+internal sealed record CallSite(Location At, string Caller, string Label);
+
+/// <summary>Finds who calls a member: directly, or through an interface or a base class.</summary>
+internal static class Calls
+{
+    public static async Task<List<CallSite>> Of(Snapshot snapshot, ISymbol member, CancellationToken cancel)
+    {
+        member = Names.Definition(member is IMethodSymbol { AssociatedSymbol: { } owner } ? owner : member);
+        var ways = WaysToReach(member).Select(Names.Key).ToHashSet();
+        List<CallSite> sites = [];
+        foreach (var found in await SymbolFinder.FindReferencesAsync(member, snapshot.Solution, cancel))
+        {
+            // The search also follows the member's siblings, whose callers are not its own.
+            var uses = ways.Contains(Names.Key(found.Definition)) ? found.Locations.Select(use => use.Location) : [];
+            foreach (var location in uses.Where(location => snapshot.IsWritten(location.SourceTree) && IsCode(location)))
+            {
+                sites.Add(await HolderOf(snapshot, location, cancel));
+            }
+        }
+        return [.. sites.OrderBy(site => site.At.SourceTree!.FilePath, StringComparer.Ordinal).ThenBy(site => site.At.SourceSpan.Start)];
+    }
+
+    public static async Task<CallSite> HolderOf(Snapshot snapshot, Location location, CancellationToken cancel)
+    {
+        var model = (await snapshot.ModelOf(location.SourceTree!, cancel))!;
+        var node = NodeAt(location);
+        if (Scope.Around(node, model) is { } scope)
+        {
+            var route = Routes.OfHandler(node.Parent is MemberAccessExpressionSyntax access ? access : node, model);
+            return new(location, scope.Name, route ?? scope.Title);
+        }
+        var type = node.FirstAncestorOrSelf<BaseTypeDeclarationSyntax>() is { } declaration ? model.GetDeclaredSymbol(declaration, cancel) : null;
+        return new(location, type is null ? "" : Names.Full(type), type?.Name ?? "");
+    }
+
+    // A call of the framework's ToString or Dispose could be anybody's.
+    private static IEnumerable<ISymbol> WaysToReach(ISymbol member)
+    {
+        var lineage = Hierarchy.Lineage(member).ToList();
+        var faces = member.ContainingType?.AllInterfaces.SelectMany(face => face.GetMembers())
+            .Where(declared => lineage.Contains(member.ContainingType.FindImplementationForInterfaceMember(declared), SymbolEqualityComparer.Default));
+        return lineage.Concat(faces ?? []).Where(way => ReferenceEquals(way, member) || way.Locations.Any(location => location.IsInSource));
+    }
+
+    private static SyntaxNode NodeAt(Location location) => location.SourceTree!.GetRoot().FindToken(location.SourceSpan.Start, findInsideTrivia: true).Parent!;
+
+    private static bool IsCode(Location location) => !NodeAt(location).AncestorsAndSelf().Any(node =>
+        node is StructuredTriviaSyntax or InvocationExpressionSyntax { Expression: IdentifierNameSyntax { Identifier.Text: "nameof" } });
+}

@@ -1,0 +1,31 @@
+// The Roslyn MCP server. Its one argument is the folder of the SDK whose Roslyn it runs on.
+//
+// The main thread reads requests, and each is answered on the thread pool from an immutable Snapshot.
+// LiveSolution owns the current one. Loader replaces its projects when build files change, and
+// Background compiles it, pausing whenever a request that somebody is waiting for is under way.
+using System.Runtime.Loader;
+using Flightdeck.Roslyn;
+using Flightdeck.Roslyn.Loading;
+using Flightdeck.Roslyn.Protocol;
+
+if (args.Length != 1)
+{
+    Console.Error.WriteLine("usage: dotnet RoslynServer.dll SDK_FOLDER");
+    return 2;
+}
+
+var sdk = new Sdk(args[0]);
+AssemblyLoadContext.Default.Resolving += (context, name) =>
+{
+    var path = Path.Combine(sdk.Roslyn, name.Name + ".dll");
+    return File.Exists(path) ? context.LoadFromAssemblyPath(path) : null;
+};
+
+// A search of the solution takes a thread for each core, and a request must not queue behind it.
+ThreadPool.SetMinThreads((Environment.ProcessorCount * 2) + 8, 1);
+
+// Source generators run in this process, and what they print must not reach the protocol.
+var output = Console.OpenStandardOutput();
+Console.SetOut(Console.Error);
+new McpServer(new Tools(sdk).All, output).Serve(Console.OpenStandardInput());
+return 0;

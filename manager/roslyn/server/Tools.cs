@@ -1,0 +1,97 @@
+using Flightdeck.Roslyn.Diagnostics;
+using Flightdeck.Roslyn.Editing;
+using Flightdeck.Roslyn.Flow;
+using Flightdeck.Roslyn.Live;
+using Flightdeck.Roslyn.Loading;
+using Flightdeck.Roslyn.Navigation;
+using Flightdeck.Roslyn.Protocol;
+
+namespace Flightdeck.Roslyn;
+
+/// <summary>The server's tools.</summary>
+internal sealed class Tools(Sdk sdk)
+{
+    private readonly Completer completer = new();
+    private readonly QuickFixes fixes = new();
+    private Session? session;
+
+    private sealed record Nothing;
+
+    private sealed record OpenArguments(string Root, string[] Projects, string Cache);
+
+    private sealed record BufferArguments(OpenBuffer[] Buffers);
+
+    private sealed record ChangeArguments(int Serial);
+
+    private sealed record EdgeArguments(string From, string To, int Limit);
+
+    private sealed record SearchArguments(string Query, int Limit);
+
+    private sealed record ItemArguments(string File, int Line, int Column, string Id) : Position(File, Line, Column);
+
+    private sealed record RenameArguments(string File, int Line, int Column, string Name) : Position(File, Line, Column);
+
+    public IReadOnlyList<Tool> All => [.. Upkeep, .. Maps, .. Navigation, .. Editing];
+
+    private Session Session => session ?? throw new RefusalException("no solution is open: call open first");
+
+    private Tool[] Upkeep =>
+    [
+        Command<OpenArguments>("open", "Starts to load projects.", a => session ??= new Session(sdk, a.Root, a.Projects, a.Cache)),
+        Command<BufferArguments>("set_buffers", "Sets the unsaved text of files. A file without text is read from disk again.",
+            a => Session.Live.SetBuffers(a.Buffers)),
+        Tool.Of<ChangeArguments>("wait_for_change", "Gives the status once its serial number differs from the one given.",
+            async (a, c) => await Session.Progress.After(a.Serial, c)),
+    ];
+
+    private Tool[] Maps =>
+    [
+        Query<FlowRequest>("flow", "The flow map of the member at a position.", async (s, a, c) => await FlowQuery.Run(s, a, c)),
+        Query<Position>("member", "The member at the cursor, and its errors that count.", async (s, a, c) => await MemberErrors.At(s, a, c)),
+        Tool.Of<Nothing>("structure", "Projects, namespaces, types and their dependencies.",
+            async (_, c) => await Session.Background.Structure(c)),
+        Tool.Of<EdgeArguments>("edge_references", "The references from one node of the structure to another.",
+            async (a, c) => await Session.Background.EdgeReferences(a.From, a.To, a.Limit, c)),
+        Tool.Of<Position>("diagnostics", "The errors and warnings of a file, or without one of the solution.",
+            async (a, c) => string.IsNullOrEmpty(a.File)
+                ? await Session.Background.AllDiagnostics(c)
+                : await Session.Ask(s => Session.Background.Diagnostics(s, a.File, c), c)),
+        Tool.Of<Nothing>("known_diagnostics", "The errors and warnings that background compilation has found so far.",
+            (_, _) => Task.FromResult<object>(Session.Background.KnownDiagnostics())),
+    ];
+
+    private Tool[] Navigation =>
+    [
+        Query<Position>("definition", "Where the symbol at a position is declared.", async (s, a, c) => await Definitions.Find(s, a, c)),
+        Query<Position>("implementations", "What implements the symbol at a position.", async (s, a, c) => await Definitions.Implementations(s, a, c)),
+        Query<Position>("references", "The uses of the symbol at a position.", async (s, a, c) => await References.Find(s, a, c)),
+        Query<Position>("callers", "The calls of the member at a position.", async (s, a, c) => await References.Callers(s, a, c)),
+        Query<Position>("outline", "The declarations of a file.", async (s, a, c) => await Outline.Of(s, a.File, c)),
+        Query<SearchArguments>("symbols", "Types and members by name.", async (s, a, c) => await SymbolSearch.Find(s, a.Query, a.Limit, c)),
+    ];
+
+    private Tool[] Editing =>
+    [
+        Query<Position>("complete", "What can be typed at a position.", async (s, a, c) => await completer.List(s, a, c)),
+        Query<ItemArguments>("describe_completion", "The documentation of a completion.", async (_, a, c) => await completer.Describe(a.Id, c)),
+        Query<ItemArguments>("accept_completion", "The edits that insert a completion.", async (s, a, c) => await completer.Accept(s, a, a.Id, c)),
+        Query<Position>("signature_help", "The overloads of the call at a position.", async (s, a, c) => await SignatureHelp.At(s, a, c)),
+        Query<Position>("hover", "What the symbol at a position is.", async (s, a, c) => await Hover.At(s, a, c)),
+        Query<Place>("classify", "What the names on some lines mean.", async (s, a, c) => await SemanticTokens.In(s, a, c)),
+        Query<RenameArguments>("rename", "The edits that rename a symbol.", async (s, a, c) => await Renaming.Edits(s, a, a.Name, c)),
+        Query<Place>("fixes", "Quick fixes and refactorings for a selection.", async (s, a, c) => await fixes.List(s, a, c)),
+        Query<ItemArguments>("fix_edits", "The edits of a quick fix.", async (s, a, c) => await fixes.Edits(s, a.Id, c)),
+        Query<Place>("format", "The edits that format a file, or a part of it.", async (s, a, c) => await Formatting.Edits(s, a, c)),
+    ];
+
+    private static Tool Command<T>(string name, string description, Action<T> run) =>
+        Tool.Of<T>(name, description, (arguments, _) =>
+        {
+            run(arguments);
+            return Task.FromResult<object>(new Nothing());
+        }) with
+        { InOrder = true };
+
+    private Tool Query<T>(string name, string description, Func<Snapshot, T, CancellationToken, Task<object>> run) =>
+        Tool.Of<T>(name, description, (arguments, cancel) => Session.Ask(snapshot => run(snapshot, arguments, cancel), cancel));
+}
