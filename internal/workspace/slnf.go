@@ -4,14 +4,14 @@ import (
 	"path/filepath"
 	"strings"
 
-	"flightdeck/internal/jsonc"
+	"flightdeck/internal/keyed"
 	"flightdeck/internal/msbuild"
 	"flightdeck/internal/store"
 )
 
 // filteredDir is the folder of a filter's solution, or "" if that is not there.
 func filteredDir(filter string) string {
-	root, _ := jsonc.Read(filter)
+	root, _ := keyed.ReadJSON(filter)
 	written := root.Get("solution").Get("path").Text
 	if solution, found := new(msbuild.Reader).Find(filepath.Dir(filter), written); found && written != "" {
 		return filepath.Dir(solution)
@@ -22,7 +22,7 @@ func filteredDir(filter string) string {
 // parseFilter reads a .slnf. Its solution is relative to the filter, and its
 // projects to the solution, which adds their names and folders.
 func (l *loader) parseFilter(file string, text []byte) (listing, error) {
-	root, err := jsonc.Parse(file, text)
+	root, err := keyed.ParseJSON(file, text)
 	if err != nil {
 		return listing{}, err
 	}

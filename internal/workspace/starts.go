@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"flightdeck/internal/jsonc"
+	"flightdeck/internal/keyed"
 )
 
 // Start is an entry of a .slnLaunch file: projects that Visual Studio starts together.
@@ -21,12 +21,12 @@ type StartTarget struct{ Project, Profile string }
 func (l *loader) readStarts(base string) {
 	file, _ := l.reader.Find("", base+".slnLaunch")
 	l.Sources = append(l.Sources, file)
-	root, err := jsonc.Read(file)
+	root, err := keyed.ReadJSON(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return
 	}
 	l.report(file, err)
-	if err == nil && root.Kind != jsonc.Array {
+	if err == nil && root.Kind != keyed.Array {
 		l.complain(file, root.Line, "must be an array of launch entries, not %s", root.Kind)
 		return
 	}

@@ -1,6 +1,4 @@
-// Package jsonc reads JSON as people write it for .NET tools: with comments,
-// trailing commas and keys in any letter case. Values keep their order and lines.
-package jsonc
+package keyed
 
 import (
 	"bytes"
@@ -15,52 +13,18 @@ import (
 	"flightdeck/internal/store"
 )
 
-// Kind is the type of a JSON value.
-type Kind string
-
-// The kinds, worded for messages.
-const (
-	Null    Kind = "null"
-	Boolean Kind = "a boolean"
-	Number  Kind = "a number"
-	String  Kind = "a string"
-	Array   Kind = "an array"
-	Object  Kind = "an object"
-)
-
-// Value is a JSON value. The zero Value stands for one that is absent.
-type Value struct {
-	Kind  Kind
-	Key   string  // its name in the enclosing object
-	Line  int     // where it, or its key, starts
-	Text  string  // a string's content, or a number or boolean as written
-	Items []Value // an array's elements or an object's members
-}
-
-// Get returns an object's member, in any letter case. Of duplicates the last wins.
-func (v Value) Get(key string) Value {
-	for _, member := range slices.Backward(v.Items) {
-		if strings.EqualFold(member.Key, key) {
-			return member
-		}
-	}
-	return Value{}
-}
-
-// Absent reports whether the value is missing or null.
-func (v Value) Absent() bool { return v.Kind == "" || v.Kind == Null }
-
-// Read parses a file in any encoding that store decodes.
-func Read(file string) (Value, error) {
+// ReadJSON parses a file in any encoding that store decodes.
+func ReadJSON(file string) (Value, error) {
 	text, err := store.ReadText(file)
 	if err != nil {
 		return Value{}, err
 	}
-	return Parse(file, text)
+	return ParseJSON(file, text)
 }
 
-// Parse parses UTF-8 text. Its errors are store.Problems in file.
-func Parse(file string, text []byte) (Value, error) {
+// ParseJSON parses UTF-8 text, which may have comments and trailing commas. Its
+// errors are store.Problems in file.
+func ParseJSON(file string, text []byte) (Value, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return Value{}, &store.Problem{File: file, Line: 1, Message: "the file is empty"}
 	}
@@ -72,7 +36,7 @@ func Parse(file string, text []byte) (Value, error) {
 	if err != nil {
 		return Value{}, syntaxProblem(file, text, err)
 	}
-	lines := lineCounter{text: text, line: 1}
+	lines := lineCounter{text: string(text), line: 1}
 	return convert(root, &lines), nil
 }
 
@@ -124,18 +88,6 @@ func syntaxProblem(file string, text []byte, err error) *store.Problem {
 		cause = fmt.Sprintf(`%.80s: a string ends on its own line, and a backslash in it is written \\`, cause)
 	}
 	return &store.Problem{File: file, Line: line, Message: fmt.Sprintf("not valid JSON: %.200s", cause)}
-}
-
-// lineCounter turns rising offsets into lines in one pass over the text.
-type lineCounter struct {
-	text         []byte
-	offset, line int
-}
-
-func (c *lineCounter) at(offset int) int {
-	c.line += bytes.Count(c.text[c.offset:offset], []byte("\n"))
-	c.offset = offset
-	return c.line
 }
 
 func convert(from hujson.Value, lines *lineCounter) Value {

@@ -1,0 +1,17 @@
+//go:build unix
+
+package dotnet
+
+import (
+	"io/fs"
+
+	"golang.org/x/sys/unix"
+)
+
+func changeTime(path string, _ fs.FileInfo) int64 {
+	var status unix.Stat_t
+	if unix.Stat(path, &status) != nil {
+		return 0
+	}
+	return status.Ctim.Nano()
+}

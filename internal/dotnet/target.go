@@ -1,0 +1,139 @@
+package dotnet
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"flightdeck/internal/proc"
+)
+
+// Target is what MSBuild says a project builds, and how dotnet run would start it.
+type Target struct {
+	Project   string
+	Assembly  string
+	Framework string
+	// Chosen says that Framework is one of several, and none was asked for.
+	Chosen bool
+	// RunCommand is "" for a library.
+	RunCommand, RunArguments, RunDirectory string
+	// Properties holds the values that the Request asked for, by lower-case name.
+	Properties map[string]string
+}
+
+func (t Target) names() []string { return slices.Sorted(maps.Keys(t.Properties)) }
+
+// holds reports whether the target is known, with all of these properties.
+func (t Target) holds(names []string) bool {
+	return t.Project != "" && !slices.ContainsFunc(names, func(name string) bool {
+		_, known := t.Properties[strings.ToLower(name)]
+		return !known
+	})
+}
+
+type unknownFramework struct{ error }
+
+// ErrorCode is the code for scripts and agents.
+func (unknownFramework) ErrorCode() string { return "profile_target_unresolved" }
+
+// evaluate asks MSBuild for a project's target. several says that it probably
+// has more than one framework, so that there is no point in asking how to run it yet.
+func (b Builder) evaluate(ctx context.Context, request Request, several bool) (Target, error) {
+	asked := request.Framework
+	request.Framework = ""
+	values, err := b.properties(ctx, request, !several)
+	if err != nil {
+		return Target{}, err
+	}
+	frameworks := strings.FieldsFunc(values["targetframeworks"], func(r rune) bool { return strings.ContainsRune("; \t\r\n", r) })
+	if single := values["targetframework"]; single != "" && (asked == "" || len(frameworks) == 0) {
+		frameworks = []string{single}
+	}
+	if asked != "" && !slices.ContainsFunc(frameworks, func(name string) bool { return strings.EqualFold(name, asked) }) {
+		return Target{}, unknownFramework{fmt.Errorf("%s does not target %s; set the profile's framework to one of %s",
+			filepath.Base(request.Project), asked, strings.Join(frameworks, ", "))}
+	}
+	if request.Framework = asked; asked == "" {
+		request.Framework = b.SDK.runnableFramework(frameworks)
+	}
+	if several || !strings.EqualFold(request.Framework, values["targetframework"]) {
+		if values, err = b.properties(ctx, request, true); err != nil {
+			return Target{}, err
+		}
+	}
+	target := Target{
+		Project: request.Project, Assembly: values["targetpath"], Framework: request.Framework, Chosen: asked == "" && len(frameworks) > 1,
+		RunCommand: values["runcommand"], RunArguments: values["runarguments"], RunDirectory: values["runworkingdirectory"],
+		Properties: map[string]string{},
+	}
+	for _, name := range request.Properties {
+		target.Properties[strings.ToLower(name)] = values[strings.ToLower(name)]
+	}
+	return target, nil
+}
+
+// properties evaluates a project. With run, the target by which packages adjust
+// the run command is executed first; SDK 8 does not have it.
+func (b Builder) properties(ctx context.Context, request Request, run bool) (map[string]string, error) {
+	names := []string{"targetpath", "targetframework", "targetframeworks", "runcommand", "runarguments", "runworkingdirectory"}
+	for _, name := range request.Properties {
+		names = append(names, strings.ToLower(name))
+	}
+	slices.Sort(names)
+	args := []string{"msbuild", request.Project, "-getProperty:" + strings.Join(slices.Compact(names), ",")}
+	if request.Framework != "" {
+		args = append(args, property("TargetFramework", request.Framework))
+	}
+	const firstWithRunTarget = 9
+	if run = run && b.SDK.Major() >= firstWithRunTarget; run {
+		args = append(args, "-target:ComputeRunArguments")
+	}
+	var output bytes.Buffer
+	log := &buildLog{project: request.Project}
+	cmd := b.command(request, args...)
+	cmd.Stdout, cmd.Stderr = &output, log
+	err := proc.Run(ctx, cmd)
+	if err != nil && run && ctx.Err() == nil { // a global.json chose SDK 8, or nothing is restored yet
+		return b.properties(ctx, request, false)
+	}
+	if err != nil {
+		_, _ = log.Write(output.Bytes())
+		return nil, b.failure(ctx, VerbBuild, log, err)
+	}
+	var result struct{ Properties map[string]string }
+	// The SDK may print a notice first.
+	if err := json.NewDecoder(bytes.NewReader(output.Bytes()[max(0, bytes.IndexByte(output.Bytes(), '{')):])).Decode(&result); err != nil {
+		return nil, fmt.Errorf("ask MSBuild what %s builds (it takes SDK 8 or later): %w", filepath.Base(request.Project), err)
+	}
+	return result.Properties, nil
+}
+
+var frameworkName = regexp.MustCompile(`^net(?:coreapp)?(\d+\.\d+)(?:-([a-z]+))?`)
+
+// runnableFramework takes the first framework, as Visual Studio does, but passes
+// over those that cannot run on this machine.
+func (s SDK) runnableFramework(frameworks []string) string {
+	entries, _ := os.ReadDir(filepath.Join(s.Root, "shared", "Microsoft.NETCore.App"))
+	obstacles := func(framework string) int {
+		match := frameworkName.FindStringSubmatch(strings.ToLower(framework))
+		switch {
+		case match == nil, match[2] != "" && match[2] != runtime.GOOS:
+			return 2
+		case !slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return strings.HasPrefix(entry.Name(), match[1]+".") }):
+			return 1
+		}
+		return 0
+	}
+	if len(frameworks) == 0 {
+		return ""
+	}
+	return slices.MinFunc(frameworks, func(a, b string) int { return obstacles(a) - obstacles(b) })
+}

@@ -1,0 +1,150 @@
+package profiles
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"net/netip"
+	"net/url"
+	"os"
+	"os/exec"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"flightdeck/internal/proc"
+)
+
+// listenPoll is short enough that the page seems to open as the server starts.
+const listenPoll = 100 * time.Millisecond
+
+// endpoint is an address in Kestrel's notation, whose host may be a wildcard.
+type endpoint struct {
+	scheme, host string
+	port         int // 0 if the system is to choose, or it is not a TCP address
+}
+
+var endpointPattern = regexp.MustCompile(`(?i)^(https?)://(\[[^\]]*\]|[^:/]+)(?::(\d+))?(?:/|$)`)
+
+func parseEndpoint(written string) endpoint {
+	match := endpointPattern.FindStringSubmatch(written)
+	if match == nil {
+		return endpoint{}
+	}
+	at := endpoint{scheme: strings.ToLower(match[1]), host: strings.Trim(match[2], "[]")}
+	at.port, _ = strconv.Atoi(cmp.Or(match[3], map[string]string{"http": "80", "https": "443"}[at.scheme]))
+	return at
+}
+
+// addresses are the loopback addresses that a server at this endpoint takes. One
+// that is bound to another interface has none.
+func (e endpoint) addresses() []string {
+	port := strconv.Itoa(e.port)
+	switch ip, err := netip.ParseAddr(e.host); {
+	case e.port == 0:
+		return nil
+	case err != nil, ip.IsUnspecified():
+		return []string{net.JoinHostPort("127.0.0.1", port), net.JoinHostPort("::1", port)}
+	case ip.IsLoopback():
+		return []string{net.JoinHostPort(e.host, port)}
+	}
+	return nil
+}
+
+func (e endpoint) answers(ctx context.Context) bool {
+	if e.port != 0 && e.addresses() == nil {
+		holder, _ := proc.Listener(e.port)
+		return holder != 0
+	}
+	dialer := net.Dialer{Timeout: listenPoll}
+	return slices.ContainsFunc(e.addresses(), func(address string) bool {
+		connection, err := dialer.DialContext(ctx, "tcp", address)
+		if err == nil {
+			_ = connection.Close()
+		}
+		return err == nil
+	})
+}
+
+var hasScheme = regexp.MustCompile(`^[^/?#:]+:`)
+
+// browserURL is the page to open on a server that listens at base.
+func (p *Plan) browserURL(base string) (string, error) {
+	if hasScheme.MatchString(p.launchURL) {
+		page, err := url.Parse(p.launchURL)
+		if err != nil || page.Host == "" || (page.Scheme != "http" && page.Scheme != "https") {
+			return "", fmt.Errorf("launch_url %q is not opened: only http and https URLs are", p.launchURL)
+		}
+		return page.String(), nil
+	}
+	at := parseEndpoint(base)
+	if ip, err := netip.ParseAddr(at.host); at.host == "*" || at.host == "+" || (err == nil && ip.IsUnspecified()) {
+		at.host = "localhost"
+	}
+	page := at.scheme + "://" + net.JoinHostPort(at.host, strconv.Itoa(at.port))
+	if p.launchURL != "" {
+		page += "/" + strings.TrimLeft(p.launchURL, "/")
+	}
+	return page, nil
+}
+
+var announcement = regexp.MustCompile(`Now listening on: (https?://\S+)`)
+
+// AwaitPage waits until the started program listens, and returns the page to
+// open. That is "" if the profile wants none, or ctx ends first. output, which may
+// be nil, gives what the program has printed: that tells of a port that it chose itself.
+func (p *Plan) AwaitPage(ctx context.Context, output func() string) string {
+	if _, err := p.browserURL(defaultURL); err != nil || !p.launchBrowser {
+		return ""
+	}
+	expected := p.URLs
+	if len(expected) == 0 {
+		expected = []string{defaultURL}
+		if parseEndpoint(p.launchURL).host == "localhost" {
+			expected = []string{p.launchURL}
+		}
+	}
+	tick := time.NewTicker(listenPoll)
+	defer tick.Stop()
+	for ; ctx.Err() == nil; <-tick.C {
+		var announced []string
+		if output != nil {
+			announced = announcement.FindStringSubmatch(output())
+		}
+		base := expected[0]
+		switch {
+		case parseEndpoint(base).answers(ctx):
+		case announced != nil:
+			base = announced[1]
+		default:
+			continue
+		}
+		page, _ := p.browserURL(base)
+		return page
+	}
+	return ""
+}
+
+// OpenPage shows an http or https page in the user's browser: $BROWSER, else the system's.
+func OpenPage(page string) error {
+	if !strings.HasPrefix(page, "http://") && !strings.HasPrefix(page, "https://") {
+		return fmt.Errorf("%q is not opened: only http and https URLs are", page)
+	}
+	opener := []string{"xdg-open"}
+	switch browser, err := exec.LookPath(os.Getenv("BROWSER")); {
+	case err == nil:
+		opener = []string{browser}
+	case runtime.GOOS == "darwin":
+		opener = []string{"open"}
+	case runtime.GOOS == "windows": // `start` would pass the URL through cmd's parsing
+		opener = []string{"rundll32", "url.dll,FileProtocolHandler"}
+	}
+	if err := proc.Detach(exec.Command(opener[0], append(opener[1:], page)...)); err != nil {
+		return fmt.Errorf("open %s yourself, or name a browser in BROWSER: %w", page, err)
+	}
+	return nil
+}
