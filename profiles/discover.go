@@ -63,7 +63,9 @@ func relativeTo(dir, file string) string {
 
 func (d *discovered) runs() bool { return d.Runnable || len(d.profiles) > 0 }
 
-func projectName(project string) string { return strings.TrimSuffix(path.Base(project), path.Ext(project)) }
+func projectName(project string) string {
+	return strings.TrimSuffix(path.Base(project), path.Ext(project))
+}
 
 func (all discovery) assignIDs() {
 	namesakes, running := map[string]int{}, 0

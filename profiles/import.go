@@ -16,6 +16,16 @@ type Imported struct {
 	Problems []store.Problem
 }
 
+// With adds what an import could not take to the catalog's own lists.
+func (c Catalog) With(result Imported) Catalog {
+	c.Skipped, c.Problems = union(c.Skipped, result.Skipped), union(c.Problems, result.Problems)
+	return c
+}
+
+func union[T comparable](items, more []T) []T {
+	return slices.Concat(items, slices.DeleteFunc(slices.Clone(more), func(item T) bool { return slices.Contains(items, item) }))
+}
+
 // Import writes launchSettings profiles into the file: those of every project,
 // or those of source if it is set. It brings followed profiles up to date and
 // deleted ones back, and replaces nothing that the user wrote. project says whose

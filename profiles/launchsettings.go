@@ -100,12 +100,12 @@ func (s *launchSettings) take(f *fields, iisExpress keyed.Value, project owner) 
 
 // needs says what the commands of other tools depend on.
 var needs = map[string]string{
-	"docker":              "Visual Studio's container tools",
-	"dockercompose":       "Visual Studio's container tools",
-	"sdkcontainer":        "Visual Studio's container tools",
-	"wsl2":                "Visual Studio and WSL",
-	"iis":                 "a site in full IIS",
-	"msixpackage":         "deployment as a Windows package",
+	"docker":               "Visual Studio's container tools",
+	"dockercompose":        "Visual Studio's container tools",
+	"sdkcontainer":         "Visual Studio's container tools",
+	"wsl2":                 "Visual Studio and WSL",
+	"iis":                  "a site in full IIS",
+	"msixpackage":          "deployment as a Windows package",
 	"debugroslyncomponent": "Visual Studio's compiler host",
 }
 

@@ -81,6 +81,11 @@ func (p Profile) complete() Profile {
 	return p
 }
 
+// Summary is what most tells a profile from its neighbours, on one line.
+func (p Profile) Summary() string {
+	return strings.Join(strings.Fields(p.Executable+" "+JoinArgs(p.ProgramArgs)+" "+strings.Join(p.ApplicationURLs.List(), " ")), " ")
+}
+
 // Same reports whether two profiles start the same process, whatever their ids.
 func (p Profile) Same(other Profile) bool {
 	return slices.Equal(p.complete().lines(), other.complete().lines())
@@ -137,4 +142,6 @@ type codedError struct {
 func (e codedError) ErrorCode() string { return e.code }
 func (e codedError) Unwrap() error     { return e.error }
 
-func fail(code, format string, args ...any) error { return codedError{code, fmt.Errorf(format, args...)} }
+func fail(code, format string, args ...any) error {
+	return codedError{code, fmt.Errorf(format, args...)}
+}

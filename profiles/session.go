@@ -18,9 +18,9 @@ const lockTimeout = time.Minute
 type session struct {
 	Store
 	*file
-	current followed // the profiles as they are to be
-	remembered memory // what matches the text so far
-	all discovery
+	current    followed // the profiles as they are to be
+	remembered memory   // what matches the text so far
+	all        discovery
 }
 
 // edit runs change and writes the result. A file that is not there yet starts

@@ -21,7 +21,9 @@ const migratedID = "Default"
 // and starts no process.
 type Store struct{ Solution *workspace.Solution }
 
-func (s Store) shared(name string) string { return filepath.Join(s.Solution.Dir, store.SharedFolder, name) }
+func (s Store) shared(name string) string {
+	return filepath.Join(s.Solution.Dir, store.SharedFolder, name)
+}
 
 // File is the path of launch-profiles.toml.
 func (s Store) File() string { return s.shared(workspace.ProfilesFile) }

@@ -32,7 +32,9 @@ type span struct {
 
 type extent struct{ start, end int }
 
-func extentOf(raw unstable.Range) extent { return extent{int(raw.Offset), int(raw.Offset + raw.Length)} }
+func extentOf(raw unstable.Range) extent {
+	return extent{int(raw.Offset), int(raw.Offset + raw.Length)}
+}
 
 // ParseTOML parses UTF-8 text. Its errors are store.Problems in file.
 func ParseTOML(file, text string) (*TOML, error) {

@@ -53,4 +53,3 @@ func (c *lineCounter) at(offset int) int {
 	c.offset = offset
 	return c.line
 }
-

@@ -56,7 +56,7 @@ func (l *loader) add(listed entry) {
 	if l.seen[resolved] {
 		return
 	}
-	l.seen[resolved] = true
+	l.seen[resolved], l.respelled = true, l.respelled || file != listed.path
 	project := Project{Name: cmp.Or(listed.name, stem(file)), File: file, Folder: listed.folder, Kind: KindLibrary}
 	switch {
 	case !IsProject(file):

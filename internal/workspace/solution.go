@@ -29,6 +29,8 @@ type Solution struct {
 	Problems []store.Problem
 	// Sources are the files that it was read from, whether they exist or not.
 	Sources []string
+
+	respelled bool // some project's path has the wrong letter case
 }
 
 // Folder is a solution folder that holds loose files.
@@ -134,6 +136,12 @@ func (s *Solution) ProjectOf(path string) (project Project, found bool) {
 		}
 	}
 	return project, found
+}
+
+// Sound reports whether MSBuild would find and support every project as the
+// solution file names it.
+func (s *Solution) Sound() bool {
+	return len(s.Problems) == 0 && !s.respelled && len(s.Available()) == len(s.Projects)
 }
 
 // Undecided reports whether there are several solutions and none is chosen.
