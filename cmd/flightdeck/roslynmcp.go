@@ -1,5 +1,27 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
 
-func roslynMCPCommand() *cobra.Command { return &cobra.Command{Use: "roslyn-mcp"} }
+	"flightdeck/internal/agent"
+)
+
+func roslynMCPCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "roslyn-mcp",
+		Short:   "Serve the solution's symbols, references, diagnostics and maps over MCP, on standard input and output",
+		Long:    "Needs no cockpit and changes nothing. Answers are bounded by the same Roslyn profiles as the maps.",
+		Example: "  flightdeck roslyn-mcp -w Shop.sln",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			c, err := openHeadless(cmd)
+			if err != nil {
+				return err
+			}
+			defer c.Close()
+			log, closeLog := agent.OpenLog()
+			defer closeLog()
+			return agent.NewRoslynServer(c, version, log).ServeStreams(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
+		},
+	}
+}

@@ -1,5 +1,7 @@
 package roslyn
 
+import "fmt"
+
 // Position is a place in a file. Lines and columns count from 1, columns in
 // UTF-16 units. File is absolute, or relative to the workspace.
 type Position struct {
@@ -51,6 +53,11 @@ type Symbol struct {
 	External bool `json:"external,omitempty"`
 	// Span covers the name.
 	Span
+}
+
+// String gives the signature and where it is.
+func (s Symbol) String() string {
+	return fmt.Sprintf("%s at %s:%d:%d", s.Signature, s.File, s.Line, s.Column)
 }
 
 // Reference is one use of a symbol.

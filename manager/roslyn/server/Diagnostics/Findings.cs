@@ -16,18 +16,18 @@ internal sealed class Finding(Place at, Diagnostic diagnostic) : Located(at)
 internal static class Findings
 {
     public static async Task<List<Finding>> OfDocument(Snapshot snapshot, Document document, CancellationToken cancel) =>
-        document.FilePath is null ? [] : [.. (await In(snapshot, document, null, cancel)).Select(diagnostic => Of(snapshot, diagnostic))];
+        document.FilePath is null ? [] : Merge([[.. (await In(snapshot, document, null, cancel)).Select(diagnostic => Of(snapshot, diagnostic))]]);
 
     public static Finding Of(Snapshot snapshot, Diagnostic diagnostic) => new(snapshot.PlaceOf(diagnostic.Location), diagnostic);
 
     public static async Task<List<Diagnostic>> ErrorsIn(Snapshot snapshot, Document document, TextSpan span, CancellationToken cancel) =>
         (await In(snapshot, document, span, cancel)).FindAll(diagnostic => diagnostic.Severity == DiagnosticSeverity.Error);
 
-    /// <summary>Sorts the findings of many documents. A file that several projects share is reported once.</summary>
+    /// <summary>Sorts findings, errors first. A file that several projects share is reported once.</summary>
     public static List<Finding> Merge(IEnumerable<List<Finding>> all) =>
     [
         .. all.SelectMany(findings => findings).DistinctBy(f => (f.File, f.Line, f.Column, f.Id, f.Message))
-            .OrderBy(f => f.File, StringComparer.Ordinal).ThenBy(f => f.Line).ThenBy(f => f.Column),
+            .OrderBy(f => f.Severity != "error").ThenBy(f => f.File, StringComparer.Ordinal).ThenBy(f => f.Line).ThenBy(f => f.Column),
     ];
 
     private static async Task<List<Diagnostic>> In(Snapshot snapshot, Document document, TextSpan? span, CancellationToken cancel)
