@@ -77,7 +77,7 @@ func Open(options Options) (*Cockpit, error) {
 	c.Launch, c.Debug = newLaunch(c), newDebug(c)
 	c.Hypotheses, c.Agents = newHypotheses(c), newAgents(c)
 	for _, feature := range []interface{ start() }{
-		c.Settings, c.Solution, c.Analysis, c.Modes, c.Flow, c.EFB, c.Launch, c.Debug, c.Hypotheses, c.Agents,
+		c.Settings, c.Solution, c.Analysis, c.Modes, c.Flow, c.EFB, c.Launch, c.Debug, c.Agents, c.Hypotheses,
 		c.Documents, // last, so that the others hear of the files that it restores
 	} {
 		feature.start()
