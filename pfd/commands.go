@@ -1,6 +1,11 @@
 package pfd
 
-import "flightdeck/ui"
+import (
+	"context"
+
+	"flightdeck/internal/settings"
+	"flightdeck/ui"
+)
 
 func (v *view) addViewCommands() {
 	toggle := func(split *ui.Split) func() { return func() { split.ShowPanel(!split.PanelShown()) } }
@@ -18,5 +23,21 @@ func (v *view) addViewCommands() {
 		ui.Command{ID: "view.output", Title: "View: Output", Keys: []string{"Ctrl+Shift+U"}, Run: show("Output")},
 		ui.Command{ID: "view.debug", Title: "View: Debug", Keys: []string{"Ctrl+Shift+D"}, Run: show("Debug")},
 		ui.Command{ID: "view.hypotheses", Title: "View: Hypotheses", Keys: []string{"Ctrl+Shift+Y"}, Run: show("Hypotheses")},
+		ui.Command{ID: "file.settings", Title: "File: Settings", Keys: []string{"Ctrl+,"}, Run: v.opensSettings(settings.UserFile())},
+		ui.Command{ID: "file.workspaceSettings", Title: "File: Workspace Settings", Run: v.opensSettings(settings.WorkspaceFile(v.Cockpit.Root))},
+		ui.Command{ID: "file.trust", Title: "File: Trust This Folder", Run: v.Do(func(context.Context) error { return v.Cockpit.Trust.Grant() })},
+		ui.Command{ID: "code.restartAnalysis", Title: "Code: Restart Analysis", Run: v.Do(func(context.Context) error {
+			v.Cockpit.Analysis.Restart()
+			return nil
+		})},
 	)
+}
+
+func (v *view) opensSettings(path string) func() {
+	return v.Do(func(context.Context) error {
+		if err := ui.EnsureSettings(path); err != nil {
+			return err
+		}
+		return v.Cockpit.Documents.Open(path, 0, 0)
+	})
 }

@@ -1,11 +1,82 @@
 package pfd
 
 import (
-	"fyne.io/fyne/v2"
+	"context"
+	"regexp"
+	"strconv"
+	"time"
 
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+
+	"flightdeck/internal/cockpit"
 	"flightdeck/ui"
 )
 
-var _ fyne.CanvasObject
+const (
+	outputTitle     = "Output"
+	outputRowHeight = 18
+	// outputRedraw is as often as anyone can read; a flood must not take every frame.
+	outputRedraw = 100 * time.Millisecond
+)
 
-func (v *view) newOutputTab() ui.Tab { return ui.Tab{Title: "Output", Content: ui.Grow()} }
+// sourcePlace finds a place as the compiler and stack traces print it.
+var sourcePlace = regexp.MustCompile(`(?:^\s*| in )((?:/|[A-Za-z]:\\)[^():]+\.\w+)(?:\(|:line )(\d+)`)
+
+func (v *view) newOutputTab() ui.Tab {
+	output := v.Cockpit.Output
+	tones := map[string]ui.Tone{cockpit.CategoryStdout: ui.Ink, cockpit.CategoryStderr: ui.Amber}
+	var length int
+	list := ui.NewList(func() int { return length }, func(i int) []ui.Cell {
+		line := output.Line(i)
+		tone, ok := tones[line.Category]
+		if !ok {
+			tone = ui.Muted
+		}
+		return []ui.Cell{{Text: line.Text, Tone: tone, Mono: true, Grow: true}}
+	})
+	list.Height, list.Follow, list.Deck = outputRowHeight, true, v.Deck
+	list.Tip = func(i int) string { return output.Line(i).Text }
+	list.OnActivate = func(i int) {
+		if place := sourcePlace.FindStringSubmatch(output.Line(i).Text); place != nil {
+			line, _ := strconv.Atoi(place[2])
+			v.goTo(place[1], line, 1)
+		}
+	}
+	_, empty := ui.Notice("Builds and programs print here")
+	page := container.NewStack(empty, ui.Inset(0, 4, list))
+	redraw := func() {
+		if v.bottom.Selected() == outputTitle {
+			length, _ = output.Len()
+			ui.SetVisible(empty, length == 0)
+			list.Refresh()
+		}
+	}
+	ui.Watch(v.Deck, v.paced(&output.Revision, outputRedraw), func(int) { redraw() })
+	v.tabShown = append(v.tabShown, redraw)
+	ui.Hear(v.Deck, &output.Reveal, func(struct{}) { v.bottom.Select(outputTitle) })
+
+	copyAll := func() { fyne.CurrentApp().Clipboard().SetContent(output.Text()) }
+	v.Add(
+		ui.Command{ID: "output.clear", Title: "View: Clear Output", Run: output.Clear},
+		ui.Command{ID: "output.copy", Title: "View: Copy Output", Run: copyAll},
+	)
+	tools := ui.Row(6, ui.NewButton(v.Deck, "Copy", copyAll), ui.NewButton(v.Deck, "Clear", output.Clear))
+	return ui.Tab{Title: outputTitle, Content: page, Tools: tools, Focus: func() { v.Focus(list) }}
+}
+
+// paced repeats a revision counter, but at most once in each interval.
+func (v *view) paced(revision *cockpit.Topic[int], interval time.Duration) *cockpit.Topic[int] {
+	paced := &cockpit.Topic[int]{}
+	v.Cockpit.Go(func(ctx context.Context) error {
+		revision.Follow(ctx, func(n int) {
+			paced.Set(n)
+			select {
+			case <-ctx.Done():
+			case <-time.After(interval):
+			}
+		})
+		return nil
+	})
+	return paced
+}

@@ -23,6 +23,9 @@ type view struct {
 	bottom  *ui.Tabs
 
 	explorerSplit, flowSplit, bottomSplit *ui.Split
+
+	built    []func() // run once all parts exist
+	tabShown []func() // run when a bottom tab is chosen
 }
 
 // New builds the PFD.
@@ -37,12 +40,22 @@ func New(d *ui.Deck) fyne.CanvasObject {
 	v.bottomSplit = ui.NewSplit(v.editors.content(), ui.Bottom, bottomHeight, bottom)
 	v.flowSplit = ui.NewSplit(v.bottomSplit, ui.Right, flowWidth, v.newFlowPane())
 	v.explorerSplit = ui.NewSplit(v.flowSplit, ui.Left, explorerWidth, ui.On(ui.Panel, v.newExplorer()))
-	v.bottom.OnSelected = func(string) { v.bottomSplit.ShowPanel(true) }
+	v.bottom.OnSelected = func(string) {
+		v.bottomSplit.ShowPanel(true)
+		runAll(v.tabShown)
+	}
 	v.addViewCommands()
+	runAll(v.built)
 	return ui.Column(0, v.newToolbar(), ui.NewFill(ui.Border), ui.Grow(v.explorerSplit), ui.NewFill(ui.Border), v.newAlertLine())
 }
 
 func (v *view) newToolbar() fyne.CanvasObject {
 	bar := ui.Row(ui.Gap, v.Nameplate("PFD"), v.newSwitcher(), ui.Grow(v.newRunControls()), v.newAnnunciator(), v.MenuButton())
 	return ui.On(ui.Panel, ui.Sized(0, ui.BarHeight, ui.Inset(ui.Gap, 0, bar)))
+}
+
+func runAll(steps []func()) {
+	for _, step := range steps {
+		step()
+	}
 }

@@ -133,7 +133,11 @@ func (b *Button) styleBack(back *canvas.Rectangle) {
 type Tappable struct {
 	widget.BaseWidget
 	OnTapped func()
-	content  fyne.CanvasObject
+	// Tip, if set, gives the text that Deck shows on hover.
+	Tip  func() string
+	Deck *Deck
+
+	content fyne.CanvasObject
 }
 
 // NewTappable makes a Tappable.
@@ -145,6 +149,23 @@ func NewTappable(content fyne.CanvasObject, tapped func()) *Tappable {
 
 // Tapped implements fyne.Tappable.
 func (t *Tappable) Tapped(*fyne.PointEvent) { t.OnTapped() }
+
+// MouseIn implements desktop.Hoverable.
+func (t *Tappable) MouseIn(*desktop.MouseEvent) {
+	if t.Tip != nil {
+		t.Deck.ShowTip(t, t.Tip())
+	}
+}
+
+// MouseMoved implements desktop.Hoverable.
+func (t *Tappable) MouseMoved(*desktop.MouseEvent) {}
+
+// MouseOut implements desktop.Hoverable.
+func (t *Tappable) MouseOut() {
+	if t.Tip != nil {
+		t.Deck.HideTip()
+	}
+}
 
 // CreateRenderer implements fyne.Widget.
 func (t *Tappable) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(t.content) }

@@ -4,6 +4,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
 )
 
@@ -33,6 +34,9 @@ type List struct {
 	Follow bool
 	// Passive lists leave the keyboard where it is when clicked.
 	Passive bool
+	// Tip, if set, gives the text that Deck shows on hover over a row that is cut short.
+	Tip  func(index int) string
+	Deck *Deck
 
 	selected  int
 	scroll    *container.Scroll
@@ -40,6 +44,8 @@ type List struct {
 	highlight *canvas.Rectangle
 	labels    []*Label
 	extent    float32
+	cut       map[int]bool // the rows in view whose text does not fit
+	tipped    int          // the row whose tip shows, plus one
 }
 
 // NewList makes a List with nothing selected. Call Refresh when its rows change.
@@ -110,6 +116,29 @@ func (l *List) Tapped(event *fyne.PointEvent) {
 	}
 }
 
+// MouseIn implements desktop.Hoverable.
+func (l *List) MouseIn(event *desktop.MouseEvent) { l.MouseMoved(event) }
+
+// MouseMoved implements desktop.Hoverable.
+func (l *List) MouseMoved(event *desktop.MouseEvent) {
+	index := int((event.Position.Y + l.scroll.Offset.Y) / l.Height)
+	if !l.cut[index] || index >= l.Length() {
+		l.MouseOut()
+	} else if l.tipped != index+1 {
+		l.tipped = index + 1
+		corner := event.AbsolutePosition.Subtract(event.Position).AddXY(Gap, float32(index)*l.Height-l.scroll.Offset.Y)
+		l.Deck.ShowTipAt(corner, l.Height, l.Tip(index))
+	}
+}
+
+// MouseOut implements desktop.Hoverable.
+func (l *List) MouseOut() {
+	if l.tipped != 0 {
+		l.tipped = 0
+		l.Deck.HideTip()
+	}
+}
+
 // TypedRune implements fyne.Focusable.
 func (l *List) TypedRune(rune) {}
 
@@ -137,15 +166,16 @@ func (l *List) CreateRenderer() fyne.WidgetRenderer {
 func (l *List) drawRows() {
 	width, first := l.scroll.Size().Width, max(int(l.scroll.Offset.Y/l.Height), 0)
 	l.sheet.Objects = append(l.sheet.Objects[:0], l.highlight)
+	l.cut = map[int]bool{}
 	l.highlight.FillColor, l.highlight.Hidden = Tint(Cyan, 0.16), l.Selected() < 0
 	Place(l.highlight, 0, float32(l.selected)*l.Height, width, l.Height)
 	for index := first; index < min(first+int(l.scroll.Size().Height/l.Height)+2, l.Length()); index++ {
-		l.drawRow(l.Row(index), float32(index)*l.Height, width)
+		l.cut[index] = l.drawRow(l.Row(index), float32(index)*l.Height, width)
 	}
 	l.sheet.Refresh()
 }
 
-func (l *List) drawRow(cells []Cell, y, width float32) {
+func (l *List) drawRow(cells []Cell, y, width float32) (cut bool) {
 	const gap = 8
 	labels, widths, spare := make([]*Label, len(cells)), make([]float32, len(cells)), width-2*Gap+gap
 	for i, cell := range cells {
@@ -162,7 +192,9 @@ func (l *List) drawRow(cells []Cell, y, width float32) {
 		}
 		Place(labels[i], x, y, min(widths[i], width-Gap-x), l.Height)
 		x += widths[i] + gap
+		cut = cut || l.Tip != nil && labels[i].MinSize().Width > labels[i].Size().Width+1
 	}
+	return cut
 }
 
 func (l *List) nextLabel(cell Cell) *Label {
