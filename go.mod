@@ -2,6 +2,8 @@ module flightdeck
 
 go 1.26.0
 
+ignore ./e2e/tsclient/node_modules
+
 require (
 	fyne.io/fyne/v2 v2.7.1
 	github.com/alecthomas/chroma/v2 v2.27.0

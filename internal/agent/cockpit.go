@@ -56,7 +56,7 @@ func (s *Server) getCockpitState(context.Context, *call, none) (reply, error) {
 	}
 	modes, cursor, analysis := c.Modes.Get(), c.Documents.Cursor.Get(), c.Analysis.Status.Get().State
 	return reply{message: fmt.Sprintf("The mode is %s, and analysis is %s.", modes.Mode, analysis), data: map[string]any{
-		"mode": modes.Mode, "mode_reason": modes.Reason, "roslyn_profile": modes.Profile.ID, "launch_profile": "",
+		"mode": modes.Mode, "mode_reason": modes.Reason, "roslyn_profile": modes.Profile.ID, "launch_profile": c.Launch.Get().Active,
 		"file": c.Rel(cursor.File), "line": cursor.Line, "column": cursor.Column, "unsaved": unsaved, "analysis": analysis,
 		"pfd_revision": c.Flow.Get().Revision, "mfd_revision": c.EFB.Get().Revision, "alerts": alerts,
 		"gui": c.Options.GUI, "workspace": c.Root, "trusted": c.Trust.Get(), "read_only": c.Agents.ReadOnly.Get(),

@@ -1,0 +1,107 @@
+package dotnet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+
+	"flightdeck/internal/proc"
+	"flightdeck/internal/store"
+)
+
+// installedVersion is the SDK that Install fetches.
+const installedVersion = "10.0.100"
+
+// MicrosoftInstaller is the address of Microsoft's install script, less its extension.
+const MicrosoftInstaller = "https://dot.net/v1/dotnet-install"
+
+// Install puts an SDK in the user's data folder, where Find looks last. It
+// needs no administrator. It uses micromamba if that is there, and otherwise
+// the script at installer. It says what it does on log.
+func Install(ctx context.Context, installer string, log io.Writer) (SDK, error) {
+	unlock, err := store.Lock(ctx, installDir())
+	if err != nil {
+		return SDK{}, err
+	}
+	defer unlock()
+	if sdk, err := Find(); err == nil {
+		return sdk, nil
+	}
+	var failures []error
+	for _, install := range []func() error{
+		func() error { return installWithMamba(ctx, log) },
+		func() error { return installWithScript(ctx, installer, log) },
+	} {
+		if err := errors.Join(os.RemoveAll(installDir()), os.MkdirAll(filepath.Dir(installDir()), 0o755)); err != nil {
+			return SDK{}, err
+		}
+		if err = install(); err == nil {
+			return Find()
+		}
+		if !errors.Is(err, exec.ErrNotFound) {
+			failures = append(failures, err)
+		}
+	}
+	_ = os.RemoveAll(installDir()) // half an SDK must not be found later
+	return SDK{}, fmt.Errorf("the .NET SDK could not be installed; install version %d or later yourself, and put dotnet on PATH or set DOTNET_ROOT: %w",
+		MinimumMajor, errors.Join(failures...))
+}
+
+func installWithMamba(ctx context.Context, log io.Writer) error {
+	mamba, err := exec.LookPath("micromamba")
+	if err != nil {
+		return err
+	}
+	_, _ = fmt.Fprintf(log, "Installing .NET SDK %s in %s with micromamba\n", installedVersion, installDir())
+	return runLogged(ctx, log, mamba, "create", "-q", "-y", "-p", installDir(), "--override-channels", "-c", "conda-forge", "dotnet="+installedVersion)
+}
+
+func installWithScript(ctx context.Context, installer string, log io.Writer) error {
+	_, _ = fmt.Fprintf(log, "Installing .NET SDK %s in %s with Microsoft's installer\n", installedVersion, installDir())
+	root := filepath.Join(installDir(), "lib", "dotnet")
+	script := filepath.Join(installDir(), "install.sh")
+	command := []string{"bash", script, "--version", installedVersion, "--install-dir", root, "--no-path"}
+	if runtime.GOOS == "windows" {
+		script = filepath.Join(installDir(), "install.ps1")
+		command = []string{"powershell", "-NoProfile", "-ExecutionPolicy", "Bypass", "-File", script, "-Version", installedVersion, "-InstallDir", root, "-NoPath"}
+	}
+	if err := download(ctx, installer+filepath.Ext(script), script); err != nil {
+		return err
+	}
+	return runLogged(ctx, log, command[0], command[1:]...)
+}
+
+func download(ctx context.Context, url, path string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("%s answered %s", url, response.Status)
+	}
+	content, err := io.ReadAll(io.LimitReader(response.Body, store.MaxSize))
+	if err != nil {
+		return err
+	}
+	return store.Write(path, content)
+}
+
+func runLogged(ctx context.Context, log io.Writer, program string, args ...string) error {
+	cmd := exec.Command(program, args...)
+	cmd.Stdout, cmd.Stderr = log, log
+	if err := proc.Run(ctx, cmd); err != nil {
+		return fmt.Errorf("%s: %w", filepath.Base(program), err)
+	}
+	return nil
+}

@@ -1,0 +1,19 @@
+# shellcheck shell=bash
+# Sourced from the repository's root: puts the SDK and the development tools on PATH.
+
+tools="${XDG_CACHE_HOME:-$HOME/.cache}/flightdeck-dev"
+export DOTNET_NOLOGO=1 DOTNET_CLI_TELEMETRY_OPTOUT=1 MSBUILDDISABLENODEREUSE=1
+export PATH="$tools/lint/bin:$PATH"
+
+if [ -x bin/flightdeck ]; then
+  export FLIGHTDECK_BIN="$PWD/bin/flightdeck"
+  DOTNET_ROOT=$({ bin/flightdeck doctor --json 2>/dev/null || true; } | sed -n 's/^ *"dotnet_root": "\(.*\)",\{0,1\}$/\1/p')
+  export DOTNET_ROOT PATH="$DOTNET_ROOT:$PATH"
+fi
+
+# The debugger is tested on every supported runtime, whichever SDK is the main one.
+FLIGHTDECK_TEST_RUNTIMES=
+for root in "$tools"/dotnet*/lib/dotnet; do
+  [ -d "$root" ] && FLIGHTDECK_TEST_RUNTIMES+="${FLIGHTDECK_TEST_RUNTIMES:+:}$root"
+done
+export FLIGHTDECK_TEST_RUNTIMES

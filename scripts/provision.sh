@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# provision.sh build|test: installs what is missing for that, and says so.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+. scripts/packages.sh
+
+lint_version=2.12.2
+sdk_versions=(8.0.408 9.0.203 10.0.100)
+
+for_building() {
+  if ! has go >/dev/null; then
+    say "Go is missing. Install the version that go.mod names, or a later one."
+    exit 1
+  fi
+  if [ "$(uname -s)" != Linux ]; then
+    has cc >/dev/null || has gcc >/dev/null || { say "A C compiler is missing: install Xcode's command line tools on macOS, or MinGW-w64 on Windows."; exit 1; }
+    return
+  fi
+  need "a C compiler" "gcc libc6-dev" gcc gcc has_headers stdio.h
+  need "pkg-config" pkg-config pkgconf-pkg-config pkgconf has pkg-config
+  need "OpenGL headers" libgl1-mesa-dev mesa-libGL-devel libglvnd has_headers GL/glx.h
+  need "X11 headers (Xcursor, Xrandr, Xinerama, Xi, Xxf86vm)" xorg-dev \
+    "libXcursor-devel libXrandr-devel libXinerama-devel libXi-devel libXxf86vm-devel" "libxcursor libxrandr libxinerama libxi libxxf86vm" \
+    has_headers X11/Xcursor/Xcursor.h X11/extensions/{Xrandr,Xinerama,XInput2,xf86vmode}.h
+  need "xkbcommon headers" libxkbcommon-dev libxkbcommon-devel libxkbcommon has_headers xkbcommon/xkbcommon.h
+  need "ICU, for .NET" libicu-dev libicu icu has_library 'libicuuc.so*'
+  need "curl, for the .NET installer" "curl ca-certificates" curl curl has curl
+  install_missing
+}
+
+for_testing() {
+  if [ "$(uname -s)" != Linux ]; then
+    say "The tests need Linux: they drive real windows under Xvfb."
+    exit 1
+  fi
+  need "Xvfb" xvfb xorg-x11-server-Xvfb xorg-server-xvfb has Xvfb
+  need "Mesa's software OpenGL" libgl1-mesa-dri mesa-dri-drivers mesa has_library 'swrast_dri.so'
+  need "xdotool, openbox, wmctrl and xclip" "xdotool openbox wmctrl xclip" "xdotool openbox wmctrl xclip" "xdotool openbox wmctrl xclip" \
+    has xdotool openbox wmctrl xclip
+  need "xrandr" x11-xserver-utils xrandr xorg-xrandr has xrandr
+  need "Node.js and npm" "nodejs npm" "nodejs npm" "nodejs npm" has node npm
+  need "ShellCheck" shellcheck ShellCheck shellcheck has shellcheck
+  need "git" git git git has git
+  install_missing
+
+  . scripts/env.sh
+  install_linter
+  for version in "${sdk_versions[@]}"; do install_sdk "$version"; done
+  if [ ! -d e2e/tsclient/node_modules ] || [ e2e/tsclient/package-lock.json -nt e2e/tsclient/node_modules ]; then
+    say "Installing the TypeScript MCP client and ESLint in e2e/tsclient"
+    (cd e2e/tsclient && npm ci --silent --ignore-scripts --no-audit --no-fund)
+  fi
+}
+
+from_conda() { has micromamba >/dev/null && micromamba create -q -y -p "$1" --override-channels -c conda-forge "$2" >/dev/null; }
+
+install_linter() {
+  [[ $(golangci-lint version 2>/dev/null) == *" $lint_version "* ]] && return
+  say "Installing golangci-lint $lint_version in $tools"
+  from_conda "$tools/lint" "golangci-lint=$lint_version" ||
+    GOBIN="$tools/lint/bin" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$lint_version"
+}
+
+install_sdk() {
+  local major=${1%%.*}
+  local prefix="$tools/dotnet$major"
+  compgen -G "$DOTNET_ROOT/sdk/$major.*" >/dev/null || [ -d "$prefix/lib/dotnet/sdk/$1" ] && return
+  say "Installing .NET SDK $1 in $tools, to test the debugger on it"
+  from_conda "$prefix" "dotnet=$1" ||
+    curl -fsSL https://dot.net/v1/dotnet-install.sh | bash -s -- --version "$1" --install-dir "$prefix/lib/dotnet" --no-path
+}
+
+case ${1:-} in
+  build) for_building ;;
+  test) for_testing ;;
+  *) say "usage: $0 build|test" && exit 2 ;;
+esac
