@@ -13,6 +13,8 @@ type Cell struct {
 	Text string
 	Tone Tone
 	Mono bool
+	// Icon, if set, is drawn in Tone in place of a text.
+	Icon fyne.Resource
 	// Width is fixed if positive. Otherwise the cell is as wide as its text, and
 	// with Grow it also takes the row's spare room and gives way first.
 	Width float32
@@ -28,6 +30,8 @@ type List struct {
 	// Height is that of each row.
 	Height     float32
 	OnActivate func(index int)
+	// OnMenu hears a right click, with its place in the window; index is -1 below the rows.
+	OnMenu func(index int, at fyne.Position)
 	// OnKey, if set, sees keys first and reports whether it used one.
 	OnKey func(key fyne.KeyName) bool
 	// Follow keeps the last row in view, unless the user has scrolled up.
@@ -43,6 +47,9 @@ type List struct {
 	sheet     *fyne.Container
 	highlight *canvas.Rectangle
 	labels    []*Label
+	icons     map[string][]*canvas.Image // by name and colour, since parsing an SVG is slow
+	used      map[string]int             // how many labels, and icons of each kind, are in view
+	light     bool                       // the theme that the labels were drawn in
 	extent    float32
 	cut       map[int]bool // the rows in view whose text does not fit
 	tipped    int          // the row whose tip shows, plus one
@@ -50,7 +57,7 @@ type List struct {
 
 // NewList makes a List with nothing selected. Call Refresh when its rows change.
 func NewList(length func() int, row func(index int) []Cell) *List {
-	l := &List{Length: length, Row: row, Height: RowHeight, selected: -1, highlight: &canvas.Rectangle{}}
+	l := &List{Length: length, Row: row, Height: RowHeight, selected: -1, highlight: &canvas.Rectangle{}, icons: map[string][]*canvas.Image{}}
 	l.sheet = container.New(sheetLayout{l})
 	l.scroll = container.NewVScroll(l.sheet)
 	l.scroll.OnScrolled = func(fyne.Position) { l.drawRows() }
@@ -116,6 +123,20 @@ func (l *List) Tapped(event *fyne.PointEvent) {
 	}
 }
 
+// TappedSecondary implements fyne.SecondaryTappable.
+func (l *List) TappedSecondary(event *fyne.PointEvent) {
+	if l.OnMenu == nil {
+		return
+	}
+	index := int((event.Position.Y + l.scroll.Offset.Y) / l.Height)
+	if index < l.Length() {
+		l.Select(index)
+	} else {
+		index = -1
+	}
+	l.OnMenu(index, event.AbsolutePosition)
+}
+
 // MouseIn implements desktop.Hoverable.
 func (l *List) MouseIn(event *desktop.MouseEvent) { l.MouseMoved(event) }
 
@@ -162,61 +183,3 @@ func (l *List) CreateRenderer() fyne.WidgetRenderer {
 		l.scroll.Base.Refresh()
 	}, l, l.scroll)
 }
-
-func (l *List) drawRows() {
-	width, first := l.scroll.Size().Width, max(int(l.scroll.Offset.Y/l.Height), 0)
-	l.sheet.Objects = append(l.sheet.Objects[:0], l.highlight)
-	l.cut = map[int]bool{}
-	l.highlight.FillColor, l.highlight.Hidden = Tint(Cyan, 0.16), l.Selected() < 0
-	Place(l.highlight, 0, float32(l.selected)*l.Height, width, l.Height)
-	for index := first; index < min(first+int(l.scroll.Size().Height/l.Height)+2, l.Length()); index++ {
-		l.cut[index] = l.drawRow(l.Row(index), float32(index)*l.Height, width)
-	}
-	l.sheet.Refresh()
-}
-
-func (l *List) drawRow(cells []Cell, y, width float32) (cut bool) {
-	const gap = 8
-	labels, widths, spare := make([]*Label, len(cells)), make([]float32, len(cells)), width-2*Gap+gap
-	for i, cell := range cells {
-		labels[i] = l.nextLabel(cell)
-		if widths[i] = cell.Width; cell.Width <= 0 && !cell.Grow {
-			widths[i] = min(labels[i].MinSize().Width, width*2/3)
-		}
-		spare -= widths[i] + gap
-	}
-	x := Gap
-	for i, cell := range cells {
-		if cell.Grow {
-			widths[i], spare = widths[i]+max(spare, 0), 0
-		}
-		Place(labels[i], x, y, min(widths[i], width-Gap-x), l.Height)
-		x += widths[i] + gap
-		cut = cut || l.Tip != nil && labels[i].MinSize().Width > labels[i].Size().Width+1
-	}
-	return cut
-}
-
-func (l *List) nextLabel(cell Cell) *Label {
-	used := len(l.sheet.Objects) - 1
-	if used == len(l.labels) {
-		l.labels = append(l.labels, NewLabel("", Ink))
-	}
-	label := l.labels[used]
-	label.Text, label.Tone, label.TextSize, label.Style = cell.Text, cell.Tone, TextSize, fyne.TextStyle{}
-	if cell.Tone == "" {
-		label.Tone = Ink
-	}
-	if cell.Mono {
-		label.Mono()
-	}
-	l.sheet.Objects = append(l.sheet.Objects, label)
-	return label
-}
-
-// sheetLayout gives the scrolled sheet the height of all rows; the List places them.
-type sheetLayout struct{ list *List }
-
-func (sheetLayout) Layout([]fyne.CanvasObject, fyne.Size) {}
-
-func (s sheetLayout) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(0, s.list.extent) }

@@ -34,6 +34,8 @@ type tool[In any] struct {
 	description string
 	access      access
 	idempotent  bool
+	// harmless, if set, picks out the arguments with which the tool only reads.
+	harmless func(In) bool
 	// enums lists the allowed values of string arguments, by name.
 	enums map[string][]string
 	run   func(ctx context.Context, call *call, in In) (reply, error)
@@ -69,7 +71,7 @@ func add[In any](s *Server, t tool[In]) {
 				takes := strings.Join(slices.Sorted(maps.Keys(schema.Properties)), ", ")
 				return reply{}, cockpit.Fail("invalid_arguments", "%s: %w (its arguments: %s)", t.name, err, takes)
 			}
-			done, err := s.c.Agents.Admit(call.agent, t.access != reads)
+			done, err := s.c.Agents.Admit(call.agent, t.access != reads && (t.harmless == nil || !t.harmless(in)))
 			if err != nil {
 				return reply{}, err
 			}

@@ -71,11 +71,19 @@ func Open(options Options) (*Cockpit, error) {
 	c := &Cockpit{Options: options, Root: root, watcher: store.NewWatcher()}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	c.Alerts, c.Activity, c.Output, c.Problems = &Alerts{c: c}, &Activity{}, newOutput(), &Problems{}
-	c.Trust, c.Settings, c.Solution = newTrust(c), newSettings(c), newSolution(c)
-	c.Documents, c.Analysis = newDocuments(c), newAnalysis(c)
-	c.Modes, c.Flow, c.EFB = newModes(c), newFlow(c), newEFB(c)
-	c.Launch, c.Debug = newLaunch(c), newDebug(c)
-	c.Hypotheses, c.Agents = newHypotheses(c), newAgents(c)
+	// In this order, so that a constructor may use the features before it.
+	c.Trust = newTrust(c)
+	c.Settings = newSettings(c)
+	c.Solution = newSolution(c)
+	c.Documents = newDocuments(c)
+	c.Analysis = newAnalysis(c)
+	c.Modes = newModes(c)
+	c.Flow = newFlow(c)
+	c.EFB = newEFB(c)
+	c.Launch = newLaunch(c)
+	c.Debug = newDebug(c)
+	c.Agents = newAgents(c)
+	c.Hypotheses = newHypotheses(c)
 	for _, feature := range []interface{ start() }{
 		c.Settings, c.Solution, c.Analysis, c.Modes, c.Flow, c.EFB, c.Launch, c.Debug, c.Agents, c.Hypotheses,
 		c.Documents, // last, so that the others hear of the files that it restores
