@@ -95,6 +95,9 @@ func (c Catalog) choices() string {
 	return "choose one of " + strings.Join(ids, ", ")
 }
 
+// Relative gives a path as a profile names it.
+func (c Catalog) Relative(path string) string { return relativeTo(c.dir, path) }
+
 // Shown returns the catalog as output shows it: paths from the workspace's
 // folder, and no list nil.
 func (c Catalog) Shown(root string) Catalog {

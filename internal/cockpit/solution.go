@@ -23,6 +23,8 @@ func Locate(path string) (string, error) { return workspace.Locate(path) }
 // solution and project files.
 type Solution struct {
 	Topic[*workspace.Solution]
+	Explorer *Explorer
+
 	c      *Cockpit
 	path   string
 	choice store.Record[string] // relative to the workspace
@@ -33,6 +35,7 @@ type Solution struct {
 
 func newSolution(c *Cockpit) *Solution {
 	s := &Solution{c: c, path: store.Resolve(c.Options.Path), choice: store.Record[string]{Path: c.personalFile("solution.json"), Version: 1}}
+	s.Explorer = newExplorer(c)
 	s.Set(s.load())
 	return s
 }

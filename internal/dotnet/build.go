@@ -80,7 +80,7 @@ func (b Builder) Build(ctx context.Context, request Request) (Outcome, error) {
 	defer unlock()
 	inputs := (&msbuild.Reader{SolutionDir: b.SolutionDir}).Inputs(request.Project)
 	// Inputs are stamped before the build, so that an edit during it counts as a change.
-	last, next := b.loadReceipt(request), b.stampInputs(inputs)
+	last, next := loadReceipt(b.receiptFile(request)), b.stampInputs(inputs)
 	change := last.compare(next, inputs, b.SDK)
 	outcome := Outcome{Target: last.Target, Diagnostics: last.Diagnostics, Skipped: change.reason == ""}
 	if !outcome.Skipped {
@@ -103,7 +103,7 @@ func (b Builder) Build(ctx context.Context, request Request) (Outcome, error) {
 	if !outcome.Skipped {
 		next.stampOutputs(inputs)
 	}
-	b.saveReceipt(request, next)
+	next.save(b.receiptFile(request))
 	return outcome, nil
 }
 
@@ -139,12 +139,21 @@ func needsRestore(d Diagnostic) bool {
 	return slices.Contains([]string{"NETSDK1004", "NETSDK1005", "NETSDK1047", "NETSDK1064", "NETSDK1112", "NETSDK1127"}, d.ID)
 }
 
-// Describe says what a project builds, without building it.
+// Describe says what a project builds, without building it. The answer is kept
+// until the project's definition changes, which is good enough to show but not to launch.
 func (b Builder) Describe(ctx context.Context, request Request) (Target, error) {
 	inputs := (&msbuild.Reader{SolutionDir: b.SolutionDir}).Inputs(request.Project)
-	last := b.loadReceipt(request)
-	if !last.compare(b.stampInputs(inputs), inputs, b.SDK).redefined && last.Target.holds(request.Properties) {
-		return last.Target, nil
+	now := receipt{Toolchain: b.toolchain(), Definitions: stampAll(inputs.Definitions)}
+	described := b.receiptFile(request) + ".described"
+	for _, file := range []string{b.receiptFile(request), described} {
+		last := loadReceipt(file)
+		if last.Toolchain == now.Toolchain && last.Definitions.difference(now.Definitions) == "" && last.Target.holds(request.Properties) {
+			return last.Target, nil
+		}
 	}
-	return b.evaluate(ctx, request, inputs.Frameworks)
+	target, err := b.evaluate(ctx, request, inputs.Frameworks)
+	if now.Target = target; err == nil {
+		now.save(described)
+	}
+	return target, err
 }

@@ -53,25 +53,29 @@ func (b Builder) receiptFile(request Request) string {
 }
 
 // loadReceipt gives an empty receipt for one that is missing or damaged.
-func (b Builder) loadReceipt(request Request) (last receipt) {
-	data, err := os.ReadFile(b.receiptFile(request))
+func loadReceipt(file string) (last receipt) {
+	data, err := os.ReadFile(file)
 	if err != nil || gob.NewDecoder(bytes.NewReader(data)).Decode(&last) != nil {
 		return receipt{}
 	}
 	return last
 }
 
-// saveReceipt ignores failure, which only costs the next launch a run of MSBuild.
-func (b Builder) saveReceipt(request Request, next receipt) {
+// save ignores failure, which only costs the next launch a run of MSBuild.
+func (r receipt) save(file string) {
 	var data bytes.Buffer
-	if gob.NewEncoder(&data).Encode(next) == nil {
-		_ = store.Write(b.receiptFile(request), data.Bytes())
+	if gob.NewEncoder(&data).Encode(r) == nil {
+		_ = store.Write(file, data.Bytes())
 	}
+}
+
+func (b Builder) toolchain() string {
+	return fmt.Sprintln(b.SDK.Root, b.SDK.Installed(), b.SolutionDir)
 }
 
 func (b Builder) stampInputs(inputs msbuild.Inputs) receipt {
 	return receipt{
-		Toolchain:   fmt.Sprintln(b.SDK.Root, b.SDK.Installed(), b.SolutionDir),
+		Toolchain:   b.toolchain(),
 		Environment: currentEnvironment(), Definitions: stampAll(inputs.Definitions), Files: stampFiles(inputs),
 	}
 }

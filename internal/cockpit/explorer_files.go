@@ -1,0 +1,111 @@
+package cockpit
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"flightdeck/internal/msbuild"
+	"flightdeck/internal/store"
+	"flightdeck/internal/workspace"
+)
+
+// CreateFile makes an empty file, with any folders that its name leads through,
+// and opens it.
+func (e *Explorer) CreateFile(dir, name string) error {
+	path, err := e.place(dir, name, "")
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	e.changed(path)
+	return errors.Join(file.Close(), e.c.Documents.Open(path, 1, 1))
+}
+
+// CreateFolder makes a folder.
+func (e *Explorer) CreateFolder(dir, name string) error {
+	path, err := e.place(dir, name, "")
+	if err != nil {
+		return err
+	}
+	defer e.changed(path)
+	return store.MakeDir(path)
+}
+
+// Rename gives a file or folder a new name, which may lead to another folder.
+// Open buffers follow it, with their unsaved changes. Nothing is overwritten.
+func (e *Explorer) Rename(from, name string) error {
+	if err := e.movable(from); err != nil || name == filepath.Base(from) {
+		return err
+	}
+	to, err := e.place(filepath.Dir(from), name, from)
+	if err != nil {
+		return err
+	}
+	if err := os.Rename(from, to); err != nil {
+		return err
+	}
+	e.c.Documents.Moved(from, to)
+	e.changed(to)
+	return nil
+}
+
+// Delete removes a file, or a folder with all that is in it, for good.
+func (e *Explorer) Delete(path string) error {
+	if err := e.movable(path); err != nil {
+		return err
+	}
+	if err := os.RemoveAll(path); err != nil {
+		return err
+	}
+	e.c.Documents.Deleted(path)
+	e.changed("")
+	return nil
+}
+
+// place checks a typed name, makes the folders that it leads through, and gives
+// its path. self, if set, is what is being renamed.
+func (e *Explorer) place(dir, name, self string) (string, error) {
+	name = strings.TrimSpace(name)
+	path := msbuild.Join(dir, name)
+	switch {
+	case name == "" || path == dir:
+		return "", Fail("invalid_name", "type a name")
+	case strings.ContainsAny(name, "<>:\"|?*\x00"):
+		return "", Fail("invalid_name", `%q cannot be a name: Windows allows none of < > : " | ? *`, name)
+	case !store.Within(dir, path) && !store.Within(e.c.Root, path):
+		return "", Fail("invalid_name", "%s lies outside the workspace", path)
+	case self != "" && self != path && store.Within(self, path):
+		return "", Fail("invalid_name", "%s cannot be moved into itself", e.c.Rel(self))
+	}
+	taken, err := os.Lstat(path)
+	// Where letter case does not count, a change of case finds the file itself.
+	if original, _ := os.Lstat(self); err == nil && (!strings.EqualFold(self, path) || !os.SameFile(taken, original)) {
+		return "", Fail("already_exists", "%s already exists; choose another name", e.c.Rel(path))
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	return path, store.MakeDir(filepath.Dir(path))
+}
+
+// movable refuses what the open solution would lose track of.
+func (e *Explorer) movable(path string) error {
+	solution := e.c.Solution.Get()
+	holdsProject := slices.ContainsFunc(solution.Available(), func(p workspace.Project) bool { return store.Within(path, p.File) })
+	if store.Within(path, e.c.Root) || (solution.File != "" && (store.Within(path, solution.File) || holdsProject)) {
+		return Fail("in_solution", "%s is part of the solution's structure; change that with `dotnet sln`", filepath.Base(path))
+	}
+	return nil
+}
+
+func (e *Explorer) changed(path string) {
+	e.c.Solution.Reload()
+	e.Reveal(path)
+}

@@ -1,0 +1,102 @@
+package pfd
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/widget"
+
+	"flightdeck/internal/msbuild"
+	"flightdeck/internal/workspace"
+	"flightdeck/ui"
+)
+
+func (e *explorer) addCommands() {
+	e.Add(
+		ui.Command{ID: "view.explorer", Title: "View: Explorer", Keys: []string{"Ctrl+Shift+E"}, Run: e.focus},
+		ui.Command{ID: "file.new", Title: "File: New File", Keys: []string{"Ctrl+N"}, Run: e.newFile},
+		ui.Command{ID: "file.newFolder", Title: "File: New Folder", Keys: []string{"Ctrl+Shift+N"}, Run: e.newFolder},
+		ui.Command{ID: "file.rename", Title: "File: Rename", Keys: []string{"F2"}, When: e.focused, Run: e.rename},
+		ui.Command{ID: "file.delete", Title: "File: Delete", Keys: []string{"Delete"}, When: e.focused, Run: e.delete},
+	)
+}
+
+// subject is what a command acts on: the selected row while the explorer has the
+// keyboard, and otherwise the editor's file.
+func (e *explorer) subject() workspace.Node {
+	if row, ok := e.selected(); ok && (e.focused() || e.current == "") {
+		return row
+	}
+	if e.current == "" {
+		return workspace.Node{Kind: workspace.NodeGroup}
+	}
+	return workspace.Node{Name: filepath.Base(e.current), Path: e.current}
+}
+
+func (e *explorer) newFile() { e.create("file", e.model.CreateFile) }
+
+func (e *explorer) newFolder() { e.create("folder", e.model.CreateFolder) }
+
+func (e *explorer) create(what string, create func(dir, name string) error) {
+	dir := cmp.Or(e.subject().Dir(), e.Cockpit.Root)
+	where := e.Cockpit.Rel(dir)
+	if dir == e.Cockpit.Root {
+		where = filepath.Base(dir)
+	}
+	e.Ask(fmt.Sprintf("Name of the new %s in %s", what, where), "", func(name string) {
+		e.wanted = msbuild.Join(dir, name)
+		e.Do(func(context.Context) error { return create(dir, name) })()
+	})
+}
+
+// onDisk reports whether a row is a file or folder, and otherwise says so.
+func (e *explorer) onDisk(row workspace.Node) bool {
+	if row.Kind > workspace.NodeFolder {
+		e.Cockpit.Alerts.Inform("Select a file or folder in the explorer first.")
+	}
+	return row.Kind <= workspace.NodeFolder
+}
+
+func (e *explorer) rename() {
+	if row := e.subject(); e.onDisk(row) {
+		e.Ask("Rename "+e.Cockpit.Rel(row.Path)+" to", row.Name, func(name string) {
+			e.wanted = msbuild.Join(filepath.Dir(row.Path), name)
+			e.Do(func(context.Context) error { return e.model.Rename(row.Path, name) })()
+		})
+	}
+}
+
+func (e *explorer) delete() {
+	row := e.subject()
+	if !e.onDisk(row) {
+		return
+	}
+	label := "Delete " + row.Name
+	if row.Kind == workspace.NodeFolder {
+		label += " and all that is in it"
+	}
+	e.Pick(ui.Picker{Placeholder: "Delete " + e.Cockpit.Rel(row.Path) + "?", Items: []ui.Item{
+		{Label: label, Detail: "This cannot be undone.", Run: e.Do(func(context.Context) error { return e.model.Delete(row.Path) })},
+		{Label: "Keep it"},
+	}})
+}
+
+func (e *explorer) menu(_ int, at fyne.Position) {
+	e.Focus(e.list)
+	row, _ := e.selected()
+	items := []*fyne.MenuItem{fyne.NewMenuItem("New File…", e.newFile), fyne.NewMenuItem("New Folder…", e.newFolder)}
+	if row.Project != "" {
+		items = append(items, fyne.NewMenuItem("Open Project File", func() { e.open(row.Project) }),
+			fyne.NewMenuItem("Build", e.Do(func(ctx context.Context) error { return e.Cockpit.Launch.Build.Project(ctx, row.Project, "") })))
+	}
+	if row.Path != "" && row.Kind <= workspace.NodeFolder {
+		items = append(items, fyne.NewMenuItemSeparator(), fyne.NewMenuItem("Rename…", e.rename), fyne.NewMenuItem("Delete…", e.delete))
+	}
+	if row.Path != "" {
+		items = append(items, fyne.NewMenuItem("Copy Path", func() { fyne.CurrentApp().Clipboard().SetContent(cmp.Or(row.Project, row.Path)) }))
+	}
+	widget.ShowPopUpMenuAtPosition(fyne.NewMenu("", items...), e.Window.Canvas(), at)
+}
