@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/workspace"
@@ -18,10 +19,19 @@ import (
 // SourceBuild is the source under which Problems holds the last build's diagnostics.
 const SourceBuild = "build"
 
+// BuildResult says how a build ended.
+type BuildResult struct {
+	Done, Succeeded        bool
+	Project, Configuration string
+	Duration               time.Duration
+}
+
 // Build runs MSBuild. Its output goes to Output and its diagnostics to Problems.
 type Build struct {
 	// Running counts the builds that are under way or waiting their turn.
 	Running Topic[int]
+	// Last is the latest build that ran to its end, or was skipped as up to date.
+	Last Topic[BuildResult]
 	// Printed carries the output as it comes, which need not be whole lines.
 	Printed Event[string]
 
@@ -56,9 +66,10 @@ func (b *Build) Solution(ctx context.Context, verb dotnet.Verb) error {
 		return Fail("no_project", "there is no project to %s here", verb)
 	}
 	b.c.Output.Reveal.Emit(struct{}{})
-	err := b.run(ctx, verb, solution.Name, func(ctx context.Context, builder dotnet.Builder) (all []dotnet.Diagnostic, first error) {
+	whole := dotnet.Request{Project: cmp.Or(solution.File, solution.Root), Configuration: cmp.Or(active.Configuration, profiles.DefaultConfiguration)}
+	err := b.run(ctx, verb, whole, func(ctx context.Context, builder dotnet.Builder) (all []dotnet.Diagnostic, first error) {
 		for _, file := range buildUnits(solution, builder.SDK) {
-			found, err := builder.Do(ctx, verb, dotnet.Request{Project: file, Configuration: cmp.Or(active.Configuration, profiles.DefaultConfiguration)})
+			found, err := builder.Do(ctx, verb, dotnet.Request{Project: file, Configuration: whole.Configuration})
 			all, first = append(all, found...), cmp.Or(first, err)
 		}
 		return all, cmp.Or(ctx.Err(), first)
@@ -105,7 +116,7 @@ func (b *Build) Project(ctx context.Context, project, configuration string) erro
 		_, err := b.target(ctx, request)
 		return err
 	}
-	return b.run(ctx, dotnet.VerbBuild, filepath.Base(project), func(ctx context.Context, builder dotnet.Builder) ([]dotnet.Diagnostic, error) {
+	return b.run(ctx, dotnet.VerbBuild, request, func(ctx context.Context, builder dotnet.Builder) ([]dotnet.Diagnostic, error) {
 		return builder.Do(ctx, dotnet.VerbBuild, request)
 	})
 }
@@ -121,13 +132,12 @@ func (b *Build) Cancel() {
 
 func (b *Build) target(ctx context.Context, request dotnet.Request) (dotnet.Target, error) {
 	var outcome dotnet.Outcome
-	name := filepath.Base(request.Project)
-	err := b.run(ctx, dotnet.VerbBuild, name, func(ctx context.Context, builder dotnet.Builder) (_ []dotnet.Diagnostic, err error) {
+	err := b.run(ctx, dotnet.VerbBuild, request, func(ctx context.Context, builder dotnet.Builder) (_ []dotnet.Diagnostic, err error) {
 		outcome, err = builder.Build(ctx, request)
 		return outcome.Diagnostics, err
 	})
 	if err == nil && outcome.Skipped {
-		b.print(name + " is up to date.\n")
+		b.print(filepath.Base(request.Project) + " is up to date.\n")
 	}
 	return outcome.Target, err
 }
@@ -152,15 +162,17 @@ var doing = map[dotnet.Verb]string{
 	dotnet.VerbBuild: "Building", dotnet.VerbRebuild: "Rebuilding", dotnet.VerbClean: "Cleaning", dotnet.VerbRestore: "Restoring",
 }
 
+type buildWork func(context.Context, dotnet.Builder) ([]dotnet.Diagnostic, error)
+
 // run shows the progress and the result of work, and lets Cancel end it.
-func (b *Build) run(ctx context.Context, verb dotnet.Verb, name string, work func(context.Context, dotnet.Builder) ([]dotnet.Diagnostic, error)) error {
+func (b *Build) run(ctx context.Context, verb dotnet.Verb, request dotnet.Request, work buildWork) error {
 	builder, err := b.builder()
 	if err != nil {
 		return err
 	}
 	ctx, end := b.begin(ctx)
 	defer end()
-	progress := &buildProgress{Build: b, title: doing[verb] + " " + name}
+	started, progress := time.Now(), &buildProgress{Build: b, title: doing[verb] + " " + filepath.Base(request.Project)}
 	builder.Output = progress
 	b.c.Alerts.Clear(SourceBuild)
 	b.c.Activity.Progress(SourceBuild, progress.title)
@@ -174,6 +186,7 @@ func (b *Build) run(ctx context.Context, verb dotnet.Verb, name string, work fun
 		found = failure.Diagnostics
 	}
 	b.report(found)
+	b.Last.Set(BuildResult{true, err == nil, request.Project, request.Configuration, time.Since(started)})
 	if failed {
 		b.c.Alerts.Report(SourceBuild, err)
 		b.c.Problems.Reveal.Emit(struct{}{})

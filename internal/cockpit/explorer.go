@@ -31,7 +31,7 @@ func newExplorer(c *Cockpit) *Explorer {
 // Start begins to publish the tree. A cockpit that nobody looks at never does.
 func (e *Explorer) Start() {
 	e.once.Do(func() {
-		e.c.Solution.Subscribe(func(*workspace.Solution) { e.wake.ring() })
+		e.c.Solution.Subscribe(func(*workspace.Solution) { e.wake.signal() })
 		e.c.Go(e.follow)
 	})
 }
@@ -41,7 +41,7 @@ func (e *Explorer) SetOpen(id string, open bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.open[id] = open
-	e.wake.ring()
+	e.wake.signal()
 }
 
 // Reveal opens the branches that lead to a file or folder.
@@ -49,7 +49,7 @@ func (e *Explorer) Reveal(path string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.reveal = path
-	e.wake.ring()
+	e.wake.signal()
 }
 
 func (e *Explorer) follow(ctx context.Context) error {
@@ -63,15 +63,13 @@ func (e *Explorer) follow(ctx context.Context) error {
 			}
 		}
 		watches.replace(dirs, func(dir string) func() {
-			e.wake.ring() // it may have changed between reading and watching
-			return e.c.watcher.Dir(dir, func([]string) { e.wake.ring() })
+			e.wake.signal() // it may have changed between reading and watching
+			return e.c.watcher.Dir(dir, func([]string) { e.wake.signal() })
 		})
 		if !slices.Equal(rows, e.Get()) {
 			e.Set(rows)
 		}
-		select {
-		case <-e.wake:
-		case <-ctx.Done():
+		if !e.wake.wait(ctx, never) {
 			return nil
 		}
 	}
