@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"flightdeck/internal/graph"
@@ -68,6 +69,17 @@ func (p Profile) Solution(all graph.Map) *graph.Solution {
 	}
 	all.Profile = p.ID
 	return graph.NewSolution(graph.OnlyKinds(all, nil, p.EdgeKinds))
+}
+
+// Levels lists the levels that the EFB may show: those within the depth that the kinds allow.
+func (p Profile) Levels() []string {
+	var levels []string
+	for depth, level := range graph.Levels() {
+		if (len(p.Kinds) == 0 || slices.Contains(p.Kinds, level)) && (depth < p.Depth || len(levels) == 0) {
+			levels = append(levels, level)
+		}
+	}
+	return levels
 }
 
 // SolutionMap gives one level of a solution, within the limits. The empty level

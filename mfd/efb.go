@@ -1,11 +1,224 @@
 package mfd
 
 import (
-	"fyne.io/fyne/v2"
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"time"
 
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+
+	"flightdeck/internal/cockpit"
+	"flightdeck/internal/graph"
+	"flightdeck/internal/graph/layout"
+	"flightdeck/manager/roslyn"
 	"flightdeck/ui"
+	"flightdeck/ui/graphview"
 )
 
-var _ fyne.CanvasObject
+const (
+	detailsWidth = 300
+	searchWidth  = 250
+	// foundZoom is the least zoom at which a node that was searched for shows.
+	foundZoom = 0.8
+)
 
-func (v *view) newEFBPage() page { return page{Tab: ui.Tab{Title: "EFB", Content: ui.Grow()}} }
+// efbPage is the solution map, with the details of what is selected beside it.
+type efbPage struct {
+	*view
+	canvas                 *graphview.View
+	details                *details
+	search                 *ui.Entry
+	profile                *ui.Button
+	notice, counts, change *ui.Label
+
+	shown   cockpit.EFBView
+	laidOut layout.Result
+	request ui.Request
+	// after runs once the layout that is under way shows.
+	after func()
+
+	// selected is a node's id, or with selectedTo an edge's ends.
+	selected, selectedTo string
+	// dependents is set while the map shows what depends on the selected node.
+	dependents map[string]int
+}
+
+func (v *view) newEFBPage() page {
+	p := &efbPage{view: v, canvas: graphview.New(v.Deck), search: ui.NewEntry("Find a project or type")}
+	p.counts, p.change = ui.NewLabel("", ui.Muted).Small().Stretch(), ui.NewLabel("", ui.Muted).Small().Stretch()
+	p.change.Align = fyne.TextAlignTrailing
+	p.profile = ui.NewButton(v.Deck, "", func() { v.Commands.Run("efb.profile") })
+	p.profile.Outlined, p.profile.Tone = false, ui.Muted
+	p.profile.Tip = func() string { return "Roslyn profile of the EFB. Click to choose another." }
+	p.canvas.OnClick, p.canvas.Menu, p.canvas.Tip = p.clicked, p.menu, p.tip
+	p.details = newDetails(p)
+	p.search.OnChanged, p.search.OnKey = func(string) { p.details.show() }, p.searchKey
+	var notice fyne.CanvasObject
+	p.notice, notice = ui.Notice("")
+	p.addCommands()
+
+	ui.Watch(v.Deck, &v.Cockpit.EFB.Topic, p.show)
+	ui.Watch(v.Deck, &v.Cockpit.Analysis.Status, func(roslyn.Status) { p.caption() })
+	ui.Watch(v.Deck, &v.Cockpit.Trust.Topic, func(bool) { p.caption() })
+	p.keepTime()
+	return page{
+		Tab: ui.Tab{
+			Title: "EFB", Focus: func() { v.Focus(p.canvas) },
+			Content: ui.NewSplit(container.NewStack(notice, p.canvas), ui.Right, detailsWidth, ui.On(ui.Panel, p.details.content)),
+			Tools:   ui.Row(ui.Gap, ui.Middle(ui.Sized(searchWidth, 0, p.search)), p.profile),
+		},
+		status: ui.Row(ui.Gap, ui.Grow(p.counts), ui.Grow(p.change)),
+	}
+}
+
+// keepTime keeps "14 min ago" true.
+func (p *efbPage) keepTime() {
+	var minutes cockpit.Topic[time.Time]
+	ui.Watch(p.Deck, &minutes, func(time.Time) { p.caption() })
+	closed := make(chan struct{})
+	p.OnClose(func() { close(closed) })
+	p.Cockpit.Go(func(ctx context.Context) error {
+		for tick := time.Tick(time.Minute); ; {
+			select {
+			case now := <-tick:
+				minutes.Set(now)
+			case <-closed:
+				return nil
+			case <-ctx.Done():
+				return nil
+			}
+		}
+	})
+}
+
+func (p *efbPage) show(view cockpit.EFBView) {
+	old := p.shown
+	if p.shown = view; view.Solution == nil {
+		p.shown.Solution = graph.NewSolution(graph.Map{})
+	}
+	if p.shown.Solution.Node(p.selected).ID == "" {
+		p.selected, p.selectedTo, p.dependents = "", "", nil
+	} else if p.dependents != nil {
+		p.dependents = p.shown.Solution.Dependents(p.selected)
+	}
+	switch {
+	case old.Solution == nil: // at once, so that a cached map is in the first frame
+		p.adopt(layout.Solution(p.shown.Solution, graphview.Font(), p.options()))
+		p.details.show()
+	case view.Solution != old.Solution:
+		p.relayout(nil)
+	}
+	p.caption()
+}
+
+func (p *efbPage) options() layout.Options {
+	remembered := p.Cockpit.EFB.Layout.Get()
+	options := layout.Options{
+		Open: remembered.Open, Slots: remembered.Slots, Levels: p.shown.Profile.Levels(), MaxNodes: p.shown.Profile.MaxNodes,
+		Selected: p.selected, SelectedTo: p.selectedTo,
+	}
+	if p.dependents != nil {
+		options.Lit = map[string]bool{}
+		for id := range p.dependents {
+			for _, holder := range append(p.shown.Solution.Ancestors(id), id) {
+				options.Lit[holder] = true
+			}
+		}
+	}
+	return options
+}
+
+// relayout draws the map anew in the background, and then runs after.
+func (p *efbPage) relayout(after func()) {
+	if after != nil {
+		p.after = after
+	}
+	p.details.show()
+	solution, options := p.shown.Solution, p.options()
+	ui.Load(p.Deck, &p.request, func(context.Context) (layout.Result, error) {
+		return layout.Solution(solution, graphview.Font(), options), nil
+	}, func(result layout.Result, _ error) { p.adopt(result) })
+}
+
+func (p *efbPage) adopt(result layout.Result) {
+	if len(p.laidOut.Shown.Nodes) == 0 {
+		p.canvas.Replace(result.Drawing)
+	} else {
+		p.canvas.Update(result.Drawing)
+	}
+	if p.laidOut = result; len(result.Shown.Nodes) > 0 {
+		p.remember(func(l *cockpit.EFBLayout) { l.Slots = result.Slots })
+	}
+	if after := p.after; after != nil {
+		p.after = nil
+		after()
+	}
+	p.caption()
+}
+
+func (p *efbPage) remember(change func(*cockpit.EFBLayout)) {
+	p.Cockpit.EFB.Layout.Update(func(old cockpit.EFBLayout) cockpit.EFBLayout {
+		next := cockpit.EFBLayout{Open: map[string]bool{}, Slots: old.Slots}
+		maps.Copy(next.Open, old.Open)
+		change(&next)
+		maps.DeleteFunc(next.Open, func(_ string, open bool) bool { return !open })
+		return next
+	})
+}
+
+func (p *efbPage) caption() {
+	view, status := p.shown, p.Cockpit.Analysis.Status.Get()
+	if p.profile.Text != view.Profile.ID {
+		p.profile.Text = view.Profile.ID
+		p.profile.Refresh()
+	}
+	if len(view.Solution.Nodes) == 0 {
+		p.notice.Set(p.whyEmpty(status), ui.Muted)
+		p.counts.Set("", ui.Muted)
+		p.change.Set("", ui.Muted)
+		return
+	}
+	p.notice.Set("", ui.Muted)
+	counts := layout.Count(len(view.Solution.Children("")), "project") + ", " + layout.Count(view.Solution.Types(""), "type")
+	if p.laidOut.Shown.Truncated {
+		counts += fmt.Sprintf(" · truncated to %d nodes", view.Profile.MaxNodes)
+	}
+	if p.laidOut.Thinned > 0 {
+		counts += fmt.Sprintf(" · %s more on selecting a node", layout.Count(p.laidOut.Thinned, "link"))
+	}
+	p.counts.Set(counts, ui.Muted)
+	switch {
+	case view.Stale && view.Problem != "":
+		p.change.Set("Stale: "+view.Problem, ui.Amber)
+	case view.Stale:
+		p.change.Set("Stale until the solution has loaded", ui.Muted)
+	default:
+		p.change.Set("Structure last changed "+ago(time.Since(view.Changed)), ui.Muted)
+	}
+}
+
+func (p *efbPage) whyEmpty(status roslyn.Status) string {
+	switch {
+	case !p.Cockpit.Trust.Get():
+		return "Trust the folder in the PFD to see its map"
+	case status.State == roslyn.Loading:
+		return cmp.Or(status.Progress, "Loading the solution") + "…"
+	}
+	return cmp.Or(p.shown.Problem, status.Problem, "Mapping the solution…")
+}
+
+func ago(elapsed time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case elapsed < time.Minute:
+		return "just now"
+	case elapsed < time.Hour:
+		return fmt.Sprintf("%d min ago", elapsed/time.Minute)
+	case elapsed < day:
+		return layout.Count(int(elapsed/time.Hour), "hour") + " ago"
+	}
+	return layout.Count(int(elapsed/day), "day") + " ago"
+}

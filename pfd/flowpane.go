@@ -1,11 +1,139 @@
 package pfd
 
 import (
-	"fyne.io/fyne/v2"
+	"cmp"
+	"reflect"
+	"strings"
 
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+
+	"flightdeck/internal/cockpit"
+	"flightdeck/internal/graph"
+	"flightdeck/internal/graph/layout"
+	"flightdeck/manager/roslyn"
 	"flightdeck/ui"
+	"flightdeck/ui/graphview"
 )
 
-var _ fyne.CanvasObject
+const (
+	flowHeaderHeight = 40
+	// flowReadableZoom keeps labels above ten pixels.
+	flowReadableZoom = 0.78
+)
 
-func (v *view) newFlowPane() fyne.CanvasObject { return ui.Grow() }
+// flowPane draws the flow map, with the cursor, breakpoints and the debugger's path on it.
+type flowPane struct {
+	*view
+	canvas              *graphview.View
+	header              *fyne.Container
+	title, note, notice *ui.Label
+
+	shown       graph.Map
+	marks       layout.Marks
+	breakpoints int // how many there were when they were last marked
+	// chosen is the node that the keyboard or a click is on, until the editor's cursor moves.
+	chosen   string
+	chosenAt cockpit.Cursor
+}
+
+func (v *view) newFlowPane() fyne.CanvasObject {
+	p := &flowPane{view: v, canvas: graphview.New(v.Deck), title: ui.NewLabel("", ui.Ink).Stretch(), note: ui.NewLabel("", ui.Muted).Small()}
+	p.canvas.ReadableZoom, p.canvas.FromTop = flowReadableZoom, true
+	p.canvas.OnClick, p.canvas.Menu, p.canvas.Tip = p.clicked, p.menu, p.tip
+	var notice fyne.CanvasObject
+	p.notice, notice = ui.Notice("")
+	p.header = ui.Row(ui.Gap, ui.NewHeading("Flow"), ui.Grow(p.title), p.note)
+	p.addCommands()
+
+	c := v.Cockpit
+	ui.Watch(v.Deck, &c.Flow.Topic, func(cockpit.FlowView) { p.redraw() })
+	ui.Watch(v.Deck, &c.Documents.Cursor, func(cockpit.Cursor) { p.redraw() })
+	ui.Watch(v.Deck, &c.Debug.Topic, func(cockpit.DebugState) { p.redraw() })
+	ui.Watch(v.Deck, &c.Debug.Breakpoints.Topic, func([]cockpit.Breakpoint) { p.redraw() })
+	ui.Watch(v.Deck, &c.Analysis.Status, func(roslyn.Status) { p.redraw() })
+	ui.Watch(v.Deck, &c.Trust.Topic, func(bool) { p.redraw() })
+
+	header := ui.Sized(0, flowHeaderHeight, ui.Inset(ui.Gap, 0, p.header))
+	return ui.Column(0, header, ui.Grow(container.NewStack(notice, p.canvas)))
+}
+
+func (p *flowPane) redraw() {
+	view := p.Cockpit.Flow.Get()
+	p.caption(view)
+	m, marks := view.Map, p.marksOn(view.Map)
+	if reflect.DeepEqual(m, p.shown) && reflect.DeepEqual(marks, p.marks) {
+		return
+	}
+	drawing := layout.Flow(m, graphview.Font(), marks)
+	if m.IsSolution() {
+		drawing = layout.Any(m, graphview.Font())
+	}
+	other, reshaped := m.Scope != p.shown.Scope, drawing.Bounds != p.canvas.Drawing().Bounds
+	// An edit leaves the view where it is, unless that would cut the map off.
+	if other || reshaped && !p.canvas.Steered() && (p.canvas.TooNarrowFor(drawing) || p.canvas.Shrunk() && m.Profile != p.shown.Profile) {
+		p.canvas.Replace(drawing)
+		p.marks = layout.Marks{}
+	} else {
+		p.canvas.Update(drawing)
+	}
+	if at := cmp.Or(marks.Trace.Current, marks.Trace.Next); at != "" && at != cmp.Or(p.marks.Trace.Current, p.marks.Trace.Next) {
+		p.canvas.Reveal(at, 0)
+	} else if marks.Cursor != p.marks.Cursor {
+		p.canvas.Reveal(marks.Cursor, 0)
+	}
+	p.shown, p.marks = m, marks
+}
+
+func (p *flowPane) marksOn(m graph.Map) layout.Marks {
+	c := p.Cockpit
+	cursor := c.Documents.Cursor.Get()
+	marks := layout.Marks{Cursor: p.marks.Cursor, Breakpoints: p.marks.Breakpoints, Trace: c.Flow.Trace(m)}
+	if cursor != p.chosenAt {
+		p.chosen = ""
+	}
+	// While the map waits for a pause in typing, its lines are out of date, and the marks stay as they are.
+	current := !cursor.Typing || !reflect.DeepEqual(m, p.shown)
+	if current || p.chosen != "" {
+		marks.Cursor = cmp.Or(p.chosen, m.NodeAt(c.Rel(cursor.File), cursor.Line, cursor.Column))
+	}
+	if count := len(c.Debug.Breakpoints.Get()); current || count != p.breakpoints {
+		marks.Breakpoints, p.breakpoints = c.Flow.Breakpoints(m), count
+	}
+	return marks
+}
+
+func (p *flowPane) caption(view cockpit.FlowView) {
+	var notes []string
+	tone := ui.Muted
+	if view.Stale {
+		notes, tone = append(notes, "stale"), ui.Amber
+	}
+	if view.Truncated {
+		notes = append(notes, "truncated")
+	}
+	if view.Hidden > 0 {
+		notes = append(notes, layout.Count(view.Hidden, "call")+" hidden")
+	}
+	if note := strings.Join(notes, " · "); note != p.note.Text {
+		p.note.Set(note, tone)
+		defer p.header.Refresh()
+	}
+	p.title.Set(cmp.Or(view.Title, view.Scope), ui.Ink)
+	p.notice.Set(p.whyEmpty(view), ui.Muted)
+}
+
+func (p *flowPane) whyEmpty(view cockpit.FlowView) string {
+	status := p.Cockpit.Analysis.Status.Get()
+	switch {
+	case len(view.Nodes) > 0:
+		return ""
+	case !p.Cockpit.Trust.Get():
+		return "Trust the folder to see its maps"
+	case status.State == roslyn.Loading:
+		return cmp.Or(status.Progress, "Loading the solution") + "…"
+	case status.State == roslyn.Failed:
+		return "No map: see the alert line"
+	}
+	return cmp.Or(view.Problem, "Put the cursor in a method")
+}

@@ -44,6 +44,9 @@ type storedStructure struct {
 // requests, and of nothing that the cursor or the modes do.
 type EFB struct {
 	Topic[EFBView]
+	// Layout is set by the window that draws the map, and kept between runs.
+	Layout Topic[EFBLayout]
+
 	c    *Cockpit
 	wake wakeup
 
@@ -64,6 +67,7 @@ func (e *EFB) start() {
 	e.reprofile(e.c.Modes.Get())
 	if e.c.Options.GUI {
 		e.restore()
+		e.keepLayout()
 	}
 	e.c.Modes.Subscribe(e.reprofile)
 	e.c.Analysis.Status.Subscribe(e.analysisChanged)

@@ -47,6 +47,7 @@ func (m *Modes) start() {
 	m.c.Documents.Cursor.Subscribe(m.moved)
 	m.c.Analysis.Compiled.Subscribe(func(int) { m.watch.wake.signal() })
 	m.c.Trust.Subscribe(func(bool) { m.watch.wake.signal() })
+	m.c.Debug.Subscribe(m.debugging)
 	m.c.Go(m.keepTime)
 	m.c.Go(m.watchMember)
 }
@@ -64,6 +65,14 @@ func (m *Modes) configure(layers settings.Layers) error {
 		m.signal(manager.Configured{Config: config})
 	}
 	return err
+}
+
+func (m *Modes) debugging(state DebugState) {
+	if state.Active() && !state.NoDebug {
+		m.signal(manager.Switched{To: manager.Debugging})
+	} else {
+		m.signal(manager.Switched{To: manager.Editing})
+	}
 }
 
 // Pin holds the Manager in a mode; "auto" lifts the pin, and that of the PFD's

@@ -56,8 +56,7 @@ func markCycles(m Map) {
 	}
 }
 
-// Cycles lists the groups of nodes that all depend on each other.
-func Cycles(m Map) [][]Node {
+func cycles(m Map) [][]Node {
 	_, component := m.components()
 	groups := make([][]Node, len(m.Nodes))
 	for i, node := range m.Nodes {

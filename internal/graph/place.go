@@ -60,3 +60,8 @@ func closer(a, b Node, line, column int) bool {
 	}
 	return cmp.Or(cmp.Compare(a.EndLine-a.Line, b.EndLine-b.Line), cmp.Compare(a.EndColumn-a.Column, b.EndColumn-b.Column)) < 0
 }
+
+// Opens reports whether a node has more inside it: a callee with source, or folded steps.
+func (n Node) Opens() bool {
+	return n.Folded > 0 || (n.Kind == Call || n.Kind == Await) && (n.Target != nil || len(n.Implementations) > 0)
+}

@@ -3,6 +3,9 @@ package graph
 import (
 	"cmp"
 	"slices"
+	"strings"
+
+	"github.com/sahilm/fuzzy"
 )
 
 // Solution is the whole structure of a solution, indexed. It never changes.
@@ -12,6 +15,7 @@ type Solution struct {
 	children map[string][]Node
 	types    map[string]int
 	levels   map[string]Map
+	cycles   [][]Node
 }
 
 // NewSolution indexes a map that holds projects, namespaces and types together.
@@ -29,6 +33,7 @@ func NewSolution(all Map) *Solution {
 	}
 	for _, level := range Levels() {
 		s.levels[level] = s.lift(level)
+		s.cycles = append(s.cycles, cycles(s.levels[level])...)
 	}
 	return s
 }
@@ -65,6 +70,27 @@ func (s *Solution) Types(id string) int { return s.types[id] }
 
 // At gives the nodes of one level, and the dependencies between them summed up, with cycles marked.
 func (s *Solution) At(level string) Map { return s.levels[level] }
+
+// Cycles lists the groups of projects, of namespaces and of types that all depend on each other.
+func (s *Solution) Cycles() [][]Node { return s.cycles }
+
+// Search finds the nodes whose name has the letters of query in order, the best match first.
+// A query with a dot is matched against full names.
+func (s *Solution) Search(query string) []Node {
+	query = strings.ReplaceAll(query, " ", "")
+	nodes := slices.DeleteFunc(slices.Clone(s.Nodes), func(n Node) bool { return n.Kind == Namespace && len(s.children[n.Parent]) == 1 })
+	names := make([]string, len(nodes))
+	for i, node := range nodes {
+		if names[i] = node.Label; strings.Contains(query, ".") {
+			names[i] = cmp.Or(node.Symbol, node.Label)
+		}
+	}
+	var found []Node
+	for _, match := range fuzzy.Find(query, names) {
+		found = append(found, nodes[match.Index])
+	}
+	return found
+}
 
 // Inside gives the children of a node and the dependencies between them.
 func (s *Solution) Inside(id string) Map {

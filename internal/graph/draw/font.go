@@ -1,0 +1,187 @@
+package draw
+
+import (
+	"fmt"
+	"image"
+	"math"
+	"strings"
+	"sync"
+
+	"golang.org/x/image/font"
+	"golang.org/x/image/font/gofont/gobold"
+	"golang.org/x/image/font/gofont/goregular"
+	"golang.org/x/image/font/sfnt"
+	"golang.org/x/image/math/fixed"
+	"golang.org/x/image/vector"
+)
+
+const (
+	// lineHeight is the height of a line of text, as a multiple of its size.
+	lineHeight = 1.3
+	// baseline is how far below a line's middle its letters stand, likewise.
+	baseline = 0.36
+	// measuringSize is large enough that rounding a width to it loses nothing.
+	measuringSize = 1024
+	// subpixels is in how many places within a pixel a letter can start.
+	subpixels = 3
+	// masksKept bounds the cache of painted letters, which each zoom level adds to.
+	masksKept = 8192
+)
+
+// Style is the size and weight of text.
+type Style struct {
+	Size float64
+	Bold bool
+}
+
+// Height is that of one line.
+func (s Style) Height() float64 { return math.Ceil(s.Size * lineHeight) }
+
+// Font measures and paints text. It is safe for concurrent use.
+type Font struct {
+	regular, bold *sfnt.Font
+
+	mu     sync.Mutex
+	buffer sfnt.Buffer
+	glyphs map[letter]glyph
+	masks  map[maskKey]*image.Alpha
+	others systemFonts
+}
+
+type letter struct {
+	char rune
+	bold bool
+}
+
+type glyph struct {
+	face    *sfnt.Font
+	index   sfnt.GlyphIndex
+	advance float64 // at size 1
+}
+
+type maskKey struct {
+	letter
+	size  fixed.Int26_6
+	phase int
+}
+
+// NewFont makes a Font from two TrueType files.
+func NewFont(regular, bold []byte) (*Font, error) {
+	f := &Font{glyphs: map[letter]glyph{}, masks: map[maskKey]*image.Alpha{}}
+	var err error
+	if f.regular, err = sfnt.Parse(regular); err == nil {
+		f.bold, err = sfnt.Parse(bold)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading the maps' font: %w", err)
+	}
+	return f, nil
+}
+
+// PlainFont is the font of exports that are made without a window.
+func PlainFont() *Font {
+	f, err := NewFont(goregular.TTF, gobold.TTF)
+	if err != nil {
+		panic(err) // both are compiled in
+	}
+	return f
+}
+
+// Width is how wide a line of text is.
+func (f *Font) Width(text string, style Style) float64 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	var width float64
+	for _, char := range text {
+		width += f.glyph(letter{char, style.Bold}).advance
+	}
+	return width * style.Size
+}
+
+// Wrap breaks text into lines no wider than width: after punctuation or a space
+// where it can, else anywhere.
+func (f *Font) Wrap(text string, style Style, width float64) []string {
+	var lines []string
+	rest := []rune(strings.Join(strings.Fields(text), " "))
+	for f.Width(string(rest), style) > width && len(rest) > 1 {
+		fits, natural := 1, 0
+		for ; f.Width(string(rest[:fits+1]), style) <= width; fits++ {
+			if strings.ContainsRune(" .,(</_", rest[fits]) {
+				natural = fits + 1
+			}
+		}
+		if natural > 0 {
+			fits = natural
+		}
+		lines, rest = append(lines, strings.TrimSpace(string(rest[:fits]))), []rune(strings.TrimSpace(string(rest[fits:])))
+	}
+	return append(lines, string(rest))
+}
+
+func (f *Font) glyph(l letter) glyph {
+	g, known := f.glyphs[l]
+	if known {
+		return g
+	}
+	if g.face = f.regular; l.bold {
+		g.face = f.bold
+	}
+	// A face that fails gives glyph 0, its sign for a missing letter.
+	if g.index, _ = g.face.GlyphIndex(&f.buffer, l.char); g.index == 0 {
+		if other := f.others.with(l.char); other != nil {
+			g.face = other
+			g.index, _ = other.GlyphIndex(&f.buffer, l.char)
+		}
+	}
+	advance, _ := g.face.GlyphAdvance(&f.buffer, g.index, fixed.I(measuringSize), font.HintingNone)
+	g.advance = float64(advance) / float64(fixed.I(measuringSize))
+	f.glyphs[l] = g
+	return g
+}
+
+// letters calls put with the mask of each letter of a line, and the pixel of its origin.
+func (f *Font) letters(text string, bold bool, size float64, origin Point, put func(*image.Alpha, image.Point)) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if len(f.masks) > masksKept {
+		clear(f.masks)
+	}
+	for _, char := range text {
+		whole := math.Floor(origin.X)
+		key := maskKey{letter{char, bold}, fixed.Int26_6(size * 64), int((origin.X - whole) * subpixels)}
+		g := f.glyph(key.letter)
+		if f.masks[key] == nil {
+			f.masks[key] = f.rasterize(g, key)
+		}
+		put(f.masks[key], image.Pt(int(whole), int(math.Floor(origin.Y+0.5))))
+		origin.X += g.advance * size
+	}
+}
+
+func (f *Font) rasterize(g glyph, key maskKey) *image.Alpha {
+	outline, _ := g.face.LoadGlyph(&f.buffer, g.index, key.size, nil) // one without an outline stays blank
+	box := outline.Bounds()
+	area := image.Rect(box.Min.X.Floor(), box.Min.Y.Floor(), box.Max.X.Ceil()+1, box.Max.Y.Ceil())
+	pen := vector.NewRasterizer(area.Dx(), area.Dy())
+	for _, segment := range outline {
+		var x, y [3]float32
+		for i, p := range segment.Args {
+			x[i] = float32(p.X)/64 - float32(area.Min.X) + float32(key.phase)/subpixels
+			y[i] = float32(p.Y)/64 - float32(area.Min.Y)
+		}
+		switch segment.Op {
+		case sfnt.SegmentOpMoveTo:
+			pen.MoveTo(x[0], y[0])
+		case sfnt.SegmentOpLineTo:
+			pen.LineTo(x[0], y[0])
+		case sfnt.SegmentOpQuadTo:
+			pen.QuadTo(x[0], y[0], x[1], y[1])
+		case sfnt.SegmentOpCubeTo:
+			pen.CubeTo(x[0], y[0], x[1], y[1], x[2], y[2])
+		}
+	}
+	mask := image.NewAlpha(pen.Bounds())
+	pen.Draw(mask, mask.Rect, image.Opaque, image.Point{})
+	mask.Rect = area
+	return mask
+}

@@ -1,0 +1,120 @@
+package layout
+
+import (
+	"fmt"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"flightdeck/internal/graph"
+)
+
+const (
+	stepWidth = 140
+	// widestLabel is where a label wraps: two such boxes still fit the pane side by side, zoomed out a little.
+	widestLabel = 190
+	// widestEdgeLabel is where a case wraps. A predicate any wider shows only on hover.
+	widestEdgeLabel = 150
+	stepPadding     = 20
+	diamondSize     = 28
+	exitSize        = 18
+	noteGap         = 10
+	rowGap          = 28
+	// turnGap is between a step and a line that turns above or below it.
+	turnGap = 15
+)
+
+// measure gives a step its text and size.
+func (p pen) measure(s *step) {
+	switch {
+	case s.junction():
+		if s.Construct != "" && p.font.Width(s.Label, noteStyle) <= widestEdgeLabel {
+			s.note = s.Label
+		}
+		return
+	case s.Kind == graph.Branch:
+		s.width, s.height = diamondSize, diamondSize
+		return
+	case s.Kind == graph.Exit:
+		s.width, s.height = exitSize, exitSize
+		return
+	case s.Kind == graph.Cause && s.File != "":
+		s.caption = fmt.Sprintf("%s · %s:%d", s.Construct, path.Base(s.File), s.Line)
+	}
+	s.lines, s.note = p.font.Wrap(s.Label, labelStyle, widestLabel), mark(s.Node)
+	width := p.font.Width(s.caption, noteStyle)
+	for _, line := range s.lines {
+		width = max(width, p.font.Width(line, labelStyle))
+	}
+	s.width = max(stepWidth, 2*math.Ceil(width/2+stepPadding))
+	s.height = boxHeight + float64(len(s.lines)-1)*labelStyle.Height()
+	if s.caption != "" {
+		s.height += noteStyle.Height()
+	}
+}
+
+// mark is the word beside a box that says what its label does not.
+func mark(n graph.Node) string {
+	marked := []string{graph.Await, graph.Throw, graph.Catch, graph.Yield}
+	switch {
+	case slices.Contains(marked, n.Kind) && !strings.HasPrefix(n.Label, n.Kind):
+		return n.Kind
+	case len(n.Implementations) > 1:
+		return fmt.Sprintf("1 of %d", len(n.Implementations))
+	}
+	return ""
+}
+
+func (p pen) noteWidth(s *step) float64 {
+	if s.note == "" {
+		return 0
+	}
+	return noteGap + p.font.Width(s.note, noteStyle)
+}
+
+// label writes a link's label above a level, right of a lane, and returns the room that it needs there.
+func (t *tracks) label(l *link, at turn) float64 {
+	lines := t.font.Wrap(l.Label, noteStyle, widestEdgeLabel)
+	if l.Label == "" || l.Kind == graph.Cause || l.Kind != graph.MultiBranch && len(lines) > 1 {
+		return 0
+	}
+	l.lines, l.labelAt = lines, at
+	height := float64(len(lines)) * noteStyle.Height()
+	if at.level == middle {
+		height -= diamondSize / 2
+	}
+	at.step.labelAbove = max(at.step.labelAbove, height)
+	var width float64
+	for _, line := range lines {
+		width = max(width, t.font.Width(line, noteStyle))
+	}
+	return labelInset + width + noteGap
+}
+
+// stack gives each step its height on the map, with the first one's top at 0.
+func stack(steps []*step) {
+	for i, s := range steps {
+		if s.y = s.height / 2; i == 0 {
+			continue
+		}
+		previous := steps[i-1]
+		gap, needed := float64(rowGap), turnGap+s.labelAbove
+		if s.junction() || previous.junction() {
+			gap = turnGap + 5
+		}
+		for _, turns := range []bool{previous.turnBelow, s.turnAbove || s.labelAbove > diamondSize/4, s.junction() && s.note != ""} {
+			if turns {
+				needed += turnGap
+			}
+		}
+		if s.Parent != previous.Parent {
+			needed, gap = needed+turnGap/2, gap+turnGap/2
+		}
+		s.y += previous.y + previous.height/2 + math.Ceil(max(gap, needed))
+	}
+}
+
+func (t turn) y() float64 {
+	return t.step.y + float64(t.level-middle)*(t.step.height/2+turnGap)
+}

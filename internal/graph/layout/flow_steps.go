@@ -1,0 +1,136 @@
+package layout
+
+import (
+	"cmp"
+	"slices"
+
+	"flightdeck/internal/graph"
+	"flightdeck/internal/graph/draw"
+)
+
+// step is a node of a flow map, on a row of its own.
+type step struct {
+	graph.Node
+	rank    float64 // where it would like to be in the order of rows
+	row     int
+	in, out []*link
+	lane    *lane
+
+	lines         []string // the label, wrapped
+	note, caption string   // beside it, and under its label
+	width, height float64
+	// A link may turn in the gap above a step or the one below, which widens that gap.
+	turnAbove, turnBelow bool
+	labelAbove           float64 // the height of what is written in the gap above
+	y                    float64
+}
+
+// link is an edge between steps.
+type link struct {
+	graph.Edge
+	from, to *step
+	lane     *lane // that carries it, while rows are being assigned
+	turns    []turn
+	// lines is its label, wrapped, and labelAt where that goes.
+	lines   []string
+	labelAt turn
+}
+
+func (l *link) forward() bool { return l.to.row > l.from.row }
+
+func (s *step) rect() draw.Rect { return draw.Centred(draw.Pt(s.lane.x, s.y), s.width, s.height) }
+
+// junction reports whether a step is only a point where lines meet.
+func (s *step) junction() bool { return s.Kind == graph.Merge && s.Folded == 0 }
+
+// boxed reports whether a step is drawn as a box with a label.
+func (s *step) boxed() bool { return !s.junction() && s.Kind != graph.Branch && s.Kind != graph.Exit }
+
+// stepsOf puts a map's nodes in rows. Each way out of the member gets an exit
+// of its own, so that an early return needs no line to the bottom of the map.
+func stepsOf(m graph.Map) []*step {
+	var steps []*step
+	byID := map[string]*step{}
+	for i, node := range m.Nodes {
+		byID[node.ID] = &step{Node: node, rank: float64(i)}
+		steps = append(steps, byID[node.ID])
+	}
+	for _, edge := range m.Edges {
+		from, to := byID[edge.From], byID[edge.To]
+		if from == nil || to == nil || addCase(from, edge) {
+			continue
+		}
+		if to.Kind == graph.Exit && len(to.in) > 0 {
+			to = &step{Node: to.Node}
+			steps = append(steps, to)
+		}
+		l := &link{Edge: edge, from: from, to: to}
+		from.out, to.in = append(from.out, l), append(to.in, l)
+	}
+	for _, s := range steps {
+		rankAnnex(s)
+	}
+	return inRows(steps)
+}
+
+// addCase joins the label of a switch's case to another that leads to the same node, if there is one.
+func addCase(from *step, edge graph.Edge) bool {
+	for _, l := range from.out {
+		if edge.Kind == graph.MultiBranch && l.Kind == edge.Kind && l.To == edge.To {
+			l.Label += ", " + edge.Label
+			return true
+		}
+	}
+	return false
+}
+
+// rankAnnex puts an exit or a cause right after the step that leads to it. An
+// exit straight ahead of a branch waits for that branch's arms.
+func rankAnnex(s *step) {
+	const causeNudge, exitNudge = 0.001, 0.5
+	if len(s.in) == 0 || s.Kind != graph.Exit && s.Kind != graph.Cause {
+		return
+	}
+	from := s.in[0].from
+	switch {
+	case s.Kind == graph.Cause:
+		s.rank = from.rank + causeNudge
+	case len(from.out) > 1 && s.in[0] == from.out[0] && s.in[0].Kind != graph.MultiBranch:
+		s.rank = lastReached(from, map[*step]bool{}) + exitNudge
+	case s.in[0].Kind == graph.MultiBranch:
+		s.rank = from.rank + exitNudge
+		for _, earlier := range from.out[:slices.Index(from.out, s.in[0])] {
+			s.rank = max(s.rank, min(earlier.to.rank, lastReached(earlier.to, map[*step]bool{}))+exitNudge)
+		}
+	default:
+		s.rank = from.rank + exitNudge
+	}
+	s.Parent = from.Parent
+}
+
+func lastReached(s *step, seen map[*step]bool) float64 {
+	seen[s] = true
+	last := s.rank
+	for _, l := range s.out {
+		if !seen[l.to] && l.Kind != graph.Loop && l.Kind != graph.Cause && l.to.Kind != graph.Exit {
+			last = max(last, lastReached(l.to, seen))
+		}
+	}
+	return last
+}
+
+// inRows orders steps by rank, but each after all that lead to it.
+func inRows(steps []*step) []*step {
+	slices.SortStableFunc(steps, func(a, b *step) int { return cmp.Compare(a.rank, b.rank) })
+	rows, seen := make([]*step, 0, len(steps)), map[*step]bool{}
+	ready := func(s *step) bool {
+		return !slices.ContainsFunc(s.in, func(l *link) bool { return l.Kind != graph.Loop && !seen[l.from] })
+	}
+	for len(steps) > 0 {
+		next := max(slices.IndexFunc(steps, ready), 0) // none is ready only within a cycle, as goto makes
+		s := steps[next]
+		s.row, seen[s] = len(rows), true
+		rows, steps = append(rows, s), slices.Delete(steps, next, next+1)
+	}
+	return rows
+}

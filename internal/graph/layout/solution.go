@@ -1,0 +1,206 @@
+package layout
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"flightdeck/internal/graph"
+	"flightdeck/internal/graph/draw"
+)
+
+const (
+	projectWidth  = 190
+	projectHeight = 60
+	typeWidth     = 112
+	headerHeight  = 46
+	framePadding  = 26
+	// tightestGap leaves room for lines between two boxes.
+	tightestGap = 36
+)
+
+// Slot is where a node belongs within what holds it: its row, and its middle.
+type Slot struct {
+	Row int     `json:"row"`
+	X   float64 `json:"x"`
+}
+
+// Options say how much of a solution shows, and what is marked on it.
+type Options struct {
+	Open map[string]bool // the ids of projects and namespaces that show what they hold
+	// Slots are those of the last layout. Whatever has one stays there.
+	Slots map[string]Slot
+	// Levels are the kinds of node that may show, outermost first, and MaxNodes how many, or 0 for all.
+	Levels   []string
+	MaxNodes int
+	// AllEdges draws every dependency, however many there are.
+	AllEdges bool
+	// Selected is the id of a node, or with SelectedTo the start of an edge.
+	Selected, SelectedTo string
+	// Lit, if not nil, names the nodes to pick out. The rest fade.
+	Lit map[string]bool
+}
+
+// Result is a solution, laid out.
+type Result struct {
+	*draw.Drawing
+	// Slots is for the next layout's Options.
+	Slots map[string]Slot
+	// Shown holds the nodes that are drawn, and all edges between those that are side by side.
+	Shown graph.Map
+	// Thinned counts the dependencies that show only when one of their ends is selected.
+	Thinned int
+}
+
+// box is a node, with what it holds if it is open.
+type box struct {
+	graph.Node
+	Slot
+	caption string
+	opens   bool
+	// left and right are its edges, from its origin: the x that its children's slots count from.
+	left, right, height float64
+	x                   float64 // of its origin, once its neighbours have had their say
+	area                draw.Rect
+
+	inside graph.Map
+	rows   []row
+}
+
+// row is a line of boxes, from left to right.
+type row struct {
+	boxes       []*box
+	top, height float64
+}
+
+type solution struct {
+	pen
+	Options
+	*graph.Solution
+	result Result
+	budget int
+}
+
+// Solution lays out projects in layers, each above those that it depends on.
+// An open one holds its namespaces or types, layered likewise.
+func Solution(s *graph.Solution, font *draw.Font, options Options) Result {
+	l := &solution{pen: pen{&draw.Drawing{}, font}, Options: options, Solution: s, budget: cmp.Or(options.MaxNodes, math.MaxInt)}
+	l.result = Result{Drawing: l.Drawing, Slots: map[string]Slot{}, Shown: graph.Map{Scope: s.Scope, Profile: s.Profile}}
+	for id, slot := range options.Slots {
+		if s.Node(id).ID != "" {
+			l.result.Slots[id] = slot
+		}
+	}
+	root := &box{}
+	if len(l.Levels) > 0 {
+		l.fill(root, s.At(l.Levels[0]))
+	}
+	l.position(root, draw.Point{})
+	l.layers(root)
+	l.drawInside(root, draw.Panel)
+	l.Enclose(margin)
+	return l.result
+}
+
+// fill lays out the nodes of inside within parent, and sizes parent to hold them.
+func (l *solution) fill(parent *box, inside graph.Map) {
+	parent.inside = graph.Heaviest(inside, l.budget, append(l.Ancestors(l.Selected), l.Selected)...)
+	l.budget -= len(parent.inside.Nodes)
+	shown := &l.result.Shown
+	shown.Nodes, shown.Edges = append(shown.Nodes, parent.inside.Nodes...), append(shown.Edges, parent.inside.Edges...)
+	shown.Truncated = shown.Truncated || parent.inside.Truncated
+	boxes := make([]*box, len(parent.inside.Nodes))
+	for i, node := range parent.inside.Nodes {
+		boxes[i] = l.closedBox(node)
+	}
+	assignSlots(boxes, parent.inside, l.result.Slots)
+	for _, b := range boxes {
+		if b.opens && l.Open[b.ID] {
+			l.fill(b, l.Inside(b.ID))
+		}
+	}
+	parent.rows = rowsOf(boxes)
+	if len(boxes) > 0 {
+		l.enclose(parent)
+	}
+}
+
+func (l *solution) closedBox(node graph.Node) *box {
+	b := &box{Node: node, height: boxHeight}
+	width := max(typeWidth, l.font.Width(node.Label, labelStyle)+2*margin)
+	if node.Kind != graph.Type {
+		children := l.Children(node.ID)
+		b.opens, b.caption = len(children) > 0 && slices.Contains(l.Levels, children[0].Kind), cmp.Or(node.Construct, node.Kind)
+		if types := l.Types(node.ID); types > 0 || l.Types("") > 0 {
+			b.caption += " · " + Count(types, "type")
+		}
+		b.height, width = projectHeight, max(projectWidth, l.font.Width(node.Label, titleStyle)+2*margin+stepPadding)
+	}
+	b.right = math.Ceil(width / 2)
+	b.left = -b.right
+	return b
+}
+
+// rowsOf sorts boxes into rows. A box that has grown, by opening, pushes its neighbours aside.
+func rowsOf(boxes []*box) []row {
+	var rows []row
+	for _, b := range boxes {
+		for len(rows) <= b.Row {
+			rows = append(rows, row{height: boxHeight})
+			if b.Kind != graph.Type {
+				rows[len(rows)-1].height = projectHeight
+			}
+		}
+		r := &rows[b.Row]
+		b.x, r.boxes, r.height = b.X, append(r.boxes, b), max(r.height, b.height)
+	}
+	var top float64
+	for i := range rows {
+		slices.SortStableFunc(rows[i].boxes, func(a, b *box) int { return cmp.Compare(a.X, b.X) })
+		separate(rows[i].boxes)
+		rows[i].top = top
+		top += rows[i].height + spacingOf(boxes[0].Kind).rowGap
+	}
+	return rows
+}
+
+func separate(boxes []*box) {
+	if len(boxes) == 0 {
+		return
+	}
+	widest := slices.Index(boxes, slices.MaxFunc(boxes, func(a, b *box) int { return cmp.Compare(a.right-a.left, b.right-b.left) }))
+	for i := widest + 1; i < len(boxes); i++ {
+		boxes[i].x = max(boxes[i].x, boxes[i-1].x+boxes[i-1].right+tightestGap-boxes[i].left)
+	}
+	for i := widest - 1; i >= 0; i-- {
+		boxes[i].x = min(boxes[i].x, boxes[i+1].x+boxes[i+1].left-tightestGap-boxes[i].right)
+	}
+}
+
+func (l *solution) enclose(parent *box) {
+	for _, r := range parent.rows {
+		for _, b := range r.boxes {
+			parent.left, parent.right = min(parent.left, b.x+b.left-framePadding), max(parent.right, b.x+b.right+framePadding)
+		}
+	}
+	if parent.inside.Truncated {
+		parent.caption += ", not all shown"
+	}
+	header := l.font.Width(parent.Label, titleStyle) + l.font.Width(parent.caption, noteStyle) + 3*margin + 2*stepPadding
+	parent.left, parent.right = min(parent.left, -math.Ceil(header/2)), max(parent.right, math.Ceil(header/2))
+	last := parent.rows[len(parent.rows)-1]
+	parent.height = headerHeight + last.top + last.height + framePadding + margin/2
+}
+
+// position gives each box its place in the drawing, from the origin of its parent's first row.
+func (l *solution) position(parent *box, origin draw.Point) {
+	for i := range parent.rows {
+		r := &parent.rows[i]
+		r.top += origin.Y
+		for _, b := range r.boxes {
+			x := origin.X + b.x
+			b.area = draw.Around(draw.Pt(x+b.left, r.top), draw.Pt(x+b.right, r.top+b.height))
+			l.position(b, draw.Pt(x, r.top+headerHeight))
+		}
+	}
+}

@@ -1,0 +1,220 @@
+package layout
+
+import (
+	"cmp"
+	"math"
+	"math/big"
+	"slices"
+
+	"flightdeck/internal/graph"
+	"flightdeck/internal/graph/draw"
+)
+
+const (
+	// fewEdges can always be read. Beyond that and edgesPerNode, a map is thinned.
+	fewEdges     = 24
+	edgesPerNode = 1.5
+	portGap      = 14
+	clearance    = 12 // between a line and a box that it passes
+	channelGap   = 7  // between two lines that pass through the same gap
+	// dip is how far a line between boxes of one row swings beneath it.
+	dip = 26
+)
+
+// route is a dependency on its way from the upper of its two boxes to the lower.
+type route struct {
+	graph.Edge
+	upper, lower *box
+	// xs is where it leaves the upper box, passes each row between, and meets the lower box.
+	xs     []float64
+	points []draw.Point
+}
+
+// thin picks the dependencies worth drawing when there are too many to read:
+// first it drops those that others imply, then all but each node's nearest.
+func thin(m graph.Map, boxes map[string]*box) []graph.Edge {
+	limit := max(fewEdges, int(edgesPerNode*float64(len(m.Nodes))))
+	if len(m.Edges) <= limit {
+		return m.Edges
+	}
+	edges := withoutImplied(m)
+	if len(edges) <= limit {
+		return edges
+	}
+	span := func(e graph.Edge) float64 {
+		from, to := boxes[e.From].area, boxes[e.To].area
+		return from.Centre().Distance(to.Centre()) / math.Sqrt(float64(e.Weight+1))
+	}
+	slices.SortStableFunc(edges, func(a, b graph.Edge) int { return cmp.Compare(span(a), span(b)) })
+	leaves, enters := map[string]bool{}, map[string]bool{}
+	return slices.DeleteFunc(edges, func(e graph.Edge) bool {
+		served := leaves[e.From] && enters[e.To]
+		leaves[e.From], enters[e.To] = true, true
+		return served
+	})
+}
+
+// withoutImplied drops each edge whose end can also be reached by a longer way.
+func withoutImplied(m graph.Map) []graph.Edge {
+	index, out := m.Index(), make([][]int, len(m.Nodes))
+	for _, e := range m.Edges {
+		out[index[e.From]] = append(out[index[e.From]], index[e.To])
+	}
+	component := graph.Components(out)
+	ends := func(e graph.Edge) (int, int) { return component[index[e.From]], component[index[e.To]] }
+	ordered := slices.SortedStableFunc(slices.Values(m.Edges), func(a, b graph.Edge) int {
+		return cmp.Compare(component[index[a.From]], component[index[b.From]])
+	})
+	reached, indirectly := make([]big.Int, len(out)), make([]big.Int, len(out))
+	for _, e := range ordered {
+		if from, to := ends(e); from != to {
+			indirectly[from].Or(&indirectly[from], &reached[to])
+			reached[from].SetBit(reached[from].Or(&reached[from], &reached[to]), to, 1)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(m.Edges), func(e graph.Edge) bool {
+		from, to := ends(e)
+		return indirectly[from].Bit(to) == 1
+	})
+}
+
+// routeAll finds each edge a way that passes through no box.
+func routeAll(edges []graph.Edge, boxes map[string]*box, rows []row) []*route {
+	routes := make([]*route, len(edges))
+	bottoms, tops := map[*box][]*route{}, map[*box][]*route{}
+	taken := map[[2]int]bool{}
+	for i, edge := range edges {
+		r := &route{Edge: edge, upper: boxes[edge.From], lower: boxes[edge.To]}
+		if routes[i] = r; r.upper.Row > r.lower.Row {
+			r.upper, r.lower = r.lower, r.upper
+		}
+		if r.upper.Row < r.lower.Row {
+			r.aim(rows, taken)
+			bottoms[r.upper], tops[r.lower] = append(bottoms[r.upper], r), append(tops[r.lower], r)
+		}
+	}
+	for b, leaving := range bottoms {
+		sharePorts(b, leaving, func(r *route) (*float64, float64) { return &r.xs[0], r.heading(1, r.lower) })
+	}
+	for b, entering := range tops {
+		sharePorts(b, entering, func(r *route) (*float64, float64) { return &r.xs[len(r.xs)-1], r.heading(len(r.xs)-2, r.upper) })
+	}
+	for _, r := range routes {
+		if r.trace(rows); r.upper.ID != r.From {
+			slices.Reverse(r.points)
+		}
+	}
+	return routes
+}
+
+// heading is the x that a route makes for at xs[i]: a row that it passes, or else its other box.
+func (r *route) heading(i int, other *box) float64 {
+	if len(r.xs) > 2 {
+		return r.xs[i]
+	}
+	return other.area.Centre().X
+}
+
+// aim goes straight down where the boxes are one above the other.
+func (r *route) aim(rows []row, taken map[[2]int]bool) {
+	a, b := r.upper.area, r.lower.area
+	port := func(own draw.Rect, towards float64) float64 {
+		inset := min(own.W()*0.3, 2*framePadding)
+		return clamp(towards, own.Min.X+inset, own.Max.X-inset)
+	}
+	start, end := port(a, b.Centre().X), port(b, a.Centre().X)
+	if left, right := max(a.Min.X, b.Min.X), min(a.Max.X, b.Max.X); right-left > 2*portGap {
+		start = math.Round((left + right) / 2)
+		end = start
+	}
+	r.xs = []float64{start}
+	for i := r.upper.Row + 1; i < r.lower.Row; i++ {
+		previous := r.xs[len(r.xs)-1]
+		r.xs = append(r.xs, rows[i].channel(previous+(end-previous)/float64(r.lower.Row-i+1), i, taken))
+	}
+	if last := r.xs[len(r.xs)-1]; len(r.xs) > 1 {
+		r.xs[0], end = port(a, r.xs[1]), port(b, last)
+	}
+	r.xs = append(r.xs, end)
+}
+
+// channel gives the place nearest to x where a line can pass through a row, apart from others if there is room.
+func (r row) channel(x float64, index int, taken map[[2]int]bool) float64 {
+	next, _ := slices.BinarySearchFunc(r.boxes, x, func(b *box, x float64) int { return cmp.Compare(b.area.Centre().X, x) })
+	low, high := math.Inf(-1), math.Inf(1)
+	if next > 0 {
+		low = r.boxes[next-1].area.Max.X + clearance
+	}
+	if next < len(r.boxes) {
+		high = r.boxes[next].area.Min.X - clearance
+	}
+	if next == 0 || next == len(r.boxes) { // beside the row there is room to keep further off
+		low, high = low+clearance/2, high-clearance/2
+	}
+	x = clamp(x, low, high)
+	for _, offset := range []float64{0, 1, -1, 2, -2} {
+		tried := x + offset*channelGap
+		outside := next == 0 && tried < high-channelGap && offset != 0 || next == len(r.boxes) && tried > low+channelGap && offset != 0
+		if key := [2]int{index, int(math.Round(tried / channelGap))}; low <= tried && tried <= high && !outside && !taken[key] {
+			taken[key] = true
+			return tried
+		}
+	}
+	return x
+}
+
+// sharePorts spreads the ends of routes along one side of a box, in the order in which they fan out.
+func sharePorts(b *box, routes []*route, end func(*route) (x *float64, heading float64)) {
+	slices.SortStableFunc(routes, func(p, q *route) int {
+		px, ph := end(p)
+		qx, qh := end(q)
+		return cmp.Or(cmp.Compare(*px, *qx), cmp.Compare(ph, qh))
+	})
+	low, high := b.area.Min.X+clearance, b.area.Max.X-clearance
+	gap := min(portGap, (high-low)/float64(len(routes)))
+	for i, r := range routes {
+		x, _ := end(r)
+		*x = clamp(*x, low, high-gap*float64(len(routes)-1-i))
+		low = *x + gap
+	}
+}
+
+func (r *route) trace(rows []row) {
+	if r.upper.Row == r.lower.Row {
+		r.traceSideways(rows[r.upper.Row])
+		return
+	}
+	r.points = []draw.Point{draw.Pt(r.xs[0], r.upper.area.Max.Y)}
+	for i, x := range r.xs[1:] {
+		left, entered := rows[r.upper.Row+i], rows[r.upper.Row+i+1]
+		from, to := draw.Pt(r.xs[i], left.top+left.height), draw.Pt(x, entered.top)
+		if i == len(r.xs)-2 && r.upper.ID == r.From {
+			to.Y -= clearance // the arrowhead needs a straight stretch
+		} else if i == 0 && r.upper.ID != r.From {
+			from.Y += clearance
+		}
+		if r.points = append(r.points, from); from.X != to.X {
+			bend := draw.Pt(0, (to.Y-from.Y)/2)
+			r.points = append(r.points, draw.Curve(from, from.Add(bend), to.Sub(bend), to)...)
+		}
+	}
+	r.points = slices.Compact(append(r.points, draw.Pt(r.xs[len(r.xs)-1], r.lower.area.Min.Y)))
+}
+
+// traceSideways joins boxes of one row: directly if they are neighbours, else beneath those between.
+func (r *route) traceSideways(within row) {
+	from, to := r.upper.area, r.lower.area
+	apart := slices.Index(within.boxes, r.lower) - slices.Index(within.boxes, r.upper)
+	y, side := from.Min.Y+min(from.H(), to.H(), projectHeight)/2, math.Copysign(1, float64(apart))
+	switch apart {
+	case 1:
+		r.points = []draw.Point{draw.Pt(from.Max.X, y-6), draw.Pt(to.Min.X, y-6)}
+	case -1:
+		r.points = []draw.Point{draw.Pt(from.Min.X, y+6), draw.Pt(to.Max.X, y+6)}
+	default:
+		bottom := within.top + within.height + clearance/2
+		a, b := draw.Pt(from.Centre().X+side*from.W()/3, bottom), draw.Pt(to.Centre().X-side*to.W()/4, bottom)
+		down := draw.Pt(0, dip+side*4)
+		r.points = slices.Concat([]draw.Point{draw.Pt(a.X, from.Max.Y), a}, draw.Curve(a, a.Add(down), b.Add(down), b), []draw.Point{draw.Pt(b.X, to.Max.Y)})
+	}
+}

@@ -1,0 +1,265 @@
+package layout
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"flightdeck/internal/graph"
+)
+
+const (
+	// smallCycle is the most nodes that depend on each other and still share a row.
+	smallCycle = 3
+	// sweeps is how often rows are sorted by their neighbours; more hardly saves a crossing.
+	sweeps = 4
+	// narrowestWrap and wrapAspect decide where a row wraps: the whole should have a monitor's shape.
+	narrowestWrap = 860
+	wrapAspect    = 1.7
+	// fewNewcomers are always fitted in among the others, however few those are.
+	fewNewcomers = 4
+)
+
+// spacing is how far apart the boxes of one kind stand.
+type spacing struct {
+	rowGap float64
+	// A short row spreads towards rowWidth, but by no more than widestGap.
+	rowWidth, widestGap float64
+}
+
+func spacingOf(kind string) spacing {
+	switch kind {
+	case graph.Project:
+		return spacing{rowGap: 104, rowWidth: 620, widestGap: 240}
+	case graph.Namespace:
+		return spacing{rowGap: 72, rowWidth: 540, widestGap: 120}
+	}
+	return spacing{rowGap: 60, rowWidth: 520, widestGap: 84}
+}
+
+// network is the boxes of one parent and the dependencies between them, by index.
+type network struct {
+	boxes   []*box
+	in, out [][]int
+}
+
+// assignSlots gives each box its remembered slot, and each new one a free place.
+// When most are new, as after a switch of branch, all are laid out afresh.
+func assignSlots(boxes []*box, m graph.Map, slots map[string]Slot) {
+	n := network{boxes, make([][]int, len(boxes)), make([][]int, len(boxes))}
+	index := m.Index()
+	for _, edge := range m.Edges {
+		from, to := index[edge.From], index[edge.To]
+		n.out[from], n.in[to] = append(n.out[from], to), append(n.in[to], from)
+	}
+	placed, newcomers := make([]bool, len(boxes)), 0
+	for i, b := range boxes {
+		// A stored row far below the rest is of no use, and may come from a damaged file.
+		if b.Slot, placed[i] = slots[b.ID]; !placed[i] || b.Row < 0 || b.Row > 2*len(boxes)+fewNewcomers {
+			placed[i] = false
+			newcomers++
+		}
+	}
+	if newcomers == len(boxes) || newcomers > max(fewNewcomers, len(boxes)/2) {
+		n.afresh()
+	} else {
+		for i := range boxes {
+			if !placed[i] {
+				n.fitIn(i, placed)
+				placed[i] = true
+			}
+		}
+	}
+	for _, b := range boxes {
+		slots[b.ID] = b.Slot
+	}
+}
+
+// fitIn finds a new box the free place nearest to its neighbours, in a row that is there already.
+func (n network) fitIn(i int, placed []bool) {
+	b, lastRow := n.boxes[i], 0
+	for j, other := range n.boxes {
+		if placed[j] {
+			lastRow = max(lastRow, other.Row)
+		}
+	}
+	b.Row = 0
+	var sum, count float64
+	highest := lastRow + 1
+	for _, j := range slices.Concat(n.in[i], n.out[i]) {
+		if !placed[j] {
+			continue
+		}
+		sum, count = sum+n.boxes[j].X, count+1
+		if slices.Contains(n.in[i], j) {
+			b.Row = max(b.Row, n.boxes[j].Row+1) // a new last row moves nothing above it
+		} else {
+			highest = min(highest, n.boxes[j].Row)
+		}
+	}
+	if b.Row == 0 && count > 0 {
+		b.Row = max(highest-1, 0)
+	}
+	if b.Kind != graph.Project {
+		b.Row = min(b.Row, lastRow) // but within a project it would move what is below
+	}
+	b.X = n.freePlace(i, placed, math.Round(sum/max(count, 1)))
+}
+
+func (n network) freePlace(i int, placed []bool, wanted float64) float64 {
+	b, candidates := n.boxes[i], []float64{wanted}
+	var mates []*box
+	for j, other := range n.boxes {
+		if placed[j] && other.Row == b.Row {
+			mates = append(mates, other)
+			candidates = append(candidates, other.X+other.right+tightestGap+b.right, other.X-other.right-tightestGap-b.right)
+		}
+	}
+	candidates = slices.DeleteFunc(candidates, func(x float64) bool {
+		return slices.ContainsFunc(mates, func(o *box) bool { return math.Abs(x-o.X) < o.right+b.right+tightestGap })
+	})
+	return slices.MinFunc(candidates, func(x, y float64) int { return cmp.Compare(math.Abs(x-wanted), math.Abs(y-wanted)) })
+}
+
+// afresh lays out all the boxes: into layers, then in an order with few crossings, then across.
+func (n network) afresh() {
+	if len(n.boxes) == 0 {
+		return
+	}
+	component := graph.Components(n.out)
+	layers := n.layers(component)
+	for sweep := range sweeps + 1 {
+		n.spread(layers)
+		if sweep < sweeps {
+			n.sortByNeighbours(layers, component, sweep%2 == 1)
+		}
+	}
+}
+
+// layers groups the boxes so that each lies below all that depend on it, cycles aside.
+func (n network) layers(component []int) [][]int {
+	members := make([][]int, slices.Max(component)+1)
+	for i, c := range component {
+		members[c] = append(members[c], i)
+	}
+	depth := make([]int, len(n.boxes))
+	for c, group := range slices.Backward(members) {
+		top := 0
+		for _, i := range group {
+			for _, user := range n.in[i] {
+				if component[user] != c {
+					top = max(top, depth[user]+1)
+				}
+			}
+		}
+		// A large cycle gets several rows, with those that use most at the top.
+		slices.SortStableFunc(group, func(a, b int) int { return cmp.Compare(len(n.in[a])-len(n.out[a]), len(n.in[b])-len(n.out[b])) })
+		perRow := max(smallCycle, int(math.Sqrt(float64(2*len(group)))))
+		for k, i := range group {
+			depth[i] = top + k/perRow
+		}
+	}
+	n.groupLoners(depth)
+	layers := make([][]int, slices.Max(depth)+1)
+	for i, d := range depth {
+		layers[d] = append(layers[d], i)
+	}
+	return slices.DeleteFunc(layers, func(layer []int) bool { return len(layer) == 0 })
+}
+
+// groupLoners gives test projects the top layer and applications the next, and
+// moves boxes without any dependency to the bottom when they are many.
+func (n network) groupLoners(depth []int) {
+	var loners []int
+	for i, b := range n.boxes {
+		switch {
+		case b.Kind == graph.Project && b.Construct == "test" && len(n.in[i]) == 0:
+			depth[i] = 0
+		case b.Kind == graph.Project:
+			depth[i] = 1 + n.depthWithoutTests(i, map[int]int{})
+		case len(n.in[i])+len(n.out[i]) == 0:
+			loners = append(loners, i)
+		}
+	}
+	if bottom := slices.Max(depth) + 1; len(loners) > smallCycle {
+		for _, i := range loners {
+			depth[i] = bottom
+		}
+	}
+}
+
+func (n network) depthWithoutTests(i int, known map[int]int) int {
+	if depth, found := known[i]; found {
+		return depth
+	}
+	known[i] = 0
+	if n.boxes[i].Construct == "library" {
+		known[i] = 1
+	}
+	for _, user := range n.in[i] {
+		if n.boxes[user].Construct != "test" || len(n.in[user]) > 0 {
+			known[i] = max(known[i], n.depthWithoutTests(user, known)+1)
+		}
+	}
+	return known[i]
+}
+
+// sortByNeighbours orders each layer by where the boxes above it, or below it, are.
+// The members of a cycle stay side by side.
+func (n network) sortByNeighbours(layers [][]int, component []int, byBelow bool) {
+	neighbours := n.in
+	if byBelow {
+		neighbours = n.out
+	}
+	for _, layer := range layers {
+		sum, count := map[int]float64{}, map[int]float64{}
+		for _, i := range layer {
+			const ownWeight = 0.01 // only so that one without neighbours stays where it is
+			c := component[i]
+			sum[c], count[c] = sum[c]+n.boxes[i].X*ownWeight, count[c]+ownWeight
+			for _, j := range neighbours[i] {
+				sum[c], count[c] = sum[c]+n.boxes[j].X, count[c]+1
+			}
+		}
+		slices.SortStableFunc(layer, func(a, b int) int {
+			ca, cb := component[a], component[b]
+			return cmp.Or(cmp.Compare(sum[ca]/count[ca], sum[cb]/count[cb]), cmp.Compare(ca, cb))
+		})
+		n.spreadLayer(layer, 0, math.Inf(1))
+	}
+}
+
+func (n network) spread(layers [][]int) {
+	var area float64
+	for _, b := range n.boxes {
+		area += (2*b.right + tightestGap) * (b.height + spacingOf(b.Kind).rowGap)
+	}
+	next := 0
+	for _, layer := range layers {
+		next = n.spreadLayer(layer, next, max(narrowestWrap, math.Sqrt(area*wrapAspect)))
+	}
+}
+
+// spreadLayer centres a layer on 0, in as many rows as keep it within widest. It returns the next free row.
+func (n network) spreadLayer(layer []int, first int, widest float64) int {
+	var total float64
+	for _, i := range layer {
+		total += 2*n.boxes[i].right + tightestGap
+	}
+	rows := max(int(math.Ceil(total/widest)), 1)
+	for part := range slices.Chunk(layer, (len(layer)+rows-1)/rows) {
+		var width float64
+		for _, i := range part {
+			width += 2 * n.boxes[i].right
+		}
+		space, gaps := spacingOf(n.boxes[part[0]].Kind), float64(len(part)-1)
+		gap := math.Round(clamp((space.rowWidth-width)/max(gaps, 1), tightestGap+4, space.widestGap))
+		x := -math.Round((width + gap*gaps) / 2)
+		for _, i := range part {
+			b := n.boxes[i]
+			b.Slot, x = Slot{first, x + b.right}, x+2*b.right+gap
+		}
+		first++
+	}
+	return first
+}

@@ -1,0 +1,162 @@
+package pfd
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"flightdeck/internal/graph"
+	"flightdeck/internal/graph/draw"
+	"flightdeck/internal/graph/layout"
+	"flightdeck/manager"
+	"flightdeck/ui"
+	"flightdeck/ui/graphview"
+)
+
+func (p *flowPane) addCommands() {
+	p.canvas.AddCommands(graphview.Commands{
+		ID: "flow", Name: "Flow Map", Surface: manager.PFD, Map: func() graph.Map { return p.shown }, Move: p.move,
+	})
+	onNode := func(id, title, key string, run func(id string)) ui.Command {
+		return ui.Command{ID: id, Title: title, Keys: []string{key}, When: p.canvas.Focused, Hidden: true, Run: func() { run(p.marks.Cursor) }}
+	}
+	p.Add(
+		ui.Command{ID: "flow.focus", Title: "Map: Focus the Flow Map", Keys: []string{"Ctrl+Alt+M"}, Run: p.focus},
+		ui.Command{ID: "flow.callers", Title: "Map: List the Callers", Run: p.pickCaller},
+		ui.Command{ID: "flow.reset", Title: "Map: Close the Opened Callees", Run: p.Cockpit.Flow.Reset},
+		onNode("flow.source", "Map: Go to the Node's Source", "Enter", p.goToSource),
+		onNode("flow.callee", "Map: Go to the Node's Callee", "F12", p.goToCallee),
+		onNode("flow.open", "Map: Open or Close the Node", "Space", p.toggle),
+		onNode("flow.breakpoint", "Map: Toggle a Breakpoint on the Node", "F9", p.Cockpit.Flow.ToggleBreakpoint),
+		onNode("flow.leave", "Map: Back to the Editor", "Escape", func(string) { p.editors.focus() }),
+	)
+}
+
+func (p *flowPane) focus() {
+	p.Raise()
+	p.flowSplit.ShowPanel(true)
+	p.Focus(p.canvas)
+	p.choose(cmp.Or(p.marks.Cursor, "entry"))
+}
+
+func (p *flowPane) choose(id string) {
+	p.chosen, p.chosenAt = id, p.Cockpit.Documents.Cursor.Get()
+	p.redraw()
+}
+
+func (p *flowPane) move(direction draw.Point) {
+	if next := p.canvas.Neighbour(p.marks.Cursor, direction); next != "" {
+		p.choose(next)
+		p.canvas.ShowTipOf(next)
+	}
+}
+
+func (p *flowPane) clicked(target graphview.Target, twice bool) {
+	switch {
+	case target.Part == draw.Opener:
+		p.toggle(target.ID)
+	case target.Part == draw.Margin:
+		p.Cockpit.Flow.ToggleBreakpoint(target.ID)
+	case twice:
+		p.goToCallee(target.ID)
+	default:
+		p.goToSource(target.ID)
+	}
+}
+
+func (p *flowPane) toggle(id string) {
+	if node, _ := p.shown.Find(id); node.Opens() {
+		p.Cockpit.Flow.Toggle(id)
+	}
+}
+
+func (p *flowPane) opener(file string, line, column int) func() {
+	return p.Do(func(context.Context) error { return p.Cockpit.Documents.Open(file, line, column) })
+}
+
+func (p *flowPane) goToSource(id string) {
+	if node, _ := p.shown.Find(id); id == layout.MoreCallers {
+		p.pickCaller()
+	} else if node.File != "" {
+		p.opener(node.File, node.Line, node.Column)()
+	}
+}
+
+// goToCallee goes to what a call runs: for an interface, one of its implementations.
+func (p *flowPane) goToCallee(id string) {
+	node, _ := p.shown.Find(id)
+	places := node.Implementations
+	if len(places) == 0 && node.Target != nil {
+		places = []graph.Place{*node.Target}
+	}
+	switch {
+	case node.Folded > 0:
+		p.toggle(id)
+	case len(places) == 1:
+		p.opener(places[0].File, places[0].Line, places[0].Column)()
+	case len(places) > 1:
+		p.pickPlace("Implementations of "+node.Label, places)
+	}
+}
+
+func (p *flowPane) pickCaller() {
+	var places []graph.Place
+	for _, n := range p.shown.Callers {
+		places = append(places, graph.Place{Label: n.Label, File: n.File, Line: n.Line, Column: n.Column})
+	}
+	p.pickPlace("Callers of "+p.title.Text, places)
+}
+
+func (p *flowPane) pickPlace(title string, places []graph.Place) {
+	items := make([]ui.Item, len(places))
+	for i, at := range places {
+		items[i] = ui.Item{Label: at.Label, Detail: fmt.Sprintf("%s:%d", at.File, at.Line), Run: p.opener(at.File, at.Line, at.Column)}
+	}
+	p.Pick(ui.Picker{Placeholder: title, Items: items, Empty: "None"})
+}
+
+func (p *flowPane) menu(target graphview.Target) []*fyne.MenuItem {
+	var items []*fyne.MenuItem
+	add := func(offered bool, label string, run func(id string)) {
+		if offered {
+			items = append(items, fyne.NewMenuItem(label, func() { run(target.ID) }))
+		}
+	}
+	node, _ := p.shown.Find(target.ID)
+	add(node.File != "", "Go to Source", p.goToSource)
+	add(node.Opens() && node.Folded == 0, "Go to Callee", p.goToCallee)
+	add(node.Opens(), "Open or Close in Place", p.toggle)
+	add(node.File != "" && node.Kind != graph.Cause, "Toggle Breakpoint", p.Cockpit.Flow.ToggleBreakpoint)
+	return p.canvas.CommonMenu("flow", items...)
+}
+
+func (p *flowPane) tip(target graphview.Target) string {
+	node, found := p.shown.Find(target.ID)
+	switch {
+	case target.From != "":
+		i := slices.IndexFunc(p.shown.Edges, func(e graph.Edge) bool { return e.From == target.From && e.To == target.To && e.Label != "" })
+		if i < 0 {
+			return ""
+		}
+		return p.shown.Edges[i].Label
+	case target.Part == draw.Margin:
+		return fmt.Sprintf("Breakpoint on line %d", node.Line)
+	case target.Part == draw.Opener:
+		return "Open or close in place"
+	case !found || node.Kind == graph.Exit || node.Kind == graph.Merge && node.Construct == "":
+		return ""
+	}
+	lines := []string{cmp.Or(node.Detail, node.Symbol, node.Label)}
+	for _, implementation := range node.Implementations {
+		lines = append(lines, "runs "+implementation.Label)
+	}
+	if node.File != "" {
+		lines = append(lines, fmt.Sprintf("%s:%d", path.Base(node.File), node.Line))
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}

@@ -1,0 +1,214 @@
+// Package graphview shows a map's drawing, and lets the person pan, zoom and
+// point at it. What a click or a key means is for its owner to say.
+package graphview
+
+import (
+	"math"
+	"sync"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"flightdeck/internal/graph/draw"
+	"flightdeck/ui"
+)
+
+const (
+	leastZoom, mostZoom = 0.04, 3
+	// ZoomStep is how much one key or notch of the wheel zooms.
+	ZoomStep = 1.2
+	// keptInView is how much of the drawing panning must leave showing.
+	keptInView = 80
+	// revealMargin keeps a node that is scrolled to off the very edge.
+	revealMargin = 24
+)
+
+// Font is the font of the windows, which a drawing must be laid out with.
+var Font = sync.OnceValue(func() *draw.Font {
+	look := ui.Theme(false)
+	font, err := draw.NewFont(look.Font(fyne.TextStyle{}).Content(), look.Font(fyne.TextStyle{Bold: true}).Content())
+	if err != nil { // FYNE_FONT may name anything
+		return draw.PlainFont()
+	}
+	return font
+})
+
+// Target is what the pointer is on: a part of a node, an edge, or with neither id nothing.
+type Target struct {
+	draw.Spot
+	From, To string
+}
+
+// View is the widget.
+type View struct {
+	widget.BaseWidget
+	// OnClick is told of every click; the second of a double click has twice set.
+	OnClick func(target Target, twice bool)
+	// Menu gives the items of a target's menu, and Tip its hover text.
+	Menu func(Target) []*fyne.MenuItem
+	Tip  func(Target) string
+	// ReadableZoom is the least zoom at which a new drawing first shows. If that
+	// does not fit it whole, it shows from its top.
+	ReadableZoom float64
+	// FromTop keeps a drawing that is shorter than the view at its top.
+	FromTop bool
+
+	deck    *ui.Deck
+	drawing *draw.Drawing
+	zoom    float64
+	corner  draw.Point // the point of the drawing at the view's top left
+	// steered is set once the person has panned or zoomed; the view then stops fitting itself.
+	steered bool
+	fitted  fyne.Size // the size that the view was last fitted to
+	tiles   tiles
+	pointer pointer
+}
+
+// New makes an empty View.
+func New(deck *ui.Deck) *View {
+	v := &View{deck: deck, drawing: &draw.Drawing{}, zoom: 1, ReadableZoom: leastZoom}
+	v.tiles = tiles{view: v, sheet: &fyne.Container{}, back: &canvas.Line{}}
+	v.ExtendBaseWidget(v)
+	return v
+}
+
+// Drawing is what the view shows.
+func (v *View) Drawing() *draw.Drawing { return v.drawing }
+
+// Update shows another version of the drawing, with the view where it is.
+func (v *View) Update(d *draw.Drawing) {
+	v.drawing = d
+	v.Refresh()
+}
+
+// Replace shows a different drawing, fitted to the view.
+func (v *View) Replace(d *draw.Drawing) {
+	v.drawing, v.steered = d, false
+	v.deck.HideTip()
+	v.fit(v.ReadableZoom)
+	v.Refresh()
+}
+
+// Steered reports whether the person has panned or zoomed since the view was last fitted.
+func (v *View) Steered() bool { return v.steered }
+
+// Shrunk reports whether the drawing shows below its natural size.
+func (v *View) Shrunk() bool { return v.zoom < 1 }
+
+// TooNarrowFor reports whether part of a drawing would be out of view to the side.
+func (v *View) TooNarrowFor(d *draw.Drawing) bool {
+	shown, all := v.visible().Grow(revealMargin/2), d.Bounds
+	return all.Min.X < shown.Min.X || all.Max.X > shown.Max.X
+}
+
+// Fit shows the whole drawing.
+func (v *View) Fit() {
+	v.fit(leastZoom)
+	v.steered = v.zoom < v.ReadableZoom
+	v.Refresh()
+}
+
+func (v *View) fit(least float64) {
+	all, size := v.drawing.Bounds, v.Size()
+	if v.fitted = size; size.Width < 1 || size.Height < 1 || all.W() == 0 {
+		return
+	}
+	across, down := float64(size.Width)/all.W(), float64(size.Height)/all.H()
+	if down < least { // it has to be scrolled anyway, so only its width counts
+		down = 1
+	}
+	v.zoom = max(min(across, down, 1), least)
+	shown := v.visible()
+	v.corner = all.Centre().Sub(draw.Pt(shown.W()/2, shown.H()/2))
+	if v.FromTop || shown.H() < all.H() {
+		v.corner.Y = all.Min.Y
+	}
+	if v.FromTop {
+		v.corner.X = min(v.corner.X, all.Min.X)
+	}
+}
+
+func (v *View) visible() draw.Rect {
+	return draw.Rect{Min: v.corner, Max: v.toDrawing(fyne.NewPos(v.Size().Width, v.Size().Height))}
+}
+
+func (v *View) toDrawing(p fyne.Position) draw.Point {
+	return v.corner.Add(draw.Pt(float64(p.X), float64(p.Y)).Scale(1 / v.zoom))
+}
+
+// Zoom enlarges the drawing by a factor, about the middle of the view.
+func (v *View) Zoom(factor float64) {
+	v.zoomAbout(fyne.NewPos(v.Size().Width/2, v.Size().Height/2), factor)
+}
+
+func (v *View) zoomAbout(p fyne.Position, factor float64) {
+	fixed := v.toDrawing(p)
+	v.zoom = min(max(v.zoom*factor, leastZoom), mostZoom)
+	v.corner = v.corner.Add(fixed.Sub(v.toDrawing(p)))
+	v.Pan(fyne.Delta{})
+}
+
+// Pan moves the drawing, but never wholly out of view.
+func (v *View) Pan(by fyne.Delta) {
+	all, shown, keep := v.drawing.Bounds, v.visible(), keptInView/v.zoom
+	to := v.toDrawing(fyne.NewPos(-by.DX, -by.DY))
+	v.corner.X = min(max(to.X, all.Min.X+keep-shown.W()), all.Max.X-keep)
+	v.corner.Y = min(max(to.Y, all.Min.Y+keep-shown.H()), all.Max.Y-keep)
+	v.steered = true
+	v.deck.HideTip()
+	v.tiles.place()
+}
+
+// Reveal scrolls as little as brings a node into view. It first zooms to at least zoom, or out if the node is too large.
+func (v *View) Reveal(id string, zoom float64) {
+	area, found := v.drawing.Place(id)
+	if size := v.Size(); !found || size.Width < 1 {
+		return
+	}
+	area = area.Grow(revealMargin)
+	most := min(float64(v.Size().Width)/area.W(), float64(v.Size().Height)/area.H())
+	if wanted := max(min(max(v.zoom, zoom), most), leastZoom); wanted != v.zoom {
+		v.zoom, v.steered = wanted, true
+		v.corner = area.Centre().Sub(draw.Pt(v.visible().W()/2, v.visible().H()/2))
+	}
+	shown := v.visible()
+	v.corner.X = min(max(v.corner.X, area.Max.X-shown.W()), area.Min.X)
+	v.corner.Y = min(max(v.corner.Y, area.Max.Y-shown.H()), area.Min.Y)
+	v.tiles.place()
+}
+
+// Neighbour gives the id of the node nearest to another in a direction, or "" if there is none.
+func (v *View) Neighbour(id string, direction draw.Point) string {
+	from, found := v.drawing.Place(id)
+	best, nearest := "", math.Inf(1)
+	for _, spot := range v.drawing.Spots {
+		if !found {
+			return spot.ID
+		}
+		// An open node is reached at its header.
+		way := draw.Pt(spot.Centre().X-from.Centre().X, spot.Min.Y-from.Min.Y)
+		ahead, aside := way.X*direction.X+way.Y*direction.Y, math.Abs(way.X*direction.Y-way.Y*direction.X)
+		if direction.X != 0 {
+			aside *= 4
+		} else if v.FromTop {
+			aside = 0 // rows are the order of execution, whatever their lane
+		}
+		if distance := ahead + aside/2; spot.Part == draw.Body && spot.ID != id && ahead > 1 && distance < nearest {
+			best, nearest = spot.ID, distance
+		}
+	}
+	return best
+}
+
+// CreateRenderer implements fyne.Widget.
+func (v *View) CreateRenderer() fyne.WidgetRenderer {
+	return ui.NewRenderer(func() fyne.Size { return fyne.NewSquareSize(theme.IconInlineSize()) }, func(size fyne.Size) {
+		if size != v.fitted && !v.steered {
+			v.fit(v.ReadableZoom)
+		}
+		v.tiles.sheet.Resize(size)
+		v.tiles.place()
+	}, v, v.tiles.sheet)
+}
