@@ -58,9 +58,7 @@ type EFB struct {
 }
 
 func newEFB(c *Cockpit) *EFB {
-	e := &EFB{c: c, wake: newWakeup()}
-	e.Set(EFBView{Profile: c.Modes.Get().MFD})
-	return e
+	return &EFB{c: c, wake: newWakeup()}
 }
 
 func (e *EFB) start() {
@@ -172,11 +170,14 @@ func (e *EFB) follow(ctx context.Context) error {
 }
 
 func (e *EFB) query(ctx context.Context, profile manager.Profile, requested bool) error {
-	var all graph.Map
-	err := e.c.awaitAnalysis(ctx)
-	if err == nil {
-		all, err = profile.Structure(ctx, e.c.mapSource(roslyn.Position{}))
+	ask := e.c.Analysis.Structure
+	// A server's first answer binds the whole solution, which no profile's time-out should cut short.
+	if view := e.Get(); view.Solution != nil && !view.Stale {
+		ask = func(ctx context.Context) (graph.Map, error) {
+			return profile.Structure(ctx, e.c.mapSource(roslyn.Position{}))
+		}
 	}
+	all, err := ask(ctx)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

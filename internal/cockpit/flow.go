@@ -40,14 +40,12 @@ type Flow struct {
 }
 
 func newFlow(c *Cockpit) *Flow {
-	f := &Flow{c: c, wake: newWakeup(), cancel: func(flowEvent) {}}
-	f.profile = c.Modes.Get().Profile
-	f.Set(FlowView{Map: graph.Map{Profile: f.profile.ID}})
-	return f
+	return &Flow{c: c, wake: newWakeup(), cancel: func(flowEvent) {}}
 }
 
 func (f *Flow) start() {
-	f.reprofile(f.c.Modes.Get())
+	f.profile = f.c.Modes.Get().Profile
+	f.Set(FlowView{Map: graph.Map{Profile: f.profile.ID}})
 	f.c.Modes.Subscribe(f.reprofile)
 	f.c.Documents.Changed.Subscribe(f.edited)
 	f.c.Documents.Cursor.Subscribe(f.moved)
@@ -75,7 +73,7 @@ func (f *Flow) At(ctx context.Context, file string, line, column int, profileID 
 	}
 	at, err := f.locate(file, line, column)
 	if err == nil {
-		err = f.c.awaitAnalysis(ctx)
+		err = f.awaitFile(ctx, at)
 	}
 	if err != nil {
 		return graph.Map{}, err
@@ -152,11 +150,11 @@ func (c *Cockpit) mapSource(at roslyn.Position) manager.Source {
 	}
 }
 
-// awaitAnalysis waits until the solution is loaded, which no profile's time-out counts.
-func (c *Cockpit) awaitAnalysis(ctx context.Context) error {
-	if err := c.Analysis.Start(); err != nil {
-		return err
+// awaitFile waits until a file can be mapped: loading the solution counts against no profile's time-out.
+func (f *Flow) awaitFile(ctx context.Context, at roslyn.Position) error {
+	if f.c.Analysis.Status.Get().State != roslyn.Loading {
+		return nil
 	}
-	_, err := c.Analysis.Status.Wait(ctx, func(s roslyn.Status) bool { return s.State != roslyn.Loading })
+	_, err := f.c.Analysis.Member(ctx, at)
 	return err
 }

@@ -171,7 +171,7 @@ func (f *Flow) query(ctx context.Context, wants flowWants) (graph.Map, Cursor, e
 		if !analysable(at.File) {
 			continue
 		}
-		if err := f.c.awaitAnalysis(ctx); err != nil {
+		if err := f.awaitFile(ctx, positionOf(at)); err != nil {
 			return graph.Map{}, at, err
 		}
 		profile, opened := wants.profile, wants.opened
