@@ -3,11 +3,14 @@ package cockpit
 import (
 	"errors"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"sync"
 
+	"flightdeck/internal/git"
 	"flightdeck/internal/store"
 	"flightdeck/internal/text"
+	"flightdeck/internal/text/editorconfig"
 )
 
 // Document is an open file at one moment.
@@ -19,10 +22,14 @@ type Document struct {
 	Version  int
 	Dirty    bool // it differs from what was last read or saved
 	Encoding text.Encoding
+	Style    editorconfig.Style
+	// Generated marks the listing of a framework or package type, which is not for editing.
+	Generated bool
 	// Buffer is for editors, which change the text through it.
 	Buffer *text.Buffer
 
 	state, savedState int
+	digest            string // of the bytes last read or written
 }
 
 // Change is an edit of an open file, whoever made it.
@@ -51,6 +58,10 @@ type Documents struct {
 	// Closed names a file whose text is the one on disk again.
 	Closed  Event[string]
 	Renamed Event[Rename]
+	// Restored is the last run's layout, once its files and unsaved work are back.
+	Restored Topic[*Layout]
+	// Commits counts the moves of git's HEAD.
+	Commits Topic[int]
 
 	c *Cockpit
 
@@ -58,20 +69,31 @@ type Documents struct {
 	mu    sync.Mutex
 	files map[string]*openFile
 
-	trail trail
+	trail        trail
+	refactorings refactorings
+	layout       Topic[*Layout]
 }
 
 // openFile is what Documents knows of a file on disk. Documents.mu guards it.
 type openFile struct {
 	path    string
 	buffer  *text.Buffer
-	digest  string // of the bytes last read or written; "" if there is no file
+	saved   text.Snapshot
 	unwatch func()
 }
 
 func newDocuments(c *Cockpit) *Documents { return &Documents{c: c, files: map[string]*openFile{}} }
 
-func (*Documents) start() {}
+func (d *Documents) start() {
+	d.c.watcher.File(filepath.Join(d.c.Root, editorconfig.FileName), d.restyle)
+	if !d.c.Options.GUI {
+		return
+	}
+	d.c.Go(d.keepSession)
+	if dir := git.Dir(d.c.Root); dir != "" {
+		d.c.watcher.File(filepath.Join(dir, "logs", "HEAD"), func() { d.Commits.Update(func(n int) int { return n + 1 }) })
+	}
+}
 
 // Lookup returns a file if it is open.
 func (d *Documents) Lookup(file string) (Document, bool) {
@@ -127,20 +149,21 @@ func (d *Documents) refusal(file string, err error) error {
 }
 
 func (d *Documents) add(file string, disk text.File) *openFile {
-	f := &openFile{path: file, digest: disk.Digest}
-	f.buffer = text.NewBuffer(text.New(disk.Text), func(now *text.Revision, change text.Change, typed bool) {
+	f := &openFile{path: file, saved: text.New(disk.Text)}
+	f.buffer = text.NewBuffer(f.saved, func(now *text.Revision, change text.Change, typed bool) {
 		name := d.revise(f, func(o *Document) { o.Text, o.Version, o.state = now.Text, now.Version, now.State })
 		if name != "" {
 			d.Changed.Emit(Change{change, name, now.Version, typed})
 		}
 	})
-	now := f.buffer.Current()
+	now, style := f.buffer.Current(), d.styleOf(f)
 	d.files[file] = f
 	d.watch(f)
 	d.Update(func(old []Document) []Document {
 		return append(slices.Clip(old), Document{
 			File: file, Text: now.Text, Version: now.Version, Encoding: disk.Encoding, Buffer: f.buffer,
-			state: now.State, savedState: now.State,
+			Style: style, Generated: store.Within(store.WorkspaceCacheDir(d.c.Root), file),
+			state: now.State, savedState: now.State, digest: disk.Digest,
 		})
 	})
 	return f
@@ -170,6 +193,15 @@ func (d *Documents) Close(file string) {
 	}
 }
 
+// CloseSaved closes a file unless it has unsaved changes.
+func (d *Documents) CloseSaved(file string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if document, open := d.Lookup(file); open && !document.Dirty {
+		d.remove(d.files[document.File])
+	}
+}
+
 func (d *Documents) remove(f *openFile) {
 	f.unwatch()
 	delete(d.files, f.path)
@@ -181,4 +213,26 @@ func (d *Documents) remove(f *openFile) {
 		d.Cursor.Set(Cursor{})
 	}
 	d.Closed.Emit(f.path)
+}
+
+func (d *Documents) styleOf(f *openFile) editorconfig.Style {
+	style, err := editorconfig.For(f.path, f.buffer.Current().Text)
+	if err != nil {
+		d.c.Alerts.Raise(alertFor(editorconfig.FileName, LevelCaution, err))
+	}
+	return style
+}
+
+func (d *Documents) restyle() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.restyleLocked()
+}
+
+func (d *Documents) restyleLocked() {
+	d.c.Alerts.Clear(editorconfig.FileName)
+	for _, f := range d.files {
+		style := d.styleOf(f)
+		d.revise(f, func(o *Document) { o.Style = style })
+	}
 }

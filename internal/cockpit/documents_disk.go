@@ -5,15 +5,17 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"flightdeck/internal/store"
 	"flightdeck/internal/text"
+	"flightdeck/internal/text/editorconfig"
 )
 
-// neverSaved is a State that no text has, for a buffer whose file is gone.
+// neverSaved is a State that no text has, for a buffer that differs from its file whatever is undone.
 const neverSaved = -1
 
 func diskAlert(file string) string { return "document:" + file }
@@ -74,6 +76,9 @@ func (d *Documents) save(f *openFile) error {
 
 func (d *Documents) write(f *openFile) error {
 	document, _ := d.Lookup(f.path)
+	if base := f.buffer.Current(); f.buffer.Apply(base, text.Transaction{Edits: document.Style.Tidy(f.saved, base.Text)}) == nil {
+		return d.write(f) // a keystroke came first
+	}
 	now := f.buffer.Seal()
 	data, err := document.Encoding.Encode(now.Text)
 	if err == nil {
@@ -82,8 +87,12 @@ func (d *Documents) write(f *openFile) error {
 	if err != nil {
 		return d.saveFailed(f, err)
 	}
-	f.digest = text.Digest(data)
-	d.revise(f, func(o *Document) { o.savedState = now.State })
+	f.saved = now.Text
+	digest := text.Digest(data)
+	d.revise(f, func(o *Document) { o.savedState, o.digest = now.State, digest })
+	if filepath.Base(f.path) == editorconfig.FileName {
+		d.restyleLocked()
+	}
 	d.c.Alerts.Clear(diskAlert(f.path))
 	d.Saved.Emit(f.path)
 	return nil
@@ -114,6 +123,22 @@ func (d *Documents) SaveAsUTF8(file string) error {
 	})
 }
 
+// SaveCopy writes a buffer to a new file, as when its own cannot be written.
+func (d *Documents) SaveCopy(file, to string) error {
+	document, err := d.Read(file)
+	if err != nil {
+		return err
+	}
+	if _, err := os.Lstat(d.c.Abs(to)); err == nil {
+		return Fail("save_failed", "%s exists already; choose another name", to)
+	}
+	data, err := document.Encoding.Encode(document.Text)
+	if err != nil {
+		return err
+	}
+	return store.Write(d.c.Abs(to), data)
+}
+
 func (d *Documents) watch(f *openFile) {
 	file := f.path
 	// A conflict is on the alert line already.
@@ -129,11 +154,11 @@ func (d *Documents) compare(f *openFile) error {
 			Text: d.c.Rel(f.path) + " was deleted on disk", Choices: d.deletedChoices(f.path)})
 		return nil
 	}
-	if err == nil && disk.Digest == f.digest {
+	document, _ := d.Lookup(f.path)
+	if err == nil && disk.Digest == document.digest {
 		d.c.Alerts.Clear(diskAlert(f.path))
 		return nil
 	}
-	document, _ := d.Lookup(f.path)
 	base := f.buffer.Current()
 	if err == nil && (base.State == document.savedState || base.Text.String() == disk.Text) && d.reload(f, base, disk) {
 		return nil
@@ -161,8 +186,8 @@ func (d *Documents) reload(f *openFile, base *text.Revision, disk text.File) boo
 		return false
 	}
 	f.buffer.Seal()
-	f.digest = disk.Digest
-	d.revise(f, func(o *Document) { o.Encoding, o.savedState = disk.Encoding, now.State })
+	f.saved = now.Text
+	d.revise(f, func(o *Document) { o.Encoding, o.savedState, o.digest = disk.Encoding, now.State, disk.Digest })
 	d.c.Alerts.Clear(diskAlert(f.path))
 	return true
 }

@@ -152,3 +152,16 @@ func (b *Buffer) advance(edits Edits, state int, typed bool) *Revision {
 	}
 	return now
 }
+
+// Rebase carries edits that were worked out for this revision on to the newest.
+func (r *Revision) Rebase(edits Edits) (*Revision, Edits) {
+	edits = slices.Clone(edits)
+	for later, change := range r.Later() {
+		for i, edit := range edits {
+			edits[i].Start = change.Edits.MapBefore(edit.Start)
+			edits[i].End = max(change.Edits.MapBefore(edit.End), edits[i].Start)
+		}
+		r = later
+	}
+	return r, Ordered(edits)
+}

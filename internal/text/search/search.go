@@ -156,3 +156,11 @@ func wholeWord(source string, start, end int) bool {
 	}
 	return !joined(start) && !joined(end)
 }
+
+// Literal is the pattern that finds exactly s with the query's switches.
+func (q Query) Literal(s string) string {
+	if q.Regexp {
+		return regexp.QuoteMeta(s)
+	}
+	return s
+}

@@ -1,0 +1,71 @@
+// Package git asks git, where it is installed, what a repository holds.
+package git
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"flightdeck/internal/proc"
+	"flightdeck/internal/text"
+)
+
+// run switches off what would let the settings of a repository that is not
+// trusted yet start a program.
+func run(ctx context.Context, dir string, args ...string) ([]byte, error) {
+	var out bytes.Buffer
+	cmd := exec.Command("git", append([]string{"-c", "core.fsmonitor=false", "--no-optional-locks"}, args...)...)
+	cmd.Dir, cmd.Stdout, cmd.Env = dir, &out, append(os.Environ(), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	err := proc.Run(ctx, cmd)
+	return out.Bytes(), err
+}
+
+// Dir is the .git entry of the repository that holds dir, or "" if there is none.
+func Dir(dir string) string {
+	for ; ; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			return filepath.Join(dir, ".git")
+		}
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+}
+
+// Files lists the files under dir that git does not ignore, relative to dir. It
+// lists none outside a repository. A submodule is listed as its folder.
+func Files(ctx context.Context, dir string) []string {
+	if Dir(dir) == "" {
+		return nil
+	}
+	out, _ := run(ctx, dir, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 })
+}
+
+// Changes compares a file's text with its last commit. A file that has never
+// been committed has no changes. Line ends do not count, since git may convert them.
+func Changes(ctx context.Context, file string, now text.Snapshot) []text.Hunk {
+	if Dir(filepath.Dir(file)) == "" {
+		return nil
+	}
+	data, err := run(ctx, filepath.Dir(file), "cat-file", "blob", "HEAD:./"+filepath.Base(file))
+	if err != nil {
+		return nil
+	}
+	committed, _, err := text.Decode(data)
+	if err != nil {
+		return nil
+	}
+	return text.DiffLines(bareLines(committed), bareLines(now.String()))
+}
+
+func bareLines(content string) []string {
+	lines := text.SplitLines(content)
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, "\r\n")
+	}
+	return lines
+}

@@ -1,0 +1,84 @@
+package pfd
+
+import (
+	"context"
+	"path/filepath"
+
+	"fyne.io/fyne/v2"
+
+	"flightdeck/assets"
+	"flightdeck/internal/store"
+	"flightdeck/ui"
+)
+
+const (
+	welcomeWidth   = 440
+	welcomeRecents = 5
+	titleSize      = 22
+)
+
+// welcomeView fills the editor area while no file is open.
+type welcomeView struct {
+	area    *editorArea
+	items   []ui.Item
+	list    *ui.List
+	content fyne.CanvasObject
+}
+
+func newWelcomeView(a *editorArea) *welcomeView {
+	w := &welcomeView{area: a}
+	w.list = ui.NewList(func() int { return len(w.items) }, func(i int) []ui.Cell {
+		item := w.items[i]
+		return []ui.Cell{{Text: item.Label}, {Text: item.Detail, Tone: ui.Muted, Grow: true}, {Text: item.Hint, Tone: ui.Muted}}
+	})
+	w.list.OnActivate = func(i int) { w.items[i].Run() }
+	title := ui.NewLabel(filepath.Base(a.Cockpit.Root), ui.Ink).Stretch()
+	title.TextSize = titleSize
+	heading := ui.Inset(ui.Gap, ui.Gap, ui.Column(4, ui.NewHeading("Flightdeck"), title))
+	column := ui.Column(0, ui.Sized(0, tabBarHeight, &fyne.Container{}), heading, ui.Grow(w.list))
+	w.content = ui.Row(0, ui.Grow(), ui.Sized(welcomeWidth, 0, column), ui.Grow())
+	ui.Load(a.Deck, &ui.Request{}, w.recents, func(recents []ui.Item, err error) {
+		a.Cockpit.Alerts.Report("recents", err)
+		w.items = append(w.starts(), recents[:min(len(recents), welcomeRecents)]...)
+		w.list.Select(0)
+	})
+	return w
+}
+
+func (w *welcomeView) starts() (items []ui.Item) {
+	commands := w.area.Commands
+	for _, start := range [][2]string{
+		{"go.file", "Go to a file"}, {"go.symbol", "Go to a type or member"}, {"debug.start", "Start debugging"},
+		{"view.palette", "Show all commands"}, {"file.openWorkspace", "Open another workspace"}, {"file.openDemo", "Open the demo"},
+	} {
+		if id := start[0]; id != "file.openDemo" || store.Resolve(assets.DemoDir()) != w.area.Cockpit.Root {
+			items = append(items, ui.Item{Label: start[1], Hint: commands.Key(id), Run: func() { commands.Run(id) }})
+		}
+	}
+	return items
+}
+
+func (w *welcomeView) recents(context.Context) (items []ui.Item, err error) {
+	roots, err := w.area.documents.RecentWorkspaces()
+	for _, root := range roots {
+		items = append(items, ui.Item{Label: filepath.Base(root), Detail: filepath.Dir(root), Hint: "recent", Run: func() { w.area.OpenWorkspace(root) }})
+	}
+	return items, err
+}
+
+func (w *welcomeView) pickRecent() {
+	w.area.Pick(ui.Picker{Placeholder: "Open a recent workspace", Empty: "No other workspace has been opened yet",
+		Search: func(ctx context.Context, query string) ([]ui.Item, error) {
+			items, err := w.recents(ctx)
+			return ui.Filter(items, query), err
+		}})
+}
+
+func (w *welcomeView) openDemo() {
+	dir := assets.DemoDir()
+	ui.Load(w.area.Deck, &ui.Request{}, func(context.Context) (string, error) { return dir, assets.WriteDemo(dir) }, func(_ string, err error) {
+		if w.area.Cockpit.Alerts.Notify(err); err == nil {
+			w.area.OpenWorkspace(dir)
+		}
+	})
+}
