@@ -1,0 +1,127 @@
+namespace Flightdeck.Adapter.Control;
+
+/// <summary>The client's breakpoints. They outlive a restart, and bind to each module as it loads, before any of it runs.</summary>
+internal sealed class BreakpointSet
+{
+    private readonly List<Breakpoint> _all = [];
+    private Debuggee? _debuggee;
+    private int _lastId;
+
+    public event Action<Breakpoint>? Changed;
+
+    public int NextId() => ++_lastId;
+
+    public void Follow(Debuggee debuggee)
+    {
+        _debuggee = debuggee;
+        _all.ForEach(breakpoint => Update(breakpoint, breakpoint.Reset));
+        debuggee.ModuleChanged += (module, loaded) =>
+        {
+            if (!debuggee.Modules.IsFramework(module.Path) && !module.IsExpression)
+            {
+                _all.ForEach(breakpoint => Update(breakpoint, loaded ? () => Bind(breakpoint, module) : () => Unbind(breakpoint, module)));
+            }
+        };
+    }
+
+    /// <summary>Replaces the breakpoints of one file, or with a null path those on functions.</summary>
+    public List<Breakpoint> Replace(string? path, List<Breakpoint> wanted)
+    {
+        var old = _all.FindAll(breakpoint => breakpoint.Path == path);
+        var result = wanted.ConvertAll(breakpoint =>
+        {
+            if (old.Find(existing => existing.TryUpdate(breakpoint)) is { } kept)
+            {
+                old.Remove(kept);
+                return kept;
+            }
+            _all.Add(breakpoint);
+            Bind(breakpoint);
+            return breakpoint;
+        });
+        foreach (var breakpoint in old)
+        {
+            _all.Remove(breakpoint);
+            Unbind(breakpoint, null);
+        }
+        return result;
+    }
+
+    /// <summary>Binds a breakpoint to the modules that are loaded now.</summary>
+    public void Bind(Breakpoint breakpoint)
+    {
+        foreach (var module in _debuggee?.Modules.All ?? [])
+        {
+            if (!module.Set.IsFramework(module.Path) && !module.IsExpression && _debuggee!.Hold())
+            {
+                Bind(breakpoint, module);
+            }
+        }
+    }
+
+    /// <summary>Removes a breakpoint's traps from one module, or from all.</summary>
+    public void Unbind(Breakpoint breakpoint, Module? module)
+    {
+        foreach (var trap in breakpoint.Traps.FindAll(trap => module == null || trap.Module == module))
+        {
+            _debuggee!.Remove(trap);
+            breakpoint.Traps.Remove(trap);
+        }
+    }
+
+    private void Update(Breakpoint breakpoint, Action change)
+    {
+        string? before = breakpoint.Message;
+        change();
+        if (breakpoint.Message != before)
+        {
+            Changed?.Invoke(breakpoint);
+        }
+    }
+
+    private void Bind(Breakpoint breakpoint, Module module)
+    {
+        if (breakpoint.Invalid != null)
+        {
+            return;
+        }
+        if (module.Symbols == null)
+        {
+            breakpoint.Problem ??= module.Image == null ? null : $"No symbols have been loaded for this code. {module.Name}: {module.SymbolStatus}";
+            return;
+        }
+        foreach (var statement in breakpoint.Path == null ? Placement.In(module, breakpoint.Function!) : Statements(breakpoint, breakpoint.Path, module))
+        {
+            if (!module.IsUserCode)
+            {
+                breakpoint.Problem = $"{module.Name} is optimised code, which Just My Code skips. Build it in the Debug configuration, or set justMyCode to false.";
+                return;
+            }
+            try
+            {
+                breakpoint.Traps.Add(_debuggee!.SetTrap(statement.Method, statement.Offset, breakpoint));
+                breakpoint.Statement ??= statement;
+            }
+            catch (CorException failure)
+            {
+                breakpoint.Problem = module.IsOptimised ? $"{module.Name} is optimised code, and this statement was optimised away." : failure.Message;
+            }
+        }
+    }
+
+    private List<Statement> Statements(Breakpoint breakpoint, string path, Module module)
+    {
+        var statements = new List<Statement>();
+        foreach (var document in Placement.Documents(module, path, _debuggee!.Options.Sources))
+        {
+            if (_debuggee.Options.RequireExactSource && Placement.HasChanged(document, path))
+            {
+                breakpoint.Problem = $"The source file has changed since {module.Name} was built. Rebuild, or set requireExactSource to false.";
+                continue;
+            }
+            statements.AddRange(Placement.At(document, breakpoint.Line, breakpoint.Column));
+            breakpoint.Problem = statements.Count == 0 ? "There is no executable code at or after this line." : null;
+        }
+        return statements;
+    }
+}

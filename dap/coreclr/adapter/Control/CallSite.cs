@@ -1,0 +1,27 @@
+namespace Flightdeck.Adapter.Control;
+
+/// <summary>A call that the user wrote.</summary>
+internal sealed record CallSite(Instruction Instruction, BoundMethod Callee)
+{
+    public string Name => Callee.Owner.Name + "." + TypeNames.SourceName(Callee.Definition);
+
+    /// <summary>The calls in the frame's statement that have yet to be made.</summary>
+    public static List<CallSite> Ahead(Frame frame)
+    {
+        int start = frame.Offset, end = frame.Method!.Symbols.EndOfStatement(start);
+        var calls = new List<CallSite>();
+        foreach (var instruction in frame.Method.Code)
+        {
+            if (instruction.IsCall && instruction.Offset >= start && instruction.Offset < end
+                && frame.Signatures.Callee(instruction.Token) is { } callee && !IsPlumbing(callee))
+            {
+                calls.Add(new(instruction, callee));
+            }
+        }
+        return calls;
+    }
+
+    private static bool IsPlumbing(BoundMethod callee) =>
+        callee.Owner.Definition!.Namespace == "System.Runtime.CompilerServices" || callee.Definition.Name == "GetAwaiter"
+        || (callee.Definition.Name == ".ctor" && (callee.Owner.Definition.IsGenerated || callee.Owner.Ancestor("System.Delegate") != null));
+}

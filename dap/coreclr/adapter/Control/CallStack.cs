@@ -1,0 +1,54 @@
+namespace Flightdeck.Adapter.Control;
+
+/// <summary>A row of a call stack: a frame, or a label that stands for frames or between them.</summary>
+internal sealed record StackRow(Frame? Frame, string? Label);
+
+/// <summary>A thread's call stack as the user thinks of it, rather than as it is in memory.</summary>
+internal static class CallStack
+{
+    private const string External = "[External Code]", Async = "[Async Call]";
+
+    /// <summary>At an exception the stack starts at the user's code, whatever library threw it.</summary>
+    public static IEnumerable<StackRow> Rows(DebugThread thread, bool atException)
+    {
+        bool justMyCode = thread.Debuggee.Options.JustMyCode, skipping = false, any = false;
+        foreach (var row in Logical(thread))
+        {
+            if (row.Frame != null && (row.Frame.Method == null || (justMyCode && !row.Frame.IsUserCode)))
+            {
+                skipping = true;
+                continue;
+            }
+            if (skipping && (any || !atException))
+            {
+                yield return new(null, External);
+            }
+            skipping = false;
+            any = true;
+            yield return row;
+        }
+        if (skipping)
+        {
+            yield return new(null, External);
+        }
+    }
+
+    /// <summary>Below an async method that has resumed, its awaiters take the place of the thread pool's frames.</summary>
+    private static IEnumerable<StackRow> Logical(DebugThread thread)
+    {
+        foreach (var frame in thread.Frames())
+        {
+            yield return new(frame, null);
+            var callers = AsyncChain.Callers(frame).ToList();
+            if (callers.Count > 0)
+            {
+                yield return new(null, Async);
+                foreach (var caller in callers)
+                {
+                    yield return new(caller, null);
+                }
+                yield break;
+            }
+        }
+    }
+}

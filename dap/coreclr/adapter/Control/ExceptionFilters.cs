@@ -1,0 +1,50 @@
+namespace Flightdeck.Adapter.Control;
+
+/// <summary>Decides which exceptions stop the program. One that nothing handles always does.</summary>
+internal sealed class ExceptionFilters
+{
+    public const string All = "all", UserUnhandled = "user-unhandled";
+
+    private readonly Dictionary<string, string[]> _types = [];
+
+    public void Clear() => _types.Clear();
+
+    /// <summary>The condition lists the types to stop for, with their subclasses; after a !, those not to stop for.</summary>
+    public bool TryEnable(string filter, string? condition)
+    {
+        if (filter is All or UserUnhandled)
+        {
+            _types[filter] = (condition ?? "").Replace("!", " ! ").Split([',', ' ', ';'], StringSplitOptions.RemoveEmptyEntries);
+        }
+        return filter is All or UserUnhandled or "unhandled";
+    }
+
+    /// <summary>The protocol's break mode if the event is a reason to stop, or else null.</summary>
+    public string? BreakMode(DebugThread thread, Halt halt) => (ExceptionStage)halt.Detail switch
+    {
+        ExceptionStage.Unhandled => "unhandled",
+        ExceptionStage.Thrown when !thread.Debuggee.Options.JustMyCode && Wants(All, thread) => "always",
+        ExceptionStage.ReachedUserCode when thread.Debuggee.Options.JustMyCode && Wants(All, thread) => "always",
+        ExceptionStage.HandlerFound when halt.Handler is not { IsUserCode: true } && Wants(UserUnhandled, thread) && LeavesUserCode(thread, halt) => "userUnhandled",
+        _ => null,
+    };
+
+    private static bool LeavesUserCode(DebugThread thread, Halt halt) =>
+        halt.HandlerFrame != 0 && thread.Frames().TakeWhile(frame => frame.Cor.StackAddress < halt.HandlerFrame).Any(frame => frame.IsUserCode);
+
+    private static bool IsNamed(RuntimeType type, string name) => name.EndsWith('*')
+        ? type.Name.StartsWith(name[..^1], StringComparison.Ordinal)
+        : type.Lineage.Exists(ancestor => ("." + TypeNames.Qualified(ancestor.Definition!, [])).EndsWith("." + name, StringComparison.Ordinal));
+
+    private bool Wants(string filter, DebugThread thread)
+    {
+        if (!_types.TryGetValue(filter, out string[]? names) || names.Length == 0)
+        {
+            return names != null;
+        }
+        var type = thread.Exception?.Actual;
+        string[] included = names.TakeWhile(name => name != "!").ToArray();
+        bool Matches(string name) => type != null && IsNamed(type, name);
+        return (included.Length == 0 || included.Any(Matches)) && !names[included.Length..].Any(Matches);
+    }
+}

@@ -1,0 +1,93 @@
+namespace Flightdeck.Adapter.Control;
+
+/// <summary>
+/// Collects what the calls in a step return. The runtime gives a result only at the instruction after its call,
+/// so each call gets a trap there for the length of the step.
+/// </summary>
+internal sealed class ReturnValues(Debuggee debuggee)
+{
+    // Recursion and other threads hit the same traps. Beyond this, losing the value is better than slowing the step.
+    private const int MaxStrayHits = 50;
+
+    private readonly List<Trap> _traps = [];
+    private readonly List<CorValue> _handles = [];
+
+    /// <summary>In the order of their return, under the names of their methods.</summary>
+    public List<Variable> Values { get; } = [];
+
+    public int ThreadId { get; private set; }
+
+    /// <summary>Watches the calls that are left in a frame's statement.</summary>
+    public void Watch(Frame frame)
+    {
+        foreach (var call in CallSite.Ahead(frame))
+        {
+            if (call.Instruction.Code == System.Reflection.Metadata.ILOpCode.Newobj || call.Callee.ReturnType.Kind == ElementKind.Void)
+            {
+                continue;
+            }
+            var code = frame.Cor.NativeCode;
+            nint home = frame.Cor.StackAddress;
+            if (!_traps.Exists(trap => trap.Owner is Watched other && other.Frame == home && other.Call.Instruction == call.Instruction)
+                && code.ReturnValueOffset(call.Instruction.Offset) is >= 0 and var offset)
+            {
+                _traps.Add(debuggee.SetTrap(code, frame.Method!.Module, offset, new Watched(call, home)));
+            }
+        }
+    }
+
+    public void Hit(Trap trap, DebugThread thread)
+    {
+        if (trap.Owner is not Watched watched)
+        {
+            return;
+        }
+        var frame = thread.Top.Cor;
+        if (frame.StackAddress != watched.Frame && ++watched.StrayHits < MaxStrayHits)
+        {
+            return;
+        }
+        debuggee.Remove(trap);
+        try
+        {
+            if (frame.StackAddress == watched.Frame)
+            {
+                var result = frame.ReturnValue(watched.Call.Instruction.Offset);
+                Values.Add(new(watched.Call.Name, new Value(thread, watched.Call.Callee.ReturnType, () => result).Detached(Own)));
+                ThreadId = thread.Id;
+            }
+        }
+        catch (CorException)
+        {
+            // The runtime does not give every kind of result.
+        }
+    }
+
+    public void StopWatching()
+    {
+        _traps.ForEach(debuggee.Remove);
+        _traps.Clear();
+    }
+
+    public void Clear()
+    {
+        _handles.ForEach(handle => handle.FreeHandle());
+        _handles.Clear();
+        Values.Clear();
+    }
+
+    private CorValue Own(CorValue handle)
+    {
+        _handles.Add(ComObject.Keep(handle));
+        return handle;
+    }
+
+    private sealed class Watched(CallSite call, nint frame)
+    {
+        public CallSite Call { get; } = call;
+
+        public nint Frame { get; } = frame;
+
+        public int StrayHits { get; set; }
+    }
+}

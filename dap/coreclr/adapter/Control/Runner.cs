@@ -1,0 +1,217 @@
+namespace Flightdeck.Adapter.Control;
+
+/// <summary>Why the program stopped, in the protocol's words.</summary>
+internal sealed record Stop(DebugThread Thread, string Reason)
+{
+    public List<object>? Breakpoints { get; init; }
+
+    /// <summary>For an exception, how far it had got.</summary>
+    public string? BreakMode { get; init; }
+
+    public string? Text { get; init; }
+}
+
+/// <summary>Runs a debuggee: judges each halt, and either lets the program go on or reports a stop.</summary>
+internal sealed class Runner
+{
+    private const string Entry = "entry";
+
+    private readonly BreakpointSet _breakpoints;
+    private readonly ExceptionFilters _exceptions;
+    private readonly Connection _client;
+    private Step? _step;
+    private Breakpoint? _destination;
+    private bool _pauseWanted, _entryFound;
+
+    public Runner(Debuggee debuggee, BreakpointSet breakpoints, ExceptionFilters exceptions, Connection client)
+    {
+        Debuggee = debuggee;
+        Returns = new(debuggee);
+        _breakpoints = breakpoints;
+        _exceptions = exceptions;
+        _client = client;
+        breakpoints.Follow(debuggee);
+        debuggee.ModuleChanged += WatchEntry;
+    }
+
+    public event Action<Stop>? Stopped;
+
+    public Debuggee Debuggee { get; }
+
+    public ReturnValues Returns { get; }
+
+    /// <summary>Null while the program runs, even if the adapter holds it for a moment.</summary>
+    public Stop? Stop { get; private set; }
+
+    /// <summary>Deals with the halts that are waiting, and lets the program run unless one of them is a reason to stop.</summary>
+    public void Advance()
+    {
+        while (Stop == null && Debuggee.IsHeld && Debuggee.Halts.Count > 0)
+        {
+            int threadId = Debuggee.Halts[0].ThreadId;
+            var halts = Debuggee.Halts.FindAll(halt => halt.ThreadId == threadId);
+            Debuggee.Halts.RemoveAll(halt => halt.ThreadId == threadId);
+            Report(JudgeSafely(Debuggee.Thread(threadId), halts));
+        }
+        if (Stop == null && _pauseWanted && Debuggee.Threads.Count > 0 && Debuggee.Hold())
+        {
+            Report(new(Debuggee.Threads.Find(RunsUserCode) ?? Debuggee.Threads[0], "pause"));
+        }
+        if (Stop == null && Debuggee.IsHeld)
+        {
+            Debuggee.Resume();
+        }
+    }
+
+    public void Pause() => _pauseWanted = Stop == null;
+
+    public void Continue()
+    {
+        Returns.Clear();
+        Stop = null;
+    }
+
+    public void BeginStep(DebugThread thread, StepKind kind, CallSite? target)
+    {
+        var step = new Step(thread, kind, target, Returns);
+        try
+        {
+            step.Advance(thread.Top);
+        }
+        catch (DebugException)
+        {
+            step.Cancel();
+            Returns.StopWatching();
+            throw;
+        }
+        _step = step;
+        Continue();
+    }
+
+    public void RunTo(Breakpoint destination)
+    {
+        _breakpoints.Bind(destination);
+        _destination = destination.Message is { } problem ? throw new DebugException(problem) : destination;
+        Continue();
+    }
+
+    /// <summary>Moves the thread's next statement. The program stays stopped.</summary>
+    public Stop Jump(DebugThread thread, Statement statement)
+    {
+        thread.Top.Cor.SetOffset(statement.Offset);
+        Debuggee.Invalidate();
+        Returns.Clear();
+        return Stop = new(thread, "goto");
+    }
+
+    public void Detach()
+    {
+        if (Debuggee.Hold())
+        {
+            EndMotion();
+            Returns.Clear();
+        }
+        Debuggee.Detach();
+    }
+
+    private static bool RunsUserCode(DebugThread thread)
+    {
+        try
+        {
+            return thread.Frames().Any(frame => frame.IsUserCode);
+        }
+        catch (CorException)
+        {
+            return false;
+        }
+    }
+
+    private void WatchEntry(Module module, bool loaded)
+    {
+        if (loaded && !_entryFound && Debuggee.WasLaunched && Debuggee.Options.StopAtEntry && module.Symbols?.EntryPoint?.Implementation.Symbols.First is { } first)
+        {
+            _entryFound = true;
+            Debuggee.SetTrap(first.Method, first.Offset, Entry);
+        }
+    }
+
+    private void Report(Stop? stop)
+    {
+        if (stop != null && !Debuggee.HasEnded)
+        {
+            EndMotion();
+            Stopped?.Invoke(Stop = stop);
+        }
+    }
+
+    private void EndMotion()
+    {
+        _pauseWanted = false;
+        _step?.Cancel();
+        _step = null;
+        Returns.StopWatching();
+        if (_destination != null)
+        {
+            _breakpoints.Unbind(_destination, null);
+            _destination = null;
+        }
+    }
+
+    /// <summary>If a halt cannot be judged, stopping is the mistake that loses least.</summary>
+    private Stop? JudgeSafely(DebugThread thread, List<Halt> halts)
+    {
+        try
+        {
+            return Judge(thread, halts);
+        }
+        catch (Exception failure)
+        {
+            return new(thread, _step != null ? "step" : "pause") { Text = failure is DebugException ? failure.Message : failure.ToString() };
+        }
+    }
+
+    private Stop? Judge(DebugThread thread, List<Halt> halts)
+    {
+        // Results are read first, since they are in registers that a condition's evaluation would not preserve.
+        var traps = halts.ConvertAll(halt => halt.Trap!).FindAll(trap => trap is { IsSet: true });
+        traps.ForEach(trap => Returns.Hit(trap, thread));
+        var stop = traps.Count > 0 ? JudgeTraps(thread, traps) : null;
+        foreach (var halt in halts)
+        {
+            stop ??= halt.Kind switch
+            {
+                EventKind.Break => new(thread, "pause") { Text = "The program called Debugger.Break." },
+                EventKind.Exception when _exceptions.BreakMode(thread, halt) is { } mode =>
+                    new(thread, "exception") { BreakMode = mode, Text = thread.Exception is { } exception ? Exceptions.Summary(exception) : null },
+                EventKind.Breakpoint when _step?.Handle(halt, thread) == true => new(thread, "step"),
+                _ => null,
+            };
+        }
+        // Last, because a trap of the step may have replaced the stepper that completed at the same place.
+        return stop ?? (halts.Exists(halt => halt.Kind == EventKind.StepComplete && _step?.Handle(halt, thread) == true) ? new(thread, "step") : null);
+    }
+
+    private Stop? JudgeTraps(DebugThread thread, List<Trap> traps)
+    {
+        var hit = new List<object>();
+        string? reason = null;
+        foreach (var trap in traps)
+        {
+            if (trap.Owner is Entry)
+            {
+                Debuggee.Remove(trap);
+                reason ??= Entry;
+            }
+            else if (trap.Owner == _destination)
+            {
+                reason ??= "goto";
+            }
+            else if (trap.Owner is Breakpoint breakpoint && breakpoint.Hit(thread, _client))
+            {
+                hit.Add(breakpoint.Id);
+                reason = breakpoint.Function == null ? "breakpoint" : "function breakpoint";
+            }
+        }
+        return reason == null ? null : new(thread, reason) { Breakpoints = hit.Count > 0 ? hit : null };
+    }
+}

@@ -1,0 +1,200 @@
+namespace Flightdeck.Adapter.Control;
+
+internal enum StepKind
+{
+    Into,
+    Over,
+    Out,
+}
+
+/// <summary>
+/// One step as the user sees it, which may take several of the runtime's: through hidden code, out of a property,
+/// and across an await, where the method returns and later resumes on any thread.
+/// </summary>
+internal sealed class Step
+{
+    private const int EnteredCall = 2;
+
+    private readonly Debuggee _debuggee;
+    private readonly ReturnValues _returns;
+    private readonly CallSite? _target;
+    private readonly List<Trap> _traps = [];
+    private StepKind _kind;
+    private CorStepper? _stepper;
+    private Statement? _origin;
+    private nint _originFrame;
+    private CorValue? _machine;
+    private bool _retreating;
+    private int _namesakesAhead;
+
+    public Step(DebugThread thread, StepKind kind, CallSite? target, ReturnValues returns)
+    {
+        _debuggee = thread.Debuggee;
+        _returns = returns;
+        _kind = kind;
+        _target = target;
+        _namesakesAhead = target == null ? 0 : CallSite.Ahead(thread.Top).Count(call =>
+            call.Instruction.Offset < target.Instruction.Offset && call.Callee.Definition == target.Callee.Definition);
+    }
+
+    /// <summary>Starts, or goes on, from where the frame stands.</summary>
+    public void Advance(Frame frame)
+    {
+        Cancel();
+        _retreating = false;
+        if (!frame.IsUserCode)
+        {
+            NewStepper(frame.Thread).StepOut();
+            return;
+        }
+        var symbols = frame.Method!.Symbols;
+        int start = symbols.PointAt(frame.Offset)?.Offset ?? 0, end = symbols.EndOfStatement(frame.Offset);
+        _origin = symbols.StatementAt(frame.Offset);
+        _originFrame = frame.Cor.StackAddress;
+        if (symbols.IsAsync)
+        {
+            WatchAsync(frame, start, end);
+        }
+        else if ((_kind == StepKind.Out || symbols.Points.FindLast(point => point.Document != null) == _origin) && frame.Thread.FrameAt(1) is { IsUserCode: true } caller)
+        {
+            _returns.Watch(caller);
+        }
+        if (_kind != StepKind.Out)
+        {
+            _returns.Watch(frame);
+            NewStepper(frame.Thread).StepRange(_kind == StepKind.Into, start, end);
+        }
+        else if (!symbols.IsAsync)
+        {
+            NewStepper(frame.Thread).StepOut();
+        }
+    }
+
+    /// <summary>Returns whether the event ends the step.</summary>
+    public bool Handle(Halt halt, DebugThread thread)
+    {
+        if (halt.Kind == EventKind.StepComplete)
+        {
+            return halt.Stepper == _stepper?.Pointer && Landed(thread.Top, halt.Detail == EnteredCall);
+        }
+        return halt.Trap is { IsSet: true, Owner: Func<Frame, bool> proceed } && IsOurs(thread.Top) && proceed(thread.Top);
+    }
+
+    public void Cancel()
+    {
+        _stepper?.Deactivate();
+        _stepper?.Dispose();
+        _stepper = null;
+        _traps.ForEach(_debuggee.Remove);
+        _traps.Clear();
+        _machine?.FreeHandle();
+        _machine = null;
+    }
+
+    private CorStepper NewStepper(DebugThread thread)
+    {
+        _stepper?.Deactivate();
+        _stepper?.Dispose();
+        _stepper = thread.Cor.CreateStepper();
+        _stepper.Configure(justMyCode: true);
+        return _stepper;
+    }
+
+    private bool Landed(Frame frame, bool entered)
+    {
+        if (!frame.IsUserCode)
+        {
+            // The runtime knows user code by module only, until it is told of each exception to that.
+            frame.Method?.Cor.MarkAsExternalCode();
+            if (_kind == StepKind.Into && !_retreating)
+            {
+                NewStepper(frame.Thread).StepRange(true, 0, int.MaxValue);
+            }
+            else
+            {
+                NewStepper(frame.Thread).StepOut();
+            }
+            return false;
+        }
+        var point = frame.Method!.Symbols.PointAt(frame.Offset);
+        bool atHome = frame.Cor.StackAddress == _originFrame && frame.Method == _origin?.Method;
+        if (!atHome && (entered || frame.Cor.StackAddress < _originFrame) && _kind == StepKind.Into && _origin != null && !IsWanted(frame.Method))
+        {
+            _retreating = true;
+            NewStepper(frame.Thread).StepOut();
+            return false;
+        }
+        bool unfinished = atHome && _kind != StepKind.Out && point == _origin && frame.Offset != point!.Offset;
+        if (point?.Document != null && !unfinished)
+        {
+            return true;
+        }
+        _kind = _kind == StepKind.Out || (!atHome && entered) ? StepKind.Over : _kind;
+        Advance(frame);
+        return false;
+    }
+
+    private bool IsWanted(MethodDef callee)
+    {
+        if (_target == null)
+        {
+            return !_debuggee.Options.StepFiltering || !callee.IsAccessorOrOperator;
+        }
+        // By name, because a virtual call lands in an override and a delegate's in anything.
+        var wanted = _target.Callee.Definition;
+        bool named = ("." + callee.Written.Name).EndsWith("." + wanted.Name, StringComparison.Ordinal) && (wanted.IsOverridable || callee.Written == wanted);
+        return (named || (wanted.Name == "Invoke" && callee.Written.Name.StartsWith('<'))) && _namesakesAhead-- <= 0;
+    }
+
+    private void WatchAsync(Frame frame, int start, int end)
+    {
+        var method = frame.Method!;
+        Remember(frame.Receiver!);
+        foreach (var point in _kind == StepKind.Out ? [] : method.Symbols.Awaits.FindAll(point => point.Yield >= start && point.Yield < end))
+        {
+            SetTrap(method, point.Yield, yielding => AwaitResumption(yielding, [point], Resumed));
+        }
+        foreach (var call in method.Code.FindAll(instruction => instruction.IsCall && method.Symbols.PointAt(instruction.Offset) is { Document: null }))
+        {
+            if (frame.Signatures.Callee(call.Token) is { Definition.Name: "SetResult" or "SetException" } callee && callee.Owner.IsValueType)
+            {
+                SetTrap(method, method.Symbols.PointAt(call.Offset)!.Offset, Completing);
+            }
+        }
+    }
+
+    private bool Resumed(Frame frame)
+    {
+        Advance(frame);
+        return false;
+    }
+
+    /// <summary>The method is about to complete its task: go to whoever awaits it, or else return as any method does.</summary>
+    private bool Completing(Frame frame)
+    {
+        if (AsyncChain.Callers(frame).FirstOrDefault(caller => caller.IsUserCode) is { } awaiter)
+        {
+            return AwaitResumption(awaiter, awaiter.Method!.Symbols.Awaits, _ => true);
+        }
+        Cancel();
+        _kind = StepKind.Out;
+        NewStepper(frame.Thread).StepOut();
+        return false;
+    }
+
+    private bool AwaitResumption(Frame frame, List<AwaitPoint> points, Func<Frame, bool> proceed)
+    {
+        Cancel();
+        _returns.StopWatching();
+        Remember(frame.Receiver!);
+        points.ForEach(point => SetTrap(frame.Method!, point.Resume, proceed));
+        return false;
+    }
+
+    private void SetTrap(MethodDef method, int offset, Func<Frame, bool> proceed) => _traps.Add(_debuggee.SetTrap(method, offset, proceed));
+
+    /// <summary>Other calls of the same async method hit the same traps. A struct machine, as optimised code has, cannot be told from them.</summary>
+    private void Remember(Value machine) => _machine = machine.Actual.IsValueType ? null : ComObject.Keep(machine.Target.CreateHandle());
+
+    private bool IsOurs(Frame frame) => _machine == null || frame.Receiver?.Address == _machine.Referent;
+}

@@ -1,0 +1,263 @@
+namespace Flightdeck.Adapter.Engine;
+
+/// <summary>
+/// One debugged process: its modules, threads and traps, and whether it is held.
+/// It does the bookkeeping for every event, and queues those that may stop the program in <see cref="Halts"/>.
+/// </summary>
+internal sealed class Debuggee(Mailbox mailbox, Options options)
+{
+    // A callback that is already queued follows a Continue at once; this only bounds a runtime that has died.
+    private const int QueuedEventMilliseconds = 5000;
+
+    private readonly List<Trap> _traps = [];
+    private readonly List<CorValue> _handles = [];
+    private CorProcess? _process;
+
+    public event Action<Module, bool>? ModuleChanged;
+
+    public event Action<int, bool>? ThreadChanged;
+
+    public event Action<string>? Logged;
+
+    public Options Options { get; } = options;
+
+    public ModuleSet Modules { get; } = new();
+
+    public List<DebugThread> Threads { get; } = [];
+
+    public List<Halt> Halts { get; } = [];
+
+    public CorProcess Process => _process ?? throw new DebugException("The program has not started.");
+
+    /// <summary>A launched program's end is reported with its exit code by whoever launched it.</summary>
+    public bool WasLaunched { get; init; }
+
+    public bool IsHeld { get; private set; }
+
+    public bool HasEnded { get; private set; }
+
+    public int? ExitCode { get; private set; }
+
+    /// <summary>Counts the times that the process has run. Frames and values from an earlier epoch must be found again.</summary>
+    public int Epoch { get; private set; }
+
+    /// <summary>The thread that is running an evaluation. Its breakpoints and exceptions are ignored.</summary>
+    public DebugThread? Evaluating { get; set; }
+
+    public DebugThread Thread(int id) => Threads.Find(thread => thread.Id == id) ?? throw new DebugException($"There is no thread {id}.");
+
+    /// <summary>Takes in an event, and with it all that happened at the same moment, so that they are judged together.</summary>
+    public void Receive(DebugEvent debugEvent)
+    {
+        bool wasHeld = IsHeld;
+        Accept(debugEvent);
+        while (!wasHeld && IsHeld && Halts.Count > 0 && Process.HasQueuedCallbacks)
+        {
+            Run();
+            if (NextEvent(Environment.TickCount64 + QueuedEventMilliseconds) == null)
+            {
+                Hold();
+                return;
+            }
+        }
+    }
+
+    /// <summary>Waits for one event and takes it in.</summary>
+    public DebugEvent? NextEvent(long deadline)
+    {
+        var debugEvent = mailbox.TakeEvent(deadline);
+        if (debugEvent != null)
+        {
+            Accept(debugEvent);
+        }
+        return debugEvent;
+    }
+
+    /// <summary>Suspends the process if it is running. False if there is none to suspend.</summary>
+    public bool Hold() => IsHeld = !HasEnded && (IsHeld || (_process?.TryStop() ?? false));
+
+    /// <summary>Lets the process run without ending the stop, as an evaluation must.</summary>
+    public void Run()
+    {
+        Epoch++;
+        IsHeld = false;
+        Process.Continue();
+    }
+
+    public void Resume()
+    {
+        FreeHandles();
+        ComObject.ReleaseTransient();
+        Run();
+    }
+
+    /// <summary>Tells frames and values that they are out of date, although the process has not run.</summary>
+    public void Invalidate() => Epoch++;
+
+    /// <summary>Keeps a handle until the program resumes.</summary>
+    public CorValue Track(CorValue handle)
+    {
+        _handles.Add(handle);
+        return handle;
+    }
+
+    public Trap SetTrap(MethodDef method, int offset, object owner) => SetTrap(method.Cor.ILCode, method.Module, offset, owner);
+
+    public Trap SetTrap(CorCode code, Module module, int offset, object owner)
+    {
+        _traps.Add(new Trap(code.CreateBreakpoint(offset), owner, module));
+        return _traps[^1];
+    }
+
+    public void Remove(Trap trap)
+    {
+        if (trap.IsSet && Hold())
+        {
+            trap.Cor.Deactivate();
+        }
+        trap.Cor.Dispose();
+        _traps.Remove(trap);
+    }
+
+    public void Detach()
+    {
+        if (Hold())
+        {
+            new List<Trap>(_traps).ForEach(Remove);
+            FreeHandles();
+            Process.Detach();
+        }
+        End(null);
+    }
+
+    public void End(int? exitCode)
+    {
+        HasEnded = true;
+        IsHeld = false;
+        ExitCode = exitCode;
+    }
+
+    private void FreeHandles()
+    {
+        _handles.ForEach(handle => handle.FreeHandle());
+        _handles.Clear();
+    }
+
+    private void Accept(DebugEvent debugEvent)
+    {
+        if (HasEnded || debugEvent.Kind is EventKind.ProcessExited or EventKind.ProgramEnded)
+        {
+            if (debugEvent.Kind == EventKind.ProgramEnded || !WasLaunched)
+            {
+                End(WasLaunched ? debugEvent.Detail : null);
+            }
+            return;
+        }
+        bool wasHeld = IsHeld;
+        IsHeld = true;
+        try
+        {
+            Note(debugEvent, debugEvent.Thread == 0 ? null : new CorThread(debugEvent.Thread));
+        }
+        catch (CorException)
+        {
+            // The process died under us, and its end is the next event.
+        }
+        finally
+        {
+            // An event that crossed with our own Stop holds the process a second time.
+            if (wasHeld)
+            {
+                Process.Continue();
+            }
+        }
+    }
+
+    private void Note(DebugEvent debugEvent, CorThread? thread)
+    {
+        switch (debugEvent.Kind)
+        {
+            case EventKind.ProcessCreated:
+                _process = ComObject.Keep(new CorProcess(debugEvent.Subject));
+                _process.EnableLogMessages();
+                break;
+            case EventKind.ModuleLoaded:
+                Load(new CorModule(debugEvent.Subject));
+                break;
+            case EventKind.ModuleUnloaded when Modules.Of(new CorModule(debugEvent.Subject)) is { } module:
+                Modules.All.Remove(module);
+                ModuleChanged?.Invoke(module, false);
+                break;
+            case EventKind.ThreadCreated:
+                Add(thread!);
+                break;
+            case EventKind.ThreadExited when Threads.Find(known => known.Cor.Pointer == thread!.Pointer) is { } gone:
+                Threads.Remove(gone);
+                Halts.RemoveAll(halt => halt.ThreadId == gone.Id);
+                gone.Cor.Dispose();
+                ThreadChanged?.Invoke(gone.Id, false);
+                break;
+            case EventKind.LogMessage:
+                Logged?.Invoke(debugEvent.Text!);
+                break;
+            case EventKind.Breakpoint or EventKind.StepComplete or EventKind.Break or EventKind.Exception:
+                var subject = new ComObject(debugEvent.Subject);
+                if (Add(thread!) is var halted && halted != Evaluating)
+                {
+                    Halts.Add(ToHalt(debugEvent, halted.Id, subject));
+                }
+                break;
+            case EventKind.EvalComplete or EventKind.EvalException:
+                _ = new ComObject(debugEvent.Subject);
+                Add(thread!).IsStuck = false;
+                break;
+        }
+    }
+
+    private DebugThread Add(CorThread cor)
+    {
+        var thread = Threads.Find(known => known.Cor.Pointer == cor.Pointer);
+        if (thread == null)
+        {
+            Threads.Add(thread = new DebugThread(this, cor));
+            ThreadChanged?.Invoke(thread.Id, true);
+        }
+        return thread;
+    }
+
+    private void Load(CorModule cor)
+    {
+        if (Modules.Of(cor) != null)
+        {
+            return;
+        }
+        var module = Modules.Add(cor);
+        if (!Modules.IsFramework(module.Path))
+        {
+            module.LoadSymbols(Options.JustMyCode);
+        }
+        if (module.IsUserCode)
+        {
+            cor.TryMarkAsUserCode();
+        }
+        ModuleChanged?.Invoke(module, true);
+    }
+
+    private Halt ToHalt(DebugEvent debugEvent, int threadId, ComObject subject)
+    {
+        if (debugEvent.Kind == EventKind.Breakpoint)
+        {
+            nint breakpoint = subject.As(Iid.FunctionBreakpoint).Pointer;
+            return new(debugEvent.Kind, threadId) { Trap = _traps.Find(trap => trap.Cor.Pointer == breakpoint) };
+        }
+        // The frame is valid only during this callback.
+        var handler = debugEvent is { Kind: EventKind.Exception, Detail: (int)ExceptionStage.HandlerFound } ? CorFrame.From(subject) : null;
+        return new(debugEvent.Kind, threadId)
+        {
+            Stepper = subject.Pointer,
+            Detail = debugEvent.Detail,
+            Handler = handler == null ? null : Modules.MethodOf(handler.Function),
+            HandlerFrame = handler?.StackAddress ?? 0,
+        };
+    }
+}

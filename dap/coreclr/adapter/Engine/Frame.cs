@@ -1,0 +1,51 @@
+namespace Flightdeck.Adapter.Engine;
+
+/// <summary>A call on a thread's stack, or an async method that is waiting for one.</summary>
+internal sealed class Frame(DebugThread thread, int depth, MethodDef? method, int offset)
+{
+    /// <summary>The depth of a frame that is no longer, or not now, on the stack.</summary>
+    public const int OffStack = -1;
+
+    private RuntimeType[]? _typeArguments;
+    private Scope? _scope;
+
+    public DebugThread Thread { get; } = thread;
+
+    public int Depth { get; } = depth;
+
+    /// <summary>Null in code that was generated at run time.</summary>
+    public MethodDef? Method { get; } = method;
+
+    public int Offset { get; } = offset;
+
+    /// <summary>The state machine of a waiting async method, which holds all that is left of it.</summary>
+    public Value? Suspended { get; init; }
+
+    public bool IsUserCode => Method is { IsUserCode: true };
+
+    public Statement? Statement => Method?.Symbols.StatementAt(Offset);
+
+    public CorFrame Cor => (Depth == OffStack ? null : Thread.CorFrameAt(Depth)) ?? throw new DebugException("The method is no longer on the stack.");
+
+    public Scope Scope => _scope ??= FrameVariables.Read(this);
+
+    /// <summary>The method's owner, with this call's type arguments.</summary>
+    public RuntimeType Owner => Suspended?.Actual ?? Method!.Owner.Instantiate(TypeArguments[..Method.Owner.TypeParameters.Length]);
+
+    public RuntimeType[] MethodArguments => Suspended != null ? [] : TypeArguments[Method!.Owner.TypeParameters.Length..];
+
+    public Signatures Signatures => new(Method!.Module, Owner.Arguments, MethodArguments);
+
+    /// <summary>The object that the method runs on, which may be one that the compiler made.</summary>
+    public Value? Receiver => Suspended ?? (Method!.IsStatic || Depth == OffStack ? null : new Value(Thread, Owner, () => Cor.Argument(0)));
+
+    private RuntimeType[] TypeArguments => _typeArguments ??= ReadTypeArguments();
+
+    private RuntimeType[] ReadTypeArguments()
+    {
+        var modules = Thread.Debuggee.Modules;
+        string[] names = [.. Method!.Owner.TypeParameters, .. Method.TypeParameters];
+        var given = names.Length == 0 || Depth == OffStack ? [] : Cor.TypeArguments;
+        return given.Length == names.Length ? Array.ConvertAll(given, modules.TypeOf) : Array.ConvertAll(names, name => new RuntimeType(modules, name));
+    }
+}

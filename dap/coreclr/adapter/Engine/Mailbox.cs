@@ -1,0 +1,67 @@
+namespace Flightdeck.Adapter.Engine;
+
+/// <summary>Where other threads leave work for the session thread.</summary>
+internal sealed class Mailbox
+{
+    private readonly object _gate = new();
+    private readonly Queue<Action> _work = new();
+    private Queue<DebugEvent> _events = new();
+
+    public void Post(Action work)
+    {
+        lock (_gate)
+        {
+            _work.Enqueue(work);
+            Monitor.Pulse(_gate);
+        }
+    }
+
+    /// <summary>Returns the way in for a new process's events. Those of earlier processes no longer arrive.</summary>
+    public Action<DebugEvent> Listen()
+    {
+        var events = new Queue<DebugEvent>();
+        lock (_gate)
+        {
+            _events = events;
+        }
+        return debugEvent =>
+        {
+            lock (_gate)
+            {
+                events.Enqueue(debugEvent);
+                Monitor.Pulse(_gate);
+            }
+        };
+    }
+
+    /// <summary>An <see cref="Action"/> or a <see cref="DebugEvent"/>. Work goes first, so a hot breakpoint cannot starve a pause.</summary>
+    public object Take()
+    {
+        lock (_gate)
+        {
+            while (_work.Count == 0 && _events.Count == 0)
+            {
+                Monitor.Wait(_gate);
+            }
+            return _work.Count > 0 ? _work.Dequeue() : _events.Dequeue();
+        }
+    }
+
+    /// <summary>The next event, or null once <see cref="Environment.TickCount64"/> reaches the deadline.</summary>
+    public DebugEvent? TakeEvent(long deadline)
+    {
+        lock (_gate)
+        {
+            while (_events.Count == 0)
+            {
+                long left = deadline - Environment.TickCount64;
+                if (left <= 0)
+                {
+                    return null;
+                }
+                Monitor.Wait(_gate, (int)left);
+            }
+            return _events.Dequeue();
+        }
+    }
+}

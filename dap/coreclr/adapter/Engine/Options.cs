@@ -1,0 +1,26 @@
+namespace Flightdeck.Adapter.Engine;
+
+/// <summary>The arguments that launch and attach share.</summary>
+internal sealed class Options(Json arguments)
+{
+    // Long enough for a query over a large collection; short enough that a hang is only a nuisance.
+    private const int DefaultTimeout = 5000;
+
+    // Getters and ToString run unasked, many at a time, so they get less.
+    private const int LongestImplicitTimeout = 1500;
+
+    public bool JustMyCode { get; } = arguments.Flag("justMyCode", true);
+
+    public bool StopAtEntry { get; } = arguments.Flag("stopAtEntry");
+
+    public bool StepFiltering { get; } = arguments.Flag("enableStepFiltering", true);
+
+    public bool RequireExactSource { get; } = arguments.Flag("requireExactSource", true);
+
+    /// <summary>Milliseconds for a call that the user asked for.</summary>
+    public int Timeout { get; } = arguments.Number("evaluationTimeout") is > 0 and int given ? given : DefaultTimeout;
+
+    public int ImplicitTimeout => Math.Min(Timeout, LongestImplicitTimeout);
+
+    public SourceMap Sources { get; } = new(arguments.Object("sourceFileMap"));
+}

@@ -1,0 +1,47 @@
+namespace Flightdeck.Adapter.Expressions;
+
+/// <summary>Changes a variable, field, element or property.</summary>
+internal static class Assignment
+{
+    /// <summary>Stores straight into <paramref name="place"/> where the types allow; otherwise compiles the assignment.</summary>
+    public static void Assign(Invoker invoker, Scope scope, Value? place, string? path, string expression)
+    {
+        bool isPlace = place is { IsConstant: false, IsTemporary: false };
+        if (isPlace && Parser.Parse(expression) is { } syntax && new Binder(invoker, scope).Bind(syntax) is { } source
+            && Conversions.Implicit(source, place!.Type) is { } converted && (Scalars.IsScalar(place.Type) || (!place.Type.IsValueType && !converted.Type.IsValueType)))
+        {
+            Store(place, invoker.Materialise(converted.Run()));
+        }
+        else if (isPlace)
+        {
+            // A name of its own lets a place be assigned that C# could not reach, or would call read-only.
+            const string Name = "__target";
+            scope.Declare(Name, place!);
+            try
+            {
+                Evaluator.Compile(invoker, scope, Name + " = " + expression);
+            }
+            finally
+            {
+                scope.Variables.RemoveAll(variable => variable.Name == Name);
+            }
+        }
+        else
+        {
+            Evaluator.Compile(invoker, scope, (path ?? throw new DebugException("This value cannot be changed.")) + " = " + expression);
+        }
+        invoker.Debuggee.Invalidate();
+    }
+
+    private static void Store(Value place, Value source)
+    {
+        if (place.Type.IsValueType)
+        {
+            place.Target.Bytes = Scalars.ToBytes(source.Scalar!);
+        }
+        else
+        {
+            place.Slot.Referent = source.Address;
+        }
+    }
+}

@@ -1,0 +1,145 @@
+namespace Flightdeck.Adapter.Interop;
+
+/// <summary>ICorDebugModule.</summary>
+internal sealed unsafe class CorModule(nint pointer) : ComObject(pointer)
+{
+    private const int MaxPath = 4096;
+    private const int DisableOptimisation = 3;
+
+    public string Name
+    {
+        get
+        {
+            char[] name = new char[MaxPath];
+            int length = 0;
+            fixed (char* start = name)
+            {
+                return Try(6, MaxPath, (nint)(&length), (nint)start) >= 0 ? new string(start) : "";
+            }
+        }
+    }
+
+    public nint BaseAddress => Get(4);
+
+    public int Size => (int)Get(18);
+
+    public bool IsDynamic => Get(16) != 0;
+
+    public bool IsInMemory => Get(19) != 0;
+
+    public CorProcess Process => new(Get(3));
+
+    public CorFunction Function(int token) => new(Get(9, token));
+
+    public CorClass Class(int token) => new(Get(11, token));
+
+    public CorType ArrayOrPointerOf(CorType element, ElementKind kind, int rank) =>
+        new(new ComObject(new ComObject(Get(5)).Get(4)).As(Iid.AppDomain2).Get(3, (int)kind, rank, element.Pointer));
+
+    public bool TryMarkAsUserCode() => As(Iid.Module2).Try(3, 1) >= 0;
+
+    /// <summary>Possible only while the module's load callback is being handled.</summary>
+    public bool TryDisableOptimisation() => As(Iid.Module2).Try(5, DisableOptimisation) >= 0;
+}
+
+/// <summary>ICorDebugFunction.</summary>
+internal sealed unsafe class CorFunction(nint pointer) : ComObject(pointer)
+{
+    public CorModule Module => new(Get(3));
+
+    public int Token => (int)Get(5);
+
+    public CorCode ILCode => new(Get(6));
+
+    public void MarkAsExternalCode() => As(Iid.Function2).Try(3, 0);
+}
+
+/// <summary>ICorDebugCode, either IL or one native compilation of it.</summary>
+internal sealed unsafe class CorCode(nint pointer) : ComObject(pointer)
+{
+    public CorBreakpoint CreateBreakpoint(int offset) => Keep(new CorBreakpoint(Get(7, offset)));
+
+    /// <summary>The native offset at which a call's result is live, or -1 if the runtime cannot tell.</summary>
+    public int ReturnValueOffset(int callOffset)
+    {
+        int count = 0, offset = 0;
+        return As(Iid.Code3).Try(3, callOffset, 1, (nint)(&count), (nint)(&offset)) >= 0 && count > 0 ? offset : -1;
+    }
+}
+
+/// <summary>ICorDebugFunctionBreakpoint. It is active from its creation.</summary>
+internal sealed class CorBreakpoint(nint pointer) : ComObject(pointer)
+{
+    public void Deactivate() => Try(3, 0);
+}
+
+/// <summary>ICorDebugClass: a type definition.</summary>
+internal sealed unsafe class CorClass(nint pointer) : ComObject(pointer)
+{
+    public CorModule Module => new(Get(3));
+
+    public int Token => (int)Get(4);
+
+    public CorType Instantiate(bool isValueType, CorType[] arguments)
+    {
+        fixed (nint* start = Pointers(arguments))
+        {
+            return new(As(Iid.Class2).Get(3, (int)(isValueType ? ElementKind.Struct : ElementKind.Class), arguments.Length, (nint)start));
+        }
+    }
+}
+
+/// <summary>ICorDebugType: a constructed type.</summary>
+internal sealed class CorType(nint pointer) : ComObject(pointer)
+{
+    public ElementKind Kind => (ElementKind)Get(3);
+
+    public CorClass Class => new(Get(4));
+
+    public CorType[] Arguments => new ComObject(Get(5)).Drain(p => new CorType(p));
+
+    public CorType Element => new(Get(6));
+
+    public CorType? Base => Get(7) is not 0 and var type ? new(type) : null;
+
+    public int Rank => (int)Get(9);
+
+    public CorValue StaticField(int token, CorFrame? frame) => new(Get(8, token, frame?.Pointer ?? 0));
+}
+
+/// <summary>The element types of ECMA-335 signatures.</summary>
+internal enum ElementKind
+{
+    Unknown = 0x00,
+    Void = 0x01,
+    Boolean = 0x02,
+    Char = 0x03,
+    SByte = 0x04,
+    Byte = 0x05,
+    Int16 = 0x06,
+    UInt16 = 0x07,
+    Int32 = 0x08,
+    UInt32 = 0x09,
+    Int64 = 0x0A,
+    UInt64 = 0x0B,
+    Single = 0x0C,
+    Double = 0x0D,
+    String = 0x0E,
+    Pointer = 0x0F,
+    ByRef = 0x10,
+    Struct = 0x11,
+    Class = 0x12,
+    TypeParameter = 0x13,
+    Array = 0x14,
+    Generic = 0x15,
+    TypedReference = 0x16,
+    IntPtr = 0x18,
+    UIntPtr = 0x19,
+    FunctionPointer = 0x1B,
+    Object = 0x1C,
+    Vector = 0x1D,
+    MethodParameter = 0x1E,
+    RequiredModifier = 0x1F,
+    OptionalModifier = 0x20,
+    Pinned = 0x45,
+}

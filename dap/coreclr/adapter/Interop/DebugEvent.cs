@@ -1,0 +1,47 @@
+namespace Flightdeck.Adapter.Interop;
+
+internal enum EventKind
+{
+    Ignored,
+    ProcessCreated,
+    ProcessExited,
+
+    /// <summary>Not a callback: the launcher has the exit code.</summary>
+    ProgramEnded,
+    ThreadCreated,
+    ThreadExited,
+    ModuleLoaded,
+    ModuleUnloaded,
+    Breakpoint,
+    StepComplete,
+    Break,
+    Exception,
+    EvalComplete,
+    EvalException,
+    LogMessage,
+}
+
+/// <summary>CorDebugExceptionCallbackType.</summary>
+internal enum ExceptionStage
+{
+    Thrown = 1,
+    ReachedUserCode = 2,
+    HandlerFound = 3,
+    Unhandled = 4,
+}
+
+/// <summary>One callback. It owns a reference to its thread and to its subject, where it has them.</summary>
+internal sealed class DebugEvent(EventKind kind, nint thread = 0, nint subject = 0)
+{
+    public EventKind Kind { get; } = kind;
+
+    public nint Thread { get; } = thread == 0 ? 0 : ComObject.AddRef(thread);
+
+    /// <summary>The process, module, breakpoint, stepper, evaluation or frame concerned.</summary>
+    public nint Subject { get; } = subject == 0 ? 0 : ComObject.AddRef(subject);
+
+    /// <summary>The step's reason, the exception's stage or the exit code.</summary>
+    public int Detail { get; init; }
+
+    public string? Text { get; init; }
+}

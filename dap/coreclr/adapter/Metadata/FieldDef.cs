@@ -1,0 +1,46 @@
+using System.Reflection;
+using System.Reflection.Metadata;
+using System.Reflection.Metadata.Ecma335;
+
+namespace Flightdeck.Adapter.Metadata;
+
+internal sealed class FieldDef
+{
+    private readonly FieldDefinition _row;
+
+    public FieldDef(TypeDef owner, FieldDefinitionHandle handle)
+    {
+        Owner = owner;
+        Handle = handle;
+        _row = owner.Module.Reader.GetFieldDefinition(handle);
+        Name = owner.Module.Reader.GetString(_row.Name);
+    }
+
+    public TypeDef Owner { get; }
+
+    public FieldDefinitionHandle Handle { get; }
+
+    public string Name { get; }
+
+    public int Token => MetadataTokens.GetToken(Handle);
+
+    public bool IsStatic => (_row.Attributes & FieldAttributes.Static) != 0;
+
+    public bool IsLiteral => (_row.Attributes & FieldAttributes.Literal) != 0;
+
+    public bool IsPublic => (_row.Attributes & FieldAttributes.FieldAccessMask) == FieldAttributes.Public;
+
+    /// <summary>The name in source code. It differs for a captured parameter of a primary constructor.</summary>
+    public string SourceName => Name.StartsWith('<') && Name.EndsWith(">P", StringComparison.Ordinal) ? Name[1..^2] : Name;
+
+    public object? Constant
+    {
+        get
+        {
+            var constant = Owner.Module.Reader.GetConstant(_row.GetDefaultValue());
+            return Owner.Module.Reader.GetBlobReader(constant.Value).ReadConstant(constant.TypeCode);
+        }
+    }
+
+    public RuntimeType TypeIn(RuntimeType owner) => new Signatures(Owner.Module, owner.Arguments, []).Field(_row.Signature);
+}

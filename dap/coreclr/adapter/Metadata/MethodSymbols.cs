@@ -1,0 +1,76 @@
+using System.Reflection.Metadata;
+using System.Reflection.Metadata.Ecma335;
+
+namespace Flightdeck.Adapter.Metadata;
+
+/// <summary>A sequence point. One without a document is hidden: code that the compiler added.</summary>
+internal sealed record Statement(MethodDef Method, int Offset, Document? Document, int Line, int Column, int EndLine, int EndColumn);
+
+/// <summary>The IL offsets at which an await leaves its method, and comes back.</summary>
+internal sealed record AwaitPoint(int Yield, int Resume);
+
+/// <summary>What the PDB says about one method's code.</summary>
+internal sealed class MethodSymbols
+{
+    private static readonly Guid s_asyncStepping = new("54FD2AC5-E925-401A-9C2A-F94F171072F8");
+
+    private readonly MethodDef _method;
+    private List<AwaitPoint>? _awaits;
+
+    public MethodSymbols(MethodDef method)
+    {
+        _method = method;
+        if (method.Module.Symbols is not { } symbols || MetadataTokens.GetRowNumber(method.Handle) > symbols.Reader.MethodDebugInformation.Count)
+        {
+            return;
+        }
+        var information = symbols.Reader.GetMethodDebugInformation(method.Handle);
+        foreach (var point in information.GetSequencePoints())
+        {
+            var document = point.IsHidden ? null : symbols.Document(MetadataTokens.GetRowNumber(point.Document));
+            Points.Add(new(method, point.Offset, document, point.StartLine, point.StartColumn, point.EndLine, point.EndColumn));
+            First ??= document == null ? null : Points[^1];
+        }
+        Kickoff = information.GetStateMachineKickoffMethod() is { IsNil: false } kickoff ? method.Module.Method(kickoff) : null;
+    }
+
+    /// <summary>In order of offset, with the hidden ones.</summary>
+    public List<Statement> Points { get; } = [];
+
+    public Statement? First { get; }
+
+    public bool HasStatements => First != null;
+
+    /// <summary>For a state machine's MoveNext, the method that the user wrote.</summary>
+    public MethodDef? Kickoff { get; }
+
+    public bool IsAsync => Kickoff != null && _method.Module.Symbols!.Custom(_method.Handle, s_asyncStepping).Length > 0;
+
+    public List<AwaitPoint> Awaits => _awaits ??= ReadAwaits();
+
+    /// <summary>The sequence point that holds an offset, which may be hidden.</summary>
+    public Statement? PointAt(int offset) => Points.FindLast(point => point.Offset <= offset);
+
+    /// <summary>The statement to show for an offset.</summary>
+    public Statement? StatementAt(int offset) => Points.FindLast(point => point.Offset <= offset && point.Document != null) ?? First;
+
+    /// <summary>Where the next statement after an offset starts, counting hidden code as part of the one before.</summary>
+    public int EndOfStatement(int offset) =>
+        Points.Find(point => point.Offset > offset && point.Document != null)?.Offset ?? _method.Body!.GetILReader().Length;
+
+    private List<AwaitPoint> ReadAwaits()
+    {
+        var awaits = new List<AwaitPoint>();
+        if (IsAsync)
+        {
+            var blob = _method.Module.Symbols!.Custom(_method.Handle, s_asyncStepping);
+            blob.ReadInt32();
+            while (blob.RemainingBytes > 0)
+            {
+                awaits.Add(new(blob.ReadInt32(), blob.ReadInt32()));
+                blob.ReadCompressedInteger();
+            }
+        }
+        return awaits;
+    }
+}

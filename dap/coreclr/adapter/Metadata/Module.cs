@@ -1,0 +1,162 @@
+using System.Reflection.Metadata;
+using System.Reflection.Metadata.Ecma335;
+using System.Reflection.PortableExecutable;
+using System.Runtime.InteropServices;
+
+namespace Flightdeck.Adapter.Metadata;
+
+/// <summary>A loaded module. Its metadata is read when first needed, because most modules are never looked into.</summary>
+internal sealed class Module
+{
+    // DebuggableAttribute's DisableOptimizations mode.
+    private const int NotOptimised = 0x100;
+
+    private TypeDef?[]? _types;
+    private MethodDef?[]? _methods;
+    private Dictionary<string, object>? _typesByName;
+    private PEReader? _image;
+    private MetadataReader? _reader;
+    private bool _opened;
+
+    public Module(ModuleSet set, CorModule cor, int id)
+    {
+        Set = set;
+        Cor = ComObject.Keep(cor);
+        Id = id;
+        Path = cor.Name;
+        Name = System.IO.Path.GetFileName(Path);
+    }
+
+    public ModuleSet Set { get; }
+
+    public CorModule Cor { get; }
+
+    public int Id { get; }
+
+    public string Path { get; }
+
+    public string Name { get; private set; }
+
+    public Symbols? Symbols { get; private set; }
+
+    public string SymbolStatus { get; private set; } = "No symbols.";
+
+    /// <summary>Whether the code that runs is optimised, so that breakpoints and locals are unreliable.</summary>
+    public bool IsOptimised { get; private set; } = true;
+
+    public bool IsUserCode { get; private set; }
+
+    /// <summary>Whether the adapter loaded this module itself, to evaluate an expression.</summary>
+    public bool IsExpression => Name.StartsWith(ModuleSet.ExpressionPrefix, StringComparison.Ordinal);
+
+    /// <summary>Null for a module that is generated at run time, or whose file has gone.</summary>
+    public PEReader? Image => _opened ? _image : Open();
+
+    public MetadataReader Reader => _reader ??= (Image ?? throw new DebugException($"The metadata of {Name} cannot be read.")).GetMetadataReader();
+
+    public string AssemblyName => Reader.IsAssembly ? Reader.GetString(Reader.GetAssemblyDefinition().Name) : Name;
+
+    /// <summary>Top-level types by full name: each a boxed row number, or the name of the assembly that it moved to.</summary>
+    public Dictionary<string, object> TypesByName => _typesByName ??= IndexTypes();
+
+    public void LoadSymbols(bool justMyCode)
+    {
+        if (Image == null || IsExpression)
+        {
+            return;
+        }
+        Symbols = Symbols.Open(this, out string status);
+        SymbolStatus = status;
+        IsOptimised = !IsBuiltForDebugging() && (justMyCode || Symbols == null || !Cor.TryDisableOptimisation());
+        IsUserCode = Symbols != null && (!IsOptimised || !justMyCode);
+    }
+
+    public TypeDef Type(int token)
+    {
+        _types ??= new TypeDef?[Reader.GetTableRowCount(TableIndex.TypeDef) + 1];
+        return _types[Row(token)] ??= new TypeDef(this, MetadataTokens.TypeDefinitionHandle(Row(token)));
+    }
+
+    public TypeDef Type(TypeDefinitionHandle handle) => Type(MetadataTokens.GetToken(handle));
+
+    public MethodDef Method(int token)
+    {
+        _methods ??= new MethodDef?[Reader.GetTableRowCount(TableIndex.MethodDef) + 1];
+        return Row(token) >= _methods.Length
+            ? throw new DebugException($"{Name} has changed since it was loaded.")
+            : _methods[Row(token)] ??= new MethodDef(this, MetadataTokens.MethodDefinitionHandle(Row(token)));
+    }
+
+    public MethodDef Method(MethodDefinitionHandle handle) => Method(MetadataTokens.GetToken(handle));
+
+    /// <summary>Finds a top-level type by its metadata name, following type forwarders.</summary>
+    public TypeDef? Find(string fullName) => TypesByName.GetValueOrDefault(fullName) switch
+    {
+        int row => Type(row),
+        string assembly => Set.Named(assembly, this)?.Find(fullName),
+        _ => null,
+    };
+
+    public string FullName(StringHandle space, StringHandle name) =>
+        space.IsNil ? Reader.GetString(name) : Reader.GetString(space) + "." + Reader.GetString(name);
+
+    private static int Row(int token) => token & 0xFFFFFF;
+
+    private bool IsBuiltForDebugging()
+    {
+        if (!Reader.IsAssembly || Attributes.Find(this, EntityHandle.AssemblyDefinition, "DebuggableAttribute") is not { } debuggable)
+        {
+            return false;
+        }
+        return debuggable.HasTwoFlags ? debuggable.Flag(1) : (debuggable.Number() & NotOptimised) != 0;
+    }
+
+    private PEReader? Open()
+    {
+        _opened = true;
+        try
+        {
+            if (File.Exists(Path) && !Cor.IsInMemory)
+            {
+                // A rebuild rewrites the file in place, so only what nobody rebuilds may stay mapped.
+                _image = Set.IsFramework(Path) ? new PEReader(File.OpenRead(Path)) : FromBytes(File.ReadAllBytes(Path));
+            }
+            else if (!Cor.IsDynamic)
+            {
+                _image = FromBytes(Cor.Process.Read(Cor.BaseAddress, Cor.Size));
+                Name = _image.GetMetadataReader() is var reader ? reader.GetString(reader.GetModuleDefinition().Name) : Name;
+            }
+            return _image = _image is { HasMetadata: true } ? _image : null;
+        }
+        catch (Exception failure) when (failure is IOException or BadImageFormatException or UnauthorizedAccessException or DebugException)
+        {
+            return _image = null;
+        }
+    }
+
+    private static PEReader FromBytes(byte[] bytes) => new(ImmutableCollectionsMarshal.AsImmutableArray(bytes));
+
+    private Dictionary<string, object> IndexTypes()
+    {
+        var index = new Dictionary<string, object>();
+        if (Image == null)
+        {
+            return index;
+        }
+        foreach (var handle in Reader.TypeDefinitions)
+        {
+            if (Reader.GetTypeDefinition(handle) is { IsNested: false } type)
+            {
+                index[FullName(type.Namespace, type.Name)] = MetadataTokens.GetRowNumber(handle);
+            }
+        }
+        foreach (var handle in Reader.ExportedTypes)
+        {
+            if (Reader.GetExportedType(handle) is { Implementation.Kind: HandleKind.AssemblyReference } moved)
+            {
+                index[FullName(moved.Namespace, moved.Name)] = Reader.GetString(Reader.GetAssemblyReference((AssemblyReferenceHandle)moved.Implementation).Name);
+            }
+        }
+        return index;
+    }
+}

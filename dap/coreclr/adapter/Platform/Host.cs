@@ -1,0 +1,67 @@
+using Flightdeck.Adapter.Platform.Linux;
+
+namespace Flightdeck.Adapter.Platform;
+
+/// <summary>What to start. The environment is complete, not a set of changes.</summary>
+internal sealed record ProgramStart(List<string> Command, string Folder, Dictionary<string, string> Environment)
+{
+    /// <summary>Receives a category (stdout or stderr) and text, on any thread.</summary>
+    public required Action<string, string> Output { get; init; }
+
+    /// <summary>Where the debugging library sends its callbacks; 0 runs the program without debugging.</summary>
+    public required nint Callback { get; init; }
+
+    /// <summary>Receives the exit code, after the last output, on any thread.</summary>
+    public required Action<int> Exited { get; init; }
+
+    /// <summary>If set, runs a command in the client's terminal, which the program then uses instead of ours.</summary>
+    public Action<List<string>>? RunInTerminal { get; init; }
+}
+
+/// <summary>A program that the adapter started. It dies with the adapter unless it is abandoned first.</summary>
+internal abstract class LaunchedProgram
+{
+    public abstract int Id { get; }
+
+    public abstract void Type(string keys);
+
+    /// <summary>Passes on whatever the program has written so far.</summary>
+    public abstract void FlushOutput();
+
+    /// <summary>Asks the program to shut down, as Ctrl+C or a service manager would.</summary>
+    public abstract void RequestExit();
+
+    /// <summary>Ends the program and its children, and returns when it has gone.</summary>
+    public abstract void Kill();
+
+    public abstract void Abandon();
+}
+
+/// <summary>Everything that depends on the operating system. A port implements this class.</summary>
+internal abstract class Host
+{
+    public static Host Current { get; } = OperatingSystem.IsLinux() ? new LinuxHost() : new UnsupportedHost();
+
+    /// <summary>Starts a program with the debugger attached before any managed code runs.</summary>
+    public abstract LaunchedProgram Launch(ProgramStart start);
+
+    public abstract void Attach(int processId, nint callback);
+
+    public abstract void Kill(int processId);
+
+    /// <summary>Calls back when the adapter is asked to end by a signal.</summary>
+    public virtual void OnTermination(Action end)
+    {
+    }
+
+    private sealed class UnsupportedHost : Host
+    {
+        public override LaunchedProgram Launch(ProgramStart start) => throw Refusal();
+
+        public override void Attach(int processId, nint callback) => throw Refusal();
+
+        public override void Kill(int processId) => throw Refusal();
+
+        private static DebugException Refusal() => new("Flightdeck's own debug adapter runs on Linux only. Use netcoredbg on this system.");
+    }
+}

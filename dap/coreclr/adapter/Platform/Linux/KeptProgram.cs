@@ -1,0 +1,203 @@
+using System.Text;
+
+namespace Flightdeck.Adapter.Platform.Linux;
+
+/// <summary>
+/// A program started under a small shell, the keeper, which does three things that the adapter cannot. It reports
+/// the process id before the runtime starts; it collects the exit code, which the debugging library would take from
+/// a child of the adapter; and it kills the program when its pipe from the adapter closes, even after SIGKILL.
+/// </summary>
+internal sealed unsafe class KeptProgram : LaunchedProgram
+{
+    private const string Shell = "/bin/sh";
+    private const int KilledExitCode = 137;
+
+    // The client may have to open a window and start a login shell before the keeper runs.
+    private const int StartMilliseconds = 30_000;
+    private const int ExitMilliseconds = 2000;
+
+    // File 3 brings orders, 4 takes reports, and 5 saves standard error from the shell's own remarks.
+    private const string Keeper = """
+        exec 3<"$1" 4>"$2" 5>&2 2>/dev/null; inner=$3; shift 3; trap : INT QUIT
+        /bin/sh -c "$inner" keeper "$@"; echo $? >&4
+        """;
+
+    // An abandoned program still needs a reader for its terminal (6) and its standard error (7).
+    private const string Inner = """
+        echo $$ >&4; read -r go <&3 || exit; group=$1; shift
+        ( (trap '' HUP INT; if read -r keep <&3; then cat <&6 & cat <&7; else kill -KILL $$ $group; fi) >/dev/null 4>&- 5>&- & )
+        exec "$@" 2>&5 3<&- 4>&- 5>&- 6<&- 7<&-
+        """;
+
+    private readonly ProgramStart _start;
+    private readonly PseudoTerminal? _terminal;
+    private readonly RuntimeHandshake? _handshake;
+    private readonly Thread _watcher;
+    private readonly int _keeper, _orders, _reports;
+    private volatile bool _gone;
+
+    public KeptProgram(ProgramStart start)
+    {
+        _start = start;
+        Libc.Pipe(out int theirOrders, out _orders);
+        Libc.Pipe(out _reports, out int theirReports);
+        var command = KeeperCommand(theirOrders, theirReports);
+        if (start.RunInTerminal != null)
+        {
+            start.RunInTerminal(command);
+        }
+        else
+        {
+            _terminal = new PseudoTerminal(start.Output);
+            _keeper = _terminal.Start(command, start.Folder, start.Environment);
+        }
+
+        var reported = new Libc.PollFile { File = _reports, Wanted = Libc.Readable };
+        Id = Libc.poll(&reported, 1, StartMilliseconds) > 0 ? ReadReport() : -1;
+        Libc.close(theirOrders);
+        Libc.close(theirReports);
+        if (Id <= 0)
+        {
+            throw new DebugException("The program did not start in its terminal.");
+        }
+        _handshake = start.Callback == 0 ? null : new RuntimeHandshake(Id, start.Callback, FailedToAttach);
+        SendOrder();
+        _terminal?.StartReading();
+        _watcher = new Thread(Watch) { IsBackground = true };
+        _watcher.Start();
+    }
+
+    public override int Id { get; }
+
+    public override void Type(string keys) =>
+        (_terminal ?? throw new DebugException("The program reads from the editor's terminal. Type there.")).Type(keys);
+
+    public override void FlushOutput() => _terminal?.Flush();
+
+    public override void RequestExit() => Signal(Libc.SigTerm);
+
+    public override void Kill()
+    {
+        Signal(Libc.SigKill);
+        _watcher.Join(ExitMilliseconds);
+    }
+
+    public override void Abandon()
+    {
+        _gone = true;
+        SendOrder();
+    }
+
+    private static bool IsShellName(string name)
+    {
+        foreach (char c in name)
+        {
+            if (!char.IsAsciiLetterOrDigit(c) && c != '_')
+            {
+                return false;
+            }
+        }
+        return name != "" && !char.IsAsciiDigit(name[0]);
+    }
+
+    private List<string> KeeperCommand(int orders, int reports)
+    {
+        string files = "/proc/" + Environment.ProcessId.ToString() + "/fd/";
+        string group = _start.RunInTerminal == null ? "0" : "";
+        List<string> command = [Shell, "-c", Keeper, "keeper", files + orders.ToString(), files + reports.ToString(), Inner, group];
+        int plain = command.Count;
+        foreach (var variable in _start.Environment)
+        {
+            // A shell drops variables such as Logging:LogLevel:Default, so env puts them back.
+            if (!IsShellName(variable.Key))
+            {
+                command.Add(variable.Key + "=" + variable.Value);
+            }
+        }
+        if (command.Count > plain)
+        {
+            command.InsertRange(plain, ["/usr/bin/env", "--"]);
+        }
+        command.AddRange(_start.Command);
+        return command;
+    }
+
+    private void Signal(int signal)
+    {
+        if (!_gone)
+        {
+            Libc.kill(Id, signal);
+        }
+    }
+
+    private void FailedToAttach(string reason)
+    {
+        _start.Output("important", $"Cannot debug the program: {reason}\n");
+        Signal(Libc.SigKill);
+    }
+
+    private void SendOrder()
+    {
+        byte newline = (byte)'\n';
+        Libc.write(_orders, &newline, 1);
+    }
+
+    /// <summary>The next number from the keeper, or -1 if it has gone.</summary>
+    private int ReadReport()
+    {
+        var line = new StringBuilder();
+        for (byte b = 0; b != '\n';)
+        {
+            nint count = Libc.read(_reports, &b, 1);
+            if (count > 0)
+            {
+                line.Append((char)b);
+            }
+            else if (count == 0 || Libc.Errno != Libc.Interrupted)
+            {
+                return -1;
+            }
+        }
+        return int.Parse(line.ToString());
+    }
+
+    private void Watch()
+    {
+        int code = ReadReport();
+        if (code < 0)
+        {
+            Signal(Libc.SigKill);
+        }
+        _gone = true;
+        _handshake?.Cancel();
+        _terminal?.Flush();
+        if (_keeper != 0)
+        {
+            Libc.kill(-_keeper, Libc.SigKill);
+            Libc.waitpid(_keeper, null, 0);
+        }
+        else
+        {
+            SendOrder();
+        }
+        RemoveEndpoints();
+        _start.Exited(code < 0 ? KilledExitCode : code);
+    }
+
+    /// <summary>A runtime that is killed leaves its debugging pipes and diagnostic socket behind.</summary>
+    private void RemoveEndpoints()
+    {
+        try
+        {
+            string folder = _start.Environment.GetValueOrDefault("TMPDIR", "/tmp");
+            foreach (string prefix in new[] { "clr-debug-pipe", "dotnet-diagnostic" })
+            {
+                Array.ForEach(Directory.GetFiles(folder, $"{prefix}-{Id}-*"), File.Delete);
+            }
+        }
+        catch (Exception failure) when (failure is IOException or UnauthorizedAccessException or ArgumentException)
+        {
+            // They are litter, and harm nothing.
+        }
+    }
+}

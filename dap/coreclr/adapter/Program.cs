@@ -1,0 +1,16 @@
+// The adapter's threads:
+//
+// - The session thread (this one) owns all state, and makes every ICorDebug call after the attach.
+//   It takes requests and debug events from the Mailbox, one at a time.
+// - The reader turns standard input into requests.
+// - The debugging library's own thread makes callbacks, which only post to the Mailbox.
+// - A launched program has three more: one meets its runtime, one forwards its output, one awaits its exit.
+
+using Flightdeck.Adapter;
+using Flightdeck.Adapter.Requests;
+using Microsoft.Win32.SafeHandles;
+
+WarmStart.Begin();
+var input = OperatingSystem.IsWindows() ? Console.OpenStandardInput() : new FileStream(new SafeFileHandle(0, false), FileAccess.Read);
+var output = OperatingSystem.IsWindows() ? Console.OpenStandardOutput() : new FileStream(new SafeFileHandle(1, false), FileAccess.Write, 0);
+return new Session(new Connection(input, output)).Run();

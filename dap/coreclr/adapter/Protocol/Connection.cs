@@ -1,0 +1,89 @@
+using System.Text;
+
+namespace Flightdeck.Adapter.Protocol;
+
+/// <summary>The framed DAP stream. One thread receives; any thread may send.</summary>
+internal sealed class Connection(Stream input, Stream output)
+{
+    // A length beyond this is a broken client, not a message worth allocating for.
+    private const int MaxMessageBytes = 64 << 20;
+    private const string LengthHeader = "Content-Length:";
+
+    private readonly StringBuilder _outgoing = new();
+    private int _sequence;
+
+    /// <summary>Returns the next message's text, or null when the client has gone.</summary>
+    public string? Receive()
+    {
+        int length = -1;
+        for (string? line = ReadLine(); line != ""; line = ReadLine())
+        {
+            if (line == null)
+            {
+                return null;
+            }
+            if (line.StartsWith(LengthHeader, StringComparison.OrdinalIgnoreCase) && int.TryParse(line[LengthHeader.Length..], out int given))
+            {
+                length = given;
+            }
+        }
+        if (length is < 0 or > MaxMessageBytes)
+        {
+            throw new InvalidDataException("a message has no usable Content-Length header");
+        }
+        byte[] body = new byte[length];
+        return input.ReadAtLeast(body, length, throwOnEndOfStream: false) < length ? null : Encoding.UTF8.GetString(body);
+    }
+
+    public void Event(string name, Json? body = null) => Send(new() { ["type"] = "event", ["event"] = name, ["body"] = body });
+
+    public void Output(string category, string text) => Event("output", new() { ["category"] = category, ["output"] = text });
+
+    public void Request(string command, Json arguments) =>
+        Send(new() { ["type"] = "request", ["command"] = command, ["arguments"] = arguments });
+
+    public void Respond(Json request, Json? body, string? failure = null) => Send(new()
+    {
+        ["type"] = "response",
+        ["request_seq"] = request.Member("seq") as double? ?? 0,
+        ["command"] = request.Member("command") as string ?? "",
+        ["success"] = failure == null,
+        ["message"] = failure,
+        ["body"] = body,
+    });
+
+    private void Send(Json message)
+    {
+        lock (_outgoing)
+        {
+            message["seq"] = ++_sequence;
+            JsonWriter.Write(_outgoing.Clear(), message);
+            string body = _outgoing.ToString();
+            try
+            {
+                output.Write(Encoding.UTF8.GetBytes(LengthHeader + " " + Encoding.UTF8.GetByteCount(body).ToString() + "\r\n\r\n" + body));
+            }
+            catch (IOException)
+            {
+                // The client has gone. The receiving thread sees that too, and ends the session.
+            }
+        }
+    }
+
+    private string? ReadLine()
+    {
+        var line = new StringBuilder();
+        for (int b = input.ReadByte(); b != '\n'; b = input.ReadByte())
+        {
+            if (b < 0)
+            {
+                return null;
+            }
+            if (b != '\r')
+            {
+                line.Append((char)b);
+            }
+        }
+        return line.ToString();
+    }
+}

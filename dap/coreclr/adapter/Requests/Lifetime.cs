@@ -1,0 +1,204 @@
+using Flightdeck.Adapter.Control;
+using Flightdeck.Adapter.Platform;
+
+namespace Flightdeck.Adapter.Requests;
+
+/// <summary>Starts and ends programs, and tells the client what happens to them.</summary>
+internal sealed class Lifetime(Session session)
+{
+    private Json _client = [];
+    private Json? _launch;
+    private LaunchedProgram? _program;
+    private int _attachedId;
+    private bool _configured, _endReported;
+
+    public bool IsOver { get; private set; }
+
+    private Connection Client => session.Client;
+
+    /// <summary>Runs after every request and event. The program waits at its first event until the client has set its breakpoints.</summary>
+    public void Advance()
+    {
+        if (_configured)
+        {
+            session.Runner?.Advance();
+        }
+        if (session.Runner?.Debuggee is { HasEnded: true } ended && _configured && !_endReported)
+        {
+            _endReported = true;
+            if (ended.ExitCode is int code)
+            {
+                Client.Event("exited", new() { ["exitCode"] = code });
+            }
+            Client.Event("terminated");
+        }
+    }
+
+    public Json Initialize(Json arguments)
+    {
+        _client = arguments;
+        session.Places.LineShift = arguments.Flag("linesStartAt1", true) ? 0 : 1;
+        session.Places.ColumnShift = arguments.Flag("columnsStartAt1", true) ? 0 : 1;
+        return Capabilities.Describe();
+    }
+
+    public Json? Launch(Json arguments)
+    {
+        RefuseSecond();
+        Start(arguments, new LaunchArguments(arguments));
+        session.AfterResponse(() => Client.Event("initialized"));
+        return null;
+    }
+
+    public Json? Attach(Json arguments)
+    {
+        RefuseSecond();
+        int id = arguments.RequiredNumber("processId");
+        var debuggee = new Debuggee(session.Mailbox, new Options(arguments));
+        Host.Current.Attach(id, ManagedCallback.Create(session.Mailbox.Listen()));
+        _attachedId = id;
+        // A launched program dies with the adapter by itself, but this one has to be let go.
+        Host.Current.OnTermination(session.Leave);
+        Follow(debuggee, id, "process " + id.ToString(), "attach");
+        session.AfterResponse(() => Client.Event("initialized"));
+        return null;
+    }
+
+    public Json? ConfigurationDone()
+    {
+        _configured = true;
+        return null;
+    }
+
+    public Json? Restart(Json arguments)
+    {
+        var launch = _launch == null ? throw new DebugException("Only a launched program can be restarted.")
+            : arguments.Object("arguments") is { Count: > 0 } newer ? newer : _launch;
+        var checkedLaunch = new LaunchArguments(launch);
+        if (session.Runner!.Stop is { } stop)
+        {
+            Client.Event("continued", new() { ["threadId"] = stop.Thread.Id, ["allThreadsContinued"] = true });
+        }
+        _program!.Kill();
+        session.Runner.Debuggee.Threads.ForEach(thread => ReportThread(thread.Id, false));
+        session.Runner.Debuggee.End(null);
+        session.References.Clear();
+        Start(launch, checkedLaunch);
+        return null;
+    }
+
+    /// <summary>Lets a running program shut down in good order. A stopped one could not, so it is killed.</summary>
+    public Json? Terminate()
+    {
+        if (_program != null && _configured && session.Runner!.Stop == null)
+        {
+            _program.RequestExit();
+        }
+        else
+        {
+            Kill();
+        }
+        return null;
+    }
+
+    public Json? Disconnect(Json arguments)
+    {
+        bool terminate = arguments.Flag("terminateDebuggee", _program != null);
+        IsOver = _configured = true;
+        if (session.Runner is not { Debuggee.HasEnded: false } runner)
+        {
+            return null;
+        }
+        if (terminate)
+        {
+            Kill();
+            runner.Debuggee.End(null);
+        }
+        else
+        {
+            runner.Detach();
+            _program?.Abandon();
+        }
+        return null;
+    }
+
+    public Json? Type(string keys)
+    {
+        _ = session.Running;
+        (_program ?? throw new DebugException("The input of a program that was attached to is not ours to write.")).Type(keys);
+        return null;
+    }
+
+    private void RefuseSecond()
+    {
+        if (session.Runner != null)
+        {
+            throw new DebugException("This session already has a program.");
+        }
+    }
+
+    private void Kill()
+    {
+        _program?.Kill();
+        if (_attachedId != 0 && !session.Runner!.Debuggee.HasEnded)
+        {
+            Host.Current.Kill(_attachedId);
+        }
+    }
+
+    private void Start(Json arguments, LaunchArguments launch)
+    {
+        var debuggee = new Debuggee(session.Mailbox, new Options(arguments)) { WasLaunched = true };
+        var post = session.Mailbox.Listen();
+        bool colours = _client.Flag("supportsANSIStyling");
+        EscapeFilter output = new(), errors = new();
+        _program = Host.Current.Launch(new(launch.Command, launch.Folder, launch.Environment)
+        {
+            Callback = arguments.Flag("noDebug") ? 0 : ManagedCallback.Create(post),
+            Exited = code => post(new(EventKind.ProgramEnded) { Detail = code }),
+            RunInTerminal = launch.InClientTerminal && _client.Flag("supportsRunInTerminalRequest") ? command => RunInTerminal(arguments, launch, command) : null,
+            Output = (category, text) =>
+            {
+                if ((colours ? text : (category == "stdout" ? output : errors).Filter(text)) is not "" and var shown)
+                {
+                    Client.Output(category, shown);
+                }
+            },
+        });
+        _launch = arguments;
+        Follow(debuggee, _program.Id, launch.Program, "launch");
+    }
+
+    private void RunInTerminal(Json arguments, LaunchArguments launch, List<string> command) => Client.Request("runInTerminal", new()
+    {
+        ["kind"] = arguments.Text("console") == "externalTerminal" ? "external" : "integrated",
+        ["title"] = Path.GetFileName(launch.Program),
+        ["cwd"] = launch.Folder,
+        ["args"] = command,
+        ["env"] = new Json(arguments.Object("env")) { ["DOTNET_ROOT"] = launch.Environment["DOTNET_ROOT"] },
+    });
+
+    private void Follow(Debuggee debuggee, int id, string name, string method)
+    {
+        _endReported = false;
+        session.Places.Sources = debuggee.Options.Sources;
+        debuggee.ThreadChanged += ReportThread;
+        debuggee.Logged += text => Client.Output("console", text);
+        debuggee.ModuleChanged += (module, loaded) =>
+        {
+            if (!module.IsExpression)
+            {
+                Client.Event("module", new() { ["reason"] = loaded ? "new" : "removed", ["module"] = StackRequests.Describe(module) });
+            }
+        };
+        session.Runner = new Runner(debuggee, session.Breakpoints, session.Exceptions, Client);
+        session.Runner.Stopped += stop =>
+        {
+            _program?.FlushOutput();
+            MotionRequests.Announce(Client, stop);
+        };
+        session.AfterResponse(() => Client.Event("process", new() { ["name"] = name, ["systemProcessId"] = id, ["isLocalProcess"] = true, ["startMethod"] = method }));
+    }
+
+    private void ReportThread(int id, bool started) => Client.Event("thread", new() { ["reason"] = started ? "started" : "exited", ["threadId"] = id });
+}

@@ -1,0 +1,197 @@
+using Flightdeck.Adapter.Control;
+using Flightdeck.Adapter.Expressions;
+
+namespace Flightdeck.Adapter.Requests;
+
+/// <summary>The requests that look at values and change them.</summary>
+internal sealed class ValueRequests(Session session)
+{
+    // What a client gets that does not page. The rest is behind a last row.
+    private const int PageSize = 1000;
+
+    // All the getters and ToString calls behind one request share this much time.
+    private const int ImplicitBudget = 4000;
+
+    public Json Scopes(Json arguments)
+    {
+        var scope = ScopeOf(arguments);
+        var locals = new Branch(new RowsNode(_ => Locals(scope)), scope, new Style());
+        Json description = new() { ["name"] = "Locals", ["presentationHint"] = "locals", ["variablesReference"] = session.References.Add(locals), ["expensive"] = false };
+        return new() { ["scopes"] = new[] { description } };
+    }
+
+    public Json Variables(Json arguments)
+    {
+        var branch = BranchOf(arguments);
+        var display = Implicit(branch.Scope);
+        string? filter = arguments.Text("filter");
+        int start = Math.Max(arguments.Number("start") ?? 0, 0), count = arguments.Number("count") ?? 0;
+        // Items whose number the client was not told can only reach it along with the named members.
+        bool withItems = filter != "named" || branch.Node.KnownCount == null;
+        int items = withItems ? branch.Node.Count(display) : 0;
+        int end = (int)Math.Min(items, (long)start + (count > 0 ? count : PageSize));
+        var rows = new List<Row>();
+        for (int index = start; index < end; index++)
+        {
+            rows.Add(branch.Node.Item(display, index));
+        }
+        if (count <= 0 && end < items)
+        {
+            rows.Add(Row.Heading("[More]", new RestNode(branch.Node, end, items - end), $"{items - end} more items"));
+        }
+        if (filter != "indexed" && (count <= 0 || rows.Count < count))
+        {
+            var members = branch.Node.Members(display);
+            int skipped = Math.Clamp(start - items, 0, members.Count);
+            rows.AddRange(members.GetRange(skipped, Math.Min(members.Count - skipped, count > 0 ? count - rows.Count : int.MaxValue)));
+        }
+        branch.Shown.AddRange(rows);
+        var style = Formatted(branch.Style, arguments);
+        return new() { ["variables"] = rows.ConvertAll(row => Describe(display, branch.Scope, row, style)) };
+    }
+
+    public Json Evaluate(Json arguments)
+    {
+        var scope = ScopeOf(arguments);
+        var style = Formatted(new Style { Limit = arguments.Text("context") == "clipboard" ? int.MaxValue - 1 : Style.DefaultLimit }, arguments);
+        string expression = Specifiers.Split(arguments.RequiredText("expression"), ref style);
+        var value = Evaluator.Evaluate(Explicit(scope), scope, expression);
+        string path = expression.All(c => Identifiers.IsPart(c) || c is '.' or '$') ? expression : "(" + expression + ")";
+        var result = Describe(Implicit(scope), scope, new Row(expression, () => value, path), style, lenient: false);
+        result["result"] = value.Type.Kind == ElementKind.Void ? "Expression has been evaluated and has no value" : result["value"];
+        result["name"] = result["value"] = result["evaluateName"] = null;
+        return result;
+    }
+
+    public Json SetVariable(Json arguments)
+    {
+        var branch = BranchOf(arguments);
+        var display = Implicit(branch.Scope);
+        string name = arguments.RequiredText("name");
+        var row = branch.Shown.FindLast(shown => shown.Name == name) ?? branch.Node.Members(display).Find(member => member.Name == name)
+            ?? (int.TryParse(name.Trim('[', ']'), out int index) && index >= 0 && index < branch.Node.Count(display) ? branch.Node.Item(display, index) : null);
+        if (row?.Read == null || row.IsReadOnly)
+        {
+            throw new DebugException(row == null ? $"There is no variable {name} here." : $"{name} is read-only.");
+        }
+        Assignment.Assign(Explicit(branch.Scope), branch.Scope, row.Kind == "property" ? null : row.Read(), row.Path, arguments.RequiredText("value"));
+        return Describe(Implicit(branch.Scope), branch.Scope, row, Formatted(branch.Style, arguments));
+    }
+
+    public Json SetExpression(Json arguments)
+    {
+        var scope = ScopeOf(arguments);
+        string path = arguments.RequiredText("expression");
+        Assignment.Assign(Explicit(scope), scope, scope.Find(path.Trim()), path, arguments.RequiredText("value"));
+        return Describe(Implicit(scope), scope, new Row(path, () => Evaluator.Evaluate(Explicit(scope), scope, path), path), Formatted(new Style(), arguments));
+    }
+
+    public Json Completions(Json arguments)
+    {
+        var scope = ScopeOf(arguments);
+        string[] lines = arguments.RequiredText("text").Split('\n');
+        string line = lines[Math.Clamp(arguments.Member("line") == null ? 0 : session.Places.Line(arguments) - 1, 0, lines.Length - 1)];
+        string typed = line[..Math.Clamp(session.Places.Column(arguments) - 1, 0, line.Length)];
+        return new() { ["targets"] = Completion.For(Implicit(scope).Invoker, scope, typed) };
+    }
+
+    private static Invoker Explicit(Scope scope) => new(scope.Thread, scope.Thread.Debuggee.Options.Timeout);
+
+    private static Display Implicit(Scope scope) =>
+        new(new Invoker(scope.Thread, scope.Thread.Debuggee.Options.ImplicitTimeout) { Deadline = Environment.TickCount64 + ImplicitBudget });
+
+    private static Style Formatted(Style style, Json arguments) => arguments.Object("format").Flag("hex") ? style with { Hexadecimal = true } : style;
+
+    private Branch BranchOf(Json arguments)
+    {
+        _ = session.Stop;
+        return session.References.Get<Branch>(arguments, "variablesReference");
+    }
+
+    /// <summary>A frame's scope with the debugger's own variables. A label has no frame, and sees only those and the statics.</summary>
+    private Scope ScopeOf(Json arguments)
+    {
+        var stop = session.Stop;
+        var frame = arguments.Number("frameId") is null or 0
+            ? CallStack.Rows(stop.Thread, true).FirstOrDefault()?.Frame
+            : session.References.Get<StackRow>(arguments, "frameId").Frame;
+        var scope = frame?.Scope ?? new Scope(stop.Thread);
+        if (scope.Thread.Exception is { IsNull: false } exception)
+        {
+            scope.Declare("$exception", exception.As(exception.Actual));
+        }
+        var returned = Returned(scope);
+        for (int i = 0; i < returned.Count; i++)
+        {
+            scope.Declare("$ReturnValue" + (i + 1).ToString(), returned[i].Value);
+            scope.Declare("$ReturnValue", returned[i].Value);
+        }
+        return scope;
+    }
+
+    private List<Variable> Returned(Scope scope) => session.Running.Returns is var returns && returns.ThreadId == scope.Thread.Id && scope.IsInnermost ? returns.Values : [];
+
+    private List<Row> Locals(Scope scope)
+    {
+        var rows = new List<Row>();
+        if (scope.Find("$exception") is { } exception)
+        {
+            rows.Add(new("$exception", () => exception, "$exception") { IsReadOnly = true });
+        }
+        var returned = Returned(scope);
+        for (int i = 0; i < returned.Count; i++)
+        {
+            var result = returned[i];
+            rows.Add(new(result.Name + " returned", () => result.Value, "$ReturnValue" + (i == returned.Count - 1 ? "" : (i + 1).ToString())) { IsReadOnly = true });
+        }
+        if (scope.This is { } self)
+        {
+            rows.Add(new("this", () => self, "this") { IsReadOnly = true });
+        }
+        foreach (var variable in scope.Variables.FindAll(variable => !variable.Name.StartsWith('$')))
+        {
+            rows.Add(new(variable.Name, () => variable.Value, Identifiers.Escape(variable.Name)) { IsReadOnly = variable.Value.IsConstant });
+        }
+        return rows;
+    }
+
+    /// <summary>One value that cannot be read must not cost the client the others, so its row shows the reason.</summary>
+    private Json Describe(Display display, Scope scope, Row row, Style style, bool lenient = true)
+    {
+        var description = new Json { ["name"] = row.Name, ["value"] = row.Remark, ["evaluateName"] = row.Path };
+        var children = row.Children;
+        try
+        {
+            if (row.Read?.Invoke() is { } value)
+            {
+                description["value"] = display.Text(value, style);
+                description["type"] = Display.TypeOf(value);
+                children ??= Expansion.Of(display, value, row.Path, style.Raw);
+                description["memoryReference"] = children == null || value.IsConstant || value.Actual.IsValueType ? null : "0x" + value.Address.ToString("x");
+            }
+        }
+        catch (ThrownException thrown) when (lenient)
+        {
+            description["value"] = $"'{row.Name}' threw an exception of type '{thrown.Exception.Actual.Name}'";
+            children = Expansion.Of(display, thrown.Exception, null);
+        }
+        catch (Exception failure) when (lenient)
+        {
+            description["value"] = "<" + failure.Message + ">";
+        }
+        var inherited = new Style { Hexadecimal = style.Hexadecimal };
+        description["variablesReference"] = children == null ? 0 : session.References.Add(new Branch(children, scope, inherited));
+        description["indexedVariables"] = children?.KnownCount;
+        description["namedVariables"] = children is CollectionNode ? children.Members(display).Count : null;
+        description["presentationHint"] = row.Kind == null && !row.IsReadOnly ? null
+            : new Json { ["kind"] = row.Kind, ["attributes"] = row.IsReadOnly ? new[] { "readOnly" } : null };
+        return description;
+    }
+
+    /// <summary>What a variablesReference names.</summary>
+    private sealed record Branch(Node Node, Scope Scope, Style Style)
+    {
+        /// <summary>The rows that the client has seen, and may ask to change by name.</summary>
+        public List<Row> Shown { get; } = [];
+    }
+}

@@ -1,0 +1,56 @@
+namespace Flightdeck.Adapter.Values;
+
+internal sealed record Variable(string Name, Value Value);
+
+/// <summary>What the names in an expression can mean.</summary>
+internal sealed class Scope(DebugThread thread)
+{
+    public DebugThread Thread { get; } = thread;
+
+    /// <summary>Arguments, locals and captured variables, under their source names.</summary>
+    public List<Variable> Variables { get; } = [];
+
+    /// <summary>Whether this is the scope of the frame at the top of its stack.</summary>
+    public bool IsInnermost { get; init; }
+
+    public Value? This { get; set; }
+
+    /// <summary>The type that the code is written in.</summary>
+    public RuntimeType? Type { get; set; }
+
+    public LexicalScope? Lexical { get; set; }
+
+    public Dictionary<string, RuntimeType> TypeParameters { get; } = [];
+
+    public List<Import> Imports => Lexical?.Imports ?? [];
+
+    public string Namespace => Type?.Definition?.Namespace ?? "";
+
+    /// <summary>The scope of a DebuggerDisplay expression: the members of one object.</summary>
+    public static Scope Of(Value value) => new(value.Thread) { This = value.As(value.Actual), Type = value.Actual };
+
+    public Value? Find(string name) => Variables.Find(variable => variable.Name == name)?.Value;
+
+    /// <summary>Adds a variable, in place of any that it shadows.</summary>
+    public void Declare(string name, Value value)
+    {
+        int shadowed = Variables.FindIndex(variable => variable.Name == name);
+        if (shadowed >= 0)
+        {
+            Variables[shadowed] = new(name, value);
+        }
+        else
+        {
+            Variables.Add(new(name, value));
+        }
+    }
+
+    /// <summary>The type that the code is in, then the types around it.</summary>
+    public IEnumerable<RuntimeType> EnclosingTypes()
+    {
+        for (var type = Type?.Definition; type != null; type = type.Outer)
+        {
+            yield return type.Instantiate(Type!.Arguments[..Math.Min(type.TypeParameters.Length, Type.Arguments.Length)]);
+        }
+    }
+}
