@@ -56,7 +56,7 @@ func (s *Session) carryOn(step *step, event protocol.StoppedEventBody, stack []p
 		if thread != step.thread && len(stack) > 0 && stack[0].Name == step.from[0].Name && !s.stillInside(step) {
 			return false
 		}
-		if thread != step.thread || len(stack) == framesAtStop {
+		if thread != step.thread || len(stack) == FramesAtStop {
 			stack, _ = s.stackTrace(s.ctx, step.thread, 0)
 		}
 		if command = step.nextLeg(stack, thread == step.thread); command == "" {

@@ -61,7 +61,7 @@ func (s *Session) Stack(ctx context.Context, thread, levels int) ([]Frame, error
 	if known := len(stop.Frames); thread == stop.Thread && known > 0 {
 		if levels > 0 && levels <= known {
 			return stop.Frames[:levels:levels], nil
-		} else if known < framesAtStop {
+		} else if known < FramesAtStop {
 			return stop.Frames, nil
 		}
 	}

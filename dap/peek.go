@@ -63,7 +63,7 @@ func (s *Session) userFrame(stack []protocol.StackFrame) int {
 		return stack[i].Id
 	}
 	for _, thread := range s.State().Threads {
-		other, _ := s.stackTrace(s.ctx, thread.Id, framesAtStop)
+		other, _ := s.stackTrace(s.ctx, thread.Id, FramesAtStop)
 		if i := slices.IndexFunc(other, hasSource); i >= 0 {
 			return other[i].Id
 		}

@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// framesAtStop fills a call stack panel; deeper frames are fetched when asked for.
-	framesAtStop = 50
+	// FramesAtStop fills a call stack panel; deeper frames are fetched when asked for.
+	FramesAtStop = 50
 	// netcoredbg may report a stop a moment before the runtime will show its stack.
 	notSynchronized = "0x80131302"
 	stackRetries    = 3
@@ -67,7 +67,7 @@ func (s *Session) judgeAll(event protocol.StoppedEventBody, top protocol.StackFr
 
 func (s *Session) stackAtStop(thread int) []protocol.StackFrame {
 	for attempt := 0; ; attempt++ {
-		stack, err := s.stackTrace(s.ctx, thread, framesAtStop)
+		stack, err := s.stackTrace(s.ctx, thread, FramesAtStop)
 		if err == nil || s.ctx.Err() != nil {
 			return stack
 		}

@@ -1,11 +1,186 @@
 package pfd
 
 import (
-	"fyne.io/fyne/v2"
+	"strings"
 
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
+
+	"flightdeck/dap"
+	"flightdeck/internal/cockpit"
 	"flightdeck/ui"
 )
 
-var _ fyne.CanvasObject
+const (
+	debugTitle = "Debug"
+	// valuesShare is the part of the panel's width that values get; stacks need less.
+	valuesShare   = 0.58
+	headingHeight = 28
+)
 
-func (v *view) newDebugTab() ui.Tab { return ui.Tab{Title: "Debug", Content: ui.Grow()} }
+// debugPage is one of the views that share a column of the Debug panel.
+type debugPage struct {
+	title   string
+	content fyne.CanvasObject
+	focus   fyne.Focusable
+}
+
+func (v *view) newDebugTab() ui.Tab {
+	v.addDebugCommands()
+	v.decorateDebugging()
+	variables := v.newVariablesPage()
+	values := v.newDebugColumn(variables, v.newWatchPage(), v.newConsolePage(), v.newTracePage(), v.newSnapshotsPage())
+	places := v.newDebugColumn(v.newStackPage(), v.newThreadsPage(), v.newBreakpointsPage())
+	v.revealDebugging()
+	return ui.Tab{
+		Title: debugTitle, Content: container.New(twoColumns{}, values.content, ui.NewFill(ui.Border), places.content),
+		Focus: func() { v.Focus(values.pages[values.shown].focus) },
+	}
+}
+
+// revealDebugging shows the output when a run starts, and the Debug panel when it
+// stops, except after a step, when the person may be watching another panel.
+func (v *view) revealDebugging() {
+	var last cockpit.DebugState
+	ui.Watch(v.Deck, &v.Cockpit.Debug.Topic, func(state cockpit.DebugState) {
+		switch {
+		case state.Stop != nil && state.Stop != last.Stop && state.Stop.Reason != dap.ReasonStep:
+			v.bottom.Select(debugTitle)
+		case state.Active() && state.Run != last.Run, state.Phase == dap.Terminated && last.Active() && v.bottom.Selected() == debugTitle:
+			v.bottom.Select("Output")
+		}
+		last = state
+	})
+}
+
+// debugColumn shows one of its pages, under their names.
+type debugColumn struct {
+	content  fyne.CanvasObject
+	pages    []debugPage
+	headings []*ui.Label
+	shown    int
+}
+
+func (v *view) newDebugColumn(pages ...debugPage) *debugColumn {
+	c := &debugColumn{pages: pages}
+	names, stack := ui.Row(0), container.NewStack()
+	for i, page := range pages {
+		open := func() {
+			v.bottom.Select(debugTitle)
+			c.show(i)
+			v.Focus(page.focus)
+		}
+		c.headings = append(c.headings, ui.NewHeading(page.title))
+		names.Add(ui.NewTappable(ui.Inset(ui.Gap/2, 0, c.headings[i]), open))
+		stack.Add(page.content)
+		v.Add(ui.Command{ID: "debug.show" + strings.ReplaceAll(page.title, " ", ""), Title: "Debug: Show " + page.title, Run: open})
+	}
+	c.show(0)
+	c.content = ui.Column(0, ui.Sized(0, headingHeight, container.NewHScroll(ui.Inset(ui.Gap/2, 0, names))), ui.Grow(stack))
+	return c
+}
+
+func (c *debugColumn) show(index int) {
+	c.shown = index
+	for i, page := range c.pages {
+		tone := ui.Muted
+		if i == index {
+			tone = ui.Cyan
+		}
+		c.headings[i].Set(c.headings[i].Text, tone)
+		ui.SetVisible(page.content, i == index)
+	}
+}
+
+// twoColumns lays out the values, a rule and the places.
+type twoColumns struct{}
+
+func (twoColumns) MinSize(objects []fyne.CanvasObject) fyne.Size { return objects[0].MinSize() }
+
+func (twoColumns) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	left := float32(int(size.Width * valuesShare))
+	ui.Place(objects[0], 0, 0, left, size.Height)
+	ui.Place(objects[1], left, 0, 1, size.Height)
+	ui.Place(objects[2], left+1, 0, size.Width-left-1, size.Height)
+}
+
+// rowList is a list of items that says what to do while it is empty.
+type rowList[T any] struct {
+	*ui.List
+	content fyne.CanvasObject
+	items   []T
+	hint    *ui.Label
+}
+
+func newRowList[T any](hint string, cells func(T) []ui.Cell) *rowList[T] {
+	l := &rowList[T]{hint: ui.NewLabel(hint, ui.Faint).Stretch()}
+	l.List = ui.NewList(func() int { return len(l.items) }, func(index int) []ui.Cell { return cells(l.items[index]) })
+	l.content = container.NewStack(l.List, ui.Column(0, ui.Sized(0, ui.RowHeight, ui.Inset(ui.Gap, 0, l.hint))))
+	return l
+}
+
+func (l *rowList[T]) set(items []T) {
+	l.items = items
+	ui.SetVisible(l.hint, len(items) == 0)
+	l.Refresh()
+}
+
+// selection is the selected item, if there is one.
+func (l *rowList[T]) selection() (item T, ok bool) {
+	if l.Selected() < 0 {
+		return item, false
+	}
+	return l.items[l.Selected()], true
+}
+
+func (l *rowList[T]) onActivate(act func(T)) { l.OnActivate = func(index int) { act(l.items[index]) } }
+
+// action is something to do with a row, from its menu or by a key.
+type action struct {
+	label string
+	key   fyne.KeyName
+	run   func()
+}
+
+// offer gives the list a menu and keys: the actions of the selected item, and then those of the list.
+func (l *rowList[T]) offer(v *view, ofItem func(T) []action, ofList ...action) {
+	actions := func(onItem bool) []action {
+		if item, ok := l.selection(); ok && onItem {
+			return append(ofItem(item), ofList...)
+		}
+		return ofList
+	}
+	l.OnMenu = func(index int, at fyne.Position) { v.showActions(actions(index >= 0), at) }
+	l.OnKey = func(key fyne.KeyName) bool {
+		for _, a := range actions(true) {
+			if a.key == key && key != "" {
+				a.run()
+				return true
+			}
+		}
+		return false
+	}
+}
+
+func (v *view) showActions(actions []action, at fyne.Position) {
+	menu := fyne.NewMenu("")
+	for _, a := range actions {
+		if a.label != "" {
+			menu.Items = append(menu.Items, fyne.NewMenuItem(a.label, a.run))
+		}
+	}
+	if len(menu.Items) > 0 {
+		widget.ShowPopUpMenuAtPosition(menu, v.Window.Canvas(), at)
+	}
+}
+
+func copyAction(label, text string) action {
+	return action{label: label, run: func() { fyne.CurrentApp().Clipboard().SetContent(text) }}
+}
+
+// withEntry puts a text box under a page's content.
+func withEntry(content fyne.CanvasObject, entry *ui.Entry) fyne.CanvasObject {
+	entry.TextStyle.Monospace = true
+	return ui.Column(0, ui.Grow(content), ui.Inset(ui.Gap/2, 2, entry))
+}

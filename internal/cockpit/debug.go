@@ -28,6 +28,7 @@ type Debug struct {
 
 	c        *Cockpit
 	settings Topic[DebugSettings]
+	launched Topic[*Launched] // what Restart repeats
 	// points counts the changes to what the sessions are to stop at or observe.
 	points Topic[int]
 

@@ -2,7 +2,6 @@ package cockpit
 
 import (
 	"context"
-	"slices"
 
 	"flightdeck/dap"
 )
@@ -73,10 +72,10 @@ func (s *DebugSession) Stack(ctx context.Context, thread, levels int) ([]dap.Fra
 	return s.drift.frames(frames), err
 }
 
-// SelectThread shows a thread's whole stack.
+// SelectThread shows a thread's stack.
 func (s *DebugSession) SelectThread(ctx context.Context, thread int) error {
 	stop := s.Get().Stop
-	frames, err := s.Stack(ctx, thread, 0)
+	frames, err := s.Stack(ctx, thread, dap.FramesAtStop)
 	if err == nil {
 		s.change(func(state DebugState) DebugState {
 			if state.Stop != stop {
@@ -89,12 +88,12 @@ func (s *DebugSession) SelectThread(ctx context.Context, thread int) error {
 }
 
 // SelectFrame makes a frame of the shown stack the one that values are read in.
-func (s *DebugSession) SelectFrame(id int) {
+func (s *DebugSession) SelectFrame(frame dap.Frame) {
 	s.change(func(state DebugState) DebugState {
-		if i := slices.IndexFunc(state.Frames, func(f dap.Frame) bool { return f.ID == id && !f.Label }); i >= 0 {
-			return state.selectFrame(state.Frames[i])
+		if state.Stop == nil || frame.Label {
+			return state
 		}
-		return state
+		return state.selectFrame(frame)
 	})
 }
 

@@ -147,3 +147,13 @@ func (t *variableTree) addChildren(ctx context.Context, rows []VariableRow, pare
 	addPage(dap.Page{Filter: "named"})
 	return rows
 }
+
+// Shorten cuts a value to so many characters, and ends it in "…" if that leaves any out.
+func Shorten(value string, characters int) string {
+	for at := range value {
+		if characters--; characters < 0 {
+			return value[:at] + "…"
+		}
+	}
+	return value
+}

@@ -1,0 +1,134 @@
+package netcoredbg
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"flightdeck/internal/store"
+)
+
+// Releases is where the official archives of the supported version are.
+const Releases = "https://github.com/Samsung/netcoredbg/releases/download/3.1.2-1054"
+
+// maxArchiveBytes is many times the size of a release.
+const maxArchiveBytes = 200 << 20
+
+// archives names the release for each platform that has one.
+var archives = map[string]string{
+	"linux/amd64":   "netcoredbg-linux-amd64.tar.gz",
+	"linux/arm64":   "netcoredbg-linux-arm64.tar.gz",
+	"darwin/amd64":  "netcoredbg-osx-amd64.tar.gz",
+	"windows/amd64": "netcoredbg-win64.zip",
+}
+
+// Install downloads this platform's archive from releases, and returns the
+// program. An installed copy is replaced only by a whole one.
+func Install(ctx context.Context, releases string, progress func(string)) (string, error) {
+	platform := runtime.GOOS + "/" + runtime.GOARCH
+	if archives[platform] == "" {
+		return "", fmt.Errorf("netcoredbg has no release for %s: build it from source and name it in %s", platform, PathVariable)
+	}
+	return install(ctx, releases+"/"+archives[platform], progress)
+}
+
+func install(ctx context.Context, url string, progress func(string)) (string, error) {
+	progress("Downloading " + url)
+	archive, err := download(ctx, url)
+	if err != nil {
+		return "", fmt.Errorf("download netcoredbg: %w; or install it yourself and name it in %s", err, PathVariable)
+	}
+	if err := store.MakeDir(store.DataDir()); err != nil {
+		return "", err
+	}
+	staging, err := os.MkdirTemp(store.DataDir(), Name+"-")
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = os.RemoveAll(staging) }()
+	unpack := unpackTar
+	if strings.HasSuffix(url, ".zip") {
+		unpack = unpackZip
+	}
+	if err := unpack(archive, staging); err != nil {
+		return "", fmt.Errorf("unpack %s: %w", url, err)
+	}
+	unpacked := filepath.Join(staging, Name)
+	if _, err := os.Stat(executable(unpacked, Name)); err != nil {
+		return "", fmt.Errorf("%s does not hold the program %s", url, Name)
+	}
+	if err := os.RemoveAll(installDir()); err != nil {
+		return "", err
+	}
+	return executable(installDir(), Name), os.Rename(unpacked, installDir())
+}
+
+func download(ctx context.Context, url string) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return nil, err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("%s answered %s", url, response.Status)
+	}
+	return io.ReadAll(io.LimitReader(response.Body, maxArchiveBytes))
+}
+
+func unpackTar(archive []byte, dir string) error {
+	plain, err := gzip.NewReader(bytes.NewReader(archive))
+	if err != nil {
+		return err
+	}
+	for entries := tar.NewReader(plain); ; {
+		header, err := entries.Next()
+		if errors.Is(err, io.EOF) {
+			_, err = io.Copy(io.Discard, plain) // the checksum comes last
+			return err
+		}
+		if err == nil && header.Typeflag == tar.TypeReg {
+			err = extract(dir, header.Name, header.FileInfo().Mode(), entries)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func unpackZip(archive []byte, dir string) error {
+	entries, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
+	if err != nil {
+		return err
+	}
+	return os.CopyFS(dir, entries)
+}
+
+func extract(dir, name string, mode fs.FileMode, content io.Reader) error {
+	if !filepath.IsLocal(name) {
+		return fmt.Errorf("the entry %s lies outside the archive", name)
+	}
+	path := filepath.Join(dir, name)
+	if err := store.MakeDir(filepath.Dir(path)); err != nil {
+		return err
+	}
+	data, err := io.ReadAll(io.LimitReader(content, maxArchiveBytes))
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, mode.Perm())
+}

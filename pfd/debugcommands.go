@@ -1,0 +1,155 @@
+package pfd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"flightdeck/dap"
+	"flightdeck/internal/cockpit"
+	"flightdeck/internal/dotnet"
+	"flightdeck/ui"
+)
+
+func (v *view) addDebugCommands() {
+	debug := v.Cockpit.Debug
+	command := func(id, title string, run func(), keys ...string) ui.Command {
+		return ui.Command{ID: "debug." + id, Title: "Debug: " + title, Keys: keys, Run: run}
+	}
+	every := func(cockpit.Breakpoint) bool { return true }
+	v.Add(
+		command("start", "Start or Continue", v.Do(v.startOrContinue), "F5"),
+		command("run", "Start Without Debugging", v.Do(v.launch(cockpit.DebugRequest{NoDebug: true})), "Ctrl+F5"),
+		command("stop", "Stop", v.Do(func(context.Context) error { debug.Current().Stop(); return nil }), "Shift+F5"),
+		command("restart", "Restart", v.Do(v.restart), "Ctrl+Shift+F5"),
+		command("attach", "Attach to Process…", v.pickProcess, "Ctrl+Alt+P"),
+		command("pause", "Pause", v.Do(func(ctx context.Context) error { return debug.Current().Pause(ctx, 0) }), "Ctrl+Shift+F6"),
+		command("stepOver", "Step Over", v.Do(v.step((*dap.Session).StepOver)), "F10"),
+		command("stepInto", "Step Into", v.Do(v.step(stepIntoFirst)), "F11"),
+		command("stepIntoTarget", "Step Into Call…", v.pickStepTarget, "Ctrl+F11"),
+		command("stepOut", "Step Out", v.Do(func(ctx context.Context) error { return v.move(ctx, (*dap.Session).StepOut) }), "Shift+F11"),
+		command("runToCursor", "Run to Cursor", v.atCursor(v.runTo), "Ctrl+F10"),
+		command("setNextStatement", "Set Next Statement", v.atCursor(v.jumpTo), "Ctrl+Shift+F10"),
+		command("showExecutionPoint", "Show Execution Point", func() { debug.Current().SelectFrame(dap.FirstWithSource(debug.Get().Frames)) }, "Alt+F10"),
+		command("toggleBreakpoint", "Toggle Breakpoint", v.atCursor(debug.Breakpoints.Toggle), "F9"),
+		command("editBreakpoint", "Condition, Hit Count, Log or Trace…", v.atCursor(v.pickLineAction), "Alt+F9"),
+		command("addFunctionBreakpoint", "Add Function Breakpoint…", v.askFunctionBreakpoint),
+		command("enableBreakpoints", "Enable All Breakpoints", func() { debug.Breakpoints.Enable(true, every) }),
+		command("disableBreakpoints", "Disable All Breakpoints", func() { debug.Breakpoints.Enable(false, every) }),
+		command("removeBreakpoints", "Remove All Breakpoints", func() { debug.Breakpoints.Remove(every) }),
+	)
+}
+
+func (v *view) launch(request cockpit.DebugRequest) func(context.Context) error {
+	return func(ctx context.Context) error {
+		_, err := v.Cockpit.Debug.Launch(ctx, request)
+		return err
+	}
+}
+
+func (v *view) startOrContinue(ctx context.Context) error {
+	if v.Cockpit.Debug.Get().Active() {
+		return v.move(ctx, (*dap.Session).Continue)
+	}
+	return v.launch(cockpit.DebugRequest{})(ctx)
+}
+
+func (v *view) restart(ctx context.Context) error {
+	if !v.Cockpit.Debug.Main().Get().Active() {
+		return v.launch(cockpit.DebugRequest{})(ctx)
+	}
+	_, err := v.Cockpit.Debug.Restart(ctx, true)
+	return err
+}
+
+type movement = func(*dap.Session, context.Context, int) error
+
+func stepIntoFirst(client *dap.Session, ctx context.Context, thread int) error {
+	return client.StepInto(ctx, thread, nil)
+}
+
+// step also starts the program, paused at its first line, when none runs.
+func (v *view) step(how movement) func(context.Context) error {
+	return func(ctx context.Context) error {
+		if v.Cockpit.Debug.Get().Active() {
+			return v.move(ctx, how)
+		}
+		return v.launch(cockpit.DebugRequest{StopAtEntry: true})(ctx)
+	}
+}
+
+// move passes over a key that comes while the program runs, as a held F10 does.
+func (v *view) move(ctx context.Context, how movement) error {
+	if err := v.Cockpit.Debug.Current().Move(ctx, 0, how); cockpit.Code(err) != dap.CodeWrongState {
+		return err
+	}
+	return nil
+}
+
+func (v *view) atCursor(act func(file string, line int)) func() {
+	return func() {
+		if cursor := v.Cockpit.Documents.Cursor.Get(); cursor.File != "" {
+			act(cursor.File, cursor.Line)
+		} else {
+			v.Cockpit.Alerts.Notify(errors.New("open a file and put the cursor on a line first"))
+		}
+	}
+}
+
+func (v *view) runTo(file string, line int) {
+	v.Cockpit.Go(func(ctx context.Context) error {
+		if !v.Cockpit.Debug.Get().Active() {
+			if err := v.launch(cockpit.DebugRequest{StopAtEntry: true})(ctx); err != nil {
+				return err
+			}
+			if _, err := v.Cockpit.Debug.Main().AwaitStop(ctx); err != nil {
+				return err
+			}
+		}
+		return v.Cockpit.Debug.Current().RunTo(ctx, file, line)
+	})
+}
+
+func (v *view) jumpTo(file string, line int) {
+	v.Cockpit.Go(func(ctx context.Context) error { return v.Cockpit.Debug.Current().Jump(ctx, file, line) })
+}
+
+func (v *view) pickStepTarget() {
+	session := v.Cockpit.Debug.Current()
+	v.Pick(ui.Picker{Placeholder: "Step into", Empty: "This line has no call left to step into", Search: func(ctx context.Context, query string) ([]ui.Item, error) {
+		client, state, err := session.Paused()
+		if err != nil || len(state.Frames) == 0 {
+			return nil, err
+		}
+		targets, err := client.StepTargets(ctx, state.Frames[0].ID)
+		var items []ui.Item
+		for _, target := range targets {
+			items = append(items, ui.Item{Label: target.Label, Run: v.Do(func(ctx context.Context) error { return session.StepInto(ctx, 0, &target.Id) })})
+		}
+		return ui.Filter(items, query), err
+	}})
+}
+
+func (v *view) pickProcess() {
+	v.Pick(ui.Picker{Placeholder: "Attach to a .NET process", Empty: "No such .NET process is running", Search: func(ctx context.Context, query string) ([]ui.Item, error) {
+		var items []ui.Item
+		for _, program := range dotnet.RunningPrograms(ctx) {
+			items = append(items, ui.Item{
+				Label: fmt.Sprintf("%s  %d", programName(program.Command), program.Pid), Detail: program.Command,
+				Run: v.Do(func(ctx context.Context) error { return v.Cockpit.Debug.Attach(ctx, program.Pid) }),
+			})
+		}
+		return ui.Filter(items, query), nil
+	}})
+}
+
+// programName is the assembly that a command line runs, or else its executable.
+func programName(command string) string {
+	if before, _, found := strings.Cut(command, ".dll"); found {
+		command = before[strings.LastIndexByte(before, ' ')+1:]
+	}
+	executable, _, _ := strings.Cut(command, " ")
+	return filepath.Base(executable)
+}

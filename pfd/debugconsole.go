@@ -1,0 +1,138 @@
+package pfd
+
+import (
+	"context"
+	"strings"
+	"unicode"
+
+	"fyne.io/fyne/v2"
+
+	"flightdeck/dap"
+	"flightdeck/internal/cockpit"
+	"flightdeck/ui"
+)
+
+// consoleRow is the question or the answer of an entry.
+type consoleRow struct {
+	cockpit.ConsoleEntry
+	answer bool
+}
+
+func (v *view) newConsolePage() debugPage {
+	console := v.Cockpit.Debug.Console
+	list := newRowList("Any C# expression, in the selected frame.", consoleCells)
+	list.Follow = true
+	view := func(row consoleRow) {
+		if row.Error != "" {
+			row.Result = dap.Variable{Name: row.Expression, Value: row.Error}
+		}
+		v.viewText(row.Result)
+	}
+	list.onActivate(func(row consoleRow) {
+		if row.answer {
+			view(row)
+		}
+	})
+	list.offer(v, func(row consoleRow) []action {
+		return []action{
+			{"View Full Text", fyne.KeySpace, func() { view(row) }}, copyAction("Copy Value", dap.Unquote(row.Result.Value)),
+			{"Add Watch", fyne.KeyInsert, func() { v.Cockpit.Debug.Inspector.Watch(row.Expression, "") }},
+		}
+	}, action{label: "Clear Console", run: func() { console.Set(nil) }})
+	ui.Watch(v.Deck, &console.Topic, func(entries []cockpit.ConsoleEntry) {
+		var rows []consoleRow
+		for _, entry := range entries {
+			rows = append(rows, consoleRow{entry, false}, consoleRow{entry, true})
+		}
+		list.set(rows)
+	})
+	entry := v.newConsoleEntry()
+	return debugPage{"Console", withEntry(list.content, entry), entry}
+}
+
+func consoleCells(row consoleRow) []ui.Cell {
+	prompt, text := ui.Cell{Tone: ui.Muted, Mono: true, Width: 8}, ui.Cell{Text: clip(row.Result.Value), Mono: true, Grow: true}
+	switch {
+	case !row.answer:
+		prompt.Text, text.Text, text.Tone = ">", clip(row.Expression), ui.Muted
+	case row.Error != "":
+		prompt.Text, text.Text, text.Tone = "!", clip(row.Error), ui.Amber
+	}
+	return []ui.Cell{prompt, text}
+}
+
+// newConsoleEntry makes the prompt: Up and Down go through the history, and Ctrl+Space completes.
+func (v *view) newConsoleEntry() *ui.Entry {
+	console, entry := v.Cockpit.Debug.Console, ui.NewEntry("Evaluate (Ctrl+Space completes)")
+	back, draft := 0, ""
+	entry.OnSubmitted = func(text string) {
+		back = 0
+		entry.SetText("")
+		v.Cockpit.Go(func(ctx context.Context) error { return console.Enter(ctx, text) })
+	}
+	entry.OnKey = func(key fyne.KeyName) bool {
+		step := map[fyne.KeyName]int{fyne.KeyUp: 1, fyne.KeyDown: -1}[key]
+		if step == 0 {
+			return false
+		}
+		if back == 0 {
+			draft = entry.Text
+		}
+		history := console.History.Get()
+		if back = min(max(back+step, 0), len(history)); back == 0 {
+			entry.Fill(draft)
+		} else {
+			entry.Fill(history[len(history)-back])
+		}
+		return true
+	}
+	v.Add(ui.Command{
+		ID: "debug.complete", Title: "Debug: Complete Expression", Keys: []string{"Ctrl+Space"}, Hidden: true,
+		When: func() bool { return v.Window.Canvas().Focused() == entry }, Run: func() { v.completeExpression(entry) },
+	})
+	return entry
+}
+
+func (v *view) completeExpression(entry *ui.Entry) {
+	typed := entry.Text
+	stem := strings.TrimRightFunc(typed, func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) })
+	ui.Load(v.Deck, &ui.Request{}, func(ctx context.Context) ([]dap.Completion, error) {
+		client, state, err := v.Cockpit.Debug.Current().Paused()
+		if err != nil {
+			return nil, err
+		}
+		return client.Completions(ctx, state.Frame.ID, typed)
+	}, func(completions []dap.Completion, err error) {
+		var items []ui.Item
+		for _, c := range completions {
+			items = append(items, ui.Item{Label: c.Label, Hint: string(c.Type), Run: func() { entry.Fill(stem + c.Label) }})
+		}
+		switch v.Cockpit.Alerts.Notify(err); {
+		case err != nil || entry.Text != typed:
+		case len(items) == 1:
+			items[0].Run()
+		default:
+			v.Pick(ui.Picker{Placeholder: stem, Query: typed[len(stem):], Items: items})
+		}
+	})
+}
+
+// newProgramInput makes the line on which the person types to the running program.
+func (v *view) newProgramInput() fyne.CanvasObject {
+	entry := ui.NewEntry("Input for the program (Enter sends the line)")
+	entry.TextStyle.Monospace = true
+	entry.OnSubmitted = func(text string) {
+		entry.SetText("")
+		v.Cockpit.Go(func(ctx context.Context) error { return v.Cockpit.Debug.Main().Input(ctx, text+"\n") })
+	}
+	box := ui.Inset(ui.Gap/2, 2, entry)
+	ui.Watch(v.Deck, &v.Cockpit.Debug.Main().Topic, func(state cockpit.DebugState) {
+		ui.SetVisible(box, !state.Attached && (state.Phase == dap.Running || state.Phase == dap.Stopped))
+		v.bottom.Pages.Refresh()
+	})
+	v.Add(ui.Command{ID: "debug.input", Title: "Debug: Type Program Input", Run: func() {
+		v.bottom.Select("Output")
+		v.Focus(entry)
+	}})
+	return box
+}

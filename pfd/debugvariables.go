@@ -1,0 +1,120 @@
+package pfd
+
+import (
+	"context"
+
+	"fyne.io/fyne/v2"
+
+	"flightdeck/dap"
+	"flightdeck/internal/cockpit"
+	"flightdeck/ui"
+)
+
+const (
+	variableIndent = 14
+	// nameShare is the part of a row's width that the name and its indent get.
+	nameShare = 0.4
+	// listedRunes is more of a value than fits in any row; measuring the rest would be wasted.
+	listedRunes = 300
+)
+
+func (v *view) newVariablesPage() debugPage {
+	list := v.newValueTree("Variables show here while the program is paused.", v.valueActions)
+	ui.Watch(v.Deck, &v.Cockpit.Debug.Inspector.Topic, func(seen cockpit.Inspection) { list.set(seen.Locals) })
+	return debugPage{"Variables", list.content, list.List}
+}
+
+func (v *view) newWatchPage() debugPage {
+	inspector := v.Cockpit.Debug.Inspector
+	list := v.newValueTree("Watches are evaluated at every stop.", func(row cockpit.VariableRow) []action {
+		if row.Depth > 0 {
+			return v.valueActions(row)
+		}
+		return append([]action{
+			{"Edit Watch…", fyne.KeyF2, func() { v.Ask("Watch", row.Name, func(text string) { inspector.Watch(text, row.Name) }) }},
+			{"Remove Watch", fyne.KeyDelete, func() { inspector.Watch("", row.Name) }},
+		}, v.valueActions(row)...)
+	})
+	ui.Watch(v.Deck, &inspector.Topic, func(seen cockpit.Inspection) { list.set(seen.Watches) })
+	entry := ui.NewEntry("Add a watch")
+	entry.OnSubmitted = func(text string) {
+		inspector.Watch(text, "")
+		entry.SetText("")
+	}
+	entry.OnKey = func(key fyne.KeyName) bool {
+		if key == fyne.KeyUp {
+			v.Focus(list.List)
+			list.Select(len(list.items) - 1)
+		}
+		return key == fyne.KeyUp
+	}
+	return debugPage{"Watch", withEntry(list.content, entry), entry}
+}
+
+func (v *view) newValueTree(hint string, actions func(cockpit.VariableRow) []action) *rowList[cockpit.VariableRow] {
+	inspector := v.Cockpit.Debug.Inspector
+	var list *rowList[cockpit.VariableRow]
+	list = newRowList(hint, func(row cockpit.VariableRow) []ui.Cell {
+		return variableCells(row, list.Size().Width, inspector.Get().Frame.ID != 0)
+	})
+	list.onActivate(func(row cockpit.VariableRow) {
+		if row.Reference != 0 || row.More {
+			inspector.Toggle(row)
+		} else if shown := fyne.MeasureText(clip(row.Value), ui.TextSize, fyne.TextStyle{Monospace: true}); shown.Width > list.Size().Width*(1-nameShare)-ui.Gap*4 {
+			v.viewText(row.Variable)
+		}
+	})
+	list.offer(v, actions)
+	return list
+}
+
+func variableCells(row cockpit.VariableRow, width float32, live bool) []ui.Cell {
+	name := ui.Cell{Text: row.Name, Tone: ui.CodeKeyword, Mono: true}
+	value := ui.Cell{Text: clip(row.Value), Mono: true, Grow: true}
+	indent, twisty, changed := float32(row.Depth*variableIndent+1), "", ""
+	name.Width = max(width*nameShare-indent-2*ui.Gap, 3*ui.Gap)
+	switch {
+	case row.Open:
+		twisty = "▾"
+	case row.Reference != 0:
+		twisty = "▸"
+	}
+	switch {
+	case !live || row.More:
+		name.Tone, value.Tone = ui.Muted, ui.Muted
+	case row.Failed:
+		value.Tone = ui.Amber
+	case row.Changed:
+		value.Tone, changed = ui.Magenta, "•"
+	}
+	return []ui.Cell{{Width: indent}, {Text: twisty, Tone: ui.Muted, Mono: true, Width: 8}, name, {Text: changed, Tone: ui.Magenta, Mono: true, Width: 8}, value}
+}
+
+func (v *view) valueActions(row cockpit.VariableRow) []action {
+	inspector := v.Cockpit.Debug.Inspector
+	var actions []action
+	if row.Open {
+		actions = append(actions, action{key: fyne.KeyLeft, run: func() { inspector.Toggle(row) }})
+	} else if row.Reference != 0 || row.More {
+		actions = append(actions, action{key: fyne.KeyRight, run: func() { inspector.Toggle(row) }})
+	}
+	if row.More {
+		return actions
+	}
+	actions = append(actions, action{"View Full Text", fyne.KeySpace, func() { v.viewText(row.Variable) }})
+	if row.Failed {
+		return actions
+	}
+	actions = append(actions, action{"Set Value…", fyne.KeyF2, func() {
+		v.Ask("New value of "+row.Name, row.Value, func(text string) {
+			v.Cockpit.Go(func(ctx context.Context) error { return inspector.Assign(ctx, row, text) })
+		})
+	}}, copyAction("Copy Value", dap.Unquote(row.Value)))
+	if row.Expression != "" {
+		actions = append(actions, copyAction("Copy Expression", row.Expression),
+			action{"Add Watch", fyne.KeyInsert, func() { inspector.Watch(row.Expression, "") }})
+	}
+	return actions
+}
+
+func clip(value string) string { return cockpit.Shorten(value, listedRunes) }
