@@ -2,6 +2,7 @@ package cockpit
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -131,6 +132,18 @@ func (d *Debug) SessionFor(service string) *DebugSession {
 	s.Output.SetLimits(limits.MaxOutputBytes, limits.MaxOutputEntry)
 	d.sessions = append(slices.Clip(d.sessions), s)
 	return s
+}
+
+// Cleanup ends every session, and any registered process that is left after that.
+func (d *Debug) Cleanup() error {
+	processes, err := d.Processes.List()
+	for _, s := range d.Sessions() {
+		s.Stop()
+	}
+	for _, process := range processes {
+		process.Kill()
+	}
+	return errors.Join(err, d.Processes.Save())
 }
 
 // publish passes on a session's state if it has the focus, or takes it.

@@ -7,11 +7,13 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"slices"
 
 	"flightdeck/dap"
 	"flightdeck/dap/coreclr"
 	"flightdeck/dap/netcoredbg"
 	"flightdeck/internal/dotnet"
+	"flightdeck/internal/store"
 )
 
 const debugTask = "debug"
@@ -46,6 +48,16 @@ func (d *Debug) chooseAdapter(path string) (adapter dotnetAdapter, err error) {
 	}
 	adapter.path, err = netcoredbg.Find(name, path)
 	return adapter, err
+}
+
+// KnowsAdapter reports whether path is an adapter that the person has named or installed.
+func (d *Debug) KnowsAdapter(path string) bool {
+	known := []string{d.Limits().NetcoredbgPath, os.Getenv(netcoredbg.PathVariable)}
+	for _, name := range []string{AdapterNetcoredbg, AdapterDncdbg} {
+		found, _ := netcoredbg.Find(name, "")
+		known = append(known, found)
+	}
+	return slices.ContainsFunc(known, func(k string) bool { return k != "" && store.Resolve(d.c.Abs(k)) == store.Resolve(d.c.Abs(path)) })
 }
 
 func (a dotnetAdapter) warning(app dotnet.Application) string {

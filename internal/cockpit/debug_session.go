@@ -11,6 +11,9 @@ import (
 	"flightdeck/dap"
 )
 
+// CategoryRun is what Flightdeck says about a run in its output, as against what the program and adapter say.
+const CategoryRun = "run"
+
 // Debuggee is a program to debug, and the adapter to do it with.
 type Debuggee struct {
 	Title     string
@@ -178,7 +181,7 @@ func (s *DebugSession) supervise(life context.Context, run *debugRun, debuggee D
 	last, err := run.client.Wait(life, func(state dap.State) bool { return !state.Active() })
 	if err == nil {
 		if last.ExitCode != nil {
-			s.Output.Append(CategoryConsole, fmt.Sprintf("%s exited with code %d.\n", debuggee.Title, *last.ExitCode))
+			s.Output.Append(CategoryRun, fmt.Sprintf("%s exited with code %d.\n", debuggee.Title, *last.ExitCode))
 		}
 		s.d.c.Alerts.Report(s.alertKey(), last.Failure)
 		s.change(func(state DebugState) DebugState { return state.follow(last, nil) })

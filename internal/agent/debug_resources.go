@@ -1,0 +1,92 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"flightdeck/dap"
+	"flightdeck/internal/cockpit"
+)
+
+// notifyEvery keeps a program that prints or loads without pause from flooding subscribers.
+const notifyEvery = 100 * time.Millisecond
+
+const (
+	stateURI       = "debug://state"
+	breakpointsURI = "debug://breakpoints"
+	outputURI      = "debug://output"
+	threadsURI     = "debug://threads"
+)
+
+func (s *Server) addDebugResources() {
+	debug := s.c.Debug
+	s.addResource(stateURI, "state", "The debugger's state, as get_debug_state gives it.", func(ctx context.Context) any {
+		return s.stateData(ctx, debug.Current(), debug.Get())
+	})
+	s.addResource(breakpointsURI, "breakpoints", "The breakpoints by file, as list_breakpoints gives them.", func(context.Context) any {
+		byFile, _, _ := s.breakpointData("")
+		return byFile
+	})
+	s.addResource(threadsURI, "threads", "The threads of the debugged program.", func(ctx context.Context) any {
+		var threads []dap.Thread
+		if client, err := debug.Current().Client(); err == nil {
+			threads, _ = client.Threads(ctx) // a program that has just ended has none
+		}
+		return mapped(threads, threadData)
+	})
+	output := &mcp.Resource{URI: outputURI, Name: "output", MIMEType: "text/plain", Description: "The last 100 KB that the debugged program has printed."}
+	s.mcp.AddResource(output, func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+		lines := debug.Current().Output.Lines(programCategories...)
+		first, _ := page(lines, 0)
+		text := joinLines(lines[first:])
+		if first > 0 {
+			text = fmt.Sprintf("[%d earlier lines are cut; get_output pages through them]\n%s", first, text)
+		}
+		return resourceText(output, text), nil
+	})
+
+	notify(s, stateURI, &debug.Topic, nil)
+	notify(s, threadsURI, &debug.Topic, func(state cockpit.DebugState) string { return fmt.Sprint(state.Active(), state.Threads) })
+	notify(s, breakpointsURI, &debug.Breakpoints.Topic, nil)
+	notify(s, breakpointsURI, &debug.Bindings, nil)
+	notify(s, outputURI, &s.c.Output.Revision, nil)
+}
+
+func (s *Server) addResource(uri, name, description string, read func(context.Context) any) {
+	resource := &mcp.Resource{URI: uri, Name: name, MIMEType: "application/json", Description: description}
+	s.mcp.AddResource(resource, func(ctx context.Context, _ *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+		text, err := json.Marshal(read(ctx))
+		return resourceText(resource, string(text)), err
+	})
+}
+
+func resourceText(resource *mcp.Resource, text string) *mcp.ReadResourceResult {
+	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: resource.URI, MIMEType: resource.MIMEType, Text: text}}}
+}
+
+// notify tells a resource's subscribers of each change to a topic or, with part, to that part of it.
+func notify[T any](s *Server, uri string, topic *cockpit.Topic[T], part func(T) string) {
+	before, changed := topic.Next()
+	s.c.Go(func(ctx context.Context) error {
+		for {
+			select {
+			case <-changed:
+			case <-ctx.Done():
+				return nil
+			}
+			var now T
+			if now, changed = topic.Next(); part == nil || part(now) != part(before) {
+				_ = s.mcp.ResourceUpdated(ctx, &mcp.ResourceUpdatedNotificationParams{URI: uri})
+			}
+			before = now
+			select {
+			case <-time.After(notifyEvery):
+			case <-ctx.Done():
+			}
+		}
+	})
+}

@@ -1,0 +1,184 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"flightdeck/dap"
+	"flightdeck/internal/cockpit"
+)
+
+// These keep one result to a few thousand tokens, and the largest that can be asked for to a context's worth.
+const (
+	variablesPerPage, mostVariables = 100, 1000
+	listedLength, evaluatedLength   = 500, 4000
+	mostSamples, deepestSummary     = 100, 5
+)
+
+func (s *Server) addValueTools() {
+	add(s, tool[variablesArguments]{
+		name: "get_variables", access: reads, run: inSession(s, s.getVariables),
+		description: "The variables of a scope, or the members or items of a value, 100 at a time. " +
+			"One whose variablesReference is not 0 can be opened in turn. References hold until the program resumes.",
+	})
+	add(s, tool[evaluateArguments]{
+		name: "evaluate_expression", access: changes, run: inSession(s, s.evaluateExpression),
+		description: "Evaluates any C# expression in a frame of the paused program: LINQ, lambdas, private members, calls. " +
+			"It runs in the program, so side effects are real. It is given up after 5 seconds.",
+	})
+	add(s, tool[evaluateArguments]{
+		name: "quick_evaluate", access: changes, idempotent: true, run: inSession(s, s.quickEvaluate),
+		description: "Evaluates an expression in the running program: pauses it for a moment, and resumes it. Best for static state. " +
+			"In a paused program it is evaluate_expression.",
+	})
+	add(s, tool[setVariableArguments]{
+		name: "set_variable", access: changes, run: inSession(s, s.setVariable),
+		description: "Gives a variable or member a new value in the paused program, to try a fix without rebuilding.",
+	})
+	add(s, tool[collectionArguments]{
+		name: "analyze_collection", access: reads, run: inSession(s, s.analyzeCollection),
+		description: "A collection in one call: its count, nulls, duplicates, first and last items, and for numbers the minimum, maximum, sum and average.",
+	})
+	add(s, tool[summaryArguments]{
+		name: "summarize_object", access: reads, run: inSession(s, s.summarizeObject),
+		description: "An object and the objects in it, as a flat list of paths and values. A reference back to an enclosing object shows as <circular ref>.",
+	})
+}
+
+type referenceArguments struct {
+	addressed
+	VariablesReference int `json:"variables_reference" jsonschema:"from get_scopes, get_variables or evaluate_expression at this stop"`
+}
+
+type variablesArguments struct {
+	referenceArguments
+	Filter string `json:"filter,omitempty" jsonschema:"indexed for items only, or named for members only"`
+	Start  *int   `json:"start,omitempty" jsonschema:"the first to give, from 0"`
+	Count  *int   `json:"count,omitempty" jsonschema:"100 by default, and at most 1000"`
+}
+
+type evaluateArguments struct {
+	frameArguments
+	Expression string `json:"expression"`
+}
+
+type setVariableArguments struct {
+	referenceArguments
+	Name  string `json:"name" jsonschema:"as get_variables lists it under variables_reference"`
+	Value string `json:"value" jsonschema:"a C# expression; a string needs its quotes"`
+}
+
+type collectionArguments struct {
+	referenceArguments
+	SampleSize *int `json:"sample_size,omitempty" jsonschema:"how many items to show from each end; 5 by default"`
+}
+
+type summaryArguments struct {
+	referenceArguments
+	MaxDepth      *int `json:"max_depth,omitempty" jsonschema:"levels to open below the object's own members; 2 by default, and at most 5"`
+	MaxProperties *int `json:"max_properties,omitempty" jsonschema:"50 by default"`
+}
+
+func variableData(v dap.Variable) object {
+	data := object{"name": v.Name, "value": cockpit.Shorten(v.Value, listedLength), "type": v.Type, "variablesReference": v.Reference}
+	if v.Indexed > 0 {
+		data["indexedVariables"] = v.Indexed
+	}
+	if data["value"] != v.Value {
+		data["truncated"] = true
+	}
+	return data
+}
+
+func (s *Server) getVariables(ctx context.Context, call debugCall, in variablesArguments) (reply, error) {
+	client, _, stateErr := call.Paused()
+	start, startErr := bounded("start", in.Start, 0, 0, 1<<30)
+	count, countErr := bounded("count", in.Count, variablesPerPage, 0, mostVariables)
+	if err := cmp.Or(stateErr, startErr, countErr); err != nil {
+		return reply{}, err
+	} else if !slices.Contains([]string{"", "indexed", "named"}, in.Filter) {
+		return reply{}, cockpit.Fail("invalid_arguments", "filter is %q: give indexed or named, or leave it out", in.Filter)
+	}
+	count = cmp.Or(count, mostVariables)
+	variables, err := client.Variables(ctx, in.VariablesReference, dap.Page{Filter: in.Filter, Start: start, Count: count + 1})
+	answer := reply{data: mapped(variables[:min(count, len(variables))], variableData), extra: object{"truncated": len(variables) > count}}
+	if len(variables) > count {
+		answer.extra["next_start"], answer.message = start+count, fmt.Sprintf("This is one page of %d: for more, call again with start=%d.", count, start+count)
+		if parent, _ := client.Parent(in.VariablesReference); parent.Indexed > 0 {
+			answer.extra["total"], answer.message = parent.Indexed, fmt.Sprintf("%s There are %d items in all.", answer.message, parent.Indexed)
+		}
+	} else if slices.ContainsFunc(variables, func(v dap.Variable) bool { return len(v.Value) > listedLength }) {
+		answer.message = "Long values are cut: evaluate_expression gives more of one."
+	}
+	return answer, err
+}
+
+func evaluated(value dap.Variable, err error) (reply, error) {
+	result := cockpit.Shorten(value.Value, evaluatedLength)
+	data := object{"result": result, "type": value.Type, "variablesReference": value.Reference}
+	if result == value.Value {
+		return reply{data: data}, err
+	}
+	data["truncated"] = true
+	return reply{message: fmt.Sprintf("The value is cut at %d characters: evaluate a part of it, as with Substring, for the rest.", evaluatedLength), data: data}, err
+}
+
+func (s *Server) evaluateExpression(ctx context.Context, call debugCall, in evaluateArguments) (reply, error) {
+	return evaluated(call.Evaluate(ctx, in.FrameID, in.Expression, dap.ForConsole))
+}
+
+func (s *Server) quickEvaluate(ctx context.Context, call debugCall, in evaluateArguments) (reply, error) {
+	return evaluated(call.Peek(ctx, in.FrameID, in.Expression))
+}
+
+func (s *Server) setVariable(ctx context.Context, call debugCall, in setVariableArguments) (reply, error) {
+	value, err := call.SetVariable(ctx, in.VariablesReference, in.Name, in.Value)
+	return reply{data: variableData(value)}, err
+}
+
+func (s *Server) analyzeCollection(ctx context.Context, call debugCall, in collectionArguments) (reply, error) {
+	client, _, stateErr := call.Paused()
+	samples, err := bounded("sample_size", in.SampleSize, 5, 1, mostSamples)
+	if err := cmp.Or(err, stateErr); err != nil {
+		return reply{}, err
+	}
+	c, err := client.Analyse(ctx, in.VariablesReference, samples)
+	data := object{
+		"count": c.Count, "element_type": "unknown", "null_count": c.Nulls, "duplicate_count": c.Duplicates,
+		"first_items": mapped(c.First, variableData), "last_items": mapped(c.Last, variableData),
+		"analyzed": c.Analysed, "truncated": c.Analysed < c.Count,
+	}
+	if len(c.First) > 0 && c.First[0].Type != "" {
+		data["element_type"] = c.First[0].Type
+	}
+	if c.Numbers > 0 {
+		data["min"], data["max"], data["sum"], data["average"] = c.Min, c.Max, c.Sum, c.Sum/float64(c.Numbers)
+	}
+	if c.Analysed < c.Count {
+		return reply{data: data, message: fmt.Sprintf("The figures cover only the first %d of %d items: evaluate Sum, Min or Count for the whole.", c.Analysed, c.Count)}, err
+	}
+	return reply{data: data}, err
+}
+
+func (s *Server) summarizeObject(ctx context.Context, call debugCall, in summaryArguments) (reply, error) {
+	client, _, stateErr := call.Paused()
+	depth, depthErr := bounded("max_depth", in.MaxDepth, 2, 0, deepestSummary)
+	limit, limitErr := bounded("max_properties", in.MaxProperties, 50, 1, mostVariables)
+	if err := cmp.Or(errors.Join(depthErr, limitErr), stateErr); err != nil {
+		return reply{}, err
+	}
+	properties, cut, err := client.Summarize(ctx, in.VariablesReference, depth, limit)
+	answer := reply{data: object{"total_properties": len(properties), "truncated": cut, "depth_reached": depth, "properties": mapped(properties, func(p dap.Property) object {
+		if p.Circular {
+			p.Value = "<circular ref>"
+		}
+		return object{"path": p.Path, "value": cockpit.Shorten(p.Value, listedLength), "type": p.Type}
+	})}}
+	if cut {
+		answer.message = fmt.Sprintf("The summary is cut at %d properties, the deepest first: raise max_properties, or summarize a member.", limit)
+	}
+	return answer, err
+}
