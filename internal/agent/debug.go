@@ -134,11 +134,3 @@ func bounded(name string, given *int, byDefault, least, most int) (int, error) {
 	}
 	return min(*given, most), nil
 }
-
-// optionalPath checks a path argument that may be left out.
-func (s *Server) optionalPath(path string) (string, error) {
-	if path == "" {
-		return "", nil
-	}
-	return s.c.Agents.Path(path)
-}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 	"time"
 
 	"flightdeck/dap"
@@ -132,7 +131,13 @@ func (s *Server) launching(call debugCall, launch func() (cockpit.Launched, erro
 	if call.named {
 		return reply{}, cockpit.Fail("invalid_arguments", "a service is started by start_service: leave service out here")
 	}
-	defer s.streamBuild(call.call)()
+	defer s.c.Launch.Build.Printed.Subscribe(func(text string) {
+		for line := range strings.Lines(text) {
+			if line = strings.TrimSpace(line); line != "" {
+				call.progress(line)
+			}
+		}
+	})()
 	launched, err := launch()
 	if cockpit.Code(err) == "build_failed" {
 		return reply{next: []string{"get_build_diagnostics", "get_diagnostics", "apply_edit", "debug_launch"}}, err
@@ -152,22 +157,6 @@ func (s *Server) launching(call debugCall, launch func() (cockpit.Launched, erro
 		data["warning"], message = warning, message+" "+warning
 	}
 	return reply{message: message, data: data}, nil
-}
-
-func (s *Server) streamBuild(call *call) (stop func()) {
-	var mu sync.Mutex
-	output := s.c.Output
-	next, _ := output.Len()
-	return output.Revision.Subscribe(func(int) {
-		mu.Lock()
-		defer mu.Unlock()
-		kept, _ := output.Len()
-		for next = min(next, kept); next < kept && !output.Line(next).Open; next++ {
-			if line := output.Line(next); line.Category == cockpit.CategoryBuild && strings.TrimSpace(line.Text) != "" {
-				call.progress(strings.TrimSpace(line.Text))
-			}
-		}
-	})
 }
 
 type attachArguments struct {

@@ -46,6 +46,11 @@ type Launched struct {
 // Launch is F5: it saves, builds, and starts the program under the debugger, in
 // place of any that runs. It returns once the program runs.
 func (d *Debug) Launch(ctx context.Context, request DebugRequest) (Launched, error) {
+	if request.Profile != "" && request.Target == "" && d.Main().Get().Active() { // a slip in the name must not end that run
+		if _, err := d.c.Launch.Current().Find(request.Profile); err != nil {
+			return Launched{}, err
+		}
+	}
 	return d.launch(ctx, request, func(ctx context.Context) (*profiles.Plan, error) {
 		if request.Program != nil {
 			return d.prepareProgram(ctx, *request.Program)
@@ -99,7 +104,7 @@ func (d *Debug) prepareProgram(ctx context.Context, program BuiltProgram) (*prof
 		if err := d.c.Documents.SaveAll(); err != nil {
 			return nil, err
 		}
-		if err := d.c.Launch.Build.Project(ctx, program.Project, cmp.Or(program.Configuration, "Debug")); err != nil {
+		if err := d.c.Launch.Build.Project(ctx, program.Project, program.Configuration); err != nil {
 			return nil, err
 		}
 	}

@@ -1,0 +1,58 @@
+// Package daptest gives tests of debugging a small real program, and a stand-in for netcoredbg.
+package daptest
+
+import (
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"flightdeck/internal/proc"
+	"flightdeck/internal/rig"
+	"flightdeck/internal/store"
+)
+
+//go:embed sample
+var files embed.FS
+
+// Sample is the built sample program. All tests share it, so none may change its files.
+type Sample struct {
+	Dir, Source, Assembly string
+	t                     testing.TB
+}
+
+// BuildSample builds the sample, unless this SDK has built this source before.
+func BuildSample(t testing.TB) Sample {
+	t.Helper()
+	sdk := rig.SDK(t)
+	source, _ := fs.Sub(files, "sample")
+	program, _ := fs.ReadFile(source, "Program.cs")
+	dir := filepath.Join(store.Resolve(store.CacheDir()), "tests", fmt.Sprintf("sample-%s-%.6x", sdk.Version, sha256.Sum256(program)))
+	s := Sample{dir, filepath.Join(dir, "Program.cs"), filepath.Join(dir, "out", "Sample.dll"), t}
+	rig.Must(t, store.MakeDir(filepath.Dir(dir)))
+	unlock, err := store.Lock(t.Context(), dir)
+	rig.Must(t, err)
+	defer unlock()
+	if _, err := os.Stat(s.Assembly); err == nil {
+		return s
+	}
+	rig.Must(t, os.RemoveAll(dir))
+	rig.Must(t, os.CopyFS(dir, source))
+	var output strings.Builder
+	build := sdk.Command("build", dir, "--disable-build-servers", "-p:OutDir="+filepath.Dir(s.Assembly)+"/")
+	build.Stdout, build.Stderr = &output, &output
+	if err := proc.Run(t.Context(), build); err != nil {
+		t.Fatalf("build the sample: %v\n%s", err, &output)
+	}
+	return s
+}
+
+// Line is the line that ends with a marker comment.
+func (s Sample) Line(marker string) int {
+	s.t.Helper()
+	return rig.LineOf(s.t, s.Source, "// "+marker+"\n")
+}

@@ -1,0 +1,44 @@
+package dap_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"flightdeck/dap"
+	"flightdeck/internal/proc"
+	"flightdeck/internal/rig"
+	"flightdeck/internal/store"
+)
+
+func TestTheReaperEndsOrphansAndNothingElse(t *testing.T) {
+	sleeper := func() proc.Identity {
+		process, err := proc.Start(exec.Command("sleep", "600"))
+		rig.Must(t, err)
+		t.Cleanup(process.Kill)
+		id, _ := proc.Identify(process.Pid())
+		return id
+	}
+	orphan, reused, owned, own, living := sleeper(), sleeper(), sleeper(), sleeper(), sleeper()
+	gone := proc.Identity{Pid: os.Getpid(), Started: 1}
+	file := store.Record[[]dap.Process]{Path: filepath.Join(t.TempDir(), "processes.json"), Version: 1}
+	rig.Must(t, file.Save([]dap.Process{
+		{Identity: orphan, Owner: gone},
+		{Identity: proc.Identity{Pid: reused.Pid, Started: reused.Started - 1}, Owner: gone},
+		{Identity: owned, Owner: living},
+	}))
+	registry := dap.NewRegistry(file.Path)
+	registry.Add(own.Pid, "debuggee", "sleep", "1")
+	rig.Must(t, registry.Reap())
+
+	rig.Eventually(t, "the orphan to end", func() bool { return !orphan.Alive() })
+	if !reused.Alive() || !owned.Alive() || !own.Alive() {
+		t.Errorf("alive: with a reused id %v, another Flightdeck's %v, our own %v", reused.Alive(), owned.Alive(), own.Alive())
+	}
+	rig.Must(t, registry.Save())
+	listed, err := registry.List()
+	if rig.Must(t, err); len(listed) != 1 || listed[0].Identity != own {
+		t.Errorf("listed %+v", listed)
+	}
+}
