@@ -49,7 +49,8 @@ func (v *view) newBreakpointsPage() debugPage {
 	ui.Watch(v.Deck, &debug.Breakpoints.Topic, func([]cockpit.Breakpoint) { fill() })
 	ui.Watch(v.Deck, &debug.Breakpoints.Exceptions, func([]dap.ExceptionFilter) { fill() })
 	ui.Watch(v.Deck, &debug.Bindings, func(map[string]dap.Binding) { list.Refresh() })
-	ui.Watch(v.Deck, &debug.Hits, func(map[string]int) { list.Refresh() })
+	ui.Watch(v.Deck, v.paced(&debug.Trace.Revision, outputRedraw), func(int) { list.Refresh() })
+	ui.Watch(v.Deck, &debug.Topic, func(cockpit.DebugState) { list.Refresh() })
 	return debugPage{"Breakpoints", list.content, list.List}
 }
 

@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"flightdeck/dap"
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/dotnet"
+	"flightdeck/internal/proc"
 	"flightdeck/ui"
 )
 
@@ -24,7 +27,7 @@ func (v *view) addDebugCommands() {
 		command("run", "Start Without Debugging", v.Do(v.launch(cockpit.DebugRequest{NoDebug: true})), "Ctrl+F5"),
 		command("stop", "Stop", v.Do(func(context.Context) error { debug.Current().Stop(); return nil }), "Shift+F5"),
 		command("restart", "Restart", v.Do(v.restart), "Ctrl+Shift+F5"),
-		command("attach", "Attach to Process…", v.pickProcess, "Ctrl+Alt+P"),
+		command("attach", "Attach to Process…", v.pickProcess, "Ctrl+Alt+A"),
 		command("pause", "Pause", v.Do(func(ctx context.Context) error { return debug.Current().Pause(ctx, 0) }), "Ctrl+Shift+F6"),
 		command("stepOver", "Step Over", v.Do(v.step((*dap.Session).StepOver)), "F10"),
 		command("stepInto", "Step Into", v.Do(v.step(stepIntoFirst)), "F11"),
@@ -135,7 +138,11 @@ func (v *view) pickStepTarget() {
 func (v *view) pickProcess() {
 	v.Pick(ui.Picker{Placeholder: "Attach to a .NET process", Empty: "No such .NET process is running", Search: func(ctx context.Context, query string) ([]ui.Item, error) {
 		var items []ui.Item
+		ours := proc.Descendants(os.Getpid()) // the Roslyn server and the debugger are .NET programs too
 		for _, program := range dotnet.RunningPrograms(ctx) {
+			if slices.ContainsFunc(ours, func(id proc.Identity) bool { return id.Pid == program.Pid }) {
+				continue
+			}
 			items = append(items, ui.Item{
 				Label: fmt.Sprintf("%s  %d", programName(program.Command), program.Pid), Detail: program.Command,
 				Run: v.Do(func(ctx context.Context) error { return v.Cockpit.Debug.Attach(ctx, program.Pid) }),

@@ -131,7 +131,7 @@ func (v *view) newProgramInput() fyne.CanvasObject {
 		v.bottom.Pages.Refresh()
 	})
 	v.Add(ui.Command{ID: "debug.input", Title: "Debug: Type Program Input", Run: func() {
-		v.bottom.Select("Output")
+		v.bottom.Select(outputTitle)
 		v.Focus(entry)
 	}})
 	return box

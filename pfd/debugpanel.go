@@ -48,7 +48,7 @@ func (v *view) revealDebugging() {
 		case state.Stop != nil && state.Stop != last.Stop && state.Stop.Reason != dap.ReasonStep:
 			v.bottom.Select(debugTitle)
 		case state.Active() && state.Run != last.Run, state.Phase == dap.Terminated && last.Active() && v.bottom.Selected() == debugTitle:
-			v.bottom.Select("Output")
+			v.bottom.Select(outputTitle)
 		}
 		last = state
 	})

@@ -31,7 +31,7 @@ func (v *view) newTracePage() debugPage {
 		value := dap.Variable{Name: entry.Tracepoint.Trace + " at " + entry.Time.Format("15:04:05.000"), Value: entry.Value}
 		return []action{{"View Full Text", fyne.KeySpace, func() { v.viewText(value) }}, copyAction("Copy Value", dap.Unquote(entry.Value))}
 	}, action{"Clear Trace Log", fyne.KeyDelete, func() { log.Clear() }})
-	ui.Watch(v.Deck, &log.Revision, func(int) {
+	ui.Watch(v.Deck, v.paced(&log.Revision, outputRedraw), func(int) {
 		entries, _ := log.Entries()
 		list.set(entries)
 	})

@@ -44,7 +44,7 @@ func (v *view) newOutputTab() ui.Tab {
 		}
 	}
 	_, empty := ui.Notice("Builds and programs print here")
-	page := container.NewStack(empty, ui.Inset(0, 4, list))
+	page := ui.Column(0, ui.Grow(container.NewStack(empty, ui.Inset(0, 4, list))), v.newProgramInput())
 	redraw := func() {
 		if v.bottom.Selected() == outputTitle {
 			length, _ = output.Len()

@@ -89,14 +89,14 @@ func (b *Breakpoints) check(point *Breakpoint) error {
 	if _, err := dap.ParseHitCondition(point.HitCondition); err != nil || point.Function != "" {
 		return err
 	} else if point.File == "" {
-		return Fail("invalid_argument", "a breakpoint needs a file and a line, or the name of a function")
+		return Fail("invalid_arguments", "a breakpoint needs a file and a line, or the name of a function")
 	}
 	document, err := b.d.c.Documents.Read(point.File)
 	if err != nil {
 		return err
 	}
 	if lines := document.Text.Lines(); point.Line < 1 || point.Line > lines {
-		return Fail("invalid_argument", "%s has no line %d: choose one from 1 to %d", b.d.c.Rel(document.File), point.Line, lines)
+		return Fail("invalid_arguments", "%s has no line %d: choose one from 1 to %d", b.d.c.Rel(document.File), point.Line, lines)
 	}
 	point.File, point.Code = document.File, codeAt(document.Text, point.Line)
 	return nil

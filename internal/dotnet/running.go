@@ -23,14 +23,13 @@ type RunningProgram struct {
 // Every runtime announces itself to diagnostic tools by a socket or pipe of this name.
 var diagnosticPort = regexp.MustCompile(`^dotnet-diagnostic-(\d+)(?:-(\d+)-socket)?$`)
 
-// RunningPrograms lists the .NET processes that Flightdeck did not start, newest first.
+// RunningPrograms lists the .NET processes, newest first.
 func RunningPrograms(ctx context.Context) []RunningProgram {
 	dir := os.TempDir()
 	if runtime.GOOS == "windows" {
 		dir = `\\.\pipe\`
 	}
 	ports, _ := os.ReadDir(dir)
-	ours := proc.Descendants(os.Getpid())
 	var found []proc.Identity
 	for _, port := range ports {
 		match := diagnosticPort.FindStringSubmatch(port.Name())
@@ -41,7 +40,7 @@ func RunningPrograms(ctx context.Context) []RunningProgram {
 		id, alive := proc.Identify(pid)
 		// A killed runtime leaves its socket behind. On Linux the name also holds its start time.
 		stale := runtime.GOOS == "linux" && match[2] != strconv.FormatUint(id.Started, 10)
-		if alive && !stale && !slices.Contains(ours, id) && !slices.Contains(found, id) {
+		if alive && !stale && !slices.Contains(found, id) {
 			found = append(found, id)
 		}
 	}
