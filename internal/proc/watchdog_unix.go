@@ -13,6 +13,7 @@ import (
 // watchdogScript keeps the list of trees that it is told about, and ends them
 // when its input closes, which the kernel does however Flightdeck dies. It asks
 // first, so that a debug adapter can detach from a process that it only joined.
+// On Linux it also finds descendants that have left their tree's process group.
 const watchdogScript = `trap '' INT TERM HUP
 all=' '
 while read -r verb id; do
@@ -22,6 +23,10 @@ while read -r verb id; do
   esac
 done
 [ "$all" = ' ' ] && exit
+descend() {
+  for child in $(cat /proc/"$1"/task/*/children); do all="$all $child"; descend "$child"; done
+}
+for id in $all; do descend "${id#-}"; done
 for id in $all; do kill -TERM "$id"; kill -CONT "$id"; done
 for try in 1 2 3 4 5 6 7 8 9 10; do
   left=

@@ -1,0 +1,114 @@
+package link
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"flightdeck/internal/agent/agenttest"
+	"flightdeck/internal/cockpit"
+	"flightdeck/internal/rig"
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+func configFor(dir string, gui bool) Config {
+	return Config{Cockpit: cockpit.Options{Path: dir, GUI: gui}, Log: slog.New(slog.DiscardHandler)}
+}
+
+func startRelay(t *testing.T, dir string) net.Conn {
+	ours, theirs := net.Pipe()
+	var running sync.WaitGroup
+	running.Go(func() {
+		if err := Relay(context.Background(), configFor(dir, false), theirs, theirs); err != nil {
+			t.Error(err)
+		}
+		_ = theirs.Close()
+	})
+	t.Cleanup(func() {
+		_ = ours.Close()
+		running.Wait()
+	})
+	return ours
+}
+
+func startAgent(t *testing.T, dir string) *agenttest.Client {
+	conn := startRelay(t, dir)
+	return agenttest.Connect(t, &mcp.IOTransport{Reader: conn, Writer: conn})
+}
+
+func TestOneCockpitThroughWindowsComingAndGoing(t *testing.T) {
+	dir := rig.Dir(t, map[string]string{"a.cs": "one\r\ntwo\r\n"})
+	first, second := startAgent(t, dir), startAgent(t, dir)
+	rig.Must(t, second.Subscribe(t.Context(), &mcp.SubscribeParams{URI: "debug://breakpoints"}))
+	first.Call("apply_edit", agenttest.Args{"file": "a.cs", "line": 2, "column": 1, "text": "new "})
+	second.Call("get_cockpit_state", nil).Expect(t, "data.gui", "false", "data.unsaved", `["a.cs"]`)
+
+	window, err := OpenWindow(t.Context(), configFor(dir, true))
+	rig.Must(t, err)
+	defer window.Close()
+	if document, _ := window.Cockpit.Documents.Lookup("a.cs"); !document.Dirty || document.Text.String() != "one\r\nnew two\r\n" {
+		t.Fatalf("the agent's edit did not reach the window: %q", document.Text.String())
+	}
+	rig.Eventually(t, "both agents to rejoin", func() bool { return window.Cockpit.Agents.Get().Connected == 2 })
+	first.Call("get_cockpit_state", nil).Expect(t, "data.gui", "true")
+	rig.Eventually(t, "the subscription to carry over", func() bool {
+		window.Cockpit.Debug.Breakpoints.Toggle(filepath.Join(dir, "a.cs"), 1)
+		return slices.Contains(second.Updated(), "debug://breakpoints")
+	})
+
+	summoned := make(chan struct{}, 1)
+	window.Summoned.Subscribe(func(struct{}) { summoned <- struct{}{} })
+	if _, err := OpenWindow(t.Context(), configFor(dir, true)); !errors.Is(err, ErrAlreadyOpen) {
+		t.Fatalf("a second window gave %v", err)
+	}
+	<-summoned
+
+	window.Close()
+	for _, agent := range []*agenttest.Client{first, second} {
+		agent.Refused("cockpit_closed", "get_cockpit_state", nil)
+		agent.Call("get_cockpit_state", nil).Expect(t, "data.gui", "false", "data.unsaved", "[]")
+	}
+}
+
+func TestOnlyTheUserCanReachTheSocket(t *testing.T) {
+	runtime := filepath.Join(t.TempDir(), strings.Repeat("long", 30))
+	for _, base := range []string{os.Getenv("XDG_RUNTIME_DIR"), runtime} {
+		t.Setenv("XDG_RUNTIME_DIR", base)
+		dir := rig.Dir(t, nil)
+		startAgent(t, dir)
+		at, err := addressOf(dir)
+		rig.Must(t, err)
+		for _, path := range []string{at.socket(), filepath.Dir(at.socket())} {
+			if info, err := os.Stat(path); err != nil || info.Mode().Perm()&0o077 != 0 {
+				t.Errorf("%s: %v, %v", path, info, err)
+			}
+		}
+	}
+}
+
+func TestGarbageIsRefusedAndTheSessionLives(t *testing.T) {
+	conn := startRelay(t, rig.Dir(t, nil))
+	answers := bufio.NewReader(conn)
+	for _, c := range [][2]string{
+		{"not json", "-32700"}, {`{"jsonrpc":"2.0","id":1,"method":"ping"} x`, "-32700"}, {`[1]`, "-32600"}, {`{"id":4}`, `"id":4`},
+		{strings.Repeat("x", maxMessage+1), "at most 15 MB"}, {`{"jsonrpc":"2.0","id":5,"method":"ping"}`, `"id":5,"result"`},
+	} {
+		_, err := io.WriteString(conn, c[0]+"\n")
+		rig.Must(t, err)
+		if answer, _ := answers.ReadString('\n'); !strings.Contains(answer, c[1]) {
+			t.Errorf("%.40s gave %s", c[0], answer)
+		}
+	}
+}

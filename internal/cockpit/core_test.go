@@ -1,0 +1,79 @@
+package cockpit_test
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"flightdeck/internal/cockpit"
+	"flightdeck/internal/proc"
+	"flightdeck/internal/rig"
+)
+
+func alertHolding(c *cockpit.Cockpit, text string) (cockpit.Alert, bool) {
+	alerts := c.Alerts.Get()
+	if i := slices.IndexFunc(alerts, func(a cockpit.Alert) bool { return strings.Contains(a.Text, text) }); i >= 0 {
+		return alerts[i], true
+	}
+	return cockpit.Alert{}, false
+}
+
+func TestAnUntrustedFolderRunsNothingUntilTheAnswer(t *testing.T) {
+	dir := rig.Demo(t)
+	c := openWith(t, cockpit.Options{Path: dir})
+	before := len(proc.Children())
+	_, launchErr := c.Launch.Prepare(t.Context(), cockpit.LaunchRequest{})
+	_, analysisErr := c.Analysis.Diagnostics(t.Context(), "")
+	built, _ := filepath.Glob(filepath.Join(dir, "src", "*", "obj"))
+	if cockpit.Code(launchErr) != "untrusted" || cockpit.Code(analysisErr) != "untrusted" || len(built) > 0 || len(proc.Children()) > before {
+		t.Fatalf("launch: %v; analysis: %v; built: %v", launchErr, analysisErr, built)
+	}
+	rig.Must(t, c.Documents.Open("src/Shop.Core/Pricing.cs", 1, 1))
+
+	if !openWith(t, cockpit.Options{Path: dir, Trusted: true}).Trust.Get() || openWith(t, cockpit.Options{Path: dir}).Trust.Get() {
+		t.Fatal("trust for one run must hold for that run alone")
+	}
+	prompt, _ := alertHolding(c, "not trusted")
+	rig.Must(t, prompt.Choices[0].Run())
+	if _, asking := alertHolding(c, "not trusted"); asking || !openWith(t, cockpit.Options{Path: dir}).Trust.Get() {
+		t.Fatal("the answer was not remembered")
+	}
+}
+
+func TestBrokenSettingsAreNamedAndTheLastGoodOnesStay(t *testing.T) {
+	dir := rig.Dir(t, map[string]string{".cascade-ide/settings.toml": "[agent]\nread_only = true\n"})
+	c, path := open(t, dir), filepath.Join(dir, ".cascade-ide", "settings.toml")
+	for content, want := range map[string]string{"[agent]\n\nread_only = \n": ":3: ", "[agent]\nread_only = 'no'\n": ":2: read_only: a TOML string is the wrong kind"} {
+		rig.Write(t, path, content)
+		alert := rig.Await(t, "the alert", func() (cockpit.Alert, bool) { return alertHolding(c, ".cascade-ide/settings.toml"+want) })
+		if alert.File != path || !c.Agents.ReadOnly.Get() {
+			t.Fatalf("%+v, read-only %v", alert, c.Agents.ReadOnly.Get())
+		}
+	}
+	rig.Write(t, path, "")
+	rig.Eventually(t, "the alert to clear", func() bool {
+		_, shown := alertHolding(c, "settings.toml")
+		return !shown && !c.Agents.ReadOnly.Get()
+	})
+}
+
+func TestOutputJoinsPiecesAndStaysBounded(t *testing.T) {
+	output := open(t, rig.Dir(t, nil)).Output
+	for _, piece := range []string{"one ", "\x1b[31mline\x1b[0m\r", "\ntwo"} {
+		output.Append(cockpit.CategoryStdout, piece)
+	}
+	output.Append(cockpit.CategoryStderr, "bad\n")
+	if got := output.Text(cockpit.CategoryStdout); got != "one line\ntwo" {
+		t.Fatalf("got %q", got)
+	}
+	output.SetLimits(5000, 101)
+	for range 1000 {
+		output.Append(cockpit.CategoryStdout, strings.Repeat("é", 70))
+	}
+	output.Append(cockpit.CategoryStdout, "end")
+	text := output.Text()
+	if _, dropped := output.Len(); dropped == 0 || len(text) > 5000 || !strings.HasSuffix(text, "éend") || strings.ToValidUTF8(text, "?") != text {
+		t.Fatalf("dropped %d, kept %d bytes: %q", dropped, len(text), text)
+	}
+}
