@@ -81,7 +81,7 @@ func (p *hypothesesPanel) draw(all []cockpit.Hypothesis) {
 			marks[file] = append(marks[file], probeMark(h, probe))
 		}
 	}
-	_ = marks
+	p.editors.decorations.Set("probes", marks)
 	badge := ""
 	if open > 0 {
 		badge = strconv.Itoa(open)

@@ -15,7 +15,7 @@ func (p *hypothesesPanel) addCommands() {
 	on := func(act func(cockpit.Hypothesis)) func() { return func() { p.choose(act) } }
 	p.Add(
 		ui.Command{ID: "hypothesis.add", Title: "Hypotheses: New Hypothesis", Keys: []string{"Ctrl+Alt+H"}, Run: p.add},
-		ui.Command{ID: "hypothesis.addProbe", Title: "Hypotheses: Add a Probe at the Cursor", Keys: []string{"Ctrl+Alt+P"}, Run: on(p.addProbe)},
+		ui.Command{ID: "hypothesis.addProbe", Title: "Hypotheses: Add a Probe at the Cursor", Keys: []string{"Ctrl+Alt+J"}, Run: on(p.addProbe)},
 		ui.Command{ID: "hypothesis.verdict", Title: "Hypotheses: Confirm, Reject or Change", Run: on(p.offer)},
 	)
 }

@@ -13,6 +13,8 @@ type Cell struct {
 	Text string
 	Tone Tone
 	Mono bool
+	// Heading gives the look of NewHeading.
+	Heading bool
 	// Icon, if set, is drawn in Tone in place of a text.
 	Icon fyne.Resource
 	// Width is fixed if positive. Otherwise the cell is as wide as its text, and

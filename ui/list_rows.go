@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -61,8 +62,12 @@ func (l *List) nextLabel(cell Cell) *Label {
 	if cell.Mono {
 		size = SmallSize
 	}
-	if label.Text != cell.Text || label.Tone != tone || label.Style.Monospace != cell.Mono || l.light != Light() {
-		label.Text, label.Tone, label.TextSize, label.Style.Monospace = cell.Text, tone, size, cell.Mono
+	if cell.Heading {
+		cell.Text, tone, size = strings.ToUpper(cell.Text), cmp.Or(cell.Tone, Muted), HeadSize
+	}
+	style := fyne.TextStyle{Monospace: cell.Mono, Bold: cell.Heading}
+	if label.Text != cell.Text || label.Tone != tone || label.Style != style || l.light != Light() {
+		label.Text, label.Tone, label.TextSize, label.Style = cell.Text, tone, size, style
 		label.Refresh()
 	}
 	l.sheet.Objects = append(l.sheet.Objects, label)

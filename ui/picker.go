@@ -115,7 +115,7 @@ func (v *pickerView) show(items []Item, err error) {
 		v.notice.Set("", Muted)
 	}
 	rows := min(max(len(items), 1), pickerRows)
-	v.popup.Resize(fyne.NewSize(v.popup.Size().Width, v.popup.MinSize().Height+float32(rows-1)*RowHeight))
+	v.popup.Resize(fyne.NewSize(v.deck.dropDownWidth(), v.popup.MinSize().Height+float32(rows-1)*RowHeight))
 	v.list.Select(0)
 	if v.entered && len(items) > 0 && v.popup.Visible() {
 		v.choose(0)
@@ -168,13 +168,15 @@ func (d *Deck) Ask(question, initial string, answered func(text string)) {
 	}
 }
 
+func (d *Deck) dropDownWidth() float32 { return min(pickerWidth, d.Window.Canvas().Size().Width-2*Gap) }
+
 func (d *Deck) dropDown(under, content fyne.CanvasObject, focus fyne.Focusable) *widget.PopUp {
 	d.HideTip()
 	window := d.Window.Canvas()
 	if open, ok := window.Overlays().Top().(*widget.PopUp); ok {
 		open.Hide()
 	}
-	width := min(pickerWidth, window.Size().Width-2*Gap)
+	width := d.dropDownWidth()
 	corner := fyne.NewPos((window.Size().Width-width)/2, BarHeight)
 	if under != nil {
 		corner = fyne.CurrentApp().Driver().AbsolutePositionForObject(under).AddXY(0, under.Size().Height)

@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"bytes"
+	"encoding/binary"
 	"image/color"
 
 	"fyne.io/fyne/v2"
@@ -76,7 +78,25 @@ var sizes = map[fyne.ThemeSizeName]float32{
 	theme.SizeNameScrollBar: 10, theme.SizeNameScrollBarSmall: 4, theme.SizeNameInputRadius: 4, theme.SizeNameSelectionRadius: 0,
 }
 
-var monoFont = fyne.NewStaticResource("DejaVuSansMono.ttf", fonts.Mono())
+var monoFont = fyne.NewStaticResource("DejaVuSansMono.ttf", withLineGap(fonts.Mono()))
+
+// withLineGap gives a TrueType font room under its descent. Fyne rounds the
+// baseline down and crops text to the font's height, which at some sizes would
+// cut off underscores.
+func withLineGap(font []byte) []byte {
+	const (
+		tableCountAt, tablesAt, tableSize, offsetAt = 4, 12, 16, 8
+		lineGapAt                                   = 8   // in the hhea table
+		gap                                         = 200 // of 2048 to the em: a pixel, at the smallest size in use
+	)
+	font = bytes.Clone(font)
+	for i := range int(binary.BigEndian.Uint16(font[tableCountAt:])) {
+		if table := font[tablesAt+i*tableSize:]; bytes.HasPrefix(table, []byte("hhea")) {
+			binary.BigEndian.PutUint16(font[binary.BigEndian.Uint32(table[offsetAt:])+lineGapAt:], gap)
+		}
+	}
+	return font
+}
 
 // Color is a tone in the current theme.
 func Color(tone Tone) color.NRGBA { return Tint(tone, 1) }

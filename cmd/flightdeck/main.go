@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/hush"
 )
 
 const version = "0.1.0"
@@ -23,7 +24,10 @@ const (
 	exitUsage   = 2
 )
 
-func main() { os.Exit(execute()) }
+func main() {
+	hush.End()
+	os.Exit(execute())
+}
 
 // exitStatus ends the program with a status and no message.
 type exitStatus int

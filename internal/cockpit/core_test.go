@@ -71,9 +71,9 @@ func TestOutputJoinsPiecesAndStaysBounded(t *testing.T) {
 	for range 1000 {
 		output.Append(cockpit.CategoryStdout, strings.Repeat("é", 70))
 	}
-	output.Append(cockpit.CategoryStdout, "end")
+	output.Append(cockpit.CategoryStdout, "\nend")
 	text := output.Text()
-	if _, dropped := output.Len(); dropped == 0 || len(text) > 5000 || !strings.HasSuffix(text, "éend") || strings.ToValidUTF8(text, "?") != text {
+	if _, dropped := output.Len(); dropped == 0 || len(text) > 5000 || !strings.HasSuffix(text, "é\nend") || strings.ToValidUTF8(text, "?") != text {
 		t.Fatalf("dropped %d, kept %d bytes: %q", dropped, len(text), text)
 	}
 }

@@ -1,0 +1,33 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"flightdeck/dap/coreclr"
+	"flightdeck/dap/netcoredbg"
+	"flightdeck/internal/dotnet"
+	"flightdeck/manager/roslyn"
+)
+
+// Setup installs and compiles whatever is missing, and says so on log. With
+// nothing to do it is silent.
+func Setup(ctx context.Context, log io.Writer) error {
+	say := func(text string) { _, _ = fmt.Fprintln(log, text) }
+	sdk, err := dotnet.Find()
+	if err != nil {
+		if sdk, err = dotnet.Install(ctx, dotnet.MicrosoftInstaller, log); err != nil {
+			return err
+		}
+	}
+	if _, err := sdk.Compile(ctx, roslyn.Program(), say); err != nil {
+		return err
+	}
+	if coreclr.Supported() {
+		_, err = sdk.Compile(ctx, coreclr.Program(), say)
+	} else if _, err = findNetcoredbg(); err != nil {
+		_, err = netcoredbg.Install(ctx, netcoredbg.Releases, say)
+	}
+	return err
+}
