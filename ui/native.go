@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"github.com/go-gl/glfw/v3.3/glfw"
@@ -17,6 +18,21 @@ func nativeWindow(window fyne.Window) (native *glfw.Window) {
 		drawn.RunWithContext(func() { native = glfw.GetCurrentContext() })
 	}
 	return native
+}
+
+// afterResize calls repaint once a resize has settled. Software OpenGL learns a
+// window's new size only as it shows a frame, so that frame is drawn cut off.
+func afterResize(native *glfw.Window, repaint func()) {
+	const settle = 60 * time.Millisecond // a few frames
+	var timer *time.Timer
+	var toFyne glfw.FramebufferSizeCallback
+	toFyne = native.SetFramebufferSizeCallback(func(w *glfw.Window, width, height int) {
+		toFyne(w, width, height)
+		if timer != nil {
+			timer.Stop()
+		}
+		timer = time.AfterFunc(settle, repaint)
+	})
 }
 
 // catchKeys offers each key to press before Fyne sees it.

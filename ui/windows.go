@@ -86,7 +86,7 @@ func (w *Windows) newWindow(name string) fyne.Window {
 
 func (w *Windows) open(s *surface, bounds image.Rectangle) {
 	window := s.deck.Window
-	window.Resize(fyne.NewSize(float32(bounds.Dx())/2, float32(bounds.Dy())/2))
+	window.Resize(fyne.NewSize(float32(bounds.Dx()), float32(bounds.Dy())))
 	window.Show()
 	if s.native = nativeWindow(window); s.native == nil {
 		return
@@ -95,6 +95,13 @@ func (w *Windows) open(s *surface, bounds image.Rectangle) {
 		w.active = s.deck
 		s.deck.HideTip()
 		return s.deck.Commands.Press(key)
+	})
+	deck := s.deck
+	repaint := func() { window.Canvas().Refresh(deck.tips) }
+	afterResize(s.native, func() {
+		deck.later(repaint)
+		// Under load the first may join the cut-off frame, which had not been drawn yet.
+		time.AfterFunc(monitorCheck/2, func() { deck.later(repaint) })
 	})
 	monitors.Move(s.native, bounds)
 }
