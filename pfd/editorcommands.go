@@ -47,6 +47,7 @@ func (a *editorArea) fileCommands() []ui.Command {
 				a.closedFiles = a.closedFiles[:n-1]
 			}
 		}},
+		{ID: "file.openWorkspace", Title: "File: Open Workspace", Keys: []string{"Ctrl+K Ctrl+O"}, Run: func() { a.welcome.browse(filepath.Dir(a.Cockpit.Root)) }},
 		{ID: "file.openRecent", Title: "File: Open Recent Workspace", Keys: []string{"Ctrl+R"}, Run: a.welcome.pickRecent},
 		{ID: "file.openDemo", Title: "File: Open the Demo", Run: a.welcome.openDemo},
 	}

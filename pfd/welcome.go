@@ -2,7 +2,10 @@ package pfd
 
 import (
 	"context"
+	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -81,4 +84,36 @@ func (w *welcomeView) openDemo() {
 			w.area.OpenWorkspace(dir)
 		}
 	})
+}
+
+// browse asks for a folder, solution or project, and completes the path as it is typed.
+func (w *welcomeView) browse(dir string) {
+	separator := string(filepath.Separator)
+	w.area.Pick(ui.Picker{Placeholder: "The path of a folder, solution or project", Query: strings.TrimSuffix(dir, separator) + separator,
+		Search: func(_ context.Context, query string) ([]ui.Item, error) {
+			if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(query, "~") {
+				query = home + query[1:]
+			}
+			folder, name := filepath.Split(query)
+			return w.entries(w.area.Cockpit.Abs(folder), name)
+		}})
+}
+
+func (w *welcomeView) entries(dir, typed string) (items []ui.Item, err error) {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		if info, err := os.Stat(path); err == nil && info.IsDir() && (entry.Name()[0] != '.' || typed != "") {
+			items = append(items, ui.Item{Label: entry.Name(), Hint: "folder", Run: func() { w.browse(path) }})
+		} else if slices.Contains([]string{".sln", ".slnx", ".slnf", ".csproj", ".fsproj"}, strings.ToLower(filepath.Ext(path))) {
+			items = append(items, ui.Item{Label: entry.Name(), Hint: "open", Run: func() { w.area.OpenWorkspace(path) }})
+		}
+	}
+	if typed == "" && err == nil {
+		return append([]ui.Item{
+			{Label: "Open this folder", Run: func() { w.area.OpenWorkspace(dir) }},
+			{Label: "..", Hint: "folder", Run: func() { w.browse(filepath.Dir(dir)) }},
+		}, items...), nil
+	}
+	return ui.Filter(items, typed), err
 }

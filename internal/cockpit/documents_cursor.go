@@ -30,6 +30,18 @@ type trail struct {
 	back, forward []Cursor
 }
 
+func (t *trail) rename(from, to string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, places := range [][]Cursor{t.back, t.forward} {
+		for i := range places {
+			if places[i].File == from {
+				places[i].File = to
+			}
+		}
+	}
+}
+
 // Open shows a file and moves the cursor there, as navigation. A place past the
 // end is clamped. With line 0, an editor that has the file keeps its place.
 func (d *Documents) Open(file string, line, column int) error {
@@ -88,14 +100,29 @@ func (d *Documents) Back() { d.retrace(&d.trail.back, &d.trail.forward) }
 func (d *Documents) Forward() { d.retrace(&d.trail.forward, &d.trail.back) }
 
 func (d *Documents) retrace(from, to *[]Cursor) {
-	d.trail.mu.Lock()
-	defer d.trail.mu.Unlock()
-	for here := d.Cursor.Get(); len(*from) > 0; {
-		place := (*from)[len(*from)-1]
-		*from = (*from)[:len(*from)-1]
+	for here := d.Cursor.Get(); ; {
+		place, found := d.trail.pop(from)
+		if !found {
+			return
+		}
 		if d.show(place.File, place.Line, place.Column) == nil { // a file that has gone is passed over
-			*to = append(*to, here)
+			d.trail.push(to, here)
 			return
 		}
 	}
+}
+
+func (t *trail) pop(places *[]Cursor) (place Cursor, found bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if n := len(*places); n > 0 {
+		place, *places, found = (*places)[n-1], (*places)[:n-1], true
+	}
+	return place, found
+}
+
+func (t *trail) push(places *[]Cursor, place Cursor) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	*places = append(*places, place)
 }

@@ -65,7 +65,8 @@ func (d *Documents) withFile(file string, work func(*openFile) error) error {
 }
 
 func (d *Documents) save(f *openFile) error {
-	if document, _ := d.Lookup(f.path); !document.Dirty {
+	document, _ := d.Lookup(f.path)
+	if _, err := os.Stat(f.path); err == nil && !document.Dirty {
 		return nil
 	}
 	if err := d.compare(f); err != nil {
@@ -207,6 +208,7 @@ func (d *Documents) Moved(from, to string) {
 		f.path, d.files[path] = path, f
 		d.watch(f)
 		d.revise(f, func(o *Document) { o.File = path })
+		d.trail.rename(old, path)
 		d.Renamed.Emit(Rename{old, path})
 		d.Closed.Emit(old)
 		if cursor := d.Cursor.Get(); cursor.File == old {

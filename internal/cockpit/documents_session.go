@@ -54,8 +54,8 @@ func (d *Documents) keepSession(ctx context.Context) error {
 			return d.recover(origin, content) && d.journal(journals) == nil
 		}))
 	}
+	d.c.Alerts.Report("recents", d.noteRecent())
 	d.restoreLayout()
-	d.c.Go(d.noteRecent)
 	if err != nil {
 		d.c.Alerts.Report(recoveryAlert, unprotected(err))
 		return nil
@@ -119,7 +119,7 @@ func (d *Documents) restoreLayout() {
 			_, _ = d.Load(tab.File) // a file that has gone gets no tab
 		}
 	}
-	d.Restored.Set(&layout)
+	defer d.Restored.Set(&layout)
 	save := func(now *Layout) {
 		if now != nil {
 			d.c.Alerts.Report("layout", record.Save(*now))
@@ -139,7 +139,7 @@ func recents() store.Record[[]string] {
 	return store.Record[[]string]{Path: filepath.Join(store.ConfigDir(), "recent-workspaces.json"), Version: 1}
 }
 
-func (d *Documents) noteRecent(context.Context) error {
+func (d *Documents) noteRecent() error {
 	return recents().Update(func(roots *[]string) {
 		*roots = append([]string{d.c.Root}, without(*roots, func(root string) bool { return root == d.c.Root })...)
 		*roots = (*roots)[:min(len(*roots), recentsKept)]

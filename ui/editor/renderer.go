@@ -50,6 +50,7 @@ func (s *strip) show(strokes []stroke, g grid, y int) {
 
 type renderer struct {
 	editor       *Editor
+	size         fyne.Size
 	composer     composer
 	strips       []*strip
 	down, across *canvas.Rectangle
@@ -64,7 +65,13 @@ func (e *Editor) CreateRenderer() fyne.WidgetRenderer {
 func (*renderer) Destroy()                       {}
 func (*renderer) MinSize() fyne.Size             { return fyne.NewSquareSize(ui.RowHeight) }
 func (r *renderer) Objects() []fyne.CanvasObject { return r.objects }
-func (r *renderer) Layout(fyne.Size)             { r.Refresh(); call(r.editor.Shifted) }
+
+func (r *renderer) Layout(size fyne.Size) {
+	if r.Refresh(); size != r.size {
+		r.size = size
+		call(r.editor.Shifted)
+	}
+}
 
 func (r *renderer) Refresh() {
 	e, before := r.editor, len(r.objects)
@@ -105,7 +112,7 @@ type thumb struct {
 
 func (r *renderer) drawThumb(shape *canvas.Rectangle, t thumb) {
 	r.objects = append(r.objects, shape)
-	if ink := ui.Tint(ui.Muted, 0.35); shape.FillColor != ink || shape.Position() != t.corner || shape.Size() != t.size {
+	if ink := ui.Tint(ui.Muted, 0.22); shape.FillColor != ink || shape.Position() != t.corner || shape.Size() != t.size {
 		shape.FillColor = ink
 		shape.Move(t.corner)
 		shape.Resize(t.size)
