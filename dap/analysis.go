@@ -127,7 +127,7 @@ func (s *Session) Summarize(ctx context.Context, reference, levels, limit int) (
 		if err != nil {
 			return nil, false, err
 		}
-		for _, child := range slices.DeleteFunc(children, isView) {
+		for _, child := range slices.DeleteFunc(children, Variable.IsView) {
 			if cut = count == limit; cut {
 				break
 			}
@@ -141,7 +141,10 @@ func (s *Session) Summarize(ctx context.Context, reference, levels, limit int) (
 	return root.flatten(nil), cut, nil
 }
 
-func isView(v Variable) bool { return v.Virtual || v.Name == "Raw View" || v.Name == "Static members" }
+// IsView reports whether v is another way to look at its parent, rather than a part of it.
+func (v Variable) IsView() bool {
+	return v.Virtual || v.Name == "Raw View" || v.Name == "Static members"
+}
 
 func joinPath(parent, name string) string {
 	if parent == "" {

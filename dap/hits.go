@@ -134,13 +134,3 @@ func (s *Session) observe(h hit, thread, frame int) Observation {
 	h.tracker.evaluated = time.Now()
 	return seen
 }
-
-var unescaper = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\n`, "\n", `\r`, "\r", `\t`, "\t", `\0`, "\x00")
-
-// Unquote gives the text of a value that is shown as a string literal, and any other value as it is.
-func Unquote(value string) string {
-	if len(value) < 2 || value[0] != '"' || value[len(value)-1] != '"' {
-		return value
-	}
-	return unescaper.Replace(value[1 : len(value)-1])
-}

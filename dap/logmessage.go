@@ -1,6 +1,10 @@
 package dap
 
-import "strings"
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
 
 // interpolate replaces each {expression} of a log message. Braces nest, those in
 // quotes do not count, and \{ is a brace itself.
@@ -44,4 +48,21 @@ func closingBrace(text string) int {
 		}
 	}
 	return 0
+}
+
+var escape = regexp.MustCompile(`\\(u[0-9A-Fa-f]{4}|.)`)
+
+// Unquote gives the text of a value that is shown as a string literal, and any other value as it is.
+func Unquote(value string) string {
+	if len(value) < 2 || value[0] != '"' || value[len(value)-1] != '"' {
+		return value
+	}
+	return escape.ReplaceAllStringFunc(value[1:len(value)-1], func(sequence string) string {
+		if sequence == `\0` {
+			return "\x00"
+		} else if text, err := strconv.Unquote(`"` + sequence + `"`); err == nil {
+			return text
+		}
+		return sequence
+	})
 }

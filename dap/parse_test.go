@@ -39,6 +39,14 @@ func TestLogMessages(t *testing.T) {
 	}
 }
 
+func TestUnquote(t *testing.T) {
+	for value, want := range map[string]string{`"a\"b\\n\n\u00fc\0"`: "a\"b\\n\n\u00fc\x00", `"\q"`: `\q`, `"`: `"`, "42": "42"} {
+		if got := Unquote(value); got != want {
+			t.Errorf("%s gives %q, want %q", value, got, want)
+		}
+	}
+}
+
 func TestAnInnerExceptionNeedNotBeInAList(t *testing.T) {
 	var details looseDetails
 	if err := json.Unmarshal([]byte(`{"message":"a","innerException":{"message":"b","innerException":[{"message":"c"}]}}`), &details); err != nil {

@@ -167,8 +167,8 @@ func (s *Session) explain(err error) error {
 		return err
 	}
 	_ = s.stream.Close()
-	if state, _ := s.Wait(context.Background(), func(s State) bool { return !s.Active() }); state.Failure != nil {
-		return state.Failure
+	if state, _ := s.Wait(context.Background(), func(s State) bool { return !s.Active() }); state.Failure != nil || state.ExitCode != nil {
+		return state.Failure // none, if the program was merely over before the adapter had answered
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package pfd
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -45,6 +46,9 @@ func (v *view) newBreakpointsPage() debugPage {
 			})
 		}}}
 	}, action{"Add Function Breakpoint…", fyne.KeyInsert, v.askFunctionBreakpoint})
+	list.tip(v, func(row breakRow) string {
+		return cmp.Or(v.unbound(row.point), pointRules(row.point), row.exception.Condition)
+	})
 	fill := func() { list.set(breakRows(debug.Breakpoints.Exceptions.Get(), debug.Breakpoints.Get())) }
 	ui.Watch(v.Deck, &debug.Breakpoints.Topic, func([]cockpit.Breakpoint) { fill() })
 	ui.Watch(v.Deck, &debug.Breakpoints.Exceptions, func([]dap.ExceptionFilter) { fill() })

@@ -12,16 +12,16 @@ import (
 	"flightdeck/ui"
 )
 
-// consoleRow is the question or the answer of an entry.
+// consoleRow is the question of an entry, its answer, or a member of that.
 type consoleRow struct {
 	cockpit.ConsoleEntry
-	answer bool
+	answer, member bool
 }
 
 func (v *view) newConsolePage() debugPage {
 	console := v.Cockpit.Debug.Console
 	list := newRowList("Any C# expression, in the selected frame.", consoleCells)
-	list.Follow = true
+	list.Follow, list.Height = true, outputRowHeight
 	view := func(row consoleRow) {
 		if row.Error != "" {
 			row.Result = dap.Variable{Name: row.Expression, Value: row.Error}
@@ -42,7 +42,10 @@ func (v *view) newConsolePage() debugPage {
 	ui.Watch(v.Deck, &console.Topic, func(entries []cockpit.ConsoleEntry) {
 		var rows []consoleRow
 		for _, entry := range entries {
-			rows = append(rows, consoleRow{entry, false}, consoleRow{entry, true})
+			rows = append(rows, consoleRow{entry, false, false}, consoleRow{entry, true, false})
+			for _, member := range entry.Members {
+				rows = append(rows, consoleRow{cockpit.ConsoleEntry{Expression: member.Expression, Result: member}, true, true})
+			}
 		}
 		list.set(rows)
 	})
@@ -55,6 +58,8 @@ func consoleCells(row consoleRow) []ui.Cell {
 	switch {
 	case !row.answer:
 		prompt.Text, text.Text, text.Tone = ">", clip(row.Expression), ui.Muted
+	case row.member:
+		text.Text = "  " + clip(memberText(row.Result))
 	case row.Error != "":
 		prompt.Text, text.Text, text.Tone = "!", clip(row.Error), ui.Amber
 	}

@@ -3,7 +3,6 @@ package pfd
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"flightdeck/dap"
@@ -15,8 +14,8 @@ import (
 const (
 	// inlineRunes keeps a value at a line's end from hiding the next one.
 	inlineRunes = 40
-	// The hover card shows this many members of a value, each this long.
-	hoverMembers, hoverRunes = 12, 80
+	// hoverRunes keeps a member to one line of the hover card.
+	hoverRunes = 80
 )
 
 // decorateDebugging draws breakpoints, the execution point and values in the editors.
@@ -95,7 +94,8 @@ func inlineMarks(seen cockpit.Inspection) map[string][]editor.Decoration {
 }
 
 func (v *view) hoverValue(ctx context.Context, request editor.HoverRequest) editor.Hover {
-	client, state, err := v.Cockpit.Debug.Current().Paused()
+	session := v.Cockpit.Debug.Current()
+	client, state, err := session.Paused()
 	if err != nil || request.Expression == "" || request.File != state.Frame.File {
 		return editor.Hover{}
 	}
@@ -104,15 +104,15 @@ func (v *view) hoverValue(ctx context.Context, request editor.HoverRequest) edit
 		return editor.Hover{}
 	}
 	lines := []string{request.Expression + " = " + clip(value.Value)}
-	if value.Reference != 0 {
-		members, _ := client.Variables(ctx, value.Reference, dap.Page{Count: hoverMembers + 1})
-		for i, member := range members {
-			if i == hoverMembers {
-				lines = append(lines, "  …")
-			} else if !member.Virtual {
-				lines = append(lines, fmt.Sprintf("  %s = %s", member.Name, cockpit.Shorten(member.Value, hoverRunes)))
-			}
-		}
+	for _, member := range session.Glimpse(ctx, value) {
+		lines = append(lines, "  "+cockpit.Shorten(memberText(member), hoverRunes))
 	}
 	return editor.Hover{Code: strings.Join(lines, "\n")}
+}
+
+func memberText(member dap.Variable) string {
+	if member.Value == "" {
+		return member.Name
+	}
+	return member.Name + " = " + member.Value
 }

@@ -136,6 +136,11 @@ func (l *rowList[T]) selection() (item T, ok bool) {
 
 func (l *rowList[T]) onActivate(act func(T)) { l.OnActivate = func(index int) { act(l.items[index]) } }
 
+// tip shows more of an item whose row is cut short.
+func (l *rowList[T]) tip(v *view, text func(T) string) {
+	l.Deck, l.Tip = v.Deck, func(index int) string { return text(l.items[index]) }
+}
+
 // action is something to do with a row, from its menu or by a key.
 type action struct {
 	label string

@@ -40,6 +40,7 @@ func (v *view) newStackPage() debugPage {
 		}
 		return []action{copyAction("Copy Call Stack", text.String())}
 	})
+	list.tip(v, func(frame dap.Frame) string { return frame.Name })
 	var rest ui.Request
 	ui.Watch(v.Deck, &debug.Topic, func(state cockpit.DebugState) {
 		rest.Cancel()

@@ -41,6 +41,7 @@ func (v *view) viewText(value dap.Variable) {
 func (v *view) showViewer(title, text string, lines []string, size fyne.Size) {
 	canvas := v.Window.Canvas()
 	list := newRowList("The text is empty.", func(line string) []ui.Cell { return []ui.Cell{{Text: line, Mono: true, Grow: true}} })
+	list.Height = outputRowHeight
 	var popUp *widget.PopUp
 	dismiss := func() { popUp.Hide() }
 	list.offer(v, func(string) []action { return nil }, action{key: fyne.KeyEscape, run: dismiss})

@@ -23,7 +23,7 @@ func (v *view) newTracePage() debugPage {
 		}
 		return []ui.Cell{value, {Text: fmt.Sprintf("%s:%d", filepath.Base(entry.Tracepoint.File), entry.Tracepoint.Line), Tone: ui.Muted}}
 	})
-	list.Follow = true
+	list.Follow, list.Height = true, outputRowHeight
 	list.onActivate(func(entry cockpit.TraceEntry) {
 		v.Cockpit.Alerts.Notify(v.Cockpit.Documents.Open(entry.Tracepoint.File, entry.Tracepoint.Line, 1))
 	})

@@ -2,6 +2,7 @@ package pfd
 
 import (
 	"context"
+	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -65,6 +66,9 @@ func (v *view) newValueTree(hint string, actions func(cockpit.VariableRow) []act
 		}
 	})
 	list.offer(v, actions)
+	list.tip(v, func(row cockpit.VariableRow) string {
+		return strings.TrimSpace(row.Type + " " + clip(memberText(row.Variable)))
+	})
 	return list
 }
 

@@ -23,6 +23,7 @@ const benchRounds = 300
 // realAgent starts `flightdeck mcp` on the sample, as an MCP client would.
 func realAgent(b *testing.B, sample daptest.Sample) (*agenttest.Client, *exec.Cmd) {
 	b.Setenv("XDG_CONFIG_HOME", b.TempDir())
+	b.Setenv("NETCOREDBG_PATH", "")
 	cmd := exec.Command(os.Getenv("FLIGHTDECK_BIN"), "mcp", "--project", sample.Dir)
 	return agenttest.Connect(b, &mcp.CommandTransport{Command: cmd}), cmd
 }

@@ -105,11 +105,19 @@ func (s *Server) waitForStop(ctx context.Context, call debugCall, in waitArgumen
 	if in.TimeoutSeconds != nil {
 		wait = cockpit.Seconds(min(max(*in.TimeoutSeconds, 0), longestWait))
 	}
-	if call.Get().Phase == dap.Idle {
-		return reply{}, dap.NotStopped(dap.Idle)
+	deadline := time.Now().Add(wait)
+	if before := call.Get(); before.Phase == dap.Idle { // the person may be about to press F5
+		call.progress("Nothing is being debugged; waiting for a program to start")
+		limited, cancel := context.WithDeadline(ctx, deadline)
+		defer cancel()
+		if state, err := call.Wait(limited, func(now cockpit.DebugState) bool { return now.Run != before.Run }); err != nil {
+			answer := s.describeStop(state, true)
+			answer.message = "The wait timed out, and nothing is being debugged: start a program with debug_launch, or ask the person to press F5."
+			return answer, ctx.Err()
+		}
 	}
 	call.progress("Waiting for the program to stop")
-	return s.awaitStop(ctx, call.DebugSession, wait)
+	return s.awaitStop(ctx, call.DebugSession, time.Until(deadline))
 }
 
 func (s *Server) awaitStop(ctx context.Context, session *cockpit.DebugSession, wait time.Duration) (reply, error) {

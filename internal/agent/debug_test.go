@@ -78,6 +78,7 @@ func TestStoppingAndStepping(t *testing.T) {
 		rig.Must(t, d.Subscribe(t.Context(), &mcp.SubscribeParams{URI: uri}))
 	}
 	d.expectWords(d.Refused("wrong_state", "step_over", nil), "error", "debug_launch")
+	d.Call("wait_for_stop", agenttest.Args{"timeout_seconds": 0}).Expect(t, "state", "idle", "timed_out", "true")
 	d.Refused("invalid_arguments", "add_breakpoint", d.place("call", "hit_condition", "often"))
 	d.Refused("invalid_arguments", "add_breakpoint", d.place("call", "line", 9999))
 	d.Refused("path_not_allowed", "add_breakpoint", d.place("call", "file", filepath.Join(t.TempDir(), "Other.cs")))

@@ -40,7 +40,7 @@ func (d *Debug) chooseAdapter(path string) (adapter dotnetAdapter, err error) {
 	if path == "" && settings.Adapter == "" && coreclr.Supported() {
 		return adapter, nil
 	} else if path != "" {
-		path = d.c.Abs(path)
+		path = d.c.Abs(expandHome(path))
 	}
 	name := AdapterNetcoredbg
 	if settings.Adapter == AdapterDncdbg {

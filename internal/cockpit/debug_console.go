@@ -13,13 +13,17 @@ const (
 	// consoleEntries and historyLength are more than anyone scrolls back through.
 	consoleEntries = 500
 	historyLength  = 100
+	// glimpseMembers fits a hover card.
+	glimpseMembers = 12
 )
 
 // ConsoleEntry is an expression and what came of it.
 type ConsoleEntry struct {
 	Expression string
 	Result     dap.Variable
-	Error      string
+	// Members are the first of the result's, read at once since its reference ends with the stop.
+	Members []dap.Variable
+	Error   string
 }
 
 // DebugConsole evaluates what the person types, oldest entry first.
@@ -45,9 +49,11 @@ func (c *DebugConsole) Enter(ctx context.Context, expression string) error {
 	})
 	entry := ConsoleEntry{Expression: expression}
 	var err error
-	if entry.Result, err = c.d.Current().Peek(ctx, 0, expression); err != nil {
+	session := c.d.Current()
+	if entry.Result, err = session.Peek(ctx, 0, expression); err != nil {
 		entry.Error = err.Error()
 	}
+	entry.Members = session.Glimpse(ctx, entry.Result)
 	c.Update(func(old []ConsoleEntry) []ConsoleEntry {
 		return append(slices.Clip(old[max(0, len(old)+1-consoleEntries):]), entry)
 	})
@@ -62,6 +68,19 @@ func (s *DebugSession) Peek(ctx context.Context, frame int, expression string) (
 		return client.Peek(ctx, expression)
 	}
 	return s.Evaluate(ctx, frame, expression, dap.ForConsole)
+}
+
+// Glimpse gives the first members or items of a value, and then one called "…" if it has more.
+func (s *DebugSession) Glimpse(ctx context.Context, value dap.Variable) []dap.Variable {
+	client, err := s.Client()
+	if err != nil || value.Reference == 0 {
+		return nil
+	}
+	members, _ := client.Variables(ctx, value.Reference, dap.Page{Count: glimpseMembers + 1}) // the value is worth showing without them
+	if members = without(members, dap.Variable.IsView); len(members) > glimpseMembers {
+		members[glimpseMembers] = dap.Variable{Name: "…"}
+	}
+	return members
 }
 
 // StoredList is a list of expressions that belongs to this user and workspace.

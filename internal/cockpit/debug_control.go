@@ -122,9 +122,13 @@ func (s *DebugSession) SetVariable(ctx context.Context, reference int, name, val
 	return client.SetVariable(ctx, reference, name, value)
 }
 
-// FullText gives the whole of a value that lists show cut short or escaped.
+// cutLength is where our adapter cuts a string.
+const cutLength = 4096
+
+// FullText gives the whole of a value that lists show cut short or escaped. Only
+// one that was cut is evaluated again, since that may repeat a side effect.
 func (s *DebugSession) FullText(ctx context.Context, v dap.Variable) string {
-	if client, err := s.Client(); err == nil && v.Expression != "" && v.Type == "string" && client.Capabilities().Observers {
+	if client, err := s.Client(); err == nil && v.Expression != "" && len(v.Value) >= cutLength {
 		if whole, err := client.Evaluate(ctx, v.Frame, v.Expression+",nq", dap.ForClipboard); err == nil {
 			return whole.Value
 		}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"flightdeck/dap/coreclr"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/proc"
 	"flightdeck/profiles"
@@ -85,6 +86,11 @@ func (d *Debug) launch(ctx context.Context, request DebugRequest, prepare func(c
 			return Debuggee{}, err
 		}
 		launched = Launched{dotnet.Inspect(cmp.Or(plan.Assembly, plan.Program)), *plan, append([]string{}, plan.Warnings...), request}
+		if (request.NoDebug || !plan.Managed) && coreclr.Supported() {
+			adapter.path = "" // only ours can run a program without debugging it
+		} else if !plan.Managed {
+			return Debuggee{}, Fail("unsupported", "%s is no .NET program, so netcoredbg cannot start it: use `flightdeck run`", plan.Program)
+		}
 		if warning := adapter.warning(launched.Application); warning != "" {
 			launched.Warnings = append(launched.Warnings, warning)
 			d.c.Alerts.Notify(errors.New(warning))
