@@ -81,6 +81,9 @@ func Hear[T any](d *Deck, event *cockpit.Event[T], act func(T)) {
 }
 
 func (d *Deck) later(call func()) {
+	if d.windows != nil && d.windows.silent.Load() {
+		return
+	}
 	fyne.Do(func() {
 		if !d.closed {
 			call()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"image"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -24,9 +25,6 @@ type View func(*Deck) fyne.CanvasObject
 
 // Windows shows the PFD and the MFD: on two monitors, or as two tabs of one window.
 type Windows struct {
-	// Next is the workspace that the user chose to open in place of this one.
-	Next string
-
 	app      fyne.App
 	cockpit  *cockpit.Cockpit
 	pfd, mfd surface
@@ -36,6 +34,10 @@ type Windows struct {
 	active   *Deck // where the last key was pressed
 	// hiddenFocus had the keyboard in the tab that is not showing.
 	hiddenFocus fyne.Focusable
+
+	next   string // the workspace that the user chose to open in place of this one
+	closed chan struct{}
+	silent atomic.Bool // set once no more work may be sent to the UI thread
 
 	finder    *monitors.Finder
 	layout    monitors.Layout
@@ -53,9 +55,9 @@ func (s surface) focused() bool {
 	return s.native != nil && s.native.GetAttrib(glfw.Focused) == glfw.True
 }
 
-// ShowWindows opens the windows. The caller then runs the app.
+// ShowWindows opens the windows. The caller then calls Run.
 func ShowWindows(app fyne.App, c *cockpit.Cockpit, pfd, mfd View) *Windows {
-	w := &Windows{app: app, cockpit: c, buildMFD: mfd, finder: monitors.NewFinder()}
+	w := &Windows{app: app, cockpit: c, buildMFD: mfd, finder: monitors.NewFinder(), closed: make(chan struct{})}
 	w.record = store.Record[map[string]monitors.Placement]{Path: filepath.Join(store.PersonalDir(c.Root), "placement.json"), Version: 1}
 	window := w.newWindow("PFD")
 	window.SetMaster()
@@ -212,21 +214,6 @@ func (w *Windows) followMonitors() {
 		w.remember()
 	}
 }
-
-func (w *Windows) quit() {
-	if w.pfd.deck.closed {
-		return
-	}
-	w.placement = w.current()
-	w.remember()
-	w.mfd.deck.Close()
-	w.pfd.deck.Close()
-	w.finder.Close()
-	w.app.Quit()
-}
-
-// Quit closes the windows. It may be called from any goroutine.
-func (w *Windows) Quit() { fyne.Do(w.quit) }
 
 // Summon brings the PFD forward. It may be called from any goroutine.
 func (w *Windows) Summon() { w.pfd.deck.later(w.pfd.deck.Window.RequestFocus) }

@@ -74,7 +74,7 @@ func (d *Deck) Raise() {
 // OpenWorkspace closes this workspace and opens the one at path.
 func (d *Deck) OpenWorkspace(path string) {
 	if d.windows != nil {
-		d.windows.Next = path
+		d.windows.next = path
 		d.windows.quit()
 	}
 }

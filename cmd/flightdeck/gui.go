@@ -44,17 +44,26 @@ func openWindows(ctx context.Context, options cockpit.Options) error {
 	})
 	application := app.NewWithID(appID)
 	windows := ui.ShowWindows(application, host.Cockpit, pfd.New, mfd.New)
-	defer context.AfterFunc(ctx, windows.Quit)()
 	host.Summoned.Subscribe(func(struct{}) { windows.Summon() })
-	application.Run()
-	host.Close()
-	if windows.Next == "" {
+	windows.Run(ctx, func(next string) {
+		host.Close()
+		if err := reopen(next); err != nil {
+			fmt.Fprintln(os.Stderr, "flightdeck:", err)
+			os.Exit(exitFailure)
+		}
+		os.Exit(0)
+	})
+	return nil
+}
+
+// reopen opens another workspace in another process, since Fyne runs only once in each.
+func reopen(workspace string) error {
+	if workspace == "" {
 		return nil
 	}
-	// Fyne runs once in a process, so another workspace needs another process.
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	return proc.Detach(exec.Command(self, "--workspace", windows.Next))
+	return proc.Detach(exec.Command(self, "--workspace", workspace))
 }
