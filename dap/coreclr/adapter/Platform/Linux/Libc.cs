@@ -7,9 +7,9 @@ namespace Flightdeck.Adapter.Platform.Linux;
 /// <summary>C library calls. Every signature is blittable, so none needs a marshalling stub compiled at start-up.</summary>
 internal static unsafe class Libc
 {
-    public const int ReadWrite = 0x2, Create = 0x40, NoControllingTerminal = 0x100, NonBlocking = 0x800, CloseOnExec = 0x80000;
+    public const int ReadWrite = 0x2, Create = 0x40, NoControllingTerminal = 0x100, CloseOnExec = 0x80000;
     public const int SigKill = 9, SigTerm = 15;
-    public const int Interrupted = 4, WouldBlock = 11;
+    public const int Interrupted = 4;
     public const short Readable = 0x1, Writable = 0x4;
 
     private const string Name = "libc";
@@ -51,7 +51,19 @@ internal static unsafe class Libc
     public static extern int waitpid(int process, int* status, int options);
 
     [DllImport(Name)]
-    public static extern int access(nint path, int mode);
+    public static extern nint mmap(nint address, nint size, int protection, int flags, int file, long offset);
+
+    [DllImport(Name)]
+    public static extern nint pread(int file, byte* buffer, nint size, long offset);
+
+    [DllImport(Name)]
+    public static extern int munmap(nint address, nint size);
+
+    [DllImport(Name)]
+    public static extern int mprotect(nint address, nint size, int protection);
+
+    [DllImport(Name)]
+    public static extern int madvise(nint address, nint size, int advice);
 
     [DllImport(Name)]
     public static extern int posix_openpt(int flags);

@@ -68,6 +68,12 @@ internal sealed unsafe class RuntimeHandshake
                 }
                 // The runtime's own loader would make this call; without it the library's globals are unset.
                 ((delegate* unmanaged<nint, int, nint, int>)NativeLibrary.GetExport(library, "DllMain"))(library, 1, 0);
+                if (NativeLibrary.TryLoad(path.Replace("libmscordbi.so", "libmscordaccore.so"), out nint dataAccess))
+                {
+                    var imports = new ImportTable(dataAccess);
+                    CacheRecycler.Install(imports);
+                    ReadAhead.Install(imports);
+                }
                 s_libraries[path] = loaded = library;
             }
             return (nint)loaded;
