@@ -3,6 +3,7 @@ package pfd
 import (
 	"cmp"
 	"reflect"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -82,7 +83,17 @@ func (p *flowPane) redraw() {
 	} else if marks.Cursor != p.marks.Cursor {
 		p.canvas.Reveal(marks.Cursor, 0)
 	}
+	if cause := firstCause(m); cause != firstCause(p.shown) {
+		p.canvas.Reveal(cause, 0)
+	}
 	p.shown, p.marks = m, marks
+}
+
+func firstCause(m graph.Map) string {
+	if i := slices.IndexFunc(m.Nodes, func(n graph.Node) bool { return n.Kind == graph.Cause }); i >= 0 {
+		return m.Nodes[i].ID
+	}
+	return ""
 }
 
 func (p *flowPane) marksOn(m graph.Map) layout.Marks {

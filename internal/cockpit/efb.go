@@ -192,7 +192,7 @@ func (e *EFB) query(ctx context.Context, profile manager.Profile, requested bool
 		e.Set(view)
 		return err
 	}
-	all.Profile = ""
+	all.Profile, all.Scope = "", e.c.Solution.Get().Name
 	e.accept(all, view, requested)
 	return nil
 }

@@ -112,21 +112,23 @@ func (f *Flow) locate(file string, line, column int) (roslyn.Position, error) {
 
 // Toggle opens the callee of a call in place, or closes it again. On a fold it shows the whole member.
 func (f *Flow) Toggle(id string) {
-	node, _ := f.Get().Find(id)
+	m := f.Get().Map
+	node, _ := m.Find(id)
+	within := func(o string) bool { return o == id || strings.HasPrefix(o, id+"/") }
 	f.hear(flowAsked, func() {
 		switch {
 		case node.Construct == graph.ConstructFold:
 			f.unfolded = true
-		case slices.Contains(f.opened, id):
-			f.opened = without(f.opened, func(o string) bool { return o == id || strings.HasPrefix(o, id+"/") })
+		case slices.ContainsFunc(m.Nodes, func(n graph.Node) bool { return n.Parent == id }):
+			f.opened, f.closed = without(f.opened, within), append(slices.Clip(f.closed), id)
 		default:
-			f.opened = append(slices.Clip(f.opened), id)
+			f.opened, f.closed = append(slices.Clip(f.opened), id), without(f.closed, within)
 		}
 	})
 }
 
 // Reset closes the callees that were opened, and folds a long member again.
-func (f *Flow) Reset() { f.hear(flowAsked, func() { f.opened, f.unfolded = nil, false }) }
+func (f *Flow) Reset() { f.hear(flowAsked, func() { f.byHand = byHand{} }) }
 
 // publish shows a map, and counts it if it differs from the last.
 func (f *Flow) publish(m graph.Map, problem string) {

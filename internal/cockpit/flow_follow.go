@@ -24,14 +24,19 @@ const (
 	flowAsked                       // follow at once
 )
 
+// byHand is what the person has opened and closed in the member that is shown.
+type byHand struct {
+	opened, closed []string // ids of calls
+	unfolded       bool
+}
+
 // flowWants is what the map should show, and how far it is behind.
 type flowWants struct {
 	cursor Cursor
 	// anchor is the last cursor that was in a member, kept in step with edits.
-	anchor   Cursor
-	profile  manager.Profile
-	opened   []string
-	unfolded bool
+	anchor  Cursor
+	profile manager.Profile
+	byHand
 
 	lastEdit                 time.Time
 	behind, navigated, asked bool
@@ -174,17 +179,26 @@ func (f *Flow) query(ctx context.Context, wants flowWants) (graph.Map, Cursor, e
 		if err := f.awaitFile(ctx, positionOf(at)); err != nil {
 			return graph.Map{}, at, err
 		}
-		profile, opened := wants.profile, wants.opened
-		if !f.Get().Covers(f.c.Rel(at.File), at.Line) && wants.navigated {
-			opened = nil
-		} else if wants.unfolded || len(opened) > 0 {
-			profile.MaxNodes = max(profile.MaxNodes, unfoldedLimit)
-		}
-		if m, err := profile.MapAt(ctx, f.c.mapSource(positionOf(at)), false, opened...); err != nil || m.Scope != "" {
+		if m, err := f.mapAt(ctx, at, wants); err != nil || m.Scope != "" {
 			return m, at, err
 		}
 	}
 	return graph.Map{Profile: wants.profile.ID}, Cursor{}, nil
+}
+
+func (f *Flow) mapAt(ctx context.Context, at Cursor, wants flowWants) (graph.Map, error) {
+	source := f.c.mapSource(positionOf(at))
+	if wants.unfolded || len(wants.opened)+len(wants.closed) > 0 {
+		wide := wants.profile
+		if wants.unfolded || len(wants.opened) > 0 {
+			wide.MaxNodes = max(wide.MaxNodes, unfoldedLimit)
+		}
+		m, err := wide.MapAt(ctx, source, false, wants.opened...)
+		if err != nil || m.Scope == f.Get().Scope {
+			return graph.CloseCallees(m, wants.closed...), err
+		}
+	}
+	return wants.profile.MapAt(ctx, source, false)
 }
 
 // accept publishes an answer, unless it is of the same member and the map is holding still. It reports whether it did.
@@ -199,7 +213,7 @@ func (f *Flow) accept(m graph.Map, at Cursor, err error, holding bool) bool {
 	case m.Scope == "" && old.Scope != "":
 	case !m.SameMember(old):
 		if m.Scope != old.Scope {
-			f.opened, f.unfolded = nil, false
+			f.byHand = byHand{}
 		}
 		f.anchor = at
 		f.publish(m, "")

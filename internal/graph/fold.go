@@ -43,15 +43,20 @@ func closeCallees(m Map, limit int) Map {
 		if deepest.ID == "" {
 			break
 		}
-		dropped := map[string]bool{}
-		for _, node := range m.Nodes {
-			if node.Parent == deepest.Parent && node.Kind != Cause {
-				dropped[node.ID] = true
-			}
-		}
-		m = bypass(m, dropped)
+		m = CloseCallees(m, deepest.Parent)
 	}
 	return m
+}
+
+// CloseCallees takes the bodies of the given calls' callees out of a flow map.
+func CloseCallees(m Map, calls ...string) Map {
+	dropped := map[string]bool{}
+	for _, node := range m.Nodes {
+		if node.Parent != "" && node.Kind != Cause && (dropped[node.Parent] || slices.Contains(calls, node.Parent)) {
+			dropped[node.ID] = true
+		}
+	}
+	return bypass(m, dropped)
 }
 
 // nextRun picks the nodes to fold next, no more than saves excess nodes. They

@@ -105,8 +105,13 @@ func (f flow) frames(steps []*step) {
 	for _, s := range slices.Backward(steps) {
 		area := s.rect().Grow(1)
 		area.Max.X += f.noteWidth(s)
+		for _, l := range s.out {
+			if l.forward() && len(l.turns) > 0 && l.turns[0].step == s {
+				area.Max.X = max(area.Max.X, l.turns[0].lane.x)
+			}
+		}
 		if inner, open := areas[s.ID]; open {
-			f.Frames = append(f.Frames, draw.Shape{Rect: inner.Grow(padding), Radius: 8, Fill: draw.Faint, Wash: 0.9})
+			f.Frames = append(f.Frames, draw.Shape{Rect: inner.Grow(padding), Radius: 8, Fill: draw.Faint, Wash: 0.94, Stroke: draw.Border, Width: 0.8})
 			area = area.Union(inner.Grow(padding))
 			delete(areas, s.ID)
 		}
@@ -144,7 +149,7 @@ func (f flow) link(l *link, lit bool) {
 
 // loop draws a back edge up its rail, with a coil half way.
 func (f flow) loop(l *link, lit bool) {
-	const coil = 11
+	const coil = 15
 	start, end := turn{l.from, middle, nil}, turn{l.to, middle, nil}
 	points := []draw.Point{draw.Pt(l.from.lane.x, l.from.y)}
 	if l.from.boxed() {
@@ -164,7 +169,7 @@ func (f flow) loop(l *link, lit bool) {
 	f.Wires = append(f.Wires, wire)
 	if turns := f.Trace.Turns[l.To]; turns > 1 && outermost {
 		count := fmt.Sprintf("×%d", turns)
-		f.write(count, noteStyle, draw.Magenta, centre.Sub(draw.Pt(coil+5+f.font.Width(count, noteStyle), 0)))
+		f.write(count, noteStyle, draw.Magenta, centre.Sub(draw.Pt(coil+3+f.font.Width(count, noteStyle), 0)))
 	}
 	f.Bounds = f.Bounds.Union(draw.Around(centre.Sub(draw.Pt(railMargin-margin/2, 0)), centre))
 }
@@ -173,8 +178,8 @@ func (f flow) loop(l *link, lit bool) {
 func coilAt(centre draw.Point, size float64) []draw.Point {
 	at := func(x, y float64) draw.Point { return centre.Add(draw.Pt(x, y).Scale(size)) }
 	return slices.Concat([]draw.Point{at(0, 1)},
-		draw.Curve(at(0, 1), at(0, -0.6), at(-1.15, -0.85), at(-1.15, 0)),
-		draw.Curve(at(-1.15, 0), at(-1.15, 0.85), at(0, 0.6), at(0, -1)))
+		draw.Curve(at(0, 1), at(0, -0.5), at(-1, -0.75), at(-1, 0)),
+		draw.Curve(at(-1, 0), at(-1, 0.75), at(0, 0.5), at(0, -1)))
 }
 
 func (f flow) step(s *step, open bool) {

@@ -15,11 +15,11 @@ import (
 
 const (
 	laneGap = 18 // between two lines
-	boxGap  = 24 // between a box and a line beside it
+	boxGap  = 20 // between a box and a line beside it
 	// armOffset keeps an arm clear of the boxes above and below its branch, which reads better.
-	armOffset = 104
+	armOffset = 96
 	// railMargin is the room left of a rail for its coil and the count of turns.
-	railMargin = 40
+	railMargin = 44
 	// labelInset starts a label clear of its diamond.
 	labelInset = 20
 )

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"path"
@@ -42,7 +43,11 @@ func (p pen) measure(s *step) {
 	case s.Kind == graph.Cause && s.File != "":
 		s.caption = fmt.Sprintf("%s · %s:%d", s.Construct, path.Base(s.File), s.Line)
 	}
-	s.lines, s.note = p.font.Wrap(s.Label, labelStyle, widestLabel), mark(s.Node)
+	label := s.Label
+	if short := strings.TrimSuffix(label, "Exception"); (s.Kind == graph.Throw || s.Kind == graph.Catch) && !strings.HasSuffix(short, " ") {
+		label = cmp.Or(short, label)
+	}
+	s.lines, s.note = p.font.Wrap(label, labelStyle, widestLabel), mark(s.Node)
 	width := p.font.Width(s.caption, noteStyle)
 	for _, line := range s.lines {
 		width = max(width, p.font.Width(line, labelStyle))
@@ -101,12 +106,15 @@ func stack(steps []*step) {
 		previous := steps[i-1]
 		gap, needed := float64(rowGap), turnGap+s.labelAbove
 		if s.junction() || previous.junction() {
-			gap = turnGap + 5
+			gap = turnGap + 8
 		}
 		for _, turns := range []bool{previous.turnBelow, s.turnAbove || s.labelAbove > diamondSize/4, s.junction() && s.note != ""} {
 			if turns {
 				needed += turnGap
 			}
+		}
+		if previous.turnBelow && !s.junction() {
+			needed += turnGap / 2
 		}
 		if s.Parent != previous.Parent {
 			needed, gap = needed+turnGap/2, gap+turnGap/2

@@ -12,7 +12,7 @@ import (
 
 const (
 	// fewEdges can always be read. Beyond that and edgesPerNode, a map is thinned.
-	fewEdges     = 24
+	fewEdges     = 16
 	edgesPerNode = 1.5
 	portGap      = 14
 	clearance    = 12 // between a line and a box that it passes
@@ -34,7 +34,7 @@ type route struct {
 // first it drops those that others imply, then all but each node's nearest.
 func thin(m graph.Map, boxes map[string]*box) []graph.Edge {
 	limit := max(fewEdges, int(edgesPerNode*float64(len(m.Nodes))))
-	if len(m.Edges) <= limit {
+	if len(m.Edges) <= max(fewEdges, len(m.Nodes)) {
 		return m.Edges
 	}
 	edges := withoutImplied(m)
@@ -119,6 +119,9 @@ func (r *route) heading(i int, other *box) float64 {
 func (r *route) aim(rows []row, taken map[[2]int]bool) {
 	a, b := r.upper.area, r.lower.area
 	port := func(own draw.Rect, towards float64) float64 {
+		if own.Min.X+portGap < towards && towards < own.Max.X-portGap {
+			return towards
+		}
 		inset := min(own.W()*0.3, 2*framePadding)
 		return clamp(towards, own.Min.X+inset, own.Max.X-inset)
 	}
@@ -129,13 +132,24 @@ func (r *route) aim(rows []row, taken map[[2]int]bool) {
 	}
 	r.xs = []float64{start}
 	for i := r.upper.Row + 1; i < r.lower.Row; i++ {
+		// Going on as it is, or straight for its end, a line has fewer bends than one that splits the difference.
 		previous := r.xs[len(r.xs)-1]
-		r.xs = append(r.xs, rows[i].channel(previous+(end-previous)/float64(r.lower.Row-i+1), i, taken))
+		wanted := (previous + end) / 2
+		if rows[i].clearAt(previous) {
+			wanted = previous
+		} else if rows[i].clearAt(end) {
+			wanted = end
+		}
+		r.xs = append(r.xs, rows[i].channel(wanted, i, taken))
 	}
 	if last := r.xs[len(r.xs)-1]; len(r.xs) > 1 {
 		r.xs[0], end = port(a, r.xs[1]), port(b, last)
 	}
 	r.xs = append(r.xs, end)
+}
+
+func (r row) clearAt(x float64) bool {
+	return !slices.ContainsFunc(r.boxes, func(b *box) bool { return b.area.Min.X-clearance < x && x < b.area.Max.X+clearance })
 }
 
 // channel gives the place nearest to x where a line can pass through a row, apart from others if there is room.
@@ -154,8 +168,7 @@ func (r row) channel(x float64, index int, taken map[[2]int]bool) float64 {
 	x = clamp(x, low, high)
 	for _, offset := range []float64{0, 1, -1, 2, -2} {
 		tried := x + offset*channelGap
-		outside := next == 0 && tried < high-channelGap && offset != 0 || next == len(r.boxes) && tried > low+channelGap && offset != 0
-		if key := [2]int{index, int(math.Round(tried / channelGap))}; low <= tried && tried <= high && !outside && !taken[key] {
+		if key := [2]int{index, int(math.Round(tried / channelGap))}; low <= tried && tried <= high && !taken[key] {
 			taken[key] = true
 			return tried
 		}

@@ -12,10 +12,12 @@ const (
 	// smallCycle is the most nodes that depend on each other and still share a row.
 	smallCycle = 3
 	// sweeps is how often rows are sorted by their neighbours; more hardly saves a crossing.
-	sweeps = 4
+	sweeps = 5
 	// narrowestWrap and wrapAspect decide where a row wraps: the whole should have a monitor's shape.
 	narrowestWrap = 860
 	wrapAspect    = 1.7
+	// cycleGap leaves room for the word "cycle" between two boxes.
+	cycleGap = 60
 	// fewNewcomers are always fitted in among the others, however few those are.
 	fewNewcomers = 4
 )
@@ -41,12 +43,14 @@ func spacingOf(kind string) spacing {
 type network struct {
 	boxes   []*box
 	in, out [][]int
+	// component is the same for the members of a cycle.
+	component []int
 }
 
 // assignSlots gives each box its remembered slot, and each new one a free place.
 // When most are new, as after a switch of branch, all are laid out afresh.
 func assignSlots(boxes []*box, m graph.Map, slots map[string]Slot) {
-	n := network{boxes, make([][]int, len(boxes)), make([][]int, len(boxes))}
+	n := network{boxes: boxes, in: make([][]int, len(boxes)), out: make([][]int, len(boxes))}
 	index := m.Index()
 	for _, edge := range m.Edges {
 		from, to := index[edge.From], index[edge.To]
@@ -126,14 +130,13 @@ func (n network) afresh() {
 	if len(n.boxes) == 0 {
 		return
 	}
-	component := graph.Components(n.out)
-	layers := n.layers(component)
-	for sweep := range sweeps + 1 {
-		n.spread(layers)
-		if sweep < sweeps {
-			n.sortByNeighbours(layers, component, sweep%2 == 1)
-		}
+	n.component = graph.Components(n.out)
+	layers := n.layers(n.component)
+	n.spread(layers)
+	for sweep := range sweeps {
+		n.sortByNeighbours(layers, sweep%2 == 1)
 	}
+	n.spread(layers)
 }
 
 // layers groups the boxes so that each lies below all that depend on it, cycles aside.
@@ -206,26 +209,28 @@ func (n network) depthWithoutTests(i int, known map[int]int) int {
 
 // sortByNeighbours orders each layer by where the boxes above it, or below it, are.
 // The members of a cycle stay side by side.
-func (n network) sortByNeighbours(layers [][]int, component []int, byBelow bool) {
-	neighbours := n.in
+func (n network) sortByNeighbours(layers [][]int, byBelow bool) {
+	neighbours, component, order := n.in, n.component, slices.All(layers)
 	if byBelow {
-		neighbours = n.out
+		neighbours, order = n.out, slices.Backward(layers)
 	}
-	for _, layer := range layers {
+	for _, layer := range order {
 		sum, count := map[int]float64{}, map[int]float64{}
 		for _, i := range layer {
 			const ownWeight = 0.01 // only so that one without neighbours stays where it is
 			c := component[i]
 			sum[c], count[c] = sum[c]+n.boxes[i].X*ownWeight, count[c]+ownWeight
 			for _, j := range neighbours[i] {
-				sum[c], count[c] = sum[c]+n.boxes[j].X, count[c]+1
+				// A neighbour many rows away has less say, since its line can go round.
+				say := 1 / max(math.Pow(float64(n.boxes[j].Row-n.boxes[i].Row), 2), 1)
+				sum[c], count[c] = sum[c]+n.boxes[j].X*say, count[c]+say
 			}
 		}
 		slices.SortStableFunc(layer, func(a, b int) int {
 			ca, cb := component[a], component[b]
 			return cmp.Or(cmp.Compare(sum[ca]/count[ca], sum[cb]/count[cb]), cmp.Compare(ca, cb))
 		})
-		n.spreadLayer(layer, 0, math.Inf(1))
+		n.spreadLayer(layer, n.boxes[layer[0]].Row, math.Inf(1))
 	}
 }
 
@@ -254,10 +259,16 @@ func (n network) spreadLayer(layer []int, first int, widest float64) int {
 		}
 		space, gaps := spacingOf(n.boxes[part[0]].Kind), float64(len(part)-1)
 		gap := math.Round(clamp((space.rowWidth-width)/max(gaps, 1), tightestGap+4, space.widestGap))
-		x := -math.Round((width + gap*gaps) / 2)
-		for _, i := range part {
+		var x float64
+		for k, i := range part {
 			b := n.boxes[i]
+			if k > 0 && n.component[i] == n.component[part[k-1]] {
+				x += max(cycleGap-gap, 0)
+			}
 			b.Slot, x = Slot{first, x + b.right}, x+2*b.right+gap
+		}
+		for _, i := range part {
+			n.boxes[i].X -= math.Round((x - gap) / 2)
 		}
 		first++
 	}
