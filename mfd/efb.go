@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -21,6 +22,8 @@ import (
 const (
 	detailsWidth = 300
 	searchWidth  = 250
+	// fewNodes fit a monitor at a size that can be read.
+	fewNodes = 20
 	// foundZoom is the least zoom at which a node that was searched for shows.
 	foundZoom = 0.8
 )
@@ -104,6 +107,7 @@ func (p *efbPage) show(view cockpit.EFBView) {
 	} else if p.dependents != nil {
 		p.dependents = p.shown.Solution.Dependents(p.selected)
 	}
+	p.welcome()
 	switch {
 	case old.Solution == nil: // at once, so that a cached map is in the first frame
 		p.adopt(layout.Solution(p.shown.Solution, graphview.Font(), p.options()))
@@ -112,6 +116,20 @@ func (p *efbPage) show(view cockpit.EFBView) {
 		p.relayout(nil)
 	}
 	p.caption()
+}
+
+// welcome opens the project that most depends on, the first time that a solution is mapped, if that is small enough to take in.
+func (p *efbPage) welcome() {
+	solution := p.shown.Solution
+	if len(p.Cockpit.EFB.Layout.Get().Slots) > 0 || len(solution.Children("")) == 0 {
+		return
+	}
+	core := slices.MaxFunc(solution.Children(""), func(a, b graph.Node) int {
+		return cmp.Compare(len(solution.Dependents(a.ID)), len(solution.Dependents(b.ID)))
+	})
+	if projects := len(solution.Children("")); projects == 1 || projects+len(solution.Children(core.ID)) <= fewNodes {
+		p.remember(func(l *cockpit.EFBLayout) { l.Open[core.ID] = true })
+	}
 }
 
 func (p *efbPage) options() layout.Options {

@@ -128,9 +128,13 @@ func (p *flowPane) caption(view cockpit.FlowView) {
 	}
 	if note := strings.Join(notes, " · "); note != p.note.Text {
 		p.note.Set(note, tone)
-		defer p.header.Refresh()
+		p.header.Refresh()
 	}
-	p.title.Set(cmp.Or(view.Title, view.Scope), ui.Ink)
+	title := cmp.Or(view.Title, view.Scope)
+	if room := p.title.Size().Width; room > 0 && fyne.MeasureText(title, ui.TextSize, fyne.TextStyle{}).Width > room {
+		title = title[strings.LastIndex(title, ".")+1:] // the member's name says more than its type's
+	}
+	p.title.Set(title, ui.Ink)
 	p.notice.Set(p.whyEmpty(view), ui.Muted)
 }
 

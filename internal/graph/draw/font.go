@@ -1,11 +1,13 @@
 package draw
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"math"
 	"strings"
 	"sync"
+	"unicode"
 
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/gofont/gobold"
@@ -99,20 +101,20 @@ func (f *Font) Width(text string, style Style) float64 {
 }
 
 // Wrap breaks text into lines no wider than width: after punctuation or a space
-// where it can, else anywhere.
+// where it can, else before a capital, else anywhere.
 func (f *Font) Wrap(text string, style Style, width float64) []string {
 	var lines []string
 	rest := []rune(strings.Join(strings.Fields(text), " "))
 	for f.Width(string(rest), style) > width && len(rest) > 1 {
-		fits, natural := 1, 0
+		fits, natural, hump := 1, 0, 0
 		for ; f.Width(string(rest[:fits+1]), style) <= width; fits++ {
 			if strings.ContainsRune(" .,(</_", rest[fits]) {
 				natural = fits + 1
+			} else if unicode.IsUpper(rest[fits]) {
+				hump = fits
 			}
 		}
-		if natural > 0 {
-			fits = natural
-		}
+		fits = cmp.Or(natural, hump, fits)
 		lines, rest = append(lines, strings.TrimSpace(string(rest[:fits]))), []rune(strings.TrimSpace(string(rest[fits:])))
 	}
 	return append(lines, string(rest))

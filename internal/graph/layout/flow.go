@@ -164,7 +164,11 @@ func (f flow) loop(l *link, lit bool) {
 	if size := min(coil, (start.y()-end.y())/2); outermost {
 		points = append(points, coilAt(centre, size)...)
 	}
-	wire := lineOf(lit, false, slices.Compact(append(points, draw.Pt(x, end.y()), draw.Pt(l.to.lane.x, end.y())))...)
+	goal := draw.Pt(l.to.lane.x, end.y())
+	if !l.to.boxed() {
+		goal.X = l.to.rect().Min.X
+	}
+	wire := lineOf(lit, false, slices.Compact(append(points, draw.Pt(x, goal.Y), goal))...)
 	wire.From, wire.To = l.From, l.To
 	f.Wires = append(f.Wires, wire)
 	if turns := f.Trace.Turns[l.To]; turns > 1 && outermost {

@@ -16,7 +16,7 @@ const (
 	// widestLabel is where a label wraps: two such boxes still fit the pane side by side, zoomed out a little.
 	widestLabel = 190
 	// widestEdgeLabel is where a case wraps. A predicate any wider shows only on hover.
-	widestEdgeLabel = 150
+	widestEdgeLabel = 170
 	stepPadding     = 20
 	diamondSize     = 28
 	exitSize        = 18
@@ -44,10 +44,13 @@ func (p pen) measure(s *step) {
 		s.caption = fmt.Sprintf("%s · %s:%d", s.Construct, path.Base(s.File), s.Line)
 	}
 	label := s.Label
+	if name, _, found := strings.Cut(label, "("); found && s.Kind == graph.Entry && p.font.Width(label, labelStyle) > widestLabel {
+		label = name + "(…)" // its hover has the whole signature
+	}
 	if short := strings.TrimSuffix(label, "Exception"); (s.Kind == graph.Throw || s.Kind == graph.Catch) && !strings.HasSuffix(short, " ") {
 		label = cmp.Or(short, label)
 	}
-	s.lines, s.note = p.font.Wrap(label, labelStyle, widestLabel), mark(s.Node)
+	s.lines, s.note = p.font.Wrap(label, labelStyle, widestLabel), cmp.Or(s.note, mark(s.Node))
 	width := p.font.Width(s.caption, noteStyle)
 	for _, line := range s.lines {
 		width = max(width, p.font.Width(line, labelStyle))
@@ -63,7 +66,7 @@ func (p pen) measure(s *step) {
 func mark(n graph.Node) string {
 	marked := []string{graph.Await, graph.Throw, graph.Catch, graph.Yield}
 	switch {
-	case slices.Contains(marked, n.Kind) && !strings.HasPrefix(n.Label, n.Kind):
+	case slices.Contains(marked, n.Kind) && !strings.HasPrefix(strings.TrimPrefix(n.Label, "re"), n.Kind):
 		return n.Kind
 	case len(n.Implementations) > 1:
 		return fmt.Sprintf("1 of %d", len(n.Implementations))
@@ -80,8 +83,12 @@ func (p pen) noteWidth(s *step) float64 {
 
 // label writes a link's label above a level, right of a lane, and returns the room that it needs there.
 func (t *tracks) label(l *link, at turn) float64 {
-	lines := t.font.Wrap(l.Label, noteStyle, widestEdgeLabel)
-	if l.Label == "" || l.Kind == graph.Cause || l.Kind != graph.MultiBranch && len(lines) > 1 {
+	text := l.Label
+	if l.from.Construct == graph.ConstructTry {
+		text = graph.ConstructTry
+	}
+	lines := t.font.Wrap(text, noteStyle, widestEdgeLabel)
+	if text == "" || l.Kind == graph.Cause || l.Kind != graph.MultiBranch && len(lines) > 1 {
 		return 0
 	}
 	l.lines, l.labelAt = lines, at

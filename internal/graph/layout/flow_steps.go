@@ -60,6 +60,10 @@ func stepsOf(m graph.Map) []*step {
 		if from == nil || to == nil || addCase(from, edge) {
 			continue
 		}
+		if from.Kind == graph.Throw && to.Kind == graph.Catch && len(to.in) > 0 {
+			from.note = "caught" // the line from the try says enough
+			continue
+		}
 		if to.Kind == graph.Exit && len(to.in) > 0 {
 			to = &step{Node: to.Node}
 			steps = append(steps, to)
@@ -85,35 +89,36 @@ func addCase(from *step, edge graph.Edge) bool {
 }
 
 // rankAnnex puts an exit or a cause right after the step that leads to it. An
-// exit straight ahead of a branch waits for that branch's arms.
+// exit off a branch waits for the arms that come before it.
 func rankAnnex(s *step) {
 	const causeNudge, exitNudge = 0.001, 0.5
 	if len(s.in) == 0 || s.Kind != graph.Exit && s.Kind != graph.Cause {
 		return
 	}
-	from := s.in[0].from
-	switch {
-	case s.Kind == graph.Cause:
-		s.rank = from.rank + causeNudge
-	case len(from.out) > 1 && s.in[0] == from.out[0] && s.in[0].Kind != graph.MultiBranch:
-		s.rank = lastReached(from, map[*step]bool{}) + exitNudge
-	case s.in[0].Kind == graph.MultiBranch:
-		s.rank = from.rank + exitNudge
-		for _, earlier := range from.out[:slices.Index(from.out, s.in[0])] {
-			s.rank = max(s.rank, min(earlier.to.rank, lastReached(earlier.to, map[*step]bool{}))+exitNudge)
-		}
-	default:
-		s.rank = from.rank + exitNudge
+	l := s.in[0]
+	if s.Parent, s.rank = l.from.Parent, l.from.rank+causeNudge; s.Kind == graph.Cause {
+		return
 	}
-	s.Parent = from.Parent
+	var earlier []*link
+	if position := slices.Index(l.from.out, l); l.Kind == graph.MultiBranch {
+		earlier = l.from.out[:position]
+	} else if position == 0 {
+		earlier = l.from.out[1:] // straight ahead comes last
+	}
+	s.rank = max(l.from.rank, lastOfArms(earlier)) + exitNudge
 }
 
-func lastReached(s *step, seen map[*step]bool) float64 {
-	seen[s] = true
-	last := s.rank
-	for _, l := range s.out {
-		if !seen[l.to] && l.Kind != graph.Loop && l.Kind != graph.Cause && l.to.Kind != graph.Exit {
-			last = max(last, lastReached(l.to, seen))
+// lastOfArms gives the highest rank among the steps that can be reached only through some links.
+func lastOfArms(arms []*link) (last float64) {
+	passed := map[*link]bool{}
+	for queue := slices.Clone(arms); len(queue) > 0; queue = queue[1:] {
+		l := queue[0]
+		if passed[l] || l.Kind == graph.Loop || l.Kind == graph.Cause || l.to.Kind == graph.Exit {
+			continue
+		}
+		passed[l] = true
+		if !slices.ContainsFunc(l.to.in, func(k *link) bool { return !passed[k] && k.Kind != graph.Loop }) {
+			last, queue = max(last, l.to.rank), append(queue, l.to.out...)
 		}
 	}
 	return last

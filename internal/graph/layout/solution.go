@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"flightdeck/internal/graph"
 	"flightdeck/internal/graph/draw"
@@ -126,6 +127,9 @@ func (l *solution) fill(parent *box, inside graph.Map) {
 }
 
 func (l *solution) closedBox(node graph.Node) *box {
+	if project := l.Node(node.Parent); node.Kind == graph.Namespace && slices.Contains(l.Levels, graph.Project) {
+		node.Label = strings.TrimPrefix(node.Label, project.Label+".")
+	}
 	b := &box{Node: node, height: boxHeight}
 	width := max(typeWidth, l.font.Width(node.Label, labelStyle)+2*margin)
 	if node.Kind != graph.Type {

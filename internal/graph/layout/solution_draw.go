@@ -99,7 +99,7 @@ func (l *solution) drawBox(b *box, fill draw.Tone, inCycle bool) {
 		ink = draw.Faint
 	case l.Lit != nil:
 		shape.Stroke = draw.Cyan
-	case inCycle:
+	case inCycle && len(b.rows) == 0:
 		shape.Stroke = draw.Amber
 	}
 	l.Spots = append(l.Spots, draw.Spot{Rect: b.area, ID: b.ID})
@@ -164,7 +164,7 @@ func (l *solution) wireOf(r *route) draw.Wire {
 	case l.Lit != nil:
 		wire.Tone = draw.Border
 	case r.closesCycle():
-		wire.Tone = draw.Amber
+		wire.Tone, wire.Width = draw.Amber, min(wire.Width, boldWidth)
 	}
 	return wire
 }

@@ -15,7 +15,7 @@ const (
 	sweeps = 5
 	// narrowestWrap and wrapAspect decide where a row wraps: the whole should have a monitor's shape.
 	narrowestWrap = 860
-	wrapAspect    = 1.7
+	wrapAspect    = 3
 	// cycleGap leaves room for the word "cycle" between two boxes.
 	cycleGap = 60
 	// fewNewcomers are always fitted in among the others, however few those are.
@@ -149,6 +149,7 @@ func (n network) layers(component []int) [][]int {
 	for c, group := range slices.Backward(members) {
 		top := 0
 		for _, i := range group {
+			top = max(top, highestLayer(n.boxes[i]))
 			for _, user := range n.in[i] {
 				if component[user] != c {
 					top = max(top, depth[user]+1)
@@ -162,7 +163,7 @@ func (n network) layers(component []int) [][]int {
 			depth[i] = top + k/perRow
 		}
 	}
-	n.groupLoners(depth)
+	n.sinkLoners(depth)
 	layers := make([][]int, slices.Max(depth)+1)
 	for i, d := range depth {
 		layers[d] = append(layers[d], i)
@@ -170,17 +171,19 @@ func (n network) layers(component []int) [][]int {
 	return slices.DeleteFunc(layers, func(layer []int) bool { return len(layer) == 0 })
 }
 
-// groupLoners gives test projects the top layer and applications the next, and
-// moves boxes without any dependency to the bottom when they are many.
-func (n network) groupLoners(depth []int) {
+// highestLayer keeps test projects above applications, and those above libraries.
+func highestLayer(b *box) int {
+	if b.Kind != graph.Project {
+		return 0
+	}
+	return map[string]int{"web": 1, "console": 1, "library": 2}[b.Construct]
+}
+
+// sinkLoners moves the types without any dependency to the bottom, when they are many.
+func (n network) sinkLoners(depth []int) {
 	var loners []int
 	for i, b := range n.boxes {
-		switch {
-		case b.Kind == graph.Project && b.Construct == "test" && len(n.in[i]) == 0:
-			depth[i] = 0
-		case b.Kind == graph.Project:
-			depth[i] = 1 + n.depthWithoutTests(i, map[int]int{})
-		case len(n.in[i])+len(n.out[i]) == 0:
+		if b.Kind != graph.Project && len(n.in[i])+len(n.out[i]) == 0 {
 			loners = append(loners, i)
 		}
 	}
@@ -189,22 +192,6 @@ func (n network) groupLoners(depth []int) {
 			depth[i] = bottom
 		}
 	}
-}
-
-func (n network) depthWithoutTests(i int, known map[int]int) int {
-	if depth, found := known[i]; found {
-		return depth
-	}
-	known[i] = 0
-	if n.boxes[i].Construct == "library" {
-		known[i] = 1
-	}
-	for _, user := range n.in[i] {
-		if n.boxes[user].Construct != "test" || len(n.in[user]) > 0 {
-			known[i] = max(known[i], n.depthWithoutTests(user, known)+1)
-		}
-	}
-	return known[i]
 }
 
 // sortByNeighbours orders each layer by where the boxes above it, or below it, are.

@@ -1,0 +1,102 @@
+package layout_test
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"flightdeck/internal/graph"
+	"flightdeck/internal/graph/draw"
+	"flightdeck/internal/graph/graphtest"
+	"flightdeck/internal/graph/layout"
+)
+
+const seeds = 300
+
+func nothingHolds(_, _ string) bool { return false }
+
+func TestFlowMapsAreLegible(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(seeds) {
+		m := graphtest.Flow(seed, true)
+		m.Callers = []graph.Node{{ID: "a", Label: "Orders.Place"}, {ID: "b", Label: "POST /orders"}, {ID: "c", Label: "Main"}}[:seed%4]
+		variant := []graph.Map{
+			m, graph.Declutter(m, graph.DeclutterNormal), graph.Declutter(m, graph.DeclutterQuiet), graph.Fold(m, 12),
+			graph.OnlyKinds(m, []string{graph.Call, graph.Branch}, nil), graph.OnlyKinds(m, nil, []string{graph.Call, graph.Loop}),
+		}[seed%6]
+		d := layout.Flow(variant, font, layout.Marks{})
+		if err := illegible(d, nothingHolds); err != nil {
+			t.Errorf("seed %d: %v", seed, err)
+		}
+		for _, node := range variant.Nodes {
+			area, drawn := d.Place(node.ID)
+			labelled := node.Kind != graph.Branch && node.Kind != graph.Merge
+			if !drawn || labelled && !strings.HasPrefix(written(d, area), node.Label) {
+				t.Errorf("seed %d: %s shows %q, want %q", seed, node.ID, written(d, area), node.Label)
+			}
+		}
+	}
+}
+
+func TestLinesOfCodeWithoutJumpsDoNotCross(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(seeds) {
+		wires := layout.Flow(graphtest.Flow(seed, false), font, layout.Marks{}).Wires
+		for _, a := range wires {
+			if i := slices.IndexFunc(wires, func(b draw.Wire) bool {
+				return a.To != b.To && a.From != b.From && a.To != b.From && a.From != b.To && crosses(a, b)
+			}); i >= 0 {
+				t.Errorf("seed %d: %s-%s crosses %s-%s", seed, a.From, a.To, wires[i].From, wires[i].To)
+				break
+			}
+		}
+	}
+}
+
+// crosses reports whether a runs sideways right through a vertical stretch of b.
+func crosses(a, b draw.Wire) bool {
+	for i := 1; i < len(a.Points); i++ {
+		across := draw.Around(a.Points[i-1], a.Points[i])
+		for j := 1; j < len(b.Points) && across.H() == 0; j++ {
+			if down := draw.Around(b.Points[j-1], b.Points[j]); down.W() == 0 && down.Overlaps(across) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func TestMarksAndLateCallersMoveNothing(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(seeds / 10) {
+		m := graphtest.Flow(seed, true)
+		plain := layout.Flow(m, font, layout.Marks{})
+		m.Callers = []graph.Node{{ID: "caller", Label: "Main"}}
+		last := m.Nodes[len(m.Nodes)/2]
+		stop := []graph.Stop{{File: last.File, Line: last.Line}}
+		marked := layout.Flow(m, font, layout.Marks{Cursor: "n1", Breakpoints: map[string]bool{last.ID: true}, Trace: graph.TraceOf(m, stop, stop)})
+		if !reflect.DeepEqual(plain.Spots, marked.Spots[1:]) || plain.Bounds.Min.Y != marked.Bounds.Min.Y {
+			t.Errorf("seed %d: nodes moved", seed)
+		}
+	}
+}
+
+func TestANewCallMovesOnlyWhatComesAfterIt(t *testing.T) {
+	t.Parallel()
+	before := graph.Map{
+		Nodes: []graph.Node{{ID: "entry", Kind: graph.Entry}, {ID: "if", Kind: graph.Branch}, {ID: "a", Kind: graph.Call}, {ID: "b", Kind: graph.Call}},
+		Edges: []graph.Edge{{From: "entry", To: "if"}, {From: "if", To: "b"}, {From: "if", To: "a"}, {From: "a", To: "b"}},
+	}
+	after := before
+	after.Nodes = slices.Insert(slices.Clone(before.Nodes), 3, graph.Node{ID: "new", Kind: graph.Call})
+	after.Edges = append(slices.Clone(before.Edges[:3]), graph.Edge{From: "a", To: "new"}, graph.Edge{From: "new", To: "b"})
+	was, now := layout.Flow(before, font, layout.Marks{}), layout.Flow(after, font, layout.Marks{})
+	for _, node := range before.Nodes {
+		from, _ := was.Place(node.ID)
+		to, _ := now.Place(node.ID)
+		if moved := to.Min.Sub(from.Min); moved.X != 0 || (moved.Y > 0) != (node.ID == "b") {
+			t.Errorf("%s moved by %v", node.ID, moved)
+		}
+	}
+}
