@@ -58,6 +58,8 @@ func (d Diagnosed) apply(s *State, now time.Time) {
 	s.broken, s.diagnosed, s.moved = broken, true, false
 	if broken {
 		s.why[Combat] = d.Error
+		// Combat may be waiting out its dwell time. It does not end on an error.
+		s.fighting = s.fighting || s.Mode == Combat && s.Pin == Auto
 	}
 }
 

@@ -94,11 +94,12 @@ func TestTheUIModeStandsInOnlyByItsTable(t *testing.T) {
 
 // history is what a test remembers of the signals, to judge the Manager without its own bookkeeping.
 type history struct {
-	edits            []time.Time
-	lastError, moved time.Time
-	broken           bool
-	pin              manager.Mode
-	entered          time.Time
+	edits     []time.Time
+	lastError time.Time
+	paused    time.Time // when typing last gave way, to idleness or navigation
+	broken    bool
+	pin       manager.Mode
+	entered   time.Time
 }
 
 func TestRandomSignalsKeepTheRules(t *testing.T) {
@@ -146,10 +147,13 @@ func (h *history) note(signal manager.Signal, now time.Time) {
 	}
 	switch s := signal.(type) {
 	case manager.Edited:
+		if len(h.edits) > 0 && now.Sub(h.edits[len(h.edits)-1]) >= manager.DefaultConfig().Timing.EchelonIdle {
+			h.paused = now
+		}
 		h.edits = append(h.edits, now)
 	case manager.Navigated:
 		if s.Elsewhere {
-			h.moved = now
+			h.paused = now
 		}
 	case manager.Diagnosed:
 		h.broken = s.Error != ""
@@ -188,7 +192,7 @@ func (h *history) judge(before, after manager.State, signal manager.Signal, now 
 		return "Combat began without an error"
 	case after.Mode == manager.Echelon && (len(h.edits) < timing.EchelonEdits || now.Sub(lastEdit) >= timing.EchelonIdle):
 		return "Echelon began without typing"
-	case before.Mode == manager.Echelon && after.Mode == manager.AutoFocus && now.Sub(lastEdit) < timing.EchelonIdle && h.moved.Before(entered):
+	case before.Mode == manager.Echelon && after.Mode == manager.AutoFocus && now.Sub(lastEdit) < timing.EchelonIdle && h.paused.Before(entered):
 		return "Echelon gave way to Auto-Focus during typing"
 	}
 	return ""

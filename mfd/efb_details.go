@@ -87,7 +87,7 @@ func (d *details) section(title string, rows []detailRow) {
 	if len(d.rows) > 0 {
 		d.rows = append(d.rows, detailRow{})
 	}
-	d.rows = slices.Concat(d.rows, []detailRow{{cells: []ui.Cell{{Text: strings.ToUpper(title), Tone: ui.Muted}}}}, rows)
+	d.rows = slices.Concat(d.rows, []detailRow{{cells: []ui.Cell{{Text: title, Heading: true}}}}, rows)
 }
 
 func row(text string, tone ui.Tone, note string, run func()) detailRow {

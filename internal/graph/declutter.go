@@ -112,9 +112,7 @@ func bypass(m Map, dropped map[string]bool) Map {
 		case !passed[edge.To]:
 			passed[edge.To] = true
 			for _, next := range out[edge.To] {
-				if next.Kind != Cause {
-					follow(joined(edge, next), passed)
-				}
+				follow(joined(edge, next), passed)
 			}
 		}
 	}

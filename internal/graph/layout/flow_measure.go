@@ -94,9 +94,10 @@ func (t *tracks) label(l *link, at turn) float64 {
 	l.lines, l.labelAt = lines, at
 	height := float64(len(lines)) * noteStyle.Height()
 	if at.level == middle {
-		height -= diamondSize / 2
+		at.step.lift = max(at.step.lift, height-diamondSize/2-turnGap/2)
+	} else {
+		at.step.labelAbove = max(at.step.labelAbove, height)
 	}
-	at.step.labelAbove = max(at.step.labelAbove, height)
 	var width float64
 	for _, line := range lines {
 		width = max(width, t.font.Width(line, noteStyle))
@@ -111,11 +112,11 @@ func stack(steps []*step) {
 			continue
 		}
 		previous := steps[i-1]
-		gap, needed := float64(rowGap), turnGap+s.labelAbove
+		gap, needed := float64(rowGap), turnGap+s.labelAbove+s.lift
 		if s.junction() || previous.junction() {
 			gap = turnGap + 8
 		}
-		for _, turns := range []bool{previous.turnBelow, s.turnAbove || s.labelAbove > diamondSize/4, s.junction() && s.note != ""} {
+		for _, turns := range []bool{previous.turnBelow, s.turnAbove || s.labelAbove+s.lift > 0, s.junction() && s.note != ""} {
 			if turns {
 				needed += turnGap
 			}
@@ -131,5 +132,12 @@ func stack(steps []*step) {
 }
 
 func (t turn) y() float64 {
-	return t.step.y + float64(t.level-middle)*(t.step.height/2+turnGap)
+	switch t.level {
+	case above:
+		return t.step.y - t.step.height/2 - turnGap - t.step.lift
+	case below:
+		return t.step.y + t.step.height/2 + turnGap
+	default:
+		return t.step.y
+	}
 }

@@ -22,6 +22,7 @@ type step struct {
 	// A link may turn in the gap above a step or the one below, which widens that gap.
 	turnAbove, turnBelow bool
 	labelAbove           float64 // the height of what is written in the gap above
+	lift                 float64 // how far a tall label beside it raises the turn above
 	y                    float64
 }
 
