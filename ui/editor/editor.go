@@ -1,7 +1,9 @@
 package editor
 
 import (
+	"log/slog"
 	"slices"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/widget"
@@ -193,6 +195,7 @@ func (e *Editor) TypedRune(r rune) {
 	if e.view == nil {
 		return
 	}
+	defer logKey(time.Now())
 	if e.Typing != nil {
 		e.Typing(r)
 	}
@@ -204,6 +207,9 @@ func (e *Editor) TypedRune(r rune) {
 		e.Typed(r)
 	}
 }
+
+// logKey lets a benchmark read how long the handlers of real keys take.
+func logKey(start time.Time) { slog.Debug("key handled", "took", time.Since(start)) }
 
 // TypedKey implements fyne.Focusable. Every key that does something is a command.
 func (*Editor) TypedKey(*fyne.KeyEvent) {}

@@ -1,0 +1,133 @@
+//go:build linux
+
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"flightdeck/assets"
+	"flightdeck/internal/proc"
+)
+
+// cockpit is a running Flightdeck.
+type cockpit struct {
+	*proc.Process
+	log string
+}
+
+// openCockpit starts Flightdeck, and opens a file at "line" or "line:column" from the keyboard.
+func openCockpit(dir, file, place string, flags ...string) cockpit {
+	home := newFolder()
+	c := cockpit{log: filepath.Join(home, "log")}
+	cmd := exec.Command(cmp.Or(os.Getenv("FLIGHTDECK_BIN"), "bin/flightdeck"), append([]string{dir}, flags...)...)
+	cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+home, "XDG_RUNTIME_DIR="+home, "FYNE_SCALE=1", "LOG_LEVEL=debug", "LOG_FILE="+c.log)
+	var err error
+	c.Process, err = proc.Start(cmd)
+	must(err)
+	must(maximise("PFD"))
+	time.Sleep(2 * settle)
+	xdotool("key", "ctrl+p")
+	xdotool("type", file+":"+place+"\n")
+	time.Sleep(2 * settle)
+	return c
+}
+
+func measureFile(s *screen, file, place string, after func(cockpit)) []time.Duration {
+	c := openCockpit(filepath.Dir(file), filepath.Base(file), place)
+	defer c.Stop(time.Second)
+	if strings.Contains(place, ":") {
+		xdotool("key", "--repeat", "24", "Left") // away from the edge, where typing scrolls
+	} else {
+		xdotool("key", "End")
+	}
+	xdotool("key", "space")
+	time.Sleep(settle)
+	times, err := s.latencies(keysPerRun)
+	must(err)
+	if after != nil {
+		after(c)
+	}
+	return times
+}
+
+func reportPaging(c cockpit) {
+	const warmUp, pages = 100, 400
+	page := func(times int) float64 {
+		xdotool("key", "--repeat", strconv.Itoa(times), "--delay", "25", "Page_Down")
+		time.Sleep(settle)
+		return c.stat(residentField) * float64(os.Getpagesize()) / (1 << 20)
+	}
+	before, after := page(warmUp), page(pages)
+	fmt.Printf("memory after %d more pages: %.0f MB; before %.0f MB; ratio %.2f; target about 1\n", pages, after, before, after/before)
+}
+
+// The fields of /proc/PID/stat, counted as in its manual.
+const userField, systemField, residentField = 14, 15, 24
+
+func (c cockpit) stat(field int) float64 { return statOf(c.Pid(), field) }
+
+func statOf(pid, field int) float64 {
+	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	_, rest, found := strings.Cut(string(data), ") ")
+	if !found {
+		return 0 // it has ended
+	}
+	value, _ := strconv.ParseFloat(strings.Fields(rest)[field-3], 64)
+	return value
+}
+
+// load is the percentage of one core that the cockpit and its children use over a while.
+func (c cockpit) load(while time.Duration) float64 {
+	ticks := func() float64 { // hundredths of a second
+		total := c.stat(userField) + c.stat(systemField)
+		for _, child := range proc.Descendants(c.Pid()) {
+			total += statOf(child.Pid, userField) + statOf(child.Pid, systemField)
+		}
+		return total
+	}
+	before := ticks()
+	time.Sleep(while)
+	return (ticks() - before) / while.Seconds()
+}
+
+func (c cockpit) awaitQuiet() {
+	const quiet = 5 // percent
+	must(await("Roslyn to finish", func() bool { load := c.load(2 * time.Second); return load >= 0 && load < quiet }))
+}
+
+var handlerTime = regexp.MustCompile(`msg="key handled" took=(\S+)`)
+
+// measureDemo types in a method of the demo, where each key has Roslyn complete, colour, check and map.
+func measureDemo(s *screen, small []time.Duration) {
+	const keys, idleFor = 200, 6 * time.Second
+	dir := newFolder()
+	must(assets.WriteDemo(dir))
+	c := openCockpit(dir, "Pricing.cs", "19", "--trust")
+	defer c.Stop(time.Second)
+	c.awaitQuiet()
+	xdotool("key", "End", "space")
+	must(os.Truncate(c.log, 0))
+	times, err := s.latencies(keys)
+	must(err)
+	compare("keystroke while Roslyn is busy", times, small, "without Roslyn", "none")
+
+	log, err := os.ReadFile(c.log)
+	must(err)
+	var handler []time.Duration
+	for _, match := range handlerTime.FindAllStringSubmatch(string(log), -1) {
+		took, err := time.ParseDuration(strings.Trim(match[1], `"`))
+		must(err)
+		handler = append(handler, took)
+	}
+	fmt.Printf("key handler while Roslyn is busy, p99: %.2f ms (median %.2f); target <= 2\n", percentile(handler, 99), percentile(handler, 50))
+	c.awaitQuiet()
+	fmt.Printf("idle cockpit with Roslyn: %.1f%% of a core; target < 2\n", c.load(idleFor))
+}

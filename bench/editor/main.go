@@ -1,0 +1,92 @@
+//go:build linux
+
+// Command editor measures the editor from outside its process: keystroke to
+// pixels beside other editors, in huge files and while Roslyn works; memory
+// while paging; and the processor time of an idle cockpit.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+const keysPerRun = 60
+
+var scratch string
+
+func must(err error) {
+	if err != nil {
+		log.Panic(err)
+	}
+}
+
+func newFolder() string {
+	dir, err := os.MkdirTemp(scratch, "")
+	must(err)
+	return dir
+}
+
+func write(path, content string) string {
+	must(os.MkdirAll(filepath.Dir(path), 0o700))
+	must(os.WriteFile(path, []byte(content), 0o600))
+	return path
+}
+
+// source is C# in which no two lines are the same, so that no cache of drawn text helps.
+func source(lines int) string {
+	var code strings.Builder
+	for i := range lines / 5 {
+		fmt.Fprintf(&code, "class Item%d\n{ // %d\n    int a%d;\n    string Describe(int count) => $\"{count} of item %d\" + Name(count * %d);\n} // %d\n", i, i, i, i, i, i)
+	}
+	return code.String()
+}
+
+// percentile is in milliseconds.
+func percentile(times []time.Duration, p int) float64 {
+	return float64(slices.Sorted(slices.Values(times))[(len(times)-1)*p/100]) / float64(time.Millisecond)
+}
+
+func compare(what string, ours, theirs []time.Duration, them, target string) {
+	fmt.Printf("%s: %.1f ms (p95 %.1f); %s %.1f ms (p95 %.1f); ratio %.2f; target %s\n",
+		what, percentile(ours, 50), percentile(ours, 95), them, percentile(theirs, 50), percentile(theirs, 95), percentile(ours, 50)/percentile(theirs, 50), target)
+}
+
+func main() {
+	isolated := flag.Bool("isolated", false, "there is no network but loopback, so the peers may run")
+	flag.Parse()
+	wanted := func(part string) bool { return flag.NArg() == 0 || slices.Contains(flag.Args(), part) }
+	scratch = newFolder()
+	defer func() { _ = os.RemoveAll(scratch) }()
+	s := newScreen()
+	defer s.close()
+
+	file := write(filepath.Join(newFolder(), "Small.cs"), source(200))
+	small := measureFile(s, file, "3", nil)
+	for _, p := range peers {
+		if !wanted("peers") {
+			break
+		}
+		if !*isolated {
+			fmt.Printf("keystroke to pixels, %s: not run, since unshare cannot cut it off from the network\n", p.name)
+		} else if theirs, err := p.measure(s, file); err != nil {
+			fmt.Printf("keystroke to pixels, %s: not run: %v\n", p.name, err)
+		} else {
+			compare("keystroke to pixels", small, theirs, p.name, p.target)
+		}
+	}
+	if wanted("large") {
+		long := write(filepath.Join(newFolder(), "Long.cs"), strings.Repeat("a = b;  ", 1<<17))
+		compare("keystroke in a 1 MB line", measureFile(s, long, "1:500000", nil), small, "small file", "<= 1.5")
+		huge := write(filepath.Join(newFolder(), "Huge.cs"), source(500_000))
+		compare("keystroke in 500,000 lines", measureFile(s, huge, "250003", reportPaging), small, "small file", "<= 1.5")
+	}
+	if wanted("roslyn") {
+		measureDemo(s, small)
+	}
+}
