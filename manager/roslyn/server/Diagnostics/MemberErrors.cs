@@ -39,22 +39,28 @@ internal static class MemberErrors
     /// <summary>The lines of the statement that holds the cursor, if it does not parse.</summary>
     private static TextSpan? BeingTyped(Caret caret, List<TextSpan> syntaxErrors)
     {
-        if (syntaxErrors.Count == 0)
-        {
-            return null;
-        }
         var line = Lines.At(caret.Text, caret.Offset).Span;
         var token = caret.Root.FindToken(Math.Max(0, caret.Offset - 1), findInsideTrivia: true);
         var afterCode = !string.IsNullOrWhiteSpace(caret.Text.ToString(TextSpan.FromBounds(line.Start, caret.Offset)));
         var holders = token.Parent!.AncestorsAndSelf()
             .Where(node => node is StatementSyntax and not BlockSyntax or ArrowExpressionClauseSyntax or BaseFieldDeclarationSyntax)
             .Where(node => afterCode || (node.SpanStart <= caret.Offset && caret.Offset <= node.Span.End));
-        if (holders.FirstOrDefault(holder => syntaxErrors.Any(error => Owns(holder, error))) is { } statement)
+        if (holders.FirstOrDefault(holder => syntaxErrors.Any(error => Owns(holder, error)) || RunsOn(holder, token, caret)) is { } statement)
         {
             return TextSpan.FromBounds(Math.Min(line.Start, statement.SpanStart), Math.Max(line.End, statement.Span.End));
         }
         // What the parser made no statement of: a stray token, half a signature, a brace that is not closed yet.
-        return afterCode && (token.IsKind(SyntaxKind.OpenBraceToken) || syntaxErrors.Any(line.IntersectsWith)) ? line : null;
+        return afterCode && syntaxErrors.Count > 0 && (token.IsKind(SyntaxKind.OpenBraceToken) || syntaxErrors.Any(line.IntersectsWith)) ? line : null;
+    }
+
+    /// <summary>Whether a statement such as "order." parses only by swallowing the one on the next line, which is indented no deeper.</summary>
+    private static bool RunsOn(SyntaxNode holder, SyntaxToken last, Caret caret)
+    {
+        int Column(int offset) => offset - Lines.At(caret.Text, offset).Start;
+        var next = last.GetNextToken();
+        return last.Span.End <= caret.Offset && next.SpanStart > Lines.At(caret.Text, caret.Offset).End && Column(next.SpanStart) <= Column(holder.SpanStart)
+            && next.Parent?.FirstAncestorOrSelf<StatementSyntax>() == holder && last.Parent?.FirstAncestorOrSelf<StatementSyntax>() == holder
+            && next.Kind() is not (SyntaxKind.OpenBraceToken or SyntaxKind.CloseBraceToken or SyntaxKind.OpenBracketToken or SyntaxKind.CloseBracketToken or SyntaxKind.CloseParenToken);
     }
 
     /// <summary>Whether a syntax error is a statement's own, and not that of one in a block inside it.</summary>

@@ -59,25 +59,32 @@ internal sealed class Completer
     {
         var (document, offset, item) = Find(id);
         var caret = await snapshot.CaretAt(cursor, cancel);
-        var old = await document.GetTextAsync(cancel);
+        var (listed, now) = (await document.GetTextAsync(cancel), caret.Text.ToString());
         var start = Math.Min(item.Span.Start, offset);
-        if (caret.Document.FilePath != document.FilePath || caret.Offset < start || caret.Text.Length - caret.Offset != old.Length - offset)
+        if (caret.Document.FilePath != document.FilePath || caret.Offset < start || !now.StartsWith(listed.ToString(new(0, start)), StringComparison.Ordinal))
         {
             throw new RefusalException("the text has changed since the completions were listed");
         }
         var change = await ServiceOf(document).GetChangeAsync(document, item, cancellationToken: cancel);
-        var grown = caret.Offset - offset;
-        var parts = change.TextChanges.OrderBy(part => part.Span.Start).ToList();
-        var main = parts.FindLast(part => part.Span.Start <= offset);
-        var wanted = change.NewPosition ?? parts.Where(part => part.Span.Start <= main.Span.Start).Sum(part => part.NewText!.Length - part.Span.Length) + main.Span.End;
-        var result = old.WithChanges(parts);
-        var ahead = SourceText.From(Edits.InLineEndsOf(old, result.ToString(new(0, wanted))));
-        var fitted = parts.Select(part => new TextChange(
-            TextSpan.FromBounds(part.Span.Start <= main.Span.Start ? part.Span.Start : part.Span.Start + grown, part.Span.Start < main.Span.Start ? part.Span.End : part.Span.End + grown), part.NewText!));
+        var result = listed.WithChanges(change.TextChanges);
+
+        // Changes above the word, such as a using directive, stand as they are. The rest become one, which replaces the word.
+        var above = change.TextChanges.Where(part => part.Span.End < start).ToList();
+        var around = change.TextChanges.Except(above).Select(part => part.Span).Append(item.Span).Append(new(offset, 0)).ToList();
+        var (from, to) = (around.Min(span => span.Start), around.Max(span => span.End));
+        var written = TextSpan.FromBounds(from + above.Sum(part => part.NewText!.Length - part.Span.Length), result.Length - (listed.Length - to));
+        var text = result.ToString(written);
+        var end = caret.Offset + Swallowed(listed.ToString(TextSpan.FromBounds(offset, to)), now.AsSpan(caret.Offset), text);
+
         var file = snapshot.Display(document.FilePath!);
-        var end = Lines.PlaceOf(file, ahead, new(ahead.Length, 0));
-        return new(Edits.Of(file, caret.Text, fitted), new(file, end.Line, end.Column));
+        var ahead = SourceText.From(Edits.InLineEndsOf(listed, result.ToString(new(0, change.NewPosition ?? written.End))));
+        var place = Lines.PlaceOf(file, ahead, new(ahead.Length, 0));
+        return new(Edits.Of(file, caret.Text, [.. above, new(TextSpan.FromBounds(from, end), text)]), new(file, place.Line, place.Column));
     }
+
+    /// <summary>How much of what Roslyn would replace after the cursor may go: white space, or the rest of the very word that is inserted.</summary>
+    private static int Swallowed(string replaced, ReadOnlySpan<char> following, string inserted) =>
+        following.StartsWith(replaced) && (string.IsNullOrWhiteSpace(replaced) || inserted.EndsWith(replaced, StringComparison.Ordinal)) ? replaced.Length : 0;
 
     private (Document, int, CompletionItem) Find(string? id) =>
         id?.Split(':') is [var first, var second] && int.TryParse(first, out var number) && int.TryParse(second, out var index)

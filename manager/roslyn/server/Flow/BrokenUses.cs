@@ -38,7 +38,7 @@ internal sealed class BrokenUses(Snapshot snapshot, ISymbol symbol, string name,
         var owner = (symbol as INamedTypeSymbol ?? symbol.ContainingType)?.Name ?? "";
         var texts = projects.SelectMany(id => solution.GetProject(id)!.Documents).Select(document => (document, Text: Live.DocumentEdits.TextOf(document).ToString()));
         // Files that also name the type are the likeliest, so they come first.
-        foreach (var (document, text) in texts.Where(pair => pair.Text.Contains(name)).OrderBy(pair => !pair.Text.Contains(owner)))
+        foreach (var (document, text) in texts.Where(pair => pair.Text.Contains(name)).OrderBy(pair => (!pair.Text.Contains(owner), pair.document.FilePath)))
         {
             for (var at = text.IndexOf(name, StringComparison.Ordinal); at >= 0; at = text.IndexOf(name, at + name.Length, StringComparison.Ordinal))
             {

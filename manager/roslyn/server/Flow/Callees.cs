@@ -3,6 +3,8 @@ namespace Flightdeck.Roslyn.Flow;
 /// <summary>Opens calls in place, nearest first, so that a small budget is spread over the member and not spent on its first call.</summary>
 internal sealed class Callees(Snapshot snapshot, FlowGraph graph, FlowRequest request, int budget, CancellationToken cancel)
 {
+    private const int ForkAndMerge = 2;
+
     private readonly Queue<(Node Call, int Depth, SyntaxNode[] Within)> waiting = [];
 
     public async Task Open(Scope scope)
@@ -21,13 +23,13 @@ internal sealed class Callees(Snapshot snapshot, FlowGraph graph, FlowRequest re
     private async Task Open(Node call, int depth, SyntaxNode[] within, bool asked)
     {
         List<(Scope Scope, FlowGraph Flow)> bodies = [];
-        var room = asked ? int.MaxValue : budget - graph.Nodes.Count;
+        var room = asked ? int.MaxValue : budget - graph.Nodes.Count - (call.Implementations is null ? 0 : ForkAndMerge);
         foreach (var callee in new[] { call.Target }.Concat(call.Implementations ?? []).OfType<Callee>())
         {
             if (await Scope.Declared(snapshot, callee.Location, call.Construct == "set", cancel) is { Body.Count: > 0 } scope && (asked || !within.Contains(scope.Syntax)))
             {
                 bodies.Add((scope, await FlowQuery.Draw(snapshot, scope, cancel)));
-                if ((room -= bodies[^1].Flow.Nodes.Count - (bodies.Count == 1 ? 2 : 0)) < 0)
+                if ((room -= bodies[^1].Flow.Nodes.Count(node => node.Kind != "exit")) < 0)
                 {
                     graph.Truncated = true;
                     return;

@@ -51,8 +51,11 @@ internal sealed class Causes(Snapshot snapshot, Scope scope, CancellationToken c
     /// <summary>The symbols that an error is about, each with the name by which other code would use it.</summary>
     private IEnumerable<(ISymbol Symbol, string Name)> Involved(SyntaxNode at)
     {
-        var access = at.Parent is MemberAccessExpressionSyntax parent && parent.Name == at ? parent : at as MemberAccessExpressionSyntax;
-        if (access is not null && Symbols(access) is [] && Model.GetTypeInfo(access.Expression, cancel).Type is { TypeKind: not TypeKind.Error } receiver)
+        // A member that is not there may still be the name of some extension method of the framework, such as Count.
+        var access = at.Parent as MemberAccessExpressionSyntax ?? at as MemberAccessExpressionSyntax;
+        if (access is not null && Model.GetSymbolInfo(access, cancel) is { Symbol: null } info
+            && info.CandidateSymbols.All(candidate => candidate is IMethodSymbol { IsExtensionMethod: true, DeclaringSyntaxReferences: [] })
+            && Model.GetTypeInfo(access.Expression, cancel).Type is { TypeKind: not TypeKind.Error } receiver)
         {
             return [(receiver, access.Name.Identifier.ValueText)];
         }

@@ -47,6 +47,11 @@ internal sealed class Node(Place at, string kind, string label) : Located(at)
 /// <summary>An edge whose far end is not known yet. Of a node's edges, those that lead aside are listed last.</summary>
 internal sealed record End(Node From, string Kind = "call", string Label = "", bool Aside = false)
 {
+    private static long made;
+
+    /// <summary>Keeps the arms of a switch in source order, whenever their far ends come to be known.</summary>
+    public long Serial { get; } = Interlocked.Increment(ref made);
+
     public bool IsPlain => Kind == "call";
 }
 
@@ -80,7 +85,8 @@ internal sealed class FlowGraph
     public FlowMap Map(Scope scope)
     {
         var order = Nodes.Select((node, index) => (node, index)).ToDictionary(pair => pair.node, pair => pair.index);
-        var edges = Links.OrderBy(link => order[link.Start.From]).ThenBy(link => link.Start.Kind is "loop" or "cause").ThenBy(link => link.Start.Aside)
+        var edges = Links.OrderBy(link => order[link.Start.From]).ThenBy(link => link.Start.Kind is "loop" or "cause")
+            .ThenBy(link => (link.Start.Aside, link.Start.Serial))
             .Select(link => new Edge(link.Start.From.Id, link.To.Id, link.Start.Kind, link.Start.Label));
         return new(scope.Name, scope.Title, Truncated, Nodes, [.. edges.Distinct()]);
     }

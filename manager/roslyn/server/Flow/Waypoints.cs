@@ -52,13 +52,13 @@ internal sealed class Waypoints(Snapshot snapshot, Scope scope, Track track, Can
             return invoked;
         }
         var node = Call(call, method, LabelOf(method));
-        if (node.Noise == Noise.Plumbing && call.ArgumentList.Arguments.Any(argument => argument.Expression is AnonymousFunctionExpressionSyntax))
+        if (node.Noise == Noise.Plumbing && call.ArgumentList.Arguments.Any(argument => argument.Expression is AnonymousFunctionExpressionSyntax || ForGroup(argument.Expression) is { Noise: null }))
         {
             node.Noise = null; // Where, OrderBy and Task.Run carry the method's own logic
         }
         if (call.Expression is MemberAccessExpressionSyntax { Expression: BaseExpressionSyntax })
         {
-            node.Called = null; // it is not dispatched, so no override runs
+            (node.Label, node.Called) = (Names.Short(method), null); // it is not dispatched, so no override runs
         }
         return WithRoute(node, call);
     }
@@ -112,10 +112,14 @@ internal sealed class Waypoints(Snapshot snapshot, Scope scope, Track track, Can
         return node;
     }
 
-    /// <summary>The name alone where the code reads that way: for the type's own members, local functions and extension methods.</summary>
+    /// <summary>The name alone where the code reads that way: for the type's own and inherited members, local functions and extension methods.</summary>
     private string LabelOf(ISymbol member) =>
         member is IMethodSymbol { MethodKind: MethodKind.LocalFunction or MethodKind.ReducedExtension }
-        || SymbolEqualityComparer.Default.Equals(member.ContainingType?.OriginalDefinition, scope.Symbol.ContainingType)
+        || IsOrInherits(scope.Symbol.ContainingType, member.ContainingType)
             ? Names.Own(member)
             : Names.Short(member);
+
+    private static bool IsOrInherits(INamedTypeSymbol? type, INamedTypeSymbol? other) =>
+        type is { SpecialType: not SpecialType.System_Object }
+        && (SymbolEqualityComparer.Default.Equals(type.OriginalDefinition, other?.OriginalDefinition) || IsOrInherits(type.BaseType, other));
 }

@@ -73,7 +73,7 @@ internal sealed class DesignTimeBuild(Sdk sdk, string root, string cache) : IDis
         var nodes = Math.Clamp(projects / ProjectsPerNode, 1, Environment.ProcessorCount);
         var output = await sdk.MSBuild(folder, limit, [file, $"-m:{nodes}", $"-p:SolutionDir={Escape(root)}/", .. arguments]);
         var found = BuildError.Parse(output).ToList();
-        errors.AddRange(found);
+        errors.InsertRange(0, found); // what stopped the description says more than what stopped the restore
         return found.Count > 0;
     }
 

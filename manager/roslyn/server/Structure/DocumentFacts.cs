@@ -31,7 +31,7 @@ internal sealed class DocumentFacts
     {
         var model = (await document.GetSemanticModelAsync(cancel))!;
         var facts = new DocumentFacts(model.SyntaxTree);
-        if (document.FilePath is null || document.FilePath.Contains($"{Path.DirectorySeparatorChar}obj{Path.DirectorySeparatorChar}") && document.Name.EndsWith(".g.cs"))
+        if (IsWrittenByTheBuild(snapshot, document))
         {
             return facts;
         }
@@ -50,6 +50,9 @@ internal sealed class DocumentFacts
         }
         return facts;
     }
+
+    private static bool IsWrittenByTheBuild(Snapshot snapshot, Document document) =>
+        document.FilePath is null || snapshot.Display(document.FilePath).Split('/', '\\').Contains("obj");
 
     private static IEnumerable<(INamedTypeSymbol Type, SyntaxNode Node)> Declarations(SemanticModel model) =>
         from node in model.SyntaxTree.GetRoot().DescendantNodes(node => node is CompilationUnitSyntax or BaseNamespaceDeclarationSyntax)

@@ -1,0 +1,154 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"flightdeck/internal/dotnet"
+	"flightdeck/internal/proc"
+	"flightdeck/internal/store"
+	"flightdeck/manager/roslyn"
+)
+
+const (
+	moves           = 60 // in each of the two runs, every one to a file not opened before
+	edits           = 20
+	structuralEdits = 5
+)
+
+//go:embed peer
+var peerSource embed.FS
+
+// figures are the measures of one solution. Memory is in MB.
+type figures struct {
+	firstOpen, reopen, peer   time.Duration
+	cursor, busyCursor, edit  time.Duration
+	structure, structuralEdit time.Duration
+	memory, peakMemory        int
+}
+
+func measure(ctx context.Context, solution string) (*figures, error) {
+	solution = store.Resolve(solution)
+	cache := store.WorkspaceCacheDir(filepath.Dir(solution))
+	defer func() { _ = os.RemoveAll(cache) }()
+	sdk, err := dotnet.Find()
+	if err != nil {
+		return nil, err
+	}
+	methods, err := chooseMethods(ctx, solution) // which also compiles the server, and restores
+	if err != nil {
+		return nil, err
+	}
+	f := &figures{}
+	if err := errors.Join(os.RemoveAll(cache), f.open(ctx, solution, methods), f.work(ctx, solution, methods)); err != nil {
+		return nil, err
+	}
+	f.peer, err = timePeer(ctx, sdk, solution, methods[0])
+	return f, err
+}
+
+// chooseMethods picks the longest method of each of some files, by a fixed seed.
+func chooseMethods(ctx context.Context, solution string) ([]roslyn.OutlineItem, error) {
+	s, err := openSession(solution)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	types, err := s.Analysis.Symbols(ctx, "", 1_000_000)
+	rand.New(rand.NewPCG(3, 4)).Shuffle(len(types), func(i, j int) { types[i], types[j] = types[j], types[i] })
+	var methods []roslyn.OutlineItem
+	for _, typ := range types {
+		if len(methods) > moves || slices.ContainsFunc(methods, func(m roslyn.OutlineItem) bool { return m.File == typ.File }) {
+			continue
+		}
+		outline, err := s.Analysis.Outline(ctx, typ.File)
+		if err != nil {
+			return nil, err
+		}
+		length := func(item roslyn.OutlineItem) int { return item.LastLine - item.Line }
+		if outline = slices.DeleteFunc(outline, func(item roslyn.OutlineItem) bool { return item.Kind != "method" || length(item) < 5 }); len(outline) > 0 {
+			methods = append(methods, slices.MaxFunc(outline, func(a, b roslyn.OutlineItem) int { return length(a) - length(b) }))
+		}
+	}
+	if err == nil && len(methods) < 2 {
+		err = fmt.Errorf("%s has too few methods to measure", solution)
+	}
+	return methods, err
+}
+
+// open measures the first opening, and moves the cursor while the solution is compiled.
+func (f *figures) open(ctx context.Context, solution string, methods []roslyn.OutlineItem) error {
+	began := time.Now()
+	s, err := openSession(solution)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	s.move(ctx, methods[0])
+	f.firstOpen = time.Since(began)
+	s.awaitLoad(ctx)
+	f.busyCursor = s.percentile(0.95, len(methods)-1, func(i int) { s.move(ctx, methods[i+1]) })
+	return s.err
+}
+
+// work measures reopening, and then a working day in small.
+func (f *figures) work(ctx context.Context, solution string, methods []roslyn.OutlineItem) error {
+	began := time.Now()
+	s, err := openSession(solution)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	s.move(ctx, methods[0])
+	f.reopen = time.Since(began)
+	s.awaitLoad(ctx)
+	f.structure = s.percentile(0.5, 1, func(int) { s.fail(s.EFB.Refresh(ctx)) })
+	_, err = s.Analysis.Diagnostics(ctx, "")
+	s.fail(err)
+	f.cursor = s.percentile(0.95, len(methods)-1, func(i int) { s.move(ctx, methods[i+1]) })
+	f.edit = s.edits(ctx, methods[:min(edits, len(methods))])
+	f.structuralEdit = s.percentile(0.5, structuralEdits, func(i int) { s.addType(ctx, methods[i%len(methods)].File, i) })
+	f.memory, f.peakMemory = serverMemory("VmRSS"), serverMemory("VmHWM")
+	return s.err
+}
+
+func timePeer(ctx context.Context, sdk dotnet.SDK, solution string, method roslyn.OutlineItem) (time.Duration, error) {
+	source, _ := fs.Sub(peerSource, "peer") // fails only for an invalid name
+	assembly, err := sdk.Compile(ctx, dotnet.Program{Name: "peer", Source: source, Project: "WorkspacePeer.csproj", Assembly: "WorkspacePeer.dll"}, nil)
+	if err != nil {
+		return 0, err
+	}
+	var output bytes.Buffer
+	cmd := sdk.Command(assembly, sdk.Dir(), solution, filepath.Join(filepath.Dir(solution), method.File), fmt.Sprint(method.Line))
+	cmd.Stdout, cmd.Stderr = &output, &output
+	began := time.Now()
+	if err := proc.Run(ctx, cmd); err != nil || !strings.HasPrefix(output.String(), method.Name+":") {
+		// It cannot open a solution whose pinned SDK is absent, for one.
+		first, _, _ := strings.Cut(output.String(), "\n")
+		fmt.Printf("%s, MSBuildWorkspace gave no answer: %s\n", filepath.Base(solution), first)
+		return 0, ctx.Err()
+	}
+	return time.Since(began), nil
+}
+
+// serverMemory reads a figure of the Roslyn server from Linux's /proc; elsewhere it is 0.
+func serverMemory(field string) (megabytes int) {
+	for _, child := range proc.Children() {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", child.Pid()))
+		_, rest, _ := strings.Cut(string(status), field+":")
+		var kilobytes int
+		_, _ = fmt.Sscan(rest, &kilobytes)
+		megabytes = max(megabytes, kilobytes>>10)
+	}
+	return megabytes
+}

@@ -1,0 +1,114 @@
+package roslyn_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"flightdeck/internal/graph"
+	"flightdeck/internal/rig"
+	"flightdeck/manager/roslyn"
+)
+
+const (
+	noFeeds = "<configuration><packageSources><clear /></packageSources></configuration>"
+	library = `<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>
+		<TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>
+	</PropertyGroup></Project>`
+)
+
+func (w *workbench) types() []string {
+	nodes := must(w.Structure(w.t.Context())).Nodes
+	return each(slices.DeleteFunc(nodes, func(n graph.Node) bool { return n.Kind != graph.Type }), func(n graph.Node) string { return n.Label })
+}
+
+func (w *workbench) awaitTypes(want ...string) {
+	w.t.Helper()
+	rig.Await(w.t, fmt.Sprint("the types to be ", want), func() ([]string, bool) {
+		got := w.types()
+		return got, slices.Equal(got, want)
+	})
+}
+
+func (w *workbench) counted(at roslyn.Position) []string {
+	return each(must(w.Member(w.t.Context(), at)).Errors, func(d roslyn.Diagnostic) string { return d.ID })
+}
+
+func TestDamagedSolutionGivesTheBestMapPossible(t *testing.T) {
+	t.Parallel()
+	w := open(t, unpack(t, t.TempDir(), "damaged.txtar"), roslyn.Options{})
+	status := w.await(roslyn.Degraded)
+	holds(t, status.Problem, "global.json asks for SDK 3.1.100, which is not installed", "Install that SDK", "5 more")
+	holds(t, strings.Join(each(status.Faults, func(f roslyn.Fault) string { return fmt.Sprintf("%s:%d %s", filepath.Base(f.File), f.Line, f.Message) }), "\n"),
+		"Broken.csproj:5 Broken could not be loaded (MSB4025", "Future has no reference pack for net99.0",
+		"Old has no reference pack for net6.0", "Unrestored lacks the package Absent.Package", "Orphan references Gone/Gone.csproj")
+
+	same(t, w.types(), "Broken", "Future", "Old", "Orphan", "Sound", "Plain", "Unrestored")
+	for _, name := range []string{"Broken", "Future", "Orphan", "Unrestored"} {
+		at := w.at(name+"/"+name+".cs", "void Run")
+		same(t, each(w.flow(at, roslyn.Limits{}).Nodes[1:3], func(n graph.Node) string { return n.Symbol }), "Sound.Work", "System.IO.File.Delete")
+		same(t, w.counted(at))
+	}
+	// A pack that stands in hides nothing, so an error that was there from the start is real.
+	same(t, w.errors(""), "Old/Old.cs:4 CS0029")
+
+	same(t, w.counted(w.edit("Unrestored/Unrestored.cs", "Sound.Work();", "\nSound.Work(‸1); Absent.Other more;")), "CS1501")
+	same(t, w.counted(w.edit("Unrestored/Plain.cs", "string", "‸Strng")), "CS0246")
+
+	rig.Write(t, filepath.Join(w.root, "Broken", "Broken.csproj"), library)
+	rig.Eventually(t, "the mended project to lose its fault", func() bool {
+		return !slices.ContainsFunc(w.await(roslyn.Degraded).Faults, func(f roslyn.Fault) bool { return strings.Contains(f.Message, "Broken") })
+	})
+}
+
+func TestFilesChangedOutside(t *testing.T) {
+	t.Parallel()
+	root := rig.Dir(t, map[string]string{"nuget.config": noFeeds, "Lib/Lib.csproj": library, "Lib/A.cs": "class A { }", "Lib/Sub/B.cs": "class B { }"})
+	path := func(name string) string { return filepath.Join(root, "Lib", name) }
+	first := open(t, root, roslyn.Options{})
+	first.await(roslyn.Ready)
+	first.Close()
+
+	w := open(t, root, roslyn.Options{})
+	w.awaitTypes("A", "B")
+	if slices.ContainsFunc(w.history(), func(s roslyn.Status) bool { return strings.HasPrefix(s.Progress, "Reading") }) {
+		t.Error("an unchanged project was put to MSBuild again")
+	}
+
+	rig.Must(t, os.Remove(path("A.cs")))
+	rig.Write(t, path("A.cs"), "class A2 { }\n#if EXTRA\nclass Extra { }\n#endif")
+	rig.Write(t, path("New/Deep/C.cs"), "class C { }")
+	rig.Must(t, os.Rename(path("Sub"), filepath.Join(t.TempDir(), "Sub")))
+	w.awaitTypes("A2", "C")
+
+	w.set("Lib/New/Deep/C.cs", "class Unsaved { }")
+	rig.Write(t, path("Lib.csproj"), strings.Replace(library, "<PropertyGroup>", "<PropertyGroup><DefineConstants>EXTRA</DefineConstants>", 1))
+	w.awaitTypes("A2", "Extra", "Unsaved")
+	w.Close()
+
+	for _, file := range must(filepath.Glob(filepath.Join(root, ".cache", "projects", "*"))) {
+		rig.Must(t, os.Truncate(file, 500))
+	}
+	rig.Must(t, os.RemoveAll(path("obj")))
+	open(t, root, roslyn.Options{}).awaitTypes("A2", "C", "Extra")
+}
+
+func TestEverySupportedSDK(t *testing.T) {
+	roots := filepath.SplitList(os.Getenv("FLIGHTDECK_TEST_RUNTIMES"))
+	if len(roots) == 0 {
+		t.Fatal("FLIGHTDECK_TEST_RUNTIMES names no older SDK; `make test` sets it")
+	}
+	for _, root := range roots {
+		t.Setenv("DOTNET_ROOT", root)
+		w := open(t, unpack(t, t.TempDir(), "solution.txtar"), roslyn.Options{})
+		same(t, w.errors(""))
+		golden(t, "callees.golden", sketch(w.flow(w.at(pricing, "store.Save"), roslyn.Limits{Depth: 3})))
+		at := w.edit(pricing, saving, "_ = new StringBuilder‸();")
+		holds(t, w.fixes(at)[0].Title, "using System.Text;")
+		holds(t, w.accept(at, w.completion(at, "StringBuilder")), "using System.Text;\n")
+		w.Close()
+	}
+}
