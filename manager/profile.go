@@ -4,6 +4,7 @@ package manager
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -112,6 +113,12 @@ func (p Profile) With(keys Keys) (Profile, error) {
 	overlayMS(&p.Timeout, keys.TimeoutMS)
 	overlayMS(&p.Debounce, keys.DebounceMS)
 	return p, nil
+}
+
+// ShowsAs reports whether two profiles give the same maps, whenever those come.
+func (p Profile) ShowsAs(other Profile) bool {
+	p.Timeout, p.Debounce, p.AllowStale = other.Timeout, other.Debounce, other.AllowStale
+	return reflect.DeepEqual(p, other)
 }
 
 func (k Keys) check() error {

@@ -205,7 +205,7 @@ func (p *efbPage) caption() {
 		counts += fmt.Sprintf(" · truncated to %d nodes", view.Profile.MaxNodes)
 	}
 	if p.laidOut.Thinned > 0 {
-		counts += fmt.Sprintf(" · %s more on selecting a node", layout.Count(p.laidOut.Thinned, "link"))
+		counts += " · " + layout.Count(p.laidOut.Thinned, "link") + " hidden until an end is selected"
 	}
 	p.counts.Set(counts, ui.Muted)
 	switch {

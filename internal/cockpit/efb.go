@@ -120,7 +120,8 @@ func (e *EFB) reprofile(status ModeStatus) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	view := e.Get()
-	if view.Profile = status.MFD; view.Solution != nil {
+	same := view.Profile.ShowsAs(status.MFD)
+	if view.Profile = status.MFD; view.Solution != nil && !same {
 		view.Solution, view.Revision = view.Profile.Solution(e.drawn.Map), view.Revision+1
 	}
 	e.Set(view)

@@ -31,7 +31,7 @@ type Flow struct {
 	Topic[FlowView]
 	c    *Cockpit
 	wake wakeup
-	// following is set from a navigation until its map is there.
+	// following is set while a map is on its way that no debounce holds back.
 	following Topic[bool]
 
 	mu sync.Mutex
@@ -55,7 +55,7 @@ func (f *Flow) start() {
 	f.c.Go(f.follow)
 }
 
-// Shown gives the map on the PFD, once it has caught up with the last navigation.
+// Shown gives the map on the PFD, once it has caught up with the last navigation or edit.
 func (f *Flow) Shown(ctx context.Context) FlowView {
 	ctx, cancel := context.WithTimeout(ctx, settleLimit)
 	defer cancel()

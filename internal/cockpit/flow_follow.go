@@ -53,6 +53,11 @@ func (w flowWants) due() time.Time {
 	return never
 }
 
+// imminent reports whether a new map is on its way, with no pause to wait for.
+func (w flowWants) imminent() bool {
+	return w.navigated || w.asked || w.behind && w.profile.Debounce == 0
+}
+
 func (w flowWants) pauseEnds() time.Time {
 	if w.lastEdit.IsZero() {
 		return time.Now()
@@ -73,9 +78,7 @@ func (f *Flow) hear(event flowEvent, change func()) {
 	case flowAsked:
 		f.asked = true
 	}
-	if event >= flowNavigated {
-		f.following.Set(true)
-	}
+	f.following.Set(f.imminent())
 	f.cancel(event)
 	f.wake.signal()
 }
@@ -105,7 +108,7 @@ func (f *Flow) reprofile(status ModeStatus) {
 		return
 	}
 	event := flowEdited
-	if status.Pinned || status.ProfilePinned || status.Mode == manager.AutoFocus {
+	if status.Pinned || status.ProfilePinned || status.Mode != manager.Echelon {
 		event = flowAsked
 	}
 	f.hear(event, func() { f.profile = status.Profile })
@@ -163,7 +166,7 @@ func (f *Flow) refresh(ctx context.Context) {
 	f.navigated, f.asked, outdatedBy = false, false, flowEdited
 	shown := f.accept(m, at, err, holding)
 	f.behind = overtaken || f.behind && !shown
-	f.following.Set(false)
+	f.following.Set(f.imminent())
 	f.mu.Unlock()
 	if shown && err == nil && m.Scope != "" && !m.IsSolution() && (wants.behind || f.Get().Callers == nil) {
 		f.addCallers(ctx, at, wants.profile)

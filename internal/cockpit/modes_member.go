@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"flightdeck/manager"
 	"flightdeck/manager/roslyn"
@@ -111,7 +109,7 @@ func (m *Modes) diagnosed(asking context.Context, member roslyn.Member) {
 
 // analysable reports whether a file can hold members.
 func analysable(file string) bool {
-	return slices.Contains([]string{".cs", ".razor", ".cshtml"}, strings.ToLower(filepath.Ext(file)))
+	return hasExtension(file, ".cs", ".razor", ".cshtml")
 }
 
 func positionOf(cursor Cursor) roslyn.Position {

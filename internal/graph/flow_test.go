@@ -3,6 +3,7 @@ package graph_test
 import (
 	"encoding/json"
 	"maps"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
@@ -99,7 +100,7 @@ func TestTheTraceHoldsOnlyWhatMustHaveRun(t *testing.T) {
 		"a breakpoint in an arm": {[]graph.Stop{hit(70)}, "caller discount entry guard loop member", "discount", "member-join", 0},
 		"a breakpoint after it":  {[]graph.Stop{hit(100)}, "caller entry guard join log loop member tax", "tax", "member-join member-discount", 0},
 		"stepping past the arm":  {[]graph.Stop{hit(60), step(90)}, "caller entry guard join log loop member", "log", "member-discount", 0},
-		"three turns":            {[]graph.Stop{hit(50), step(40), step(50), hit(50), step(60)}, "caller entry guard loop member price", "member", "guard-throw", 3},
+		"three turns":            {[]graph.Stop{hit(50), step(40), step(50), step(55), hit(50), step(60)}, "caller entry guard loop member price", "member", "guard-throw", 3},
 		"a line without a node":  {[]graph.Stop{hit(95)}, "caller entry guard join log loop member", "before tax", "tax-exit", 0},
 		"the next call":          {[]graph.Stop{hit(70), hit(20)}, "caller entry guard", "guard", "member-discount guard-loop", 0},
 	} {
@@ -116,6 +117,22 @@ func TestTheTraceHoldsOnlyWhatMustHaveRun(t *testing.T) {
 			pair := edge.From + "-" + edge.To
 			if trace.Edges[edge] && strings.Contains(c.unlit, pair) || pair == "entry-guard" && !trace.Edges[edge] {
 				t.Errorf("%s: %s lit: %v", name, pair, trace.Edges[edge])
+			}
+		}
+	}
+}
+
+func TestAnyStopsCanBeTracedOnAnyMap(t *testing.T) {
+	for seed := range uint64(300) {
+		whole, random := graphtest.Flow(seed, true), rand.New(rand.NewPCG(seed, 0))
+		stops := []graph.Stop{{}} // a frame without source
+		for range 8 {
+			stops = append(stops, graph.Stop{File: graphtest.File, Line: random.IntN(len(whole.Nodes) + 2), Stepped: random.IntN(2) == 0})
+		}
+		for _, m := range []graph.Map{{}, whole, graph.Fold(whole, 1+int(seed%9)), graph.OnlyKinds(whole, []string{graph.Call}, []string{graph.Loop})} {
+			trace := graph.TraceOf(m, stops, stops[:seed%4])
+			if _, found := m.Find(trace.Current); trace.Current != "" && (!found || !trace.Nodes[trace.Current]) {
+				t.Fatalf("seed %d: the execution point %s is not lit", seed, trace.Current)
 			}
 		}
 	}

@@ -20,7 +20,7 @@ func (m Map) SameMember(other Map) bool {
 }
 
 func (n Node) spans(file string, line int) bool {
-	return n.File == file && n.Line <= line && line <= max(n.Line, n.EndLine)
+	return n.File != "" && n.File == file && n.Line <= line && line <= max(n.Line, n.EndLine)
 }
 
 func (n Node) holds(line, column int) bool {

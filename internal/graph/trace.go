@@ -33,10 +33,13 @@ func TraceOf(m Map, path, stack []Stop) Trace {
 	frame := slices.IndexFunc(stack, inMap)
 	path = slices.DeleteFunc(slices.Clone(path), func(s Stop) bool { return !inMap(s) })
 	if frame >= 0 && (len(path) == 0 || !samePlace(path[len(path)-1], stack[frame])) {
-		path = append(path, stack[frame])
+		// A frame that is waiting for its callee has come no further than the last step within it.
+		waiting := stack[frame]
+		waiting.Stepped = len(path) > 0 && path[len(path)-1].covers(Node{File: waiting.File, Line: waiting.Line})
+		path = append(path, waiting)
 	}
 	for i, stop := range path {
-		t.visit(stop, i > 0 && samePlace(path[i-1], stop), frame >= 0 && i == len(path)-1)
+		t.visit(stop, frame >= 0 && i == len(path)-1)
 	}
 	for _, caller := range m.Callers {
 		t.Trace.Nodes[caller.ID] = frame >= 0 && slices.ContainsFunc(stack[frame+1:], func(s Stop) bool { return s.covers(caller) })
@@ -48,7 +51,7 @@ func TraceOf(m Map, path, stack []Stop) Trace {
 func samePlace(a, b Stop) bool { return a.File == b.File && a.Line == b.Line && a.Column == b.Column }
 
 func (s Stop) covers(n Node) bool {
-	return n.File == s.File && s.Line <= n.Line && n.Line <= max(s.Line, s.EndLine)
+	return n.File != "" && n.File == s.File && s.Line <= n.Line && n.Line <= max(s.Line, s.EndLine)
 }
 
 type tracer struct {
@@ -89,12 +92,12 @@ func (t *tracer) locate(s Stop) (node int, exact, found bool) {
 	return next, false, true
 }
 
-func (t *tracer) visit(s Stop, again, current bool) {
+func (t *tracer) visit(s Stop, current bool) {
 	node, exact, _ := t.locate(s)
 	if !exact && !current {
 		return
 	}
-	if node != t.at || again && !s.Stepped {
+	if node != t.at || exact && !s.Stepped {
 		if !t.advance(node, s.Stepped) { // so this is another call of the member
 			t.restart()
 			t.advance(node, false)

@@ -108,7 +108,7 @@ func (r Rect) straddles(a, b Point) bool {
 // Curve gives points along the cubic Bézier curve from a to d, without a itself.
 func Curve(a, b, c, d Point) []Point {
 	// At this spacing the corners do not show, even zoomed in.
-	const spacing, fewest, most = 7, 8, 32
+	const spacing, fewest, most = 7, 12, 32
 	steps := min(max(int(a.Distance(d)/spacing), fewest), most)
 	points := make([]Point, steps)
 	for i := range points {
