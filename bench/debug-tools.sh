@@ -1,7 +1,7 @@
 #!/bin/sh
 # What an MCP tool adds to the debug adapter's own time, and what a flood of output costs.
 set -eu
-results=$(go test ./internal/agent -run '^$' -bench 'ToolOverhead|OutputFlood' -benchtime 1x) || {
+results=$(go test ./internal/agent -run '^$' -bench 'Initialize|ToolOverhead|OutputFlood' -benchtime 1x) || {
 	echo "$results" >&2
 	exit 1
 }

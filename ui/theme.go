@@ -64,7 +64,7 @@ var stock = map[fyne.ThemeColorName]struct {
 	theme.ColorNameBackground: {Canvas, 1}, theme.ColorNameForeground: {Ink, 1},
 	theme.ColorNameButton: {Raised, 1}, theme.ColorNameDisabledButton: {Panel, 1}, theme.ColorNameDisabled: {Faint, 1},
 	theme.ColorNameInputBackground: {Canvas, 1}, theme.ColorNameInputBorder: {Border, 1}, theme.ColorNamePlaceHolder: {Muted, 1},
-	theme.ColorNameMenuBackground: {Raised, 1}, theme.ColorNameOverlayBackground: {Panel, 1}, theme.ColorNameHeaderBackground: {Panel, 1},
+	theme.ColorNameMenuBackground: {Raised, 1}, theme.ColorNameOverlayBackground: {Raised, 1}, theme.ColorNameHeaderBackground: {Panel, 1},
 	theme.ColorNamePrimary: {Cyan, 1}, theme.ColorNameHyperlink: {Cyan, 1}, theme.ColorNameForegroundOnPrimary: {Canvas, 1},
 	theme.ColorNameSelection: {Cyan, 0.2}, theme.ColorNameFocus: {Cyan, 0.14},
 	theme.ColorNameHover: {Ink, 0.06}, theme.ColorNamePressed: {Ink, 0.14},

@@ -2,6 +2,8 @@ package ui
 
 import (
 	"fyne.io/fyne/v2"
+
+	"flightdeck/internal/cockpit"
 )
 
 func (w *Windows) addCommands() {
@@ -105,4 +107,16 @@ func (d *Deck) windowTab(name, showing string) fyne.CanvasObject {
 	}
 	label.Tone = Ink
 	return Grow(label, Column(0, Grow(), Sized(0, 2, NewFill(Cyan))))
+}
+
+// ListCommands gives the commands of the windows and these views, without showing anything.
+func ListCommands(app fyne.App, c *cockpit.Cockpit, views ...View) []Command {
+	d := NewDeck(c, &Commands{}, app.NewWindow(""))
+	defer d.Close()
+	followTheme(app, d)
+	for _, view := range views {
+		view(d)
+	}
+	(&Windows{pfd: surface{deck: d}}).addCommands()
+	return d.Commands.All()
 }
