@@ -15,6 +15,8 @@ type Cell struct {
 	Mono bool
 	// Heading gives the look of NewHeading.
 	Heading bool
+	// Joined leaves no gap before the cell, as for a match within a line.
+	Joined bool
 	// Icon, if set, is drawn in Tone in place of a text.
 	Icon fyne.Resource
 	// Width is fixed if positive. Otherwise the cell is as wide as its text, and

@@ -34,10 +34,15 @@ func (l *List) drawRow(cells []Cell, y, width float32) (cut bool) {
 		if cell.Icon != nil {
 			widths[i] = max(widths[i], iconSize)
 		}
-		spare -= widths[i] + gap
+		if spare -= widths[i]; !cell.Joined {
+			spare -= gap
+		}
 	}
 	x := Gap
 	for i, cell := range cells {
+		if cell.Joined {
+			x -= gap
+		}
 		if cell.Grow {
 			widths[i], spare = widths[i]+max(spare, 0), 0
 		}

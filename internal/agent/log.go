@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// OpenLog makes the log that LOG_LEVEL and LOG_FILE ask for. It goes to
+// OpenLog makes the default log the one that LOG_LEVEL and LOG_FILE ask for. It goes to
 // standard error and that file; without either variable, only errors do.
 func OpenLog() (log *slog.Logger, closeLog func()) {
 	level, name, path := slog.LevelError, os.Getenv("LOG_LEVEL"), os.Getenv("LOG_FILE")
@@ -26,5 +26,8 @@ func OpenLog() (log *slog.Logger, closeLog func()) {
 			fmt.Fprintln(os.Stderr, "flightdeck: LOG_FILE:", err)
 		}
 	}
-	return slog.New(slog.NewTextHandler(out, &slog.HandlerOptions{Level: level})), closeLog
+	log = slog.New(slog.NewTextHandler(out, &slog.HandlerOptions{Level: level}))
+	slog.SetLogLoggerLevel(slog.LevelError) // Fyne reports faults through the standard logger
+	slog.SetDefault(log)
+	return log, closeLog
 }
