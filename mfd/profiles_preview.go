@@ -26,7 +26,8 @@ type profilePreview struct {
 func (p *profilesPage) newPreview() *profilePreview {
 	v := &profilePreview{page: p}
 	v.list = ui.NewList(func() int { return len(v.rows) }, func(i int) []ui.Cell { return v.rows[i] })
-	v.list.OnActivate = func(i int) { // a long line may be cut short
+	v.list.Deck, v.list.Tip = p.Deck, func(i int) string { return v.rows[i][1].Text }
+	v.list.OnActivate = func(i int) {
 		fyne.CurrentApp().Clipboard().SetContent(v.rows[i][1].Text)
 		p.Cockpit.Alerts.Inform("Copied: " + v.rows[i][1].Text)
 	}

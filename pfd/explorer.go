@@ -15,7 +15,7 @@ import (
 const (
 	explorerIndent = 12
 	explorerHead   = 38
-	chevronWidth   = 10
+	chevronWidth   = 16
 )
 
 var chevronRight = ui.NewIcon("chevron-right", "M16.4 12 9 19.4 7.6 18l6-6-6-6L9 4.6z")
@@ -34,6 +34,7 @@ func (v *view) newExplorer() fyne.CanvasObject {
 	e := &explorer{view: v, model: v.Cockpit.Solution.Explorer}
 	e.list = ui.NewList(func() int { return len(e.rows) }, e.cells)
 	e.list.OnActivate, e.list.OnKey, e.list.OnMenu = e.activate, e.key, e.menu
+	e.list.Deck, e.list.Tip = v.Deck, func(index int) string { return e.rows[index].Name }
 	heading := ui.NewHeading("").Stretch()
 	ui.Watch(v.Deck, &v.Cockpit.Solution.Topic, func(solution *workspace.Solution) { heading.Set(strings.ToUpper(solution.Name), ui.Muted) })
 	ui.Watch(v.Deck, &e.model.Topic, e.show)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"flightdeck/internal/store"
@@ -40,7 +41,7 @@ func (s Store) edit(change func(*session) error) error {
 	}
 	var edit *session
 	err = store.Update(s.File(), func(old []byte) ([]byte, error) {
-		content, encoding, err := text.Decode(old)
+		content, encode, err := decode(old)
 		if err != nil {
 			return nil, store.AsProblem(s.File(), err)
 		}
@@ -50,12 +51,24 @@ func (s Store) edit(change func(*session) error) error {
 		if err != nil {
 			return nil, err
 		}
-		return encoding.Encode(text.New(edit.doc.Text()))
+		return encode(edit.doc.Text())
 	})
 	if err != nil || reflect.DeepEqual(edit.remembered, past) {
 		return err
 	}
 	return s.memory().Save(edit.remembered)
+}
+
+// decode gives a file's text, and the way to save a changed text as the file was saved.
+func decode(data []byte) (content string, encode func(string) ([]byte, error), err error) {
+	content, encoding, err := text.Decode(data)
+	lineEnd := "\n"
+	if strings.Contains(content, "\r") && !strings.Contains(content, "\n") { // TOML has no such line ends
+		lineEnd = "\r"
+	}
+	return strings.ReplaceAll(content, lineEnd, "\n"), func(changed string) ([]byte, error) {
+		return encoding.Encode(text.New(strings.ReplaceAll(changed, "\n", lineEnd)))
+	}, err
 }
 
 func (s Store) begin(exists bool, content string, past memory) (*session, error) {

@@ -2,10 +2,8 @@ package cockpit
 
 import (
 	"reflect"
-	"slices"
 	"sync"
 
-	"flightdeck/internal/store"
 	"flightdeck/internal/workspace"
 	"flightdeck/profiles"
 )
@@ -49,8 +47,8 @@ func (l *Launch) reload() {
 	if reflect.DeepEqual(catalog, l.Get()) {
 		return
 	}
-	// The solution reports its own.
-	problems := without(catalog.Problems, func(p store.Problem) bool { return slices.Contains(source.Solution.Problems, p) })
+	// The solution's problems come last, and it reports those itself.
+	problems := catalog.Problems[:len(catalog.Problems)-len(source.Solution.Problems)]
 	l.c.Problems.Replace(profilesKey, diagnosticsOf(problems))
 	if len(problems) > 0 {
 		l.c.Alerts.Raise(alertFor(profilesKey, LevelCaution, &problems[0]))

@@ -69,7 +69,7 @@ func (b Builder) run(ctx context.Context, verb Verb, request Request, options ..
 	if verb == VerbBuild || verb == VerbRebuild {
 		args = append(args, b.Compiler.options(b.SDK)...)
 	}
-	cmd := b.command(request, slices.Concat(args, options, []string{"-verbosity:minimal", "-consoleLoggerParameters:NoSummary"})...)
+	cmd := b.command(request, slices.Concat(args, options, []string{"-verbosity:minimal"})...)
 	log := &buildLog{project: request.Project}
 	cmd.Stdout = io.MultiWriter(b.Output, log)
 	cmd.Stderr = cmd.Stdout

@@ -83,6 +83,8 @@ type walker struct {
 
 func stampFiles(inputs msbuild.Inputs) stamps {
 	w := walker{inputs: inputs, stamps: stampAll(inputs.Files)}
+	// A project may lie at the top of a home folder.
+	w.inputs.Generated = slices.Concat(inputs.Generated, []string{store.CacheDir(), store.ConfigDir(), store.RuntimeDir()})
 	for _, tree := range inputs.Trees {
 		w.folder = map[string]bool{}
 		w.walk(tree, tree.Dir, false)

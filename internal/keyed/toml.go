@@ -160,13 +160,14 @@ func (b *tomlBuilder) assign(table *branch, path []string, expression *unstable.
 }
 
 func (b *tomlBuilder) fill(target *branch, path []string, value *unstable.Node, depth int) {
-	b.limit(depth)
 	switch value.Kind {
 	case unstable.InlineTable:
+		b.limit(depth + 1)
 		for members := value.Children(); members.Next() && b.fault == nil; {
 			b.assign(target, path, members.Node(), depth+1)
 		}
 	case unstable.Array:
+		b.limit(depth + 1)
 		target.Kind = Array
 		for elements := value.Children(); elements.Next() && b.fault == nil; {
 			b.fill(target.add(b.lines.line), path, elements.Node(), depth+1)

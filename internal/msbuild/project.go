@@ -25,6 +25,7 @@ type Project struct {
 
 	reader     *Reader
 	properties map[string][]string // lower-case name to possible values, the likeliest first
+	own        map[string]bool
 	itemGroups []itemGroup
 }
 
@@ -47,7 +48,7 @@ func (r *Reader) Read(file string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{File: file, Files: []string{file}, reader: r, properties: map[string][]string{}}
+	p := &Project{File: file, Files: []string{file}, reader: r, properties: map[string][]string{}, own: map[string]bool{}}
 	p.importNearest("Directory.Build.props")
 	p.importNearest("Directory.Packages.props")
 	p.walk(root, file, true)
@@ -75,6 +76,9 @@ func (p *Project) Value(name string) string {
 	}
 	return ""
 }
+
+// SetsItself reports whether the project file, and not only an import, sets a property.
+func (p *Project) SetsItself(name string) bool { return p.own[strings.ToLower(name)] }
 
 // Includes lists what the items of one type include.
 func (p *Project) Includes(itemType string) []string {
@@ -131,6 +135,7 @@ func (p *Project) assign(property *Element, file string, certain bool) {
 		return
 	}
 	name, values := strings.ToLower(property.Name), p.Expand(property.Text(), file)
+	p.own[name] = p.own[name] || file == p.File
 	old, set := p.properties[name]
 	switch {
 	case certain && decided:

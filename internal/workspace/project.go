@@ -142,7 +142,7 @@ func runnable(project *msbuild.Project, hasLaunchSettings bool) bool {
 	switch {
 	case others == 0:
 		return true
-	case programs > 0 && len(project.Files) == 1: // its own conditions, such as one for each configuration
+	case programs > 0 && project.SetsItself("OutputType"): // its own conditions, such as one for each configuration
 		return true
 	default:
 		return hasLaunchSettings && (programs > 0 || hidden)
