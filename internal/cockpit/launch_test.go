@@ -1,7 +1,6 @@
 package cockpit_test
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -85,7 +84,7 @@ func TestBuildCommands(t *testing.T) {
 		}
 		return ids
 	}
-	stopCancelling := build.Printed.Subscribe(func(string) { c.Go(func(context.Context) error { build.Cancel(); return nil }) })
+	stopCancelling := build.Printed.Subscribe(func(string) { build.Cancel() })
 	if _, err := c.Launch.Prepare(t.Context(), cockpit.LaunchRequest{}); cockpit.Code(err) != "cancelled" {
 		t.Fatalf("a cancelled build gave %v", err)
 	}

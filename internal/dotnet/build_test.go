@@ -32,13 +32,13 @@ func newSite(t *testing.T, sdk dotnet.SDK, files map[string]string) *site {
 
 func (s *site) path(name string) string { return filepath.Join(s.Root, name) }
 
-func (s *site) write(name, content string) { rig.Write(s, s.path(name), content) }
+func (s *site) write(name, content string) { rig.Write(s.T, s.path(name), content) }
 
 // expect builds, and checks whether MSBuild was skipped and what the program prints.
 func (s *site) expect(after string, skipped bool, printed string) dotnet.Target {
 	s.Helper()
 	outcome, err := s.Build(s.Context(), s.request)
-	rig.Must(s, err)
+	rig.Must(s.T, err)
 	output, err := s.SDK.Command(outcome.Target.Assembly).CombinedOutput()
 	if got := strings.TrimSpace(string(output)); err != nil || got != printed || outcome.Skipped != skipped {
 		s.Fatalf("after %s: skipped %v, printed %q, %v; want %v and %q", after, outcome.Skipped, got, err, skipped, printed)
