@@ -1,7 +1,6 @@
 package dotnet
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -89,13 +88,13 @@ func (b Builder) Build(ctx context.Context, request Request) (Outcome, error) {
 			return outcome, err
 		}
 		next.Ended, next.Forced = time.Now(), change.force
-	} else if next = last; outcome.Target.holds(request.Properties) {
+	} else if next = last; last.Target.holds(request.Properties) {
 		return outcome, nil
 	}
 	if !outcome.Target.holds(request.Properties) {
 		// What other profiles asked for is kept, so that switching between them evaluates nothing.
 		request.Properties = slices.Concat(request.Properties, last.Target.names())
-		if outcome.Target, err = b.evaluate(ctx, request, inputs.Frameworks); err != nil {
+		if outcome.Target, err = b.evaluate(ctx, request, outcome.Target); err != nil {
 			return outcome, err
 		}
 	}
@@ -107,18 +106,18 @@ func (b Builder) Build(ctx context.Context, request Request) (Outcome, error) {
 	return outcome, nil
 }
 
-// rebuild runs MSBuild. The outcome's Target is empty if it has to be asked for again.
+// rebuild runs MSBuild. The outcome's Target has at most its framework, unless the known one still holds.
 func (b Builder) rebuild(ctx context.Context, request Request, inputs msbuild.Inputs, change change, known Target) (outcome Outcome, err error) {
 	if !change.redefined {
 		outcome.Target = known
 	}
-	if inputs.Frameworks {
+	if inputs.Frameworks || request.Framework != "" {
 		if change.redefined {
-			if known, err = b.evaluate(ctx, request, true); err != nil {
-				return Outcome{Diagnostics: diagnosticsIn(err)}, err
+			if outcome.Target, err = b.settle(ctx, request); err != nil {
+				return outcome, err
 			}
 		}
-		request.Framework = cmp.Or(request.Framework, known.Framework)
+		request.Framework = outcome.Target.Framework
 	}
 	verb := VerbBuild
 	if change.force {
@@ -151,7 +150,7 @@ func (b Builder) Describe(ctx context.Context, request Request) (Target, error) 
 			return last.Target, nil
 		}
 	}
-	target, err := b.evaluate(ctx, request, inputs.Frameworks)
+	target, err := b.evaluate(ctx, request, Target{})
 	if now.Target = target; err == nil {
 		now.save(described)
 	}

@@ -46,9 +46,10 @@ func (s *site) expect(after string, skipped bool, printed string) dotnet.Target 
 	return outcome.Target
 }
 
+const bundled = "<TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>"
+
 func sharedProps(more string) string {
-	return `<Project><PropertyGroup><TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>
-		<EnableNETAnalyzers>false</EnableNETAnalyzers><ImplicitUsings>enable</ImplicitUsings>` + more + `</PropertyGroup></Project>`
+	return `<Project><PropertyGroup><EnableNETAnalyzers>false</EnableNETAnalyzers><ImplicitUsings>enable</ImplicitUsings>` + more + `</PropertyGroup></Project>`
 }
 
 func libraryOf(word string) string {
@@ -59,8 +60,9 @@ func libraryOf(word string) string {
 func TestABinaryIsNeverStale(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, rig.SDK(t), map[string]string{
-		"Directory.Build.props": sharedProps(""), "Lib/Lib.csproj": `<Project Sdk="Microsoft.NET.Sdk"/>`, "Lib/Lib.cs": libraryOf("lib1"), "App/data/a.txt": "a1",
-		"App/App.csproj": `<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><OutputType>Exe</OutputType></PropertyGroup><ItemGroup>
+		"Directory.Build.props": sharedProps(""), "Lib/Lib.cs": libraryOf("lib1"), "App/data/a.txt": "a1",
+		"Lib/Lib.csproj": `<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>` + bundled + `</PropertyGroup></Project>`,
+		"App/App.csproj": `<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><OutputType>Exe</OutputType>` + bundled + `</PropertyGroup><ItemGroup>
 			<ProjectReference Include="../Lib/Lib.csproj"/><Compile Include="../shared/*.cs"/><None Update="data/**" CopyToOutputDirectory="PreserveNewest"/></ItemGroup></Project>`,
 		"App/Program.cs": `var words = new List<string> { Lib.Word() };
 			words.AddRange(Directory.GetFiles(Path.Combine(AppContext.BaseDirectory, "data")).Order().Select(File.ReadAllText));

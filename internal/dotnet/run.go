@@ -51,13 +51,6 @@ func (e *BuildError) Error() string {
 	return message
 }
 
-func diagnosticsIn(err error) []Diagnostic {
-	if failure, ok := errors.AsType[*BuildError](err); ok {
-		return failure.Diagnostics
-	}
-	return nil
-}
-
 func (b Builder) run(ctx context.Context, verb Verb, request Request, options ...string) ([]Diagnostic, error) {
 	args := []string{string(verb), request.Project}
 	if verb == VerbRebuild {

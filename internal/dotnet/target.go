@@ -44,33 +44,45 @@ type unknownFramework struct{ error }
 // ErrorCode is the code for scripts and agents.
 func (unknownFramework) ErrorCode() string { return "profile_target_unresolved" }
 
-// evaluate asks MSBuild for a project's target. several says that it probably
-// has more than one framework, so that there is no point in asking how to run it yet.
-func (b Builder) evaluate(ctx context.Context, request Request, several bool) (Target, error) {
-	asked := request.Framework
-	request.Framework = ""
-	values, err := b.properties(ctx, request, !several)
+// settle gives a Target that has only its framework, for a project that may have several.
+func (b Builder) settle(ctx context.Context, request Request) (Target, error) {
+	values, err := b.properties(ctx, request, "", false)
 	if err != nil {
 		return Target{}, err
 	}
+	return b.SDK.chooseFramework(request, values)
+}
+
+func (s SDK) chooseFramework(request Request, values map[string]string) (Target, error) {
 	frameworks := strings.FieldsFunc(values["targetframeworks"], func(r rune) bool { return strings.ContainsRune("; \t\r\n", r) })
-	if single := values["targetframework"]; single != "" && (asked == "" || len(frameworks) == 0) {
+	if single := values["targetframework"]; single != "" && (request.Framework == "" || len(frameworks) == 0) {
 		frameworks = []string{single}
 	}
-	if asked != "" && !slices.ContainsFunc(frameworks, func(name string) bool { return strings.EqualFold(name, asked) }) {
+	if request.Framework == "" {
+		return Target{Framework: s.runnableFramework(frameworks), Chosen: len(frameworks) > 1}, nil
+	}
+	i := slices.IndexFunc(frameworks, func(name string) bool { return strings.EqualFold(name, request.Framework) })
+	if i < 0 {
 		return Target{}, unknownFramework{fmt.Errorf("%s does not target %s; set the profile's framework to one of %s",
-			filepath.Base(request.Project), asked, strings.Join(frameworks, ", "))}
+			filepath.Base(request.Project), request.Framework, strings.Join(frameworks, ", "))}
 	}
-	if request.Framework = asked; asked == "" {
-		request.Framework = b.SDK.runnableFramework(frameworks)
-	}
-	if several || !strings.EqualFold(request.Framework, values["targetframework"]) {
-		if values, err = b.properties(ctx, request, true); err != nil {
-			return Target{}, err
+	return Target{Framework: frameworks[i]}, nil
+}
+
+// evaluate asks MSBuild for a project's target. settled gives the framework, if that is known.
+func (b Builder) evaluate(ctx context.Context, request Request, settled Target) (Target, error) {
+	values, err := b.properties(ctx, request, settled.Framework, true)
+	if err == nil && settled.Framework == "" {
+		// An import that only MSBuild could follow may have given it several after all.
+		if settled, err = b.SDK.chooseFramework(request, values); err == nil && settled.Framework != values["targetframework"] {
+			return b.evaluate(ctx, request, settled)
 		}
 	}
+	if err != nil {
+		return Target{}, err
+	}
 	target := Target{
-		Project: request.Project, Assembly: values["targetpath"], Framework: request.Framework, Chosen: asked == "" && len(frameworks) > 1,
+		Project: request.Project, Assembly: values["targetpath"], Framework: settled.Framework, Chosen: settled.Chosen,
 		RunCommand: values["runcommand"], RunArguments: values["runarguments"], RunDirectory: values["runworkingdirectory"],
 		Properties: map[string]string{},
 	}
@@ -82,15 +94,15 @@ func (b Builder) evaluate(ctx context.Context, request Request, several bool) (T
 
 // properties evaluates a project. With run, the target by which packages adjust
 // the run command is executed first; SDK 8 does not have it.
-func (b Builder) properties(ctx context.Context, request Request, run bool) (map[string]string, error) {
+func (b Builder) properties(ctx context.Context, request Request, framework string, run bool) (map[string]string, error) {
 	names := []string{"targetpath", "targetframework", "targetframeworks", "runcommand", "runarguments", "runworkingdirectory"}
 	for _, name := range request.Properties {
 		names = append(names, strings.ToLower(name))
 	}
 	slices.Sort(names)
 	args := []string{"msbuild", request.Project, "-getProperty:" + strings.Join(slices.Compact(names), ",")}
-	if request.Framework != "" {
-		args = append(args, property("TargetFramework", request.Framework))
+	if framework != "" {
+		args = append(args, property("TargetFramework", framework))
 	}
 	const firstWithRunTarget = 9
 	if run = run && b.SDK.Major() >= firstWithRunTarget; run {
@@ -102,7 +114,7 @@ func (b Builder) properties(ctx context.Context, request Request, run bool) (map
 	cmd.Stdout, cmd.Stderr = &output, log
 	err := proc.Run(ctx, cmd)
 	if err != nil && run && ctx.Err() == nil { // a global.json chose SDK 8, or nothing is restored yet
-		return b.properties(ctx, request, false)
+		return b.properties(ctx, request, framework, false)
 	}
 	if err != nil {
 		_, _ = log.Write(output.Bytes())
