@@ -60,7 +60,7 @@ func (v *view) startOrContinue(ctx context.Context) error {
 }
 
 func (v *view) restart(ctx context.Context) error {
-	if !v.Cockpit.Debug.Main().Get().Active() {
+	if phase := v.Cockpit.Debug.Main().Get().Phase; phase != dap.Running && phase != dap.Stopped {
 		return v.launch(cockpit.DebugRequest{})(ctx)
 	}
 	_, err := v.Cockpit.Debug.Restart(ctx, true)

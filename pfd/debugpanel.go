@@ -91,6 +91,7 @@ func (c *debugColumn) show(index int) {
 		c.headings[i].Set(c.headings[i].Text, tone)
 		ui.SetVisible(page.content, i == index)
 	}
+	c.pages[index].content.Refresh() // Fyne passes over a refresh of what is hidden
 }
 
 // twoColumns lays out the values, a rule and the places.
