@@ -34,50 +34,59 @@ func (s *Session) Analyse(ctx context.Context, reference, samples int) (Collecti
 	if err != nil {
 		return Collection{}, err
 	}
-	items, err := s.items(ctx, parent)
+	run, err := s.itemsOf(ctx, parent)
 	if err != nil {
 		return Collection{}, err
 	}
+	items, err := s.read(ctx, run, 0, min(run.count, maxAnalysed))
 	c := statistics(items)
-	c.Count, c.First = max(parent.Indexed, len(items)), items[:min(samples, len(items))]
-	if c.Count > len(items) {
-		c.Last, err = s.Variables(ctx, reference, Page{"indexed", max(c.Count-samples, 0), samples})
-	} else if c.Count > samples {
-		c.Last = items[c.Count-samples:]
+	c.Count, c.First = run.count, items[:min(samples, len(items))]
+	if err == nil && run.count > samples {
+		c.Last, err = s.read(ctx, run, run.count-samples, run.count)
 	}
 	return c, err
 }
 
-func (s *Session) items(ctx context.Context, parent Variable) (items []Variable, err error) {
-	for start := 0; start < min(parent.Indexed, maxAnalysed); start += analysisPage {
-		page, err := s.Variables(ctx, parent.Reference, Page{"indexed", start, min(analysisPage, parent.Indexed-start)})
-		if err != nil {
-			return nil, err
+// itemRun is the children of a value that are a collection's items.
+type itemRun struct {
+	reference int
+	filter    string
+	count     int
+}
+
+func (s *Session) itemsOf(ctx context.Context, parent Variable) (itemRun, error) {
+	if parent.Indexed > 0 {
+		return itemRun{parent.Reference, Items, parent.Indexed}, nil
+	}
+	children, err := s.Variables(ctx, parent.Reference, Page{Count: analysisPage})
+	if err != nil {
+		return itemRun{}, err
+	}
+	members, items := map[string]Variable{}, 0
+	for _, child := range children {
+		if members[child.Name] = child; isItem(child.Name) {
+			items++
 		}
+	}
+	size, sizeErr := strconv.Atoi(members["_size"].Value)
+	switch {
+	case sizeErr == nil && members["_items"].Name != "": // netcoredbg shows a List<T> as its fields
+		return itemRun{members["_items"].Reference, "", size}, nil
+	case items == len(children):
+		return itemRun{parent.Reference, "", max(items, parent.Named)}, nil
+	case items > 0 || strings.HasSuffix(parent.Value, "Count = 0"):
+		return itemRun{parent.Reference, Items, items}, nil
+	}
+	return itemRun{}, failf("not_a_collection", "%s has members but no items: summarize it as an object, or evaluate it with .ToList() first", parent.Name)
+}
+
+func (s *Session) read(ctx context.Context, run itemRun, start, end int) (items []Variable, err error) {
+	for ; start < end && err == nil; start += analysisPage {
+		var page []Variable
+		page, err = s.Variables(ctx, run.reference, Page{run.filter, start, min(analysisPage, end-start)})
 		items = append(items, page...)
 	}
-	if parent.Indexed > 0 {
-		return items, nil
-	}
-	children, err := s.Variables(ctx, parent.Reference, Page{})
-	if err != nil {
-		return nil, err
-	}
-	members := map[string]Variable{}
-	for _, child := range children {
-		if members[child.Name] = child; IsItem(child.Name) {
-			items = append(items, child)
-		}
-	}
-	// netcoredbg shows a List<T> as its fields.
-	if size, err := strconv.Atoi(members["_size"].Value); err == nil && members["_items"].Reference != 0 {
-		items, err = s.items(ctx, members["_items"])
-		return items[:max(0, min(size, len(items)))], err
-	}
-	if empty := len(children) == 0 || strings.HasSuffix(parent.Value, "Count = 0") || members["_size"].Value == "0"; len(items) == 0 && !empty {
-		return nil, failf("not_a_collection", "%s has members but no items: summarize it as an object, or evaluate it with .ToList() first", parent.Name)
-	}
-	return items, nil
+	return items, err
 }
 
 func statistics(items []Variable) Collection {

@@ -28,7 +28,7 @@ func (s *Session) returnedToCall(top protocol.StackFrame) bool {
 		return false
 	}
 	return step.climbing || step.command == stepOut ||
-		slices.ContainsFunc(step.from, func(f Frame) bool { return f.Name == top.Name && f.Line == top.Line && step.command == stepOver })
+		slices.ContainsFunc(step.from, func(f Frame) bool { return f.Name == top.Name && f.Line == top.Line })
 }
 
 // wholeStack is the stack that a step starts on. It is worth a request only if a

@@ -26,12 +26,6 @@ type Variable struct {
 	Virtual bool
 }
 
-// Page selects children. The zero Page is all that the adapter will give.
-type Page struct {
-	Filter       string // "indexed", "named" or empty
-	Start, Count int
-}
-
 // The contexts of an evaluation.
 const (
 	ForWatch     = "watch"
@@ -118,65 +112,6 @@ func (s *Session) Locals(ctx context.Context, frame int) ([]Variable, error) {
 		return nil, err
 	}
 	return s.Variables(ctx, scopes[0].Reference, Page{})
-}
-
-// Parent gives the variable or scope that a reference was given for.
-func (s *Session) Parent(reference int) (Variable, error) {
-	_, parent, err := s.container(reference)
-	return parent.Variable, err
-}
-
-// Variables lists children. It pages them itself where the adapter does not.
-func (s *Session) Variables(ctx context.Context, reference int, page Page) ([]Variable, error) {
-	stop, parent, err := s.container(reference)
-	if err != nil {
-		return nil, err
-	}
-	arguments := protocol.VariablesArguments{VariablesReference: parent.remote}
-	// Only the items of a value that has said how many it has are sure to be paged.
-	paged := parent.Indexed > 0 && (page.Filter == "indexed" || page.Filter == "" && page.Count > 0 && page.Start+page.Count <= parent.Indexed)
-	if paged {
-		if page.Start >= parent.Indexed {
-			return nil, nil
-		}
-		arguments.Filter, arguments.Start, arguments.Count = "indexed", page.Start, page.Count
-	} else if parent.Indexed > 0 {
-		if page.Filter == "" && page != (Page{}) {
-			return s.itemsThenMembers(ctx, parent.Variable, page)
-		}
-		arguments.Filter = page.Filter
-	}
-	var body protocol.VariablesResponseBody
-	if err := s.Call(ctx, "variables", arguments, &body); err != nil {
-		return nil, err
-	}
-	children := body.Variables
-	if parent.Indexed == 0 && page.Filter != "" {
-		children = slices.DeleteFunc(children, func(v protocol.Variable) bool { return IsItem(v.Name) != (page.Filter == "indexed") })
-	}
-	if !paged {
-		children = children[min(page.Start, len(children)):]
-	}
-	if page.Count > 0 {
-		children = children[:min(page.Count, len(children))]
-	}
-	return s.variables(stop, parent.Frame, children...)
-}
-
-// itemsThenMembers serves a page that reaches past the last item.
-func (s *Session) itemsThenMembers(ctx context.Context, parent Variable, page Page) ([]Variable, error) {
-	items, err := s.Variables(ctx, parent.Reference, Page{"indexed", page.Start, max(parent.Indexed-page.Start, 0)})
-	if err != nil {
-		return nil, err
-	}
-	members, err := s.Variables(ctx, parent.Reference, Page{"named", max(page.Start-parent.Indexed, 0), max(page.Count-len(items), 0)})
-	return append(items, members...), err
-}
-
-// IsItem reports whether a child's name is an index, as in [3] or 3.
-func IsItem(name string) bool {
-	index := strings.TrimSuffix(strings.TrimPrefix(name, "["), "]")
-	return index != "" && strings.Trim(index, "0123456789, ") == ""
 }
 
 // Evaluate gives the value of an expression in a frame, for one of the contexts above.

@@ -21,6 +21,10 @@ func TestReferencesEndWithTheirStop(t *testing.T) {
 		if rig.Must(f.t, err); len(page) != 2 || page[1].Value != "250" {
 			f.t.Errorf("the last page is %+v", page)
 		}
+		c, err := f.Analyse(f.ctx, list.Reference, 3)
+		if rig.Must(f.t, err); c.Count != 250 || c.Sum != 31375 || c.Last[2].Value != "250" {
+			f.t.Errorf("the list is analysed as %+v", c)
+		}
 		f.do(f.StepOver)
 		f.expectStop("step", "counted")
 		f.value("ring") // an adapter that numbers afresh now has another value under the old reference

@@ -100,6 +100,10 @@ func hideExtras(object map[string]any) {
 	for key := range strings.FieldsSeq(lacking) {
 		delete(object, key)
 	}
+	if count, ok := object["indexedVariables"]; ok {
+		object["namedVariables"] = count
+		delete(object, "indexedVariables")
+	}
 	if seq, ok := object["seq"]; ok {
 		object["seq"] = fmt.Sprint(seq)
 	}

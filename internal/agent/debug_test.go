@@ -1,10 +1,12 @@
 package agent_test
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -158,9 +160,9 @@ func TestAnExceptionIsReadInOneCall(t *testing.T) {
 	d.Call("configure_exceptions", agenttest.Args{"filters": []string{"all"}}).Expect(t, "data.configured", "true")
 	d.launch("throw")
 	d.expectAt(d.wait(), "exception", "throw")
-	context := d.Call("get_exception_context", nil)
-	context.Expect(t, "data.innerExceptions", `[{"depth":1,"message":"bad digit","type":"System.FormatException"}]`, "data.exception.details.message", "order 42 failed")
-	d.expectWords(context, "data.frames.0.variables.Locals", `"name":"order"`)
+	whole := d.Call("get_exception_context", nil)
+	whole.Expect(t, "data.innerExceptions", `[{"depth":1,"message":"bad digit","type":"System.FormatException"}]`, "data.exception.details.message", "order 42 failed")
+	d.expectWords(whole, "data.frames.0.variables.Locals", `"name":"order"`)
 	d.expectWords(d.Call("get_exception_info", nil), "data.exceptionId", "InvalidOperationException")
 }
 
@@ -194,6 +196,28 @@ func TestARunningProgram(t *testing.T) {
 	d.wait()
 	d.Call("cleanup_processes", agenttest.Args{"force": true}).Expect(t, "data.terminated", "2", "state", "idle")
 	d.Call("cleanup_processes", nil).Expect(t, "data.total", "0")
+}
+
+func TestSlowWorkCanBeGivenUp(t *testing.T) {
+	t.Setenv("NETCOREDBG_EVALUATE_TIMEOUT", "0.05")
+	d := openDebugger(t)
+	d.Call("add_tracepoint", d.place("entry", "expression", "System.Threading.Thread.Sleep(-1)"))
+	d.launch("spin")
+	d.Await("get_trace_log", nil, "data.entries.0.value", "<timeout>")
+	d.Await("get_output", nil, "data.output", "spinning\n")
+
+	ctx, cancel := context.WithCancel(t.Context())
+	var waiting sync.WaitGroup
+	waiting.Go(func() {
+		_, _ = d.CallTool(ctx, &mcp.CallToolParams{Name: "wait_for_stop", Arguments: agenttest.Args{"timeout_seconds": 3600}, Meta: mcp.Meta{"progressToken": 1}})
+	})
+	rig.Eventually(t, "the wait to begin", func() bool { return slices.Contains(d.Progress(), "Waiting for the program to stop") })
+	cancel()
+	waiting.Wait()
+	d.Call("get_debug_state", nil).Expect(t, "state", "running")
+	rig.Eventually(t, "the server to give the wait up", func() bool {
+		return slices.ContainsFunc(d.c.Agents.Get().Calls, func(call cockpit.AgentCall) bool { return call.Tool == "wait_for_stop" && call.Failed })
+	})
 }
 
 func TestOutputStaysWithinItsLimits(t *testing.T) {

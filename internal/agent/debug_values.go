@@ -99,7 +99,7 @@ func (s *Server) getVariables(ctx context.Context, call debugCall, in variablesA
 	count, countErr := bounded("count", in.Count, variablesPerPage, 0, mostVariables)
 	if err := cmp.Or(stateErr, startErr, countErr); err != nil {
 		return reply{}, err
-	} else if !slices.Contains([]string{"", "indexed", "named"}, in.Filter) {
+	} else if !slices.Contains([]string{"", dap.Items, dap.Members}, in.Filter) {
 		return reply{}, cockpit.Fail("invalid_arguments", "filter is %q: give indexed or named, or leave it out", in.Filter)
 	}
 	count = cmp.Or(count, mostVariables)
@@ -107,8 +107,9 @@ func (s *Server) getVariables(ctx context.Context, call debugCall, in variablesA
 	answer := reply{data: mapped(variables[:min(count, len(variables))], variableData), extra: object{"truncated": len(variables) > count}}
 	if len(variables) > count {
 		answer.extra["next_start"], answer.message = start+count, fmt.Sprintf("This is one page of %d: for more, call again with start=%d.", count, start+count)
-		if parent, _ := client.Parent(in.VariablesReference); parent.Indexed > 0 {
-			answer.extra["total"], answer.message = parent.Indexed, fmt.Sprintf("%s There are %d items in all.", answer.message, parent.Indexed)
+		if parent, _ := client.Parent(in.VariablesReference); parent.Indexed+parent.Named > 0 {
+			total := cmp.Or(parent.Indexed, parent.Named)
+			answer.extra["total"], answer.message = total, fmt.Sprintf("%s There are %d in all.", answer.message, total)
 		}
 	} else if slices.ContainsFunc(variables, func(v dap.Variable) bool { return len(v.Value) > listedLength }) {
 		answer.message = "Long values are cut: evaluate_expression gives more of one."

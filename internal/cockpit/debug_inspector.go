@@ -65,8 +65,10 @@ func (i *Inspector) Toggle(row VariableRow) {
 	i.change(func() {
 		if row.Open {
 			delete(i.shown, row.Path)
+		} else if row.More {
+			i.shown[row.Path] = max(i.shown[row.Path], itemsPerPage) + itemsPerPage
 		} else {
-			i.shown[row.Path] += itemsPerPage
+			i.shown[row.Path] = itemsPerPage
 		}
 	})
 }

@@ -132,19 +132,24 @@ func (t *variableTree) addChildren(ctx context.Context, rows []VariableRow, pare
 			rows = t.add(ctx, rows, VariableRow{Variable: child, Path: parent.Path + "\x00" + child.Name, Depth: parent.Depth + 1, parent: parent.Reference})
 		}
 	}
-	listed := max(t.shown[parent.Path], itemsPerPage)
-	if parent.Indexed <= itemsPerPage {
+	listed, total, filter := max(t.shown[parent.Path], itemsPerPage), parent.Indexed, dap.Items
+	if total == 0 { // netcoredbg counts an array's items as members
+		total, filter = parent.Named, ""
+	}
+	if total <= itemsPerPage {
 		addPage(dap.Page{})
 		return rows
 	}
-	for start := 0; start < min(listed, parent.Indexed); start += itemsPerPage {
-		addPage(dap.Page{Filter: "indexed", Start: start, Count: itemsPerPage})
+	for start := 0; start < min(listed, total); start += itemsPerPage {
+		addPage(dap.Page{Filter: filter, Start: start, Count: itemsPerPage})
 	}
-	if left := parent.Indexed - listed; left > 0 {
+	if left := total - listed; left > 0 {
 		more := dap.Variable{Name: "More…", Value: fmt.Sprintf("%d further items", left)}
 		rows = append(rows, VariableRow{Variable: more, Path: parent.Path, Depth: parent.Depth + 1, More: true})
 	}
-	addPage(dap.Page{Filter: "named"})
+	if filter == dap.Items {
+		addPage(dap.Page{Filter: dap.Members})
+	}
 	return rows
 }
 
