@@ -109,8 +109,18 @@ func (a *editorArea) followDocuments() {
 		return a.documents.Restored.Wait(ctx, func(layout *cockpit.Layout) bool { return layout != nil || !a.Cockpit.Options.GUI })
 	}, func(layout *cockpit.Layout, _ error) {
 		a.restore(layout)
+		a.startEcho()
 		ui.Watch(a.Deck, &a.documents.Shown, func(cockpit.Showing) { a.followShown() })
 	})
+}
+
+func (a *editorArea) startEcho() {
+	if echo := editor.NewEcho(a.Window); echo != nil {
+		a.OnClose(echo.Close)
+		for _, pane := range a.panes {
+			pane.editor.SetEcho(echo)
+		}
+	}
 }
 
 func (a *editorArea) annotate() {

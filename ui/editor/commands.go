@@ -2,7 +2,6 @@ package editor
 
 import (
 	"strings"
-	"time"
 
 	"flightdeck/internal/text"
 	"flightdeck/internal/text/editing"
@@ -29,8 +28,7 @@ func Commands(active func() *Editor, focused func() bool) (commands []ui.Command
 				ID: "editor." + a.id, Title: a.title, Keys: strings.Split(a.keys, ", "), When: focused, Hidden: hidden,
 				Run: func() {
 					if e := active(); e != nil && e.view != nil {
-						defer logKey(time.Now())
-						a.run(e)
+						e.handle(func() { a.run(e) })
 					}
 				},
 			})

@@ -53,6 +53,10 @@ type Editor struct {
 	pointer  pointer
 	// pending is a reveal that waits for the first layout.
 	pending func()
+
+	echo       Echo
+	caretRow   caretRow
+	caretStrip *strip // nil while the caret is out of view
 }
 
 // New makes an Editor that shows nothing yet.
@@ -195,7 +199,10 @@ func (e *Editor) TypedRune(r rune) {
 	if e.view == nil {
 		return
 	}
-	defer logKey(time.Now())
+	e.handle(func() { e.typeRune(r) })
+}
+
+func (e *Editor) typeRune(r rune) {
 	if e.Typing != nil {
 		e.Typing(r)
 	}

@@ -44,7 +44,7 @@ type sheet struct {
 	clip int
 }
 
-func paintRow(strokes []stroke, f *face, width, height int) image.Image {
+func paintRow(strokes []stroke, f *face, width, height int) *image.RGBA {
 	const channels = 4
 	scratch = append(scratch[:0], make([]uint8, width*height*channels)...)
 	s := sheet{RGBA: &image.RGBA{Pix: scratch, Stride: width * channels, Rect: image.Rect(0, 0, width, height)}, face: f}
@@ -65,6 +65,14 @@ func paintRow(strokes []stroke, f *face, width, height int) image.Image {
 	return s.RGBA
 }
 
+// flatten puts a picture on a background.
+func flatten(picture *image.RGBA, back color.NRGBA) {
+	for p := picture.Pix; len(p) >= 4; p = p[4:] {
+		through := uint32(255 - p[3])
+		p[0], p[1], p[2], p[3] = p[0]+uint8(uint32(back.R)*through/255), p[1]+uint8(uint32(back.G)*through/255), p[2]+uint8(uint32(back.B)*through/255), 255
+	}
+}
+
 // hairline is the thinnest line that suits the text's size.
 func (f *face) hairline() int { return max(f.cell/8, 1) }
 
@@ -80,9 +88,19 @@ func (s sheet) blend(x, y int, c color.NRGBA, coverage uint8) {
 }
 
 func (s sheet) fill(left, top, right, bottom int, c color.NRGBA) {
+	left, right, bottom = max(left, s.clip, 0), min(right, s.Rect.Max.X), min(bottom, s.Rect.Max.Y)
+	var under, over [4]uint8 // a wash mostly lies on one colour, which need be blended only once
+	known := false
 	for y := top; y < bottom; y++ {
-		for x := max(left, s.clip); x < min(right, s.Rect.Max.X); x++ {
+		for x := left; x < right; x++ {
+			p := (*[4]uint8)(s.Pix[y*s.Stride+4*x:])
+			if known && *p == under {
+				*p = over
+				continue
+			}
+			under = *p
 			s.blend(x, y, c, 255)
+			over, known = *p, true
 		}
 	}
 }

@@ -96,11 +96,14 @@ func (r *renderer) drawRows() {
 		r.strips = append(r.strips, newStrip())
 	}
 	r.composer.begin(e)
-	e.grid.widest = 0
+	e.grid.widest, e.caretStrip = 0, nil
 	for row, y := v.folds.Row(v.top), 0; row <= v.lastRow() && y < e.grid.height; row, y = row+1, y+e.grid.line {
 		s := r.strips[row%len(r.strips)] // a row keeps its picture while the view scrolls
 		s.show(r.composer.compose(v.folds.Line(row)), e.grid, y)
 		r.objects = append(r.objects, s.Raster)
+		if line := v.folds.Line(row); line == r.composer.caretLine {
+			e.caretStrip, e.caretRow = s, caretRow{v, line, v.left, v.top, y}
+		}
 	}
 }
 
