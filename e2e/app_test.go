@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -44,6 +46,8 @@ func (d *desk) start(dir string, flags ...string) *app {
 	d.t.Cleanup(func() {
 		if d.t.Failed() {
 			d.keep(strings.ReplaceAll(d.t.Name(), "/", "-") + "-failed")
+			_ = cmd.Process.Signal(syscall.SIGQUIT) // its goroutines show why, if it hangs
+			process.Stop(5 * time.Second)
 			d.t.Logf("flightdeck printed:\n%s", rig.Read(d.t, log.Name()))
 		}
 		process.Kill()
