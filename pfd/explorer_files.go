@@ -27,13 +27,14 @@ func (e *explorer) addCommands() {
 // subject is what a command acts on: the selected row while the explorer has the
 // keyboard, and otherwise the editor's file.
 func (e *explorer) subject() workspace.Node {
-	if row, ok := e.selected(); ok && (e.focused() || e.current == "") {
+	file := e.Cockpit.Documents.Cursor.Get().File
+	if row, ok := e.selected(); ok && (e.focused() || file == "") {
 		return row
 	}
-	if e.current == "" {
+	if file == "" {
 		return workspace.Node{Kind: workspace.NodeGroup}
 	}
-	return workspace.Node{Name: filepath.Base(e.current), Path: e.current}
+	return workspace.Node{Name: filepath.Base(file), Path: file}
 }
 
 func (e *explorer) newFile() { e.create("file", e.model.CreateFile) }
