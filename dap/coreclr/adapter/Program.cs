@@ -13,4 +13,5 @@ using Microsoft.Win32.SafeHandles;
 WarmStart.Begin();
 var input = OperatingSystem.IsWindows() ? Console.OpenStandardInput() : new FileStream(new SafeFileHandle(0, false), FileAccess.Read);
 var output = OperatingSystem.IsWindows() ? Console.OpenStandardOutput() : new FileStream(new SafeFileHandle(1, false), FileAccess.Write, 0);
-return new Session(new Connection(input, output)).Run();
+bool isSecond = args is [Relay.Flag, _];
+return new Session(new Connection(input, output) { AlreadySent = isSecond ? int.Parse(args[1]) : 0 }).Run(mayHandOver: !isSecond && OperatingSystem.IsLinux());

@@ -19,7 +19,7 @@ internal sealed class ExpressionCompiler(ModuleSet modules)
     public Value Evaluate(Invoker invoker, Scope scope, string expression)
     {
         var source = new ExpressionSource(scope, expression);
-        string key = source.Text(ResultForm.Boxed, lenient: false);
+        string key = source.Home?.Id + source.Text(ResultForm.Boxed, lenient: false);
         if (!_loaded.TryGetValue(key, out var method))
         {
             string name = ModuleSet.ExpressionPrefix + Guid.NewGuid().ToString("N");
@@ -56,7 +56,7 @@ internal sealed class ExpressionCompiler(ModuleSet modules)
         while (true)
         {
             var references = _references.For(source.Home, everything: lenient);
-            string text = _references.Preamble() + source.Text(form, lenient) + _references.Postscript();
+            string text = _references.Preamble() + source.Text(form, lenient);
             var tree = CSharpSyntaxTree.ParseText(text, new CSharpParseOptions(LanguageVersion.Latest));
             var image = new MemoryStream();
             var compilation = CSharpCompilation.Create(name, [_references.AccessGrants()], references, Options(seePrivates));
@@ -89,13 +89,26 @@ internal sealed class ExpressionCompiler(ModuleSet modules)
 
     private BoundMethod Load(Invoker invoker, Scope scope, string name, byte[] image)
     {
-        invoker.Execute(Members.Method(modules.CoreType("System.Reflection.Assembly"), "Load", "byte[]"), invoker.NewBytes(image));
-        var module = modules.All.FindLast(loaded => loaded.Name == name + ".dll") ?? throw new DebugException("The program did not load the compiled expression.");
-        var type = module.Find(ExpressionSource.TypeName(scope))!.Instantiate();
-        if (_references.HasPlugins)
+        var bytes = invoker.NewBytes(image);
+        if (scope.Type?.Definition?.Module is { } home && IsPlugin(home))
         {
-            invoker.Execute(Members.Method(module.Find(ReferenceSet.ResolverName)!.Instantiate(), "Install"));
+            var arguments = new Scope(scope.Thread);
+            arguments.Declare("image", bytes);
+            Evaluate(invoker, arguments, $"""
+                System.Runtime.Loader.AssemblyLoadContext.GetLoadContext(System.Array.FindLast(System.AppDomain.CurrentDomain.GetAssemblies(),
+                    loaded => loaded.GetName().Name == {Scalars.Quote(home.AssemblyName)} && loaded.Location == {Scalars.Quote(home.Cor.IsInMemory ? "" : home.Path)}))
+                .LoadFromStream(new System.IO.MemoryStream(image))
+                """);
         }
-        return Members.Methods(type, ExpressionSource.MethodName)[0];
+        else
+        {
+            invoker.Execute(Members.Method(modules.CoreType("System.Reflection.Assembly"), "Load", "byte[]"), bytes);
+        }
+        var module = modules.All.FindLast(loaded => loaded.Name == name + ".dll") ?? throw new DebugException("The program did not load the compiled expression.");
+        return Members.Methods(module.Find(ExpressionSource.TypeName(scope))!.Instantiate(), ExpressionSource.MethodName)[0];
     }
+
+    /// <summary>A module from outside the program's folder may be in a load context of its own, where the expression must join it.</summary>
+    private bool IsPlugin(Metadata.Module module) =>
+        !modules.IsFramework(module.Path) && Path.GetDirectoryName(module.Path) != Path.GetDirectoryName(modules.All.Find(other => !modules.IsFramework(other.Path))!.Path);
 }

@@ -13,17 +13,12 @@ namespace Flightdeck.Adapter.Compilation;
 /// </summary>
 internal sealed class ReferenceSet(ModuleSet modules)
 {
-    public const string ResolverName = "FlightdeckResolver";
-
     private static readonly string[] s_expected = ["System.Runtime", "System.Linq", "System.Collections", "System.Memory"];
 
     private readonly Dictionary<string, MetadataReference> _files = [];
     private readonly Dictionary<Module, MetadataReference> _loaded = [];
     private readonly HashSet<string> _renamed = [];
     private List<Module> _current = [];
-
-    /// <summary>Whether user code is loaded from outside the program's folder, and so perhaps in a load context of its own.</summary>
-    public bool HasPlugins => _current.Where(module => module.Symbols != null).DistinctBy(module => Path.GetDirectoryName(module.Path)).Count() > 1;
 
     public static string Alias(Module module) => "FlightdeckAssembly" + new string(module.AssemblyName.Select(c => Identifiers.IsPart(c) ? c : '_').ToArray());
 
@@ -46,16 +41,6 @@ internal sealed class ReferenceSet(ModuleSet modules)
     }
 
     public string Preamble() => string.Concat(_current.Select(module => $"extern alias {Alias(module)};\n"));
-
-    /// <summary>The expression's assembly is in a load context of its own, from which it can be shown the assemblies of all others.</summary>
-    public string Postscript() => !HasPlugins ? "" : $$"""
-
-        static class {{ResolverName}}
-        {
-            static void Install() => global::System.Runtime.Loader.AssemblyLoadContext.GetLoadContext(typeof({{ResolverName}}).Assembly).Resolving +=
-                (_, name) => global::System.Array.FindLast(global::System.AppDomain.CurrentDomain.GetAssemblies(), loaded => loaded.GetName().Name == name.Name);
-        }
-        """;
 
     /// <summary>The runtime lets an assembly with these attributes use the private members of the assemblies that they name.</summary>
     public SyntaxTree AccessGrants() => CSharpSyntaxTree.ParseText(

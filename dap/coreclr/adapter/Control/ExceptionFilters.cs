@@ -25,12 +25,21 @@ internal sealed class ExceptionFilters
         ExceptionStage.Unhandled => "unhandled",
         ExceptionStage.Thrown when !thread.Debuggee.Options.JustMyCode && Wants(All, thread) => "always",
         ExceptionStage.ReachedUserCode when thread.Debuggee.Options.JustMyCode && Wants(All, thread) => "always",
-        ExceptionStage.HandlerFound when halt.Handler is not { IsUserCode: true } && Wants(UserUnhandled, thread) && LeavesUserCode(thread, halt) => "userUnhandled",
+        ExceptionStage.HandlerFound when halt.HandlerFrame != 0 && Wants(UserUnhandled, thread) && LeavesUserCode(thread, halt) => "userUnhandled",
         _ => null,
     };
 
-    private static bool LeavesUserCode(DebugThread thread, Halt halt) =>
-        halt.HandlerFrame != 0 && thread.Frames().TakeWhile(frame => frame.Cor.StackAddress < halt.HandlerFrame).Any(frame => frame.IsUserCode);
+    private static bool LeavesUserCode(DebugThread thread, Halt halt)
+    {
+        if (halt.Handler is not { IsUserCode: true })
+        {
+            return thread.Frames().TakeWhile(frame => frame.Cor.StackAddress < halt.HandlerFrame).Any(frame => frame.IsUserCode);
+        }
+        // An async method catches everything, only to put it in its task. What counts is who awaits that.
+        return halt.Handler.Symbols.IsAsync && halt.Handler.Body!.ExceptionRegions is [.., var outermost] && halt.HandlerOffset >= outermost.HandlerOffset
+            && thread.Frames().FirstOrDefault(frame => frame.Cor.StackAddress == halt.HandlerFrame) is { } catching
+            && AsyncChain.Callers(catching).ToList() is [_, ..] awaiters && !awaiters.Exists(awaiter => awaiter.IsUserCode);
+    }
 
     private static bool IsNamed(RuntimeType type, string name) => name.EndsWith('*')
         ? type.Name.StartsWith(name[..^1], StringComparison.Ordinal)

@@ -1,3 +1,5 @@
+using System.Runtime.InteropServices;
+
 namespace Flightdeck.Adapter.Control;
 
 /// <summary>
@@ -20,7 +22,7 @@ internal sealed class ReturnValues(Debuggee debuggee)
     /// <summary>Watches the calls that are left in a frame's statement.</summary>
     public void Watch(Frame frame)
     {
-        foreach (var call in CallSite.Ahead(frame))
+        foreach (var call in frame.Method!.Module.IsOptimised ? [] : CallSite.Ahead(frame))
         {
             if (call.Instruction.Code == System.Reflection.Metadata.ILOpCode.Newobj || call.Callee.ReturnType.Kind == ElementKind.Void)
             {
@@ -29,7 +31,7 @@ internal sealed class ReturnValues(Debuggee debuggee)
             var code = frame.Cor.NativeCode;
             nint home = frame.Cor.StackAddress;
             if (!_traps.Exists(trap => trap.Owner is Watched other && other.Frame == home && other.Call.Instruction == call.Instruction)
-                && code.ReturnValueOffset(call.Instruction.Offset) is >= 0 and var offset)
+                && (IsInRegisters(call) ? code.NativeOffset(call.Instruction.Next) : code.ReturnValueOffset(call.Instruction.Offset)) is >= 0 and var offset)
             {
                 _traps.Add(debuggee.SetTrap(code, frame.Method!.Module, offset, new Watched(call, home)));
             }
@@ -52,8 +54,7 @@ internal sealed class ReturnValues(Debuggee debuggee)
         {
             if (frame.StackAddress == watched.Frame)
             {
-                var result = frame.ReturnValue(watched.Call.Instruction.Offset);
-                Values.Add(new(watched.Call.Name, new Value(thread, watched.Call.Callee.ReturnType, () => result).Detached(Own)));
+                Values.Add(new(watched.Call.Name, Read(thread, frame, watched.Call)));
                 ThreadId = thread.Id;
             }
         }
@@ -74,6 +75,24 @@ internal sealed class ReturnValues(Debuggee debuggee)
         _handles.ForEach(handle => handle.FreeHandle());
         _handles.Clear();
         Values.Clear();
+    }
+
+    /// <summary>
+    /// The runtime gives no result that is a struct. Decimals and enums matter too much to lose, and unoptimised code
+    /// reaches the IL instruction after a call with the result's registers still untouched.
+    /// </summary>
+    private static bool IsInRegisters(CallSite call) =>
+        call.Callee.ReturnType is { IsDecimal: true } or { IsEnum: true } && RuntimeInformation.ProcessArchitecture == Architecture.X64 && !OperatingSystem.IsWindows();
+
+    private Value Read(DebugThread thread, CorFrame frame, CallSite call)
+    {
+        var type = call.Callee.ReturnType;
+        if (IsInRegisters(call))
+        {
+            return Value.Constant(thread, type, Scalars.FromBytes(type.Underlying, frame.ResultRegisters));
+        }
+        var result = frame.ReturnValue(call.Instruction.Offset);
+        return new Value(thread, type, () => result).Detached(Own);
     }
 
     private CorValue Own(CorValue handle)

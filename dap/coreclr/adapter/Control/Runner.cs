@@ -73,6 +73,7 @@ internal sealed class Runner
 
     public void BeginStep(DebugThread thread, StepKind kind, CallSite? target)
     {
+        thread.RequireFree();
         var step = new Step(thread, kind, target, Returns);
         try
         {

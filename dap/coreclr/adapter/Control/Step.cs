@@ -124,9 +124,14 @@ internal sealed class Step
             NewStepper(frame.Thread).StepOut();
             return false;
         }
-        bool unfinished = atHome && _kind != StepKind.Out && point == _origin && frame.Offset != point!.Offset;
+        bool unfinished = atHome && !entered && _kind != StepKind.Out && point == _origin;
         if (point?.Document != null && !unfinished)
         {
+            if (entered)
+            {
+                // What the caller's other calls returned does not belong among the callee's variables.
+                _returns.Clear();
+            }
             return true;
         }
         _kind = _kind == StepKind.Out || (!atHome && entered) ? StepKind.Over : _kind;

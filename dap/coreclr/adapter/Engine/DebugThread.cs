@@ -13,14 +13,25 @@ internal sealed class DebugThread(Debuggee debuggee, CorThread cor)
 
     public int Id { get; } = cor.Id;
 
-    /// <summary>Whether an evaluation that could not be aborted is still on this thread's stack.</summary>
-    public bool IsStuck { get; set; }
+    /// <summary>While an evaluation that could not be aborted is on the stack, the address of the program's own top frame.</summary>
+    public nint StuckAbove { get; set; }
+
+    /// <summary>The System.Threading.Thread, if the program has had a use for one.</summary>
+    public Value? Managed => Cor.Object is { } thread && Value.Of(this, () => thread) is { IsNull: false } value ? value : null;
 
     public Frame Top => FrameAt(0) ?? throw new DebugException("The thread is not running managed code.");
 
-    public string? Name => Cor.Object is { } thread && Value.Of(this, () => thread) is { IsNull: false } value ? value.Field("_name").Scalar as string : null;
+    public string? Name => Managed?.Field("_name").Scalar as string;
 
     public Value? Exception => Cor.CurrentException == null ? null : Value.Of(this, () => Cor.CurrentException ?? throw new CorException(CorException.Neutered));
+
+    public void RequireFree()
+    {
+        if (StuckAbove != 0)
+        {
+            throw new DebugException("An earlier evaluation is still blocked on this thread. Continue the program to let it finish.");
+        }
+    }
 
     public Frame? FrameAt(int depth) =>
         CorFrameAt(depth) is { } frame ? new Frame(this, depth, Debuggee.Modules.MethodOf(frame.Function), frame.Offset) : null;
@@ -43,13 +54,13 @@ internal sealed class DebugThread(Debuggee debuggee, CorThread cor)
         }
         while (_frames.Count <= depth && _walk != null)
         {
-            if (_walk.Next() is { } frame)
-            {
-                _frames.Add(frame);
-            }
-            else
+            if (_walk.Next() is not { } frame)
             {
                 _walk = null;
+            }
+            else if (StuckAbove == 0 || frame.StackAddress >= StuckAbove)
+            {
+                _frames.Add(frame);
             }
         }
         return depth < _frames.Count ? _frames[depth] : null;

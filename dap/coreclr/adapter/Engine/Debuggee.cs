@@ -12,6 +12,7 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
     private readonly List<Trap> _traps = [];
     private readonly List<CorValue> _handles = [];
     private CorProcess? _process;
+    private Rescuer? _rescuer;
 
     public event Action<Module, bool>? ModuleChanged;
 
@@ -43,6 +44,8 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
 
     /// <summary>The thread that is running an evaluation. Its breakpoints and exceptions are ignored.</summary>
     public DebugThread? Evaluating { get; set; }
+
+    public Rescuer Rescuer => _rescuer ??= new(this);
 
     public DebugThread Thread(int id) => Threads.Find(thread => thread.Id == id) ?? throw new DebugException($"There is no thread {id}.");
 
@@ -125,7 +128,8 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
         {
             new List<Trap>(_traps).ForEach(Remove);
             FreeHandles();
-            Process.Detach();
+            _rescuer?.Release();
+            Process.TryDetach();
         }
         End(null);
     }
@@ -202,14 +206,14 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
                 break;
             case EventKind.Breakpoint or EventKind.StepComplete or EventKind.Break or EventKind.Exception:
                 var subject = new ComObject(debugEvent.Subject);
-                if (Add(thread!) is var halted && halted != Evaluating)
+                if (Add(thread!) is var halted && halted != Evaluating && Threads.Contains(halted))
                 {
                     Halts.Add(ToHalt(debugEvent, halted.Id, subject));
                 }
                 break;
             case EventKind.EvalComplete or EventKind.EvalException:
                 _ = new ComObject(debugEvent.Subject);
-                Add(thread!).IsStuck = false;
+                Add(thread!).StuckAbove = 0;
                 break;
         }
     }
@@ -219,8 +223,12 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
         var thread = Threads.Find(known => known.Cor.Pointer == cor.Pointer);
         if (thread == null)
         {
-            Threads.Add(thread = new DebugThread(this, cor));
-            ThreadChanged?.Invoke(thread.Id, true);
+            thread = new DebugThread(this, cor);
+            if (_rescuer?.Claims(thread) != true)
+            {
+                Threads.Add(thread);
+                ThreadChanged?.Invoke(thread.Id, true);
+            }
         }
         return thread;
     }
@@ -257,6 +265,7 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
             Stepper = subject.Pointer,
             Detail = debugEvent.Detail,
             Handler = handler == null ? null : Modules.MethodOf(handler.Function),
+            HandlerOffset = debugEvent.Offset,
             HandlerFrame = handler?.StackAddress ?? 0,
         };
     }

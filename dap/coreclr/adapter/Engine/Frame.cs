@@ -34,6 +34,22 @@ internal sealed class Frame(DebugThread thread, int depth, MethodDef? method, in
 
     public RuntimeType[] MethodArguments => Suspended != null ? [] : TypeArguments[Method!.Owner.TypeParameters.Length..];
 
+    /// <summary>What the type parameters in scope stand for, by name.</summary>
+    public Dictionary<string, RuntimeType> TypeParameters
+    {
+        get
+        {
+            string[] names = [.. Method!.Owner.TypeParameters, .. Method.TypeParameters];
+            RuntimeType[] arguments = [.. Owner.Arguments, .. MethodArguments];
+            var known = new Dictionary<string, RuntimeType>();
+            for (int i = 0; i < names.Length; i++)
+            {
+                known[names[i]] = arguments[i];
+            }
+            return known;
+        }
+    }
+
     public Signatures Signatures => new(Method!.Module, Owner.Arguments, MethodArguments);
 
     /// <summary>The object that the method runs on, which may be one that the compiler made.</summary>
@@ -45,7 +61,17 @@ internal sealed class Frame(DebugThread thread, int depth, MethodDef? method, in
     {
         var modules = Thread.Debuggee.Modules;
         string[] names = [.. Method!.Owner.TypeParameters, .. Method.TypeParameters];
-        var given = names.Length == 0 || Depth == OffStack ? [] : Cor.TypeArguments;
-        return given.Length == names.Length ? Array.ConvertAll(given, modules.TypeOf) : Array.ConvertAll(names, name => new RuntimeType(modules, name));
+        try
+        {
+            if (names.Length > 0 && Depth != OffStack && Cor.TypeArguments is var given && given.Length == names.Length)
+            {
+                return Array.ConvertAll(given, modules.TypeOf);
+            }
+        }
+        catch (CorException)
+        {
+            // Optimised code need not keep its type arguments.
+        }
+        return Array.ConvertAll(names, name => new RuntimeType(modules, name));
     }
 }

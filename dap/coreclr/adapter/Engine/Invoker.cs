@@ -15,6 +15,10 @@ internal sealed class Invoker(DebugThread thread, int milliseconds)
     // An abort takes effect at the next safe point, after any finally blocks.
     private const int AbortMilliseconds = 1500;
 
+    // Code that is running, or sleeping briefly, meets its abort well within this; what does not is probably waiting.
+    private const int PromptAbortMilliseconds = 300;
+    private const int OwnWorkMilliseconds = 10_000;
+
     public DebugThread Thread { get; } = thread;
 
     public Debuggee Debuggee => Thread.Debuggee;
@@ -25,7 +29,9 @@ internal sealed class Invoker(DebugThread thread, int milliseconds)
     public long Deadline { get; init; } = long.MaxValue;
 
     /// <summary>For the adapter's own calls, which the user's time limit is not about.</summary>
-    public Invoker Patient => new(Thread, Math.Max(milliseconds, 10_000));
+    public Invoker Patient => new(Thread, Math.Max(milliseconds, OwnWorkMilliseconds)) { IsOwnWork = true };
+
+    private bool IsOwnWork { get; init; }
 
     /// <summary>Calls a method. One that only reads and computes is interpreted instead, and nothing runs.</summary>
     public Value Call(BoundMethod method, params Value[] arguments) =>
@@ -68,6 +74,10 @@ internal sealed class Invoker(DebugThread thread, int milliseconds)
 
     private Value Start(BoundMethod method, bool construct, RuntimeType result, Value[] arguments)
     {
+        if (!IsOwnWork)
+        {
+            Debuggee.Rescuer.Prepare(Patient);
+        }
         arguments = Array.ConvertAll(arguments, Materialise);
         RuntimeType[] typeArguments = [.. method.Owner.Arguments, .. method.TypeArguments];
         return Evaluate(result, eval => eval.Call(
@@ -76,10 +86,7 @@ internal sealed class Invoker(DebugThread thread, int milliseconds)
 
     private Value Evaluate(RuntimeType type, Action<CorEval> prepare)
     {
-        if (Thread.IsStuck)
-        {
-            throw new DebugException("An earlier evaluation is still blocked on this thread. Continue the program to let it finish.");
-        }
+        Thread.RequireFree();
         if (Environment.TickCount64 > Deadline)
         {
             throw new DebugException("Not evaluated, because other values here took too long. Evaluate it by itself.");
@@ -104,30 +111,43 @@ internal sealed class Invoker(DebugThread thread, int milliseconds)
 
     private EventKind Finish(CorEval eval)
     {
+        nint top = Thread.CorFrameAt(0)?.StackAddress ?? 1;
         Debuggee.Evaluating = Thread;
         Debuggee.Process.SuspendOthers(Thread.Cor, true);
         try
         {
-            return Await(eval, milliseconds) ?? throw Abort(eval);
+            return Await(eval, milliseconds) ?? throw Abort(eval, top);
         }
         finally
         {
             Debuggee.Evaluating = null;
-            Debuggee.Process.SuspendOthers(Thread.Cor, false);
+            ResumeOthers();
         }
     }
 
-    private TimedOutException Abort(CorEval eval)
+    private void ResumeOthers()
+    {
+        Debuggee.Process.SuspendOthers(Thread.Cor, false);
+        Debuggee.Rescuer.Park();
+    }
+
+    private TimedOutException Abort(CorEval eval, nint top)
     {
         eval.Abort();
-        if (Await(eval, AbortMilliseconds) == null)
+        bool ended = Await(eval, PromptAbortMilliseconds) != null;
+        if (!ended)
         {
-            // The thread may need a lock that another one holds before it can unwind.
-            Debuggee.Process.SuspendOthers(Thread.Cor, false);
-            eval.RudeAbort();
-            Thread.IsStuck = Await(eval, AbortMilliseconds) == null;
+            Debuggee.Rescuer.Interrupt(Thread);
+            ended = Await(eval, AbortMilliseconds) != null;
         }
-        return new($"The evaluation timed out after {milliseconds} ms" + (Thread.IsStuck ? ", and is blocked where it cannot be aborted." : " and was aborted."));
+        if (!ended)
+        {
+            // The thread may need something from another one before it can unwind.
+            ResumeOthers();
+            eval.RudeAbort();
+            Thread.StuckAbove = Await(eval, AbortMilliseconds) == null ? top : 0;
+        }
+        return new($"The evaluation timed out after {milliseconds} ms" + (Thread.StuckAbove != 0 ? ", and is blocked where it cannot be aborted." : " and was aborted."));
     }
 
     /// <summary>Runs the process until the evaluation ends, or for the time given. Either way it is held afterwards.</summary>

@@ -29,4 +29,6 @@ internal sealed class Halt(EventKind kind, int threadId)
     public MethodDef? Handler { get; init; }
 
     public nint HandlerFrame { get; init; }
+
+    public int HandlerOffset { get; init; }
 }

@@ -42,7 +42,8 @@ internal sealed class Operators(DebugThread thread)
 
     public Bound? Conditional(Bound condition, Bound whenTrue, Bound whenFalse)
     {
-        Bound? a = Conversions.Implicit(whenTrue, whenFalse.Type), b = Conversions.Implicit(whenFalse, whenTrue.Type);
+        var a = whenFalse.IsNullLiteral ? null : Conversions.Implicit(whenTrue, whenFalse.Type);
+        var b = whenTrue.IsNullLiteral ? null : Conversions.Implicit(whenFalse, whenTrue.Type);
         if (whenTrue.Type != whenFalse.Type && (a == null) == (b == null))
         {
             return null;

@@ -59,6 +59,27 @@ internal sealed unsafe class CorCode(nint pointer) : ComObject(pointer)
 {
     public CorBreakpoint CreateBreakpoint(int offset) => Keep(new CorBreakpoint(Get(7, offset)));
 
+    /// <summary>The native offset at which the code for exactly this IL offset starts, or -1.</summary>
+    public int NativeOffset(int ilOffset)
+    {
+        const int Fields = 3;
+        int count = 0;
+        Call(10, 0, (nint)(&count));
+        int[] map = new int[count * Fields];
+        fixed (int* start = map)
+        {
+            Call(10, count, (nint)(&count), (nint)start);
+        }
+        for (int i = 0; i < map.Length; i += Fields)
+        {
+            if (map[i] == ilOffset)
+            {
+                return map[i + 1];
+            }
+        }
+        return -1;
+    }
+
     /// <summary>The native offset at which a call's result is live, or -1 if the runtime cannot tell.</summary>
     public int ReturnValueOffset(int callOffset)
     {

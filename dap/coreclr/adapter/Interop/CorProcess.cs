@@ -30,7 +30,8 @@ internal sealed unsafe class CorProcess(nint pointer) : ComObject(pointer)
 
     public void SuspendOthers(CorThread except, bool suspend) => Try(8, suspend ? 1 : 0, except.Pointer);
 
-    public void Detach() => Call(9);
+    /// <summary>Fails if the process has just ended, which leaves nothing to detach from.</summary>
+    public void TryDetach() => Try(9);
 
     public void EnableLogMessages() => Try(24, 1);
 

@@ -3,12 +3,19 @@ namespace Flightdeck.Adapter.Interop;
 /// <summary>ICorDebugThread.</summary>
 internal sealed unsafe class CorThread(nint pointer) : ComObject(pointer)
 {
+    private const int WaitSleepJoin = 0x20;
+
     public int Id => (int)Get(4);
 
     public CorValue? CurrentException => Optional(10);
 
     /// <summary>The System.Threading.Thread, if the runtime has made one.</summary>
     public CorValue? Object => Optional(18);
+
+    /// <summary>Whether the thread is in a managed wait, which an interrupt ends.</summary>
+    public bool IsWaiting => (Get(9) & WaitSleepJoin) != 0;
+
+    public void Suspend(bool suspend) => Try(7, suspend ? 1 : 0);
 
     public CorStepper CreateStepper() => Keep(new CorStepper(Get(12)));
 
@@ -77,6 +84,21 @@ internal sealed unsafe class CorFrame(nint pointer) : ComObject(pointer)
 
     /// <summary>The type's arguments, followed by the method's.</summary>
     public CorType[] TypeArguments => new ComObject(As(Iid.ILFrame2).Get(4)).Drain(p => new CorType(p));
+
+    /// <summary>RAX and RDX, in which x64 Unix returns a struct of up to sixteen bytes of integers.</summary>
+    public byte[] ResultRegisters
+    {
+        get
+        {
+            const int RaxAndRdx = (1 << 3) | (1 << 5);
+            byte[] bytes = new byte[2 * sizeof(long)];
+            fixed (byte* start = bytes)
+            {
+                new ComObject(As(Iid.NativeFrame).Get(13)).Call(4, RaxAndRdx, 2, (nint)start);
+            }
+            return bytes;
+        }
+    }
 
     public static CorFrame? From(ComObject frame) => frame.Query(Iid.ILFrame) is not 0 and var managed ? new(managed) : null;
 

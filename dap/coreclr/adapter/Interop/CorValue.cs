@@ -54,6 +54,16 @@ internal sealed unsafe class CorValue(nint pointer) : ComObject(pointer)
 
     public int[] LowerBounds => PerDimension(14);
 
+    /// <summary>The method that a delegate calls, unless it calls several, or one that has no metadata.</summary>
+    public CorFunction? DelegateFunction
+    {
+        get
+        {
+            nint function = 0;
+            return Query(Iid.DelegateObjectValue) is not 0 and var self && new ComObject(self).Try(4, (nint)(&function)) >= 0 && function != 0 ? new(function) : null;
+        }
+    }
+
     public CorValue Dereference() => new(As(Iid.ReferenceValue).Get(10));
 
     public CorValue Unboxed() => Query(Iid.BoxValue) is not 0 and var box ? new(new ComObject(box).Get(9)) : this;

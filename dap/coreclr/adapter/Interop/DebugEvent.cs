@@ -43,5 +43,8 @@ internal sealed class DebugEvent(EventKind kind, nint thread = 0, nint subject =
     /// <summary>The step's reason, the exception's stage or the exit code.</summary>
     public int Detail { get; init; }
 
+    /// <summary>Where in its frame an exception's handler starts.</summary>
+    public int Offset { get; init; }
+
     public string? Text { get; init; }
 }

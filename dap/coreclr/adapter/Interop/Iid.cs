@@ -31,5 +31,6 @@ internal static class Iid
     public static readonly Guid BoxValue = new("CC7BCAFC-8A68-11D2-983C-0000F808342D");
     public static readonly Guid StringValue = new("CC7BCAFD-8A68-11D2-983C-0000F808342D");
     public static readonly Guid ArrayValue = new("0405B0DF-A660-11D2-BD02-0000F80849BD");
+    public static readonly Guid DelegateObjectValue = new("3AF70CC7-6047-47F6-A5C5-090A1A622638");
     public static readonly Guid ExceptionObjectValue = new("AE4CA65D-59DD-42A2-83A5-57E8A08D8719");
 }

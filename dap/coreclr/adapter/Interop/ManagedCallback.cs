@@ -106,7 +106,7 @@ internal static unsafe class ManagedCallback
 
     [UnmanagedCallersOnly]
     private static int Exception(Face* self, nint domain, nint thread, nint frame, int offset, int stage) =>
-        Post(self, new(EventKind.Exception, thread, frame) { Detail = stage });
+        Post(self, new(EventKind.Exception, thread, frame) { Detail = stage, Offset = offset });
 
     private struct Face
     {

@@ -36,6 +36,8 @@ internal sealed class MethodDef
 
     public bool IsPublic => (_row.Attributes & MethodAttributes.MemberAccessMask) == MethodAttributes.Public;
 
+    public bool IsPrivate => (_row.Attributes & MethodAttributes.MemberAccessMask) == MethodAttributes.Private;
+
     public bool IsAccessorOrOperator => Has(MethodAttributes.SpecialName) && !Has(MethodAttributes.RTSpecialName);
 
     public string[] TypeParameters => TypeDef.ParameterNames(Module.Reader, _row.GetGenericParameters());

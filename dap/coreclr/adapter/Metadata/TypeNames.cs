@@ -54,12 +54,15 @@ internal static class TypeNames
     }
 
     /// <summary>A method as the call stack shows it: under its source name, even if the compiler moved it.</summary>
-    public static string Method(MethodDef method)
+    public static string Method(MethodDef method, Dictionary<string, RuntimeType>? typeArguments = null)
     {
+        RuntimeType[] Given(string[] names) => Array.ConvertAll(names, name => typeArguments?.GetValueOrDefault(name) ?? new RuntimeType(method.Module.Set, name));
+        string[] Spelled(string[] names) => Array.ConvertAll(Given(names), type => type.Name);
+
         var written = method.Written;
         var owner = written.Owner.Written;
-        string name = Qualified(owner, owner.TypeParameters) + "." + SourceName(written) + Angled(written.TypeParameters);
-        var signature = written.Signature([], []);
+        string name = Qualified(owner, Spelled(owner.TypeParameters)) + "." + SourceName(written) + Angled(Spelled(written.TypeParameters));
+        var signature = written.Signature(Given(written.Owner.TypeParameters), Given(written.TypeParameters));
         var parameters = new List<string>();
         for (int i = 1; i < signature.Length; i++)
         {

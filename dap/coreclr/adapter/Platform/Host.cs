@@ -49,6 +49,9 @@ internal abstract class Host
 
     public abstract void Kill(int processId);
 
+    /// <summary>Starts a process that shares our output but survives the killing of our process tree, and returns its input.</summary>
+    public abstract Stream StartIndependent(List<string> command, Action exited);
+
     /// <summary>Calls back when the adapter is asked to end by a signal.</summary>
     public virtual void OnTermination(Action end)
     {
@@ -61,6 +64,8 @@ internal abstract class Host
         public override void Attach(int processId, nint callback) => throw Refusal();
 
         public override void Kill(int processId) => throw Refusal();
+
+        public override Stream StartIndependent(List<string> command, Action exited) => throw Refusal();
 
         private static DebugException Refusal() => new("Flightdeck's own debug adapter runs on Linux only. Use netcoredbg on this system.");
     }

@@ -12,6 +12,11 @@ internal sealed class Connection(Stream input, Stream output)
     private readonly StringBuilder _outgoing = new();
     private int _sequence;
 
+    /// <summary>How many messages to leave out at the start, because the client has had them from another process.</summary>
+    public int AlreadySent { get; init; }
+
+    public static byte[] Frame(string body) => Encoding.UTF8.GetBytes(LengthHeader + " " + Encoding.UTF8.GetByteCount(body).ToString() + "\r\n\r\n" + body);
+
     /// <summary>Returns the next message's text, or null when the client has gone.</summary>
     public string? Receive()
     {
@@ -57,11 +62,14 @@ internal sealed class Connection(Stream input, Stream output)
         lock (_outgoing)
         {
             message["seq"] = ++_sequence;
+            if (_sequence <= AlreadySent)
+            {
+                return;
+            }
             JsonWriter.Write(_outgoing.Clear(), message);
-            string body = _outgoing.ToString();
             try
             {
-                output.Write(Encoding.UTF8.GetBytes(LengthHeader + " " + Encoding.UTF8.GetByteCount(body).ToString() + "\r\n\r\n" + body));
+                output.Write(Frame(_outgoing.ToString()));
             }
             catch (IOException)
             {

@@ -15,6 +15,9 @@ internal sealed class Session
     private readonly ValueRequests _values;
     private readonly List<Action> _afterResponse = [];
 
+    /// <summary>The requests so far, for as long as they may have to be handed over. The reader owns it.</summary>
+    private List<string>? _opening;
+
     public Session(Connection client)
     {
         Client = client;
@@ -50,8 +53,9 @@ internal sealed class Session
     /// <summary>Puts off an event until the current request has been answered.</summary>
     public void AfterResponse(Action action) => _afterResponse.Add(action);
 
-    public int Run()
+    public int Run(bool mayHandOver)
     {
+        _opening = mayHandOver ? [] : null;
         new Thread(Read) { IsBackground = true }.Start();
         while (!_lifetime.IsOver)
         {
@@ -76,6 +80,11 @@ internal sealed class Session
     public void Leave()
     {
         Mailbox.Post(() => _lifetime.Disconnect([]));
+        AwaitExit();
+    }
+
+    private static void AwaitExit()
+    {
         System.Threading.Thread.Sleep(ShutdownMilliseconds);
         Environment.Exit(1);
     }
@@ -102,6 +111,13 @@ internal sealed class Session
         {
             if (JsonReader.Parse(text) is var message && message.Member("type") is "request")
             {
+                _opening = message.Member("command") is "launch" ? null : _opening;
+                _opening?.Add(text);
+                if (_opening != null && message.Member("command") is "attach")
+                {
+                    Relay.HandOver(Client, _opening);
+                    AwaitExit();
+                }
                 Mailbox.Post(() => Answer(message));
             }
         }

@@ -79,7 +79,7 @@ internal sealed class StackRequests(Session session)
     private Json Describe(StackRow row)
     {
         var description = new Json { ["id"] = session.References.Add(row), ["line"] = 0, ["column"] = 0 };
-        description["name"] = row.Label ?? TypeNames.Method(row.Frame!.Method!);
+        description["name"] = row.Label ?? TypeNames.Method(row.Frame!.Method!, row.Frame.TypeParameters);
         description["moduleId"] = row.Frame?.Method!.Module.Id;
         if (row.Frame?.Statement is not { } statement)
         {

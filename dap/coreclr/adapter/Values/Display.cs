@@ -115,9 +115,13 @@ internal sealed class Display(Invoker invoker)
         {
             return (collection.Type == type ? null : Overridden(value)) ?? collection.Label + " = " + Scalars.Format(collection.Count, style.Hexadecimal);
         }
+        if (type.Ancestor("System.Delegate") != null && value.Target.DelegateFunction is { } function && type.Modules.MethodOf(function) is { } target)
+        {
+            return "{Method = " + TypeNames.Method(target) + "}";
+        }
         foreach (var owner in type.Lineage)
         {
-            if (owner.Definition!.Attribute("DebuggerDisplayAttribute")?.Text() is { } template)
+            if (owner.Key != "System.AggregateException" && owner.Definition!.Attribute("DebuggerDisplayAttribute")?.Text() is { } template)
             {
                 return Fill(template, value, style);
             }

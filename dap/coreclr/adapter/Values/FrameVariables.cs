@@ -42,12 +42,7 @@ internal sealed class FrameVariables
         var written = method.Owner.Written;
         _scope.Type = written.Instantiate(owner.Arguments[..Math.Min(written.TypeParameters.Length, owner.Arguments.Length)]);
         _scope.Lexical = new LexicalScope(method, _frame.Offset == int.MaxValue ? _frame.Statement?.Offset ?? 0 : _frame.Offset);
-        string[] names = [.. method.Owner.TypeParameters, .. method.TypeParameters];
-        RuntimeType[] arguments = [.. owner.Arguments, .. _frame.MethodArguments];
-        for (int i = 0; i < names.Length; i++)
-        {
-            _scope.TypeParameters[names[i]] = arguments[i];
-        }
+        _scope.TypeParameters = _frame.TypeParameters;
     }
 
     private void ReadReceiver(MethodDef method)

@@ -4,7 +4,7 @@ using System.Reflection.Metadata;
 namespace Flightdeck.Adapter.Values;
 
 /// <summary>An object by its fields and properties, as DebuggerBrowsable directs.</summary>
-internal sealed class ObjectNode(Value value, string? path, bool publicOnly = false) : Node
+internal sealed class ObjectNode(Value value, string? path, bool isProxy = false) : Node
 {
     private List<Member>? _members;
     private List<Node>? _inlined;
@@ -30,7 +30,7 @@ internal sealed class ObjectNode(Value value, string? path, bool publicOnly = fa
     {
         var rows = Rows(display, member => member is { IsStatic: false, IsProminent: true, IsRootHidden: false });
         rows.AddRange(Inlined(display).SelectMany(node => node.Members(display)).Where(row => row.Read != null));
-        if (publicOnly)
+        if (isProxy)
         {
             return rows;
         }
@@ -87,13 +87,13 @@ internal sealed class ObjectNode(Value value, string? path, bool publicOnly = fa
     {
         var members = new List<Member>();
         var seen = new HashSet<string>();
-        void Add(Member member, EntityHandle handle, bool isPublic)
+        void Add(Member member, EntityHandle handle, bool isPublic, bool isPrivate)
         {
             var module = member.Owner.Definition!.Module;
             var state = (DebuggerBrowsableState?)Attributes.Find(module, handle, "DebuggerBrowsableAttribute")?.Number();
-            if (!member.Name.StartsWith('<') && !member.Name.EndsWith('@') && seen.Add(member.Name) && state != DebuggerBrowsableState.Never && (isPublic || !publicOnly))
+            if (!member.Name.StartsWith('<') && !member.Name.EndsWith('@') && seen.Add(member.Name) && state != DebuggerBrowsableState.Never && !(isPrivate && isProxy))
             {
-                members.Add(member with { IsProminent = isPublic || module.IsUserCode, IsRootHidden = state == DebuggerBrowsableState.RootHidden });
+                members.Add(member with { IsProminent = isPublic || isProxy || module.IsUserCode, IsRootHidden = state == DebuggerBrowsableState.RootHidden });
             }
         }
 
@@ -104,16 +104,15 @@ internal sealed class ObjectNode(Value value, string? path, bool publicOnly = fa
                 var getter = new BoundMethod(owner, property.Getter, []);
                 if (property.Getter.ParameterCount == 0 && property.Name != "EqualityContract" && !getter.ReturnType.IsRefStruct)
                 {
-                    Add(new(property.Name, owner, value, null, getter) { IsReadOnly = !property.CanWrite }, property.Handle, property.Getter.IsPublic);
+                    Add(new(property.Name, owner, value, null, getter) { IsReadOnly = !property.CanWrite }, property.Handle, property.Getter.IsPublic, property.Getter.IsPrivate);
                 }
             }
             foreach (var field in owner.Definition.Fields)
             {
-                Add(new(field.SourceName, owner, value, new(owner, field), null) { IsReadOnly = field.IsLiteral }, field.Handle, field.IsPublic);
+                Add(new(field.SourceName, owner, value, new(owner, field), null) { IsReadOnly = field.IsLiteral }, field.Handle, field.IsPublic, !field.IsPublic);
             }
         }
-        members.Sort((a, b) => string.Compare(a.Name, b.Name, StringComparison.OrdinalIgnoreCase));
-        return members;
+        return members.OrderBy(member => member.Name, StringComparer.OrdinalIgnoreCase).ToList();
     }
 
     private sealed record Member(string Name, RuntimeType Owner, Value Receiver, BoundField? Field, BoundMethod? Getter)

@@ -53,7 +53,7 @@ internal sealed class ProxyNode(Value value, RuntimeType proxy, Node raw) : Node
             {
                 var constructors = Metadata.Members.Methods(proxy, ".ctor").FindAll(method => method.Owner == proxy && method.Definition.ParameterCount == 1);
                 var constructor = constructors.Find(method => value.Actual.Is(method.Parameters[0])) ?? constructors.FirstOrDefault();
-                _view = constructor == null ? raw : new ObjectNode(display.Invoker.Construct(constructor, value), null, publicOnly: true);
+                _view = constructor == null ? raw : new ObjectNode(display.Invoker.Construct(constructor, value), null, isProxy: true);
             }
         }
         catch (DebugException)

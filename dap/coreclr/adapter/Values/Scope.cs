@@ -20,7 +20,7 @@ internal sealed class Scope(DebugThread thread)
 
     public LexicalScope? Lexical { get; set; }
 
-    public Dictionary<string, RuntimeType> TypeParameters { get; } = [];
+    public Dictionary<string, RuntimeType> TypeParameters { get; set; } = [];
 
     public List<Import> Imports => Lexical?.Imports ?? [];
 

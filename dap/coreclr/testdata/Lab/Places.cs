@@ -1,0 +1,138 @@
+using System.Diagnostics;
+using System.Runtime.Loader;
+
+namespace Lab;
+
+internal static class Places
+{
+    public static void Run()
+    {
+        Loop();
+        Nested(5);
+        _ = Tides(2).ToList();
+        _ = new Crate<long>(7).Pair("seven");
+        _ = new Crate<string>().Pair(8);
+        Sound(1);
+        Sound("twice");
+        Later().Wait();
+
+        // @gap
+
+        int sum = Math.Max( // @statement
+            1, // @inside-statement
+            2);
+        Libraries();
+    }
+
+    public static void Crowd()
+    {
+        using var gate = new Barrier(4);
+        var crew = Enumerable.Range(0, 4).Select(seat => new Thread(() => Row(seat, gate))).ToList();
+        crew.ForEach(thread => thread.Start());
+        crew.ForEach(thread => thread.Join());
+    }
+
+    public static void Plugin()
+    {
+        var assembly = new AssemblyLoadContext("plugin").LoadFromAssemblyPath(Environment.GetEnvironmentVariable("PLUGIN")!);
+        assembly.GetType("Moved.Ferry")!.GetMethod("Fare")!.Invoke(null, [4]);
+    }
+
+    public static void Hot()
+    {
+        var clock = Stopwatch.StartNew();
+        long laps = 0;
+        while (clock.ElapsedMilliseconds < 1000)
+        {
+            laps++; // @hot
+        }
+        Console.WriteLine($"laps {laps}");
+    }
+
+    private static void Row(int seat, Barrier gate)
+    {
+        gate.SignalAndWait();
+        var oar = new Vessel("oar", seat);
+        Console.WriteLine(oar.Length); // @row
+    }
+
+    private static void Loop()
+    {
+        var fleet = new List<Vessel>();
+        for (int n = 1; n <= 6; n++)
+        {
+            var boat = new Vessel("boat" + n, n * 10);
+            fleet.Add(boat); // @loop
+        }
+        Console.WriteLine(fleet.Count); // @after-loop
+    }
+
+    private static void Nested(int depth)
+    {
+        string unit = "m";
+        Func<int, string> label = metres =>
+        {
+            int total = metres + depth;
+            // @gap-in-lambda
+            return total + unit; // @lambda
+        };
+        label(2);
+        Inner(4);
+        _ = new[] { 9 }.Select(item => item + 1).Sum(); // @inline-lambda
+    }
+
+    private static void Inner(int knots)
+    {
+        int drift = 2;
+        Course(1);
+
+        int Course(int turn)
+        {
+            return turn + knots + drift; // @local-function
+        }
+    }
+
+    private static IEnumerable<int> Tides(int count)
+    {
+        for (int tide = 0; tide < count; tide++)
+        {
+            yield return tide; // @iterator
+        }
+    }
+
+    private static void Sound(int blasts)
+    { // @sound-int
+    }
+
+    private static void Sound(string pattern)
+    { // @sound-string
+    }
+
+    private static async Task Later()
+    { // @later
+        await Task.Yield();
+    }
+
+    private static void Libraries()
+    {
+        Moved.Ferry.Fare(3);
+        Tuned.Engine.Revs(2);
+    }
+
+    private sealed class Crate<T>
+    {
+        private readonly T? _content;
+        private readonly int _slats = 6; // @initialiser
+
+        public Crate()
+        {
+        }
+
+        public Crate(T content) => _content = content;
+
+        public (T?, TOther) Pair<TOther>(TOther other)
+        {
+            return (_content, other); // @generic
+        }
+    }
+}

@@ -1,0 +1,29 @@
+namespace Lab;
+
+// The first argument picks a scenario. Tests find lines by their "@name" comments.
+internal static class Program
+{
+    private static int Main(string[] args)
+    { // @entry
+        Action scenario = args[0] switch // @first-line
+        {
+            "process" => () => Processes.Report(args),
+            "idle" => Processes.Idle,
+            "ask" => Processes.Ask,
+            "break" => Processes.Break,
+            "breakpoints" => Places.Run,
+            "crowd" => Places.Crowd,
+            "plugin" => Places.Plugin,
+            "hot" => Places.Hot,
+            "steps" => Steps.Run,
+            "awaits" => Awaits.Run,
+            "values" => Shelves.Run,
+            "lists" => Shelves.Lists,
+            "expressions" => new Harbour<string>("Oslo").Run,
+            "throws" => Throws.Run,
+            _ => Throws.Crash,
+        };
+        scenario(); // @scenario
+        return Environment.ExitCode;
+    }
+}

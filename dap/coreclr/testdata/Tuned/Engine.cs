@@ -1,0 +1,34 @@
+namespace Tuned;
+
+public static class Engine
+{
+    public static int Revs(int gear)
+    {
+        Console.WriteLine($"gear {gear}"); // @tuned
+        return gear * 900;
+    }
+
+    public static void Call(Action action) => action();
+
+    public static void Swallow(Action action)
+    {
+        try
+        {
+            action();
+        }
+        catch (Exception)
+        {
+        }
+    }
+
+    public static async Task SwallowAsync(Func<Task> action)
+    {
+        try
+        {
+            await action();
+        }
+        catch (Exception)
+        {
+        }
+    }
+}
