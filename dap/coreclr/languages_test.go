@@ -55,6 +55,6 @@ func TestFSharp(t *testing.T) {
 	s.gives("total", "6", "boat.Masts + perMast", "5", `$"{boat.Name}!"`, `"Ada!"`)
 	s.shows("boat", "Masts = 2", `Name = "Ada"`)
 	s.runTo("fsharp-end")
-	s.shows("counts", "[0] = 9", "[1] = 6", "Raw View")
+	s.shows("counts", "[0] = 9", "[1] = 6", "_FullList = {int[2]}", "Raw View")
 	same(t, "exit code", s.finish(), 0)
 }

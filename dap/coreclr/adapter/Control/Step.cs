@@ -24,7 +24,7 @@ internal sealed class Step
     private Statement? _origin;
     private nint _originFrame;
     private CorValue? _machine;
-    private bool _retreating;
+    private bool _retreating, _originStarted;
     private int _namesakesAhead;
 
     public Step(DebugThread thread, StepKind kind, CallSite? target, ReturnValues returns)
@@ -50,6 +50,7 @@ internal sealed class Step
         var symbols = frame.Method!.Symbols;
         int start = symbols.PointAt(frame.Offset)?.Offset ?? 0, end = symbols.EndOfStatement(frame.Offset);
         _origin = symbols.StatementAt(frame.Offset);
+        _originStarted = _origin!.Offset <= frame.Offset;
         _originFrame = frame.Cor.StackAddress;
         if (symbols.IsAsync)
         {
@@ -124,7 +125,7 @@ internal sealed class Step
             NewStepper(frame.Thread).StepOut();
             return false;
         }
-        bool unfinished = atHome && !entered && _kind != StepKind.Out && point == _origin;
+        bool unfinished = atHome && !entered && _kind != StepKind.Out && point == _origin && _originStarted;
         if (point?.Document != null && !unfinished)
         {
             if (entered)
