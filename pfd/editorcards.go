@@ -106,15 +106,15 @@ func codeLines(code string, marked text.Selection, width float32) (lines []fyne.
 	return lines
 }
 
-// lineBreak is how much of code goes on a line of so many cells, ending after a space if it can.
+// lineBreak is how much of code goes on a line of so many cells, ending between names if it can.
 func lineBreak(code string, cells int) int {
 	line, _, broken := strings.Cut(code, "\n")
 	end := max(text.Nearest(line, float32(cells), 1), 1)
-	switch space := strings.LastIndexByte(code[:end], ' '); {
+	switch gap := strings.LastIndexAny(code[:end], " (."); {
 	case end >= len(line) && broken:
 		return len(line) + 1
-	case end < len(line) && space > 0:
-		return space + 1
+	case end < len(line) && gap > 0:
+		return gap + 1
 	}
 	return end
 }

@@ -183,27 +183,6 @@ func (c *completion) narrow() {
 	c.describe()
 }
 
-// layOut puts the list under the word, or above it where there is much more room.
-func (c *completion) layOut() {
-	const frame, leastRows = 4, 4
-	corner, height, _ := c.area.anchor(c.area.active, c.start)
-	room := c.area.root.Size()
-	fits := func(space float32) int {
-		return min(int((space-frame)/completionRowHeight), completionRows, len(c.shown))
-	}
-	rows := fits(room.Height - corner.Y - height)
-	above := rows < min(leastRows, fits(corner.Y))
-	if above {
-		rows = fits(corner.Y)
-	}
-	size := fyne.NewSize(min(completionWidth, room.Width), float32(max(rows, 1))*completionRowHeight+frame)
-	if corner = corner.AddXY(-ui.Gap-1, height); above {
-		corner.Y -= height + size.Height
-		c.area.signature.hide()
-	}
-	c.place(c.frame, corner, size)
-}
-
 func (c *completion) step(by int) {
 	if c.object == nil {
 		return
@@ -230,27 +209,6 @@ func (c *completion) describe() {
 			c.showAside(about)
 		}
 	})
-}
-
-// showAside puts documentation on the roomier side of the list, or under it in a narrow editor.
-func (c *completion) showAside(about roslyn.Hover) {
-	corner, list := c.frame.Position(), c.frame.Size()
-	left, right := corner.X, c.area.root.Size().Width-corner.X-list.Width
-	width := min(max(left, right), completionWidth)
-	if width < leastAsideWidth {
-		width = list.Width
-	}
-	rows := slices.Concat(codeLines(about.Signature, text.Selection{}, width-2*cardInset), proseLines(about.Documentation, ui.Ink, width-2*cardInset))
-	object := ui.Card(ui.Inset(cardInset, cardInset-2, ui.Column(2, rows...)))
-	switch {
-	case max(left, right) < leastAsideWidth:
-		corner.Y += list.Height
-	case right >= width:
-		corner.X += list.Width
-	default:
-		corner.X -= width
-	}
-	c.aside.place(object, corner, fyne.NewSize(width, object.MinSize().Height))
 }
 
 // accept puts the name in at once, so that typing can go on, and adds what else

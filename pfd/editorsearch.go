@@ -85,7 +85,9 @@ func (s *searchPanel) row(i int) []ui.Cell {
 	}
 	return []ui.Cell{
 		{Text: strconv.Itoa(hit.Line), Tone: ui.Faint, Mono: true, Width: lineNumberWidth},
-		{Text: hit.Before + hit.Match + hit.After, Tone: ui.Muted, Mono: true, Grow: true},
+		{Text: hit.Before, Tone: ui.Muted, Mono: true},
+		{Text: hit.Match, Tone: ui.Cyan, Mono: true, Joined: true},
+		{Text: hit.After, Tone: ui.Muted, Mono: true, Joined: true, Grow: true},
 	}
 }
 

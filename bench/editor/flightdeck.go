@@ -33,10 +33,10 @@ func openCockpit(dir, file, place string, flags ...string) cockpit {
 	c.Process, err = proc.Start(cmd)
 	must(err)
 	must(maximise("PFD"))
-	time.Sleep(2 * settle)
+	awaitQuiet(settle)
 	xdotool("key", "ctrl+p")
 	xdotool("type", file+":"+place+"\n")
-	time.Sleep(2 * settle)
+	awaitQuiet(settle)
 	return c
 }
 
@@ -63,7 +63,7 @@ func reportPaging(c cockpit) {
 	page := func(times int) float64 {
 		xdotool("key", "--repeat", strconv.Itoa(times), "--delay", "25", "Page_Down")
 		time.Sleep(settle)
-		return c.stat(residentField) * float64(os.Getpagesize()) / (1 << 20)
+		return statOf(c.Pid(), residentField) * float64(os.Getpagesize()) / (1 << 20)
 	}
 	before, after := page(warmUp), page(pages)
 	fmt.Printf("memory after %d more pages: %.0f MB; before %.0f MB; ratio %.2f; target about 1\n", pages, after, before, after/before)
@@ -71,8 +71,6 @@ func reportPaging(c cockpit) {
 
 // The fields of /proc/PID/stat, counted as in its manual.
 const userField, systemField, residentField = 14, 15, 24
-
-func (c cockpit) stat(field int) float64 { return statOf(c.Pid(), field) }
 
 func statOf(pid, field int) float64 {
 	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
@@ -84,11 +82,11 @@ func statOf(pid, field int) float64 {
 	return value
 }
 
-// load is the percentage of one core that the cockpit and its children use over a while.
-func (c cockpit) load(while time.Duration) float64 {
+// load is the percentage of one core that the programs under test use over a while.
+func load(while time.Duration) float64 {
 	ticks := func() float64 { // hundredths of a second
-		total := c.stat(userField) + c.stat(systemField)
-		for _, child := range proc.Descendants(c.Pid()) {
+		total := 0.0
+		for _, child := range proc.Descendants(os.Getpid()) {
 			total += statOf(child.Pid, userField) + statOf(child.Pid, systemField)
 		}
 		return total
@@ -98,9 +96,10 @@ func (c cockpit) load(while time.Duration) float64 {
 	return (ticks() - before) / while.Seconds()
 }
 
-func (c cockpit) awaitQuiet() {
-	const quiet = 5 // percent
-	must(await("Roslyn to finish", func() bool { load := c.load(2 * time.Second); return load >= 0 && load < quiet }))
+// awaitQuiet waits for start-up work to end. A program that never rests is measured as it is.
+func awaitQuiet(while time.Duration) {
+	const quiet = 8 // percent
+	_ = await("quiet", func() bool { now := load(while); return now >= 0 && now < quiet })
 }
 
 var handlerTime = regexp.MustCompile(`msg="key handled" took=(\S+)`)
@@ -112,7 +111,7 @@ func measureDemo(s *screen, small []time.Duration) {
 	must(assets.WriteDemo(dir))
 	c := openCockpit(dir, "Pricing.cs", "19", "--trust")
 	defer c.Stop(time.Second)
-	c.awaitQuiet()
+	awaitQuiet(2 * time.Second)
 	xdotool("key", "End", "space")
 	must(os.Truncate(c.log, 0))
 	times, err := s.latencies(keys)
@@ -128,6 +127,6 @@ func measureDemo(s *screen, small []time.Duration) {
 		handler = append(handler, took)
 	}
 	fmt.Printf("key handler while Roslyn is busy, p99: %.2f ms (median %.2f); target <= 2\n", percentile(handler, 99), percentile(handler, 50))
-	c.awaitQuiet()
-	fmt.Printf("idle cockpit with Roslyn: %.1f%% of a core; target < 2\n", c.load(idleFor))
+	awaitQuiet(2 * time.Second)
+	fmt.Printf("idle cockpit with Roslyn: %.1f%% of a core; target < 2\n", load(idleFor))
 }

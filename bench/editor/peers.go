@@ -20,13 +20,12 @@ type peer struct {
 	programs []string
 	target   string
 	start    func(home, file string) []*proc.Process
-	warmUp   time.Duration
 }
 
 var peers = []peer{
-	{"Geany", []string{"geany"}, "toward 1", startGeany, time.Second},
-	{"Zed", []string{"zed"}, "< 1", startZed, 5 * time.Second},
-	{"code-server", []string{"code-server", "chromium"}, "< 1", startCodeServer, 6 * time.Second},
+	{"Geany", []string{"geany"}, "toward 1", startGeany},
+	{"Zed", []string{"zed"}, "< 1", startZed},
+	{"code-server", []string{"code-server", "chromium"}, "< 1", startCodeServer},
 }
 
 func startIn(home string, name string, args ...string) *proc.Process {
@@ -84,7 +83,8 @@ func (p peer) measure(s *screen, file string) ([]time.Duration, error) {
 	if err := maximise(filepath.Base(file)); err != nil {
 		return nil, err
 	}
-	time.Sleep(p.warmUp)
+	awaitQuiet(2 * time.Second)
+	must(maximise(filepath.Base(file)))
 	xdotool("key", "--delay", "100", "Down", "Down", "End", "space")
 	time.Sleep(settle)
 	return s.latencies(keysPerRun)

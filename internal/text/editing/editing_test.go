@@ -100,6 +100,7 @@ func TestActions(t *testing.T) {
 		{"blank lines keep no spaces", "a.cs", "  a|", "\n\n", "  a\n\n  |"},
 		{"new lines end as the file's do", "a.cs", "a|\r\nb", "\n", "a\r\n|\r\nb"},
 		{"documentation goes on", "a.cs", "  /// a|", "\n", "  /// a\n  /// |"},
+		{"finished documentation leaves room for its member", "a.cs", "  /// </summary>|\n}", "\n", "  /// </summary>\n  |\n}"},
 		{"a colon opens a block in Python", "a.py", "|", "if a:\n", "if a:\n    |"},
 		{"an element opens up", "a.xml", "<a>|</a>", "\n", "<a>\n    |\n</a>"},
 		{"Tab goes to the next stop", "a.cs", "ab|", "\t", "ab  |"},

@@ -63,7 +63,7 @@ func (s State) indentAfter(offset int) string {
 	line, code, language := s.Text.LineAt(offset), s.codeBefore(offset), s.Syntax.Language
 	switch {
 	case code == "":
-	case language == syntax.CSharp && strings.HasPrefix(code, "///"):
+	case language == syntax.CSharp && strings.HasPrefix(code, "///") && !s.endsDocumentation(line, code):
 		return s.indentOf(line) + "/// "
 	case s.InProse(offset):
 	case strings.ContainsAny(code[len(code)-1:], openers), language.ColonIndents && strings.HasSuffix(code, ":"),
@@ -76,6 +76,11 @@ func (s State) indentAfter(offset int) string {
 		}
 	}
 	return s.indentOf(line)
+}
+
+// endsDocumentation reports whether a comment is complete and its member has yet to be written.
+func (s State) endsDocumentation(line int, code string) bool {
+	return strings.HasSuffix(code, "</summary>") && (s.blank(line+1) || s.startsWith(line+1, "}"))
 }
 
 // LineBelow opens a line under each caret's.
