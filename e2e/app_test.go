@@ -21,9 +21,9 @@ type args = agenttest.Args
 type app struct {
 	*desk
 	*agenttest.Client
-	dir     string
-	process *proc.Process
-	pfd     window
+	dir, log string
+	process  *proc.Process
+	pfd      window
 }
 
 // open starts Flightdeck on a workspace, and waits until the PFD has the keyboard.
@@ -53,7 +53,7 @@ func (d *desk) start(dir string, flags ...string) *app {
 		process.Kill()
 		_ = log.Close()
 	})
-	a := &app{desk: d, dir: dir, process: process}
+	a := &app{desk: d, dir: dir, log: log.Name(), process: process}
 	a.pfd = rig.Await(d.t, "the PFD window", func() (window, bool) {
 		w, ok := d.find("PFD")
 		active, _ := d.command("xdotool", "getactivewindow").Output()
@@ -83,6 +83,9 @@ func (a *app) quit() {
 	a.endBy(func() { a.run("wmctrl", "-i", "-c", a.pfd.id) })
 	if code := a.process.ExitCode(); code != 0 {
 		a.t.Fatalf("flightdeck exited with %d", code)
+	}
+	if printed := rig.Read(a.t, a.log); strings.Contains(printed, "level=ERROR") {
+		a.t.Fatalf("flightdeck logged errors:\n%s", printed)
 	}
 }
 

@@ -5,7 +5,7 @@ import "fyne.io/fyne/v2"
 // NewRenderer makes the renderer of a widget with a fixed set of parts. draw
 // styles and places them, after each resize and refresh.
 func NewRenderer(minSize func() fyne.Size, draw func(fyne.Size), owner fyne.Widget, parts ...fyne.CanvasObject) fyne.WidgetRenderer {
-	return &renderer{minSize, draw, owner, parts}
+	return &renderer{minSize: minSize, draw: draw, owner: owner, parts: parts}
 }
 
 type renderer struct {
@@ -13,13 +13,25 @@ type renderer struct {
 	draw    func(fyne.Size)
 	owner   fyne.Widget
 	parts   []fyne.CanvasObject
+	drawn   bool
 }
 
-func (r *renderer) Destroy()                     {}
-func (r *renderer) Layout(size fyne.Size)        { r.draw(size) }
-func (r *renderer) MinSize() fyne.Size           { return r.minSize() }
-func (r *renderer) Objects() []fyne.CanvasObject { return r.parts }
-func (r *renderer) Refresh()                     { r.draw(r.owner.Size()) }
+func (r *renderer) Destroy()           {}
+func (r *renderer) MinSize() fyne.Size { return r.minSize() }
+func (r *renderer) Refresh()           { r.Layout(r.owner.Size()) }
+
+func (r *renderer) Layout(size fyne.Size) {
+	r.drawn = true
+	r.draw(size)
+}
+
+func (r *renderer) Objects() []fyne.CanvasObject {
+	// Fyne discards the renderer of a widget that is hidden for a minute, and shows its successor without a layout.
+	if !r.drawn {
+		r.Refresh()
+	}
+	return r.parts
+}
 
 // Place moves and resizes an object.
 func Place(object fyne.CanvasObject, x, y, width, height float32) {

@@ -48,18 +48,6 @@ func (s *Split) ShowPanel(shown bool) {
 	s.Refresh()
 }
 
-// SetVisible shows or hides an object, and does nothing if it is so already.
-func SetVisible(object fyne.CanvasObject, visible bool) {
-	switch {
-	case visible == object.Visible():
-	case visible:
-		object.Show()
-		object.Refresh() // a container that is shown does not ask for a new frame
-	default:
-		object.Hide()
-	}
-}
-
 // CreateRenderer implements fyne.Widget.
 func (s *Split) CreateRenderer() fyne.WidgetRenderer {
 	rule, handle := NewFill(Border), &grip{split: s}

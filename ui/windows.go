@@ -99,11 +99,11 @@ func (w *Windows) open(s *surface, bounds image.Rectangle) {
 		return s.deck.Commands.Press(key)
 	})
 	deck := s.deck
-	repaint := func() { window.Canvas().Refresh(deck.tips) }
+	again := func() { deck.later(func() { repaint(window) }) }
 	afterResize(s.native, func() {
-		deck.later(repaint)
+		again()
 		// Under load the first may join the cut-off frame, which had not been drawn yet.
-		time.AfterFunc(monitorCheck/2, func() { deck.later(repaint) })
+		time.AfterFunc(monitorCheck/2, again)
 	})
 	monitors.Move(s.native, bounds)
 }
@@ -200,7 +200,11 @@ func (w *Windows) watchMonitors(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case <-tick.C:
-			w.pfd.deck.later(w.followMonitors)
+			w.pfd.deck.later(func() {
+				w.followMonitors()
+				keepAlive(w.pfd.deck.Window)
+				keepAlive(w.mfd.deck.Window)
+			})
 		}
 	}
 }
