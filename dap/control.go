@@ -52,12 +52,14 @@ func (s *Session) StepOut(ctx context.Context, thread int) error {
 	return s.move(ctx, stepOut, thread, nil)
 }
 
-// StepInto enters a call of the current line: the first, or target if that is not nil.
-func (s *Session) StepInto(ctx context.Context, thread int, target *int) error {
-	if target == nil {
-		return s.move(ctx, stepInto, thread, nil)
-	}
-	return s.move(ctx, stepInto, thread, map[string]any{"targetId": *target})
+// StepInto enters the first call of the current line.
+func (s *Session) StepInto(ctx context.Context, thread int) error {
+	return s.move(ctx, stepInto, thread, nil)
+}
+
+// StepIntoTarget enters one of the calls that StepTargets lists.
+func (s *Session) StepIntoTarget(ctx context.Context, thread, target int) error {
+	return s.move(ctx, stepInto, thread, map[string]any{"targetId": target})
 }
 
 // StepTargets lists the calls of a frame's current line.

@@ -30,7 +30,7 @@ func (v *view) addDebugCommands() {
 		command("attach", "Attach to Process…", v.pickProcess, "Ctrl+Alt+A"),
 		command("pause", "Pause", v.Do(func(ctx context.Context) error { return debug.Current().Pause(ctx, 0) }), "Ctrl+Shift+F6"),
 		command("stepOver", "Step Over", v.Do(v.step((*dap.Session).StepOver)), "F10"),
-		command("stepInto", "Step Into", v.Do(v.step(stepIntoFirst)), "F11"),
+		command("stepInto", "Step Into", v.Do(v.step((*dap.Session).StepInto)), "F11"),
 		command("stepIntoTarget", "Step Into Call…", v.pickStepTarget, "Ctrl+F11"),
 		command("stepOut", "Step Out", v.Do(func(ctx context.Context) error { return v.move(ctx, (*dap.Session).StepOut) }), "Shift+F11"),
 		command("runToCursor", "Run to Cursor", v.atCursor(v.runTo), "Ctrl+F10"),
@@ -68,10 +68,6 @@ func (v *view) restart(ctx context.Context) error {
 }
 
 type movement = func(*dap.Session, context.Context, int) error
-
-func stepIntoFirst(client *dap.Session, ctx context.Context, thread int) error {
-	return client.StepInto(ctx, thread, nil)
-}
 
 // step also starts the program, paused at its first line, when none runs.
 func (v *view) step(how movement) func(context.Context) error {

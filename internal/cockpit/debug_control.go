@@ -24,8 +24,11 @@ func (s *DebugSession) Move(ctx context.Context, thread int, how func(*dap.Sessi
 
 // StepInto enters one of the calls that dap.Session.StepTargets lists; nil is the first.
 func (s *DebugSession) StepInto(ctx context.Context, thread int, target *int) error {
+	if target == nil {
+		return s.Move(ctx, thread, (*dap.Session).StepInto)
+	}
 	return s.Move(ctx, thread, func(client *dap.Session, ctx context.Context, thread int) error {
-		return client.StepInto(ctx, thread, target)
+		return client.StepIntoTarget(ctx, thread, *target)
 	})
 }
 
