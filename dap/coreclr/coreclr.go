@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strings"
 
 	"flightdeck/internal/dotnet"
 )
@@ -34,6 +35,19 @@ func Command(ctx context.Context, sdk dotnet.SDK, progress func(string)) (*exec.
 	}
 	// Not sdk.Command: the debugged program inherits this environment, and should not get the build's settings.
 	cmd := exec.Command(sdk.Exe(), assembly)
-	cmd.Env = os.Environ()
+	cmd.Env = append(os.Environ(), tuning()...)
 	return cmd, nil
+}
+
+// tuning turns off what slows the adapter's own runtime at start-up: the
+// endpoints for debugging it, and remapping a page for each method that it
+// compiles. The adapter keeps the listed variables from the debugged program.
+func tuning() (variables []string) {
+	var names []string
+	for _, name := range []string{"DOTNET_EnableDiagnostics", "DOTNET_EnableWriteXorExecute"} {
+		if _, set := os.LookupEnv(name); !set {
+			names, variables = append(names, name), append(variables, name+"=0")
+		}
+	}
+	return append(variables, "FLIGHTDECK_ADAPTER_ONLY="+strings.Join(names, " "))
 }

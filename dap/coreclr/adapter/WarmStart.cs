@@ -13,4 +13,7 @@ internal static class WarmStart
         ProfileOptimization.SetProfileRoot(AppContext.BaseDirectory);
         ProfileOptimization.StartProfile("startup.jit");
     }
+
+    /// <summary>Saves the record now, because a client may kill the adapter as soon as it has said goodbye.</summary>
+    public static void End() => ProfileOptimization.StartProfile(null);
 }

@@ -16,7 +16,7 @@ internal static class CallStack
         {
             if (row.Frame != null && (row.Frame.Method == null || (justMyCode && !row.Frame.IsUserCode)))
             {
-                skipping = true;
+                skipping |= !IsPlumbing(row.Frame.Method);
                 continue;
             }
             if (skipping && (any || !atException))
@@ -32,6 +32,10 @@ internal static class CallStack
             yield return new(null, External);
         }
     }
+
+    /// <summary>What the compiler puts between an async method and its caller is not worth a row.</summary>
+    private static bool IsPlumbing(MethodDef? method) =>
+        method != null && (method.Owner.Namespace == "System.Runtime.CompilerServices" || (method.Module.IsUserCode && !method.Symbols.HasStatements));
 
     /// <summary>Below an async method that has resumed, its awaiters take the place of the thread pool's frames.</summary>
     private static IEnumerable<StackRow> Logical(DebugThread thread)

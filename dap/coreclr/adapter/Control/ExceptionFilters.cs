@@ -6,6 +6,7 @@ internal sealed class ExceptionFilters
     public const string All = "all", UserUnhandled = "user-unhandled";
 
     private readonly Dictionary<string, string[]> _types = [];
+    private Debuggee? _doomed;
 
     public void Clear() => _types.Clear();
 
@@ -22,12 +23,17 @@ internal sealed class ExceptionFilters
     /// <summary>The protocol's break mode if the event is a reason to stop, or else null.</summary>
     public string? BreakMode(DebugThread thread, Halt halt) => (ExceptionStage)halt.Detail switch
     {
-        ExceptionStage.Unhandled => "unhandled",
+        ExceptionStage.Unhandled when _doomed != thread.Debuggee => "unhandled",
+        ExceptionStage.HandlerFound when FailsTask(halt) && halt.Handler!.Written == halt.Handler.Module.Symbols!.EntryPoint => Doom(thread.Debuggee),
         ExceptionStage.Thrown when !thread.Debuggee.Options.JustMyCode && Wants(All, thread) => "always",
         ExceptionStage.ReachedUserCode when thread.Debuggee.Options.JustMyCode && Wants(All, thread) => "always",
         ExceptionStage.HandlerFound when halt.HandlerFrame != 0 && Wants(UserUnhandled, thread) && LeavesUserCode(thread, halt) => "userUnhandled",
         _ => null,
     };
+
+    /// <summary>An async method catches everything, only to put it in its task. What counts is who awaits that.</summary>
+    private static bool FailsTask(Halt halt) =>
+        halt.Handler is { Symbols.IsAsync: true, Body.ExceptionRegions: [.., var outermost] } && halt.HandlerOffset >= outermost.HandlerOffset;
 
     private static bool LeavesUserCode(DebugThread thread, Halt halt)
     {
@@ -35,8 +41,7 @@ internal sealed class ExceptionFilters
         {
             return thread.Frames().TakeWhile(frame => frame.Cor.StackAddress < halt.HandlerFrame).Any(frame => frame.IsUserCode);
         }
-        // An async method catches everything, only to put it in its task. What counts is who awaits that.
-        return halt.Handler.Symbols.IsAsync && halt.Handler.Body!.ExceptionRegions is [.., var outermost] && halt.HandlerOffset >= outermost.HandlerOffset
+        return FailsTask(halt)
             && thread.Frames().FirstOrDefault(frame => frame.Cor.StackAddress == halt.HandlerFrame) is { } catching
             && AsyncChain.Callers(catching).ToList() is [_, ..] awaiters && !awaiters.Exists(awaiter => awaiter.IsUserCode);
     }
@@ -44,6 +49,16 @@ internal sealed class ExceptionFilters
     private static bool IsNamed(RuntimeType type, string name) => name.EndsWith('*')
         ? type.Name.StartsWith(name[..^1], StringComparison.Ordinal)
         : type.Lineage.Exists(ancestor => ("." + TypeNames.Qualified(ancestor.Definition!, [])).EndsWith("." + name, StringComparison.Ordinal));
+
+    /// <summary>
+    /// What escapes an async Main is thrown again when none of the user's code is left on the stack.
+    /// It is reported now, while there is something to look at, and not a second time.
+    /// </summary>
+    private string Doom(Debuggee debuggee)
+    {
+        _doomed = debuggee;
+        return "unhandled";
+    }
 
     private bool Wants(string filter, DebugThread thread)
     {

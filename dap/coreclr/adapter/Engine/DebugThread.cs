@@ -13,8 +13,8 @@ internal sealed class DebugThread(Debuggee debuggee, CorThread cor)
 
     public int Id { get; } = cor.Id;
 
-    /// <summary>While an evaluation that could not be aborted is on the stack, the address of the program's own top frame.</summary>
-    public nint StuckAbove { get; set; }
+    /// <summary>While an evaluation that could not be aborted is on the stack, the program's own top frame.</summary>
+    public Frame? StuckAt { get; set; }
 
     /// <summary>The System.Threading.Thread, if the program has had a use for one.</summary>
     public Value? Managed => Cor.Object is { } thread && Value.Of(this, () => thread) is { IsNull: false } value ? value : null;
@@ -27,7 +27,7 @@ internal sealed class DebugThread(Debuggee debuggee, CorThread cor)
 
     public void RequireFree()
     {
-        if (StuckAbove != 0)
+        if (StuckAt != null)
         {
             throw new DebugException("An earlier evaluation is still blocked on this thread. Continue the program to let it finish.");
         }
@@ -58,7 +58,7 @@ internal sealed class DebugThread(Debuggee debuggee, CorThread cor)
             {
                 _walk = null;
             }
-            else if (StuckAbove == 0 || frame.StackAddress >= StuckAbove)
+            else if (StuckAt == null || _frames.Count > 0 || Debuggee.Modules.MethodOf(frame.Function) == StuckAt.Method)
             {
                 _frames.Add(frame);
             }

@@ -213,7 +213,7 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
                 break;
             case EventKind.EvalComplete or EventKind.EvalException:
                 _ = new ComObject(debugEvent.Subject);
-                Add(thread!).StuckAbove = 0;
+                Add(thread!).StuckAt = null;
                 break;
         }
     }

@@ -111,7 +111,7 @@ internal sealed class Invoker(DebugThread thread, int milliseconds)
 
     private EventKind Finish(CorEval eval)
     {
-        nint top = Thread.CorFrameAt(0)?.StackAddress ?? 1;
+        var top = Thread.Top;
         Debuggee.Evaluating = Thread;
         Debuggee.Process.SuspendOthers(Thread.Cor, true);
         try
@@ -131,7 +131,7 @@ internal sealed class Invoker(DebugThread thread, int milliseconds)
         Debuggee.Rescuer.Park();
     }
 
-    private TimedOutException Abort(CorEval eval, nint top)
+    private TimedOutException Abort(CorEval eval, Frame top)
     {
         eval.Abort();
         bool ended = Await(eval, PromptAbortMilliseconds) != null;
@@ -145,9 +145,9 @@ internal sealed class Invoker(DebugThread thread, int milliseconds)
             // The thread may need something from another one before it can unwind.
             ResumeOthers();
             eval.RudeAbort();
-            Thread.StuckAbove = Await(eval, AbortMilliseconds) == null ? top : 0;
+            Thread.StuckAt = Await(eval, AbortMilliseconds) == null ? top : null;
         }
-        return new($"The evaluation timed out after {milliseconds} ms" + (Thread.StuckAbove != 0 ? ", and is blocked where it cannot be aborted." : " and was aborted."));
+        return new($"The evaluation timed out after {milliseconds} ms" + (Thread.StuckAt != null ? ", and is blocked where it cannot be aborted." : " and was aborted."));
     }
 
     /// <summary>Runs the process until the evaluation ends, or for the time given. Either way it is held afterwards.</summary>

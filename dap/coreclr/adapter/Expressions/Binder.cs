@@ -24,8 +24,9 @@ internal sealed class Binder(Invoker invoker, Scope scope)
 
     /// <summary>Whether a name certainly means nothing here.</summary>
     public bool IsUnknown(string name) =>
-        !Identifiers.IsKeyword(name) && scope.Find(name) == null && !scope.Imports.Exists(import => import.Type != null)
-        && scope.EnclosingTypes().All(type => Members.FieldOrGetter(type, name) == null && Members.Methods(type, name).Count == 0);
+        !Identifiers.IsKeyword(name) && scope.Find(name) == null && _types.Find(name) == null
+        && scope.EnclosingTypes().Concat(scope.Imports.Select(import => import.Type).OfType<RuntimeType>())
+            .All(type => Members.FieldOrGetter(type, name) == null && Members.Methods(type, name).Count == 0);
 
     private static Bound? Known(Value? value) => value == null ? null : new(value.Type.Kind == ElementKind.Unknown ? value.Actual : value.Type, () => value);
 

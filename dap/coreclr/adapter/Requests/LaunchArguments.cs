@@ -79,6 +79,11 @@ internal sealed class LaunchArguments
         {
             Environment[(string)variable.Key] = (string)variable.Value!;
         }
+        // The starter tunes the adapter's runtime through variables, and lists them in this one.
+        if (Environment.Remove("FLIGHTDECK_ADAPTER_ONLY", out string? ours))
+        {
+            Array.ForEach(ours.Split(' '), name => Environment.Remove(name));
+        }
         if (!InClientTerminal)
         {
             // The client shows output as plain text, so the program must not count on moving a cursor.

@@ -105,6 +105,7 @@ internal sealed class Lifetime(Session session)
     {
         bool terminate = arguments.Flag("terminateDebuggee", _program != null);
         IsOver = _configured = true;
+        WarmStart.End();
         if (session.Runner is not { Debuggee.HasEnded: false } runner)
         {
             return null;
