@@ -91,9 +91,11 @@ internal sealed class Invoker(DebugThread thread, int milliseconds)
         {
             throw new DebugException("Not evaluated, because other values here took too long. Evaluate it by itself.");
         }
+        // The stack cannot be walked once a call has been set up on it.
+        var top = Thread.Top;
         var eval = Thread.Cor.CreateEval();
         prepare(eval);
-        bool threw = Finish(eval) == EventKind.EvalException;
+        bool threw = Finish(eval, top) == EventKind.EvalException;
         var result = type.Kind == ElementKind.Void && !threw ? null : eval.Result;
         return threw ? throw new ThrownException(Capture(result, Modules[ElementKind.Object])) : Capture(result, type);
     }
@@ -109,9 +111,8 @@ internal sealed class Invoker(DebugThread thread, int milliseconds)
         return result == null ? Value.Constant(Thread, type, null) : new Value(Thread, type, () => result).Detached(Debuggee.Track);
     }
 
-    private EventKind Finish(CorEval eval)
+    private EventKind Finish(CorEval eval, Frame top)
     {
-        var top = Thread.Top;
         Debuggee.Evaluating = Thread;
         Debuggee.Process.SuspendOthers(Thread.Cor, true);
         try
