@@ -31,6 +31,23 @@ func TestDiagnosticsFollowBuffersAcrossProjects(t *testing.T) {
 	same(t, solution(t).errors(""))
 }
 
+func TestDiagnosticsFollowWhatCodeUsesWithoutNamingIt(t *testing.T) {
+	w := solution(t)
+	w.set("Core/Bag.cs", "public class Bag { public IEnumerator<int> GetEnumerator() => null!; }")
+	w.set("Core/Shelf.cs", "public static class Shelf { public static Bag One() => new(); }")
+	w.set("Data/Use.cs", "class Use { void Run() { foreach (var item in Shelf.One()) { } } }")
+	same(t, w.errors(""))
+	w.edit("Core/Bag.cs", "GetEnumerator", "Items")
+	same(t, w.errors(""), "Data/Use.cs:1 CS1579")
+}
+
+func TestGeneratorRunsOnceItHasWork(t *testing.T) {
+	w := solution(t)
+	w.set("Data/Json.cs", `using System.Text.Json.Serialization;
+		[JsonSerializable(typeof(int))] partial class Json : JsonSerializerContext { object Use() => Default.Int32; }`)
+	same(t, w.errors("Data/Json.cs"))
+}
+
 func TestPlacesAreThoseOfAnEditor(t *testing.T) {
 	w := solution(t)
 	want := w.edit(stores, "1.2m", "/* \u2028 \u0085 */\r\n\r/* 😀\t */ ‸rate")

@@ -12,9 +12,6 @@ internal static class Hierarchy
     // More than this says only "many", and nobody opens them one by one.
     private const int MaxImplementations = 32;
 
-    private static readonly ConditionalWeakTable<SyntaxTree, List<(string Base, TypeDeclarationSyntax Type)>> BasesOfTree = [];
-    private static readonly ConditionalWeakTable<Solution, ILookup<string, TypeDeclarationSyntax>> DerivedInSolution = [];
-
     // Kept over edits, as an answer from a project that depends on the edited one would need it compiled again.
     private static readonly ConditionalWeakTable<TypeDeclarationSyntax, ConcurrentDictionary<string, Callee[]>> Answers = [];
 
@@ -24,25 +21,11 @@ internal static class Hierarchy
     public static bool IsDispatched(ISymbol member) =>
         member is { IsSealed: false, ContainingType: { IsSealed: false } type } && (member.IsAbstract || member.IsVirtual || member.IsOverride || type.TypeKind == TypeKind.Interface);
 
-    public static async Task<ILookup<string, TypeDeclarationSyntax>> Prepare(Solution solution, CancellationToken cancel)
-    {
-        if (!DerivedInSolution.TryGetValue(solution, out var derived))
-        {
-            List<(string Base, TypeDeclarationSyntax Type)> all = [];
-            foreach (var document in solution.Projects.SelectMany(project => project.Documents))
-            {
-                all.AddRange(BasesOfTree.GetValue((await document.GetSyntaxTreeAsync(cancel))!, Bases));
-            }
-            DerivedInSolution.AddOrUpdate(solution, derived = all.ToLookup(pair => pair.Base, pair => pair.Type));
-        }
-        return derived;
-    }
-
     public static async Task<List<Callee>> Implementations(Snapshot snapshot, ISymbol member, CancellationToken cancel)
     {
         var key = $"{Names.Key(member)} {member.ContainingType}";
         HashSet<Callee> found = [];
-        foreach (var candidate in Descendants(await Prepare(snapshot.Solution, cancel), member.ContainingType.Name).TakeWhile(_ => found.Count < MaxImplementations))
+        foreach (var candidate in BaseLists.Of(snapshot.Solution).Descendants(member.ContainingType.Name).TakeWhile(_ => found.Count < MaxImplementations))
         {
             var answers = Answers.GetOrCreateValue(candidate);
             if (!answers.TryGetValue(key, out var known) || known.Any(callee => snapshot.Solution.GetDocument(callee.Location.SourceTree) is null))
@@ -82,28 +65,4 @@ internal static class Hierarchy
     private static bool CanBe(INamedTypeSymbol face, INamedTypeSymbol called) =>
         face.Name == called.Name && face.TypeParameters.Zip(face.TypeArguments, called.TypeArguments).All(argument =>
             argument.First.Variance != VarianceKind.None || argument.Second is not INamedTypeSymbol mine || argument.Third is not INamedTypeSymbol theirs || mine.Name == theirs.Name);
-
-    private static IEnumerable<TypeDeclarationSyntax> Descendants(ILookup<string, TypeDeclarationSyntax> derived, string name)
-    {
-        HashSet<string> seen = [name];
-        for (Queue<string> names = new([name]); names.TryDequeue(out var next);)
-        {
-            foreach (var type in derived[next])
-            {
-                if (seen.Add(type.Identifier.ValueText))
-                {
-                    names.Enqueue(type.Identifier.ValueText);
-                }
-                yield return type;
-            }
-        }
-    }
-
-    private static List<(string, TypeDeclarationSyntax)> Bases(SyntaxTree tree) =>
-    [
-        .. from type in tree.GetRoot().DescendantNodes(node => node is CompilationUnitSyntax or BaseNamespaceDeclarationSyntax or TypeDeclarationSyntax).OfType<TypeDeclarationSyntax>()
-           from listed in type.BaseList?.Types ?? []
-           let name = listed.Type is QualifiedNameSyntax qualified ? qualified.Right : listed.Type is AliasQualifiedNameSyntax aliased ? aliased.Name : listed.Type
-           select (name.GetFirstToken().ValueText, type),
-    ];
 }

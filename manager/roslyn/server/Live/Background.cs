@@ -28,7 +28,7 @@ internal sealed class Background(LiveSolution live, Foreground foreground, Progr
             var compilation = await project!.GetCompilationAsync();
             _ = compilation!.GlobalNamespace.GetMembers().Count();
         }
-        await Flow.Hierarchy.Prepare(solution, default);
+        Flow.BaseLists.Complete(solution);
     }
 
     public void Start() => _ = Task.Run(async () =>

@@ -4,7 +4,7 @@ namespace Flightdeck.Roslyn.Live;
 
 /// <summary>
 /// How far a document's meaning has moved. Touched moves when its text does, or the declaration of a name in it.
-/// Doubted moves also when any declaration that it can see does, which seldom matters but can.
+/// Doubted moves also with a declaration that it could be using without naming it, such as an operator.
 /// </summary>
 internal readonly record struct Stamp(int Touched, int Doubted);
 
@@ -66,7 +66,9 @@ internal sealed class ChangeTracker(LiveSolution live)
             return old.Stamp;
         }
         var text = root.SyntaxTree.GetText().ToString();
-        return names.Count > MaxNames || names.Any(text.Contains) ? new(clock, clock) : old.Stamp with { Doubted = clock };
+        return names.Count > MaxNames || names.Any(text.Contains) ? new(clock, clock)
+            : names.Contains(Surface.Unnamed) ? old.Stamp with { Doubted = clock }
+            : old.Stamp;
     }
 
     /// <summary>For each project that can see a changed declaration, the names declared.</summary>
@@ -78,7 +80,7 @@ internal sealed class ChangeTracker(LiveSolution live)
             .SelectMany(change => Surface.ChangedNames(change.Before, change.After).Select(name => (change.ProjectId, Name: name)));
         var reconfigured = solution.Projects
             .Where(project => !setups.TryGetValue(project.Id, out var old) || !old.SequenceEqual(SetupOf(project)))
-            .Select(project => (ProjectId: project.Id, Name: ""));
+            .Select(project => (ProjectId: project.Id, Name: Surface.Everything));
         var graph = solution.GetProjectDependencyGraph();
         return edited.Concat(reconfigured).Distinct()
             .SelectMany(change => graph.GetProjectsThatTransitivelyDependOnThisProject(change.ProjectId).Append(change.ProjectId), (change, id) => (id, change.Name))
@@ -89,5 +91,6 @@ internal sealed class ChangeTracker(LiveSolution live)
     [
         .. project.AdditionalDocuments.Concat(project.AnalyzerConfigDocuments).Select(DocumentEdits.TextOf),
         .. project.ProjectReferences.Select(reference => reference.ProjectId),
+        .. project.AnalyzerReferences,
     ];
 }

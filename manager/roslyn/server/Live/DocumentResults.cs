@@ -27,6 +27,7 @@ internal sealed class DocumentResults<T>(Foreground foreground, Func<Snapshot, D
         {
             await foreground.Idle(cancel);
             await Of(survey.Snapshot, item.Document, item.Stamp, thorough);
+            foreground.Worked.Raise();
             Interlocked.Increment(ref count);
         });
         return count;

@@ -7,6 +7,9 @@ internal sealed class Foreground
     private TaskCompletionSource? idle;
     private int active;
 
+    /// <summary>Raised by every request, and by every step of the work in the background.</summary>
+    public Signal Worked { get; } = new();
+
     public IDisposable Enter()
     {
         lock (gate)
@@ -21,6 +24,7 @@ internal sealed class Foreground
 
     private void Leave()
     {
+        Worked.Raise();
         lock (gate)
         {
             if (--active == 0)

@@ -98,7 +98,8 @@ internal sealed class LiveSolution
             : before;
         if (solution != before)
         {
-            snapshot = snapshot with { Solution = solution };
+            var documents = solution.GetDocumentIdsWithFilePath(file).Select(solution.GetDocument).OfType<Document>();
+            snapshot = snapshot with { Solution = builder.WakeGenerators(solution, documents) };
             Changed.Raise();
         }
     }

@@ -22,6 +22,7 @@ internal sealed class Session
         Live = new(root, cache, packs, new Generators(sdk), reload.Raise);
         Background = new(Live, foreground, Progress);
         _ = Task.Run(KeepLoaded);
+        _ = Task.Run(new Memory(foreground).KeepSmall);
     }
 
     public Progress Progress { get; } = new();

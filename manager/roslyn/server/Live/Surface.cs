@@ -4,33 +4,52 @@ namespace Flightdeck.Roslyn.Live;
 internal static class Surface
 {
     /// <summary>Stands for every name, as every text contains it.</summary>
-    private const string Everything = "";
+    public const string Everything = "";
+
+    /// <summary>Stands for a change that code can depend on without naming it. No text contains it.</summary>
+    public const string Unnamed = "\0unnamed";
+
+    // What foreach, await, using, deconstruction, initializers, ranges and queries call by themselves.
+    private static readonly HashSet<string> Patterns =
+    [
+        "GetEnumerator", "GetAsyncEnumerator", "MoveNext", "MoveNextAsync", "Current", "GetAwaiter", "GetResult", "IsCompleted",
+        "Dispose", "DisposeAsync", "Deconstruct", "Add", "Count", "Length", "Slice", "GetPinnableReference",
+        "Select", "SelectMany", "Where", "Join", "GroupJoin", "GroupBy", "OrderBy", "ThenBy", "Cast",
+    ];
+
+    private sealed record Declaration(string Name, int Hash, string Type, bool IsUsedUnnamed);
 
     /// <summary>The names whose declarations differ between two versions of a file. Either may be missing.</summary>
     public static IEnumerable<string> ChangedNames(SyntaxNode? before, SyntaxNode? after)
     {
         var difference = Declarations(before);
+        var oldTypes = difference.Select(declaration => declaration.Type).ToHashSet();
         difference.SymmetricExceptWith(Declarations(after));
-        return difference.Select(declaration => declaration.Name);
+        // Nothing can be using a new type yet, unless by its name.
+        var unnamed = difference.Any(declaration => declaration.IsUsedUnnamed && oldTypes.Contains(declaration.Type));
+        return difference.Select(declaration => declaration.Name).Concat(unnamed ? [Unnamed] : []);
     }
 
-    private static HashSet<(string Name, int Hash)> Declarations(SyntaxNode? root)
+    private static HashSet<Declaration> Declarations(SyntaxNode? root)
     {
-        HashSet<(string, int)> found = [];
+        HashSet<Declaration> found = [];
         if (root is CompilationUnitSyntax unit)
         {
-            found.UnionWith(unit.Usings.Where(directive => directive.GlobalKeyword != default).Concat<SyntaxNode>(unit.AttributeLists)
-                .Select(node => (Everything, Hash(node, 0))));
+            var global = unit.Usings.Where(directive => directive.GlobalKeyword != default).Concat<SyntaxNode>(unit.AttributeLists);
+            found.UnionWith(global.Select(node => new Declaration(Everything, Hash(node, 0), "", false)));
             Collect(unit, 0, found);
         }
         return found;
     }
 
     // A declaration's hash takes in those of all that encloses it, since a using or a base type can change what it means.
-    private static void Collect(SyntaxNode node, int outer, HashSet<(string, int)> found)
+    private static void Collect(SyntaxNode node, int outer, HashSet<Declaration> found)
     {
         var hash = Hash(node, outer);
-        found.UnionWith(NamesOf(node).Select(name => (name, hash)));
+        var type = node.AncestorsAndSelf().FirstOrDefault(each => each is BaseTypeDeclarationSyntax or DelegateDeclarationSyntax);
+        var typeName = type is null ? "" : NamesOf(type).First();
+        // A name that stands for the type itself is that of its header, a constructor, an operator or a contract.
+        found.UnionWith(NamesOf(node).Select(name => new Declaration(name, hash, typeName, name == typeName || Patterns.Contains(name))));
         foreach (var member in node.ChildNodes().Where(child => child is MemberDeclarationSyntax and not GlobalStatementSyntax))
         {
             Collect(member, hash, found);
@@ -61,7 +80,9 @@ internal static class Surface
         _ => [],
     };
 
-    /// <summary>A member that others must implement concerns whoever names its type.</summary>
+    /// <summary>A member that others must implement or set concerns whoever names its type.</summary>
     private static IEnumerable<string> Contract(SyntaxNode member) =>
-        member.Parent is InterfaceDeclarationSyntax || ((MemberDeclarationSyntax)member).Modifiers.Any(SyntaxKind.AbstractKeyword) ? NamesOf(member.Parent!) : [];
+        member.Parent is InterfaceDeclarationSyntax || ((MemberDeclarationSyntax)member).Modifiers.Any(IsDemand) ? NamesOf(member.Parent!) : [];
+
+    private static bool IsDemand(SyntaxToken modifier) => modifier.Kind() is SyntaxKind.AbstractKeyword or SyntaxKind.RequiredKeyword;
 }

@@ -8,12 +8,30 @@ namespace Flightdeck.Roslyn.Loading;
 /// <summary>Loads the assemblies that hold source generators, each version of each with its own dependencies.</summary>
 internal sealed class Generators(Sdk sdk) : IAnalyzerAssemblyLoader
 {
+    // Every project is given these, few use any, and each searches all its sources after every edit.
+    // Each acts only on an attribute with one of these words in its name.
+    private static readonly Dictionary<string, string[]> Triggers = new()
+    {
+        ["Microsoft.Extensions.Logging.Generators"] = ["LoggerMessage"],
+        ["Microsoft.Extensions.Options.SourceGeneration"] = ["OptionsValidator"],
+        ["Microsoft.Interop.ComInterfaceGenerator"] = ["GeneratedCom"],
+        ["Microsoft.Interop.JavaScript.JSImportGenerator"] = ["JSImport", "JSExport"],
+        ["Microsoft.Interop.LibraryImportGenerator"] = ["LibraryImport"],
+        ["System.Text.Json.SourceGeneration"] = ["JsonSerializable"],
+        ["System.Text.RegularExpressions.Generator"] = ["GeneratedRegex"],
+    };
+
     private readonly ConcurrentDictionary<(string, DateTime), AnalyzerReference> references = new();
     private readonly ConcurrentDictionary<string, string> dependencies = new();
 
     /// <summary>The SDK's own analyzers are large and hold no generator.</summary>
     public static bool MayGenerate(string file) =>
         !file.EndsWith(".NetAnalyzers.dll", StringComparison.Ordinal) && !Path.GetFileName(file).Contains(".CodeStyle", StringComparison.Ordinal);
+
+    /// <summary>Whether a generator has nothing to do for some sources. Only the framework's own are known well enough to say.</summary>
+    public static bool IsIdle(string file, IEnumerable<SourceText> sources) =>
+        Triggers.TryGetValue(Path.GetFileNameWithoutExtension(file), out var words)
+        && !sources.Any(source => words.Any(source.ToString().Contains));
 
     public AnalyzerReference Load(string file) =>
         references.GetOrAdd((file, File.GetLastWriteTimeUtc(file)), _ => new AnalyzerFileReference(file, this));

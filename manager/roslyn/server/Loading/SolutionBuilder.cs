@@ -4,6 +4,7 @@ namespace Flightdeck.Roslyn.Loading;
 internal sealed class SolutionBuilder(ReferencePacks packs, Generators generators, Func<string, SourceText?> read)
 {
     private readonly Dictionary<string, (ProjectId Id, string Setup)> built = new(Paths.Comparer);
+    private readonly Dictionary<ProjectId, List<string>> idle = [];
 
     public Solution Apply(Solution solution, SolutionPlan plan)
     {
@@ -12,14 +13,29 @@ internal sealed class SolutionBuilder(ReferencePacks packs, Generators generator
         {
             solution = solution.RemoveProject(id);
             built.Remove(file);
+            idle.Remove(id);
         }
         var added = plans.Where(pair => !built.ContainsKey(pair.Key)).AsParallel().AsOrdered().Select(pair => Info(pair.Value.Plan)).ToList();
         foreach (var info in added)
         {
             solution = solution.AddProject(info);
             built[info.FilePath!] = (info.Id, plans[info.FilePath!].Setup);
+            idle[info.Id] = [.. plans[info.FilePath!].Plan.Generators.Distinct()];
         }
-        return plan.CSharp.Aggregate(solution, (result, project) => Link(MatchSources(result, project), project));
+        solution = plan.CSharp.Aggregate(solution, (result, project) => Link(MatchSources(result, project), project));
+        return WakeGenerators(solution, solution.Projects.SelectMany(project => project.Documents));
+    }
+
+    /// <summary>Gives the projects of some documents the generators that these have work for.</summary>
+    public Solution WakeGenerators(Solution solution, IEnumerable<Document> documents)
+    {
+        foreach (var sources in documents.GroupBy(document => document.Project.Id, Live.DocumentEdits.TextOf))
+        {
+            var needed = idle[sources.Key].FindAll(file => !Generators.IsIdle(file, sources));
+            idle[sources.Key].RemoveAll(needed.Contains);
+            solution = solution.AddAnalyzerReferences(sources.Key, needed.ConvertAll(generators.Load));
+        }
+        return solution;
     }
 
     public static DocumentInfo DocumentOf(ProjectId project, string file, SourceText text) => DocumentInfo.Create(
@@ -47,7 +63,6 @@ internal sealed class SolutionBuilder(ReferencePacks packs, Generators generator
                 parseOptions: parsing.DocumentationMode == DocumentationMode.None ? parsing.WithDocumentationMode(DocumentationMode.Parse) : parsing,
                 documents: documents,
                 metadataReferences: plan.Assemblies.DistinctBy(reference => reference.Reference).Select(reference => packs.Load(reference.Reference, reference.Properties)).ToList(),
-                analyzerReferences: plan.Generators.Distinct().Select(generators.Load).ToList(),
                 additionalDocuments: Documents(id, plan.AdditionalFiles))
             .WithAnalyzerConfigDocuments(Documents(id, plan.ConfigFiles));
     }

@@ -29,7 +29,7 @@ internal sealed class DocumentFacts
 
     public static async Task<DocumentFacts> Of(Snapshot snapshot, Document document, CancellationToken cancel)
     {
-        var model = (await document.GetSemanticModelAsync(cancel))!;
+        var model = await Binding.Quick(document, cancel);
         var facts = new DocumentFacts(model.SyntaxTree);
         if (IsWrittenByTheBuild(snapshot, document))
         {

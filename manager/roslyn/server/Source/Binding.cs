@@ -1,0 +1,23 @@
+using System.Reflection;
+
+namespace Flightdeck.Roslyn.Source;
+
+/// <summary>Semantic models for work that asks only what names mean.</summary>
+internal static class Binding
+{
+    // SemanticModelOptions.DisableNullableAnalysis, which the Roslyn of the first .NET 8 SDKs lacks.
+    private const int DisableNullableAnalysis = 2;
+
+    private static readonly MethodInfo? WithOptions = typeof(Compilation).GetMethods().FirstOrDefault(method =>
+        method.Name == nameof(Compilation.GetSemanticModel) && method.GetParameters() is [_, { ParameterType.IsEnum: true }]);
+
+    /// <summary>A model that leaves out nullable analysis, which would bind every body a second time.</summary>
+    public static async Task<SemanticModel> Quick(Document document, CancellationToken cancel)
+    {
+        var compilation = (await document.Project.GetCompilationAsync(cancel))!;
+        var tree = (await document.GetSyntaxTreeAsync(cancel))!;
+        return WithOptions is null
+            ? compilation.GetSemanticModel(tree)
+            : (SemanticModel)WithOptions.Invoke(compilation, [tree, DisableNullableAnalysis])!;
+    }
+}
