@@ -6,7 +6,8 @@ using Microsoft.CodeAnalysis.CSharp.Syntax;
 using Microsoft.CodeAnalysis.MSBuild;
 
 AssemblyLoadContext.Default.Resolving += (context, name) =>
-    new[] { Path.Combine(args[0], "DotnetTools", "dotnet-format"), args[0] }.Select(folder => Path.Combine(folder, name.Name + ".dll"))
+    new[] { Path.Combine(args[0], "DotnetTools", "dotnet-format"), args[0] }
+        .Select(folder => Path.Combine(folder, name.Name + ".dll"))
         .Where(File.Exists).Select(context.LoadFromAssemblyPath).FirstOrDefault();
 Console.WriteLine(await Calls(args[1], args[2], int.Parse(args[3])));
 
@@ -17,7 +18,10 @@ static async Task<string> Calls(string solutionFile, string file, int line)
     var document = solution.GetDocument(solution.GetDocumentIdsWithFilePath(file)[0])!;
     var model = (await document.GetSemanticModelAsync())!;
     var start = (await document.GetTextAsync()).Lines[line - 1].Start;
-    var method = (await model.SyntaxTree.GetRootAsync()).FindToken(start).Parent!.FirstAncestorOrSelf<MethodDeclarationSyntax>()!;
-    var calls = method.DescendantNodes().OfType<InvocationExpressionSyntax>().Select(call => model.GetSymbolInfo(call).Symbol?.Name);
+    var method =
+        (await model.SyntaxTree.GetRootAsync()).FindToken(start).Parent!.FirstAncestorOrSelf<MethodDeclarationSyntax>()!;
+    var calls = method.DescendantNodes()
+        .OfType<InvocationExpressionSyntax>()
+        .Select(call => model.GetSymbolInfo(call).Symbol?.Name);
     return $"{method.Identifier}: {string.Join(' ', calls)}";
 }

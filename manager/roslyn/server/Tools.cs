@@ -37,8 +37,10 @@ internal sealed class Tools(Sdk sdk)
 
     private Tool[] Upkeep =>
     [
-        Command<OpenArguments>("open", "Starts to load projects.", a => session ??= new Session(sdk, a.Root, a.Projects, a.Cache)),
-        Command<BufferArguments>("set_buffers", "Sets the unsaved text of files. A file without text is read from disk again.",
+        Command<OpenArguments>("open", "Starts to load projects.", a =>
+            session ??= new Session(sdk, a.Root, a.Projects, a.Cache)),
+        Command<BufferArguments>(
+            "set_buffers", "Sets the unsaved text of files. A file without text is read from disk again.",
             a => Session.Live.SetBuffers(a.Buffers)),
         Tool.Of<ChangeArguments>("wait_for_change", "Gives the status once its serial number differs from the one given.",
             async (a, c) => await Session.Progress.After(a.Serial, c)),
@@ -46,8 +48,10 @@ internal sealed class Tools(Sdk sdk)
 
     private Tool[] Maps =>
     [
-        Query<FlowRequest>("flow", "The flow map of the member at a position.", async (s, a, c) => await FlowQuery.Run(s, a, c)),
-        Query<Position>("member", "The member at the cursor, and its errors that count.", async (s, a, c) => await MemberErrors.At(s, a, c)),
+        Query<FlowRequest>("flow", "The flow map of the member at a position.", async (s, a, c) =>
+            await FlowQuery.Run(s, a, c)),
+        Query<Position>("member", "The member at the cursor, and its errors that count.", async (s, a, c) =>
+            await MemberErrors.At(s, a, c)),
         Tool.Of<Nothing>("structure", "Projects, namespaces, types and their dependencies.",
             async (_, c) => await Session.Background.Structure(c)),
         Tool.Of<EdgeArguments>("edge_references", "The references from one node of the structure to another.",
@@ -62,26 +66,36 @@ internal sealed class Tools(Sdk sdk)
 
     private Tool[] Navigation =>
     [
-        Query<Position>("definition", "Where the symbol at a position is declared.", async (s, a, c) => await Definitions.Find(s, a, c)),
-        Query<Position>("implementations", "What implements the symbol at a position.", async (s, a, c) => await Definitions.Implementations(s, a, c)),
-        Query<Position>("references", "The uses of the symbol at a position.", async (s, a, c) => await References.Find(s, a, c)),
-        Query<Position>("callers", "The calls of the member at a position.", async (s, a, c) => await References.Callers(s, a, c)),
+        Query<Position>("definition", "Where the symbol at a position is declared.", async (s, a, c) =>
+            await Definitions.Find(s, a, c)),
+        Query<Position>("implementations", "What implements the symbol at a position.", async (s, a, c) =>
+            await Definitions.Implementations(s, a, c)),
+        Query<Position>("references", "The uses of the symbol at a position.", async (s, a, c) =>
+            await References.Find(s, a, c)),
+        Query<Position>("callers", "The calls of the member at a position.", async (s, a, c) =>
+            await References.Callers(s, a, c)),
         Query<Position>("outline", "The declarations of a file.", async (s, a, c) => await Outline.Of(s, a.File, c)),
-        Query<SearchArguments>("symbols", "Types and members by name.", async (s, a, c) => await SymbolSearch.Find(s, a.Query, a.Limit, c)),
+        Query<SearchArguments>("symbols", "Types and members by name.", async (s, a, c) =>
+            await SymbolSearch.Find(s, a.Query, a.Limit, c)),
     ];
 
     private Tool[] Editing =>
     [
         Query<Position>("complete", "What can be typed at a position.", async (s, a, c) => await completer.List(s, a, c)),
-        Query<ItemArguments>("describe_completion", "The documentation of a completion.", async (_, a, c) => await completer.Describe(a.Id, c)),
-        Query<ItemArguments>("accept_completion", "The edits that insert a completion.", async (s, a, c) => await completer.Accept(s, a, a.Id, c)),
-        Query<Position>("signature_help", "The overloads of the call at a position.", async (s, a, c) => await SignatureHelp.At(s, a, c)),
+        Query<ItemArguments>("describe_completion", "The documentation of a completion.", async (_, a, c) =>
+            await completer.Describe(a.Id, c)),
+        Query<ItemArguments>("accept_completion", "The edits that insert a completion.", async (s, a, c) =>
+            await completer.Accept(s, a, a.Id, c)),
+        Query<Position>("signature_help", "The overloads of the call at a position.", async (s, a, c) =>
+            await SignatureHelp.At(s, a, c)),
         Query<Position>("hover", "What the symbol at a position is.", async (s, a, c) => await Hover.At(s, a, c)),
         Query<Place>("classify", "What the names on some lines mean.", async (s, a, c) => await SemanticTokens.In(s, a, c)),
-        Query<RenameArguments>("rename", "The edits that rename a symbol.", async (s, a, c) => await Renaming.Edits(s, a, a.Name, c)),
+        Query<RenameArguments>("rename", "The edits that rename a symbol.", async (s, a, c) =>
+            await Renaming.Edits(s, a, a.Name, c)),
         Query<Place>("fixes", "Quick fixes and refactorings for a selection.", async (s, a, c) => await fixes.List(s, a, c)),
         Query<ItemArguments>("fix_edits", "The edits of a quick fix.", async (s, a, c) => await fixes.Edits(s, a.Id, c)),
-        Query<Place>("format", "The edits that format a file, or a part of it.", async (s, a, c) => await Formatting.Edits(s, a, c)),
+        Query<Place>("format", "The edits that format a file, or a part of it.", async (s, a, c) =>
+            await Formatting.Edits(s, a, c)),
     ];
 
     private static Tool Command<T>(string name, string description, Action<T> run) =>
@@ -93,5 +107,6 @@ internal sealed class Tools(Sdk sdk)
         { InOrder = true };
 
     private Tool Query<T>(string name, string description, Func<Snapshot, T, CancellationToken, Task<object>> run) =>
-        Tool.Of<T>(name, description, (arguments, cancel) => Session.Ask(snapshot => run(snapshot, arguments, cancel), cancel));
+        Tool.Of<T>(name, description, (arguments, cancel) =>
+            Session.Ask(snapshot => run(snapshot, arguments, cancel), cancel));
 }

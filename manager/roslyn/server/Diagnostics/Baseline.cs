@@ -28,9 +28,12 @@ internal sealed class Baseline(Solution? start, IReadOnlySet<string> spoiledProj
         var tree = (await document.GetSyntaxTreeAsync(cancel))!;
         var syntactic = tree.GetDiagnostics(cancel).Select(Key).ToHashSet();
         var old = original is null ? [] : await KeysOf(original, cancel);
-        // A file that found all its types needs nothing that is missing, so one that it does not find now is the user's slip.
+        // A file that found all its types needs nothing that is missing, so one that it does not find now is the
+        // user's slip.
         var needy = original is null || old.Any(key => Unresolved.Contains(key.Split(' ')[0]));
-        return diagnostics.FindAll(diagnostic => syntactic.Contains(Key(diagnostic)) || !((needy && Unresolved.Contains(diagnostic.Id)) || old.Contains(Key(diagnostic))));
+        return diagnostics.FindAll(diagnostic =>
+            syntactic.Contains(Key(diagnostic))
+                || !((needy && Unresolved.Contains(diagnostic.Id)) || old.Contains(Key(diagnostic))));
     }
 
     private async Task<HashSet<string>> KeysOf(Document original, CancellationToken cancel)

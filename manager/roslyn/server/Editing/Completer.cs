@@ -29,12 +29,17 @@ internal sealed class Completer
     public async Task<Completions> List(Snapshot snapshot, Position position, CancellationToken cancel)
     {
         var caret = await snapshot.CaretAt(position, cancel);
-        var list = await ServiceOf(caret.Document).GetCompletionsAsync(caret.Document, caret.Offset, cancellationToken: cancel);
-        var word = TextSpan.FromBounds(list.ItemsList.Count > 0 ? Math.Min(list.Span.Start, caret.Offset) : caret.Offset, caret.Offset);
+        var list = await ServiceOf(
+            caret.Document).GetCompletionsAsync(caret.Document, caret.Offset, cancellationToken: cancel);
+        var word = TextSpan.FromBounds(
+            list.ItemsList.Count > 0 ? Math.Min(list.Span.Start, caret.Offset) : caret.Offset, caret.Offset);
         var typed = caret.Text.ToString(word);
-        var fitting = list.ItemsList.Where(item => !item.Tags.Contains(WellKnownTags.Snippet) && (typed != "" || !Imports(item)))
+        var fitting = list.ItemsList.Where(item =>
+            !item.Tags.Contains(WellKnownTags.Snippet) && (typed != "" || !Imports(item)))
             .Select(item => (Item: item, Fit: Match.Of(typed, item.FilterText))).Where(pair => pair.Fit is not null)
-            .OrderBy(pair => (pair.Fit > Match.Fit.PrefixInAnyCase, pair.Fit != Match.Fit.Exact && Imports(pair.Item), pair.Fit, Imports(pair.Item), -pair.Item.Rules.MatchPriority))
+            .OrderBy(pair =>
+                (pair.Fit > Match.Fit.PrefixInAnyCase, pair.Fit != Match.Fit.Exact
+                    && Imports(pair.Item), pair.Fit, Imports(pair.Item), -pair.Item.Rules.MatchPriority))
             .ThenBy(pair => typed != "" && !IsNear(pair.Item)).Select(pair => pair.Item).ToList();
 
         var number = Interlocked.Increment(ref serial);
@@ -42,7 +47,9 @@ internal sealed class Completer
         lists.TryRemove(number - ListsKept, out _);
         return new(
             Lines.PlaceOf(snapshot.Display(caret.Document.FilePath!), caret.Text, word),
-            [.. items.Select((item, index) => new Completion($"{number}:{index}", item.DisplayTextPrefix + item.DisplayText + item.DisplayTextSuffix, item.FilterText, KindOf(item), item.InlineDescription))],
+            [.. items.Select((item, index) =>
+                new Completion($"{number}:{index}", item.DisplayTextPrefix + item.DisplayText + item.DisplayTextSuffix,
+                    item.FilterText, KindOf(item), item.InlineDescription))],
             Incomplete: fitting.Count > MaxItems || (typed == "" && list.ItemsList.Any(Imports)),
             Suggestion: list.SuggestionModeItem is not null);
     }
@@ -50,44 +57,65 @@ internal sealed class Completer
     public async Task<Hover> Describe(string id, CancellationToken cancel)
     {
         var (document, _, item) = Find(id);
-        var lines = ((await ServiceOf(document).GetDescriptionAsync(document, item, cancel))?.Text ?? "").ReplaceLineEndings("\n").Split('\n', 2);
+        var lines = ((await ServiceOf(document).GetDescriptionAsync(document, item, cancel))?.Text ?? "")
+            .ReplaceLineEndings("\n")
+            .Split('\n', 2);
         return new(lines[0], lines is [_, var rest] ? rest.Trim() : "", Place.Nowhere);
     }
 
-    /// <summary>The change is worked out for the text that the list was made from, and then fitted to the word as it has grown since.</summary>
+    /// <summary>
+    /// The change is worked out for the text that the list was made from, and then fitted to the word as it has grown
+    /// since.
+    /// </summary>
     public async Task<Acceptance> Accept(Snapshot snapshot, Position cursor, string id, CancellationToken cancel)
     {
         var (document, offset, item) = Find(id);
         var caret = await snapshot.CaretAt(cursor, cancel);
         var (listed, now) = (await document.GetTextAsync(cancel), caret.Text.ToString());
         var start = Math.Min(item.Span.Start, offset);
-        if (caret.Document.FilePath != document.FilePath || caret.Offset < start || !now.StartsWith(listed.ToString(new(0, start)), StringComparison.Ordinal))
+        if (caret.Document.FilePath != document.FilePath
+            || caret.Offset < start
+            || !now.StartsWith(listed.ToString(new(0, start)), StringComparison.Ordinal))
         {
             throw new RefusalException("the text has changed since the completions were listed");
         }
         var change = await ServiceOf(document).GetChangeAsync(document, item, cancellationToken: cancel);
         var result = listed.WithChanges(change.TextChanges);
 
-        // Changes above the word, such as a using directive, stand as they are. The rest become one, which replaces the word.
+        // Changes above the word, such as a using directive, stand as they are. The rest become one, which replaces
+        // the word.
         var above = change.TextChanges.Where(part => part.Span.End < start).ToList();
-        var around = change.TextChanges.Except(above).Select(part => part.Span).Append(item.Span).Append(new(offset, 0)).ToList();
+        var around = change.TextChanges.Except(above)
+            .Select(part => part.Span)
+            .Append(item.Span)
+            .Append(new(offset, 0))
+            .ToList();
         var (from, to) = (around.Min(span => span.Start), around.Max(span => span.End));
-        var written = TextSpan.FromBounds(from + above.Sum(part => part.NewText!.Length - part.Span.Length), result.Length - (listed.Length - to));
+        var written = TextSpan.FromBounds(
+            from + above.Sum(part => part.NewText!.Length - part.Span.Length), result.Length - (listed.Length - to));
         var text = result.ToString(written);
         var end = caret.Offset + Swallowed(listed.ToString(TextSpan.FromBounds(offset, to)), now.AsSpan(caret.Offset), text);
 
         var file = snapshot.Display(document.FilePath!);
         var ahead = SourceText.From(Edits.InLineEndsOf(listed, result.ToString(new(0, change.NewPosition ?? written.End))));
         var place = Lines.PlaceOf(file, ahead, new(ahead.Length, 0));
-        return new(Edits.Of(file, caret.Text, [.. above, new(TextSpan.FromBounds(from, end), text)]), new(file, place.Line, place.Column));
+        return new(Edits.Of(file, caret.Text, [.. above, new(TextSpan.FromBounds(from, end), text)]),
+            new(file, place.Line, place.Column));
     }
 
-    /// <summary>How much of what Roslyn would replace after the cursor may go: white space, or the rest of the very word that is inserted.</summary>
+    /// <summary>
+    /// How much of what Roslyn would replace after the cursor may go: white space, or the rest of the very word that
+    /// is inserted.
+    /// </summary>
     private static int Swallowed(string replaced, ReadOnlySpan<char> following, string inserted) =>
-        following.StartsWith(replaced) && (string.IsNullOrWhiteSpace(replaced) || inserted.EndsWith(replaced, StringComparison.Ordinal)) ? replaced.Length : 0;
+        following.StartsWith(replaced)
+            && (string.IsNullOrWhiteSpace(replaced) || inserted.EndsWith(replaced, StringComparison.Ordinal))
+            ? replaced.Length
+            : 0;
 
     private (Document, int, CompletionItem) Find(string? id) =>
-        id?.Split(':') is [var first, var second] && int.TryParse(first, out var number) && int.TryParse(second, out var index)
+        id?.Split(':') is [var first, var second] && int.TryParse(first, out var number)
+            && int.TryParse(second, out var index)
         && lists.TryGetValue(number, out var list) && list.Items.ElementAtOrDefault(index) is { } item
             ? (list.Document, list.Offset, item)
             : throw new RefusalException("that completion is no longer on offer");
@@ -97,7 +125,8 @@ internal sealed class Completer
     // An item that needs a using directive shows its namespace beside it.
     private static bool Imports(CompletionItem item) => item.InlineDescription != "" && item.IsComplexTextEdit;
 
-    private static bool IsNear(CompletionItem item) => item.Tags.Contains(WellKnownTags.Local) || item.Tags.Contains(WellKnownTags.Parameter);
+    private static bool IsNear(CompletionItem item) =>
+        item.Tags.Contains(WellKnownTags.Local) || item.Tags.Contains(WellKnownTags.Parameter);
 
     private static string KindOf(CompletionItem item) => item.Tags.FirstOrDefault() switch
     {
@@ -107,8 +136,10 @@ internal sealed class Completer
         WellKnownTags.RangeVariable => "local",
         WellKnownTags.TypeParameter => "class",
         WellKnownTags.Intrinsic => "keyword",
-        (WellKnownTags.Class or WellKnownTags.Interface or WellKnownTags.Enum or WellKnownTags.Delegate or WellKnownTags.Namespace or WellKnownTags.Method
-            or WellKnownTags.Property or WellKnownTags.Field or WellKnownTags.Constant or WellKnownTags.Event or WellKnownTags.Local or WellKnownTags.Parameter
+        (WellKnownTags.Class or WellKnownTags.Interface or WellKnownTags.Enum or WellKnownTags.Delegate
+            or WellKnownTags.Namespace or WellKnownTags.Method
+            or WellKnownTags.Property or WellKnownTags.Field or WellKnownTags.Constant or WellKnownTags.Event
+            or WellKnownTags.Local or WellKnownTags.Parameter
             or WellKnownTags.Keyword) and var tag => tag.ToLowerInvariant(),
         _ => "text",
     };

@@ -9,7 +9,9 @@ internal static class Formatting
     {
         var document = snapshot.DocumentOf(place.File);
         var text = await document.GetTextAsync(cancel);
-        var formatted = await Formatter.FormatAsync(document, place.Line == 0 ? new TextSpan(0, text.Length) : Lines.Span(text, place), cancellationToken: cancel);
-        return Editing.Edits.Of(snapshot.Display(document.FilePath!), text, await formatted.GetTextChangesAsync(document, cancel));
+        var formatted = await Formatter.FormatAsync(
+            document, place.Line == 0 ? new TextSpan(0, text.Length) : Lines.Span(text, place), cancellationToken: cancel);
+        return Editing.Edits.Of(
+            snapshot.Display(document.FilePath!), text, await formatted.GetTextChangesAsync(document, cancel));
     }
 }

@@ -8,11 +8,13 @@ internal sealed record Hover(string Signature, string Documentation, Place Span)
     public static async Task<Hover> At(Snapshot snapshot, Position position, CancellationToken cancel)
     {
         var caret = await snapshot.CaretAt(position, cancel);
-        if (await QuickInfoService.GetService(caret.Document)!.GetQuickInfoAsync(caret.Document, caret.Offset, cancel) is not { Sections: [var first, .. var rest] } info)
+        if (await QuickInfoService.GetService(caret.Document)!
+            .GetQuickInfoAsync(caret.Document, caret.Offset, cancel) is not { Sections: [var first, .. var rest] } info)
         {
             return new("", "", Place.Nowhere);
         }
-        var documentation = string.Join("\n\n", rest.Select(section => section.Text.Trim().ReplaceLineEndings("\n")).Where(text => text != ""));
+        var documentation = string.Join(
+            "\n\n", rest.Select(section => section.Text.Trim().ReplaceLineEndings("\n")).Where(text => text != ""));
         return new(first.Text, documentation, snapshot.PlaceOf(caret.Root.SyntaxTree, info.Span));
     }
 }

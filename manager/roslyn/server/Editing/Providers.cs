@@ -4,13 +4,19 @@ using Microsoft.CodeAnalysis.CodeRefactorings;
 
 namespace Flightdeck.Roslyn.Editing;
 
-/// <summary>Roslyn's own code fixes and refactorings for C#. The service that would run them is internal, so they are made here.</summary>
+/// <summary>
+/// Roslyn's own code fixes and refactorings for C#. The service that would run them is internal, so they are made
+/// here.
+/// </summary>
 internal static class Providers
 {
     private static readonly Lazy<Type[]> Types = new(() =>
-        [.. new[] { "Microsoft.CodeAnalysis.CSharp.Features", "Microsoft.CodeAnalysis.Features" }.SelectMany(TypesOf).Where(type => !type.IsAbstract)]);
+        [.. new[] { "Microsoft.CodeAnalysis.CSharp.Features", "Microsoft.CodeAnalysis.Features" }
+            .SelectMany(TypesOf)
+            .Where(type => !type.IsAbstract)]);
 
-    private static readonly Lazy<List<CodeFixProvider>> LazyFixes = new(() => Make<CodeFixProvider, ExportCodeFixProviderAttribute>(export => export.Languages));
+    private static readonly Lazy<List<CodeFixProvider>> LazyFixes = new(() =>
+        Make<CodeFixProvider, ExportCodeFixProviderAttribute>(export => export.Languages));
 
     private static readonly Lazy<List<CodeRefactoringProvider>> LazyRefactorings =
         new(() => Make<CodeRefactoringProvider, ExportCodeRefactoringProviderAttribute>(export => export.Languages));
@@ -23,7 +29,9 @@ internal static class Providers
     private static List<T> Make<T, TExport>(Func<TExport, string[]> languages) where TExport : Attribute =>
     [
         .. from type in Types.Value
-           where type.IsSubclassOf(typeof(T)) && type.GetCustomAttribute<TExport>() is { } export && languages(export).Contains(LanguageNames.CSharp)
+           where type.IsSubclassOf(typeof(T))
+               && type.GetCustomAttribute<TExport>() is { } export
+               && languages(export).Contains(LanguageNames.CSharp)
            let constructor = type.GetConstructors().FirstOrDefault(each => each.GetParameters().Length == 0)
            where constructor is not null
            select (T)constructor.Invoke(null),

@@ -13,7 +13,8 @@ internal sealed class QuickFixes
     private Offer offer = new(0, null, []);
     private int serial;
 
-    private sealed record Offer(int Serial, Solution? Solution, List<(CodeAction Action, string Title, string Diagnostic)> Actions);
+    private sealed record Offer(
+        int Serial, Solution? Solution, List<(CodeAction Action, string Title, string Diagnostic)> Actions);
 
     public async Task<List<Fix>> List(Snapshot snapshot, Place selection, CancellationToken cancel)
     {
@@ -27,16 +28,23 @@ internal sealed class QuickFixes
         List<(CodeAction Action, string Title, string Diagnostic)> actions = [];
         foreach (var diagnostic in diagnostics)
         {
-            foreach (var provider in Providers.Fixes.Where(provider => provider.FixableDiagnosticIds.Contains(diagnostic.Id)).OrderBy(Rank))
+            foreach (var provider in Providers.Fixes.Where(provider => provider.FixableDiagnosticIds.Contains(diagnostic.Id))
+                .OrderBy(Rank))
             {
-                await Try(() => provider.RegisterCodeFixesAsync(new(document, diagnostic, (action, _) => actions.AddRange(Leaves(action, "", diagnostic.Id)), cancel)));
+                await Try(() =>
+                    provider.RegisterCodeFixesAsync(
+                        new(document, diagnostic, (action, _) =>
+                            actions.AddRange(Leaves(action, "", diagnostic.Id)), cancel)));
             }
         }
         foreach (var provider in Providers.Refactorings)
         {
-            await Try(() => provider.ComputeRefactoringsAsync(new(document, span, action => actions.AddRange(Leaves(action, "", "")), cancel)));
+            await Try(() =>
+                provider.ComputeRefactoringsAsync(
+                    new(document, span, action => actions.AddRange(Leaves(action, "", "")), cancel)));
         }
-        var made = offer = new(Interlocked.Increment(ref serial), document.Project.Solution, [.. actions.DistinctBy(each => each.Title)]);
+        var made = offer =
+            new(Interlocked.Increment(ref serial), document.Project.Solution, [.. actions.DistinctBy(each => each.Title)]);
         return [.. made.Actions.Select((each, index) => new Fix($"{made.Serial}:{index}", each.Title, each.Diagnostic))];
     }
 
@@ -45,25 +53,42 @@ internal sealed class QuickFixes
         var (number, before, actions) = offer;
         var action = actions.Where((_, index) => id == $"{number}:{index}").Select(each => each.Action).FirstOrDefault()
             ?? throw new RefusalException("that fix is no longer on offer");
-        var after = (await action.GetOperationsAsync(cancel)).OfType<ApplyChangesOperation>().FirstOrDefault()?.ChangedSolution
+        var after = (await action.GetOperationsAsync(cancel))
+            .OfType<ApplyChangesOperation>()
+            .FirstOrDefault()?.ChangedSolution
             ?? throw new RefusalException($"\"{action.Title}\" changes no code");
-        var changed = after.GetChanges(before!).GetProjectChanges().SelectMany(project => project.GetChangedDocuments()).Select(each => before!.GetDocument(each)!);
-        if (changed.Any(old => !DocumentEdits.TextOf(old).ContentEquals(DocumentEdits.TextOf(snapshot.DocumentOf(old.FilePath)))))
+        var changed = after.GetChanges(before!)
+            .GetProjectChanges()
+            .SelectMany(project => project.GetChangedDocuments())
+            .Select(each => before!.GetDocument(each)!);
+        if (changed.Any(old =>
+            !DocumentEdits.TextOf(old).ContentEquals(DocumentEdits.TextOf(snapshot.DocumentOf(old.FilePath)))))
         {
             throw new RefusalException("the text has changed since the fixes were listed");
         }
-        return await Editing.Edits.Between(snapshot, before!, after, cancel) is [_, ..] edits ? edits : throw new RefusalException($"\"{action.Title}\" changes no code");
+        return await Editing.Edits.Between(snapshot, before!, after, cancel) is [_, ..] edits
+            ? edits
+            : throw new RefusalException($"\"{action.Title}\" changes no code");
     }
 
-    /// <summary>A missing using or a typing slip is far more often the cause than something that is yet to be written.</summary>
-    private static int Rank(object provider) => provider.GetType().Name is var name && name.Contains("AddImport") ? 0 : name.Contains("Generate") ? 2 : 1;
+    /// <summary>
+    /// A missing using or a typing slip is far more often the cause than something that is yet to be written.
+    /// </summary>
+    private static int Rank(object provider) =>
+        provider.GetType().Name is var name && name.Contains("AddImport") ? 0 : name.Contains("Generate") ? 2 : 1;
 
-    /// <summary>The actions of a group, each under a title that stands alone. Those that need a dialog or rename a file are left out.</summary>
+    /// <summary>
+    /// The actions of a group, each under a title that stands alone. Those that need a dialog or rename a file are
+    /// left out.
+    /// </summary>
     private static IEnumerable<(CodeAction, string, string)> Leaves(CodeAction action, string group, string diagnostic)
     {
         // The property is public only in later versions of Roslyn.
-        var nested = (typeof(CodeAction).GetProperty("NestedActions")?.GetValue(action) as IEnumerable<CodeAction> ?? []).ToList();
-        var title = group == "" || action.Title.Split(' ')[0] == group.Split(' ')[0] ? action.Title : $"{group}: {action.Title}";
+        var nested =
+            (typeof(CodeAction).GetProperty("NestedActions")?.GetValue(action) as IEnumerable<CodeAction> ?? []).ToList();
+        var title = group == "" || action.Title.Split(' ')[0] == group.Split(' ')[0]
+            ? action.Title
+            : $"{group}: {action.Title}";
         return nested.Count > 0 ? nested.SelectMany(inner => Leaves(inner, title, diagnostic))
             : action is CodeActionWithOptions || title.StartsWith("Rename file", StringComparison.Ordinal) ? []
             : [(action, title, diagnostic)];

@@ -10,13 +10,17 @@ internal static class Renaming
     public static async Task<List<Edit>> Edits(Snapshot snapshot, Position position, string? name, CancellationToken cancel)
     {
         name = name?.Trim() ?? "";
-        if (!SyntaxFacts.IsValidIdentifier(name.StartsWith('@') ? name[1..] : name) || SyntaxFacts.GetKeywordKind(name) != SyntaxKind.None)
+        if (!SyntaxFacts.IsValidIdentifier(name.StartsWith('@') ? name[1..] : name)
+            || SyntaxFacts.GetKeywordKind(name) != SyntaxKind.None)
         {
             throw new RefusalException($"\"{name}\" is not a valid C# name");
         }
         var caret = await snapshot.CaretAt(position, cancel);
-        var found = await Definitions.SymbolAt(caret, cancel) ?? throw new RefusalException("there is nothing to rename at the cursor");
-        var symbol = found is IAliasSymbol ? found : Names.Definition(found is IMethodSymbol { MethodKind: MethodKind.Constructor } ? found.ContainingType : found);
+        var found = await Definitions.SymbolAt(caret, cancel)
+            ?? throw new RefusalException("there is nothing to rename at the cursor");
+        var symbol = found is IAliasSymbol
+            ? found
+            : Names.Definition(found is IMethodSymbol { MethodKind: MethodKind.Constructor } ? found.ContainingType : found);
         var before = caret.Document.Project.Solution;
         if ((snapshot with { Solution = before }).DeclarationOf(symbol) is null && symbol is not IAliasSymbol)
         {
@@ -26,15 +30,20 @@ internal static class Renaming
         foreach (var id in after.GetChanges(before).GetProjectChanges().SelectMany(project => project.GetChangedDocuments()))
         {
             var old = (await Errors(before.GetDocument(id)!, cancel)).ToLookup(error => error.Id);
-            if ((await Errors(after.GetDocument(id)!, cancel)).GroupBy(error => error.Id).FirstOrDefault(same => same.Count() > old[same.Key].Count()) is { } added)
+            if ((await Errors(after.GetDocument(id)!, cancel))
+                .GroupBy(error => error.Id)
+                .FirstOrDefault(same => same.Count() > old[same.Key].Count()) is { } added)
             {
                 var at = snapshot.PlaceOf(added.First().Location);
-                throw new RefusalException($"renaming {symbol.Name} to {name} would break {at.File}:{at.Line}: {added.First().GetMessage()}");
+                throw new RefusalException(
+                    $"renaming {symbol.Name} to {name} would break {at.File}:{at.Line}: {added.First().GetMessage()}");
             }
         }
         return await Editing.Edits.Between(snapshot, before, after, cancel);
     }
 
     private static async Task<IEnumerable<Diagnostic>> Errors(Document document, CancellationToken cancel) =>
-        (await document.GetSemanticModelAsync(cancel))!.GetDiagnostics(null, cancel).Where(diagnostic => diagnostic.DefaultSeverity == DiagnosticSeverity.Error);
+        (await document.GetSemanticModelAsync(cancel))!
+            .GetDiagnostics(null, cancel)
+            .Where(diagnostic => diagnostic.DefaultSeverity == DiagnosticSeverity.Error);
 }

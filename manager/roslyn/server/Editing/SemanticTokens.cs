@@ -21,10 +21,13 @@ internal static class SemanticTokens
             {
                 var at = Lines.PlaceOf("", text, span);
                 tokens.AddRange(Enumerable.Range(at.Line, at.EndLine - at.Line + 1).Select(line =>
-                    new Token(line, line == at.Line ? at.Column : 1, line == at.EndLine ? at.EndColumn : Lines.Of(text)[line - 1].Span.Length + 1, kind)));
+                    new Token(line, line == at.Line ? at.Column : 1,
+                        line == at.EndLine ? at.EndColumn : Lines.Of(text)[line - 1].Span.Length + 1, kind)));
             }
         }
-        return [.. tokens.Where(token => token.EndColumn > token.Column).DistinctBy(token => (token.Line, token.Column)).OrderBy(token => (token.Line, token.Column))];
+        return [.. tokens.Where(token => token.EndColumn > token.Column)
+            .DistinctBy(token => (token.Line, token.Column))
+            .OrderBy(token => (token.Line, token.Column))];
     }
 
     private static string? KindOf(string classification) => classification switch

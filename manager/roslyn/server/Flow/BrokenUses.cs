@@ -22,7 +22,8 @@ internal sealed class BrokenUses(Snapshot snapshot, ISymbol symbol, string name,
             var token = (await model.SyntaxTree.GetRootAsync(cancel)).FindToken(offset);
             if (token.ValueText == name && token.Parent is SimpleNameSyntax use && Means(use, model)
                 && Scope.Around(use, model) is { } caller && caller.Syntax != scope.Syntax
-                && (await Findings.ErrorsIn(snapshot, document, Extent(use).Span, cancel)).Find(error => error.Location.SourceSpan.IntersectsWith(Extent(use).Span)) is { } error)
+                && (await Findings.ErrorsIn(snapshot, document, Extent(use).Span, cancel)).Find(error =>
+                    error.Location.SourceSpan.IntersectsWith(Extent(use).Span)) is { } error)
             {
                 broken.Add((caller, error));
             }
@@ -34,13 +35,18 @@ internal sealed class BrokenUses(Snapshot snapshot, ISymbol symbol, string name,
     {
         var solution = snapshot.Solution;
         var home = solution.GetDocument(snapshot.DeclarationOf(symbol)?.SourceTree)?.Project.Id;
-        var projects = home is null ? [] : solution.GetProjectDependencyGraph().GetProjectsThatTransitivelyDependOnThisProject(home).Prepend(home);
+        var projects = home is null
+            ? []
+            : solution.GetProjectDependencyGraph().GetProjectsThatTransitivelyDependOnThisProject(home).Prepend(home);
         var owner = (symbol as INamedTypeSymbol ?? symbol.ContainingType)?.Name ?? "";
-        var texts = projects.SelectMany(id => solution.GetProject(id)!.Documents).Select(document => (document, Text: Live.DocumentEdits.TextOf(document).ToString()));
+        var texts = projects.SelectMany(id => solution.GetProject(id)!.Documents)
+            .Select(document => (document, Text: Live.DocumentEdits.TextOf(document).ToString()));
         // Files that also name the type are the likeliest, so they come first.
-        foreach (var (document, text) in texts.Where(pair => pair.Text.Contains(name)).OrderBy(pair => (!pair.Text.Contains(owner), pair.document.FilePath)))
+        foreach (var (document, text) in texts.Where(pair => pair.Text.Contains(name))
+            .OrderBy(pair => (!pair.Text.Contains(owner), pair.document.FilePath)))
         {
-            for (var at = text.IndexOf(name, StringComparison.Ordinal); at >= 0; at = text.IndexOf(name, at + name.Length, StringComparison.Ordinal))
+            for (var at = text.IndexOf(name, StringComparison.Ordinal); at >= 0; at =
+                text.IndexOf(name, at + name.Length, StringComparison.Ordinal))
             {
                 if (!IsWordAt(text, at - 1) && !IsWordAt(text, at + name.Length))
                 {
@@ -50,7 +56,8 @@ internal sealed class BrokenUses(Snapshot snapshot, ISymbol symbol, string name,
         }
     }
 
-    private static bool IsWordAt(string text, int at) => at >= 0 && at < text.Length && SyntaxFacts.IsIdentifierPartCharacter(text[at]);
+    private static bool IsWordAt(string text, int at) =>
+        at >= 0 && at < text.Length && SyntaxFacts.IsIdentifierPartCharacter(text[at]);
 
     private bool Means(SimpleNameSyntax use, SemanticModel model)
     {
@@ -65,7 +72,8 @@ internal sealed class BrokenUses(Snapshot snapshot, ISymbol symbol, string name,
 
     /// <summary>The expression in which an error would be this use's: the name, with its receiver and arguments.</summary>
     private static SyntaxNode Extent(SyntaxNode use) =>
-        use.Parent is MemberAccessExpressionSyntax or MemberBindingExpressionSyntax or InvocationExpressionSyntax or ObjectCreationExpressionSyntax or AssignmentExpressionSyntax
+        use.Parent is MemberAccessExpressionSyntax or MemberBindingExpressionSyntax or InvocationExpressionSyntax
+            or ObjectCreationExpressionSyntax or AssignmentExpressionSyntax
             ? Extent(use.Parent)
             : use;
 }

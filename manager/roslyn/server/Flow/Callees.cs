@@ -1,6 +1,9 @@
 namespace Flightdeck.Roslyn.Flow;
 
-/// <summary>Opens calls in place, nearest first, so that a small budget is spread over the member and not spent on its first call.</summary>
+/// <summary>
+/// Opens calls in place, nearest first, so that a small budget is spread over the member and not spent on its first
+/// call.
+/// </summary>
 internal sealed class Callees(Snapshot snapshot, FlowGraph graph, FlowRequest request, int budget, CancellationToken cancel)
 {
     private const int ForkAndMerge = 2;
@@ -26,7 +29,8 @@ internal sealed class Callees(Snapshot snapshot, FlowGraph graph, FlowRequest re
         var room = asked ? int.MaxValue : budget - graph.Nodes.Count - (call.Implementations is null ? 0 : ForkAndMerge);
         foreach (var callee in new[] { call.Target }.Concat(call.Implementations ?? []).OfType<Callee>())
         {
-            if (await Scope.Declared(snapshot, callee.Location, call.Construct == "set", cancel) is { Body.Count: > 0 } scope && (asked || !within.Contains(scope.Syntax)))
+            if (await Scope.Declared(snapshot, callee.Location, call.Construct == "set", cancel) is { Body.Count: > 0 } scope
+                && (asked || !within.Contains(scope.Syntax)))
             {
                 bodies.Add((scope, await FlowQuery.Draw(snapshot, scope, cancel)));
                 if ((room -= bodies[^1].Flow.Nodes.Count(node => node.Kind != "exit")) < 0)
@@ -54,7 +58,8 @@ internal sealed class Callees(Snapshot snapshot, FlowGraph graph, FlowRequest re
         List<Node> added = [];
         Node Marker(string kind, string id, string label)
         {
-            added.Add(new(new(call.File, call.Line, call.Column, call.EndLine, call.EndColumn), kind, label) { Id = $"{call.Id}/{id}", Parent = call.Id });
+            added.Add(new(new(call.File, call.Line, call.Column, call.EndLine, call.EndColumn), kind,
+                label) { Id = $"{call.Id}/{id}", Parent = call.Id });
             return added[^1];
         }
 
@@ -76,12 +81,18 @@ internal sealed class Callees(Snapshot snapshot, FlowGraph graph, FlowRequest re
                 // The implementation's entry stays, as a call, to say whose code follows.
                 var entry = flow.Nodes[0];
                 (entry.Kind, entry.Label, entry.Construct) = ("call", scope.Title, "implementation");
-                ends.AddRange(Insert(call, $"{index}:", fork == call ? new(call) : new(fork, "multi_branch", scope.Symbol.ContainingType.Name, Aside: true), flow, added));
+                ends.AddRange(
+                    Insert(call, $"{index}:",
+                        fork == call ? new(call) : new(fork, "multi_branch", scope.Symbol.ContainingType.Name, Aside: true),
+                        flow, added));
             }
         }
         var last = ends is [{ IsPlain: true, From: { Kind: not "branch" } only }] ? only : Marker("merge", "return", "");
         // A callee that never returns must not hide the rest of its caller.
-        (ends.Count > 0 ? ends : [new(call)]).Where(end => end.From != last).ToList().ForEach(end => graph.Link(end.IsPlain ? end with { Kind = "merge" } : end, last));
+        (ends.Count > 0 ? ends : [new(call)])
+            .Where(end => end.From != last)
+            .ToList()
+            .ForEach(end => graph.Link(end.IsPlain ? end with { Kind = "merge" } : end, last));
         onward.ForEach(link => graph.Link(link.Start with { From = last }, link.To));
         graph.Nodes.InsertRange(graph.Nodes.IndexOf(call) + 1, added);
     }
@@ -90,7 +101,8 @@ internal sealed class Callees(Snapshot snapshot, FlowGraph graph, FlowRequest re
     private List<End> Insert(Node call, string prefix, End start, FlowGraph flow, List<Node> added)
     {
         var entry = flow.Nodes[0];
-        var links = flow.Links.ConvertAll(link => link.Start.From.Kind == "entry" ? (Start: link.Start with { From = call }, link.To) : link);
+        var links = flow.Links.ConvertAll(link =>
+            link.Start.From.Kind == "entry" ? (Start: link.Start with { From = call }, link.To) : link);
         if (entry.Kind != "entry")
         {
             graph.Link(start, entry);

@@ -5,7 +5,9 @@ namespace Flightdeck.Roslyn.Flow;
 /// <summary>A node that explains an error, and the node that it hangs from.</summary>
 internal sealed record Cause(Node From, Node Node, string Label);
 
-/// <summary>Finds why a member does not compile: the declarations that its errors involve, and who else they break.</summary>
+/// <summary>
+/// Finds why a member does not compile: the declarations that its errors involve, and who else they break.
+/// </summary>
 internal sealed class Causes(Snapshot snapshot, Scope scope, CancellationToken cancel)
 {
     // The framework has methods with twenty overloads, and the first few say enough.
@@ -27,18 +29,21 @@ internal sealed class Causes(Snapshot snapshot, Scope scope, CancellationToken c
             suspects.AddRange(involved.Select(pair => (Declaration(from, pair.Symbol, error), pair.Symbol, pair.Name)));
             if (involved.Count == 0)
             {
-                found.Add(new(from, New(snapshot.PlaceOf(error.Location), error.GetMessage(), "", "error", error), error.Id));
+                found.Add(new(
+                    from, New(snapshot.PlaceOf(error.Location), error.GetMessage(), "", "error", error), error.Id));
             }
         }
         // A member whose signature has just changed has no error itself.
         suspects.Add((graph.Nodes[0], scope.Symbol, Names.Own(scope.Symbol)));
-        foreach (var (from, symbol, name) in suspects.Distinct().Where(suspect => suspect.Name != "" && snapshot.DeclarationOf(suspect.Symbol) is not null))
+        foreach (var (from, symbol, name) in suspects.Distinct()
+            .Where(suspect => suspect.Name != "" && snapshot.DeclarationOf(suspect.Symbol) is not null))
         {
             foreach (var (caller, error) in await new BrokenUses(snapshot, symbol, name, cancel).Outside(scope))
             {
                 if (!found.Exists(cause => cause.Node.Construct == "caller" && cause.Node.Symbol == caller.Name))
                 {
-                    found.Add(new(from, New(snapshot.PlaceOf(error.Location), caller.Title, caller.Name, "caller", error), "also breaks"));
+                    found.Add(new(from, New(snapshot.PlaceOf(error.Location), caller.Title, caller.Name, "caller", error),
+                        "also breaks"));
                 }
             }
         }
@@ -54,18 +59,25 @@ internal sealed class Causes(Snapshot snapshot, Scope scope, CancellationToken c
         // A member that is not there may still be the name of some extension method of the framework, such as Count.
         var access = at.Parent as MemberAccessExpressionSyntax ?? at as MemberAccessExpressionSyntax;
         if (access is not null && Model.GetSymbolInfo(access, cancel) is { Symbol: null } info
-            && info.CandidateSymbols.All(candidate => candidate is IMethodSymbol { IsExtensionMethod: true, DeclaringSyntaxReferences: [] })
+            && info.CandidateSymbols.All(candidate =>
+                candidate is IMethodSymbol { IsExtensionMethod: true, DeclaringSyntaxReferences: [] })
             && Model.GetTypeInfo(access.Expression, cancel).Type is { TypeKind: not TypeKind.Error } receiver)
         {
             return [(receiver, access.Name.Identifier.ValueText)];
         }
-        if (at.Parent is AssignmentExpressionSyntax { Parent: InitializerExpressionSyntax initializer } store && store.Left == at && Symbols(at) is []
+        if (at.Parent is AssignmentExpressionSyntax { Parent: InitializerExpressionSyntax initializer } store
+            && store.Left == at
+            && Symbols(at) is []
             && Model.GetTypeInfo(initializer.Parent!, cancel).Type is { } created)
         {
             return [(created, at.ToString())];
         }
-        var enclosing = at.AncestorsAndSelf().TakeWhile(node => node is not (StatementSyntax or MemberDeclarationSyntax)).ToList();
-        var failedCall = enclosing.Where(IsCall).Select(call => Model.GetSymbolInfo(call, cancel).CandidateSymbols).FirstOrDefault(candidates => candidates.Length > 0);
+        var enclosing = at.AncestorsAndSelf()
+            .TakeWhile(node => node is not (StatementSyntax or MemberDeclarationSyntax))
+            .ToList();
+        var failedCall = enclosing.Where(IsCall)
+            .Select(call => Model.GetSymbolInfo(call, cancel).CandidateSymbols)
+            .FirstOrDefault(candidates => candidates.Length > 0);
         var mismatched = enclosing.Take(2).SelectMany(node => node switch
         {
             AssignmentExpressionSyntax assignment => [assignment.Left, assignment.Right],
@@ -74,23 +86,34 @@ internal sealed class Causes(Snapshot snapshot, Scope scope, CancellationToken c
             _ => node == at ? [at] : Array.Empty<SyntaxNode>(),
         }).SelectMany(Symbols);
         return (failedCall.IsDefault ? mismatched : failedCall)
-            .Where(symbol => symbol is not (ILocalSymbol or IParameterSymbol or INamespaceSymbol or IErrorTypeSymbol or IMethodSymbol { MethodKind: MethodKind.BuiltinOperator }))
-            .Distinct(SymbolEqualityComparer.Default).Take(MaxOverloads).Select(symbol => (symbol, symbol is ITypeSymbol ? "" : Names.Own(symbol)));
+            .Where(symbol =>
+                symbol is not (ILocalSymbol or IParameterSymbol or INamespaceSymbol or IErrorTypeSymbol
+                    or IMethodSymbol { MethodKind: MethodKind.BuiltinOperator }))
+            .Distinct(SymbolEqualityComparer.Default)
+            .Take(MaxOverloads)
+            .Select(symbol => (symbol, symbol is ITypeSymbol ? "" : Names.Own(symbol)));
     }
 
     private static bool IsCall(SyntaxNode node) =>
-        node is InvocationExpressionSyntax or BaseObjectCreationExpressionSyntax or ConstructorInitializerSyntax or PrimaryConstructorBaseTypeSyntax or ElementAccessExpressionSyntax;
+        node is InvocationExpressionSyntax or BaseObjectCreationExpressionSyntax or ConstructorInitializerSyntax
+            or PrimaryConstructorBaseTypeSyntax or ElementAccessExpressionSyntax;
 
-    private ISymbol[] Symbols(SyntaxNode node) => Model.GetSymbolInfo(node, cancel) is var info && info.Symbol is { } symbol ? [symbol] : [.. info.CandidateSymbols];
+    private ISymbol[] Symbols(SyntaxNode node) =>
+        Model.GetSymbolInfo(node, cancel) is var info && info.Symbol is { } symbol ? [symbol] : [.. info.CandidateSymbols];
 
     private Node Declaration(Node from, ISymbol symbol, Diagnostic error)
     {
         var signature = Names.Signature(Names.Definition(symbol));
-        var node = found.Find(cause => cause.Node.Construct == "declaration" && cause.Node.Detail!.StartsWith(signature + "\n", StringComparison.Ordinal))?.Node;
+        var node = found.Find(cause =>
+            cause.Node.Construct == "declaration"
+                && cause.Node.Detail!.StartsWith(signature + "\n", StringComparison.Ordinal))?.Node;
         if (node is null)
         {
-            var parameters = symbol is IMethodSymbol method ? $"({string.Join(", ", method.Parameters.Select(parameter => Names.Signature(parameter.Type)))})" : "";
-            node = New(snapshot.PlaceOf(snapshot.DeclarationOf(symbol) ?? error.Location), Names.Short(symbol) + parameters, Names.Full(Names.Definition(symbol)), "declaration", error);
+            var parameters = symbol is IMethodSymbol method
+                ? $"({string.Join(", ", method.Parameters.Select(parameter => Names.Signature(parameter.Type)))})"
+                : "";
+            node = New(snapshot.PlaceOf(snapshot.DeclarationOf(symbol) ?? error.Location), Names.Short(symbol) + parameters,
+                Names.Full(Names.Definition(symbol)), "declaration", error);
             node.Detail = $"{signature}\n{node.Detail}";
             found.Add(new(from, node, error.Id));
         }
@@ -98,12 +121,15 @@ internal sealed class Causes(Snapshot snapshot, Scope scope, CancellationToken c
     }
 
     private static Node New(Place at, string label, string symbol, string construct, Diagnostic error) =>
-        new(at, "cause", Names.Excerpt(label)) { Symbol = symbol, Construct = construct, Detail = $"{error.Id}: {error.GetMessage()}" };
+        new(at, "cause",
+            Names.Excerpt(label)) { Symbol = symbol, Construct = construct, Detail = $"{error.Id}: {error.GetMessage()}" };
 
     /// <summary>The innermost node around an error, or else the last one before it.</summary>
     private static Node NodeAt(FlowGraph graph, TextSpan error)
     {
         var steps = graph.Nodes.Where(node => node.Kind is not ("entry" or "exit" or "merge")).ToList();
-        return steps.Where(node => node.Span.Contains(error)).MinBy(node => node.Span.Length) ?? steps.LastOrDefault(node => node.Span.Start <= error.End) ?? graph.Nodes[0];
+        return steps.Where(node => node.Span.Contains(error)).MinBy(node => node.Span.Length)
+            ?? steps.LastOrDefault(node => node.Span.Start <= error.End)
+            ?? graph.Nodes[0];
     }
 }

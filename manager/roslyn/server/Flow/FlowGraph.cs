@@ -12,7 +12,9 @@ internal sealed record Callee(string Symbol, string Label, string File, int Line
     }
 
     public static Callee? Of(Snapshot snapshot, ISymbol symbol) =>
-        snapshot.DeclarationOf(symbol) is { } location ? At(snapshot, location, Names.Full(symbol), Names.Short(symbol)) : null;
+        snapshot.DeclarationOf(symbol) is { } location
+            ? At(snapshot, location, Names.Full(symbol), Names.Short(symbol))
+            : null;
 }
 
 /// <summary>A waypoint.</summary>
@@ -72,10 +74,14 @@ internal sealed class FlowGraph
 
     public bool Truncated { get; set; }
 
-    /// <summary>Gives a node an id made of what it is and how many like it came before, which other edits leave alone.</summary>
+    /// <summary>
+    /// Gives a node an id made of what it is and how many like it came before, which other edits leave alone.
+    /// </summary>
     public Node Add(string key, Node node)
     {
-        node.Id = key is "entry" or "exit" ? key : $"{key.Replace('/', '÷')}#{occurrences[key] = occurrences.GetValueOrDefault(key) + 1}";
+        node.Id = key is "entry" or "exit"
+            ? key
+            : $"{key.Replace('/', '÷')}#{occurrences[key] = occurrences.GetValueOrDefault(key) + 1}";
         Nodes.Add(node);
         return node;
     }

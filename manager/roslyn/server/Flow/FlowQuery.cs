@@ -3,7 +3,8 @@ using Flightdeck.Roslyn.Navigation;
 namespace Flightdeck.Roslyn.Flow;
 
 /// <summary>A flow query. MaxNodes bounds what is added to the member's own flow, which always comes whole.</summary>
-internal sealed record FlowRequest(string File, int Line, int Column, int MaxNodes = 0, int Depth = 1, bool Cause = false, bool Callers = false, string[]? Open = null)
+internal sealed record FlowRequest(string File, int Line, int Column, int MaxNodes = 0, int Depth = 1, bool Cause = false,
+    bool Callers = false, string[]? Open = null)
     : Position(File, Line, Column)
 {
     internal int Budget => MaxNodes > 0 ? MaxNodes : int.MaxValue;
@@ -21,9 +22,12 @@ internal static class FlowQuery
         }
         snapshot = snapshot with { Solution = caret.Document.Project.Solution };
         var graph = await Draw(snapshot, scope, cancel);
-        var causes = request.Cause ? await new Causes(snapshot, scope, cancel).Find(caret.Document, graph, request.Budget) : [];
+        var causes = request.Cause
+            ? await new Causes(snapshot, scope, cancel).Find(caret.Document, graph, request.Budget)
+            : [];
         await new Callees(snapshot, graph, request, request.Budget - causes.Count, cancel).Open(scope);
-        causes.ForEach(cause => graph.Link(new(cause.From, "cause", cause.Label), graph.Add($"cause:{cause.Node.Symbol}", cause.Node)));
+        causes.ForEach(cause =>
+            graph.Link(new(cause.From, "cause", cause.Label), graph.Add($"cause:{cause.Node.Symbol}", cause.Node)));
         if (request.Callers)
         {
             await AddCallers(snapshot, scope, graph, request.Budget, cancel);
@@ -46,7 +50,8 @@ internal static class FlowQuery
         return graph;
     }
 
-    private static async Task AddCallers(Snapshot snapshot, Scope scope, FlowGraph graph, int budget, CancellationToken cancel)
+    private static async Task AddCallers(
+        Snapshot snapshot, Scope scope, FlowGraph graph, int budget, CancellationToken cancel)
     {
         var entry = graph.Nodes[0];
         void Add(Place at, string label, string symbol, string detail)
@@ -62,6 +67,8 @@ internal static class FlowQuery
         var calls = scope.Route is null ? await Calls.Of(snapshot, scope.Symbol, cancel) : [];
         var callers = calls.DistinctBy(call => call.Caller + call.Label).ToList();
         graph.Truncated |= callers.Count > budget;
-        callers.Take(budget).ToList().ForEach(call => Add(snapshot.PlaceOf(call.At), call.Label, call.Caller, Reference.LineAt(call.At)));
+        callers.Take(budget)
+            .ToList()
+            .ForEach(call => Add(snapshot.PlaceOf(call.At), call.Label, call.Caller, Reference.LineAt(call.At)));
     }
 }

@@ -19,29 +19,38 @@ internal static class Hierarchy
     public static void Forget() => Answers.Clear();
 
     public static bool IsDispatched(ISymbol member) =>
-        member is { IsSealed: false, ContainingType: { IsSealed: false } type } && (member.IsAbstract || member.IsVirtual || member.IsOverride || type.TypeKind == TypeKind.Interface);
+        member is { IsSealed: false, ContainingType: { IsSealed: false } type }
+            && (member.IsAbstract || member.IsVirtual || member.IsOverride || type.TypeKind == TypeKind.Interface);
 
     public static async Task<List<Callee>> Implementations(Snapshot snapshot, ISymbol member, CancellationToken cancel)
     {
         var key = $"{Names.Key(member)} {member.ContainingType}";
         HashSet<Callee> found = [];
-        foreach (var candidate in BaseLists.Of(snapshot.Solution).Descendants(member.ContainingType.Name).TakeWhile(_ => found.Count < MaxImplementations))
+        foreach (var candidate in BaseLists.Of(snapshot.Solution)
+            .Descendants(member.ContainingType.Name)
+            .TakeWhile(_ => found.Count < MaxImplementations))
         {
             var answers = Answers.GetOrCreateValue(candidate);
-            if (!answers.TryGetValue(key, out var known) || known.Any(callee => snapshot.Solution.GetDocument(callee.Location.SourceTree) is null))
+            if (!answers.TryGetValue(key, out var known)
+                || known.Any(callee => snapshot.Solution.GetDocument(callee.Location.SourceTree) is null))
             {
                 var type = (await snapshot.ModelOf(candidate.SyntaxTree, cancel))?.GetDeclaredSymbol(candidate, cancel);
-                answers[key] = known = type is null ? [] : [.. In(type, member).Select(symbol => Callee.Of(snapshot, symbol)).OfType<Callee>()];
+                answers[key] = known = type is null
+                    ? []
+                    : [.. In(type, member).Select(symbol => Callee.Of(snapshot, symbol)).OfType<Callee>()];
             }
             found.UnionWith(known);
         }
-        return [.. found.DistinctBy(callee => (callee.File, callee.Line, callee.Column)).OrderBy(callee => callee.Symbol, StringComparer.Ordinal)];
+        return [.. found.DistinctBy(callee => (callee.File, callee.Line, callee.Column))
+            .OrderBy(callee => callee.Symbol, StringComparer.Ordinal)];
     }
 
     /// <summary>A member, and those that it overrides.</summary>
     public static IEnumerable<ISymbol> Lineage(ISymbol? member)
     {
-        for (; member is not null; member = (member as IMethodSymbol)?.OverriddenMethod ?? (member as IPropertySymbol)?.OverriddenProperty ?? (ISymbol?)(member as IEventSymbol)?.OverriddenEvent)
+        for (; member is not null; member = (member as IMethodSymbol)?.OverriddenMethod
+            ?? (member as IPropertySymbol)?.OverriddenProperty
+            ?? (ISymbol?)(member as IEventSymbol)?.OverriddenEvent)
         {
             yield return member;
         }
@@ -57,12 +66,18 @@ internal static class Hierarchy
              where Names.Key(declared) == key
              select type.FindImplementationForInterfaceMember(declared)).OfType<ISymbol>().ToList();
         var rootKeys = roots.Select(Names.Key).ToHashSet();
-        var overrides = type.GetMembers(member.Name).Where(own => Lineage(own).Skip(1).Any(overridden => rootKeys.Contains(Names.Key(overridden)))).ToList();
-        return (overrides.Count > 0 ? overrides : roots.Where(root => Names.Key(root) != key)).Where(symbol => !symbol.IsAbstract);
+        var overrides = type.GetMembers(member.Name)
+            .Where(own => Lineage(own).Skip(1).Any(overridden => rootKeys.Contains(Names.Key(overridden))))
+            .ToList();
+        return (overrides.Count > 0 ? overrides : roots.Where(root => Names.Key(root) != key)).Where(symbol =>
+            !symbol.IsAbstract);
     }
 
     /// <summary>Whether a type's interface can be the one called: IHandler of Order is not IHandler of Refund.</summary>
     private static bool CanBe(INamedTypeSymbol face, INamedTypeSymbol called) =>
         face.Name == called.Name && face.TypeParameters.Zip(face.TypeArguments, called.TypeArguments).All(argument =>
-            argument.First.Variance != VarianceKind.None || argument.Second is not INamedTypeSymbol mine || argument.Third is not INamedTypeSymbol theirs || mine.Name == theirs.Name);
+            argument.First.Variance != VarianceKind.None
+                || argument.Second is not INamedTypeSymbol mine
+                || argument.Third is not INamedTypeSymbol theirs
+                || mine.Name == theirs.Name);
 }

@@ -36,7 +36,9 @@ internal sealed class Jumps
     public SyntaxNode? DeclarationOf(GotoStatementSyntax jump) =>
         (model.GetOperation(jump) as IBranchOperation)?.Target.DeclaringSyntaxReferences.FirstOrDefault()?.GetSyntax();
 
-    /// <summary>Draws a block and holds back the jumps out of it, as a finally or a Dispose runs before they arrive.</summary>
+    /// <summary>
+    /// Draws a block and holds back the jumps out of it, as a finally or a Dispose runs before they arrive.
+    /// </summary>
     public List<(string Word, List<End> Held, List<End> Target)> Intercept(Action draw)
     {
         var before = open.ConvertAll(target => target.Arrivals.Count);

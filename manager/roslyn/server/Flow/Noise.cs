@@ -11,14 +11,17 @@ internal static class Noise
 
     // Values, collections and text. Files, networks, databases and serializers are left out: those are what a method is for.
     private static readonly string[] PlumbingFamilies =
-        ["System.Buffers", "System.Collections", "System.Globalization", "System.Linq", "System.Numerics", "System.Reflection", "System.Runtime"];
+        ["System.Buffers", "System.Collections", "System.Globalization", "System.Linq", "System.Numerics",
+        "System.Reflection", "System.Runtime"];
 
-    private static readonly string[] PlumbingNamespaces = ["System", "System.Text", "System.Threading", "System.Threading.Tasks"];
+    private static readonly string[] PlumbingNamespaces =
+        ["System", "System.Text", "System.Threading", "System.Threading.Tasks"];
 
     /// <summary>The class of noise of a call made from within a type, or null if it means something.</summary>
     public static string? Of(ISymbol called, INamedTypeSymbol? within)
     {
-        if (called.ContainingType is not { } type || called is IMethodSymbol { MethodKind: MethodKind.DelegateInvoke or MethodKind.LocalFunction })
+        if (called.ContainingType is not { } type
+            || called is IMethodSymbol { MethodKind: MethodKind.DelegateInvoke or MethodKind.LocalFunction })
         {
             return null;
         }
@@ -35,7 +38,8 @@ internal static class Noise
             || (space, type.Name) is ("System.IO", "Path") or ("System.Diagnostics", "Stopwatch") ? Plumbing : null;
     }
 
-    public static bool IsLogger(string typeName) => typeName is "Log" or "ILog" || typeName.EndsWith("Logger", StringComparison.Ordinal);
+    public static bool IsLogger(string typeName) =>
+        typeName is "Log" or "ILog" || typeName.EndsWith("Logger", StringComparison.Ordinal);
 
     /// <summary>Whether a member has code of its own, as against an automatic or abstract property.</summary>
     public static bool HasBody(ISymbol member) => BodiesOf(member).Any();
@@ -44,30 +48,42 @@ internal static class Noise
         IsLogger(type.Name) || LoggingNamespaces.Any(family => IsIn(family, space))
         || (space, type.Name) is ("System.Diagnostics", "Debug" or "Trace")
         || ((space, type.Name) is ("System", "Console") && called.Name.StartsWith("Write", StringComparison.Ordinal))
-        || Names.Definition(called).GetAttributes().Any(attribute => attribute.AttributeClass?.Name == "LoggerMessageAttribute");
+        || Names.Definition(called)
+            .GetAttributes()
+            .Any(attribute => attribute.AttributeClass?.Name == "LoggerMessageAttribute");
 
     private static string? OfOwnCode(ISymbol called) => called switch
     {
         IMethodSymbol { MethodKind: MethodKind.Constructor } => DoesSomething(called) ? null : Plumbing,
         { IsImplicitlyDeclared: true } => Plumbing,
-        IMethodSymbol { MethodKind: not (MethodKind.Ordinary or MethodKind.ReducedExtension or MethodKind.ExplicitInterfaceImplementation) } =>
+        IMethodSymbol { MethodKind: not (MethodKind.Ordinary or MethodKind.ReducedExtension
+            or MethodKind.ExplicitInterfaceImplementation) } =>
             DoesSomething(called) ? null : Getter,
-        IMethodSymbol { Parameters: [], IsVirtual: false } when called.Name.StartsWith("Get", StringComparison.Ordinal) && BodiesOf(called).Any(ReturnsAName) => Getter,
+        IMethodSymbol { Parameters: [], IsVirtual: false }
+            when called.Name.StartsWith("Get", StringComparison.Ordinal) && BodiesOf(called).Any(ReturnsAName) => Getter,
         _ => null,
     };
 
-    private static bool DoesSomething(ISymbol member) => BodiesOf(member).SelectMany(body => body.DescendantNodes()).Any(node =>
-        node is InvocationExpressionSyntax or AwaitExpressionSyntax or ThrowStatementSyntax or ThrowExpressionSyntax or QueryExpressionSyntax
-            or IfStatementSyntax or SwitchStatementSyntax or SwitchExpressionSyntax or CommonForEachStatementSyntax or ForStatementSyntax or WhileStatementSyntax);
+    private static bool DoesSomething(ISymbol member) =>
+        BodiesOf(member).SelectMany(body => body.DescendantNodes()).Any(node =>
+        node is InvocationExpressionSyntax or AwaitExpressionSyntax or ThrowStatementSyntax or ThrowExpressionSyntax
+            or QueryExpressionSyntax
+            or IfStatementSyntax or SwitchStatementSyntax or SwitchExpressionSyntax or CommonForEachStatementSyntax
+            or ForStatementSyntax or WhileStatementSyntax);
 
     private static bool ReturnsAName(SyntaxNode body) =>
-        (body is BlockSyntax { Statements: [ReturnStatementSyntax statement] } ? statement.Expression : (body as ArrowExpressionClauseSyntax)?.Expression)
-            is IdentifierNameSyntax or MemberAccessExpressionSyntax { Expression: ThisExpressionSyntax or IdentifierNameSyntax };
+        (body is BlockSyntax { Statements: [ReturnStatementSyntax statement] }
+            ? statement.Expression
+            : (body as ArrowExpressionClauseSyntax)?.Expression)
+            is IdentifierNameSyntax
+                or MemberAccessExpressionSyntax { Expression: ThisExpressionSyntax or IdentifierNameSyntax };
 
     private static IEnumerable<SyntaxNode> BodiesOf(ISymbol member) =>
-        Names.Definition(member).DeclaringSyntaxReferences.SelectMany(reference => reference.GetSyntax() is ArrowExpressionClauseSyntax arrow
+        Names.Definition(member).DeclaringSyntaxReferences.SelectMany(reference =>
+            reference.GetSyntax() is ArrowExpressionClauseSyntax arrow
             ? [arrow]
             : reference.GetSyntax().ChildNodes().Where(child => child is BlockSyntax or ArrowExpressionClauseSyntax));
 
-    private static bool IsIn(string family, string space) => space.StartsWith(family, StringComparison.Ordinal) && (space.Length == family.Length || space[family.Length] == '.');
+    private static bool IsIn(string family, string space) =>
+        space.StartsWith(family, StringComparison.Ordinal) && (space.Length == family.Length || space[family.Length] == '.');
 }

@@ -8,7 +8,9 @@ internal static class Routes
 
     /// <summary>The route that a lambda or a method group is mapped to, if any.</summary>
     public static string? OfHandler(SyntaxNode handler, SemanticModel model) =>
-        handler.Parent is ArgumentSyntax { Parent: ArgumentListSyntax { Parent: InvocationExpressionSyntax call } list } argument && argument == list.Arguments[^1]
+        handler.Parent
+            is ArgumentSyntax { Parent: ArgumentListSyntax { Parent: InvocationExpressionSyntax call } list } argument
+            && argument == list.Arguments[^1]
             ? OfCall(call, model)
             : null;
 
@@ -25,8 +27,10 @@ internal static class Routes
     /// <summary>The route of a controller's action, from its attributes.</summary>
     public static string? OfAction(ISymbol action)
     {
-        static string Template(AttributeData? attribute) => attribute?.ConstructorArguments is [{ Kind: TypedConstantKind.Primitive, Value: string text }, ..] ? text : "";
-        var verb = action.GetAttributes().FirstOrDefault(attribute => attribute.AttributeClass?.BaseType?.Name == "HttpMethodAttribute");
+        static string Template(AttributeData? attribute) =>
+            attribute?.ConstructorArguments is [{ Kind: TypedConstantKind.Primitive, Value: string text }, ..] ? text : "";
+        var verb = action.GetAttributes()
+            .FirstOrDefault(attribute => attribute.AttributeClass?.BaseType?.Name == "HttpMethodAttribute");
         if (verb is null)
         {
             return null;
@@ -38,7 +42,8 @@ internal static class Routes
         return $"{verb.AttributeClass!.Name["Http".Length..].Replace("Attribute", "").ToUpperInvariant()} {path}";
     }
 
-    private static AttributeData? RouteAttribute(ISymbol symbol) => symbol.GetAttributes().FirstOrDefault(attribute => attribute.AttributeClass?.Name == "RouteAttribute");
+    private static AttributeData? RouteAttribute(ISymbol symbol) =>
+        symbol.GetAttributes().FirstOrDefault(attribute => attribute.AttributeClass?.Name == "RouteAttribute");
 
     private static string? VerbOf(string method) => method switch
     {
@@ -53,17 +58,24 @@ internal static class Routes
             ? method.ContainingType?.Name == "EndpointRouteBuilderExtensions"
             : ((MemberAccessExpressionSyntax)call.Expression).Name.Identifier.ValueText != "Map";
 
-    private static string Prefix(ExpressionSyntax builder, SemanticModel model, int depth) => depth > MaxGroupDepth ? "" : builder switch
+    private static string Prefix(ExpressionSyntax builder, SemanticModel model, int depth) =>
+        depth > MaxGroupDepth ? "" : builder switch
     {
         InvocationExpressionSyntax { Expression: MemberAccessExpressionSyntax access } call =>
             Prefix(access.Expression, model, depth + 1)
-            + (access.Name.Identifier.ValueText == "MapGroup" && call.ArgumentList.Arguments is [var prefix] ? "/" + TextOf(prefix.Expression, model) : ""),
-        IdentifierNameSyntax when model.GetSymbolInfo(builder).Symbol is ILocalSymbol { DeclaringSyntaxReferences: [var declaration] }
-            && declaration.GetSyntax() is VariableDeclaratorSyntax { Initializer.Value: var value } => Prefix(value, model, depth + 1),
+            + (access.Name.Identifier.ValueText == "MapGroup" && call.ArgumentList.Arguments is [var prefix]
+                ? "/" + TextOf(prefix.Expression, model)
+                : ""),
+        IdentifierNameSyntax
+            when model.GetSymbolInfo(builder).Symbol is ILocalSymbol { DeclaringSyntaxReferences: [var declaration] }
+            && declaration.GetSyntax() is VariableDeclaratorSyntax { Initializer.Value: var value } =>
+                Prefix(value, model, depth + 1),
         _ => "",
     };
 
-    private static string TextOf(ExpressionSyntax pattern, SemanticModel model) => model.GetConstantValue(pattern).Value as string ?? Names.Excerpt(pattern);
+    private static string TextOf(ExpressionSyntax pattern, SemanticModel model) =>
+        model.GetConstantValue(pattern).Value as string ?? Names.Excerpt(pattern);
 
-    private static string PathOf(string prefix, string pattern) => "/" + string.Join('/', $"{prefix}/{pattern}".Split('/', StringSplitOptions.RemoveEmptyEntries));
+    private static string PathOf(string prefix, string pattern) =>
+        "/" + string.Join('/', $"{prefix}/{pattern}".Split('/', StringSplitOptions.RemoveEmptyEntries));
 }

@@ -1,6 +1,9 @@
 namespace Flightdeck.Roslyn.Flow;
 
-/// <summary>What one flow map shows: a method, an accessor, an initializer, a local function, a route's handler or the top-level statements.</summary>
+/// <summary>
+/// What one flow map shows: a method, an accessor, an initializer, a local function, a route's handler or the
+/// top-level statements.
+/// </summary>
 internal sealed record Scope(SemanticModel Model, SyntaxNode Syntax, ISymbol Symbol, IReadOnlyList<SyntaxNode> Body)
 {
     public string? Route => Syntax is AnonymousFunctionExpressionSyntax ? Routes.OfHandler(Syntax, Model) : null;
@@ -9,14 +12,18 @@ internal sealed record Scope(SemanticModel Model, SyntaxNode Syntax, ISymbol Sym
 
     public string Title => Route ?? Names.Short(Symbol);
 
-    public TextSpan Span => Syntax is CompilationUnitSyntax ? TextSpan.FromBounds(Body[0].SpanStart, Body[^1].Span.End) : Syntax.Span;
+    public TextSpan Span =>
+        Syntax is CompilationUnitSyntax ? TextSpan.FromBounds(Body[0].SpanStart, Body[^1].Span.End) : Syntax.Span;
 
     /// <summary>The scope for a cursor. Ahead of the code on a line, it is the one that the line starts.</summary>
     public static Scope? At(Caret caret, SemanticModel model)
     {
         var line = Lines.At(caret.Text, caret.Offset).Span;
         var token = caret.Root.FindToken(caret.Offset);
-        var around = Around(token.IsKind(SyntaxKind.EndOfFileToken) && token.GetPreviousToken() is var last && last.Span.End >= line.Start ? last.Parent : token.Parent, model);
+        var around =
+            Around(token.IsKind(SyntaxKind.EndOfFileToken)
+                && token.GetPreviousToken() is var last
+                && last.Span.End >= line.Start ? last.Parent : token.Parent, model);
         var starting = caret.Root.DescendantNodes(line).Where(node => line.Contains(node.SpanStart));
         if (around is null)
         {
@@ -36,27 +43,36 @@ internal sealed record Scope(SemanticModel Model, SyntaxNode Syntax, ISymbol Sym
         {
             return null;
         }
-        var node = (await location.SourceTree!.GetRootAsync(cancel)).FindNode(location.SourceSpan, getInnermostNodeForTie: true);
-        return Of(setter && node is BasePropertyDeclarationSyntax property ? property.AccessorList?.Accessors.FirstOrDefault(IsSetter) ?? node : node, model);
+        var node = (await location.SourceTree!.GetRootAsync(cancel))
+            .FindNode(location.SourceSpan, getInnermostNodeForTie: true);
+        return Of(setter && node is BasePropertyDeclarationSyntax property
+            ? property.AccessorList?.Accessors.FirstOrDefault(IsSetter) ?? node
+            : node, model);
     }
 
     private static bool IsSetter(AccessorDeclarationSyntax accessor) => !accessor.IsKind(SyntaxKind.GetAccessorDeclaration);
 
     private static Scope? Of(SyntaxNode node, SemanticModel model)
     {
-        Scope? Make(ISymbol? symbol, params SyntaxNode?[] body) => symbol is null ? null : new(model, node, symbol, [.. body.OfType<SyntaxNode>()]);
+        Scope? Make(ISymbol? symbol, params SyntaxNode?[] body) =>
+            symbol is null ? null : new(model, node, symbol, [.. body.OfType<SyntaxNode>()]);
         return node switch
         {
             BaseMethodDeclarationSyntax method =>
-                Make(model.GetDeclaredSymbol(method), (method as ConstructorDeclarationSyntax)?.Initializer, method.Body, method.ExpressionBody),
-            AccessorDeclarationSyntax accessor when (accessor.Body ?? (SyntaxNode?)accessor.ExpressionBody) is { } body => Make(model.GetDeclaredSymbol(accessor), body),
+                Make(model.GetDeclaredSymbol(method), (method as ConstructorDeclarationSyntax)?.Initializer, method.Body,
+                    method.ExpressionBody),
+            AccessorDeclarationSyntax accessor when (accessor.Body ?? (SyntaxNode?)accessor.ExpressionBody) is { } body =>
+                Make(model.GetDeclaredSymbol(accessor), body),
             BasePropertyDeclarationSyntax property => Make(model.GetDeclaredSymbol(property), BodyOf(property)),
             BaseFieldDeclarationSyntax { Declaration.Variables: [var first, ..] variables } =>
                 Make(model.GetDeclaredSymbol(first), [.. variables.Select(variable => variable.Initializer)]),
-            LocalFunctionStatementSyntax function => Make(model.GetDeclaredSymbol(function), function.Body, function.ExpressionBody),
-            AnonymousFunctionExpressionSyntax lambda when Routes.OfHandler(lambda, model) is not null => Make(model.GetSymbolInfo(lambda).Symbol, lambda.Body),
+            LocalFunctionStatementSyntax function =>
+                Make(model.GetDeclaredSymbol(function), function.Body, function.ExpressionBody),
+            AnonymousFunctionExpressionSyntax lambda when Routes.OfHandler(lambda, model) is not null =>
+                Make(model.GetSymbolInfo(lambda).Symbol, lambda.Body),
             PrimaryConstructorBaseTypeSyntax { Parent.Parent: TypeDeclarationSyntax type } =>
-                Make(model.GetDeclaredSymbol(type)?.InstanceConstructors.FirstOrDefault(constructor => constructor.Locations.Any(at => at.SourceSpan == type.Identifier.Span)), node),
+                Make(model.GetDeclaredSymbol(type)?.InstanceConstructors.FirstOrDefault(constructor =>
+                    constructor.Locations.Any(at => at.SourceSpan == type.Identifier.Span)), node),
             GlobalStatementSyntax { Parent: CompilationUnitSyntax unit } when model.GetDeclaredSymbol(unit) is { } main =>
                 new(model, unit, main, [.. unit.Members.OfType<GlobalStatementSyntax>().Select(member => member.Statement)]),
             _ => null,
@@ -64,6 +80,8 @@ internal sealed record Scope(SemanticModel Model, SyntaxNode Syntax, ISymbol Sym
     }
 
     private static SyntaxNode? BodyOf(BasePropertyDeclarationSyntax property) =>
-        property.AccessorList?.Accessors.OrderBy(IsSetter).Select(accessor => accessor.Body ?? (SyntaxNode?)accessor.ExpressionBody).FirstOrDefault(body => body is not null)
+        property.AccessorList?.Accessors.OrderBy(IsSetter)
+            .Select(accessor => accessor.Body ?? (SyntaxNode?)accessor.ExpressionBody)
+            .FirstOrDefault(body => body is not null)
         ?? property.ChildNodes().FirstOrDefault(child => child is ArrowExpressionClauseSyntax or EqualsValueClauseSyntax);
 }

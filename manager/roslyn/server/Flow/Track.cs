@@ -10,7 +10,8 @@ internal sealed class Track(Snapshot snapshot, SyntaxTree tree)
 
     public bool IsLive => Ends.Count > 0;
 
-    public Node New(string kind, string label, TextSpan span) => new(snapshot.PlaceOf(tree, span), kind, label) { Span = span };
+    public Node New(string kind, string label, TextSpan span) =>
+        new(snapshot.PlaceOf(tree, span), kind, label) { Span = span };
 
     /// <summary>Adds the next node, unless control cannot get here.</summary>
     public Node Step(string key, Node node)
@@ -18,7 +19,10 @@ internal sealed class Track(Snapshot snapshot, SyntaxTree tree)
         if (IsLive || node.Kind == "entry")
         {
             Graph.Add(key, node);
-            Ends.ForEach(end => Graph.Link(node.Kind == "merge" && node.Construct != "loop" && end.IsPlain ? end with { Kind = "merge" } : end, node));
+            Ends.ForEach(end =>
+                Graph.Link(node.Kind == "merge" && node.Construct != "loop" && end.IsPlain
+                    ? end with { Kind = "merge" }
+                    : end, node));
             Ends = [new(node)];
         }
         return node;
@@ -57,5 +61,6 @@ internal sealed class Track(Snapshot snapshot, SyntaxTree tree)
         }
     }
 
-    public Node Merge(string key, SyntaxNode construct) => Step($"merge:{key}", New("merge", "", new(construct.Span.End, 0)));
+    public Node Merge(string key, SyntaxNode construct) =>
+        Step($"merge:{key}", New("merge", "", new(construct.Span.End, 0)));
 }

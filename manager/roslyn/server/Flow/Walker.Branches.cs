@@ -13,7 +13,8 @@ internal sealed partial class Walker
         {
             var branch = Test("if", choice.Condition);
             opener ??= branch;
-            ends.AddRange(track.Arm(new(branch, "conditional_call", branch.Label, Aside: true), () => Walk(choice.Statement)));
+            ends.AddRange(
+                track.Arm(new(branch, "conditional_call", branch.Label, Aside: true), () => Walk(choice.Statement)));
             rest = choice.Else?.Statement;
             track.Ends = track.Arm(rest is null ? new(branch) : new(branch, "conditional_call", "else"), Nothing);
         }
@@ -25,7 +26,8 @@ internal sealed partial class Walker
     {
         var branch = Test("conditional", choice.Condition);
         var whenTrue = track.Arm(new(branch, "conditional_call", branch.Label, Aside: true), () => Walk(choice.WhenTrue));
-        track.Join([.. track.Arm(new(branch, "conditional_call", "else"), () => Walk(choice.WhenFalse)), .. whenTrue], branch, choice);
+        track.Join([.. track.Arm(new(branch, "conditional_call", "else"), () => Walk(choice.WhenFalse)), .. whenTrue],
+            branch, choice);
     }
 
     private Node Test(string construct, ExpressionSyntax condition)
@@ -37,7 +39,8 @@ internal sealed partial class Walker
     /// <summary>A condition is one decision to its reader, so its operands get no diamonds of their own.</summary>
     private void Condition(ExpressionSyntax? condition)
     {
-        if (condition?.Kind() is SyntaxKind.LogicalAndExpression or SyntaxKind.LogicalOrExpression or SyntaxKind.LogicalNotExpression or SyntaxKind.ParenthesizedExpression)
+        if (condition?.Kind() is SyntaxKind.LogicalAndExpression or SyntaxKind.LogicalOrExpression
+            or SyntaxKind.LogicalNotExpression or SyntaxKind.ParenthesizedExpression)
         {
             condition.ChildNodes().OfType<ExpressionSyntax>().ToList().ForEach(Condition);
         }
@@ -56,14 +59,18 @@ internal sealed partial class Walker
             return;
         }
         var branch = track.Branch(construct, first, string.Format(predicate, Names.Excerpt(first)));
-        track.Join([.. track.Arm(new(branch), Nothing), .. track.Arm(new(branch, "conditional_call", branch.Label, Aside: true), () => Walk(then))], branch, then);
+        track.Join([.. track.Arm(new(branch), Nothing),
+            .. track.Arm(new(branch, "conditional_call", branch.Label, Aside: true), () => Walk(then))],
+            branch, then);
     }
 
     private void Switch(SwitchStatementSyntax choice)
     {
         Walk(choice.Expression);
         var branch = track.Branch("switch", choice.Expression);
-        var ends = choice.Sections.SelectMany(section => section.Labels).Any(TakesAll) ? [] : track.Arm(new(branch), Nothing);
+        var ends = choice.Sections.SelectMany(section => section.Labels).Any(TakesAll)
+            ? []
+            : track.Arm(new(branch), Nothing);
         ends.AddRange(jumps.Breakable(() =>
         {
             foreach (var section in choice.Sections)
@@ -92,7 +99,8 @@ internal sealed partial class Walker
         List<End> ends = [];
         foreach (var arm in choice.Arms)
         {
-            ends.AddRange(track.Arm(new(branch, "multi_branch", Names.Excerpt($"{arm.Pattern} {arm.WhenClause}"), Aside: true), () =>
+            ends.AddRange(
+                track.Arm(new(branch, "multi_branch", Names.Excerpt($"{arm.Pattern} {arm.WhenClause}"), Aside: true), () =>
             {
                 Condition(arm.WhenClause?.Condition);
                 Walk(arm.Expression);

@@ -55,7 +55,8 @@ internal sealed partial class Walker
     private void CallWith(ArgumentListSyntax? list, Node call)
     {
         var arguments = list?.Arguments.Select(argument => argument.Expression).ToList() ?? [];
-        var callbacks = arguments.FindAll(argument => argument is AnonymousFunctionExpressionSyntax || waypoints.ForGroup(argument) is not null);
+        var callbacks = arguments.FindAll(argument =>
+            argument is AnonymousFunctionExpressionSyntax || waypoints.ForGroup(argument) is not null);
         arguments.Except(callbacks).ToList().ForEach(Walk);
         Visit(call);
         if (call.Construct != "route") // a handler is a scope of its own
@@ -66,7 +67,8 @@ internal sealed partial class Walker
 
     /// <summary>Whether a method calls back once for each item.</summary>
     private static bool Repeats(ISymbol? method) =>
-        method?.ContainingNamespace?.ToDisplayString() == "System.Linq" || method?.ContainingType?.Name is "List" or "Array" or "Parallel" or "ImmutableList";
+        method?.ContainingNamespace?.ToDisplayString() == "System.Linq"
+            || method?.ContainingType?.Name is "List" or "Array" or "Parallel" or "ImmutableList";
 
     private void Callback(ExpressionSyntax callback, bool repeated)
     {
@@ -80,7 +82,8 @@ internal sealed partial class Walker
         Action body = lambda is null ? () => Visit(group) : () => LambdaBody(lambda);
         if (repeated)
         {
-            Loop(callback, $"each {(parameters is null ? "item" : Names.Excerpt(parameters))}", callback.Span, endless: false, body);
+            Loop(callback, $"each {(parameters is null ? "item" : Names.Excerpt(parameters))}", callback.Span,
+                endless: false, body);
             return;
         }
         var label = lambda is null ? "callback" : $"{(parameters is null ? "()" : Names.Excerpt(parameters))} =>";
@@ -112,7 +115,8 @@ internal sealed partial class Walker
     private static ExpressionSyntax Unwrap(ExpressionSyntax awaited) => awaited switch
     {
         ParenthesizedExpressionSyntax inner => Unwrap(inner.Expression),
-        InvocationExpressionSyntax { Expression: MemberAccessExpressionSyntax { Name.Identifier.Text: "ConfigureAwait" } access } => Unwrap(access.Expression),
+        InvocationExpressionSyntax { Expression: MemberAccessExpressionSyntax { Name.Identifier.Text: "ConfigureAwait" } access } =>
+            Unwrap(access.Expression),
         _ => awaited,
     };
 }

@@ -12,7 +12,8 @@ internal sealed partial class Walker
     private void Yield(YieldStatementSyntax yield)
     {
         Walk(yield.Expression);
-        Visit(track.New("yield", yield.Expression is { } value ? Names.Excerpt($"yield {Names.Excerpt(value)}") : "yield break", yield.Span));
+        Visit(track.New("yield",
+            yield.Expression is { } value ? Names.Excerpt($"yield {Names.Excerpt(value)}") : "yield break", yield.Span));
         if (yield.Expression is null)
         {
             Jump(null, jumps.Return);
@@ -48,7 +49,9 @@ internal sealed partial class Walker
     {
         // Making the exception is part of throwing it.
         Walk(thrown is BaseObjectCreationExpressionSyntax creation ? creation.ArgumentList : thrown);
-        var type = thrown is null ? CaughtBy(failure.FirstAncestorOrSelf<CatchClauseSyntax>()) : model.GetTypeInfo(thrown, cancel).Type;
+        var type = thrown is null
+            ? CaughtBy(failure.FirstAncestorOrSelf<CatchClauseSyntax>())
+            : model.GetTypeInfo(thrown, cancel).Type;
         var node = track.New("throw", thrown is null ? "rethrow" : $"throw {type?.Name}".TrimEnd(), failure.Span);
         (node.Symbol, node.Detail) = (type is null ? "" : Names.Full(type), Names.Excerpt(failure, Names.DetailLength));
         Visit(node);
@@ -63,10 +66,13 @@ internal sealed partial class Walker
         }
     }
 
-    private ITypeSymbol? CaughtBy(CatchClauseSyntax? clause) => clause?.Declaration is { } declaration ? model.GetTypeInfo(declaration.Type, cancel).Type : null;
+    private ITypeSymbol? CaughtBy(CatchClauseSyntax? clause) =>
+        clause?.Declaration is { } declaration ? model.GetTypeInfo(declaration.Type, cancel).Type : null;
 
     private static bool Takes(ITypeSymbol? caught, ITypeSymbol? thrown) =>
-        caught is null or { Name: "Exception" } || (thrown is not null && (SymbolEqualityComparer.Default.Equals(caught, thrown) || Takes(caught, thrown.BaseType)));
+        caught is null or { Name: "Exception" }
+            || (thrown is not null
+                && (SymbolEqualityComparer.Default.Equals(caught, thrown) || Takes(caught, thrown.BaseType)));
 
     private void Try(TryStatementSyntax attempt)
     {
@@ -113,7 +119,8 @@ internal sealed partial class Walker
         }
         var branch = track.Step("try", track.New("branch", "try", attempt.TryKeyword.Span));
         (branch.Construct, branch.Detail) = ("try", "try");
-        var handlers = attempt.Catches.Select(clause => (Clause: clause, Arrivals: new List<End> { new(branch, "conditional_call", Aside: true) })).ToList();
+        var handlers = attempt.Catches.Select(clause =>
+            (Clause: clause, Arrivals: new List<End> { new(branch, "conditional_call", Aside: true) })).ToList();
         Enumerable.Reverse(handlers).ToList().ForEach(jumps.Catches.Push);
         var ends = track.Arm(new(branch), () => Walk(attempt.Block));
         handlers.ForEach(_ => jumps.Catches.Pop());
@@ -129,9 +136,12 @@ internal sealed partial class Walker
     private void Catch(CatchClauseSyntax clause)
     {
         var type = CaughtBy(clause);
-        var header = TextSpan.FromBounds(clause.SpanStart, clause.Block.GetFirstToken(includeZeroWidth: true).GetPreviousToken().Span.End);
+        var header = TextSpan.FromBounds(
+            clause.SpanStart, clause.Block.GetFirstToken(includeZeroWidth: true).GetPreviousToken().Span.End);
         var node = track.New("catch", $"catch {type?.Name}".TrimEnd(), header);
-        (node.Symbol, node.Detail) = (type is null ? "" : Names.Full(type), Names.Excerpt($"catch {clause.Declaration} {clause.Filter}", Names.DetailLength));
+        (node.Symbol, node.Detail) = (type is null
+            ? ""
+            : Names.Full(type), Names.Excerpt($"catch {clause.Declaration} {clause.Filter}", Names.DetailLength));
         Visit(node);
         Condition(clause.Filter?.FilterExpression);
         Walk(clause.Block);
@@ -142,8 +152,11 @@ internal sealed partial class Walker
     {
         void Dispose()
         {
-            var name = resource is VariableDeclarationSyntax declaration ? string.Join(", ", declaration.Variables.Select(variable => variable.Identifier)) : Names.Excerpt(resource);
-            var node = track.New(awaited == default ? "call" : "await", Names.Excerpt($"dispose {name}"), extent.GetLastToken().Span);
+            var name = resource is VariableDeclarationSyntax declaration
+                ? string.Join(", ", declaration.Variables.Select(variable => variable.Identifier))
+                : Names.Excerpt(resource);
+            var node = track.New(
+                awaited == default ? "call" : "await", Names.Excerpt($"dispose {name}"), extent.GetLastToken().Span);
             (node.Construct, node.Noise) = ("dispose", awaited == default ? Noise.Plumbing : null);
             Visit(node);
         }

@@ -11,13 +11,15 @@ internal sealed partial class Walker
         });
 
     private void Do(DoStatementSyntax loop) =>
-        Loop(loop, $"do while {loop.Condition}", loop.DoKeyword.Span, IsTrue(loop.Condition), () => Walk(loop.Statement), () => Condition(loop.Condition));
+        Loop(loop, $"do while {loop.Condition}", loop.DoKeyword.Span, IsTrue(loop.Condition), () =>
+            Walk(loop.Statement), () => Condition(loop.Condition));
 
     private void For(ForStatementSyntax loop)
     {
         Walk(loop.Declaration);
         Sequence([.. loop.Initializers]);
-        Loop(loop, $"for {loop.Condition}", Header(loop, loop.CloseParenToken), loop.Condition is null || IsTrue(loop.Condition), () =>
+        Loop(loop, $"for {loop.Condition}", Header(loop, loop.CloseParenToken),
+            loop.Condition is null || IsTrue(loop.Condition), () =>
         {
             Condition(loop.Condition);
             Walk(loop.Statement);
@@ -27,10 +29,14 @@ internal sealed partial class Walker
     private void ForEach(CommonForEachStatementSyntax loop)
     {
         Walk(loop.Expression);
-        var variable = loop is ForEachStatementSyntax simple ? simple.Identifier.Text : ((ForEachVariableStatementSyntax)loop).Variable.ToString();
+        var variable = loop is ForEachStatementSyntax simple
+            ? simple.Identifier.Text
+            : ((ForEachVariableStatementSyntax)loop).Variable.ToString();
         Loop(loop, $"foreach {variable}", Header(loop, loop.CloseParenToken), endless: false, () =>
         {
-            Visit(loop.AwaitKeyword == default ? null : track.New("await", Names.Excerpt($"next {variable}"), loop.Expression.Span));
+            Visit(loop.AwaitKeyword == default
+                ? null
+                : track.New("await", Names.Excerpt($"next {variable}"), loop.Expression.Span));
             Walk(loop.Statement);
         });
     }
@@ -38,7 +44,8 @@ internal sealed partial class Walker
     private void Query(QueryExpressionSyntax query)
     {
         Walk(query.FromClause.Expression);
-        Loop(query, $"from {query.FromClause.Identifier}", query.FromClause.Span, endless: false, () => Clauses(query.Body, 0));
+        Loop(query, $"from {query.FromClause.Identifier}", query.FromClause.Span, endless: false, () =>
+            Clauses(query.Body, 0));
     }
 
     private void Clauses(QueryBodySyntax body, int from)
@@ -48,7 +55,8 @@ internal sealed partial class Walker
             if (body.Clauses[i] is WhereClauseSyntax filter)
             {
                 var branch = Test("if", filter.Condition);
-                var passed = track.Arm(new(branch, "conditional_call", branch.Label, Aside: true), () => Clauses(body, i + 1));
+                var passed = track.Arm(new(branch, "conditional_call", branch.Label, Aside: true), () =>
+                    Clauses(body, i + 1));
                 track.Join([.. track.Arm(new(branch), Nothing), .. passed], branch, body);
                 return;
             }
@@ -61,7 +69,8 @@ internal sealed partial class Walker
         }
     }
 
-    private void Loop(SyntaxNode loop, string header, TextSpan span, bool endless, Action body, Action? beforeRepeating = null)
+    private void Loop(
+        SyntaxNode loop, string header, TextSpan span, bool endless, Action body, Action? beforeRepeating = null)
     {
         if (!track.IsLive)
         {
@@ -74,26 +83,35 @@ internal sealed partial class Walker
             track.Join([.. track.Ends, .. continues], head, loop);
         });
         beforeRepeating?.Invoke();
-        List<End> onward = track.IsLive ? [new(Repeat(head, loop))] : loop is DoStatementSyntax ? [] : [new(head, Aside: true)];
+        List<End> onward = track.IsLive
+            ? [new(Repeat(head, loop))]
+            : loop is DoStatementSyntax ? [] : [new(head, Aside: true)];
         track.Join([.. endless ? [] : onward, .. breaks], head, loop);
     }
 
     private Node Head(string header, TextSpan span)
     {
         var head = track.New("merge", Names.Excerpt(header), span);
-        (head.Construct, head.Detail) = ("loop", Names.Excerpt(model.SyntaxTree.GetText(cancel).ToString(span), Names.DetailLength));
+        (head.Construct, head.Detail) =
+            ("loop", Names.Excerpt(model.SyntaxTree.GetText(cancel).ToString(span), Names.DetailLength));
         return track.Step($"loop:{head.Label}", head);
     }
 
-    /// <summary>Draws the edge back to a head, and gives the node that it leaves from, which is neither the head nor a diamond.</summary>
+    /// <summary>
+    /// Draws the edge back to a head, and gives the node that it leaves from, which is neither the head nor a
+    /// diamond.
+    /// </summary>
     private Node Repeat(Node head, SyntaxNode loop)
     {
-        var tail = track.Ends is [{ IsPlain: true, From: var last }] && last != head && last.Kind != "branch" ? last : track.Merge(head.Id, loop);
+        var tail = track.Ends is [{ IsPlain: true, From: var last }] && last != head && last.Kind != "branch"
+            ? last
+            : track.Merge(head.Id, loop);
         track.Graph.Link(new(tail, "loop", head.Label), head);
         return tail;
     }
 
     private bool IsTrue(ExpressionSyntax condition) => model.GetConstantValue(condition, cancel).Value is true;
 
-    private static TextSpan Header(SyntaxNode loop, SyntaxToken close) => TextSpan.FromBounds(loop.SpanStart, close.Span.End);
+    private static TextSpan Header(SyntaxNode loop, SyntaxToken close) =>
+        TextSpan.FromBounds(loop.SpanStart, close.Span.End);
 }

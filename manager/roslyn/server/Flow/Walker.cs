@@ -40,8 +40,11 @@ internal sealed partial class Walker
 
     private static string EntryLabel(Scope scope) => scope.Route ?? scope.Symbol switch
     {
-        IMethodSymbol { AssociatedSymbol: not null } accessor => $"{accessor.Name.Split('_')[0].Split('.')[^1]} {Names.Own(accessor)}",
-        IMethodSymbol method => Names.Excerpt($"{Names.Own(method)}({string.Join(", ", method.Parameters.Select(parameter => parameter.Name))})"),
+        IMethodSymbol { AssociatedSymbol: not null } accessor =>
+            $"{accessor.Name.Split('_')[0].Split('.')[^1]} {Names.Own(accessor)}",
+        IMethodSymbol method =>
+            Names.Excerpt(
+                $"{Names.Own(method)}({string.Join(", ", method.Parameters.Select(parameter => parameter.Name))})"),
         var other => Names.Own(other),
     };
 
@@ -58,7 +61,8 @@ internal sealed partial class Walker
         {
             if (track.IsLive && steps[i] is LocalDeclarationStatementSyntax { UsingKeyword.RawKind: not 0 } declaration)
             {
-                Using(declaration.Declaration, declaration.AwaitKeyword, steps[^1].Parent is BlockSyntax block ? block : steps[^1], () => Sequence([.. steps.Skip(i + 1)]));
+                Using(declaration.Declaration, declaration.AwaitKeyword,
+                    steps[^1].Parent is BlockSyntax block ? block : steps[^1], () => Sequence([.. steps.Skip(i + 1)]));
                 return;
             }
             Walk(steps[i]);
@@ -86,7 +90,8 @@ internal sealed partial class Walker
         ForStatementSyntax loop => () => For(loop),
         CommonForEachStatementSyntax loop => () => ForEach(loop),
         TryStatementSyntax attempt => () => Try(attempt),
-        UsingStatementSyntax use when (use.Declaration ?? (SyntaxNode?)use.Expression) is { } resource => () => Using(resource, use.AwaitKeyword, use, () => Walk(use.Statement)),
+        UsingStatementSyntax use when (use.Declaration ?? (SyntaxNode?)use.Expression) is { } resource => () =>
+            Using(resource, use.AwaitKeyword, use, () => Walk(use.Statement)),
         ThrowStatementSyntax failure => () => Throw(failure, failure.Expression),
         ReturnStatementSyntax result => () => Jump(result.Expression, jumps.Return),
         BreakStatementSyntax => () => Jump(null, jumps.Break),
@@ -105,11 +110,16 @@ internal sealed partial class Walker
         ThrowExpressionSyntax failure => () => Throw(failure, failure.Expression),
         ConditionalExpressionSyntax choice => () => Conditional(choice),
         SwitchExpressionSyntax choice => () => Switch(choice),
-        ConditionalAccessExpressionSyntax access => () => Optional("coalesce", access.Expression, "{0} is not null", access.WhenNotNull),
-        BinaryExpressionSyntax binary when binary.IsKind(SyntaxKind.CoalesceExpression) => () => Optional("coalesce", binary.Left, "{0} is null", binary.Right),
-        BinaryExpressionSyntax binary when binary.IsKind(SyntaxKind.LogicalAndExpression) => () => Optional("logical", binary.Left, "{0}", binary.Right),
-        BinaryExpressionSyntax binary when binary.IsKind(SyntaxKind.LogicalOrExpression) => () => Optional("logical", binary.Left, "not {0}", binary.Right),
-        AssignmentExpressionSyntax store when store.IsKind(SyntaxKind.CoalesceAssignmentExpression) => () => Optional("coalesce", store.Left, "{0} is null", store.Right),
+        ConditionalAccessExpressionSyntax access => () =>
+            Optional("coalesce", access.Expression, "{0} is not null", access.WhenNotNull),
+        BinaryExpressionSyntax binary when binary.IsKind(SyntaxKind.CoalesceExpression) => () =>
+            Optional("coalesce", binary.Left, "{0} is null", binary.Right),
+        BinaryExpressionSyntax binary when binary.IsKind(SyntaxKind.LogicalAndExpression) => () =>
+            Optional("logical", binary.Left, "{0}", binary.Right),
+        BinaryExpressionSyntax binary when binary.IsKind(SyntaxKind.LogicalOrExpression) => () =>
+            Optional("logical", binary.Left, "not {0}", binary.Right),
+        AssignmentExpressionSyntax store when store.IsKind(SyntaxKind.CoalesceAssignmentExpression) => () =>
+            Optional("coalesce", store.Left, "{0} is null", store.Right),
         AssignmentExpressionSyntax store => () => Assignment(store),
         BaseObjectCreationExpressionSyntax creation => () => Creation(creation),
         AnonymousFunctionExpressionSyntax lambda => () => Callback(lambda, repeated: false),

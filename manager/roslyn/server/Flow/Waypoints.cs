@@ -11,26 +11,37 @@ internal sealed class Waypoints(Snapshot snapshot, Scope scope, Track track, Can
         InvocationExpressionSyntax call => Invocation(call),
         BaseObjectCreationExpressionSyntax creation => Creation(creation),
         ConstructorInitializerSyntax or PrimaryConstructorBaseTypeSyntax when Resolve(syntax) is { } constructor =>
-            Call(syntax, constructor, syntax is ConstructorInitializerSyntax { ThisOrBaseKeyword.Text: "this" } ? "this(…)" : $"base {constructor.ContainingType.Name}"),
-        IdentifierNameSyntax or ElementAccessExpressionSyntax or ElementBindingExpressionSyntax or ImplicitElementAccessSyntax => Accessor(syntax),
-        BinaryExpressionSyntax or PrefixUnaryExpressionSyntax or PostfixUnaryExpressionSyntax or CastExpressionSyntax or AssignmentExpressionSyntax
-            when Resolve(syntax) is IMethodSymbol { MethodKind: MethodKind.UserDefinedOperator or MethodKind.Conversion } method && Noise.HasBody(method) =>
+            Call(syntax, constructor, syntax is ConstructorInitializerSyntax { ThisOrBaseKeyword.Text: "this" }
+                ? "this(…)"
+                : $"base {constructor.ContainingType.Name}"),
+        IdentifierNameSyntax or ElementAccessExpressionSyntax or ElementBindingExpressionSyntax
+            or ImplicitElementAccessSyntax => Accessor(syntax),
+        BinaryExpressionSyntax or PrefixUnaryExpressionSyntax or PostfixUnaryExpressionSyntax or CastExpressionSyntax
+            or AssignmentExpressionSyntax
+            when Resolve(
+                syntax) is IMethodSymbol { MethodKind: MethodKind.UserDefinedOperator or MethodKind.Conversion } method
+                && Noise.HasBody(method) =>
             Call(syntax, method, Names.Short(method)),
         _ => null,
     };
 
     /// <summary>The call that a method group stands for, when it is handed to another method.</summary>
     public Node? ForGroup(ExpressionSyntax argument) =>
-        argument is SimpleNameSyntax or MemberAccessExpressionSyntax && Resolve(argument) is IMethodSymbol method ? Call(argument, method, LabelOf(method)) : null;
+        argument is SimpleNameSyntax or MemberAccessExpressionSyntax && Resolve(argument) is IMethodSymbol method
+            ? Call(argument, method, LabelOf(method))
+            : null;
 
-    public ISymbol? Resolve(SyntaxNode syntax) => Model.GetSymbolInfo(syntax, cancel) is var info ? info.Symbol ?? info.CandidateSymbols.FirstOrDefault() : null;
+    public ISymbol? Resolve(SyntaxNode syntax) =>
+        Model.GetSymbolInfo(syntax, cancel) is var info ? info.Symbol ?? info.CandidateSymbols.FirstOrDefault() : null;
 
     public bool IsNameOf(SyntaxNode syntax) =>
-        syntax is InvocationExpressionSyntax { Expression: IdentifierNameSyntax { Identifier.Text: "nameof" } } && Model.GetConstantValue(syntax, cancel).HasValue;
+        syntax is InvocationExpressionSyntax { Expression: IdentifierNameSyntax { Identifier.Text: "nameof" } }
+            && Model.GetConstantValue(syntax, cancel).HasValue;
 
     /// <summary>Whether some code would leave anything on a decluttered map.</summary>
     public bool Matters(SyntaxNode code) => code.DescendantNodesAndSelf(node => !IsNameOf(node)).Any(node =>
-        node is AwaitExpressionSyntax or ThrowExpressionSyntax or ThrowStatementSyntax or IfStatementSyntax or SwitchStatementSyntax or SwitchExpressionSyntax
+        node is AwaitExpressionSyntax or ThrowExpressionSyntax or ThrowStatementSyntax or IfStatementSyntax
+            or SwitchStatementSyntax or SwitchExpressionSyntax
         || (!IsNameOf(node) && For(node) is { Noise: null }));
 
     private Node Invocation(InvocationExpressionSyntax call)
@@ -38,21 +49,30 @@ internal sealed class Waypoints(Snapshot snapshot, Scope scope, Track track, Can
         var name = call.Expression is MemberAccessExpressionSyntax access ? access.Name : call.Expression;
         if (Resolve(call) is not IMethodSymbol method)
         {
-            var unresolved = Call(call, null, Names.Excerpt(call.Expression is MemberAccessExpressionSyntax { Expression: not SimpleNameSyntax } ? name : call.Expression));
-            var receiver = call.Expression is MemberAccessExpressionSyntax member ? Model.GetTypeInfo(member.Expression, cancel).Type : null;
+            var unresolved =
+                Call(call, null,
+                    Names.Excerpt(call.Expression is MemberAccessExpressionSyntax { Expression: not SimpleNameSyntax }
+                        ? name
+                        : call.Expression));
+            var receiver = call.Expression is MemberAccessExpressionSyntax member
+                ? Model.GetTypeInfo(member.Expression, cancel).Type
+                : null;
             unresolved.Noise = Noise.IsLogger(receiver?.Name ?? "") ? Noise.Logging : null;
             return WithRoute(unresolved, call);
         }
         if (method.MethodKind == MethodKind.DelegateInvoke)
         {
             var holder = name.GetLastToken().Text != "Invoke" ? name
-                : (call.Expression as MemberAccessExpressionSyntax)?.Expression ?? call.FirstAncestorOrSelf<ConditionalAccessExpressionSyntax>()?.Expression ?? name;
+                : (call.Expression as MemberAccessExpressionSyntax)?.Expression
+                    ?? call.FirstAncestorOrSelf<ConditionalAccessExpressionSyntax>()?.Expression
+                    ?? name;
             var invoked = Call(call, null, Names.Excerpt(holder));
             invoked.Symbol = Names.Full(Resolve(holder) ?? method);
             return invoked;
         }
         var node = Call(call, method, LabelOf(method));
-        if (node.Noise == Noise.Plumbing && call.ArgumentList.Arguments.Any(argument => argument.Expression is AnonymousFunctionExpressionSyntax || ForGroup(argument.Expression) is { Noise: null }))
+        if (node.Noise == Noise.Plumbing && call.ArgumentList.Arguments.Any(argument =>
+            argument.Expression is AnonymousFunctionExpressionSyntax || ForGroup(argument.Expression) is { Noise: null }))
         {
             node.Noise = null; // Where, OrderBy and Task.Run carry the method's own logic
         }
@@ -69,7 +89,9 @@ internal sealed class Waypoints(Snapshot snapshot, Scope scope, Track track, Can
         {
             var handler = call.ArgumentList.Arguments[^1].Expression;
             (node.Label, node.Construct) = (route, "route");
-            node.Target = handler is AnonymousFunctionExpressionSyntax ? Callee.At(snapshot, handler.GetLocation(), route, route) : ForGroup(handler)?.Target;
+            node.Target = handler is AnonymousFunctionExpressionSyntax
+                ? Callee.At(snapshot, handler.GetLocation(), route, route)
+                : ForGroup(handler)?.Target;
         }
         return node;
     }
@@ -86,7 +108,9 @@ internal sealed class Waypoints(Snapshot snapshot, Scope scope, Track track, Can
     {
         var whole = syntax.Parent is MemberAccessExpressionSyntax access && access.Name == syntax ? access : syntax;
         var assigned = whole.Parent is AssignmentExpressionSyntax assignment && assignment.Left == whole;
-        if (Resolve(syntax) is not IPropertySymbol property || (assigned ? property.SetMethod : property.GetMethod) is not { } accessor || !Noise.HasBody(accessor))
+        if (Resolve(syntax) is not IPropertySymbol property
+            || (assigned ? property.SetMethod : property.GetMethod) is not { } accessor
+            || !Noise.HasBody(accessor))
         {
             return null;
         }
@@ -98,21 +122,29 @@ internal sealed class Waypoints(Snapshot snapshot, Scope scope, Track track, Can
     private Node Call(SyntaxNode syntax, ISymbol? called, string label)
     {
         // In a chain, each call has its own name and arguments for a span, and so its own line.
-        var start = syntax is InvocationExpressionSyntax { Expression: MemberAccessExpressionSyntax { Expression: not (SimpleNameSyntax or ThisExpressionSyntax) } access }
+        var start =
+            syntax is InvocationExpressionSyntax { Expression: MemberAccessExpressionSyntax { Expression: not (SimpleNameSyntax
+                or ThisExpressionSyntax) } access }
             ? access.Name.SpanStart
             : syntax.SpanStart;
         var span = TextSpan.FromBounds(start, syntax.Span.End);
         var node = track.New("call", label, span);
-        node.Detail = Names.Excerpt(Model.SyntaxTree.GetText(cancel).ToString(new(start, Math.Min(span.Length, Names.DetailLength * 8))), Names.DetailLength);
+        node.Detail =
+            Names.Excerpt(Model.SyntaxTree.GetText(cancel)
+                .ToString(new(start, Math.Min(span.Length, Names.DetailLength * 8))), Names.DetailLength);
         if (called is not null)
         {
-            (node.Called, node.Symbol, node.Noise) = (called, Names.Full(Names.Definition(called)), Noise.Of(called, scope.Symbol.ContainingType));
+            (node.Called, node.Symbol, node.Noise) =
+                (called, Names.Full(Names.Definition(called)), Noise.Of(called, scope.Symbol.ContainingType));
             node.Target = called.IsImplicitlyDeclared ? null : Callee.Of(snapshot, called);
         }
         return node;
     }
 
-    /// <summary>The name alone where the code reads that way: for the type's own and inherited members, local functions and extension methods.</summary>
+    /// <summary>
+    /// The name alone where the code reads that way: for the type's own and inherited members, local functions and
+    /// extension methods.
+    /// </summary>
     private string LabelOf(ISymbol member) =>
         member is IMethodSymbol { MethodKind: MethodKind.LocalFunction or MethodKind.ReducedExtension }
         || IsOrInherits(scope.Symbol.ContainingType, member.ContainingType)
@@ -121,5 +153,6 @@ internal sealed class Waypoints(Snapshot snapshot, Scope scope, Track track, Can
 
     private static bool IsOrInherits(INamedTypeSymbol? type, INamedTypeSymbol? other) =>
         type is { SpecialType: not SpecialType.System_Object }
-        && (SymbolEqualityComparer.Default.Equals(type.OriginalDefinition, other?.OriginalDefinition) || IsOrInherits(type.BaseType, other));
+        && (SymbolEqualityComparer.Default.Equals(type.OriginalDefinition, other?.OriginalDefinition)
+            || IsOrInherits(type.BaseType, other));
 }

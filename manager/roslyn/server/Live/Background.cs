@@ -5,7 +5,9 @@ using Flightdeck.Roslyn.Structure;
 
 namespace Flightdeck.Roslyn.Live;
 
-/// <summary>Keeps the structure and the diagnostics of the whole solution up to date, in the pauses between requests.</summary>
+/// <summary>
+/// Keeps the structure and the diagnostics of the whole solution up to date, in the pauses between requests.
+/// </summary>
 internal sealed class Background(LiveSolution live, Foreground foreground, Progress progress)
 {
     // Longer than the gap between two keystrokes.
@@ -18,11 +20,16 @@ internal sealed class Background(LiveSolution live, Foreground foreground, Progr
     private readonly DocumentResults<DocumentFacts> facts = new(foreground, DocumentFacts.Of);
     private readonly DocumentResults<List<Finding>> findings = new(foreground, Findings.OfDocument);
 
-    /// <summary>Parses every file and declares every type, which is what the first request about each would otherwise wait for.</summary>
+    /// <summary>
+    /// Parses every file and declares every type, which is what the first request about each would otherwise wait
+    /// for.
+    /// </summary>
     public async Task CompileDeclarations()
     {
         var solution = (await live.Current(default)).Solution;
-        foreach (var project in solution.GetProjectDependencyGraph().GetTopologicallySortedProjects().Select(solution.GetProject))
+        foreach (var project in solution.GetProjectDependencyGraph()
+            .GetTopologicallySortedProjects()
+            .Select(solution.GetProject))
         {
             await foreground.Idle();
             var compilation = await project!.GetCompilationAsync();
@@ -56,13 +63,17 @@ internal sealed class Background(LiveSolution live, Foreground foreground, Progr
     public async Task<List<Reference>> EdgeReferences(string from, string to, int limit, CancellationToken cancel)
     {
         var survey = await tracker.Survey(cancel);
-        return new StructureGraph(survey.Snapshot, live.Plan!, await facts.Of(survey, thorough: false, cancel)).References(from, to, limit);
+        return new StructureGraph(survey.Snapshot, live.Plan!, await facts.Of(survey, thorough: false, cancel))
+            .References(from, to, limit);
     }
 
     public async Task<List<Finding>> AllDiagnostics(CancellationToken cancel) =>
         Findings.Merge(await findings.Of(await tracker.Survey(cancel), thorough: true, cancel));
 
-    /// <summary>One file's diagnostics, now. The background keeps them, and so neither repeats the work nor reports older ones.</summary>
+    /// <summary>
+    /// One file's diagnostics, now. The background keeps them, and so neither repeats the work nor reports older
+    /// ones.
+    /// </summary>
     public async Task<List<Finding>> Diagnostics(Snapshot snapshot, string file, CancellationToken cancel)
     {
         if (!Paths.IsCSharp(file))
@@ -78,7 +89,10 @@ internal sealed class Background(LiveSolution live, Foreground foreground, Progr
 
     public List<Finding> KnownDiagnostics() => Findings.Merge(findings.Known);
 
-    /// <summary>What an edit touched comes first, then what it may have. A newer edit ends the pass, and the next takes up what is left.</summary>
+    /// <summary>
+    /// What an edit touched comes first, then what it may have. A newer edit ends the pass, and the next takes up
+    /// what is left.
+    /// </summary>
     private async Task Compile()
     {
         await foreground.Idle();

@@ -52,7 +52,8 @@ internal sealed class ChangeTracker(LiveSolution live)
         {
             Hierarchy.Forget();
         }
-        documents = all.ToDictionary(document => document.Id, document => (roots[document.Id], StampOf(document, roots[document.Id], names)));
+        documents = all.ToDictionary(document =>
+            document.Id, document => (roots[document.Id], StampOf(document, roots[document.Id], names)));
     }
 
     private Stamp StampOf(Document document, SyntaxNode root, Dictionary<ProjectId, HashSet<string>> changedNames)
@@ -77,14 +78,19 @@ internal sealed class ChangeTracker(LiveSolution live)
         var edited = documents.Keys.Union(roots.Keys)
             .Select(id => (id.ProjectId, Before: documents.GetValueOrDefault(id).Root, After: roots.GetValueOrDefault(id)))
             .Where(change => change.Before != change.After && solution.ContainsProject(change.ProjectId))
-            .SelectMany(change => Surface.ChangedNames(change.Before, change.After).Select(name => (change.ProjectId, Name: name)));
+            .SelectMany(change =>
+                Surface.ChangedNames(change.Before, change.After).Select(name => (change.ProjectId, Name: name)));
         var reconfigured = solution.Projects
             .Where(project => !setups.TryGetValue(project.Id, out var old) || !old.SequenceEqual(SetupOf(project)))
             .Select(project => (ProjectId: project.Id, Name: Surface.Everything));
         var graph = solution.GetProjectDependencyGraph();
         return edited.Concat(reconfigured).Distinct()
-            .SelectMany(change => graph.GetProjectsThatTransitivelyDependOnThisProject(change.ProjectId).Append(change.ProjectId), (change, id) => (id, change.Name))
-            .GroupBy(change => change.id).ToDictionary(group => group.Key, group => group.Select(change => change.Name).ToHashSet());
+            .SelectMany(change =>
+                graph.GetProjectsThatTransitivelyDependOnThisProject(change.ProjectId)
+                    .Append(change.ProjectId), (change, id) =>
+                    (id, change.Name))
+            .GroupBy(change => change.id)
+            .ToDictionary(group => group.Key, group => group.Select(change => change.Name).ToHashSet());
     }
 
     private static object?[] SetupOf(Project project) =>

@@ -62,7 +62,8 @@ internal sealed class DiskWatcher(Action changed)
 
     private async Task Poll(string folder)
     {
-        HashSet<(string File, DateTime)> Look() => [.. FileListing.Scan(folder).Select(file => (file, File.GetLastWriteTimeUtc(file)))];
+        HashSet<(string File, DateTime)> Look() =>
+            [.. FileListing.Scan(folder).Select(file => (file, File.GetLastWriteTimeUtc(file)))];
         for (var before = Look(); ;)
         {
             await Task.Delay(PollInterval);

@@ -5,14 +5,19 @@ namespace Flightdeck.Roslyn.Live;
 /// <summary>Puts one file's new text into a solution.</summary>
 internal static class DocumentEdits
 {
-    /// <summary>Changes every document of a file, or removes them if there is no text. Equal text gives the same solution back.</summary>
+    /// <summary>
+    /// Changes every document of a file, or removes them if there is no text. Equal text gives the same solution
+    /// back.
+    /// </summary>
     public static Solution Set(Solution solution, string file, SourceText? text)
     {
         foreach (var id in solution.GetDocumentIdsWithFilePath(file))
         {
             if (solution.GetDocument(id) is { } document)
             {
-                solution = text is null ? solution.RemoveDocument(id) : Differs(document, text) ? Change(document, text) : solution;
+                solution = text is null
+                    ? solution.RemoveDocument(id)
+                    : Differs(document, text) ? Change(document, text) : solution;
             }
             else if (text is not null && solution.GetAdditionalDocument(id) is { } additional && Differs(additional, text))
             {
@@ -26,12 +31,18 @@ internal static class DocumentEdits
         return solution;
     }
 
-    /// <summary>Adds a new file to the project whose folder holds it, as the SDK's default globs would, ahead of the design-time build that decides.</summary>
+    /// <summary>
+    /// Adds a new file to the project whose folder holds it, as the SDK's default globs would, ahead of the
+    /// design-time build that decides.
+    /// </summary>
     public static Solution Adopt(Solution solution, string file, SourceText text)
     {
         var owner = solution.Projects.Select(project => (project.Id, Folder: Path.GetDirectoryName(project.FilePath)!))
-            .Where(project => Paths.IsUnder(project.Folder, file)).OrderByDescending(project => project.Folder.Length).FirstOrDefault();
-        return owner.Id is null || file[(owner.Folder.Length + 1)..].Split(Path.DirectorySeparatorChar).Any(name => FileListing.IsIgnored(name))
+            .Where(project => Paths.IsUnder(project.Folder, file))
+            .OrderByDescending(project => project.Folder.Length)
+            .FirstOrDefault();
+        return owner.Id is null
+            || file[(owner.Folder.Length + 1)..].Split(Path.DirectorySeparatorChar).Any(name => FileListing.IsIgnored(name))
             ? solution
             : solution.AddDocument(SolutionBuilder.DocumentOf(owner.Id, file, text));
     }

@@ -20,7 +20,8 @@ internal sealed class DocumentResults<T>(Foreground foreground, Func<Snapshot, D
     public async Task<int> Update(Survey survey, bool thorough, Func<bool> stop, CancellationToken cancel)
     {
         Drop(survey);
-        var pending = survey.Documents.Where(item => !IsFresh(item.Document.Id, item.Stamp, thorough)).OrderByDescending(item => item.Stamp.Touched);
+        var pending = survey.Documents.Where(item => !IsFresh(item.Document.Id, item.Stamp, thorough))
+            .OrderByDescending(item => item.Stamp.Touched);
         var count = 0;
         var options = new ParallelOptions { MaxDegreeOfParallelism = Workers, CancellationToken = cancel };
         await Parallel.ForEachAsync(pending.TakeWhile(_ => !stop()), options, async (item, _) =>
@@ -40,27 +41,38 @@ internal sealed class DocumentResults<T>(Foreground foreground, Func<Snapshot, D
         List<T> results = [];
         foreach (var (document, _) in survey.Documents)
         {
-            results.Add(await (started.TryGetValue(document.Id, out var entry) ? entry.Work.Value : compute(survey.Snapshot, document, cancel)));
+            results.Add(
+                await (started.TryGetValue(document.Id, out var entry)
+                    ? entry.Work.Value
+                    : compute(survey.Snapshot, document, cancel)));
         }
         return results;
     }
 
-    /// <summary>The result for one document. Of a request and the background, whichever comes second waits for the other's work.</summary>
+    /// <summary>
+    /// The result for one document. Of a request and the background, whichever comes second waits for the other's
+    /// work.
+    /// </summary>
     public Task<T> Of(Snapshot snapshot, Document document, Stamp stamp, bool thorough)
     {
         var mine = (stamp, new Lazy<Task<T>>(() => Task.Run(async () =>
         {
             var result = await compute(snapshot, document, default);
-            finished.AddOrUpdate(document.Id, (stamp, result), (_, old) => old.Stamp.Doubted > stamp.Doubted ? old : (stamp, result));
+            finished.AddOrUpdate(document.Id, (stamp, result), (_, old) =>
+                old.Stamp.Doubted > stamp.Doubted ? old : (stamp, result));
             return result;
         })));
-        return started.AddOrUpdate(document.Id, mine, (_, old) => Covers(old.Stamp, stamp, thorough) ? old : mine).Work.Value;
+        return started.AddOrUpdate(document.Id, mine, (_, old) =>
+            Covers(old.Stamp, stamp, thorough) ? old : mine).Work.Value;
     }
 
     private bool IsFresh(DocumentId id, Stamp wanted, bool thorough) =>
-        started.TryGetValue(id, out var entry) && Covers(entry.Stamp, wanted, thorough) && entry.Work is { IsValueCreated: true, Value.IsCompleted: true };
+        started.TryGetValue(id, out var entry)
+            && Covers(entry.Stamp, wanted, thorough)
+            && entry.Work is { IsValueCreated: true, Value.IsCompleted: true };
 
-    private static bool Covers(Stamp have, Stamp wanted, bool thorough) => have.Touched >= wanted.Touched && (!thorough || have.Doubted >= wanted.Doubted);
+    private static bool Covers(Stamp have, Stamp wanted, bool thorough) =>
+        have.Touched >= wanted.Touched && (!thorough || have.Doubted >= wanted.Doubted);
 
     private void Drop(Survey survey)
     {

@@ -1,6 +1,8 @@
 namespace Flightdeck.Roslyn.Live;
 
-/// <summary>Counts the requests that somebody is waiting for, so that work on the whole solution can give way to them.</summary>
+/// <summary>
+/// Counts the requests that somebody is waiting for, so that work on the whole solution can give way to them.
+/// </summary>
 internal sealed class Foreground
 {
     private readonly object gate = new();
@@ -20,7 +22,8 @@ internal sealed class Foreground
         return new Turn(this);
     }
 
-    public Task Idle(CancellationToken cancel = default) => Volatile.Read(ref idle)?.Task.WaitAsync(cancel) ?? Task.CompletedTask;
+    public Task Idle(CancellationToken cancel = default) =>
+        Volatile.Read(ref idle)?.Task.WaitAsync(cancel) ?? Task.CompletedTask;
 
     private void Leave()
     {

@@ -53,7 +53,8 @@ internal sealed class LiveSolution
 
     /// <summary>A snapshot that holds nothing but one made-up file.</summary>
     public Snapshot Scratch(string code) =>
-        new(strays.Document(Path.Combine(root, "Scratch.cs"), SourceText.From(code)).Project.Solution, root, cache, Baseline.None, Stray);
+        new(strays.Document(Path.Combine(root, "Scratch.cs"), SourceText.From(code)).Project.Solution, root, cache,
+            Baseline.None, Stray);
 
     public void SetBuffers(IEnumerable<OpenBuffer> buffers)
     {
@@ -73,9 +74,13 @@ internal sealed class LiveSolution
         lock (gate)
         {
             Plan = plan;
-            planInputs = new([.. plan.Projects.Select(project => project.Assets), .. plan.CSharp.SelectMany(p => p.Missing.Concat(p.Generators))], Paths.Comparer);
+            planInputs =
+                new([.. plan.Projects.Select(project => project.Assets),
+                    .. plan.CSharp.SelectMany(p => p.Missing.Concat(p.Generators))],
+                    Paths.Comparer);
             var solution = builder.Apply(snapshot?.Solution ?? workspace.Value.CurrentSolution, plan);
-            var saved = texts.Open.Aggregate(solution, (result, file) => DocumentEdits.Set(result, file, FileTexts.Source(FileTexts.OnDisk(file))));
+            var saved = texts.Open.Aggregate(solution, (result, file) =>
+                DocumentEdits.Set(result, file, FileTexts.Source(FileTexts.OnDisk(file))));
             snapshot = new(solution, root, cache, plan.Spoiled.Count == 0 ? Baseline.None : new(saved, plan.Spoiled), Stray);
             texts.Open.ToList().ForEach(Refresh);
         }
@@ -94,7 +99,8 @@ internal sealed class LiveSolution
         }
         var known = before.GetDocumentIdsWithFilePath(file).Length > 0;
         var solution = known ? DocumentEdits.Set(before, file, texts.Read(file))
-            : Paths.IsCSharp(file) && !Plan!.Listing.Contains(file) && texts.Read(file) is { } text ? DocumentEdits.Adopt(before, file, text)
+            : Paths.IsCSharp(file) && !Plan!.Listing.Contains(file) && texts.Read(file) is { } text
+                ? DocumentEdits.Adopt(before, file, text)
             : before;
         if (solution != before)
         {
@@ -107,14 +113,18 @@ internal sealed class LiveSolution
     private void ChangedOnDisk(string file)
     {
         var isSource = FileListing.IsSource(file);
-        if (planInputs.Contains(file) || (!InToolFolder(file) && (FileListing.IsBuildFile(file) || (isSource && File.Exists(file) != Plan!.Listing.Contains(file)))))
+        if (planInputs.Contains(file)
+            || (!InToolFolder(file)
+                && (FileListing.IsBuildFile(file) || (isSource && File.Exists(file) != Plan!.Listing.Contains(file)))))
         {
             planOutdated();
         }
         // Saving a buffer is the user's doing; any other change, such as a branch switch, is not.
-        if (isSource && snapshot!.Baseline != Baseline.None && texts.BufferOf(file) is var buffer && FileTexts.OnDisk(file) is var saved && buffer != saved)
+        if (isSource && snapshot!.Baseline != Baseline.None && texts.BufferOf(file) is var buffer
+            && FileTexts.OnDisk(file) is var saved && buffer != saved)
         {
-            snapshot = snapshot with { Baseline = snapshot.Baseline.With(solution => DocumentEdits.Set(solution, file, FileTexts.Source(saved))) };
+            snapshot = snapshot with { Baseline = snapshot.Baseline.With(solution =>
+                DocumentEdits.Set(solution, file, FileTexts.Source(saved))) };
         }
         Refresh(file);
         if (!File.Exists(file))
@@ -124,7 +134,8 @@ internal sealed class LiveSolution
     }
 
     private bool InToolFolder(string path) =>
-        Paths.IsUnder(root, path) && Path.GetRelativePath(root, path).Split(Path.DirectorySeparatorChar)[..^1].Any(name => FileListing.IsIgnored(name));
+        Paths.IsUnder(root, path) && Path.GetRelativePath(root, path)
+            .Split(Path.DirectorySeparatorChar)[..^1].Any(name => FileListing.IsIgnored(name));
 
     /// <summary>The files that a changed path stands for: itself, and if it is or was a folder, those in it.</summary>
     private IEnumerable<string> FilesAt(string path) =>

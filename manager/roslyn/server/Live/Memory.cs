@@ -1,6 +1,8 @@
 namespace Flightdeck.Roslyn.Live;
 
-/// <summary>Gives memory back to the system after heavy work, which the collector would otherwise keep for the next.</summary>
+/// <summary>
+/// Gives memory back to the system after heavy work, which the collector would otherwise keep for the next.
+/// </summary>
 internal sealed class Memory(Foreground foreground)
 {
     // Compacting stops every thread for a moment, so it waits for a real pause, and for something to gain.

@@ -3,7 +3,8 @@ using Flightdeck.Roslyn.Loading;
 namespace Flightdeck.Roslyn.Live;
 
 /// <summary>The server's status. Serial moves with every change, and Compiled with every background compilation.</summary>
-internal sealed record Status(int Serial, string State, string Progress, string Problem, IReadOnlyList<Fault> Faults, int Compiled);
+internal sealed record Status(
+    int Serial, string State, string Progress, string Problem, IReadOnlyList<Fault> Faults, int Compiled);
 
 /// <summary>Publishes the status to a client that waits for it to change.</summary>
 internal sealed class Progress
@@ -19,7 +20,10 @@ internal sealed class Progress
         List<Fault> faults = [.. new[] { pinned }.OfType<Fault>(), .. plan.Faults];
         var more = faults.Count > 1 ? $" ({faults.Count - 1} more in Problems.)" : "";
         var problem = faults is [var first, ..] ? $"{first.Message}. {first.Fix}.{more}" : "";
-        Update(old => old with { State = faults.Count == 0 ? "ready" : "degraded", Progress = "", Problem = problem, Faults = faults });
+        Update(old =>
+            old with { State = faults.Count == 0
+                ? "ready"
+                : "degraded", Progress = "", Problem = problem, Faults = faults });
     }
 
     public void Failed(string problem) => Update(old => old with { State = "failed", Progress = "", Problem = problem });

@@ -12,7 +12,8 @@ internal static class Surface
     // What foreach, await, using, deconstruction, initializers, ranges and queries call by themselves.
     private static readonly HashSet<string> Patterns =
     [
-        "GetEnumerator", "GetAsyncEnumerator", "MoveNext", "MoveNextAsync", "Current", "GetAwaiter", "GetResult", "IsCompleted",
+        "GetEnumerator", "GetAsyncEnumerator", "MoveNext", "MoveNextAsync", "Current", "GetAwaiter", "GetResult",
+        "IsCompleted",
         "Dispose", "DisposeAsync", "Deconstruct", "Add", "Count", "Length", "Slice", "GetPinnableReference",
         "Select", "SelectMany", "Where", "Join", "GroupJoin", "GroupBy", "OrderBy", "ThenBy", "Cast",
     ];
@@ -35,7 +36,8 @@ internal static class Surface
         HashSet<Declaration> found = [];
         if (root is CompilationUnitSyntax unit)
         {
-            var global = unit.Usings.Where(directive => directive.GlobalKeyword != default).Concat<SyntaxNode>(unit.AttributeLists);
+            var global = unit.Usings.Where(directive => directive.GlobalKeyword != default)
+                .Concat<SyntaxNode>(unit.AttributeLists);
             found.UnionWith(global.Select(node => new Declaration(Everything, Hash(node, 0), "", false)));
             Collect(unit, 0, found);
         }
@@ -46,22 +48,28 @@ internal static class Surface
     private static void Collect(SyntaxNode node, int outer, HashSet<Declaration> found)
     {
         var hash = Hash(node, outer);
-        var type = node.AncestorsAndSelf().FirstOrDefault(each => each is BaseTypeDeclarationSyntax or DelegateDeclarationSyntax);
+        var type = node.AncestorsAndSelf()
+            .FirstOrDefault(each => each is BaseTypeDeclarationSyntax or DelegateDeclarationSyntax);
         var typeName = type is null ? "" : NamesOf(type).First();
         // A name that stands for the type itself is that of its header, a constructor, an operator or a contract.
-        found.UnionWith(NamesOf(node).Select(name => new Declaration(name, hash, typeName, name == typeName || Patterns.Contains(name))));
-        foreach (var member in node.ChildNodes().Where(child => child is MemberDeclarationSyntax and not GlobalStatementSyntax))
+        found.UnionWith(
+            NamesOf(node).Select(name =>
+                new Declaration(name, hash, typeName, name == typeName || Patterns.Contains(name))));
+        foreach (var member in node.ChildNodes()
+            .Where(child => child is MemberDeclarationSyntax and not GlobalStatementSyntax))
         {
             Collect(member, hash, found);
         }
     }
 
     private static int Hash(SyntaxNode declaration, int outer) =>
-        declaration.DescendantTokens(node => node == declaration || !IsHidden(node)).Aggregate(outer, (hash, token) => HashCode.Combine(hash, token.Text));
+        declaration.DescendantTokens(node => node == declaration || !IsHidden(node))
+            .Aggregate(outer, (hash, token) => HashCode.Combine(hash, token.Text));
 
     private static bool IsHidden(SyntaxNode node) => node switch
     {
-        EqualsValueClauseSyntax { Parent.Parent.Parent: FieldDeclarationSyntax field } => !field.Modifiers.Any(SyntaxKind.ConstKeyword),
+        EqualsValueClauseSyntax { Parent.Parent.Parent: FieldDeclarationSyntax field } =>
+            !field.Modifiers.Any(SyntaxKind.ConstKeyword),
         EqualsValueClauseSyntax => node.Parent is PropertyDeclarationSyntax,
         _ => node is MemberDeclarationSyntax or BlockSyntax or ArrowExpressionClauseSyntax or ConstructorInitializerSyntax,
     };
@@ -82,7 +90,10 @@ internal static class Surface
 
     /// <summary>A member that others must implement or set concerns whoever names its type.</summary>
     private static IEnumerable<string> Contract(SyntaxNode member) =>
-        member.Parent is InterfaceDeclarationSyntax || ((MemberDeclarationSyntax)member).Modifiers.Any(IsDemand) ? NamesOf(member.Parent!) : [];
+        member.Parent is InterfaceDeclarationSyntax || ((MemberDeclarationSyntax)member).Modifiers.Any(IsDemand)
+            ? NamesOf(member.Parent!)
+            : [];
 
-    private static bool IsDemand(SyntaxToken modifier) => modifier.Kind() is SyntaxKind.AbstractKeyword or SyntaxKind.RequiredKeyword;
+    private static bool IsDemand(SyntaxToken modifier) =>
+        modifier.Kind() is SyntaxKind.AbstractKeyword or SyntaxKind.RequiredKeyword;
 }

@@ -4,7 +4,9 @@ using Flightdeck.Roslyn.Protocol;
 
 namespace Flightdeck.Roslyn.Live;
 
-/// <summary>Maps a made-up member while the projects are read, so that the first real request finds Roslyn loaded and jitted.</summary>
+/// <summary>
+/// Maps a made-up member while the projects are read, so that the first real request finds Roslyn loaded and jitted.
+/// </summary>
 internal static class WarmUp
 {
     private const string Code = """

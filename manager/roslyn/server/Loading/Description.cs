@@ -21,7 +21,8 @@ internal sealed class Description(IReadOnlyList<string> lines)
     /// <summary>Whether the build got as far as the compiler's arguments.</summary>
     public bool HasArguments => values.Contains("argument");
 
-    public string Assets => values.Contains("assets") ? Resolve(One("assets")) : Path.Combine(Folder, "obj", "project.assets.json");
+    public string Assets =>
+        values.Contains("assets") ? Resolve(One("assets")) : Path.Combine(Folder, "obj", "project.assets.json");
 
     public IEnumerable<string> References => Paths("reference");
 
@@ -45,5 +46,6 @@ internal sealed class Description(IReadOnlyList<string> lines)
     public Description With(params string[] more) => new([.. lines, .. more]);
 
     private static bool IsTestPackage(string name) =>
-        name.ToLowerInvariant() is "microsoft.net.test.sdk" or "xunit" or "xunit.v3" or "nunit" or "mstest" or "mstest.testframework" or "tunit";
+        name.ToLowerInvariant() is "microsoft.net.test.sdk" or "xunit" or "xunit.v3" or "nunit" or "mstest"
+            or "mstest.testframework" or "tunit";
 }

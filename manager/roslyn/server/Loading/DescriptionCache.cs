@@ -4,10 +4,12 @@ namespace Flightdeck.Roslyn.Loading;
 internal sealed class DescriptionCache(Sdk sdk, string root, string folder, FileListing listing)
 {
     private static readonly string[] Inherited =
-        ["Directory.Build.props", "Directory.Build.targets", "Directory.Packages.props", "NuGet.Config", "nuget.config", "global.json", ".editorconfig"];
+        ["Directory.Build.props", "Directory.Build.targets", "Directory.Packages.props", "NuGet.Config", "nuget.config",
+        "global.json", ".editorconfig"];
 
     private readonly Lazy<FileInfo[]> shared = new(() =>
-        [.. listing.SharedBuildFiles.Concat(Paths.Ancestors(root).Skip(1).SelectMany(above => Inherited.Select(name => Path.Combine(above, name))))
+        [.. listing.SharedBuildFiles
+            .Concat(Paths.Ancestors(root).Skip(1).SelectMany(above => Inherited.Select(name => Path.Combine(above, name))))
             .Select(file => new FileInfo(file)).Where(file => file.Exists)]);
 
     /// <summary>The last description, current or not; if there is none, one that knows only the project's path.</summary>
@@ -15,7 +17,9 @@ internal sealed class DescriptionCache(Sdk sdk, string root, string folder, File
     {
         try
         {
-            return File.ReadAllLines(FileOf(project)) is [.. var lines, var sum] && sum == Digest.Of(lines) ? new(lines) : Blank(project);
+            return File.ReadAllLines(FileOf(project)) is [.. var lines, var sum] && sum == Digest.Of(lines)
+                ? new(lines)
+                : Blank(project);
         }
         catch (Exception e) when (e is IOException or UnauthorizedAccessException)
         {
@@ -23,15 +27,19 @@ internal sealed class DescriptionCache(Sdk sdk, string root, string folder, File
         }
     }
 
-    public bool IsCurrent(Description project) => project.One("inputs") == Inputs(project.File) && project.One("outputs") == Outputs(project);
+    public bool IsCurrent(Description project) =>
+        project.One("inputs") == Inputs(project.File) && project.One("outputs") == Outputs(project);
 
     public bool NeedsRestore(Description project)
     {
         var assets = new FileInfo(project.Assets);
-        return !assets.Exists || shared.Value.Append(new FileInfo(project.File)).Any(file => file.LastWriteTimeUtc > assets.LastWriteTimeUtc);
+        return !assets.Exists
+            || shared.Value.Append(new FileInfo(project.File)).Any(file => file.LastWriteTimeUtc > assets.LastWriteTimeUtc);
     }
 
-    /// <summary>A stamp of what a build reads. It is taken before the build, so that a change during it is noticed.</summary>
+    /// <summary>
+    /// A stamp of what a build reads. It is taken before the build, so that a change during it is noticed.
+    /// </summary>
     public string Inputs(string project) => Digest.Of(
     [
         sdk.Folder, typeof(DescriptionCache).Module.ModuleVersionId.ToString(),
@@ -47,11 +55,17 @@ internal sealed class DescriptionCache(Sdk sdk, string root, string folder, File
         return stamped;
     }
 
-    /// <summary>A stamp of what only the build can name: its assets, the files that it generates, and sources linked from elsewhere.</summary>
+    /// <summary>
+    /// A stamp of what only the build can name: its assets, the files that it generates, and sources linked from
+    /// elsewhere.
+    /// </summary>
     private string Outputs(Description project) => Digest.Of(
     [
         Stamp(new FileInfo(project.Assets)),
-        .. project.All("argument").Where(Paths.IsCSharp).Select(project.Resolve).Where(file => !listing.Contains(file) && !File.Exists(file)),
+        .. project.All("argument")
+            .Where(Paths.IsCSharp)
+            .Select(project.Resolve)
+            .Where(file => !listing.Contains(file) && !File.Exists(file)),
         .. project.Paths("compile").Where(file => !Paths.IsUnder(project.Folder, file))
             .Select(file => Path.GetDirectoryName(file)!).Distinct().SelectMany(listing.SourcesUnder),
     ]);
@@ -60,5 +74,6 @@ internal sealed class DescriptionCache(Sdk sdk, string root, string folder, File
 
     private string FileOf(string project) => Path.Combine(folder, $"{Path.GetFileName(project)}-{Digest.Of([project])}.txt");
 
-    private static string Stamp(FileInfo file) => file.Exists ? $"{file.FullName} {file.Length} {file.LastWriteTimeUtc.Ticks}" : "";
+    private static string Stamp(FileInfo file) =>
+        file.Exists ? $"{file.FullName} {file.Length} {file.LastWriteTimeUtc.Ticks}" : "";
 }

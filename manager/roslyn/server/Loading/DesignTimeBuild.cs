@@ -15,7 +15,10 @@ internal sealed class DesignTimeBuild(Sdk sdk, string root, string cache) : IDis
     private readonly string folder = Directory.CreateDirectory(Path.Combine(cache, $"build-{Guid.NewGuid():N}")).FullName;
     private readonly List<BuildError> errors = [];
 
-    /// <summary>Restores projects together, and any that this leaves without assets one by one, as a broken project stops the rest.</summary>
+    /// <summary>
+    /// Restores projects together, and any that this leaves without assets one by one, as a broken project stops the
+    /// rest.
+    /// </summary>
     public async Task Restore(IReadOnlyList<Description> projects)
     {
         var files = string.Join(';', projects.Select(project => Escape(project.File)));
@@ -39,14 +42,21 @@ internal sealed class DesignTimeBuild(Sdk sdk, string root, string cache) : IDis
         }
         string[] properties =
         [
-            "DesignTimeBuild=true", "SkipCompilerExecution=true", "ProvideCommandLineArgs=true", "BuildProjectReferences=false",
-            "ContinueOnError=ErrorAndContinue", "NonExistentFile=__NonExistentSubDir__/__NonExistentFile__", "UseAppHost=false",
-            $"CustomAfterMicrosoftCommonTargets={Escape(targets)}", $"CustomAfterMicrosoftCommonCrossTargetingTargets={Escape(targets)}",
+            "DesignTimeBuild=true", "SkipCompilerExecution=true", "ProvideCommandLineArgs=true",
+            "BuildProjectReferences=false",
+            "ContinueOnError=ErrorAndContinue", "NonExistentFile=__NonExistentSubDir__/__NonExistentFile__",
+            "UseAppHost=false",
+            $"CustomAfterMicrosoftCommonTargets={Escape(targets)}",
+            $"CustomAfterMicrosoftCommonCrossTargetingTargets={Escape(targets)}",
             $"FlightdeckOutput={Escape(output)}/",
         ];
-        await Run(BuildLimit, projects.Count, [.. properties.Select(property => "-p:" + property)], Traversal(projects, "FlightdeckDescribe"));
-        var described = Directory.GetFiles(output).Select(file => new Description(File.ReadAllLines(file))).ToLookup(d => d.File, Paths.Comparer);
-        return [.. projects.Select(project => WithError(described[project].FirstOrDefault() ?? Guess.Describe(project, listing)))];
+        await Run(BuildLimit, projects.Count, [.. properties.Select(property => "-p:" + property)],
+            Traversal(projects, "FlightdeckDescribe"));
+        var described = Directory.GetFiles(output)
+            .Select(file => new Description(File.ReadAllLines(file)))
+            .ToLookup(d => d.File, Paths.Comparer);
+        return [.. projects.Select(project =>
+            WithError(described[project].FirstOrDefault() ?? Guess.Describe(project, listing)))];
     }
 
     public void Dispose() => Directory.Delete(folder, recursive: true);
@@ -54,7 +64,9 @@ internal sealed class DesignTimeBuild(Sdk sdk, string root, string cache) : IDis
     private Description WithError(Description project)
     {
         var error = errors.Find(e => Paths.Comparer.Equals(e.Project, project.File)) ?? errors.Find(e => e.Project == "");
-        return error is null ? project : project.With($"error={error.Message}", $"errorFile={error.File}", $"errorLine={error.Line}");
+        return error is null
+            ? project
+            : project.With($"error={error.Message}", $"errorFile={error.File}", $"errorLine={error.Line}");
     }
 
     private static XElement[] Traversal(IEnumerable<string> projects, string target) =>
@@ -71,7 +83,8 @@ internal sealed class DesignTimeBuild(Sdk sdk, string root, string cache) : IDis
         var file = Path.Combine(folder, "all.proj");
         new XElement("Project", content.Cast<object>().ToArray()).Save(file);
         var nodes = Math.Clamp(projects / ProjectsPerNode, 1, Environment.ProcessorCount);
-        var output = await sdk.MSBuild(folder, limit, [file, $"-m:{nodes}", $"-p:SolutionDir={Escape(root)}/", .. arguments]);
+        var output =
+            await sdk.MSBuild(folder, limit, [file, $"-m:{nodes}", $"-p:SolutionDir={Escape(root)}/", .. arguments]);
         var found = BuildError.Parse(output).ToList();
         errors.InsertRange(0, found); // what stopped the description says more than what stopped the restore
         return found.Count > 0;

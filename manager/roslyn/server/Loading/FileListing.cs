@@ -28,7 +28,8 @@ internal sealed class FileListing(IEnumerable<string> folders)
 
     public static bool IsBuildFile(string file) =>
         IsProject(file)
-        || Path.GetExtension(file).ToLowerInvariant() is ".props" or ".targets" or ".projitems" or ".editorconfig" or ".globalconfig"
+        || Path.GetExtension(file)
+            .ToLowerInvariant() is ".props" or ".targets" or ".projitems" or ".editorconfig" or ".globalconfig"
         || Path.GetFileName(file).ToLowerInvariant() is "global.json" or "nuget.config";
 
     /// <summary>Whether a folder of this name holds only tools' files.</summary>
@@ -44,5 +45,6 @@ internal sealed class FileListing(IEnumerable<string> folders)
                 !IsIgnored(entry.FileName) && !entry.Attributes.HasFlag(FileAttributes.ReparsePoint),
         }.Where(file => IsSource(file) || IsBuildFile(file));
 
-    private static bool IsProject(string file) => Path.GetExtension(file).ToLowerInvariant() is ".csproj" or ".fsproj" or ".vbproj";
+    private static bool IsProject(string file) =>
+        Path.GetExtension(file).ToLowerInvariant() is ".csproj" or ".fsproj" or ".vbproj";
 }

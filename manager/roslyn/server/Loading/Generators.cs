@@ -26,9 +26,12 @@ internal sealed class Generators(Sdk sdk) : IAnalyzerAssemblyLoader
 
     /// <summary>The SDK's own analyzers are large and hold no generator.</summary>
     public static bool MayGenerate(string file) =>
-        !file.EndsWith(".NetAnalyzers.dll", StringComparison.Ordinal) && !Path.GetFileName(file).Contains(".CodeStyle", StringComparison.Ordinal);
+        !file.EndsWith(".NetAnalyzers.dll", StringComparison.Ordinal)
+            && !Path.GetFileName(file).Contains(".CodeStyle", StringComparison.Ordinal);
 
-    /// <summary>Whether a generator has nothing to do for some sources. Only the framework's own are known well enough to say.</summary>
+    /// <summary>
+    /// Whether a generator has nothing to do for some sources. Only the framework's own are known well enough to say.
+    /// </summary>
     public static bool IsIdle(string file, IEnumerable<SourceText> sources) =>
         Triggers.TryGetValue(Path.GetFileNameWithoutExtension(file), out var words)
         && !sources.Any(source => words.Any(source.ToString().Contains));
@@ -36,18 +39,22 @@ internal sealed class Generators(Sdk sdk) : IAnalyzerAssemblyLoader
     public AnalyzerReference Load(string file) =>
         references.GetOrAdd((file, File.GetLastWriteTimeUtc(file)), _ => new AnalyzerFileReference(file, this));
 
-    public void AddDependencyLocation(string fullPath) => dependencies[Path.GetFileNameWithoutExtension(fullPath)] = fullPath;
+    public void AddDependencyLocation(string fullPath) =>
+        dependencies[Path.GetFileNameWithoutExtension(fullPath)] = fullPath;
 
     public Assembly LoadFromPath(string fullPath) => new Context(this, Path.GetDirectoryName(fullPath)!).Read(fullPath);
 
     private bool IsShared(string name) =>
-        File.Exists(Path.Combine(sdk.Roslyn, name + ".dll")) && name.StartsWith("Microsoft.CodeAnalysis", StringComparison.Ordinal)
+        File.Exists(Path.Combine(sdk.Roslyn, name + ".dll"))
+            && name.StartsWith("Microsoft.CodeAnalysis", StringComparison.Ordinal)
         || File.Exists(Path.Combine(Path.GetDirectoryName(typeof(object).Assembly.Location)!, name + ".dll"));
 
     private sealed class Context(Generators owner, string folder) : AssemblyLoadContext
     {
-        // A generator that the solution builds is copied, as the next build overwrites it. Mapping the rest keeps their precompiled code.
-        public Assembly Read(string file) => file.Contains($"{Path.DirectorySeparatorChar}bin{Path.DirectorySeparatorChar}", StringComparison.Ordinal)
+        // A generator that the solution builds is copied, as the next build overwrites it. Mapping the rest keeps
+        // their precompiled code.
+        public Assembly Read(string file) =>
+            file.Contains($"{Path.DirectorySeparatorChar}bin{Path.DirectorySeparatorChar}", StringComparison.Ordinal)
             ? LoadFromStream(new MemoryStream(File.ReadAllBytes(file)))
             : LoadFromAssemblyPath(file);
 
@@ -59,7 +66,9 @@ internal sealed class Generators(Sdk sdk) : IAnalyzerAssemblyLoader
                 return null;
             }
             var beside = Path.Combine(folder, name + ".dll");
-            return File.Exists(beside) ? Read(beside) : owner.dependencies.TryGetValue(name, out var file) ? Read(file) : null;
+            return File.Exists(beside)
+                ? Read(beside)
+                : owner.dependencies.TryGetValue(name, out var file) ? Read(file) : null;
         }
     }
 }

@@ -2,15 +2,19 @@ using System.Xml;
 
 namespace Flightdeck.Roslyn.Loading;
 
-/// <summary>Describes a project that MSBuild cannot evaluate, by the SDK's defaults and as much of its file as can be read.</summary>
+/// <summary>
+/// Describes a project that MSBuild cannot evaluate, by the SDK's defaults and as much of its file as can be read.
+/// </summary>
 internal static class Guess
 {
     public static readonly string[] Usings =
-        ["System", "System.Collections.Generic", "System.IO", "System.Linq", "System.Net.Http", "System.Threading", "System.Threading.Tasks"];
+        ["System", "System.Collections.Generic", "System.IO", "System.Linq", "System.Net.Http", "System.Threading",
+        "System.Threading.Tasks"];
 
     private static readonly string[] WebUsings =
     [
-        "Microsoft.AspNetCore.Builder", "Microsoft.AspNetCore.Http", "Microsoft.AspNetCore.Routing", "Microsoft.Extensions.Configuration",
+        "Microsoft.AspNetCore.Builder", "Microsoft.AspNetCore.Http", "Microsoft.AspNetCore.Routing",
+        "Microsoft.Extensions.Configuration",
         "Microsoft.Extensions.DependencyInjection", "Microsoft.Extensions.Hosting", "Microsoft.Extensions.Logging",
     ];
 
@@ -32,10 +36,12 @@ internal static class Guess
             {
                 lines.AddRange((xml.NodeType == XmlNodeType.Element ? xml.LocalName : "") switch
                 {
-                    "ProjectReference" when xml.GetAttribute("Include") is { } path && !path.Contains('$') => [$"reference={path}"],
+                    "ProjectReference" when xml.GetAttribute("Include") is { } path && !path.Contains('$') =>
+                        [$"reference={path}"],
                     "OutputType" => [$"outputType={xml.ReadElementContentAsString()}"],
                     "Project" when xml.GetAttribute("Sdk") == "Microsoft.NET.Sdk.Web" =>
-                        ["web=true", "outputType=Exe", "frameworkReference=Microsoft.AspNetCore.App", .. WebUsings.Select(name => $"using=||{name}")],
+                        ["web=true", "outputType=Exe", "frameworkReference=Microsoft.AspNetCore.App",
+                        .. WebUsings.Select(name => $"using=||{name}")],
                     _ => Array.Empty<string>(),
                 });
             }

@@ -13,10 +13,13 @@ internal sealed class ReferencePacks(Sdk sdk)
         loaded.GetOrAdd((file, File.GetLastWriteTimeUtc(file)), _ =>
         {
             var documentation = Path.ChangeExtension(file, ".xml");
-            return MetadataReference.CreateFromFile(file, documentation: File.Exists(documentation) ? new XmlDocumentation(documentation) : null);
+            return MetadataReference.CreateFromFile(
+                file, documentation: File.Exists(documentation) ? new XmlDocumentation(documentation) : null);
         }).WithProperties(properties);
 
-    /// <summary>The installed assemblies that stand in for a framework, such as Microsoft.AspNetCore.App, of another version.</summary>
+    /// <summary>
+    /// The installed assemblies that stand in for a framework, such as Microsoft.AspNetCore.App, of another version.
+    /// </summary>
     public IEnumerable<string> Assemblies(string framework) => Files(framework, "ref");
 
     public IEnumerable<string> Generators(string framework) => Files(framework, Path.Combine("analyzers", "dotnet", "cs"))
@@ -30,5 +33,6 @@ internal sealed class ReferencePacks(Sdk sdk)
         return Directory.Exists(folder) ? Directory.GetFiles(folder, "*.dll", SearchOption.AllDirectories) : [];
     }
 
-    private static Version VersionOf(string folder) => Version.TryParse(Path.GetFileName(folder).Split('-')[0], out var version) ? version : new();
+    private static Version VersionOf(string folder) =>
+        Version.TryParse(Path.GetFileName(folder).Split('-')[0], out var version) ? version : new();
 }

@@ -16,11 +16,14 @@ internal sealed class Sdk(string folder)
     /// <summary>Runs MSBuild directly, which no global.json can redirect, and gives its errors.</summary>
     public async Task<string> MSBuild(string workingFolder, TimeSpan limit, params string[] arguments)
     {
-        string[] quiet = ["-nologo", "-nodeReuse:false", "-noAutoResponse", "-tl:off", "-v:q", "-clp:ErrorsOnly;NoSummary;DisableConsoleColor"];
-        return (await Dotnet(workingFolder, limit, ["exec", Path.Combine(Folder, "MSBuild.dll"), .. quiet, .. arguments])).Output;
+        string[] quiet = ["-nologo", "-nodeReuse:false", "-noAutoResponse", "-tl:off", "-v:q",
+            "-clp:ErrorsOnly;NoSummary;DisableConsoleColor"];
+        return (await Dotnet(
+            workingFolder, limit, ["exec", Path.Combine(Folder, "MSBuild.dll"), .. quiet, .. arguments])).Output;
     }
 
-    public async Task<(bool Succeeded, string Output)> Dotnet(string workingFolder, TimeSpan limit, params string[] arguments)
+    public async Task<(bool Succeeded, string Output)> Dotnet(
+        string workingFolder, TimeSpan limit, params string[] arguments)
     {
         var start = new ProcessStartInfo(Environment.ProcessPath!, arguments)
         {
@@ -40,7 +43,8 @@ internal sealed class Sdk(string folder)
         using var timeout = new CancellationTokenSource(limit);
         try
         {
-            var output = await Task.WhenAll(process.StandardOutput.ReadToEndAsync(), process.StandardError.ReadToEndAsync()).WaitAsync(timeout.Token);
+            var output = await Task.WhenAll(process.StandardOutput.ReadToEndAsync(), process.StandardError.ReadToEndAsync())
+                .WaitAsync(timeout.Token);
             await process.WaitForExitAsync(timeout.Token);
             return (process.ExitCode == 0, string.Concat(output));
         }

@@ -1,6 +1,8 @@
 namespace Flightdeck.Roslyn.Loading;
 
-/// <summary>Makes a Roslyn solution match a plan, keeping every project that has not changed, with all that it has compiled.</summary>
+/// <summary>
+/// Makes a Roslyn solution match a plan, keeping every project that has not changed, with all that it has compiled.
+/// </summary>
 internal sealed class SolutionBuilder(ReferencePacks packs, Generators generators, Func<string, SourceText?> read)
 {
     private readonly Dictionary<string, (ProjectId Id, string Setup)> built = new(Paths.Comparer);
@@ -8,14 +10,20 @@ internal sealed class SolutionBuilder(ReferencePacks packs, Generators generator
 
     public Solution Apply(Solution solution, SolutionPlan plan)
     {
-        var plans = plan.CSharp.ToDictionary(project => project.Description.File, project => (Plan: project, project.Setup), Paths.Comparer);
-        foreach (var (file, (id, _)) in built.Where(old => !plans.TryGetValue(old.Key, out var now) || now.Setup != old.Value.Setup).ToList())
+        var plans = plan.CSharp.ToDictionary(project =>
+            project.Description.File, project => (Plan: project, project.Setup), Paths.Comparer);
+        foreach (var (file, (id, _)) in built.Where(old =>
+            !plans.TryGetValue(old.Key, out var now) || now.Setup != old.Value.Setup).ToList())
         {
             solution = solution.RemoveProject(id);
             built.Remove(file);
             idle.Remove(id);
         }
-        var added = plans.Where(pair => !built.ContainsKey(pair.Key)).AsParallel().AsOrdered().Select(pair => Info(pair.Value.Plan)).ToList();
+        var added = plans.Where(pair => !built.ContainsKey(pair.Key))
+            .AsParallel()
+            .AsOrdered()
+            .Select(pair => Info(pair.Value.Plan))
+            .ToList();
         foreach (var info in added)
         {
             solution = solution.AddProject(info);
@@ -55,14 +63,20 @@ internal sealed class SolutionBuilder(ReferencePacks packs, Generators generator
         var documents = Documents(id, plan.Sources);
         if (plan.ImprovisedUsings is { Length: > 0 } usings)
         {
-            documents.Add(DocumentInfo.Create(DocumentId.CreateNewId(id), "Usings.g.cs", loader: TextLoader.From(TextAndVersion.Create(SourceText.From(usings), default))));
+            documents.Add(
+                DocumentInfo.Create(DocumentId.CreateNewId(id), "Usings.g.cs",
+                    loader: TextLoader.From(TextAndVersion.Create(SourceText.From(usings), default))));
         }
         return ProjectInfo.Create(
                 id, VersionStamp.Create(), project.Name, ProjectPlan.AssemblyOf(project), LanguageNames.CSharp, project.File,
                 compilationOptions: options,
-                parseOptions: parsing.DocumentationMode == DocumentationMode.None ? parsing.WithDocumentationMode(DocumentationMode.Parse) : parsing,
+                parseOptions: parsing.DocumentationMode == DocumentationMode.None
+                    ? parsing.WithDocumentationMode(DocumentationMode.Parse)
+                    : parsing,
                 documents: documents,
-                metadataReferences: plan.Assemblies.DistinctBy(reference => reference.Reference).Select(reference => packs.Load(reference.Reference, reference.Properties)).ToList(),
+                metadataReferences: plan.Assemblies.DistinctBy(reference => reference.Reference)
+                    .Select(reference => packs.Load(reference.Reference, reference.Properties))
+                    .ToList(),
                 additionalDocuments: Documents(id, plan.AdditionalFiles))
             .WithAnalyzerConfigDocuments(Documents(id, plan.ConfigFiles));
     }
@@ -75,7 +89,8 @@ internal sealed class SolutionBuilder(ReferencePacks packs, Generators generator
         var project = solution.GetProject(built[plan.Description.File].Id)!;
         var wanted = plan.Sources.ToHashSet(Paths.Comparer);
         var gone = project.Documents.Where(document => document.FilePath is { } file && !wanted.Remove(file)).ToList();
-        return solution.RemoveDocuments([.. gone.Select(document => document.Id)]).AddDocuments([.. Documents(project.Id, wanted)]);
+        return solution.RemoveDocuments([.. gone.Select(document => document.Id)])
+            .AddDocuments([.. Documents(project.Id, wanted)]);
     }
 
     private Solution Link(Solution solution, ProjectPlan plan)
@@ -85,6 +100,8 @@ internal sealed class SolutionBuilder(ReferencePacks packs, Generators generator
         var dependents = graph.GetProjectsThatTransitivelyDependOnThisProject(id); // a cycle is cut where it closes
         var wanted = plan.Referenced.Where(project => project.IsCSharp).Select(project => built[project.File].Id)
             .Where(other => !dependents.Contains(other)).Select(other => new ProjectReference(other)).ToList();
-        return solution.GetProject(id)!.ProjectReferences.ToHashSet().SetEquals(wanted) ? solution : solution.WithProjectReferences(id, wanted);
+        return solution.GetProject(id)!.ProjectReferences.ToHashSet().SetEquals(wanted)
+            ? solution
+            : solution.WithProjectReferences(id, wanted);
     }
 }

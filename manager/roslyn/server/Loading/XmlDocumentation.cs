@@ -3,7 +3,10 @@ using System.Text;
 
 namespace Flightdeck.Roslyn.Loading;
 
-/// <summary>Reads members from an assembly's documentation file by offset. Roslyn's own reader keeps it all, tens of megabytes for the framework.</summary>
+/// <summary>
+/// Reads members from an assembly's documentation file by offset. Roslyn's own reader keeps it all, tens of megabytes
+/// for the framework.
+/// </summary>
 internal sealed class XmlDocumentation(string file) : DocumentationProvider
 {
     private readonly Lazy<Dictionary<int, (int Start, int Length)>> index = new(() => Index(file));
@@ -12,7 +15,8 @@ internal sealed class XmlDocumentation(string file) : DocumentationProvider
 
     public override int GetHashCode() => file.GetHashCode();
 
-    protected override string? GetDocumentationForSymbol(string documentationMemberID, CultureInfo preferredCulture, CancellationToken cancellationToken = default)
+    protected override string? GetDocumentationForSymbol(
+        string documentationMemberID, CultureInfo preferredCulture, CancellationToken cancellationToken = default)
     {
         try
         {
@@ -41,7 +45,8 @@ internal sealed class XmlDocumentation(string file) : DocumentationProvider
         while (rest.IndexOf(opening) is >= 0 and var start && rest[start..].IndexOf(closing) is >= 0 and var length)
         {
             var name = rest[(start + opening.Length)..];
-            members[Key(name[..Math.Max(0, name.IndexOf((byte)'"'))])] = (size - rest.Length + start, length + closing.Length);
+            members[Key(name[..Math.Max(0, name.IndexOf((byte)'"'))])] =
+                (size - rest.Length + start, length + closing.Length);
             rest = rest[(start + opening.Length)..];
         }
         return members;

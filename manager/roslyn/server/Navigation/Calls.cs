@@ -23,7 +23,8 @@ internal static class Calls
                 sites.Add(await HolderOf(snapshot, location, cancel));
             }
         }
-        return [.. sites.OrderBy(site => site.At.SourceTree!.FilePath, StringComparer.Ordinal).ThenBy(site => site.At.SourceSpan.Start)];
+        return [.. sites.OrderBy(site => site.At.SourceTree!.FilePath, StringComparer.Ordinal)
+            .ThenBy(site => site.At.SourceSpan.Start)];
     }
 
     public static async Task<CallSite> HolderOf(Snapshot snapshot, Location location, CancellationToken cancel)
@@ -35,7 +36,9 @@ internal static class Calls
             var route = Routes.OfHandler(node.Parent is MemberAccessExpressionSyntax access ? access : node, model);
             return new(location, scope.Name, route ?? scope.Title);
         }
-        var type = node.FirstAncestorOrSelf<BaseTypeDeclarationSyntax>() is { } declaration ? model.GetDeclaredSymbol(declaration, cancel) : null;
+        var type = node.FirstAncestorOrSelf<BaseTypeDeclarationSyntax>() is { } declaration
+            ? model.GetDeclaredSymbol(declaration, cancel)
+            : null;
         return new(location, type is null ? "" : Names.Full(type), type?.Name ?? "");
     }
 
@@ -44,12 +47,17 @@ internal static class Calls
     {
         var lineage = Hierarchy.Lineage(member).ToList();
         var faces = member.ContainingType?.AllInterfaces.SelectMany(face => face.GetMembers())
-            .Where(declared => lineage.Contains(member.ContainingType.FindImplementationForInterfaceMember(declared), SymbolEqualityComparer.Default));
-        return lineage.Concat(faces ?? []).Where(way => ReferenceEquals(way, member) || way.Locations.Any(location => location.IsInSource));
+            .Where(declared =>
+                lineage.Contains(
+                    member.ContainingType.FindImplementationForInterfaceMember(declared), SymbolEqualityComparer.Default));
+        return lineage.Concat(faces ?? [])
+            .Where(way => ReferenceEquals(way, member) || way.Locations.Any(location => location.IsInSource));
     }
 
-    private static SyntaxNode NodeAt(Location location) => location.SourceTree!.GetRoot().FindToken(location.SourceSpan.Start, findInsideTrivia: true).Parent!;
+    private static SyntaxNode NodeAt(Location location) =>
+        location.SourceTree!.GetRoot().FindToken(location.SourceSpan.Start, findInsideTrivia: true).Parent!;
 
     private static bool IsCode(Location location) => !NodeAt(location).AncestorsAndSelf().Any(node =>
-        node is StructuredTriviaSyntax or InvocationExpressionSyntax { Expression: IdentifierNameSyntax { Identifier.Text: "nameof" } });
+        node is StructuredTriviaSyntax
+            or InvocationExpressionSyntax { Expression: IdentifierNameSyntax { Identifier.Text: "nameof" } });
 }

@@ -19,24 +19,31 @@ internal class Declared(Place at, ISymbol symbol) : Located(at)
 /// <summary>Leads from a name to its declarations and implementations.</summary>
 internal static class Definitions
 {
-    /// <summary>The symbol that the cursor is on or just behind, or that a call which does not compile was meant for.</summary>
+    /// <summary>
+    /// The symbol that the cursor is on or just behind, or that a call which does not compile was meant for.
+    /// </summary>
     public static async Task<ISymbol?> SymbolAt(Caret caret, CancellationToken cancel)
     {
         var behind = caret.Offset > 0 && caret.Root.FindToken(caret.Offset - 1, findInsideTrivia: true) is var token
             && token.IsKind(SyntaxKind.IdentifierToken) && token.Span.End == caret.Offset;
         var offset = behind ? caret.Offset - 1 : caret.Offset;
         return await SymbolFinder.FindSymbolAtPositionAsync(caret.Document, offset, cancel)
-            ?? (await caret.Model(cancel)).GetSymbolInfo(caret.Root.FindToken(offset).Parent!, cancel).CandidateSymbols.FirstOrDefault();
+            ?? (await caret.Model(cancel)).GetSymbolInfo(caret.Root.FindToken(offset).Parent!, cancel).CandidateSymbols
+                .FirstOrDefault();
     }
 
     public static async Task<List<Declared>> Find(Snapshot snapshot, Position position, CancellationToken cancel)
     {
         var caret = await snapshot.CaretAt(position, cancel);
-        if (await SymbolAt(caret, cancel) is not { } found || found is INamespaceSymbol { Locations: [{ IsInSource: false }, ..] })
+        if (await SymbolAt(caret, cancel) is not { } found
+            || found is INamespaceSymbol { Locations: [{ IsInSource: false }, ..] })
         {
             return [];
         }
-        var symbol = Names.Definition(found is IMethodSymbol { IsImplicitlyDeclared: true, MethodKind: MethodKind.Constructor } ? found.ContainingType : found);
+        var symbol =
+            Names.Definition(found is IMethodSymbol { IsImplicitlyDeclared: true, MethodKind: MethodKind.Constructor }
+                ? found.ContainingType
+                : found);
         var written = Written(snapshot with { Solution = caret.Document.Project.Solution }, symbol).ToList();
         return written.Count > 0 ? written : Listing.Of(snapshot, symbol) is { } listed ? [listed] : [];
     }
@@ -49,8 +56,10 @@ internal static class Definitions
         List<ISymbol> found = symbol switch
         {
             null => [],
-            INamedTypeSymbol { TypeKind: TypeKind.Interface } face => [.. await SymbolFinder.FindImplementationsAsync(face, solution, cancellationToken: cancel)],
-            INamedTypeSymbol type => [.. await SymbolFinder.FindDerivedClassesAsync(type, solution, cancellationToken: cancel)],
+            INamedTypeSymbol { TypeKind: TypeKind.Interface } face =>
+                [.. await SymbolFinder.FindImplementationsAsync(face, solution, cancellationToken: cancel)],
+            INamedTypeSymbol type =>
+                [.. await SymbolFinder.FindDerivedClassesAsync(type, solution, cancellationToken: cancel)],
             _ => [symbol, .. await SymbolFinder.FindImplementationsAsync(symbol, solution, cancellationToken: cancel)],
         };
         foreach (var member in found.FindAll(member => member is not ITypeSymbol))
@@ -59,11 +68,14 @@ internal static class Definitions
         }
         return
         [
-            .. found.Where(each => each is ITypeSymbol || !each.IsAbstract).SelectMany(each => Written(snapshot with { Solution = solution }, each))
-                .DistinctBy(each => (each.File, each.Line, each.Column)).OrderBy(each => each.Symbol, StringComparer.Ordinal),
+            .. found.Where(each => each is ITypeSymbol || !each.IsAbstract)
+                .SelectMany(each => Written(snapshot with { Solution = solution }, each))
+                .DistinctBy(each => (each.File, each.Line, each.Column))
+                .OrderBy(each => each.Symbol, StringComparer.Ordinal),
         ];
     }
 
     private static IEnumerable<Declared> Written(Snapshot snapshot, ISymbol symbol) =>
-        symbol.Locations.Where(location => snapshot.IsWritten(location.SourceTree)).Select(location => new Declared(snapshot.PlaceOf(location), symbol));
+        symbol.Locations.Where(location => snapshot.IsWritten(location.SourceTree))
+            .Select(location => new Declared(snapshot.PlaceOf(location), symbol));
 }

@@ -20,7 +20,8 @@ internal sealed class Documentation(XElement? root)
         }
     }
 
-    public string Parameter(string name) => Text(root?.Descendants("param").FirstOrDefault(element => element.Attribute("name")?.Value == name));
+    public string Parameter(string name) =>
+        Text(root?.Descendants("param").FirstOrDefault(element => element.Attribute("name")?.Value == name));
 
     private static string Text(XElement? element) => element is null ? "" : Names.Excerpt(Flatten(element), int.MaxValue);
 

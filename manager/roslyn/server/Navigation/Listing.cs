@@ -2,23 +2,31 @@ using System.Text;
 
 namespace Flightdeck.Roslyn.Navigation;
 
-/// <summary>Writes a read-only file to show for a symbol without one: a generator's output, or the declarations of a compiled type.</summary>
+/// <summary>
+/// Writes a read-only file to show for a symbol without one: a generator's output, or the declarations of a compiled
+/// type.
+/// </summary>
 internal sealed class Listing
 {
     private const string Indent = "    ";
 
     private static readonly SymbolDisplayFormat Format = new(
         typeQualificationStyle: SymbolDisplayTypeQualificationStyle.NameOnly,
-        genericsOptions: SymbolDisplayGenericsOptions.IncludeTypeParameters | SymbolDisplayGenericsOptions.IncludeVariance | SymbolDisplayGenericsOptions.IncludeTypeConstraints,
-        memberOptions: SymbolDisplayMemberOptions.IncludeAccessibility | SymbolDisplayMemberOptions.IncludeModifiers | SymbolDisplayMemberOptions.IncludeType
-            | SymbolDisplayMemberOptions.IncludeParameters | SymbolDisplayMemberOptions.IncludeConstantValue | SymbolDisplayMemberOptions.IncludeRef,
+        genericsOptions: SymbolDisplayGenericsOptions.IncludeTypeParameters | SymbolDisplayGenericsOptions.IncludeVariance
+            | SymbolDisplayGenericsOptions.IncludeTypeConstraints,
+        memberOptions: SymbolDisplayMemberOptions.IncludeAccessibility | SymbolDisplayMemberOptions.IncludeModifiers
+            | SymbolDisplayMemberOptions.IncludeType
+            | SymbolDisplayMemberOptions.IncludeParameters | SymbolDisplayMemberOptions.IncludeConstantValue
+            | SymbolDisplayMemberOptions.IncludeRef,
         delegateStyle: SymbolDisplayDelegateStyle.NameAndSignature,
         extensionMethodStyle: SymbolDisplayExtensionMethodStyle.StaticMethod,
-        parameterOptions: SymbolDisplayParameterOptions.IncludeType | SymbolDisplayParameterOptions.IncludeName | SymbolDisplayParameterOptions.IncludeDefaultValue
+        parameterOptions: SymbolDisplayParameterOptions.IncludeType | SymbolDisplayParameterOptions.IncludeName
+            | SymbolDisplayParameterOptions.IncludeDefaultValue
             | SymbolDisplayParameterOptions.IncludeParamsRefOut | SymbolDisplayParameterOptions.IncludeExtensionThis,
         propertyStyle: SymbolDisplayPropertyStyle.ShowReadWriteDescriptor,
         kindOptions: SymbolDisplayKindOptions.IncludeMemberKeyword,
-        miscellaneousOptions: SymbolDisplayMiscellaneousOptions.UseSpecialTypes | SymbolDisplayMiscellaneousOptions.EscapeKeywordIdentifiers
+        miscellaneousOptions: SymbolDisplayMiscellaneousOptions.UseSpecialTypes
+            | SymbolDisplayMiscellaneousOptions.EscapeKeywordIdentifiers
             | SymbolDisplayMiscellaneousOptions.IncludeNullableReferenceTypeModifier);
 
     private readonly StringBuilder text = new();
@@ -28,7 +36,8 @@ internal sealed class Listing
     {
         if (symbol.Locations.FirstOrDefault(location => location.IsInSource) is { SourceTree: { } generated } location)
         {
-            return Save(snapshot, symbol, Path.GetFileName(generated.FilePath), generated.GetText().ToString(), location.SourceSpan);
+            return Save(
+                snapshot, symbol, Path.GetFileName(generated.FilePath), generated.GetText().ToString(), location.SourceSpan);
         }
         var type = symbol as INamedTypeSymbol ?? symbol.ContainingType;
         while (type?.ContainingType is { } outer)
@@ -40,15 +49,18 @@ internal sealed class Listing
             return null;
         }
         var listing = new Listing();
-        listing.text.Append($"// {type.ContainingAssembly.Identity.Name} {type.ContainingAssembly.Identity.Version}: declarations only, and read-only.\n\n");
+        listing.text.Append(
+            $"// {type.ContainingAssembly.Identity.Name} {type.ContainingAssembly.Identity.Version}: declarations only, and read-only.\n\n");
         listing.text.Append(type.ContainingNamespace.IsGlobalNamespace ? "" : $"namespace {type.ContainingNamespace};\n\n");
         listing.Type(type, "");
-        return Save(snapshot, symbol, $"{type.Name}.cs", listing.text.ToString(), listing.names.GetValueOrDefault(symbol, listing.names[type]));
+        return Save(snapshot, symbol, $"{type.Name}.cs", listing.text.ToString(),
+            listing.names.GetValueOrDefault(symbol, listing.names[type]));
     }
 
     private static Declared Save(Snapshot snapshot, ISymbol symbol, string name, string content, TextSpan at)
     {
-        var file = Path.Combine(Directory.CreateDirectory(Path.Combine(snapshot.Cache, "listings", Digest.Of([content]))).FullName, name);
+        var file = Path.Combine(
+            Directory.CreateDirectory(Path.Combine(snapshot.Cache, "listings", Digest.Of([content]))).FullName, name);
         if (!File.Exists(file))
         {
             var draft = $"{file}.{Guid.NewGuid():N}";
@@ -61,15 +73,24 @@ internal sealed class Listing
 
     private void Type(INamedTypeSymbol type, string indent)
     {
-        var modifier = type.TypeKind != TypeKind.Class ? "" : type.IsStatic ? "static " : type.IsAbstract ? "abstract " : type.IsSealed ? "sealed " : "";
-        Declare(type, indent, $"public {modifier}{Names.Kind(type)} ", type.TypeKind == TypeKind.Delegate ? Format : Format.RemoveGenericsOptions(SymbolDisplayGenericsOptions.IncludeTypeConstraints).RemoveMiscellaneousOptions(SymbolDisplayMiscellaneousOptions.UseSpecialTypes));
+        var modifier = type.TypeKind != TypeKind.Class
+            ? ""
+            : type.IsStatic ? "static " : type.IsAbstract ? "abstract " : type.IsSealed ? "sealed " : "";
+        Declare(type, indent, $"public {modifier}{Names.Kind(type)} ",
+            type.TypeKind == TypeKind.Delegate
+                ? Format
+                : Format.RemoveGenericsOptions(SymbolDisplayGenericsOptions.IncludeTypeConstraints)
+                    .RemoveMiscellaneousOptions(SymbolDisplayMiscellaneousOptions.UseSpecialTypes));
         if (type.TypeKind == TypeKind.Delegate)
         {
             text.Append(";\n");
             return;
         }
         var bases = type.Interfaces.Prepend(type.TypeKind == TypeKind.Class ? type.BaseType : null)
-            .Where(listed => listed is { SpecialType: not SpecialType.System_Object, DeclaredAccessibility: Accessibility.Public }).Select(listed => Names.Signature(listed!)).ToList();
+            .Where(listed =>
+                listed is { SpecialType: not SpecialType.System_Object, DeclaredAccessibility: Accessibility.Public })
+            .Select(listed => Names.Signature(listed!))
+            .ToList();
         text.Append(bases.Count > 0 ? " : " + string.Join(", ", bases) : "").Append($"\n{indent}{{\n");
         foreach (var member in type.GetMembers().Where(IsListed))
         {
@@ -109,6 +130,7 @@ internal sealed class Listing
     }
 
     private static bool IsListed(ISymbol member) =>
-        member is { DeclaredAccessibility: Accessibility.Public or Accessibility.Protected or Accessibility.ProtectedOrInternal, IsImplicitlyDeclared: false }
+        member is { DeclaredAccessibility: Accessibility.Public or Accessibility.Protected
+            or Accessibility.ProtectedOrInternal, IsImplicitlyDeclared: false }
             and not IMethodSymbol { AssociatedSymbol: not null };
 }

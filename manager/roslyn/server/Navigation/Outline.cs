@@ -19,12 +19,16 @@ internal static class Outline
         var root = await model.SyntaxTree.GetRootAsync(cancel);
         return
         [
-            .. from node in root.DescendantNodes(node => node is CompilationUnitSyntax or MemberDeclarationSyntax or VariableDeclarationSyntax)
-               where node is (MemberDeclarationSyntax and not GlobalStatementSyntax) or VariableDeclaratorSyntax or LocalFunctionStatementSyntax
+            .. from node in root.DescendantNodes(node =>
+                node is CompilationUnitSyntax or MemberDeclarationSyntax or VariableDeclarationSyntax)
+               where node is (MemberDeclarationSyntax and not GlobalStatementSyntax) or VariableDeclaratorSyntax
+                   or LocalFunctionStatementSyntax
                let symbol = model.GetDeclaredSymbol(node, cancel)
                where symbol is not null
-               let name = symbol.Locations.FirstOrDefault(at => at.SourceTree == node.SyntaxTree && node.Span.Contains(at.SourceSpan)) ?? node.GetLocation()
-               let depth = node.Ancestors().Count(outer => outer is BaseNamespaceDeclarationSyntax or BaseTypeDeclarationSyntax)
+               let name = symbol.Locations.FirstOrDefault(at =>
+                   at.SourceTree == node.SyntaxTree && node.Span.Contains(at.SourceSpan)) ?? node.GetLocation()
+               let depth = node.Ancestors()
+                   .Count(outer => outer is BaseNamespaceDeclarationSyntax or BaseTypeDeclarationSyntax)
                select new OutlineItem(snapshot.PlaceOf(name), symbol, snapshot.PlaceOf(node), depth),
         ];
     }

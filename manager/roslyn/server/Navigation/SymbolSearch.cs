@@ -16,13 +16,20 @@ internal static class SymbolSearch
             var filter = word + container == "" ? SymbolFilter.Type : SymbolFilter.TypeAndMember;
             found.AddRange(compilation.GetSymbolsWithName(name => Match.Of(word, name) is not null, filter, cancel)
                 .Where(symbol => !symbol.IsImplicitlyDeclared && symbol.CanBeReferencedByName)
-                .Where(symbol => container == "" || Names.Full(symbol.ContainingSymbol).Contains(container, StringComparison.OrdinalIgnoreCase)));
+                .Where(symbol =>
+                    container == ""
+                        || Names.Full(symbol.ContainingSymbol).Contains(container, StringComparison.OrdinalIgnoreCase)));
         }
         return
         [
-            .. found.OrderBy(symbol => Match.Of(word, symbol.Name)).ThenBy(symbol => symbol is not ITypeSymbol).ThenBy(symbol => symbol.Name.Length)
-                .ThenBy(symbol => symbol.Name, StringComparer.Ordinal).ThenBy(symbol => symbol.ContainingSymbol.Name, StringComparer.Ordinal)
-                .Select(symbol => snapshot.DeclarationOf(symbol) is { } at ? new Declared(snapshot.PlaceOf(at), symbol) : null).OfType<Declared>()
+            .. found.OrderBy(symbol => Match.Of(word, symbol.Name))
+                .ThenBy(symbol => symbol is not ITypeSymbol)
+                .ThenBy(symbol => symbol.Name.Length)
+                .ThenBy(symbol => symbol.Name, StringComparer.Ordinal)
+                .ThenBy(symbol => symbol.ContainingSymbol.Name, StringComparer.Ordinal)
+                .Select(symbol =>
+                    snapshot.DeclarationOf(symbol) is { } at ? new Declared(snapshot.PlaceOf(at), symbol) : null)
+                .OfType<Declared>()
                 .DistinctBy(each => (each.File, each.Line, each.Column)).Take(limit > 0 ? limit : DefaultLimit),
         ];
     }

@@ -17,7 +17,9 @@ internal static class Json
     public static string Write(object value) => JsonSerializer.Serialize(value, Options);
 
     public static T Read<T>(JsonElement value) =>
-        (value.ValueKind == JsonValueKind.Object ? value.Deserialize<T>(Options) : JsonSerializer.Deserialize<T>("{}", Options))!;
+        (value.ValueKind == JsonValueKind.Object
+            ? value.Deserialize<T>(Options)
+            : JsonSerializer.Deserialize<T>("{}", Options))!;
 
     public static string Quote(string text) => $"\"{JavaScriptEncoder.UnsafeRelaxedJsonEscaping.Encode(text)}\"";
 }

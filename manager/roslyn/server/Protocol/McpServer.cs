@@ -36,7 +36,8 @@ internal sealed class McpServer(IReadOnlyList<Tool> tools, Stream output)
         message.TryGetProperty("params", out var parameters);
         if (!message.TryGetProperty("id", out var idElement))
         {
-            if (method == "notifications/cancelled" && running.TryGetValue(parameters.GetProperty("requestId").GetRawText(), out var call))
+            if (method == "notifications/cancelled"
+                && running.TryGetValue(parameters.GetProperty("requestId").GetRawText(), out var call))
             {
                 _ = call.CancelAsync();
             }
@@ -88,7 +89,9 @@ internal sealed class McpServer(IReadOnlyList<Tool> tools, Stream output)
         }
         catch (Exception e)
         {
-            text = e is RefusalException or JsonException or OperationCanceledException ? e.Message : $"{tool.Name} failed: {e}";
+            text = e is RefusalException or JsonException or OperationCanceledException
+                ? e.Message
+                : $"{tool.Name} failed: {e}";
         }
         running.TryRemove(id, out _);
         Answer(id, $$"""{"content":[{"type":"text","text":{{Json.Quote(text)}}}],"isError":{{(failed ? "true" : "false")}}}""");

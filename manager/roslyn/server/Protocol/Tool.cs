@@ -3,7 +3,8 @@ using System.Text.Json;
 namespace Flightdeck.Roslyn.Protocol;
 
 /// <summary>An MCP tool, whose arguments are the properties of a record.</summary>
-internal sealed record Tool(string Name, string Description, Type Arguments, Func<JsonElement, CancellationToken, Task<object>> Run)
+internal sealed record Tool(
+    string Name, string Description, Type Arguments, Func<JsonElement, CancellationToken, Task<object>> Run)
 {
     /// <summary>Whether calls must take effect in the order in which they were sent.</summary>
     public bool InOrder { get; init; }

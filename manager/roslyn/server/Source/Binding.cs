@@ -9,7 +9,8 @@ internal static class Binding
     private const int DisableNullableAnalysis = 2;
 
     private static readonly MethodInfo? WithOptions = typeof(Compilation).GetMethods().FirstOrDefault(method =>
-        method.Name == nameof(Compilation.GetSemanticModel) && method.GetParameters() is [_, { ParameterType.IsEnum: true }]);
+        method.Name == nameof(Compilation.GetSemanticModel)
+            && method.GetParameters() is [_, { ParameterType.IsEnum: true }]);
 
     /// <summary>A model that leaves out nullable analysis, which would bind every body a second time.</summary>
     public static async Task<SemanticModel> Quick(Document document, CancellationToken cancel)

@@ -14,7 +14,9 @@ internal static class Match
         : name.Contains(typed, StringComparison.OrdinalIgnoreCase) ? Fit.Inside
         : null;
 
-    /// <summary>Whether each letter begins a word of the name or follows the letter before, as "ApDis" does for ApplyDiscount.</summary>
+    /// <summary>
+    /// Whether each letter begins a word of the name or follows the letter before, as "ApDis" does for ApplyDiscount.
+    /// </summary>
     private static bool StartsWords(string typed, string name)
     {
         // Bit i is set while the letters so far can end just before name[i]. A longer name is matched by its start.

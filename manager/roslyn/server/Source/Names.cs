@@ -9,10 +9,13 @@ internal static class Names
 
     private static readonly SymbolDisplayFormat SignatureFormat = SymbolDisplayFormat.MinimallyQualifiedFormat;
 
-    /// <summary>A symbol as it was declared: not constructed, not reduced to an extension, and with its body if it is partial.</summary>
+    /// <summary>
+    /// A symbol as it was declared: not constructed, not reduced to an extension, and with its body if it is partial.
+    /// </summary>
     public static ISymbol Definition(ISymbol symbol) => symbol switch
     {
-        IMethodSymbol method when (method.ReducedFrom ?? method).OriginalDefinition is var original => original.PartialImplementationPart ?? original,
+        IMethodSymbol method when (method.ReducedFrom ?? method).OriginalDefinition is var original =>
+            original.PartialImplementationPart ?? original,
         IAliasSymbol alias => alias.Target.OriginalDefinition,
         _ => symbol.OriginalDefinition,
     };
@@ -23,7 +26,8 @@ internal static class Names
         IMethodSymbol { MethodKind: MethodKind.Constructor or MethodKind.StaticConstructor } => symbol.ContainingType.Name,
         IMethodSymbol { MethodKind: MethodKind.Destructor } => "~" + symbol.ContainingType.Name,
         IMethodSymbol { AssociatedSymbol: { } owner } => Own(owner),
-        IMethodSymbol { MethodKind: MethodKind.UserDefinedOperator or MethodKind.Conversion } => symbol.ToDisplayString(new SymbolDisplayFormat()),
+        IMethodSymbol { MethodKind: MethodKind.UserDefinedOperator or MethodKind.Conversion } =>
+            symbol.ToDisplayString(new SymbolDisplayFormat()),
         IMethodSymbol { Name: WellKnownMemberNames.TopLevelStatementsEntryPointMethodName } => "Main",
         _ => symbol.Name[(symbol.Name.LastIndexOf('.') + 1)..], // an explicit implementation has its interface in its name
     };
@@ -31,14 +35,18 @@ internal static class Names
     /// <summary>Shop.Pricing.Total</summary>
     public static string Full(ISymbol symbol)
     {
-        var container = symbol.ContainingSymbol is null or IModuleSymbol or INamespaceSymbol { IsGlobalNamespace: true } ? "" : Full(symbol.ContainingSymbol);
+        var container = symbol.ContainingSymbol is null or IModuleSymbol or INamespaceSymbol { IsGlobalNamespace: true }
+            ? ""
+            : Full(symbol.ContainingSymbol);
         var own = Own(symbol);
         return container == "" || own == "" ? container + own : $"{container}.{own}";
     }
 
     /// <summary>Pricing.Total</summary>
     public static string Short(ISymbol symbol) =>
-        symbol.ContainingType is { Name: not "" } type && symbol is not ITypeSymbol ? $"{type.Name}.{Own(symbol)}" : Own(symbol);
+        symbol.ContainingType is { Name: not "" } type && symbol is not ITypeSymbol
+            ? $"{type.Name}.{Own(symbol)}"
+            : Own(symbol);
 
     /// <summary>What identifies a member or type in every compilation.</summary>
     public static string Key(ISymbol symbol) =>
@@ -49,7 +57,8 @@ internal static class Names
     public static string Kind(ISymbol symbol) => symbol switch
     {
         INamedTypeSymbol { IsRecord: true } => "record",
-        INamedTypeSymbol { TypeKind: TypeKind.Struct or TypeKind.Interface or TypeKind.Enum or TypeKind.Delegate } type => type.TypeKind.ToString().ToLowerInvariant(),
+        INamedTypeSymbol { TypeKind: TypeKind.Struct or TypeKind.Interface or TypeKind.Enum or TypeKind.Delegate } type =>
+            type.TypeKind.ToString().ToLowerInvariant(),
         ITypeParameterSymbol => "type_parameter",
         ITypeSymbol => "class",
         IMethodSymbol { MethodKind: MethodKind.Constructor or MethodKind.StaticConstructor } => "constructor",
@@ -62,7 +71,9 @@ internal static class Names
     public static string Excerpt(string code, int length = LabelLength)
     {
         var line = string.Join(' ', code.Split((char[]?)null, StringSplitOptions.RemoveEmptyEntries));
-        return line.Length <= length ? line : line[..(char.IsHighSurrogate(line[length - 2]) ? length - 2 : length - 1)] + "…";
+        return line.Length <= length
+            ? line
+            : line[..(char.IsHighSurrogate(line[length - 2]) ? length - 2 : length - 1)] + "…";
     }
 
     public static string Excerpt(SyntaxNode code, int length = LabelLength) =>

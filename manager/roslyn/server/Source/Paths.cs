@@ -3,14 +3,18 @@ namespace Flightdeck.Roslyn.Source;
 /// <summary>Questions about paths that go by their names alone.</summary>
 internal static class Paths
 {
-    private static readonly StringComparison Comparison = OperatingSystem.IsLinux() ? StringComparison.Ordinal : StringComparison.OrdinalIgnoreCase;
+    private static readonly StringComparison Comparison = OperatingSystem.IsLinux()
+        ? StringComparison.Ordinal
+        : StringComparison.OrdinalIgnoreCase;
 
     public static StringComparer Comparer { get; } = StringComparer.FromComparison(Comparison);
 
     public static bool IsCSharp(string file) => file.EndsWith(".cs", StringComparison.OrdinalIgnoreCase);
 
     public static bool IsUnder(string folder, string path) =>
-        path.Length > folder.Length && path[folder.Length] == Path.DirectorySeparatorChar && path.StartsWith(folder, Comparison);
+        path.Length > folder.Length
+            && path[folder.Length] == Path.DirectorySeparatorChar
+            && path.StartsWith(folder, Comparison);
 
     /// <summary>A path as answers give it: relative to the root, with forward slashes, where it lies inside.</summary>
     public static string Display(string root, string path) =>

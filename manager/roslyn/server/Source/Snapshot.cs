@@ -3,25 +3,32 @@ using Flightdeck.Roslyn.Protocol;
 
 namespace Flightdeck.Roslyn.Source;
 
-/// <summary>The solution at one moment, on which a request works from start to end. Stray makes a document of a file that no project has.</summary>
-internal sealed record Snapshot(Solution Solution, string Root, string Cache, Baseline Baseline, Func<string, Document> Stray)
+/// <summary>
+/// The solution at one moment, on which a request works from start to end. Stray makes a document of a file that no
+/// project has.
+/// </summary>
+internal sealed record Snapshot(
+    Solution Solution, string Root, string Cache, Baseline Baseline, Func<string, Document> Stray)
 {
     /// <summary>The document of a file. One that several projects share is taken as the first has it.</summary>
     public Document DocumentOf(string? file)
     {
         if (string.IsNullOrEmpty(file) || !Paths.IsCSharp(file))
         {
-            throw new RefusalException($"{(string.IsNullOrEmpty(file) ? "that" : Display(Absolute(file)))} is not a C# file");
+            throw new RefusalException(
+                $"{(string.IsNullOrEmpty(file) ? "that" : Display(Absolute(file)))} is not a C# file");
         }
         var path = Absolute(file);
-        return Solution.GetDocumentIdsWithFilePath(path).Select(Solution.GetDocument).OfType<Document>().FirstOrDefault() ?? Stray(path);
+        return Solution.GetDocumentIdsWithFilePath(path).Select(Solution.GetDocument).OfType<Document>().FirstOrDefault()
+            ?? Stray(path);
     }
 
     public async Task<Caret> CaretAt(Position position, CancellationToken cancel)
     {
         var document = DocumentOf(position.File);
         var text = await document.GetTextAsync(cancel);
-        return new(document, text, (await document.GetSyntaxRootAsync(cancel))!, Lines.Offset(text, position.Line, position.Column));
+        return new(document, text, (await document.GetSyntaxRootAsync(cancel))!,
+            Lines.Offset(text, position.Line, position.Column));
     }
 
     public string Absolute(string file) => Path.GetFullPath(file, Root);
@@ -32,14 +39,20 @@ internal sealed record Snapshot(Solution Solution, string Root, string Cache, Ba
 
     public Place PlaceOf(SyntaxNode node) => PlaceOf(node.SyntaxTree, node.Span);
 
-    public Place PlaceOf(Location location) => location.SourceTree is { } tree ? PlaceOf(tree, location.SourceSpan) : Place.Nowhere;
+    public Place PlaceOf(Location location) =>
+        location.SourceTree is { } tree ? PlaceOf(tree, location.SourceSpan) : Place.Nowhere;
 
     /// <summary>Whether a person can open the file of a tree, as against its being a source generator's output.</summary>
-    public bool IsWritten(SyntaxTree? tree) => tree is not null && Solution.GetDocumentIdsWithFilePath(tree.FilePath).Length > 0;
+    public bool IsWritten(SyntaxTree? tree) =>
+        tree is not null && Solution.GetDocumentIdsWithFilePath(tree.FilePath).Length > 0;
 
-    /// <summary>Where a symbol is declared in the files of the solution. Of a partial method, the part with the body.</summary>
+    /// <summary>
+    /// Where a symbol is declared in the files of the solution. Of a partial method, the part with the body.
+    /// </summary>
     public Location? DeclarationOf(ISymbol? symbol) =>
-        symbol is null ? null : Names.Definition(symbol).Locations.FirstOrDefault(location => IsWritten(location.SourceTree));
+        symbol is null
+            ? null
+            : Names.Definition(symbol).Locations.FirstOrDefault(location => IsWritten(location.SourceTree));
 
     public async Task<SemanticModel?> ModelOf(SyntaxTree tree, CancellationToken cancel) =>
         Solution.GetDocument(tree) is { } document ? await document.GetSemanticModelAsync(cancel) : null;

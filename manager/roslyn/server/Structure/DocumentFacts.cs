@@ -14,10 +14,13 @@ internal sealed record Dependency(TypeKey From, TypeKey To)
     public List<TextSpan> Uses { get; } = [];
 }
 
-/// <summary>What one document adds to the solution's structure. It holds no symbol, so it keeps no compilation alive.</summary>
+/// <summary>
+/// What one document adds to the solution's structure. It holds no symbol, so it keeps no compilation alive.
+/// </summary>
 internal sealed class DocumentFacts
 {
-    private static readonly SymbolDisplayFormat ShortName = new(genericsOptions: SymbolDisplayGenericsOptions.IncludeTypeParameters);
+    private static readonly SymbolDisplayFormat ShortName =
+        new(genericsOptions: SymbolDisplayGenericsOptions.IncludeTypeParameters);
 
     private DocumentFacts(SyntaxTree tree) => Tree = tree;
 
@@ -37,13 +40,17 @@ internal sealed class DocumentFacts
         }
         var keys = new Dictionary<ISymbol, TypeKey?>(SymbolEqualityComparer.Default);
         TypeKey? KeyOf(INamedTypeSymbol type) => keys.TryGetValue(type, out var key) ? key : keys[type] =
-            snapshot.DeclarationOf(type) is { } at && snapshot.Solution.GetDocument(at.SourceTree) is { } home ? new(home.Project.FilePath!, type.ToDisplayString()) : null;
+            snapshot.DeclarationOf(type) is { } at && snapshot.Solution.GetDocument(at.SourceTree) is { } home
+                ? new(home.Project.FilePath!, type.ToDisplayString())
+                : null;
 
-        foreach (var declarations in Declarations(model).GroupBy(pair => pair.Type, pair => pair.Node, SymbolEqualityComparer.Default))
+        foreach (var declarations in Declarations(model).GroupBy(pair =>
+            pair.Type, pair => pair.Node, SymbolEqualityComparer.Default))
         {
             var type = (INamedTypeSymbol)declarations.Key!;
             var key = new TypeKey(document.Project.FilePath!, type.ToDisplayString());
-            var name = type.Locations.FirstOrDefault(location => location.SourceTree == model.SyntaxTree) ?? declarations.First().GetLocation();
+            var name = type.Locations.FirstOrDefault(location => location.SourceTree == model.SyntaxTree)
+                ?? declarations.First().GetLocation();
             var space = type.ContainingNamespace.IsGlobalNamespace ? "" : type.ContainingNamespace.ToDisplayString();
             facts.Types.Add(new(key, space, type.ToDisplayString(ShortName), Names.Kind(type), snapshot.PlaceOf(name)));
             facts.Dependencies.AddRange(DependenciesOf(key, declarations, model, KeyOf, cancel));
@@ -55,7 +62,8 @@ internal sealed class DocumentFacts
         document.FilePath is null || snapshot.Display(document.FilePath).Split('/', '\\').Contains("obj");
 
     private static IEnumerable<(INamedTypeSymbol Type, SyntaxNode Node)> Declarations(SemanticModel model) =>
-        from node in model.SyntaxTree.GetRoot().DescendantNodes(node => node is CompilationUnitSyntax or BaseNamespaceDeclarationSyntax)
+        from node in model.SyntaxTree.GetRoot()
+            .DescendantNodes(node => node is CompilationUnitSyntax or BaseNamespaceDeclarationSyntax)
         let type = node switch
         {
             BaseTypeDeclarationSyntax or DelegateDeclarationSyntax => model.GetDeclaredSymbol(node) as INamedTypeSymbol,
@@ -66,12 +74,14 @@ internal sealed class DocumentFacts
         select (type, node);
 
     private static IEnumerable<Dependency> DependenciesOf(
-        TypeKey from, IEnumerable<SyntaxNode> declarations, SemanticModel model, Func<INamedTypeSymbol, TypeKey?> keyOf, CancellationToken cancel)
+        TypeKey from, IEnumerable<SyntaxNode> declarations, SemanticModel model, Func<INamedTypeSymbol, TypeKey?> keyOf,
+        CancellationToken cancel)
     {
         Dictionary<TypeKey, Dependency> found = [];
         foreach (var node in declarations.SelectMany(declaration => declaration.DescendantNodes()))
         {
-            if (node is (SimpleNameSyntax and not IdentifierNameSyntax { IsVar: true }) or ImplicitObjectCreationExpressionSyntax
+            if (node is (SimpleNameSyntax and not IdentifierNameSyntax { IsVar: true })
+                or ImplicitObjectCreationExpressionSyntax
                 && OutermostType(model.GetSymbolInfo(node, cancel)) is { } type && keyOf(type) is { } to && to != from)
             {
                 var dependency = found.TryGetValue(to, out var known) ? known : found[to] = new(from, to);

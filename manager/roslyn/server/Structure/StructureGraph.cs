@@ -4,7 +4,8 @@ using Flightdeck.Roslyn.Navigation;
 namespace Flightdeck.Roslyn.Structure;
 
 /// <summary>A project, namespace or type.</summary>
-internal sealed record SolutionNode(string Id, string Kind, string Label, string Symbol, string File, int Line, int Column, string? Construct, string? Parent);
+internal sealed record SolutionNode(string Id, string Kind, string Label, string Symbol, string File, int Line, int Column,
+    string? Construct, string? Parent);
 
 /// <summary>A dependency, with the number of references behind it.</summary>
 internal sealed record SolutionEdge(string From, string To, string Kind, int Weight);
@@ -24,8 +25,11 @@ internal sealed class StructureGraph
     {
         (this.snapshot, this.plan, this.facts) = (snapshot, plan, facts);
         // Of a partial type's files, the one with the shortest name is as a rule the main one.
-        types = facts.SelectMany(document => document.Types).OrderBy(type => type.At.File.Length).ThenBy(type => type.At.File, StringComparer.Ordinal)
-            .DistinctBy(type => type.Key).ToDictionary(type => type.Key, type => (type, Id('t', type.Key.Project, type.Key.Name), Id('n', type.Key.Project, type.Namespace)));
+        types = facts.SelectMany(document => document.Types)
+            .OrderBy(type => type.At.File.Length)
+            .ThenBy(type => type.At.File, StringComparer.Ordinal)
+            .DistinctBy(type => type.Key).ToDictionary(type => type.Key, type =>
+                (type, Id('t', type.Key.Project, type.Key.Name), Id('n', type.Key.Project, type.Namespace)));
     }
 
     public SolutionMap Map()
@@ -34,12 +38,19 @@ internal sealed class StructureGraph
         List<SolutionNode> nodes =
         [
             .. plan.Projects.OrderBy(project => project.File, StringComparer.Ordinal).Select(project =>
-                new SolutionNode(ProjectId(project.File), "project", project.Name, project.Name, snapshot.Display(project.File), 1, 1, project.Kind, null)),
+                new SolutionNode(ProjectId(project.File), "project", project.Name, project.Name,
+                    snapshot.Display(project.File), 1, 1, project.Kind, null)),
             .. sorted.DistinctBy(type => type.Parent).Select(type => NamespaceNode(type.Parent, type.Fact)),
             .. sorted.Select(type => TypeNode(type.Id, type.Parent, type.Fact)),
         ];
-        List<SolutionEdge> edges = [.. ProjectEdges().Concat(TypeEdges()).OrderBy(e => e.From, StringComparer.Ordinal).ThenBy(e => e.To, StringComparer.Ordinal)];
-        return new(Digest.Of([.. nodes.SelectMany(n => new[] { n.Id, n.Construct ?? "" }), .. edges.SelectMany(e => new[] { e.From, e.To, e.Kind })]), nodes, edges);
+        List<SolutionEdge> edges =
+            [.. ProjectEdges().Concat(TypeEdges())
+                .OrderBy(e => e.From, StringComparer.Ordinal)
+                .ThenBy(e => e.To, StringComparer.Ordinal)];
+        return new(Digest.Of(
+            [.. nodes.SelectMany(n => new[] { n.Id, n.Construct ?? "" }),
+            .. edges.SelectMany(e => new[] { e.From, e.To, e.Kind })]),
+            nodes, edges);
     }
 
     public List<Reference> References(string source, string target, int limit) =>
@@ -50,30 +61,40 @@ internal sealed class StructureGraph
             from use in dependency.Uses
             orderby document.Tree.FilePath, use.Start
             select (document.Tree, use, dependency)).Take(limit > 0 ? limit : int.MaxValue)
-            .Select(found => Reference.At(snapshot, found.Tree.GetLocation(found.use), found.dependency.From.Name, found.dependency.To.Name)),
+            .Select(found =>
+                Reference.At(
+                    snapshot, found.Tree.GetLocation(found.use), found.dependency.From.Name, found.dependency.To.Name)),
     ];
 
     private IEnumerable<Dependency> Dependencies =>
         facts.SelectMany(document => document.Dependencies).Where(dependency => types.ContainsKey(dependency.To));
 
-    private bool IsWithin(TypeKey key, string id) => types.TryGetValue(key, out var type) && (type.Id == id || type.Parent == id || ProjectId(key.Project) == id);
+    private bool IsWithin(TypeKey key, string id) =>
+        types.TryGetValue(key, out var type) && (type.Id == id || type.Parent == id || ProjectId(key.Project) == id);
 
     private IEnumerable<SolutionEdge> TypeEdges() =>
         Dependencies.GroupBy(dependency => (dependency.From, dependency.To)).Select(same => new SolutionEdge(
-            types[same.Key.From].Id, types[same.Key.To].Id, same.Any(d => d.Inherits) ? "inherits" : "uses", same.Sum(d => d.Uses.Count)));
+            types[same.Key.From].Id, types[same.Key.To].Id, same.Any(d => d.Inherits)
+                ? "inherits"
+                : "uses", same.Sum(d => d.Uses.Count)));
 
     /// <summary>The declared references, used or not, and those that are used by way of another project.</summary>
     private IEnumerable<SolutionEdge> ProjectEdges()
     {
         var weights = Dependencies.Where(dependency => dependency.From.Project != dependency.To.Project)
-            .GroupBy(dependency => (dependency.From.Project, dependency.To.Project)).ToDictionary(same => same.Key, same => same.Sum(d => d.Uses.Count));
+            .GroupBy(dependency => (dependency.From.Project, dependency.To.Project))
+            .ToDictionary(same => same.Key, same => same.Sum(d => d.Uses.Count));
         var files = plan.Projects.Select(project => project.File).ToHashSet();
-        return plan.Projects.SelectMany(project => project.References.Where(files.Contains), (project, other) => (project.File, other)).Union(weights.Keys)
-            .Select(pair => new SolutionEdge(ProjectId(pair.Item1), ProjectId(pair.Item2), "references", weights.GetValueOrDefault(pair)));
+        return plan.Projects.SelectMany(project =>
+            project.References.Where(files.Contains), (project, other) => (project.File, other)).Union(weights.Keys)
+            .Select(pair =>
+                new SolutionEdge(
+                    ProjectId(pair.Item1), ProjectId(pair.Item2), "references", weights.GetValueOrDefault(pair)));
     }
 
     private SolutionNode NamespaceNode(string id, TypeFact first) =>
-        new(id, "namespace", first.Namespace == "" ? "(global)" : first.Namespace, first.Namespace, first.At.File, 1, 1, null, ProjectId(first.Key.Project));
+        new(id, "namespace", first.Namespace == "" ? "(global)" : first.Namespace, first.Namespace, first.At.File, 1, 1,
+            null, ProjectId(first.Key.Project));
 
     private static SolutionNode TypeNode(string id, string parent, TypeFact type) =>
         new(id, "type", type.Label, type.Key.Name, type.At.File, type.At.Line, type.At.Column, type.Kind, parent);
