@@ -190,15 +190,12 @@ func (d *details) showEdge(edge graph.Edge) {
 	})
 }
 
+// showFound searches at once, since Enter may follow the last letter before any answer from the background.
 func (d *details) showFound(query string) {
-	solution := d.page.shown.Solution
-	d.head("Find", "")
-	ui.Load(d.page.Deck, &d.request, func(context.Context) ([]graph.Node, error) { return solution.Search(query), nil },
-		func(found []graph.Node, _ error) {
-			d.head("Find", fmt.Sprintf("%d found", len(found)))
-			for _, node := range found[:min(len(found), mostFound)] {
-				d.rows = append(d.rows, d.nodeRow(node))
-			}
-			d.list.Select(0)
-		})
+	found := d.page.shown.Solution.Search(query)
+	d.head("Find", fmt.Sprintf("%d found", len(found)))
+	for _, node := range found[:min(len(found), mostFound)] {
+		d.rows = append(d.rows, d.nodeRow(node))
+	}
+	d.list.Select(0)
 }

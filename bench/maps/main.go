@@ -1,0 +1,118 @@
+//go:build linux
+
+// Command maps measures panning the EFB in a real window. It gives the page a
+// generated solution, so no Roslyn server competes for the processor.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"strings"
+	"syscall"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/app"
+
+	"flightdeck/internal/cockpit"
+	"flightdeck/internal/graph"
+	"flightdeck/internal/graph/graphtest"
+	"flightdeck/internal/graph/layout"
+	"flightdeck/mfd"
+	"flightdeck/pfd"
+	"flightdeck/ui"
+	"flightdeck/ui/graphview"
+)
+
+const (
+	frames = 240
+	// sweep is how many frames pan one way, at 80 pixels each, before turning back.
+	sweep = 12
+	// zoomSteps take the whole map to about its natural size.
+	zoomSteps = 14
+	// settling is long enough for a layout and its first tiles.
+	settling = 3 * time.Second
+)
+
+func main() {
+	c, err := cockpit.Open(cockpit.Options{Path: os.Args[1], GUI: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	app.SetMetadata(fyne.AppMetadata{Migrations: map[string]bool{"fyneDo": true}})
+	var commands *ui.Commands
+	windows := ui.ShowWindows(app.NewWithID("dev.flightdeck.bench"), c, pfd.New, func(d *ui.Deck) fyne.CanvasObject {
+		commands = d.Commands
+		return mfd.New(d)
+	})
+	go func() {
+		measure(c, commands)
+		c.Close()
+		os.Exit(0)
+	}()
+	windows.Run(context.Background(), func(string) {})
+}
+
+func measure(c *cockpit.Cockpit, commands *ui.Commands) {
+	run := func(ids ...string) {
+		for _, id := range ids {
+			fyne.DoAndWait(func() { commands.Run(id) })
+		}
+		time.Sleep(settling)
+	}
+	run("view.efb")
+	empty := pan(commands)
+	report := func(name string) {
+		cost := pan(commands)
+		fmt.Printf("panning %s, processor time a frame: %.1f ms; empty frame %.1f ms; ratio %.2f; target 2\n", name, cost, empty, cost/empty)
+	}
+
+	solution, view := graph.NewSolution(graphtest.Solution(1, 20, 2100)), c.EFB.Get()
+	view.Solution, view.Changed = solution, time.Now()
+	c.EFB.Set(view)
+	time.Sleep(settling)
+	run("efb.open_all")
+	report("2,000 nodes, all in view")
+	run(strings.Fields(strings.Repeat("efb.zoom_in ", zoomSteps))...)
+	report("2,000 nodes, at reading size")
+	fmt.Printf("the windows' resident memory with 2,000 nodes open: %d MB; target 250 MB\n", residentMB())
+
+	began := time.Now()
+	options := layout.Options{Open: c.EFB.Layout.Get().Open, Levels: graph.Levels(), MaxNodes: view.Profile.MaxNodes}
+	nodes := len(layout.Solution(solution, graphview.Font(), options).Shown.Nodes)
+	fmt.Printf("laying out %d nodes afresh: %.1f ms\n", nodes, time.Since(began).Seconds()*1000)
+}
+
+// pan pans once in each frame, and gives the milliseconds of processor time that one took, on all threads.
+func pan(commands *ui.Commands) float64 {
+	done, frame, began := make(chan struct{}), 0, processorTime()
+	animation := fyne.NewAnimation(time.Hour, func(float32) {
+		commands.Run([]string{"efb.right_pan", "efb.left_pan"}[(frame+sweep/2)/sweep%2])
+		if frame++; frame == frames {
+			close(done)
+		}
+	})
+	fyne.Do(animation.Start)
+	<-done
+	spent := processorTime() - began
+	fyne.DoAndWait(animation.Stop)
+	return spent.Seconds() * 1000 / frames
+}
+
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		log.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+func residentMB() int {
+	status, _ := os.ReadFile("/proc/self/status")
+	_, rest, _ := strings.Cut(string(status), "VmRSS:")
+	var kilobytes int
+	_, _ = fmt.Sscan(rest, &kilobytes)
+	return kilobytes >> 10
+}

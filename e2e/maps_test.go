@@ -1,0 +1,78 @@
+package e2e
+
+import (
+	"errors"
+	"image"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"flightdeck/internal/agent/agenttest"
+	"flightdeck/internal/rig"
+)
+
+func TestTheMapsFromTheKeyboard(t *testing.T) {
+	const file = "src/Shop.Core/Pricing.cs"
+	a := newDesk(t, 2).open(rig.Demo(t), "--trust")
+	mfd := a.awaitOn("MFD", 1)
+	pane := image.Rect(a.pfd.bounds.Max.X-360, a.pfd.bounds.Min.Y+90, a.pfd.bounds.Max.X, a.pfd.bounds.Max.Y-40)
+	efb := image.Rect(mfd.bounds.Min.X, mfd.bounds.Min.Y+50, mfd.bounds.Max.X-310, mfd.bounds.Max.Y-40)
+
+	a.Call("open_file", agenttest.Args{"file": file, "line": a.lineOf(file, "catalog.PriceOf"), "column": 30})
+	a.awaitTone("the node at the cursor", pane, "cyan")
+	a.key("ctrl+alt+m", "Down", "F9")
+	a.awaitTone("the next node's breakpoint", pane, "red")
+	a.key("space")
+	rig.Eventually(t, "the callee to open", func() bool { return strings.Contains(a.Call("get_semantic_map", nil).Text("data.nodes"), "Money.Percent") })
+	a.key("Return")
+	a.awaitState("column", "28")
+	a.palette("Pin Combat Mode")
+	a.awaitState("mode", "combat")
+
+	a.palette("Export the Flow Map")
+	a.key("Return")
+	rig.Eventually(t, "the export", func() bool {
+		svg, _ := os.ReadFile(filepath.Join(a.dir, "Shop.Core.Pricing.Total.svg"))
+		return strings.Contains(string(svg), ">BulkDiscount<")
+	})
+
+	a.awaitTone("the cycle", efb, "amber")
+	a.focus(mfd)
+	a.palette("Find in the EFB")
+	a.typeText("Catalog\n")
+	a.awaitTone("the type that was found", efb, "cyan")
+	a.keep("maps")
+	a.key("Return")
+	a.awaitState("file", "src/Shop.Core/Catalog.cs")
+	a.Call("get_cockpit_state", nil).Expect(t, "data.mfd_revision", "1")
+	a.focus(a.pfd)
+	a.quit()
+}
+
+func TestTheMapCommand(t *testing.T) {
+	dir := rig.Demo(t)
+	for _, c := range []struct {
+		arguments, want string
+		status          int
+	}{
+		{"src/Shop.Core/Pricing.cs:20 --json --profile Debug", `"label": "Trace.WriteLine"`, 0},
+		{"--level type --dot", "xlabel=cycle", 0},
+		{"--svg", ">Shop.Core</text>", 0},
+		{"src/Shop.Core/Gone.cs:1 --json", `"code": "not_found"`, 1},
+		{"--json --profile Gone", `"code": "profile_not_found"`, 1},
+		{"src/Shop.Core/Pricing.cs --svg", "", 2},
+		{"--dot --svg", "", 2},
+		{"--level method", "", 2},
+	} {
+		output, err := exec.Command(program, append([]string{"map", "-w", dir}, strings.Fields(c.arguments)...)...).Output()
+		status := 0
+		if exit, failed := errors.AsType[*exec.ExitError](err); failed {
+			status = exit.ExitCode()
+		}
+		if status != c.status || !strings.Contains(string(output), c.want) {
+			t.Errorf("map %s: status %d (%v), want %d and %s in\n%s", c.arguments, status, err, c.status, c.want, output)
+		}
+	}
+}
