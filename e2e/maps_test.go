@@ -16,8 +16,8 @@ import (
 func TestTheMapsFromTheKeyboard(t *testing.T) {
 	const file = "src/Shop.Core/Pricing.cs"
 	a := newDesk(t, 2).open(rig.Demo(t), "--trust")
-	mfd := a.awaitOn("MFD", 1)
-	pane := image.Rect(a.pfd.bounds.Max.X-360, a.pfd.bounds.Min.Y+90, a.pfd.bounds.Max.X, a.pfd.bounds.Max.Y-40)
+	pfd, mfd := a.awaitOn("PFD", 0), a.awaitOn("MFD", 1)
+	pane := image.Rect(pfd.bounds.Max.X-360, pfd.bounds.Min.Y+90, pfd.bounds.Max.X, pfd.bounds.Max.Y-40)
 	efb := image.Rect(mfd.bounds.Min.X, mfd.bounds.Min.Y+50, mfd.bounds.Max.X-310, mfd.bounds.Max.Y-40)
 
 	a.Call("open_file", agenttest.Args{"file": file, "line": a.lineOf(file, "catalog.PriceOf"), "column": 30})

@@ -31,7 +31,7 @@ const (
 	// sweep is how many frames pan one way, at 80 pixels each, before turning back.
 	sweep = 12
 	// zoomSteps take the whole map to about its natural size.
-	zoomSteps = 14
+	zoomSteps = 10
 	// settling is long enough for a layout and its first tiles.
 	settling = 3 * time.Second
 )
@@ -62,17 +62,22 @@ func measure(c *cockpit.Cockpit, commands *ui.Commands) {
 		}
 		time.Sleep(settling)
 	}
+	// The empty frame has the same side panel, under a profile that lets no node show.
+	solution, view := graph.NewSolution(graphtest.Solution(1, 20, 2100)), c.EFB.Get()
+	blank := view
+	blank.Solution, blank.Profile.Kinds = graph.NewSolution(solution.Map), []string{graph.Call}
+	c.EFB.Set(blank)
 	run("view.efb")
-	empty := pan(commands)
+	empty, emptyCost := pan(commands)
 	report := func(name string) {
-		cost := pan(commands)
-		fmt.Printf("panning %s, processor time a frame: %.1f ms; empty frame %.1f ms; ratio %.2f; target 2\n", name, cost, empty, cost/empty)
+		frame, cost := pan(commands)
+		fmt.Printf("panning %s, a frame: %.1f ms; empty frame %.1f ms; ratio %.2f; target 2\n", name, frame, empty, frame/empty)
+		fmt.Printf("the same in processor time, software OpenGL included: %.1f ms; empty frame %.1f ms; ratio %.2f\n", cost, emptyCost, cost/emptyCost)
 	}
 
-	solution, view := graph.NewSolution(graphtest.Solution(1, 20, 2100)), c.EFB.Get()
-	view.Solution, view.Changed = solution, time.Now()
+	view.Solution = solution
 	c.EFB.Set(view)
-	time.Sleep(settling)
+	run()
 	run("efb.open_all")
 	report("2,000 nodes, all in view")
 	run(strings.Fields(strings.Repeat("efb.zoom_in ", zoomSteps))...)
@@ -85,9 +90,9 @@ func measure(c *cockpit.Cockpit, commands *ui.Commands) {
 	fmt.Printf("laying out %d nodes afresh: %.1f ms\n", nodes, time.Since(began).Seconds()*1000)
 }
 
-// pan pans once in each frame, and gives the milliseconds of processor time that one took, on all threads.
-func pan(commands *ui.Commands) float64 {
-	done, frame, began := make(chan struct{}), 0, processorTime()
+// pan pans once in each frame, and gives the milliseconds that one took: by the clock, and of processor time on all threads.
+func pan(commands *ui.Commands) (elapsed, cost float64) {
+	done, frame, began, used := make(chan struct{}), 0, time.Now(), processorTime()
 	animation := fyne.NewAnimation(time.Hour, func(float32) {
 		commands.Run([]string{"efb.right_pan", "efb.left_pan"}[(frame+sweep/2)/sweep%2])
 		if frame++; frame == frames {
@@ -96,9 +101,9 @@ func pan(commands *ui.Commands) float64 {
 	})
 	fyne.Do(animation.Start)
 	<-done
-	spent := processorTime() - began
+	took, spent := time.Since(began), processorTime()-used
 	fyne.DoAndWait(animation.Stop)
-	return spent.Seconds() * 1000 / frames
+	return took.Seconds() * 1000 / frames, spent.Seconds() * 1000 / frames
 }
 
 func processorTime() time.Duration {

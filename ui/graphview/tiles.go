@@ -18,7 +18,7 @@ const (
 	// quickDrawing is the most wires and shapes that are painted in well under a frame.
 	quickDrawing = 400
 	// tilesAhead are painted round the view before panning gets there; those beyond tilesKept are dropped.
-	tilesAhead, tilesKept = 1, 3
+	tilesAhead, tilesKept = 1, 2
 )
 
 // tiles shows a drawing as a grid of images. Panning only moves them, so it
@@ -29,10 +29,17 @@ type tiles struct {
 	back  *canvas.Line // never drawn
 	// shown is what the images were painted from. It lags while a large drawing is painted in the background.
 	shown    edition
-	images   map[image.Point]*canvas.Image // nil for a tile with nothing on it
+	images   map[image.Point]tile
 	spare    []*canvas.Image
 	request  ui.Request
 	painting edition // the zero edition when nothing is under way
+}
+
+// tile is the part of a cell of the grid that is not bare canvas. Software OpenGL pays for each pixel of an image.
+type tile struct {
+	pixels  *image.RGBA // nil if the cell is all bare
+	corner  image.Point // within the cell
+	picture *canvas.Image
 }
 
 // edition is all that decides a tile's pixels.
@@ -79,9 +86,9 @@ func (t *tiles) paintAhead(wanted edition, grid image.Rectangle) {
 		return
 	}
 	t.painting = wanted
-	ui.Load(t.view.deck, &t.request, func(ctx context.Context) (map[image.Point]*image.RGBA, error) {
+	ui.Load(t.view.deck, &t.request, func(ctx context.Context) (map[image.Point]tile, error) {
 		return paint(ctx, wanted, missing), nil
-	}, func(painted map[image.Point]*image.RGBA, _ error) {
+	}, func(painted map[image.Point]tile, _ error) {
 		t.take(wanted, painted)
 		t.place()
 	})
@@ -98,40 +105,41 @@ func (t *tiles) missing(wanted edition, grid image.Rectangle) (missing []image.P
 	return missing
 }
 
-func paint(ctx context.Context, e edition, cells []image.Point) map[image.Point]*image.RGBA {
-	painter, painted := draw.Painter{Font: Font(), Light: e.light}, map[image.Point]*image.RGBA{}
+func paint(ctx context.Context, e edition, cells []image.Point) map[image.Point]tile {
+	painter, painted := draw.Painter{Font: Font(), Light: e.light}, map[image.Point]tile{}
 	for _, cell := range cells {
 		if corner := cell.Mul(tilePixels); ctx.Err() == nil {
-			painted[cell] = painter.Paint(e.drawing, e.scale, image.Rectangle{corner, corner.Add(image.Pt(tilePixels, tilePixels))})
+			pixels, within := painter.Trim(painter.Paint(e.drawing, e.scale, image.Rect(0, 0, tilePixels, tilePixels).Add(corner)))
+			painted[cell] = tile{pixels: pixels, corner: within}
 		}
 	}
 	return painted
 }
 
 // take adopts painted tiles. It reuses canvas images, since Fyne keeps the texture of a dropped one for a minute.
-func (t *tiles) take(e edition, painted map[image.Point]*image.RGBA) {
+func (t *tiles) take(e edition, painted map[image.Point]tile) {
 	kept := t.grid(e.scale).Inset(-tilesKept)
 	if t.images == nil {
-		t.images = map[image.Point]*canvas.Image{}
+		t.images = map[image.Point]tile{}
 	}
-	maps.DeleteFunc(t.images, func(cell image.Point, picture *canvas.Image) bool {
+	maps.DeleteFunc(t.images, func(cell image.Point, old tile) bool {
 		outdated := e != t.shown || !cell.In(kept)
-		if outdated && picture != nil {
-			t.spare = append(t.spare, picture)
+		if outdated && old.picture != nil {
+			old.picture.Image, t.spare = nil, append(t.spare, old.picture)
 		}
 		return outdated
 	})
 	t.shown, t.painting = e, edition{}
-	for cell, pixels := range painted {
-		if t.images[cell] = nil; pixels == nil {
-			continue
+	for cell, fresh := range painted {
+		if fresh.pixels != nil {
+			fresh.picture = &canvas.Image{ScaleMode: canvas.ImageScalePixels}
+			if last := len(t.spare) - 1; last >= 0 {
+				fresh.picture, t.spare = t.spare[last], t.spare[:last]
+			}
+			fresh.picture.Image = fresh.pixels
+			fresh.picture.Refresh()
 		}
-		picture := &canvas.Image{ScaleMode: canvas.ImageScalePixels}
-		if last := len(t.spare) - 1; last >= 0 {
-			picture, t.spare = t.spare[last], t.spare[:last]
-		}
-		picture.Image, t.images[cell] = pixels, picture
-		picture.Refresh()
+		t.images[cell] = fresh
 	}
 }
 
@@ -139,14 +147,15 @@ func (t *tiles) take(e edition, painted map[image.Point]*image.RGBA) {
 func (t *tiles) arrange() {
 	density, grid := t.density(), t.grid(t.shown.scale)
 	scale := t.view.zoom * density
-	side := tilePixels * scale / t.shown.scale
+	stretch := scale / t.shown.scale
 	left, top := math.Round(t.view.corner.X*scale), math.Round(t.view.corner.Y*scale)
 	t.sheet.Objects = append(t.sheet.Objects[:0], t.back)
-	for cell, picture := range t.images {
-		if picture != nil && cell.In(grid) {
-			x, y := (float64(cell.X)*side-left)/density, (float64(cell.Y)*side-top)/density
-			ui.Place(picture, float32(x), float32(y), float32(side/density), float32(side/density))
-			t.sheet.Objects = append(t.sheet.Objects, picture)
+	units := func(pixels int, from float64) float32 { return float32((float64(pixels)*stretch - from) / density) }
+	for cell, shown := range t.images {
+		if shown.picture != nil && cell.In(grid) {
+			corner, size := cell.Mul(tilePixels).Add(shown.corner), shown.pixels.Rect.Size()
+			ui.Place(shown.picture, units(corner.X, left), units(corner.Y, top), units(size.X, 0), units(size.Y, 0))
+			t.sheet.Objects = append(t.sheet.Objects, shown.picture)
 		}
 	}
 	canvas.Refresh(t.back) // asks for a frame; refreshing the sheet would load every texture again

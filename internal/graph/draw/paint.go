@@ -1,8 +1,10 @@
 package draw
 
 import (
+	"bytes"
 	"image"
 	"image/color"
+	imagedraw "image/draw"
 	"image/png"
 	"io"
 	"math"
@@ -11,9 +13,6 @@ import (
 )
 
 const (
-	// smallestText is the size in pixels below which letters are only a smudge.
-	smallestText = 4.5
-	dashLength   = 4
 	// pngScale makes an export sharp on a dense screen; pngPixels bounds its memory.
 	pngScale  = 2
 	pngPixels = 64 << 20
@@ -52,6 +51,38 @@ func (p Painter) Paint(d *Drawing, scale float64, area image.Rectangle) *image.R
 	return s.image
 }
 
+// Trim cuts the bare canvas from around a painted image. It gives what is left,
+// with bounds that start at 0, 0, and where that was; nil if nothing is.
+func (p Painter) Trim(picture *image.RGBA) (*image.RGBA, image.Point) {
+	if picture == nil {
+		return nil, image.Point{}
+	}
+	var used image.Rectangle
+	bare, width := p.blank(image.Rect(0, 0, picture.Rect.Dx(), 1)).Pix, picture.Rect.Dx()
+	for y := range picture.Rect.Dy() {
+		row, left, right := picture.Pix[y*picture.Stride:][:4*width], 0, width
+		if bytes.Equal(row, bare) {
+			continue
+		}
+		for bytes.HasPrefix(row[4*left:], bare[:4]) {
+			left++
+		}
+		for bytes.HasSuffix(row[:4*right], bare[:4]) {
+			right--
+		}
+		used = used.Union(image.Rect(left, y, right, y+1))
+	}
+	switch {
+	case used.Empty():
+		return nil, image.Point{}
+	case used == picture.Rect:
+		return picture, image.Point{}
+	}
+	trimmed := image.NewRGBA(used.Sub(used.Min))
+	imagedraw.Draw(trimmed, trimmed.Rect, picture, used.Min, imagedraw.Src)
+	return trimmed, used.Min
+}
+
 // PNG writes all of d as an image.
 func (p Painter) PNG(w io.Writer, d *Drawing) error {
 	scale := min(pngScale, math.Sqrt(pngPixels/(d.Bounds.W()*d.Bounds.H()+1)))
@@ -73,142 +104,4 @@ func (p Painter) blank(area image.Rectangle) *image.RGBA {
 
 func pixels(r Rect) image.Rectangle {
 	return image.Rect(int(math.Floor(r.Min.X)), int(math.Floor(r.Min.Y)), int(math.Ceil(r.Max.X)), int(math.Ceil(r.Max.Y)))
-}
-
-// sheet is one image being painted. Each pixel is covered according to its
-// distance from an outline, which smooths edges and needs no clipping.
-type sheet struct {
-	Painter
-	scale float64
-	area  image.Rectangle
-	view  Rect // the area, in the drawing's units
-	image *image.RGBA
-}
-
-func (s *sheet) blend(x, y int, c color.NRGBA, cover float64) {
-	if cover <= 0 {
-		return
-	}
-	if s.image == nil {
-		s.image = s.blank(s.area)
-	}
-	at := (y-s.area.Min.Y)*s.image.Stride + (x-s.area.Min.X)*4
-	pixel := s.image.Pix[at : at+3 : at+3]
-	if cover >= 1 {
-		pixel[0], pixel[1], pixel[2] = c.R, c.G, c.B
-		return
-	}
-	for i, channel := range [3]uint8{c.R, c.G, c.B} {
-		pixel[i] = uint8(float64(pixel[i]) + (float64(channel)-float64(pixel[i]))*cover + 0.5)
-	}
-}
-
-// each visits the pixels of r that are on the sheet, with the point at the middle of each.
-func (s *sheet) each(r Rect, visit func(x, y int, at Point)) {
-	area := pixels(r).Intersect(s.area)
-	for y := area.Min.Y; y < area.Max.Y; y++ {
-		for x := area.Min.X; x < area.Max.X; x++ {
-			visit(x, y, Pt(float64(x)+0.5, float64(y)+0.5))
-		}
-	}
-}
-
-// snap moves a point to the middle of its pixel, so that thin lines are sharp.
-func (s *sheet) snap(p Point) Point {
-	return Pt(math.Floor(p.X*s.scale+0.01)+0.5, math.Floor(p.Y*s.scale+0.01)+0.5)
-}
-
-func (s *sheet) shape(shape Shape) {
-	if !shape.Overlaps(s.view) {
-		return
-	}
-	box := Rect{s.snap(shape.Min), s.snap(shape.Max)}
-	centre, half := box.Centre(), Pt(box.W()/2, box.H()/2)
-	radius, reach := min(shape.Radius*s.scale, half.X, half.Y), max(shape.Width*s.scale, 0.8)/2+0.5
-	fill, stroke := s.color(shape.Fill), s.color(shape.Stroke)
-	s.each(box.Grow(reach), func(x, y int, at Point) {
-		dx, dy := math.Abs(at.X-centre.X)-half.X+radius, math.Abs(at.Y-centre.Y)-half.Y+radius
-		outside := max(dx, dy) - radius
-		if shape.Diamond {
-			outside = (dx + dy + half.X - 2*radius) / math.Sqrt2
-		} else if dx > 0 && dy > 0 {
-			outside = math.Sqrt(dx*dx+dy*dy) - radius
-		}
-		if shape.Fill != "" {
-			s.blend(x, y, fill, min(0.5-outside, 1)*(1-shape.Wash))
-		}
-		if shape.Stroke != "" {
-			s.blend(x, y, stroke, reach-math.Abs(outside))
-		}
-	})
-}
-
-func (s *sheet) wire(wire Wire) {
-	if !Around(wire.Points...).Grow(1).Overlaps(s.view) {
-		return
-	}
-	line, ink := wire.Points, s.color(wire.Tone)
-	if wire.Arrow {
-		var corners [3]Point
-		corners, line = wire.head()
-		s.triangle(corners, ink)
-	}
-	// Snapping each point of a curve would make it wobble, so a wire with a curve moves as one.
-	shift, square := s.snap(line[0]).Sub(line[0].Scale(s.scale)), true
-	for i := 1; i < len(line); i++ {
-		square = square && (math.Abs(line[i].X-line[i-1].X) < 1e-6 || math.Abs(line[i].Y-line[i-1].Y) < 1e-6)
-	}
-	for i := 1; i < len(line); i++ {
-		a, b := line[i-1].Scale(s.scale).Add(shift), line[i].Scale(s.scale).Add(shift)
-		if square {
-			a, b = s.snap(line[i-1]), s.snap(line[i])
-		}
-		s.segment(a, b, wire, ink)
-	}
-}
-
-func (s *sheet) segment(a, b Point, wire Wire, ink color.NRGBA) {
-	width := wire.Width * s.scale
-	// A line thinner than a pixel is drawn fainter instead.
-	reach, strength := max(width, 1)/2+0.5, min(max(width, 0.35), 1)
-	s.each(Around(a, b).Grow(reach), func(x, y int, at Point) {
-		if !wire.Dashed || int(at.Distance(a)/max(dashLength*s.scale, 2))%2 == 0 {
-			s.blend(x, y, ink, min(reach-at.toSegment(a, b), 1)*strength)
-		}
-	})
-}
-
-func (s *sheet) triangle(corners [3]Point, ink color.NRGBA) {
-	shift := s.snap(corners[0]).Sub(corners[0].Scale(s.scale))
-	for i := range corners {
-		corners[i] = corners[i].Scale(s.scale).Add(shift)
-	}
-	s.each(Around(corners[:]...).Grow(1), func(x, y int, at Point) {
-		outside := math.Inf(-1)
-		for i, a := range corners {
-			b := corners[(i+1)%len(corners)]
-			outside = max(outside, ((b.X-a.X)*(at.Y-a.Y)-(b.Y-a.Y)*(at.X-a.X))/(a.Distance(b)+1e-9))
-		}
-		s.blend(x, y, ink, 0.5-outside)
-	})
-}
-
-func (s *sheet) text(text Text) {
-	size, ink := text.Size*s.scale, s.color(text.Tone)
-	if !text.Overlaps(s.view) {
-		return
-	}
-	if size < smallestText {
-		s.shape(Shape{Rect: Centred(text.Centre(), text.W(), text.Size/3), Fill: text.Tone, Wash: 0.55})
-		return
-	}
-	origin := Pt(text.Min.X, text.Centre().Y+baseline*text.Size).Scale(s.scale)
-	s.Font.letters(text.Text, text.Bold, size, origin, func(mask *image.Alpha, at image.Point) {
-		area := mask.Rect.Add(at).Intersect(s.area)
-		for y := area.Min.Y; y < area.Max.Y; y++ {
-			for x := area.Min.X; x < area.Max.X; x++ {
-				s.blend(x, y, ink, float64(mask.AlphaAt(x-at.X, y-at.Y).A)/0xff)
-			}
-		}
-	})
 }
