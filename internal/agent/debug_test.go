@@ -201,7 +201,7 @@ func TestARunningProgram(t *testing.T) {
 func TestSlowWorkCanBeGivenUp(t *testing.T) {
 	t.Setenv("NETCOREDBG_EVALUATE_TIMEOUT", "0.05")
 	d := openDebugger(t)
-	d.Call("add_tracepoint", d.place("entry", "expression", "System.Threading.Thread.Sleep(1500)"))
+	d.Call("add_tracepoint", d.place("entry", "expression", "System.Threading.Thread.Sleep(-1)"))
 	d.launch("spin")
 	d.Await("get_trace_log", nil, "data.entries.0.value", "<timeout>")
 	d.Await("get_output", nil, "data.output", "spinning\n")
