@@ -10,6 +10,8 @@ type Entry struct {
 	widget.Entry
 	// OnKey reports whether it used the key.
 	OnKey func(key fyne.KeyName) bool
+
+	alone bool // there is nowhere for Tab to go
 }
 
 // NewEntry makes an Entry.
@@ -22,10 +24,16 @@ func NewEntry(placeholder string) *Entry {
 
 // TypedKey implements fyne.Focusable.
 func (e *Entry) TypedKey(event *fyne.KeyEvent) {
+	if event.Name == fyne.KeyTab {
+		return
+	}
 	if e.OnKey == nil || !e.OnKey(event.Name) {
 		e.Entry.TypedKey(event)
 	}
 }
+
+// AcceptsTab implements fyne.Tabbable.
+func (e *Entry) AcceptsTab() bool { return e.alone }
 
 // Fill replaces the text and puts the caret after it.
 func (e *Entry) Fill(text string) {

@@ -170,7 +170,8 @@ func (d *Deck) Ask(question, initial string, answered func(text string)) {
 
 func (d *Deck) dropDownWidth() float32 { return min(pickerWidth, d.Window.Canvas().Size().Width-2*Gap) }
 
-func (d *Deck) dropDown(under, content fyne.CanvasObject, focus fyne.Focusable) *widget.PopUp {
+func (d *Deck) dropDown(under, content fyne.CanvasObject, focus *Entry) *widget.PopUp {
+	focus.alone = true
 	d.HideTip()
 	window := d.Window.Canvas()
 	if open, ok := window.Overlays().Top().(*widget.PopUp); ok {

@@ -12,7 +12,10 @@ package cockpit
 import (
 	"context"
 	"errors"
+	"fmt"
+	"log/slog"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -127,10 +130,21 @@ func (c *Cockpit) Go(work func(ctx context.Context) error) {
 		return
 	}
 	c.running.Go(func() {
+		if c.Options.GUI {
+			defer c.survive()
+		}
 		if err := work(c.ctx); c.ctx.Err() == nil && !errors.Is(err, context.Canceled) {
 			c.Alerts.Notify(err)
 		}
 	})
+}
+
+// survive keeps a bug in background work from closing the person's windows.
+func (c *Cockpit) survive() {
+	if fault := recover(); fault != nil {
+		slog.Error("background work panicked", "panic", fault, "stack", string(debug.Stack()))
+		c.Alerts.Report("panic", fmt.Errorf("a part of Flightdeck has failed (%v): save your work and restart it", fault))
+	}
 }
 
 // Abs gives the absolute form of a path that may be relative to the workspace.
