@@ -96,7 +96,7 @@ func (a *Analysis) solutionChanged(solution *workspace.Solution) {
 func (a *Analysis) buffers() []roslyn.Buffer {
 	var buffers []roslyn.Buffer
 	for _, document := range a.c.Documents.Get() {
-		if hasExtension(document.File, ".cs", ".razor", ".cshtml") {
+		if hasExtension(document.File, ".cs", ".razor", ".cshtml") && !document.Generated {
 			buffers = append(buffers, roslyn.Buffer{File: document.File, Revision: document.Version, Text: document.Text.String})
 		}
 	}

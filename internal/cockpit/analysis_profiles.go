@@ -40,6 +40,11 @@ func (a *Analysis) SolutionUnder(ctx context.Context, profile manager.Profile, l
 	if err := a.awaitLoad(ctx); err != nil {
 		return graph.Map{}, err
 	}
+	if a.Compiled.Get() == 0 { // binding the whole solution once is a part of loading it
+		if _, err := a.Structure(ctx); err != nil {
+			return graph.Map{}, err
+		}
+	}
 	all, err := profile.Structure(ctx, a.c.mapSource(roslyn.Position{}))
 	if err != nil {
 		return graph.Map{}, err

@@ -15,14 +15,6 @@ import (
 // ErrClosed is what a request gets once the client is closed.
 var ErrClosed = errors.New("the analysis is closed")
 
-// Buffer is a file that is open in the editor, and stands in for the one on disk.
-type Buffer struct {
-	File string
-	// Revision is any comparable value that changes whenever the text does.
-	Revision any
-	Text     func() string
-}
-
 // Client is a connection to a Roslyn server that outlasts the server's process.
 // It is safe for concurrent use.
 type Client struct {

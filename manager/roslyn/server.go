@@ -22,8 +22,8 @@ type server struct {
 	process *process
 	session *mcp.ClientSession
 
-	syncing chan struct{}  // a lock for sent that a request can give up waiting for
-	sent    map[string]any // the revision that the server has of each buffer
+	syncing chan struct{} // a lock for sent that a request can give up waiting for
+	sent    map[string]sentBuffer
 }
 
 func startServer(ctx context.Context, program program, options Options, projects []string) (*server, error) {
@@ -38,7 +38,7 @@ func startServer(ctx context.Context, program program, options Options, projects
 	if err != nil {
 		return nil, p.stop(err)
 	}
-	s := &server{process: p, session: session, syncing: make(chan struct{}, 1), sent: map[string]any{}}
+	s := &server{process: p, session: session, syncing: make(chan struct{}, 1), sent: map[string]sentBuffer{}}
 	open := fields{"root": options.Root, "projects": append([]string{}, projects...), "cache": options.Cache}
 	if err := s.call(ctx, "open", open, nil); err != nil {
 		return nil, s.stop(err)
@@ -82,43 +82,6 @@ func (s *server) call(ctx context.Context, tool string, arguments, answer any) e
 	}
 	return json.Unmarshal([]byte(text), answer)
 }
-
-// sync makes the server's buffers the same as the editor's.
-func (s *server) sync(ctx context.Context, buffers func() []Buffer) error {
-	select {
-	case s.syncing <- struct{}{}:
-		defer func() { <-s.syncing }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	open := map[string]any{}
-	var changes []fields
-	for _, b := range buffers() {
-		open[b.File] = b.Revision
-		if revision, known := s.sent[b.File]; !known || revision != b.Revision {
-			changes = append(changes, fields{"file": b.File, "text": b.Text()})
-		}
-	}
-	for file := range s.sent {
-		if _, still := open[file]; !still {
-			changes = append(changes, fields{"file": file})
-		}
-	}
-	if len(changes) == 0 {
-		return nil
-	}
-	// A cancelled call may still be carried out, so these are unknown until it is answered.
-	for _, change := range changes {
-		s.sent[change["file"].(string)] = unknownRevision{}
-	}
-	if err := s.call(ctx, "set_buffers", fields{"buffers": changes}, nil); err != nil {
-		return err
-	}
-	s.sent = open
-	return nil
-}
-
-type unknownRevision struct{}
 
 // watch returns when the server stops answering pings, having ended its process
 // so that nothing stays blocked on it.

@@ -42,9 +42,8 @@ internal static class Findings
     {
         var model = (await document.GetSemanticModelAsync(cancel))!;
         // A file outside every project lacks its references, so only its syntax can be judged.
-        var all = StrayFiles.IsStray(document)
-            ? model.GetSyntaxDiagnostics(span, cancel)
-            : model.GetDiagnostics(span, cancel);
+        var syntaxOnly = StrayFiles.IsStray(document) || (span?.Length ?? model.SyntaxTree.Length) > Binding.MaxLength;
+        var all = syntaxOnly ? model.GetSyntaxDiagnostics(span, cancel) : model.GetDiagnostics(span, cancel);
         var shown = all.Where(IsShown).OrderBy(diagnostic => diagnostic.Location.SourceSpan.Start).ToList();
         return await snapshot.Baseline.Discount(document, shown, cancel);
     }
@@ -52,6 +51,6 @@ internal static class Findings
     // CS1701 and CS1705 compare assembly versions, which differ here only because one framework stands for all of a
     // project's.
     private static bool IsShown(Diagnostic diagnostic) =>
-        diagnostic is { Severity: >= DiagnosticSeverity.Warning, IsSuppressed: false, Location.IsInSource: true, Id: not ("CS1701"
-            or "CS1705") };
+        diagnostic is { Severity: >= DiagnosticSeverity.Warning, IsSuppressed: false, Location.IsInSource: true }
+        && diagnostic.Id is not ("CS1701" or "CS1705");
 }

@@ -29,27 +29,19 @@ internal sealed class Completer
     public async Task<Completions> List(Snapshot snapshot, Position position, CancellationToken cancel)
     {
         var caret = await snapshot.CaretAt(position, cancel);
-        var list = await ServiceOf(
-            caret.Document).GetCompletionsAsync(caret.Document, caret.Offset, cancellationToken: cancel);
-        var word = TextSpan.FromBounds(
-            list.ItemsList.Count > 0 ? Math.Min(list.Span.Start, caret.Offset) : caret.Offset, caret.Offset);
+        var service = ServiceOf(caret.Document);
+        var list = await service.GetCompletionsAsync(caret.Document, caret.Offset, cancellationToken: cancel);
+        var start = list.ItemsList.Count > 0 ? Math.Min(list.Span.Start, caret.Offset) : caret.Offset;
+        var word = TextSpan.FromBounds(start, caret.Offset);
         var typed = caret.Text.ToString(word);
-        var fitting = list.ItemsList.Where(item =>
-            !item.Tags.Contains(WellKnownTags.Snippet) && (typed != "" || !Imports(item)))
-            .Select(item => (Item: item, Fit: Match.Of(typed, item.FilterText))).Where(pair => pair.Fit is not null)
-            .OrderBy(pair =>
-                (pair.Fit > Match.Fit.PrefixInAnyCase, pair.Fit != Match.Fit.Exact
-                    && Imports(pair.Item), pair.Fit, Imports(pair.Item), -pair.Item.Rules.MatchPriority))
-            .ThenBy(pair => typed != "" && !IsNear(pair.Item)).Select(pair => pair.Item).ToList();
+        var fitting = Rank(list.ItemsList, typed).ToList();
 
         var number = Interlocked.Increment(ref serial);
         var items = (lists[number] = (caret.Document, caret.Offset, [.. fitting.Take(MaxItems)])).Items;
         lists.TryRemove(number - ListsKept, out _);
         return new(
             Lines.PlaceOf(snapshot.Display(caret.Document.FilePath!), caret.Text, word),
-            [.. items.Select((item, index) =>
-                new Completion($"{number}:{index}", item.DisplayTextPrefix + item.DisplayText + item.DisplayTextSuffix,
-                    item.FilterText, KindOf(item), item.InlineDescription))],
+            [.. items.Select((item, index) => Entry($"{number}:{index}", item))],
             Incomplete: fitting.Count > MaxItems || (typed == "" && list.ItemsList.Any(Imports)),
             Suggestion: list.SuggestionModeItem is not null);
     }
@@ -114,11 +106,31 @@ internal sealed class Completer
             : 0;
 
     private (Document, int, CompletionItem) Find(string? id) =>
-        id?.Split(':') is [var first, var second] && int.TryParse(first, out var number)
-            && int.TryParse(second, out var index)
-        && lists.TryGetValue(number, out var list) && list.Items.ElementAtOrDefault(index) is { } item
+        id?.Split(':') is [var first, var second]
+        && int.TryParse(first, out var number) && lists.TryGetValue(number, out var list)
+        && int.TryParse(second, out var index) && list.Items.ElementAtOrDefault(index) is { } item
             ? (list.Document, list.Offset, item)
             : throw new RefusalException("that completion is no longer on offer");
+
+    /// <summary>Of the items that begin with the word, those in scope come before those that need a using.</summary>
+    private static IEnumerable<CompletionItem> Rank(IEnumerable<CompletionItem> items, string typed) =>
+        from item in items
+        where !item.Tags.Contains(WellKnownTags.Snippet) && (typed != "" || !Imports(item))
+        let fit = Match.Of(typed, item.FilterText)
+        where fit is not null
+        orderby fit > Match.Fit.PrefixInAnyCase,
+            fit != Match.Fit.Exact && Imports(item),
+            fit,
+            Imports(item),
+            item.Rules.MatchPriority descending,
+            typed != "" && !IsNear(item)
+        select item;
+
+    private static Completion Entry(string id, CompletionItem item)
+    {
+        var label = item.DisplayTextPrefix + item.DisplayText + item.DisplayTextSuffix;
+        return new(id, label, item.FilterText, KindOf(item), item.InlineDescription);
+    }
 
     private static CompletionService ServiceOf(Document document) => CompletionService.GetService(document)!;
 
@@ -137,9 +149,8 @@ internal sealed class Completer
         WellKnownTags.TypeParameter => "class",
         WellKnownTags.Intrinsic => "keyword",
         (WellKnownTags.Class or WellKnownTags.Interface or WellKnownTags.Enum or WellKnownTags.Delegate
-            or WellKnownTags.Namespace or WellKnownTags.Method
-            or WellKnownTags.Property or WellKnownTags.Field or WellKnownTags.Constant or WellKnownTags.Event
-            or WellKnownTags.Local or WellKnownTags.Parameter
+            or WellKnownTags.Namespace or WellKnownTags.Method or WellKnownTags.Property or WellKnownTags.Field
+            or WellKnownTags.Constant or WellKnownTags.Event or WellKnownTags.Local or WellKnownTags.Parameter
             or WellKnownTags.Keyword) and var tag => tag.ToLowerInvariant(),
         _ => "text",
     };

@@ -35,17 +35,9 @@ internal sealed class Causes(Snapshot snapshot, Scope scope, CancellationToken c
         }
         // A member whose signature has just changed has no error itself.
         suspects.Add((graph.Nodes[0], scope.Symbol, Names.Own(scope.Symbol)));
-        foreach (var (from, symbol, name) in suspects.Distinct()
-            .Where(suspect => suspect.Name != "" && snapshot.DeclarationOf(suspect.Symbol) is not null))
+        foreach (var (from, symbol, name) in suspects.Distinct())
         {
-            foreach (var (caller, error) in await new BrokenUses(snapshot, symbol, name, cancel).Outside(scope))
-            {
-                if (!found.Exists(cause => cause.Node.Construct == "caller" && cause.Node.Symbol == caller.Name))
-                {
-                    found.Add(new(from, New(snapshot.PlaceOf(error.Location), caller.Title, caller.Name, "caller", error),
-                        "also breaks"));
-                }
-            }
+            await AddBrokenCallers(from, symbol, name);
         }
         // Causes get at most half the map, and keep the member's flow in sight.
         var room = Math.Max(1, budget / 2);
@@ -53,8 +45,30 @@ internal sealed class Causes(Snapshot snapshot, Scope scope, CancellationToken c
         return [.. found.Take(room)];
     }
 
+    private async Task AddBrokenCallers(Node from, ISymbol symbol, string name)
+    {
+        if (name == "" || snapshot.DeclarationOf(symbol) is null)
+        {
+            return;
+        }
+        foreach (var (caller, error) in await new BrokenUses(snapshot, symbol, name, cancel).Outside(scope))
+        {
+            if (!found.Exists(cause => cause.Node.Construct == "caller" && cause.Node.Symbol == caller.Name))
+            {
+                var node = New(snapshot.PlaceOf(error.Location), caller.Title, caller.Name, "caller", error);
+                found.Add(new(from, node, "also breaks"));
+            }
+        }
+    }
+
     /// <summary>The symbols that an error is about, each with the name by which other code would use it.</summary>
-    private IEnumerable<(ISymbol Symbol, string Name)> Involved(SyntaxNode at)
+    private IEnumerable<(ISymbol Symbol, string Name)> Involved(SyntaxNode at) =>
+        MissingMember(at) is { } missing
+            ? [missing]
+            : Declarations(at).Select(symbol => (symbol, symbol is ITypeSymbol ? "" : Names.Own(symbol)));
+
+    /// <summary>The type that lacks a member, and the member's name.</summary>
+    private (ISymbol, string)? MissingMember(SyntaxNode at)
     {
         // A member that is not there may still be the name of some extension method of the framework, such as Count.
         var access = at.Parent as MemberAccessExpressionSyntax ?? at as MemberAccessExpressionSyntax;
@@ -63,15 +77,21 @@ internal sealed class Causes(Snapshot snapshot, Scope scope, CancellationToken c
                 candidate is IMethodSymbol { IsExtensionMethod: true, DeclaringSyntaxReferences: [] })
             && Model.GetTypeInfo(access.Expression, cancel).Type is { TypeKind: not TypeKind.Error } receiver)
         {
-            return [(receiver, access.Name.Identifier.ValueText)];
+            return (receiver, access.Name.Identifier.ValueText);
         }
         if (at.Parent is AssignmentExpressionSyntax { Parent: InitializerExpressionSyntax initializer } store
             && store.Left == at
             && Symbols(at) is []
             && Model.GetTypeInfo(initializer.Parent!, cancel).Type is { } created)
         {
-            return [(created, at.ToString())];
+            return (created, at.ToString());
         }
+        return null;
+    }
+
+    /// <summary>What a call that fails could have meant, or else the members whose types do not fit.</summary>
+    private IEnumerable<ISymbol> Declarations(SyntaxNode at)
+    {
         var enclosing = at.AncestorsAndSelf()
             .TakeWhile(node => node is not (StatementSyntax or MemberDeclarationSyntax))
             .ToList();
@@ -90,8 +110,7 @@ internal sealed class Causes(Snapshot snapshot, Scope scope, CancellationToken c
                 symbol is not (ILocalSymbol or IParameterSymbol or INamespaceSymbol or IErrorTypeSymbol
                     or IMethodSymbol { MethodKind: MethodKind.BuiltinOperator }))
             .Distinct(SymbolEqualityComparer.Default)
-            .Take(MaxOverloads)
-            .Select(symbol => (symbol, symbol is ITypeSymbol ? "" : Names.Own(symbol)));
+            .Take(MaxOverloads);
     }
 
     private static bool IsCall(SyntaxNode node) =>
@@ -121,8 +140,12 @@ internal sealed class Causes(Snapshot snapshot, Scope scope, CancellationToken c
     }
 
     private static Node New(Place at, string label, string symbol, string construct, Diagnostic error) =>
-        new(at, "cause",
-            Names.Excerpt(label)) { Symbol = symbol, Construct = construct, Detail = $"{error.Id}: {error.GetMessage()}" };
+        new(at, "cause", Names.Excerpt(label))
+        {
+            Symbol = symbol,
+            Construct = construct,
+            Detail = $"{error.Id}: {error.GetMessage()}",
+        };
 
     /// <summary>The innermost node around an error, or else the last one before it.</summary>
     private static Node NodeAt(FlowGraph graph, TextSpan error)

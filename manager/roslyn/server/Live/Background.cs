@@ -16,6 +16,7 @@ internal sealed class Background(LiveSolution live, Foreground foreground, Progr
     // How often a long pass shows what it has found so far.
     private static readonly TimeSpan Instalment = TimeSpan.FromSeconds(3);
 
+    private readonly Lazy<Task> warmCompletion = new(() => WarmUp.Completion(live));
     private readonly ChangeTracker tracker = new(live);
     private readonly DocumentResults<DocumentFacts> facts = new(foreground, DocumentFacts.Of);
     private readonly DocumentResults<List<Finding>> findings = new(foreground, Findings.OfDocument);
@@ -96,6 +97,10 @@ internal sealed class Background(LiveSolution live, Foreground foreground, Progr
     private async Task Compile()
     {
         await foreground.Idle();
+        if (live.HasBuffers) // without an editor, nothing will be completed
+        {
+            await Task.WhenAny(warmCompletion.Value); // a failure there must not stop this
+        }
         var survey = await tracker.Survey(default);
         bool Outdated() => live.Changed.IsRaised;
         foreach (var thorough in new[] { false, true })

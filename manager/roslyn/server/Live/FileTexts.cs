@@ -3,8 +3,11 @@ using System.Text;
 
 namespace Flightdeck.Roslyn.Live;
 
-/// <summary>The editor's text of a file; without one, the file is closed.</summary>
-internal sealed record OpenBuffer(string File, string? Text);
+/// <summary>
+/// The editor's text of a file, which may keep some characters from each end of the last one. Without a text, the
+/// file is closed.
+/// </summary>
+internal sealed record OpenBuffer(string File, string? Text, int KeepStart, int KeepEnd);
 
 /// <summary>The current text of any file: its open buffer, or else what is on disk.</summary>
 internal sealed class FileTexts
@@ -18,16 +21,15 @@ internal sealed class FileTexts
 
     public IEnumerable<string> Open => buffers.Keys;
 
-    public void Set(string file, string? text)
+    public void Set(string file, OpenBuffer buffer)
     {
-        if (text is null)
+        if (buffer.Text is null)
         {
             buffers.TryRemove(file, out _);
+            return;
         }
-        else
-        {
-            buffers[file] = text;
-        }
+        var last = BufferOf(file).AsSpan();
+        buffers[file] = string.Concat(last[..buffer.KeepStart], buffer.Text, last[^buffer.KeepEnd..]);
     }
 
     public string? BufferOf(string file) => buffers.GetValueOrDefault(file);

@@ -31,6 +31,8 @@ internal sealed class LiveSolution
     /// <summary>Raised when the next snapshot may differ from the last.</summary>
     public Signal Changed { get; } = new();
 
+    public bool HasBuffers => texts.Open.Any();
+
     public SolutionPlan? Plan { get; private set; }
 
     public void Watch(IEnumerable<string> folders) => folders.ToList().ForEach(watcher.Watch);
@@ -63,7 +65,7 @@ internal sealed class LiveSolution
             foreach (var buffer in buffers)
             {
                 var file = Path.GetFullPath(buffer.File, root);
-                texts.Set(file, buffer.Text);
+                texts.Set(file, buffer);
                 Refresh(file);
             }
         }

@@ -62,7 +62,9 @@ internal sealed class ProjectPlan
     public string ImprovisedUsings => Description.HasArguments ? "" : string.Concat(
         from line in Description.All("using")
         let parts = line.Split('|', 3)
-        select $"global using {(parts[0].ToLowerInvariant() == "true" ? "static " : parts[1] == "" ? "" : parts[1] + " = ")}global::{parts[2]};\n");
+        let isStatic = parts[0].Equals("true", StringComparison.OrdinalIgnoreCase)
+        let prefix = isStatic ? "static " : parts[1] == "" ? "" : parts[1] + " = "
+        select $"global using {prefix}global::{parts[2]};\n");
 
     /// <summary>
     /// A digest of everything but the list of sources, which can change without compiling the project afresh.

@@ -12,7 +12,7 @@ internal sealed class Listing
 
     private static readonly SymbolDisplayFormat Format = new(
         typeQualificationStyle: SymbolDisplayTypeQualificationStyle.NameOnly,
-        genericsOptions: SymbolDisplayGenericsOptions.IncludeTypeParameters | SymbolDisplayGenericsOptions.IncludeVariance
+        genericsOptions: SymbolDisplayGenericsOptions.IncludeTypeParameters
             | SymbolDisplayGenericsOptions.IncludeTypeConstraints,
         memberOptions: SymbolDisplayMemberOptions.IncludeAccessibility | SymbolDisplayMemberOptions.IncludeModifiers
             | SymbolDisplayMemberOptions.IncludeType
@@ -28,6 +28,9 @@ internal sealed class Listing
         miscellaneousOptions: SymbolDisplayMiscellaneousOptions.UseSpecialTypes
             | SymbolDisplayMiscellaneousOptions.EscapeKeywordIdentifiers
             | SymbolDisplayMiscellaneousOptions.IncludeNullableReferenceTypeModifier);
+
+    private static readonly SymbolDisplayFormat Header = new(
+        genericsOptions: SymbolDisplayGenericsOptions.IncludeTypeParameters | SymbolDisplayGenericsOptions.IncludeVariance);
 
     private readonly StringBuilder text = new();
     private readonly Dictionary<ISymbol, TextSpan> names = new(SymbolEqualityComparer.Default);
@@ -49,8 +52,8 @@ internal sealed class Listing
             return null;
         }
         var listing = new Listing();
-        listing.text.Append(
-            $"// {type.ContainingAssembly.Identity.Name} {type.ContainingAssembly.Identity.Version}: declarations only, and read-only.\n\n");
+        var assembly = type.ContainingAssembly.Identity;
+        listing.text.Append($"// {assembly.Name} {assembly.Version}: declarations only, and read-only.\n\n");
         listing.text.Append(type.ContainingNamespace.IsGlobalNamespace ? "" : $"namespace {type.ContainingNamespace};\n\n");
         listing.Type(type, "");
         return Save(snapshot, symbol, $"{type.Name}.cs", listing.text.ToString(),
@@ -76,11 +79,7 @@ internal sealed class Listing
         var modifier = type.TypeKind != TypeKind.Class
             ? ""
             : type.IsStatic ? "static " : type.IsAbstract ? "abstract " : type.IsSealed ? "sealed " : "";
-        Declare(type, indent, $"public {modifier}{Names.Kind(type)} ",
-            type.TypeKind == TypeKind.Delegate
-                ? Format
-                : Format.RemoveGenericsOptions(SymbolDisplayGenericsOptions.IncludeTypeConstraints)
-                    .RemoveMiscellaneousOptions(SymbolDisplayMiscellaneousOptions.UseSpecialTypes));
+        Declare(type, indent, $"public {modifier}{Names.Kind(type)} ", type.TypeKind == TypeKind.Delegate ? Format : Header);
         if (type.TypeKind == TypeKind.Delegate)
         {
             text.Append(";\n");

@@ -2,9 +2,15 @@ using System.Reflection;
 
 namespace Flightdeck.Roslyn.Source;
 
-/// <summary>Semantic models for work that asks only what names mean.</summary>
+/// <summary>Keeps the binding of whole files cheap.</summary>
 internal static class Binding
 {
+    /// <summary>
+    /// The length past which a file's bodies are not bound all at once. It is generated data as a rule, and would keep
+    /// a core busy for a minute after each edit.
+    /// </summary>
+    public const int MaxLength = 2 << 20;
+
     // SemanticModelOptions.DisableNullableAnalysis, which the Roslyn of the first .NET 8 SDKs lacks.
     private const int DisableNullableAnalysis = 2;
 

@@ -53,7 +53,10 @@ internal sealed class DocumentFacts
                 ?? declarations.First().GetLocation();
             var space = type.ContainingNamespace.IsGlobalNamespace ? "" : type.ContainingNamespace.ToDisplayString();
             facts.Types.Add(new(key, space, type.ToDisplayString(ShortName), Names.Kind(type), snapshot.PlaceOf(name)));
-            facts.Dependencies.AddRange(DependenciesOf(key, declarations, model, KeyOf, cancel));
+            if (model.SyntaxTree.Length <= Binding.MaxLength)
+            {
+                facts.Dependencies.AddRange(DependenciesOf(key, declarations, model, KeyOf, cancel));
+            }
         }
         return facts;
     }
