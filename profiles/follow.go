@@ -45,9 +45,12 @@ type followed struct {
 // user changed keeps the user's value.
 func follow(stored *file, past memory, all discovery) followed {
 	next := followed{profiles: slices.Clone(stored.profiles), memory: memory{Everything: past.Everything}}
-	projects, index := map[string]*discovered{}, map[string]int{}
+	projects, offers, index := map[string]*discovered{}, map[originKey]Profile{}, map[string]int{}
 	for _, d := range all {
 		projects[d.relative] = d
+		for _, profile := range d.profiles {
+			offers[originKey{d.relative, profile.Name}] = profile
+		}
 	}
 	for i, profile := range stored.profiles {
 		index[profile.ID] = i
@@ -56,7 +59,7 @@ func follow(stored *file, past memory, all discovery) followed {
 	for _, from := range past.Imports {
 		d := projects[from.Profile.Project]
 		imported[from.Profile.Project] = true
-		offered, present := d.offers(from.Name)
+		offered, present := offers[from.key()]
 		i, inFile := index[from.ID]
 		switch {
 		case inFile && present:
@@ -76,15 +79,6 @@ func follow(stored *file, past memory, all discovery) followed {
 	next.sources = slices.DeleteFunc(slices.Clone(all), func(d *discovered) bool { return !past.Everything && !imported[d.relative] })
 	next.addNew(stored, known, imported)
 	return next
-}
-
-// offers finds the profile with exactly this name. d may be nil.
-func (d *discovered) offers(name string) (Profile, bool) {
-	if d == nil {
-		return Profile{}, false
-	}
-	profile, ok := d.named(name)
-	return profile, ok && profile.Name == name
 }
 
 // withdrew reports whether a profile that is no longer offered was taken out on

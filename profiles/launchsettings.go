@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"flightdeck/internal/keyed"
@@ -144,7 +145,8 @@ func kestrelURLs(iisExpress keyed.Value) URLs {
 	if len(address.Path) > 1 { // Kestrel refuses an address with a path
 		written = address.Scheme + "://" + address.Host
 	}
-	if port := iisExpress.Get("sslPort").Text; port != "" && port != "0" && port != address.Port() {
+	number, _ := strconv.ParseFloat(strings.TrimSpace(iisExpress.Get("sslPort").Text), 64)
+	if port := strconv.Itoa(int(number)); number >= 1 && port != address.Port() {
 		written += ";https://" + net.JoinHostPort(address.Hostname(), port)
 	}
 	return URLs(written)

@@ -36,7 +36,7 @@ func TestSplitArgs(t *testing.T) {
 
 func TestDiscovery(t *testing.T) {
 	s := newScene(t, files{"Lib/Lib.csproj": library, settings: `{
-		"iisSettings": {"iisExpress": {"applicationUrl": "http://localhost:81/app", "sslPort": 44300}},
+		"iisSettings": {"iisExpress": {"applicationUrl": "http://localhost:81/app", "sslPort": 44300.0}},
 		"profiles": {
 			"IIS Express": {"commandName": "IISExpress", "environmentVariables": {"A": "1"}},
 			"tool": {"commandName": "Executable", "executablePath": "node", "workingDirectory": "..\\web\\"},

@@ -71,7 +71,10 @@ func printCatalog(cmd *cobra.Command, catalog profiles.Catalog) error {
 	} else if len(catalog.Profiles) == 0 && catalog.Fault == nil {
 		cmd.PrintErrln("There are no launch profiles here.")
 	}
-	return table.Flush()
+	if err := table.Flush(); err != nil || len(catalog.Profiles) > 0 || catalog.Fault == nil {
+		return err
+	}
+	return exitStatus(exitFailure)
 }
 
 func showProfile(cmd *cobra.Command, c *cockpit.Cockpit, id string) error {

@@ -149,24 +149,23 @@ func (r receipt) changedFile(now receipt) string {
 }
 
 // hidesChange reports whether an input changed and yet is no newer than the last
-// build's outputs: it was put back from a copy, or saved while the compiler ran.
+// build's outputs: it was put back from a copy, saved while the compiler ran, or
+// is a definition that is gone.
 func (r receipt) hidesChange(now receipt) bool {
 	ended := r.Ended.UnixNano()
+	hidden := func(old, current stamp, compiled bool) bool {
+		// A build that rewrites its own inputs would start from scratch every time, were it not for Forced.
+		return current != old && current.Modified <= ended && (current.Changed > ended || (compiled && !r.Forced))
+	}
 	for path, current := range now.Files {
-		old := r.Files[path]
-		if current == old || old == (stamp{}) || current == (stamp{}) || current.Modified > ended {
-			continue
-		}
-		// A build that rewrites its own sources would otherwise start from scratch every time.
-		if current.Changed > ended || (sourceFile.MatchString(path) && !r.Forced) {
+		// MSBuild does notice a file that came or went.
+		if old := r.Files[path]; old != (stamp{}) && current != (stamp{}) && hidden(old, current, sourceFile.MatchString(path)) {
 			return true
 		}
 	}
-	for _, side := range []stamps{r.Definitions, now.Definitions} {
-		for path := range side {
-			if current := now.Definitions[path]; current != r.Definitions[path] && current.Size >= 0 && current.Modified <= ended {
-				return true
-			}
+	for path, old := range r.Definitions {
+		if current := stampOf(path); hidden(old, current, true) || (current == stamp{} && old != current) {
+			return true
 		}
 	}
 	return false

@@ -2,6 +2,7 @@ package keyed_test
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -38,9 +39,10 @@ func TestFaultsNameLineAndCause(t *testing.T) {
 		{"json", "{\n\"a\": \"C:\\Users\"}", `a backslash in it is written \\`},
 		{"json", "\n" + strings.Repeat("[", many), "f:2: is nested too deeply"},
 		{"toml", "a = 1\nb = \n", "f:2: not valid TOML"},
-		{"toml", "a = 1\n\na = 2\n", "f:3: not valid TOML"},
+		{"toml", "a = 1\n\na = 2\n", "f:3: not valid TOML: a is already defined on line 1"},
 		{"toml", "[t]\n[u]\n[t]\n", "f:3: not valid TOML"},
 		{"toml", "a = 1\n<<<<<<< HEAD\n", "f:2: not valid TOML: it holds a merge conflict marker"},
+		{"toml", "\na = “x”", "f:2: not valid TOML: the character U+201C '“' can only stand inside quotes"},
 		{"toml", `a = "src\Api"`, "put the text in single quotes"},
 		{"toml", "\na = " + strings.Repeat("[", many), "f:2: is nested too deeply"},
 		{"toml", "\na = " + strings.Repeat("[", 201) + strings.Repeat("]", 201), "f:2: is nested too deeply"},
@@ -132,9 +134,22 @@ func FuzzJSON(f *testing.F) {
 func FuzzTOML(f *testing.F) {
 	f.Add("v = 1\n[p.a] # c\nx = ['1', {y = 2}]\ne = { k = 'v' }\n[[t]]\nd.e = 1979-05-27\n")
 	f.Add("p = { a.e.k = 1, b = {} }")
+	for _, first := range []string{"a = {}", "a = []", "a.b = 1", "[a]", "[a.b]", "[[a]]", "[[a.b]]", "[a.b.c]"} {
+		for _, second := range []string{"a.c = 1", "a = 1", "[a]", "[a.b]", "[[a]]", "[a]\nb.d = 1", "[a]\nb = 1", "[a]\nb.d = 1\n[a.b]"} {
+			f.Add(first + "\n" + second)
+		}
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		doc, err := keyed.ParseTOML("f", text)
-		if err != nil {
+		reference := toml.Unmarshal([]byte(text), new(map[string]any))
+		if err != nil && reference == nil && !strings.Contains(err.Error(), "too deeply") {
+			t.Fatalf("valid TOML was refused: %v", err)
+		}
+		// A date or number out of range is still text to us.
+		if err == nil && reference != nil && regexp.MustCompile(`already|redefin`).MatchString(reference.Error()) {
+			t.Fatalf("a redefinition was accepted: %v", reference)
+		}
+		if err != nil || reference != nil {
 			return
 		}
 		if doc.Set([]string{"p", "a", "e", "k"}, `"new"`) == nil && !strings.Contains(doc.Text(), `"new"`) {

@@ -1,11 +1,13 @@
 package keyed
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"flightdeck/internal/store"
@@ -50,12 +52,11 @@ func ParseTOML(file, text string) (*TOML, error) {
 			table, path = b.header(root, expression)
 		}
 	}
+	if syntax, ok := errors.AsType[*unstable.ParserError](parser.Error()); ok && b.fault == nil {
+		b.fault = b.syntaxProblem(syntax.Message, int(parser.Range(syntax.Highlight).Offset))
+	}
 	if b.fault != nil {
 		return nil, b.fault
-	}
-	// The decoder words syntax errors best, and alone knows the rules on redefinition.
-	if err := toml.Unmarshal([]byte(text), new(map[string]any)); err != nil {
-		return nil, b.problem(err)
 	}
 	b.Root = root.value()
 	return b.TOML, nil
@@ -67,29 +68,65 @@ type tomlBuilder struct {
 	fault error
 }
 
-func (b *tomlBuilder) problem(err error) *store.Problem {
-	problem := store.TOMLProblem(b.file, err)
-	switch _, placed := errors.AsType[*toml.DecodeError](err); {
-	case placed && store.ConflictAt([]byte(b.text), problem.Line):
-		problem.Message = store.ConflictMessage
-	case strings.Contains(problem.Message, "nest"):
-		return store.TooDeep(b.file, problem.Line)
-	case strings.Contains(problem.Message, "escape"):
-		problem.Message += `; write a backslash as \\, or put the text in single quotes`
+func (b *tomlBuilder) syntaxProblem(cause string, offset int) *store.Problem {
+	line := store.LineAt([]byte(b.text), min(offset, len(strings.TrimRight(b.text, "\r\n"))))
+	switch stray, _ := utf8.DecodeRuneInString(b.text[offset:]); {
+	case store.ConflictAt([]byte(b.text), line):
+		cause = store.ConflictMessage
+	case strings.Contains(cause, "nest"):
+		return store.TooDeep(b.file, line)
+	case strings.Contains(cause, "escape"):
+		cause += `; write a backslash as \\, or put the text in single quotes`
+	case strings.Contains(cause, "U+00") && stray >= utf8.RuneSelf: // the parser names only its first byte
+		cause = fmt.Sprintf("the character %#U can only stand inside quotes; retype it as a plain space or quote", stray)
 	}
-	problem.Message = "not valid TOML: " + problem.Message
-	return problem
+	return &store.Problem{File: b.file, Line: line, Message: "not valid TOML: " + cause}
+}
+
+// definition is how a key came to be, which decides how it may be written again.
+// The library's decoder knows these rules too, but takes quadratic time over them.
+type definition int
+
+const (
+	undefined definition = iota // new, or only passed through by a header
+	byHeader
+	byArrayHeader
+	byDots
+	byValue
+)
+
+// define records how an expression writes one of its keys, unless that clashes
+// with how the key was written before.
+func (b *tomlBuilder) define(key *branch, expression unstable.Kind, last bool) {
+	fresh := key.defined == undefined && len(key.children) == 0
+	how, allowed := undefined, key.defined != byValue
+	switch {
+	case expression == unstable.KeyValue && last:
+		how, allowed = byValue, fresh
+	case expression == unstable.KeyValue:
+		how, allowed = byDots, fresh || key.defined == byDots
+	case expression == unstable.Table && last:
+		how, allowed = byHeader, key.defined == undefined
+	case last:
+		how, allowed = byArrayHeader, fresh || key.defined == byArrayHeader
+	}
+	if !allowed && b.fault == nil {
+		message := fmt.Sprintf("not valid TOML: %s is already defined on line %d", KeyText(key.Key), key.Line)
+		b.fault = &store.Problem{File: b.file, Line: b.lines.line, Message: message}
+	}
+	key.defined = cmp.Or(key.defined, how)
 }
 
 // branch is a Value under construction.
 type branch struct {
 	Value
+	defined  definition
 	children []*branch
 	byKey    map[string]*branch
 }
 
 func (n *branch) child(key string, line int) *branch {
-	if n.Kind == Array && len(n.children) > 0 { // a path leads through the latest [[table]]
+	if n.defined == byArrayHeader && len(n.children) > 0 { // a path leads through the latest [[table]]
 		return n.children[len(n.children)-1].child(key, line)
 	}
 	if n.byKey[key] == nil {
@@ -124,6 +161,7 @@ func (b *tomlBuilder) descend(table *branch, path []string, expression *unstable
 		place.path, place.keys = append(place.path, string(keys.Node().Data)), append(place.keys, key)
 		table = table.child(string(keys.Node().Data), b.lines.at(key.start))
 		b.limit(len(place.path))
+		b.define(table, expression.Kind, keys.IsLast())
 	}
 	return table, place
 }
