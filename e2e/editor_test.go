@@ -28,11 +28,16 @@ func (a *app) cardShows() bool {
 	return count > least
 }
 
+func (a *app) submit(text string) {
+	a.typeText(text)
+	a.key("Return")
+}
+
 // jump goes somewhere through a picker, and waits until the cursor is there.
 func (a *app) jump(key, query, file string, line int) {
 	a.t.Helper()
 	a.key(key)
-	a.typeText(query + "\n")
+	a.submit(query)
 	a.awaitCursor(file, line)
 }
 
@@ -71,7 +76,8 @@ func TestAFeatureIsAddedWithTheKeyboardAlone(t *testing.T) {
 	// A body for Receipt, which indents and closes itself.
 	a.jump("ctrl+p", "checkout:4", checkout, 4)
 	a.key("End", "BackSpace", "Return")
-	a.typeText("{\npublic int Points => Order.Items * (Order.IsMember ? 2 : 1);")
+	a.submit("{")
+	a.typeText("public int Points => Order.Items * (Order.IsMember ? 2 : 1);")
 	a.awaitSaved(checkout, "decimal Total)\n{\n    public int Points => Order.Items * (Order.IsMember ? 2 : 1);\n}\n")
 
 	// A line on the receipt, whose error a quick fix mends.
@@ -82,14 +88,14 @@ func TestAFeatureIsAddedWithTheKeyboardAlone(t *testing.T) {
 	a.Await("get_diagnostics", args{"file": till}, "data.diagnostics.0.id", "CS0103")
 	a.awaitTone("the squiggle", editorText, "red")
 	a.key("ctrl+period")
-	a.typeText("using System.Glob\n")
+	a.submit("using System.Glob")
 	a.awaitSaved(till, "using System.Globalization;")
 
 	// To the definition and back, and a rename from there.
 	a.key("Home", "ctrl+Right", "ctrl+Right", "ctrl+Right", "ctrl+Right", "F12")
 	a.awaitCursor(checkout, 6)
 	a.key("F2")
-	a.typeText("LoyaltyPoints\n")
+	a.submit("LoyaltyPoints")
 	a.awaitSaved(till, "receipt.LoyaltyPoints.ToString")
 	a.awaitSaved(checkout, "public int LoyaltyPoints =>")
 	a.key("ctrl+z")
@@ -128,7 +134,7 @@ func TestEditingAndUnsavedWorkSurviveAKill(t *testing.T) {
 	a.awaitSaved("a.txt", "1 dogs!\r\n\t日本 22 dogs!\r\nend \xff\r\n\t日本 22 dogs!")
 
 	a.key("ctrl+backslash", "ctrl+shift+f")
-	a.typeText("two d\n")
+	a.submit("two d")
 	a.awaitCursor("b.txt", 2)
 	a.run("setxkbmap", "us", "intl")
 	a.key("dead_acute", "e", "dead_diaeresis", "u")

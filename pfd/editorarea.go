@@ -145,7 +145,10 @@ func (a *editorArea) syncTabs() {
 		}
 	}
 	if a.arrange(); a.active.view() != before {
-		a.report(false)
+		// A first tab may be about to be given its place, which the cockpit has already.
+		if before != nil || a.documents.Cursor.Get().File == "" {
+			a.report(false)
+		}
 		if hadKeyboard || before == nil {
 			a.focus()
 		}
@@ -190,13 +193,8 @@ func (a *editorArea) followShown() {
 	if request.Line > 0 {
 		in := a.active.view().Revision().Text
 		a.active.editor.Place(text.Caret(in.Snap(in.Offset(text.Position{Line: request.Line, Column: request.Column}))))
-		a.drawStatus()
-		a.recordLayout()
 	}
-	// The cursor may have been reported from another tab since the request was made.
-	if request.Line == 0 || a.documents.Cursor.Get().File != request.File {
-		a.report(request.Typing)
-	}
+	a.report(request.Typing) // something else may have been reported since the request was made
 	if !request.Typing {
 		a.Raise()
 	}

@@ -98,6 +98,7 @@ func (t *fileTab) CreateRenderer() fyne.WidgetRenderer {
 		}
 		face.Objects = []fyne.CanvasObject{ui.NewFill(ui.Canvas), face.Objects[0], ui.Column(0, ui.Sized(0, 2, accent))}
 	}
+	face.Resize(t.Size())
 	return widget.NewSimpleRenderer(face)
 }
 

@@ -35,7 +35,8 @@ func openCockpit(dir, file, place string, flags ...string) cockpit {
 	must(maximise("PFD"))
 	awaitQuiet(settle)
 	xdotool("key", "ctrl+p")
-	xdotool("type", file+":"+place+"\n")
+	xdotool("type", file+":"+place)
+	xdotool("key", "Return")
 	awaitQuiet(settle)
 	return c
 }

@@ -79,6 +79,9 @@ func (d *Documents) ask(cursor Cursor) {
 // Move reports where an editor has put the cursor.
 func (d *Documents) Move(cursor Cursor) {
 	old := d.Cursor.Get()
+	if old.File == cursor.File && old.Version > cursor.Version {
+		return // an ApplyEdit has overtaken the editor
+	}
 	if old.Typing = cursor.Typing; old != cursor {
 		d.Cursor.Set(cursor)
 	}

@@ -86,7 +86,7 @@ func (s Snapshot) AtCell(line, cell, tabWidth int) int {
 
 // Next is the offset after the cluster or line end at offset.
 func (s Snapshot) Next(offset int) int {
-	if offset >= s.Len() {
+	if offset = max(offset, 0); offset >= s.Len() {
 		return s.Len()
 	}
 	size, _ := firstCluster(s.Slice(offset, offset+clusterReach))
@@ -95,6 +95,7 @@ func (s Snapshot) Next(offset int) int {
 
 // Previous is the offset of the cluster or line end that holds the byte before offset.
 func (s Snapshot) Previous(offset int) int {
+	offset = min(offset, s.Len())
 	at := max(offset-clusterReach, 0)
 	window := s.Slice(at, offset+utf8.UTFMax)
 	for at < offset {
@@ -109,10 +110,10 @@ func (s Snapshot) Previous(offset int) int {
 
 // Snap moves an offset that is inside a cluster or a "\r\n" to its start.
 func (s Snapshot) Snap(offset int) int {
-	if offset >= s.Len() {
+	if offset = max(offset, 0); offset >= s.Len() {
 		return s.Len()
 	}
-	return s.Previous(max(offset, 0) + 1)
+	return s.Previous(offset + 1)
 }
 
 // IsWord reports whether r can be part of a name.

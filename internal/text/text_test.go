@@ -93,6 +93,22 @@ func TestBufferAgreesWithANaiveModel(t *testing.T) {
 	})
 }
 
+func TestAPlaceOutsideTheTextIsClamped(t *testing.T) {
+	for _, content := range append([]string{""}, pieces...) {
+		in := text.New(content)
+		for _, n := range []int{-50, -1, 0, 1, 2, in.Len(), in.Len() + 1, in.Len() + 500} {
+			for i, offset := range []int{
+				in.Next(n), in.Previous(n), in.Snap(n), in.LineStart(n), in.LineEnd(n), in.IndentEnd(n), in.AtCell(n, n, 4),
+				in.Offset(text.Position{Line: n, Column: n}), in.Offset(in.Position(n)),
+			} {
+				if offset < 0 || offset > in.Len() {
+					t.Errorf("lookup %d of %d in %.20q gives %d", i, n, content, offset)
+				}
+			}
+		}
+	}
+}
+
 func TestAnEditForAnOldRevisionIsRefusedAndCanBeRebased(t *testing.T) {
 	buffer := text.NewBuffer(text.New("one two"), nil)
 	old, late := buffer.Current(), text.Edits{{Start: 4, End: 7, Text: "2"}}

@@ -59,7 +59,9 @@ type renderer struct {
 
 // CreateRenderer implements fyne.Widget.
 func (e *Editor) CreateRenderer() fyne.WidgetRenderer {
-	return &renderer{editor: e, down: &canvas.Rectangle{}, across: &canvas.Rectangle{}}
+	r := &renderer{editor: e, size: e.Size(), down: &canvas.Rectangle{}, across: &canvas.Rectangle{}}
+	r.Refresh() // Fyne makes a renderer anew for a widget that was long hidden, and does not lay it out
+	return r
 }
 
 func (*renderer) Destroy()                       {}
