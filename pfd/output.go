@@ -26,9 +26,9 @@ var sourcePlace = regexp.MustCompile(`(?:^\s*| in )((?:/|[A-Za-z]:\\)[^():]+\.\w
 func (v *view) newOutputTab() ui.Tab {
 	output := v.Cockpit.Output
 	tones := map[string]ui.Tone{cockpit.CategoryStdout: ui.Ink, cockpit.CategoryStderr: ui.Amber}
-	var length int
-	list := ui.NewList(func() int { return length }, func(i int) []ui.Cell {
-		line := output.Line(i)
+	var lines []cockpit.OutputLine // a copy, since a flood would shift the log between two rows of one frame
+	list := ui.NewList(func() int { return len(lines) }, func(i int) []ui.Cell {
+		line := lines[i]
 		tone, ok := tones[line.Category]
 		if !ok {
 			tone = ui.Muted
@@ -36,9 +36,9 @@ func (v *view) newOutputTab() ui.Tab {
 		return []ui.Cell{{Text: line.Text, Tone: tone, Mono: true, Grow: true}}
 	})
 	list.Height, list.Follow, list.Deck = outputRowHeight, true, v.Deck
-	list.Tip = func(i int) string { return output.Line(i).Text }
+	list.Tip = func(i int) string { return lines[i].Text }
 	list.OnActivate = func(i int) {
-		if place := sourcePlace.FindStringSubmatch(output.Line(i).Text); place != nil {
+		if place := sourcePlace.FindStringSubmatch(lines[i].Text); place != nil {
 			line, _ := strconv.Atoi(place[2])
 			v.goTo(place[1], line, 1)
 		}
@@ -47,8 +47,8 @@ func (v *view) newOutputTab() ui.Tab {
 	page := ui.Column(0, ui.Grow(container.NewStack(empty, ui.Inset(0, 4, list))), v.newProgramInput())
 	redraw := func() {
 		if v.bottom.Selected() == outputTitle {
-			length, _ = output.Len()
-			ui.SetVisible(empty, length == 0)
+			lines = output.Lines()
+			ui.SetVisible(empty, len(lines) == 0)
 			list.Refresh()
 		}
 	}

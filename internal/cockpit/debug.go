@@ -1,6 +1,7 @@
 package cockpit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -64,7 +65,7 @@ func (d *Debug) start() {
 	d.c.Go(func(context.Context) error { return d.Processes.Reap() })
 	if d.c.Options.GUI {
 		d.Inspector.start()
-		d.c.Go(d.showFrames)
+		d.c.Go(d.showStops)
 	}
 	d.c.onClose(func() {
 		for _, s := range d.Sessions() {
@@ -73,10 +74,20 @@ func (d *Debug) start() {
 	})
 }
 
-// showFrames brings the editor to each frame that gets selected.
-func (d *Debug) showFrames(ctx context.Context) error {
+// showStops brings the editor to each frame that gets selected, and keeps an
+// exception on the alert line for as long as the program is paused at it.
+func (d *Debug) showStops(ctx context.Context) error {
+	const exceptionKey = "exception"
+	var last *dap.Stop
 	shown := 0
 	d.Follow(ctx, func(state DebugState) {
+		if stop := state.Stop; stop == nil || stop.Reason != dap.ReasonException {
+			d.c.Alerts.Clear(exceptionKey)
+		} else if stop != last {
+			text := cmp.Or(stop.Text, stop.Description, "The program threw an exception.")
+			d.c.Alerts.Raise(Alert{Key: exceptionKey, Level: LevelFailure, Text: text, File: state.Frame.File, Line: state.Frame.Line})
+		}
+		last = state.Stop
 		if frame := state.Frame; state.selection != shown && frame.File != "" {
 			shown = state.selection
 			d.c.Alerts.Notify(d.c.Documents.Open(frame.File, frame.Line, frame.Column))

@@ -88,6 +88,14 @@ func TestTheInspectorFollowsTheStops(t *testing.T) {
 	awaitRows(t, c, "count=7*;count * 2=14*;")
 	session.SelectFrame(state.Frames[1])
 	awaitRows(t, c, "args=")
+
+	alerted := func() bool {
+		return slices.ContainsFunc(c.Alerts.Get(), func(a cockpit.Alert) bool { return strings.Contains(a.Text, "order 42 failed") })
+	}
+	launchScene(t, c, sample, "throw")
+	rig.Eventually(t, "the exception to reach the alert line", alerted)
+	session.Stop()
+	rig.Eventually(t, "the exception to leave the alert line", func() bool { return !alerted() })
 }
 
 func TestEditsDuringARunKeepTheLinesRight(t *testing.T) {
