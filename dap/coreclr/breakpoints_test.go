@@ -103,6 +103,15 @@ func TestEveryThreadsHitIsReported(t *testing.T) {
 	})
 }
 
+func TestABreakpointBesideABusyThread(t *testing.T) {
+	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
+		s := launch(t, sdk, "spin")
+		s.runTo("spinning")
+		s.gives("laps > 0", "true")
+		same(t, "exit code", s.finish(), 0)
+	})
+}
+
 func TestUnboundBreakpointsSayWhy(t *testing.T) {
 	t.Parallel()
 	sdk := rig.SDK(t)

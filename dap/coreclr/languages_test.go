@@ -44,6 +44,15 @@ func TestRazorAndEndpoints(t *testing.T) {
 	same(t, "the end", string(s.halt(since).Body), `{"exitCode":0}`)
 }
 
+func TestAnExceptionOutOfAnAsyncMain(t *testing.T) {
+	t.Parallel()
+	s := initialize(t, rig.SDK(t), "Site")
+	s.launch(object{"args": []string{"crash"}})
+	s.reach("exception", "async-crash")
+	s.gives("args[0] + $exception.Message", `"crashno berth"`)
+	same(t, "exit code", s.finish(), 134)
+}
+
 func TestFSharp(t *testing.T) {
 	t.Parallel()
 	s := initialize(t, rig.SDK(t), "Functional")

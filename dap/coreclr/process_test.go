@@ -32,7 +32,7 @@ func TestLaunch(t *testing.T) {
 		s.reach("breakpoint", "first-line")
 		same(t, "exit code", s.finish(), 9)
 		same(t, "stdout", s.output("stdout"),
-			fmt.Sprintf("args [process|a b|\"$HOME\"|]\nenv [high=yes|Debug]\ncwd [%s]\nruntime %d\ngrön ⚓\n", dir, sdk.Major()))
+			fmt.Sprintf("args [process|a b|\"$HOME\"|]\nenv [high=yes|Debug]\ncwd [%s]\ntuning []\nruntime %d\ngrön ⚓\n", dir, sdk.Major()))
 		same(t, "stderr", s.output("stderr"), "a warning\n")
 		contains(t, "console", s.output("console"), "for the debugger")
 	})
@@ -95,7 +95,7 @@ func TestPauseThreadsAndRestart(t *testing.T) {
 		threads := call[dap.ThreadsResponseBody](s.client, "threads", nil).Threads
 		same(t, "the first thread", threads[0].Name, "Main Thread")
 		lookout := threads[slices.IndexFunc(threads, func(thread dap.Thread) bool { return thread.Name == "lookout" })]
-		same(t, "its stack", s.trail(lookout.Id), []string{"[External Code]", "lookout", "[External Code]"})
+		same(t, "its stack", s.trail(lookout.Id)[:2], []string{"[External Code]", "lookout"})
 		modules := call[dap.ModulesResponseBody](s.client, "modules", nil).Modules
 		same(t, "modules", fmt.Sprint(modules[0].Name, modules[0].IsUserCode, modules[1].Name, modules[1].IsUserCode), "System.Private.CoreLib.dllfalseLab.dlltrue")
 

@@ -1,4 +1,3 @@
-using System.Diagnostics;
 using System.Runtime.Loader;
 
 namespace Lab;
@@ -38,15 +37,20 @@ internal static class Places
         assembly.GetType("Moved.Ferry")!.GetMethod("Fare")!.Invoke(null, [4]);
     }
 
-    public static void Hot()
+    // The other thread never calls into the runtime, so it cannot stop of its own accord.
+    public static void Spin()
     {
-        var clock = Stopwatch.StartNew();
         long laps = 0;
-        while (clock.ElapsedMilliseconds < 1000)
+        new Thread(() =>
         {
-            laps++; // @hot
-        }
-        Console.WriteLine($"laps {laps}");
+            while (laps >= 0)
+            {
+                laps++;
+            }
+        })
+        { IsBackground = true }.Start();
+        SpinWait.SpinUntil(() => laps > 0);
+        Console.WriteLine("spinning"); // @spinning
     }
 
     private static void Row(int seat, Barrier gate)

@@ -9,6 +9,7 @@ internal static class Processes
         Console.WriteLine($"args [{string.Join("|", args)}]");
         Console.WriteLine($"env [{Environment.GetEnvironmentVariable("TIDE")}|{Environment.GetEnvironmentVariable("Logging:Level")}]");
         Console.WriteLine($"cwd [{Environment.CurrentDirectory}]");
+        Console.WriteLine($"tuning [{Environment.GetEnvironmentVariable("DOTNET_EnableWriteXorExecute")}]");
         Console.WriteLine($"runtime {Environment.Version.Major}");
         Console.WriteLine("\u001b[32mgrön\u001b[0m ⚓");
         Console.Error.WriteLine("a warning");

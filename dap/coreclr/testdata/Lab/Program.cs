@@ -14,7 +14,7 @@ internal static class Program
             "breakpoints" => Places.Run,
             "crowd" => Places.Crowd,
             "plugin" => Places.Plugin,
-            "hot" => Places.Hot,
+            "spin" => Places.Spin,
             "steps" => Steps.Run,
             "awaits" => Awaits.Run,
             "values" => Shelves.Run,

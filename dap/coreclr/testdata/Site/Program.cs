@@ -8,4 +8,9 @@ app.MapGet("/sum/{count}", async (int count) =>
     var numbers = Enumerable.Range(1, count).ToList();
     return numbers.Sum(); // @endpoint
 });
-app.Run();
+if (args is ["crash"])
+{
+    await Task.Yield();
+    throw new InvalidOperationException("no berth"); // @async-crash
+}
+await app.RunAsync();

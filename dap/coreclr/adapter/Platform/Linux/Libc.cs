@@ -48,6 +48,12 @@ internal static unsafe class Libc
     public static extern int kill(int process, int signal);
 
     [DllImport(Name)]
+    public static extern int __libc_current_sigrtmin();
+
+    [DllImport(Name)]
+    public static extern nint syscall(nint number, nint a, nint b, nint c, void* d);
+
+    [DllImport(Name)]
     public static extern int waitpid(int process, int* status, int options);
 
     [DllImport(Name)]

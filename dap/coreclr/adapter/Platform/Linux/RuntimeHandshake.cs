@@ -20,15 +20,12 @@ internal sealed unsafe class RuntimeHandshake
     /// <summary>The process must not have started its runtime yet.</summary>
     public RuntimeHandshake(int processId, nint callback, Action<string> failed)
     {
-        string stat = ReadProc(processId, "stat");
-        ulong startTime = ulong.Parse(stat[(stat.LastIndexOf(')') + 2)..].Split(' ')[StartTimeField - 3]);
+        ulong startTime = ulong.Parse(BusyThreads.Field(ReadProc(processId, "stat"), StartTimeField));
         string key = processId.ToString("x8") + startTime.ToString("x16");
         _started = Semaphores.Open(_startedName = Libc.String("/clrst" + key));
         _continue = Semaphores.Open(_continueName = Libc.String("/clrco" + key));
         new Thread(() => Meet(processId, callback, failed)) { IsBackground = true }.Start();
     }
-
-    public bool HasMet { get; private set; }
 
     /// <summary>Loads the debugging library that belongs to the process's runtime, and attaches with it.</summary>
     public static void Attach(int processId, nint callback)
@@ -41,7 +38,9 @@ internal sealed unsafe class RuntimeHandshake
         }
         string line = maps[(maps.LastIndexOf('\n', name) + 1)..name];
         nint runtimeBase = (nint)long.Parse(line[..line.IndexOf('-')], NumberStyles.AllowHexSpecifier);
-        nint library = Load(line[line.IndexOf('/')..] + "/libmscordbi.so");
+        string folder = line[line.IndexOf('/')..];
+        nint library = Load(folder + "/libmscordbi.so");
+        BusyThreads.Watch(processId, folder);
 
         nint unknown = 0;
         var create = (delegate* unmanaged<int, int, nint, nint, nint*, int>)NativeLibrary.GetExport(library, "CoreCLRCreateCordbObjectEx");
@@ -106,7 +105,6 @@ internal sealed unsafe class RuntimeHandshake
         {
             if (!_cancelled)
             {
-                HasMet = true;
                 Attach(processId, callback);
             }
         }

@@ -1,0 +1,79 @@
+//go:build linux
+
+package coreclr_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"flightdeck/internal/rig"
+)
+
+// report prints a line for bench/adapter.sh to pick out.
+func report(measure string, ours float64, baseline string, theirs float64, target string) {
+	fmt.Printf("= %-44s ours %9.2f   %-22s %8.2f   ratio %6.2f   target %s\n", measure, ours, baseline, theirs, ours/theirs, target)
+}
+
+func BenchmarkPagingAndMemory(b *testing.B) {
+	s := launch(b, rig.SDK(b), "lists")
+	s.runTo("lists")
+	// Each sample includes listing the locals, so that nothing about the list is known beforehand.
+	firstPage := func(name string) time.Duration {
+		start := time.Now()
+		same(b, "items", len(s.children(s.variable(name), object{"filter": "indexed", "start": 0, "count": 100})), 100)
+		return time.Since(start)
+	}
+	var small, large []time.Duration
+	for range 41 {
+		small, large = append(small, firstPage("small")), append(large, firstPage("large"))
+	}
+	median := func(samples []time.Duration) float64 {
+		slices.Sort(samples)
+		return samples[len(samples)/2].Seconds() * 1000
+	}
+	report("first page of 1,000,000 items, ms", median(large), "of 100 items", median(small), "at most 2")
+
+	s = launch(b, rig.SDK(b), "values")
+	for _, check := range []func(*session){scalars, objects} {
+		check(s)
+	}
+	peak := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindStringSubmatch(rig.Read(b, fmt.Sprintf("/proc/%d/status", s.adapter.Pid())))
+	kilobytes, err := strconv.ParseFloat(peak[1], 64)
+	rig.Must(b, err)
+	report("peak memory before the compiler, MB", kilobytes/1024, "limit", 100, "below 1")
+}
+
+// BenchmarkAgainstPeers runs the acceptance benchmark that lies beside the repository, where there is one.
+func BenchmarkAgainstPeers(b *testing.B) {
+	script := rig.Repo("..", "shared", "checks", "dap_bench.py")
+	if _, err := os.Stat(script); err != nil {
+		fmt.Println("= launch, step, locals, evaluation, hits: not measured without ../shared/checks/dap_bench.py")
+		return
+	}
+	run := func(adapter ...string) (medians map[string]float64) {
+		cmd := exec.Command("python3", append([]string{script, "--runs", "7", "--"}, adapter...)...)
+		cmd.Env, cmd.Stderr = append(os.Environ(), "PATH="+rig.SDK(b).Root+":"+os.Getenv("PATH")), os.Stderr
+		output, err := cmd.Output()
+		rig.Must(b, err)
+		rig.Must(b, json.Unmarshal(output, &medians))
+		return medians
+	}
+	ours := run(rig.Repo("bin", "flightdeck"), "dap")
+	// Recorded on an idle two-core machine.
+	peer, name := map[string]float64{"launch_to_breakpoint_ms": 179, "step_over_ms": 8, "evaluate_property_ms": 7.4, "conditional_hits_per_second": 154}, "netcoredbg (recorded)"
+	if path := os.Getenv("BENCH_PEER"); path != "" {
+		peer, name = run(path, "--interpreter=vscode"), "NETCOREDBG_PATH"
+	}
+	for _, key := range []string{"launch_to_breakpoint_ms", "step_over_ms", "evaluate_property_ms"} {
+		report(key, ours[key], name, peer[key], "below 1")
+	}
+	report("conditional_hits_per_second", ours["conditional_hits_per_second"], name, peer["conditional_hits_per_second"], "at least 10")
+	report("expand_16_locals_ms", ours["expand_16_locals_ms"], "dncdbg (recorded)", 125, "below 1")
+}
