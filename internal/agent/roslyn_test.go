@@ -14,7 +14,7 @@ import (
 
 func TestRoslynServer(t *testing.T) {
 	dir := rig.Demo(t)
-	rig.Write(t, filepath.Join(dir, ".cascade-ide", "settings.toml"), "[[agent.roslyn_mcp.profiles]]\nid = \"Tiny\"\nmax_nodes_per_query = 4\n")
+	rig.Write(t, filepath.Join(dir, ".cascade-ide", "settings.toml"), "[[agent.roslyn_mcp.profiles]]\nid = \"Tiny\"\nmax_nodes_per_query = 3\n")
 	c, err := cockpit.Open(cockpit.Options{Path: dir, Trusted: true})
 	rig.Must(t, err)
 	t.Cleanup(c.Close)
@@ -31,7 +31,7 @@ func TestRoslynServer(t *testing.T) {
 		a.Call("get_diagnostics", nil).Expect(t, "data.diagnostics", "[]")
 	})
 	t.Run("an argument beats the profile, which beats the default", func(t *testing.T) {
-		for want, in := range map[int]args{4: {"profile": "Tiny"}, 5: {"profile": "Tiny", "max_nodes_per_query": 5}} {
+		for want, in := range map[int]args{3: {"profile": "Tiny"}, 4: {"profile": "Tiny", "max_nodes_per_query": 4}} {
 			in["symbol"] = "Shop.Core.Order"
 			if result := a.Call("find_references", in); len(result.List("data.references")) != want || result.Text("data.truncated") != "true" {
 				t.Errorf("%v gives %v", in, result)

@@ -83,10 +83,13 @@ internal sealed partial class Walker
             track.Join([.. track.Ends, .. continues], head, loop);
         });
         beforeRepeating?.Invoke();
-        List<End> onward = track.IsLive
-            ? [new(Repeat(head, loop))]
-            : loop is DoStatementSyntax ? [] : [new(head, Aside: true)];
-        track.Join([.. endless ? [] : onward, .. breaks], head, loop);
+        // Where the body never ends, the way on is that of not entering it.
+        var onward = track.IsLive ? new End(Repeat(head, loop)) : loop is DoStatementSyntax ? null : new End(head, Aside: true);
+        if (onward is not null && !endless)
+        {
+            breaks.Insert(0, onward);
+        }
+        track.Join(breaks, head, loop);
     }
 
     private Node Head(string header, TextSpan span)
