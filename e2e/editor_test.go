@@ -128,7 +128,7 @@ func TestEditingAndUnsavedWorkSurviveAKill(t *testing.T) {
 
 	a.key("ctrl+h", "alt+r")
 	a.typeText(`cat (\d+)` + "\t" + "$1 dogs")
-	a.key("ctrl+alt+Return", "Escape", "ctrl+Home", "ctrl+alt+Down", "End")
+	a.key("ctrl+alt+Return", "Escape", "ctrl+Home", "ctrl+shift+Down", "End")
 	a.typeText("!")
 	a.key("Escape", "ctrl+c", "ctrl+v", "alt+Down")
 	a.awaitSaved("a.txt", "1 dogs!\r\n\t日本 22 dogs!\r\nend \xff\r\n\t日本 22 dogs!")

@@ -35,7 +35,10 @@ func newEditorPane(a *editorArea) *editorPane {
 			a.completion.moved(typing)
 			a.signature.moved()
 		},
-		Typing: a.completion.typing,
+		Typing: func(r rune) {
+			a.followShown()
+			a.completion.typing(r)
+		},
 		Typed: func(r rune) {
 			a.completion.typed(r)
 			a.signature.typed(r)
