@@ -3,11 +3,12 @@ package cockpit
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"flightdeck/internal/settings"
@@ -123,12 +124,20 @@ func readDebugSettings(layers settings.Layers) (s DebugSettings, err error) {
 
 func (s *DebugSettings) check(layer settings.Layer) error {
 	problem := func(key, format string, args ...any) error {
-		line := 0
-		if at := regexp.MustCompile(`\b` + key + `"?\s*=`).FindIndex(layer.Text); at != nil {
-			line = store.LineAt(layer.Text, at[0])
-		}
-		return &store.Problem{File: layer.File, Line: line, Message: "debug." + key + " " + fmt.Sprintf(format, args...)}
+		return &store.Problem{File: layer.File, Line: layer.LineOf(key), Message: "debug." + key + " " + fmt.Sprintf(format, args...)}
 	}
+	var file struct{ Debug map[string]any }
+	_ = layer.Decode(&file) // it has just decoded into stricter types
+	known := []string{"adapter", "netcoredbg_path", "just_my_code", "source_file_map"}
+	for _, limit := range s.limits() {
+		known = append(known, limit.key)
+	}
+	for _, key := range slices.Sorted(maps.Keys(file.Debug)) {
+		if !slices.Contains(known, strings.ToLower(key)) {
+			return problem(key, "is no setting: choose from %s", strings.Join(known, ", "))
+		}
+	}
+	s.Adapter = strings.ToLower(strings.TrimSpace(s.Adapter))
 	if !slices.Contains([]string{"", AdapterOwn, AdapterNetcoredbg, AdapterDncdbg}, s.Adapter) {
 		return problem("adapter", "is %q: choose %s, %s or %s", s.Adapter, AdapterOwn, AdapterNetcoredbg, AdapterDncdbg)
 	}

@@ -1,7 +1,6 @@
 package cockpit
 
 import (
-	"slices"
 	"sync/atomic"
 
 	"flightdeck/dap"
@@ -77,8 +76,8 @@ func (s DebugState) extendPath() DebugState {
 		s.Path = nil
 	}
 	if s.function = f.Name; f.File != "" {
-		kept := s.Path[max(0, len(s.Path)-pathLength+1):]
-		s.Path = append(slices.Clip(kept), Place{f.File, f.Line, f.Column, f.EndLine, f.EndColumn, s.Stop.Reason == dap.ReasonStep})
+		kept := s.Path[max(0, len(s.Path)-pathLength+1):] // earlier states end before what is appended
+		s.Path = append(kept, Place{f.File, f.Line, f.Column, f.EndLine, f.EndColumn, s.Stop.Reason == dap.ReasonStep})
 	}
 	return s
 }

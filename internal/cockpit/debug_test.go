@@ -205,9 +205,11 @@ func TestDebugSettings(t *testing.T) {
 	t.Setenv("NETCOREDBG_MAX_SNAPSHOTS", "3")
 	for text, want := range map[string]string{
 		"[debug]\nmax_snapshots = 9\nmax_trace_entries = 7\ntracepoint_timeout_seconds = 2": "",
-		"[debug]\nmax_trace_entries = 7\nadapter = 'vsdbg'":                                 `settings.toml:3: debug.adapter is "vsdbg"`,
-		"[debug]\nmax_output_bytes = -1":                                                    "settings.toml:2: debug.max_output_bytes is -1",
-		"[debug]\n\nmax_snapshots = 'many'":                                                 "settings.toml:3",
+		"[debug]\nadapter = 'NetCoreDbg'\nmax_trace_entries = 7":                            "",
+		"[debug]\nmax_snapshot = 9":                         "settings.toml:2: debug.max_snapshot is no setting",
+		"[debug]\nmax_trace_entries = 7\nadapter = 'vsdbg'": `settings.toml:3: debug.adapter is "vsdbg"`,
+		"[debug]\nmax_output_bytes = -1":                    "settings.toml:2: debug.max_output_bytes is -1",
+		"[debug]\n\nmax_snapshots = 'many'":                 "settings.toml:3",
 	} {
 		dir := rig.Dir(t, nil)
 		rig.Write(t, settings.WorkspaceFile(dir), text)
