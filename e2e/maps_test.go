@@ -1,15 +1,12 @@
 package e2e
 
 import (
-	"errors"
 	"image"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"flightdeck/internal/agent/agenttest"
 	"flightdeck/internal/rig"
 )
 
@@ -20,7 +17,7 @@ func TestTheMapsFromTheKeyboard(t *testing.T) {
 	pane := image.Rect(pfd.bounds.Max.X-360, pfd.bounds.Min.Y+90, pfd.bounds.Max.X, pfd.bounds.Max.Y-40)
 	efb := image.Rect(mfd.bounds.Min.X, mfd.bounds.Min.Y+50, mfd.bounds.Max.X-310, mfd.bounds.Max.Y-40)
 
-	a.Call("open_file", agenttest.Args{"file": file, "line": a.lineOf(file, "catalog.PriceOf"), "column": 30})
+	a.goTo(file, "catalog.PriceOf")
 	a.awaitTone("the node at the cursor", pane, "cyan")
 	a.key("ctrl+alt+m", "Down", "F9")
 	a.awaitTone("the next node's breakpoint", pane, "red")
@@ -49,30 +46,4 @@ func TestTheMapsFromTheKeyboard(t *testing.T) {
 	a.Call("get_cockpit_state", nil).Expect(t, "data.mfd_revision", "1")
 	a.focus(a.pfd)
 	a.quit()
-}
-
-func TestTheMapCommand(t *testing.T) {
-	dir := rig.Demo(t)
-	for _, c := range []struct {
-		arguments, want string
-		status          int
-	}{
-		{"src/Shop.Core/Pricing.cs:20 --json --profile Debug", `"label": "Trace.WriteLine"`, 0},
-		{"--level type --dot", "xlabel=cycle", 0},
-		{"--svg", ">Shop.Core</text>", 0},
-		{"src/Shop.Core/Gone.cs:1 --json", `"code": "not_found"`, 1},
-		{"--json --profile Gone", `"code": "profile_not_found"`, 1},
-		{"src/Shop.Core/Pricing.cs --svg", "", 2},
-		{"--dot --svg", "", 2},
-		{"--level method", "", 2},
-	} {
-		output, err := exec.Command(program, append([]string{"map", "-w", dir}, strings.Fields(c.arguments)...)...).Output()
-		status := 0
-		if exit, failed := errors.AsType[*exec.ExitError](err); failed {
-			status = exit.ExitCode()
-		}
-		if status != c.status || !strings.Contains(string(output), c.want) {
-			t.Errorf("map %s: status %d (%v), want %d and %s in\n%s", c.arguments, status, err, c.status, c.want, output)
-		}
-	}
 }

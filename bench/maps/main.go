@@ -4,6 +4,7 @@
 // generated solution, so no Roslyn server competes for the processor.
 package main
 
+//nolint:depguard // It times the real windows, so it puts them together as cmd does.
 import (
 	"context"
 	"fmt"

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -11,7 +10,7 @@ import (
 
 // WriteDOT writes a map in Graphviz's language.
 func WriteDOT(w io.Writer, m Map) error {
-	out := bufio.NewWriter(w)
+	out := &strings.Builder{}
 	fmt.Fprintf(out, "digraph %s {\n  node [shape=box, style=rounded, fontname=\"sans-serif\"];\n  edge [fontname=\"sans-serif\"];\n", quote(m.Scope))
 	if m.Truncated {
 		fmt.Fprintf(out, "  label=%s;\n", quote("truncated by profile "+m.Profile))
@@ -28,7 +27,8 @@ func WriteDOT(w io.Writer, m Map) error {
 		}
 	}
 	fmt.Fprintln(out, "}")
-	return out.Flush()
+	_, err := io.WriteString(w, out.String())
+	return err
 }
 
 func dotNode(n Node) string {

@@ -1,7 +1,6 @@
 package draw
 
 import (
-	"bufio"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -11,7 +10,7 @@ import (
 // SVG writes d as a picture whose text can be searched and copied. Each line
 // states its length, so it keeps within its box whatever font the viewer has.
 func (p Painter) SVG(w io.Writer, d *Drawing) error {
-	out, b := bufio.NewWriter(w), d.Bounds
+	out, b := &strings.Builder{}, d.Bounds
 	fmt.Fprintf(out, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="%.1f %.1f %.1f %.1f"`+
 		` font-family="Noto Sans, Inter, Helvetica, Arial, sans-serif" stroke-linejoin="round">`+"\n", b.W(), b.H(), b.Min.X, b.Min.Y, b.W(), b.H())
 	fmt.Fprintln(out, p.svgShape(Shape{Rect: b, Fill: Canvas}))
@@ -28,7 +27,8 @@ func (p Painter) SVG(w io.Writer, d *Drawing) error {
 		fmt.Fprintln(out, p.svgText(text))
 	}
 	fmt.Fprintln(out, "</svg>")
-	return out.Flush()
+	_, err := io.WriteString(w, out.String())
+	return err
 }
 
 func (p Painter) svgColor(tone Tone) string {
