@@ -48,7 +48,7 @@ func TestSavedFormsReadAlike(t *testing.T) {
 	want := []hypotheses.Hypothesis{{ID: "a", Text: "é < 1", Status: hypotheses.Open, Probes: []hypotheses.Probe{{File: "src/A.cs", Line: 3, Condition: "x > 1"}}}}
 	for _, change := range [][]string{
 		{}, {"{\n  \"v", "\ufeff{\n  \"v"}, {"\n", "\r\n"}, {"é", "\xe9"}, {`"x > 1"`, `"x > 1", // why`}, {"]\n}\n", "]\n} // end"},
-		{`"text"`, `"Text"`, `"open"`, `"Open"`, `"line"`, `"Line"`}, {"src/", `src\\`}, {`"status": "open",`, ""},
+		{`"text"`, `"Text"`, `"open"`, `"Open"`, `"line"`, `"Line"`}, {`: 3,`, `: "3",`, `: 1,`, `: 1.0,`}, {"src/", `src\\`}, {`"status": "open",`, ""},
 	} {
 		got, err := fileWith(t, strings.NewReplacer(change...).Replace(clean)).Load()
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {

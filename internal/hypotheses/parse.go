@@ -88,6 +88,7 @@ func (d *document) readRoot() error {
 	}
 	if node := member(root, "version"); node != nil {
 		var found int
+		makeWhole(node)
 		if decode(node, &found) != nil {
 			return d.fault(node.StartOffset, "version must be a whole number")
 		}
@@ -111,6 +112,11 @@ func (d *document) readHypothesis(node *hujson.Value) error {
 		return d.fault(node.StartOffset, "a hypothesis must be an object")
 	}
 	h := Hypothesis{Status: Open, Probes: []Probe{}}
+	for _, probe := range elements(member(object, "probes")) {
+		if fields, ok := probe.Value.(*hujson.Object); ok {
+			makeWhole(member(fields, "line"))
+		}
+	}
 	var id any
 	for name, into := range map[string]any{"id": &id, "text": &h.Text, "status": &h.Status, "probes": &h.Probes} {
 		if field := member(object, name); field != nil && decode(field, into) != nil {
@@ -153,6 +159,18 @@ func member(object *hujson.Object, name string) *hujson.Value {
 		}
 	}
 	return nil
+}
+
+// makeWhole rewrites 31.0 and "31", as scripts and people write them, to 31.
+func makeWhole(node *hujson.Value) {
+	if node == nil {
+		return
+	}
+	if literal, ok := node.Value.(hujson.Literal); ok {
+		if n, err := strconv.ParseFloat(literal.String(), 64); err == nil && n == float64(int32(n)) {
+			node.Value = hujson.Int(int64(n))
+		}
+	}
 }
 
 func elements(node *hujson.Value) []hujson.Value {
