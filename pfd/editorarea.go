@@ -89,14 +89,8 @@ func (a *editorArea) holds(object fyne.Focusable) bool {
 	return a.Window.Canvas().Focused() == object && a.InFront()
 }
 
-// typing reports whether a key belongs to the text. A key can overtake the news
-// that a file was opened, so the editor catches up first.
-func (a *editorArea) typing() bool {
-	a.followShown()
-	return a.hasKeyboard()
-}
-
-func (a *editorArea) hasKeyboard() bool { return a.active.view() != nil && a.holds(a.active.editor) }
+// typing reports whether the keyboard is in the text.
+func (a *editorArea) typing() bool { return a.active.view() != nil && a.holds(a.active.editor) }
 
 func (a *editorArea) followDocuments() {
 	ui.Watch(a.Deck, &a.documents.Topic, func([]cockpit.Document) { a.syncTabs() })
@@ -140,7 +134,7 @@ func (a *editorArea) syncTabs() {
 	if !a.restored {
 		return
 	}
-	documents, hadKeyboard := a.documents.Get(), a.hasKeyboard()
+	documents, hadKeyboard := a.documents.Get(), a.typing()
 	before := a.active.view()
 	for _, pane := range a.panes {
 		pane.sync(documents)
@@ -184,15 +178,12 @@ func (a *editorArea) arrange() {
 
 func (a *editorArea) followShown() {
 	request := a.documents.Shown.Get()
-	if request.Serial == a.shown || !a.restored {
+	document, open := a.documents.Lookup(request.File)
+	if request.Serial == a.shown || !open || !a.restored {
 		return
 	}
 	a.shown = request.Serial
-	document, open := a.documents.Lookup(request.File)
-	if !open {
-		return
-	}
-	hadKeyboard := a.hasKeyboard()
+	hadKeyboard := a.typing()
 	a.dismissCards()
 	if other := a.otherPane(); other.view() != nil && other.view().Buffer() == document.Buffer && a.active.viewOf(document.Buffer) == nil {
 		a.active = other

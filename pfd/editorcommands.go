@@ -15,7 +15,6 @@ import (
 // onView makes a command's handler that does nothing while no file is open.
 func (a *editorArea) onView(run func(*editor.View)) func() {
 	return func() {
-		a.followShown()
 		if view := a.active.view(); view != nil {
 			run(view)
 		}

@@ -66,7 +66,7 @@ func newCompletion(a *editorArea) *completion {
 }
 
 func (c *completion) commands() []ui.Command {
-	showing := func() bool { return c.area.typing() && c.object != nil }
+	showing := func() bool { return c.object != nil && c.area.typing() }
 	step := func(id, key string, by int) ui.Command {
 		return ui.Command{ID: "completion." + id, Title: "Completion: " + key, Keys: []string{key}, Hidden: true, When: showing, Run: func() { c.step(by) }}
 	}

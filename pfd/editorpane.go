@@ -35,10 +35,7 @@ func newEditorPane(a *editorArea) *editorPane {
 			a.completion.moved(typing)
 			a.signature.moved()
 		},
-		Typing: func(r rune) {
-			a.followShown()
-			a.completion.typing(r)
-		},
+		Typing: a.completion.typing,
 		Typed: func(r rune) {
 			a.completion.typed(r)
 			a.signature.typed(r)

@@ -149,9 +149,11 @@ func (s *searchPanel) summarise(summary string, hits int, err error) {
 	switch {
 	case err != nil:
 		s.summary.Set(err.Error(), ui.Amber)
+	case hits == 0:
+		s.summary.Set("Nothing found", ui.Muted)
 	case hits >= cockpit.MaxHits:
 		s.summary.Set("The first "+summary, ui.Amber)
-	case hits > 0 && s.replace.Visible():
+	case s.replace.Visible():
 		s.summary.Set(summary+". "+s.area.Commands.Key("search.replaceAll")+" replaces them all.", ui.Muted)
 	default:
 		s.summary.Set(summary, ui.Muted)

@@ -84,7 +84,11 @@ func (d *Deck) later(call func()) {
 	if d.windows != nil && d.windows.silent.Load() {
 		return
 	}
-	fyne.Do(func() {
+	send := fyne.Do
+	if d.windows != nil {
+		send = d.windows.backlog.add
+	}
+	send(func() {
 		if !d.closed {
 			call()
 		}

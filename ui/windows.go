@@ -29,6 +29,7 @@ type Windows struct {
 	cockpit  *cockpit.Cockpit
 	pfd, mfd surface
 	buildMFD View
+	backlog  backlog
 	pages    *fyne.Container // the PFD window's content
 	docked   cockpit.Topic[bool]
 	active   *Deck // where the last key was pressed
@@ -95,6 +96,7 @@ func (w *Windows) open(s *surface, bounds image.Rectangle) {
 	}
 	catchKeys(s.native, func(key string) bool {
 		w.active = s.deck
+		w.backlog.flush()
 		s.deck.HideTip()
 		return s.deck.Commands.Press(key)
 	})
