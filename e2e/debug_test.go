@@ -39,7 +39,8 @@ func TestDebuggingFromTheKeyboard(t *testing.T) {
 	pausedAt(sample.Line("print"))
 
 	a.palette("Debug: Show Console")
-	a.typeText("total = total + 500\n")
+	a.typeText("total = total + 500")
+	a.key("Return")
 	a.Await("get_stop_context", nil, "data.locals.0.value", "501")
 	a.key("Up", "Return")
 	a.Await("get_stop_context", nil, "data.locals.0.value", "1001")
@@ -54,7 +55,8 @@ func TestDebuggingFromTheKeyboard(t *testing.T) {
 
 	start("echo")
 	a.palette("Debug: Type Program Input")
-	a.typeText("ahoy\n")
+	a.typeText("ahoy")
+	a.key("Return")
 	rig.Eventually(t, "the program to hear its input", func() bool { return strings.Contains(a.Call("get_output", nil).Text("data.output"), "heard ahoy") })
 
 	start("spin")
