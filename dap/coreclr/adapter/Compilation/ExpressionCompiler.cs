@@ -110,5 +110,5 @@ internal sealed class ExpressionCompiler(ModuleSet modules)
 
     /// <summary>A module from outside the program's folder may be in a load context of its own, where the expression must join it.</summary>
     private bool IsPlugin(Metadata.Module module) =>
-        !modules.IsFramework(module.Path) && Path.GetDirectoryName(module.Path) != Path.GetDirectoryName(modules.All.Find(other => !modules.IsFramework(other.Path))!.Path);
+        !modules.IsFramework(module.Path) && Path.GetDirectoryName(module.Path) != Path.GetDirectoryName(modules.Program!.Path);
 }

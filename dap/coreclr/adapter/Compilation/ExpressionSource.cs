@@ -69,7 +69,7 @@ internal sealed class ExpressionSource
         StringBuilder before = new(), after = new();
         foreach (var (name, value) in _qualifier.Used)
         {
-            string type = TypeSpeller.Spell(value.Type.Kind == ElementKind.Unknown ? value.Actual : value.Type, value.TupleNames);
+            string type = IsDynamic(value) ? "dynamic" : TypeSpeller.Spell(value.Type.Kind == ElementKind.Unknown ? value.Actual : value.Type, value.TupleNames);
             if (value.IsConstant)
             {
                 before.Append($"{type} @{name} = ({type})({Literal(value.Scalar)});\n");
@@ -111,6 +111,10 @@ internal sealed class ExpressionSource
     }
 
     private static string NamespaceOf(Scope scope) => scope.Namespace.Split('.').All(Identifiers.IsValid) ? scope.Namespace : "";
+
+    /// <summary>A dynamic variable is an object in metadata, so this goes by what it holds.</summary>
+    private static bool IsDynamic(Value value) =>
+        value.Type.Kind == ElementKind.Object && value.Actual.Interfaces.Exists(type => type.Key == "System.Dynamic.IDynamicMetaObjectProvider");
 
     private static string Literal(object? constant) => constant switch
     {

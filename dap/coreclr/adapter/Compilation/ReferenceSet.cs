@@ -94,7 +94,7 @@ internal sealed class ReferenceSet(ModuleSet modules)
         {
             var block = module.Image!.GetMetadata();
             byte* start = block.Pointer;
-            if (!modules.IsFramework(module.Path))
+            if (module.Symbols != null)
             {
                 start = (byte*)NativeMemory.Alloc((nuint)block.Length);
                 NativeMemory.Copy(block.Pointer, start, (nuint)block.Length);

@@ -69,6 +69,10 @@ internal sealed class BreakpointSet
         }
     }
 
+    /// <summary>Without symbols it is a guess: the program itself, or a module named like a folder of the file or a part of the function.</summary>
+    private static bool MayHold(Module module, Breakpoint breakpoint) =>
+        module.Image != null && (module == module.Set.Program || (breakpoint.Path ?? breakpoint.Function!).Contains(module.AssemblyName, StringComparison.Ordinal));
+
     private void Update(Breakpoint breakpoint, Action change)
     {
         string? before = breakpoint.Message;
@@ -87,7 +91,7 @@ internal sealed class BreakpointSet
         }
         if (module.Symbols == null)
         {
-            breakpoint.Problem ??= module.Image == null ? null : $"No symbols have been loaded for this code. {module.Name}: {module.SymbolStatus}";
+            breakpoint.Problem ??= !MayHold(module, breakpoint) ? null : $"No symbols have been loaded for this code. {module.Name}: {module.SymbolStatus}";
             return;
         }
         foreach (var statement in breakpoint.Path == null ? Placement.In(module, breakpoint.Function!) : Statements(breakpoint, breakpoint.Path, module))

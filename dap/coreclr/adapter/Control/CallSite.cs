@@ -1,9 +1,11 @@
 namespace Flightdeck.Adapter.Control;
 
-/// <summary>A call that the user wrote.</summary>
+/// <summary>A call that the user wrote, or the one that takes the result of an await.</summary>
 internal sealed record CallSite(Instruction Instruction, BoundMethod Callee)
 {
-    public string Name => Callee.Owner.Name + "." + TypeNames.SourceName(Callee.Definition);
+    public bool IsAwait => Callee.Definition.Name == "GetResult" && IsPlumbing(Callee);
+
+    public string Name => IsAwait ? "await" : Callee.Owner.Name + "." + TypeNames.SourceName(Callee.Definition);
 
     /// <summary>The calls in the frame's statement that have yet to be made.</summary>
     public static List<CallSite> Ahead(Frame frame)
@@ -13,9 +15,10 @@ internal sealed record CallSite(Instruction Instruction, BoundMethod Callee)
         foreach (var instruction in frame.Method.Code)
         {
             if (instruction.IsCall && instruction.Offset >= start && instruction.Offset < end
-                && frame.Signatures.Callee(instruction.Token) is { } callee && !IsPlumbing(callee))
+                && frame.Signatures.Callee(instruction.Token) is { } callee && new CallSite(instruction, callee) is var call
+                && (call.IsAwait || !IsPlumbing(callee)))
             {
-                calls.Add(new(instruction, callee));
+                calls.Add(call);
             }
         }
         return calls;

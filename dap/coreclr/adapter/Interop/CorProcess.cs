@@ -35,8 +35,6 @@ internal sealed unsafe class CorProcess(nint pointer) : ComObject(pointer)
 
     public void EnableLogMessages() => Try(24, 1);
 
-    public void ReportExceptionsOutsideUserCode(bool report) => As(Iid.Process8).Try(3, report ? 1 : 0);
-
     public CorValue ObjectAt(nint address) => new(As(Iid.Process5).Get(6, address));
 
     public byte[] Read(nint address, int size)

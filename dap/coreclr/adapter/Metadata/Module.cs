@@ -118,8 +118,14 @@ internal sealed class Module
         {
             if (File.Exists(Path) && !Cor.IsInMemory)
             {
-                // A rebuild rewrites the file in place, so only what nobody rebuilds may stay mapped.
-                _image = Set.IsFramework(Path) ? new PEReader(File.OpenRead(Path)) : FromBytes(File.ReadAllBytes(Path));
+                // A rebuild rewrites the file in place, so the user's modules are copied. Packages are too many for that.
+                _image = new PEReader(File.OpenRead(Path));
+                if (!Set.IsFramework(Path) && (File.Exists(System.IO.Path.ChangeExtension(Path, ".pdb")) || (_image.HasMetadata && IsBuiltForDebugging())))
+                {
+                    _image.Dispose();
+                    _reader = null;
+                    _image = FromBytes(File.ReadAllBytes(Path));
+                }
             }
             else if (!Cor.IsDynamic)
             {

@@ -14,6 +14,9 @@ internal sealed class ModuleSet
     /// <summary>System.Private.CoreLib, which always loads first.</summary>
     public Module Core { get; private set; } = null!;
 
+    /// <summary>The first module that is not the framework's.</summary>
+    public Module? Program => All.Find(module => !IsFramework(module.Path));
+
     public RuntimeType this[ElementKind primitive] => _primitives[(int)primitive] ??= CoreType("System." + primitive.ToString());
 
     public Module Add(CorModule cor)

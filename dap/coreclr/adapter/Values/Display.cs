@@ -66,7 +66,7 @@ internal sealed class Display(Invoker invoker)
     private static string String(string text, Style style)
     {
         string shown = text.Length > style.Limit ? text[..style.Limit] : text;
-        return (style.NoQuotes ? shown : Scalars.Quote(shown)) + (shown.Length < text.Length ? "..." : "");
+        return (style.NoQuotes || (style.Raw && style.Depth > 0) ? shown : Scalars.Quote(shown)) + (shown.Length < text.Length ? "..." : "");
     }
 
     private static string? Cut(string? text, Style style) => text?.Length > style.Limit ? text[..style.Limit] + "..." : text;

@@ -91,7 +91,14 @@ internal sealed class ObjectNode(Value value, string? path, bool isProxy = false
         {
             var module = member.Owner.Definition!.Module;
             var state = (DebuggerBrowsableState?)Attributes.Find(module, handle, "DebuggerBrowsableAttribute")?.Number();
-            if (!member.Name.StartsWith('<') && !member.Name.EndsWith('@') && seen.Add(member.Name) && state != DebuggerBrowsableState.Never && !(isPrivate && isProxy))
+            bool isHidden = !seen.Add(member.Name);
+            if (isHidden && member.Getter is not { Definition.IsOverridable: true })
+            {
+                // A base class's member that a derived one hides is still there, with a value of its own.
+                member = member with { Name = $"{member.Name} ({member.Owner.Name})" };
+                isHidden = false;
+            }
+            if (!member.Name.StartsWith('<') && !member.Name.EndsWith('@') && !isHidden && state != DebuggerBrowsableState.Never && !(isPrivate && isProxy))
             {
                 members.Add(member with { IsProminent = isPublic || isProxy || module.IsUserCode, IsRootHidden = state == DebuggerBrowsableState.RootHidden });
             }
@@ -107,7 +114,7 @@ internal sealed class ObjectNode(Value value, string? path, bool isProxy = false
                     Add(new(property.Name, owner, value, null, getter) { IsReadOnly = !property.CanWrite }, property.Handle, property.Getter.IsPublic, property.Getter.IsPrivate);
                 }
             }
-            foreach (var field in owner.Definition.Fields)
+            foreach (var field in owner.Definition.Fields.FindAll(field => !owner.Definition.Properties.Exists(property => property.Name == field.SourceName)))
             {
                 Add(new(field.SourceName, owner, value, new(owner, field), null) { IsReadOnly = field.IsLiteral }, field.Handle, field.IsPublic, !field.IsPublic);
             }
