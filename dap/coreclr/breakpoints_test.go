@@ -91,7 +91,7 @@ func TestConditionsCountsAndLogs(t *testing.T) {
 func TestEveryThreadsHitIsReported(t *testing.T) {
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		s := launch(t, sdk, "crowd")
-		s.set("row", object{"condition": "oar.Call() == 1"})
+		s.set("row", object{"condition": "seat % 2 == 1", "logMessage": "odd {seat}"}, object{"condition": "oar.Call() == 1"})
 		var seats []string
 		for range 4 {
 			s.reach("breakpoint", "row")
@@ -99,6 +99,9 @@ func TestEveryThreadsHitIsReported(t *testing.T) {
 		}
 		slices.Sort(seats)
 		same(t, "seats", seats, []string{"0", "1", "2", "3"})
+		logged := strings.Split(s.output("console"), "\n")
+		slices.Sort(logged)
+		same(t, "the log", logged, []string{"", "odd 1", "odd 3"})
 		s.finish()
 	})
 }

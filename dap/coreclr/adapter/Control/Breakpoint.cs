@@ -7,6 +7,7 @@ internal sealed class Breakpoint(int id, string? path, Json request)
 {
     private const string Pending = "No symbols have been loaded for this file yet.";
 
+    private readonly Dictionary<Trap, FrameLayout?> _layouts = [];
     private long _lastObserved = long.MinValue / 2;
     private int _hits;
 
@@ -57,18 +58,19 @@ internal sealed class Breakpoint(int id, string? path, Json request)
     public void Reset()
     {
         Traps.Clear();
+        _layouts.Clear();
         Statement = null;
         Problem = null;
         _hits = 0;
     }
 
     /// <summary>Returns whether to stop. A condition that cannot be evaluated stops, and says why.</summary>
-    public bool Hit(DebugThread thread, Connection client)
+    public bool Hit(Trap trap, DebugThread thread, Connection client)
     {
         var invoker = new Invoker(thread, thread.Debuggee.Options.Timeout);
         try
         {
-            if (Condition != null && !Evaluator.Test(invoker, thread.Top.Scope, Condition))
+            if (Condition != null && !Evaluator.Test(invoker, ScopeFor(Condition, trap, thread), Condition))
             {
                 return false;
             }
@@ -130,6 +132,15 @@ internal sealed class Breakpoint(int id, string? path, Json request)
         {
             return new() { ["error"] = failure.Message, ["timedOut"] = failure is TimedOutException };
         }
+    }
+
+    private Scope ScopeFor(string condition, Trap trap, DebugThread thread)
+    {
+        if (!_layouts.TryGetValue(trap, out var layout))
+        {
+            _layouts[trap] = layout = FrameLayout.Learn(thread.Top, condition);
+        }
+        return layout?.Read(thread) ?? thread.Top.Scope;
     }
 
     private Json Observe(DebugThread thread, Json observation)

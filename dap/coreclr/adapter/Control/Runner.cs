@@ -207,7 +207,7 @@ internal sealed class Runner
             {
                 reason ??= "goto";
             }
-            else if (trap.Owner is Breakpoint breakpoint && breakpoint.Hit(thread, _client))
+            else if (trap.Owner is Breakpoint breakpoint && breakpoint.Hit(trap, thread, _client))
             {
                 hit.Add(breakpoint.Id);
                 reason = breakpoint.Function == null ? "breakpoint" : "function breakpoint";

@@ -35,6 +35,16 @@ internal sealed unsafe class CorProcess(nint pointer) : ComObject(pointer)
 
     public void EnableLogMessages() => Try(24, 1);
 
+    /// <summary>RBP of an x64 thread that is stopped at a breakpoint, or 0.</summary>
+    public nint FramePointer(int threadId)
+    {
+        // The layout of Windows' CONTEXT, which the runtime uses on every system.
+        const int Size = 1232, FlagsOffset = 0x30, RbpOffset = 0xA0, ControlAndInteger = 0x100003;
+        byte* context = stackalloc byte[Size];
+        *(int*)(context + FlagsOffset) = ControlAndInteger;
+        return Try(19, threadId, Size, (nint)context) >= 0 ? *(nint*)(context + RbpOffset) : 0;
+    }
+
     public CorValue ObjectAt(nint address) => new(As(Iid.Process5).Get(6, address));
 
     public byte[] Read(nint address, int size)

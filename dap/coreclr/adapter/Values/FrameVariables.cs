@@ -83,13 +83,18 @@ internal sealed class FrameVariables
             var row = method.Parameter(i);
             Add(method.ParameterName(i) is not "" and var name ? name : "arg" + i.ToString(), new Value(_frame.Thread, signature[i + 1], () => _frame.Cor.Argument(slot))
             {
+                IsInFrame = signature[i + 1].Kind != ElementKind.ByRef,
                 TupleNames = row.IsNil ? null : Attributes.TupleNames(method.Module, row),
             });
         }
         var types = _frame.Signatures.Locals(method);
         foreach (var local in _scope.Lexical!.Locals)
         {
-            Add(local.Name, new Value(_frame.Thread, types[local.Slot], () => _frame.Cor.Local(local.Slot)) { TupleNames = local.TupleNames });
+            Add(local.Name, new Value(_frame.Thread, types[local.Slot], () => _frame.Cor.Local(local.Slot))
+            {
+                IsInFrame = types[local.Slot].Kind != ElementKind.ByRef,
+                TupleNames = local.TupleNames,
+            });
         }
         // Last, because a captured parameter lives on in its closure, and its own slot goes stale.
         closures.ForEach(Unpack);

@@ -38,6 +38,9 @@ internal sealed class Value
     /// <summary>Whether this is a result, rather than a place that can be assigned to.</summary>
     public bool IsTemporary { get; init; }
 
+    /// <summary>Whether this is a local or an argument that is stored in its frame, rather than referred to from there.</summary>
+    public bool IsInFrame { get; init; }
+
     public bool IsConstant => _locate == null;
 
     public bool IsNull => IsConstant ? _constant == null : Follow() == null;
