@@ -47,7 +47,8 @@ func TestRazorAndEndpoints(t *testing.T) {
 func TestAnExceptionOutOfAnAsyncMain(t *testing.T) {
 	t.Parallel()
 	s := initialize(t, rig.SDK(t), "Site")
-	s.launch(object{"args": []string{"crash"}})
+	s.launch(object{"args": []string{"crash"}, "stopAtEntry": true})
+	s.reach("entry", "Program.cs:1")
 	s.reach("exception", "async-crash")
 	s.gives("args[0] + $exception.Message", `"crashno berth"`)
 	same(t, "exit code", s.finish(), 134)

@@ -113,6 +113,11 @@ internal sealed class Binder(Invoker invoker, Scope scope)
         {
             return null;
         }
+        // On .NET 9, an exception from one of the runtime's own native methods is fatal unless managed code called it.
+        if (method.Definition.IsNative)
+        {
+            return null;
+        }
         return new(method.ReturnType, () =>
         {
             var values = (receiver == null ? arguments : [receiver, .. arguments]).ConvertAll(operand => operand.Run());

@@ -38,6 +38,8 @@ internal sealed class MethodDef
 
     public bool IsPrivate => (_row.Attributes & MethodAttributes.MemberAccessMask) == MethodAttributes.Private;
 
+    public bool IsNative => (_row.ImplAttributes & MethodImplAttributes.InternalCall) != 0 || Has(MethodAttributes.PinvokeImpl);
+
     public bool IsAccessorOrOperator => Has(MethodAttributes.SpecialName) && !Has(MethodAttributes.RTSpecialName);
 
     public string[] TypeParameters => TypeDef.ParameterNames(Module.Reader, _row.GetGenericParameters());

@@ -23,7 +23,17 @@ internal sealed class Symbols
     public int DocumentCount => _documents.Length - 1;
 
     /// <summary>The Main that the user wrote, if this module has one.</summary>
-    public MethodDef? EntryPoint => Reader.DebugMetadataHeader is { EntryPoint.IsNil: false } header ? _module.Method(header.EntryPoint) : null;
+    public MethodDef? EntryPoint
+    {
+        get
+        {
+            var entry = Reader.DebugMetadataHeader is { EntryPoint.IsNil: false } header ? _module.Method(header.EntryPoint) : null;
+            // An async Main is called by a wrapper that waits for it.
+            return entry is { Name: "<Main>" } && entry.Code.Find(instruction => instruction.IsCall)?.Token is { Kind: HandleKind.MethodDefinition } main
+                ? _module.Method((MethodDefinitionHandle)main)
+                : entry?.Written;
+        }
+    }
 
     public static Symbols? Open(Module module, out string status)
     {
