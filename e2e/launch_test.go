@@ -217,15 +217,24 @@ func TestProfilesAndExplorerFromTheKeyboard(t *testing.T) {
 	a.awaitState("file", "src/Shop.Core/Rules/Vat.cs")
 	a.palette("File: Delete")
 	a.key("Return")
-	rig.Eventually(t, "the file to go", func() bool {
-		_, err := os.Stat(filepath.Join(a.dir, "src/Shop.Core/Rules/Vat.cs"))
-		return err != nil
-	})
+	a.awaitState("file", "src/Shop.Core/Money.cs")
+	if left, _ := os.ReadDir(filepath.Join(a.dir, "src/Shop.Core/Rules")); len(left) > 0 {
+		t.Errorf("%s was not deleted", left[0].Name())
+	}
 
 	a.palette("View: Profiles Page")
 	a.key("Home", "Return", "End")
 	a.typeText(" renamed")
 	a.key("Return")
 	a.Await("list_launch_profiles", nil, "data.profiles.0.id", "Shop.Cli/complaint renamed")
+	a.palette("Profiles: New")
+	a.typeText("api")
+	a.key("Return")
+	a.Await("list_launch_profiles", nil, "data.profiles.4.id", "Shop.Api")
+	a.palette("Profiles: Duplicate")
+	a.Await("list_launch_profiles", nil, "data.profiles.5.id", "Shop.Api copy")
+	a.palette("Profiles: Delete")
+	a.key("Return")
+	a.Await("list_launch_profiles", nil, "data.profiles.5", "null")
 	a.quit()
 }

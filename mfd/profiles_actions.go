@@ -49,7 +49,8 @@ func (p *profilesPage) add() {
 
 func (p *profilesPage) duplicate() {
 	draft := p.draft()
-	if copied, err := draft.base.Edited(draft.form); err == nil {
+	copied, err := draft.base.Edited(draft.form)
+	if p.Cockpit.Alerts.Notify(err); err == nil {
 		copied.ID += " copy"
 		p.store(copied)
 	}
