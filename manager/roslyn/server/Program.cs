@@ -16,10 +16,7 @@ if (args.Length != 1)
 
 var sdk = new Sdk(args[0]);
 AssemblyLoadContext.Default.Resolving += (context, name) =>
-{
-    var path = Path.Combine(sdk.Roslyn, name.Name + ".dll");
-    return File.Exists(path) ? context.LoadFromAssemblyPath(path) : null;
-};
+    sdk.RoslynAssembly(name.Name!) is { } file ? context.LoadFromAssemblyPath(file) : null;
 
 // A search of the solution takes a thread for each core, and a request must not queue behind it.
 ThreadPool.SetMinThreads((Environment.ProcessorCount * 2) + 8, 1);

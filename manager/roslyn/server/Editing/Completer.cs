@@ -29,8 +29,7 @@ internal sealed class Completer
     public async Task<Completions> List(Snapshot snapshot, Position position, CancellationToken cancel)
     {
         var caret = await snapshot.CaretAt(position, cancel);
-        var service = ServiceOf(caret.Document);
-        var list = await service.GetCompletionsAsync(caret.Document, caret.Offset, cancellationToken: cancel);
+        var list = await ImportCompletion.List(ServiceOf(caret.Document), caret, cancel);
         var start = list.ItemsList.Count > 0 ? Math.Min(list.Span.Start, caret.Offset) : caret.Offset;
         var word = TextSpan.FromBounds(start, caret.Offset);
         var typed = caret.Text.ToString(word);
@@ -116,6 +115,7 @@ internal sealed class Completer
     private static IEnumerable<CompletionItem> Rank(IEnumerable<CompletionItem> items, string typed) =>
         from item in items
         where !item.Tags.Contains(WellKnownTags.Snippet) && (typed != "" || !Imports(item))
+        where item.FilterText != typed || KindOf(item) != "text" // an unknown type, offered back as it was typed
         let fit = Match.Of(typed, item.FilterText)
         where fit is not null
         orderby fit > Match.Fit.PrefixInAnyCase,

@@ -84,7 +84,9 @@ internal sealed partial class Walker
         });
         beforeRepeating?.Invoke();
         // Where the body never ends, the way on is that of not entering it.
-        var onward = track.IsLive ? new End(Repeat(head, loop)) : loop is DoStatementSyntax ? null : new End(head, Aside: true);
+        var onward = track.IsLive
+            ? new End(Repeat(head, loop))
+            : loop is DoStatementSyntax ? null : new End(head, Aside: true);
         if (onward is not null && !endless)
         {
             breaks.Insert(0, onward);

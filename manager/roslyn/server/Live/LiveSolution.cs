@@ -1,6 +1,8 @@
+using System.Reflection;
 using Flightdeck.Roslyn.Diagnostics;
 using Flightdeck.Roslyn.Loading;
 using Flightdeck.Roslyn.Protocol;
+using Microsoft.CodeAnalysis.Host.Mef;
 
 namespace Flightdeck.Roslyn.Live;
 
@@ -9,7 +11,7 @@ internal sealed class LiveSolution
 {
     private readonly object gate = new();
     private readonly TaskCompletionSource loaded = new(TaskCreationOptions.RunContinuationsAsynchronously);
-    private readonly Lazy<Workspace> workspace = new(() => new AdhocWorkspace());
+    private readonly Lazy<Workspace> workspace = new(NewWorkspace);
     private readonly FileTexts texts = new();
     private readonly string root;
     private readonly string cache;
@@ -88,6 +90,14 @@ internal sealed class LiveSolution
         }
         loaded.TrySetResult();
         Changed.Raise();
+    }
+
+    // The default host also composes Visual Basic's services, on the way to the first map.
+    private static Workspace NewWorkspace()
+    {
+        string[] parts = ["Workspaces", "CSharp.Workspaces", "Features", "CSharp.Features"];
+        return new AdhocWorkspace(
+            MefHostServices.Create(parts.Select(part => Assembly.Load("Microsoft.CodeAnalysis." + part))));
     }
 
     private Document Stray(string file) =>

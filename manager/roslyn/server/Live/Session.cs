@@ -55,7 +55,8 @@ internal sealed class Session
         }
         catch (Exception e)
         {
-            var problem = $"the solution could not be loaded ({e.Message}): correct that, then run Restart Analysis";
+            var problem =
+                $"the solution could not be loaded ({Names.Excerpt(e.Message, Names.DetailLength)}): correct that, then run Restart Analysis";
             Console.Error.WriteLine(e);
             Live.Fail(new RefusalException(problem));
             Progress.Failed(problem);

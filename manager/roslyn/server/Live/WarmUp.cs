@@ -32,7 +32,9 @@ internal static class WarmUp
         Json.Write(await MemberErrors.At(snapshot, request, default));
     }
 
-    /// <summary>The first completion indexes the framework, which takes seconds that should not fall on a keystroke.</summary>
+    /// <summary>
+    /// The first completion indexes the framework, which takes seconds that should not fall on a keystroke.
+    /// </summary>
     public static async Task Completion(LiveSolution live) =>
         await new Editing.Completer().List(live.Scratch(Code), new("Scratch.cs", 3, 46), default);
 }

@@ -44,10 +44,12 @@ internal sealed class Generators(Sdk sdk) : IAnalyzerAssemblyLoader
 
     public Assembly LoadFromPath(string fullPath) => new Context(this, Path.GetDirectoryName(fullPath)!).Read(fullPath);
 
-    private bool IsShared(string name) =>
-        File.Exists(Path.Combine(sdk.Roslyn, name + ".dll"))
-            && name.StartsWith("Microsoft.CodeAnalysis", StringComparison.Ordinal)
-        || File.Exists(Path.Combine(Path.GetDirectoryName(typeof(object).Assembly.Location)!, name + ".dll"));
+    /// <summary>
+    /// Whether an assembly is Roslyn's or the runtime's, whose types a generator must share with its host.
+    /// </summary>
+    private bool IsShared(string name) => name.StartsWith("Microsoft.CodeAnalysis", StringComparison.Ordinal)
+        ? sdk.RoslynAssembly(name) is not null
+        : File.Exists(Path.Combine(Path.GetDirectoryName(typeof(object).Assembly.Location)!, name + ".dll"));
 
     private sealed class Context(Generators owner, string folder) : AssemblyLoadContext
     {

@@ -1,17 +1,22 @@
 using System.Diagnostics;
+using System.Reflection;
 
 namespace Flightdeck.Roslyn.Loading;
 
 /// <summary>The SDK that this server runs on. It loads every project, so that generators suit its Roslyn.</summary>
 internal sealed class Sdk(string folder)
 {
+    private readonly string[] roslyn = RoslynFolders(Path.GetFullPath(folder));
+
     public string Folder { get; } = Path.TrimEndingDirectorySeparator(Path.GetFullPath(folder));
 
     public string Version => Path.GetFileName(Folder);
 
-    public string Roslyn => Path.Combine(Folder, "DotnetTools", "dotnet-format");
-
     public string Packs => Path.GetFullPath(Path.Combine(Folder, "..", "..", "packs"));
+
+    /// <summary>The file of one of Roslyn's assemblies, or of one that it needs.</summary>
+    public string? RoslynAssembly(string name) =>
+        roslyn.Select(folder => Path.Combine(folder, name + ".dll")).FirstOrDefault(File.Exists);
 
     /// <summary>Runs MSBuild directly, which no global.json can redirect, and gives its errors.</summary>
     public async Task<string> MSBuild(string workingFolder, TimeSpan limit, params string[] arguments)
@@ -53,5 +58,26 @@ internal sealed class Sdk(string folder)
             process.Kill(entireProcessTree: true);
             return (false, $"MSBUILD : error : it did not finish in {limit.TotalMinutes} minutes");
         }
+    }
+
+    /// <summary>
+    /// dotnet-format has all of Roslyn in one folder. In SDK 8 that copy is older than the compiler, and too old for the
+    /// SDK's own Razor generator; there the compiler is used, with the rest of Roslyn from dotnet-watch.
+    /// </summary>
+    private static string[] RoslynFolders(string sdk)
+    {
+        const string Core = "Microsoft.CodeAnalysis.dll";
+        const string Features = "Microsoft.CodeAnalysis.CSharp.Features.dll";
+        static Version? VersionOf(string file) => File.Exists(file) ? AssemblyName.GetAssemblyName(file).Version : null;
+
+        var format = Path.Combine(sdk, "DotnetTools", "dotnet-format");
+        var watch = Path.Combine(sdk, "DotnetTools", "dotnet-watch");
+        var compiler = Path.Combine(sdk, "Roslyn", "bincore");
+        var wanted = VersionOf(Path.Combine(compiler, Core));
+        var features = wanted > VersionOf(Path.Combine(format, Core)) && Directory.Exists(watch)
+            ? Directory.GetFiles(watch, Features, SearchOption.AllDirectories)
+                .FirstOrDefault(file => VersionOf(file) == wanted)
+            : null;
+        return features is null ? [format] : [compiler, Path.GetDirectoryName(features)!];
     }
 }
