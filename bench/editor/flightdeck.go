@@ -99,8 +99,12 @@ func load(while time.Duration) float64 {
 
 // awaitQuiet waits for start-up work to end. A program that never rests is measured as it is.
 func awaitQuiet(while time.Duration) {
-	const quiet = 8 // percent
-	_ = await("quiet", func() bool { now := load(while); return now >= 0 && now < quiet })
+	const quiet, rounds = 8, 20 // percent, and how many whiles to wait at most
+	for range rounds {
+		if now := load(while); now >= 0 && now < quiet {
+			return
+		}
+	}
 }
 
 var handlerTime = regexp.MustCompile(`msg="key handled" took=(\S+)`)
