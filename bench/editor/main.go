@@ -52,9 +52,12 @@ func percentile(times []time.Duration, p int) float64 {
 	return float64(slices.Sorted(slices.Values(times))[(len(times)-1)*p/100]) / float64(time.Millisecond)
 }
 
+func spread(times []time.Duration) string {
+	return fmt.Sprintf("%.1f ms (p5 %.1f, p95 %.1f)", percentile(times, 50), percentile(times, 5), percentile(times, 95))
+}
+
 func compare(what string, ours, theirs []time.Duration, them, target string) {
-	fmt.Printf("%s: %.1f ms (p95 %.1f); %s %.1f ms (p95 %.1f); ratio %.2f; target %s\n",
-		what, percentile(ours, 50), percentile(ours, 95), them, percentile(theirs, 50), percentile(theirs, 95), percentile(ours, 50)/percentile(theirs, 50), target)
+	fmt.Printf("%s: %s; %s %s; ratio %.2f; target %s\n", what, spread(ours), them, spread(theirs), percentile(ours, 50)/percentile(theirs, 50), target)
 }
 
 func main() {

@@ -29,7 +29,7 @@ const (
 	// The key codes of Xvfb's default keyboard.
 	keyM, keyBackspace = 58, 22
 	pollEvery          = 500 * time.Microsecond
-	patience           = 90 * time.Second
+	patience           = 40 * time.Second
 	// settle is long enough for the slowest editor to have drawn a key.
 	settle = 500 * time.Millisecond
 )
@@ -45,7 +45,9 @@ func newScreen() *screen {
 	xgb.Logger = log.New(io.Discard, "", 0)
 	size := fmt.Sprintf("%dx%dx24", width, height)
 	// A high number, since the displays that others use cannot be seen from a network namespace.
-	server, _, out, err := proc.Pipes(exec.Command("Xvfb", fmt.Sprintf(":%d", 1000+os.Getpid()%1000), "-displayfd", "1", "-screen", "0", size, "-nolisten", "tcp", "-noreset"))
+	server, _, out, err := proc.Pipes(exec.Command("Xvfb", fmt.Sprintf(":%d", 1000+os.Getpid()%1000), "-displayfd", "1", "-screen", "0", size,
+		"-nolisten", "tcp", "-noreset",
+		"-extension", "Composite")) // with it, Zed picks a 32-bit visual, on which older software Vulkan draws nothing
 	must(err)
 	number, err := bufio.NewReader(out).ReadString('\n')
 	must(err)
@@ -106,7 +108,7 @@ type letter struct {
 
 // findLetter types and deletes a letter, and looks for the leftmost pixels that
 // change each time. That leaves out carets, which blink, and status lines.
-func (s *screen) findLetter() (letter, error) {
+func (s *screen) findLetter(settle time.Duration) (letter, error) {
 	const rounds, leastPixels = 3, 12
 	upper := image.Rect(0, 0, width, height*3/4)
 	var without, with [][]byte
@@ -158,8 +160,8 @@ func (s *screen) shows(l letter) bool {
 // latencies times keys from the X server's receiving one to its holding the new pixels.
 func (s *screen) latencies(keys int) (times []time.Duration, err error) {
 	var l letter
-	for range 3 { // an editor may still have been starting
-		if l, err = s.findLetter(); err == nil {
+	for attempt := range 3 { // an editor may still have been starting, or the machine be busy
+		if l, err = s.findLetter(settle << attempt); err == nil {
 			break
 		}
 	}
