@@ -43,6 +43,7 @@ var compiledExpressions = []string{
 	"System.Text.Json.JsonSerializer.Serialize(manifest[0]),nq", `{"Name":"tea","Value":2.5}`,
 	"log.Clear().Append(a).ToString()", `"9"`,
 	"manifest.Clear()", "Expression has been evaluated and has no value",
+	"GC.Collect()", "Expression has been evaluated and has no value",
 	"manifest.Count", "0",
 	"a = 10;", "10",
 }

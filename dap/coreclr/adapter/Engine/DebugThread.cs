@@ -17,7 +17,10 @@ internal sealed class DebugThread(Debuggee debuggee, CorThread cor)
     public Frame? StuckAt { get; set; }
 
     /// <summary>The System.Threading.Thread, if the program has had a use for one.</summary>
-    public Value? Managed => Cor.Object is { } thread && Value.Of(this, () => thread) is { IsNull: false } value ? value : null;
+    public Value? Managed => Cor.Object != null && Value.Of(this, () => Cor.Object!) is { IsNull: false } value ? value : null;
+
+    /// <summary>True until the thread has been seen past its first instruction.</summary>
+    public bool MayBeStarting { get; set; } = true;
 
     public Frame Top => FrameAt(0) ?? throw new DebugException("The thread is not running managed code.");
 

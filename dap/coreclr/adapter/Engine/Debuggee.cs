@@ -194,6 +194,11 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
                 break;
             case EventKind.ThreadCreated:
                 Add(thread!);
+                if (Evaluating != null)
+                {
+                    // It may have been suspended with the rest before we heard of it, at a point that is not safe.
+                    thread!.Suspend(false);
+                }
                 break;
             case EventKind.ThreadExited when Threads.Find(known => known.Cor.Pointer == thread!.Pointer) is { } gone:
                 Threads.Remove(gone);

@@ -29,9 +29,12 @@ internal sealed class Invoker(DebugThread thread, int milliseconds)
     public long Deadline { get; init; } = long.MaxValue;
 
     /// <summary>For the adapter's own calls, which the user's time limit is not about.</summary>
-    public Invoker Patient => new(Thread, Math.Max(milliseconds, OwnWorkMilliseconds)) { IsOwnWork = true };
+    public Invoker Patient => IsOwnWork ? this : new(Thread, Math.Max(milliseconds, OwnWorkMilliseconds)) { IsOwnWork = true };
 
     private bool IsOwnWork { get; init; }
+
+    /// <summary>Whether the caller sees to suspending the other threads.</summary>
+    private bool LeavesOthersAlone { get; init; }
 
     /// <summary>Calls a method. One that only reads and computes is interpreted instead, and nothing runs.</summary>
     public Value Call(BoundMethod method, params Value[] arguments) =>
@@ -76,7 +79,7 @@ internal sealed class Invoker(DebugThread thread, int milliseconds)
     {
         if (!IsOwnWork)
         {
-            Debuggee.Rescuer.Prepare(Patient);
+            Debuggee.Rescuer.Prepare(new(Thread, OwnWorkMilliseconds) { IsOwnWork = true, LeavesOthersAlone = true });
         }
         arguments = Array.ConvertAll(arguments, Materialise);
         RuntimeType[] typeArguments = [.. method.Owner.Arguments, .. method.TypeArguments];
@@ -114,7 +117,7 @@ internal sealed class Invoker(DebugThread thread, int milliseconds)
     private EventKind Finish(CorEval eval, Frame top)
     {
         Debuggee.Evaluating = Thread;
-        Debuggee.Process.SuspendOthers(Thread.Cor, true);
+        SuspendOthers(true);
         try
         {
             return Await(eval, milliseconds) ?? throw Abort(eval, top);
@@ -122,14 +125,16 @@ internal sealed class Invoker(DebugThread thread, int milliseconds)
         finally
         {
             Debuggee.Evaluating = null;
-            ResumeOthers();
+            SuspendOthers(false);
         }
     }
 
-    private void ResumeOthers()
+    private void SuspendOthers(bool suspend)
     {
-        Debuggee.Process.SuspendOthers(Thread.Cor, false);
-        Debuggee.Rescuer.Park();
+        if (!LeavesOthersAlone)
+        {
+            Debuggee.Rescuer.SuspendOthers(Thread, suspend);
+        }
     }
 
     private TimedOutException Abort(CorEval eval, Frame top)
@@ -144,7 +149,7 @@ internal sealed class Invoker(DebugThread thread, int milliseconds)
         if (!ended)
         {
             // The thread may need something from another one before it can unwind.
-            ResumeOthers();
+            SuspendOthers(false);
             eval.RudeAbort();
             Thread.StuckAt = Await(eval, AbortMilliseconds) == null ? top : null;
         }

@@ -8,21 +8,31 @@ namespace Flightdeck.Adapter.Engine;
 /// </summary>
 internal sealed class Rescuer(Debuggee debuggee)
 {
-    private readonly List<CorValue> _handles = [];
-    private Value? _spare, _job;
-    private CorThread? _parked;
-    private bool _fired, _unavailable;
+    // Each look gives the spare a millisecond to reach its gate.
+    private const int MaxLooks = 3000;
+    private const string Job = "System.Threading.ThreadStart";
 
+    private readonly List<CorValue> _handles = [];
+    private Value? _spare, _interrupt;
+    private CorThread? _thread;
+    private bool _ready, _unavailable;
+
+    /// <summary>The invoker must leave other threads alone, or it would suspend the spare too early.</summary>
     public void Prepare(Invoker invoker)
     {
+        if (_unavailable || (_ready && invoker.Thread.Managed != null))
+        {
+            return;
+        }
+        SuspendOthers(invoker.Thread, true);
         try
         {
-            var type = invoker.Modules.CoreType("System.Threading.Thread");
-            var current = invoker.Thread.Managed ?? invoker.Execute(Members.Method(type, "get_CurrentThread"));
-            if ((_spare == null || _fired) && !_unavailable)
+            // This also gives the thread the managed object that an interrupt needs.
+            var current = invoker.Execute(Members.Method(invoker.Modules.CoreType("System.Threading.Thread"), "get_CurrentThread"));
+            if (!_ready)
             {
                 Release();
-                Start(invoker, type, current);
+                Start(invoker, current);
             }
         }
         catch (DebugException failure) when (failure is not CorException)
@@ -30,55 +40,84 @@ internal sealed class Rescuer(Debuggee debuggee)
             // A trimmed runtime may lack what this needs. Evaluations still work; only one that waits cannot be aborted.
             _unavailable = true;
         }
+        finally
+        {
+            SuspendOthers(invoker.Thread, false);
+        }
+    }
+
+    /// <summary>Suspends or resumes every thread but one. A spare that is ready stays suspended.</summary>
+    public void SuspendOthers(DebugThread except, bool suspend)
+    {
+        debuggee.Process.SuspendOthers(except.Cor, suspend);
+        if (_ready && !suspend)
+        {
+            _thread!.Suspend(true);
+        }
+        // A thread caught at its very first instruction blocks garbage collection for as long as it is suspended.
+        foreach (var thread in suspend ? debuggee.Threads.FindAll(thread => thread.MayBeStarting && thread != except) : [])
+        {
+            thread.MayBeStarting = thread.Cor.IsAtUnsafePoint;
+            thread.Cor.Suspend(!thread.MayBeStarting);
+        }
     }
 
     /// <summary>Whether a new thread is the spare, which the client is not told about.</summary>
     public bool Claims(DebugThread thread)
     {
-        if (_spare == null || thread.Managed?.Address != _spare.Address)
-        {
-            return false;
-        }
-        _parked = thread.Cor;
-        Park();
-        return true;
+        bool isSpare = _spare != null && thread.Managed?.Address == _spare.Address;
+        _thread = isSpare ? thread.Cor : _thread;
+        return isSpare;
     }
-
-    /// <summary>Needed again whenever all threads have been let go.</summary>
-    public void Park() => _parked?.Suspend(!_fired);
 
     public void Interrupt(DebugThread victim)
     {
-        if (_job != null && !_fired && victim.Cor.IsWaiting && victim.Managed is { } managed)
+        if (_ready && victim.Cor.IsWaiting && victim.Managed is { } managed)
         {
-            _job.Field("_target").Slot.Referent = managed.Address;
-            _fired = true;
-            Park();
+            _interrupt!.Field("_target").Slot.Referent = managed.Address;
+            _ready = false;
+            _thread!.Suspend(false);
         }
     }
 
     public void Release()
     {
-        _parked?.Suspend(false);
-        _parked?.Dispose();
+        _thread?.Suspend(false);
+        _thread?.Dispose();
         _handles.ForEach(handle => handle.FreeHandle());
         _handles.Clear();
-        (_spare, _job, _parked, _fired) = (null, null, null, false);
+        (_spare, _interrupt, _thread, _ready) = (null, null, null, false);
     }
 
-    private void Start(Invoker invoker, RuntimeType threadType, Value current)
+    /// <summary>
+    /// The spare first waits at a gate, and is suspended there before the gate is opened. Suspended any earlier,
+    /// at its first instruction, it would not be at a safe point, and would block every garbage collection.
+    /// </summary>
+    private void Start(Invoker invoker, Value current)
     {
         var modules = debuggee.Modules;
+        RuntimeType thread = current.Type, delegates = modules.CoreType("System.Delegate"), gates = modules.CoreType("System.Threading.ManualResetEventSlim");
         Value Constant(ElementKind kind, object value) => Value.Constant(invoker.Thread, modules[kind], value);
-        const string Start = "System.Threading.ThreadStart";
-        var startType = invoker.Execute(Members.Method(modules.CoreType("System.Type"), "GetType", "string"), Constant(ElementKind.String, Start));
-        var create = Members.Method(modules.CoreType("System.Delegate"), "CreateDelegate", "System.Type", "object", "string");
-        var job = invoker.Execute(create, startType, current, Constant(ElementKind.String, "Interrupt")).Detached(Own);
-        var spare = invoker.Construct(Members.Method(threadType, ".ctor", Start), job).Detached(Own);
-        job.Field("_target").Slot.Referent = spare.Address;
-        invoker.Execute(Members.Method(threadType, "set_IsBackground", "bool"), spare, Constant(ElementKind.Boolean, true));
-        (_job, _spare) = (job, spare);
-        invoker.Execute(Members.Method(threadType, "UnsafeStart"), spare);
+        var jobType = invoker.Execute(Members.Method(modules.CoreType("System.Type"), "GetType", "string"), Constant(ElementKind.String, Job));
+        Value Calling(Value target, string method) =>
+            invoker.Execute(Members.Method(delegates, "CreateDelegate", "System.Type", "object", "string"), jobType, target, Constant(ElementKind.String, method));
+
+        var gate = invoker.Construct(Members.Method(gates, ".ctor"));
+        _interrupt = Calling(current, "Interrupt").Detached(Own);
+        var job = invoker.Execute(Members.Method(delegates, "Combine", delegates.Name, delegates.Name), Calling(gate, "Wait"), _interrupt);
+        _spare = invoker.Construct(Members.Method(thread, ".ctor", Job), job).Detached(Own);
+        _interrupt.Field("_target").Slot.Referent = _spare.Address;
+        invoker.Execute(Members.Method(thread, "set_IsBackground", "bool"), _spare, Constant(ElementKind.Boolean, true));
+        invoker.Execute(Members.Method(thread, "UnsafeStart"), _spare);
+        for (int looks = 0; _thread is not { IsWaiting: true }; looks++)
+        {
+            _ = looks < MaxLooks
+                ? invoker.Execute(Members.Method(thread, "Join", "int"), _spare, Constant(ElementKind.Int32, 1))
+                : throw new DebugException("The spare thread did not start.");
+        }
+        _thread.Suspend(true);
+        _ready = true;
+        invoker.Execute(Members.Method(gates, "Set"), gate);
     }
 
     private CorValue Own(CorValue handle)

@@ -54,8 +54,9 @@ internal unsafe class ComObject : IDisposable
 
     public static nint[] Pointers(ComObject[] objects)
     {
-        nint[] pointers = new nint[objects.Length];
-        for (int i = 0; i < pointers.Length; i++)
+        // One extra, because some methods refuse a null array even when it is empty.
+        nint[] pointers = new nint[objects.Length + 1];
+        for (int i = 0; i < objects.Length; i++)
         {
             pointers[i] = objects[i].Pointer;
         }

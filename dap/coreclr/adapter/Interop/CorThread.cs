@@ -3,7 +3,7 @@ namespace Flightdeck.Adapter.Interop;
 /// <summary>ICorDebugThread.</summary>
 internal sealed unsafe class CorThread(nint pointer) : ComObject(pointer)
 {
-    private const int WaitSleepJoin = 0x20;
+    private const int WaitSleepJoin = 0x20, UnsafePoint = 0x80;
 
     public int Id => (int)Get(4);
 
@@ -13,7 +13,9 @@ internal sealed unsafe class CorThread(nint pointer) : ComObject(pointer)
     public CorValue? Object => Optional(18);
 
     /// <summary>Whether the thread is in a managed wait, which an interrupt ends.</summary>
-    public bool IsWaiting => (Get(9) & WaitSleepJoin) != 0;
+    public bool IsWaiting => HasState(WaitSleepJoin);
+
+    public bool IsAtUnsafePoint => HasState(UnsafePoint);
 
     public void Suspend(bool suspend) => Try(7, suspend ? 1 : 0);
 
@@ -22,6 +24,12 @@ internal sealed unsafe class CorThread(nint pointer) : ComObject(pointer)
     public CorEval CreateEval() => new(Get(17));
 
     public CorStackWalk Walk() => new(As(Iid.Thread3).Get(3));
+
+    private bool HasState(int flag)
+    {
+        int state = 0;
+        return Try(9, (nint)(&state)) >= 0 && (state & flag) != 0;
+    }
 
     private CorValue? Optional(int slot)
     {

@@ -5,6 +5,9 @@ namespace Flightdeck.Adapter.Requests;
 /// <summary>The requests about threads, their stacks and their exceptions, and about modules.</summary>
 internal sealed class StackRequests(Session session)
 {
+    // For a client that asks for all frames: a stack that has overflowed has hundreds of thousands.
+    private const int MaxFrames = 10_000;
+
     public static Json Describe(Module module) => new()
     {
         ["id"] = module.Id,
@@ -31,7 +34,7 @@ internal sealed class StackRequests(Session session)
     public Json StackTrace(Json arguments)
     {
         var thread = session.Thread(arguments);
-        int start = arguments.Number("startFrame") ?? 0, levels = arguments.Number("levels") is > 0 and int given ? given : int.MaxValue;
+        int start = arguments.Number("startFrame") ?? 0, levels = arguments.Number("levels") is > 0 and int given ? given : MaxFrames;
         var frames = new List<Json>();
         int seen = 0;
         foreach (var row in CallStack.Rows(thread, session.Stop.Thread == thread && session.Stop.BreakMode != null))

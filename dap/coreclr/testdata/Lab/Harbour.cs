@@ -41,6 +41,7 @@ internal sealed class Harbour<TName>(TName name)
         var local = new Ledger();
         Hold();
         Console.WriteLine($"{name} {Abs(a)} {s_visits}"); // @expressions
+        GC.Collect();
         Console.WriteLine($"a is {a}");
     }
 
