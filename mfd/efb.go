@@ -22,8 +22,8 @@ import (
 const (
 	detailsWidth = 300
 	searchWidth  = 250
-	// fewNodes fit a monitor at a size that can be read.
-	fewNodes = 20
+	// fewProjects, with fewChildren in one of them, fit a monitor at a size that can be read.
+	fewProjects, fewChildren = 5, 16
 	// foundZoom is the least zoom at which a node that was searched for shows.
 	foundZoom = 0.8
 )
@@ -118,7 +118,7 @@ func (p *efbPage) show(view cockpit.EFBView) {
 	p.caption()
 }
 
-// welcome opens the project that most depends on, the first time that a solution is mapped, if that is small enough to take in.
+// welcome opens the project that most others depend on, the first time that a small solution is mapped.
 func (p *efbPage) welcome() {
 	solution := p.shown.Solution
 	if len(p.Cockpit.EFB.Layout.Get().Slots) > 0 || len(solution.Children("")) == 0 {
@@ -127,7 +127,7 @@ func (p *efbPage) welcome() {
 	core := slices.MaxFunc(solution.Children(""), func(a, b graph.Node) int {
 		return cmp.Compare(len(solution.Dependents(a.ID)), len(solution.Dependents(b.ID)))
 	})
-	if projects := len(solution.Children("")); projects == 1 || projects+len(solution.Children(core.ID)) <= fewNodes {
+	if projects := len(solution.Children("")); projects == 1 || projects <= fewProjects && len(solution.Children(core.ID)) <= fewChildren {
 		p.remember(func(l *cockpit.EFBLayout) { l.Open[core.ID] = true })
 	}
 }

@@ -49,6 +49,12 @@ func newDetails(page *efbPage) *details {
 			run()
 		}
 	}
+	d.list.Deck, d.list.Tip = page.Deck, func(i int) (text string) {
+		for _, cell := range d.rows[i].cells {
+			text += cell.Text + "\n"
+		}
+		return strings.TrimSpace(text)
+	}
 	head := ui.Inset(ui.Gap, ui.Gap, ui.Column(4, d.title, d.caption))
 	d.content = ui.Inset(ui.Gap/2, ui.Gap/3, ui.Column(0, head, ui.Grow(d.list)))
 	return d
@@ -124,7 +130,7 @@ func (d *details) showNode(node graph.Node) {
 	usedBy, uses := p.shown.Solution.Neighbours(node.ID)
 	rows := func(edges []graph.Edge, other func(graph.Edge) string) (rows []detailRow) {
 		for _, edge := range edges {
-			label := p.shown.Solution.Node(other(edge)).Label
+			label := p.shown.Solution.ShortName(p.shown.Solution.Node(other(edge)))
 			rows = append(rows, row(label, ui.Ink, layout.Count(edge.Weight, "reference"), func() { p.choose(edge.From, edge.To) }))
 		}
 		return rows
@@ -146,9 +152,10 @@ func (d *details) showCycles(concerns func(graph.Node) bool) {
 		if !slices.ContainsFunc(cycle, concerns) {
 			continue
 		}
-		text := fmt.Sprintf("%s and %s use each other", cycle[0].Label, cycle[1].Label)
+		name := d.page.shown.Solution.ShortName
+		text := fmt.Sprintf("%s and %s use each other", name(cycle[0]), name(cycle[1]))
 		if len(cycle) > 2 {
-			text = fmt.Sprintf("%d %ss, with %s", len(cycle), cycle[0].Kind, cycle[0].Label)
+			text = fmt.Sprintf("%d %ss, with %s", len(cycle), cycle[0].Kind, name(cycle[0]))
 		}
 		rows = append(rows, detailRow{[]ui.Cell{{Text: text, Tone: ui.Amber, Grow: true}}, func() { d.page.reveal(cycle[0].ID) }})
 	}

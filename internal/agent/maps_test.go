@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"flightdeck/internal/agent/agenttest"
@@ -60,6 +61,7 @@ func TestMapsAndModes(t *testing.T) {
 	m.showsTheCauseInCombat()
 	m.takesPins()
 	m.redrawsTheEFBOnlyForStructure()
+	m.keepsTheMapsThroughARestart()
 	m.reloadsSettings()
 	m.keepsOrDropsAMapAfterATimeOut()
 }
@@ -222,6 +224,19 @@ func (m mapper) redrawsTheEFBOnlyForStructure() {
 	if after := m.state().Int("mfd_revision"); after != before+1 {
 		m.t.Fatalf("one new type took the EFB from revision %d to %d", before, after)
 	}
+}
+
+func (m mapper) keepsTheMapsThroughARestart() {
+	m.moveTo("order.IsMember")
+	before, efb := m.awaitScope(totalScope, "Flight"), m.state().Text("mfd_revision")
+	var marked atomic.Bool
+	defer m.cockpit.Flow.Subscribe(func(view cockpit.FlowView) {
+		marked.CompareAndSwap(false, view.Stale && len(view.Nodes) == len(before.Nodes))
+	})()
+	m.cockpit.Analysis.Restart()
+	m.awaitMap("the map to go stale and come back", func(m graph.Map) bool { return marked.Load() && !m.Stale })
+	m.Await("get_solution_map", nil, "data.stale", "null")
+	m.state().Expect(m.t, "mfd_revision", efb)
 }
 
 func (m mapper) reloadsSettings() {

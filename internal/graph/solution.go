@@ -65,6 +65,14 @@ func (s *Solution) Children(id string) []Node {
 	return children
 }
 
+// ShortName is a node's label, but a namespace's leaves out what the name of its project says already.
+func (s *Solution) ShortName(n Node) string {
+	if _, rest, found := strings.Cut("."+n.Label, "."+s.Node(n.Parent).Label+"."); found && n.Kind == Namespace {
+		return rest
+	}
+	return n.Label
+}
+
 // Types counts the types in a node; for the id "", in the solution.
 func (s *Solution) Types(id string) int { return s.types[id] }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"flightdeck/internal/graph"
 	"flightdeck/internal/graph/draw"
@@ -127,8 +126,8 @@ func (l *solution) fill(parent *box, inside graph.Map) {
 }
 
 func (l *solution) closedBox(node graph.Node) *box {
-	if project := l.Node(node.Parent); node.Kind == graph.Namespace && slices.Contains(l.Levels, graph.Project) {
-		node.Label = strings.TrimPrefix(node.Label, project.Label+".")
+	if slices.Contains(l.Levels, graph.Project) {
+		node.Label = l.ShortName(node)
 	}
 	b := &box{Node: node, height: boxHeight}
 	width := max(typeWidth, l.font.Width(node.Label, labelStyle)+2*margin)

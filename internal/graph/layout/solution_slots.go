@@ -14,7 +14,7 @@ const (
 	// sweeps is how often rows are sorted by their neighbours; more hardly saves a crossing.
 	sweeps = 5
 	// narrowestWrap and wrapAspect decide where a row wraps: the whole should have a monitor's shape.
-	narrowestWrap = 860
+	narrowestWrap = 940
 	wrapAspect    = 3
 	// cycleGap leaves room for the word "cycle" between two boxes.
 	cycleGap = 60
