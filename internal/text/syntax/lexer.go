@@ -242,9 +242,10 @@ func (x *lexer) hole(start int) int {
 func balanced(s string, opener, closer byte) int {
 	depth := 1
 	for i := range len(s) {
-		if s[i] == opener {
+		switch s[i] {
+		case opener:
 			depth++
-		} else if s[i] == closer {
+		case closer:
 			if depth--; depth == 0 {
 				return i
 			}
