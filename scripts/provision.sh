@@ -38,6 +38,7 @@ for_testing() {
   need "xdotool, openbox, wmctrl and xclip" "xdotool openbox wmctrl xclip" "xdotool openbox wmctrl xclip" "xdotool openbox wmctrl xclip" \
     has xdotool openbox wmctrl xclip
   need "xrandr" x11-xserver-utils xrandr xorg-xrandr has xrandr
+  need "setxkbmap" x11-xkb-utils setxkbmap xorg-setxkbmap has setxkbmap
   need "Node.js and npm" "nodejs npm" "nodejs npm" "nodejs npm" has node npm
   need "ShellCheck" shellcheck ShellCheck shellcheck has shellcheck
   need "git" git git git has git
