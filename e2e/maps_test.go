@@ -15,7 +15,7 @@ func TestTheMapsFromTheKeyboard(t *testing.T) {
 	a := newDesk(t, 2).open(rig.Demo(t), "--trust")
 	pfd, mfd := a.awaitOn("PFD", 0), a.awaitOn("MFD", 1)
 	pane := image.Rect(pfd.bounds.Max.X-360, pfd.bounds.Min.Y+90, pfd.bounds.Max.X, pfd.bounds.Max.Y-40)
-	efb := image.Rect(mfd.bounds.Min.X, mfd.bounds.Min.Y+50, mfd.bounds.Max.X-310, mfd.bounds.Max.Y-40)
+	efb := image.Rect(mfd.bounds.Min.X, mfd.bounds.Min.Y+90, mfd.bounds.Max.X-310, mfd.bounds.Max.Y-40)
 
 	a.goTo(file, "catalog.PriceOf")
 	a.awaitTone("the node at the cursor", pane, "cyan")

@@ -109,6 +109,9 @@ func (f flow) frames(steps []*step) {
 			if l.forward() && len(l.turns) > 0 && l.turns[0].step == s {
 				area.Max.X = max(area.Max.X, l.turns[0].lane.x)
 			}
+			for _, line := range l.lines {
+				area.Max.X = max(area.Max.X, l.labelAt.lane.x+labelInset+f.font.Width(line, noteStyle))
+			}
 		}
 		if inner, open := areas[s.ID]; open {
 			f.Frames = append(f.Frames, draw.Shape{Rect: inner.Grow(padding), Radius: 8, Fill: draw.Faint, Wash: 0.94, Stroke: draw.Border, Width: 0.8})
