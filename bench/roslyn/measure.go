@@ -86,32 +86,36 @@ func chooseMethods(ctx context.Context, solution string) ([]roslyn.OutlineItem, 
 	return methods, err
 }
 
-// open measures the first opening, and moves the cursor while the solution is compiled.
-func (f *figures) open(ctx context.Context, solution string, methods []roslyn.OutlineItem) error {
+// openAt times the way to a first flow map, and returns once the whole solution is loaded.
+func openAt(ctx context.Context, solution string, method roslyn.OutlineItem, took *time.Duration) (*session, error) {
 	began := time.Now()
 	s, err := openSession(solution)
+	if err == nil {
+		s.move(ctx, method)
+		*took = time.Since(began)
+		s.awaitLoad(ctx)
+	}
+	return s, err
+}
+
+// open measures the first opening, and moves the cursor while the solution is compiled.
+func (f *figures) open(ctx context.Context, solution string, methods []roslyn.OutlineItem) error {
+	s, err := openAt(ctx, solution, methods[0], &f.firstOpen)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	s.move(ctx, methods[0])
-	f.firstOpen = time.Since(began)
-	s.awaitLoad(ctx)
 	f.busyCursor = s.percentile(0.95, len(methods)-1, func(i int) { s.move(ctx, methods[i+1]) })
 	return s.err
 }
 
 // work measures reopening, and then a working day in small.
 func (f *figures) work(ctx context.Context, solution string, methods []roslyn.OutlineItem) error {
-	began := time.Now()
-	s, err := openSession(solution)
+	s, err := openAt(ctx, solution, methods[0], &f.reopen)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	s.move(ctx, methods[0])
-	f.reopen = time.Since(began)
-	s.awaitLoad(ctx)
 	f.structure = s.percentile(0.5, 1, func(int) { s.fail(s.EFB.Refresh(ctx)) })
 	_, err = s.Analysis.Diagnostics(ctx, "")
 	s.fail(err)

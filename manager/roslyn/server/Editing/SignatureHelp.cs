@@ -50,19 +50,19 @@ internal sealed record SignatureHelp(List<Signature> Signatures, int Active)
 
     private static IEnumerable<ISymbol> Overloads(SyntaxNode call, SemanticModel model, CancellationToken cancel) =>
         call switch
-    {
-        InvocationExpressionSyntax { Expression: var callee }
-            when model.GetTypeInfo(callee, cancel).Type is INamedTypeSymbol { DelegateInvokeMethod: { } invoke } => [invoke],
-        InvocationExpressionSyntax { Expression: var callee } => model.GetMemberGroup(callee, cancel),
-        BaseObjectCreationExpressionSyntax or AttributeSyntax
-            when model.GetTypeInfo(call, cancel).Type is INamedTypeSymbol type => type.InstanceConstructors,
-        ElementAccessExpressionSyntax access =>
-            model.GetTypeInfo(access.Expression, cancel).Type?.GetMembers(WellKnownMemberNames.Indexer) ?? [],
-        _ when model.GetSymbolInfo(call, cancel) is var info
-            && (info.Symbol ?? info.CandidateSymbols.FirstOrDefault()) is IMethodSymbol constructor =>
-            constructor.ContainingType.InstanceConstructors,
-        _ => [],
-    };
+        {
+            InvocationExpressionSyntax { Expression: var callee }
+                when model.GetTypeInfo(callee, cancel).Type is INamedTypeSymbol { DelegateInvokeMethod: { } invoke } => [invoke],
+            InvocationExpressionSyntax { Expression: var callee } => model.GetMemberGroup(callee, cancel),
+            BaseObjectCreationExpressionSyntax or AttributeSyntax
+                when model.GetTypeInfo(call, cancel).Type is INamedTypeSymbol type => type.InstanceConstructors,
+            ElementAccessExpressionSyntax access =>
+                model.GetTypeInfo(access.Expression, cancel).Type?.GetMembers(WellKnownMemberNames.Indexer) ?? [],
+            _ when model.GetSymbolInfo(call, cancel) is var info
+                && (info.Symbol ?? info.CandidateSymbols.FirstOrDefault()) is IMethodSymbol constructor =>
+                constructor.ContainingType.InstanceConstructors,
+            _ => [],
+        };
 
     private static IReadOnlyList<IParameterSymbol> ParametersOf(ISymbol member) =>
         (member as IMethodSymbol)?.Parameters ?? (member as IPropertySymbol)?.Parameters ?? [];

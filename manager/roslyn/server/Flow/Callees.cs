@@ -58,8 +58,8 @@ internal sealed class Callees(Snapshot snapshot, FlowGraph graph, FlowRequest re
         List<Node> added = [];
         Node Marker(string kind, string id, string label)
         {
-            added.Add(new(new(call.File, call.Line, call.Column, call.EndLine, call.EndColumn), kind,
-                label) { Id = $"{call.Id}/{id}", Parent = call.Id });
+            var at = new Place(call.File, call.Line, call.Column, call.EndLine, call.EndColumn);
+            added.Add(new(at, kind, label) { Id = $"{call.Id}/{id}", Parent = call.Id });
             return added[^1];
         }
 

@@ -56,9 +56,8 @@ internal static class Noise
     {
         IMethodSymbol { MethodKind: MethodKind.Constructor } => DoesSomething(called) ? null : Plumbing,
         { IsImplicitlyDeclared: true } => Plumbing,
-        IMethodSymbol { MethodKind: not (MethodKind.Ordinary or MethodKind.ReducedExtension
-            or MethodKind.ExplicitInterfaceImplementation) } =>
-            DoesSomething(called) ? null : Getter,
+        IMethodSymbol { AssociatedSymbol: not null } or IMethodSymbol { MethodKind: MethodKind.Conversion }
+            or IMethodSymbol { MethodKind: MethodKind.UserDefinedOperator } => DoesSomething(called) ? null : Getter,
         IMethodSymbol { Parameters: [], IsVirtual: false }
             when called.Name.StartsWith("Get", StringComparison.Ordinal) && BodiesOf(called).Any(ReturnsAName) => Getter,
         _ => null,

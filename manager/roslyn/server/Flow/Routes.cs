@@ -60,18 +60,18 @@ internal static class Routes
 
     private static string Prefix(ExpressionSyntax builder, SemanticModel model, int depth) =>
         depth > MaxGroupDepth ? "" : builder switch
-    {
-        InvocationExpressionSyntax { Expression: MemberAccessExpressionSyntax access } call =>
-            Prefix(access.Expression, model, depth + 1)
-            + (access.Name.Identifier.ValueText == "MapGroup" && call.ArgumentList.Arguments is [var prefix]
-                ? "/" + TextOf(prefix.Expression, model)
-                : ""),
-        IdentifierNameSyntax
-            when model.GetSymbolInfo(builder).Symbol is ILocalSymbol { DeclaringSyntaxReferences: [var declaration] }
-            && declaration.GetSyntax() is VariableDeclaratorSyntax { Initializer.Value: var value } =>
-                Prefix(value, model, depth + 1),
-        _ => "",
-    };
+        {
+            InvocationExpressionSyntax { Expression: MemberAccessExpressionSyntax access } call =>
+                Prefix(access.Expression, model, depth + 1)
+                + (access.Name.Identifier.ValueText == "MapGroup" && call.ArgumentList.Arguments is [var prefix]
+                    ? "/" + TextOf(prefix.Expression, model)
+                    : ""),
+            IdentifierNameSyntax
+                when model.GetSymbolInfo(builder).Symbol is ILocalSymbol { DeclaringSyntaxReferences: [var declaration] }
+                && declaration.GetSyntax() is VariableDeclaratorSyntax { Initializer.Value: var value } =>
+                    Prefix(value, model, depth + 1),
+            _ => "",
+        };
 
     private static string TextOf(ExpressionSyntax pattern, SemanticModel model) =>
         model.GetConstantValue(pattern).Value as string ?? Names.Excerpt(pattern);

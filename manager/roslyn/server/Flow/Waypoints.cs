@@ -122,9 +122,8 @@ internal sealed class Waypoints(Snapshot snapshot, Scope scope, Track track, Can
     private Node Call(SyntaxNode syntax, ISymbol? called, string label)
     {
         // In a chain, each call has its own name and arguments for a span, and so its own line.
-        var start =
-            syntax is InvocationExpressionSyntax { Expression: MemberAccessExpressionSyntax { Expression: not (SimpleNameSyntax
-                or ThisExpressionSyntax) } access }
+        var access = (syntax as InvocationExpressionSyntax)?.Expression as MemberAccessExpressionSyntax;
+        var start = access is { Expression: not (SimpleNameSyntax or ThisExpressionSyntax) }
             ? access.Name.SpanStart
             : syntax.SpanStart;
         var span = TextSpan.FromBounds(start, syntax.Span.End);

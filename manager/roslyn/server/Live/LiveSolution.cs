@@ -135,8 +135,8 @@ internal sealed class LiveSolution
         if (isSource && snapshot!.Baseline != Baseline.None && texts.BufferOf(file) is var buffer
             && FileTexts.OnDisk(file) is var saved && buffer != saved)
         {
-            snapshot = snapshot with { Baseline = snapshot.Baseline.With(solution =>
-                DocumentEdits.Set(solution, file, FileTexts.Source(saved))) };
+            var baseline = snapshot.Baseline.With(solution => DocumentEdits.Set(solution, file, FileTexts.Source(saved)));
+            snapshot = snapshot with { Baseline = baseline };
         }
         Refresh(file);
         if (!File.Exists(file))

@@ -20,10 +20,8 @@ internal sealed class Progress
         List<Fault> faults = [.. new[] { pinned }.OfType<Fault>(), .. plan.Faults];
         var more = faults.Count > 1 ? $" ({faults.Count - 1} more in Problems.)" : "";
         var problem = faults is [var first, ..] ? $"{first.Message}. {first.Fix}.{more}" : "";
-        Update(old =>
-            old with { State = faults.Count == 0
-                ? "ready"
-                : "degraded", Progress = "", Problem = problem, Faults = faults });
+        var state = faults.Count == 0 ? "ready" : "degraded";
+        Update(old => old with { State = state, Progress = "", Problem = problem, Faults = faults });
     }
 
     public void Failed(string problem) => Update(old => old with { State = "failed", Progress = "", Problem = problem });

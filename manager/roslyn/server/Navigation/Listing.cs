@@ -129,7 +129,6 @@ internal sealed class Listing
     }
 
     private static bool IsListed(ISymbol member) =>
-        member is { DeclaredAccessibility: Accessibility.Public or Accessibility.Protected
-            or Accessibility.ProtectedOrInternal, IsImplicitlyDeclared: false }
-            and not IMethodSymbol { AssociatedSymbol: not null };
+        member.DeclaredAccessibility is Accessibility.Public or Accessibility.Protected or Accessibility.ProtectedOrInternal
+        && member is { IsImplicitlyDeclared: false } and not IMethodSymbol { AssociatedSymbol: not null };
 }
