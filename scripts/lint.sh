@@ -16,8 +16,23 @@ for os in linux windows darwin; do
 done
 step "ShellCheck"
 shellcheck -x .ci/run scripts/*.sh bench/*.sh
+
+sources() { git ls-files --cached --others --exclude-standard -- "$@"; }
+mapfile -t scripts < <(sources '*.js' '*.cjs' '*.mjs')
+node_tools=e2e/tsclient/node_modules
 step "ESLint"
-(cd e2e/tsclient && npx --no-install eslint .)
+$node_tools/.bin/eslint --config e2e/tsclient/eslint.config.js "${scripts[@]}"
+step "tsc"
+$node_tools/.bin/tsc --allowJs --checkJs --noEmit --strict --skipLibCheck --target es2023 --module nodenext --moduleDetection force \
+  --typeRoots $node_tools/@types --types node "${scripts[@]}"
+step "ruff"
+sources '*.py' | xargs -r ruff check --no-cache --quiet
+sources '*.py' | xargs -r ruff format --no-cache --quiet --diff
+# Folder by folder, since programs that have nothing to do with each other share module names.
+step "mypy"
+sources '*.py' | xargs -r dirname | sort -u | while read -r folder; do
+  mypy --strict --no-error-summary --cache-dir "$tools/mypy-cache" "$folder"/*.py
+done
 
 # C# is checked in a copy, since a restore leaves folders that go:embed would pick up.
 copy=$(mktemp -d)

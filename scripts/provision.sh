@@ -5,6 +5,7 @@ cd "$(dirname "$0")/.."
 . scripts/packages.sh
 
 lint_version=2.12.2
+delve_version=1.26.0 ruff_version=0.16.9 mypy_version=2.3.0
 sdk_versions=(8.0.408 9.0.203 10.0.100)
 
 for_building() {
@@ -42,24 +43,43 @@ for_testing() {
   need "Node.js and npm" "nodejs npm" "nodejs npm" "nodejs npm" has node npm
   need "ShellCheck" shellcheck ShellCheck shellcheck has shellcheck
   need "git" git git git has git
+  need "Python with debugpy" python3-debugpy python3-debugpy python-debugpy /usr/bin/python3 -c 'import debugpy'
   install_missing
 
   . scripts/env.sh
   install_linter
+  install_language_tools
   for version in "${sdk_versions[@]}"; do install_sdk "$version"; done
   if [ ! -d e2e/tsclient/node_modules ] || [ e2e/tsclient/package-lock.json -nt e2e/tsclient/node_modules ]; then
-    say "Installing the TypeScript MCP client and ESLint in e2e/tsclient"
+    say "Installing the TypeScript MCP client, js-debug, ESLint and tsc in e2e/tsclient"
     (cd e2e/tsclient && npm ci --silent --ignore-scripts --no-audit --no-fund)
   fi
 }
 
-from_conda() { has micromamba >/dev/null && micromamba create -q -y -p "$1" --override-channels -c conda-forge "$2" >/dev/null; }
+from_conda() { has micromamba >/dev/null && micromamba create -q -y -p "$1" --override-channels -c conda-forge "${@:2}" >/dev/null; }
 
 install_linter() {
   [[ $(golangci-lint version 2>/dev/null) == *" $lint_version "* ]] && return
   say "Installing golangci-lint $lint_version in $tools"
   from_conda "$tools/lint" "golangci-lint=$lint_version" ||
     GOBIN="$tools/lint/bin" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$lint_version"
+}
+
+# Only these programs go on PATH, and not the Python that comes with them.
+install_language_tools() {
+  local prefix="$tools/languages" versions="$delve_version $ruff_version $mypy_version"
+  [ "$(cat "$tools/bin/versions" 2>/dev/null)" = "$versions" ] && return
+  say "Installing delve, ruff and mypy in $tools"
+  mkdir -p "$tools/bin"
+  if from_conda "$prefix" "delve=$delve_version" "ruff=$ruff_version" "mypy=$mypy_version"; then
+    ln -sf "$prefix"/bin/{dlv,ruff,mypy} "$tools/bin"
+  else
+    GOBIN="$tools/bin" go install "github.com/go-delve/delve/cmd/dlv@v$delve_version"
+    curl -fsSL "https://astral.sh/ruff/$ruff_version/install.sh" | RUFF_UNMANAGED_INSTALL="$tools/bin" sh
+    need "mypy" mypy python3-mypy mypy has mypy
+    install_missing
+  fi
+  echo "$versions" >"$tools/bin/versions"
 }
 
 install_sdk() {
