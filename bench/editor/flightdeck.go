@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"flightdeck/assets"
+	"flightdeck/internal/figure"
 	"flightdeck/internal/proc"
 )
 
@@ -67,7 +68,7 @@ func reportPaging(c cockpit) {
 		return statOf(c.Pid(), residentField) * float64(os.Getpagesize()) / (1 << 20)
 	}
 	before, after := page(warmUp), page(pages)
-	fmt.Printf("memory after %d more pages: %.0f MB; before %.0f MB; ratio %.2f; target about 1\n", pages, after, before, after/before)
+	figure.Print(fmt.Sprintf("memory after %d more pages of it", pages), "MB", after, "before", before, figure.AtMost(1.1))
 }
 
 // The fields of /proc/PID/stat, counted as in its manual.
@@ -121,7 +122,7 @@ func measureDemo(s *screen, small []time.Duration) {
 	must(os.Truncate(c.log, 0))
 	times, err := s.latencies(keys)
 	must(err)
-	compare("keystroke while Roslyn is busy", times, small, "without Roslyn", "none")
+	compare("keystroke while Roslyn is busy", times, small, "without Roslyn", figure.Target{})
 
 	log, err := os.ReadFile(c.log)
 	must(err)
@@ -131,7 +132,9 @@ func measureDemo(s *screen, small []time.Duration) {
 		must(err)
 		handler = append(handler, took)
 	}
-	fmt.Printf("key handler while Roslyn is busy, p99: %.2f ms (median %.2f); target <= 2\n", percentile(handler, 99), percentile(handler, 50))
+	fmt.Printf("key handler while Roslyn is busy: %s\n", spread(handler))
+	figure.Limit("key handler while Roslyn is busy, p99", "ms", percentile(handler, 99), 2)
 	awaitQuiet(2 * time.Second)
-	fmt.Printf("idle cockpit with Roslyn: %.1f%% of a core; target < 2\n", load(idleFor))
+	figure.Limit("idle cockpit with Roslyn", "% of a core", load(idleFor), 2)
+	figure.Limit("its windows' memory", "MB", statOf(c.Pid(), residentField)*float64(os.Getpagesize())/(1<<20), 250)
 }

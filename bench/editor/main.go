@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"flightdeck/internal/figure"
 )
 
 const keysPerRun = 60
@@ -56,8 +58,9 @@ func spread(times []time.Duration) string {
 	return fmt.Sprintf("%.1f ms (p5 %.1f, p95 %.1f)", percentile(times, 50), percentile(times, 5), percentile(times, 95))
 }
 
-func compare(what string, ours, theirs []time.Duration, them, target string) {
-	fmt.Printf("%s: %s; %s %s; ratio %.2f; target %s\n", what, spread(ours), them, spread(theirs), percentile(ours, 50)/percentile(theirs, 50), target)
+func compare(what string, ours, theirs []time.Duration, them string, target figure.Target) {
+	fmt.Printf("%s: %s; %s %s\n", what, spread(ours), them, spread(theirs))
+	figure.Print(what, "ms", percentile(ours, 50), them, percentile(theirs, 50), target)
 }
 
 func main() {
@@ -85,9 +88,9 @@ func main() {
 	}
 	if wanted("large") {
 		long := write(filepath.Join(newFolder(), "Long.cs"), strings.Repeat("a = b;  ", 1<<17))
-		compare("keystroke in a 1 MB line", measureFile(s, long, "1:500000", nil), small, "small file", "<= 1.5")
+		compare("keystroke in a 1 MB line", measureFile(s, long, "1:500000", nil), small, "small file", figure.AtMost(1.5))
 		huge := write(filepath.Join(newFolder(), "Huge.cs"), source(500_000))
-		compare("keystroke in 500,000 lines", measureFile(s, huge, "250003", reportPaging), small, "small file", "<= 1.5")
+		compare("keystroke in 500,000 lines", measureFile(s, huge, "250003", reportPaging), small, "small file", figure.AtMost(1.5))
 	}
 	if wanted("roslyn") {
 		measureDemo(s, small)

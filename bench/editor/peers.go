@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"flightdeck/internal/figure"
 	"flightdeck/internal/proc"
 )
 
@@ -18,14 +19,14 @@ import (
 type peer struct {
 	name     string
 	programs []string
-	target   string
+	target   figure.Target
 	start    func(home, file string) []*proc.Process
 }
 
 var peers = []peer{
-	{"Geany", []string{"geany"}, "toward 1", startGeany},
-	{"Zed", []string{"zed"}, "< 1", startZed},
-	{"code-server", []string{"code-server", "chromium"}, "< 1", startCodeServer},
+	{"Geany", []string{"geany"}, figure.Target{}, startGeany},
+	{"Zed", []string{"zed"}, figure.AtMost(1), startZed},
+	{"code-server", []string{"code-server", "chromium"}, figure.AtMost(1), startCodeServer},
 }
 
 func startIn(home string, name string, args ...string) *proc.Process {

@@ -18,6 +18,7 @@ import (
 
 	"flightdeck/assets"
 	"flightdeck/internal/dotnet"
+	"flightdeck/internal/figure"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/rig"
 	"flightdeck/internal/store"
@@ -49,12 +50,11 @@ func main() {
 	defer func() { _ = os.RemoveAll(dir) }()
 	launching(program, filepath.Join(dir, "shop"))
 	few, many := listing(program, filepath.Join(dir, "few"), 50), listing(program, filepath.Join(dir, "many"), 500)
-	report("profiles list, 500 projects", many, "50 projects", few, "at most 12")
+	report("profiles list, 500 projects", many, "50 projects", few, figure.AtMost(12))
 }
 
-func report(measure string, ours time.Duration, peer string, theirs time.Duration, target string) {
-	fmt.Printf("%-44s ours %6d ms   %s %6d ms   ratio %.2f   target %s\n",
-		measure, ours.Milliseconds(), peer, theirs.Milliseconds(), ours.Seconds()/theirs.Seconds(), target)
+func report(measure string, ours time.Duration, peer string, theirs time.Duration, target figure.Target) {
+	figure.Print(measure, "ms", ours.Seconds()*1000, peer, theirs.Seconds()*1000, target)
 }
 
 // median runs measure once to warm up, and then in rounds.
@@ -82,9 +82,9 @@ func launching(program, dir string) {
 		return untilMarker(must(dotnet.Find()).Command("run", "--project", filepath.Dir(file), "--launch-profile", filepath.Base(profile)))
 	}
 	unchanged := median(dotnetRun)
-	report("F5 to a breakpoint, nothing changed", median(f5), "dotnet run", unchanged, "at most 0.33")
+	report("F5 to a breakpoint, nothing changed", median(f5), "dotnet run", unchanged, figure.AtMost(1.0/3))
 	report("flightdeck run to that line, nothing changed", median(func() time.Duration { return untilMarker(exec.Command(program, "run", profile, "-w", dir)) }),
-		"dotnet run", unchanged, "none")
+		"dotnet run", unchanged, figure.Target{})
 }
 
 func untilMarker(cmd *exec.Cmd) time.Duration {

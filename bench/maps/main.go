@@ -18,6 +18,7 @@ import (
 	"fyne.io/fyne/v2/app"
 
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/figure"
 	"flightdeck/internal/graph"
 	"flightdeck/internal/graph/graphtest"
 	"flightdeck/internal/graph/layout"
@@ -72,8 +73,8 @@ func measure(c *cockpit.Cockpit, commands *ui.Commands) {
 	empty, emptyCost := pan(commands)
 	report := func(name string) {
 		frame, cost := pan(commands)
-		fmt.Printf("panning %s, a frame: %.1f ms; empty frame %.1f ms; ratio %.2f; target 2\n", name, frame, empty, frame/empty)
-		fmt.Printf("the same in processor time, software OpenGL included: %.1f ms; empty frame %.1f ms; ratio %.2f\n", cost, emptyCost, cost/emptyCost)
+		figure.Print("a frame of panning "+name, "ms", frame, "empty frame", empty, figure.AtMost(2))
+		fmt.Printf("panning %s takes %.1f ms of processor time a frame; an empty one %.1f ms\n", name, cost, emptyCost)
 	}
 
 	view.Solution = solution
@@ -83,7 +84,7 @@ func measure(c *cockpit.Cockpit, commands *ui.Commands) {
 	report("2,000 nodes, all in view")
 	run(strings.Fields(strings.Repeat("efb.zoom_in ", zoomSteps))...)
 	report("2,000 nodes, at reading size")
-	fmt.Printf("the windows' resident memory with 2,000 nodes open: %d MB; target 250 MB\n", residentMB())
+	figure.Limit("the windows' memory with them open", "MB", float64(residentMB()), 250)
 
 	began := time.Now()
 	options := layout.Options{Open: c.EFB.Layout.Get().Open, Levels: graph.Levels(), MaxNodes: view.Profile.MaxNodes}

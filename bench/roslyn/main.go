@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"flightdeck/internal/figure"
 )
 
 // patience ends a run that has stalled.
@@ -62,19 +64,20 @@ func run(lines int, solution string) error {
 }
 
 func (f *figures) print(name string, small *figures) {
-	line := func(measure string, ours time.Duration, baseline string, other time.Duration, target string) {
-		beside := ""
-		if other > 0 {
-			beside = fmt.Sprintf("; %s %.1f ms; ratio %.3f", baseline, other.Seconds()*1000, ours.Seconds()/other.Seconds())
-		}
-		fmt.Printf("%s, %s: %.1f ms%s; target %s\n", name, measure, ours.Seconds()*1000, beside, target)
+	const mapLimit, editLimit, memoryLimit = 50, 150, 450
+	ms := func(d time.Duration) float64 { return d.Seconds() * 1000 }
+	name += ": "
+	figure.Limit(name+"cursor to drawn flow map, p95", "ms", ms(f.cursor), mapLimit)
+	if small == nil { // it is there to show the growth
+		return
 	}
-	small = cmp.Or(small, &figures{})
-	line("cursor to drawn flow map, p95", f.cursor, "small solution", small.cursor, "50 ms, ratio 2")
-	line("the same during background compilation", f.busyCursor, "idle", f.cursor, "50 ms")
-	line("edit to drawn flow map, p95", f.edit, "small solution", small.edit, "150 ms")
-	line("first opening to first flow map", f.firstOpen, "MSBuildWorkspace", f.peer, "none")
-	line("reopening to first flow map", f.reopen, "MSBuildWorkspace", f.peer, "ratio 0.5")
-	line("EFB after a structural edit", f.structuralEdit, "afresh", f.structure, "ratio 0.05")
-	fmt.Printf("%s, Roslyn's resident memory: %d MB; peak %d MB; target 450 MB\n", name, f.memory, f.peakMemory)
+	figure.Print(name+"the same, for its growth", "ms", ms(f.cursor), "small solution", ms(small.cursor), figure.AtMost(2))
+	figure.Limit(name+"the same, during background compilation", "ms", ms(f.busyCursor), mapLimit)
+	figure.Limit(name+"edit to drawn flow map, p95", "ms", ms(f.edit), editLimit)
+	if f.peer > 0 {
+		figure.Print(name+"first opening to first flow map", "ms", ms(f.firstOpen), "MSBuildWorkspace", ms(f.peer), figure.Target{})
+		figure.Print(name+"reopening to first flow map", "ms", ms(f.reopen), "MSBuildWorkspace", ms(f.peer), figure.AtMost(0.5))
+	}
+	figure.Print(name+"EFB after a structural edit", "ms", ms(f.structuralEdit), "afresh", ms(f.structure), figure.AtMost(0.05))
+	figure.Limit(name+"Roslyn's peak memory", "MB", float64(f.peakMemory), memoryLimit)
 }

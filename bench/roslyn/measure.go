@@ -34,7 +34,7 @@ type figures struct {
 	firstOpen, reopen, peer   time.Duration
 	cursor, busyCursor, edit  time.Duration
 	structure, structuralEdit time.Duration
-	memory, peakMemory        int
+	peakMemory                int
 }
 
 func measure(ctx context.Context, solution string) (*figures, error) {
@@ -122,7 +122,7 @@ func (f *figures) work(ctx context.Context, solution string, methods []roslyn.Ou
 	f.cursor = s.percentile(0.95, len(methods)-1, func(i int) { s.move(ctx, methods[i+1]) })
 	f.edit = s.edits(ctx, methods[:min(edits, len(methods))])
 	f.structuralEdit = s.percentile(0.5, structuralEdits, func(i int) { s.addType(ctx, methods[i%len(methods)].File, i) })
-	f.memory, f.peakMemory = serverMemory("VmRSS"), serverMemory("VmHWM")
+	f.peakMemory = serverMemory("VmHWM")
 	return s.err
 }
 

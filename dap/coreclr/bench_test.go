@@ -13,13 +13,9 @@ import (
 	"testing"
 	"time"
 
+	"flightdeck/internal/figure"
 	"flightdeck/internal/rig"
 )
-
-// report prints a line for bench/adapter.sh to pick out.
-func report(measure string, ours float64, baseline string, theirs float64, target string) {
-	fmt.Printf("= %-44s ours %9.2f   %-22s %8.2f   ratio %6.2f   target %s\n", measure, ours, baseline, theirs, ours/theirs, target)
-}
 
 func BenchmarkPagingAndMemory(b *testing.B) {
 	s := launch(b, rig.SDK(b), "lists")
@@ -38,7 +34,7 @@ func BenchmarkPagingAndMemory(b *testing.B) {
 		slices.Sort(samples)
 		return samples[len(samples)/2].Seconds() * 1000
 	}
-	report("first page of 1,000,000 items, ms", median(large), "of 100 items", median(small), "at most 2")
+	figure.Print("first page of 1,000,000 items", "ms", median(large), "100 items", median(small), figure.AtMost(2))
 
 	s = launch(b, rig.SDK(b), "values")
 	for _, check := range []func(*session){scalars, objects} {
@@ -47,14 +43,14 @@ func BenchmarkPagingAndMemory(b *testing.B) {
 	peak := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindStringSubmatch(rig.Read(b, fmt.Sprintf("/proc/%d/status", s.adapter.Pid())))
 	kilobytes, err := strconv.ParseFloat(peak[1], 64)
 	rig.Must(b, err)
-	report("peak memory before the compiler, MB", kilobytes/1024, "limit", 100, "below 1")
+	figure.Limit("peak memory before the compiler loads", "MB", kilobytes/1024, 100)
 }
 
 // BenchmarkAgainstPeers runs the acceptance benchmark that lies beside the repository, where there is one.
 func BenchmarkAgainstPeers(b *testing.B) {
 	script := rig.Repo("..", "shared", "checks", "dap_bench.py")
 	if _, err := os.Stat(script); err != nil {
-		fmt.Println("= launch, step, locals, evaluation, hits: not measured without ../shared/checks/dap_bench.py")
+		fmt.Println("launch, step, locals, evaluation, hits: not measured without ../shared/checks/dap_bench.py")
 		return
 	}
 	run := func(adapter ...string) (medians map[string]float64) {
@@ -71,9 +67,9 @@ func BenchmarkAgainstPeers(b *testing.B) {
 	if path := os.Getenv("BENCH_PEER"); path != "" {
 		peer, name = run(path, "--interpreter=vscode"), "NETCOREDBG_PATH"
 	}
-	for _, key := range []string{"launch_to_breakpoint_ms", "step_over_ms", "evaluate_property_ms"} {
-		report(key, ours[key], name, peer[key], "below 1")
+	for _, row := range [][2]string{{"launch_to_breakpoint_ms", "launch to a breakpoint"}, {"step_over_ms", "step over"}, {"evaluate_property_ms", "evaluate a property"}} {
+		figure.Print(row[1], "ms", ours[row[0]], name, peer[row[0]], figure.AtMost(1))
 	}
-	report("conditional_hits_per_second", ours["conditional_hits_per_second"], name, peer["conditional_hits_per_second"], "at least 10")
-	report("expand_16_locals_ms", ours["expand_16_locals_ms"], "dncdbg (recorded)", 125, "below 1")
+	figure.Print("false conditions", "a second", ours["conditional_hits_per_second"], name, peer["conditional_hits_per_second"], figure.AtLeast(10))
+	figure.Print("list 16 locals", "ms", ours["expand_16_locals_ms"], "dncdbg (recorded)", 125, figure.AtMost(1))
 }

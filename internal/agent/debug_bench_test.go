@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"flightdeck/dap/coreclr"
 	"flightdeck/dap/daptest"
 	"flightdeck/internal/agent/agenttest"
+	"flightdeck/internal/figure"
 	"flightdeck/internal/rig"
 )
 
@@ -46,8 +48,6 @@ func elapsed(work func()) float64 {
 	return time.Since(started).Seconds() * 1000
 }
 
-func median(times []float64) float64 { return slices.Sorted(slices.Values(times))[len(times)/2] }
-
 // BenchmarkToolOverhead times each tool, from client to client, in turns with the same request to a bare adapter.
 func BenchmarkToolOverhead(b *testing.B) {
 	sample, ctx := daptest.BuildSample(b), b.Context()
@@ -77,8 +77,7 @@ func BenchmarkToolOverhead(b *testing.B) {
 			direct = append(direct, elapsed(measure.direct))
 			ours = append(ours, elapsed(func() { agent.Call(measure.tool, measure.args) }))
 		}
-		fmt.Printf("= %-20s over MCP %6.2f ms, bare adapter %6.2f ms, adds %5.2f ms, target at most 2 ms\n",
-			measure.tool, median(ours), median(direct), median(ours)-median(direct))
+		figure.Limit("what `"+measure.tool+"` adds to the bare adapter", "ms", figure.Median(ours)-figure.Median(direct), 2)
 	}
 }
 
@@ -95,7 +94,9 @@ func BenchmarkOutputFlood(b *testing.B) {
 	})
 	output := agent.Call("get_output", nil)
 	peak := regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindStringSubmatch(rig.Read(b, fmt.Sprintf("/proc/%d/status", server.Process.Pid)))
-	fmt.Printf("= 1 GB of output       in %.0f s, %d lines of 1 KB kept and %d dropped, peak memory %s kB, target at most 10 MB kept\n",
-		total/1000, output.Int("data.total_lines"), output.Int("data.dropped_lines"), peak[1])
-	fmt.Printf("= a call meanwhile     median %.2f ms, slowest %.0f ms\n", median(answers), slices.Max(answers))
+	kilobytes, err := strconv.ParseFloat(peak[1], 64)
+	rig.Must(b, err)
+	fmt.Printf("1 GB of output took %.0f s; the slowest call meanwhile took %.0f ms\n", total/1000, slices.Max(answers))
+	figure.Limit("output kept of 1 GB", "MB", float64(output.Int("data.total_lines"))/1000, 10)
+	figure.Print("peak memory during it", "MB", kilobytes/1024, "printed", 1000, figure.Target{})
 }

@@ -1,7 +1,6 @@
 package agent_test
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"testing"
@@ -9,6 +8,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"flightdeck/internal/agent/agenttest"
+	"flightdeck/internal/figure"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/rig"
 )
@@ -29,5 +29,5 @@ func BenchmarkInitialize(b *testing.B) {
 		ours = append(ours, elapsed(func() { agent = agenttest.Connect(b, &mcp.CommandTransport{Command: cmd}) }))
 		rig.Must(b, agent.Close())
 	}
-	fmt.Printf("= initialize           %.0f ms, no-op dotnet build %.0f ms, ratio %.3f, target at most 0.1\n", median(ours), median(builds), median(ours)/median(builds))
+	figure.Print("start to `initialize`", "ms", figure.Median(ours), "no-op `dotnet build`", figure.Median(builds), figure.AtMost(0.1))
 }
