@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"flightdeck/internal/store"
 )
@@ -17,10 +18,14 @@ import (
 //go:embed icon.png
 var Icon []byte
 
-//go:embed demo
+//go:embed demo demo/.vscode
 var files embed.FS
 
-const demoSolution = "Shop.sln"
+const (
+	demoSolution = "Shop.sln"
+	// embeddedSuffix hides a go.mod, whose folder would not be embedded.
+	embeddedSuffix = ".embedded"
+)
 
 // DemoDir is where the demo goes when no folder is named.
 func DemoDir() string { return filepath.Join(store.DataDir(), "demo", "Shop") }
@@ -46,7 +51,7 @@ func WriteDemo(dir string) error {
 			}
 			return nil
 		}
-		target := filepath.Join(dir, filepath.FromSlash(name))
+		target := filepath.Join(dir, filepath.FromSlash(strings.TrimSuffix(name, embeddedSuffix)))
 		if _, err := os.Stat(target); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

@@ -9,11 +9,20 @@ import (
 	protocol "github.com/google/go-dap"
 )
 
+// The requests that an adapter makes.
+const (
+	StartDebugging = "startDebugging"
+	RunInTerminal  = "runInTerminal"
+)
+
 // receive runs on the reader.
 func (s *Session) receive(m message) {
 	switch {
 	case m.Type == "request":
 		s.running.Go(func() { s.reverse(m) })
+	case m.Event == "debugpyAttach" && s.config.Reverse != nil: // older debugpy's way to ask, and the process waits for it
+		arguments, _ := json.Marshal(map[string]any{"request": "attach", "configuration": m.Body})
+		s.running.Go(func() { _, _ = s.config.Reverse(s.ctx, StartDebugging, arguments) })
 	case m.Event == "output":
 		handle(m, s.onOutput)
 	default:

@@ -44,6 +44,8 @@ func (s *Session) frames(remote []protocol.StackFrame) []Frame {
 func fileOf(frame protocol.StackFrame) string {
 	if frame.Source == nil || frame.Source.Path == "" || frame.Line < 1 {
 		return ""
+	} else if frame.Source.SourceReference > 0 && !filepath.IsAbs(frame.Source.Path) { // such as <node_internals>/net
+		return ""
 	}
 	return filepath.Clean(frame.Source.Path)
 }

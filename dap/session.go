@@ -127,7 +127,7 @@ func (s *Session) initialize(ctx context.Context) error {
 		ClientID: "flightdeck", ClientName: "Flightdeck", AdapterID: s.config.Type, Locale: "en-US",
 		PathFormat: "path", LinesStartAt1: true, ColumnsStartAt1: true,
 		SupportsVariableType: true, SupportsVariablePaging: true, SupportsMemoryReferences: true,
-		SupportsStartDebuggingRequest: s.config.Reverse != nil,
+		SupportsStartDebuggingRequest: s.config.Reverse != nil, SupportsRunInTerminalRequest: s.config.Reverse != nil,
 	}, &capabilities)
 	s.learn(capabilities)
 	return err

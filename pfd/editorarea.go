@@ -220,6 +220,8 @@ func (a *editorArea) report(typing bool) {
 	if view := a.active.view(); view != nil {
 		at := view.Caret()
 		a.documents.Move(cockpit.Cursor{File: view.File(), Line: at.Line, Column: at.Column, Version: view.Revision().Version, Typing: typing})
+		content, selection := view.State().Text, view.State().Selections[0]
+		a.documents.Selection.Set(func() string { return content.Slice(selection.Start(), selection.End()) })
 	}
 	a.drawStatus()
 	a.recordLayout()

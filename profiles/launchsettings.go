@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/url"
 	"path"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -164,4 +165,26 @@ func rebase(projectDir, written string) string {
 		return written
 	}
 	return path.Join(projectDir, strings.ReplaceAll(written, `\`, "/"))
+}
+
+// FromLaunchSettings reads one profile of a launchSettings file for a project,
+// whose path is absolute. With no name it is the one that dotnet run takes, if any.
+func FromLaunchSettings(file, project, name string) (Profile, error) {
+	text, err := store.ReadText(file)
+	if err != nil {
+		return Profile{}, err
+	}
+	read, err := parseLaunchSettings(file, text, owner{filepath.ToSlash(project), true})
+	if name = cmp.Or(name, read.first); err != nil || name == "" {
+		return Profile{}, err
+	}
+	catalog := Catalog{Profiles: read.profiles, Skipped: read.skipped}
+	for i := range catalog.Profiles {
+		catalog.Profiles[i].ID = catalog.Profiles[i].Name
+	}
+	profile, err := catalog.Find(name)
+	if err != nil {
+		return profile, fmt.Errorf("%s: %w", file, err)
+	}
+	return profile, nil
 }

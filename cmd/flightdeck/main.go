@@ -105,7 +105,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.Flags().BoolVar(&trust, "trust", false, "trust the workspace for this run, without asking")
 	root.PersistentFlags().StringP("workspace", "w", ".", "the folder, solution or project to work on")
-	root.AddCommand(demoCommand(), profilesCommand(), runCommand(), mapCommand(), mcpCommand(),
+	root.AddCommand(demoCommand(), profilesCommand(), runCommand(), servicesCommand(), mapCommand(), mcpCommand(),
 		roslynMCPCommand(), dapCommand(), doctorCommand(), setupCommand())
 	return root
 }

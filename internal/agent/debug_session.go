@@ -123,6 +123,13 @@ type restartArguments struct {
 }
 
 func (s *Server) restartDebug(ctx context.Context, call debugCall, in restartArguments) (reply, error) {
+	if name := call.DebugSession.Service; name != "" {
+		if err := s.c.Services.Restart(ctx, name, cockpit.StartOptions{}); err != nil {
+			return reply{}, err
+		}
+		return s.awaitService(ctx, name, readyWait)
+	}
+	call.named = false // the service that F5 has started
 	return s.launching(call, func() (cockpit.Launched, error) { return s.c.Debug.Restart(ctx, in.Rebuild == nil || *in.Rebuild) })
 }
 
@@ -169,7 +176,12 @@ func (s *Server) attachDebug(ctx context.Context, _ debugCall, in attachArgument
 		s.c.Debug.Attach(ctx, in.ProcessID)
 }
 
-func (s *Server) stopDebug(_ context.Context, call debugCall, _ addressed) (reply, error) {
+func (s *Server) stopDebug(ctx context.Context, call debugCall, _ addressed) (reply, error) {
+	if _, known := s.c.Services.Get().Find(call.DebugSession.Service); known {
+		if err := s.c.Services.Stop(ctx, call.DebugSession.Service); err != nil {
+			return reply{}, err
+		}
+	}
 	call.Stop()
 	return reply{message: "The debug session is over.", data: object{"success": true}}, nil
 }

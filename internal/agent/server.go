@@ -47,6 +47,7 @@ func NewServer(c *cockpit.Cockpit, version string, log *slog.Logger) *Server {
 	s.addMapTools()
 	s.addLaunchTools()
 	s.addDebugTools()
+	s.addServiceTools()
 	s.addHypothesisTools()
 	s.addPrompts()
 	return s

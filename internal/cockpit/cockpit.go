@@ -51,6 +51,7 @@ type Cockpit struct {
 	EFB        *EFB
 	Launch     *Launch
 	Debug      *Debug
+	Services   *Services
 	Hypotheses *Hypotheses
 	Agents     *Agents
 
@@ -85,10 +86,11 @@ func Open(options Options) (*Cockpit, error) {
 	c.EFB = newEFB(c)
 	c.Launch = newLaunch(c)
 	c.Debug = newDebug(c)
+	c.Services = newServices(c)
 	c.Agents = newAgents(c)
 	c.Hypotheses = newHypotheses(c)
 	for _, feature := range []interface{ start() }{
-		c.Settings, c.Solution, c.Analysis, c.Modes, c.Flow, c.EFB, c.Launch, c.Debug, c.Agents, c.Hypotheses,
+		c.Settings, c.Solution, c.Analysis, c.Modes, c.Flow, c.EFB, c.Launch, c.Debug, c.Services, c.Agents, c.Hypotheses,
 		c.Documents, // last, so that the others hear of the files that it restores
 	} {
 		feature.start()

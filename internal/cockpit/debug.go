@@ -16,6 +16,8 @@ import (
 type Debug struct {
 	Topic[DebugState]
 
+	// Live lists the sessions that have a program, for the switcher.
+	Live        Topic[[]DebugState]
 	Breakpoints *Breakpoints
 	// Bindings says where each point has bound, by a breakpoint's ID or an
 	// ObserverKey. A point that no run has seen is absent.
@@ -118,6 +120,9 @@ func (d *Debug) Session(service string) (*DebugSession, error) {
 	if service == "" {
 		return d.Current(), nil
 	}
+	if s := d.c.Services.session(service); s != nil {
+		return s, nil
+	}
 	var known []string
 	for _, s := range d.Sessions()[1:] {
 		if s.Service == service {
@@ -157,13 +162,32 @@ func (d *Debug) Cleanup() error {
 	return errors.Join(err, d.Processes.Save())
 }
 
-// publish passes on a session's state if it has the focus, or takes it.
+// Focus makes a session the one that the windows show and the keys work.
+func (d *Debug) Focus(s *DebugSession) { d.publish(s, true) }
+
+func (d *Debug) list() {
+	sessions := d.Sessions()
+	d.Live.Update(func([]DebugState) (live []DebugState) {
+		for _, s := range sessions {
+			if state := s.Get(); state.Active() {
+				live = append(live, state)
+			}
+		}
+		return live
+	})
+}
+
+// publish passes on a session's state if it has the focus, or takes it. A service
+// that has ended hands the focus to one that is paused, or else back to F5.
 func (d *Debug) publish(s *DebugSession, take bool) {
 	d.mu.Lock()
 	if take {
 		d.focus = s
 	}
 	focused := d.focus == s
+	if focused && !take && s.Service != "" && s.Get().Phase == dap.Idle {
+		d.focus = d.sessions[max(slices.IndexFunc(d.sessions, func(other *DebugSession) bool { return other.Get().Stop != nil }), 0)]
+	}
 	d.mu.Unlock()
 	if focused {
 		d.Update(func(DebugState) DebugState { return d.Current().Get() })

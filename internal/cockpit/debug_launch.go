@@ -97,7 +97,7 @@ func (d *Debug) launch(ctx context.Context, request DebugRequest, prepare func(c
 		}
 		debuggee := adapter.launch(launched)
 		debuggee.Started = func(ctx context.Context) { d.c.Launch.OpenBrowser(ctx, plan) }
-		return debuggee, nil
+		return debuggee, d.c.Services.adopt(ctx, plan, &debuggee)
 	})
 	if err == nil {
 		d.launched.Set(&launched)

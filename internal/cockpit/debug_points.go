@@ -78,12 +78,15 @@ func (d *Debug) wantedPoints(lines *drift) dap.Points {
 	return dap.Points{List: list, Exceptions: d.Breakpoints.Exceptions.Get()}
 }
 
-func (s *DebugSession) bound(key string, binding dap.Binding) {
+// bound keeps a point bound for as long as the target that bound it says so.
+func (s *DebugSession) bound(target *debugTarget, key string, binding dap.Binding) {
 	s.rebind(func(bindings map[string]dap.Binding) map[string]dap.Binding {
 		if bindings == nil {
-			bindings = map[string]dap.Binding{}
+			bindings, s.binders = map[string]dap.Binding{}, map[string]*debugTarget{}
 		}
-		bindings[key] = binding
+		if binding.Verified || !bindings[key].Verified || s.binders[key] == target {
+			bindings[key], s.binders[key] = binding, target
+		}
 		return bindings
 	})
 }

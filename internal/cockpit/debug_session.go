@@ -6,13 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
+	"time"
 
 	"flightdeck/dap"
 )
 
 // CategoryRun is what Flightdeck says about a run in its output, as against what the program and adapter say.
 const CategoryRun = "run"
+
+// releaseTimeout is how long an adapter gets to let a program run that is to end.
+const releaseTimeout = 2 * time.Second
 
 // Debuggee is a program to debug, and the adapter to do it with.
 type Debuggee struct {
@@ -25,6 +30,13 @@ type Debuggee struct {
 	Connect func(ctx context.Context) (io.ReadWriteCloser, error)
 	// Reverse, if set, answers the adapter's own requests.
 	Reverse func(ctx context.Context, command string, arguments json.RawMessage) (any, error)
+	// Child, if set, says how to reach the adapter for a further process that it wants debugged.
+	Child func(configuration map[string]any) func(context.Context) (io.ReadWriteCloser, error)
+	// Skips, if set, picks out the files whose breakpoints are not for this adapter.
+	Skips func(file string) bool
+	// Ending, if set, runs before the adapter is closed. If the program is being
+	// stopped, and has not ended by itself, it runs on meanwhile with no breakpoints.
+	Ending func(byItself bool)
 	// Started, if set, runs in the background once the program does, until it ends.
 	Started func(ctx context.Context)
 }
@@ -41,6 +53,7 @@ type DebugSession struct {
 	mu  sync.Mutex
 	run *debugRun // nil while idle
 
+	binders  map[string]*debugTarget
 	bindings map[string]dap.Binding // changed only within an update of Debug.Bindings
 }
 
@@ -52,6 +65,13 @@ type debugRun struct {
 	// client is set, under the session's lock, once the adapter is there.
 	client  *dap.Session
 	noDebug bool
+	skips   func(string) bool
+	ending  func(bool)
+	// These are under the session's lock too. The first target is client's.
+	targets []*debugTarget
+	front   *debugTarget
+	closed  bool
+	hearing sync.Mutex
 
 	syncing sync.Mutex
 	synced  int // the Debug.points that the adapter has
@@ -71,6 +91,7 @@ func (s *DebugSession) change(apply func(DebugState) DebugState) {
 		return now
 	})
 	s.d.publish(s, take)
+	s.d.list()
 }
 
 // Start ends the run under way, if any, and begins another with what prepare
@@ -112,7 +133,9 @@ func (s *DebugSession) Start(ctx context.Context, prepare func(context.Context) 
 // begin clears away the last run.
 func (s *DebugSession) begin() {
 	s.d.c.Alerts.Clear(s.alertKey())
-	s.Output.Clear()
+	if s.Service == "" { // a service's holds its build by now
+		s.Output.Clear()
+	}
 	s.drift.reset(false)
 	s.rebind(func(map[string]dap.Binding) map[string]dap.Binding { return nil })
 	if s.Service == "" {
@@ -136,21 +159,8 @@ func (s *DebugSession) connect(ctx context.Context, run *debugRun, prepare func(
 		state.Title, state.NoDebug, state.Attached = debuggee.Title, debuggee.NoDebug, debuggee.Attach
 		return state
 	})
-	stream, err := debuggee.Connect(ctx)
+	client, err := s.open(ctx, run, debuggee)
 	if err != nil {
-		return debuggee, err
-	}
-	if adapter, ok := stream.(*dap.Adapter); ok {
-		s.register(adapter.Pid(), "adapter", debuggee.Type)
-	}
-	client := dap.Open(stream, dap.Config{
-		Type: debuggee.Type, Attach: debuggee.Attach, Arguments: debuggee.Arguments, Reverse: debuggee.Reverse,
-		Changed: s.heard, Output: s.Output.Append, Bound: s.bound,
-	})
-	s.mu.Lock()
-	run.client, run.noDebug = client, debuggee.NoDebug
-	s.mu.Unlock()
-	if err := s.sync(ctx); err != nil {
 		return debuggee, err
 	}
 	return debuggee, client.Start(ctx)
@@ -180,7 +190,7 @@ func (s *DebugSession) supervise(life context.Context, run *debugRun, debuggee D
 	defer close(run.done)
 	last, err := run.client.Wait(life, func(state dap.State) bool { return !state.Active() })
 	if err == nil {
-		if last.ExitCode != nil {
+		if last.ExitCode != nil && s.Service == "" {
 			s.Output.Append(CategoryRun, fmt.Sprintf("%s exited with code %d.\n", debuggee.Title, *last.ExitCode))
 		}
 		s.d.c.Alerts.Report(s.alertKey(), last.Failure)
@@ -192,7 +202,19 @@ func (s *DebugSession) supervise(life context.Context, run *debugRun, debuggee D
 func (s *DebugSession) finish(run *debugRun) {
 	run.cancel()
 	if run.client != nil {
-		run.client.Close()
+		if run.ending != nil {
+			byItself := !run.client.State().Active()
+			ctx, cancel := context.WithTimeout(context.Background(), releaseTimeout)
+			s.release(ctx, run)
+			cancel()
+			run.ending(byItself)
+		}
+		s.mu.Lock()
+		run.closed = true
+		s.mu.Unlock()
+		for _, client := range slices.Backward(s.clients(run)) {
+			client.Close()
+		}
 		s.d.c.Alerts.Notify(s.d.Processes.Save())
 	}
 	s.drift.reset(false)
@@ -237,7 +259,7 @@ func (s *DebugSession) Client() (*dap.Session, error) {
 	if state := s.Get(); s.run == nil || s.run.client == nil || !state.Active() {
 		return nil, dap.NotStopped(state.Phase)
 	}
-	return s.run.client, nil
+	return s.run.front.client, nil
 }
 
 // Paused gives the adapter's session and the state, provided that the program is stopped.
@@ -265,11 +287,18 @@ func (s *DebugSession) sync(ctx context.Context) error {
 	if run.synced == revision {
 		return nil
 	}
-	err := run.client.SetPoints(ctx, s.d.wantedPoints(s.drift))
+	points := s.d.wantedPoints(s.drift)
+	if run.skips != nil {
+		points.List = without(points.List, func(p dap.Point) bool { return run.skips(p.File) })
+	}
+	var err error
+	for _, client := range s.clients(run) {
+		if failure := client.SetPoints(ctx, points); Code(failure) != dap.CodeAdapterGone {
+			err = errors.Join(err, failure)
+		}
+	}
 	if err == nil {
 		run.synced = revision
-	} else if failure, ok := errors.AsType[*dap.Error](err); ok && failure.Code == dap.CodeAdapterGone {
-		return nil
 	}
 	return err
 }

@@ -51,6 +51,8 @@ type Documents struct {
 	Topic[[]Document]
 	// Cursor is set after the Changed event of the edit that moved it.
 	Cursor Topic[Cursor]
+	// Selection gives the editor's selected text. It is nil without an editor.
+	Selection Topic[func() string]
 	// Shown is the last place that the editor was asked to show and focus.
 	Shown   Topic[Showing]
 	Changed Event[Change]

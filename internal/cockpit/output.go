@@ -42,6 +42,8 @@ type Output struct {
 	Revision Topic[int]
 	// Reveal asks the windows to show the panel.
 	Reveal Event[struct{}]
+	// Printed carries each piece as it comes, with its colour codes.
+	Printed Event[OutputLine]
 
 	mu                sync.Mutex
 	lines             []OutputLine
@@ -58,6 +60,7 @@ func (o *Output) SetLimits(total, line int) {
 
 // Append adds text, which need not be whole lines.
 func (o *Output) Append(category, text string) {
+	defer o.Printed.Emit(OutputLine{Category: category, Text: text})
 	if strings.ContainsRune(text, '\x1b') {
 		text = terminalCodes.ReplaceAllString(text, "")
 	}

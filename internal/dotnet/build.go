@@ -56,7 +56,7 @@ type Outcome struct {
 
 // Do runs MSBuild, whether or not anything has changed.
 func (b Builder) Do(ctx context.Context, verb Verb, request Request) ([]Diagnostic, error) {
-	unlock, err := b.lock(ctx)
+	unlock, err := b.Lock(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -64,15 +64,15 @@ func (b Builder) Do(ctx context.Context, verb Verb, request Request) ([]Diagnost
 	return b.run(ctx, verb, request)
 }
 
-// lock keeps two builds, of this Flightdeck or another, from writing the same files.
-func (b Builder) lock(ctx context.Context) (unlock func(), err error) {
+// Lock keeps two builds, of this Flightdeck or another, from writing the same files.
+func (b Builder) Lock(ctx context.Context) (unlock func(), err error) {
 	return store.Lock(ctx, filepath.Join(store.WorkspaceCacheDir(b.Root), "builds"))
 }
 
 // Build brings a project up to date and says what it builds. MSBuild does not
 // run if every input and output is as the last good build left it.
 func (b Builder) Build(ctx context.Context, request Request) (Outcome, error) {
-	unlock, err := b.lock(ctx)
+	unlock, err := b.Lock(ctx)
 	if err != nil {
 		return Outcome{}, err
 	}

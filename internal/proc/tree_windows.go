@@ -88,3 +88,6 @@ func detach(cmd *exec.Cmd) {
 }
 
 func exitCode(state *os.ProcessState) int { return state.ExitCode() }
+
+// guardFamily has nothing to do, since a job holds every descendant.
+func guardFamily(string, string) error { return nil }

@@ -13,14 +13,20 @@ import (
 // watchdogScript keeps the list of trees that it is told about, and ends them
 // when its input closes, which the kernel does however Flightdeck dies. It asks
 // first, so that a debug adapter can detach from a process that it only joined.
-// On Linux it also finds descendants that have left their tree's process group.
+// On Linux it also finds descendants that have left their tree's process group,
+// and the members of each Family.
 const watchdogScript = `trap '' INT TERM HUP
-all=' '
+all=' ' marks=' '
 while read -r verb id; do
   case $verb in
     watch) all="$all$id " ;;
     forget) case $all in *" $id "*) all="${all%% $id *} ${all#* $id }" ;; esac ;;
+    mark) marks="$marks$id " ;;
+    unmark) case $marks in *" $id "*) marks="${marks%% $id *} ${marks#* $id }" ;; esac ;;
   esac
+done
+for mark in $marks; do
+  for file in $(grep -ls "` + FamilyVariable + `=$mark" /proc/[0-9]*/environ); do id=${file#/proc/}; all="$all${id%/*} "; done
 done
 [ "$all" = ' ' ] && exit
 descend() {
@@ -70,8 +76,16 @@ func (w *watchdog) ensure() error {
 func (w *watchdog) watch(target int)  { w.tell("watch", target) }
 func (w *watchdog) forget(target int) { w.tell("forget", target) }
 
-func (w *watchdog) tell(verb string, target int) {
+func (w *watchdog) tell(verb string, target any) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	_, _ = fmt.Fprintln(w.input, verb, target)
+}
+
+func guardFamily(verb, mark string) error {
+	err := guard.ensure()
+	if err == nil {
+		guard.tell(verb, mark)
+	}
+	return err
 }

@@ -95,6 +95,20 @@ func Demo(t testing.TB) string {
 	return dir
 }
 
+// DemoOnFreePorts is Demo with its services on ports that nothing else has.
+func DemoOnFreePorts(t testing.TB) string {
+	t.Helper()
+	dir := Demo(t)
+	var ports []string
+	for port := 5180; port <= 5184; port++ {
+		ports = append(ports, fmt.Sprint(":", port), fmt.Sprint(":", FreePort(t)))
+	}
+	for _, file := range []string{".vscode/launch.json", "src/Shop.Api/Properties/launchSettings.json"} {
+		Write(t, filepath.Join(dir, file), strings.NewReplacer(ports...).Replace(Read(t, filepath.Join(dir, file))))
+	}
+	return dir
+}
+
 // Write writes a file and its folders.
 func Write(t testing.TB, path, content string) {
 	t.Helper()

@@ -67,7 +67,7 @@ func TestUpdateStartsOverWhenAnEditorSaves(t *testing.T) {
 
 func TestAnUnreadableRecordIsLeftAlone(t *testing.T) {
 	for content, want := range map[string]string{
-		"{\n\"version\": 2, \"data\": {}}": "version 2 is newer",
+		"{\n\"version\": 2, \"data\": {}}":  "version 2 is newer",
 		"{\n\"version\": 1,\n\"data\": [1,": "r.json:3: unexpected end",
 		"{\"version\": 1,\n\"data\": true}": `r.json:2: "data" cannot be a JSON bool`,
 	} {

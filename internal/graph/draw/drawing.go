@@ -21,6 +21,7 @@ const (
 	Faint   Tone = "faint"
 	Cyan    Tone = "cyan"
 	Magenta Tone = "magenta"
+	Green   Tone = "green"
 	Amber   Tone = "amber"
 	Red     Tone = "red"
 )

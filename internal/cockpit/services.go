@@ -1,0 +1,345 @@
+package cockpit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"flightdeck/internal/services"
+	"flightdeck/internal/services/adapters"
+	"flightdeck/internal/services/canvas"
+	"flightdeck/internal/services/launchjson"
+	"flightdeck/internal/services/peers"
+	"flightdeck/internal/services/tasks"
+	"flightdeck/internal/settings"
+	"flightdeck/internal/store"
+	"flightdeck/profiles"
+)
+
+const (
+	servicesKey = "services"
+	// namesInError is how many services a message lists.
+	namesInError = 20
+)
+
+// ServiceList is the services and canvases at one moment.
+type ServiceList struct {
+	Services []services.Service `json:"services"`
+	// Missing are the names on canvases and in settings that no service has.
+	Missing  []services.Missing `json:"missing"`
+	Problems []store.Problem    `json:"problems"`
+	// Fault, which is among the Problems, keeps a whole file from being read.
+	Fault *store.Problem `json:"-"`
+	// Canvases is never empty, and holds the one that Canvas names.
+	Canvases []canvas.Canvas `json:"-"`
+	Canvas   string          `json:"-"`
+	// Added are the folders and .code-workspace files that were added as projects.
+	Added []string `json:"-"`
+}
+
+// Find gives the service of a name.
+func (l ServiceList) Find(name string) (services.Service, bool) {
+	if i := slices.IndexFunc(l.Services, func(s services.Service) bool { return s.Name == name }); i >= 0 {
+		return l.Services[i], true
+	}
+	return services.Service{}, false
+}
+
+// Require is Find with an error that says what there is. Its code is service_not_found.
+func (l ServiceList) Require(name string) (services.Service, error) {
+	service, found := l.Find(name)
+	if found {
+		return service, nil
+	} else if l.Fault != nil {
+		return service, Fail("service_not_found", "there is no service %q: %w", name, l.Fault)
+	} else if i := slices.IndexFunc(l.Missing, func(m services.Missing) bool { return m.Name == name && m.RenamedTo != "" }); i >= 0 {
+		return service, Fail("service_not_found", "%q is not in launch.json; it seems to be renamed to %q, so point it at that", name, l.Missing[i].RenamedTo)
+	} else if len(l.Services) == 0 {
+		return service, Fail("service_not_found", "there is no service %q, nor any other: add a configuration to .vscode/launch.json", name)
+	}
+	var names []string
+	for _, other := range l.Services[:min(len(l.Services), namesInError)] {
+		names = append(names, fmt.Sprintf("%q", other.Name))
+	}
+	return service, Fail("service_not_found", "there is no service %q: choose one of %s", name, strings.Join(names, ", "))
+}
+
+// Current is the canvas that is chosen.
+func (l ServiceList) Current() canvas.Canvas { return l.Canvases[canvas.Index(l.Canvases, l.Canvas)] }
+
+// Shown gives the list as output shows it: files from the workspace's folder, and no list nil.
+func (l ServiceList) Shown(root string) ServiceList {
+	l.Services, l.Missing = append([]services.Service{}, l.Services...), append([]services.Missing{}, l.Missing...)
+	l.Problems = append([]store.Problem{}, l.Problems...)
+	for i := range l.Services {
+		s := &l.Services[i]
+		s.File, s.Project = store.Display(root, s.File), store.Display(root, s.Project)
+	}
+	for i := range l.Problems {
+		l.Problems[i].File = store.Display(root, l.Problems[i].File)
+	}
+	return l
+}
+
+// Services runs the configurations of launch.json, and the launch profiles, side by side.
+//
+// One goroutine owns each run, from its first task to its last. Its lock is
+// never held across a call to a debug session, whose callbacks take it.
+type Services struct {
+	Topic[ServiceList]
+	Logs *services.Logs
+	// Printed carries every line as it is logged. A slow subscriber slows the service down.
+	Printed Event[ServiceOutput]
+	// Requests are the kept requests of all services, the latest first.
+	Requests Topic[[]services.Exchange]
+	// Asked is for the windows to put a question to the person.
+	Asked Event[*ServiceQuestion]
+	// Repointed says that what was kept for one name is now another's.
+	Repointed Event[Rename]
+
+	c        *Cockpit
+	file     store.Record[services.Saved]
+	requests store.Record[[]services.Exchange]
+	finder   adapters.Finder
+	tasks    tasks.Runner
+	// building and asking are each held by one service at a time.
+	building, asking chan struct{}
+	// edits watches the running services' files, apart from the few that the cockpit watches.
+	edits func() *store.Watcher
+	loads Topic[int]
+
+	storing sync.Mutex
+	loading sync.Mutex
+	watches watchSet
+
+	mu          sync.Mutex
+	catalog     services.Catalog
+	saved       services.Saved
+	listed      []services.Service // the catalog's, as if stopped
+	lacking     map[string]services.Problem
+	runs        map[string]*serviceRun // the last of each service
+	waiting     map[string]string      // why a canvas has not started a service
+	windows     []*serviceWindow
+	remote      map[string]remoteService
+	told        int // the Serial of the last news for other windows
+	canvasTasks []*tasks.Use
+	unstored    []func([]services.Exchange) []services.Exchange
+	amenders    []func(context.Context, *Starting) error
+	senders     []func(*services.Exchange) (done func())
+}
+
+// ServiceOutput is some lines of one service.
+type ServiceOutput struct {
+	Service, Category string
+	Lines             []string
+}
+
+func newServices(c *Cockpit) *Services {
+	s := &Services{
+		c: c, Logs: &services.Logs{}, building: make(chan struct{}, 1), asking: make(chan struct{}, 1),
+		runs: map[string]*serviceRun{}, waiting: map[string]string{},
+		file:     store.Record[services.Saved]{Path: c.personalFile("services.json"), Version: 1},
+		requests: store.Record[[]services.Exchange]{Path: c.personalFile("requests.json"), Version: 1},
+	}
+	s.tasks.LockBuilds = func(ctx context.Context) (func(), error) { return dotnetBuilds(c).Lock(ctx) }
+	s.edits = sync.OnceValue(func() *store.Watcher {
+		watcher := store.NewWatcher()
+		context.AfterFunc(c.ctx, watcher.Close)
+		return watcher
+	})
+	return s
+}
+
+func (s *Services) start() {
+	configure := func(settings.Layers) error {
+		defer s.loads.Update(func(n int) int { return n + 1 })
+		return s.finder.Configure(s.c.Settings.Trusted())
+	}
+	s.c.Settings.Apply(servicesKey, configure)
+	s.c.Trust.Subscribe(func(bool) { s.c.Alerts.Report("settings:"+servicesKey, configure(nil)) })
+	s.reload()
+	s.c.Launch.Subscribe(func(profiles.Catalog) { s.reload() })
+	s.c.watcher.File(s.file.Path, s.reload)
+	s.c.watcher.Dir(s.c.Root, func(paths []string) {
+		if slices.ContainsFunc(paths, launchjson.IsWorkspace) {
+			s.reload()
+		}
+	})
+	kept, err := s.requests.Load()
+	s.c.Alerts.Report("requests", err)
+	s.Requests.Set(kept)
+	s.c.onClose(s.endCanvasTasks)
+	if s.c.Options.GUI {
+		s.c.Go(func(ctx context.Context) error {
+			s.loads.Follow(ctx, func(int) { s.checkAdapters(ctx) })
+			return nil
+		})
+		s.meetWindows()
+	}
+}
+
+// Current reads the files again, and looks for each service's debug adapter.
+func (s *Services) Current(ctx context.Context) ServiceList {
+	s.c.Launch.Current()
+	s.reload()
+	s.checkAdapters(ctx)
+	return s.Get()
+}
+
+func (s *Services) reload() {
+	s.loading.Lock()
+	defer s.loading.Unlock()
+	saved, err := s.file.Load()
+	s.mu.Lock()
+	previous := s.catalog
+	if err != nil {
+		saved = s.saved
+	}
+	s.mu.Unlock()
+	s.c.Alerts.Report("saved-services", err)
+	catalog := services.Load(s.c.Solution.Get(), s.c.Launch.Get(), saved.Projects, previous)
+	s.watches.replace(catalog.Sources, func(file string) func() { return s.c.watcher.File(file, s.reload) })
+	var listed []services.Service
+	for _, d := range catalog.Definitions {
+		listed = append(listed, d.Describe(saved.Services[d.Name]))
+	}
+	if !slices.Equal(catalog.Problems, previous.Problems) {
+		s.c.Problems.Replace(servicesKey, diagnosticsOf(catalog.Problems))
+		if s.c.Alerts.Clear(servicesKey); len(catalog.Problems) > 0 {
+			s.c.Alerts.Raise(alertFor(servicesKey, LevelCaution, cmp.Or(catalog.Fault, &catalog.Problems[0])))
+		}
+	}
+	s.change(func() {
+		s.catalog, s.saved, s.listed = catalog, saved, listed
+		for _, r := range s.runs {
+			if now := catalog.Find(r.name); now != nil && !r.definition.Launch.Same(now.Launch) {
+				r.edited = true
+			}
+		}
+	})
+	s.loads.Update(func(n int) int { return n + 1 })
+}
+
+func (s *Services) checkAdapters(ctx context.Context) {
+	s.mu.Lock()
+	definitions := s.catalog.Definitions
+	s.mu.Unlock()
+	s.finder.Forget()
+	lacking := map[string]services.Problem{}
+	for _, d := range definitions {
+		config := maps.Clone(d.Launch.Config)
+		// To find debugpy is to run the project's Python.
+		if kind := config.Kind(); kind == "" || kind == launchjson.Python && !s.c.Trust.Get() {
+			continue
+		}
+		adapters.Complete(config, d.Project)
+		if _, err := s.findDebugger(ctx, config); err != nil {
+			lacking[d.Name] = services.Problem{Code: services.CodeAdapterMissing, Message: err.Error()}
+		}
+	}
+	s.change(func() { s.lacking = lacking })
+}
+
+// change runs apply under the lock, and publishes what it has changed.
+func (s *Services) change(apply func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	apply()
+	list := ServiceList{Problems: s.catalog.Problems, Fault: s.catalog.Fault, Added: s.saved.Projects}
+	for _, service := range s.listed {
+		if problem, lacks := s.lacking[service.Name]; lacks && service.Debug {
+			service.Problems = append(slices.Clip(service.Problems), problem)
+		}
+		list.Services = append(list.Services, s.runs[service.Name].overlay(service))
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.runs)) {
+		if r := s.runs[name]; !r.over && s.catalog.Find(name) == nil { // it has left launch.json, and can still be stopped
+			list.Services = append(list.Services, r.overlay(r.service))
+		}
+	}
+	list.Services = s.withRemote(list.Services)
+	for i := range list.Services {
+		if service := &list.Services[i]; !service.State.Active() {
+			service.Doing = s.waiting[service.Name]
+		}
+	}
+	list.Canvases, list.Canvas = s.saved.AllCanvases(s.catalog.Suggested)
+	list.Missing = s.saved.Missing(s.catalog, list.Canvases, func(name string) bool {
+		_, remote := s.remote[name]
+		return remote || s.catalog.Find(name) != nil
+	})
+	if !reflect.DeepEqual(list, s.Get()) {
+		s.Set(list)
+	}
+}
+
+// save changes what is stored, and publishes it. Nothing is stored if change fails.
+func (s *Services) save(change func(*services.Saved, services.Catalog) error) error {
+	s.mu.Lock()
+	catalog := s.catalog
+	s.mu.Unlock()
+	var refusal error
+	err := s.file.Update(func(saved *services.Saved) {
+		changed := saved.Clone()
+		if refusal = change(&changed, catalog); refusal == nil {
+			changed.Remember(catalog)
+			*saved = changed
+		}
+	})
+	s.reload()
+	return errors.Join(refusal, err)
+}
+
+// Configure changes a service's host, ready pattern, kind or debugging. They apply from its next start.
+func (s *Services) Configure(ctx context.Context, name string, change services.Change) error {
+	s.reload()
+	if _, err := s.Get().Require(name); err != nil {
+		return err
+	} else if remote, ok := s.elsewhere(name); ok {
+		return s.order(ctx, remote, peers.Order{Verb: peers.Configure, Change: change})
+	}
+	return s.save(func(saved *services.Saved, _ services.Catalog) error {
+		settings, err := change.Apply(saved.Services[name])
+		saved.Set(name, settings)
+		return err
+	})
+}
+
+// Repoint gives the nodes, settings and requests of a name that has left launch.json to a service.
+func (s *Services) Repoint(from, to string) error {
+	s.reload()
+	list := s.Get()
+	if _, err := list.Require(to); err != nil {
+		return err
+	} else if !slices.ContainsFunc(list.Missing, func(m services.Missing) bool { return m.Name == from }) {
+		return Fail("invalid_arguments", "%q cannot be pointed at another service: it is still in launch.json, or nothing is kept for it", from)
+	}
+	err := s.save(func(saved *services.Saved, _ services.Catalog) error {
+		for _, c := range list.Canvases {
+			if c.Has(from) && canvas.Index(saved.Canvases, c.Name) < 0 {
+				saved.Canvases = append(saved.Canvases, c)
+			}
+		}
+		saved.Repoint(from, to)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	s.Repointed.Emit(Rename{from, to})
+	return s.changeRequests(func(kept []services.Exchange) []services.Exchange {
+		kept = slices.Clone(kept)
+		for i := range kept {
+			if kept[i].Request.Service == from {
+				kept[i].Request.Service = to
+			}
+		}
+		return kept
+	})
+}

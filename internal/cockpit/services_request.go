@@ -1,0 +1,80 @@
+package cockpit
+
+import (
+	"context"
+	"slices"
+
+	"flightdeck/internal/services"
+)
+
+// AroundSend lets a feature see each request. before may change its Sent and set
+// its TraceID; done, if not nil, runs once the answer or the failure is in.
+func (s *Services) AroundSend(before func(*services.Exchange) (done func())) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.senders = append(s.senders, before)
+}
+
+// Send sends a request to a service's host and keeps it. It waits for as long as
+// ctx lasts, since the service may be at a breakpoint.
+func (s *Services) Send(ctx context.Context, request services.Request) (services.Exchange, error) {
+	if err := s.c.Trust.Require(); err != nil { // launch.json may name any host
+		return services.Exchange{}, err
+	}
+	service, err := s.Get().Require(request.Service)
+	if err != nil {
+		return services.Exchange{}, err
+	} else if service.Address == "" {
+		return services.Exchange{}, Fail("no_host", "%s has no host to send to: give it one, such as http://localhost:3000", service.Name)
+	}
+	x, err := services.NewExchange(request, service.Address)
+	if err != nil {
+		return services.Exchange{}, err
+	}
+	s.mu.Lock()
+	senders := s.senders
+	s.mu.Unlock()
+	var afterwards []func()
+	for _, before := range senders {
+		if done := before(x); done != nil {
+			afterwards = append(afterwards, done)
+		}
+	}
+	if err = x.Send(ctx); err != nil && !service.State.Active() {
+		err = Fail(Code(err), "%w; %s is not running, so start it first", err, service.Name)
+	}
+	for _, done := range slices.Backward(afterwards) {
+		done()
+	}
+	s.c.Alerts.Report("requests", s.changeRequests(func(kept []services.Exchange) []services.Exchange { return services.Keep(kept, x.Abridged()) }))
+	return *x, err
+}
+
+// Forget drops a kept request.
+func (s *Services) Forget(request services.Request) error {
+	return s.changeRequests(func(kept []services.Exchange) []services.Exchange {
+		return without(kept, func(x services.Exchange) bool { return x.Request.Same(request) })
+	})
+}
+
+// changeRequests publishes at once. Of a burst of changes, those that wait are stored together.
+func (s *Services) changeRequests(change func([]services.Exchange) []services.Exchange) error {
+	s.Requests.Update(change)
+	s.mu.Lock()
+	s.unstored = append(s.unstored, change)
+	s.mu.Unlock()
+	s.storing.Lock()
+	defer s.storing.Unlock()
+	s.mu.Lock()
+	changes := s.unstored
+	s.unstored = nil
+	s.mu.Unlock()
+	if len(changes) == 0 {
+		return nil
+	}
+	return s.requests.Update(func(stored *[]services.Exchange) {
+		for _, change := range changes {
+			*stored = change(*stored)
+		}
+	})
+}
