@@ -27,7 +27,7 @@ type page struct {
 // New builds the MFD.
 func New(d *ui.Deck) fyne.CanvasObject {
 	v := &view{Deck: d, pages: ui.NewTabs()}
-	for _, p := range []page{v.newEFBPage(), v.newProfilesPage(), v.newAgentPage()} {
+	for _, p := range []page{v.newEFBPage(), v.newServicesPage(), v.newProfilesPage(), v.newAgentPage()} {
 		if p.status != nil {
 			foot := ui.On(ui.Panel, ui.Sized(0, statusHeight, ui.Inset(ui.Gap, 0, p.status)))
 			p.Content = ui.Column(0, ui.Grow(p.Content), ui.NewFill(ui.Border), foot)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"flightdeck/dap"
 	"flightdeck/internal/cockpit"
@@ -15,6 +16,9 @@ import (
 	"flightdeck/internal/proc"
 	"flightdeck/ui"
 )
+
+// repeatedKey is how long after continuing a service F5 still means "continue", and does not start the launch profile.
+const repeatedKey = 3 * time.Second
 
 func (v *view) addDebugCommands() {
 	debug := v.Cockpit.Debug
@@ -25,7 +29,7 @@ func (v *view) addDebugCommands() {
 	v.Add(
 		command("start", "Start or Continue", v.Do(v.startOrContinue), "F5"),
 		command("run", "Start Without Debugging", v.Do(v.launch(cockpit.DebugRequest{NoDebug: true})), "Ctrl+F5"),
-		command("stop", "Stop", v.Do(func(context.Context) error { debug.Current().Stop(); return nil }), "Shift+F5"),
+		command("stop", "Stop", v.Do(v.stop), "Shift+F5"),
 		command("restart", "Restart", v.Do(v.restart), "Ctrl+Shift+F5"),
 		command("attach", "Attach to Process…", v.pickProcess, "Ctrl+Alt+A"),
 		command("pause", "Pause", v.Do(func(ctx context.Context) error { return debug.Current().Pause(ctx, 0) }), "Ctrl+Shift+F6"),
@@ -53,13 +57,28 @@ func (v *view) launch(request cockpit.DebugRequest) func(context.Context) error 
 }
 
 func (v *view) startOrContinue(ctx context.Context) error {
-	if v.Cockpit.Debug.Get().Active() {
+	debug := v.Cockpit.Debug
+	if state := debug.Get(); state.Stop != nil {
+		v.continued.Store(new(time.Now()))
 		return v.move(ctx, (*dap.Session).Continue)
+	} else if last := v.continued.Load(); debug.Main().Get().Active() || state.Active() && last != nil && time.Since(*last) < repeatedKey {
+		return nil
 	}
 	return v.launch(cockpit.DebugRequest{})(ctx)
 }
 
+func (v *view) stop(ctx context.Context) error {
+	if name := v.Cockpit.Debug.Get().Service; name != "" {
+		return v.Cockpit.Services.Stop(ctx, name)
+	}
+	v.Cockpit.Debug.Main().Stop()
+	return nil
+}
+
 func (v *view) restart(ctx context.Context) error {
+	if state := v.Cockpit.Debug.Get(); state.Service != "" && state.Active() {
+		return v.Cockpit.Services.Restart(ctx, state.Service, cockpit.StartOptions{Ask: v.Cockpit.Services.AskPerson})
+	}
 	if phase := v.Cockpit.Debug.Main().Get().Phase; phase != dap.Running && phase != dap.Stopped {
 		return v.launch(cockpit.DebugRequest{})(ctx)
 	}

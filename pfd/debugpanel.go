@@ -47,6 +47,7 @@ func (v *view) revealDebugging() {
 		switch {
 		case state.Stop != nil && state.Stop != last.Stop && state.Stop.Reason != dap.ReasonStep:
 			v.bottom.Select(debugTitle)
+		case state.Service != "": // its output is on the Services page
 		case state.Active() && state.Run != last.Run, state.Phase == dap.Terminated && last.Active() && v.bottom.Selected() == debugTitle:
 			v.bottom.Select(outputTitle)
 		}

@@ -3,6 +3,9 @@
 package pfd
 
 import (
+	"sync/atomic"
+	"time"
+
 	"fyne.io/fyne/v2"
 
 	"flightdeck/ui"
@@ -19,8 +22,9 @@ const (
 // view is the window's content, and what its parts share.
 type view struct {
 	*ui.Deck
-	editors *editorArea
-	bottom  *ui.Tabs
+	continued atomic.Pointer[time.Time] // when F5 last continued a program
+	editors   *editorArea
+	bottom    *ui.Tabs
 
 	explorerSplit, flowSplit, bottomSplit *ui.Split
 

@@ -1,9 +1,9 @@
 package pfd
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -34,11 +34,13 @@ func (v *view) newRunControls() fyne.CanvasObject {
 	status, place := ui.NewLabel("", ui.Muted), ui.NewLabel("", ui.Muted).Stretch()
 	buttons := ui.Row(0, run, pause, stop, restart, over, into, out)
 	row := ui.Row(ui.Gap, ui.Middle(buttons), status, ui.Grow(place))
+	row.Objects = slices.Insert(row.Objects, 1, v.newSessionSwitcher(row.Refresh))
 	ui.Watch(v.Deck, &v.Cockpit.Debug.Topic, func(state cockpit.DebugState) {
 		pausable := state.Phase == dap.Running && !state.NoDebug
-		ui.SetVisible(run, !pausable)
+		beside := state.Service != "" && !v.Cockpit.Debug.Main().Get().Active() // F5 can start the profile beside a service
+		ui.SetVisible(run, !pausable || beside)
 		ui.SetVisible(pause, pausable)
-		run.SetEnabled(state.Settled())
+		run.SetEnabled(state.Settled() || beside)
 		stop.SetEnabled(state.Active())
 		restart.SetEnabled(state.Active() && !state.Attached)
 		for _, step := range []*ui.Button{over, into, out} {
@@ -83,7 +85,10 @@ func pauseStatus(reason string) string {
 
 func runPlace(state cockpit.DebugState) string {
 	if frame := state.Frame; frame.File != "" {
-		return strings.TrimSpace(fmt.Sprintf("%s:%d  %s", filepath.Base(frame.File), frame.Line, state.Service))
+		return fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line)
 	}
-	return cmp.Or(state.Service, state.Title)
+	if state.Service != "" && state.Active() { // the switcher names it
+		return ""
+	}
+	return state.Title
 }

@@ -85,6 +85,18 @@ func (l *List) Select(index int) {
 	l.Refresh()
 }
 
+// Unselect leaves no row selected.
+func (l *List) Unselect() {
+	l.selected = -1
+	l.Refresh()
+}
+
+// IndexAt is the row at a height within the list, which may be past the last.
+func (l *List) IndexAt(y float32) int { return int((y + l.scroll.Offset.Y) / l.Height) }
+
+// AtEnd reports whether the last row is in view.
+func (l *List) AtEnd() bool { return l.scroll.Offset.Y+l.scroll.Size().Height >= l.extent-l.Height }
+
 // TypedKey implements fyne.Focusable.
 func (l *List) TypedKey(event *fyne.KeyEvent) {
 	if l.OnKey == nil || !l.OnKey(event.Name) {
@@ -121,7 +133,7 @@ func (l *List) Tapped(event *fyne.PointEvent) {
 	if shown := fyne.CurrentApp().Driver().CanvasForObject(l); shown != nil && !l.Passive {
 		shown.Focus(l)
 	}
-	if index := int((event.Position.Y + l.scroll.Offset.Y) / l.Height); index < l.Length() {
+	if index := l.IndexAt(event.Position.Y); index < l.Length() {
 		l.Select(index)
 		l.activate()
 	}
@@ -132,7 +144,7 @@ func (l *List) TappedSecondary(event *fyne.PointEvent) {
 	if l.OnMenu == nil {
 		return
 	}
-	index := int((event.Position.Y + l.scroll.Offset.Y) / l.Height)
+	index := l.IndexAt(event.Position.Y)
 	if index < l.Length() {
 		l.Select(index)
 	} else {
@@ -146,7 +158,7 @@ func (l *List) MouseIn(event *desktop.MouseEvent) { l.MouseMoved(event) }
 
 // MouseMoved implements desktop.Hoverable.
 func (l *List) MouseMoved(event *desktop.MouseEvent) {
-	index := int((event.Position.Y + l.scroll.Offset.Y) / l.Height)
+	index := l.IndexAt(event.Position.Y)
 	if !l.cut[index] || index >= l.Length() {
 		l.MouseOut()
 	} else if l.tipped != index+1 {
@@ -176,7 +188,7 @@ func (l *List) FocusLost() {}
 // CreateRenderer implements fyne.Widget.
 func (l *List) CreateRenderer() fyne.WidgetRenderer {
 	return NewRenderer(func() fyne.Size { return fyne.NewSquareSize(l.Height) }, func(size fyne.Size) {
-		atEnd := l.scroll.Offset.Y+l.scroll.Size().Height >= l.extent-l.Height
+		atEnd := l.AtEnd()
 		l.extent = float32(l.Length()) * l.Height
 		l.scroll.Resize(size)
 		l.sheet.Resize(fyne.NewSize(size.Width, max(l.extent, size.Height)))

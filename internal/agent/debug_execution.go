@@ -84,7 +84,7 @@ func (s *Server) afterMove(ctx context.Context, call debugCall, err error) (repl
 		return reply{}, err
 	}
 	call.progress("Waiting for the program to stop")
-	return s.awaitStop(ctx, call.DebugSession, s.stopWait())
+	return s.awaitStop(ctx, s.watched(call), s.stopWait())
 }
 
 func (s *Server) continueExecution(ctx context.Context, call debugCall, in threadArguments) (reply, error) {
@@ -110,20 +110,28 @@ func (s *Server) waitForStop(ctx context.Context, call debugCall, in waitArgumen
 		call.progress("Nothing is being debugged; waiting for a program to start")
 		limited, cancel := context.WithDeadline(ctx, deadline)
 		defer cancel()
-		if state, err := call.Wait(limited, func(now cockpit.DebugState) bool { return now.Run != before.Run }); err != nil {
+		if state, err := s.watched(call).Wait(limited, func(now cockpit.DebugState) bool { return now.Run != before.Run || now.Active() }); err != nil {
 			answer := s.describeStop(state, true)
 			answer.message = "The wait timed out, and nothing is being debugged: start a program with debug_launch, or ask the person to press F5."
 			return answer, ctx.Err()
 		}
 	}
 	call.progress("Waiting for the program to stop")
-	return s.awaitStop(ctx, call.DebugSession, time.Until(deadline))
+	return s.awaitStop(ctx, s.watched(call), time.Until(deadline))
 }
 
-func (s *Server) awaitStop(ctx context.Context, session *cockpit.DebugSession, wait time.Duration) (reply, error) {
+// watched is what a call waits on. Unless it names a service that is the focus, which a stop in any service takes.
+func (s *Server) watched(call debugCall) *cockpit.Topic[cockpit.DebugState] {
+	if call.named {
+		return &call.Topic
+	}
+	return &s.c.Debug.Topic
+}
+
+func (s *Server) awaitStop(ctx context.Context, session *cockpit.Topic[cockpit.DebugState], wait time.Duration) (reply, error) {
 	limited, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	state, err := session.AwaitStop(limited)
+	state, err := session.Wait(limited, cockpit.DebugState.Settled)
 	if ctx.Err() != nil {
 		return reply{}, ctx.Err()
 	}

@@ -111,7 +111,7 @@ func (s *Server) startDebug(ctx context.Context, call debugCall, in startDebugAr
 	})
 	if err == nil && in.StopAtEntry {
 		data := answer.data
-		answer, err = s.awaitStop(ctx, s.c.Debug.Main(), s.stopWait())
+		answer, err = s.awaitStop(ctx, &s.c.Debug.Main().Topic, s.stopWait())
 		answer.data = data
 	}
 	return answer, err

@@ -40,6 +40,10 @@ func showLogs(t *testing.T, c *cockpit.Cockpit) {
 			for _, line := range lines {
 				t.Log(line.Service, line.Category, "|", line.Text)
 			}
+			for _, state := range c.Debug.Live.Get() {
+				t.Log(state.Service, state.Phase, state.Frame)
+			}
+			t.Log(c.Debug.Breakpoints.Get(), c.Debug.Bindings.Get())
 		}
 	})
 }
@@ -50,7 +54,7 @@ func TestOneRequestStopsInEachOfTheDemosFourServices(t *testing.T) {
 	showLogs(t, c)
 	stops := []struct{ service, file, code, expression, value string }{
 		{"Shop API", "src/Shop.Api/OrderEndpoints.cs", "var receipt = await", "lines.Length", "3"},
-		{"Storefront", "services/storefront/server.mjs", "const quote = await", "items", "6"},
+		{"Storefront", "services/storefront/server.mjs", "const items =", "receipt.order.lines.length", "3"},
 		{"Inventory", "services/inventory/main.go", "return packed", "packed.Grams", "2070"},
 		{"Shipping", "services/shipping/shipping.py", `return {"from"`, "price", "7.1"},
 	}
@@ -79,7 +83,6 @@ func TestOneRequestStopsInEachOfTheDemosFourServices(t *testing.T) {
 		if service := serviceOf(c, stop.service); !service.Debugged || len(service.Problems) > 0 {
 			t.Fatalf("not under its debugger: %+v", service)
 		}
-		t.Log("waiting for", stop.service)
 		line := fmt.Sprint(rig.LineOf(t, filepath.Join(dir, stop.file), stop.code))
 		agent.Call("wait_for_stop", at).Expect(t, "state", "stopped", "location.file", stop.file, "location.line", line)
 		awaitService(t, c, stop.service, services.Paused)

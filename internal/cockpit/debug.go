@@ -178,15 +178,19 @@ func (d *Debug) list() {
 }
 
 // publish passes on a session's state if it has the focus, or takes it. A service
-// that has ended hands the focus to one that is paused, or else back to F5.
+// that starts takes a focus that is on nothing, and one that is stopped hands it on.
 func (d *Debug) publish(s *DebugSession, take bool) {
 	d.mu.Lock()
-	if take {
+	if phase := s.Get().Phase; take || phase == dap.Initializing && !d.focus.Get().Active() {
 		d.focus = s
 	}
 	focused := d.focus == s
 	if focused && !take && s.Service != "" && s.Get().Phase == dap.Idle {
-		d.focus = d.sessions[max(slices.IndexFunc(d.sessions, func(other *DebugSession) bool { return other.Get().Stop != nil }), 0)]
+		paused := slices.IndexFunc(d.sessions, func(other *DebugSession) bool { return other.Get().Stop != nil })
+		if paused < 0 {
+			paused = slices.IndexFunc(d.sessions, func(other *DebugSession) bool { return other.Get().Active() })
+		}
+		d.focus = d.sessions[max(paused, 0)]
 	}
 	d.mu.Unlock()
 	if focused {

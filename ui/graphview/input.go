@@ -24,6 +24,12 @@ type pointer struct {
 	over    Target
 	clicked Target
 	at      time.Time
+	drag    *drag
+}
+
+type drag struct {
+	from      Target
+	start, at draw.Point
 }
 
 func (v *View) targetAt(p fyne.Position) Target {
@@ -57,10 +63,25 @@ func (v *View) TappedSecondary(event *fyne.PointEvent) {
 }
 
 // Dragged implements fyne.Draggable.
-func (v *View) Dragged(event *fyne.DragEvent) { v.Pan(event.Dragged) }
+func (v *View) Dragged(event *fyne.DragEvent) {
+	if v.pointer.drag == nil {
+		start := event.Position.Subtract(event.Dragged)
+		v.pointer.drag = &drag{from: v.targetAt(start), start: v.toDrawing(start)}
+		v.deck.HideTip()
+	}
+	d := v.pointer.drag
+	if d.at, _ = v.PointAt(event.AbsolutePosition); v.OnDrag == nil || !v.OnDrag(d.from, d.start, d.at, false) {
+		v.Pan(event.Dragged)
+	}
+}
 
 // DragEnd implements fyne.Draggable.
-func (v *View) DragEnd() {}
+func (v *View) DragEnd() {
+	if d := v.pointer.drag; d != nil && v.OnDrag != nil {
+		v.OnDrag(d.from, d.start, d.at, true)
+	}
+	v.pointer.drag = nil
+}
 
 // Scrolled implements fyne.Scrollable, which also makes Fyne clip the tiles. The wheel pans; with Ctrl it zooms.
 func (v *View) Scrolled(event *fyne.ScrollEvent) {

@@ -49,6 +49,8 @@ type View struct {
 	// Menu gives the items of a target's menu, and Tip its hover text.
 	Menu func(Target) []*fyne.MenuItem
 	Tip  func(Target) string
+	// OnDrag, if set, hears a drag that starts on a target, and reports whether it has a use for it. If not, it pans.
+	OnDrag func(from Target, start, at draw.Point, done bool) bool
 	// ReadableZoom is the least zoom at which a new drawing first shows. If that
 	// does not fit it whole, it shows from its top.
 	ReadableZoom float64
@@ -93,6 +95,15 @@ func (v *View) Replace(d *draw.Drawing) {
 
 // Steered reports whether the person has panned or zoomed since the view was last fitted.
 func (v *View) Steered() bool { return v.steered }
+
+// Hold keeps the view where it is from now on, as panning does.
+func (v *View) Hold() { v.steered = true }
+
+// PointAt gives the point of the drawing at a place in the window, and whether that is over the view.
+func (v *View) PointAt(absolute fyne.Position) (draw.Point, bool) {
+	at := v.toDrawing(absolute.Subtract(fyne.CurrentApp().Driver().AbsolutePositionForObject(v)))
+	return at, v.visible().Holds(at)
+}
 
 // Shrunk reports whether the drawing shows below its natural size.
 func (v *View) Shrunk() bool { return v.zoom < 1 }
