@@ -214,6 +214,12 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
                 if (Add(thread!) is var halted && halted != Evaluating && Threads.Contains(halted))
                 {
                     Halts.Add(ToHalt(debugEvent, halted.Id, subject));
+                    halted.MayBeStarting = false;
+                    if (Evaluating != null)
+                    {
+                        // It was left running as a new thread, and must now wait here until its halt is judged.
+                        halted.Cor.Suspend(true);
+                    }
                 }
                 break;
             case EventKind.EvalComplete or EventKind.EvalException:
