@@ -19,19 +19,9 @@ import (
 )
 
 // program is the flightdeck binary under test.
-var program = os.Getenv("FLIGHTDECK_BIN")
+var program = rig.Program()
 
-func TestMain(m *testing.M) {
-	if program == "" {
-		program = rig.Repo("bin", "flightdeck")
-		build := exec.Command("go", "build", "-o", program, rig.Repo("cmd", "flightdeck"))
-		if output, err := build.CombinedOutput(); err != nil {
-			fmt.Fprintf(os.Stderr, "%v\n%s", err, output)
-			os.Exit(1)
-		}
-	}
-	rig.Main(m)
-}
+func TestMain(m *testing.M) { rig.Main(m) }
 
 const monitorWidth, monitorHeight = 1280, 900
 
@@ -95,10 +85,6 @@ func (d *desk) run(name string, args ...string) string {
 func (d *desk) key(keys ...string) { d.run("xdotool", append([]string{"key"}, keys...)...) }
 
 func (d *desk) typeText(text string) { d.run("xdotool", "type", "--", text) }
-
-func (d *desk) click(at image.Point) {
-	d.run("xdotool", "mousemove", strconv.Itoa(at.X), strconv.Itoa(at.Y), "click", "1")
-}
 
 // palette runs the command that best matches a title.
 func (d *desk) palette(title string) {

@@ -88,7 +88,7 @@ func mainJob(t *testing.T, j job) {
 	a.key("Return")
 	a.awaitState("launch_profile", j.profile)
 	a.key("F5")
-	a.Await("search_output", args{"pattern": "Now listening on: http://localhost:" + port}, "data.match_count", "1")
+	a.Await("search_output", args{"pattern": "^ +Now listening on: http://localhost:" + port}, "data.match_count", "1")
 	answered := make(chan error, 1)
 	go func() { answered <- get("http://localhost:" + port + j.route) }()
 	a.Await("wait_for_stop", nil, "state", "stopped").Expect(t, "reason", "breakpoint", "location.file", j.file, "location.line", strconv.Itoa(a.lineOf(j.file, j.line)))

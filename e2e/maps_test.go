@@ -22,7 +22,9 @@ func TestTheMapsFromTheKeyboard(t *testing.T) {
 	a.key("ctrl+alt+m", "Down", "F9")
 	a.awaitTone("the next node's breakpoint", pane, "red")
 	a.key("space")
-	rig.Eventually(t, "the callee to open", func() bool { return strings.Contains(a.Call("get_semantic_map", nil).Text("data.nodes"), "Money.Percent") })
+	rig.Eventually(t, "the callee to open", func() bool {
+		return strings.Contains(a.Call("get_semantic_map", nil).Text("data.nodes"), "Money.Percent")
+	})
 	a.key("Return")
 	a.awaitState("column", "28")
 	a.palette("Pin Combat Mode")

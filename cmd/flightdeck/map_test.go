@@ -15,7 +15,7 @@ func TestTheMapCommand(t *testing.T) {
 		status          int
 	}{
 		{"src/Shop.Core/Pricing.cs:20 --json --profile Debug", `"label": "Trace.WriteLine"`, 0},
-		{"--level type --svg", ">cycle</text>", 0},
+		{"--level type --svg", ">OrderLine</text>", 0},
 		{"src/Shop.Core/Gone.cs:1 --json", `"code": "not_found"`, 1},
 		{"--json --profile Gone", `"code": "profile_not_found"`, 1},
 		{"src/Shop.Core/Pricing.cs --svg", "", 2},

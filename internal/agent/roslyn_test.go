@@ -47,7 +47,7 @@ func TestRoslynServer(t *testing.T) {
 		edge := a.Call("get_solution_map", nil).At("data.edges.0")
 		a.Call("find_dependency_references", args{"from": edge.Text("from"), "to": edge.Text("to")}).Expect(t, "data.total", edge.Text("weight"))
 	})
-	t.Run("refusals", func(t *testing.T) {
+	t.Run("refusals", func(*testing.T) {
 		a.Refused("symbol_not_found", "find_callers", args{"symbol": "Nothing"})
 		a.Refused("symbol_ambiguous", "find_callers", args{"symbol": "Place"})
 		a.Refused("invalid_arguments", "find_callers", nil)
