@@ -43,12 +43,13 @@ func readMessage(r *bufio.Reader) (message, error) {
 	if err != nil {
 		return message{}, err
 	}
-	content := make([]byte, length)
-	if _, err := io.ReadFull(r, content); err != nil {
+	// Memory follows what arrives, not what the header claims.
+	content := bytes.NewBuffer(make([]byte, 0, min(length, readBuffer)+bytes.MinRead))
+	if _, err := io.CopyN(content, r, int64(length)); err != nil {
 		return message{}, err
 	}
 	var m message
-	if err := json.Unmarshal(content, &m); err != nil {
+	if err := json.Unmarshal(content.Bytes(), &m); err != nil {
 		return message{}, fmt.Errorf("it sent a message that is not DAP: %w", err)
 	}
 	return m, nil

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"flightdeck/internal/agent"
+	"flightdeck/internal/agent/link"
 )
 
 func roslynMCPCommand() *cobra.Command {
@@ -21,7 +22,7 @@ func roslynMCPCommand() *cobra.Command {
 			defer c.Close()
 			log, closeLog := agent.OpenLog()
 			defer closeLog()
-			return agent.NewRoslynServer(c, version, log).ServeStreams(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
+			return link.Serve(cmd.Context(), agent.NewRoslynServer(c, version, log), cmd.InOrStdin(), cmd.OutOrStdout())
 		},
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"log/slog"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -27,23 +26,6 @@ func NewRoslynServer(c *cockpit.Cockpit, version string, log *slog.Logger) *Serv
 	s.addRoslynLookups()
 	s.addRoslynMaps()
 	return s
-}
-
-// ServeStreams is Serve for standard input and output, which cannot be closed to end a read.
-func (s *Server) ServeStreams(ctx context.Context, in io.Reader, out io.Writer) error {
-	reader, writer := io.Pipe()
-	go func() { // ends with the input, or else with the process
-		_, err := io.Copy(writer, in)
-		writer.CloseWithError(err)
-	}()
-	err := s.Serve(ctx, struct {
-		io.ReadCloser
-		io.Writer
-	}{reader, out})
-	if ctx.Err() != nil {
-		return nil
-	}
-	return err
 }
 
 // profileArguments choose a profile, and beat its keys of the same name.

@@ -110,6 +110,9 @@ func hasExtension(file string, extensions ...string) bool {
 // report shows a status: its progress, one alert, and each fault in Problems.
 func (a *Analysis) report(status roslyn.Status) {
 	a.c.Activity.Progress(analysisKey, status.Progress)
+	if status.Remark != "" {
+		a.c.Alerts.Inform(status.Remark)
+	}
 	var faults []Diagnostic
 	for _, fault := range status.Faults {
 		faults = append(faults, Diagnostic{Severity: SeverityWarning, Message: fault.Message + ". " + fault.Fix + ".", File: fault.File, Line: fault.Line})

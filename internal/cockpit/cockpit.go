@@ -13,7 +13,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -75,6 +77,10 @@ func Open(options Options) (*Cockpit, error) {
 	c := &Cockpit{Options: options, Root: root, watcher: store.NewWatcher()}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	c.Alerts, c.Activity, c.Output, c.Problems = &Alerts{c: c}, &Activity{}, newOutput(), &Problems{}
+	c.watcher.OnStarved(func() {
+		c.Alerts.Raise(Alert{Key: "watches", Level: LevelInfo, Text: "The system has no file watches left, so outside changes " +
+			"show a few seconds late. On Linux, raise fs.inotify.max_user_watches and max_user_instances with sysctl."})
+	})
 	// In this order, so that a constructor may use the features before it.
 	c.Trust = newTrust(c)
 	c.Settings = newSettings(c)
@@ -166,6 +172,11 @@ func (c *Cockpit) Abs(path string) string {
 
 // Rel gives a path as output shows it.
 func (c *Cockpit) Rel(path string) string { return store.Display(c.Root, path) }
+
+func (c *Cockpit) rootIsGone() bool {
+	_, err := os.Stat(c.Root)
+	return errors.Is(err, fs.ErrNotExist)
+}
 
 // personalFile is the path of a file that belongs to this user and workspace.
 func (c *Cockpit) personalFile(name string) string {

@@ -19,6 +19,9 @@ const CategoryRun = "run"
 // releaseTimeout is how long an adapter gets to let a program run that is to end.
 const releaseTimeout = 2 * time.Second
 
+// killedCode is how a shell, and so an adapter, reports SIGKILL.
+const killedCode = 137
+
 // Debuggee is a program to debug, and the adapter to do it with.
 type Debuggee struct {
 	Title     string
@@ -192,6 +195,9 @@ func (s *DebugSession) supervise(life context.Context, run *debugRun, debuggee D
 	if err == nil {
 		if last.ExitCode != nil && s.Service == "" {
 			s.Output.Append(CategoryRun, fmt.Sprintf("%s exited with code %d.\n", debuggee.Title, *last.ExitCode))
+			if *last.ExitCode == killedCode {
+				s.d.c.Alerts.Notify(fmt.Errorf("%s was killed from outside, or for lack of memory (exit code %d); its output is kept", debuggee.Title, killedCode))
+			}
 		}
 		s.d.c.Alerts.Report(s.alertKey(), last.Failure)
 		s.change(func(state DebugState) DebugState { return state.follow(last, nil) })

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"flightdeck/internal/store"
@@ -49,6 +50,10 @@ func (s *Solution) start() {
 func (s *Solution) load() *workspace.Solution {
 	chosen, err := s.choice.Load()
 	s.c.Alerts.Report("solution-choice", err)
+	if s.c.rootIsGone() {
+		gone := store.Problem{File: s.c.Root, Message: "this folder has been deleted or moved. Open files keep their text: save them to write them again"}
+		return &workspace.Solution{Root: s.c.Root, Dir: s.c.Root, Name: filepath.Base(s.c.Root), Problems: []store.Problem{gone}}
+	}
 	return workspace.Load(s.path, s.c.Abs(chosen))
 }
 
@@ -94,6 +99,9 @@ func (s *Solution) follow(solution *workspace.Solution) {
 func (s *Solution) alert(solution *workspace.Solution) {
 	alert := Alert{Key: solutionKey, Level: LevelCaution}
 	switch {
+	case s.c.rootIsGone() && len(solution.Problems) > 0:
+		alert.Level, alert.Text = LevelFailure, solution.Problems[0].Error()
+		s.c.Alerts.remove(func(o Alert) bool { return strings.HasPrefix(o.Key, diskAlert(s.c.Root)) })
 	case solution.Undecided():
 		alert.Level, alert.Text = LevelInfo, "This folder has several solutions, and all their projects are open. Choose one:"
 		for _, file := range solution.Choices[:min(len(solution.Choices), maxChoiceButtons)] {

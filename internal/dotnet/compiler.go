@@ -14,6 +14,7 @@ import (
 // compiler costs seconds. The zero value is ready, and nil means none.
 type CompilerServer struct {
 	mu      sync.Mutex
+	sdk     SDK
 	pipe    string
 	process *proc.Process
 	closed  bool
@@ -27,6 +28,10 @@ func (c *CompilerServer) options(sdk SDK) []string {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.sdk != sdk {
+		c.stop()
+		c.sdk = sdk
+	}
 	if c.process != nil {
 		select {
 		case <-c.process.Done(): // it leaves when it has been idle for some minutes
@@ -49,8 +54,14 @@ func (c *CompilerServer) options(sdk SDK) []string {
 func (c *CompilerServer) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.closed = true; c.process != nil {
+	c.closed = true
+	c.stop()
+}
+
+func (c *CompilerServer) stop() {
+	if c.process != nil {
 		c.process.Kill()
+		c.process = nil
 		_ = os.Remove(filepath.Join("/tmp", c.pipe)) // the compiler's socket is there, whatever TMPDIR says
 	}
 }

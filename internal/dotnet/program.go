@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -103,7 +104,7 @@ func (s SDK) compileInto(ctx context.Context, p Program, dir string) error {
 	return os.Rename(out, dir)
 }
 
-// The manifest lists each built file with its size, so that a cache which a
+// The manifest lists each built file with its checksum, so that a cache which a
 // cleaner or a full disk damaged is built again.
 const manifestName = "manifest.txt"
 
@@ -122,11 +123,11 @@ func writeManifest(dir string) error {
 }
 
 func manifestLine(dir, name string) string {
-	info, err := os.Stat(filepath.Join(dir, name))
+	content, err := os.ReadFile(filepath.Join(dir, name))
 	if err != nil {
 		return ""
 	}
-	return fmt.Sprintf("%s\t%d\n", name, info.Size())
+	return fmt.Sprintf("%s\t%d\n", name, crc32.ChecksumIEEE(content))
 }
 
 func intact(dir, manifest string) bool {

@@ -104,6 +104,9 @@ func (b Builder) explain(log *buildLog, err error) Diagnostic {
 			"it asks for a .NET SDK that is not installed (there is %s); install that SDK, or change its version or rollForward",
 			strings.Join(b.SDK.Installed(), ", "))}
 	}
+	if exit, _ := errors.AsType[*exec.ExitError](err); !exit.Exited() {
+		return Diagnostic{Severity: "error", File: log.project, Message: fmt.Sprintf("MSBuild was stopped from outside, or for lack of memory (%v); build again", err)}
+	}
 	return Diagnostic{Severity: "error", File: log.project, Message: strings.TrimSpace(fmt.Sprintf("%v. %s", err, strings.Join(log.tail, " ")))}
 }
 

@@ -94,7 +94,8 @@ func TestCompileCachesAndRepairs(t *testing.T) {
 		return assembly
 	}
 	compile(1)
-	rig.Must(t, os.Truncate(compile(1), 10))
+	assembly := compile(1)
+	rig.Write(t, assembly, string(make([]byte, len(rig.Read(t, assembly))))) // as a power cut leaves a file
 	compile(2)
 	source["Main.cs"].Data = []byte("// changed")
 	if _, cached := sdk.Compiled(program); cached {

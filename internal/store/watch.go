@@ -1,12 +1,14 @@
 package store
 
 import (
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -30,6 +32,7 @@ type Watcher struct {
 	mu      sync.Mutex
 	watches map[*watch]struct{}
 	folders map[string]int // how many watches rest on each folder
+	starved func()
 }
 
 type watch struct {
@@ -49,11 +52,18 @@ type stamp struct{ size, modified int64 }
 func NewWatcher() *Watcher {
 	w := &Watcher{
 		quit: make(chan struct{}), done: make(chan struct{}),
-		watches: map[*watch]struct{}{}, folders: map[string]int{},
+		watches: map[*watch]struct{}{}, folders: map[string]int{}, starved: func() {},
 	}
 	w.notify, _ = fsnotify.NewWatcher()
 	go w.run()
 	return w
+}
+
+// OnStarved sets what hears, once, that the system has no watches left. It must not call the Watcher.
+func (w *Watcher) OnStarved(heard func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.starved = sync.OnceFunc(heard)
 }
 
 // File calls changed after the file is written, created, replaced or removed.
@@ -97,7 +107,14 @@ func (w *Watcher) anchor(x *watch) {
 	defer w.leave(previous)
 	x.real, x.folder = Resolve(x.path), ""
 	folder := x.nearestFolder()
-	if w.notify == nil || w.notify.Add(folder) != nil {
+	var err error = syscall.ENOSPC
+	if w.notify != nil {
+		err = w.notify.Add(folder)
+	}
+	if err != nil {
+		if errors.Is(err, syscall.ENOSPC) {
+			w.starved()
+		}
 		x.stamps = x.scan()
 		return
 	}

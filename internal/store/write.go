@@ -19,6 +19,10 @@ const (
 	lockRetry   = 2 * time.Millisecond
 	// updateTries bounds how often Update starts over for a writer that takes no lock.
 	updateTries = 10
+
+	draftPattern = ".flightdeck-*.tmp"
+	// draftLifetime is far longer than a draft in use goes unwritten.
+	draftLifetime = 5 * time.Minute
 )
 
 // Write replaces a file atomically, creating its folder if need be. It writes
@@ -42,7 +46,8 @@ func replace(path string, data []byte, stillValid func() bool) error {
 	if err := MakeDir(filepath.Dir(path)); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".flightdeck-*.tmp")
+	sweep(filepath.Dir(path))
+	temp, err := os.CreateTemp(filepath.Dir(path), draftPattern)
 	if err != nil {
 		return blame(path, err)
 	}
@@ -57,6 +62,17 @@ func replace(path string, data []byte, stillValid func() bool) error {
 		return &fs.PathError{Op: "write", Path: path, Err: errOvertaken}
 	}
 	return os.Rename(temp.Name(), path)
+}
+
+// sweep removes the drafts that a Flightdeck left when it was killed while writing.
+func sweep(dir string) {
+	drafts, _ := fs.Glob(os.DirFS(dir), draftPattern)
+	for _, name := range drafts {
+		draft := filepath.Join(dir, name)
+		if info, err := os.Stat(draft); err == nil && time.Since(info.ModTime()) > draftLifetime {
+			_ = os.Remove(draft)
+		}
+	}
 }
 
 // blame names the user's file in an error about its temporary copy.

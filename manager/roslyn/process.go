@@ -39,6 +39,13 @@ func compile(ctx context.Context, progress func(string)) (program, error) {
 	return program{sdk, assembly}, err
 }
 
+// superseded reports whether another SDK has taken the program's place. In the
+// middle of an upgrade there may be none, which is no reason to stop yet.
+func (p program) superseded() (dotnet.SDK, bool) {
+	sdk, err := dotnet.Find()
+	return sdk, err == nil && sdk != p.sdk
+}
+
 // process is a running program.
 type process struct {
 	child     *proc.Process

@@ -83,9 +83,9 @@ func (s *server) call(ctx context.Context, tool string, arguments, answer any) e
 	return json.Unmarshal([]byte(text), answer)
 }
 
-// watch returns when the server stops answering pings, having ended its process
-// so that nothing stays blocked on it.
-func (s *server) watch(ctx context.Context, patience time.Duration) error {
+// watch returns when the server stops answering pings or its SDK is replaced,
+// having ended its process so that nothing stays blocked on it.
+func (s *server) watch(ctx context.Context, program program, patience time.Duration) error {
 	defer s.process.child.Kill()
 	ticker := time.NewTicker(patience / pingsPerPatience)
 	defer ticker.Stop()
@@ -94,6 +94,9 @@ func (s *server) watch(ctx context.Context, patience time.Duration) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-ticker.C:
+		}
+		if _, changed := program.superseded(); changed {
+			return errors.New("the .NET SDK changed")
 		}
 		// A time-out would not do: a write to a full pipe does not heed it.
 		hung := time.AfterFunc(patience, s.process.child.Kill)

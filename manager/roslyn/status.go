@@ -25,6 +25,8 @@ type Status struct {
 	// Restarting is set from the loss of a server until the next one has loaded:
 	// earlier answers are stale.
 	Restarting bool `json:"restarting,omitempty"`
+	// Remark says why a server is being replaced, in the first status after its loss.
+	Remark string `json:"-"`
 }
 
 // Fault is one reason why a project could not be loaded in full.

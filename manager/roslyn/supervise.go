@@ -42,13 +42,14 @@ func (c *Client) keepServing(ctx context.Context, restarting bool) error {
 	if err != nil {
 		return err
 	}
-	program, err := compile(ctx, report)
-	if err != nil {
-		return err
-	}
 	for losses := 0; ; {
+		// Each time, since a server may have died of a changed SDK or a damaged cache.
+		program, err := compile(ctx, report)
+		if err != nil {
+			return err
+		}
 		began := time.Now()
-		err := c.serve(ctx, program, projects, restarting)
+		err = c.serve(ctx, program, projects, restarting)
 		c.offer(nil, nil)
 		if time.Since(began) > steadyAfter {
 			losses = 0
@@ -57,11 +58,15 @@ func (c *Client) keepServing(ctx context.Context, restarting bool) error {
 			return fmt.Errorf("the Roslyn server keeps stopping (%w): run flightdeck doctor, then Restart Analysis", err)
 		}
 		restarting = true
-		report("Restarting Roslyn")
+		remark := "The Roslyn server stopped or hung, so it is being restarted. Your edits are safe."
+		if sdk, changed := program.superseded(); changed {
+			remark = fmt.Sprintf("The .NET SDK is now %s, so the solution is being loaded again.", sdk.Version)
+		}
+		c.options.OnStatus(Status{State: Loading, Progress: "Restarting Roslyn", Restarting: true, Remark: remark})
 	}
 }
 
-// serve runs one server until it dies or hangs.
+// serve runs one server until it dies or hangs, or its SDK is replaced.
 func (c *Client) serve(ctx context.Context, program program, projects []string, restarting bool) error {
 	s, err := startServer(ctx, program, c.options, projects)
 	if err != nil {
@@ -70,7 +75,7 @@ func (c *Client) serve(ctx context.Context, program program, projects []string, 
 	c.offer(s, nil)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return c.follow(ctx, s, restarting) })
-	group.Go(func() error { return s.watch(ctx, c.options.Patience) })
+	group.Go(func() error { return s.watch(ctx, program, c.options.Patience) })
 	return s.stop(group.Wait())
 }
 

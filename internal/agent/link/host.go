@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -65,13 +66,30 @@ func (h *Host) listen(at address) error {
 	h.serving.Go(func() {
 		for h.ctx.Err() == nil {
 			if raw, err := listener.Accept(); err == nil {
-				h.admit(raw)
+				h.admit(impatient{raw})
 			} else if !errors.Is(err, net.ErrClosed) {
 				time.Sleep(retryEvery) // out of file handles, most likely
 			}
 		}
 	})
 	return os.Chmod(at.socket(), 0o600)
+}
+
+// impatient hangs up on an agent that has stopped reading, since the others'
+// notifications wait behind its own. When it wakes, its relay joins again.
+type impatient struct{ net.Conn }
+
+func (c impatient) Write(data []byte) (written int, err error) {
+	const stall, chunk = time.Minute, 64 << 10
+	for piece := range slices.Chunk(data, chunk) {
+		_ = c.SetWriteDeadline(time.Now().Add(stall))
+		n, err := c.Conn.Write(piece)
+		if written += n; err != nil {
+			_ = c.Close()
+			return written, err
+		}
+	}
+	return written, nil
 }
 
 func (h *Host) reportUnreachable(err error) {

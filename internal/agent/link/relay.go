@@ -2,11 +2,8 @@ package link
 
 import (
 	"bufio"
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -26,7 +23,7 @@ const drainTimeout = 2 * time.Second
 type relay struct {
 	config Config
 	root   string
-	out    io.Writer
+	answerer
 
 	host    *conn
 	gui     bool
@@ -45,6 +42,8 @@ type input struct {
 	err  error
 }
 
+func (in input) ended() bool { return in.err != nil && !errors.Is(in.err, errTooLong) }
+
 // Relay serves one agent on in and out until in or ctx ends. It joins the
 // workspace's open cockpit, or else runs one headless.
 func Relay(ctx context.Context, config Config, in io.Reader, out io.Writer) error {
@@ -54,7 +53,7 @@ func Relay(ctx context.Context, config Config, in io.Reader, out io.Writer) erro
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	r := &relay{config: config, root: root, out: out, pending: map[jsonrpc.ID]string{}}
+	r := &relay{config: config, root: root, answerer: answerer{out}, pending: map[jsonrpc.ID]string{}}
 	defer r.leave()
 	if err := r.join(ctx); err != nil {
 		return err
@@ -90,13 +89,11 @@ func (r *relay) run(ctx context.Context, requests <-chan input) {
 		case <-drained:
 			return
 		case in := <-requests:
-			switch {
-			case errors.Is(in.err, errTooLong):
-				r.refuse(nil, jsonrpc.CodeInvalidRequest, fmt.Sprintf("a message may be at most %d MB", maxMessage>>20))
-			case in.err != nil:
+			switch message := r.screen(in); {
+			case in.ended():
 				requests, drained = nil, time.After(drainTimeout)
-			case len(bytes.TrimSpace(in.line)) > 0:
-				r.fromAgent(ctx, in.line)
+			case message != nil:
+				r.fromAgent(ctx, message, in.line)
 			}
 		case in := <-r.answers:
 			if in.err != nil {
@@ -108,12 +105,7 @@ func (r *relay) run(ctx context.Context, requests <-chan input) {
 	}
 }
 
-func (r *relay) fromAgent(ctx context.Context, line []byte) {
-	message, err := jsonrpc.DecodeMessage(line)
-	if err != nil || !json.Valid(line) {
-		r.refuseGarbage(line)
-		return
-	}
+func (r *relay) fromAgent(ctx context.Context, message jsonrpc.Message, line []byte) {
 	request, _ := message.(*jsonrpc.Request)
 	isCall := request != nil && request.IsCall()
 	if isCall && r.untold && request.Method == methodCallTool {

@@ -7,6 +7,7 @@ internal sealed class Connection(Stream input, Stream output)
 {
     // A length beyond this is a broken client, not a message worth allocating for.
     private const int MaxMessageBytes = 64 << 20;
+    private const int MaxHeaderLineBytes = 8 << 10;
     private const string LengthHeader = "Content-Length:";
 
     private readonly StringBuilder _outgoing = new();
@@ -86,6 +87,10 @@ internal sealed class Connection(Stream input, Stream output)
             if (b < 0)
             {
                 return null;
+            }
+            if (line.Length == MaxHeaderLineBytes)
+            {
+                throw new InvalidDataException("a message's header has no end");
             }
             if (b != '\r')
             {

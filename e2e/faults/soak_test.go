@@ -1,0 +1,64 @@
+//go:build linux
+
+package faults
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"testing"
+
+	"flightdeck/dap"
+	model "flightdeck/internal/cockpit"
+	"flightdeck/internal/rig"
+)
+
+type holdings struct{ goroutines, handles, heapKB int }
+
+func held(t *testing.T) holdings {
+	var memory runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&memory)
+	handles, err := os.ReadDir("/proc/self/fd")
+	rig.Must(t, err)
+	return holdings{runtime.NumGoroutine(), len(handles), int(memory.HeapAlloc >> 10)}
+}
+
+// It is not parallel, since it counts what the whole process holds.
+func TestASoakLeavesGoroutinesHandlesAndMemoryFlat(t *testing.T) {
+	const runs, editsEach, warmUp = 200, 100, 100 // by then the undo history is full
+	// The slack is far less than one of each for each run, and than 100 bytes for each edit.
+	slack := holdings{goroutines: 10, handles: 10, heapKB: 600}
+	c, err := model.Open(model.Options{Path: workspace(t), Trusted: true, GUI: true})
+	rig.Must(t, err)
+	defer c.Close()
+	c.Debug.Breakpoints.Toggle("App/Program.cs", 7)
+	_, err = c.Debug.Launch(t.Context(), model.DebugRequest{})
+	rig.Must(t, err)
+	var early holdings
+	for run := range runs {
+		_, err := c.Debug.Restart(t.Context(), false)
+		rig.Must(t, err)
+		for i := range editsEach {
+			edit := model.Edit{File: "App/Notes.cs", Line: 1, Column: 1, Text: " "}
+			if i%2 == 1 {
+				edit.EndLine, edit.EndColumn, edit.Text = 1, 2, ""
+			}
+			rig.Must(t, c.Documents.ApplyEdit(edit))
+		}
+		state, err := c.Debug.Main().Wait(t.Context(), model.DebugState.Settled)
+		if err != nil || state.Phase != dap.Stopped || state.Frame.Line != 7 {
+			t.Fatalf("run %d is %s at line %d: %v", run, state.Phase, state.Frame.Line, err)
+		}
+		if run == warmUp {
+			c.Debug.Main().Stop()
+			early = held(t)
+		}
+	}
+	c.Debug.Main().Stop()
+	late := rig.Await(t, fmt.Sprintf("it to hold no more than after %d runs, %+v", warmUp, early), func() (holdings, bool) {
+		now := held(t)
+		return now, now.goroutines <= early.goroutines+slack.goroutines && now.handles <= early.handles+slack.handles && now.heapKB <= early.heapKB+slack.heapKB
+	})
+	t.Logf("after %d runs %+v; after %d %+v", warmUp, early, runs, late)
+}
