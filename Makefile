@@ -1,5 +1,5 @@
 # Each target installs what it needs. See docs/development.md.
-.PHONY: build run test lint bench
+.PHONY: build run tools portable lint test-program test bench
 
 build:
 	@scripts/provision.sh build
@@ -9,13 +9,24 @@ build:
 run: build
 	bin/flightdeck demo
 
-lint: build
+tools: build
 	@scripts/provision.sh test
+
+portable:
+	@for os in linux windows darwin; do echo "== the headless build for $$os"; \
+		CGO_ENABLED=0 GOOS=$$os go build -tags headless -o /dev/null ./cmd/flightdeck || exit; done
+
+lint: tools
 	@scripts/lint.sh
 
-test: lint
-	@scripts/test.sh
+test-program: tools
+	@scripts/test.sh program
 
-bench: build
-	@scripts/provision.sh test
+# In two lanes, since OpenGL's bindings and the real windows each keep only one core busy.
+test:
+	@scripts/provision.sh build
+	@$(MAKE) --no-print-directory -j2 portable lint test-program
+	@scripts/test.sh packages
+
+bench: tools
 	@scripts/bench.sh $(AREA)

@@ -10,10 +10,6 @@ step "go vet"
 go vet ./...
 step "golangci-lint"
 golangci-lint run --allow-serial-runners ./...
-step "the headless build, for each platform"
-for os in linux windows darwin; do
-  CGO_ENABLED=0 GOOS=$os go build -tags headless -o /dev/null ./cmd/flightdeck
-done
 step "ShellCheck"
 shellcheck -x .ci/run scripts/*.sh bench/*.sh
 

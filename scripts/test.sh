@@ -1,10 +1,16 @@
 #!/usr/bin/env bash
-# Runs every test with the race detector.
+# test.sh packages|program: tests the packages with the race detector, or the built program from outside.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/env.sh
 
-# Real windows go last and alone, so that nothing starves them of the processor.
-mapfile -t packages < <(go list ./... | grep -v '/e2e$')
-go test -race -timeout 20m "${packages[@]}"
-go test -race -timeout 20m ./e2e
+# `make lint` has vetted all this already.
+case ${1:-} in
+  packages)
+    # Fyne's ci tag leaves out OpenGL's bindings, which would take minutes to compile again for the detector.
+    go list -tags ci -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./... | sed '\|^flightdeck/e2e|d' |
+      xargs go test -race -tags ci -vet=off -timeout 20m
+    ;;
+  program) go test -p 1 -vet=off -timeout 20m ./e2e/... ;;
+  *) echo "usage: $0 packages|program" >&2 && exit 2 ;;
+esac

@@ -47,7 +47,8 @@ func Isolate() (cleanUp func(), err error) {
 		"XDG_CONFIG_HOME": filepath.Join(home, "config"),
 		"XDG_DATA_HOME":   filepath.Join(home, "data"),
 		"XDG_RUNTIME_DIR": filepath.Join(home, "run"),
-		"NETCOREDBG_PATH": "", // set for a benchmark, it would choose the debugger under test
+		"RunAnalyzers":    "false", // MSBuild reads it, and fixtures build sooner
+		"NETCOREDBG_PATH": "",      // set for a benchmark, it would choose the debugger under test
 	}
 	if sdk, err := dotnet.Find(); err == nil {
 		env["DOTNET_ROOT"], env["PATH"] = sdk.Root, sdk.Root+string(os.PathListSeparator)+os.Getenv("PATH")
