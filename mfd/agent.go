@@ -51,9 +51,11 @@ func (v *view) newAgentPage() page {
 	toggle := v.Do(func(context.Context) error { return agents.SetReadOnly(!agents.ReadOnly.Get()) })
 	readOnly := ui.NewButton(v.Deck, "", toggle)
 	readOnly.Tip = func() string {
-		return "Read-only agents cannot edit, run, step, evaluate, or set conditions and probes"
+		return "Read-only agents cannot edit, run, step, evaluate, click, type, or set conditions and probes"
 	}
-	tools := ui.Row(0, ui.Grow(), readOnly)
+	content, screenshot := v.besideScreenshot(container.NewStack(empty, p.split))
+	tools := ui.Row(8, ui.Grow(), screenshot, readOnly)
+	ui.Watch(v.Deck, &v.Cockpit.GUI.Screenshot, func(*cockpit.Screenshot) { tools.Refresh() })
 	ui.Watch(v.Deck, &agents.ReadOnly, func(on bool) {
 		readOnly.Text, readOnly.Tone = "Read-only: off", ui.Ink
 		if on {
@@ -63,7 +65,7 @@ func (v *view) newAgentPage() page {
 	})
 	v.Add(ui.Command{ID: "agent.readOnly", Title: "Agent: Toggle Read-Only", Run: toggle})
 	return page{
-		Tab:    ui.Tab{Title: "Agent", Content: container.NewStack(empty, p.split), Tools: tools, Focus: func() { v.Focus(p.list) }},
+		Tab:    ui.Tab{Title: "Agent", Content: content, Tools: tools, Focus: func() { v.Focus(p.list) }},
 		status: status,
 	}
 }

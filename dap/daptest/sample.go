@@ -28,11 +28,21 @@ type Sample struct {
 // BuildSample builds the sample, unless this SDK has built this source before.
 func BuildSample(t testing.TB) Sample {
 	t.Helper()
-	sdk := rig.SDK(t)
 	source, _ := fs.Sub(files, "sample")
-	program, _ := fs.ReadFile(source, "Program.cs")
-	dir := filepath.Join(store.Resolve(store.CacheDir()), "tests", fmt.Sprintf("sample-%s-%.6x", sdk.Version, sha256.Sum256(program)))
-	s := Sample{dir, filepath.Join(dir, "Program.cs"), filepath.Join(dir, "out", "Sample.dll"), t}
+	return Build(t, "Sample", source)
+}
+
+// Build does the same for another project of that name, whose files are in one folder.
+func Build(t testing.TB, name string, source fs.FS) Sample {
+	t.Helper()
+	sdk, hash := rig.SDK(t), sha256.New()
+	names, _ := fs.Glob(source, "*")
+	for _, file := range names {
+		content, _ := fs.ReadFile(source, file)
+		hash.Write(content)
+	}
+	dir := filepath.Join(store.Resolve(store.CacheDir()), "tests", fmt.Sprintf("%s-%s-%.6x", strings.ToLower(name), sdk.Version, hash.Sum(nil)))
+	s := Sample{dir, filepath.Join(dir, "Program.cs"), filepath.Join(dir, "out", name+".dll"), t}
 	rig.Must(t, store.MakeDir(filepath.Dir(dir)))
 	unlock, err := store.Lock(t.Context(), dir)
 	rig.Must(t, err)

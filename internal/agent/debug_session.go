@@ -157,13 +157,17 @@ func (s *Server) launching(call debugCall, launch func() (cockpit.Launched, erro
 		"args": append([]string{}, plan.Args...), "urls": append([]string{}, plan.URLs...), "processId": orNull(s.c.Debug.Main().Get().Pid),
 	}
 	message := s.c.Rel(launched.Assembly) + " has started."
+	var next []string
 	if launched.Type == "gui" {
-		message += " It is a GUI app, whose window freezes at every stop: let the window open before you set breakpoints."
+		message += " It is a GUI app, whose window freezes at every stop: wait for the window with ui_wait_for before you set breakpoints."
+		if s.c.Debug.Main().Get().Phase == dap.Running {
+			next = uiActions
+		}
 	}
 	if warning := strings.Join(launched.Warnings, " "); warning != "" {
 		data["warning"], message = warning, message+" "+warning
 	}
-	return reply{message: message, data: data}, nil
+	return reply{message: message, data: data, next: next}, nil
 }
 
 type attachArguments struct {

@@ -21,13 +21,19 @@ type reply struct {
 	// extra holds more top-level fields, such as a stop's reason and location.
 	// It may also fix "state", for a call that reports one that has since passed.
 	extra map[string]any
+	// image, if set, goes before the text.
+	image *mcp.ImageContent
 }
 
 func (s *Server) success(r reply) *mcp.CallToolResult {
 	if r.data == nil {
 		r.data = none{}
 	}
-	return s.result(r, map[string]any{"message": r.message, "data": r.data})
+	result := s.result(r, map[string]any{"message": r.message, "data": r.data})
+	if r.image != nil {
+		result.Content = append([]mcp.Content{r.image}, result.Content...)
+	}
+	return result
 }
 
 func (s *Server) failure(r reply, err error) *mcp.CallToolResult {

@@ -48,6 +48,7 @@ func NewServer(c *cockpit.Cockpit, version string, log *slog.Logger) *Server {
 	s.addLaunchTools()
 	s.addDebugTools()
 	s.addServiceTools()
+	s.addUITools()
 	s.addHypothesisTools()
 	s.addPrompts()
 	return s

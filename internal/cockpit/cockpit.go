@@ -56,6 +56,7 @@ type Cockpit struct {
 	Services   *Services
 	Hypotheses *Hypotheses
 	Agents     *Agents
+	GUI        *GUI
 
 	watcher *store.Watcher
 	ctx     context.Context // ends when Close starts
@@ -91,6 +92,7 @@ func Open(options Options) (*Cockpit, error) {
 	c.Flow = newFlow(c)
 	c.EFB = newEFB(c)
 	c.Launch = newLaunch(c)
+	c.GUI = newGUI(c)
 	c.Debug = newDebug(c)
 	c.Services = newServices(c)
 	c.Agents = newAgents(c)

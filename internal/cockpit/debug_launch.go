@@ -95,7 +95,9 @@ func (d *Debug) launch(ctx context.Context, request DebugRequest, prepare func(c
 			launched.Warnings = append(launched.Warnings, warning)
 			d.c.Alerts.Notify(errors.New(warning))
 		}
-		debuggee := adapter.launch(launched)
+		prepared := launched
+		prepared.Plan.Env = d.c.GUI.prepare(ctx, launched)
+		debuggee := adapter.launch(prepared)
 		debuggee.Started = func(ctx context.Context) { d.c.Launch.OpenBrowser(ctx, plan) }
 		return debuggee, d.c.Services.adopt(ctx, plan, &debuggee)
 	})

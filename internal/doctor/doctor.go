@@ -2,6 +2,7 @@
 package doctor
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/settings"
 	"flightdeck/internal/store"
+	"flightdeck/internal/uiauto/native"
 	"flightdeck/internal/workspace"
 	"flightdeck/manager"
 	"flightdeck/manager/roslyn"
@@ -56,6 +58,7 @@ func Examine(path string) Report {
 		report.Checks = []Check{{".NET SDK", OK, sdk.Version + " in " + sdk.Root, ""}, checkRoslyn(sdk), checkDebugger(sdk)}
 	}
 	report.Checks = append(report.Checks, checkCache(), checkDisplay())
+	report.Checks = append(report.Checks, checkGUIAutomation()...)
 	report.Checks = append(report.Checks, checkWorkspace(path)...)
 	report.OK = !slices.ContainsFunc(report.Checks, func(c Check) bool { return c.Status == Failed })
 	return report
@@ -113,6 +116,17 @@ func checkDisplay() Check {
 	default:
 		return Check{"Display", OK, display, ""}
 	}
+}
+
+func checkGUIAutomation() (checks []Check) {
+	for _, finding := range native.Examine(context.Background()) {
+		status := OK
+		if finding.Fix != "" {
+			status = Warning
+		}
+		checks = append(checks, Check{finding.Name, status, finding.Detail, finding.Fix})
+	}
+	return checks
 }
 
 func checkWorkspace(path string) []Check {

@@ -1,10 +1,12 @@
 package dotnet
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -46,10 +48,32 @@ func Inspect(program string) Application {
 		major, _, _ := strings.Cut(f.Version, ".")
 		app.RuntimeMajor, _ = strconv.Atoi(major)
 	}
-	if dependencies, _ := store.ReadText(stem + ".deps.json"); guiPackage.Match(dependencies) {
+	if dependencies, _ := store.ReadText(stem + ".deps.json"); guiPackage.Match(dependencies) || callsGTK(stem, dependencies) {
 		app.Type = "gui"
 	}
 	return app
+}
+
+// ownProject matches a dependency that was built with the program, rather than restored.
+var ownProject = regexp.MustCompile(`"([^"/]+)/[^"]*":\s*\{\s*"type":\s*"project"`)
+
+// gtkLibraries are how a DllImport names GTK.
+var gtkLibraries = []string{"libgtk-3", "libgtk-4", "libgtk-x11", "gtk-3", "gtk-4"}
+
+// callsGTK reports whether the program's own code imports GTK, with no package to show for it.
+func callsGTK(stem string, dependencies []byte) bool {
+	assemblies := []string{stem + ".dll"}
+	for _, project := range ownProject.FindAllSubmatch(dependencies, -1) {
+		assemblies = append(assemblies, filepath.Join(filepath.Dir(stem), string(project[1])+".dll"))
+	}
+	slices.Sort(assemblies)
+	return slices.ContainsFunc(slices.Compact(assemblies), func(assembly string) bool {
+		code, _ := store.Read(assembly)
+		// An import's name is in UTF-8, after the zero that ends the name before it. A string for NativeLibrary is in UTF-16.
+		return slices.ContainsFunc(gtkLibraries, func(library string) bool {
+			return bytes.Contains(code, []byte("\x00"+library)) || strings.HasPrefix(library, "lib") && bytes.Contains(code, []byte(strings.Join(strings.Split(library, ""), "\x00")))
+		})
+	})
 }
 
 type requiredFramework struct{ Name, Version string }

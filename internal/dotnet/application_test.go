@@ -14,6 +14,7 @@ func TestInspectApplication(t *testing.T) {
 		"My.Tool.dll": "", "My.Tool.runtimeconfig.json": "\ufeff" + console,
 		"Wpf.dll": "", "Wpf.runtimeconfig.json": `{"runtimeOptions": {"frameworks": [{"name": "Microsoft.WindowsDesktop.App", "version": "10.0.0"}]}}`,
 		"Ava.dll": "", "Ava.runtimeconfig.json": console, "Ava.deps.json": `{"targets": {"x": {"Avalonia.Desktop/11.0.0": {}}}}`,
+		"Own.dll": "", "Own.runtimeconfig.json": console, "Own.deps.json": `{"libraries": {"Views/1.0.0": {"type": "project"}}}`, "Views.dll": "\x00libgtk-3.so.0\x00",
 		"Native.exe": "", "Native.dll": "",
 	})
 	for program, want := range map[string]dotnet.Application{
@@ -21,6 +22,7 @@ func TestInspectApplication(t *testing.T) {
 		"My.Tool":     {Assembly: "My.Tool.dll", Type: "console", RuntimeMajor: 8},
 		"Wpf.EXE":     {Assembly: "Wpf.dll", Type: "gui", RuntimeMajor: 10},
 		"Ava.dll":     {Assembly: "Ava.dll", Type: "gui", RuntimeMajor: 8},
+		"Own.dll":     {Assembly: "Own.dll", Type: "gui", RuntimeMajor: 8},
 		"Native.exe":  {Assembly: "Native.exe"},
 	} {
 		want.Assembly = filepath.Join(dir, want.Assembly)

@@ -1,0 +1,437 @@
+package agent_test
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/color"
+	_ "image/jpeg"
+	_ "image/png"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	_ "golang.org/x/image/webp"
+
+	"flightdeck/internal/agent/agenttest"
+	"flightdeck/internal/rig"
+	"flightdeck/internal/uiauto"
+	"flightdeck/internal/uiauto/uitest"
+)
+
+type args = agenttest.Args
+
+func id(automationID string) args { return args{"automation_id": automationID} }
+func named(name string) args      { return args{"name": name} }
+
+// operator is an agent on the GTK form.
+type operator struct{ debugger }
+
+func openOperator(t *testing.T) operator {
+	form := uitest.BuildForm(t)
+	client, c := agenttest.Open(t, form.Dir)
+	return operator{debugger{client, form, c, t}}
+}
+
+func (o operator) start(env map[string]string, arguments ...string) agenttest.Result {
+	o.t.Helper()
+	started := o.Call("start_debug", args{"program": "out/Form.dll", "pre_build": false, "env": env, "args": arguments})
+	o.Call("ui_wait_for", args{"control_type": "Window", "timeout": 90})
+	return started
+}
+
+// reports waits for the form's status line.
+func (o operator) reports(text string) {
+	o.t.Helper()
+	o.Await("ui_read_text", id("status"), "data.text", text)
+}
+
+func (o operator) holds(automationID, text string) {
+	o.t.Helper()
+	o.Call("ui_read_text", id(automationID)).Expect(o.t, "data.text", text)
+}
+
+func (o operator) bounds(selector args) image.Rectangle {
+	o.t.Helper()
+	r := o.Call("ui_find_element", selector).At("data.rectangle")
+	return image.Rect(r.Int("left"), r.Int("top"), r.Int("right"), r.Int("bottom"))
+}
+
+func middle(r image.Rectangle) image.Point { return r.Min.Add(r.Max).Div(2) }
+func point(p image.Point) args             { return args{"x": p.X, "y": p.Y} }
+
+func (o operator) picture(tool string, arguments args) (image.Image, agenttest.Result) {
+	o.t.Helper()
+	answer, err := o.CallTool(o.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: arguments})
+	rig.Must(o.t, err)
+	result := agenttest.Result{Value: answer.StructuredContent}
+	content, ok := answer.Content[0].(*mcp.ImageContent)
+	if !ok {
+		o.t.Fatalf("%s gave no image: %s", tool, result)
+	}
+	picture, format, err := image.Decode(bytes.NewReader(content.Data))
+	rig.Must(o.t, err)
+	size := picture.Bounds().Size()
+	result.Expect(o.t, "data.format", format, "data.width", strconv.Itoa(size.X), "data.height", strconv.Itoa(size.Y))
+	if content.MIMEType != "image/"+format || rig.Read(o.t, result.Text("data.hd_path")) != string(content.Data) {
+		o.t.Fatalf("a %s came as %s, or its file differs", format, content.MIMEType)
+	}
+	return picture, result
+}
+
+func count(picture image.Image, wanted color.RGBA) (pixels int) {
+	for y := range picture.Bounds().Dy() {
+		for x := range picture.Bounds().Dx() {
+			if color.RGBAModel.Convert(picture.At(x, y)) == wanted {
+				pixels++
+			}
+		}
+	}
+	return pixels
+}
+
+func numberOf(t *testing.T, annotated agenttest.Result, name string) int {
+	t.Helper()
+	i := slices.IndexFunc(annotated.List("data.elements"), func(e agenttest.Result) bool { return strings.HasSuffix(e.String(), ": "+name) })
+	if i < 0 {
+		t.Fatalf("%s has no number in %s", name, annotated.At("data.elements"))
+	}
+	return i + 1
+}
+
+func (o operator) moveForm(to image.Point) {
+	o.t.Helper()
+	uitest.Run(o.t, "wmctrl", "-r", "Order form", "-e", fmt.Sprintf("0,%d,%d,-1,-1", to.X, to.Y))
+	rig.Eventually(o.t, "the window to move", func() bool { return o.bounds(named("Order form")).Min == to })
+}
+
+func TestOperateAGTKProgram(t *testing.T) {
+	uitest.Desktop(t)
+	t.Setenv("NO_AT_BRIDGE", "1") // as in many containers
+	o := openOperator(t)
+	o.Refused("wrong_state", "ui_get_window_tree", nil)
+	o.start(nil).Expect(t, "data.app_type", "gui", "next_actions.0", "ui_wait_for")
+	for _, step := range []struct {
+		name string
+		run  func(operator)
+	}{
+		{"the main job", mainJob}, {"tree", readTree}, {"search", search}, {"keys", typeKeys}, {"lists", useLists}, {"pointer", usePointer},
+		{"dialogs", useDialogs}, {"screenshots", takeScreenshots}, {"other programs", spareOtherPrograms}, {"rights", respectRights}, {"exit", closeForm},
+	} {
+		t.Log(step.name)
+		step.run(o)
+	}
+}
+
+func mainJob(o operator) {
+	const typed = "Zoë Привет 你好 שלום 😀 (1+1)"
+	t := o.t
+	o.Call("ui_send_keys", args{"name": "Customer", "control_type": "TextBox", "keys": strings.ReplaceAll(typed, "+", "{+}")})
+	o.Call("ui_toggle", id("member")).Expect(t, "data.toggled", "true", "data.newState", "On", "data.controlType", "CheckBox")
+	o.Call("ui_select_items", args{"automation_id": "country", "indices": []int{2}})
+	o.Call("ui_select_items", args{"automation_id": "orders", "indices": []int{499, 250, 251}}).Expect(t, "data.selected", "3", "data.mode", "replace")
+	o.Call("ui_find_element", named("Order 250")).Expect(t, "data.isVisible", "false", "data.controlType", "DataItem")
+	file := filepath.Join(rig.Dir(t, map[string]string{"a {b}+é.txt": ""}), "a {b}+é.txt")
+	o.Call("ui_click", named("Attach"))
+	o.Call("ui_file_dialog", args{"path": file}).Expect(t, "data.completed", "true")
+	o.reports("chose a {b}+é.txt")
+
+	picture, annotated := o.picture("ui_take_annotated_screenshot", args{"max_width": 400})
+	if picture.Bounds().Dx() != 400 || len(o.c.GUI.Screenshot.Get().Marks) != annotated.Int("data.element_count") {
+		t.Fatalf("the picture is %v, or the Agent page has other marks: %s", picture.Bounds(), annotated)
+	}
+	o.moveForm(image.Pt(90, 70))
+	o.Call("add_breakpoint", o.place("submit"))
+	stop := o.Call("ui_click_annotated", args{"element_id": numberOf(t, annotated, "Submit"), "generation": annotated.Int("data.generation")})
+	if stop.Expect(t, "data.clicked", "true", "data.element", "Submit"); stop.Text("state") != "stopped" {
+		t.Fatalf("the click did not return its stop: %s", stop)
+	}
+	o.expectAt(stop, "breakpoint", "submit")
+	for expression, want := range map[string]string{"customer": `"` + typed + `"`, "country": `"Norway"`, "member": "true", "orders": "3", "file": `"` + file + `"`} {
+		o.evaluate(expression).Expect(t, "result", want)
+	}
+
+	for tool, arguments := range map[string]args{
+		"ui_get_window_tree": nil, "ui_click": id("submit"), "ui_send_keys_focused": {"keys": "x"}, "ui_click_at": {"x": 200, "y": 200},
+		"ui_wait_for": {"name": "never", "timeout": 90}, "ui_take_annotated_screenshot": nil,
+	} {
+		o.Refused("program_paused", tool, arguments).Expect(t, "state", "stopped", "next_actions.0", "continue_execution")
+	}
+	if frozen, _ := o.picture("ui_take_screenshot", nil); count(frozen, color.RGBA{0xff, 0xff, 0xff, 0xff}) == 0 {
+		t.Fatal("the paused window's picture is blank")
+	}
+	o.resume()
+	o.reports("submitted " + typed + "|Norway|True|3|a {b}+é.txt")
+	o.expectAt(o.Call("ui_invoke", id("submit")), "breakpoint", "submit")
+	o.Call("clear_breakpoints", nil)
+	o.resume()
+}
+
+// resume continues, and does not wait for another stop.
+func (o operator) resume() {
+	client, state, err := o.c.Debug.Main().Paused()
+	rig.Must(o.t, err)
+	rig.Must(o.t, client.Continue(o.t.Context(), state.Thread))
+	o.Await("get_debug_state", nil, "state", "running")
+}
+
+func readTree(o operator) {
+	t := o.t
+	tree := o.Call("ui_get_window_tree", nil).At("data")
+	tree.Expect(t, "name", "Order form", "controlType", "Window", "children.2.automationId", "customer", "children.2.controlType", "Edit")
+	tree.At("children.6.children.0").Expect(t, "childCount", "502", "truncated", "true", "children.49.name", "Order 47", "children.50", "null")
+	o.Call("ui_get_window_tree", args{"max_depth": 1, "max_children": 2}).Expect(t,
+		"data.children.0.controlType", "MenuBar", "data.children.0.children", "[]", "data.children.0.truncated", "true", "data.children.2", "null")
+	o.Call("ui_get_window_tree", args{"root_id": "billing"}).Expect(t, "data.name", "Billing", "data.children.0.name", "Copy")
+	o.Refused("invalid_arguments", "ui_get_window_tree", args{"max_depth": -1})
+}
+
+func search(o operator) {
+	t := o.t
+	o.Call("ui_find_element", named("Copy")).Expect(t, "data.candidateCount", "2", "data.alternatives.0.parentDesc", `Group "Shipping" (automation_id shipping)`)
+	o.Call("ui_invoke", args{"name": "Copy", "root_id": "shipping"}).Expect(t, "data.method", "InvokePattern", "data.ambiguous", "null")
+	o.reports("copied shipping")
+	o.Call("ui_click", args{"xpath": "//Group[@Name='Billing']/Button"})
+	o.reports("copied billing")
+	o.Call("ui_read_text", args{"xpath": "//DataGrid/DataItem[301]"}).Expect(t, "data.text", "Order 300 900 kg", "data.source", "TextDescendants")
+	o.Refused("element_not_found", "ui_find_element", id("btnSubmit")).Expect(t, "candidates.0.automationId", "submit")
+	o.Refused("invalid_arguments", "ui_find_element", nil)
+	o.Refused("invalid_arguments", "ui_find_element", args{"xpath": "//Button["})
+	o.Refused("element_disabled", "ui_click", named("Refund"))
+	o.Refused("unsupported", "ui_toggle", id("submit"))
+	o.Refused("element_not_found", "ui_wait_for", args{"name": "Extra", "timeout": 0.1})
+	o.Call("ui_click", named("More"))
+	o.Call("ui_wait_for", args{"name": "Extra", "timeout": 90}).Expect(t, "data.found", "true", "data.element.controlType", "Button")
+}
+
+func typeKeys(o operator) {
+	t := o.t
+	layout := uitest.Run(t, "xmodmap", "-pk")
+	// More characters than the keyboard has spare keys for.
+	const many = "абвгдежзийклмнопрстуфхцчшщъыьэюяΑΒΓΔΕΖΗΘΙΚΛΜ"
+	o.Call("ui_send_keys", args{"automation_id": "customer", "keys": "^a" + many})
+	o.holds("customer", many)
+	o.Call("ui_send_keys_focused", args{"keys": "^a{DEL}world!{HOME}+(he)llo {END}{BS}{LEFT 2}+{END}^x{{}~{%}"}).Expect(t, "data.target", "focused")
+	o.Call("ui_get_focused_element", nil).Expect(t, "data.automationId", "customer", "data.value", "HEllo wor{~%")
+	o.Call("ui_send_keys_focused", args{"keys": "{TAB} "})
+	o.Call("ui_find_element", id("member")).Expect(t, "data.hasKeyboardFocus", "true", "data.toggleState", "Off")
+	o.Call("ui_set_focus", id("customer")).Expect(t, "data.focused", "true")
+	o.Call("ui_send_keys_focused", args{"keys": "^v"})
+	o.Await("ui_read_text", id("customer"), "data.text", "HEllo wor{~%ld")
+	o.Refused("invalid_arguments", "ui_send_keys", args{"automation_id": "customer", "keys": "x{NOPE}"})
+	o.holds("customer", "HEllo wor{~%ld")
+	if uitest.Run(t, "xmodmap", "-pk") != layout {
+		t.Fatal("the keyboard's layout was not put back")
+	}
+
+	uitest.Run(t, "xdotool", "key", "Caps_Lock")
+	o.Call("ui_send_keys", args{"automation_id": "customer", "keys": "^aMixed"})
+	uitest.Run(t, "xdotool", "key", "Caps_Lock")
+	o.holds("customer", "Mixed")
+	o.Call("ui_invoke", named("Notes"))
+	o.Call("ui_send_keys", args{"automation_id": "notes", "keys": "one{ENTER}two\nthree"})
+	o.holds("notes", "one\ntwo\nthree")
+	o.Call("ui_select_items", args{"automation_id": "tabs", "indices": []int{0}})
+}
+
+func useLists(o operator) {
+	t := o.t
+	o.Call("ui_select_items", args{"automation_id": "orders", "indices": []int{7}, "mode": "add"})
+	o.Call("ui_get_selected_item", id("orders")).Expect(t, "data.index", "7", "data.name", "Order 7", "data.indices", "[7,250,251,499]")
+	o.Call("ui_select_items", args{"automation_id": "orders", "indices": []int{300, 250}})
+	o.Call("ui_get_selected_item", id("orders")).Expect(t, "data.indices", "[250,300]")
+	o.Refused("invalid_arguments", "ui_select_items", args{"automation_id": "orders", "indices": []int{1, 500}})
+	o.Call("ui_select_items", args{"automation_id": "orders", "indices": []int{}})
+	o.Call("ui_get_selected_item", id("orders")).Expect(t, "data.index", "-1", "data.name", "")
+	o.Call("ui_get_selected_item", id("country")).Expect(t, "data.index", "2", "data.name", "Norway")
+	o.holds("country", "Norway")
+	o.Refused("no_effect", "ui_select_items", args{"automation_id": "colours", "indices": []int{0, 1}})
+	o.Call("ui_get_selected_item", id("colours")).Expect(t, "data.name", "Green")
+	o.Call("ui_click", id("country"))
+	o.Call("ui_click", named("Japan"))
+	o.Await("ui_read_text", id("country"), "data.text", "Japan")
+}
+
+func usePointer(o operator) {
+	t := o.t
+	o.Call("ui_scroll", args{"automation_id": "orders", "amount": 20}).Expect(t, "data.scrolled", "true", "data.direction", "down")
+	o.Await("ui_find_element", args{"xpath": "//DataItem[1]"}, "data.isVisible", "false")
+	o.Call("ui_double_click", named("Order 400")).Expect(t, "data.double_clicked", "true")
+	o.reports("opened 400")
+	_, annotated := o.picture("ui_take_annotated_screenshot", nil)
+	numberOf(t, annotated, "Order 400")
+	o.Call("ui_right_click", named("Order 400")).Expect(t, "data.right_clicked", "true")
+	o.Call("ui_wait_for", args{"name": "Archive", "timeout": 90})
+	o.Call("ui_click", named("Archive"))
+	o.reports("archived")
+	o.Call("ui_right_click", named("Order 400"))
+	o.Call("ui_click", named("I agree")) // out of view, and with that menu open
+	o.reports("agreed")
+	o.Call("ui_drag", args{"from_automation_id": "parcel", "to_automation_id": "van"}).Expect(t, "data.dragged", "true")
+	o.reports("dropped")
+	o.Call("ui_click_at", point(middle(o.bounds(args{"name": "Copy", "root_id": "billing"}))))
+	o.reports("copied billing")
+	from, to := middle(o.bounds(id("parcel"))), middle(o.bounds(id("van")))
+	o.Call("ui_drag", args{"from_x": from.X, "from_y": from.Y, "to_x": to.X, "to_y": to.Y})
+	o.reports("dropped")
+	o.Refused("element_off_screen", "ui_click", named("Export"))
+}
+
+func useDialogs(o operator) {
+	t, dir := o.t, rig.Dir(o.t, map[string]string{"old.txt": ""})
+	o.Call("ui_invoke", named("Export")) // in a closed menu; its handler returns only with the dialog
+	o.Call("ui_wait_for", args{"name": "Choose a file", "timeout": 90})
+	o.Call("ui_get_window_tree", args{"max_depth": 1}).Expect(t, "data.name", "Order form", "data.children.0.name", "Choose a file")
+	o.Refused("window_covered", "ui_invoke", id("submit"))
+	o.Refused("element_not_found", "ui_file_dialog", args{"path": "x", "accept_button": "Launch"})
+	o.Call("ui_file_dialog", args{"path": filepath.Join(dir, "old.txt"), "accept_button": "Save"}).Expect(t, "data.completed", "false")
+	o.Call("ui_click", named("Replace"))
+	o.reports("chose old.txt")
+}
+
+func takeScreenshots(o operator) {
+	t := o.t
+	full, result := o.picture("ui_take_screenshot", nil)
+	result.Expect(t, "data.format", "png", "data.scale", "1", "width", result.Text("data.width"))
+	origin := image.Pt(result.Int("data.origin.x"), result.Int("data.origin.y"))
+	field := o.bounds(id("customer"))
+	if got := color.RGBAModel.Convert(full.At(field.Max.X-origin.X-8, middle(field).Y-origin.Y)); got != (color.RGBA{0xff, 0xff, 0xff, 0xff}) {
+		t.Fatalf("the text field is %v in the picture", got)
+	}
+	for _, format := range []string{"jpeg", "webp"} {
+		small, _ := o.picture("ui_take_screenshot", args{"max_width": full.Bounds().Dx() / 2, "format": format})
+		if size := small.Bounds().Size(); size.X != full.Bounds().Dx()/2 || size.Y != (full.Bounds().Dy()+1)/2 {
+			t.Fatalf("half of %v as %s is %v", full.Bounds(), format, size)
+		}
+	}
+	_, older := o.picture("ui_take_annotated_screenshot", nil)
+	marked, all := o.picture("ui_take_annotated_screenshot", args{"interactive_only": false, "compact": false})
+	all.Expect(t, "data.elements.0", `{"automationId":"","id":1,"name":"Order form","type":"Window"}`)
+	if count(marked, color.RGBA{0xe0, 0x10, 0x10, 0xff}) == 0 {
+		t.Fatal("no marks were drawn")
+	}
+	stale := o.Call("ui_click_annotated", args{"element_id": numberOf(t, older, "Copy"), "generation": older.Int("data.generation")})
+	if o.reports("copied billing"); !strings.Contains(stale.Text("data.warning"), "stale") {
+		t.Fatalf("no warning: %s", stale)
+	}
+	o.Refused("element_not_found", "ui_click_annotated", args{"element_id": 999})
+	o.Refused("stale_annotation", "ui_click_annotated", args{"element_id": 1, "generation": 999})
+}
+
+func spareOtherPrograms(o operator) {
+	t := o.t
+	form, submit := o.bounds(named("Order form")), middle(o.bounds(id("submit")))
+	cover := uitest.Cover(t, form.Inset(-20))
+	o.Refused("outside_window", "ui_click_at", point(form.Min.Sub(image.Pt(10, 10))))
+	o.Refused("window_covered", "ui_click", id("submit"))
+	o.Refused("window_covered", "ui_click_at", point(submit))
+	o.Refused("window_covered", "ui_scroll", id("orders"))
+	o.Refused("window_covered", "ui_drag", args{"from_automation_id": "parcel", "to_automation_id": "van"})
+	if picture, _ := o.picture("ui_take_screenshot", nil); count(picture, uitest.CoverColor) > 0 || count(picture, uiauto.Veil) > 100 {
+		t.Fatal("the picture shows the other program, or lacks what it covers")
+	}
+	o.Call("ui_invoke", args{"name": "Copy", "root_id": "shipping"})
+	o.reports("copied shipping")
+	o.Call("pause_execution", nil)
+	if picture, _ := o.picture("ui_take_screenshot", nil); count(picture, uiauto.Veil) != picture.Bounds().Dx()*picture.Bounds().Dy() {
+		t.Fatal("the picture of a paused program shows what covers it")
+	}
+	o.resume()
+	cover.GrabKeyboard()
+	o.Refused("window_covered", "ui_send_keys_focused", args{"keys": "secret"})
+	if got := cover.Close(); got != 0 {
+		t.Fatalf("the other program got %d keys and clicks", got)
+	}
+
+	// An ordinary window of another program is merely in the way, and is never searched.
+	other := exec.Command(rig.SDK(t).Command(o.Assembly).Path, o.Assembly, "buttons", "3")
+	other.Env = append(os.Environ(), "NO_AT_BRIDGE=0")
+	process := uitest.Start(t, other)
+	window := uitest.Run(t, "xdotool", "search", "--sync", "--onlyvisible", "--name", "^Buttons$")
+	at := middle(o.bounds(args{"name": "Copy", "root_id": "billing"})).Sub(image.Pt(100, 100))
+	uitest.Run(t, "xdotool", "windowmove", "--sync", window, strconv.Itoa(at.X), strconv.Itoa(at.Y), "windowactivate", "--sync", window)
+	o.Refused("element_not_found", "ui_find_element", named("Button 1"))
+	o.Call("ui_click", args{"name": "Copy", "root_id": "billing"})
+	o.reports("copied billing")
+	uitest.Run(t, "xdotool", "windowactivate", "--sync", window)
+	o.Call("ui_send_keys", args{"automation_id": "customer", "keys": "^aback"})
+	o.holds("customer", "back")
+	process.Kill()
+
+	uitest.Run(t, "xdotool", "search", "--onlyvisible", "--name", "^Order form$", "windowminimize", "--sync")
+	o.Refused("element_off_screen", "ui_take_screenshot", nil)
+	o.Call("ui_click", args{"name": "Copy", "root_id": "shipping"})
+	o.reports("copied shipping")
+}
+
+// respectRights tries every tool as a second agent, and then as a read-only one.
+func respectRights(o operator) {
+	tools, err := o.ListTools(o.t.Context(), nil)
+	rig.Must(o.t, err)
+	required := map[string]args{
+		"ui_send_keys": {"keys": "x"}, "ui_send_keys_focused": {"keys": "x"}, "ui_click_at": {"x": 1, "y": 1}, "ui_file_dialog": {"path": "x"},
+		"ui_select_items": {"indices": []int{1}}, "ui_click_annotated": {"element_id": 1},
+	}
+	refuseInput := func(code string) {
+		var reads []string
+		for _, tool := range tools.Tools {
+			if strings.HasPrefix(tool.Name, "ui_") && tool.Annotations.ReadOnlyHint {
+				reads = append(reads, tool.Name)
+			} else if strings.HasPrefix(tool.Name, "ui_") {
+				o.Refused(code, tool.Name, required[tool.Name])
+			}
+		}
+		const want = "ui_find_element ui_get_focused_element ui_get_selected_item ui_get_window_tree ui_read_text ui_take_annotated_screenshot ui_take_screenshot ui_wait_for"
+		if got := strings.Join(slices.Sorted(slices.Values(reads)), " "); got != want {
+			o.t.Fatalf("open to every agent: %s", got)
+		}
+		o.holds("customer", "back")
+	}
+	o.Mux = "second"
+	refuseInput("session_owned")
+	o.Mux = ""
+	rig.Must(o.t, o.c.Agents.SetReadOnly(true))
+	refuseInput("read_only")
+	rig.Must(o.t, o.c.Agents.SetReadOnly(false))
+}
+
+func closeForm(o operator) {
+	o.Call("ui_send_keys_focused", args{"keys": "%{F4}"})
+	o.wait().Expect(o.t, "state", "terminated", "exit_code", "0")
+	o.Refused("wrong_state", "ui_take_screenshot", nil)
+}
+
+// As in a container: an X server, and no window manager or session bus.
+func TestOperateOnABareDisplay(t *testing.T) {
+	uitest.Display(t)
+	o := openOperator(t)
+	o.start(map[string]string{"GDK_SCALE": "2"})
+	submit := middle(o.bounds(id("submit")))
+	attach := middle(o.bounds(named("Attach")))
+	o.Call("ui_send_keys", args{"automation_id": "customer", "keys": "Ada"})
+	o.Call("ui_click", id("submit"))
+	o.reports("submitted Ada|Chile|False|0|")
+	o.picture("ui_take_annotated_screenshot", nil)
+
+	t.Log("a program with no accessibility tree")
+	o.start(map[string]string{"GDK_SCALE": "2", "NO_AT_BRIDGE": "1"})
+	o.Refused("stale_annotation", "ui_click_annotated", args{"element_id": 1})
+	o.Call("ui_get_window_tree", nil).Expect(t, "data.name", "Order form", "data.children", "[]")
+	o.Refused("no_accessibility_tree", "ui_click", id("submit"))
+	_, annotated := o.picture("ui_take_annotated_screenshot", nil)
+	annotated.Expect(t, "data.elements", "[]")
+	o.Call("ui_send_keys_focused", args{"keys": "Грейс"})
+	o.Call("ui_click_at", point(attach))
+	o.Call("ui_file_dialog", args{"path": "Program.cs"}).Expect(t, "data.completed", "true", "data.editMethod", "keyboard")
+	o.Call("ui_click_at", point(submit))
+	o.Await("search_output", args{"pattern": `submitted Грейс\|Chile\|False\|0\|Program.cs`}, "data.match_count", "1")
+
+	t.Log("a program with no display")
+	o.Call("start_debug", args{"program": "out/Form.dll", "pre_build": false, "stop_at_entry": true, "env": map[string]string{"DISPLAY": ""}})
+	o.Refused("ui_unavailable", "ui_take_screenshot", nil)
+}

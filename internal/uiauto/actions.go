@@ -1,0 +1,99 @@
+package uiauto
+
+import (
+	"cmp"
+	"context"
+	"slices"
+)
+
+// usable fails for an element that a person could not use either.
+func (p *Program) usable(ctx context.Context, e *Element) error {
+	if !e.Enabled {
+		return Fail(CodeDisabled, "%s is disabled", e)
+	}
+	tree, err := p.roots(ctx)
+	if dialog := tree.blocking(e); dialog != nil {
+		return Fail(CodeCovered, "%s is blocked by the program's dialog %q: answer that first", e, dialog.Name)
+	}
+	return err
+}
+
+// blocking gives the modal dialog that keeps input from an element, if any.
+func (t Tree) blocking(e *Element) *Element {
+	return first(slices.Values(t.Windows), func(other *Element) bool {
+		return other.Modal && other.place.window.Kind == Dialog && other.place.window.ID != e.place.window.ID &&
+			!e.place.window.popup() && (!e.root().Modal || other.place.rank < e.place.rank)
+	})
+}
+
+func (p *Program) do(ctx context.Context, e *Element, action Action) error {
+	err := e.node.Do(ctx, action)
+	if !Is(err, CodeUnsupported) {
+		p.inputs.Add(1)
+	}
+	return err
+}
+
+// Invoke performs an element's default action, or clicks one that has none.
+func (p *Program) Invoke(ctx context.Context, e *Element) (clicked bool, err error) {
+	if err := p.usable(ctx, e); err != nil {
+		return false, err
+	}
+	if e.inMenu() { // an open menu would stay so
+		if err := p.closeMenus(ctx); err != nil {
+			return false, err
+		}
+	}
+	if err = p.do(ctx, e, Invoke); !Is(err, CodeUnsupported) {
+		return false, err
+	}
+	_, err = p.Click(ctx, e, LeftButton, 1)
+	return true, err
+}
+
+// Toggle flips a check box or the like, and gives its new state.
+func (p *Program) Toggle(ctx context.Context, e *Element) (state string, err error) {
+	if !e.Has(PatternToggle) {
+		return "", e.lacks("cannot be toggled")
+	} else if err := p.usable(ctx, e); err != nil {
+		return "", err
+	}
+	if err = p.do(ctx, e, Toggle); Is(err, CodeUnsupported) {
+		_, err = p.Click(ctx, e, LeftButton, 1)
+	}
+	if err != nil {
+		return "", err
+	}
+	_, err = Poll(ctx, effectWait, func() (bool, error) { // a switch slides first
+		now, err := e.node.Describe(ctx)
+		state = now.ToggleState
+		return state != e.ToggleState || e.is("RadioButton") && state == "On", err
+	})
+	return state, unlessGone(err)
+}
+
+// Select selects items of a list, or of the list inside e, in view or not.
+func (p *Program) Select(ctx context.Context, e *Element, indices []int, add bool) (Selection, error) {
+	list, err := listIn(e)
+	if err != nil {
+		return Selection{}, err
+	}
+	before, err := p.Selection(ctx, list)
+	if err = cmp.Or(err, p.usable(ctx, list)); err != nil {
+		return before, err
+	}
+	for _, index := range indices {
+		if index < 0 || index >= before.Items {
+			return before, Fail(CodeInvalid, "there is no item %d: %s has %d, counted from 0", index, list, before.Items)
+		}
+	}
+	p.inputs.Add(1)
+	if err := list.node.Select(ctx, slices.Compact(slices.Sorted(slices.Values(indices))), add); err != nil {
+		return before, err
+	}
+	after, err := p.Selection(ctx, list)
+	if err == nil && slices.ContainsFunc(indices, func(i int) bool { _, found := slices.BinarySearch(after.Indices, i); return !found }) {
+		err = Fail(CodeNoEffect, "%s now has %v selected: it may allow only one item at a time, or refuse these", list, after.Indices)
+	}
+	return after, err
+}

@@ -1,0 +1,111 @@
+package uiauto
+
+import (
+	"context"
+	"fmt"
+	"slices"
+)
+
+// Focus brings an element's window to the front and gives the element the keyboard.
+func (p *Program) Focus(ctx context.Context, e *Element) error {
+	if err := p.usable(ctx, e); err != nil {
+		return err
+	}
+	if !e.inMenu() {
+		if err := p.closeMenus(ctx); err != nil {
+			return err
+		} else if err := p.activate(ctx, e.place.window); err != nil || e.Parent == nil {
+			return err
+		}
+	}
+	for inner := range all(e) { // a container passes the focus on, as to the field of a combo box
+		if inner.Showing || inner == e {
+			if err := p.do(ctx, inner, Focus); !Is(err, CodeUnsupported) {
+				return err
+			}
+		}
+	}
+	return e.lacks("does not take the keyboard focus")
+}
+
+// activate gives a window the keyboard.
+func (p *Program) activate(ctx context.Context, w Window) error {
+	has := func() (bool, error) {
+		focused, err := p.desktop.Focused()
+		return focused == w.ID, err
+	}
+	if ok, err := has(); ok || err != nil {
+		return err
+	} else if err := p.desktop.Raise(w); err != nil {
+		return err
+	}
+	if ok, err := Poll(ctx, effectWait, has); err != nil {
+		return err
+	} else if !ok {
+		return Fail(CodeCovered, "the window %q could not get the keyboard, so nothing was sent: ask the person to bring it to the front", w.Title)
+	}
+	return p.settle(ctx)
+}
+
+// Type sends strokes to whatever has the keyboard within the program, and says how many went.
+func (p *Program) Type(ctx context.Context, strokes []Stroke) (sent int, err error) {
+	ready := false
+	for i, stroke := range strokes {
+		if err = ctx.Err(); err == nil && !ready {
+			err = p.takeKeyboard(ctx)
+		}
+		if err == nil {
+			err = p.press(ctx, stroke)
+		}
+		if err != nil {
+			break
+		}
+		// Any key but a character may open or close a window, which the next must wait for.
+		sent, ready = sent+1, stroke.Key == "" && stroke.Modifiers&^Shift == 0
+		if !ready && i < len(strokes)-1 {
+			if err = p.settle(ctx); err != nil {
+				break
+			}
+		}
+	}
+	if err != nil && sent > 0 {
+		err = fmt.Errorf("after %d of %d keys: %w", sent, len(strokes), err)
+	}
+	return sent, err
+}
+
+func (p *Program) takeKeyboard(ctx context.Context) error {
+	if focused, err := p.desktop.Focused(); focused != 0 || err != nil {
+		return err
+	}
+	windows, err := p.windows(ctx)
+	if err != nil {
+		return err
+	}
+	return p.activate(ctx, front(windows))
+}
+
+func (p *Program) press(ctx context.Context, stroke Stroke) error {
+	err := p.desktop.Press(ctx, stroke)
+	if err == nil {
+		p.inputs.Add(1)
+	}
+	return err
+}
+
+// closeMenus dismisses the program's open menus, which would swallow input that is meant for a window.
+func (p *Program) closeMenus(ctx context.Context) error {
+	const deepestMenu = 5
+	for range deepestMenu {
+		windows, err := p.desktop.Windows()
+		if err != nil || !slices.ContainsFunc(windows, func(w Window) bool { return w.Kind == Menu }) {
+			return err
+		}
+		if err := p.desktop.Press(ctx, Stroke{Key: "ESC"}); err != nil {
+			return err
+		} else if err := p.settle(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,249 @@
+package uiauto
+
+import (
+	"cmp"
+	"context"
+	"image"
+	"slices"
+	"time"
+)
+
+const (
+	// Two clicks this close in time and place would be taken for a double click.
+	doubleClickTime, doubleClickReach = 520 * time.Millisecond, 12
+	// A drag moves in steps, since a toolkit starts one only after some motion, and then asks the target.
+	dragSteps, dragStepTime = 12, 15 * time.Millisecond
+)
+
+// Click clicks an element once or twice, after scrolling it into view, and gives the place.
+func (p *Program) Click(ctx context.Context, e *Element, button Button, times int) (image.Point, error) {
+	at, err := p.aim(ctx, e)
+	if err != nil {
+		return at, err
+	}
+	return at, p.click(ctx, at, button, times)
+}
+
+// ClickAt clicks a point of the screen, which must be in one of the program's windows.
+func (p *Program) ClickAt(ctx context.Context, at image.Point) error {
+	if err := p.uncoverPoint(ctx, at); err != nil {
+		return err
+	}
+	return p.click(ctx, at, LeftButton, 1)
+}
+
+func (p *Program) click(ctx context.Context, at image.Point, button Button, times int) error {
+	if distance(at, p.lastClick) < doubleClickReach {
+		if err := Sleep(ctx, doubleClickTime-time.Since(p.lastClickAt)); err != nil {
+			return err
+		}
+	}
+	p.lastClick, p.lastClickAt = at, time.Now()
+	return p.mouse(ctx, at, clicks(button, times)...)
+}
+
+func clicks(button Button, times int) []ButtonEvent {
+	return slices.Repeat([]ButtonEvent{{button, true}, {button, false}}, times)
+}
+
+func (p *Program) mouse(ctx context.Context, at image.Point, events ...ButtonEvent) error {
+	if err := ctx.Err(); err != nil { // it would wait in the paused program's queue
+		return err
+	}
+	err := p.desktop.Mouse(at, events...)
+	if err == nil {
+		p.inputs.Add(1)
+	}
+	return err
+}
+
+// aim gives a point at which a click reaches the element now.
+func (p *Program) aim(ctx context.Context, e *Element) (image.Point, error) {
+	e, err := p.expose(ctx, e)
+	if err != nil {
+		return image.Point{}, err
+	}
+	return p.uncover(ctx, e, spots(e.Visible()))
+}
+
+// expose gives the element as it is once it has been brought into view.
+func (p *Program) expose(ctx context.Context, e *Element) (now *Element, err error) {
+	if now, err = p.refresh(ctx, e); err != nil {
+		return nil, err
+	} else if err := p.usable(ctx, now); err != nil {
+		return nil, err
+	}
+	if !now.inMenu() {
+		err = p.closeMenus(ctx)
+	}
+	if window := now.place.window; window.Hidden && err == nil {
+		if err = p.activate(ctx, window); err == nil {
+			now, err = p.atRest(ctx, now)
+		}
+	}
+	if err != nil || !now.Visible().Empty() {
+		return now, err
+	}
+	if err = e.node.Do(ctx, Reveal); err == nil {
+		_, err = Poll(ctx, effectWait, func() (bool, error) {
+			now, err = p.atRest(ctx, now)
+			return err == nil && !now.Visible().Empty(), err
+		})
+	}
+	if Is(err, CodeUnsupported) || err == nil && now.Visible().Empty() {
+		return nil, Fail(CodeOffScreen, "%s is not on the screen: open its menu or tab first, or use ui_invoke", e)
+	}
+	return now, err
+}
+
+// atRest waits out an animation, such as that of scrolling or of a window that is restored.
+func (p *Program) atRest(ctx context.Context, e *Element) (now *Element, err error) {
+	const frames = 100 * time.Millisecond
+	now = e
+	_, err = Poll(ctx, effectWait, func() (bool, error) {
+		before := now
+		if err = Sleep(ctx, frames); err == nil {
+			now, err = p.refresh(ctx, e)
+		}
+		return err == nil && before != e && now.Bounds == before.Bounds && now.place.window == before.place.window, err
+	})
+	return now, err
+}
+
+// spots lists places in a rectangle, its centre first.
+func spots(r image.Rectangle) (points []image.Point) {
+	for _, y := range []int{8, 4, 12, 1, 15} {
+		for _, x := range []int{8, 4, 12, 1, 15} {
+			points = append(points, r.Min.Add(image.Pt(r.Dx()*x/16, r.Dy()*y/16)))
+		}
+	}
+	return points
+}
+
+// uncover gives one of the points at which the element's own window is on top, raising it if need be.
+func (p *Program) uncover(ctx context.Context, e *Element, points []image.Point) (at image.Point, err error) {
+	reaches := func(points []image.Point) (bool, error) {
+		windows, err := p.desktop.Windows()
+		for _, at = range points {
+			id, err := p.desktop.WindowAt(at)
+			if top, own := windowByID(windows, id); err != nil || own && (id == e.place.window.ID || top.popup() && e.inMenu()) {
+				return err == nil, err
+			}
+		}
+		return false, err
+	}
+	if ok, err := reaches(points[:1]); ok || err != nil {
+		return at, err
+	} else if err := p.desktop.Raise(e.place.window); err != nil {
+		return at, err
+	}
+	if ok, err := Poll(ctx, effectWait, func() (bool, error) { return reaches(points[:1]) }); ok || err != nil {
+		return at, err
+	} else if ok, err := reaches(points); ok || err != nil {
+		return at, err
+	}
+	return at, Fail(CodeCovered, "%s is under another window, or beyond the edge of the screen, so nothing was sent: use ui_invoke, or ask the person to uncover it", e)
+}
+
+// uncoverPoint makes sure that one of the program's windows is on top at a point.
+func (p *Program) uncoverPoint(ctx context.Context, at image.Point) error {
+	windows, err := p.windows(ctx)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(windows, func(w Window) bool { return !w.Hidden && at.In(w.Bounds) })
+	if i < 0 {
+		bounds := front(windows).Bounds
+		return Fail(CodeOutside, "%v is in none of the program's windows, so nothing was sent. Coordinates are the screen's, on which its window spans %v", at, bounds)
+	}
+	reaches := func() (bool, error) {
+		id, err := p.desktop.WindowAt(at)
+		return id != 0, err
+	}
+	if ok, err := reaches(); ok || err != nil {
+		return err
+	} else if err := p.desktop.Raise(windows[i]); err != nil {
+		return err
+	}
+	if ok, err := Poll(ctx, effectWait, reaches); ok || err != nil {
+		return err
+	}
+	return ErrCovered
+}
+
+// Scroll turns the wheel over an element by so many notches.
+func (p *Program) Scroll(ctx context.Context, e *Element, wheel Button, notches int) error {
+	now, err := p.expose(ctx, e)
+	if err != nil {
+		return err
+	}
+	// The wheel changes the value of some controls, so it turns beside them.
+	points := spots(now.Visible())
+	beside := slices.DeleteFunc(slices.Clone(points), func(at image.Point) bool {
+		return first(all(e.Children...), func(inner *Element) bool {
+			return inner.is("Slider", "Spinner", "ComboBox", "TabItem", "ScrollBar") && at.In(inner.Visible())
+		}) != nil
+	})
+	if len(beside) > 0 {
+		points = beside
+	}
+	at, err := p.uncover(ctx, now, points)
+	if err != nil {
+		return err
+	}
+	return p.mouse(ctx, at, clicks(wheel, notches)...)
+}
+
+// Target is an element, or else a point of the screen.
+type Target struct {
+	Element *Element
+	Point   image.Point
+}
+
+func (p *Program) reach(ctx context.Context, t Target) (image.Point, error) {
+	if t.Element != nil {
+		return p.aim(ctx, t.Element)
+	}
+	return t.Point, p.uncoverPoint(ctx, t.Point)
+}
+
+// Drag drags with the left button. Both ends must be in the program's windows.
+func (p *Program) Drag(ctx context.Context, source, target Target) (from, to image.Point, err error) {
+	if to, err = p.reach(ctx, target); err != nil {
+		return from, to, err
+	} else if from, err = p.reach(ctx, source); err != nil {
+		return from, to, err
+	}
+	if target.Element != nil { // showing the source may have scrolled it
+		now, err := p.refresh(ctx, target.Element)
+		if err != nil {
+			return from, to, err
+		} else if now.Visible().Empty() {
+			return from, to, Fail(CodeOffScreen, "%s and the place to drag from are not in view together", now)
+		} else if !to.In(now.Visible()) {
+			to = centre(now.Visible())
+		}
+	}
+	if err := Sleep(ctx, doubleClickTime-time.Since(p.lastClickAt)); err != nil {
+		return from, to, err
+	} else if err := p.mouse(ctx, from, ButtonEvent{LeftButton, true}); err != nil {
+		return from, to, err
+	}
+	p.lastClick, p.lastClickAt = from, time.Now()
+	for step := 1; step <= dragSteps+1 && err == nil; step++ {
+		if err = Sleep(ctx, dragStepTime); err == nil {
+			err = p.mouse(ctx, from.Add(to.Sub(from).Mul(min(step, dragSteps)).Div(dragSteps)))
+		}
+	}
+	if err == nil {
+		err = p.settle(ctx)
+	}
+	// The button always comes up, and never over another program.
+	end := to
+	if id, fault := p.desktop.WindowAt(to); err != nil || id == 0 {
+		end, err = from, cmp.Or(err, fault, Fail(CodeCovered, "another window came to cover %v, so the drag was taken back", to))
+		_ = p.desktop.Mouse(from)
+		_ = Sleep(ctx, dragSteps*dragStepTime) // for the toolkit to leave that window
+	}
+	return from, to, cmp.Or(err, p.desktop.Mouse(end, ButtonEvent{LeftButton, false}))
+}

@@ -1,0 +1,97 @@
+package uiauto
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"strings"
+)
+
+// typeName is what a list shows as the name of an item whose class has no ToString.
+var typeName = regexp.MustCompile(`^\p{Lu}\w*([.+]\p{Lu}\w*)+$`)
+
+// Text gives what an element says, and where that was found.
+func (p *Program) Text(ctx context.Context, e *Element) (text, source string, err error) {
+	if text, source, err = e.node.Text(ctx); err != nil && !Is(err, CodeUnsupported) {
+		return "", "", err
+	} else if text != "" || err == nil && e.is("Edit", "Document") { // an empty field does not say its label
+		return text, source, nil
+	}
+	var parts []string
+	for inner := range all(e.Children...) {
+		if inner.is("Text") && inner.Name != "" {
+			parts = append(parts, inner.Name)
+		}
+	}
+	switch wholeRow := e.is("DataItem", "TreeItem") && len(parts) > 1 && parts[0] == e.Name; {
+	case len(parts) > 0 && (e.Name == "" || wholeRow || typeName.MatchString(e.Name)):
+		return strings.Join(parts, " "), "TextDescendants", nil
+	case e.Name != "":
+		return e.Name, "Name", nil
+	}
+	return "", "None", nil
+}
+
+// Focused gives the element that has the keyboard within the program, and what it holds. It may be nil.
+func (p *Program) Focused(ctx context.Context) (focused *Element, value string, err error) {
+	tree, err := p.read(ctx, everyday)
+	if err != nil {
+		return nil, "", err
+	}
+	if focused = focusedIn(tree.Windows...); focused != nil {
+		if value, _, err = focused.node.Text(ctx); Is(err, CodeUnsupported) {
+			err = nil
+		}
+	}
+	return focused, value, err
+}
+
+// focusedIn prefers the front window, and a list to its own current row.
+func focusedIn(windows ...*Element) (focused *Element) {
+	for e := range all(windows...) {
+		if e.Focused && (focused == nil || e.place.rank < focused.place.rank || focused.Parent == nil && e.place == focused.place) {
+			focused = e
+		}
+	}
+	return focused
+}
+
+// Selection is what is selected in a list.
+type Selection struct {
+	Indices []int
+	First   *Element // nil if nothing is
+	Items   int      // how many the list has
+}
+
+// Selection reads the selection of a list, or of the list inside e.
+func (p *Program) Selection(ctx context.Context, e *Element) (Selection, error) {
+	list, err := listIn(e)
+	if err != nil {
+		return Selection{}, err
+	}
+	indices, node, items, err := list.node.Selection(ctx)
+	selection := Selection{Indices: indices, Items: items}
+	if err != nil || node == nil {
+		return selection, err
+	}
+	item := &Element{Parent: list, node: node, place: list.place}
+	if item.Properties, err = node.Describe(ctx); err == nil {
+		_, err = expand(ctx, everyday, item)
+	}
+	if label := first(all(item), func(e *Element) bool { return e.Name != "" && !typeName.MatchString(e.Name) }); label != nil {
+		item.Name = label.Name
+	}
+	item.Bounds, selection.First = item.place.onScreen(item.Bounds), item
+	return selection, err
+}
+
+func listIn(e *Element) (*Element, error) {
+	if list := first(all(e), func(e *Element) bool { return e.Has(PatternSelection) }); list != nil {
+		return list, nil
+	}
+	return nil, e.lacks("has no items to select")
+}
+
+func (e *Element) lacks(what string) error {
+	return Fail(CodeUnsupported, "%s %s. Its patterns: %s", e, what, cmp.Or(strings.Join(e.Patterns, ", "), "none"))
+}
