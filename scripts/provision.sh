@@ -45,6 +45,7 @@ for_testing() {
   need "GTK 3" libgtk-3-0 gtk3 gtk3 has_library 'libgtk-3.so.0'
   need "the accessibility bus" at-spi2-core at-spi2-core at-spi2-core test -f '/usr/share/dbus-1/services/org.a11y.Bus.service'
   need "D-Bus and xmodmap" "dbus x11-xserver-utils" "dbus-daemon xmodmap" "dbus xorg-xmodmap" has dbus-daemon xmodmap
+  need "Wine, for the Windows build" "wine wine64" wine-core wine has wine wineserver
   need "git" git git git has git
   need "Python with debugpy" python3-debugpy python3-debugpy python-debugpy /usr/bin/python3 -c 'import debugpy'
   install_missing

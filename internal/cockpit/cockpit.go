@@ -98,7 +98,7 @@ func Open(options Options) (*Cockpit, error) {
 	c.Agents = newAgents(c)
 	c.Hypotheses = newHypotheses(c)
 	for _, feature := range []interface{ start() }{
-		c.Settings, c.Solution, c.Analysis, c.Modes, c.Flow, c.EFB, c.Launch, c.Debug, c.Services, c.Agents, c.Hypotheses,
+		c.Settings, c.Solution, c.Analysis, c.Modes, c.Flow, c.EFB, c.Launch, c.Debug, c.Services, c.GUI, c.Agents, c.Hypotheses,
 		c.Documents, // last, so that the others hear of the files that it restores
 	} {
 		feature.start()

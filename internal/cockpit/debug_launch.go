@@ -96,7 +96,7 @@ func (d *Debug) launch(ctx context.Context, request DebugRequest, prepare func(c
 			d.c.Alerts.Notify(errors.New(warning))
 		}
 		prepared := launched
-		prepared.Plan.Env = d.c.GUI.prepare(ctx, launched)
+		prepared.Plan.Env = d.c.GUI.prepare(ctx, launched.Application, plan.Env)
 		debuggee := adapter.launch(prepared)
 		debuggee.Started = func(ctx context.Context) { d.c.Launch.OpenBrowser(ctx, plan) }
 		return debuggee, d.c.Services.adopt(ctx, plan, &debuggee)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"flightdeck/dap"
+	"flightdeck/internal/dotnet"
 	"flightdeck/internal/uiauto"
 	"flightdeck/internal/uiauto/native"
 )
@@ -52,13 +53,23 @@ func newGUI(c *Cockpit) *GUI {
 	return g
 }
 
-// prepare gives the variables to start a program with, so that it can be operated.
-// Its looks change for that only while an agent is there.
-func (g *GUI) prepare(ctx context.Context, launched Launched) map[string]string {
-	if launched.Type != "gui" {
-		return launched.Plan.Env
+func (g *GUI) start() {
+	g.c.Services.Amend(func(ctx context.Context, starting *Starting) error {
+		if config := starting.Config; config.Kind() == "coreclr" && !config.Attaches() {
+			for name, value := range g.prepare(ctx, dotnet.Inspect(config.Text("program")), config.Env()) {
+				config.SetEnv(name, value)
+			}
+		}
+		return nil
+	})
+}
+
+// prepare adds to a program's variables what lets it be operated. Its looks change for that only while an agent is there.
+func (g *GUI) prepare(ctx context.Context, app dotnet.Application, variables map[string]string) map[string]string {
+	if app.Type != "gui" {
+		return variables
 	}
-	return g.host.Prepare(ctx, launched.Plan.Env, g.c.Agents.Get().Connected > 0)
+	return g.host.Prepare(ctx, variables, g.c.Agents.Get().Connected > 0)
 }
 
 // program connects to the session's process, until its run is over.

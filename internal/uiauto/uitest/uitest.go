@@ -27,13 +27,13 @@ func BuildForm(t testing.TB) daptest.Sample {
 	return daptest.Build(t, "Form", source)
 }
 
-// Display starts an X server, and points this process's environment at it and at no other desktop.
-func Display(t testing.TB) {
+// LeaveDesktop points this process's environment at no display or bus that exists.
+func LeaveDesktop(t testing.TB) {
 	t.Helper()
 	home, err := os.MkdirTemp("", "fd") // short, since sockets go in it
 	rig.Must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(home) })
-	for _, name := range []string{"DBUS_SESSION_BUS_ADDRESS", "AT_SPI_BUS_ADDRESS", "WAYLAND_DISPLAY", "XAUTHORITY", "GDK_SCALE", "GTK_THEME", "GTK_IM_MODULE"} {
+	for _, name := range []string{"DISPLAY", "AT_SPI_BUS_ADDRESS", "WAYLAND_DISPLAY", "XAUTHORITY", "GDK_SCALE", "GTK_THEME", "GTK_IM_MODULE"} {
 		t.Setenv(name, "")
 		rig.Must(t, os.Unsetenv(name))
 	}
@@ -43,6 +43,12 @@ func Display(t testing.TB) {
 	} {
 		t.Setenv(name, value)
 	}
+}
+
+// Display starts an X server, and points this process's environment at it and at no other desktop.
+func Display(t testing.TB) {
+	t.Helper()
+	LeaveDesktop(t)
 	t.Setenv("DISPLAY", ":"+serve(t, "Xvfb", "-displayfd", "1", "-screen", "0", "1600x1200x24", "-nolisten", "tcp", "-noreset"))
 }
 

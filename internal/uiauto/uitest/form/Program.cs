@@ -36,7 +36,6 @@ internal static class Program
         {
             gtk_container_add(Get("many"), gtk_button_new_with_label($"Button {i}"));
         }
-        On("many", "button-press-event", _ => Console.WriteLine("pressed"));
         gtk_widget_show_all(Get("buttons"));
     }
 

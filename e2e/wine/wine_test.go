@@ -1,0 +1,70 @@
+// Package wine runs the Windows build under Wine.
+package wine
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"flightdeck/internal/rig"
+	"flightdeck/internal/uiauto/uitest"
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+// TestWindowsBuild has one Wine for all its parts, since making one takes longest.
+func TestWindowsBuild(t *testing.T) {
+	uitest.Desktop(t)
+	t.Setenv("WINEPREFIX", t.TempDir())
+	t.Setenv("WINEDEBUG", "-all")
+	t.Setenv("WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe=") // else it offers to download the first two
+	t.Cleanup(func() {
+		_ = exec.Command("wineserver", "--kill").Run() // that of this prefix
+		_ = exec.Command("wineserver", "--wait").Run()
+	})
+	boot := uitest.Start(t, exec.Command("wine", "wineboot", "--init"))
+	tests := build(t, "test", "-c", "./internal/uiauto/native")
+	rig.Must(t, boot.Wait())
+	supplyRandomLibrary(t)
+
+	t.Run("capture and input", func(t *testing.T) { passes(t, tests, "TestWin32") })
+}
+
+// build compiles for Windows, without cgo.
+func build(t *testing.T, verb string, arguments ...string) string {
+	t.Helper()
+	exe := filepath.Join(t.TempDir(), filepath.Base(arguments[len(arguments)-1])+".exe")
+	cmd := exec.Command("go", append([]string{verb, "-o", exe}, arguments...)...)
+	cmd.Dir, cmd.Env = rig.Repo(), append(os.Environ(), "GOOS=windows", "GOARCH=amd64", "CGO_ENABLED=0")
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	return exe
+}
+
+// run gives a Windows program's output and exit status. They go through files,
+// since Wine's own services would hold a pipe open.
+func run(t *testing.T, exe string, arguments ...string) (stdout, stderr string, status int) {
+	t.Helper()
+	cmd, dir := exec.CommandContext(t.Context(), "wine", append([]string{exe}, arguments...)...), t.TempDir()
+	out, outErr := os.Create(filepath.Join(dir, "out"))
+	rig.Must(t, outErr)
+	log, logErr := os.Create(filepath.Join(dir, "log"))
+	rig.Must(t, logErr)
+	defer func() { _, _ = out.Close(), log.Close() }()
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(nil), out, log
+	rig.Must(t, cmd.Start())
+	_ = cmd.Wait()
+	return rig.Read(t, out.Name()), rig.Read(t, log.Name()), cmd.ProcessState.ExitCode()
+}
+
+func passes(t *testing.T, tests, name string) {
+	t.Helper()
+	stdout, stderr, status := run(t, tests, "-test.v", "-test.timeout=5m", "-test.run=^"+name+"$")
+	if status != 0 || !strings.Contains(stdout, "--- PASS: "+name) {
+		t.Fatalf("%s exited with %d:\n%s%s", name, status, stdout, stderr)
+	}
+}
