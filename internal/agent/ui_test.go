@@ -26,8 +26,8 @@ import (
 
 type args = agenttest.Args
 
-func id(automationID string) args { return args{"automation_id": automationID} }
-func named(name string) args      { return args{"name": name} }
+func byID(automationID string) args { return args{"automation_id": automationID} }
+func byName(name string) args       { return args{"name": name} }
 
 // operator is an agent on the GTK form.
 type operator struct{ debugger }
@@ -48,12 +48,12 @@ func (o operator) start(env map[string]string, arguments ...string) agenttest.Re
 // reports waits for the form's status line.
 func (o operator) reports(text string) {
 	o.t.Helper()
-	o.Await("ui_read_text", id("status"), "data.text", text)
+	o.Await("ui_read_text", byID("status"), "data.text", text)
 }
 
 func (o operator) holds(automationID, text string) {
 	o.t.Helper()
-	o.Call("ui_read_text", id(automationID)).Expect(o.t, "data.text", text)
+	o.Call("ui_read_text", byID(automationID)).Expect(o.t, "data.text", text)
 }
 
 func (o operator) bounds(selector args) image.Rectangle {
@@ -62,8 +62,8 @@ func (o operator) bounds(selector args) image.Rectangle {
 	return image.Rect(r.Int("left"), r.Int("top"), r.Int("right"), r.Int("bottom"))
 }
 
-func middle(r image.Rectangle) image.Point { return r.Min.Add(r.Max).Div(2) }
-func point(p image.Point) args             { return args{"x": p.X, "y": p.Y} }
+func centreOf(r image.Rectangle) image.Point { return r.Min.Add(r.Max).Div(2) }
+func atPoint(p image.Point) args             { return args{"x": p.X, "y": p.Y} }
 
 func (o operator) picture(tool string, arguments args) (image.Image, agenttest.Result) {
 	o.t.Helper()
@@ -84,7 +84,7 @@ func (o operator) picture(tool string, arguments args) (image.Image, agenttest.R
 	return picture, result
 }
 
-func count(picture image.Image, wanted color.RGBA) (pixels int) {
+func pixelsOf(picture image.Image, wanted color.RGBA) (pixels int) {
 	for y := range picture.Bounds().Dy() {
 		for x := range picture.Bounds().Dx() {
 			if color.RGBAModel.Convert(picture.At(x, y)) == wanted {
@@ -107,7 +107,7 @@ func numberOf(t *testing.T, annotated agenttest.Result, name string) int {
 func (o operator) moveForm(to image.Point) {
 	o.t.Helper()
 	uitest.Run(o.t, "wmctrl", "-r", "Order form", "-e", fmt.Sprintf("0,%d,%d,-1,-1", to.X, to.Y))
-	rig.Eventually(o.t, "the window to move", func() bool { return o.bounds(named("Order form")).Min == to })
+	rig.Eventually(o.t, "the window to move", func() bool { return o.bounds(byName("Order form")).Min == to })
 }
 
 func TestOperateAGTKProgram(t *testing.T) {
@@ -120,7 +120,7 @@ func TestOperateAGTKProgram(t *testing.T) {
 		name string
 		run  func(operator)
 	}{
-		{"the main job", mainJob}, {"tree", readTree}, {"search", search}, {"keys", typeKeys}, {"lists", useLists}, {"pointer", usePointer},
+		{"the main job", fillAndSubmit}, {"tree", readTree}, {"search", searchForm}, {"keys", typeKeys}, {"lists", useLists}, {"pointer", usePointer},
 		{"dialogs", useDialogs}, {"screenshots", takeScreenshots}, {"other programs", spareOtherPrograms}, {"rights", respectRights}, {"exit", closeForm},
 	} {
 		t.Log(step.name)
@@ -128,16 +128,16 @@ func TestOperateAGTKProgram(t *testing.T) {
 	}
 }
 
-func mainJob(o operator) {
+func fillAndSubmit(o operator) {
 	const typed = "Zoë Привет 你好 שלום 😀 (1+1)"
 	t := o.t
 	o.Call("ui_send_keys", args{"name": "Customer", "control_type": "TextBox", "keys": strings.ReplaceAll(typed, "+", "{+}")})
-	o.Call("ui_toggle", id("member")).Expect(t, "data.toggled", "true", "data.newState", "On", "data.controlType", "CheckBox")
+	o.Call("ui_toggle", byID("member")).Expect(t, "data.toggled", "true", "data.newState", "On", "data.controlType", "CheckBox")
 	o.Call("ui_select_items", args{"automation_id": "country", "indices": []int{2}})
 	o.Call("ui_select_items", args{"automation_id": "orders", "indices": []int{499, 250, 251}}).Expect(t, "data.selected", "3", "data.mode", "replace")
-	o.Call("ui_find_element", named("Order 250")).Expect(t, "data.isVisible", "false", "data.controlType", "DataItem")
+	o.Call("ui_find_element", byName("Order 250")).Expect(t, "data.isVisible", "false", "data.controlType", "DataItem")
 	file := filepath.Join(rig.Dir(t, map[string]string{"a {b}+é.txt": ""}), "a {b}+é.txt")
-	o.Call("ui_click", named("Attach"))
+	o.Call("ui_click", byName("Attach"))
 	o.Call("ui_file_dialog", args{"path": file}).Expect(t, "data.completed", "true")
 	o.reports("chose a {b}+é.txt")
 
@@ -157,17 +157,17 @@ func mainJob(o operator) {
 	}
 
 	for tool, arguments := range map[string]args{
-		"ui_get_window_tree": nil, "ui_click": id("submit"), "ui_send_keys_focused": {"keys": "x"}, "ui_click_at": {"x": 200, "y": 200},
+		"ui_get_window_tree": nil, "ui_click": byID("submit"), "ui_send_keys_focused": {"keys": "x"}, "ui_click_at": {"x": 200, "y": 200},
 		"ui_wait_for": {"name": "never", "timeout": 90}, "ui_take_annotated_screenshot": nil,
 	} {
 		o.Refused("program_paused", tool, arguments).Expect(t, "state", "stopped", "next_actions.0", "continue_execution")
 	}
-	if frozen, _ := o.picture("ui_take_screenshot", nil); count(frozen, color.RGBA{0xff, 0xff, 0xff, 0xff}) == 0 {
+	if frozen, _ := o.picture("ui_take_screenshot", nil); pixelsOf(frozen, color.RGBA{0xff, 0xff, 0xff, 0xff}) == 0 {
 		t.Fatal("the paused window's picture is blank")
 	}
 	o.resume()
 	o.reports("submitted " + typed + "|Norway|True|3|a {b}+é.txt")
-	o.expectAt(o.Call("ui_invoke", id("submit")), "breakpoint", "submit")
+	o.expectAt(o.Call("ui_invoke", byID("submit")), "breakpoint", "submit")
 	o.Call("clear_breakpoints", nil)
 	o.resume()
 }
@@ -191,21 +191,21 @@ func readTree(o operator) {
 	o.Refused("invalid_arguments", "ui_get_window_tree", args{"max_depth": -1})
 }
 
-func search(o operator) {
+func searchForm(o operator) {
 	t := o.t
-	o.Call("ui_find_element", named("Copy")).Expect(t, "data.candidateCount", "2", "data.alternatives.0.parentDesc", `Group "Shipping" (automation_id shipping)`)
+	o.Call("ui_find_element", byName("Copy")).Expect(t, "data.candidateCount", "2", "data.alternatives.0.parentDesc", `Group "Shipping" (automation_id shipping)`)
 	o.Call("ui_invoke", args{"name": "Copy", "root_id": "shipping"}).Expect(t, "data.method", "InvokePattern", "data.ambiguous", "null")
 	o.reports("copied shipping")
 	o.Call("ui_click", args{"xpath": "//Group[@Name='Billing']/Button"})
 	o.reports("copied billing")
 	o.Call("ui_read_text", args{"xpath": "//DataGrid/DataItem[301]"}).Expect(t, "data.text", "Order 300 900 kg", "data.source", "TextDescendants")
-	o.Refused("element_not_found", "ui_find_element", id("btnSubmit")).Expect(t, "candidates.0.automationId", "submit")
+	o.Refused("element_not_found", "ui_find_element", byID("btnSubmit")).Expect(t, "candidates.0.automationId", "submit")
 	o.Refused("invalid_arguments", "ui_find_element", nil)
 	o.Refused("invalid_arguments", "ui_find_element", args{"xpath": "//Button["})
-	o.Refused("element_disabled", "ui_click", named("Refund"))
-	o.Refused("unsupported", "ui_toggle", id("submit"))
+	o.Refused("element_disabled", "ui_click", byName("Refund"))
+	o.Refused("unsupported", "ui_toggle", byID("submit"))
 	o.Refused("element_not_found", "ui_wait_for", args{"name": "Extra", "timeout": 0.1})
-	o.Call("ui_click", named("More"))
+	o.Call("ui_click", byName("More"))
 	o.Call("ui_wait_for", args{"name": "Extra", "timeout": 90}).Expect(t, "data.found", "true", "data.element.controlType", "Button")
 }
 
@@ -219,10 +219,10 @@ func typeKeys(o operator) {
 	o.Call("ui_send_keys_focused", args{"keys": "^a{DEL}world!{HOME}+(he)llo {END}{BS}{LEFT 2}+{END}^x{{}~{%}"}).Expect(t, "data.target", "focused")
 	o.Call("ui_get_focused_element", nil).Expect(t, "data.automationId", "customer", "data.value", "HEllo wor{~%")
 	o.Call("ui_send_keys_focused", args{"keys": "{TAB} "})
-	o.Call("ui_find_element", id("member")).Expect(t, "data.hasKeyboardFocus", "true", "data.toggleState", "Off")
-	o.Call("ui_set_focus", id("customer")).Expect(t, "data.focused", "true")
+	o.Call("ui_find_element", byID("member")).Expect(t, "data.hasKeyboardFocus", "true", "data.toggleState", "Off")
+	o.Call("ui_set_focus", byID("customer")).Expect(t, "data.focused", "true")
 	o.Call("ui_send_keys_focused", args{"keys": "^v"})
-	o.Await("ui_read_text", id("customer"), "data.text", "HEllo wor{~%ld")
+	o.Await("ui_read_text", byID("customer"), "data.text", "HEllo wor{~%ld")
 	o.Refused("invalid_arguments", "ui_send_keys", args{"automation_id": "customer", "keys": "x{NOPE}"})
 	o.holds("customer", "HEllo wor{~%ld")
 	if uitest.Run(t, "xmodmap", "-pk") != layout {
@@ -233,7 +233,7 @@ func typeKeys(o operator) {
 	o.Call("ui_send_keys", args{"automation_id": "customer", "keys": "^aMixed"})
 	uitest.Run(t, "xdotool", "key", "Caps_Lock")
 	o.holds("customer", "Mixed")
-	o.Call("ui_invoke", named("Notes"))
+	o.Call("ui_invoke", byName("Notes"))
 	o.Call("ui_send_keys", args{"automation_id": "notes", "keys": "one{ENTER}two\nthree"})
 	o.holds("notes", "one\ntwo\nthree")
 	o.Call("ui_select_items", args{"automation_id": "tabs", "indices": []int{0}})
@@ -242,55 +242,55 @@ func typeKeys(o operator) {
 func useLists(o operator) {
 	t := o.t
 	o.Call("ui_select_items", args{"automation_id": "orders", "indices": []int{7}, "mode": "add"})
-	o.Call("ui_get_selected_item", id("orders")).Expect(t, "data.index", "7", "data.name", "Order 7", "data.indices", "[7,250,251,499]")
+	o.Call("ui_get_selected_item", byID("orders")).Expect(t, "data.index", "7", "data.name", "Order 7", "data.indices", "[7,250,251,499]")
 	o.Call("ui_select_items", args{"automation_id": "orders", "indices": []int{300, 250}})
-	o.Call("ui_get_selected_item", id("orders")).Expect(t, "data.indices", "[250,300]")
+	o.Call("ui_get_selected_item", byID("orders")).Expect(t, "data.indices", "[250,300]")
 	o.Refused("invalid_arguments", "ui_select_items", args{"automation_id": "orders", "indices": []int{1, 500}})
 	o.Call("ui_select_items", args{"automation_id": "orders", "indices": []int{}})
-	o.Call("ui_get_selected_item", id("orders")).Expect(t, "data.index", "-1", "data.name", "")
-	o.Call("ui_get_selected_item", id("country")).Expect(t, "data.index", "2", "data.name", "Norway")
+	o.Call("ui_get_selected_item", byID("orders")).Expect(t, "data.index", "-1", "data.name", "")
+	o.Call("ui_get_selected_item", byID("country")).Expect(t, "data.index", "2", "data.name", "Norway")
 	o.holds("country", "Norway")
 	o.Refused("no_effect", "ui_select_items", args{"automation_id": "colours", "indices": []int{0, 1}})
-	o.Call("ui_get_selected_item", id("colours")).Expect(t, "data.name", "Green")
-	o.Call("ui_click", id("country"))
-	o.Call("ui_click", named("Japan"))
-	o.Await("ui_read_text", id("country"), "data.text", "Japan")
+	o.Call("ui_get_selected_item", byID("colours")).Expect(t, "data.name", "Green")
+	o.Call("ui_click", byID("country"))
+	o.Call("ui_click", byName("Japan"))
+	o.Await("ui_read_text", byID("country"), "data.text", "Japan")
 }
 
 func usePointer(o operator) {
 	t := o.t
 	o.Call("ui_scroll", args{"automation_id": "orders", "amount": 20}).Expect(t, "data.scrolled", "true", "data.direction", "down")
 	o.Await("ui_find_element", args{"xpath": "//DataItem[1]"}, "data.isVisible", "false")
-	o.Call("ui_double_click", named("Order 400")).Expect(t, "data.double_clicked", "true")
+	o.Call("ui_double_click", byName("Order 400")).Expect(t, "data.double_clicked", "true")
 	o.reports("opened 400")
 	_, annotated := o.picture("ui_take_annotated_screenshot", nil)
 	numberOf(t, annotated, "Order 400")
-	o.Call("ui_right_click", named("Order 400")).Expect(t, "data.right_clicked", "true")
+	o.Call("ui_right_click", byName("Order 400")).Expect(t, "data.right_clicked", "true")
 	o.Call("ui_wait_for", args{"name": "Archive", "timeout": 90})
-	o.Call("ui_click", named("Archive"))
+	o.Call("ui_click", byName("Archive"))
 	o.reports("archived")
-	o.Call("ui_right_click", named("Order 400"))
-	o.Call("ui_click", named("I agree")) // out of view, and with that menu open
+	o.Call("ui_right_click", byName("Order 400"))
+	o.Call("ui_click", byName("I agree")) // out of view, and with that menu open
 	o.reports("agreed")
 	o.Call("ui_drag", args{"from_automation_id": "parcel", "to_automation_id": "van"}).Expect(t, "data.dragged", "true")
 	o.reports("dropped")
-	o.Call("ui_click_at", point(middle(o.bounds(args{"name": "Copy", "root_id": "billing"}))))
+	o.Call("ui_click_at", atPoint(centreOf(o.bounds(args{"name": "Copy", "root_id": "billing"}))))
 	o.reports("copied billing")
-	from, to := middle(o.bounds(id("parcel"))), middle(o.bounds(id("van")))
+	from, to := centreOf(o.bounds(byID("parcel"))), centreOf(o.bounds(byID("van")))
 	o.Call("ui_drag", args{"from_x": from.X, "from_y": from.Y, "to_x": to.X, "to_y": to.Y})
 	o.reports("dropped")
-	o.Refused("element_off_screen", "ui_click", named("Export"))
+	o.Refused("element_off_screen", "ui_click", byName("Export"))
 }
 
 func useDialogs(o operator) {
 	t, dir := o.t, rig.Dir(o.t, map[string]string{"old.txt": ""})
-	o.Call("ui_invoke", named("Export")) // in a closed menu; its handler returns only with the dialog
+	o.Call("ui_invoke", byName("Export")) // in a closed menu; its handler returns only with the dialog
 	o.Call("ui_wait_for", args{"name": "Choose a file", "timeout": 90})
 	o.Call("ui_get_window_tree", args{"max_depth": 1}).Expect(t, "data.name", "Order form", "data.children.0.name", "Choose a file")
-	o.Refused("window_covered", "ui_invoke", id("submit"))
+	o.Refused("window_covered", "ui_invoke", byID("submit"))
 	o.Refused("element_not_found", "ui_file_dialog", args{"path": "x", "accept_button": "Launch"})
 	o.Call("ui_file_dialog", args{"path": filepath.Join(dir, "old.txt"), "accept_button": "Save"}).Expect(t, "data.completed", "false")
-	o.Call("ui_click", named("Replace"))
+	o.Call("ui_click", byName("Replace"))
 	o.reports("chose old.txt")
 }
 
@@ -299,8 +299,8 @@ func takeScreenshots(o operator) {
 	full, result := o.picture("ui_take_screenshot", nil)
 	result.Expect(t, "data.format", "png", "data.scale", "1", "width", result.Text("data.width"))
 	origin := image.Pt(result.Int("data.origin.x"), result.Int("data.origin.y"))
-	field := o.bounds(id("customer"))
-	if got := color.RGBAModel.Convert(full.At(field.Max.X-origin.X-8, middle(field).Y-origin.Y)); got != (color.RGBA{0xff, 0xff, 0xff, 0xff}) {
+	field := o.bounds(byID("customer"))
+	if got := color.RGBAModel.Convert(full.At(field.Max.X-origin.X-8, centreOf(field).Y-origin.Y)); got != (color.RGBA{0xff, 0xff, 0xff, 0xff}) {
 		t.Fatalf("the text field is %v in the picture", got)
 	}
 	for _, format := range []string{"jpeg", "webp"} {
@@ -312,7 +312,7 @@ func takeScreenshots(o operator) {
 	_, older := o.picture("ui_take_annotated_screenshot", nil)
 	marked, all := o.picture("ui_take_annotated_screenshot", args{"interactive_only": false, "compact": false})
 	all.Expect(t, "data.elements.0", `{"automationId":"","id":1,"name":"Order form","type":"Window"}`)
-	if count(marked, color.RGBA{0xe0, 0x10, 0x10, 0xff}) == 0 {
+	if pixelsOf(marked, color.RGBA{0xe0, 0x10, 0x10, 0xff}) == 0 {
 		t.Fatal("no marks were drawn")
 	}
 	stale := o.Call("ui_click_annotated", args{"element_id": numberOf(t, older, "Copy"), "generation": older.Int("data.generation")})
@@ -325,20 +325,20 @@ func takeScreenshots(o operator) {
 
 func spareOtherPrograms(o operator) {
 	t := o.t
-	form, submit := o.bounds(named("Order form")), middle(o.bounds(id("submit")))
+	form, submit := o.bounds(byName("Order form")), centreOf(o.bounds(byID("submit")))
 	cover := uitest.Cover(t, form.Inset(-20))
-	o.Refused("outside_window", "ui_click_at", point(form.Min.Sub(image.Pt(10, 10))))
-	o.Refused("window_covered", "ui_click", id("submit"))
-	o.Refused("window_covered", "ui_click_at", point(submit))
-	o.Refused("window_covered", "ui_scroll", id("orders"))
+	o.Refused("outside_window", "ui_click_at", atPoint(form.Min.Sub(image.Pt(10, 10))))
+	o.Refused("window_covered", "ui_click", byID("submit"))
+	o.Refused("window_covered", "ui_click_at", atPoint(submit))
+	o.Refused("window_covered", "ui_scroll", byID("orders"))
 	o.Refused("window_covered", "ui_drag", args{"from_automation_id": "parcel", "to_automation_id": "van"})
-	if picture, _ := o.picture("ui_take_screenshot", nil); count(picture, uitest.CoverColor) > 0 || count(picture, uiauto.Veil) > 100 {
+	if picture, _ := o.picture("ui_take_screenshot", nil); pixelsOf(picture, uitest.CoverColor) > 0 || pixelsOf(picture, uiauto.Veil) > 100 {
 		t.Fatal("the picture shows the other program, or lacks what it covers")
 	}
 	o.Call("ui_invoke", args{"name": "Copy", "root_id": "shipping"})
 	o.reports("copied shipping")
 	o.Call("pause_execution", nil)
-	if picture, _ := o.picture("ui_take_screenshot", nil); count(picture, uiauto.Veil) != picture.Bounds().Dx()*picture.Bounds().Dy() {
+	if picture, _ := o.picture("ui_take_screenshot", nil); pixelsOf(picture, uiauto.Veil) != picture.Bounds().Dx()*picture.Bounds().Dy() {
 		t.Fatal("the picture of a paused program shows what covers it")
 	}
 	o.resume()
@@ -353,9 +353,9 @@ func spareOtherPrograms(o operator) {
 	other.Env = append(os.Environ(), "NO_AT_BRIDGE=0")
 	process := uitest.Start(t, other)
 	window := uitest.Run(t, "xdotool", "search", "--sync", "--onlyvisible", "--name", "^Buttons$")
-	at := middle(o.bounds(args{"name": "Copy", "root_id": "billing"})).Sub(image.Pt(100, 100))
+	at := centreOf(o.bounds(args{"name": "Copy", "root_id": "billing"})).Sub(image.Pt(100, 100))
 	uitest.Run(t, "xdotool", "windowmove", "--sync", window, strconv.Itoa(at.X), strconv.Itoa(at.Y), "windowactivate", "--sync", window)
-	o.Refused("element_not_found", "ui_find_element", named("Button 1"))
+	o.Refused("element_not_found", "ui_find_element", byName("Button 1"))
 	o.Call("ui_click", args{"name": "Copy", "root_id": "billing"})
 	o.reports("copied billing")
 	uitest.Run(t, "xdotool", "windowactivate", "--sync", window)
@@ -411,10 +411,10 @@ func TestOperateOnABareDisplay(t *testing.T) {
 	uitest.Display(t)
 	o := openOperator(t)
 	o.start(map[string]string{"GDK_SCALE": "2"})
-	submit := middle(o.bounds(id("submit")))
-	attach := middle(o.bounds(named("Attach")))
+	submit := centreOf(o.bounds(byID("submit")))
+	attach := centreOf(o.bounds(byName("Attach")))
 	o.Call("ui_send_keys", args{"automation_id": "customer", "keys": "Ada"})
-	o.Call("ui_click", id("submit"))
+	o.Call("ui_click", byID("submit"))
 	o.reports("submitted Ada|Chile|False|0|")
 	o.picture("ui_take_annotated_screenshot", nil)
 
@@ -422,13 +422,13 @@ func TestOperateOnABareDisplay(t *testing.T) {
 	o.start(map[string]string{"GDK_SCALE": "2", "NO_AT_BRIDGE": "1"})
 	o.Refused("stale_annotation", "ui_click_annotated", args{"element_id": 1})
 	o.Call("ui_get_window_tree", nil).Expect(t, "data.name", "Order form", "data.children", "[]")
-	o.Refused("no_accessibility_tree", "ui_click", id("submit"))
+	o.Refused("no_accessibility_tree", "ui_click", byID("submit"))
 	_, annotated := o.picture("ui_take_annotated_screenshot", nil)
 	annotated.Expect(t, "data.elements", "[]")
 	o.Call("ui_send_keys_focused", args{"keys": "Грейс"})
-	o.Call("ui_click_at", point(attach))
+	o.Call("ui_click_at", atPoint(attach))
 	o.Call("ui_file_dialog", args{"path": "Program.cs"}).Expect(t, "data.completed", "true", "data.editMethod", "keyboard")
-	o.Call("ui_click_at", point(submit))
+	o.Call("ui_click_at", atPoint(submit))
 	o.Await("search_output", args{"pattern": `submitted Грейс\|Chile\|False\|0\|Program.cs`}, "data.match_count", "1")
 
 	t.Log("a program with no display")

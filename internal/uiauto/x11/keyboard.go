@@ -97,7 +97,7 @@ func (s *Screen) Press(ctx context.Context, stroke uiauto.Stroke) error {
 		}
 	}
 	return s.unlessGrabbed(ctx, s.keyboardGrabbed, func() error {
-		if id, err := s.Focused(); err != nil || id == 0 && !(s.keyboardGrabbed() && s.hasPopup()) {
+		if id, err := s.Focused(); err != nil || id == 0 && (!s.keyboardGrabbed() || !s.hasPopup()) {
 			return uiauto.ErrCovered
 		}
 		if capsLock, _ := layout.find(keysymCapsLock, false); capsLock != 0 && s.modifiers()&xproto.KeyButMaskLock != 0 {
