@@ -63,10 +63,11 @@ for_testing() {
 from_conda() { has micromamba >/dev/null && micromamba create -q -y -p "$1" --override-channels -c conda-forge "${@:2}" >/dev/null; }
 
 install_linter() {
-  [[ $(golangci-lint version 2>/dev/null) == *" $lint_version "* ]] && return
+  [ "$(cat "$tools/lint/version" 2>/dev/null)" = "$lint_version" ] && return
   say "Installing golangci-lint $lint_version in $tools"
   from_conda "$tools/lint" "golangci-lint=$lint_version" ||
     GOBIN="$tools/lint/bin" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$lint_version"
+  echo "$lint_version" >"$tools/lint/version"
 }
 
 # Only these programs go on PATH, and not the Python that comes with them.

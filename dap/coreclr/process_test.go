@@ -115,6 +115,31 @@ func TestDebuggerBreak(t *testing.T) {
 	s.reach("pause", "debugger-break")
 }
 
+// stall makes the first runtime that it is loaded into hang just after it has met the debugger.
+const stall = `#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+int sem_wait(void *semaphore) {
+  int result = ((int (*)(void *))dlsym(RTLD_NEXT, "sem_wait"))(semaphore);
+  if (mkdir(getenv("STALLED"), 0700) == 0) for (;;) pause();
+  return result;
+}`
+
+func TestARuntimeThatHangsBeforeItsFirstModuleIsStartedAgain(t *testing.T) {
+	t.Parallel()
+	dir := rig.Dir(t, map[string]string{"stall.c": stall})
+	rig.Must(t, exec.Command("cc", "-shared", "-fPIC", "-o", dir+"/stall.so", dir+"/stall.c").Run())
+	s := launch(t, rig.SDK(t), "steps", object{"env": object{"LD_PRELOAD": dir + "/stall.so", "STALLED": dir + "/stalled"}})
+	first := s.debuggee()
+	s.runTo("s1")
+	if first.Alive() || s.debuggee() == first {
+		t.Fatal("the first process still runs")
+	}
+	s.finish()
+}
+
 func (s *session) debuggee() proc.Identity {
 	s.t.Helper()
 	started := events[dap.ProcessEventBody](s.client, "process")

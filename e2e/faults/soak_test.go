@@ -3,6 +3,7 @@
 package faults
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"runtime"
@@ -46,7 +47,9 @@ func TestASoakLeavesGoroutinesHandlesAndMemoryFlat(t *testing.T) {
 			}
 			rig.Must(t, c.Documents.ApplyEdit(edit))
 		}
-		state, err := c.Debug.Main().Wait(t.Context(), model.DebugState.Settled)
+		ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
+		state, err := c.Debug.Main().Wait(ctx, model.DebugState.Settled)
+		cancel()
 		if err != nil || state.Phase != dap.Stopped || state.Frame.Line != 7 {
 			t.Fatalf("run %d is %s at line %d: %v", run, state.Phase, state.Frame.Line, err)
 		}

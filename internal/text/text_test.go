@@ -3,7 +3,6 @@ package text_test
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -23,7 +22,7 @@ var pieces = []string{
 
 var anyText = rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 10), func(parts []string) string { return strings.Join(parts, "") })
 
-var lineEnd = regexp.MustCompile(`\r\n|\r|\n`)
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 func anyEdits(t *rapid.T, size int) text.Edits {
 	return text.Ordered(rapid.SliceOfN(rapid.Custom(func(t *rapid.T) text.Edit {
@@ -40,13 +39,15 @@ func naiveApply(model string, edits text.Edits) string {
 }
 
 func agree(t *rapid.T, got text.Snapshot, model string) {
-	lines := lineEnd.Split(model, -1)
+	lines := strings.Split(lineEnds.Replace(model), "\n")
 	if got.String() != model || got.Len() != len(model) || got.Lines() != len(lines) {
 		t.Fatalf("%d lines %q, want %d lines %q", got.Lines(), got, len(lines), model)
 	}
 	line, start := rapid.IntRange(1, len(lines)).Draw(t, "line"), 0
-	if line > 1 {
-		start = lineEnd.FindAllStringIndex(model, line-1)[line-2][1]
+	for _, before := range lines[:line-1] {
+		if start += len(before) + 1; strings.HasPrefix(model[start-1:], "\r\n") {
+			start++
+		}
 	}
 	if got.Line(line) != lines[line-1] || got.LineStart(line) != start {
 		t.Fatalf("line %d is %q at %d, want %q at %d", line, got.Line(line), got.LineStart(line), lines[line-1], start)

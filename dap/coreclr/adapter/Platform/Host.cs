@@ -11,6 +11,9 @@ internal sealed record ProgramStart(List<string> Command, string Folder, Diction
     /// <summary>Where the debugging library sends its callbacks; 0 runs the program without debugging.</summary>
     public required nint Callback { get; init; }
 
+    /// <summary>Called once the runtime has been attached to and let go, on a thread that it may keep.</summary>
+    public required Action Met { get; init; }
+
     /// <summary>Receives the exit code, after the last output, on any thread.</summary>
     public required Action<int> Exited { get; init; }
 

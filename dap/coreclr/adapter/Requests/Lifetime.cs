@@ -6,11 +6,16 @@ namespace Flightdeck.Adapter.Requests;
 /// <summary>Starts and ends programs, and tells the client what happens to them.</summary>
 internal sealed class Lifetime(Session session)
 {
+    // A runtime's first module loads within milliseconds, and starting again too soon costs only time.
+    private const int FirstModuleMilliseconds = 3000;
+    private const int MaxStarts = 3;
+
     private Json _client = [];
     private Json? _launch;
     private LaunchedProgram? _program;
     private int _attachedId;
-    private bool _configured, _endReported;
+    private volatile bool _configured;
+    private bool _endReported;
 
     public bool IsOver { get; private set; }
 
@@ -45,7 +50,7 @@ internal sealed class Lifetime(Session session)
     public Json? Launch(Json arguments)
     {
         RefuseSecond();
-        Start(arguments, new LaunchArguments(arguments));
+        Start(arguments, new LaunchArguments(arguments), 1);
         session.AfterResponse(() => Client.Event("initialized"));
         return null;
     }
@@ -79,11 +84,7 @@ internal sealed class Lifetime(Session session)
         {
             Client.Event("continued", new() { ["threadId"] = stop.Thread.Id, ["allThreadsContinued"] = true });
         }
-        _program!.Kill();
-        session.Runner.Debuggee.Threads.ForEach(thread => ReportThread(thread.Id, false));
-        session.Runner.Debuggee.End(null);
-        session.References.Clear();
-        Start(launch, checkedLaunch);
+        Replace(launch, checkedLaunch, 1);
         return null;
     }
 
@@ -147,15 +148,55 @@ internal sealed class Lifetime(Session session)
         }
     }
 
-    private void Start(Json arguments, LaunchArguments launch)
+    private void Replace(Json arguments, LaunchArguments launch, int attempt)
+    {
+        _program!.Kill();
+        session.Runner!.Debuggee.Threads.ForEach(thread => ReportThread(thread.Id, false));
+        session.Runner.Debuggee.End(null);
+        session.References.Clear();
+        Start(arguments, launch, attempt);
+    }
+
+    /// <summary>
+    /// On a busy machine, a runtime whose debugger thread starts late can deadlock with it before loading its
+    /// first module. None of the program has run by then, so it is started again.
+    /// </summary>
+    private void RetryIfSilent(Debuggee debuggee, ManualResetEventSlim heard, Action retry)
+    {
+        // Until the client has configured it, the program is held on purpose.
+        for (bool released = _configured; !heard.Wait(FirstModuleMilliseconds); released = _configured)
+        {
+            bool overdue = released;
+            session.Mailbox.Post(() =>
+            {
+                if (overdue && !heard.IsSet && !debuggee.HasEnded)
+                {
+                    retry();
+                    session.SendDeferred();
+                }
+            });
+        }
+    }
+
+    private void Start(Json arguments, LaunchArguments launch, int attempt)
     {
         var debuggee = new Debuggee(session.Mailbox, new Options(arguments)) { WasLaunched = true };
-        var post = session.Mailbox.Listen();
+        var deliver = session.Mailbox.Listen();
+        var heard = new ManualResetEventSlim(initialState: attempt == MaxStarts, spinCount: 0);
+        Action<DebugEvent> post = debugEvent =>
+        {
+            if (debugEvent.Kind is EventKind.ModuleLoaded or EventKind.ProgramEnded)
+            {
+                heard.Set();
+            }
+            deliver(debugEvent);
+        };
         bool colours = _client.Flag("supportsANSIStyling");
         EscapeFilter output = new(), errors = new();
         _program = Host.Current.Launch(new(launch.Command, launch.Folder, launch.Environment)
         {
             Callback = arguments.Flag("noDebug") ? 0 : ManagedCallback.Create(post),
+            Met = () => RetryIfSilent(debuggee, heard, () => Replace(arguments, launch, attempt + 1)),
             Exited = code => post(new(EventKind.ProgramEnded) { Detail = code }),
             RunInTerminal = launch.InClientTerminal && _client.Flag("supportsRunInTerminalRequest") ? command => RunInTerminal(arguments, launch, command) : null,
             Output = (category, text) =>

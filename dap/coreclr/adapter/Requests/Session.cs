@@ -53,6 +53,12 @@ internal sealed class Session
     /// <summary>Puts off an event until the current request has been answered.</summary>
     public void AfterResponse(Action action) => _afterResponse.Add(action);
 
+    public void SendDeferred()
+    {
+        _afterResponse.ForEach(action => action());
+        _afterResponse.Clear();
+    }
+
     public int Run(bool mayHandOver)
     {
         _opening = mayHandOver ? [] : null;
@@ -132,7 +138,7 @@ internal sealed class Session
         try
         {
             Client.Respond(request, Dispatch(request.RequiredText("command"), request.Object("arguments")));
-            _afterResponse.ForEach(action => action());
+            SendDeferred();
         }
         catch (Exception failure)
         {

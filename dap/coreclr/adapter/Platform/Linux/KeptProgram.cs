@@ -60,7 +60,7 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
         {
             throw new DebugException("The program did not start in its terminal.");
         }
-        _handshake = start.Callback == 0 ? null : new RuntimeHandshake(Id, start.Callback, FailedToAttach);
+        _handshake = start.Callback == 0 ? null : new RuntimeHandshake(Id, start.Callback, start.Met, FailedToAttach);
         SendOrder();
         _terminal?.StartReading();
         _watcher = new Thread(Watch) { IsBackground = true };

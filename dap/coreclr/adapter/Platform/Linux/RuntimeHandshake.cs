@@ -18,13 +18,13 @@ internal sealed unsafe class RuntimeHandshake
     private volatile bool _cancelled;
 
     /// <summary>The process must not have started its runtime yet.</summary>
-    public RuntimeHandshake(int processId, nint callback, Action<string> failed)
+    public RuntimeHandshake(int processId, nint callback, Action met, Action<string> failed)
     {
         ulong startTime = ulong.Parse(BusyThreads.Field(ReadProc(processId, "stat"), StartTimeField));
         string key = processId.ToString("x8") + startTime.ToString("x16");
         _started = Semaphores.Open(_startedName = Libc.String("/clrst" + key));
         _continue = Semaphores.Open(_continueName = Libc.String("/clrco" + key));
-        new Thread(() => Meet(processId, callback, failed)) { IsBackground = true }.Start();
+        new Thread(() => Meet(processId, callback, met, failed)) { IsBackground = true }.Start();
     }
 
     /// <summary>Loads the debugging library that belongs to the process's runtime, and attaches with it.</summary>
@@ -95,7 +95,7 @@ internal sealed unsafe class RuntimeHandshake
         }
     }
 
-    private void Meet(int processId, nint callback, Action<string> failed)
+    private void Meet(int processId, nint callback, Action met, Action<string> failed)
     {
         while (!Semaphores.Wait(_started))
         {
@@ -118,6 +118,7 @@ internal sealed unsafe class RuntimeHandshake
         }
         Semaphores.Post(_continue);
         Unlink();
+        met();
     }
 
     private void Unlink()
