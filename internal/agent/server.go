@@ -49,6 +49,7 @@ func NewServer(c *cockpit.Cockpit, version string, log *slog.Logger) *Server {
 	s.addDebugTools()
 	s.addServiceTools()
 	s.addUITools()
+	s.addHopTools()
 	s.addHypothesisTools()
 	s.addPrompts()
 	return s

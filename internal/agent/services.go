@@ -177,12 +177,19 @@ func (s *Server) sendRequest(ctx context.Context, _ *call, in sendRequestArgumen
 	if err != nil {
 		return reply{}, err
 	}
+	return s.exchange(ctx, seconds, func(life context.Context) (services.Exchange, error) {
+		return s.c.Services.Send(life, services.Request{Service: in.Service, Method: in.Method, Path: in.Path, Headers: in.Headers, Body: in.Body})
+	})
+}
+
+// exchange waits some seconds for an answer, and then leaves the request open.
+func (s *Server) exchange(ctx context.Context, seconds int, send func(context.Context) (services.Exchange, error)) (_ reply, err error) {
 	var x services.Exchange
 	answered := make(chan error, 1)
 	s.c.Go(func(life context.Context) (err error) {
 		life, cancel := context.WithTimeout(life, longestServiceWait*time.Second)
 		defer cancel()
-		x, err = s.c.Services.Send(life, services.Request{Service: in.Service, Method: in.Method, Path: in.Path, Headers: in.Headers, Body: in.Body})
+		x, err = send(life)
 		answered <- err
 		return nil
 	})
@@ -202,6 +209,6 @@ func (s *Server) sendRequest(ctx context.Context, _ *call, in sendRequestArgumen
 			"status": x.Status, "headers": x.Headers, "body": x.Body[:min(len(x.Body), shownBody)], "trace_id": x.TraceID,
 			"truncated": x.Cut || len(x.Body) > shownBody, "duration_ms": float64(x.Duration.Microseconds()) / 1000,
 		},
-		next: []string{"send_request", "get_output", "list_services"},
+		next: []string{"get_hops", "send_request", "get_output", "list_services"},
 	}, err
 }

@@ -57,6 +57,7 @@ type Cockpit struct {
 	Hypotheses *Hypotheses
 	Agents     *Agents
 	GUI        *GUI
+	Hops       *Hops
 
 	watcher *store.Watcher
 	ctx     context.Context // ends when Close starts
@@ -97,8 +98,10 @@ func Open(options Options) (*Cockpit, error) {
 	c.Services = newServices(c)
 	c.Agents = newAgents(c)
 	c.Hypotheses = newHypotheses(c)
+	c.Hops = newHops(c)
 	for _, feature := range []interface{ start() }{
 		c.Settings, c.Solution, c.Analysis, c.Modes, c.Flow, c.EFB, c.Launch, c.Debug, c.Services, c.GUI, c.Agents, c.Hypotheses,
+		c.Hops,
 		c.Documents, // last, so that the others hear of the files that it restores
 	} {
 		feature.start()

@@ -5,8 +5,14 @@ import (
 )
 
 // Trace gives the way that the debugged program has taken through a map, and where it is now.
+// Unless it is paused, the hop that is lit comes first.
 func (f *Flow) Trace(m graph.Map) graph.Trace {
 	state := f.c.Debug.Get()
+	if lit := f.c.Hops.Lit.Get(); lit != nil && len(state.Frames) == 0 {
+		if trace := graph.TraceOfRun(m, lit.ran); len(trace.Nodes) > 0 {
+			return trace
+		}
+	}
 	if !state.Active() || m.IsSolution() {
 		return graph.Trace{}
 	}

@@ -8,6 +8,7 @@ import (
 	"flightdeck/dap/coreclr"
 	"flightdeck/dap/netcoredbg"
 	"flightdeck/internal/dotnet"
+	"flightdeck/internal/hops/tracer"
 	"flightdeck/manager/roslyn"
 )
 
@@ -22,6 +23,9 @@ func Setup(ctx context.Context, log io.Writer) error {
 		}
 	}
 	if _, err := sdk.Compile(ctx, roslyn.Program(), say); err != nil {
+		return err
+	}
+	if _, err := sdk.Compile(ctx, tracer.DotNet(), say); err != nil {
 		return err
 	}
 	if coreclr.Supported() {

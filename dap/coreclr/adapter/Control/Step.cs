@@ -126,13 +126,13 @@ internal sealed class Step
             return false;
         }
         bool unfinished = atHome && !entered && _kind != StepKind.Out && point == _origin && _originStarted;
+        if (entered)
+        {
+            // What the caller's other calls returned does not belong among the callee's variables.
+            _returns.Clear();
+        }
         if (point?.Document != null && !unfinished)
         {
-            if (entered)
-            {
-                // What the caller's other calls returned does not belong among the callee's variables.
-                _returns.Clear();
-            }
             return true;
         }
         _kind = _kind == StepKind.Out || (!atHome && entered) ? StepKind.Over : _kind;

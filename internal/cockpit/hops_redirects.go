@@ -1,0 +1,88 @@
+package cockpit
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"flightdeck/internal/hops"
+	"flightdeck/internal/store"
+)
+
+// AddRedirect takes the place of any for the same calls. It holds for every call made after it returns.
+func (h *Hops) AddRedirect(r hops.Redirect) error {
+	h.c.Services.reload()
+	list := h.c.Services.Get()
+	to, err := list.Require(r.To)
+	if err == nil && r.From != "" {
+		_, err = list.Require(r.From)
+	}
+	if r.Match = strings.TrimSpace(r.Match); err != nil {
+		return err
+	} else if err := r.Check(); err != nil {
+		return Fail("invalid_arguments", "%w", err)
+	} else if to.Address == "" {
+		return Fail("no_host", "%s has no host to redirect to: give it one, such as http://localhost:3000", to.Name)
+	}
+	return h.Configure(func(s *TracingSettings) { s.Redirects = append(slices.DeleteFunc(s.Redirects, r.Same), r) })
+}
+
+// RemoveRedirect removes the redirect of a service's calls for a prefix. Its code is redirect_not_found.
+func (h *Hops) RemoveRedirect(from, match string) error {
+	r := hops.Redirect{From: from, Match: match}
+	if !slices.ContainsFunc(h.Settings.Get().Redirects, r.Same) {
+		return Fail("redirect_not_found", "%s has no redirect for %q", cmp.Or(from, "\"every service\""), match)
+	}
+	return h.Configure(func(s *TracingSettings) { s.Redirects = slices.DeleteFunc(s.Redirects, r.Same) })
+}
+
+func (h *Hops) repoint(rename Rename) error {
+	return h.Configure(func(s *TracingSettings) {
+		for i := range s.Redirects {
+			for _, name := range []*string{&s.Redirects[i].From, &s.Redirects[i].To} {
+				if *name == rename.From {
+					*name = rename.To
+				}
+			}
+		}
+	})
+}
+
+func (h *Hops) rulesFile(service string) string {
+	return filepath.Join(store.WorkspaceCacheDir(h.c.Root), "redirects", store.Key(filepath.Join(h.c.Root, service)))
+}
+
+// writeRules brings up to date the file of each service that has been started, and of those that are starting.
+// A file needs no collector, and a tracer that reads it before each call is never behind.
+func (h *Hops) writeRules(starting ...string) (err error) {
+	h.ruling.Lock()
+	defer h.ruling.Unlock()
+	list, redirects := h.c.Services.Get(), slices.Clone(h.Settings.Get().Redirects)
+	for i, r := range redirects {
+		from, _ := list.Find(r.From)
+		redirects[i].From = cmp.Or(from.RunsAs, r.From)
+	}
+	for _, name := range append(slices.Collect(maps.Keys(h.rules)), starting...) {
+		rules := hops.Rules(name, redirects, func(to string) string {
+			service, _ := list.Find(to)
+			return service.Address
+		})
+		if rules == h.rules[name] && !slices.Contains(starting, name) {
+			continue
+		}
+		file := h.rulesFile(name)
+		if h.rules[name] = rules; rules != "" {
+			err = errors.Join(err, store.Write(file, []byte(rules)))
+		} else if gone := os.Remove(file); !errors.Is(gone, fs.ErrNotExist) {
+			err = errors.Join(err, gone)
+		} else {
+			err = errors.Join(err, store.MakeDir(filepath.Dir(file)))
+		}
+	}
+	return err
+}

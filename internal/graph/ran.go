@@ -1,0 +1,76 @@
+package graph
+
+import "slices"
+
+// Ran is a statement, and how often it was begun.
+type Ran struct {
+	Stop
+	Times int
+}
+
+// TraceOfRun lights what a finished run has passed, from the counts of its statements.
+// It is empty if the map's member did not run.
+func TraceOfRun(m Map, ran []Ran) Trace {
+	t := Trace{Nodes: map[string]bool{}, Edges: map[Edge]bool{}, Turns: map[string]int{}}
+	if m.IsSolution() || !slices.ContainsFunc(ran, func(r Ran) bool { return r.Times > 0 && m.Covers(r.File, r.Line) }) {
+		return t
+	}
+	times, counted := map[string]int{}, map[string]bool{}
+	for _, node := range m.Nodes {
+		if node.Kind == Entry {
+			times[node.ID] = 1
+		} else if node.Kind != Merge && node.Kind != Exit && node.Kind != Cause && node.Line > 0 {
+			times[node.ID], counted[node.ID] = timesOf(node, ran), true
+		}
+	}
+	// Nodes are in execution order, so whatever leads to a merge has been seen before it.
+	for _, node := range m.Nodes {
+		if t.Nodes[node.ID] = times[node.ID] > 0; !t.Nodes[node.ID] {
+			continue
+		}
+		var unsure []Edge
+		left := times[node.ID]
+		for _, edge := range m.Edges {
+			switch {
+			case edge.From != node.ID || edge.Kind == Cause || counted[edge.To] && times[edge.To] == 0:
+			case edge.Kind == Loop:
+				t.Edges[edge], t.Turns[edge.To] = true, max(t.Turns[edge.To], times[node.ID])
+			case counted[edge.To] && !slices.ContainsFunc(m.Edges, func(other Edge) bool { return other.To == edge.To && other != edge && other.Kind != Loop }):
+				t.Edges[edge], left = true, left-times[edge.To]
+			default:
+				unsure = append(unsure, edge)
+			}
+		}
+		// What the counts leave over went by the other ways, of which only a lone one is sure.
+		for _, edge := range unsure {
+			if left > 0 {
+				t.Edges[edge] = len(unsure) == 1
+				if !counted[edge.To] {
+					times[edge.To] += left
+				}
+			}
+		}
+	}
+	return t
+}
+
+// timesOf goes by the narrowest statement around a node. The head of a branch or a loop is cut into several, and has the highest count of its line.
+func timesOf(node Node, ran []Ran) (times int) {
+	var narrowest *Ran
+	for i, r := range ran {
+		if r.File != node.File {
+			continue
+		}
+		if r.Line == node.Line || node.Folded > 0 && node.spans(r.File, r.Line) {
+			times = max(times, r.Times)
+		}
+		around := r.covers(node) && (node.Line > r.Line || node.Column >= r.Column) && (node.Line < r.EndLine || node.Column < r.EndColumn)
+		if around && (narrowest == nil || r.Line > narrowest.Line || r.Line == narrowest.Line && r.Column > narrowest.Column) {
+			narrowest = &ran[i]
+		}
+	}
+	if narrowest != nil && node.Folded == 0 && node.Construct != "loop" {
+		return narrowest.Times
+	}
+	return times
+}

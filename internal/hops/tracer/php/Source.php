@@ -1,0 +1,104 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Flightdeck;
+
+// phpcs:disable PSR1.Methods.CamelCapsMethodName -- PHP names a stream wrapper's methods.
+
+/** Serves the service's files to PHP with their HTTP calls led through the tracer, under their own names. */
+final class Source
+{
+    private const SCHEME = 'flightdeck';
+    private const NOTABLE = '/\b(?:curl_\w+|file_get_contents|fopen|file|readfile)\s*\(|\b(?:include|require)(?:_once)?\s*[($\'"_\w\\\\]/i';
+
+    /** @var array<string, string> what each file is served as */
+    private static array $texts = [];
+
+    /** @var resource|null */
+    public $context;
+    private string $text = '';
+    private int $position = 0;
+
+    /** Gives what to include for a path. A file that makes no calls and includes none stays as it is. */
+    public static function of(mixed $path, string $folder): mixed
+    {
+        if (!is_string($path) || $path === '' || str_contains($path, '://') || str_contains($path, "\0")) {
+            return $path;
+        }
+        $file = self::find($path, $folder);
+        if ($file === null) {
+            return $path;
+        }
+        if (self::$texts === []) {
+            stream_wrapper_register(self::SCHEME, self::class);
+        }
+        self::$texts[$file] ??= self::rewritten($file);
+        return self::$texts[$file] === '' ? $path : self::SCHEME . "://$file";
+    }
+
+    /** Looks where include does. */
+    private static function find(string $path, string $folder): ?string
+    {
+        $places = [''];
+        if (!preg_match('~^(\.{0,2}|[a-z]:)[/\\\\]~i', $path)) {
+            $places = array_map(static fn (string $place): string => "$place/", [...explode(PATH_SEPARATOR, get_include_path()), $folder]);
+        }
+        foreach ($places as $place) {
+            if (is_file($place . $path) && is_readable($place . $path)) {
+                return realpath($place . $path) ?: null;
+            }
+        }
+        return null;
+    }
+
+    private static function rewritten(string $file): string
+    {
+        $source = (string) file_get_contents($file);
+        if (!preg_match(self::NOTABLE, $source) || !function_exists('token_get_all')) {
+            return '';
+        }
+        $cached = __DIR__ . '/rewritten/' . md5($source . PHP_VERSION);
+        if (is_file($cached)) {
+            return (string) file_get_contents($cached);
+        }
+        $text = Rewriter::rewrite($source);
+        $text = $text === $source ? '' : $text;
+        $draft = $cached . getmypid();
+        Report::quietly(static function () use ($cached, $draft, $text): void {
+            mkdir(dirname($cached), 0700);
+            file_put_contents($draft, $text) === strlen($text) ? rename($draft, $cached) : unlink($draft);
+        });
+        return $text;
+    }
+
+    public function stream_open(string $url, string $mode, int $options, ?string &$opened): bool
+    {
+        $opened = substr($url, strlen(self::SCHEME . '://'));
+        $this->text = self::$texts[$opened] ?? '';
+        return $this->text !== '';
+    }
+
+    public function stream_read(int $count): string
+    {
+        $part = substr($this->text, $this->position, $count);
+        $this->position += strlen($part);
+        return $part;
+    }
+
+    public function stream_eof(): bool
+    {
+        return $this->position >= strlen($this->text);
+    }
+
+    /** @return array<string, int> */
+    public function stream_stat(): array
+    {
+        return ['size' => strlen($this->text)];
+    }
+
+    public function stream_set_option(int $option, int $first, ?int $second): bool
+    {
+        return false;
+    }
+}
