@@ -43,6 +43,10 @@ type servicesPage struct {
 	// menus add items to the menu of a node or edge, and selections hear of each one.
 	menus      []func(graphview.Target) []*fyne.MenuItem
 	selections []func()
+	// pulled sees each edge that is drawn, and reports whether it is no "starts after".
+	pulled func(from, to string, shift bool) bool
+	// remarks gives a further sentence for a service's details, and a word for its node.
+	remarks func(services.Service) (text, mark string)
 
 	status                        *ui.Label
 	tools                         *fyne.Container
@@ -55,6 +59,7 @@ func (v *view) newServicesPage() page {
 	p.roster, p.board, p.details = p.newRoster(), p.newBoard(), p.newServiceDetails()
 	p.tabs = ui.NewTabs(p.newLogs(), p.newRequests())
 	p.addServiceCommands()
+	p.addHops()
 
 	bar := ui.Sized(0, servicesBarHeight, ui.Row(0, p.tabs.Strip, ui.Grow(), ui.Inset(ui.Gap/2, 0, p.tabs.Tools)))
 	below := ui.On(ui.Panel, ui.Column(0, bar, ui.NewFill(ui.Border), ui.Grow(p.tabs.Pages)))

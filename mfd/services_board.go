@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
 
 	"flightdeck/internal/graph/draw"
 	"flightdeck/internal/services"
@@ -63,7 +64,8 @@ func (b *serviceBoard) shows(id string) bool {
 
 func (b *serviceBoard) box(name string) canvas.Box {
 	service, found := b.page.list.Find(name)
-	box := canvas.Box{ID: name, Title: name, Mark: cautionOf(service)}
+	_, mark := b.page.remarks(service)
+	box := canvas.Box{ID: name, Title: name, Mark: cmp.Or(cautionOf(service), mark)}
 	var tone ui.Tone
 	if box.Status, tone = stateOf(service); found {
 		where := strings.TrimPrefix(service.Address, "http://")
@@ -134,8 +136,10 @@ func (b *serviceBoard) tip(target graphview.Target) string {
 	switch {
 	case slices.Contains(b.page.list.Current().Edges, canvas.Edge{From: target.From, To: target.To}):
 		return fmt.Sprintf("%s starts after %s is ready. Right-click to remove.", target.To, target.From)
+	case target.Part == draw.Opener && !found:
+		return "Drag to the service that is to answer in its place"
 	case target.Part == draw.Opener:
-		return "Drag to the service that starts after " + target.ID
+		return "Drag to the service that starts after " + target.ID + ", or with Shift to redirect its calls there"
 	case !found:
 		return ""
 	case service.Failure != nil:
@@ -151,7 +155,7 @@ func (b *serviceBoard) tip(target graphview.Target) string {
 // drag moves a node, or draws an edge from its grip.
 func (b *serviceBoard) drag(from graphview.Target, start, at draw.Point, done bool) bool {
 	p := b.page
-	if _, found := p.list.Find(from.ID); !found && !p.list.Current().Has(from.ID) {
+	if _, found := p.list.Find(from.ID); !found && !p.list.Current().Has(from.ID) && from.Part != draw.Opener {
 		return false
 	}
 	b.Hold()
@@ -164,7 +168,7 @@ func (b *serviceBoard) drag(from graphview.Target, start, at draw.Point, done bo
 	switch over, _ := b.Drawing().SpotAt(at); {
 	case !done:
 	case b.pulling != "":
-		if b.pulling = ""; over.ID != "" && over.ID != from.ID {
+		if b.pulling = ""; over.ID != "" && over.ID != from.ID && !p.pulled(from.ID, over.ID, shiftHeld()) {
 			p.connect(canvas.Edge{From: from.ID, To: over.ID})
 		}
 	default:
@@ -177,6 +181,11 @@ func (b *serviceBoard) drag(from graphview.Target, start, at draw.Point, done bo
 	}
 	b.draw()
 	return true
+}
+
+func shiftHeld() bool {
+	keyboard, ok := fyne.CurrentApp().Driver().(desktop.Driver)
+	return ok && keyboard.CurrentKeyModifiers()&fyne.KeyModifierShift != 0
 }
 
 func (b *serviceBoard) move(direction draw.Point) {

@@ -169,6 +169,9 @@ func (d *serviceDetails) remark(s services.Service) {
 	for _, note := range s.Notes {
 		say(d.page.local(note), ui.Amber)
 	}
+	if text, _ := d.page.remarks(s); text != "" {
+		say(d.page.local(text), ui.Muted)
+	}
 	if s.Edited {
 		say("Its files have changed since it started.", ui.Amber)
 	}

@@ -52,6 +52,7 @@ func (v *view) newFlowPane() fyne.CanvasObject {
 	ui.Watch(v.Deck, &c.Documents.Cursor, func(cockpit.Cursor) { p.redraw() })
 	ui.Watch(v.Deck, &c.Debug.Topic, func(cockpit.DebugState) { p.redraw() })
 	ui.Watch(v.Deck, &c.Debug.Breakpoints.Topic, func([]cockpit.Breakpoint) { p.redraw() })
+	ui.Watch(v.Deck, &c.Hops.Lit, func(*cockpit.LitHop) { p.redraw() })
 	ui.Watch(v.Deck, &c.Analysis.Status, func(roslyn.Status) { p.redraw() })
 	ui.Watch(v.Deck, &c.Trust.Topic, func(bool) { p.redraw() })
 
@@ -119,6 +120,9 @@ func (p *flowPane) caption(view cockpit.FlowView) {
 	tone := ui.Muted
 	if view.Stale {
 		notes, tone = append(notes, "stale"), ui.Amber
+	}
+	if p.Cockpit.Flow.ShowsHop(view.Map) {
+		notes = append(notes, "as it ran")
 	}
 	if view.Truncated {
 		notes = append(notes, "truncated")

@@ -29,6 +29,14 @@ step "mypy"
 sources '*.py' | xargs -r dirname | sort -u | while read -r folder; do
   mypy --strict --no-error-summary --cache-dir "$tools/mypy-cache" "$folder"/*.py
 done
+step "php -l and PHP_CodeSniffer"
+sources '*.php' | xargs -r -n 1 php -l >/dev/null
+sources '*.php' | xargs -r phpcs -q --standard=scripts/phpcs.xml
+step "javac and Checkstyle"
+classes=$(mktemp -d)
+sources '*.java' | xargs -r javac --release 11 -Xlint:all,-path,-classfile -Werror -cp "$(echo /usr/share/java/tomcat*-embed-core.jar)" -d "$classes"
+rm -r "$classes"
+sources '*.java' | xargs -r checkstyle -c scripts/checkstyle.xml
 
 # C# is checked in a copy, since a restore leaves folders that go:embed would pick up.
 copy=$(mktemp -d)

@@ -6,6 +6,7 @@ cd "$(dirname "$0")/.."
 
 lint_version=2.12.2
 delve_version=1.26.0 ruff_version=0.16.9 mypy_version=2.3.0
+python_packages=(python=3.12.15 debugpy=1.8.22 requests=2.34.2 httpx=0.28.1 uvicorn=0.54.0 gunicorn=25.3.0)
 sdk_versions=(8.0.408 9.0.203 10.0.100)
 
 for_building() {
@@ -48,11 +49,17 @@ for_testing() {
   need "Wine, for the Windows build" "wine wine64" wine-core wine has wine wineserver
   need "git" git git git has git
   need "Python with debugpy" python3-debugpy python3-debugpy python-debugpy /usr/bin/python3 -c 'import debugpy'
+  need "PHP with curl, and its linter" "php-cli php-curl php-codesniffer" "php-cli php-pear-PHP-CodeSniffer" php \
+    sh -c 'php -m | grep -q curl && command -v phpcs'
+  need "a JDK, and Checkstyle" "default-jdk-headless checkstyle" "java-latest-openjdk-devel checkstyle" jdk-openjdk has javac checkstyle
+  need "Tomcat, to trace a servlet" "libtomcat10-embed-java libjakarta-annotation-api-java" tomcat-lib tomcat10 \
+    ls /usr/share/java/tomcat*-embed-core.jar /usr/share/java/jakarta-annotation-api.jar
   install_missing
 
   . scripts/env.sh
   install_linter
   install_language_tools
+  install_traced_python
   for version in "${sdk_versions[@]}"; do install_sdk "$version"; done
   if [ ! -d e2e/tsclient/node_modules ] || [ e2e/tsclient/package-lock.json -nt e2e/tsclient/node_modules ]; then
     say "Installing the TypeScript MCP client, js-debug, ESLint and tsc in e2e/tsclient"
@@ -85,6 +92,22 @@ install_language_tools() {
     install_missing
   fi
   echo "$versions" >"$tools/bin/versions"
+}
+
+# Execution is recorded from Python 3.12 on, and the tracer is tested on the usual servers and clients.
+install_traced_python() {
+  local link="$tools/bin/python-traced" check='import sys, debugpy, requests, httpx, uvicorn, gunicorn; sys.monitoring'
+  "$link" -c "$check" 2>/dev/null && return
+  say "Installing Python 3.12 with its HTTP libraries in $tools"
+  if from_conda "$tools/python" "${python_packages[@]}"; then
+    ln -sf "$tools/python/bin/python3" "$link"
+    return
+  fi
+  need "Python's HTTP libraries" "python3-requests python3-httpx python3-uvicorn python3-gunicorn" \
+    "python3-requests python3-httpx python3-uvicorn python3-gunicorn" "python-requests python-httpx uvicorn gunicorn" /usr/bin/python3 -c "$check"
+  install_missing
+  ln -sf /usr/bin/python3 "$link"
+  "$link" -c "$check" || { say "The system's Python is older than 3.12. Install micromamba, and run this again." && exit 1; }
 }
 
 install_sdk() {

@@ -19,11 +19,16 @@ type Cell struct {
 	Joined bool
 	// Icon, if set, is drawn in Tone in place of a text.
 	Icon fyne.Resource
+	// Bar, if set, is drawn in Tone in place of a text.
+	Bar *Bar
 	// Width is fixed if positive. Otherwise the cell is as wide as its text, and
 	// with Grow it also takes the row's spare room and gives way first.
 	Width float32
 	Grow  bool
 }
+
+// Bar is a stretch of a cell, in parts of its width.
+type Bar struct{ From, Length float32 }
 
 // List shows rows of text cells, drawing only those in view. The arrow keys
 // move its selection, and Enter or a click activates a row.
@@ -52,8 +57,9 @@ type List struct {
 	highlight *canvas.Rectangle
 	labels    []*Label
 	icons     map[string][]*canvas.Image // by name and colour, since parsing an SVG is slow
-	used      map[string]int             // how many labels, and icons of each kind, are in view
-	light     bool                       // the theme that the labels were drawn in
+	bars      []*canvas.Rectangle
+	used      map[string]int // how many labels, and icons of each kind, are in view
+	light     bool           // the theme that the labels were drawn in
 	extent    float32
 	cut       map[int]bool // the rows in view whose text does not fit
 	tipped    int          // the row whose tip shows, plus one
@@ -82,6 +88,12 @@ func (l *List) Select(index int) {
 	l.selected = min(max(index, 0), l.Length()-1)
 	top := float32(max(l.selected, 0)) * l.Height
 	l.scroll.Offset.Y = max(min(l.scroll.Offset.Y, top), top+l.Height-max(l.Size().Height, l.Height))
+	l.Refresh()
+}
+
+// Mark selects a row without scrolling to it, as when rows have been added above.
+func (l *List) Mark(index int) {
+	l.selected = index
 	l.Refresh()
 }
 

@@ -50,6 +50,11 @@ func (l *List) drawRow(cells []Cell, y, width float32) (cut bool) {
 		if cell.Icon != nil {
 			Place(l.nextIcon(cell), x+widths[i]-iconSize, y+(l.Height-iconSize)/2, iconSize, iconSize)
 		}
+		if cell.Bar != nil {
+			const least = 2
+			length := max(cell.Bar.Length*widths[i], least)
+			Place(l.nextBar(cell.Tone), x+min(cell.Bar.From*widths[i], widths[i]-length), y+l.Height/3, length, l.Height/3)
+		}
 		x += widths[i] + gap
 		cut = cut || l.Tip != nil && labels[i].MinSize().Width > labels[i].Size().Width+1
 	}
@@ -88,6 +93,20 @@ func (l *List) nextIcon(cell Cell) *canvas.Image {
 	l.used[kind]++
 	l.sheet.Objects = append(l.sheet.Objects, icon)
 	return icon
+}
+
+func (l *List) nextBar(tone Tone) *canvas.Rectangle {
+	const kind = "bar"
+	if l.used[kind] == len(l.bars) {
+		l.bars = append(l.bars, &canvas.Rectangle{CornerRadius: 1})
+	}
+	bar := l.bars[l.used[kind]]
+	if l.used[kind]++; bar.FillColor != Color(tone) {
+		bar.FillColor = Color(tone)
+		bar.Refresh()
+	}
+	l.sheet.Objects = append(l.sheet.Objects, bar)
+	return bar
 }
 
 // sheetLayout gives the scrolled sheet the height of all rows; the List places them.

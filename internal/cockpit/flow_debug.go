@@ -8,10 +8,8 @@ import (
 // Unless it is paused, the hop that is lit comes first.
 func (f *Flow) Trace(m graph.Map) graph.Trace {
 	state := f.c.Debug.Get()
-	if lit := f.c.Hops.Lit.Get(); lit != nil && len(state.Frames) == 0 {
-		if trace := graph.TraceOfRun(m, lit.ran); len(trace.Nodes) > 0 {
-			return trace
-		}
+	if trace := f.hopTrace(m); len(trace.Nodes) > 0 {
+		return trace
 	}
 	if !state.Active() || m.IsSolution() {
 		return graph.Trace{}
@@ -25,6 +23,16 @@ func (f *Flow) Trace(m graph.Map) graph.Trace {
 	}
 	return graph.TraceOf(m, path, stack)
 }
+
+func (f *Flow) hopTrace(m graph.Map) graph.Trace {
+	if lit := f.c.Hops.Lit.Get(); lit != nil && len(f.c.Debug.Get().Frames) == 0 {
+		return graph.TraceOfRun(m, lit.ran)
+	}
+	return graph.Trace{}
+}
+
+// ShowsHop reports whether Trace gives what ran for a hop.
+func (f *Flow) ShowsHop(m graph.Map) bool { return len(f.hopTrace(m).Nodes) > 0 }
 
 func (f *Flow) stopAt(p Place) graph.Stop {
 	p.File = f.c.Rel(p.File)

@@ -79,6 +79,11 @@ func (h *Hops) start() {
 	h.c.Services.Amend(h.trace)
 	h.c.Services.AroundSend(h.record)
 	h.c.Services.Repointed.Subscribe(func(rename Rename) { h.c.Go(func(context.Context) error { return h.repoint(rename) }) })
+	h.c.Documents.Changed.Subscribe(func(Change) { // its statements are no longer where they ran
+		if h.Lit.Get() != nil {
+			h.Lit.Set(nil)
+		}
+	})
 	h.c.Go(h.publish)
 	h.c.Go(func(ctx context.Context) error {
 		h.c.Services.Follow(ctx, func(ServiceList) { h.c.Alerts.Report("redirects", h.writeRules()) })
@@ -98,8 +103,12 @@ func (h *Hops) reload() {
 
 // Configure changes the settings.
 func (h *Hops) Configure(change func(*TracingSettings)) error {
+	before := h.Settings.Get()
 	err := h.file.Update(change)
 	h.reload()
+	if now := h.Settings.Get(); (now.Off != before.Off || now.NoExecution != before.NoExecution) && len(h.Tracing.Get()) > 0 {
+		h.c.Alerts.flash(Alert{Key: "tracing", Level: LevelCaution, Text: "Services that run keep their tracing as it was: restart them for the change to apply"})
+	}
 	return err
 }
 

@@ -136,10 +136,7 @@ func (h *Hops) Resend(ctx context.Context, hop hops.Hop) (services.Exchange, err
 }
 
 // LitHop is a hop whose statements are known.
-type LitHop struct {
-	Title string
-	ran   []graph.Ran
-}
+type LitHop struct{ ran []graph.Ran }
 
 // Light shows on the flow map what ran for a hop, in place of any other.
 func (h *Hops) Light(hop hops.Hop) {
@@ -152,7 +149,7 @@ func (h *Hops) Light(hop hops.Hop) {
 	}
 	var lit *LitHop
 	if len(times) > 0 {
-		lit = &LitHop{Title: hop.Method + " " + hop.Path}
+		lit = &LitHop{}
 		for statement, n := range times {
 			lit.ran = append(lit.ran, graph.Ran{Stop: statement, Times: n})
 		}

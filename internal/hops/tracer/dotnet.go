@@ -127,7 +127,10 @@ func callsHTTP(assembly string) bool {
 
 // weave makes copies of the assemblies with probes in them, once for each build, and gives the file that has the host prefer them.
 func weave(ctx context.Context, sdk dotnet.SDK, hook string, assemblies []string, root string) (string, error) {
-	built, hash := filepath.Dir(assemblies[0]), sha256.New()
+	built, hash := filepath.Dir(store.Resolve(assemblies[0])), sha256.New()
+	if filepath.VolumeName(built) != filepath.VolumeName(store.Resolve(hook)) {
+		return "", errors.New("it is on another drive than the cache, where the copies of its assemblies would be")
+	}
 	_, _ = fmt.Fprintln(hash, hook, root)
 	for _, assembly := range assemblies {
 		image, err := os.ReadFile(assembly)
@@ -144,7 +147,7 @@ func weave(ctx context.Context, sdk dotnet.SDK, hook string, assemblies []string
 	}
 	defer unlock()
 	deps := filepath.Join(dir, depsFile)
-	if old, err := os.ReadFile(deps); err != nil || !bytes.Equal(old, preferring(dir, hook, assemblies)) {
+	if old, err := os.ReadFile(deps); err != nil || !bytes.Equal(old, preferring(built, dir, hook, assemblies)) {
 		if err := errors.Join(os.RemoveAll(dir), store.MakeDir(dir)); err != nil {
 			return "", err
 		}
@@ -156,7 +159,7 @@ func weave(ctx context.Context, sdk dotnet.SDK, hook string, assemblies []string
 		if copies, _ := os.ReadDir(dir); len(copies) == 0 {
 			return "", fmt.Errorf("its assemblies have no portable symbols for source under %s", root)
 		}
-		if err := store.Write(deps, preferring(dir, hook, assemblies)); err != nil {
+		if err := store.Write(deps, preferring(built, dir, hook, assemblies)); err != nil {
 			return "", err
 		}
 	}
@@ -171,8 +174,8 @@ func weave(ctx context.Context, sdk dotnet.SDK, hook string, assemblies []string
 }
 
 // preferring gives a deps.json that lists the copies in dir. Of two assemblies of one name the host takes the one that
-// is said to be newer, and only an asset for a particular platform can have a path. The sizes tell of a damaged cache.
-func preferring(dir, hook string, assemblies []string) []byte {
+// is said to be newer, and only an asset for a particular platform can have a path, from the built folder. The sizes tell of a damaged cache.
+func preferring(built, dir, hook string, assemblies []string) []byte {
 	type object = map[string]any
 	const framework, library, newest = ".NETCoreApp,Version=v8.0", "Flightdeck.Copies/1.0.0", "65534.0.0.0"
 	assets := object{}
@@ -183,7 +186,8 @@ func preferring(dir, hook string, assemblies []string) []byte {
 		}
 		original, _ := os.Stat(assembly)
 		if info, err := os.Stat(file); err == nil && (file == hook || !os.SameFile(info, original)) {
-			assets[filepath.ToSlash(file)] = object{"rid": "any", "assetType": "runtime", "assemblyVersion": newest, "fileVersion": newest, "size": fmt.Sprint(info.Size())}
+			way, _ := filepath.Rel(built, store.Resolve(file))
+			assets[filepath.ToSlash(way)] = object{"rid": "any", "assetType": "runtime", "assemblyVersion": newest, "fileVersion": newest, "size": fmt.Sprint(info.Size())}
 		}
 	}
 	text, _ := json.Marshal(object{

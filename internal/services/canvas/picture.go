@@ -28,8 +28,8 @@ type Box struct {
 	// Status says its state in words, in Tone. Mark is a caution beside that.
 	Status, Mark string
 	Tone         draw.Tone
-	// Faint is for a node that is not part of the canvas. It has no grip to draw an edge from.
-	Faint bool
+	// Faint is for a node that is not part of the canvas. It has no grip to draw an edge from, unless Grip is set.
+	Faint, Grip bool
 }
 
 // Link is how an edge looks.
@@ -119,7 +119,7 @@ func (p Picture) drawBox(d *draw.Drawing, font *draw.Font, box Box, area draw.Re
 		d.Shapes = append(d.Shapes, draw.Shape{Rect: lamp, Radius: 3.5, Fill: tone})
 		write(padding+dot, statusY, inner-dot-mark, box.Status, detailStyle, tone)
 	}
-	if !box.Faint {
+	if !box.Faint || box.Grip {
 		grip := draw.Centred(gripOf(area), gripSize, gripSize)
 		d.Shapes = append(d.Shapes, draw.Shape{Rect: grip, Radius: gripSize / 2, Fill: draw.Canvas, Stroke: draw.Faint, Width: 1})
 		d.Spots = append(d.Spots, draw.Spot{Rect: grip.Grow(gripSize / 2), ID: box.ID, Part: draw.Opener})

@@ -24,7 +24,7 @@ let acorn;
 function parse(source) {
   if (!acorn) {
     const exported = {};
-    const { noDeprecation } = process;
+    const noDeprecation = Reflect.get(process, "noDeprecation");
     Reflect.set(process, "noDeprecation", true);
     const text = Reflect.get(process, "binding")("natives")["internal/deps/acorn/acorn/dist/acorn"];
     Reflect.set(process, "noDeprecation", noDeprecation);
@@ -85,8 +85,9 @@ function opening(statement) {
 function place(body, probe) {
   /** @param {Syntax} node @param {"start" | "end"} side @param {string} text */
   const at = (node, side, text) => ({ offset: node[side], line: node.loc[side].line, column: node.loc[side].column, text });
-  const first = body.type === "BlockStatement" ? body.body.find((/** @type {Syntax} */ s) => !s.directive && s.type !== "FunctionDeclaration") : body;
-  const expression = first === body ? body : opening(first);
+  if (body.type !== "BlockStatement") return [at(body, "start", `{return ${probe}||(`), at(body, "end", ")}")];
+  const first = body.body.find((/** @type {Syntax} */ s) => !s.directive && s.type !== "FunctionDeclaration");
+  const expression = opening(first);
   if (expression) return [at(expression, "start", ` ${probe}||(`), at(expression, "end", ")")];
   if (first) return [at(first, "start", `;${probe};`)];
   return [{ offset: body.end - 1, line: body.loc.end.line, column: body.loc.end.column - 1, text: `;${probe};` }];

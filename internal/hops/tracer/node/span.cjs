@@ -68,6 +68,7 @@ class Span {
   /** @param {"s" | "c"} kind @param {string} method @param {string} url @param {unknown} traceparent the header that the request has already */
   constructor(kind, method, url, traceparent) {
     const given = TRACEPARENT.exec(String(traceparent));
+    /** @type {Span | undefined} */
     const above = kind === "c" ? serving.getStore() : undefined;
     this.kind = kind;
     this.method = method;
@@ -77,6 +78,7 @@ class Span {
     /** @type {string} */
     this.parent = (kind === "c" ? above?.id : given?.[2]) ?? "-";
     // A header of the service's own making stays. One that it merely passes on is replaced.
+    /** @type {boolean} */
     this.keepsHeader = kind === "c" && given !== null && given[2] !== above?.parent;
     if (given && this.keepsHeader) [, this.trace, this.id] = given;
   }

@@ -171,7 +171,9 @@ def httpx(module: Any) -> None:
         url = str(request.url)
         moved = redirected(url)
         span = Span("c", request.method, moved or url, request.headers.get("traceparent"))
-        request = copy.copy(request)
+        # Not copy.copy, which leaves a request's stream behind.
+        original, request = request, object.__new__(type(request))
+        request.__dict__.update(original.__dict__)
         request.headers = request.headers.copy()
         if moved:
             span.asked, request.url = url, module.URL(moved)

@@ -133,7 +133,9 @@ def _wsgi(application: Any) -> Callable[..., Any]:
         path = environ.get("RAW_URI") or environ.get("REQUEST_URI") or environ.get("PATH_INFO", "")
         url = f"{environ.get('wsgi.url_scheme')}://{environ.get('HTTP_HOST', '')}{path}"
         span = Span("s", environ.get("REQUEST_METHOD", ""), url, environ.get("HTTP_TRACEPARENT"))
-        headers = [(key.replace("HTTP_", "", 1).replace("_", "-"), environ[key]) for key in environ if key.startswith(("HTTP_", "CONTENT_"))]
+        headers = [
+            (key.replace("HTTP_", "", 1).replace("_", "-"), environ[key]) for key in environ if key.startswith(("HTTP_", "CONTENT_"))
+        ]
         span.request_head = head_of(headers)
         environ["wsgi.input"] = tap = _Tap(environ["wsgi.input"])
         tap.span = span

@@ -139,6 +139,8 @@ def around(owner: Any, name: str) -> Callable[[Callable[..., Any]], None]:
         async def coroutine(*args: Any, **named: Any) -> Any:
             return await function(original, *args, **named)
 
-        setattr(owner, name, functools.wraps(original)(coroutine if function.__code__.co_flags & flightdeck_execution.COROUTINE else method))
+        setattr(
+            owner, name, functools.wraps(original)(coroutine if function.__code__.co_flags & flightdeck_execution.COROUTINE else method)
+        )
 
     return replace

@@ -24,7 +24,7 @@ def threads(module: Any) -> None:
     def _(start: Any, thread: Any) -> Any:
         span = serving.get()
         if span:
-            # The thread may be a worker that goes on to serve others. Once the request is over, only its first call counts as the request's.
+            # It may be a worker that goes on to serve others. Once the request is over, only its first call is the request's.
             loan = Span("s", "", "", None)
             loan.lent = span.lent or span
             thread.run = _carried(thread.run, loan)

@@ -1,0 +1,165 @@
+package tracer_test
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"flightdeck/internal/dotnet"
+	"flightdeck/internal/hops/tracer"
+	"flightdeck/internal/proc"
+	"flightdeck/internal/rig"
+	"flightdeck/internal/services/adapters"
+	"flightdeck/internal/services/launchjson"
+	"flightdeck/internal/store"
+)
+
+type object = map[string]any
+
+// The system's folder keeps its path from run to run, so that Go's build cache serves.
+var systemDir = sync.OnceValue(func() string { return store.Resolve(filepath.Join(os.TempDir(), "flightdeck-hops-"+store.Key(rig.Repo()))) })
+
+func TestMain(m *testing.M) { rig.Main(cleaned{m}) }
+
+type cleaned struct{ *testing.M }
+
+func (m cleaned) Run() int {
+	defer func() { _ = os.RemoveAll(systemDir()) }()
+	return m.M.Run()
+}
+
+func run(dir string, words ...string) (string, error) {
+	var output strings.Builder
+	cmd := exec.Command(words[0], words[1:]...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &output, &output
+	if err := proc.Run(context.Background(), cmd); err != nil {
+		return "", fmt.Errorf("%s: %w\n%s", words[0], err, &output)
+	}
+	return output.String(), nil
+}
+
+func tomcat() string {
+	jars, _ := filepath.Glob("/usr/share/java/tomcat*-embed-core.jar")
+	api, _ := filepath.Glob("/usr/share/java/jakarta-annotation-api.jar")
+	return strings.Join(append(jars, api...), ":")
+}
+
+// buildSystem builds testdata/system once, and commits all of it.
+var buildSystem = sync.OnceValue(func() error {
+	dir := systemDir()
+	_ = os.RemoveAll(dir)
+	if err := os.CopyFS(dir, os.DirFS("testdata/system")); err != nil {
+		return err
+	}
+	sdk, err := dotnet.Find()
+	for _, command := range [][]string{
+		{sdk.Exe(), "build", "dotnet/Api", "-o", "dotnet/bin", "--disable-build-servers", "-p:RunAnalyzers=false"},
+		{"javac", "-J-XX:TieredStopAtLevel=1", "-g", "-cp", tomcat(), "-d", "java/out", "java/shop/Relay.java", "java/shop/Hosted.java"},
+	} {
+		if err == nil {
+			_, err = run(dir, command...)
+		}
+	}
+	return err
+})
+
+// system gives the folder and the launch configurations of services that all answer as testdata/system/README.md says.
+func system(t testing.TB) (dir string, configurations map[string]object) {
+	rig.Must(t, buildSystem())
+	dir = systemDir()
+	python, err := exec.LookPath("python-traced")
+	if err != nil {
+		t.Fatalf("Python 3.12 or later is missing: run scripts/provision.sh test, and source scripts/env.sh (%v)", err)
+	}
+	in := func(path string) string { return filepath.Join(dir, path) }
+	pythonEnv := object{"PYTHONPATH": in("python/own"), "PYTHONDONTWRITEBYTECODE": "1", "HOME": t.TempDir()}
+	configurations = map[string]object{
+		"dotnet": {"type": "coreclr", "cwd": in("dotnet/Api"), "program": in("dotnet/bin/Relay.Api")},
+		"node":   {"type": "node", "cwd": in("node"), "runtimeExecutable": "npm", "runtimeArgs": []any{"run", "dev"}, "env": object{"NODE_OPTIONS": "--require " + in("node/preload.cjs")}},
+		"python": {"type": "debugpy", "cwd": in("python"), "program": in("python/server.py")},
+		"asgi":   {"type": "debugpy", "cwd": in("python"), "module": "uvicorn", "args": []any{"server:asgi", "--port={port}", "--lifespan=off", "--no-access-log"}},
+		"wsgi":   {"type": "debugpy", "cwd": in("python"), "module": "gunicorn", "args": []any{"server:wsgi", "--bind=127.0.0.1:{port}", "--threads=4"}},
+		"go":     {"type": "go", "cwd": in("go"), "program": in("go"), "mode": "debug", "buildFlags": "-buildvcs=false"},
+		"java":   {"type": "java", "cwd": in("java"), "mainClass": "shop.Relay", "vmArgs": "-Xverify:all"},
+		"tomcat": {"type": "java", "cwd": in("java"), "mainClass": "shop.Hosted", "classPaths": []any{in("java/out:") + tomcat()}, "args": []any{t.TempDir()}},
+		"php":    {"type": "php", "cwd": in("php"), "runtimeArgs": []any{"-q", "-S", "127.0.0.1:{port}", "-t", "public"}},
+		"router": {"type": "php", "cwd": in("php"), "runtimeArgs": []any{"-q", "-S", "127.0.0.1:{port}", "public/index.php"}},
+	}
+	for name, c := range configurations {
+		if c["name"], c["request"] = name, "launch"; c["type"] == "debugpy" {
+			c["python"], c["env"] = []any{store.Resolve(python)}, pythonEnv
+		}
+	}
+	return dir, configurations
+}
+
+// onPort gives a copy of a configuration that listens on a free port, and its host.
+func onPort(t testing.TB, configuration object) (launchjson.Config, string) {
+	c, port := launchjson.Config(maps.Clone(configuration)), fmt.Sprint(rig.FreePort(t))
+	for _, key := range []string{"args", "runtimeArgs"} {
+		words := []any{}
+		for _, word := range c.List(key) {
+			words = append(words, strings.ReplaceAll(word, "{port}", port))
+		}
+		c[key] = words
+	}
+	c.SetEnv("PORT", port)
+	return c, "http://127.0.0.1:" + port
+}
+
+// start runs a service with no cockpit and no debugger, traced if there is a run, and gives its host once it listens.
+func start(t testing.TB, configuration object, run *tracer.Run) string {
+	c, host := onPort(t, configuration)
+	if run != nil {
+		run.Project, run.Redirects, run.Progress = systemDir(), filepath.Join(t.TempDir(), "redirects"), func(string) {}
+		if tracing := tracer.Inject(t.Context(), c, *run); !tracing.Hops {
+			t.Fatalf("%s is untraced: %s", c["name"], tracing.Reason)
+		}
+	}
+	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	rig.Must(t, err)
+	cmd, err := adapters.Command(t.Context(), c, t.TempDir(), log)
+	if err != nil {
+		t.Fatal(err, rig.Read(t, log.Name()))
+	}
+	cmd.Stdout, cmd.Stderr = log, log
+	process, err := proc.Start(cmd)
+	rig.Must(t, err)
+	t.Cleanup(func() {
+		if process.Kill(); t.Failed() {
+			t.Logf("%s printed: %.3000s", c["name"], rig.Read(t, log.Name()))
+		}
+		_ = log.Close()
+	})
+	rig.Eventually(t, host+" to listen", func() bool {
+		select {
+		case <-process.Done():
+			t.Fatalf("%s has ended", c["name"])
+		default:
+		}
+		conn, err := net.Dial("tcp", strings.TrimPrefix(host, "http://"))
+		return err == nil && conn.Close() == nil
+	})
+	return host
+}
+
+// outsideHost is a server that is no service.
+func outsideHost(t testing.TB) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		w.Header().Set("Set-Cookie", "session=hunter2")
+		_, _ = io.WriteString(w, "outside")
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
+}
