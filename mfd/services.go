@@ -81,6 +81,7 @@ func (p *servicesPage) update(list cockpit.ServiceList) {
 	p.roster.show()
 	p.redraw()
 	p.details.show()
+	p.requests.aim()
 	count := func(match func(services.Service) bool) int {
 		return len(slices.DeleteFunc(slices.Clone(list.Services), func(s services.Service) bool { return !match(s) || s.RunsAs != "" }))
 	}

@@ -75,6 +75,7 @@ func (p *servicesPage) newRequests() ui.Tab {
 		Focus: func() {
 			r.follow()
 			p.Focus(r.path)
+			r.path.TypedShortcut(&fyne.ShortcutSelectAll{})
 		},
 	}
 }

@@ -13,6 +13,7 @@ import (
 )
 
 // serviceRoster lists every service under its project, to be dragged onto the canvas.
+// As a widget it is a clear sheet over the list, whose scroller would take the drags.
 type serviceRoster struct {
 	widget.BaseWidget
 	page    *servicesPage
@@ -45,12 +46,12 @@ func (p *servicesPage) newRoster() *serviceRoster {
 		widget.ShowPopUpMenuAtPosition(fyne.NewMenu("", p.serviceMenu(target)...), p.Window.Canvas(), at)
 	}
 	add := ui.NewButton(p.Deck, "Projects…", func() { p.Commands.Run("services.projects") })
-	r.content = ui.On(ui.Panel, ui.Column(0, ui.Inset(ui.Gap, ui.Gap/2, ui.Row(0, ui.NewHeading("Services"), ui.Grow(), add)), ui.Grow(r)))
+	r.content = ui.On(ui.Panel, ui.Column(0, ui.Inset(ui.Gap, ui.Gap/2, ui.Row(0, ui.NewHeading("Services"), ui.Grow(), add)), ui.Grow(r.list, ui.Inset(ui.Gap, 0, r))))
 	return r
 }
 
 // CreateRenderer implements fyne.Widget.
-func (r *serviceRoster) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(r.list) }
+func (r *serviceRoster) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(ui.Grow()) }
 
 func (r *serviceRoster) show() {
 	r.rows = nil

@@ -67,7 +67,7 @@ func shortFrameName(frame dap.Frame) string {
 			depth++
 		case c == '>' || c == ']':
 			depth--
-		case depth == 0 && c == '(' && i > 0:
+		case depth == 0 && c == '(' && i > 0 && name[i-1] != '.': // after a dot it is a Go method's receiver
 			name = name[:i]
 		case depth == 0 && c == '.' && i > 0 && name[i-1] != '.':
 			dots = append(dots, i)

@@ -83,7 +83,7 @@ func (d *debuggedRun) run(parent context.Context, config launchjson.Config, scra
 	defer d.followPauses(d.r)()
 	var last DebugState
 	err := session.Start(ctx, func(context.Context) (Debuggee, error) { return d.debuggee(config, scratch, cancel), nil })
-	if err == nil {
+	if d.c.Activity.Progress(debugTask, ""); err == nil {
 		d.launched(ctx, d.r, d.r.service.Host)
 		if last, err = session.Wait(ctx, func(state DebugState) bool { return !state.Active() }); last.Phase == dap.Terminated {
 			session.awaitEnd()

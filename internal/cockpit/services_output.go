@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"flightdeck/internal/services"
+	"flightdeck/internal/services/adapters"
 )
 
 const (
@@ -46,7 +47,7 @@ func (s *Services) print(r *serviceRun, piece OutputLine) {
 		splitter = &services.Splitter{}
 		r.lines[piece.Category] = splitter
 	}
-	lines := splitter.Add(piece.Text)
+	lines := slices.DeleteFunc(splitter.Add(piece.Text), adapters.Chatter)
 	s.log(r.name, piece.Category, lines)
 	captured, matched := "", false
 	if r.pattern != nil && (piece.Category == CategoryStdout || piece.Category == CategoryStderr) {

@@ -145,7 +145,7 @@ func (s *Services) fail(r *serviceRun, err error) {
 	}
 	lines, _ := s.Logs.Find(services.Query{Service: r.name, After: r.firstLine, Limit: 2 * lastOutputLines})
 	for _, line := range lines {
-		if line.Category != CategoryRun && !adapters.Chatter(line.Text) {
+		if line.Category != CategoryRun {
 			failure.LastOutput = append(failure.LastOutput, line.Text)
 		}
 	}

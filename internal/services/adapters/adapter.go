@@ -21,10 +21,12 @@ import (
 	"flightdeck/dap"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/services/launchjson"
+	"flightdeck/profiles"
 )
 
 const (
 	portVariable = "${port}"
+	xdebugPort   = 9003
 	// listenTimeout allows for an adapter that starts on a busy machine.
 	listenTimeout = time.Minute
 	redialEvery   = 25 * time.Millisecond
@@ -44,6 +46,9 @@ type Adapter struct {
 	announces bool
 	address   string // where it listens, once that is known
 	dir       string
+	scratch   string
+	arguments launchjson.Config
+	plugin    string // of the Java language server, which command then starts
 	borrowed  string // the packages of the Python whose debugpy it is, if that is another
 }
 
@@ -51,7 +56,7 @@ type Adapter struct {
 // extensions would see to. scratch is a folder for what it builds.
 func (a *Adapter) Arguments(config launchjson.Config, folder, scratch string) launchjson.Config {
 	c := maps.Clone(config)
-	a.dir = folder
+	a.dir, a.scratch, a.arguments = folder, scratch, c
 	switch kind := c.Kind(); {
 	case kind == launchjson.Node:
 		a.Type = "pwa-node"
@@ -79,8 +84,17 @@ func (a *Adapter) Arguments(config launchjson.Config, folder, scratch string) la
 			c["processId"] = c.Number("processId")
 		}
 	case kind == launchjson.Java && !c.Attaches():
-		c["console"], c["classPaths"] = "integratedTerminal", classPaths(c)
-		c["args"], c["vmArgs"] = javaLine(c.List("args")), javaLine(c.List("vmArgs"))
+		if c["console"], c["javaExec"] = "integratedTerminal", cmp.Or(c.Text("javaExec"), javaTool()); a.plugin == "" {
+			c["classPaths"] = classPaths(c)
+		}
+		c["args"], c["vmArgs"] = profiles.JoinArgs(c.List("args")), profiles.JoinArgs(c.List("vmArgs"))
+	case kind == launchjson.PHP:
+		if c["port"] == nil && c["xdebugCloudToken"] == nil {
+			c["port"] = xdebugPort
+		}
+		if Known(c) { // it would listen on every interface, which only PHP that runs elsewhere needs
+			c["hostname"] = cmp.Or(c.Text("hostname"), "127.0.0.1")
+		}
 	}
 	c["type"], c["__workspaceFolder"] = a.Type, folder
 	return c
@@ -91,6 +105,8 @@ func (a *Adapter) Arguments(config launchjson.Config, folder, scratch string) la
 func (a *Adapter) Connect(ctx context.Context, stdout, stderr io.Writer) (io.ReadWriteCloser, error) {
 	if a.command == nil {
 		return dial(ctx, a.address)
+	} else if a.plugin != "" {
+		return a.connectJava(ctx)
 	}
 	words := slices.Clone(a.command)
 	if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, portVariable) }) {

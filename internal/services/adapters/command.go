@@ -16,7 +16,6 @@ import (
 	"flightdeck/internal/proc"
 	"flightdeck/internal/services"
 	"flightdeck/internal/services/launchjson"
-	"flightdeck/profiles"
 )
 
 // Complete fills in what VS Code's extensions choose for a configuration, so that
@@ -195,35 +194,3 @@ func goBinary(scratch string) string {
 	}
 	return filepath.Join(scratch, "service")
 }
-
-func javaCommand(c launchjson.Config) []string {
-	words := append([]string{cmp.Or(c.Text("javaExec"), program("java", filepath.Join(os.Getenv("JAVA_HOME"), "bin")), "java")}, c.List("vmArgs")...)
-	words = append(words, "-cp", strings.Join(classPaths(c), string(os.PathListSeparator)))
-	if modules := c.List("modulePaths"); len(modules) > 0 && strings.Contains(c.Text("mainClass"), "/") {
-		return append(words, "--module-path", strings.Join(modules, string(os.PathListSeparator)), "-m", c.Text("mainClass"))
-	}
-	return append(words, c.Text("mainClass"))
-}
-
-// classPaths stands the usual output folders in for those that VS Code's Java tools would work out.
-func classPaths(c launchjson.Config) (paths []string) {
-	cwd, automatic := c.Text("cwd"), len(c.Items("classPaths")) == 0
-	for _, path := range c.List("classPaths") {
-		if strings.HasPrefix(path, "$") || strings.HasPrefix(path, "!") {
-			automatic = true
-		} else {
-			paths = append(paths, launchjson.Path(cwd, path))
-		}
-	}
-	if !automatic {
-		return paths
-	}
-	for _, pattern := range []string{"target/classes", "target/dependency/*.jar", "build/classes/*/main", "build/resources/main", "bin", "out", "lib/*.jar"} {
-		found, _ := filepath.Glob(filepath.Join(cwd, filepath.FromSlash(pattern)))
-		paths = append(paths, found...)
-	}
-	return append(paths, cwd)
-}
-
-// javaLine writes arguments as the one string that Java's adapter takes.
-func javaLine(args []string) string { return profiles.JoinArgs(args) }

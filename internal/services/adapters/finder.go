@@ -96,6 +96,8 @@ func (f *Finder) Find(ctx context.Context, c launchjson.Config) (*Adapter, error
 			return a, nil
 		}
 		return nil, missing("for breakpoints, install delve: go install github.com/go-delve/delve/cmd/dlv@latest")
+	case kind == launchjson.Java:
+		return a, f.findJava(a)
 	case kind == launchjson.Python:
 		return a, f.findDebugpy(ctx, c, a)
 	case kind == launchjson.Node || slices.Contains(jsDebugTypes, kind):
