@@ -2,7 +2,8 @@
 
 // Command editor measures the editor from outside its process: keystroke to
 // pixels beside other editors, in huge files and while Roslyn works; memory
-// while paging; and the processor time of an idle cockpit.
+// while paging; and the processor time of an idle cockpit. With the argument
+// services, it measures the cockpit beside running services instead.
 package main
 
 import (
@@ -65,11 +66,21 @@ func compare(what string, ours, theirs []time.Duration, them string, target figu
 
 func main() {
 	isolated := flag.Bool("isolated", false, "there is no network but loopback, so the peers may run")
-	flag.Parse()
+	role := flag.String("service", "", "act as a service of that name")
+	if flag.Parse(); *role != "" {
+		actAsService(*role)
+		return
+	}
 	wanted := func(part string) bool { return flag.NArg() == 0 || slices.Contains(flag.Args(), part) }
 	scratch = newFolder()
 	defer func() { _ = os.RemoveAll(scratch) }()
-	s := newScreen()
+	if flag.Arg(0) == "services" {
+		s := newScreen(2)
+		defer s.close()
+		measureServices(s)
+		return
+	}
+	s := newScreen(1)
 	defer s.close()
 
 	file := write(filepath.Join(newFolder(), "Small.cs"), source(200))

@@ -41,9 +41,9 @@ type screen struct {
 	processes []*proc.Process
 }
 
-func newScreen() *screen {
+func newScreen(monitors int) *screen {
 	xgb.Logger = log.New(io.Discard, "", 0)
-	size := fmt.Sprintf("%dx%dx24", width, height)
+	size := fmt.Sprintf("%dx%dx24", monitors*width, height)
 	// A high number, since the displays that others use cannot be seen from a network namespace.
 	server, _, out, err := proc.Pipes(exec.Command("Xvfb", fmt.Sprintf(":%d", 1000+os.Getpid()%1000), "-displayfd", "1", "-screen", "0", size,
 		"-nolisten", "tcp", "-noreset",
@@ -52,6 +52,10 @@ func newScreen() *screen {
 	number, err := bufio.NewReader(out).ReadString('\n')
 	must(err)
 	must(os.Setenv("DISPLAY", ":"+strings.TrimSpace(number)))
+	for i := 0; i < monitors && monitors > 1; i++ {
+		geometry := fmt.Sprintf("%d/338x%d/190+%d+0", width, height, i*width)
+		must(exec.Command("xrandr", "--setmonitor", fmt.Sprint("M", i), geometry, map[bool]string{true: "screen", false: "none"}[i == 0]).Run())
+	}
 	manager, err := proc.Start(exec.Command("openbox"))
 	must(err)
 	conn, err := xgb.NewConn()

@@ -14,6 +14,8 @@ import (
 const (
 	// readyWait is how long start_service waits once the service's process is there.
 	readyWait = 20
+	// canvasWait allows for cold builds.
+	canvasWait = 180
 	// answerWait is how long send_request waits, since the service may be at a breakpoint.
 	answerWait = 30
 	// longestServiceWait bounds what an agent may ask for, in seconds.
@@ -150,17 +152,45 @@ func (s *Server) configureService(ctx context.Context, _ *call, in configureServ
 }
 
 type canvasArguments struct {
-	Canvas string            `json:"canvas,omitempty" jsonschema:"one of data.canvases; by default the one on the Services page"`
-	Inputs map[string]string `json:"inputs,omitempty" jsonschema:"values for ${input:ID}, by ID"`
+	Canvas      string            `json:"canvas,omitempty" jsonschema:"one of data.canvases; by default the one on the Services page"`
+	Inputs      map[string]string `json:"inputs,omitempty" jsonschema:"values for ${input:ID}, by ID"`
+	WaitSeconds *int              `json:"wait_seconds,omitempty" jsonschema:"180 by default; the run goes on after that"`
 }
 
 func (s *Server) runCanvas(ctx context.Context, _ *call, in canvasArguments) (reply, error) {
 	list := s.c.Services.Current(ctx)
 	c, err := list.FindCanvas(cmp.Or(in.Canvas, list.Canvas))
-	if err == nil {
-		err = s.c.Services.Run(ctx, c, cockpit.StartOptions{Inputs: in.Inputs})
+	seconds, invalid := bounded("wait_seconds", in.WaitSeconds, canvasWait, 0, longestServiceWait)
+	if err = cmp.Or(err, invalid); err != nil {
+		return reply{}, err
 	}
-	return s.services(s.c.Services.Get(), ""), err
+	over, err := s.within(ctx, seconds, func(ctx context.Context) error {
+		return s.c.Services.Run(ctx, c, cockpit.StartOptions{Inputs: in.Inputs})
+	})
+	answer := s.services(s.c.Services.Get(), "")
+	if answer.message = "All the services of " + c.Name + " are ready."; !over {
+		answer.message = "Some services are not ready yet, and the run goes on. The doing of each says what it waits for."
+	}
+	return answer, err
+}
+
+// within waits a while for work, which goes on after that.
+func (s *Server) within(ctx context.Context, seconds int, work func(context.Context) error) (over bool, err error) {
+	ended := make(chan error, 1)
+	s.c.Go(func(life context.Context) error {
+		life, cancel := context.WithTimeout(life, longestServiceWait*time.Second)
+		defer cancel()
+		ended <- work(life)
+		return nil
+	})
+	select {
+	case err = <-ended:
+		return true, err
+	case <-ctx.Done():
+		return false, ctx.Err()
+	case <-time.After(time.Duration(seconds) * time.Second):
+		return false, nil
+	}
 }
 
 type sendRequestArguments struct {
@@ -185,23 +215,15 @@ func (s *Server) sendRequest(ctx context.Context, _ *call, in sendRequestArgumen
 // exchange waits some seconds for an answer, and then leaves the request open.
 func (s *Server) exchange(ctx context.Context, seconds int, send func(context.Context) (services.Exchange, error)) (_ reply, err error) {
 	var x services.Exchange
-	answered := make(chan error, 1)
-	s.c.Go(func(life context.Context) (err error) {
-		life, cancel := context.WithTimeout(life, longestServiceWait*time.Second)
-		defer cancel()
-		x, err = send(life)
-		answered <- err
-		return nil
+	over, err := s.within(ctx, seconds, func(ctx context.Context) (err error) {
+		x, err = send(ctx)
+		return err
 	})
-	select {
-	case err = <-answered:
-	case <-ctx.Done():
-		return reply{}, ctx.Err()
-	case <-time.After(time.Duration(seconds) * time.Second):
+	if !over {
 		return reply{
 			message: fmt.Sprintf("There is no answer after %d s, and the request stays open. %s", seconds, phaseMessages[s.c.Debug.Get().Phase]),
 			data:    object{"pending": true, "status": 0, "headers": object{}, "body": "", "trace_id": ""},
-		}, nil
+		}, err
 	}
 	return reply{
 		message: fmt.Sprintf("%s %s answered %d.", x.Sent.Method, x.URL, x.Status),

@@ -61,7 +61,7 @@ func TestOneRequestStopsInEachOfTheDemosFourServices(t *testing.T) {
 	for _, stop := range stops {
 		agent.Call("add_breakpoint", agenttest.Args{"file": stop.file, "line": rig.LineOf(t, filepath.Join(dir, stop.file), stop.code)})
 	}
-	agent.Call("run_canvas", nil)
+	agent.Call("run_canvas", agenttest.Args{"wait_seconds": 600})
 	var events []string
 	lines, _ := c.Services.Logs.Find(services.Query{Limit: 1000})
 	for _, line := range lines {

@@ -2,11 +2,12 @@ package cockpit
 
 import (
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"flightdeck/internal/text"
 )
 
 // The categories of output. The first three are DAP's.
@@ -24,9 +25,6 @@ const (
 	// lineOverhead is what keeping a line costs beyond its text; empty lines must count as well.
 	lineOverhead = 48
 )
-
-// Colour codes and window titles mean nothing outside a terminal.
-var terminalCodes = regexp.MustCompile("\x1b(\\[[0-?]*[ -/]*[@-~]|\\][^\a\x1b]*(\a|\x1b\\\\)|[=>])")
 
 // OutputLine is a line of output, without its line end.
 type OutputLine struct {
@@ -59,13 +57,11 @@ func (o *Output) SetLimits(total, line int) {
 }
 
 // Append adds text, which need not be whole lines.
-func (o *Output) Append(category, text string) {
-	defer o.Printed.Emit(OutputLine{Category: category, Text: text})
-	if strings.ContainsRune(text, '\x1b') {
-		text = terminalCodes.ReplaceAllString(text, "")
-	}
+func (o *Output) Append(category, piece string) {
+	defer o.Printed.Emit(OutputLine{Category: category, Text: piece})
+	plain := text.StripTerminalCodes(piece)
 	o.change(func() {
-		for line := range strings.Lines(text) {
+		for line := range strings.Lines(plain) {
 			o.add(category, line)
 		}
 	})

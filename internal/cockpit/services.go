@@ -111,7 +111,7 @@ type Services struct {
 	// building and asking are each held by one service at a time.
 	building, asking chan struct{}
 	// edits watches the running services' files, apart from the few that the cockpit watches.
-	edits func() *store.Watcher
+	edits func() *services.Edits
 	loads Topic[int]
 
 	storing sync.Mutex
@@ -148,10 +148,10 @@ func newServices(c *Cockpit) *Services {
 		requests: store.Record[[]services.Exchange]{Path: c.personalFile("requests.json"), Version: 1},
 	}
 	s.tasks.LockBuilds = func(ctx context.Context) (func(), error) { return dotnetBuilds(c).Lock(ctx) }
-	s.edits = sync.OnceValue(func() *store.Watcher {
+	s.edits = sync.OnceValue(func() *services.Edits {
 		watcher := store.NewWatcher()
 		context.AfterFunc(c.ctx, watcher.Close)
-		return watcher
+		return services.NewEdits(watcher)
 	})
 	return s
 }
@@ -214,6 +214,9 @@ func (s *Services) reload() {
 		if s.c.Alerts.Clear(servicesKey); len(catalog.Problems) > 0 {
 			s.c.Alerts.Raise(alertFor(servicesKey, LevelCaution, cmp.Or(catalog.Fault, &catalog.Problems[0])))
 		}
+	}
+	if solution := s.c.Solution.Get(); len(listed) > 0 && len(solution.Projects)+len(solution.Problems) == 0 {
+		s.c.Alerts.Clear(solutionKey) // services need no .NET project
 	}
 	s.change(func() {
 		s.catalog, s.saved, s.listed = catalog, saved, listed

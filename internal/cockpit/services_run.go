@@ -256,7 +256,7 @@ func (s *Services) end(r *serviceRun, family *proc.Family) {
 
 func (s *Services) watchEdits(r *serviceRun, launch *services.Launch) (stop func()) {
 	folders := launch.Folders(s.c.Solution.Get())
-	return services.WatchEdits(s.edits(), launch.Config.Kind(), launch.Config.Text("program"), folders, func() { s.change(func() { r.edited = true }) })
+	return s.edits().Watch(launch.Config, folders, func() { s.change(func() { r.edited = true }) })
 }
 
 // launched begins the wait for readiness, unless a pattern is to end that.

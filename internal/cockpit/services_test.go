@@ -116,8 +116,8 @@ func TestAServiceStartsInTheWindowThatHasItsProject(t *testing.T) {
 }
 
 func TestEditsMarkOnlyTheServicesThatTheyBelongTo(t *testing.T) {
-	const stay = "setInterval(() => require('fs').writeFileSync('app.log', 'x'), 10)"
-	dir := rig.Dir(t, map[string]string{"a/main.js": stay, "b/main.js": stay, "b/node_modules/x.js": "", "b.env": "A=1", ".vscode/launch.json": `{
+	const stay = "setInterval(() => require('fs').writeFileSync('state.json', 'x'), 10)"
+	dir := rig.Dir(t, map[string]string{"a/main.js": stay, "b/main.js": stay, "b/node_modules/x.js": "", "b.env": "A=1", "a/page.html": "", ".vscode/launch.json": `{
 		"inputs": [{"id": "word", "type": "promptString"}],
 		"configurations": [
 			{"name": "a", "type": "node", "program": "a/main.js", "args": ["${input:word}"]},
@@ -125,7 +125,7 @@ func TestEditsMarkOnlyTheServicesThatTheyBelongTo(t *testing.T) {
 	c, asked := open(t, dir), 0
 	options := cockpit.StartOptions{NoDebug: true, Ask: func(context.Context, string, launchjson.Question) (string, error) { asked++; return "", nil }}
 	rig.Must(t, c.Services.Run(t.Context(), canvas.Canvas{}.Add("a").Add("b"), options))
-	for _, edit := range []struct{ file, service string }{{"a/new/deep.js", "a"}, {"b.env", "b"}} {
+	for _, edit := range []struct{ file, service string }{{"a/new/deep.js", "a"}, {"b.env", "b"}, {"a/page.html", "a"}} {
 		rig.Write(t, filepath.Join(dir, "b", "node_modules", "x.js"), "fetched")
 		rig.Write(t, filepath.Join(dir, edit.file), "A=2")
 		awaitServices(t, c, edit.service+" to be edited", func(l cockpit.ServiceList) bool { s, _ := l.Find(edit.service); return s.Edited })

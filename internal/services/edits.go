@@ -13,8 +13,12 @@ import (
 	"flightdeck/internal/workspace"
 )
 
-// maxFolders keeps a service that runs in a huge tree from using up the system's watches.
-const maxFolders = 2000
+const (
+	// maxFolders keeps a service that runs in a huge tree from using up the system's watches.
+	maxFolders = 2000
+	// maxWritten bounds what is remembered of a service that writes files without end.
+	maxWritten = 10_000
+)
 
 var (
 	code = map[string]string{
@@ -25,10 +29,8 @@ var (
 		launchjson.Java:   ".java .kt .kts .scala .groovy .gradle",
 		launchjson.PHP:    ".php .phtml .inc .twig",
 	}
-	// resources are what a program of any language may read at its start.
-	resources = ".json .yaml .yml .toml .ini .cfg .conf .config .env .properties .xml .html .css .tmpl .jinja .j2 .ejs .hbs .sql .proto .graphql"
 	// products are what programs write as they run.
-	products = ".log .txt .out .tmp .pid .lock .db .sqlite .sqlite3 .swp .swx"
+	products = ".log .out .tmp .pid .lock .db .db-wal .db-shm .sqlite .sqlite3 .pyc .swp"
 )
 
 func among(extensions, file string) bool {
@@ -46,14 +48,11 @@ func Foreign(kind, file string) bool {
 	return false
 }
 
-// isSource tells a service's own files from what it, or an editor, writes beside them.
-func isSource(kind, file string) bool {
-	if name := filepath.Base(file); strings.HasPrefix(name, ".") {
-		return strings.HasPrefix(name, ".env") && !among(products, file)
-	} else if extensions, known := code[kind]; known {
-		return among(extensions, file) || among(resources, file)
-	}
-	return !among(products, file) && !strings.HasSuffix(file, "~")
+// mayBeRead reports whether a service of a kind could depend on a file that is not its code.
+func mayBeRead(kind, file string) bool {
+	name := filepath.Base(file)
+	hidden := strings.HasPrefix(name, ".") && !strings.HasPrefix(name, ".env") || strings.HasSuffix(name, "~")
+	return !hidden && !among(products, file) && !Foreign(kind, file)
 }
 
 // Folders are those that hold its own code. For .NET they are those of its project and of what that refers to.
@@ -94,17 +93,36 @@ func (l *Launch) Folders(solution *workspace.Solution) (folders []string) {
 	return []string{cwd, program}
 }
 
-// WatchEdits calls edited after a source file under the folders has changed, until stop.
-func WatchEdits(watcher *store.Watcher, kind, program string, folders []string, edited func()) (stop func()) {
-	w := &editWatch{watcher: watcher, kind: kind, program: program, edited: edited, cancels: map[string]func(){}}
-	w.mu.Lock()
-	defer w.mu.Unlock()
+// Edits watches the files of running services. Code always counts. Any other file
+// counts if it was there at the start, unless it first appeared while a service
+// ran: then it is taken for something that a service writes.
+type Edits struct {
+	watcher *store.Watcher
+
+	mu      sync.Mutex
+	written map[string]bool
+}
+
+// NewEdits makes Edits, which the watcher's end ends.
+func NewEdits(watcher *store.Watcher) *Edits {
+	return &Edits{watcher: watcher, written: map[string]bool{}}
+}
+
+// Watch calls edited after a file of a launch has changed under the folders, until stop.
+func (e *Edits) Watch(config launchjson.Config, folders []string, edited func()) (stop func()) {
+	w := &editWatch{Edits: e, kind: config.Kind(), edited: edited, cancels: map[string]func(){}, read: map[string]bool{config.Text("program"): true}}
+	e.mu.Lock()
+	defer e.mu.Unlock()
 	for _, folder := range folders {
-		w.add(folder)
+		w.add(folder, func(file string) {
+			if mayBeRead(w.kind, file) && !e.written[file] {
+				w.read[file] = true
+			}
+		})
 	}
 	return func() {
-		w.mu.Lock()
-		defer w.mu.Unlock()
+		e.mu.Lock()
+		defer e.mu.Unlock()
 		for _, cancel := range w.cancels {
 			cancel()
 		}
@@ -113,21 +131,20 @@ func WatchEdits(watcher *store.Watcher, kind, program string, folders []string, 
 }
 
 type editWatch struct {
-	watcher       *store.Watcher
-	kind, program string
-	edited        func()
-
-	mu      sync.Mutex
+	*Edits
+	kind    string
+	edited  func()
+	read    map[string]bool   // the files that count, beside code
 	cancels map[string]func() // by folder; nil once stopped
 }
 
-// add watches a tree, and reports whether it holds source.
-func (w *editWatch) add(root string) (source bool) {
+// add watches a tree, and tells of its files.
+func (w *editWatch) add(root string, found func(file string)) {
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 		case !entry.IsDir():
-			source = source || isSource(w.kind, path)
+			found(path)
 		case len(w.cancels) == maxFolders:
 			return fs.SkipAll
 		case w.cancels[path] != nil || path != root && launchjson.Foreign(entry.Name()):
@@ -137,19 +154,23 @@ func (w *editWatch) add(root string) (source bool) {
 		}
 		return nil
 	})
-	return source
 }
 
 func (w *editWatch) changed(paths []string) {
-	w.mu.Lock()
 	edited := false
-	for _, path := range paths {
-		if w.cancels == nil {
-			break
-		} else if info, err := os.Stat(path); err == nil && info.IsDir() {
-			edited = !launchjson.Foreign(info.Name()) && w.add(path) || edited
-		} else {
-			edited = edited || path == w.program || isSource(w.kind, path)
+	judge := func(file string) {
+		if w.read[file] || among(code[w.kind], file) && !strings.HasPrefix(filepath.Base(file), ".") {
+			edited = true
+		} else if len(w.written) < maxWritten {
+			w.written[file] = true
+		}
+	}
+	w.mu.Lock()
+	for i := 0; i < len(paths) && w.cancels != nil; i++ {
+		if info, err := os.Stat(paths[i]); err != nil || !info.IsDir() {
+			judge(paths[i])
+		} else if !launchjson.Foreign(info.Name()) {
+			w.add(paths[i], judge)
 		}
 	}
 	w.mu.Unlock()

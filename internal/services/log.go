@@ -1,10 +1,11 @@
 package services
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"flightdeck/internal/text"
 )
 
 const (
@@ -15,43 +16,34 @@ const (
 	longestLine = 64 << 10
 )
 
-var terminalCodes = regexp.MustCompile("\x1b(\\[[0-?]*[ -/]*[@-~]|\\][^\a\x1b]*(\a|\x1b\\\\)|[()][0-~]|[=>78c])")
-
 // Splitter makes plain lines of output that comes in pieces of any size.
 type Splitter struct{ rest string }
 
-// Add gives the lines that text completes.
-func (s *Splitter) Add(text string) []string {
-	text = s.rest + text
-	end := strings.LastIndexByte(text, '\n') + 1
-	if s.rest = text[end:]; len(s.rest) > longestLine {
-		text, s.rest = text+"\n", ""
-		end = len(text)
+// Add gives the lines that a piece completes.
+func (s *Splitter) Add(piece string) []string {
+	piece = s.rest + piece
+	end := strings.LastIndexByte(piece, '\n') + 1
+	if s.rest = piece[end:]; len(s.rest) > longestLine {
+		piece, s.rest = piece+"\n", ""
+		end = len(piece)
 	}
 	if end == 0 {
 		return nil
 	}
-	lines := strings.Split(text[:end-1], "\n")
-	if strings.ContainsAny(text, "\x1b\r") {
-		for i, line := range lines {
-			lines[i] = plainLine(line)
-		}
+	lines := strings.Split(text.StripTerminalCodes(piece[:end-1]), "\n")
+	for i, line := range lines {
+		lines[i] = oneLine(line)
 	}
 	return lines
 }
 
 // Open is the line whose end has not come yet.
 func (s *Splitter) Open() string {
-	line, _, _ := strings.Cut(plainLine(s.rest), "\x1b") // the rest of that code is still to come
-	return line
+	line, _, _ := strings.Cut(text.StripTerminalCodes(s.rest), "\x1b") // the rest of that code is still to come
+	return oneLine(line)
 }
 
-func plainLine(line string) string {
-	if strings.IndexByte(line, '\x1b') >= 0 {
-		line = terminalCodes.ReplaceAllString(line, "")
-	}
-	return strings.ReplaceAll(strings.Trim(line, "\r"), "\r", " ")
-}
+func oneLine(line string) string { return strings.ReplaceAll(strings.Trim(line, "\r"), "\r", " ") }
 
 // Line is a line of a service's log.
 type Line struct {

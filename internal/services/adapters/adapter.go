@@ -84,8 +84,8 @@ func (a *Adapter) Arguments(config launchjson.Config, folder, scratch string) la
 			c["processId"] = c.Number("processId")
 		}
 	case kind == launchjson.Java && !c.Attaches():
-		if c["console"], c["javaExec"] = "integratedTerminal", cmp.Or(c.Text("javaExec"), javaTool()); a.plugin == "" {
-			c["classPaths"] = classPaths(c)
+		if c["console"] = "integratedTerminal"; a.plugin == "" {
+			c["classPaths"], c["javaExec"] = classPaths(c), cmp.Or(c.Text("javaExec"), javaTool())
 		}
 		c["args"], c["vmArgs"] = profiles.JoinArgs(c.List("args")), profiles.JoinArgs(c.List("vmArgs"))
 	case kind == launchjson.PHP:

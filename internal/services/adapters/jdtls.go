@@ -119,7 +119,7 @@ func (s *languageServer) openDebugger(folder, plugin string, c launchjson.Config
 	if err == nil && !c.Attaches() && automaticClassPath(c) {
 		err = s.resolve(c)
 	} else if !c.Attaches() {
-		c["classPaths"] = classPaths(c)
+		c["classPaths"], c["javaExec"] = classPaths(c), cmp.Or(c.Text("javaExec"), javaTool())
 	}
 	if err == nil {
 		err = s.execute("vscode.java.startDebugSession", &port)
@@ -161,7 +161,10 @@ func (s *languageServer) resolve(c launchjson.Config) error {
 		return err
 	}
 	c["modulePaths"], c["classPaths"] = paths[0], append(paths[1], writtenClassPaths(c)...)
-	return nil
+	var java string // that which it has compiled for
+	err := s.execute("vscode.java.resolveJavaExecutable", &java, c["mainClass"], c["projectName"])
+	c["javaExec"] = cmp.Or(c.Text("javaExec"), java)
+	return err
 }
 
 func (s *languageServer) execute(command string, result any, arguments ...any) error {
