@@ -115,7 +115,7 @@ func prefixer(cmd *cobra.Command, names []string) func(cockpit.ServiceOutput) {
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		_, _ = fmt.Fprint(to, prefix, strings.Join(output.Lines, "\n"+prefix), "\n")
+		_, _ = fmt.Fprint(to, prefix, strings.Join(output.Lines(), "\n"+prefix), "\n")
 	}
 }
 

@@ -24,6 +24,8 @@ const (
 	defaultLineBytes = 100_000
 	// lineOverhead is what keeping a line costs beyond its text; empty lines must count as well.
 	lineOverhead = 48
+	// floodBytes is the least piece that may be part of a flood.
+	floodBytes = 1024
 )
 
 // OutputLine is a line of output, without its line end.
@@ -47,6 +49,9 @@ type Output struct {
 	lines             []OutputLine
 	size, dropped     int
 	maxBytes, maxLine int
+	// unread is the latest of a flood, which is taken apart only if someone looks.
+	unread     []OutputLine
+	unreadSize int
 }
 
 func newOutput() *Output { return &Output{maxBytes: defaultOutputBytes, maxLine: defaultLineBytes} }
@@ -59,12 +64,34 @@ func (o *Output) SetLimits(total, line int) {
 // Append adds text, which need not be whole lines.
 func (o *Output) Append(category, piece string) {
 	defer o.Printed.Emit(OutputLine{Category: category, Text: piece})
-	plain := text.StripTerminalCodes(piece)
 	o.change(func() {
-		for line := range strings.Lines(plain) {
-			o.add(category, line)
+		o.unread, o.unreadSize = append(o.unread, OutputLine{Category: category, Text: piece}), o.unreadSize+len(piece)
+		for o.unreadSize-len(o.unread[0].Text) > o.maxBytes {
+			oldest := o.unread[0].Text
+			o.unread[0] = OutputLine{}
+			o.unread, o.unreadSize = o.unread[1:], o.unreadSize-len(oldest)
+			o.lines, o.size, o.dropped = nil, 0, o.dropped+len(o.lines)+strings.Count(oldest, "\n")
+		}
+		if len(o.unread) == 1 && len(piece) < floodBytes || len(o.unread) > o.maxBytes/floodBytes {
+			o.settle()
 		}
 	})
+}
+
+// settle makes lines of what is unread, and keeps the log within its limit.
+func (o *Output) settle() {
+	for _, piece := range o.unread {
+		for line := range strings.Lines(text.StripTerminalCodes(piece.Text)) {
+			o.add(piece.Category, line)
+		}
+	}
+	o.unread, o.unreadSize = nil, 0
+	for o.size > o.maxBytes && len(o.lines) > 1 {
+		o.size -= len(o.lines[0].Text) + lineOverhead
+		o.lines[0] = OutputLine{}
+		o.lines = o.lines[1:]
+		o.dropped++
+	}
 }
 
 func (o *Output) add(category, text string) {
@@ -96,12 +123,6 @@ func (o *Output) push(line OutputLine) {
 func (o *Output) change(apply func()) {
 	o.mu.Lock()
 	apply()
-	for o.size > o.maxBytes && len(o.lines) > 1 {
-		o.size -= len(o.lines[0].Text) + lineOverhead
-		o.lines[0] = OutputLine{}
-		o.lines = o.lines[1:]
-		o.dropped++
-	}
 	o.mu.Unlock()
 	o.Revision.Update(func(n int) int { return n + 1 })
 }
@@ -120,12 +141,15 @@ func (w outputWriter) Write(data []byte) (int, error) {
 }
 
 // Clear empties the log.
-func (o *Output) Clear() { o.change(func() { o.lines, o.size, o.dropped = nil, 0, 0 }) }
+func (o *Output) Clear() {
+	o.change(func() { o.lines, o.size, o.dropped, o.unread, o.unreadSize = nil, 0, 0, nil, 0 })
+}
 
 // Len is how many lines are kept, and how many older ones gave way.
 func (o *Output) Len() (kept, dropped int) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	o.settle()
 	return len(o.lines), o.dropped
 }
 
@@ -133,7 +157,7 @@ func (o *Output) Len() (kept, dropped int) {
 func (o *Output) Line(index int) OutputLine {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if index < 0 || index >= len(o.lines) {
+	if o.settle(); index < 0 || index >= len(o.lines) {
 		return OutputLine{}
 	}
 	return o.lines[index]
@@ -143,6 +167,7 @@ func (o *Output) Line(index int) OutputLine {
 func (o *Output) Lines(categories ...string) []OutputLine {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	o.settle()
 	return without(o.lines, func(l OutputLine) bool { return len(categories) > 0 && !slices.Contains(categories, l.Category) })
 }
 

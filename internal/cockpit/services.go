@@ -137,7 +137,7 @@ type Services struct {
 // ServiceOutput is some lines of one service.
 type ServiceOutput struct {
 	Service, Category string
-	Lines             []string
+	services.Printed
 }
 
 func newServices(c *Cockpit) *Services {

@@ -2,31 +2,16 @@ package cockpit
 
 import (
 	"fmt"
-	"io"
 	"maps"
 	"slices"
-	"time"
+	"strings"
 
 	"flightdeck/internal/services"
 	"flightdeck/internal/services/adapters"
 )
 
-const (
-	// After less than gatherBytes, the reader of a pipe rests for gatherPause. A flood
-	// is then read in a few large pieces, and not line by line.
-	gatherBytes = 16 << 10
-	gatherPause = 3 * time.Millisecond
-)
-
-type gathering struct{ io.Writer }
-
-func (g gathering) Write(data []byte) (int, error) {
-	written, err := g.Writer.Write(data)
-	if written < gatherBytes {
-		time.Sleep(gatherPause)
-	}
-	return written, err
-}
+// chatterBytes is more than a debugger says about itself at once.
+const chatterBytes = 200
 
 // logWriter prints a task's output to the log of a run that has no session.
 type logWriter struct {
@@ -47,10 +32,13 @@ func (s *Services) print(r *serviceRun, piece OutputLine) {
 		splitter = &services.Splitter{}
 		r.lines[piece.Category] = splitter
 	}
-	lines := slices.DeleteFunc(splitter.Add(piece.Text), adapters.Chatter)
-	s.log(r.name, piece.Category, lines)
+	whole := splitter.Add(piece.Text)
+	if len(whole) > chatterBytes || !adapters.Chatter(strings.TrimSpace(string(whole))) {
+		s.log(r.name, piece.Category, whole)
+	}
 	captured, matched := "", false
 	if r.pattern != nil && (piece.Category == CategoryStdout || piece.Category == CategoryStderr) {
+		lines := whole.Lines()
 		for i := 0; i < len(lines) && !matched; i++ {
 			captured, matched = r.pattern(lines[i])
 		}
@@ -78,16 +66,16 @@ func (s *Services) flush(r *serviceRun) {
 	}
 }
 
-func (s *Services) log(service, category string, lines []string) {
-	if len(lines) > 0 {
-		s.Logs.Add(service, category, lines)
-		s.Printed.Emit(ServiceOutput{service, category, lines})
+func (s *Services) log(service, category string, text services.Printed) {
+	if text != "" {
+		s.Logs.Add(service, category, text)
+		s.Printed.Emit(ServiceOutput{service, category, text})
 	}
 }
 
 // say adds a line of Flightdeck's own to a run's log.
 func (s *Services) say(r *serviceRun, format string, args ...any) {
-	s.log(r.name, CategoryRun, new(services.Splitter).Add(fmt.Sprintf(format, args...)+"\n"))
+	s.log(r.name, CategoryRun, services.Printed(fmt.Sprintf(format, args...)+"\n"))
 }
 
 func (s *Services) doing(r *serviceRun, what string) {

@@ -69,7 +69,7 @@ func (s *Services) hearWindow(w *serviceWindow, news peers.News) {
 	s.mu.Unlock()
 	for _, line := range news.Lines {
 		if name, shown := names[line.Service]; shown {
-			s.log(name, line.Category, []string{line.Text})
+			s.log(name, line.Category, services.Printed(line.Text+"\n"))
 		}
 	}
 }

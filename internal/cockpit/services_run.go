@@ -145,7 +145,7 @@ func (s *Services) fail(r *serviceRun, err error) {
 	}
 	lines, _ := s.Logs.Find(services.Query{Service: r.name, After: r.firstLine, Limit: 2 * lastOutputLines})
 	for _, line := range lines {
-		if line.Category != CategoryRun {
+		if line.Category != CategoryRun && !adapters.Chatter(line.Text) {
 			failure.LastOutput = append(failure.LastOutput, line.Text)
 		}
 	}
@@ -239,13 +239,12 @@ func (s *Services) live(ctx context.Context, r *serviceRun, launch *services.Lau
 }
 
 func (r *serviceRun) spawn(cmd *exec.Cmd) (*proc.Process, error) {
-	cmd.Stdout, cmd.Stderr = r.streams()
-	cmd.WaitDelay = serviceGrace // a launcher such as npm may end first, and its program is still due its grace
-	return proc.Start(cmd)
+	stdout, stderr := r.streams()
+	return proc.StartLogged(cmd, stdout, stderr, serviceGrace) // a launcher such as npm may end before its program
 }
 
 func (r *serviceRun) streams() (stdout, stderr io.Writer) {
-	return gathering{r.session.Output.Writer(CategoryStdout)}, gathering{r.session.Output.Writer(CategoryStderr)}
+	return r.session.Output.Writer(CategoryStdout), r.session.Output.Writer(CategoryStderr)
 }
 
 func (s *Services) end(r *serviceRun, family *proc.Family) {

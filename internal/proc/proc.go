@@ -33,13 +33,14 @@ var (
 
 // Start starts cmd. Do not call cmd.Wait. Pipes from cmd.StdoutPipe close as
 // soon as the child ends; use Pipes to read a child's output to the end.
-func Start(cmd *exec.Cmd) (*Process, error) { return start(cmd, false) }
+func Start(cmd *exec.Cmd) (*Process, error) { return start(cmd, false, func() {}) }
 
 // StartForeground starts cmd in this process's own group, so that it can read
 // the terminal and receives Ctrl+C from it.
-func StartForeground(cmd *exec.Cmd) (*Process, error) { return start(cmd, true) }
+func StartForeground(cmd *exec.Cmd) (*Process, error) { return start(cmd, true, func() {}) }
 
-func start(cmd *exec.Cmd, foreground bool) (*Process, error) {
+// start calls linger between the child's end and that of what it left behind.
+func start(cmd *exec.Cmd, foreground bool, linger func()) (*Process, error) {
 	if cmd.WaitDelay == 0 {
 		cmd.WaitDelay = pipeGrace
 	}
@@ -51,14 +52,15 @@ func start(cmd *exec.Cmd, foreground bool) (*Process, error) {
 	liveMu.Lock()
 	live[p] = struct{}{}
 	liveMu.Unlock()
-	go p.reap()
+	go p.reap(linger)
 	return p, nil
 }
 
-func (p *Process) reap() {
+func (p *Process) reap(linger func()) {
 	if p.err = p.cmd.Wait(); errors.Is(p.err, exec.ErrWaitDelay) {
 		p.err = nil
 	}
+	linger()
 	p.tree.release()
 	liveMu.Lock()
 	delete(live, p)

@@ -91,3 +91,5 @@ func exitCode(state *os.ProcessState) int { return state.ExitCode() }
 
 // guardFamily has nothing to do, since a job holds every descendant.
 func guardFamily(string, string) error { return nil }
+
+func quietPipe() (read, write *os.File, err error) { return os.Pipe() }

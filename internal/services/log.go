@@ -16,25 +16,34 @@ const (
 	longestLine = 64 << 10
 )
 
-// Splitter makes plain lines of output that comes in pieces of any size.
-type Splitter struct{ rest string }
+// Printed is whole lines as they were printed, each with its end. Nobody reads
+// most of a flood, so they are taken apart only on demand.
+type Printed string
 
-// Add gives the lines that a piece completes.
-func (s *Splitter) Add(piece string) []string {
-	piece = s.rest + piece
-	end := strings.LastIndexByte(piece, '\n') + 1
-	if s.rest = piece[end:]; len(s.rest) > longestLine {
-		piece, s.rest = piece+"\n", ""
-		end = len(piece)
-	}
-	if end == 0 {
+// Lines gives them without their ends and colour codes.
+func (p Printed) Lines() []string {
+	if p == "" {
 		return nil
 	}
-	lines := strings.Split(text.StripTerminalCodes(piece[:end-1]), "\n")
+	lines := strings.Split(text.StripTerminalCodes(string(p[:len(p)-1])), "\n")
 	for i, line := range lines {
 		lines[i] = oneLine(line)
 	}
 	return lines
+}
+
+// Splitter finds the whole lines in output that comes in pieces of any size.
+type Splitter struct{ rest string }
+
+// Add gives the lines that a piece completes.
+func (s *Splitter) Add(piece string) Printed {
+	piece = s.rest + piece
+	end := strings.LastIndexByte(piece, '\n') + 1
+	if s.rest = piece[end:]; len(s.rest) > longestLine {
+		s.rest = ""
+		return Printed(piece + "\n")
+	}
+	return Printed(piece[:end])
 }
 
 // Open is the line whose end has not come yet.
@@ -60,31 +69,20 @@ type Logs struct {
 	count int
 }
 
+// ring is one service's log.
 type ring struct {
-	lines             []Line
-	first, kept, size int
-	dropped           int
+	pieces               []logPiece
+	lines, size, dropped int
 }
 
-func (r *ring) at(i int) *Line { return &r.lines[(r.first+i)%len(r.lines)] }
-
-func (r *ring) add(line Line) {
-	for r.kept == logLines || r.kept > 0 && r.size+len(line.Text) > logBytes {
-		r.size -= len(r.at(0).Text)
-		*r.at(0) = Line{}
-		r.first, r.kept, r.dropped = (r.first+1)%len(r.lines), r.kept-1, r.dropped+1
-	}
-	if r.kept == len(r.lines) {
-		grown := make([]Line, min(2*r.kept+16, logLines))
-		copy(grown[copy(grown, r.lines[r.first:]):], r.lines[:r.first])
-		r.lines, r.first = grown, 0
-	}
-	*r.at(r.kept) = line
-	r.kept, r.size = r.kept+1, r.size+len(line.Text)
+type logPiece struct {
+	printed      Printed
+	category     string
+	first, lines int // the number of its first line, and how many it has
 }
 
-// Add appends lines to a service's log.
-func (l *Logs) Add(service, category string, lines []string) {
+// Add appends to a service's log.
+func (l *Logs) Add(service, category string, printed Printed) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.rings == nil {
@@ -95,9 +93,12 @@ func (l *Logs) Add(service, category string, lines []string) {
 		r = &ring{}
 		l.rings[service] = r
 	}
-	for _, text := range lines {
-		l.count++
-		r.add(Line{l.count, service, category, text})
+	added := logPiece{printed, category, l.count + 1, strings.Count(string(printed), "\n")}
+	r.pieces, r.lines, r.size, l.count = append(r.pieces, added), r.lines+added.lines, r.size+len(printed), l.count+added.lines
+	for len(r.pieces) > 1 && (r.lines-r.pieces[0].lines >= logLines || r.size > logBytes) {
+		oldest := r.pieces[0]
+		r.pieces[0] = logPiece{}
+		r.pieces, r.lines, r.size, r.dropped = r.pieces[1:], r.lines-oldest.lines, r.size-len(oldest.printed), r.dropped+oldest.lines
 	}
 }
 
@@ -128,22 +129,29 @@ type Query struct {
 
 // Find gives the lines that match, oldest first, and how many lines of those services have given way.
 func (l *Logs) Find(q Query) (found []Line, dropped int) {
-	wanted := strings.ToLower(q.Text)
+	logs := map[string][]logPiece{}
 	l.mu.Lock()
 	for service, r := range l.rings {
-		if q.Service != "" && q.Service != service {
-			continue
+		if q.Service == "" || q.Service == service {
+			logs[service], dropped = slices.Clone(r.pieces), dropped+r.dropped
 		}
-		dropped += r.dropped
+	}
+	l.mu.Unlock()
+	wanted := strings.ToLower(q.Text)
+	for service, pieces := range logs {
 		start := len(found)
-		for i := r.kept - 1; i >= 0 && r.at(i).Number > q.After && len(found)-start < q.Limit; i-- {
-			if line := r.at(i); wanted == "" || strings.Contains(strings.ToLower(line.Text), wanted) {
-				found = append(found, *line)
+		for _, piece := range slices.Backward(pieces) {
+			if len(found)-start >= q.Limit || piece.first+piece.lines <= q.After {
+				break
+			}
+			for i, line := range slices.Backward(piece.printed.Lines()) {
+				if piece.first+i > q.After && len(found)-start < q.Limit && (wanted == "" || strings.Contains(strings.ToLower(line), wanted)) {
+					found = append(found, Line{piece.first + i, service, piece.category, line})
+				}
 			}
 		}
 		slices.Reverse(found[start:])
 	}
-	l.mu.Unlock()
 	slices.SortFunc(found, func(a, b Line) int { return a.Number - b.Number })
 	return found, dropped
 }

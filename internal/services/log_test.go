@@ -18,7 +18,7 @@ func TestOutputGivesTheSameLinesHoweverItIsCut(t *testing.T) {
 		var lines []string
 		for rest := output; rest != ""; {
 			cut := rapid.IntRange(1, len(rest)).Draw(t, "cut")
-			lines, rest = append(lines, splitter.Add(rest[:cut])...), rest[cut:]
+			lines, rest = append(lines, splitter.Add(rest[:cut]).Lines()...), rest[cut:]
 		}
 		if !slices.Equal(lines, []string{"listening on é", "", "plain"}) || splitter.Open() != "open" {
 			t.Fatalf("%q, then %q", lines, splitter.Open())
@@ -28,9 +28,9 @@ func TestOutputGivesTheSameLinesHoweverItIsCut(t *testing.T) {
 
 func TestAFloodIsBoundedAndCostsOtherLogsNothing(t *testing.T) {
 	var logs services.Logs
-	logs.Add("quiet", "stdout", []string{"Needle"})
+	logs.Add("quiet", "stdout", "Needle\n")
 	for i := range 25_000 {
-		logs.Add("flood", "stdout", []string{fmt.Sprint("needle ", i)})
+		logs.Add("flood", "stdout", services.Printed(fmt.Sprintln("needle", i)))
 	}
 	if lines, dropped := logs.Find(services.Query{Service: "flood", Limit: 1e6}); len(lines) != 10_000 || dropped != 15_000 || lines[0].Text != "needle 15000" {
 		t.Fatalf("%d lines from %v, %d dropped", len(lines), lines[0], dropped)

@@ -130,8 +130,7 @@ func (a *Adapter) Connect(ctx context.Context, stdout, stderr io.Writer) (io.Rea
 		heard.over = true
 		heard.address <- a.address
 	}
-	cmd.Stdout, cmd.Stderr = heard, stderr
-	process, err := proc.Start(cmd)
+	process, err := proc.StartLogged(cmd, heard, stderr, exitGrace)
 	if err != nil {
 		return nil, err
 	}

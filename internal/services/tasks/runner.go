@@ -221,7 +221,7 @@ func (w *watch) Write(data []byte) (int, error) {
 	if w.pattern == nil {
 		return written, err
 	}
-	for _, line := range append(w.lines.Add(string(data)), w.lines.Open()) {
+	for _, line := range append(w.lines.Add(string(data)).Lines(), w.lines.Open()) {
 		if _, matched := w.pattern(line); matched && line != "" {
 			w.pattern = nil
 			close(w.ready)
