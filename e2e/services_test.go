@@ -11,6 +11,10 @@ import (
 	"flightdeck/internal/rig"
 )
 
+func (d *desk) click(at image.Point) {
+	d.run("xdotool", "mousemove", strconv.Itoa(at.X), strconv.Itoa(at.Y), "sleep", "0.2", "click", "1")
+}
+
 // drag moves the mouse with its button held, by way of a point close to the start.
 func (d *desk) drag(from, to image.Point) {
 	command := []string{"mousemove", strconv.Itoa(from.X), strconv.Itoa(from.Y), "sleep", "0.2", "mousedown", "1"}

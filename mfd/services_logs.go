@@ -23,7 +23,7 @@ const (
 	// ownLines is all that a service keeps; mergedLines is how many each gives to the merged log.
 	ownLines, mergedLines = 10_000, 2000
 	// logRedraw is as often as anyone reads. A log of more than floodLines in that time cannot be read, and waits floodRedraw.
-	logRedraw, floodRedraw = 200 * time.Millisecond, time.Second
+	logRedraw, floodRedraw = 200 * time.Millisecond, 2 * time.Second
 	floodLines             = 500
 	// typingRest holds the log still while someone types, since both windows draw on one thread.
 	typingRest = time.Second
