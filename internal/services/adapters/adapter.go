@@ -64,6 +64,9 @@ func (a *Adapter) Arguments(config launchjson.Config, folder, scratch string) la
 			shell := Shell(command)
 			c["runtimeExecutable"], c["runtimeArgs"] = shell[0], shell[1:]
 		}
+		if _, set := c["resolveSourceMapLocations"]; !set { // packages often name maps that they do not ship
+			c["resolveSourceMapLocations"] = []string{"**", "!**/node_modules/**"}
+		}
 		if !c.Attaches() {
 			c["console"], c["outputCapture"] = "integratedTerminal", "std"
 		}
