@@ -86,6 +86,7 @@ func main() {
 }
 
 func TestEachLanguageFailsAndStopsAlikeWithItsDebuggerAndWithout(t *testing.T) {
+	t.Parallel()
 	for kind, program := range map[string]string{"node": "main.js", "debugpy": "main.py", "go": "go/main.go"} {
 		t.Run(kind, func(t *testing.T) {
 			dir := rig.Dir(t, programs)
@@ -120,6 +121,7 @@ func TestEachLanguageFailsAndStopsAlikeWithItsDebuggerAndWithout(t *testing.T) {
 }
 
 func TestBreakpointsAreHitInTheProcessesThatAServiceStarts(t *testing.T) {
+	t.Parallel()
 	dir := rig.Dir(t, map[string]string{
 		"package.json": `{"scripts": {"dev": "node child.js"}}`,
 		"child.js":     "const answer = 6 * 7;\nconsole.log(answer);\n",
@@ -145,6 +147,7 @@ func TestBreakpointsAreHitInTheProcessesThatAServiceStarts(t *testing.T) {
 }
 
 func TestAttachingLeavesTheProcessRunning(t *testing.T) {
+	t.Parallel()
 	dir := rig.Dir(t, programs)
 	build := exec.Command("go", "build", "-gcflags=-N -l", "-o", "built")
 	build.Dir = filepath.Join(dir, "go")
@@ -187,6 +190,7 @@ func TestAttachingLeavesTheProcessRunning(t *testing.T) {
 }
 
 func TestReadinessAndPreflight(t *testing.T) {
+	t.Parallel()
 	const gate = "until [ -e gate ]; do sleep 0.02; done; "
 	dir := rig.Dir(t, map[string]string{".vscode/launch.json": launchFile(
 		script("pattern", `printf '\033[3'; sleep 0.1; printf '2mlisten'; echo half >&2; `+gate+`printf 'ing\033[0m on 4711\n'; sleep 600`,
@@ -257,6 +261,7 @@ func TestReadinessAndPreflight(t *testing.T) {
 }
 
 func TestTasksRunInOrderAndNeverSideBySideForTwoServices(t *testing.T) {
+	t.Parallel()
 	dir := rig.Dir(t, map[string]string{
 		"web/package.json": `{"scripts": {"pack": "echo npm >>../steps"}}`,
 		".vscode/tasks.json": `{"options": {"env": {"WORD": "shell"}}, "inputs": [{"id": "who", "type": "promptString"}], "tasks": [

@@ -52,19 +52,20 @@ func listing(dir string, catalog services.Catalog) string {
 func TestListingInEveryEncodingAndLineEnding(t *testing.T) {
 	const archive = "testdata/listing.txtar"
 	files := txtar.Parse([]byte(rig.Read(t, archive)))
-	want := &files.Files[len(files.Files)-1]
+	want, dir := &files.Files[len(files.Files)-1], rig.Dir(t, nil)
+	for _, file := range files.Files {
+		rig.Write(t, filepath.Join(dir, file.Name), string(file.Data))
+	}
 	for name, saved := range map[string]encoding.Encoding{
 		"plain": unicode.UTF8, "BOM": unicode.UTF8BOM, "1252": charmap.Windows1252,
 		"UTF-16": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "UTF-16BE": unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
 	} {
 		for _, end := range []string{"\n", "\r\n", "\r"} {
-			dir := rig.Dir(t, nil)
 			for _, file := range files.Files {
-				content := string(file.Data)
 				if strings.HasSuffix(file.Name, "launch.json") || strings.HasSuffix(file.Name, ".env") {
-					content, _ = saved.NewEncoder().String(strings.ReplaceAll(content, "\n", end))
+					content, _ := saved.NewEncoder().String(strings.ReplaceAll(string(file.Data), "\n", end))
+					rig.Must(t, os.WriteFile(filepath.Join(dir, file.Name), []byte(content), 0o600))
 				}
-				rig.Write(t, filepath.Join(dir, file.Name), content)
 			}
 			got := listing(dir, load(dir, filepath.Join(dir, "nested")))
 			if *update {
