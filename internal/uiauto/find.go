@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +13,9 @@ import (
 
 // mostNearest elements are named when a search misses.
 const mostNearest = 5
+
+// rowSteps matches a path or a control type that may lead to a row or a cell.
+var rowSteps = regexp.MustCompile(`(?i)DataItem|TreeItem|Text|Label|CheckBox|table |\*|node\(`)
 
 // Selector picks out elements. All that it gives must hold.
 type Selector struct {
@@ -47,16 +51,21 @@ func (p *Program) Find(ctx context.Context, s Selector) ([]*Element, error) {
 	if err != nil {
 		return nil, err
 	}
-	passes := []limits{everyday, whole}
-	if query != nil { // positions count rows that are out of view
-		passes = passes[1:]
+	// The far rows of long lists cost the most, so they are read only where they can matter.
+	passes := []limits{everyday}
+	if query != nil && rowSteps.MatchString(s.XPath) { // positions count them
+		passes = []limits{whole}
+	} else if s.Name != "" && (s.ControlType == "" || rowSteps.MatchString(s.ControlType)) {
+		passes = append(passes, whole)
 	}
 	for i := 0; ; i++ {
 		tree, err := p.read(ctx, passes[i])
 		if err != nil {
 			return nil, err
 		}
-		if matches, err := s.search(ctx, tree, query); !Is(err, CodeNotFound) || !tree.Cut || i == len(passes)-1 {
+		more := tree.Cut && i < len(passes)-1
+		tree.Cut = tree.Cut && passes[i] == whole
+		if matches, err := s.search(ctx, tree, query); !Is(err, CodeNotFound) || !more {
 			return matches, err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"image"
 	"slices"
 	"strconv"
+	"sync"
 	"sync/atomic"
 
 	"github.com/godbus/dbus/v5"
@@ -44,6 +45,9 @@ func (k *kind) isGrid() bool {
 func (n *node) identify(ctx context.Context) (k *kind, err error) {
 	if k = n.kind.Load(); k != nil {
 		return k, nil
+	} else if k = n.app.kinds.get(n.path); k != nil {
+		n.kind.Store(k)
+		return k, nil
 	}
 	k = &kind{}
 	if k.role, err = ask[uint32](ctx, n.object, "Accessible.GetRole"); err == nil {
@@ -55,7 +59,29 @@ func (n *node) identify(ctx context.Context) (k *kind, err error) {
 		return nil, err
 	}
 	n.kind.Store(k)
+	n.app.kinds.put(n.path, k)
 	return k, nil
+}
+
+// kinds spares each search two of its five questions about an object. A path is not used again for another.
+type kinds struct {
+	mu     sync.Mutex
+	byPath map[dbus.ObjectPath]*kind
+}
+
+func (c *kinds) get(path dbus.ObjectPath) *kind {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.byPath[path]
+}
+
+func (c *kinds) put(path dbus.ObjectPath, k *kind) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.byPath == nil || len(c.byPath) > 2*uiauto.MostElements { // most are of objects that are gone
+		c.byPath = map[dbus.ObjectPath]*kind{}
+	}
+	c.byPath[path] = k
 }
 
 func (o object) states(ctx context.Context) (states, error) {

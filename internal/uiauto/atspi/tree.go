@@ -35,6 +35,7 @@ type application struct {
 	name  string
 	conn  *dbus.Conn // the bus, or a line straight to the process
 	lines lines
+	kinds kinds
 	gtk3  bool
 }
 

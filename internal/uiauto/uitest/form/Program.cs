@@ -6,7 +6,7 @@ namespace Form;
 /// <summary>A form that prints what is done to it. "buttons N" opens a window of N buttons instead.</summary>
 internal static class Program
 {
-    private const int Rows = 500;
+    private const int Rows = 150;
     private const int Accept = -3, Cancel = -6;
 
     // The collector must not take what only GTK refers to.

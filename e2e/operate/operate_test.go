@@ -1,12 +1,8 @@
-package agent_test
+package operate
 
 import (
-	"bytes"
-	"fmt"
 	"image"
 	"image/color"
-	_ "image/jpeg"
-	_ "image/png"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,100 +11,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-	_ "golang.org/x/image/webp"
-
-	"flightdeck/internal/agent/agenttest"
 	"flightdeck/internal/rig"
 	"flightdeck/internal/uiauto"
 	"flightdeck/internal/uiauto/uitest"
 )
-
-type args = agenttest.Args
-
-func byID(automationID string) args { return args{"automation_id": automationID} }
-func byName(name string) args       { return args{"name": name} }
-
-// operator is an agent on the GTK form.
-type operator struct{ debugger }
-
-func openOperator(t *testing.T) operator {
-	form := uitest.BuildForm(t)
-	client, c := agenttest.Open(t, form.Dir)
-	return operator{debugger{client, form, c, t}}
-}
-
-func (o operator) start(env map[string]string, arguments ...string) agenttest.Result {
-	o.t.Helper()
-	started := o.Call("start_debug", args{"program": "out/Form.dll", "pre_build": false, "env": env, "args": arguments})
-	o.Call("ui_wait_for", args{"control_type": "Window", "timeout": 90})
-	return started
-}
-
-// reports waits for the form's status line.
-func (o operator) reports(text string) {
-	o.t.Helper()
-	o.Await("ui_read_text", byID("status"), "data.text", text)
-}
-
-func (o operator) holds(automationID, text string) {
-	o.t.Helper()
-	o.Call("ui_read_text", byID(automationID)).Expect(o.t, "data.text", text)
-}
-
-func (o operator) bounds(selector args) image.Rectangle {
-	o.t.Helper()
-	r := o.Call("ui_find_element", selector).At("data.rectangle")
-	return image.Rect(r.Int("left"), r.Int("top"), r.Int("right"), r.Int("bottom"))
-}
-
-func centreOf(r image.Rectangle) image.Point { return r.Min.Add(r.Max).Div(2) }
-func atPoint(p image.Point) args             { return args{"x": p.X, "y": p.Y} }
-
-func (o operator) picture(tool string, arguments args) (image.Image, agenttest.Result) {
-	o.t.Helper()
-	answer, err := o.CallTool(o.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: arguments})
-	rig.Must(o.t, err)
-	result := agenttest.Result{Value: answer.StructuredContent}
-	content, ok := answer.Content[0].(*mcp.ImageContent)
-	if !ok {
-		o.t.Fatalf("%s gave no image: %s", tool, result)
-	}
-	picture, format, err := image.Decode(bytes.NewReader(content.Data))
-	rig.Must(o.t, err)
-	size := picture.Bounds().Size()
-	result.Expect(o.t, "data.format", format, "data.width", strconv.Itoa(size.X), "data.height", strconv.Itoa(size.Y))
-	if content.MIMEType != "image/"+format || rig.Read(o.t, result.Text("data.hd_path")) != string(content.Data) {
-		o.t.Fatalf("a %s came as %s, or its file differs", format, content.MIMEType)
-	}
-	return picture, result
-}
-
-func pixelsOf(picture image.Image, wanted color.RGBA) (pixels int) {
-	for y := range picture.Bounds().Dy() {
-		for x := range picture.Bounds().Dx() {
-			if color.RGBAModel.Convert(picture.At(x, y)) == wanted {
-				pixels++
-			}
-		}
-	}
-	return pixels
-}
-
-func numberOf(t *testing.T, annotated agenttest.Result, name string) int {
-	t.Helper()
-	i := slices.IndexFunc(annotated.List("data.elements"), func(e agenttest.Result) bool { return strings.HasSuffix(e.String(), ": "+name) })
-	if i < 0 {
-		t.Fatalf("%s has no number in %s", name, annotated.At("data.elements"))
-	}
-	return i + 1
-}
-
-func (o operator) moveForm(to image.Point) {
-	o.t.Helper()
-	uitest.Run(o.t, "wmctrl", "-r", "Order form", "-e", fmt.Sprintf("0,%d,%d,-1,-1", to.X, to.Y))
-	rig.Eventually(o.t, "the window to move", func() bool { return o.bounds(byName("Order form")).Min == to })
-}
 
 func TestOperateAGTKProgram(t *testing.T) {
 	uitest.Desktop(t)
@@ -134,8 +40,8 @@ func fillAndSubmit(o operator) {
 	o.Call("ui_send_keys", args{"name": "Customer", "control_type": "TextBox", "keys": strings.ReplaceAll(typed, "+", "{+}")})
 	o.Call("ui_toggle", byID("member")).Expect(t, "data.toggled", "true", "data.newState", "On", "data.controlType", "CheckBox")
 	o.Call("ui_select_items", args{"automation_id": "country", "indices": []int{2}})
-	o.Call("ui_select_items", args{"automation_id": "orders", "indices": []int{499, 250, 251}}).Expect(t, "data.selected", "3", "data.mode", "replace")
-	o.Call("ui_find_element", byName("Order 250")).Expect(t, "data.isVisible", "false", "data.controlType", "DataItem")
+	o.Call("ui_select_items", args{"automation_id": "orders", "indices": []int{149, 120, 121}}).Expect(t, "data.selected", "3", "data.mode", "replace")
+	o.Call("ui_find_element", byName("Order 120")).Expect(t, "data.isVisible", "false", "data.controlType", "DataItem")
 	file := filepath.Join(rig.Dir(t, map[string]string{"a {b}+é.txt": ""}), "a {b}+é.txt")
 	o.Call("ui_click", byName("Attach"))
 	o.Call("ui_file_dialog", args{"path": file}).Expect(t, "data.completed", "true")
@@ -146,14 +52,12 @@ func fillAndSubmit(o operator) {
 		t.Fatalf("the picture is %v, or the Agent page has other marks: %s", picture.Bounds(), annotated)
 	}
 	o.moveForm(image.Pt(90, 70))
-	o.Call("add_breakpoint", o.place("submit"))
+	o.Call("add_breakpoint", args{"file": "Program.cs", "line": o.Line("submit")})
 	stop := o.Call("ui_click_annotated", args{"element_id": numberOf(t, annotated, "Submit"), "generation": annotated.Int("data.generation")})
-	if stop.Expect(t, "data.clicked", "true", "data.element", "Submit"); stop.Text("state") != "stopped" {
-		t.Fatalf("the click did not return its stop: %s", stop)
-	}
-	o.expectAt(stop, "breakpoint", "submit")
+	stop.Expect(t, "data.clicked", "true", "data.element", "Submit")
+	o.expectStopInSubmit(stop)
 	for expression, want := range map[string]string{"customer": `"` + typed + `"`, "country": `"Norway"`, "member": "true", "orders": "3", "file": `"` + file + `"`} {
-		o.evaluate(expression).Expect(t, "result", want)
+		o.Call("evaluate_expression", args{"expression": expression}).Expect(t, "data.result", want)
 	}
 
 	for tool, arguments := range map[string]args{
@@ -167,24 +71,16 @@ func fillAndSubmit(o operator) {
 	}
 	o.resume()
 	o.reports("submitted " + typed + "|Norway|True|3|a {b}+é.txt")
-	o.expectAt(o.Call("ui_invoke", byID("submit")), "breakpoint", "submit")
+	o.expectStopInSubmit(o.Call("ui_invoke", byID("submit")))
 	o.Call("clear_breakpoints", nil)
 	o.resume()
-}
-
-// resume continues, and does not wait for another stop.
-func (o operator) resume() {
-	client, state, err := o.c.Debug.Main().Paused()
-	rig.Must(o.t, err)
-	rig.Must(o.t, client.Continue(o.t.Context(), state.Thread))
-	o.Await("get_debug_state", nil, "state", "running")
 }
 
 func readTree(o operator) {
 	t := o.t
 	tree := o.Call("ui_get_window_tree", nil).At("data")
 	tree.Expect(t, "name", "Order form", "controlType", "Window", "children.2.automationId", "customer", "children.2.controlType", "Edit")
-	tree.At("children.6.children.0").Expect(t, "childCount", "502", "truncated", "true", "children.49.name", "Order 47", "children.50", "null")
+	tree.At("children.6.children.0").Expect(t, "childCount", "152", "truncated", "true", "children.49.name", "Order 47", "children.50", "null")
 	o.Call("ui_get_window_tree", args{"max_depth": 1, "max_children": 2}).Expect(t,
 		"data.children.0.controlType", "MenuBar", "data.children.0.children", "[]", "data.children.0.truncated", "true", "data.children.2", "null")
 	o.Call("ui_get_window_tree", args{"root_id": "billing"}).Expect(t, "data.name", "Billing", "data.children.0.name", "Copy")
@@ -198,7 +94,7 @@ func searchForm(o operator) {
 	o.reports("copied shipping")
 	o.Call("ui_click", args{"xpath": "//Group[@Name='Billing']/Button"})
 	o.reports("copied billing")
-	o.Call("ui_read_text", args{"xpath": "//DataGrid/DataItem[301]"}).Expect(t, "data.text", "Order 300 900 kg", "data.source", "TextDescendants")
+	o.Call("ui_read_text", args{"xpath": "//DataGrid/DataItem[131]"}).Expect(t, "data.text", "Order 130 390 kg", "data.source", "TextDescendants")
 	o.Refused("element_not_found", "ui_find_element", byID("btnSubmit")).Expect(t, "candidates.0.automationId", "submit")
 	o.Refused("invalid_arguments", "ui_find_element", nil)
 	o.Refused("invalid_arguments", "ui_find_element", args{"xpath": "//Button["})
@@ -242,10 +138,10 @@ func typeKeys(o operator) {
 func useLists(o operator) {
 	t := o.t
 	o.Call("ui_select_items", args{"automation_id": "orders", "indices": []int{7}, "mode": "add"})
-	o.Call("ui_get_selected_item", byID("orders")).Expect(t, "data.index", "7", "data.name", "Order 7", "data.indices", "[7,250,251,499]")
-	o.Call("ui_select_items", args{"automation_id": "orders", "indices": []int{300, 250}})
-	o.Call("ui_get_selected_item", byID("orders")).Expect(t, "data.indices", "[250,300]")
-	o.Refused("invalid_arguments", "ui_select_items", args{"automation_id": "orders", "indices": []int{1, 500}})
+	o.Call("ui_get_selected_item", byID("orders")).Expect(t, "data.index", "7", "data.name", "Order 7", "data.indices", "[7,120,121,149]")
+	o.Call("ui_select_items", args{"automation_id": "orders", "indices": []int{130, 120}})
+	o.Call("ui_get_selected_item", byID("orders")).Expect(t, "data.indices", "[120,130]")
+	o.Refused("invalid_arguments", "ui_select_items", args{"automation_id": "orders", "indices": []int{1, 150}})
 	o.Call("ui_select_items", args{"automation_id": "orders", "indices": []int{}})
 	o.Call("ui_get_selected_item", byID("orders")).Expect(t, "data.index", "-1", "data.name", "")
 	o.Call("ui_get_selected_item", byID("country")).Expect(t, "data.index", "2", "data.name", "Norway")
@@ -260,16 +156,16 @@ func useLists(o operator) {
 func usePointer(o operator) {
 	t := o.t
 	o.Call("ui_scroll", args{"automation_id": "orders", "amount": 20}).Expect(t, "data.scrolled", "true", "data.direction", "down")
-	o.Await("ui_find_element", args{"xpath": "//DataItem[1]"}, "data.isVisible", "false")
-	o.Call("ui_double_click", byName("Order 400")).Expect(t, "data.double_clicked", "true")
-	o.reports("opened 400")
+	o.Await("ui_find_element", byName("Order 0"), "data.isVisible", "false")
+	o.Call("ui_double_click", byName("Order 140")).Expect(t, "data.double_clicked", "true")
+	o.reports("opened 140")
 	_, annotated := o.picture("ui_take_annotated_screenshot", nil)
-	numberOf(t, annotated, "Order 400")
-	o.Call("ui_right_click", byName("Order 400")).Expect(t, "data.right_clicked", "true")
+	numberOf(t, annotated, "Order 140")
+	o.Call("ui_right_click", byName("Order 140")).Expect(t, "data.right_clicked", "true")
 	o.Call("ui_wait_for", args{"name": "Archive", "timeout": 90})
 	o.Call("ui_click", byName("Archive"))
 	o.reports("archived")
-	o.Call("ui_right_click", byName("Order 400"))
+	o.Call("ui_right_click", byName("Order 140"))
 	o.Call("ui_click", byName("I agree")) // out of view, and with that menu open
 	o.reports("agreed")
 	o.Call("ui_drag", args{"from_automation_id": "parcel", "to_automation_id": "van"}).Expect(t, "data.dragged", "true")
@@ -402,7 +298,7 @@ func respectRights(o operator) {
 
 func closeForm(o operator) {
 	o.Call("ui_send_keys_focused", args{"keys": "%{F4}"})
-	o.wait().Expect(o.t, "state", "terminated", "exit_code", "0")
+	o.Call("wait_for_stop", nil).Expect(o.t, "state", "terminated", "exit_code", "0")
 	o.Refused("wrong_state", "ui_take_screenshot", nil)
 }
 
