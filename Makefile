@@ -1,5 +1,5 @@
 # Each target installs what it needs. See docs/development.md.
-.PHONY: build run tools portable lint test-program test bench
+.PHONY: build run tools portable lint test-program test bench package
 
 build:
 	@scripts/provision.sh build
@@ -30,3 +30,7 @@ test:
 
 bench: tools
 	@scripts/bench.sh $(AREA)
+
+package: build
+	@scripts/provision.sh package
+	@scripts/package.sh $(ONLY)

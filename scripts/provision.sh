@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# provision.sh build|test: installs what is missing for that, and says so.
+# provision.sh build|test|package: installs what is missing for that, and says so.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/packages.sh
@@ -67,6 +67,16 @@ for_testing() {
   fi
 }
 
+for_packaging() {
+  if [ "$(uname -s)" != Linux ]; then
+    say "The packages are made on Linux."
+    exit 1
+  fi
+  need "MinGW-w64, for the Windows build" gcc-mingw-w64-x86-64-win32 mingw64-gcc mingw-w64-gcc has x86_64-w64-mingw32-gcc
+  need "dpkg-deb, objdump and zip" "dpkg binutils zip" "dpkg binutils zip" "dpkg binutils zip" has dpkg-deb objdump zip
+  install_missing
+}
+
 from_conda() { has micromamba >/dev/null && micromamba create -q -y -p "$1" --override-channels -c conda-forge "${@:2}" >/dev/null; }
 
 install_linter() {
@@ -122,5 +132,6 @@ install_sdk() {
 case ${1:-} in
   build) for_building ;;
   test) for_testing ;;
-  *) say "usage: $0 build|test" && exit 2 ;;
+  package) for_packaging ;;
+  *) say "usage: $0 build|test|package" && exit 2 ;;
 esac

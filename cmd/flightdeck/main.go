@@ -26,6 +26,7 @@ const (
 
 func main() {
 	hush.End()
+	cobra.MousetrapHelpText = "" // else a double click in Explorer is told to use a terminal
 	os.Exit(execute())
 }
 

@@ -107,11 +107,7 @@ func searchForm(o operator) {
 
 func typeKeys(o operator) {
 	t := o.t
-	layout := uitest.Run(t, "xmodmap", "-pk")
-	// More characters than the keyboard has spare keys for.
-	const many = "абвгдежзийклмнопрстуфхцчшщъыьэюяΑΒΓΔΕΖΗΘΙΚΛΜ"
-	o.Call("ui_send_keys", args{"automation_id": "customer", "keys": "^a" + many})
-	o.holds("customer", many)
+	o.Call("ui_set_focus", byID("customer"))
 	o.Call("ui_send_keys_focused", args{"keys": "^a{DEL}world!{HOME}+(he)llo {END}{BS}{LEFT 2}+{END}^x{{}~{%}"}).Expect(t, "data.target", "focused")
 	o.Call("ui_get_focused_element", nil).Expect(t, "data.automationId", "customer", "data.value", "HEllo wor{~%")
 	o.Call("ui_send_keys_focused", args{"keys": "{TAB} "})
@@ -121,9 +117,6 @@ func typeKeys(o operator) {
 	o.Await("ui_read_text", byID("customer"), "data.text", "HEllo wor{~%ld")
 	o.Refused("invalid_arguments", "ui_send_keys", args{"automation_id": "customer", "keys": "x{NOPE}"})
 	o.holds("customer", "HEllo wor{~%ld")
-	if uitest.Run(t, "xmodmap", "-pk") != layout {
-		t.Fatal("the keyboard's layout was not put back")
-	}
 
 	uitest.Run(t, "xdotool", "key", "Caps_Lock")
 	o.Call("ui_send_keys", args{"automation_id": "customer", "keys": "^aMixed"})
@@ -302,6 +295,21 @@ func closeForm(o operator) {
 	o.Refused("wrong_state", "ui_take_screenshot", nil)
 }
 
+// typeInAnyLayout changes the keyboard often, which would keep a window manager busy for seconds.
+func typeInAnyLayout(o operator) {
+	before := uitest.Run(o.t, "xmodmap", "-pk")
+	const many = "абвгдежзийклмнопрстуфхцчшщъыьэюяабвΑΒΓΔΕΖΗΘΙΚΛΜ" // more than there are spare keys
+	o.Call("ui_send_keys", args{"automation_id": "customer", "keys": many})
+	if o.holds("customer", many); uitest.Run(o.t, "xmodmap", "-pk") != before {
+		o.t.Fatal("the keyboard's layout was not put back")
+	}
+	for _, layouts := range []string{"ru,us", "de", "us"} {
+		uitest.Run(o.t, "setxkbmap", "-layout", layouts)
+		o.Call("ui_send_keys_focused", args{"keys": "^aYz@Жß/" + layouts})
+		o.holds("customer", "Yz@Жß/"+layouts)
+	}
+}
+
 // As in a container: an X server, and no window manager or session bus.
 func TestOperateOnABareDisplay(t *testing.T) {
 	uitest.Display(t)
@@ -309,7 +317,8 @@ func TestOperateOnABareDisplay(t *testing.T) {
 	o.start(map[string]string{"GDK_SCALE": "2"})
 	submit := centreOf(o.bounds(byID("submit")))
 	attach := centreOf(o.bounds(byName("Attach")))
-	o.Call("ui_send_keys", args{"automation_id": "customer", "keys": "Ada"})
+	typeInAnyLayout(o)
+	o.Call("ui_send_keys", args{"automation_id": "customer", "keys": "^aAda"})
 	o.Call("ui_click", byID("submit"))
 	o.reports("submitted Ada|Chile|False|0|")
 	o.picture("ui_take_annotated_screenshot", nil)

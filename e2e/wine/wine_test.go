@@ -2,7 +2,6 @@
 package wine
 
 import (
-	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,18 +25,19 @@ func TestWindowsBuild(t *testing.T) {
 		_ = exec.Command("wineserver", "--wait").Run()
 	})
 	boot := uitest.Start(t, exec.Command("wine", "wineboot", "--init"))
-	tests := build(t, "test", "-c", "./internal/uiauto/native")
+	tests, program := build(t, "test", "-c", "./internal/uiauto/native"), build(t, "build", "-tags", "headless", "./cmd/flightdeck")
 	rig.Must(t, boot.Wait())
 	supplyRandomLibrary(t)
 
 	t.Run("capture and input", func(t *testing.T) { passes(t, tests, "TestWin32") })
+	t.Run("command line", func(t *testing.T) { commandLine(t, program) })
 }
 
 // build compiles for Windows, without cgo.
 func build(t *testing.T, verb string, arguments ...string) string {
 	t.Helper()
 	exe := filepath.Join(t.TempDir(), filepath.Base(arguments[len(arguments)-1])+".exe")
-	cmd := exec.Command("go", append([]string{verb, "-o", exe}, arguments...)...)
+	cmd := exec.Command("go", append([]string{verb, "-ldflags=-s -w", "-o", exe}, arguments...)...)
 	cmd.Dir, cmd.Env = rig.Repo(), append(os.Environ(), "GOOS=windows", "GOARCH=amd64", "CGO_ENABLED=0")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
@@ -55,7 +55,7 @@ func run(t *testing.T, exe string, arguments ...string) (stdout, stderr string, 
 	log, logErr := os.Create(filepath.Join(dir, "log"))
 	rig.Must(t, logErr)
 	defer func() { _, _ = out.Close(), log.Close() }()
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(nil), out, log
+	cmd.Stdout, cmd.Stderr = out, log
 	rig.Must(t, cmd.Start())
 	_ = cmd.Wait()
 	return rig.Read(t, out.Name()), rig.Read(t, log.Name()), cmd.ProcessState.ExitCode()
