@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -35,7 +36,9 @@ func command(task *launchjson.Task) (*exec.Cmd, error) {
 		words = slices.Concat([]string{"dotnet", verb}, values(c.Items("file")), values(c.Items("args")))
 	case kind != "" && kind != "shell" && kind != "process":
 		return nil, fmt.Errorf("its type, %q, belongs to an extension of VS Code: make it a shell or process task", kind)
-	case c["command"] == nil:
+	case (len(c.Items("command")) == 0 || c["command"] == "") && len(task.DependsOn) == 0:
+		return nil, errors.New("it has neither a command nor dependsOn")
+	case len(c.Items("command")) == 0:
 		return nil, nil
 	case kind == "shell":
 		words = inShell(options.Object("shell"), shellLine(c))
