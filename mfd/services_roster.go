@@ -51,7 +51,9 @@ func (p *servicesPage) newRoster() *serviceRoster {
 }
 
 // CreateRenderer implements fyne.Widget.
-func (r *serviceRoster) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(ui.Grow()) }
+func (r *serviceRoster) CreateRenderer() fyne.WidgetRenderer {
+	return widget.NewSimpleRenderer(ui.Grow())
+}
 
 func (r *serviceRoster) show() {
 	r.rows = nil

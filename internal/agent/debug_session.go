@@ -123,7 +123,7 @@ type restartArguments struct {
 }
 
 func (s *Server) restartDebug(ctx context.Context, call debugCall, in restartArguments) (reply, error) {
-	if name := call.DebugSession.Service; name != "" {
+	if name := call.Service; name != "" {
 		if err := s.c.Services.Restart(ctx, name, cockpit.StartOptions{}); err != nil {
 			return reply{}, err
 		}
@@ -181,8 +181,8 @@ func (s *Server) attachDebug(ctx context.Context, _ debugCall, in attachArgument
 }
 
 func (s *Server) stopDebug(ctx context.Context, call debugCall, _ addressed) (reply, error) {
-	if _, known := s.c.Services.Get().Find(call.DebugSession.Service); known {
-		if err := s.c.Services.Stop(ctx, call.DebugSession.Service); err != nil {
+	if _, known := s.c.Services.Get().Find(call.Service); known {
+		if err := s.c.Services.Stop(ctx, call.Service); err != nil {
 			return reply{}, err
 		}
 	}

@@ -323,7 +323,11 @@ func (s *Services) Repoint(from, to string) error {
 	} else if !slices.ContainsFunc(list.Missing, func(m services.Missing) bool { return m.Name == from }) {
 		return Fail("invalid_arguments", "%q cannot be pointed at another service: it is still in launch.json, or nothing is kept for it", from)
 	}
-	err := s.save(func(saved *services.Saved, _ services.Catalog) error {
+	err := s.save(func(saved *services.Saved, catalog services.Catalog) error {
+		if settings := saved.Services[from]; settings.Host == "" && catalog.SharedHost(from) != "" {
+			settings.Host = catalog.SharedHost(from)
+			saved.Set(from, settings)
+		}
 		for _, c := range list.Canvases {
 			if c.Has(from) && canvas.Index(saved.Canvases, c.Name) < 0 {
 				saved.Canvases = append(saved.Canvases, c)

@@ -80,6 +80,21 @@ func TestARenamedConfigurationKeepsItsNodeHostKindAndRequests(t *testing.T) {
 	}
 }
 
+func TestARenameKeepsWhatOnlyLaunchJSONSaid(t *testing.T) {
+	const shared = `{"compounds": [{"name": "All", "configurations": ["db", "old"]}], "flightdeck": {"old": {"host": "4711", "startsAfter": "db"}},`
+	dir := rig.Dir(t, map[string]string{".vscode/launch.json": shared + sleepers("db", "old")[1:]})
+	c := open(t, dir)
+	rig.Write(t, launchjson.FileIn(dir), shared+sleepers("db", "new")[1:])
+	if missing := c.Services.Current(t.Context()).Missing; !slices.Equal(missing, []services.Missing{{Name: "old", RenamedTo: "new"}}) {
+		t.Fatal(missing)
+	}
+	rig.Must(t, c.Services.Repoint("old", "new"))
+	list := c.Services.Get()
+	if service, _ := list.Find("new"); service.Host != "http://localhost:4711" || !slices.Equal(list.Current().Before("new"), []string{"db"}) {
+		t.Fatalf("%+v", list)
+	}
+}
+
 func TestAServiceStartsInTheWindowThatHasItsProject(t *testing.T) {
 	parent := rig.Dir(t, map[string]string{".vscode/launch.json": sleepers("api"), "repos/other/.vscode/launch.json": sleepers("api")})
 	nested := filepath.Join(parent, "repos", "other")

@@ -41,6 +41,8 @@ type Catalog struct {
 	Fault *store.Problem
 	// Sources are the files to watch.
 	Sources []string
+	// Departed are the looks of the services that have gone since the first catalog, as they last were.
+	Departed map[string]Looks
 }
 
 // Load reads the workspace's own launch.json and .code-workspace, the projects
@@ -71,6 +73,13 @@ func Load(solution *workspace.Solution, launch profiles.Catalog, added []string,
 		c.suggestCompounds(project)
 	}
 	c.suggestStarts(solution.Starts)
+	c.Departed = map[string]Looks{}
+	maps.Copy(c.Departed, previous.Departed)
+	for _, d := range previous.Definitions {
+		if c.Find(d.Name) == nil {
+			c.Departed[d.Name] = d.Looks()
+		}
+	}
 	return c
 }
 
@@ -222,6 +231,20 @@ func (d *Definition) defaults() launchjson.Defaults {
 	return d.Project.Defaults[d.Entry.Config.Text("name")]
 }
 
+// absent stands in for a configuration that has gone, whose defaults may still be there.
+func (c Catalog) absent(name string) *Definition {
+	d := &Definition{Name: name, Entry: launchjson.Entry{Config: launchjson.Config{"name": name}}}
+	for _, project := range slices.Backward(c.Projects) {
+		if _, found := project.Defaults[name]; found {
+			d.Project = project
+		}
+	}
+	return d
+}
+
+// SharedHost is the host that launch.json gives a name, which may have no configuration.
+func (c Catalog) SharedHost(name string) string { return reachable(c.absent(name).defaults().Host) }
+
 // member finds a configuration by the name that a project's file calls it.
 func (c Catalog) member(project *launchjson.Project, m launchjson.Member) *Definition {
 	named := func(d *Definition) bool { return d.Project != nil && d.Entry.Config.Text("name") == m.Name }
@@ -240,11 +263,14 @@ func (c Catalog) Arrange(title string, names []string) canvas.Canvas {
 	for _, node := range made.Nodes {
 		d := c.Find(node.Service)
 		if d == nil {
-			continue
+			d = c.absent(node.Service)
 		}
 		for _, name := range d.defaults().StartsAfter {
-			if before := cmp.Or(c.member(d.Project, launchjson.Member{Name: name}), c.Find(name)); before != nil && made.Has(before.Name) {
-				made.Edges = append(made.Edges, canvas.Edge{From: before.Name, To: d.Name})
+			if before := c.member(d.Project, launchjson.Member{Name: name}); before != nil {
+				name = before.Name
+			}
+			if made.Has(name) {
+				made.Edges = append(made.Edges, canvas.Edge{From: name, To: d.Name})
 			}
 		}
 	}

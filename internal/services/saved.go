@@ -143,7 +143,7 @@ func (s Saved) Missing(catalog Catalog, canvases []canvas.Canvas, known func(str
 	for _, name := range slices.DeleteFunc(slices.Compact(names), known) {
 		found, best := Missing{Name: name}, 0
 		for _, d := range catalog.Definitions {
-			score := s.Services[name].Looks.likeness(d.Looks())
+			score := cmp.Or(catalog.Departed[name], s.Services[name].Looks).likeness(d.Looks())
 			// One that is known by its own name is another service.
 			if _, known := s.Services[d.Name]; known {
 				continue
