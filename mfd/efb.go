@@ -224,8 +224,10 @@ func (p *efbPage) whyEmpty(status roslyn.Status) string {
 		return "Trust the folder in the PFD to see its map"
 	case status.State == roslyn.Loading:
 		return cmp.Or(status.Progress, "Loading the solution") + "…"
+	case status.State == roslyn.Failed:
+		return status.Problem
 	}
-	return cmp.Or(p.shown.Problem, status.Problem, "Mapping the solution…")
+	return cmp.Or(p.shown.Problem, "Mapping the solution…")
 }
 
 func ago(elapsed time.Duration) string {

@@ -40,11 +40,11 @@ func Command(ctx context.Context, sdk dotnet.SDK, progress func(string)) (*exec.
 }
 
 // tuning turns off what slows the adapter's own runtime at start-up: the
-// endpoints for debugging it, and remapping a page for each method that it
+// endpoints for debugging and tracing it, and remapping a page for each method that it
 // compiles. The adapter keeps the listed variables from the debugged program.
 func tuning() (variables []string) {
 	var names []string
-	for _, name := range []string{"DOTNET_EnableDiagnostics", "DOTNET_EnableWriteXorExecute"} {
+	for _, name := range []string{"DOTNET_EnableDiagnostics", "DOTNET_EnableWriteXorExecute", "DOTNET_LTTng"} {
 		if _, set := os.LookupEnv(name); !set {
 			names, variables = append(names, name), append(variables, name+"=0")
 		}

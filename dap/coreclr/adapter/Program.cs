@@ -11,6 +11,7 @@ using Flightdeck.Adapter.Requests;
 using Microsoft.Win32.SafeHandles;
 
 WarmStart.Begin();
+Checksum.Prepare();
 var input = OperatingSystem.IsWindows() ? Console.OpenStandardInput() : new FileStream(new SafeFileHandle(0, false), FileAccess.Read);
 var output = OperatingSystem.IsWindows() ? Console.OpenStandardOutput() : new FileStream(new SafeFileHandle(1, false), FileAccess.Write, 0);
 bool isSecond = args is [Relay.Flag, _];
