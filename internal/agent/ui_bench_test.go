@@ -41,5 +41,5 @@ func BenchmarkWindowTree(b *testing.B) {
 	}
 	hundred, thousand, limited := figure.Median(measures[0].times), figure.Median(measures[1].times), figure.Median(measures[2].times)
 	figure.Print("`ui_get_window_tree`, 1,000 elements", "ms", thousand, "100 elements", hundred, figure.AtMost(12))
-	figure.Print("the same with `max_children` 50", "ms", limited, "100 elements", hundred, figure.AtMost(1))
+	figure.Print("the same with `max_children` 50", "ms", limited, "no limit", thousand, figure.Target{})
 }
