@@ -198,6 +198,15 @@ func (h *Hops) publish(ctx context.Context) error {
 	}
 }
 
+// hear takes what another window's services have reported, of those that are on the canvas here.
+func (h *Hops) hear(window string, spans []byte, names map[string]string) {
+	if len(spans) > 0 {
+		canvas := h.c.Services.Get().Current()
+		maps.DeleteFunc(names, func(_, name string) bool { return !canvas.Has(name) })
+		h.store.Hear(window, spans, names)
+	}
+}
+
 // Clear forgets the requests, and with them the edges.
 func (h *Hops) Clear() {
 	h.store.Clear()

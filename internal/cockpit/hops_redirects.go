@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"flightdeck/internal/hops"
+	"flightdeck/internal/services"
 	"flightdeck/internal/store"
 )
 
@@ -19,13 +20,16 @@ func (h *Hops) AddRedirect(r hops.Redirect) error {
 	h.c.Services.reload()
 	list := h.c.Services.Get()
 	to, err := list.Require(r.To)
+	var from services.Service
 	if err == nil && r.From != "" {
-		_, err = list.Require(r.From)
+		from, err = list.Require(r.From)
 	}
 	if r.Match = strings.TrimSpace(r.Match); err != nil {
 		return err
 	} else if err := r.Check(); err != nil {
 		return Fail("invalid_arguments", "%w", err)
+	} else if from.Window != "" {
+		return Fail("invalid_arguments", "%s runs in the window on %s: add its redirects there", from.Name, from.Window)
 	} else if to.Address == "" {
 		return Fail("no_host", "%s has no host to redirect to: give it one, such as http://localhost:3000", to.Name)
 	}

@@ -72,6 +72,7 @@ func (s *Services) hearWindow(w *serviceWindow, news peers.News) {
 			s.log(name, line.Category, services.Printed(line.Text+"\n"))
 		}
 	}
+	s.c.Hops.hear(w.Root, news.Hops, names)
 }
 
 // withRemote adds the other windows' services. A project that was added here, and
@@ -129,9 +130,10 @@ func (s *Services) news() (news peers.News) {
 func (s *Services) tellWindow(ctx context.Context, tell func(peers.News) error) {
 	tick := time.NewTicker(newsEvery)
 	defer tick.Stop()
-	for told := 0; ; {
+	for told, shared := 0, -1; ; {
 		_, changed := s.Next()
-		news, count := s.news(), s.Logs.Count()
+		news, count, hopped := s.news(), s.Logs.Count(), s.c.Hops.store.Changed()
+		news.Hops, shared = s.c.Hops.store.Share(shared)
 		lines, _ := s.Logs.Find(services.Query{After: told, Limit: newsLines})
 		news.Lines = without(lines, func(line services.Line) bool {
 			return line.Number > count || !slices.ContainsFunc(news.Services, func(own services.Service) bool { return own.Name == line.Service })
@@ -146,7 +148,12 @@ func (s *Services) tellWindow(ctx context.Context, tell func(peers.News) error) 
 			case <-changed:
 				due = true
 			case <-tick.C:
-				due = s.Logs.Count() > told
+				select {
+				case <-hopped:
+					due = true
+				default:
+					due = s.Logs.Count() > told
+				}
 			}
 		}
 	}

@@ -19,7 +19,9 @@ func BenchmarkCollector(b *testing.B) {
 		hops              int
 		write             func(trace string) []byte
 	}{
-		{"tracers' reports", "/v1/hops", "", 1, func(trace string) []byte { return []byte(reported(Client, trace, 1, 0) + reported(Server, trace, 2, 1)) }},
+		{"tracers' reports", "/v1/hops", "", 1, func(trace string) []byte {
+			return []byte(reported(Client, trace, 1, 0) + reported(Server, trace, 2, 1))
+		}},
 		{"OTLP protobuf", "/v1/traces", protobufType, 3, exported},
 	} {
 		store, c := listen(b)

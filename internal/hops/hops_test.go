@@ -204,7 +204,7 @@ func side(kind Kind, service string, n, parent int, url string) *Span {
 }
 
 func TestSpansJoinAlikeInAnyOrder(t *testing.T) {
-	foreign := func(span *Span) *Span { span.foreign = true; return span }
+	foreign := func(span *Span) *Span { span.Foreign = true; return span }
 	hosts := Hosts{}
 	hosts.Add("proxy", "http://localhost:3")
 	spans := []*Span{
@@ -235,7 +235,7 @@ func TestEveryCallShowsOnceWhateverItsParents(t *testing.T) {
 		for n := 1; n <= 8; n++ {
 			kind := rapid.SampledFrom([]Kind{Client, Server, Link}).Draw(r, "kind")
 			span := side(kind, "s", n, rapid.IntRange(0, 9).Draw(r, "parent"), "http://localhost:1/")
-			if span.foreign = kind == Link; kind == Client {
+			if span.Foreign = kind == Link; kind == Client {
 				clients++
 			}
 			store.Add(span)
@@ -295,7 +295,9 @@ func TestMessagesAreMaskedAndReadable(t *testing.T) {
 
 func TestRedirectsBecomeRules(t *testing.T) {
 	redirects := []Redirect{{"", "HTTPS://Pay.example", "mock"}, {"a", "localhost:300", "b"}, {"a", "https://pay.example:443/v1", "b"}, {"b", "http://other", "a"}, {"a", "http://x", "hostless"}}
-	got := Rules("a", redirects, func(service string) string { return map[string]string{"mock": "http://m:1/", "b": "http://b:2"}[service] })
+	got := Rules("a", redirects, func(service string) string {
+		return map[string]string{"mock": "http://m:1/", "b": "http://b:2"}[service]
+	})
 	want := "https://pay.example:443/v1\thttp://b:2\nhttps://pay.example:443/\thttp://m:1\nhttps://localhost:300/\thttp://b:2\nhttps://pay.example/v1\thttp://b:2\n" +
 		"http://localhost:300/\thttp://b:2\nhttps://pay.example/\thttp://m:1\n"
 	if diff := cmp.Diff(want, got); diff != "" {

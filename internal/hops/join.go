@@ -60,14 +60,14 @@ func (j *joiner) index(spans []*Span) {
 	for _, span := range spans {
 		if span.Kind == Ending {
 			j.endings[span.ID] = span
-		} else if !span.foreign && j.byID[span.ID] == nil {
+		} else if !span.Foreign && j.byID[span.ID] == nil {
 			j.byID[span.ID], j.spans = span, append(j.spans, span)
 		}
 	}
 	ours := j.spans
 	twinned := map[*Span]bool{}
 	for _, span := range spans {
-		if !span.foreign || j.byID[span.ID] != nil {
+		if !span.Foreign || j.byID[span.ID] != nil {
 			continue
 		}
 		j.byID[span.ID] = span
@@ -140,7 +140,7 @@ func (h *Hop) serve(span *Span) {
 	if h.Error == "" {
 		h.Status, h.Error = cmp.Or(h.Status, span.Status), span.Error
 	}
-	if span.foreign {
+	if span.Foreign {
 		h.Request = h.Request.or(span.Request)
 	} else {
 		h.Request = span.Request.or(h.Request)

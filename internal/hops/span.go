@@ -47,8 +47,8 @@ type Span struct {
 	Request, Response Message
 	// Calls is the execution, as parseCalls reads it.
 	Calls string
-
-	foreign bool // from the service's own OpenTelemetry
+	// Foreign says that it is from the service's own OpenTelemetry.
+	Foreign bool
 }
 
 // spanOverhead is about what a span costs in a Store beside its texts.

@@ -22,6 +22,9 @@ type Store struct {
 	size    int
 	dropped map[string]int
 	changed chan struct{}
+	// recent is a ring of the last spans that were added here, of added in all.
+	recent [maxShared]*Span
+	added  int
 }
 
 type trace struct {
@@ -35,6 +38,13 @@ type trace struct {
 func (s *Store) Add(spans ...*Span) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	for _, span := range spans {
+		s.recent[s.added%maxShared], s.added = span, s.added+1
+	}
+	s.add(spans)
+}
+
+func (s *Store) add(spans []*Span) {
 	now := time.Now()
 	for _, span := range spans {
 		t := s.traces[span.Trace]

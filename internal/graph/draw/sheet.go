@@ -119,21 +119,23 @@ func (s *sheet) wire(wire Wire) {
 	for i := 1; i < len(line); i++ {
 		square = square && (math.Abs(line[i].X-line[i-1].X) < 1e-6 || math.Abs(line[i].Y-line[i-1].Y) < 1e-6)
 	}
+	gone := 0.0 // dashes run on from one segment into the next
 	for i := 1; i < len(line); i++ {
 		a, b := line[i-1].Scale(s.scale).Add(shift), line[i].Scale(s.scale).Add(shift)
 		if square {
 			a, b = s.snap(line[i-1]), s.snap(line[i])
 		}
-		s.segment(a, b, wire, ink)
+		s.segment(a, b, gone, wire, ink)
+		gone += a.Distance(b)
 	}
 }
 
-func (s *sheet) segment(a, b Point, wire Wire, ink color.NRGBA) {
+func (s *sheet) segment(a, b Point, gone float64, wire Wire, ink color.NRGBA) {
 	width := wire.Width * s.scale
 	// A line thinner than a pixel is drawn fainter instead.
 	reach, strength := max(width, 1)/2+0.5, min(max(width, 0.35), 1)
 	s.each(Around(a, b).Grow(reach), func(x, y int, at Point) {
-		if !wire.Dashed || int(at.Distance(a)/max(dashLength*s.scale, 2))%2 == 0 {
+		if !wire.Dashed || int((gone+at.Distance(a))/max(dashLength*s.scale, 2))%2 == 0 {
 			s.blend(x, y, ink, min(reach-at.toSegment(a, b), 1)*strength)
 		}
 	})

@@ -14,7 +14,7 @@ import (
 
 // BenchmarkTracers times a request that makes one call, on three copies of each service in turn: untraced, with hops, and with execution too.
 func BenchmarkTracers(b *testing.B) {
-	const rounds, each, warmUp, allowedMs, allowedPart = 15, 100, 5, 0.3, 0.1
+	const rounds, each, warmUp, allowedMs, allowedPart = 15, 100, 25, 0.3, 0.1
 	_, configurations := system(b)
 	for _, name := range []string{"dotnet", "node", "python", "go", "java", "php"} {
 		b.Run(name, func(b *testing.B) {

@@ -16,6 +16,7 @@ import (
 	"flightdeck/dap"
 	"flightdeck/internal/agent/agenttest"
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/hops"
 	"flightdeck/internal/rig"
 	"flightdeck/internal/services"
 )
@@ -182,6 +183,16 @@ func (d deck) oneTreeAndFifty(t *testing.T) {
 	})
 }
 
+// awaitCall waits for the one call that a service has made for the last request that was sent.
+func (d deck) awaitCall(t *testing.T, service, client string, id int, complete func(hops.Hop) bool) hops.Hop {
+	trace := d.c.Services.Requests.Get()[0].TraceID
+	return rig.Await(t, fmt.Sprint(service, "'s call by ", client, " for ", id), func() ([]hops.Hop, bool) {
+		request, _ := d.c.Hops.Peek(trace)
+		all := request.Hops
+		return all, len(all) == 2 && all[0].Served() && all[1].From == service && all[1].Parent == all[0].ID && all[1].Method == "POST" && complete(all[1])
+	})[1]
+}
+
 func (d deck) eachClient(t *testing.T) {
 	for service, clients := range map[string][]string{
 		"dotnet": {"HttpClient"}, "node": {"fetch", "http"}, "python": {"urllib", "http.client", "requests", "httpx", "pool"}, "asgi": {"async"}, "wsgi": {"urllib"},
@@ -202,23 +213,22 @@ func (d deck) eachClient(t *testing.T) {
 					continue
 				}
 				// The whole body may be told of after the call.
-				hops := rig.Await(t, service+"'s call by "+client, func() ([]agenttest.Result, bool) {
-					request, _ := d.c.Hops.Peek(sent.Text("data.trace_id"))
-					var shown []agenttest.Result
-					for _, hop := range request.Hops {
-						shown = append(shown, agenttest.Result{Value: object{"to": hop.To, "asked": hop.Asked, "body": hop.Response.Body, "served": hop.Served()}})
-					}
-					return shown, len(shown) == 2 && request.Hops[0].Served() && request.Hops[1].From == service && request.Hops[1].Parent == request.Hops[0].ID &&
-						request.Hops[1].Status == 200 && request.Hops[1].Served() == (answerer == standIn) && strings.TrimSpace(request.Hops[1].Response.Body) == answerer
+				call := d.awaitCall(t, service, client, 2, func(call hops.Hop) bool {
+					return call.Served() == (answerer == standIn) && strings.TrimSpace(call.Response.Body) == answerer
 				})
-				if answerer == standIn {
-					hops[1].Expect(t, "to", standIn, "asked", d.outside+"/relay?id=2")
+				if call.Status != 200 || answerer == standIn && (call.To != standIn || call.Asked != d.outside+"/relay?id=2") {
+					t.Errorf("%s by %s: %+v", service, client, call)
 				}
 			}
 		}
 		d.Call("remove_redirect", args{"from_service": service, "match": d.outside + "/rel"}).Expect(t, "data.redirects", "[]")
-		if sent := d.relay(2, service, clients[0]); !strings.HasSuffix(sent.Text("data.body"), " outside") {
-			t.Errorf("%s is still redirected: %s", service, sent)
+		for _, client := range clients {
+			for id, status := range map[int]int{404: 404, 499: 0} {
+				d.relay(id, service, client)
+				if call := d.awaitCall(t, service, client, id, func(hops.Hop) bool { return true }); !call.Outside || call.Status != status || call.Failed() != (status == 0) {
+					t.Errorf("%s by %s, for %d: %+v", service, client, id, call)
+				}
+			}
 		}
 	}
 	for _, service := range []string{"asgi", "wsgi", "tomcat"} {

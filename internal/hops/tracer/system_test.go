@@ -153,11 +153,16 @@ func start(t testing.TB, configuration object, run *tracer.Run) string {
 	return host
 }
 
-// outsideHost is a server that is no service.
+// outsideHost is a server that is no service. It refuses the id 404, and hangs up on 499.
 func outsideHost(t testing.TB) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body)
-		w.Header().Set("Set-Cookie", "session=hunter2")
+		switch r.URL.Query().Get("id") {
+		case "404":
+			w.WriteHeader(http.StatusNotFound)
+		case "499":
+			panic(http.ErrAbortHandler)
+		}
 		_, _ = io.WriteString(w, "outside")
 	}))
 	t.Cleanup(server.Close)

@@ -42,6 +42,7 @@ type News struct {
 	Serial   int // rises with each
 	Services []services.Service
 	Lines    []services.Line
+	Hops     []byte // as hops.Store.Share gives them
 }
 
 // The verbs of an Order.

@@ -17,6 +17,8 @@ const MAX_FRAMES = 100;
 /** The site of each function that has been entered, by where V8 says that it starts. @type {Map<string, string>} */
 const sites = new Map();
 
+/** @typedef {{start: string, awaits: boolean}} Frame */
+
 class Call {
   count = 0;
   /** @type {Map<string, Call>} */
@@ -39,14 +41,10 @@ class Tree {
       return;
     }
     const [own, ...callers] = stack();
-    sites.set(own, site);
-    /** @type {Call | undefined} */
-    let caller;
-    for (const frame of callers.reverse()) {
-      const above = sites.get(frame) ?? "";
-      caller = caller?.callees.get(above) ?? this.seen.get(above)?.first ?? caller;
-    }
-    caller ??= this.seen.get(around ?? "")?.last ?? this.root;
+    sites.set(own.start, site);
+    // A callback belongs to the function that it is written in, unless one of the service's has called it.
+    const called = callers.some((frame) => !frame.awaits && sites.has(frame.start));
+    const caller = (called ? undefined : this.seen.get(around ?? "")?.last) ?? this.innermost(callers);
     let call = caller.callees.get(site);
     if (!call) {
       if (++this.nodes > MAX_NODES) {
@@ -60,6 +58,17 @@ class Tree {
     else this.seen.set(site, { first: call, last: call, calls: 1 });
   }
 
+  /** @param {Frame[]} frames */
+  innermost(frames) {
+    /** @type {Call | undefined} */
+    let call;
+    for (const frame of frames.reverse()) {
+      const site = sites.get(frame.start) ?? "";
+      call = call?.callees.get(site) ?? this.seen.get(site)?.first ?? call;
+    }
+    return call ?? this.root;
+  }
+
   toString() {
     /** @param {Call} caller @param {number} depth @returns {string} */
     const lines = (caller, depth) => [...caller.callees].map(([site, call]) => `${depth}\t${call.count}\t${site}\n${lines(call, depth + 1)}`).join("");
@@ -68,15 +77,16 @@ class Tree {
 }
 
 /** @param {Error} _ @param {NodeJS.CallSite[]} frames */
-const starts = (_, frames) => frames.map((frame) => `${frame.getFileName()}:${frame.getEnclosingLineNumber()}:${frame.getEnclosingColumnNumber()}`);
+const starts = (_, frames) =>
+  frames.map((frame) => ({ start: `${frame.getFileName()}:${frame.getEnclosingLineNumber()}:${frame.getEnclosingColumnNumber()}`, awaits: frame.isAsync() }));
 
-/** Gives the functions on the stack, and those that await them, innermost first. @returns {string[]} */
+/** Gives the functions on the stack, and those that await them, innermost first. @returns {Frame[]} */
 function stack() {
   const { prepareStackTrace, stackTraceLimit } = Error;
   try {
     Error.prepareStackTrace = starts;
     Error.stackTraceLimit = MAX_FRAMES;
-    const holder = { stack: /** @type {string[]} */ ([]) };
+    const holder = { stack: /** @type {Frame[]} */ ([]) };
     Error.captureStackTrace(holder, entered);
     return holder.stack;
   } finally {

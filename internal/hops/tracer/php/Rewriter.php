@@ -65,13 +65,20 @@ final class Rewriter
         $name = strtolower(ltrim($token->text, '\\'));
         if (in_array($name, Curl::FUNCTIONS, true)) {
             $token->text = "\\Flightdeck\\Curl::$name";
-        } elseif (isset(Streams::CONTEXT_AT[$name]) && !$this->is($at + 2, [')'])) {
+        } elseif (isset(Streams::CONTEXT_AT[$name]) && $this->mayBeUrl($at + 2)) {
             // The call stays where it is, because it sets a variable in its caller's scope.
             $last = $this->endOf($at + 2, true);
             $headers = PHP_VERSION_ID >= 80400 ? '\http_get_last_response_headers()' : '$http_response_header ?? null';
             $this->enclose($at, $last + 1, '\Flightdeck\Streams::opened(', ", $headers)");
             $this->enclose($at + 2, $last, "...\\Flightdeck\\Streams::opening('$name', ", ')');
         }
+    }
+
+    private function mayBeUrl(int $at): bool
+    {
+        $elsewhere = $this->is($at, [T_CONSTANT_ENCAPSED_STRING]) && $this->is($at + 1, [',', ')'])
+            && preg_match('~^.(/|\.|php:)~', $this->code[$at]->text);
+        return !$elsewhere && !$this->is($at, [')', T_DIR, T_FILE]);
     }
 
     /** @param list<int|string> $kinds */

@@ -45,30 +45,33 @@ final class Source
             $places = array_map(static fn (string $place): string => "$place/", [...explode(PATH_SEPARATOR, get_include_path()), $folder]);
         }
         foreach ($places as $place) {
-            if (is_file($place . $path) && is_readable($place . $path)) {
-                return realpath($place . $path) ?: null;
+            $file = realpath($place . $path);
+            if ($file !== false && (isset(self::$texts[$file]) || is_file($file))) {
+                return $file;
             }
         }
         return null;
     }
 
+    /** What is kept is PHP that returns the text, so that the opcode cache holds it and a request reads no file. */
     private static function rewritten(string $file): string
     {
-        $source = (string) file_get_contents($file);
-        if (!preg_match(self::NOTABLE, $source) || !function_exists('token_get_all')) {
-            return '';
-        }
-        $cached = __DIR__ . '/rewritten/' . md5($source . PHP_VERSION);
+        $changed = filectime($file);
+        $cached = __DIR__ . '/rewritten/' . md5("$file $changed " . filemtime($file) . ' ' . filesize($file) . PHP_VERSION) . '.php';
         if (is_file($cached)) {
-            return (string) file_get_contents($cached);
+            return require $cached;
         }
-        $text = Rewriter::rewrite($source);
+        $source = is_readable($file) ? (string) file_get_contents($file) : '';
+        $text = preg_match(self::NOTABLE, $source) && function_exists('token_get_all') ? Rewriter::rewrite($source) : $source;
         $text = $text === $source ? '' : $text;
-        $draft = $cached . getmypid();
-        Report::quietly(static function () use ($cached, $draft, $text): void {
-            mkdir(dirname($cached), 0700);
-            file_put_contents($draft, $text) === strlen($text) ? rename($draft, $cached) : unlink($draft);
-        });
+        // A file's times count only seconds, so one that has just changed may change again unnoticed.
+        if (max($changed, filemtime($file)) < time() - 1) {
+            Report::quietly(static function () use ($cached, $text): void {
+                [$draft, $code] = [$cached . getmypid(), '<?php return ' . var_export($text, true) . ';'];
+                mkdir(dirname($cached), 0700);
+                file_put_contents($draft, $code) === strlen($code) && touch($draft, 1) ? rename($draft, $cached) : unlink($draft);
+            });
+        }
         return $text;
     }
 

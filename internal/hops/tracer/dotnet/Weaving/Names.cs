@@ -26,7 +26,7 @@ internal static class Names
         int end = name.LastIndexOf('>');
         if (!name.StartsWith('<') || end < 0)
         {
-            return name == ".ctor" ? "new" : name;
+            return name == ".ctor" ? "new" : name is ['g' or 's', 'e', 't', '_', .. var property] ? property : name;
         }
         string outer = Written(name[1..end]), rest = name[(end + 1)..];
         return rest.StartsWith("g__", StringComparison.Ordinal) ? $"{outer}.{rest[3..].Split('|')[0]}"

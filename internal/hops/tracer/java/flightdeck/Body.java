@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 
 /** The start of a body, and its size. */
 final class Body {
@@ -20,6 +21,13 @@ final class Body {
         byte[] start = new byte[Math.min(chunk.remaining(), MAX_BODY - kept.size())];
         chunk.duplicate().get(start);
         kept.writeBytes(start);
+    }
+
+    /** The size of a longer text is taken to be its length. */
+    synchronized void add(String text) {
+        int length = Math.min(text.length(), MAX_BODY);
+        add(ByteBuffer.wrap(text.substring(0, length).getBytes(StandardCharsets.UTF_8)));
+        size += text.length() - length;
     }
 
     byte[] kept() {

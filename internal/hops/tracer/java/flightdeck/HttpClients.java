@@ -4,9 +4,7 @@ import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.ByteBuffer;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
 
 /** Traces java.net.http.HttpClient. */
@@ -16,8 +14,7 @@ final class HttpClients {
 
     static Object send(Invocation call) throws Throwable {
         HttpRequest request = (HttpRequest) call.arguments[1];
-        HttpResponse.BodyHandler<?> handler = (HttpResponse.BodyHandler<?>) call.arguments[2];
-        if (request == null || handler == null || Report.ADDRESS.equals(request.uri().getAuthority())) {
+        if (request == null || Report.ADDRESS.equals(request.uri().getAuthority())) {
             return call.proceed();
         }
         String moved = Span.redirected(request.uri());
@@ -29,10 +26,13 @@ final class HttpClients {
         } catch (IllegalArgumentException notFromABuilder) {
             return call.proceed();
         }
-        call.arguments[2] = tapped(handler, span);
         try {
             Object result = call.proceed();
-            return result instanceof CompletableFuture ? follow((CompletableFuture<?>) result, span) : result;
+            if (result instanceof CompletableFuture) {
+                return follow((CompletableFuture<?>) result, span);
+            }
+            answered(span, result);
+            return result;
         } catch (Throwable failure) {
             span.end(failure);
             throw failure;
@@ -44,11 +44,12 @@ final class HttpClients {
         Place place = Place.handOver();
         CompletableFuture<T> followed = answer.newIncompleteFuture();
         answer.whenComplete((value, failure) -> {
-            span.end(failure);
             Place before = Place.swap(place);
             if (failure == null) {
+                answered(span, value);
                 followed.complete(value);
             } else {
+                span.end(failure);
                 followed.completeExceptionally(failure);
             }
             Place.swap(before);
@@ -83,31 +84,31 @@ final class HttpClients {
 
             @Override
             public void subscribe(Flow.Subscriber<? super ByteBuffer> subscriber) {
-                body.subscribe(span.request.size() > 0 ? subscriber : new Relay<ByteBuffer>(subscriber) {
-                    @Override
-                    public void onNext(ByteBuffer chunk) {
-                        span.request.add(chunk);
-                        super.onNext(chunk);
-                    }
-                });
+                body.subscribe(span.request.size() > 0 ? subscriber : new Tap(subscriber, span.request));
             }
         };
     }
 
-    private static <T> HttpResponse.BodyHandler<T> tapped(HttpResponse.BodyHandler<T> handler, Span span) {
-        return answer -> {
-            span.status = answer.statusCode();
-            span.responseHead = Span.headOf(answer.headers().map());
-            span.end(null);
-            return new Reader<>(handler.apply(answer), span);
-        };
+    /** The body is taken from the response, since the client gives a reader of ours a thread of its own, which costs time. */
+    private static void answered(Span span, Object result) {
+        HttpResponse<?> response = (HttpResponse<?>) result;
+        span.status = response.statusCode();
+        span.responseHead = Span.headOf(response.headers().map());
+        if (response.body() instanceof String) {
+            span.response.add((String) response.body());
+        } else if (response.body() instanceof byte[]) {
+            span.response.add(ByteBuffer.wrap((byte[]) response.body()));
+        }
+        span.end(null);
     }
 
-    private static class Relay<T> implements Flow.Subscriber<T> {
-        private final Flow.Subscriber<? super T> target;
+    private static final class Tap implements Flow.Subscriber<ByteBuffer> {
+        private final Flow.Subscriber<? super ByteBuffer> target;
+        private final Body body;
 
-        Relay(Flow.Subscriber<? super T> target) {
+        Tap(Flow.Subscriber<? super ByteBuffer> target, Body body) {
             this.target = target;
+            this.body = body;
         }
 
         @Override
@@ -116,8 +117,9 @@ final class HttpClients {
         }
 
         @Override
-        public void onNext(T item) {
-            target.onNext(item);
+        public void onNext(ByteBuffer chunk) {
+            body.add(chunk);
+            target.onNext(chunk);
         }
 
         @Override
@@ -128,34 +130,6 @@ final class HttpClients {
         @Override
         public void onComplete() {
             target.onComplete();
-        }
-    }
-
-    private static final class Reader<T> extends Relay<List<ByteBuffer>> implements HttpResponse.BodySubscriber<T> {
-        private final HttpResponse.BodySubscriber<T> reader;
-        private final Span span;
-
-        Reader(HttpResponse.BodySubscriber<T> reader, Span span) {
-            super(reader);
-            this.reader = reader;
-            this.span = span;
-        }
-
-        @Override
-        public CompletionStage<T> getBody() {
-            return reader.getBody();
-        }
-
-        @Override
-        public void onNext(List<ByteBuffer> chunks) {
-            chunks.forEach(span.response::add);
-            super.onNext(chunks);
-        }
-
-        @Override
-        public void onComplete() {
-            span.endBody();
-            super.onComplete();
         }
     }
 }

@@ -19,7 +19,6 @@ import java.util.regex.Pattern;
 final class Span {
     static final String HEADER = "traceparent";
 
-    private static final Pattern TRACEPARENT = Pattern.compile("[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-(?!0{16})([0-9a-f]{16})-.*");
     private static final Pattern URL = Pattern.compile("(?i)(https?://)(?:[^/?#]*@)?([^/?#]*)/?([^#]*).*");
     private static final File REDIRECTS = new File(System.getenv().getOrDefault("FLIGHTDECK_HOPS_REDIRECTS", ""));
 
@@ -48,22 +47,33 @@ final class Span {
         this.served = served;
         this.method = method;
         this.url = url;
-        Matcher given = TRACEPARENT.matcher(traceparent == null ? "" : traceparent);
+        String[] given = traceparent == null ? new String[0] : traceparent.split("-");
         Place place = served ? null : Place.current();
         if (place != null) {
             trace = place.span.trace;
             parent = place.span.id;
         }
         // A header of the service's own making stays. One that it merely passes on is replaced.
-        if (given.matches() && (place == null || !given.group(2).equals(place.span.parent))) {
-            trace = given.group(1);
+        if (given.length > 3 && isId(given[1], 32) && isId(given[2], 16) && (place == null || !given[2].equals(place.span.parent))) {
+            trace = given[1];
             if (served) {
-                parent = given.group(2);
+                parent = given[2];
             } else {
-                id = given.group(2);
+                id = given[2];
                 header = traceparent;
             }
         }
+    }
+
+    private static boolean isId(String text, int length) {
+        boolean zero = true;
+        for (char digit : text.toCharArray()) {
+            if ("0123456789abcdef".indexOf(digit) < 0) {
+                return false;
+            }
+            zero &= digit == '0';
+        }
+        return !zero && text.length() == length;
     }
 
     private static String randomId() {
@@ -72,7 +82,11 @@ final class Span {
 
     static String headOf(Map<String, List<String>> headers) {
         StringBuilder head = new StringBuilder();
-        headers.forEach((name, values) -> values.forEach(value -> head.append(name == null ? "" : name).append(": ").append(value).append('\n')));
+        for (Map.Entry<String, List<String>> header : headers.entrySet()) {
+            for (String value : header.getValue()) {
+                head.append(Objects.toString(header.getKey(), "")).append(": ").append(value).append('\n');
+            }
+        }
         return head.toString();
     }
 

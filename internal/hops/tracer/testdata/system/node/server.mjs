@@ -18,7 +18,7 @@ async function handle(request, response) {
   const [path, id] = String(request.url).split("?id=");
   if (path === "/relay") {
     const route = await text(request);
-    const told = route === "" ? "" : await forward(route);
+    const told = route === "" ? "" : await forward(route).catch(String);
     const name = sign(Number(id)); // step from here
     response.end(name + told);
   } else if (path === "/stream") {
