@@ -13,6 +13,7 @@ func TestTheAgentPageShowsTheScreenshot(t *testing.T) {
 	uitest.LeaveDesktop(t)
 	t.Setenv("NETCOREDBG_ALLOWED_PATHS", form.Dir)
 	a := newDesk(t, 2).open(rig.Dir(t, nil), "--trust")
+	a.run("xdotool", "search", "--class", "^Flightdeck$") // as the desktop entry says
 	a.palette("Agent Page")
 	a.Call("start_debug", args{"program": form.Assembly, "pre_build": false})
 	a.Call("ui_wait_for", args{"automation_id": "submit", "timeout": 90})

@@ -10,6 +10,14 @@ import (
 	"github.com/go-gl/glfw/v3.3/glfw"
 )
 
+// setWindowClass lets a desktop match a window that is not shown yet to the desktop entry. Else its class is its title.
+func setWindowClass(window fyne.Window) {
+	if _, drawn := window.(interface{ RunWithContext(func()) }); drawn {
+		glfw.WindowHintString(glfw.X11ClassName, "Flightdeck")
+		glfw.WindowHintString(glfw.X11InstanceName, "flightdeck")
+	}
+}
+
 // nativeWindow finds the GLFW window behind a shown Fyne window, or nil. Fyne
 // has no call to place a window, and gives keys such as F5 only to the focused
 // widget; GLFW, on which it is built, offers both.

@@ -84,6 +84,7 @@ func ShowWindows(app fyne.App, c *cockpit.Cockpit, pfd, mfd View) *Windows {
 func (w *Windows) newWindow(name string) fyne.Window {
 	window := w.app.NewWindow(filepath.Base(w.cockpit.Root) + " - Flightdeck " + name)
 	window.SetPadded(false)
+	setWindowClass(window)
 	return window
 }
 
