@@ -4,11 +4,13 @@ package rig
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -140,13 +142,25 @@ func Repo(elements ...string) string {
 	return filepath.Join(append([]string{filepath.Dir(here), "..", ".."}, elements...)...)
 }
 
-// FreePort is a loopback port that nothing listens on.
+var givenPorts sync.Map
+
+// FreePort is a loopback port that nothing listens on. It lies below those that the
+// system hands out, so that no debug adapter gets it before the test's program listens.
 func FreePort(t testing.TB) int {
 	t.Helper()
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	Must(t, err)
-	defer func() { _ = listener.Close() }()
-	return int(listener.Addr().(*net.TCPAddr).AddrPort().Port())
+	const first, count, tries = 12_000, 20_000, 100
+	for range tries {
+		port := first + rand.N(count)
+		if _, given := givenPorts.LoadOrStore(port, true); given {
+			continue
+		}
+		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
+			Must(t, listener.Close())
+			return port
+		}
+	}
+	t.Fatal("there is no free port")
+	return 0
 }
 
 // Eventually waits until holds, and otherwise fails naming what it waited for.
