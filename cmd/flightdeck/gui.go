@@ -23,8 +23,6 @@ import (
 	"flightdeck/ui"
 )
 
-const appID = "dev.flightdeck.Flightdeck"
-
 func openWindows(ctx context.Context, options cockpit.Options) error {
 	if runtime.GOOS == "linux" && os.Getenv("DISPLAY") == "" {
 		return errors.New("there is no display to open windows on (DISPLAY is not set); the subcommands need none")
@@ -39,10 +37,11 @@ func openWindows(ctx context.Context, options cockpit.Options) error {
 		return err
 	}
 	app.SetMetadata(fyne.AppMetadata{
-		ID: appID, Name: "Flightdeck", Version: version,
+		Name: "Flightdeck", Version: version,
 		Icon: fyne.NewStaticResource("icon.png", assets.Icon), Migrations: map[string]bool{"fyneDo": true},
 	})
-	application := app.NewWithID(appID)
+	// With an id, Fyne keeps a preferences file that we have no use for, and logs errors when it reads its own half-written copy.
+	application := app.NewWithID("")
 	windows := ui.ShowWindows(application, host.Cockpit, pfd.New, mfd.New)
 	host.Summoned.Subscribe(func(struct{}) { windows.Summon() })
 	windows.Run(ctx, func(next string) {
