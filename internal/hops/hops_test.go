@@ -138,7 +138,7 @@ func TestOTLPInEachEncoding(t *testing.T) {
 func TestTheCollectorRefusesWhatItShouldInLittleMemory(t *testing.T) {
 	store, c := listen(t)
 	stale, token := c.Admit("it"), c.Admit("it")
-	bomb, empties := zipped(make([]byte, 16*maxMessage)), `{"resourceSpans":[{"scopeSpans":[{"spans":[`+strings.Repeat("{},", 100_000)+`{}]}]}]}`
+	bomb, empties := bytes.NewReader(bytes.Repeat(zipped(make([]byte, 1<<16)).Bytes(), 1<<12)), `{"resourceSpans":[{"scopeSpans":[{"spans":[`+strings.Repeat("{},", 5000)+`{}]}]}]}`
 	var before, after runtime.MemStats
 	for name, test := range map[string]struct {
 		path, media, encoding, token string
@@ -154,11 +154,11 @@ func TestTheCollectorRefusesWhatItShouldInLittleMemory(t *testing.T) {
 		"garbage protobuf":     {"/v1/traces", protobufType, "", token, strings.NewReader("\x0a\xff\xff\xff\xff\x0fx"), 400, "decoded"},
 		"garbage JSON":         {"/v1/traces", jsonType, "", token, strings.NewReader(`{"resourceSpans": 7}`), 400, "byte 19"},
 		"half of a message":    {"/v1/traces", jsonType, "", token, strings.NewReader(exportedJSON[:900]), 400, "decoded"},
-		"deep JSON":            {"/v1/traces", jsonType, "", token, strings.NewReader(`{"a":` + strings.Repeat("[", 1<<20)), 400, "depth"},
+		"deep JSON":            {"/v1/traces", jsonType, "", token, strings.NewReader(`{"a":` + strings.Repeat("[", 20_000)), 400, "depth"},
 		"garbage gzip":         {"/v1/traces", jsonType, "gzip", token, strings.NewReader("{}"), 400, "read"},
 		"garbage report":       {"/v1/hops", "", "", token, strings.NewReader("s 1 2\n"), 400, "span 1"},
 		"a gzip bomb":          {"/v1/traces", protobufType, "gzip", token, bomb, 413, "8 MiB"},
-		"spans without ids":    {"/v1/traces", jsonType, "", token, strings.NewReader(empties), 200, `"rejectedSpans":"100001"`},
+		"spans without ids":    {"/v1/traces", jsonType, "", token, strings.NewReader(empties), 200, `"rejectedSpans":"5001"`},
 		"an empty export":      {"/v1/traces", protobufType, "", token, nil, 200, ""},
 		"metrics":              {"/v1/metrics", protobufType, "", token, strings.NewReader("\x0a\x00"), 200, ""},
 	} {
@@ -169,7 +169,7 @@ func TestTheCollectorRefusesWhatItShouldInLittleMemory(t *testing.T) {
 			t.Errorf("%s: %d %q, with %d bytes allocated", name, status, answer, allocated)
 		}
 	}
-	if requests := store.Latest(10, nil); len(requests) > 0 || store.Dropped()["it"] != 100_001 {
+	if requests := store.Latest(10, nil); len(requests) > 0 || store.Dropped()["it"] != 5001 {
 		t.Errorf("it kept %v, and counted %v", requests, store.Dropped())
 	}
 

@@ -27,7 +27,9 @@ import (
 type object = map[string]any
 
 // The system's folder keeps its path from run to run, so that Go's build cache serves.
-var systemDir = sync.OnceValue(func() string { return store.Resolve(filepath.Join(os.TempDir(), "flightdeck-hops-"+store.Key(rig.Repo()))) })
+var systemDir = sync.OnceValue(func() string {
+	return store.Resolve(filepath.Join(os.TempDir(), "flightdeck-hops-"+store.Key(rig.Repo())))
+})
 
 func TestMain(m *testing.M) { rig.Main(cleaned{m}) }
 

@@ -31,14 +31,14 @@ class _Tap:
             self.span.request.add(data)
         return data
 
-    def read(self, *args: Any) -> bytes:
-        return self._read(self.file.read(*args))
+    def read(self, *args: Any, **named: Any) -> bytes:
+        return self._read(self.file.read(*args, **named))
 
-    def read1(self, *args: Any) -> bytes:
-        return self._read(self.file.read1(*args))
+    def read1(self, *args: Any, **named: Any) -> bytes:
+        return self._read(self.file.read1(*args, **named))
 
-    def readline(self, *args: Any) -> bytes:
-        return self._read(self.file.readline(*args))
+    def readline(self, *args: Any, **named: Any) -> bytes:
+        return self._read(self.file.readline(*args, **named))
 
     def readinto(self, buffer: Any) -> Any:
         count = self.file.readinto(buffer)
