@@ -77,7 +77,8 @@ func numberIn(file string) float64 {
 
 // measureServices types in the PFD while the MFD, on a second monitor, shows the merged log.
 func measureServices(s *screen) {
-	const warmUp, watched = 10 * time.Second, 20 * time.Second
+	// A key waits for a varying part of a frame, so the median of fewer keys swings by half.
+	const keys, warmUp, watched = 200, 6 * time.Second, 5 * time.Second
 	dir := servicesWorkspace()
 	write(filepath.Join(dir, "Small.txt"), source(200))
 	c := openCockpit(dir, "Small.txt", "3", "--trust")
@@ -87,7 +88,7 @@ func measureServices(s *screen) {
 	time.Sleep(settle)
 	must(maximise("PFD"))
 	awaitQuiet(settle)
-	idle, err := s.latencies(keysPerRun)
+	idle, err := s.latencies(keys)
 	must(err)
 
 	xdotool("key", "ctrl+alt+r")
