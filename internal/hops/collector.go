@@ -199,7 +199,7 @@ func (c *Collector) read(r *http.Request) (data []byte, release func(), refused 
 	}
 	release = func() { c.inFlight.Release(share) }
 	buffer := bytes.NewBuffer(make([]byte, 0, max(r.ContentLength, 0)+bytes.MinRead))
-	var body io.ReadCloser = http.MaxBytesReader(nil, r.Body, maxMessage)
+	body := http.MaxBytesReader(nil, r.Body, maxMessage)
 	var err error
 	if encoding == "gzip" {
 		body, err = gzip.NewReader(body)

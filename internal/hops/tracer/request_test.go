@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -189,7 +190,7 @@ func (d deck) awaitCall(t *testing.T, service, client string, id int, complete f
 	return rig.Await(t, fmt.Sprint(service, "'s call by ", client, " for ", id), func() ([]hops.Hop, bool) {
 		request, _ := d.c.Hops.Peek(trace)
 		all := request.Hops
-		return all, len(all) == 2 && all[0].Served() && all[1].From == service && all[1].Parent == all[0].ID && all[1].Method == "POST" && complete(all[1])
+		return all, len(all) == 2 && all[0].Served() && all[1].From == service && all[1].Parent == all[0].ID && all[1].Method == http.MethodPost && complete(all[1])
 	})[1]
 }
 

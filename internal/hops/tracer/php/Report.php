@@ -9,6 +9,7 @@ final class Report
 {
     private const MAX_QUEUED = 1 << 20;
     private const CONNECT_SECONDS = 0.02;
+    private const TCP_CORK = 3;
 
     private static string $queued = '';
     private static int $spans = 0;
@@ -50,6 +51,19 @@ final class Report
         });
     }
 
+    /**
+     * Corked, a new connection has Linux gather reports for 200 ms, so that no request pays for waking the collector.
+     *
+     * @param resource $socket
+     */
+    private static function prepare($socket): void
+    {
+        if (PHP_OS_FAMILY === 'Linux' && function_exists('socket_import_stream') && $raw = socket_import_stream($socket)) {
+            socket_set_option($raw, SOL_TCP, self::TCP_CORK, 1);
+        }
+        stream_set_blocking($socket, false);
+    }
+
     private static function post(int $dropped): bool
     {
         $address = getenv('FLIGHTDECK_HOPS_ADDRESS');
@@ -59,7 +73,9 @@ final class Report
         if ($socket === false) {
             return false;
         }
-        stream_set_blocking($socket, false);
+        if (ftell($socket) === 0) {
+            self::prepare($socket);
+        }
         fread($socket, 1 << 16); // the answers to earlier reports
         $token = getenv('FLIGHTDECK_HOPS_TOKEN');
         $message = "POST /v1/hops HTTP/1.1\r\nHost: $address\r\nFlightdeck-Token: $token\r\nFlightdeck-Dropped: $dropped\r\n"

@@ -10,6 +10,8 @@ final class Server
     private const FATAL = E_ERROR | E_PARSE | E_COMPILE_ERROR | E_USER_ERROR;
 
     public static ?Span $span = null;
+    /** What to include for the requested script. A variable would be one of the service's globals. */
+    public static string $script = '';
 
     public static function begin(): void
     {

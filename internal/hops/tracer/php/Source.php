@@ -41,7 +41,7 @@ final class Source
     private static function find(string $path, string $folder): ?string
     {
         $places = [''];
-        if (!preg_match('~^(\.{0,2}|[a-z]:)[/\\\\]~i', $path)) {
+        if ($path[0] !== '/' && !preg_match('~^(\.{0,2}|[a-z]:)[/\\\\]~i', $path)) {
             $places = array_map(static fn (string $place): string => "$place/", [...explode(PATH_SEPARATOR, get_include_path()), $folder]);
         }
         foreach ($places as $place) {

@@ -9,6 +9,8 @@ final class Span
 {
     public const MAX_BODY = 16 << 10;
 
+    private static string $entropy = '';
+
     public string $trace;
     public string $id;
     public string $parent = '-';
@@ -25,8 +27,10 @@ final class Span
     public function __construct(private string $kind, private string $method, public string $url, string $traceparent)
     {
         $this->start = microtime(true);
-        [$this->trace, $this->id] = str_split(bin2hex(random_bytes(24)), 32);
-        $valid = preg_match('/^\s*[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-(?!0{16})([0-9a-f]{16})-/', $traceparent, $given);
+        // One draw from the system serves a whole request.
+        self::$entropy = md5(self::$entropy ?: random_bytes(16));
+        [$this->trace, $this->id] = [self::$entropy, substr(self::$entropy, 16)];
+        $valid = $traceparent !== '' && preg_match('/^\s*[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-(?!0{16})([0-9a-f]{16})-/', $traceparent, $given);
         $above = Server::$span;
         if ($kind === 's' && $valid) {
             [, $this->trace, $this->parent] = $given;

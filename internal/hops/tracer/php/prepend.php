@@ -13,8 +13,9 @@ require_once __DIR__ . '/tracer.php';
 
 if (PHP_SAPI === 'cli-server' && !Server::awaitsRouter()) {
     Server::begin();
-    if (Source::of($_SERVER['SCRIPT_FILENAME'], '') !== $_SERVER['SCRIPT_FILENAME']) {
-        require Source::of($_SERVER['SCRIPT_FILENAME'], '');
+    Server::$script = Source::of($_SERVER['SCRIPT_FILENAME'], '');
+    if (Server::$script !== $_SERVER['SCRIPT_FILENAME']) {
+        require Server::$script;
         if (ini_get('auto_append_file')) {
             require ini_get('auto_append_file');
         }
