@@ -20,6 +20,7 @@ func (b *backlog) add(call func()) {
 	b.mu.Lock()
 	b.calls = append(b.calls, &call)
 	b.mu.Unlock()
+	stir()
 	fyne.Do(func() { b.run(&call) })
 }
 

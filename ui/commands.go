@@ -57,6 +57,7 @@ func (c *Commands) find(id string) *Command {
 func (c *Commands) Run(id string) bool {
 	command := c.find(id)
 	if command != nil {
+		stir()
 		command.Run()
 	}
 	return command != nil

@@ -97,6 +97,7 @@ func (w *Windows) open(s *surface, bounds image.Rectangle) {
 	}
 	catchKeys(s.native, func(key string) bool {
 		w.active = s.deck
+		stir()
 		w.backlog.flush()
 		s.deck.HideTip()
 		return s.deck.Commands.Press(key)
@@ -204,6 +205,9 @@ func (w *Windows) watchMonitors(ctx context.Context) error {
 			return nil
 		case <-tick.C:
 			w.pfd.deck.later(func() {
+				if w.doze(); w.pfd.deck.closed {
+					return
+				}
 				w.followMonitors()
 				keepAlive(w.pfd.deck.Window)
 				keepAlive(w.mfd.deck.Window)

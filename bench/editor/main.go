@@ -19,7 +19,7 @@ import (
 	"flightdeck/internal/figure"
 )
 
-const keysPerRun = 60
+const keysPerRun = 200
 
 var scratch string
 

@@ -88,5 +88,5 @@ func (p peer) measure(s *screen, file string) ([]time.Duration, error) {
 	must(maximise(filepath.Base(file)))
 	xdotool("key", "--delay", "100", "Down", "Down", "End", "space")
 	time.Sleep(settle)
-	return s.latencies(keysPerRun)
+	return s.latencies(keysPerRun / 4) // they vary little, and one is slow
 }

@@ -34,12 +34,12 @@ type caretRow struct {
 
 // handle runs the handler of a key. It echoes the result if that stays within one row.
 func (e *Editor) handle(handler func()) {
-	defer logKey(time.Now())
-	before, width := e.caretRow, 0
+	start, before, width := time.Now(), e.caretRow, 0
 	if e.caretStrip != nil {
 		width = e.caretStrip.width
 	}
-	if handler(); e.echo == nil || !e.focused || e.caretStrip == nil || e.caretRow != before {
+	handler()
+	if logKey(start); e.echo == nil || !e.focused || e.caretStrip == nil || e.caretRow != before {
 		return
 	}
 	s, g := e.caretStrip, e.grid

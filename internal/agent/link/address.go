@@ -13,6 +13,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"time"
 
@@ -38,7 +39,14 @@ func addressOf(root string) (address, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}
-	return address(filepath.Join(dir, name)), makePrivate(dir)
+	return address(filepath.Join(dir, name)), store.MakePrivate(dir)
+}
+
+func shortTempDir() string {
+	if runtime.GOOS == "windows" {
+		return os.TempDir()
+	}
+	return "/tmp"
 }
 
 func (a address) socket() string     { return string(a) + ".sock" }

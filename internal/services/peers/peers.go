@@ -82,8 +82,7 @@ func Serve(ctx context.Context, root string, news func(ctx context.Context, tell
 	self.Process, _ = proc.Identify(os.Getpid())
 	file := filepath.Join(Dir(), store.Key(root)+".json")
 	card, _ := json.Marshal(self)
-	// Chmod also fails on a folder that another user has put there.
-	if err := errors.Join(os.MkdirAll(Dir(), 0o700), os.Chmod(Dir(), 0o700)); err != nil {
+	if err := errors.Join(os.MkdirAll(Dir(), 0o700), store.MakePrivate(Dir())); err != nil {
 		return err
 	} else if err := store.Write(file, card); err != nil {
 		return err
@@ -113,7 +112,7 @@ func Serve(ctx context.Context, root string, news func(ctx context.Context, tell
 
 // Others lists the open windows, but for the one on root.
 func Others(root string) (found []Peer) {
-	if os.Chmod(Dir(), 0o700) != nil { // missing, or not ours
+	if store.MakePrivate(Dir()) != nil { // missing, or not ours
 		return nil
 	}
 	entries, _ := os.ReadDir(Dir())

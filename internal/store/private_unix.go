@@ -1,6 +1,6 @@
 //go:build unix
 
-package link
+package store
 
 import (
 	"fmt"
@@ -8,17 +8,18 @@ import (
 	"syscall"
 )
 
-func shortTempDir() string { return "/tmp" }
-
-// makePrivate refuses a folder that another user could have prepared, as is
+// MakePrivate refuses a folder that another user could have prepared, as is
 // possible under /tmp, and closes our own to everyone else.
-func makePrivate(dir string) error {
+func MakePrivate(dir string) error {
 	info, err := os.Lstat(dir)
 	if err != nil {
 		return err
 	}
 	if stat, ok := info.Sys().(*syscall.Stat_t); !ok || !info.IsDir() || int(stat.Uid) != os.Getuid() {
 		return fmt.Errorf("%s is not a folder of yours: remove it, or set XDG_RUNTIME_DIR to one that is", dir)
+	}
+	if info.Mode().Perm() == 0o700 { // a change of mode would wake whoever watches the folder
+		return nil
 	}
 	return os.Chmod(dir, 0o700)
 }

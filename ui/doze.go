@@ -1,0 +1,37 @@
+package ui
+
+import (
+	"sync/atomic"
+
+	"github.com/go-gl/glfw/v3.3/glfw"
+)
+
+// Fyne wakes sixty times a second to look for input, which alone takes two
+// percent of a core. While nothing happens, the UI thread waits for input instead.
+var (
+	stirs  atomic.Int64 // keys, commands and calls to the UI thread since the last check
+	dozing atomic.Bool
+)
+
+// stir notes that there is work for the UI thread, and wakes it.
+func stir() {
+	if stirs.Add(1); dozing.Load() {
+		glfw.PostEmptyEvent()
+	}
+}
+
+// doze runs at each monitor check. If that check was all that happened since
+// the last, it blocks until input, a stir, or just before the next.
+func (w *Windows) doze() {
+	dozing.Store(true)
+	defer dozing.Store(false)
+	if stirs.Swap(0) <= 1 && w.pfd.native != nil && !w.pfd.animated() && !w.mfd.animated() {
+		glfw.WaitEventsTimeout(monitorCheck.Seconds() * 0.95)
+	}
+}
+
+// animated reports whether a window changes without input: a text box's caret blinks, and a held button drags.
+func (s surface) animated() bool {
+	_, typing := s.deck.Window.Canvas().Focused().(interface{ SetPlaceHolder(string) })
+	return typing || s.native != nil && s.native.GetMouseButton(glfw.MouseButtonLeft) == glfw.Press
+}
