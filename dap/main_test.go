@@ -10,8 +10,8 @@ import (
 
 	"flightdeck/dap"
 	"flightdeck/dap/coreclr"
-	"flightdeck/dap/daptest"
 	"flightdeck/dap/netcoredbg"
+	"flightdeck/internal/daptest"
 	"flightdeck/internal/rig"
 )
 

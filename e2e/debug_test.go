@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"flightdeck/dap/daptest"
 	"flightdeck/internal/agent/agenttest"
+	"flightdeck/internal/daptest"
 	"flightdeck/internal/rig"
 )
 

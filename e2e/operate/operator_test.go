@@ -16,9 +16,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	_ "golang.org/x/image/webp"
 
-	"flightdeck/dap/daptest"
 	"flightdeck/internal/agent/agenttest"
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/daptest"
 	"flightdeck/internal/rig"
 	"flightdeck/internal/uiauto/uitest"
 )

@@ -14,8 +14,8 @@ import (
 
 	"flightdeck/dap"
 	"flightdeck/dap/coreclr"
-	"flightdeck/dap/daptest"
 	"flightdeck/internal/agent/agenttest"
+	"flightdeck/internal/daptest"
 	"flightdeck/internal/figure"
 	"flightdeck/internal/rig"
 )

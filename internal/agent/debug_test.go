@@ -11,9 +11,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"flightdeck/dap/daptest"
 	"flightdeck/internal/agent/agenttest"
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/daptest"
 	"flightdeck/internal/rig"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"flightdeck/dap"
 	"flightdeck/dap/coreclr"
-	"flightdeck/dap/daptest"
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/daptest"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/rig"

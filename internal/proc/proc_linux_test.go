@@ -21,9 +21,10 @@ const stubborn = `trap '' TERM; sleep 600 & echo $!; wait`
 
 func TestMain(m *testing.M) {
 	if script := os.Getenv("PROC_TEST_PARENT"); script != "" {
-		cmd := exec.Command("sh", "-c", script)
-		cmd.Stdout = os.Stdout
-		_ = proc.Run(context.Background(), cmd)
+		// The output is passed on only once the start has returned, and so the watchdog knows of the child.
+		if _, _, out, err := proc.Pipes(exec.Command("sh", "-c", script)); err == nil {
+			_, _ = io.Copy(os.Stdout, out)
+		}
 		return
 	}
 	os.Exit(m.Run())

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"flightdeck/dap/daptest"
+	"flightdeck/internal/daptest"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/rig"
 )
