@@ -48,7 +48,7 @@ func (d *desk) start(dir string, flags ...string) *app {
 			d.keep(strings.ReplaceAll(d.t.Name(), "/", "-") + "-failed")
 			_ = cmd.Process.Signal(syscall.SIGQUIT) // its goroutines show why, if it hangs
 			process.Stop(5 * time.Second)
-			d.t.Logf("flightdeck printed:\n%s", rig.Read(d.t, log.Name()))
+			d.t.Logf("flightdeck printed:\n%.6000s", rig.Read(d.t, log.Name()))
 		}
 		process.Kill()
 		_ = log.Close()
@@ -56,8 +56,12 @@ func (d *desk) start(dir string, flags ...string) *app {
 	a := &app{desk: d, dir: dir, log: log.Name(), process: process}
 	a.pfd = rig.Await(d.t, "the PFD window", func() (window, bool) {
 		w, ok := d.find("PFD")
+		// Before its first frame, the PFD has the keyboard only until the MFD opens.
+		if !ok || w.bounds.Dx() <= monitorWidth*3/4 || !d.drawn(w) {
+			return w, false
+		}
 		active, _ := d.command("xdotool", "getactivewindow").Output()
-		return w, ok && w.bounds.Dx() > monitorWidth*3/4 && strings.TrimSpace(string(active)) == w.id
+		return w, strings.TrimSpace(string(active)) == w.id
 	})
 	return a
 }

@@ -15,6 +15,7 @@ func TestTheAgentPageShowsTheScreenshot(t *testing.T) {
 	a := newDesk(t, 2).open(rig.Dir(t, nil), "--trust")
 	a.run("xdotool", "search", "--class", "^Flightdeck$") // as the desktop entry says
 	a.palette("Agent Page")
+	a.awaitTone("the Agent page's tab", image.Rect(monitorWidth+245, 55, monitorWidth+295, 70), "cyan")
 	a.Call("start_debug", args{"program": form.Assembly, "pre_build": false})
 	a.Call("ui_wait_for", args{"automation_id": "submit", "timeout": 90})
 	a.run("wmctrl", "-r", "Order form", "-e", "0,300,150,-1,-1")

@@ -89,12 +89,14 @@ func refusesWrites(t *testing.T, c *cockpit, cause string, spoil, mend func()) {
 	const profiles, hypotheses = ".cascade-ide/launch-profiles.toml", ".cascade-ide/debug-hypotheses.json"
 	c.Call("set_launch_profile", args{"profile_name": "spin"})
 	c.Call("add_hypothesis", args{"text": "the first"})
+	const notes = "App/Notes.cs"
 	c.draft("Unsaved")
+	c.awaitType("Unsaved") // or Roslyn would start under the fault, and have an alert of its own
 	contents := func() string {
-		return rig.Read(t, c.path(profiles)) + rig.Read(t, c.path(hypotheses)) + rig.Read(t, c.path("App/Notes.cs"))
+		return rig.Read(t, c.path(profiles)) + rig.Read(t, c.path(hypotheses)) + rig.Read(t, c.path(notes))
 	}
 	before := contents()
-	writes := map[string]args{"set_launch_profile": {"profile_name": "once"}, "add_hypothesis": {"text": "the second"}, "save_file": {"file": "App/Notes.cs"}}
+	writes := map[string]args{"set_launch_profile": {"profile_name": "once"}, "add_hypothesis": {"text": "the second"}, "save_file": {"file": notes}}
 	spoil()
 	for tool, arguments := range writes {
 		if result := c.Try(tool, arguments); !result.Failed || !strings.Contains(result.Text("error"), cause) {

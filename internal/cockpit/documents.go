@@ -82,6 +82,8 @@ type openFile struct {
 	buffer  *text.Buffer
 	saved   text.Snapshot
 	unwatch func()
+	// refused keeps the alert of a failed save, which no look at the unchanged file settles.
+	refused bool
 }
 
 func newDocuments(c *Cockpit) *Documents { return &Documents{c: c, files: map[string]*openFile{}} }

@@ -85,7 +85,7 @@ func (d *Documents) write(f *openFile) error {
 	if err == nil {
 		err = store.Write(f.path, data)
 	}
-	if err != nil {
+	if f.refused = err != nil; f.refused {
 		return d.saveFailed(f, err)
 	}
 	f.saved = now.Text
@@ -159,7 +159,9 @@ func (d *Documents) compare(f *openFile) error {
 	}
 	document, _ := d.Lookup(f.path)
 	if err == nil && disk.Digest == document.digest {
-		d.c.Alerts.Clear(diskAlert(f.path))
+		if !f.refused || !document.Dirty {
+			d.c.Alerts.Clear(diskAlert(f.path))
+		}
 		return nil
 	}
 	base := f.buffer.Current()
