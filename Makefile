@@ -1,5 +1,5 @@
 # Each target installs what it needs. See docs/development.md.
-.PHONY: build run tools portable lint test-program test bench package
+.PHONY: build run tools portable race lint test-program test bench package
 
 build:
 	@scripts/provision.sh build
@@ -16,6 +16,9 @@ portable:
 	@for os in linux windows darwin; do echo "== the headless build for $$os"; \
 		CGO_ENABLED=0 GOOS=$$os go build -tags headless -o /dev/null ./cmd/flightdeck || exit; done
 
+race: portable
+	@go build -race -tags ci -o /dev/null ./cmd/flightdeck
+
 lint: tools
 	@scripts/lint.sh
 
@@ -25,7 +28,7 @@ test-program: tools
 # In two lanes, since OpenGL's bindings and the real windows each keep only one core busy.
 test:
 	@scripts/provision.sh build
-	@$(MAKE) --no-print-directory -j2 portable lint test-program
+	@$(MAKE) --no-print-directory -j2 race lint test-program
 	@scripts/test.sh packages
 
 bench: tools

@@ -46,7 +46,7 @@ func (s *Session) onStopped(event protocol.StoppedEventBody) {
 	}
 	s.dropRunTo()
 	s.update(func(state *State) {
-		if state.Phase != Terminated {
+		if state.Phase != Terminated && !s.closing { // a closing adapter can no longer be asked whose stop it was
 			s.leave(state, Stopped)
 			stop.Frames, state.Stop, s.intent = s.frames(stack), stop, idle
 		}

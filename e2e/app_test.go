@@ -56,12 +56,8 @@ func (d *desk) start(dir string, flags ...string) *app {
 	a := &app{desk: d, dir: dir, log: log.Name(), process: process}
 	a.pfd = rig.Await(d.t, "the PFD window", func() (window, bool) {
 		w, ok := d.find("PFD")
-		// Before its first frame, the PFD has the keyboard only until the MFD opens.
-		if !ok || w.bounds.Dx() <= monitorWidth*3/4 || !d.drawn(w) {
-			return w, false
-		}
 		active, _ := d.command("xdotool", "getactivewindow").Output()
-		return w, strings.TrimSpace(string(active)) == w.id
+		return w, ok && w.bounds.Dx() > monitorWidth*3/4 && strings.TrimSpace(string(active)) == w.id
 	})
 	return a
 }

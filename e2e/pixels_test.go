@@ -66,16 +66,6 @@ func (d *desk) count(area image.Rectangle, tone string) (n int) {
 	return n
 }
 
-// drawn reports whether a window's toolbar has more than one colour.
-func (d *desk) drawn(w window) bool {
-	toolbar := image.Rect(5, 10, 300, 35).Add(w.bounds.Min).Intersect(monitor(0).Union(monitor(1)))
-	if toolbar.Empty() {
-		return false
-	}
-	pixels := d.shot(toolbar).Pix
-	return !bytes.Equal(pixels[4:], pixels[:len(pixels)-4])
-}
-
 // awaitTone waits for a colour to show in an area.
 func (d *desk) awaitTone(what string, area image.Rectangle, tone string) {
 	d.t.Helper()

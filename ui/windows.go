@@ -73,8 +73,9 @@ func ShowWindows(app fyne.App, c *cockpit.Cockpit, pfd, mfd View) *Windows {
 
 	w.layout = w.finder.Layout()
 	placement := w.layout.Place(w.remembered())
-	w.open(&w.pfd, placement.PFD)
+	// The PFD opens last, or the MFD would take the keyboard from someone who has begun to type.
 	w.apply(placement)
+	w.open(&w.pfd, placement.PFD)
 	followKeys(w.pfd.deck)
 	app.Lifecycle().SetOnStarted(window.RequestFocus)
 	c.Go(w.watchMonitors)

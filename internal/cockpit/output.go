@@ -68,6 +68,9 @@ func (o *Output) Append(category, piece string) {
 		o.unread, o.unreadSize = append(o.unread, OutputLine{Category: category, Text: piece}), o.unreadSize+len(piece)
 		for o.unreadSize-len(o.unread[0].Text) > o.maxBytes {
 			oldest := o.unread[0].Text
+			if last := len(o.lines) - 1; last >= 0 && o.lines[last].Open { // it is counted where it ends
+				o.lines = o.lines[:last]
+			}
 			o.unread[0] = OutputLine{}
 			o.unread, o.unreadSize = o.unread[1:], o.unreadSize-len(oldest)
 			o.lines, o.size, o.dropped = nil, 0, o.dropped+len(o.lines)+strings.Count(oldest, "\n")
