@@ -30,8 +30,11 @@ type SDK struct {
 
 // Find looks in DOTNET_ROOT, then PATH, then the copy that Install made. It
 // starts no process.
-func Find() (SDK, error) {
-	roots := []string{os.Getenv("DOTNET_ROOT")}
+func Find() (SDK, error) { return FindFrom(os.Getenv("DOTNET_ROOT")) }
+
+// FindFrom is Find with a given value of DOTNET_ROOT.
+func FindFrom(dotnetRoot string) (SDK, error) {
+	roots := []string{dotnetRoot}
 	if exe, err := exec.LookPath("dotnet"); err == nil {
 		dir := filepath.Dir(store.Resolve(exe))
 		// Homebrew and conda put a wrapper on PATH, beside the real folder.

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -28,21 +29,23 @@ func Program() dotnet.Program {
 type program struct {
 	sdk      dotnet.SDK
 	assembly string
+	named    string // DOTNET_ROOT, as it was when the SDK was found
 }
 
 func compile(ctx context.Context, progress func(string)) (program, error) {
-	sdk, err := dotnet.Find()
+	named := os.Getenv("DOTNET_ROOT")
+	sdk, err := dotnet.FindFrom(named)
 	if err != nil {
 		return program{}, err
 	}
 	assembly, err := sdk.Compile(ctx, Program(), progress)
-	return program{sdk, assembly}, err
+	return program{sdk, assembly, named}, err
 }
 
 // superseded reports whether another SDK has taken the program's place. In the
 // middle of an upgrade there may be none, which is no reason to stop yet.
 func (p program) superseded() (dotnet.SDK, bool) {
-	sdk, err := dotnet.Find()
+	sdk, err := dotnet.FindFrom(p.named)
 	return sdk, err == nil && sdk != p.sdk
 }
 
