@@ -50,7 +50,7 @@ func TestAnOlderRuntimeThanTheAdapters(t *testing.T) {
 
 func TestProgramInput(t *testing.T) {
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
-		s := launch(t, sdk, "ask", object{"env": object{"LC_ALL": "C.UTF-8"}}) // .NET 8 reads keys by the locale
+		s := launch(t, sdk, "ask")
 		since := s.resume("continue", nil)
 		s.awaitOutput("stdout", "name? ")
 		s.do("evaluate", object{"expression": "Åse", "context": "repl"})

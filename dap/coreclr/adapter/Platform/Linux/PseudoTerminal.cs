@@ -84,10 +84,14 @@ internal sealed unsafe class PseudoTerminal
 
     public void Type(string keys)
     {
-        foreach (byte key in Encoding.UTF8.GetBytes(keys))
+        // A whole character at a time, since .NET 8 decodes each read by itself.
+        const int MaxBytes = 4;
+        byte* bytes = stackalloc byte[MaxBytes];
+        foreach (var key in keys.EnumerateRunes())
         {
+            int count = key.EncodeToUtf8(new Span<byte>(bytes, MaxBytes));
             var room = new Libc.PollFile { File = _master, Wanted = Libc.Writable };
-            if (Libc.poll(&room, 1, TypeMilliseconds) == 0 || Libc.write(_master, &key, 1) != 1)
+            if (Libc.poll(&room, 1, TypeMilliseconds) == 0 || Libc.write(_master, bytes, count) != count)
             {
                 throw new DebugException("The program is not reading its input.");
             }
