@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
-	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -21,20 +20,16 @@ func BenchmarkPagingAndMemory(b *testing.B) {
 	s := launch(b, rig.SDK(b), "lists")
 	s.runTo("lists")
 	// Each sample includes listing the locals, so that nothing about the list is known beforehand.
-	firstPage := func(name string) time.Duration {
+	firstPage := func(name string) (milliseconds float64) {
 		start := time.Now()
 		same(b, "items", len(s.children(s.variable(name), object{"filter": "indexed", "start": 0, "count": 100})), 100)
-		return time.Since(start)
+		return time.Since(start).Seconds() * 1000
 	}
-	var small, large []time.Duration
+	var small, large []float64
 	for range 41 {
 		small, large = append(small, firstPage("small")), append(large, firstPage("large"))
 	}
-	median := func(samples []time.Duration) float64 {
-		slices.Sort(samples)
-		return samples[len(samples)/2].Seconds() * 1000
-	}
-	figure.Print("first page of 1,000,000 items", "ms", median(large), "100 items", median(small), figure.AtMost(2))
+	figure.Print("first page of 1,000,000 items", "ms", figure.Median(large), "100 items", figure.Median(small), figure.AtMost(2))
 
 	s = launch(b, rig.SDK(b), "values")
 	for _, check := range []func(*session){scalars, objects} {
