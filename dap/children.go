@@ -77,7 +77,7 @@ func (s *Session) ofObject(ctx context.Context, parent container, page Page) ([]
 	}
 	children, err := s.children(ctx, parent, Page{})
 	if page.Filter != "" {
-		children = slices.DeleteFunc(children, func(v protocol.Variable) bool { return isItem(v.Name) != (page.Filter == Items) })
+		children = slices.DeleteFunc(children, func(v protocol.Variable) bool { return Variable{Name: v.Name}.IsItem() != (page.Filter == Items) })
 	}
 	return page.cut(children), err
 }
@@ -96,8 +96,13 @@ func (p Page) cut(all []protocol.Variable) []protocol.Variable {
 	return all
 }
 
-// isItem reports whether a child's name is an index, as in [3] or 3.
-func isItem(name string) bool {
-	index := strings.TrimSuffix(strings.TrimPrefix(name, "["), "]")
+// IsView reports whether v is another way to look at its parent, rather than a part of it.
+func (v Variable) IsView() bool {
+	return v.Virtual || v.Name == "Raw View" || v.Name == "Static members"
+}
+
+// IsItem reports whether v is named by its index in a collection.
+func (v Variable) IsItem() bool {
+	index := strings.TrimSuffix(strings.TrimPrefix(v.Name, "["), "]")
 	return index != "" && strings.Trim(index, "0123456789, ") == ""
 }

@@ -10,10 +10,10 @@ const (
 	CodeWrongState  = "wrong_state"
 	CodeStale       = "stale_reference"
 	CodeRefused     = "adapter_refused"
-	CodeEvaluation  = "evaluation_failed"
+	codeEvaluation  = "evaluation_failed"
 	CodeAdapterGone = "adapter_ended"
 	CodeUnsupported = "unsupported"
-	CodeTimedOut    = "timed_out"
+	codeTimedOut    = "timed_out"
 )
 
 func (e *Error) Error() string { return e.Message }

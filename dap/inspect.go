@@ -132,7 +132,7 @@ func (s *Session) evaluate(ctx context.Context, remoteFrame int, expression, pur
 	// go-dap's arguments would leave out frame 0, which is a real frame in netcoredbg.
 	err := s.Call(ctx, "evaluate", map[string]any{"expression": expression, "frameId": remoteFrame, "context": purpose}, &body)
 	if refusal, ok := errors.AsType[*Error](err); ok && refusal.Code == CodeRefused {
-		err = &Error{CodeEvaluation, refusal.Message}
+		err = &Error{codeEvaluation, refusal.Message}
 	}
 	return protocol.Variable{
 		Name: expression, EvaluateName: expression, Value: body.Result, Type: body.Type,

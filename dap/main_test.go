@@ -10,8 +10,8 @@ import (
 
 	"flightdeck/dap"
 	"flightdeck/dap/coreclr"
-	"flightdeck/dap/netcoredbg"
 	"flightdeck/internal/daptest"
+	"flightdeck/internal/netcoredbg"
 	"flightdeck/internal/rig"
 )
 

@@ -188,7 +188,7 @@ func (s *Session) Call(ctx context.Context, command string, arguments, body any)
 		_, _ = s.conn.send("cancel", protocol.CancelArguments{RequestId: int(request.seq)})
 	}
 	if ctx.Err() == nil {
-		return failf(CodeTimedOut, "the debug adapter has not answered %s in %v: stop debugging and start again", command, requestTimeout)
+		return failf(codeTimedOut, "the debug adapter has not answered %s in %v: stop debugging and start again", command, requestTimeout)
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"flightdeck/dap"
+	"flightdeck/internal/inspect"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/rig"
 )
@@ -21,7 +22,7 @@ func TestReferencesEndWithTheirStop(t *testing.T) {
 		if rig.Must(f.t, err); len(page) != 2 || page[1].Value != "250" {
 			f.t.Errorf("the last page is %+v", page)
 		}
-		c, err := f.Analyse(f.ctx, list.Reference, 3)
+		c, err := inspect.Analyse(f.ctx, f.Session, list.Reference, 3)
 		if rig.Must(f.t, err); c.Count != 250 || c.Sum != 31375 || c.Last[2].Value != "250" {
 			f.t.Errorf("the list is analysed as %+v", c)
 		}
@@ -33,7 +34,7 @@ func TestReferencesEndWithTheirStop(t *testing.T) {
 		_, err = f.Scopes(f.ctx, frame.ID)
 		expectCode(f.t, err, dap.CodeStale)
 
-		properties, cut, err := f.Summarize(f.ctx, f.value("ring").Reference, 5, 50)
+		properties, cut, err := inspect.Summarize(f.ctx, f.Session, f.value("ring").Reference, 5, 50)
 		if rig.Must(f.t, err); cut || len(properties) != 4 || properties[3].Path != "Next.Next" || !properties[3].Circular || properties[1].Circular {
 			f.t.Errorf("the ring is summarized as %+v", properties)
 		}

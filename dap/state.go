@@ -20,7 +20,7 @@ const (
 	ReasonStep      = "step"
 	ReasonPause     = "pause"
 	ReasonException = "exception"
-	ReasonGoto      = "goto"
+	reasonGoto      = "goto"
 )
 
 // State is an immutable snapshot of a session.

@@ -42,7 +42,7 @@ func (s *Session) onStopped(event protocol.StoppedEventBody) {
 			stop.Reason, stop.Description = ReasonStep, ""
 		}
 	case len(stop.Hit) == 1 && stop.Hit[0] == runToKey:
-		stop.Reason, stop.Hit = ReasonGoto, nil
+		stop.Reason, stop.Hit = reasonGoto, nil
 	}
 	s.dropRunTo()
 	s.update(func(state *State) {

@@ -21,8 +21,8 @@ type Config struct {
 	Timing   Timing
 	Modes    map[Mode]string
 	MFD      string
-	// UIModes names the profiles that stand in for those of Auto-Focus and Echelon.
-	UIModes map[UIMode]string
+	// uiModes names the profiles that stand in for those of Auto-Focus and Echelon.
+	uiModes map[UIMode]string
 }
 
 // DefaultConfig is the Config without any settings.
@@ -36,7 +36,7 @@ func DefaultConfig() *Config {
 		},
 		Modes:   map[Mode]string{AutoFocus: "Flight", Echelon: "Cruise", Combat: "DeepScan"},
 		MFD:     "GlobalMap",
-		UIModes: map[UIMode]string{},
+		uiModes: map[UIMode]string{},
 	}
 }
 
@@ -54,7 +54,7 @@ func (c *Config) Profile(id string) (Profile, error) {
 	if i := slices.Index(c.IDs(), id); i >= 0 {
 		return c.Profiles[i], nil
 	}
-	missing := fault("profile", "%q is not declared; choose from %s", id, strings.Join(c.IDs(), ", "))
+	missing := faultAt("profile", "%q is not declared; choose from %s", id, strings.Join(c.IDs(), ", "))
 	missing.code = "profile_not_found"
 	return Profile{}, missing
 }

@@ -14,9 +14,9 @@ import (
 
 // The presets: which query a profile makes at a position.
 const (
-	PresetFlow      = "flow"
-	PresetCause     = "cause"
-	PresetStructure = "structure"
+	presetFlow      = "flow"
+	presetCause     = "cause"
+	presetStructure = "structure"
 )
 
 const (
@@ -37,7 +37,7 @@ type Profile struct {
 	// callees too, and so on. In the EFB 1 is projects, 2 namespaces and 3 types.
 	Depth int
 	// Kinds and EdgeKinds are what a map may hold; empty means everything.
-	Kinds, EdgeKinds []string
+	Kinds, edgeKinds []string
 	Timeout          time.Duration
 	// Debounce is the pause after a change before the map follows it.
 	Debounce time.Duration
@@ -60,24 +60,24 @@ type Keys struct {
 	Declutter  *string   `toml:"declutter"`
 }
 
-// Fault is a value that is not allowed.
-type Fault struct {
-	Key     string
-	Message string
+// fault is a value that is not allowed.
+type fault struct {
+	key     string
+	message string
 	code    string
 }
 
-func (f *Fault) Error() string { return f.Key + " " + f.Message }
+func (f *fault) Error() string { return f.key + " " + f.message }
 
 // ErrorCode names the fault for scripts and agents.
-func (f *Fault) ErrorCode() string { return f.code }
+func (f *fault) ErrorCode() string { return f.code }
 
-func fault(key, format string, args ...any) *Fault {
-	return &Fault{Key: key, Message: fmt.Sprintf(format, args...), code: "invalid_argument"}
+func faultAt(key, format string, args ...any) *fault {
+	return &fault{key: key, message: fmt.Sprintf(format, args...), code: "invalid_argument"}
 }
 
 func defaultProfile() Profile {
-	return Profile{Preset: PresetFlow, MaxNodes: 40, Depth: 1, Timeout: defaultTimeout, AllowStale: true, Declutter: graph.DeclutterNormal}
+	return Profile{Preset: presetFlow, MaxNodes: 40, Depth: 1, Timeout: defaultTimeout, AllowStale: true, Declutter: graph.DeclutterNormal}
 }
 
 // builtIn gives the profiles that need no settings. The keys that they do not
@@ -90,11 +90,11 @@ func builtIn(base Profile) []Profile {
 		return p
 	}
 	return []Profile{
-		profile("Flight", PresetFlow, 40, 1, 0, graph.DeclutterNormal),
-		profile("Cruise", PresetFlow, 40, 1, 1000, graph.DeclutterQuiet),
-		profile("DeepScan", PresetCause, 120, 3, 150, graph.DeclutterOff),
-		profile("Debug", PresetFlow, 80, 1, 0, graph.DeclutterOff),
-		profile("GlobalMap", PresetStructure, 2000, 3, 1500, graph.DeclutterNormal),
+		profile("Flight", presetFlow, 40, 1, 0, graph.DeclutterNormal),
+		profile("Cruise", presetFlow, 40, 1, 1000, graph.DeclutterQuiet),
+		profile("DeepScan", presetCause, 120, 3, 150, graph.DeclutterOff),
+		profile("Debug", presetFlow, 80, 1, 0, graph.DeclutterOff),
+		profile("GlobalMap", presetStructure, 2000, 3, 1500, graph.DeclutterNormal),
 	}
 }
 
@@ -106,7 +106,7 @@ func (p Profile) With(keys Keys) (Profile, error) {
 	overlay(&p.MaxNodes, keys.MaxNodes)
 	overlay(&p.Depth, keys.Depth)
 	overlay(&p.Kinds, keys.Kinds)
-	overlay(&p.EdgeKinds, keys.EdgeKinds)
+	overlay(&p.edgeKinds, keys.EdgeKinds)
 	overlay(&p.AllowStale, keys.AllowStale)
 	overlay(&p.Preset, keys.Preset)
 	overlay(&p.Declutter, keys.Declutter)
@@ -127,7 +127,7 @@ func (k Keys) check() error {
 		between("max_recursion_depth", k.Depth, 0, largestLimit),
 		between("timeout_ms", k.TimeoutMS, 1, longestDelay),
 		between("debounce_ms", k.DebounceMS, 0, longestDelay),
-		oneOf("preset", k.Preset, PresetFlow, PresetCause, PresetStructure),
+		oneOf("preset", k.Preset, presetFlow, presetCause, presetStructure),
 		oneOf("declutter", k.Declutter, graph.DeclutterQuiet, graph.DeclutterNormal, graph.DeclutterOff),
 		allOf("included_kinds", k.Kinds, graph.NodeKinds()),
 		allOf("edge_kinds", k.EdgeKinds, graph.EdgeKinds()),
@@ -146,14 +146,14 @@ func firstOf(errs ...error) error {
 
 func between(key string, value *int, lowest, highest int) error {
 	if value != nil && (*value < lowest || *value > highest) {
-		return fault(key, "must be from %d to %d, not %d", lowest, highest, *value)
+		return faultAt(key, "must be from %d to %d, not %d", lowest, highest, *value)
 	}
 	return nil
 }
 
 func oneOf(key string, value *string, allowed ...string) error {
 	if value != nil && !slices.Contains(allowed, *value) {
-		return fault(key, "cannot be %q; choose from %s", *value, strings.Join(allowed, ", "))
+		return faultAt(key, "cannot be %q; choose from %s", *value, strings.Join(allowed, ", "))
 	}
 	return nil
 }
@@ -164,7 +164,7 @@ func allOf(key string, values *[]string, allowed []string) error {
 	}
 	for _, value := range *values {
 		if !slices.Contains(allowed, value) {
-			return fault(key, "cannot hold %q; choose from %s", value, strings.Join(allowed, ", "))
+			return faultAt(key, "cannot hold %q; choose from %s", value, strings.Join(allowed, ", "))
 		}
 	}
 	return nil

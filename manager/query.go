@@ -8,18 +8,12 @@ import (
 	"strings"
 
 	"flightdeck/internal/graph"
+	"flightdeck/manager/roslyn"
 )
-
-// Limits is what a profile asks of the server's flow query.
-type Limits struct {
-	MaxNodes, Depth int
-	Cause, Callers  bool
-	Open            []string // the ids of calls whose callees open in place
-}
 
 // Source answers a profile's queries, about one position.
 type Source struct {
-	Flow      func(context.Context, Limits) (graph.Map, error)
+	Flow      func(context.Context, roslyn.Limits) (graph.Map, error)
 	Structure func(context.Context) (graph.Map, error)
 }
 
@@ -27,18 +21,18 @@ type Source struct {
 // the time-out, decluttered and brought down to the limits.
 func (p Profile) MapAt(ctx context.Context, source Source, callers bool, open ...string) (graph.Map, error) {
 	return p.within(ctx, func(ctx context.Context) (graph.Map, error) {
-		if p.Preset == PresetStructure {
+		if p.Preset == presetStructure {
 			return p.structureAt(ctx, source)
 		}
-		m, err := source.Flow(ctx, Limits{p.MaxNodes, max(p.Depth, 1), p.Preset == PresetCause, callers, open})
-		m = graph.OnlyKinds(graph.Declutter(graph.SetCallersApart(m), p.Declutter), p.Kinds, p.EdgeKinds)
+		m, err := source.Flow(ctx, roslyn.Limits{MaxNodes: p.MaxNodes, Depth: max(p.Depth, 1), Cause: p.Preset == presetCause, Callers: callers, Open: open})
+		m = graph.OnlyKinds(graph.Declutter(graph.SetCallersApart(m), p.Declutter), p.Kinds, p.edgeKinds)
 		return graph.Fold(m, p.MaxNodes), err
 	})
 }
 
 // structureAt maps the type at the position and those around it.
 func (p Profile) structureAt(ctx context.Context, source Source) (graph.Map, error) {
-	member, err := source.Flow(ctx, Limits{MaxNodes: 1, Depth: 1})
+	member, err := source.Flow(ctx, roslyn.Limits{MaxNodes: 1, Depth: 1})
 	if err != nil {
 		return graph.Map{}, err
 	}
@@ -68,7 +62,7 @@ func (p Profile) Solution(all graph.Map) *graph.Solution {
 		all = graph.WithoutTests(all)
 	}
 	all.Profile = p.ID
-	return graph.NewSolution(graph.OnlyKinds(all, nil, p.EdgeKinds))
+	return graph.NewSolution(graph.OnlyKinds(all, nil, p.edgeKinds))
 }
 
 // Levels lists the levels that the EFB may show: those within the depth that the kinds allow.
@@ -91,7 +85,7 @@ func (p Profile) SolutionMap(solution *graph.Solution, level string) (graph.Map,
 	if err := oneOf("level", &level, graph.Levels()...); err != nil {
 		return graph.Map{}, err
 	}
-	return graph.Heaviest(graph.OnlyKinds(solution.At(level), p.Kinds, p.EdgeKinds), p.MaxNodes), nil
+	return graph.Heaviest(graph.OnlyKinds(solution.At(level), p.Kinds, p.edgeKinds), p.MaxNodes), nil
 }
 
 func (p Profile) within(ctx context.Context, query func(context.Context) (graph.Map, error)) (graph.Map, error) {

@@ -10,17 +10,18 @@ import (
 	"flightdeck/internal/graph"
 	"flightdeck/internal/graph/graphtest"
 	"flightdeck/manager"
+	"flightdeck/manager/roslyn"
 )
 
 // server answers with random maps, and notes what it was asked.
 type server struct {
-	asked manager.Limits
+	asked roslyn.Limits
 	hangs bool
 }
 
 func (s *server) source() manager.Source {
 	return manager.Source{
-		Flow: func(ctx context.Context, limits manager.Limits) (graph.Map, error) {
+		Flow: func(ctx context.Context, limits roslyn.Limits) (graph.Map, error) {
 			if s.asked = limits; s.hangs {
 				<-ctx.Done()
 			}
@@ -37,16 +38,16 @@ func custom(t *testing.T, keys string) manager.Profile {
 
 func TestEachKeyChangesTheRequestOrItsAnswer(t *testing.T) {
 	hasNode := func(m graph.Map, match func(graph.Node) bool) bool { return slices.ContainsFunc(m.Nodes, match) }
-	for keys, holds := range map[string]func(graph.Map, manager.Limits) bool{
-		"max_nodes_per_query = 12": func(m graph.Map, l manager.Limits) bool { return l.MaxNodes == 12 && len(m.Nodes) <= 12 && m.Truncated },
-		"max_recursion_depth = 3":  func(_ graph.Map, l manager.Limits) bool { return l.Depth == 3 },
-		"preset = 'cause'":         func(_ graph.Map, l manager.Limits) bool { return l.Cause },
-		"preset = 'structure'":     func(m graph.Map, _ manager.Limits) bool { return m.IsSolution() },
-		"declutter = 'off'":        func(m graph.Map, _ manager.Limits) bool { return m.Hidden == 0 },
-		"included_kinds = ['entry', 'call']": func(m graph.Map, _ manager.Limits) bool {
+	for keys, holds := range map[string]func(graph.Map, roslyn.Limits) bool{
+		"max_nodes_per_query = 12": func(m graph.Map, l roslyn.Limits) bool { return l.MaxNodes == 12 && len(m.Nodes) <= 12 && m.Truncated },
+		"max_recursion_depth = 3":  func(_ graph.Map, l roslyn.Limits) bool { return l.Depth == 3 },
+		"preset = 'cause'":         func(_ graph.Map, l roslyn.Limits) bool { return l.Cause },
+		"preset = 'structure'":     func(m graph.Map, _ roslyn.Limits) bool { return m.IsSolution() },
+		"declutter = 'off'":        func(m graph.Map, _ roslyn.Limits) bool { return m.Hidden == 0 },
+		"included_kinds = ['entry', 'call']": func(m graph.Map, _ roslyn.Limits) bool {
 			return len(m.Edges) > 0 && !hasNode(m, func(n graph.Node) bool { return n.Kind != graph.Entry && n.Kind != graph.Call })
 		},
-		"edge_kinds = ['loop']": func(m graph.Map, _ manager.Limits) bool {
+		"edge_kinds = ['loop']": func(m graph.Map, _ roslyn.Limits) bool {
 			return len(m.Edges) > 0 && !slices.ContainsFunc(m.Edges, func(e graph.Edge) bool { return e.Kind != graph.Loop })
 		},
 	} {

@@ -85,9 +85,9 @@ func (f file) declare(config *Config, base Profile) error {
 		profile, err := base.With(table.Keys)
 		switch {
 		case table.ID == "":
-			return f.problem(path, "a profile", fault("id", "is missing"))
+			return f.problem(path, "a profile", faultAt("id", "is missing"))
 		case slices.Contains(declared, table.ID):
-			return f.problem(path, name, fault("id", "is used twice in this file"))
+			return f.problem(path, name, faultAt("id", "is used twice in this file"))
 		case err != nil:
 			return f.problem(path, name, err)
 		}
@@ -112,14 +112,14 @@ func (f file) choose(config *Config) error {
 		{"modes", "echelon", tables.Modes.Echelon, func(id string) { config.Modes[Echelon] = id }},
 		{"modes", "combat", tables.Modes.Combat, func(id string) { config.Modes[Combat] = id }},
 		{"surfaces", "mfd", tables.Surfaces.MFD, func(id string) { config.MFD = id }},
-		{"ui_modes", "edit", tables.UIModes.Edit, func(id string) { config.UIModes[Editing] = id }},
-		{"ui_modes", "debug", tables.UIModes.Debug, func(id string) { config.UIModes[Debugging] = id }},
+		{"ui_modes", "edit", tables.UIModes.Edit, func(id string) { config.uiModes[Editing] = id }},
+		{"ui_modes", "debug", tables.UIModes.Debug, func(id string) { config.uiModes[Debugging] = id }},
 	} {
 		if choice.id == nil {
 			continue
 		}
 		if _, err := config.Profile(*choice.id); err != nil {
-			return f.problem(section+"."+choice.table, choice.table, fault(choice.key, "names nothing: %v", err))
+			return f.problem(section+"."+choice.table, choice.table, faultAt(choice.key, "names nothing: %v", err))
 		}
 		choice.set(*choice.id)
 	}
@@ -149,8 +149,8 @@ func (f file) time(timing *Timing) error {
 
 // problem places a fault of the table at path, which the message calls name.
 func (f file) problem(path, name string, err error) error {
-	if wrong, ok := errors.AsType[*Fault](err); ok {
-		path += "." + wrong.Key
+	if wrong, ok := errors.AsType[*fault](err); ok {
+		path += "." + wrong.key
 	}
 	return &store.Problem{File: f.name, Line: f.lines.of(path), Message: name + ": " + err.Error()}
 }

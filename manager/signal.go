@@ -81,7 +81,7 @@ type ProfilePinned struct {
 
 func (p ProfilePinned) apply(s *State, _ time.Time) {
 	if p.Surface == MFD {
-		s.MFDPin = p.ID
+		s.mfdPin = p.ID
 	} else {
 		s.PFDPin = p.ID
 	}
@@ -90,7 +90,7 @@ func (p ProfilePinned) apply(s *State, _ time.Time) {
 // Switched gives the UI mode.
 type Switched struct{ To UIMode }
 
-func (w Switched) apply(s *State, _ time.Time) { s.UIMode = w.To }
+func (w Switched) apply(s *State, _ time.Time) { s.uiMode = w.To }
 
 // Configured swaps all profiles and thresholds at once.
 type Configured struct{ Config *Config }

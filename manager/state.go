@@ -39,7 +39,7 @@ func ParseSurface(name string) (Surface, error) {
 	return Surface(name), oneOf("surface", &name, string(PFD), string(MFD))
 }
 
-// UIMode is what the person is doing. It is an axis of its own, beside Mode.
+// uiMode is what the person is doing. It is an axis of its own, beside Mode.
 type UIMode string
 
 // The UI modes.
@@ -53,11 +53,11 @@ type State struct {
 	Config *Config
 	Mode   Mode
 	Reason string    // why Mode was entered
-	Since  time.Time // when
-	UIMode UIMode
+	since  time.Time // when
+	uiMode UIMode
 	Pin    Mode // Auto if there is none
 	// PFDPin and MFDPin are the ids of pinned profiles, or empty.
-	PFDPin, MFDPin string
+	PFDPin, mfdPin string
 
 	pinnedBy string
 	why      map[Mode]string // the reason to give on entering each mode
@@ -76,7 +76,7 @@ type State struct {
 // Start is the state before any signal.
 func Start(config *Config) State {
 	const reason = "the default"
-	return State{Config: config, Mode: AutoFocus, Reason: reason, UIMode: Editing, Pin: Auto, why: map[Mode]string{AutoFocus: reason}}
+	return State{Config: config, Mode: AutoFocus, Reason: reason, uiMode: Editing, Pin: Auto, why: map[Mode]string{AutoFocus: reason}}
 }
 
 // Step gives the state after a signal. now must never go back.
@@ -86,7 +86,7 @@ func (s State) Step(signal Signal, now time.Time) State {
 	s.expire(now)
 	signal.apply(&s, now)
 	s.expire(now)
-	for _, pin := range []*string{&s.PFDPin, &s.MFDPin} {
+	for _, pin := range []*string{&s.PFDPin, &s.mfdPin} {
 		if !slices.Contains(s.Config.IDs(), *pin) {
 			*pin = ""
 		}
@@ -96,7 +96,7 @@ func (s State) Step(signal Signal, now time.Time) State {
 		s.enter(s.Pin, "pinned by "+s.pinnedBy, now)
 	case wasPinned:
 		s.why[AutoFocus] = "the pin was lifted"
-		s.Mode, s.Reason, s.Since = wanted, s.why[wanted], now
+		s.Mode, s.Reason, s.since = wanted, s.why[wanted], now
 	case wanted != s.Mode && !now.Before(s.dwellEnds()):
 		s.enter(wanted, s.why[wanted], now)
 	}
@@ -105,7 +105,7 @@ func (s State) Step(signal Signal, now time.Time) State {
 
 func (s *State) enter(mode Mode, reason string, now time.Time) {
 	if mode != s.Mode {
-		s.Since = now
+		s.since = now
 	}
 	s.Mode, s.Reason = mode, reason
 }
@@ -142,7 +142,7 @@ func (s State) fightingTurns() (time.Time, bool) {
 	return quiet.Add(s.Config.Timing.CombatEnter), s.broken && s.diagnosed
 }
 
-func (s State) dwellEnds() time.Time { return s.Since.Add(s.Config.Timing.MinDwell) }
+func (s State) dwellEnds() time.Time { return s.since.Add(s.Config.Timing.MinDwell) }
 
 func (s State) wanted() Mode {
 	switch {
@@ -174,10 +174,10 @@ func (s State) Deadline() (time.Time, bool) {
 
 // Profile is the profile that a surface uses now. The MFD's depends on no mode.
 func (s State) Profile(surface Surface) Profile {
-	id := cmp.Or(s.PFDPin, s.Config.UIModes[s.UIMode], s.Config.Modes[s.Mode])
+	id := cmp.Or(s.PFDPin, s.Config.uiModes[s.uiMode], s.Config.Modes[s.Mode])
 	switch {
 	case surface == MFD:
-		id = cmp.Or(s.MFDPin, s.Config.MFD)
+		id = cmp.Or(s.mfdPin, s.Config.MFD)
 	case s.Mode == Combat:
 		id = cmp.Or(s.PFDPin, s.Config.Modes[Combat])
 	}

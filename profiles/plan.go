@@ -19,7 +19,7 @@ const urlsVariable = "ASPNETCORE_URLS"
 // Plan is the exact process that a profile starts. Its paths are absolute.
 type Plan struct {
 	Profile  string // the id; "" for a target that was named directly
-	Project  string // the project file, if there is one
+	project  string // the project file, if there is one
 	Program  string // an executable, or an assembly for the dotnet program to run
 	Assembly string // what the project builds
 	Args     []string
@@ -78,7 +78,7 @@ func (c Catalog) Plan(sdk dotnet.SDK, profile Profile, target dotnet.Target, arg
 		}
 	}
 	plan := &Plan{
-		Profile: profile.ID, Project: target.Project, Assembly: target.Assembly, sdk: sdk,
+		Profile: profile.ID, project: target.Project, Assembly: target.Assembly, sdk: sdk,
 		launchBrowser: profile.LaunchBrowser, launchURL: values.text(profile.LaunchURL),
 	}
 	if profile.Note != "" {
@@ -188,7 +188,7 @@ func (p *Plan) locate(written, solutionDir string) string {
 		}
 	}
 	var reader msbuild.Reader
-	for _, base := range []string{p.Dir, filepath.Dir(p.Project), solutionDir, filepath.Dir(p.Assembly)} {
+	for _, base := range []string{p.Dir, filepath.Dir(p.project), solutionDir, filepath.Dir(p.Assembly)} {
 		// A launcher has the suffix only on Windows.
 		for _, name := range []string{written, strings.TrimSuffix(written, ".exe")} {
 			if file, found := reader.Find(base, name); found && filepath.IsAbs(file) && isFile(file) {

@@ -30,7 +30,7 @@ func (s Store) edit(change func(*session) error) error {
 	ctx, cancel := context.WithTimeout(context.Background(), lockTimeout)
 	defer cancel()
 	// One lock covers both the file and what is remembered about it.
-	unlock, err := store.Lock(ctx, s.File()+".session")
+	unlock, err := store.Lock(ctx, s.path()+".session")
 	if err != nil {
 		return err
 	}
@@ -40,10 +40,10 @@ func (s Store) edit(change func(*session) error) error {
 		return err
 	}
 	var edit *session
-	err = store.Update(s.File(), func(old []byte) ([]byte, error) {
+	err = store.Update(s.path(), func(old []byte) ([]byte, error) {
 		content, encode, err := decode(old)
 		if err != nil {
-			return nil, store.AsProblem(s.File(), err)
+			return nil, store.AsProblem(s.path(), err)
 		}
 		if edit, err = s.begin(old != nil, content, past); err == nil {
 			err = change(edit)
@@ -75,7 +75,7 @@ func (s Store) begin(exists bool, content string, past memory) (*session, error)
 	if !exists {
 		content = fmt.Sprintf("version = %d\n", fileVersion)
 	}
-	stored, err := parseFile(s.File(), content)
+	stored, err := parseFile(s.path(), content)
 	if err != nil {
 		return nil, err
 	}

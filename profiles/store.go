@@ -25,8 +25,8 @@ func (s Store) shared(name string) string {
 	return filepath.Join(s.Solution.Dir, store.SharedFolder, name)
 }
 
-// File is the path of launch-profiles.toml.
-func (s Store) File() string { return s.shared(workspace.ProfilesFile) }
+// path is the path of launch-profiles.toml.
+func (s Store) path() string { return s.shared(workspace.ProfilesFile) }
 
 func (s Store) memory() store.Record[memory] {
 	return store.Record[memory]{Path: filepath.Join(store.PersonalDir(s.Solution.Dir), "launch-imports.json"), Version: 1}
@@ -34,7 +34,7 @@ func (s Store) memory() store.Record[memory] {
 
 // Sources lists the files that Load depends on, whether they exist or not.
 func (s Store) Sources() []string {
-	files := []string{s.File(), s.shared(workspace.StartupFile), s.memory().Path}
+	files := []string{s.path(), s.shared(workspace.StartupFile), s.memory().Path}
 	for _, project := range s.Solution.Available() {
 		files = append(files, project.LaunchSettings)
 	}
@@ -44,20 +44,20 @@ func (s Store) Sources() []string {
 // Load reads the profiles. Those of previous stand in for any that a fault hides.
 // It writes nothing, except to migrate a lone startup-project.json.
 func (s Store) Load(previous Catalog) Catalog {
-	c := Catalog{File: s.File(), dir: s.Solution.Dir, Skipped: skippedBySolution(s.Solution)}
-	text, err := store.ReadText(s.File())
+	c := Catalog{File: s.path(), dir: s.Solution.Dir, Skipped: skippedBySolution(s.Solution)}
+	text, err := store.ReadText(s.path())
 	if errors.Is(err, fs.ErrNotExist) && s.migrate(&c) {
-		text, err = store.ReadText(s.File())
+		text, err = store.ReadText(s.path())
 	}
 	var stored *file
 	if c.Stored = !errors.Is(err, fs.ErrNotExist); err == nil {
-		stored, err = parseFile(s.File(), string(text))
+		stored, err = parseFile(s.path(), string(text))
 	}
 	switch {
 	case !c.Stored:
 		s.loadDiscovered(&c, previous)
 	case err != nil:
-		c.fault(*store.AsProblem(s.File(), err))
+		c.fault(*store.AsProblem(s.path(), err))
 		c.keep(previous, func(Profile) bool { return true })
 	default:
 		s.loadStored(&c, stored, previous)
@@ -192,7 +192,7 @@ func (s Store) migrate(c *Catalog) bool {
 		c.Active, c.Profiles = profile.ID, []Profile{profile} // it works from memory in a read-only folder
 	}
 	if err != nil {
-		c.fault(*store.AsProblem(s.File(), err))
+		c.fault(*store.AsProblem(s.path(), err))
 	}
 	return false
 }

@@ -69,7 +69,7 @@ func themeName(layers settings.Layers) (string, error) {
 
 func followKeys(d *Deck) {
 	Watch(d, &d.Cockpit.Settings.Topic, func(layers settings.Layers) {
-		d.Cockpit.Alerts.Report("settings:keys", d.Commands.Rebind(layers))
+		d.Cockpit.Alerts.Report("settings:keys", d.Commands.rebind(layers))
 	})
 }
 

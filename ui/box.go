@@ -44,7 +44,7 @@ func On(tone Tone, content fyne.CanvasObject) *fyne.Container {
 
 // Card puts content on the outlined background of a pop-up.
 func Card(content fyne.CanvasObject) *fyne.Container {
-	back := NewFill(Raised)
+	back := NewFill(raised)
 	back.Outline, back.Radius = Border, 4
 	return container.NewStack(back, content)
 }

@@ -21,10 +21,10 @@ const (
 type Button struct {
 	widget.BaseWidget
 	Text     string
-	Icon     fyne.Resource // drawn in Tone
+	icon     fyne.Resource // drawn in Tone
 	Tone     Tone
 	Outlined bool
-	Disabled bool
+	disabled bool
 	Tip      func() string
 	OnTapped func()
 
@@ -42,7 +42,7 @@ func NewButton(d *Deck, text string, tapped func()) *Button {
 // NewCommandButton makes an icon that runs a command, and names it and its key on hover.
 func NewCommandButton(d *Deck, id string, icon fyne.Resource, tone Tone) *Button {
 	b := NewButton(d, "", func() { d.Commands.Run(id) })
-	b.Icon, b.Tone, b.Outlined, b.Tip = icon, tone, false, func() string { return d.Commands.Hint(id) }
+	b.icon, b.Tone, b.Outlined, b.Tip = icon, tone, false, func() string { return d.Commands.Hint(id) }
 	return b
 }
 
@@ -54,8 +54,8 @@ func NewIcon(name, path string) fyne.Resource {
 
 // SetEnabled switches the button on or off.
 func (b *Button) SetEnabled(enabled bool) {
-	if b.Disabled == enabled {
-		b.Disabled = !enabled
+	if b.disabled == enabled {
+		b.disabled = !enabled
 		b.Refresh()
 	}
 }
@@ -63,7 +63,7 @@ func (b *Button) SetEnabled(enabled bool) {
 // Tapped implements fyne.Tappable.
 func (b *Button) Tapped(*fyne.PointEvent) {
 	b.deck.HideTip()
-	if !b.Disabled && b.OnTapped != nil {
+	if !b.disabled && b.OnTapped != nil {
 		b.OnTapped()
 	}
 }
@@ -93,13 +93,13 @@ func (b *Button) CreateRenderer() fyne.WidgetRenderer {
 	label.Align = fyne.TextAlignCenter
 	var drawn string // parsing an SVG is slow, so the icon is redrawn only when it differs
 	return NewRenderer(func() fyne.Size {
-		if b.Icon != nil {
+		if b.icon != nil {
 			return fyne.NewSize(iconSize+1.5*buttonMargin, buttonHeight)
 		}
 		return fyne.NewSize(fyne.MeasureText(b.Text, SmallSize, fyne.TextStyle{}).Width+2*buttonMargin, buttonHeight)
 	}, func(size fyne.Size) {
 		tone := b.Tone
-		if b.Disabled {
+		if b.disabled {
 			tone = Faint
 		}
 		b.styleBack(back)
@@ -108,11 +108,11 @@ func (b *Button) CreateRenderer() fyne.WidgetRenderer {
 		label.Resize(size)
 		label.Refresh()
 		Place(icon, (size.Width-iconSize)/2, (size.Height-iconSize)/2, iconSize, iconSize)
-		if b.Icon == nil {
+		if b.icon == nil {
 			return
 		}
-		if wanted := fmt.Sprint(b.Icon.Name(), Color(tone)); wanted != drawn {
-			drawn, icon.Resource = wanted, theme.NewColoredResource(b.Icon, tone)
+		if wanted := fmt.Sprint(b.icon.Name(), Color(tone)); wanted != drawn {
+			drawn, icon.Resource = wanted, theme.NewColoredResource(b.icon, tone)
 			icon.Refresh()
 		}
 	}, b, back, label, icon)
@@ -120,7 +120,7 @@ func (b *Button) CreateRenderer() fyne.WidgetRenderer {
 
 func (b *Button) styleBack(back *canvas.Rectangle) {
 	back.FillColor, back.StrokeColor, back.StrokeWidth = Tint(Ink, 0), Color(Border), 0
-	if b.hovered && !b.Disabled {
+	if b.hovered && !b.disabled {
 		back.FillColor = Tint(Ink, 0.1)
 	}
 	if b.Outlined {
@@ -132,7 +132,7 @@ func (b *Button) styleBack(back *canvas.Rectangle) {
 // Tappable makes any content answer clicks.
 type Tappable struct {
 	widget.BaseWidget
-	OnTapped func()
+	onTapped func()
 	// Tip, if set, gives the text that Deck shows on hover.
 	Tip  func() string
 	Deck *Deck
@@ -142,13 +142,13 @@ type Tappable struct {
 
 // NewTappable makes a Tappable.
 func NewTappable(content fyne.CanvasObject, tapped func()) *Tappable {
-	t := &Tappable{OnTapped: tapped, content: content}
+	t := &Tappable{onTapped: tapped, content: content}
 	t.ExtendBaseWidget(t)
 	return t
 }
 
 // Tapped implements fyne.Tappable.
-func (t *Tappable) Tapped(*fyne.PointEvent) { t.OnTapped() }
+func (t *Tappable) Tapped(*fyne.PointEvent) { t.onTapped() }
 
 // MouseIn implements desktop.Hoverable.
 func (t *Tappable) MouseIn(*desktop.MouseEvent) {

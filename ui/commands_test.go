@@ -31,7 +31,7 @@ func TestKeys(t *testing.T) {
 		}
 	}
 	rebind := func(text string) error {
-		return commands.Rebind(settings.Layers{{File: "settings.toml", Text: []byte("[keys]\n" + text)}})
+		return commands.rebind(settings.Layers{{File: "settings.toml", Text: []byte("[keys]\n" + text)}})
 	}
 	expect("view.close", "Ctrl+Shift+W")
 	expect("view.close", "Escape")

@@ -62,9 +62,9 @@ func normalStep(step string) (string, error) {
 	return strings.Join(append(modifiers, key), "+"), nil
 }
 
-// Rebind applies the [keys] tables of the settings. On an error, which names
+// rebind applies the [keys] tables of the settings. On an error, which names
 // the line, the keys stay as they were.
-func (c *Commands) Rebind(layers settings.Layers) error {
+func (c *Commands) rebind(layers settings.Layers) error {
 	rebound := map[string][]string{}
 	for _, layer := range layers {
 		var file struct {

@@ -21,9 +21,9 @@ type Label struct {
 	TextSize float32
 	Style    fyne.TextStyle
 	Align    fyne.TextAlign
-	// Elastic labels ask for no width of their own, so a long text cannot
+	// elastic labels ask for no width of their own, so a long text cannot
 	// stretch the window. Use it wherever the text is not ours.
-	Elastic bool
+	elastic bool
 }
 
 // NewLabel makes a label in the usual size.
@@ -36,7 +36,7 @@ func NewLabel(text string, tone Tone) *Label {
 // NewHeading makes a section's heading, in small capitals.
 func NewHeading(text string) *Label {
 	l := NewLabel(strings.ToUpper(text), Muted)
-	l.TextSize, l.Style.Bold = HeadSize, true
+	l.TextSize, l.Style.Bold = headSize, true
 	return l
 }
 
@@ -47,7 +47,7 @@ func (l *Label) Small() *Label { l.TextSize = SmallSize; return l }
 func (l *Label) Mono() *Label { l.Style.Monospace, l.TextSize = true, SmallSize; return l }
 
 // Stretch makes the label elastic, and returns it.
-func (l *Label) Stretch() *Label { l.Elastic = true; return l }
+func (l *Label) Stretch() *Label { l.elastic = true; return l }
 
 // Set changes the text and tone, and redraws only if they differ.
 func (l *Label) Set(text string, tone Tone) {
@@ -62,7 +62,7 @@ func (l *Label) CreateRenderer() fyne.WidgetRenderer {
 	text := &canvas.Text{}
 	return NewRenderer(
 		func() fyne.Size {
-			if l.Elastic {
+			if l.elastic {
 				return fyne.NewSize(0, fyne.MeasureText("M", l.TextSize, l.Style).Height)
 			}
 			return fyne.MeasureText(oneLine(l.Text), l.TextSize, l.Style)

@@ -34,8 +34,8 @@ type Bar struct{ From, Length float32 }
 // move its selection, and Enter or a click activates a row.
 type List struct {
 	widget.BaseWidget
-	Length func() int
-	Row    func(index int) []Cell
+	length func() int
+	cells  func(index int) []Cell
 	// Height is that of each row.
 	Height     float32
 	OnActivate func(index int)
@@ -67,7 +67,7 @@ type List struct {
 
 // NewList makes a List with nothing selected. Call Refresh when its rows change.
 func NewList(length func() int, row func(index int) []Cell) *List {
-	l := &List{Length: length, Row: row, Height: RowHeight, selected: -1, highlight: &canvas.Rectangle{}, icons: map[string][]*canvas.Image{}}
+	l := &List{length: length, cells: row, Height: RowHeight, selected: -1, highlight: &canvas.Rectangle{}, icons: map[string][]*canvas.Image{}}
 	l.sheet = container.New(sheetLayout{l})
 	l.scroll = container.NewVScroll(l.sheet)
 	l.scroll.OnScrolled = func(fyne.Position) { l.drawRows() }
@@ -77,7 +77,7 @@ func NewList(length func() int, row func(index int) []Cell) *List {
 
 // Selected is the selected row, or -1.
 func (l *List) Selected() int {
-	if l.selected >= l.Length() {
+	if l.selected >= l.length() {
 		return -1
 	}
 	return l.selected
@@ -85,7 +85,7 @@ func (l *List) Selected() int {
 
 // Select selects the nearest row that exists, and scrolls to it.
 func (l *List) Select(index int) {
-	l.selected = min(max(index, 0), l.Length()-1)
+	l.selected = min(max(index, 0), l.length()-1)
 	top := float32(max(l.selected, 0)) * l.Height
 	l.scroll.Offset.Y = max(min(l.scroll.Offset.Y, top), top+l.Height-max(l.Size().Height, l.Height))
 	l.Refresh()
@@ -121,7 +121,7 @@ func (l *List) HandleKey(key fyne.KeyName) bool {
 	page := max(int(l.Size().Height/l.Height)-1, 1)
 	steps := map[fyne.KeyName]int{
 		fyne.KeyUp: -1, fyne.KeyDown: 1, fyne.KeyPageUp: -page, fyne.KeyPageDown: page,
-		fyne.KeyHome: -l.Length(), fyne.KeyEnd: l.Length(),
+		fyne.KeyHome: -l.length(), fyne.KeyEnd: l.length(),
 	}
 	if step, ok := steps[key]; ok {
 		l.Select(l.selected + step)
@@ -145,7 +145,7 @@ func (l *List) Tapped(event *fyne.PointEvent) {
 	if shown := fyne.CurrentApp().Driver().CanvasForObject(l); shown != nil && !l.Passive {
 		shown.Focus(l)
 	}
-	if index := l.IndexAt(event.Position.Y); index < l.Length() {
+	if index := l.IndexAt(event.Position.Y); index < l.length() {
 		l.Select(index)
 		l.activate()
 	}
@@ -157,7 +157,7 @@ func (l *List) TappedSecondary(event *fyne.PointEvent) {
 		return
 	}
 	index := l.IndexAt(event.Position.Y)
-	if index < l.Length() {
+	if index < l.length() {
 		l.Select(index)
 	} else {
 		index = -1
@@ -171,7 +171,7 @@ func (l *List) MouseIn(event *desktop.MouseEvent) { l.MouseMoved(event) }
 // MouseMoved implements desktop.Hoverable.
 func (l *List) MouseMoved(event *desktop.MouseEvent) {
 	index := l.IndexAt(event.Position.Y)
-	if !l.cut[index] || index >= l.Length() {
+	if !l.cut[index] || index >= l.length() {
 		l.MouseOut()
 	} else if l.tipped != index+1 {
 		l.tipped = index + 1
@@ -201,7 +201,7 @@ func (l *List) FocusLost() {}
 func (l *List) CreateRenderer() fyne.WidgetRenderer {
 	return NewRenderer(func() fyne.Size { return fyne.NewSquareSize(l.Height) }, func(size fyne.Size) {
 		atEnd := l.AtEnd()
-		l.extent = float32(l.Length()) * l.Height
+		l.extent = float32(l.length()) * l.Height
 		l.scroll.Resize(size)
 		l.sheet.Resize(fyne.NewSize(size.Width, max(l.extent, size.Height)))
 		if end := max(l.extent-size.Height, 0); l.scroll.Offset.Y > end || l.Follow && atEnd {

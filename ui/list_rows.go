@@ -16,8 +16,8 @@ func (l *List) drawRows() {
 	l.cut, l.used = map[int]bool{}, map[string]int{}
 	l.highlight.FillColor, l.highlight.Hidden = Tint(Cyan, 0.16), l.Selected() < 0
 	Place(l.highlight, 0, float32(l.selected)*l.Height, width, l.Height)
-	for index := first; index < min(first+int(l.scroll.Size().Height/l.Height)+2, l.Length()); index++ {
-		l.cut[index] = l.drawRow(l.Row(index), float32(index)*l.Height, width)
+	for index := first; index < min(first+int(l.scroll.Size().Height/l.Height)+2, l.length()); index++ {
+		l.cut[index] = l.drawRow(l.cells(index), float32(index)*l.Height, width)
 	}
 	l.labels, l.light = l.labels[:l.used[""]], Light()
 	l.highlight.Refresh()
@@ -73,7 +73,7 @@ func (l *List) nextLabel(cell Cell) *Label {
 		size = SmallSize
 	}
 	if cell.Heading {
-		cell.Text, tone, size = strings.ToUpper(cell.Text), cmp.Or(cell.Tone, Muted), HeadSize
+		cell.Text, tone, size = strings.ToUpper(cell.Text), cmp.Or(cell.Tone, Muted), headSize
 	}
 	style := fyne.TextStyle{Monospace: cell.Mono, Bold: cell.Heading}
 	if label.Text != cell.Text || label.Tone != tone || label.Style != style || l.light != Light() {

@@ -25,8 +25,8 @@ func (c *Commands) listed() []Command {
 	return listed
 }
 
-// ShowPalette offers every command by name.
-func (d *Deck) ShowPalette() {
+// showPalette offers every command by name.
+func (d *Deck) showPalette() {
 	var items []Item
 	for _, command := range d.Commands.listed() {
 		items = append(items, Item{Label: command.Title, Hint: d.Commands.Key(command.ID), Run: command.Run})
@@ -46,7 +46,7 @@ func (d *Deck) showKeys() {
 // MenuButton opens the menu of all commands.
 func (d *Deck) MenuButton() fyne.CanvasObject {
 	button := NewButton(d, "", nil)
-	button.Icon, button.Tone, button.Outlined = theme.MenuIcon(), Muted, false
+	button.icon, button.Tone, button.Outlined = theme.MenuIcon(), Muted, false
 	button.Tip = func() string { return "Menu. To search it, press " + d.Commands.Key("view.palette") }
 	button.OnTapped = func() {
 		widget.ShowPopUpMenuAtRelativePosition(d.menu(), d.Window.Canvas(), fyne.NewPos(0, button.Size().Height), button)

@@ -20,7 +20,7 @@ type Tone = fyne.ThemeColorName
 const (
 	Canvas Tone = "canvas" // behind code and maps
 	Panel  Tone = "panel"  // bars, side panels, map nodes
-	Raised Tone = "raised" // pop-ups and hovered rows
+	raised Tone = "raised" // pop-ups and hovered rows
 	Border Tone = "border"
 	Ink    Tone = "ink"
 	Muted  Tone = "muted" // secondary text
@@ -50,7 +50,7 @@ const (
 const (
 	TextSize  float32 = 13
 	SmallSize float32 = 12 // captions and the alert line
-	HeadSize  float32 = 11 // headings in capitals
+	headSize  float32 = 11 // headings in capitals
 	BarHeight float32 = 44 // a window's top bar
 	RowHeight float32 = 24
 	Gap       float32 = 12
@@ -62,9 +62,9 @@ var stock = map[fyne.ThemeColorName]struct {
 	opacity float32
 }{
 	theme.ColorNameBackground: {Canvas, 1}, theme.ColorNameForeground: {Ink, 1},
-	theme.ColorNameButton: {Raised, 1}, theme.ColorNameDisabledButton: {Panel, 1}, theme.ColorNameDisabled: {Faint, 1},
+	theme.ColorNameButton: {raised, 1}, theme.ColorNameDisabledButton: {Panel, 1}, theme.ColorNameDisabled: {Faint, 1},
 	theme.ColorNameInputBackground: {Canvas, 1}, theme.ColorNameInputBorder: {Border, 1}, theme.ColorNamePlaceHolder: {Muted, 1},
-	theme.ColorNameMenuBackground: {Raised, 1}, theme.ColorNameOverlayBackground: {Raised, 1}, theme.ColorNameHeaderBackground: {Panel, 1},
+	theme.ColorNameMenuBackground: {raised, 1}, theme.ColorNameOverlayBackground: {raised, 1}, theme.ColorNameHeaderBackground: {Panel, 1},
 	theme.ColorNamePrimary: {Cyan, 1}, theme.ColorNameHyperlink: {Cyan, 1}, theme.ColorNameForegroundOnPrimary: {Canvas, 1},
 	theme.ColorNameSelection: {Cyan, 0.2}, theme.ColorNameFocus: {Cyan, 0.14},
 	theme.ColorNameHover: {Ink, 0.06}, theme.ColorNamePressed: {Ink, 0.14},
@@ -73,7 +73,7 @@ var stock = map[fyne.ThemeColorName]struct {
 }
 
 var sizes = map[fyne.ThemeSizeName]float32{
-	theme.SizeNameText: TextSize, theme.SizeNameCaptionText: HeadSize, theme.SizeNameSubHeadingText: 15, theme.SizeNameHeadingText: 20,
+	theme.SizeNameText: TextSize, theme.SizeNameCaptionText: headSize, theme.SizeNameSubHeadingText: 15, theme.SizeNameHeadingText: 20,
 	theme.SizeNamePadding: 2, theme.SizeNameInnerPadding: 6, theme.SizeNameInlineIcon: 16,
 	theme.SizeNameScrollBar: 10, theme.SizeNameScrollBarSmall: 4, theme.SizeNameInputRadius: 4, theme.SizeNameSelectionRadius: 0,
 }

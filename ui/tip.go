@@ -10,9 +10,9 @@ const (
 	tipLines = 24
 )
 
-// WithTips lays the Deck's tips over a view. Fyne's pop-ups would take the
+// withTips lays the Deck's tips over a view. Fyne's pop-ups would take the
 // mouse and the keyboard, which a tip must not.
-func (d *Deck) WithTips(view fyne.CanvasObject) fyne.CanvasObject {
+func (d *Deck) withTips(view fyne.CanvasObject) fyne.CanvasObject {
 	return container.NewStack(view, d.tips)
 }
 

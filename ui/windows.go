@@ -13,7 +13,7 @@ import (
 
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/store"
-	"flightdeck/ui/monitors"
+	"flightdeck/ui/internal/monitors"
 )
 
 // monitorCheck is how often the monitors and the windows' places are looked
@@ -66,7 +66,7 @@ func ShowWindows(app fyne.App, c *cockpit.Cockpit, pfd, mfd View) *Windows {
 	w.pfd.deck = NewDeck(c, &Commands{}, window)
 	w.pfd.deck.windows, w.active = w, w.pfd.deck
 	followTheme(app, w.pfd.deck)
-	w.pfd.view = w.pfd.deck.WithTips(pfd(w.pfd.deck))
+	w.pfd.view = w.pfd.deck.withTips(pfd(w.pfd.deck))
 	w.pages = container.NewStack(w.pfd.view)
 	window.SetContent(w.pages)
 	w.addCommands()
@@ -147,7 +147,7 @@ func (w *Windows) rebuildMFD(placement monitors.Placement) {
 	w.hiddenFocus = nil
 	w.mfd, w.active = surface{deck: NewDeck(w.cockpit, w.pfd.deck.Commands, window)}, w.pfd.deck
 	w.mfd.deck.windows = w
-	w.mfd.view = w.mfd.deck.WithTips(w.buildMFD(w.mfd.deck))
+	w.mfd.view = w.mfd.deck.withTips(w.buildMFD(w.mfd.deck))
 	SetVisible(w.pfd.view, true)
 	if placement.Docked {
 		w.mfd.view.Hide()

@@ -9,7 +9,7 @@ import (
 func (w *Windows) addCommands() {
 	d := w.pfd.deck
 	d.Add(
-		Command{ID: "view.palette", Title: "View: Command Palette", Keys: []string{"Ctrl+Shift+P", "F1"}, Run: d.ShowPalette},
+		Command{ID: "view.palette", Title: "View: Command Palette", Keys: []string{"Ctrl+Shift+P", "F1"}, Run: d.showPalette},
 		Command{ID: "window.switch", Title: "Window: Switch between PFD and MFD", Keys: []string{"F6"}, Run: func() {
 			if d.front() == d {
 				w.mfd.deck.Raise()

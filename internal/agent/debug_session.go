@@ -9,6 +9,7 @@ import (
 
 	"flightdeck/dap"
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/reaper"
 	"flightdeck/internal/store"
 )
 
@@ -246,7 +247,7 @@ func (s *Server) cleanupProcesses(_ context.Context, _ debugCall, in cleanupArgu
 		return reply{}, err
 	}
 	alive := 0
-	list := mapped(processes, func(p dap.Process) object {
+	list := mapped(processes, func(p reaper.Process) object {
 		running := p.Alive()
 		if running {
 			alive++

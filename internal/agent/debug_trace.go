@@ -8,6 +8,7 @@ import (
 
 	"flightdeck/dap"
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/inspect"
 )
 
 func (s *Server) addTraceTools() {
@@ -137,7 +138,7 @@ func (s *Server) diffSnapshots(_ context.Context, _ debugCall, in diffArguments)
 	return reply{message: fmt.Sprintf("%d changed, %d added, %d removed.", len(diff.Changed), len(diff.Added), len(diff.Removed)), data: object{
 		"snapshot1": in.Name1, "snapshot2": in.Name2, "unchanged_count": diff.Unchanged,
 		"added": mapped(diff.Added, whole), "removed": mapped(diff.Removed, whole),
-		"changed": mapped(diff.Changed, func(a dap.Alteration) object {
+		"changed": mapped(diff.Changed, func(a inspect.Alteration) object {
 			return object{"name": a.After.Name, "old_value": value(a.Before), "new_value": value(a.After), "type": a.After.Type}
 		}),
 	}}, err

@@ -9,6 +9,7 @@ import (
 
 	"flightdeck/dap"
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/inspect"
 )
 
 // These keep one result to a few thousand tokens, and the largest that can be asked for to a context's worth.
@@ -146,7 +147,7 @@ func (s *Server) analyzeCollection(ctx context.Context, call debugCall, in colle
 	if err := cmp.Or(err, stateErr); err != nil {
 		return reply{}, err
 	}
-	c, err := client.Analyse(ctx, in.VariablesReference, samples)
+	c, err := inspect.Analyse(ctx, client, in.VariablesReference, samples)
 	data := object{
 		"count": c.Count, "element_type": "unknown", "null_count": c.Nulls, "duplicate_count": c.Duplicates,
 		"first_items": mapped(c.First, variableData), "last_items": mapped(c.Last, variableData),
@@ -171,8 +172,8 @@ func (s *Server) summarizeObject(ctx context.Context, call debugCall, in summary
 	if err := cmp.Or(errors.Join(depthErr, limitErr), stateErr); err != nil {
 		return reply{}, err
 	}
-	properties, cut, err := client.Summarize(ctx, in.VariablesReference, depth, limit)
-	answer := reply{data: object{"total_properties": len(properties), "truncated": cut, "depth_reached": depth, "properties": mapped(properties, func(p dap.Property) object {
+	properties, cut, err := inspect.Summarize(ctx, client, in.VariablesReference, depth, limit)
+	answer := reply{data: object{"total_properties": len(properties), "truncated": cut, "depth_reached": depth, "properties": mapped(properties, func(p inspect.Property) object {
 		if p.Circular {
 			p.Value = "<circular ref>"
 		}

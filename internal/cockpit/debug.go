@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"flightdeck/dap"
+	"flightdeck/internal/reaper"
 )
 
 // Debug is the one debug state of person and agent. Its Topic is that of the
@@ -28,7 +29,7 @@ type Debug struct {
 	Snapshots *Snapshots
 	Inspector *Inspector
 	Console   *DebugConsole
-	Processes *dap.Registry
+	Processes *reaper.Registry
 
 	c        *Cockpit
 	settings Topic[DebugSettings]
@@ -43,7 +44,7 @@ type Debug struct {
 }
 
 func newDebug(c *Cockpit) *Debug {
-	d := &Debug{c: c, observers: map[string][]Observer{}, Processes: dap.NewRegistry(c.personalFile("processes.json"))}
+	d := &Debug{c: c, observers: map[string][]Observer{}, Processes: reaper.NewRegistry(c.personalFile("processes.json"))}
 	d.Breakpoints, d.Trace, d.Snapshots = newBreakpoints(d), &TraceLog{d: d}, &Snapshots{d: d}
 	d.Inspector, d.Console = newInspector(d), newDebugConsole(d)
 	d.focus = newDebugSession(d, "", c.Output)

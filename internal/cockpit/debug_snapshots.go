@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"flightdeck/dap"
+	"flightdeck/internal/inspect"
 )
 
 // Snapshot is the variables of a frame at one stop.
@@ -58,7 +59,7 @@ func (s *Snapshots) Remove(name string) {
 }
 
 // Diff compares two snapshots by name.
-func (s *Snapshots) Diff(before, after string) (dap.Difference, error) {
+func (s *Snapshots) Diff(before, after string) (inspect.Difference, error) {
 	var names []string
 	variables := map[string][]dap.Variable{}
 	for _, snapshot := range s.Get() {
@@ -66,8 +67,8 @@ func (s *Snapshots) Diff(before, after string) (dap.Difference, error) {
 	}
 	for _, name := range []string{before, after} {
 		if !slices.Contains(names, name) {
-			return dap.Difference{}, Fail("snapshot_not_found", "there is no snapshot %q: create it at a stop, or choose from [%s]", name, strings.Join(names, ", "))
+			return inspect.Difference{}, Fail("snapshot_not_found", "there is no snapshot %q: create it at a stop, or choose from [%s]", name, strings.Join(names, ", "))
 		}
 	}
-	return dap.Compare(variables[before], variables[after]), nil
+	return inspect.Compare(variables[before], variables[after]), nil
 }

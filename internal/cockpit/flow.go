@@ -145,8 +145,8 @@ func (f *Flow) publish(m graph.Map, problem string) {
 // mapSource answers a profile's queries from the analysis.
 func (c *Cockpit) mapSource(at roslyn.Position) manager.Source {
 	return manager.Source{
-		Flow: func(ctx context.Context, limits manager.Limits) (graph.Map, error) {
-			return c.Analysis.Flow(ctx, at, roslyn.Limits(limits))
+		Flow: func(ctx context.Context, limits roslyn.Limits) (graph.Map, error) {
+			return c.Analysis.Flow(ctx, at, limits)
 		},
 		Structure: c.Analysis.Structure,
 	}

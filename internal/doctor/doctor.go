@@ -11,8 +11,8 @@ import (
 	"slices"
 
 	"flightdeck/dap/coreclr"
-	"flightdeck/dap/netcoredbg"
 	"flightdeck/internal/dotnet"
+	"flightdeck/internal/netcoredbg"
 	"flightdeck/internal/settings"
 	"flightdeck/internal/store"
 	"flightdeck/internal/uiauto/native"

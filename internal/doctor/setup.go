@@ -6,9 +6,9 @@ import (
 	"io"
 
 	"flightdeck/dap/coreclr"
-	"flightdeck/dap/netcoredbg"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/hops/tracer"
+	"flightdeck/internal/netcoredbg"
 	"flightdeck/manager/roslyn"
 )
 

@@ -12,8 +12,8 @@ import (
 	"sync"
 )
 
-// ErrClosed is what a request gets once the client is closed.
-var ErrClosed = errors.New("the analysis is closed")
+// errClosed is what a request gets once the client is closed.
+var errClosed = errors.New("the analysis is closed")
 
 // Client is a connection to a Roslyn server that outlasts the server's process.
 // It is safe for concurrent use.
@@ -46,7 +46,7 @@ func (c *Client) Start() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.ctx.Err() != nil {
-		return ErrClosed
+		return errClosed
 	}
 	if c.restart == nil {
 		c.restart = func() {}

@@ -4,8 +4,6 @@ import "context"
 
 // Completions are the words that fit at a position.
 type Completions struct {
-	// Span is the word so far, which an item replaces.
-	Span Span `json:"span"`
 	// Items match the word so far, best first.
 	Items []Completion `json:"items"`
 	// Incomplete says that items were left out: ask again as the word grows.
@@ -39,7 +37,6 @@ type Acceptance struct {
 type Hover struct {
 	Signature     string `json:"signature"`
 	Documentation string `json:"documentation"`
-	Span          Span   `json:"span"`
 }
 
 // SignatureHelp lists the overloads of the call around a position, if any.

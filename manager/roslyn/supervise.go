@@ -19,7 +19,7 @@ const (
 
 // supervise keeps a server running. After a failure it waits for a restart.
 func (c *Client) supervise() {
-	defer c.offer(nil, ErrClosed)
+	defer c.offer(nil, errClosed)
 	for restarting := false; c.ctx.Err() == nil; restarting = true {
 		ctx, cancel := context.WithCancel(c.ctx)
 		c.mu.Lock()

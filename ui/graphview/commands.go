@@ -38,8 +38,8 @@ func (v *View) AddCommands(c Commands) {
 		v.deck.Add(ui.Command{ID: c.ID + "." + id, Title: "Map: " + fmt.Sprintf(title, c.Name), Keys: keys, When: v.Focused, Run: run})
 	}
 	add("fit", "Fit the %s", v.Fit, "0", "F")
-	add("zoom_in", "Zoom In on the %s", func() { v.Zoom(ZoomStep) }, "=", "Shift+=")
-	add("zoom_out", "Zoom Out of the %s", func() { v.Zoom(1 / ZoomStep) }, "-")
+	add("zoom_in", "Zoom In on the %s", func() { v.zoomBy(zoomStep) }, "=", "Shift+=")
+	add("zoom_out", "Zoom Out of the %s", func() { v.zoomBy(1 / zoomStep) }, "-")
 	add("export", "Export the %s as SVG, PNG or DOT", func() { v.export(c.Map()) })
 	add("profile", "Choose the Roslyn Profile of the %s", func() { v.pickProfile(c.Surface) })
 	for _, arrow := range []struct {
@@ -54,7 +54,7 @@ func (v *View) AddCommands(c Commands) {
 			},
 			ui.Command{
 				ID: id + "_pan", Title: "Map: Pan the " + c.Name + " " + arrow.key, Keys: []string{"Shift+" + arrow.key}, When: v.Focused, Hidden: true,
-				Run: func() { v.Pan(fyne.NewDelta(float32(pan.X), float32(pan.Y))) },
+				Run: func() { v.panBy(fyne.NewDelta(float32(pan.X), float32(pan.Y))) },
 			})
 	}
 }

@@ -71,7 +71,7 @@ func (v *View) Dragged(event *fyne.DragEvent) {
 	}
 	d := v.pointer.drag
 	if d.at, _ = v.PointAt(event.AbsolutePosition); v.OnDrag == nil || !v.OnDrag(d.from, d.start, d.at, false) {
-		v.Pan(event.Dragged)
+		v.panBy(event.Dragged)
 	}
 }
 
@@ -87,10 +87,10 @@ func (v *View) DragEnd() {
 func (v *View) Scrolled(event *fyne.ScrollEvent) {
 	driver, ok := fyne.CurrentApp().Driver().(desktop.Driver)
 	if ok && driver.CurrentKeyModifiers()&fyne.KeyModifierShortcutDefault != 0 {
-		v.zoomAbout(event.Position, math.Pow(ZoomStep, float64(event.Scrolled.DY)/wheelNotch))
+		v.zoomAbout(event.Position, math.Pow(zoomStep, float64(event.Scrolled.DY)/wheelNotch))
 		return
 	}
-	v.Pan(fyne.NewDelta(event.Scrolled.DX*wheelPan, event.Scrolled.DY*wheelPan))
+	v.panBy(fyne.NewDelta(event.Scrolled.DX*wheelPan, event.Scrolled.DY*wheelPan))
 }
 
 // MouseIn implements desktop.Hoverable.

@@ -17,8 +17,8 @@ import (
 
 const (
 	leastZoom, mostZoom = 0.04, 3
-	// ZoomStep is how much one key or notch of the wheel zooms.
-	ZoomStep = 1.2
+	// zoomStep is how much one key or notch of the wheel zooms.
+	zoomStep = 1.2
 	// keptInView is how much of the drawing panning must leave showing.
 	keptInView = 80
 	// revealMargin keeps a node that is scrolled to off the very edge.
@@ -149,8 +149,8 @@ func (v *View) toDrawing(p fyne.Position) draw.Point {
 	return v.corner.Add(draw.Pt(float64(p.X), float64(p.Y)).Scale(1 / v.zoom))
 }
 
-// Zoom enlarges the drawing by a factor, about the middle of the view.
-func (v *View) Zoom(factor float64) {
+// zoomBy enlarges the drawing by a factor, about the middle of the view.
+func (v *View) zoomBy(factor float64) {
 	v.zoomAbout(fyne.NewPos(v.Size().Width/2, v.Size().Height/2), factor)
 }
 
@@ -158,11 +158,11 @@ func (v *View) zoomAbout(p fyne.Position, factor float64) {
 	fixed := v.toDrawing(p)
 	v.zoom = min(max(v.zoom*factor, leastZoom), mostZoom)
 	v.corner = v.corner.Add(fixed.Sub(v.toDrawing(p)))
-	v.Pan(fyne.Delta{})
+	v.panBy(fyne.Delta{})
 }
 
-// Pan moves the drawing, but never wholly out of view.
-func (v *View) Pan(by fyne.Delta) {
+// panBy moves the drawing, but never wholly out of view.
+func (v *View) panBy(by fyne.Delta) {
 	all, shown, keep := v.drawing.Bounds, v.visible(), keptInView/v.zoom
 	to := v.toDrawing(fyne.NewPos(-by.DX, -by.DY))
 	v.corner.X = min(max(to.X, all.Min.X+keep-shown.W()), all.Max.X-keep)

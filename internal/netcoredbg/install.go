@@ -52,7 +52,7 @@ func install(ctx context.Context, url string, progress func(string)) (string, er
 	if err := store.MakeDir(store.DataDir()); err != nil {
 		return "", err
 	}
-	staging, err := os.MkdirTemp(store.DataDir(), Name+"-")
+	staging, err := os.MkdirTemp(store.DataDir(), defaultName+"-")
 	if err != nil {
 		return "", err
 	}
@@ -64,14 +64,14 @@ func install(ctx context.Context, url string, progress func(string)) (string, er
 	if err := unpack(archive, staging); err != nil {
 		return "", fmt.Errorf("unpack %s: %w", url, err)
 	}
-	unpacked := filepath.Join(staging, Name)
-	if _, err := os.Stat(executable(unpacked, Name)); err != nil {
-		return "", fmt.Errorf("%s does not hold the program %s", url, Name)
+	unpacked := filepath.Join(staging, defaultName)
+	if _, err := os.Stat(executable(unpacked, defaultName)); err != nil {
+		return "", fmt.Errorf("%s does not hold the program %s", url, defaultName)
 	}
 	if err := os.RemoveAll(installDir()); err != nil {
 		return "", err
 	}
-	return executable(installDir(), Name), os.Rename(unpacked, installDir())
+	return executable(installDir(), defaultName), os.Rename(unpacked, installDir())
 }
 
 func download(ctx context.Context, url string) ([]byte, error) {

@@ -30,7 +30,7 @@ func tarball(t *testing.T, name, content string) []byte {
 
 func TestInstall(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	if _, err := Find(Name, ""); err == nil || !strings.Contains(err.Error(), "flightdeck setup") {
+	if _, err := Find(defaultName, ""); err == nil || !strings.Contains(err.Error(), "flightdeck setup") {
 		t.Fatalf("before installing, got %v", err)
 	}
 	var zipped bytes.Buffer
@@ -62,11 +62,11 @@ func TestInstall(t *testing.T) {
 		}
 	}
 	for _, path := range []string{"", installed, filepath.Dir(installed)} {
-		if found, err := Find(Name, path); err != nil || rig.Read(t, found) != "the program" {
+		if found, err := Find(defaultName, path); err != nil || rig.Read(t, found) != "the program" {
 			t.Errorf("with the path %q, found %s, %v", path, found, err)
 		}
 	}
-	if _, err := Find(Name, installed+"-absent"); err == nil || !strings.Contains(err.Error(), installed+"-absent") {
+	if _, err := Find(defaultName, installed+"-absent"); err == nil || !strings.Contains(err.Error(), installed+"-absent") {
 		t.Errorf("with a wrong path, got %v", err)
 	}
 }
@@ -76,7 +76,7 @@ func TestShimWarning(t *testing.T) {
 		"libdbgshim.so": "\x7fELF\x00@(#)Version 8.0.532401 @Commit: 0\x00",
 		"dbgshim.dll":   "MZ\x00" + string(fixedFileInfo) + "\x00\x00\x08\x00",
 	} {
-		adapter := filepath.Join(rig.Dir(t, map[string]string{name: library}), Name)
+		adapter := filepath.Join(rig.Dir(t, map[string]string{name: library}), defaultName)
 		if warning := ShimWarning(adapter, 10); !strings.Contains(warning, "is for .NET 8, but the program runs on .NET 10") {
 			t.Errorf("%s: got %q", name, warning)
 		}

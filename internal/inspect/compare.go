@@ -1,23 +1,25 @@
-package dap
+package inspect
 
 import (
 	"cmp"
 	"slices"
+
+	"flightdeck/dap"
 )
 
 // Difference is how one list of variables became another. Each part is in order of name.
 type Difference struct {
-	Added, Removed []Variable
+	Added, Removed []dap.Variable
 	Changed        []Alteration
 	Unchanged      int
 }
 
 // Alteration is a variable whose value or type differs.
-type Alteration struct{ Before, After Variable }
+type Alteration struct{ Before, After dap.Variable }
 
 // Compare matches variables by name.
-func Compare(before, after []Variable) (d Difference) {
-	byName := func(a, b Variable) int { return cmp.Compare(a.Name, b.Name) }
+func Compare(before, after []dap.Variable) (d Difference) {
+	byName := func(a, b dap.Variable) int { return cmp.Compare(a.Name, b.Name) }
 	before, after = slices.SortedStableFunc(slices.Values(before), byName), slices.SortedStableFunc(slices.Values(after), byName)
 	for len(before) > 0 || len(after) > 0 {
 		switch {

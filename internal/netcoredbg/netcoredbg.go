@@ -14,15 +14,15 @@ import (
 	"flightdeck/internal/store"
 )
 
-// Name is the adapter that Install installs.
-const Name = "netcoredbg"
+// defaultName is the adapter that Install installs.
+const defaultName = "netcoredbg"
 
 // PathVariable names the program, whichever of the two it is.
 const PathVariable = "NETCOREDBG_PATH"
 
 const codeMissing = "adapter_missing"
 
-func installDir() string { return filepath.Join(store.DataDir(), Name) }
+func installDir() string { return filepath.Join(store.DataDir(), defaultName) }
 
 func executable(dir, name string) string {
 	if runtime.GOOS == "windows" {
@@ -50,7 +50,7 @@ func Find(name, path string) (string, error) {
 		}
 	}
 	remedy := "install it"
-	if name == Name {
+	if name == defaultName {
 		remedy = "run `flightdeck setup`"
 	}
 	return "", &dap.Error{Code: codeMissing, Message: fmt.Sprintf(

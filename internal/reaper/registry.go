@@ -1,4 +1,5 @@
-package dap
+// Package reaper ends the processes of debug sessions that outlived their Flightdeck.
+package reaper
 
 import (
 	"os"

@@ -1,4 +1,4 @@
-package dap_test
+package reaper_test
 
 import (
 	"os"
@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"flightdeck/dap"
 	"flightdeck/internal/proc"
+	"flightdeck/internal/reaper"
 	"flightdeck/internal/rig"
 	"flightdeck/internal/store"
 )
@@ -22,13 +22,13 @@ func TestTheReaperEndsOrphansAndNothingElse(t *testing.T) {
 	}
 	orphan, reused, owned, own, living := sleeper(), sleeper(), sleeper(), sleeper(), sleeper()
 	gone := proc.Identity{Pid: os.Getpid(), Started: 1}
-	file := store.Record[[]dap.Process]{Path: filepath.Join(t.TempDir(), "processes.json"), Version: 1}
-	rig.Must(t, file.Save([]dap.Process{
+	file := store.Record[[]reaper.Process]{Path: filepath.Join(t.TempDir(), "processes.json"), Version: 1}
+	rig.Must(t, file.Save([]reaper.Process{
 		{Identity: orphan, Owner: gone},
 		{Identity: proc.Identity{Pid: reused.Pid, Started: reused.Started - 1}, Owner: gone},
 		{Identity: owned, Owner: living},
 	}))
-	registry := dap.NewRegistry(file.Path)
+	registry := reaper.NewRegistry(file.Path)
 	registry.Add(own.Pid, "debuggee", "sleep", "1")
 	rig.Must(t, registry.Reap())
 
