@@ -36,7 +36,6 @@ type Document struct {
 type Change struct {
 	text.Change
 	File    string
-	Version int // after the change
 	// Typed marks a keystroke or an ApplyEdit, as against a reload or a refactoring.
 	Typed bool
 }
@@ -157,7 +156,7 @@ func (d *Documents) add(file string, disk text.File) *openFile {
 	f.buffer = text.NewBuffer(f.saved, func(now *text.Revision, change text.Change, typed bool) {
 		name := d.revise(f, func(o *Document) { o.Text, o.Version, o.state = now.Text, now.Version, now.State })
 		if name != "" {
-			d.Changed.Emit(Change{change, name, now.Version, typed})
+			d.Changed.Emit(Change{change, name, typed})
 		}
 	})
 	now, style := f.buffer.Current(), d.styleOf(f)

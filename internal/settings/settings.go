@@ -66,16 +66,6 @@ func (l Layer) Decode(into any) error {
 	return nil
 }
 
-// Decode decodes each layer in turn into a struct that holds the defaults.
-func (ls Layers) Decode(into any) error {
-	for _, layer := range ls {
-		if err := layer.Decode(into); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // User leaves out the workspace's layer.
 func (ls Layers) User() Layers { return ls.where(func(l Layer) bool { return !l.Workspace }) }
 

@@ -121,11 +121,6 @@ func IsWord(r rune) bool {
 	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 }
 
-// RuneAt is the rune that starts at offset; its size is 0 at the end.
-func (s Snapshot) RuneAt(offset int) (r rune, size int) {
-	return utf8.DecodeRuneInString(s.Slice(offset, offset+utf8.UTFMax))
-}
-
 // RuneBefore is the rune that ends at offset; its size is 0 at the start.
 func (s Snapshot) RuneBefore(offset int) (r rune, size int) {
 	return utf8.DecodeLastRuneInString(s.Slice(offset-utf8.UTFMax, offset))

@@ -20,9 +20,6 @@ type Snapshot struct{ root *node }
 // Position is a line and a column.
 type Position struct{ Line, Column int }
 
-// Range is the text from Start up to, but not including, End.
-type Range struct{ Start, End Position }
-
 // New makes a Snapshot of s.
 func New(s string) Snapshot { return Snapshot{build(s)} }
 

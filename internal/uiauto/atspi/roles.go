@@ -56,13 +56,11 @@ type states uint64
 const (
 	stateChecked       states = 1 << 4
 	stateDefunct       states = 1 << 6
-	stateEditable      states = 1 << 7
 	stateEnabled       states = 1 << 8
 	stateFocused       states = 1 << 12
 	stateModal         states = 1 << 16
 	stateMultiLine     states = 1 << 17
 	statePressed       states = 1 << 20
-	stateSelected      states = 1 << 23
 	stateSensitive     states = 1 << 24
 	stateShowing       states = 1 << 25
 	stateVertical      states = 1 << 29
