@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"context"
 	"image"
 	"path/filepath"
 	"sync/atomic"
@@ -113,19 +112,6 @@ func (w *Windows) open(s *surface, bounds image.Rectangle) {
 	monitors.Move(s.native, bounds)
 }
 
-// apply moves the windows, and docks or tears off the MFD.
-func (w *Windows) apply(placement monitors.Placement) {
-	if w.mfd.deck == nil || placement.Docked != w.placement.Docked {
-		w.rebuildMFD(placement)
-	}
-	w.placement = placement
-	for native, bounds := range map[*glfw.Window]image.Rectangle{w.pfd.native: placement.PFD, w.mfd.native: placement.MFD} {
-		if native != nil {
-			monitors.Move(native, bounds)
-		}
-	}
-}
-
 // rebuildMFD builds the view anew, since Fyne ties a widget to its first window.
 func (w *Windows) rebuildMFD(placement monitors.Placement) {
 	if old := w.mfd.deck; old != nil {
@@ -163,68 +149,6 @@ func (w *Windows) dock(docked bool) {
 	placement.Docked = docked
 	w.apply(placement)
 	w.remember()
-}
-
-// current is where the windows are now: the user may have moved them.
-func (w *Windows) current() monitors.Placement {
-	placement := w.placement
-	for native, bounds := range map[*glfw.Window]*image.Rectangle{w.pfd.native: &placement.PFD, w.mfd.native: &placement.MFD} {
-		if native != nil && native.GetAttrib(glfw.Iconified) == glfw.False {
-			*bounds = monitors.Bounds(native)
-		}
-	}
-	return placement
-}
-
-func (w *Windows) remembered() *monitors.Placement {
-	all, err := w.record.Load()
-	w.cockpit.Alerts.Report("placement", err)
-	if placement, ok := all[w.layout.Key()]; ok {
-		return &placement
-	}
-	return nil
-}
-
-func (w *Windows) remember() {
-	key, placement := w.layout.Key(), w.placement
-	w.cockpit.Go(func(context.Context) error {
-		return w.record.Update(func(all *map[string]monitors.Placement) {
-			if *all == nil {
-				*all = map[string]monitors.Placement{}
-			}
-			(*all)[key] = placement
-		})
-	})
-}
-
-func (w *Windows) watchMonitors(ctx context.Context) error {
-	tick := time.NewTicker(monitorCheck)
-	defer tick.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-tick.C:
-			w.pfd.deck.later(func() {
-				if w.doze(); w.pfd.deck.closed {
-					return
-				}
-				w.followMonitors()
-				keepAlive(w.pfd.deck.Window)
-				keepAlive(w.mfd.deck.Window)
-			})
-		}
-	}
-}
-
-func (w *Windows) followMonitors() {
-	if layout := w.finder.Layout(); layout.Key() != w.layout.Key() {
-		w.layout = layout
-		w.apply(layout.Place(w.remembered()))
-	} else if now := w.current(); now != w.placement {
-		w.placement = now
-		w.remember()
-	}
 }
 
 // Summon brings the PFD forward. It may be called from any goroutine.

@@ -4,88 +4,21 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 
 	"flightdeck/internal/services"
 	"flightdeck/internal/services/adapters"
-	"flightdeck/internal/services/canvas"
 	"flightdeck/internal/services/launchjson"
-	"flightdeck/internal/services/peers"
 	"flightdeck/internal/services/tasks"
 	"flightdeck/internal/settings"
 	"flightdeck/internal/store"
 	"flightdeck/profiles"
 )
 
-const (
-	servicesKey = "services"
-	// namesInError is how many services a message lists.
-	namesInError = 20
-)
-
-// ServiceList is the services and canvases at one moment.
-type ServiceList struct {
-	Services []services.Service `json:"services"`
-	// Missing are the names on canvases and in settings that no service has.
-	Missing  []services.Missing `json:"missing"`
-	Problems []store.Problem    `json:"problems"`
-	// Fault, which is among the Problems, keeps a whole file from being read.
-	Fault *store.Problem `json:"-"`
-	// Canvases is never empty, and holds the one that Canvas names.
-	Canvases []canvas.Canvas `json:"-"`
-	Canvas   string          `json:"-"`
-	// Added are the folders and .code-workspace files that were added as projects.
-	Added []string `json:"-"`
-}
-
-// Find gives the service of a name.
-func (l ServiceList) Find(name string) (services.Service, bool) {
-	if i := slices.IndexFunc(l.Services, func(s services.Service) bool { return s.Name == name }); i >= 0 {
-		return l.Services[i], true
-	}
-	return services.Service{}, false
-}
-
-// Require is Find with an error that says what there is. Its code is service_not_found.
-func (l ServiceList) Require(name string) (services.Service, error) {
-	service, found := l.Find(name)
-	if found {
-		return service, nil
-	} else if l.Fault != nil {
-		return service, Fail("service_not_found", "there is no service %q: %w", name, l.Fault)
-	} else if i := slices.IndexFunc(l.Missing, func(m services.Missing) bool { return m.Name == name && m.RenamedTo != "" }); i >= 0 {
-		return service, Fail("service_not_found", "%q is not in launch.json; it seems to be renamed to %q, so point it at that", name, l.Missing[i].RenamedTo)
-	} else if len(l.Services) == 0 {
-		return service, Fail("service_not_found", "there is no service %q, nor any other: add a configuration to .vscode/launch.json", name)
-	}
-	var names []string
-	for _, other := range l.Services[:min(len(l.Services), namesInError)] {
-		names = append(names, fmt.Sprintf("%q", other.Name))
-	}
-	return service, Fail("service_not_found", "there is no service %q: choose one of %s", name, strings.Join(names, ", "))
-}
-
-// Current is the canvas that is chosen.
-func (l ServiceList) Current() canvas.Canvas { return l.Canvases[canvas.Index(l.Canvases, l.Canvas)] }
-
-// Shown gives the list as output shows it: files from the workspace's folder, and no list nil.
-func (l ServiceList) Shown(root string) ServiceList {
-	l.Services, l.Missing = append([]services.Service{}, l.Services...), append([]services.Missing{}, l.Missing...)
-	l.Problems = append([]store.Problem{}, l.Problems...)
-	for i := range l.Services {
-		s := &l.Services[i]
-		s.File, s.Project = store.Display(root, s.File), store.Display(root, s.Project)
-	}
-	for i := range l.Problems {
-		l.Problems[i].File = store.Display(root, l.Problems[i].File)
-	}
-	return l
-}
+const servicesKey = "services"
 
 // Services runs the configurations of launch.json, and the launch profiles, side by side.
 //
@@ -297,56 +230,4 @@ func (s *Services) save(change func(*services.Saved, services.Catalog) error) er
 	})
 	s.reload()
 	return errors.Join(refusal, err)
-}
-
-// Configure changes a service's host, ready pattern, kind or debugging. They apply from its next start.
-func (s *Services) Configure(ctx context.Context, name string, change services.Change) error {
-	s.reload()
-	if _, err := s.Get().Require(name); err != nil {
-		return err
-	} else if remote, ok := s.elsewhere(name); ok {
-		return s.order(ctx, remote, peers.Order{Verb: peers.Configure, Change: change})
-	}
-	return s.save(func(saved *services.Saved, _ services.Catalog) error {
-		settings, err := change.Apply(saved.Services[name])
-		saved.Set(name, settings)
-		return err
-	})
-}
-
-// Repoint gives the nodes, settings and requests of a name that has left launch.json to a service.
-func (s *Services) Repoint(from, to string) error {
-	s.reload()
-	list := s.Get()
-	if _, err := list.Require(to); err != nil {
-		return err
-	} else if !slices.ContainsFunc(list.Missing, func(m services.Missing) bool { return m.Name == from }) {
-		return Fail("invalid_arguments", "%q cannot be pointed at another service: it is still in launch.json, or nothing is kept for it", from)
-	}
-	err := s.save(func(saved *services.Saved, catalog services.Catalog) error {
-		if settings := saved.Services[from]; settings.Host == "" && catalog.SharedHost(from) != "" {
-			settings.Host = catalog.SharedHost(from)
-			saved.Set(from, settings)
-		}
-		for _, c := range list.Canvases {
-			if c.Has(from) && canvas.Index(saved.Canvases, c.Name) < 0 {
-				saved.Canvases = append(saved.Canvases, c)
-			}
-		}
-		saved.Repoint(from, to)
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	s.Repointed.Emit(Rename{from, to})
-	return s.changeRequests(func(kept []services.Exchange) []services.Exchange {
-		kept = slices.Clone(kept)
-		for i := range kept {
-			if kept[i].Request.Service == from {
-				kept[i].Request.Service = to
-			}
-		}
-		return kept
-	})
 }

@@ -1,0 +1,62 @@
+package cockpit
+
+import (
+	"context"
+	"slices"
+
+	"flightdeck/internal/services"
+	"flightdeck/internal/services/canvas"
+	"flightdeck/internal/services/peers"
+)
+
+// Configure changes a service's host, ready pattern, kind or debugging. They apply from its next start.
+func (s *Services) Configure(ctx context.Context, name string, change services.Change) error {
+	s.reload()
+	if _, err := s.Get().Require(name); err != nil {
+		return err
+	} else if remote, ok := s.elsewhere(name); ok {
+		return s.order(ctx, remote, peers.Order{Verb: peers.Configure, Change: change})
+	}
+	return s.save(func(saved *services.Saved, _ services.Catalog) error {
+		settings, err := change.Apply(saved.Services[name])
+		saved.Set(name, settings)
+		return err
+	})
+}
+
+// Repoint gives the nodes, settings and requests of a name that has left launch.json to a service.
+func (s *Services) Repoint(from, to string) error {
+	s.reload()
+	list := s.Get()
+	if _, err := list.Require(to); err != nil {
+		return err
+	} else if !slices.ContainsFunc(list.Missing, func(m services.Missing) bool { return m.Name == from }) {
+		return Fail("invalid_arguments", "%q cannot be pointed at another service: it is still in launch.json, or nothing is kept for it", from)
+	}
+	err := s.save(func(saved *services.Saved, catalog services.Catalog) error {
+		if settings := saved.Services[from]; settings.Host == "" && catalog.SharedHost(from) != "" {
+			settings.Host = catalog.SharedHost(from)
+			saved.Set(from, settings)
+		}
+		for _, c := range list.Canvases {
+			if c.Has(from) && canvas.Index(saved.Canvases, c.Name) < 0 {
+				saved.Canvases = append(saved.Canvases, c)
+			}
+		}
+		saved.Repoint(from, to)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	s.Repointed.Emit(Rename{from, to})
+	return s.changeRequests(func(kept []services.Exchange) []services.Exchange {
+		kept = slices.Clone(kept)
+		for i := range kept {
+			if kept[i].Request.Service == from {
+				kept[i].Request.Service = to
+			}
+		}
+		return kept
+	})
+}
