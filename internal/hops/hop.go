@@ -19,18 +19,10 @@ type Hop struct {
 	Depth      int
 	From, To   string
 	// Outside says that To is a host and no service.
-	Outside      bool
-	Method, Path string
+	Outside bool
 	// Origin is the scheme, host and port that were called, where known.
-	Origin string
-	// Asked is the URL that the caller gave, if a redirect changed it.
-	Asked    string
-	Status   int
-	Error    string
-	Start    time.Time
-	Duration time.Duration
-
-	Request, Response Message
+	Origin, Path string
+	Exchange
 
 	served *Span // nil until the callee has reported
 }

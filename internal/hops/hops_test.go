@@ -196,7 +196,8 @@ func TestTheCollectorRefusesWhatItShouldInLittleMemory(t *testing.T) {
 }
 
 func side(kind Kind, service string, n, parent int, url string) *Span {
-	span := &Span{Kind: kind, Service: service, Trace: traceID, ID: id(n), Method: "GET", URL: url, Status: 200, Start: time.UnixMilli(int64(n)), Duration: time.Second}
+	span := &Span{Kind: kind, Service: service, Trace: traceID, ID: id(n), URL: url}
+	span.Exchange = Exchange{Method: "GET", Status: 200, Start: time.UnixMilli(int64(n)), Duration: time.Second}
 	if parent > 0 {
 		span.Parent = id(parent)
 	}
@@ -259,7 +260,7 @@ func TestAFloodIsBoundedAndSparesWhatWasSentByHand(t *testing.T) {
 	store.Add(side(Client, Runner, 1, 0, "http://localhost:1/mine"))
 	body := strings.Repeat("x", MaxBody)
 	for n := range 3 * maxStored / MaxBody {
-		store.Add(&Span{Kind: Server, Trace: fmt.Sprintf("%032x", n+1), ID: id(1), Request: Message{Body: body}})
+		store.Add(&Span{Kind: Server, Trace: fmt.Sprintf("%032x", n+1), ID: id(1), Exchange: Exchange{Request: Message{Body: body}}})
 	}
 	for n := range maxSpans + 5 {
 		store.Add(&Span{Kind: Client, Service: "loop", Trace: strings.Repeat("f", 32), ID: id(n + 1)})
@@ -288,7 +289,7 @@ func TestMessagesAreMaskedAndReadable(t *testing.T) {
 			t.Errorf("want %q, got %q", want, got)
 		}
 	}
-	if _, err := (Hop{Request: Message{Body: "part", Size: 9}}).Replay(); err == nil {
+	if _, err := (Hop{Exchange: Exchange{Request: Message{Body: "part", Size: 9}}}).Replay(); err == nil {
 		t.Error("part of a body would be sent again")
 	}
 }

@@ -36,7 +36,7 @@ func join(t trace, hosts Hosts) Request {
 				caller.serve(span)
 				continue
 			}
-			j.hopOf[span] = &Hop{ID: span.ID, From: Unknown, Start: span.Start, Duration: span.Duration}
+			j.hopOf[span] = &Hop{ID: span.ID, From: Unknown, Exchange: Exchange{Start: span.Start, Duration: span.Duration}}
 			j.hopOf[span].serve(span)
 			hops = append(hops, j.hopOf[span])
 		}
@@ -114,12 +114,9 @@ func (j *joiner) passedOn(call *Hop, answer *Span) bool {
 }
 
 func (j *joiner) called(span *Span) *Hop {
-	hop := &Hop{
-		ID: span.ID, From: span.Service, Method: span.Method, Status: span.Status, Error: span.Error,
-		Start: span.Start, Duration: span.Duration, Request: span.Request, Response: span.Response,
-	}
+	hop := &Hop{ID: span.ID, From: span.Service, Exchange: span.Exchange}
 	if origin, path := splitURL(span.Asked); origin != "" {
-		hop.Asked = origin + path
+		hop.Asked = origin + path // without credentials
 	}
 	if ending := j.endings[span.ID]; ending != nil {
 		hop.Duration, hop.Response = max(hop.Duration, ending.Duration), hop.Response.or(ending.Response)

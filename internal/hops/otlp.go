@@ -61,7 +61,7 @@ func (o *otlpSpan) span() *Span {
 	if !isID(o.trace, 16) || !isID(o.id, 8) {
 		return nil
 	}
-	s := &Span{Kind: Link, Trace: o.trace, ID: o.id, Start: time.Unix(0, int64(o.start)), Foreign: true}
+	s := &Span{Kind: Link, Trace: o.trace, ID: o.id, Exchange: Exchange{Start: time.Unix(0, int64(o.start))}, Foreign: true}
 	if isID(o.parent, 8) {
 		s.Parent = o.parent
 	}

@@ -31,12 +31,9 @@ const (
 	Link Kind = 'l'
 )
 
-// Span is one side of a call.
-type Span struct {
-	Kind              Kind
-	Service           string
-	Trace, ID, Parent string
-	Method, URL       string
+// Exchange is what was asked and answered in a call, and when.
+type Exchange struct {
+	Method string
 	// Asked is the URL that the caller gave, if a redirect changed it.
 	Asked    string
 	Status   int
@@ -45,6 +42,15 @@ type Span struct {
 	Duration time.Duration
 
 	Request, Response Message
+}
+
+// Span is one side of a call.
+type Span struct {
+	Kind              Kind
+	Service           string
+	Trace, ID, Parent string
+	URL               string
+	Exchange
 	// Calls is the execution, as parseCalls reads it.
 	Calls string
 	// Foreign says that it is from the service's own OpenTelemetry.
@@ -63,7 +69,7 @@ func (s *Span) end() time.Time { return s.Start.Add(s.Duration) }
 
 // Begin starts a new trace with a call that Flightdeck itself makes.
 func Begin(service string) *Span {
-	return &Span{Kind: Client, Service: service, Trace: randomID(16), ID: randomID(8), Start: time.Now()}
+	return &Span{Kind: Client, Service: service, Trace: randomID(16), ID: randomID(8), Exchange: Exchange{Start: time.Now()}}
 }
 
 // Traceparent is the W3C header that makes the callee's work a child of the span.
