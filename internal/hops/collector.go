@@ -1,11 +1,7 @@
 package hops
 
 import (
-	"bytes"
-	"compress/gzip"
 	"crypto/rand"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -13,7 +9,7 @@ import (
 	"mime"
 	"net"
 	"net/http"
-	"strconv"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -22,10 +18,10 @@ import (
 )
 
 const (
-	// maxMessage bounds one export, before and after it is unzipped. An SDK's full batch is about a tenth of it.
-	maxMessage = 8 << 20
+	// maxMessage bounds one export, before and after it is unzipped. It is the size that OTLP recommends.
+	maxMessage = 20 << 20
 	// maxInFlight bounds all the exports that are being read.
-	maxInFlight = 8 * maxMessage
+	maxInFlight = 3 * maxMessage
 	// maxExported bounds the spans that one export adds.
 	maxExported = 20_000
 	// readLimit frees the share of a sender that stalls, as one at a breakpoint does.
@@ -93,58 +89,27 @@ func (c *Collector) sender(r *http.Request) (service string, known bool) {
 	return service, known
 }
 
-// refusal is an export's failure, with its HTTP status.
-type refusal struct {
-	status int
-	text   string
-}
-
 func (c *Collector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	media, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 	rejected, refused := c.receive(r, media)
-	const whyRejected = "a span lacks valid ids, or the export has too many"
-	var answer []byte
-	switch {
-	case media == jsonType && refused != nil:
-		answer, _ = json.Marshal(map[string]string{"message": refused.text})
-	case media == jsonType && rejected > 0:
-		answer, _ = json.Marshal(map[string]any{"partialSuccess": map[string]string{"rejectedSpans": strconv.Itoa(rejected), "errorMessage": whyRejected}})
-	case media == jsonType:
-		answer = []byte("{}")
-	case refused != nil:
-		answer = protobufStatus(refused.text)
-	case rejected > 0:
-		answer = protobufPartial(rejected, whyRejected)
-	}
-	if media != jsonType {
-		media = protobufType
-	}
-	w.Header().Set("Content-Type", media)
-	if refused != nil {
-		w.Header().Set("Connection", "close") // so that the rest of the body is never read
-		switch refused.status {
-		case http.StatusServiceUnavailable:
-			w.Header().Set("Retry-After", "1")
-		case http.StatusMethodNotAllowed:
-			w.Header().Set("Allow", http.MethodPost)
-		}
-		w.WriteHeader(refused.status)
-	}
-	_, _ = w.Write(answer)
+	answer(w, media, rejected, refused)
 }
+
+// unwanted are OTLP's other signals. They are accepted, so that an SDK does not fill its service's log with errors.
+var unwanted = []string{"/v1/metrics", "/v1/logs", "/v1development/profiles"}
 
 func decoderFor(path, media string) (func([]byte, func(*Span)) error, *refusal) {
 	switch {
 	case path == "/v1/hops":
 		return decodeReport, nil
-	case path != "/v1/traces" && path != "/v1/metrics" && path != "/v1/logs":
+	case path != "/v1/traces" && !slices.Contains(unwanted, path):
 		return nil, &refusal{http.StatusNotFound, "export traces to /v1/traces"}
-	case media != protobufType && media != jsonType:
-		return nil, &refusal{http.StatusUnsupportedMediaType, "the Content-Type must be " + protobufType + " or " + jsonType}
-	case path != "/v1/traces": // accepted, so that an SDK does not fill its service's log with errors
-		return func([]byte, func(*Span)) error { return nil }, nil
-	case media == jsonType:
+	case media == jsonType: // another signal has no member that holds spans
 		return decodeJSON, nil
+	case media != protobufType:
+		return nil, &refusal{http.StatusUnsupportedMediaType, "the Content-Type must be " + protobufType + " or " + jsonType}
+	case path != "/v1/traces":
+		return checkProtobuf, nil
 	}
 	return decodeProtobuf, nil
 }
@@ -161,11 +126,12 @@ func (c *Collector) receive(r *http.Request, media string) (rejected int, refuse
 	if refused != nil {
 		return 0, refused
 	}
-	data, release, refused := c.read(r)
+	room := &share{of: c.inFlight}
+	defer room.release()
+	data, refused := read(r, room)
 	if refused != nil {
 		return 0, refused
 	}
-	defer release()
 	var spans []*Span
 	err := decode(data, func(span *Span) {
 		if span == nil || len(spans) == maxExported {
@@ -177,42 +143,6 @@ func (c *Collector) receive(r *http.Request, media string) (rejected int, refuse
 	if err != nil {
 		return 0, &refusal{http.StatusBadRequest, "the export cannot be decoded: " + err.Error()}
 	}
-	c.store.Add(spans...)
 	c.store.countDropped(service, rejected+number(r.Header.Get(droppedHeader)))
-	return rejected, nil
-}
-
-func (c *Collector) read(r *http.Request) (data []byte, release func(), refused *refusal) {
-	tooLarge := &refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("an export may have %d MiB at most", maxMessage>>20)}
-	encoding := strings.ToLower(r.Header.Get("Content-Encoding"))
-	share := r.ContentLength
-	switch {
-	case encoding != "" && encoding != "identity" && encoding != "gzip":
-		return nil, nil, &refusal{http.StatusUnsupportedMediaType, "the Content-Encoding must be gzip, or none"}
-	case share > maxMessage:
-		return nil, nil, tooLarge
-	case share < 0 || encoding == "gzip":
-		share = maxMessage
-	}
-	if !c.inFlight.TryAcquire(share) {
-		return nil, nil, &refusal{http.StatusServiceUnavailable, "too many exports are being read"}
-	}
-	release = func() { c.inFlight.Release(share) }
-	buffer := bytes.NewBuffer(make([]byte, 0, max(r.ContentLength, 0)+bytes.MinRead))
-	body := http.MaxBytesReader(nil, r.Body, maxMessage)
-	var err error
-	if encoding == "gzip" {
-		body, err = gzip.NewReader(body)
-	}
-	if err == nil {
-		_, err = buffer.ReadFrom(http.MaxBytesReader(nil, body, maxMessage))
-	}
-	if err == nil {
-		return buffer.Bytes(), release, nil
-	}
-	release()
-	if _, past := errors.AsType[*http.MaxBytesError](err); past {
-		return nil, nil, tooLarge
-	}
-	return nil, nil, &refusal{http.StatusBadRequest, "the export cannot be read: " + err.Error()}
+	return rejected + c.store.Add(spans...), nil
 }

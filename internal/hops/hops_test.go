@@ -157,10 +157,16 @@ func TestTheCollectorRefusesWhatItShouldInLittleMemory(t *testing.T) {
 		"deep JSON":            {"/v1/traces", jsonType, "", token, strings.NewReader(`{"a":` + strings.Repeat("[", 20_000)), 400, "depth"},
 		"garbage gzip":         {"/v1/traces", jsonType, "gzip", token, strings.NewReader("{}"), 400, "read"},
 		"garbage report":       {"/v1/hops", "", "", token, strings.NewReader("s 1 2\n"), 400, "span 1"},
-		"a gzip bomb":          {"/v1/traces", protobufType, "gzip", token, bomb, 413, "8 MiB"},
+		"a gzip bomb":          {"/v1/traces", protobufType, "gzip", token, bomb, 413, "20 MiB"},
 		"spans without ids":    {"/v1/traces", jsonType, "", token, strings.NewReader(empties), 200, `"rejectedSpans":"5001"`},
 		"an empty export":      {"/v1/traces", protobufType, "", token, nil, 200, ""},
 		"metrics":              {"/v1/metrics", protobufType, "", token, strings.NewReader("\x0a\x00"), 200, ""},
+		"logs":                 {"/v1/logs", jsonType, "", token, strings.NewReader(`{"resourceLogs": [{}]}`), 200, "json {}"},
+		"profiles":             {"/v1development/profiles", protobufType, "", token, nil, 200, ""},
+		"garbage metrics":      {"/v1/metrics", protobufType, "", token, strings.NewReader("\x0a\x05"), 400, badRequestType},
+		"garbage logs":         {"/v1/logs", jsonType, "", token, strings.NewReader("{"), 400, `"fieldViolations"`},
+		"an empty JSON export": {"/v1/traces", jsonType, "", token, nil, 200, "json {}"},
+		"an unknown group":     {"/v1/traces", protobufType, "", token, strings.NewReader("\x7b\x08\x01\x7c"), 200, ""},
 	} {
 		runtime.ReadMemStats(&before)
 		status, answer := post(t, c, test.path, test.body, TokenHeader, test.token, "Content-Type", test.media, "Content-Encoding", test.encoding)
@@ -173,25 +179,44 @@ func TestTheCollectorRefusesWhatItShouldInLittleMemory(t *testing.T) {
 		t.Errorf("it kept %v, and counted %v", requests, store.Dropped())
 	}
 
-	// A length is refused before any of its body is sent, and so is one more export than fits.
-	announce := func(length int) net.Conn {
-		conn, err := net.Dial("tcp", c.Address())
-		if err != nil {
-			t.Fatal(err)
+	// Exports of unknown length take only the room that they fill, so a few that stall keep no others out.
+	for range 2 * maxInFlight / maxMessage {
+		if status := announce(t, c, token, "Transfer-Encoding: chunked"); status != "100" {
+			t.Fatalf("an export in chunks got %s", status)
 		}
-		t.Cleanup(func() { _ = conn.Close() })
-		_, _ = fmt.Fprintf(conn, "POST /v1/hops HTTP/1.1\r\nHost: x\r\n%s: %s\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", TokenHeader, token, length)
-		return conn
 	}
+	// A length is refused before any of its body is sent, and so is one more export than fits.
 	lengths := append(slices.Repeat([]int{maxMessage}, maxInFlight/maxMessage+1), 1<<40)
 	var statuses []string
 	for _, length := range lengths {
-		line := make([]byte, len("HTTP/1.1 100"))
-		_, _ = io.ReadFull(announce(length), line)
-		statuses = append(statuses, string(line[9:]))
+		statuses = append(statuses, announce(t, c, token, fmt.Sprint("Content-Length: ", length)))
 	}
-	if got := strings.Join(statuses, " "); got != strings.Repeat("100 ", 8)+"503 413" {
+	if got := strings.Join(statuses, " "); got != strings.Repeat("100 ", maxInFlight/maxMessage)+"503 413" {
 		t.Errorf("the answers were %s", got)
+	}
+}
+
+// announce begins an export that never sends its body, and gives the status that the collector has for it.
+func announce(t *testing.T, c *Collector, token, framing string) string {
+	conn, err := net.Dial("tcp", c.Address())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = conn.Close() })
+	_, _ = fmt.Fprintf(conn, "POST /v1/hops HTTP/1.1\r\nHost: x\r\n%s: %s\r\nExpect: 100-continue\r\n%s\r\n\r\n", TokenHeader, token, framing)
+	line := make([]byte, len("HTTP/1.1 100"))
+	_, _ = io.ReadFull(conn, line)
+	return string(line[9:])
+}
+
+func TestSpansThatATraceHasNoRoomForAreAPartialSuccess(t *testing.T) {
+	store, c := listen(t)
+	for n := range maxSpans - 1 {
+		store.Add(side(Link, "it", n+10, 0, ""))
+	}
+	status, answer := post(t, c, "/v1/traces", bytes.NewReader(exported(traceID)), TokenHeader, c.Admit("it"), "Content-Type", protobufType)
+	if want := fmt.Sprintf("%s \x0a%c\x08\x03\x12%c%s", protobufType, len(whyRejected)+4, len(whyRejected), whyRejected); status != http.StatusOK || answer != want || store.Dropped()["it"] != 3 {
+		t.Errorf("%d %q, with %v dropped", status, answer, store.Dropped())
 	}
 }
 

@@ -17,6 +17,9 @@ type jsonReader struct{ *json.Decoder }
 
 // decodeJSON reads an ExportTraceServiceRequest in OTLP's JSON encoding.
 func decodeJSON(data []byte, add func(*Span)) error {
+	if len(data) == 0 { // an empty request is a success, as it is in protobuf
+		return nil
+	}
 	r := jsonReader{json.NewDecoder(bytes.NewReader(data))}
 	err := r.eachAt([]string{"resourceSpans", "scopeSpans", "spans"}, func() error {
 		var o otlpSpan

@@ -2,7 +2,6 @@ package hops
 
 import (
 	"encoding/hex"
-	"errors"
 	"strconv"
 	"strings"
 
@@ -28,12 +27,10 @@ func eachField(message []byte, visit func(field) error) error {
 			f.number, n = protowire.ConsumeVarint(message)
 		case protowire.Fixed64Type:
 			f.number, n = protowire.ConsumeFixed64(message)
-		case protowire.Fixed32Type:
-			_, n = protowire.ConsumeFixed32(message)
 		case protowire.BytesType:
 			f.bytes, n = protowire.ConsumeBytes(message)
 		default:
-			return errors.New("a field has a wire type that OTLP does not use")
+			n = protowire.ConsumeFieldValue(tag, kind, message)
 		}
 		if n < 0 {
 			return protowire.ParseError(n)
@@ -141,15 +138,7 @@ func (o *otlpSpan) readAttribute(pair []byte) error {
 	return err
 }
 
-// protobufStatus encodes a google.rpc.Status.
-func protobufStatus(message string) []byte { return appendText(nil, 2, message) }
-
-// protobufPartial encodes an ExportTraceServiceResponse that tells of rejected spans.
-func protobufPartial(rejected int, message string) []byte {
-	partial := protowire.AppendVarint(protowire.AppendTag(nil, 1, protowire.VarintType), uint64(rejected))
-	return appendText(nil, 1, string(appendText(partial, 2, message)))
-}
-
-func appendText(to []byte, tag protowire.Number, text string) []byte {
-	return protowire.AppendString(protowire.AppendTag(to, tag, protowire.BytesType), text)
+// checkProtobuf finds out whether a message that holds no spans is well formed.
+func checkProtobuf(data []byte, _ func(*Span)) error {
+	return eachField(data, func(field) error { return nil })
 }

@@ -34,17 +34,17 @@ type trace struct {
 	updated time.Time
 }
 
-// Add takes spans, which must not be changed afterwards.
-func (s *Store) Add(spans ...*Span) {
+// Add takes spans, which must not be changed afterwards, and counts those that their request had no room for.
+func (s *Store) Add(spans ...*Span) (dropped int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, span := range spans {
 		s.recent[s.added%maxShared], s.added = span, s.added+1
 	}
-	s.add(spans)
+	return s.add(spans)
 }
 
-func (s *Store) add(spans []*Span) {
+func (s *Store) add(spans []*Span) (dropped int) {
 	now := time.Now()
 	for _, span := range spans {
 		t := s.traces[span.Trace]
@@ -58,6 +58,7 @@ func (s *Store) add(spans []*Span) {
 		size := span.size()
 		if len(t.spans) >= maxSpans || t.size+size > maxStored/2 {
 			s.drop(span.Service, 1)
+			dropped++
 			continue
 		}
 		t.spans, t.updated = append(t.spans, span), now
@@ -65,6 +66,7 @@ func (s *Store) add(spans []*Span) {
 	}
 	s.makeRoom()
 	s.announce()
+	return dropped
 }
 
 // makeRoom forgets the oldest requests. The few that someone sent by hand outlast a flood of others.
