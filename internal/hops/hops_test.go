@@ -304,13 +304,13 @@ func TestMessagesAreMaskedAndReadable(t *testing.T) {
 		}
 	}
 	for want, message := range map[string]Message{
-		"in chunks": {Head: "transfer-encoding: chunked", Body: "9\r\nin chunks\r\n0\r\n\r\n"},
+		"in chunks": {Head: "transfer-encoding: chunked", Body: "9\r\nin chunks\r\n0\r\n\r\n", Size: 19},
 		"as it was": {Head: "transfer-encoding: chunked", Body: "as it was"},
 		"zipped":    {Body: zipped([]byte("zipped")).String()},
 		"caf":       {Body: "caf\xc3", Size: 5},
 		"":          {Body: "\x89PNG\x00"},
 	} {
-		if got, isText := message.Text(); got != want || isText != (want != "") {
+		if got, isText := message.unframed().Text(); got != want || isText != (want != "") || message.unframed().Cut() != (want == "caf") {
 			t.Errorf("want %q, got %q", want, got)
 		}
 	}

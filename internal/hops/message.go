@@ -65,15 +65,22 @@ func (m Message) unmasked() map[string]string {
 // Cut reports whether there was more to the body than was kept.
 func (m Message) Cut() bool { return m.Size > int64(len(m.Body)) }
 
-// Text gives the body for reading, and false if it is not text. Tracers may
-// have seen it as it was on the wire, in chunks or compressed.
-func (m Message) Text() (string, bool) {
-	body, headers := m.Body, m.unmasked()
-	if strings.EqualFold(headers["Transfer-Encoding"], "chunked") {
-		if plain, err := io.ReadAll(httputil.NewChunkedReader(strings.NewReader(body))); err == nil || m.Cut() && len(plain) > 0 {
-			body = string(plain)
-		}
+var firstChunk = regexp.MustCompile(`^[0-9a-fA-F]{1,8}\r\n`)
+
+// unframed takes the chunks' framing out of a body that a tracer saw as it was on the wire.
+func (m Message) unframed() Message {
+	if !firstChunk.MatchString(m.Body) || !strings.EqualFold(m.unmasked()["Transfer-Encoding"], "chunked") {
+		return m
 	}
+	if plain, err := io.ReadAll(httputil.NewChunkedReader(strings.NewReader(m.Body))); err == nil || m.Cut() && len(plain) > 0 {
+		m.Body, m.Size = string(plain), m.Size-int64(len(m.Body)-len(plain))
+	}
+	return m
+}
+
+// Text gives the body for reading, and false if it is not text.
+func (m Message) Text() (string, bool) {
+	body := m.Body
 	if unzipped, err := gzip.NewReader(strings.NewReader(body)); err == nil {
 		plain, _ := io.ReadAll(io.LimitReader(unzipped, MaxBody)) // a cut body ends early
 		body = string(plain)

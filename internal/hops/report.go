@@ -73,5 +73,6 @@ func decodeReported(data []byte) (*Span, []byte, error) {
 		}
 		*text, data = string(data[:min(int(length), textLimits[i])]), data[length:]
 	}
+	span.Request, span.Response = span.Request.unframed(), span.Response.unframed()
 	return span, data, nil
 }
