@@ -34,7 +34,7 @@ public final class Agent implements Hooks.Tracer {
     public void enter(String site) {
         Place place = Place.current();
         if (place != null) {
-            place.span.calls.enter(site, place.start);
+            place.span.calls.enter(site, place);
         }
     }
 
@@ -48,6 +48,11 @@ public final class Agent implements Hooks.Tracer {
                 return Place.isHandling() ? call.proceed() : Servlets.serve(call);
             case Patcher.SEND:
                 return HttpClients.send(call);
+            case Patcher.SUSPEND:
+                return Tasks.suspend(call);
+            case Patcher.RESUME:
+            case Patcher.RUN:
+                return Tasks.resume(call, kind.equals(Patcher.RESUME));
             case Patcher.OPEN:
                 return UrlConnections.open(call);
             default:

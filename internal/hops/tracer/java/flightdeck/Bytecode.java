@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 
 /** The three changes that the agent makes to methods. None adds a branch, so no stack map has to be worked out. */
 final class Bytecode {
@@ -20,6 +21,8 @@ final class Bytecode {
     private static final byte DUP = 0x59;
     private static final byte ARETURN = (byte) 0xB0;
     private static final byte RETURN = (byte) 0xB1;
+    private static final byte GETSTATIC = (byte) 0xB2;
+    private static final byte GETFIELD = (byte) 0xB4;
     private static final byte INVOKESTATIC = (byte) 0xB8;
     private static final byte ANEWARRAY = (byte) 0xBD;
     private static final byte CHECKCAST = (byte) 0xC0;
@@ -44,6 +47,14 @@ final class Bytecode {
         ClassFile.Attribute code = file.find(method.attributes, "Code");
         ClassFile.Attribute lines = code == null ? null : file.find(new Code(code.data).attributes, "LineNumberTable");
         return lines == null || lines.data.length < 6 ? 0 : ByteBuffer.wrap(lines.data).getChar(4);
+    }
+
+    /** Whether a method only gives the field that it is named after. */
+    static boolean isProperty(ClassFile file, ClassFile.Method method) throws IOException {
+        byte[] code = new Code(file.find(method.attributes, "Code").data).instructions;
+        int read = code.length - 4; // before the field's index and the return
+        return (read == 0 && code[0] == GETSTATIC || read == 1 && code[1] == GETFIELD)
+            && method.name.toLowerCase(Locale.ROOT).endsWith(file.memberName(ByteBuffer.wrap(code).getChar(read + 1)).toLowerCase(Locale.ROOT));
     }
 
     /** Moves an instance method's code aside, and has Hooks.around called in its place. It takes objects, and gives one or nothing. */

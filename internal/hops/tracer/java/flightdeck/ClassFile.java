@@ -131,6 +131,11 @@ final class ClassFile {
         return new DataInputStream(new ByteArrayInputStream(bytes, offsets[index], bytes.length)).readUTF();
     }
 
+    String memberName(int reference) throws IOException {
+        ByteBuffer in = ByteBuffer.wrap(bytes);
+        return text(in.getChar(offsets[in.getChar(offsets[reference] + 2)]));
+    }
+
     Attribute find(List<Attribute> among, String name) throws IOException {
         for (Attribute attribute : among) {
             if (text(attribute.name).equals(name)) {

@@ -22,9 +22,9 @@ final class Code {
     private static final int UNINITIALIZED = 8;
 
     final List<ClassFile.Attribute> attributes;
+    final byte[] instructions;
     private final int maxStack;
     private final int maxLocals;
-    private final byte[] instructions;
     private final byte[] handlers;
 
     Code(byte[] data) {

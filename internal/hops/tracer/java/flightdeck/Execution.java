@@ -11,23 +11,31 @@ final class Execution {
     private static final int MAX_CALLS = 100_000;
     /** After so many calls of one method, the rest are counted with the last: reading the stack is what costs. */
     private static final int PLACED_CALLS = 100;
-    private static final StackWalker STACK = StackWalker.getInstance();
+    private static final StackWalker STACK = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
 
-    private final Call root = new Call(null, null);
+    private final Call root = new Call(null, null, null);
     private final Map<String, Seen> seen = new IdentityHashMap<>();
     private int nodes;
     private int calls;
     private volatile boolean closed;
 
     static final class Call {
+        final Call caller;
         final String site;
         final StackWalker.StackFrame frame;
         final List<Call> callees = new ArrayList<>();
         int count;
 
-        Call(String site, StackWalker.StackFrame frame) {
+        Call(Call caller, String site, StackWalker.StackFrame frame) {
+            this.caller = caller;
             this.site = site;
             this.frame = frame;
+        }
+
+        /** The descriptor tells a method from the bridge that leads to it. */
+        boolean isAt(StackWalker.StackFrame other) {
+            return frame != null && frame.getDeclaringClass() == other.getDeclaringClass() && frame.getMethodName().equals(other.getMethodName())
+                && frame.getDescriptor().equals(other.getDescriptor());
         }
     }
 
@@ -40,17 +48,35 @@ final class Execution {
     private static List<StackWalker.StackFrame> stack() {
         List<StackWalker.StackFrame> frames = new ArrayList<>();
         STACK.walk(all -> all
-            .takeWhile(frame -> !frame.getClassName().equals("flightdeck.Invocation") || !frame.getMethodName().equals("handle"))
+            .takeWhile(frame -> !frame.getClassName().equals("flightdeck.Invocation") || !frame.getMethodName().equals("within"))
             .filter(frame -> !frame.getClassName().startsWith("flightdeck."))
             .allMatch(frames::add));
         return frames;
     }
 
     /** Sites are constants, so that they can be told apart by identity. */
-    void enter(String site, Call start) {
-        if (!closed) {
-            record(site, start);
+    void enter(String site, Place place) {
+        if (!closed && !(place.coroutine && resumes(site, place))) {
+            record(site, place.start);
         }
+    }
+
+    /** A suspended method is one of the callers of where the coroutine stopped, and no method of the service's calls it now. */
+    private synchronized boolean resumes(String site, Place place) {
+        Call suspended = place.start;
+        while (suspended != null && !site.equals(suspended.site)) {
+            suspended = suspended.caller;
+        }
+        if (suspended == null) {
+            return false;
+        }
+        List<StackWalker.StackFrame> frames = stack();
+        List<StackWalker.StackFrame> callers = frames.subList(1, frames.size());
+        if (callers.stream().anyMatch(place.start::isAt) || innermost(callers, place.start) != place.start) {
+            return false;
+        }
+        place.start = suspended;
+        return true;
     }
 
     private synchronized void record(String site, Call start) {
@@ -61,7 +87,7 @@ final class Execution {
             Call caller = innermost(frames.subList(1, frames.size()), start);
             known.last = caller.callees.stream().filter(callee -> callee.site.equals(site)).findFirst().orElse(null);
             if (known.last == null) {
-                known.last = new Call(site, frames.get(0));
+                known.last = new Call(caller, site, frames.get(0));
                 caller.callees.add(known.last);
                 nodes++;
             }
@@ -70,7 +96,7 @@ final class Execution {
     }
 
     synchronized Call running(Call start) {
-        return nodes == 0 ? root : innermost(stack(), start);
+        return nodes == 0 || closed ? root : innermost(stack(), start);
     }
 
     private Call innermost(List<StackWalker.StackFrame> frames, Call start) {
@@ -79,7 +105,7 @@ final class Execution {
             StackWalker.StackFrame frame = frames.get(i);
             for (int j = call.callees.size() - 1; j >= 0; j--) {
                 Call callee = call.callees.get(j);
-                if (callee.frame.getClassName().equals(frame.getClassName()) && callee.frame.getMethodName().equals(frame.getMethodName())) {
+                if (callee.isAt(frame)) {
                     call = callee;
                     break;
                 }

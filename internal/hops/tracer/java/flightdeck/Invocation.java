@@ -16,16 +16,23 @@ final class Invocation {
         return original.invokeWithArguments(arguments);
     }
 
+    /** Proceeds for a request. What lies below this on the stack is not that request's. */
+    Object within(Place place) throws Throwable {
+        Place before = Place.swap(place);
+        try {
+            return proceed();
+        } finally {
+            Place.swap(before);
+        }
+    }
+
     /** Proceeds as the handler of a request. A failure is the span's. */
     void handle(Span span) throws Throwable {
-        Place before = Place.swap(new Place(span, null));
         try {
-            proceed();
+            within(new Place(span, null, false));
         } catch (Throwable failure) {
             span.end(failure);
             throw failure;
-        } finally {
-            Place.swap(before);
         }
     }
 }

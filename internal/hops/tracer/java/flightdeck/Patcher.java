@@ -12,6 +12,9 @@ final class Patcher implements ClassFileTransformer {
     static final String OPEN = "open";
     static final String CONNECT = "connect";
     static final String READ = "read";
+    static final String SUSPEND = "suspend";
+    static final String RESUME = "resume";
+    static final String RUN = "run";
 
     /** A class, a kind of hook, and the methods to wrap, each by the start of its name and descriptor. */
     private static final String[][] WRAPPED = {
@@ -25,6 +28,10 @@ final class Patcher implements ClassFileTransformer {
         {"sun/net/www/protocol/http/HttpURLConnection", CONNECT, "connect()", "getOutputStream()"},
         {"sun/net/www/protocol/http/HttpURLConnection", READ, "getInputStream()"},
         {"sun/net/www/protocol/https/AbstractDelegateHttpsURLConnection", CONNECT, "connect()"},
+        {"kotlin/coroutines/jvm/internal/ContinuationImpl", SUSPEND, "intercepted()"},
+        {"kotlin/coroutines/jvm/internal/BaseContinuationImpl", RESUME, "resumeWith("},
+        {"scala/concurrent/impl/Promise$DefaultPromise", SUSPEND, "dispatchOrAddCallbacks("},
+        {"scala/concurrent/impl/Promise$Transformation", RUN, "run()"},
     };
 
     /** A class, a method whose second local is a task for another thread, and the task's type. */
@@ -101,20 +108,13 @@ final class Patcher implements ClassFileTransformer {
         if (source == null) {
             return null;
         }
-        String type = name.substring(name.lastIndexOf('/') + 1).replace('$', '.');
         for (ClassFile.Method method : file.methods()) {
             int line = Bytecode.firstLine(file, method);
-            if (line > 0 && !method.name.equals("<clinit>") && (method.access & ClassFile.BRIDGE) == 0 && !method.name.startsWith("access$")) {
-                Bytecode.probe(file, method, type + "." + readable(method.name) + "\t" + source + "\t" + line);
+            // In Java, someone has written each getter.
+            if (line > 0 && !Names.isGlue(name, method) && (source.endsWith(".java") || !Bytecode.isProperty(file, method))) {
+                Bytecode.probe(file, method, Names.of(name, method) + "\t" + source + "\t" + line);
             }
         }
         return file.toBytes();
-    }
-
-    private static String readable(String method) {
-        if (method.startsWith("lambda$") && method.lastIndexOf('$') > "lambda$".length()) {
-            return method.substring("lambda$".length(), method.lastIndexOf('$')) + ".lambda";
-        }
-        return method.equals("<init>") ? "new" : method;
     }
 }

@@ -7,12 +7,15 @@ final class Place {
     private static final ThreadLocal<Place> CURRENT = new ThreadLocal<>();
 
     final Span span;
-    /** The method that gave the thread its task; null on the server's own thread. */
-    final Execution.Call start;
+    /** Whether a coroutine runs, which goes on from a suspension by entering its methods again. */
+    final boolean coroutine;
+    /** The method that gave the thread its task, or that a coroutine goes on in; null on the server's own thread. */
+    Execution.Call start;
 
-    Place(Span span, Execution.Call start) {
+    Place(Span span, Execution.Call start, boolean coroutine) {
         this.span = span;
         this.start = start;
+        this.coroutine = coroutine;
     }
 
     static Place current() {
@@ -33,7 +36,7 @@ final class Place {
     /** Gives the place for a task that this thread hands to another, or null outside a request. */
     static Place handOver() {
         Place place = current();
-        return place == null ? null : new Place(place.span, place.span.calls.running(place.start));
+        return place == null ? null : new Place(place.span, place.span.calls.running(place.start), false);
     }
 
     <T> T get(Supplier<T> task) {

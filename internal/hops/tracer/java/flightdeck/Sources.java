@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 
 /** The source files under the service's folder. A class is the service's own if its file is one of them. */
 final class Sources {
-    private static final Pattern PACKAGE = Pattern.compile("(?m)^\\s*package\\s+(?!object\\b)([\\w.`]+)");
+    private static final Pattern PACKAGE = Pattern.compile("(?mU)^[\\s\\uFEFF]*package\\s+(object\\s+)?([\\w.`]+)");
     private static final Pattern SOURCE = Pattern.compile(".*\\.(java|kt|scala)");
     private static final Set<String> OUTPUT = Set.of("node_modules", "target", "build", "out", "bin");
     private static final int MAX_FOLDERS = 20_000;
@@ -43,16 +43,25 @@ final class Sources {
     }
 
     private void add(File source) {
-        StringBuilder declared = new StringBuilder();
+        String declared = "";
         try (InputStream text = new FileInputStream(source)) {
-            // Scala may declare a package in several clauses.
+            // Scala may declare a package in several clauses, and a package object's class is in a package of its name.
             for (Matcher clause = PACKAGE.matcher(new String(text.readNBytes(HEAD_BYTES), StandardCharsets.UTF_8)); clause.find();) {
-                declared.append(clause.group(1).replace("`", "").replace('.', '/')).append('/');
+                String inner = declared + clause.group(2).replace("`", "").replace('.', '/') + "/";
+                if (clause.group(1) == null) {
+                    declared = inner;
+                } else {
+                    add(source, inner);
+                }
             }
         } catch (IOException unreadable) {
             return;
         }
-        packages.add(declared.toString());
+        add(source, declared);
+    }
+
+    private void add(File source, String declared) {
+        packages.add(declared);
         files.put(declared + source.getName(), source.getPath());
     }
 

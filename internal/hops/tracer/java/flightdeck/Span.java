@@ -39,7 +39,7 @@ final class Span {
     private String id = randomId();
     private String parent = "-";
     private String header;
-    private boolean ended;
+    private volatile boolean ended;
     private boolean bodyEnded;
 
     /** The request may have a traceparent already. */
@@ -111,6 +111,10 @@ final class Span {
 
     String traceparent() {
         return header != null ? header : "00-" + trace + "-" + id + "-01";
+    }
+
+    boolean hasEnded() {
+        return ended;
     }
 
     synchronized void end(Throwable failure) {
