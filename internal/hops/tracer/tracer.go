@@ -35,7 +35,7 @@ type Run struct {
 	// Redirects is the file of hops.Rules, which is there only while there are any.
 	Redirects string
 	Execution bool
-	// Project is the folder whose .NET projects are the service's own. In other languages, its cwd is.
+	// Project is the folder whose .NET projects are the service's own, beside the code under its cwd.
 	Project string
 	// F5 leaves a program that makes no HTTP calls exactly as it is.
 	F5 bool
@@ -87,14 +87,21 @@ func Inject(ctx context.Context, c launchjson.Config, run Run) Tracing {
 	return Tracing{Hops: true, Execution: noExecution == "", Reason: noExecution}
 }
 
-// offerCollector points a service's own OpenTelemetry here, unless it has been pointed elsewhere.
+// offerCollector points a service's own OpenTelemetry here, unless it has been pointed elsewhere or speaks gRPC.
 func offerCollector(c launchjson.Config, run Run) {
-	if variable(c, "OTEL_EXPORTER_OTLP_ENDPOINT") != "" || variable(c, "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT") != "" {
+	const otlp = "OTEL_EXPORTER_OTLP_"
+	setting := func(name string) string { return cmp.Or(variable(c, otlp+"TRACES_"+name), variable(c, otlp+name)) }
+	if setting("ENDPOINT") != "" || setting("PROTOCOL") == "grpc" {
 		return
 	}
-	c.DefaultEnv("OTEL_EXPORTER_OTLP_ENDPOINT", "http://"+run.Address)
-	c.SetEnv("OTEL_EXPORTER_OTLP_HEADERS", joined(",", variable(c, "OTEL_EXPORTER_OTLP_HEADERS"), strings.ToLower(hops.TokenHeader)+"="+run.Token))
-	for name, value := range map[string]string{"OTEL_EXPORTER_OTLP_PROTOCOL": "http/protobuf", "OTEL_BSP_SCHEDULE_DELAY": "200"} {
+	c.DefaultEnv(otlp+"ENDPOINT", "http://"+run.Address)
+	for _, signal := range []string{"", "TRACES_", "METRICS_", "LOGS_"} {
+		// An SDK sends a signal's own headers in place of the general ones.
+		if own := variable(c, otlp+signal+"HEADERS"); own != "" || signal == "" {
+			c.SetEnv(otlp+signal+"HEADERS", joined(",", own, strings.ToLower(hops.TokenHeader)+"="+run.Token))
+		}
+	}
+	for name, value := range map[string]string{otlp + "PROTOCOL": "http/protobuf", "OTEL_BSP_SCHEDULE_DELAY": "200"} {
 		c.DefaultEnv(name, cmp.Or(os.Getenv(name), value))
 	}
 }

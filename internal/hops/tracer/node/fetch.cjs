@@ -1,7 +1,7 @@
 // Traces fetch, through the channels of undici, which is behind it.
 "use strict";
 const { subscribe } = require("node:diagnostics_channel");
-const { tap } = require("./http.cjs");
+const { replace, tap } = require("./http.cjs");
 const { Span, headOf, redirected } = require("./span.cjs");
 
 /** @type {WeakMap<object, InstanceType<typeof Span>>} */
@@ -28,16 +28,26 @@ function created({ request }) {
   const head = () => (typeof request.headers === "string" ? request.headers : headOf(request.headers));
   const given = /^traceparent: (.*)\r?\n/im;
   const span = new Span("c", request.method, url, given.exec(head())?.[1]);
-  if (!span.keepsHeader) {
+  const add = request.addHeader.bind(request);
+  /** @param {string} value */
+  function setTraceparent(value) {
     if (typeof request.headers === "string") {
       request.headers = request.headers.replace(given, "");
     } else {
       const at = request.headers.findIndex((/** @type {string} */ name, /** @type {number} */ i) => i % 2 === 0 && /^traceparent$/i.test(name));
       if (at >= 0) request.headers.splice(at, 2);
     }
-    request.addHeader("traceparent", span.traceparent);
+    add("traceparent", value);
+    span.requestHead = head();
   }
-  span.requestHead = head();
+  if (span.keepsHeader) span.requestHead = head();
+  else setTraceparent(span.traceparent);
+  // OpenTelemetry may hear of the request next, and a callee takes two such headers for none.
+  replace(request, "addHeader", (/** @type {string} */ name, /** @type {string} */ value) => {
+    if (!/^traceparent$/i.test(name)) add(name, value);
+    else if (span.adopt(value)) setTraceparent(value);
+    return request;
+  });
   span.asked = askedFor.get(url) ?? "";
   spans.set(request, span);
   if (request.onBodySent) tap(request, "onBodySent", (chunk) => span.request.add(chunk));

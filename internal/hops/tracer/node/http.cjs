@@ -37,9 +37,10 @@ const sentHead = (message) => String(Reflect.get(message, "_header") ?? "");
 
 /** @param {any} prototype @param {string} scheme */
 function traceServer(prototype, scheme) {
+  const wrapped = Object.hasOwn(prototype, "emit") ? prototype.emit : undefined; // by what was loaded first, such as OpenTelemetry
   /** @this {http.Server} @param {[string, http.IncomingMessage, http.ServerResponse]} args */
   function emit(...args) {
-    const inherited = () => Object.getPrototypeOf(prototype).emit.apply(this, args);
+    const inherited = () => (wrapped ?? Object.getPrototypeOf(prototype).emit).apply(this, args);
     const [event, request, response] = args;
     if ((event !== "request" && event !== "checkContinue") || !(request instanceof http.IncomingMessage) || !response) return inherited();
     const origin = request.url?.startsWith("/") ? `${scheme}://${request.headers.host ?? ""}` : "";
@@ -131,4 +132,4 @@ function install() {
   syncBuiltinESMExports();
 }
 
-module.exports = { install, tap };
+module.exports = { install, replace, tap };

@@ -67,20 +67,29 @@ class Span {
 
   /** @param {"s" | "c"} kind @param {string} method @param {string} url @param {unknown} traceparent the header that the request has already */
   constructor(kind, method, url, traceparent) {
-    const given = TRACEPARENT.exec(String(traceparent));
+    const given = kind === "s" ? TRACEPARENT.exec(String(traceparent)) : null;
     /** @type {Span | undefined} */
-    const above = kind === "c" ? serving.getStore() : undefined;
+    this.above = kind === "c" ? serving.getStore() : undefined;
     this.kind = kind;
     this.method = method;
     this.url = url;
     /** @type {string} */
-    this.trace = above?.trace ?? given?.[1] ?? randomId(16);
+    this.trace = this.above?.trace ?? given?.[1] ?? randomId(16);
     /** @type {string} */
-    this.parent = (kind === "c" ? above?.id : given?.[2]) ?? "-";
-    // A header of the service's own making stays. One that it merely passes on is replaced.
+    this.parent = this.above?.id ?? given?.[2] ?? "-";
     /** @type {boolean} */
-    this.keepsHeader = kind === "c" && given !== null && given[2] !== above?.parent;
-    if (given && this.keepsHeader) [, this.trace, this.id] = given;
+    this.keepsHeader = kind === "c" && this.adopt(traceparent);
+  }
+
+  /**
+   * Takes the ids of a header of the service's own making, which then stays. One that it merely passes on is to be replaced.
+   * @param {unknown} traceparent @returns {boolean}
+   */
+  adopt(traceparent) {
+    const given = TRACEPARENT.exec(String(traceparent));
+    if (!given || given[2] === this.above?.parent) return false;
+    [, this.trace, this.id] = given;
+    return true;
   }
 
   get traceparent() {
