@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import copy
+import functools
 from contextlib import contextmanager
 from contextvars import ContextVar
+from importlib import import_module
 from typing import Any, AsyncIterator, Iterator
 
 from flightdeck_report import ADDRESS
@@ -40,22 +42,37 @@ def _origin(connection: Any) -> str:
 
 
 def _aim(connection: Any, path: str) -> tuple[str, str, str]:
-    """Points a plain connection where a redirect says, or back again. Gives the path, the URL and what was asked for."""
+    """Points a connection where a redirect says, or back again. Gives the path, the URL and what was asked for."""
     if not path.startswith("/"):  # through a proxy
         return path, path, _asked.get()
-    now = (connection.host, connection.port)
-    home = connection.host, connection.port = connection.__dict__.pop("_flightdeck_home", now)
+    now, own = (connection.host, connection.port), connection.__dict__
+    if "_flightdeck_home" in own:
+        connection.host, connection.port = own.pop("_flightdeck_home")
+        del own["connect"]
     url, asked = _origin(connection) + path, _asked.get()
-    moved = url.startswith("http:") and not asked and not connection._tunnel_host and redirected(url)
-    if moved and moved.startswith("http:"):
-        address, _, rest = moved[len("http://") :].partition("/")
-        connection._flightdeck_home = home
-        connection.host, connection.port = connection._get_hostport(address, None)
+    moved = not asked and not connection._tunnel_host and redirected(url)
+    if moved:
+        scheme, _, rest = moved.partition("://")
+        address, _, rest = rest.partition("/")
+        own["_flightdeck_home"] = connection.host, connection.port
+        own["connect"] = functools.partial(_connect, connection, scheme == "https")
+        port = "" if address.rpartition(":")[2].isdigit() else ":443" if scheme == "https" else ":80"
+        connection.host, connection.port = connection._get_hostport(address + port, None)
         path, url, asked = "/" + rest, moved, url
     if now != (connection.host, connection.port) and connection.sock:
         connection.sock.close()
         connection.sock = None
     return path, url, asked
+
+
+def _connect(connection: Any, secure: bool) -> None:
+    """Connects by the scheme of a redirect's target, whichever the connection was made for."""
+    if secure == (connection.default_port == 443):
+        type(connection).connect(connection)
+        return
+    import_module("http.client").HTTPConnection.connect(connection)
+    if secure:
+        connection.sock = import_module("ssl").create_default_context().wrap_socket(connection.sock, server_hostname=connection.host)
 
 
 def http_client(module: Any) -> None:
