@@ -2,6 +2,7 @@ package tracer
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -90,12 +91,24 @@ func injectDotNet(ctx context.Context, c launchjson.Config, run Run) (string, er
 	case !run.Execution:
 		return "", nil
 	}
-	deps, err := weave(ctx, sdk, hook, own, run.Project)
+	deps, err := weave(ctx, sdk, hook, own, ownFolders(c.Text("cwd"), run.Project))
 	if err != nil {
 		return err.Error(), nil
 	}
 	c.SetEnv("DOTNET_ADDITIONAL_DEPS", joined(pathSeparator, variable(c, "DOTNET_ADDITIONAL_DEPS"), deps))
 	return "", nil
+}
+
+// ownFolders gives where the service's own source lies. The cwd alone would leave out its libraries, whose projects
+// are usually beside its own. Symbols name a file as it was built, which may be through a link or not.
+func ownFolders(cwd, project string) (folders []string) {
+	cwd = cmp.Or(cwd, project)
+	for _, folder := range []string{project, store.Resolve(project), cwd, store.Resolve(cwd)} {
+		if !slices.ContainsFunc(folders, func(known string) bool { return store.Within(known, folder) }) {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
 }
 
 // ownAssemblies gives the program's assembly first, and then those of the projects that it refers to.
@@ -126,12 +139,12 @@ func callsHTTP(assembly string) bool {
 }
 
 // weave makes copies of the assemblies with probes in them, once for each build, and gives the file that has the host prefer them.
-func weave(ctx context.Context, sdk dotnet.SDK, hook string, assemblies []string, root string) (string, error) {
+func weave(ctx context.Context, sdk dotnet.SDK, hook string, assemblies, roots []string) (string, error) {
 	built, hash := filepath.Dir(store.Resolve(assemblies[0])), sha256.New()
 	if filepath.VolumeName(built) != filepath.VolumeName(store.Resolve(hook)) {
 		return "", errors.New("it is on another drive than the cache, where the copies of its assemblies would be")
 	}
-	_, _ = fmt.Fprintln(hash, hook, root)
+	_, _ = fmt.Fprintln(hash, hook, roots)
 	for _, assembly := range assemblies {
 		image, err := os.ReadFile(assembly)
 		if err != nil {
@@ -153,11 +166,11 @@ func weave(ctx context.Context, sdk dotnet.SDK, hook string, assemblies []string
 		}
 		dropOldBuilds(builds)
 		quick := launchjson.Config{"env": map[string]any{"DOTNET_STARTUP_HOOKS": nil, "DOTNET_EnableDiagnostics": "0", "DOTNET_EnableWriteXorExecute": "0"}}
-		if _, err := ask(ctx, quick, dir, slices.Concat([]string{sdk.Exe(), hook, "weave", root, dir}, assemblies)...); err != nil {
+		if _, err := ask(ctx, quick, dir, slices.Concat([]string{sdk.Exe(), hook, "weave", strings.Join(roots, "\n"), dir}, assemblies)...); err != nil {
 			return "", fmt.Errorf("its assemblies could not be copied: %w", err)
 		}
 		if copies, _ := os.ReadDir(dir); len(copies) == 0 {
-			return "", fmt.Errorf("its assemblies have no portable symbols for source under %s", root)
+			return "", fmt.Errorf("its assemblies have no portable symbols for source under %s", strings.Join(roots, " or "))
 		}
 		if err := store.Write(deps, preferring(built, dir, hook, assemblies)); err != nil {
 			return "", err

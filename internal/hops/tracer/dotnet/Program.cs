@@ -9,11 +9,11 @@ switch (args)
     case ["loosen", var target]:
         File.WriteAllBytes(target, WithoutVersions(File.ReadAllBytes(typeof(StartupHook).Assembly.Location)));
         return 0;
-    case ["weave", var root, var folder, .. var assemblies]:
-        Parallel.ForEach(assemblies, assembly => Weaver.Weave(assembly, root, folder));
+    case ["weave", var roots, var folder, .. var assemblies]:
+        Parallel.ForEach(assemblies, assembly => Weaver.Weave(assembly, roots.Split('\n'), folder));
         return 0;
     default:
-        Console.Error.WriteLine("usage: loosen TARGET | weave SOURCE-ROOT TARGET-FOLDER ASSEMBLY...");
+        Console.Error.WriteLine("usage: loosen TARGET | weave SOURCE-ROOTS TARGET-FOLDER ASSEMBLY...");
         return 2;
 }
 

@@ -6,7 +6,7 @@ using Flightdeck.Tracer.Hook;
 
 namespace Flightdeck.Tracer.Weaving;
 
-/// <summary>Copies an assembly and its symbols with probes in the methods whose source lies under a root. New bodies and metadata go after the last section's data.</summary>
+/// <summary>Copies an assembly and its symbols with probes in the methods whose source lies under some roots. New bodies and metadata go after the last section's data.</summary>
 internal sealed class Weaver
 {
     private const int SectionHeaderSize = 40, ImageSizeAt = 56, CoffHeaderSize = 20, MetadataDirectoryAt = 8;
@@ -29,7 +29,7 @@ internal sealed class Weaver
     private SectionHeader LastSection => _file.PEHeaders.SectionHeaders[^1];
 
     /// <summary>Writes nothing for an assembly that has no such methods, or that cannot be copied safely.</summary>
-    public static void Weave(string path, string root, string folder)
+    public static void Weave(string path, string[] roots, string folder)
     {
         try
         {
@@ -43,7 +43,7 @@ internal sealed class Weaver
             using (symbols)
             {
                 var weaver = new Weaver(file, symbols!.GetMetadataReader());
-                if (weaver.WeaveMethods(root + Path.DirectorySeparatorChar))
+                if (weaver.WeaveMethods(roots))
                 {
                     string target = Path.Combine(folder, Path.GetFileName(path));
                     File.WriteAllBytes(Path.ChangeExtension(target, ".pdb"), weaver._pdb.ToArray());
@@ -57,9 +57,9 @@ internal sealed class Weaver
         }
     }
 
-    private bool WeaveMethods(string root)
+    private bool WeaveMethods(string[] roots)
     {
-        var files = _symbols.Documents.ToDictionary(handle => handle, handle => OwnFile(_symbols.GetString(_symbols.GetDocument(handle).Name), root));
+        var files = _symbols.Documents.ToDictionary(handle => handle, handle => OwnFile(_symbols.GetString(_symbols.GetDocument(handle).Name), roots));
         foreach (var handle in _metadata.MethodDefinitions)
         {
             var method = _metadata.GetMethodDefinition(handle);
@@ -89,8 +89,10 @@ internal sealed class Weaver
     }
 
     /// <summary>What a build generates lies under obj, or nowhere.</summary>
-    private static string? OwnFile(string path, string root) =>
-        path.StartsWith(root, StringComparison.OrdinalIgnoreCase) && !path[root.Length..].Split(Path.DirectorySeparatorChar).Contains("obj") && File.Exists(path) ? path : null;
+    private static string? OwnFile(string path, string[] roots) =>
+        roots.Select(root => root.TrimEnd(Path.DirectorySeparatorChar) + Path.DirectorySeparatorChar)
+            .Any(root => path.StartsWith(root, StringComparison.OrdinalIgnoreCase) && !path[root.Length..].Split(Path.DirectorySeparatorChar).Contains("obj"))
+        && File.Exists(path) ? path : null;
 
     /// <summary>Adds an object and an array of integers. They have no name in the symbols, so no debugger shows them.</summary>
     private (int Token, int First) WithProbeLocals(StandaloneSignatureHandle locals)
