@@ -62,7 +62,7 @@ for_testing() {
   install_traced_python
   for version in "${sdk_versions[@]}"; do install_sdk "$version"; done
   if [ ! -d e2e/tsclient/node_modules ] || [ e2e/tsclient/package-lock.json -nt e2e/tsclient/node_modules ]; then
-    say "Installing the TypeScript MCP client, js-debug, ESLint and tsc in e2e/tsclient"
+    say "Installing the TypeScript MCP client, js-debug, OpenTelemetry, ESLint and tsc in e2e/tsclient"
     (cd e2e/tsclient && npm ci --silent --ignore-scripts --no-audit --no-fund)
   fi
 }

@@ -145,6 +145,24 @@ func TestTheDotNetTracerRunsOnEveryRuntime(t *testing.T) {
 	}
 }
 
+func TestADotNetServiceOwnsItsProjectsAndWhatIsUnderItsCwd(t *testing.T) {
+	dir, configurations := system(t)
+	for project, want := range map[string]string{
+		t.TempDir():                       "Relay.Handlers.Handle 1\n",
+		filepath.Join(dir, "dotnet/Core"): "Relay.Handlers.Handle 1\n. Relay.Signer.Sign 1\n. . Relay.Signer.Digits 2\n. . Relay.Signer.Refuse 1\n. . Relay.Signer.Even 1\n",
+	} {
+		var store hops.Store
+		collector, err := hops.Listen(&store)
+		rig.Must(t, err)
+		defer collector.Close()
+		send(t, "POST", start(t, configurations["dotnet"], &tracer.Run{Address: collector.Address(), Token: collector.Admit("it"), Execution: true, Project: project})+"/relay?id=2", nil)
+		same(t, project, want, counted(rig.Await(t, "the hop", func() ([]hops.Request, bool) {
+			requests := store.Latest(1, nil)
+			return requests, len(requests) > 0
+		})[0].Hops[0]))
+	}
+}
+
 func TestWhatCannotBeTracedSaysWhyAndIsLeftAlone(t *testing.T) {
 	dir, configurations := system(t)
 	console := rig.Dir(t, map[string]string{"App.dll": "", "App.runtimeconfig.json": `{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "8.0.0"}}}`})

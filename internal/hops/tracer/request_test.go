@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -118,7 +119,7 @@ func same(t *testing.T, what, want, got string) {
 
 // The parts share one start of the services.
 func TestRequestsThroughEveryLanguage(t *testing.T) {
-	names := []string{"dotnet", "node", "python", "asgi", "wsgi", "go", "java", "tomcat", "php", "router"}
+	names := []string{"dotnet", "node", "python", "asgi", "wsgi", "go", "java", "tomcat", "php", "router", "otel-json", "otel-gzip", "otel-first", "otel-last"}
 	d := openSystem(t, false, names...)
 	for _, command := range []string{"git init -q", "git add -f .", "git -c user.name=test -c user.email=test@localhost commit -qm system"} {
 		_, err := run(d.dir, strings.Fields(command)...)
@@ -127,11 +128,16 @@ func TestRequestsThroughEveryLanguage(t *testing.T) {
 	d.start(t, names...)
 	t.Run("one tree, and fifty at once", d.oneTreeAndFifty)
 	t.Run("each server and client, with and without a redirect", d.eachClient)
+	secure := d
+	secure.outside = serveOutside(t, httptest.NewTLSServer)
+	t.Run("each client over HTTPS", secure.eachClient)
+	t.Run("a coroutine and a future", d.coroutine)
+	t.Run("the official OpenTelemetry SDK", d.openTelemetry)
 	t.Run("the service's own hooks and files", func(t *testing.T) {
 		for service, want := range map[string]string{
 			"node": "yes", "python": "yes",
 			"php":    fmt.Sprintf("%[1]s 18 %[1]s", filepath.Join(d.dir, "php/public/index.php")),
-			"dotnet": fmt.Sprintf(`{"baseDirectory":"%s/dotnet/bin/","fault":%d,`, d.dir, rig.LineOf(t, filepath.Join(d.dir, "dotnet/Core/Signer.cs"), "its own line")),
+			"dotnet": fmt.Sprintf(`{"baseDirectory":"%s/dotnet/bin/","fault":%d,"preloaded":"yes"}`, d.dir, rig.LineOf(t, filepath.Join(d.dir, "dotnet/Core/Signer.cs"), "its own line")),
 		} {
 			if got := d.Call("send_request", args{"service": service, "path": "/about"}).Text("data.body"); !strings.HasPrefix(got, want) {
 				t.Errorf("%s says %s, want %s", service, got, want)
@@ -197,7 +203,7 @@ func (d deck) awaitCall(t *testing.T, service, client string, id int, complete f
 func (d deck) eachClient(t *testing.T) {
 	for service, clients := range map[string][]string{
 		"dotnet": {"HttpClient"}, "node": {"fetch", "http"}, "python": {"urllib", "http.client", "requests", "httpx", "pool"}, "asgi": {"async"}, "wsgi": {"urllib"},
-		"go": {"http"}, "java": {"send", "async", "connection"}, "tomcat": {"send"}, "php": {"curl", "stream"}, "router": {"stream"},
+		"go": {"http"}, "java": {"send", "async", "connection", "coroutine"}, "tomcat": {"send"}, "php": {"curl", "stream"}, "router": {"stream"},
 	} {
 		standIn := "go"
 		if service == standIn {

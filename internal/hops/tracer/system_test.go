@@ -1,7 +1,9 @@
 package tracer_test
 
 import (
+	"cmp"
 	"context"
+	"encoding/pem"
 	"fmt"
 	"io"
 	"maps"
@@ -63,10 +65,16 @@ var buildSystem = sync.OnceValue(func() error {
 	if err := os.CopyFS(dir, os.DirFS("testdata/system")); err != nil {
 		return err
 	}
+	secure := httptest.NewTLSServer(nil) // each has the same certificate, which it has signed itself
+	secure.Close()
+	if err := os.WriteFile(filepath.Join(dir, "trusted.pem"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw}), 0o600); err != nil {
+		return err
+	}
 	sdk, err := dotnet.Find()
 	for _, command := range [][]string{
 		{sdk.Exe(), "build", "dotnet/Api", "-o", "dotnet/bin", "--disable-build-servers", "-p:RunAnalyzers=false"},
-		{"javac", "-J-XX:TieredStopAtLevel=1", "-g", "-cp", tomcat(), "-d", "java/out", "java/shop/Relay.java", "java/shop/Hosted.java"},
+		{"javac", "-J-XX:TieredStopAtLevel=1", "-g", "-cp", tomcat(), "-sourcepath", "java", "-d", "java/out", "java/shop/Hosted.java"},
+		{"keytool", "-J-XX:TieredStopAtLevel=1", "-importcert", "-noprompt", "-file", "trusted.pem", "-keystore", "trusted.jks", "-storetype", "jks", "-storepass", "public"},
 	} {
 		if err == nil {
 			_, err = run(dir, command...)
@@ -85,21 +93,26 @@ func system(t testing.TB) (dir string, configurations map[string]object) {
 	}
 	in := func(path string) string { return filepath.Join(dir, path) }
 	pythonEnv := object{"PYTHONPATH": in("python/own"), "PYTHONDONTWRITEBYTECODE": "1", "HOME": t.TempDir()}
+	trustStore := "-Djavax.net.ssl.trustStore=" + in("trusted.jks")
 	configurations = map[string]object{
-		"dotnet": {"type": "coreclr", "cwd": in("dotnet/Api"), "program": in("dotnet/bin/Relay.Api")},
+		"dotnet": {"type": "coreclr", "cwd": in("dotnet/Api"), "program": in("dotnet/bin/Relay.Api"), "env": object{"DOTNET_STARTUP_HOOKS": in("dotnet/bin/Relay.Core.dll")}},
 		"node":   {"type": "node", "cwd": in("node"), "runtimeExecutable": "npm", "runtimeArgs": []any{"run", "dev"}, "env": object{"NODE_OPTIONS": "--require " + in("node/preload.cjs")}},
 		"python": {"type": "debugpy", "cwd": in("python"), "program": in("python/server.py")},
 		"asgi":   {"type": "debugpy", "cwd": in("python"), "module": "uvicorn", "args": []any{"server:asgi", "--port={port}", "--lifespan=off", "--no-access-log"}},
 		"wsgi":   {"type": "debugpy", "cwd": in("python"), "module": "gunicorn", "args": []any{"server:wsgi", "--bind=127.0.0.1:{port}", "--threads=4"}},
 		"go":     {"type": "go", "cwd": in("go"), "program": in("go"), "mode": "debug", "buildFlags": "-buildvcs=false"},
-		"java":   {"type": "java", "cwd": in("java"), "mainClass": "shop.Relay", "vmArgs": "-Xverify:all"},
-		"tomcat": {"type": "java", "cwd": in("java"), "mainClass": "shop.Hosted", "classPaths": []any{in("java/out:") + tomcat()}, "args": []any{t.TempDir()}},
-		"php":    {"type": "php", "cwd": in("php"), "runtimeArgs": []any{"-q", "-S", "127.0.0.1:{port}", "-t", "public"}},
+		"java":   {"type": "java", "cwd": in("java"), "mainClass": "shop.Relay", "vmArgs": []any{"-Xverify:all", trustStore}},
+		"tomcat": {"type": "java", "cwd": in("java"), "mainClass": "shop.Hosted", "classPaths": []any{in("java/out:") + tomcat()}, "args": []any{t.TempDir()}, "vmArgs": []any{trustStore}},
+		"php":    {"type": "php", "cwd": in("php"), "runtimeArgs": []any{"-q", "-dcurl.cainfo=" + in("trusted.pem"), "-S", "127.0.0.1:{port}", "-t", "public"}},
 		"router": {"type": "php", "cwd": in("php"), "runtimeArgs": []any{"-q", "-S", "127.0.0.1:{port}", "public/index.php"}},
 	}
+	maps.Copy(configurations, withOpenTelemetry(in("node")))
 	for name, c := range configurations {
 		if c["name"], c["request"] = name, "launch"; c["type"] == "debugpy" {
 			c["python"], c["env"] = []any{store.Resolve(python)}, pythonEnv
+		}
+		for _, variable := range []string{"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"} {
+			launchjson.Config(c).SetEnv(variable, in("trusted.pem"))
 		}
 	}
 	return dir, configurations
@@ -123,7 +136,7 @@ func onPort(t testing.TB, configuration object) (launchjson.Config, string) {
 func start(t testing.TB, configuration object, run *tracer.Run) string {
 	c, host := onPort(t, configuration)
 	if run != nil {
-		run.Project, run.Redirects, run.Progress = systemDir(), filepath.Join(t.TempDir(), "redirects"), func(string) {}
+		run.Project, run.Redirects, run.Progress = cmp.Or(run.Project, systemDir()), filepath.Join(t.TempDir(), "redirects"), func(string) {}
 		if tracing := tracer.Inject(t.Context(), c, *run); !tracing.Hops {
 			t.Fatalf("%s is untraced: %s", c["name"], tracing.Reason)
 		}
@@ -156,8 +169,10 @@ func start(t testing.TB, configuration object, run *tracer.Run) string {
 }
 
 // outsideHost is a server that is no service. It refuses the id 404, and hangs up on 499.
-func outsideHost(t testing.TB) string {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+func outsideHost(t testing.TB) string { return serveOutside(t, httptest.NewServer) }
+
+func serveOutside(t testing.TB, serve func(http.Handler) *httptest.Server) string {
+	server := serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body)
 		switch r.URL.Query().Get("id") {
 		case "404":

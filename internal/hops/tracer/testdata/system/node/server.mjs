@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer, request as call } from "node:http";
+import https from "node:https";
 import { buffer, text } from "node:stream/consumers";
 import { sign } from "./sign.cjs";
 
@@ -8,7 +9,7 @@ async function forward(route) {
   const [client, url] = route.slice(0, route.indexOf("\n")).split(" ");
   const body = route.slice(route.indexOf("\n") + 1);
   if (client === "fetch") return (await fetch(url, { method: "POST", body })).text();
-  const sent = call(url, { method: "POST" }).end(body);
+  const sent = (url.startsWith("https") ? https.request : call)(url, { method: "POST" }).end(body);
   const [response] = await once(sent, "response");
   return text(response);
 }

@@ -33,7 +33,7 @@ def forward(route: bytes) -> Any:
     if client == "pool":
         return POOL.submit(forward, route.replace(b"pool", b"urllib", 1)).result()
     if client == "http.client":
-        connection = http.client.HTTPConnection(url.split("/")[2])
+        connection = (http.client.HTTPSConnection if url.startswith("https") else http.client.HTTPConnection)(url.split("/")[2])
         connection.request("POST", "/" + url.split("/", 3)[3], body)
         return connection.getresponse().read()
     return import_module(client).post(url, **{"data" if client == "requests" else "content": body}).content

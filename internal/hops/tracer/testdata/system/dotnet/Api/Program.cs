@@ -17,5 +17,5 @@ app.MapGet("/stream", async (HttpResponse response) =>
         await response.WriteAsync(new string((char)('0' + i), 65536));
     }
 });
-app.MapGet("/about", () => new { AppContext.BaseDirectory, Fault = Signer.Fault(), Runtime = Environment.Version.Major });
+app.MapGet("/about", () => new { AppContext.BaseDirectory, Fault = Signer.Fault(), Preloaded = Environment.GetEnvironmentVariable("PRELOADED") });
 app.Run("http://127.0.0.1:" + Environment.GetEnvironmentVariable("PORT"));

@@ -52,10 +52,12 @@ public final class Relay {
         }
     }
 
-    private static String forward(String route) throws IOException {
+    static String forward(String route) throws IOException {
         String[] lines = route.split("\n", 2);
         String[] first = lines[0].split(" ");
-        if (first[0].equals("connection")) {
+        if (first[0].equals("coroutine")) {
+            return Suspending.forward(route);
+        } else if (first[0].equals("connection")) {
             URLConnection connection = URI.create(first[1]).toURL().openConnection();
             connection.setDoOutput(true);
             connection.getOutputStream().write(lines[1].getBytes());
