@@ -3,10 +3,14 @@ package proc_test
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -21,13 +25,31 @@ const stubborn = `trap '' TERM; sleep 600 & echo $!; wait`
 
 func TestMain(m *testing.M) {
 	if script := os.Getenv("PROC_TEST_PARENT"); script != "" {
-		// The output is passed on only once the start has returned, and so the watchdog knows of the child.
 		if _, _, out, err := proc.Pipes(exec.Command("sh", "-c", script)); err == nil {
 			_, _ = io.Copy(os.Stdout, out)
 		}
 		return
 	}
+	if os.Getenv("PROC_TEST_BROOD") != "" {
+		startUntilKilled()
+	}
 	os.Exit(m.Run())
+}
+
+// startUntilKilled is nearly always in the middle of starting a child.
+func startUntilKilled() {
+	const starters, each = 8, 50
+	for range starters {
+		go func() {
+			for range each {
+				if p, err := proc.Start(exec.Command("sleep", "600")); err == nil {
+					fmt.Println(p.Pid())
+				}
+			}
+		}()
+	}
+	_, _ = io.Copy(io.Discard, os.Stdin)
+	os.Exit(1)
 }
 
 func grandchild(t *testing.T, out io.Reader) proc.Identity {
@@ -76,6 +98,30 @@ func TestTreeEndsWhenTheParentIsKilled(t *testing.T) {
 			rig.Eventually(t, "the grandchild to end", func() bool { return !id.Alive() })
 		})
 	}
+}
+
+func TestAChildEndsWhenTheParentIsKilledWhileStartingIt(t *testing.T) {
+	brood := "PROC_TEST_BROOD=" + rand.Text()
+	for range 5 {
+		parent := exec.Command(os.Args[0])
+		parent.Env = append(os.Environ(), brood)
+		_, err := parent.StdinPipe()
+		rig.Must(t, err)
+		out, err := parent.StdoutPipe()
+		rig.Must(t, err)
+		rig.Must(t, parent.Start())
+		grandchild(t, out)
+		rig.Must(t, parent.Process.Kill())
+		_ = parent.Wait()
+	}
+	rig.Await(t, "every child to end", func() ([]string, bool) {
+		all, _ := filepath.Glob("/proc/[0-9]*/environ")
+		left := slices.DeleteFunc(all, func(file string) bool {
+			environment, _ := os.ReadFile(file)
+			return !strings.Contains(string(environment), brood)
+		})
+		return left, len(left) == 0
+	})
 }
 
 func TestExitCodes(t *testing.T) {

@@ -30,6 +30,8 @@ func startTree(cmd *exec.Cmd, foreground bool) (tree, error) {
 	if err := guard.ensure(); err != nil {
 		return nil, err
 	}
+	told := guard.expect(cmd)
+	defer told()
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@
 package proc
 
 import (
+	"crypto/rand"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,7 +15,7 @@ import (
 // when its input closes, which the kernel does however Flightdeck dies. It asks
 // first, so that a debug adapter can detach from a process that it only joined.
 // On Linux it also finds descendants that have left their tree's process group,
-// and the members of each Family.
+// and the processes whose environment holds a mark.
 const watchdogScript = `trap '' INT TERM HUP
 all=' ' marks=' '
 while read -r verb id; do
@@ -26,7 +27,7 @@ while read -r verb id; do
   esac
 done
 for mark in $marks; do
-  for file in $(grep -ls "` + FamilyVariable + `=$mark" /proc/[0-9]*/environ); do id=${file#/proc/}; all="$all${id%/*} "; done
+  for file in $(grep -ls "$mark" /proc/[0-9]*/environ); do id=${file#/proc/}; all="$all${id%/*} "; done
 done
 [ "$all" = ' ' ] && exit
 descend() {
@@ -42,6 +43,9 @@ for try in 1 2 3 4 5 6 7 8 9 10; do
   sleep 0.1
 done
 for id in $all; do kill -KILL "$id"; done`
+
+// startVariable marks a child from its start until the watchdog has its id.
+const startVariable = "FLIGHTDECK_START"
 
 var guard watchdog
 
@@ -73,6 +77,15 @@ func (w *watchdog) ensure() error {
 	return cmd.Process.Release()
 }
 
+// expect lets the watchdog find the child of cmd, should Flightdeck be killed before
+// it has told of it. Call told once it has.
+func (w *watchdog) expect(cmd *exec.Cmd) (told func()) {
+	mark := startVariable + "=" + rand.Text()
+	cmd.Env = append(cmd.Environ(), mark)
+	w.tell("mark", mark)
+	return func() { w.tell("unmark", mark) }
+}
+
 func (w *watchdog) watch(target int)  { w.tell("watch", target) }
 func (w *watchdog) forget(target int) { w.tell("forget", target) }
 
@@ -85,7 +98,7 @@ func (w *watchdog) tell(verb string, target any) {
 func guardFamily(verb, mark string) error {
 	err := guard.ensure()
 	if err == nil {
-		guard.tell(verb, mark)
+		guard.tell(verb, FamilyVariable+"="+mark)
 	}
 	return err
 }
