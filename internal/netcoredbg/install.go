@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -25,27 +26,31 @@ const Releases = "https://github.com/Samsung/netcoredbg/releases/download/3.1.2-
 // maxArchiveBytes is many times the size of a release.
 const maxArchiveBytes = 200 << 20
 
-// archives names the release for each platform that has one.
-var archives = map[string]string{
-	"linux/amd64":   "netcoredbg-linux-amd64.tar.gz",
-	"linux/arm64":   "netcoredbg-linux-arm64.tar.gz",
-	"darwin/amd64":  "netcoredbg-osx-amd64.tar.gz",
-	"windows/amd64": "netcoredbg-win64.zip",
+// archives names the release for each platform that has one, and its SHA-256.
+var archives = map[string]struct{ name, sum string }{
+	"linux/amd64":   {"netcoredbg-linux-amd64.tar.gz", "4f58ae90aacbccdf85dc7d6a0d8893796dd3750d6867fe31396a6b7bee09c9cb"},
+	"linux/arm64":   {"netcoredbg-linux-arm64.tar.gz", "4dc745eecf694f2151ecf1635229a0cc97e9f00868b14916aea7785b0184cc05"},
+	"darwin/amd64":  {"netcoredbg-osx-amd64.tar.gz", "a958c50be5fd3bec5804657fef49935cd819830e700797044519594fee17a1a1"},
+	"windows/amd64": {"netcoredbg-win64.zip", "09b4385fd556014a8a96df7a368d4937f4fc9e06f031365d41a288aabd2d78f9"},
 }
 
 // Install downloads this platform's archive from releases, and returns the
 // program. An installed copy is replaced only by a whole one.
 func Install(ctx context.Context, releases string, progress func(string)) (string, error) {
 	platform := runtime.GOOS + "/" + runtime.GOARCH
-	if archives[platform] == "" {
+	archive, released := archives[platform]
+	if !released {
 		return "", fmt.Errorf("netcoredbg has no release for %s: build it from source and name it in %s", platform, PathVariable)
 	}
-	return install(ctx, releases+"/"+archives[platform], progress)
+	return install(ctx, releases+"/"+archive.name, archive.sum, progress)
 }
 
-func install(ctx context.Context, url string, progress func(string)) (string, error) {
+func install(ctx context.Context, url, sum string, progress func(string)) (string, error) {
 	progress("Downloading " + url)
 	archive, err := download(ctx, url)
+	if got := fmt.Sprintf("%x", sha256.Sum256(archive)); err == nil && got != sum {
+		err = fmt.Errorf("%s has the SHA-256 %s, where %s was expected: try again", url, got, sum)
+	}
 	if err != nil {
 		return "", fmt.Errorf("download netcoredbg: %w; or install it yourself and name it in %s", err, PathVariable)
 	}

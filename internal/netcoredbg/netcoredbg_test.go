@@ -5,6 +5,8 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"crypto/sha256"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -41,7 +43,8 @@ func TestInstall(t *testing.T) {
 	good := tarball(t, "netcoredbg/netcoredbg", "the program")
 	releases := map[string][]byte{
 		"zip": zipped.Bytes(), "good": good, "cut": good[:len(good)-4], "page": []byte("<html>"),
-		"other": tarball(t, "readme", "no program"), "outside": tarball(t, "../netcoredbg/netcoredbg", "misplaced"),
+		"unpinned": tarball(t, "netcoredbg/netcoredbg", "another program"),
+		"other":    tarball(t, "readme", "no program"), "outside": tarball(t, "../netcoredbg/netcoredbg", "misplaced"),
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if archive, ok := releases[strings.Split(r.URL.Path, "/")[1]]; ok {
@@ -52,12 +55,18 @@ func TestInstall(t *testing.T) {
 	}))
 	defer server.Close()
 
-	_, err = install(t.Context(), server.URL+"/zip/netcoredbg.zip", func(string) {})
+	fetch := func(release, extension string) (string, error) {
+		return install(t.Context(), server.URL+"/"+release+"/netcoredbg"+extension, fmt.Sprintf("%x", sha256.Sum256(releases[release])), func(string) {})
+	}
+	_, err = fetch("zip", ".zip")
 	rig.Must(t, err)
-	installed, err := Install(t.Context(), server.URL+"/good", func(string) {})
+	installed, err := fetch("good", ".tar.gz")
 	rig.Must(t, err)
+	if _, err := Install(t.Context(), server.URL+"/unpinned", func(string) {}); err == nil || !strings.Contains(err.Error(), "SHA-256") {
+		t.Errorf("an archive that is not the pinned one gave %v", err)
+	}
 	for _, bad := range []string{"cut", "page", "other", "outside", "absent"} {
-		if _, err := Install(t.Context(), server.URL+"/"+bad, func(string) {}); err == nil {
+		if _, err := fetch(bad, ".tar.gz"); err == nil {
 			t.Errorf("the release %q was installed", bad)
 		}
 	}
