@@ -53,17 +53,30 @@ type Alerts struct {
 	c *Cockpit
 }
 
-// Raise shows an alert until its key is cleared.
+// Raise shows an alert until its key is cleared. While the workspace's folder
+// is gone, the one alert about that stands for those about all its files.
 func (a *Alerts) Raise(alert Alert) {
+	replaces := func(o Alert) bool { return o.Key == alert.Key }
+	if a.aboutWorkspace(alert) && a.c.rootIsGone() {
+		if alert.Key != solutionKey {
+			return
+		}
+		alert.Level, alert.File = LevelFailure, ""
+		replaces = func(o Alert) bool { return o.Key == alert.Key || a.aboutWorkspace(o) }
+	}
 	alert.Text = strings.ReplaceAll(alert.Text, a.c.Root+string(filepath.Separator), "")
 	urgency := []Level{LevelFailure, LevelCaution, LevelInfo}
 	a.Update(func(old []Alert) []Alert {
-		alerts := append([]Alert{alert}, without(old, func(o Alert) bool { return o.Key == alert.Key })...)
+		alerts := append([]Alert{alert}, without(old, replaces)...)
 		slices.SortStableFunc(alerts, func(x, y Alert) int {
 			return cmp.Compare(slices.Index(urgency, x.Level), slices.Index(urgency, y.Level))
 		})
 		return alerts
 	})
+}
+
+func (a *Alerts) aboutWorkspace(alert Alert) bool {
+	return alert.Key != noticeKey && store.Within(a.c.Root, alert.File)
 }
 
 // Clear withdraws the alert with this key, if there is one.

@@ -151,10 +151,8 @@ func (d *Documents) watch(f *openFile) {
 func (d *Documents) compare(f *openFile) error {
 	disk, err := text.ReadFile(f.path)
 	if errors.Is(err, fs.ErrNotExist) {
-		if !d.c.rootIsGone() { // which has one alert for all its files
-			d.c.Alerts.Raise(Alert{Key: diskAlert(f.path), Level: LevelCaution, File: f.path,
-				Text: d.c.Rel(f.path) + " was deleted on disk", Choices: d.deletedChoices(f.path)})
-		}
+		d.c.Alerts.Raise(Alert{Key: diskAlert(f.path), Level: LevelCaution, File: f.path,
+			Text: d.c.Rel(f.path) + " was deleted on disk", Choices: d.deletedChoices(f.path)})
 		return nil
 	}
 	document, _ := d.Lookup(f.path)

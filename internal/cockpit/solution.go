@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 
 	"flightdeck/internal/store"
@@ -99,9 +98,6 @@ func (s *Solution) follow(solution *workspace.Solution) {
 func (s *Solution) alert(solution *workspace.Solution) {
 	alert := Alert{Key: solutionKey, Level: LevelCaution}
 	switch {
-	case s.c.rootIsGone() && len(solution.Problems) > 0:
-		alert.Level, alert.Text = LevelFailure, solution.Problems[0].Error()
-		s.c.Alerts.remove(func(o Alert) bool { return strings.HasPrefix(o.Key, diskAlert(s.c.Root)) })
 	case solution.Undecided():
 		alert.Level, alert.Text = LevelInfo, "This folder has several solutions, and all their projects are open. Choose one:"
 		for _, file := range solution.Choices[:min(len(solution.Choices), maxChoiceButtons)] {

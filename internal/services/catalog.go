@@ -51,9 +51,7 @@ type Catalog struct {
 func Load(solution *workspace.Solution, launch profiles.Catalog, added []string, previous Catalog) Catalog {
 	var c Catalog
 	for _, path := range slices.Concat([]string{solution.Root}, workspaceFiles(solution.Root), added) {
-		if !exists(path) && path == solution.Root { // which the solution reports
-			continue
-		} else if !exists(path) {
+		if slices.Contains(added, path) && !exists(path) {
 			c.Problems = append(c.Problems, store.Problem{File: path, Message: "the project is no longer there: remove it from the projects"})
 			continue
 		}
