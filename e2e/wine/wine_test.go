@@ -26,10 +26,12 @@ func TestWindowsBuild(t *testing.T) {
 	})
 	boot := uitest.Start(t, exec.Command("wine", "wineboot", "--init"))
 	tests, program := build(t, "test", "-c", "./internal/uiauto/native"), build(t, "build", "-tags", "headless", "./cmd/flightdeck")
+	trees := build(t, "test", "-c", "./internal/proc")
 	rig.Must(t, boot.Wait())
 	supplyRandomLibrary(t)
 
 	t.Run("capture and input", func(t *testing.T) { passes(t, tests, "TestWin32") })
+	t.Run("process trees", func(t *testing.T) { passes(t, trees, "TestJobsEndWholeTrees") })
 	t.Run("command line", func(t *testing.T) { commandLine(t, program) })
 }
 

@@ -1,0 +1,64 @@
+package proc_test
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"testing"
+	"time"
+
+	"flightdeck/internal/proc"
+	"flightdeck/internal/rig"
+)
+
+const roleVariable = "PROC_TEST_ROLE"
+
+func playing(role string) *exec.Cmd {
+	cmd := exec.Command(os.Args[0])
+	cmd.Env = append(os.Environ(), roleVariable+"="+role)
+	return cmd
+}
+
+// TestMain also plays three generations, of which the last prints its id.
+func TestMain(m *testing.M) {
+	switch os.Getenv(roleVariable) {
+	case "parent":
+		if _, _, out, err := proc.Pipes(playing("child")); err == nil {
+			_, _ = io.Copy(os.Stdout, out)
+		}
+	case "child":
+		cmd := playing("grandchild")
+		cmd.Stdout = os.Stdout
+		_ = cmd.Run()
+	case "grandchild":
+		fmt.Println(os.Getpid())
+		<-time.After(2 * rig.Patience)
+	default:
+		os.Exit(m.Run())
+	}
+}
+
+func TestJobsEndWholeTrees(t *testing.T) {
+	awaitEnd := func(out io.Reader, end func()) {
+		var pid int
+		_, err := fmt.Fscan(bufio.NewReader(out), &pid)
+		rig.Must(t, err)
+		id, alive := proc.Identify(pid)
+		if !alive {
+			t.Fatal("the grandchild never ran")
+		}
+		end()
+		rig.Eventually(t, "the grandchild to end", func() bool { return !id.Alive() })
+	}
+	child, _, out, err := proc.Pipes(playing("child"))
+	rig.Must(t, err)
+	awaitEnd(out, child.Kill)
+
+	parent := playing("parent")
+	relayed, err := parent.StdoutPipe()
+	rig.Must(t, err)
+	rig.Must(t, parent.Start())
+	awaitEnd(relayed, func() { rig.Must(t, parent.Process.Kill()) })
+}
