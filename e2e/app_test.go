@@ -39,7 +39,7 @@ func (d *desk) start(dir string, flags ...string) *app {
 	d.t.Helper()
 	log, err := os.Create(filepath.Join(d.t.TempDir(), "log"))
 	rig.Must(d.t, err)
-	cmd := d.command(program, append([]string{dir}, flags...)...)
+	cmd := d.command(d.program, append([]string{dir}, flags...)...)
 	cmd.Stdout, cmd.Stderr = log, log
 	process, err := proc.Start(cmd)
 	rig.Must(d.t, err)
@@ -65,7 +65,7 @@ func (d *desk) start(dir string, flags ...string) *app {
 // agent runs `flightdeck mcp` on a workspace.
 func (d *desk) agent(dir string) *agenttest.Client {
 	d.t.Helper()
-	return agenttest.Connect(d.t, &mcp.CommandTransport{Command: d.command(program, "mcp", "--project", dir)})
+	return agenttest.Connect(d.t, &mcp.CommandTransport{Command: d.command(d.program, "mcp", "--project", dir)})
 }
 
 // awaitState waits for a field of get_cockpit_state to have a value.

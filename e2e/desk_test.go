@@ -33,6 +33,7 @@ func monitor(index int) image.Rectangle {
 type desk struct {
 	t       *testing.T
 	display string
+	program string
 	env     []string
 	config  string // the user's flightdeck config folder
 }
@@ -47,7 +48,7 @@ func newDesk(t *testing.T, monitors int) *desk {
 	number, err := bufio.NewReader(out).ReadString('\n')
 	rig.Must(t, err)
 	config := t.TempDir()
-	d := &desk{t: t, display: ":" + strings.TrimSpace(number), config: filepath.Join(config, "flightdeck")}
+	d := &desk{t: t, program: program, display: ":" + strings.TrimSpace(number), config: filepath.Join(config, "flightdeck")}
 	d.env = append(os.Environ(), "DISPLAY="+d.display, "XDG_CONFIG_HOME="+config, "FYNE_SCALE=1", "LANG=C.UTF-8")
 	for index := range monitors {
 		d.plug(index)

@@ -36,9 +36,13 @@ type job struct {
 	local, value                       string
 }
 
+// It runs from the Linux package, as a new user has it.
 func TestMainJobOnTheDemo(t *testing.T) {
-	mainJob(t, job{
-		dir: rig.Demo(t), profile: "Shop.Api/http", settings: "src/Shop.Api/Properties/launchSettings.json", port: "5180", route: "/orders/sample",
+	d, dir := newDesk(t, 2), rig.Dir(t, nil)
+	d.installPackage()
+	d.run(d.program, "demo", dir, "--no-open")
+	mainJob(d, job{
+		dir: dir, profile: "Shop.Api/http", settings: "src/Shop.Api/Properties/launchSettings.json", port: "5180", route: "/orders/sample",
 		file: "src/Shop.Core/Pricing.cs", firstLine: "return total - discount", firstScope: "Shop.Core.Pricing.ApplyDiscount",
 		line: "await stock.Reserve", scope: "Shop.Core.Pricing.Total", local: "order", value: "Order 1042",
 	})
@@ -47,7 +51,7 @@ func TestMainJobOnTheDemo(t *testing.T) {
 		t.Run("aspnetapp", func(t *testing.T) {
 			dir := rig.Dir(t, nil)
 			rig.Must(t, os.CopyFS(dir, os.DirFS(sample)))
-			mainJob(t, job{
+			mainJob(newDesk(t, 2), job{
 				dir: dir, profile: "http", settings: "aspnetapp/Properties/launchSettings.json", port: "5032", route: "/Environment",
 				file: "aspnetapp/EnvironmentInfo.cs", firstLine: "return 0;", firstScope: "aspnetapp.EnvironmentInfo.GetBestValue",
 				line: "MemoryUsage = GetBestValue", scope: "aspnetapp.EnvironmentInfo.EnvironmentInfo", local: "memoryLimitPaths", value: "4",
@@ -56,10 +60,11 @@ func TestMainJobOnTheDemo(t *testing.T) {
 	}
 }
 
-func mainJob(t *testing.T, j job) {
+func mainJob(d *desk, j job) {
+	t := d.t
 	port, settings := strconv.Itoa(rig.FreePort(t)), filepath.Join(j.dir, j.settings)
 	rig.Write(t, settings, strings.NewReplacer(j.port, port, `"launchBrowser": true`, `"launchBrowser": false`).Replace(rig.Read(t, settings)))
-	a := newDesk(t, 2).open(j.dir)
+	a := d.open(j.dir)
 	a.awaitOn("PFD", 0)
 	a.awaitOn("MFD", 1)
 

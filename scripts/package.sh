@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# package.sh [linux] [headless] [windows]: leaves those packages, or all, in dist/. It needs bin/flightdeck.
+# package.sh [linux] [headless] [windows]: leaves those packages, or all, in $DIST or else dist/. It needs bin/flightdeck.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 umask 022
@@ -8,7 +8,8 @@ version=$(bin/flightdeck --version | awk '{print $NF}')
 arch=$(go env GOARCH)
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
-mkdir -p dist
+dist=${DIST:-dist}
+mkdir -p "$dist"
 
 # build FILE [FLAG...]
 build() { go build -ldflags '-s -w' -o "$1" "${@:2}" ./cmd/flightdeck; }
@@ -29,8 +30,8 @@ add_desktop_files() {
 }
 
 archive() {
-  tar -C "$stage" --owner=0 --group=0 --numeric-owner --sort=name -czf "dist/$1.tar.gz" "$1"
-  echo "dist/$1.tar.gz"
+  tar -C "$stage" --owner=0 --group=0 --numeric-owner --sort=name -czf "$dist/$1.tar.gz" "$1"
+  echo "$dist/$1.tar.gz"
 }
 
 for_linux() {
@@ -44,7 +45,7 @@ for_linux() {
 
 for_debian() {
   local root="$stage/deb" libc debian_arch=${arch/386/i386}
-  local file="dist/flightdeck_${version}_$debian_arch.deb"
+  local file="$dist/flightdeck_${version}_$debian_arch.deb"
   install -D "$1" "$root/usr/bin/flightdeck"
   add_manual "$root/usr/share/doc/flightdeck"
   cat LICENSE assets/fonts/LICENSE >"$root/usr/share/doc/flightdeck/copyright"
@@ -82,8 +83,8 @@ for_windows() {
   GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=x86_64-w64-mingw32-gcc build "$stage/$name/flightdeck.exe"
   add_manual "$stage/$name"
   (cd "$stage" && zip -q -r -X "$name.zip" "$name")
-  mv "$stage/$name.zip" dist
-  echo "dist/$name.zip"
+  mv "$stage/$name.zip" "$dist"
+  echo "$dist/$name.zip"
 }
 
 [ $# -gt 0 ] || set -- linux headless windows
