@@ -79,6 +79,13 @@ for_packaging() {
 
 from_conda() { has micromamba >/dev/null && micromamba create -q -y -p "$1" --override-channels -c conda-forge "${@:2}" >/dev/null; }
 
+# from_makers WHAT URL ARGUMENT...: runs an installer, for those who have no micromamba.
+from_makers() {
+  curl -fsSL "$2" | bash -s -- "${@:3}" && return
+  say "$1 could not be installed by $2. Try again, or put micromamba on PATH to get it from conda-forge."
+  exit 1
+}
+
 install_linter() {
   [ "$(cat "$tools/lint/version" 2>/dev/null)" = "$lint_version" ] && return
   say "Installing golangci-lint $lint_version in $tools"
@@ -97,7 +104,8 @@ install_language_tools() {
     ln -sf "$prefix"/bin/{dlv,ruff,mypy} "$tools/bin"
   else
     GOBIN="$tools/bin" go install "github.com/go-delve/delve/cmd/dlv@v$delve_version"
-    curl -fsSL "https://astral.sh/ruff/$ruff_version/install.sh" | RUFF_UNMANAGED_INSTALL="$tools/bin" sh
+    [ "$(ruff --version 2>/dev/null)" = "ruff $ruff_version" ] ||
+      RUFF_UNMANAGED_INSTALL="$tools/bin" from_makers ruff "https://astral.sh/ruff/$ruff_version/install.sh"
     need "mypy" mypy python3-mypy mypy has mypy
     install_missing
   fi
@@ -106,18 +114,19 @@ install_language_tools() {
 
 # Execution is recorded from Python 3.12 on, and the tracer is tested on the usual servers and clients.
 install_traced_python() {
-  local link="$tools/bin/python-traced" check='import sys, debugpy, requests, httpx, uvicorn, gunicorn; sys.monitoring'
-  "$link" -c "$check" 2>/dev/null && return
-  say "Installing Python 3.12 with its HTTP libraries in $tools"
+  local link="$tools/bin/python-traced" libraries='import debugpy, requests, httpx, uvicorn, gunicorn' recent='import sys; sys.monitoring'
+  "$link" -c "$libraries; $recent" 2>/dev/null && return
+  has micromamba >/dev/null && say "Installing Python 3.12 with its HTTP libraries in $tools"
   if from_conda "$tools/python" "${python_packages[@]}"; then
     ln -sf "$tools/python/bin/python3" "$link"
     return
   fi
   need "Python's HTTP libraries" "python3-requests python3-httpx python3-uvicorn python3-gunicorn" \
-    "python3-requests python3-httpx python3-uvicorn python3-gunicorn" "python-requests python-httpx uvicorn gunicorn" /usr/bin/python3 -c "$check"
+    "python3-requests python3-httpx python3-uvicorn python3-gunicorn" "python-requests python-httpx uvicorn gunicorn" /usr/bin/python3 -c "$libraries"
   install_missing
   ln -sf /usr/bin/python3 "$link"
-  "$link" -c "$check" || { say "The system's Python is older than 3.12. Install micromamba, and run this again." && exit 1; }
+  "$link" -c "$recent" 2>/dev/null ||
+    say "The system's Python is older than 3.12, so the tests cover its hops but not its execution. With micromamba on PATH they cover both."
 }
 
 install_sdk() {
@@ -126,7 +135,7 @@ install_sdk() {
   compgen -G "$DOTNET_ROOT/sdk/$major.*" >/dev/null || [ -d "$prefix/lib/dotnet/sdk/$1" ] && return
   say "Installing .NET SDK $1 in $tools, to test the debugger on it"
   from_conda "$prefix" "dotnet=$1" ||
-    curl -fsSL https://dot.net/v1/dotnet-install.sh | bash -s -- --version "$1" --install-dir "$prefix/lib/dotnet" --no-path
+    from_makers ".NET SDK $1" https://dot.net/v1/dotnet-install.sh --version "$1" --install-dir "$prefix/lib/dotnet" --no-path
 }
 
 case ${1:-} in

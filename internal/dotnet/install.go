@@ -49,7 +49,8 @@ func Install(ctx context.Context, installer string, log io.Writer) (SDK, error) 
 		}
 	}
 	_ = os.RemoveAll(installDir()) // half an SDK must not be found later
-	return SDK{}, fmt.Errorf("the .NET SDK could not be installed; install version %d or later yourself, and put dotnet on PATH or set DOTNET_ROOT: %w",
+	return SDK{}, fmt.Errorf("the .NET SDK could not be installed: %[2]w\nInstall version %[1]d or later yourself, and put dotnet on PATH or set DOTNET_ROOT. "+
+		"Where Microsoft's hosts are out of reach, put micromamba on PATH and try again, to get it from conda-forge",
 		MinimumMajor, errors.Join(failures...))
 }
 

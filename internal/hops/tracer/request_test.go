@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -152,7 +153,11 @@ func TestRequestsThroughEveryLanguage(t *testing.T) {
 func (d deck) oneTreeAndFifty(t *testing.T) {
 	route := []string{"dotnet", "HttpClient", "node", "fetch", "python", "urllib", "go", "http", "java", "send", "php", "curl"}
 	wanted := func(id int) string {
-		return strings.ReplaceAll(rig.Read(t, fmt.Sprintf("testdata/tree-%s.txt", []string{"even", "odd"}[id%2])), "id=N", fmt.Sprint("id=", id))
+		tree := rig.Read(t, fmt.Sprintf("testdata/tree-%s.txt", []string{"even", "odd"}[id%2]))
+		if oldPython() {
+			tree = regexp.MustCompile(`(?m)^  .* python/.*\n`).ReplaceAllString(tree, "")
+		}
+		return strings.ReplaceAll(tree, "id=N", fmt.Sprint("id=", id))
 	}
 	for id, parity := range []string{"even", "odd"} {
 		got, _ := d.tree(t, d.relay(id, route...), true)
@@ -239,7 +244,8 @@ func (d deck) eachClient(t *testing.T) {
 		}
 	}
 	for _, service := range []string{"asgi", "wsgi", "tomcat"} {
-		if got, _ := d.tree(t, d.relay(3, service), true); !strings.Contains(got, ". . . odd ") && !strings.Contains(got, ". . . Relay.odd ") {
+		got, _ := d.tree(t, d.relay(3, service), true)
+		if recorded := strings.Contains(got, ". . . odd ") || strings.Contains(got, ". . . Relay.odd "); recorded != (service == "tomcat" || !oldPython()) {
 			t.Errorf("%s's execution is\n%s", service, got)
 		}
 	}
@@ -286,7 +292,7 @@ func TestDebuggingIsTheSameWhenTraced(t *testing.T) {
 			session, _ := d.c.Debug.Session(service)
 			rig.Must(t, session.Move(t.Context(), 0, (*dap.Session).Continue))
 			if sending.Wait(); traced {
-				if got, _ := d.tree(t, sent, true); !strings.Contains(strings.ToLower(got), "even ") {
+				if got, _ := d.tree(t, sent, true); strings.Contains(strings.ToLower(got), "even ") != (service != "python" || !oldPython()) {
 					t.Errorf("under its debugger, %s gave\n%s", service, got)
 				}
 			}

@@ -83,13 +83,19 @@ var buildSystem = sync.OnceValue(func() error {
 	return err
 })
 
+// oldPython says that the tests' Python, as on Debian 12 without micromamba, is one
+// that gives hops but no execution.
+var oldPython = sync.OnceValue(func() bool {
+	return exec.Command("python-traced", "-c", "import sys; sys.monitoring").Run() != nil
+})
+
 // system gives the folder and the launch configurations of services that all answer as testdata/system/README.md says.
 func system(t testing.TB) (dir string, configurations map[string]object) {
 	rig.Must(t, buildSystem())
 	dir = systemDir()
 	python, err := exec.LookPath("python-traced")
 	if err != nil {
-		t.Fatalf("Python 3.12 or later is missing: run scripts/provision.sh test, and source scripts/env.sh (%v)", err)
+		t.Fatalf("the tests' Python is missing: run scripts/provision.sh test, and source scripts/env.sh (%v)", err)
 	}
 	in := func(path string) string { return filepath.Join(dir, path) }
 	pythonEnv := object{"PYTHONPATH": in("python/own"), "PYTHONDONTWRITEBYTECODE": "1", "HOME": t.TempDir()}
