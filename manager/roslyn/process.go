@@ -60,6 +60,9 @@ func (p program) start() (*process, error) {
 	cmd := p.sdk.Command(p.assembly, p.sdk.Dir())
 	stderr := &lastWords{}
 	cmd.Dir, cmd.Stderr = filepath.Dir(p.assembly), stderr
+	// Each saves tens of megabytes: a second mapping of all compiled code, which
+	// also slows the first map, and the C library's heap for each thread.
+	cmd.Env = append(cmd.Env, "DOTNET_EnableWriteXorExecute=0", "MALLOC_ARENA_MAX=2")
 	child, stdin, stdout, err := proc.Pipes(cmd)
 	if err != nil {
 		return nil, err

@@ -22,7 +22,7 @@ AssemblyLoadContext.Default.Resolving += (context, name) =>
 ThreadPool.SetMinThreads((Environment.ProcessorCount * 2) + 8, 1);
 
 // Source generators run in this process, and what they print must not reach the protocol.
-var output = Console.OpenStandardOutput();
+var output = new Outbox(Console.OpenStandardOutput());
 Console.SetOut(Console.Error);
 new McpServer(new Tools(sdk).All, output).Serve(Console.OpenStandardInput());
 return 0;

@@ -28,8 +28,8 @@ internal static class WarmUp
     {
         var request = new FlowRequest("Scratch.cs", 2, 1);
         var snapshot = live.Scratch(Code);
-        Json.Write(await FlowQuery.Run(snapshot, request, default));
-        Json.Write(await MemberErrors.At(snapshot, request, default));
+        Json.Utf8(await FlowQuery.Run(snapshot, request, default));
+        Json.Utf8(await MemberErrors.At(snapshot, request, default));
     }
 
     /// <summary>

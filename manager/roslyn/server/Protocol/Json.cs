@@ -16,6 +16,14 @@ internal static class Json
 
     public static string Write(object value) => JsonSerializer.Serialize(value, Options);
 
+    /// <summary>The same without the pooled buffers, which would keep the largest answer's size for good.</summary>
+    public static ReadOnlyMemory<byte> Utf8(object value)
+    {
+        var bytes = new MemoryStream();
+        JsonSerializer.Serialize(bytes, value, Options);
+        return bytes.GetBuffer().AsMemory(0, (int)bytes.Length);
+    }
+
     public static T Read<T>(JsonElement value) =>
         (value.ValueKind == JsonValueKind.Object
             ? value.Deserialize<T>(Options)

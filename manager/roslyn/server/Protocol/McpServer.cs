@@ -4,7 +4,7 @@ using System.Text.Json;
 namespace Flightdeck.Roslyn.Protocol;
 
 /// <summary>MCP over a pair of streams, with tools as its only capability.</summary>
-internal sealed class McpServer(IReadOnlyList<Tool> tools, Stream output)
+internal sealed class McpServer(IReadOnlyList<Tool> tools, Outbox output)
 {
     private const string ProtocolVersion = "2025-06-18";
     private const int ParseError = -32700;
@@ -80,35 +80,24 @@ internal sealed class McpServer(IReadOnlyList<Tool> tools, Stream output)
 
     private async Task Run(string id, Tool tool, JsonElement arguments, CancellationToken cancel)
     {
-        string text;
-        var failed = true;
         try
         {
-            text = Json.Write(await tool.Run(arguments, cancel));
-            failed = false;
+            var result = Json.Utf8(await tool.Run(arguments, cancel));
+            running.TryRemove(id, out _);
+            output.SendQuoted($$"""{"jsonrpc":"2.0","id":{{id}},"result":{"isError":false,"content":[{"type":"text","text":""", result, "}]}}");
         }
         catch (Exception e)
         {
-            text = e is RefusalException or JsonException or OperationCanceledException
+            var text = e is RefusalException or JsonException or OperationCanceledException
                 ? e.Message
                 : $"{tool.Name} failed: {e}";
+            running.TryRemove(id, out _);
+            Answer(id, $$"""{"content":[{"type":"text","text":{{Json.Quote(text)}}}],"isError":true}""");
         }
-        running.TryRemove(id, out _);
-        Answer(id, $$"""{"content":[{"type":"text","text":{{Json.Quote(text)}}}],"isError":{{(failed ? "true" : "false")}}}""");
     }
 
-    private void Answer(string id, string result) => Send($$"""{"jsonrpc":"2.0","id":{{id}},"result":{{result}}}""");
+    private void Answer(string id, string result) => output.Send($$"""{"jsonrpc":"2.0","id":{{id}},"result":{{result}}}""");
 
     private void Refuse(string id, int code, string message) =>
-        Send($$$"""{"jsonrpc":"2.0","id":{{{id}}},"error":{"code":{{{code}}},"message":{{{Json.Quote(message)}}}}}""");
-
-    private void Send(string message)
-    {
-        var bytes = System.Text.Encoding.UTF8.GetBytes(message + "\n");
-        lock (output)
-        {
-            output.Write(bytes);
-            output.Flush();
-        }
-    }
+        output.Send($$$"""{"jsonrpc":"2.0","id":{{{id}}},"error":{"code":{{{code}}},"message":{{{Json.Quote(message)}}}}}""");
 }
