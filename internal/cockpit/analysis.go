@@ -7,13 +7,19 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"flightdeck/internal/store"
 	"flightdeck/internal/workspace"
 	"flightdeck/manager/roslyn"
 )
 
-const analysisKey = "analysis"
+const (
+	analysisKey = "analysis"
+	// keyHeadStart lets a keystroke reach the screen before Roslyn is woken for it, and competes for a core.
+	keyHeadStart = 4 * time.Millisecond
+)
 
 // Analysis answers questions about the code, through the methods of its client.
 // The first question starts the Roslyn server, and each sees the open buffers as
@@ -25,7 +31,8 @@ type Analysis struct {
 	// Compiled counts the background compilations that have ended.
 	Compiled Topic[int]
 
-	c *Cockpit
+	c     *Cockpit
+	typed atomic.Pointer[time.Time] // the last keystroke in a window
 
 	mu     sync.Mutex
 	loaded []string // the projects that the server was given
@@ -51,6 +58,11 @@ func (a *Analysis) start() {
 	a.c.Solution.Subscribe(a.solutionChanged)
 	a.c.Go(newProblemFeed(a).run)
 	if a.c.Options.GUI {
+		a.c.Documents.Changed.Subscribe(func(change Change) {
+			if change.Typed {
+				a.typed.Store(new(time.Now()))
+			}
+		})
 		a.c.Go(func(ctx context.Context) error {
 			if err := a.c.Trust.await(ctx); err != nil {
 				return err
@@ -94,6 +106,9 @@ func (a *Analysis) solutionChanged(solution *workspace.Solution) {
 }
 
 func (a *Analysis) buffers() []roslyn.Buffer {
+	if typed := a.typed.Load(); typed != nil {
+		time.Sleep(keyHeadStart - time.Since(*typed))
+	}
 	var buffers []roslyn.Buffer
 	for _, document := range a.c.Documents.Get() {
 		if hasExtension(document.File, ".cs", ".razor", ".cshtml") && !document.Generated {
