@@ -65,14 +65,14 @@ func reportPaging(c cockpit) {
 	page := func(times int) float64 {
 		xdotool("key", "--repeat", strconv.Itoa(times), "--delay", "25", "Page_Down")
 		time.Sleep(settle)
-		return statOf(c.Pid(), residentField) * float64(os.Getpagesize()) / (1 << 20)
+		return figure.Resident(c.Pid())
 	}
 	before, after := page(warmUp), page(pages)
 	figure.Print(fmt.Sprintf("memory after %d more pages of it", pages), "MB", after, "before", before, figure.AtMost(1.1))
 }
 
 // The fields of /proc/PID/stat, counted as in its manual.
-const userField, systemField, residentField = 14, 15, 24
+const userField, systemField = 14, 15
 
 func statOf(pid, field int) float64 {
 	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
@@ -112,7 +112,8 @@ var handlerTime = regexp.MustCompile(`msg="key handled" took=(\S+)`)
 
 // measureDemo types in a method of the demo, where each key has Roslyn complete, colour, check and map.
 func measureDemo(s *screen, small []time.Duration) {
-	const keys, idleFor = 200, 6 * time.Second
+	// After the last key, the Manager changes mode and Roslyn compiles, and each draws a frame.
+	const keys, comesToRest, idleFor = 200, 10 * time.Second, 20 * time.Second
 	dir := newFolder()
 	must(assets.WriteDemo(dir))
 	c := openCockpit(dir, "Pricing.cs", "19", "--trust")
@@ -134,7 +135,7 @@ func measureDemo(s *screen, small []time.Duration) {
 	}
 	fmt.Printf("key handler while Roslyn is busy: %s\n", spread(handler))
 	figure.Limit("key handler while Roslyn is busy, p99", "ms", percentile(handler, 99), 2)
-	awaitQuiet(2 * time.Second)
+	time.Sleep(comesToRest)
 	figure.Limit("idle cockpit with Roslyn", "% of a core", load(idleFor), 2)
-	figure.Limit("its windows' memory", "MB", statOf(c.Pid(), residentField)*float64(os.Getpagesize())/(1<<20), 250)
+	figure.Limit("its windows' memory", "MB", figure.Resident(c.Pid()), 250)
 }

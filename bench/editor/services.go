@@ -96,8 +96,7 @@ func measureServices(s *screen) {
 		return numberIn(filepath.Join(dir, "rate")) > 0 && numberIn(filepath.Join(dir, fmt.Sprint("service", serviceCount-1))) > 0
 	}))
 	time.Sleep(warmUp)
-	resident := func() float64 { return statOf(c.Pid(), residentField) * float64(os.Getpagesize()) / (1 << 20) }
-	before := resident()
+	before := figure.Resident(c.Pid())
 	busy, err := s.latencies(len(idle))
 	must(err)
 	ticks := func() float64 { return statOf(c.Pid(), userField) + statOf(c.Pid(), systemField) }
@@ -107,7 +106,7 @@ func measureServices(s *screen) {
 	compare("keystroke with 20 services up, one flooding", busy, idle, "idle", figure.AtMost(1.5))
 	figure.Print("the same, p95", "ms", percentile(busy, 95), "idle", percentile(idle, 95), figure.AtMost(1.5))
 	figure.Print("lines that the flood got to print", "a second", numberIn(filepath.Join(dir, "rate")), "wanted", linesPerSecond, figure.AtLeast(0.99))
-	figure.Print("memory after 3 million more of them", "MB", resident(), "before", before, figure.AtMost(1.1))
+	figure.Print("memory after 3 million more of them", "MB", figure.Resident(c.Pid()), "before", before, figure.AtMost(1.1))
 	c.Stop(time.Second)
 	measureReadiness()
 }

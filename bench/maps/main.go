@@ -84,7 +84,7 @@ func measure(c *cockpit.Cockpit, commands *ui.Commands) {
 	report("2,000 nodes, all in view")
 	run(strings.Fields(strings.Repeat("efb.zoom_in ", zoomSteps))...)
 	report("2,000 nodes, at reading size")
-	figure.Limit("the windows' memory with them open", "MB", float64(residentMB()), 250)
+	figure.Limit("the windows' memory with them open", "MB", figure.Resident(os.Getpid()), 250)
 
 	began := time.Now()
 	options := layout.Options{Open: c.EFB.Layout.Get().Open, Levels: graph.Levels(), MaxNodes: view.Profile.MaxNodes}
@@ -114,12 +114,4 @@ func processorTime() time.Duration {
 		log.Fatal(err)
 	}
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
-
-func residentMB() int {
-	status, _ := os.ReadFile("/proc/self/status")
-	_, rest, _ := strings.Cut(string(status), "VmRSS:")
-	var kilobytes int
-	_, _ = fmt.Sscan(rest, &kilobytes)
-	return kilobytes >> 10
 }

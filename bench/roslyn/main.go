@@ -79,5 +79,5 @@ func (f *figures) print(name string, small *figures) {
 		figure.Print(name+"reopening to first flow map", "ms", ms(f.reopen), "MSBuildWorkspace", ms(f.peer), figure.AtMost(0.5))
 	}
 	figure.Print(name+"EFB after a structural edit", "ms", ms(f.structuralEdit), "afresh", ms(f.structure), figure.AtMost(0.05))
-	figure.Limit(name+"Roslyn's peak memory", "MB", float64(f.peakMemory), memoryLimit)
+	figure.Limit(name+"Roslyn's peak memory", "MB", f.peakMemory, memoryLimit)
 }

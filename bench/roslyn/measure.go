@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"flightdeck/internal/dotnet"
+	"flightdeck/internal/figure"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/store"
 	"flightdeck/manager/roslyn"
@@ -34,7 +35,7 @@ type figures struct {
 	firstOpen, reopen, peer   time.Duration
 	cursor, busyCursor, edit  time.Duration
 	structure, structuralEdit time.Duration
-	peakMemory                int
+	peakMemory                float64
 }
 
 func measure(ctx context.Context, solution string) (*figures, error) {
@@ -122,7 +123,7 @@ func (f *figures) work(ctx context.Context, solution string, methods []roslyn.Ou
 	f.cursor = s.percentile(0.95, len(methods)-1, func(i int) { s.move(ctx, methods[i+1]) })
 	f.edit = s.edits(ctx, methods[:min(edits, len(methods))])
 	f.structuralEdit = s.percentile(0.5, structuralEdits, func(i int) { s.addType(ctx, methods[i%len(methods)].File, i) })
-	f.peakMemory = serverMemory("VmHWM")
+	f.peakMemory = serverPeak()
 	return s.err
 }
 
@@ -145,14 +146,10 @@ func timePeer(ctx context.Context, sdk dotnet.SDK, solution string, method rosly
 	return time.Since(began), nil
 }
 
-// serverMemory reads a figure of the Roslyn server from Linux's /proc; elsewhere it is 0.
-func serverMemory(field string) (megabytes int) {
+// serverPeak is the most memory that the Roslyn server has held, which is the one child by then.
+func serverPeak() (megabytes float64) {
 	for _, child := range proc.Children() {
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", child.Pid()))
-		_, rest, _ := strings.Cut(string(status), field+":")
-		var kilobytes int
-		_, _ = fmt.Sscan(rest, &kilobytes)
-		megabytes = max(megabytes, kilobytes>>10)
+		megabytes = max(megabytes, figure.Peak(child.Pid()))
 	}
 	return megabytes
 }

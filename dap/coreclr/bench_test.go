@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
-	"strconv"
 	"testing"
 	"time"
 
@@ -35,10 +33,7 @@ func BenchmarkPagingAndMemory(b *testing.B) {
 	for _, check := range []func(*session){scalars, objects} {
 		check(s)
 	}
-	peak := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindStringSubmatch(rig.Read(b, fmt.Sprintf("/proc/%d/status", s.adapter.Pid())))
-	kilobytes, err := strconv.ParseFloat(peak[1], 64)
-	rig.Must(b, err)
-	figure.Limit("peak memory before the compiler loads", "MB", kilobytes/1024, 100)
+	figure.Limit("peak memory before the compiler loads", "MB", figure.Peak(s.adapter.Pid()), 100)
 }
 
 // BenchmarkAgainstPeers runs the acceptance benchmark that lies beside the repository, where there is one.
@@ -49,7 +44,7 @@ func BenchmarkAgainstPeers(b *testing.B) {
 		return
 	}
 	run := func(adapter ...string) (medians map[string]float64) {
-		cmd := exec.Command("python3", append([]string{script, "--runs", "7", "--"}, adapter...)...)
+		cmd := exec.Command("python3", append([]string{script, "--runs", "15", "--"}, adapter...)...)
 		cmd.Env, cmd.Stderr = append(os.Environ(), "PATH="+rig.SDK(b).Root+":"+os.Getenv("PATH")), os.Stderr
 		output, err := cmd.Output()
 		rig.Must(b, err)

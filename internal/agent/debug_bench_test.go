@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
-	"strconv"
 	"testing"
 	"time"
 
@@ -93,10 +91,7 @@ func BenchmarkOutputFlood(b *testing.B) {
 		}
 	})
 	output := agent.Call("get_output", nil)
-	peak := regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindStringSubmatch(rig.Read(b, fmt.Sprintf("/proc/%d/status", server.Process.Pid)))
-	kilobytes, err := strconv.ParseFloat(peak[1], 64)
-	rig.Must(b, err)
 	fmt.Printf("1 GB of output took %.0f s; the slowest call meanwhile took %.0f ms\n", total/1000, slices.Max(answers))
 	figure.Limit("output kept of 1 GB", "MB", float64(output.Int("data.total_lines"))/1000, 10)
-	figure.Print("peak memory during it", "MB", kilobytes/1024, "printed", 1000, figure.Target{})
+	figure.Print("peak memory during it", "MB", figure.Peak(server.Process.Pid), "printed", 1000, figure.Target{})
 }
