@@ -149,7 +149,7 @@ func (c *client) do(command string, arguments object) json.RawMessage {
 // refuses checks that a request fails, and says why.
 func (c *client) refuses(command string, arguments object, reason string) {
 	c.t.Helper()
-	if response := c.try(command, arguments); response.Success || !strings.Contains(response.Message, reason) {
+	if response := c.try(command, arguments); response.Success || !strings.Contains(response.Message, reason) || response.Body == nil {
 		c.t.Errorf("%s %v: got %q %s, want a failure with %q", command, arguments, response.Message, response.Body, reason)
 	}
 }

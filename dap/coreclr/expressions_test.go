@@ -72,6 +72,18 @@ func TestExpressions(t *testing.T) {
 	})
 }
 
+func TestCallingLocalFunctions(t *testing.T) {
+	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
+		s := launch(t, sdk, "breakpoints")
+		s.runTo("local-function")
+		s.gives("Course(10)", "16", "new[] { 1, 2 }.Sum(turn => Course(turn))", "15")
+		s.refuses("evaluate", s.expression("Twice(1)"), "'Twice' does not exist")
+		s.runTo("local-functions")
+		s.gives("Deeper(Twice(3))", `"11m"`, "new[] { 1, 2 }.Select(Twice).Sum()", "6")
+		s.refuses("evaluate", s.expression(`Twice("1")`), "CS1503")
+	})
+}
+
 func TestEvaluationsThatNeverReturn(t *testing.T) {
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		s := launch(t, sdk, "expressions", object{"evaluationTimeout": 300})

@@ -5,6 +5,7 @@ package coreclr_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"flightdeck/internal/rig"
@@ -14,7 +15,7 @@ func TestRazorAndEndpoints(t *testing.T) {
 	t.Parallel()
 	s := initialize(t, rig.SDK(t), "Site")
 	url := fmt.Sprint("http://127.0.0.1:", rig.FreePort(t))
-	s.launch(object{"env": object{"ASPNETCORE_URLS": url}})
+	s.launch(object{"env": object{"ASPNETCORE_URLS": url, "Logging__Console__LogLevel__Microsoft.AspNetCore.Hosting": "None"}})
 	for _, marker := range []string{"view", "component", "endpoint"} {
 		s.set(marker, object{})
 	}
@@ -42,6 +43,8 @@ func TestRazorAndEndpoints(t *testing.T) {
 	same(t, "the responses", []string{<-statuses, <-statuses}, []string{"200 OK", "200 OK"})
 	s.do("terminate", nil)
 	same(t, "the end", string(s.halt(since).Body), `{"exitCode":0}`)
+	same(t, "an entry of both logs", strings.Count(s.output(""), "Now listening"), 1)
+	same(t, "entries of the debugger's log alone", strings.Count(s.output("console"), "Request starting"), 2)
 }
 
 func TestAnExceptionOutOfAnAsyncMain(t *testing.T) {

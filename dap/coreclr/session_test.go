@@ -25,10 +25,14 @@ type session struct {
 	files      map[string]bool
 }
 
-func initialize(t testing.TB, sdk dotnet.SDK, project string) *session {
+func initialize(t testing.TB, sdk dotnet.SDK, project string, options ...object) *session {
 	t.Helper()
 	s := &session{fixture: built(t, sdk, project), client: connect(t, sdk), files: map[string]bool{}}
-	s.do("initialize", object{"adapterID": "coreclr", "supportsRunInTerminalRequest": true})
+	arguments := object{"adapterID": "coreclr", "supportsRunInTerminalRequest": true, "supportsMemoryReferences": true}
+	for _, option := range options {
+		maps.Copy(arguments, option)
+	}
+	s.do("initialize", arguments)
 	return s
 }
 

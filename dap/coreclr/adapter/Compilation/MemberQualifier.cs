@@ -34,6 +34,18 @@ internal sealed class MemberQualifier(Scope scope, SyntaxNode expression) : CSha
 
     public override SyntaxNode? VisitGenericName(GenericNameSyntax node) => Qualify(node, (SimpleNameSyntax)base.VisitGenericName(node)!);
 
+    public override SyntaxNode? VisitInvocationExpression(InvocationExpressionSyntax node)
+    {
+        var call = (InvocationExpressionSyntax)base.VisitInvocationExpression(node)!;
+        foreach (var closure in (node.Expression is SimpleNameSyntax name ? Function(name)?.Closures : null) ?? [])
+        {
+            string variable = Hidden(closure);
+            Assigned.Add(variable);
+            call = call.AddArgumentListArguments(SyntaxFactory.ParseArgumentList($"(ref {variable})").Arguments[0]);
+        }
+        return call;
+    }
+
     /// <summary>Whether a name is looked up somewhere other than in the scope: after a dot, or as a label.</summary>
     private static bool IsQualified(SimpleNameSyntax node) => node.Parent switch
     {
@@ -65,6 +77,17 @@ internal sealed class MemberQualifier(Scope scope, SyntaxNode expression) : CSha
 
     private IdentifierNameSyntax Self(SyntaxNode use) => SyntaxFactory.IdentifierName(Use(This, scope.This!, use));
 
+    private LocalFunction? Function(SimpleNameSyntax node) =>
+        node.Identifier.ValueText is var name && (_declared.Contains(name) || Variable(name) != null) ? null : LocalFunction.Find(scope, name);
+
+    /// <summary>Passes a closure, or this, to the expression.</summary>
+    private string Hidden(Value holder)
+    {
+        string name = holder == scope.This ? This : "__closure" + scope.Closures.IndexOf(holder).ToString();
+        Used[name] = holder;
+        return name;
+    }
+
     private string Use(string name, Value value, SyntaxNode use)
     {
         Used[name] = value;
@@ -88,6 +111,12 @@ internal sealed class MemberQualifier(Scope scope, SyntaxNode expression) : CSha
         {
             Use(name, variable, node);
             return rewritten;
+        }
+        if (!typeOnly && Function(node) is { } function)
+        {
+            string holder = function.Receiver == null ? TypeSpeller.Spell(function.Method.Owner) : Hidden(function.Receiver);
+            var compiled = rewritten.WithIdentifier(SyntaxFactory.Identifier(ReferenceSet.Speakable(function.Method.Definition.Name)));
+            return SyntaxFactory.ParseExpression(holder + "." + compiled).WithTriviaFrom(node);
         }
         foreach (var type in scope.EnclosingTypes().Where(TypeSpeller.CanSpell))
         {

@@ -23,10 +23,10 @@ internal sealed class ReferenceSet(ModuleSet modules)
     public static string Alias(Module module) => "FlightdeckAssembly" + new string(module.AssemblyName.Select(c => Identifiers.IsPart(c) ? c : '_').ToArray());
 
     /// <summary>
-    /// C# cannot spell the names of anonymous and file-local types. The compiler is shown metadata in which they are
-    /// changed to these, of the same length, and <see cref="RestoreNames"/> changes them back in what it emits.
+    /// C# cannot spell the names of anonymous and file-local types, closures and local functions. The compiler is shown metadata
+    /// in which they are changed to these, of the same length, and <see cref="RestoreNames"/> changes them back in what it emits.
     /// </summary>
-    public static string Speakable(string name) => name.Replace('<', '_').Replace('>', '_');
+    public static string Speakable(string name) => name.Replace('<', '_').Replace('>', '_').Replace('|', '_').Replace('$', '_').Replace('.', '_');
 
     public List<MetadataReference> For(Module? home, bool everything)
     {
@@ -107,14 +107,15 @@ internal sealed class ReferenceSet(ModuleSet modules)
 
     private void Rename(MetadataReader reader, Span<byte> metadata)
     {
-        foreach (var handle in reader.TypeDefinitions)
+        var types = reader.TypeDefinitions.Select(reader.GetTypeDefinition)
+            .Where(type => reader.GetString(type.Name) is ['<', ..] name && name.Contains(type.IsNested ? "c__DisplayClass" : "__"));
+        var functions = reader.MethodDefinitions.Select(reader.GetMethodDefinition)
+            .Where(method => reader.StringComparer.StartsWith(method.Name, "<") && reader.GetString(method.Name).Contains(LocalFunction.Mark));
+        foreach (var handle in types.Select(type => type.Name).Concat(functions.Select(method => method.Name)))
         {
-            var type = reader.GetTypeDefinition(handle);
-            if (!type.IsNested && reader.GetString(type.Name) is ['<', ..] name && name.Contains("__"))
-            {
-                _renamed.Add(name);
-                Encoding.UTF8.GetBytes(Speakable(name), metadata[(reader.GetHeapMetadataOffset(HeapIndex.String) + MetadataTokens.GetHeapOffset(type.Name))..]);
-            }
+            string name = reader.GetString(handle);
+            _renamed.Add(name);
+            Encoding.UTF8.GetBytes(Speakable(name), metadata[(reader.GetHeapMetadataOffset(HeapIndex.String) + MetadataTokens.GetHeapOffset(handle))..]);
         }
     }
 }

@@ -19,7 +19,7 @@ internal sealed class TypeSpeller
 
     private static bool CanSpell(TypeDef type) => !type.Module.IsExpression && (type.Outer == null
         ? Identifiers.IsValid(ReferenceSet.Speakable(type.Name).Split('`')[0]) && (type.Namespace == "" || type.Namespace.Split('.').All(Identifiers.IsValid))
-        : Identifiers.IsValid(type.SourceName) && CanSpell(type.Outer));
+        : (type.IsClosure || Identifiers.IsValid(type.SourceName)) && CanSpell(type.Outer));
 
     private static string Named(TypeDef type, string[] arguments)
     {

@@ -9,9 +9,9 @@ internal static class CallStack
     private const string External = "[External Code]", Async = "[Async Call]";
 
     /// <summary>At an exception the stack starts at the user's code, whatever library threw it.</summary>
-    public static IEnumerable<StackRow> Rows(DebugThread thread, bool atException)
+    public static IEnumerable<StackRow> Rows(DebugThread thread, bool atException, bool includeAll = false)
     {
-        bool justMyCode = thread.Debuggee.Options.JustMyCode, skipping = false, any = false;
+        bool justMyCode = thread.Debuggee.Options.JustMyCode && !includeAll, skipping = false, any = false;
         foreach (var row in Logical(thread))
         {
             if (row.Frame != null && (row.Frame.Method == null || (justMyCode && !row.Frame.IsUserCode)))

@@ -5,17 +5,17 @@ internal sealed class ExceptionFilters
 {
     public const string All = "all", UserUnhandled = "user-unhandled";
 
-    private readonly Dictionary<string, string[]> _types = [];
+    private readonly List<Setting> _settings = [];
     private Debuggee? _doomed;
 
-    public void Clear() => _types.Clear();
+    public void Clear() => _settings.Clear();
 
     /// <summary>The condition lists the types to stop for, with their subclasses; after a !, those not to stop for.</summary>
     public bool TryEnable(string filter, string? condition)
     {
         if (filter is All or UserUnhandled)
         {
-            _types[filter] = (condition ?? "").Replace("!", " ! ").Split([',', ' ', ';'], StringSplitOptions.RemoveEmptyEntries);
+            _settings.Add(new(filter, (condition ?? "").Replace("!", " ! ").Split([',', ' ', ';'], StringSplitOptions.RemoveEmptyEntries)));
         }
         return filter is All or UserUnhandled or "unhandled";
     }
@@ -60,15 +60,17 @@ internal sealed class ExceptionFilters
         return "unhandled";
     }
 
-    private bool Wants(string filter, DebugThread thread)
+    private bool Wants(string filter, DebugThread thread) =>
+        _settings.Exists(setting => setting.Filter == filter && (setting.Names.Length == 0 || setting.Takes(thread.Exception?.Actual)));
+
+    /// <summary>A filter may be set several times, and any one of its settings is enough.</summary>
+    private sealed record Setting(string Filter, string[] Names)
     {
-        if (!_types.TryGetValue(filter, out string[]? names) || names.Length == 0)
+        public bool Takes(RuntimeType? type)
         {
-            return names != null;
+            string[] included = Names.TakeWhile(name => name != "!").ToArray();
+            bool Matches(string name) => type != null && IsNamed(type, name);
+            return (included.Length == 0 || included.Any(Matches)) && !Names[included.Length..].Any(Matches);
         }
-        var type = thread.Exception?.Actual;
-        string[] included = names.TakeWhile(name => name != "!").ToArray();
-        bool Matches(string name) => type != null && IsNamed(type, name);
-        return (included.Length == 0 || included.Any(Matches)) && !names[included.Length..].Any(Matches);
     }
 }

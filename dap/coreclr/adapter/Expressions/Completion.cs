@@ -19,7 +19,7 @@ internal sealed class Completion
     private ModuleSet Modules => _scope.Thread.Debuggee.Modules;
 
     /// <summary>The protocol's completion items for the text before the cursor.</summary>
-    public static List<Json> For(Invoker invoker, Scope scope, string typed)
+    public static List<Json> For(Invoker invoker, Scope scope, string typed, int firstColumn)
     {
         int start = typed.Length;
         while (start > 0 && (Identifiers.IsPart(typed[start - 1]) || typed[start - 1] == '$'))
@@ -36,7 +36,7 @@ internal sealed class Completion
             completion.AddVisibleNames();
         }
         return completion._kinds.OrderBy(entry => entry.Value is "class" or "module").Take(MaxTargets)
-            .Select(entry => new Json { ["label"] = entry.Key, ["type"] = entry.Value, ["length"] = completion._prefix.Length }).ToList();
+            .Select(entry => new Json { ["label"] = entry.Key, ["type"] = entry.Value, ["start"] = start + firstColumn, ["length"] = completion._prefix.Length }).ToList();
     }
 
     /// <summary>The chain of names, calls and indexes that ends the text.</summary>

@@ -52,6 +52,9 @@ internal sealed class TypeDef
 
     public bool IsInterface => (_row.Attributes & TypeAttributes.Interface) != 0;
 
+    /// <summary>Whether the compiler made it to hold captured variables.</summary>
+    public bool IsClosure => Name.StartsWith("<>c__DisplayClass", StringComparison.Ordinal);
+
     public bool IsPublic => (_row.Attributes & TypeAttributes.VisibilityMask) is TypeAttributes.Public or TypeAttributes.NestedPublic;
 
     public bool IsAnonymous => Name.StartsWith("<>f__AnonymousType", StringComparison.Ordinal);

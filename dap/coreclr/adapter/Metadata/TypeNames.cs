@@ -53,8 +53,8 @@ internal static class TypeNames
         return (prefix == "" ? "" : prefix + ".") + type.SourceName + Angled(arguments[inherited..]);
     }
 
-    /// <summary>A method as the call stack shows it: under its source name, even if the compiler moved it.</summary>
-    public static string Method(MethodDef method, Dictionary<string, RuntimeType>? typeArguments = null)
+    /// <summary>A method as the call stack shows it: under its source name, even if the compiler moved it. A parameter is spelled from its type and name.</summary>
+    public static string Method(MethodDef method, Dictionary<string, RuntimeType>? typeArguments = null, Func<string, string, string>? spell = null)
     {
         RuntimeType[] Given(string[] names) => Array.ConvertAll(names, name => typeArguments?.GetValueOrDefault(name) ?? new RuntimeType(method.Module.Set, name));
         string[] Spelled(string[] names) => Array.ConvertAll(Given(names), type => type.Name);
@@ -68,7 +68,8 @@ internal static class TypeNames
         {
             if (signature[i].WithoutRef.Definition is not { IsGenerated: true })
             {
-                parameters.Add((signature[i].Name + " " + written.ParameterName(i - 1)).TrimEnd());
+                string type = signature[i].Name, parameter = written.ParameterName(i - 1);
+                parameters.Add(spell?.Invoke(type, parameter) ?? (type + " " + parameter).TrimEnd());
             }
         }
         return name + "(" + string.Join(", ", parameters) + ")";

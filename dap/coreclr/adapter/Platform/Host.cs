@@ -17,8 +17,8 @@ internal sealed record ProgramStart(List<string> Command, string Folder, Diction
     /// <summary>Receives the exit code, after the last output, on any thread.</summary>
     public required Action<int> Exited { get; init; }
 
-    /// <summary>If set, runs a command in the client's terminal, which the program then uses instead of ours.</summary>
-    public Action<List<string>>? RunInTerminal { get; init; }
+    /// <summary>If set, runs a command in the client's terminal, which the program then uses instead of ours. It calls back if the client refuses.</summary>
+    public Action<List<string>, Action<string>>? RunInTerminal { get; init; }
 }
 
 /// <summary>A program that the adapter started. It dies with the adapter unless it is abandoned first.</summary>

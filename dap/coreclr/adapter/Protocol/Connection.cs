@@ -12,6 +12,7 @@ internal sealed class Connection(Stream input, Stream output)
 
     private readonly StringBuilder _outgoing = new();
     private int _sequence;
+    private volatile Action<string>? _refused;
 
     /// <summary>How many messages to leave out at the start, because the client has had them from another process.</summary>
     public int AlreadySent { get; init; }
@@ -45,8 +46,20 @@ internal sealed class Connection(Stream input, Stream output)
 
     public void Output(string category, string text) => Event("output", new() { ["category"] = category, ["output"] = text });
 
-    public void Request(string command, Json arguments) =>
+    /// <summary>Asks something of the client, one thing at a time. Its reason for refusing arrives on the receiving thread.</summary>
+    public void Request(string command, Json arguments, Action<string> refused)
+    {
+        _refused = refused;
         Send(new() { ["type"] = "request", ["command"] = command, ["arguments"] = arguments });
+    }
+
+    public void Answered(Json response)
+    {
+        if (response.Member("success") is false)
+        {
+            _refused?.Invoke(response.Member("message") as string ?? "it gave no reason");
+        }
+    }
 
     public void Respond(Json request, Json? body, string? failure = null) => Send(new()
     {
@@ -55,7 +68,7 @@ internal sealed class Connection(Stream input, Stream output)
         ["command"] = request.Member("command") as string ?? "",
         ["success"] = failure == null,
         ["message"] = failure,
-        ["body"] = body,
+        ["body"] = failure == null ? body : [],
     });
 
     private void Send(Json message)

@@ -17,7 +17,10 @@ internal sealed class BreakpointRequests
     public Json SetInSource(Json arguments)
     {
         string path = Places.Path(arguments);
-        return Replace(path, arguments.List<Json>("breakpoints").ConvertAll(wanted =>
+        var list = arguments.Member("breakpoints") == null && arguments.Member("lines") is List<object?> lines
+            ? lines.ConvertAll(line => new Json { ["line"] = line })
+            : arguments.List<Json>("breakpoints");
+        return Replace(path, list.ConvertAll(wanted =>
             new Breakpoint(_session.Breakpoints.NextId(), path, wanted) { Line = Places.Line(wanted), Column = Places.Column(wanted) }));
     }
 
@@ -40,10 +43,11 @@ internal sealed class BreakpointRequests
     {
         string path = Places.Path(arguments);
         int first = Places.Line(arguments), last = arguments.Member("endLine") == null ? first : Places.Line(arguments, "endLine");
+        int firstColumn = Places.Column(arguments), lastColumn = Places.Column(arguments, "endColumn") is > 0 and var given ? given : int.MaxValue;
         var statements = (_session.Runner?.Debuggee.Modules.All ?? [])
             .SelectMany(module => Placement.Documents(module, path, Places.Sources))
             .SelectMany(document => document.Statements)
-            .Where(statement => statement.Line >= first && statement.Line <= last)
+            .Where(statement => (statement.Line, statement.Column).CompareTo((first, firstColumn)) >= 0 && (statement.Line, statement.Column).CompareTo((last, lastColumn)) <= 0)
             .DistinctBy(statement => (statement.Line, statement.Column))
             .OrderBy(statement => (statement.Line, statement.Column));
         return new() { ["breakpoints"] = statements.Select(statement => Places.Spanning(statement, [])).ToList() };
@@ -59,6 +63,7 @@ internal sealed class BreakpointRequests
             description["source"] = Places.Source(statement.Document!);
             return Places.Spanning(statement, description);
         }
+        description["reason"] = breakpoint.Message == null ? null : breakpoint is { Invalid: null, Problem: null } ? "pending" : "failed";
         description["line"] = breakpoint.Path == null ? null : breakpoint.Line - Places.LineShift;
         return description;
     }

@@ -15,7 +15,7 @@ internal sealed class LaunchArguments
             throw new DebugException($"The working folder {folder} does not exist.");
         }
         InClientTerminal = arguments.Text("console") is "integratedTerminal" or "externalTerminal";
-        ReadEnvironment(arguments);
+        ReadEnvironment(arguments, folder);
         Program = Locate(program, folder) ?? throw new DebugException($"The program {program} does not exist. Build the project first.");
         Folder = Path.GetFullPath(folder ?? Path.GetDirectoryName(Program)!);
         Command = Program.EndsWith(".dll", StringComparison.OrdinalIgnoreCase) ? [Dotnet(), Program] : [Executable(Program)];
@@ -31,6 +31,9 @@ internal sealed class LaunchArguments
     public bool InClientTerminal { get; }
 
     public Dictionary<string, string> Environment { get; } = [];
+
+    /// <summary>What a terminal's own environment needs for the launch. Null removes a variable.</summary>
+    public Json Changes { get; } = [];
 
     private static string Executable(string path) => OperatingSystem.IsWindows() || (File.GetUnixFileMode(path) & UnixFileMode.UserExecute) != 0
         ? path
@@ -73,7 +76,36 @@ internal sealed class LaunchArguments
         return File.Exists(named) ? named : own;
     }
 
-    private void ReadEnvironment(Json arguments)
+    private void Change(string name, string? value)
+    {
+        Changes[name] = value;
+        Environment.Remove(name);
+        if (value != null)
+        {
+            Environment[name] = value;
+        }
+    }
+
+    private void ReadEnvFile(string path)
+    {
+        string[] lines = File.Exists(path) ? File.ReadAllLines(path) : throw new DebugException($"The envFile {path} does not exist.");
+        for (int i = 0; i < lines.Length; i++)
+        {
+            if (lines[i].Trim() is "" or ['#', ..])
+            {
+                continue;
+            }
+            if (lines[i].Split('=', 2, StringSplitOptions.TrimEntries) is not [not "" and var name, var value])
+            {
+                throw new DebugException($"{path}:{i + 1}: the line is not NAME=value.");
+            }
+            Change(
+                name.StartsWith("export ", StringComparison.Ordinal) ? name["export ".Length..].Trim() : name,
+                value switch { ['"', .. var inside, '"'] => inside.Replace("\\n", "\n"), ['\'', .. var inside, '\''] => inside, _ => value });
+        }
+    }
+
+    private void ReadEnvironment(Json arguments, string? folder)
     {
         foreach (DictionaryEntry variable in System.Environment.GetEnvironmentVariables())
         {
@@ -89,16 +121,16 @@ internal sealed class LaunchArguments
             // The client shows output as plain text, so the program must not count on moving a cursor.
             Environment["TERM"] = "dumb";
         }
+        if (arguments.Text("envFile") is { Length: > 0 } file)
+        {
+            ReadEnvFile(Path.Combine(folder ?? "", file));
+        }
         foreach (var change in arguments.Object("env"))
         {
-            Environment.Remove(change.Key);
-            if (change.Value != null)
-            {
-                Environment[change.Key] = change.Value is bool flag ? (flag ? "true" : "false") : change.Value.ToString()!;
-            }
+            Change(change.Key, change.Value is bool flag ? (flag ? "true" : "false") : change.Value?.ToString());
         }
         // An apphost needs this to find a runtime that is not installed system-wide.
-        Environment.TryAdd("DOTNET_ROOT", Path.GetDirectoryName(System.Environment.ProcessPath)!);
+        Change("DOTNET_ROOT", Environment.TryGetValue("DOTNET_ROOT", out string? root) ? root : Path.GetDirectoryName(System.Environment.ProcessPath));
         foreach (string name in arguments.Flag("noDebug") ? [] : new[] { "EnableDiagnostics", "EnableDiagnostics_Debugger" })
         {
             Environment.Remove("DOTNET_" + name);

@@ -10,7 +10,7 @@ internal sealed class Lifetime(Session session)
     private const int FirstModuleMilliseconds = 3000;
     private const int MaxStarts = 3;
 
-    private Json _client = [];
+    private readonly DebugLog _log = new(session.Client);
     private Json? _launch;
     private LaunchedProgram? _program;
     private int _attachedId;
@@ -31,6 +31,7 @@ internal sealed class Lifetime(Session session)
         if (session.Runner?.Debuggee is { HasEnded: true } ended && _configured && !_endReported)
         {
             _endReported = true;
+            _log.Flush();
             if (ended.ExitCode is int code)
             {
                 Client.Event("exited", new() { ["exitCode"] = code });
@@ -41,7 +42,8 @@ internal sealed class Lifetime(Session session)
 
     public Json Initialize(Json arguments)
     {
-        _client = arguments;
+        session.ClientCapabilities = arguments;
+        session.Places.UsesUris = arguments.Text("pathFormat") == "uri";
         session.Places.LineShift = arguments.Flag("linesStartAt1", true) ? 0 : 1;
         session.Places.ColumnShift = arguments.Flag("columnsStartAt1", true) ? 0 : 1;
         return Capabilities.Describe();
@@ -58,13 +60,15 @@ internal sealed class Lifetime(Session session)
     public Json? Attach(Json arguments)
     {
         RefuseSecond();
-        int id = arguments.RequiredNumber("processId");
+        int id = AttachTarget.Find(arguments);
         var debuggee = new Debuggee(session.Mailbox, new Options(arguments));
         Host.Current.Attach(id, ManagedCallback.Create(session.Mailbox.Listen()));
         _attachedId = id;
         // A launched program dies with the adapter by itself, but this one has to be let go.
         Host.Current.OnTermination(session.Leave);
         Follow(debuggee, id, "process " + id.ToString(), "attach");
+        // The client then restarts by attaching again.
+        session.AfterResponse(() => Client.Event("capabilities", new() { ["capabilities"] = new Json { ["supportsRestartRequest"] = false } }));
         session.AfterResponse(() => Client.Event("initialized"));
         return null;
     }
@@ -191,19 +195,22 @@ internal sealed class Lifetime(Session session)
             }
             deliver(debugEvent);
         };
-        bool colours = _client.Flag("supportsANSIStyling");
+        bool colours = session.ClientCapabilities.Flag("supportsANSIStyling");
         EscapeFilter output = new(), errors = new();
         _program = Host.Current.Launch(new(launch.Command, launch.Folder, launch.Environment)
         {
             Callback = arguments.Flag("noDebug") ? 0 : ManagedCallback.Create(post),
             Met = () => RetryIfSilent(debuggee, heard, () => Replace(arguments, launch, attempt + 1)),
             Exited = code => post(new(EventKind.ProgramEnded) { Detail = code }),
-            RunInTerminal = launch.InClientTerminal && _client.Flag("supportsRunInTerminalRequest") ? command => RunInTerminal(arguments, launch, command) : null,
+            RunInTerminal = launch.InClientTerminal && session.ClientCapabilities.Flag("supportsRunInTerminalRequest")
+                ? (command, refused) => Client.Request("runInTerminal", TerminalRequest(arguments, launch, command), refused)
+                : null,
             Output = (category, text) =>
             {
                 if ((colours ? text : (category == "stdout" ? output : errors).Filter(text)) is not "" and var shown)
                 {
                     Client.Output(category, shown);
+                    _log.Printed(shown);
                 }
             },
         });
@@ -211,21 +218,21 @@ internal sealed class Lifetime(Session session)
         Follow(debuggee, _program.Id, launch.Program, "launch");
     }
 
-    private void RunInTerminal(Json arguments, LaunchArguments launch, List<string> command) => Client.Request("runInTerminal", new()
+    private Json TerminalRequest(Json arguments, LaunchArguments launch, List<string> command) => new()
     {
         ["kind"] = arguments.Text("console") == "externalTerminal" ? "external" : "integrated",
         ["title"] = Path.GetFileName(launch.Program),
-        ["cwd"] = launch.Folder,
+        ["cwd"] = session.Places.ForClient(launch.Folder),
         ["args"] = command,
-        ["env"] = new Json(arguments.Object("env")) { ["DOTNET_ROOT"] = launch.Environment["DOTNET_ROOT"] },
-    });
+        ["env"] = launch.Changes,
+    };
 
     private void Follow(Debuggee debuggee, int id, string name, string method)
     {
         _endReported = false;
         session.Places.Sources = debuggee.Options.Sources;
         debuggee.ThreadChanged += ReportThread;
-        debuggee.Logged += text => Client.Output("console", text);
+        debuggee.Logged += _log.Write;
         debuggee.ModuleChanged += (module, loaded) =>
         {
             if (!module.IsExpression)
@@ -237,6 +244,7 @@ internal sealed class Lifetime(Session session)
         session.Runner.Stopped += stop =>
         {
             _program?.FlushOutput();
+            _log.Flush();
             MotionRequests.Announce(Client, stop);
         };
         session.AfterResponse(() => Client.Event("process", new() { ["name"] = name, ["systemProcessId"] = id, ["isLocalProcess"] = true, ["startMethod"] = method }));

@@ -9,6 +9,8 @@ internal sealed class Places
 
     public int ColumnShift { get; set; }
 
+    public bool UsesUris { get; set; }
+
     public SourceMap Sources { get; set; } = new([]);
 
     public string Path(Json arguments)
@@ -19,13 +21,15 @@ internal sealed class Places
             return Sources.LocalPath(Embedded(source));
         }
         string path = source.RequiredText("path");
-        path = path.StartsWith("file://", StringComparison.Ordinal) ? Uri.UnescapeDataString(path["file://".Length..]) : path;
+        path = path.StartsWith("file://", StringComparison.Ordinal) ? FromUri(path) : path;
         return path == "" || path.Contains('\0') ? throw new DebugException("\"path\" is not a file name.") : System.IO.Path.GetFullPath(path);
     }
 
+    public string ForClient(string path) => UsesUris ? ToUri(path) : path;
+
     public int Line(Json arguments, string name = "line") => arguments.RequiredNumber(name) + LineShift;
 
-    public int Column(Json arguments) => arguments.Number("column") + ColumnShift ?? 0;
+    public int Column(Json arguments, string name = "column") => arguments.Number(name) + ColumnShift ?? 0;
 
     /// <summary>Adds a statement's extent to a message.</summary>
     public Json Spanning(Statement statement, Json message)
@@ -41,7 +45,7 @@ internal sealed class Places
     public Json Source(Document document)
     {
         string path = Sources.LocalPath(document);
-        var source = new Json { ["name"] = SourceMap.FileName(path), ["path"] = path };
+        var source = new Json { ["name"] = SourceMap.FileName(path), ["path"] = ForClient(path) };
         if (!File.Exists(path) && document.IsEmbedded)
         {
             if (!_embedded.Contains(document))
@@ -54,6 +58,12 @@ internal sealed class Places
     }
 
     public Json Content(Json arguments) => new() { ["content"] = Embedded(arguments).ReadEmbedded() };
+
+    private static string FromUri(string uri) =>
+        Uri.TryCreate(uri.Replace("file://localhost/", "file:///"), UriKind.Absolute, out var parsed) ? parsed.LocalPath : throw new DebugException($"{uri} is not a file's URI.");
+
+    private static string ToUri(string path) =>
+        "file:///" + string.Join("/", Array.ConvertAll(path.Replace('\\', '/').TrimStart('/').Split('/'), Uri.EscapeDataString));
 
     private Document Embedded(Json arguments) =>
         _embedded.ElementAtOrDefault(arguments.RequiredNumber("sourceReference") - 1) ?? throw new DebugException("That source is not embedded in any PDB.");

@@ -30,6 +30,9 @@ internal sealed class Session
 
     public Connection Client { get; }
 
+    /// <summary>What the client has said of itself in its initialize request.</summary>
+    public Json ClientCapabilities { get; set; } = [];
+
     public Mailbox Mailbox { get; } = new();
 
     public BreakpointSet Breakpoints { get; } = new();
@@ -125,6 +128,10 @@ internal sealed class Session
                     AwaitExit();
                 }
                 Mailbox.Post(() => Answer(message));
+            }
+            else if (message.Member("type") is "response")
+            {
+                Client.Answered(message);
             }
         }
         catch (FormatException failure)

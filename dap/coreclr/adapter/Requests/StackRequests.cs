@@ -35,9 +35,10 @@ internal sealed class StackRequests(Session session)
     {
         var thread = session.Thread(arguments);
         int start = arguments.Number("startFrame") ?? 0, levels = arguments.Number("levels") is > 0 and int given ? given : MaxFrames;
+        var format = arguments.Object("format");
         var frames = new List<Json>();
         int seen = 0;
-        foreach (var row in CallStack.Rows(thread, session.Stop.Thread == thread && session.Stop.BreakMode != null))
+        foreach (var row in CallStack.Rows(thread, session.Stop.Thread == thread && session.Stop.BreakMode != null, format.Flag("includeAll")))
         {
             if (frames.Count == levels)
             {
@@ -46,7 +47,7 @@ internal sealed class StackRequests(Session session)
             }
             if (seen++ >= start)
             {
-                frames.Add(Describe(row));
+                frames.Add(Describe(row, format));
             }
         }
         return new() { ["stackFrames"] = frames, ["totalFrames"] = seen };
@@ -79,10 +80,10 @@ internal sealed class StackRequests(Session session)
         }
     }
 
-    private Json Describe(StackRow row)
+    private Json Describe(StackRow row, Json format)
     {
         var description = new Json { ["id"] = session.References.Add(row), ["line"] = 0, ["column"] = 0 };
-        description["name"] = row.Label ?? TypeNames.Method(row.Frame!.Method!, row.Frame.TypeParameters);
+        description["name"] = row.Label ?? (format.Count == 0 ? TypeNames.Method(row.Frame!.Method!, row.Frame.TypeParameters) : FrameFormat.Name(row.Frame!, format));
         description["moduleId"] = row.Frame?.Method!.Module.Id;
         if (row.Frame?.Statement is not { } statement)
         {

@@ -9,9 +9,6 @@ internal sealed class ValueRequests(Session session)
     // What a client gets that does not page. The rest is behind a last row.
     private const int PageSize = 1000;
 
-    // All the getters and ToString calls behind one request share this much time.
-    private const int ImplicitBudget = 4000;
-
     public Json Scopes(Json arguments)
     {
         var scope = ScopeOf(arguments);
@@ -92,13 +89,12 @@ internal sealed class ValueRequests(Session session)
         string[] lines = arguments.RequiredText("text").Split('\n');
         string line = lines[Math.Clamp(arguments.Member("line") == null ? 0 : session.Places.Line(arguments) - 1, 0, lines.Length - 1)];
         string typed = line[..Math.Clamp(session.Places.Column(arguments) - 1, 0, line.Length)];
-        return new() { ["targets"] = Completion.For(Implicit(scope).Invoker, scope, typed) };
+        return new() { ["targets"] = Completion.For(Implicit(scope).Invoker, scope, typed, 1 - session.Places.ColumnShift) };
     }
 
     private static Invoker Explicit(Scope scope) => new(scope.Thread, scope.Thread.Debuggee.Options.Timeout);
 
-    private static Display Implicit(Scope scope) =>
-        new(new Invoker(scope.Thread, scope.Thread.Debuggee.Options.ImplicitTimeout) { Deadline = Environment.TickCount64 + ImplicitBudget });
+    private static Display Implicit(Scope scope) => Display.Implicit(scope.Thread);
 
     private static Style Formatted(Style style, Json arguments) => arguments.Object("format").Flag("hex") ? style with { Hexadecimal = true } : style;
 
@@ -167,7 +163,9 @@ internal sealed class ValueRequests(Session session)
                 description["value"] = display.Text(value, style);
                 description["type"] = Display.TypeOf(value);
                 children ??= Expansion.Of(display, value, row.Path, style.Raw);
-                description["memoryReference"] = children == null || value.IsConstant || value.Actual.IsValueType ? null : "0x" + value.Address.ToString("x");
+                description["memoryReference"] = children == null || value.IsConstant || value.Actual.IsValueType || !session.ClientCapabilities.Flag("supportsMemoryReferences")
+                    ? null
+                    : "0x" + value.Address.ToString("x");
             }
         }
         catch (ThrownException thrown) when (lenient)

@@ -30,7 +30,14 @@ internal sealed class Display(Invoker invoker)
     // Displays that mention each other would otherwise never end.
     private const int MaxDepth = 4;
 
+    // All the getters and ToString calls behind one request share this much time.
+    private const int ImplicitBudget = 4000;
+
     public Invoker Invoker { get; } = invoker;
+
+    /// <summary>For values that the user has not asked to run code for.</summary>
+    public static Display Implicit(DebugThread thread) =>
+        new(new Invoker(thread, thread.Debuggee.Options.ImplicitTimeout) { Deadline = Environment.TickCount64 + ImplicitBudget });
 
     /// <summary>The declared type, followed by the actual one where they differ.</summary>
     public static string TypeOf(Value value) =>

@@ -14,7 +14,7 @@ internal sealed class FrameVariables
     private FrameVariables(Frame frame)
     {
         _frame = frame;
-        _scope = new Scope(frame.Thread) { IsInnermost = frame.Depth == 0 };
+        _scope = new Scope(frame.Thread) { IsInnermost = frame.Depth == 0, Frame = frame };
     }
 
     public static Scope Read(Frame frame)
@@ -34,7 +34,7 @@ internal sealed class FrameVariables
         return variables._scope;
     }
 
-    private static bool IsClosure(RuntimeType type) => type.Definition?.Name.StartsWith("<>c__DisplayClass", StringComparison.Ordinal) == true;
+    private static bool IsClosure(RuntimeType type) => type.Definition is { IsClosure: true };
 
     private void ReadContext(MethodDef method)
     {
@@ -105,6 +105,10 @@ internal sealed class FrameVariables
         if (holder.Type.Definition is not { } definition || !IsReadable(holder))
         {
             return;
+        }
+        if (definition.IsClosure)
+        {
+            _scope.Closures.Add(holder);
         }
         var closures = new List<Value>();
         foreach (var field in definition.Fields.FindAll(field => !field.IsStatic))

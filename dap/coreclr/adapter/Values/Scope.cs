@@ -18,6 +18,11 @@ internal sealed class Scope(DebugThread thread)
     /// <summary>The type that the code is written in.</summary>
     public RuntimeType? Type { get; set; }
 
+    public Frame? Frame { get; init; }
+
+    /// <summary>The objects in which the compiler keeps the captured variables.</summary>
+    public List<Value> Closures { get; } = [];
+
     public LexicalScope? Lexical { get; set; }
 
     public Dictionary<string, RuntimeType> TypeParameters { get; set; } = [];

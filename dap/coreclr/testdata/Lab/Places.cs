@@ -83,6 +83,11 @@ internal static class Places
         label(2);
         Inner(4);
         _ = new[] { 9 }.Select(item => item + 1).Sum(); // @inline-lambda
+        _ = Deeper(Twice(1)); // @local-functions
+
+        static int Twice(int metres) => metres * 2;
+
+        string Deeper(int metres) => depth + metres + unit;
     }
 
     private static void Inner(int knots)

@@ -14,6 +14,7 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
 
     // The client may have to open a window and start a login shell before the keeper runs.
     private const int StartMilliseconds = 30_000;
+    private const int RefusalMilliseconds = 100;
     private const int ExitMilliseconds = 2000;
 
     // File 3 brings orders, 4 takes reports, and 5 saves standard error from the shell's own remarks.
@@ -35,6 +36,7 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
     private readonly Thread _watcher;
     private readonly int _keeper, _orders, _reports;
     private volatile bool _gone;
+    private volatile string? _refusal;
 
     public KeptProgram(ProgramStart start)
     {
@@ -44,7 +46,7 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
         var command = KeeperCommand(theirOrders, theirReports);
         if (start.RunInTerminal != null)
         {
-            start.RunInTerminal(command);
+            start.RunInTerminal(command, reason => _refusal = reason);
         }
         else
         {
@@ -52,13 +54,12 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
             _keeper = _terminal.Start(command, start.Folder, start.Environment);
         }
 
-        var reported = new Libc.PollFile { File = _reports, Wanted = Libc.Readable };
-        Id = Libc.poll(&reported, 1, StartMilliseconds) > 0 ? ReadReport() : -1;
+        Id = AwaitId();
         Libc.close(theirOrders);
         Libc.close(theirReports);
         if (Id <= 0)
         {
-            throw new DebugException("The program did not start in its terminal.");
+            throw new DebugException(_refusal == null ? "The program did not start in its terminal." : "The editor did not open a terminal: " + _refusal);
         }
         _handshake = start.Callback == 0 ? null : new RuntimeHandshake(Id, start.Callback, start.Met, FailedToAttach);
         SendOrder();
@@ -120,6 +121,19 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
         }
         command.AddRange(_start.Command);
         return command;
+    }
+
+    private int AwaitId()
+    {
+        var reported = new Libc.PollFile { File = _reports, Wanted = Libc.Readable };
+        for (int waited = 0; waited < StartMilliseconds && _refusal == null; waited += RefusalMilliseconds)
+        {
+            if (Libc.poll(&reported, 1, RefusalMilliseconds) > 0)
+            {
+                return ReadReport();
+            }
+        }
+        return -1;
     }
 
     private void Signal(int signal)

@@ -1,0 +1,35 @@
+namespace Flightdeck.Adapter.Compilation;
+
+/// <summary>
+/// A local function as it was compiled: a method called &lt;Outer&gt;g__Name|1_2, of the type around it or of a closure.
+/// Closures that are structs are passed to it by reference, after its own arguments.
+/// </summary>
+internal sealed record LocalFunction(BoundMethod Method, Value? Receiver, List<Value> Closures)
+{
+    public const string Mark = ">g__";
+
+    /// <summary>The function of that name in the member that is running; of several, the nearest in the file.</summary>
+    public static LocalFunction? Find(Scope scope, string name)
+    {
+        if (scope is not { Frame: { Method: { } running } frame, Type: { } type })
+        {
+            return null;
+        }
+        string prefix = $"<{Member(running.Written.Name)}{Mark}{name}|";
+        var nearest = scope.Closures.Select(closure => closure.Type).Prepend(type)
+            .SelectMany(owner => owner.Definition!.Methods.Where(method => method.Name.StartsWith(prefix, StringComparison.Ordinal)).Select(method => new BoundMethod(owner, method, [])))
+            .MinBy(method => Math.Abs(method.Definition.Implementation.Symbols.First?.Line - frame.Statement?.Line ?? 0));
+        if (nearest == null)
+        {
+            return null;
+        }
+        Value Closure(RuntimeType wanted) => scope.Closures.Find(closure => closure.Type.Definition == wanted.Definition)
+            ?? throw new DebugException($"{name} uses variables that are not kept where the program has stopped. Select the frame that declares it.");
+        var receiver = nearest.Definition.IsStatic ? null : nearest.Owner == type ? scope.This : Closure(nearest.Owner);
+        return new(nearest, receiver, nearest.Parameters.Select(parameter => parameter.WithoutRef).Where(parameter => parameter.Definition is { IsClosure: true }).Select(Closure).ToList());
+    }
+
+    /// <summary>The member that a lambda or local function is written in; for any other method, itself.</summary>
+    private static string Member(string method) =>
+        Math.Max(method.LastIndexOf(Mark, StringComparison.Ordinal), method.LastIndexOf(">b__", StringComparison.Ordinal)) is > 0 and var end ? method[1..end] : method;
+}
