@@ -41,6 +41,8 @@ var compiledExpressions = []string{
 	"typeof(TName) == typeof(string) && local.Entries.Sum() == 3", "true",
 	`int.TryParse("12", out var parsed) ? parsed : 0`, "12",
 	"System.Text.Json.JsonSerializer.Serialize(manifest[0]),nq", `{"Name":"tea","Value":2.5}`,
+	"await Task.FromResult(a) + 1", "10",
+	"loose.Length + 1", "5",
 	"log.Clear().Append(a).ToString()", `"9"`,
 	"manifest.Clear()", "Expression has been evaluated and has no value",
 	"GC.Collect()", "Expression has been evaluated and has no value",
@@ -54,6 +56,8 @@ func TestExpressions(t *testing.T) {
 		s.runTo("expressions")
 		s.gives(simpleExpressions...)
 		s.gives(compiledExpressions...)
+		query := call[dap.Variable](s.client, "evaluate", s.expression("_fleet.Select(v => v.Length),results"))
+		same(t, "a query's results", lines(s.children(query)), []string{"[0] = 39", "[1] = 21"})
 		s.gives("boat.Call() + new[] { 0 }[0]", "1", "boat.Call()", "2")
 		for expression, reason := range map[string]string{
 			"a +": "CS1733", "boat.Sink()": "CS1061", "word - 1": "CS0019", "a / (a - a)": "DivideByZeroException", "word[9]": "IndexOutOfRange",
@@ -81,6 +85,7 @@ func TestCallingLocalFunctions(t *testing.T) {
 		s.runTo("local-functions")
 		s.gives("Deeper(Twice(3))", `"11m"`, "new[] { 1, 2 }.Select(Twice).Sum()", "6")
 		s.refuses("evaluate", s.expression(`Twice("1")`), "CS1503")
+		contains(t, "completions", string(s.do("completions", object{"frameId": s.top().Id, "text": "Twi", "column": 4})), `"Twice"`)
 	})
 }
 

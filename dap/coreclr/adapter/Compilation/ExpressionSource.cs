@@ -112,9 +112,9 @@ internal sealed class ExpressionSource
 
     private static string NamespaceOf(Scope scope) => scope.Namespace.Split('.').All(Identifiers.IsValid) ? scope.Namespace : "";
 
-    /// <summary>A dynamic variable is an object in metadata, so this goes by what it holds.</summary>
-    private static bool IsDynamic(Value value) =>
-        value.Type.Kind == ElementKind.Object && value.Actual.Interfaces.Exists(type => type.Key == "System.Dynamic.IDynamicMetaObjectProvider");
+    /// <summary>A dynamic variable is an object in metadata. Where that is not marked, this goes by what it holds.</summary>
+    private static bool IsDynamic(Value value) => value.Type.Kind == ElementKind.Object
+        && (value.IsMarkedDynamic || value.Actual.Interfaces.Exists(type => type.Key == "System.Dynamic.IDynamicMetaObjectProvider"));
 
     private static string Literal(object? constant) => constant switch
     {

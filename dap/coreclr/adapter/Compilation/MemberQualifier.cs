@@ -34,6 +34,11 @@ internal sealed class MemberQualifier(Scope scope, SyntaxNode expression) : CSha
 
     public override SyntaxNode? VisitGenericName(GenericNameSyntax node) => Qualify(node, (SimpleNameSyntax)base.VisitGenericName(node)!);
 
+    /// <summary>The expression's own method cannot be async, so it waits instead.</summary>
+    public override SyntaxNode? VisitAwaitExpression(AwaitExpressionSyntax node) => node.Ancestors().OfType<AnonymousFunctionExpressionSyntax>().Any()
+        ? base.VisitAwaitExpression(node)
+        : SyntaxFactory.ParseExpression($"({Visit(node.Expression)}).GetAwaiter().GetResult()");
+
     public override SyntaxNode? VisitInvocationExpression(InvocationExpressionSyntax node)
     {
         var call = (InvocationExpressionSyntax)base.VisitInvocationExpression(node)!;

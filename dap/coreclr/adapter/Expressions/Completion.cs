@@ -82,6 +82,10 @@ internal sealed class Completion
     private void AddVisibleNames()
     {
         _scope.Variables.ForEach(variable => Add(variable.Name, "variable"));
+        foreach (string function in LocalFunction.Names(_scope))
+        {
+            Add(function, "function");
+        }
         if (_scope.This != null)
         {
             Add("this", "keyword");

@@ -15,7 +15,8 @@ internal static class Specifiers
                 "d" => style with { Hexadecimal = false },
                 "nq" => style with { NoQuotes = true },
                 "raw" => style with { Raw = true },
-                "ac" or "nse" or "hidden" or "results" => style,
+                "results" => style with { Results = true },
+                "ac" or "nse" or "hidden" => style,
                 _ => null,
             };
             if (changed == null)

@@ -25,6 +25,8 @@ internal static class Attributes
     }
 
     /// <summary>The names that source code gave to the elements of the tuples in a field's or parameter's type.</summary>
+    public static bool IsDynamic(Module module, EntityHandle owner) => Has(module, owner, "DynamicAttribute");
+
     public static string?[]? TupleNames(Module module, EntityHandle owner) => Find(module, owner, "TupleElementNamesAttribute")?.Texts();
 
     private static StringHandle TypeName(MetadataReader reader, EntityHandle constructor)

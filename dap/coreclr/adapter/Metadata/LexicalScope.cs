@@ -3,7 +3,7 @@ using System.Text;
 
 namespace Flightdeck.Adapter.Metadata;
 
-internal sealed record LocalSlot(string Name, int Slot, string?[]? TupleNames);
+internal sealed record LocalSlot(string Name, int Slot, string?[]? TupleNames, bool IsDynamic);
 
 internal sealed record NamedConstant(string Name, RuntimeType Type, object? Value);
 
@@ -14,6 +14,7 @@ internal sealed record Import(string? Alias, string? Namespace, RuntimeType? Typ
 internal sealed class LexicalScope
 {
     private static readonly Guid s_hoistedScopes = new("6DA9A61E-F8C7-4874-BE62-68BC5630DF71");
+    private static readonly Guid s_dynamic = new("83C563C4-B4F3-47D5-B824-BA5441477EA8");
     private static readonly Guid s_tupleNames = new("ED9FDF71-8879-4747-8ED3-FE5EDE3CE710");
 
     private readonly MethodDef _method;
@@ -71,7 +72,7 @@ internal sealed class LexicalScope
             {
                 var blob = symbols.Custom(handle, s_tupleNames);
                 string[]? names = blob.Length == 0 ? null : blob.ReadUTF8(blob.Length - 1).Split('\0');
-                Locals.Add(new(reader.GetString(local.Name), local.Index, names));
+                Locals.Add(new(reader.GetString(local.Name), local.Index, names, symbols.Custom(handle, s_dynamic).Length > 0));
             }
         }
         foreach (var handle in scope.GetLocalConstants())

@@ -162,7 +162,7 @@ internal sealed class ValueRequests(Session session)
             {
                 description["value"] = display.Text(value, style);
                 description["type"] = Display.TypeOf(value);
-                children ??= Expansion.Of(display, value, row.Path, style.Raw);
+                children ??= (style.Results && !value.IsNull && !value.IsConstant ? ResultsNode.For(value) : null) ?? Expansion.Of(display, value, row.Path, style.Raw);
                 description["memoryReference"] = children == null || value.IsConstant || value.Actual.IsValueType || !session.ClientCapabilities.Flag("supportsMemoryReferences")
                     ? null
                     : "0x" + value.Address.ToString("x");

@@ -17,6 +17,9 @@ internal sealed record Style
     /// <summary>Ignores DebuggerDisplay, type proxies and the views of collections.</summary>
     public bool Raw { get; init; }
 
+    /// <summary>Opens a sequence straight into its items.</summary>
+    public bool Results { get; init; }
+
     public int Limit { get; init; } = DefaultLimit;
 
     public int Depth { get; init; }

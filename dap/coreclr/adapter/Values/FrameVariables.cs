@@ -85,6 +85,7 @@ internal sealed class FrameVariables
             {
                 IsInFrame = signature[i + 1].Kind != ElementKind.ByRef,
                 TupleNames = row.IsNil ? null : Attributes.TupleNames(method.Module, row),
+                IsMarkedDynamic = !row.IsNil && Attributes.IsDynamic(method.Module, row),
             });
         }
         var types = _frame.Signatures.Locals(method);
@@ -94,6 +95,7 @@ internal sealed class FrameVariables
             {
                 IsInFrame = types[local.Slot].Kind != ElementKind.ByRef,
                 TupleNames = local.TupleNames,
+                IsMarkedDynamic = local.IsDynamic,
             });
         }
         // Last, because a captured parameter lives on in its closure, and its own slot goes stale.

@@ -35,6 +35,9 @@ internal sealed class Value
     /// <summary>The names that source code gave to the elements of the tuples in <see cref="Type"/>.</summary>
     public string?[]? TupleNames { get; init; }
 
+    /// <summary>Whether source code wrote dynamic somewhere in <see cref="Type"/>.</summary>
+    public bool IsMarkedDynamic { get; init; }
+
     /// <summary>Whether this is a result, rather than a place that can be assigned to.</summary>
     public bool IsTemporary { get; init; }
 
@@ -109,6 +112,7 @@ internal sealed class Value
         return new(Thread, type, () => Target.Field(definition.Owner.Cor, definition.Token))
         {
             TupleNames = type.Arguments.Length == 0 && !type.IsArray ? null : Attributes.TupleNames(definition.Owner.Module, definition.Handle),
+            IsMarkedDynamic = type.Kind == ElementKind.Object && Attributes.IsDynamic(definition.Owner.Module, definition.Handle),
         };
     }
 

@@ -39,6 +39,7 @@ internal sealed class Harbour<TName>(TName name)
         Func<int, int> triple = n => n * 3;
         var log = new StringBuilder("log");
         var local = new Ledger();
+        dynamic loose = "rope";
         Hold();
         Console.WriteLine($"{name} {Abs(a)} {s_visits}"); // @expressions
         GC.Collect();

@@ -1,4 +1,4 @@
-namespace Flightdeck.Adapter.Compilation;
+namespace Flightdeck.Adapter.Expressions;
 
 /// <summary>
 /// A local function as it was compiled: a method called &lt;Outer&gt;g__Name|1_2, of the type around it or of a closure.
@@ -11,23 +11,32 @@ internal sealed record LocalFunction(BoundMethod Method, Value? Receiver, List<V
     /// <summary>The function of that name in the member that is running; of several, the nearest in the file.</summary>
     public static LocalFunction? Find(Scope scope, string name)
     {
-        if (scope is not { Frame: { Method: { } running } frame, Type: { } type })
-        {
-            return null;
-        }
-        string prefix = $"<{Member(running.Written.Name)}{Mark}{name}|";
-        var nearest = scope.Closures.Select(closure => closure.Type).Prepend(type)
-            .SelectMany(owner => owner.Definition!.Methods.Where(method => method.Name.StartsWith(prefix, StringComparison.Ordinal)).Select(method => new BoundMethod(owner, method, [])))
-            .MinBy(method => Math.Abs(method.Definition.Implementation.Symbols.First?.Line - frame.Statement?.Line ?? 0));
+        var nearest = All(scope).Where(method => SourceName(method) == name)
+            .MinBy(method => Math.Abs(method.Definition.Implementation.Symbols.First?.Line - scope.Frame!.Statement?.Line ?? 0));
         if (nearest == null)
         {
             return null;
         }
         Value Closure(RuntimeType wanted) => scope.Closures.Find(closure => closure.Type.Definition == wanted.Definition)
             ?? throw new DebugException($"{name} uses variables that are not kept where the program has stopped. Select the frame that declares it.");
-        var receiver = nearest.Definition.IsStatic ? null : nearest.Owner == type ? scope.This : Closure(nearest.Owner);
+        var receiver = nearest.Definition.IsStatic ? null : nearest.Owner == scope.Type ? scope.This : Closure(nearest.Owner);
         return new(nearest, receiver, nearest.Parameters.Select(parameter => parameter.WithoutRef).Where(parameter => parameter.Definition is { IsClosure: true }).Select(Closure).ToList());
     }
+
+    public static IEnumerable<string> Names(Scope scope) => All(scope).Select(SourceName);
+
+    private static IEnumerable<BoundMethod> All(Scope scope)
+    {
+        if (scope is not { Frame.Method: { } running, Type: { } type })
+        {
+            return [];
+        }
+        string prefix = "<" + Member(running.Written.Name) + Mark;
+        return scope.Closures.Select(closure => closure.Type).Prepend(type).SelectMany(owner =>
+            owner.Definition!.Methods.Where(method => method.Name.StartsWith(prefix, StringComparison.Ordinal)).Select(method => new BoundMethod(owner, method, [])));
+    }
+
+    private static string SourceName(BoundMethod method) => method.Definition.Name.Split(Mark)[^1].Split('|')[0];
 
     /// <summary>The member that a lambda or local function is written in; for any other method, itself.</summary>
     private static string Member(string method) =>
