@@ -136,7 +136,7 @@ func (c *conn) answer(request message, body any, failure error) {
 	if success {
 		m.Body, _ = json.Marshal(body)
 	} else {
-		m.Message = failure.Error()
+		m.Message, m.Body = failure.Error(), json.RawMessage("{}")
 	}
 	_, _ = c.write(m, nil)
 }

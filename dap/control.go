@@ -200,7 +200,7 @@ func (s *Session) Jump(ctx context.Context, thread int, file string, line int) e
 		return unsupported("set the next statement")
 	}
 	var body protocol.GotoTargetsResponseBody
-	if err := s.Call(ctx, "gotoTargets", protocol.GotoTargetsArguments{Source: protocol.Source{Path: file}, Line: line}, &body); err != nil {
+	if err := s.Call(ctx, "gotoTargets", protocol.GotoTargetsArguments{Source: s.sourceOf(file), Line: line}, &body); err != nil {
 		return err
 	} else if len(body.Targets) == 0 {
 		return failf(CodeRefused, "line %d cannot be the next statement: choose one in the method that is paused", line)

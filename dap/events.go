@@ -115,9 +115,13 @@ func (s *Session) onModule(body protocol.ModuleEventBody) {
 }
 
 // onContinued follows an adapter that resumes by itself.
-func (s *Session) onContinued(body protocol.ContinuedEventBody) {
+func (s *Session) onContinued(body struct {
+	ThreadID int   `json:"threadId"`
+	All      *bool `json:"allThreadsContinued"` // true if left out
+},
+) {
 	s.update(func(state *State) {
-		if state.Stop != nil && (body.AllThreadsContinued || body.ThreadId == state.Stop.Thread) {
+		if state.Stop != nil && (body.All == nil || *body.All || body.ThreadID == state.Stop.Thread) {
 			s.leave(state, Running)
 		}
 	})

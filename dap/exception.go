@@ -2,6 +2,7 @@ package dap
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 
@@ -10,14 +11,21 @@ import (
 
 // Exception describes the exception that a thread has stopped at.
 func (s *Session) Exception(ctx context.Context, thread int) (Exception, error) {
-	if _, err := s.stopped(); err != nil {
+	stop, err := s.stopped()
+	if err != nil {
 		return Exception{}, err
+	}
+	if !s.Capabilities().SupportsExceptionInfoRequest {
+		if stop.Reason != ReasonException || stop.Thread != thread {
+			return Exception{}, unsupported("describe a thread's exception")
+		}
+		return Exception{ExceptionId: cmp.Or(stop.Text, "Exception"), Description: stop.Description, BreakMode: "always"}, nil
 	}
 	var body struct {
 		Exception
 		Details *looseDetails `json:"details"`
 	}
-	err := s.Call(ctx, "exceptionInfo", protocol.ExceptionInfoArguments{ThreadId: thread}, &body)
+	err = s.Call(ctx, "exceptionInfo", protocol.ExceptionInfoArguments{ThreadId: thread}, &body)
 	if body.Details != nil {
 		body.Exception.Details = new(body.Details.strict())
 	}

@@ -77,6 +77,9 @@ func (s *Session) stackTrace(ctx context.Context, thread, levels int) ([]protoco
 	if levels > 0 && len(body.StackFrames) > levels {
 		body.StackFrames = body.StackFrames[:levels]
 	}
+	for _, frame := range body.StackFrames {
+		s.localise(ctx, frame.Source)
+	}
 	return body.StackFrames, err
 }
 
@@ -128,6 +131,9 @@ func (s *Session) Evaluate(ctx context.Context, frame int, expression, purpose s
 }
 
 func (s *Session) evaluate(ctx context.Context, remoteFrame int, expression, purpose string) (protocol.Variable, error) {
+	if can := s.Capabilities(); purpose == ForHover && !can.SupportsEvaluateForHovers || purpose == ForClipboard && !can.SupportsClipboardContext {
+		purpose = ForWatch
+	}
 	var body protocol.EvaluateResponseBody
 	// go-dap's arguments would leave out frame 0, which is a real frame in netcoredbg.
 	err := s.Call(ctx, "evaluate", map[string]any{"expression": expression, "frameId": remoteFrame, "context": purpose}, &body)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"sync"
@@ -190,8 +189,7 @@ func (s *Session) bind(ctx context.Context, file string, slots []*slot) error {
 	var err error
 	switch {
 	case file != functions:
-		source := protocol.Source{Name: filepath.Base(file), Path: file}
-		err = s.Call(ctx, "setBreakpoints", map[string]any{"source": source, "breakpoints": requests}, &body)
+		err = s.Call(ctx, "setBreakpoints", map[string]any{"source": s.sourceOf(file), "breakpoints": requests}, &body)
 	case s.Capabilities().SupportsFunctionBreakpoints:
 		err = s.Call(ctx, "setFunctionBreakpoints", map[string]any{"breakpoints": requests}, &body)
 	default:
@@ -230,7 +228,8 @@ func (s *Session) announce(slot *slot) {
 
 func (s *Session) sendExceptions(ctx context.Context, filters []ExceptionFilter) error {
 	can := s.Capabilities()
-	if len(can.ExceptionBreakpointFilters) == 0 {
+	// Without configurationDone, this request is what ends the configuration.
+	if len(can.ExceptionBreakpointFilters) == 0 && can.SupportsConfigurationDoneRequest {
 		return nil
 	}
 	arguments := protocol.SetExceptionBreakpointsArguments{Filters: []string{}}
@@ -247,11 +246,14 @@ func (s *Session) sendExceptions(ctx context.Context, filters []ExceptionFilter)
 }
 
 func (s *Session) onBreakpoint(body protocol.BreakpointEventBody) {
+	if body.Reason == "removed" {
+		body.Breakpoint = protocol.Breakpoint{Id: body.Breakpoint.Id, Message: "The debug adapter has removed it."}
+	}
 	s.points.sending.Lock()
 	defer s.points.sending.Unlock()
 	for _, slots := range s.points.slots {
 		for _, slot := range slots {
-			if slot.id == body.Breakpoint.Id && body.Reason == "changed" {
+			if slot.id == body.Breakpoint.Id && body.Reason != "new" {
 				slot.record(body.Breakpoint)
 				s.announce(slot)
 			}

@@ -45,6 +45,7 @@ type Session struct {
 	conn   *conn
 	events *queue
 	points *points
+	copies sync.Map // the protocol.Source that each copy in the cache was fetched from
 
 	ctx         context.Context // ends with the connection
 	cancel      context.CancelFunc

@@ -1,6 +1,7 @@
 package pfd
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"unicode"
@@ -110,7 +111,7 @@ func (v *view) completeExpression(entry *ui.Entry) {
 	}, func(completions []dap.Completion, err error) {
 		var items []ui.Item
 		for _, c := range completions {
-			items = append(items, ui.Item{Label: c.Label, Hint: string(c.Type), Run: func() { entry.Fill(stem + c.Label) }})
+			items = append(items, ui.Item{Label: c.Label, Hint: string(c.Type), Run: func() { entry.Fill(stem + cmp.Or(c.Text, c.Label)) }})
 		}
 		switch v.Cockpit.Alerts.Notify(err); {
 		case err != nil || entry.Text != typed:
