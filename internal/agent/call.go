@@ -60,8 +60,8 @@ func (s *Server) identify(request *mcp.CallToolRequest) cockpit.Agent {
 	agent := cockpit.Agent{Connection: s.connections[request.Session]}
 	s.mu.Unlock()
 	name := "agent"
-	if params := request.Session.InitializeParams(); params != nil && params.ClientInfo != nil && params.ClientInfo.Name != "" {
-		name = params.ClientInfo.Name
+	if client := request.ClientInfo(); client != nil && client.Name != "" {
+		name = client.Name
 	}
 	agent.Name = fmt.Sprintf("%s #%d", name, agent.Connection)
 	if agent.Session, _ = request.Params.Meta["muxSessionId"].(string); agent.Session != "" {

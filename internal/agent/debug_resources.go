@@ -1,9 +1,11 @@
 package agent
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -49,6 +51,8 @@ func (s *Server) addDebugResources() {
 		return resourceText(output, text), nil
 	})
 
+	s.mcp.AddReceivingMiddleware(keepEmptyText)
+
 	notify(s, stateURI, &debug.Topic, nil)
 	notify(s, threadsURI, &debug.Topic, func(state cockpit.DebugState) string { return fmt.Sprint(state.Active(), state.Threads) })
 	notify(s, breakpointsURI, &debug.Breakpoints.Topic, nil)
@@ -65,7 +69,36 @@ func (s *Server) addResource(uri, name, description string, read func(context.Co
 }
 
 func resourceText(resource *mcp.Resource, text string) *mcp.ReadResourceResult {
-	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: resource.URI, MIMEType: resource.MIMEType, Text: text}}}
+	return &mcp.ReadResourceResult{
+		Cacheable: mcp.Cacheable{CacheScope: "private"},
+		Contents:  []*mcp.ResourceContents{{URI: resource.URI, MIMEType: resource.MIMEType, Text: text}},
+	}
+}
+
+// keepEmptyText puts back the text that the SDK leaves out when it is empty,
+// since other clients reject a resource without it.
+func keepEmptyText(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		result, err := next(ctx, method, request)
+		if read, ok := result.(*mcp.ReadResourceResult); ok && err == nil && read.Contents[0].Text == "" {
+			return emptyResource{read}, nil
+		}
+		return result, err
+	}
+}
+
+type emptyResource struct{ *mcp.ReadResourceResult }
+
+func (r emptyResource) MarshalJSON() ([]byte, error) {
+	encoded, err := r.ReadResourceResult.MarshalJSON()
+	return bytes.Replace(encoded, []byte(`"contents":[{`), []byte(`"contents":[{"text":"",`), 1), err
+}
+
+func subscribe(_ context.Context, request *mcp.SubscribeRequest) error {
+	if uri := request.Params.URI; !slices.Contains([]string{stateURI, breakpointsURI, outputURI, threadsURI}, uri) {
+		return mcp.ResourceNotFoundError(uri)
+	}
+	return nil
 }
 
 // notify tells a resource's subscribers of each change to a topic or, with part, to that part of it.

@@ -22,7 +22,7 @@ const roslynInstructions = `The C# compiler's view of one .NET solution, as its 
 func NewRoslynServer(c *cockpit.Cockpit, version string, log *slog.Logger) *Server {
 	s := &Server{c: c, log: log, connections: map[*mcp.ServerSession]int{}}
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "flightdeck-roslyn", Title: "Flightdeck Roslyn", Version: version},
-		&mcp.ServerOptions{Instructions: roslynInstructions})
+		&mcp.ServerOptions{Instructions: roslynInstructions, Capabilities: &mcp.ServerCapabilities{}})
 	s.addRoslynLookups()
 	s.addRoslynMaps()
 	return s

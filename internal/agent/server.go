@@ -38,7 +38,7 @@ func NewServer(c *cockpit.Cockpit, version string, log *slog.Logger) *Server {
 	s := &Server{c: c, log: log, connections: map[*mcp.ServerSession]int{}}
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "flightdeck", Title: "Flightdeck", Version: version}, &mcp.ServerOptions{
 		Instructions:       instructions,
-		SubscribeHandler:   func(context.Context, *mcp.SubscribeRequest) error { return nil },
+		SubscribeHandler:   subscribe,
 		UnsubscribeHandler: func(context.Context, *mcp.UnsubscribeRequest) error { return nil },
 		// A multiplexer that sees this tags each request with its session.
 		Capabilities: &mcp.ServerCapabilities{Experimental: map[string]any{"x-mux": map[string]any{"sharing": "session-aware"}}},

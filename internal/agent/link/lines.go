@@ -9,6 +9,8 @@ import (
 const (
 	// maxMessage bounds what an agent may send in one message.
 	maxMessage = 15 << 20
+	// maxBatch bounds the answers that one line makes us keep.
+	maxBatch = 100
 	// maxAnswer bounds what our own host sends, which may be whole files.
 	maxAnswer = 1 << 30
 )

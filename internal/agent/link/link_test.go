@@ -4,11 +4,13 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"net"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -103,12 +105,42 @@ func TestGarbageIsRefusedAndTheSessionLives(t *testing.T) {
 	answers := bufio.NewReader(conn)
 	for _, c := range [][2]string{
 		{"not json", "-32700"}, {`{"jsonrpc":"2.0","id":1,"method":"ping"} x`, "-32700"}, {`[1]`, "-32600"}, {`{"id":4}`, `"id":4`},
+		{`{"jsonrpc":"1.0","id":6,"method":"ping"}`, `"id":6`}, {`{"jsonrpc":"2.0","id":null,"method":"ping"}`, "-32600"},
+		{`{"jsonrpc":"2.0","id":1.5,"method":"ping"}`, "-32600"}, {`[{"jsonrpc":"2.0","id":7,"method":"ping"}]`, "-32600"},
 		{strings.Repeat("x", maxMessage+1), "at most 15 MB"}, {`{"jsonrpc":"2.0","id":5,"method":"ping"}`, `"id":5,"result"`},
 	} {
 		_, err := io.WriteString(conn, c[0]+"\n")
 		rig.Must(t, err)
 		if answer, _ := answers.ReadString('\n'); !strings.Contains(answer, c[1]) {
 			t.Errorf("%.40s gave %s", c[0], answer)
+		}
+	}
+}
+
+func TestWhatTheSpecificationAsksOnTheWire(t *testing.T) {
+	conn := startRelay(t, rig.Dir(t, nil))
+	answers := bufio.NewReader(conn)
+	request := func(id, method, params string) string {
+		return fmt.Sprintf(`{"jsonrpc":"2.0",%s"method":%q,"params":%s}`, id, method, params)
+	}
+	wait := `{"name":"wait_for_stop","arguments":{"timeout_seconds":600}}`
+	for _, c := range []struct{ line, want string }{
+		{request(`"id":1,`, "initialize", `{"protocolVersion":"2025-03-26","capabilities":{},"clientInfo":{"name":"a","version":"1"}}`), `"2025-03-26"`},
+		{request("", "notifications/initialized", "{}"), ""},
+		{request(`"id":2,`, "resources/read", `{"uri":"debug://output"}`), `"cacheScope":"private".*"text":""`},
+		{request(`"id":3,`, "resources/subscribe", `{"uri":"debug://typo"}`), "not found"},
+		{request(`"id":4,`, "tools/call", wait), ""},
+		{request("", "notifications/cancelled", `{"requestId":4}`), ""},
+		{"[" + request(`"id":5,`, "tools/call", wait) + `,7,` + request(`"id":6,`, "ping", "{}") + "]", ""},
+		{request("", "notifications/cancelled", `{"requestId":5}`), `^\[{"error".*-32600.*"id":6,"result":{}}\]\n`},
+		{request(`"id":8,`, "tools/call", `{"name":"wait_for_stop","arguments":{"timeout_seconds":0.05}}`), `"id":8,"result"`},
+	} {
+		_, err := io.WriteString(conn, c.line+"\n")
+		if rig.Must(t, err); c.want == "" {
+			continue
+		}
+		if answer, _ := answers.ReadString('\n'); !regexp.MustCompile(c.want).MatchString(answer) {
+			t.Errorf("%s gave %s", c.line, answer)
 		}
 	}
 }

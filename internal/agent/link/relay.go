@@ -3,15 +3,21 @@ package link
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"flightdeck/internal/cockpit"
+)
+
+const (
+	methodCallTool = "tools/call"
+	methodListen   = "subscriptions/listen"
 )
 
 // drainTimeout lets calls that were sent just before the input closed be answered.
@@ -23,7 +29,7 @@ const drainTimeout = 2 * time.Second
 type relay struct {
 	config Config
 	root   string
-	answerer
+	desk   *desk
 
 	host    *conn
 	gui     bool
@@ -31,7 +37,6 @@ type relay struct {
 	hangUp  context.CancelFunc
 	own     *Host // the headless cockpit in this process, if any
 
-	pending map[jsonrpc.ID]string // the method of each unanswered request
 	session session
 	// untold is set when the cockpit closed and no call has said so yet.
 	untold bool
@@ -53,7 +58,7 @@ func Relay(ctx context.Context, config Config, in io.Reader, out io.Writer) erro
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	r := &relay{config: config, root: root, answerer: answerer{out}, pending: map[jsonrpc.ID]string{}}
+	r := &relay{config: config, root: root, desk: newDesk(out)}
 	defer r.leave()
 	if err := r.join(ctx); err != nil {
 		return err
@@ -82,31 +87,30 @@ func readLines(ctx context.Context, reader *bufio.Reader, limit int) <-chan inpu
 
 func (r *relay) run(ctx context.Context, requests <-chan input) {
 	var drained <-chan time.Time
-	for requests != nil || len(r.pending) > 0 {
+	for requests != nil || len(r.pending()) > 0 {
 		select {
 		case <-ctx.Done():
 			return
 		case <-drained:
 			return
 		case in := <-requests:
-			switch message := r.screen(in); {
-			case in.ended():
+			if in.ended() {
 				requests, drained = nil, time.After(drainTimeout)
-			case message != nil:
-				r.fromAgent(ctx, message, in.line)
+			}
+			for _, message := range r.desk.screen(in) {
+				r.fromAgent(ctx, message.request, message.line)
 			}
 		case in := <-r.answers:
 			if in.err != nil {
 				r.lose(ctx)
 			} else {
-				r.fromHost(in.line)
+				_, _ = r.desk.Write(in.line)
 			}
 		}
 	}
 }
 
-func (r *relay) fromAgent(ctx context.Context, message jsonrpc.Message, line []byte) {
-	request, _ := message.(*jsonrpc.Request)
+func (r *relay) fromAgent(ctx context.Context, request *jsonrpc.Request, line []byte) {
 	isCall := request != nil && request.IsCall()
 	if isCall && r.untold && request.Method == methodCallTool {
 		r.fail(request.ID, request.Method, closedMessage)
@@ -120,20 +124,31 @@ func (r *relay) fromAgent(ctx context.Context, message jsonrpc.Message, line []b
 			return
 		}
 	}
-	if request != nil && !r.session.note(request, line) && isCall {
-		r.pending[request.ID] = request.Method
+	if request != nil {
+		r.session.note(request, line)
 	}
 	_, _ = r.host.Write(line) // a failure shows as the end of the host's lines
 }
 
-func (r *relay) fromHost(line []byte) {
-	if id, isAnswer := answerID(line); isAnswer {
-		if name, _ := id.Raw().(string); strings.HasPrefix(name, replayID) {
-			return
-		}
-		delete(r.pending, id)
+// pending gives the requests that await an answer. A subscription awaits none, and carries over to the next host.
+func (r *relay) pending() map[jsonrpc.ID]ticket {
+	open := r.desk.unanswered()
+	maps.DeleteFunc(open, func(_ jsonrpc.ID, t ticket) bool { return t.method == methodListen })
+	return open
+}
+
+// fail answers for a cockpit that is gone. A tool call gets a tool's failure, which a model sees.
+func (r *relay) fail(id jsonrpc.ID, method, message string) {
+	if method != methodCallTool {
+		_, _ = r.desk.Write(refusal(id.Raw(), jsonrpc.CodeInternalError, message))
+		return
 	}
-	_, _ = r.out.Write(line)
+	r.untold = false
+	failure := map[string]any{"error": message, "code": "cockpit_closed", "state": "idle", "next_actions": []string{"get_cockpit_state"}}
+	text, _ := json.Marshal(failure)
+	_, _ = r.desk.Write(answer(id.Raw(), "result", map[string]any{
+		"resultType": "complete", "isError": true, "structuredContent": failure, "content": []map[string]string{{"type": "text", "text": string(text)}},
+	}))
 }
 
 const (
@@ -151,10 +166,9 @@ func (r *relay) lose(ctx context.Context) {
 	takenOver := !wasGUI && r.windowIsOpen()
 	r.config.Log.Info("the cockpit closed", "taken_over", takenOver)
 	r.untold = !takenOver
-	for id, method := range r.pending {
-		r.fail(id, method, map[bool]string{true: takenOverMessage, false: closedMessage}[takenOver])
+	for id, t := range r.pending() {
+		r.fail(id, t.method, map[bool]string{true: takenOverMessage, false: closedMessage}[takenOver])
 	}
-	clear(r.pending)
 	if takenOver {
 		_ = r.join(ctx)
 	}

@@ -18,9 +18,8 @@ type session struct {
 	standing  map[any][]byte // subscriptions, by resource or by the id of their request
 }
 
-// note records a request's lasting effect. It reports whether the request is
-// one that stays unanswered for as long as it is in force.
-func (s *session) note(request *jsonrpc.Request, line []byte) (standing bool) {
+// note records a request's lasting effect.
+func (s *session) note(request *jsonrpc.Request, line []byte) {
 	var params struct {
 		URI       string `json:"uri"`
 		RequestID any    `json:"requestId"`
@@ -40,16 +39,14 @@ func (s *session) note(request *jsonrpc.Request, line []byte) (standing bool) {
 	case "resources/unsubscribe":
 		read()
 		delete(s.standing, params.URI)
-	case "subscriptions/listen":
+	case methodListen:
 		s.standing[request.ID] = line
-		return true
 	case "notifications/cancelled":
 		read()
 		if id, err := jsonrpc.MakeID(params.RequestID); err == nil {
 			delete(s.standing, id)
 		}
 	}
-	return false
 }
 
 func (s *session) subscriptions() [][]byte { return slices.Collect(maps.Values(s.standing)) }
@@ -59,17 +56,4 @@ func replayed(request *jsonrpc.Request) []byte {
 	id, _ := jsonrpc.MakeID(replayID + request.Method + string(request.Params))
 	line, _ := jsonrpc.EncodeMessage(&jsonrpc.Request{ID: id, Method: request.Method, Params: request.Params})
 	return append(line, '\n')
-}
-
-// answerID gives the id of a line that is a response.
-func answerID(line []byte) (jsonrpc.ID, bool) {
-	var head struct {
-		ID     any    `json:"id"`
-		Method string `json:"method"`
-	}
-	if json.Unmarshal(line, &head) != nil || head.Method != "" {
-		return jsonrpc.ID{}, false
-	}
-	id, err := jsonrpc.MakeID(head.ID)
-	return id, err == nil
 }

@@ -8,6 +8,7 @@ internal sealed class McpServer(IReadOnlyList<Tool> tools, Outbox output)
 {
     private const string ProtocolVersion = "2025-06-18";
     private const int ParseError = -32700;
+    private const int InvalidRequest = -32600;
     private const int MethodNotFound = -32601;
     private const int InvalidParams = -32602;
 
@@ -23,27 +24,37 @@ internal sealed class McpServer(IReadOnlyList<Tool> tools, Outbox output)
             {
                 Dispatch(JsonDocument.Parse(line).RootElement);
             }
-            catch (Exception e) when (e is JsonException or KeyNotFoundException or InvalidOperationException)
+            catch (Exception e) when (e is JsonException or InvalidOperationException)
             {
                 Refuse("null", ParseError, e.Message);
             }
         }
     }
 
+    private static JsonElement? Member(JsonElement? parent, string name) =>
+        parent is { ValueKind: JsonValueKind.Object } found && found.TryGetProperty(name, out var member) ? member : null;
+
+    private static string? Text(JsonElement? parent, string name) =>
+        Member(parent, name) is { ValueKind: JsonValueKind.String } text ? text.GetString() : null;
+
     private void Dispatch(JsonElement message)
     {
-        var method = message.GetProperty("method").GetString();
-        message.TryGetProperty("params", out var parameters);
-        if (!message.TryGetProperty("id", out var idElement))
+        var parameters = Member(message, "params");
+        var id = Member(message, "id")?.GetRawText();
+        if (Text(message, "method") is not { } method)
+        {
+            Refuse(id ?? "null", InvalidRequest, "the message has no method");
+            return;
+        }
+        if (id == null)
         {
             if (method == "notifications/cancelled"
-                && running.TryGetValue(parameters.GetProperty("requestId").GetRawText(), out var call))
+                && running.TryGetValue(Member(parameters, "requestId")?.GetRawText() ?? "", out var call))
             {
                 _ = call.CancelAsync();
             }
             return;
         }
-        var id = idElement.GetRawText();
         switch (method)
         {
             case "initialize":
@@ -65,15 +76,15 @@ internal sealed class McpServer(IReadOnlyList<Tool> tools, Outbox output)
         }
     }
 
-    private void Call(string id, JsonElement parameters)
+    private void Call(string id, JsonElement? parameters)
     {
-        var name = parameters.GetProperty("name").GetString();
+        var name = Text(parameters, "name");
         if (tools.FirstOrDefault(tool => tool.Name == name) is not { } tool)
         {
             Refuse(id, InvalidParams, $"unknown tool {name}");
             return;
         }
-        parameters.TryGetProperty("arguments", out var arguments);
+        var arguments = Member(parameters, "arguments") ?? default;
         var cancel = (running[id] = new CancellationTokenSource()).Token;
         _ = tool.InOrder ? Run(id, tool, arguments, cancel) : Task.Run(() => Run(id, tool, arguments, cancel));
     }
@@ -84,6 +95,7 @@ internal sealed class McpServer(IReadOnlyList<Tool> tools, Outbox output)
         {
             var result = Json.Utf8(await tool.Run(arguments, cancel));
             running.TryRemove(id, out _);
+            cancel.ThrowIfCancellationRequested();
             output.SendQuoted($$"""{"jsonrpc":"2.0","id":{{id}},"result":{"isError":false,"content":[{"type":"text","text":""", result, "}]}}");
         }
         catch (Exception e)
@@ -92,7 +104,10 @@ internal sealed class McpServer(IReadOnlyList<Tool> tools, Outbox output)
                 ? e.Message
                 : $"{tool.Name} failed: {e}";
             running.TryRemove(id, out _);
-            Answer(id, $$"""{"content":[{"type":"text","text":{{Json.Quote(text)}}}],"isError":true}""");
+            if (!cancel.IsCancellationRequested)
+            {
+                Answer(id, $$"""{"content":[{"type":"text","text":{{Json.Quote(text)}}}],"isError":true}""");
+            }
         }
     }
 

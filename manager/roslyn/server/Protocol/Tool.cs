@@ -25,6 +25,11 @@ internal sealed record Tool(
         },
     };
 
-    private static string SchemaType(Type type) =>
-        type.IsArray ? "array" : type == typeof(int) ? "integer" : type == typeof(bool) ? "boolean" : "string";
+    private static string SchemaType(Type type) => (Nullable.GetUnderlyingType(type) ?? type) switch
+    {
+        var plain when plain == typeof(int) => "integer",
+        var plain when plain == typeof(bool) => "boolean",
+        var plain when plain == typeof(string) => "string",
+        var plain => plain.IsAssignableTo(typeof(System.Collections.IEnumerable)) ? "array" : "object",
+    };
 }
