@@ -85,6 +85,12 @@ func (s *launchSettings) take(f *fields, iisExpress keyed.Value, project owner) 
 	if slices.ContainsFunc(profile.ProgramArgs, func(arg string) bool { return strings.Contains(arg, "\n") }) {
 		profile.Note = strings.TrimSpace(profile.Note + " Line breaks in commandLineArgs do not separate arguments, as in dotnet run.")
 	}
+	if f.profile.Get("remoteDebugEnabled").Text == "true" {
+		profile.Note = strings.TrimSpace(profile.Note + " remoteDebugEnabled is Visual Studio's: the program runs on this machine, as in dotnet run.")
+	}
+	if f.profile.Get("externalUrlConfiguration").Text == "true" && profile.ApplicationURLs != "" {
+		profile.Note = strings.TrimSpace(profile.Note + " externalUrlConfiguration is Visual Studio's: applicationUrl applies, as in dotnet run.")
+	}
 	reason := obstacle(command, profile, project)
 	if f.fault != nil {
 		reason = f.fault.Message

@@ -60,6 +60,20 @@ func TestDiscovery(t *testing.T) {
 	}
 }
 
+func TestARunFileStandsInForLaunchSettings(t *testing.T) {
+	s := newScene(t, files{
+		"Cli/Cli.csproj": web, "Cli/Cli.run.json": `{"profiles": {"flat": {"commandName": "Project",
+			"remoteDebugEnabled": true, "externalUrlConfiguration": true, "applicationUrl": "http://a:1"}}}`,
+		"Both/Both.csproj": web, "Both/Both.run.json": "{", "Both/Properties/launchSettings.json": launchSettingsOf(),
+	})
+	if note := s.profile("Cli/flat").Note; !strings.Contains(note, "on this machine") || !strings.Contains(note, "applicationUrl applies") {
+		t.Errorf("the note is %q", note)
+	}
+	if problems := s.load().Problems; len(problems) > 0 {
+		t.Errorf("a run file beside launchSettings was read: %v", problems)
+	}
+}
+
 func TestIDsAndTheDefault(t *testing.T) {
 	const two = `{"profiles": {"a": {"commandName": "Project"}, "b": {"commandName": "Project"}}}`
 	s := newScene(t, files{settings: two, "Aa/Cli.csproj": web, "x/Twin.csproj": web, "y/Twin.csproj": web, "Lib/Lib.csproj": library,

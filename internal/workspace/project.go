@@ -105,14 +105,18 @@ func (l *loader) describe(project *Project) {
 	project.Kind = kind(read, project.Runnable)
 }
 
-// launchSettings looks where dotnet run does: Visual Basic has a folder of its own.
+// launchSettings looks where dotnet run does: Visual Basic has a folder of its own,
+// and a project without the file may have App.run.json beside it.
 func (l *loader) launchSettings(project *Project) string {
 	if extension(project.File) == ".vbproj" {
 		if file, found := l.reader.Find(project.Dir(), "My Project/launchSettings.json"); found {
 			return file
 		}
 	}
-	file, _ := l.reader.Find(project.Dir(), "Properties/launchSettings.json")
+	file, found := l.reader.Find(project.Dir(), "Properties/launchSettings.json")
+	if flat := strings.TrimSuffix(project.File, filepath.Ext(project.File)) + ".run.json"; !found && exists(flat) {
+		return flat
+	}
 	return file
 }
 
