@@ -42,7 +42,7 @@ var compiledExpressions = []string{
 	`int.TryParse("12", out var parsed) ? parsed : 0`, "12",
 	"System.Text.Json.JsonSerializer.Serialize(manifest[0]),nq", `{"Name":"tea","Value":2.5}`,
 	"await Task.FromResult(a) + 1", "10",
-	"loose.Length + 1", "5",
+	"loose.Length + 1", "5", `loose == "ROPE".ToLower()`, "true",
 	"log.Clear().Append(a).ToString()", `"9"`,
 	"manifest.Clear()", "Expression has been evaluated and has no value",
 	"GC.Collect()", "Expression has been evaluated and has no value",

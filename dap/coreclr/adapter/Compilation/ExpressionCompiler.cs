@@ -71,7 +71,7 @@ internal sealed class ExpressionCompiler(ModuleSet modules)
             {
                 form = message.Contains("'void'") ? ResultForm.Statement : message.Contains("Span<char>") ? ResultForm.Text : ResultForm.Array;
             }
-            else if (!lenient && error.Id is "CS0012" or "CS0103" or "CS0234" or "CS0246" or "CS0400" or "CS0656" or "CS1061" or "CS1069" or "CS1935")
+            else if (!lenient && error.Id is "CS0012" or "CS0103" or "CS0234" or "CS0246" or "CS0400" or "CS0656" or "CS1061" or "CS1069" or "CS1935" or "CS1980")
             {
                 lenient = true;
             }

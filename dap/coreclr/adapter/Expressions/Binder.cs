@@ -130,6 +130,10 @@ internal sealed class Binder(Invoker invoker, Scope scope)
     private Bound? Operator(OperatorSyntax syntax)
     {
         var operands = syntax.Operands;
+        if (Array.Exists(operands, operand => operand is NameSyntax name && scope.Find(name.Name) is { IsMarkedDynamic: true }))
+        {
+            return null;
+        }
         if (syntax.Symbol == "cast")
         {
             return _types.Find(operands[0]) is { } type && Bind(operands[1]) is { } operand ? Conversions.Explicit(operand, type) : null;
