@@ -18,6 +18,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"flightdeck/internal/agent"
 	"flightdeck/internal/agent/agenttest"
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/rig"
@@ -142,5 +143,19 @@ func TestWhatTheSpecificationAsksOnTheWire(t *testing.T) {
 		if answer, _ := answers.ReadString('\n'); !regexp.MustCompile(c.want).MatchString(answer) {
 			t.Errorf("%s gave %s", c.line, answer)
 		}
+	}
+}
+
+func TestTheLastRequestIsAnsweredAfterTheInputEnds(t *testing.T) {
+	config := configFor(rig.Dir(t, nil), false)
+	c, err := cockpit.Open(config.Cockpit)
+	rig.Must(t, err)
+	defer c.Close()
+	const requests = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}}
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"wait_for_stop","arguments":{"timeout_seconds":0.05}}}`
+	var out strings.Builder
+	rig.Must(t, Serve(t.Context(), agent.NewServer(c, "1", config.Log), strings.NewReader(requests), &out))
+	if !strings.Contains(out.String(), "The wait timed out") || strings.Contains(out.String(), "isError") {
+		t.Errorf("the answers were %s", &out)
 	}
 }

@@ -20,6 +20,7 @@ func Serve(ctx context.Context, server *agent.Server, in io.Reader, out io.Write
 			line, err := readLine(lines, maxMessage)
 			next := input{line, err}
 			if next.ended() {
+				drain(ctx, desk)
 				return
 			}
 			for _, message := range desk.screen(next) {
@@ -35,4 +36,15 @@ func Serve(ctx context.Context, server *agent.Server, in io.Reader, out io.Write
 		return nil
 	}
 	return err
+}
+
+// drain waits a while for the answers to the agent's last requests.
+func drain(ctx context.Context, desk *desk) {
+	ctx, cancel := context.WithTimeout(ctx, drainTimeout)
+	defer cancel()
+	for len(desk.unanswered()) > 0 {
+		if pause(ctx) != nil {
+			return
+		}
+	}
 }
