@@ -47,6 +47,7 @@ func injectJava(ctx context.Context, c launchjson.Config, run Run) (string, erro
 		}
 	}
 	c["vmArgs"] = append(c.List("vmArgs"), "-javaagent:"+filepath.Join(dir, agentJar))
+	adapters.SkipClasses(c, "flightdeck.*")
 	return "", nil
 }
 

@@ -2,11 +2,15 @@ package tracer_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"flightdeck/internal/hops"
+	"flightdeck/internal/hops/tracer"
 	"flightdeck/internal/rig"
+	"flightdeck/internal/services/adapters"
+	"flightdeck/internal/services/launchjson"
 )
 
 // compiledNames has a source file, and a class, method and access flags as javac 17, Kotlin 2.3 and Scala 3.4 write them. Last is what the tree shows.
@@ -51,6 +55,23 @@ func TestKotlinAndScalaAreNamedAsInTheirSource(t *testing.T) {
 	got, err := run(".", command...)
 	rig.Must(t, err)
 	same(t, "the names", want, got)
+}
+
+func TestTheDebuggersOfJavaAndPHPAreToldToStepThroughTheTracer(t *testing.T) {
+	_, configurations := system(t)
+	traced := func(name, key string, own any) launchjson.Config {
+		c, _ := onPort(t, configurations[name])
+		c[key] = own
+		tracer.Inject(t.Context(), c, tracer.Run{Progress: func(string) {}})
+		return new(adapters.Adapter).Arguments(c, t.TempDir(), t.TempDir())
+	}
+	java := traced("java", "stepFilters", object{"skipClasses": []any{"own.*"}, "skipSynthetics": true}).Object("stepFilters")
+	if skipped := strings.Join(java.List("skipClasses"), " "); !strings.HasPrefix(skipped, "own.* flightdeck.* java.* ") || java["skipSynthetics"] != true {
+		t.Errorf("Java's filters are %v", java)
+	}
+	php := traced("php", "skipFiles", []any{"**/vendor/**"})
+	folder := filepath.Dir(strings.TrimPrefix(php.List("runtimeArgs")[1], "auto_prepend_file="))
+	same(t, "PHP's files", folder+"/** **/vendor/**", strings.Join(php.List("skipFiles"), " "))
 }
 
 // A coroutine that goes on is not called again, and a method that is called through a bridge does not call itself.

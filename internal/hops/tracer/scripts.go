@@ -89,6 +89,10 @@ func injectPHP(ctx context.Context, c launchjson.Config, _ Run) (string, error) 
 		c["program"] = standIn
 	}
 	c["runtimeArgs"] = append([]string{"-d", "auto_prepend_file=" + filepath.Join(dir, "prepend.php")}, args...)
+	// The debugger is to step through the tracer, and not to stop at what that catches.
+	for _, key := range []string{"skipFiles", "ignore"} {
+		c[key] = append([]string{filepath.ToSlash(dir) + "/**"}, c.List(key)...)
+	}
 	return "PHP reports hops only", err
 }
 

@@ -99,6 +99,9 @@ func (a *Adapter) Arguments(config launchjson.Config, folder, scratch string) la
 			c["hostname"] = cmp.Or(c.Text("hostname"), "127.0.0.1")
 		}
 	}
+	if c.Kind() == launchjson.Java {
+		SkipClasses(c, runtimeClasses...)
+	}
 	c["type"], c["__workspaceFolder"] = a.Type, folder
 	return c
 }

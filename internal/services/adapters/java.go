@@ -2,6 +2,7 @@ package adapters
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,6 +22,17 @@ func javaCommand(c launchjson.Config) []string {
 		return append(words, "--module-path", strings.Join(modules, string(os.PathListSeparator)), "-m", c.Text("mainClass"))
 	}
 	return append(words, c.Text("mainClass"))
+}
+
+// runtimeClasses are stepped through. The editor has no source for them, and the tracer calls them on the way into a method.
+var runtimeClasses = []string{"java.*", "javax.*", "jdk.*", "sun.*", "com.sun.*", "kotlin.*", "kotlinx.*", "scala.*"}
+
+// SkipClasses has Java's debugger step through the classes that match some patterns, beside those that the configuration names.
+func SkipClasses(c launchjson.Config, patterns ...string) {
+	filters := launchjson.Config{}
+	maps.Copy(filters, c.Object("stepFilters"))
+	filters["skipClasses"] = slices.Concat(filters.List("skipClasses"), patterns)
+	c["stepFilters"] = map[string]any(filters)
 }
 
 // automaticClassPath reports whether the class path is left to the tools, wholly or by $Auto and the like.
