@@ -35,7 +35,7 @@ type Document struct {
 // Change is an edit of an open file, whoever made it.
 type Change struct {
 	text.Change
-	File    string
+	File string
 	// Typed marks a keystroke or an ApplyEdit, as against a reload or a refactoring.
 	Typed bool
 }

@@ -2,10 +2,16 @@ package cockpit
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"sync"
+	"time"
 
 	"flightdeck/internal/services"
 )
+
+// silenceLimit is how long a request may go unanswered before the alert line says so. It stays open all the same.
+const silenceLimit = 5 * time.Second
 
 // AroundSend lets a feature see each request. before may change its Sent and set
 // its TraceID; done, if not nil, runs once the answer or the failure is in.
@@ -40,7 +46,9 @@ func (s *Services) Send(ctx context.Context, request services.Request) (services
 			afterwards = append(afterwards, done)
 		}
 	}
-	if err = x.Send(ctx); err != nil && !service.State.Active() {
+	answered := s.mindSilence(ctx, service.Name, x.Sent)
+	err = x.Send(ctx)
+	if answered(); err != nil && !service.State.Active() {
 		err = Fail(Code(err), "%w; %s is not running, so start it first", err, service.Name)
 	}
 	for _, done := range slices.Backward(afterwards) {
@@ -48,6 +56,36 @@ func (s *Services) Send(ctx context.Context, request services.Request) (services
 	}
 	s.c.Alerts.Report("requests", s.changeRequests(func(kept []services.Exchange) []services.Exchange { return services.Keep(kept, x.Abridged()) }))
 	return *x, err
+}
+
+// mindSilence keeps a caution up while a request goes unanswered and no service's breakpoint explains that.
+func (s *Services) mindSilence(ctx context.Context, name string, request services.Request) (answered func()) {
+	paused := func(list ServiceList) bool {
+		return slices.ContainsFunc(list.Services, func(service services.Service) bool { return service.State == services.Paused })
+	}
+	alert := Alert{
+		Key: "silent:" + name, Level: LevelCaution,
+		Text:    fmt.Sprintf("%s has not answered %s %s for %v: it may be slow, or frozen", name, request.Method, request.Path, silenceLimit),
+		Choices: []Choice{{"Restart it", func() error { return s.Restart(s.c.ctx, name, StartOptions{Ask: s.AskPerson}) }}},
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var minding sync.WaitGroup
+	minding.Go(func() {
+		for ctx.Err() == nil {
+			patience, lose := context.WithTimeout(ctx, silenceLimit)
+			_, silent := s.Wait(patience, paused)
+			if lose(); silent != nil && ctx.Err() == nil {
+				s.c.Alerts.Raise(alert)
+				_, _ = s.Wait(ctx, paused)
+				s.c.Alerts.Clear(alert.Key)
+			}
+			_, _ = s.Wait(ctx, func(list ServiceList) bool { return !paused(list) })
+		}
+	})
+	return func() {
+		cancel()
+		minding.Wait()
+	}
 }
 
 // Forget drops a kept request.

@@ -24,6 +24,8 @@ const (
 	serviceGrace = 5 * time.Second
 	// lastOutputLines is enough for a stack trace's cause.
 	lastOutputLines = 20
+	// debugpyKilledCode is how debugpy's launcher reports SIGKILL: as -9.
+	debugpyKilledCode = 256 - 9
 )
 
 // serviceRun is one run of a service.
@@ -168,7 +170,9 @@ func (exited) ErrorCode() string { return "service_failed" }
 
 func (e exited) Error() string {
 	text := "it ended"
-	if e.code != nil {
+	if e.code != nil && (*e.code == killedCode || *e.code == debugpyKilledCode) {
+		text = fmt.Sprintf("it was killed from outside, or for lack of memory (exit code %d)", *e.code)
+	} else if e.code != nil {
 		text = fmt.Sprintf("it exited with code %d", *e.code)
 	}
 	if e.early {
