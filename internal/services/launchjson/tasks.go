@@ -19,6 +19,16 @@ type Task struct {
 	Label, Folder string
 	Config        Config
 	DependsOn     []*Task
+
+	secrets []string
+}
+
+// Masked gives a command line without the passwords that were typed for the task.
+func (t *Task) Masked(line string) string {
+	for _, secret := range t.secrets {
+		line = strings.NewReplacer(Join([]string{secret}), "••••••", secret, "••••••").Replace(line)
+	}
+	return line
 }
 
 type taskFile struct {
@@ -152,7 +162,7 @@ func (s *taskSearch) find(name any, chain []string) (*Task, error) {
 	}
 	x := expansion{Variables: s.Variables, inputs: written.inputs}
 	task := &Task{Label: label, Folder: s.Project.Folder, Config: AsConfig(x.value(written.Config))}
-	if x.err != nil {
+	if task.secrets = x.secrets; x.err != nil {
 		return nil, fmt.Errorf("task %q: %w", label, x.err)
 	}
 	for _, name := range task.Config.Items("dependsOn") {

@@ -56,7 +56,9 @@ type expansion struct {
 	Variables
 	inputs []Config
 	depth  int
-	err    error
+	// secrets are the answers to inputs that are passwords.
+	secrets []string
+	err     error
 }
 
 func (x *expansion) value(value any) any {
@@ -190,7 +192,11 @@ func (x *expansion) ask(kind, id string) (string, error) {
 	for _, option := range input.Items("options") {
 		question.Options = append(question.Options, quiet.text(text(option)+AsConfig(option).Text("value")))
 	}
-	return x.Ask(question)
+	answer, err := x.Ask(question)
+	if question.Secret && answer != "" {
+		x.secrets = append(x.secrets, answer)
+	}
+	return answer, err
 }
 
 // ProcessQuestion asks which process to attach to.

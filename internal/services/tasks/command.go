@@ -32,8 +32,11 @@ func command(task *launchjson.Task) (*exec.Cmd, error) {
 			words = append(words, "--watch")
 		}
 	case kind == "dotnet":
-		verb, _, _ := strings.Cut(c.Text("task"), " ")
-		words = slices.Concat([]string{"dotnet", verb}, values(c.Items("file")), values(c.Items("args")))
+		verb, file, _ := strings.Cut(c.Text("task"), " ")
+		if words = []string{"dotnet", verb}; c.Text("file") != "" || exists(launchjson.Path(dir, file)) && file != "" {
+			words = append(words, cmp.Or(c.Text("file"), file))
+		}
+		words = append(words, values(c.Items("args"))...)
 	case kind != "" && kind != "shell" && kind != "process":
 		return nil, fmt.Errorf("its type, %q, belongs to an extension of VS Code: make it a shell or process task", kind)
 	case (len(c.Items("command")) == 0 || c["command"] == "") && len(task.DependsOn) == 0:
@@ -45,7 +48,7 @@ func command(task *launchjson.Task) (*exec.Cmd, error) {
 	default:
 		words = values(append(c.Items("command"), c.Items("args")...))
 	}
-	if _, err := os.Stat(dir); err != nil {
+	if !exists(dir) {
 		return nil, fmt.Errorf("the folder it runs in, %s, does not exist", dir)
 	}
 	env := launchjson.Config{"env": options["env"]}
@@ -64,6 +67,11 @@ func command(task *launchjson.Task) (*exec.Cmd, error) {
 	cmd := exec.Command(words[0], words[1:]...)
 	cmd.Dir, cmd.Env = dir, env.Environ()
 	return cmd, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // value is an argument, which may be written as {"value": …, "quoting": …}.
@@ -90,13 +98,12 @@ func shellLine(c launchjson.Config) string {
 	words := values(items)
 	for i, word := range words {
 		quoted := len(word) > 1 && strings.ContainsAny(word[:1], `"'`) && word[0] == word[len(word)-1]
-		_, notProgram := os.Stat(word)
 		switch quoting := launchjson.AsConfig(items[i]).Text("quoting"); {
 		case quoting == "weak":
 			words[i] = `"` + word + `"`
 		case quoting == "escape":
 			words[i] = strings.ReplaceAll(word, " ", `\ `)
-		case quoting == "" && i == 0 && notProgram != nil: // such as "npm run", with more in args
+		case quoting == "" && i == 0 && !exists(word): // such as "npm run", with more in args
 		case quoting != "" || !quoted && (word == "" || strings.Contains(word, " ")):
 			words[i] = launchjson.Join([]string{word})
 		case runtime.GOOS != "windows" && strings.Contains(word, ";") && strings.HasPrefix(word, "/"): // MSBuild's /flags:a;b

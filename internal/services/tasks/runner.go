@@ -143,7 +143,7 @@ func (u *Use) once(ctx context.Context, task *launchjson.Task, cmd *exec.Cmd) er
 		}
 		defer unlock()
 	}
-	_, _ = fmt.Fprintf(u.output, "Task %q: %s\n", task.Label, line)
+	_, _ = fmt.Fprintf(u.output, "Task %q: %s\n", task.Label, task.Masked(line))
 	return u.start(ctx, task, cmd, j)
 }
 

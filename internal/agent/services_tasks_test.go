@@ -1,0 +1,36 @@
+package agent_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"flightdeck/internal/agent/agenttest"
+	"flightdeck/internal/rig"
+)
+
+func TestACompoundsTaskCompilesTypeScriptAndDotNetAndHidesAPassword(t *testing.T) {
+	t.Parallel()
+	const password = "hunter 2's"
+	dir := rig.Dir(t, map[string]string{
+		"web/main.ts":       `const word: string = "compiled"; console.log(word); setInterval(() => {}, 1000);`,
+		"web/tsconfig.json": `{"compilerOptions": {"outDir": "out", "noCheck": true, "types": [], "lib": ["es5"]}}`,
+		"api/Api.proj":      `<Project><Target Name="Build"><WriteLinesToFile File="../built" Lines="by MSBuild"/></Target><Target Name="Restore"/></Project>`,
+		".vscode/tasks.json": `{"inputs": [{"id": "key", "type": "promptString", "password": true}], "tasks": [
+			{"label": "all", "dependsOn": ["dotnet: build api/Api.proj", "tsc: watch - web/tsconfig.json", "log in"]},
+			{"label": "log in", "type": "shell", "command": "printf", "args": ["%s", "${input:key}", ">key"]}]}`,
+		".vscode/launch.json": strings.Replace(launchFile(
+			fields{"name": "web", "type": "node", "program": "web/out/main.js", "noDebug": true, "serverReadyAction": fields{"pattern": "^compiled"}},
+			script("api", "cat built; sleep 600", fields{"serverReadyAction": fields{"pattern": "by MSBuild"}}),
+		), "{", `{"compounds": [{"name": "Shop", "configurations": ["web", "api"], "preLaunchTask": "all"}],`, 1),
+	})
+	rig.Must(t, os.Symlink(filepath.Join(rig.Repo(), "e2e/tsclient/node_modules"), filepath.Join(dir, "node_modules")))
+	agent, c := agenttest.Open(t, dir)
+	showLogs(t, c)
+	agent.Call("run_canvas", agenttest.Args{"inputs": fields{"key": password}, "wait_seconds": 200}).
+		Expect(t, "data.services.0.state", "running", "data.services.1.state", "running")
+	if key, log := rig.Read(t, filepath.Join(dir, "key")), logOf(c, ""); key != password || strings.Contains(log, "hunter") || !strings.Contains(log, "printf %s •••••• >key") {
+		t.Errorf("the task got %q, and the log has\n%s", key, log)
+	}
+}
