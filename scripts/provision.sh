@@ -8,6 +8,7 @@ lint_version=2.12.2
 delve_version=1.26.0 ruff_version=0.16.9 mypy_version=2.3.0
 python_packages=(python=3.12.15 debugpy=1.8.22 requests=2.34.2 httpx=0.28.1 uvicorn=0.54.0 gunicorn=25.3.0)
 sdk_versions=(8.0.408 9.0.203 10.0.100)
+windows_runtime=10.0.0
 
 for_building() {
   if ! has go >/dev/null; then
@@ -61,6 +62,7 @@ for_testing() {
   install_language_tools
   install_traced_python
   for version in "${sdk_versions[@]}"; do install_sdk "$version"; done
+  install_windows_runtime
   if [ ! -d e2e/tsclient/node_modules ] || [ e2e/tsclient/package-lock.json -nt e2e/tsclient/node_modules ]; then
     say "Installing the TypeScript MCP client, js-debug, OpenTelemetry, ESLint and tsc in e2e/tsclient"
     (cd e2e/tsclient && npm ci --silent --ignore-scripts --no-audit --no-fund)
@@ -80,9 +82,10 @@ for_packaging() {
 from_conda() { has micromamba >/dev/null && micromamba create -q -y -p "$1" --override-channels -c conda-forge "${@:2}" >/dev/null; }
 
 # from_makers WHAT URL ARGUMENT...: runs an installer, for those who have no micromamba.
-from_makers() {
-  curl -fsSL "$2" | bash -s -- "${@:3}" && return
-  say "$1 could not be installed by $2. Try again, or put micromamba on PATH to get it from conda-forge."
+from_makers() { curl -fsSL "$2" | bash -s -- "${@:3}" || unreachable "$1"; }
+
+unreachable() {
+  say "$1 could not be had from its makers. Try again, or put micromamba on PATH to get it from conda-forge."
   exit 1
 }
 
@@ -136,6 +139,15 @@ install_sdk() {
   say "Installing .NET SDK $1 in $tools, to test the debugger on it"
   from_conda "$prefix" "dotnet=$1" ||
     from_makers ".NET SDK $1" https://dot.net/v1/dotnet-install.sh --version "$1" --install-dir "$prefix/lib/dotnet" --no-path
+}
+
+install_windows_runtime() {
+  local prefix="$tools/windows" archive="dotnet-runtime-$windows_runtime-win-x64.zip"
+  [ -d "$prefix/dotnet/shared/Microsoft.NETCore.App/$windows_runtime" ] && return
+  say "Installing .NET $windows_runtime for Windows in $tools, to test the debugger under Wine"
+  from_conda "$prefix" --platform win-64 --no-deps "dotnet-runtime=$windows_runtime" && return
+  curl -fsSL --create-dirs -o "$prefix/$archive" "https://builds.dotnet.microsoft.com/dotnet/Runtime/$windows_runtime/$archive" || unreachable ".NET for Windows"
+  /usr/bin/python3 -m zipfile -e "$prefix/$archive" "$prefix/dotnet"
 }
 
 case ${1:-} in

@@ -1,4 +1,8 @@
+using System.Diagnostics;
+using System.Runtime.InteropServices;
 using Flightdeck.Adapter.Platform.Linux;
+using Flightdeck.Adapter.Platform.Mac;
+using Flightdeck.Adapter.Platform.Windows;
 
 namespace Flightdeck.Adapter.Platform;
 
@@ -40,36 +44,46 @@ internal abstract class LaunchedProgram
     public abstract void Abandon();
 }
 
-/// <summary>Everything that depends on the operating system. A port implements this class.</summary>
+/// <summary>Everything that depends on the operating system.</summary>
 internal abstract class Host
 {
-    public static Host Current { get; } = OperatingSystem.IsLinux() ? new LinuxHost() : new UnsupportedHost();
+    // A registration stops working once it is collected.
+    private readonly List<PosixSignalRegistration> _signals = [];
+
+    public static Host Current { get; } = OperatingSystem.IsWindows() ? new WindowsHost() : OperatingSystem.IsMacOS() ? new MacHost() : new LinuxHost();
 
     /// <summary>Starts a program with the debugger attached before any managed code runs.</summary>
     public abstract LaunchedProgram Launch(ProgramStart start);
 
+    /// <summary>Attaches with the debugging library that belongs to the process's runtime.</summary>
     public abstract void Attach(int processId, nint callback);
 
-    public abstract void Kill(int processId);
-
-    /// <summary>Starts a process that shares our output but survives the killing of our process tree, and returns its input.</summary>
-    public abstract Stream StartIndependent(List<string> command, Action exited);
-
-    /// <summary>Calls back when the adapter is asked to end by a signal.</summary>
-    public virtual void OnTermination(Action end)
+    public virtual void Kill(int processId)
     {
+        try
+        {
+            using var process = Process.GetProcessById(processId);
+            process.Kill();
+        }
+        catch (ArgumentException)
+        {
+            // It has ended already.
+        }
     }
 
-    private sealed class UnsupportedHost : Host
+    /// <summary>Starts a process that shares our output but survives the killing of our process tree, and returns its input.</summary>
+    public virtual Stream StartIndependent(List<string> command, Action exited) => throw new PlatformNotSupportedException();
+
+    /// <summary>Calls back when the adapter is asked to end by a signal.</summary>
+    public void OnTermination(Action end)
     {
-        public override LaunchedProgram Launch(ProgramStart start) => throw Refusal();
-
-        public override void Attach(int processId, nint callback) => throw Refusal();
-
-        public override void Kill(int processId) => throw Refusal();
-
-        public override Stream StartIndependent(List<string> command, Action exited) => throw Refusal();
-
-        private static DebugException Refusal() => new("Flightdeck's own debug adapter runs on Linux only. Use netcoredbg on this system.");
+        foreach (var signal in new[] { PosixSignal.SIGTERM, PosixSignal.SIGINT, PosixSignal.SIGHUP })
+        {
+            _signals.Add(PosixSignalRegistration.Create(signal, context =>
+            {
+                context.Cancel = true;
+                end();
+            }));
+        }
     }
 }

@@ -61,7 +61,8 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
         {
             throw new DebugException(_refusal == null ? "The program did not start in its terminal." : "The editor did not open a terminal: " + _refusal);
         }
-        _handshake = start.Callback == 0 ? null : new RuntimeHandshake(Id, start.Callback, start.Met, FailedToAttach);
+        _handshake = start.Callback == 0 ? null : new SemaphoreHandshake(Id, LinuxHost.StartTime(Id));
+        _handshake?.Begin(Id, start, FailedToAttach);
         SendOrder();
         _terminal?.StartReading();
         _watcher = new Thread(Watch) { IsBackground = true };

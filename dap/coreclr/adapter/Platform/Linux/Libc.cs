@@ -7,7 +7,7 @@ namespace Flightdeck.Adapter.Platform.Linux;
 /// <summary>C library calls. Every signature is blittable, so none needs a marshalling stub compiled at start-up.</summary>
 internal static unsafe class Libc
 {
-    public const int ReadWrite = 0x2, Create = 0x40, NoControllingTerminal = 0x100, CloseOnExec = 0x80000;
+    public const int ReadWrite = 0x2, NoControllingTerminal = 0x100, CloseOnExec = 0x80000;
     public const int SigKill = 9, SigTerm = 15;
     public const int Interrupted = 4;
     public const short Readable = 0x1, Writable = 0x4;
@@ -122,23 +122,4 @@ internal static unsafe class Libc
         public short Wanted;
         public short Ready;
     }
-}
-
-/// <summary>Named semaphores, which older C libraries keep apart from the rest.</summary>
-internal static unsafe class Semaphores
-{
-    private static readonly nint s_library = NativeLibrary.TryLoad("libpthread.so.0", out nint threads) ? threads : NativeLibrary.Load("libc");
-
-    public static nint Open(nint name) => Call("sem_open", name, Libc.Create, 0x1C0) is not 0 and var semaphore
-        ? semaphore
-        : throw Libc.Failure("create the runtime's start-up semaphores in /dev/shm", Libc.Errno);
-
-    public static bool Wait(nint semaphore) => (int)Call("sem_wait", semaphore) == 0;
-
-    public static void Post(nint semaphore) => Call("sem_post", semaphore);
-
-    public static void Unlink(nint name) => Call("sem_unlink", name);
-
-    private static nint Call(string function, nint a, nint b = 0, nint c = 0) =>
-        ((delegate* unmanaged<nint, nint, nint, nint, nint>)NativeLibrary.GetExport(s_library, function))(a, b, c, 0);
 }

@@ -1,4 +1,5 @@
 using System.Collections;
+using System.Globalization;
 using System.Runtime.InteropServices;
 using Microsoft.Win32.SafeHandles;
 
@@ -6,12 +7,25 @@ namespace Flightdeck.Adapter.Platform.Linux;
 
 internal sealed class LinuxHost : Host
 {
-    // A registration stops working once it is collected.
-    private readonly List<PosixSignalRegistration> _signals = [];
+    private const int StartTimeField = 22;
 
     public override LaunchedProgram Launch(ProgramStart start) => new KeptProgram(start);
 
-    public override void Attach(int processId, nint callback) => RuntimeHandshake.Attach(processId, callback);
+    public override void Attach(int processId, nint callback)
+    {
+        string maps = ReadProc(processId, "maps");
+        int name = maps.IndexOf("/libcoreclr.so", StringComparison.Ordinal);
+        if (name < 0)
+        {
+            throw DebuggingLibrary.NoRuntime(processId);
+        }
+        string line = maps[(maps.LastIndexOf('\n', name) + 1)..name];
+        nint runtimeBase = (nint)long.Parse(line[..line.IndexOf('-')], NumberStyles.AllowHexSpecifier);
+        string folder = line[line.IndexOf('/')..];
+        nint library = DebuggingLibrary.Load(folder + "/libmscordbi.so", SpeedUp);
+        BusyThreads.Watch(processId, folder);
+        DebuggingLibrary.Attach(library, processId, runtimeBase, callback);
+    }
 
     public override void Kill(int processId) => Libc.kill(processId, Libc.SigKill);
 
@@ -36,15 +50,32 @@ internal sealed class LinuxHost : Host
         return new FileStream(new SafeFileHandle(input, true), FileAccess.Write, 0);
     }
 
-    public override void OnTermination(Action end)
+    /// <summary>In clock ticks since the system started.</summary>
+    public static ulong StartTime(int processId) => ulong.Parse(BusyThreads.Field(ReadProc(processId, "stat"), StartTimeField));
+
+    private static void SpeedUp(string library)
     {
-        foreach (var signal in new[] { PosixSignal.SIGTERM, PosixSignal.SIGINT, PosixSignal.SIGHUP })
+        if (NativeLibrary.TryLoad(library.Replace("libmscordbi.so", "libmscordaccore.so"), out nint dataAccess))
         {
-            _signals.Add(PosixSignalRegistration.Create(signal, context =>
-            {
-                context.Cancel = true;
-                end();
-            }));
+            var imports = new ImportTable(dataAccess);
+            CacheRecycler.Install(imports);
+            ReadAhead.Install(imports);
+        }
+    }
+
+    private static string ReadProc(int processId, string file)
+    {
+        try
+        {
+            return File.ReadAllText("/proc/" + processId.ToString() + "/" + file);
+        }
+        catch (UnauthorizedAccessException)
+        {
+            throw new DebugException($"Process {processId} belongs to another user.");
+        }
+        catch (IOException)
+        {
+            throw new DebugException($"There is no process {processId}.");
         }
     }
 }
