@@ -31,8 +31,7 @@ type file struct {
 		} `toml:"roslyn_mcp"`
 	} `toml:"agent"`
 
-	name  string
-	lines keyLines
+	layer settings.Layer
 }
 
 type modesTable struct {
@@ -53,7 +52,7 @@ func Load(layers settings.Layers) (*Config, error) {
 	files := make([]file, len(layers))
 	base := defaultProfile()
 	for i, layer := range layers {
-		files[i].name, files[i].lines = layer.File, findKeyLines(layer.Text)
+		files[i].layer = layer
 		err := layer.Decode(&files[i])
 		if err != nil {
 			return nil, err
@@ -152,5 +151,5 @@ func (f file) problem(path, name string, err error) error {
 	if wrong, ok := errors.AsType[*fault](err); ok {
 		path += "." + wrong.key
 	}
-	return &store.Problem{File: f.name, Line: f.lines.of(path), Message: name + ": " + err.Error()}
+	return &store.Problem{File: f.layer.File, Line: f.layer.LineOf(path), Message: name + ": " + err.Error()}
 }

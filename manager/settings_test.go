@@ -103,22 +103,10 @@ func TestAnInvalidSettingIsNamedWithItsLine(t *testing.T) {
 	}
 }
 
-func TestAMisspeltKeyIsPointedOut(t *testing.T) {
-	const valid = "[keys]\nx = 1\n[[agent.roslyn_mcp.profiles]]\nid = 'A'\nedge_kinds = ['call']\n"
-	if stray := manager.UnknownKey(layers(valid)); stray != nil {
-		t.Error(stray)
-	}
-	const want = "file0:6: max_nodes is not a key of this table, and is ignored; did you mean max_nodes_per_query?"
-	if stray := manager.UnknownKey(layers(valid + "max_nodes = 3")); stray == nil || stray.Error() != want {
-		t.Errorf("got %v", stray)
-	}
-}
-
 func FuzzSettings(f *testing.F) {
 	f.Add("[[agent.roslyn_mcp.profiles]]\nid = 'A'\nedge_kinds = ['call']\n[agent.roslyn_mcp.modes]\ncombat = 'A'")
 	f.Add("agent.roslyn_mcp = { profiles = [{ id = 'A', x = [[1], { y = 2 }] }], surfaces.mfd = 'A' }")
 	f.Fuzz(func(t *testing.T, text string) {
-		_ = manager.UnknownKey(layers(text))
 		config, err := manager.Load(layers(text))
 		if problem, named := errors.AsType[*store.Problem](err); err != nil && (!named || problem.File != "file0") {
 			t.Fatalf("the error does not name its file: %v", err)

@@ -35,7 +35,7 @@ func (v *view) addViewCommands() {
 
 func (v *view) opensSettings(path string) func() {
 	return v.Do(func(context.Context) error {
-		if err := ui.EnsureSettings(path); err != nil {
+		if err := settings.Ensure(path); err != nil {
 			return err
 		}
 		return v.Cockpit.Documents.Open(path, 0, 0)

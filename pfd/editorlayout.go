@@ -113,7 +113,7 @@ func fontSize(layers settings.Layers) (float32, error) {
 			return 0, err
 		}
 		if size := file.Editor.FontSize; !(size >= leastFontSize && size <= greatestFontSize) {
-			return 0, &store.Problem{File: layer.File, Line: layer.LineOf("font_size"),
+			return 0, &store.Problem{File: layer.File, Line: layer.LineOf("editor.font_size"),
 				Message: fmt.Sprintf("font_size must be from %d to %d", leastFontSize, greatestFontSize)}
 		}
 	}

@@ -2,9 +2,6 @@ package ui
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -13,15 +10,6 @@ import (
 	"flightdeck/internal/settings"
 	"flightdeck/internal/store"
 )
-
-const settingsTemplate = `# Flightdeck's settings. A change applies when the file is saved.
-
-[appearance]
-# theme = "light"
-
-[keys]
-# "debug.start" = "F8"
-`
 
 // followTheme applies the theme: the one in the settings, else the one last toggled to.
 func followTheme(app fyne.App, d *Deck) {
@@ -61,7 +49,7 @@ func themeName(layers settings.Layers) (string, error) {
 			return "", err
 		}
 		if name := strings.ToLower(file.Appearance.Theme); name != "" && name != "dark" && name != "light" {
-			return "", &store.Problem{File: layer.File, Line: layer.LineOf("theme"), Message: `theme must be "dark" or "light"`}
+			return "", &store.Problem{File: layer.File, Line: layer.LineOf("appearance.theme"), Message: `theme must be "dark" or "light"`}
 		}
 	}
 	return strings.ToLower(file.Appearance.Theme), nil
@@ -71,12 +59,4 @@ func followKeys(d *Deck) {
 	Watch(d, &d.Cockpit.Settings.Topic, func(layers settings.Layers) {
 		d.Cockpit.Alerts.Report("settings:keys", d.Commands.rebind(layers))
 	})
-}
-
-// EnsureSettings creates a settings file with a few examples, unless it exists.
-func EnsureSettings(path string) error {
-	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return store.Write(path, []byte(settingsTemplate))
 }

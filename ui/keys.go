@@ -74,7 +74,7 @@ func (c *Commands) rebind(layers settings.Layers) error {
 			return err
 		}
 		if id, err := c.readBindings("", file.Keys, rebound); err != nil {
-			return &store.Problem{File: layer.File, Line: layer.LineOf(id), Message: fmt.Sprintf("keys: %s: %v", id, err)}
+			return &store.Problem{File: layer.File, Line: layer.LineOf("keys." + id), Message: fmt.Sprintf("keys: %s: %v", id, err)}
 		}
 	}
 	c.rebound, c.byKeys = rebound, nil

@@ -46,7 +46,7 @@ func readAgentRights(layers settings.Layers) (agentRights, error) {
 		rights.allowed = file.Agent.AllowedPaths
 		if timeout := file.Agent.SessionTimeout; timeout != nil {
 			if idle = *timeout; !(idle > 0) {
-				return rights, &store.Problem{File: layer.File, Line: layer.LineOf("session_timeout_seconds"), Message: "session_timeout_seconds must be above 0"}
+				return rights, &store.Problem{File: layer.File, Line: layer.LineOf("agent.session_timeout_seconds"), Message: "session_timeout_seconds must be above 0"}
 			}
 		}
 	}

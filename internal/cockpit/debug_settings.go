@@ -124,7 +124,7 @@ func readDebugSettings(layers settings.Layers) (s DebugSettings, err error) {
 
 func (s *DebugSettings) check(layer settings.Layer) error {
 	problem := func(key, format string, args ...any) error {
-		return &store.Problem{File: layer.File, Line: layer.LineOf(key), Message: "debug." + key + " " + fmt.Sprintf(format, args...)}
+		return &store.Problem{File: layer.File, Line: layer.LineOf("debug." + key), Message: "debug." + key + " " + fmt.Sprintf(format, args...)}
 	}
 	var file struct{ Debug map[string]any }
 	_ = layer.Decode(&file) // it has just decoded into stricter types

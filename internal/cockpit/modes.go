@@ -54,12 +54,6 @@ func (m *Modes) start() {
 
 // configure swaps in the settings as a whole. If they are invalid, the last good ones stay.
 func (m *Modes) configure(layers settings.Layers) error {
-	const strayKey = "settings:stray-key"
-	if stray := manager.UnknownKey(layers); stray != nil {
-		m.c.Alerts.Raise(alertFor(strayKey, LevelCaution, stray))
-	} else {
-		m.c.Alerts.Clear(strayKey)
-	}
 	config, err := manager.Load(layers)
 	if err == nil {
 		m.signal(manager.Configured{Config: config})

@@ -28,7 +28,17 @@ func (s *Settings) reload() {
 	layers, err := settings.Load(s.c.Root, s.Get())
 	s.c.Alerts.Report("settings", err)
 	if !reflect.DeepEqual(layers, s.Get()) {
+		s.pointOutStray(layers)
 		s.Set(layers)
+	}
+}
+
+func (s *Settings) pointOutStray(layers settings.Layers) {
+	const key = "settings:stray-key"
+	if stray := layers.Stray(); stray != nil {
+		s.c.Alerts.Raise(alertFor(key, LevelCaution, stray))
+	} else {
+		s.c.Alerts.Clear(key)
 	}
 }
 

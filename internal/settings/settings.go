@@ -3,13 +3,17 @@
 package settings
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
+	"flightdeck/internal/keyed"
 	"flightdeck/internal/store"
 )
 
@@ -32,6 +36,14 @@ func UserFile() string { return filepath.Join(store.ConfigDir(), fileName) }
 
 // WorkspaceFile is where the settings of the workspace at root are.
 func WorkspaceFile(root string) string { return filepath.Join(root, store.SharedFolder, fileName) }
+
+// Ensure creates a settings file that shows every setting, unless it exists.
+func Ensure(path string) error {
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return store.Write(path, []byte(template()))
+}
 
 // Load reads both files. One that is missing is left out. One that is not valid
 // TOML is named in the error, and its layer in previous stands in for it.
@@ -78,13 +90,37 @@ func (ls Layers) where(keep func(Layer) bool) (kept Layers) {
 	return kept
 }
 
-// LineOf is the first line, outside comments, that mentions a key or value;
-// 0 if none does.
-func (l Layer) LineOf(word string) int {
-	for i, line := range strings.Split(string(l.Text), "\n") {
-		if code, _, _ := strings.Cut(line, "#"); strings.Contains(code, word) {
-			return i + 1
+// LineOf gives the line of a key, or else of the nearest table around it, or 0.
+// The path is dotted, and numbers an array's tables from 0.
+func (l Layer) LineOf(path string) int {
+	_, line := find(l.tree(), path)
+	return line
+}
+
+func (l Layer) tree() keyed.Value {
+	parsed, err := keyed.ParseTOML(l.File, string(l.Text))
+	if err != nil {
+		return keyed.Value{}
+	}
+	return parsed.Root
+}
+
+// find gives the value at a path, and the line of the last part that exists.
+func find(at keyed.Value, path string) (found keyed.Value, line int) {
+	for i, item := range at.Items {
+		name := item.Key // which may itself have dots
+		if at.Kind == keyed.Array {
+			name = strconv.Itoa(i)
+		}
+		if strings.EqualFold(path, name) {
+			return item, item.Line
+		}
+		if rest, inside := strings.CutPrefix(strings.ToLower(path), strings.ToLower(name)+"."); inside {
+			found, line = find(item, rest)
+			if line = cmp.Or(line, item.Line); !found.Absent() {
+				break
+			}
 		}
 	}
-	return 0
+	return found, line
 }

@@ -45,7 +45,7 @@ func (f *Finder) Configure(layers settings.Layers) error {
 		for _, name := range slices.Sorted(maps.Keys(file.Services.Adapters)) {
 			command := file.Services.Adapters[name].Command
 			if len(command) == 0 {
-				return &store.Problem{File: layer.File, Line: layer.LineOf("adapters." + name),
+				return &store.Problem{File: layer.File, Line: layer.LineOf("services.adapters." + name),
 					Message: fmt.Sprintf(`services.adapters.%s needs a command, as in command = ["program", "argument"]`, name)}
 			}
 			commands[launchjson.Config{"type": name}.Kind()] = command
