@@ -81,6 +81,9 @@ func (v *View) Drawing() *draw.Drawing { return v.drawing }
 
 // Update shows another version of the drawing, with the view where it is.
 func (v *View) Update(d *draw.Drawing) {
+	if d.Bounds.Max.Y < v.drawing.Bounds.Max.Y && v.FromTop { // what has become shorter must not stay scrolled out of view
+		v.corner.Y = min(v.corner.Y, max(d.Bounds.Max.Y-v.visible().H(), d.Bounds.Min.Y))
+	}
 	v.drawing = d
 	v.Refresh()
 }

@@ -3,6 +3,7 @@ package layout
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"flightdeck/internal/graph"
 	"flightdeck/internal/graph/draw"
@@ -16,6 +17,7 @@ const (
 	callerRows   = 2
 	callerHeight = 26
 	callerGap    = 5
+	callerWidth  = 250 // of its name
 )
 
 // Marks is what is highlighted on a flow map. None of it moves anything.
@@ -68,14 +70,7 @@ type flow struct {
 func (f flow) callers(callers []graph.Node) {
 	const top = -rowGap - callerRows*(callerHeight+callerGap) + callerGap
 	f.Bounds = draw.Around(draw.Pt(-stepWidth/2, top), draw.Pt(stepWidth/2, 0))
-	shown := slices.Clone(callers)
-	// The one that made the call being debugged goes next to the entry.
-	if i := slices.IndexFunc(shown, func(n graph.Node) bool { return f.Trace.Nodes[n.ID] }); i > 0 {
-		shown[0], shown[i] = shown[i], shown[0]
-	}
-	if len(shown) > callerRows {
-		shown = append(shown[:callerRows-1], graph.Node{ID: MoreCallers, Label: Count(len(shown)-callerRows+1, "more caller")})
-	}
+	shown := f.callersShown(callers)
 	for i, caller := range shown {
 		centre := draw.Pt(0, -rowGap-callerHeight/2-float64(i)*(callerHeight+callerGap))
 		box := draw.Shape{Radius: callerHeight, Stroke: draw.Border, Width: 1.2}
@@ -89,6 +84,37 @@ func (f flow) callers(callers []graph.Node) {
 	if len(shown) > 0 {
 		f.Wires = append(f.Wires, lineOf(f.Trace.Nodes[shown[0].ID], true, draw.Pt(0, -rowGap), draw.Pt(0, 0)))
 	}
+}
+
+// callersShown picks the callers that get a pill, nearest the entry first. One
+// long name, as tests have, would shrink the whole map, so it is only counted.
+func (f flow) callersShown(callers []graph.Node) []graph.Node {
+	fits := func(label string) bool { return f.font.Width(label, labelStyle) <= callerWidth }
+	var running, whole, shortened []graph.Node
+	for _, caller := range callers {
+		full := caller.Label
+		if !fits(full) {
+			caller.Label = full[strings.LastIndex(full, ".")+1:]
+		}
+		switch {
+		case f.Trace.Nodes[caller.ID]: // it made the call being debugged
+			running = append(running, caller)
+		case fits(full):
+			whole = append(whole, caller)
+		case fits(caller.Label):
+			shortened = append(shortened, caller)
+		}
+	}
+	shown := slices.Concat(running, whole, shortened)
+	if len(shown) == len(callers) && len(shown) <= callerRows {
+		return shown
+	}
+	shown = shown[:min(len(shown), callerRows-1)]
+	noun := "more caller"
+	if len(shown) == 0 {
+		noun = "caller"
+	}
+	return append(shown, graph.Node{ID: MoreCallers, Label: Count(len(callers)-len(shown), noun)})
 }
 
 func lineOf(lit, arrow bool, points ...draw.Point) draw.Wire {

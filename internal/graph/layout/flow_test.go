@@ -82,6 +82,16 @@ func TestMarksAndLateCallersMoveNothing(t *testing.T) {
 	}
 }
 
+func TestALongNamedCallerIsCountedAndDoesNotWidenTheMap(t *testing.T) {
+	t.Parallel()
+	m := graphtest.Flow(1, false)
+	m.Callers = []graph.Node{{ID: "test", Label: "SorterTests." + strings.Repeat("Sort_ShouldSort", 9)}, {ID: "own", Label: "Sorter.SortAll"}}
+	d := layout.Flow(m, font, layout.Marks{})
+	if d.Spots[0].ID != "own" || d.Spots[1].ID != layout.MoreCallers || d.Bounds.W() != layout.Flow(graphtest.Flow(1, false), font, layout.Marks{}).Bounds.W() {
+		t.Errorf("the callers are drawn as %v", d.Spots[:2])
+	}
+}
+
 func TestANewCallMovesOnlyWhatComesAfterIt(t *testing.T) {
 	t.Parallel()
 	before := graph.Map{

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"math/big"
 	"slices"
@@ -93,11 +94,12 @@ func routeAll(edges []graph.Edge, boxes map[string]*box, rows []row) []*route {
 			bottoms[r.upper], tops[r.lower] = append(bottoms[r.upper], r), append(tops[r.lower], r)
 		}
 	}
+	untangle(routes, rows)
 	for b, leaving := range bottoms {
-		sharePorts(b, leaving, func(r *route) (*float64, float64) { return &r.xs[0], r.heading(1, r.lower) })
+		sharePorts(b, leaving, func(r *route) (*float64, float64) { return &r.xs[0], r.xs[1] })
 	}
 	for b, entering := range tops {
-		sharePorts(b, entering, func(r *route) (*float64, float64) { return &r.xs[len(r.xs)-1], r.heading(len(r.xs)-2, r.upper) })
+		sharePorts(b, entering, func(r *route) (*float64, float64) { return &r.xs[len(r.xs)-1], r.xs[len(r.xs)-2] })
 	}
 	for _, r := range routes {
 		if r.trace(rows); r.upper.ID != r.From {
@@ -107,12 +109,29 @@ func routeAll(edges []graph.Edge, boxes map[string]*box, rows []row) []*route {
 	return routes
 }
 
-// heading is the x that a route makes for at xs[i]: a row that it passes, or else its other box.
-func (r *route) heading(i int, other *box) float64 {
-	if len(r.xs) > 2 {
-		return r.xs[i]
+// untangle lets the routes that pass through one gap trade places, into the order in which they come and go.
+func untangle(routes []*route, rows []row) {
+	type gap struct{ row, next int }
+	passing := map[gap][]*route{}
+	for _, r := range routes {
+		for i := r.upper.Row + 1; i < r.lower.Row; i++ {
+			at := gap{i, rows[i].next(r.xs[i-r.upper.Row])}
+			passing[at] = append(passing[at], r)
+		}
 	}
-	return other.area.Centre().X
+	upwards := slices.SortedFunc(maps.Keys(passing), func(a, b gap) int { return cmp.Or(b.row-a.row, a.next-b.next) })
+	for _, at := range upwards {
+		var places []float64
+		for _, r := range passing[at] {
+			places = append(places, r.xs[at.row-r.upper.Row])
+		}
+		slices.Sort(places)
+		around := func(r *route) float64 { return r.xs[at.row-r.upper.Row-1] + r.xs[at.row-r.upper.Row+1] }
+		slices.SortStableFunc(passing[at], func(p, q *route) int { return cmp.Compare(around(p), around(q)) })
+		for i, r := range passing[at] {
+			r.xs[at.row-r.upper.Row] = places[i]
+		}
+	}
 }
 
 // aim goes straight down where the boxes are one above the other.
@@ -152,9 +171,15 @@ func (r row) clearAt(x float64) bool {
 	return !slices.ContainsFunc(r.boxes, func(b *box) bool { return b.area.Min.X-clearance < x && x < b.area.Max.X+clearance })
 }
 
+// next is the index of the first box to the right of x.
+func (r row) next(x float64) int {
+	next, _ := slices.BinarySearchFunc(r.boxes, x, func(b *box, x float64) int { return cmp.Compare(b.area.Centre().X, x) })
+	return next
+}
+
 // channel gives the place nearest to x where a line can pass through a row, apart from others if there is room.
 func (r row) channel(x float64, index int, taken map[[2]int]bool) float64 {
-	next, _ := slices.BinarySearchFunc(r.boxes, x, func(b *box, x float64) int { return cmp.Compare(b.area.Centre().X, x) })
+	next := r.next(x)
 	low, high := math.Inf(-1), math.Inf(1)
 	if next > 0 {
 		low = r.boxes[next-1].area.Max.X + clearance
@@ -181,7 +206,7 @@ func sharePorts(b *box, routes []*route, end func(*route) (x *float64, heading f
 	slices.SortStableFunc(routes, func(p, q *route) int {
 		px, ph := end(p)
 		qx, qh := end(q)
-		return cmp.Or(cmp.Compare(*px, *qx), cmp.Compare(ph, qh))
+		return cmp.Or(cmp.Compare(ph, qh), cmp.Compare(*px, *qx))
 	})
 	low, high := b.area.Min.X+clearance, b.area.Max.X-clearance
 	gap := min(portGap, (high-low)/float64(len(routes)))

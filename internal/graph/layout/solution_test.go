@@ -48,6 +48,38 @@ func TestSolutionMapsAreLegible(t *testing.T) {
 	}
 }
 
+func TestFewDependenciesCross(t *testing.T) {
+	t.Parallel()
+	crossings, wires := 0, 0
+	for seed := range uint64(40) {
+		m := graphtest.Solution(seed, 4+int(seed%6), 40)
+		d := layout.Solution(graph.NewSolution(m), font, opened(m, 1+int(seed%2)*len(m.Nodes))).Drawing
+		for i, a := range d.Wires {
+			for _, b := range d.Wires[:i] {
+				if a.Arrow && b.Arrow {
+					crossings += intersections(a.Points, b.Points)
+				}
+			}
+		}
+		wires += len(d.Wires)
+	}
+	if wires < 800 || crossings*8 > wires {
+		t.Errorf("%d crossings among %d lines, where one in eight is allowed", crossings, wires)
+	}
+}
+
+func intersections(a, b []draw.Point) (count int) {
+	side := func(p, q, r draw.Point) float64 { return (q.X-p.X)*(r.Y-p.Y) - (q.Y-p.Y)*(r.X-p.X) }
+	for i := 1; i < len(a); i++ {
+		for j := 1; j < len(b); j++ {
+			if side(a[i-1], a[i], b[j-1])*side(a[i-1], a[i], b[j]) < 0 && side(b[j-1], b[j], a[i-1])*side(b[j-1], b[j], a[i]) < 0 {
+				count++
+			}
+		}
+	}
+	return count
+}
+
 func TestANewTypeOrDependencyMovesNothing(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(seeds / 5) {
