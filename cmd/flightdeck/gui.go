@@ -18,6 +18,7 @@ import (
 	"flightdeck/internal/agent/link"
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/proc"
+	"flightdeck/internal/store"
 	"flightdeck/mfd"
 	"flightdeck/pfd"
 	"flightdeck/ui"
@@ -63,6 +64,9 @@ func reopen(workspace string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
+	}
+	if store.Resolve(workspace) == store.Resolve(assets.DemoDir()) { // which is ours, so needs no question of trust
+		return proc.Detach(exec.Command(self, "demo"))
 	}
 	return proc.Detach(exec.Command(self, "--workspace", workspace))
 }

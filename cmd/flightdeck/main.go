@@ -83,7 +83,7 @@ func wantsJSON(args []string) bool {
 }
 
 func rootCommand() *cobra.Command {
-	var trust bool
+	var trust, last bool
 	root := &cobra.Command{
 		Use:   "flightdeck [PATH]",
 		Short: "A desktop cockpit for .NET developers and their coding agents",
@@ -97,6 +97,8 @@ func rootCommand() *cobra.Command {
 			path := workspacePath(cmd)
 			if len(args) == 1 {
 				path = args[0]
+			} else if last {
+				return openLast(cmd, trust)
 			}
 			if _, err := os.Stat(path); err != nil && !strings.ContainsAny(path, `./\`) {
 				return unknownWord(cmd, path)
@@ -105,6 +107,7 @@ func rootCommand() *cobra.Command {
 		},
 	}
 	root.Flags().BoolVar(&trust, "trust", false, "trust the workspace for this run, without asking")
+	root.Flags().BoolVar(&last, "last", false, "without a PATH, open the workspace that was open last, or else the demo")
 	root.PersistentFlags().StringP("workspace", "w", ".", "the folder, solution or project to work on")
 	root.AddCommand(demoCommand(), profilesCommand(), runCommand(), servicesCommand(), mapCommand(), mcpCommand(),
 		roslynMCPCommand(), dapCommand(), doctorCommand(), setupCommand())

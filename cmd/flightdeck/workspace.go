@@ -6,11 +6,25 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"flightdeck/assets"
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/store"
 )
 
 // workspacePath is the value of --workspace.
 func workspacePath(cmd *cobra.Command) string { return cmd.Flag("workspace").Value.String() }
+
+// openLast is for a desktop's launcher, whose current folder is the whole home.
+func openLast(cmd *cobra.Command, trust bool) error {
+	options := cockpit.Options{Path: assets.DemoDir(), Trusted: true, GUI: true}
+	recent, _ := cockpit.RecentWorkspaces() // the cockpit reports a damaged list
+	if len(recent) > 0 && recent[0] != store.Resolve(options.Path) {
+		options.Path, options.Trusted = recent[0], trust
+	} else if err := assets.WriteDemo(options.Path); err != nil {
+		return err
+	}
+	return openWindows(cmd.Context(), options)
+}
 
 // openHeadless opens the cockpit for a subcommand, which trusts its workspace
 // as dotnet does. Progress goes to standard error. The caller closes it.

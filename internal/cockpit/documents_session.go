@@ -148,9 +148,15 @@ func (d *Documents) noteRecent() error {
 
 // RecentWorkspaces lists the other workspaces that were opened lately and still exist, the latest first.
 func (d *Documents) RecentWorkspaces() ([]string, error) {
+	roots, err := RecentWorkspaces()
+	return without(roots, func(root string) bool { return root == d.c.Root }), err
+}
+
+// RecentWorkspaces lists the workspaces that were opened lately and still exist, the latest first.
+func RecentWorkspaces() ([]string, error) {
 	roots, err := recents().Load()
 	return slices.DeleteFunc(roots, func(root string) bool {
 		_, err := os.Stat(root)
-		return err != nil || root == d.c.Root
+		return err != nil
 	}), err
 }
