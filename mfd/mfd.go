@@ -35,6 +35,7 @@ func New(d *ui.Deck) fyne.CanvasObject {
 		v.pages.Append(p.Tab)
 		v.Add(ui.Command{ID: "view." + strings.ToLower(p.Title), Title: "View: " + p.Title + " Page", Run: func() { v.show(p.Title) }})
 	}
+	d.FocusHome = func() { v.pages.Focus(v.pages.Selected()) }
 	bar := ui.Row(ui.Gap, v.Nameplate("MFD"), v.pages.Strip, ui.Grow(), v.pages.Tools, v.MenuButton())
 	return ui.Column(0, ui.On(ui.Panel, ui.Sized(0, ui.BarHeight, ui.Inset(ui.Gap, 0, bar))), ui.NewFill(ui.Border), ui.Grow(v.pages.Pages))
 }

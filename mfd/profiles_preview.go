@@ -59,7 +59,7 @@ func (v *profilePreview) refresh() {
 func (v *profilePreview) show(plan *profiles.Plan, err error) {
 	v.rows = nil
 	if err != nil {
-		v.add("Unknown", ui.Amber, err.Error())
+		v.add("Unknown", ui.Amber, v.wrap(err.Error())...)
 		return
 	}
 	line := plan.CommandLine()
@@ -70,7 +70,14 @@ func (v *profilePreview) show(plan *profiles.Plan, err error) {
 	v.add("Folder", ui.Ink, plan.Dir)
 	v.add("Environment", ui.Ink, profiles.EnvLines(plan.Env)...)
 	v.add("", ui.Muted, "and the rest of Flightdeck's own environment")
-	v.add("Note", ui.Amber, plan.Warnings...)
+	for _, warning := range plan.Warnings {
+		v.add("Note", ui.Amber, v.wrap(warning)...)
+	}
+}
+
+// wrap breaks a message into rows, since its end says what to do.
+func (v *profilePreview) wrap(message string) []string {
+	return ui.Wrap(message, max(v.list.Size().Width-captionWidth-4*ui.Gap, 2*captionWidth), ui.TextSize, fyne.TextStyle{})
 }
 
 // add lists lines under one caption. What is in ink is the process's own text.

@@ -14,14 +14,6 @@ import (
 
 const alertLineHeight = 30
 
-// alertLooks gives each level a word as well as a colour.
-var alertLooks = map[cockpit.Level]struct {
-	word string
-	tone ui.Tone
-}{
-	cockpit.LevelInfo: {"", ui.Ink}, cockpit.LevelCaution: {"CAUTION", ui.Amber}, cockpit.LevelFailure: {"FAILURE", ui.Red},
-}
-
 type alertLine struct {
 	*view
 	word, text *ui.Label
@@ -73,10 +65,11 @@ func agentsText(connected int) string {
 
 func (a *alertLine) draw(alerts []cockpit.Alert) {
 	a.alerts, a.buttons.Objects = alerts, nil
-	a.word.Text, a.text.Text, a.text.Tone = "", "No alerts", ui.Muted
-	if len(alerts) > 0 {
-		look := alertLooks[alerts[0].Level]
-		a.word.Text, a.word.Tone, a.text.Text, a.text.Tone = look.word, look.tone, alerts[0].Text, look.tone
+	if len(alerts) == 0 {
+		a.word.Hide()
+		a.text.Set("No alerts", ui.Muted)
+	} else {
+		ui.ShowAlert(a.word, a.text, alerts[0])
 		for _, choice := range alerts[0].Choices {
 			a.buttons.Add(ui.NewButton(a.Deck, choice.Label, a.chooser(choice)))
 		}
@@ -84,7 +77,6 @@ func (a *alertLine) draw(alerts []cockpit.Alert) {
 	if len(alerts) > 1 {
 		a.buttons.Add(ui.NewButton(a.Deck, fmt.Sprintf("%d more", len(alerts)-1), a.pick))
 	}
-	ui.SetVisible(a.word, a.word.Text != "")
 	a.row.Refresh()
 }
 

@@ -144,7 +144,8 @@ func (v *view) pickStepTarget() {
 		targets, err := client.StepTargets(ctx, state.Frames[0].ID)
 		var items []ui.Item
 		for _, target := range targets {
-			items = append(items, ui.Item{Label: target.Label, Run: v.Do(func(ctx context.Context) error { return session.StepInto(ctx, 0, &target.Id) })})
+			name := shortFrameName(dap.Frame{Name: target.Label})
+			items = append(items, ui.Item{Label: name, Detail: target.Label, Run: v.Do(func(ctx context.Context) error { return session.StepInto(ctx, 0, &target.Id) })})
 		}
 		return ui.Filter(items, query), err
 	}})

@@ -140,7 +140,10 @@ func (a *editorArea) outlineItems(ctx context.Context, file, query string) ([]ui
 	for i, entry := range outline {
 		items[i] = ui.Item{Label: entry.Name, Hint: entry.Kind, Run: func() { a.open(file, entry.Line, entry.Column) }}
 		if strings.TrimSpace(query) == "" {
-			items[i].Label, items[i].Detail = strings.Repeat("    ", entry.Depth)+entry.Name, entry.Signature
+			items[i].Label = strings.Repeat("    ", entry.Depth) + entry.Name
+			if !strings.HasSuffix(entry.Name, entry.Signature) {
+				items[i].Detail = entry.Signature
+			}
 		}
 	}
 	return ui.Filter(items, query), err
@@ -149,8 +152,12 @@ func (a *editorArea) outlineItems(ctx context.Context, file, query string) ([]ui
 func (a *editorArea) symbolItems(symbols []roslyn.Symbol) []ui.Item {
 	items := make([]ui.Item, len(symbols))
 	for i, symbol := range symbols {
+		detail := strings.TrimSuffix(symbol.Symbol, "."+symbol.Name)
+		if _, parameters, callable := strings.Cut(symbol.Signature, symbol.Name+"("); callable { // they tell overloads apart
+			detail = "(" + parameters + "  " + detail
+		}
 		items[i] = ui.Item{
-			Label: symbol.Name, Detail: symbol.Symbol, Hint: fmt.Sprintf("%s:%d", filepath.Base(symbol.File), symbol.Line),
+			Label: symbol.Name, Detail: detail, Hint: fmt.Sprintf("%s:%d", filepath.Base(symbol.File), symbol.Line),
 			Run: func() { a.open(symbol.File, symbol.Line, symbol.Column) },
 		}
 	}

@@ -40,9 +40,12 @@ func newWelcomeView(a *editorArea) *welcomeView {
 	heading := ui.Inset(ui.Gap, ui.Gap, ui.Column(4, ui.NewHeading("Flightdeck"), title))
 	column := ui.Column(0, ui.Sized(0, tabBarHeight, &fyne.Container{}), heading, ui.Grow(w.list))
 	w.content = ui.Row(0, ui.Grow(), ui.Sized(welcomeWidth, 0, column), ui.Grow())
-	ui.Load(a.Deck, &ui.Request{}, w.recents, func(recents []ui.Item, err error) {
+	ui.Load(a.Deck, &ui.Request{}, func(ctx context.Context) ([]ui.Item, error) {
+		recents, err := w.recents(ctx)
+		return append(w.readme(), recents[:min(len(recents), welcomeRecents)]...), err
+	}, func(found []ui.Item, err error) {
 		a.Cockpit.Alerts.Report("recents", err)
-		w.items = append(w.starts(), recents[:min(len(recents), welcomeRecents)]...)
+		w.items = append(w.starts(), found...)
 		w.list.Select(0)
 	})
 	return w
@@ -59,6 +62,14 @@ func (w *welcomeView) starts() (items []ui.Item) {
 		}
 	}
 	return items
+}
+
+func (w *welcomeView) readme() []ui.Item {
+	path := w.area.Cockpit.Abs("README.md")
+	if _, err := os.Stat(path); err != nil {
+		return nil
+	}
+	return []ui.Item{{Label: "Read README.md", Run: func() { w.area.open(path, 1, 1) }}}
 }
 
 func (w *welcomeView) recents(context.Context) (items []ui.Item, err error) {

@@ -21,6 +21,8 @@ type Deck struct {
 	Cockpit  *cockpit.Cockpit
 	Commands *Commands
 	Window   fyne.Window
+	// FocusHome, if set, gives the keyboard to the view when it comes to the front and no part has it.
+	FocusHome func()
 
 	windows *Windows // nil when there are no real windows
 	tips    *fyne.Container
@@ -59,6 +61,12 @@ func (d *Deck) Do(work func(ctx context.Context) error) func() {
 
 // Focus gives an object the keyboard, if it is in the window.
 func (d *Deck) Focus(object fyne.Focusable) { d.Window.Canvas().Focus(object) }
+
+func (d *Deck) keepKeyboard() {
+	if d.FocusHome != nil && d.Window.Canvas().Focused() == nil {
+		d.FocusHome()
+	}
+}
 
 // Watch calls draw with a topic's value now, and on the UI thread after
 // changes. A burst of changes gives one call, with the latest value.

@@ -10,7 +10,7 @@ import (
 )
 
 // menuOrder is where the usual menus go; any other follows them.
-var menuOrder = []string{"File", "Edit", "Selection", "Go", "Code", "View", "Map", "Mode", "Profiles", "Build", "Debug", "Hypotheses", "Agent", "Window", "Help"}
+var menuOrder = []string{"File", "Edit", "Selection", "Go", "Code", "View", "Map", "Profiles", "Build", "Debug", "Hypotheses", "Services", "Hops", "Agent", "Window", "Help"}
 
 func (c *Commands) listed() []Command {
 	rank := func(command Command) int {

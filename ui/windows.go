@@ -133,7 +133,11 @@ func (w *Windows) rebuildMFD(placement monitors.Placement) {
 	w.hiddenFocus = nil
 	w.mfd, w.active = surface{deck: NewDeck(w.cockpit, w.pfd.deck.Commands, window)}, w.pfd.deck
 	w.mfd.deck.windows = w
-	w.mfd.view = w.mfd.deck.withTips(w.buildMFD(w.mfd.deck))
+	view := w.buildMFD(w.mfd.deck)
+	if placement.Docked {
+		view = w.mfd.deck.withAlert(view)
+	}
+	w.mfd.view = w.mfd.deck.withTips(view)
 	SetVisible(w.pfd.view, true)
 	if placement.Docked {
 		w.mfd.view.Hide()
@@ -141,6 +145,7 @@ func (w *Windows) rebuildMFD(placement monitors.Placement) {
 		return
 	}
 	window.SetContent(w.mfd.view)
+	w.mfd.deck.keepKeyboard()
 	w.open(&w.mfd, placement.MFD)
 }
 

@@ -60,6 +60,7 @@ func (d *Deck) Raise() {
 	if !w.placement.Docked {
 		w.active = d
 		d.Window.RequestFocus()
+		d.keepKeyboard()
 		return
 	}
 	// Both tabs share one keyboard focus, so the PFD's is set aside while it is hidden.
@@ -71,6 +72,7 @@ func (d *Deck) Raise() {
 	if focus != nil {
 		d.Focus(focus)
 	}
+	d.keepKeyboard()
 }
 
 // OpenWorkspace closes this workspace and opens the one at path.

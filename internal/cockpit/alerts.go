@@ -103,6 +103,10 @@ func (a *Alerts) Notify(err error) {
 	if err == nil {
 		return
 	}
+	if Code(err) == codeUntrusted { // a notice would hide the button that answers it
+		a.c.Trust.ask("That would run this folder's code, and the folder is not trusted yet.")
+		return
+	}
 	alert := alertFor(noticeKey, LevelCaution, err)
 	text := strings.ReplaceAll(alert.Text, a.c.Root+string(filepath.Separator), "")
 	if !slices.ContainsFunc(a.Get(), func(o Alert) bool { return o.Key != noticeKey && o.Text == text }) {

@@ -34,7 +34,8 @@ func TestAnUntrustedFolderRunsNothingUntilTheAnswer(t *testing.T) {
 	if !openWith(t, cockpit.Options{Path: dir, Trusted: true}).Trust.Get() || openWith(t, cockpit.Options{Path: dir}).Trust.Get() {
 		t.Fatal("trust for one run must hold for that run alone")
 	}
-	prompt, _ := alertHolding(c, "not trusted")
+	c.Alerts.Notify(launchErr)
+	prompt := c.Alerts.Get()[0] // a refused F5 must not hide the question
 	rig.Must(t, prompt.Choices[0].Run())
 	if _, asking := alertHolding(c, "not trusted"); asking || !openWith(t, cockpit.Options{Path: dir}).Trust.Get() {
 		t.Fatal("the answer was not remembered")

@@ -91,6 +91,6 @@ func (e *Explorer) read() []workspace.Node {
 		if open, chosen := e.open[node.ID]; chosen {
 			return open
 		}
-		return node.Path == "" || (node.Kind == workspace.NodeProject && len(solution.Projects) <= fewProjects)
+		return node.HoldsProjects || (node.Kind == workspace.NodeProject && len(solution.Projects) <= fewProjects)
 	})
 }

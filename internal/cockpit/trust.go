@@ -8,7 +8,11 @@ import (
 	"flightdeck/internal/store"
 )
 
-const trustKey = "trust"
+const (
+	trustKey      = "trust"
+	codeUntrusted = "untrusted"
+	trustQuestion = "This folder is not trusted yet. Maps, builds and debugging run its code, so they wait until it is."
+)
 
 // Trust says whether the workspace's code may run. Opening a solution runs its
 // MSBuild code, so until then it is only read and edited. Trust is never
@@ -24,18 +28,14 @@ func newTrust(c *Cockpit) *Trust {
 	folders, err := t.folders.Load()
 	c.Alerts.Report("trusted-folders", err)
 	t.Set(c.Options.Trusted || slices.Contains(folders, c.Root))
-	if !t.Get() {
-		t.ask()
-	}
+	t.ask(trustQuestion)
 	return t
 }
 
-func (t *Trust) ask() {
-	t.c.Alerts.Raise(Alert{
-		Key: trustKey, Level: LevelCaution,
-		Text:    "This folder is not trusted yet. Maps, builds and debugging run its code, so they wait until it is.",
-		Choices: []Choice{{"Trust folder", t.Grant}},
-	})
+func (t *Trust) ask(text string) {
+	if !t.Get() {
+		t.c.Alerts.Raise(Alert{Key: trustKey, Level: LevelCaution, Text: text, Choices: []Choice{{"Trust folder", t.Grant}}})
+	}
 }
 
 // Grant trusts the workspace, now and in later runs.
@@ -55,8 +55,8 @@ func (t *Trust) Require() error {
 	if t.Get() {
 		return nil
 	}
-	t.ask()
-	return Fail("untrusted", "this folder is not trusted: choose Trust folder in the PFD window, or open it with --trust")
+	t.ask(trustQuestion)
+	return Fail(codeUntrusted, "this folder is not trusted: choose Trust folder in the PFD window, or open it with --trust")
 }
 
 // await blocks until the workspace is trusted.

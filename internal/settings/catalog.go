@@ -103,7 +103,7 @@ const profiles = "[[agent.roslyn_mcp.profiles]]"
 // template is a file that changes nothing, and shows every setting in a comment.
 func template() string {
 	var file strings.Builder
-	file.WriteString("# Flightdeck's settings. Take the # from a line to use it. A change applies when the file is saved.\n")
+	file.WriteString("# Flightdeck's settings. Take the # from a line to use it.\n# A change applies when the file is saved.\n")
 	for _, table := range Catalog {
 		file.WriteString("\n")
 		if table.About != "" {
@@ -114,7 +114,7 @@ func template() string {
 		}
 		file.WriteString(table.Header + "\n")
 		for _, key := range table.Keys {
-			fmt.Fprintf(&file, "# %-36s # %s\n", key.Name+" = "+cmp.Or(key.Default, key.Example), key.Means)
+			fmt.Fprintf(&file, "# %s = %s  # %s\n", key.Name, cmp.Or(key.Default, key.Example), key.Means)
 		}
 	}
 	return strings.ReplaceAll(file.String(), "`", "")

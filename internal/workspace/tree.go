@@ -32,6 +32,8 @@ type Node struct {
 	Open  bool
 	// Project is the project file of a NodeProject, and Unavailable its fault if it has one.
 	Project, Unavailable string
+	// HoldsProjects marks a solution folder with a project somewhere in it.
+	HoldsProjects bool
 
 	group string // a solution folder's path
 }
@@ -94,19 +96,19 @@ func (t *tree) add(nodes []Node, parent Node) {
 func (t *tree) members(group string) []Node {
 	var nodes []Node
 	seen := map[string]bool{}
-	addGroup := func(folder string) {
+	addGroup := func(folder string, ofProject bool) {
 		rest, inside := strings.CutPrefix(folder, strings.TrimPrefix(group+"/", "/"))
 		if name, _, _ := strings.Cut(rest, "/"); inside && name != "" && !seen[name] {
-			seen[name], nodes = true, append(nodes, Node{Kind: NodeGroup, Name: name, group: path.Join(group, name)})
+			seen[name], nodes = true, append(nodes, Node{Kind: NodeGroup, Name: name, HoldsProjects: ofProject, group: path.Join(group, name)})
 		}
 	}
 	for _, project := range t.Projects {
-		if addGroup(project.Folder); project.Folder == group {
+		if addGroup(project.Folder, true); project.Folder == group {
 			nodes = append(nodes, Node{Kind: NodeProject, Name: project.Name, Path: project.Dir(), Project: project.File, Unavailable: project.Unavailable})
 		}
 	}
 	for _, folder := range t.Folders {
-		addGroup(folder.Path)
+		addGroup(folder.Path, false)
 		for _, file := range folder.Files {
 			if folder.Path == group {
 				nodes = append(nodes, Node{Name: filepath.Base(file), Path: file})
