@@ -84,6 +84,26 @@ func TestSteppingWithoutFilters(t *testing.T) {
 	s.finish()
 }
 
+func TestDecimalAndEnumResults(t *testing.T) {
+	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
+		s := launch(t, sdk, "tolls")
+		for _, marker := range []string{"plain-tolls", "hoisted-tolls"} {
+			s.runTo(marker)
+			var results []string
+			for range 4 {
+				s.step("next", "")
+				for _, v := range s.children(s.variable()) {
+					if strings.HasPrefix(v.Name, "Lab.Tolls.") || v.Name == "await returned" {
+						results = append(results, v.Value)
+					}
+				}
+			}
+			second := map[string]string{"plain-tolls": "4.5", "hoisted-tolls": "3.0"}[marker]
+			same(t, marker, results, []string{"1.5", "3.0", second, "Ketch", "Friday", "Far"})
+		}
+	})
+}
+
 func TestAwaits(t *testing.T) {
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		s := launch(t, sdk, "awaits")

@@ -1,5 +1,3 @@
-using System.Runtime.InteropServices;
-
 namespace Flightdeck.Adapter.Control;
 
 /// <summary>
@@ -31,9 +29,9 @@ internal sealed class ReturnValues(Debuggee debuggee)
             var code = frame.Cor.NativeCode;
             nint home = frame.Cor.StackAddress;
             if (!_traps.Exists(trap => trap.Owner is Watched other && other.Frame == home && other.Call.Instruction == call.Instruction)
-                && (IsInRegisters(call) ? code.NativeOffset(call.Instruction.Next) : code.ReturnValueOffset(call.Instruction.Offset)) is >= 0 and var offset)
+                && Locate(code, call, out int? slot) is >= 0 and var offset)
             {
-                _traps.Add(debuggee.SetTrap(code, frame.Method!.Module, offset, new Watched(call, home)));
+                _traps.Add(debuggee.SetTrap(code, frame.Method!.Module, offset, new Watched(call, home) { Slot = slot }));
             }
         }
     }
@@ -54,7 +52,7 @@ internal sealed class ReturnValues(Debuggee debuggee)
         {
             if (frame.StackAddress == watched.Frame)
             {
-                Values.Add(new(watched.Call.Name, Read(thread, frame, watched.Call)));
+                Values.Add(new(watched.Call.Name, Read(thread, frame, watched)));
                 ThreadId = thread.Id;
             }
         }
@@ -77,19 +75,26 @@ internal sealed class ReturnValues(Debuggee debuggee)
         Values.Clear();
     }
 
-    /// <summary>
-    /// The runtime gives no result that is a struct. Decimals and enums matter too much to lose, and unoptimised code
-    /// reaches the IL instruction after a call with the result's registers still untouched.
-    /// </summary>
-    private static bool IsInRegisters(CallSite call) =>
-        call.Callee.ReturnType is { IsDecimal: true } or { IsEnum: true } && RuntimeInformation.ProcessArchitecture == Architecture.X64 && !OperatingSystem.IsWindows();
-
-    private Value Read(DebugThread thread, CorFrame frame, CallSite call)
+    /// <summary>The native offset at which a call's result can be read, or -1.</summary>
+    private int Locate(CorCode code, CallSite call, out int? slot)
     {
-        var type = call.Callee.ReturnType;
-        if (IsInRegisters(call))
+        slot = null;
+        if (!ResultSlot.IsNeeded(call.Callee.ReturnType))
         {
-            return Value.Constant(thread, type, Scalars.FromBytes(type.Underlying, frame.ResultRegisters));
+            return code.ReturnValueOffset(call.Instruction.Offset);
+        }
+        int end = code.NativeOffset(call.Instruction.Next, out int start);
+        slot = end <= start ? null : ResultSlot.Find(debuggee.Process.Read(code.Address + start, end - start));
+        return slot == null ? -1 : end;
+    }
+
+    private Value Read(DebugThread thread, CorFrame frame, Watched watched)
+    {
+        var call = watched.Call;
+        var type = call.Callee.ReturnType;
+        if (watched.Slot is int slot)
+        {
+            return Value.Constant(thread, type, Scalars.FromBytes(type.Underlying, debuggee.Process.Read(debuggee.Process.FramePointer(thread.Id) + slot, Scalars.SizeOf(type))));
         }
         var result = frame.ReturnValue(call.Instruction.Offset);
         return new Value(thread, type, () => result).Detached(Own);
@@ -106,6 +111,8 @@ internal sealed class ReturnValues(Debuggee debuggee)
         public CallSite Call { get; } = call;
 
         public nint Frame { get; } = frame;
+
+        public int? Slot { get; init; }
 
         public int StrayHits { get; set; }
     }

@@ -57,10 +57,12 @@ internal sealed unsafe class CorFunction(nint pointer) : ComObject(pointer)
 /// <summary>ICorDebugCode, either IL or one native compilation of it.</summary>
 internal sealed unsafe class CorCode(nint pointer) : ComObject(pointer)
 {
+    public nint Address => Get(5);
+
     public CorBreakpoint CreateBreakpoint(int offset) => Keep(new CorBreakpoint(Get(7, offset)));
 
-    /// <summary>The native offset at which the code for exactly this IL offset starts, or -1.</summary>
-    public int NativeOffset(int ilOffset)
+    /// <summary>The native offset at which the code for exactly this IL offset starts, or -1; and where the piece before it starts.</summary>
+    public int NativeOffset(int ilOffset, out int previous)
     {
         const int Fields = 3;
         int count = 0;
@@ -70,14 +72,10 @@ internal sealed unsafe class CorCode(nint pointer) : ComObject(pointer)
         {
             Call(10, count, (nint)(&count), (nint)start);
         }
-        for (int i = 0; i < map.Length; i += Fields)
-        {
-            if (map[i] == ilOffset)
-            {
-                return map[i + 1];
-            }
-        }
-        return -1;
+        var entries = map.Chunk(Fields).ToList();
+        int offset = entries.Find(entry => entry[0] == ilOffset)?[1] ?? -1;
+        previous = entries.Max(entry => entry[1] < offset ? entry[1] : 0);
+        return offset;
     }
 
     /// <summary>The native offset at which a call's result is live, or -1 if the runtime cannot tell.</summary>

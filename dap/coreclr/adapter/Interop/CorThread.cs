@@ -93,21 +93,6 @@ internal sealed unsafe class CorFrame(nint pointer) : ComObject(pointer)
     /// <summary>The type's arguments, followed by the method's.</summary>
     public CorType[] TypeArguments => new ComObject(As(Iid.ILFrame2).Get(4)).Drain(p => new CorType(p));
 
-    /// <summary>RAX and RDX, in which x64 Unix returns a struct of up to sixteen bytes of integers.</summary>
-    public byte[] ResultRegisters
-    {
-        get
-        {
-            const int RaxAndRdx = (1 << 3) | (1 << 5);
-            byte[] bytes = new byte[2 * sizeof(long)];
-            fixed (byte* start = bytes)
-            {
-                new ComObject(As(Iid.NativeFrame).Get(13)).Call(4, RaxAndRdx, 2, (nint)start);
-            }
-            return bytes;
-        }
-    }
-
     public static CorFrame? From(ComObject frame) => frame.Query(Iid.ILFrame) is not 0 and var managed ? new(managed) : null;
 
     public void SetOffset(int offset) => Call(12, offset);

@@ -16,6 +16,7 @@ internal static class Program
             "plugin" => Places.Plugin,
             "spin" => Places.Spin,
             "steps" => Steps.Run,
+            "tolls" => Tolls.Run,
             "awaits" => Awaits.Run,
             "values" => Shelves.Run,
             "lists" => Shelves.Lists,
