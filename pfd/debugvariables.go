@@ -73,7 +73,7 @@ func (v *view) newValueTree(hint string, actions func(cockpit.VariableRow) []act
 }
 
 func variableCells(row cockpit.VariableRow, width float32, live bool) []ui.Cell {
-	name := ui.Cell{Text: row.Name, Tone: ui.CodeKeyword, Mono: true}
+	name := ui.Cell{Text: shortVariableName(row.Variable), Tone: ui.CodeKeyword, Mono: true}
 	value := ui.Cell{Text: clip(row.Value), Mono: true, Grow: true}
 	indent, twisty, changed := float32(row.Depth*variableIndent+1), "", ""
 	name.Width = max(width*nameShare-indent-2*ui.Gap, 3*ui.Gap)
@@ -92,6 +92,16 @@ func variableCells(row cockpit.VariableRow, width float32, live bool) []ui.Cell 
 		value.Tone, changed = ui.Magenta, "•"
 	}
 	return []ui.Cell{{Width: indent}, {Text: twisty, Tone: ui.Muted, Mono: true, Width: 8}, name, {Text: changed, Tone: ui.Magenta, Mono: true, Width: 8}, value}
+}
+
+// shortVariableName leaves the type out of "Shop.Pricing.Total returned", so that its last word fits.
+func shortVariableName(v dap.Variable) string {
+	method, isResult := strings.CutSuffix(v.Name, " returned")
+	if !isResult {
+		return v.Name
+	}
+	method = strings.TrimSuffix(method, ".get")
+	return method[strings.LastIndexByte(method, '.')+1:] + " returned"
 }
 
 func (v *view) valueActions(row cockpit.VariableRow) []action {

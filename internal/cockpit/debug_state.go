@@ -35,8 +35,9 @@ type DebugState struct {
 	// the program runs on to a breakpoint in another function.
 	Path []Place
 
-	selection int    // differs each time a frame is selected
-	function  string // of the last place in Path
+	selection int         // differs each time a frame is selected
+	function  string      // of the last place in Path
+	calls     []dap.Frame // its stack, as far as that has source
 }
 
 var selections atomic.Int64
@@ -72,12 +73,25 @@ func (s DebugState) selectFrame(frame dap.Frame) DebugState {
 
 func (s DebugState) extendPath() DebugState {
 	f := s.Frame
-	if s.Stop.Reason != dap.ReasonStep && f.Name != s.function {
+	calls := without(s.Frames, func(frame dap.Frame) bool { return frame.File == "" })
+	if s.Stop.Reason != dap.ReasonStep && (f.Name != s.function || calledElsewhere(calls, s.calls)) {
 		s.Path = nil
 	}
-	if s.function = f.Name; f.File != "" {
+	if s.function, s.calls = f.Name, calls; f.File != "" {
 		kept := s.Path[max(0, len(s.Path)-pathLength+1):] // earlier states end before what is appended
 		s.Path = append(kept, Place{f.File, f.Line, f.Column, f.EndLine, f.EndColumn, s.Stop.Reason == dap.ReasonStep})
 	}
 	return s
+}
+
+// calledElsewhere compares the callers that two stacks both show. An await may have taken some away.
+func calledElsewhere(a, b []dap.Frame) bool {
+	for i := 1; i < min(len(a), len(b)); i++ {
+		if a[i].Name != b[i].Name {
+			return i == 1
+		} else if a[i].Line != b[i].Line {
+			return true
+		}
+	}
+	return false
 }
