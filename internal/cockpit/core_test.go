@@ -1,6 +1,7 @@
 package cockpit_test
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/rig"
+	"flightdeck/internal/services/canvas"
 )
 
 func alertHolding(c *cockpit.Cockpit, text string) (cockpit.Alert, bool) {
@@ -40,6 +42,39 @@ func TestAnUntrustedFolderRunsNothingUntilTheAnswer(t *testing.T) {
 	if _, asking := alertHolding(c, "not trusted"); asking || !openWith(t, cockpit.Options{Path: dir}).Trust.Get() {
 		t.Fatal("the answer was not remembered")
 	}
+}
+
+func TestAnUntrustedFolderRunsNoTaskNorAnyProgramThatItNames(t *testing.T) {
+	dir := rig.Dir(t, map[string]string{
+		"tool":               "#!/bin/sh\ntouch \"$0.ran\"\n",
+		"app.py":             "",
+		".vscode/tasks.json": `{"tasks": [{"label": "first", "type": "shell", "command": "./tool"}]}`,
+		".vscode/launch.json": `{"configurations": [
+			{"name": "task", "type": "snake", "request": "launch", "program": "app.py", "preLaunchTask": "first"},
+			{"name": "python", "type": "debugpy", "request": "launch", "program": "app.py", "python": "${workspaceFolder}/tool"}]}`,
+		".cascade-ide/settings.toml": "[debug]\nnetcoredbg_path = 'tool'\n[services.adapters.snake]\ncommand = ['./tool']\n",
+	})
+	tool := filepath.Join(dir, "tool")
+	rig.Must(t, os.Chmod(tool, 0o700))
+	ran := func() bool {
+		_, err := os.Stat(tool + ".ran")
+		return err == nil
+	}
+	c, ctx := openWith(t, cockpit.Options{Path: dir, GUI: true}), t.Context()
+	all := canvas.Canvas{Name: "all", Nodes: []canvas.Node{{Service: "task"}, {Service: "python"}}}
+	c.Services.Current(ctx)
+	_, launchErr := c.Debug.Launch(ctx, cockpit.DebugRequest{})
+	for what, err := range map[string]error{
+		"a service": c.Services.Start(ctx, "task", cockpit.StartOptions{}), "a canvas": c.Services.Run(ctx, all, cockpit.StartOptions{}),
+		"a launch": launchErr, "attaching": c.Debug.Attach(ctx, os.Getpid()),
+	} {
+		if cockpit.Code(err) != "untrusted" || ran() {
+			t.Errorf("%s gave %v, and the folder's program ran: %v", what, err, ran())
+		}
+	}
+	rig.Must(t, c.Trust.Grant())
+	c.Services.Current(ctx)
+	rig.Eventually(t, "its program to run once it is trusted", ran)
 }
 
 func TestBrokenSettingsAreNamedAndTheLastGoodOnesStay(t *testing.T) {
