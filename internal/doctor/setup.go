@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -32,6 +33,10 @@ func Setup(ctx context.Context, log io.Writer) error {
 		_, err = sdk.Compile(ctx, coreclr.Program(), say)
 	} else if _, err = findNetcoredbg(); err != nil {
 		_, err = netcoredbg.Install(ctx, netcoredbg.Releases, say)
+	}
+	if errors.Is(err, netcoredbg.ErrNoRelease) { // all but debugging works, so the build goes on
+		say(err.Error())
+		return nil
 	}
 	return err
 }

@@ -34,13 +34,17 @@ var archives = map[string]struct{ name, sum string }{
 	"windows/amd64": {"netcoredbg-win64.zip", "09b4385fd556014a8a96df7a368d4937f4fc9e06f031365d41a288aabd2d78f9"},
 }
 
+// ErrNoRelease is Install's error on a platform such as Apple silicon.
+var ErrNoRelease = errors.New("netcoredbg has no release")
+
 // Install downloads this platform's archive from releases, and returns the
 // program. An installed copy is replaced only by a whole one.
 func Install(ctx context.Context, releases string, progress func(string)) (string, error) {
 	platform := runtime.GOOS + "/" + runtime.GOARCH
 	archive, released := archives[platform]
 	if !released {
-		return "", fmt.Errorf("netcoredbg has no release for %s: build it from source and name it in %s", platform, PathVariable)
+		return "", fmt.Errorf(`%w for %s: build it from source and name it in %s, or try Flightdeck's own adapter with adapter = "flightdeck" under [debug] in settings.toml`,
+			ErrNoRelease, platform, PathVariable)
 	}
 	return install(ctx, releases+"/"+archive.name, archive.sum, progress)
 }
