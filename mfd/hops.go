@@ -53,7 +53,7 @@ func (p *servicesPage) addHops() {
 	h := &hopsTab{page: p, model: p.Cockpit.Hops, dropped: ui.NewLabel("", ui.Amber).Small()}
 	h.traces = ui.NewList(func() int { return len(h.view.Requests) }, h.traceCells)
 	h.traces.OnActivate = func(i int) { h.choose(h.view.Requests[i].ID, "", true) }
-	h.traces.Deck, h.traces.Tip = p.Deck, func(i int) string { return describeHop(h.view.Requests[i].Hops[0]) }
+	h.traces.Deck, h.traces.Tip = p.Deck, func(i int) string { return describeRequest(h.view.Requests[i]) }
 	h.waterfall = ui.NewList(func() int { return len(h.request.Hops) }, h.hopCells)
 	h.waterfall.OnActivate = func(i int) { h.choose(h.request.ID, h.request.Hops[i].ID, true) }
 	h.waterfall.Deck, h.waterfall.Tip = p.Deck, func(i int) string { return describeHop(h.request.Hops[i]) }
@@ -146,6 +146,8 @@ func (h *hopsTab) choose(trace, id string, byHand bool) {
 	if !found && len(h.request.Hops) > 0 {
 		hop, found = h.request.Hops[0], true
 	}
+	another := hop.ID != h.hop
+	h.hop = hop.ID // before the rows are drawn, since its bar has a colour of its own
 	mark := func(list *ui.List, index int, changed bool) {
 		if index < 0 {
 			list.Unselect()
@@ -155,10 +157,9 @@ func (h *hopsTab) choose(trace, id string, byHand bool) {
 			list.Mark(index)
 		}
 	}
-	mark(h.traces, slices.IndexFunc(h.view.Requests, func(r hops.Request) bool { return r.ID == h.request.ID }), hop.ID != h.hop)
-	mark(h.waterfall, slices.IndexFunc(h.request.Hops, func(other hops.Hop) bool { return other.ID == hop.ID }), hop.ID != h.hop)
-	h.details.show(hop, hop.ID != h.hop)
-	if h.hop = hop.ID; byHand {
+	mark(h.traces, slices.IndexFunc(h.view.Requests, func(r hops.Request) bool { return r.ID == h.request.ID }), another)
+	mark(h.waterfall, slices.IndexFunc(h.request.Hops, func(other hops.Hop) bool { return other.ID == hop.ID }), another)
+	if h.details.show(hop, another); byHand {
 		h.model.Light(hop)
 	}
 	h.resend.SetEnabled(found)
@@ -241,6 +242,8 @@ func (h *hopsTab) hopCells(i int) []ui.Cell {
 	}
 	if hop.Outside {
 		name = ui.Muted
+	} else if hop.Asked != "" {
+		name = ui.Amber
 	}
 	indent := float32(1 + hopIndent*min(hop.Depth, 8))
 	return []ui.Cell{
@@ -275,7 +278,19 @@ func spent(d time.Duration) string {
 }
 
 func describeHop(hop hops.Hop) string {
-	return fmt.Sprintf("%s to %s at %s: %s %s", hop.From, hop.To, hop.Start.Format(time.TimeOnly), hop.Method, hop.Path)
+	text := fmt.Sprintf("%s to %s at %s: %s %s", hop.From, hop.To, hop.Start.Format(time.TimeOnly), hop.Method, hop.Path)
+	if hop.Asked != "" {
+		text += ", redirected from " + hop.Asked
+	}
+	return text
+}
+
+func describeRequest(request hops.Request) string {
+	text := describeHop(request.Hops[0])
+	if i := slices.IndexFunc(request.Hops, hops.Hop.Failed); i > 0 {
+		text += fmt.Sprintf(". On the way, %s's call to %s failed", request.Hops[i].From, request.Hops[i].To)
+	}
+	return text
 }
 
 // remarks gives what a service's details say about its tracing.

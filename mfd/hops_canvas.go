@@ -32,17 +32,22 @@ func nodeOf(hop hops.Hop) string {
 	return hop.To
 }
 
-// overlay draws an edge for each pair that has called, that of the request in the waterfall in cyan, and the redirects.
+// overlay draws an edge for each pair that has called, and the redirects. Only those of the request in the waterfall have colour.
 func (h *hopsTab) overlay() (more canvas.Overlay) {
+	chosen, _ := h.request.Find(h.hop)
 	for _, edge := range h.view.Edges {
 		hop, link := edge.Last, canvas.Link{From: edge.From, To: nodeOf(edge.Last), Dashed: true}
-		if i := slices.IndexFunc(h.request.Hops, func(o hops.Hop) bool { return o.From == edge.From && o.To == edge.To }); i >= 0 {
-			hop, link.Tone, link.Width = h.request.Hops[i], draw.Cyan, 1.6
+		joins := func(o hops.Hop) bool { return o.From == edge.From && o.To == edge.To }
+		if i := slices.IndexFunc(h.request.Hops, joins); i >= 0 {
+			if hop, link.Tone, link.Width = h.request.Hops[i], draw.Cyan, 1.6; joins(chosen) {
+				hop, link.Width = chosen, 2.8
+			}
+			if hop.Failed() {
+				link.Tone = draw.Red
+			}
 		}
 		status, _ := statusOf(hop)
-		if link.Label = status + " · " + spent(hop.Duration); hop.Failed() {
-			link.Tone = draw.Red
-		}
+		link.Label = status + " · " + spent(hop.Duration)
 		if edge.Outside && !slices.ContainsFunc(more.Nodes, func(box canvas.Box) bool { return box.ID == link.To }) && len(more.Nodes) < outsideNodes {
 			more.Nodes = append(more.Nodes, canvas.Box{ID: link.To, Title: edge.To, Detail: "outside host", Faint: true, Grip: true})
 		}

@@ -87,3 +87,20 @@ func TestACycleIsRefusedBeforeAnythingStarts(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestLabelsCoverNeitherEachOtherNorANode(t *testing.T) {
+	picture := canvas.Picture{
+		Canvas: canvas.Canvas{Nodes: []canvas.Node{{Service: "stock", X: 600, Y: 180}, {Service: "shipping", X: 490, Y: 310}, {Service: "shop", X: 490, Y: 440}}},
+		Boxes:  []canvas.Box{{ID: "stock"}, {ID: "shipping"}, {ID: "shop"}},
+		Links:  []canvas.Link{{From: "shop", To: "stock", Label: "400 · 25 ms"}, {From: "shop", To: "stock", Label: "redirect localhost:8190/v1/audit"}},
+	}
+	drawing := picture.Draw(draw.PlainFont())
+	if len(drawing.Texts) != 2 || drawing.Texts[0].Overlaps(drawing.Texts[1].Rect) {
+		t.Fatalf("the labels are %v", drawing.Texts)
+	}
+	for _, label := range drawing.Texts {
+		if i := slices.IndexFunc(drawing.Spots, func(spot draw.Spot) bool { return spot.Part != draw.Opener && spot.Overlaps(label.Rect) }); i >= 0 {
+			t.Errorf("%q covers %s", label.Text, drawing.Spots[i].ID)
+		}
+	}
+}

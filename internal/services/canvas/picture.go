@@ -2,6 +2,7 @@ package canvas
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -69,6 +70,7 @@ func (p Picture) Draw(font *draw.Font) *draw.Drawing {
 			p.drawBox(d, font, box, areas[box.ID])
 		}
 	}
+	var labels []string
 	for i, link := range p.Links {
 		joins := func(o Link) bool {
 			return o.From == link.From && o.To == link.To || o.From == link.To && o.To == link.From
@@ -80,8 +82,11 @@ func (p Picture) Draw(font *draw.Font) *draw.Drawing {
 		if link.From > link.To {
 			offset = -offset
 		}
-		drawLink(d, font, link, areas, offset)
+		if drawLink(d, link, areas, offset) {
+			labels = append(labels, link.Label)
+		}
 	}
+	drawLabels(d, font, labels, slices.Collect(maps.Values(areas)))
 	if from, pulling := areas[p.Pulling]; pulling && !from.Holds(p.Pointer) {
 		d.Wires = append(d.Wires, draw.Wire{Points: []draw.Point{gripOf(from), p.Pointer}, Tone: draw.Cyan, Width: 1.5, Dashed: true, Arrow: true})
 	}
@@ -135,12 +140,12 @@ func shorten(font *draw.Font, text string, style draw.Style, room float64) strin
 	return text
 }
 
-// drawLink bends a link aside by offset, and further if a node is in its way.
-func drawLink(d *draw.Drawing, font *draw.Font, link Link, areas map[string]draw.Rect, offset float64) {
+// drawLink bends a link aside by offset, and further if a node is in its way. It reports whether there was room for it.
+func drawLink(d *draw.Drawing, link Link, areas map[string]draw.Rect, offset float64) bool {
 	from, found := areas[link.From]
 	to, both := areas[link.To]
 	if !found || !both || from.Overlaps(to) {
-		return
+		return false
 	}
 	blocked := func(points []draw.Point) bool {
 		for id, area := range areas {
@@ -157,15 +162,11 @@ func drawLink(d *draw.Drawing, font *draw.Font, link Link, areas map[string]draw
 		}
 	}
 	if len(points) < 2 {
-		return
+		return false
 	}
 	tone := cmp.Or(link.Tone, draw.Muted)
 	d.Wires = append(d.Wires, draw.Wire{From: link.From, To: link.To, Points: points, Tone: tone, Width: cmp.Or(link.Width, 1.2), Dashed: link.Dashed, Arrow: true})
-	if link.Label != "" {
-		label := draw.Centred(points[len(points)/2], font.Width(link.Label, detailStyle), detailStyle.Height())
-		d.Shapes = append(d.Shapes, draw.Shape{Rect: label.Grow(2), Radius: 3, Fill: draw.Canvas})
-		d.Texts = append(d.Texts, draw.Text{Rect: label, Text: link.Label, Style: detailStyle, Tone: tone})
-	}
+	return true
 }
 
 // arc goes from the edge of one area to that of another.

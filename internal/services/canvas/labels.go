@@ -1,0 +1,45 @@
+package canvas
+
+import (
+	"math"
+
+	"flightdeck/internal/graph/draw"
+)
+
+// drawLabels writes each wire's label on it, as near to its middle as leaves the nodes, the other labels and the other wires in view.
+func drawLabels(d *draw.Drawing, font *draw.Font, labels []string, taken []draw.Rect) {
+	// A step along a wire costs 1, so a label moves far to uncover a text, and a little to uncover a wire.
+	const coversText, coversWire, places, clearOfEnds = 1000, 15, 24, 5
+	for i, text := range labels {
+		if text == "" {
+			continue
+		}
+		points, width := d.Wires[i].Points, font.Width(text, detailStyle)
+		middle, step := len(points)/2, max(len(points)/places, 1)
+		costOf := func(label draw.Rect) (cost int) {
+			for _, area := range taken {
+				if area.Overlaps(label) {
+					cost += coversText
+				}
+			}
+			for j, wire := range d.Wires {
+				if j != i && cost < coversText && label.Crossed(wire.Points) {
+					cost += coversWire
+				}
+			}
+			return cost
+		}
+		best, least := draw.Rect{}, math.MaxInt
+		for away := 0; away < least && away <= max(middle-clearOfEnds, 0); away += step {
+			for _, at := range []int{middle + away, middle - away} {
+				label := draw.Centred(points[at], width, detailStyle.Height())
+				if cost := away + costOf(label.Grow(2)); cost < least {
+					best, least = label, cost
+				}
+			}
+		}
+		taken = append(taken, best.Grow(2))
+		d.Shapes = append(d.Shapes, draw.Shape{Rect: best.Grow(2), Radius: 3, Fill: draw.Canvas})
+		d.Texts = append(d.Texts, draw.Text{Rect: best, Text: text, Style: detailStyle, Tone: d.Wires[i].Tone})
+	}
+}
