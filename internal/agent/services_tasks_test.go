@@ -7,8 +7,26 @@ import (
 	"testing"
 
 	"flightdeck/internal/agent/agenttest"
+	"flightdeck/internal/cockpit"
 	"flightdeck/internal/rig"
+	"flightdeck/internal/services"
 )
+
+func TestARunWaitsForWhatSomeoneElseHasStartedMeanwhile(t *testing.T) {
+	t.Parallel()
+	up := fields{"serverReadyAction": fields{"pattern": "up"}}
+	dir := rig.Dir(t, map[string]string{".vscode/launch.json": strings.Replace(launchFile(
+		script("db", "until [ -e go ]; do sleep 0.02; done; echo up; sleep 600", up), script("web", "echo up; sleep 600", up),
+	), "{", `{"compounds": [{"name": "all", "configurations": ["db", "web"]}], "flightdeck": {"web": {"startsAfter": ["db"]}},`, 1)})
+	agent, c := agenttest.Open(t, dir)
+	agent.Call("list_services", nil)
+	ran := make(chan error)
+	go func() { ran <- c.Services.Run(t.Context(), c.Services.Get().Current(), cockpit.StartOptions{}) }()
+	awaitService(t, c, "db", services.Starting)
+	agent.Call("start_service", named("web"))
+	rig.Write(t, filepath.Join(dir, "go"), "")
+	rig.Must(t, <-ran)
+}
 
 func TestACompoundsTaskCompilesTypeScriptAndDotNetAndHidesAPassword(t *testing.T) {
 	t.Parallel()

@@ -105,6 +105,8 @@ func (h *Hops) WhyNoExecution(hop hops.Hop) string {
 		return hop.To + " is untraced: " + tracing.Reason + "."
 	case runs && !tracing.Execution:
 		return hop.To + " records no execution: " + tracing.Reason + "."
+	case !hop.Served() && hop.Status == 0 && hop.Error != "":
+		return hop.To + " gave no answer, so what ran there is not known."
 	case !hop.Served():
 		return hop.To + " has not reported this hop."
 	}
@@ -129,8 +131,9 @@ func (h *Hops) Resend(ctx context.Context, hop hops.Hop) (services.Exchange, err
 	if err != nil {
 		return services.Exchange{}, err
 	}
-	done := h.record(x)
+	done, answered := h.record(x), h.c.Services.mindSilence(ctx, hop.To, x.Sent)
 	err = x.Send(ctx)
+	answered()
 	done()
 	return *x, err
 }

@@ -35,7 +35,9 @@ func (s *Services) Run(ctx context.Context, c canvas.Canvas, options StartOption
 		s.mu.Lock()
 		_, wanted := s.waiting[name]
 		s.mu.Unlock()
-		if !wanted || ctx.Err() != nil {
+		if service, _ := s.Get().Find(name); !wanted && service.State.Active() { // another run, or a click, has started it
+			return s.Await(ctx, name)
+		} else if !wanted || ctx.Err() != nil {
 			return context.Canceled
 		}
 		defer s.change(func() { delete(s.waiting, name) })

@@ -65,8 +65,10 @@ func (s *Services) mindSilence(ctx context.Context, name string, request service
 	}
 	alert := Alert{
 		Key: "silent:" + name, Level: LevelCaution,
-		Text:    fmt.Sprintf("%s has not answered %s %s for %v: it may be slow, or frozen", name, request.Method, request.Path, silenceLimit),
-		Choices: []Choice{{"Restart it", func() error { return s.Restart(s.c.ctx, name, StartOptions{Ask: s.AskPerson}) }}},
+		Text: fmt.Sprintf("%s has not answered %s %s for %v: it may be slow, or frozen", name, request.Method, request.Path, silenceLimit),
+	}
+	if service, _ := s.Get().Find(name); service.State.Active() { // and not an outside host
+		alert.Choices = []Choice{{"Restart it", func() error { return s.Restart(s.c.ctx, name, StartOptions{Ask: s.AskPerson}) }}}
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	var minding sync.WaitGroup
