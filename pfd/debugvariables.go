@@ -2,6 +2,7 @@ package pfd
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -36,7 +37,9 @@ func (v *view) newWatchPage() debugPage {
 			{"Remove Watch", fyne.KeyDelete, func() { inspector.Watch("", row.Name) }},
 		}, v.valueActions(row)...)
 	})
-	ui.Watch(v.Deck, &inspector.Topic, func(seen cockpit.Inspection) { list.set(seen.Watches) })
+	show := func() { list.set(withPending(inspector.Get().Watches, inspector.Watches.Get())) }
+	ui.Watch(v.Deck, &inspector.Topic, func(cockpit.Inspection) { show() })
+	ui.Watch(v.Deck, &inspector.Watches.Topic, func([]string) { show() })
 	entry := ui.NewEntry("Add a watch")
 	entry.OnSubmitted = func(text string) {
 		inspector.Watch(text, "")
@@ -50,6 +53,16 @@ func (v *view) newWatchPage() debugPage {
 		return key == fyne.KeyUp
 	}
 	return debugPage{"Watch", withEntry(list.content, entry), entry}
+}
+
+// withPending adds the watches that have no value yet, since a first lambda takes a while to compile.
+func withPending(rows []cockpit.VariableRow, watches []string) []cockpit.VariableRow {
+	for _, watch := range watches {
+		if !slices.ContainsFunc(rows, func(row cockpit.VariableRow) bool { return row.Depth == 0 && row.Name == watch }) {
+			rows = append(slices.Clip(rows), cockpit.VariableRow{Variable: dap.Variable{Name: watch, Value: "…"}})
+		}
+	}
+	return rows
 }
 
 func (v *view) newValueTree(hint string, actions func(cockpit.VariableRow) []action) *rowList[cockpit.VariableRow] {
@@ -76,7 +89,8 @@ func variableCells(row cockpit.VariableRow, width float32, live bool) []ui.Cell 
 	name := ui.Cell{Text: shortVariableName(row.Variable), Tone: ui.CodeKeyword, Mono: true}
 	value := ui.Cell{Text: clip(row.Value), Mono: true, Grow: true}
 	indent, twisty, changed := float32(row.Depth*variableIndent+1), "", ""
-	name.Width = max(width*nameShare-indent-2*ui.Gap, 3*ui.Gap)
+	spare := width - indent - 7*ui.Gap - monoWidth(value.Text) // a long name may have what its value leaves
+	name.Width = max(width*nameShare-indent-2*ui.Gap, 3*ui.Gap, min(monoWidth(name.Text)+1, spare))
 	switch {
 	case row.Open:
 		twisty = "▾"
@@ -92,6 +106,10 @@ func variableCells(row cockpit.VariableRow, width float32, live bool) []ui.Cell 
 		value.Tone, changed = ui.Magenta, "•"
 	}
 	return []ui.Cell{{Width: indent}, {Text: twisty, Tone: ui.Muted, Mono: true, Width: 8}, name, {Text: changed, Tone: ui.Magenta, Mono: true, Width: 8}, value}
+}
+
+func monoWidth(text string) float32 {
+	return fyne.MeasureText(text, ui.SmallSize, fyne.TextStyle{Monospace: true}).Width
 }
 
 // shortVariableName leaves the type out of "Shop.Pricing.Total returned", so that its last word fits.
