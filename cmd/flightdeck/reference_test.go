@@ -6,6 +6,9 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -89,6 +92,30 @@ func TestToolReference(t *testing.T) {
 			fmt.Fprintf(page, "| `%s` | %s |\n", prompt.Name, prompt.Description)
 		}
 	})
+}
+
+func TestTheManualsLinksLeadSomewhereAndTheREADMEHasEveryPage(t *testing.T) {
+	pages, _ := filepath.Glob(rig.Repo("docs", "*.md"))
+	generated, _ := filepath.Glob(rig.Repo("docs", "reference", "*.md"))
+	link, notInAnchor := regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`), regexp.MustCompile(`[^\w\n #-]`)
+	readme, inREADME := rig.Repo("README.md"), map[string]bool{}
+	for _, page := range slices.Concat([]string{readme}, pages, generated) {
+		if page != readme && !inREADME[page] {
+			t.Errorf("the README has no link to %s", page)
+		}
+		for _, match := range link.FindAllStringSubmatch(rig.Read(t, page), -1) {
+			target := page
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(page), match[1])
+			}
+			inREADME[target] = inREADME[target] || page == readme
+			content, err := os.ReadFile(target)
+			anchors := strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(string(content)), ""), " ", "-")
+			if err != nil || match[2] != "" && !strings.Contains(anchors, "#-"+match[2]+"\n") {
+				t.Errorf("%s: the link %s leads nowhere", page, match[0])
+			}
+		}
+	}
 }
 
 func TestKeyReference(t *testing.T) {
