@@ -47,7 +47,7 @@ func (p *profilesPage) newForm() *profileForm {
 		ui.Row(2*ui.Gap, ui.Grow(captioned("Working folder", ui.Grow(f.entry(&v.WorkingDirectory, "the project's folder")))),
 			ui.Grow(captioned("Executable", ui.Grow(f.entry(&v.Executable, "what the project builds"))))),
 		captioned("URLs", ui.Grow(f.entry(&v.URLs, "such as https://localhost:7001;http://localhost:5001"))),
-		captioned("Page", ui.Grow(f.entry(&v.LaunchURL, "such as swagger")), f.browser),
+		captioned("Page", ui.Grow(f.entry(&v.LaunchURL, "such as swagger")), outlined(f.browser)),
 		captioned("Environment", ui.Grow(f.environment())),
 		captioned("", f.save, f.revert, f.use, ui.Grow(f.remark)),
 	))

@@ -51,7 +51,7 @@ func (p *servicesPage) newServiceDetails() *serviceDetails {
 	d.form = container.NewVScroll(ui.Inset(ui.Gap, ui.Gap, ui.Column(ui.Gap/2,
 		d.title, ui.NewTappable(d.origin, func() { p.openConfiguration(d.shown.Name) }),
 		ui.Row(ui.Gap/2, ui.Grow(d.state), d.restart, d.toggle), d.remarks,
-		ui.NewHeading("Host"), d.host, d.noPort, ui.NewHeading("Ready pattern"), d.pattern, d.debug,
+		ui.NewHeading("Host"), d.host, outlined(d.noPort), ui.NewHeading("Ready pattern"), d.pattern, outlined(d.debug),
 		ui.Row(ui.Gap, ui.NewHeading("Kind"), d.kind),
 	)))
 	_, d.nothing = ui.Notice("Select a service")
