@@ -39,7 +39,7 @@ func ParseSurface(name string) (Surface, error) {
 	return Surface(name), oneOf("surface", &name, string(PFD), string(MFD))
 }
 
-// uiMode is what the person is doing. It is an axis of its own, beside Mode.
+// UIMode is what the person is doing. It is an axis of its own, beside Mode.
 type UIMode string
 
 // The UI modes.
