@@ -121,7 +121,7 @@ def http_client(module: Any) -> None:
     @around(connection_type, "getresponse")
     def _(get: Any, connection: Any, *args: Any, **named: Any) -> Any:
         call = getattr(connection, "_flightdeck", None)
-        if not call or not call.span:
+        if not call or not call.span or args or named:  # urllib3 1 first tries an argument that is refused
             return get(connection, *args, **named)
         span, connection._flightdeck = call.span, None
         with _Failing(span):

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import contextlib
 import http.client
 import os
 import urllib.request
@@ -35,6 +36,8 @@ def forward(route: bytes) -> Any:
     if client == "http.client":
         connection = (http.client.HTTPSConnection if url.startswith("https") else http.client.HTTPConnection)(url.split("/")[2])
         connection.request("POST", "/" + url.split("/", 3)[3], body)
+        with contextlib.suppress(TypeError):  # as urllib3 1 does
+            connection.getresponse(**{"buffering": True})
         return connection.getresponse().read()
     return import_module(client).post(url, **{"data" if client == "requests" else "content": body}).content
 
