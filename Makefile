@@ -35,5 +35,5 @@ bench: tools
 	@scripts/bench.sh $(AREA)
 
 package: build
-	@scripts/provision.sh package
+	@scripts/provision.sh package $(ONLY)
 	@scripts/package.sh $(ONLY)

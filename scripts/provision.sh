@@ -74,7 +74,8 @@ for_packaging() {
     say "The packages are made on Linux."
     exit 1
   fi
-  need "MinGW-w64, for the Windows build" gcc-mingw-w64-x86-64-win32 mingw64-gcc mingw-w64-gcc has x86_64-w64-mingw32-gcc
+  [[ ${*:-windows} != *windows* ]] ||
+    need "MinGW-w64, for the Windows build" gcc-mingw-w64-x86-64-win32 mingw64-gcc mingw-w64-gcc has x86_64-w64-mingw32-gcc
   need "dpkg-deb, objdump and zip" "dpkg binutils zip" "dpkg binutils zip" "dpkg binutils zip" has dpkg-deb objdump zip
   install_missing
 }
@@ -153,6 +154,6 @@ install_windows_runtime() {
 case ${1:-} in
   build) for_building ;;
   test) for_testing ;;
-  package) for_packaging ;;
+  package) for_packaging "${@:2}" ;;
   *) say "usage: $0 build|test|package" && exit 2 ;;
 esac
