@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"flightdeck/internal/graph"
@@ -200,4 +201,29 @@ func TestFlowOfDamagedCodeIsWellFormed(t *testing.T) {
 		w.flow(cursor, roslyn.Limits{Depth: 3, MaxNodes: 100, Cause: true})
 		must(w.Member(t.Context(), cursor))
 	}
+}
+
+func TestAnInvokedPropertyIsRead(t *testing.T) {
+	w := solution(t)
+	at := w.set(pricing, `class Sender {
+		System.Action Hook { get { Plain(); return Plain; } }
+		void Plain() { }
+		void Send(Sender? other) { ‸Hook(); this.Hook(); other?.Hook(); Plain(); other?.Plain(); }
+	}`)
+	same(t, labels(w.flow(at, roslyn.Limits{Depth: 1}), "get"), "Hook", "Hook", "Hook")
+}
+
+func TestWorkThatGivesWayToMapsStillAnswers(t *testing.T) {
+	w := solution(t)
+	at := w.set("Core/Long.cs", "class Long { void Last() { ‸int n = \"\"; }\n"+
+		"int Sum(int[] all) { var sum = 0;\n"+strings.Repeat("sum += System.Linq.Enumerable.Sum(all, n => n * 2);\n", 300)+"return sum; } }")
+	var asking sync.WaitGroup
+	asking.Go(func() {
+		for range 30 {
+			must(w.Flow(t.Context(), at, roslyn.Limits{Depth: 1}))
+		}
+	})
+	defer asking.Wait()
+	same(t, each(must(w.Member(t.Context(), at)).Errors, func(d roslyn.Diagnostic) string { return d.ID }), "CS0029")
+	same(t, w.errors(at.File), "Core/Long.cs:1 CS0029")
 }

@@ -49,9 +49,12 @@ internal sealed class Tools(Sdk sdk)
     private Tool[] Maps =>
     [
         Query<FlowRequest>("flow", "The flow map of the member at a position.", async (s, a, c) =>
-            await FlowQuery.Run(s, a, c)),
+        {
+            using var turn = a.Callers ? null : Session.RightOfWay.Take();
+            return await FlowQuery.Run(s, a, c);
+        }),
         Query<Position>("member", "The member at the cursor, and its errors that count.", async (s, a, c) =>
-            await MemberErrors.At(s, a, c)),
+            await Session.RightOfWay.GiveWay(interrupted => MemberErrors.At(s, a, interrupted), c)),
         Tool.Of<Nothing>("structure", "Projects, namespaces, types and their dependencies.",
             async (_, c) => await Session.Background.Structure(c)),
         Tool.Of<EdgeArguments>("edge_references", "The references from one node of the structure to another.",

@@ -27,6 +27,12 @@ internal sealed class Baseline(Solution? start, IReadOnlySet<string> spoiledProj
         var original = start!.GetDocument(document.Id);
         var tree = (await document.GetSyntaxTreeAsync(cancel))!;
         var syntactic = tree.GetDiagnostics(cancel).Select(Key).ToHashSet();
+        if (original is not null
+            && await original.Project.GetCompilationAsync(cancel) == await document.Project.GetCompilationAsync(cancel))
+        {
+            // Nothing that it can see has been edited, so the whole file need not be bound to know that.
+            return diagnostics.FindAll(diagnostic => syntactic.Contains(Key(diagnostic)));
+        }
         var old = original is null ? [] : await KeysOf(original, cancel);
         // A file that found all its types needs nothing that is missing, so one that it does not find now is the
         // user's slip.

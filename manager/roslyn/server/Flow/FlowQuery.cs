@@ -16,7 +16,7 @@ internal static class FlowQuery
     public static async Task<FlowMap> Run(Snapshot snapshot, FlowRequest request, CancellationToken cancel)
     {
         var caret = Paths.IsCSharp(request.File ?? "") ? await snapshot.CaretAt(request, cancel) : null;
-        if (caret is null || Scope.At(caret, await caret.Model(cancel)) is not { } scope)
+        if (caret is null || Scope.At(caret, await Binding.Quick(caret.Document, cancel)) is not { } scope)
         {
             return new("", "", false, [], []);
         }

@@ -108,7 +108,8 @@ internal sealed class Waypoints(Snapshot snapshot, Scope scope, Track track, Can
     {
         var whole = syntax.Parent is MemberAccessExpressionSyntax access && access.Name == syntax ? access : syntax;
         var assigned = whole.Parent is AssignmentExpressionSyntax assignment && assignment.Left == whole;
-        if (Resolve(syntax) is not IPropertySymbol property
+        if (NamesAMethod(syntax.Parent is MemberBindingExpressionSyntax binding ? binding : whole)
+            || Resolve(syntax) is not IPropertySymbol property
             || (assigned ? property.SetMethod : property.GetMethod) is not { } accessor
             || !Noise.HasBody(accessor))
         {
@@ -118,6 +119,11 @@ internal sealed class Waypoints(Snapshot snapshot, Scope scope, Track track, Can
         (node.Construct, node.Called, node.Target) = (assigned ? "set" : "get", property, Callee.Of(snapshot, property));
         return node;
     }
+
+    // Asking about the name itself would search every extension method in scope, at as much as the rest of a map costs.
+    private bool NamesAMethod(SyntaxNode name) =>
+        name.Parent is InvocationExpressionSyntax call
+        && Resolve(call) is not IMethodSymbol { MethodKind: MethodKind.DelegateInvoke or MethodKind.FunctionPointerSignature };
 
     private Node Call(SyntaxNode syntax, ISymbol? called, string label)
     {

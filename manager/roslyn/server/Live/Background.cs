@@ -8,7 +8,7 @@ namespace Flightdeck.Roslyn.Live;
 /// <summary>
 /// Keeps the structure and the diagnostics of the whole solution up to date, in the pauses between requests.
 /// </summary>
-internal sealed class Background(LiveSolution live, Foreground foreground, Progress progress)
+internal sealed class Background(LiveSolution live, Foreground foreground, RightOfWay way, Progress progress)
 {
     // Longer than the gap between two keystrokes.
     private static readonly TimeSpan Pause = TimeSpan.FromMilliseconds(400);
@@ -18,8 +18,8 @@ internal sealed class Background(LiveSolution live, Foreground foreground, Progr
 
     private readonly Lazy<Task> warmCompletion = new(() => WarmUp.Completion(live));
     private readonly ChangeTracker tracker = new(live);
-    private readonly DocumentResults<DocumentFacts> facts = new(foreground, DocumentFacts.Of);
-    private readonly DocumentResults<List<Finding>> findings = new(foreground, Findings.OfDocument);
+    private readonly DocumentResults<DocumentFacts> facts = new(foreground, way, DocumentFacts.Of);
+    private readonly DocumentResults<List<Finding>> findings = new(foreground, way, Findings.OfDocument);
 
     /// <summary>
     /// Parses every file and declares every type, which is what the first request about each would otherwise wait

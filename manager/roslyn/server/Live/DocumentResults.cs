@@ -3,7 +3,8 @@ using System.Collections.Concurrent;
 namespace Flightdeck.Roslyn.Live;
 
 /// <summary>One result for each document, worked out again only when the document's stamp has moved.</summary>
-internal sealed class DocumentResults<T>(Foreground foreground, Func<Snapshot, Document, CancellationToken, Task<T>> compute)
+internal sealed class DocumentResults<T>(
+    Foreground foreground, RightOfWay way, Func<Snapshot, Document, CancellationToken, Task<T>> compute)
 {
     // One core is left for requests, and more than a few bring memory but little speed.
     private static readonly int Workers = Math.Clamp(Environment.ProcessorCount - 1, 1, 4);
@@ -57,7 +58,7 @@ internal sealed class DocumentResults<T>(Foreground foreground, Func<Snapshot, D
     {
         var mine = (stamp, new Lazy<Task<T>>(() => Task.Run(async () =>
         {
-            var result = await compute(snapshot, document, default);
+            var result = await way.GiveWay(interrupted => compute(snapshot, document, interrupted), default);
             finished.AddOrUpdate(document.Id, (stamp, result), (_, old) =>
                 old.Stamp.Doubted > stamp.Doubted ? old : (stamp, result));
             return result;

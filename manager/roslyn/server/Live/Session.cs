@@ -20,12 +20,14 @@ internal sealed class Session
         loader = new(sdk, root, projects, cache, packs);
         faults = new(sdk, root);
         Live = new(root, cache, packs, new Generators(sdk), reload.Raise);
-        Background = new(Live, foreground, Progress);
+        Background = new(Live, foreground, RightOfWay, Progress);
         _ = Task.Run(KeepLoaded);
         _ = Task.Run(new Memory(foreground).KeepSmall);
     }
 
     public Progress Progress { get; } = new();
+
+    public RightOfWay RightOfWay { get; } = new();
 
     public LiveSolution Live { get; }
 

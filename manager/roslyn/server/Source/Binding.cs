@@ -1,8 +1,9 @@
 using System.Reflection;
+using System.Runtime.CompilerServices;
 
 namespace Flightdeck.Roslyn.Source;
 
-/// <summary>Keeps the binding of whole files cheap.</summary>
+/// <summary>Keeps binding cheap.</summary>
 internal static class Binding
 {
     /// <summary>
@@ -18,13 +19,22 @@ internal static class Binding
         method.Name == nameof(Compilation.GetSemanticModel)
             && method.GetParameters() is [_, { ParameterType.IsEnum: true }]);
 
+    // A model is kept only while it is in use, as Roslyn keeps its own.
+    private static readonly ConditionalWeakTable<Document, WeakReference<SemanticModel>> Models = [];
+
     /// <summary>A model that leaves out nullable analysis, which would bind every body a second time.</summary>
     public static async Task<SemanticModel> Quick(Document document, CancellationToken cancel)
     {
+        if (Models.TryGetValue(document, out var kept) && kept.TryGetTarget(out var model))
+        {
+            return model;
+        }
         var compilation = (await document.Project.GetCompilationAsync(cancel))!;
         var tree = (await document.GetSyntaxTreeAsync(cancel))!;
-        return WithOptions is null
+        model = WithOptions is null
             ? compilation.GetSemanticModel(tree)
             : (SemanticModel)WithOptions.Invoke(compilation, [tree, DisableNullableAnalysis])!;
+        Models.AddOrUpdate(document, new(model));
+        return model;
     }
 }

@@ -55,7 +55,7 @@ internal sealed record Snapshot(
             : Names.Definition(symbol).Locations.FirstOrDefault(location => IsWritten(location.SourceTree));
 
     public async Task<SemanticModel?> ModelOf(SyntaxTree tree, CancellationToken cancel) =>
-        Solution.GetDocument(tree) is { } document ? await document.GetSemanticModelAsync(cancel) : null;
+        Solution.GetDocument(tree) is { } document ? await Binding.Quick(document, cancel) : null;
 }
 
 /// <summary>A position, resolved.</summary>
