@@ -47,7 +47,8 @@ func (p pen) measure(s *step) {
 	if name, _, found := strings.Cut(label, "("); found && s.Kind == graph.Entry && p.font.Width(label, labelStyle) > widestLabel {
 		label = name + "(…)" // its hover has the whole signature
 	}
-	if short := strings.TrimSuffix(label, "Exception"); (s.Kind == graph.Throw || s.Kind == graph.Catch) && !strings.HasSuffix(short, " ") {
+	if short := strings.TrimSuffix(label, "Exception"); (s.Kind == graph.Throw || s.Kind == graph.Catch) &&
+		p.font.Width(label, labelStyle) > widestLabel && !strings.HasSuffix(short, " ") {
 		label = cmp.Or(short, label)
 	}
 	s.lines, s.note = p.font.Wrap(label, labelStyle, widestLabel), cmp.Or(s.note, mark(s.Node))

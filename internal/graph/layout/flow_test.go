@@ -110,3 +110,13 @@ func TestANewCallMovesOnlyWhatComesAfterIt(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExceptionKeepsItsWholeNameWhereThatFits(t *testing.T) {
+	t.Parallel()
+	for label, want := range map[string]string{"catch OrderException": "catch OrderException", "catch ObjectDisposedTwiceException": "catch ObjectDisposedTwice"} {
+		d := layout.Flow(graph.Map{Nodes: []graph.Node{{ID: "catch", Kind: graph.Catch, Label: label}}}, font, layout.Marks{})
+		if !slices.ContainsFunc(d.Texts, func(text draw.Text) bool { return text.Text == want }) {
+			t.Errorf("%q is drawn as %v", label, d.Texts)
+		}
+	}
+}
