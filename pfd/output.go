@@ -65,15 +65,20 @@ func (v *view) newOutputTab() ui.Tab {
 	return ui.Tab{Title: outputTitle, Content: page, Tools: tools, Focus: func() { v.Focus(list) }}
 }
 
-// paced repeats a revision counter, but at most once in each interval.
+// paced repeats a revision counter, but at most once in each interval, and less often while
+// it never rests: Fyne keeps a picture of each text that it has drawn for a minute.
 func (v *view) paced(revision *cockpit.Topic[int], interval time.Duration) *cockpit.Topic[int] {
-	paced := &cockpit.Topic[int]{}
+	const slowest = 5 // intervals
+	paced, wait := &cockpit.Topic[int]{}, interval
 	v.Cockpit.Go(func(ctx context.Context) error {
 		revision.Follow(ctx, func(n int) {
 			paced.Set(n)
 			select {
 			case <-ctx.Done():
-			case <-time.After(interval):
+			case <-time.After(wait):
+			}
+			if wait = min(wait+interval/10, slowest*interval); revision.Get() == n {
+				wait = interval
 			}
 		})
 		return nil
