@@ -10,7 +10,7 @@ public sealed class Stock(IReadOnlyDictionary<string, int> counts)
     /// <summary>Takes an order's goods off the shelves: all of them, or none.</summary>
     public async Task Reserve(Order order)
     {
-        await Task.Yield();
+        await Task.Delay(25); // the round trip to the warehouse
         lock (_counts)
         {
             if (!order.CanShip(this))
