@@ -124,7 +124,8 @@ func joined(separator, first, second string) string {
 }
 
 func cacheDir(elements ...string) string {
-	return filepath.Join(append([]string{store.CacheDir(), "tracers"}, elements...)...)
+	// Debuggers are told to skip these files, and know them by their real paths.
+	return filepath.Join(append([]string{store.Resolve(store.CacheDir()), "tracers"}, elements...)...)
 }
 
 // sourcesOf gives a tracer's files by their names within its folder, and a name for that content.
