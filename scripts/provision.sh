@@ -49,6 +49,7 @@ for_testing() {
   need "D-Bus and xmodmap" "dbus x11-xserver-utils" "dbus-daemon xmodmap" "dbus xorg-xmodmap" has dbus-daemon xmodmap
   need "Wine, for the Windows build" "wine wine64" wine-core wine has wine wineserver
   need "git" git git git has git
+  need "dpkg-deb and objdump, to test the packages" "dpkg binutils" "dpkg binutils" "dpkg binutils" has dpkg-deb objdump
   need "Python with debugpy" python3-debugpy python3-debugpy python-debugpy /usr/bin/python3 -c 'import debugpy'
   need "PHP with curl, and its linter" "php-cli php-curl php-codesniffer" "php-cli php-pear-PHP-CodeSniffer" php \
     sh -c 'php -m | grep -q curl && command -v phpcs'
