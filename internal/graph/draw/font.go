@@ -56,8 +56,7 @@ type letter struct {
 }
 
 type glyph struct {
-	face    *sfnt.Font
-	index   sfnt.GlyphIndex
+	outline func(size fixed.Int26_6) sfnt.Segments
 	advance float64 // at size 1
 }
 
@@ -125,18 +124,23 @@ func (f *Font) glyph(l letter) glyph {
 	if known {
 		return g
 	}
-	if g.face = f.regular; l.bold {
-		g.face = f.bold
+	face := f.regular
+	if l.bold {
+		face = f.bold
 	}
 	// A face that fails gives glyph 0, its sign for a missing letter.
-	if g.index, _ = g.face.GlyphIndex(&f.buffer, l.char); g.index == 0 {
-		if other := f.others.with(l.char); other != nil {
-			g.face = other
-			g.index, _ = other.GlyphIndex(&f.buffer, l.char)
+	index, _ := face.GlyphIndex(&f.buffer, l.char)
+	if index == 0 {
+		g, known = f.others.glyph(l.char)
+	}
+	if !known {
+		advance, _ := face.GlyphAdvance(&f.buffer, index, fixed.I(measuringSize), font.HintingNone)
+		g.advance = float64(advance) / float64(fixed.I(measuringSize))
+		g.outline = func(size fixed.Int26_6) sfnt.Segments {
+			outline, _ := face.LoadGlyph(&f.buffer, index, size, nil) // one without an outline stays blank
+			return outline
 		}
 	}
-	advance, _ := g.face.GlyphAdvance(&f.buffer, g.index, fixed.I(measuringSize), font.HintingNone)
-	g.advance = float64(advance) / float64(fixed.I(measuringSize))
 	f.glyphs[l] = g
 	return g
 }
@@ -161,7 +165,7 @@ func (f *Font) letters(text string, bold bool, size float64, origin Point, put f
 }
 
 func (f *Font) rasterize(g glyph, key maskKey) *image.Alpha {
-	outline, _ := g.face.LoadGlyph(&f.buffer, g.index, key.size, nil) // one without an outline stays blank
+	outline := g.outline(key.size)
 	box := outline.Bounds()
 	area := image.Rect(box.Min.X.Floor(), box.Min.Y.Floor(), box.Max.X.Ceil()+1, box.Max.Y.Ceil())
 	pen := vector.NewRasterizer(area.Dx(), area.Dy())

@@ -3,53 +3,47 @@ package draw
 import (
 	"io"
 	"log"
-	"os"
 	"path/filepath"
 
+	"github.com/go-text/typesetting/font"
 	"github.com/go-text/typesetting/fontscan"
 	"golang.org/x/image/font/sfnt"
+	"golang.org/x/image/math/fixed"
 
 	"flightdeck/internal/store"
 )
 
 // systemFonts finds letters that the maps' own font lacks, such as those of a
 // method named in Japanese. The machine's fonts are not looked at until one is needed.
-type systemFonts struct {
-	scanned bool
-	all     []fontscan.Footprint
-	loaded  map[fontscan.Location]*sfnt.Font // nil for one that cannot be read
-}
+// They are read as the editor reads them, since sfnt refuses some common ones.
+type systemFonts struct{ all *fontscan.FontMap }
 
-// with returns a font that has a letter, or nil.
-func (s *systemFonts) with(char rune) *sfnt.Font {
-	if !s.scanned {
-		s.scanned, s.loaded = true, map[fontscan.Location]*sfnt.Font{}
+func (s *systemFonts) glyph(char rune) (glyph, bool) {
+	if s.all == nil {
+		s.all = fontscan.NewFontMap(log.New(io.Discard, "", 0))
 		// A machine without fonts is no fault: the letter shows as a box.
-		s.all, _ = fontscan.SystemFonts(log.New(io.Discard, "", 0), filepath.Join(store.CacheDir(), "fonts"))
+		_ = s.all.UseSystemFonts(filepath.Join(store.CacheDir(), "fonts"))
+		s.all.SetQuery(fontscan.Query{Families: []string{fontscan.SansSerif}})
 	}
-	for _, candidate := range s.all {
-		if !candidate.Runes.Contains(char) {
-			continue
-		}
-		if _, tried := s.loaded[candidate.Location]; !tried {
-			s.loaded[candidate.Location] = loadFont(candidate.Location)
-		}
-		if face := s.loaded[candidate.Location]; face != nil {
-			return face
-		}
-	}
-	return nil
+	return glyphIn(s.all.ResolveFace(char), char)
 }
 
-func loadFont(at fontscan.Location) *sfnt.Font {
-	data, err := os.ReadFile(at.File)
-	if err != nil {
-		return nil
+func glyphIn(face *font.Face, char rune) (glyph, bool) {
+	if face == nil {
+		return glyph{}, false
 	}
-	collection, err := sfnt.ParseCollection(data)
-	if err != nil {
-		return nil
+	id, found := face.NominalGlyph(char)
+	shape, drawable := face.GlyphData(id).(font.GlyphOutline) // an emoji may be a picture
+	units := float32(face.Upem())
+	outline := func(size fixed.Int26_6) sfnt.Segments {
+		segments, scale := make(sfnt.Segments, len(shape.Segments)), float32(size)/units
+		for i, segment := range shape.Segments {
+			segments[i].Op = sfnt.SegmentOp(segment.Op) // both count move, line, quadratic, cubic
+			for j, p := range segment.Args {
+				segments[i].Args[j] = fixed.Point26_6{X: fixed.Int26_6(p.X * scale), Y: fixed.Int26_6(-p.Y * scale)}
+			}
+		}
+		return segments
 	}
-	face, _ := collection.Font(int(at.Index))
-	return face
+	return glyph{outline, float64(face.HorizontalAdvance(id) / units)}, found && drawable
 }
