@@ -33,18 +33,24 @@ func Command(ctx context.Context, sdk dotnet.SDK, progress func(string)) (*exec.
 	if err != nil {
 		return nil, err
 	}
+	return CommandFor(sdk, assembly), nil
+}
+
+// CommandFor is Command for an adapter that has been compiled.
+func CommandFor(sdk dotnet.SDK, assembly string) *exec.Cmd {
 	// Not sdk.Command: the debugged program inherits this environment, and should not get the build's settings.
 	cmd := exec.Command(sdk.Exe(), assembly)
 	cmd.Env = append(os.Environ(), tuning()...)
-	return cmd, nil
+	return cmd
 }
 
 // tuning turns off what slows the adapter's own runtime at start-up: the
-// endpoints for debugging and tracing it, and remapping a page for each method that it
-// compiles. The adapter keeps the listed variables from the debugged program.
+// endpoints for debugging and tracing it, remapping a page for each method that it
+// compiles, and preparing each loop to be recompiled while it runs.
+// The adapter keeps the listed variables from the debugged program.
 func tuning() (variables []string) {
 	var names []string
-	for _, name := range []string{"DOTNET_EnableDiagnostics", "DOTNET_EnableWriteXorExecute", "DOTNET_LTTng"} {
+	for _, name := range []string{"DOTNET_EnableDiagnostics", "DOTNET_EnableWriteXorExecute", "DOTNET_LTTng", "DOTNET_TC_OnStackReplacement"} {
 		if _, set := os.LookupEnv(name); !set {
 			names, variables = append(names, name), append(variables, name+"=0")
 		}

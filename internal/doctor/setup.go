@@ -8,6 +8,7 @@ import (
 
 	"flightdeck/dap/coreclr"
 	"flightdeck/internal/dotnet"
+	"flightdeck/internal/dotnet/install"
 	"flightdeck/internal/hops/tracer"
 	"flightdeck/internal/netcoredbg"
 	"flightdeck/manager/roslyn"
@@ -19,7 +20,7 @@ func Setup(ctx context.Context, log io.Writer) error {
 	say := func(text string) { _, _ = fmt.Fprintln(log, text) }
 	sdk, err := dotnet.Find()
 	if err != nil {
-		if sdk, err = dotnet.Install(ctx, dotnet.MicrosoftInstaller, log); err != nil {
+		if sdk, err = install.SDK(ctx, install.MicrosoftInstaller, log); err != nil {
 			return err
 		}
 	}

@@ -28,7 +28,7 @@ type SDK struct {
 	Version string // such as 10.0.100
 }
 
-// Find looks in DOTNET_ROOT, then PATH, then the copy that Install made. It
+// Find looks in DOTNET_ROOT, then PATH, then OwnDir. It
 // starts no process.
 func Find() (SDK, error) { return FindFrom(os.Getenv("DOTNET_ROOT")) }
 
@@ -40,7 +40,7 @@ func FindFrom(dotnetRoot string) (SDK, error) {
 		// Homebrew and conda put a wrapper on PATH, beside the real folder.
 		roots = append(roots, dir, filepath.Join(dir, "..", "libexec"), filepath.Join(dir, "..", "lib", "dotnet"))
 	}
-	roots = append(roots, filepath.Join(installDir(), "lib", "dotnet"), filepath.Join(installDir(), "dotnet"))
+	roots = append(roots, filepath.Join(OwnDir(), "lib", "dotnet"), filepath.Join(OwnDir(), "dotnet"))
 	var tooOld string
 	for _, root := range roots {
 		sdk, err := At(root)
@@ -54,7 +54,8 @@ func FindFrom(dotnetRoot string) (SDK, error) {
 	return SDK{}, fmt.Errorf("%w%s: run `flightdeck setup` to install one, or set DOTNET_ROOT", ErrNoSDK, tooOld)
 }
 
-func installDir() string { return filepath.Join(store.DataDir(), "sdk") }
+// OwnDir is where Flightdeck installs an SDK itself.
+func OwnDir() string { return filepath.Join(store.DataDir(), "sdk") }
 
 // At describes the installation in root.
 func At(root string) (SDK, error) {

@@ -1,4 +1,5 @@
-package dotnet
+// Package install gets a .NET SDK for a user who has none.
+package install
 
 import (
 	"context"
@@ -11,26 +12,27 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"flightdeck/internal/dotnet"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/store"
 )
 
-// installedVersion is the SDK that Install fetches.
+// installedVersion is the SDK that is fetched.
 const installedVersion = "10.0.100"
 
 // MicrosoftInstaller is the address of Microsoft's install script, less its extension.
 const MicrosoftInstaller = "https://dot.net/v1/dotnet-install"
 
-// Install puts an SDK in the user's data folder, where Find looks last. It
+// SDK puts an SDK in the user's data folder, where dotnet.Find looks last. It
 // needs no administrator. It uses micromamba if that is there, and otherwise
 // the script at installer. It says what it does on log.
-func Install(ctx context.Context, installer string, log io.Writer) (SDK, error) {
-	unlock, err := store.Lock(ctx, installDir())
+func SDK(ctx context.Context, installer string, log io.Writer) (dotnet.SDK, error) {
+	unlock, err := store.Lock(ctx, dotnet.OwnDir())
 	if err != nil {
-		return SDK{}, err
+		return dotnet.SDK{}, err
 	}
 	defer unlock()
-	if sdk, err := Find(); err == nil {
+	if sdk, err := dotnet.Find(); err == nil {
 		return sdk, nil
 	}
 	var failures []error
@@ -38,20 +40,20 @@ func Install(ctx context.Context, installer string, log io.Writer) (SDK, error) 
 		func() error { return installWithMamba(ctx, log) },
 		func() error { return installWithScript(ctx, installer, log) },
 	} {
-		if err := errors.Join(os.RemoveAll(installDir()), os.MkdirAll(filepath.Dir(installDir()), 0o755)); err != nil {
-			return SDK{}, err
+		if err := errors.Join(os.RemoveAll(dotnet.OwnDir()), os.MkdirAll(filepath.Dir(dotnet.OwnDir()), 0o755)); err != nil {
+			return dotnet.SDK{}, err
 		}
 		if err = install(); err == nil {
-			return Find()
+			return dotnet.Find()
 		}
 		if !errors.Is(err, exec.ErrNotFound) {
 			failures = append(failures, err)
 		}
 	}
-	_ = os.RemoveAll(installDir()) // half an SDK must not be found later
-	return SDK{}, fmt.Errorf("the .NET SDK could not be installed: %[2]w\nInstall version %[1]d or later yourself, and put dotnet on PATH or set DOTNET_ROOT. "+
+	_ = os.RemoveAll(dotnet.OwnDir()) // half an SDK must not be found later
+	return dotnet.SDK{}, fmt.Errorf("the .NET SDK could not be installed: %[2]w\nInstall version %[1]d or later yourself, and put dotnet on PATH or set DOTNET_ROOT. "+
 		"Where Microsoft's hosts are out of reach, put micromamba on PATH and try again, to get it from conda-forge",
-		MinimumMajor, errors.Join(failures...))
+		dotnet.MinimumMajor, errors.Join(failures...))
 }
 
 func installWithMamba(ctx context.Context, log io.Writer) error {
@@ -59,17 +61,17 @@ func installWithMamba(ctx context.Context, log io.Writer) error {
 	if err != nil {
 		return err
 	}
-	_, _ = fmt.Fprintf(log, "Installing .NET SDK %s in %s with micromamba\n", installedVersion, installDir())
-	return runLogged(ctx, log, mamba, "create", "-q", "-y", "-p", installDir(), "--override-channels", "-c", "conda-forge", "dotnet="+installedVersion)
+	_, _ = fmt.Fprintf(log, "Installing .NET SDK %s in %s with micromamba\n", installedVersion, dotnet.OwnDir())
+	return runLogged(ctx, log, mamba, "create", "-q", "-y", "-p", dotnet.OwnDir(), "--override-channels", "-c", "conda-forge", "dotnet="+installedVersion)
 }
 
 func installWithScript(ctx context.Context, installer string, log io.Writer) error {
-	_, _ = fmt.Fprintf(log, "Installing .NET SDK %s in %s with Microsoft's installer\n", installedVersion, installDir())
-	root := filepath.Join(installDir(), "lib", "dotnet")
-	script := filepath.Join(installDir(), "install.sh")
+	_, _ = fmt.Fprintf(log, "Installing .NET SDK %s in %s with Microsoft's installer\n", installedVersion, dotnet.OwnDir())
+	root := filepath.Join(dotnet.OwnDir(), "lib", "dotnet")
+	script := filepath.Join(dotnet.OwnDir(), "install.sh")
 	command := []string{"bash", script, "--version", installedVersion, "--install-dir", root, "--no-path"}
 	if runtime.GOOS == "windows" {
-		script = filepath.Join(installDir(), "install.ps1")
+		script = filepath.Join(dotnet.OwnDir(), "install.ps1")
 		command = []string{"powershell", "-NoProfile", "-ExecutionPolicy", "Bypass", "-File", script, "-Version", installedVersion, "-InstallDir", root, "-NoPath"}
 	}
 	if err := download(ctx, installer+filepath.Ext(script), script); err != nil {
