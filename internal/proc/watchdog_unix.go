@@ -78,8 +78,12 @@ func (w *watchdog) ensure() error {
 }
 
 // expect lets the watchdog find the child of cmd, should Flightdeck be killed before
-// it has told of it. Call told once it has.
+// it has told of it. Call told once it has. A child with an input is not marked: it is the
+// user's program, whose environment must be exact, or a server that ends with its input.
 func (w *watchdog) expect(cmd *exec.Cmd) (told func()) {
+	if cmd.Stdin != nil {
+		return func() {}
+	}
 	mark := startVariable + "=" + rand.Text()
 	cmd.Env = append(cmd.Environ(), mark)
 	w.tell("mark", mark)
