@@ -13,6 +13,8 @@ import (
 type backlog struct {
 	mu    sync.Mutex
 	calls []*func()
+
+	flushing bool // the UI thread owns it
 }
 
 // add has the UI thread make a call.
@@ -42,7 +44,16 @@ func (b *backlog) flush() {
 	b.mu.Lock()
 	waiting := slices.Clone(b.calls)
 	b.mu.Unlock()
+	b.flushing = true
 	for _, call := range waiting {
 		b.run(call)
 	}
+	b.flushing = false
+}
+
+// idle reports whether nothing is waiting for the call under way: no other call, and no key that is flushing it.
+func (b *backlog) idle() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return len(b.calls) == 0 && !b.flushing
 }

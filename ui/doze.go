@@ -21,11 +21,12 @@ func stir() {
 }
 
 // doze runs at each monitor check. If that check was all that happened since
-// the last, it blocks until input, a stir, or just before the next.
+// the last, it blocks until input, a stir, or just before the next. Waiting
+// handles input, so within a key's handler it would let later keys overtake that one.
 func (w *Windows) doze() {
 	dozing.Store(true)
 	defer dozing.Store(false)
-	if stirs.Swap(0) <= 1 && w.pfd.native != nil && !w.pfd.animated() && !w.mfd.animated() {
+	if stirs.Swap(0) == 1 && w.backlog.idle() && w.pfd.native != nil && !w.pfd.animated() && !w.mfd.animated() {
 		glfw.WaitEventsTimeout(monitorCheck.Seconds() * 0.95)
 	}
 }
