@@ -26,13 +26,12 @@ func stir() {
 func (w *Windows) doze() {
 	dozing.Store(true)
 	defer dozing.Store(false)
-	if stirs.Swap(0) == 1 && w.backlog.idle() && w.pfd.native != nil && !w.pfd.animated() && !w.mfd.animated() {
+	if stirs.Swap(0) == 1 && w.backlog.idle() && w.pfd.native != nil && !w.pfd.dragging() && !w.mfd.dragging() {
 		glfw.WaitEventsTimeout(monitorCheck.Seconds() * 0.95)
 	}
 }
 
-// animated reports whether a window changes without input: a text box's caret blinks, and a held button drags.
-func (s surface) animated() bool {
-	_, typing := s.deck.Window.Canvas().Focused().(interface{ SetPlaceHolder(string) })
-	return typing || s.native != nil && s.native.GetMouseButton(glfw.MouseButtonLeft) == glfw.Press
+// dragging reports whether a window may change without input.
+func (s surface) dragging() bool {
+	return s.native != nil && s.native.GetMouseButton(glfw.MouseButtonLeft) == glfw.Press
 }

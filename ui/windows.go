@@ -57,6 +57,7 @@ func (s surface) focused() bool {
 
 // ShowWindows opens the windows. The caller then calls Run.
 func ShowWindows(app fyne.App, c *cockpit.Cockpit, pfd, mfd View) *Windows {
+	keepStill(app)
 	w := &Windows{app: app, cockpit: c, buildMFD: mfd, finder: monitors.NewFinder(), closed: make(chan struct{})}
 	w.record = store.Record[map[string]monitors.Placement]{Path: filepath.Join(store.PersonalDir(c.Root), "placement.json"), Version: 1}
 	window := w.newWindow("PFD")

@@ -1,0 +1,18 @@
+//go:build !darwin
+
+package ui
+
+import (
+	"testing"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/test"
+)
+
+func TestNoCaretBlinks(t *testing.T) {
+	app := test.NewTempApp(t)
+	defer fyne.SetCurrentApp(app)
+	if keepStill(app); !app.Settings().ShowAnimations() || fyne.CurrentApp().Settings().ShowAnimations() {
+		t.Error("widgets are not told to keep still")
+	}
+}
