@@ -61,7 +61,15 @@ func spread(times []time.Duration) string {
 
 func compare(what string, ours, theirs []time.Duration, them string, target figure.Target) {
 	fmt.Printf("%s: %s; %s %s\n", what, spread(ours), them, spread(theirs))
-	figure.Print(what, "ms", percentile(ours, 50), them, percentile(theirs, 50), target)
+	figure.Print(what, "ms", mean(ours), them, mean(theirs), target)
+}
+
+// mean is in milliseconds. About half of the keys wait for a frame, so a median would jump between the two halves.
+func mean(times []time.Duration) (milliseconds float64) {
+	for _, took := range times {
+		milliseconds += took.Seconds() * 1000 / float64(len(times))
+	}
+	return milliseconds
 }
 
 func main() {
