@@ -63,6 +63,7 @@ func (p program) start() (*process, error) {
 	// Each saves tens of megabytes: a second mapping of all compiled code, which
 	// also slows the first map, and the C library's heap for each thread.
 	cmd.Env = append(cmd.Env, "DOTNET_EnableWriteXorExecute=0", "MALLOC_ARENA_MAX=2")
+	cmd.Env = append(cmd.Env, "DOTNET_EnableDiagnostics=0") // it is ended by a kill, which would leave its sockets behind
 	child, stdin, stdout, err := proc.Pipes(cmd)
 	if err != nil {
 		return nil, err
