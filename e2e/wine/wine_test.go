@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -27,7 +29,7 @@ func TestWindowsBuild(t *testing.T) {
 	boot := uitest.Start(t, exec.Command("wine", "wineboot", "--init"))
 	tests, program := build(t, "test", "-c", "./internal/uiauto/native"), build(t, "build", "-tags", "headless", "./cmd/flightdeck")
 	trees := build(t, "test", "-c", "./internal/proc")
-	rig.Must(t, boot.Wait())
+	<-boot.Done() // a failure shows in what follows; for its status, see run
 	supplyRandomLibrary(t)
 
 	t.Run("capture and input", func(t *testing.T) { passes(t, tests, "TestWin32") })
@@ -48,11 +50,14 @@ func build(t *testing.T, verb string, arguments ...string) string {
 	return exe
 }
 
-// run gives a Windows program's output and exit status. They go through files,
-// since Wine's own services would hold a pipe open.
+// run gives a Windows program's output and exit status. They go through files: Wine's own
+// services would hold a pipe open, and its server at times kills a process that has
+// already exited for Windows, so that Linux sees no status.
 func run(t *testing.T, exe string, arguments ...string) (stdout, stderr string, status int) {
 	t.Helper()
-	cmd, dir := exec.CommandContext(t.Context(), "wine", append([]string{exe}, arguments...)...), t.TempDir()
+	dir := t.TempDir()
+	cmd := exec.CommandContext(t.Context(), "wine",
+		slices.Concat([]string{"cmd", "/v:on", "/c", onZ(exe)}, arguments, []string{"&", "echo", "!errorlevel!", ">", onZ(filepath.Join(dir, "status"))})...)
 	out, outErr := os.Create(filepath.Join(dir, "out"))
 	rig.Must(t, outErr)
 	log, logErr := os.Create(filepath.Join(dir, "log"))
@@ -61,12 +66,14 @@ func run(t *testing.T, exe string, arguments ...string) (stdout, stderr string, 
 	cmd.Stdout, cmd.Stderr = out, log
 	rig.Must(t, cmd.Start())
 	_ = cmd.Wait()
-	return rig.Read(t, out.Name()), rig.Read(t, log.Name()), cmd.ProcessState.ExitCode()
+	status, err := strconv.Atoi(strings.TrimSpace(rig.Read(t, filepath.Join(dir, "status"))))
+	rig.Must(t, err)
+	return rig.Read(t, out.Name()), rig.Read(t, log.Name()), status
 }
 
 func passes(t *testing.T, tests, name string) {
 	t.Helper()
-	stdout, stderr, status := run(t, tests, "-test.v", "-test.timeout=5m", "-test.run=^"+name+"$")
+	stdout, stderr, status := run(t, tests, "-test.v", "-test.timeout=5m", "-test.run="+name)
 	if status != 0 || !strings.Contains(stdout, "--- PASS: "+name) {
 		t.Fatalf("%s exited with %d:\n%s%s", name, status, stdout, stderr)
 	}
