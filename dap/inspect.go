@@ -72,15 +72,24 @@ func (s *Session) Stack(ctx context.Context, thread, levels int) ([]Frame, error
 }
 
 func (s *Session) stackTrace(ctx context.Context, thread, levels int) ([]protocol.StackFrame, error) {
+	stack, _, err := s.veiledStack(ctx, thread, levels)
+	return stack, err
+}
+
+func (s *Session) veiledStack(ctx context.Context, thread, levels int) (stack []protocol.StackFrame, covered int, err error) {
 	var body protocol.StackTraceResponseBody
-	err := s.Call(ctx, "stackTrace", protocol.StackTraceArguments{ThreadId: thread, Levels: levels}, &body)
-	if levels > 0 && len(body.StackFrames) > levels {
-		body.StackFrames = body.StackFrames[:levels]
+	err = s.Call(ctx, "stackTrace", protocol.StackTraceArguments{ThreadId: thread, Levels: levels}, &body)
+	stack, covered = s.veiled(body.StackFrames)
+	if len(body.StackFrames) == levels && len(stack) < levels { // a short stack would be taken for a whole one
+		stack, covered, err = s.veiledStack(ctx, thread, 0)
 	}
-	for _, frame := range body.StackFrames {
+	if levels > 0 && len(stack) > levels {
+		stack = stack[:levels]
+	}
+	for _, frame := range stack {
 		s.localise(ctx, frame.Source)
 	}
-	return body.StackFrames, err
+	return stack, covered, err
 }
 
 // Scopes lists a frame's scopes, locals first.

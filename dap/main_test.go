@@ -49,14 +49,14 @@ func underOwnAdapter(t *testing.T, scene string) *flight {
 	return f
 }
 
-func openFlight(t *testing.T, cmd *exec.Cmd, scene string) *flight {
+func openFlight(t *testing.T, cmd *exec.Cmd, scene string, changes ...func(*dap.Config)) *flight {
 	f := &flight{Sample: daptest.BuildSample(t), t: t, observed: map[string][]string{}, bindings: map[string]dap.Binding{}}
 	ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
 	t.Cleanup(cancel)
 	var err error
 	f.adapter, err = dap.Spawn(cmd)
 	rig.Must(t, err)
-	f.ctx, f.Session = ctx, dap.Open(f.adapter, dap.Config{
+	config := dap.Config{
 		Type: "coreclr", Arguments: map[string]any{"program": f.Assembly, "args": []string{scene}, "cwd": f.Dir},
 		Output: func(_, text string) { f.record(func() { f.output.WriteString(strings.ReplaceAll(text, "\r", "")) }) },
 		Bound:  func(key string, binding dap.Binding) { f.record(func() { f.bindings[key] = binding }) },
@@ -67,7 +67,11 @@ func openFlight(t *testing.T, cmd *exec.Cmd, scene string) *flight {
 				}
 			})
 		},
-	})
+	}
+	for _, change := range changes {
+		change(&config)
+	}
+	f.ctx, f.Session = ctx, dap.Open(f.adapter, config)
 	t.Cleanup(f.Close)
 	return f
 }

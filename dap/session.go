@@ -35,6 +35,9 @@ type Config struct {
 	// Reverse answers a request from the adapter, such as startDebugging. It may
 	// take its time.
 	Reverse func(ctx context.Context, command string, arguments json.RawMessage) (any, error)
+	// Veil keeps code that is not the program's, such as a tracer, out of call stacks, and
+	// steps go through it. It gives the name that each frame is to have, or "" to hide it.
+	Veil func(stack []Frame) []string
 }
 
 // Session is one run of a program under an adapter. Its methods may be called

@@ -21,7 +21,10 @@ func (s *Session) onStopped(event protocol.StoppedEventBody) {
 	if event.ThreadId == 0 {
 		event.ThreadId = s.anyThread(s.ctx)
 	}
-	stack := s.stackAtStop(event.ThreadId)
+	stack, covered := s.stackAtStop(event.ThreadId)
+	if s.stepThrough(event, covered) {
+		return
+	}
 	stop := &Stop{Reason: event.Reason, Description: event.Description, Text: event.Text, Thread: event.ThreadId}
 	wanted := true
 	if len(stack) > 0 && (atBreakpoint(event) || event.Reason == ReasonStep && !s.returnedToCall(stack[0])) {
@@ -65,15 +68,15 @@ func (s *Session) judgeAll(event protocol.StoppedEventBody, top protocol.StackFr
 	return len(hits) == 0 || len(stop.Hit) > 0 || !atBreakpoint(event)
 }
 
-func (s *Session) stackAtStop(thread int) []protocol.StackFrame {
+func (s *Session) stackAtStop(thread int) (stack []protocol.StackFrame, covered int) {
 	for attempt := 0; ; attempt++ {
-		stack, err := s.stackTrace(s.ctx, thread, FramesAtStop)
+		stack, covered, err := s.veiledStack(s.ctx, thread, FramesAtStop)
 		if err == nil || s.ctx.Err() != nil {
-			return stack
+			return stack, covered
 		}
 		if attempt == stackRetries || !strings.Contains(err.Error(), notSynchronized) {
 			s.print("console", "The call stack cannot be read: "+err.Error()+"\n")
-			return nil
+			return nil, 0
 		}
 		time.Sleep(stackRetryDelay)
 	}

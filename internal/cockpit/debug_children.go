@@ -28,6 +28,7 @@ func (s *DebugSession) open(ctx context.Context, run *debugRun, debuggee Debugge
 	target := &debugTarget{}
 	config := dap.Config{
 		Type: debuggee.Type, Attach: debuggee.Attach, Arguments: debuggee.Arguments, Output: s.Output.Append, Reverse: debuggee.Reverse,
+		Veil:    debuggee.Veil,
 		Changed: func(state dap.State) { s.hear(run, target, state) },
 		Bound:   func(key string, binding dap.Binding) { s.bound(target, key, binding) },
 	}

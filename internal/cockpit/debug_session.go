@@ -37,6 +37,8 @@ type Debuggee struct {
 	Child func(configuration map[string]any) func(context.Context) (io.ReadWriteCloser, error)
 	// Skips, if set, picks out the files whose breakpoints are not for this adapter.
 	Skips func(file string) bool
+	// Veil, if set, is that of dap.Config.
+	Veil func([]dap.Frame) []string
 	// Ending, if set, runs before the adapter is closed. If the program is being
 	// stopped, and has not ended by itself, it runs on meanwhile with no breakpoints.
 	Ending func(byItself bool)

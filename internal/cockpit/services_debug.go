@@ -14,6 +14,7 @@ import (
 
 	"flightdeck/dap"
 	"flightdeck/internal/dotnet"
+	"flightdeck/internal/hops/tracer"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/services"
 	"flightdeck/internal/services/adapters"
@@ -139,7 +140,7 @@ func (d *debuggedRun) program() *proc.Process {
 func (d *debuggedRun) debuggee(config launchjson.Config, scratch string, cancel context.CancelCauseFunc) (debuggee Debuggee) {
 	if adapter := d.debugger.adapter; adapter != nil {
 		debuggee = Debuggee{Title: d.r.name, Arguments: adapter.Arguments(config, d.r.definition.Folder, scratch), Child: adapter.Child}
-		debuggee.Type = adapter.Type
+		debuggee.Type, debuggee.Veil = adapter.Type, tracer.Veil(config)
 		debuggee.Connect = func(ctx context.Context) (io.ReadWriteCloser, error) {
 			stdout, stderr := d.r.streams()
 			return adapter.Connect(ctx, stdout, stderr)

@@ -304,15 +304,20 @@ func TestDebuggingIsTheSameWhenTraced(t *testing.T) {
 	}
 }
 
-// describeStop gives the place, and the variables of the innermost scopes. Values are left out where they hold addresses.
+// describeStop gives the place, the variables of the innermost scope, and the callers. Values are left out where they hold addresses.
 func (d deck) describeStop(service string, stop agenttest.Result) string {
 	text := fmt.Sprintf("%s:%s %s:", stop.Text("location.file"), stop.Text("location.line"), stop.Text("location.function"))
-	frame := d.Call("get_call_stack", args{"service": service, "levels": 1}).Int("data.frames.0.id")
-	scope := d.Call("get_scopes", args{"service": service, "frame_id": frame}).At("data.0")
+	frames := d.Call("get_call_stack", args{"service": service, "levels": 100}).List("data.frames")
+	scope := d.Call("get_scopes", args{"service": service, "frame_id": frames[0].Int("id")}).At("data.0")
 	text += " " + scope.Text("name")
 	for _, variable := range d.Call("get_variables", args{"service": service, "variables_reference": scope.Int("variablesReference")}).List("data") {
 		if text += " " + variable.Text("name"); variable.Int("variablesReference") == 0 && !strings.HasPrefix(variable.Text("name"), "~") {
 			text += "=" + variable.Text("value")
+		}
+	}
+	for _, frame := range frames[1:] {
+		if frame.Text("source") != "null" { // Node's own frames vary from run to run
+			text += " < " + frame.Text("name")
 		}
 	}
 	return text + "\n"

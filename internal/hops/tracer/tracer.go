@@ -28,6 +28,8 @@ import (
 //go:embed dotnet golang java node php python
 var sources embed.FS
 
+const tokenVariable = "FLIGHTDECK_HOPS_TOKEN"
+
 // Run is what a tracer is told.
 type Run struct {
 	// Address and Token are the collector's.
@@ -77,7 +79,7 @@ func Inject(ctx context.Context, c launchjson.Config, run Run) Tracing {
 	}
 	maps.Copy(c, traced)
 	c.SetEnv("FLIGHTDECK_HOPS_ADDRESS", run.Address)
-	c.SetEnv("FLIGHTDECK_HOPS_TOKEN", run.Token)
+	c.SetEnv(tokenVariable, run.Token)
 	c.SetEnv("FLIGHTDECK_HOPS_REDIRECTS", run.Redirects)
 	if !run.Execution {
 		noExecution = "execution recording is switched off"

@@ -64,7 +64,8 @@ final class Rewriter
         }
         $name = strtolower(ltrim($token->text, '\\'));
         if (in_array($name, Curl::FUNCTIONS, true)) {
-            $token->text = "\\Flightdeck\\Curl::$name";
+            // Xdebug shows what one of PHP's own functions returns, but what a method does only if that is used.
+            $token->text = ($this->is($at - 1, [';', '{', '}']) ? 'null ?? ' : '') . "\\Flightdeck\\Curl::$name";
         } elseif (isset(Streams::CONTEXT_AT[$name]) && $this->mayBeUrl($at + 2)) {
             // The call stays where it is, because it sets a variable in its caller's scope.
             $last = $this->endOf($at + 2, true);
