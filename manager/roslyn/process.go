@@ -63,6 +63,9 @@ func (p program) start() (*process, error) {
 	// Each saves tens of megabytes: a second mapping of all compiled code, which
 	// also slows the first map, and the C library's heap for each thread.
 	cmd.Env = append(cmd.Env, "DOTNET_EnableWriteXorExecute=0", "MALLOC_ARENA_MAX=2")
+	// A collection stops everything for some 3 ms for each megabyte that survives, so the young
+	// generations are kept to 4 and 1 MiB. The runtime takes these only from the environment.
+	cmd.Env = append(cmd.Env, "DOTNET_GCgen0size=400000", "DOTNET_GCgen1MaxSize=100000")
 	cmd.Env = append(cmd.Env, "DOTNET_EnableDiagnostics=0") // it is ended by a kill, which would leave its sockets behind
 	child, stdin, stdout, err := proc.Pipes(cmd)
 	if err != nil {

@@ -43,6 +43,9 @@ internal sealed class Sdk(string folder)
                 ["MSBuildSDKsPath"] = Path.Combine(Folder, "Sdks"),
             },
         };
+        // This process's small generations would only slow a build.
+        start.Environment.Remove("DOTNET_GCgen0size");
+        start.Environment.Remove("DOTNET_GCgen1MaxSize");
         using var process = Process.Start(start)!;
         process.StandardInput.Close();
         using var timeout = new CancellationTokenSource(limit);
@@ -61,8 +64,8 @@ internal sealed class Sdk(string folder)
     }
 
     /// <summary>
-    /// dotnet-format has all of Roslyn in one folder. In SDK 8 that copy is older than the compiler, and too old for the
-    /// SDK's own Razor generator; there the compiler is used, with the rest of Roslyn from dotnet-watch.
+    /// The compiler's own copy comes first, since it alone is compiled ahead of time. dotnet-format has the rest of Roslyn.
+    /// In SDK 8 that is older than the compiler, and too old for the SDK's own Razor generator; there dotnet-watch has it.
     /// </summary>
     private static string[] RoslynFolders(string sdk)
     {
@@ -74,7 +77,11 @@ internal sealed class Sdk(string folder)
         var watch = Path.Combine(sdk, "DotnetTools", "dotnet-watch");
         var compiler = Path.Combine(sdk, "Roslyn", "bincore");
         var wanted = VersionOf(Path.Combine(compiler, Core));
-        var features = wanted > VersionOf(Path.Combine(format, Core)) && Directory.Exists(watch)
+        if (wanted == VersionOf(Path.Combine(format, Core)))
+        {
+            return [compiler, format];
+        }
+        var features = Directory.Exists(watch)
             ? Directory.GetFiles(watch, Features, SearchOption.AllDirectories)
                 .FirstOrDefault(file => VersionOf(file) == wanted)
             : null;
