@@ -1,10 +1,13 @@
 package roslyn
 
 import (
+	"bytes"
+	"compress/gzip"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -68,19 +71,33 @@ func (s *server) call(ctx context.Context, tool string, arguments, answer any) e
 	case err != nil:
 		return fmt.Errorf("%w: %w", errLost, err)
 	}
-	var text string
-	for _, content := range result.Content {
-		if part, ok := content.(*mcp.TextContent); ok {
-			text += part.Text
-		}
-	}
-	if result.IsError {
-		return errors.New(text)
-	}
-	if answer == nil {
+	text, err := textOf(result)
+	switch {
+	case err != nil:
+		return err
+	case result.IsError:
+		return errors.New(string(text))
+	case answer == nil:
 		return nil
 	}
-	return json.Unmarshal([]byte(text), answer)
+	return json.Unmarshal(text, answer)
+}
+
+// textOf gives an answer, which comes in gzip if it is long.
+func textOf(result *mcp.CallToolResult) ([]byte, error) {
+	for _, content := range result.Content {
+		switch part := content.(type) {
+		case *mcp.TextContent:
+			return []byte(part.Text), nil
+		case *mcp.EmbeddedResource:
+			packed, err := gzip.NewReader(bytes.NewReader(part.Resource.Blob))
+			if err != nil {
+				return nil, err
+			}
+			return io.ReadAll(packed)
+		}
+	}
+	return nil, nil
 }
 
 // watch returns when the server stops answering pings or its SDK is replaced,

@@ -96,7 +96,7 @@ internal sealed class McpServer(IReadOnlyList<Tool> tools, Outbox output)
             var result = Json.Utf8(await tool.Run(arguments, cancel));
             running.TryRemove(id, out _);
             cancel.ThrowIfCancellationRequested();
-            output.SendQuoted($$"""{"jsonrpc":"2.0","id":{{id}},"result":{"isError":false,"content":[{"type":"text","text":""", result, "}]}}");
+            Answer(id, $$"""{"content":[{{Content.Of(result)}}],"isError":false}""");
         }
         catch (Exception e)
         {
