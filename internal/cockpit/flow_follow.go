@@ -233,7 +233,7 @@ func (f *Flow) accept(m graph.Map, at Cursor, err error, holding bool) bool {
 func (f *Flow) addCallers(ctx context.Context, at Cursor, profile manager.Profile) {
 	ctx, cancel := context.WithTimeout(ctx, profile.Timeout)
 	defer cancel()
-	found, err := f.c.Analysis.Flow(ctx, positionOf(at), roslyn.Limits{MaxNodes: unfoldedLimit, Depth: 1, Callers: true})
+	found, err := f.c.Analysis.Flow(ctx, positionOf(at), roslyn.Limits{MaxNodes: unfoldedLimit, Callers: true, EntryOnly: true})
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if view := f.Get(); err == nil && found.Scope == view.Scope {

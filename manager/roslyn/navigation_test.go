@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"flightdeck/internal/graph"
 	"flightdeck/internal/rig"
 	"flightdeck/manager/roslyn"
 )
@@ -60,6 +61,50 @@ func TestReferencesAndCallers(t *testing.T) {
 	}
 	same(t, holders(must(w.Callers(t.Context(), count))), "Shop.Data.Report.Left", "Program.POST /orders/{id}")
 	same(t, holders(must(w.Callers(t.Context(), w.at(pricing, "return ‸price")))), "Shop.Core.Pricing.Total", "Shop.Core.Pricing.Discount")
+}
+
+func TestCallersAreFoundHoweverTheyCall(t *testing.T) {
+	const file = "Core/Calling.cs"
+	w := solution(t)
+	w.set(file, `namespace Calling;
+interface IBell { void Ring(); }
+partial class Bell : IBell, System.IDisposable {
+    public void Ring() { }
+    public void Ring(int times) { }
+    public void Ringing() { }
+    private int Pitch => 1;
+    public T Echo<T>(T sound) => sound;
+    public void Dispose() { }
+    public int this[int at] => at;
+}
+partial class Bell { int Tune() => this.Pitch; }
+static class Ropes { public static void Pull(this Bell bell) { } }
+class Tower(Bell bell) {
+    void Plain() => bell.Ring();
+    void Maybe() => bell?.@Ring();
+    void Through() => ((IBell)bell).Ring();
+    System.Action Group() => bell.Ring;
+    void Overload() => bell.Ring(2);
+    void Longer() => bell.Ringing();
+    /// <summary><see cref="Bell.Ring()"/></summary>
+    string Words() => "Ring()" + nameof(bell.Ring); // bell.Ring()
+    int Inferred() => bell.Echo(1);
+    int Given() => bell.Echo<int>(1);
+    void Reduced() => bell.Pull();
+    void Static() => Ropes.Pull(bell);
+    void Using() { using var spare = new Bell(); }
+    int Indexed() => bell[0];
+}`)
+	for member, want := range map[string]string{
+		"public void ‸Ring()": "Plain Maybe Through Group", "void ‸Ring(int": "Overload", "int ‸Pitch": "Tune", "T ‸Echo": "Inferred Given",
+		"void ‸Pull": "Reduced Static", "void ‸Dispose": "Using", "int ‸this": "Indexed", "void ‸Plain": "",
+	} {
+		m := w.flow(w.at(file, member), roslyn.Limits{Callers: true, EntryOnly: true})
+		got := strings.NewReplacer("Tower.", "", "Bell.", "").Replace(strings.Join(labels(m, graph.ConstructCaller), " "))
+		if got != want || len(m.Nodes) != len(strings.Fields(want))+1 {
+			t.Errorf("%s is called by %q in %d nodes, want %q and the entry", member, got, len(m.Nodes), want)
+		}
+	}
 }
 
 func TestOutline(t *testing.T) {

@@ -16,6 +16,8 @@ type Limits struct {
 	Cause bool `json:"cause,omitempty"`
 	// Callers adds who calls the member, which takes a search of the solution.
 	Callers bool `json:"callers,omitempty"`
+	// EntryOnly leaves out the flow, for one who has it already and wants the callers.
+	EntryOnly bool `json:"entry_only,omitempty"`
 	// Open names call nodes whose callees are shown whatever the depth.
 	Open []string `json:"open,omitempty"`
 }

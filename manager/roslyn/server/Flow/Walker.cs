@@ -26,8 +26,7 @@ internal sealed partial class Walker
     {
         var walker = new Walker(snapshot, scope, cancel);
         var track = walker.track;
-        var entry = track.Step("entry", track.New("entry", EntryLabel(scope), scope.Span));
-        (entry.Symbol, entry.Detail) = (scope.Name, scope.Route ?? Names.Signature(scope.Symbol));
+        Enter(track, scope);
         if (scope.Symbol.IsAbstract && scope.Body.Count == 0)
         {
             walker.Dispatch(scope);
@@ -35,6 +34,16 @@ internal sealed partial class Walker
         walker.Sequence(scope.Body);
         track.Ends.AddRange(walker.jumps.Return);
         track.Step("exit", track.New("exit", "", new(scope.Span.End - 1, 1)));
+        return track.Graph;
+    }
+
+    /// <summary>The entry alone, for which no statement is bound.</summary>
+    public static FlowGraph Entry(Snapshot snapshot, Scope scope) => Enter(new(snapshot, scope.Model.SyntaxTree), scope);
+
+    private static FlowGraph Enter(Track track, Scope scope)
+    {
+        var entry = track.Step("entry", track.New("entry", EntryLabel(scope), scope.Span));
+        (entry.Symbol, entry.Detail) = (scope.Name, scope.Route ?? Names.Signature(scope.Symbol));
         return track.Graph;
     }
 

@@ -31,8 +31,7 @@ internal sealed class Waypoints(Snapshot snapshot, Scope scope, Track track, Can
             ? Call(argument, method, LabelOf(method))
             : null;
 
-    public ISymbol? Resolve(SyntaxNode syntax) =>
-        Model.GetSymbolInfo(syntax, cancel) is var info ? info.Symbol ?? info.CandidateSymbols.FirstOrDefault() : null;
+    public ISymbol? Resolve(SyntaxNode syntax) => Best(Model.GetSymbolInfo(syntax, cancel));
 
     public bool IsNameOf(SyntaxNode syntax) =>
         syntax is InvocationExpressionSyntax { Expression: IdentifierNameSyntax { Identifier.Text: "nameof" } }
@@ -43,6 +42,8 @@ internal sealed class Waypoints(Snapshot snapshot, Scope scope, Track track, Can
         node is AwaitExpressionSyntax or ThrowExpressionSyntax or ThrowStatementSyntax or IfStatementSyntax
             or SwitchStatementSyntax or SwitchExpressionSyntax
         || (!IsNameOf(node) && For(node) is { Noise: null }));
+
+    private static ISymbol? Best(SymbolInfo info) => info.Symbol ?? info.CandidateSymbols.FirstOrDefault();
 
     private Node Invocation(InvocationExpressionSyntax call)
     {
@@ -108,8 +109,7 @@ internal sealed class Waypoints(Snapshot snapshot, Scope scope, Track track, Can
     {
         var whole = syntax.Parent is MemberAccessExpressionSyntax access && access.Name == syntax ? access : syntax;
         var assigned = whole.Parent is AssignmentExpressionSyntax assignment && assignment.Left == whole;
-        if (NamesAMethod(syntax.Parent is MemberBindingExpressionSyntax binding ? binding : whole)
-            || Resolve(syntax) is not IPropertySymbol property
+        if (Best(Binding.OfName(Model, syntax, cancel)) is not IPropertySymbol property
             || (assigned ? property.SetMethod : property.GetMethod) is not { } accessor
             || !Noise.HasBody(accessor))
         {
@@ -119,11 +119,6 @@ internal sealed class Waypoints(Snapshot snapshot, Scope scope, Track track, Can
         (node.Construct, node.Called, node.Target) = (assigned ? "set" : "get", property, Callee.Of(snapshot, property));
         return node;
     }
-
-    // Asking about the name itself would search every extension method in scope, at as much as the rest of a map costs.
-    private bool NamesAMethod(SyntaxNode name) =>
-        name.Parent is InvocationExpressionSyntax call
-        && Resolve(call) is not IMethodSymbol { MethodKind: MethodKind.DelegateInvoke or MethodKind.FunctionPointerSignature };
 
     private Node Call(SyntaxNode syntax, ISymbol? called, string label)
     {

@@ -12,16 +12,14 @@ internal static class Calls
     public static async Task<List<CallSite>> Of(Snapshot snapshot, ISymbol member, CancellationToken cancel)
     {
         member = Names.Definition(member is IMethodSymbol { AssociatedSymbol: { } owner } ? owner : member);
-        var ways = WaysToReach(member).Select(Names.Key).ToHashSet();
+        var ways = WaysToReach(member).ToList();
+        var uses = NamedUses.AreAll(member)
+            ? await NamedUses.Of(snapshot, ways, cancel)
+            : await AnyUses(snapshot, member, ways, cancel);
         List<CallSite> sites = [];
-        foreach (var found in await SymbolFinder.FindReferencesAsync(member, snapshot.Solution, cancel))
+        foreach (var location in uses.Where(location => snapshot.IsWritten(location.SourceTree) && IsCode(location)))
         {
-            // The search also follows the member's siblings, whose callers are not its own.
-            var uses = ways.Contains(Names.Key(found.Definition)) ? found.Locations.Select(use => use.Location) : [];
-            foreach (var location in uses.Where(location => snapshot.IsWritten(location.SourceTree) && IsCode(location)))
-            {
-                sites.Add(await HolderOf(snapshot, location, cancel));
-            }
+            sites.Add(await HolderOf(snapshot, location, cancel));
         }
         return [.. sites.OrderBy(site => site.At.SourceTree!.FilePath, StringComparer.Ordinal)
             .ThenBy(site => site.At.SourceSpan.Start)];
@@ -41,6 +39,14 @@ internal static class Calls
             : null;
         return new(location, type is null ? "" : Names.Full(type), type?.Name ?? "");
     }
+
+    // The search also follows the member's siblings, whose callers are not its own.
+    private static async Task<IEnumerable<Location>> AnyUses(
+        Snapshot snapshot, ISymbol member, List<ISymbol> ways, CancellationToken cancel) =>
+        from found in await SymbolFinder.FindReferencesAsync(member, snapshot.Solution, cancel)
+        where ways.Select(Names.Key).Contains(Names.Key(found.Definition))
+        from use in found.Locations
+        select use.Location;
 
     // A call of the framework's ToString or Dispose could be anybody's.
     private static IEnumerable<ISymbol> WaysToReach(ISymbol member)

@@ -37,4 +37,19 @@ internal static class Binding
         Models.AddOrUpdate(document, new(model));
         return model;
     }
+
+    /// <summary>
+    /// What a name stands for. That of a called method is taken from the call: asking about the name itself would search
+    /// every extension method in scope, at as much as the rest of the binding costs.
+    /// </summary>
+    public static SymbolInfo OfName(SemanticModel model, SyntaxNode name, CancellationToken cancel)
+    {
+        var whole = name.Parent is MemberBindingExpressionSyntax
+            || (name.Parent is MemberAccessExpressionSyntax access && access.Name == name) ? name.Parent : name;
+        return whole.Parent is InvocationExpressionSyntax call && model.GetSymbolInfo(call, cancel) is var info
+            && (info.Symbol ?? info.CandidateSymbols.FirstOrDefault())
+                is IMethodSymbol { MethodKind: not (MethodKind.DelegateInvoke or MethodKind.FunctionPointerSignature) }
+            ? info
+            : model.GetSymbolInfo(name, cancel);
+    }
 }

@@ -85,7 +85,7 @@ internal sealed class DocumentFacts
         {
             if (node is (SimpleNameSyntax and not IdentifierNameSyntax { IsVar: true })
                 or ImplicitObjectCreationExpressionSyntax
-                && OutermostType(model.GetSymbolInfo(node, cancel)) is { } type && keyOf(type) is { } to && to != from)
+                && OutermostType(Binding.OfName(model, node, cancel)) is { } type && keyOf(type) is { } to && to != from)
             {
                 var dependency = found.TryGetValue(to, out var known) ? known : found[to] = new(from, to);
                 dependency.Uses.Add(node is SimpleNameSyntax name ? name.Identifier.Span : node.GetFirstToken().Span);
