@@ -76,6 +76,7 @@ func (m *Modes) watchMember(ctx context.Context) error {
 		m.mu.Unlock()
 		var member roslyn.Member
 		if analysable(cursor.File) {
+			m.c.Flow.Shown(asking) // the map first: binding a member cannot be interrupted for it
 			// Without an answer there is no error that counts. The analysis raises its own alert.
 			member, _ = m.c.Analysis.Member(asking, positionOf(cursor))
 		}

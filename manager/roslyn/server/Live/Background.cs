@@ -16,7 +16,7 @@ internal sealed class Background(LiveSolution live, Foreground foreground, Right
     // How often a long pass shows what it has found so far.
     private static readonly TimeSpan Instalment = TimeSpan.FromSeconds(3);
 
-    private readonly Lazy<Task> warmCompletion = new(() => WarmUp.Completion(live));
+    private readonly Lazy<Task> warmCompletion = new(() => WarmUp.Completion(live, way));
     private readonly ChangeTracker tracker = new(live);
     private readonly DocumentResults<DocumentFacts> facts = new(foreground, way, DocumentFacts.Of);
     private readonly DocumentResults<List<Finding>> findings = new(foreground, way, Findings.OfDocument);

@@ -11,14 +11,24 @@ internal sealed class RightOfWay
     // Someone who never stops asking for maps must still get their errors.
     private static readonly TimeSpan Patience = TimeSpan.FromSeconds(10);
 
+    // What a map needs after it has left here, to be read, laid out and painted.
+    private static readonly TimeSpan Drawing = TimeSpan.FromMilliseconds(15);
+
     private readonly Foreground maps = new();
     private CancellationTokenSource interruption = new();
 
-    public IDisposable Take()
+    public async Task<T> Take<T>(Func<Task<T>> map)
     {
         var turn = maps.Enter();
         _ = Interlocked.Exchange(ref interruption, new()).CancelAsync();
-        return turn;
+        try
+        {
+            return await map();
+        }
+        finally
+        {
+            _ = Task.Delay(Drawing).ContinueWith(_ => turn.Dispose(), TaskScheduler.Default);
+        }
     }
 
     public async Task<T> GiveWay<T>(Func<CancellationToken, Task<T>> work, CancellationToken cancel)

@@ -51,6 +51,7 @@ internal sealed class Session
             Live.Apply(plan);
             var pinned = faults.OfPinnedSdk();
             await Task.WhenAll(warm, Background.CompileDeclarations());
+            await Task.WhenAny(WarmUp.Rehearse(Live, RightOfWay)); // however it ends
             Progress.Loaded(plan, await pinned);
             Background.Start();
             await Reload();
