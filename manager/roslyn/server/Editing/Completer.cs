@@ -9,7 +9,7 @@ namespace Flightdeck.Roslyn.Editing;
 internal sealed record Completion(string Id, string Label, string Filter, string Kind, string Detail);
 
 /// <summary>The entries that fit the word so far, best first.</summary>
-internal sealed record Completions(Place Span, List<Completion> Items, bool Incomplete, bool Suggestion);
+internal sealed record Completions(List<Completion> Items, bool Incomplete, bool Suggestion);
 
 /// <summary>What choosing an entry does.</summary>
 internal sealed record Acceptance(List<Edit> Edits, Position Cursor);
@@ -31,15 +31,13 @@ internal sealed class Completer
         var caret = await snapshot.CaretAt(position, cancel);
         var list = await ImportCompletion.List(ServiceOf(caret.Document), caret, cancel);
         var start = list.ItemsList.Count > 0 ? Math.Min(list.Span.Start, caret.Offset) : caret.Offset;
-        var word = TextSpan.FromBounds(start, caret.Offset);
-        var typed = caret.Text.ToString(word);
+        var typed = caret.Text.ToString(TextSpan.FromBounds(start, caret.Offset));
         var fitting = Rank(list.ItemsList, typed).ToList();
 
         var number = Interlocked.Increment(ref serial);
         var items = (lists[number] = (caret.Document, caret.Offset, [.. fitting.Take(MaxItems)])).Items;
         lists.TryRemove(number - ListsKept, out _);
         return new(
-            Lines.PlaceOf(snapshot.Display(caret.Document.FilePath!), caret.Text, word),
             [.. items.Select((item, index) => Entry($"{number}:{index}", item))],
             Incomplete: fitting.Count > MaxItems || (typed == "" && list.ItemsList.Any(Imports)),
             Suggestion: list.SuggestionModeItem is not null);
@@ -51,7 +49,7 @@ internal sealed class Completer
         var lines = ((await ServiceOf(document).GetDescriptionAsync(document, item, cancel))?.Text ?? "")
             .ReplaceLineEndings("\n")
             .Split('\n', 2);
-        return new(lines[0], lines is [_, var rest] ? rest.Trim() : "", Place.Nowhere);
+        return new(lines[0], lines is [_, var rest] ? rest.Trim() : "");
     }
 
     /// <summary>

@@ -3,18 +3,18 @@ using Microsoft.CodeAnalysis.QuickInfo;
 namespace Flightdeck.Roslyn.Editing;
 
 /// <summary>What a symbol is. The signature is empty where there is none.</summary>
-internal sealed record Hover(string Signature, string Documentation, Place Span)
+internal sealed record Hover(string Signature, string Documentation)
 {
     public static async Task<Hover> At(Snapshot snapshot, Position position, CancellationToken cancel)
     {
         var caret = await snapshot.CaretAt(position, cancel);
         if (await QuickInfoService.GetService(caret.Document)!
-            .GetQuickInfoAsync(caret.Document, caret.Offset, cancel) is not { Sections: [var first, .. var rest] } info)
+            .GetQuickInfoAsync(caret.Document, caret.Offset, cancel) is not { Sections: [var first, .. var rest] })
         {
-            return new("", "", Place.Nowhere);
+            return new("", "");
         }
         var documentation = string.Join(
             "\n\n", rest.Select(section => section.Text.Trim().ReplaceLineEndings("\n")).Where(text => text != ""));
-        return new(first.Text, documentation, snapshot.PlaceOf(caret.Root.SyntaxTree, info.Span));
+        return new(first.Text, documentation);
     }
 }
