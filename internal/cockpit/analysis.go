@@ -46,7 +46,7 @@ func newAnalysis(c *Cockpit) *Analysis {
 		Cache:      filepath.Join(store.WorkspaceCacheDir(c.Root), "roslyn"),
 		Permit:     c.Trust.Require,
 		Projects:   a.projects,
-		Buffers:    a.buffers,
+		Buffers:    a.buffersAfterKey,
 		OnStatus:   a.report,
 		OnCompiled: func() { a.Compiled.Update(func(n int) int { return n + 1 }) },
 	})
@@ -105,10 +105,14 @@ func (a *Analysis) solutionChanged(solution *workspace.Solution) {
 	}
 }
 
-func (a *Analysis) buffers() []roslyn.Buffer {
+func (a *Analysis) buffersAfterKey() []roslyn.Buffer {
 	if typed := a.typed.Load(); typed != nil {
 		time.Sleep(keyHeadStart - time.Since(*typed))
 	}
+	return a.buffers()
+}
+
+func (a *Analysis) buffers() []roslyn.Buffer {
 	var buffers []roslyn.Buffer
 	for _, document := range a.c.Documents.Get() {
 		if hasExtension(document.File, ".cs", ".razor", ".cshtml") && !document.Generated {
