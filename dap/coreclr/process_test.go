@@ -35,6 +35,7 @@ func TestLaunch(t *testing.T) {
 			fmt.Sprintf("args [process|a b|\"$HOME\"|]\nenv [high=yes|Debug]\ncwd [%s]\ntuning []\nruntime %d\ngrön ⚓\n", dir, sdk.Major()))
 		same(t, "stderr", s.output("stderr"), "a warning\n")
 		contains(t, "console", s.output("console"), "for the debugger")
+		contains(t, "a log entry whose word the program has also printed", s.output("console"), "Harbour: Debug: runtime")
 	})
 }
 

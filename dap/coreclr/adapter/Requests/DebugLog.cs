@@ -10,6 +10,9 @@ internal sealed class DebugLog(Connection client)
     private const int WaitMilliseconds = 500;
     private const int RecentChars = 64 << 10;
 
+    // Room for an event's id and the indentation. An entry with scopes between shows twice.
+    private const int MostBetween = 32;
+
     private readonly object _gate = new();
     private readonly List<Entry> _waiting = [];
     private readonly Queue<string> _recent = new();
@@ -20,12 +23,12 @@ internal sealed class DebugLog(Connection client)
     {
         lock (_gate)
         {
-            if (Gist(text) is not { } gist)
+            if (text.Split('\n', 2)[0].Split(": ", 3) is not [var category, "Trace" or "Debug" or "Information" or "Warning" or "Error" or "Critical", var message])
             {
                 client.Output("console", text);
                 return;
             }
-            _waiting.Add(new(text, gist, Environment.TickCount64 + WaitMilliseconds));
+            _waiting.Add(new(text, category, message.Trim(), Environment.TickCount64 + WaitMilliseconds));
             DropPrinted();
             if (_waiting.Count == 1)
             {
@@ -60,14 +63,24 @@ internal sealed class DebugLog(Connection client)
         }
     }
 
-    /// <summary>The first line of the message in "Category: Level: message"; null for text of any other form.</summary>
-    private static string? Gist(string text) =>
-        text.Split('\n', 2)[0].Split(": ", 3) is [_, "Trace" or "Debug" or "Information" or "Warning" or "Error" or "Critical", var message] ? message.Trim() : null;
+    /// <summary>Whether the console has shown an entry: in each of its formats, the message closely follows the category.</summary>
+    private static bool Shows(ReadOnlySpan<char> printed, Entry entry)
+    {
+        for (int at; entry.Category != "" && (at = printed.IndexOf(entry.Category)) >= 0;)
+        {
+            printed = printed[(at + entry.Category.Length)..];
+            if (printed[..Math.Min(printed.Length, MostBetween + entry.Gist.Length)].IndexOf(entry.Gist) >= 0)
+            {
+                return true;
+            }
+        }
+        return false;
+    }
 
     private void DropPrinted()
     {
         string recent = string.Concat(_recent);
-        _waiting.RemoveAll(entry => recent.Contains(entry.Gist, StringComparison.Ordinal));
+        _waiting.RemoveAll(entry => Shows(recent, entry));
     }
 
     private void Release(long now)
@@ -85,5 +98,6 @@ internal sealed class DebugLog(Connection client)
         }
     }
 
-    private sealed record Entry(string Text, string Gist, long Due);
+    /// <summary>Text of the form "Category: Level: message". The gist is the message's first line.</summary>
+    private sealed record Entry(string Text, string Category, string Gist, long Due);
 }

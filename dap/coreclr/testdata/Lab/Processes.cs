@@ -14,6 +14,7 @@ internal static class Processes
         Console.WriteLine("\u001b[32mgrön\u001b[0m ⚓");
         Console.Error.WriteLine("a warning");
         Debug.WriteLine("for the debugger");
+        Debug.WriteLine("Harbour: Debug: runtime");
         Environment.ExitCode = 9;
     }
 
