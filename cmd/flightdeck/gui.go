@@ -18,7 +18,6 @@ import (
 	"flightdeck/internal/agent/link"
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/proc"
-	"flightdeck/internal/store"
 	"flightdeck/mfd"
 	"flightdeck/pfd"
 	"flightdeck/ui"
@@ -65,7 +64,7 @@ func reopen(workspace string) error {
 	if err != nil {
 		return err
 	}
-	if store.Resolve(workspace) == store.Resolve(assets.DemoDir()) { // which is ours, so needs no question of trust
+	if isDemo(workspace) {
 		return proc.Detach(exec.Command(self, "demo"))
 	}
 	return proc.Detach(exec.Command(self, "--workspace", workspace))

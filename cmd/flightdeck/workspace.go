@@ -18,13 +18,16 @@ func workspacePath(cmd *cobra.Command) string { return cmd.Flag("workspace").Val
 func openLast(cmd *cobra.Command, trust bool) error {
 	options := cockpit.Options{Path: assets.DemoDir(), Trusted: true, GUI: true}
 	recent, _ := cockpit.RecentWorkspaces() // the cockpit reports a damaged list
-	if len(recent) > 0 && recent[0] != store.Resolve(options.Path) {
+	if len(recent) > 0 && !isDemo(recent[0]) {
 		options.Path, options.Trusted = recent[0], trust
 	} else if err := assets.WriteDemo(options.Path); err != nil {
 		return err
 	}
 	return openWindows(cmd.Context(), options)
 }
+
+// isDemo reports whether a workspace is our own, which needs no question of trust.
+func isDemo(workspace string) bool { return store.Resolve(workspace) == store.Resolve(assets.DemoDir()) }
 
 // openHeadless opens the cockpit for a subcommand, which trusts its workspace
 // as dotnet does. Progress goes to standard error. The caller closes it.

@@ -23,6 +23,40 @@ internal sealed record ProgramStart(List<string> Command, string Folder, Diction
 
     /// <summary>If set, runs a command in the client's terminal, which the program then uses instead of ours. It calls back if the client refuses.</summary>
     public Action<List<string>, Action<string>>? RunInTerminal { get; init; }
+
+    /// <summary>The command for a shell to run. That drops variables such as Logging:LogLevel:Default, so env puts them back.</summary>
+    public List<string> CommandForShell()
+    {
+        List<string> command = ["/usr/bin/env", "--"];
+        int plain = command.Count;
+        foreach (var variable in Environment)
+        {
+            if (!IsShellName(variable.Key))
+            {
+                command.Add(variable.Key + "=" + variable.Value);
+            }
+        }
+        if (command.Count == plain)
+        {
+            return Command;
+        }
+        command.AddRange(Command);
+        return command;
+    }
+
+    public void CannotDebug(string reason) => Output("important", $"Cannot debug the program: {reason}\n");
+
+    private static bool IsShellName(string name)
+    {
+        foreach (char c in name)
+        {
+            if (!char.IsAsciiLetterOrDigit(c) && c != '_')
+            {
+                return false;
+            }
+        }
+        return name != "" && !char.IsAsciiDigit(name[0]);
+    }
 }
 
 /// <summary>A program that the adapter started. It dies with the adapter unless it is abandoned first.</summary>

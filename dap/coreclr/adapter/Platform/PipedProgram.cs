@@ -48,7 +48,7 @@ internal abstract class PipedProgram(ProgramStart start) : LaunchedProgram
         _input = input;
         handshake?.Begin(Id, start, reason =>
         {
-            start.Output("important", $"Cannot debug the program: {reason}\n");
+            start.CannotDebug(reason);
             KillTree();
         });
         Thread[] readers = [Run(() => Forward(output, "stdout")), Run(() => Forward(errors, "stderr"))];

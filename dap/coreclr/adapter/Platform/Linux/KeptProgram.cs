@@ -90,37 +90,12 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
         SendOrder();
     }
 
-    private static bool IsShellName(string name)
-    {
-        foreach (char c in name)
-        {
-            if (!char.IsAsciiLetterOrDigit(c) && c != '_')
-            {
-                return false;
-            }
-        }
-        return name != "" && !char.IsAsciiDigit(name[0]);
-    }
-
     private List<string> KeeperCommand(int orders, int reports)
     {
         string files = "/proc/" + Environment.ProcessId.ToString() + "/fd/";
         string group = _start.RunInTerminal == null ? "0" : "";
         List<string> command = [Shell, "-c", Keeper, "keeper", files + orders.ToString(), files + reports.ToString(), Inner, group];
-        int plain = command.Count;
-        foreach (var variable in _start.Environment)
-        {
-            // A shell drops variables such as Logging:LogLevel:Default, so env puts them back.
-            if (!IsShellName(variable.Key))
-            {
-                command.Add(variable.Key + "=" + variable.Value);
-            }
-        }
-        if (command.Count > plain)
-        {
-            command.InsertRange(plain, ["/usr/bin/env", "--"]);
-        }
-        command.AddRange(_start.Command);
+        command.AddRange(_start.CommandForShell());
         return command;
     }
 
@@ -147,7 +122,7 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
 
     private void FailedToAttach(string reason)
     {
-        _start.Output("important", $"Cannot debug the program: {reason}\n");
+        _start.CannotDebug(reason);
         Signal(Libc.SigKill);
     }
 

@@ -29,9 +29,7 @@ internal sealed class ShellProgram : PipedProgram
     public ShellProgram(ProgramStart start, Func<int, ulong> startTime)
         : base(start)
     {
-        // A shell drops variables such as Logging:LogLevel:Default, so env sets those.
-        var odd = start.Environment.Where(variable => !variable.Key.All(c => char.IsAsciiLetterOrDigit(c) || c == '_'));
-        var shell = new ProcessStartInfo("/bin/sh", ["-c", Outer, "keeper", Inner, "/usr/bin/env", "--", .. odd.Select(variable => variable.Key + "=" + variable.Value), .. start.Command])
+        var shell = new ProcessStartInfo("/bin/sh", ["-c", Outer, "keeper", Inner, .. start.CommandForShell()])
         {
             WorkingDirectory = start.Folder,
             RedirectStandardInput = true,
