@@ -73,6 +73,8 @@ func (f *figures) print(name string, small *figures) {
 	}
 	figure.Print(name+"the same, for its growth", "ms", ms(f.cursor), "small solution", ms(small.cursor), figure.AtMost(2))
 	figure.Limit(name+"the same, just after loading", "ms", ms(f.busyCursor), mapLimit)
+	figure.Limit(name+"the same, for each file's longest method", "ms", ms(f.longest), mapLimit)
+	figure.Print(name+"the longest methods, just after loading", "ms", ms(f.busyLongest), "later", ms(f.longest), figure.Target{})
 	figure.Limit(name+"edit to drawn flow map, p95", "ms", ms(f.edit), editLimit)
 	if f.peer > 0 {
 		figure.Print(name+"first opening to first flow map", "ms", ms(f.firstOpen), "MSBuildWorkspace", ms(f.peer), figure.Target{})

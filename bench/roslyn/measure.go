@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	moves           = 60 // in each of the two runs, every one to a file not opened before
+	moves           = 60 // in each pass, every one to a file not opened before
 	edits           = 20
 	structuralEdits = 5
 )
@@ -34,6 +34,7 @@ var peerSource embed.FS
 type figures struct {
 	firstOpen, reopen, peer   time.Duration
 	cursor, busyCursor, edit  time.Duration
+	longest, busyLongest      time.Duration
 	structure, structuralEdit time.Duration
 	peakMemory                float64
 }
@@ -46,45 +47,51 @@ func measure(ctx context.Context, solution string) (*figures, error) {
 	if err != nil {
 		return nil, err
 	}
-	methods, err := chooseMethods(ctx, solution) // which also compiles the server, and restores
+	methods, longest, err := chooseMethods(ctx, solution) // which also compiles the server, and restores
 	if err != nil {
 		return nil, err
 	}
 	f := &figures{}
-	if err := errors.Join(os.RemoveAll(cache), f.open(ctx, solution, methods), f.work(ctx, solution, methods)); err != nil {
+	if err := errors.Join(os.RemoveAll(cache), rush(ctx, solution, methods, &f.firstOpen, &f.busyCursor),
+		rush(ctx, solution, longest, new(time.Duration), &f.busyLongest), f.work(ctx, solution, methods, longest)); err != nil {
 		return nil, err
 	}
 	f.peer, err = timePeer(ctx, sdk, solution, methods[0])
 	return f, err
 }
 
-// chooseMethods picks the longest method of each of some files, by a fixed seed.
-func chooseMethods(ctx context.Context, solution string) ([]roslyn.OutlineItem, error) {
+// chooseMethods picks, by a fixed seed, the longest method of each of some files, and any method of each of some others.
+func chooseMethods(ctx context.Context, solution string) (methods, longest []roslyn.OutlineItem, err error) {
 	s, err := openSession(solution)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer s.Close()
 	types, err := s.Analysis.Symbols(ctx, "", 1_000_000)
-	rand.New(rand.NewPCG(3, 4)).Shuffle(len(types), func(i, j int) { types[i], types[j] = types[j], types[i] })
-	var methods []roslyn.OutlineItem
+	random := rand.New(rand.NewPCG(3, 4))
+	random.Shuffle(len(types), func(i, j int) { types[i], types[j] = types[j], types[i] })
+	length := func(item roslyn.OutlineItem) int { return item.LastLine - item.Line }
+	seen := map[string]bool{}
 	for _, typ := range types {
-		if len(methods) > moves || slices.ContainsFunc(methods, func(m roslyn.OutlineItem) bool { return m.File == typ.File }) {
+		if len(methods) > moves || seen[typ.File] {
 			continue
 		}
+		seen[typ.File] = true
 		outline, err := s.Analysis.Outline(ctx, typ.File)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		length := func(item roslyn.OutlineItem) int { return item.LastLine - item.Line }
-		if outline = slices.DeleteFunc(outline, func(item roslyn.OutlineItem) bool { return item.Kind != "method" || length(item) < 5 }); len(outline) > 0 {
-			methods = append(methods, slices.MaxFunc(outline, func(a, b roslyn.OutlineItem) int { return length(a) - length(b) }))
+		outline = slices.DeleteFunc(outline, func(item roslyn.OutlineItem) bool { return item.Kind != "method" || length(item) < 5 })
+		if len(outline) > 0 && len(longest) <= moves {
+			longest = append(longest, slices.MaxFunc(outline, func(a, b roslyn.OutlineItem) int { return length(a) - length(b) }))
+		} else if len(outline) > 0 {
+			methods = append(methods, outline[random.IntN(len(outline))])
 		}
 	}
 	if err == nil && len(methods) < 2 {
 		err = fmt.Errorf("%s has too few methods to measure", solution)
 	}
-	return methods, err
+	return methods, longest, err
 }
 
 // openAt times the way to a first flow map, and returns once the whole solution is loaded.
@@ -99,19 +106,19 @@ func openAt(ctx context.Context, solution string, method roslyn.OutlineItem, too
 	return s, err
 }
 
-// open measures the first opening, and moves the cursor while the solution is compiled.
-func (f *figures) open(ctx context.Context, solution string, methods []roslyn.OutlineItem) error {
-	s, err := openAt(ctx, solution, methods[0], &f.firstOpen)
+// rush opens the solution, and moves the cursor from the moment that it is loaded, while it is compiled.
+func rush(ctx context.Context, solution string, methods []roslyn.OutlineItem, opening, cursor *time.Duration) error {
+	s, err := openAt(ctx, solution, methods[0], opening)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	f.busyCursor = s.percentile(0.95, len(methods)-1, func(i int) { s.move(ctx, methods[i+1]) })
+	*cursor = s.visit(ctx, methods[1:])
 	return s.err
 }
 
 // work measures reopening, and then a working day in small.
-func (f *figures) work(ctx context.Context, solution string, methods []roslyn.OutlineItem) error {
+func (f *figures) work(ctx context.Context, solution string, methods, longest []roslyn.OutlineItem) error {
 	s, err := openAt(ctx, solution, methods[0], &f.reopen)
 	if err != nil {
 		return err
@@ -120,8 +127,8 @@ func (f *figures) work(ctx context.Context, solution string, methods []roslyn.Ou
 	f.structure = s.percentile(0.5, 1, func(int) { s.fail(s.EFB.Refresh(ctx)) })
 	_, err = s.Analysis.Diagnostics(ctx, "")
 	s.fail(err)
-	f.cursor = s.percentile(0.95, len(methods)-1, func(i int) { s.move(ctx, methods[i+1]) })
-	f.edit = s.edits(ctx, methods[:min(edits, len(methods))])
+	f.longest, f.cursor = s.visit(ctx, longest[1:]), s.visit(ctx, methods[1:])
+	f.edit = s.edits(ctx, longest[:edits])
 	f.structuralEdit = s.percentile(0.5, structuralEdits, func(i int) { s.addType(ctx, methods[i%len(methods)].File, i) })
 	f.peakMemory = serverPeak()
 	return s.err

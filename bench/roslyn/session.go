@@ -78,6 +78,11 @@ func (s *session) move(ctx context.Context, method roslyn.OutlineItem) {
 	s.drawn(ctx, func(view cockpit.FlowView) bool { return view.Covers(method.File, method.Line) })
 }
 
+// visit gives the 95th percentile of moving to each method.
+func (s *session) visit(ctx context.Context, methods []roslyn.OutlineItem) time.Duration {
+	return s.percentile(0.95, len(methods), func(i int) { s.move(ctx, methods[i]) })
+}
+
 // edits puts a blank line in each method, which the map shows by its end. The Auto-Focus profile has no debounce.
 func (s *session) edits(ctx context.Context, methods []roslyn.OutlineItem) time.Duration {
 	var times []time.Duration

@@ -6,7 +6,7 @@ using Microsoft.CodeAnalysis.CSharp.Syntax;
 using Microsoft.CodeAnalysis.MSBuild;
 
 AssemblyLoadContext.Default.Resolving += (context, name) =>
-    new[] { Path.Combine(args[0], "DotnetTools", "dotnet-format"), args[0] }
+    new[] { Path.Combine(args[0], "Roslyn", "bincore"), Path.Combine(args[0], "DotnetTools", "dotnet-format"), args[0] }
         .Select(folder => Path.Combine(folder, name.Name + ".dll"))
         .Where(File.Exists).Select(context.LoadFromAssemblyPath).FirstOrDefault();
 Console.WriteLine(await Calls(args[1], args[2], int.Parse(args[3])));
