@@ -27,7 +27,9 @@ func openLast(cmd *cobra.Command, trust bool) error {
 }
 
 // isDemo reports whether a workspace is our own, which needs no question of trust.
-func isDemo(workspace string) bool { return store.Resolve(workspace) == store.Resolve(assets.DemoDir()) }
+func isDemo(workspace string) bool {
+	return store.Resolve(workspace) == store.Resolve(assets.DemoDir())
+}
 
 // openHeadless opens the cockpit for a subcommand, which trusts its workspace
 // as dotnet does. Progress goes to standard error. The caller closes it.
