@@ -48,9 +48,12 @@ internal sealed class Tools(Sdk sdk)
 
     private Tool[] Maps =>
     [
-        Query<FlowRequest>("flow", "The flow map of the member at a position.", async (s, a, c) => await (a.Callers
-            ? Session.RightOfWay.GiveWay(interrupted => FlowQuery.Run(s, a, interrupted), c)
-            : Session.RightOfWay.Take(() => FlowQuery.Run(s, a, c)))),
+        Query<FlowRequest>("flow", "The flow map of the member at a position.", async (s, a, c) => await (a switch
+        {
+            { EntryOnly: true } => Session.RightOfWay.GiveWay(interrupted => FlowQuery.Run(s, a, interrupted), c),
+            { Callers: true } => FlowQuery.Run(s, a, c), // an agent's, which must not start anew at each key of the person's
+            _ => Session.RightOfWay.Take(() => FlowQuery.Run(s, a, c)),
+        })),
         Query<Position>("member", "The member at the cursor, and its errors that count.", async (s, a, c) =>
             await Session.RightOfWay.GiveWay(interrupted => MemberErrors.At(s, a, interrupted), c)),
         Tool.Of<Nothing>("structure", "Projects, namespaces, types and their dependencies.",
