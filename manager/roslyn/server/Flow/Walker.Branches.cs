@@ -58,7 +58,16 @@ internal sealed partial class Walker
             Walk(then);
             return;
         }
-        var branch = track.Branch(construct, first, string.Format(predicate, Names.Excerpt(first)));
+        var label = string.Format(predicate, Names.Excerpt(first));
+        // In a ?? b ?? c ?? Call(), one branch says all that a staircase of three would.
+        for (var tried = 2; first.Parent.IsKind(SyntaxKind.CoalesceExpression)
+            && then is BinaryExpressionSyntax next && next.IsKind(SyntaxKind.CoalesceExpression)
+            && !waypoints.Matters(next.Left); tried++)
+        {
+            Walk(next.Left);
+            (then, label) = (next.Right, tried == 2 ? "both are null" : $"all {tried} are null");
+        }
+        var branch = track.Branch(construct, first, label);
         track.Join([.. track.Arm(new(branch), Nothing),
             .. track.Arm(new(branch, "conditional_call", branch.Label, Aside: true), () => Walk(then))],
             branch, then);
