@@ -94,10 +94,11 @@ class Tower(Bell bell) {
     void Static() => Ropes.Pull(bell);
     void Using() { using var spare = new Bell(); }
     int Indexed() => bell[0];
+    void IBell.() { Plain(); }
 }`)
 	for member, want := range map[string]string{
 		"public void ‸Ring()": "Plain Maybe Through Group", "void ‸Ring(int": "Overload", "int ‸Pitch": "Tune", "T ‸Echo": "Inferred Given",
-		"void ‸Pull": "Reduced Static", "void ‸Dispose": "Using", "int ‸this": "Indexed", "void ‸Plain": "",
+		"void ‸Pull": "Reduced Static", "void ‸Dispose": "Using", "int ‸this": "Indexed", "void ‸Longer": "", "{ ‸Plain()": "",
 	} {
 		m := w.flow(w.at(file, member), roslyn.Limits{Callers: true, EntryOnly: true})
 		got := strings.NewReplacer("Tower.", "", "Bell.", "").Replace(strings.Join(labels(m, graph.ConstructCaller), " "))

@@ -21,7 +21,7 @@ internal static class NamedUses
     public static bool AreAll(ISymbol member) =>
         member is IPropertySymbol { IsIndexer: false } or IEventSymbol or IFieldSymbol
             or IMethodSymbol { MethodKind: MethodKind.Ordinary or MethodKind.ExplicitInterfaceImplementation }
-        && !CalledUnnamed.Contains(Names.Own(member));
+        && Names.Own(member) is not "" and var name && !CalledUnnamed.Contains(name);
 
     /// <summary>The uses of any of some members, which have one name.</summary>
     public static async Task<IEnumerable<Location>> Of(Snapshot snapshot, List<ISymbol> members, CancellationToken cancel)
