@@ -16,12 +16,15 @@ func TestARequestToWhatF5StartedShowsAsAWaterfallAndOnTheFlowMap(t *testing.T) {
 	hop.Expect(t, "to", "Shop API", "status", "200")
 
 	const file = "src/Shop.Core/Pricing.cs"
+	mfd := d.awaitOn("MFD", 1)
+	d.focus(mfd)
 	a.Call("open_file", args{"file": file, "line": a.lineOf(file, "var total = 0m")})
+	d.awaitFocus(a.pfd) // or it would take the keyboard later, amid the keys that are meant for the MFD
 	a.Await("get_semantic_map", nil, "data.scope", "Shop.Core.Pricing.Total")
 	if lit := d.count(monitor(0), "magenta"); lit > 200 {
 		t.Fatalf("%d pixels are lit before any hop is chosen", lit)
 	}
-	d.focus(d.awaitOn("MFD", 1))
+	d.focus(mfd)
 	d.palette("Hops: Show the Waterfall")
 	rig.Eventually(t, "the hop's bar", func() bool { return d.count(monitor(1), "cyan") > 1000 })
 	d.key("Return")
