@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"flightdeck/assets"
@@ -108,6 +109,12 @@ func awaitQuiet(while time.Duration) {
 	}
 }
 
+func signalDescendants(parent int, signal syscall.Signal) {
+	for _, process := range proc.Descendants(parent) {
+		_ = syscall.Kill(process.Pid, signal) // it may have ended
+	}
+}
+
 var handlerTime = regexp.MustCompile(`msg="key handled" took=(\S+)`)
 
 // measureDemo types in a method of the demo, where each key has Roslyn complete, colour, check and map.
@@ -120,8 +127,13 @@ func measureDemo(s *screen, small []time.Duration) {
 	defer c.Stop(time.Second)
 	awaitQuiet(2 * time.Second)
 	xdotool("key", "End", "space")
+	// Roslyn rests meanwhile, or its list of completions or its squiggle would be taken for the letter.
+	signalDescendants(c.Pid(), syscall.SIGSTOP)
+	l, err := s.learnLetter()
+	signalDescendants(c.Pid(), syscall.SIGCONT)
+	must(err)
 	must(os.Truncate(c.log, 0))
-	times, err := s.latencies(keys)
+	times, err := s.timeLetter(l, keys)
 	must(err)
 	compare("keystroke while Roslyn is busy", times, small, "without Roslyn", figure.Target{})
 

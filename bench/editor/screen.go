@@ -162,14 +162,25 @@ func (s *screen) shows(l letter) bool {
 }
 
 // latencies times keys from the X server's receiving one to its holding the new pixels.
-func (s *screen) latencies(keys int) (times []time.Duration, err error) {
-	var l letter
+func (s *screen) latencies(keys int) ([]time.Duration, error) {
+	l, err := s.learnLetter()
+	if err != nil {
+		return nil, err
+	}
+	return s.timeLetter(l, keys)
+}
+
+func (s *screen) learnLetter() (l letter, err error) {
 	for attempt := range 3 { // an editor may still have been starting, or the machine be busy
 		if l, err = s.findLetter(settle << attempt); err == nil {
 			break
 		}
 	}
-	for i := 0; i < keys && err == nil; i++ {
+	return l, err
+}
+
+func (s *screen) timeLetter(l letter, keys int) (times []time.Duration, err error) {
+	for i := range keys {
 		typing, start := i%2 == 0, time.Now()
 		s.press(map[bool]byte{true: keyM, false: keyBackspace}[typing])
 		for s.shows(l) != typing {
@@ -181,5 +192,5 @@ func (s *screen) latencies(keys int) (times []time.Duration, err error) {
 		// A typist's pace, uneven so as not to fall in step with the frames.
 		time.Sleep(60*time.Millisecond + rand.N(60*time.Millisecond))
 	}
-	return times, err
+	return times, nil
 }
