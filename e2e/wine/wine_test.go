@@ -29,7 +29,10 @@ func TestWindowsBuild(t *testing.T) {
 	boot := uitest.Start(t, exec.Command("wine", "wineboot", "--init"))
 	tests, program := build(t, "test", "-c", "./internal/uiauto/native"), build(t, "build", "-tags", "headless", "./cmd/flightdeck")
 	trees := build(t, "test", "-c", "./internal/proc")
-	<-boot.Done() // a failure shows in what follows; for its status, see run
+	const killed = 128 + 9 // after it has exited for Windows; see run
+	if status := boot.ExitCode(); status != 0 && status != killed {
+		t.Fatalf("wineboot exited with %d", status)
+	}
 	supplyRandomLibrary(t)
 
 	t.Run("capture and input", func(t *testing.T) { passes(t, tests, "TestWin32") })
@@ -73,7 +76,7 @@ func run(t *testing.T, exe string, arguments ...string) (stdout, stderr string, 
 
 func passes(t *testing.T, tests, name string) {
 	t.Helper()
-	stdout, stderr, status := run(t, tests, "-test.v", "-test.timeout=5m", "-test.run="+name)
+	stdout, stderr, status := run(t, tests, "-test.v", "-test.timeout=5m", `-test.run=\A`+name+"$") // cmd would take ^ for an escape
 	if status != 0 || !strings.Contains(stdout, "--- PASS: "+name) {
 		t.Fatalf("%s exited with %d:\n%s%s", name, status, stdout, stderr)
 	}
