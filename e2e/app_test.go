@@ -56,8 +56,7 @@ func (d *desk) start(dir string, flags ...string) *app {
 	a := &app{desk: d, dir: dir, log: log.Name(), process: process}
 	a.pfd = rig.Await(d.t, "the PFD window", func() (window, bool) {
 		w, ok := d.find("PFD")
-		active, _ := d.command("xdotool", "getactivewindow").Output()
-		return w, ok && w.bounds.Dx() > monitorWidth*3/4 && strings.TrimSpace(string(active)) == w.id
+		return w, ok && w.bounds.Dx() > monitorWidth*3/4 && d.hasFocus(w)
 	})
 	return a
 }

@@ -123,10 +123,12 @@ func (d *desk) awaitOn(title string, index int) window {
 
 func (d *desk) focus(w window) { d.run("xdotool", "windowactivate", "--sync", w.id) }
 
+func (d *desk) hasFocus(w window) bool {
+	id, _ := d.command("xdotool", "getactivewindow").Output()
+	return strings.TrimSpace(string(id)) == w.id
+}
+
 func (d *desk) awaitFocus(w window) {
 	d.t.Helper()
-	rig.Eventually(d.t, "the window to take the keyboard", func() bool {
-		id, _ := d.command("xdotool", "getactivewindow").Output()
-		return strings.TrimSpace(string(id)) == w.id
-	})
+	rig.Eventually(d.t, "the window to take the keyboard", func() bool { return d.hasFocus(w) })
 }
