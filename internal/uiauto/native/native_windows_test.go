@@ -96,6 +96,8 @@ func TestWin32(t *testing.T) {
 			t.Fatalf("a click on the other program at %v: %v", at, err)
 		}
 	}
+	_, err = p.Settle(ctx) // the form may still be repainting under the new window
+	rig.Must(t, err)
 	if got := colorAt(200, 150, false); got != green && got != uiauto.Veil {
 		t.Fatalf("the covered part is %v", got)
 	}
