@@ -30,7 +30,7 @@ linters:
           deny:
             - {pkg: flightdeck/internal/cockpit, desc: "the packages below the cockpit do not know it"}
         foundations:
-          files: ["**/internal/proc/**", "**/internal/store/**", "**/internal/text/**", "**/internal/graph/**", "**/internal/dotnet/**", "**/internal/workspace/**", "!$test"]
+          files: ["**/internal/proc/**", "**/internal/store/**", "**/internal/text/**", "**/internal/graph/**", "**/internal/dotnet/**", "**/internal/dotnet/workspace/**", "!$test"]
           deny:
             - {pkg: flightdeck/dap, desc: "a foundation knows no feature"}
             - {pkg: flightdeck/manager, desc: "a foundation knows no feature"}

@@ -10,9 +10,9 @@ import (
 
 	"flightdeck/dap"
 	"flightdeck/dap/coreclr"
-	"flightdeck/internal/daptest"
-	"flightdeck/internal/netcoredbg"
-	"flightdeck/internal/rig"
+	"flightdeck/dap/netcoredbg"
+	"flightdeck/internal/testkit/daptest"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"flightdeck/dap"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestHitCountsConditionsAndLogpoints(t *testing.T) {

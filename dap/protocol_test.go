@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"flightdeck/dap"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 // plain is an adapter with no capabilities, whose one source is not on disk.

@@ -15,7 +15,7 @@ import (
 	protocol "github.com/google/go-dap"
 
 	"flightdeck/dap"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 // quirky is the start of a session as netcoredbg conducts it: numbers as strings,

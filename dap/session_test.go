@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"flightdeck/dap"
-	"flightdeck/internal/inspect"
+	"flightdeck/dap/inspect"
 	"flightdeck/internal/proc"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestReferencesEndWithTheirStop(t *testing.T) {

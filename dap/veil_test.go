@@ -6,7 +6,7 @@ import (
 
 	"flightdeck/dap"
 	"flightdeck/dap/coreclr"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestVeiledCodeIsSteppedThroughAndLeftOutOfStacks(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 	"syscall"
 	"testing"
 
-	"flightdeck/internal/agent/agenttest"
 	"flightdeck/internal/proc"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/agenttest"
+	"flightdeck/internal/testkit/rig"
 )
 
 // typescriptAgent is the official TypeScript MCP client, running `flightdeck mcp`.

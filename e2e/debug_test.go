@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"flightdeck/internal/agent/agenttest"
-	"flightdeck/internal/daptest"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/agenttest"
+	"flightdeck/internal/testkit/daptest"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestDebuggingFromTheKeyboard(t *testing.T) {

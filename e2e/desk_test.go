@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"flightdeck/internal/proc"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 // program is the flightdeck binary under test.

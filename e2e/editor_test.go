@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"flightdeck/internal/palette"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/graph/palette"
+	"flightdeck/internal/testkit/rig"
 )
 
 // editorText is the part of the first monitor that the editor fills.

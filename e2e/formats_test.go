@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"flightdeck/internal/palette"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/graph/palette"
 	"flightdeck/internal/store"
+	"flightdeck/internal/testkit/rig"
 )
 
 // The samples of the formats that only the windows read. The others are opened in internal/cockpit.

@@ -4,8 +4,8 @@ import (
 	"image"
 	"testing"
 
-	"flightdeck/internal/rig"
-	"flightdeck/internal/uiauto/uitest"
+	"flightdeck/internal/testkit/rig"
+	"flightdeck/internal/testkit/uitest"
 )
 
 func TestTheAgentPageShowsTheScreenshot(t *testing.T) {

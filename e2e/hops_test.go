@@ -3,7 +3,7 @@ package e2e
 import (
 	"testing"
 
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestARequestToWhatF5StartedShowsAsAWaterfallAndOnTheFlowMap(t *testing.T) {

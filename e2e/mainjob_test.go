@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 // Parts of the PFD, as it opens on the first monitor.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestTheMapsFromTheKeyboard(t *testing.T) {

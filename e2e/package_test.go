@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 // installPackage makes the Linux packages, and from then on runs the archive's

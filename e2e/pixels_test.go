@@ -12,8 +12,8 @@ import (
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 
-	"flightdeck/internal/palette"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/graph/palette"
+	"flightdeck/internal/testkit/rig"
 )
 
 func init() { xgb.Logger = log.New(io.Discard, "", 0) }

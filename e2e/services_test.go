@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 func (d *desk) click(at image.Point) {

@@ -6,7 +6,7 @@ import (
 	"syscall"
 	"testing"
 
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 func (d *desk) awaitNo(title string) {

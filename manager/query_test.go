@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"flightdeck/internal/graph"
-	"flightdeck/internal/graph/graphtest"
+	"flightdeck/internal/testkit/graphtest"
 	"flightdeck/manager"
 	"flightdeck/manager/roslyn"
 )

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"flightdeck/internal/settings"
 	"flightdeck/internal/store"
+	"flightdeck/internal/store/settings"
 )
 
 const section = "agent.roslyn_mcp"

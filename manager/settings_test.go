@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"flightdeck/internal/settings"
 	"flightdeck/internal/store"
+	"flightdeck/internal/store/settings"
 	"flightdeck/manager"
 )
 

@@ -14,9 +14,9 @@ import (
 	"fyne.io/fyne/v2/container"
 
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/hops"
-	"flightdeck/internal/hops/tracer"
-	"flightdeck/internal/services"
+	"flightdeck/internal/system"
+	"flightdeck/internal/tracing"
+	"flightdeck/internal/tracing/tracer"
 	"flightdeck/ui"
 )
 
@@ -37,7 +37,7 @@ type hopsTab struct {
 	view  cockpit.HopsView
 
 	// request is the one in the waterfall, and hop the id of the one in the details.
-	request hops.Request
+	request tracing.Request
 	hop     string
 	// sent is the last request that the runner made, which is shown as soon as it is known.
 	sent string
@@ -78,7 +78,7 @@ func (p *servicesPage) addHops() {
 		p.details.form.Refresh()
 		p.redraw()
 	})
-	ui.Watch(p.Deck, &p.model.Requests, func(kept []services.Exchange) {
+	ui.Watch(p.Deck, &p.model.Requests, func(kept []system.Exchange) {
 		if len(kept) > 0 && kept[0].TraceID != h.sent {
 			h.sent = kept[0].TraceID
 			h.choose(h.sent, "", false)
@@ -157,8 +157,8 @@ func (h *hopsTab) choose(trace, id string, byHand bool) {
 			list.Mark(index)
 		}
 	}
-	mark(h.traces, slices.IndexFunc(h.view.Requests, func(r hops.Request) bool { return r.ID == h.request.ID }), another)
-	mark(h.waterfall, slices.IndexFunc(h.request.Hops, func(other hops.Hop) bool { return other.ID == hop.ID }), another)
+	mark(h.traces, slices.IndexFunc(h.view.Requests, func(r tracing.Request) bool { return r.ID == h.request.ID }), another)
+	mark(h.waterfall, slices.IndexFunc(h.request.Hops, func(other tracing.Hop) bool { return other.ID == hop.ID }), another)
 	if h.details.show(hop, another); byHand {
 		h.model.Light(hop)
 	}
@@ -202,7 +202,7 @@ func (h *hopsTab) configure(change func(*cockpit.TracingSettings)) {
 }
 
 func (h *hopsTab) clear() {
-	h.request, h.hop = hops.Request{}, ""
+	h.request, h.hop = tracing.Request{}, ""
 	h.model.Clear()
 	h.update(cockpit.HopsView{})
 }
@@ -212,7 +212,7 @@ func (h *hopsTab) sendAgain() {
 	if !found {
 		return
 	}
-	var x services.Exchange
+	var x system.Exchange
 	h.page.perform(func(ctx context.Context) (err error) {
 		x, err = h.model.Resend(ctx, hop)
 		return err
@@ -223,7 +223,7 @@ func (h *hopsTab) traceCells(i int) []ui.Cell {
 	request := h.view.Requests[i]
 	first := request.Hops[0]
 	status, tone := statusOf(first)
-	if !first.Failed() && slices.ContainsFunc(request.Hops, hops.Hop.Failed) {
+	if !first.Failed() && slices.ContainsFunc(request.Hops, tracing.Hop.Failed) {
 		status, tone = status+" !", ui.Amber
 	}
 	return []ui.Cell{{Text: first.Method + " " + first.Path, Grow: true}, {Text: status, Tone: tone}}
@@ -254,7 +254,7 @@ func (h *hopsTab) hopCells(i int) []ui.Cell {
 	}
 }
 
-func statusOf(hop hops.Hop) (string, ui.Tone) {
+func statusOf(hop tracing.Hop) (string, ui.Tone) {
 	text := cmp.Or(strings.TrimPrefix(fmt.Sprint(hop.Status), "0"), "ok")
 	switch {
 	case hop.Status == 0 && hop.Error != "":
@@ -277,7 +277,7 @@ func spent(d time.Duration) string {
 	return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
 }
 
-func describeHop(hop hops.Hop) string {
+func describeHop(hop tracing.Hop) string {
 	text := fmt.Sprintf("%s to %s at %s: %s %s", hop.From, hop.To, hop.Start.Format(time.TimeOnly), hop.Method, hop.Path)
 	if hop.Asked != "" {
 		text += ", redirected from " + hop.Asked
@@ -285,16 +285,16 @@ func describeHop(hop hops.Hop) string {
 	return text
 }
 
-func describeRequest(request hops.Request) string {
+func describeRequest(request tracing.Request) string {
 	text := describeHop(request.Hops[0])
-	if i := slices.IndexFunc(request.Hops, hops.Hop.Failed); i > 0 {
+	if i := slices.IndexFunc(request.Hops, tracing.Hop.Failed); i > 0 {
 		text += fmt.Sprintf(". On the way, %s's call to %s failed", request.Hops[i].From, request.Hops[i].To)
 	}
 	return text
 }
 
 // remarks gives what a service's details say about its tracing.
-func (h *hopsTab) remarks(s services.Service) (text, mark string) {
+func (h *hopsTab) remarks(s system.Service) (text, mark string) {
 	tracing, runs := h.model.Tracing.Get()[cmp.Or(s.RunsAs, s.Name)]
 	switch {
 	case !runs || tracing.Reason == "":

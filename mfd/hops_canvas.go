@@ -10,9 +10,9 @@ import (
 	"fyne.io/fyne/v2"
 
 	"flightdeck/internal/graph/draw"
-	"flightdeck/internal/hops"
-	"flightdeck/internal/services"
-	"flightdeck/internal/services/canvas"
+	"flightdeck/internal/system"
+	"flightdeck/internal/system/canvas"
+	"flightdeck/internal/tracing"
 	"flightdeck/ui"
 	"flightdeck/ui/graphview"
 )
@@ -25,7 +25,7 @@ const (
 	everyService = "Every service"
 )
 
-func nodeOf(hop hops.Hop) string {
+func nodeOf(hop tracing.Hop) string {
 	if hop.Outside {
 		return outsidePrefix + hop.To
 	}
@@ -37,7 +37,7 @@ func (h *hopsTab) overlay() (more canvas.Overlay) {
 	chosen, _ := h.request.Find(h.hop)
 	for _, edge := range h.view.Edges {
 		hop, link := edge.Last, canvas.Link{From: edge.From, To: nodeOf(edge.Last), Dashed: true}
-		joins := func(o hops.Hop) bool { return o.From == edge.From && o.To == edge.To }
+		joins := func(o tracing.Hop) bool { return o.From == edge.From && o.To == edge.To }
 		if i := slices.IndexFunc(h.request.Hops, joins); i >= 0 {
 			if hop, link.Tone, link.Width = h.request.Hops[i], draw.Cyan, 1.6; joins(chosen) {
 				hop, link.Width = chosen, 2.8
@@ -75,7 +75,7 @@ func (h *hopsTab) pulled(from, to string, shift bool) bool {
 	if !isService || !outside && !shift {
 		return outside || !isService
 	}
-	r := hops.Redirect{From: from, To: to, Match: "http://"}
+	r := tracing.Redirect{From: from, To: to, Match: "http://"}
 	var callers []string
 	for _, edge := range h.view.Edges {
 		if nodeOf(edge.Last) == from || edge.From == from && edge.To != to {
@@ -91,10 +91,10 @@ func (h *hopsTab) pulled(from, to string, shift bool) bool {
 	return true
 }
 
-func (h *hopsTab) askPrefix(r hops.Redirect, replaces bool) {
+func (h *hopsTab) askPrefix(r tracing.Redirect, replaces bool) {
 	question := fmt.Sprintf("%s's calls for this URL prefix go to %s", cmp.Or(r.From, everyService), r.To)
 	h.page.Ask(question, r.Match, func(match string) {
-		changed := hops.Redirect{From: r.From, Match: match, To: r.To}
+		changed := tracing.Redirect{From: r.From, Match: match, To: r.To}
 		h.page.perform(func(context.Context) error {
 			err := h.model.AddRedirect(changed)
 			if err == nil && replaces && !changed.Same(r) {
@@ -105,12 +105,12 @@ func (h *hopsTab) askPrefix(r hops.Redirect, replaces bool) {
 	})
 }
 
-func (h *hopsTab) remove(r hops.Redirect) {
+func (h *hopsTab) remove(r tracing.Redirect) {
 	h.page.perform(func(context.Context) error { return h.model.RemoveRedirect(r.From, r.Match) }, nil)
 }
 
-func (h *hopsTab) pickTarget(r hops.Redirect) {
-	h.page.pickService("Redirect to", func(s services.Service) bool { return s.Name != r.From && s.Address != "" }, func(to string) {
+func (h *hopsTab) pickTarget(r tracing.Redirect) {
+	h.page.pickService("Redirect to", func(s system.Service) bool { return s.Name != r.From && s.Address != "" }, func(to string) {
 		r.To = to
 		h.askPrefix(r, false)
 	})
@@ -118,7 +118,7 @@ func (h *hopsTab) pickTarget(r hops.Redirect) {
 
 // pickCalls offers the calls that have been seen, to redirect to a service or, without one, to choose one for.
 func (h *hopsTab) pickCalls(to string, items []ui.Item) {
-	next := func(r hops.Redirect) func() {
+	next := func(r tracing.Redirect) func() {
 		if r.To = to; to == "" {
 			return func() { h.pickTarget(r) }
 		}
@@ -126,13 +126,13 @@ func (h *hopsTab) pickCalls(to string, items []ui.Item) {
 	}
 	for _, edge := range h.view.Edges {
 		if edge.From != to && edge.To != to {
-			items = append(items, ui.Item{Label: edge.From + "'s calls to " + edge.To, Detail: edge.Last.Origin, Run: next(hops.Redirect{From: edge.From, Match: edge.Last.Origin})})
+			items = append(items, ui.Item{Label: edge.From + "'s calls to " + edge.To, Detail: edge.Last.Origin, Run: next(tracing.Redirect{From: edge.From, Match: edge.Last.Origin})})
 		}
 	}
-	items = append(items, ui.Item{Label: everyService + "'s calls to…", Run: next(hops.Redirect{Match: "http://"})})
+	items = append(items, ui.Item{Label: everyService + "'s calls to…", Run: next(tracing.Redirect{Match: "http://"})})
 	for _, service := range h.page.list.Services {
 		if service.Name != to && (service.State.Active() || h.page.onCanvas(service)) {
-			items = append(items, ui.Item{Label: service.Name + "'s calls to…", Run: next(hops.Redirect{From: service.Name, Match: "http://"})})
+			items = append(items, ui.Item{Label: service.Name + "'s calls to…", Run: next(tracing.Redirect{From: service.Name, Match: "http://"})})
 		}
 	}
 	h.page.Pick(ui.Picker{Placeholder: "Which calls to redirect", Items: items})
@@ -159,7 +159,7 @@ func (h *hopsTab) menu(target graphview.Target) (items []*fyne.MenuItem) {
 					h.page.tabs.Select(hopsTitle)
 					h.choose(edge.Trace, edge.Last.ID, true)
 				}),
-				fyne.NewMenuItem("Redirect "+edge.From+"'s calls to…", func() { h.pickTarget(hops.Redirect{From: edge.From, Match: edge.Last.Origin}) }))
+				fyne.NewMenuItem("Redirect "+edge.From+"'s calls to…", func() { h.pickTarget(tracing.Redirect{From: edge.From, Match: edge.Last.Origin}) }))
 		}
 	}
 	for _, r := range h.model.Settings.Get().Redirects {

@@ -10,8 +10,8 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/widget"
 
-	"flightdeck/internal/hops"
-	"flightdeck/internal/services"
+	"flightdeck/internal/system"
+	"flightdeck/internal/tracing"
 	"flightdeck/ui"
 )
 
@@ -22,14 +22,14 @@ const shownBodyLines = 200
 type hopDetails struct {
 	tab  *hopsTab
 	list *ui.List
-	hop  hops.Hop
+	hop  tracing.Hop
 	rows []hopRow
 }
 
 type hopRow struct {
 	cells []ui.Cell
 	tip   string
-	call  *hops.Call
+	call  *tracing.Call
 	// copies is what the row's menu offers to copy.
 	copies string
 }
@@ -56,7 +56,7 @@ func (d *hopDetails) open(i int) {
 	}
 }
 
-func (d *hopDetails) show(hop hops.Hop, another bool) {
+func (d *hopDetails) show(hop tracing.Hop, another bool) {
 	if hop == d.hop {
 		return
 	}
@@ -119,7 +119,7 @@ func (d *hopDetails) addExecution() {
 	}
 }
 
-func (d *hopDetails) addMessage(title, first string, message hops.Message) {
+func (d *hopDetails) addMessage(title, first string, message tracing.Message) {
 	d.heading(title)
 	add := func(text string, tone ui.Tone) {
 		lines := strings.Split(text, "\n")
@@ -133,9 +133,9 @@ func (d *hopDetails) addMessage(title, first string, message hops.Message) {
 		}
 	}
 	add(first, ui.Ink)
-	add(services.FormatHeaders(message.Headers()), ui.Muted)
+	add(system.FormatHeaders(message.Headers()), ui.Muted)
 	body, isText := message.Text()
-	add(services.Exchange{Body: body}.Formatted(), ui.Ink)
+	add(system.Exchange{Body: body}.Formatted(), ui.Ink)
 	if !isText {
 		d.say(fmt.Sprintf("%d bytes that are not text.", message.Size), ui.Muted)
 	} else if message.Cut() {

@@ -10,8 +10,8 @@ import (
 	"fyne.io/fyne/v2/container"
 
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/services"
-	"flightdeck/internal/services/canvas"
+	"flightdeck/internal/system"
+	"flightdeck/internal/system/canvas"
 	"flightdeck/ui"
 	"flightdeck/ui/graphview"
 )
@@ -46,7 +46,7 @@ type servicesPage struct {
 	// pulled sees each edge that is drawn, and reports whether it is no "starts after".
 	pulled func(from, to string, shift bool) bool
 	// remarks gives a further sentence for a service's details, and a word for its node.
-	remarks func(services.Service) (text, mark string)
+	remarks func(system.Service) (text, mark string)
 
 	status                        *ui.Label
 	tools                         *fyne.Container
@@ -82,11 +82,11 @@ func (p *servicesPage) update(list cockpit.ServiceList) {
 	p.redraw()
 	p.details.show()
 	p.requests.aim()
-	count := func(match func(services.Service) bool) int {
-		return len(slices.DeleteFunc(slices.Clone(list.Services), func(s services.Service) bool { return !match(s) || s.RunsAs != "" }))
+	count := func(match func(system.Service) bool) int {
+		return len(slices.DeleteFunc(slices.Clone(list.Services), func(s system.Service) bool { return !match(s) || s.RunsAs != "" }))
 	}
-	active, edited := count(func(s services.Service) bool { return s.State.Active() }), count(func(s services.Service) bool { return s.Edited })
-	failed := count(func(s services.Service) bool { return s.State == services.Failed })
+	active, edited := count(func(s system.Service) bool { return s.State.Active() }), count(func(s system.Service) bool { return s.Edited })
+	failed := count(func(s system.Service) bool { return s.State == system.Failed })
 	if title := ui.Ellipsize(list.Canvas, servicesListWidth, ui.SmallSize, fyne.TextStyle{}); p.chooser.Text != "Canvas: "+title {
 		p.chooser.Text = "Canvas: " + title
 		p.chooser.Refresh()
@@ -126,30 +126,30 @@ func (p *servicesPage) selectService(name string) {
 }
 
 // stateOf says a service's state in words, and in a tone.
-func stateOf(s services.Service) (string, ui.Tone) {
+func stateOf(s system.Service) (string, ui.Tone) {
 	switch {
-	case s.State == services.Failed && s.Failure.ExitCode != nil:
+	case s.State == system.Failed && s.Failure.ExitCode != nil:
 		return fmt.Sprint("failed, exit code ", *s.Failure.ExitCode), ui.Red
-	case s.State == services.Failed:
+	case s.State == system.Failed:
 		return "failed", ui.Red
-	case s.State == services.Paused:
+	case s.State == system.Paused:
 		return "paused", ui.Magenta
-	case s.State == services.Starting:
+	case s.State == system.Starting:
 		return cmp.Or(s.Doing, "starting"), ui.Amber
-	case s.State == services.Running && s.Doing == "":
+	case s.State == system.Running && s.Doing == "":
 		return "running", ui.Green
 	}
 	return cmp.Or(s.Doing, "stopped"), ui.Muted
 }
 
 // cautionOf is what else deserves a word on a service's node.
-func cautionOf(s services.Service) string {
+func cautionOf(s system.Service) string {
 	switch {
 	case s.Edited:
 		return "edited"
-	case len(s.Problems) == 0 || s.State == services.Failed || s.Doing != "":
+	case len(s.Problems) == 0 || s.State == system.Failed || s.Doing != "":
 		return ""
-	case s.Problems[0].Code == services.CodeAdapterMissing:
+	case s.Problems[0].Code == system.CodeAdapterMissing:
 		return "no debugger"
 	}
 	return strings.ReplaceAll(s.Problems[0].Code, "_", " ")

@@ -13,8 +13,8 @@ import (
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/graph/draw"
-	"flightdeck/internal/services"
-	"flightdeck/internal/services/canvas"
+	"flightdeck/internal/system"
+	"flightdeck/internal/system/canvas"
 	"flightdeck/ui"
 	"flightdeck/ui/graphview"
 )
@@ -23,12 +23,12 @@ func (p *servicesPage) addServiceCommands() {
 	add := func(id, title string, run func(), keys ...string) {
 		p.Add(ui.Command{ID: "services." + id, Title: "Services: " + title, Keys: keys, Run: run})
 	}
-	every := func(services.Service) bool { return true }
-	active := func(s services.Service) bool { return s.State.Active() }
+	every := func(system.Service) bool { return true }
+	active := func(s system.Service) bool { return s.State.Active() }
 	add("run", "Run the Canvas", p.runCanvas, "Ctrl+Alt+R")
 	add("stopAll", "Stop All", p.stopAll, "Ctrl+Alt+S")
 	add("restartEdited", "Restart Edited", p.restartEdited, "Ctrl+Alt+E")
-	add("start", "Start…", func() { p.pickService("Start", func(s services.Service) bool { return !active(s) }, p.toggle) })
+	add("start", "Start…", func() { p.pickService("Start", func(s system.Service) bool { return !active(s) }, p.toggle) })
 	add("stop", "Stop…", func() { p.pickService("Stop", active, p.toggle) })
 	add("restart", "Restart…", func() { p.pickService("Restart", active, p.restart) })
 	add("place", "Put on the Canvas…", func() { p.pickService("Put on the canvas", every, func(name string) { p.put(name, nil) }) })
@@ -65,7 +65,7 @@ func (p *servicesPage) showTab(title string) {
 	p.tabs.Focus(title)
 }
 
-func (p *servicesPage) onCanvas(s services.Service) bool { return p.list.Current().Has(s.Name) }
+func (p *servicesPage) onCanvas(s system.Service) bool { return p.list.Current().Has(s.Name) }
 
 func (p *servicesPage) options() cockpit.StartOptions {
 	return cockpit.StartOptions{Ask: p.model.AskPerson}
@@ -125,7 +125,7 @@ func (p *servicesPage) openConfiguration(name string) {
 	}
 }
 
-func (p *servicesPage) pickService(question string, fits func(services.Service) bool, chosen func(name string)) {
+func (p *servicesPage) pickService(question string, fits func(system.Service) bool, chosen func(name string)) {
 	var items []ui.Item
 	for _, service := range p.list.Services {
 		if state, _ := stateOf(service); fits(service) {

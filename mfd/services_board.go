@@ -12,8 +12,8 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"flightdeck/internal/graph/draw"
-	"flightdeck/internal/services"
-	"flightdeck/internal/services/canvas"
+	"flightdeck/internal/system"
+	"flightdeck/internal/system/canvas"
 	"flightdeck/ui"
 	"flightdeck/ui/graphview"
 )
@@ -50,11 +50,11 @@ func (p *servicesPage) newBoard() *serviceBoard {
 	return b
 }
 
-func (p *servicesPage) missing(name string) (services.Missing, bool) {
-	if i := slices.IndexFunc(p.list.Missing, func(m services.Missing) bool { return m.Name == name }); i >= 0 {
+func (p *servicesPage) missing(name string) (system.Missing, bool) {
+	if i := slices.IndexFunc(p.list.Missing, func(m system.Missing) bool { return m.Name == name }); i >= 0 {
 		return p.list.Missing[i], true
 	}
-	return services.Missing{}, false
+	return system.Missing{}, false
 }
 
 func (b *serviceBoard) shows(id string) bool {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"flightdeck/internal/graph/draw"
-	"flightdeck/internal/services"
-	"flightdeck/internal/services/canvas"
+	"flightdeck/internal/system"
+	"flightdeck/internal/system/canvas"
 	"flightdeck/ui"
 )
 
@@ -29,7 +29,7 @@ func (p *servicesPage) put(name string, at *draw.Point) {
 	}, nil)
 	if service, _ := p.list.Find(name); !placed && service.Host == "" && !service.NoPort && !service.Profile {
 		p.Ask("Where does "+name+" listen? Such as localhost:3000; leave it empty if it has no port.", service.Address, func(host string) {
-			p.configure(name, services.Change{Host: &host, NoPort: new(strings.TrimSpace(host) == "")})
+			p.configure(name, system.Change{Host: &host, NoPort: new(strings.TrimSpace(host) == "")})
 		})
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"flightdeck/internal/graph/draw"
-	"flightdeck/internal/services"
+	"flightdeck/internal/system"
 	"flightdeck/ui"
 	"flightdeck/ui/graphview"
 )
@@ -25,7 +25,7 @@ const failureLines = 5
 type serviceDetails struct {
 	page    *servicesPage
 	content fyne.CanvasObject
-	shown   services.Service
+	shown   system.Service
 
 	form, nothing         fyne.CanvasObject
 	title, origin, state  *ui.Label
@@ -44,10 +44,10 @@ func (p *servicesPage) newServiceDetails() *serviceDetails {
 	d.title.Style.Bold = true
 	d.toggle, d.restart = ui.NewButton(p.Deck, "Start", func() { p.toggle(d.shown.Name) }), ui.NewButton(p.Deck, "Restart", func() { p.restart(d.shown.Name) })
 	d.kind = ui.NewButton(p.Deck, "", d.pickKind)
-	d.host = newSettingEntry(func(text *string) { d.configure(services.Change{Host: text}) })
-	d.pattern = newSettingEntry(func(text *string) { d.configure(services.Change{ReadyPattern: text}) })
-	d.noPort = widget.NewCheck("It has no port", func(on bool) { d.configure(services.Change{NoPort: &on}) })
-	d.debug = widget.NewCheck("Start under its debugger", func(on bool) { d.configure(services.Change{Debug: &on}) })
+	d.host = newSettingEntry(func(text *string) { d.configure(system.Change{Host: text}) })
+	d.pattern = newSettingEntry(func(text *string) { d.configure(system.Change{ReadyPattern: text}) })
+	d.noPort = widget.NewCheck("It has no port", func(on bool) { d.configure(system.Change{NoPort: &on}) })
+	d.debug = widget.NewCheck("Start under its debugger", func(on bool) { d.configure(system.Change{Debug: &on}) })
 	d.form = container.NewVScroll(ui.Inset(ui.Gap, ui.Gap, ui.Column(ui.Gap/2,
 		d.title, ui.NewTappable(d.origin, func() { p.openConfiguration(d.shown.Name) }),
 		ui.Row(ui.Gap/2, ui.Grow(d.state), d.restart, d.toggle), d.remarks,
@@ -64,20 +64,20 @@ func (d *serviceDetails) commit() {
 	d.pattern.commit()
 }
 
-func (d *serviceDetails) configure(change services.Change) {
+func (d *serviceDetails) configure(change system.Change) {
 	if !d.filling {
 		d.page.configure(d.shown.Name, change)
 	}
 }
 
-func (p *servicesPage) configure(name string, change services.Change) {
+func (p *servicesPage) configure(name string, change system.Change) {
 	p.perform(func(ctx context.Context) error { return p.model.Configure(ctx, name, change) }, nil)
 }
 
 func (d *serviceDetails) pickKind() {
 	var items []ui.Item
-	for _, kind := range append([]string{""}, services.Kinds...) {
-		items = append(items, ui.Item{Label: cmp.Or(kind, "not said"), Run: func() { d.configure(services.Change{Kind: &kind}) }})
+	for _, kind := range append([]string{""}, system.Kinds...) {
+		items = append(items, ui.Item{Label: cmp.Or(kind, "not said"), Run: func() { d.configure(system.Change{Kind: &kind}) }})
 	}
 	d.page.Pick(ui.Picker{Placeholder: "What " + d.shown.Name + " is", Items: items})
 }
@@ -111,7 +111,7 @@ func (d *serviceDetails) show() {
 	d.form.Refresh()
 }
 
-func (d *serviceDetails) remark(s services.Service) {
+func (d *serviceDetails) remark(s system.Service) {
 	d.remarks.Objects = nil
 	say := func(text string, tone ui.Tone) {
 		for _, line := range graphview.Font().Wrap(text, draw.Style{Size: float64(ui.SmallSize)}, float64(detailsWidth-3*ui.Gap)) {

@@ -12,7 +12,7 @@ import (
 	"fyne.io/fyne/v2/container"
 
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/services"
+	"flightdeck/internal/system"
 	"flightdeck/ui"
 )
 
@@ -40,8 +40,8 @@ type serviceLogs struct {
 	request ui.Request
 
 	merged bool // even while a service is selected
-	query  services.Query
-	lines  []services.Line
+	query  system.Query
+	lines  []system.Line
 }
 
 func (p *servicesPage) newLogs() ui.Tab {
@@ -61,7 +61,7 @@ func (p *servicesPage) newLogs() ui.Tab {
 	l.follow()
 	empty := ui.NewButton(p.Deck, "Clear", func() {
 		p.model.Logs.Clear(l.query.Service)
-		l.query = services.Query{}
+		l.query = system.Query{}
 		l.refresh()
 	})
 	return ui.Tab{
@@ -120,7 +120,7 @@ func (l *serviceLogs) refresh() {
 	if p.tabs == nil || p.pages.Selected() != servicesTitle || p.tabs.Selected() != logsTitle {
 		return
 	}
-	query := services.Query{Text: l.search.Text, Limit: mergedLines}
+	query := system.Query{Text: l.search.Text, Limit: mergedLines}
 	if service, found := p.list.Find(p.selected); found && !l.merged {
 		query.Service, query.Limit = cmp.Or(service.RunsAs, service.Name), ownLines
 	}
@@ -129,10 +129,10 @@ func (l *serviceLogs) refresh() {
 		return
 	}
 	var dropped int
-	ui.Load(p.Deck, &l.request, func(context.Context) (lines []services.Line, _ error) {
+	ui.Load(p.Deck, &l.request, func(context.Context) (lines []system.Line, _ error) {
 		lines, dropped = p.model.Logs.Find(query)
 		return lines, nil
-	}, func(lines []services.Line, _ error) {
+	}, func(lines []system.Line, _ error) {
 		if same && len(lines) == len(l.lines) && (len(lines) == 0 || lines[len(lines)-1] == l.lines[len(lines)-1]) {
 			return
 		}

@@ -10,7 +10,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"flightdeck/internal/services"
+	"flightdeck/internal/system"
 	"flightdeck/ui"
 )
 
@@ -24,7 +24,7 @@ const (
 // serviceRequests sends requests to the selected service, and lists those that it keeps.
 type serviceRequests struct {
 	page          *servicesPage
-	kept          []services.Exchange
+	kept          []system.Exchange
 	list, answer  *ui.List
 	method, send  *ui.Button
 	path          *ui.Entry
@@ -33,7 +33,7 @@ type serviceRequests struct {
 	outcome       *ui.Label
 
 	service     string
-	shown       services.Exchange
+	shown       system.Exchange
 	lines       []string
 	withHeaders bool
 	request     ui.Request
@@ -69,7 +69,7 @@ func (p *servicesPage) newRequests() ui.Tab {
 	form := ui.Inset(ui.Gap/2, ui.Gap/2, ui.Column(ui.Gap/2, r.target, ui.Row(ui.Gap/2, ui.Sized(methodWidth, 0, r.method), ui.Grow(r.path), r.send), r.headers, ui.Grow(r.body)))
 	answer := ui.Column(0, ui.Inset(ui.Gap, ui.Gap/2, ui.Row(ui.Gap/2, ui.Grow(r.outcome), headers, copyBody)), ui.Grow(r.answer))
 	p.selections = append(p.selections, r.follow)
-	ui.Watch(p.Deck, &p.model.Requests, func([]services.Exchange) { r.follow() })
+	ui.Watch(p.Deck, &p.model.Requests, func([]system.Exchange) { r.follow() })
 	return ui.Tab{
 		Title: requestsTitle, Content: ui.NewSplit(ui.NewSplit(form, ui.Right, answerWidth, answer), ui.Left, keptWidth, r.list),
 		Focus: func() {
@@ -84,14 +84,14 @@ func (p *servicesPage) newRequests() ui.Tab {
 func (r *serviceRequests) follow() {
 	p := r.page
 	service, found := p.list.Find(p.selected)
-	r.kept = slices.DeleteFunc(slices.Clone(p.model.Requests.Get()), func(x services.Exchange) bool { return found && x.Request.Service != service.Name })
+	r.kept = slices.DeleteFunc(slices.Clone(p.model.Requests.Get()), func(x system.Exchange) bool { return found && x.Request.Service != service.Name })
 	if found && service.Name != r.service {
 		r.cancel()
-		r.fill(append(slices.Clip(r.kept), services.Exchange{})[0])
+		r.fill(append(slices.Clip(r.kept), system.Exchange{})[0])
 	}
 	r.service = service.Name
 	r.aim()
-	if i := slices.IndexFunc(r.kept, func(x services.Exchange) bool { return x.Request.Same(r.shown.Request) }); i >= 0 {
+	if i := slices.IndexFunc(r.kept, func(x system.Exchange) bool { return x.Request.Same(r.shown.Request) }); i >= 0 {
 		r.list.Select(i)
 	} else {
 		r.list.Unselect()
@@ -110,17 +110,17 @@ func (r *serviceRequests) aim() {
 	r.send.SetEnabled(r.service != "")
 }
 
-func (r *serviceRequests) recall(x services.Exchange) {
+func (r *serviceRequests) recall(x system.Exchange) {
 	r.page.selectService(x.Request.Service)
 	r.cancel()
 	r.fill(x)
 	r.follow()
 }
 
-func (r *serviceRequests) fill(x services.Exchange) {
+func (r *serviceRequests) fill(x system.Exchange) {
 	r.setMethod(cmp.Or(x.Request.Method, http.MethodGet))
 	r.path.Fill(x.Request.Path)
-	r.headers.SetText(services.FormatHeaders(x.Request.Headers))
+	r.headers.SetText(system.FormatHeaders(x.Request.Headers))
 	r.body.SetText(x.Request.Body)
 	r.showAnswer(x)
 }
@@ -147,7 +147,7 @@ func (r *serviceRequests) cells(i int) []ui.Cell {
 	return []ui.Cell{{Text: x.Request.Method + " " + x.Request.Path, Grow: true}, {Text: status, Tone: toneOf(x)}, {Text: took(x), Tone: ui.Muted}}
 }
 
-func toneOf(x services.Exchange) ui.Tone {
+func toneOf(x system.Exchange) ui.Tone {
 	switch {
 	case x.Err != "" || x.Status >= http.StatusInternalServerError:
 		return ui.Red
@@ -157,7 +157,7 @@ func toneOf(x services.Exchange) ui.Tone {
 	return ui.Green
 }
 
-func took(x services.Exchange) string {
+func took(x system.Exchange) string {
 	if x.Duration.Seconds() >= 1 {
 		return fmt.Sprintf("%.1f s", x.Duration.Seconds())
 	}
@@ -191,19 +191,19 @@ func (r *serviceRequests) submit() {
 		r.outcome.Set("Cancelled", ui.Muted)
 		return
 	}
-	headers, err := services.ParseHeaders(r.headers.Text)
+	headers, err := system.ParseHeaders(r.headers.Text)
 	if r.aim(); err != nil {
 		r.outcome.Set(sentence(err.Error()), ui.Amber)
 	}
 	if err != nil || r.service == "" {
 		return
 	}
-	request := services.Request{Service: r.service, Method: r.method.Text, Path: r.path.Text, Headers: headers, Body: r.body.Text}
-	r.showAnswer(services.Exchange{})
+	request := system.Request{Service: r.service, Method: r.method.Text, Path: r.path.Text, Headers: headers, Body: r.body.Text}
+	r.showAnswer(system.Exchange{})
 	r.outcome.Set("Waiting for the answer…", ui.Muted)
 	r.sending, r.send.Text = true, "Cancel"
 	r.page.tabs.Pages.Refresh()
-	ui.Load(r.page.Deck, &r.request, func(ctx context.Context) (services.Exchange, error) { return r.page.model.Send(ctx, request) }, func(x services.Exchange, err error) {
+	ui.Load(r.page.Deck, &r.request, func(ctx context.Context) (system.Exchange, error) { return r.page.model.Send(ctx, request) }, func(x system.Exchange, err error) {
 		if r.cancel(); err != nil {
 			x.Err = err.Error()
 		}
@@ -212,13 +212,13 @@ func (r *serviceRequests) submit() {
 	})
 }
 
-func (r *serviceRequests) showAnswer(x services.Exchange) {
+func (r *serviceRequests) showAnswer(x system.Exchange) {
 	r.shown, r.lines = x, nil
 	if x.Err != "" {
 		r.lines = ui.Wrap(x.Err, answerWidth-2*ui.Gap, ui.SmallSize, fyne.TextStyle{Monospace: true})
 	}
 	if r.withHeaders && len(x.Headers) > 0 {
-		r.lines = append(r.lines, strings.Split(services.FormatHeaders(x.Headers)+"\n", "\n")...)
+		r.lines = append(r.lines, strings.Split(system.FormatHeaders(x.Headers)+"\n", "\n")...)
 	}
 	if x.Body != "" {
 		r.lines = append(r.lines, strings.Split(x.Formatted(), "\n")...)

@@ -7,7 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/widget"
 
-	"flightdeck/internal/services"
+	"flightdeck/internal/system"
 	"flightdeck/ui"
 	"flightdeck/ui/graphview"
 )
@@ -28,7 +28,7 @@ type serviceRoster struct {
 // rosterRow is a heading or a service.
 type rosterRow struct {
 	heading string
-	service services.Service
+	service system.Service
 }
 
 func (p *servicesPage) newRoster() *serviceRoster {
@@ -86,9 +86,9 @@ func (r *serviceRoster) cells(i int) []ui.Cell {
 	}
 	_, tone := stateOf(row.service)
 	word := string(row.service.State)
-	if caution := cautionOf(row.service); caution != "" && (row.service.Edited || row.service.State == services.Stopped) {
+	if caution := cautionOf(row.service); caution != "" && (row.service.Edited || row.service.State == system.Stopped) {
 		word, tone = caution, ui.Amber
-	} else if row.service.State == services.Stopped {
+	} else if row.service.State == system.Stopped {
 		word, tone = row.service.Type, ui.Faint
 	}
 	return []ui.Cell{{Text: row.service.Name, Grow: true}, {Text: word, Tone: tone}}

@@ -3,7 +3,7 @@ package pfd
 import (
 	"context"
 
-	"flightdeck/internal/settings"
+	"flightdeck/internal/store/settings"
 	"flightdeck/ui"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/settings"
 	"flightdeck/internal/store"
+	"flightdeck/internal/store/settings"
 	"flightdeck/internal/text"
 	"flightdeck/ui"
 	"flightdeck/ui/editor"

@@ -8,7 +8,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/workspace"
+	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/ui"
 )
 

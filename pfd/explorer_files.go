@@ -9,8 +9,8 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/widget"
 
-	"flightdeck/internal/msbuild"
-	"flightdeck/internal/workspace"
+	"flightdeck/internal/dotnet/msbuild"
+	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/ui"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 	"flightdeck/profiles"
 )
 

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/internal/store"
-	"flightdeck/internal/workspace"
 )
 
 // discovered is what one project offers.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"flightdeck/internal/msbuild"
+	"flightdeck/internal/dotnet/msbuild"
 )
 
 type exportedProfile struct {

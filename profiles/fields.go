@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"flightdeck/internal/keyed"
 	"flightdeck/internal/store"
+	"flightdeck/internal/store/keyed"
 )
 
 // fields reads the keys of one profile, in JSON or TOML, and keeps the first fault.

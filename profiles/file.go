@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"flightdeck/internal/keyed"
 	"flightdeck/internal/store"
+	"flightdeck/internal/store/keyed"
 )
 
 // fileVersion is the version of launch-profiles.toml that this package knows.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/internal/store"
-	"flightdeck/internal/workspace"
 )
 
 // Imported says what an import did.

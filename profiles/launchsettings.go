@@ -13,8 +13,8 @@ import (
 	"strconv"
 	"strings"
 
-	"flightdeck/internal/keyed"
 	"flightdeck/internal/store"
+	"flightdeck/internal/store/keyed"
 )
 
 // Skipped is a launch profile that cannot run here.

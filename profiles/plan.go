@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"flightdeck/internal/dotnet"
-	"flightdeck/internal/msbuild"
+	"flightdeck/internal/dotnet/msbuild"
 )
 
 const urlsVariable = "ASPNETCORE_URLS"

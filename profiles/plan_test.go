@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"flightdeck/internal/dotnet"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 	"flightdeck/profiles"
 )
 

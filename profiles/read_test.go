@@ -11,9 +11,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"flightdeck/internal/keyed"
-	"flightdeck/internal/rig"
 	"flightdeck/internal/store"
+	"flightdeck/internal/store/keyed"
+	"flightdeck/internal/testkit/rig"
 	"flightdeck/profiles"
 )
 

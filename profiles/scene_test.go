@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"flightdeck/internal/rig"
-	"flightdeck/internal/workspace"
+	"flightdeck/internal/dotnet/workspace"
+	"flightdeck/internal/testkit/rig"
 	"flightdeck/profiles"
 )
 

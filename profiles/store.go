@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"flightdeck/internal/keyed"
-	"flightdeck/internal/msbuild"
+	"flightdeck/internal/dotnet/msbuild"
+	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/internal/store"
-	"flightdeck/internal/workspace"
+	"flightdeck/internal/store/keyed"
 )
 
 // migratedID is the profile that a startup-project.json becomes.

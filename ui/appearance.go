@@ -7,8 +7,8 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"flightdeck/internal/settings"
 	"flightdeck/internal/store"
+	"flightdeck/internal/store/settings"
 )
 
 // followTheme applies the theme: the one in the settings, else the one last toggled to.

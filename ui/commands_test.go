@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"flightdeck/internal/settings"
+	"flightdeck/internal/store/settings"
 )
 
 func TestKeys(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"flightdeck/internal/settings"
 	"flightdeck/internal/store"
+	"flightdeck/internal/store/settings"
 )
 
 var modifierOrder = []string{"Ctrl", "Shift", "Alt", "Super"}

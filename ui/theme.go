@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"flightdeck/assets/fonts"
-	"flightdeck/internal/palette"
+	"flightdeck/internal/graph/palette"
 )
 
 // Tone names a colour of the theme. Ask Color for its value at each refresh,

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"flightdeck/assets"
-	"flightdeck/internal/figure"
 	"flightdeck/internal/proc"
+	"flightdeck/internal/testkit/figure"
 )
 
 // cockpit is a running Flightdeck.

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"flightdeck/internal/figure"
+	"flightdeck/internal/testkit/figure"
 )
 
 const keysPerRun = 200

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"flightdeck/internal/figure"
 	"flightdeck/internal/proc"
+	"flightdeck/internal/testkit/figure"
 )
 
 // peer is another editor. Its home is a new folder, with settings that switch

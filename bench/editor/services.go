@@ -13,8 +13,8 @@ import (
 	"time"
 
 	model "flightdeck/internal/cockpit"
-	"flightdeck/internal/figure"
-	"flightdeck/internal/services"
+	"flightdeck/internal/system"
+	"flightdeck/internal/testkit/figure"
 )
 
 const (
@@ -122,12 +122,12 @@ func measureReadiness() {
 	for _, by := range []string{"pattern", "port"} {
 		var times []time.Duration
 		for i := 1; i < serviceCount; i++ {
-			name, change := fmt.Sprint("service", i), services.Change{ReadyPattern: new("^ready$")}
+			name, change := fmt.Sprint("service", i), system.Change{ReadyPattern: new("^ready$")}
 			if by == "port" {
 				free, err := net.Listen("tcp", "127.0.0.1:0")
 				must(err)
 				must(free.Close())
-				change = services.Change{ReadyPattern: new(""), Host: new(free.Addr().String())}
+				change = system.Change{ReadyPattern: new(""), Host: new(free.Addr().String())}
 			}
 			must(c.Services.Stop(ctx, name))
 			must(c.Services.Configure(ctx, name, change))

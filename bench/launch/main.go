@@ -18,10 +18,10 @@ import (
 
 	"flightdeck/assets"
 	"flightdeck/internal/dotnet"
-	"flightdeck/internal/figure"
 	"flightdeck/internal/proc"
-	"flightdeck/internal/rig"
 	"flightdeck/internal/store"
+	"flightdeck/internal/testkit/figure"
+	"flightdeck/internal/testkit/rig"
 )
 
 const (

@@ -18,10 +18,10 @@ import (
 	"fyne.io/fyne/v2/app"
 
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/figure"
 	"flightdeck/internal/graph"
-	"flightdeck/internal/graph/graphtest"
 	"flightdeck/internal/graph/layout"
+	"flightdeck/internal/testkit/figure"
+	"flightdeck/internal/testkit/graphtest"
 	"flightdeck/mfd"
 	"flightdeck/pfd"
 	"flightdeck/ui"

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"flightdeck/internal/figure"
+	"flightdeck/internal/testkit/figure"
 )
 
 // patience ends a run that has stalled.

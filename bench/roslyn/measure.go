@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"flightdeck/internal/dotnet"
-	"flightdeck/internal/figure"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/store"
+	"flightdeck/internal/testkit/figure"
 	"flightdeck/manager/roslyn"
 )
 

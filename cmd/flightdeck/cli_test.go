@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"flightdeck/internal/agent/agenttest"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/agenttest"
+	"flightdeck/internal/testkit/rig"
 )
 
 // asProgram makes the test binary act as flightdeck itself.

@@ -5,7 +5,6 @@ import (
 
 	"flightdeck/dap/coreclr"
 	"flightdeck/internal/dotnet"
-	_ "flightdeck/internal/shortcut" // as a rule, it has started the adapter before main
 )
 
 func dapCommand() *cobra.Command {

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/hush"
+	"flightdeck/ui/hush"
 )
 
 const version = "0.1.0"

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestTheMapCommand(t *testing.T) {

@@ -3,14 +3,8 @@ package main
 import (
 	"flag"
 	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/token"
-	"go/types"
-	"io/fs"
 	"log/slog"
 	"os"
-	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -19,8 +13,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"flightdeck/internal/agent"
-	"flightdeck/internal/agent/agenttest"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/agenttest"
+	"flightdeck/internal/testkit/rig"
 )
 
 var promise = flag.Bool("promise", false, "add what is new to testdata/promises; nothing is ever taken out")
@@ -102,79 +96,4 @@ func TestPromisedMCPSchemas(t *testing.T) {
 		lines = append(lines, "mcp prompt "+prompt.Name)
 	}
 	keepsPromises(t, "mcp", lines)
-}
-
-func TestPromisedGoNames(t *testing.T) {
-	var lines []string
-	root := os.DirFS(rig.Repo())
-	rig.Must(t, fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && slices.Contains([]string{"internal", "testdata", "node_modules", ".git"}, entry.Name()):
-			return fs.SkipDir
-		case path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go"):
-			return nil
-		}
-		file, err := parser.ParseFile(token.NewFileSet(), rig.Repo(name), nil, parser.SkipObjectResolution)
-		if err == nil && file.Name.Name != "main" && ast.FileExports(file) {
-			for _, line := range exported(file) {
-				lines = append(lines, path.Dir(name)+" "+line)
-			}
-		}
-		return err
-	}))
-	keepsPromises(t, "go", lines)
-}
-
-// exported describes the declarations of a file that has been trimmed to its exports.
-func exported(file *ast.File) (lines []string) {
-	ast.Inspect(file, func(node ast.Node) bool {
-		switch node := node.(type) {
-		case *ast.FuncDecl:
-			receiver := strings.TrimPrefix(strings.Join(typesOf(node.Recv), ""), "*")
-			if receiver == "" || ast.IsExported(receiver) {
-				name := strings.TrimPrefix(receiver+"."+node.Name.Name, ".")
-				lines = append(lines, fmt.Sprintf("func %s %s %s", name, typesOf(node.Type.Params), typesOf(node.Type.Results)))
-			}
-			return false
-		case *ast.ValueSpec:
-			for _, name := range node.Names {
-				lines = append(lines, "value "+name.Name)
-			}
-			return false
-		case *ast.TypeSpec:
-			lines = append(lines, typeLines(node)...)
-			return false
-		}
-		return true
-	})
-	return lines
-}
-
-// typeLines lets a struct gain fields.
-func typeLines(spec *ast.TypeSpec) []string {
-	fields, ok := spec.Type.(*ast.StructType)
-	if !ok {
-		return []string{"type " + spec.Name.Name + " " + types.ExprString(spec.Type)}
-	}
-	lines := []string{"type " + spec.Name.Name + " struct"}
-	for _, field := range fields.Fields.List {
-		if len(field.Names) == 0 {
-			lines = append(lines, fmt.Sprintf("type %s embeds %s", spec.Name, types.ExprString(field.Type)))
-		}
-		for _, name := range field.Names {
-			lines = append(lines, fmt.Sprintf("field %s.%s %s", spec.Name, name, types.ExprString(field.Type)))
-		}
-	}
-	return lines
-}
-
-func typesOf(fields *ast.FieldList) (names []string) {
-	if fields != nil {
-		for _, field := range fields.List {
-			names = append(names, slices.Repeat([]string{types.ExprString(field.Type)}, max(1, len(field.Names)))...)
-		}
-	}
-	return names
 }

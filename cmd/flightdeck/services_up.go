@@ -18,9 +18,9 @@ import (
 	"golang.org/x/term"
 
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/services"
-	"flightdeck/internal/services/canvas"
-	"flightdeck/internal/services/launchjson"
+	"flightdeck/internal/system"
+	"flightdeck/internal/system/canvas"
+	"flightdeck/internal/system/launchjson"
 )
 
 // pipedAnswerWait is how long an input's default waits for an answer on a standard input that is no terminal.
@@ -82,7 +82,7 @@ func up(cmd *cobra.Command, c *cockpit.Cockpit, chosen canvas.Canvas, options co
 		cmd.PrintErrln("flightdeck:", failure)
 	}
 	list, _ := c.Services.Wait(ctx, func(list cockpit.ServiceList) bool {
-		return !slices.ContainsFunc(list.Services, func(s services.Service) bool { return s.State.Active() })
+		return !slices.ContainsFunc(list.Services, func(s system.Service) bool { return s.State.Active() })
 	})
 	// A second Ctrl+C leaves the rest to the watchdog, which is quicker.
 	again, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -90,7 +90,7 @@ func up(cmd *cobra.Command, c *cockpit.Cockpit, chosen canvas.Canvas, options co
 	if c.Services.StopAll(again, chosen) != nil {
 		os.Exit(exitFailure)
 	}
-	if failure != nil || slices.ContainsFunc(list.Services, func(s services.Service) bool { return s.State == services.Failed }) {
+	if failure != nil || slices.ContainsFunc(list.Services, func(s system.Service) bool { return s.State == system.Failed }) {
 		return exitStatus(exitFailure)
 	}
 	return nil

@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/rig"
-	"flightdeck/internal/settings"
+	"flightdeck/internal/store/settings"
+	"flightdeck/internal/testkit/rig"
 	"flightdeck/manager"
 	"flightdeck/ui/editor"
 )

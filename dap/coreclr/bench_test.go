@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"flightdeck/internal/figure"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/figure"
+	"flightdeck/internal/testkit/rig"
 )
 
 func BenchmarkPagingAndMemory(b *testing.B) {

@@ -17,7 +17,7 @@ import (
 	"flightdeck/dap/coreclr"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/proc"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 // patience is far more than any answer takes, even on a busy machine.

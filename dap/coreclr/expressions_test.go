@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-dap"
 
 	"flightdeck/internal/dotnet"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 var simpleExpressions = []string{

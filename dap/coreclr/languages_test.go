@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestRazorAndEndpoints(t *testing.T) {

@@ -17,8 +17,8 @@ import (
 
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/proc"
-	"flightdeck/internal/rig"
 	"flightdeck/internal/store"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

@@ -16,7 +16,7 @@ import (
 
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/proc"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestLaunch(t *testing.T) {

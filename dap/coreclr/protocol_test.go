@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/go-dap"
 
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestAClientThatCountsFromZeroAndUsesURIs(t *testing.T) {

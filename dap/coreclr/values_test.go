@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-dap"
 
 	"flightdeck/internal/dotnet"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestValues(t *testing.T) {

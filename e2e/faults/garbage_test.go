@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"flightdeck/internal/proc"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 // filler is an endless line.

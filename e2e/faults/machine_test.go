@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"flightdeck/internal/dotnet"
-	"flightdeck/internal/rig"
 	"flightdeck/internal/store"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestTheWorkspaceIsDeleted(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"flightdeck/internal/proc"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 // service answers with its own id, and has a child that would outlive it.

@@ -11,7 +11,7 @@ import (
 
 	"flightdeck/dap"
 	model "flightdeck/internal/cockpit"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 type holdings struct{ goroutines, handles, heapKB int }

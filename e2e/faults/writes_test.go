@@ -18,7 +18,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"flightdeck/internal/proc"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 // repeat makes calls in a loop until one fails, and counts the rounds that were answered.

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
+	"flightdeck/internal/testkit/uitest"
 	"flightdeck/internal/uiauto"
-	"flightdeck/internal/uiauto/uitest"
 )
 
 func TestOperateAGTKProgram(t *testing.T) {

@@ -16,11 +16,11 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	_ "golang.org/x/image/webp"
 
-	"flightdeck/internal/agent/agenttest"
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/daptest"
-	"flightdeck/internal/rig"
-	"flightdeck/internal/uiauto/uitest"
+	"flightdeck/internal/testkit/agenttest"
+	"flightdeck/internal/testkit/daptest"
+	"flightdeck/internal/testkit/rig"
+	"flightdeck/internal/testkit/uitest"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

@@ -11,9 +11,9 @@ import (
 
 	"flightdeck/dap"
 	"flightdeck/dap/coreclr"
-	"flightdeck/internal/daptest"
-	"flightdeck/internal/rig"
 	"flightdeck/internal/store"
+	"flightdeck/internal/testkit/daptest"
+	"flightdeck/internal/testkit/rig"
 )
 
 func onZ(path string) string { return "Z:" + strings.ReplaceAll(path, "/", `\`) }

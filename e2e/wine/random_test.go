@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 // supplyRandomLibrary gives Wine 8 the one function that Go's runtime cannot start

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"flightdeck/internal/rig"
-	"flightdeck/internal/uiauto/uitest"
+	"flightdeck/internal/testkit/rig"
+	"flightdeck/internal/testkit/uitest"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

@@ -12,10 +12,10 @@ import (
 
 	"flightdeck/dap"
 	"flightdeck/dap/coreclr"
-	"flightdeck/internal/agent/agenttest"
-	"flightdeck/internal/daptest"
-	"flightdeck/internal/figure"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/agenttest"
+	"flightdeck/internal/testkit/daptest"
+	"flightdeck/internal/testkit/figure"
+	"flightdeck/internal/testkit/rig"
 )
 
 const benchRounds = 300

@@ -9,7 +9,7 @@ import (
 
 	"flightdeck/dap"
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/reaper"
+	"flightdeck/internal/proc/reaper"
 	"flightdeck/internal/store"
 )
 

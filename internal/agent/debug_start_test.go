@@ -4,9 +4,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"flightdeck/internal/agent/agenttest"
 	"flightdeck/internal/proc"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/agenttest"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestBreakpointsComeAndGo(t *testing.T) {

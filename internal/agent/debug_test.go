@@ -11,10 +11,10 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"flightdeck/internal/agent/agenttest"
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/daptest"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/agenttest"
+	"flightdeck/internal/testkit/daptest"
+	"flightdeck/internal/testkit/rig"
 )
 
 // debugger is an agent on the sample program. Such tests share the sample's

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"flightdeck/dap"
+	"flightdeck/dap/inspect"
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/inspect"
 )
 
 func (s *Server) addTraceTools() {

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"flightdeck/dap"
+	"flightdeck/dap/inspect"
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/inspect"
 )
 
 // These keep one result to a few thousand tokens, and the largest that can be asked for to a context's worth.

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/hops"
-	"flightdeck/internal/services"
+	"flightdeck/internal/system"
+	"flightdeck/internal/tracing"
 )
 
 // listedTraces is how many of the latest requests get_hops names.
@@ -32,7 +32,7 @@ func (s *Server) addHopTools() {
 		name: "add_redirect", access: changes, idempotent: true,
 		description: "Sends a service's calls for a URL prefix to another service's host, with the same path. It holds at once, also for a service that runs, and is kept.",
 		run: func(_ context.Context, _ *call, in addRedirectArguments) (reply, error) {
-			err := s.c.Hops.AddRedirect(hops.Redirect{From: in.From, Match: in.Match, To: in.To})
+			err := s.c.Hops.AddRedirect(tracing.Redirect{From: in.From, Match: in.Match, To: in.To})
 			answer := s.tracing()
 			if tracing, runs := s.c.Hops.Tracing.Get()[in.From]; runs && !tracing.Hops {
 				answer.message += fmt.Sprintf(" %s is untraced, so its calls are not redirected: %s.", in.From, tracing.Reason)
@@ -114,7 +114,7 @@ func (s *Server) getHops(ctx context.Context, _ *call, in getHopsArguments) (rep
 	return reply{message: strings.Join(notes, " "), data: data, next: []string{"get_execution", "resend_hop", "add_redirect"}}, nil
 }
 
-func describeHop(hop hops.Hop, start time.Time, brief bool) object {
+func describeHop(hop tracing.Hop, start time.Time, brief bool) object {
 	shown := object{
 		"id": hop.ID, "parent": hop.Parent, "from": hop.From, "to": hop.To, "outside": hop.Outside, "method": hop.Method, "path": hop.Path,
 		"status": hop.Status, "start_ms": milliseconds(hop.Start.Sub(start)), "duration_ms": milliseconds(hop.Duration),
@@ -125,7 +125,7 @@ func describeHop(hop hops.Hop, start time.Time, brief bool) object {
 		}
 	}
 	if !brief {
-		for key, message := range map[string]hops.Message{"request": hop.Request, "response": hop.Response} {
+		for key, message := range map[string]tracing.Message{"request": hop.Request, "response": hop.Response} {
 			body, isText := message.Text()
 			shown[key] = object{"headers": message.Headers(), "body": body, "size": message.Size, "truncated": message.Cut(), "binary": !isText}
 		}
@@ -157,7 +157,7 @@ func (s *Server) resendHop(ctx context.Context, _ *call, in hopID) (reply, error
 	if err != nil {
 		return reply{next: []string{"get_hops"}}, err
 	}
-	return s.exchange(ctx, answerWait, func(life context.Context) (services.Exchange, error) { return s.c.Hops.Resend(life, hop) })
+	return s.exchange(ctx, answerWait, func(life context.Context) (system.Exchange, error) { return s.c.Hops.Resend(life, hop) })
 }
 
 func (s *Server) configureTracing(_ context.Context, _ *call, in tracingArguments) (reply, error) {
@@ -182,7 +182,7 @@ func (s *Server) tracing() reply {
 	}
 	return reply{
 		message: fmt.Sprintf("Redirects: %d.", len(settings.Redirects)),
-		data:    object{"hops": !settings.Off, "execution": !settings.NoExecution, "redirects": append([]hops.Redirect{}, settings.Redirects...), "services": running},
+		data:    object{"hops": !settings.Off, "execution": !settings.NoExecution, "redirects": append([]tracing.Redirect{}, settings.Redirects...), "services": running},
 		next:    []string{"send_request", "get_hops", "add_redirect", "remove_redirect"},
 	}
 }

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"flightdeck/internal/agent/agenttest"
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/rig"
-	"flightdeck/internal/services/canvas"
+	"flightdeck/internal/system/canvas"
+	"flightdeck/internal/testkit/agenttest"
+	"flightdeck/internal/testkit/rig"
 )
 
 // exporter has no tracer of ours, and exports a span for each request as OpenTelemetry's variables tell it to.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"flightdeck/internal/agent/agenttest"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/agenttest"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestProbesGatherEvidenceWithoutStopping(t *testing.T) {

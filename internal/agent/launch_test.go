@@ -3,8 +3,8 @@ package agent_test
 import (
 	"testing"
 
-	"flightdeck/internal/agent/agenttest"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/agenttest"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestLaunchProfileTools(t *testing.T) {

@@ -3,7 +3,7 @@ package agent_test
 import (
 	"testing"
 
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

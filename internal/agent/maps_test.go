@@ -8,11 +8,11 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"flightdeck/internal/agent/agenttest"
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/graph"
-	"flightdeck/internal/rig"
-	"flightdeck/internal/settings"
+	"flightdeck/internal/store/settings"
+	"flightdeck/internal/testkit/agenttest"
+	"flightdeck/internal/testkit/rig"
 )
 
 const (

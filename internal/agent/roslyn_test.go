@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"flightdeck/internal/agent"
-	"flightdeck/internal/agent/agenttest"
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/agenttest"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestRoslynServer(t *testing.T) {

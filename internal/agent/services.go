@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/services"
+	"flightdeck/internal/system"
 )
 
 const (
@@ -112,16 +112,16 @@ func (s *Server) startService(ctx context.Context, _ *call, in startServiceArgum
 }
 
 func (s *Server) awaitService(ctx context.Context, name string, seconds int) (reply, error) {
-	await := func(ctx context.Context, enough func(services.Service) bool) {
+	await := func(ctx context.Context, enough func(system.Service) bool) {
 		_, _ = s.c.Services.Wait(ctx, func(list cockpit.ServiceList) bool {
 			service, _ := list.Find(name)
-			return service.State != services.Starting || enough(service)
+			return service.State != system.Starting || enough(service)
 		})
 	}
-	await(ctx, func(service services.Service) bool { return service.Launched })
+	await(ctx, func(service system.Service) bool { return service.Launched })
 	limited, cancel := context.WithTimeout(ctx, time.Duration(seconds)*time.Second)
 	defer cancel()
-	await(limited, func(services.Service) bool { return false })
+	await(limited, func(system.Service) bool { return false })
 	list := s.c.Services.Get()
 	if service, _ := list.Find(name); !service.State.Active() {
 		if err := s.c.Services.Await(ctx, name); err != nil {
@@ -147,7 +147,7 @@ func (s *Server) configureService(ctx context.Context, _ *call, in configureServ
 			return reply{}, err
 		}
 	}
-	err := s.c.Services.Configure(ctx, in.Name, services.Change{Host: in.Host, NoPort: in.NoPort, ReadyPattern: in.ReadyPattern, Debug: in.Debug, Kind: in.Kind})
+	err := s.c.Services.Configure(ctx, in.Name, system.Change{Host: in.Host, NoPort: in.NoPort, ReadyPattern: in.ReadyPattern, Debug: in.Debug, Kind: in.Kind})
 	return s.services(s.c.Services.Get(), in.Name), err
 }
 
@@ -207,14 +207,14 @@ func (s *Server) sendRequest(ctx context.Context, _ *call, in sendRequestArgumen
 	if err != nil {
 		return reply{}, err
 	}
-	return s.exchange(ctx, seconds, func(life context.Context) (services.Exchange, error) {
-		return s.c.Services.Send(life, services.Request{Service: in.Service, Method: in.Method, Path: in.Path, Headers: in.Headers, Body: in.Body})
+	return s.exchange(ctx, seconds, func(life context.Context) (system.Exchange, error) {
+		return s.c.Services.Send(life, system.Request{Service: in.Service, Method: in.Method, Path: in.Path, Headers: in.Headers, Body: in.Body})
 	})
 }
 
 // exchange waits some seconds for an answer, and then leaves the request open.
-func (s *Server) exchange(ctx context.Context, seconds int, send func(context.Context) (services.Exchange, error)) (_ reply, err error) {
-	var x services.Exchange
+func (s *Server) exchange(ctx context.Context, seconds int, send func(context.Context) (system.Exchange, error)) (_ reply, err error) {
+	var x system.Exchange
 	over, err := s.within(ctx, seconds, func(ctx context.Context) (err error) {
 		x, err = send(ctx)
 		return err

@@ -11,11 +11,11 @@ import (
 	"strings"
 	"testing"
 
-	"flightdeck/internal/agent/agenttest"
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/proc"
-	"flightdeck/internal/rig"
-	"flightdeck/internal/services"
+	"flightdeck/internal/system"
+	"flightdeck/internal/testkit/agenttest"
+	"flightdeck/internal/testkit/rig"
 )
 
 type fields = map[string]any
@@ -36,7 +36,7 @@ func script(name, line string, more fields) fields {
 
 func logOf(c *cockpit.Cockpit, service string) string {
 	var text strings.Builder
-	lines, _ := c.Services.Logs.Find(services.Query{Service: service, Limit: 1000})
+	lines, _ := c.Services.Logs.Find(system.Query{Service: service, Limit: 1000})
 	for _, line := range lines {
 		text.WriteString(line.Text + "\n")
 	}
@@ -108,7 +108,7 @@ func TestEachLanguageFailsAndStopsAlikeWithItsDebuggerAndWithout(t *testing.T) {
 					Expect(t, "data.services.1.state", "running", "data.services.1.debugged", fmt.Sprint(debug))
 				if debug { // a paused service must still get to clean up
 					agent.Call("add_breakpoint", agenttest.Args{"file": program, "line": rig.LineOf(t, filepath.Join(dir, program), "tick")})
-					awaitService(t, c, "good", services.Paused)
+					awaitService(t, c, "good", system.Paused)
 				}
 				agent.Call("stop_service", named("good")).Expect(t, "data.services.1.state", "stopped", "state", "idle")
 				pid, _ := strconv.Atoi(strings.TrimSpace(rig.Read(t, filepath.Join(dir, "stray"))))
@@ -136,12 +136,12 @@ func TestBreakpointsAreHitInTheProcessesThatAServiceStarts(t *testing.T) {
 	for _, name := range []string{"child.js", "child.py"} {
 		agent.Call("add_breakpoint", agenttest.Args{"file": name, "line": 2})
 		agent.Call("start_service", named(name))
-		awaitService(t, c, name, services.Paused)
+		awaitService(t, c, name, system.Paused)
 	}
 	for _, name := range []string{"child.js", "child.py"} {
 		agent.Call("evaluate_expression", agenttest.Args{"service": name, "expression": "answer"}).Expect(t, "data.result", "42")
 		agent.Call("continue_execution", agenttest.Args{"service": name}).Expect(t, "state", "terminated")
-		awaitService(t, c, name, services.Stopped)
+		awaitService(t, c, name, system.Stopped)
 		awaitLog(t, c, name, "42\n")
 	}
 }
@@ -224,9 +224,9 @@ func TestReadinessAndPreflight(t *testing.T) {
 	at := func(name string) agenttest.Args { return agenttest.Args{"name": name, "wait_seconds": 0} }
 	agent.Call("start_service", at("pattern"))
 	awaitLog(t, c, "pattern", "half")
-	awaitService(t, c, "pattern", services.Starting)
+	awaitService(t, c, "pattern", system.Starting)
 	rig.Write(t, filepath.Join(dir, "gate"), "")
-	if address := awaitService(t, c, "pattern", services.Running).Address; address != "http://localhost:4711" {
+	if address := awaitService(t, c, "pattern", system.Running).Address; address != "http://localhost:4711" {
 		t.Errorf("it announced %q", address)
 	}
 
@@ -238,10 +238,10 @@ func TestReadinessAndPreflight(t *testing.T) {
 		}
 	}
 	awaitLog(t, c, "port", fmt.Sprint("PORT=", port))
-	awaitService(t, c, "port", services.Starting)
+	awaitService(t, c, "port", system.Starting)
 	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port))
 	rig.Must(t, err)
-	awaitService(t, c, "port", services.Running)
+	awaitService(t, c, "port", system.Running)
 	for _, holder := range []string{"the service port", fmt.Sprintf("(process %d)", os.Getpid())} {
 		if message := agent.Refused("port_in_use", "start_service", named("own port")).Text("error"); !strings.Contains(message, holder) {
 			t.Errorf("%s does not name %s", message, holder)

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"flightdeck/internal/agent/agenttest"
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/rig"
-	"flightdeck/internal/services"
+	"flightdeck/internal/system"
+	"flightdeck/internal/testkit/agenttest"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestARunWaitsForWhatSomeoneElseHasStartedMeanwhile(t *testing.T) {
@@ -22,7 +22,7 @@ func TestARunWaitsForWhatSomeoneElseHasStartedMeanwhile(t *testing.T) {
 	agent.Call("list_services", nil)
 	ran := make(chan error)
 	go func() { ran <- c.Services.Run(t.Context(), c.Services.Get().Current(), cockpit.StartOptions{}) }()
-	awaitService(t, c, "db", services.Starting)
+	awaitService(t, c, "db", system.Starting)
 	agent.Call("start_service", named("web"))
 	rig.Write(t, filepath.Join(dir, "go"), "")
 	rig.Must(t, <-ran)

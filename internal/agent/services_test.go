@@ -10,23 +10,23 @@ import (
 	"testing"
 
 	"flightdeck/dap"
-	"flightdeck/internal/agent/agenttest"
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/proc"
-	"flightdeck/internal/rig"
-	"flightdeck/internal/services"
+	"flightdeck/internal/system"
+	"flightdeck/internal/testkit/agenttest"
+	"flightdeck/internal/testkit/rig"
 )
 
-func serviceOf(c *cockpit.Cockpit, name string) services.Service {
+func serviceOf(c *cockpit.Cockpit, name string) system.Service {
 	service, _ := c.Services.Get().Find(name)
 	return service
 }
 
-func awaitService(t *testing.T, c *cockpit.Cockpit, name string, state services.State) services.Service {
+func awaitService(t *testing.T, c *cockpit.Cockpit, name string, state system.State) system.Service {
 	t.Helper()
-	return rig.Await(t, name+" to be "+string(state), func() (services.Service, bool) {
+	return rig.Await(t, name+" to be "+string(state), func() (system.Service, bool) {
 		service := serviceOf(c, name)
-		if service.Failure != nil && state != services.Failed {
+		if service.Failure != nil && state != system.Failed {
 			t.Fatalf("%s: %v", name, service.Failure)
 		}
 		return service, service.State == state
@@ -36,7 +36,7 @@ func awaitService(t *testing.T, c *cockpit.Cockpit, name string, state services.
 // showLogs prints the services' logs if the test fails.
 func showLogs(t *testing.T, c *cockpit.Cockpit) {
 	t.Cleanup(func() {
-		if lines, _ := c.Services.Logs.Find(services.Query{Limit: 40}); t.Failed() {
+		if lines, _ := c.Services.Logs.Find(system.Query{Limit: 40}); t.Failed() {
 			for _, line := range lines {
 				t.Log(line.Service, line.Category, "|", line.Text)
 			}
@@ -64,7 +64,7 @@ func TestOneRequestStopsInEachOfTheDemosFourServices(t *testing.T) {
 	}
 	agent.Call("run_canvas", agenttest.Args{"wait_seconds": 600})
 	var events []string
-	lines, _ := c.Services.Logs.Find(services.Query{Limit: 1000})
+	lines, _ := c.Services.Logs.Find(system.Query{Limit: 1000})
 	for _, line := range lines {
 		events = append(events, line.Service+" "+line.Text)
 	}
@@ -86,7 +86,7 @@ func TestOneRequestStopsInEachOfTheDemosFourServices(t *testing.T) {
 		}
 		line := fmt.Sprint(rig.LineOf(t, filepath.Join(dir, stop.file), stop.code))
 		agent.Call("wait_for_stop", at).Expect(t, "state", "stopped", "location.file", stop.file, "location.line", line)
-		awaitService(t, c, stop.service, services.Paused)
+		awaitService(t, c, stop.service, system.Paused)
 		if focus := c.Debug.Get().Service; focus != stop.service {
 			t.Errorf("the focus is on %q while %s is paused", focus, stop.service)
 		}
@@ -114,13 +114,13 @@ func TestOneRequestStopsInEachOfTheDemosFourServices(t *testing.T) {
 	// The profile that Shop API names shows on its node when F5 starts it.
 	agent.Call("stop_service", agenttest.Args{"name": "Shop API"})
 	agent.Call("debug_launch", agenttest.Args{"profile_name": "Shop.Api/http"})
-	awaitService(t, c, "Shop API", services.Running)
-	awaitService(t, c, "Shop.Api/http", services.Running)
+	awaitService(t, c, "Shop API", system.Running)
+	awaitService(t, c, "Shop.Api/http", system.Running)
 	agent.Call("send_request", agenttest.Args{"service": "Storefront"}).Expect(t, "data.status", "200")
 
 	rig.Must(t, c.Services.StopAll(t.Context(), c.Services.Get().Current()))
 	for _, service := range c.Services.Get().Services {
-		if service.State != services.Stopped {
+		if service.State != system.Stopped {
 			t.Errorf("%s is %s after Stop: %v", service.Name, service.State, service.Failure)
 		}
 	}

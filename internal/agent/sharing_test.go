@@ -12,10 +12,10 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"flightdeck/internal/agent/agenttest"
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/rig"
-	"flightdeck/internal/settings"
+	"flightdeck/internal/store/settings"
+	"flightdeck/internal/testkit/agenttest"
+	"flightdeck/internal/testkit/rig"
 )
 
 var openNotes = agenttest.Args{"file": "notes.txt", "line": 1}

@@ -7,10 +7,10 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"flightdeck/internal/agent/agenttest"
-	"flightdeck/internal/figure"
 	"flightdeck/internal/proc"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/agenttest"
+	"flightdeck/internal/testkit/figure"
+	"flightdeck/internal/testkit/rig"
 )
 
 // BenchmarkInitialize times `flightdeck mcp` from its start to a usable session, in turns with a build that has nothing to do.

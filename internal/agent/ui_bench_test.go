@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"flightdeck/internal/agent/agenttest"
-	"flightdeck/internal/figure"
-	"flightdeck/internal/uiauto/uitest"
+	"flightdeck/internal/testkit/agenttest"
+	"flightdeck/internal/testkit/figure"
+	"flightdeck/internal/testkit/uitest"
 )
 
 // BenchmarkWindowTree reads two programs in turns, from client to client: one with 100 buttons and one with 1,000.

@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"flightdeck/internal/settings"
 	"flightdeck/internal/store"
+	"flightdeck/internal/store/settings"
 )
 
 // keptCalls is as far back as anyone scrolls on the Agent page.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"flightdeck/internal/settings"
+	"flightdeck/internal/git/worktree"
 	"flightdeck/internal/store"
-	"flightdeck/internal/worktree"
+	"flightdeck/internal/store/settings"
 )
 
 // agentRights is what the [agent] table of the settings says.

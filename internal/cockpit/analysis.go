@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/internal/store"
-	"flightdeck/internal/workspace"
 	"flightdeck/manager/roslyn"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/proc"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 	"flightdeck/manager/roslyn"
 )
 

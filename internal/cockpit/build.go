@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"flightdeck/internal/dotnet"
-	"flightdeck/internal/workspace"
+	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/profiles"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/proc"
-	"flightdeck/internal/rig"
-	"flightdeck/internal/services/canvas"
+	"flightdeck/internal/system/canvas"
+	"flightdeck/internal/testkit/rig"
 )
 
 func alertHolding(c *cockpit.Cockpit, text string) (cockpit.Alert, bool) {

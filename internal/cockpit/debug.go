@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"flightdeck/dap"
-	"flightdeck/internal/reaper"
+	"flightdeck/internal/proc/reaper"
 )
 
 // Debug is the one debug state of person and agent. Its Topic is that of the

@@ -11,8 +11,8 @@ import (
 
 	"flightdeck/dap"
 	"flightdeck/dap/coreclr"
+	"flightdeck/dap/netcoredbg"
 	"flightdeck/internal/dotnet"
-	"flightdeck/internal/netcoredbg"
 	"flightdeck/internal/store"
 )
 

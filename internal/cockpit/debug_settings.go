@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"flightdeck/internal/settings"
 	"flightdeck/internal/store"
+	"flightdeck/internal/store/settings"
 )
 
 // The .NET debug adapters that settings can choose.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"flightdeck/dap"
-	"flightdeck/internal/inspect"
+	"flightdeck/dap/inspect"
 )
 
 // Snapshot is the variables of a frame at one stop.

@@ -12,11 +12,11 @@ import (
 	"flightdeck/dap"
 	"flightdeck/dap/coreclr"
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/daptest"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/proc"
-	"flightdeck/internal/rig"
-	"flightdeck/internal/settings"
+	"flightdeck/internal/store/settings"
+	"flightdeck/internal/testkit/daptest"
+	"flightdeck/internal/testkit/rig"
 )
 
 // openSample gives the test personal files of its own, so it cannot run in parallel.

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 // A limit on the size of files fails a write half way, as a full disk does. It

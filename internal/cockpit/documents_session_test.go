@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/rig"
 	"flightdeck/internal/store"
+	"flightdeck/internal/testkit/rig"
 )
 
 // reopen opens a folder as the windows do, and waits for the last run's work.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 	"flightdeck/internal/text"
 	"flightdeck/internal/text/search"
 )

@@ -7,7 +7,7 @@ import (
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/graph"
 	"flightdeck/internal/graph/layout"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestTheEFBAndItsLayoutAreThereOnReopening(t *testing.T) {

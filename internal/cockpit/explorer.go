@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"flightdeck/internal/workspace"
+	"flightdeck/internal/dotnet/workspace"
 )
 
 // fewProjects is how many projects can all start open and still fit a small window.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"flightdeck/internal/msbuild"
+	"flightdeck/internal/dotnet/msbuild"
+	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/internal/store"
-	"flightdeck/internal/workspace"
 )
 
 // CreateFile makes an empty file, with any folders that its name leads through,

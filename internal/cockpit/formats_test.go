@@ -14,17 +14,17 @@ import (
 	"flightdeck/dap"
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/graph/layout"
-	"flightdeck/internal/hops"
 	"flightdeck/internal/hypotheses"
 	"flightdeck/internal/proc"
-	"flightdeck/internal/reaper"
-	"flightdeck/internal/rig"
-	"flightdeck/internal/services"
-	"flightdeck/internal/services/canvas"
-	"flightdeck/internal/settings"
+	"flightdeck/internal/proc/reaper"
 	"flightdeck/internal/store"
+	"flightdeck/internal/store/settings"
+	"flightdeck/internal/system"
+	"flightdeck/internal/system/canvas"
+	"flightdeck/internal/testkit/rig"
 	"flightdeck/internal/text"
 	"flightdeck/internal/text/journal"
+	"flightdeck/internal/tracing"
 	"flightdeck/manager"
 	"flightdeck/profiles"
 )
@@ -123,7 +123,7 @@ func TestStoredServices(t *testing.T) {
 	worker, _ := list.Find("Worker")
 	reads(t, "the services' settings", []any{api.Host, api.ReadyPattern, api.Kind, api.Debug, api.NoPort, worker.Debug, worker.NoPort},
 		[]any{"http://127.0.0.1:5001", `up on (\S+)`, "api", false, false, true, true})
-	reads(t, "the looks of a renamed service", list.Missing, []services.Missing{{Name: "Old name", RenamedTo: "New name"}})
+	reads(t, "the looks of a renamed service", list.Missing, []system.Missing{{Name: "Old name", RenamedTo: "New name"}})
 	reads(t, "projects", list.Added, []string{c.Abs("Tool")})
 	reads(t, "the current canvas", list.Canvas, "Shop")
 	reads(t, "canvases", list.Canvases, []canvas.Canvas{{Name: "Empty"}, {
@@ -133,13 +133,13 @@ func TestStoredServices(t *testing.T) {
 	if snake, _ := list.Find("Snake"); !strings.Contains(fmt.Sprint(snake.Problems), "snake-adapter-of-the-sample") {
 		t.Errorf("services.adapters was not read: %v", snake.Problems)
 	}
-	reads(t, "requests", c.Services.Requests.Get(), []services.Exchange{{
-		Request: services.Request{Service: "Api", Method: "POST", Path: "/orders?x=1", Headers: map[string]string{"Accept": "text/plain"}, Body: "one"},
+	reads(t, "requests", c.Services.Requests.Get(), []system.Exchange{{
+		Request: system.Request{Service: "Api", Method: "POST", Path: "/orders?x=1", Headers: map[string]string{"Accept": "text/plain"}, Body: "one"},
 		URL:     "http://127.0.0.1:5001/orders?x=1", At: sampleTime, TraceID: "0af7651916cd43dd8448eb211c80319c", Status: 201,
 		Headers: map[string]string{"Location": "/orders/1"}, Body: "made", Cut: true, Duration: 1500 * time.Microsecond, Err: "the connection was closed",
 	}})
 	reads(t, "hops", c.Hops.Settings.Get(), cockpit.TracingSettings{
-		Off: true, NoExecution: true, Redirects: []hops.Redirect{{From: "Api", Match: "https://pay.example/v1", To: "Worker"}},
+		Off: true, NoExecution: true, Redirects: []tracing.Redirect{{From: "Api", Match: "https://pay.example/v1", To: "Worker"}},
 	})
 }
 

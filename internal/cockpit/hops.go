@@ -7,10 +7,10 @@ import (
 	"sync"
 	"time"
 
-	"flightdeck/internal/hops"
-	"flightdeck/internal/hops/tracer"
-	"flightdeck/internal/services"
 	"flightdeck/internal/store"
+	"flightdeck/internal/system"
+	"flightdeck/internal/tracing"
+	"flightdeck/internal/tracing/tracer"
 )
 
 const (
@@ -23,17 +23,17 @@ const (
 // HopsView is what the traced services have reported lately.
 type HopsView struct {
 	// Requests has the newest first.
-	Requests []hops.Request
-	Edges    []hops.Edge
+	Requests []tracing.Request
+	Edges    []tracing.Edge
 	// Dropped counts, by service, the reports that there was no room for.
 	Dropped map[string]int
 }
 
 // TracingSettings are personal, and apply to a service from its next start. Redirects apply at once.
 type TracingSettings struct {
-	Off         bool            `json:"off,omitempty"`
-	NoExecution bool            `json:"no_execution,omitempty"`
-	Redirects   []hops.Redirect `json:"redirects,omitempty"`
+	Off         bool               `json:"off,omitempty"`
+	NoExecution bool               `json:"no_execution,omitempty"`
+	Redirects   []tracing.Redirect `json:"redirects,omitempty"`
 }
 
 // Hops follows requests through the services. The collector starts with the first service.
@@ -46,9 +46,9 @@ type Hops struct {
 	Lit Topic[*LitHop]
 
 	c         *Cockpit
-	store     hops.Store
+	store     tracing.Store
 	file      store.Record[TracingSettings]
-	collector func() (*hops.Collector, error)
+	collector func() (*tracing.Collector, error)
 
 	// ruling is held while the files of redirects are written.
 	ruling sync.Mutex
@@ -63,8 +63,8 @@ func newHops(c *Cockpit) *Hops {
 		c: c, file: store.Record[TracingSettings]{Path: c.personalFile("hops.json"), Version: 1},
 		rules: map[string]string{}, runs: map[string]context.Context{},
 	}
-	h.collector = sync.OnceValues(func() (*hops.Collector, error) {
-		collector, err := hops.Listen(&h.store)
+	h.collector = sync.OnceValues(func() (*tracing.Collector, error) {
+		collector, err := tracing.Listen(&h.store)
 		if err == nil {
 			context.AfterFunc(c.ctx, collector.Close)
 		}
@@ -164,8 +164,8 @@ func (h *Hops) inject(ctx context.Context, starting *Starting, execution bool) t
 }
 
 // hosts names the service at each address. Where several share one, it is the one that runs.
-func (h *Hops) hosts() hops.Hosts {
-	hosts, list := hops.Hosts{}, h.c.Services.Get().Services
+func (h *Hops) hosts() tracing.Hosts {
+	hosts, list := tracing.Hosts{}, h.c.Services.Get().Services
 	for _, active := range []bool{false, true} {
 		for _, service := range list {
 			if service.State.Active() == active {
@@ -189,7 +189,7 @@ func (h *Hops) publish(ctx context.Context) error {
 			if len(requests) == 0 {
 				old.Edges = nil
 			}
-			return HopsView{requests, hops.Edges(old.Edges, requests), h.store.Dropped()}
+			return HopsView{requests, tracing.Edges(old.Edges, requests), h.store.Dropped()}
 		})
 		select {
 		case <-ctx.Done():
@@ -214,13 +214,13 @@ func (h *Hops) Clear() {
 }
 
 // record makes a request of the runner the first hop of a trace.
-func (h *Hops) record(x *services.Exchange) (done func()) {
-	span := hops.Begin(hops.Runner)
+func (h *Hops) record(x *system.Exchange) (done func()) {
+	span := tracing.Begin(tracing.Runner)
 	span.Join(x.Sent.Headers["Traceparent"])
 	x.TraceID, x.Sent.Headers["Traceparent"] = span.Trace, span.Traceparent()
 	return func() {
 		span.Method, span.URL, span.Status, span.Error, span.Start, span.Duration = x.Sent.Method, x.URL, x.Status, x.Err, x.At, x.Duration
-		span.Request, span.Response = hops.NewMessage(x.Sent.Headers, x.Sent.Body), hops.NewMessage(x.Headers, x.Body)
+		span.Request, span.Response = tracing.NewMessage(x.Sent.Headers, x.Sent.Body), tracing.NewMessage(x.Headers, x.Body)
 		h.store.Add(span)
 	}
 }

@@ -10,17 +10,17 @@ import (
 	"slices"
 	"strings"
 
-	"flightdeck/internal/hops"
-	"flightdeck/internal/services"
 	"flightdeck/internal/store"
+	"flightdeck/internal/system"
+	"flightdeck/internal/tracing"
 )
 
 // AddRedirect takes the place of any for the same calls. It holds for every call made after it returns.
-func (h *Hops) AddRedirect(r hops.Redirect) error {
+func (h *Hops) AddRedirect(r tracing.Redirect) error {
 	h.c.Services.reload()
 	list := h.c.Services.Get()
 	to, err := list.Require(r.To)
-	var from services.Service
+	var from system.Service
 	if err == nil && r.From != "" {
 		from, err = list.Require(r.From)
 	}
@@ -38,7 +38,7 @@ func (h *Hops) AddRedirect(r hops.Redirect) error {
 
 // RemoveRedirect removes the redirect of a service's calls for a prefix. Its code is redirect_not_found.
 func (h *Hops) RemoveRedirect(from, match string) error {
-	r := hops.Redirect{From: from, Match: match}
+	r := tracing.Redirect{From: from, Match: match}
 	if !slices.ContainsFunc(h.Settings.Get().Redirects, r.Same) {
 		return Fail("redirect_not_found", "%s has no redirect for %q", cmp.Or(from, "\"every service\""), match)
 	}
@@ -72,7 +72,7 @@ func (h *Hops) writeRules(starting ...string) (err error) {
 		redirects[i].From = cmp.Or(from.RunsAs, r.From)
 	}
 	for _, name := range append(slices.Collect(maps.Keys(h.rules)), starting...) {
-		rules := hops.Rules(name, redirects, func(to string) string {
+		rules := tracing.Rules(name, redirects, func(to string) string {
 			service, _ := list.Find(to)
 			return service.Address
 		})

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"flightdeck/internal/graph"
-	"flightdeck/internal/hops"
-	"flightdeck/internal/services"
+	"flightdeck/internal/system"
+	"flightdeck/internal/tracing"
 )
 
 // A request is taken to be complete once it has been quiet for so long. Tracers report within 25 ms, unless the machine is busy.
@@ -21,16 +21,16 @@ const (
 )
 
 // Peek gives a request as far as it has been reported.
-func (h *Hops) Peek(trace string) (hops.Request, bool) { return h.store.Request(trace, h.hosts()) }
+func (h *Hops) Peek(trace string) (tracing.Request, bool) { return h.store.Request(trace, h.hosts()) }
 
 // Latest gives the newest requests.
-func (h *Hops) Latest(n int) []hops.Request { return h.store.Latest(n, h.hosts()) }
+func (h *Hops) Latest(n int) []tracing.Request { return h.store.Latest(n, h.hosts()) }
 
 // Dropped counts, by service, the reports that there was no room for.
 func (h *Hops) Dropped() map[string]int { return h.store.Dropped() }
 
 // Request gives a request, once the reports that are under way have arrived. Its code is trace_not_found.
-func (h *Hops) Request(ctx context.Context, trace string) (hops.Request, error) {
+func (h *Hops) Request(ctx context.Context, trace string) (tracing.Request, error) {
 	trace, asked := strings.ToLower(strings.TrimSpace(trace)), time.Now()
 	for {
 		changed := h.store.Changed()
@@ -55,14 +55,14 @@ func (h *Hops) Request(ctx context.Context, trace string) (hops.Request, error) 
 }
 
 // quietFor relies on a service's reporting its calls before the request that it made them for.
-func (h *Hops) quietFor(request hops.Request) (quiet time.Duration) {
-	tracing := h.Tracing.Get()
+func (h *Hops) quietFor(request tracing.Request) (quiet time.Duration) {
+	traced := h.Tracing.Get()
 	for _, hop := range request.Hops {
 		switch {
-		case hop.From == hops.Unknown && hop.Expects():
+		case hop.From == tracing.Unknown && hop.Expects():
 			quiet = max(quiet, localQuiet)
 		case hop.Served() || hop.Status == 0:
-		case tracing[hop.To].Hops:
+		case traced[hop.To].Hops:
 			return tracedQuiet
 		case hop.Local():
 			quiet = localQuiet
@@ -72,18 +72,18 @@ func (h *Hops) quietFor(request hops.Request) (quiet time.Duration) {
 }
 
 // Hop finds a hop in its request. Its code is hop_not_found.
-func (h *Hops) Hop(ctx context.Context, id string) (hops.Hop, error) {
+func (h *Hops) Hop(ctx context.Context, id string) (tracing.Hop, error) {
 	if trace, known := h.store.TraceOf(id); known {
 		request, err := h.Request(ctx, trace)
 		if hop, found := request.Find(id); found || err != nil {
 			return hop, err
 		}
 	}
-	return hops.Hop{}, Fail("hop_not_found", "there is no hop %q: use the id of one of a request that was sent lately", id)
+	return tracing.Hop{}, Fail("hop_not_found", "there is no hop %q: use the id of one of a request that was sent lately", id)
 }
 
 // Execution gives the functions that ran for a hop, with absolute files.
-func (h *Hops) Execution(hop hops.Hop) (calls []hops.Call, cut bool) {
+func (h *Hops) Execution(hop tracing.Hop) (calls []tracing.Call, cut bool) {
 	calls, cut = hop.Execution()
 	service, _ := h.c.Services.Get().Find(hop.To)
 	for i := range calls {
@@ -96,7 +96,7 @@ func (h *Hops) Execution(hop hops.Hop) (calls []hops.Call, cut bool) {
 }
 
 // WhyNoExecution explains a hop that has none.
-func (h *Hops) WhyNoExecution(hop hops.Hop) string {
+func (h *Hops) WhyNoExecution(hop tracing.Hop) string {
 	tracing, runs := h.Tracing.Get()[hop.To]
 	switch {
 	case hop.Outside:
@@ -114,22 +114,22 @@ func (h *Hops) WhyNoExecution(hop hops.Hop) string {
 }
 
 // Resend sends a hop's request again, from the runner and with its credentials, as the start of a new trace.
-func (h *Hops) Resend(ctx context.Context, hop hops.Hop) (services.Exchange, error) {
+func (h *Hops) Resend(ctx context.Context, hop tracing.Hop) (system.Exchange, error) {
 	if err := h.c.Trust.Require(); err != nil {
-		return services.Exchange{}, err
+		return system.Exchange{}, err
 	}
 	headers, err := hop.Replay()
 	if err != nil {
-		return services.Exchange{}, Fail("invalid_arguments", "the hop cannot be sent again: %w", err)
+		return system.Exchange{}, Fail("invalid_arguments", "the hop cannot be sent again: %w", err)
 	}
 	origin := hop.Origin
 	service, _ := h.c.Services.Get().Find(hop.To)
 	if at, err := url.Parse(service.Address); err == nil && at.Host != "" && !hop.Outside {
 		origin = at.Scheme + "://" + at.Host
 	}
-	x, err := services.NewExchange(services.Request{Service: hop.To, Method: hop.Method, Path: hop.Path, Headers: headers, Body: hop.Request.Body}, origin)
+	x, err := system.NewExchange(system.Request{Service: hop.To, Method: hop.Method, Path: hop.Path, Headers: headers, Body: hop.Request.Body}, origin)
 	if err != nil {
-		return services.Exchange{}, err
+		return system.Exchange{}, err
 	}
 	done, answered := h.record(x), h.c.Services.mindSilence(ctx, hop.To, x.Sent)
 	err = x.Send(ctx)
@@ -142,7 +142,7 @@ func (h *Hops) Resend(ctx context.Context, hop hops.Hop) (services.Exchange, err
 type LitHop struct{ ran []graph.Ran }
 
 // Light shows on the flow map what ran for a hop, in place of any other.
-func (h *Hops) Light(hop hops.Hop) {
+func (h *Hops) Light(hop tracing.Hop) {
 	calls, _ := h.Execution(hop)
 	times := map[graph.Stop]int{}
 	for _, call := range calls {

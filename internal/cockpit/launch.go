@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"sync"
 
-	"flightdeck/internal/workspace"
+	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/profiles"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"flightdeck/internal/dotnet"
-	"flightdeck/internal/workspace"
+	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/profiles"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/dotnet"
-	"flightdeck/internal/rig"
-	"flightdeck/internal/workspace"
+	"flightdeck/internal/dotnet/workspace"
+	"flightdeck/internal/testkit/rig"
 )
 
 const webProject = `<Project Sdk="Microsoft.NET.Sdk.Web"/>`

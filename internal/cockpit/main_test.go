@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

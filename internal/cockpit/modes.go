@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"flightdeck/internal/settings"
+	"flightdeck/internal/store/settings"
 	"flightdeck/manager"
 )
 

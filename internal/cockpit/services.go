@@ -9,12 +9,12 @@ import (
 	"slices"
 	"sync"
 
-	"flightdeck/internal/services"
-	"flightdeck/internal/services/adapters"
-	"flightdeck/internal/services/launchjson"
-	"flightdeck/internal/services/tasks"
-	"flightdeck/internal/settings"
 	"flightdeck/internal/store"
+	"flightdeck/internal/store/settings"
+	"flightdeck/internal/system"
+	"flightdeck/internal/system/adapters"
+	"flightdeck/internal/system/launchjson"
+	"flightdeck/internal/system/tasks"
 	"flightdeck/profiles"
 )
 
@@ -26,25 +26,25 @@ const servicesKey = "services"
 // never held across a call to a debug session, whose callbacks take it.
 type Services struct {
 	Topic[ServiceList]
-	Logs *services.Logs
+	Logs *system.Logs
 	// Printed carries every line as it is logged. A slow subscriber slows the service down.
 	Printed Event[ServiceOutput]
 	// Requests are the kept requests of all services, the latest first.
-	Requests Topic[[]services.Exchange]
+	Requests Topic[[]system.Exchange]
 	// Asked is for the windows to put a question to the person.
 	Asked Event[*ServiceQuestion]
 	// Repointed says that what was kept for one name is now another's.
 	Repointed Event[Rename]
 
 	c        *Cockpit
-	file     store.Record[services.Saved]
-	requests store.Record[[]services.Exchange]
+	file     store.Record[system.Saved]
+	requests store.Record[[]system.Exchange]
 	finder   adapters.Finder
 	tasks    tasks.Runner
 	// building and asking are each held by one service at a time.
 	building, asking chan struct{}
 	// edits watches the running services' files, apart from the few that the cockpit watches.
-	edits func() *services.Edits
+	edits func() *system.Edits
 	loads Topic[int]
 
 	storing sync.Mutex
@@ -52,39 +52,39 @@ type Services struct {
 	watches watchSet
 
 	mu          sync.Mutex
-	catalog     services.Catalog
-	saved       services.Saved
-	listed      []services.Service // the catalog's, as if stopped
-	lacking     map[string]services.Problem
+	catalog     system.Catalog
+	saved       system.Saved
+	listed      []system.Service // the catalog's, as if stopped
+	lacking     map[string]system.Problem
 	runs        map[string]*serviceRun // the last of each service
 	waiting     map[string]string      // why a canvas has not started a service
 	windows     []*serviceWindow
 	remote      map[string]remoteService
 	told        int // the Serial of the last news for other windows
 	canvasTasks []*tasks.Use
-	unstored    []func([]services.Exchange) []services.Exchange
+	unstored    []func([]system.Exchange) []system.Exchange
 	amenders    []func(context.Context, *Starting) error
-	senders     []func(*services.Exchange) (done func())
+	senders     []func(*system.Exchange) (done func())
 }
 
 // ServiceOutput is some lines of one service.
 type ServiceOutput struct {
 	Service, Category string
-	services.Printed
+	system.Printed
 }
 
 func newServices(c *Cockpit) *Services {
 	s := &Services{
-		c: c, Logs: &services.Logs{}, building: make(chan struct{}, 1), asking: make(chan struct{}, 1),
+		c: c, Logs: &system.Logs{}, building: make(chan struct{}, 1), asking: make(chan struct{}, 1),
 		runs: map[string]*serviceRun{}, waiting: map[string]string{},
-		file:     store.Record[services.Saved]{Path: c.personalFile("services.json"), Version: 1},
-		requests: store.Record[[]services.Exchange]{Path: c.personalFile("requests.json"), Version: 1},
+		file:     store.Record[system.Saved]{Path: c.personalFile("services.json"), Version: 1},
+		requests: store.Record[[]system.Exchange]{Path: c.personalFile("requests.json"), Version: 1},
 	}
 	s.tasks.LockBuilds = func(ctx context.Context) (func(), error) { return dotnetBuilds(c).Lock(ctx) }
-	s.edits = sync.OnceValue(func() *services.Edits {
+	s.edits = sync.OnceValue(func() *system.Edits {
 		watcher := store.NewWatcher()
 		context.AfterFunc(c.ctx, watcher.Close)
-		return services.NewEdits(watcher)
+		return system.NewEdits(watcher)
 	})
 	return s
 }
@@ -136,9 +136,9 @@ func (s *Services) reload() {
 	}
 	s.mu.Unlock()
 	s.c.Alerts.Report("saved-services", err)
-	catalog := services.Load(s.c.Solution.Get(), s.c.Launch.Get(), saved.Projects, previous)
+	catalog := system.Load(s.c.Solution.Get(), s.c.Launch.Get(), saved.Projects, previous)
 	s.watches.replace(catalog.Sources, func(file string) func() { return s.c.watcher.File(file, s.reload) })
-	var listed []services.Service
+	var listed []system.Service
 	for _, d := range catalog.Definitions {
 		listed = append(listed, d.Describe(saved.Services[d.Name]))
 	}
@@ -167,7 +167,7 @@ func (s *Services) checkAdapters(ctx context.Context) {
 	definitions := s.catalog.Definitions
 	s.mu.Unlock()
 	s.finder.Forget()
-	lacking := map[string]services.Problem{}
+	lacking := map[string]system.Problem{}
 	for _, d := range definitions {
 		config := maps.Clone(d.Launch.Config)
 		// To find debugpy is to run the project's Python.
@@ -176,7 +176,7 @@ func (s *Services) checkAdapters(ctx context.Context) {
 		}
 		adapters.Complete(config, d.Project)
 		if _, err := s.findDebugger(ctx, config); err != nil {
-			lacking[d.Name] = services.Problem{Code: services.CodeAdapterMissing, Message: err.Error()}
+			lacking[d.Name] = system.Problem{Code: system.CodeAdapterMissing, Message: err.Error()}
 		}
 	}
 	s.change(func() { s.lacking = lacking })
@@ -216,12 +216,12 @@ func (s *Services) change(apply func()) {
 }
 
 // save changes what is stored, and publishes it. Nothing is stored if change fails.
-func (s *Services) save(change func(*services.Saved, services.Catalog) error) error {
+func (s *Services) save(change func(*system.Saved, system.Catalog) error) error {
 	s.mu.Lock()
 	catalog := s.catalog
 	s.mu.Unlock()
 	var refusal error
-	err := s.file.Update(func(saved *services.Saved) {
+	err := s.file.Update(func(saved *system.Saved) {
 		changed := saved.Clone()
 		if refusal = change(&changed, catalog); refusal == nil {
 			changed.Remember(catalog)

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"flightdeck/internal/services"
-	"flightdeck/internal/services/canvas"
-	"flightdeck/internal/services/launchjson"
+	"flightdeck/internal/system"
+	"flightdeck/internal/system/canvas"
+	"flightdeck/internal/system/launchjson"
 )
 
 // Run starts a canvas's services, each once those before it are ready, and waits
@@ -73,7 +73,7 @@ func summary(outcomes []canvas.Outcome) error {
 			}
 		}
 		failure := outcome.Err
-		if detailed, ok := errors.AsType[*services.Failure](failure); ok { // its output is in its log
+		if detailed, ok := errors.AsType[*system.Failure](failure); ok { // its output is in its log
 			failure = fmt.Errorf("%s failed: %w", outcome.Service, detailed.Problem)
 		}
 		if len(blocked) > 0 {
@@ -93,7 +93,7 @@ func (s *Services) runCanvasTask(ctx context.Context, c canvas.Canvas, options S
 	if i < 0 {
 		return nil
 	}
-	r := s.newRun(&services.Definition{Name: c.Name, Project: projects[i]}, services.Service{}, nil)
+	r := s.newRun(&system.Definition{Name: c.Name, Project: projects[i]}, system.Service{}, nil)
 	r.options = options
 	task, err := s.variables(ctx, r).Task(c.Task)
 	if err != nil {

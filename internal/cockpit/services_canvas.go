@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"flightdeck/internal/services"
-	"flightdeck/internal/services/canvas"
-	"flightdeck/internal/services/launchjson"
 	"flightdeck/internal/store"
+	"flightdeck/internal/system"
+	"flightdeck/internal/system/canvas"
+	"flightdeck/internal/system/launchjson"
 )
 
 // FindCanvas gives the canvas of a name. Its code is canvas_not_found.
@@ -31,7 +31,7 @@ func (l ServiceList) FindCanvas(name string) (canvas.Canvas, error) {
 // EditCanvas stores what edit makes of a canvas, a new name included. One that
 // came from a compound or a .slnLaunch is the person's own from then on.
 func (s *Services) EditCanvas(name string, edit func(canvas.Canvas) (canvas.Canvas, error)) error {
-	return s.save(func(saved *services.Saved, catalog services.Catalog) error {
+	return s.save(func(saved *system.Saved, catalog system.Catalog) error {
 		all, current := saved.AllCanvases(catalog.Suggested)
 		before, err := ServiceList{Canvases: all}.FindCanvas(name)
 		if err != nil {
@@ -62,7 +62,7 @@ func checkCanvasName(all []canvas.Canvas, name string) error {
 
 // NewCanvas adds an empty canvas, and chooses it.
 func (s *Services) NewCanvas(name string) error {
-	return s.save(func(saved *services.Saved, catalog services.Catalog) error {
+	return s.save(func(saved *system.Saved, catalog system.Catalog) error {
 		name = strings.TrimSpace(name)
 		err := checkCanvasName(slices.Concat(saved.Canvases, catalog.Suggested), name)
 		saved.Canvases, saved.Canvas = append(saved.Canvases, canvas.Canvas{Name: name}), name
@@ -72,7 +72,7 @@ func (s *Services) NewCanvas(name string) error {
 
 // ChooseCanvas makes a canvas the current one.
 func (s *Services) ChooseCanvas(name string) error {
-	return s.save(func(saved *services.Saved, _ services.Catalog) error {
+	return s.save(func(saved *system.Saved, _ system.Catalog) error {
 		_, err := s.Get().FindCanvas(name)
 		saved.Canvas = name
 		return err
@@ -81,7 +81,7 @@ func (s *Services) ChooseCanvas(name string) error {
 
 // DeleteCanvas removes a canvas. One that came from a file goes back to what that says.
 func (s *Services) DeleteCanvas(name string) error {
-	return s.save(func(saved *services.Saved, catalog services.Catalog) error {
+	return s.save(func(saved *system.Saved, catalog system.Catalog) error {
 		if canvas.Index(saved.Canvases, name) < 0 && canvas.Index(catalog.Suggested, name) >= 0 {
 			return Fail("invalid_arguments", "%q is a compound or a .slnLaunch entry: remove it from its file", name)
 		}
@@ -164,7 +164,7 @@ func (s *Services) AddProject(path string) error {
 	if _, err := os.Stat(file); err != nil {
 		return Fail("not_found", "%s does not exist: name a folder that has a .vscode/launch.json, or a .code-workspace file", file)
 	}
-	return s.save(func(saved *services.Saved, _ services.Catalog) error {
+	return s.save(func(saved *system.Saved, _ system.Catalog) error {
 		if !slices.Contains(saved.Projects, path) && path != s.c.Root {
 			saved.Projects = append(saved.Projects, path)
 		}
@@ -175,7 +175,7 @@ func (s *Services) AddProject(path string) error {
 // RemoveProject takes away a project that was added. What is kept for its services stays.
 func (s *Services) RemoveProject(path string) error {
 	path = store.Resolve(s.c.Abs(path))
-	return s.save(func(saved *services.Saved, _ services.Catalog) error {
+	return s.save(func(saved *system.Saved, _ system.Catalog) error {
 		if !slices.Contains(saved.Projects, path) {
 			return Fail("not_found", "%s is not among the projects that were added", path)
 		}

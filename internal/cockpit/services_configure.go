@@ -4,20 +4,20 @@ import (
 	"context"
 	"slices"
 
-	"flightdeck/internal/services"
-	"flightdeck/internal/services/canvas"
-	"flightdeck/internal/services/peers"
+	"flightdeck/internal/system"
+	"flightdeck/internal/system/canvas"
+	"flightdeck/internal/system/peers"
 )
 
 // Configure changes a service's host, ready pattern, kind or debugging. They apply from its next start.
-func (s *Services) Configure(ctx context.Context, name string, change services.Change) error {
+func (s *Services) Configure(ctx context.Context, name string, change system.Change) error {
 	s.reload()
 	if _, err := s.Get().Require(name); err != nil {
 		return err
 	} else if remote, ok := s.elsewhere(name); ok {
 		return s.order(ctx, remote, peers.Order{Verb: peers.Configure, Change: change})
 	}
-	return s.save(func(saved *services.Saved, _ services.Catalog) error {
+	return s.save(func(saved *system.Saved, _ system.Catalog) error {
 		settings, err := change.Apply(saved.Services[name])
 		saved.Set(name, settings)
 		return err
@@ -30,10 +30,10 @@ func (s *Services) Repoint(from, to string) error {
 	list := s.Get()
 	if _, err := list.Require(to); err != nil {
 		return err
-	} else if !slices.ContainsFunc(list.Missing, func(m services.Missing) bool { return m.Name == from }) {
+	} else if !slices.ContainsFunc(list.Missing, func(m system.Missing) bool { return m.Name == from }) {
 		return Fail("invalid_arguments", "%q cannot be pointed at another service: it is still in launch.json, or nothing is kept for it", from)
 	}
-	err := s.save(func(saved *services.Saved, catalog services.Catalog) error {
+	err := s.save(func(saved *system.Saved, catalog system.Catalog) error {
 		if settings := saved.Services[from]; settings.Host == "" && catalog.SharedHost(from) != "" {
 			settings.Host = catalog.SharedHost(from)
 			saved.Set(from, settings)
@@ -50,7 +50,7 @@ func (s *Services) Repoint(from, to string) error {
 		return err
 	}
 	s.Repointed.Emit(Rename{from, to})
-	return s.changeRequests(func(kept []services.Exchange) []services.Exchange {
+	return s.changeRequests(func(kept []system.Exchange) []system.Exchange {
 		kept = slices.Clone(kept)
 		for i := range kept {
 			if kept[i].Request.Service == from {

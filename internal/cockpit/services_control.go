@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"maps"
 
-	"flightdeck/internal/services/canvas"
-	"flightdeck/internal/services/launchjson"
-	"flightdeck/internal/services/peers"
+	"flightdeck/internal/system/canvas"
+	"flightdeck/internal/system/launchjson"
+	"flightdeck/internal/system/peers"
 )
 
 // StartOptions say how services are started.

@@ -14,11 +14,11 @@ import (
 
 	"flightdeck/dap"
 	"flightdeck/internal/dotnet"
-	"flightdeck/internal/hops/tracer"
 	"flightdeck/internal/proc"
-	"flightdeck/internal/services"
-	"flightdeck/internal/services/adapters"
-	"flightdeck/internal/services/launchjson"
+	"flightdeck/internal/system"
+	"flightdeck/internal/system/adapters"
+	"flightdeck/internal/system/launchjson"
+	"flightdeck/internal/tracing/tracer"
 )
 
 // partingGrace is how long a program and its adapter each wait for the other to end too.
@@ -118,7 +118,7 @@ func (d *debuggedRun) run(parent context.Context, config launchjson.Config, scra
 }
 
 func (d *debuggedRun) exitCode(last DebugState) *int {
-	lines, _ := d.Logs.Find(services.Query{Service: d.r.name, After: d.r.firstLine, Limit: lastOutputLines})
+	lines, _ := d.Logs.Find(system.Query{Service: d.r.name, After: d.r.firstLine, Limit: lastOutputLines})
 	for _, line := range slices.Backward(lines) {
 		if code, said := adapters.ExitCode(line.Text); last.ExitCode == nil && said && line.Category == CategoryConsole {
 			return &code
@@ -160,7 +160,7 @@ func (d *debuggedRun) debuggee(config launchjson.Config, scratch string, cancel 
 		}
 	}
 	debuggee.Attach, debuggee.NoDebug = config.Attaches(), config["noDebug"] == true
-	debuggee.Skips = func(file string) bool { return services.Foreign(config.Kind(), file) }
+	debuggee.Skips = func(file string) bool { return system.Foreign(config.Kind(), file) }
 	if !debuggee.Attach {
 		debuggee.Ending = d.ending
 	}

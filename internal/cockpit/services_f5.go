@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"flightdeck/dap"
-	"flightdeck/internal/services"
-	"flightdeck/internal/services/launchjson"
+	"flightdeck/internal/system"
+	"flightdeck/internal/system/launchjson"
 	"flightdeck/profiles"
 )
 
@@ -47,13 +47,13 @@ func (s *Services) adopt(life context.Context, plan *profiles.Plan, debuggee *De
 		s.finish(r)
 		return nil
 	})
-	started, host := debuggee.Started, services.HostAmong(plan.URLs)
+	started, host := debuggee.Started, system.HostAmong(plan.URLs)
 	debuggee.Started = func(ctx context.Context) {
 		s.launched(ctx, r, host)
 		started(ctx)
 	}
 	starting := &Starting{Name: r.name, Host: cmp.Or(host, r.service.Host), Debug: !debuggee.NoDebug, F5: true, Config: config}
-	s.change(func() { r.debugged, r.address, r.port = starting.Debug, host, services.Port(host) })
+	s.change(func() { r.debugged, r.address, r.port = starting.Debug, host, system.Port(host) })
 	err := s.amend(life, starting)
 	debuggee.Arguments = starting.Config
 	return err
@@ -63,14 +63,14 @@ func (s *Services) adopt(life context.Context, plan *profiles.Plan, debuggee *De
 func (s *Services) adopted(life context.Context, plan *profiles.Plan) (r *serviceRun) {
 	main, list := s.c.Debug.Main(), s.Get()
 	s.change(func() {
-		same := slices.DeleteFunc(s.catalog.Running(plan.Profile), func(d *services.Definition) bool {
+		same := slices.DeleteFunc(s.catalog.Running(plan.Profile), func(d *system.Definition) bool {
 			last := s.runs[d.Name]
 			return last != nil && !last.over && !last.f5
 		})
 		if len(same) == 0 {
 			return
 		}
-		shown := same[max(slices.IndexFunc(same, func(d *services.Definition) bool { return list.Current().Has(d.Name) }), 0)]
+		shown := same[max(slices.IndexFunc(same, func(d *system.Definition) bool { return list.Current().Has(d.Name) }), 0)]
 		service, _ := list.Find(shown.Name)
 		r = s.newRun(shown, service, func() {
 			if life.Err() == nil {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"flightdeck/internal/services"
-	"flightdeck/internal/services/canvas"
 	"flightdeck/internal/store"
+	"flightdeck/internal/system"
+	"flightdeck/internal/system/canvas"
 )
 
 // namesInError is how many services a message lists.
@@ -15,10 +15,10 @@ const namesInError = 20
 
 // ServiceList is the services and canvases at one moment.
 type ServiceList struct {
-	Services []services.Service `json:"services"`
+	Services []system.Service `json:"services"`
 	// Missing are the names on canvases and in settings that no service has.
-	Missing  []services.Missing `json:"missing"`
-	Problems []store.Problem    `json:"problems"`
+	Missing  []system.Missing `json:"missing"`
+	Problems []store.Problem  `json:"problems"`
 	// Fault, which is among the Problems, keeps a whole file from being read.
 	Fault *store.Problem `json:"-"`
 	// Canvases is never empty, and holds the one that Canvas names.
@@ -29,21 +29,21 @@ type ServiceList struct {
 }
 
 // Find gives the service of a name.
-func (l ServiceList) Find(name string) (services.Service, bool) {
-	if i := slices.IndexFunc(l.Services, func(s services.Service) bool { return s.Name == name }); i >= 0 {
+func (l ServiceList) Find(name string) (system.Service, bool) {
+	if i := slices.IndexFunc(l.Services, func(s system.Service) bool { return s.Name == name }); i >= 0 {
 		return l.Services[i], true
 	}
-	return services.Service{}, false
+	return system.Service{}, false
 }
 
 // Require is Find with an error that says what there is. Its code is service_not_found.
-func (l ServiceList) Require(name string) (services.Service, error) {
+func (l ServiceList) Require(name string) (system.Service, error) {
 	service, found := l.Find(name)
 	if found {
 		return service, nil
 	} else if l.Fault != nil {
 		return service, Fail("service_not_found", "there is no service %q: %w", name, l.Fault)
-	} else if i := slices.IndexFunc(l.Missing, func(m services.Missing) bool { return m.Name == name && m.RenamedTo != "" }); i >= 0 {
+	} else if i := slices.IndexFunc(l.Missing, func(m system.Missing) bool { return m.Name == name && m.RenamedTo != "" }); i >= 0 {
 		return service, Fail("service_not_found", "%q is not in launch.json; it seems to be renamed to %q, so point it at that", name, l.Missing[i].RenamedTo)
 	} else if len(l.Services) == 0 {
 		return service, Fail("service_not_found", "there is no service %q, nor any other: add a configuration to .vscode/launch.json", name)
@@ -60,7 +60,7 @@ func (l ServiceList) Current() canvas.Canvas { return l.Canvases[canvas.Index(l.
 
 // Shown gives the list as output shows it: files from the workspace's folder, and no list nil.
 func (l ServiceList) Shown(root string) ServiceList {
-	l.Services, l.Missing = append([]services.Service{}, l.Services...), append([]services.Missing{}, l.Missing...)
+	l.Services, l.Missing = append([]system.Service{}, l.Services...), append([]system.Missing{}, l.Missing...)
 	l.Problems = append([]store.Problem{}, l.Problems...)
 	for i := range l.Services {
 		s := &l.Services[i]

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"flightdeck/internal/services"
-	"flightdeck/internal/services/adapters"
+	"flightdeck/internal/system"
+	"flightdeck/internal/system/adapters"
 )
 
 // chatterBytes is more than a debugger says about itself at once.
@@ -29,7 +29,7 @@ func (s *Services) print(r *serviceRun, piece OutputLine) {
 	r.printing.Lock()
 	splitter := r.lines[piece.Category]
 	if splitter == nil {
-		splitter = &services.Splitter{}
+		splitter = &system.Splitter{}
 		r.lines[piece.Category] = splitter
 	}
 	whole := splitter.Add(piece.Text)
@@ -51,7 +51,7 @@ func (s *Services) print(r *serviceRun, piece OutputLine) {
 	}
 	r.printing.Unlock()
 	if matched {
-		s.becomeReady(r, services.Announced(captured))
+		s.becomeReady(r, system.Announced(captured))
 	}
 }
 
@@ -66,7 +66,7 @@ func (s *Services) flush(r *serviceRun) {
 	}
 }
 
-func (s *Services) log(service, category string, text services.Printed) {
+func (s *Services) log(service, category string, text system.Printed) {
 	if text != "" {
 		s.Logs.Add(service, category, text)
 		s.Printed.Emit(ServiceOutput{service, category, text})
@@ -75,7 +75,7 @@ func (s *Services) log(service, category string, text services.Printed) {
 
 // say adds a line of Flightdeck's own to a run's log.
 func (s *Services) say(r *serviceRun, format string, args ...any) {
-	s.log(r.name, CategoryRun, services.Printed(fmt.Sprintf(format, args...)+"\n"))
+	s.log(r.name, CategoryRun, system.Printed(fmt.Sprintf(format, args...)+"\n"))
 }
 
 func (s *Services) doing(r *serviceRun, what string) {

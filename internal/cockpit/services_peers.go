@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"flightdeck/internal/services"
-	"flightdeck/internal/services/peers"
+	"flightdeck/internal/system"
+	"flightdeck/internal/system/peers"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 // serviceWindow is another Flightdeck window.
 type serviceWindow struct {
 	peers.Peer
-	services []services.Service
+	services []system.Service
 	serial   int
 }
 
@@ -69,7 +69,7 @@ func (s *Services) hearWindow(w *serviceWindow, news peers.News) {
 	s.mu.Unlock()
 	for _, line := range news.Lines {
 		if name, shown := names[line.Service]; shown {
-			s.log(name, line.Category, services.Printed(line.Text+"\n"))
+			s.log(name, line.Category, system.Printed(line.Text+"\n"))
 		}
 	}
 	s.c.Hops.hear(w.Root, news.Hops, names)
@@ -77,19 +77,19 @@ func (s *Services) hearWindow(w *serviceWindow, news peers.News) {
 
 // withRemote adds the other windows' services. A project that was added here, and
 // that another window has open, is that window's. The lock is held.
-func (s *Services) withRemote(list []services.Service) []services.Service {
+func (s *Services) withRemote(list []system.Service) []system.Service {
 	s.remote = map[string]remoteService{}
 	for _, w := range s.windows {
 		for _, service := range w.services {
 			remote := remoteService{w, service.Name}
 			service.Window, service.RunsAs = w.Root, ""
-			same := slices.IndexFunc(list, func(o services.Service) bool {
+			same := slices.IndexFunc(list, func(o system.Service) bool {
 				return o.File == service.File && o.Line == service.Line && !service.Profile
 			})
 			switch {
 			case same < 0:
-				service.Name = services.Unique(service.Name, filepath.Base(w.Root)+"/"+service.Name, func(name string) bool {
-					return slices.ContainsFunc(list, func(o services.Service) bool { return o.Name == name })
+				service.Name = system.Unique(service.Name, filepath.Base(w.Root)+"/"+service.Name, func(name string) bool {
+					return slices.ContainsFunc(list, func(o system.Service) bool { return o.Name == name })
 				})
 				list = append(list, service)
 			case service.Project == w.Root && !list[same].State.Active():
@@ -124,7 +124,7 @@ func (s *Services) news() (news peers.News) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.told++
-	return peers.News{Serial: s.told, Services: without(s.Get().Services, func(service services.Service) bool { return service.Window != "" })}
+	return peers.News{Serial: s.told, Services: without(s.Get().Services, func(service system.Service) bool { return service.Window != "" })}
 }
 
 func (s *Services) tellWindow(ctx context.Context, tell func(peers.News) error) {
@@ -134,9 +134,9 @@ func (s *Services) tellWindow(ctx context.Context, tell func(peers.News) error) 
 		_, changed := s.Next()
 		news, count, hopped := s.news(), s.Logs.Count(), s.c.Hops.store.Changed()
 		news.Hops, shared = s.c.Hops.store.Share(shared)
-		lines, _ := s.Logs.Find(services.Query{After: told, Limit: newsLines})
-		news.Lines = without(lines, func(line services.Line) bool {
-			return line.Number > count || !slices.ContainsFunc(news.Services, func(own services.Service) bool { return own.Name == line.Service })
+		lines, _ := s.Logs.Find(system.Query{After: told, Limit: newsLines})
+		news.Lines = without(lines, func(line system.Line) bool {
+			return line.Number > count || !slices.ContainsFunc(news.Services, func(own system.Service) bool { return own.Name == line.Service })
 		})
 		if told = count; tell(news) != nil {
 			return
@@ -174,7 +174,7 @@ func (s *Services) obey(ctx context.Context, order peers.Order) (answer peers.An
 		err = s.Configure(ctx, order.Service, order.Change)
 	}
 	if answer.News = s.news(); err != nil {
-		answer.Failure = &services.Problem{Code: Code(err), Message: "in the window on " + s.c.Root + ": " + err.Error()}
+		answer.Failure = &system.Problem{Code: Code(err), Message: "in the window on " + s.c.Root + ": " + err.Error()}
 	}
 	return answer
 }

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"flightdeck/internal/dotnet"
-	"flightdeck/internal/services"
-	"flightdeck/internal/services/adapters"
-	"flightdeck/internal/services/launchjson"
-	"flightdeck/internal/services/tasks"
+	"flightdeck/internal/system"
+	"flightdeck/internal/system/adapters"
+	"flightdeck/internal/system/launchjson"
+	"flightdeck/internal/system/tasks"
 	"flightdeck/profiles"
 )
 
@@ -22,7 +22,7 @@ const lastTaskTimeout = 10 * time.Second
 func dotnetBuilds(c *Cockpit) dotnet.Builder { return dotnet.Builder{Root: c.Root} }
 
 // prepare does all that comes before a service's process, and gives its postDebugTask.
-func (s *Services) prepare(ctx context.Context, r *serviceRun, use *tasks.Use) (launch *services.Launch, after *launchjson.Task, err error) {
+func (s *Services) prepare(ctx context.Context, r *serviceRun, use *tasks.Use) (launch *system.Launch, after *launchjson.Task, err error) {
 	s.say(r, "Starting.")
 	if duplicate := r.definition.Duplicate(); duplicate != nil {
 		return nil, nil, *duplicate
@@ -38,8 +38,8 @@ func (s *Services) prepare(ctx context.Context, r *serviceRun, use *tasks.Use) (
 		return nil, nil, err
 	}
 	// What a task may yet make is looked for afterwards.
-	problems := slices.DeleteFunc(launch.Check(false), func(p services.Problem) bool {
-		return before != nil && (p.Code == services.CodeCwdMissing || p.Code == services.CodeProgramMissing)
+	problems := slices.DeleteFunc(launch.Check(false), func(p system.Problem) bool {
+		return before != nil && (p.Code == system.CodeCwdMissing || p.Code == system.CodeProgramMissing)
 	})
 	if err := cmp.Or(firstProblem(problems), s.expect(r, launch.Config), s.claimPort(ctx, r, launch.Config)); err != nil {
 		return nil, nil, err
@@ -70,7 +70,7 @@ func (s *Services) prepare(ctx context.Context, r *serviceRun, use *tasks.Use) (
 	return launch, after, cmp.Or(adapters.Runtime(launch.Config), adapters.ChooseProcess(ctx, launch.Config, variables.Ask))
 }
 
-func firstProblem(problems []services.Problem) error {
+func firstProblem(problems []system.Problem) error {
 	if len(problems) > 0 {
 		return problems[0]
 	}
@@ -154,7 +154,7 @@ func (s *Services) AskPerson(ctx context.Context, service string, question launc
 
 // claimPort fails if another service, or any other program, has the host's port.
 func (s *Services) claimPort(ctx context.Context, r *serviceRun, config launchjson.Config) error {
-	port := services.Port(r.service.Host)
+	port := system.Port(r.service.Host)
 	if port == 0 || config.Attaches() {
 		return nil
 	}
@@ -162,12 +162,12 @@ func (s *Services) claimPort(ctx context.Context, r *serviceRun, config launchjs
 	for _, other := range s.runs {
 		if other.port == port && !other.over && other.failure == nil {
 			s.mu.Unlock()
-			return services.PortInUse(port, "the service "+other.name)
+			return system.PortInUse(port, "the service "+other.name)
 		}
 	}
 	r.port = port
 	s.mu.Unlock()
-	return services.CheckPort(ctx, r.service.Host)
+	return system.CheckPort(ctx, r.service.Host)
 }
 
 // exclusively builds for one service at a time, since any two may share a library.
@@ -183,7 +183,7 @@ func (s *Services) exclusively(ctx context.Context, r *serviceRun, build func() 
 	return build()
 }
 
-func (s *Services) build(ctx context.Context, r *serviceRun, launch *services.Launch) error {
+func (s *Services) build(ctx context.Context, r *serviceRun, launch *system.Launch) error {
 	l := s.c.Launch
 	defer l.Build.Printed.Subscribe(func(text string) { r.session.Output.Append(CategoryBuild, text) })()
 	profile := *launch.Profile
@@ -192,7 +192,7 @@ func (s *Services) build(ctx context.Context, r *serviceRun, launch *services.La
 	if err != nil {
 		return err
 	}
-	if port := services.Port(r.service.Host); port != 0 && !strings.Contains(strings.Join(plan.URLs, ";"), fmt.Sprint(":", port)) {
+	if port := system.Port(r.service.Host); port != 0 && !strings.Contains(strings.Join(plan.URLs, ";"), fmt.Sprint(":", port)) {
 		plan.URLs = nil // its host takes their place
 	}
 	if err := plan.Check(ctx); err != nil {

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"flightdeck/internal/services"
+	"flightdeck/internal/system"
 )
 
 // silenceLimit is how long a request may go unanswered before the alert line says so. It stays open all the same.
@@ -15,7 +15,7 @@ const silenceLimit = 5 * time.Second
 
 // AroundSend lets a feature see each request. before may change its Sent and set
 // its TraceID; done, if not nil, runs once the answer or the failure is in.
-func (s *Services) AroundSend(before func(*services.Exchange) (done func())) {
+func (s *Services) AroundSend(before func(*system.Exchange) (done func())) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.senders = append(s.senders, before)
@@ -23,19 +23,19 @@ func (s *Services) AroundSend(before func(*services.Exchange) (done func())) {
 
 // Send sends a request to a service's host and keeps it. It waits for as long as
 // ctx lasts, since the service may be at a breakpoint.
-func (s *Services) Send(ctx context.Context, request services.Request) (services.Exchange, error) {
+func (s *Services) Send(ctx context.Context, request system.Request) (system.Exchange, error) {
 	if err := s.c.Trust.Require(); err != nil { // launch.json may name any host
-		return services.Exchange{}, err
+		return system.Exchange{}, err
 	}
 	service, err := s.Get().Require(request.Service)
 	if err != nil {
-		return services.Exchange{}, err
+		return system.Exchange{}, err
 	} else if service.Address == "" {
-		return services.Exchange{}, Fail("no_host", "%s has no host to send to: give it one, such as http://localhost:3000", service.Name)
+		return system.Exchange{}, Fail("no_host", "%s has no host to send to: give it one, such as http://localhost:3000", service.Name)
 	}
-	x, err := services.NewExchange(request, service.Address)
+	x, err := system.NewExchange(request, service.Address)
 	if err != nil {
-		return services.Exchange{}, err
+		return system.Exchange{}, err
 	}
 	s.mu.Lock()
 	senders := s.senders
@@ -54,14 +54,14 @@ func (s *Services) Send(ctx context.Context, request services.Request) (services
 	for _, done := range slices.Backward(afterwards) {
 		done()
 	}
-	s.c.Alerts.Report("requests", s.changeRequests(func(kept []services.Exchange) []services.Exchange { return services.Keep(kept, x.Abridged()) }))
+	s.c.Alerts.Report("requests", s.changeRequests(func(kept []system.Exchange) []system.Exchange { return system.Keep(kept, x.Abridged()) }))
 	return *x, err
 }
 
 // mindSilence keeps a caution up while a request goes unanswered and no service's breakpoint explains that.
-func (s *Services) mindSilence(ctx context.Context, name string, request services.Request) (answered func()) {
+func (s *Services) mindSilence(ctx context.Context, name string, request system.Request) (answered func()) {
 	paused := func(list ServiceList) bool {
-		return slices.ContainsFunc(list.Services, func(service services.Service) bool { return service.State == services.Paused })
+		return slices.ContainsFunc(list.Services, func(service system.Service) bool { return service.State == system.Paused })
 	}
 	alert := Alert{
 		Key: "silent:" + name, Level: LevelCaution,
@@ -91,14 +91,14 @@ func (s *Services) mindSilence(ctx context.Context, name string, request service
 }
 
 // Forget drops a kept request.
-func (s *Services) Forget(request services.Request) error {
-	return s.changeRequests(func(kept []services.Exchange) []services.Exchange {
-		return without(kept, func(x services.Exchange) bool { return x.Request.Same(request) })
+func (s *Services) Forget(request system.Request) error {
+	return s.changeRequests(func(kept []system.Exchange) []system.Exchange {
+		return without(kept, func(x system.Exchange) bool { return x.Request.Same(request) })
 	})
 }
 
 // changeRequests publishes at once. Of a burst of changes, those that wait are stored together.
-func (s *Services) changeRequests(change func([]services.Exchange) []services.Exchange) error {
+func (s *Services) changeRequests(change func([]system.Exchange) []system.Exchange) error {
 	s.Requests.Update(change)
 	s.mu.Lock()
 	s.unstored = append(s.unstored, change)
@@ -112,7 +112,7 @@ func (s *Services) changeRequests(change func([]services.Exchange) []services.Ex
 	if len(changes) == 0 {
 		return nil
 	}
-	return s.requests.Update(func(stored *[]services.Exchange) {
+	return s.requests.Update(func(stored *[]system.Exchange) {
 		for _, change := range changes {
 			*stored = change(*stored)
 		}

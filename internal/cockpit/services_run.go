@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"flightdeck/internal/proc"
-	"flightdeck/internal/services"
-	"flightdeck/internal/services/adapters"
-	"flightdeck/internal/services/launchjson"
 	"flightdeck/internal/store"
+	"flightdeck/internal/system"
+	"flightdeck/internal/system/adapters"
+	"flightdeck/internal/system/launchjson"
 )
 
 const (
@@ -31,8 +31,8 @@ const (
 // serviceRun is one run of a service.
 type serviceRun struct {
 	name       string
-	definition *services.Definition
-	service    services.Service // as it was listed at the start
+	definition *system.Definition
+	service    system.Service // as it was listed at the start
 	options    StartOptions
 	f5         bool
 	cancel     func()
@@ -48,37 +48,37 @@ type serviceRun struct {
 	port                                                      int // once it has claimed one
 	doing, address                                            string
 	notes                                                     []string
-	failure                                                   *services.Failure
+	failure                                                   *system.Failure
 
 	printing sync.Mutex
-	lines    map[string]*services.Splitter // by category
-	pattern  services.Pattern              // nil once it has matched
+	lines    map[string]*system.Splitter // by category
+	pattern  system.Pattern              // nil once it has matched
 }
 
-func (s *Services) newRun(d *services.Definition, service services.Service, cancel func()) *serviceRun {
+func (s *Services) newRun(d *system.Definition, service system.Service, cancel func()) *serviceRun {
 	return &serviceRun{
 		name: d.Name, definition: d, service: service, cancel: cancel, done: make(chan struct{}), firstLine: s.Logs.Count(),
-		answers: map[string]string{}, lines: map[string]*services.Splitter{},
+		answers: map[string]string{}, lines: map[string]*system.Splitter{},
 	}
 }
 
 // overlay gives a service the state of its last run, if it has had one.
-func (r *serviceRun) overlay(service services.Service) services.Service {
+func (r *serviceRun) overlay(service system.Service) system.Service {
 	if r == nil {
 		return service
 	}
 	service.Ready, service.Failure = r.ready && r.failure == nil, r.failure
 	switch {
 	case r.failure != nil:
-		service.State = services.Failed
+		service.State = system.Failed
 	case r.over:
-		service.State = services.Stopped
+		service.State = system.Stopped
 	case r.paused:
-		service.State = services.Paused
+		service.State = system.Paused
 	case r.ready || r.stopping && r.launched:
-		service.State = services.Running
+		service.State = system.Running
 	default:
-		service.State = services.Starting
+		service.State = system.Starting
 	}
 	if !service.State.Active() {
 		return service
@@ -138,14 +138,14 @@ func (s *Services) fail(r *serviceRun, err error) {
 		return
 	}
 	s.flush(r)
-	failure := &services.Failure{Problem: services.Problem{Code: Code(err), Message: err.Error()}, LastOutput: []string{}}
+	failure := &system.Failure{Problem: system.Problem{Code: Code(err), Message: err.Error()}, LastOutput: []string{}}
 	if exited, ok := errors.AsType[interface {
 		error
 		Exited() *int
 	}](err); ok {
 		failure.ExitCode = exited.Exited()
 	}
-	lines, _ := s.Logs.Find(services.Query{Service: r.name, After: r.firstLine, Limit: 2 * lastOutputLines})
+	lines, _ := s.Logs.Find(system.Query{Service: r.name, After: r.firstLine, Limit: 2 * lastOutputLines})
 	for _, line := range lines {
 		if line.Category != CategoryRun && !adapters.Chatter(line.Text) {
 			failure.LastOutput = append(failure.LastOutput, line.Text)
@@ -193,7 +193,7 @@ func (s *Services) ended(r *serviceRun, code *int) error {
 }
 
 // live starts the service's process, and returns once that and all it has started are gone.
-func (s *Services) live(ctx context.Context, r *serviceRun, launch *services.Launch) error {
+func (s *Services) live(ctx context.Context, r *serviceRun, launch *system.Launch) error {
 	ctx, over := context.WithCancel(ctx)
 	defer over()
 	config := launch.Config
@@ -257,7 +257,7 @@ func (s *Services) end(r *serviceRun, family *proc.Family) {
 	}
 }
 
-func (s *Services) watchEdits(r *serviceRun, launch *services.Launch) (stop func()) {
+func (s *Services) watchEdits(r *serviceRun, launch *system.Launch) (stop func()) {
 	folders := launch.Folders(s.c.Solution.Get())
 	return s.edits().Watch(launch.Config, folders, func() { s.change(func() { r.edited = true }) })
 }
@@ -268,14 +268,14 @@ func (s *Services) launched(ctx context.Context, r *serviceRun, host string) {
 	awaited := r.pattern != nil
 	r.printing.Unlock()
 	doing := "waiting for its ready pattern"
-	switch port := services.Port(host); {
+	switch port := system.Port(host); {
 	case awaited:
 	case port == 0:
 		s.becomeReady(r, "")
 	default:
 		doing = fmt.Sprint("waiting for port ", port)
 		s.c.Go(func(context.Context) error {
-			if services.AwaitPort(ctx, host) {
+			if system.AwaitPort(ctx, host) {
 				s.becomeReady(r, "")
 			}
 			return nil
@@ -308,7 +308,7 @@ func (s *Services) expect(r *serviceRun, config launchjson.Config) (err error) {
 	r.printing.Lock()
 	defer r.printing.Unlock()
 	if !config.Attaches() { // that has printed it long ago
-		r.pattern, err = services.CompilePattern(cmp.Or(own, config.Object("serverReadyAction").Text("pattern")), own == "")
+		r.pattern, err = system.CompilePattern(cmp.Or(own, config.Object("serverReadyAction").Text("pattern")), own == "")
 	}
 	return err
 }

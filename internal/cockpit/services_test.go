@@ -13,10 +13,10 @@ import (
 	"testing"
 
 	"flightdeck/internal/cockpit"
-	"flightdeck/internal/rig"
-	"flightdeck/internal/services"
-	"flightdeck/internal/services/canvas"
-	"flightdeck/internal/services/launchjson"
+	"flightdeck/internal/system"
+	"flightdeck/internal/system/canvas"
+	"flightdeck/internal/system/launchjson"
+	"flightdeck/internal/testkit/rig"
 )
 
 // sleepers is a launch.json of services that print their names and folders, and stay.
@@ -42,13 +42,13 @@ func TestARenamedConfigurationKeepsItsNodeHostKindAndRequests(t *testing.T) {
 	defer server.Close()
 	dir := rig.Dir(t, map[string]string{".vscode/launch.json": sleepers("db", "old")})
 	c, file := open(t, dir), launchjson.FileIn(dir)
-	c.Services.AroundSend(func(x *services.Exchange) func() { x.Sent.Headers["Extra"] = "added"; return nil })
+	c.Services.AroundSend(func(x *system.Exchange) func() { x.Sent.Headers["Extra"] = "added"; return nil })
 	rig.Must(t, c.Services.EditCanvas("Main", func(c canvas.Canvas) (canvas.Canvas, error) {
 		return c.Add("db").Place("old", 70, 200).Connect(canvas.Edge{From: "db", To: "old"})
 	}))
-	rig.Must(t, c.Services.Configure(t.Context(), "old", services.Change{Host: &server.URL, Kind: new("api")}))
+	rig.Must(t, c.Services.Configure(t.Context(), "old", system.Change{Host: &server.URL, Kind: new("api")}))
 	for range 2 {
-		x, err := c.Services.Send(t.Context(), services.Request{Service: "old", Method: "post", Path: "tea", Body: "[1]"})
+		x, err := c.Services.Send(t.Context(), system.Request{Service: "old", Method: "post", Path: "tea", Body: "[1]"})
 		if rig.Must(t, err); x.Status != http.StatusTeapot || x.Formatted() != "{\n  \"type\": \"application/json\",\n  \"extra\": \"added\",\n  \"got\": [\n    1\n  ]\n}" {
 			t.Fatalf("%+v", x)
 		}
@@ -60,7 +60,7 @@ func TestARenamedConfigurationKeepsItsNodeHostKindAndRequests(t *testing.T) {
 	}
 	rig.Write(t, file, sleepers("db", "new", "unrelated"))
 	awaitServices(t, c, "the rename", func(l cockpit.ServiceList) bool {
-		return slices.Equal(l.Missing, []services.Missing{{Name: "old", RenamedTo: "new"}})
+		return slices.Equal(l.Missing, []system.Missing{{Name: "old", RenamedTo: "new"}})
 	})
 	rig.Must(t, c.Services.Repoint("old", "new"))
 	c.Close()
@@ -85,7 +85,7 @@ func TestARenameKeepsWhatOnlyLaunchJSONSaid(t *testing.T) {
 	dir := rig.Dir(t, map[string]string{".vscode/launch.json": shared + sleepers("db", "old")[1:]})
 	c := open(t, dir)
 	rig.Write(t, launchjson.FileIn(dir), shared+sleepers("db", "new")[1:])
-	if missing := c.Services.Current(t.Context()).Missing; !slices.Equal(missing, []services.Missing{{Name: "old", RenamedTo: "new"}}) {
+	if missing := c.Services.Current(t.Context()).Missing; !slices.Equal(missing, []system.Missing{{Name: "old", RenamedTo: "new"}}) {
 		t.Fatal(missing)
 	}
 	rig.Must(t, c.Services.Repoint("old", "new"))
@@ -115,15 +115,15 @@ func TestAServiceStartsInTheWindowThatHasItsProject(t *testing.T) {
 	}
 	rig.Must(t, there.Trust.Grant())
 	rig.Must(t, here.Services.Start(t.Context(), "other/api", cockpit.StartOptions{}))
-	if service, _ := there.Services.Get().Find("api"); service.State != services.Running {
+	if service, _ := there.Services.Get().Find("api"); service.State != system.Running {
 		t.Fatalf("there it is %+v", service)
 	}
 	rig.Eventually(t, "its output here", func() bool {
-		lines, _ := here.Services.Logs.Find(services.Query{Service: "other/api", Text: "0 in " + nested, Limit: 1})
+		lines, _ := here.Services.Logs.Find(system.Query{Service: "other/api", Text: "0 in " + nested, Limit: 1})
 		return len(lines) == 1
 	})
 	rig.Must(t, here.Services.Stop(t.Context(), "other/api"))
-	if service, _ := there.Services.Get().Find("api"); service.State != services.Stopped {
+	if service, _ := there.Services.Get().Find("api"); service.State != system.Stopped {
 		t.Fatalf("there it is %+v", service)
 	}
 	there.Close()
@@ -169,7 +169,7 @@ func TestAdaptersAreFoundInSettingsAndExtensions(t *testing.T) {
 	c.Debug.Breakpoints.Toggle("main.py", 1)
 	rig.Must(t, c.Services.Run(t.Context(), canvas.Canvas{}.Add("snake").Add("socket"), cockpit.StartOptions{}))
 	awaitServices(t, c, "both to pause", func(l cockpit.ServiceList) bool {
-		return l.Services[0].State == services.Paused && l.Services[1].State == services.Paused
+		return l.Services[0].State == system.Paused && l.Services[1].State == system.Paused
 	})
 	first := c.Debug.Get().Service
 	rig.Must(t, c.Services.Stop(t.Context(), first))

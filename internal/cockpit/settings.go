@@ -3,7 +3,7 @@ package cockpit
 import (
 	"reflect"
 
-	"flightdeck/internal/settings"
+	"flightdeck/internal/store/settings"
 )
 
 // Settings follows the user's and the workspace's settings.toml. A file that

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/internal/store"
-	"flightdeck/internal/workspace"
 )
 
 const (

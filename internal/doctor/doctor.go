@@ -11,12 +11,12 @@ import (
 	"slices"
 
 	"flightdeck/dap/coreclr"
+	"flightdeck/dap/netcoredbg"
 	"flightdeck/internal/dotnet"
-	"flightdeck/internal/netcoredbg"
-	"flightdeck/internal/settings"
+	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/internal/store"
+	"flightdeck/internal/store/settings"
 	"flightdeck/internal/uiauto/native"
-	"flightdeck/internal/workspace"
 	"flightdeck/manager"
 	"flightdeck/manager/roslyn"
 )

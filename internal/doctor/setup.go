@@ -7,10 +7,10 @@ import (
 	"io"
 
 	"flightdeck/dap/coreclr"
+	"flightdeck/dap/netcoredbg"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/dotnet/install"
-	"flightdeck/internal/hops/tracer"
-	"flightdeck/internal/netcoredbg"
+	"flightdeck/internal/tracing/tracer"
 	"flightdeck/manager/roslyn"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"flightdeck/internal/dotnet"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestInspectApplication(t *testing.T) {

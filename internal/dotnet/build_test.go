@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"flightdeck/internal/dotnet"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 // site is a workspace with App/App.csproj, built with one warm compiler.

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"time"
 
-	"flightdeck/internal/msbuild"
+	"flightdeck/internal/dotnet/msbuild"
 	"flightdeck/internal/store"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"flightdeck/internal/msbuild"
+	"flightdeck/internal/dotnet/msbuild"
 	"flightdeck/internal/store"
 )
 

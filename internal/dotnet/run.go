@@ -14,7 +14,7 @@ import (
 	"strconv"
 	"strings"
 
-	"flightdeck/internal/msbuild"
+	"flightdeck/internal/dotnet/msbuild"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/store"
 )

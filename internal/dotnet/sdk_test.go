@@ -9,7 +9,7 @@ import (
 	"testing/fstest"
 
 	"flightdeck/internal/dotnet"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 func installation(t *testing.T, versions ...string) string {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"flightdeck/internal/git"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 	"flightdeck/internal/text"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"flightdeck/internal/graph"
-	"flightdeck/internal/graph/graphtest"
+	"flightdeck/internal/testkit/graphtest"
 )
 
 // unsound says what is wrong with a flow map: a loose or backward edge, or a node that cannot be reached.

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"flightdeck/internal/hypotheses"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

@@ -17,7 +17,7 @@ import (
 	"testing"
 
 	"flightdeck/internal/proc"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 // stubborn starts a grandchild, prints its id, and ignores requests to end.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"flightdeck/internal/proc"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 const roleVariable = "PROC_TEST_ROLE"

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"testing"
 
-	"flightdeck/internal/rig"
 	"flightdeck/internal/store"
+	"flightdeck/internal/testkit/rig"
 )
 
 const samples = "testdata/formats/*/"

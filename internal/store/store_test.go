@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"flightdeck/internal/rig"
 	"flightdeck/internal/store"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"flightdeck/internal/graph"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 	"flightdeck/manager/roslyn"
 )
 

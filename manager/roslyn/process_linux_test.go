@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"testing"
 
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 	"flightdeck/manager/roslyn"
 )
 

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"flightdeck/internal/proc"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 	"flightdeck/manager/roslyn"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/dotnet/install"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 )
 
 func TestInstallRunsTheInstaller(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"io"
 	"math"
 
-	"flightdeck/internal/palette"
+	"flightdeck/internal/graph/palette"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 
 	"flightdeck/internal/graph"
 	"flightdeck/internal/graph/draw"
-	"flightdeck/internal/graph/graphtest"
 	"flightdeck/internal/graph/layout"
+	"flightdeck/internal/testkit/graphtest"
 )
 
 const seeds = 300

@@ -13,8 +13,8 @@ import (
 
 	"flightdeck/internal/graph"
 	"flightdeck/internal/graph/draw"
-	"flightdeck/internal/graph/graphtest"
 	"flightdeck/internal/graph/layout"
+	"flightdeck/internal/testkit/graphtest"
 )
 
 // opened opens every nth project and namespace.

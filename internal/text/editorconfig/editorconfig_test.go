@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 	"flightdeck/internal/text"
 	"flightdeck/internal/text/editorconfig"
 )

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"flightdeck/internal/proc"
-	"flightdeck/internal/rig"
+	"flightdeck/internal/testkit/rig"
 	"flightdeck/internal/uiauto"
 	"flightdeck/internal/uiauto/native"
 )

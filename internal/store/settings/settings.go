@@ -1,0 +1,126 @@
+// Package settings reads settings.toml: the user's, overlaid by the workspace's.
+// Each feature decodes and validates its own tables.
+package settings
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"flightdeck/internal/store"
+	"flightdeck/internal/store/keyed"
+)
+
+const fileName = "settings.toml"
+
+// Layer is one settings file that is valid TOML.
+type Layer struct {
+	File string
+	Text []byte // UTF-8
+	// Workspace marks the file that came with the repository. It must never
+	// widen an agent's rights, nor name a program to run before it is trusted.
+	Workspace bool
+}
+
+// Layers are settings files, each overlaying those before it.
+type Layers []Layer
+
+// UserFile is where the user's own settings are.
+func UserFile() string { return filepath.Join(store.ConfigDir(), fileName) }
+
+// WorkspaceFile is where the settings of the workspace at root are.
+func WorkspaceFile(root string) string { return filepath.Join(root, store.SharedFolder, fileName) }
+
+// Ensure creates a settings file that shows every setting, unless it exists.
+func Ensure(path string) error {
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return store.Write(path, []byte(template()))
+}
+
+// Load reads both files. One that is missing is left out. One that is not valid
+// TOML is named in the error, and its layer in previous stands in for it.
+func Load(root string, previous Layers) (Layers, error) {
+	var layers Layers
+	var failures []error
+	for _, layer := range []Layer{{File: UserFile()}, {File: WorkspaceFile(root), Workspace: true}} {
+		switch err := layer.read(); {
+		case err == nil:
+			layers = append(layers, layer)
+		case !errors.Is(err, fs.ErrNotExist):
+			failures = append(failures, store.AsProblem(layer.File, err))
+			layers = append(layers, previous.where(func(l Layer) bool { return l.File == layer.File })...)
+		}
+	}
+	return layers, errors.Join(failures...)
+}
+
+func (l *Layer) read() (err error) {
+	if l.Text, err = store.ReadText(l.File); err != nil {
+		return err
+	}
+	return l.Decode(&map[string]any{})
+}
+
+// Decode fills in the keys of the file that into, a struct with toml tags,
+// declares. An error is a *store.Problem.
+func (l Layer) Decode(into any) error {
+	if err := toml.Unmarshal(l.Text, into); err != nil {
+		return store.TOMLProblem(l.File, err)
+	}
+	return nil
+}
+
+// User leaves out the workspace's layer.
+func (ls Layers) User() Layers { return ls.where(func(l Layer) bool { return !l.Workspace }) }
+
+func (ls Layers) where(keep func(Layer) bool) (kept Layers) {
+	for _, layer := range ls {
+		if keep(layer) {
+			kept = append(kept, layer)
+		}
+	}
+	return kept
+}
+
+// LineOf gives the line of a key, or else of the nearest table around it, or 0.
+// The path is dotted, and numbers an array's tables from 0.
+func (l Layer) LineOf(path string) int {
+	_, line := find(l.tree(), path)
+	return line
+}
+
+func (l Layer) tree() keyed.Value {
+	parsed, err := keyed.ParseTOML(l.File, string(l.Text))
+	if err != nil {
+		return keyed.Value{}
+	}
+	return parsed.Root
+}
+
+// find gives the value at a path, and the line of the last part that exists.
+func find(at keyed.Value, path string) (found keyed.Value, line int) {
+	for i, item := range at.Items {
+		name := item.Key // which may itself have dots
+		if at.Kind == keyed.Array {
+			name = strconv.Itoa(i)
+		}
+		if strings.EqualFold(path, name) {
+			return item, item.Line
+		}
+		if rest, inside := strings.CutPrefix(strings.ToLower(path), strings.ToLower(name)+"."); inside {
+			found, line = find(item, rest)
+			if line = cmp.Or(line, item.Line); !found.Absent() {
+				break
+			}
+		}
+	}
+	return found, line
+}

@@ -1,0 +1,234 @@
+package adapters
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"flightdeck/dap"
+	"flightdeck/internal/proc"
+	"flightdeck/internal/system/launchjson"
+	"flightdeck/profiles"
+)
+
+const (
+	portVariable = "${port}"
+	xdebugPort   = 9003
+	// listenTimeout allows for an adapter that starts on a busy machine.
+	listenTimeout = time.Minute
+	redialEvery   = 25 * time.Millisecond
+	// exitGrace lets an adapter clear up after its last connection has closed.
+	exitGrace = 200 * time.Millisecond
+)
+
+var announcement = regexp.MustCompile(`listening at:? (\S+:\d+)`)
+
+// Adapter is a debug adapter for one run.
+type Adapter struct {
+	// Type is what the adapter calls the configuration's type.
+	Type string
+
+	command []string
+	// announces says that it prints the address that it listens at.
+	announces bool
+	address   string // where it listens, once that is known
+	dir       string
+	scratch   string
+	arguments launchjson.Config
+	plugin    string // of the Java language server, which command then starts
+	borrowed  string // the packages of the Python whose debugpy it is, if that is another
+}
+
+// Arguments gives a configuration as the adapter wants it, which VS Code's
+// extensions would see to. scratch is a folder for what it builds.
+func (a *Adapter) Arguments(config launchjson.Config, folder, scratch string) launchjson.Config {
+	c := maps.Clone(config)
+	a.dir, a.scratch, a.arguments = folder, scratch, c
+	switch kind := c.Kind(); {
+	case kind == launchjson.Node:
+		a.Type = "pwa-node"
+		if command := c.Text("command"); command != "" {
+			shell := Shell(command)
+			c["runtimeExecutable"], c["runtimeArgs"] = shell[0], shell[1:]
+		}
+		if _, set := c["resolveSourceMapLocations"]; !set { // packages often name maps that they do not ship
+			c["resolveSourceMapLocations"] = []string{"**", "!**/node_modules/**"}
+		}
+		if !c.Attaches() {
+			c["console"], c["outputCapture"] = "integratedTerminal", "std"
+		}
+	case slices.Contains(jsDebugTypes, kind):
+		a.Type = "pwa-" + strings.TrimPrefix(kind, "pwa-")
+	case kind == launchjson.Python && !c.Attaches():
+		c["console"], c["redirectOutput"] = "integratedTerminal", false
+		c.DefaultEnv("PYDEVD_DISABLE_FILE_VALIDATION", "1")
+		a.lend(c)
+	case kind == launchjson.Go && !c.Attaches():
+		if c.Text("mode") != "exec" {
+			a.dir, c["program"] = goPackage(c.Text("program"))
+			c["output"] = cmp.Or(c.Text("output"), goBinary(scratch))
+		}
+		delete(c, "console")
+	case kind == launchjson.Go:
+		if c["mode"] = cmp.Or(c.Text("mode"), "local"); c["processId"] != nil {
+			c["processId"] = c.Number("processId")
+		}
+	case kind == launchjson.Java && !c.Attaches():
+		if c["console"] = "integratedTerminal"; a.plugin == "" {
+			c["classPaths"], c["javaExec"] = classPaths(c), cmp.Or(c.Text("javaExec"), javaTool())
+		}
+		c["args"], c["vmArgs"] = profiles.JoinArgs(c.List("args")), profiles.JoinArgs(c.List("vmArgs"))
+	case kind == launchjson.PHP:
+		if c["port"] == nil && c["xdebugCloudToken"] == nil {
+			c["port"] = xdebugPort
+		}
+		if Known(c) { // it would listen on every interface, which only PHP that runs elsewhere needs
+			c["hostname"] = cmp.Or(c.Text("hostname"), "127.0.0.1")
+		}
+	}
+	if c.Kind() == launchjson.Java {
+		SkipClasses(c, runtimeClasses...)
+	}
+	c["type"], c["__workspaceFolder"] = a.Type, folder
+	return c
+}
+
+// Connect starts the adapter, unless it runs already. What it prints goes to
+// stdout and stderr, since delve lets the program print there too.
+func (a *Adapter) Connect(ctx context.Context, stdout, stderr io.Writer) (io.ReadWriteCloser, error) {
+	if a.command == nil {
+		return dial(ctx, a.address)
+	} else if a.plugin != "" {
+		return a.connectJava(ctx)
+	}
+	words := slices.Clone(a.command)
+	if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, portVariable) }) {
+		free, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return nil, err
+		}
+		_, port, _ := net.SplitHostPort(free.Addr().String())
+		a.address, _ = free.Addr().String(), free.Close()
+		for i := range words {
+			words[i] = strings.ReplaceAll(words[i], portVariable, port)
+		}
+	}
+	cmd := exec.Command(words[0], words[1:]...)
+	cmd.Dir, cmd.Env = a.dir, withGo(os.Environ())
+	if a.address == "" && !a.announces {
+		return dap.Spawn(cmd)
+	}
+	heard := &banner{to: stdout, address: make(chan string, 1)}
+	if a.address != "" {
+		heard.over = true
+		heard.address <- a.address
+	}
+	process, err := proc.StartLogged(cmd, heard, stderr, exitGrace)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := a.await(ctx, process, heard.address)
+	if err != nil {
+		process.Kill()
+		return nil, fmt.Errorf("the debug adapter %s did not start to listen: %w", filepath.Base(words[0]), err)
+	}
+	return server{conn, process}, nil
+}
+
+func (a *Adapter) await(ctx context.Context, process *proc.Process, announced <-chan string) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, listenTimeout)
+	defer cancel()
+	var again <-chan time.Time
+	for {
+		select {
+		case a.address = <-announced:
+		case <-again:
+		case <-process.Done():
+			return nil, errors.New("it ended with code " + strconv.Itoa(process.ExitCode()))
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		if conn, err := dial(ctx, a.address); err == nil {
+			return conn, nil
+		}
+		again = time.After(redialEvery)
+	}
+}
+
+func dial(ctx context.Context, address string) (net.Conn, error) {
+	conn, err := (&net.Dialer{Timeout: listenTimeout}).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("no debugger answers at %s: start the program there first (%w)", address, err)
+	}
+	return conn, nil
+}
+
+// Child says how to reach the adapter for a process that it has asked to have debugged too.
+func (a *Adapter) Child(configuration map[string]any) func(context.Context) (io.ReadWriteCloser, error) {
+	return func(ctx context.Context) (io.ReadWriteCloser, error) {
+		child := Adapter{address: a.address, dir: a.dir}
+		if at := launchjson.Config(configuration).Object("connect"); at != nil {
+			child.address = net.JoinHostPort(at.Text("host"), at.Text("port"))
+		} else if a.address == "" {
+			child.command = a.command
+		}
+		return child.Connect(ctx, io.Discard, io.Discard)
+	}
+}
+
+// server is the first connection to an adapter that listens, which owns its process.
+type server struct {
+	net.Conn
+	*proc.Process
+}
+
+func (s server) Close() error {
+	err := s.Conn.Close()
+	select {
+	case <-s.Done():
+	case <-time.After(exitGrace):
+		s.Kill()
+	}
+	return err
+}
+
+// banner takes the line in which an adapter says where it listens out of its output.
+type banner struct {
+	to      io.Writer
+	address chan string
+	pending []byte
+	over    bool
+}
+
+func (b *banner) Write(data []byte) (int, error) {
+	if b.over {
+		return b.to.Write(data)
+	}
+	b.pending = append(b.pending, data...)
+	for !b.over {
+		line, rest, whole := bytes.Cut(b.pending, []byte("\n"))
+		if !whole {
+			return len(data), nil
+		}
+		if match := announcement.FindSubmatch(line); match != nil {
+			b.over = true
+			b.address <- string(match[1])
+		}
+		b.pending = rest
+	}
+	_, err := b.to.Write(b.pending)
+	return len(data), err
+}

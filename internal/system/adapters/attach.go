@@ -1,0 +1,76 @@
+package adapters
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"flightdeck/internal/dotnet"
+	"flightdeck/internal/proc"
+	"flightdeck/internal/system"
+	"flightdeck/internal/system/launchjson"
+)
+
+// ChooseProcess gives a configuration that attaches to a process the number of a running one.
+func ChooseProcess(ctx context.Context, c launchjson.Config, ask func(launchjson.Question) (string, error)) error {
+	kind := c.Kind()
+	needed := kind == launchjson.DotNet || kind == launchjson.Go && c.Text("mode") != "remote"
+	if !c.Attaches() || !needed && c["processId"] == nil {
+		return nil
+	}
+	if name := c.Text("processName"); name != "" && kind == launchjson.DotNet {
+		for _, program := range dotnet.RunningPrograms(ctx) {
+			if c.Number("processId") == 0 && regexp.MustCompile(`(^|[/\\ ])`+regexp.QuoteMeta(strings.TrimSuffix(name, ".exe"))+`(\.dll|\.exe)?( |$)`).MatchString(program.Command) {
+				c["processId"] = program.Pid
+			}
+		}
+		if delete(c, "processName"); c.Number("processId") == 0 {
+			return system.Problem{Code: "process_not_found", Message: "no .NET process called " + name + " is running"}
+		}
+	}
+	if c.Number("processId") == 0 {
+		answer, err := ask(launchjson.ProcessQuestion)
+		if err != nil {
+			return err
+		}
+		c["processId"] = answer
+	}
+	pid := c.Number("processId")
+	if _, alive := proc.Identify(pid); !alive || pid <= 0 {
+		return system.Problem{Code: "process_not_found", Message: fmt.Sprintf("there is no process %q", c.Text("processId"))}
+	}
+	if c["processId"] = pid; kind != launchjson.Node {
+		return nil
+	}
+	// js-debug attaches to a port, which this has the process open.
+	delete(c, "processId")
+	return proc.Run(ctx, exec.Command("node", "-e", "process._debugProcess("+strconv.Itoa(pid)+")"))
+}
+
+var delveExit = regexp.MustCompile(`^Process \d+ has exited with status (-?\d+)`)
+
+// ExitCode reads the exit code that delve only prints. A signal counts as in a shell.
+func ExitCode(line string) (code int, said bool) {
+	const signalled = 128
+	match := delveExit.FindStringSubmatch(line)
+	if match == nil {
+		return 0, false
+	}
+	if code, _ = strconv.Atoi(match[1]); code < 0 && runtime.GOOS != "windows" {
+		code = signalled - code
+	}
+	return code, true
+}
+
+// Chatter reports whether a line is what a debugger has a program print about itself.
+func Chatter(line string) bool {
+	switch line {
+	case "Debugger attached.", "Waiting for the debugger to disconnect...", "Type 'dlv help' for list of commands.", "Detaching", "Detaching and terminating target process":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,226 @@
+package system
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"flightdeck/internal/store"
+	"flightdeck/internal/system/launchjson"
+	"flightdeck/profiles"
+)
+
+// Launch is a configuration with its variables replaced, its paths absolute and its env files merged in.
+type Launch struct {
+	Config launchjson.Config
+	// Profile is set if a .NET project is to be built, and run as this says.
+	Profile *profiles.Profile
+	// URLs are where a launch profile tells it to listen.
+	URLs []string
+	// Files are those beside launch.json that it was worked out from.
+	Files []string
+	// OwnCwd says that cwd is written in the configuration.
+	OwnCwd bool
+	Notes  []string
+	// Faults are lines of its env files that were left out.
+	Faults []store.Problem
+
+	problems    []Problem
+	profileName string
+}
+
+// Resolve works out what a configuration starts. It only reads files.
+func Resolve(written launchjson.Config, variables launchjson.Variables) (*Launch, error) {
+	config, err := variables.Expand(written)
+	if err != nil {
+		return nil, err
+	}
+	folder := variables.Project.Folder
+	l := &Launch{Config: config, OwnCwd: config.Text("cwd") != ""}
+	config["request"] = cmp.Or(config.Text("request"), "launch")
+	config["cwd"] = launchjson.Path(folder, cmp.Or(config.Text("cwd"), "."))
+	l.checkShapes()
+	if line, ok := config["args"].(string); ok && config.Kind() == launchjson.DotNet {
+		config["args"] = profiles.SplitArgs(line)
+	} else if config["args"] != nil {
+		config["args"] = config.List("args")
+	}
+	if program := config.Text("program"); program != "" && !launchjson.Unresolved(config.Text("cwd")) {
+		config["program"] = locate(config.Text("cwd"), program)
+	} else if filepath.IsAbs(program) {
+		config["program"] = launchjson.Path(folder, program)
+	}
+	for name, value := range config.Env() { // adapters take no number there
+		config.SetEnv(name, value)
+	}
+	l.mergeEnvFiles(folder)
+	if config.Kind() == launchjson.DotNet && !config.Attaches() {
+		l.applyLaunchSettings(folder)
+	}
+	return l, nil
+}
+
+// Same reports whether two launches start the same process.
+func (l *Launch) Same(other *Launch) bool {
+	return reflect.DeepEqual(l.Config, other.Config) && (l.Profile == nil || other.Profile != nil && l.Profile.Same(*other.Profile))
+}
+
+func (l *Launch) checkShapes() {
+	c := l.Config
+	invalid := func(format string, args ...any) {
+		l.problems = append(l.problems, problemf(CodeInvalid, format, args...))
+	}
+	if request := c.Text("request"); request != "launch" && request != "attach" {
+		invalid(`its request is %q: choose "launch" or "attach"`, request)
+	}
+	if c["env"] != nil && c.Object("env") == nil {
+		invalid(`its env must be a set of names and values, as in {"NAME": "value"}`)
+	}
+	if c.Object("args") != nil {
+		invalid("its args must be an array or a string")
+	}
+}
+
+// locate lets a bare name be a program on PATH, such as dotnet.
+func locate(cwd, written string) string {
+	path := launchjson.Path(cwd, written)
+	if !exists(path) && !strings.ContainsAny(written, `/\.`) {
+		if found, err := exec.LookPath(written); err == nil {
+			return found
+		}
+	}
+	return path
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func (l *Launch) mergeEnvFiles(folder string) {
+	// The last file wins, and env beats them all.
+	for _, item := range slices.Backward(l.Config.Items("envFile")) {
+		written, _ := item.(string)
+		if written == "" || launchjson.Unresolved(written) {
+			continue
+		}
+		file := launchjson.Path(l.Config.Text("cwd"), written)
+		if !exists(file) {
+			file = launchjson.Path(folder, written)
+		}
+		l.Files = append(l.Files, file)
+		content, err := store.ReadText(file)
+		if errors.Is(err, fs.ErrNotExist) {
+			l.Notes = append(l.Notes, fmt.Sprintf("Its envFile, %s, does not exist.", store.Display(folder, file)))
+		} else if err != nil {
+			l.Faults = append(l.Faults, *store.AsProblem(file, err))
+		}
+		env, faults := launchjson.ParseEnv(file, content)
+		l.Faults = append(l.Faults, faults...)
+		for name, value := range env {
+			l.Config.DefaultEnv(name, value)
+		}
+	}
+	delete(l.Config, "envFile")
+}
+
+// Check finds what would keep it from starting. Until its build task has run, its program may be missing.
+func (l *Launch) Check(built bool) []Problem {
+	c, problems := l.Config, slices.Clone(l.problems)
+	if c.Attaches() {
+		return problems
+	}
+	if cwd := c.Text("cwd"); !launchjson.Unresolved(cwd) {
+		if info, err := os.Stat(cwd); err != nil || !info.IsDir() {
+			problems = append(problems, problemf(CodeCwdMissing, "the folder it runs in, %s, does not exist: create it, or correct cwd", cwd))
+		}
+	}
+	switch program := c.Text("program"); {
+	case l.Profile != nil:
+		if l.Profile.Project != "" && !launchjson.Unresolved(l.Profile.Project) && !exists(l.Profile.Project) {
+			problems = append(problems, problemf(CodeProgramMissing, "its project, %s, does not exist: correct projectPath", l.Profile.Project))
+		}
+	case program == "":
+		if advice := l.lacks(); advice != "" {
+			problems = append(problems, problemf(CodeNothingToRun, "it names nothing to run: add %s", advice))
+		}
+	case launchjson.Unresolved(program), !built && c["preLaunchTask"] != nil:
+	case !exists(program) && (c.Kind() != launchjson.Node || !exists(program+".js")):
+		problems = append(problems, problemf(CodeProgramMissing, "the file it runs, %s, does not exist: build it, or correct program", program))
+	}
+	return problems
+}
+
+// lacks says what a configuration with no program needs, if it has nothing in its place.
+func (l *Launch) lacks() string {
+	c := l.Config
+	unless := func(advice string, keys ...string) string {
+		if slices.ContainsFunc(keys, func(key string) bool { return len(c.Items(key)) > 0 && c[key] != "" }) {
+			return ""
+		}
+		return advice
+	}
+	switch c.Kind() {
+	case "":
+		return "a type and a program"
+	case launchjson.DotNet:
+		return "program or projectPath"
+	case launchjson.Go:
+		return "program"
+	case launchjson.Node:
+		return unless("program or runtimeExecutable", "runtimeExecutable", "runtimeArgs", "args", "command")
+	case launchjson.Python:
+		return unless("program or module", "module", "code")
+	case launchjson.Java:
+		return unless("mainClass", "mainClass")
+	}
+	return "" // PHP's adapter then only listens, and other types are their adapters' affair
+}
+
+// Guess is where it seems to listen, going by its variables and arguments.
+func (l *Launch) Guess() string {
+	env := l.Config.Env()
+	candidates := append(profiles.URLs(env[urlsVariable]).List(), env["PORT"])
+	args := slices.Concat(l.Config.List("runtimeArgs"), l.Config.List("args"), []string{""})
+	for i, arg := range args[:len(args)-1] {
+		if flag, value, _ := strings.Cut(arg, "="); slices.Contains([]string{"--port", "-port", "--urls", "-S", "--server.port"}, flag) {
+			candidates = append(candidates, cmp.Or(value, args[i+1]))
+		}
+	}
+	return HostAmong(candidates)
+}
+
+// HostAmong picks one of the addresses that a server listens on. It prefers plain HTTP, which needs no certificate.
+func HostAmong(addresses []string) (host string) {
+	for _, address := range addresses {
+		if found := reachable(address); Port(found) > 0 && strings.HasPrefix(found, "http:") {
+			return found
+		} else if Port(found) > 0 {
+			host = cmp.Or(host, found)
+		}
+	}
+	return host
+}
+
+// Listen tells the service its host's port, unless its configuration has.
+func (l *Launch) Listen(host string) {
+	port := Port(host)
+	if port == 0 || l.Config.Attaches() {
+		return
+	}
+	l.Config.DefaultEnv("PORT", fmt.Sprint(port))
+	// ASP.NET Core does not read PORT. A host outranks the profile's URLs, and not the configuration's own.
+	urls, set := l.Config.Env()[urlsVariable]
+	list := profiles.URLs(urls).List()
+	overridden := slices.Equal(list, l.URLs) && !slices.ContainsFunc(list, func(url string) bool { return Port(reachable(url)) == port })
+	if l.Config.Kind() == launchjson.DotNet && (!set || overridden) {
+		l.Config.SetEnv(urlsVariable, origin(host))
+	}
+}

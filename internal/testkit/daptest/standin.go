@@ -1,0 +1,110 @@
+package daptest
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	protocol "github.com/google/go-dap"
+
+	"flightdeck/dap/coreclr"
+	"flightdeck/internal/dotnet"
+	"flightdeck/internal/proc"
+	"flightdeck/internal/testkit/rig"
+)
+
+// StandIn gives the path of a program that behaves as netcoredbg does, in a
+// folder of its own. It is this test binary, which then runs our adapter and
+// takes from it what netcoredbg lacks.
+func StandIn(t testing.TB) string {
+	t.Helper()
+	self, err := os.Executable()
+	rig.Must(t, err)
+	path := filepath.Join(t.TempDir(), "netcoredbg")
+	rig.Must(t, os.WriteFile(path, fmt.Appendf(nil, "#!/bin/sh\nexec %q \"$@\"\n", self), 0o700))
+	return path
+}
+
+func init() {
+	if slices.Equal(os.Args[1:], []string{"--interpreter=vscode"}) {
+		fmt.Fprintln(os.Stderr, standIn())
+		os.Exit(1)
+	}
+}
+
+func standIn() error {
+	sdk, err := dotnet.Find()
+	if err != nil {
+		return err
+	}
+	cmd, err := coreclr.Command(context.Background(), sdk, func(string) {})
+	if err != nil {
+		return err
+	}
+	_, stdin, stdout, err := proc.Pipes(cmd)
+	if err != nil {
+		return err
+	}
+	go func() { _ = relay(os.Stdin, stdin, ignoreExtras) }() // like netcoredbg, it stays after its input has closed
+	return relay(stdout, os.Stdout, hideExtras)
+}
+
+func relay(from io.Reader, to io.Writer, alter func(map[string]any)) error {
+	for reader := bufio.NewReader(from); ; {
+		content, err := protocol.ReadBaseMessage(reader)
+		if err != nil {
+			return err
+		}
+		var message map[string]any
+		if err := json.Unmarshal(content, &message); err != nil {
+			return err
+		}
+		walk(message, alter)
+		content, _ = json.Marshal(message)
+		if err := protocol.WriteBaseMessage(to, content); err != nil {
+			return err
+		}
+	}
+}
+
+func walk(value any, alter func(map[string]any)) {
+	switch value := value.(type) {
+	case map[string]any:
+		alter(value)
+		for _, member := range value {
+			walk(member, alter)
+		}
+	case []any:
+		for _, item := range value {
+			walk(item, alter)
+		}
+	}
+}
+
+func ignoreExtras(object map[string]any) {
+	for _, key := range []string{"hitCondition", "logMessage", "observe"} {
+		delete(object, key)
+	}
+}
+
+func hideExtras(object map[string]any) {
+	const lacking = "hitBreakpointIds memoryReference supportsHitConditionalBreakpoints supportsLogPoints supportsFlightdeckObservers " +
+		"supportsStepInTargetsRequest supportsGotoTargetsRequest supportsCompletionsRequest"
+	for key := range strings.FieldsSeq(lacking) {
+		delete(object, key)
+	}
+	if count, ok := object["indexedVariables"]; ok {
+		object["namedVariables"] = count
+		delete(object, "indexedVariables")
+	}
+	if seq, ok := object["seq"]; ok {
+		object["seq"] = fmt.Sprint(seq)
+	}
+}

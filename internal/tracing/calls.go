@@ -1,0 +1,53 @@
+package tracing
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Call is one of a service's own functions in the tree of those that ran for a
+// hop. Calls of one function from the same caller are counted as one.
+type Call struct {
+	Function string
+	File     string
+	Line     int
+	Depth    int
+	Count    int
+	// Statements are all of the function's. Only .NET tells of them.
+	Statements []Statement
+}
+
+// Statement is a statement's place in its function's file, and how often it ran.
+type Statement struct{ Line, Column, EndLine, EndColumn, Times int }
+
+// cutMark is the last line of an execution that passed its tracer's limit.
+const cutMark = "cut"
+
+// parseCalls reads a line for each call, callers first. Its fields, between tabs, are
+// depth, count, function, file, line, and perhaps its statements, as five numbers with commas each.
+func parseCalls(text string) (calls []Call, cut bool) {
+	calls = []Call{}
+	deepest := 0
+	for line := range strings.Lines(text) {
+		fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
+		if len(fields) < 5 {
+			cut = cut || fields[0] == cutMark
+			continue
+		}
+		call := Call{Depth: min(number(fields[0]), deepest), Count: max(number(fields[1]), 1), Function: fields[2], File: fields[3], Line: number(fields[4])}
+		if len(fields) > 5 {
+			for statement := range strings.FieldsSeq(fields[5]) {
+				if n := strings.Split(statement, ","); len(n) == 5 {
+					call.Statements = append(call.Statements, Statement{number(n[0]), number(n[1]), number(n[2]), number(n[3]), number(n[4])})
+				}
+			}
+		}
+		calls, deepest = append(calls, call), call.Depth+1
+	}
+	return calls, cut
+}
+
+func number(text string) int {
+	n, _ := strconv.Atoi(text)
+	return max(n, 0)
+}

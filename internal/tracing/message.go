@@ -1,0 +1,109 @@
+package tracing
+
+import (
+	"compress/gzip"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httputil"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Masked stands in for a credential.
+const Masked = "••••••"
+
+// Message is a request or a response, as far as it was seen.
+type Message struct {
+	// Head has a line for each header, credentials included: show Headers instead.
+	Head string
+	// Body is the first MaxBody bytes, and Size how many there were.
+	Body string
+	Size int64
+}
+
+// NewMessage records a message that Flightdeck itself sent or received.
+func NewMessage(headers map[string]string, body string) Message {
+	var head strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		head.WriteString(name + ": " + headers[name] + "\n")
+	}
+	return Message{head.String(), strings.Clone(body[:min(len(body), MaxBody)]), int64(len(body))}
+}
+
+var credential = regexp.MustCompile(`(?i)authoriz|authentic|(^|[-_])auth($|[-_])|cookie|token|secret|passw|credential|signature|session|jwt|(^|[-_]|api|access)key($|[-_])`)
+
+// Headers gives the headers, with credentials masked.
+func (m Message) Headers() map[string]string {
+	headers := m.unmasked()
+	for name := range headers {
+		if credential.MatchString(name) && name != "Www-Authenticate" && name != "Idempotency-Key" {
+			headers[name] = Masked
+		}
+	}
+	return headers
+}
+
+func (m Message) unmasked() map[string]string {
+	headers := map[string]string{}
+	for line := range strings.Lines(m.Head) {
+		name, value, found := strings.Cut(line, ":")
+		if !found || name == "" || strings.Contains(name, " ") { // a request or status line
+			continue
+		}
+		name, value = http.CanonicalHeaderKey(name), strings.TrimSpace(value)
+		if earlier, repeated := headers[name]; repeated {
+			value = earlier + ", " + value
+		}
+		headers[name] = value
+	}
+	return headers
+}
+
+// Cut reports whether there was more to the body than was kept.
+func (m Message) Cut() bool { return m.Size > int64(len(m.Body)) }
+
+var firstChunk = regexp.MustCompile(`^[0-9a-fA-F]{1,8}\r\n`)
+
+// unframed takes the chunks' framing out of a body that a tracer saw as it was on the wire.
+func (m Message) unframed() Message {
+	if !firstChunk.MatchString(m.Body) || !strings.EqualFold(m.unmasked()["Transfer-Encoding"], "chunked") {
+		return m
+	}
+	if plain, err := io.ReadAll(httputil.NewChunkedReader(strings.NewReader(m.Body))); err == nil || m.Cut() && len(plain) > 0 {
+		m.Body, m.Size = string(plain), m.Size-int64(len(m.Body)-len(plain))
+	}
+	return m
+}
+
+// Text gives the body for reading, and false if it is not text.
+func (m Message) Text() (string, bool) {
+	body := m.Body
+	if unzipped, err := gzip.NewReader(strings.NewReader(body)); err == nil {
+		plain, _ := io.ReadAll(io.LimitReader(unzipped, MaxBody)) // a cut body ends early
+		body = string(plain)
+	}
+	for range utf8.UTFMax - 1 { // the cut may have split a character
+		if !utf8.ValidString(body) && m.Cut() {
+			body = body[:len(body)-1]
+		}
+	}
+	if !utf8.ValidString(body) || strings.ContainsRune(body, 0) {
+		return "", false
+	}
+	return body, true
+}
+
+// or fills what one side did not see from the other.
+func (m Message) or(other Message) Message {
+	if m.Head == "" {
+		m.Head = other.Head
+	}
+	if len(other.Body) > len(m.Body) {
+		m.Body = other.Body
+	}
+	m.Size = max(m.Size, other.Size)
+	return m
+}

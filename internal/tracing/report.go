@@ -1,0 +1,78 @@
+package tracing
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Our own tracers report in a format that costs a service next to nothing to
+// write. Each span is one line of words, and then nine texts with nothing between:
+//
+//	kind trace id parent status start duration request-size response-size length…
+//
+// A missing parent is "-", times are in microseconds, and the lengths, in bytes, are those of
+// method, URL, asked URL, error, request head, response head, request body, response body and calls.
+const (
+	reportIDs     = 4
+	reportNumbers = 5
+	reportTexts   = 9
+	maxReportLine = 512
+)
+
+// textLimits bound each of the nine texts.
+var textLimits = [reportTexts]int{64, 8 << 10, 8 << 10, 2 << 10, 32 << 10, 32 << 10, MaxBody, MaxBody, 1 << 20}
+
+func decodeReport(data []byte, add func(*Span)) error {
+	for n := 1; len(data) > 0; n++ {
+		span, rest, err := decodeReported(data)
+		if err != nil {
+			return fmt.Errorf("span %d: %w", n, err)
+		}
+		add(span)
+		data = rest
+	}
+	return nil
+}
+
+func decodeReported(data []byte) (*Span, []byte, error) {
+	end := bytes.IndexByte(data[:min(len(data), maxReportLine)], '\n')
+	if end < 0 {
+		return nil, nil, errors.New("its first line does not end")
+	}
+	words := strings.Split(string(data[:end]), " ")
+	data = data[end+1:]
+	if len(words) != reportIDs+reportNumbers+reportTexts || len(words[0]) != 1 {
+		return nil, nil, errors.New("its first line is not a span's")
+	}
+	span := &Span{Kind: Kind(words[0][0]), Trace: words[1], ID: words[2]}
+	if span.Kind != Server && span.Kind != Client && span.Kind != Ending || !isID(span.Trace, 16) || !isID(span.ID, 8) {
+		return nil, nil, errors.New("its kind or its ids are wrong")
+	}
+	if isID(words[3], 8) {
+		span.Parent = words[3]
+	}
+	var numbers [reportNumbers + reportTexts]int64
+	for i, word := range words[reportIDs:] {
+		var err error
+		if numbers[i], err = strconv.ParseInt(word, 10, 64); err != nil || numbers[i] < 0 {
+			return nil, nil, fmt.Errorf("%q is not a count", word)
+		}
+	}
+	span.Status, span.Start, span.Duration = int(numbers[0]), time.UnixMicro(numbers[1]), time.Duration(numbers[2])*time.Microsecond
+	span.Request.Size, span.Response.Size = numbers[3], numbers[4]
+	for i, text := range [reportTexts]*string{
+		&span.Method, &span.URL, &span.Asked, &span.Error, &span.Request.Head, &span.Response.Head, &span.Request.Body, &span.Response.Body, &span.Calls,
+	} {
+		length := numbers[reportNumbers+i]
+		if length > int64(len(data)) {
+			return nil, nil, errors.New("it ends early")
+		}
+		*text, data = string(data[:min(int(length), textLimits[i])]), data[length:]
+	}
+	span.Request, span.Response = span.Request.unframed(), span.Response.unframed()
+	return span, data, nil
+}

@@ -1,0 +1,182 @@
+package tracing
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	// maxStored bounds a Store, in bytes. The oldest requests make room.
+	maxStored = 48 << 20
+	// maxSpans bounds one request.
+	maxSpans = 2000
+)
+
+// Store keeps the latest requests in bounded memory. The zero Store is ready.
+type Store struct {
+	mu      sync.Mutex
+	traces  map[string]*trace
+	order   []*trace // oldest first
+	size    int
+	dropped map[string]int
+	changed chan struct{}
+	// recent is a ring of the last spans that were added here, of added in all.
+	recent [maxShared]*Span
+	added  int
+}
+
+type trace struct {
+	id      string
+	spans   []*Span // never changed in place
+	size    int
+	updated time.Time
+}
+
+// Add takes spans, which must not be changed afterwards, and counts those that their request had no room for.
+func (s *Store) Add(spans ...*Span) (dropped int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, span := range spans {
+		s.recent[s.added%maxShared], s.added = span, s.added+1
+	}
+	return s.add(spans)
+}
+
+func (s *Store) add(spans []*Span) (dropped int) {
+	now := time.Now()
+	for _, span := range spans {
+		t := s.traces[span.Trace]
+		if t == nil {
+			if s.traces == nil {
+				s.traces = map[string]*trace{}
+			}
+			t = &trace{id: span.Trace}
+			s.traces[t.id], s.order = t, append(s.order, t)
+		}
+		size := span.size()
+		if len(t.spans) >= maxSpans || t.size+size > maxStored/2 {
+			s.drop(span.Service, 1)
+			dropped++
+			continue
+		}
+		t.spans, t.updated = append(t.spans, span), now
+		t.size, s.size = t.size+size, s.size+size
+	}
+	s.makeRoom()
+	s.announce()
+	return dropped
+}
+
+// makeRoom forgets the oldest requests. The few that someone sent by hand outlast a flood of others.
+func (s *Store) makeRoom() {
+	const keptByHand = 50
+	var kept []*trace
+	keptSize := 0
+	for s.size > maxStored && len(s.order) > 0 {
+		oldest := s.order[0]
+		s.order[0], s.order = nil, s.order[1:]
+		if slices.ContainsFunc(oldest.spans, func(span *Span) bool { return span.Service == Runner }) {
+			kept, keptSize = append(kept, oldest), keptSize+oldest.size
+			if len(kept) <= keptByHand && keptSize <= maxStored/4 {
+				continue
+			}
+			oldest, kept, keptSize = kept[0], kept[1:], keptSize-kept[0].size
+		}
+		delete(s.traces, oldest.id)
+		s.size -= oldest.size
+	}
+	if len(kept) > 0 {
+		s.order = append(kept, s.order...)
+	}
+}
+
+func (s *Store) announce() {
+	if s.changed != nil {
+		close(s.changed)
+		s.changed = nil
+	}
+}
+
+// Changed gives a channel that closes at the next change.
+func (s *Store) Changed() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.changed == nil {
+		s.changed = make(chan struct{})
+	}
+	return s.changed
+}
+
+func (s *Store) countDropped(service string, spans int) {
+	if spans > 0 {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.drop(service, spans)
+		s.announce()
+	}
+}
+
+func (s *Store) drop(service string, spans int) {
+	if s.dropped == nil {
+		s.dropped = map[string]int{}
+	}
+	s.dropped[service] += spans
+}
+
+// Dropped counts, for each service, the spans that its tracer or the collector had no room for.
+func (s *Store) Dropped() map[string]int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.dropped)
+}
+
+// Clear forgets everything.
+func (s *Store) Clear() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.traces, s.order, s.size, s.dropped = nil, nil, 0, nil
+	s.announce()
+}
+
+// Request gives the hops of one trace.
+func (s *Store) Request(id string, hosts Hosts) (Request, bool) {
+	s.mu.Lock()
+	var t trace
+	if stored := s.traces[id]; stored != nil {
+		t = *stored
+	}
+	s.mu.Unlock()
+	request := join(t, hosts)
+	return request, len(request.Hops) > 0
+}
+
+// Latest gives up to n requests, the newest first.
+func (s *Store) Latest(n int, hosts Hosts) []Request {
+	s.mu.Lock()
+	var traces []trace
+	for _, t := range slices.Backward(s.order[max(len(s.order)-n, 0):]) {
+		traces = append(traces, *t)
+	}
+	s.mu.Unlock()
+	var requests []Request
+	for _, t := range traces {
+		if request := join(t, hosts); len(request.Hops) > 0 {
+			requests = append(requests, request)
+		}
+	}
+	return requests
+}
+
+// TraceOf finds the trace that has a hop.
+func (s *Store) TraceOf(hop string) (string, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, t := range slices.Backward(s.order) {
+		if slices.ContainsFunc(t.spans, func(span *Span) bool { return span.ID == hop }) {
+			return t.id, true
+		}
+	}
+	return "", false
+}

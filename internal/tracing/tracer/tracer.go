@@ -1,0 +1,174 @@
+// Package tracer puts a tracer into a service as it is launched. The tracers are
+// in the folders beside this file, one for each language, and are unpacked or
+// compiled into the user's cache. Nothing is written into the service's own folders.
+package tracer
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"flightdeck/internal/proc"
+	"flightdeck/internal/store"
+	"flightdeck/internal/system/launchjson"
+	"flightdeck/internal/tracing"
+)
+
+//go:embed dotnet golang java node php python
+var sources embed.FS
+
+const tokenVariable = "FLIGHTDECK_HOPS_TOKEN"
+
+// Run is what a tracer is told.
+type Run struct {
+	// Address and Token are the collector's.
+	Address, Token string
+	// Redirects is the file of tracing.Rules, which is there only while there are any.
+	Redirects string
+	Execution bool
+	// Project is the folder whose .NET projects are the service's own, beside the code under its cwd.
+	Project string
+	// F5 leaves a program that makes no HTTP calls exactly as it is.
+	F5 bool
+	// Progress hears of slow steps.
+	Progress func(string)
+}
+
+// Tracing says what a service reports. Reason says why that is not everything.
+type Tracing struct {
+	Hops      bool   `json:"hops"`
+	Execution bool   `json:"execution"`
+	Reason    string `json:"reason,omitempty"`
+}
+
+// An injector changes a copy of the configuration. It gives why no execution is recorded, if none can be.
+type injector func(context.Context, launchjson.Config, Run) (noExecution string, err error)
+
+var injectors = map[string]injector{
+	launchjson.DotNet: injectDotNet, launchjson.Node: injectNode, launchjson.Python: injectPython,
+	launchjson.Go: injectGo, launchjson.Java: injectJava, launchjson.PHP: injectPHP,
+}
+
+// Inject adds the tracer to a configuration. Where that cannot be done, the service is left to run without.
+func Inject(ctx context.Context, c launchjson.Config, run Run) Tracing {
+	if c.Attaches() {
+		return Tracing{Reason: "it is attached to, so it was started without the tracer"}
+	}
+	if !run.F5 || usesOpenTelemetry(c) {
+		offerCollector(c, run)
+	}
+	inject := injectors[c.Kind()]
+	if inject == nil {
+		return Tracing{Reason: fmt.Sprintf("there is no tracer for the type %q", c.Text("type"))}
+	}
+	traced := maps.Clone(c)
+	noExecution, err := inject(ctx, traced, run)
+	if err != nil {
+		return Tracing{Reason: err.Error()}
+	}
+	maps.Copy(c, traced)
+	c.SetEnv("FLIGHTDECK_HOPS_ADDRESS", run.Address)
+	c.SetEnv(tokenVariable, run.Token)
+	c.SetEnv("FLIGHTDECK_HOPS_REDIRECTS", run.Redirects)
+	if !run.Execution {
+		noExecution = "execution recording is switched off"
+	} else if noExecution == "" && c.Kind() != launchjson.DotNet {
+		c.SetEnv("FLIGHTDECK_HOPS_ROOT", store.Resolve(c.Text("cwd")))
+	}
+	return Tracing{Hops: true, Execution: noExecution == "", Reason: noExecution}
+}
+
+// offerCollector points a service's own OpenTelemetry here, unless it has been pointed elsewhere or speaks gRPC.
+func offerCollector(c launchjson.Config, run Run) {
+	const otlp = "OTEL_EXPORTER_OTLP_"
+	setting := func(name string) string { return cmp.Or(variable(c, otlp+"TRACES_"+name), variable(c, otlp+name)) }
+	if setting("ENDPOINT") != "" || setting("PROTOCOL") == "grpc" {
+		return
+	}
+	c.DefaultEnv(otlp+"ENDPOINT", "http://"+run.Address)
+	for _, signal := range []string{"", "TRACES_", "METRICS_", "LOGS_"} {
+		// An SDK sends a signal's own headers in place of the general ones.
+		if own := variable(c, otlp+signal+"HEADERS"); own != "" || signal == "" {
+			c.SetEnv(otlp+signal+"HEADERS", joined(",", own, strings.ToLower(tracing.TokenHeader)+"="+run.Token))
+		}
+	}
+	for name, value := range map[string]string{otlp + "PROTOCOL": "http/protobuf", "OTEL_BSP_SCHEDULE_DELAY": "200"} {
+		c.DefaultEnv(name, cmp.Or(os.Getenv(name), value))
+	}
+}
+
+// variable gives what the service would see.
+func variable(c launchjson.Config, name string) string {
+	if _, named := c.Object("env")[name]; named {
+		return c.Env()[name]
+	}
+	return os.Getenv(name)
+}
+
+const pathSeparator = string(os.PathListSeparator)
+
+func joined(separator, first, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return first + separator + second
+}
+
+func cacheDir(elements ...string) string {
+	// Debuggers are told to skip these files, and know them by their real paths.
+	return filepath.Join(append([]string{store.Resolve(store.CacheDir()), "tracers"}, elements...)...)
+}
+
+// sourcesOf gives a tracer's files by their names within its folder, and a name for that content.
+func sourcesOf(language string) (files map[string][]byte, version string) {
+	files = map[string][]byte{}
+	hash := sha256.New()
+	_ = fs.WalkDir(sources, language, func(name string, entry fs.DirEntry, _ error) error {
+		if !entry.IsDir() {
+			content, _ := sources.ReadFile(name)
+			files[strings.TrimPrefix(name, language+"/")] = content
+			_, _ = fmt.Fprintf(hash, "%s %d %s", name, len(content), content)
+		}
+		return nil
+	})
+	return files, fmt.Sprintf("%s-%x", language, hash.Sum(nil)[:8])
+}
+
+// unpack puts a tracer's files into a folder of the cache, and mends any that have been damaged there.
+func unpack(language, within string) (dir string, err error) {
+	files, version := sourcesOf(language)
+	for name, content := range files {
+		err = errors.Join(err, keep(cacheDir(version, filepath.FromSlash(path.Join(within, name))), content))
+	}
+	return cacheDir(version, within), err
+}
+
+func keep(file string, content []byte) error {
+	if old, err := os.ReadFile(file); err == nil && bytes.Equal(old, content) {
+		return nil
+	}
+	return store.Write(file, content)
+}
+
+// ask runs a command of the service's toolchain in the service's environment.
+func ask(ctx context.Context, c launchjson.Config, dir string, words ...string) (string, error) {
+	var out, errs strings.Builder
+	cmd := exec.Command(words[0], words[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, c.Environ(), &out, &errs
+	if err := proc.Run(ctx, cmd); err != nil {
+		first, _, _ := strings.Cut(strings.TrimSpace(errs.String()), "\n")
+		return "", fmt.Errorf("%s failed: %s", filepath.Base(words[0]), cmp.Or(first, err.Error()))
+	}
+	return out.String(), nil
+}

@@ -1,0 +1,93 @@
+package tracer
+
+import (
+	"io/fs"
+	"regexp"
+	"slices"
+	"strings"
+
+	"flightdeck/dap"
+	"flightdeck/internal/store"
+	"flightdeck/internal/system/launchjson"
+)
+
+// veils blank the names of a tracer's frames that have no file of the tracer's to be known by.
+var veils = map[string]func(stack []dap.Frame, names []string){
+	launchjson.Go: veilGo, launchjson.Java: veilJava, launchjson.PHP: veilPHP,
+}
+
+// Veil gives the dap.Config.Veil that shows a traced service's stacks as they would be
+// without the tracer, or nil for a configuration that Inject has not traced.
+func Veil(c launchjson.Config) func([]dap.Frame) []string {
+	if c.Env()[tokenVariable] == "" {
+		return nil
+	}
+	folder, own := cacheDir(), veils[c.Kind()]
+	return func(stack []dap.Frame) []string {
+		names := make([]string, len(stack))
+		for i, frame := range stack {
+			if frame.File == "" || !store.Within(folder, frame.File) {
+				names[i] = frame.Name
+			}
+		}
+		if own != nil {
+			own(stack, names)
+		}
+		return names
+	}
+}
+
+var (
+	goTracer = regexp.MustCompile(`^http\.(\(\*)?flightdeck`)
+	// goWrapped matches what the tracer calls on the service's behalf.
+	goWrapped = regexp.MustCompile(`\.(ServeHTTP|roundTrip|Read|Close)$`)
+)
+
+// veilGo also hides the library code that the tracer calls for itself.
+func veilGo(stack []dap.Frame, names []string) {
+	inside := false
+	for i, frame := range slices.Backward(stack) {
+		if inside = goTracer.MatchString(frame.Name) || inside && !goWrapped.MatchString(frame.Name); inside {
+			names[i] = ""
+		}
+	}
+}
+
+// veilJava puts each wrapped method together again: its code has moved to name$traced, which the
+// agent calls through a method handle. The debugger gives no packages, so the agent's classes are
+// known by their names and by having no line numbers.
+func veilJava(stack []dap.Frame, names []string) {
+	inHandle := false
+	for i, frame := range slices.Backward(stack) {
+		class, method, _ := strings.Cut(frame.Name, ".")
+		class, _, _ = strings.Cut(class, "$")
+		_, err := fs.Stat(sources, "java/flightdeck/"+class+".java")
+		switch {
+		case strings.Contains(method, "$traced("):
+			names[i], inHandle = strings.Replace(frame.Name, "$traced(", "(", 1), false
+		case inHandle:
+			names[i] = ""
+		case frame.Line < 1 && err == nil:
+			names[i], inHandle = "", strings.HasPrefix(frame.Name, "Invocation.proceed(")
+			if i+1 < len(stack) && (strings.HasPrefix(frame.Name, "Hooks.around(") || strings.HasPrefix(method, "lambda$")) {
+				names[i+1] = "" // what stands in the method's place, or the lambda's own class
+			}
+		}
+	}
+}
+
+// veilPHP hides the stops at the tracer's return values, which Xdebug places in the caller's
+// file, and gives curl's functions and the requested script their own names.
+func veilPHP(stack []dap.Frame, names []string) {
+	last := len(stack) - 1
+	if last > 0 && names[last] == "" && names[last-1] == "require" {
+		names[last-1] = stack[last].Name
+	}
+	for i, name := range names {
+		if function, ok := strings.CutPrefix(name, `Flightdeck\Curl::curl_`); ok {
+			names[i] = "curl_" + function
+		} else if strings.HasPrefix(name, `Flightdeck\`) {
+			names[i] = ""
+		}
+	}
+}
