@@ -86,8 +86,9 @@ func TestAFaultyFileIsNamedAndLeft(t *testing.T) {
 		{`"line": 3`, `"line": 0`, ":11: a probe needs a line"},
 		{`"line": 3`, `"line": "x"`, ":10: probes holds the wrong kind"},
 		{`"id": "a",`, ``, ":5: a hypothesis needs an id"},
-		{`"qa",`, `"qa"`, ":8: invalid character"},
-		{`"qa"`, strings.Repeat("[", 100_000), ":7: it nests deeper"},
+		{`"qa",`, `"qa"`, ":8: not valid JSON: invalid character"},
+		{`"qa"`, strings.Repeat("[", 100_000), ":7: is nested too deeply"},
+		{`      "owner"`, "<<<<<<< HEAD\n" + `      "owner"`, ":7: not valid JSON: it holds a merge conflict marker"},
 	} {
 		content := strings.Replace(clean, c[0], c[1], 1)
 		file := fileWith(t, content)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,16 +11,14 @@ import (
 	"github.com/tailscale/hujson"
 
 	"flightdeck/internal/store"
+	"flightdeck/internal/store/keyed"
 )
 
-const (
-	version = 1
-	// maxNesting is far beyond any real file, and keeps a wrong one from exhausting the stack.
-	maxNesting = 200
-)
+// version is the newest version of the file that we can read.
+const version = 1
 
-// document is the file's syntax tree, which keeps whatever we do not know,
-// beside the hypotheses read from it. The two lists run in step.
+// document holds the file's syntax tree and the hypotheses that were read from it, in the same order.
+// Changes are made to the tree, so that comments and unknown fields survive them.
 type document struct {
 	path  string
 	text  []byte
@@ -30,25 +27,16 @@ type document struct {
 	list  []Hypothesis
 }
 
-var syntaxError = regexp.MustCompile(`^hujson: line (\d+), column \d+: (.*)`)
-
 func parse(path string, data []byte) (*document, error) {
 	d := &document{path: path, text: store.DecodeText(data), list: []Hypothesis{}}
 	if len(bytes.TrimSpace(d.text)) == 0 {
 		d.text = fmt.Appendf(nil, `{"version": %d, "hypotheses": []}`, version)
 	}
-	if at := tooDeep(d.text); at >= 0 {
-		return nil, d.fault(at, "it nests deeper than %d levels", maxNesting)
+	root, err := keyed.ParseJSONSyntax(path, d.text)
+	if err != nil {
+		return nil, err
 	}
-	var err error
-	if d.root, err = hujson.Parse(append(bytes.Clone(d.text), '\n')); err != nil {
-		problem := store.AsProblem(path, err)
-		if found := syntaxError.FindStringSubmatch(err.Error()); found != nil {
-			problem.Line, _ = strconv.Atoi(found[1])
-			problem.Line, problem.Message = min(problem.Line, store.LineAt(d.text, len(d.text))), found[2]
-		}
-		return nil, problem
-	}
+	d.root = root
 	if err := d.readRoot(); err != nil {
 		return nil, err
 	}
@@ -58,27 +46,6 @@ func parse(path string, data []byte) (*document, error) {
 		}
 	}
 	return d, nil
-}
-
-// tooDeep is the offset at which brackets pass maxNesting, or -1.
-func tooDeep(text []byte) int {
-	depth, quoted := 0, false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case quoted && c == '\\':
-			i++
-		case c == '"' || c == '\n':
-			quoted = !quoted && c == '"'
-		case quoted:
-		case c == '[' || c == '{':
-			if depth++; depth > maxNesting {
-				return i
-			}
-		case c == ']' || c == '}':
-			depth--
-		}
-	}
-	return -1
 }
 
 func (d *document) readRoot() error {
@@ -100,7 +67,8 @@ func (d *document) readRoot() error {
 		set(root, "hypotheses", []Hypothesis{})
 	}
 	node := member(root, "hypotheses")
-	if d.nodes, ok = node.Value.(*hujson.Array); !ok {
+	d.nodes, ok = node.Value.(*hujson.Array)
+	if !ok {
 		return d.fault(node.StartOffset, "hypotheses must be a list")
 	}
 	return nil
@@ -123,14 +91,16 @@ func (d *document) readHypothesis(node *hujson.Value) error {
 			return d.fault(field.StartOffset, "%s holds the wrong kind of value", name)
 		}
 	}
-	if h.ID = fmt.Sprint(id); id == nil || h.ID == "" {
+	h.ID = fmt.Sprint(id)
+	if id == nil || h.ID == "" {
 		return d.fault(node.StartOffset, "a hypothesis needs an id")
 	}
 	if d.index(h.ID) >= 0 {
 		return d.fault(member(object, "id").StartOffset, "two hypotheses have the id %q", h.ID)
 	}
-	if h.Status = Status(strings.ToLower(strings.TrimSpace(string(h.Status)))); h.Status.check() != nil {
-		return d.fault(member(object, "status").StartOffset, "%v", h.Status.check())
+	h.Status = Status(strings.ToLower(strings.TrimSpace(string(h.Status))))
+	if err := h.Status.check(); err != nil {
+		return d.fault(member(object, "status").StartOffset, "%v", err)
 	}
 	h.Probes = append([]Probe{}, h.Probes...)
 	for i, probe := range h.Probes {

@@ -22,22 +22,31 @@ func ReadJSON(file string) (Value, error) {
 	return ParseJSON(file, text)
 }
 
-// ParseJSON parses UTF-8 text, which may have comments and trailing commas. Its
-// errors are store.Problems in file.
+// ParseJSON parses UTF-8 text, which may have comments and trailing commas. Every error is a store.Problem in file.
 func ParseJSON(file string, text []byte) (Value, error) {
-	if len(bytes.TrimSpace(text)) == 0 {
-		return Value{}, &store.Problem{File: file, Line: 1, Message: "the file is empty"}
-	}
-	if offset := tooDeep(text); offset >= 0 {
-		return Value{}, store.TooDeep(file, store.LineAt(text, offset))
-	}
-	// The library wants a line end after a closing comment.
-	root, err := hujson.Parse(append(slices.Clip(text), '\n'))
+	root, err := ParseJSONSyntax(file, text)
 	if err != nil {
-		return Value{}, syntaxProblem(file, text, err)
+		return Value{}, err
 	}
 	lines := lineCounter{text: string(text), line: 1}
 	return convert(root, &lines), nil
+}
+
+// ParseJSONSyntax is ParseJSON for a caller that changes the file and writes it back.
+// It returns the syntax tree, which keeps the comments and the white space.
+func ParseJSONSyntax(file string, text []byte) (hujson.Value, error) {
+	if len(bytes.TrimSpace(text)) == 0 {
+		return hujson.Value{}, &store.Problem{File: file, Line: 1, Message: "the file is empty"}
+	}
+	if offset := tooDeep(text); offset >= 0 {
+		return hujson.Value{}, store.TooDeep(file, store.LineAt(text, offset))
+	}
+	// The library requires a line end after a comment on the last line.
+	root, err := hujson.Parse(append(slices.Clip(text), '\n'))
+	if err != nil {
+		return hujson.Value{}, syntaxProblem(file, text, err)
+	}
+	return root, nil
 }
 
 // tooDeep finds the bracket that passes the nesting limit, or returns -1. It
@@ -59,7 +68,8 @@ func tooDeep(text []byte) int {
 			comment, _, _ := bytes.Cut(rest[2:], []byte("*/"))
 			i += len(comment) + len("/**/") - 1
 		case rest[0] == '{', rest[0] == '[':
-			if depth++; depth > store.MaxDepth {
+			depth++
+			if depth > store.MaxDepth {
 				return i
 			}
 		case rest[0] == '}', rest[0] == ']':
