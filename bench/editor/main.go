@@ -75,7 +75,8 @@ func mean(times []time.Duration) (milliseconds float64) {
 func main() {
 	isolated := flag.Bool("isolated", false, "there is no network but loopback, so the peers may run")
 	role := flag.String("service", "", "act as a service of that name")
-	if flag.Parse(); *role != "" {
+	flag.Parse()
+	if *role != "" {
 		actAsService(*role)
 		return
 	}
@@ -97,13 +98,15 @@ func main() {
 		if !wanted("peers") {
 			break
 		}
-		if !*isolated {
-			fmt.Printf("keystroke to pixels, %s: not run, since unshare cannot cut it off from the network\n", p.name)
-		} else if theirs, err := p.measure(s, file); err != nil {
-			fmt.Printf("keystroke to pixels, %s: not run: %v\n", p.name, err)
-		} else {
-			compare("keystroke to pixels", small, theirs, p.name, p.target)
+		if missing := p.missingProgram(); missing != "" {
+			fmt.Printf("%s is absent, because %s is not on PATH\n", p.name, missing)
+			figure.Absent("keystroke to pixels", "ms", mean(small), p.name)
+			continue
 		}
+		if !*isolated {
+			log.Panicf("%s cannot be measured, because unshare cannot cut it off from the network", p.name)
+		}
+		compare("keystroke to pixels", small, p.measure(s, file), p.name, p.target)
 	}
 	if wanted("large") {
 		long := write(filepath.Join(newFolder(), "Long.cs"), strings.Repeat("a = b;  ", 1<<17))

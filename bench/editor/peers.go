@@ -72,21 +72,26 @@ func startCodeServer(home, file string) []*proc.Process {
 	return []*proc.Process{startIn(home, "chromium", args...), server}
 }
 
-func (p peer) measure(s *screen, file string) ([]time.Duration, error) {
+// missingProgram names a program that the peer needs and that is not installed, if there is one.
+func (p peer) missingProgram() string {
 	for _, program := range p.programs {
 		if _, err := exec.LookPath(program); err != nil {
-			return nil, fmt.Errorf("%s is not on PATH", program)
+			return program
 		}
 	}
+	return ""
+}
+
+func (p peer) measure(s *screen, file string) []time.Duration {
 	for _, process := range p.start(newFolder(), file) {
 		defer process.Kill()
 	}
-	if err := maximise(filepath.Base(file)); err != nil {
-		return nil, err
-	}
+	must(maximise(filepath.Base(file)))
 	awaitQuiet(2 * time.Second)
 	must(maximise(filepath.Base(file)))
 	xdotool("key", "--delay", "100", "Down", "Down", "End", "space")
 	time.Sleep(settle)
-	return s.latencies(keysPerRun / 4) // they vary little, and one is slow
+	times, err := s.latencies(keysPerRun / 4) // the peers' times vary little, and one of the peers is slow
+	must(err)
+	return times
 }

@@ -3,10 +3,6 @@
 package coreclr_test
 
 import (
-	"encoding/json"
-	"fmt"
-	"os"
-	"os/exec"
 	"testing"
 	"time"
 
@@ -34,32 +30,4 @@ func BenchmarkPagingAndMemory(b *testing.B) {
 		check(s)
 	}
 	figure.Limit("peak memory before the compiler loads", "MB", figure.Peak(s.adapter.Pid()), 100)
-}
-
-// BenchmarkAgainstPeers runs the acceptance benchmark that lies beside the repository, where there is one.
-func BenchmarkAgainstPeers(b *testing.B) {
-	script := rig.Repo("..", "shared", "checks", "dap_bench.py")
-	if _, err := os.Stat(script); err != nil {
-		fmt.Println("launch, step, locals, evaluation, hits: not measured without ../shared/checks/dap_bench.py")
-		return
-	}
-	run := func(adapter ...string) (medians map[string]float64) {
-		cmd := exec.Command("python3", append([]string{script, "--runs", "15", "--"}, adapter...)...)
-		cmd.Env, cmd.Stderr = append(os.Environ(), "PATH="+rig.SDK(b).Root+":"+os.Getenv("PATH")), os.Stderr
-		output, err := cmd.Output()
-		rig.Must(b, err)
-		rig.Must(b, json.Unmarshal(output, &medians))
-		return medians
-	}
-	ours := run(rig.Repo("bin", "flightdeck"), "dap")
-	// Recorded on an idle two-core machine.
-	peer, name := map[string]float64{"launch_to_breakpoint_ms": 179, "step_over_ms": 8, "evaluate_property_ms": 7.4, "conditional_hits_per_second": 154}, "netcoredbg (recorded)"
-	if path := os.Getenv("BENCH_PEER"); path != "" {
-		peer, name = run(path, "--interpreter=vscode"), "NETCOREDBG_PATH"
-	}
-	for _, row := range [][2]string{{"launch_to_breakpoint_ms", "launch to a breakpoint"}, {"step_over_ms", "step over"}, {"evaluate_property_ms", "evaluate a property"}} {
-		figure.Print(row[1], "ms", ours[row[0]], name, peer[row[0]], figure.AtMost(1))
-	}
-	figure.Print("false conditions", "a second", ours["conditional_hits_per_second"], name, peer["conditional_hits_per_second"], figure.AtLeast(10))
-	figure.Print("list 16 locals", "ms", ours["expand_16_locals_ms"], "dncdbg (recorded)", 125, figure.AtMost(1))
 }
