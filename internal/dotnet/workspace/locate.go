@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,9 +8,6 @@ import (
 
 	"flightdeck/internal/store"
 )
-
-// maxFolders bounds the search of a bare folder, which may be a whole home folder.
-const maxFolders = 20_000
 
 // Locate gives the folder of the workspace that path names, with symlinks
 // resolved. For a filter that is the folder of its solution.
@@ -54,22 +50,40 @@ func exists(path string) bool {
 	return err == nil
 }
 
+// openFolder opens the solution at the top of the folder, or the chosen one, with the file-based apps beside it.
 func (l *loader) openFolder(chosen string) {
-	top := search(l.Root, 1)
-	solutions := distinct(top.solutions)
-	if len(top.solutions) > 1 {
-		l.Choices = top.solutions
+	solutions := distinct(search(l.Root, topOnly).solutions)
+	if len(solutions) == 0 {
+		l.openBare(search(l.Root, wholeFolder), chosen)
+		return
+	}
+	found := search(l.Root, besideSolution)
+	if len(found.solutions) > 1 {
+		l.Choices = found.solutions
 	}
 	switch {
-	case slices.Contains(top.solutions, chosen):
+	case slices.Contains(found.solutions, chosen):
+		l.Dir = filepath.Dir(chosen)
 		l.open(chosen)
 	case len(solutions) == 1:
 		l.open(solutions[0])
-	case len(solutions) > 1:
-		l.openAll(solutions)
 	default:
-		l.openBare(search(l.Root, maxFolders), chosen)
+		l.openAll(solutions)
 	}
+	l.addApps(found.loose, false)
+}
+
+// openApp opens the folder of a file-based app, with that app as the one to start. A folder that has no solution or
+// project at its top is not searched further, because a script may lie anywhere, even in the home folder.
+func (l *loader) openApp(file, chosen string) {
+	top := search(l.Root, topOnly)
+	if len(top.solutions)+len(top.projects) > 0 {
+		l.openFolder(chosen)
+	} else {
+		l.addApps(top.loose, true)
+	}
+	l.addApps([]string{file}, true)
+	l.App = file
 }
 
 // distinct leaves out what only repeats another solution: a filter, and a .sln
@@ -109,14 +123,18 @@ func (l *loader) openBare(found findings, chosen string) {
 	if slices.Contains(found.solutions, chosen) {
 		l.Dir = filepath.Dir(chosen)
 		l.open(chosen)
+		l.addApps(found.loose, false)
 		return
 	}
 	for _, file := range found.projects {
 		l.add(entry{path: file, source: file})
 	}
-	l.addReferenced()
+	l.addReferenced(0)
+	// Among projects, a loose file with an entry point is more often a sample or a linked file than an app.
+	l.addApps(found.loose, len(found.projects) == 0)
 	if found.cut {
-		l.complain(l.Root, 0, "only the first %d folders were searched for projects; open a solution or a smaller folder", maxFolders)
+		l.complain(l.Root, 0, "only the first %d folders were searched for projects; open a solution or a smaller folder",
+			wholeFolder.folders)
 	}
 }
 
@@ -140,50 +158,3 @@ const (
 	ProfilesFile = "launch-profiles.toml"
 	StartupFile  = "startup-project.json"
 )
-
-type findings struct {
-	solutions, projects []string
-	cut                 bool
-}
-
-// search looks through at most limit folders, nearest first. Symlinked folders
-// come last, so that a project is found by its own path if it has one here.
-func search(root string, limit int) findings {
-	var found findings
-	folders, links := []string{root}, []string(nil)
-	visited := map[string]bool{}
-	for ; len(folders)+len(links) > 0 && limit > 0; limit-- {
-		if len(folders) == 0 {
-			folders, links = links, nil
-		}
-		dir := folders[0]
-		folders = folders[1:]
-		resolved := store.Resolve(dir)
-		if visited[resolved] || (dir != root && store.Within(resolved, root)) {
-			continue
-		}
-		visited[resolved] = true
-		entries, _ := os.ReadDir(dir)
-		for _, item := range entries {
-			switch path := filepath.Join(dir, item.Name()); {
-			case Ignored(item.Name()):
-			case item.IsDir():
-				folders = append(folders, path)
-			case isSolution(path):
-				found.solutions = append(found.solutions, path)
-			case IsProject(path):
-				found.projects = append(found.projects, path)
-			case item.Type()&fs.ModeSymlink != 0:
-				links = append(links, path)
-			}
-		}
-	}
-	found.cut = len(folders) > 0
-	return found
-}
-
-// Ignored reports whether a file or folder of this name is hidden, or holds only
-// what tools put there.
-func Ignored(name string) bool {
-	return strings.HasPrefix(name, ".") || slices.Contains([]string{"bin", "obj", "node_modules"}, strings.ToLower(name))
-}

@@ -24,12 +24,14 @@ const (
 // Project is a project as its files describe it.
 type Project struct {
 	Name   string
-	File   string
+	File   string // the project file, or the C# file of a file-based app
 	Folder string // its solution folder, such as "src/Services"
 	Kind   Kind
 	// Runnable says that it builds a program. Where only MSBuild could tell, it
 	// goes by whether the project has launchSettings.
 	Runnable bool
+	// InBrowser says that its code runs in a browser, as that of a Blazor WebAssembly client does.
+	InBrowser bool
 	// Referenced says that it is open only because another project refers to it.
 	Referenced bool
 	Frameworks []string
@@ -59,22 +61,24 @@ func (l *loader) add(listed entry) {
 	l.seen[resolved], l.respelled = true, l.respelled || file != listed.path
 	project := Project{Name: cmp.Or(listed.name, stem(file)), File: file, Folder: listed.folder, Kind: KindLibrary}
 	switch {
-	case !IsProject(file):
+	case !IsProject(file) && !IsFileApp(file):
 		project.Unavailable = cmp.Or(extension(file), "web site") + " projects are not supported"
 	case !found:
 		project.Unavailable = "the project file is missing"
 		l.Sources = append(l.Sources, file)
 		l.complain(listed.source, listed.line, "project %q: %s does not exist", project.Name, store.Display(l.Root, file))
+	case IsFileApp(file):
+		l.describeApp(&project)
 	default:
 		l.describe(&project)
 	}
 	l.Projects = append(l.Projects, project)
 }
 
-// addReferenced adds what the projects refer to, and what those refer to.
-func (l *loader) addReferenced() {
+// addReferenced adds what the projects from the index first onwards refer to, and what those refer to.
+func (l *loader) addReferenced(first int) {
 	own := len(l.Projects)
-	for i := 0; i < len(l.Projects); i++ {
+	for i := first; i < len(l.Projects); i++ {
 		l.Projects[i].Referenced = i >= own
 		for _, reference := range l.Projects[i].References {
 			l.add(entry{path: reference, source: l.Projects[i].File})
@@ -97,12 +101,16 @@ func (l *loader) describe(project *Project) {
 			project.References = append(project.References, reference)
 		}
 	}
-	project.Frameworks = strings.FieldsFunc(cmp.Or(read.Value("TargetFrameworks"), read.Value("TargetFramework")),
-		func(r rune) bool { return r == ';' || r == ' ' || r == '\n' })
-	project.Frameworks = slices.DeleteFunc(project.Frameworks, msbuild.Unresolved)
+	project.Frameworks = splitFrameworks(cmp.Or(read.Value("TargetFrameworks"), read.Value("TargetFramework")))
 	project.LaunchSettings = l.launchSettings(project)
 	project.Runnable = runnable(read, exists(project.LaunchSettings))
 	project.Kind = kind(read, project.Runnable)
+	project.InBrowser = anyOf(read.SDKs, browserSDKs...)
+}
+
+func splitFrameworks(list string) []string {
+	frameworks := strings.FieldsFunc(list, func(r rune) bool { return r == ';' || r == ' ' || r == '\n' })
+	return slices.DeleteFunc(frameworks, msbuild.Unresolved)
 }
 
 // launchSettings looks where dotnet run does: Visual Basic has a folder of its own,
@@ -114,14 +122,15 @@ func (l *loader) launchSettings(project *Project) string {
 		}
 	}
 	file, found := l.reader.Find(project.Dir(), "Properties/launchSettings.json")
-	if flat := strings.TrimSuffix(project.File, filepath.Ext(project.File)) + ".run.json"; !found && exists(flat) {
+	if flat := flatLaunchSettings(project.File); !found && exists(flat) {
 		return flat
 	}
 	return file
 }
 
 var (
-	webSDKs = []string{"Microsoft.NET.Sdk.Web", "Microsoft.NET.Sdk.BlazorWebAssembly"}
+	browserSDKs = []string{"Microsoft.NET.Sdk.BlazorWebAssembly", "Microsoft.NET.Sdk.WebAssembly"}
+	webSDKs     = []string{"Microsoft.NET.Sdk.Web", "Microsoft.NET.Sdk.BlazorWebAssembly"}
 	// programSDKs make OutputType default to Exe, and librarySDKs to Library.
 	programSDKs  = append([]string{"Microsoft.NET.Sdk.Worker", "Microsoft.NET.Sdk.WebAssembly", "Aspire.AppHost.Sdk"}, webSDKs...)
 	librarySDKs  = []string{"Microsoft.NET.Sdk", "Microsoft.NET.Sdk.Razor", "Microsoft.NET.Sdk.WindowsDesktop"}

@@ -20,17 +20,19 @@ type Solution struct {
 	Dir  string // the solution's folder: Root, or one inside it
 	File string // a solution, filter or project file; "" for a bare folder
 	Name string
-	// Choices are the solutions among which the user may choose, if there are
-	// several. Until one is chosen File is "" and the projects of all are open.
+	// App is the file-based app by whose path the workspace was opened, or "".
+	App string
+	// Choices are the solutions among which the user may choose, if there are several, with those in subfolders last.
+	// If several lie at the top, File is "" and the projects of all of those are open until one is chosen.
 	Choices  []string
-	Projects []Project // in the solution's order
+	Projects []Project // in the solution's order, and then the file-based apps
 	Folders  []Folder
 	Starts   []Start
 	Problems []store.Problem
 	// Sources are the files that it was read from, whether they exist or not.
 	Sources []string
 
-	respelled bool // some project's path has the wrong letter case
+	sound bool
 }
 
 // Folder is a solution folder that holds loose files.
@@ -55,19 +57,26 @@ type entry struct {
 // loader holds the state of one Load.
 type loader struct {
 	*Solution
-	reader msbuild.Reader
-	seen   map[string]bool // the projects so far, with symlinks resolved
+	reader    msbuild.Reader
+	seen      map[string]bool // the projects so far, with symlinks resolved
+	respelled bool            // some project's path has the wrong letter case
 }
 
-// Load reads the workspace at path: a folder, solution or project. chosen, if it
-// is among the folder's solutions, settles which is meant. Faults become Problems.
+// Load reads the workspace at path: a folder, solution, project or file-based app. If chosen is among the folder's
+// solutions, that one is opened. Faults become Problems.
 func Load(path, chosen string) *Solution {
 	l := &loader{Solution: &Solution{}, seen: map[string]bool{}}
 	l.Root, _ = Locate(path)
 	l.Dir, l.Name = l.Root, filepath.Base(l.Root)
-	if file := named(path); file != "" {
+	switch file := named(path); {
+	case file != "":
 		l.open(file)
-	} else {
+		if isSolution(file) {
+			l.addApps(search(l.Root, besideSolution).loose, false)
+		}
+	case IsFileApp(path) && isApp(path, len(nearestProjects(msbuild.Ancestors(l.Root))) == 0):
+		l.openApp(store.Resolve(path), chosen)
+	default:
 		l.openFolder(chosen)
 	}
 	return l.Solution
@@ -77,7 +86,7 @@ func (l *loader) open(file string) {
 	l.File, l.Name = file, stem(file)
 	if IsProject(file) {
 		l.add(entry{path: file, source: file})
-		l.addReferenced()
+		l.addReferenced(0)
 		return
 	}
 	l.reader.SolutionDir = l.Dir
@@ -87,6 +96,7 @@ func (l *loader) open(file string) {
 		l.add(entry)
 	}
 	l.readStarts(strings.TrimSuffix(file, filepath.Ext(file)))
+	l.sound = len(l.Problems) == 0 && !l.respelled && len(l.Available()) == len(l.Projects)
 }
 
 // read reads a solution or filter. After a fault it gives what could be read.
@@ -125,13 +135,14 @@ func (s *Solution) Available() []Project {
 	return slices.DeleteFunc(slices.Clone(s.Projects), func(p Project) bool { return p.Unavailable != "" })
 }
 
-// ProjectOf finds the project whose folder most closely holds path.
+// ProjectOf finds the project whose folder most closely holds path. A file-based app holds only its own file.
 func (s *Solution) ProjectOf(path string) (project Project, found bool) {
 	for _, candidate := range s.Available() {
 		if candidate.File == path {
 			return candidate, true
 		}
-		if store.Within(candidate.Dir(), path) && (!found || len(candidate.Dir()) > len(project.Dir())) {
+		holds := !candidate.FileBased() && store.Within(candidate.Dir(), path)
+		if holds && (!found || len(candidate.Dir()) > len(project.Dir())) {
 			project, found = candidate, true
 		}
 	}
@@ -140,9 +151,7 @@ func (s *Solution) ProjectOf(path string) (project Project, found bool) {
 
 // Sound reports whether MSBuild would find and support every project as the
 // solution file names it.
-func (s *Solution) Sound() bool {
-	return len(s.Problems) == 0 && !s.respelled && len(s.Available()) == len(s.Projects)
-}
+func (s *Solution) Sound() bool { return s.sound }
 
 // Undecided reports whether there are several solutions and none is chosen.
 func (s *Solution) Undecided() bool { return s.File == "" && len(s.Choices) > 1 }
@@ -171,4 +180,14 @@ func IsProject(file string) bool {
 // Shapes reports whether a file of this name can change what Load gives.
 func Shapes(file string) bool {
 	return isSolution(file) || IsProject(file) || slices.Contains([]string{".props", ".targets", ".slnlaunch"}, extension(file))
+}
+
+// ShapedBy reports whether a change to this file can change what Load gives for this workspace. Beside the files that
+// Shapes names, those are the ones that can be a file-based app, or mark one.
+func (s *Solution) ShapedBy(file string) bool {
+	if IsFileApp(file) {
+		owner, owned := s.ProjectOf(file)
+		return !owned || owner.FileBased() || owner.Dir() == s.Root
+	}
+	return Shapes(file) || strings.HasSuffix(file, ".run.json")
 }

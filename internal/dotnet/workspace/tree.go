@@ -56,6 +56,7 @@ const otherFiles = "Other files"
 // solution folders and projects, each opening into its files. Only the folders
 // that show are read.
 func (s *Solution) Tree(isOpen func(Node) bool) []Node {
+	s = s.withoutApps()
 	t := tree{Solution: s, isOpen: isOpen, projectDirs: map[string]bool{}}
 	for _, project := range s.Available() {
 		t.projectDirs[project.Dir()] = true
@@ -69,6 +70,13 @@ func (s *Solution) Tree(isOpen func(Node) bool) []Node {
 	}
 	t.add(top, Node{Depth: -1})
 	return t.rows
+}
+
+// withoutApps leaves out the file-based apps, which the tree shows as the files that they are.
+func (s *Solution) withoutApps() *Solution {
+	rest := *s
+	rest.Projects = slices.DeleteFunc(slices.Clone(s.Projects), Project.FileBased)
+	return &rest
 }
 
 type tree struct {
@@ -154,7 +162,7 @@ func sorted(nodes []Node) []Node {
 
 // Leads gives a test of whether a branch has to be open for a file to show.
 func (s *Solution) Leads(file string) func(Node) bool {
-	project, owned := s.ProjectOf(file)
+	project, owned := s.withoutApps().ProjectOf(file)
 	return func(node Node) bool {
 		switch {
 		case node.Kind == NodeProject:
