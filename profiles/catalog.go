@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"flightdeck/internal/dotnet/msbuild"
+	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/internal/store"
 )
 
@@ -30,10 +32,12 @@ type Catalog struct {
 
 	dir    string // the solution's folder
 	faults []fault
+	// otherSolutions are those that could be opened in place of this one, as output shows them.
+	otherSolutions []string
 }
 
-// Find returns the profile with this id, which may be in any letter case, or the
-// active one if id is "". It never stands another profile in for it.
+// Find returns the profile with this id, which may be in any letter case, or the active one if id is "". The path of
+// a file-based app names that app's first profile. No other profile is ever given in place of the one asked for.
 func (c Catalog) Find(id string) (Profile, error) {
 	code, what := CodeNotFound, "there is no launch profile %q"
 	if id == "" {
@@ -41,6 +45,12 @@ func (c Catalog) Find(id string) (Profile, error) {
 	}
 	if profile, ok := lookUp(c.Profiles, id); ok {
 		return profile, nil
+	}
+	if workspace.IsFileApp(id) {
+		isOfApp := func(p Profile) bool { return msbuild.Join(c.dir, p.Project) == msbuild.Join(c.dir, id) }
+		if i := slices.IndexFunc(c.Profiles, isOfApp); i >= 0 {
+			return c.Profiles[i], nil
+		}
 	}
 	message := fmt.Sprintf(what, id)
 	if id == "" {
@@ -82,6 +92,9 @@ func (c Catalog) choices() string {
 	switch {
 	case len(c.Profiles) == 0 && c.Stored:
 		return "add one, or run `flightdeck profiles import`"
+	case len(c.Profiles) == 0 && len(c.otherSolutions) > 0:
+		return "no project of this solution builds a program; open another with -w: " +
+			strings.Join(c.otherSolutions[:min(len(c.otherSolutions), maxNamed)], ", ")
 	case len(c.Profiles) == 0:
 		return "no project here builds a program"
 	}

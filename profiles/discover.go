@@ -67,28 +67,41 @@ func projectName(project string) string {
 	return strings.TrimSuffix(path.Base(project), path.Ext(project))
 }
 
+// assignIDs names the profiles. Projects are named as if there were no file-based apps, so that adding a script to a
+// repository changes no id.
 func (all discovery) assignIDs() {
-	namesakes, running := map[string]int{}, 0
-	for _, d := range all {
-		if d.runs() {
-			namesakes[strings.ToLower(projectName(d.relative))]++
-			running++
+	running := slices.DeleteFunc(slices.Clone(all), func(d *discovered) bool { return !d.runs() })
+	projects := slices.DeleteFunc(slices.Clone(running), func(d *discovered) bool { return d.FileBased() })
+	taken := map[string]bool{}
+	for _, d := range projects {
+		d.assignIDs(projects, nil)
+		for _, profile := range d.profiles {
+			taken[strings.ToLower(profile.ID)] = true
 		}
 	}
-	for _, d := range all {
-		prefix := projectName(d.relative)
-		if namesakes[strings.ToLower(prefix)] > 1 {
-			prefix = d.relative
+	for _, d := range running {
+		if d.FileBased() {
+			d.assignIDs(running, taken)
 		}
-		for i, profile := range d.profiles {
-			switch {
-			case profile.Name == "":
-				d.profiles[i].ID = prefix
-			case running == 1:
-				d.profiles[i].ID = profile.Name
-			default:
-				d.profiles[i].ID = prefix + "/" + profile.Name
-			}
+	}
+}
+
+// assignIDs names one project's profiles so that they differ from those of its peers, which include the project, and
+// from the ids that are taken.
+func (d *discovered) assignIDs(peers discovery, taken map[string]bool) {
+	prefix := projectName(d.relative)
+	isNamesake := func(peer *discovered) bool { return peer != d && strings.EqualFold(projectName(peer.relative), prefix) }
+	if taken[strings.ToLower(prefix)] || slices.ContainsFunc(peers, isNamesake) {
+		prefix = d.relative
+	}
+	for i, profile := range d.profiles {
+		switch {
+		case profile.Name == "":
+			d.profiles[i].ID = prefix
+		case len(peers) == 1:
+			d.profiles[i].ID = profile.Name
+		default:
+			d.profiles[i].ID = prefix + "/" + profile.Name
 		}
 	}
 }
@@ -111,26 +124,62 @@ func (d *discovered) named(name string) (Profile, bool) {
 	return Profile{}, false
 }
 
-// defaultID is the profile that is active until the user chooses: what the
-// solution's .slnLaunch starts first, else the first Project profile.
+// defaultID is the profile that is active until the user chooses: that of the file-based app that was opened, what the
+// solution's .slnLaunch starts first, or else the default profile of the likeliest project. Code that runs in a browser
+// cannot be debugged, so such a project is taken only if nothing else is offered with it.
 func (all discovery) defaultID(solution *workspace.Solution) string {
+	candidates := slices.DeleteFunc(slices.Clone(all), func(d *discovered) bool { return len(d.profiles) == 0 })
+	if i := slices.IndexFunc(candidates, func(d *discovered) bool { return d.File == solution.App }); i >= 0 {
+		return candidates[i].idOf("")
+	}
 	for _, start := range solution.Starts {
-		for _, target := range start.Targets {
-			if i := slices.IndexFunc(all, func(d *discovered) bool { return d.File == target.Project && len(d.profiles) > 0 }); i >= 0 {
-				return all[i].idOf(target.Profile)
+		for _, inBrowser := range []bool{false, true} {
+			for _, target := range start.Targets {
+				i := slices.IndexFunc(candidates, func(d *discovered) bool { return d.File == target.Project })
+				if i >= 0 && candidates[i].InBrowser == inBrowser {
+					return candidates[i].idOf(target.Profile)
+				}
 			}
 		}
 	}
-	candidates := slices.DeleteFunc(slices.Clone(all), func(d *discovered) bool { return len(d.profiles) == 0 })
 	if len(candidates) == 0 {
 		return ""
 	}
-	return slices.MinFunc(candidates, func(a, b *discovered) int { return cmp.Compare(a.rank(), b.rank()) }).idOf("")
+	likeliest := slices.MinFunc(candidates, func(a, b *discovered) int { return cmp.Compare(a.rank(), b.rank()) })
+	if likeliest.InBrowser {
+		likeliest = candidates.serverOf(likeliest)
+	}
+	return likeliest.idOf("")
 }
 
-// rank puts first the projects that someone most likely wants to start.
+// serverOf finds the program that serves a browser client: the web project that refers to the client, or else another
+// web project. A client that has neither is its own server.
+func (all discovery) serverOf(client *discovered) *discovered {
+	servers := slices.DeleteFunc(slices.Clone(all), func(d *discovered) bool {
+		return d.InBrowser || d.Kind != workspace.KindWeb || d.FileBased()
+	})
+	if len(servers) == 0 {
+		return client
+	}
+	host := slices.IndexFunc(servers, func(d *discovered) bool { return slices.Contains(d.References, client.File) })
+	return servers[max(host, 0)]
+}
+
+// rank is lowest for the projects that someone most likely wants to start.
 func (d *discovered) rank() int {
-	return slices.Index([]bool{d.Kind != workspace.KindTest && d.first != "", d.Kind != workspace.KindTest && d.Runnable, true}, true)
+	switch {
+	case d.Kind == workspace.KindTest:
+		return 4
+	case d.FileBased() && d.first != "":
+		return 2
+	case d.FileBased():
+		return 3
+	case d.first != "":
+		return 0
+	case d.Runnable:
+		return 1
+	}
+	return 4
 }
 
 // idOf is the id of the profile with this name, or else of the project's default.
@@ -147,7 +196,7 @@ func (d *discovered) idOf(name string) string {
 func skippedBySolution(solution *workspace.Solution) []Skipped {
 	var skipped []Skipped
 	for _, project := range solution.Projects {
-		if !workspace.IsProject(project.File) {
+		if !workspace.IsProject(project.File) && !project.FileBased() {
 			skipped = append(skipped, Skipped{project.Name, project.File, project.Unavailable})
 		}
 	}

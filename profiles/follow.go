@@ -70,7 +70,7 @@ func follow(stored *file, past memory, all discovery) followed {
 			gone[from.ID] = true
 			continue
 		case inFile:
-			next.profiles[i].Name = from.Name
+			next.profiles[i].Name, next.profiles[i].SourceFault = from.Name, d.faultOf(from.Name)
 		}
 		known[from.key()] = true
 		next.memory.Imports = append(next.memory.Imports, from)
@@ -85,6 +85,20 @@ func follow(stored *file, past memory, all discovery) followed {
 // purpose. A file that is broken or gone withdraws nothing.
 func (d *discovered) withdrew(name string) bool {
 	return d != nil && name != "" && !d.absent && !d.broken && !slices.Contains(d.faulty, name)
+}
+
+// faultOf says where and why the launchSettings profile of this name cannot be read, or returns "".
+func (d *discovered) faultOf(name string) string {
+	switch {
+	case d == nil:
+		return ""
+	case d.broken:
+		return d.problems[0].Error()
+	}
+	if i := slices.Index(d.faulty, name); i >= 0 {
+		return d.problems[i].Error()
+	}
+	return ""
 }
 
 func (f *followed) addNew(stored *file, known map[originKey]bool, imported map[string]bool) {

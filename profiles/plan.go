@@ -84,6 +84,10 @@ func (c Catalog) Plan(sdk dotnet.SDK, profile Profile, target dotnet.Target, arg
 	if profile.Note != "" {
 		plan.Warnings = []string{profile.Note}
 	}
+	if profile.SourceFault != "" {
+		plan.Warnings = append(plan.Warnings, fmt.Sprintf(
+			"%s. Until that is mended, profile %q runs with the values that were last read.", profile.SourceFault, profile.ID))
+	}
 	plan.Dir = c.folder(values.path(profile.WorkingDirectory), target)
 	plan.setEnv(profile, values)
 	own := []string{}

@@ -40,6 +40,9 @@ type Profile struct {
 	Line int `json:"-"`
 	// Source is the launchSettings file that it follows, if any.
 	Source string `json:"-"`
+	// SourceFault, if set, says where and why its launchSettings cannot be read now. The profile then holds the values
+	// that were last read.
+	SourceFault string `json:"-"`
 }
 
 // URLs is a list separated by semicolons. It is kept as written, because that is

@@ -45,6 +45,11 @@ func (s Store) Sources() []string {
 // It writes nothing, except to migrate a lone startup-project.json.
 func (s Store) Load(previous Catalog) Catalog {
 	c := Catalog{File: s.path(), dir: s.Solution.Dir, Skipped: skippedBySolution(s.Solution)}
+	for _, other := range s.Solution.Choices {
+		if other != s.Solution.File && s.Solution.File != "" {
+			c.otherSolutions = append(c.otherSolutions, store.Display(s.Solution.Root, other))
+		}
+	}
 	text, err := store.ReadText(s.path())
 	if errors.Is(err, fs.ErrNotExist) && s.migrate(&c) {
 		text, err = store.ReadText(s.path())
@@ -82,9 +87,11 @@ func (c *Catalog) report(sources discovery, previous Catalog) {
 		c.Skipped = append(c.Skipped, d.skipped...)
 		c.fault(d.problems...)
 		if len(d.problems) > 0 && !c.Stored {
-			c.keep(previous, func(p Profile) bool {
-				return p.Source == d.LaunchSettings && (d.broken || slices.Contains(d.faulty, p.Name))
-			})
+			readable := len(c.Profiles)
+			c.keep(previous, func(p Profile) bool { return p.Source == d.LaunchSettings && d.faultOf(p.Name) != "" })
+			for i := readable; i < len(c.Profiles); i++ {
+				c.Profiles[i].SourceFault = d.faultOf(c.Profiles[i].Name)
+			}
 		}
 	}
 }
@@ -148,8 +155,8 @@ func (c Catalog) projectOf(reader *msbuild.Reader, profile Profile) (string, *st
 		cause = "it names no project"
 	case !found:
 		cause = profile.Project + " does not exist"
-	case !workspace.IsProject(project):
-		cause = profile.Project + " is not a .csproj, .fsproj or .vbproj file"
+	case !workspace.IsProject(project) && !workspace.IsFileApp(project):
+		cause = profile.Project + " is not a .csproj, .fsproj, .vbproj or .cs file"
 	default:
 		return project, nil
 	}
