@@ -1,6 +1,9 @@
 package roslyn
 
-import "fmt"
+import (
+	"fmt"
+	"unicode/utf16"
+)
 
 // Position is a place in a file. Lines and columns count from 1, columns in
 // UTF-16 units. File is absolute, or relative to the workspace.
@@ -29,6 +32,23 @@ func (s Span) Start() Position { return Position{File: s.File, Line: s.Line, Col
 type Edit struct {
 	Span
 	Text string `json:"text"`
+	// Basis is the [Fingerprint] of the whole text that the server saw in the file.
+	// The edit must not be applied to any other text.
+	Basis string `json:"basis"`
+}
+
+// Fingerprint is the server's digest of a text: FNV-1a over its UTF-16 units and a final line feed.
+// A byte that is not UTF-8 counts as U+FFFD, which is how the server receives it.
+func Fingerprint(text string) string {
+	const offset, prime = 14695981039346656037, 1099511628211
+	hash := uint64(offset)
+	var units [2]uint16
+	for _, character := range text + "\n" {
+		for _, unit := range utf16.AppendRune(units[:0], character) {
+			hash = (hash ^ uint64(unit)) * prime
+		}
+	}
+	return fmt.Sprintf("%016x", hash)
 }
 
 // Diagnostic is one message of the compiler.

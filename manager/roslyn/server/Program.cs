@@ -4,6 +4,7 @@
 // LiveSolution owns the current one. Loader replaces its projects when build files change, and
 // Background compiles it, pausing whenever a request that somebody is waiting for is under way.
 using System.Runtime.Loader;
+using System.Text;
 using Flightdeck.Roslyn;
 using Flightdeck.Roslyn.Loading;
 using Flightdeck.Roslyn.Protocol;
@@ -13,6 +14,9 @@ if (args.Length != 1)
     Console.Error.WriteLine("usage: dotnet RoslynServer.dll SDK_FOLDER");
     return 2;
 }
+
+// The compiler does the same, so that a project's CodePage can name any encoding.
+Encoding.RegisterProvider(CodePagesEncodingProvider.Instance);
 
 var sdk = new Sdk(args[0]);
 AssemblyLoadContext.Default.Resolving += (context, name) =>

@@ -88,8 +88,8 @@ internal sealed class Completer
         var file = snapshot.Display(document.FilePath!);
         var ahead = SourceText.From(Edits.InLineEndsOf(listed, result.ToString(new(0, change.NewPosition ?? written.End))));
         var place = Lines.PlaceOf(file, ahead, new(ahead.Length, 0));
-        return new(Edits.Of(file, caret.Text, [.. above, new(TextSpan.FromBounds(from, end), text)]),
-            new(file, place.Line, place.Column));
+        var edits = Edits.Of(snapshot, document.FilePath!, caret.Text, [.. above, new(TextSpan.FromBounds(from, end), text)]);
+        return new(edits, new(file, place.Line, place.Column));
     }
 
     /// <summary>

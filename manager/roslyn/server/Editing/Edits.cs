@@ -4,9 +4,12 @@ using Flightdeck.Roslyn.Protocol;
 namespace Flightdeck.Roslyn.Editing;
 
 /// <summary>Replaces a stretch of a file.</summary>
-internal sealed class Edit(Place at, string text) : Located(at)
+internal sealed class Edit(Place at, string text, string basis) : Located(at)
 {
     public string Text => text;
+
+    /// <summary>The digest of the whole text that the edit was worked out for.</summary>
+    public string Basis => basis;
 }
 
 /// <summary>
@@ -14,12 +17,31 @@ internal sealed class Edit(Place at, string text) : Located(at)
 /// </summary>
 internal static class Edits
 {
-    public static List<Edit> Of(string file, SourceText text, IEnumerable<TextChange> changes) =>
-    [
-        .. Tidy(text, changes).OrderBy(change => change.Span.Start)
-            .Reverse()
-            .Select(change => new Edit(Lines.PlaceOf(file, text, change.Span), change.NewText!)),
-    ];
+    public static List<Edit> Of(Snapshot snapshot, string path, SourceText text, IEnumerable<TextChange> changes)
+    {
+        RequireEditable(snapshot, path);
+        var (file, basis) = (snapshot.Display(path), Digest.Of([text.ToString()]));
+        return
+        [
+            .. Tidy(text, changes).OrderBy(change => change.Span.Start)
+                .Reverse()
+                .Select(change => new Edit(Lines.PlaceOf(file, text, change.Span), change.NewText!, basis)),
+        ];
+    }
+
+    /// <summary>Refuses a change to a file that is not the user's own.</summary>
+    public static void RequireEditable(Snapshot snapshot, string path)
+    {
+        var name = Path.GetFileName(path);
+        if (Packages.Of(path) is { } package)
+        {
+            throw new RefusalException($"this would change {name}, which belongs to the package {package}");
+        }
+        if (snapshot.IsBuildOutput(path))
+        {
+            throw new RefusalException($"this would change {name}, which the build generates: change its input instead");
+        }
+    }
 
     public static async Task<List<Edit>> Between(
         Snapshot snapshot, Solution before, Solution after, CancellationToken cancel)
@@ -34,9 +56,8 @@ internal static class Edits
             foreach (var (old, now) in project.GetChangedDocuments(onlyGetDocumentsWithTextChanges: true)
                 .Select(id => (before.GetDocument(id)!, after.GetDocument(id)!)))
             {
-                files.TryAdd(
-                    old.FilePath!, Of(snapshot.Display(old.FilePath!), await old.GetTextAsync(cancel),
-                        await now.GetTextChangesAsync(old, cancel)));
+                var changes = await now.GetTextChangesAsync(old, cancel);
+                files.TryAdd(old.FilePath!, Of(snapshot, old.FilePath!, await old.GetTextAsync(cancel), changes));
             }
             foreach (var added in project.GetAddedDocuments().Select(id => after.GetDocument(id)!))
             {
@@ -46,8 +67,8 @@ internal static class Edits
                 {
                     throw new RefusalException($"{snapshot.Display(file)} exists already");
                 }
-                files.TryAdd(
-                    file, [new(new(snapshot.Display(file), 1, 1, 1, 1), (await added.GetTextAsync(cancel)).ToString())]);
+                var content = (await added.GetTextAsync(cancel)).ToString();
+                files.TryAdd(file, Of(snapshot, file, SourceText.From(""), [new(default, content)]));
             }
         }
         return [.. files.OrderBy(file => file.Key, StringComparer.Ordinal).SelectMany(file => file.Value)];

@@ -12,6 +12,6 @@ internal static class Formatting
         var formatted = await Formatter.FormatAsync(
             document, place.Line == 0 ? new TextSpan(0, text.Length) : Lines.Span(text, place), cancellationToken: cancel);
         return Editing.Edits.Of(
-            snapshot.Display(document.FilePath!), text, await formatted.GetTextChangesAsync(document, cancel));
+            snapshot, document.FilePath!, text, await formatted.GetTextChangesAsync(document, cancel));
     }
 }

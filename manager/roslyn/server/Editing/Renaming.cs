@@ -26,6 +26,10 @@ internal static class Renaming
         {
             throw new RefusalException($"{symbol.Name} is not declared in this solution, so it cannot be renamed");
         }
+        foreach (var tree in symbol.Locations.Select(location => location.SourceTree).Where(snapshot.IsWritten))
+        {
+            Editing.Edits.RequireEditable(snapshot, tree!.FilePath);
+        }
         var after = await Renamer.RenameSymbolAsync(before, symbol, new SymbolRenameOptions(), name, cancel);
         foreach (var id in after.GetChanges(before).GetProjectChanges().SelectMany(project => project.GetChangedDocuments()))
         {

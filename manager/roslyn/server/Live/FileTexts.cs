@@ -1,5 +1,6 @@
 using System.Collections.Concurrent;
 using System.Text;
+using Flightdeck.Roslyn.Loading;
 
 namespace Flightdeck.Roslyn.Live;
 
@@ -9,17 +10,25 @@ namespace Flightdeck.Roslyn.Live;
 /// </summary>
 internal sealed record OpenBuffer(string File, string? Text, int KeepStart, int KeepEnd);
 
-/// <summary>The current text of any file: its open buffer, or else what is on disk.</summary>
+/// <summary>The current text of any file: its open buffer, or else the file on disk as the build reads it.</summary>
 internal sealed class FileTexts
 {
     // The compiler itself gives up far below this; a larger "source file" is something else.
     private const long MaxSize = 64 << 20;
 
-    private static readonly Encoding StrictUtf8 = new UTF8Encoding(false, throwOnInvalidBytes: true);
-
     private readonly ConcurrentDictionary<string, string> buffers = new(Paths.Comparer);
+    private Dictionary<string, Encoding> codePages = [];
 
     public IEnumerable<string> Open => buffers.Keys;
+
+    /// <summary>Notes the files of the projects that set CodePage, which the compiler reads in that encoding.</summary>
+    public void UseCodePages(IEnumerable<ProjectPlan> projects) => codePages =
+        (from project in projects
+         where project.Arguments.Encoding is not null
+         from file in project.Sources.Concat(project.AdditionalFiles)
+         select KeyValuePair.Create(file, project.Arguments.Encoding!))
+        .DistinctBy(pair => pair.Key, Paths.Comparer)
+        .ToDictionary(Paths.Comparer);
 
     public void Set(string file, OpenBuffer buffer)
     {
@@ -34,17 +43,19 @@ internal sealed class FileTexts
 
     public string? BufferOf(string file) => buffers.GetValueOrDefault(file);
 
-    /// <summary>Null if the file is neither open nor readable.</summary>
+    /// <summary>Gives null if the file is neither open nor readable.</summary>
     public SourceText? Read(string file) => Source(BufferOf(file) ?? OnDisk(file));
 
     public static SourceText? Source(string? text) => text is null ? null : SourceText.From(text, Encoding.UTF8);
 
-    public static string? OnDisk(string file)
+    public string? OnDisk(string file)
     {
         try
         {
-            // An empty length also keeps a pipe or a device from being opened.
-            return new FileInfo(file).Length is 0 or > MaxSize ? "" : Decode(file);
+            // A pipe or a device has no length, so this also keeps one from being opened.
+            return new FileInfo(file).Length is 0 or > MaxSize
+                ? ""
+                : new CompilerReader(file, codePages.GetValueOrDefault(file)).Read();
         }
         catch (Exception e) when (e is IOException or UnauthorizedAccessException)
         {
@@ -52,15 +63,15 @@ internal sealed class FileTexts
         }
     }
 
-    private static string Decode(string file)
+    /// <summary>Reaches the compiler's own decoding, which Roslyn offers only to a subclass of its loader.</summary>
+    private sealed class CompilerReader(string file, Encoding? codePage) : FileTextLoader(file, codePage)
     {
-        try
+        public string Read()
         {
-            return File.ReadAllText(file, StrictUtf8);
-        }
-        catch (DecoderFallbackException)
-        {
-            return File.ReadAllText(file, Encoding.Latin1);
+            using var stream = new FileStream(Path, FileMode.Open, FileAccess.Read, FileShare.ReadWrite | FileShare.Delete);
+#pragma warning disable CS0618 // The method that replaces it is not accessible.
+            return CreateText(stream, workspace: null).ToString();
+#pragma warning restore CS0618
         }
     }
 }

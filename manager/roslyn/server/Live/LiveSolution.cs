@@ -82,9 +82,10 @@ internal sealed class LiveSolution
                 new([.. plan.Projects.Select(project => project.Assets),
                     .. plan.CSharp.SelectMany(p => p.Missing.Concat(p.Generators))],
                     Paths.Comparer);
+            texts.UseCodePages(plan.CSharp);
             var solution = builder.Apply(snapshot?.Solution ?? workspace.Value.CurrentSolution, plan);
             var saved = texts.Open.Aggregate(solution, (result, file) =>
-                DocumentEdits.Set(result, file, FileTexts.Source(FileTexts.OnDisk(file))));
+                DocumentEdits.Set(result, file, FileTexts.Source(texts.OnDisk(file))));
             snapshot = new(solution, root, cache, plan.Spoiled.Count == 0 ? Baseline.None : new(saved, plan.Spoiled), Stray);
             texts.Open.ToList().ForEach(Refresh);
         }
@@ -133,7 +134,7 @@ internal sealed class LiveSolution
         }
         // Saving a buffer is the user's doing; any other change, such as a branch switch, is not.
         if (isSource && snapshot!.Baseline != Baseline.None && texts.BufferOf(file) is var buffer
-            && FileTexts.OnDisk(file) is var saved && buffer != saved)
+            && texts.OnDisk(file) is var saved && buffer != saved)
         {
             var baseline = snapshot.Baseline.With(solution => DocumentEdits.Set(solution, file, FileTexts.Source(saved)));
             snapshot = snapshot with { Baseline = baseline };

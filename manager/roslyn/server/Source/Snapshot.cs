@@ -42,6 +42,9 @@ internal sealed record Snapshot(
     public Place PlaceOf(Location location) =>
         location.SourceTree is { } tree ? PlaceOf(tree, location.SourceSpan) : Place.Nowhere;
 
+    /// <summary>Whether a file lies where builds keep the code that they generate.</summary>
+    public bool IsBuildOutput(string path) => Path.GetRelativePath(Root, path).Split('/', '\\').Contains("obj");
+
     /// <summary>Whether a person can open the file of a tree, as against its being a source generator's output.</summary>
     public bool IsWritten(SyntaxTree? tree) =>
         tree is not null && Solution.GetDocumentIdsWithFilePath(tree.FilePath).Length > 0;

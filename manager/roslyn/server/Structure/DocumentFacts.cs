@@ -34,7 +34,7 @@ internal sealed class DocumentFacts
     {
         var model = await Binding.Quick(document, cancel);
         var facts = new DocumentFacts(model.SyntaxTree);
-        if (IsWrittenByTheBuild(snapshot, document))
+        if (!IsUsersOwn(snapshot, document))
         {
             return facts;
         }
@@ -61,8 +61,8 @@ internal sealed class DocumentFacts
         return facts;
     }
 
-    private static bool IsWrittenByTheBuild(Snapshot snapshot, Document document) =>
-        document.FilePath is null || snapshot.Display(document.FilePath).Split('/', '\\').Contains("obj");
+    private static bool IsUsersOwn(Snapshot snapshot, Document document) =>
+        document.FilePath is { } file && !snapshot.IsBuildOutput(file) && Packages.Of(file) is null;
 
     private static IEnumerable<(INamedTypeSymbol Type, SyntaxNode Node)> Declarations(SemanticModel model) =>
         from node in model.SyntaxTree.GetRoot()
