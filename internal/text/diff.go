@@ -1,15 +1,14 @@
 package text
 
 import (
-	"slices"
+	"cmp"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/sergi/go-diff/diffmatchpatch"
 )
 
-// maxDiffSteps bounds the search, whose memory grows with its square. Texts
-// that differ in more lines than this count as one changed block.
-const maxDiffSteps = 1500
-
-// Hunk says that OldCount lines from line Old became NewCount lines from line New.
+// Hunk says that OldCount lines, starting at line Old, became NewCount lines, starting at line New.
 type Hunk struct{ Old, OldCount, New, NewCount int }
 
 // SplitLines cuts s into lines that keep their line ends.
@@ -27,64 +26,49 @@ func SplitLines(s string) []string {
 	return lines
 }
 
-// DiffLines finds the fewest changed lines, by Myers's algorithm.
-func DiffLines(old, now []string) []Hunk {
-	skipped := 0
-	for len(old) > 0 && len(now) > 0 && old[0] == now[0] {
-		old, now, skipped = old[1:], now[1:], skipped+1
-	}
-	for len(old) > 0 && len(now) > 0 && old[len(old)-1] == now[len(now)-1] {
-		old, now = old[:len(old)-1], now[:len(now)-1]
-	}
-	// reach[d][i] is how far into old d steps get, i of them deletions.
-	var reach [][]int
-	for d := 0; d <= maxDiffSteps; d++ {
-		row := make([]int, d+1)
-		reach = append(reach, row)
-		for i := range row {
-			x, _ := stepInto(reach, d, i)
-			y := x - (2*i - d)
-			for x < len(old) && y < len(now) && old[x] == now[y] {
-				x, y = x+1, y+1
-			}
-			if row[i] = x; x == len(old) && y == len(now) {
-				return retrace(reach, i, skipped)
-			}
+// DiffLines finds the lines that have changed between old and now. The library gives up after a second, and then
+// reports whatever it has not compared as one changed block.
+func DiffLines(old, now []string) (hunks []Hunk) {
+	oldSymbols, nowSymbols := symbolsFor(old, now)
+	oldLine, newLine, inHunk := 1, 1, false
+	for _, part := range diffmatchpatch.New().DiffMainRunes(oldSymbols, nowSymbols, false) {
+		count := utf8.RuneCountInString(part.Text)
+		if part.Type == diffmatchpatch.DiffEqual {
+			oldLine, newLine, inHunk = oldLine+count, newLine+count, false
+			continue
 		}
-	}
-	return []Hunk{{skipped + 1, len(old), skipped + 1, len(now)}}
-}
-
-// stepInto picks the better of the two steps that lead to reach[d][i].
-func stepInto(reach [][]int, d, i int) (x int, deletes bool) {
-	switch {
-	case d == 0:
-		return 0, false
-	case i == 0 || i < d && reach[d-1][i-1] < reach[d-1][i]:
-		return reach[d-1][i], false
-	}
-	return reach[d-1][i-1] + 1, true
-}
-
-func retrace(reach [][]int, i, skipped int) (hunks []Hunk) {
-	for d := len(reach) - 1; d > 0; d-- {
-		x, deletes := stepInto(reach, d, i)
-		x, y := x+skipped+1, x-(2*i-d)+skipped+1
-		if n := len(hunks); n == 0 || hunks[n-1].Old != x || hunks[n-1].New != y {
-			hunks = append(hunks, Hunk{Old: x, New: y})
+		if !inHunk {
+			hunks, inHunk = append(hunks, Hunk{Old: oldLine, New: newLine}), true
 		}
-		if hunk := &hunks[len(hunks)-1]; deletes {
-			hunk.Old, hunk.OldCount, i = hunk.Old-1, hunk.OldCount+1, i-1
+		hunk := &hunks[len(hunks)-1]
+		if part.Type == diffmatchpatch.DiffDelete {
+			hunk.OldCount, oldLine = hunk.OldCount+count, oldLine+count
 		} else {
-			hunk.New, hunk.NewCount = hunk.New-1, hunk.NewCount+1
+			hunk.NewCount, newLine = hunk.NewCount+count, newLine+count
 		}
 	}
-	slices.Reverse(hunks)
 	return hunks
 }
 
-// Diff returns edits that turn old into now and leave equal lines alone, so
-// that cursors and breakpoints stay with their code.
+// symbolsFor stands one rune for each line, because the library compares runes. Equal lines get the same rune.
+// When the runes run out, after a million different lines, the remaining lines count as changed.
+func symbolsFor(old, now []string) (oldSymbols, nowSymbols []rune) {
+	const onlyInOld, onlyInNow, first = 1, 2, 0xe000 // the runes just below first are not valid
+	symbols := make(map[string]rune, len(old))
+	for _, line := range old {
+		if symbols[line] == 0 && first+len(symbols) <= utf8.MaxRune {
+			symbols[line] = rune(first + len(symbols))
+		}
+		oldSymbols = append(oldSymbols, cmp.Or(symbols[line], onlyInOld))
+	}
+	for _, line := range now {
+		nowSymbols = append(nowSymbols, cmp.Or(symbols[line], onlyInNow))
+	}
+	return oldSymbols, nowSymbols
+}
+
+// Diff returns edits that turn old into now. They leave equal lines alone, so that cursors and breakpoints stay with
+// their code.
 func Diff(old Snapshot, now string) (edits Edits) {
 	lines := SplitLines(now)
 	for _, hunk := range DiffLines(SplitLines(old.String()), lines) {

@@ -3,6 +3,7 @@ package text_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -141,6 +142,29 @@ func TestDiffLinesFindsTheFewestChanges(t *testing.T) {
 	got := text.DiffLines(strings.Fields("a b c d e f"), strings.Fields("a X c e f g h"))
 	if want := []text.Hunk{{2, 1, 2, 1}, {4, 1, 4, 0}, {7, 0, 6, 2}}; !slices.Equal(got, want) {
 		t.Fatalf("got %v, want %v", got, want)
+	}
+}
+
+func TestDiffLinesLeavesEqualLinesAloneAmongManyChanges(t *testing.T) {
+	for name, c := range map[string]struct{ every, removed, added int }{
+		"scattered edits":       {every: 7, removed: 1, added: 1},
+		"scattered insertions":  {every: 5, added: 2},
+		"a few large additions": {every: 500, added: 300},
+		"a few large rewrites":  {every: 500, removed: 120, added: 150},
+	} {
+		var old, now []string
+		var want []text.Hunk
+		for line := range 1500 {
+			if line%c.every == c.every/2 {
+				want = append(want, text.Hunk{len(old) + 1, c.removed, len(now) + 1, c.added})
+				old = append(old, slices.Repeat([]string{fmt.Sprint("old ", line)}, c.removed)...)
+				now = append(now, slices.Repeat([]string{fmt.Sprint("new ", line)}, c.added)...)
+			}
+			old, now = append(old, fmt.Sprint(line)), append(now, fmt.Sprint(line))
+		}
+		if got := text.DiffLines(old, now); !slices.Equal(got, want) {
+			t.Errorf("%s: %d hunks instead of %d: %v", name, len(got), len(want), got[:min(len(got), 5)])
+		}
 	}
 }
 

@@ -9,9 +9,8 @@ import (
 	"image/png"
 	"slices"
 
+	"github.com/HugoSmits86/nativewebp"
 	"golang.org/x/image/draw"
-
-	"flightdeck/internal/uiauto/webp"
 )
 
 // mostMarks is more than can be told apart on one picture.
@@ -115,7 +114,7 @@ func (s *Screenshot) Encode(format string, quality int) ([]byte, error) {
 	case "jpeg":
 		err = jpeg.Encode(&out, s.Image, &jpeg.Options{Quality: quality})
 	case "webp":
-		return webp.Encode(s.Image)
+		err = nativewebp.Encode(&out, s.Image, nil)
 	default:
 		err = png.Encode(&out, s.Image)
 	}
