@@ -108,7 +108,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, save := range map[string]func(string) string{
 		"plain": strings.Clone, "BOM": func(text string) string { return "\ufeff" + text },
 		"CRLF": strings.NewReplacer("\n", "\r\n").Replace, "CR": strings.NewReplacer("\n", "\r").Replace, "Windows-1252": strings.NewReplacer("é", "\xe9").Replace,
-		"UTF-16": utf16(unicode.LittleEndian, unicode.UseBOM), "UTF-16BE": utf16(unicode.BigEndian, unicode.UseBOM), "no BOM": utf16(unicode.LittleEndian, unicode.IgnoreBOM),
+		"UTF-16": utf16(unicode.LittleEndian, unicode.UseBOM), "UTF-16BE": utf16(unicode.BigEndian, unicode.UseBOM),
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t, files{

@@ -29,6 +29,9 @@ type document struct {
 
 func parse(path string, data []byte) (*document, error) {
 	d := &document{path: path, text: store.DecodeText(data), list: []Hypothesis{}}
+	if err := store.RefuseBinary(path, d.text); err != nil {
+		return nil, err
+	}
 	if len(bytes.TrimSpace(d.text)) == 0 {
 		d.text = fmt.Appendf(nil, `{"version": %d, "hypotheses": []}`, version)
 	}

@@ -5,12 +5,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+	"flightdeck/internal/store/charset"
 )
 
 // MaxSize is the largest configuration file that is read. Real ones are a
@@ -38,41 +34,35 @@ func Read(path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, MaxSize))
 }
 
-// ReadText is Read followed by DecodeText.
+// ReadText is Read followed by DecodeText. It refuses a file that is not text with a Problem.
 func ReadText(path string) ([]byte, error) {
 	data, err := Read(path)
-	return DecodeText(data), err
+	if err != nil {
+		return nil, err
+	}
+	text := DecodeText(data)
+	return text, RefuseBinary(path, text)
 }
 
-// DecodeText gives text as UTF-8 without a byte order mark, however an editor
-// saved it: UTF-8, UTF-16 or UTF-32, or else Windows-1252. Old Mac line ends
-// become "\n"; "\r\n" is kept.
+// DecodeText returns a file's text as UTF-8 without a byte order mark.
+// The line ends of old Macs become "\n", and "\r\n" is kept.
 func DecodeText(data []byte) []byte {
-	if enc := detectEncoding(data); enc != nil {
-		if decoded, err := enc.NewDecoder().Bytes(data); err == nil {
-			data = decoded
-		}
+	decoded, _ := charset.Detect(data).Decode(data) // a detected charset is always known
+	text := bytes.TrimLeft([]byte(decoded), "\ufeff")
+	if !bytes.ContainsRune(text, '\n') {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
-	data = bytes.TrimLeft(data, "\ufeff")
-	if !bytes.ContainsRune(data, '\n') {
-		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
-	}
-	return data
+	return text
 }
 
-func detectEncoding(data []byte) encoding.Encoding {
-	starts := func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) }
-	switch {
-	case starts("\xff\xfe\x00\x00"), starts("\x00\x00\xfe\xff"):
-		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
-	case starts("\xff\xfe"), len(data) > 1 && data[0] != 0 && data[1] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case starts("\xfe\xff"), len(data) > 1 && data[0] == 0 && data[1] != 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	case !utf8.Valid(data) && !starts("\ufeff"):
-		return charmap.Windows1252
+// RefuseBinary returns a Problem if the decoded text of file holds a NUL character. Parsers would either stumble
+// over the character with an obscure message, or silently find nothing in the file.
+func RefuseBinary(file string, text []byte) error {
+	at := bytes.IndexByte(text, 0)
+	if at < 0 {
+		return nil
 	}
-	return nil
+	return &Problem{file, LineAt(text, at), "it holds a NUL character; if it is UTF-32, or UTF-16 with no byte order mark, save it as UTF-8"}
 }
 
 // LineAt is the line, counted from 1, that holds the byte at offset.

@@ -80,11 +80,19 @@ func TestAnUnreadableRecordIsLeftAlone(t *testing.T) {
 
 func TestDecodeText(t *testing.T) {
 	for _, saved := range []string{
-		"aé\n", "\xef\xbb\xbfaé\n", "a\xe9\n", "aé\r", "\xff\xfea\x00\xe9\x00\n\x00", "\xfe\xff\x00a\x00\xe9\x00\n", "a\x00\xe9\x00\n\x00",
-		"\xff\xfe\x00\x00a\x00\x00\x00\xe9\x00\x00\x00\n\x00\x00\x00",
+		"aé\n", "\xef\xbb\xbfaé\n", "a\xe9\n", "aé\r", "\xff\xfea\x00\xe9\x00\n\x00", "\xfe\xff\x00a\x00\xe9\x00\n",
 	} {
 		if got := string(store.DecodeText([]byte(saved))); got != "aé\n" {
 			t.Errorf("%q read as %q", saved, got)
+		}
+	}
+}
+
+func TestReadTextNamesAnEncodingThatIsNotDetected(t *testing.T) {
+	for _, saved := range []string{"a\x00\n\x00", "\xff\xfe\x00\x00a\x00\x00\x00"} {
+		path := filepath.Join(rig.Dir(t, map[string]string{"f.json": saved}), "f.json")
+		if _, err := store.ReadText(path); !strings.Contains(fmt.Sprint(err), "f.json:1: it holds a NUL character") {
+			t.Errorf("%q: %v", saved, err)
 		}
 	}
 }

@@ -58,7 +58,7 @@ func TestListingInEveryEncodingAndLineEnding(t *testing.T) {
 	}
 	for name, saved := range map[string]encoding.Encoding{
 		"plain": unicode.UTF8, "BOM": unicode.UTF8BOM, "1252": charmap.Windows1252,
-		"UTF-16": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "UTF-16BE": unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+		"UTF-16": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "UTF-16BE": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 	} {
 		for _, end := range []string{"\n", "\r\n", "\r"} {
 			for _, file := range files.Files {

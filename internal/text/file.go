@@ -9,6 +9,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+
+	"flightdeck/internal/store/charset"
 )
 
 // MaxFileSize is the largest file that is opened: all of it is held in memory.
@@ -33,18 +35,21 @@ func Digest(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// ReadFile reads and decodes a file. One that is binary or too large is
-// refused before the bulk of it is read.
-func ReadFile(path string) (File, error) {
-	data, err := readBytes(path)
+// ReadFile reads a file and decodes it in the detected charset. A file that is binary or too large is refused before
+// most of it is read.
+func ReadFile(path string) (File, error) { return ReadFileAs(path, "") }
+
+// ReadFileAs is ReadFile with a charset that the person has chosen, or "" for none.
+func ReadFileAs(path string, chosen charset.Name) (File, error) {
+	data, err := readBytes(path, chosen == "")
 	if err != nil {
 		return File{}, err
 	}
-	decoded, encoding, err := Decode(data)
+	decoded, encoding, err := DecodeAs(data, chosen)
 	return File{decoded, encoding, Digest(data)}, err
 }
 
-func readBytes(path string) ([]byte, error) {
+func readBytes(path string, refuseBinary bool) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -60,14 +65,15 @@ func readBytes(path string) ([]byte, error) {
 	}
 	defer func() { _ = file.Close() }()
 	var data bytes.Buffer
-	if _, err := data.ReadFrom(io.LimitReader(file, sniffSize)); err != nil {
+	if _, err := data.ReadFrom(io.LimitReader(file, binaryCheckSize)); err != nil {
 		return nil, err
 	}
-	if _, _, err := sniff(data.Bytes()); err != nil {
-		return nil, err
+	if refuseBinary && isBinary(data.Bytes()) {
+		return nil, ErrBinary
 	}
 	data.Grow(max(int(info.Size())-data.Len(), 0) + bytes.MinRead)
-	if _, err = data.ReadFrom(io.LimitReader(file, MaxFileSize)); err == nil && data.Len() > MaxFileSize {
+	_, err = data.ReadFrom(io.LimitReader(file, MaxFileSize))
+	if err == nil && data.Len() > MaxFileSize {
 		err = ErrTooLarge
 	}
 	return data.Bytes(), err

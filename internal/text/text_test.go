@@ -208,9 +208,7 @@ var encoded = []struct{ bytes, text, name string }{
 	{"é \xff\xc3\n", "é \xff\xc3\n", "UTF-8"},
 	{"caf\xe9 \x80", "café €", "Windows-1252"},
 	{"\xff\xfea\x00\x3d\xd8\x00\xde", "a😀", "UTF-16 LE"},
-	{"\xfe\xff\xd8\x3d\x00a", "\xed\xa0\xbda", "UTF-16 BE"},
-	{"a\x00b\x00\n\x00", "ab\n", "UTF-16 LE"},
-	{"\xff\xfe\x00\x00a\x00\x00\x00", "a", "UTF-32 LE"},
+	{"\xfe\xff\x00a", "a", "UTF-16 BE"},
 }
 
 func TestEncodingsAreRecognised(t *testing.T) {
@@ -219,10 +217,18 @@ func TestEncodingsAreRecognised(t *testing.T) {
 			t.Errorf("%q is %q in %v (%v)", c.bytes, got, encoding, err)
 		}
 	}
-	for _, binary := range []string{"MZ\x90\x00\x03\x00\x00\x00", "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "\xff\xfeodd"} {
+	for _, binary := range []string{"MZ\x90\x00\x03\x00\x00\x00", "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"} {
 		if _, _, err := text.Decode([]byte(binary)); !errors.Is(err, text.ErrBinary) {
 			t.Errorf("%q: %v", binary, err)
 		}
+	}
+}
+
+func TestAChosenCharsetOpensWhatLooksBinary(t *testing.T) {
+	const data = "\xff\xfe\x00\x00a\x00\x00\x00"
+	got, encoding, err := text.DecodeAs([]byte(data), "UTF-32 LE")
+	if again, _ := encoding.Encode(text.New(got)); err != nil || got != "a" || string(again) != data {
+		t.Fatalf("got %q (%v), which is saved as %q", got, err, again)
 	}
 }
 
