@@ -162,7 +162,8 @@ func passStreamsAndStatus(s shell) {
 		{"profiles show --json", `{"id":"shell","project":"myécho/Echo.csproj","configuration":"Debug"`, 0},
 	} {
 		stdout, stderr, status := s.try("typed", program, strings.Fields(c.words)...)
-		if stdout = strings.Join(strings.Fields(stdout), ""); status != c.status || !strings.HasPrefix(stdout, c.stdout) || (stdout == "") != (c.stdout == "") {
+		stdout = strings.Join(strings.Fields(stdout), "")
+		if status != c.status || !strings.HasPrefix(stdout, c.stdout) || (stdout == "") != (c.stdout == "") {
 			s.t.Errorf("%s: status %d, output %q\n%s", c.words, status, stdout, stderr)
 		}
 	}
@@ -176,7 +177,8 @@ func serveAndBrowse(s shell, agent *agenttest.Client) {
 		rig.Eventually(t, "the browser", func() bool { page, _ := os.ReadFile(opened); return string(page) == base+"/page\n" })
 		response, err := http.Get(base + "/page")
 		rig.Must(t, err)
-		if _ = response.Body.Close(); response.StatusCode != http.StatusOK {
+		_ = response.Body.Close()
+		if response.StatusCode != http.StatusOK {
 			t.Errorf("the page gave %s", response.Status)
 		}
 		rig.Must(t, os.Remove(opened))

@@ -1,5 +1,6 @@
-// Package mfd is the strategic window. Its pages change only when the
-// solution's structure does, or when someone asks.
+// Package mfd is the frame of the second window, which shows one page at a time.
+// The pages come from the folders below, one for each feature's views. A page
+// changes only when the solution's structure does, or when someone asks.
 package mfd
 
 import (
@@ -8,40 +9,29 @@ import (
 	"fyne.io/fyne/v2"
 
 	"flightdeck/ui"
+	"flightdeck/ui/shell"
 )
 
-const statusHeight = 30
-
-// view is the window's content, and what its pages share.
-type view struct {
-	*ui.Deck
-	pages *ui.Tabs
+// Window is the MFD, to which each feature adds a page.
+type Window struct {
+	*shell.Window
+	Pages *shell.Dock
 }
 
-// page is a tab with its own line at the foot of the window.
-type page struct {
-	ui.Tab
-	status fyne.CanvasObject // optional
-}
-
-// New builds the MFD.
-func New(d *ui.Deck) fyne.CanvasObject {
-	v := &view{Deck: d, pages: ui.NewTabs()}
-	for _, p := range []page{v.newEFBPage(), v.newServicesPage(), v.newProfilesPage(), v.newAgentPage()} {
-		if p.status != nil {
-			foot := ui.On(ui.Panel, ui.Sized(0, statusHeight, ui.Inset(ui.Gap, 0, p.status)))
-			p.Content = ui.Column(0, ui.Grow(p.Content), ui.NewFill(ui.Border), foot)
-		}
-		v.pages.Append(p.Tab)
-		v.Add(ui.Command{ID: "view." + strings.ToLower(p.Title), Title: "View: " + p.Title + " Page", Run: func() { v.show(p.Title) }})
+// New returns the builder of an MFD that holds the pages that addViews adds.
+// addViews is called again whenever the MFD is docked or torn off.
+func New(addViews func(*Window)) shell.Builder {
+	return func(window *shell.Window) fyne.CanvasObject {
+		w := &Window{Window: window, Pages: shell.NewDock(window)}
+		addViews(w)
+		w.DefaultFocus = func() { w.Pages.Focus(w.Pages.Selected()) }
+		bar := w.TopBar("MFD", w.Pages.Strip, ui.Grow(), w.Pages.Tools)
+		return ui.Column(0, bar, ui.NewFill(ui.Border), ui.Grow(w.Pages.Pages))
 	}
-	d.FocusHome = func() { v.pages.Focus(v.pages.Selected()) }
-	bar := ui.Row(ui.Gap, v.Nameplate("MFD"), v.pages.Strip, ui.Grow(), v.pages.Tools, v.MenuButton())
-	return ui.Column(0, ui.On(ui.Panel, ui.Sized(0, ui.BarHeight, ui.Inset(ui.Gap, 0, bar))), ui.NewFill(ui.Border), ui.Grow(v.pages.Pages))
 }
 
-// show brings a page to the front and gives it the keyboard.
-func (v *view) show(title string) {
-	v.Raise()
-	v.pages.Focus(title)
+// AddPage adds a page, and the command that opens it. status, unless it is nil, is shown at the foot of the page.
+func (w *Window) AddPage(page ui.Tab, status fyne.CanvasObject) {
+	open := ui.Command{ID: "view." + strings.ToLower(page.Title), Title: "View: " + page.Title + " Page"}
+	w.Pages.Add(shell.Panel{Tab: page, Status: status, Command: open})
 }

@@ -1,65 +1,83 @@
-// Package pfd is the tactical window: toolbar, explorer, editor, flow map,
-// bottom panel and alert line. Each part is built in a file of its own.
+// Package pfd is the frame of the window that the user edits and debugs in: a
+// toolbar, the editor area with a dock on three sides, and the alert line. What
+// fills the frame comes from the folders below, one for each feature's views.
 package pfd
 
 import (
-	"sync/atomic"
-	"time"
+	"context"
+	"slices"
 
 	"fyne.io/fyne/v2"
 
 	"flightdeck/ui"
+	"flightdeck/ui/shell"
 )
 
-// The first extents of the side panels, as they suit a 1280 by 720 window.
+// The first extents of the docks, as they suit a 1280 by 720 window.
 const (
-	explorerWidth = 210
-	flowWidth     = 370
-	bottomHeight  = 230
-	tabBarHeight  = 32
+	leftWidth    = 210
+	rightWidth   = 370
+	bottomHeight = 230
 )
 
-// view is the window's content, and what its parts share.
-type view struct {
-	*ui.Deck
-	continued atomic.Pointer[time.Time] // when F5 last continued a program
-	editors   *editorArea
-	bottom    *ui.Tabs
+// Window is the PFD, with the places where a feature adds its views.
+type Window struct {
+	*shell.Window
+	// Left, Right and Bottom are the docks around the editor area.
+	Left, Right, Bottom *shell.Dock
+	Editors             *shell.EditorArea
 
-	explorerSplit, flowSplit, bottomSplit *ui.Split
-
-	built    []func() // run once all parts exist
-	tabShown []func() // run when a bottom tab is chosen
+	toolbar, status []fyne.CanvasObject
+	alerts          *alertLine
 }
 
-// New builds the PFD.
-func New(d *ui.Deck) fyne.CanvasObject {
-	v := &view{Deck: d, bottom: ui.NewTabs()}
-	v.editors = v.newEditorArea()
-	for _, tab := range []ui.Tab{v.newProblemsTab(), v.newOutputTab(), v.newDebugTab(), v.newHypothesesTab()} {
-		v.bottom.Append(tab)
+// New returns the builder of a PFD that holds the views that addViews adds.
+func New(addViews func(*Window)) shell.Builder {
+	return func(window *shell.Window) fyne.CanvasObject {
+		w := &Window{
+			Window: window, Editors: shell.NewEditorArea(window),
+			Left: shell.NewDock(window), Right: shell.NewDock(window), Bottom: shell.NewDock(window),
+		}
+		addViews(w)
+		body := w.Bottom.Beside(w.Editors.Content, ui.Bottom, bottomHeight, ui.Panel)
+		body = w.Right.Beside(body, ui.Right, rightWidth, ui.Canvas)
+		body = w.Left.Beside(body, ui.Left, leftWidth, ui.Panel)
+		w.addCommands()
+		toolbar := w.TopBar("PFD", w.toolbar...)
+		return ui.Column(0, toolbar, ui.NewFill(ui.Border), ui.Grow(body), ui.NewFill(ui.Border), w.newAlertLine())
 	}
-	bottomBar := ui.Sized(0, tabBarHeight, ui.Row(0, v.bottom.Strip, ui.Grow(), ui.Inset(ui.Gap/2, 0, v.bottom.Tools)))
-	bottom := ui.On(ui.Panel, ui.Column(0, bottomBar, ui.NewFill(ui.Border), ui.Grow(v.bottom.Pages)))
-	v.bottomSplit = ui.NewSplit(v.editors.content(), ui.Bottom, bottomHeight, bottom)
-	v.flowSplit = ui.NewSplit(v.bottomSplit, ui.Right, flowWidth, v.newFlowPane())
-	v.explorerSplit = ui.NewSplit(v.flowSplit, ui.Left, explorerWidth, ui.On(ui.Panel, v.newExplorer()))
-	v.bottom.OnSelected = func(string) {
-		v.bottomSplit.ShowPanel(true)
-		runAll(v.tabShown)
-	}
-	v.addViewCommands()
-	runAll(v.built)
-	return ui.Column(0, v.newToolbar(), ui.NewFill(ui.Border), ui.Grow(v.explorerSplit), ui.NewFill(ui.Border), v.newAlertLine())
 }
 
-func (v *view) newToolbar() fyne.CanvasObject {
-	bar := ui.Row(ui.Gap, v.Nameplate("PFD"), v.newSwitcher(), ui.Grow(v.newRunControls()), v.newAnnunciator(), v.MenuButton())
-	return ui.On(ui.Panel, ui.Sized(0, ui.BarHeight, ui.Inset(ui.Gap, 0, bar)))
+// AddToolbarItem adds an item to the toolbar, to the right of those that it has.
+// An item that is wrapped in ui.Grow takes the spare room.
+func (w *Window) AddToolbarItem(item fyne.CanvasObject) { w.toolbar = append(w.toolbar, item) }
+
+// AddStatusItem adds an item to the right end of the alert line, to the left of those that it has.
+func (w *Window) AddStatusItem(item fyne.CanvasObject) { w.status = slices.Insert(w.status, 0, item) }
+
+// AddStatusText adds a status item that is a short text, and returns the
+// function that sets the text. While the text is empty, the item is hidden.
+func (w *Window) AddStatusText(tone ui.Tone) (set func(text string)) {
+	label := ui.NewLabel("", tone).Small()
+	label.Hide()
+	w.AddStatusItem(label)
+	return func(text string) {
+		if text == label.Text {
+			return
+		}
+		label.Text = text
+		ui.SetVisible(label, text != "")
+		if w.alerts != nil {
+			w.alerts.row.Refresh()
+		}
+	}
 }
 
-func runAll(steps []func()) {
-	for _, step := range steps {
-		step()
-	}
+func (w *Window) addCommands() {
+	w.Add(
+		ui.Command{ID: "view.toggleExplorer", Title: "View: Toggle Explorer", Keys: []string{"Ctrl+B"}, Run: w.Left.Toggle},
+		ui.Command{ID: "view.toggleFlow", Title: "View: Toggle Flow Map", Keys: []string{"Ctrl+Alt+B"}, Run: w.Right.Toggle},
+		ui.Command{ID: "view.togglePanel", Title: "View: Toggle Bottom Panel", Keys: []string{"Ctrl+J"}, Run: w.Bottom.Toggle},
+		ui.Command{ID: "file.trust", Title: "File: Trust This Folder", Run: w.Do(func(context.Context) error { return w.Host.Trust.Grant() })},
+	)
 }

@@ -28,23 +28,29 @@ type Button struct {
 	Tip      func() string
 	OnTapped func()
 
-	deck    *Deck
+	surface *Surface
 	hovered bool
 }
 
 // NewButton makes an outlined button with a text.
-func NewButton(d *Deck, text string, tapped func()) *Button {
-	b := &Button{Text: text, Tone: Ink, Outlined: true, OnTapped: tapped, deck: d}
+func NewButton(s *Surface, text string, tapped func()) *Button {
+	b := &Button{Text: text, Tone: Ink, Outlined: true, OnTapped: tapped, surface: s}
 	b.ExtendBaseWidget(b)
 	return b
 }
 
-// NewCommandButton makes an icon that runs a command, and names it and its key on hover.
-func NewCommandButton(d *Deck, id string, icon fyne.Resource, tone Tone) *Button {
-	b := NewButton(d, "", func() { d.Commands.Run(id) })
-	b.icon, b.Tone, b.Outlined, b.Tip = icon, tone, false, func() string { return d.Commands.Hint(id) }
+// NewIconButton makes a button that shows an icon and has no outline.
+func NewIconButton(s *Surface, icon fyne.Resource, tone Tone, tapped func()) *Button {
+	b := NewButton(s, "", tapped)
+	b.icon, b.Tone, b.Outlined = icon, tone, false
 	return b
 }
+
+// The icons of a list that drops down and of a tree's branches.
+var (
+	ChevronDown  = NewIcon("chevron-down", "M12 16.4 4.6 9 6 7.6l6 6 6-6L19.4 9z")
+	ChevronRight = NewIcon("chevron-right", "M16.4 12 9 19.4 7.6 18l6-6-6-6L9 4.6z")
+)
 
 // NewIcon makes an icon from the path data of a filled shape on a 24 by 24 grid.
 func NewIcon(name, path string) fyne.Resource {
@@ -62,7 +68,7 @@ func (b *Button) SetEnabled(enabled bool) {
 
 // Tapped implements fyne.Tappable.
 func (b *Button) Tapped(*fyne.PointEvent) {
-	b.deck.HideTip()
+	b.surface.HideTip()
 	if !b.disabled && b.OnTapped != nil {
 		b.OnTapped()
 	}
@@ -73,7 +79,7 @@ func (b *Button) MouseIn(*desktop.MouseEvent) {
 	b.hovered = true
 	b.Refresh()
 	if b.Tip != nil {
-		b.deck.ShowTip(b, b.Tip())
+		b.surface.ShowTip(b, b.Tip())
 	}
 }
 
@@ -84,7 +90,7 @@ func (b *Button) MouseMoved(*desktop.MouseEvent) {}
 func (b *Button) MouseOut() {
 	b.hovered = false
 	b.Refresh()
-	b.deck.HideTip()
+	b.surface.HideTip()
 }
 
 // CreateRenderer implements fyne.Widget.
@@ -133,9 +139,9 @@ func (b *Button) styleBack(back *canvas.Rectangle) {
 type Tappable struct {
 	widget.BaseWidget
 	onTapped func()
-	// Tip, if set, gives the text that Deck shows on hover.
-	Tip  func() string
-	Deck *Deck
+	// Tip, if set, gives the text that Surface shows on hover.
+	Tip     func() string
+	Surface *Surface
 
 	content fyne.CanvasObject
 }
@@ -153,7 +159,7 @@ func (t *Tappable) Tapped(*fyne.PointEvent) { t.onTapped() }
 // MouseIn implements desktop.Hoverable.
 func (t *Tappable) MouseIn(*desktop.MouseEvent) {
 	if t.Tip != nil {
-		t.Deck.ShowTip(t, t.Tip())
+		t.Surface.ShowTip(t, t.Tip())
 	}
 }
 
@@ -163,7 +169,7 @@ func (t *Tappable) MouseMoved(*desktop.MouseEvent) {}
 // MouseOut implements desktop.Hoverable.
 func (t *Tappable) MouseOut() {
 	if t.Tip != nil {
-		t.Deck.HideTip()
+		t.Surface.HideTip()
 	}
 }
 

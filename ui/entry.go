@@ -41,3 +41,18 @@ func (e *Entry) Fill(text string) {
 	e.CursorColumn = len([]rune(text))
 	e.Refresh()
 }
+
+// LinesEntry is a text box of several lines. Tab leaves it, as it leaves an Entry.
+type LinesEntry struct{ widget.Entry }
+
+// NewLinesEntry makes a LinesEntry that shows at least so many rows.
+func NewLinesEntry(placeholder string, rows int) *LinesEntry {
+	e := &LinesEntry{}
+	e.MultiLine, e.PlaceHolder, e.Wrapping = true, placeholder, fyne.TextWrap(fyne.TextTruncateClip)
+	e.ExtendBaseWidget(e)
+	e.SetMinRowsVisible(rows)
+	return e
+}
+
+// AcceptsTab implements fyne.Tabbable.
+func (*LinesEntry) AcceptsTab() bool { return false }

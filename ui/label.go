@@ -88,7 +88,8 @@ func oneLine(text string) string {
 func Ellipsize(text string, width, size float32, style fyne.TextStyle) string {
 	const rounding = 0.5
 	tooWide := func(s string) bool { return fyne.MeasureText(s, size, style).Width > width+rounding }
-	if text = oneLine(text); !tooWide(text) {
+	text = oneLine(text)
+	if !tooWide(text) {
 		return text
 	}
 	runes := []rune(text)

@@ -47,9 +47,9 @@ type List struct {
 	Follow bool
 	// Passive lists leave the keyboard where it is when clicked.
 	Passive bool
-	// Tip, if set, gives the text that Deck shows on hover over a row that is cut short.
-	Tip  func(index int) string
-	Deck *Deck
+	// Tip, if set, gives the text that Surface shows on hover over a row that is cut short.
+	Tip     func(index int) string
+	Surface *Surface
 
 	selected  int
 	scroll    *container.Scroll
@@ -176,7 +176,7 @@ func (l *List) MouseMoved(event *desktop.MouseEvent) {
 	} else if l.tipped != index+1 {
 		l.tipped = index + 1
 		corner := event.AbsolutePosition.Subtract(event.Position).AddXY(Gap, float32(index)*l.Height-l.scroll.Offset.Y)
-		l.Deck.ShowTipAt(corner, l.Height, l.Tip(index))
+		l.Surface.ShowTipAt(corner, l.Height, l.Tip(index))
 	}
 }
 
@@ -184,7 +184,7 @@ func (l *List) MouseMoved(event *desktop.MouseEvent) {
 func (l *List) MouseOut() {
 	if l.tipped != 0 {
 		l.tipped = 0
-		l.Deck.HideTip()
+		l.Surface.HideTip()
 	}
 }
 

@@ -28,13 +28,15 @@ func (l *List) drawRow(cells []Cell, y, width float32) (cut bool) {
 	labels, widths, spare := make([]*Label, len(cells)), make([]float32, len(cells)), width-2*Gap+gap
 	for i, cell := range cells {
 		labels[i] = l.nextLabel(cell)
-		if widths[i] = cell.Width; cell.Width <= 0 && !cell.Grow {
+		widths[i] = cell.Width
+		if cell.Width <= 0 && !cell.Grow {
 			widths[i] = min(labels[i].MinSize().Width, width*2/3)
 		}
 		if cell.Icon != nil {
 			widths[i] = max(widths[i], iconSize)
 		}
-		if spare -= widths[i]; !cell.Joined {
+		spare -= widths[i]
+		if !cell.Joined {
 			spare -= gap
 		}
 	}
@@ -101,7 +103,8 @@ func (l *List) nextBar(tone Tone) *canvas.Rectangle {
 		l.bars = append(l.bars, &canvas.Rectangle{CornerRadius: 1})
 	}
 	bar := l.bars[l.used[kind]]
-	if l.used[kind]++; bar.FillColor != Color(tone) {
+	l.used[kind]++
+	if bar.FillColor != Color(tone) {
 		bar.FillColor = Color(tone)
 		bar.Refresh()
 	}

@@ -40,7 +40,8 @@ type Picker struct {
 
 // Filter keeps the items that match a query, the best first.
 func Filter(items []Item, query string) []Item {
-	if query = strings.ReplaceAll(query, " ", ""); query == "" {
+	query = strings.ReplaceAll(query, " ", "")
+	if query == "" {
 		return items
 	}
 	var found []Item
@@ -62,11 +63,11 @@ func Filter(items []Item, query string) []Item {
 }
 
 // Pick shows a Picker. When it closes, the keyboard goes back to where it was.
-func (d *Deck) Pick(p Picker) {
+func (s *Surface) Pick(p Picker) {
 	if p.Empty == "" {
 		p.Empty = "No matches"
 	}
-	v := &pickerView{Picker: p, deck: d.front(), entry: NewEntry(p.Placeholder)}
+	v := &pickerView{Picker: p, surface: s.env.Front(), entry: NewEntry(p.Placeholder)}
 	var noticeView fyne.CanvasObject
 	v.notice, noticeView = Notice("")
 	v.list = NewList(func() int { return len(v.shown) }, func(i int) []Cell {
@@ -75,14 +76,14 @@ func (d *Deck) Pick(p Picker) {
 	v.list.Passive, v.list.OnActivate = true, v.choose
 	v.entry.Fill(p.Query)
 	v.entry.OnChanged, v.entry.OnKey = v.search, v.key
-	v.popup = v.deck.dropDown(p.Under, Column(0, Inset(6, 6, v.entry), Grow(noticeView, v.list)), v.entry)
+	v.popup = v.surface.dropDown(p.Under, Column(0, Inset(6, 6, v.entry), Grow(noticeView, v.list)), v.entry)
 	v.search(p.Query)
 	v.list.Select(p.Selected)
 }
 
 type pickerView struct {
 	Picker
-	deck    *Deck
+	surface *Surface
 	entry   *Entry
 	list    *List
 	notice  *Label
@@ -98,10 +99,11 @@ func (v *pickerView) search(query string) {
 		v.show(Filter(v.Items, query), nil)
 		return
 	}
-	if v.searching = true; len(v.shown) == 0 {
+	v.searching = true
+	if len(v.shown) == 0 {
 		v.notice.Set("Searching…", Muted)
 	}
-	Load(v.deck, &v.request, func(ctx context.Context) ([]Item, error) { return v.Search(ctx, query) }, v.show)
+	Load(v.surface, &v.request, func(ctx context.Context) ([]Item, error) { return v.Search(ctx, query) }, v.show)
 }
 
 func (v *pickerView) show(items []Item, err error) {
@@ -115,7 +117,7 @@ func (v *pickerView) show(items []Item, err error) {
 		v.notice.Set("", Muted)
 	}
 	rows := min(max(len(items), 1), pickerRows)
-	v.popup.Resize(fyne.NewSize(v.deck.dropDownWidth(), v.popup.MinSize().Height+float32(rows-1)*RowHeight))
+	v.popup.Resize(fyne.NewSize(v.surface.dropDownWidth(), v.popup.MinSize().Height+float32(rows-1)*RowHeight))
 	v.list.Select(0)
 	if v.entered && len(items) > 0 && v.popup.Visible() {
 		v.choose(0)
@@ -131,7 +133,8 @@ func (v *pickerView) key(key fyne.KeyName) bool {
 	case fyne.KeyHome, fyne.KeyEnd:
 		return false
 	case fyne.KeyReturn, fyne.KeyEnter:
-		if v.entered = v.searching; v.entered {
+		v.entered = v.searching
+		if v.entered {
 			return true
 		}
 	}
@@ -150,16 +153,16 @@ func (v *pickerView) close() {
 	v.popup.Hide()
 }
 
-func (d *Deck) dropDownWidth() float32 { return min(pickerWidth, d.Window.Canvas().Size().Width-2*Gap) }
+func (s *Surface) dropDownWidth() float32 { return min(pickerWidth, s.Canvas().Size().Width-2*Gap) }
 
-func (d *Deck) dropDown(under, content fyne.CanvasObject, focus *Entry) *widget.PopUp {
+func (s *Surface) dropDown(under, content fyne.CanvasObject, focus *Entry) *widget.PopUp {
 	focus.alone = true
-	d.HideTip()
-	window := d.Window.Canvas()
+	s.HideTip()
+	window := s.Canvas()
 	if open, ok := window.Overlays().Top().(*widget.PopUp); ok {
 		open.Hide()
 	}
-	width := d.dropDownWidth()
+	width := s.dropDownWidth()
 	corner := fyne.NewPos((window.Size().Width-width)/2, BarHeight)
 	if under != nil {
 		corner = fyne.CurrentApp().Driver().AbsolutePositionForObject(under).AddXY(0, under.Size().Height)

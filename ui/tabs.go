@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"cmp"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 )
@@ -13,6 +15,8 @@ type Tab struct {
 	Tools fyne.CanvasObject
 	// Focus, if set, is called when the user asks for the page.
 	Focus func()
+	// OnSelect, if set, is called whenever the page is selected, whether or not it gets the keyboard.
+	OnSelect func()
 }
 
 // Tabs shows one of several pages. Its three parts are placed by the caller.
@@ -50,7 +54,7 @@ func (t *Tabs) Append(tab Tab) {
 		t.Tools.Add(tab.Tools)
 	}
 	t.tabs = append(t.tabs, head)
-	t.show(t.tabs[0].Title)
+	t.show(cmp.Or(t.selected, tab.Title))
 }
 
 // Selected is the title of the page that is showing.
@@ -63,6 +67,9 @@ func (t *Tabs) Select(title string) {
 	}
 	if t.OnSelected != nil {
 		t.OnSelected(t.selected)
+	}
+	if head := t.find(title); head != nil && head.OnSelect != nil {
+		head.OnSelect()
 	}
 }
 

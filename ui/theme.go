@@ -52,8 +52,13 @@ const (
 	SmallSize float32 = 12 // captions and the alert line
 	headSize  float32 = 11 // headings in capitals
 	BarHeight float32 = 44 // a window's top bar
+	TabHeight float32 = 32 // a strip of tabs
 	RowHeight float32 = 24
-	Gap       float32 = 12
+	// LogRowHeight is for dense lists of output in the code font.
+	LogRowHeight float32 = 18
+	// DetailsWidth suits the panel beside a map, and SearchWidth a search box in a bar.
+	DetailsWidth, SearchWidth float32 = 300, 250
+	Gap                       float32 = 12
 )
 
 // stock gives Fyne's own widgets our colours, each at an opacity.

@@ -10,23 +10,23 @@ const (
 	tipLines = 24
 )
 
-// withTips lays the Deck's tips over a view. Fyne's pop-ups would take the
+// WithTips lays the Surface's tips over a view. Fyne's pop-ups would take the
 // mouse and the keyboard, which a tip must not.
-func (d *Deck) withTips(view fyne.CanvasObject) fyne.CanvasObject {
-	return container.NewStack(view, d.tips)
+func (s *Surface) WithTips(view fyne.CanvasObject) fyne.CanvasObject {
+	return container.NewStack(view, s.tips)
 }
 
 // ShowTip shows text under an object until HideTip.
-func (d *Deck) ShowTip(anchor fyne.CanvasObject, text string) {
+func (s *Surface) ShowTip(anchor fyne.CanvasObject, text string) {
 	corner := fyne.CurrentApp().Driver().AbsolutePositionForObject(anchor)
-	d.ShowTipAt(corner, anchor.Size().Height, text)
+	s.ShowTipAt(corner, anchor.Size().Height, text)
 }
 
 // ShowTipAt shows text under whatever has this corner, in the window, and this
 // height; or above it, if there is no room below.
-func (d *Deck) ShowTipAt(corner fyne.Position, height float32, text string) {
+func (s *Surface) ShowTipAt(corner fyne.Position, height float32, text string) {
 	if text == "" {
-		d.HideTip()
+		s.HideTip()
 		return
 	}
 	lines, column := Wrap(text, tipWidth, SmallSize, fyne.TextStyle{}), Column(2)
@@ -37,21 +37,21 @@ func (d *Deck) ShowTipAt(corner fyne.Position, height float32, text string) {
 		column.Add(NewLabel(line, Ink).Small())
 	}
 	tip := Card(Inset(8, 5, column))
-	room := d.tips.Size()
+	room := s.tips.Size()
 	size := tip.MinSize().Min(room)
 	y := corner.Y + height + 2
 	if y+size.Height > room.Height {
 		y = max(corner.Y-size.Height-2, 0)
 	}
 	Place(tip, max(min(corner.X, room.Width-size.Width-4), 0), y, size.Width, size.Height)
-	d.tips.Objects = []fyne.CanvasObject{tip}
-	d.tips.Refresh()
+	s.tips.Objects = []fyne.CanvasObject{tip}
+	s.tips.Refresh()
 }
 
 // HideTip removes the tip.
-func (d *Deck) HideTip() {
-	if len(d.tips.Objects) > 0 {
-		d.tips.Objects = nil
-		d.tips.Refresh()
+func (s *Surface) HideTip() {
+	if len(s.tips.Objects) > 0 {
+		s.tips.Objects = nil
+		s.tips.Refresh()
 	}
 }

@@ -140,7 +140,8 @@ func (s *screen) findLetter(settle time.Duration) (letter, error) {
 		found := letter{area: image.Rect(x+2, y-8, x+6, y+20).Intersect(upper)}
 		for j := range found.area.Dx() * found.area.Dy() {
 			px, py := found.area.Min.X+j%found.area.Dx(), found.area.Min.Y+j/found.area.Dx()
-			if found.typed = append(found.typed, with[0][4*(py*width+px):][:4]...); changes(px, py) {
+			found.typed = append(found.typed, with[0][4*(py*width+px):][:4]...)
+			if changes(px, py) {
 				found.offsets = append(found.offsets, 4*j)
 			}
 		}
@@ -172,7 +173,8 @@ func (s *screen) latencies(keys int) ([]time.Duration, error) {
 
 func (s *screen) learnLetter() (l letter, err error) {
 	for attempt := range 3 { // an editor may still have been starting, or the machine be busy
-		if l, err = s.findLetter(settle << attempt); err == nil {
+		l, err = s.findLetter(settle << attempt)
+		if err == nil {
 			break
 		}
 	}
@@ -184,7 +186,8 @@ func (s *screen) timeLetter(l letter, keys int) (times []time.Duration, err erro
 		typing, start := i%2 == 0, time.Now()
 		s.press(map[bool]byte{true: keyM, false: keyBackspace}[typing])
 		for s.shows(l) != typing {
-			if time.Sleep(pollEvery); time.Since(start) > patience/10 {
+			time.Sleep(pollEvery)
+			if time.Since(start) > patience/10 {
 				return nil, errors.New("a key never showed")
 			}
 		}

@@ -23,9 +23,11 @@ import (
 	"flightdeck/internal/testkit/figure"
 	"flightdeck/internal/testkit/graphtest"
 	"flightdeck/mfd"
+	"flightdeck/mfd/efbview"
 	"flightdeck/pfd"
-	"flightdeck/ui"
+	"flightdeck/pfd/documentsview"
 	"flightdeck/ui/graphview"
+	"flightdeck/ui/shell"
 )
 
 const (
@@ -44,20 +46,18 @@ func main() {
 		log.Fatal(err)
 	}
 	app.SetMetadata(fyne.AppMetadata{Migrations: map[string]bool{"fyneDo": true}})
-	var commands *ui.Commands
-	windows := ui.ShowWindows(app.NewWithID("dev.flightdeck.bench"), c, pfd.New, func(d *ui.Deck) fyne.CanvasObject {
-		commands = d.Commands
-		return mfd.New(d)
-	})
+	windows := shell.ShowWindows(app.NewWithID("dev.flightdeck.bench"), c,
+		pfd.New(func(w *pfd.Window) { documentsview.Add(w, c.Documents) }),
+		mfd.New(func(w *mfd.Window) { efbview.Add(w, c.EFB, c.Modes, c.Analysis, c.Documents) }))
 	go func() {
-		measure(c, commands)
+		measure(c, windows.Commands)
 		c.Close()
 		os.Exit(0)
 	}()
 	windows.Run(context.Background(), func(string) {})
 }
 
-func measure(c *cockpit.Cockpit, commands *ui.Commands) {
+func measure(c *cockpit.Cockpit, commands *shell.Commands) {
 	run := func(ids ...string) {
 		for _, id := range ids {
 			fyne.DoAndWait(func() { commands.Run(id) })
@@ -93,7 +93,7 @@ func measure(c *cockpit.Cockpit, commands *ui.Commands) {
 }
 
 // pan pans once in each frame, and gives the milliseconds that one took: by the clock, and of processor time on all threads.
-func pan(commands *ui.Commands) (elapsed, cost float64) {
+func pan(commands *shell.Commands) (elapsed, cost float64) {
 	done, frame, began, used := make(chan struct{}), 0, time.Now(), processorTime()
 	animation := fyne.NewAnimation(time.Hour, func(float32) {
 		commands.Run([]string{"efb.right_pan", "efb.left_pan"}[(frame+sweep/2)/sweep%2])

@@ -20,9 +20,8 @@ import (
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/testkit/agenttest"
 	"flightdeck/internal/testkit/rig"
-	"flightdeck/mfd"
-	"flightdeck/pfd"
 	"flightdeck/ui"
+	"flightdeck/ui/shell"
 )
 
 var updateReference = flag.Bool("update-reference", false, "write docs/reference anew")
@@ -121,9 +120,11 @@ func TestTheManualsLinksLeadSomewhereAndTheREADMEHasEveryPage(t *testing.T) {
 func TestKeyReference(t *testing.T) {
 	c, err := cockpit.Open(cockpit.Options{Path: rig.Dir(t, nil)})
 	rig.Must(t, err)
-	c.Close() // the views are built only to hear their commands, so nothing may run behind them
+	c.Close() // the views are built only to list their commands, so nothing may run behind them
 	app := test.NewTempApp(t)
-	commands := ui.ListCommands(app, c, pfd.New, mfd.New)
+	windows := shell.Offscreen(app, c, pfdViews(c), mfdViews(c))
+	defer windows.Close()
+	commands := windows.Commands.All()
 	ids, unconditional := map[string]bool{}, map[string]string{}
 	for _, command := range commands {
 		if ids[command.ID] {

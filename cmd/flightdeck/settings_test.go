@@ -47,7 +47,7 @@ func TestTheSettingsReferenceHasEachKeyThatIsRead(t *testing.T) {
 			listed = append(listed, key.Name)
 		}
 	}
-	for _, dir := range []string{"manager", "ui", "pfd", "mfd", "internal/cockpit"} {
+	for _, dir := range []string{"manager", "ui/shell", "pfd/*", "mfd/*", "internal/cockpit"} {
 		files, _ := filepath.Glob(rig.Repo(dir, "*.go"))
 		for _, file := range files {
 			for _, tag := range regexp.MustCompile(`toml:"(\w+)"`).FindAllStringSubmatch(rig.Read(t, file), -1) {

@@ -17,7 +17,8 @@ func (e *Editor) copy() {
 	copied, wholeLines := e.view.State().Copy()
 	// A clipboard holds valid text with no NUL, and would otherwise be cut short.
 	copied = strings.ReplaceAll(strings.ToValidUTF8(copied, "\ufffd"), "\x00", "\ufffd")
-	if copiedLines = ""; wholeLines {
+	copiedLines = ""
+	if wholeLines {
 		copiedLines = copied
 	}
 	fyne.CurrentApp().Clipboard().SetContent(copied)

@@ -39,7 +39,8 @@ func (e *Editor) handle(handler func()) {
 		width = e.caretStrip.width
 	}
 	handler()
-	if logKey(start); e.echo == nil || !e.focused || e.caretStrip == nil || e.caretRow != before {
+	logKey(start)
+	if e.echo == nil || !e.focused || e.caretStrip == nil || e.caretRow != before {
 		return
 	}
 	s, g := e.caretStrip, e.grid

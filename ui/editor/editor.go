@@ -74,7 +74,8 @@ func (e *Editor) SetView(view *View) {
 	if e.view != nil {
 		e.view.editor = nil
 	}
-	if e.view, e.pending = view, nil; view != nil {
+	e.view, e.pending = view, nil
+	if view != nil {
 		view.editor = e
 	}
 	e.Refresh()

@@ -13,6 +13,7 @@ import (
 	"flightdeck/internal/text"
 	"flightdeck/ui"
 	"flightdeck/ui/editor"
+	"flightdeck/ui/shell"
 )
 
 // sitting is an editor in a window that is drawn in memory.
@@ -20,19 +21,21 @@ type sitting struct {
 	*editor.Editor
 	t           *testing.T
 	window      fyne.Window
-	commands    *ui.Commands
+	commands    *shell.Commands
 	decorations *editor.Decorations
 }
 
 func sit(t *testing.T, content string) *sitting {
 	app := test.NewTempApp(t)
 	app.Settings().SetTheme(ui.Theme(false))
-	s := &sitting{Editor: editor.New(), t: t, commands: &ui.Commands{}, decorations: &editor.Decorations{}}
+	s := &sitting{Editor: editor.New(), t: t, commands: &shell.Commands{}, decorations: &editor.Decorations{}}
 	s.window = test.NewTempWindow(t, s.Editor)
 	s.window.SetPadded(false)
 	s.window.Resize(fyne.NewSize(500, 300))
 	s.SetView(editor.NewView("a.cs", text.NewBuffer(text.New(content), nil), s.decorations))
-	ui.NewDeck(nil, s.commands, s.window).Add(editor.Commands(func() *editor.Editor { return s.Editor }, nil)...)
+	for _, command := range editor.Commands(func() *editor.Editor { return s.Editor }, nil) {
+		s.commands.Add(command)
+	}
 	return s
 }
 
@@ -162,7 +165,8 @@ func TestDecorationsFollowTheirCode(t *testing.T) {
 	s.decorations.Set("breakpoints", map[string][]editor.Decoration{"a.cs": {{Line: 2, Mark: editor.MarkDot, Color: ui.Red}}})
 	s.press("Enter")
 	dot := s.drawn(ui.Red)
-	if s.mouse(0, fyne.NewPos(float32(dot.Min.X), float32(dot.Min.Y))); clicked != 3 {
+	s.mouse(0, fyne.NewPos(float32(dot.Min.X), float32(dot.Min.Y)))
+	if clicked != 3 {
 		t.Fatalf("the mark is drawn in %v, on line %d", dot, clicked)
 	}
 	s.decorations.Set("breakpoints", nil)

@@ -98,7 +98,8 @@ func (e *Editor) stretchOf(line int) stretch {
 	in := v.revision.Text
 	s := stretch{lineStart: in.LineStart(line), lineEnd: in.LineEnd(line)}
 	end := s.lineEnd
-	if s.start = s.lineStart; end-s.start > text.LongLine {
+	s.start = s.lineStart
+	if end-s.start > text.LongLine {
 		s.start = in.AtCell(line, v.left, v.Style.TabWidth)
 		s.origin, end = in.Cell(s.start, v.Style.TabWidth), min(end, s.start+(e.cells()+1)*utf8.UTFMax)
 	}

@@ -104,7 +104,8 @@ func (e *Editor) pressBar(at fyne.Position) bool {
 
 func (e *Editor) pressText(event *desktop.MouseEvent) {
 	p, offset := &e.pointer, e.offsetAt(event.Position)
-	if p.clicks++; offset != p.clickedAt || time.Since(p.clicked) > multiClick {
+	p.clicks++
+	if offset != p.clickedAt || time.Since(p.clicked) > multiClick {
 		p.clicks = 1
 	}
 	p.clicked, p.clickedAt, p.selecting = time.Now(), offset, true

@@ -49,7 +49,8 @@ func paintRow(strokes []stroke, f *face, width, height int) *image.RGBA {
 	scratch = append(scratch[:0], make([]uint8, width*height*channels)...)
 	s := sheet{RGBA: &image.RGBA{Pix: scratch, Stride: width * channels, Rect: image.Rect(0, 0, width, height)}, face: f}
 	for _, k := range strokes {
-		switch s.clip = k.clip; k.kind {
+		s.clip = k.clip
+		switch k.kind {
 		case strokeFill:
 			s.fill(k.from, 0, k.to, f.line, k.color)
 		case strokeText:

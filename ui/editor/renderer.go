@@ -69,7 +69,8 @@ func (*renderer) MinSize() fyne.Size             { return fyne.NewSquareSize(ui.
 func (r *renderer) Objects() []fyne.CanvasObject { return r.objects }
 
 func (r *renderer) Layout(size fyne.Size) {
-	if r.Refresh(); size != r.size {
+	r.Refresh()
+	if size != r.size {
 		r.size = size
 		call(r.editor.Shifted)
 	}
@@ -78,7 +79,8 @@ func (r *renderer) Layout(size fyne.Size) {
 func (r *renderer) Refresh() {
 	e, before := r.editor, len(r.objects)
 	r.objects = r.objects[:0]
-	if e.measure(); e.view != nil && e.grid.height > 0 {
+	e.measure()
+	if e.view != nil && e.grid.height > 0 {
 		if reveal := e.pending; reveal != nil {
 			e.pending = nil
 			reveal()

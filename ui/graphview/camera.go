@@ -30,7 +30,8 @@ func (v *View) Fit() {
 
 func (v *View) fit(least float64) {
 	all, size := v.drawing.Bounds, v.Size()
-	if v.fitted = size; size.Width < 1 || size.Height < 1 || all.W() == 0 {
+	v.fitted = size
+	if size.Width < 1 || size.Height < 1 || all.W() == 0 {
 		return
 	}
 	across, down := float64(size.Width)/all.W(), float64(size.Height)/all.H()
@@ -75,7 +76,7 @@ func (v *View) panBy(by fyne.Delta) {
 	v.corner.X = min(max(to.X, all.Min.X+keep-shown.W()), all.Max.X-keep)
 	v.corner.Y = min(max(to.Y, all.Min.Y+keep-shown.H()), all.Max.Y-keep)
 	v.steered = true
-	v.deck.HideTip()
+	v.surface.HideTip()
 	v.tiles.place()
 }
 

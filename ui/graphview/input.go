@@ -6,7 +6,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
-	"fyne.io/fyne/v2/widget"
 
 	"flightdeck/internal/graph/draw"
 )
@@ -51,15 +50,15 @@ func (v *View) Tapped(event *fyne.PointEvent) {
 		target, now = v.pointer.clicked, time.Time{}
 	}
 	v.pointer.clicked, v.pointer.at = target, now
-	v.deck.HideTip()
-	v.deck.Focus(v)
+	v.surface.HideTip()
+	v.surface.Focus(v)
 	v.OnClick(target, twice)
 }
 
 // TappedSecondary implements fyne.SecondaryTappable.
 func (v *View) TappedSecondary(event *fyne.PointEvent) {
-	v.deck.HideTip()
-	widget.ShowPopUpMenuAtPosition(fyne.NewMenu("", v.Menu(v.targetAt(event.Position))...), v.deck.Window.Canvas(), event.AbsolutePosition)
+	v.surface.HideTip()
+	v.surface.ShowMenu(event.AbsolutePosition, v.Menu(v.targetAt(event.Position))...)
 }
 
 // Dragged implements fyne.Draggable.
@@ -67,10 +66,11 @@ func (v *View) Dragged(event *fyne.DragEvent) {
 	if v.pointer.drag == nil {
 		start := event.Position.Subtract(event.Dragged)
 		v.pointer.drag = &drag{from: v.targetAt(start), start: v.toDrawing(start)}
-		v.deck.HideTip()
+		v.surface.HideTip()
 	}
 	d := v.pointer.drag
-	if d.at, _ = v.PointAt(event.AbsolutePosition); v.OnDrag == nil || !v.OnDrag(d.from, d.start, d.at, false) {
+	d.at, _ = v.PointAt(event.AbsolutePosition)
+	if v.OnDrag == nil || !v.OnDrag(d.from, d.start, d.at, false) {
 		v.panBy(event.Dragged)
 	}
 }
@@ -101,14 +101,14 @@ func (v *View) MouseMoved(event *desktop.MouseEvent) {
 	const pointerHeight = 18
 	if target := v.targetAt(event.Position); target != v.pointer.over {
 		v.pointer.over = target
-		v.deck.ShowTipAt(event.AbsolutePosition, pointerHeight, v.Tip(target))
+		v.surface.ShowTipAt(event.AbsolutePosition, pointerHeight, v.Tip(target))
 	}
 }
 
 // MouseOut implements desktop.Hoverable.
 func (v *View) MouseOut() {
 	v.pointer.over = Target{}
-	v.deck.HideTip()
+	v.surface.HideTip()
 }
 
 // Cursor implements desktop.Cursorable.
@@ -124,12 +124,12 @@ func (v *View) ShowTipOf(id string) {
 	if area, found := v.drawing.Place(id); found {
 		at := area.Min.Sub(v.corner).Scale(v.zoom)
 		corner := fyne.CurrentApp().Driver().AbsolutePositionForObject(v).AddXY(float32(at.X), float32(at.Y))
-		v.deck.ShowTipAt(corner, float32(area.H()*v.zoom), v.Tip(Target{Spot: draw.Spot{ID: id}}))
+		v.surface.ShowTipAt(corner, float32(area.H()*v.zoom), v.Tip(Target{Spot: draw.Spot{ID: id}}))
 	}
 }
 
 // Focused reports whether the view has the keyboard.
-func (v *View) Focused() bool { return v.deck.InFront() && v.deck.Window.Canvas().Focused() == v }
+func (v *View) Focused() bool { return v.surface.HasFocus(v) }
 
 // FocusGained implements fyne.Focusable. The view's keys are commands.
 func (v *View) FocusGained() {}

@@ -52,7 +52,7 @@ type edition struct {
 func (t *tiles) density() float64 {
 	// Fyne's own scale leaves out the doubling of a Retina screen.
 	const probe = 1000
-	pixels, _ := t.view.deck.Window.Canvas().PixelCoordinateForPosition(fyne.NewPos(probe, 0))
+	pixels, _ := t.view.surface.Canvas().PixelCoordinateForPosition(fyne.NewPos(probe, 0))
 	return max(float64(pixels), 1) / probe
 }
 
@@ -82,11 +82,12 @@ func (t *tiles) paintAhead(wanted edition, grid image.Rectangle) {
 		missing = t.missing(wanted, grid.Inset(-tilesAhead))
 	}
 	t.request.Cancel()
-	if t.painting = (edition{}); len(missing) == 0 {
+	t.painting = (edition{})
+	if len(missing) == 0 {
 		return
 	}
 	t.painting = wanted
-	ui.Load(t.view.deck, &t.request, func(ctx context.Context) (map[image.Point]tile, error) {
+	ui.Load(t.view.surface, &t.request, func(ctx context.Context) (map[image.Point]tile, error) {
 		return paint(ctx, wanted, missing), nil
 	}, func(painted map[image.Point]tile, _ error) {
 		t.take(wanted, painted)

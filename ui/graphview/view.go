@@ -57,7 +57,7 @@ type View struct {
 	// FromTop keeps a drawing that is shorter than the view at its top.
 	FromTop bool
 
-	deck    *ui.Deck
+	surface *ui.Surface
 	drawing *draw.Drawing
 	zoom    float64
 	corner  draw.Point // the point of the drawing at the view's top left
@@ -69,8 +69,8 @@ type View struct {
 }
 
 // New makes an empty View.
-func New(deck *ui.Deck) *View {
-	v := &View{deck: deck, drawing: &draw.Drawing{}, zoom: 1, ReadableZoom: leastZoom}
+func New(surface *ui.Surface) *View {
+	v := &View{surface: surface, drawing: &draw.Drawing{}, zoom: 1, ReadableZoom: leastZoom}
 	v.tiles = tiles{view: v, sheet: &fyne.Container{}, back: &canvas.Line{}}
 	v.ExtendBaseWidget(v)
 	return v
@@ -91,7 +91,7 @@ func (v *View) Update(d *draw.Drawing) {
 // Replace shows a different drawing, fitted to the view.
 func (v *View) Replace(d *draw.Drawing) {
 	v.drawing, v.steered = d, false
-	v.deck.HideTip()
+	v.surface.HideTip()
 	v.fit(v.ReadableZoom)
 	v.Refresh()
 }

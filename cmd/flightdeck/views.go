@@ -1,0 +1,54 @@
+//go:build !headless
+
+package main
+
+import (
+	"flightdeck/internal/cockpit"
+	"flightdeck/mfd"
+	"flightdeck/mfd/agentview"
+	"flightdeck/mfd/efbview"
+	"flightdeck/mfd/hopsview"
+	"flightdeck/mfd/profilesview"
+	"flightdeck/mfd/servicesview"
+	"flightdeck/pfd"
+	"flightdeck/pfd/agentstatus"
+	"flightdeck/pfd/debugview"
+	"flightdeck/pfd/documentsview"
+	"flightdeck/pfd/flowview"
+	"flightdeck/pfd/hypothesesview"
+	"flightdeck/pfd/languageview"
+	"flightdeck/pfd/launchview"
+	"flightdeck/pfd/outputview"
+	"flightdeck/pfd/solutionview"
+	"flightdeck/pfd/welcomeview"
+	"flightdeck/ui/shell"
+)
+
+// pfdViews lists the views of the PFD. Panels and toolbar items appear in this order, from left to right.
+func pfdViews(c *cockpit.Cockpit) shell.Builder {
+	return pfd.New(func(w *pfd.Window) {
+		solutionview.Add(w, c.Solution, c.Documents, c.Launch.Build)
+		editors := documentsview.Add(w, c.Documents)
+		welcomeview.Add(w, c.Documents)
+		languageview.Add(editors, c.Analysis, c.Problems, c.Documents)
+		output := outputview.Add(w)
+		launchview.Add(w, c.Launch, c.Launch.Build)
+		debugview.Add(w, output, c.Debug, c.Documents, c.Services)
+		hypothesesview.Add(w, c.Hypotheses, c.Documents)
+		flowview.Add(w, flowview.Model{
+			Flow: c.Flow, Modes: c.Modes, Analysis: c.Analysis, Documents: c.Documents, Debug: c.Debug, Hops: c.Hops,
+		})
+		agentstatus.Add(w, c.Agents)
+	})
+}
+
+// mfdViews lists the pages of the MFD, from left to right.
+func mfdViews(c *cockpit.Cockpit) shell.Builder {
+	return mfd.New(func(w *mfd.Window) {
+		efbview.Add(w, c.EFB, c.Modes, c.Analysis, c.Documents)
+		page := servicesview.Add(w, c.Services, c.Documents)
+		hopsview.Add(page, c.Hops, c.Services, c.Documents)
+		profilesview.Add(w, c.Launch, c.Solution)
+		agentview.Add(w, c.Agents, c.GUI)
+	})
+}

@@ -1,0 +1,306 @@
+// Package hopsview shows on the Services page how a request travelled: as a waterfall of calls, and as edges on the canvas.
+package hopsview
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+
+	"flightdeck/internal/cockpit"
+	"flightdeck/internal/system"
+	"flightdeck/internal/tracing"
+	"flightdeck/internal/tracing/tracer"
+	"flightdeck/mfd/servicesview"
+	"flightdeck/ui"
+)
+
+const (
+	hopsTitle       = "Hops"
+	tracesWidth     = 200
+	hopDetailsWidth = 350
+	hopNameWidth    = 215
+	hopStatusWidth  = 36
+	hopTimeWidth    = 54
+	hopIndent       = 10
+)
+
+// hopsTab lists the latest requests, and shows one as a waterfall beside the details of one of its hops.
+type hopsTab struct {
+	page  *servicesview.Page
+	model *cockpit.Hops
+	docs  *cockpit.Documents
+	view  cockpit.HopsView
+
+	// request is the one in the waterfall, and hop the id of the one in the details.
+	request tracing.Request
+	hop     string
+	// sent is the last request that the runner made, which is shown as soon as it is known.
+	sent string
+
+	traces, waterfall *ui.List
+	details           *hopDetails
+	hint, dropped     *ui.Label
+	tools             *fyne.Container
+	resend, execution *ui.Button
+}
+
+// Add adds the Hops tab to the Services page, and the calls between services to its canvas.
+func Add(p *servicesview.Page, model *cockpit.Hops, running *cockpit.Services, docs *cockpit.Documents) {
+	h := &hopsTab{page: p, model: model, docs: docs, dropped: ui.NewLabel("", ui.Amber).Small()}
+	h.traces = ui.NewList(func() int { return len(h.view.Requests) }, h.traceCells)
+	h.traces.OnActivate = func(i int) { h.choose(h.view.Requests[i].ID, "", true) }
+	h.traces.Surface, h.traces.Tip = p.Surface, func(i int) string { return describeRequest(h.view.Requests[i]) }
+	h.waterfall = ui.NewList(func() int { return len(h.request.Hops) }, h.hopCells)
+	h.waterfall.OnActivate = func(i int) { h.choose(h.request.ID, h.request.Hops[i].ID, true) }
+	h.waterfall.Surface, h.waterfall.Tip = p.Surface, func(i int) string { return describeHop(h.request.Hops[i]) }
+	h.details = h.newHopDetails()
+	h.chainKeys(h.traces, h.waterfall, h.details.list)
+
+	h.resend, h.execution = ui.NewButton(p.Surface, "Send again", h.sendAgain), ui.NewButton(p.Surface, "", h.toggleExecution)
+	h.execution.Tip = func() string { return "Whether services that start from now on record which of their functions ran" }
+	h.tools = ui.Row(ui.Gap/2, h.dropped, h.resend, ui.NewButton(p.Surface, "Redirects…", h.pickRedirect), h.execution, ui.NewButton(p.Surface, "Clear", h.clear))
+	var notice fyne.CanvasObject
+	h.hint, notice = ui.Notice("")
+	middle := ui.NewSplit(container.NewStack(notice, h.waterfall), ui.Right, hopDetailsWidth, h.details.list)
+	p.Tabs.Append(ui.Tab{Title: hopsTitle, Content: ui.NewSplit(middle, ui.Left, tracesWidth, h.traces), Tools: h.tools, Focus: func() { p.Focus(h.waterfall) }})
+
+	p.Extend(h)
+	h.addCommands()
+	ui.Watch(p.Surface, &h.model.Topic, h.update)
+	ui.Watch(p.Surface, &h.model.Settings, h.showSettings)
+	ui.Watch(p.Surface, &h.model.Tracing, func(map[string]tracer.Tracing) { p.RedrawRemarks() })
+	ui.Watch(p.Surface, &running.Requests, func(kept []system.Exchange) {
+		if len(kept) > 0 && kept[0].TraceID != h.sent {
+			h.sent = kept[0].TraceID
+			h.choose(h.sent, "", false)
+		}
+	})
+}
+
+func (h *hopsTab) addCommands() {
+	add := func(id, title string, run func()) {
+		h.page.Add(ui.Command{ID: "hops." + id, Title: "Hops: " + title, Run: run})
+	}
+	add("show", "Show the Waterfall", func() { h.page.ShowTab(hopsTitle) })
+	add("resend", "Send the Hop Again", h.sendAgain)
+	add("redirects", "Add or Change a Redirect…", h.pickRedirect)
+	add("execution", "Switch Execution Recording On or Off", h.toggleExecution)
+	add("tracing", "Switch Tracing On or Off", func() { h.configure(func(s *cockpit.TracingSettings) { s.Off = !s.Off }) })
+	add("unlight", "Take the Hop off the Flow Map", func() { h.model.Lit.Set(nil) })
+	add("clear", "Clear", h.clear)
+}
+
+// chainKeys lets Left and Right move between the lists. In all but the last, moving the selection chooses it.
+func (h *hopsTab) chainKeys(lists ...*ui.List) {
+	for i, list := range lists {
+		list.OnKey = func(key fyne.KeyName) bool {
+			switch {
+			case key == fyne.KeyLeft:
+				h.page.Focus(lists[max(i-1, 0)])
+			case key == fyne.KeyRight:
+				h.page.Focus(lists[min(i+1, len(lists)-1)])
+			case list.HandleKey(key) && list.Selected() >= 0 && i < len(lists)-1:
+				list.OnActivate(list.Selected())
+			}
+			return true
+		}
+	}
+}
+
+func (h *hopsTab) update(view cockpit.HopsView) {
+	h.view = view
+	var dropped []string
+	for _, service := range slices.Sorted(maps.Keys(view.Dropped)) {
+		dropped = append(dropped, fmt.Sprintf("%d from %s", view.Dropped[service], service))
+	}
+	if len(dropped) > 0 {
+		h.dropped.Set(ui.Ellipsize("Dropped: "+strings.Join(dropped, ", "), hopDetailsWidth, ui.SmallSize, fyne.TextStyle{}), ui.Amber)
+		h.page.Tabs.SetBadge(hopsTitle, "some dropped", ui.Amber)
+	} else {
+		h.dropped.Set("", ui.Amber)
+		h.page.Tabs.SetBadge(hopsTitle, "", ui.Muted)
+	}
+	h.page.Tabs.Tools.Refresh()
+	id := h.request.ID
+	if id == "" && len(view.Requests) > 0 {
+		id = view.Requests[0].ID
+	}
+	h.choose(id, h.hop, false)
+}
+
+// choose shows a request and one of its hops, by default the first. One that the person has chosen lights the flow map.
+func (h *hopsTab) choose(trace, id string, byHand bool) {
+	if request, found := h.model.Peek(trace); found {
+		h.request = request
+	}
+	hop, found := h.request.Find(id)
+	if !found && len(h.request.Hops) > 0 {
+		hop, found = h.request.Hops[0], true
+	}
+	another := hop.ID != h.hop
+	h.hop = hop.ID // before the rows are drawn, since its bar has a colour of its own
+	mark := func(list *ui.List, index int, changed bool) {
+		if index < 0 {
+			list.Unselect()
+		} else if changed || index != list.Selected() && list.Selected() < 0 {
+			list.Select(index)
+		} else {
+			list.Mark(index)
+		}
+	}
+	mark(h.traces, slices.IndexFunc(h.view.Requests, func(r tracing.Request) bool { return r.ID == h.request.ID }), another)
+	mark(h.waterfall, slices.IndexFunc(h.request.Hops, func(other tracing.Hop) bool { return other.ID == hop.ID }), another)
+	h.details.show(hop, another)
+	if byHand {
+		h.model.Light(hop)
+	}
+	h.resend.SetEnabled(found)
+	h.explain()
+	h.page.Redraw()
+}
+
+func (h *hopsTab) explain() {
+	switch {
+	case len(h.request.Hops) > 0:
+		h.hint.Set("", ui.Muted)
+	case h.model.Settings.Get().Off:
+		h.hint.Set("Tracing is switched off.", ui.Muted)
+	default:
+		h.hint.Set("Send a request to see it travel through the services.", ui.Muted)
+	}
+}
+
+func (h *hopsTab) showSettings(settings cockpit.TracingSettings) {
+	switch {
+	case settings.Off:
+		h.execution.Text = "Tracing: off"
+	case settings.NoExecution:
+		h.execution.Text = "Execution: off"
+	default:
+		h.execution.Text = "Execution: on"
+	}
+	h.execution.Refresh()
+	h.page.Tabs.Tools.Refresh()
+	h.explain()
+	h.page.Redraw()
+}
+
+func (h *hopsTab) toggleExecution() {
+	h.configure(func(s *cockpit.TracingSettings) { s.Off, s.NoExecution = false, !s.Off && !s.NoExecution })
+}
+
+func (h *hopsTab) configure(change func(*cockpit.TracingSettings)) {
+	h.page.Perform(func(context.Context) error { return h.model.Configure(change) }, nil)
+}
+
+func (h *hopsTab) clear() {
+	h.request, h.hop = tracing.Request{}, ""
+	h.model.Clear()
+	h.update(cockpit.HopsView{})
+}
+
+func (h *hopsTab) sendAgain() {
+	hop, found := h.request.Find(h.hop)
+	if !found {
+		return
+	}
+	var x system.Exchange
+	h.page.Perform(func(ctx context.Context) (err error) {
+		x, err = h.model.Resend(ctx, hop)
+		return err
+	}, func() { h.choose(x.TraceID, "", false) })
+}
+
+func (h *hopsTab) traceCells(i int) []ui.Cell {
+	request := h.view.Requests[i]
+	first := request.Hops[0]
+	status, tone := statusOf(first)
+	if !first.Failed() && slices.ContainsFunc(request.Hops, tracing.Hop.Failed) {
+		status, tone = status+" !", ui.Amber
+	}
+	return []ui.Cell{{Text: first.Method + " " + first.Path, Grow: true}, {Text: status, Tone: tone}}
+}
+
+func (h *hopsTab) hopCells(i int) []ui.Cell {
+	hop := h.request.Hops[i]
+	start, length := h.request.Span()
+	part := func(d time.Duration) float32 { return float32(d) / float32(max(length, 1)) }
+	status, tone := statusOf(hop)
+	bar, name := ui.Muted, ui.Ink
+	if hop.Failed() {
+		bar = ui.Red
+	} else if hop.ID == h.hop {
+		bar = ui.Cyan
+	}
+	if hop.Outside {
+		name = ui.Muted
+	} else if hop.Asked != "" {
+		name = ui.Amber
+	}
+	indent := float32(1 + hopIndent*min(hop.Depth, 8))
+	return []ui.Cell{
+		{Width: indent}, {Text: hop.To + "  " + hop.Method + " " + hop.Path, Tone: name, Width: hopNameWidth - indent, Joined: true},
+		{Text: status, Tone: tone, Width: hopStatusWidth},
+		{Bar: &ui.Bar{From: part(hop.Start.Sub(start)), Length: part(hop.Duration)}, Tone: bar, Grow: true},
+		{Text: spent(hop.Duration), Tone: ui.Muted, Width: hopTimeWidth},
+	}
+}
+
+func statusOf(hop tracing.Hop) (string, ui.Tone) {
+	text := cmp.Or(strings.TrimPrefix(fmt.Sprint(hop.Status), "0"), "ok")
+	switch {
+	case hop.Status == 0 && hop.Error != "":
+		return "failed", ui.Red
+	case hop.Failed():
+		return text, ui.Red
+	case hop.Status >= http.StatusBadRequest:
+		return text, ui.Amber
+	}
+	return text, ui.Muted
+}
+
+func spent(d time.Duration) string {
+	switch {
+	case d >= time.Second:
+		return fmt.Sprintf("%.1f s", d.Seconds())
+	case d >= 10*time.Millisecond:
+		return fmt.Sprint(d.Milliseconds(), " ms")
+	}
+	return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
+}
+
+func describeHop(hop tracing.Hop) string {
+	text := fmt.Sprintf("%s to %s at %s: %s %s", hop.From, hop.To, hop.Start.Format(time.TimeOnly), hop.Method, hop.Path)
+	if hop.Asked != "" {
+		text += ", redirected from " + hop.Asked
+	}
+	return text
+}
+
+func describeRequest(request tracing.Request) string {
+	text := describeHop(request.Hops[0])
+	if i := slices.IndexFunc(request.Hops, tracing.Hop.Failed); i > 0 {
+		text += fmt.Sprintf(". On the way, %s's call to %s failed", request.Hops[i].From, request.Hops[i].To)
+	}
+	return text
+}
+
+// Remarks gives what a service's details say about its tracing.
+func (h *hopsTab) Remarks(s system.Service) (text, mark string) {
+	tracing, runs := h.model.Tracing.Get()[cmp.Or(s.RunsAs, s.Name)]
+	switch {
+	case !runs || tracing.Reason == "":
+		return "", ""
+	case !tracing.Hops:
+		return "Untraced: " + tracing.Reason + ".", "untraced"
+	}
+	return "No execution: " + tracing.Reason + ".", ""
+}

@@ -1,0 +1,216 @@
+package servicesview
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"flightdeck/internal/cockpit"
+	"flightdeck/internal/dotnet"
+	"flightdeck/internal/system"
+	"flightdeck/internal/system/canvas"
+	"flightdeck/ui"
+	"flightdeck/ui/graphview"
+)
+
+func (p *Page) addServiceCommands() {
+	add := func(id, title string, run func(), keys ...string) {
+		p.Add(ui.Command{ID: "services." + id, Title: "Services: " + title, Keys: keys, Run: run})
+	}
+	every := func(system.Service) bool { return true }
+	active := func(s system.Service) bool { return s.State.Active() }
+	add("run", "Run the Canvas", p.runCanvas, "Ctrl+Alt+R")
+	add("stopAll", "Stop All", p.stopAll, "Ctrl+Alt+S")
+	add("restartEdited", "Restart Edited", p.restartEdited, "Ctrl+Alt+E")
+	add("start", "Start…", func() { p.PickService("Start", func(s system.Service) bool { return !active(s) }, p.toggle) })
+	add("stop", "Stop…", func() { p.PickService("Stop", active, p.toggle) })
+	add("restart", "Restart…", func() { p.PickService("Restart", active, p.restart) })
+	add("place", "Put on the Canvas…", func() { p.PickService("Put on the canvas", every, func(name string) { p.put(name, nil) }) })
+	add("order", "Start One After Another…", func() { p.PickService("Which service waits?", p.OnCanvas, p.pickEarlier) })
+	add("canvas", "Switch Canvas…", p.pickCanvas)
+	add("arrange", "Arrange the Canvas", p.arrange)
+	add("projects", "Add or Remove Projects…", p.pickProjects)
+	add("logs", "Search the Logs", func() { p.ShowTab(logsTitle) })
+	add("request", "Send a Request", func() { p.ShowTab(requestsTitle) })
+	onBoard := func(id, title string, run func(), keys ...string) {
+		p.Add(ui.Command{ID: "services." + id, Title: "Services: " + title, Keys: keys, When: p.board.Focused, Hidden: true, Run: run})
+	}
+	onBoard("fit", "Fit the Canvas", p.board.Fit, "0", "F")
+	onBoard("toggle", "Start or Stop the Selected Node", func() { p.toggle(p.selected) }, "Enter")
+	onBoard("remove", "Take the Selected Node off the Canvas", func() { p.takeOff(p.selected) }, "Delete")
+	for _, arrow := range graphview.Arrows {
+		onBoard(strings.ToLower(arrow.Key), "Move "+arrow.Key+" on the Canvas", func() { p.board.move(arrow.Direction) }, arrow.Key)
+	}
+	button := func(text, id string, tone ui.Tone) *ui.Button {
+		b := p.CommandButton(text, "services."+id)
+		b.Tone = tone
+		return b
+	}
+	p.chooser, p.restarter = button("", "canvas", ui.Ink), button("Restart edited", "restartEdited", ui.Amber)
+	p.run, p.stop = button("Run", "run", ui.Green), button("Stop all", "stopAll", ui.Ink)
+	p.tools = ui.Row(ui.Gap/2, ui.Grow(), p.restarter, p.chooser, button("Arrange", "arrange", ui.Ink), p.run, p.stop)
+}
+
+// ShowTab opens the page at one of the tabs under the canvas.
+func (p *Page) ShowTab(title string) {
+	p.Pages.Open(servicesTitle)
+	p.Tabs.Focus(title)
+}
+
+// OnCanvas reports whether a service is on the current canvas.
+func (p *Page) OnCanvas(s system.Service) bool { return p.list.Current().Has(s.Name) }
+
+func (p *Page) options() cockpit.StartOptions {
+	return cockpit.StartOptions{Ask: p.model.AskPerson}
+}
+
+// Perform runs work in the background. Its error shows on this page too, since the alert line is in the other window.
+func (p *Page) Perform(work func(context.Context) error, done func()) {
+	ui.Load(p.Surface, new(ui.Request), func(ctx context.Context) (struct{}, error) { return struct{}{}, work(ctx) }, func(_ struct{}, err error) {
+		if done != nil {
+			done()
+		}
+		p.update(p.model.Get())
+		if err != nil && !errors.Is(err, context.Canceled) {
+			p.status.Set(p.local(err.Error()), ui.Amber)
+			p.Host.Alerts.Notify(err)
+		}
+	})
+}
+
+func (p *Page) runCanvas() {
+	p.details.commit()
+	current := p.list.Current()
+	p.Perform(func(ctx context.Context) error { return p.model.Run(ctx, current, p.options()) }, nil)
+}
+
+func (p *Page) stopAll() {
+	current := p.list.Current()
+	p.Perform(func(ctx context.Context) error { return p.model.StopAll(ctx, current) }, nil)
+}
+
+func (p *Page) restartEdited() {
+	p.Perform(func(ctx context.Context) error {
+		names, err := p.model.RestartEdited(ctx, p.options())
+		if len(names) == 0 && err == nil {
+			p.Host.Alerts.Inform("No running service has been edited.")
+		}
+		return err
+	}, nil)
+}
+
+func (p *Page) toggle(name string) {
+	p.details.commit()
+	if service, found := p.list.Find(name); service.State.Active() {
+		p.Perform(func(ctx context.Context) error { return p.model.Stop(ctx, name) }, nil)
+	} else if found {
+		p.Perform(func(ctx context.Context) error { return p.model.Begin(ctx, name, p.options()) }, nil)
+	}
+}
+
+func (p *Page) restart(name string) {
+	p.details.commit()
+	p.Perform(func(ctx context.Context) error { return p.model.Restart(ctx, name, p.options()) }, nil)
+}
+
+func (p *Page) openConfiguration(name string) {
+	if service, _ := p.list.Find(name); service.File != "" {
+		p.Perform(func(context.Context) error { return p.docs.Open(service.File, max(service.Line, 1), 1) }, nil)
+	}
+}
+
+// PickService asks the user to choose one of the services that fit.
+func (p *Page) PickService(question string, fits func(system.Service) bool, chosen func(name string)) {
+	var items []ui.Item
+	for _, service := range p.list.Services {
+		if state, _ := stateOf(service); fits(service) {
+			items = append(items, ui.Item{Label: service.Name, Detail: service.Type, Hint: state, Run: func() { chosen(service.Name) }})
+		}
+	}
+	p.Pick(ui.Picker{Placeholder: question, Items: items, Empty: "There is no such service"})
+}
+
+func (p *Page) pickNewName(old string) {
+	missing, _ := p.missing(old)
+	picker := ui.Picker{Placeholder: "Point " + old + " at"}
+	for _, service := range p.list.Services {
+		item := ui.Item{Label: service.Name, Detail: service.Type, Run: func() {
+			p.Perform(func(context.Context) error { return p.model.Repoint(old, service.Name) }, func() { p.selected = service.Name })
+		}}
+		if service.Name == missing.RenamedTo {
+			item.Hint, picker.Selected = "looks the same", len(picker.Items)
+		}
+		picker.Items = append(picker.Items, item)
+	}
+	p.Pick(picker)
+}
+
+func (p *Page) serviceMenu(target graphview.Target) (items []*fyne.MenuItem) {
+	add := func(label string, run func()) { items = append(items, fyne.NewMenuItem(label, run)) }
+	name, edge, current := target.ID, canvas.Edge{From: target.From, To: target.To}, p.list.Current()
+	if service, found := p.list.Find(name); found {
+		p.selectService(name)
+		if service.State.Active() {
+			add("Stop", func() { p.toggle(name) })
+			add("Restart", func() { p.restart(name) })
+		} else {
+			add("Start", func() { p.toggle(name) })
+		}
+		add("Send a Request", func() { p.ShowTab(requestsTitle) })
+		add("Open Its Configuration", func() { p.openConfiguration(name) })
+		if !current.Has(name) {
+			add("Put on the Canvas", func() { p.put(name, nil) })
+		}
+	}
+	if _, missing := p.missing(name); missing {
+		add("Point This Node at…", func() { p.pickNewName(name) })
+	}
+	if current.Has(name) {
+		add("Starts After…", func() { p.pickEarlier(name) })
+		add("Take off the Canvas", func() { p.takeOff(name) })
+	}
+	if slices.Contains(current.Edges, edge) {
+		add(fmt.Sprintf("Do Not Start %s After %s", edge.To, edge.From), func() { p.disconnect(edge) })
+	}
+	for _, extension := range p.extensions {
+		items = append(items, extension.Menu(target)...)
+	}
+	if len(items) > 0 {
+		items = append(items, fyne.NewMenuItemSeparator())
+	}
+	add("Arrange", p.arrange)
+	add("Fit", p.board.Fit)
+	return items
+}
+
+// ask puts a starting service's question to the person.
+func (p *Page) ask(q *cockpit.ServiceQuestion) {
+	prompt := q.Service + ": " + q.Prompt
+	switch {
+	case q.Process:
+		p.Pick(ui.Picker{Placeholder: prompt, Empty: "Type a process id", Search: func(ctx context.Context, query string) (items []ui.Item, _ error) {
+			for _, program := range dotnet.RunningPrograms(ctx) {
+				items = append(items, ui.Item{Label: strconv.Itoa(program.Pid), Detail: program.Command, Run: func() { q.Answer(strconv.Itoa(program.Pid)) }})
+			}
+			if _, err := strconv.Atoi(query); err == nil {
+				return append([]ui.Item{{Label: "Process " + query, Run: func() { q.Answer(query) }}}, ui.Filter(items, query)...), nil
+			}
+			return ui.Filter(items, query), nil
+		}})
+	case len(q.Options) > 0:
+		var items []ui.Item
+		for _, option := range q.Options {
+			items = append(items, ui.Item{Label: option, Run: func() { q.Answer(option) }})
+		}
+		p.Pick(ui.Picker{Placeholder: prompt, Items: items, Selected: slices.Index(q.Options, q.Default)})
+	case q.Secret:
+		p.AskSecret(prompt, q.Default, q.Answer)
+	default:
+		p.Ask(prompt, q.Default, q.Answer)
+	}
+}

@@ -1,0 +1,155 @@
+package servicesview
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
+
+	"flightdeck/internal/graph/draw"
+	"flightdeck/internal/system"
+	"flightdeck/ui"
+	"flightdeck/ui/graphview"
+)
+
+// failureLines is as much of the last output as fits beside the canvas; the log has the rest.
+const failureLines = 5
+
+// serviceDetails shows the selected service, and edits its settings.
+type serviceDetails struct {
+	page    *Page
+	content fyne.CanvasObject
+	shown   system.Service
+
+	form, nothing         fyne.CanvasObject
+	title, origin, state  *ui.Label
+	toggle, restart, kind *ui.Button
+	host, pattern         *settingEntry
+	noPort, debug         *widget.Check
+	remarks               *fyne.Container
+	filling               bool
+}
+
+func (p *Page) newServiceDetails() *serviceDetails {
+	d := &serviceDetails{
+		page: p, title: ui.NewLabel("", ui.Ink).Stretch(), origin: ui.NewLabel("", ui.Muted).Small().Stretch(),
+		state: ui.NewLabel("", ui.Muted).Stretch(), remarks: ui.Column(2),
+	}
+	d.title.Style.Bold = true
+	d.toggle, d.restart = ui.NewButton(p.Surface, "Start", func() { p.toggle(d.shown.Name) }), ui.NewButton(p.Surface, "Restart", func() { p.restart(d.shown.Name) })
+	d.kind = ui.NewButton(p.Surface, "", d.pickKind)
+	d.host = newSettingEntry(func(text *string) { d.configure(system.Change{Host: text}) })
+	d.pattern = newSettingEntry(func(text *string) { d.configure(system.Change{ReadyPattern: text}) })
+	d.noPort = widget.NewCheck("It has no port", func(on bool) { d.configure(system.Change{NoPort: &on}) })
+	d.debug = widget.NewCheck("Start under its debugger", func(on bool) { d.configure(system.Change{Debug: &on}) })
+	d.form = container.NewVScroll(ui.Inset(ui.Gap, ui.Gap, ui.Column(ui.Gap/2,
+		d.title, ui.NewTappable(d.origin, func() { p.openConfiguration(d.shown.Name) }),
+		ui.Row(ui.Gap/2, ui.Grow(d.state), d.restart, d.toggle), d.remarks,
+		ui.NewHeading("Host"), d.host, ui.Outlined(d.noPort), ui.NewHeading("Ready pattern"), d.pattern, ui.Outlined(d.debug),
+		ui.Row(ui.Gap, ui.NewHeading("Kind"), d.kind),
+	)))
+	_, d.nothing = ui.Notice("Select a service")
+	d.content = container.NewStack(d.nothing, d.form)
+	return d
+}
+
+func (d *serviceDetails) commit() {
+	d.host.commit()
+	d.pattern.commit()
+}
+
+func (d *serviceDetails) configure(change system.Change) {
+	if !d.filling {
+		d.page.configure(d.shown.Name, change)
+	}
+}
+
+func (p *Page) configure(name string, change system.Change) {
+	p.Perform(func(ctx context.Context) error { return p.model.Configure(ctx, name, change) }, nil)
+}
+
+func (d *serviceDetails) pickKind() {
+	var items []ui.Item
+	for _, kind := range append([]string{""}, system.Kinds...) {
+		items = append(items, ui.Item{Label: cmp.Or(kind, "not said"), Run: func() { d.configure(system.Change{Kind: &kind}) }})
+	}
+	d.page.Pick(ui.Picker{Placeholder: "What " + d.shown.Name + " is", Items: items})
+}
+
+func (d *serviceDetails) show() {
+	s, found := d.page.list.Find(d.page.selected)
+	ui.SetVisible(d.form, found)
+	ui.SetVisible(d.nothing, !found)
+	another := s.Name != d.shown.Name
+	if reflect.DeepEqual(s, d.shown) {
+		return
+	}
+	d.shown, d.filling = s, true
+	defer func() { d.filling = false }()
+	d.title.Set(s.Name, ui.Ink)
+	origin := s.Type
+	if s.File != "" {
+		origin = strings.TrimSuffix(fmt.Sprintf("%s, %s:%d", s.Type, d.page.Host.Rel(s.File), s.Line), ":0")
+	}
+	d.origin.Set(origin, ui.Muted)
+	d.state.Set(stateOf(s))
+	d.toggle.Text, d.kind.Text = "Start", cmp.Or(s.Kind, "not said")
+	if s.State.Active() {
+		d.toggle.Text = "Stop"
+	}
+	ui.SetVisible(d.restart, s.State.Active())
+	d.host.fill(s.Host, cmp.Or(s.Address, "such as http://localhost:3000"), another)
+	d.pattern.fill(s.ReadyPattern, "such as listening (at|on)", another)
+	d.noPort.SetChecked(s.NoPort)
+	d.debug.SetChecked(s.Debug)
+	d.remark(s)
+	d.form.Refresh()
+}
+
+func (d *serviceDetails) remark(s system.Service) {
+	d.remarks.Objects = nil
+	say := func(text string, tone ui.Tone) {
+		for _, line := range graphview.Font().Wrap(text, draw.Style{Size: float64(ui.SmallSize)}, float64(ui.DetailsWidth-3*ui.Gap)) {
+			d.remarks.Add(ui.NewLabel(line, tone).Small().Stretch())
+		}
+	}
+	said := ""
+	if failure := s.Failure; failure != nil {
+		said = failure.Message
+		say(ui.Sentence(d.page.local(said)), ui.Red)
+		for _, line := range failure.LastOutput[max(len(failure.LastOutput)-failureLines, 0):] {
+			d.remarks.Add(ui.NewLabel(line, ui.Muted).Mono().Stretch())
+		}
+	}
+	for _, problem := range s.Problems {
+		if problem.Message != said && !strings.Contains(strings.Join(s.Notes, ""), problem.Message) {
+			say(ui.Sentence(d.page.local(problem.Message)), ui.Amber)
+		}
+	}
+	for _, note := range s.Notes {
+		say(d.page.local(note), ui.Amber)
+	}
+	for _, extension := range d.page.extensions {
+		if text, _ := extension.Remarks(s); text != "" {
+			say(d.page.local(text), ui.Muted)
+		}
+	}
+	if s.Edited {
+		say("Its files have changed since it started.", ui.Amber)
+	}
+	if s.Window != "" {
+		say("It starts in the window on "+s.Window+".", ui.Muted)
+	}
+	ui.SetVisible(d.remarks, len(d.remarks.Objects) > 0)
+}
+
+// local shortens the paths in a message to those within the workspace.
+func (p *Page) local(message string) string {
+	return strings.ReplaceAll(message, p.Host.Root+string(filepath.Separator), "")
+}

@@ -1,0 +1,43 @@
+package servicesview
+
+import (
+	"fyne.io/fyne/v2"
+
+	"flightdeck/ui"
+)
+
+// settingEntry is stored at Enter, and when it loses the keyboard.
+type settingEntry struct {
+	ui.Entry
+	stored string
+	store  func(text *string)
+}
+
+func newSettingEntry(store func(text *string)) *settingEntry {
+	e := &settingEntry{store: store}
+	e.Wrapping, e.Scroll, e.OnSubmitted = fyne.TextWrap(fyne.TextTruncateClip), fyne.ScrollHorizontalOnly, func(string) { e.commit() }
+	e.ExtendBaseWidget(e)
+	return e
+}
+
+// FocusLost implements fyne.Focusable.
+func (e *settingEntry) FocusLost() {
+	e.Entry.FocusLost()
+	e.commit()
+}
+
+func (e *settingEntry) commit() {
+	if e.Text != e.stored {
+		e.stored = e.Text
+		e.store(new(e.Text))
+	}
+}
+
+// fill leaves alone what is being typed, unless the service is another.
+func (e *settingEntry) fill(text, placeholder string, another bool) {
+	e.PlaceHolder = placeholder
+	if another || e.Text == e.stored {
+		e.stored = text
+		e.Fill(text)
+	}
+}

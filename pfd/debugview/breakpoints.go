@@ -1,0 +1,205 @@
+package debugview
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"flightdeck/dap"
+	"flightdeck/internal/cockpit"
+	"flightdeck/ui"
+)
+
+// breakRow is a row of the Breakpoints page: a kind of exception, or else a breakpoint.
+type breakRow struct {
+	exception dap.ExceptionFilter
+	point     cockpit.Breakpoint
+	on        bool
+}
+
+var exceptionTitles = map[string]string{
+	cockpit.ExceptionsAll:           "All thrown exceptions",
+	cockpit.ExceptionsUserUnhandled: "User-unhandled exceptions",
+}
+
+func (v *view) newBreakpointsPage() debugPage {
+	debugger := v.debugger
+	list := ui.NewRowList(v.Surface, "", v.breakCells)
+	list.OnActivateItem(func(row breakRow) {
+		if row.exception.ID != "" {
+			v.setException(row.exception, !row.on)
+		} else if row.point.File != "" {
+			v.Editors.Open(row.point.File, row.point.Line, 1)
+		}
+	})
+	list.SetActions(func(row breakRow) []ui.Action {
+		if row.exception.ID == "" {
+			return v.pointActions(row.point)
+		}
+		return []ui.Action{{Label: switchLabel(row.on), Key: fyne.KeySpace, Run: func() { v.setException(row.exception, !row.on) }}, {Label: "Only These Types…", Key: fyne.KeyF2, Run: func() {
+			v.Ask("Exception types, with commas between; ! before one leaves it out", row.exception.Condition, func(text string) {
+				v.setException(dap.ExceptionFilter{ID: row.exception.ID, Condition: strings.TrimSpace(text)}, true)
+			})
+		}}}
+	}, ui.Action{Label: "Add Function Breakpoint…", Key: fyne.KeyInsert, Run: v.askFunctionBreakpoint})
+	list.SetTip(func(row breakRow) string {
+		return cmp.Or(v.unbound(row.point), pointRules(row.point), row.exception.Condition)
+	})
+	fill := func() { list.SetItems(breakRows(debugger.Breakpoints.Exceptions.Get(), debugger.Breakpoints.Get())) }
+	ui.Watch(v.Surface, &debugger.Breakpoints.Topic, func([]cockpit.Breakpoint) { fill() })
+	ui.Watch(v.Surface, &debugger.Breakpoints.Exceptions, func([]dap.ExceptionFilter) { fill() })
+	ui.Watch(v.Surface, &debugger.Bindings, func(map[string]dap.Binding) { list.Refresh() })
+	ui.WatchSlowly(v.Surface, &debugger.Trace.Revision, traceRedraw, func(int) { list.Refresh() })
+	ui.Watch(v.Surface, &debugger.Topic, func(cockpit.DebugState) { list.Refresh() })
+	return debugPage{"Breakpoints", list.Content, list.List}
+}
+
+func breakRows(filters []dap.ExceptionFilter, points []cockpit.Breakpoint) (rows []breakRow) {
+	for _, id := range []string{cockpit.ExceptionsAll, cockpit.ExceptionsUserUnhandled} {
+		row := breakRow{exception: dap.ExceptionFilter{ID: id}}
+		if i := slices.IndexFunc(filters, func(f dap.ExceptionFilter) bool { return f.ID == id }); i >= 0 {
+			row.exception, row.on = filters[i], true
+		}
+		rows = append(rows, row)
+	}
+	for _, point := range points {
+		rows = append(rows, breakRow{point: point, on: !point.Disabled})
+	}
+	return rows
+}
+
+func (v *view) breakCells(row breakRow) []ui.Cell {
+	mark, name := ui.Cell{Text: "○", Tone: ui.Muted, Mono: true, Width: 10}, ui.Cell{Tone: ui.Muted}
+	if row.on {
+		mark.Text, mark.Tone, name.Tone = "●", ui.Red, ui.Ink
+	}
+	detail, hits := ui.Cell{Tone: ui.Muted, Grow: true}, ui.Cell{Tone: ui.Muted}
+	if row.exception.ID != "" {
+		name.Text, detail.Text = exceptionTitles[row.exception.ID], row.exception.Condition
+		return []ui.Cell{mark, name, detail}
+	}
+	point := row.point
+	name.Text, detail.Text = point.Function, pointRules(point)
+	if point.File != "" {
+		name.Text = fmt.Sprintf("%s:%d", filepath.Base(point.File), point.Line)
+	}
+	if row.on && (point.Trace != "" || point.LogMessage != "") {
+		mark.Text = "◆"
+	}
+	if why := v.unbound(point); why != "" {
+		mark.Text, mark.Tone, detail.Text, detail.Tone = "○", ui.Amber, why, ui.Amber
+	}
+	if count := v.debugger.Hits.Get()[point.ID]; count > 0 {
+		hits.Text = fmt.Sprint("×", count)
+	}
+	return []ui.Cell{mark, name, detail, hits}
+}
+
+// unbound says why a running program cannot stop at a point, or is empty.
+func (v *view) unbound(point cockpit.Breakpoint) string {
+	binding, seen := v.debugger.Bindings.Get()[point.ID]
+	if phase := v.debugger.Get().Phase; !seen || binding.Verified || point.Disabled || phase != dap.Running && phase != dap.Stopped {
+		return ""
+	}
+	return strings.TrimSpace("Not bound. " + binding.Message)
+}
+
+func pointRules(point cockpit.Breakpoint) string {
+	var rules []string
+	for _, rule := range [][2]string{{"when ", point.Condition}, {"hit ", point.HitCondition}, {"log ", point.LogMessage}, {"trace ", point.Trace}} {
+		if rule[1] != "" {
+			rules = append(rules, rule[0]+rule[1])
+		}
+	}
+	return strings.Join(rules, ", ")
+}
+
+func switchLabel(on bool) string {
+	if on {
+		return "Disable"
+	}
+	return "Enable"
+}
+
+func (v *view) setException(filter dap.ExceptionFilter, on bool) {
+	v.debugger.Breakpoints.Exceptions.Update(func(old []dap.ExceptionFilter) []dap.ExceptionFilter {
+		filters := slices.DeleteFunc(slices.Clone(old), func(f dap.ExceptionFilter) bool { return f.ID == filter.ID })
+		if on {
+			filters = append(filters, filter)
+		}
+		return filters
+	})
+}
+
+// askRule makes an action that sets a point with a new value in one of its fields.
+func (v *view) askRule(label string, key fyne.KeyName, question string, point cockpit.Breakpoint, field func(*cockpit.Breakpoint) *string) ui.Action {
+	return ui.Action{Label: label, Key: key, Run: func() {
+		v.Ask(question, *field(&point), func(text string) {
+			if strings.TrimSpace(text) != "" || *field(&point) != "" {
+				*field(&point) = text
+				_, err := v.debugger.Breakpoints.Put(point)
+				v.Host.Alerts.Notify(err)
+			}
+		})
+	}}
+}
+
+func (v *view) askTrace(label string, key fyne.KeyName, point cockpit.Breakpoint) ui.Action {
+	return v.askRule(label, key, "Expression to record each time, without stopping", point, func(b *cockpit.Breakpoint) *string { return &b.Trace })
+}
+
+// pointActions also serves a breakpoint that is not set yet, which has no ID.
+func (v *view) pointActions(point cockpit.Breakpoint) []ui.Action {
+	breakpoints, noun := v.debugger.Breakpoints, " Breakpoint"
+	actions := []ui.Action{
+		v.askRule("Condition…", fyne.KeyF2, "Stop only when this expression is true", point, func(b *cockpit.Breakpoint) *string { return &b.Condition }),
+		v.askRule("Hit Count…", "", "Stop at which hits: 3, >=3 or %3", point, func(b *cockpit.Breakpoint) *string { return &b.HitCondition }),
+		v.askRule("Log Message…", "", "Print this and go on; {expression} is evaluated", point, func(b *cockpit.Breakpoint) *string { return &b.LogMessage }),
+	}
+	if point.Trace != "" {
+		noun = " Tracepoint " + cockpit.Shorten(point.Trace, menuRunes)
+		actions = []ui.Action{v.askTrace("Edit"+noun, fyne.KeyF2, point)}
+	}
+	if point.ID == "" {
+		return append([]ui.Action{{Label: "Add Breakpoint", Run: func() { breakpoints.Toggle(point.File, point.Line) }}}, actions...)
+	}
+	this := func(b cockpit.Breakpoint) bool { return b.ID == point.ID }
+	return append(actions,
+		ui.Action{Label: switchLabel(!point.Disabled) + noun, Key: fyne.KeySpace, Run: func() { breakpoints.Enable(point.Disabled, this) }},
+		ui.Action{Label: "Remove" + noun, Key: fyne.KeyDelete, Run: func() { breakpoints.Remove(this) }})
+}
+
+// menuRunes keeps an expression from widening a menu.
+const menuRunes = 24
+
+func (v *view) lineActions(file string, line int) []ui.Action {
+	breakpoints := v.debugger.Breakpoints
+	point, _ := breakpoints.Find(file, line)
+	actions := append(v.pointActions(point), v.askTrace("Add Tracepoint…", "", cockpit.Breakpoint{File: file, Line: line}))
+	for _, other := range breakpoints.Get() {
+		if other.File == file && other.Line == line && other.Trace != "" {
+			actions = append(actions, v.pointActions(other)...)
+		}
+	}
+	actions = append(actions, ui.Action{Label: "Run to Here", Run: func() { v.runTo(file, line) }})
+	if v.debugger.Get().Stop != nil {
+		actions = append(actions, ui.Action{Label: "Set Next Statement", Run: func() { v.jumpTo(file, line) }})
+	}
+	return actions
+}
+
+func (v *view) pickLineAction(file string, line int) {
+	var items []ui.Item
+	for _, a := range v.lineActions(file, line) {
+		items = append(items, ui.Item{Label: a.Label, Run: a.Run})
+	}
+	v.Pick(ui.Picker{Placeholder: fmt.Sprintf("%s:%d", filepath.Base(file), line), Items: items})
+}
+
+func (v *view) askFunctionBreakpoint() {
+	v.askRule("", "", "Stop on entering a function, such as Pricing.Total", cockpit.Breakpoint{}, func(b *cockpit.Breakpoint) *string { return &b.Function }).Run()
+}

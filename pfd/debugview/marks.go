@@ -1,0 +1,118 @@
+package debugview
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"flightdeck/dap"
+	"flightdeck/internal/cockpit"
+	"flightdeck/ui"
+	"flightdeck/ui/editor"
+)
+
+const (
+	// inlineRunes keeps a value at a line's end from hiding the next one.
+	inlineRunes = 40
+	// hoverRunes keeps a member to one line of the hover card.
+	hoverRunes = 80
+)
+
+// decorateDebugging draws breakpoints, the execution point and values in the editors.
+func (v *view) decorateDebugging() {
+	debugger, marks := v.debugger, v.Editors.Decorations
+	marks.OnGutter = func(click editor.GutterClick) {
+		if click.Secondary {
+			v.ShowActions(v.lineActions(click.File, click.Line), click.At)
+		} else {
+			debugger.Breakpoints.Toggle(click.File, click.Line)
+		}
+	}
+	marks.AddHover(v.hoverValue)
+	markPoints := func() { marks.Set("breakpoints", v.breakpointMarks()) }
+	ui.Watch(v.Surface, &debugger.Breakpoints.Topic, func([]cockpit.Breakpoint) { markPoints() })
+	ui.Watch(v.Surface, &debugger.Bindings, func(map[string]dap.Binding) { markPoints() })
+	var last cockpit.DebugState
+	ui.Watch(v.Surface, &debugger.Topic, func(state cockpit.DebugState) {
+		if state.Phase != last.Phase {
+			markPoints()
+		}
+		if state.Frame != last.Frame {
+			marks.Set("execution", executionMarks(state))
+		}
+		last = state
+	})
+	ui.Watch(v.Surface, &debugger.Inspector.Topic, func(seen cockpit.Inspection) { marks.Set("values", inlineMarks(seen)) })
+}
+
+func (v *view) breakpointMarks() map[string][]editor.Decoration {
+	byFile, breakpoints := map[string][]editor.Decoration{}, v.debugger.Breakpoints
+	for _, point := range breakpoints.Get() {
+		mark := editor.Decoration{Line: point.Line, Mark: editor.MarkDot, Color: ui.Red, Tip: pointRules(point)}
+		switch why := v.unbound(point); {
+		case point.Disabled:
+			mark.Mark, mark.Color, mark.Tip = editor.MarkRing, ui.Muted, "Disabled"
+		case why != "":
+			mark.Mark, mark.Color, mark.Tip = editor.MarkRing, ui.Amber, why
+		case point.Trace != "" || point.LogMessage != "":
+			mark.Mark = editor.MarkLozenge
+		case mark.Tip != "":
+			mark.Mark = editor.MarkBarred
+		}
+		if _, shared := breakpoints.Find(point.File, point.Line); point.Trace == "" || !shared {
+			byFile[point.File] = append(byFile[point.File], mark)
+		}
+	}
+	return byFile
+}
+
+func executionMarks(state cockpit.DebugState) map[string][]editor.Decoration {
+	byFile, top := map[string][]editor.Decoration{}, dap.FirstWithSource(state.Frames)
+	if top.File != "" {
+		byFile[top.File] = []editor.Decoration{{Line: top.Line, Mark: editor.MarkArrow, Band: true, Color: ui.Magenta}}
+		if stop := state.Stop; stop.Reason == dap.ReasonException && stop.Thread == state.Thread {
+			what, _, _ := strings.Cut(cmp.Or(stop.Text, stop.Description, "Exception"), "\n")
+			byFile[top.File] = append(byFile[top.File], editor.Decoration{Line: top.Line, Color: ui.Red, Note: clip(what)})
+		}
+	}
+	if caller := state.Frame; caller.File != "" && caller.ID != top.ID {
+		byFile[caller.File] = append(byFile[caller.File], editor.Decoration{Line: caller.Line, Mark: editor.MarkArrow, Band: true, Color: ui.Cyan})
+	}
+	return byFile
+}
+
+func inlineMarks(seen cockpit.Inspection) map[string][]editor.Decoration {
+	var notes []editor.Decoration
+	for _, value := range seen.Inline {
+		note := editor.Decoration{Line: value.Line, Color: ui.Muted, Note: value.Name + " = " + cockpit.Shorten(value.Value, inlineRunes)}
+		if value.Changed {
+			note.Color, note.Note = ui.Magenta, "• "+note.Note
+		}
+		notes = append(notes, note)
+	}
+	return map[string][]editor.Decoration{seen.Frame.File: notes}
+}
+
+func (v *view) hoverValue(ctx context.Context, request editor.HoverRequest) editor.Hover {
+	session := v.debugger.Current()
+	client, state, err := session.Paused()
+	if err != nil || request.Expression == "" || request.File != state.Frame.File {
+		return editor.Hover{}
+	}
+	value, err := client.Evaluate(ctx, state.Frame.ID, request.Expression, dap.ForHover)
+	if err != nil {
+		return editor.Hover{}
+	}
+	lines := []string{request.Expression + " = " + clip(value.Value)}
+	for _, member := range session.Glimpse(ctx, value) {
+		lines = append(lines, "  "+cockpit.Shorten(memberText(member), hoverRunes))
+	}
+	return editor.Hover{Code: strings.Join(lines, "\n")}
+}
+
+func memberText(member dap.Variable) string {
+	if member.Value == "" {
+		return member.Name
+	}
+	return member.Name + " = " + member.Value
+}

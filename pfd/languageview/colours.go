@@ -1,0 +1,64 @@
+package languageview
+
+import (
+	"context"
+	"time"
+
+	"flightdeck/internal/text/syntax"
+	"flightdeck/manager/roslyn"
+	"flightdeck/pfd/documentsview"
+	"flightdeck/ui"
+	"flightdeck/ui/editor"
+)
+
+const (
+	// colourDelay lets a burst of keys end before anything is asked.
+	colourDelay = 250 * time.Millisecond
+	// colourMargin is how many lines beyond those in view are coloured, so that a short scroll shows no change.
+	colourMargin = 60
+)
+
+var semanticTones = map[string]ui.Tone{
+	"class": ui.CodeType, "struct": ui.CodeType, "interface": ui.CodeType, "enum": ui.CodeType, "record": ui.CodeType,
+	"delegate": ui.CodeType, "type_parameter": ui.CodeType, "method": ui.CodeMethod, "constructor": ui.CodeType,
+	"keyword": ui.CodeKeyword, "control": ui.CodeKeyword, "constant": ui.CodeNumber, "inactive": ui.Faint,
+}
+
+// semanticTone is the colour of a kind of symbol.
+func semanticTone(kind string) ui.Tone {
+	if tone, found := semanticTones[kind]; found {
+		return tone
+	}
+	return ui.Ink
+}
+
+// assisted reports whether Roslyn is worth asking about a view without being told to.
+func (v *assistant) assisted(view *editor.View) bool {
+	if view == nil || view.Language() != syntax.CSharp || view.Revision().Text.Len() > documentsview.LargeFile {
+		return false
+	}
+	state := v.analysis.Status.Get().State
+	return state == roslyn.Ready || state == roslyn.Degraded
+}
+
+// colourSoon has Roslyn colour the names in view. Without it, the lexer's guesses stay.
+func (v *assistant) colourSoon(pane *documentsview.Pane) {
+	view := pane.View()
+	if !v.assisted(view) {
+		return
+	}
+	file, revision := view.File(), view.Revision()
+	first, last := pane.Editor.Lines()
+	ui.LoadAfter(v.Surface, v.colouring[pane], colourDelay, func(ctx context.Context) ([]roslyn.Token, error) {
+		return v.analysis.Classify(ctx, file, max(first-colourMargin, 1), min(last+colourMargin, revision.Text.Lines()))
+	}, func(tokens []roslyn.Token, err error) {
+		if err != nil || view.Revision() != revision {
+			return
+		}
+		inks := make([]editor.Decoration, len(tokens))
+		for i, t := range tokens {
+			inks[i] = editor.Decoration{Line: t.Line, Column: t.Column, EndLine: t.Line, EndColumn: t.EndColumn, Ink: true, Color: semanticTone(t.Kind)}
+		}
+		view.Decorate("semantic", revision, inks)
+	})
+}

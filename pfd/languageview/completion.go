@@ -1,0 +1,257 @@
+package languageview
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"fyne.io/fyne/v2"
+
+	"flightdeck/internal/cockpit"
+	"flightdeck/internal/text"
+	"flightdeck/internal/text/editing"
+	"flightdeck/internal/text/search"
+	"flightdeck/manager/roslyn"
+	"flightdeck/ui"
+	"flightdeck/ui/editor"
+)
+
+const (
+	completionWidth     = 340
+	completionRows      = 9
+	completionRowHeight = 21
+	leastAsideWidth     = 160
+	// completionDelay lets a key reach the screen before Roslyn starts on it.
+	completionDelay = 40 * time.Millisecond
+	describeDelay   = 150 * time.Millisecond
+)
+
+// completion offers the names that fit at the cursor. Roslyn is asked once for
+// a word, and the list is narrowed here as the word grows.
+type completion struct {
+	card
+	aside card // the documentation of the selected item
+	list  *ui.List
+	frame fyne.CanvasObject
+
+	active    bool
+	start     int    // of the word
+	asked     string // the word that all was listed for
+	all       roslyn.Completions
+	shown     []roslyn.Completion
+	stepped   bool // the person has chosen an item with the arrow keys
+	listing   ui.Request
+	described ui.Request
+}
+
+func newCompletion(v *assistant) *completion {
+	c := &completion{card: card{owner: v}, aside: card{owner: v}}
+	c.list = ui.NewList(func() int { return len(c.shown) }, func(i int) []ui.Cell {
+		item := c.shown[i]
+		detail := item.Kind
+		if item.Detail != "" {
+			detail = "using " + item.Detail
+		}
+		return []ui.Cell{{Text: item.Label, Tone: semanticTone(item.Kind), Mono: true}, {Text: detail, Tone: ui.Muted, Grow: true}}
+	})
+	c.list.Height, c.list.Passive = completionRowHeight, true
+	c.list.OnActivate = func(int) {
+		c.accept()
+		v.Editors.Focus()
+	}
+	c.frame = ui.Card(ui.Inset(1, 2, c.list))
+	return c
+}
+
+func (c *completion) commands() []ui.Command {
+	showing := func() bool { return c.object != nil && c.owner.editors.Typing() }
+	step := func(id, key string, by int) ui.Command {
+		return ui.Command{ID: "completion." + id, Title: "Completion: " + key, Keys: []string{key}, Hidden: true, When: showing, Run: func() { c.step(by) }}
+	}
+	return []ui.Command{
+		{ID: "completion.show", Title: "Code: Complete", Keys: []string{"Ctrl+Space"}, When: c.owner.editors.Typing, Run: c.owner.onCode(func(*editor.View) { c.ask(true) })},
+		{ID: "completion.accept", Title: "Completion: Accept", Keys: []string{"Tab"}, Hidden: true, When: showing, Run: c.accept},
+		{ID: "completion.acceptOnEnter", Title: "Completion: Accept If It Changes the Word", Keys: []string{"Enter"}, Hidden: true,
+			When: func() bool { return showing() && c.meant() }, Run: c.accept},
+		{ID: "completion.close", Title: "Completion: Close", Keys: []string{"Escape"}, Hidden: true,
+			When: func() bool { return c.active && c.owner.editors.Typing() }, Run: c.dismiss},
+		step("next", "Down", 1), step("previous", "Up", -1), step("nextPage", "PageDown", completionRows), step("previousPage", "PageUp", -completionRows),
+	}
+}
+
+func (c *completion) dismiss() {
+	c.listing.Cancel()
+	c.active, c.all, c.stepped = false, roslyn.Completions{}, false
+	c.conceal()
+}
+
+func (c *completion) conceal() {
+	c.described.Cancel()
+	c.hide()
+	c.aside.hide()
+}
+
+// word is the part of a name that precedes the caret.
+func (c *completion) word() (start int, word string) {
+	state := c.owner.editors.Active().View().State()
+	caret := state.Primary().Caret
+	start = state.Text.SkipBack(caret, text.IsWord)
+	return start, state.Text.Slice(start, caret)
+}
+
+// meant reports whether Enter is meant for the list, and not for a new line.
+func (c *completion) meant() bool {
+	_, word := c.word()
+	item := c.shown[max(c.list.Selected(), 0)]
+	return c.stepped || !c.all.Suggestion && (item.Filter != word || item.Detail != "")
+}
+
+// typing accepts an item that was chosen with the arrow keys, when what follows a name is typed.
+func (c *completion) typing(r rune) {
+	if c.object != nil && c.stepped && strings.ContainsRune(".(;,)[<", r) {
+		c.accept()
+	}
+}
+
+func (c *completion) typed(r rune) {
+	view := c.owner.editors.Active().View()
+	if c.active || !c.owner.assisted(view) {
+		return
+	}
+	state := view.State()
+	start, word := c.word()
+	before := state.Text.Slice(state.Text.SkipBack(start-1, text.IsWord), start)
+	startsName := word != "" && text.IsWord(r) && !unicode.IsDigit(rune(word[0]))
+	if (startsName || r == '.' || before == "new " || before == "override ") && !state.InProse(state.Primary().Caret) {
+		c.ask(false)
+	}
+}
+
+func (c *completion) moved(typing bool) {
+	if !c.active {
+		return
+	}
+	switch start, word := c.word(); {
+	case !typing || start != c.start || word == "" && c.owner.editors.Active().View().Revision().Text.Byte(start-1) != '.':
+		c.dismiss()
+	case c.all.Incomplete || !strings.HasPrefix(word, c.asked):
+		c.ask(false)
+		fallthrough
+	default:
+		c.narrow()
+	}
+}
+
+func (c *completion) ask(explicit bool) {
+	v := c.owner
+	at := caretOf(v.editors.Active().View())
+	start, word := c.word()
+	c.active, c.start = true, start
+	delay := completionDelay
+	if explicit {
+		delay = 0
+	}
+	ui.LoadAfter(v.Surface, &c.listing, delay, func(ctx context.Context) (roslyn.Completions, error) {
+		return v.analysis.Complete(ctx, at)
+	}, func(all roslyn.Completions, err error) {
+		if explicit {
+			v.Host.Alerts.Notify(err)
+		}
+		c.all, c.asked = all, word
+		if _, now := c.word(); now != word && (all.Incomplete || !strings.HasPrefix(now, word)) {
+			c.ask(false)
+		}
+		c.narrow()
+	})
+}
+
+func (c *completion) narrow() {
+	_, word := c.word()
+	chosen := ""
+	if c.stepped && c.list.Selected() >= 0 {
+		chosen = c.shown[c.list.Selected()].Label
+	}
+	c.shown = search.Rank(c.all.Items, word, func(item roslyn.Completion) string { return item.Filter })
+	if len(c.shown) == 0 {
+		c.conceal()
+		return
+	}
+	index := slices.IndexFunc(c.shown, func(item roslyn.Completion) bool { return item.Label == chosen })
+	c.stepped = index >= 0
+	c.layOut()
+	c.list.Select(index)
+	c.describe()
+}
+
+func (c *completion) step(by int) {
+	if c.object == nil {
+		return
+	}
+	index := c.list.Selected() + by
+	if by == 1 || by == -1 {
+		index = (index + len(c.shown)) % len(c.shown)
+	}
+	c.stepped = true
+	c.list.Select(index)
+	c.describe()
+}
+
+func (c *completion) describe() {
+	id := c.shown[c.list.Selected()].ID
+	c.aside.hide()
+	ui.LoadAfter(c.owner.Surface, &c.described, describeDelay, func(ctx context.Context) (roslyn.Hover, error) {
+		return c.owner.analysis.Describe(ctx, id)
+	}, func(about roslyn.Hover, _ error) {
+		if about.Signature+about.Documentation != "" {
+			c.showAside(about)
+		}
+	})
+}
+
+// accept puts the name in at once, so that typing can go on, and adds what else
+// Roslyn wants, such as a using directive, when that arrives.
+func (c *completion) accept() {
+	if c.object == nil {
+		return
+	}
+	v, item := c.owner, c.shown[max(c.list.Selected(), 0)]
+	pane, view := v.editors.Active(), v.editors.Active().View()
+	c.dismiss()
+	if !strings.ContainsFunc(item.Filter, func(r rune) bool { return !text.IsWord(r) }) {
+		pane.Editor.Do(func(s editing.State) editing.Result {
+			result := s.Complete(item.Filter)
+			result.Group = completionGroup
+			return result
+		})
+	}
+	at, base := caretOf(view), view.Revision()
+	ui.Load(v.Surface, &ui.Request{}, func(ctx context.Context) (roslyn.Acceptance, error) {
+		return v.analysis.Accept(ctx, at, item.ID)
+	},
+		func(accepted roslyn.Acceptance, err error) {
+			v.Host.Alerts.Notify(err)
+			if err == nil && pane.View() == view {
+				pane.Editor.Amend(func(s editing.State) editing.Result { return finishCompletion(s, base, at, accepted) })
+			}
+		})
+}
+
+// completionGroup makes one undo step of a name and its using directive.
+const completionGroup = "completion"
+
+func finishCompletion(s editing.State, base *text.Revision, at roslyn.Position, accepted roslyn.Acceptance) editing.Result {
+	edits := cockpit.OffsetEdits(base.Text, accepted.Edits)
+	caret := base.Text.Offset(text.Position{Line: at.Line, Column: at.Column})
+	now, rebased := base.Rebase(edits)
+	if now != base { // typing has gone on, so only what lies before the name still applies
+		rebased = slices.DeleteFunc(rebased, func(e text.Edit) bool { return e.End >= base.Text.SkipBack(caret, text.IsWord) })
+	}
+	result := s.Carry(rebased)
+	if now == base && len(edits) > 0 && len(s.Selections) == 1 && s.Primary() == text.Caret(caret) {
+		result.Selections = []text.Selection{text.Caret(s.Text.Apply(edits).Offset(text.Position{Line: accepted.Cursor.Line, Column: accepted.Cursor.Column}))}
+	}
+	result.Group = completionGroup
+	return result
+}

@@ -1,0 +1,109 @@
+package languageview
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"flightdeck/internal/text"
+	"flightdeck/manager/roslyn"
+	"flightdeck/pfd/documentsview"
+	"flightdeck/ui"
+	"flightdeck/ui/editor"
+)
+
+// hoverDelay tells a pointer that rests from one that passes.
+const hoverDelay = 350 * time.Millisecond
+
+// hoverCard says what is known about a place: its problems, its value and its symbol.
+type hoverCard struct {
+	card
+	requests []ui.Request // one for each source, so that a slow one holds up no other
+	sections []editor.Hover
+	word     text.Selection // that the pointer is on
+}
+
+func newHoverCard(v *assistant) *hoverCard { return &hoverCard{card: card{owner: v}} }
+
+func (h *hoverCard) commands() []ui.Command {
+	return []ui.Command{
+		{ID: "code.hover", Title: "Code: Show Hover", Keys: []string{"Ctrl+K Ctrl+I"}, Run: h.owner.editors.OnView(func(*editor.View) { h.showAtCaret() })},
+		{ID: "code.closeHover", Title: "Code: Close Hover", Keys: []string{"Escape"}, Hidden: true,
+			When: func() bool { return h.object != nil && h.owner.editors.Typing() }, Run: h.dismiss},
+	}
+}
+
+func (h *hoverCard) dismiss() {
+	for i := range h.requests {
+		h.requests[i].Cancel()
+	}
+	h.requests, h.word = nil, text.Selection{}
+	h.hide()
+}
+
+func (h *hoverCard) pointed(pane *documentsview.Pane, offset int) {
+	if offset < 0 {
+		h.dismiss()
+		return
+	}
+	word := pane.View().Revision().Text.Word(offset)
+	if offset >= word.End() {
+		word = text.Selection{Anchor: offset, Caret: offset + 1}
+	}
+	if word != h.word {
+		h.ask(pane, offset, hoverDelay)
+		h.word = word
+	}
+}
+
+func (h *hoverCard) showAtCaret() {
+	h.ask(h.owner.editors.Active(), h.owner.editors.Active().View().State().Primary().Caret, 0)
+}
+
+func (h *hoverCard) ask(pane *documentsview.Pane, offset int, delay time.Duration) {
+	h.dismiss()
+	v, view := h.owner, pane.View()
+	tips := strings.Join(view.Tips(offset), "\n")
+	sources := []func(context.Context, editor.HoverRequest) editor.Hover{
+		func(context.Context, editor.HoverRequest) editor.Hover { return editor.Hover{Prose: tips} },
+	}
+	request, onWord := view.HoverRequest(offset)
+	if onWord {
+		sources = append(sources, v.Editors.Decorations.HoverSources()...)
+	}
+	if onWord && v.assisted(view) {
+		sources = append(sources, h.describe)
+	}
+	h.requests, h.sections = make([]ui.Request, len(sources)), make([]editor.Hover, len(sources))
+	for i, source := range sources {
+		ui.LoadAfter(v.Surface, &h.requests[i], delay, func(ctx context.Context) (editor.Hover, error) {
+			return source(ctx, request), nil
+		}, func(section editor.Hover, _ error) {
+			h.sections[i] = section
+			if section != (editor.Hover{}) {
+				h.draw(pane, view.Revision().Text.Word(offset).Start())
+			}
+		})
+	}
+}
+
+func (h *hoverCard) describe(ctx context.Context, request editor.HoverRequest) editor.Hover {
+	// Why Roslyn cannot answer is on the alert line.
+	found, _ := h.owner.analysis.Hover(ctx, roslyn.Position{File: request.File, Line: request.At.Line, Column: request.At.Column})
+	return editor.Hover{Code: found.Signature, Prose: found.Documentation}
+}
+
+func (h *hoverCard) draw(pane *documentsview.Pane, offset int) {
+	var rows []fyne.CanvasObject
+	for _, section := range h.sections {
+		lines := slices.Concat(codeLines(section.Code, text.Selection{}, h.owner.textWidth()), proseLines(section.Prose, ui.Ink, h.owner.textWidth()))
+		if len(lines) > 0 && len(rows) > 0 {
+			rows = append(rows, ui.Inset(0, 3, ui.NewFill(ui.Border)))
+		}
+		rows = append(rows, lines...)
+	}
+	h.show(ui.Column(2, rows...), pane, offset)
+}

@@ -1,0 +1,115 @@
+package solutionview
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"flightdeck/internal/dotnet/msbuild"
+	"flightdeck/internal/dotnet/workspace"
+	"flightdeck/ui"
+)
+
+func (e *explorer) addCommands() {
+	e.Add(
+		ui.Command{ID: "file.chooseSolution", Title: "File: Choose Solution", Run: e.pickSolution},
+		ui.Command{ID: "file.new", Title: "File: New File", Keys: []string{"Ctrl+N"}, Run: e.newFile},
+		ui.Command{ID: "file.newFolder", Title: "File: New Folder", Keys: []string{"Ctrl+Shift+N"}, Run: e.newFolder},
+		ui.Command{ID: "file.rename", Title: "File: Rename", Keys: []string{"F2"}, When: e.focused, Run: e.rename},
+		ui.Command{ID: "file.delete", Title: "File: Delete", Keys: []string{"Delete"}, When: e.focused, Run: e.delete},
+	)
+}
+
+// subject is what a command acts on: the selected row while the explorer has the
+// keyboard, and otherwise the editor's file.
+func (e *explorer) subject() workspace.Node {
+	file := e.docs.Cursor.Get().File
+	if row, ok := e.selected(); ok && (e.focused() || file == "") {
+		return row
+	}
+	if file == "" {
+		return workspace.Node{Kind: workspace.NodeGroup}
+	}
+	return workspace.Node{Name: filepath.Base(file), Path: file}
+}
+
+func (e *explorer) newFile() { e.create("file", e.model.CreateFile) }
+
+func (e *explorer) newFolder() { e.create("folder", e.model.CreateFolder) }
+
+func (e *explorer) create(what string, create func(dir, name string) error) {
+	dir := cmp.Or(e.subject().Dir(), e.Host.Root)
+	where := e.Host.Rel(dir)
+	if dir == e.Host.Root {
+		where = filepath.Base(dir)
+	}
+	e.Ask(fmt.Sprintf("Name of the new %s in %s", what, where), "", func(name string) {
+		e.wanted = msbuild.Join(dir, name)
+		e.Host.Go(func(context.Context) error { return create(dir, name) })
+	})
+}
+
+// onDisk reports whether a row is a file or folder, and otherwise says so.
+func (e *explorer) onDisk(row workspace.Node) bool {
+	if row.Kind > workspace.NodeFolder {
+		e.Host.Alerts.Inform("Select a file or folder in the explorer first.")
+	}
+	return row.Kind <= workspace.NodeFolder
+}
+
+func (e *explorer) rename() {
+	if row := e.subject(); e.onDisk(row) {
+		e.Ask("Rename "+e.Host.Rel(row.Path)+" to", row.Name, func(name string) {
+			e.wanted = msbuild.Join(filepath.Dir(row.Path), name)
+			e.Host.Go(func(context.Context) error { return e.model.Rename(row.Path, name) })
+		})
+	}
+}
+
+func (e *explorer) delete() {
+	row := e.subject()
+	if !e.onDisk(row) {
+		return
+	}
+	label := "Delete " + row.Name
+	if row.Kind == workspace.NodeFolder {
+		label += " and all that is in it"
+	}
+	e.Pick(ui.Picker{Placeholder: "Delete " + e.Host.Rel(row.Path) + "?", Items: []ui.Item{
+		{Label: label, Detail: "This cannot be undone.", Run: e.Do(func(context.Context) error { return e.model.Delete(row.Path) })},
+		{Label: "Keep it"},
+	}})
+}
+
+func (e *explorer) menu(_ int, at fyne.Position) {
+	e.Focus(e.list)
+	row, _ := e.selected()
+	items := []*fyne.MenuItem{fyne.NewMenuItem("New File…", e.newFile), fyne.NewMenuItem("New Folder…", e.newFolder)}
+	if row.Project != "" {
+		items = append(items, fyne.NewMenuItem("Open Project File", func() { e.Editors.Open(row.Project, 0, 0) }),
+			fyne.NewMenuItem("Build", e.Do(func(ctx context.Context) error { return e.builds.Project(ctx, row.Project, "") })))
+	}
+	if row.Path != "" && row.Kind <= workspace.NodeFolder {
+		items = append(items, fyne.NewMenuItemSeparator(), fyne.NewMenuItem("Rename…", e.rename), fyne.NewMenuItem("Delete…", e.delete))
+	}
+	if row.Path != "" {
+		items = append(items, fyne.NewMenuItem("Copy Path", func() { ui.Copy(cmp.Or(row.Project, row.Path)) }))
+	}
+	e.ShowMenu(at, items...)
+}
+
+func (e *explorer) pickSolution() {
+	current := e.solution.Get()
+	var items []ui.Item
+	for _, file := range current.Choices {
+		items = append(items, ui.Item{Label: e.Host.Rel(file), Run: e.Do(func(context.Context) error { return e.solution.Choose(file) })})
+	}
+	e.Pick(ui.Picker{
+		Placeholder: "Search solutions", Items: items, Selected: slices.Index(current.Choices, current.File),
+		Empty: "This workspace has no other solution",
+	})
+}

@@ -1,0 +1,161 @@
+// Package solutionview is the explorer, which shows the solution's projects and their files.
+package solutionview
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"flightdeck/internal/cockpit"
+	"flightdeck/internal/dotnet"
+	"flightdeck/internal/dotnet/workspace"
+	"flightdeck/pfd"
+	"flightdeck/ui"
+	"flightdeck/ui/shell"
+)
+
+const (
+	explorerIndent = 12
+	explorerHead   = 38
+	chevronWidth   = 16
+)
+
+// explorer shows the solution's projects, which open into their files.
+type explorer struct {
+	*pfd.Window
+	solution *cockpit.Solution
+	docs     *cockpit.Documents
+	builds   *cockpit.Build
+	model    *cockpit.Explorer
+	list     *ui.List
+	rows     []workspace.Node
+	// current is the editor's file, and wanted a path to select once it shows.
+	current, wanted string
+}
+
+// Add adds the explorer to the PFD, and the SDK's version to the alert line.
+func Add(w *pfd.Window, model *cockpit.Solution, docs *cockpit.Documents, builds *cockpit.Build) {
+	showSDK := w.AddStatusText(ui.Muted)
+	if found, err := dotnet.Find(); err == nil {
+		showSDK(fmt.Sprintf(".NET %d", found.Major()))
+	}
+	e := &explorer{Window: w, solution: model, model: model.Explorer, docs: docs, builds: builds}
+	e.list = ui.NewList(func() int { return len(e.rows) }, e.cells)
+	e.list.OnActivate, e.list.OnKey, e.list.OnMenu = e.activate, e.key, e.menu
+	e.list.Surface, e.list.Tip = w.Surface, func(index int) string { return e.rows[index].Name }
+	heading := ui.NewHeading("").Stretch()
+	ui.Watch(w.Surface, &model.Topic, func(solution *workspace.Solution) { heading.Set(strings.ToUpper(solution.Name), ui.Muted) })
+	ui.Watch(w.Surface, &e.model.Topic, e.show)
+	ui.Watch(w.Surface, &docs.Cursor, func(cursor cockpit.Cursor) {
+		if cursor.File != e.current {
+			e.current = cursor.File
+			e.reveal(cursor.File)
+		}
+	})
+	e.addCommands()
+	e.model.Start()
+	content := ui.Column(0, ui.Sized(0, explorerHead, ui.Inset(ui.Gap, 0, heading)), ui.Grow(e.list))
+	w.Left.Add(shell.Panel{
+		Tab:     ui.Tab{Title: "Explorer", Content: content, Focus: e.focus},
+		Command: ui.Command{ID: "view.explorer", Title: "View: Explorer", Keys: []string{"Ctrl+Shift+E"}},
+	})
+}
+
+func (e *explorer) cells(index int) []ui.Cell {
+	const cellGap = 8
+	row := e.rows[index]
+	name := ui.Cell{Text: row.Name, Grow: true}
+	switch {
+	case row.Unavailable != "":
+		name.Text, name.Tone = row.Name+" (unavailable)", ui.Faint
+	case row.Kind == workspace.NodeGroup:
+		name.Tone = ui.Muted
+	case row.Path == e.current:
+		name.Tone = ui.Cyan
+	}
+	chevron := ui.Cell{Width: chevronWidth, Tone: ui.Muted}
+	if row.Branch() {
+		chevron.Icon = map[bool]fyne.Resource{true: ui.ChevronDown, false: ui.ChevronRight}[row.Open]
+	}
+	if row.Depth == 0 {
+		return []ui.Cell{chevron, name}
+	}
+	return []ui.Cell{{Width: float32(row.Depth*explorerIndent - cellGap)}, chevron, name}
+}
+
+// show replaces the rows, and keeps the selection on the row that had it.
+func (e *explorer) show(rows []workspace.Node) {
+	selected, had := e.selected()
+	before := e.list.Selected()
+	e.rows = rows
+	if now := slices.IndexFunc(rows, func(row workspace.Node) bool { return row.ID == selected.ID }); had && now >= 0 && now != before {
+		e.list.Select(now)
+	}
+	e.selectWanted()
+}
+
+func (e *explorer) reveal(path string) {
+	e.wanted = path
+	e.model.Reveal(path)
+	e.selectWanted()
+}
+
+func (e *explorer) selectWanted() {
+	if i := slices.IndexFunc(e.rows, func(row workspace.Node) bool { return row.Path == e.wanted }); i >= 0 && e.wanted != "" {
+		if selected, _ := e.selected(); selected.Path != e.wanted {
+			e.list.Select(i)
+		}
+		e.wanted = ""
+	}
+	e.list.Refresh()
+}
+
+func (e *explorer) selected() (workspace.Node, bool) {
+	if i := e.list.Selected(); i >= 0 {
+		return e.rows[i], true
+	}
+	return workspace.Node{}, false
+}
+
+func (e *explorer) activate(index int) {
+	switch row := e.rows[index]; {
+	case row.Branch():
+		e.model.SetOpen(row.ID, !row.Open)
+	case row.Unavailable != "":
+		e.Host.Alerts.Inform(row.Name + ": " + row.Unavailable)
+	default:
+		e.Editors.Open(row.Path, 0, 0)
+	}
+}
+
+func (e *explorer) key(key fyne.KeyName) bool {
+	row, selected := e.selected()
+	index := e.list.Selected()
+	switch {
+	case key == fyne.KeyEscape:
+		e.Editors.Focus()
+	case !selected:
+		return false
+	case key == fyne.KeyRight && row.Open:
+		e.list.Select(index + 1)
+	case key == fyne.KeyRight && row.Branch(), key == fyne.KeyLeft && row.Open, key == fyne.KeySpace:
+		e.activate(index)
+	case key == fyne.KeyLeft && row.Depth > 0:
+		for e.rows[index].Depth >= row.Depth {
+			index--
+		}
+		e.list.Select(index)
+	default:
+		return false
+	}
+	return true
+}
+
+func (e *explorer) focused() bool { return e.HasFocus(e.list) }
+
+func (e *explorer) focus() {
+	e.list.Select(e.list.Selected())
+	e.Focus(e.list)
+}

@@ -1,0 +1,53 @@
+package shell
+
+import (
+	"regexp"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"flightdeck/internal/cockpit"
+	"flightdeck/ui"
+)
+
+const dockedAlertHeight = 30
+
+// withAlert puts the most urgent alert under the docked MFD, which covers the
+// PFD's alert line. A click goes to that line.
+func (w *Window) withAlert(view fyne.CanvasObject) fyne.CanvasObject {
+	word, text := ui.NewHeading(""), ui.NewLabel("", ui.Ink).Small().Stretch()
+	message := ui.NewTappable(text, w.windows.pfd.Raise)
+	message.Surface, message.Tip = w.Surface, func() string { return text.Text }
+	line := ui.Column(0, ui.NewFill(ui.Border), ui.On(ui.Panel, ui.Sized(0, dockedAlertHeight, ui.Inset(ui.Gap, 0, ui.Row(ui.Gap, word, ui.Grow(message))))))
+	whole := ui.Column(0, ui.Grow(view), line)
+	ui.Watch(w.Surface, &w.Host.Alerts.Topic, func(alerts []cockpit.Alert) {
+		ui.SetVisible(line, len(alerts) > 0)
+		if len(alerts) > 0 {
+			ShowAlert(word, text, alerts[0])
+		}
+		whole.Refresh()
+	})
+	return whole
+}
+
+// alertLooks gives each level a word as well as a colour.
+var alertLooks = map[cockpit.Level]struct {
+	word string
+	tone ui.Tone
+}{
+	cockpit.LevelInfo: {"", ui.Ink}, cockpit.LevelCaution: {"CAUTION", ui.Amber}, cockpit.LevelFailure: {"FAILURE", ui.Red},
+}
+
+// plainOpening matches an error that starts with a word, and not with a name such as a file's, whose case matters.
+var plainOpening = regexp.MustCompile(`^(the|this|that|there|it|no|nothing|an?|cannot|could) `)
+
+// ShowAlert writes an alert into the labels for its level and its text.
+func ShowAlert(word, text *ui.Label, alert cockpit.Alert) {
+	if plainOpening.MatchString(alert.Text) {
+		alert.Text = strings.ToUpper(alert.Text[:1]) + alert.Text[1:]
+	}
+	look := alertLooks[alert.Level]
+	word.Set(look.word, look.tone)
+	text.Set(alert.Text, look.tone)
+	ui.SetVisible(word, look.word != "")
+}

@@ -1,0 +1,109 @@
+package shell
+
+import (
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"github.com/go-gl/glfw/v3.3/glfw"
+)
+
+// setWindowClass lets a desktop match a window that is not shown yet to the desktop entry. Else its class is its title.
+func setWindowClass(window fyne.Window) {
+	if _, drawn := window.(interface{ RunWithContext(func()) }); drawn {
+		glfw.WindowHintString(glfw.X11ClassName, "Flightdeck")
+		glfw.WindowHintString(glfw.X11InstanceName, "flightdeck")
+	}
+}
+
+// nativeWindow finds the GLFW window behind a shown Fyne window, or nil. Fyne
+// has no call to place a window, and gives keys such as F5 only to the focused
+// widget; GLFW, on which it is built, offers both.
+func nativeWindow(window fyne.Window) (native *glfw.Window) {
+	if drawn, ok := window.(interface{ RunWithContext(func()) }); ok {
+		drawn.RunWithContext(func() { native = glfw.GetCurrentContext() })
+	}
+	return native
+}
+
+// afterResize calls repaint once a resize has settled. Software OpenGL learns a
+// window's new size only as it shows a frame, so that frame is drawn cut off.
+func afterResize(native *glfw.Window, repaint func()) {
+	const settle = 60 * time.Millisecond // a few frames
+	var timer *time.Timer
+	var toFyne glfw.FramebufferSizeCallback
+	toFyne = native.SetFramebufferSizeCallback(func(w *glfw.Window, width, height int) {
+		toFyne(w, width, height)
+		if timer != nil {
+			timer.Stop()
+		}
+		timer = time.AfterFunc(settle, repaint)
+	})
+}
+
+// catchKeys offers each key to press before Fyne sees it.
+func catchKeys(native *glfw.Window, press func(key string) bool) {
+	var toFyne glfw.KeyCallback
+	var toFyneText glfw.CharCallback
+	used := false
+	toFyne = native.SetKeyCallback(func(w *glfw.Window, key glfw.Key, scancode int, action glfw.Action, mods glfw.ModifierKey) {
+		name := keyName(key, scancode)
+		used = action != glfw.Release && name != "" && press(modifierNames(mods)+name)
+		if used {
+			// Fyne must see that some key came, or it takes Alt's release for a call of the menu.
+			key, scancode, action = glfw.KeyF25, 0, glfw.Release
+		}
+		toFyne(w, key, scancode, action, mods)
+	})
+	toFyneText = native.SetCharCallback(func(w *glfw.Window, char rune) {
+		if !used { // a key that ran a command types nothing
+			toFyneText(w, char)
+		}
+		used = false
+	})
+}
+
+var namedKeys = func() map[glfw.Key]string {
+	names := map[glfw.Key]string{
+		glfw.KeyEscape: "Escape", glfw.KeyEnter: "Enter", glfw.KeyKPEnter: "Enter", glfw.KeyTab: "Tab", glfw.KeySpace: "Space",
+		glfw.KeyBackspace: "Backspace", glfw.KeyInsert: "Insert", glfw.KeyDelete: "Delete", glfw.KeyPause: "Pause",
+		glfw.KeyLeft: "Left", glfw.KeyRight: "Right", glfw.KeyUp: "Up", glfw.KeyDown: "Down",
+		glfw.KeyHome: "Home", glfw.KeyEnd: "End", glfw.KeyPageUp: "PageUp", glfw.KeyPageDown: "PageDown",
+		glfw.KeyKPAdd: "=", glfw.KeyKPSubtract: "-",
+	}
+	for key := glfw.KeyF1; key <= glfw.KeyF24; key++ {
+		names[key] = "F" + strconv.Itoa(int(key-glfw.KeyF1)+1)
+	}
+	return names
+}()
+
+// keyName names a key as the user's layout prints it. Where that is not Latin,
+// and for digits, it goes by the key's place, so that Ctrl+S works in any script.
+func keyName(key glfw.Key, scancode int) string {
+	if name, ok := namedKeys[key]; ok {
+		return name
+	}
+	if key < glfw.KeyApostrophe || key > glfw.KeyGraveAccent {
+		return ""
+	}
+	if printed := glfw.GetKeyName(key, scancode); len(printed) == 1 && (key < glfw.Key0 || key > glfw.Key9) {
+		return strings.ToUpper(strings.ReplaceAll(printed, "+", "="))
+	}
+	return string(rune(key))
+}
+
+func modifierNames(mods glfw.ModifierKey) string {
+	bits := []glfw.ModifierKey{glfw.ModControl, glfw.ModShift, glfw.ModAlt, glfw.ModSuper}
+	if runtime.GOOS == "darwin" { // Command does there what Ctrl does elsewhere
+		bits[0], bits[3] = bits[3], bits[0]
+	}
+	var names strings.Builder
+	for i, bit := range bits {
+		if mods&bit != 0 {
+			names.WriteString(modifierOrder[i] + "+")
+		}
+	}
+	return names.String()
+}

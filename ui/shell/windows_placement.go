@@ -1,0 +1,88 @@
+package shell
+
+import (
+	"context"
+	"image"
+	"time"
+
+	"github.com/go-gl/glfw/v3.3/glfw"
+
+	"flightdeck/ui/shell/internal/monitors"
+)
+
+// apply moves the windows, and docks or tears off the MFD.
+func (w *Windows) apply(placement monitors.Placement) {
+	rebuild := w.mfd == nil || placement.Docked != w.placement.Docked
+	w.placement = placement
+	if rebuild {
+		w.rebuildMFD()
+	}
+	for native, bounds := range map[*glfw.Window]image.Rectangle{w.pfd.native: placement.PFD, w.mfd.native: placement.MFD} {
+		if native != nil {
+			monitors.Move(native, bounds)
+		}
+	}
+}
+
+// current is where the windows are now: the user may have moved them.
+func (w *Windows) current() monitors.Placement {
+	placement := w.placement
+	for native, bounds := range map[*glfw.Window]*image.Rectangle{w.pfd.native: &placement.PFD, w.mfd.native: &placement.MFD} {
+		if native != nil && native.GetAttrib(glfw.Iconified) == glfw.False {
+			*bounds = monitors.Bounds(native)
+		}
+	}
+	return placement
+}
+
+func (w *Windows) remembered() *monitors.Placement {
+	all, err := w.record.Load()
+	w.host.Alerts.Report("placement", err)
+	if placement, ok := all[w.layout.Key()]; ok {
+		return &placement
+	}
+	return nil
+}
+
+func (w *Windows) remember() {
+	key, placement := w.layout.Key(), w.placement
+	w.host.Go(func(context.Context) error {
+		return w.record.Update(func(all *map[string]monitors.Placement) {
+			if *all == nil {
+				*all = map[string]monitors.Placement{}
+			}
+			(*all)[key] = placement
+		})
+	})
+}
+
+func (w *Windows) watchMonitors(ctx context.Context) error {
+	tick := time.NewTicker(monitorCheck)
+	defer tick.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-tick.C:
+			w.pfd.Post(func() {
+				w.waitForInput()
+				if w.pfd.Closed() {
+					return
+				}
+				w.followMonitors()
+				keepAlive(w.pfd.FyneWindow())
+				keepAlive(w.mfd.FyneWindow())
+			})
+		}
+	}
+}
+
+func (w *Windows) followMonitors() {
+	if layout := w.finder.Layout(); layout.Key() != w.layout.Key() {
+		w.layout = layout
+		w.apply(layout.Place(w.remembered()))
+	} else if now := w.current(); now != w.placement {
+		w.placement = now
+		w.remember()
+	}
+}

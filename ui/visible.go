@@ -1,0 +1,23 @@
+package ui
+
+import "fyne.io/fyne/v2"
+
+// Repaint asks for a frame, which also links every visible object to its window.
+func Repaint(window fyne.Window) { window.Canvas().Refresh(&fyne.Container{}) }
+
+// SetVisible shows or hides an object, and does nothing if it is so already.
+func SetVisible(object fyne.CanvasObject, visible bool) {
+	switch {
+	case visible == object.Visible():
+	case visible:
+		object.Show()
+		object.Refresh() // a container that is shown does not ask for a new frame
+		if driver := fyne.CurrentApp().Driver(); driver.CanvasForObject(object) == nil {
+			for _, window := range driver.AllWindows() { // hidden for so long that its link has gone
+				Repaint(window)
+			}
+		}
+	default:
+		object.Hide()
+	}
+}
