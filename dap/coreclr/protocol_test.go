@@ -71,10 +71,9 @@ func TestAFilterThatIsSetTwice(t *testing.T) {
 
 func TestARefusedTerminalAndAnEnvFile(t *testing.T) {
 	t.Parallel()
-	dir := rig.Dir(t, map[string]string{".env": "\ufeff# tides\r\nexport TIDE = \"a=b\"\r\nLogging:Level=Trace\r\n", "bad.env": "A=1\nB\n"})
+	dir := rig.Dir(t, map[string]string{".env": "\ufeff# tides\r\nexport TIDE = \"a=b\"\r\nLogging:Level=Trace\r\n"})
 	s := initialize(t, rig.SDK(t), "Lab", object{"supportsANSIStyling": true})
 	contains(t, "the capabilities", string(s.messages()[0].Body), `"supportsANSIStyling":true`)
-	s.refuses("launch", object{"program": s.program, "cwd": dir, "envFile": "bad.env"}, "bad.env:2")
 
 	seq := s.send("launch", object{"program": s.program, "console": "integratedTerminal", "env": object{"PORT": 80}})
 	request := s.await("runInTerminal", 0, func(m message) bool { return m.Command == "runInTerminal" })

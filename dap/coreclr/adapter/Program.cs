@@ -5,6 +5,7 @@
 // - The reader turns standard input into requests.
 // - The debugging library's own thread makes callbacks, which only post to the Mailbox.
 // - A launched program has three more: one meets its runtime, one forwards its output, one awaits its exit.
+//   On Linux a fourth collects its orphans. HostedLaunch and PipeTransport describe their own threads.
 
 using Flightdeck.Adapter;
 using Flightdeck.Adapter.Requests;

@@ -29,7 +29,10 @@ internal sealed class Breakpoint(int id, string? path, Json request)
     /// <summary>Why the breakpoint is not bound, if more is known than that no module has its file.</summary>
     public string? Problem { get; set; }
 
-    public string? Message => Invalid ?? (Traps.Count > 0 ? null : Problem ?? (Path == null ? "No loaded module with symbols has this function yet." : Pending));
+    /// <summary>Why no breakpoint can be bound at present, as when the debugger cannot attach to the program.</summary>
+    public string? Obstacle { get; set; }
+
+    public string? Message => Invalid ?? (Traps.Count > 0 ? null : Obstacle ?? Problem ?? (Path == null ? "No loaded module with symbols has this function yet." : Pending));
 
     public string? Invalid => HitCondition == null || CountMatches(HitCondition, 1) != null ? null
         : $"\"{HitCondition}\" is not a hit count. Use a number, after ==, >=, >, <=, < or % if you like.";

@@ -5,6 +5,7 @@ internal sealed class BreakpointSet
 {
     private readonly List<Breakpoint> _all = [];
     private Debuggee? _debuggee;
+    private string? _obstacle;
     private int _lastId;
 
     public event Action<Breakpoint>? Changed;
@@ -24,6 +25,13 @@ internal sealed class BreakpointSet
         };
     }
 
+    /// <summary>Gives every unbound breakpoint, and those set later, this reason. Null withdraws it.</summary>
+    public void Explain(string? obstacle)
+    {
+        _obstacle = obstacle;
+        _all.ForEach(breakpoint => Update(breakpoint, () => breakpoint.Obstacle = obstacle));
+    }
+
     /// <summary>Replaces the breakpoints of one file, or with a null path those on functions.</summary>
     public List<Breakpoint> Replace(string? path, List<Breakpoint> wanted)
     {
@@ -35,6 +43,7 @@ internal sealed class BreakpointSet
                 old.Remove(kept);
                 return kept;
             }
+            breakpoint.Obstacle = _obstacle;
             _all.Add(breakpoint);
             Bind(breakpoint);
             return breakpoint;

@@ -6,17 +6,20 @@ using Flightdeck.Adapter.Platform.Windows;
 
 namespace Flightdeck.Adapter.Platform;
 
+/// <summary>How to attach to a runtime as it starts.</summary>
+/// <param name="Callback">Where the debugging library sends its callbacks.</param>
+/// <param name="Met">Called once the runtime has been attached to and let go, on a thread that it may keep.</param>
+/// <param name="Failed">Receives the reason why the runtime cannot be debugged, on any thread.</param>
+internal sealed record Attachment(nint Callback, Action Met, Action<string> Failed);
+
 /// <summary>What to start. The environment is complete, not a set of changes.</summary>
 internal sealed record ProgramStart(List<string> Command, string Folder, Dictionary<string, string> Environment)
 {
     /// <summary>Receives a category (stdout or stderr) and text, on any thread.</summary>
     public required Action<string, string> Output { get; init; }
 
-    /// <summary>Where the debugging library sends its callbacks; 0 runs the program without debugging.</summary>
-    public required nint Callback { get; init; }
-
-    /// <summary>Called once the runtime has been attached to and let go, on a thread that it may keep.</summary>
-    public required Action Met { get; init; }
+    /// <summary>How to attach to the program's runtime. Null starts the program without attaching to it.</summary>
+    public required Attachment? Attachment { get; init; }
 
     /// <summary>Receives the exit code, after the last output, on any thread.</summary>
     public required Action<int> Exited { get; init; }
@@ -43,8 +46,6 @@ internal sealed record ProgramStart(List<string> Command, string Folder, Diction
         command.AddRange(Command);
         return command;
     }
-
-    public void CannotDebug(string reason) => Output("important", $"Cannot debug the program: {reason}\n");
 
     private static bool IsShellName(string name)
     {
@@ -91,6 +92,25 @@ internal abstract class Host
 
     /// <summary>Attaches with the debugging library that belongs to the process's runtime.</summary>
     public abstract void Attach(int processId, nint callback);
+
+    /// <summary>Prepares to meet the runtime of a process that has not yet started its debugging services.</summary>
+    public abstract RuntimeHandshake Handshake(int processId);
+
+    /// <summary>Lists the .NET processes, among a process and its descendants, that have a file of this name loaded.</summary>
+    public virtual List<int> FindLoaders(int processId, string fileName) => [];
+
+    public virtual bool IsRunning(int processId)
+    {
+        try
+        {
+            using var process = Process.GetProcessById(processId);
+            return !process.HasExited;
+        }
+        catch (ArgumentException)
+        {
+            return false;
+        }
+    }
 
     public virtual void Kill(int processId)
     {

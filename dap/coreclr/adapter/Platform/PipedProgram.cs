@@ -42,15 +42,12 @@ internal abstract class PipedProgram(ProgramStart start) : LaunchedProgram
 
     protected abstract int AwaitExitCode();
 
-    /// <summary>Call this while the program is still held. Without a handshake it is not debugged.</summary>
-    protected void Follow(RuntimeHandshake? handshake, Stream input, Stream output, Stream errors)
+    /// <summary>Call this while the program is still held.</summary>
+    protected void Follow(Stream input, Stream output, Stream errors)
     {
         _input = input;
-        handshake?.Begin(Id, start, reason =>
-        {
-            start.CannotDebug(reason);
-            KillTree();
-        });
+        var handshake = start.Attachment == null ? null : Host.Current.Handshake(Id);
+        handshake?.Begin(Id, start.Attachment!, KillTree);
         Thread[] readers = [Run(() => Forward(output, "stdout")), Run(() => Forward(errors, "stderr"))];
         _watcher = Run(() =>
         {

@@ -8,9 +8,12 @@ internal abstract class RuntimeHandshake
 {
     private volatile bool _cancelled;
 
-    /// <summary>Waits for the runtime on a thread of its own, attaches, and lets it go on.</summary>
-    public void Begin(int processId, ProgramStart start, Action<string> failed) =>
-        new Thread(() => Meet(processId, start, failed)) { IsBackground = true }.Start();
+    /// <summary>
+    /// Waits for the runtime on a thread of its own, attaches, and lets it go on. If attaching fails, giveUp is called
+    /// before the runtime is let go.
+    /// </summary>
+    public void Begin(int processId, Attachment attachment, Action giveUp) =>
+        new Thread(() => Meet(processId, attachment, giveUp)) { IsBackground = true }.Start();
 
     public void Cancel()
     {
@@ -24,25 +27,26 @@ internal abstract class RuntimeHandshake
 
     protected abstract void StopWaiting();
 
-    private void Meet(int processId, ProgramStart start, Action<string> failed)
+    private void Meet(int processId, Attachment attachment, Action giveUp)
     {
         AwaitRuntime();
         try
         {
             if (!_cancelled)
             {
-                Host.Current.Attach(processId, start.Callback);
+                Host.Current.Attach(processId, attachment.Callback);
             }
         }
         catch (DebugException failure) when (!_cancelled)
         {
-            failed(failure.Message);
+            attachment.Failed(failure.Message);
+            giveUp();
         }
         catch (DebugException)
         {
             // The program was killed while we attached.
         }
         ReleaseRuntime();
-        start.Met();
+        attachment.Met();
     }
 }

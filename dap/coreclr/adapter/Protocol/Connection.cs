@@ -71,6 +71,15 @@ internal sealed class Connection(Stream input, Stream output)
         ["body"] = failure == null ? body : [],
     });
 
+    /// <summary>Sends a message that another adapter has written.</summary>
+    public void Forward(string message)
+    {
+        lock (_outgoing)
+        {
+            Write(message);
+        }
+    }
+
     private void Send(Json message)
     {
         lock (_outgoing)
@@ -81,14 +90,19 @@ internal sealed class Connection(Stream input, Stream output)
                 return;
             }
             JsonWriter.Write(_outgoing.Clear(), message);
-            try
-            {
-                output.Write(Frame(_outgoing.ToString()));
-            }
-            catch (IOException)
-            {
-                // The client has gone. The receiving thread sees that too, and ends the session.
-            }
+            Write(_outgoing.ToString());
+        }
+    }
+
+    private void Write(string message)
+    {
+        try
+        {
+            output.Write(Frame(message));
+        }
+        catch (IOException)
+        {
+            // The client has gone. The receiving thread sees that too, and ends the session.
         }
     }
 

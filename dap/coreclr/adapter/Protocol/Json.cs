@@ -42,9 +42,10 @@ internal sealed class Json : Dictionary<string, object?>
         _ => throw Mistyped(name, "true or false"),
     };
 
+    /// <summary>Accepts an empty list too, since a client written in Lua or PHP cannot tell the two apart.</summary>
     public Json Object(string name) => Member(name) switch
     {
-        null => [],
+        null or List<object?> { Count: 0 } => [],
         Json json => json,
         _ => throw Mistyped(name, "an object"),
     };
@@ -53,7 +54,11 @@ internal sealed class Json : Dictionary<string, object?>
         where T : class
     {
         var items = new List<T>();
-        foreach (object? item in (Member(name) ?? new List<object?>()) as List<object?> ?? throw Mistyped(name, "a list"))
+        if (Member(name) is null or Json { Count: 0 })
+        {
+            return items;
+        }
+        foreach (object? item in Member(name) as List<object?> ?? throw Mistyped(name, "a list"))
         {
             items.Add(item as T ?? throw Mistyped(name, typeof(T) == typeof(string) ? "a list of strings" : "a list of objects"));
         }

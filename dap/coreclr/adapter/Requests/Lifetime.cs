@@ -13,6 +13,7 @@ internal sealed class Lifetime(Session session)
     private readonly DebugLog _log = new(session.Client);
     private Json? _launch;
     private LaunchedProgram? _program;
+    private HostedLaunch? _hosted;
     private int _attachedId;
     private volatile bool _configured;
     private bool _endReported;
@@ -24,6 +25,7 @@ internal sealed class Lifetime(Session session)
     /// <summary>Runs after every request and event. The program waits at its first event until the client has set its breakpoints.</summary>
     public void Advance()
     {
+        _hosted?.Advance();
         if (_configured)
         {
             session.Runner?.Advance();
@@ -66,7 +68,8 @@ internal sealed class Lifetime(Session session)
         _attachedId = id;
         // A launched program dies with the adapter by itself, but this one has to be let go.
         Host.Current.OnTermination(session.Leave);
-        Follow(debuggee, id, "process " + id.ToString(), "attach");
+        Follow(debuggee);
+        session.AfterResponse(() => Announce(id, "process " + id.ToString(), "attach"));
         // The client then restarts by attaching again.
         session.AfterResponse(() => Client.Event("capabilities", new() { ["capabilities"] = new Json { ["supportsRestartRequest"] = false } }));
         session.AfterResponse(() => Client.Event("initialized"));
@@ -83,12 +86,7 @@ internal sealed class Lifetime(Session session)
     {
         var launch = _launch == null ? throw new DebugException("Only a launched program can be restarted.")
             : arguments.Object("arguments") is { Count: > 0 } newer ? newer : _launch;
-        var checkedLaunch = new LaunchArguments(launch);
-        if (session.Runner!.Stop is { } stop)
-        {
-            Client.Event("continued", new() { ["threadId"] = stop.Thread.Id, ["allThreadsContinued"] = true });
-        }
-        Replace(launch, checkedLaunch, 1);
+        Replace(launch, 1);
         return null;
     }
 
@@ -111,6 +109,7 @@ internal sealed class Lifetime(Session session)
         bool terminate = arguments.Flag("terminateDebuggee", _program != null);
         IsOver = _configured = true;
         WarmStart.End();
+        _hosted?.Dispose();
         if (session.Runner is not { Debuggee.HasEnded: false } runner)
         {
             return null;
@@ -124,6 +123,10 @@ internal sealed class Lifetime(Session session)
         {
             runner.Detach();
             _program?.Abandon();
+            if (_hosted != null)
+            {
+                Client.Output("important", "Any further .NET program that the host starts will wait for this debugger. Restart the host to end that.\n");
+            }
         }
         return null;
     }
@@ -152,23 +155,35 @@ internal sealed class Lifetime(Session session)
         }
     }
 
-    private void Replace(Json arguments, LaunchArguments launch, int attempt)
+    private void Replace(Json arguments, int attempt)
     {
+        var launch = new LaunchArguments(arguments);
+        _hosted?.Dispose();
         _program!.Kill();
-        session.Runner!.Debuggee.Threads.ForEach(thread => ReportThread(thread.Id, false));
-        session.Runner.Debuggee.End(null);
-        session.References.Clear();
+        session.Runner!.Debuggee.End(null);
         Start(arguments, launch, attempt);
+    }
+
+    /// <summary>Tells the client that the process which was debugged until now has no stop, threads or modules any more.</summary>
+    private void Withdraw(Runner runner)
+    {
+        if (runner.Stop is { } stop)
+        {
+            Client.Event("continued", new() { ["threadId"] = stop.Thread.Id, ["allThreadsContinued"] = true });
+        }
+        runner.Debuggee.Threads.ForEach(thread => ReportThread(thread.Id, false));
+        runner.Debuggee.Modules.All.ForEach(module => ReportModule(module, false));
+        session.References.Clear();
     }
 
     /// <summary>
     /// On a busy machine, a runtime whose debugger thread starts late can deadlock with it before loading its
-    /// first module. None of the program has run by then, so it is started again.
+    /// first module. None of that process's code has run by then, so the program is started again.
     /// </summary>
     private void RetryIfSilent(Debuggee debuggee, ManualResetEventSlim heard, Action retry)
     {
         // Until the client has configured it, the program is held on purpose.
-        for (bool released = _configured; !heard.Wait(FirstModuleMilliseconds); released = _configured)
+        for (bool released = _configured; !heard.Wait(FirstModuleMilliseconds) && !debuggee.HasEnded; released = _configured)
         {
             bool overdue = released;
             session.Mailbox.Post(() =>
@@ -184,24 +199,81 @@ internal sealed class Lifetime(Session session)
 
     private void Start(Json arguments, LaunchArguments launch, int attempt)
     {
-        var debuggee = new Debuggee(session.Mailbox, new Options(arguments)) { WasLaunched = true };
+        var options = new Options(arguments);
+        launch.Warnings.ForEach(warning => Client.Output("important", warning + "\n"));
+        if (launch.IsHosted)
+        {
+            var hosted = _hosted = new HostedLaunch(session, launch, (id, name, stopAtEntry) => FollowHosted(arguments, attempt, id, name, stopAtEntry));
+            try
+            {
+                _program = Run(arguments, launch, null, code => session.Mailbox.Post(() => hosted.End(code)));
+            }
+            catch (DebugException)
+            {
+                hosted.Dispose();
+                throw;
+            }
+            hosted.Begin(_program.Id);
+        }
+        else
+        {
+            _hosted = null;
+            var debuggee = new Debuggee(session.Mailbox, options) { WasLaunched = true };
+            var attachment = Prepare(debuggee, arguments, attempt, out var post);
+            _program = Run(arguments, launch, arguments.Flag("noDebug") ? null : attachment, code => post(new(EventKind.ProgramEnded) { Detail = code }));
+            Follow(debuggee);
+        }
+        _launch = arguments;
+        session.AfterResponse(() => Announce(_program.Id, launch.Program, "launch"));
+    }
+
+    /// <summary>Lets go of the process that is being debugged, and prepares to debug another that the host has started.</summary>
+    private Attachment FollowHosted(Json arguments, int attempt, int id, string name, bool stopAtEntry)
+    {
+        session.Runner?.Detach();
+        var options = new Options(stopAtEntry ? arguments : new Json(arguments) { ["stopAtEntry"] = false });
+        var debuggee = new Debuggee(session.Mailbox, options) { WasLaunched = true };
+        var attachment = Prepare(debuggee, arguments, attempt, out _);
+        Follow(debuggee);
+        if (id != 0)
+        {
+            Announce(id, name, "launch");
+        }
+        return attachment;
+    }
+
+    /// <summary>Sends the events of a starting runtime to the session thread from now on. post adds one of the adapter's own.</summary>
+    private Attachment Prepare(Debuggee debuggee, Json arguments, int attempt, out Action<DebugEvent> post)
+    {
         var deliver = session.Mailbox.Listen();
         var heard = new ManualResetEventSlim(initialState: attempt == MaxStarts, spinCount: 0);
-        Action<DebugEvent> post = debugEvent =>
+        bool isHosted = _hosted != null;
+        post = debugEvent =>
         {
+            // Only its host learns the exit code of a hosted process, so this event is all that tells of its end.
+            debugEvent = isHosted && debugEvent.Kind == EventKind.ProcessExited ? new(EventKind.ProgramEnded) : debugEvent;
             if (debugEvent.Kind is EventKind.ModuleLoaded or EventKind.ProgramEnded)
             {
                 heard.Set();
             }
             deliver(debugEvent);
         };
+        return new(ManagedCallback.Create(post), () => RetryIfSilent(debuggee, heard, () => Replace(arguments, attempt + 1)), reason =>
+        {
+            heard.Set();
+            Client.Output("important", $"Cannot debug the program: {reason}\n");
+            session.Mailbox.Post(() => session.Breakpoints.Explain(reason));
+        });
+    }
+
+    private LaunchedProgram Run(Json arguments, LaunchArguments launch, Attachment? attachment, Action<int> exited)
+    {
         bool colours = session.ClientCapabilities.Flag("supportsANSIStyling");
         EscapeFilter output = new(), errors = new();
-        _program = Host.Current.Launch(new(launch.Command, launch.Folder, launch.Environment)
+        return Host.Current.Launch(new(launch.Command, launch.Folder, launch.Environment)
         {
-            Callback = arguments.Flag("noDebug") ? 0 : ManagedCallback.Create(post),
-            Met = () => RetryIfSilent(debuggee, heard, () => Replace(arguments, launch, attempt + 1)),
-            Exited = code => post(new(EventKind.ProgramEnded) { Detail = code }),
+            Attachment = attachment,
+            Exited = exited,
             RunInTerminal = launch.InClientTerminal && session.ClientCapabilities.Flag("supportsRunInTerminalRequest")
                 ? (command, refused) => Client.Request("runInTerminal", TerminalRequest(arguments, launch, command), refused)
                 : null,
@@ -214,8 +286,6 @@ internal sealed class Lifetime(Session session)
                 }
             },
         });
-        _launch = arguments;
-        Follow(debuggee, _program.Id, launch.Program, "launch");
     }
 
     private Json TerminalRequest(Json arguments, LaunchArguments launch, List<string> command) => new()
@@ -227,19 +297,18 @@ internal sealed class Lifetime(Session session)
         ["env"] = launch.Changes,
     };
 
-    private void Follow(Debuggee debuggee, int id, string name, string method)
+    private void Follow(Debuggee debuggee)
     {
+        if (session.Runner != null)
+        {
+            Withdraw(session.Runner);
+            session.Breakpoints.Explain(null);
+        }
         _endReported = false;
         session.Places.Sources = debuggee.Options.Sources;
         debuggee.ThreadChanged += ReportThread;
         debuggee.Logged += _log.Write;
-        debuggee.ModuleChanged += (module, loaded) =>
-        {
-            if (!module.IsExpression)
-            {
-                Client.Event("module", new() { ["reason"] = loaded ? "new" : "removed", ["module"] = StackRequests.Describe(module) });
-            }
-        };
+        debuggee.ModuleChanged += ReportModule;
         session.Runner = new Runner(debuggee, session.Breakpoints, session.Exceptions, Client);
         session.Runner.Stopped += stop =>
         {
@@ -247,7 +316,17 @@ internal sealed class Lifetime(Session session)
             _log.Flush();
             MotionRequests.Announce(Client, stop);
         };
-        session.AfterResponse(() => Client.Event("process", new() { ["name"] = name, ["systemProcessId"] = id, ["isLocalProcess"] = true, ["startMethod"] = method }));
+    }
+
+    private void Announce(int id, string name, string method) =>
+        Client.Event("process", new() { ["name"] = name, ["systemProcessId"] = id, ["isLocalProcess"] = true, ["startMethod"] = method });
+
+    private void ReportModule(Module module, bool loaded)
+    {
+        if (!module.IsExpression)
+        {
+            Client.Event("module", new() { ["reason"] = loaded ? "new" : "removed", ["module"] = StackRequests.Describe(module) });
+        }
     }
 
     private void ReportThread(int id, bool started) => Client.Event("thread", new() { ["reason"] = started ? "started" : "exited", ["threadId"] = id });

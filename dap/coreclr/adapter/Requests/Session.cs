@@ -16,7 +16,8 @@ internal sealed class Session
     private readonly List<Action> _afterResponse = [];
 
     /// <summary>The requests so far, for as long as they may have to be handed over. The reader owns it.</summary>
-    private List<string>? _opening;
+    private List<string>? _opening = [];
+    private bool _mayHandOver;
 
     public Session(Connection client)
     {
@@ -64,7 +65,7 @@ internal sealed class Session
 
     public int Run(bool mayHandOver)
     {
-        _opening = mayHandOver ? [] : null;
+        _mayHandOver = mayHandOver;
         new Thread(Read) { IsBackground = true }.Start();
         while (!_lifetime.IsOver)
         {
@@ -120,14 +121,15 @@ internal sealed class Session
         {
             if (JsonReader.Parse(text) is var message && message.Member("type") is "request")
             {
-                _opening = message.Member("command") is "launch" ? null : _opening;
                 _opening?.Add(text);
-                if (_opening != null && message.Member("command") is "attach")
+                if (_opening == null || message.Member("command") is not ("launch" or "attach"))
                 {
-                    Relay.HandOver(Client, _opening);
-                    AwaitExit();
+                    Mailbox.Post(() => Answer(message));
                 }
-                Mailbox.Post(() => Answer(message));
+                else
+                {
+                    Open(message, _opening);
+                }
             }
             else if (message.Member("type") is "response")
             {
@@ -138,6 +140,31 @@ internal sealed class Session
         {
             Client.Output("console", $"The debug adapter ignored a message: {failure.Message}.\n");
         }
+    }
+
+    /// <summary>Takes the request that starts the debugging. It may pass the whole conversation to another adapter.</summary>
+    private void Open(Json request, List<string> opening)
+    {
+        if (request.Member("arguments") is Json arguments && PipeTransport.IsAskedFor(arguments))
+        {
+            try
+            {
+                new PipeTransport(Client, request).Run(opening);
+            }
+            catch (DebugException failure)
+            {
+                opening.RemoveAt(opening.Count - 1);
+                Client.Respond(request, null, failure.Message);
+            }
+            return;
+        }
+        if (_mayHandOver && request.Member("command") is "attach")
+        {
+            Relay.HandOver(Client, opening);
+            AwaitExit();
+        }
+        _opening = null;
+        Mailbox.Post(() => Answer(request));
     }
 
     private void Answer(Json request)

@@ -26,7 +26,8 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
     // An abandoned program still needs a reader for its terminal (6) and its standard error (7).
     private const string Inner = """
         echo $$ >&4; read -r go <&3 || exit; group=$1; shift
-        ( (trap '' HUP INT; if read -r keep <&3; then cat <&6 & cat <&7; else kill -KILL $$ $group; fi) >/dev/null 4>&- 5>&- & )
+        below() { for list in /proc/$1/task/*/children; do read -r ids <$list; for id in $ids; do echo $id; below $id; done; done; }
+        ( (trap '' HUP INT; if read -r keep <&3; then cat <&6 & cat <&7; else kill -KILL $(below $$) $$ $group; fi) >/dev/null 4>&- 5>&- & )
         exec "$@" 2>&5 3<&- 4>&- 5>&- 6<&- 7<&-
         """;
 
@@ -34,8 +35,9 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
     private readonly PseudoTerminal? _terminal;
     private readonly RuntimeHandshake? _handshake;
     private readonly Thread _watcher;
+    private readonly List<int> _killed = [];
     private readonly int _keeper, _orders, _reports;
-    private volatile bool _gone;
+    private volatile bool _gone, _leftoversKilled;
     private volatile string? _refusal;
 
     public KeptProgram(ProgramStart start)
@@ -51,7 +53,9 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
         else
         {
             _terminal = new PseudoTerminal(start.Output);
+            ProcessTree.AdoptOrphans();
             _keeper = _terminal.Start(command, start.Folder, start.Environment);
+            ProcessTree.ReapChildren();
         }
 
         Id = AwaitId();
@@ -61,8 +65,8 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
         {
             throw new DebugException(_refusal == null ? "The program did not start in its terminal." : "The editor did not open a terminal: " + _refusal);
         }
-        _handshake = start.Callback == 0 ? null : new SemaphoreHandshake(Id, LinuxHost.StartTime(Id));
-        _handshake?.Begin(Id, start, FailedToAttach);
+        _handshake = start.Attachment == null ? null : Host.Current.Handshake(Id);
+        _handshake?.Begin(Id, start.Attachment!, () => Signal(Libc.SigKill));
         SendOrder();
         _terminal?.StartReading();
         _watcher = new Thread(Watch) { IsBackground = true };
@@ -80,14 +84,32 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
 
     public override void Kill()
     {
+        // In the client's terminal the program is not below the adapter, so its children can be found only through it.
+        var children = _keeper == 0 && !_gone ? ProcessTree.Descendants(Id) : [];
         Signal(Libc.SigKill);
+        children.ForEach(Host.Current.Kill);
         _watcher.Join(ExitMilliseconds);
+        KillLeftovers();
     }
 
     public override void Abandon()
     {
-        _gone = true;
+        _gone = _leftoversKilled = true;
         SendOrder();
+    }
+
+    /// <summary>Ends whatever the program has left behind. It does so only once, because a restart has children of its own.</summary>
+    private void KillLeftovers()
+    {
+        lock (_start)
+        {
+            if (_keeper != 0 && !_leftoversKilled)
+            {
+                _leftoversKilled = true;
+                Libc.kill(-_keeper, Libc.SigKill);
+                _killed.AddRange(ProcessTree.KillDescendants(Environment.ProcessId));
+            }
+        }
     }
 
     private List<string> KeeperCommand(int orders, int reports)
@@ -118,12 +140,6 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
         {
             Libc.kill(Id, signal);
         }
-    }
-
-    private void FailedToAttach(string reason)
-    {
-        _start.CannotDebug(reason);
-        Signal(Libc.SigKill);
     }
 
     private void SendOrder()
@@ -161,12 +177,8 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
         _gone = true;
         _handshake?.Cancel();
         _terminal?.Flush();
-        if (_keeper != 0)
-        {
-            Libc.kill(-_keeper, Libc.SigKill);
-            Libc.waitpid(_keeper, null, 0);
-        }
-        else
+        KillLeftovers();
+        if (_keeper == 0)
         {
             SendOrder();
         }
@@ -182,7 +194,10 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
             string folder = _start.Environment.GetValueOrDefault("TMPDIR", "/tmp");
             foreach (string prefix in new[] { "clr-debug-pipe", "dotnet-diagnostic" })
             {
-                Array.ForEach(Directory.GetFiles(folder, $"{prefix}-{Id}-*"), File.Delete);
+                foreach (int id in _killed.Append(Id))
+                {
+                    Array.ForEach(Directory.GetFiles(folder, $"{prefix}-{id}-*"), File.Delete);
+                }
             }
         }
         catch (Exception failure) when (failure is IOException or UnauthorizedAccessException or ArgumentException)

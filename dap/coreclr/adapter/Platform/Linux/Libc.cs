@@ -54,6 +54,9 @@ internal static unsafe class Libc
     public static extern nint syscall(nint number, nint a, nint b, nint c, void* d);
 
     [DllImport(Name)]
+    public static extern int prctl(int option, nint a, nint b, nint c, nint d);
+
+    [DllImport(Name)]
     public static extern int waitpid(int process, int* status, int options);
 
     [DllImport(Name)]

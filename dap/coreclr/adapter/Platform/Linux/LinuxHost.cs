@@ -9,23 +9,38 @@ internal sealed class LinuxHost : Host
 {
     private const int StartTimeField = 22;
 
+    private string? _firstRuntime;
+
     public override LaunchedProgram Launch(ProgramStart start) => new KeptProgram(start);
+
+    public override RuntimeHandshake Handshake(int processId) => new SemaphoreHandshake(processId, StartTime(processId));
 
     public override void Attach(int processId, nint callback)
     {
         string maps = ReadProc(processId, "maps");
-        int name = maps.IndexOf("/libcoreclr.so", StringComparison.Ordinal);
-        if (name < 0)
+        string folder;
+        if (FirstMapping(maps, "/libcoreclr.so") is var (runtimeBase, runtime))
         {
-            throw DebuggingLibrary.NoRuntime(processId);
+            folder = Path.GetDirectoryName(runtime)!;
         }
-        string line = maps[(maps.LastIndexOf('\n', name) + 1)..name];
-        nint runtimeBase = (nint)long.Parse(line[..line.IndexOf('-')], NumberStyles.AllowHexSpecifier);
-        string folder = line[line.IndexOf('/')..];
+        else
+        {
+            // A self-contained single-file program has the runtime linked into its own executable.
+            string program = new FileInfo($"/proc/{processId}/exe").LinkTarget ?? "";
+            folder = LinkedRuntime.FolderFor(program) ?? throw DebuggingLibrary.NoRuntime(processId);
+            runtimeBase = (FirstMapping(maps, program) ?? throw DebuggingLibrary.NoRuntime(processId)).Address;
+        }
+        PreferDataAccessOf(folder);
         nint library = DebuggingLibrary.Load(folder + "/libmscordbi.so", SpeedUp);
         BusyThreads.Watch(processId, folder);
         DebuggingLibrary.Attach(library, processId, runtimeBase, callback);
     }
+
+    public override List<int> FindLoaders(int processId, string fileName) => ProcessTree.Descendants(processId).Prepend(processId)
+        .Where(id => ProcessTree.Read(id, "maps") is var maps && maps.Contains("/" + fileName + "\n") && maps.Contains("/libcoreclr.so"))
+        .ToList();
+
+    public override bool IsRunning(int processId) => ProcessTree.IsRunning(processId);
 
     public override void Kill(int processId) => Libc.kill(processId, Libc.SigKill);
 
@@ -51,7 +66,34 @@ internal sealed class LinuxHost : Host
     }
 
     /// <summary>In clock ticks since the system started.</summary>
-    public static ulong StartTime(int processId) => ulong.Parse(BusyThreads.Field(ReadProc(processId, "stat"), StartTimeField));
+    private static ulong StartTime(int processId) => ulong.Parse(BusyThreads.Field(ReadProc(processId, "stat"), StartTimeField));
+
+    /// <summary>The lowest address and the whole path of the mapped file whose path has this text.</summary>
+    private static (nint Address, string Path)? FirstMapping(string maps, string text)
+    {
+        int found = maps.IndexOf(text, StringComparison.Ordinal);
+        if (found < 0)
+        {
+            return null;
+        }
+        string line = maps[(maps.LastIndexOf('\n', found) + 1)..(found + text.Length)];
+        return ((nint)long.Parse(line[..line.IndexOf('-')], NumberStyles.AllowHexSpecifier), line[line.IndexOf('/')..]);
+    }
+
+    /// <summary>
+    /// A debugging library imports its runtime's data access library by a name that every runtime uses, so a second
+    /// one would be bound to the first runtime's. Loading its own with global symbols beforehand takes precedence.
+    /// </summary>
+    private unsafe void PreferDataAccessOf(string folder)
+    {
+        const int BindNowAndGlobal = 0x102;
+        _firstRuntime ??= folder;
+        if (folder != _firstRuntime)
+        {
+            var dlopen = (delegate* unmanaged<nint, int, nint>)NativeLibrary.GetExport(NativeLibrary.GetMainProgramHandle(), "dlopen");
+            dlopen(Libc.String(folder + "/libmscordaccore.so"), BindNowAndGlobal);
+        }
+    }
 
     private static void SpeedUp(string library)
     {

@@ -5,7 +5,9 @@ namespace Flightdeck.Adapter.Platform.Mac;
 
 internal sealed unsafe class MacHost : Host
 {
-    public override LaunchedProgram Launch(ProgramStart start) => new ShellProgram(start, StartTime);
+    public override LaunchedProgram Launch(ProgramStart start) => new ShellProgram(start);
+
+    public override RuntimeHandshake Handshake(int processId) => new SemaphoreHandshake(processId, StartTime(processId));
 
     public override void Attach(int processId, nint callback)
     {

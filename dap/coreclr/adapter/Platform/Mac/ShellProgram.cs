@@ -26,7 +26,7 @@ internal sealed class ShellProgram : PipedProgram
     private readonly Process _shell;
     private int _guard;
 
-    public ShellProgram(ProgramStart start, Func<int, ulong> startTime)
+    public ShellProgram(ProgramStart start)
         : base(start)
     {
         var shell = new ProcessStartInfo("/bin/sh", ["-c", Outer, "keeper", Inner, .. start.CommandForShell()])
@@ -44,7 +44,7 @@ internal sealed class ShellProgram : PipedProgram
         _shell = Process.Start(shell)!;
         Stream input = _shell.StandardInput.BaseStream, output = _shell.StandardOutput.BaseStream;
         (Id, _guard) = ReadLine(output).Split(' ') is [var id, var guard] ? (int.Parse(id), int.Parse(guard)) : throw new DebugException("The program did not start.");
-        Follow(start.Callback == 0 ? null : new SemaphoreHandshake(Id, startTime(Id)), input, output, _shell.StandardError.BaseStream);
+        Follow(input, output, _shell.StandardError.BaseStream);
         input.Write("\n"u8);
         input.Flush();
     }

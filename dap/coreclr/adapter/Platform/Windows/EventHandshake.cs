@@ -4,7 +4,7 @@ namespace Flightdeck.Adapter.Platform.Windows;
 internal sealed unsafe class EventHandshake : RuntimeHandshake
 {
     private const nint ThisProcess = -1;
-    private const int SameAccess = 2, MapOnly = 1;
+    private const int SameAccess = 2, MapOnly = 1, ReadMemory = 0x10, DuplicateHandles = 0x40;
 
     // The runtime exports, by number alone, a size, a version, and the address of its event's handle.
     private const int MetricsOrdinal = 2, HandleAddressOffset = 8;
@@ -12,9 +12,10 @@ internal sealed unsafe class EventHandshake : RuntimeHandshake
     private readonly int _processId;
     private readonly nint _process, _started;
 
-    public EventHandshake(int processId, nint process)
+    public EventHandshake(int processId)
     {
-        (_processId, _process) = (processId, process);
+        _processId = processId;
+        _process = Kernel32.Check(Kernel32.OpenProcess(ReadMemory | DuplicateHandles, 0, processId), "open the program's process");
         fixed (char* name = "TelestoStartupEvent_" + processId.ToString("x8"))
         {
             _started = Kernel32.Check(Kernel32.CreateEventW(0, 0, 0, name), "create the runtime's start-up event");

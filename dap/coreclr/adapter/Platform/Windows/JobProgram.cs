@@ -29,7 +29,7 @@ internal sealed unsafe class JobProgram : PipedProgram
         Array.ForEach([input, output, errors], pipe => pipe.DisposeLocalCopyOfClientHandle());
         (Id, _process) = (started.ProcessId, started.Process);
         Kernel32.Check(Kernel32.AssignProcessToJobObject(_job, _process), "put the program in a job");
-        Follow(start.Callback == 0 ? null : new EventHandshake(Id, _process), input, output, errors);
+        Follow(input, output, errors);
         _ = Kernel32.ResumeThread(started.Thread);
         _ = Kernel32.CloseHandle(started.Thread);
     }

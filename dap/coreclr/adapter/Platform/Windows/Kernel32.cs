@@ -16,6 +16,9 @@ internal static unsafe class Kernel32
     }
 
     [DllImport(Name)]
+    public static extern nint OpenProcess(int access, int inherit, int processId);
+
+    [DllImport(Name)]
     public static extern int CloseHandle(nint handle);
 
     [DllImport(Name)]

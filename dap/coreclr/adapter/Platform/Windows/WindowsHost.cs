@@ -25,6 +25,8 @@ internal sealed class WindowsHost : Host
 
     public override LaunchedProgram Launch(ProgramStart start) => new JobProgram(start);
 
+    public override RuntimeHandshake Handshake(int processId) => new EventHandshake(processId);
+
     public override void Attach(int processId, nint callback)
     {
         var runtime = FindRuntime(processId);
