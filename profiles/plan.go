@@ -12,6 +12,7 @@ import (
 
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/dotnet/msbuild"
+	"flightdeck/internal/dotnet/workspace"
 )
 
 const urlsVariable = "ASPNETCORE_URLS"
@@ -26,7 +27,7 @@ type Plan struct {
 	Dir      string
 	Env      map[string]string // additions to this process's environment
 	URLs     []string          // where it is told to listen
-	// Managed says that Program is a .NET program, which the debugger can hold.
+	// Managed says that Program is a .NET program, as far as the files beside it show.
 	Managed bool
 	// Warnings are what the user should know, though the launch goes ahead.
 	Warnings []string
@@ -42,6 +43,25 @@ func (p *Plan) CommandLine() []string {
 		return append([]string{p.sdk.Exe(), "exec", p.Program}, p.Args...)
 	}
 	return append([]string{p.Program}, p.Args...)
+}
+
+// Hosted reports whether the plan starts a host: another program that is to start or load what the project builds.
+func (p *Plan) Hosted() bool {
+	entry := p.Program
+	if p.Program == p.sdk.Exe() && p.Managed {
+		entry = p.Args[max(slices.IndexFunc(p.Args, isAssembly), 0)]
+	}
+	return p.Assembly != "" && programName(entry) != programName(p.Assembly)
+}
+
+// InBrowser reports whether the project's code runs in a browser, where the debugger cannot follow it.
+func (p *Plan) InBrowser() bool {
+	return p.project != "" && p.Hosted() && workspace.Describe(p.project).InBrowser
+}
+
+// programName is the name that an assembly and its launcher share.
+func programName(file string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(filepath.Base(file), ".dll"), ".exe")
 }
 
 // Command prepares the process for proc to start.

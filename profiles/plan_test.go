@@ -67,6 +67,19 @@ func TestPlanFindsTheProgram(t *testing.T) {
 	expectError(t, s.plan("working_directory = 'gone'").Check(t.Context()), profiles.CodeUnresolved, "gone does not exist")
 }
 
+func TestPlanTellsAHostFromTheProjectsProgram(t *testing.T) {
+	s := newScene(t, nil)
+	for line, want := range map[string]bool{
+		"out/Api": false, "dotnet exec out/Api.dll": false, "dotnet Api.dll": false,
+		"func start": true, "dotnet Host.dll Api.dll": true, "dotnet watch": true,
+	} {
+		plan := s.plan("", func(target *dotnet.Target) { target.RunCommand, target.RunArguments, _ = strings.Cut(line, " ") })
+		if plan.Hosted() != want {
+			t.Errorf("%s is a host: %v", line, !want)
+		}
+	}
+}
+
 func listen(t *testing.T) (port int) {
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	rig.Must(t, err)

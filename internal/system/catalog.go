@@ -169,7 +169,7 @@ func (c Catalog) Running(id string) (same []*Definition) {
 		profile, program := own.Launch.Profile, d.Launch.Config.Text("program")
 		sameProject := d.Launch.Profile != nil && d.Launch.Profile.Project == profile.Project ||
 			profile.Project != "" && store.Within(filepath.Join(filepath.Dir(profile.Project), "bin"), program)
-		if d.Project != nil && sameProject && d.Launch.profileName == profile.Name {
+		if d.Project != nil && sameProject && !d.Launch.Config.Remote() && d.Launch.profileName == profile.Name {
 			same = append(same, d)
 		}
 	}

@@ -28,6 +28,12 @@ func (l *Launch) applyLaunchSettings(folder string) {
 		}
 	}
 	project, file := launchjson.Path(folder, c.Text("projectPath")), filepath.Join(c.Text("cwd"), "Properties", "launchSettings.json")
+	if c.Remote() {
+		if c.Text("launchSettingsFilePath") == "" { // its cwd is no folder of this machine
+			return
+		}
+		project = ""
+	}
 	if project != "" && exists(project) {
 		file = cmp.Or(workspace.Describe(project).LaunchSettings, file)
 	}
@@ -82,7 +88,7 @@ func (l *Launch) inherit(profile profiles.Profile) {
 	if profile.ApplicationURLs != "" {
 		c.DefaultEnv(urlsVariable, string(profile.ApplicationURLs))
 	}
-	if !ownURLs {
+	if !ownURLs && !c.Remote() {
 		l.URLs = profiles.URLs(c.Env()[urlsVariable]).List()
 	} else if l.Profile != nil {
 		l.Profile.ApplicationURLs = ""
@@ -115,7 +121,7 @@ func (l *Launch) Built(plan *profiles.Plan) {
 			c.DefaultEnv(name, value)
 		}
 	}
-	if !plan.Managed {
-		c["noDebug"] = true
+	if plan.Hosted() {
+		c["projectAssembly"] = plan.Assembly
 	}
 }

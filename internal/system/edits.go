@@ -58,6 +58,15 @@ func mayBeRead(kind, file string) bool {
 // Folders are those that hold its own code. For .NET they are those of its project and of what that refers to.
 func (l *Launch) Folders(solution *workspace.Solution) (folders []string) {
 	program, cwd := l.Config.Text("program"), l.Config.Text("cwd")
+	if l.Config.Remote() {
+		sources := l.Config.Object("sourceFileMap")
+		for built := range sources {
+			if folder := sources.Text(built); filepath.IsAbs(folder) {
+				folders = append(folders, folder)
+			}
+		}
+		return folders
+	}
 	var projects []string
 	if l.Profile != nil && l.Profile.Project != "" {
 		projects = []string{l.Profile.Project}

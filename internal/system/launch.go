@@ -45,17 +45,16 @@ func Resolve(written launchjson.Config, variables launchjson.Variables) (*Launch
 	folder := variables.Project.Folder
 	l := &Launch{Config: config, OwnCwd: config.Text("cwd") != ""}
 	config["request"] = cmp.Or(config.Text("request"), "launch")
-	config["cwd"] = launchjson.Path(folder, cmp.Or(config.Text("cwd"), "."))
 	l.checkShapes()
 	if line, ok := config["args"].(string); ok && config.Kind() == launchjson.DotNet {
 		config["args"] = profiles.SplitArgs(line)
 	} else if config["args"] != nil {
 		config["args"] = config.List("args")
 	}
-	if program := config.Text("program"); program != "" && !launchjson.Unresolved(config.Text("cwd")) {
-		config["program"] = locate(config.Text("cwd"), program)
-	} else if filepath.IsAbs(program) {
-		config["program"] = launchjson.Path(folder, program)
+	if config.Remote() {
+		l.placePipe(folder)
+	} else {
+		l.placeProgram(folder)
 	}
 	for name, value := range config.Env() { // adapters take no number there
 		config.SetEnv(name, value)
@@ -65,6 +64,46 @@ func Resolve(written launchjson.Config, variables launchjson.Variables) (*Launch
 		l.applyLaunchSettings(folder)
 	}
 	return l, nil
+}
+
+// placeProgram makes the working folder and the program absolute.
+func (l *Launch) placeProgram(folder string) {
+	c := l.Config
+	c["cwd"] = launchjson.Path(folder, cmp.Or(c.Text("cwd"), "."))
+	if program := c.Text("program"); program != "" && !launchjson.Unresolved(c.Text("cwd")) {
+		c["program"] = locate(c.Text("cwd"), program)
+	} else if filepath.IsAbs(program) {
+		c["program"] = launchjson.Path(folder, program)
+	}
+}
+
+// placePipe makes the pipe program's folder and the source folders absolute. The other paths belong to the far side,
+// and stay as written.
+func (l *Launch) placePipe(folder string) {
+	pipe := l.Config.Object("pipeTransport").ForThisOS()
+	pipe["pipeCwd"] = launchjson.Path(folder, cmp.Or(pipe.Text("pipeCwd"), "."))
+	l.Config["pipeTransport"] = pipe
+	sources := l.Config.Object("sourceFileMap")
+	for built := range sources {
+		if written, isText := sources[built].(string); isText && !launchjson.Unresolved(written) {
+			sources[built] = launchjson.Path(folder, written)
+		}
+	}
+	ignoring := []string{launchjson.Node, launchjson.Python, launchjson.Go, launchjson.Java, launchjson.PHP}
+	if slices.Contains(ignoring, l.Config.Kind()) {
+		l.problems = append(l.problems, problemf(CodeInvalid,
+			"the debugger of %s has no pipeTransport, and would run it on this machine: attach to its port instead", l.Config.Kind()))
+	} else if pipe.Text("pipeProgram") == "" {
+		l.problems = append(l.problems, problemf(CodeInvalid, "its pipeTransport has no pipeProgram: add one, such as ssh or docker"))
+	}
+}
+
+// localFolder is where the configuration's relative paths on this machine start from.
+func (l *Launch) localFolder(projectFolder string) string {
+	if l.Config.Remote() {
+		return projectFolder
+	}
+	return l.Config.Text("cwd")
 }
 
 // Same reports whether two launches start the same process.
@@ -79,6 +118,9 @@ func (l *Launch) checkShapes() {
 	}
 	if request := c.Text("request"); request != "launch" && request != "attach" {
 		invalid(`its request is %q: choose "launch" or "attach"`, request)
+	}
+	if list, isList := c["env"].([]any); isList && len(list) == 0 { // some tools write an empty table that way
+		delete(c, "env")
 	}
 	if c["env"] != nil && c.Object("env") == nil {
 		invalid(`its env must be a set of names and values, as in {"NAME": "value"}`)
@@ -111,7 +153,7 @@ func (l *Launch) mergeEnvFiles(folder string) {
 		if written == "" || launchjson.Unresolved(written) {
 			continue
 		}
-		file := launchjson.Path(l.Config.Text("cwd"), written)
+		file := launchjson.Path(l.localFolder(folder), written)
 		if !exists(file) {
 			file = launchjson.Path(folder, written)
 		}
@@ -122,7 +164,7 @@ func (l *Launch) mergeEnvFiles(folder string) {
 		} else if err != nil {
 			l.Faults = append(l.Faults, *store.AsProblem(file, err))
 		}
-		env, faults := launchjson.ParseEnv(file, content)
+		env, faults := launchjson.ParseEnv(l.Config.Kind(), file, content)
 		l.Faults = append(l.Faults, faults...)
 		for name, value := range env {
 			l.Config.DefaultEnv(name, value)
@@ -135,6 +177,12 @@ func (l *Launch) mergeEnvFiles(folder string) {
 func (l *Launch) Check(built bool) []Problem {
 	c, problems := l.Config, slices.Clone(l.problems)
 	if c.Attaches() {
+		return problems
+	}
+	if c.Remote() {
+		if c.Text("program") == "" {
+			problems = append(problems, problemf(CodeNothingToRun, "it names nothing to run: add program, with its path at the other end of the pipe"))
+		}
 		return problems
 	}
 	if cwd := c.Text("cwd"); !launchjson.Unresolved(cwd) {
@@ -186,6 +234,9 @@ func (l *Launch) lacks() string {
 
 // Guess is where it seems to listen, going by its variables and arguments.
 func (l *Launch) Guess() string {
+	if l.Config.Remote() {
+		return ""
+	}
 	env := l.Config.Env()
 	candidates := append(profiles.URLs(env[urlsVariable]).List(), env["PORT"])
 	args := slices.Concat(l.Config.List("runtimeArgs"), l.Config.List("args"), []string{""})
@@ -212,7 +263,7 @@ func HostAmong(addresses []string) (host string) {
 // Listen tells the service its host's port, unless its configuration has.
 func (l *Launch) Listen(host string) {
 	port := Port(host)
-	if port == 0 || l.Config.Attaches() {
+	if port == 0 || l.Config.Attaches() || l.Config.Remote() {
 		return
 	}
 	l.Config.DefaultEnv("PORT", fmt.Sprint(port))

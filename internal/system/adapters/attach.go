@@ -22,6 +22,9 @@ func ChooseProcess(ctx context.Context, c launchjson.Config, ask func(launchjson
 	if !c.Attaches() || !needed && c["processId"] == nil {
 		return nil
 	}
+	if c.Remote() {
+		return chooseRemoteProcess(c, ask)
+	}
 	if name := c.Text("processName"); name != "" && kind == launchjson.DotNet {
 		for _, program := range dotnet.RunningPrograms(ctx) {
 			if c.Number("processId") == 0 && regexp.MustCompile(`(^|[/\\ ])`+regexp.QuoteMeta(strings.TrimSuffix(name, ".exe"))+`(\.dll|\.exe)?( |$)`).MatchString(program.Command) {
@@ -49,6 +52,21 @@ func ChooseProcess(ctx context.Context, c launchjson.Config, ask func(launchjson
 	// js-debug attaches to a port, which this has the process open.
 	delete(c, "processId")
 	return proc.Run(ctx, exec.Command("node", "-e", "process._debugProcess("+strconv.Itoa(pid)+")"))
+}
+
+// chooseRemoteProcess leaves it to the adapter at the other end of the pipe to find the process.
+func chooseRemoteProcess(c launchjson.Config, ask func(launchjson.Question) (string, error)) error {
+	if c.Number("processId") == 0 && c.Text("processName") == "" {
+		answer, err := ask(launchjson.RemoteProcessQuestion)
+		if err != nil {
+			return err
+		}
+		c["processId"] = answer
+	}
+	if pid := c.Number("processId"); pid != 0 {
+		c["processId"] = pid
+	}
+	return nil
 }
 
 var delveExit = regexp.MustCompile(`^Process \d+ has exited with status (-?\d+)`)

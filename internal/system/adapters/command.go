@@ -78,14 +78,14 @@ func Runtime(c launchjson.Config) error {
 	if c.Kind() == launchjson.Go && c.Text("mode") != "exec" {
 		words = []string{goTool()}
 	}
-	if c.Attaches() || len(words) == 0 || executable(words[0]) != "" {
+	if c.Attaches() || c.Remote() || len(words) == 0 || executable(words[0]) != "" {
 		return nil
 	}
 	return system.Problem{Code: system.CodeProgramMissing, Message: fmt.Sprintf("it runs on %s, which was not found: install it, or put it on PATH", words[0])}
 }
 
-// Known reports whether a configuration can run without its debugger.
-func Known(c launchjson.Config) bool { return !c.Attaches() && len(commandLine(c)) > 0 }
+// Known reports whether a configuration can run on this machine without its debugger.
+func Known(c launchjson.Config) bool { return !c.Attaches() && !c.Remote() && len(commandLine(c)) > 0 }
 
 // commandLine is empty if the command is not known. That of Go names the source, until it is built.
 func commandLine(c launchjson.Config) []string {

@@ -43,6 +43,10 @@ func (c Config) Kind() string {
 // Attaches reports whether it joins a process that was started elsewhere.
 func (c Config) Attaches() bool { return c.Text("request") == "attach" }
 
+// Remote reports whether its program runs at the other end of a pipeTransport, such as in a container. Its paths, ports
+// and process ids are then not this machine's.
+func (c Config) Remote() bool { return c["pipeTransport"] != nil }
+
 // Text is a string, number or boolean as text; anything else is empty.
 func (c Config) Text(key string) string { return text(c[key]) }
 

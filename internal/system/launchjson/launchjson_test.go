@@ -1,6 +1,7 @@
 package launchjson_test
 
 import (
+	"encoding/json"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -82,25 +83,35 @@ URL=http://x/?a=b#c
 EMPTY=
 nonsense
 OPEN='never closed
-LAST=${A}${NOT_SET_HERE}`
+LAST=${A}${NOT_SET_HERE}
+Db:pass-word=pa$SW0RD`
 
 func TestEnvFile(t *testing.T) {
 	want := map[string]string{
 		"A": "1", "B": "two words", "C": "line\nbreak \"quoted\" 1", "D": `${A} \n`, "E": "over\ntwo lines",
-		"COLOR": "#fff", "URL": "http://x/?a=b#c", "EMPTY": "", "LAST": "1${NOT_SET_HERE}",
+		"COLOR": "#fff", "URL": "http://x/?a=b#c", "EMPTY": "", "LAST": "1${NOT_SET_HERE}", "Db:pass-word": "pa$SW0RD",
 	}
 	for _, end := range []string{"\n", "\r\n", "\r"} {
-		env, problems := launchjson.ParseEnv(".env", []byte(strings.ReplaceAll(envFile, "\n", end)))
+		env, problems := launchjson.ParseEnv(launchjson.Node, ".env", []byte(strings.ReplaceAll(envFile, "\n", end)))
 		if diff := cmp.Diff(want, env); diff != "" || len(problems) != 2 || problems[0].Line != 11 || problems[1].Line != 12 {
 			t.Errorf("with %q: %v\n%s", end, problems, diff)
 		}
 	}
 }
 
+func TestTheEnvFileOfADotNetProgram(t *testing.T) {
+	var want map[string]string
+	rig.Must(t, json.Unmarshal([]byte(rig.Read(t, "testdata/csharp.json")), &want))
+	env, problems := launchjson.ParseEnv(launchjson.DotNet, ".env", []byte(rig.Read(t, "testdata/csharp.env")))
+	if diff := cmp.Diff(want, env); diff != "" || len(problems) != 1 || problems[0].Line != 3 {
+		t.Errorf("%v\n%s", problems, diff)
+	}
+}
+
 func FuzzEnvFile(f *testing.F) {
 	f.Add(envFile)
 	f.Fuzz(func(t *testing.T, text string) {
-		env, problems := launchjson.ParseEnv(".env", []byte(text))
+		env, problems := launchjson.ParseEnv(launchjson.Node, ".env", []byte(text))
 		for name := range env {
 			if name == "" || strings.ContainsAny(name, "= \n") {
 				t.Errorf("%q is no name", name)

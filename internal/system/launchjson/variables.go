@@ -172,6 +172,8 @@ func (x *expansion) ofEditor(name string) (value string, known bool) {
 func (x *expansion) ask(kind, id string) (string, error) {
 	switch lower := strings.ToLower(kind + id); {
 	case kind == "input":
+	case strings.Contains(lower, "pickremoteprocess"):
+		return x.Ask(RemoteProcessQuestion)
 	case strings.Contains(lower, "pick") && strings.Contains(lower, "process"):
 		return x.Ask(ProcessQuestion)
 	case id == "python.interpreterPath" && x.Python != nil:
@@ -201,3 +203,6 @@ func (x *expansion) ask(kind, id string) (string, error) {
 
 // ProcessQuestion asks which process to attach to.
 var ProcessQuestion = Question{ID: "processId", Prompt: "The id of the process to attach to", Process: true}
+
+// RemoteProcessQuestion asks the same of a pipeTransport, for which this machine's processes are no answer.
+var RemoteProcessQuestion = Question{ID: "processId", Prompt: "The id of the process to attach to, at the other end of the pipe"}
