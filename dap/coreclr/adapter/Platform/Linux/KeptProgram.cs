@@ -55,7 +55,7 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
             _terminal = new PseudoTerminal(start.Output);
             ProcessTree.AdoptOrphans();
             _keeper = _terminal.Start(command, start.Folder, start.Environment);
-            ProcessTree.ReapChildren();
+            ProcessTree.ReapOrphans();
         }
 
         Id = AwaitId();
@@ -107,7 +107,7 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
             {
                 _leftoversKilled = true;
                 Libc.kill(-_keeper, Libc.SigKill);
-                _killed.AddRange(ProcessTree.KillDescendants(Environment.ProcessId));
+                _killed.AddRange(ProcessTree.KillProgram());
             }
         }
     }

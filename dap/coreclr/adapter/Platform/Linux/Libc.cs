@@ -57,6 +57,12 @@ internal static unsafe class Libc
     public static extern int prctl(int option, nint a, nint b, nint c, nint d);
 
     [DllImport(Name)]
+    public static extern int getsid(int process);
+
+    [DllImport(Name)]
+    public static extern int waitid(int kind, int id, int* information, int options);
+
+    [DllImport(Name)]
     public static extern int waitpid(int process, int* status, int options);
 
     [DllImport(Name)]

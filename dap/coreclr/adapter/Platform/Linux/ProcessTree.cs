@@ -7,17 +7,27 @@ internal static unsafe class ProcessTree
     private const int StateField = 3;
 
     // A descendant may fork while it is being killed, so the tree is looked at again, though not for ever.
-    private const int MaxKillRounds = 50, KillRoundMilliseconds = 2;
+    private const int MaxKillRounds = 50, RoundMilliseconds = 2;
 
     /// <summary>Makes the adapter the parent of any descendant whose own parent ends, so that none drops out of its tree.</summary>
     public static void AdoptOrphans() => Libc.prctl(SetChildSubreaper, 1, 0, 0, 0);
 
-    /// <summary>Collects the adapter's children as they end, as init would, until it has none left.</summary>
-    public static void ReapChildren() => new Thread(() =>
+    /// <summary>Collects the program's keeper and orphans as they end, as init would, until the adapter has no child left.</summary>
+    public static void ReapOrphans() => new Thread(() =>
     {
-        while (Libc.waitpid(-1, null, 0) > 0 || Libc.Errno == Libc.Interrupted)
+        const int AnyChild = 0, EndedAndLeftWaiting = 0x1000004, InformationSize = 32, ProcessIdIndex = 4;
+        int* information = stackalloc int[InformationSize];
+        while (Libc.waitid(AnyChild, 0, information, EndedAndLeftWaiting) is var result && (result == 0 || Libc.Errno == Libc.Interrupted))
         {
-            // The keeper reports the only exit code that matters.
+            if (result == 0 && BelongsToProgram(information[ProcessIdIndex]))
+            {
+                Libc.waitpid(information[ProcessIdIndex], null, 0);
+            }
+            else
+            {
+                // .NET collects the children that it has started, and aborts if one is taken from it.
+                Thread.Sleep(RoundMilliseconds);
+            }
         }
     })
     { IsBackground = true }.Start();
@@ -35,15 +45,20 @@ internal static unsafe class ProcessTree
         return found;
     }
 
-    /// <summary>Kills every descendant of a process, and lists them.</summary>
-    public static List<int> KillDescendants(int processId)
+    /// <summary>Kills every process below the adapter that belongs to the program, and lists them.</summary>
+    public static List<int> KillProgram()
     {
         var killed = new List<int>();
-        for (int round = 0; round < MaxKillRounds && Descendants(processId).FindAll(IsRunning) is { Count: > 0 } running; round++)
+        for (int round = 0; round < MaxKillRounds; round++)
         {
+            var running = Descendants(Environment.ProcessId).FindAll(id => BelongsToProgram(id) && IsRunning(id));
+            if (running.Count == 0)
+            {
+                break;
+            }
             running.ForEach(id => Libc.kill(id, Libc.SigKill));
             killed.AddRange(running.FindAll(id => !killed.Contains(id)));
-            Thread.Sleep(KillRoundMilliseconds);
+            Thread.Sleep(RoundMilliseconds);
         }
         return killed;
     }
@@ -60,6 +75,9 @@ internal static unsafe class ProcessTree
             return "";
         }
     }
+
+    /// <summary>The program starts in a new session, and nothing that it starts can join the adapter's.</summary>
+    private static bool BelongsToProgram(int processId) => Libc.getsid(processId) is > 0 and var session && session != Libc.getsid(0);
 
     private static List<int> Children(int processId)
     {
