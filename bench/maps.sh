@@ -1,5 +1,5 @@
 #!/bin/sh
-# Panning the EFB with 2,000 nodes open, beside an empty frame, in real windows under Xvfb.
+# Measures panning the solution map with 2,000 nodes open, beside an empty frame, in real windows under Xvfb.
 set -eu
 work=$(mktemp -d)
 Xvfb -displayfd 3 -screen 0 1280x900x24 -nolisten tcp -noreset 3>"$work/display" 2>/dev/null &

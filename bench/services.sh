@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Typing and memory with 20 services up and one flooding its log, beside the idle
-# cockpit; and how soon a service's readiness is noticed.
+# Measures typing and memory while 20 services run and one floods its log, beside the idle cockpit. It also measures how
+# soon Flightdeck notices that a service is ready.
 set -euo pipefail
 exec bench/editor.sh services

@@ -1,3 +1,3 @@
 #!/bin/sh
-# What reading a GTK program's windows costs as they grow, and what the limits save.
+# Measures how the time to read a GTK program's windows grows with their size, and how much the limits save.
 exec go test ./internal/agent -run '^$' -bench 'WindowTree' -benchtime 1x

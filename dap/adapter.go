@@ -11,14 +11,14 @@ import (
 )
 
 const (
-	// exitGrace is how long an adapter gets to leave by itself once its input has closed.
+	// exitGrace is how long an adapter may take to exit by itself after its input has closed.
 	exitGrace = 500 * time.Millisecond
-	// lastWordsBytes is enough of an adapter's standard error to show why it died.
-	lastWordsBytes = 2000
+	// stderrTailBytes is enough of an adapter's standard error to show why the adapter died.
+	stderrTailBytes = 2000
 )
 
-// Adapter is a debug adapter that speaks on its standard input and output. One
-// that listens on a socket needs none: a Session takes any connection.
+// Adapter is a debug adapter process that speaks on its standard input and output. An adapter that listens on a socket
+// needs no Adapter, because a Session accepts any connection.
 type Adapter struct {
 	io.Reader
 	io.Writer
@@ -39,7 +39,7 @@ func Spawn(cmd *exec.Cmd) (*Adapter, error) {
 		_ = stdin.Close()
 		select {
 		case <-process.Done():
-		case <-time.After(exitGrace): // netcoredbg stays after disconnect
+		case <-time.After(exitGrace): // netcoredbg keeps running after disconnect
 			process.Kill()
 		}
 		_ = stdout.Close()
@@ -49,7 +49,7 @@ func Spawn(cmd *exec.Cmd) (*Adapter, error) {
 // Pid is the adapter's process id.
 func (a *Adapter) Pid() int { return a.process.Pid() }
 
-// Close ends the adapter and whatever it started, and waits for that.
+// Close ends the adapter and every process that it started, and waits until they have ended.
 func (a *Adapter) Close() error {
 	a.close()
 	return nil
@@ -65,7 +65,7 @@ func (t *tail) Write(data []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.data = append(t.data, data...)
-	t.data = t.data[max(0, len(t.data)-lastWordsBytes):]
+	t.data = t.data[max(0, len(t.data)-stderrTailBytes):]
 	return len(data), nil
 }
 

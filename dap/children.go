@@ -14,19 +14,19 @@ const (
 	Members = "named"
 )
 
-// Page selects children. The zero Page is all that the adapter will give.
+// Page selects some of a value's children. The zero Page selects all that the adapter will return.
 type Page struct {
 	Filter       string // Items, Members or empty
 	Start, Count int
 }
 
-// Parent gives the variable or scope that a reference was given for.
+// Parent returns the variable or scope that a reference belongs to.
 func (s *Session) Parent(reference int) (Variable, error) {
 	_, parent, err := s.container(reference)
 	return parent.Variable, err
 }
 
-// Variables lists children. It filters and pages them itself where the adapter does not.
+// Variables lists the children of a value. If the adapter does not filter and page them, Variables does.
 func (s *Session) Variables(ctx context.Context, reference int, page Page) ([]Variable, error) {
 	stop, parent, err := s.container(reference)
 	if err != nil {
@@ -44,8 +44,8 @@ func (s *Session) Variables(ctx context.Context, reference int, page Page) ([]Va
 	return s.variables(stop, parent.Frame, children...)
 }
 
-// ofCollection serves a value that has said how many items it has, which promises
-// that they are paged. Its members come after them.
+// ofCollection lists the children of a value that reports its number of items. By reporting that number, the adapter
+// promises to page the items. The value's members come after its items.
 func (s *Session) ofCollection(ctx context.Context, parent container, page Page) (children []protocol.Variable, err error) {
 	if page == (Page{}) {
 		return s.children(ctx, parent, page)
@@ -66,7 +66,7 @@ func (s *Session) ofCollection(ctx context.Context, parent container, page Page)
 	return append(children, page.cut(members)...), err
 }
 
-// ofObject serves any other value, which in netcoredbg may be a huge array.
+// ofObject lists the children of any other value. With netcoredbg, such a value may be a huge array.
 func (s *Session) ofObject(ctx context.Context, parent container, page Page) ([]protocol.Variable, error) {
 	if page.Filter == "" && page.Count > 0 && parent.Named > page.Count {
 		children, err := s.children(ctx, parent, page)
@@ -90,7 +90,8 @@ func (s *Session) children(ctx context.Context, parent container, page Page) ([]
 }
 
 func (p Page) cut(all []protocol.Variable) []protocol.Variable {
-	if all = all[min(p.Start, len(all)):]; p.Count > 0 {
+	all = all[min(p.Start, len(all)):]
+	if p.Count > 0 {
 		return all[:min(p.Count, len(all))]
 	}
 	return all

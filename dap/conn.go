@@ -13,7 +13,7 @@ import (
 	protocol "github.com/google/go-dap"
 )
 
-// readBuffer holds a burst of output events, and bounds a line of a header.
+// readBuffer is large enough for a burst of output events. It also limits the length of a header line.
 const readBuffer = 64 << 10
 
 // conn matches responses to requests.
@@ -32,8 +32,8 @@ func newConn(stream io.ReadWriter) *conn {
 	return &conn{stream: stream, waiting: map[sequence]chan message{}, done: make(chan struct{})}
 }
 
-// read gives heard every event and reverse request, until the stream fails.
-func (c *conn) read(heard func(message)) error {
+// read passes every event and reverse request to receive, until the stream fails.
+func (c *conn) read(receive func(message)) error {
 	defer close(c.done)
 	r := bufio.NewReaderSize(c.stream, readBuffer)
 	for {
@@ -45,8 +45,11 @@ func (c *conn) read(heard func(message)) error {
 			slog.Debug("from debug adapter", "type", m.Type, "name", m.Command+m.Event, "message", m.Message)
 		}
 		if m.Type != "response" {
-			heard(m)
-		} else if reply := c.forget(m.RequestSeq); reply != nil {
+			receive(m)
+			continue
+		}
+		reply := c.forget(m.RequestSeq)
+		if reply != nil {
 			reply <- m
 		}
 	}
@@ -91,7 +94,7 @@ func (c *conn) write(m message, reply chan message) (sequence, error) {
 	if err != nil {
 		return 0, err
 	}
-	var framed bytes.Buffer // one write, so that the adapter wakes once
+	var framed bytes.Buffer // a single write wakes the adapter only once
 	_ = protocol.WriteBaseMessage(&framed, content)
 	if _, err := c.stream.Write(framed.Bytes()); err != nil {
 		return 0, errGone
@@ -101,7 +104,7 @@ func (c *conn) write(m message, reply chan message) (sequence, error) {
 
 var errGone = failf(CodeAdapterGone, "the debug session has ended: start it again")
 
-// await decodes the response into body, unless that is nil.
+// await waits for the response, and decodes it into body unless body is nil.
 func (c *conn) await(ctx context.Context, p pending, body any) error {
 	select {
 	case m := <-p.reply:

@@ -15,13 +15,13 @@ const (
 	stepInto = "stepIn"
 	stepOut  = "stepOut"
 
-	// runToKey is the passing breakpoint of RunTo.
+	// runToKey is the key of the temporary breakpoint that RunTo sets.
 	runToKey = "run to cursor"
 	// pauseGrace is how long a refused pause waits for a stop that was already on its way.
 	pauseGrace = time.Second
 )
 
-// intent is what has been asked of the running program.
+// intent holds the step, pause or evaluation that the running program has been asked for.
 type intent struct {
 	step    *step
 	pausing bool
@@ -36,8 +36,8 @@ func (s *Session) currentIntent() intent {
 	return s.intent
 }
 
-// Continue resumes the program. Like the steps it returns once the program runs,
-// and takes thread 0 for the one that stopped.
+// Continue resumes the program. Like the step methods, it returns once the program is running, and thread 0 means the
+// thread that stopped.
 func (s *Session) Continue(ctx context.Context, thread int) error {
 	return s.move(ctx, resume, thread, nil)
 }
@@ -75,8 +75,8 @@ func (s *Session) StepTargets(ctx context.Context, frame int) ([]StepTarget, err
 	return body.Targets, err
 }
 
-// move leaves the stop before it asks, since the next stop may overtake the
-// answer, and goes back to it if the adapter refuses.
+// move sends a command that resumes the program. It leaves the stopped state first, because the next stop may arrive
+// before the response. If the adapter refuses the command, move restores the stopped state.
 func (s *Session) move(ctx context.Context, command string, thread int, extra map[string]any) error {
 	s.steering.Lock()
 	defer s.steering.Unlock()
@@ -100,8 +100,9 @@ func (s *Session) move(ctx context.Context, command string, thread int, extra ma
 	})
 	arguments := map[string]any{"threadId": thread}
 	maps.Copy(arguments, extra)
-	// Once asked, the adapter acts, whether or not the caller still waits.
-	if err = s.Call(context.WithoutCancel(ctx), command, arguments, nil); err != nil {
+	// Once the request is sent, the adapter acts on it even if the caller has stopped waiting.
+	err = s.Call(context.WithoutCancel(ctx), command, arguments, nil)
+	if err != nil {
 		s.update(func(state *State) {
 			if state.Phase == Running {
 				state.Phase, state.Stop, s.handles, s.intent = Stopped, stop, before, idle
@@ -111,7 +112,7 @@ func (s *Session) move(ctx context.Context, command string, thread int, extra ma
 	return err
 }
 
-// Pause asks the program to stop, and does nothing if it has. Thread 0 is any.
+// Pause asks the program to stop, and does nothing if it is stopped already. Thread 0 means any thread.
 func (s *Session) Pause(ctx context.Context, thread int) error {
 	return s.interrupt(ctx, thread, func(i *intent) { i.pausing = true })
 }
@@ -192,7 +193,7 @@ func (s *Session) setRunTo(ctx context.Context, point *Point) (Binding, error) {
 
 func (s *Session) dropRunTo() { _, _ = s.setRunTo(s.ctx, nil) }
 
-// Jump makes a line the next to run, without running what lies between.
+// Jump makes a line the next one to run, without running the code in between.
 func (s *Session) Jump(ctx context.Context, thread int, file string, line int) error {
 	if _, err := s.stopped(); err != nil {
 		return err
@@ -208,7 +209,7 @@ func (s *Session) Jump(ctx context.Context, thread int, file string, line int) e
 	return s.move(ctx, "goto", thread, map[string]any{"targetId": body.Targets[0].Id})
 }
 
-// Terminate asks the program to end in its own way.
+// Terminate asks the program to exit gracefully.
 func (s *Session) Terminate(ctx context.Context) error {
 	if !s.Capabilities().SupportsTerminateRequest {
 		return unsupported("ask a program to end")

@@ -7,32 +7,32 @@ import (
 	protocol "github.com/google/go-dap"
 )
 
-// step is a step under way. An adapter forgets it at any breakpoint, so after one
-// that only the client wanted, the client finishes the step itself.
+// step is a step in progress. An adapter cancels a step at any breakpoint. So when the client resumes from a breakpoint
+// that the person should not see, the client finishes the step itself, in one or more legs.
 type step struct {
 	command string
 	thread  int
-	// from is the stack that it started on, or at least its top.
+	// from is the stack on which the step started, or at least the top of that stack.
 	from []Frame
 	// interrupted means that the adapter's next step is only a leg of this one.
 	interrupted bool
-	// climbing means that the leg under way is a step out.
-	climbing bool
+	// steppingOut means that the current leg is a step out.
+	steppingOut bool
 }
 
-// returnedToCall reports whether a step has ended in the middle of a line that
-// had been reached before, which is no new hit of that line's points.
+// returnedToCall reports whether a step has returned into the middle of a line that was reached before. Such a stop is
+// not a new hit of that line's points.
 func (s *Session) returnedToCall(top protocol.StackFrame) bool {
 	step := s.currentIntent().step
 	if step == nil {
 		return false
 	}
-	return step.climbing || step.command == stepOut ||
+	return step.steppingOut || step.command == stepOut ||
 		slices.ContainsFunc(step.from, func(f Frame) bool { return f.Name == top.Name && f.Line == top.Line })
 }
 
-// wholeStack is the stack that a step starts on. It is worth a request only if a
-// point might interrupt the step.
+// wholeStack returns the stack on which a step starts. It asks the adapter for the whole stack only if a point might
+// interrupt the step.
 func (s *Session) wholeStack(ctx context.Context, stop *Stop, thread int) []Frame {
 	s.points.sending.Lock()
 	interruptible := false
@@ -47,22 +47,23 @@ func (s *Session) wholeStack(ctx context.Context, stop *Stop, thread int) []Fram
 	return frames
 }
 
-// carryOn resumes what an unwanted stop interrupted. It reports false if that was
-// a step which has now arrived, or if the program cannot be resumed.
-func (s *Session) carryOn(step *step, event protocol.StoppedEventBody, stack []protocol.StackFrame) bool {
+// resumeInterrupted resumes the run or the step that an unwanted stop interrupted. It reports false if the step has now
+// reached its end, or if the program cannot be resumed.
+func (s *Session) resumeInterrupted(step *step, event protocol.StoppedEventBody, stack []protocol.StackFrame) bool {
 	command, thread := resume, event.ThreadId
 	if step != nil && len(step.from) > 0 {
-		// After an await, a method goes on in another thread.
+		// After an await, a method may continue on another thread.
 		if thread != step.thread && len(stack) > 0 && stack[0].Name == step.from[0].Name && !s.stillInside(step) {
 			return false
 		}
 		if thread != step.thread || len(stack) == FramesAtStop {
 			stack, _ = s.stackTrace(s.ctx, step.thread, 0)
 		}
-		if command = step.nextLeg(stack, thread == step.thread); command == "" {
+		command = step.nextLeg(stack, thread == step.thread)
+		if command == "" {
 			return false
 		}
-		thread, step.interrupted, step.climbing = step.thread, true, command == stepOut
+		thread, step.interrupted, step.steppingOut = step.thread, true, command == stepOut
 	}
 	err := s.Call(s.ctx, command, map[string]int{"threadId": thread}, nil)
 	if err != nil && command != resume {
@@ -76,8 +77,8 @@ func (s *Session) stillInside(step *step) bool {
 	return slices.ContainsFunc(stack, func(f protocol.StackFrame) bool { return f.Name == step.from[0].Name })
 }
 
-// nextLeg is the command that brings the stepping thread closer to where the
-// step would have ended, or nothing if it is there.
+// nextLeg returns the command that brings the stepping thread closer to where the step would have ended. It returns ""
+// if the thread is there already.
 func (st *step) nextLeg(stack []protocol.StackFrame, stoppedHere bool) string {
 	deeper := len(stack) - len(st.from)
 	switch {
@@ -89,7 +90,7 @@ func (st *step) nextLeg(stack []protocol.StackFrame, stoppedHere bool) string {
 		return stepInto
 	case deeper > 0 || deeper == 0 && st.command == stepOut:
 		return stepOut
-	case !stoppedHere || deeper == 0 && stack[0].Line == st.from[0].Line && st.climbing:
+	case !stoppedHere || deeper == 0 && stack[0].Line == st.from[0].Line && st.steppingOut:
 		return stepOver
 	}
 	return ""

@@ -1,14 +1,12 @@
-// Package dap is a client of the Debug Adapter Protocol. A Session is one run of
-// one program under one adapter; it knows nothing of .NET, nor of other sessions.
+// Package dap is a client of the Debug Adapter Protocol. A Session is one run of one program under one adapter. It
+// knows nothing about .NET or about other sessions.
 //
-// A Session has two goroutines. The reader hands responses to their callers,
-// passes output on at once, so that a program that floods it is slowed down and
-// nothing piles up, and queues every other event. The dispatcher takes that
-// queue in order and may itself send requests: it looks at each stop, and either
-// publishes it or, if only an observer, a logpoint or a hit count wanted it,
-// resumes the program. Both end when the connection does, and Close waits for them.
+// A Session has two goroutines. The reader hands each response to the caller that waits for it. It passes output on at
+// once, so that a program that floods its output is slowed down and nothing piles up. It queues every other event. The
+// dispatcher handles the queued events in order, and may send requests itself. It examines each stop, and resumes the
+// program if only an observer, a logpoint or an unmet hit count caused the stop. Otherwise it publishes the stop. Both
+// goroutines end with the connection, and Close waits for them.
 //
-// Frame ids and variable references are the Session's own. They are never 0 and
-// never reused, so one from an earlier stop is refused, where an adapter would
-// answer with some other value.
+// A Session gives out its own frame ids and variable references. They are never 0 and are never reused. So the Session
+// refuses a reference from an earlier stop, for which an adapter would return some other value.
 package dap

@@ -32,7 +32,7 @@ func (s *Session) Exception(ctx context.Context, thread int) (Exception, error) 
 	return body.Exception, err
 }
 
-// looseDetails takes one inner exception as well as the protocol's list of them.
+// looseDetails accepts a single inner exception as well as the list that the protocol specifies.
 type looseDetails struct {
 	ExceptionDetails
 	Inner json.RawMessage `json:"innerException"`

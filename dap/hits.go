@@ -14,8 +14,7 @@ import (
 	"flightdeck/internal/store"
 )
 
-// firstEvaluation is the time that an observer gets on its first hit, when the
-// adapter may have to load a compiler.
+// firstEvaluation is the time limit for an observer's first hit, at which the adapter may have to load a compiler.
 const firstEvaluation = 15 * time.Second
 
 // hit is a point that the program has reached.
@@ -33,7 +32,7 @@ func (s *Session) hits(stop protocol.StoppedEventBody, top protocol.StackFrame) 
 	for file, slots := range s.points.slots {
 		for _, slot := range slots {
 			at := slices.Contains(stop.HitBreakpointIds, slot.id)
-			// A step that lands on a line reports no breakpoint, and netcoredbg never does.
+			// A step that lands on a breakpoint's line does not name the breakpoint, and netcoredbg never names one.
 			if !at && (slot.local || len(stop.HitBreakpointIds) == 0) {
 				if file == functions {
 					at = atBreakpoint(stop) && namesFrame(slot.request.Name, top.Name) && !s.points.atLine(here, top.Line)
@@ -77,8 +76,9 @@ func sameFile(a, b string) bool {
 	return a == b || b != "" && store.Resolve(a) == store.Resolve(b)
 }
 
-// judge does for a point what the adapter could not, and says whether it stops the program.
-func (s *Session) judge(h hit, thread, frame int) bool {
+// processHit applies the rules of a point that the adapter cannot apply itself. It reports whether the point stops the
+// program.
+func (s *Session) processHit(h hit, thread, frame int) bool {
 	if h.Observer != nil {
 		h.Observer.Seen(s.observe(h, thread, frame))
 		return false

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// interpolate replaces each {expression} of a log message. Braces nest, those in
-// quotes do not count, and \{ is a brace itself.
+// interpolate replaces each {expression} in a log message with its value. Braces may nest, braces in quotes do not
+// count, and \{ stands for a literal brace.
 func interpolate(text string, value func(expression string) string) string {
 	var out strings.Builder
 	for i := 0; i < len(text); i++ {
@@ -23,7 +23,7 @@ func interpolate(text string, value func(expression string) string) string {
 	return out.String()
 }
 
-// closingBrace finds the partner of the brace that text starts with, or gives 0.
+// closingBrace finds the brace that closes the one at the start of text. It returns 0 if there is none.
 func closingBrace(text string) int {
 	if text[0] != '{' {
 		return 0
@@ -42,7 +42,8 @@ func closingBrace(text string) int {
 		case c == '{':
 			depth++
 		case c == '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}
@@ -52,7 +53,7 @@ func closingBrace(text string) int {
 
 var escape = regexp.MustCompile(`\\(u[0-9A-Fa-f]{4}|.)`)
 
-// Unquote gives the text of a value that is shown as a string literal, and any other value as it is.
+// Unquote returns the content of a value that is shown as a string literal. It returns any other value unchanged.
 func Unquote(value string) string {
 	if len(value) < 2 || value[0] != '"' || value[len(value)-1] != '"' {
 		return value

@@ -17,7 +17,7 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
-// flight is one session on the sample, with a record of what it has said.
+// flight is one debug session on the sample program, with a record of what the session has reported.
 type flight struct {
 	*dap.Session
 	daptest.Sample
@@ -125,7 +125,7 @@ func (f *flight) settle() dap.State {
 	return state
 }
 
-// expectStop waits for a stop, which must be at a marker for a reason.
+// expectStop waits for a stop, and checks its reason and its marked line.
 func (f *flight) expectStop(reason, marker string) dap.Frame {
 	f.t.Helper()
 	state := f.settle()

@@ -13,12 +13,12 @@ import (
 	protocol "github.com/google/go-dap"
 )
 
-// maxMessageBytes is far above any real message; go-dap's own reader gives up at
-// 4 MB, which an adapter without paging passes with one large array.
+// maxMessageBytes is far above the size of any real message. The reader of go-dap stops at 4 MB, and an adapter that
+// does not page exceeds that with one large array.
 const maxMessageBytes = 256 << 20
 
-// message is the envelope of any message. Bodies are decoded by whoever asked,
-// so an event or field that go-dap does not know never ends a session.
+// message is the envelope of any message. Only the code that needs a body decodes it, so an event or a field that
+// go-dap does not know never ends a session.
 type message struct {
 	Seq        sequence        `json:"seq"`
 	Type       string          `json:"type"`
@@ -43,7 +43,7 @@ func readMessage(r *bufio.Reader) (message, error) {
 	if err != nil {
 		return message{}, err
 	}
-	// Memory follows what arrives, not what the header claims.
+	// The buffer grows with the bytes that arrive, and not with the length that the header claims.
 	content := bytes.NewBuffer(make([]byte, 0, min(length, readBuffer)+bytes.MinRead))
 	if _, err := io.CopyN(content, r, int64(length)); err != nil {
 		return message{}, err
@@ -55,7 +55,7 @@ func readMessage(r *bufio.Reader) (message, error) {
 	return m, nil
 }
 
-// readLength reads a header, passing over other fields and any banner before it.
+// readLength reads a header and returns its Content-Length. It skips other fields, and any banner before the header.
 func readLength(r *bufio.Reader) (int, error) {
 	length := -1
 	for {
@@ -68,7 +68,8 @@ func readLength(r *bufio.Reader) (int, error) {
 			return length, nil
 		}
 		if name, value, _ := strings.Cut(line, ":"); strings.EqualFold(name, "Content-Length") {
-			if length, err = strconv.Atoi(strings.TrimSpace(value)); err != nil || length < 0 || length > maxMessageBytes {
+			length, err = strconv.Atoi(strings.TrimSpace(value))
+			if err != nil || length < 0 || length > maxMessageBytes {
 				return 0, fmt.Errorf("it sent the header %q", line)
 			}
 		}
@@ -77,7 +78,7 @@ func readLength(r *bufio.Reader) (int, error) {
 
 var placeholder = regexp.MustCompile(`\{\w+\}`)
 
-// failure gives the error of a response, or nil.
+// failure returns the error of a response, or nil if the request succeeded.
 func (m message) failure() error {
 	if m.Success != nil && *m.Success {
 		return nil

@@ -16,8 +16,8 @@ type peek struct {
 	served     chan struct{}
 }
 
-// Peek evaluates an expression in a running program. The pause that this takes
-// is published to nobody, so the value has no children to open.
+// Peek evaluates an expression in a running program, which it pauses for a moment. That pause is not published as a
+// stop, so the value has no children that could be opened.
 func (s *Session) Peek(ctx context.Context, expression string) (Variable, error) {
 	s.peeking.Lock()
 	defer s.peeking.Unlock()
@@ -41,7 +41,7 @@ func (s *Session) Peek(ctx context.Context, expression string) (Variable, error)
 	return s.Evaluate(ctx, FirstWithSource(state.Stop.Frames).ID, expression, ForWatch)
 }
 
-// servePeek answers a waiting Peek, and reports whether the stop was only for that.
+// servePeek answers a waiting Peek, and reports whether the program stopped only for that Peek.
 func (s *Session) servePeek(event protocol.StoppedEventBody, stack []protocol.StackFrame) bool {
 	s.mu.Lock()
 	p := s.intent.peek

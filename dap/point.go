@@ -4,30 +4,29 @@ import "time"
 
 // Point is a breakpoint, a logpoint or an observer. Several may share a line.
 type Point struct {
-	// Key names it in Config.Bound and Stop.Hit.
+	// Key identifies the point in Config.Bound and Stop.Hit.
 	Key string
-	// Its place is a File and Line, or else a Function.
+	// The point is at a File and Line, or else at a Function.
 	File     string
 	Line     int
 	Function string
 
 	Condition    string
 	HitCondition string // see ParseHitCondition
-	// LogMessage makes it print and go on. Text in braces is evaluated.
+	// LogMessage makes the point print a message and continue. Text in braces is evaluated.
 	LogMessage string
-	// Observer, if set, makes it evaluate and go on, whatever the fields above say.
+	// Observer, if set, makes the point evaluate expressions and continue, whatever the fields above say.
 	Observer *Observer
 }
 
-// Observer evaluates expressions each time a line is reached. It does not stop
-// the program, nor end a step.
+// Observer evaluates expressions each time a line is reached. It neither stops the program nor ends a step.
 type Observer struct {
 	Expressions []string
-	// Timeout bounds each evaluation; 0 leaves that to the adapter.
+	// Timeout limits each evaluation. With 0, the adapter chooses the limit.
 	Timeout time.Duration
-	// Interval is the least time between evaluations. Hits within it are Skipped.
+	// Interval is the shortest time between two evaluations. A hit within that time is Skipped.
 	Interval time.Duration
-	// Seen hears every hit, on the dispatcher.
+	// Seen is called for every hit, on the dispatcher goroutine.
 	Seen func(Observation)
 }
 
@@ -38,7 +37,7 @@ type Observation struct {
 	Skipped bool    `json:"skipped"`
 }
 
-// Value is what an observed expression gave.
+// Value is the result of an observed expression.
 type Value struct {
 	Value    string `json:"value"`
 	Type     string `json:"type"`
@@ -50,17 +49,17 @@ type Value struct {
 type Binding struct {
 	Verified bool
 	Line     int
-	Message  string // why not
+	Message  string // why the point is not verified
 }
 
 // ExceptionFilter is a kind of exception to stop at.
 type ExceptionFilter struct {
 	ID string `json:"id"` // such as "all" or "user-unhandled"
-	// Condition narrows it, in the adapter's terms: for .NET, a list of types.
+	// Condition narrows the filter, in the adapter's own syntax. For .NET, it is a list of exception types.
 	Condition string `json:"condition,omitempty"`
 }
 
-// Points is all that a program is to stop at or report.
+// Points is everything that a program should stop at or report.
 type Points struct {
 	List       []Point
 	Exceptions []ExceptionFilter

@@ -12,17 +12,17 @@ import (
 	protocol "github.com/google/go-dap"
 )
 
-// functions stands in for a file, for the points that name a function.
+// functions is used in place of a file name for the points that name a function.
 const functions = ""
 
-// points is what is wanted, and what the adapter has been told.
+// points holds the points that the caller wants, and those that the adapter has been sent.
 type points struct {
-	// sending is held from choosing what to send until its answer is recorded.
-	// The dispatcher takes it too, so it never sees news of an unrecorded breakpoint.
+	// sending is held from the choice of what to send until the adapter's answer is recorded. The dispatcher takes this
+	// lock too, so it never handles an event about a breakpoint that is not recorded yet.
 	sending    sync.Mutex
 	wanted     Points
 	runTo      *Point
-	ready      bool // the adapter takes breakpoints
+	ready      bool // the adapter is ready to accept breakpoints
 	slots      map[string][]*slot
 	exceptions []ExceptionFilter
 	trackers   map[string]*tracker
@@ -37,7 +37,7 @@ func newPoints() *points {
 // tracker follows one point for as long as it is set.
 type tracker struct {
 	Point
-	number    int // an observer's key on the wire
+	number    int // identifies an observer in the adapter's messages
 	hits      int
 	evaluated time.Time // when an observer last ran
 }
@@ -45,7 +45,7 @@ type tracker struct {
 // slot is one breakpoint in the adapter.
 type slot struct {
 	trackers []*tracker
-	// local means that the adapter stops at every hit, and the client does the rest.
+	// local means that the adapter stops at every hit, and the client applies the point's rules.
 	local   bool
 	request wirePoint
 	id      int
@@ -68,13 +68,14 @@ type wireObserver struct {
 	IntervalMs  int64    `json:"intervalMs,omitempty"`
 }
 
-// SetPoints replaces all points, before Start or at any time after it. Only the
-// files that differ are sent again.
+// SetPoints replaces all points. It may be called before Start or at any time after it. Only the files whose points
+// have changed are sent again.
 func (s *Session) SetPoints(ctx context.Context, wanted Points) error {
 	p := s.points
 	p.sending.Lock()
 	defer p.sending.Unlock()
-	if p.wanted = wanted; !p.ready {
+	p.wanted = wanted
+	if !p.ready {
 		return nil
 	}
 	return s.sendPoints(ctx, false)
@@ -106,8 +107,8 @@ func (s *Session) sendPoints(ctx context.Context, first bool) error {
 	return s.sendExceptions(ctx, p.exceptions)
 }
 
-// plan decides which breakpoints the adapter gets. Few adapters take two on one
-// line, so there the points of a line share one.
+// plan decides which breakpoints to send to the adapter. Few adapters accept two breakpoints on one line, so for the
+// others the points of a line share one breakpoint.
 func (p *points) plan(can Capabilities) map[string][]*slot {
 	planned, trackers := map[string][]*slot{}, map[string]*tracker{}
 	clear(p.observers)
@@ -131,10 +132,10 @@ func (p *points) plan(can Capabilities) map[string][]*slot {
 	return planned
 }
 
-// track keeps a point's count while its rules stay the same.
+// track returns a point's tracker. The hit count survives for as long as the point's rules stay the same.
 func (p *points) track(point Point) *tracker {
 	t := p.trackers[point.Key]
-	if t == nil || t.Condition != point.Condition || t.HitCondition != point.HitCondition || !sameQuestions(t.Observer, point.Observer) {
+	if t == nil || t.Condition != point.Condition || t.HitCondition != point.HitCondition || !sameExpressions(t.Observer, point.Observer) {
 		p.numbered++
 		t = &tracker{number: p.numbered}
 	}
@@ -142,14 +143,15 @@ func (p *points) track(point Point) *tracker {
 	return t
 }
 
-func sameQuestions(a, b *Observer) bool {
+func sameExpressions(a, b *Observer) bool {
 	return a == b || a != nil && b != nil && slices.Equal(a.Expressions, b.Expressions)
 }
 
 func newSlot(t *tracker, can Capabilities) *slot {
 	s := &slot{trackers: []*tracker{t}, request: wirePoint{Name: t.Function, Line: t.Line}}
 	if o := t.Observer; o != nil {
-		if s.local = !can.Observers; !s.local {
+		s.local = !can.Observers
+		if !s.local {
 			s.request.Observe = &wireObserver{t.number, append([]string{}, o.Expressions...), o.Timeout.Milliseconds(), o.Interval.Milliseconds()}
 		}
 		return s
@@ -179,7 +181,7 @@ func (s *Session) sendSlots(ctx context.Context, file string, slots []*slot) err
 	return nil
 }
 
-// bind sends the slots of a file. A refusal is theirs alone, and is no failure of the session.
+// bind sends the slots of a file. If the adapter refuses them, the slots stay unbound and the session goes on.
 func (s *Session) bind(ctx context.Context, file string, slots []*slot) error {
 	requests := make([]wirePoint, len(slots))
 	for i, slot := range slots {

@@ -69,7 +69,8 @@ func TestAnAdapterIsAskedOnlyWhatItCanDo(t *testing.T) {
 	_, err = s.Evaluate(ctx, frame.ID, "fog", dap.ForHover)
 	expectCode(t, err, "evaluation_failed")
 	_, err = s.Wait(ctx, func(s dap.State) bool { return s.Phase == dap.Running })
-	if rig.Must(t, err); binding.Verified {
+	rig.Must(t, err)
+	if binding.Verified {
 		t.Error("a breakpoint that the adapter removed is still bound")
 	}
 	s.Close()

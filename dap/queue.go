@@ -2,8 +2,8 @@ package dap
 
 import "sync"
 
-// queue carries events from the reader to the dispatcher. It has no bound,
-// because the dispatcher waits for responses that only the reader can deliver.
+// queue carries events from the reader to the dispatcher. The queue is unbounded so that the reader never blocks,
+// because the dispatcher may be waiting for a response that only the reader can deliver.
 type queue struct {
 	mu     sync.Mutex
 	items  []message

@@ -77,7 +77,7 @@ func readRecording(t *testing.T, recording string) (exchanges []*exchange) {
 	return exchanges
 }
 
-// replay answers each request as the next recorded one with its command was, and never hangs up.
+// replay answers each request with the next recorded response to the same command. It never closes the connection.
 func replay(t *testing.T, conn net.Conn, exchanges []*exchange) {
 	for reader := bufio.NewReader(conn); ; {
 		content, err := protocol.ReadBaseMessage(reader)
@@ -128,16 +128,19 @@ func followRecording(t *testing.T, exchanges []*exchange) {
 	rig.Must(t, s.SetPoints(ctx, dap.Points{List: []dap.Point{{Key: "first", File: "/src/app/App/Basics.cs", Line: 7, HitCondition: "1"}}}))
 	rig.Must(t, s.Start(ctx))
 	state, err := s.Wait(ctx, func(s dap.State) bool { return s.Stop != nil })
-	if rig.Must(t, err); !slices.Equal(state.Stop.Hit, []string{"first"}) || binding != (dap.Binding{Verified: true, Line: 8}) {
+	rig.Must(t, err)
+	if !slices.Equal(state.Stop.Hit, []string{"first"}) || binding != (dap.Binding{Verified: true, Line: 8}) {
 		t.Fatalf("stopped as %+v, with the binding %+v", state.Stop, binding)
 	}
 	value, err := s.Evaluate(ctx, state.Stop.Frames[0].ID, "side + 1", dap.ForWatch)
-	if rig.Must(t, err); value.Value != "7" {
+	rig.Must(t, err)
+	if value.Value != "7" {
 		t.Errorf("evaluated %+v", value)
 	}
 	rig.Must(t, s.Continue(ctx, 0))
 	state, err = s.Wait(ctx, func(s dap.State) bool { return !s.Active() })
-	if rig.Must(t, err); state.ExitCode == nil || *state.ExitCode != 7 || !strings.Contains(output.String(), "result -170\n") {
+	rig.Must(t, err)
+	if state.ExitCode == nil || *state.ExitCode != 7 || !strings.Contains(output.String(), "result -170\n") {
 		t.Errorf("ended as %+v, having printed %q", state, &output)
 	}
 }

@@ -19,11 +19,13 @@ func TestReferencesEndWithTheirStop(t *testing.T) {
 			f.t.Fatalf("a step on no thread gave %v, and left the program %s", err, f.State().Phase)
 		}
 		page, err := f.Variables(f.ctx, list.Reference, dap.Page{Start: 248, Count: 2})
-		if rig.Must(f.t, err); len(page) != 2 || page[1].Value != "250" {
+		rig.Must(f.t, err)
+		if len(page) != 2 || page[1].Value != "250" {
 			f.t.Errorf("the last page is %+v", page)
 		}
 		c, err := inspect.Analyse(f.ctx, f.Session, list.Reference, 3)
-		if rig.Must(f.t, err); c.Count != 250 || c.Sum != 31375 || c.Last[2].Value != "250" {
+		rig.Must(f.t, err)
+		if c.Count != 250 || c.Sum != 31375 || c.Last[2].Value != "250" {
 			f.t.Errorf("the list is analysed as %+v", c)
 		}
 		f.do(f.StepOver)
@@ -35,7 +37,8 @@ func TestReferencesEndWithTheirStop(t *testing.T) {
 		expectCode(f.t, err, dap.CodeStale)
 
 		properties, cut, err := inspect.Summarize(f.ctx, f.Session, f.value("ring").Reference, 5, 50)
-		if rig.Must(f.t, err); cut || len(properties) != 4 || properties[3].Path != "Next.Next" || !properties[3].Circular || properties[1].Circular {
+		rig.Must(f.t, err)
+		if cut || len(properties) != 4 || properties[3].Path != "Next.Next" || !properties[3].Circular || properties[1].Circular {
 			f.t.Errorf("the ring is summarized as %+v", properties)
 		}
 	})
@@ -51,7 +54,8 @@ func TestPauseAndPeekAmongObservers(t *testing.T) {
 		const rounds = 10
 		for range rounds {
 			value, err := f.Peek(f.ctx, "turns >= 0")
-			if rig.Must(f.t, err); value.Value != "true" {
+			rig.Must(f.t, err)
+			if value.Value != "true" {
 				f.t.Fatalf("peeked %+v", value)
 			}
 			f.do(f.Pause)

@@ -12,8 +12,8 @@ import (
 	"flightdeck/internal/store"
 )
 
-// localise points a source that only the adapter has, such as one embedded in
-// a PDB, at a copy in the cache. If it cannot be fetched, it stays as it is.
+// localise handles a source that only the adapter has, such as one embedded in a PDB. It saves a copy in the cache, and
+// points source at that copy. If the content cannot be fetched, source stays as it is.
 func (s *Session) localise(ctx context.Context, source *protocol.Source) {
 	if source == nil || source.SourceReference <= 0 || !filepath.IsAbs(source.Path) {
 		return
@@ -27,12 +27,13 @@ func (s *Session) localise(ctx context.Context, source *protocol.Source) {
 		}
 	}
 	var body protocol.SourceResponseBody
-	if s.Call(ctx, "source", protocol.SourceArguments{Source: source, SourceReference: source.SourceReference}, &body) != nil {
+	arguments := protocol.SourceArguments{Source: source, SourceReference: source.SourceReference}
+	if err := s.Call(ctx, "source", arguments, &body); err != nil {
 		return
 	}
 	sum := sha256.Sum256([]byte(source.Path + body.Content))
 	file := filepath.Join(store.Resolve(store.CacheDir()), "sources", fmt.Sprintf("%x", sum[:8]), filepath.Base(source.Path))
-	if store.Write(file, []byte(body.Content)) == nil {
+	if err := store.Write(file, []byte(body.Content)); err == nil {
 		s.copies.Store(file, *source)
 		source.Path = file
 	}

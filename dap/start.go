@@ -21,13 +21,14 @@ func (s *Session) Start(ctx context.Context) error {
 	if err != nil {
 		return s.explain(err)
 	}
-	// Some adapters answer before they ask to be configured, others only afterwards.
+	// Some adapters answer the request before they ask to be configured, and others only afterwards.
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	answered := make(chan error, 1)
 	go func() {
 		err := s.conn.await(ctx, started, nil)
-		if answered <- err; err != nil {
+		answered <- err
+		if err != nil {
 			fail(err)
 		}
 	}()
@@ -55,12 +56,12 @@ func (s *Session) initialize(ctx context.Context) error {
 	return err
 }
 
-// learn adds to the capabilities, which may come in a response and in events, in any order.
+// addCapabilities merges in more capabilities. They may come in a response and in events, in any order.
 func (s *Session) learn(capabilities json.RawMessage) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	known, _ := json.Marshal(s.capabilities)
-	var merged Capabilities // decoded afresh, since readers share the old one's slices
+	var merged Capabilities // decoded afresh, because readers share the slices of the old value
 	_, _ = json.Unmarshal(known, &merged), json.Unmarshal(capabilities, &merged)
 	s.capabilities = merged
 }
@@ -83,14 +84,15 @@ func (s *Session) configure(ctx context.Context) error {
 	return s.Call(ctx, "configurationDone", struct{}{}, nil)
 }
 
-// explain replaces "the session has ended" by why it did.
+// explain replaces the general error "the session has ended" with the reason why the session ended.
 func (s *Session) explain(err error) error {
 	if !errors.Is(err, errGone) {
 		return err
 	}
 	_ = s.stream.Close()
 	if state, _ := s.Wait(context.Background(), func(s State) bool { return !s.Active() }); state.Failure != nil || state.ExitCode != nil {
-		return state.Failure // none, if the program was merely over before the adapter had answered
+		// Failure is nil if the program simply exited before the adapter had answered.
+		return state.Failure
 	}
 	return err
 }

@@ -16,19 +16,20 @@ const (
 	stackRetryDelay = 100 * time.Millisecond
 )
 
-// onStopped publishes a stop, unless nobody wanted the program to stay there.
+// onStopped publishes a stop, or resumes the program if no point or request wanted it to stay stopped.
 func (s *Session) onStopped(event protocol.StoppedEventBody) {
 	if event.ThreadId == 0 {
 		event.ThreadId = s.anyThread(s.ctx)
 	}
 	stack, covered := s.stackAtStop(event.ThreadId)
-	if s.stepThrough(event, covered) {
+	steppedOn := s.stepThrough(event, covered)
+	if steppedOn {
 		return
 	}
 	stop := &Stop{Reason: event.Reason, Description: event.Description, Text: event.Text, Thread: event.ThreadId}
 	wanted := true
 	if len(stack) > 0 && (atBreakpoint(event) || event.Reason == ReasonStep && !s.returnedToCall(stack[0])) {
-		wanted = s.judgeAll(event, stack[0], stop)
+		wanted = s.processHits(event, stack[0], stop)
 	}
 	peeked := s.servePeek(event, stack)
 
@@ -39,9 +40,11 @@ func (s *Session) onStopped(event protocol.StoppedEventBody) {
 	case intent.pausing && (!wanted || peeked):
 		stop.Reason, stop.Description = ReasonPause, ""
 	case !wanted || peeked || event.Reason == ReasonStep && intent.step != nil && intent.step.interrupted:
-		if s.carryOn(intent.step, event, stack) {
+		resumed := s.resumeInterrupted(intent.step, event, stack)
+		if resumed {
 			return
-		} else if intent.step != nil {
+		}
+		if intent.step != nil {
 			stop.Reason, stop.Description = ReasonStep, ""
 		}
 	case len(stop.Hit) == 1 && stop.Hit[0] == runToKey:
@@ -49,22 +52,27 @@ func (s *Session) onStopped(event protocol.StoppedEventBody) {
 	}
 	s.dropRunTo()
 	s.update(func(state *State) {
-		if state.Phase != Terminated && !s.closing { // a closing adapter can no longer be asked whose stop it was
+		// While the session closes, the adapter can no longer tell us which point caused a stop.
+		if state.Phase != Terminated && !s.closing {
 			s.leave(state, Stopped)
 			stop.Frames, state.Stop, s.intent = s.frames(stack), stop, idle
 		}
 	})
 }
 
-// judgeAll notes the points that stop the program, and says whether the stop is wanted.
-func (s *Session) judgeAll(event protocol.StoppedEventBody, top protocol.StackFrame, stop *Stop) bool {
+// processHits records in stop the points that stop the program, and reports whether the stop is wanted.
+func (s *Session) processHits(event protocol.StoppedEventBody, top protocol.StackFrame, stop *Stop) bool {
 	hits := s.hits(event, top)
 	for _, h := range hits {
-		if h.local && s.judge(h, event.ThreadId, top.Id) || !h.local && atBreakpoint(event) {
+		stops := atBreakpoint(event)
+		if h.local {
+			stops = s.processHit(h, event.ThreadId, top.Id)
+		}
+		if stops {
 			stop.Hit = append(stop.Hit, h.Key)
 		}
 	}
-	// A stop at no known point, such as Debugger.Break, is the program's own wish.
+	// A stop at no known point is wanted, because the program asked for it, as with Debugger.Break.
 	return len(hits) == 0 || len(stop.Hit) > 0 || !atBreakpoint(event)
 }
 

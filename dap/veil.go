@@ -6,8 +6,8 @@ import (
 	protocol "github.com/google/go-dap"
 )
 
-// veiled applies Config.Veil. covered counts the innermost frames that it has taken
-// out. A stack of which nothing would be left stays as it is.
+// filterFrames applies Config.FrameFilter. It also counts the innermost frames that the filter has hidden. If the
+// filter would hide every frame, the stack stays as it is.
 func (s *Session) veiled(stack []protocol.StackFrame) (shown []protocol.StackFrame, covered int) {
 	if s.config.Veil == nil {
 		return stack, 0
@@ -18,7 +18,8 @@ func (s *Session) veiled(stack []protocol.StackFrame) (shown []protocol.StackFra
 	}
 	names := s.config.Veil(frames)
 	for i, f := range stack {
-		if f.Name = names[i]; f.Name != "" {
+		f.Name = names[i]
+		if f.Name != "" {
 			shown = append(shown, f)
 		}
 	}
@@ -28,7 +29,7 @@ func (s *Session) veiled(stack []protocol.StackFrame) (shown []protocol.StackFra
 	return shown, slices.IndexFunc(names, func(name string) bool { return name != "" })
 }
 
-// stepThrough takes a step further that has ended in veiled code, and reports whether it has.
+// stepThrough continues a step that has ended in hidden code, and reports whether it did so.
 func (s *Session) stepThrough(event protocol.StoppedEventBody, covered int) bool {
 	s.steering.Lock()
 	defer s.steering.Unlock()
@@ -37,7 +38,8 @@ func (s *Session) stepThrough(event protocol.StoppedEventBody, covered int) bool
 		return false
 	}
 	command := intent.step.command
-	if covered > 1 { // what veiled code calls for itself is not walked line by line
+	// The functions that hidden code calls are not stepped through line by line.
+	if covered > 1 {
 		command = stepOut
 	}
 	return s.Call(s.ctx, command, map[string]int{"threadId": event.ThreadId}, nil) == nil

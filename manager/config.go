@@ -14,18 +14,18 @@ type Timing struct {
 	MinDwell                   time.Duration
 }
 
-// Config is one whole, valid reading of the settings: every id in it names one
-// of its profiles. It never changes.
+// Config is one complete and valid reading of the settings, so every id in it names one of its profiles. A Config never
+// changes.
 type Config struct {
 	Profiles []Profile
 	Timing   Timing
 	Modes    map[Mode]string
 	MFD      string
-	// uiModes names the profiles that stand in for those of Auto-Focus and Echelon.
+	// uiModes names, for each UI mode, the profile that replaces those of Auto-Focus and Echelon.
 	uiModes map[UIMode]string
 }
 
-// DefaultConfig is the Config without any settings.
+// DefaultConfig returns the Config that applies when there are no settings.
 func DefaultConfig() *Config {
 	return &Config{
 		Profiles: builtIn(defaultProfile()),
@@ -49,7 +49,7 @@ func (c *Config) IDs() []string {
 	return ids
 }
 
-// Profile returns the profile with an id. An error is a *Fault that lists those there are.
+// Profile returns the profile with an id. If there is none, the error lists the ids that exist.
 func (c *Config) Profile(id string) (Profile, error) {
 	if i := slices.Index(c.IDs(), id); i >= 0 {
 		return c.Profiles[i], nil

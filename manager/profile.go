@@ -12,7 +12,7 @@ import (
 	"flightdeck/internal/graph"
 )
 
-// The presets: which query a profile makes at a position.
+// The presets, each of which names the query that a profile makes at a position.
 const (
 	presetFlow      = "flow"
 	presetCause     = "cause"
@@ -22,9 +22,10 @@ const (
 const (
 	// defaultTimeout allows for the first query on a large solution, which compiles it.
 	defaultTimeout = 30 * time.Second
-	// longestDelay, an hour, catches a number that was meant in other units, or would overflow.
+	// longestDelay is one hour in milliseconds. It catches a number that was meant in other units, or that would
+	// overflow.
 	longestDelay = 3_600_000
-	// largestLimit is far beyond what can be read, and keeps a limit within the server's integers.
+	// largestLimit is far beyond any readable map, and keeps a limit within the range of the server's integers.
 	largestLimit = 1_000_000
 )
 
@@ -33,10 +34,10 @@ type Profile struct {
 	ID       string
 	Preset   string
 	MaxNodes int
-	// Depth is how far a map opens. In a flow map 1 is the member alone, 2 its
-	// callees too, and so on. In the EFB 1 is projects, 2 namespaces and 3 types.
+	// Depth is how far a map opens. In a flow map, 1 shows the member alone, 2 also shows the methods that it calls,
+	// and so on. In the EFB, 1 shows projects, 2 namespaces and 3 types.
 	Depth int
-	// Kinds and EdgeKinds are what a map may hold; empty means everything.
+	// Kinds and edgeKinds are the kinds of nodes and edges that a map may hold. An empty list allows every kind.
 	Kinds, edgeKinds []string
 	Timeout          time.Duration
 	// Debounce is the pause after a change before the map follows it.
@@ -46,8 +47,8 @@ type Profile struct {
 	Declutter  string
 }
 
-// Keys are the keys of a profile, each of which may be left out: a table of
-// settings.toml, or the arguments of one call.
+// Keys are the keys of a profile, each of which may be left out. They come from a table of settings.toml, or from the
+// arguments of one call.
 type Keys struct {
 	MaxNodes   *int      `toml:"max_nodes_per_query"`
 	Depth      *int      `toml:"max_recursion_depth"`
@@ -80,8 +81,7 @@ func defaultProfile() Profile {
 	return Profile{Preset: presetFlow, MaxNodes: 40, Depth: 1, Timeout: defaultTimeout, AllowStale: true, Declutter: graph.DeclutterNormal}
 }
 
-// builtIn gives the profiles that need no settings. The keys that they do not
-// set come from base.
+// builtIn returns the profiles that exist without any settings. The keys that they do not set come from base.
 func builtIn(base Profile) []Profile {
 	profile := func(id, preset string, nodes, depth, debounceMS int, declutter string) Profile {
 		p := base
@@ -98,7 +98,7 @@ func builtIn(base Profile) []Profile {
 	}
 }
 
-// With returns the profile with the given keys in place of its own. An error is a *Fault.
+// With returns a copy of the profile in which the given keys replace its own. It fails if a value is not allowed.
 func (p Profile) With(keys Keys) (Profile, error) {
 	if err := keys.check(); err != nil {
 		return Profile{}, err
@@ -115,7 +115,7 @@ func (p Profile) With(keys Keys) (Profile, error) {
 	return p, nil
 }
 
-// ShowsAs reports whether two profiles give the same maps, whenever those come.
+// ShowsAs reports whether two profiles produce the same maps. It ignores the keys that only affect timing.
 func (p Profile) ShowsAs(other Profile) bool {
 	p.Timeout, p.Debounce, p.AllowStale = other.Timeout, other.Debounce, other.AllowStale
 	return reflect.DeepEqual(p, other)

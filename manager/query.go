@@ -11,14 +11,14 @@ import (
 	"flightdeck/manager/roslyn"
 )
 
-// Source answers a profile's queries, about one position.
+// Source answers a profile's queries about one position in the code.
 type Source struct {
 	Flow      func(context.Context, roslyn.Limits) (graph.Map, error)
 	Structure func(context.Context) (graph.Map, error)
 }
 
-// MapAt makes the map at a position: the query that the preset names, within
-// the time-out, decluttered and brought down to the limits.
+// MapAt makes the map at a position. It runs the query that the preset names, within the time-out. It then declutters
+// the result and folds it to the profile's limits.
 func (p Profile) MapAt(ctx context.Context, source Source, callers bool, open ...string) (graph.Map, error) {
 	return p.within(ctx, func(ctx context.Context) (graph.Map, error) {
 		if p.Preset == presetStructure {
@@ -51,12 +51,12 @@ func (p Profile) structureAt(ctx context.Context, source Source) (graph.Map, err
 	return p.SolutionMap(solution, graph.Project)
 }
 
-// Structure makes the solution's query within the time-out.
+// Structure queries the structure of the solution, within the time-out.
 func (p Profile) Structure(ctx context.Context, source Source) (graph.Map, error) {
 	return p.within(ctx, source.Structure)
 }
 
-// Solution declutters the answer to that query.
+// Solution declutters the result of Structure.
 func (p Profile) Solution(all graph.Map) *graph.Solution {
 	if p.Declutter == graph.DeclutterQuiet {
 		all = graph.WithoutTests(all)
@@ -65,7 +65,7 @@ func (p Profile) Solution(all graph.Map) *graph.Solution {
 	return graph.NewSolution(graph.OnlyKinds(all, nil, p.edgeKinds))
 }
 
-// Levels lists the levels that the EFB may show: those within the depth that the kinds allow.
+// Levels lists the levels that the EFB may show. They are the levels that the profile's kinds allow, down to its depth.
 func (p Profile) Levels() []string {
 	var levels []string
 	for depth, level := range graph.Levels() {
@@ -76,8 +76,8 @@ func (p Profile) Levels() []string {
 	return levels
 }
 
-// SolutionMap gives one level of a solution, within the limits. The empty level
-// is that of projects; a named one beats the profile's depth.
+// SolutionMap returns one level of a solution, within the profile's limits. The empty level means projects. A level
+// that is named overrides the profile's depth.
 func (p Profile) SolutionMap(solution *graph.Solution, level string) (graph.Map, error) {
 	if level == "" {
 		level = graph.Project

@@ -22,7 +22,8 @@ type server struct {
 func (s *server) source() manager.Source {
 	return manager.Source{
 		Flow: func(ctx context.Context, limits roslyn.Limits) (graph.Map, error) {
-			if s.asked = limits; s.hangs {
+			s.asked = limits
+			if s.hangs {
 				<-ctx.Done()
 			}
 			return graphtest.Flow(18, true), ctx.Err()

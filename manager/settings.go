@@ -46,8 +46,8 @@ type modesTable struct {
 	MinDwellMS      *int    `toml:"min_dwell_ms"`
 }
 
-// Load reads the Manager's settings. It gives a whole Config or none: the error
-// is then a *store.Problem, with the line of the first value that is not allowed.
+// Load reads the Manager's settings. It returns either a complete Config or a *store.Problem that names the line of the
+// first value that is not allowed.
 func Load(layers settings.Layers) (*Config, error) {
 	files := make([]file, len(layers))
 	base := defaultProfile()
@@ -57,7 +57,8 @@ func Load(layers settings.Layers) (*Config, error) {
 		if err != nil {
 			return nil, err
 		}
-		if base, err = base.With(files[i].Agent.Roslyn.Keys); err != nil {
+		base, err = base.With(files[i].Agent.Roslyn.Keys)
+		if err != nil {
 			return nil, files[i].problem(section, "["+section+"]", err)
 		}
 	}
@@ -70,7 +71,7 @@ func Load(layers settings.Layers) (*Config, error) {
 	}
 	// One file may choose a profile that the other declares.
 	for _, f := range files {
-		if err := firstOf(f.choose(config), f.time(&config.Timing)); err != nil {
+		if err := firstOf(f.choose(config), f.readTiming(&config.Timing)); err != nil {
 			return nil, err
 		}
 	}
@@ -125,7 +126,7 @@ func (f file) choose(config *Config) error {
 	return nil
 }
 
-func (f file) time(timing *Timing) error {
+func (f file) readTiming(timing *Timing) error {
 	table := f.Agent.Roslyn.Modes
 	if err := firstOf(
 		between("combat_enter_ms", table.CombatEnterMS, 0, longestDelay),
@@ -146,7 +147,7 @@ func (f file) time(timing *Timing) error {
 	return nil
 }
 
-// problem places a fault of the table at path, which the message calls name.
+// problem turns an error in the table at path into a Problem with a line. The message calls the table by name.
 func (f file) problem(path, name string, err error) error {
 	if wrong, ok := errors.AsType[*fault](err); ok {
 		path += "." + wrong.key

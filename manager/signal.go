@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Signal is something that the Manager hears of.
+// Signal is an event that the Manager reacts to.
 type Signal interface {
 	apply(s *State, now time.Time)
 }
@@ -29,9 +29,9 @@ func (Edited) apply(s *State, now time.Time) {
 	}
 }
 
-// Navigated says that the cursor was moved by other means than typing.
+// Navigated says that something other than typing has moved the cursor.
 type Navigated struct {
-	// Elsewhere is set once it is known to have left the member that it was in.
+	// Elsewhere is set once the cursor is known to have left the member that it was in.
 	Elsewhere bool
 }
 
@@ -46,24 +46,24 @@ func (n Navigated) apply(s *State, _ time.Time) {
 	s.typing, s.edits, s.moved = false, nil, true
 }
 
-// Diagnosed gives the first error that counts in the cursor's member, as the
-// text and the cursor are now. It is empty if there is none.
+// Diagnosed reports the first error that counts in the cursor's member, for the current text and cursor. Error is empty
+// if there is none.
 type Diagnosed struct{ Error string }
 
 func (d Diagnosed) apply(s *State, now time.Time) {
-	broken := d.Error != ""
-	if broken != s.broken || broken && s.moved {
-		s.brokenChanged = now
+	hasError := d.Error != ""
+	if hasError != s.hasError || hasError && s.moved {
+		s.errorChanged = now
 	}
-	s.broken, s.diagnosed, s.moved = broken, true, false
-	if broken {
+	s.hasError, s.diagnosed, s.moved = hasError, true, false
+	if hasError {
 		s.why[Combat] = d.Error
-		// Combat may be waiting out its dwell time. It does not end on an error.
-		s.fighting = s.fighting || s.Mode == Combat && s.Pin == Auto
+		// Combat may be about to end, and only waiting for its minimum time to pass. A new error keeps it going.
+		s.combatHolds = s.combatHolds || s.Mode == Combat && s.Pin == Auto
 	}
 }
 
-// Pinned holds a mode against all heuristics. The mode Auto lifts every pin of the PFD.
+// Pinned keeps a mode whatever the other signals say. The mode Auto lifts the flow map's mode pin and its profile pin.
 type Pinned struct {
 	Mode Mode
 	By   string // who asked, such as "the agent"
@@ -73,7 +73,7 @@ func (p Pinned) apply(s *State, _ time.Time) {
 	s.Pin, s.pinnedBy, s.PFDPin = p.Mode, p.By, ""
 }
 
-// ProfilePinned holds a surface at one profile. An id that is not declared lifts the pin.
+// ProfilePinned keeps a surface at one profile. An id that is not declared lifts the pin.
 type ProfilePinned struct {
 	Surface Surface
 	ID      string
@@ -87,7 +87,7 @@ func (p ProfilePinned) apply(s *State, _ time.Time) {
 	}
 }
 
-// Switched gives the UI mode.
+// Switched says that the UI mode has changed.
 type Switched struct{ To UIMode }
 
 func (w Switched) apply(s *State, _ time.Time) { s.uiMode = w.To }

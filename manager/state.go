@@ -11,7 +11,7 @@ import (
 // Mode is how the flow map behaves.
 type Mode string
 
-// The modes. Auto is none of them: it stands for the lack of a pin.
+// The modes. Auto is not a real mode, but stands for the absence of a pin.
 const (
 	AutoFocus Mode = "auto_focus"
 	Echelon   Mode = "echelon"
@@ -33,13 +33,13 @@ const (
 	MFD Surface = "mfd"
 )
 
-// ParseSurface reads the name of a surface. The empty name is the PFD's.
+// ParseSurface reads the name of a surface. The empty name means the PFD.
 func ParseSurface(name string) (Surface, error) {
 	name = cmp.Or(name, string(PFD))
 	return Surface(name), oneOf("surface", &name, string(PFD), string(MFD))
 }
 
-// UIMode is what the person is doing. It is an axis of its own, beside Mode.
+// UIMode says whether the person is editing or debugging. It is independent of Mode.
 type UIMode string
 
 // The UI modes.
@@ -48,29 +48,29 @@ const (
 	Debugging UIMode = "debug"
 )
 
-// State is all that the Manager knows. It is a value: Step returns a new one.
+// State is everything that the Manager knows. A State never changes, and Step returns a new one.
 type State struct {
 	Config *Config
 	Mode   Mode
 	Reason string    // why Mode was entered
-	since  time.Time // when
+	since  time.Time // when Mode was entered
 	uiMode UIMode
 	Pin    Mode // Auto if there is none
-	// PFDPin and MFDPin are the ids of pinned profiles, or empty.
+	// PFDPin and mfdPin are the ids of the pinned profiles, or empty.
 	PFDPin, mfdPin string
 
 	pinnedBy string
 	why      map[Mode]string // the reason to give on entering each mode
 
-	edits    []time.Time // those within the Echelon window
+	edits    []time.Time // the times of the edits within the Echelon window
 	lastEdit time.Time
 	typing   bool // Echelon's condition holds
 
-	broken        bool // the cursor's member had an error when last diagnosed
-	brokenChanged time.Time
-	diagnosed     bool // and nothing has happened since
-	moved         bool // the cursor has left that member
-	fighting      bool // Combat's condition holds
+	hasError     bool // the cursor's member had an error when last diagnosed
+	errorChanged time.Time
+	diagnosed    bool // there has been no edit or navigation since the last diagnosis
+	moved        bool // the cursor has left the member that was last diagnosed
+	combatHolds  bool // Combat's condition holds
 }
 
 // Start is the state before any signal.
@@ -79,7 +79,7 @@ func Start(config *Config) State {
 	return State{Config: config, Mode: AutoFocus, Reason: reason, uiMode: Editing, Pin: Auto, why: map[Mode]string{AutoFocus: reason}}
 }
 
-// Step gives the state after a signal. now must never go back.
+// Step returns the state after a signal. The time now must never go backwards.
 func (s State) Step(signal Signal, now time.Time) State {
 	s.why = maps.Clone(s.why)
 	wasPinned := s.Pin != Auto
@@ -110,15 +110,16 @@ func (s *State) enter(mode Mode, reason string, now time.Time) {
 	s.Mode, s.Reason = mode, reason
 }
 
-// expire applies what follows from the passing of time alone.
+// expire applies the changes that the passing of time causes by itself.
 func (s *State) expire(now time.Time) {
 	timing := s.Config.Timing
 	if at, due := s.typingEnds(); due && !now.Before(at) {
 		s.typing, s.edits = false, nil
 		s.why[AutoFocus] = fmt.Sprintf("no edit for %d ms", timing.EchelonIdle.Milliseconds())
 	}
-	if at, due := s.fightingTurns(); due && !now.Before(at) {
-		if s.fighting = !s.fighting; !s.fighting {
+	if at, due := s.combatTurns(); due && !now.Before(at) {
+		s.combatHolds = !s.combatHolds
+		if !s.combatHolds {
 			s.why[AutoFocus] = fmt.Sprintf("no error in the cursor's member for %d ms", timing.CombatLeave.Milliseconds())
 		}
 	}
@@ -128,25 +129,24 @@ func (s State) typingEnds() (time.Time, bool) {
 	return s.lastEdit.Add(s.Config.Timing.EchelonIdle), s.typing
 }
 
-// fightingTurns says when Combat's condition starts or stops holding, if nothing
-// else happens. It starts only on a fresh diagnosis: the last keystroke may have
-// been the fix.
-func (s State) fightingTurns() (time.Time, bool) {
-	if s.fighting {
-		return s.brokenChanged.Add(s.Config.Timing.CombatLeave), !s.broken
+// combatTurns says when Combat's condition will start or stop holding, if nothing else happens. The condition starts to
+// hold only after a fresh diagnosis, because the last keystroke may have fixed the error.
+func (s State) combatTurns() (time.Time, bool) {
+	if s.combatHolds {
+		return s.errorChanged.Add(s.Config.Timing.CombatLeave), !s.hasError
 	}
-	quiet := s.brokenChanged
+	quiet := s.errorChanged
 	if s.lastEdit.After(quiet) {
 		quiet = s.lastEdit
 	}
-	return quiet.Add(s.Config.Timing.CombatEnter), s.broken && s.diagnosed
+	return quiet.Add(s.Config.Timing.CombatEnter), s.hasError && s.diagnosed
 }
 
 func (s State) dwellEnds() time.Time { return s.since.Add(s.Config.Timing.MinDwell) }
 
 func (s State) wanted() Mode {
 	switch {
-	case s.fighting:
+	case s.combatHolds:
 		return Combat
 	case s.typing:
 		return Echelon
@@ -160,7 +160,7 @@ func (s State) Deadline() (time.Time, bool) {
 	if at, due := s.typingEnds(); due {
 		moments = append(moments, at)
 	}
-	if at, due := s.fightingTurns(); due {
+	if at, due := s.combatTurns(); due {
 		moments = append(moments, at)
 	}
 	if s.Pin == Auto && s.wanted() != s.Mode {
@@ -172,7 +172,7 @@ func (s State) Deadline() (time.Time, bool) {
 	return slices.MinFunc(moments, time.Time.Compare), true
 }
 
-// Profile is the profile that a surface uses now. The MFD's depends on no mode.
+// Profile returns the profile that a surface uses now. The MFD's profile does not depend on any mode.
 func (s State) Profile(surface Surface) Profile {
 	id := cmp.Or(s.PFDPin, s.Config.uiModes[s.uiMode], s.Config.Modes[s.Mode])
 	switch {

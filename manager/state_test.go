@@ -12,7 +12,7 @@ import (
 
 var epoch = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// clock drives a Manager as the cockpit does: it ticks at each deadline, and at no other time.
+// clock drives a Manager as the cockpit does, with a tick at each deadline and at no other time.
 type clock struct {
 	manager.State
 	now     time.Time
@@ -69,7 +69,8 @@ func TestModesFollowTheirTable(t *testing.T) {
 			c := newClock(manager.DefaultConfig())
 			for _, at := range script {
 				c.until(epoch.Add(time.Duration(at.ms) * time.Millisecond))
-				if c.send(at.signal); c.Mode != at.want || c.Reason == "" {
+				c.send(at.signal)
+				if c.Mode != at.want || c.Reason == "" {
 					t.Fatalf("at %d ms the mode is %s (%q), want %s", at.ms, c.Mode, c.Reason, at.want)
 				}
 			}
@@ -85,18 +86,19 @@ func TestTheUIModeStandsInOnlyByItsTable(t *testing.T) {
 		c := newClock(load(t, settings))
 		c.send(manager.Switched{To: manager.Debugging})
 		for i, mode := range []manager.Mode{manager.AutoFocus, manager.Echelon, manager.Combat} {
-			if c.send(manager.Pinned{Mode: mode}); c.Profile(manager.PFD).ID != want[i] {
+			c.send(manager.Pinned{Mode: mode})
+			if c.Profile(manager.PFD).ID != want[i] {
 				t.Errorf("with %q, %s uses %s, want %s", settings, mode, c.Profile(manager.PFD).ID, want[i])
 			}
 		}
 	}
 }
 
-// history is what a test remembers of the signals, to judge the Manager without its own bookkeeping.
+// history is the test's own record of the signals, so that the test does not rely on the Manager's bookkeeping.
 type history struct {
 	edits     []time.Time
 	lastError time.Time
-	paused    time.Time // when typing last gave way, to idleness or navigation
+	paused    time.Time // when typing last ended, through idleness or navigation
 	broken    bool
 	pin       manager.Mode
 	entered   time.Time

@@ -24,7 +24,7 @@ $node_tools/.bin/tsc --allowJs --checkJs --noEmit --strict --skipLibCheck --targ
 step "ruff"
 sources '*.py' | xargs -r ruff check --no-cache --quiet
 sources '*.py' | xargs -r ruff format --no-cache --quiet --diff
-# Folder by folder, since programs that have nothing to do with each other share module names.
+# Each folder is checked by itself, because unrelated programs have modules of the same name.
 step "mypy"
 sources '*.py' | xargs -r dirname | sort -u | while read -r folder; do
   mypy --strict --no-error-summary --cache-dir "$tools/mypy-cache" "$folder"/*.py

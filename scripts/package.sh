@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# package.sh [linux] [headless] [windows]: leaves those packages, or all, in $DIST or else dist/. It needs bin/flightdeck.
+# package.sh [linux] [headless] [windows] makes the named packages, or all three. It writes them to $DIST, or else to
+# dist/. It needs bin/flightdeck.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 umask 022
@@ -51,7 +52,7 @@ for_debian() {
   cat LICENSE assets/fonts/LICENSE >"$root/usr/share/doc/flightdeck/copyright"
   add_desktop_files "$root/usr/share"
   libc=$(objdump -p "$1" | sed -n 's/.*GLIBC_\([0-9.]*\)$/\1/p' | sort -V | tail -n 1)
-  # .NET needs ICU, whose package has another name in each release, and its installer needs curl.
+  # .NET needs ICU, whose package has a different name in each release of Debian. The installer of .NET needs curl.
   install -D -m 644 /dev/stdin "$root/DEBIAN/control" <<CONTROL
 Package: flightdeck
 Version: $version

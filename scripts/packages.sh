@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced: installs system packages, or names exactly what to install.
+# Other scripts source this file. It installs system packages, or names exactly what to install.
 
 say() { printf '%s\n' "$*" >&2; }
 
@@ -9,7 +9,7 @@ for candidate in apt-get dnf pacman; do
   if command -v "$candidate" >/dev/null; then manager=$candidate && break; fi
 done
 
-# need WHAT DEBIAN FEDORA ARCH CHECK...: notes the packages for WHAT, unless CHECK succeeds.
+# need WHAT DEBIAN FEDORA ARCH CHECK... notes that the packages for WHAT must be installed, unless CHECK succeeds.
 need() {
   local what=$1 packages words
   case $manager in dnf) packages=$3 ;; pacman) packages=$4 ;; *) packages=$2 ;; esac

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# provision.sh build|test|package: installs what is missing for that, and says so.
+# provision.sh build|test|package installs whatever that job needs and this machine lacks, and says what it installs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/packages.sh
@@ -83,7 +83,7 @@ for_packaging() {
 
 from_conda() { has micromamba >/dev/null && micromamba create -q -y -p "$1" --override-channels -c conda-forge "${@:2}" >/dev/null; }
 
-# from_makers WHAT URL ARGUMENT...: runs an installer, for those who have no micromamba.
+# from_makers WHAT URL ARGUMENT... runs a tool's own installer. It is used when micromamba is not installed.
 from_makers() { curl -fsSL "$2" | bash -s -- "${@:3}" || unreachable "$1"; }
 
 unreachable() {
@@ -117,7 +117,7 @@ install_language_tools() {
   echo "$versions" >"$tools/bin/versions"
 }
 
-# Execution is recorded from Python 3.12 on, and the tracer is tested on the usual servers and clients.
+# The tracer records execution only from Python 3.12 on. Its tests also need the usual web servers and clients.
 install_traced_python() {
   local link="$tools/bin/python-traced" libraries='import debugpy, requests, httpx, uvicorn, gunicorn' recent='import sys; sys.monitoring'
   "$link" -c "$libraries; $recent" 2>/dev/null && return

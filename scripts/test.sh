@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# test.sh packages|program: tests the packages with the race detector, or the built program from outside.
+# test.sh packages tests the Go packages with the race detector. test.sh program tests the built program from outside.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/env.sh
@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 # `make lint` has vetted all this already.
 case ${1:-} in
   packages)
-    # Fyne's ci tag leaves out OpenGL's bindings, which would take minutes to compile again for the detector.
+    # Fyne's ci tag leaves out the OpenGL bindings, which would take minutes to compile again for the race detector.
     go list -tags ci -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./... | sed '\|^flightdeck/e2e|d' |
       xargs go test -race -tags ci -vet=off -timeout 20m
     ;;

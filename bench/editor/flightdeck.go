@@ -85,7 +85,7 @@ func statOf(pid, field int) float64 {
 	return value
 }
 
-// load is the percentage of one core that the programs under test use over a while.
+// load measures the percentage of one core that the programs under test use during an interval.
 func load(while time.Duration) float64 {
 	ticks := func() float64 { // hundredths of a second
 		total := 0.0
@@ -99,9 +99,9 @@ func load(while time.Duration) float64 {
 	return (ticks() - before) / while.Seconds()
 }
 
-// awaitQuiet waits for start-up work to end. A program that never rests is measured as it is.
+// awaitQuiet waits for the start-up work to end. A program that never becomes idle is measured anyway.
 func awaitQuiet(while time.Duration) {
-	const quiet, rounds = 8, 20 // percent, and how many whiles to wait at most
+	const quiet, rounds = 8, 20 // the load that counts as idle, in percent, and the most intervals to wait
 	for range rounds {
 		if now := load(while); now >= 0 && now < quiet {
 			return
@@ -117,7 +117,7 @@ func signalDescendants(parent int, signal syscall.Signal) {
 
 var handlerTime = regexp.MustCompile(`msg="key handled" took=(\S+)`)
 
-// measureDemo types in a method of the demo, where each key has Roslyn complete, colour, check and map.
+// measureDemo types in a method of the demo, where each key makes Roslyn complete, colour, check and map the code.
 func measureDemo(s *screen, small []time.Duration) {
 	// After the last key, the Manager changes mode and Roslyn compiles, and each draws a frame.
 	const keys, comesToRest, idleFor = 200, 10 * time.Second, 20 * time.Second
@@ -127,7 +127,7 @@ func measureDemo(s *screen, small []time.Duration) {
 	defer c.Stop(time.Second)
 	awaitQuiet(2 * time.Second)
 	xdotool("key", "End", "space")
-	// Roslyn rests meanwhile, or its list of completions or its squiggle would be taken for the letter.
+	// Roslyn is stopped meanwhile, because its completions or its error mark could be mistaken for the letter.
 	signalDescendants(c.Pid(), syscall.SIGSTOP)
 	l, err := s.learnLetter()
 	signalDescendants(c.Pid(), syscall.SIGCONT)

@@ -1,9 +1,8 @@
 //go:build linux
 
-// Command editor measures the editor from outside its process: keystroke to
-// pixels beside other editors, in huge files and while Roslyn works; memory
-// while paging; and the processor time of an idle cockpit. With the argument
-// services, it measures the cockpit beside running services instead.
+// Command editor measures the editor from outside its process. It times a keystroke until its pixels show, beside other
+// editors, in huge files and while Roslyn works. It also measures memory while paging, and the processor time of an
+// idle cockpit. With the argument services, it measures the cockpit beside running services instead.
 package main
 
 import (
@@ -64,7 +63,8 @@ func compare(what string, ours, theirs []time.Duration, them string, target figu
 	figure.Print(what, "ms", mean(ours), them, mean(theirs), target)
 }
 
-// mean is in milliseconds. About half of the keys wait for a frame, so a median would jump between the two halves.
+// mean is in milliseconds. About half of the keys wait for a frame, so a median would jump between the fast half and
+// the slow half.
 func mean(times []time.Duration) (milliseconds float64) {
 	for _, took := range times {
 		milliseconds += took.Seconds() * 1000 / float64(len(times))

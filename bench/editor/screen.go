@@ -34,7 +34,7 @@ const (
 	settle = 500 * time.Millisecond
 )
 
-// screen is one Xvfb with a window manager. It presses keys and reads pixels as the X server has them.
+// screen is one Xvfb with a window manager. It presses keys, and reads pixels from the X server.
 type screen struct {
 	conn      *xgb.Conn
 	root      xproto.Window
@@ -44,10 +44,11 @@ type screen struct {
 func newScreen(monitors int) *screen {
 	xgb.Logger = log.New(io.Discard, "", 0)
 	size := fmt.Sprintf("%dx%dx24", monitors*width, height)
-	// A high number, since the displays that others use cannot be seen from a network namespace.
+	// The display number is high, because a network namespace cannot see which displays are in use.
 	server, _, out, err := proc.Pipes(exec.Command("Xvfb", fmt.Sprintf(":%d", 1000+os.Getpid()%1000), "-displayfd", "1", "-screen", "0", size,
 		"-nolisten", "tcp", "-noreset",
-		"-extension", "Composite")) // with it, Zed picks a 32-bit visual, on which older software Vulkan draws nothing
+		// With this extension, Zed picks a 32-bit visual, on which older software Vulkan draws nothing.
+		"-extension", "Composite"))
 	must(err)
 	number, err := bufio.NewReader(out).ReadString('\n')
 	must(err)
@@ -110,8 +111,8 @@ type letter struct {
 	typed   []byte
 }
 
-// findLetter types and deletes a letter, and looks for the leftmost pixels that
-// change each time. That leaves out carets, which blink, and status lines.
+// findLetter types and deletes a letter, and looks for the leftmost pixels that change each time. That excludes
+// blinking carets and status lines.
 func (s *screen) findLetter(settle time.Duration) (letter, error) {
 	const rounds, leastPixels = 3, 12
 	upper := image.Rect(0, 0, width, height*3/4)
@@ -136,7 +137,7 @@ func (s *screen) findLetter(settle time.Duration) (letter, error) {
 		if !changes(x, y) {
 			continue
 		}
-		// It starts right of the old caret and ends left of the new one.
+		// The letter starts to the right of the old caret, and ends to the left of the new one.
 		found := letter{area: image.Rect(x+2, y-8, x+6, y+20).Intersect(upper)}
 		for j := range found.area.Dx() * found.area.Dy() {
 			px, py := found.area.Min.X+j%found.area.Dx(), found.area.Min.Y+j/found.area.Dx()
@@ -162,7 +163,7 @@ func (s *screen) shows(l letter) bool {
 	return same*2 > len(l.offsets)
 }
 
-// latencies times keys from the X server's receiving one to its holding the new pixels.
+// latencies times each key from when the X server receives it until the X server holds the new pixels.
 func (s *screen) latencies(keys int) ([]time.Duration, error) {
 	l, err := s.learnLetter()
 	if err != nil {
@@ -192,7 +193,7 @@ func (s *screen) timeLetter(l letter, keys int) (times []time.Duration, err erro
 			}
 		}
 		times = append(times, time.Since(start))
-		// A typist's pace, uneven so as not to fall in step with the frames.
+		// The keys come at a typist's pace, which is uneven so that it does not fall into step with the frames.
 		time.Sleep(60*time.Millisecond + rand.N(60*time.Millisecond))
 	}
 	return times, nil

@@ -12,19 +12,19 @@ import (
 )
 
 const (
-	// maxAnalysed bounds the time that the statistics of a huge collection take.
+	// maxAnalysed limits the time that the statistics of a huge collection take.
 	maxAnalysed = 10_000
-	// analysisPage is as many items as adapters give in one answer.
+	// analysisPage is the largest number of items that adapters return in one answer.
 	analysisPage = 1000
 )
 
-// Collection is the statistics of a collection.
+// Collection holds the statistics of a collection.
 type Collection struct {
 	Count int
-	// Analysed is how many items, from the first, the figures below cover.
+	// Analysed is the number of items, counted from the first, that the figures below cover.
 	Analysed          int
 	Nulls, Duplicates int
-	// Numbers is how many items are finite numbers; Min, Max and Sum are of those.
+	// Numbers counts the items that are finite numbers. Min, Max and Sum cover only those items.
 	Numbers       int
 	Min, Max, Sum float64
 	First, Last   []dap.Variable
@@ -49,7 +49,7 @@ func Analyse(ctx context.Context, s *dap.Session, reference, samples int) (Colle
 	return c, err
 }
 
-// itemRun is the children of a value that are a collection's items.
+// itemRun says which children of a value are the items of a collection.
 type itemRun struct {
 	reference int
 	filter    string
@@ -66,7 +66,8 @@ func itemsOf(ctx context.Context, s *dap.Session, parent dap.Variable) (itemRun,
 	}
 	members, items := map[string]dap.Variable{}, 0
 	for _, child := range children {
-		if members[child.Name] = child; child.IsItem() {
+		members[child.Name] = child
+		if child.IsItem() {
 			items++
 		}
 	}

@@ -35,7 +35,8 @@ func Summarize(ctx context.Context, s *dap.Session, reference, levels, limit int
 			return nil, false, err
 		}
 		for _, child := range slices.DeleteFunc(children, dap.Variable.IsView) {
-			if cut = count == limit; cut {
+			cut = count == limit
+			if cut {
 				break
 			}
 			p := &Property{Variable: child, Path: joinPath(parent.Path, child.Name), parent: parent, depth: parent.depth + 1}

@@ -20,7 +20,7 @@ import (
 	"flightdeck/internal/store"
 )
 
-// Releases is where the official archives of the supported version are.
+// Releases is the address of the official archives of the supported version.
 const Releases = "https://github.com/Samsung/netcoredbg/releases/download/3.1.2-1054"
 
 // maxArchiveBytes is many times the size of a release.
@@ -37,8 +37,8 @@ var archives = map[string]struct{ name, sum string }{
 // ErrNoRelease is Install's error on a platform such as Apple silicon.
 var ErrNoRelease = errors.New("netcoredbg has no release")
 
-// Install downloads this platform's archive from releases, and returns the
-// program. An installed copy is replaced only by a whole one.
+// Install downloads this platform's archive from releases, and returns the path of the program. An installed copy is
+// replaced only once the new copy is complete.
 func Install(ctx context.Context, releases string, progress func(string)) (string, error) {
 	platform := runtime.GOOS + "/" + runtime.GOARCH
 	archive, released := archives[platform]
@@ -107,7 +107,7 @@ func unpackTar(archive []byte, dir string) error {
 	for entries := tar.NewReader(plain); ; {
 		header, err := entries.Next()
 		if errors.Is(err, io.EOF) {
-			_, err = io.Copy(io.Discard, plain) // the checksum comes last
+			_, err = io.Copy(io.Discard, plain) // gzip verifies its checksum at the end of the stream
 			return err
 		}
 		if err == nil && header.Typeflag == tar.TypeReg {

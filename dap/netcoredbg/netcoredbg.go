@@ -17,7 +17,7 @@ import (
 // defaultName is the adapter that Install installs.
 const defaultName = "netcoredbg"
 
-// PathVariable names the program, whichever of the two it is.
+// PathVariable is the environment variable that names the adapter's program, whether that is netcoredbg or dncdbg.
 const PathVariable = "NETCOREDBG_PATH"
 
 const codeMissing = "adapter_missing"
@@ -31,8 +31,8 @@ func executable(dir, name string) string {
 	return filepath.Join(dir, name)
 }
 
-// Find gives the program of the adapter called name: the one at path, which may
-// also be its folder; without a path the installed one, else the one on PATH.
+// Find returns the program of the adapter with that name. The path may name the program or its folder. If path is
+// empty, Find returns the installed copy, or else the copy on PATH.
 func Find(name, path string) (string, error) {
 	if path != "" {
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
@@ -57,7 +57,8 @@ func Find(name, path string) (string, error) {
 		"the debugger %s is not installed: %s, or name it in %s or in debug.netcoredbg_path of settings.toml", name, remedy, PathVariable)}
 }
 
-// Command prepares the adapter at path. It starts programs with the dotnet on its PATH.
+// Command prepares the command that runs the adapter at path. The adapter starts programs with the dotnet that it finds
+// on PATH, so the SDK's folder is put first there.
 func Command(path string, sdk dotnet.SDK) *exec.Cmd {
 	cmd := exec.Command(path, "--interpreter=vscode")
 	cmd.Env = append(os.Environ(), "DOTNET_ROOT="+sdk.Root, "PATH="+sdk.Root+string(os.PathListSeparator)+os.Getenv("PATH"))

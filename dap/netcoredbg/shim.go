@@ -12,9 +12,8 @@ import (
 	"flightdeck/internal/store"
 )
 
-// ShimWarning says if the dbgshim beside the adapter at path was built for
-// another major version of .NET than the program runs on. It is empty if they
-// suit, or if either version is unknown.
+// ShimWarning returns a warning if the dbgshim library beside the adapter at path was built for another major version
+// of .NET than the program runs on. It returns "" if the versions match, or if either one is unknown.
 func ShimWarning(path string, runtimeMajor int) string {
 	for _, name := range []string{"libdbgshim.so", "libdbgshim.dylib", "dbgshim.dll"} {
 		shim := filepath.Join(filepath.Dir(store.Resolve(path)), name)

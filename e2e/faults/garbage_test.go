@@ -27,7 +27,8 @@ func TestGarbageIsRefusedWithinAMemoryCap(t *testing.T) {
 	t.Parallel()
 	const flood, capKB = 400 << 20, 200 << 10
 	dir := workspace(t)
-	rig.Must(t, exec.Command(rig.Program(), "setup", "--quiet").Run()) // or the compiler's memory would count
+	// Otherwise the memory of the compiler would be counted.
+	rig.Must(t, exec.Command(rig.Program(), "setup", "--quiet").Run())
 	for _, c := range []struct{ command, start, refusal string }{
 		{"dap", "", "header has no end"},
 		{"dap", "Content-Length: 2000000000\r\n\r\n", "no usable Content-Length"},

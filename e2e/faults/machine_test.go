@@ -117,7 +117,7 @@ func noWatches() error {
 
 func TestNoInotifyWatchesAreLeft(t *testing.T) {
 	t.Parallel()
-	c := open(t, workspace(t), options{hobble: noWatches})
+	c := open(t, workspace(t), options{restrict: noWatches})
 	c.awaitAlert("fs.inotify.max_user_watches")
 	c.awaitType("Notes")
 	rig.Write(t, c.path("App/Outside.cs"), "class Outside { }")

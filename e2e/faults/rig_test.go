@@ -1,7 +1,7 @@
 //go:build linux
 
-// Package faults breaks what the real program stands on. Each test ends with a
-// working cockpit, one clear alert, no lost data and no stray process.
+// Package faults breaks the things that the real program depends on. Each test must end with a working cockpit, one
+// clear alert, no lost data and no stray process.
 package faults
 
 import (
@@ -34,13 +34,13 @@ func TestMain(m *testing.M) {
 	rig.Main(m)
 }
 
-// moments gives each test its own repeatable choices.
+// moments gives each test its own repeatable random numbers.
 func moments(t *testing.T) *rand.Rand {
 	t.Logf("-seed %d", *seed)
 	return rand.New(rand.NewPCG(*seed, uint64(len(t.Name()))))
 }
 
-// drift lets a random time pass. No outcome may depend on how much.
+// drift waits for a random time. No outcome may depend on how long that is.
 func drift(random *rand.Rand, most time.Duration) {
 	<-time.After(time.Duration(random.Int64N(int64(most))))
 }
@@ -69,7 +69,7 @@ func workspace(t *testing.T) string {
 	})
 }
 
-// cockpit is `flightdeck mcp` and an agent on it.
+// cockpit is a running `flightdeck mcp`, with an agent connected to it.
 type cockpit struct {
 	*agenttest.Client
 	t       *testing.T
@@ -79,8 +79,8 @@ type cockpit struct {
 
 type options struct {
 	env []string
-	// hobble runs on the thread that starts the program, which inherits what it does.
-	hobble func() error
+	// restrict runs on the thread that starts the program, so the program inherits the restrictions that it sets.
+	restrict func() error
 }
 
 func open(t *testing.T, dir string, o options) *cockpit {
@@ -89,15 +89,16 @@ func open(t *testing.T, dir string, o options) *cockpit {
 	cmd.Env = append(os.Environ(), o.env...)
 	c, transport, started := &cockpit{t: t, dir: dir}, &mcp.IOTransport{}, make(chan error)
 	go func() {
-		runtime.LockOSThread() // for good, so that the thread ends with this goroutine
+		runtime.LockOSThread() // never unlocked, so that the thread ends with this goroutine
 		var err error
-		if o.hobble != nil {
-			err = o.hobble()
+		if o.restrict != nil {
+			err = o.restrict()
 		}
 		if err == nil {
 			c.process, transport.Writer, transport.Reader, err = proc.Pipes(cmd)
 		}
-		if started <- err; err == nil {
+		started <- err
+		if err == nil {
 			<-c.process.Done()
 		}
 	}()
@@ -138,7 +139,7 @@ func awaitEnd(t *testing.T, what string, processes ...proc.Identity) {
 	})
 }
 
-// awaitAlert waits until the alert line has one entry, and that holds these words.
+// awaitAlert waits until the alert line has exactly one entry, which contains these words.
 func (c *cockpit) awaitAlert(words string) {
 	c.t.Helper()
 	rig.Await(c.t, "one alert, about "+words, func() (agenttest.Result, bool) {
@@ -162,7 +163,7 @@ func (c *cockpit) awaitType(name string) {
 	})
 }
 
-// debugs is the proof of a working debugger: F5 reaches a breakpoint, and a value can be read.
+// debugs checks that the debugger works, by reaching a breakpoint with F5 and reading a value.
 func (c *cockpit) debugs() {
 	c.t.Helper()
 	c.Call("add_breakpoint", args{"file": "App/Program.cs", "line": 7})
@@ -172,7 +173,7 @@ func (c *cockpit) debugs() {
 	c.Call("stop_debug", nil)
 }
 
-// quit closes the program's input, as an MCP client does, and checks that nothing stays behind.
+// quit closes the program's input, as an MCP client does, and checks that no process stays behind.
 func (c *cockpit) quit() {
 	c.t.Helper()
 	tree := proc.Descendants(c.process.Pid())

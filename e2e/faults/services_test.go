@@ -13,7 +13,7 @@ import (
 	"flightdeck/internal/testkit/rig"
 )
 
-// service answers with its own id, and has a child that would outlive it.
+// service answers with its own process id, and has a child that would outlive it.
 const service = `import os, subprocess
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -53,7 +53,8 @@ func TestAServiceIsKilledOrFrozen(t *testing.T) {
 		drift(random, 300*time.Millisecond)
 		signal(t, victim.Pid, fault.signal)
 		c.Try("send_request", args{"service": "Stock", "timeout_seconds": 1})
-		if c.awaitAlert(fault.alert); fault.signal == syscall.SIGSTOP {
+		c.awaitAlert(fault.alert)
+		if fault.signal == syscall.SIGSTOP {
 			c.Call("stop_service", stock)
 			c.Await("get_cockpit_state", nil, "data.alerts", "[]")
 		}
@@ -63,7 +64,8 @@ func TestAServiceIsKilledOrFrozen(t *testing.T) {
 	c.quit()
 }
 
-// answers is the proof of a working service: it takes a request, which shows as a hop. It gives the process that answered.
+// answers checks that the service works, by sending a request that must show as a hop. It returns the process that
+// answered.
 func (c *cockpit) answers() proc.Identity {
 	c.t.Helper()
 	sent := c.Call("send_request", args{"service": "Stock"})

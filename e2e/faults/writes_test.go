@@ -84,14 +84,16 @@ func TestFlightdeckIsKilledDuringEachKindOfWrite(t *testing.T) {
 	}
 }
 
-// refusesWrites checks that each kind of write says why it failed and changes nothing, and works once mended.
+// refusesWrites checks that each kind of write says why it failed and changes nothing, and that it works again once the
+// fault is mended.
 func refusesWrites(t *testing.T, c *cockpit, cause string, spoil, mend func()) {
 	const profiles, hypotheses = ".cascade-ide/launch-profiles.toml", ".cascade-ide/debug-hypotheses.json"
 	c.Call("set_launch_profile", args{"profile_name": "spin"})
 	c.Call("add_hypothesis", args{"text": "the first"})
 	const notes = "App/Notes.cs"
 	c.draft("Unsaved")
-	c.awaitType("Unsaved") // or Roslyn would start under the fault, and have an alert of its own
+	// Otherwise Roslyn would start during the fault, and raise an alert of its own.
+	c.awaitType("Unsaved")
 	contents := func() string {
 		return rig.Read(t, c.path(profiles)) + rig.Read(t, c.path(hypotheses)) + rig.Read(t, c.path(notes))
 	}
@@ -132,11 +134,12 @@ func TestAFullDisk(t *testing.T) {
 
 func TestAReadOnlyWorkspace(t *testing.T) {
 	t.Parallel()
-	c := open(t, workspace(t), options{hobble: func() error {
+	c := open(t, workspace(t), options{restrict: func() error {
 		if os.Geteuid() != 0 {
 			return nil
 		}
-		return unix.Prctl(unix.PR_CAPBSET_DROP, unix.CAP_DAC_OVERRIDE, 0, 0, 0) // so that permissions bind root too
+		// So that file permissions apply to root too.
+		return unix.Prctl(unix.PR_CAPBSET_DROP, unix.CAP_DAC_OVERRIDE, 0, 0, 0)
 	}})
 	permit := func(mode os.FileMode) func() {
 		return func() {
@@ -148,7 +151,7 @@ func TestAReadOnlyWorkspace(t *testing.T) {
 	refusesWrites(t, c, "permission denied", permit(0o555), permit(0o755))
 }
 
-// With runtime folders of their own, as in a container, the two cannot find each other.
+// Each cockpit has its own runtime folder, as in a container, so the two cannot find each other.
 func TestTwoCockpitsOnOneWorkspace(t *testing.T) {
 	t.Parallel()
 	const each = 15

@@ -1,4 +1,4 @@
-// Package operate works a real GTK program through the ui_* tools.
+// Package operate operates a real GTK program through the ui_* tools.
 package operate
 
 import (
@@ -30,7 +30,7 @@ type args = agenttest.Args
 func byID(automationID string) args { return args{"automation_id": automationID} }
 func byName(name string) args       { return args{"name": name} }
 
-// operator is an agent on the GTK form.
+// operator is an agent that operates the GTK form.
 type operator struct {
 	*agenttest.Client
 	daptest.Sample

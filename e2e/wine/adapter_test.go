@@ -18,7 +18,8 @@ import (
 
 func onZ(path string) string { return "Z:" + strings.ReplaceAll(path, "/", `\`) }
 
-// windowsAdapter runs our adapter on .NET for Windows. It is a copy, since it keeps a record of its start-up beside itself.
+// windowsAdapter runs our adapter on .NET for Windows. It runs a copy, because the adapter writes a record of its
+// start-up beside itself.
 func windowsAdapter(t *testing.T) *dap.Adapter {
 	dotnet := filepath.Join(store.CacheDir()+"-dev", "windows", "dotnet", "dotnet.exe")
 	if _, err := os.Stat(dotnet); err != nil {
@@ -36,7 +37,7 @@ func windowsAdapter(t *testing.T) *dap.Adapter {
 	return adapter
 }
 
-// debugger stops at the first line, which only a runtime that waited for the adapter can do.
+// debugger checks a stop at the first line, which happens only if the runtime has waited for the adapter.
 func debugger(t *testing.T) {
 	sample := daptest.BuildSample(t)
 	ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)

@@ -14,7 +14,7 @@ import (
 	"flightdeck/internal/testkit/rig"
 )
 
-// commandLine tries what needs no .NET SDK, since there is none for Windows here.
+// commandLine tries the commands that need no .NET SDK, because the tests have no SDK for Windows.
 func commandLine(t *testing.T, exe string) {
 	for _, name := range []string{"DOTNET_ROOT", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"} {
 		t.Setenv(name, "")

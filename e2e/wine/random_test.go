@@ -11,15 +11,16 @@ import (
 	"flightdeck/internal/testkit/rig"
 )
 
-// supplyRandomLibrary gives Wine 8 the one function that Go's runtime cannot start
-// without. The library has no code: it forwards to the same function under its older name.
+// supplyRandomLibrary gives Wine 8 a function without which Go's runtime cannot start. The library has no code of its
+// own, and only forwards to the same function under its older name.
 func supplyRandomLibrary(t *testing.T) {
 	const name, function, forward = "bcryptprimitives.dll", "ProcessPrng", "advapi32.SystemFunction036"
 	path := filepath.Join(os.Getenv("WINEPREFIX"), "drive_c", "windows", "system32", name)
 	if _, err := os.Stat(path); err == nil {
 		return
 	}
-	// One page of headers, and one of exports: the directory, its three tables of one entry, and the names.
+	// The file has one page of headers and one page of exports. The exports are a directory, three tables of one entry
+	// each, and the names.
 	const page, tables, names = 0x1000, 0x1000 + 40, 0x1000 + 52
 	header := pe.OptionalHeader64{
 		Magic: 0x20b, ImageBase: 0x10000000, SectionAlignment: page, FileAlignment: page, MajorSubsystemVersion: 6,

@@ -16,20 +16,20 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
-// TestWindowsBuild has one Wine for all its parts, since making one takes longest.
+// TestWindowsBuild uses one Wine prefix for all its parts, because making a prefix is the slowest step.
 func TestWindowsBuild(t *testing.T) {
 	uitest.Desktop(t)
 	t.Setenv("WINEPREFIX", t.TempDir())
 	t.Setenv("WINEDEBUG", "-all")
-	t.Setenv("WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe=") // else it offers to download the first two
+	t.Setenv("WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe=") // otherwise Wine offers to download the first two
 	t.Cleanup(func() {
-		_ = exec.Command("wineserver", "--kill").Run() // that of this prefix
+		_ = exec.Command("wineserver", "--kill").Run() // ends only the server of this prefix
 		_ = exec.Command("wineserver", "--wait").Run()
 	})
 	boot := uitest.Start(t, exec.Command("wine", "wineboot", "--init"))
 	tests, program := build(t, "test", "-c", "./internal/uiauto/native"), build(t, "build", "-tags", "headless", "./cmd/flightdeck")
 	trees := build(t, "test", "-c", "./internal/proc")
-	const killed = 128 + 9 // after it has exited for Windows; see run
+	const killed = 128 + 9 // the status of a process that was killed after it had exited for Windows; see run
 	if status := boot.ExitCode(); status != 0 && status != killed {
 		t.Fatalf("wineboot exited with %d", status)
 	}
@@ -53,9 +53,9 @@ func build(t *testing.T, verb string, arguments ...string) string {
 	return exe
 }
 
-// run gives a Windows program's output and exit status. They go through files: Wine's own
-// services would hold a pipe open, and its server at times kills a process that has
-// already exited for Windows, so that Linux sees no status.
+// run returns the output and the exit status of a Windows program. Both go through files. Wine's own services would
+// hold a pipe open, and Wine's server sometimes kills a process that has already exited for Windows, so that Linux sees
+// no status.
 func run(t *testing.T, exe string, arguments ...string) (stdout, stderr string, status int) {
 	t.Helper()
 	dir := t.TempDir()

@@ -31,7 +31,7 @@ const (
 	Failed  Status = "failed"
 )
 
-// Check is one finding, with its fix unless all is well.
+// Check is one finding. If something is wrong, the Check also says how to fix it.
 type Check struct {
 	Name   string `json:"name"`
 	Status Status `json:"status"`
@@ -48,7 +48,7 @@ type Report struct {
 
 const runSetup = "run `flightdeck setup`"
 
-// Examine checks the machine and the workspace at path. It runs and changes nothing.
+// Examine checks the machine and the workspace at path. It runs no program and changes nothing.
 func Examine(path string) Report {
 	sdk, err := dotnet.Find()
 	report := Report{DotnetRoot: sdk.Root}
@@ -101,7 +101,8 @@ func checkCache() Check {
 		dir = filepath.Dir(dir)
 	}
 	probe, err := os.MkdirTemp(dir, "doctor")
-	if err = errors.Join(err, os.RemoveAll(probe)); err != nil {
+	err = errors.Join(err, os.RemoveAll(probe))
+	if err != nil {
 		return Check{"Cache", Failed, store.AsProblem(store.CacheDir(), err).Error(), "set XDG_CACHE_HOME to a folder that you can write"}
 	}
 	return Check{"Cache", OK, store.CacheDir(), ""}

@@ -1,4 +1,4 @@
-// Package git asks git, where it is installed, what a repository holds.
+// Package git asks git what a repository holds, if git is installed.
 package git
 
 import (
@@ -13,8 +13,8 @@ import (
 	"flightdeck/internal/text"
 )
 
-// run switches off what would let the settings of a repository that is not
-// trusted yet start a program.
+// run runs git. It switches off the features through which the settings of an untrusted repository could start a
+// program.
 func run(ctx context.Context, dir string, args ...string) ([]byte, error) {
 	var out bytes.Buffer
 	cmd := exec.Command("git", append([]string{"-c", "core.fsmonitor=false", "--no-optional-locks"}, args...)...)

@@ -2,9 +2,8 @@ package graph
 
 import "slices"
 
-// Components numbers the strongly connected components of the nodes 0 to
-// len(out)-1, where out lists each node's successors. An edge between two
-// components always leads to the lower number. The algorithm is Tarjan's.
+// Components numbers the strongly connected components of a graph, by Tarjan's algorithm. The nodes are 0 to
+// len(out)-1, and out lists each node's successors. An edge between two components always leads to the lower number.
 func Components(out [][]int) []int {
 	component := slices.Repeat([]int{-1}, len(out))
 	found := make([]int, len(out))

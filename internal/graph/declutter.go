@@ -5,20 +5,19 @@ import (
 	"slices"
 )
 
-// The settings of declutter.
+// The levels of decluttering.
 const (
 	// DeclutterOff keeps everything.
 	DeclutterOff = "off"
 	// DeclutterNormal drops logging, trivial getters and framework plumbing.
 	DeclutterNormal = "normal"
-	// DeclutterQuiet also drops calls into code without source, accessors,
-	// disposals, and branches with nothing left in them.
+	// DeclutterQuiet also drops calls into code without source, accessors, disposals, and branches that have become
+	// empty.
 	DeclutterQuiet = "quiet"
 )
 
-// Declutter drops the nodes of a flow map that say nothing about its intent,
-// and joins up the paths that led through them. A node that a cause points from
-// always stays.
+// Declutter drops the nodes of a flow map that say nothing about the member's intent, and joins up the paths that led
+// through them. A node that has an edge to a cause always stays.
 func Declutter(m Map, level string) Map {
 	if level == DeclutterOff {
 		return m
@@ -49,8 +48,8 @@ func minor(n Node) bool {
 	return n.Kind == Call && (external || slices.Contains([]string{"get", "set", "dispose"}, n.Construct))
 }
 
-// dropEmptyBranches removes each branch whose arms all lead straight to one
-// node, and then the merge that no longer merges anything.
+// dropEmptyBranches removes each branch whose arms all lead straight to one node. It then removes each merge that has
+// nothing left to merge.
 func dropEmptyBranches(m Map, offending map[string]bool) Map {
 	for {
 		in, out := map[string][]string{}, map[string][]string{}
@@ -72,8 +71,8 @@ func dropEmptyBranches(m Map, offending map[string]bool) Map {
 	}
 }
 
-// OnlyKinds keeps the nodes and edges of the given kinds; an empty list allows
-// all. In a flow map, paths through the nodes that go are joined up.
+// OnlyKinds keeps the nodes and edges of the given kinds. An empty list allows every kind. In a flow map, the paths
+// that led through the removed nodes are joined up.
 func OnlyKinds(m Map, nodeKinds, edgeKinds []string) Map {
 	allowed := func(kinds []string, kind string) bool { return len(kinds) == 0 || slices.Contains(kinds, kind) }
 	dropped := map[string]bool{}
@@ -91,7 +90,7 @@ func OnlyKinds(m Map, nodeKinds, edgeKinds []string) Map {
 	return m
 }
 
-// bypass removes nodes, and leads each edge that entered one on to the nodes that followed it.
+// bypass removes nodes. Each edge that entered a removed node is connected to the nodes that followed that node.
 func bypass(m Map, dropped map[string]bool) Map {
 	if len(dropped) == 0 {
 		return m
@@ -125,7 +124,7 @@ func bypass(m Map, dropped map[string]bool) Map {
 	return m.keep(func(n Node) bool { return !dropped[n.ID] })
 }
 
-// joined is the one edge that stands for two in a row. It is of the kind that says most.
+// joined returns one edge that replaces two edges in a row. It takes the more informative of their two kinds.
 func joined(first, second Edge) Edge {
 	telling := []string{Call, Merge, ConditionalCall, MultiBranch, Cause, Loop}
 	edge := first
@@ -136,7 +135,7 @@ func joined(first, second Edge) Edge {
 	return edge
 }
 
-// SetCallersApart moves the callers, which a query lists among the nodes, to m.Callers.
+// SetCallersApart moves the callers from m.Nodes, where a query lists them, to m.Callers.
 func SetCallersApart(m Map) Map {
 	m.Callers = slices.Clip(m.Callers)
 	for _, node := range m.Nodes {

@@ -13,7 +13,7 @@ import (
 	"flightdeck/internal/testkit/graphtest"
 )
 
-// unsound says what is wrong with a flow map: a loose or backward edge, or a node that cannot be reached.
+// unsound says what is wrong with a flow map, such as a loose edge, a backward edge or an unreachable node.
 func unsound(m graph.Map) string {
 	index, reached := m.Index(), map[string]bool{m.Nodes[0].ID: true}
 	for _, edge := range m.Edges {

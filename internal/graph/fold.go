@@ -7,13 +7,12 @@ import (
 	"strings"
 )
 
-// foldPreview is how many of a fold's calls its hover names.
+// foldPreview is how many of a fold's calls are named when the pointer hovers over the fold.
 const foldPreview = 8
 
-// Fold brings a flow map down to at most limit nodes, and marks it truncated if
-// that took anything away. Opened callees close first, the deepest first. Then
-// runs of nodes fold into one node each: the most deeply nested first, so that
-// the member's outline stays. Causes are the last to go.
+// Fold reduces a flow map to at most limit nodes, and marks it as truncated if that removed anything. It first closes
+// the opened callees, starting with the deepest. It then folds runs of nodes into one node each. The most deeply nested
+// runs fold first, so that the outline of the member stays. Causes are removed last.
 func Fold(m Map, limit int) Map {
 	if len(m.Nodes) <= limit {
 		return m
@@ -35,7 +34,8 @@ func closeCallees(m Map, limit int) Map {
 		depth, deepest := map[string]int{}, Node{}
 		for _, node := range m.Nodes {
 			if node.Parent != "" && node.Kind != Cause {
-				if depth[node.ID] = depth[node.Parent] + 1; depth[node.ID] >= depth[deepest.ID] {
+				depth[node.ID] = depth[node.Parent] + 1
+				if depth[node.ID] >= depth[deepest.ID] {
 					deepest = node
 				}
 			}
@@ -48,7 +48,7 @@ func closeCallees(m Map, limit int) Map {
 	return m
 }
 
-// CloseCallees takes the bodies of the given calls' callees out of a flow map.
+// CloseCallees removes the bodies of the methods that the given calls have opened in a flow map.
 func CloseCallees(m Map, calls ...string) Map {
 	dropped := map[string]bool{}
 	for _, node := range m.Nodes {
@@ -59,8 +59,8 @@ func CloseCallees(m Map, calls ...string) Map {
 	return bypass(m, dropped)
 }
 
-// nextRun picks the nodes to fold next, no more than saves excess nodes. They
-// are neighbours in execution order, so folding them makes no cycle.
+// nextRun picks the nodes to fold next, but no more than it takes to save excess nodes. They are neighbours in
+// execution order, so folding them makes no cycle.
 func nextRun(m Map, excess int) []Node {
 	steps := slices.DeleteFunc(slices.Clone(m.Nodes), func(n Node) bool {
 		return n.Kind == Entry || n.Kind == Exit || n.Kind == Cause
@@ -76,7 +76,7 @@ func nextRun(m Map, excess int) []Node {
 				best = steps[start:end]
 			}
 		}
-		// A fold that hides two nodes is as much to read as they were.
+		// A fold that hides only two nodes is no easier to read than those nodes.
 		if len(best) > 2 {
 			break
 		}
@@ -84,10 +84,10 @@ func nextRun(m Map, excess int) []Node {
 	return best[max(0, len(best)-excess-1):]
 }
 
-// nesting counts for each step the branches and loops around it.
+// nesting counts, for each step, the branches and loops that enclose it.
 func nesting(steps []Node, edges []Edge) []int {
 	index := Map{Nodes: steps}.Index()
-	reach := make([]int, len(steps)) // the furthest step that each is joined to
+	reach := make([]int, len(steps)) // for each step, the furthest step that an edge joins it to
 	for _, edge := range edges {
 		from, known := index[edge.From]
 		if to, alsoKnown := index[edge.To]; known && alsoKnown {
@@ -106,7 +106,7 @@ func nesting(steps []Node, edges []Edge) []int {
 func contract(m Map, run []Node) Map {
 	fold, inside := foldOf(run), Map{Nodes: run}.Index()
 	if !slices.ContainsFunc(m.Nodes, func(n Node) bool { return n.Kind == Merge }) {
-		fold.Kind = run[0].Kind // a profile may have ruled merges out
+		fold.Kind = run[0].Kind // the profile may exclude merge nodes
 	}
 	var edges []Edge
 	for _, edge := range m.Edges {
@@ -155,7 +155,7 @@ func foldOf(run []Node) Node {
 	return fold
 }
 
-// cut keeps the first nodes, for a limit too small for folding.
+// cut keeps only the first nodes. It is used when the limit is too small for folding.
 func cut(m Map, limit int) Map {
 	first := Map{Nodes: m.Nodes[:limit]}.Index()
 	return m.keep(func(n Node) bool { _, kept := first[n.ID]; return kept })

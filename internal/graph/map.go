@@ -1,6 +1,6 @@
-// Package graph holds the maps that Flightdeck draws, and what is done to one
-// between its query and its layout: declutter, folding, lifting to a level.
-// Its functions return new maps and never change the one they are given.
+// Package graph holds the maps that Flightdeck draws, and the steps between a map's query and its layout. Those steps
+// are decluttering, folding, and summing a solution up to one level. Every function returns a new map, and never
+// changes the map that it is given.
 package graph
 
 import (
@@ -22,7 +22,7 @@ const (
 	Cause  = "cause"
 )
 
-// The kinds of a flow map's edges, beside Call, Merge and Cause.
+// The kinds of a flow map's edges, in addition to Call, Merge and Cause.
 const (
 	ConditionalCall = "conditional_call"
 	MultiBranch     = "multi_branch"
@@ -53,28 +53,27 @@ const (
 
 // Map is a flow map or a solution map, as `flightdeck map --json` prints it.
 //
-// In a flow map, nodes are in execution order, and a node's outgoing edges are
-// listed with the one that runs straight ahead first. Without its loop edges it
-// has no cycle.
+// In a flow map, the nodes are in execution order. Of a node's outgoing edges, the one that runs straight ahead is
+// listed first. Only loop edges make cycles.
 type Map struct {
 	Scope     string `json:"scope"`
-	Title     string `json:"title,omitempty"` // Scope, short
+	Title     string `json:"title,omitempty"` // a short form of Scope
 	Profile   string `json:"profile"`
 	Truncated bool   `json:"truncated"`
-	// Stale marks a map that was kept because a newer one could not be had.
+	// Stale marks a map that was kept because the query for a newer one failed.
 	Stale bool `json:"stale,omitempty"`
 	// Hidden counts the calls that declutter left out.
 	Hidden int `json:"hidden,omitempty"`
-	// Shape is a hash of a solution's nodes and edges, without weights and lines.
+	// Shape is a hash of a solution's nodes and edges. It leaves out the weights and the line numbers.
 	Shape string `json:"shape,omitempty"`
 	Nodes []Node `json:"nodes"`
 	Edges []Edge `json:"edges"`
-	// Callers are the places that call the member. They are no part of its flow.
+	// Callers are the places that call the member. They are not a part of the member's flow.
 	Callers []Node `json:"callers,omitempty"`
 }
 
-// Node is a waypoint of a flow map, or a project, namespace or type. Its id
-// stays the same over edits. Files are as output shows them.
+// Node is a step of a flow map, or a project, a namespace or a type. Its id stays the same across edits. Its paths have
+// the form that output shows.
 type Node struct {
 	ID        string `json:"id"`
 	Kind      string `json:"kind"`
@@ -85,13 +84,13 @@ type Node struct {
 	Column    int    `json:"column,omitempty"`
 	EndLine   int    `json:"end_line,omitempty"`
 	EndColumn int    `json:"end_column,omitempty"`
-	// Detail is what a hover shows: a predicate, a signature, an error.
+	// Detail is the text that hovering shows, such as a condition, a signature or an error.
 	Detail string `json:"detail,omitempty"`
 	// Noise says why declutter may drop the node: logging, getter or plumbing.
 	Noise string `json:"noise,omitempty"`
 	// Construct refines Kind: if, switch, loop, new, class, web and so on.
 	Construct string `json:"construct,omitempty"`
-	// Parent is the call whose callee holds the node, or the project or namespace that does.
+	// Parent is the call whose opened callee holds the node, or the project or namespace that holds the node.
 	Parent string `json:"parent,omitempty"`
 	// Target is the declaration of a callee that has source.
 	Target          *Place  `json:"target,omitempty"`
@@ -117,7 +116,7 @@ type Edge struct {
 	Label string `json:"label"`
 	// Weight counts the references behind a dependency.
 	Weight int `json:"weight,omitempty"`
-	// Cycle marks a dependency that leads back to where it starts.
+	// Cycle marks a dependency that is a part of a cycle.
 	Cycle bool `json:"cycle,omitempty"`
 }
 
@@ -159,7 +158,7 @@ func EdgeKinds() []string {
 	return []string{Call, ConditionalCall, MultiBranch, Merge, Loop, Cause, References, Uses, Inherits}
 }
 
-// IsSolution tells a solution map from a flow map.
+// IsSolution reports whether m is a solution map, as opposed to a flow map.
 func (m Map) IsSolution() bool { return len(m.Nodes) > 0 && slices.Contains(Levels(), m.Nodes[0].Kind) }
 
 // Find returns the node or caller with an id.

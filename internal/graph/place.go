@@ -2,7 +2,7 @@ package graph
 
 import "cmp"
 
-// entry is the member's own node, which spans all of it. A profile may have ruled it out.
+// entry returns the member's own node, which spans the whole member. The profile may have excluded that node.
 func (m Map) entry() Node {
 	if len(m.Nodes) > 0 && m.Nodes[0].Kind == Entry {
 		return m.Nodes[0]
@@ -13,7 +13,7 @@ func (m Map) entry() Node {
 // Covers reports whether a line is in the member that m maps.
 func (m Map) Covers(file string, line int) bool { return m.entry().spans(file, line) }
 
-// SameMember reports whether two maps are of one member. Overloads share a scope, but not a signature.
+// SameMember reports whether two maps show the same member. Overloads have the same scope, but different signatures.
 func (m Map) SameMember(other Map) bool {
 	a, b := m.entry(), other.entry()
 	return m.Scope == other.Scope && a.File == b.File && a.Detail == b.Detail
@@ -33,14 +33,14 @@ func (n Node) drawn() bool {
 	return n.Kind != Cause && n.Kind != Exit && (n.Kind != Merge || n.Construct != "")
 }
 
-// NodeAt gives the id of the node that best stands for a place: the smallest one
-// that holds it, else the first on its line. It is empty if there is none.
+// NodeAt returns the id of the node that best stands for a place in the source. That is the smallest node that contains
+// the place, or else the first node on its line. The id is empty if there is no such node.
 func (m Map) NodeAt(file string, line, column int) string {
 	var best Node
 	for _, node := range m.Nodes {
 		end := node
 		if node.Kind == Entry || node.Kind == Merge && node.Construct != ConstructFold {
-			end.EndLine = node.Line // their spans hold all the nodes within
+			end.EndLine = node.Line // the span of such a node covers all the nodes within it
 		}
 		if node.drawn() && end.spans(file, line) && (best.ID == "" || closer(node, best, line, column)) {
 			best = node
@@ -61,7 +61,7 @@ func closer(a, b Node, line, column int) bool {
 	return cmp.Or(cmp.Compare(a.EndLine-a.Line, b.EndLine-b.Line), cmp.Compare(a.EndColumn-a.Column, b.EndColumn-b.Column)) < 0
 }
 
-// Opens reports whether a node has more inside it: a callee with source, or folded steps.
+// Opens reports whether a node can be opened, which is so for a call whose callee has source, and for a fold.
 func (n Node) Opens() bool {
 	return n.Folded > 0 || (n.Kind == Call || n.Kind == Await) && (n.Target != nil || len(n.Implementations) > 0)
 }

@@ -2,14 +2,14 @@ package graph
 
 import "slices"
 
-// Ran is a statement, and how often it was begun.
+// Ran is a statement, and the number of times that the program started it.
 type Ran struct {
 	Stop
 	Times int
 }
 
-// TraceOfRun lights what a finished run has passed, from the counts of its statements.
-// It is empty if the map's member did not run.
+// TraceOfRun works out which path a finished run has taken, from the counts of its statements. The Trace is empty if
+// the map's member did not run.
 func TraceOfRun(m Map, ran []Ran) Trace {
 	t := Trace{Nodes: map[string]bool{}, Edges: map[Edge]bool{}, Turns: map[string]int{}}
 	if m.IsSolution() || !slices.ContainsFunc(ran, func(r Ran) bool { return r.Times > 0 && m.Covers(r.File, r.Line) }) {
@@ -25,7 +25,8 @@ func TraceOfRun(m Map, ran []Ran) Trace {
 	}
 	// Nodes are in execution order, so whatever leads to a merge has been seen before it.
 	for _, node := range m.Nodes {
-		if t.Nodes[node.ID] = times[node.ID] > 0; !t.Nodes[node.ID] {
+		t.Nodes[node.ID] = times[node.ID] > 0
+		if !t.Nodes[node.ID] {
 			continue
 		}
 		var unsure []Edge
@@ -41,7 +42,8 @@ func TraceOfRun(m Map, ran []Ran) Trace {
 				unsure = append(unsure, edge)
 			}
 		}
-		// What the counts leave over went by the other ways, of which only a lone one is sure.
+		// The passes that the counts do not explain took the other edges. That is certain only if there is a single
+		// such edge.
 		for _, edge := range unsure {
 			if left > 0 {
 				t.Edges[edge] = len(unsure) == 1
@@ -54,7 +56,8 @@ func TraceOfRun(m Map, ran []Ran) Trace {
 	return t
 }
 
-// timesOf goes by the narrowest statement around a node. The head of a branch or a loop is cut into several, and has the highest count of its line.
+// timesOf returns the count of the narrowest statement around a node. The head of a branch or a loop consists of
+// several statements, so it gets the highest count on its line.
 func timesOf(node Node, ran []Ran) (times int) {
 	var narrowest *Ran
 	for i, r := range ran {

@@ -8,7 +8,7 @@ import (
 	"github.com/sahilm/fuzzy"
 )
 
-// Solution is the whole structure of a solution, indexed. It never changes.
+// Solution is the whole structure of a solution, with indexes for looking things up. It never changes.
 type Solution struct {
 	Map
 	index    map[string]int
@@ -46,7 +46,7 @@ func (s *Solution) Node(id string) Node {
 	return Node{}
 }
 
-// Ancestors lists the ids of what holds a node, innermost first.
+// Ancestors lists the ids of the namespace and the project that hold a node, with the innermost first.
 func (s *Solution) Ancestors(id string) []string {
 	var ids []string
 	for parent := s.Node(id).Parent; parent != "" && len(ids) < len(Levels()); parent = s.Node(parent).Parent {
@@ -55,8 +55,8 @@ func (s *Solution) Ancestors(id string) []string {
 	return ids
 }
 
-// Children lists what a node opens into; for the id "", the projects. A project
-// with one namespace opens straight into its types.
+// Children lists the nodes that a node opens into. For the id "", it lists the projects. A project that has only one
+// namespace opens straight into its types.
 func (s *Solution) Children(id string) []Node {
 	children := s.children[id]
 	if len(children) == 1 && children[0].Kind == Namespace {
@@ -65,7 +65,7 @@ func (s *Solution) Children(id string) []Node {
 	return children
 }
 
-// ShortName is a node's label, but a namespace's leaves out what the name of its project says already.
+// ShortName returns a node's label. For a namespace, it leaves out the part that repeats the name of the project.
 func (s *Solution) ShortName(n Node) string {
 	if _, rest, found := strings.Cut("."+n.Label, "."+s.Node(n.Parent).Label+"."); found && n.Kind == Namespace {
 		return rest
@@ -73,23 +73,24 @@ func (s *Solution) ShortName(n Node) string {
 	return n.Label
 }
 
-// Types counts the types in a node; for the id "", in the solution.
+// Types counts the types in a node. For the id "", it counts those in the whole solution.
 func (s *Solution) Types(id string) int { return s.types[id] }
 
-// At gives the nodes of one level, and the dependencies between them summed up, with cycles marked.
+// At returns the nodes of one level, with the dependencies between them summed up and the cycles marked.
 func (s *Solution) At(level string) Map { return s.levels[level] }
 
 // Cycles lists the groups of projects, of namespaces and of types that all depend on each other.
 func (s *Solution) Cycles() [][]Node { return s.cycles }
 
-// Search finds the nodes whose name has the letters of query in order, the best match first.
-// A query with a dot is matched against full names.
+// Search finds the nodes whose name has the letters of query in order, with the best match first. A query that has a
+// dot is matched against the full names.
 func (s *Solution) Search(query string) []Node {
 	query = strings.ReplaceAll(query, " ", "")
 	nodes := slices.DeleteFunc(slices.Clone(s.Nodes), func(n Node) bool { return n.Kind == Namespace && len(s.children[n.Parent]) == 1 })
 	names := make([]string, len(nodes))
 	for i, node := range nodes {
-		if names[i] = node.Label; strings.Contains(query, ".") {
+		names[i] = node.Label
+		if strings.Contains(query, ".") {
 			names[i] = cmp.Or(node.Symbol, node.Label)
 		}
 	}
@@ -118,7 +119,7 @@ func (s *Solution) Inside(id string) Map {
 	return inside
 }
 
-// holder is the node of a level that is or holds the node with an id.
+// holder finds the node of a given level that holds the node with an id. That may be the node itself.
 func (s *Solution) holder(id, level string) string {
 	for range Levels() {
 		node := s.Node(id)
@@ -157,8 +158,8 @@ func (s *Solution) lift(level string) Map {
 	return m
 }
 
-// summed joins two dependencies between the same nodes. A project reference's
-// weight already counts the uses across it.
+// summed joins two dependencies between the same nodes. The weight of a project reference already includes the uses
+// that cross it.
 func summed(a, b Edge) Edge {
 	switch {
 	case a.Kind == References:
@@ -172,8 +173,8 @@ func summed(a, b Edge) Edge {
 	return a
 }
 
-// Neighbours lists the dependencies that end at a node and those that start
-// there, among the nodes of its level, the heaviest first.
+// Neighbours lists the dependencies that end at a node, and those that start at it, with the heaviest first. It
+// considers only the nodes of the same level.
 func (s *Solution) Neighbours(id string) (usedBy, uses []Edge) {
 	for _, edge := range s.levels[s.Node(id).Kind].Edges {
 		switch id {
@@ -189,8 +190,8 @@ func (s *Solution) Neighbours(id string) (usedBy, uses []Edge) {
 	return usedBy, uses
 }
 
-// Dependents gives all that depends on a node, directly or not, each with its
-// distance from it. The node itself is at distance 0.
+// Dependents returns every node that depends on a node, directly or indirectly, with its distance from that node. The
+// node itself is at distance 0.
 func (s *Solution) Dependents(id string) map[string]int {
 	users := map[string][]string{}
 	for _, edge := range s.levels[s.Node(id).Kind].Edges {
@@ -199,7 +200,7 @@ func (s *Solution) Dependents(id string) map[string]int {
 	return distances(users, id)
 }
 
-// Around gives a type and the types within depth dependencies of it, either way.
+// Around returns a type, and the types that are at most depth dependencies away from it in either direction.
 func (s *Solution) Around(id string, depth int) Map {
 	near := map[string][]string{}
 	for _, edge := range s.levels[Type].Edges {
@@ -221,9 +222,8 @@ func distances(next map[string][]string, start string) map[string]int {
 	return distance
 }
 
-// Heaviest brings a solution map down to the limit nodes with the most
-// references to and from them, and marks it truncated if any went. The nodes
-// named by first are kept before all others.
+// Heaviest reduces a solution map to at most limit nodes, and marks it as truncated if that removed any. It keeps the
+// nodes that first names, and then those with the most references to and from them.
 func Heaviest(m Map, limit int, first ...string) Map {
 	if len(m.Nodes) <= limit {
 		return m

@@ -9,23 +9,23 @@ import (
 type Stop struct {
 	File                             string
 	Line, Column, EndLine, EndColumn int
-	// Stepped means that no statement was passed unseen since the stop before.
+	// Stepped means that the program has passed no statement unseen since the previous stop.
 	Stepped bool
 }
 
-// Trace is what is known of the way that a program took through a flow map.
+// Trace is what is known about the path that a program took through a flow map.
 type Trace struct {
 	Nodes map[string]bool
 	Edges map[Edge]bool
-	// Turns counts the turns of each loop that were seen, by the id of its head.
+	// Turns counts the turns that were seen of each loop. Its key is the id of the loop's head.
 	Turns map[string]int
-	// Current is the node at the execution point. If that statement has none, Next is the node after it.
+	// Current is the node at the execution point. If that statement has no node, Next is the node that follows the
+	// statement.
 	Current, Next string
 }
 
-// TraceOf follows the stops of a run through a map. Between two of them it takes
-// in only what the program must have passed. stack is the call stack, innermost
-// first, or empty while the program runs.
+// TraceOf follows the stops of a run through a map. Between two stops, it includes only what the program must have
+// passed. The stack is the call stack with the innermost frame first, and is empty while the program runs.
 func TraceOf(m Map, path, stack []Stop) Trace {
 	t := tracer{Map: m, index: m.Index()}
 	t.restart()
@@ -33,7 +33,7 @@ func TraceOf(m Map, path, stack []Stop) Trace {
 	frame := slices.IndexFunc(stack, inMap)
 	path = slices.DeleteFunc(slices.Clone(path), func(s Stop) bool { return !inMap(s) })
 	if frame >= 0 && (len(path) == 0 || !samePlace(path[len(path)-1], stack[frame])) {
-		// A frame that is waiting for its callee has come no further than the last step within it.
+		// A frame that is waiting for its callee has come no further than the last step that was taken in that frame.
 		waiting := stack[frame]
 		waiting.Stepped = len(path) > 0 && path[len(path)-1].covers(Node{File: waiting.File, Line: waiting.Line})
 		path = append(path, waiting)
@@ -67,14 +67,15 @@ func (t *tracer) restart() {
 	t.at, t.visits = -1, map[int]int{}
 }
 
-// locate finds the first node of a stop's statement, or failing that the next one in the source.
+// locate finds the first node of a stop's statement. If the statement has none, it finds the next node in the source.
 func (t *tracer) locate(s Stop) (node int, exact, found bool) {
 	within := func(n Node) bool {
-		loose := n.Kind == Branch || n.Kind == Merge || n.Kind == Catch || s.EndColumn == 0 // stops cut these up differently
+		// The debugger divides these statements differently from the map.
+		loose := n.Kind == Branch || n.Kind == Merge || n.Kind == Catch || s.EndColumn == 0
 		inColumns := (n.Line > s.Line || n.Column >= s.Column) && (n.Line < s.EndLine || n.Column <= s.EndColumn)
 		return n.Kind != Entry && n.drawn() && (s.covers(n) && (loose || inColumns) || n.Folded > 0 && n.spans(s.File, s.Line))
 	}
-	// A callee may be open in several places: the one ahead is meant.
+	// A callee may be open in several places on the map, so prefer the place that lies ahead.
 	for _, from := range []int{max(t.at, 0), 0} {
 		if i := slices.IndexFunc(t.Map.Nodes[from:], within); i >= 0 {
 			return from + i, true, true
@@ -98,7 +99,7 @@ func (t *tracer) visit(s Stop, current bool) {
 		return
 	}
 	if node != t.at || exact && !s.Stepped {
-		if !t.advance(node, s.Stepped) { // so this is another call of the member
+		if !t.advance(node, s.Stepped) { // the node cannot be reached from here, so this is another call of the member
 			t.restart()
 			t.advance(node, false)
 		}
@@ -115,7 +116,7 @@ func (t *tracer) visit(s Stop, current bool) {
 	}
 }
 
-// advance lights the way on to a node, round the innermost loop if it lies behind.
+// advance lights the path up to a node. If the node lies behind, the path goes round the innermost loop.
 func (t *tracer) advance(to int, stepped bool) bool {
 	if t.at < 0 {
 		t.light(0, to, false)
@@ -141,13 +142,13 @@ func (t *tracer) loops() []Edge {
 	return loops
 }
 
-// light marks what lies on every way between two nodes, and reports whether there is any.
+// light marks the nodes and edges that lie on every path between two nodes, and reports whether there is any such path.
 func (t *tracer) light(from, to int, stepped bool) bool {
 	ways := t.ways(from, to, stepped)
 	if len(ways) == 0 && from != to {
 		return false
 	}
-	// Nodes are in execution order, so an edge is on every way if no other spans the same gap.
+	// The nodes are in execution order, so an edge is on every path if no other edge spans the same gap.
 	spanning := make([]int, len(t.Map.Nodes))
 	for _, edge := range ways {
 		for gap := t.index[edge.From]; gap < t.index[edge.To]; gap++ {
@@ -168,7 +169,8 @@ func (t *tracer) light(from, to int, stepped bool) bool {
 	return true
 }
 
-// mayBeSkipped reports whether a node is in a loop that lies wholly between two others: it may have had no turn.
+// mayBeSkipped reports whether a node is in a loop that lies wholly between two other nodes. Such a loop may not have
+// run at all.
 func (t *tracer) mayBeSkipped(node, from, to int) bool {
 	return slices.ContainsFunc(t.Map.Edges, func(e Edge) bool {
 		head, tail := t.index[e.To], t.index[e.From]
@@ -176,8 +178,8 @@ func (t *tracer) mayBeSkipped(node, from, to int) bool {
 	})
 }
 
-// ways lists the edges that lie on a way between two nodes. After a step, only
-// the ways past the fewest statements count, since the step would have stopped at any other.
+// ways lists the edges that lie on a path between two nodes. After a step, only the paths that pass the fewest
+// statements count, because the step would have stopped at any further statement.
 func (t *tracer) ways(from, to int, stepped bool) []Edge {
 	edges := slices.DeleteFunc(slices.Clone(t.Map.Edges), func(e Edge) bool { return e.Kind == Cause || t.index[e.To] <= t.index[e.From] })
 	slices.SortStableFunc(edges, func(a, b Edge) int { return cmp.Compare(t.index[a.From], t.index[b.From]) })

@@ -20,7 +20,7 @@ const SharedFolder = ".cascade-ide"
 // ConfigDir holds the user's settings and personal state. It may not exist yet.
 func ConfigDir() string { return userDir("XDG_CONFIG_HOME", os.UserConfigDir) }
 
-// CacheDir holds what can be made again. It may not exist yet.
+// CacheDir holds the files that can be made again. It may not exist yet.
 func CacheDir() string { return userDir("XDG_CACHE_HOME", os.UserCacheDir) }
 
 // DataDir holds what `flightdeck setup` installs. It may not exist yet.
@@ -28,7 +28,8 @@ func DataDir() string {
 	return userDir("XDG_DATA_HOME", func() (string, error) {
 		switch runtime.GOOS {
 		case "windows":
-			return os.UserCacheDir() // local, where the config folder roams
+			// On Windows this folder stays on the machine, while the config folder roams with the user.
+			return os.UserCacheDir()
 		case "darwin":
 			return os.UserConfigDir()
 		}
@@ -40,7 +41,8 @@ func DataDir() string {
 // RuntimeDir holds sockets. It may not exist yet.
 func RuntimeDir() string {
 	return userDir("XDG_RUNTIME_DIR", func() (string, error) {
-		// MCP clients start servers with few variables, and must still find the window's socket.
+		// MCP clients start their servers with few environment variables, and such a server must still find the
+		// window's socket.
 		usual := "/run/user/" + strconv.Itoa(os.Getuid())
 		_, err := os.Stat(usual)
 		return usual, err
@@ -63,12 +65,12 @@ func PersonalDir(root string) string {
 	return filepath.Join(ConfigDir(), "workspaces", filepath.Base(root)+"-"+Key(root))
 }
 
-// WorkspaceCacheDir holds what can be made again for one workspace.
+// WorkspaceCacheDir holds the files of one workspace that can be made again.
 func WorkspaceCacheDir(root string) string {
 	return filepath.Join(CacheDir(), "workspaces", filepath.Base(root)+"-"+Key(root))
 }
 
-// Key is a short name for a path, the same through any symlink to it.
+// Key returns a short name for a path. The name is the same through any symlink to that path.
 func Key(path string) string {
 	sum := sha256.Sum256([]byte(Resolve(path)))
 	return hex.EncodeToString(sum[:8])
@@ -77,7 +79,7 @@ func Key(path string) string {
 // Resolve makes path absolute and follows its symlinks, even to a file that
 // does not exist yet.
 func Resolve(path string) string {
-	const maxLinks = 40 // as Linux has it; a loop must end somewhere
+	const maxLinks = 40 // the limit that Linux uses, which ends a loop of links
 	if abs, err := filepath.Abs(path); err == nil {
 		path = abs
 	}
@@ -98,20 +100,21 @@ func resolve(path string, links *int) string {
 	if err != nil || *links == 0 {
 		return path
 	}
-	if *links--; !filepath.IsAbs(target) {
+	*links--
+	if !filepath.IsAbs(target) {
 		target = filepath.Join(parent, target)
 	}
 	return resolve(target, links)
 }
 
-// Within reports whether path is dir or lies under it, going by names alone.
+// Within reports whether path is dir or lies under dir. It compares only the names, and follows no symlinks.
 func Within(dir, path string) bool {
 	rel, err := filepath.Rel(dir, path)
 	return err == nil && rel != ".." && !strings.HasPrefix(rel, ".."+string(filepath.Separator))
 }
 
-// Display gives a path as output shows it: relative to root, with forward
-// slashes, where it lies inside; otherwise unchanged.
+// Display returns a path as output shows it. A path inside root is made relative to root, with forward slashes. Any
+// other path stays as it is.
 func Display(root, path string) string {
 	if !filepath.IsAbs(path) || !Within(root, path) {
 		return path

@@ -46,8 +46,8 @@ func inspectProduct(t *testing.T, visit func(function string, node ast.Node)) {
 
 var recordName = regexp.MustCompile(`"([^"]+\.json)"`)
 
-// declaredRecords gives "NAME VERSION" for each store.Record that the product makes.
-// One whose name is a parameter is known by the calls of its function.
+// declaredRecords returns "NAME VERSION" for each store.Record that the product makes. If a record's name is a
+// parameter of a function, the names are taken from the calls of that function.
 func declaredRecords(t *testing.T) (records []string) {
 	makers, calls := map[string]string{}, map[string][]*ast.CallExpr{}
 	inspectProduct(t, func(function string, node ast.Node) {
@@ -121,7 +121,8 @@ func TestEverySettingHasASample(t *testing.T) {
 	inspectProduct(t, func(_ string, node ast.Node) {
 		if field, ok := node.(*ast.Field); ok && field.Tag != nil {
 			if key := tag.FindStringSubmatch(field.Tag.Value); key != nil {
-				if keys++; !regexp.MustCompile(`(?m)^` + key[1] + ` =|[\[.]` + key[1] + `[\].]`).MatchString(sampled) {
+				keys++
+				if !regexp.MustCompile(`(?m)^` + key[1] + ` =|[\[.]` + key[1] + `[\].]`).MatchString(sampled) {
 					t.Errorf("the setting %s has no sample: add it to %sconfig/settings.toml, and check its value", key[1], samples)
 				}
 			}

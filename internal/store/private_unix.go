@@ -8,8 +8,8 @@ import (
 	"syscall"
 )
 
-// MakePrivate refuses a folder that another user could have prepared, as is
-// possible under /tmp, and closes our own to everyone else.
+// MakePrivate closes one of our folders to every other user. It refuses a folder that another user could have prepared,
+// which is possible under /tmp.
 func MakePrivate(dir string) error {
 	info, err := os.Lstat(dir)
 	if err != nil {
@@ -18,7 +18,7 @@ func MakePrivate(dir string) error {
 	if stat, ok := info.Sys().(*syscall.Stat_t); !ok || !info.IsDir() || int(stat.Uid) != os.Getuid() {
 		return fmt.Errorf("%s is not a folder of yours: remove it, or set XDG_RUNTIME_DIR to one that is", dir)
 	}
-	if info.Mode().Perm() == 0o700 { // a change of mode would wake whoever watches the folder
+	if info.Mode().Perm() == 0o700 { // setting the mode needlessly would wake whatever watches the folder
 		return nil
 	}
 	return os.Chmod(dir, 0o700)

@@ -6,8 +6,7 @@ import (
 	"io/fs"
 )
 
-// Problem is a fault in a file that the user can correct. Line is 0 when the
-// fault has no one line.
+// Problem is a mistake in a file that the user can correct. Line is 0 if the mistake is not on one particular line.
 type Problem struct {
 	File    string `json:"file"`
 	Line    int    `json:"line"`
@@ -21,7 +20,7 @@ func (p *Problem) Error() string {
 	return fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Message)
 }
 
-// AsProblem returns the Problem in err, or describes err as one in file.
+// AsProblem returns the Problem in err. If err holds none, it describes err as a Problem in file.
 func AsProblem(file string, err error) *Problem {
 	if problem, ok := errors.AsType[*Problem](err); ok {
 		return problem

@@ -9,12 +9,12 @@ import (
 	"flightdeck/internal/store/charset"
 )
 
-// MaxSize is the largest configuration file that is read. Real ones are a
-// thousand times smaller; the limit keeps a wrong file from stalling a window.
+// MaxSize is the size of the largest configuration file that is read. Real files are a thousand times smaller. The
+// limit keeps a wrong file from stalling a window.
 const MaxSize = 8 << 20
 
-// Read returns a configuration file's bytes as they are. It refuses one past
-// MaxSize, and anything but a regular file, with a Problem.
+// Read returns the bytes of a configuration file. If the file is larger than MaxSize or is not a regular file, the
+// error is a Problem.
 func Read(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	if err != nil {

@@ -8,9 +8,8 @@ import (
 	"io/fs"
 )
 
-// Record is a JSON file that only Flightdeck writes, of the form
-// {"version": N, "data": T}. One that is damaged, or has a newer version, is
-// reported as a Problem and never overwritten.
+// Record is a JSON file that only Flightdeck writes, of the form {"version": N, "data": T}. If the file is damaged or
+// has a newer version, it is reported as a Problem and is never overwritten.
 type Record[T any] struct {
 	Path    string
 	Version int
@@ -48,7 +47,8 @@ func (r Record[T]) Update(change func(*T)) error {
 func (r Record[T]) Save(value T) error { return r.Update(func(stored *T) { *stored = value }) }
 
 func (r Record[T]) decode(data []byte) (value T, err error) {
-	if data = DecodeText(data); len(bytes.TrimSpace(data)) == 0 {
+	data = DecodeText(data)
+	if len(bytes.TrimSpace(data)) == 0 {
 		return value, nil
 	}
 	var header struct{ Version int }
@@ -70,7 +70,7 @@ func NewerVersion(file string, line, found, known int) *Problem {
 		"version %d is newer than this Flightdeck knows (%d), so the file is left as it is; upgrade Flightdeck", found, known)}
 }
 
-// JSONProblem gives an error of encoding/json the line at which it arose in data.
+// JSONProblem converts an error of encoding/json to a Problem, with the line of data on which the error arose.
 func JSONProblem(file string, data []byte, err error) *Problem {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return &Problem{file, LineAt(data, int(syntax.Offset)-1), syntax.Error()}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 )
 
-// MaxDepth is how deeply a configuration file may nest. Real ones stay under
-// ten levels; the limit keeps a wrong file from exhausting a parser's stack.
+// MaxDepth is how deeply a configuration file may nest. Real files stay under ten levels. The limit keeps a wrong file
+// from exhausting a parser's stack.
 const MaxDepth = 200
 
 // TooDeep is the Problem for a file that nests past MaxDepth at line.
@@ -17,10 +17,11 @@ func TooDeep(file string, line int) *Problem {
 // ConflictMessage is the cause to give for a line that ConflictAt finds.
 const ConflictMessage = "it holds a merge conflict marker; resolve the conflict"
 
-// ConflictAt reports whether a line, counted from 1, is a marker that git left.
+// ConflictAt reports whether a line, counted from 1, is one of git's merge conflict markers.
 func ConflictAt(text []byte, line int) bool {
 	for content := range bytes.Lines(text) {
-		if line--; line == 0 {
+		line--
+		if line == 0 {
 			return bytes.HasPrefix(content, []byte("<<<<<<<")) || bytes.HasPrefix(content, []byte(">>>>>>>"))
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-// TOMLProblem gives an error of go-toml the line at which it arose.
+// TOMLProblem converts an error of go-toml to a Problem, with the line on which the error arose.
 func TOMLProblem(file string, err error) *Problem {
 	decode, ok := errors.AsType[*toml.DecodeError](err)
 	if !ok {

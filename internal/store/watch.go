@@ -15,23 +15,22 @@ import (
 )
 
 const (
-	// settle gathers the burst of events that one save causes.
+	// settle is how long the Watcher waits to gather the burst of events that one save causes.
 	settle = 40 * time.Millisecond
 	// pollEvery applies only to paths that the system refused to watch.
 	pollEvery = time.Second
 )
 
-// Watcher reports changes to files and folders, including ones that do not
-// exist yet or are replaced by a rename. When the system has no watches left it
-// polls instead. Callbacks run one at a time on the Watcher's goroutine.
+// Watcher reports changes to files and folders, including those that do not exist yet or that a rename replaces. If the
+// system has no watches left, the Watcher polls instead. Callbacks run one at a time, on the Watcher's goroutine.
 type Watcher struct {
-	notify *fsnotify.Watcher // nil when the system refused one
+	notify *fsnotify.Watcher // nil if the system refused to create a watcher
 	quit   chan struct{}
 	done   chan struct{}
 
 	mu      sync.Mutex
 	watches map[*watch]struct{}
-	folders map[string]int // how many watches rest on each folder
+	folders map[string]int // how many watches use each folder
 	starved func()
 }
 
@@ -59,11 +58,12 @@ func NewWatcher() *Watcher {
 	return w
 }
 
-// OnStarved sets what hears, once, that the system has no watches left. It must not call the Watcher.
-func (w *Watcher) OnStarved(heard func()) {
+// OnStarved sets a callback that is called once, when the system has no watches left. The callback must not call the
+// Watcher.
+func (w *Watcher) OnStarved(callback func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.starved = sync.OnceFunc(heard)
+	w.starved = sync.OnceFunc(callback)
 }
 
 // File calls changed after the file is written, created, replaced or removed.
@@ -71,8 +71,8 @@ func (w *Watcher) File(path string, changed func()) (cancel func()) {
 	return w.add(&watch{path: path, changed: func([]string) { changed() }})
 }
 
-// Dir calls changed with the entries directly in dir that changed, or with dir
-// itself when that came or went, or when events were lost.
+// Dir calls changed with the entries directly in dir that have changed. It passes dir itself if dir was created or
+// removed, or if events were lost.
 func (w *Watcher) Dir(dir string, changed func(paths []string)) (cancel func()) {
 	return w.add(&watch{path: dir, isDir: true, changed: changed})
 }
@@ -101,7 +101,7 @@ func (w *Watcher) add(x *watch) func() {
 	}
 }
 
-// anchor rests a watch on the nearest folder that exists now.
+// anchor attaches a watch to the nearest folder that exists now.
 func (w *Watcher) anchor(x *watch) {
 	previous := x.folder
 	defer w.leave(previous)
@@ -120,7 +120,7 @@ func (w *Watcher) anchor(x *watch) {
 	}
 	x.folder = folder
 	w.folders[folder]++
-	if x.nearestFolder() != folder { // it appeared before the watch took hold
+	if x.nearestFolder() != folder { // a nearer folder appeared before the system's watch was in place
 		w.anchor(x)
 	}
 }
@@ -129,7 +129,8 @@ func (w *Watcher) leave(folder string) {
 	if folder == "" {
 		return
 	}
-	if w.folders[folder]--; w.folders[folder] == 0 {
+	w.folders[folder]--
+	if w.folders[folder] == 0 {
 		delete(w.folders, folder)
 		_ = w.notify.Remove(folder)
 	}

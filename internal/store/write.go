@@ -14,20 +14,21 @@ import (
 )
 
 const (
-	// lockTimeout is far longer than any write, so reaching it means a frozen holder.
+	// lockTimeout is far longer than any write takes, so reaching it means that the holder of the lock is frozen.
 	lockTimeout = 30 * time.Second
 	lockRetry   = 2 * time.Millisecond
-	// updateTries bounds how often Update starts over for a writer that takes no lock.
+	// updateTries limits how often Update starts over because another program, which takes no lock, has written the
+	// file.
 	updateTries = 10
 
 	draftPattern = ".flightdeck-*.tmp"
-	// draftLifetime is far longer than a draft in use goes unwritten.
+	// draftLifetime is the age at which a temporary copy counts as abandoned. A copy that is in use is written far more
+	// often.
 	draftLifetime = 5 * time.Minute
 )
 
-// Write replaces a file atomically, creating its folder if need be. It writes
-// through symlinks, keeps permissions, and refuses a read-only file. On any
-// failure the old content stays.
+// Write replaces a file atomically, and creates its folder if necessary. It writes through symlinks, keeps the file's
+// permissions, and refuses a read-only file. After any failure, the file still has its old content.
 func Write(path string, data []byte) error {
 	return replace(path, data, func() bool { return true })
 }
@@ -39,23 +40,24 @@ func replace(path string, data []byte, stillValid func() bool) error {
 	path = Resolve(path)
 	mode := fs.FileMode(newFileMode)
 	if info, err := os.Stat(path); err == nil {
-		if mode = info.Mode().Perm(); mode&writable == 0 {
+		mode = info.Mode().Perm()
+		if mode&writable == 0 {
 			return &fs.PathError{Op: "write", Path: path, Err: fmt.Errorf("the file is read-only: %w", fs.ErrPermission)}
 		}
 	}
 	if err := MakeDir(filepath.Dir(path)); err != nil {
 		return err
 	}
-	sweep(filepath.Dir(path))
+	removeOldDrafts(filepath.Dir(path))
 	temp, err := os.CreateTemp(filepath.Dir(path), draftPattern)
 	if err != nil {
-		return blame(path, err)
+		return withUserPath(path, err)
 	}
 	defer func() { _ = os.Remove(temp.Name()) }()
 	_, err = temp.Write(data)
 	for _, failure := range []error{err, temp.Sync(), temp.Close(), os.Chmod(temp.Name(), mode)} {
 		if failure != nil {
-			return blame(path, failure)
+			return withUserPath(path, failure)
 		}
 	}
 	if !stillValid() {
@@ -64,8 +66,8 @@ func replace(path string, data []byte, stillValid func() bool) error {
 	return os.Rename(temp.Name(), path)
 }
 
-// sweep removes the drafts that a Flightdeck left when it was killed while writing.
-func sweep(dir string) {
+// removeOldDrafts removes the temporary copies that a Flightdeck left behind when it was killed while writing.
+func removeOldDrafts(dir string) {
 	drafts, _ := fs.Glob(os.DirFS(dir), draftPattern)
 	for _, name := range drafts {
 		draft := filepath.Join(dir, name)
@@ -75,8 +77,8 @@ func sweep(dir string) {
 	}
 }
 
-// blame names the user's file in an error about its temporary copy.
-func blame(path string, err error) error {
+// withUserPath rewrites an error about a temporary copy, so that the error names the user's file.
+func withUserPath(path string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
@@ -94,9 +96,9 @@ func MakeDir(dir string) error {
 	return os.MkdirAll(dir, 0o755)
 }
 
-// Update changes a file under a lock. change gets the bytes as they are on
-// disk now, nil if there is no file, and may be called again if an editor saves
-// meanwhile. If it fails or returns the same bytes, nothing is written.
+// Update changes a file under a lock. The function change gets the bytes that are on disk now, or nil if there is no
+// file. It may be called again if an editor saves the file meanwhile. If change fails or returns the same bytes,
+// nothing is written.
 func Update(path string, change func(old []byte) ([]byte, error)) error {
 	ctx, cancel := context.WithTimeout(context.Background(), lockTimeout)
 	defer cancel()
@@ -106,7 +108,8 @@ func Update(path string, change func(old []byte) ([]byte, error)) error {
 	}
 	defer unlock()
 	for range updateTries {
-		if err = updateOnce(path, change); !errors.Is(err, errOvertaken) {
+		err = updateOnce(path, change)
+		if !errors.Is(err, errOvertaken) {
 			break
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 )
 
-// undoDepth bounds the memory of a buffer that is edited for days.
+// undoDepth limits the memory that a buffer uses when it is edited for days.
 const undoDepth = 10_000
 
 // versions numbers revisions across all buffers, so that a file that is closed
@@ -19,10 +19,10 @@ var versions atomic.Int64
 type Revision struct {
 	Text    Snapshot
 	Version int
-	// State is the same for revisions that undo and redo lead between.
+	// State identifies the text. Undo and redo return to a revision's State, although they make a new Version.
 	State int
 
-	edits Edits // from the revision before
+	edits Edits // the edits that led here from the revision before
 	next  atomic.Pointer[Revision]
 }
 
@@ -42,10 +42,10 @@ type Transaction struct {
 	Edits Edits
 	// Before and After are the selections that undo and redo bring back.
 	Before, After []Selection
-	// Group, if set, joins the action to the last one for undo, provided that
-	// that had the same Group and left the selections where this one starts.
+	// Group, if set, lets one undo take back this action together with the previous one. That happens if the previous
+	// action had the same Group, and left the selections where this one starts.
 	Group string
-	// Typed marks a keystroke, as against a reload or a refactoring.
+	// Typed marks a keystroke, as opposed to a reload or a refactoring.
 	Typed bool
 }
 
@@ -66,8 +66,8 @@ type Buffer struct {
 	undo, redo []step
 }
 
-// NewBuffer makes a Buffer. changed, if not nil, hears of each change in order,
-// and may call no method of the Buffer but Current.
+// NewBuffer makes a Buffer. If changed is not nil, it is called with each change, in order. It must not call any method
+// of the Buffer except Current.
 func NewBuffer(text Snapshot, changed func(now *Revision, change Change, typed bool)) *Buffer {
 	b := &Buffer{changed: changed}
 	version := int(versions.Add(1))
@@ -78,8 +78,8 @@ func NewBuffer(text Snapshot, changed func(now *Revision, change Change, typed b
 // Current is the newest revision.
 func (b *Buffer) Current() *Revision { return b.current.Load() }
 
-// Apply makes edits that were worked out for base, and returns the result. If
-// base is no longer current it does nothing, and returns nil.
+// Apply makes edits that were computed for base, and returns the new revision. If base is no longer the current
+// revision, Apply does nothing and returns nil.
 func (b *Buffer) Apply(base *Revision, t Transaction) *Revision {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -97,7 +97,7 @@ func (b *Buffer) Apply(base *Revision, t Transaction) *Revision {
 	return b.advance(t.Edits, 0, t.Typed)
 }
 
-// Seal ends the current undo group, so that undo can return to this very text.
+// Seal ends the current undo group, so that undo can return to exactly this text.
 func (b *Buffer) Seal() *Revision {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -107,8 +107,8 @@ func (b *Buffer) Seal() *Revision {
 	return b.Current()
 }
 
-// Undo takes back the last action. It returns the result, nil if there was
-// nothing to undo, and the selections from before the action.
+// Undo takes back the last action. It returns the new revision, and the selections from before the action. The revision
+// is nil if there was nothing to undo.
 func (b *Buffer) Undo() (*Revision, []Selection) { return b.travel(&b.undo, &b.redo) }
 
 // Redo is the reverse of Undo.
@@ -138,7 +138,7 @@ func (b *Buffer) travel(from, to *[]step) (*Revision, []Selection) {
 	return b.Current(), taken.before
 }
 
-// advance publishes the next revision. A state of 0 means a text not seen before.
+// advance publishes the next revision. A state of 0 means that the text is new, and not one that undo or redo restores.
 func (b *Buffer) advance(edits Edits, state int, typed bool) *Revision {
 	old := b.Current()
 	now := &Revision{Text: old.Text.Apply(edits), Version: int(versions.Add(1)), State: state, edits: edits}
@@ -153,7 +153,7 @@ func (b *Buffer) advance(edits Edits, state int, typed bool) *Revision {
 	return now
 }
 
-// Rebase carries edits that were worked out for this revision on to the newest.
+// Rebase takes edits that were computed for this revision, and adjusts them to fit the newest revision.
 func (r *Revision) Rebase(edits Edits) (*Revision, Edits) {
 	edits = slices.Clone(edits)
 	for later, change := range r.Later() {

@@ -8,11 +8,11 @@ import (
 	"github.com/rivo/uniseg"
 )
 
-// clusterReach is longer than any real character with its marks and joiners.
+// clusterReach is a number of bytes that no real character exceeds, even with its combining marks and joiners.
 const clusterReach = 128
 
-// LongLine is the length in bytes past which a line is never scanned as a
-// whole on a keystroke: it has no colours, and its columns count as cells.
+// LongLine is the length in bytes beyond which a keystroke never scans a whole line. Such a line has no colours, and
+// each of its columns counts as one cell.
 const LongLine = 8 << 10
 
 // Cluster is what a reader sees as one character, placed on a grid of cells.
@@ -22,8 +22,8 @@ type Cluster struct {
 	Cell, Width int
 }
 
-// Clusters lays out part of one line from cell 0. CJK and emoji take two cells,
-// a tab reaches the next stop, and what has no width is given one cell to be seen in.
+// Clusters lays out a part of one line, starting at cell 0. CJK characters and emoji take two cells, and a tab reaches
+// to the next tab stop. A character that has no width gets one cell, so that it can be seen.
 func Clusters(s string, tabWidth int) iter.Seq[Cluster] {
 	return func(yield func(Cluster) bool) {
 		for at, cell := 0, 0; at < len(s); {
@@ -55,7 +55,7 @@ func Width(s string, tabWidth int) (cells int) {
 	return cells
 }
 
-// Nearest is the offset in s of the boundary between clusters that is closest to a cell.
+// Nearest finds the boundary between clusters that is closest to a cell, and returns its offset in s.
 func Nearest(s string, cell float32, tabWidth int) int {
 	for cluster := range Clusters(s, tabWidth) {
 		if cell <= float32(cluster.Cell)+float32(cluster.Width)/2 {
@@ -65,7 +65,7 @@ func Nearest(s string, cell float32, tabWidth int) int {
 	return len(s)
 }
 
-// Cell is the cell, from 0, at which offset stands in its line.
+// Cell returns the cell in which an offset stands in its line. Cells count from 0.
 func (s Snapshot) Cell(offset, tabWidth int) int {
 	line := s.LineAt(offset)
 	start := s.LineStart(line)
@@ -86,7 +86,8 @@ func (s Snapshot) AtCell(line, cell, tabWidth int) int {
 
 // Next is the offset after the cluster or line end at offset.
 func (s Snapshot) Next(offset int) int {
-	if offset = max(offset, 0); offset >= s.Len() {
+	offset = max(offset, 0)
+	if offset >= s.Len() {
 		return s.Len()
 	}
 	size, _ := firstCluster(s.Slice(offset, offset+clusterReach))
@@ -108,9 +109,10 @@ func (s Snapshot) Previous(offset int) int {
 	return at
 }
 
-// Snap moves an offset that is inside a cluster or a "\r\n" to its start.
+// Snap moves an offset that lies inside a cluster or a "\r\n" to the start of that cluster or line end.
 func (s Snapshot) Snap(offset int) int {
-	if offset = max(offset, 0); offset >= s.Len() {
+	offset = max(offset, 0)
+	if offset >= s.Len() {
 		return s.Len()
 	}
 	return s.Previous(offset + 1)
@@ -121,15 +123,16 @@ func IsWord(r rune) bool {
 	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 }
 
-// RuneBefore is the rune that ends at offset; its size is 0 at the start.
+// RuneBefore returns the rune that ends at offset. At the start of the text, the size is 0.
 func (s Snapshot) RuneBefore(offset int) (r rune, size int) {
 	return utf8.DecodeLastRuneInString(s.Slice(offset-utf8.UTFMax, offset))
 }
 
-// runReach bounds a run of like characters, so that a megabyte of them costs no more than a word.
+// runReach limits how far a run of similar characters is followed, so that a megabyte of them costs no more than a
+// word.
 const runReach = 512
 
-// SkipForward passes the runes from offset on that match.
+// SkipForward returns the offset after the run of matching runes that starts at offset.
 func (s Snapshot) SkipForward(offset int, match func(rune) bool) int {
 	for window := s.Slice(offset, offset+runReach); utf8.FullRuneInString(window); {
 		r, size := utf8.DecodeRuneInString(window)
@@ -141,7 +144,7 @@ func (s Snapshot) SkipForward(offset int, match func(rune) bool) int {
 	return offset
 }
 
-// SkipBack passes the runes before offset that match.
+// SkipBack returns the start of the run of matching runes that ends at offset.
 func (s Snapshot) SkipBack(offset int, match func(rune) bool) int {
 	for window := s.Slice(offset-runReach, offset); window != ""; {
 		r, size := utf8.DecodeLastRuneInString(window)
@@ -153,7 +156,7 @@ func (s Snapshot) SkipBack(offset int, match func(rune) bool) int {
 	return offset
 }
 
-// Word selects the word that offset touches; it is empty if there is none.
+// Word selects the word that offset touches. The selection is empty if there is no such word.
 func (s Snapshot) Word(offset int) Selection {
 	return Selection{s.SkipBack(offset, IsWord), s.SkipForward(offset, IsWord)}
 }

@@ -11,8 +11,8 @@ type Edit struct {
 	Text       string
 }
 
-// Edits are made at once. Their offsets all refer to the text before them, and
-// they are in order and do not overlap, which Ordered ensures.
+// Edits are made all at once, so each offset refers to the text before any of them. They must be sorted and must not
+// overlap, which Ordered ensures.
 type Edits []Edit
 
 // Ordered sorts edits, and trims from each what an earlier one already replaces.
@@ -28,7 +28,7 @@ func Ordered(edits []Edit) Edits {
 
 // Apply returns the text with the edits made.
 func (s Snapshot) Apply(edits Edits) Snapshot {
-	// With an edit or more per leaf, starting afresh is cheaper than patching.
+	// With at least one edit for each leaf, building a new tree is cheaper than patching the old one.
 	if len(edits) > 1 && len(edits) > s.Len()/leafSize {
 		whole, at := make([]byte, 0, s.Len()), 0
 		for _, edit := range edits {
@@ -42,7 +42,7 @@ func (s Snapshot) Apply(edits Edits) Snapshot {
 	return s
 }
 
-// inverse returns the edits that undo these, which were made to before.
+// inverse returns the edits that undo these edits, given the text that they were applied to.
 func (edits Edits) inverse(before Snapshot) Edits {
 	undo, shift := make(Edits, len(edits)), 0
 	for i, edit := range edits {
@@ -56,8 +56,8 @@ func (edits Edits) inverse(before Snapshot) Edits {
 // Growth is how many bytes longer the edit makes the text.
 func (e Edit) Growth() int { return len(e.Text) - (e.End - e.Start) }
 
-// Map follows an offset through the edits. Text inserted at the offset itself
-// ends up before it, and an offset in replaced text moves to the new text's end.
+// Map returns the place of an offset after the edits. Text that is inserted exactly at the offset ends up before it. An
+// offset inside replaced text moves to the end of the new text.
 func (edits Edits) Map(offset int) int {
 	shift := 0
 	for _, edit := range edits {
@@ -72,7 +72,7 @@ func (edits Edits) Map(offset int) int {
 	return offset + shift
 }
 
-// MapBefore is Map for an offset that stays before text inserted at it.
+// MapBefore is like Map, but the offset stays before any text that is inserted exactly at it.
 func (edits Edits) MapBefore(offset int) int {
 	shift := 0
 	for _, edit := range edits {
@@ -93,8 +93,8 @@ type Change struct {
 	Edits         Edits
 }
 
-// MapLine follows a line's code through the change, as a breakpoint does. kept
-// is false if the whole line was deleted; moved is then the line in its place.
+// MapLine follows a line's code through the change, as a breakpoint does. If the whole line was deleted, kept is false
+// and moved is the line that took its place.
 func (c Change) MapLine(line int) (moved int, kept bool) {
 	start, end := c.Before.LineStart(line), c.Before.LineEnd(line)
 	code := c.Before.IndentEnd(line)
@@ -110,7 +110,7 @@ func (c Change) MapLine(line int) (moved int, kept bool) {
 	return c.After.LineAt(c.Edits.Map(code)), true
 }
 
-// IndentEnd is the offset of a line's first byte that is no space or tab.
+// IndentEnd returns the offset of the first byte of a line that is neither a space nor a tab.
 func (s Snapshot) IndentEnd(line int) int {
 	at := s.LineStart(line)
 	for chunk := range s.Chunks(at, s.Len()) {
@@ -127,7 +127,7 @@ func (s Snapshot) IndentEnd(line int) int {
 // Selection is the text between Anchor and Caret, two offsets in either order.
 type Selection struct{ Anchor, Caret int }
 
-// Caret is an empty Selection.
+// Caret returns an empty Selection at offset.
 func Caret(offset int) Selection { return Selection{offset, offset} }
 
 // Start is the lower offset.
@@ -144,7 +144,7 @@ func (edits Edits) Replaces(offset int) bool {
 	return slices.ContainsFunc(edits, func(e Edit) bool { return e.Start <= offset && offset < e.End })
 }
 
-// Trimmed is the edit without whatever it would leave as it is in before.
+// Trimmed returns the edit without the text at either end that it would leave unchanged in before.
 func (e Edit) Trimmed(before Snapshot) Edit {
 	old := before.Slice(e.Start, e.End)
 	head := 0

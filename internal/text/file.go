@@ -13,10 +13,10 @@ import (
 	"flightdeck/internal/store/charset"
 )
 
-// MaxFileSize is the largest file that is opened: all of it is held in memory.
+// MaxFileSize is the size of the largest file that is opened. The whole of an open file is held in memory.
 const MaxFileSize = 256 << 20
 
-// ErrTooLarge means that a file is past MaxFileSize.
+// ErrTooLarge means that a file is larger than MaxFileSize.
 var ErrTooLarge = fmt.Errorf("is larger than %d MB, which the editor does not open", MaxFileSize>>20)
 
 // ErrNotRegular means that a path names a folder, a pipe or a device.
@@ -26,7 +26,7 @@ var ErrNotRegular = errors.New("is not a regular file")
 type File struct {
 	Text     string
 	Encoding Encoding
-	Digest   string // of its bytes
+	Digest   string // of the file's bytes
 }
 
 // Digest identifies a file's bytes.

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-// leafSize bounds what a keystroke copies and what a lookup scans.
+// leafSize limits how many bytes a keystroke copies and a lookup scans.
 const leafSize = 1024
 
 // extent measures a piece of text.
@@ -27,15 +27,16 @@ func measure(s string) extent {
 // Units counts the UTF-16 units of s. An invalid byte counts as one.
 func Units(s string) (units int) {
 	for _, r := range s {
-		if units++; r >= utf8.RuneSelf && utf16.RuneLen(r) == 2 {
+		units++
+		if r >= utf8.RuneSelf && utf16.RuneLen(r) == 2 {
 			units++
 		}
 	}
 	return units
 }
 
-// node is part of an immutable AVL tree of text; nil is the empty tree. No leaf
-// ends inside a rune or a "\r\n", so each can be measured alone.
+// node is a part of an immutable AVL tree of text, and nil is the empty tree. No leaf ends inside a rune or a "\r\n",
+// so each leaf can be measured by itself.
 type node struct {
 	extent
 	height      int // 0 for a leaf
@@ -81,7 +82,7 @@ func join(left, right *node) *node {
 	return pair(left, right)
 }
 
-// balance pairs trees whose heights differ by at most two.
+// balance joins two trees whose heights differ by at most two.
 func balance(l, r *node) *node {
 	switch {
 	case l.height > r.height+1 && l.left.height >= l.right.height:
@@ -111,8 +112,8 @@ func (n *node) split(offset int) (before, after *node) {
 	return join(n.left, before), after
 }
 
-// seek returns the first leaf whose end satisfies reached, or else the last
-// leaf, and the extent of all that precedes it.
+// seek returns the first leaf whose end satisfies reached, or else the last leaf. It also returns the extent of all the
+// text before that leaf.
 func (n *node) seek(reached func(end extent) bool) (leaf string, before extent) {
 	if n == nil {
 		return "", before

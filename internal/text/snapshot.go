@@ -1,9 +1,8 @@
-// Package text holds the text of open files: immutable snapshots, edits, undo,
-// and the encodings that files come in.
+// Package text holds the text of open files. It provides immutable snapshots, edits and undo, and reads files in their
+// encodings.
 //
-// An offset counts bytes from 0. Lines count from 1, and so do columns, which
-// are in UTF-16 units. Text keeps the bytes it was given, line ends and invalid
-// UTF-8 included. A line ends at "\n", "\r\n" or a lone "\r".
+// An offset counts bytes from 0. Lines and columns count from 1, and columns are in UTF-16 units. A text keeps the
+// bytes that it was given, including its line ends and any invalid UTF-8. A line ends at "\n", "\r\n" or a lone "\r".
 package text
 
 import (
@@ -73,7 +72,7 @@ func (s Snapshot) Byte(offset int) byte {
 	return leaf[offset-before.bytes]
 }
 
-// LineStart is the offset at which a line starts; past the last line, Len.
+// LineStart returns the offset at which a line starts. For a line past the last one, it returns Len.
 func (s Snapshot) LineStart(line int) int {
 	if line <= 1 {
 		return 0
@@ -93,7 +92,8 @@ func (s Snapshot) LineStart(line int) int {
 
 // LineEnd is the offset at which a line's text ends, before its line end.
 func (s Snapshot) LineEnd(line int) int {
-	if line = max(line, 1); line >= s.Lines() {
+	line = max(line, 1)
+	if line >= s.Lines() {
 		return s.Len()
 	}
 	next := s.LineStart(line + 1)
@@ -119,15 +119,15 @@ func (s Snapshot) upTo(offset int) extent {
 	return before.plus(measure(leaf[:at]))
 }
 
-// Position converts an offset.
+// Position converts an offset to a line and a column.
 func (s Snapshot) Position(offset int) Position {
 	upTo := s.upTo(offset)
 	line := upTo.breaks + 1
 	return Position{line, upTo.units - s.upTo(s.LineStart(line)).units + 1}
 }
 
-// Offset converts a position. A column past the end of its line means that end,
-// and one inside a surrogate pair means the pair's start.
+// Offset converts a position to an offset. A column past the end of its line means the end of that line. A column
+// inside a surrogate pair means the start of the pair.
 func (s Snapshot) Offset(p Position) int {
 	start := s.LineStart(p.Line)
 	if p.Column <= 1 || p.Line < 1 {
@@ -137,7 +137,8 @@ func (s Snapshot) Offset(p Position) int {
 	leaf, at := s.root.seek(func(end extent) bool { return end.units > target })
 	for leaf != "" {
 		r, size := utf8.DecodeRuneInString(leaf)
-		if at.units += utf16.RuneLen(r); at.units > target {
+		at.units += utf16.RuneLen(r)
+		if at.units > target {
 			break
 		}
 		at.bytes, leaf = at.bytes+size, leaf[size:]
@@ -161,5 +162,5 @@ func (s Snapshot) Replace(start, end int, with string) Snapshot {
 	return Snapshot{join(join(before, build(s.Slice(from, start)+with+s.Slice(end, to))), after)}
 }
 
-// EOL is the line end that the text's first line has, or "" if it has none.
+// EOL returns the line end of the first line, or "" if the text has no line end.
 func (s Snapshot) EOL() string { return s.Slice(s.LineEnd(1), s.LineStart(2)) }

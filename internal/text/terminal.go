@@ -2,9 +2,8 @@ package text
 
 import "strings"
 
-// StripTerminalCodes removes colour codes, window titles and the like, which mean
-// nothing outside a terminal. One that is cut short stays. A regular expression
-// would be too slow for a program that floods its output.
+// StripTerminalCodes removes colour codes, window titles and other codes that mean nothing outside a terminal. An
+// incomplete code stays. A regular expression would be too slow for a program that floods its output.
 func StripTerminalCodes(output string) string {
 	var plain strings.Builder
 	for {
@@ -26,7 +25,7 @@ func StripTerminalCodes(output string) string {
 	}
 }
 
-// codeLength is 0 unless code, whose first byte is an escape, starts with a whole one.
+// codeLength returns the length of the terminal code that code starts with, or 0 if that code is incomplete.
 func codeLength(code string) int {
 	if len(code) < 2 {
 		return 0

@@ -14,8 +14,8 @@ import (
 	"flightdeck/internal/text"
 )
 
-// pieces are what makes positions hard: halves of line ends and of runes, wide
-// characters, and runs long enough to span the tree's leaves.
+// pieces are the texts that make positions hard to get right. They are halves of line ends and of runes, wide
+// characters, and runs that are long enough to span several leaves of the tree.
 var pieces = []string{
 	"a", "word ", "\n", "\r", "\r\n", "\t", "é", "e\u0301", "日本", "😀", "\xff", "\xe6", "\x97\xa5", "\xf0\x9f",
 	strings.Repeat("x", 700), strings.Repeat("\r\n", 400), strings.Repeat("語😀", 200),
@@ -46,7 +46,8 @@ func agree(t *rapid.T, got text.Snapshot, model string) {
 	}
 	line, start := rapid.IntRange(1, len(lines)).Draw(t, "line"), 0
 	for _, before := range lines[:line-1] {
-		if start += len(before) + 1; strings.HasPrefix(model[start-1:], "\r\n") {
+		start += len(before) + 1
+		if strings.HasPrefix(model[start-1:], "\r\n") {
 			start++
 		}
 	}

@@ -18,7 +18,7 @@ func (p *Program) usable(ctx context.Context, e *Element) error {
 	return err
 }
 
-// blocking gives the modal dialog that keeps input from an element, if any.
+// blocking returns the modal dialog that blocks input to an element, if there is one.
 func (t Tree) blocking(e *Element) *Element {
 	return first(slices.Values(t.Windows), func(other *Element) bool {
 		return other.Modal && other.place.window.Kind == Dialog && other.place.window.ID != e.place.window.ID &&
@@ -34,37 +34,39 @@ func (p *Program) do(ctx context.Context, e *Element, action Action) error {
 	return err
 }
 
-// Invoke performs an element's default action, or clicks one that has none.
+// Invoke performs an element's default action. If the element has none, Invoke clicks it.
 func (p *Program) Invoke(ctx context.Context, e *Element) (clicked bool, err error) {
 	if err := p.usable(ctx, e); err != nil {
 		return false, err
 	}
-	if e.inMenu() { // an open menu would stay so
+	if e.inMenu() { // otherwise an open menu would stay open
 		if err := p.closeMenus(ctx); err != nil {
 			return false, err
 		}
 	}
-	if err = p.do(ctx, e, Invoke); !Is(err, CodeUnsupported) {
+	err = p.do(ctx, e, Invoke)
+	if !Is(err, CodeUnsupported) {
 		return false, err
 	}
 	_, err = p.Click(ctx, e, LeftButton, 1)
 	return true, err
 }
 
-// Toggle flips a check box or the like, and gives its new state.
+// Toggle flips a check box or a similar control, and returns its new state.
 func (p *Program) Toggle(ctx context.Context, e *Element) (state string, err error) {
 	if !e.Has(PatternToggle) {
 		return "", e.lacks("cannot be toggled")
 	} else if err := p.usable(ctx, e); err != nil {
 		return "", err
 	}
-	if err = p.do(ctx, e, Toggle); Is(err, CodeUnsupported) {
+	err = p.do(ctx, e, Toggle)
+	if Is(err, CodeUnsupported) {
 		_, err = p.Click(ctx, e, LeftButton, 1)
 	}
 	if err != nil {
 		return "", err
 	}
-	_, err = Poll(ctx, effectWait, func() (bool, error) { // a switch slides first
+	_, err = Poll(ctx, effectWait, func() (bool, error) { // a switch changes its state only after its animation
 		now, err := e.node.Describe(ctx)
 		state = now.ToggleState
 		return state != e.ToggleState || e.is("RadioButton") && state == "On", err
@@ -72,14 +74,15 @@ func (p *Program) Toggle(ctx context.Context, e *Element) (state string, err err
 	return state, unlessGone(err)
 }
 
-// Select selects items of a list, or of the list inside e, in view or not.
+// Select selects items of a list, or of the list inside e, whether or not they are in view.
 func (p *Program) Select(ctx context.Context, e *Element, indices []int, add bool) (Selection, error) {
 	list, err := listIn(e)
 	if err != nil {
 		return Selection{}, err
 	}
 	before, err := p.Selection(ctx, list)
-	if err = cmp.Or(err, p.usable(ctx, list)); err != nil {
+	err = cmp.Or(err, p.usable(ctx, list))
+	if err != nil {
 		return before, err
 	}
 	for _, index := range indices {

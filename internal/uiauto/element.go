@@ -12,7 +12,7 @@ type Element struct {
 	Properties
 	Parent   *Element // nil for a window
 	Children []*Element
-	// ChildCount exceeds the length of Children where a limit has cut them off.
+	// ChildCount is larger than the length of Children if a limit has cut some children off.
 	ChildCount int
 
 	node  Node
@@ -72,7 +72,7 @@ func (e *Element) root() *Element {
 	return e
 }
 
-// inMenu reports whether the element may be shown in a pop-up rather than in its tree's window.
+// inMenu reports whether the element may be shown in a pop-up, and not in the window whose tree holds it.
 func (e *Element) inMenu() bool {
 	return e.place.window.popup() || first(e.ancestors(), func(a *Element) bool { return a.is("Menu", "MenuItem", "ComboBox") }) != nil
 }
@@ -85,7 +85,8 @@ func (e *Element) Visible() image.Rectangle {
 	visible, inner := e.Bounds, e
 	for a := range e.ancestors() {
 		if inner.is("DataItem", "TreeItem") && len(a.Children) > 0 && a.Children[0].is("Header", "HeaderItem") && a.Children[0].Showing {
-			visible.Min.Y = max(visible.Min.Y, a.Bounds.Min.Y+a.Children[0].Bounds.Dy()) // rows scroll under it
+			// The rows scroll under the table's header.
+			visible.Min.Y = max(visible.Min.Y, a.Bounds.Min.Y+a.Children[0].Bounds.Dy())
 		}
 		inner = a
 		if a.is("Menu", "MenuItem", "ComboBox") {

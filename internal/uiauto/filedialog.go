@@ -12,11 +12,12 @@ import (
 const (
 	// dialogWait allows for a dialog that is still opening, or reading a slow folder.
 	dialogWait = 5 * time.Second
-	// pathCheckTime lets a dialog that cannot be watched look at the path. Until then it ignores Enter.
+	// pathCheckTime gives a dialog time to check the path, when we cannot see its progress. The dialog ignores Enter
+	// until it has done so.
 	pathCheckTime = 700 * time.Millisecond
 )
 
-// The automation ids of the name field and the accept button in the dialogs of Windows.
+// These are the automation ids of the name field and of the accept button in the file dialogs of Windows.
 var (
 	nameFieldIDs   = []string{"1148", "1001"}
 	acceptButtonID = "1"
@@ -27,11 +28,12 @@ var acceptNames = []string{"open", "save", "ok", "select", "choose", "select fol
 // DialogOutcome says how a file dialog was completed.
 type DialogOutcome struct {
 	EditMethod, ButtonMethod string
-	// Asks means that a window opened in answer, such as one that asks before overwriting.
+	// Asks means that another window has opened in response, such as one that asks before overwriting a file.
 	Asks bool
 }
 
-// CompleteFileDialog enters a path in the open file dialog, and accepts it with the named button, or the usual one.
+// CompleteFileDialog enters a path in the file dialog that is open. It then presses the button with the name accept, or
+// the usual button if accept is empty.
 func (p *Program) CompleteFileDialog(ctx context.Context, path, accept string) (outcome DialogOutcome, err error) {
 	dialog, err := p.fileDialog(ctx)
 	if err != nil {
@@ -47,13 +49,15 @@ func (p *Program) CompleteFileDialog(ctx context.Context, path, accept string) (
 	} else if outcome.EditMethod, err = p.enterPath(ctx, dialog, path); err != nil {
 		return outcome, err
 	}
-	if outcome.ButtonMethod = "keyboard(Enter)"; button == nil {
+	outcome.ButtonMethod = "keyboard(Enter)"
+	if button == nil {
 		if err = Sleep(ctx, pathCheckTime); err == nil {
 			_, err = p.Type(ctx, []Stroke{{Key: "ENTER"}})
 		}
 	} else {
 		outcome.ButtonMethod = "invoke(name=" + button.Name + ")"
-		if _, err = Poll(ctx, effectWait, func() (bool, error) { // it is disabled until the path has been looked at
+		// The button is disabled until the dialog has checked the path.
+		if _, err = Poll(ctx, effectWait, func() (bool, error) {
 			button, err = p.refresh(ctx, button)
 			return err == nil && button.Enabled, err
 		}); err == nil {
@@ -102,10 +106,11 @@ func (p *Program) fileDialog(ctx context.Context) (dialog *Element, err error) {
 }
 
 func isNameField(e *Element) bool {
-	return e.is("Edit") && (slices.Contains(nameFieldIDs, e.AutomationID) || e.AutomationID == "fileNameEdit") // the last is Qt's
+	// The last of these ids is Qt's.
+	return e.is("Edit") && (slices.Contains(nameFieldIDs, e.AutomationID) || e.AutomationID == "fileNameEdit")
 }
 
-// acceptButton is nil where Enter has to do.
+// acceptButton finds the button that accepts the dialog. It returns nil if Enter must be pressed instead.
 func acceptButton(dialog *Element, name string) (*Element, error) {
 	var buttons []*Element
 	var names []string
@@ -114,7 +119,7 @@ func acceptButton(dialog *Element, name string) (*Element, error) {
 			buttons, names = append(buttons, e), append(names, e.Name)
 		}
 	}
-	slices.Reverse(buttons) // the accept button is among the last, after any folder of its name
+	slices.Reverse(buttons) // the accept button comes near the end, after any folder with the same name
 	usual := name == "" || slices.Contains(acceptNames, plain(name))
 	for _, suits := range []func(*Element) bool{
 		func(e *Element) bool { return usual && e.AutomationID == acceptButtonID },
@@ -139,16 +144,18 @@ func (p *Program) enterPath(ctx context.Context, dialog *Element, path string) (
 	}
 	field := first(all(dialog), isNameField)
 	if field == nil {
-		if field, err = p.focusedField(ctx, dialog); err != nil {
+		field, err = p.focusedField(ctx, dialog)
+		if err != nil {
 			return "", err
 		}
 	}
-	if field == nil { // an open dialog shows its field only on request
+	if field == nil { // a dialog for opening files shows its field only on request
 		request := Stroke{Modifiers: Control, Rune: 'l'}
 		if runtime.GOOS == "windows" {
 			request = Stroke{Modifiers: Alt, Rune: 'n'}
 		}
-		if _, err = p.Type(ctx, []Stroke{request}); cmp.Or(err, p.settle(ctx)) != nil {
+		_, err = p.Type(ctx, []Stroke{request})
+		if cmp.Or(err, p.settle(ctx)) != nil {
 			return "", cmp.Or(err, ctx.Err())
 		} else if field, err = p.focusedField(ctx, dialog); err != nil {
 			return "", err
@@ -156,7 +163,8 @@ func (p *Program) enterPath(ctx context.Context, dialog *Element, path string) (
 	}
 	if field != nil { // typing would set off the dialog's completion
 		p.inputs.Add(1)
-		if err = field.node.SetText(ctx, path); !Is(err, CodeUnsupported) {
+		err = field.node.SetText(ctx, path)
+		if !Is(err, CodeUnsupported) {
 			return "set_value", err
 		}
 	}

@@ -11,13 +11,13 @@ import (
 	"time"
 )
 
-// mostNearest elements are named when a search misses.
+// mostNearest is how many similar elements are suggested when a search finds nothing.
 const mostNearest = 5
 
 // rowSteps matches a path or a control type that may lead to a row or a cell.
 var rowSteps = regexp.MustCompile(`(?i)DataItem|TreeItem|Text|Label|CheckBox|table |\*|node\(`)
 
-// Selector picks out elements. All that it gives must hold.
+// Selector picks out elements. An element must match every field that is set.
 type Selector struct {
 	AutomationID, Name, ControlType string
 	// RootID keeps the search inside the element with that automation id.
@@ -40,7 +40,7 @@ func (s Selector) String() string {
 	return strings.Join(parts, ", ")
 }
 
-// Find gives the elements that match, the likeliest first. It fails if there is none.
+// Find returns the elements that match, with the likeliest first. It fails if there is none.
 func (p *Program) Find(ctx context.Context, s Selector) ([]*Element, error) {
 	if s.Empty() {
 		return nil, Fail(CodeInvalid, "give at least one of automation_id, name, control_type and xpath")
@@ -51,9 +51,10 @@ func (p *Program) Find(ctx context.Context, s Selector) ([]*Element, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The far rows of long lists cost the most, so they are read only where they can matter.
+	// The rows of long lists that are out of view cost the most to read, so they are read only if they can affect the
+	// result.
 	passes := []limits{everyday}
-	if query != nil && rowSteps.MatchString(s.XPath) { // positions count them
+	if query != nil && rowSteps.MatchString(s.XPath) { // a position in the path counts those rows too
 		passes = []limits{whole}
 	} else if s.Name != "" && (s.ControlType == "" || rowSteps.MatchString(s.ControlType)) {
 		passes = append(passes, whole)
@@ -71,7 +72,7 @@ func (p *Program) Find(ctx context.Context, s Selector) ([]*Element, error) {
 	}
 }
 
-// Await is Find, for as long as it takes the element to appear.
+// Await is like Find, but waits for the element to appear.
 func (p *Program) Await(ctx context.Context, s Selector, patience time.Duration) (matches []*Element, err error) {
 	_, fault := Poll(ctx, patience, func() (bool, error) {
 		if windows, fault := p.desktop.Windows(); len(windows) == 0 && !s.Empty() {
@@ -96,14 +97,15 @@ func (s Selector) search(ctx context.Context, tree Tree, query *xpathQuery) ([]*
 	candidates := slices.Collect(all(scope...))
 	if query != nil {
 		var err error
-		if candidates, err = query.evaluate(ctx, scope); err != nil {
+		candidates, err = query.evaluate(ctx, scope)
+		if err != nil {
 			return nil, err
 		}
 	}
-	// Many programs set no ids, so a name serves as one where no id matches.
+	// Many programs set no ids, so if no id matches, a name is accepted in its place.
 	for _, exact := range []bool{true, false} {
 		if matches := slices.DeleteFunc(slices.Clone(candidates), func(e *Element) bool { return !s.matches(e, exact) }); len(matches) > 0 {
-			if query == nil { // a path has its own order
+			if query == nil { // the results of an XPath keep their own order
 				matches = rank(matches)
 			}
 			return matches, nil
@@ -120,7 +122,7 @@ func (s Selector) matches(e *Element, exact bool) bool {
 	return (id || s.AutomationID == "") && (name || s.Name == "") && (s.ControlType == "" || isType(e, s.ControlType))
 }
 
-// plain drops what a label's spelling may differ by: case, and the marks around it.
+// plain removes the letter case and the surrounding punctuation from a label, so that they do not affect a match.
 func plain(name string) string { return strings.ToLower(strings.Trim(name, " \t\n:.…_&")) }
 
 // typeAliases are the toolkits' own words for control types.
@@ -134,9 +136,9 @@ func isType(e *Element, controlType string) bool {
 	return strings.EqualFold(e.ControlType, controlType) || strings.EqualFold(e.ClassName, controlType) || e.is(typeAliases[strings.ToLower(controlType)]...)
 }
 
-// rank puts first what a person would mean: something that can be seen and used, in the front window.
+// rank puts first the element that a person would mean, which is one that is visible, usable and in the front window.
 func rank(matches []*Element) []*Element {
-	// A row and the cell that names it are one match, as are a button and its label.
+	// A row and the cell that names it count as one match, and so do a button and its label.
 	matched := map[*Element]bool{}
 	for _, e := range matches {
 		matched[e] = true
@@ -153,7 +155,8 @@ func rank(matches []*Element) []*Element {
 	return distinct(matches)
 }
 
-// distinct drops repeats of what is in the tree twice, as an open drop-down list is: in its combo box, and as a window.
+// distinct drops the elements that are in the tree twice. An open drop-down list, for example, is both in its combo box
+// and a window of its own.
 func distinct(elements []*Element) []*Element {
 	type look struct {
 		name, controlType string
@@ -215,8 +218,8 @@ func (s Selector) nearest(scope []*Element, query *xpathQuery) []*Element {
 	return candidates[:min(mostNearest, len(candidates))]
 }
 
-// likeness is the share of adjacent pairs of letters that two texts have in common.
-// It forgives slips, and words in another order, as in btnSave for saveButton.
+// likeness is the share of adjacent pairs of letters that two texts have in common. It tolerates typing mistakes, and
+// words in another order, as in btnSave for saveButton.
 func likeness(a, b string) float64 {
 	if a == "" || b == "" {
 		return 0
@@ -233,7 +236,8 @@ func likeness(a, b string) float64 {
 		left[pair]++
 	}
 	for _, pair := range theirs {
-		if left[pair]--; left[pair] >= 0 {
+		left[pair]--
+		if left[pair] >= 0 {
 			shared++
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// Focus brings an element's window to the front and gives the element the keyboard.
+// Focus brings an element's window to the front, and gives the element the keyboard focus.
 func (p *Program) Focus(ctx context.Context, e *Element) error {
 	if err := p.usable(ctx, e); err != nil {
 		return err
@@ -18,7 +18,7 @@ func (p *Program) Focus(ctx context.Context, e *Element) error {
 			return err
 		}
 	}
-	for inner := range all(e) { // a container passes the focus on, as to the field of a combo box
+	for inner := range all(e) { // a container may pass the focus on, as a combo box does to its field
 		if inner.Showing || inner == e {
 			if err := p.do(ctx, inner, Focus); !Is(err, CodeUnsupported) {
 				return err
@@ -28,7 +28,7 @@ func (p *Program) Focus(ctx context.Context, e *Element) error {
 	return e.lacks("does not take the keyboard focus")
 }
 
-// activate gives a window the keyboard.
+// activate gives a window the keyboard focus.
 func (p *Program) activate(ctx context.Context, w Window) error {
 	has := func() (bool, error) {
 		focused, err := p.desktop.Focused()
@@ -47,11 +47,12 @@ func (p *Program) activate(ctx context.Context, w Window) error {
 	return p.settle(ctx)
 }
 
-// Type sends strokes to whatever has the keyboard within the program, and says how many went.
+// Type sends strokes to the element of the program that has the keyboard focus, and returns how many were sent.
 func (p *Program) Type(ctx context.Context, strokes []Stroke) (sent int, err error) {
 	ready := false
 	for i, stroke := range strokes {
-		if err = ctx.Err(); err == nil && !ready {
+		err = ctx.Err()
+		if err == nil && !ready {
 			err = p.takeKeyboard(ctx)
 		}
 		if err == nil {
@@ -60,10 +61,11 @@ func (p *Program) Type(ctx context.Context, strokes []Stroke) (sent int, err err
 		if err != nil {
 			break
 		}
-		// Any key but a character may open or close a window, which the next must wait for.
+		// Any key except a character may open or close a window, and the next key must wait for that.
 		sent, ready = sent+1, stroke.Key == "" && stroke.Modifiers&^Shift == 0
 		if !ready && i < len(strokes)-1 {
-			if err = p.settle(ctx); err != nil {
+			err = p.settle(ctx)
+			if err != nil {
 				break
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	"unicode"
 )
 
-// mostStrokes keeps one call from holding the person's keyboard for minutes.
+// mostStrokes keeps one call from taking over the person's keyboard for minutes.
 const mostStrokes = 10000
 
 // Modifiers is a set of keys that are held down.
@@ -56,9 +56,8 @@ var keyAliases = map[string]string{
 	"PRIOR": "PGUP", "PAGEUP": "PGUP", "NEXT": "PGDN", "PAGEDOWN": "PGDN",
 }
 
-// ParseKeys reads text in which ^, % and + hold Ctrl, Alt and Shift for the next
-// key or (group), {NAME} is a named key, {c} is that very character, and
-// {NAME 3} repeats.
+// ParseKeys reads a description of keystrokes. The signs ^, % and + hold Ctrl, Alt and Shift for the next key or
+// (group). {NAME} is a named key, {NAME 3} repeats it, and {c} is the character c itself.
 func ParseKeys(keys string) ([]Stroke, error) {
 	text := []rune(keys)
 	var strokes []Stroke
@@ -88,12 +87,14 @@ func ParseKeys(keys string) ([]Stroke, error) {
 				return fault(at, "the brace is not closed; write {{} to type one")
 			}
 			var err error
-			if stroke, count, err = braced(string(text[at+1 : at+1+length])); err != nil {
+			stroke, count, err = braced(string(text[at+1 : at+1+length]))
+			if err != nil {
 				return fault(at, "%v", err)
 			}
 			at += length + 1
 		}
-		if stroke.Modifiers, next = held, 0; held&(Control|Alt) != 0 {
+		stroke.Modifiers, next = held, 0
+		if held&(Control|Alt) != 0 {
 			stroke.Rune = unicode.ToLower(stroke.Rune) // ^S is how Ctrl+S is usually written
 		}
 		switch {
@@ -129,7 +130,8 @@ func braced(inside string) (stroke Stroke, count int, err error) {
 	name, count := inside, 1
 	if space := strings.LastIndexByte(inside, ' '); space > 0 {
 		name = inside[:space]
-		if count, err = strconv.Atoi(inside[space+1:]); err != nil || count < 0 {
+		count, err = strconv.Atoi(inside[space+1:])
+		if err != nil || count < 0 {
 			return stroke, 0, fmt.Errorf("{%s} does not end in a count, as {TAB 3} does", inside)
 		}
 	}
@@ -152,7 +154,7 @@ func braced(inside string) (stroke Stroke, count int, err error) {
 
 func isFunctionKey(name string) bool { return strings.HasPrefix(name, "F") }
 
-// forDesktop picks out what switches to another program, console or session.
+// forDesktop reports whether a stroke would switch to another program, console or session.
 func (s Stroke) forDesktop() bool {
 	switch s.Modifiers &^ Shift {
 	case Control | Alt:

@@ -12,7 +12,8 @@ import (
 	"golang.org/x/image/math/fixed"
 )
 
-// A tag holds a number in a font of 8 by 16 pixels. It is drawn after scaling, so that it stays legible.
+// A tag holds a number in a font of 8 by 16 pixels. Tags are drawn after the picture is scaled, so that they stay
+// legible.
 const digitWidth, tagHeight, tagBaseline, tagPadding = 8, 13, 12, 1
 
 var markInk = image.NewUniform(color.RGBA{0xe0, 0x10, 0x10, 0xff})
@@ -37,8 +38,8 @@ func drawMarks(picture *image.RGBA, boxes []image.Rectangle) {
 	}
 }
 
-// placeTag finds a corner of the box that no other tag has. The right ones come first, since text starts on the left.
-// A box that the tag would mostly hide has it outside, where there is room.
+// placeTag finds a corner of the box that no other tag has taken. It tries the right-hand corners first, because text
+// starts on the left. If the tag would hide most of the box, it goes outside the box where there is room.
 func placeTag(size image.Point, box, picture image.Rectangle, boxes, taken []image.Rectangle) (tag image.Rectangle) {
 	right, bottom := box.Max.X-size.X, box.Max.Y-size.Y
 	places := []image.Point{{right, box.Min.Y}, box.Min, {right, bottom}, {box.Min.X, bottom}, {right - size.X - 1, box.Min.Y}}
@@ -47,7 +48,8 @@ func placeTag(size image.Point, box, picture image.Rectangle, boxes, taken []ima
 	}
 	for _, at := range places {
 		at = image.Pt(max(0, min(at.X, picture.Max.X-size.X)), max(0, min(at.Y, picture.Max.Y-size.Y)))
-		if tag = (image.Rectangle{at, at.Add(size)}); !slices.ContainsFunc(taken, tag.Overlaps) {
+		tag = (image.Rectangle{at, at.Add(size)})
+		if !slices.ContainsFunc(taken, tag.Overlaps) {
 			break
 		}
 	}

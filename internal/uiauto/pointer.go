@@ -11,11 +11,12 @@ import (
 const (
 	// Two clicks this close in time and place would be taken for a double click.
 	doubleClickTime, doubleClickReach = 520 * time.Millisecond, 12
-	// A drag moves in steps, since a toolkit starts one only after some motion, and then asks the target.
+	// A drag moves in steps, because a toolkit starts a drag only after some motion, and then asks the target whether
+	// it accepts the drop.
 	dragSteps, dragStepTime = 12, 15 * time.Millisecond
 )
 
-// Click clicks an element once or twice, after scrolling it into view, and gives the place.
+// Click scrolls an element into view, and clicks it once or twice. It returns the place of the click.
 func (p *Program) Click(ctx context.Context, e *Element, button Button, times int) (image.Point, error) {
 	at, err := p.aim(ctx, e)
 	if err != nil {
@@ -47,7 +48,7 @@ func clicks(button Button, times int) []ButtonEvent {
 }
 
 func (p *Program) mouse(ctx context.Context, at image.Point, events ...ButtonEvent) error {
-	if err := ctx.Err(); err != nil { // it would wait in the paused program's queue
+	if err := ctx.Err(); err != nil { // otherwise the click would wait in the paused program's queue
 		return err
 	}
 	err := p.desktop.Mouse(at, events...)
@@ -66,9 +67,10 @@ func (p *Program) aim(ctx context.Context, e *Element) (image.Point, error) {
 	return p.uncover(ctx, e, spots(e.Visible()))
 }
 
-// expose gives the element as it is once it has been brought into view.
+// expose brings an element into view, and returns the element as it is then.
 func (p *Program) expose(ctx context.Context, e *Element) (now *Element, err error) {
-	if now, err = p.refresh(ctx, e); err != nil {
+	now, err = p.refresh(ctx, e)
+	if err != nil {
 		return nil, err
 	} else if err := p.usable(ctx, now); err != nil {
 		return nil, err
@@ -77,14 +79,16 @@ func (p *Program) expose(ctx context.Context, e *Element) (now *Element, err err
 		err = p.closeMenus(ctx)
 	}
 	if window := now.place.window; window.Hidden && err == nil {
-		if err = p.activate(ctx, window); err == nil {
+		err = p.activate(ctx, window)
+		if err == nil {
 			now, err = p.atRest(ctx, now)
 		}
 	}
 	if err != nil || !now.Visible().Empty() {
 		return now, err
 	}
-	if err = e.node.Do(ctx, Reveal); err == nil {
+	err = e.node.Do(ctx, Reveal)
+	if err == nil {
 		_, err = Poll(ctx, effectWait, func() (bool, error) {
 			now, err = p.atRest(ctx, now)
 			return err == nil && !now.Visible().Empty(), err
@@ -96,13 +100,14 @@ func (p *Program) expose(ctx context.Context, e *Element) (now *Element, err err
 	return now, err
 }
 
-// atRest waits out an animation, such as that of scrolling or of a window that is restored.
+// atRest waits until an element has stopped moving, as after scrolling or after its window is restored.
 func (p *Program) atRest(ctx context.Context, e *Element) (now *Element, err error) {
 	const frames = 100 * time.Millisecond
 	now = e
 	_, err = Poll(ctx, effectWait, func() (bool, error) {
 		before := now
-		if err = Sleep(ctx, frames); err == nil {
+		err = Sleep(ctx, frames)
+		if err == nil {
 			now, err = p.refresh(ctx, e)
 		}
 		return err == nil && before != e && now.Bounds == before.Bounds && now.place.window == before.place.window, err
@@ -120,7 +125,7 @@ func spots(r image.Rectangle) (points []image.Point) {
 	return points
 }
 
-// uncover gives one of the points at which the element's own window is on top, raising it if need be.
+// uncover returns one of the points at which the element's own window is on top. It raises that window if necessary.
 func (p *Program) uncover(ctx context.Context, e *Element, points []image.Point) (at image.Point, err error) {
 	reaches := func(points []image.Point) (bool, error) {
 		windows, err := p.desktop.Windows()
@@ -171,13 +176,13 @@ func (p *Program) uncoverPoint(ctx context.Context, at image.Point) error {
 	return ErrCovered
 }
 
-// Scroll turns the wheel over an element by so many notches.
+// Scroll turns the mouse wheel over an element by a number of notches.
 func (p *Program) Scroll(ctx context.Context, e *Element, wheel Button, notches int) error {
 	now, err := p.expose(ctx, e)
 	if err != nil {
 		return err
 	}
-	// The wheel changes the value of some controls, so it turns beside them.
+	// The wheel changes the value of some controls, so the pointer is placed beside those controls.
 	points := spots(now.Visible())
 	beside := slices.DeleteFunc(slices.Clone(points), func(at image.Point) bool {
 		return first(all(e.Children...), func(inner *Element) bool {
@@ -209,12 +214,13 @@ func (p *Program) reach(ctx context.Context, t Target) (image.Point, error) {
 
 // Drag drags with the left button. Both ends must be in the program's windows.
 func (p *Program) Drag(ctx context.Context, source, target Target) (from, to image.Point, err error) {
-	if to, err = p.reach(ctx, target); err != nil {
+	to, err = p.reach(ctx, target)
+	if err != nil {
 		return from, to, err
 	} else if from, err = p.reach(ctx, source); err != nil {
 		return from, to, err
 	}
-	if target.Element != nil { // showing the source may have scrolled it
+	if target.Element != nil { // bringing the source into view may have scrolled the target
 		now, err := p.refresh(ctx, target.Element)
 		if err != nil {
 			return from, to, err
@@ -231,19 +237,20 @@ func (p *Program) Drag(ctx context.Context, source, target Target) (from, to ima
 	}
 	p.lastClick, p.lastClickAt = from, time.Now()
 	for step := 1; step <= dragSteps+1 && err == nil; step++ {
-		if err = Sleep(ctx, dragStepTime); err == nil {
+		err = Sleep(ctx, dragStepTime)
+		if err == nil {
 			err = p.mouse(ctx, from.Add(to.Sub(from).Mul(min(step, dragSteps)).Div(dragSteps)))
 		}
 	}
 	if err == nil {
 		err = p.settle(ctx)
 	}
-	// The button always comes up, and never over another program.
+	// The button is always released, and never over another program.
 	end := to
 	if id, fault := p.desktop.WindowAt(to); err != nil || id == 0 {
 		end, err = from, cmp.Or(err, fault, Fail(CodeCovered, "another window came to cover %v, so the drag was taken back", to))
 		_ = p.desktop.Mouse(from)
-		_ = Sleep(ctx, dragSteps*dragStepTime) // for the toolkit to leave that window
+		_ = Sleep(ctx, dragSteps*dragStepTime) // gives the toolkit time to notice that the pointer has left that window
 	}
 	return from, to, cmp.Or(err, p.desktop.Mouse(end, ButtonEvent{LeftButton, false}))
 }

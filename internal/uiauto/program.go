@@ -14,7 +14,7 @@ const (
 	pollEvery = 25 * time.Millisecond
 	// firstWindowWait lets an agent ask for the window straight after starting the program.
 	firstWindowWait = 8 * time.Second
-	// effectWait is how long a window manager or a program gets to do what it was asked.
+	// effectWait is how long a window manager or a program may take to do what it was asked.
 	effectWait = 2 * time.Second
 	// settleWait is how long a handler may run before its input counts as delivered anyway.
 	settleWait = 5 * time.Second
@@ -24,21 +24,21 @@ const (
 // read it at once, but only one may send it input.
 type Program struct {
 	desktop Desktop
-	seen    atomic.Bool // whether it has ever had a window
+	seen    atomic.Bool // whether the program has ever had a window
 	inputs  atomic.Int64
-	unshown sync.Map // the names of roots that got no window
+	unshown sync.Map // the names of the roots whose window never appeared
 
 	lastClick   image.Point
 	lastClickAt time.Time
 }
 
-// New takes over a desktop.
+// New makes a Program, which takes ownership of desktop.
 func New(desktop Desktop) *Program { return &Program{desktop: desktop} }
 
-// Close lets go of the process.
+// Close disconnects from the process.
 func (p *Program) Close() { p.desktop.Close() }
 
-// Inputs counts what has been sent to the program.
+// Inputs counts the inputs that have been sent to the program.
 func (p *Program) Inputs() int64 { return p.inputs.Load() }
 
 // HasWindows reports whether any window is left.
@@ -51,7 +51,8 @@ func (p *Program) HasWindows() bool {
 func (p *Program) Settle(ctx context.Context) (handled bool, err error) {
 	limited, cancel := context.WithTimeout(ctx, settleWait)
 	defer cancel()
-	if err = p.desktop.Settle(limited); ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
+	err = p.desktop.Settle(limited)
+	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
 		return false, nil
 	}
 	return err == nil, err
@@ -62,7 +63,7 @@ func (p *Program) settle(ctx context.Context) error {
 	return err
 }
 
-// windows gives at least one window, or fails.
+// windows returns at least one window, or fails.
 func (p *Program) windows(ctx context.Context) (windows []Window, err error) {
 	wait := firstWindowWait
 	if p.seen.Load() {
@@ -99,7 +100,7 @@ func windowByID(windows []Window, id WindowID) (Window, bool) {
 	return Window{}, false
 }
 
-// Poll asks until holds is true or fails, or the time is up. It asks at least once.
+// Poll calls holds until it reports true or fails, or until the time is up. It calls holds at least once.
 func Poll(ctx context.Context, patience time.Duration, holds func() (bool, error)) (bool, error) {
 	deadline := time.Now().Add(patience)
 	for delay := time.Millisecond; ; delay = min(2*delay, pollEvery) {
@@ -107,7 +108,7 @@ func Poll(ctx context.Context, patience time.Duration, holds func() (bool, error
 		if ok, err := holds(); ok || err != nil || !time.Now().Before(deadline) {
 			return ok, err
 		}
-		// A costly question is asked less often, which leaves the program time for its own work.
+		// A slow check is repeated less often, which leaves the program time for its own work.
 		if err := Sleep(ctx, min(max(delay, time.Since(asked)), time.Until(deadline))); err != nil {
 			return false, err
 		}

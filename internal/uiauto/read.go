@@ -7,14 +7,16 @@ import (
 	"strings"
 )
 
-// typeName is what a list shows as the name of an item whose class has no ToString.
+// typeName matches the name that a list shows for an item whose class has no ToString.
 var typeName = regexp.MustCompile(`^\p{Lu}\w*([.+]\p{Lu}\w*)+$`)
 
-// Text gives what an element says, and where that was found.
+// Text returns the text of an element, and says where the text was found.
 func (p *Program) Text(ctx context.Context, e *Element) (text, source string, err error) {
-	if text, source, err = e.node.Text(ctx); err != nil && !Is(err, CodeUnsupported) {
+	text, source, err = e.node.Text(ctx)
+	if err != nil && !Is(err, CodeUnsupported) {
 		return "", "", err
-	} else if text != "" || err == nil && e.is("Edit", "Document") { // an empty field does not say its label
+		// An empty field has no text, and its label must not stand in.
+	} else if text != "" || err == nil && e.is("Edit", "Document") {
 		return text, source, nil
 	}
 	var parts []string
@@ -32,13 +34,14 @@ func (p *Program) Text(ctx context.Context, e *Element) (text, source string, er
 	return "", "None", nil
 }
 
-// Focused gives the element that has the keyboard within the program, and what it holds. It may be nil.
+// Focused returns the element of the program that has the keyboard focus, and its value. The element may be nil.
 func (p *Program) Focused(ctx context.Context) (focused *Element, value string, err error) {
 	tree, err := p.read(ctx, everyday)
 	if err != nil {
 		return nil, "", err
 	}
-	if focused = focusedIn(tree.Windows...); focused != nil {
+	focused = focusedIn(tree.Windows...)
+	if focused != nil {
 		if value, _, err = focused.node.Text(ctx); Is(err, CodeUnsupported) {
 			err = nil
 		}
@@ -46,7 +49,7 @@ func (p *Program) Focused(ctx context.Context) (focused *Element, value string, 
 	return focused, value, err
 }
 
-// focusedIn prefers the front window, and a list to its own current row.
+// focusedIn finds the focused element. It prefers the front window, and prefers a list to that list's current row.
 func focusedIn(windows ...*Element) (focused *Element) {
 	for e := range all(windows...) {
 		if e.Focused && (focused == nil || e.place.rank < focused.place.rank || focused.Parent == nil && e.place == focused.place) {
@@ -59,8 +62,8 @@ func focusedIn(windows ...*Element) (focused *Element) {
 // Selection is what is selected in a list.
 type Selection struct {
 	Indices []int
-	First   *Element // nil if nothing is
-	Items   int      // how many the list has
+	First   *Element // nil if nothing is selected
+	Items   int      // how many items the list has
 }
 
 // Selection reads the selection of a list, or of the list inside e.
@@ -75,7 +78,8 @@ func (p *Program) Selection(ctx context.Context, e *Element) (Selection, error) 
 		return selection, err
 	}
 	item := &Element{Parent: list, node: node, place: list.place}
-	if item.Properties, err = node.Describe(ctx); err == nil {
+	item.Properties, err = node.Describe(ctx)
+	if err == nil {
 		_, err = expand(ctx, everyday, item)
 	}
 	if label := first(all(item), func(e *Element) bool { return e.Name != "" && !typeName.MatchString(e.Name) }); label != nil {

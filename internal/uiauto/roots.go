@@ -7,10 +7,11 @@ import (
 	"slices"
 )
 
-// roots reads the windows, with nothing in them yet.
+// roots reads the windows, without their contents.
 func (p *Program) roots(ctx context.Context) (tree Tree, err error) {
 	var early []*Element
-	// A toolkit describes a window before the window manager has shown it. Some it never shows, and each of those is waited for once.
+	// A toolkit describes a window before the window manager has shown it. Some windows are never shown, so we wait for
+	// each of them only once.
 	_, err = Poll(ctx, effectWait, func() (bool, error) {
 		tree, early, err = p.rootsNow(ctx)
 		return !slices.ContainsFunc(early, func(e *Element) bool { _, known := p.unshown.Load(e.Name); return !known }), err
@@ -69,7 +70,7 @@ func describeRoots(ctx context.Context, nodes []Node) (roots []*Element, err err
 	return roots, nil
 }
 
-// placeAll gives each window to the root that fits it best.
+// placeAll assigns each window to the root that fits it best.
 func placeAll(roots []*Element, windows []Window) {
 	taken := map[WindowID]bool{}
 	for range roots {
@@ -86,11 +87,11 @@ func placeAll(roots []*Element, windows []Window) {
 	}
 }
 
-// placement ties a tree to its window. Some toolkits count in units of several
-// pixels, and some from the corner of the window rather than of the screen.
+// placement relates the coordinates of a tree to its window. Some toolkits count in units of several pixels, and some
+// count from the corner of the window and not of the screen.
 type placement struct {
 	window Window
-	rank   int // of the window, from the top
+	rank   int // the window's place in the stack, counted from the top
 	scale  int
 	offset image.Point
 	misfit int // in pixels
@@ -106,7 +107,8 @@ func (p *placement) onScreen(r image.Rectangle) image.Rectangle {
 // frameWidth is more than any window manager's frame or toolkit's shadow adds to a side.
 const frameWidth = 80
 
-// locate finds the window that a tree's root describes, among those that it may be. It is nil if there is none.
+// locate finds the window that a tree's root describes, among the windows that may accepts. It returns nil if there is
+// none.
 func locate(root Properties, windows []Window, may func(Window) bool) (best *placement) {
 	for rank, w := range windows {
 		if !may(w) {
@@ -137,12 +139,14 @@ func distance(a, b image.Point) int { return max(a.X-b.X, b.X-a.X) + max(a.Y-b.Y
 func (p *Program) refresh(ctx context.Context, e *Element) (*Element, error) {
 	now, err := *e, error(nil)
 	if e.Parent != nil {
-		if now.Parent, err = p.refresh(ctx, e.Parent); err != nil {
+		now.Parent, err = p.refresh(ctx, e.Parent)
+		if err != nil {
 			return nil, err
 		}
 		now.place = now.Parent.place
 	}
-	if now.Properties, err = e.node.Describe(ctx); err != nil || now.Absent {
+	now.Properties, err = e.node.Describe(ctx)
+	if err != nil || now.Absent {
 		return nil, cmp.Or(err, ErrGone)
 	}
 	if e.Parent == nil {
@@ -150,7 +154,8 @@ func (p *Program) refresh(ctx context.Context, e *Element) (*Element, error) {
 		if err != nil {
 			return nil, err
 		}
-		if now.place = locate(now.Properties, windows, func(w Window) bool { return w.ID == e.place.window.ID }); now.place == nil {
+		now.place = locate(now.Properties, windows, func(w Window) bool { return w.ID == e.place.window.ID })
+		if now.place == nil {
 			return nil, ErrGone
 		}
 	}
@@ -158,7 +163,7 @@ func (p *Program) refresh(ctx context.Context, e *Element) (*Element, error) {
 	return &now, nil
 }
 
-// bareWindow stands in for the tree of a window that has none.
+// bareWindow stands in for the accessibility tree of a window that has none.
 type bareWindow struct {
 	screen Screen
 	id     WindowID

@@ -13,25 +13,25 @@ import (
 	"golang.org/x/image/draw"
 )
 
-// mostMarks is more than can be told apart on one picture.
+// mostMarks limits the numbered elements. More could not be told apart on one picture.
 const mostMarks = 300
 
-// Veil fills what is not the program's own to show.
+// HiddenColor fills the parts of a screenshot that do not show the program's own pixels.
 var Veil = color.RGBA{0x7f, 0x80, 0x81, 0xff}
 
-// Screenshot is the program's front window, with its other windows that touch it.
+// Screenshot shows the program's front window, together with its other windows that overlap that window.
 type Screenshot struct {
 	Image *image.RGBA // from (0, 0)
-	// Area is the part of the screen that it shows.
+	// Area is the part of the screen that the image shows.
 	Area  image.Rectangle
 	Title string
-	// Marks are the numbered elements, from 1.
+	// Marks are the numbered elements. Their numbers start at 1.
 	Marks []*Element
-	// Lacking says why there are none, if the program has no accessibility tree.
+	// Lacking says why there are no Marks, if the program has no accessibility tree.
 	Lacking string
 }
 
-// Scale is the picture's pixels for each of the screen's.
+// Scale returns the number of the picture's pixels for each pixel of the screen.
 func (s *Screenshot) Scale() float64 { return float64(s.Image.Rect.Dx()) / float64(s.Area.Dx()) }
 
 // Screenshot takes a picture that is at most maxWidth wide.
@@ -64,7 +64,8 @@ func (p *Program) Screenshot(ctx context.Context, maxWidth int, paused bool) (*S
 	for _, layer := range layers {
 		draw.Draw(full, layer.Rect.Sub(shot.Area.Min), layer, layer.Rect.Min, draw.Over)
 	}
-	if shot.Image = full; full.Rect.Dx() > maxWidth {
+	shot.Image = full
+	if full.Rect.Dx() > maxWidth {
 		shot.Image = image.NewRGBA(image.Rect(0, 0, maxWidth, max(1, (full.Rect.Dy()*maxWidth+full.Rect.Dx()/2)/full.Rect.Dx())))
 		draw.CatmullRom.Scale(shot.Image, shot.Image.Rect, full, full.Rect, draw.Src, nil)
 	}
@@ -84,7 +85,8 @@ func (p *Program) Annotated(ctx context.Context, maxWidth, depth int, interactiv
 		return nil, err
 	}
 	windows, err := p.desktop.Windows()
-	if shot.Lacking = tree.Lacking; err != nil || tree.Lacking != "" {
+	shot.Lacking = tree.Lacking
+	if err != nil || tree.Lacking != "" {
 		return shot, err
 	}
 	var boxes []image.Rectangle
@@ -106,7 +108,7 @@ func (s *Screenshot) inPicture(r image.Rectangle) image.Rectangle {
 	return image.Rectangle{r.Min.Mul(s.Image.Rect.Dx()).Div(s.Area.Dx()), r.Max.Mul(s.Image.Rect.Dx()).Div(s.Area.Dx())}
 }
 
-// Encode gives the picture as png, webp, or jpeg of that quality.
+// Encode returns the picture as png, webp or jpeg. The quality applies only to jpeg.
 func (s *Screenshot) Encode(format string, quality int) ([]byte, error) {
 	var out bytes.Buffer
 	var err error

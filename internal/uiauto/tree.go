@@ -10,22 +10,23 @@ import (
 )
 
 const (
-	// MostElements bounds one reading of a tree, whatever its limits.
+	// MostElements limits the elements in one reading of a tree, whatever its other limits are.
 	MostElements = 10000
-	// MostDepth also ends a tree that contains itself.
+	// MostDepth limits the depth of a reading, which also ends a tree that contains itself.
 	MostDepth = 64
-	// inFlight questions keep the program busy while answers travel.
+	// inFlight is how many requests are sent at once, which keeps the program busy while its answers travel.
 	inFlight = 32
 )
 
 // limits bound a reading of the tree. A window is at depth 0.
 type limits struct {
 	depth, children int
-	inView          bool // of long lists, only the rows in view
-	showing         bool // nothing inside an element that is not showing
+	inView          bool // read only the rows of a long list that are in view
+	showing         bool // read nothing inside an element that is not showing
 }
 
-// everyday reads all but the far rows of long lists, whole reads those too, and onScreen only what is shown.
+// The limits everyday skip only the rows of long lists that are out of view. The limits whole read those rows too, and
+// onScreen reads only what is shown.
 var (
 	onScreen = limits{depth: MostDepth, children: MostElements, inView: true, showing: true}
 	everyday = limits{depth: MostDepth, children: MostElements, inView: true}
@@ -41,8 +42,9 @@ type Tree struct {
 	Cut bool
 }
 
-// Tree reads down to a depth, and so many children of each element. It has one
-// root: what the selector finds, or else the main window, with the others first among its children.
+// Tree reads the elements down to a depth, and up to a number of children of each. The result has one root, which is
+// the element that the selector finds. With an empty selector, the root is the main window, and the other windows are
+// its first children.
 func (p *Program) Tree(ctx context.Context, from Selector, depth, children int) (tree Tree, err error) {
 	if from.Empty() {
 		tree, err = p.roots(ctx)
@@ -55,7 +57,8 @@ func (p *Program) Tree(ctx context.Context, from Selector, depth, children int) 
 	root, others := tree.Windows[0], tree.Windows[1:]
 	shown := others[:min(len(others), children, depth*len(others))]
 	w := newWalk(limits{depth: depth, children: children})
-	if err = cmp.Or(w.expand(ctx, tree.Windows[:1], 0), w.expand(ctx, shown, 1)); err != nil {
+	err = cmp.Or(w.expand(ctx, tree.Windows[:1], 0), w.expand(ctx, shown, 1))
+	if err != nil {
 		return tree, err
 	}
 	root.Children, root.ChildCount = slices.Concat(shown, root.Children), root.ChildCount+len(others)
@@ -75,7 +78,7 @@ func (p *Program) read(ctx context.Context, l limits) (Tree, error) {
 // walk is one reading of a tree.
 type walk struct {
 	limits
-	asking chan struct{} // holds a token for each question in flight
+	asking chan struct{} // holds a token for each request that is in flight
 	read   atomic.Int64
 	cut    atomic.Bool
 }
@@ -100,7 +103,8 @@ func (w *walk) expand(ctx context.Context, elements []*Element, depth int) error
 			if depth >= w.depth {
 				limit = 0
 			}
-			if e.Children, e.ChildCount, err = w.childrenOf(ctx, e, e.node, limit, 0); err != nil {
+			e.Children, e.ChildCount, err = w.childrenOf(ctx, e, e.node, limit, 0)
+			if err != nil {
 				return err
 			} else if e.ChildCount > len(e.Children) {
 				w.cut.Store(true)
@@ -111,14 +115,15 @@ func (w *walk) expand(ctx context.Context, elements []*Element, depth int) error
 	return group.Wait()
 }
 
-// childrenOf gives up to limit of a node's children, with layout containers
-// replaced by theirs. In the total, a container that was not opened counts as one.
+// childrenOf returns up to limit of a node's children. A layout container is replaced by its own children. In the
+// total, a container that was not opened counts as one child.
 func (w *walk) childrenOf(ctx context.Context, parent *Element, node Node, limit, nesting int) (children []*Element, total int, err error) {
 	limit = max(0, min(limit, MostElements-int(w.read.Load())))
-	done, unread := 0, 0               // of the node's own children; inside its containers
-	for asked := limit; ; asked *= 2 { // again, if absent children have left room
+	done, unread := 0, 0               // done counts the node's own children, and unread those left inside its containers
+	for asked := limit; ; asked *= 2 { // ask again if hidden children have left room
 		var nodes []Node
-		if err = w.ask(func() (err error) { nodes, total, err = node.Children(ctx, asked, w.inView); return err }); err != nil {
+		err = w.ask(func() (err error) { nodes, total, err = node.Children(ctx, asked, w.inView); return err })
+		if err != nil {
 			return nil, 0, unlessGone(err)
 		}
 		described, err := w.describe(ctx, parent, nodes[min(done, len(nodes)):])
@@ -133,7 +138,8 @@ func (w *walk) childrenOf(ctx context.Context, parent *Element, node Node, limit
 			}
 			inner, count := []*Element{e}, 1
 			if e.Layout {
-				if inner, count, err = w.childrenOf(ctx, parent, e.node, limit-len(children), nesting+1); err != nil {
+				inner, count, err = w.childrenOf(ctx, parent, e.node, limit-len(children), nesting+1)
+				if err != nil {
 					return nil, 0, err
 				}
 			}
@@ -168,7 +174,7 @@ func (w *walk) ask(question func() error) error {
 	return question()
 }
 
-// unlessGone forgives an element for being destroyed while the tree is read.
+// unlessGone ignores the error of an element that was destroyed while the tree was being read.
 func unlessGone(err error) error {
 	if Is(err, CodeGone) {
 		return nil

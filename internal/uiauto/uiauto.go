@@ -1,9 +1,9 @@
 // Package uiauto reads and operates the windows of one running program.
 //
-// What differs between platforms is behind Desktop, which package native opens.
-// All else is here: searching, the key syntax, screenshots, and the checks that
-// keep input from reaching any other program. Every call that waits for the
-// program ends with its context, since a debugger may pause it at any moment.
+// The parts that differ between platforms are behind the interface Desktop, which package native opens. This package
+// has everything else: searching, the key syntax, screenshots, and the checks that keep input from reaching any other
+// program. Every call that waits for the program returns when its context ends, because a debugger may pause the
+// program at any moment.
 package uiauto
 
 import (
@@ -14,8 +14,8 @@ import (
 // Desktop is a platform's view of one process.
 type Desktop interface {
 	Screen
-	// Roots gives the accessibility tree of each window. It is empty, or fails
-	// with CodeNoTree, for a program that has none.
+	// Roots returns the accessibility tree of each window. If the program has no tree, the result is empty or the error
+	// has CodeNoTree.
 	Roots(ctx context.Context) ([]Node, error)
 	Close()
 }
@@ -28,15 +28,15 @@ type Screen interface {
 	WindowAt(p image.Point) (WindowID, error)
 	// Focused is the process's own window that keys would reach, or 0.
 	Focused() (WindowID, error)
-	// Raise asks for a window to be shown in front, with the keyboard.
+	// Raise asks for a window to be shown in front, and to get the keyboard focus.
 	Raise(w Window) error
-	// Capture gives a window's own pixels, in screen coordinates. A program that
-	// is paused cannot paint, so what other windows cover of it is Veil.
+	// Capture returns a window's own pixels, in screen coordinates. A paused program cannot paint, so the parts that
+	// other windows cover have HiddenColor.
 	Capture(ctx context.Context, w Window, paused bool) (*image.RGBA, error)
-	// Mouse moves the pointer and works its buttons. It presses none, and fails
-	// with CodeCovered, unless the process is at p at that very moment.
+	// Mouse moves the pointer, and presses and releases its buttons. If the process's window is not at p at that very
+	// moment, Mouse presses nothing and fails with CodeCovered.
 	Mouse(p image.Point, events ...ButtonEvent) error
-	// Press types a stroke. It fails with CodeCovered unless the process has the keyboard.
+	// Press types a stroke. It fails with CodeCovered unless the process has the keyboard focus.
 	Press(ctx context.Context, s Stroke) error
 	// Settle returns once the process has handled the input so far.
 	Settle(ctx context.Context) error
@@ -63,7 +63,7 @@ const (
 	Frame WindowKind = iota
 	Dialog
 	Menu    // Escape closes it
-	Overlay // any other that the window manager leaves alone
+	Overlay // any other window that the window manager does not manage
 )
 
 func (w Window) popup() bool { return w.Kind == Menu || w.Kind == Overlay }
@@ -87,20 +87,21 @@ type ButtonEvent struct {
 	Down   bool
 }
 
-// Node is an element of an accessibility tree. What it cannot do fails with
-// CodeUnsupported, and everything with CodeGone once it has been destroyed.
+// Node is an element of an accessibility tree. A method that the element does not support fails with CodeUnsupported.
+// Once the element has been destroyed, every method fails with CodeGone.
 type Node interface {
 	Describe(ctx context.Context) (Properties, error)
-	// Children gives up to limit children of a node that has been described, and
-	// how many there are. With inView, a long list may give only its rows in view.
+	// Children returns up to limit children of a node that has been described, and their total number. If inView is
+	// set, a long list may return only the rows that are in view.
 	Children(ctx context.Context, limit int, inView bool) (children []Node, total int, err error)
-	// Text is what the element holds, as against its name, and the pattern that gave it.
+	// Text returns the content of the element, as opposed to its name, and the pattern that supplied the content.
 	Text(ctx context.Context) (text, source string, err error)
 	SetText(ctx context.Context, text string) error
 	Do(ctx context.Context, action Action) error
-	// Select selects items by index, in place of the selection unless add is set.
+	// Select selects items by their indices. They replace the current selection unless add is set.
 	Select(ctx context.Context, indices []int, add bool) error
-	// Selection gives the selected items' indices in order, the first such item, and how many items there are.
+	// Selection returns the indices of the selected items in order, the first selected item, and the number of items in
+	// the list.
 	Selection(ctx context.Context) (indices []int, first Node, items int, err error)
 }
 
@@ -118,19 +119,19 @@ const (
 // Properties describe an element, in UI Automation's words on every platform.
 type Properties struct {
 	AutomationID, Name, ControlType, ClassName string
-	Bounds                                     image.Rectangle // empty if it has no place on the screen
+	Bounds                                     image.Rectangle // empty if the element has no place on the screen
 	Enabled, Showing, Focused, Modal           bool
 	Patterns                                   []string
 	ToggleState                                string // On, Off or Indeterminate, with PatternToggle
-	// Layout marks a container that only arranges others. Its children stand in its place.
+	// Layout marks a container that only arranges other elements. Its children take its place in the tree.
 	Layout bool
 	// Absent marks an element that the program has hidden. It is left out, with its children.
 	Absent bool
-	// Leaf spares the question for its children.
+	// Leaf says that the element has no children, which saves asking for them.
 	Leaf bool
 }
 
-// The patterns that are acted on.
+// The patterns that this package uses.
 const (
 	PatternInvoke    = "Invoke"
 	PatternToggle    = "Toggle"

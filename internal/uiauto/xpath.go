@@ -26,10 +26,11 @@ func badXPath(text string, cause any) error {
 	return Fail(CodeInvalid, "xpath %q: %v. Write it like //Button[@Name='Save']", text, cause)
 }
 
-// evaluate lets a path start above the scope's elements, as /Window/Button does, or else in one, as /Button does.
+// evaluate runs the query. A path may start above the scope's elements, as /Window/Button does, or else inside one of
+// them, as /Button does.
 func (q *xpathQuery) evaluate(ctx context.Context, scope []*Element) (matches []*Element, err error) {
 	defer func() {
-		if fault := recover(); fault != nil { // how the library refuses a function's arguments
+		if fault := recover(); fault != nil { // the library panics when it refuses a function's arguments
 			matches, err = nil, badXPath(q.String(), fault)
 		}
 	}()
@@ -41,7 +42,8 @@ func (q *xpathQuery) evaluate(ctx context.Context, scope []*Element) (matches []
 			}
 		}
 	}
-	if search(scope); len(matches) == 0 {
+	search(scope)
+	if len(matches) == 0 {
 		for _, e := range scope {
 			search(e.Children)
 		}
@@ -91,7 +93,8 @@ func (p *position) element() *Element { return p.siblings[p.index] }
 
 // navigator implements xpath.NodeNavigator.
 type navigator struct {
-	ctx       context.Context // once it ends the document seems to, since a path can take for ever
+	// Once ctx ends, the document appears to end too, because evaluating a path can take very long.
+	ctx       context.Context
 	top       []*Element
 	at        *position // nil at the document
 	attribute int

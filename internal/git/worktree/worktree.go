@@ -1,5 +1,5 @@
-// Package worktree finds a git repository's other working trees by reading its
-// files, since running git would obey the configuration of an untrusted folder.
+// Package worktree finds the other working trees of a git repository by reading git's files. It does not run git,
+// because git would follow the configuration of an untrusted folder.
 package worktree
 
 import (
@@ -10,9 +10,8 @@ import (
 	"flightdeck/internal/store"
 )
 
-// Others lists the working trees of the repository that holds dir, apart from
-// the one that dir is in. Each must link back to the repository, so a forged
-// entry cannot name an arbitrary folder.
+// Others lists the working trees of the repository that holds dir, except the tree that dir is in. Each tree must link
+// back to the repository, so that a forged entry cannot name an arbitrary folder.
 func Others(dir string) []string {
 	top := store.Resolve(dir)
 	for gitDir(top) == "" {
@@ -43,7 +42,7 @@ func Others(dir string) []string {
 	return trees
 }
 
-// gitDir is where the working tree at top keeps its git files, or "" if it is none.
+// gitDir returns the folder in which the working tree at top keeps its git files, or "" if top is not a working tree.
 func gitDir(top string) string {
 	path := filepath.Join(top, ".git")
 	if info, err := os.Stat(path); err == nil && info.IsDir() {

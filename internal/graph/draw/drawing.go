@@ -1,6 +1,5 @@
-// Package draw describes a laid-out map as shapes, wires and text, and turns
-// that into pixels or SVG. The windows and the exports share it, so an export
-// looks like the screen.
+// Package draw describes a laid-out map as shapes, wires and text, and turns that description into pixels or SVG. The
+// windows and the exports both use it, so an export looks like the screen.
 package draw
 
 import (
@@ -32,20 +31,20 @@ type Shape struct {
 	Radius       float64
 	Diamond      bool
 	Fill, Stroke Tone // empty for none
-	// Wash is how far the fill lets through what is beneath it, from 0 to 1.
+	// Wash is the transparency of the fill, from 0 to 1.
 	Wash  float64
 	Width float64 // of the stroke
 }
 
 // Wire is a line through points.
 type Wire struct {
-	// From and To are the ids of the nodes that it joins, if it is an edge.
+	// From and To are the ids of the nodes that the wire joins, if the wire is an edge.
 	From, To string
 	Points   []Point
 	Tone     Tone
 	Width    float64
 	Dashed   bool
-	Arrow    bool // at its last point
+	Arrow    bool // draws an arrowhead at the last point
 }
 
 // Text is one line of text, which fills its Rect.
@@ -56,17 +55,17 @@ type Text struct {
 	Tone Tone
 }
 
-// Part says what of a node a Spot covers.
+// Part says which part of a node a Spot covers.
 type Part int
 
 // The parts of a node.
 const (
 	Body   Part = iota
-	Opener      // opens or closes it
-	Margin      // its left edge, where a breakpoint shows
+	Opener      // opens or closes the node
+	Margin      // the node's left edge, where a breakpoint shows
 )
 
-// Spot is an area that answers to the pointer.
+// Spot is an area that reacts to the mouse pointer.
 type Spot struct {
 	Rect
 	ID   string
@@ -81,7 +80,7 @@ type Drawing struct {
 	Wires  []Wire
 	Shapes []Shape
 	Texts  []Text
-	// Spots lists each area before those within it.
+	// Spots lists each area before the areas that lie within it.
 	Spots []Spot
 }
 
@@ -119,7 +118,7 @@ func (d *Drawing) Place(id string) (Rect, bool) {
 	return Rect{}, false
 }
 
-// EdgeAt gives the edge that passes nearest to a point, if one is within reach.
+// EdgeAt returns the edge that passes nearest to a point, if there is one within reach.
 func (d *Drawing) EdgeAt(p Point, reach float64) (nearest Wire, found bool) {
 	for _, wire := range d.Wires {
 		for i := 1; i < len(wire.Points) && wire.From != ""; i++ {
@@ -131,7 +130,7 @@ func (d *Drawing) EdgeAt(p Point, reach float64) (nearest Wire, found bool) {
 	return nearest, found
 }
 
-// head gives the corners of a wire's arrowhead, and the points of the line that leads to it.
+// head returns the corners of a wire's arrowhead, and the points of the line that leads to the arrowhead.
 func (w Wire) head() (corners [3]Point, line []Point) {
 	last := len(w.Points) - 1
 	tip, length := w.Points[last], 6.5+w.Width

@@ -20,13 +20,14 @@ import (
 const (
 	// lineHeight is the height of a line of text, as a multiple of its size.
 	lineHeight = 1.3
-	// baseline is how far below a line's middle its letters stand, likewise.
+	// baseline is how far the letters stand below the middle of their line, as a multiple of their size.
 	baseline = 0.36
-	// measuringSize is large enough that rounding a width to it loses nothing.
+	// measuringSize is the font size at which letters are measured. It is so large that rounding does not affect a
+	// width.
 	measuringSize = 1024
-	// subpixels is in how many places within a pixel a letter can start.
+	// subpixels is the number of positions within a pixel at which a letter can start.
 	subpixels = 3
-	// masksKept bounds the cache of painted letters, which each zoom level adds to.
+	// masksKept limits the cache of painted letters, which grows with each zoom level.
 	masksKept = 8192
 )
 
@@ -36,7 +37,7 @@ type Style struct {
 	Bold bool
 }
 
-// Height is that of one line.
+// Height returns the height of one line.
 func (s Style) Height() float64 { return math.Ceil(s.Size * lineHeight) }
 
 // Font measures and paints text. It is safe for concurrent use.
@@ -70,7 +71,8 @@ type maskKey struct {
 func NewFont(regular, bold []byte) (*Font, error) {
 	f := &Font{glyphs: map[letter]glyph{}, masks: map[maskKey]*image.Alpha{}}
 	var err error
-	if f.regular, err = sfnt.Parse(regular); err == nil {
+	f.regular, err = sfnt.Parse(regular)
+	if err == nil {
 		f.bold, err = sfnt.Parse(bold)
 	}
 	if err != nil {
@@ -83,7 +85,7 @@ func NewFont(regular, bold []byte) (*Font, error) {
 func PlainFont() *Font {
 	f, err := NewFont(goregular.TTF, gobold.TTF)
 	if err != nil {
-		panic(err) // both are compiled in
+		panic(err) // both fonts are compiled into the program, so this cannot happen
 	}
 	return f
 }
@@ -99,8 +101,8 @@ func (f *Font) Width(text string, style Style) float64 {
 	return width * style.Size
 }
 
-// Wrap breaks text into lines no wider than width: after punctuation or a space
-// where it can, else before a capital, else anywhere.
+// Wrap breaks text into lines that are no wider than width. It prefers to break after punctuation or a space, and then
+// before a capital letter. Failing that, it breaks anywhere.
 func (f *Font) Wrap(text string, style Style, width float64) []string {
 	var lines []string
 	rest := []rune(strings.Join(strings.Fields(text), " "))
@@ -128,7 +130,7 @@ func (f *Font) glyph(l letter) glyph {
 	if l.bold {
 		face = f.bold
 	}
-	// A face that fails gives glyph 0, its sign for a missing letter.
+	// If the lookup fails, the index is 0, which is the font's sign for a missing letter.
 	index, _ := face.GlyphIndex(&f.buffer, l.char)
 	if index == 0 {
 		g, known = f.others.glyph(l.char)
@@ -137,7 +139,7 @@ func (f *Font) glyph(l letter) glyph {
 		advance, _ := face.GlyphAdvance(&f.buffer, index, fixed.I(measuringSize), font.HintingNone)
 		g.advance = float64(advance) / float64(fixed.I(measuringSize))
 		g.outline = func(size fixed.Int26_6) sfnt.Segments {
-			outline, _ := face.LoadGlyph(&f.buffer, index, size, nil) // one without an outline stays blank
+			outline, _ := face.LoadGlyph(&f.buffer, index, size, nil) // a glyph that has no outline stays blank
 			return outline
 		}
 	}
@@ -145,7 +147,7 @@ func (f *Font) glyph(l letter) glyph {
 	return g
 }
 
-// letters calls put with the mask of each letter of a line, and the pixel of its origin.
+// letters calls put for each letter of a line, with the letter's mask and the pixel of its origin.
 func (f *Font) letters(text string, bold bool, size float64, origin Point, put func(*image.Alpha, image.Point)) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -37,7 +37,7 @@ func (p Point) toSegment(a, b Point) float64 {
 // Rect is an area. The zero Rect is no area at all.
 type Rect struct{ Min, Max Point }
 
-// Centred makes a Rect of a size around a point.
+// Centred makes a Rect of the given size, with its centre at a point.
 func Centred(centre Point, width, height float64) Rect {
 	half := Point{width / 2, height / 2}
 	return Rect{centre.Sub(half), centre.Add(half)}
@@ -105,9 +105,9 @@ func (r Rect) straddles(a, b Point) bool {
 	return left && right
 }
 
-// Curve gives points along the cubic Bézier curve from a to d, without a itself.
+// Curve returns points along the cubic Bézier curve from a to d. The point a itself is not included.
 func Curve(a, b, c, d Point) []Point {
-	// At this spacing the corners do not show, even zoomed in.
+	// At this spacing, the corners between segments do not show even when the map is zoomed in.
 	const spacing, fewest, most = 7, 12, 32
 	steps := min(max(int(a.Distance(d)/spacing), fewest), most)
 	points := make([]Point, steps)

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// pngScale makes an export sharp on a dense screen; pngPixels bounds its memory.
+	// pngScale makes an export sharp on a dense screen, and pngPixels limits the memory that the export takes.
 	pngScale  = 2
 	pngPixels = 64 << 20
 )
@@ -29,9 +29,8 @@ func (p Painter) color(tone Tone) color.NRGBA {
 	return c
 }
 
-// Paint gives the pixels of an area of d, enlarged by scale. The area is in
-// pixels, with d's origin at 0, 0; the image's own bounds start at 0, 0. It is
-// nil if nothing of d lies there.
+// Paint returns the pixels of an area of d, enlarged by scale. The area is given in pixels, with the origin of d at 0,
+// 0. The bounds of the image also start at 0, 0. The image is nil if no part of d lies in the area.
 func (p Painter) Paint(d *Drawing, scale float64, area image.Rectangle) *image.RGBA {
 	s := sheet{Painter: p, scale: scale, area: area}
 	s.view = Rect{Pt(float64(area.Min.X), float64(area.Min.Y)).Scale(1 / scale), Pt(float64(area.Max.X), float64(area.Max.Y)).Scale(1 / scale)}
@@ -51,8 +50,8 @@ func (p Painter) Paint(d *Drawing, scale float64, area image.Rectangle) *image.R
 	return s.image
 }
 
-// Trim cuts the bare canvas from around a painted image. It gives what is left,
-// with bounds that start at 0, 0, and where that was; nil if nothing is.
+// Trim cuts the empty canvas from around a painted image. It returns the rest, with bounds that start at 0, 0, and the
+// place where the rest was. The image is nil if nothing is left.
 func (p Painter) Trim(picture *image.RGBA) (*image.RGBA, image.Point) {
 	if picture == nil {
 		return nil, image.Point{}

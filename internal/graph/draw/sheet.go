@@ -13,8 +13,8 @@ const (
 	dashLength   = 4
 )
 
-// sheet is one image being painted. Each pixel is covered according to its
-// distance from an outline, which smooths edges and needs no clipping.
+// sheet is one image that is being painted. How much a pixel is covered depends on its distance from an outline. That
+// smooths the edges, and needs no clipping.
 type sheet struct {
 	Painter
 	scale float64
@@ -51,10 +51,10 @@ func (s *sheet) fill(area image.Rectangle, c color.NRGBA) {
 	imagedraw.Draw(s.image, area.Sub(s.area.Min), image.NewUniform(c), image.Point{}, imagedraw.Src)
 }
 
-// each visits the pixels of r that are on the sheet, with the point at the middle of each.
+// each visits the pixels of r that are on the sheet, and passes the point at the middle of each pixel.
 func (s *sheet) each(r Rect, visit func(x, y int, at Point)) { s.around(r, image.Rectangle{}, visit) }
 
-// around is each, but for the pixels of a hole.
+// around is like each, but skips the pixels of a hole.
 func (s *sheet) around(r Rect, hole image.Rectangle, visit func(x, y int, at Point)) {
 	area := pixels(r).Intersect(s.area)
 	for y := area.Min.Y; y < area.Max.Y; y++ {
@@ -81,7 +81,7 @@ func (s *sheet) shape(shape Shape) {
 	centre, half := box.Centre(), Pt(box.W()/2, box.H()/2)
 	radius, reach := min(shape.Radius*s.scale, half.X, half.Y), max(shape.Width*s.scale, 0.8)/2+0.5
 	fill, stroke := s.color(shape.Fill), s.color(shape.Stroke)
-	// The inside of an open project can be the whole sheet, and needs no distances.
+	// The inside of an open project can fill the whole sheet, so it is painted without computing distances.
 	var plain image.Rectangle
 	if inset := radius + reach + 2; !shape.Diamond && shape.Wash == 0 && shape.Fill != "" && min(half.X, half.Y) > inset {
 		plain = pixels(box.Grow(-inset)).Intersect(s.area)
@@ -114,7 +114,7 @@ func (s *sheet) wire(wire Wire) {
 		corners, line = wire.head()
 		s.triangle(corners, ink)
 	}
-	// Snapping each point of a curve would make it wobble, so a wire with a curve moves as one.
+	// Snapping each point of a curve would make the curve wobble, so a wire that has a curve is shifted as a whole.
 	shift, square := s.snap(line[0]).Sub(line[0].Scale(s.scale)), true
 	for i := 1; i < len(line); i++ {
 		square = square && (math.Abs(line[i].X-line[i-1].X) < 1e-6 || math.Abs(line[i].Y-line[i-1].Y) < 1e-6)

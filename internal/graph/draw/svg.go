@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// SVG writes d as a picture whose text can be searched and copied. Each line
-// states its length, so it keeps within its box whatever font the viewer has.
+// SVG writes d as a picture whose text can be searched and copied. Each line of text states its length, so that it
+// stays within its box whatever font the viewer has.
 func (p Painter) SVG(w io.Writer, d *Drawing) error {
 	out, b := &strings.Builder{}, d.Bounds
 	fmt.Fprintf(out, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="%.1f %.1f %.1f %.1f"`+

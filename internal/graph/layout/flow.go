@@ -9,18 +9,19 @@ import (
 	"flightdeck/internal/graph/draw"
 )
 
-// MoreCallers is the id of the spot that stands for the callers that have no room.
+// MoreCallers is the id of the spot that stands for the callers for which there is no room.
 const MoreCallers = "more-callers"
 
 const (
-	// callerRows is the room kept above the entry, so that callers which arrive late move nothing.
+	// callerRows is the number of rows that are kept free above the entry, so that nothing moves when callers arrive
+	// late.
 	callerRows   = 2
 	callerHeight = 26
 	callerGap    = 5
-	callerWidth  = 250 // of its name
+	callerWidth  = 250 // the width of a caller's name
 )
 
-// Marks is what is highlighted on a flow map. None of it moves anything.
+// Marks says what is highlighted on a flow map. Marks never change the layout.
 type Marks struct {
 	// Cursor is the id of the node at the editor's cursor, or of the one chosen with the keyboard.
 	Cursor      string
@@ -46,7 +47,7 @@ func Flow(m graph.Map, font *draw.Font, marks Marks) *draw.Drawing {
 		f.callers(m.Callers)
 	}
 	f.frames(steps)
-	for _, lit := range []bool{false, true} { // lines share stretches, and the lit one must show
+	for _, lit := range []bool{false, true} { // lines overlap in places, and the lit one must be on top
 		for _, s := range steps {
 			for _, l := range s.out {
 				if f.Trace.Edges[l.Edge] == lit {
@@ -86,8 +87,8 @@ func (f flow) callers(callers []graph.Node) {
 	}
 }
 
-// callersShown picks the callers that get a pill, nearest the entry first. One
-// long name, as tests have, would shrink the whole map, so it is only counted.
+// callersShown picks the callers that get a pill, starting with the one nearest the entry. A caller with a long name,
+// as tests often have, would shrink the whole map, so it is only counted.
 func (f flow) callersShown(callers []graph.Node) []graph.Node {
 	fits := func(label string) bool { return f.font.Width(label, labelStyle) <= callerWidth }
 	var running, whole, shortened []graph.Node
@@ -97,7 +98,7 @@ func (f flow) callersShown(callers []graph.Node) []graph.Node {
 			caller.Label = full[strings.LastIndex(full, ".")+1:]
 		}
 		switch {
-		case f.Trace.Nodes[caller.ID]: // it made the call being debugged
+		case f.Trace.Nodes[caller.ID]: // this caller made the call that is being debugged
 			running = append(running, caller)
 		case fits(full):
 			whole = append(whole, caller)
@@ -176,7 +177,7 @@ func (f flow) link(l *link, lit bool) {
 	}
 }
 
-// loop draws a back edge up its rail, with a coil half way.
+// loop draws a back edge along its rail, with a coil halfway up.
 func (f flow) loop(l *link, lit bool) {
 	const coil = 15
 	start, end := turn{l.from, middle, nil}, turn{l.to, middle, nil}
@@ -207,7 +208,7 @@ func (f flow) loop(l *link, lit bool) {
 	f.Bounds = f.Bounds.Union(draw.Around(centre.Sub(draw.Pt(railMargin-margin/2, 0)), centre))
 }
 
-// coilAt gives the points of one turn of a spring, going up through centre.
+// coilAt returns the points of one turn of a spring that runs upwards through centre.
 func coilAt(centre draw.Point, size float64) []draw.Point {
 	at := func(x, y float64) draw.Point { return centre.Add(draw.Pt(x, y).Scale(size)) }
 	return slices.Concat([]draw.Point{at(0, 1)},
@@ -251,7 +252,7 @@ func (f flow) step(s *step, open bool) {
 	f.breakpoint(s)
 }
 
-// point marks the execution point on a line, where the statement has no box.
+// point marks the execution point on a line, for a statement that has no box.
 func (f flow) point(centre draw.Point) {
 	f.Frames = append(f.Frames, draw.Shape{Rect: draw.Centred(centre, 20, 20), Radius: 10, Fill: draw.Magenta, Wash: 0.75})
 	f.dot(centre, 4.5, draw.Magenta)
@@ -259,7 +260,8 @@ func (f flow) point(centre draw.Point) {
 
 func (f flow) box(s *step, shape draw.Shape, open bool) {
 	ink := draw.Ink
-	if shape.Radius = boxRadius; s.Kind == graph.Entry {
+	shape.Radius = boxRadius
+	if s.Kind == graph.Entry {
 		shape.Radius = boxHeight / 2
 	}
 	switch {

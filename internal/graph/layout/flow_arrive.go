@@ -6,19 +6,20 @@ import (
 	"flightdeck/internal/graph"
 )
 
-// arrive chooses a step's lane, and brings the links that end there onto it.
+// arrive chooses a step's lane, and brings the links that end at the step onto that lane.
 func (t *tracks) arrive(s *step) {
 	arriving := slices.DeleteFunc(slices.Clone(s.in), func(l *link) bool { return !l.forward() })
-	// A label is written from one lane, and may reach past the next.
+	// A label starts at one lane, and may reach past the next lane.
 	var labelled *lane
 	var labelWidth float64
 	if i := slices.IndexFunc(t.lanes, func(l *lane) bool { return l.onlyTo(s) }); i >= 0 {
 		carrier := t.lanes[i]
 		first := carrier.links[0]
-		if s.lane = t.land(carrier, s); first.Kind == graph.MultiBranch && first.lines == nil && !s.junction() {
+		s.lane = t.land(carrier, s)
+		if first.Kind == graph.MultiBranch && first.lines == nil && !s.junction() {
 			labelled, labelWidth = s.lane, t.label(first, turn{s, above, s.lane})
 		}
-		// Unless it has to pass a label, the carrier may end right above the step.
+		// The lane that carries the links may end right above the step, unless it has to pass a label.
 		carrier.open = carrier == s.lane || labelWidth > 0 || s.junction() && s.note != ""
 	} else if len(arriving) > 0 {
 		labelled, labelWidth = t.tap(arriving[0], s)
@@ -42,7 +43,7 @@ func (t *tracks) arrive(s *step) {
 	}
 }
 
-// root gives a lane to a step that nothing leads to.
+// root assigns a lane to a step that no link leads to.
 func (t *tracks) root() *lane {
 	if len(t.lanes) > 0 && !slices.ContainsFunc(t.lanes, func(l *lane) bool { return l.open }) {
 		spine := t.lanes[slices.IndexFunc(t.lanes, func(l *lane) bool { return l.parent == nil })]
@@ -54,10 +55,9 @@ func (t *tracks) root() *lane {
 	return l
 }
 
-// land gives the lane for a step that l brings all it carries to. A lane that
-// has come far may have been pushed aside on the way, so the step does not stay
-// on it: it goes back to a lane that has ended, as after an else that throws,
-// or takes a new one. Otherwise the map would drift to the right.
+// land chooses the lane for a step at which all the links of lane l end. A long lane may have been pushed to the right
+// on its way, so the step does not stay on it. The step goes back to a lane that has ended, as one does after an else
+// that throws, or it takes a new lane. Otherwise the map would drift to the right.
 func (t *tracks) land(l *lane, s *step) *lane {
 	if !l.passing {
 		return l
@@ -78,7 +78,8 @@ func (t *tracks) land(l *lane, s *step) *lane {
 	return home
 }
 
-// tap opens an arm off a lane that goes on to other steps. It returns where the link's label starts, and its width.
+// tap opens an arm from a lane that continues to other steps. It returns the lane at which the link's label starts, and
+// the width of the label.
 func (t *tracks) tap(l *link, s *step) (*lane, float64) {
 	bus := l.lane
 	if bus.passing {
@@ -97,7 +98,8 @@ func (t *tracks) tap(l *link, s *step) (*lane, float64) {
 	if s.boxed() {
 		s.lane.keepRightOf(bus, 2*armOffset)
 	}
-	if at.lane = bus; s.Kind == graph.Catch || l.lines != nil {
+	at.lane = bus
+	if s.Kind == graph.Catch || l.lines != nil {
 		return nil, 0
 	}
 	return bus, t.label(l, at)

@@ -21,8 +21,8 @@ func (t *tracks) openRail(head *step) {
 	}
 }
 
-// depart puts the links that leave a step on its lane. Those that lead past the
-// step straight ahead get a lane to the right.
+// depart puts the links that leave a step on the step's lane. A link that leads past the next step gets a lane to the
+// right.
 func (t *tracks) depart(s *step) {
 	ahead := straightAhead(s)
 	var bypass *lane
@@ -51,8 +51,8 @@ func (t *tracks) depart(s *step) {
 	}
 }
 
-// straightAhead is the link that stays on a step's lane. For a switch it is the
-// last, so that the cases hang off one line in the order of the source.
+// straightAhead returns the link that stays on a step's lane. For a switch that is the last link, so that the cases
+// branch off one line in the order of the source.
 func straightAhead(s *step) *link {
 	var ahead *link
 	for _, l := range s.out {
@@ -64,10 +64,10 @@ func straightAhead(s *step) *link {
 	return ahead
 }
 
-// collect moves each link that has finished with its arm to a lane that later
-// arms with the same goal can share. The arm itself then need not make way for them.
+// collect moves each link that has reached the end of its arm to a shared lane, which later arms with the same target
+// can also use. The arm itself then need not make room for those arms.
 func (t *tracks) collect(s, next *step) {
-	// An arm that ends in a return or throw leaves its branch's link alone on the lane to its left.
+	// If an arm ends in a return or a throw, the link of its branch is left alone on the lane to the left.
 	for _, arm := range slices.Backward(slices.Clone(t.lanes)) {
 		if arm.parent == nil || arm.passing || len(arm.links) == 0 || !arm.onlyTo(arm.links[0].to) || arm.links[0].to == next {
 			continue

@@ -2,34 +2,34 @@ package layout
 
 import "slices"
 
-// A flow map is laid out like a railway. Each step has a row to itself, and
-// stands on a lane: a vertical line. An arm opens a lane to the right of its
-// branch, and a loop a rail to the left of its body. Since lanes nest as the
-// code's blocks do, lines cross only where the code jumps out of a block.
-// Going down the rows notes how far apart neighbouring lanes must be; then each
-// takes the leftmost place that allows.
+// A flow map is laid out like a railway. Each step has a row to itself, and stands on a lane, which is a vertical line.
+// An arm of a branch opens a lane to the right of that branch. A loop opens a rail, which is a lane to the left of the
+// loop's body. Lanes nest as the blocks of the code do, so lines cross only where the code jumps out of a block. A
+// first pass goes down the rows, and notes how far apart neighbouring lanes must be. Each lane then takes the leftmost
+// place that those distances allow.
 
 const (
 	laneGap = 18 // between two lines
 	boxGap  = 20 // between a box and a line beside it
-	// armOffset is the least that an arm stands off its branch; one that starts with a box, twice that.
+	// armOffset is the smallest distance between an arm and its branch. It is doubled for an arm that starts with a
+	// box.
 	armOffset = 48
-	// railMargin is the room left of a rail for its coil and the count of turns.
+	// railMargin is the room to the left of a rail, for its coil and the count of turns.
 	railMargin = 44
-	// labelInset starts a label clear of its diamond.
+	// labelInset keeps the start of a label clear of its diamond.
 	labelInset = 20
 )
 
 type lane struct {
 	parent *lane
 	open   bool
-	links  []*link // those that it carries past the current row
-	// passing marks a lane that only takes links past other steps, and has none of its own.
+	links  []*link // the links that the lane carries past the current row
+	// passing marks a lane that only carries links past other steps, and has no step of its own.
 	passing bool
-	// A rail carries loop edges up to head, from as far down as lastRow.
+	// A rail carries loop edges up to the step head, from as far down as lastRow.
 	head    *step
 	lastRow int
-	// after says how far right of other lanes this one must be.
+	// after says how far to the right of each other lane this lane must be.
 	after map[*lane]float64
 	x     float64
 }
@@ -43,14 +43,14 @@ const (
 	below
 )
 
-// turn takes a link sideways to another lane, at a level of a step.
+// turn takes a link sideways to another lane, at one of the levels of a step.
 type turn struct {
 	step  *step
 	level level
 	lane  *lane
 }
 
-// tracks lays the lanes, one row after another.
+// tracks lays out the lanes, one row after another.
 type tracks struct {
 	pen
 	lanes []*lane // from left to right
@@ -72,7 +72,7 @@ func (t *tracks) lay(steps []*step) {
 	t.settle()
 }
 
-// beside opens a lane just right of another, or with offset 0 just left of it.
+// beside opens a lane just to the right of another lane. With offset 0, it opens the lane just to the left.
 func (t *tracks) beside(neighbour *lane, offset int) *lane {
 	l := &lane{parent: neighbour, open: true, after: map[*lane]float64{}}
 	t.lanes = slices.Insert(t.lanes, slices.Index(t.lanes, neighbour)+offset, l)
@@ -95,7 +95,7 @@ func (l *link) moveTo(at turn) {
 	at.step.turnBelow = at.step.turnBelow || at.level == below
 }
 
-// clear keeps the open lanes right of one, but for except, out of the way of a label.
+// clear keeps the open lanes to the right of from out of the way of a label. The lane except is not affected.
 func (t *tracks) clear(from *lane, width float64, except *lane) {
 	if width == 0 {
 		return
@@ -107,7 +107,7 @@ func (t *tracks) clear(from *lane, width float64, except *lane) {
 	}
 }
 
-// space keeps the open lanes apart, where one of them needs room to its left and right.
+// space keeps the open lanes apart, when the lane wide needs room to its left and to its right.
 func (t *tracks) space(wide *lane, left, right float64) {
 	var previous *lane
 	for _, l := range t.lanes {
@@ -130,14 +130,14 @@ func (t *tracks) space(wide *lane, left, right float64) {
 	}
 }
 
-// settle gives each lane its place, with the entry's at 0.
+// settle assigns each lane its position. The lane of the entry is at 0.
 func (t *tracks) settle() {
 	for _, l := range t.lanes {
 		for other, distance := range l.after {
 			l.x = max(l.x, other.x+distance)
 		}
 	}
-	// A rail belongs close to its loop, and so to the right.
+	// A rail should be close to its loop, so it moves as far to the right as it can.
 	for i, rail := range slices.Backward(t.lanes) {
 		if rail.head == nil {
 			continue

@@ -13,16 +13,17 @@ import (
 
 const (
 	stepWidth = 140
-	// widestLabel is where a label wraps: two such boxes still fit the pane side by side, zoomed out a little.
+	// widestLabel is the width at which a label wraps. Two such boxes still fit side by side in the pane, if it is
+	// zoomed out a little.
 	widestLabel = 190
-	// widestEdgeLabel is where a case wraps. A predicate any wider shows only on hover.
+	// widestEdgeLabel is the width at which the label of a case wraps. A wider condition shows only on hovering.
 	widestEdgeLabel = 170
 	stepPadding     = 20
 	diamondSize     = 28
 	exitSize        = 18
 	noteGap         = 10
 	rowGap          = 28
-	// turnGap is between a step and a line that turns above or below it.
+	// turnGap is the distance between a step and a line that turns above or below it.
 	turnGap = 15
 )
 
@@ -45,7 +46,7 @@ func (p pen) measure(s *step) {
 	}
 	label := s.Label
 	if name, _, found := strings.Cut(label, "("); found && s.Kind == graph.Entry && p.font.Width(label, labelStyle) > widestLabel {
-		label = name + "(…)" // its hover has the whole signature
+		label = name + "(…)" // hovering shows the whole signature
 	}
 	if short := strings.TrimSuffix(label, "Exception"); (s.Kind == graph.Throw || s.Kind == graph.Catch) &&
 		p.font.Width(label, labelStyle) > widestLabel && !strings.HasSuffix(short, " ") {
@@ -63,7 +64,7 @@ func (p pen) measure(s *step) {
 	}
 }
 
-// mark is the word beside a box that says what its label does not.
+// mark returns the word beside a box, which adds what the label does not say.
 func mark(n graph.Node) string {
 	marked := []string{graph.Await, graph.Throw, graph.Catch, graph.Yield}
 	switch {
@@ -82,7 +83,7 @@ func (p pen) noteWidth(s *step) float64 {
 	return noteGap + p.font.Width(s.note, noteStyle)
 }
 
-// label writes a link's label above a level, right of a lane, and returns the room that it needs there.
+// label writes a link's label above a level and to the right of a lane. It returns the room that the label needs there.
 func (t *tracks) label(l *link, at turn) float64 {
 	text := l.Label
 	if l.from.Construct == graph.ConstructTry {
@@ -106,10 +107,11 @@ func (t *tracks) label(l *link, at turn) float64 {
 	return labelInset + width + noteGap
 }
 
-// stack gives each step its height on the map, with the first one's top at 0.
+// stack assigns each step its vertical position. The top of the first step is at 0.
 func stack(steps []*step) {
 	for i, s := range steps {
-		if s.y = s.height / 2; i == 0 {
+		s.y = s.height / 2
+		if i == 0 {
 			continue
 		}
 		previous := steps[i-1]

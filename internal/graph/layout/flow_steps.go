@@ -11,18 +11,18 @@ import (
 // step is a node of a flow map, on a row of its own.
 type step struct {
 	graph.Node
-	rank    float64 // where it would like to be in the order of rows
+	rank    float64 // the step's preferred place in the order of rows
 	row     int
 	in, out []*link
 	lane    *lane
 
 	lines         []string // the label, wrapped
-	note, caption string   // beside it, and under its label
+	note, caption string   // the note is beside the step, and the caption is under its label
 	width, height float64
 	// A link may turn in the gap above a step or the one below, which widens that gap.
 	turnAbove, turnBelow bool
 	labelAbove           float64 // the height of what is written in the gap above
-	lift                 float64 // how far a tall label beside it raises the turn above
+	lift                 float64 // how far a tall label beside the step raises the turn above it
 	y                    float64
 }
 
@@ -30,9 +30,9 @@ type step struct {
 type link struct {
 	graph.Edge
 	from, to *step
-	lane     *lane // that carries it, while rows are being assigned
+	lane     *lane // the lane that carries the link, while rows are being assigned
 	turns    []turn
-	// lines is its label, wrapped, and labelAt where that goes.
+	// lines is the link's wrapped label, and labelAt is where the label goes.
 	lines   []string
 	labelAt turn
 }
@@ -47,8 +47,8 @@ func (s *step) junction() bool { return s.Kind == graph.Merge && s.Folded == 0 }
 // boxed reports whether a step is drawn as a box with a label.
 func (s *step) boxed() bool { return !s.junction() && s.Kind != graph.Branch && s.Kind != graph.Exit }
 
-// stepsOf puts a map's nodes in rows. Each way out of the member gets an exit
-// of its own, so that an early return needs no line to the bottom of the map.
+// stepsOf puts a map's nodes in rows. Each way out of the member gets an exit of its own, so that an early return needs
+// no line to the bottom of the map.
 func stepsOf(m graph.Map) []*step {
 	var steps []*step
 	byID := map[string]*step{}
@@ -78,7 +78,7 @@ func stepsOf(m graph.Map) []*step {
 	return inRows(steps)
 }
 
-// addCase joins the label of a switch's case to another that leads to the same node, if there is one.
+// addCase adds the label of a switch's case to that of another case that leads to the same node, if there is one.
 func addCase(from *step, edge graph.Edge) bool {
 	for _, l := range from.out {
 		if edge.Kind == graph.MultiBranch && l.Kind == edge.Kind && l.To == edge.To {
@@ -89,15 +89,16 @@ func addCase(from *step, edge graph.Edge) bool {
 	return false
 }
 
-// rankAnnex puts an exit or a cause right after the step that leads to it. An
-// exit off a branch waits for the arms that come before it.
+// rankAnnex puts an exit or a cause right after the step that leads to it. An exit that leaves a branch comes after the
+// earlier arms of that branch.
 func rankAnnex(s *step) {
 	const causeNudge, exitNudge = 0.001, 0.5
 	if len(s.in) == 0 || s.Kind != graph.Exit && s.Kind != graph.Cause {
 		return
 	}
 	l := s.in[0]
-	if s.Parent, s.rank = l.from.Parent, l.from.rank+causeNudge; s.Kind == graph.Cause {
+	s.Parent, s.rank = l.from.Parent, l.from.rank+causeNudge
+	if s.Kind == graph.Cause {
 		return
 	}
 	var earlier []*link
@@ -109,7 +110,7 @@ func rankAnnex(s *step) {
 	s.rank = max(l.from.rank, lastOfArms(earlier)) + exitNudge
 }
 
-// lastOfArms gives the highest rank among the steps that can be reached only through some links.
+// lastOfArms returns the highest rank among the steps that can be reached only through the given links.
 func lastOfArms(arms []*link) (last float64) {
 	passed := map[*link]bool{}
 	for queue := slices.Clone(arms); len(queue) > 0; queue = queue[1:] {
@@ -125,7 +126,7 @@ func lastOfArms(arms []*link) (last float64) {
 	return last
 }
 
-// inRows orders steps by rank, but each after all that lead to it.
+// inRows orders the steps by rank, except that each step comes after all the steps that lead to it.
 func inRows(steps []*step) []*step {
 	slices.SortStableFunc(steps, func(a, b *step) int { return cmp.Compare(a.rank, b.rank) })
 	rows, seen := make([]*step, 0, len(steps)), map[*step]bool{}
@@ -133,7 +134,8 @@ func inRows(steps []*step) []*step {
 		return !slices.ContainsFunc(s.in, func(l *link) bool { return l.Kind != graph.Loop && !seen[l.from] })
 	}
 	for len(steps) > 0 {
-		next := max(slices.IndexFunc(steps, ready), 0) // none is ready only within a cycle, as goto makes
+		// Only a cycle, which goto can make, leaves no step ready.
+		next := max(slices.IndexFunc(steps, ready), 0)
 		s := steps[next]
 		s.row, seen[s] = len(rows), true
 		rows, steps = append(rows, s), slices.Delete(steps, next, next+1)

@@ -54,7 +54,7 @@ func TestLinesOfCodeWithoutJumpsDoNotCross(t *testing.T) {
 	}
 }
 
-// crosses reports whether a runs sideways right through a vertical stretch of b.
+// crosses reports whether wire a runs sideways right through a vertical part of wire b.
 func crosses(a, b draw.Wire) bool {
 	for i := 1; i < len(a.Points); i++ {
 		across := draw.Around(a.Points[i-1], a.Points[i])

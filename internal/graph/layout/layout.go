@@ -36,7 +36,7 @@ func Any(m graph.Map, font *draw.Font) *draw.Drawing {
 	return Solution(solution, font, Options{Levels: []string{m.Nodes[0].Kind}, AllEdges: true}).Drawing
 }
 
-// Export writes a map, or its drawing, in a format: dot, svg or png.
+// Export writes a map, or its drawing, in the format dot, svg or png.
 func Export(w io.Writer, format string, m graph.Map, d *draw.Drawing, painter draw.Painter) error {
 	switch format {
 	case "dot":
@@ -57,13 +57,13 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// pen adds to a drawing.
+// pen adds shapes, wires and text to a drawing.
 type pen struct {
 	*draw.Drawing
 	font *draw.Font
 }
 
-// textArea is what a line of text takes up, given the middle of its left end.
+// textArea returns the area that a line of text takes up, given the middle of its left end.
 func (p pen) textArea(text string, style draw.Style, left draw.Point) draw.Rect {
 	width := p.font.Width(text, style)
 	return draw.Centred(left.Add(draw.Pt(width/2, 0)), width, style.Height())

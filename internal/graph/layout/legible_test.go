@@ -20,8 +20,8 @@ func bodies(d *draw.Drawing) []draw.Spot {
 	})
 }
 
-// illegible says how a drawing is hard to read: something overlaps, is cut off,
-// or has a line through it. holds says whether one node may contain another.
+// illegible says why a drawing is hard to read, such as that something overlaps, is cut off, or has a line through it.
+// The function holds says whether one node may contain another.
 func illegible(d *draw.Drawing, holds func(outer, inner string) bool) error {
 	nodes := bodies(d)
 	for i, node := range nodes {
@@ -64,7 +64,7 @@ func obscured(text draw.Text, others []draw.Text, nodes []draw.Spot, d *draw.Dra
 	return nil
 }
 
-// written gives the text within an area, without spaces, since wrapping drops those.
+// written returns the text within an area. It leaves out spaces, because wrapping drops some of them.
 func written(d *draw.Drawing, area draw.Rect) string {
 	var all strings.Builder
 	for _, text := range d.Texts {

@@ -19,7 +19,7 @@ const (
 	tightestGap = 36
 )
 
-// Slot is where a node belongs within what holds it: its row, and its middle.
+// Slot is the place of a node within its parent, given by its row and the position of its middle.
 type Slot struct {
 	Row int     `json:"row"`
 	X   float64 `json:"x"`
@@ -27,40 +27,42 @@ type Slot struct {
 
 // Options say how much of a solution shows, and what is marked on it.
 type Options struct {
-	Open map[string]bool // the ids of projects and namespaces that show what they hold
-	// Slots are those of the last layout. Whatever has one stays there.
+	Open map[string]bool // the ids of the projects and namespaces that show their contents
+	// Slots are the slots of the last layout. A node that has a slot stays in it.
 	Slots map[string]Slot
-	// Levels are the kinds of node that may show, outermost first, and MaxNodes how many, or 0 for all.
+	// Levels are the kinds of node that may show, with the outermost first. MaxNodes limits the number of nodes, and 0
+	// means no limit.
 	Levels   []string
 	MaxNodes int
 	// AllEdges draws every dependency, however many there are.
 	AllEdges bool
-	// Selected is the id of a node, or with SelectedTo the start of an edge.
+	// Selected is the id of the selected node. If SelectedTo is set too, the two are the ends of the selected edge.
 	Selected, SelectedTo string
-	// Lit, if not nil, names the nodes to pick out. The rest fade.
+	// Lit, if not nil, names the nodes to highlight. The other nodes fade.
 	Lit map[string]bool
 }
 
 // Result is a solution, laid out.
 type Result struct {
 	*draw.Drawing
-	// Slots is for the next layout's Options.
+	// Slots is to be passed in the Options of the next layout.
 	Slots map[string]Slot
-	// Shown holds the nodes that are drawn, and all edges between those that are side by side.
+	// Shown holds the nodes that are drawn, and every edge between two of them that have the same parent.
 	Shown graph.Map
 	// Thinned counts the dependencies that show only when one of their ends is selected.
 	Thinned int
 }
 
-// box is a node, with what it holds if it is open.
+// box is a node, together with its contents if it is open.
 type box struct {
 	graph.Node
 	Slot
 	caption string
 	opens   bool
-	// left and right are its edges, from its origin: the x that its children's slots count from.
+	// left and right are the box's edges, measured from its origin. The origin is the x from which the slots of its
+	// children count.
 	left, right, height float64
-	x                   float64 // of its origin, once its neighbours have had their say
+	x                   float64 // the position of the origin, after the neighbours have pushed the box aside
 	area                draw.Rect
 
 	inside graph.Map
@@ -81,8 +83,8 @@ type solution struct {
 	budget int
 }
 
-// Solution lays out projects in layers, each above those that it depends on.
-// An open one holds its namespaces or types, layered likewise.
+// Solution lays out projects in layers, with each project above those that it depends on. An open project holds its
+// namespaces or types, which are layered in the same way.
 func Solution(s *graph.Solution, font *draw.Font, options Options) Result {
 	l := &solution{pen: pen{&draw.Drawing{}, font}, Options: options, Solution: s, budget: cmp.Or(options.MaxNodes, math.MaxInt)}
 	l.result = Result{Drawing: l.Drawing, Slots: map[string]Slot{}, Shown: graph.Map{Scope: s.Scope, Profile: s.Profile}}
@@ -102,7 +104,7 @@ func Solution(s *graph.Solution, font *draw.Font, options Options) Result {
 	return l.result
 }
 
-// fill lays out the nodes of inside within parent, and sizes parent to hold them.
+// fill lays out the nodes of the map inside within parent, and makes parent large enough to hold them.
 func (l *solution) fill(parent *box, inside graph.Map) {
 	parent.inside = graph.Heaviest(inside, l.budget, append(l.Ancestors(l.Selected), l.Selected)...)
 	l.budget -= len(parent.inside.Nodes)
@@ -144,7 +146,7 @@ func (l *solution) closedBox(node graph.Node) *box {
 	return b
 }
 
-// rowsOf sorts boxes into rows. A box that has grown, by opening, pushes its neighbours aside.
+// rowsOf sorts boxes into rows. A box that has grown because it was opened pushes its neighbours aside.
 func rowsOf(boxes []*box) []row {
 	var rows []row
 	for _, b := range boxes {
@@ -195,7 +197,7 @@ func (l *solution) enclose(parent *box) {
 	parent.height = headerHeight + last.top + last.height + framePadding + margin/2
 }
 
-// position gives each box its place in the drawing, from the origin of its parent's first row.
+// position assigns each box its place in the drawing, counted from the origin of its parent's first row.
 func (l *solution) position(parent *box, origin draw.Point) {
 	for i := range parent.rows {
 		r := &parent.rows[i]

@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// mostLabelled is how many edges of one parent can carry labels before those hide the lines.
+	// mostLabelled is how many edges within one parent can carry labels before the labels hide the lines.
 	mostLabelled = 60
-	layerRise    = 30 // of a layer's name above its boxes
+	layerRise    = 30 // how far a layer's name stands above its boxes
 	layerIndent  = 130
 )
 
@@ -47,7 +47,8 @@ func layerName(r row, last bool) string {
 	return "LIBRARIES"
 }
 
-// drawInside draws what a box holds. Fills alternate with depth, so that each level stands out from the last.
+// drawInside draws the contents of a box. The fill alternates with the depth, so that each level stands out from its
+// parent.
 func (l *solution) drawInside(parent *box, fill draw.Tone) {
 	boxes := map[string]*box{}
 	for _, r := range parent.rows {
@@ -145,7 +146,7 @@ func (l *solution) drawRoutes(routes []*route, parent *box) {
 	}
 }
 
-// closesCycle reports whether a route is one that runs against the layers.
+// closesCycle reports whether a route runs against the order of the layers.
 func (r *route) closesCycle() bool {
 	return r.Cycle && (r.upper.Row == r.lower.Row || r.upper.ID != r.From)
 }
@@ -153,7 +154,7 @@ func (r *route) closesCycle() bool {
 func (l *solution) wireOf(r *route) draw.Wire {
 	wire := draw.Wire{From: r.From, To: r.To, Points: r.points, Tone: draw.Muted, Width: 1, Arrow: true, Dashed: r.Kind == graph.Inherits}
 	if r.upper.Kind != graph.Type {
-		// Twice the references is one step thicker.
+		// The line gets one step thicker each time the number of references doubles.
 		wire.Width, wire.Dashed = clamp(0.4*math.Log2(float64(r.Weight+1))+0.3, 1, 3.2), r.Weight == 0
 	} else if r.lower.Row-r.upper.Row > 1 {
 		wire.Tone = draw.Faint
@@ -180,7 +181,8 @@ func edgeText(r *route) string {
 	return ""
 }
 
-// labelRoute writes beside a route, as near its middle as there is room. Without any, only a hover tells.
+// labelRoute writes a label beside a route, as near to its middle as there is room. If there is no room, the label
+// shows only on hovering.
 func (l *solution) labelRoute(r *route, text string, routes []*route, parent *box, labelled []draw.Rect) []draw.Rect {
 	tone := draw.Muted
 	if text == "cycle" {
@@ -212,7 +214,7 @@ func free(area draw.Rect, routes []*route, parent *box) bool {
 	return !slices.ContainsFunc(routes, func(r *route) bool { return area.Crossed(r.points) })
 }
 
-// along gives the point at a share of a line's length.
+// along returns the point at a given fraction of a line's length.
 func along(points []draw.Point, share float64) draw.Point {
 	var rest float64
 	for i := 1; i < len(points); i++ {

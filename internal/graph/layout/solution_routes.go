@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	// fewEdges can always be read. Beyond that and edgesPerNode, a map is thinned.
+	// fewEdges is a number of edges that is always readable. A map that exceeds both fewEdges and edgesPerNode is
+	// thinned.
 	fewEdges     = 16
 	edgesPerNode = 1.5
 	portGap      = 14
@@ -22,17 +23,18 @@ const (
 	dip = 26
 )
 
-// route is a dependency on its way from the upper of its two boxes to the lower.
+// route is the path of a dependency, from the upper of its two boxes to the lower.
 type route struct {
 	graph.Edge
 	upper, lower *box
-	// xs is where it leaves the upper box, passes each row between, and meets the lower box.
+	// xs holds the positions at which the route leaves the upper box, passes each row in between, and meets the lower
+	// box.
 	xs     []float64
 	points []draw.Point
 }
 
-// thin picks the dependencies worth drawing when there are too many to read:
-// first it drops those that others imply, then all but each node's nearest.
+// thin picks the dependencies that are worth drawing when there are too many to read. It first drops those that others
+// imply. If that is not enough, it keeps only the nearest for each node.
 func thin(m graph.Map, boxes map[string]*box) []graph.Edge {
 	limit := max(fewEdges, int(edgesPerNode*float64(len(m.Nodes))))
 	if len(m.Edges) <= max(fewEdges, len(m.Nodes)) {
@@ -79,14 +81,15 @@ func withoutImplied(m graph.Map) []graph.Edge {
 	})
 }
 
-// routeAll finds each edge a way that passes through no box.
+// routeAll finds a route for each edge that passes through no box.
 func routeAll(edges []graph.Edge, boxes map[string]*box, rows []row) []*route {
 	routes := make([]*route, len(edges))
 	bottoms, tops := map[*box][]*route{}, map[*box][]*route{}
 	taken := map[[2]int]bool{}
 	for i, edge := range edges {
 		r := &route{Edge: edge, upper: boxes[edge.From], lower: boxes[edge.To]}
-		if routes[i] = r; r.upper.Row > r.lower.Row {
+		routes[i] = r
+		if r.upper.Row > r.lower.Row {
 			r.upper, r.lower = r.lower, r.upper
 		}
 		if r.upper.Row < r.lower.Row {
@@ -102,14 +105,15 @@ func routeAll(edges []graph.Edge, boxes map[string]*box, rows []row) []*route {
 		sharePorts(b, entering, func(r *route) (*float64, float64) { return &r.xs[len(r.xs)-1], r.xs[len(r.xs)-2] })
 	}
 	for _, r := range routes {
-		if r.trace(rows); r.upper.ID != r.From {
+		r.trace(rows)
+		if r.upper.ID != r.From {
 			slices.Reverse(r.points)
 		}
 	}
 	return routes
 }
 
-// untangle lets the routes that pass through one gap trade places, into the order in which they come and go.
+// untangle reorders the routes that pass through one gap, to match the order in which they arrive and leave.
 func untangle(routes []*route, rows []row) {
 	type gap struct{ row, next int }
 	passing := map[gap][]*route{}
@@ -134,7 +138,7 @@ func untangle(routes []*route, rows []row) {
 	}
 }
 
-// aim goes straight down where the boxes are one above the other.
+// aim chooses where a route passes each row. The route goes straight down if one box is above the other.
 func (r *route) aim(rows []row, taken map[[2]int]bool) {
 	a, b := r.upper.area, r.lower.area
 	port := func(own draw.Rect, towards float64) float64 {
@@ -151,7 +155,8 @@ func (r *route) aim(rows []row, taken map[[2]int]bool) {
 	}
 	r.xs = []float64{start}
 	for i := r.upper.Row + 1; i < r.lower.Row; i++ {
-		// Going on as it is, or straight for its end, a line has fewer bends than one that splits the difference.
+		// A line has fewer bends if it keeps its position, or heads straight for its end, than if it takes a course in
+		// between.
 		previous := r.xs[len(r.xs)-1]
 		wanted := (previous + end) / 2
 		if rows[i].clearAt(previous) {
@@ -177,7 +182,8 @@ func (r row) next(x float64) int {
 	return next
 }
 
-// channel gives the place nearest to x where a line can pass through a row, apart from others if there is room.
+// channel returns the place nearest to x at which a line can pass through a row. It keeps apart from other lines if
+// there is room.
 func (r row) channel(x float64, index int, taken map[[2]int]bool) float64 {
 	next := r.next(x)
 	low, high := math.Inf(-1), math.Inf(1)
@@ -187,7 +193,7 @@ func (r row) channel(x float64, index int, taken map[[2]int]bool) float64 {
 	if next < len(r.boxes) {
 		high = r.boxes[next].area.Min.X - clearance
 	}
-	if next == 0 || next == len(r.boxes) { // beside the row there is room to keep further off
+	if next == 0 || next == len(r.boxes) { // at either end of the row, there is room to keep further away
 		low, high = low+clearance/2, high-clearance/2
 	}
 	x = clamp(x, low, high)
@@ -201,7 +207,7 @@ func (r row) channel(x float64, index int, taken map[[2]int]bool) float64 {
 	return x
 }
 
-// sharePorts spreads the ends of routes along one side of a box, in the order in which they fan out.
+// sharePorts spreads the ends of routes along one side of a box, in the order of the directions that they take.
 func sharePorts(b *box, routes []*route, end func(*route) (x *float64, heading float64)) {
 	slices.SortStableFunc(routes, func(p, q *route) int {
 		px, ph := end(p)
@@ -231,7 +237,8 @@ func (r *route) trace(rows []row) {
 		} else if i == 0 && r.upper.ID != r.From {
 			from.Y += clearance
 		}
-		if r.points = append(r.points, from); from.X != to.X {
+		r.points = append(r.points, from)
+		if from.X != to.X {
 			bend := draw.Pt(0, (to.Y-from.Y)/2)
 			r.points = append(r.points, draw.Curve(from, from.Add(bend), to.Sub(bend), to)...)
 		}
@@ -239,7 +246,8 @@ func (r *route) trace(rows []row) {
 	r.points = slices.Compact(append(r.points, draw.Pt(r.xs[len(r.xs)-1], r.lower.area.Min.Y)))
 }
 
-// traceSideways joins boxes of one row: directly if they are neighbours, else beneath those between.
+// traceSideways joins two boxes of one row. The line is direct if they are neighbours, and otherwise passes beneath the
+// boxes in between.
 func (r *route) traceSideways(within row) {
 	from, to := r.upper.area, r.lower.area
 	apart := slices.Index(within.boxes, r.lower) - slices.Index(within.boxes, r.upper)

@@ -9,23 +9,23 @@ import (
 )
 
 const (
-	// smallCycle is the most nodes that depend on each other and still share a row.
+	// smallCycle is the size of the largest cycle whose members share one row.
 	smallCycle = 3
-	// sweeps is how often rows are sorted by their neighbours; more hardly saves a crossing.
+	// sweeps is how often the rows are sorted by their neighbours. More sweeps would hardly save a crossing.
 	sweeps = 5
-	// narrowestWrap and wrapAspect decide where a row wraps: the whole should have a monitor's shape.
+	// narrowestWrap and wrapAspect decide where a row wraps, so that the whole map has about the shape of a monitor.
 	narrowestWrap = 940
 	wrapAspect    = 3
 	// cycleGap leaves room for the word "cycle" between two boxes.
 	cycleGap = 60
-	// fewNewcomers are always fitted in among the others, however few those are.
+	// fewNewcomers is a number of new boxes that are always fitted in among the old ones, however few the old ones are.
 	fewNewcomers = 4
 )
 
 // spacing is how far apart the boxes of one kind stand.
 type spacing struct {
 	rowGap float64
-	// A short row spreads towards rowWidth, but by no more than widestGap.
+	// A short row spreads out towards rowWidth, but its gaps never grow beyond widestGap.
 	rowWidth, widestGap float64
 }
 
@@ -39,16 +39,16 @@ func spacingOf(kind string) spacing {
 	return spacing{rowGap: 60, rowWidth: 520, widestGap: 84}
 }
 
-// network is the boxes of one parent and the dependencies between them, by index.
+// network holds the boxes of one parent, and the dependencies between them by index.
 type network struct {
 	boxes   []*box
 	in, out [][]int
-	// component is the same for the members of a cycle.
+	// component has the same number for all the members of a cycle.
 	component []int
 }
 
-// assignSlots gives each box its remembered slot, and each new one a free place.
-// When most are new, as after a switch of branch, all are laid out afresh.
+// assignSlots gives each box its remembered slot, and each new box a free place. If most boxes are new, as after
+// switching to another git branch, all of them are laid out afresh.
 func assignSlots(boxes []*box, m graph.Map, slots map[string]Slot) {
 	n := network{boxes: boxes, in: make([][]int, len(boxes)), out: make([][]int, len(boxes))}
 	index := m.Index()
@@ -59,7 +59,8 @@ func assignSlots(boxes []*box, m graph.Map, slots map[string]Slot) {
 	placed, newcomers := make([]bool, len(boxes)), 0
 	for i, b := range boxes {
 		// A stored row far below the rest is of no use, and may come from a damaged file.
-		if b.Slot, placed[i] = slots[b.ID]; !placed[i] || b.Row < 0 || b.Row > 2*len(boxes)+fewNewcomers {
+		b.Slot, placed[i] = slots[b.ID]
+		if !placed[i] || b.Row < 0 || b.Row > 2*len(boxes)+fewNewcomers {
 			placed[i] = false
 			newcomers++
 		}
@@ -79,7 +80,7 @@ func assignSlots(boxes []*box, m graph.Map, slots map[string]Slot) {
 	}
 }
 
-// fitIn finds a new box the free place nearest to its neighbours, in a row that is there already.
+// fitIn puts a new box in the free place nearest to its neighbours, in a row that already exists.
 func (n network) fitIn(i int, placed []bool) {
 	b, lastRow := n.boxes[i], 0
 	for j, other := range n.boxes {
@@ -105,7 +106,7 @@ func (n network) fitIn(i int, placed []bool) {
 		b.Row = max(highest-1, 0)
 	}
 	if b.Kind != graph.Project {
-		b.Row = min(b.Row, lastRow) // but within a project it would move what is below
+		b.Row = min(b.Row, lastRow) // within a project, a new row would move the boxes below the project
 	}
 	b.X = n.freePlace(i, placed, math.Round(sum/max(count, 1)))
 }
@@ -125,7 +126,8 @@ func (n network) freePlace(i int, placed []bool, wanted float64) float64 {
 	return slices.MinFunc(candidates, func(x, y float64) int { return cmp.Compare(math.Abs(x-wanted), math.Abs(y-wanted)) })
 }
 
-// afresh lays out all the boxes: into layers, then in an order with few crossings, then across.
+// afresh lays out all the boxes. It sorts them into layers, orders each layer to have few crossings, and then spreads
+// the layers out.
 func (n network) afresh() {
 	if len(n.boxes) == 0 {
 		return
@@ -139,7 +141,7 @@ func (n network) afresh() {
 	n.spread(layers)
 }
 
-// layers groups the boxes so that each lies below all that depend on it, cycles aside.
+// layers groups the boxes so that each box lies below all those that depend on it, except within a cycle.
 func (n network) layers(component []int) [][]int {
 	members := make([][]int, slices.Max(component)+1)
 	for i, c := range component {
@@ -156,7 +158,7 @@ func (n network) layers(component []int) [][]int {
 				}
 			}
 		}
-		// A large cycle gets several rows, with those that use most at the top.
+		// A large cycle gets several rows, and the members with the most dependencies go at the top.
 		slices.SortStableFunc(group, func(a, b int) int { return cmp.Compare(len(n.in[a])-len(n.out[a]), len(n.in[b])-len(n.out[b])) })
 		perRow := max(smallCycle, int(math.Sqrt(float64(2*len(group)))))
 		for k, i := range group {
@@ -171,7 +173,7 @@ func (n network) layers(component []int) [][]int {
 	return slices.DeleteFunc(layers, func(layer []int) bool { return len(layer) == 0 })
 }
 
-// highestLayer keeps test projects above applications, and those above libraries.
+// highestLayer keeps test projects above applications, and applications above libraries.
 func highestLayer(b *box) int {
 	if b.Kind != graph.Project {
 		return 0
@@ -179,7 +181,7 @@ func highestLayer(b *box) int {
 	return map[string]int{"web": 1, "console": 1, "library": 2}[b.Construct]
 }
 
-// sinkLoners moves the types without any dependency to the bottom, when they are many.
+// sinkLoners moves the types that have no dependency at all to the bottom, if there are many of them.
 func (n network) sinkLoners(depth []int) {
 	var loners []int
 	for i, b := range n.boxes {
@@ -194,8 +196,8 @@ func (n network) sinkLoners(depth []int) {
 	}
 }
 
-// sortByNeighbours orders each layer by where the boxes above it, or below it, are.
-// The members of a cycle stay side by side.
+// sortByNeighbours orders each layer by the positions of the boxes above it, or of those below it. The members of a
+// cycle stay side by side.
 func (n network) sortByNeighbours(layers [][]int, byBelow bool) {
 	neighbours, component, order := n.in, n.component, slices.All(layers)
 	if byBelow {
@@ -204,11 +206,11 @@ func (n network) sortByNeighbours(layers [][]int, byBelow bool) {
 	for _, layer := range order {
 		sum, count := map[int]float64{}, map[int]float64{}
 		for _, i := range layer {
-			const ownWeight = 0.01 // only so that one without neighbours stays where it is
+			const ownWeight = 0.01 // this small weight keeps a box that has no neighbours where it is
 			c := component[i]
 			sum[c], count[c] = sum[c]+n.boxes[i].X*ownWeight, count[c]+ownWeight
 			for _, j := range neighbours[i] {
-				// A neighbour many rows away has less say, since its line can go round.
+				// A neighbour that is many rows away counts for less, because its line can go round other boxes.
 				say := 1 / max(math.Pow(float64(n.boxes[j].Row-n.boxes[i].Row), 2), 1)
 				sum[c], count[c] = sum[c]+n.boxes[j].X*say, count[c]+say
 			}
@@ -232,7 +234,8 @@ func (n network) spread(layers [][]int) {
 	}
 }
 
-// spreadLayer centres a layer on 0, in as many rows as keep it within widest. It returns the next free row.
+// spreadLayer centres a layer on 0, and uses as many rows as it takes to stay within widest. It returns the next free
+// row.
 func (n network) spreadLayer(layer []int, first int, widest float64) int {
 	var total float64
 	for _, i := range layer {

@@ -14,7 +14,7 @@ var colors = map[string][2]uint32{
 	"string": {0xe3a37c, 0xa8431a}, "number": {0xb9d99b, 0x3c7a1b}, "comment": {0x6c7889, 0x6f7b8a},
 }
 
-// Color gives a colour of the dark or the light theme, and whether the name is one.
+// Color returns a colour of the dark or the light theme, and reports whether there is a colour with that name.
 func Color(name string, light bool) (color.NRGBA, bool) {
 	pair, ok := colors[name]
 	rgb := pair[0]

@@ -13,7 +13,7 @@ import (
 	"flightdeck/internal/store"
 )
 
-// ReadJSON parses a file in any encoding that store decodes.
+// ReadJSON reads a file with store.ReadText, and parses it.
 func ReadJSON(file string) (Value, error) {
 	text, err := store.ReadText(file)
 	if err != nil {
@@ -49,8 +49,8 @@ func ParseJSONSyntax(file string, text []byte) (hujson.Value, error) {
 	return root, nil
 }
 
-// tooDeep finds the bracket that passes the nesting limit, or returns -1. It
-// runs first because the parser recurses without bound.
+// tooDeep finds the bracket that exceeds the nesting limit, or returns -1. It must run before the parser, which
+// recurses without a limit.
 func tooDeep(text []byte) int {
 	depth := 0
 	for i := 0; i < len(text); i++ {

@@ -145,7 +145,7 @@ func FuzzTOML(f *testing.F) {
 		if err != nil && reference == nil && !strings.Contains(err.Error(), "too deeply") {
 			t.Fatalf("valid TOML was refused: %v", err)
 		}
-		// A date or number out of range is still text to us.
+		// Our parser reads a date or a number that is out of range as text, and does not refuse it.
 		if err == nil && reference != nil && regexp.MustCompile(`already|redefin`).MatchString(reference.Error()) {
 			t.Fatalf("a redefinition was accepted: %v", reference)
 		}

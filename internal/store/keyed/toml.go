@@ -24,7 +24,7 @@ type TOML struct {
 // span is where a table header or a key and its value are written.
 type span struct {
 	path []string
-	keys []extent // of the last len(keys) elements of path; the enclosing table gives the rest
+	keys []extent // where the last len(keys) elements of path are written; the enclosing table supplies the rest
 	extent
 	value    int  // where the value starts
 	header   bool // a [table] line
@@ -77,26 +77,26 @@ func (b *tomlBuilder) syntaxProblem(cause string, offset int) *store.Problem {
 		return store.TooDeep(b.file, line)
 	case strings.Contains(cause, "escape"):
 		cause += `; write a backslash as \\, or put the text in single quotes`
-	case strings.Contains(cause, "U+00") && stray >= utf8.RuneSelf: // the parser names only its first byte
+	// The parser reports only the first byte of the character.
+	case strings.Contains(cause, "U+00") && stray >= utf8.RuneSelf:
 		cause = fmt.Sprintf("the character %#U can only stand inside quotes; retype it as a plain space or quote", stray)
 	}
 	return &store.Problem{File: b.file, Line: line, Message: "not valid TOML: " + cause}
 }
 
-// definition is how a key came to be, which decides how it may be written again.
-// The library's decoder knows these rules too, but takes quadratic time over them.
+// definition says how a key was first written, which decides how the key may be written again. The library's decoder
+// checks these rules too, but takes quadratic time to do so.
 type definition int
 
 const (
-	undefined definition = iota // new, or only passed through by a header
+	undefined definition = iota // the key is new, or a header has only passed through it
 	byHeader
 	byArrayHeader
 	byDots
 	byValue
 )
 
-// define records how an expression writes one of its keys, unless that clashes
-// with how the key was written before.
+// define records how an expression writes one of its keys, unless that conflicts with how the key was written before.
 func (b *tomlBuilder) define(key *branch, expression unstable.Kind, last bool) {
 	fresh := key.defined == undefined && len(key.children) == 0
 	how, allowed := undefined, key.defined != byValue
@@ -126,7 +126,8 @@ type branch struct {
 }
 
 func (n *branch) child(key string, line int) *branch {
-	if n.defined == byArrayHeader && len(n.children) > 0 { // a path leads through the latest [[table]]
+	// In an array of tables, a path leads through the latest [[table]].
+	if n.defined == byArrayHeader && len(n.children) > 0 {
 		return n.children[len(n.children)-1].child(key, line)
 	}
 	if n.byKey[key] == nil {
@@ -183,7 +184,7 @@ func (b *tomlBuilder) header(root *branch, expression *unstable.Node) (*branch, 
 	return table, place.path
 }
 
-// assign takes in a key and its value, which lie inside depth brackets.
+// assign records a key and its value, which lie inside depth levels of brackets.
 func (b *tomlBuilder) assign(table *branch, path []string, expression *unstable.Node, depth int) {
 	target, place := b.descend(table, path, expression)
 	if b.fault != nil {
@@ -214,7 +215,7 @@ func (b *tomlBuilder) fill(target *branch, path []string, value *unstable.Node, 
 		target.Kind, target.Text = Boolean, string(value.Data)
 	case unstable.Integer, unstable.Float:
 		target.Kind, target.Text = Number, string(value.Data)
-	default: // a string, or a date, which reads as written
+	default: // a string, or a date, which is kept as it was written
 		target.Kind, target.Text = String, string(value.Data)
 	}
 }

@@ -7,17 +7,17 @@ import (
 	"strings"
 )
 
-// Text is the file as it is after the changes so far.
+// Text returns the file's text, with the changes made so far.
 func (t *TOML) Text() string { return t.text }
 
-// Set gives the key at path a value, written as TOML. A new key goes after its
-// siblings, in their style. Every other byte stays.
+// Set gives the key at path a value, which is written in TOML. A new key goes after its siblings, and follows their
+// style. Every other byte of the file stays as it is.
 func (t *TOML) Set(path []string, value string) error {
 	if i := slices.IndexFunc(t.spans, func(s span) bool { return !s.header && slices.Equal(s.path, path) }); i >= 0 {
 		return t.replace(extent{t.spans[i].value, t.spans[i].end}, value)
 	}
 	table := path[:len(path)-1]
-	// The last key that is written in this table, or reaches it by dots.
+	// Find the last key that is written in this table, or that reaches into the table with a dotted name.
 	for _, sibling := range slices.Backward(t.spans) {
 		if base := len(sibling.path) - len(sibling.keys); !sibling.header && base <= len(table) && within(sibling.path, table) && (base == len(table) || len(sibling.path) > len(table)) {
 			return t.insertAfter(sibling, KeyText(path[base:]...)+" = "+value)
@@ -74,7 +74,7 @@ type Table struct {
 	Lines []string
 }
 
-// Append adds whole lines at the end, after an empty one.
+// Append adds whole lines at the end of the file, after an empty line.
 func (t *TOML) Append(lines string) error {
 	if lines == "" {
 		return nil
@@ -103,7 +103,7 @@ var (
 	commaBefore = regexp.MustCompile(`,[ \t]*$`)
 )
 
-// removal is the text that goes with a span.
+// removal returns the part of the text that must be deleted with span i.
 func (t *TOML) removal(i int) extent {
 	gone := t.spans[i].extent
 	if t.spans[i].enclosed {
@@ -179,7 +179,7 @@ func (t *TOML) lineEnd(offset int) int {
 	return len(t.text)
 }
 
-// commentsAbove moves from the start of a line up over the comments that belong to it.
+// commentsAbove takes the start of a line, and returns the start of the comment lines directly above that line.
 func (t *TOML) commentsAbove(at int) int {
 	for at > 0 && strings.HasPrefix(strings.TrimSpace(t.text[t.lineStart(at-1):at]), "#") {
 		at = t.lineStart(at - 1)

@@ -1,5 +1,5 @@
-// Package keyed reads JSON and TOML, as people write them, into one kind of tree
-// whose values keep their order and lines. It also changes TOML in place.
+// Package keyed reads JSON and TOML, as people write them, into one kind of tree. The values in the tree keep their
+// order and their line numbers. The package also changes TOML in place.
 package keyed
 
 import (
@@ -10,7 +10,7 @@ import (
 // Kind is the type of a value.
 type Kind string
 
-// The kinds, worded for messages.
+// The kinds of value. Each constant is worded for use in a message.
 const (
 	Null    Kind = "null"
 	Boolean Kind = "a boolean"
@@ -20,16 +20,16 @@ const (
 	Object  Kind = "a set of keys"
 )
 
-// Value is a value. The zero Value stands for one that is absent.
+// Value is one value of a file. The zero Value stands for a value that is absent.
 type Value struct {
 	Kind  Kind
 	Key   string  // its name in the enclosing object
-	Line  int     // where it, or its key, starts
+	Line  int     // the line on which the value, or its key, starts
 	Text  string  // a string's content, or a number or boolean as written
 	Items []Value // an array's elements or an object's members
 }
 
-// Get returns an object's member, in any letter case. Of duplicates the last wins.
+// Get returns the member of an object that has this key, in any letter case. If the key is repeated, the last one wins.
 func (v Value) Get(key string) Value {
 	for _, member := range slices.Backward(v.Items) {
 		if strings.EqualFold(member.Key, key) {
@@ -42,7 +42,7 @@ func (v Value) Get(key string) Value {
 // Absent reports whether the value is missing or null.
 func (v Value) Absent() bool { return v.Kind == "" || v.Kind == Null }
 
-// lineCounter turns rising offsets into lines in one pass over the text.
+// lineCounter converts a rising series of offsets to lines, in one pass over the text.
 type lineCounter struct {
 	text         string
 	offset, line int

@@ -10,15 +10,15 @@ import (
 type Table struct {
 	// Header is the table's line in the file, and About says what it is for.
 	Header, About string
-	// Free marks a table whose keys or name the user chooses, so that Keys are examples.
+	// Free marks a table whose name or keys the user chooses. Its Keys are only examples.
 	Free bool
 	Keys []Key
 }
 
-// Key is one setting. Default and Example are TOML; only a key with no default has an example.
+// Key is one setting. Default and Example are written in TOML. Only a key that has no default has an example.
 type Key struct {
 	Name, Default, Example string
-	// Variable is the environment variable that outranks the files.
+	// Variable is the environment variable that overrides the files.
 	Variable string
 	Means    string
 }
@@ -26,8 +26,8 @@ type Key struct {
 // Path is the table's dotted name.
 func (t Table) Path() string { return strings.Trim(t.Header, "[]") }
 
-// Catalog is every setting. A new file, the reference page and the check for
-// misspelt keys are all made from it.
+// Catalog lists every setting. A new settings file, the reference page and the check for misspelt keys are all made
+// from it.
 var Catalog = []Table{
 	{Header: "[appearance]", Keys: []Key{
 		{Name: "theme", Example: `"light"`, Means: "`dark` or `light`; without it, the one last toggled to"},
@@ -100,7 +100,7 @@ var Catalog = []Table{
 
 const profiles = "[[agent.roslyn_mcp.profiles]]"
 
-// template is a file that changes nothing, and shows every setting in a comment.
+// template returns a settings file that changes nothing, and that shows every setting in a comment.
 func template() string {
 	var file strings.Builder
 	file.WriteString("# Flightdeck's settings. Take the # from a line to use it.\n# A change applies when the file is saved.\n")
@@ -109,7 +109,8 @@ func template() string {
 		if table.About != "" {
 			fmt.Fprintf(&file, "# %s\n", table.About)
 		}
-		if table.Header == profiles || table.Free && strings.Contains(table.Header, ".") { // these may not be empty
+		// These tables may not be empty.
+		if table.Header == profiles || table.Free && strings.Contains(table.Header, ".") {
 			file.WriteString("# ")
 		}
 		file.WriteString(table.Header + "\n")

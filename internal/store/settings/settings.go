@@ -1,5 +1,5 @@
-// Package settings reads settings.toml: the user's, overlaid by the workspace's.
-// Each feature decodes and validates its own tables.
+// Package settings reads the user's settings.toml, and the workspace's, which overrides it. Each feature decodes and
+// validates its own tables.
 package settings
 
 import (
@@ -23,12 +23,12 @@ const fileName = "settings.toml"
 type Layer struct {
 	File string
 	Text []byte // UTF-8
-	// Workspace marks the file that came with the repository. It must never
-	// widen an agent's rights, nor name a program to run before it is trusted.
+	// Workspace marks the file that came with the repository. That file must never widen an agent's rights, and a
+	// program that it names must not run before the workspace is trusted.
 	Workspace bool
 }
 
-// Layers are settings files, each overlaying those before it.
+// Layers are settings files, each of which overrides those before it.
 type Layers []Layer
 
 // UserFile is where the user's own settings are.
@@ -63,7 +63,8 @@ func Load(root string, previous Layers) (Layers, error) {
 }
 
 func (l *Layer) read() (err error) {
-	if l.Text, err = store.ReadText(l.File); err != nil {
+	l.Text, err = store.ReadText(l.File)
+	if err != nil {
 		return err
 	}
 	return l.Decode(&map[string]any{})
@@ -105,10 +106,10 @@ func (l Layer) tree() keyed.Value {
 	return parsed.Root
 }
 
-// find gives the value at a path, and the line of the last part that exists.
+// find returns the value at a path, and the line of the last part of the path that exists.
 func find(at keyed.Value, path string) (found keyed.Value, line int) {
 	for i, item := range at.Items {
-		name := item.Key // which may itself have dots
+		name := item.Key // a key may itself contain dots
 		if at.Kind == keyed.Array {
 			name = strconv.Itoa(i)
 		}
@@ -117,7 +118,8 @@ func find(at keyed.Value, path string) (found keyed.Value, line int) {
 		}
 		if rest, inside := strings.CutPrefix(strings.ToLower(path), strings.ToLower(name)+"."); inside {
 			found, line = find(item, rest)
-			if line = cmp.Or(line, item.Line); !found.Absent() {
+			line = cmp.Or(line, item.Line)
+			if !found.Absent() {
 				break
 			}
 		}

@@ -12,14 +12,15 @@ import (
 
 const roslynTable = "agent.roslyn_mcp"
 
-// Stray returns a Problem for a key in one of our tables that nothing reads, or
-// nil. Other tools share the file, so such a key does not make the settings
-// invalid; but it is most often a slip that the user should hear of.
+// Stray returns a Problem if one of our tables has a key that nothing reads, and nil otherwise. Other tools share the
+// file, so such a key does not make the settings invalid. But it is usually a typing mistake, so the user should be
+// told.
 func (ls Layers) Stray() *store.Problem {
 	for _, layer := range ls {
 		root := layer.tree()
 		for _, table := range Catalog {
-			if table.Free || table.Path() == "debug" { // the debugger refuses its whole table
+			// The debugger checks its own table, and refuses all of it for a stray key.
+			if table.Free || table.Path() == "debug" {
 				continue
 			}
 			found, _ := find(root, table.Path())

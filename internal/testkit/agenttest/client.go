@@ -153,7 +153,7 @@ func (r Result) At(path string) Result {
 	return Result{Value: value}
 }
 
-// Text is the value at path: a string as it is, anything else as JSON.
+// Text returns the value at path. A string is returned as it is, and anything else as JSON.
 func (r Result) Text(path string) string { return r.At(path).String() }
 
 // Int is the number at path, or 0.
@@ -171,7 +171,7 @@ func (r Result) List(path string) (items []Result) {
 	return items
 }
 
-// Expect fails the test unless each path, given with its wanted Text, has it.
+// Expect takes pairs of a path and a text, and fails the test unless each path has that Text.
 func (r Result) Expect(t testing.TB, pathsAndTexts ...string) {
 	t.Helper()
 	for i := 0; i < len(pathsAndTexts); i += 2 {

@@ -1,4 +1,4 @@
-// Package daptest gives tests of debugging a small real program, and a stand-in for netcoredbg.
+// Package daptest provides a small real program, and a stand-in for netcoredbg, for tests of debugging.
 package daptest
 
 import (
@@ -32,7 +32,7 @@ func BuildSample(t testing.TB) Sample {
 	return Build(t, "Sample", source)
 }
 
-// Build does the same for another project of that name, whose files are in one folder.
+// Build is like BuildSample for another project, which has the given name and keeps its files in one folder.
 func Build(t testing.TB, name string, source fs.FS) Sample {
 	t.Helper()
 	sdk, hash := rig.SDK(t), sha256.New()

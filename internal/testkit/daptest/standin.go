@@ -20,9 +20,8 @@ import (
 	"flightdeck/internal/testkit/rig"
 )
 
-// StandIn gives the path of a program that behaves as netcoredbg does, in a
-// folder of its own. It is this test binary, which then runs our adapter and
-// takes from it what netcoredbg lacks.
+// StandIn returns the path of a program that behaves like netcoredbg, in a folder of its own. The program starts this
+// test binary, which runs our adapter and hides the features that netcoredbg lacks.
 func StandIn(t testing.TB) string {
 	t.Helper()
 	self, err := os.Executable()
@@ -52,7 +51,8 @@ func standIn() error {
 	if err != nil {
 		return err
 	}
-	go func() { _ = relay(os.Stdin, stdin, ignoreExtras) }() // like netcoredbg, it stays after its input has closed
+	// Like netcoredbg, the stand-in keeps running after its input has closed.
+	go func() { _ = relay(os.Stdin, stdin, ignoreExtras) }()
 	return relay(stdout, os.Stdout, hideExtras)
 }
 

@@ -7,10 +7,10 @@ import (
 	"strings"
 )
 
-// Resident is a process's memory now, in MB. It needs Linux.
+// Resident returns the memory that a process uses now, in MB. It works only on Linux.
 func Resident(pid int) float64 { return megabytes(pid, "VmRSS") }
 
-// Peak is the most that Resident has been.
+// Peak returns the highest value that Resident has had.
 func Peak(pid int) float64 { return megabytes(pid, "VmHWM") }
 
 func megabytes(pid int, field string) float64 {

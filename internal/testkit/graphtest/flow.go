@@ -13,24 +13,25 @@ import (
 // File is where every node of a random flow map is.
 const File = "Random.cs"
 
-// method writes a flow map as the Roslyn server does, for a random method.
+// method builds the flow map of a random method, in the form that the Roslyn server gives it.
 type method struct {
 	graph.Map
 	random *rand.Rand
 	jumps  bool
-	// open holds the edges that still lack an end: the ways by which control arrives here.
+	// open holds the edges that have no target yet, which are the ways by which control arrives at the next node.
 	open, returns, breaks []graph.Edge
 	loops                 int
 	parent                string
 }
 
-// Flow makes the flow map of a method with nested branches, switches, loops and
-// catches. With jumps it also has breaks, causes and opened callees.
+// Flow makes the flow map of a method with nested branches, switches, loops and catches. If jumps is set, the map also
+// has breaks, causes and opened callees.
 func Flow(seed uint64, jumps bool) graph.Map {
 	m := &method{random: rand.New(rand.NewPCG(seed, 0)), jumps: jumps}
 	m.add(graph.Entry, "")
 	m.block(3)
-	if m.open = append(m.open, m.returns...); len(m.open) > 0 {
+	m.open = append(m.open, m.returns...)
+	if len(m.open) > 0 {
 		m.add(graph.Exit, "")
 	}
 	m.Scope, m.Nodes[0].EndLine = m.Nodes[0].Label, len(m.Nodes)
@@ -40,7 +41,7 @@ func Flow(seed uint64, jumps bool) graph.Map {
 			m.add(graph.Cause, "declaration")
 		}
 	}
-	// An if's way straight ahead is listed first.
+	// The edge that leads straight ahead from an if is listed first.
 	slices.SortStableFunc(m.Edges, func(a, b graph.Edge) int { return strings.Count(b.Label, "else") - strings.Count(a.Label, "else") })
 	return m.Map
 }
@@ -117,7 +118,8 @@ func (m *method) branch(depth int, construct, kind string, arms int) {
 		m.leave()
 		ends = append(ends, m.open...)
 	}
-	if m.open = ends; len(ends) > 1 {
+	m.open = ends
+	if len(ends) > 1 {
 		m.add(graph.Merge, "")
 	}
 }
@@ -146,7 +148,8 @@ func (m *method) loop(depth int) {
 		tail := m.add(graph.Call, "")
 		m.Edges = append(m.Edges, graph.Edge{From: tail, To: head, Kind: graph.Loop})
 	}
-	if m.open, m.breaks = append(m.open, m.breaks...), outer; len(m.open) > 1 {
+	m.open, m.breaks = append(m.open, m.breaks...), outer
+	if len(m.open) > 1 {
 		m.add(graph.Merge, "")
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"flightdeck/internal/graph"
 )
 
-// Solution makes the structure of a solution with about so many types. Most of
-// them depend on others nearby, and a few dependencies close cycles.
+// Solution makes the structure of a solution with about the given number of types. Most types depend on others nearby,
+// and a few dependencies close cycles.
 func Solution(seed uint64, projects, types int) graph.Map {
 	random := rand.New(rand.NewPCG(seed, 1))
 	m := graph.Map{Scope: "Random"}

@@ -7,8 +7,8 @@ import (
 	"sync"
 )
 
-// Program is the flightdeck binary under test: FLIGHTDECK_BIN, or else one that
-// is built now. Call it before Main, which hides the user's Go settings.
+// Program returns the flightdeck binary under test. That is FLIGHTDECK_BIN, or else a binary that is built now. Call
+// Program before Main, because Main hides the user's Go settings.
 var Program = sync.OnceValue(func() string {
 	if program := os.Getenv("FLIGHTDECK_BIN"); program != "" {
 		return program

@@ -11,9 +11,8 @@ import (
 	"flightdeck/internal/store"
 )
 
-// Samples makes a workspace, and fills a config folder, with the sample of every
-// stored format in a set. In a sample, $ROOT stands for the workspace, and a
-// binary file is written in hex.
+// Samples writes the sample of every stored format in a set into a new workspace and into a config folder. In a sample,
+// $ROOT stands for the workspace, and a binary file is written in hexadecimal.
 func Samples(t testing.TB, set, config string) (dir string) {
 	t.Helper()
 	const project = `<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><OutputType>Exe</OutputType></PropertyGroup></Project>`

@@ -14,7 +14,7 @@ import (
 // CoverColor fills a Covering.
 var CoverColor = color.RGBA{0xff, 0x00, 0xff, 0xff}
 
-// Covering is a window of the test's own that stays above all others, and counts its input.
+// Covering is a window that belongs to the test. It stays above all other windows, and counts the input that it gets.
 type Covering struct {
 	t      testing.TB
 	conn   *xgb.Conn

@@ -27,10 +27,10 @@ func BuildForm(t testing.TB) daptest.Sample {
 	return daptest.Build(t, "Form", source)
 }
 
-// LeaveDesktop points this process's environment at no display or bus that exists.
+// LeaveDesktop changes this process's environment so that it names no existing display or bus.
 func LeaveDesktop(t testing.TB) {
 	t.Helper()
-	home, err := os.MkdirTemp("", "fd") // short, since sockets go in it
+	home, err := os.MkdirTemp("", "fd") // the name is short, because the path of a socket has a length limit
 	rig.Must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(home) })
 	for _, name := range []string{"DISPLAY", "AT_SPI_BUS_ADDRESS", "WAYLAND_DISPLAY", "XAUTHORITY", "GDK_SCALE", "GTK_THEME", "GTK_IM_MODULE"} {
@@ -52,7 +52,8 @@ func Display(t testing.TB) {
 	t.Setenv("DISPLAY", ":"+serve(t, "Xvfb", "-displayfd", "1", "-screen", "0", "1600x1200x24", "-nolisten", "tcp", "-noreset"))
 }
 
-// Desktop is Display with a window manager, and a session bus that starts the accessibility bus on demand.
+// Desktop is like Display, but also starts a window manager, and a session bus that starts the accessibility bus on
+// demand.
 func Desktop(t testing.TB) {
 	t.Helper()
 	Display(t)

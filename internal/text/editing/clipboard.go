@@ -7,7 +7,7 @@ import (
 	"flightdeck/internal/text"
 )
 
-// Copy gives the selected text. With nothing selected it gives the carets' whole lines.
+// Copy returns the selected text. If nothing is selected, it returns the whole lines that the carets are on.
 func (s State) Copy() (copied string, wholeLines bool) {
 	var parts []string
 	if s.allEmpty() {
@@ -26,7 +26,7 @@ func (s State) allEmpty() bool {
 	return !slices.ContainsFunc(s.Selections, func(o text.Selection) bool { return !o.Empty() })
 }
 
-// Cut deletes what Copy gives.
+// Cut deletes the text that Copy returns.
 func (s State) Cut() Result {
 	if s.allEmpty() {
 		return s.DeleteLines()
@@ -34,8 +34,8 @@ func (s State) Cut() Result {
 	return s.Insert("")
 }
 
-// Paste inserts text with the file's line ends. As many lines as there are
-// cursors go one to each; whole lines go above the caret's line.
+// Paste inserts text, converted to the file's line ends. If the text has as many lines as there are cursors, each
+// cursor gets one line. Text that was copied as whole lines goes above the caret's line.
 func (s State) Paste(pasted string, wholeLines bool) Result {
 	pasted = s.WithEOL(pasted)
 	lines := strings.Split(strings.TrimSuffix(pasted, s.eol()), s.eol())

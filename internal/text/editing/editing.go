@@ -15,7 +15,7 @@ import (
 // State is what an action starts from.
 type State struct {
 	Text text.Snapshot
-	// Selections do not overlap. There is at least one, and the last is the primary.
+	// Selections do not overlap. There is at least one, and the last one is the primary selection.
 	Selections []text.Selection
 	Style      editorconfig.Style
 	Syntax     *syntax.Highlighter
@@ -29,7 +29,7 @@ type Result struct {
 	Edits      text.Edits
 	Selections []text.Selection
 	Group      string // see text.Transaction
-	Closers    []int  // new ones
+	Closers    []int  // the closers that this action inserts
 }
 
 // Primary is the selection that the view follows.
@@ -66,24 +66,24 @@ func sorted(selections []text.Selection) []text.Selection {
 	})
 }
 
-// outcome is what happens at one selection. anchor and caret count from the edit's start.
+// outcome is what an action does at one selection. Its anchor and caret count from the start of its edit.
 type outcome struct {
 	text.Edit
 	anchor, caret int
 	closes        bool // the edit ends with a closer that may be typed over
 }
 
-// replace puts the caret after the new text.
+// replace is an outcome that puts the caret after the new text.
 func replace(start, end int, with string) outcome {
 	return outcome{Edit: text.Edit{Start: start, End: end, Text: with}, anchor: len(with), caret: len(with)}
 }
 
-// around puts the caret between two new texts.
+// around is an outcome that puts the caret between two new texts.
 func around(start, end int, before, after string) outcome {
 	return outcome{Edit: text.Edit{Start: start, End: end, Text: before + after}, anchor: len(before), caret: len(before)}
 }
 
-// each acts at every selection, in the order of the text.
+// each applies an action at every selection, in the order of the text.
 func (s State) each(group string, act func(text.Selection) outcome) Result {
 	result := Result{Group: group}
 	var primary text.Selection
@@ -110,7 +110,7 @@ func (s State) each(group string, act func(text.Selection) outcome) Result {
 	return result
 }
 
-// Carry makes edits, and carries the selections along.
+// Carry makes edits, and moves the selections along with the text.
 func (s State) Carry(edits text.Edits) Result {
 	return Result{Edits: edits, Selections: Map(s.Selections, edits)}
 }
@@ -127,7 +127,7 @@ func Map(selections []text.Selection, edits text.Edits) []text.Selection {
 // eol is the line end for new lines.
 func (s State) eol() string { return cmp.Or(s.Text.EOL(), s.Style.EOL) }
 
-// WithEOL gives new text the file's line ends.
+// WithEOL converts new text to the file's line ends.
 func (s State) WithEOL(inserted string) string {
 	return strings.NewReplacer("\r\n", s.eol(), "\n", s.eol(), "\r", s.eol()).Replace(inserted)
 }
@@ -141,9 +141,10 @@ func (s State) blank(line int) bool { return s.Text.IndentEnd(line) == s.Text.Li
 // depth is the width of a line's indentation, in cells.
 func (s State) depth(line int) int { return text.Width(s.indentOf(line), s.Style.TabWidth) }
 
-// indentation is white space of a width.
+// indentation returns the white space that fills a number of cells.
 func (s State) indentation(cells int) string {
-	if cells = max(cells, 0); s.Style.Tabs {
+	cells = max(cells, 0)
+	if s.Style.Tabs {
 		return strings.Repeat("\t", cells/s.Style.TabWidth) + strings.Repeat(" ", cells%s.Style.TabWidth)
 	}
 	return strings.Repeat(" ", cells)

@@ -18,7 +18,7 @@ type (
 	result = editing.Result
 )
 
-// parse reads a text in which "|" is a caret, and "^" the anchor of the caret after it.
+// parse reads a text in which "|" marks a caret, and "^" marks the anchor of the next caret.
 func parse(file, marked string) state {
 	s := state{Style: editorconfig.Default, Syntax: &syntax.Highlighter{Language: syntax.For(file)}}
 	plain, anchor := "", -1
@@ -41,7 +41,8 @@ func parse(file, marked string) state {
 func show(s state) string {
 	var marks []text.Edit
 	for _, o := range s.Selections {
-		if marks = append(marks, text.Edit{Start: o.Caret, End: o.Caret, Text: "|"}); !o.Empty() {
+		marks = append(marks, text.Edit{Start: o.Caret, End: o.Caret, Text: "|"})
+		if !o.Empty() {
 			marks = append(marks, text.Edit{Start: o.Anchor, End: o.Anchor, Text: "^"})
 		}
 	}
@@ -66,7 +67,7 @@ func moving(motion editing.Motion) func(state) result {
 	return selecting(func(s state) []text.Selection { return s.Move(motion, false) })
 }
 
-// keys are the actions that a test's script names by one character; any other is typed.
+// keys are the actions that a test's script names by one character. Any other character is typed.
 var keys = map[rune]func(state) result{
 	'\n': state.Newline, '\t': state.Tab, '\b': state.Backspace, '¢': state.ToggleComment, '✂': state.Cut,
 	'⌦': func(s state) result { return s.Delete(editing.Right) }, '⌫': func(s state) result { return s.Delete(editing.WordLeft) },

@@ -11,10 +11,9 @@ import (
 // Fold hides the lines after Head, up to Last.
 type Fold struct{ Head, Last int }
 
-// Folds converts between lines and the rows, counted from 0, that are left to
-// see. The zero value hides nothing.
+// Folds converts between lines and visible rows. Rows count from 0. The zero value hides nothing.
 type Folds struct {
-	all    []Fold // by Head; they may nest
+	all    []Fold // sorted by Head; folds may nest
 	outer  []Fold
 	hidden []int // how many lines outer[:i+1] hide
 }
@@ -46,10 +45,10 @@ func (f *Folds) Reveal(line int) {
 	}
 }
 
-// Folded reports whether a line that is in view heads a fold.
+// Folded reports whether a visible line is the head of a fold.
 func (f *Folds) Folded(line int) bool { return f.Line(f.Row(line)+1) > line+1 }
 
-// Row is the row of a line, or of the fold that hides it.
+// Row returns the row of a line, or the row of the fold that hides the line.
 func (f *Folds) Row(line int) int {
 	i := sort.Search(len(f.outer), func(i int) bool { return f.outer[i].Head >= line })
 	if i == 0 {
@@ -67,7 +66,7 @@ func (f *Folds) Line(row int) int {
 	return row + 1 + f.hidden[i-1]
 }
 
-// Follow moves the folds with their lines, and opens those that a change reaches into.
+// Follow moves the folds with their lines, and unfolds any fold whose hidden text has changed.
 func (f *Folds) Follow(change text.Change) {
 	if len(f.all) == 0 {
 		return

@@ -10,12 +10,12 @@ import (
 // block is a run of lines that selections touch.
 type block struct{ first, last int }
 
-// linesOf leaves out a last line of which nothing is selected.
+// linesOf returns the lines of a selection. It leaves out the last line if nothing on that line is selected.
 func (s State) linesOf(o text.Selection) block {
 	return block{s.Text.LineAt(o.Start()), s.Text.LineAt(max(o.End()-1, o.Start()))}
 }
 
-// blocks lists the selected lines in order, neighbours joined.
+// blocks lists the selected lines in order, and joins neighbouring lines into one block.
 func (s State) blocks() (blocks []block) {
 	for _, selection := range sorted(s.Selections) {
 		if next, n := s.linesOf(selection), len(blocks); n > 0 && next.first <= blocks[n-1].last+1 {
@@ -32,7 +32,7 @@ func (s State) body(b block) string {
 	return s.Text.Slice(s.Text.LineStart(b.first), s.Text.LineEnd(b.last))
 }
 
-// Tab indents the selected lines, or at a caret inserts up to the next stop.
+// Tab indents the selected lines. If nothing is selected, it inserts white space up to the next tab stop.
 func (s State) Tab() Result {
 	if slices.ContainsFunc(s.Selections, func(o text.Selection) bool { return s.Text.LineAt(o.Start()) != s.Text.LineAt(o.End()) }) {
 		return s.Indent(1)
@@ -45,7 +45,7 @@ func (s State) Tab() Result {
 	})
 }
 
-// Indent moves the selected lines one stop right (1) or left (-1).
+// Indent moves the selected lines by one tab stop, to the right for 1 and to the left for -1.
 func (s State) Indent(direction int) Result {
 	var edits text.Edits
 	for _, block := range s.blocks() {
@@ -62,7 +62,7 @@ func (s State) Indent(direction int) Result {
 	return s.carryLines(edits)
 }
 
-// appendChange adds the smallest edit that turns old, at start, into now.
+// appendChange appends the smallest edit that turns old, which lies at offset start, into now.
 func appendChange(edits text.Edits, start int, old, now string) text.Edits {
 	for old != "" && now != "" && old[len(old)-1] == now[len(now)-1] {
 		old, now = old[:len(old)-1], now[:len(now)-1]
@@ -73,7 +73,7 @@ func appendChange(edits text.Edits, start int, old, now string) text.Edits {
 	return append(edits, text.Edit{Start: start, End: start + len(old), Text: now})
 }
 
-// carryLines is Carry, except that a selection takes in what is inserted at its start.
+// carryLines is like Carry, but a selection grows to include any text that is inserted at its start.
 func (s State) carryLines(edits text.Edits) Result {
 	return Result{Edits: edits, Selections: s.mapSelections(func(o text.Selection) text.Selection {
 		switch {
@@ -128,7 +128,7 @@ func (s State) MoveLines(direction int) Result {
 	if blocks[0].first+direction < 1 || blocks[len(blocks)-1].last+direction > s.Text.Lines() {
 		return s.Carry(nil)
 	}
-	// It is the neighbour that is cut and put back, so that marks on the block stay with it.
+	// The neighbouring line is cut and inserted again, and not the block, so that marks on the block stay with it.
 	var edits text.Edits
 	for _, block := range blocks {
 		start, end := s.Text.LineStart(block.first), s.Text.LineEnd(block.last)
@@ -152,7 +152,7 @@ func (s State) MoveLines(direction int) Result {
 	})}
 }
 
-// ToggleComment comments the selected lines out, or back in if they all are.
+// ToggleComment comments the selected lines out. If they are all comments already, it uncomments them.
 func (s State) ToggleComment() Result {
 	var edits text.Edits
 	for _, block := range s.blocks() {

@@ -9,7 +9,7 @@ import (
 // Motion says where a caret goes from an offset.
 type Motion func(in text.Snapshot, offset int) int
 
-// The motions that need no view.
+// These motions do not depend on what is in view.
 var (
 	Left  Motion = text.Snapshot.Previous
 	Right Motion = text.Snapshot.Next
@@ -21,7 +21,7 @@ func Top(text.Snapshot, int) int { return 0 }
 // Bottom is the end of the text.
 func Bottom(in text.Snapshot, _ int) int { return in.Len() }
 
-// Home is the start of the line's code, or from there the start of the line.
+// Home is the start of the line's code. If the caret is there already, Home is the start of the line.
 func Home(in text.Snapshot, offset int) int {
 	line := in.LineAt(offset)
 	if code := in.IndentEnd(line); code != offset {
@@ -53,7 +53,7 @@ func WordRight(in text.Snapshot, offset int) int {
 	return end
 }
 
-// WordLeft is the mirror of WordRight.
+// WordLeft is like WordRight, in the other direction.
 func WordLeft(in text.Snapshot, offset int) int {
 	lineStart := func() bool { return offset == in.LineStart(in.LineAt(offset)) }
 	if lineStart() {
@@ -70,17 +70,18 @@ func WordLeft(in text.Snapshot, offset int) int {
 	return in.Snap(start)
 }
 
-// Move moves every caret. With extend, the anchors stay.
+// Move moves every caret. If extend is set, the anchors stay where they are.
 func (s State) Move(motion Motion, extend bool) []text.Selection {
 	return s.mapSelections(func(o text.Selection) text.Selection {
-		if o.Caret = motion(s.Text, o.Caret); !extend {
+		o.Caret = motion(s.Text, o.Caret)
+		if !extend {
 			o.Anchor = o.Caret
 		}
 		return o
 	})
 }
 
-// Step moves every caret by one character, or to that side of its selection.
+// Step moves every caret by one character. A caret with a selection moves to that side of the selection instead.
 func (s State) Step(forward bool) []text.Selection {
 	return s.mapSelections(func(o text.Selection) text.Selection {
 		switch {
@@ -103,7 +104,7 @@ func (s State) mapSelections(change func(text.Selection) text.Selection) []text.
 	return Merge(changed)
 }
 
-// SelectLines grows every selection to whole lines, or by one more.
+// SelectLines extends every selection to whole lines. A selection of whole lines grows by one line.
 func (s State) SelectLines() []text.Selection {
 	return s.mapSelections(func(o text.Selection) text.Selection {
 		return text.Selection{Anchor: s.Text.LineStart(s.Text.LineAt(o.Start())), Caret: s.Text.LineStart(s.Text.LineAt(o.End()) + 1)}

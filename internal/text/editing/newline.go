@@ -8,18 +8,18 @@ import (
 	"flightdeck/internal/text/syntax"
 )
 
-// contextReach is as much of a line as decides the next one's indentation.
+// contextReach is how many bytes of a line are read to choose the indentation of the next line.
 const contextReach = 1024
 
 var (
-	// header is a statement whose body is the next line, unless a brace follows.
+	// header matches a statement whose body is the next line, unless a brace follows.
 	header = regexp.MustCompile(`^(?:(?:\} *)?(?:else +)?(?:if|for|foreach|while|await foreach) *\(.*\)|(?:\} *)?else)$`)
-	// openTag ends with an element that is not closed yet.
+	// openTag matches a line that ends with an element that is not closed yet.
 	openTag   = regexp.MustCompile(`<[\w:.-]+(?:\s[^<>]*[^<>/])?\s*>$`)
 	caseLabel = regexp.MustCompile(`^(?:case\b.*|default):$`)
 )
 
-// codeBefore is a line's text up to an offset, trimmed.
+// codeBefore returns a line's text up to an offset, without the white space around it.
 func (s State) codeBefore(offset int) string {
 	return strings.TrimSpace(s.Text.Slice(max(s.Text.LineStart(s.Text.LineAt(offset)), offset-contextReach), offset))
 }
@@ -58,7 +58,7 @@ func (s State) splitsPair(start, end int) bool {
 	return i >= 0 && strings.HasSuffix(code, openers[i:i+1]) && !s.InProse(start)
 }
 
-// indentAfter is what starts the line that follows a break at offset.
+// indentAfter returns the text with which a new line starts after a line break at offset.
 func (s State) indentAfter(offset int) string {
 	line, code, language := s.Text.LineAt(offset), s.codeBefore(offset), s.Syntax.Language
 	switch {
@@ -78,12 +78,12 @@ func (s State) indentAfter(offset int) string {
 	return s.indentOf(line)
 }
 
-// endsDocumentation reports whether a comment is complete and its member has yet to be written.
+// endsDocumentation reports whether a documentation comment is complete, and its member is still to be written.
 func (s State) endsDocumentation(line int, code string) bool {
 	return strings.HasSuffix(code, "</summary>") && (s.blank(line+1) || s.startsWith(line+1, "}"))
 }
 
-// LineBelow opens a line under each caret's.
+// LineBelow opens a new line below the line of each caret.
 func (s State) LineBelow() Result {
 	return s.each("", func(o text.Selection) outcome {
 		end := End(s.Text, o.End())
@@ -91,7 +91,7 @@ func (s State) LineBelow() Result {
 	})
 }
 
-// LineAbove opens a line over each caret's.
+// LineAbove opens a new line above the line of each caret.
 func (s State) LineAbove() Result {
 	return s.each("", func(o text.Selection) outcome {
 		line := s.Text.LineAt(o.Start())

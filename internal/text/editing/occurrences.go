@@ -7,7 +7,7 @@ import (
 	"flightdeck/internal/text"
 )
 
-// MaxCursors keeps a keystroke quick however many places match.
+// MaxCursors limits the number of cursors, which keeps a keystroke quick however many places match.
 const MaxCursors = 5000
 
 // SelectNext selects the word at the caret, or adds the next place that holds
@@ -36,7 +36,8 @@ func (s State) SelectOccurrences() []text.Selection {
 	return Merge(append(s.occurrences(primary, 0, MaxCursors), primary))
 }
 
-// occurrences matches whole words only, if a whole word is selected.
+// occurrences finds the places that hold the same text as a selection. If the selection is a whole word, only whole
+// words match.
 func (s State) occurrences(of text.Selection, from, limit int) (found []text.Selection) {
 	needle, haystack := s.Text.Slice(of.Start(), of.End()), s.Text.String()
 	isWord := func(start int) bool {

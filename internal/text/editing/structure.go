@@ -8,9 +8,9 @@ import (
 	"flightdeck/internal/text/syntax"
 )
 
-// How many lines are searched for a bracket's partner.
+// These limit how many lines are searched for a matching bracket.
 const (
-	NearReach = 150    // on each keystroke: more than a screen
+	NearReach = 150    // on each keystroke, which is more than a screen
 	FarReach  = 20_000 // on request
 )
 
@@ -32,7 +32,7 @@ func (s State) Partner(offset, reach int) (bracket, partner int, found bool) {
 	return 0, 0, false
 }
 
-// enclosing finds the first unpaired want, going forward (1) or back (-1) from offset.
+// enclosing finds the first bracket want that has no partner, going forward (1) or back (-1) from offset.
 func (s State) enclosing(offset int, want, other byte, direction, reach int) (at int, found bool) {
 	depth := 0
 	for line := s.Text.LineAt(offset); reach > 0 && line >= 1 && line <= s.Text.Lines(); line, reach = line+direction, reach-1 {
@@ -55,7 +55,7 @@ func (s State) enclosing(offset int, want, other byte, direction, reach int) (at
 	return 0, false
 }
 
-// brackets lists where a line's code has either of two brackets.
+// brackets lists the places where the code of a line has either of two brackets.
 func (s State) brackets(line int, content string, a, b byte, direction int) (places []int) {
 	for i := range len(content) {
 		if content[i] == a || content[i] == b {
@@ -75,7 +75,7 @@ func (s State) brackets(line int, content string, a, b byte, direction int) (pla
 	return places
 }
 
-// ToBracket is the motion to the partner of the bracket at the caret, or else to the end of its block.
+// ToBracket is the motion to the bracket that matches the one at the caret, or else to the end of the caret's block.
 func (s State) ToBracket(_ text.Snapshot, offset int) int {
 	if _, partner, found := s.Partner(offset, FarReach); found {
 		return partner
@@ -140,7 +140,8 @@ func (s State) regionEnd(line int) int {
 		if s.startsWith(next, "#region") {
 			depth++
 		} else if s.startsWith(next, "#endregion") {
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return next
 			}
 		}

@@ -11,11 +11,11 @@ import (
 const (
 	openers = "([{"
 	closers = ")]}"
-	// pairsBefore is what may follow the caret for a bracket to get its partner.
+	// pairsBefore lists the characters before which a typed bracket gets its closing bracket.
 	pairsBefore = " \t\r\n)]};,.:=>\x00"
 )
 
-// Undo takes back a word at a time: a space starts a group, and the word after joins it.
+// Undo takes back one word at a time. A space starts an undo group, and the word after it joins that group.
 const (
 	groupTyping   = "typing"
 	groupDeleting = "deleting"
@@ -80,7 +80,7 @@ func (s State) InProse(offset int) bool {
 	return before == syntax.Comment && s.Text.Slice(offset-2, offset) != "*/" || before == syntax.String && strings.IndexByte("\"'`{", last) < 0
 }
 
-// outdentBrace moves a "{" that starts a line back under the "if" that it belongs to.
+// outdentBrace moves a "{" at the start of a line back under the "if" that it belongs to.
 func (s State) outdentBrace(o *outcome, typed rune) (start int) {
 	line := s.Text.LineAt(o.Start)
 	if typed != '{' || line == 1 || !s.blank(line) || !s.governsNext(line-1) {
@@ -91,7 +91,7 @@ func (s State) outdentBrace(o *outcome, typed rune) (start int) {
 	return s.Text.LineStart(line)
 }
 
-// closeBrace lines a "}" that starts a line up with the line that opened it.
+// closeBrace aligns a "}" at the start of a line with the line that opened its block.
 func (s State) closeBrace(at int) outcome {
 	line := s.Text.LineAt(at)
 	if at <= s.Text.IndentEnd(line) {
@@ -107,7 +107,8 @@ func (s State) Insert(inserted string) Result {
 	return s.each("", func(o text.Selection) outcome { return replace(o.Start(), o.End(), inserted) })
 }
 
-// Backspace deletes the selection, or else a character, an empty pair or a step of indentation.
+// Backspace deletes the selection. Without one, it deletes a character, an empty pair of brackets or quotes, or one
+// step of indentation.
 func (s State) Backspace() Result {
 	return s.each(groupDeleting, func(o text.Selection) outcome {
 		at := o.Caret
@@ -125,7 +126,7 @@ func (s State) Backspace() Result {
 	})
 }
 
-// Delete deletes the selection, or else as far as a motion goes.
+// Delete deletes the selection. Without one, it deletes from the caret to where a motion leads.
 func (s State) Delete(motion Motion) Result {
 	return s.each(groupDeleting, func(o text.Selection) outcome {
 		if o.Empty() {
@@ -135,7 +136,7 @@ func (s State) Delete(motion Motion) Result {
 	})
 }
 
-// Complete replaces the word before every caret. It suits a completion that changes nothing else.
+// Complete replaces the word before every caret. It is for a completion that changes nothing else in the file.
 func (s State) Complete(word string) Result {
 	return s.each("", func(o text.Selection) outcome { return replace(s.Text.SkipBack(o.Start(), text.IsWord), o.End(), word) })
 }

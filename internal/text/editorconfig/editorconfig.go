@@ -1,5 +1,5 @@
-// Package editorconfig says how a file is indented and ended: as its
-// .editorconfig files ask, or else as the file already is.
+// Package editorconfig says how a file should be indented, and how its lines should end. It follows the .editorconfig
+// files, or else the way that the file is already written.
 package editorconfig
 
 import (
@@ -38,8 +38,8 @@ type Style struct {
 // Default is the style of an empty file with no .editorconfig.
 var Default = Style{Indent: defaultIndent, TabWidth: defaultIndent, EOL: "\n"}
 
-// For gives the style of a file. It is usable even when the error names a line
-// that was ignored.
+// For returns the style of a file. The style is usable even if there is an error, which then names a line that was
+// ignored.
 func For(file string, content text.Snapshot) (Style, error) {
 	var properties []property
 	var failure error
@@ -95,7 +95,7 @@ func parse(file, content, name string) (properties []property, root bool) {
 	return properties, root
 }
 
-// allowed lists the values of each key that is used; "N" stands for a width.
+// allowed lists the values of each key that we use. "N" stands for a width.
 var allowed = map[string][]string{
 	"indent_style": {"space", "tab"}, "indent_size": {"N", "tab"}, "tab_width": {"N"}, "end_of_line": {"lf", "crlf", "cr"},
 	"trim_trailing_whitespace": {"true", "false"}, "insert_final_newline": {"true", "false"},
@@ -128,7 +128,8 @@ func resolve(style Style, properties []property) (_ Style, failure error) {
 	indent, _ := strconv.Atoi(values["indent_size"])
 	tabWidth, _ := strconv.Atoi(values["tab_width"])
 	style.TabWidth = cmp.Or(tabWidth, indent, style.TabWidth)
-	if style.Indent = cmp.Or(indent, style.Indent); style.Tabs || values["indent_size"] == "tab" {
+	style.Indent = cmp.Or(indent, style.Indent)
+	if style.Tabs || values["indent_size"] == "tab" {
 		style.Indent = style.TabWidth
 	}
 	style.EOL = cmp.Or(map[string]string{"crlf": "\r\n", "cr": "\r"}[values["end_of_line"]], style.EOL)
@@ -160,8 +161,8 @@ func detect(content text.Snapshot) Style {
 	return style
 }
 
-// Tidy returns the edits that the style asks for on saving. They touch only the
-// lines that differ from saved, so that an unedited line keeps its bytes.
+// Tidy returns the edits that the style asks for on saving. The edits touch only the lines that differ from saved, so
+// that an unedited line keeps its bytes.
 func (s Style) Tidy(saved, now text.Snapshot) (edits text.Edits) {
 	if !s.TrimTrailing && !s.FinalNewline {
 		return nil

@@ -6,13 +6,13 @@ import (
 	"strings"
 )
 
-// maxRange bounds how many numbers a {1..9} in a section's name stands for.
+// maxRange limits how many numbers a range such as {1..9} in a section's name may stand for.
 const maxRange = 1000
 
 var numberRange = regexp.MustCompile(`^\{(-?\d{1,9})\.\.(-?\d{1,9})\}`)
 
-// matches reports whether a section applies to name, a path with forward
-// slashes from the folder of its file. A malformed section applies to nothing.
+// matches reports whether a section applies to name. The name is a path with forward slashes, relative to the folder of
+// the .editorconfig file. A malformed section applies to nothing.
 func matches(section, name string) bool {
 	prefix := "^"
 	if !strings.Contains(section, "/") || strings.HasPrefix(section, "**/") {

@@ -22,11 +22,11 @@ const (
 	version   = 1
 	extension = ".journal"
 	lockName  = "lock"
-	// maxAppends is when a journal is written afresh, to keep its replay quick.
+	// maxAppends is the number of edits after which a journal is written afresh, to keep its replay quick.
 	maxAppends = 20_000
 )
 
-// Origin says which file a buffer belongs to, and what it held on disk.
+// Origin says which file a buffer belongs to, and what that file held on disk.
 type Origin struct {
 	File     string
 	Digest   string
@@ -39,8 +39,7 @@ type header struct {
 	Text    string
 }
 
-// Set is the journals of one running cockpit: a folder that it holds a lock on.
-// It belongs to one goroutine.
+// Set holds the journals of one running cockpit, in a folder that it keeps locked. Only one goroutine may use a Set.
 type Set struct {
 	dir     string
 	lock    *flock.Flock
@@ -52,7 +51,7 @@ type writer struct {
 	path     string
 	file     *os.File
 	encoder  *gob.Encoder
-	revision *text.Revision // the last that was written; nil after a failure
+	revision *text.Revision // the last revision that was written, or nil after a failure
 	appends  int
 }
 
@@ -71,7 +70,8 @@ func (s *Set) Keep(unsaved map[Origin]*text.Revision) error {
 	var failures []error
 	wanted := map[string]bool{}
 	for origin, revision := range unsaved {
-		if wanted[origin.File] = true; s.writers[origin.File] == nil {
+		wanted[origin.File] = true
+		if s.writers[origin.File] == nil {
 			s.writers[origin.File] = &writer{path: filepath.Join(s.dir, rand.Text()+extension)}
 		}
 		failures = append(failures, s.writers[origin.File].record(origin, revision))
@@ -86,7 +86,7 @@ func (s *Set) Keep(unsaved map[Origin]*text.Revision) error {
 	return errors.Join(failures...)
 }
 
-// Close leaves the journals for the next start.
+// Close unlocks the Set, and leaves its journals on disk for the next start.
 func (s *Set) Close() {
 	for _, w := range s.writers {
 		w.close()
@@ -120,30 +120,33 @@ func (w *writer) record(origin Origin, now *text.Revision) error {
 	return w.start(origin, now)
 }
 
-// start replaces the journal only once the new one is whole.
+// start writes a new journal, which replaces the old one only once it is complete.
 func (w *writer) start(origin Origin, now *text.Revision) error {
 	draft := w.path + ".new"
 	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}
-	sink := &struct{ *os.File }{file} // one gob stream goes on in the file under its new name
+	// The encoder writes through sink, so that its stream can continue after the file is renamed and opened again.
+	sink := &struct{ *os.File }{file}
 	w.encoder = gob.NewEncoder(sink)
-	if err = errors.Join(w.encoder.Encode(header{version, origin, now.Text.String()}), file.Sync(), file.Close()); err == nil {
+	err = errors.Join(w.encoder.Encode(header{version, origin, now.Text.String()}), file.Sync(), file.Close())
+	if err == nil {
 		err = os.Rename(draft, w.path)
 	}
 	if err != nil {
 		_ = os.Remove(draft)
 		return err
 	}
-	if sink.File, err = os.OpenFile(w.path, os.O_WRONLY|os.O_APPEND, 0); err == nil {
+	sink.File, err = os.OpenFile(w.path, os.O_WRONLY|os.O_APPEND, 0)
+	if err == nil {
 		w.origin, w.file, w.revision, w.appends = origin, sink.File, now, 0
 	}
 	return err
 }
 
-// Adopt offers each buffer that a cockpit which has ended left behind. Its
-// journal is removed once take reports that the text is safe elsewhere.
+// Adopt calls take with each unsaved buffer that an ended cockpit has left behind. It removes the buffer's journal once
+// take reports that the text is safe elsewhere.
 func (s *Set) Adopt(take func(Origin, text.Snapshot) bool) error {
 	var failures []error
 	for _, dir := range entries(filepath.Dir(s.dir)) {
@@ -160,11 +163,13 @@ func (s *Set) Adopt(take func(Origin, text.Snapshot) bool) error {
 				continue
 			}
 			origin, content, err := replay(path)
-			if failures = append(failures, err); err != nil || !take(origin, content) || os.Remove(path) != nil {
+			failures = append(failures, err)
+			if err != nil || !take(origin, content) || os.Remove(path) != nil {
 				left = true
 			}
 		}
-		if _ = lock.Unlock(); !left {
+		_ = lock.Unlock()
+		if !left {
 			_ = os.RemoveAll(dir)
 		}
 	}
@@ -179,7 +184,7 @@ func entries(dir string) (paths []string) {
 	return paths
 }
 
-// replay reads as far as the journal is whole: a crash may have cut its last edit short.
+// replay reads a journal up to its last complete edit, because a crash may have cut the last edit short.
 func replay(path string) (Origin, text.Snapshot, error) {
 	file, err := os.Open(path)
 	if err != nil {

@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// Rank keeps the items whose name a partly typed word could mean, the likeliest
-// first. Equally likely items keep their order.
+// Rank keeps the items whose name a partly typed word could mean, and puts the likeliest first. Equally likely items
+// keep their order.
 func Rank[T any](items []T, word string, name func(T) string) []T {
 	if word == "" {
 		return items
@@ -35,15 +35,16 @@ func Rank[T any](items []T, word string, name func(T) string) []T {
 	return slices.Concat(ranks[:]...)
 }
 
-// humps reports whether word, in lower case, is made of the beginnings of
-// name's parts, as "wrl" is of WriteLine. If anchored, the first part is among them.
+// humps reports whether word, which is in lower case, consists of the beginnings of the parts of name, as "wrl" does
+// for WriteLine. If anchored is set, word must start with the first part.
 func humps(name, word string, anchored bool) bool {
 	const maxLetters = 63
 	letters := []rune(word)
 	if len(letters) > maxLetters {
 		return false
 	}
-	// Bit n is set if n letters can have been matched: ever, and ending at the last rune.
+	// Bit n is set if n letters of word can be matched. In ever, the match may end anywhere so far. In running, it must
+	// end at the previous rune.
 	ever, running, previous := uint64(1), uint64(0), utf8.RuneError
 	for at, r := range name {
 		from := running
@@ -56,7 +57,8 @@ func humps(name, word string, anchored bool) bool {
 				running |= 1 << (n + 1)
 			}
 		}
-		if ever |= running; anchored {
+		ever |= running
+		if anchored {
 			ever &^= 1
 		}
 	}

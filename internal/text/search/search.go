@@ -13,7 +13,7 @@ import (
 	"flightdeck/internal/text"
 )
 
-// Query is what a person asks for.
+// Query is a search as the person has typed it.
 type Query struct {
 	Pattern                      string
 	Regexp, MatchCase, WholeWord bool
@@ -23,11 +23,11 @@ type Query struct {
 type Matcher struct {
 	query   Query
 	pattern *regexp.Regexp
-	// needle, if set, is in every match, in lower case unless case matters.
+	// needle, if set, is a text that every match contains. It is in lower case unless the query matches case.
 	needle string
 }
 
-// Compile checks a query. An empty one gives nil, which matches nothing.
+// Compile checks and compiles a query. An empty query gives a nil Matcher, which matches nothing.
 func (q Query) Compile() (*Matcher, error) {
 	if q.Pattern == "" {
 		return nil, nil
@@ -41,7 +41,8 @@ func (q Query) Compile() (*Matcher, error) {
 		flags, m.needle = "(?mi)", strings.ToLower(m.needle)
 	}
 	var err error
-	if m.pattern, err = regexp.Compile(flags + source); err != nil {
+	m.pattern, err = regexp.Compile(flags + source)
+	if err != nil {
 		if strings.Contains(source, "(?=") || strings.Contains(source, "(?!") || strings.Contains(source, "(?<=") || strings.Contains(source, "(?<!") {
 			return nil, errors.New("look-ahead and look-behind are not supported")
 		}
@@ -61,8 +62,8 @@ func (m *Matcher) Find(content string, limit int) (found []text.Selection) {
 	return found
 }
 
-// Replace gives an edit for each match. After a regular expression, $1, ${name}
-// and $& in the replacement stand for what was matched, and \n and \t for themselves.
+// Replace returns an edit for each match. If the query is a regular expression, $1, ${name} and $& in the replacement
+// stand for the matched text, and \n and \t stand for a line end and a tab.
 func (m *Matcher) Replace(content, replacement, eol string) (edits text.Edits) {
 	template := replacement
 	if m != nil && m.query.Regexp {
@@ -80,7 +81,8 @@ func (m *Matcher) Replace(content, replacement, eol string) (edits text.Edits) {
 
 var groupReference = regexp.MustCompile(`\$(?:\d+|\{\w+\}|[&$])?|\\[nt\\]`)
 
-// translateReference turns what other editors accept into Go's template, where "$1st" would name a group "1st".
+// translateReference converts a group reference from the syntax of other editors to Go's, in which "$1st" would name a
+// group called "1st".
 func translateReference(reference string) string {
 	if fixed, known := map[string]string{`\n`: "\n", `\t`: "\t", `\\`: `\`, "$&": "${0}", "$": "$$", "$$": "$$"}[reference]; known {
 		return fixed
@@ -88,7 +90,7 @@ func translateReference(reference string) string {
 	return "${" + strings.Trim(reference, "${}") + "}"
 }
 
-// scan searches the text with every "\r\n" as "\n", so that "$" and "\n" work in any file.
+// scan searches the text as if every "\r\n" were "\n", so that "$" and "\n" work in any file.
 func (m *Matcher) scan(content string, limit int, found func(start, end int, source string, groups []int)) {
 	if m == nil {
 		return
@@ -111,7 +113,7 @@ func (m *Matcher) matches(source string, limit int) (all [][]int) {
 	if m.needle != "" && !m.query.MatchCase {
 		haystack = lowerASCII(source)
 	}
-	// Package regexp is some fifty times slower than this at a case-blind search.
+	// For a search that ignores case, package regexp is about fifty times slower than the code below.
 	if m.needle == "" || !m.query.MatchCase && text.Units(m.needle) != len(m.needle) {
 		return m.pattern.FindAllStringSubmatchIndex(source, limit)
 	}
@@ -136,7 +138,7 @@ func lowerASCII(s string) string {
 	return string(lower)
 }
 
-// withoutReturns also lists the offsets, in the result, of the line ends that lost a byte.
+// withoutReturns replaces each "\r\n" with "\n". It also lists the offsets of those line ends in the result.
 func withoutReturns(content string) (source string, dropped []int) {
 	for at := 0; ; at += 2 {
 		i := strings.Index(content[at:], "\r\n")
@@ -157,7 +159,7 @@ func wholeWord(source string, start, end int) bool {
 	return !joined(start) && !joined(end)
 }
 
-// Literal is the pattern that finds exactly s with the query's switches.
+// Literal returns the pattern that finds exactly s under the query's options.
 func (q Query) Literal(s string) string {
 	if q.Regexp {
 		return regexp.QuoteMeta(s)

@@ -13,13 +13,13 @@ import (
 )
 
 const (
-	// maxFiles keeps a workspace as large as a home folder from being walked for minutes.
+	// maxFiles stops a workspace as large as a home folder from being walked for minutes.
 	maxFiles = 200_000
-	// What a Hit shows of its line, in bytes.
+	// A Hit shows this many bytes before its match, and this many bytes of its line in all.
 	leadIn, previewSize = 40, 240
 )
 
-// generated names the folders of build output and tools' state.
+// generated names the folders that hold build output or the state of tools.
 var generated = []string{".git", ".vs", ".idea", "bin", "obj", "node_modules", "__pycache__", ".venv"}
 
 // Files lists a workspace's files in order, leaving out build output and what git ignores.
@@ -39,7 +39,7 @@ func Files(ctx context.Context, root string) []string {
 }
 
 func walk(ctx context.Context, top string, files []string) []string {
-	// What cannot be read cannot be opened either, so it is left out.
+	// A file that cannot be read cannot be opened either, so it is left out.
 	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case ctx.Err() != nil || len(files) >= maxFiles:
@@ -82,7 +82,7 @@ func (m *Matcher) Hits(file, content string, limit int) (hits []Hit) {
 	return hits
 }
 
-// NewHit describes a stretch of a file.
+// NewHit makes the Hit for a selection in a file.
 func NewHit(file string, in text.Snapshot, match text.Selection) Hit {
 	start, at := match.Start(), in.Position(match.Start())
 	from := min(max(in.IndentEnd(at.Line), in.Snap(start-leadIn)), start)

@@ -2,24 +2,24 @@ package syntax
 
 import "flightdeck/internal/text"
 
-// lookBack is how many lines are lexed to learn the state after a jump. Only a
-// string or comment longer than this can be miscoloured.
+// lookBack is how many earlier lines are lexed to learn the state after a jump. Only a string or a comment that is
+// longer than this can get the wrong colour.
 const lookBack = 1000
 
 // maxStates bounds the memory used while paging through a huge file.
 const maxStates = 20 * lookBack
 
-// Highlighter gives the tokens of any line of a changing text, and remembers
-// the states between the lines around it.
+// Highlighter returns the tokens of any line of a changing text. It remembers the lexer's state at the lines around
+// that line.
 type Highlighter struct {
 	Language *Language
 
-	first   int     // the line that states[0] precedes
-	states  []State // before each line
+	first   int     // states[0] is the state before this line
+	states  []State // the state before each line
 	scratch []Token
 }
 
-// Invalidate says that the text has changed from a line on.
+// Invalidate says that the text may have changed at a line and anywhere after it.
 func (h *Highlighter) Invalidate(line int) {
 	h.states = h.states[:min(max(line-h.first+1, 0), len(h.states))]
 }

@@ -1,7 +1,6 @@
-// Package syntax colours source text one line at a time. A line's colours depend
-// only on its text and a small State, so a keystroke never lexes a whole file,
-// which rules out the general highlighting libraries. It knows the shape of
-// tokens and nothing of their meaning: that is Roslyn's to say.
+// Package syntax colours source text one line at a time. A line's colours depend only on its text and on a small State,
+// so a keystroke never lexes a whole file. The general highlighting libraries cannot work that way. The package knows
+// only the shape of tokens, and leaves their meaning to Roslyn.
 package syntax
 
 import (
@@ -14,13 +13,13 @@ import (
 type Language struct {
 	Name        string
 	LineComment string
-	// BlockComment opens and closes a comment, where there is no LineComment.
+	// BlockComment opens and closes a comment, in a language that has no LineComment.
 	BlockComment [2]string
 	// Quotes are the characters that are typed in pairs.
 	Quotes string
 	// ColonIndents is set where a line that ends in a colon opens a block.
 	ColonIndents bool
-	// Markup is set for XML and its kin.
+	// Markup is set for XML and similar languages.
 	Markup bool
 
 	extensions string
@@ -31,16 +30,16 @@ type Language struct {
 	embedded   *Language
 }
 
-// region is a string or comment. Longer openers come before their prefixes.
+// region is a kind of string or comment. In a list of regions, a longer opener must come before any prefix of it.
 type region struct {
-	open, close string // no close: to the end of the line
+	open, close string // without a close, the region runs to the end of the line
 	kind        Kind
-	escapes     bool // a backslash hides the next character
-	doubled     bool // a doubled close is no close
+	escapes     bool // a backslash escapes the next character
+	doubled     bool // a doubled close is an escape, and does not end the region
 	multiline   bool
 	raw         bool   // closed by as many quotes as opened it
 	hole        string // opens code that runs to the matching brace
-	character   bool   // holds one character, or else is no region at all
+	character   bool   // the region must hold exactly one character
 }
 
 func words(keywords, control string) map[string]Kind {

@@ -21,7 +21,7 @@ const (
 	String
 	Number
 	Comment
-	Kinds // how many there are
+	Kinds // the number of kinds
 )
 
 // Token is a stretch of a line, in bytes. Text between tokens is of kind Text.
@@ -30,12 +30,12 @@ type Token struct {
 	Kind       Kind
 }
 
-// State is what a line leaves open for the next.
+// State records the string, comment or block that a line leaves open for the next line.
 type State struct {
 	region *region
-	quotes uint8 // that close a raw string
+	quotes uint8 // how many quotes close the open raw string
 	inTag  bool
-	depth  uint8 // of the braces of code inside markup
+	depth  uint8 // how many braces are open in code inside markup
 }
 
 // maxHoleDepth keeps a line of nested interpolations from taking quadratic time.
@@ -154,7 +154,7 @@ func (x *lexer) word() {
 	x.take(size, kind)
 }
 
-// declares guesses, from what follows a capitalised word, that it is a type.
+// declares guesses whether a capitalised word is a type, from the text that follows the word.
 func declares(after string) bool {
 	after = strings.TrimPrefix(after, "?")
 	return strings.HasPrefix(after, "<") || strings.HasPrefix(after, "[]") || strings.HasPrefix(after, ">") ||
@@ -173,7 +173,8 @@ func (x *lexer) startRegion() bool {
 			continue
 		}
 		start := x.at
-		if x.at += len(region.open); region.kind == Text {
+		x.at += len(region.open)
+		if region.kind == Text {
 			return true
 		}
 		if region.raw {
@@ -187,7 +188,7 @@ func (x *lexer) startRegion() bool {
 	return false
 }
 
-// holdsCharacter tells a character literal from F#'s type parameters and primes.
+// holdsCharacter tells a character literal from the apostrophes in F#'s type parameters and names.
 func holdsCharacter(s string) bool {
 	r, size := utf8.DecodeRuneInString(s[1:])
 	return r == '\\' || strings.HasPrefix(s[1+size:], "'")
@@ -224,7 +225,7 @@ func (x *lexer) finishRegion(start int) {
 	}
 }
 
-// hole lexes the code inside an interpolated string, and returns where the string goes on.
+// hole lexes the code inside an interpolated string, and returns the offset at which the string continues.
 func (x *lexer) hole(start int) int {
 	x.at += len(x.region.hole)
 	size := balanced(x.rest(), '{', '}')
@@ -238,7 +239,7 @@ func (x *lexer) hole(start int) int {
 	return x.at
 }
 
-// balanced finds the bracket that closes one opened just before s, or gives -1.
+// balanced finds the bracket that closes one that was opened just before s. It returns -1 if there is none.
 func balanced(s string, opener, closer byte) int {
 	depth := 1
 	for i := range len(s) {
@@ -246,7 +247,8 @@ func balanced(s string, opener, closer byte) int {
 		case opener:
 			depth++
 		case closer:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}

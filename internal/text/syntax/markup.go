@@ -6,7 +6,7 @@ import (
 	"flightdeck/internal/text"
 )
 
-// razorLines are the words after "@" that make code of the rest of the line.
+// razorLines are the words after "@" that turn the rest of the line into code.
 var razorLines = words("addTagHelper attribute implements inherits inject layout model namespace page rendermode section typeparam using",
 	"do for foreach if lock switch try while")
 
@@ -53,7 +53,8 @@ func (x *lexer) tagToken() {
 
 // transition lexes what follows an "@" in Razor.
 func (x *lexer) transition() {
-	if strings.HasPrefix(x.rest(), "@@") || x.at > 0 && text.IsWord(rune(x.line[x.at-1])) { // an escape, or an address
+	// An escaped "@", or an e-mail address.
+	if strings.HasPrefix(x.rest(), "@@") || x.at > 0 && text.IsWord(rune(x.line[x.at-1])) {
 		x.at = min(x.at+2, len(x.line))
 		return
 	}
@@ -81,7 +82,7 @@ func (x *lexer) embed(end int) {
 	x.tokens, x.at = inner.tokens, end
 }
 
-// codeBlock lexes code until the brace that ends it. depth is 1 while the first brace is awaited.
+// codeBlock lexes code up to the brace that ends it. The depth is 1 until the opening brace has been seen.
 func (x *lexer) codeBlock() {
 	markup := x.Language
 	x.Language = x.embedded

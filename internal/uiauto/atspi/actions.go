@@ -36,7 +36,7 @@ func (n *node) focus(ctx context.Context, k *kind) error {
 	} else if err := tell(ctx, n.object, "Component.GrabFocus"); err != nil || !k.has("EditableText") || state.any(stateMultiLine) {
 		return err
 	}
-	// A field selects its text on getting the focus, and the first key would wipe it.
+	// A field selects its text when it gets the focus, so the first key would erase that text.
 	length, err := property[int32](ctx, n.object, "Text", "CharacterCount")
 	if err == nil {
 		err = tell(ctx, n.object, "Text.SetCaretOffset", length)
@@ -64,7 +64,8 @@ func (n *node) perform(ctx context.Context, wanted ...string) error {
 	if err != nil || index < 0 {
 		return cmp.Or(err, uiauto.ErrUnsupported)
 	}
-	if n.app.gtk3 && n.app.lines.address == "" { // a click cannot tie up our only connection
+	// A click is used, because calling the action could block our only connection.
+	if n.app.gtk3 && n.app.lines.address == "" {
 		if state, err := n.states(ctx); err != nil || state.any(stateShowing) {
 			return cmp.Or(err, uiauto.ErrUnsupported)
 		}
@@ -72,7 +73,7 @@ func (n *node) perform(ctx context.Context, wanted ...string) error {
 	if err := tell(ctx, n.object, "Action.DoAction", int32(index)); err != nil {
 		return err
 	}
-	_, err = n.states(ctx) // the answer came first, and this one comes after the handler
+	_, err = n.states(ctx) // the action is answered before its handler runs, but this request is answered after it
 	if uiauto.Is(err, uiauto.CodeNotResponding) {
 		return nil
 	}
@@ -82,7 +83,8 @@ func (n *node) perform(ctx context.Context, wanted ...string) error {
 func (n *node) selectInParent(ctx context.Context) error {
 	parent, parentErr := n.parent(ctx)
 	index, err := ask[int32](ctx, n.object, "Accessible.GetIndexInParent")
-	if err = cmp.Or(parentErr, err); err != nil {
+	err = cmp.Or(parentErr, err)
+	if err != nil {
 		return err
 	}
 	return tell(ctx, parent, "Selection.SelectChild", index)

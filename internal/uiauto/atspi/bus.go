@@ -1,7 +1,7 @@
 // Package atspi reads and operates one process's accessibility tree on Linux.
 //
-// The accessibility bus is asked only which connection is that process's, so
-// no other program ever hears a question.
+// The accessibility bus is asked only which connection belongs to that process, so no other program ever receives a
+// request.
 package atspi
 
 import (
@@ -20,15 +20,15 @@ import (
 	"flightdeck/internal/proc"
 )
 
-// busWait bounds the start of a bus, and each answer from one.
+// busWait limits the wait for a bus to start, and for each answer from a bus.
 const busWait = 5 * time.Second
 
 // AddressVariable tells a program where the accessibility bus is.
 const AddressVariable = "AT_SPI_BUS_ADDRESS"
 
-// FindBus gives the address of the accessibility bus that a toolkit would use, or
-// nothing. It tries what toolkits do: the variable, the display's, the session's.
-// Unless start is set, the session is not asked to start one.
+// FindBus returns the address of the accessibility bus that a toolkit would use, or "". Like a toolkit, it tries the
+// environment variable, then the address that the display advertises, and then the session bus. The session is asked to
+// start an accessibility bus only if start is set.
 func FindBus(ctx context.Context, getenv func(string) string, advertised string, start bool) string {
 	ctx, cancel := context.WithTimeout(ctx, busWait)
 	defer cancel()
@@ -57,7 +57,7 @@ func FindBus(ctx context.Context, getenv func(string) string, advertised string,
 
 func socketAddress(path string) string { return "unix:path=" + url.PathEscape(path) }
 
-// dial connects to a bus, or straight to a program. A paused one never ends the handshake.
+// dial connects to a bus, or directly to a program. A paused program never completes the handshake.
 func dial(ctx context.Context, address string, isBus bool) (*dbus.Conn, error) {
 	if address == "" {
 		return nil, errors.New("no address")
@@ -67,7 +67,8 @@ func dial(ctx context.Context, address string, isBus bool) (*dbus.Conn, error) {
 		return nil, err
 	}
 	keep := context.AfterFunc(ctx, func() { _ = conn.Close() })
-	if err = conn.Auth(nil); err == nil && isBus {
+	err = conn.Auth(nil)
+	if err == nil && isBus {
 		err = conn.Hello()
 	}
 	if !keep() {
@@ -86,7 +87,7 @@ type Bus struct {
 	dir     string
 }
 
-// busConfigs are where at-spi2-core puts the settings that let a bus start its registry.
+// busConfigs are the places where at-spi2-core installs the settings that let a bus start its registry.
 var busConfigs = []string{"/usr/share/defaults/at-spi2/accessibility.conf", "/etc/at-spi2/accessibility.conf"}
 
 // CanStartBus reports whether StartBus has what it needs.
@@ -108,7 +109,7 @@ func StartBus() (*Bus, error) {
 		}
 	}
 	cmd := exec.Command("dbus-daemon", config, "--nofork", "--print-address", "--address="+b.Address)
-	// Its registry must join this bus, and no display or session.
+	// The registry must join this bus, and must not connect to any display or session.
 	cmd.Env = []string{AddressVariable + "=" + b.Address, "PATH=" + os.Getenv("PATH")}
 	daemon, in, out, err := proc.Pipes(cmd)
 	if err != nil {

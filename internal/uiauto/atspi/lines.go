@@ -11,15 +11,14 @@ import (
 	"flightdeck/internal/uiauto"
 )
 
-// lines are connections straight to a process, for the calls that run its handlers.
+// lines are direct connections to a process, for the calls that run its event handlers.
 //
-// GTK 3 runs a handler while it serves the call, and serves nothing else on that
-// connection until it returns. So one that opens a modal dialog would cut us off
-// from that very dialog. Worse, GTK deadlocks at the next key if such a
-// connection is spoken on or closed. A line is therefore left alone until the
-// windows that came after its call have gone.
+// GTK 3 runs a handler while it serves the call, and serves nothing else on that connection until the handler returns.
+// So a handler that opens a modal dialog would cut us off from that dialog. Worse, GTK deadlocks at the next key if
+// such a connection is used or closed. A line is therefore left alone until the windows that opened after its call have
+// closed.
 type lines struct {
-	address string // empty if the process offers none
+	address string // empty if the process offers no direct connection
 
 	mu   sync.Mutex
 	used []usedLine
@@ -27,7 +26,7 @@ type lines struct {
 
 type usedLine struct {
 	conn    *dbus.Conn
-	windows int32 // how many the process had before the call
+	windows int32 // how many windows the process had before the call
 }
 
 func (l *lines) dial(ctx context.Context) (*dbus.Conn, error) {
@@ -39,7 +38,7 @@ func (l *lines) dial(ctx context.Context) (*dbus.Conn, error) {
 	return dial(ctx, l.address, false)
 }
 
-// take gives a line that no handler holds, for one call.
+// take returns a line that no handler is blocking, for one call.
 func (l *lines) take(ctx context.Context, windows int32) (conn *dbus.Conn, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -47,7 +46,8 @@ func (l *lines) take(ctx context.Context, windows int32) (conn *dbus.Conn, err e
 		l.used[i].windows = windows
 		return l.used[i].conn, nil
 	}
-	if conn, err = l.dial(ctx); err == nil {
+	conn, err = l.dial(ctx)
+	if err == nil {
 		l.used = append(l.used, usedLine{conn, windows})
 	}
 	return conn, err
@@ -61,7 +61,7 @@ func (l *lines) close() {
 	}
 }
 
-// tell calls a method that changes something, and that answers whether it has worked.
+// tell calls a method that changes something, and whose answer says whether the change has worked.
 func tell(ctx context.Context, o object, method string, args ...any) error {
 	if o.app.lines.address != "" {
 		windows, err := property[int32](ctx, object{o.app, rootPath}, "Accessible", "ChildCount")

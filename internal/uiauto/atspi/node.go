@@ -15,11 +15,12 @@ import (
 )
 
 const (
-	// mostText bounds what is read of a document.
+	// mostText limits how much of a document's text is read.
 	mostText = 100000
-	// nowhere is beyond any screen. Toolkits put what has no place at the end of the range.
+	// nowhere is a coordinate beyond any screen. Toolkits give an element that has no place a coordinate at the end of
+	// the integer range.
 	nowhere = 1 << 24
-	// askEach is the limit below which children are asked for singly, rather than all at once.
+	// askEach is the limit below which children are requested one by one, and not all at once.
 	askEach = 100
 )
 
@@ -29,7 +30,7 @@ type node struct {
 	kind atomic.Pointer[kind]
 }
 
-// kind is what does not change about an object.
+// kind holds the facts about an object that never change.
 type kind struct {
 	role       uint32
 	interfaces []string
@@ -37,20 +38,22 @@ type kind struct {
 
 func (k *kind) has(face string) bool { return slices.Contains(k.interfaces, prefix+face) }
 
-// isGrid picks out a table whose children are its cells, which rows are made up for.
+// isGrid reports whether the object is a table whose children are its cells. We make up the rows of such a table.
 func (k *kind) isGrid() bool {
 	return k.has("Table") && (k.role == roleTable || k.role == roleTreeTable)
 }
 
 func (n *node) identify(ctx context.Context) (k *kind, err error) {
-	if k = n.kind.Load(); k != nil {
+	k = n.kind.Load()
+	if k != nil {
 		return k, nil
 	} else if k = n.app.kinds.get(n.path); k != nil {
 		n.kind.Store(k)
 		return k, nil
 	}
 	k = &kind{}
-	if k.role, err = ask[uint32](ctx, n.object, "Accessible.GetRole"); err == nil {
+	k.role, err = ask[uint32](ctx, n.object, "Accessible.GetRole")
+	if err == nil {
 		k.interfaces, err = ask[[]string](ctx, n.object, "Accessible.GetInterfaces")
 	}
 	if missing(err) {
@@ -63,7 +66,8 @@ func (n *node) identify(ctx context.Context) (k *kind, err error) {
 	return k, nil
 }
 
-// kinds spares each search two of its five questions about an object. A path is not used again for another.
+// kinds caches the kind of each object, which saves a search two of its five requests about the object. An object's
+// path is never reused for another object.
 type kinds struct {
 	mu     sync.Mutex
 	byPath map[dbus.ObjectPath]*kind
@@ -78,7 +82,7 @@ func (c *kinds) get(path dbus.ObjectPath) *kind {
 func (c *kinds) put(path dbus.ObjectPath, k *kind) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.byPath == nil || len(c.byPath) > 2*uiauto.MostElements { // most are of objects that are gone
+	if c.byPath == nil || len(c.byPath) > 2*uiauto.MostElements { // by now most entries belong to objects that are gone
 		c.byPath = map[dbus.ObjectPath]*kind{}
 	}
 	c.byPath[path] = k
@@ -106,7 +110,8 @@ func (o object) bounds(ctx context.Context) (image.Rectangle, error) {
 // labels gives an object's name and id, and how many children it has.
 func (o object) labels(ctx context.Context) (name, id string, children int32, err error) {
 	var all map[string]dbus.Variant
-	if err = o.call(ctx, "org.freedesktop.DBus.Properties.GetAll", prefix+"Accessible").Store(&all); err == nil && len(all) > 0 {
+	err = o.call(ctx, "org.freedesktop.DBus.Properties.GetAll", prefix+"Accessible").Store(&all)
+	if err == nil && len(all) > 0 {
 		name, _ = all["Name"].Value().(string)
 		id, _ = all["AccessibleId"].Value().(string)
 		children, _ = all["ChildCount"].Value().(int32)
@@ -135,11 +140,13 @@ func (n *node) Describe(ctx context.Context) (p uiauto.Properties, err error) {
 		Showing: state.any(stateShowing), Focused: state.any(stateFocused), Modal: state.any(stateModal),
 	}
 	// The items of a closed menu, and the rows of a list that are out of view, can still be used.
-	if p.Absent = k.role == roleToolTip || !state.any(stateVisible|stateShowing) &&
-		!slices.Contains([]string{"Menu", "MenuItem", "ListItem", "TreeItem", "DataItem"}, r.controlType) && k.role != roleTableCell; p.Absent {
+	p.Absent = k.role == roleToolTip || !state.any(stateVisible|stateShowing) &&
+		!slices.Contains([]string{"Menu", "MenuItem", "ListItem", "TreeItem", "DataItem"}, r.controlType) && k.role != roleTableCell
+	if p.Absent {
 		return p, nil
 	}
-	if p.Name, p.AutomationID, children, err = n.labels(ctx); err != nil {
+	p.Name, p.AutomationID, children, err = n.labels(ctx)
+	if err != nil {
 		return p, err
 	}
 	p.Leaf, p.Layout = children <= 0, p.ControlType == "Group" && p.Name == "" && p.AutomationID == ""
@@ -152,7 +159,7 @@ func (n *node) Describe(ctx context.Context) (p uiauto.Properties, err error) {
 	return p, err
 }
 
-// refine adds what follows from more than the role.
+// refine adds the properties that do not follow from the role alone.
 func (n *node) refine(ctx context.Context, p *uiauto.Properties, k *kind, state states) (err error) {
 	toggles := roles[k.role].toggles || state.any(stateCheckable)
 	switch {
@@ -162,7 +169,8 @@ func (n *node) refine(ctx context.Context, p *uiauto.Properties, k *kind, state 
 		p.ControlType = "Text"
 	case k.role == roleTableCell && k.has("Action") && !k.has("Text") && p.Leaf:
 		action, err := n.findAction(ctx, "toggle")
-		if toggles = action >= 0; toggles {
+		toggles = action >= 0
+		if toggles {
 			p.ControlType = "CheckBox"
 		} else if err != nil {
 			return optional(err)
@@ -197,18 +205,20 @@ func (n *node) refine(ctx context.Context, p *uiauto.Properties, k *kind, state 
 	return err
 }
 
-// innerName is the first name within so many levels, as of the label in an item, or beside an icon.
+// innerName returns the first name within a number of levels below an object, such as that of the label in an item or
+// beside an icon.
 func (o object) innerName(ctx context.Context, levels int) (name string, err error) {
 	parts, err := o.children(ctx)
 	for i := 0; i < min(len(parts), askEach) && name == "" && err == nil; i++ {
-		if name, err = property[string](ctx, parts[i], "Accessible", "Name"); name == "" && err == nil && levels > 1 {
+		name, err = property[string](ctx, parts[i], "Accessible", "Name")
+		if name == "" && err == nil && levels > 1 {
 			name, err = parts[i].innerName(ctx, levels-1)
 		}
 	}
 	return name, optional(err)
 }
 
-// label is the name of the label that stands for a field.
+// label returns the name of the label that belongs to a field.
 func (n *node) label(ctx context.Context) (string, error) {
 	const labelledBy = 2
 	relations, err := ask[[]struct {
@@ -260,7 +270,8 @@ func (n *node) Text(ctx context.Context) (text, source string, err error) {
 		return "", "", err
 	case k.has("Text"):
 		length, err := property[int32](ctx, n.object, "Text", "CharacterCount")
-		if source = "TextPattern"; k.has("EditableText") {
+		source = "TextPattern"
+		if k.has("EditableText") {
 			source = "ValuePattern"
 		}
 		if err == nil && length > 0 {

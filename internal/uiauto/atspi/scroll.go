@@ -10,7 +10,7 @@ import (
 	"flightdeck/internal/uiauto"
 )
 
-// mostPages are leafed through in search of an element.
+// mostPages limits how many pages are scrolled through in search of an element.
 const mostPages = 2000
 
 func (n *node) reveal(ctx context.Context, k *kind) error {
@@ -25,29 +25,32 @@ func (n *node) reveal(ctx context.Context, k *kind) error {
 	return err
 }
 
-// scrollTo does for GTK what it cannot be asked to do. It gives no place for a
-// widget that is out of view, so the pane is leafed through until there is one.
+// scrollTo scrolls a widget into view, which GTK cannot be asked to do. GTK reports no place for a widget that is out
+// of view, so the pane is scrolled page by page until the widget has a place.
 func (o object) scrollTo(ctx context.Context, depth int) error {
 	pane, role := o, uint32(0)
 	for role != roleScrollPane {
 		var err error
-		if pane, err = pane.parent(ctx); err == nil && pane.path != rootPath && depth > 0 {
+		pane, err = pane.parent(ctx)
+		if err == nil && pane.path != rootPath && depth > 0 {
 			role, err = ask[uint32](ctx, pane, "Accessible.GetRole")
 		} else if optional(err) == nil {
 			err = uiauto.ErrUnsupported
 		}
-		if depth--; err != nil {
+		depth--
+		if err != nil {
 			return err
 		}
 	}
 	outer, err := pane.bounds(ctx)
 	if err == nil && outer.Empty() {
-		if err = pane.scrollTo(ctx, depth); err == nil {
+		err = pane.scrollTo(ctx, depth)
+		if err == nil {
 			outer, err = pane.bounds(ctx)
 		}
 	}
 	role, _ = ask[uint32](ctx, o, "Accessible.GetRole")
-	if err != nil || outer.Empty() || role == roleTableCell { // a table finds its own cells
+	if err != nil || outer.Empty() || role == roleTableCell { // a table can scroll to its own cells
 		return cmp.Or(err, uiauto.ErrUnsupported)
 	}
 	bars, err := pane.scrollBars(ctx)
@@ -70,7 +73,7 @@ func (o object) scrollTo(ctx context.Context, depth int) error {
 	return cmp.Or(bars.set(ctx, bars.at), uiauto.ErrUnsupported)
 }
 
-// scrollBars are those of a pane. GTK's count in pixels.
+// scrollBars are the scroll bars of a pane. In GTK they count in pixels.
 type scrollBars struct {
 	pane         object
 	across, down *object
@@ -87,7 +90,8 @@ func (o object) scrollBars(ctx context.Context) (scrollBars, error) {
 		state, stateErr := bar.states(ctx)
 		at, atErr := property[float64](ctx, bar, "Value", "CurrentValue")
 		end, endErr := property[float64](ctx, bar, "Value", "MaximumValue")
-		if err = cmp.Or(err, stateErr, atErr, endErr); state.any(stateVertical) {
+		err = cmp.Or(err, stateErr, atErr, endErr)
+		if state.any(stateVertical) {
 			bars.down, bars.at.Y, bars.end.Y = &bar, int(at), int(end)
 		} else {
 			bars.across, bars.at.X, bars.end.X = &bar, int(at), int(end)
@@ -106,7 +110,7 @@ func (b scrollBars) set(ctx context.Context, to image.Point) (err error) {
 }
 
 func (b scrollBars) centre(ctx context.Context, inner, outer image.Rectangle) error {
-	now, err := b.pane.scrollBars(ctx) // the last page ends early
+	now, err := b.pane.scrollBars(ctx) // the last page may be shorter than the others
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ func (n *node) Select(ctx context.Context, indices []int, add bool) error {
 	if k.isGrid() {
 		choose, drop = "Table.AddRowSelection", "Table.RemoveRowSelection"
 	}
-	// The new ones come first, so that the program never sees an empty selection in between.
+	// The new items are selected first, so that the program never sees an empty selection in between.
 	for _, index := range indices {
 		if err == nil && !slices.Contains(before, index) {
 			err = optional(tell(ctx, n.object, choose, int32(index)))
@@ -34,7 +34,8 @@ func (n *node) Select(ctx context.Context, indices []int, add bool) error {
 	for _, index := range now {
 		if err != nil || slices.Contains(indices, index) {
 			continue
-		} else if err = tell(ctx, n.object, drop, int32(index)); missing(err) && k.has("Selection") { // it can only drop them all
+			// This toolkit can only deselect all items at once.
+		} else if err = tell(ctx, n.object, drop, int32(index)); missing(err) && k.has("Selection") {
 			return cmp.Or(optional(tell(ctx, n.object, "Selection.ClearSelection")), n.Select(ctx, indices, true))
 		}
 	}
@@ -50,8 +51,9 @@ func (n *node) Selection(ctx context.Context) (indices []int, first uiauto.Node,
 		return n.selectedRows(ctx, k)
 	}
 	holder := n.object
-	if k.role == roleComboBox { // its items are in the menu that is its first child
-		if holder, err = n.follow(ctx, "Accessible.GetChildAtIndex", int32(0)); err != nil {
+	if k.role == roleComboBox { // a combo box keeps its items in a menu, which is its first child
+		holder, err = n.follow(ctx, "Accessible.GetChildAtIndex", int32(0))
+		if err != nil {
 			return nil, nil, 0, err
 		}
 	}
@@ -60,7 +62,8 @@ func (n *node) Selection(ctx context.Context) (indices []int, first uiauto.Node,
 	for i := int32(0); i < min(selected, uiauto.MostElements) && err == nil; i++ {
 		var child object
 		var index int32
-		if child, err = n.follow(ctx, "Selection.GetSelectedChild", i); err == nil {
+		child, err = n.follow(ctx, "Selection.GetSelectedChild", i)
+		if err == nil {
 			index, err = ask[int32](ctx, child, "Accessible.GetIndexInParent")
 		}
 		if err == nil && (first == nil || int(index) < slices.Min(indices)) {
@@ -83,7 +86,8 @@ func (n *node) selectedRows(ctx context.Context, k *kind) (indices []int, first 
 	for _, row := range rows {
 		indices = append(indices, int(row))
 	}
-	if slices.Sort(indices); len(indices) > 0 {
+	slices.Sort(indices)
+	if len(indices) > 0 {
 		first = &row{grid: table, index: int32(indices[0])}
 	}
 	return indices, first, table.rows, err

@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	// longList is more rows than are read when only those in view are wanted, and more than a screen shows.
+	// longList is more rows than a screen shows. A table that is not longer is read whole, even if only the rows in
+	// view are wanted.
 	longList = 100
-	// mostColumns are read of a row.
+	// mostColumns limits how many cells of a row are read.
 	mostColumns = 64
 )
 
@@ -49,7 +50,8 @@ func (n *node) rows(ctx context.Context, limit int, inView bool) (children []uia
 	}
 	total, from, to := len(children)+g.rows, 0, g.rows
 	if inView && g.rows > longList {
-		if from, to, err = g.inView(ctx); err != nil {
+		from, to, err = g.inView(ctx)
+		if err != nil {
 			return nil, 0, err
 		}
 	}
@@ -59,7 +61,7 @@ func (n *node) rows(ctx context.Context, limit int, inView bool) (children []uia
 	return children[:min(limit, len(children))], total, nil
 }
 
-// inView gives a range of rows that holds those on the screen.
+// inView returns a range of rows that includes those on the screen.
 func (g *grid) inView(ctx context.Context) (from, to int, err error) {
 	const inset, step, headerRoom = 4, 12, 96
 	bounds, err := g.bounds(ctx)
@@ -88,17 +90,17 @@ func (g *grid) inView(ctx context.Context) (from, to int, err error) {
 	return 0, longList, nil
 }
 
-// row implements uiauto.Node for a row of a table, which AT-SPI has no object for.
-// It is named after its first cell that has text.
+// row implements uiauto.Node for a row of a table, for which AT-SPI has no object. The row is named after its first
+// cell that has text.
 type row struct {
 	*grid
 	index int32
 
 	mu    sync.Mutex
-	cells []*cell // once found, they stay with their row when the table is sorted
+	cells []*cell // once the cells are found, they stay with their row even if the table is sorted
 }
 
-// cell spares the walk a second description of what its row has just read.
+// cell remembers the description that its row has just read, so that the walk need not ask for it again.
 type cell struct {
 	*node
 	fresh chan uiauto.Properties
@@ -127,7 +129,8 @@ func (r *row) findCells(ctx context.Context) ([]*cell, error) {
 			return nil, err
 		}
 	}
-	if r.cells = cells; len(cells) == 0 {
+	r.cells = cells
+	if len(cells) == 0 {
 		return nil, uiauto.ErrGone
 	}
 	return cells, nil
@@ -168,7 +171,7 @@ func (r *row) Do(ctx context.Context, action uiauto.Action) error {
 	if err != nil {
 		return err
 	}
-	// A row's action is that of its text, not of a check box before it.
+	// A row's action is the action of its text cell, and not that of a check box before the text.
 	hasText := slices.IndexFunc(cells, func(c *cell) bool { k, err := c.identify(ctx); return err == nil && k.has("Text") })
 	return cells[max(0, hasText)].Do(ctx, action)
 }

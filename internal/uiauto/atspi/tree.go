@@ -16,7 +16,7 @@ const (
 	prefix   = "org.a11y.atspi."
 	rootPath = "/org/a11y/atspi/accessible/root"
 	nullPath = "/org/a11y/atspi/null"
-	// answerWait is how long the program's UI thread may take to come to a question.
+	// answerWait is how long the program's UI thread may take to get to a request.
 	answerWait = 10 * time.Second
 )
 
@@ -39,7 +39,7 @@ type application struct {
 	gtk3  bool
 }
 
-// New connects to nothing yet, since a program may offer its tree late.
+// New makes a Tree without connecting yet, because a program may offer its tree late.
 func New(pid int, findBus func(context.Context) string) *Tree {
 	return &Tree{pid: uint32(pid), findBus: findBus}
 }
@@ -90,7 +90,8 @@ func (t *Tree) connect(ctx context.Context) (*application, error) {
 	}
 	for _, name := range names {
 		var pid uint32
-		_ = t.bus.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetConnectionUnixProcessID", 0, name).Store(&pid) // it may have left
+		// That connection may have closed by now.
+		_ = t.bus.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetConnectionUnixProcessID", 0, name).Store(&pid)
 		if pid != t.pid || !strings.HasPrefix(name, ":") {
 			continue
 		}
@@ -115,7 +116,8 @@ func greet(ctx context.Context, bus *dbus.Conn, name string) (*application, erro
 		return nil, err
 	}
 	app.gtk3 = toolkit == "gtk" // GTK 4 spells it in capitals
-	if app.lines.address, err = ask[string](ctx, root, "Application.GetApplicationBusAddress"); err != nil && !missing(err) {
+	app.lines.address, err = ask[string](ctx, root, "Application.GetApplicationBusAddress")
+	if err != nil && !missing(err) {
 		return nil, err
 	}
 	if line, err := app.lines.dial(ctx); err == nil {
@@ -138,7 +140,7 @@ type reference struct {
 	Path dbus.ObjectPath
 }
 
-// resolve leaves out what is null, and what another process has embedded.
+// resolve turns references into objects. It leaves out null references, and objects that another process has embedded.
 func (o object) resolve(references ...reference) (objects []object) {
 	for _, r := range references {
 		if r.Path != nullPath && (r.Name == o.app.name || r.Name == "") {
@@ -174,7 +176,7 @@ func missing(err error) bool {
 	return uiauto.Is(err, uiauto.CodeUnsupported) || uiauto.Is(err, uiauto.CodeGone)
 }
 
-// optional forgives the lack of something that not every toolkit has.
+// optional ignores the error that a toolkit gives for a feature that it lacks.
 func optional(err error) error {
 	if missing(err) {
 		return nil
@@ -189,7 +191,8 @@ func ask[T any](ctx context.Context, o object, method string, args ...any) (answ
 
 func property[T any](ctx context.Context, o object, face, name string) (value T, err error) {
 	var boxed dbus.Variant
-	if err = o.call(ctx, "org.freedesktop.DBus.Properties.Get", prefix+face, name).Store(&boxed); err == nil {
+	err = o.call(ctx, "org.freedesktop.DBus.Properties.Get", prefix+face, name).Store(&boxed)
+	if err == nil {
 		err = boxed.Store(&value)
 	}
 	return value, err

@@ -4,7 +4,7 @@ package native
 
 import "context"
 
-// Host provides what programs need in order to be operated, which here is nothing.
+// Host provides what programs need in order to be operated. On this platform they need nothing.
 type Host struct{}
 
 // Prepare gives the variables that a program with windows is to start with.

@@ -23,7 +23,7 @@ func (d desktop) Close() {
 	d.Screen.Close()
 }
 
-// Open reaches a process on the display and bus that it was started with, which need not be ours.
+// Open connects to a process on the display and the bus that it was started with, which need not be ours.
 func Open(pid int) (uiauto.Desktop, error) {
 	getenv := environmentOf(pid)
 	if getenv("DISPLAY") == "" && getenv("WAYLAND_DISPLAY") != "" {
@@ -57,8 +57,8 @@ type Host struct {
 	bus *atspi.Bus
 }
 
-// Prepare adds to the variables that a program with windows is to start with. Those given
-// are kept. With withinReach, it also keeps the program's windows where they can be operated.
+// Prepare adds to the environment variables that a program with windows starts with. It keeps the given variables. If
+// withinReach is set, it also makes the program show its windows where they can be operated.
 func (h *Host) Prepare(ctx context.Context, given map[string]string, withinReach bool) map[string]string {
 	getenv := func(name string) string {
 		if value, ok := given[name]; ok {
@@ -71,7 +71,8 @@ func (h *Host) Prepare(ctx context.Context, given map[string]string, withinReach
 	}
 	// Containers and some desktops turn the tree off.
 	variables := map[string]string{"NO_AT_BRIDGE": "0", "GTK_A11Y": "atspi", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1"}
-	if withinReach { // a Wayland window is not, nor a file dialog that another process shows
+	// A Wayland window cannot be operated, and neither can a file dialog that another process shows.
+	if withinReach {
 		maps.Copy(variables, map[string]string{"GDK_BACKEND": "x11", "QT_QPA_PLATFORM": "xcb", "GTK_USE_PORTAL": "0"})
 	}
 	if address := h.busFor(ctx, getenv); address != "" {
@@ -97,7 +98,7 @@ func (h *Host) busFor(ctx context.Context, getenv func(string) string) string {
 		h.bus = nil
 	}
 	if h.bus == nil && ctx.Err() == nil {
-		h.bus, _ = atspi.StartBus() // without one the program has no tree, which the tools then explain
+		h.bus, _ = atspi.StartBus() // without a bus the program has no tree, which the tools then explain
 	}
 	if h.bus == nil {
 		return ""
@@ -115,7 +116,7 @@ func (h *Host) Close() {
 	}
 }
 
-// Examine says what the tools have and lack here. It starts nothing.
+// Examine says what the ui_* tools have and lack on this machine. It starts nothing.
 func Examine(ctx context.Context) []Finding {
 	input := Finding{screenFinding, "X11 capture and input; verified with GTK 3 under Xvfb", ""}
 	tree := Finding{treeFinding, "AT-SPI on the session's bus; verified with GTK 3", ""}
@@ -124,7 +125,8 @@ func Examine(ctx context.Context) []Finding {
 		input.Detail, input.Fix = "no X display can be opened, so agents cannot see or operate a program's windows", "run under X11, XWayland or Xvfb"
 	} else {
 		defer screen.Close()
-		switch advertised = screen.AccessibilityBus(); {
+		advertised = screen.AccessibilityBus()
+		switch {
 		case !screen.XTest:
 			input.Detail, input.Fix = "the X display lacks XTEST, so agents cannot click or type", "turn that extension on"
 		case os.Getenv("WAYLAND_DISPLAY") != "":

@@ -11,7 +11,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// roleVariable makes the test's binary a program with a window: the form, or one that covers it.
+// roleVariable makes the test binary act as a program with a window. The window is either the form, or one that covers
+// the form.
 const roleVariable = "FLIGHTDECK_TEST_WINDOW"
 
 func TestMain(m *testing.M) {

@@ -12,8 +12,8 @@ import (
 	"flightdeck/internal/uiauto"
 )
 
-// handlerWait is how long an action may take to return. That of a WinForms button
-// which opens a modal dialog does so only when the dialog closes.
+// handlerWait is how long an action may take to return. The action of a WinForms button that opens a modal dialog
+// returns only when the dialog closes.
 const handlerWait = 2 * time.Second
 
 func perform(ctx context.Context, work func() error) error {
@@ -53,7 +53,7 @@ func (n *node) Do(ctx context.Context, action uiauto.Action) error {
 	case uiauto.Toggle:
 		return perform(ctx, func() error { return act(n.element, patternAct, togglePattern, selectionItemPattern) })
 	}
-	// Such a handler would also hold up every other call, so what WinForms and Win32 show is clicked.
+	// Such a handler would also block every other call, so the controls of WinForms and Win32 are clicked instead.
 	if clickable, err := await(ctx, func() (bool, error) {
 		window, _ := current[int](n.element, windowProperty)
 		offScreen, err := current[bool](n.element, offScreenProperty)
@@ -72,7 +72,7 @@ func (n *node) Do(ctx context.Context, action uiauto.Action) error {
 	return err
 }
 
-// items lists a list's items, with stand-ins for those that it has not made yet.
+// items lists the items of a list, with placeholders for those that the list has not created yet.
 func (n *node) items(ctx context.Context) (items []*object, err error) {
 	container, err := patternOf(n.element, containerPattern)
 	if uiauto.Is(err, uiauto.CodeUnsupported) {
@@ -80,8 +80,10 @@ func (n *node) items(ctx context.Context) (items []*object, err error) {
 	}
 	var item *object
 	for anything := new(variant); err == nil && ctx.Err() == nil && len(items) < uiauto.MostElements; items = append(items, item) {
-		// No property means the next item. On 64 bits, the variant that is passed by value goes by its address.
-		if item, err = container.get(patternAct, item.address(), 0, uintptr(unsafe.Pointer(anything))); item == nil {
+		// A search with no property finds the next item. On a 64-bit system, a variant that is passed by value is
+		// passed by its address.
+		item, err = container.get(patternAct, item.address(), 0, uintptr(unsafe.Pointer(anything)))
+		if item == nil {
 			break
 		}
 	}
@@ -89,7 +91,8 @@ func (n *node) items(ctx context.Context) (items []*object, err error) {
 	return items, err
 }
 
-// realItems looks further down where there are none, as in the list of a combo box.
+// realItems lists the items that exist. If there are none, it looks further down, as it must for the list of a combo
+// box.
 func (n *node) realItems(ctx context.Context, deeper int) ([]*object, error) {
 	children, err := n.children(ctx, uiauto.MostElements)
 	items := slices.DeleteFunc(slices.Clone(children), func(child *object) bool {
@@ -103,7 +106,7 @@ func (n *node) realItems(ctx context.Context, deeper int) ([]*object, error) {
 }
 
 func isSelected(item *object) bool {
-	selected, _ := current[bool](item, selectedProperty) // a stand-in may not know
+	selected, _ := current[bool](item, selectedProperty) // a placeholder may not know whether it is selected
 	return selected
 }
 
@@ -122,7 +125,8 @@ func (n *node) Select(ctx context.Context, indices []int, add bool) error {
 			case !add && i == indices[0]:
 				method = patternAct
 			}
-			if err = optional(act(item, patternAct, virtualItemPattern)); err == nil {
+			err = optional(act(item, patternAct, virtualItemPattern))
+			if err == nil {
 				err = optional(act(item, method, selectionItemPattern))
 			}
 		}

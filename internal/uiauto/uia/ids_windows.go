@@ -16,7 +16,8 @@ const (
 	walkerFirstChild, walkerNextSibling = 4, 6
 	cacheAddProperty                    = 3
 
-	// Invoke, Toggle, Select, Expand, SetValue, ScrollIntoView, Realize and FindItemByProperty each come first.
+	// Invoke, Toggle, Select, Expand, SetValue, ScrollIntoView, Realize and FindItemByProperty are each the first
+	// method of their interface.
 	patternAct                          = 3
 	selectionItemAdd, selectionItemDrop = 4, 5
 	textDocumentRange, rangeText        = 7, 12

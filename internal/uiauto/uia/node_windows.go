@@ -14,10 +14,10 @@ import (
 	"flightdeck/internal/uiauto"
 )
 
-// mostText bounds what is read of a document.
+// mostText limits how much of a document's text is read.
 const mostText = 100000
 
-// described are fetched in one trip to the program.
+// described lists the properties that are fetched in one request to the program.
 var described = []uintptr{
 	boundsProperty, processProperty, typeProperty, nameProperty, focusedProperty, enabledProperty, idProperty, classProperty, windowProperty,
 	offScreenProperty, modalProperty, toggleStateProperty, selectedProperty,
@@ -56,7 +56,7 @@ func cached[T any](element *object, property uintptr) T {
 	return value
 }
 
-// patternOf fails with CodeUnsupported if the element lacks it.
+// patternOf returns a control pattern of an element. It fails with CodeUnsupported if the element lacks the pattern.
 func patternOf(element *object, p pattern) (*object, error) {
 	face, err := windows.GUIDFromString(p.face)
 	if err != nil {
@@ -78,7 +78,7 @@ func (n *node) Describe(ctx context.Context) (uiauto.Properties, error) {
 			}
 			return p, err
 		}
-		// Each of the program's windows is a tree of its own, and what another process has embedded is not ours to read.
+		// Each of the program's windows is a tree of its own. Elements that another process has embedded are not read.
 		pid, window := cached[int](e, processProperty), uiauto.WindowID(uint32(cached[int](e, windowProperty)))
 		if pid != 0 && pid != n.pid || !n.root && slices.ContainsFunc(n.windows, func(w uiauto.Window) bool { return w.ID == window }) {
 			return uiauto.Properties{Absent: true}, nil
@@ -108,8 +108,8 @@ func (n *node) Describe(ctx context.Context) (uiauto.Properties, error) {
 	})
 }
 
-// Children counts one beyond the limit, since each costs a trip. A list that is
-// virtualised has children only for its rows in view.
+// Children counts only one child beyond the limit, because each child costs a request. A virtualised list has children
+// only for its rows in view.
 func (n *node) Children(ctx context.Context, limit int, _ bool) (children []uiauto.Node, total int, err error) {
 	elements, err := await(ctx, func() ([]*object, error) { return n.children(ctx, limit+1) })
 	for _, element := range elements[:min(limit, len(elements))] {
@@ -121,7 +121,8 @@ func (n *node) Children(ctx context.Context, limit int, _ bool) (children []uiau
 func (n *node) children(ctx context.Context, limit int) (elements []*object, err error) {
 	child, err := n.walker.get(walkerFirstChild, n.element.address())
 	for child != nil && ctx.Err() == nil {
-		if elements = append(elements, child); len(elements) == limit {
+		elements = append(elements, child)
+		if len(elements) == limit {
 			break
 		}
 		child, err = n.walker.get(walkerNextSibling, child.address())

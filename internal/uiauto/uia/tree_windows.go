@@ -24,7 +24,8 @@ var connect = sync.OnceValues(func() (c *client, err error) {
 		runtime.LockOSThread()
 		_ = windows.CoInitializeEx(0, windows.COINIT_MULTITHREADED) // it also fails for having been done before
 		c, err = newClient()
-		if close(ready); err == nil {
+		close(ready)
+		if err == nil {
 			select {}
 		}
 	}()

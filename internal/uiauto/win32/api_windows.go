@@ -46,7 +46,7 @@ var (
 	selectObject       = gdi32.NewProc("SelectObject")
 )
 
-// call gives a function's result, which is all that says whether it has worked.
+// call returns a function's result, which is the only sign of whether the call has worked.
 //
 //go:uintptrescapes
 func call(function *windows.LazyProc, args ...uintptr) uintptr {
@@ -54,8 +54,8 @@ func call(function *windows.LazyProc, args ...uintptr) uintptr {
 	return result
 }
 
-// InPixels makes this goroutine see real pixels on every monitor, however the
-// program is scaled, until the function that it returns is called.
+// InPixels makes this goroutine see real pixels on every monitor, however the program is scaled. That lasts until
+// restore is called.
 func InPixels() (restore func()) {
 	const perMonitorAware = ^uintptr(2) // -3
 	runtime.LockOSThread()

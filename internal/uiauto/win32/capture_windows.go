@@ -13,7 +13,8 @@ import (
 // Capture implements uiauto.Screen.
 func (s *Screen) Capture(ctx context.Context, w uiauto.Window, paused bool) (*image.RGBA, error) {
 	taken := make(chan *image.RGBA, 1)
-	go func() { taken <- capture(uintptr(w.ID), !paused && s.answers()) }() // it ends when the program answers, or exits
+	// The goroutine ends when the program answers or exits.
+	go func() { taken <- capture(uintptr(w.ID), !paused && s.answers()) }()
 	select {
 	case picture := <-taken:
 		if picture == nil {
@@ -32,7 +33,8 @@ type bitmapHeader struct {
 	_                   [6]uint32
 }
 
-// capture has the window draw itself, if its program answers. Else it copies what the window shows.
+// capture asks the window to draw itself, if its program answers. Otherwise it copies what the window shows on the
+// screen.
 func capture(window uintptr, answers bool) *image.RGBA {
 	const fullContent, copySource = 2, 0x00cc0020
 	defer InPixels()()
@@ -63,7 +65,7 @@ func capture(window uintptr, answers bool) *image.RGBA {
 			return nil
 		}
 		call(gdiFlush)
-		covers = append(covers, above(window)...) // whatever came meanwhile
+		covers = append(covers, above(window)...) // adds any window that has covered it meanwhile
 	}
 	picture := image.NewRGBA(area)
 	for i := 0; i < len(pixels); i += 4 {

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	mouseMove, leftDown, rightDown, wheel, sideWheel = 0x1, 0x2, 0x8, 0x800, 0x1000 // a button's release is the next bit
+	// The flag for releasing a button is the bit after the flag for pressing it.
+	mouseMove, leftDown, rightDown, wheel, sideWheel = 0x1, 0x2, 0x8, 0x800, 0x1000
 	notch                                            = 120
 
 	keyExtended, keyUp, keyUnicode = 0x1, 0x2, 0x4
@@ -45,7 +46,7 @@ func keyInput(virtual, scan uint16, flags uint32) input {
 	return in
 }
 
-// send queues inputs with nothing between them.
+// send queues inputs so that no other input comes between them.
 func send(inputs ...input) error {
 	if len(inputs) > 0 && int(call(sendInput, uintptr(len(inputs)), uintptr(unsafe.Pointer(&inputs[0])), unsafe.Sizeof(inputs[0]))) != len(inputs) {
 		return uiauto.Fail(uiauto.CodeUnavailable, "Windows refused the input: the screen may be locked, or the program may have more rights than Flightdeck")
@@ -64,7 +65,8 @@ func (s *Screen) Mouse(p image.Point, events ...uiauto.ButtonEvent) error {
 	var at struct{ x, y int32 }
 	call(setCursorPos, uintptr(p.X), uintptr(p.Y))
 	call(getCursorPos, uintptr(unsafe.Pointer(&at)))
-	if presses && image.Pt(int(at.x), int(at.y)) != p { // another program confines it, or the person has moved it
+	// Another program confines the pointer, or the person has moved it.
+	if presses && image.Pt(int(at.x), int(at.y)) != p {
 		return uiauto.ErrCovered
 	}
 	buttons := map[uiauto.Button]uint32{uiauto.LeftButton: leftDown, uiauto.RightButton: rightDown}
@@ -79,7 +81,7 @@ func (s *Screen) Mouse(p image.Point, events ...uiauto.ButtonEvent) error {
 	for _, event := range events {
 		switch turn, isWheel := wheels[event.Button]; {
 		case isWheel && event.Down:
-			// Windows can be set to send the wheel where the keys go.
+			// Windows has a setting that sends the wheel to the window with the keyboard focus.
 			if id, _ := s.Focused(); id == 0 && !wheelFollowsPointer() {
 				return uiauto.Fail(uiauto.CodeCovered, "the wheel would go to the program that has the keyboard: call ui_set_focus first")
 			}
@@ -126,7 +128,8 @@ func (s *Screen) Press(_ context.Context, stroke uiauto.Stroke) error {
 	var downs, ups []input
 	for _, key := range append(chord, virtual) {
 		scan, flags := uint16(call(mapVirtualKey, uintptr(key), 0)), uint32(0)
-		if key >= windows.VK_PRIOR && key <= windows.VK_DELETE || key == windows.VK_APPS { // else they are the number pad's
+		// Without this flag, these would be the keys of the number pad.
+		if key >= windows.VK_PRIOR && key <= windows.VK_DELETE || key == windows.VK_APPS {
 			flags = keyExtended
 		}
 		downs, ups = append(downs, keyInput(key, scan, flags)), slices.Insert(ups, 0, keyInput(key, scan, flags|keyUp))
@@ -134,7 +137,7 @@ func (s *Screen) Press(_ context.Context, stroke uiauto.Stroke) error {
 	return send(append(downs, ups...)...)
 }
 
-// virtualKey is 0 for a stroke that is only text. A space is also a key, which presses buttons.
+// virtualKey returns 0 for a stroke that is only text. A space is also sent as a key, because it presses buttons.
 func virtualKey(stroke uiauto.Stroke, thread uint32) (key uint16, shifted bool) {
 	const none, shiftState = 0xffff, 0x100
 	switch r := stroke.Rune; {
@@ -144,7 +147,7 @@ func virtualKey(stroke uiauto.Stroke, thread uint32) (key uint16, shifted bool) 
 		return windows.VK_SPACE, false
 	case stroke.Modifiers == 0 || r > none:
 		return 0, false
-	case stroke.Modifiers != uiauto.Shift && r >= 'a' && r <= 'z': // a shortcut has its key in any layout
+	case stroke.Modifiers != uiauto.Shift && r >= 'a' && r <= 'z': // a shortcut uses the same key in any layout
 		return uint16(r - 'a' + 'A'), false
 	}
 	found := uint16(call(vkKeyScanEx, uintptr(stroke.Rune), call(getKeyboardLayout, uintptr(thread))))

@@ -13,11 +13,11 @@ import (
 )
 
 const (
-	// mostWindows ends a walk of the stack, which may change under it.
+	// mostWindows ends a walk through the stack of windows, which may change during the walk.
 	mostWindows = 10000
-	// askFor is how long one message waits for its answer before the context is looked at again.
+	// askFor is how long one message waits for its answer before the context is checked again.
 	askFor = 50 * time.Millisecond
-	// queueTime lets input reach the program's queue, which a sent message would overtake.
+	// queueTime lets input reach the program's queue. A message that is sent at once would overtake the input.
 	queueTime = 40 * time.Millisecond
 )
 
@@ -101,7 +101,8 @@ func (s *Screen) Windows() (list []uiauto.Window, _ error) {
 func (s *Screen) WindowAt(p image.Point) (uiauto.WindowID, error) {
 	const root = 2
 	defer InPixels()()
-	args := []uintptr{uintptr(p.X), uintptr(p.Y)} // a POINT by value, which takes one register where those have 64 bits
+	// A POINT is passed by value, which takes a single register on a 64-bit system.
+	args := []uintptr{uintptr(p.X), uintptr(p.Y)}
 	if unsafe.Sizeof(args[0]) == 8 {
 		args = []uintptr{uintptr(uint64(uint32(p.X)) | uint64(uint32(p.Y))<<32)}
 	}
@@ -133,7 +134,8 @@ func (s *Screen) Raise(w uiauto.Window) error {
 	if call(setForegroundWindow, window) != 0 {
 		return nil
 	}
-	// Only the process that had the last input, or shares the foreground's, may give it away.
+	// Windows lets a process change the foreground window only if it had the last input, or shares the input of the
+	// foreground window.
 	_ = send(mouseInput(mouseMove, 0))
 	if call(setForegroundWindow, window) == 0 {
 		ours, theirs := uintptr(windows.GetCurrentThreadId()), uintptr(threadOf(uintptr(windows.GetForegroundWindow())))
@@ -159,7 +161,8 @@ func (s *Screen) Settle(ctx context.Context) error {
 	return nil
 }
 
-// answers reports whether the front window's thread reads its messages, or there is no window.
+// answers reports whether the thread of the front window is reading its messages. It also reports true if there is no
+// window.
 func (s *Screen) answers() bool {
 	list, _ := s.Windows()
 	var result uintptr

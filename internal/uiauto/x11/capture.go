@@ -17,9 +17,8 @@ import (
 // repaintWait is how long a program gets to paint what was covered.
 const repaintWait = 2 * time.Second
 
-// Capture implements uiauto.Screen. X keeps no pixels for the covered part of a
-// window, so such a window is given a buffer of its own for a moment, and the
-// program paints into that. Nothing moves on the screen.
+// Capture implements uiauto.Screen. X keeps no pixels for the covered part of a window. So a covered window gets a
+// buffer of its own for a moment, and the program paints into that buffer. Nothing moves on the screen.
 func (s *Screen) Capture(ctx context.Context, w uiauto.Window, paused bool) (picture *image.RGBA, err error) {
 	id := xproto.Window(w.ID)
 	var unseen []image.Rectangle
@@ -30,17 +29,21 @@ func (s *Screen) Capture(ctx context.Context, w uiauto.Window, paused bool) (pic
 			return uiauto.Fail(uiauto.CodeNoWindow, "the window %q has just closed", w.Title)
 		}
 		if s.composited() {
-			if picture, err = s.pixels(id, bounds, bounds); err == nil {
+			picture, err = s.pixels(id, bounds, bounds)
+			if err == nil {
 				return nil
 			}
 		}
-		if unseen = s.unseen(id, bounds); len(unseen) > 0 && s.Composite && !paused {
+		unseen = s.unseen(id, bounds)
+		if len(unseen) > 0 && s.Composite && !paused {
 			if redirected = composite.RedirectWindowChecked(s.conn, id, composite.RedirectAutomatic).Check() == nil; redirected {
-				s.veil(id, bounds, unseen) // the buffer starts as a copy of the screen, other programs and all
+				// The buffer starts as a copy of the screen, including the pixels of other programs.
+				s.veil(id, bounds, unseen)
 				return nil
 			}
 		}
-		if picture, err = s.pixels(id, bounds, bounds.Intersect(s.area())); err == nil {
+		picture, err = s.pixels(id, bounds, bounds.Intersect(s.area()))
+		if err == nil {
 			for _, r := range unseen {
 				draw.Draw(picture, r, image.NewUniform(uiauto.Veil), image.Point{}, draw.Src)
 			}
@@ -111,13 +114,14 @@ func (s *Screen) veil(id xproto.Window, bounds image.Rectangle, parts []image.Re
 	}
 }
 
-// veiled reports whether a part has not been painted yet. A stray pixel of that grey does not count.
+// stillHidden reports whether a part has not been painted yet. A stray pixel of HiddenColor does not count.
 func veiled(picture *image.RGBA, part image.Rectangle) bool {
 	const run = 8
 	part = part.Intersect(picture.Rect)
 	for y := part.Min.Y; y < part.Max.Y; y++ {
 		for x, length := part.Min.X, 0; x < part.Max.X; x++ {
-			if length++; picture.RGBAAt(x, y) != uiauto.Veil {
+			length++
+			if picture.RGBAAt(x, y) != uiauto.Veil {
 				length = 0
 			} else if length == min(run, part.Dx()) {
 				return true
@@ -127,7 +131,7 @@ func veiled(picture *image.RGBA, part image.Rectangle) bool {
 	return false
 }
 
-// pixels reads a part of a window into a picture of the whole.
+// pixels reads a part of a window into a picture that has the size of the whole window.
 func (s *Screen) pixels(id xproto.Window, bounds, part image.Rectangle) (*image.RGBA, error) {
 	picture, at := image.NewRGBA(bounds), part.Min.Sub(bounds.Min)
 	if part.Empty() {

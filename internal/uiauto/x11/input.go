@@ -13,11 +13,11 @@ import (
 )
 
 const (
-	// grabWait is how long input waits for another program to let go of the mouse or keyboard.
+	// grabWait is how long input waits for another program to release the mouse or the keyboard.
 	grabWait = 2 * time.Second
-	// blindWait stands in for the answer of a window that takes no pings.
+	// blindWait is how long we wait in place of an answer, for a window that does not support pings.
 	blindWait = 100 * time.Millisecond
-	// pingCheck is how often a window that has not answered is checked for still being there.
+	// pingCheck is how often we check that a window still exists while we wait for its answer.
 	pingCheck = 20 * time.Millisecond
 )
 
@@ -53,7 +53,7 @@ func (s *Screen) Mouse(p image.Point, events ...uiauto.ButtonEvent) error {
 	})
 }
 
-// physical is the button that gives a logical one, which differs for a left-handed mouse.
+// physical returns the physical button for a logical one. The two differ for a left-handed mouse.
 func (s *Screen) physical(logical byte) byte {
 	if mapping, err := xproto.GetPointerMapping(s.conn).Reply(); err == nil && mapping != nil && slices.Contains(mapping.Map, logical) {
 		return byte(slices.Index(mapping.Map, logical) + 1)
@@ -61,7 +61,7 @@ func (s *Screen) physical(logical byte) byte {
 	return logical
 }
 
-// fake sends a press, or the release whose event code follows it.
+// fake sends a press or a release. The event code of a release is that of its press plus one.
 func (s *Screen) fake(down bool, press, detail byte) {
 	if !down {
 		press++
@@ -69,11 +69,13 @@ func (s *Screen) fake(down bool, press, detail byte) {
 	xtest.FakeInput(s.conn, press, detail, 0, s.root, 0, 0, 0)
 }
 
-// unlessGrabbed sends input exclusively, once no other program holds the device: it would get the input wherever that was aimed.
+// unlessGrabbed waits until no other program has grabbed the device, and then sends input while the server is grabbed.
+// A program that holds the device would get the input wherever it was aimed.
 func (s *Screen) unlessGrabbed(ctx context.Context, grabbed func() bool, send func() error) error {
 	sent, err := uiauto.Poll(ctx, grabWait, func() (sent bool, err error) {
 		err = s.exclusively(func() error {
-			if sent = !grabbed() || s.hasPopup(); sent {
+			sent = !grabbed() || s.hasPopup()
+			if sent {
 				return send()
 			}
 			return nil
@@ -86,7 +88,8 @@ func (s *Screen) unlessGrabbed(ctx context.Context, grabbed func() bool, send fu
 	return err
 }
 
-// A grab for a window that is not mapped always fails, and so disturbs nobody, but it says why.
+// pointerGrabbed tries a grab for a window that is not mapped. That always fails, and so disturbs no program, but the
+// failure says whether another grab is active.
 func (s *Screen) pointerGrabbed() bool {
 	reply, err := xproto.GrabPointer(s.conn, false, s.probe, 0, xproto.GrabModeAsync, xproto.GrabModeAsync, 0, 0, xproto.TimeCurrentTime).Reply()
 	return err == nil && reply != nil && reply.Status == xproto.GrabStatusAlreadyGrabbed
@@ -97,7 +100,8 @@ func (s *Screen) keyboardGrabbed() bool {
 	return err == nil && reply != nil && reply.Status == xproto.GrabStatusAlreadyGrabbed
 }
 
-// hasPopup reports whether a grab is the process's own. X does not say whose it is, but a menu that is on top has it.
+// hasPopup reports whether an active grab belongs to the process. X does not say who holds a grab, but a menu that is
+// on top holds it.
 func (s *Screen) hasPopup() bool {
 	windows, _ := s.Windows()
 	return slices.ContainsFunc(windows, func(w uiauto.Window) bool {
@@ -118,10 +122,11 @@ func (s *Screen) Settle(ctx context.Context) error {
 }
 
 func (s *Screen) settle(ctx context.Context) error {
-	// A window manager looks at a click before the program gets it. Until then the button stays down.
+	// A window manager examines a click before the program gets it. The button stays down until then.
 	const anyButton = xproto.KeyButMaskButton1 | xproto.KeyButMaskButton2 | xproto.KeyButMaskButton3 | xproto.KeyButMaskButton4 | xproto.KeyButMaskButton5
 	_, err := uiauto.Poll(ctx, time.Minute, func() (bool, error) { return s.dragging.Load() || s.modifiers()&anyButton == 0, nil })
-	// A toolkit may answer a ping as soon as it reads it. It reads a second only after acting on what came before the first.
+	// A toolkit may answer a ping as soon as it reads it. But it reads a second ping only after it has handled the
+	// input that came before the first.
 	for range 2 {
 		if err == nil {
 			err = s.ping(ctx)
@@ -140,7 +145,7 @@ func (s *Screen) modifiers() uint16 {
 	return 0
 }
 
-// ping returns when the process's event loop has come to the end of its queue.
+// ping returns once the process's event loop has reached the end of its queue.
 func (s *Screen) ping(ctx context.Context) error {
 	xproto.ChangeWindowAttributes(s.conn, s.root, xproto.CwEventMask, []uint32{xproto.EventMaskSubstructureNotify})
 	defer xproto.ChangeWindowAttributes(s.conn, s.root, xproto.CwEventMask, []uint32{0})

@@ -11,11 +11,12 @@ import (
 
 const (
 	keysymShift, keysymControl, keysymAlt, keysymCapsLock = 0xffe1, 0xffe3, 0xffe9, 0xffe5
-	// unicodeKeysyms plus a code point is that character's keysym. Latin-1 has its own.
+	// The keysym of a character is unicodeKeysyms plus its code point. Latin-1 characters have keysyms of their own.
 	unicodeKeysyms = 0x01000000
 )
 
-// keymap holds each key's symbols: plain and shifted, and then the same in a second layout.
+// keymap holds the symbols of each key. They are the plain and the shifted symbol, and then the same two for a second
+// layout.
 type keymap struct {
 	first xproto.Keycode
 	keys  [][]xproto.Keysym
@@ -30,8 +31,8 @@ func (s *Screen) keymap() (keymap, error) {
 	return keymap{first, slices.Collect(slices.Chunk(reply.Keysyms, int(reply.KeysymsPerKeycode)))}, nil
 }
 
-// find gives 0 if no key has the symbol. X does not say which layout is in use,
-// so with certain set, a key that differs between layouts does not count.
+// find returns the key that has a symbol, or 0 if there is none. X does not say which layout is in use. So if certain
+// is set, a key that differs between the layouts does not count.
 func (m keymap) find(symbol xproto.Keysym, certain bool) (code xproto.Keycode, shifted bool) {
 	for _, column := range []int{0, 1, 2, 3} {
 		for i, symbols := range m.keys {
@@ -46,7 +47,7 @@ func (m keymap) find(symbol xproto.Keysym, certain bool) (code xproto.Keycode, s
 }
 
 func (m keymap) spare() xproto.Keycode {
-	for i, symbols := range slices.Backward(m.keys[1:]) { // toolkits take the first code for no key
+	for i, symbols := range slices.Backward(m.keys[1:]) { // toolkits treat the first key code as no key at all
 		if !slices.ContainsFunc(symbols, func(symbol xproto.Keysym) bool { return symbol != 0 }) {
 			return m.first + xproto.Keycode(i+1)
 		}
@@ -78,7 +79,8 @@ func (s *Screen) Press(ctx context.Context, stroke uiauto.Stroke) error {
 	symbol := keysymOf(stroke)
 	code, shifted := layout.find(symbol, stroke.Modifiers == 0) // toolkits find a shortcut's key in any layout
 	if code == 0 {
-		if code, err = s.borrowKey(ctx, layout, symbol); err != nil {
+		code, err = s.borrowKey(ctx, layout, symbol)
+		if err != nil {
 			return err
 		}
 	} else if shifted {
@@ -118,11 +120,11 @@ func (s *Screen) strike(chord ...xproto.Keycode) {
 	}
 }
 
-// borrowKey puts a symbol on a key that the keyboard does not have. A program
-// looks a key up only when it comes to handle it, so the key keeps its symbol
-// until the program has settled.
+// borrowKey maps a symbol to a key code that the keyboard does not use. A program looks a key up only when it handles
+// the key, so the mapping must stay until the program has settled.
 func (s *Screen) borrowKey(ctx context.Context, layout keymap, symbol xproto.Keysym) (code xproto.Keycode, err error) {
-	if code = layout.spare(); code != 0 {
+	code = layout.spare()
+	if code != 0 {
 		s.lent = slices.Insert(s.lent, 0, code)
 	} else if len(s.lent) == 0 {
 		return 0, uiauto.Fail(uiauto.CodeUnavailable, "the keyboard's layout lacks that character, and has no spare key to put it on")
@@ -134,7 +136,8 @@ func (s *Screen) borrowKey(ctx context.Context, layout keymap, symbol xproto.Key
 	return s.lent[0], xproto.ChangeKeyboardMappingChecked(s.conn, 1, s.lent[0], 2, []xproto.Keysym{symbol, symbol}).Check()
 }
 
-// returnKeys clears neighbours at once, since every program on the display reads the layout again at each change.
+// returnKeys clears the borrowed keys. It clears neighbouring keys in one request, because every program on the display
+// reads the layout again at each change.
 func (s *Screen) returnKeys() {
 	for slices.Sort(s.lent); len(s.lent) > 0; {
 		run := 1

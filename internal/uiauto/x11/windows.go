@@ -20,7 +20,7 @@ var errDisplayGone = uiauto.Fail(uiauto.CodeUnavailable, "the X display has clos
 func (s *Screen) Windows() ([]uiauto.Window, error) {
 	type found struct {
 		id, top xproto.Window
-		height  int // of top, the root's child that holds it
+		height  int // the stacking position of top, which is the root's child that holds the window
 	}
 	tops, err := s.children(s.root)
 	if err != nil {
@@ -60,7 +60,7 @@ func (s *Screen) Windows() ([]uiauto.Window, error) {
 	return windows, nil
 }
 
-// children lists the lowest first.
+// children lists the children of a window, from the bottom of the stack to the top.
 func (s *Screen) children(w xproto.Window) ([]xproto.Window, error) {
 	reply, err := xproto.QueryTree(s.conn, w).Reply()
 	if err != nil || reply == nil {
@@ -84,7 +84,7 @@ func (s *Screen) shown(id xproto.Window) (bounds image.Rectangle, attributes *xp
 
 func (s *Screen) describe(id xproto.Window) (w uiauto.Window, ok bool) {
 	bounds, attributes, shown := s.shown(id)
-	if attributes == nil || bounds.Dx() <= 1 || bounds.Dy() <= 1 { // toolkits keep specks for their own ends
+	if attributes == nil || bounds.Dx() <= 1 || bounds.Dy() <= 1 { // toolkits create tiny windows for their own purposes
 		return w, false
 	}
 	if state := s.property(id, "WM_STATE"); !shown && (len(state) == 0 || state[0] == 0) { // withdrawn, not minimised
@@ -121,7 +121,7 @@ func (s *Screen) WindowAt(p image.Point) (uiauto.WindowID, error) {
 		switch {
 		case err != nil || reply == nil:
 			return 0, nil // destroyed just now
-		case reply.Child == 0 && s.samePids && !own(w): // another program's, embedded in ours
+		case reply.Child == 0 && s.samePids && !own(w): // another program's window, embedded in one of ours
 			return 0, nil
 		case reply.Child == 0:
 			return uiauto.WindowID(top), nil
@@ -165,7 +165,7 @@ func (s *Screen) Raise(w uiauto.Window) error {
 	switch {
 	case w.Kind == uiauto.Menu || w.Kind == uiauto.Overlay:
 	case len(s.property(id, "WM_STATE")) > 0 && s.lists(s.property(s.root, "_NET_SUPPORTED"), "_NET_ACTIVE_WINDOW"):
-		const fromPager = 2 // whose requests a window manager takes as the person's own
+		const fromPager = 2 // a window manager treats a pager's requests as the person's own
 		s.send(s.root, xproto.EventMaskSubstructureRedirect|xproto.EventMaskSubstructureNotify, id, "_NET_ACTIVE_WINDOW", fromPager)
 		return nil
 	default: // there is no window manager to ask

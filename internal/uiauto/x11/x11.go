@@ -1,8 +1,7 @@
 // Package x11 is a uiauto.Screen on an X display.
 //
-// One goroutine reads the display's events until Close. A check of who is on
-// top and the input or capture that depends on it happen while the server is
-// grabbed, so that no other program can come between them.
+// One goroutine reads the display's events until Close. The X server is grabbed from the check of which window is on
+// top until the input or the capture that depends on that check. So no other program can come between the two.
 package x11
 
 import (
@@ -32,8 +31,8 @@ type Screen struct {
 	setup *xproto.SetupInfo
 	root  xproto.Window
 	probe xproto.Window // never mapped
-	// XTest and Composite say which extensions the display has. samePids means
-	// that it can name a window's process by an id that holds here.
+	// XTest and Composite say which extensions the display has. samePids means that the display reports the same
+	// process ids as this machine uses.
 	XTest, Composite, samePids bool
 
 	atoms   sync.Map
@@ -44,8 +43,8 @@ type Screen struct {
 	dragging atomic.Bool
 
 	keys sync.Mutex
-	// lent holds the spare keys that stand for a character now, the last used last.
-	// Of those, the last so many are pending: the process may not have looked them up yet.
+	// lent holds the spare keys that stand for a character now, with the most recently used last. The field pending
+	// counts the keys at its end that the process may not have looked up yet.
 	lent    []xproto.Keycode
 	pending int
 	pings   uint32
@@ -64,12 +63,13 @@ func Open(display string, pid int) (*Screen, error) {
 	s := &Screen{conn: conn, pid: uint32(pid), setup: xproto.Setup(conn), pongs: make(chan uint32, 64)}
 	s.root = s.setup.DefaultScreen(conn).Root
 	s.XTest, s.Composite = xtest.Init(conn) == nil, composite.Init(conn) == nil
-	if s.probe, err = xproto.NewWindowId(conn); err != nil {
+	s.probe, err = xproto.NewWindowId(conn)
+	if err != nil {
 		conn.Close()
 		return nil, err
 	}
 	xproto.CreateWindow(conn, 0, s.probe, s.root, 0, 0, 1, 1, 0, xproto.WindowClassInputOnly, 0, 0, nil)
-	if res.Init(conn) == nil { // not so through ssh, or from a container
+	if res.Init(conn) == nil { // the process ids differ through ssh, or from a container
 		s.samePids = s.clientsOf(uint32(os.Getpid()))[s.setup.ResourceIdBase]
 	}
 	s.reading.Go(s.readEvents)
@@ -100,7 +100,7 @@ func (s *Screen) readEvents() {
 	}
 }
 
-// exclusively does work while the server attends to no other program.
+// exclusively does work while the X server handles no other program's requests.
 func (s *Screen) exclusively(work func() error) error {
 	s.grab.Lock()
 	defer s.grab.Unlock()
@@ -121,7 +121,8 @@ func (s *Screen) atom(name string) xproto.Atom {
 	return reply.Atom
 }
 
-// property is empty if the window, which may have just been destroyed, lacks it.
+// property returns a property of a window. The result is empty if the window lacks the property, or has just been
+// destroyed.
 func (s *Screen) property(w xproto.Window, name string) []byte {
 	const longest = 1024 // in words
 	reply, err := xproto.GetProperty(s.conn, false, w, s.atom(name), xproto.GetPropertyTypeAny, 0, longest).Reply()
@@ -163,8 +164,8 @@ func (s *Screen) clientsOf(pid uint32) map[uint32]bool {
 	return clients
 }
 
-// ownership tells the process's windows from others. The server's word comes
-// before a window's own, since any program can write any pid on its windows.
+// ownership returns a test that tells the process's windows from others. It trusts the X server before a window's own
+// property, because any program can write any process id on its windows.
 func (s *Screen) ownership() func(xproto.Window) bool {
 	if s.samePids {
 		clients := s.clientsOf(s.pid)
