@@ -133,7 +133,7 @@ func (c Catalog) Shown(root string) Catalog {
 	return c
 }
 
-// keep carries over the last good form of the profiles that lost says cannot be read now.
+// keep copies from the previous catalog the profiles that cannot be read now. lost picks those profiles out.
 func (c *Catalog) keep(previous Catalog, lost func(Profile) bool) {
 	for _, profile := range previous.Profiles {
 		if lost(profile) && !slices.ContainsFunc(c.Profiles, func(p Profile) bool { return p.ID == profile.ID }) {

@@ -47,7 +47,7 @@ func offerOf(solution *workspace.Solution, project workspace.Project, file strin
 	if d.broken = err != nil && !d.absent; d.broken {
 		d.problems = append(d.problems, *store.AsProblem(file, err))
 	}
-	// A project whose settings are at fault gets no stand-in, which would run it without them.
+	// A project with broken launchSettings gets no default profile, because that would run it without its settings.
 	if project.Runnable && len(d.profiles) == 0 && len(d.problems) == 0 {
 		d.profiles = []Profile{Profile{Project: d.relative}.complete()}
 	}

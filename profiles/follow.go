@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// memory is what was imported into launch-profiles.toml. It tells the user's
-// changes from launchSettings' own, and a deleted profile from a new one.
+// memory records what was imported into launch-profiles.toml. With it, the user's changes can be told apart from
+// changes to launchSettings, and a profile that the user deleted from one that is new.
 type memory struct {
 	// Everything says that projects which are added later are followed too.
 	Everything bool     `json:"everything"`

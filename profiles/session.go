@@ -129,7 +129,7 @@ func (s *session) find(id string) (Profile, error) {
 	return catalog.Find(id)
 }
 
-// relink makes what is remembered about the profile from belong to another id, or to none.
+// relink moves the import record of the profile with the id from to the id to. An empty to marks the profile as deleted.
 func (s *session) relink(from, to string) {
 	s.current.memory.Imports = slices.Clone(s.current.memory.Imports)
 	for i, origin := range s.current.memory.Imports {

@@ -41,7 +41,7 @@ func (s Store) Sources() []string {
 	return files
 }
 
-// Load reads the profiles. Those of previous stand in for any that a fault hides.
+// Load reads the profiles. A profile that a fault makes unreadable is taken from previous.
 // It writes nothing, except to migrate a lone startup-project.json.
 func (s Store) Load(previous Catalog) Catalog {
 	c := Catalog{File: s.path(), dir: s.Solution.Dir, Skipped: skippedBySolution(s.Solution)}
@@ -81,7 +81,7 @@ func (c *Catalog) fault(problems ...store.Problem) {
 	}
 }
 
-// report takes in the faults of the projects whose launchSettings count.
+// report adds the skipped profiles and the faults of these projects' launchSettings to the catalog.
 func (c *Catalog) report(sources discovery, previous Catalog) {
 	for _, d := range sources {
 		c.Skipped = append(c.Skipped, d.skipped...)

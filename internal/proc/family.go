@@ -28,7 +28,7 @@ type Family struct {
 	heads []Identity
 }
 
-// NewFamily makes a Family, which is ended even if Flightdeck is killed. Stop it in the end.
+// NewFamily makes a Family, which is ended even if Flightdeck is killed. The caller must stop it.
 func NewFamily() (*Family, error) {
 	f := &Family{Mark: rand.Text()}
 	return f, guardFamily("mark", f.Mark)

@@ -39,7 +39,7 @@ func Start(cmd *exec.Cmd) (*Process, error) { return start(cmd, false, func() {}
 // the terminal and receives Ctrl+C from it.
 func StartForeground(cmd *exec.Cmd) (*Process, error) { return start(cmd, true, func() {}) }
 
-// start calls linger between the child's end and that of what it left behind.
+// start starts cmd. It calls linger after the child has ended, before the processes that the child left behind are killed.
 func start(cmd *exec.Cmd, foreground bool, linger func()) (*Process, error) {
 	if cmd.WaitDelay == 0 {
 		cmd.WaitDelay = pipeGrace

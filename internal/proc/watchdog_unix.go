@@ -77,9 +77,9 @@ func (w *watchdog) ensure() error {
 	return cmd.Process.Release()
 }
 
-// expect lets the watchdog find the child of cmd, should Flightdeck be killed before
-// it has told of it. Call told once it has. A child with an input is not marked: it is the
-// user's program, whose environment must be exact, or a server that ends with its input.
+// expect marks the child of cmd, so that the watchdog can find it even if Flightdeck is killed before it has sent the
+// child's id. Call told once the id has been sent. A child with a standard input is not marked, because it is either the
+// user's program, whose environment must be exact, or a server that ends when its input closes.
 func (w *watchdog) expect(cmd *exec.Cmd) (told func()) {
 	if cmd.Stdin != nil {
 		return func() {}

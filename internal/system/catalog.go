@@ -18,7 +18,7 @@ import (
 
 // Definition is a service as its files have it.
 type Definition struct {
-	// Name is unique among projects, where Entry's may not be.
+	// Name is unique among all projects. The name in Entry may not be.
 	Name string
 	// Project is nil for a launch profile.
 	Project *launchjson.Project
@@ -28,7 +28,7 @@ type Definition struct {
 	// Folder is that of its project, and File the one that it is written in.
 	Folder, File string
 
-	twin int // the line of another of its name
+	twin int // the line of another configuration with the same name
 }
 
 // Catalog is the services of a workspace's projects, and the canvases that their files suggest.
@@ -41,7 +41,7 @@ type Catalog struct {
 	Fault *store.Problem
 	// Sources are the files to watch.
 	Sources []string
-	// Departed are the looks of the services that have gone since the first catalog, as they last were.
+	// Departed holds the last Looks of each service that has disappeared since the first catalog was loaded.
 	Departed map[string]Looks
 }
 
@@ -113,7 +113,7 @@ func (c *Catalog) define(project *launchjson.Project) {
 	first := map[string]*Definition{}
 	for _, entry := range project.Entries {
 		d := &Definition{Project: project, Entry: entry, Folder: project.Folder, File: project.File}
-		d.Launch, _ = Resolve(entry.Config, launchjson.Variables{Project: project}) // it fails only where it asks
+		d.Launch, _ = Resolve(entry.Config, launchjson.Variables{Project: project}) // it can fail only when it asks the user, which it does not here
 		name := entry.Config.Text("name")
 		if twin := first[name]; twin != nil {
 			d.Name, d.twin, twin.twin = twin.Name, twin.Entry.Line, entry.Line
@@ -176,7 +176,7 @@ func (c Catalog) Running(id string) (same []*Definition) {
 	return same
 }
 
-// Resolve works out a launch of its own, to start.
+// Resolve works out a new Launch, which the caller may change and start.
 func (d *Definition) Resolve(variables launchjson.Variables) (*Launch, error) {
 	if d.Project != nil {
 		return Resolve(d.Entry.Config, variables)
@@ -186,7 +186,7 @@ func (d *Definition) Resolve(variables launchjson.Variables) (*Launch, error) {
 	return &launch, nil
 }
 
-// Problems are what keeps it from starting, as far as can be told before it does.
+// Problems lists what keeps the service from starting, as far as that is known beforehand.
 func (d *Definition) Problems() []Problem {
 	problems := append([]Problem{}, d.Launch.Check(false)...)
 	if duplicate := d.Duplicate(); duplicate != nil {
@@ -204,7 +204,7 @@ func (d *Definition) Duplicate() *Problem {
 		min(d.twin, d.Entry.Line), max(d.twin, d.Entry.Line), filepath.Base(d.File)))
 }
 
-// Describe lists it as a stopped service with these settings.
+// Describe gives the definition as a stopped service with these settings.
 func (d *Definition) Describe(settings Settings) Service {
 	c := d.Launch.Config
 	s := Service{

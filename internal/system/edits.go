@@ -29,7 +29,7 @@ var (
 		launchjson.Java:   ".java .kt .kts .scala .groovy .gradle",
 		launchjson.PHP:    ".php .phtml .inc .twig",
 	}
-	// products are what programs write as they run.
+	// products are the kinds of file that programs write as they run.
 	products = ".log .out .tmp .pid .lock .db .db-wal .db-shm .sqlite .sqlite3 .pyc .swp"
 )
 
@@ -38,7 +38,7 @@ func among(extensions, file string) bool {
 	return extension != "" && strings.Contains(extensions+" ", extension+" ")
 }
 
-// Foreign reports whether a file is the code of another language than a kind's.
+// Foreign reports whether a file is source code in a language that this kind of service does not use.
 func Foreign(kind, file string) bool {
 	for other, extensions := range code {
 		if _, known := code[kind]; known && other != kind && among(extensions, file) {
@@ -55,7 +55,8 @@ func mayBeRead(kind, file string) bool {
 	return !hidden && !among(products, file) && !Foreign(kind, file)
 }
 
-// Folders are those that hold its own code. For .NET they are those of its project and of what that refers to.
+// Folders lists the folders that hold the launch's own code. For .NET those are the folders of its project and of
+// the projects that it refers to.
 func (l *Launch) Folders(solution *workspace.Solution) (folders []string) {
 	program, cwd := l.Config.Text("program"), l.Config.Text("cwd")
 	if l.Config.Remote() {
@@ -91,7 +92,8 @@ func (l *Launch) Folders(solution *workspace.Solution) (folders []string) {
 	if info, err := os.Stat(program); err == nil && !info.IsDir() {
 		program = filepath.Dir(program)
 	}
-	// Without a cwd the whole project would count, so the program's folder does, unless a build or a package made that.
+	// Without a cwd, the whole project would be watched. The program's folder is watched instead, unless a build or a
+	// package manager made that folder.
 	made := slices.ContainsFunc(strings.Split(store.Display(cwd, program), "/"), launchjson.Foreign)
 	switch {
 	case program == "" || program == cwd:
@@ -112,7 +114,7 @@ type Edits struct {
 	written map[string]bool
 }
 
-// NewEdits makes Edits, which the watcher's end ends.
+// NewEdits makes an Edits that lasts until the watcher is closed.
 func NewEdits(watcher *store.Watcher) *Edits {
 	return &Edits{watcher: watcher, written: map[string]bool{}}
 }
@@ -147,7 +149,7 @@ type editWatch struct {
 	cancels map[string]func() // by folder; nil once stopped
 }
 
-// add watches a tree, and tells of its files.
+// add watches a folder and its subfolders, and reports each file that is there now.
 func (w *editWatch) add(root string, found func(file string)) {
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {

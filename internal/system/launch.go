@@ -24,7 +24,7 @@ type Launch struct {
 	Profile *profiles.Profile
 	// URLs are where a launch profile tells it to listen.
 	URLs []string
-	// Files are those beside launch.json that it was worked out from.
+	// Files are the env files and launchSettings files that the launch was read from.
 	Files []string
 	// OwnCwd says that cwd is written in the configuration.
 	OwnCwd bool
@@ -173,7 +173,7 @@ func (l *Launch) mergeEnvFiles(folder string) {
 	delete(l.Config, "envFile")
 }
 
-// Check finds what would keep it from starting. Until its build task has run, its program may be missing.
+// Check finds what would keep the service from starting. Unless built is set, a preLaunchTask may yet make the program.
 func (l *Launch) Check(built bool) []Problem {
 	c, problems := l.Config, slices.Clone(l.problems)
 	if c.Attaches() {
@@ -206,7 +206,7 @@ func (l *Launch) Check(built bool) []Problem {
 	return problems
 }
 
-// lacks says what a configuration with no program needs, if it has nothing in its place.
+// lacks names the keys that a configuration without a program should add. It gives "" if another key says what to run.
 func (l *Launch) lacks() string {
 	c := l.Config
 	unless := func(advice string, keys ...string) string {
@@ -229,10 +229,10 @@ func (l *Launch) lacks() string {
 	case launchjson.Java:
 		return unless("mainClass", "mainClass")
 	}
-	return "" // PHP's adapter then only listens, and other types are their adapters' affair
+	return "" // PHP's adapter then only listens, and the adapters of other types do their own checks
 }
 
-// Guess is where it seems to listen, going by its variables and arguments.
+// Guess gives the address that the service seems to listen on, judging by its variables and arguments.
 func (l *Launch) Guess() string {
 	if l.Config.Remote() {
 		return ""
@@ -260,14 +260,14 @@ func HostAmong(addresses []string) (host string) {
 	return host
 }
 
-// Listen tells the service its host's port, unless its configuration has.
+// Listen passes the host's port to the service in its environment, unless the configuration already sets one.
 func (l *Launch) Listen(host string) {
 	port := Port(host)
 	if port == 0 || l.Config.Attaches() || l.Config.Remote() {
 		return
 	}
 	l.Config.DefaultEnv("PORT", fmt.Sprint(port))
-	// ASP.NET Core does not read PORT. A host outranks the profile's URLs, and not the configuration's own.
+	// ASP.NET Core does not read PORT. The host replaces the profile's URLs, but not those of the configuration.
 	urls, set := l.Config.Env()[urlsVariable]
 	list := profiles.URLs(urls).List()
 	overridden := slices.Equal(list, l.URLs) && !slices.ContainsFunc(list, func(url string) bool { return Port(reachable(url)) == port })

@@ -16,11 +16,11 @@ const (
 	longestLine = 64 << 10
 )
 
-// Printed is whole lines as they were printed, each with its end. Nobody reads
-// most of a flood, so they are taken apart only on demand.
+// Printed holds whole lines as they were printed, with their line ends. Most of a flood of output is never read,
+// so the text is split into lines only on demand.
 type Printed string
 
-// Lines gives them without their ends and colour codes.
+// Lines gives the lines without their line ends and colour codes.
 func (p Printed) Lines() []string {
 	if p == "" {
 		return nil
@@ -48,7 +48,7 @@ func (s *Splitter) Add(piece string) Printed {
 
 // Open is the line whose end has not come yet.
 func (s *Splitter) Open() string {
-	line, _, _ := strings.Cut(text.StripTerminalCodes(s.rest), "\x1b") // the rest of that code is still to come
+	line, _, _ := strings.Cut(text.StripTerminalCodes(s.rest), "\x1b") // an escape sequence that is not complete yet
 	return oneLine(line)
 }
 
@@ -121,13 +121,13 @@ func (l *Logs) Clear(service string) {
 // Query selects lines.
 type Query struct {
 	Service string // "" for all, merged
-	Text    string // that they hold, in any letter case
-	After   int    // a line's number
-	// Limit is how many lines each service gives at most: its last.
+	Text    string // what a line must contain, in any letter case
+	After   int    // only lines with a higher number count
+	// Limit is how many of each service's last lines are given at most.
 	Limit int
 }
 
-// Find gives the lines that match, oldest first, and how many lines of those services have given way.
+// Find gives the lines that match, oldest first, and how many lines of those services have been dropped.
 func (l *Logs) Find(q Query) (found []Line, dropped int) {
 	logs := map[string][]logPiece{}
 	l.mu.Lock()

@@ -23,11 +23,11 @@ const (
 	backtrackTimeout = 50 * time.Millisecond
 )
 
-// Pattern looks for readiness in a line. It also gives its first group, which
-// by serverReadyAction's custom is the service's URL or port.
+// Pattern looks for readiness in a line. It also gives the match's first group, which
+// in a serverReadyAction is the service's URL or port.
 type Pattern func(line string) (captured string, matched bool)
 
-// CompilePattern reads a regular expression, in Go's syntax or JavaScript's. The empty one gives nil.
+// CompilePattern reads a regular expression, in Go's syntax or JavaScript's. An empty expression gives nil.
 func CompilePattern(written string, anyCase bool) (Pattern, error) {
 	if written == "" {
 		return nil, nil
@@ -57,7 +57,7 @@ func CompilePattern(written string, anyCase bool) (Pattern, error) {
 	}, nil
 }
 
-// Announced is the host that a pattern has captured, if it is one on this machine.
+// Announced turns the text that a pattern has captured into a host, if that text names one on this machine.
 func Announced(captured string) string {
 	host := reachable(captured)
 	if address, err := url.Parse(host); err != nil || Port(host) == 0 || !isLoopback(address.Hostname()) {
@@ -74,7 +74,7 @@ func origin(host string) string {
 func accepts(ctx context.Context, host string) bool {
 	address, _ := url.Parse(host)
 	targets := []string{address.Host}
-	if address.Hostname() == "localhost" { // a server may take either, whatever the hosts file says
+	if address.Hostname() == "localhost" { // a server may listen on IPv4 or IPv6, whatever the hosts file says
 		targets = []string{net.JoinHostPort("127.0.0.1", address.Port()), net.JoinHostPort("::1", address.Port())}
 	}
 	for _, target := range targets {

@@ -86,7 +86,7 @@ func (l *loader) openApp(file, chosen string) {
 	l.App = file
 }
 
-// distinct leaves out what only repeats another solution: a filter, and a .sln
+// distinct leaves out the files that only repeat another solution: a filter, and a .sln
 // that was migrated to the .slnx beside it.
 func distinct(solutions []string) []string {
 	whole := slices.DeleteFunc(slices.Clone(solutions), func(file string) bool {

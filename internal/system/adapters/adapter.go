@@ -48,12 +48,12 @@ type Adapter struct {
 	dir       string
 	scratch   string
 	arguments launchjson.Config
-	plugin    string // of the Java language server, which command then starts
-	borrowed  string // the packages of the Python whose debugpy it is, if that is another
+	plugin    string // the debug plug-in of the Java language server; command then starts that server
+	borrowed  string // the packages folder of another Python, if debugpy is taken from there
 }
 
-// Arguments gives a configuration as the adapter wants it, which VS Code's
-// extensions would see to. scratch is a folder for what it builds.
+// Arguments completes a configuration for the adapter, as VS Code's extensions would.
+// scratch is a folder for what the adapter builds.
 func (a *Adapter) Arguments(config launchjson.Config, folder, scratch string) launchjson.Config {
 	c := maps.Clone(config)
 	a.dir, a.scratch, a.arguments = folder, scratch, c
@@ -176,7 +176,7 @@ func dial(ctx context.Context, address string) (net.Conn, error) {
 	return conn, nil
 }
 
-// Child says how to reach the adapter for a process that it has asked to have debugged too.
+// Child gives a way to connect to the adapter for a child process that the adapter has asked to debug.
 func (a *Adapter) Child(configuration map[string]any) func(context.Context) (io.ReadWriteCloser, error) {
 	return func(ctx context.Context) (io.ReadWriteCloser, error) {
 		child := Adapter{address: a.address, dir: a.dir}

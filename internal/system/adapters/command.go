@@ -87,7 +87,7 @@ func Runtime(c launchjson.Config) error {
 // Known reports whether a configuration can run on this machine without its debugger.
 func Known(c launchjson.Config) bool { return !c.Attaches() && !c.Remote() && len(commandLine(c)) > 0 }
 
-// commandLine is empty if the command is not known. That of Go names the source, until it is built.
+// commandLine gives the words of the command, or none if it is not known. For Go the first word is the source to build.
 func commandLine(c launchjson.Config) []string {
 	var target []string
 	program, args := c.Text("program"), c.List("args")
@@ -104,7 +104,7 @@ func commandLine(c launchjson.Config) []string {
 		if len(target)+len(c.List("runtimeArgs")) == 0 {
 			return nil
 		}
-		// The port is the adapter's, and there is none.
+		// Options that name the adapter's port are dropped, because no adapter runs.
 		options := slices.DeleteFunc(c.List("runtimeArgs"), func(arg string) bool {
 			return strings.HasPrefix(arg, "-dxdebug") && strings.Contains(arg, portVariable)
 		})

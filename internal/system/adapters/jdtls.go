@@ -65,7 +65,7 @@ func firstMatch(folder, pattern string) string {
 // work out the class path unless that is given, and open a debug session.
 func (a *Adapter) connectJava(ctx context.Context) (io.ReadWriteCloser, error) {
 	cmd := exec.Command(a.command[0], append(a.command[1:], "-configuration", filepath.Join(a.scratch, "jdtls"), "-data", filepath.Join(a.scratch, "jdtls-data"))...)
-	log, err := os.Create(filepath.Join(a.scratch, "jdtls.log")) // it says far too much for the service's own
+	log, err := os.Create(filepath.Join(a.scratch, "jdtls.log")) // it prints far too much for the service's own log
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func (a *Adapter) connectJava(ctx context.Context) (io.ReadWriteCloser, error) {
 	defer context.AfterFunc(ctx, process.Kill)()
 	lsp := &languageServer{in: stdin, out: bufio.NewReader(stdout)}
 	port, err := lsp.openDebugger(a.dir, a.plugin, a.arguments)
-	go func() { // it stops working once nobody reads what it says
+	go func() { // the server blocks if its output is not read
 		_, _ = io.Copy(io.Discard, lsp.out)
 		_, _ = stdin.Close(), stdout.Close()
 	}()
@@ -92,7 +92,7 @@ func (a *Adapter) connectJava(ctx context.Context) (io.ReadWriteCloser, error) {
 	return nil, cmp.Or(ctx.Err(), fmt.Errorf("the Java language server, whose log is %s: %w", log.Name(), err))
 }
 
-// languageServer asks one thing at a time.
+// languageServer is a client that sends one request at a time.
 type languageServer struct {
 	in    io.Writer
 	out   *bufio.Reader
@@ -161,7 +161,7 @@ func (s *languageServer) resolve(c launchjson.Config) error {
 		return err
 	}
 	c["modulePaths"], c["classPaths"] = paths[0], append(paths[1], writtenClassPaths(c)...)
-	var java string // that which it has compiled for
+	var java string // the Java that the project was compiled for
 	err := s.execute("vscode.java.resolveJavaExecutable", &java, c["mainClass"], c["projectName"])
 	c["javaExec"] = cmp.Or(c.Text("javaExec"), java)
 	return err
@@ -191,7 +191,7 @@ func (s *languageServer) call(method string, params, result any) error {
 	return err
 }
 
-// next reads a message, and answers it with nothing if it is a request.
+// next reads a message, and gives an empty answer if it is a request.
 func (s *languageServer) next() (m lspMessage, err error) {
 	content, err := protocol.ReadBaseMessage(s.out)
 	if err != nil {

@@ -24,7 +24,7 @@ print("%d.%d" % sys.version_info[:2])
 print(found.submodule_search_locations[0] if found else "")`
 )
 
-// python is what an interpreter has said of itself.
+// python is what an interpreter has reported about itself.
 type python struct {
 	version, debugpy string
 	asked            time.Time
@@ -81,8 +81,8 @@ func (f *Finder) probe(ctx context.Context, interpreter string) python {
 	return found
 }
 
-// findDebugpy takes the interpreter's own, else an extension's, else that of
-// another Python of its version. The program always runs on its own interpreter.
+// findDebugpy looks for debugpy in the interpreter, then in an extension, and then in
+// another Python of the same version. The program always runs on its own interpreter.
 func (f *Finder) findDebugpy(ctx context.Context, c launchjson.Config, a *Adapter) error {
 	interpreter := append(c.List("python"), "python3")[0]
 	own := f.probe(ctx, interpreter)
@@ -121,7 +121,7 @@ func (a *Adapter) lend(c launchjson.Config) {
 	if a.borrowed == "" || !exists(filepath.Join(a.borrowed, needed)) || store.MakeDir(folder) != nil {
 		return
 	}
-	_ = os.Symlink(filepath.Join(a.borrowed, needed), filepath.Join(folder, needed)) // it is there from the second time on
+	_ = os.Symlink(filepath.Join(a.borrowed, needed), filepath.Join(folder, needed)) // after the first run the link exists
 	if path := cmp.Or(c.Env()["PYTHONPATH"], os.Getenv("PYTHONPATH")); path != "" {
 		folder = path + string(os.PathListSeparator) + folder
 	}

@@ -36,7 +36,7 @@ func Index(all []Canvas, name string) int {
 	return slices.IndexFunc(all, func(c Canvas) bool { return c.Name == name })
 }
 
-// Names lists its services.
+// Names lists the services on the canvas.
 func (c Canvas) Names() (names []string) {
 	for _, node := range c.Nodes {
 		names = append(names, node.Service)
@@ -52,13 +52,13 @@ func (c Canvas) Node(service string) (Node, bool) {
 	return Node{}, false
 }
 
-// Has reports whether a service is on it.
+// Has reports whether a service is on the canvas.
 func (c Canvas) Has(service string) bool {
 	_, found := c.Node(service)
 	return found
 }
 
-// Place puts a service on it, or moves it.
+// Place puts a service on the canvas, or moves one that is there.
 func (c Canvas) Place(service string, x, y float64) Canvas {
 	c.Nodes = slices.Clone(c.Nodes)
 	if i := slices.Index(c.Names(), service); i >= 0 {
@@ -69,7 +69,7 @@ func (c Canvas) Place(service string, x, y float64) Canvas {
 	return c
 }
 
-// Remove takes a service off it, with its edges.
+// Remove takes a service and its edges off the canvas.
 func (c Canvas) Remove(service string) Canvas {
 	c.Nodes = slices.DeleteFunc(slices.Clone(c.Nodes), func(n Node) bool { return n.Service == service })
 	c.Edges = slices.DeleteFunc(slices.Clone(c.Edges), func(e Edge) bool { return e.From == service || e.To == service })
@@ -95,7 +95,7 @@ func (c Canvas) Disconnect(edge Edge) Canvas {
 	return c
 }
 
-// Renamed gives one service's node and edges to another, whose own node gives way.
+// Renamed moves one service's node and edges to another service, whose own node is removed.
 func (c Canvas) Renamed(from, to string) Canvas {
 	node, found := c.Node(from)
 	if !found {
@@ -123,7 +123,7 @@ func (c Canvas) Before(service string) (names []string) {
 	return names
 }
 
-// Cycle is services that wait for each other. The last is the first again.
+// Cycle lists services that wait for each other. The first one is repeated at the end.
 type Cycle []string
 
 func (c Cycle) Error() string {

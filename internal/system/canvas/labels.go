@@ -6,7 +6,8 @@ import (
 	"flightdeck/internal/graph/draw"
 )
 
-// drawLabels writes each wire's label on it, as near to its middle as leaves the nodes, the other labels and the other wires in view.
+// drawLabels puts each wire's label on that wire. A label goes as near to the middle as it can without covering a node,
+// another label or another wire.
 func drawLabels(d *draw.Drawing, font *draw.Font, labels []string, taken []draw.Rect) {
 	// A step along a wire costs 1, so a label moves far to uncover a text, and a little to uncover a wire.
 	const coversText, coversWire, places, clearOfEnds = 1000, 15, 24, 5

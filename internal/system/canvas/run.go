@@ -5,15 +5,15 @@ import (
 	"sync"
 )
 
-// Outcome is what came of one service of a run.
+// Outcome is the result of starting one service.
 type Outcome struct {
 	Service string
 	Err     error
-	// Blocked names the service that failed before it, so that it was never started.
+	// Blocked, if set, names an earlier service whose failure kept this one from starting.
 	Blocked string
 }
 
-// Run calls start for each service, as soon as it has returned well for all before it.
+// Run calls start for each service, as soon as start has succeeded for all the services before it.
 func (c Canvas) Run(start func(service string) error) ([]Outcome, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
@@ -53,7 +53,8 @@ func (c Canvas) Reversed() Canvas {
 	return c
 }
 
-// Ordered adds the order that another canvas gives its services, also by way of those that it lacks.
+// Ordered adds the order that another canvas gives to this canvas's services, even through services that only the
+// other canvas has.
 func (c Canvas) Ordered(by Canvas) Canvas {
 	for _, name := range c.Names() {
 		earlier := by.Before(name)

@@ -47,7 +47,7 @@ func (c Config) Attaches() bool { return c.Text("request") == "attach" }
 // and process ids are then not this machine's.
 func (c Config) Remote() bool { return c["pipeTransport"] != nil }
 
-// Text is a string, number or boolean as text; anything else is empty.
+// Text gives a string, number or boolean as text, and "" for anything else.
 func (c Config) Text(key string) string { return text(c[key]) }
 
 func text(value any) string {
@@ -58,16 +58,16 @@ func text(value any) string {
 	return ""
 }
 
-// Number is a whole number, also one in quotes; anything else is 0.
+// Number gives a whole number, even one in quotes, and 0 for anything else.
 func (c Config) Number(key string) int {
 	number, _ := strconv.Atoi(strings.TrimSpace(c.Text(key)))
 	return number
 }
 
-// Object is a set of keys, or nil.
+// Object gives the JSON object under a key, or nil.
 func (c Config) Object(key string) Config { return AsConfig(c[key]) }
 
-// AsConfig gives a value as a set of keys, or nil if it is none.
+// AsConfig gives a JSON object as a Config, and nil for any other value.
 func AsConfig(value any) Config {
 	if config, ok := value.(Config); ok {
 		return config
@@ -104,7 +104,7 @@ func (c Config) List(key string) []string {
 	return list
 }
 
-// Env is the variables that it sets.
+// Env gives the environment variables that the configuration sets.
 func (c Config) Env() map[string]string {
 	env := map[string]string{}
 	for name, value := range c.Object("env") {
@@ -115,7 +115,7 @@ func (c Config) Env() map[string]string {
 	return env
 }
 
-// SetEnv sets a variable. Whatever shared the old set of variables is not affected.
+// SetEnv sets a variable. It copies the variables first, since another Config may share them.
 func (c Config) SetEnv(name, value string) {
 	env := map[string]any{}
 	maps.Copy(env, c.Object("env"))

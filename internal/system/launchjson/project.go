@@ -22,7 +22,7 @@ type Project struct {
 	// Defaults are what the "flightdeck" section says, by configuration.
 	Defaults map[string]Defaults
 	Problems []store.Problem
-	// Fault, which is among the Problems, kept the file from being read at all.
+	// Fault, if set, is the one of the Problems that kept the file from being read at all.
 	Fault *store.Problem
 	// Sources are the files to watch.
 	Sources []string
@@ -34,7 +34,7 @@ type Project struct {
 	shared taskFile
 }
 
-// Entry is a configuration as it is written, for this system.
+// Entry is a configuration as it is written, with this operating system's overrides applied.
 type Entry struct {
 	Config Config
 	Line   int
@@ -49,7 +49,7 @@ type Compound struct {
 // Member is a configuration of a compound. Folder is set if it names its project.
 type Member struct{ Name, Folder string }
 
-// Defaults are what a team shares of a service, until someone sets their own.
+// Defaults are the settings of a service that a team shares. A user's own settings replace them.
 type Defaults struct {
 	Host        string
 	StartsAfter []string
@@ -66,7 +66,7 @@ func ReadFolder(folder string) *Project {
 	if root, found := p.open(p.File); found {
 		p.take(root)
 	}
-	// Settings are VS Code's own affair, so a fault in them shows only where one is used.
+	// The settings belong to VS Code, so a fault in them is reported only where a setting is used.
 	own, _ := keyed.ReadJSON(settings)
 	p.settings = []Config{AsConfig(plain(own)), userSettings()}
 	return p
@@ -94,7 +94,7 @@ func (p *Project) complain(line int, format string, args ...any) {
 	p.Problems = append(p.Problems, store.Problem{File: p.File, Line: line, Message: fmt.Sprintf(format, args...)})
 }
 
-// objects gives the sets of keys in an array, and complains of anything else.
+// objects gives the objects in an array, and reports any other item as a problem.
 func (p *Project) objects(list keyed.Value) []keyed.Value {
 	if !list.Absent() && list.Kind != keyed.Array {
 		p.complain(list.Line, "%q must be an array, not %s", list.Key, list.Kind)

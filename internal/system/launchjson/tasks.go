@@ -63,7 +63,7 @@ func (p *Project) tasks() (all []writtenTask, err error) {
 	return all, nil
 }
 
-// inherit merges options key by key, and variables one by one, where a launch configuration would replace them.
+// inherit merges a task's options key by key, and its variables one by one. A launch configuration replaces them whole.
 func inherit(written, general Config) Config {
 	task, options, env := written.ForThisOS(), map[string]any{}, map[string]any{}
 	for _, layer := range []Config{general, written, task} {
@@ -122,7 +122,7 @@ func (p *Project) defaultBuildTask() (string, error) {
 	return "", cmp.Or(err, errors.New("tasks.json has no default build task"))
 }
 
-// Task finds the task that a preLaunchTask or postDebugTask names. It is nil if name is.
+// Task finds the task that a preLaunchTask or postDebugTask names. It gives nil if name is nil.
 func (v Variables) Task(name any) (*Task, error) {
 	if name == nil || name == "" {
 		return nil, nil

@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-// settingDepth ends a setting that refers to itself.
+// settingDepth stops the expansion of a setting that refers to itself.
 const settingDepth = 4
 
 var variable = regexp.MustCompile(`\$\{([^{}]+)\}`)
@@ -168,7 +168,7 @@ func (x *expansion) ofEditor(name string) (value string, known bool) {
 	return value, known
 }
 
-// ask stands a question in for a command, since those belong to VS Code's extensions.
+// ask gets the value of an input or a command. Commands belong to VS Code's extensions, so the user is asked instead.
 func (x *expansion) ask(kind, id string) (string, error) {
 	switch lower := strings.ToLower(kind + id); {
 	case kind == "input":

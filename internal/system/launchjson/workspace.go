@@ -13,7 +13,7 @@ import (
 	"flightdeck/internal/store"
 )
 
-// nestedDepth reaches a repository's services from a folder of organisations.
+// nestedDepth is deep enough to find organisation/repository/services/name.
 const nestedDepth = 5
 
 // IsWorkspace reports whether a path names a .code-workspace file.

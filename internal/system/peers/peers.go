@@ -29,7 +29,7 @@ const (
 	headerTimeout = 10 * time.Second
 )
 
-// Peer is a window.
+// Peer is an open Flightdeck window.
 type Peer struct {
 	Root    string        `json:"root"`
 	Address string        `json:"address"`
@@ -39,7 +39,7 @@ type Peer struct {
 
 // News is a window's own services, and what they have printed since the last News.
 type News struct {
-	Serial   int // rises with each
+	Serial   int // rises with each News
 	Services []system.Service
 	Lines    []system.Line
 	Hops     []byte // as hops.Store.Share gives them
@@ -56,12 +56,12 @@ const (
 type Order struct {
 	Verb, Service string
 	Inputs        map[string]string
-	// Ask lets the window ask its person for inputs.
+	// Ask lets that window ask the user for inputs.
 	Ask    bool
 	Change system.Change
 }
 
-// Answer is what came of an Order.
+// Answer is the result of an Order.
 type Answer struct {
 	Failure *system.Problem
 	// News has the services as the order left them.
@@ -110,7 +110,7 @@ func Serve(ctx context.Context, root string, news func(ctx context.Context, tell
 	return nil
 }
 
-// Others lists the open windows, but for the one on root.
+// Others lists the open windows, except the one whose workspace is root.
 func Others(root string) (found []Peer) {
 	if store.MakePrivate(Dir()) != nil { // missing, or not ours
 		return nil

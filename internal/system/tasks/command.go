@@ -16,7 +16,7 @@ import (
 	"flightdeck/internal/system/launchjson"
 )
 
-// command prepares a task's process. It is nil for a task that only gathers others.
+// command prepares a task's process. It gives nil for a task that only has dependencies.
 func command(task *launchjson.Task) (*exec.Cmd, error) {
 	c, options := task.Config, task.Config.Object("options")
 	dir := launchjson.Path(task.Folder, cmp.Or(options.Text("cwd"), c.Text("path"), "."))
@@ -74,7 +74,7 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// value is an argument, which may be written as {"value": …, "quoting": …}.
+// value reads an argument, which may be written as {"value": …, "quoting": …}.
 func value(item any) string {
 	if quoted := launchjson.AsConfig(item); quoted != nil {
 		return strings.Join(values(quoted.Items("value")), " ")
@@ -89,7 +89,7 @@ func values(items []any) (words []string) {
 	return words
 }
 
-// shellLine quotes as VS Code does: a lone command never, and otherwise each word with a space in it.
+// shellLine quotes as VS Code does. A command with no arguments is never quoted; otherwise each word with a space is.
 func shellLine(c launchjson.Config) string {
 	items := append(c.Items("command"), c.Items("args")...)
 	if line, plain := items[0].(string); plain && len(items) == 1 {

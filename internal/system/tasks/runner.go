@@ -26,17 +26,17 @@ var usesMSBuild = regexp.MustCompile(`(?i)\b(dotnet|msbuild)(\.exe)?['"]? +(buil
 // Runner runs the tasks of all services. As in VS Code, a task that is asked
 // for while it runs is not started again, and a background task is shared.
 type Runner struct {
-	// LockBuilds keeps a task that calls MSBuild apart from any other that does.
+	// LockBuilds keeps two tasks that call MSBuild from running at the same time.
 	LockBuilds func(context.Context) (unlock func(), err error)
 
 	mu   sync.Mutex
 	jobs map[string]*job
 }
 
-// job is the runs of one task.
+// job is the state that all runs of one task share.
 type job struct {
 	turn     chan struct{} // held while it is being started or stopped
-	finished time.Time     // when it last ended well
+	finished time.Time     // when it last succeeded
 	process  *proc.Process // of a background task
 	users    int
 }
@@ -51,13 +51,13 @@ type Use struct {
 	held []*job
 }
 
-// Use begins a use, whose tasks print to output. A task that ends well from now
-// on need not run again for it. Close it in the end.
+// Use returns a Use whose tasks print to output. A task that succeeds after this call is not run again for that Use.
+// The caller must close it.
 func (r *Runner) Use(output io.Writer) *Use {
 	return &Use{runner: r, output: output, since: time.Now()}
 }
 
-// Failure is a task that did not end well.
+// Failure is a task that failed.
 type Failure struct {
 	Label string
 	code  *int
@@ -71,14 +71,14 @@ func (f *Failure) Error() string {
 	return fmt.Sprintf("the task %q cannot run: %v", f.Label, f.cause)
 }
 
-// Exited is its exit code, if it ran.
+// Exited gives the task's exit code, or nil if it never ran.
 func (f *Failure) Exited() *int { return f.code }
 
 // ErrorCode is the code for scripts and agents.
 func (*Failure) ErrorCode() string { return "task_failed" }
 
 // Run runs a task after those that it depends on. It returns when the task has
-// ended, or for a background task when that has said that it is ready.
+// ended, or when a background task has printed that it is ready.
 func (u *Use) Run(ctx context.Context, task *launchjson.Task) error {
 	if task == nil {
 		return nil
