@@ -188,7 +188,9 @@ func (s *Session) setRunTo(ctx context.Context, point *Point) (Binding, error) {
 		return Binding{}, err
 	}
 	slots := p.slots[point.File]
-	return slots[slices.IndexFunc(slots, func(s *slot) bool { return slices.Contains(s.trackers, p.trackers[runToKey]) })].binding, nil
+	return slots[slices.IndexFunc(slots, func(s *slot) bool {
+		return slices.Contains(s.trackers, p.trackers[runToKey])
+	})].binding, nil
 }
 
 func (s *Session) dropRunTo() { _, _ = s.setRunTo(s.ctx, nil) }
@@ -201,7 +203,8 @@ func (s *Session) Jump(ctx context.Context, thread int, file string, line int) e
 		return unsupported("set the next statement")
 	}
 	var body protocol.GotoTargetsResponseBody
-	if err := s.Call(ctx, "gotoTargets", protocol.GotoTargetsArguments{Source: s.sourceOf(file), Line: line}, &body); err != nil {
+	if err := s.Call(ctx, "gotoTargets", protocol.GotoTargetsArguments{Source: s.sourceOf(file), Line: line},
+		&body); err != nil {
 		return err
 	} else if len(body.Targets) == 0 {
 		return failf(CodeRefused, "line %d cannot be the next statement: choose one in the method that is paused", line)

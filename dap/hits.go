@@ -52,7 +52,9 @@ func (s *Session) hits(stop protocol.StoppedEventBody, top protocol.StackFrame) 
 
 func (p *points) atLine(here string, line int) bool {
 	for file, slots := range p.slots {
-		if slices.ContainsFunc(slots, func(s *slot) bool { return s.binding.Line == line }) && file != functions && sameFile(file, here) {
+		if slices.ContainsFunc(slots, func(s *slot) bool {
+			return s.binding.Line == line
+		}) && file != functions && sameFile(file, here) {
 			return true
 		}
 	}

@@ -130,7 +130,8 @@ func (f *flight) expectStop(reason, marker string) dap.Frame {
 	f.t.Helper()
 	state := f.settle()
 	if state.Stop == nil || state.Stop.Reason != reason || state.Stop.Frames[0].Line != f.Line(marker) {
-		f.t.Fatalf("want a %s at %s (line %d); the program is %s at %+v\n%s", reason, marker, f.Line(marker), state.Phase, state.Stop, f.printed())
+		f.t.Fatalf("want a %s at %s (line %d); the program is %s at %+v\n%s", reason, marker, f.Line(marker),
+			state.Phase, state.Stop, f.printed())
 	}
 	return state.Stop.Frames[0]
 }

@@ -85,7 +85,7 @@ func (m message) failure() error {
 	}
 	text := m.Message
 	var body protocol.ErrorResponseBody
-	if json.Unmarshal(m.Body, &body) == nil && body.Error != nil && body.Error.Format != "" {
+	if err := json.Unmarshal(m.Body, &body); err == nil && body.Error != nil && body.Error.Format != "" {
 		text = placeholder.ReplaceAllStringFunc(body.Error.Format, func(name string) string {
 			if value, ok := body.Error.Variables[strings.Trim(name, "{}")]; ok {
 				return value

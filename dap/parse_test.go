@@ -9,8 +9,9 @@ import (
 
 func TestHitConditions(t *testing.T) {
 	for text, want := range map[string]string{
-		"": "123456", "3": "3", "== 3": "3", "=3": "3", ">=5": "56", ">5": "6", "<3": "12", "<=3": "123", " %2 ": "246", ">0": "123456",
-		"0": "error", "%0": "error", "three": "error", "-1": "error", "3 4": "error", "99999999999999999999": "error",
+		"": "123456", "3": "3", "== 3": "3", "=3": "3", ">=5": "56", ">5": "6", "<3": "12", "<=3": "123", " %2 ": "246",
+		">0": "123456",
+		"0":  "error", "%0": "error", "three": "error", "-1": "error", "3 4": "error", "99999999999999999999": "error",
 	} {
 		due, err := ParseHitCondition(text)
 		got := "error"
@@ -40,7 +41,8 @@ func TestLogMessages(t *testing.T) {
 }
 
 func TestUnquote(t *testing.T) {
-	for value, want := range map[string]string{`"a\"b\\n\n\u00fc\0"`: "a\"b\\n\n\u00fc\x00", `"\q"`: `\q`, `"`: `"`, "42": "42"} {
+	for value, want := range map[string]string{`"a\"b\\n\n\u00fc\0"`: "a\"b\\n\n\u00fc\x00", `"\q"`: `\q`, `"`: `"`,
+		"42": "42"} {
 		if got := Unquote(value); got != want {
 			t.Errorf("%s gives %q, want %q", value, got, want)
 		}
@@ -60,7 +62,8 @@ func TestAnInnerExceptionNeedNotBeInAList(t *testing.T) {
 func FuzzLogMessage(f *testing.F) {
 	f.Add(`a {x} {"}"} {`)
 	f.Fuzz(func(t *testing.T, text string) {
-		if got := interpolate(text, func(e string) string { return "{" + e + "}" }); got != text && !strings.Contains(text, `\`) {
+		if got := interpolate(text, func(e string) string { return "{" + e + "}" }); got != text &&
+			!strings.Contains(text, `\`) {
 			t.Errorf("putting each expression back turned %q into %q", text, got)
 		}
 	})
@@ -71,7 +74,8 @@ func FuzzReadMessage(f *testing.F) {
 	f.Add("Content-Length: -1\r\n\r\n")
 	f.Fuzz(func(t *testing.T, stream string) {
 		m, err := readMessage(bufio.NewReader(strings.NewReader(stream)))
-		if err == nil && len(m.Body) > len(stream) || err != nil && strings.HasPrefix(stream, "banner\nContent-Type: json\r\ncontent-length: 26\r\n\r\n{\"seq\":\"3\",\"type\":\"event\"}") {
+		if err == nil && len(m.Body) > len(stream) || err != nil && strings.HasPrefix(stream,
+			"banner\nContent-Type: json\r\ncontent-length: 26\r\n\r\n{\"seq\":\"3\",\"type\":\"event\"}") {
 			t.Errorf("read %+v, %v", m, err)
 		}
 	})

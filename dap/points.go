@@ -120,7 +120,9 @@ func (p *points) plan(can Capabilities) map[string][]*slot {
 		t := p.track(point)
 		trackers[point.Key], p.observers[t.number] = t, t
 		slots := planned[point.File]
-		shared := slices.IndexFunc(slots, func(s *slot) bool { return s.request.Line == point.Line && s.request.Name == point.Function })
+		shared := slices.IndexFunc(slots, func(s *slot) bool {
+			return s.request.Line == point.Line && s.request.Name == point.Function
+		})
 		if shared >= 0 && !can.Observers {
 			s := slots[shared]
 			s.trackers, s.local, s.request = append(s.trackers, t), true, wirePoint{Name: point.Function, Line: point.Line}
@@ -135,7 +137,8 @@ func (p *points) plan(can Capabilities) map[string][]*slot {
 // track returns a point's tracker. The hit count survives for as long as the point's rules stay the same.
 func (p *points) track(point Point) *tracker {
 	t := p.trackers[point.Key]
-	if t == nil || t.Condition != point.Condition || t.HitCondition != point.HitCondition || !sameExpressions(t.Observer, point.Observer) {
+	if t == nil || t.Condition != point.Condition || t.HitCondition != point.HitCondition ||
+		!sameExpressions(t.Observer, point.Observer) {
 		p.numbered++
 		t = &tracker{number: p.numbered}
 	}
@@ -152,7 +155,8 @@ func newSlot(t *tracker, can Capabilities) *slot {
 	if o := t.Observer; o != nil {
 		s.local = !can.Observers
 		if !s.local {
-			s.request.Observe = &wireObserver{t.number, append([]string{}, o.Expressions...), o.Timeout.Milliseconds(), o.Interval.Milliseconds()}
+			s.request.Observe = &wireObserver{t.number, append([]string{}, o.Expressions...), o.Timeout.Milliseconds(),
+				o.Interval.Milliseconds()}
 		}
 		return s
 	}
@@ -237,9 +241,12 @@ func (s *Session) sendExceptions(ctx context.Context, filters []ExceptionFilter)
 	arguments := protocol.SetExceptionBreakpointsArguments{Filters: []string{}}
 	for _, filter := range filters {
 		switch {
-		case !slices.ContainsFunc(can.ExceptionBreakpointFilters, func(f protocol.ExceptionBreakpointsFilter) bool { return f.Filter == filter.ID }):
+		case !slices.ContainsFunc(can.ExceptionBreakpointFilters, func(f protocol.ExceptionBreakpointsFilter) bool {
+			return f.Filter == filter.ID
+		}):
 		case filter.Condition != "" && can.SupportsExceptionFilterOptions:
-			arguments.FilterOptions = append(arguments.FilterOptions, protocol.ExceptionFilterOptions{FilterId: filter.ID, Condition: filter.Condition})
+			arguments.FilterOptions = append(arguments.FilterOptions,
+				protocol.ExceptionFilterOptions{FilterId: filter.ID, Condition: filter.Condition})
 		default:
 			arguments.Filters = append(arguments.Filters, filter.ID)
 		}

@@ -52,7 +52,8 @@ func TestObserversShareALineWithABreakpoint(t *testing.T) {
 
 func TestObserversLeaveStepsAlone(t *testing.T) {
 	underBothAdapters(t, "loop", func(f *flight) {
-		observers := []dap.Point{f.observer("inside", "square", "n"), f.observer("from", "call", "i"), f.observer("to", "print", "total")}
+		observers := []dap.Point{f.observer("inside", "square", "n"), f.observer("from", "call", "i"),
+			f.observer("to", "print", "total")}
 		f.start(append(observers, f.at("call"))...)
 		f.expectStop("breakpoint", "call")
 		f.set(observers...)
@@ -81,7 +82,8 @@ func TestAnObserverLeavesAStepOverAwaitAlone(t *testing.T) {
 
 func TestFunctionBreakpointsAndRunTo(t *testing.T) {
 	underBothAdapters(t, "loop", func(f *flight) {
-		f.start(dap.Point{Key: "square", Function: "Program.Square", HitCondition: "2"}, dap.Point{Key: "nowhere", File: f.Dir + "/Absent.cs", Line: 3})
+		f.start(dap.Point{Key: "square", Function: "Program.Square", HitCondition: "2"},
+			dap.Point{Key: "nowhere", File: f.Dir + "/Absent.cs", Line: 3})
 		f.settle()
 		f.expectValue("n", "2")
 		if f.bindings["nowhere"].Verified || f.bindings["nowhere"].Message == "" {

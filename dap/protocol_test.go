@@ -62,7 +62,8 @@ func TestAnAdapterIsAskedOnlyWhatItCanDo(t *testing.T) {
 	if text := rig.Read(t, frame.File); text != "throw new Fog();" {
 		t.Errorf("%s holds %q", frame.File, text)
 	}
-	if exception, err := s.Exception(ctx, 1); err != nil || exception.ExceptionId != "Fog" || exception.Description != "thick" {
+	if exception, err := s.Exception(ctx, 1); err != nil || exception.ExceptionId != "Fog" ||
+		exception.Description != "thick" {
 		t.Errorf("the exception is %+v, %v", exception, err)
 	}
 	rig.Must(t, s.SetPoints(ctx, dap.Points{List: []dap.Point{{Key: "a", File: frame.File, Line: 1}}}))
@@ -75,7 +76,8 @@ func TestAnAdapterIsAskedOnlyWhatItCanDo(t *testing.T) {
 	}
 	s.Close()
 	replaying.Wait()
-	for _, want := range []string{`"context":"watch"`, `"breakpoints":[{"line":1}],"source":{"path":"/built/Sea.cs","sourceReference":7}`} {
+	for _, want := range []string{`"context":"watch"`,
+		`"breakpoints":[{"line":1}],"source":{"path":"/built/Sea.cs","sourceReference":7}`} {
 		if !strings.Contains(adapter.heard.String(), want) {
 			t.Errorf("the adapter never heard %s in %s", want, &adapter.heard)
 		}

@@ -120,12 +120,15 @@ func followRecording(t *testing.T, exchanges []*exchange) {
 	defer replaying.Wait()
 	var output strings.Builder
 	var binding dap.Binding
-	s := dap.Open(ours, dap.Config{Output: func(_, text string) { output.WriteString(text) }, Bound: func(_ string, b dap.Binding) { binding = b }})
+	s := dap.Open(ours, dap.Config{Output: func(_, text string) {
+		output.WriteString(text)
+	}, Bound: func(_ string, b dap.Binding) { binding = b }})
 	defer s.Close()
 	ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
 	defer cancel()
 
-	rig.Must(t, s.SetPoints(ctx, dap.Points{List: []dap.Point{{Key: "first", File: "/src/app/App/Basics.cs", Line: 7, HitCondition: "1"}}}))
+	rig.Must(t, s.SetPoints(ctx, dap.Points{List: []dap.Point{{Key: "first", File: "/src/app/App/Basics.cs", Line: 7,
+		HitCondition: "1"}}}))
 	rig.Must(t, s.Start(ctx))
 	state, err := s.Wait(ctx, func(s dap.State) bool { return s.Stop != nil })
 	rig.Must(t, err)

@@ -38,7 +38,8 @@ func TestReferencesEndWithTheirStop(t *testing.T) {
 
 		properties, cut, err := inspect.Summarize(f.ctx, f.Session, f.value("ring").Reference, 5, 50)
 		rig.Must(f.t, err)
-		if cut || len(properties) != 4 || properties[3].Path != "Next.Next" || !properties[3].Circular || properties[1].Circular {
+		if cut || len(properties) != 4 || properties[3].Path != "Next.Next" || !properties[3].Circular ||
+			properties[1].Circular {
 			f.t.Errorf("the ring is summarized as %+v", properties)
 		}
 	})

@@ -90,7 +90,8 @@ func (s *Session) explain(err error) error {
 		return err
 	}
 	_ = s.stream.Close()
-	if state, _ := s.Wait(context.Background(), func(s State) bool { return !s.Active() }); state.Failure != nil || state.ExitCode != nil {
+	if state, _ := s.Wait(context.Background(), func(s State) bool { return !s.Active() }); state.Failure != nil ||
+		state.ExitCode != nil {
 		// Failure is nil if the program simply exited before the adapter had answered.
 		return state.Failure
 	}

@@ -78,7 +78,8 @@ func faultAt(key, format string, args ...any) *fault {
 }
 
 func defaultProfile() Profile {
-	return Profile{Preset: presetFlow, MaxNodes: 40, Depth: 1, Timeout: defaultTimeout, AllowStale: true, Declutter: graph.DeclutterNormal}
+	return Profile{Preset: presetFlow, MaxNodes: 40, Depth: 1, Timeout: defaultTimeout, AllowStale: true,
+		Declutter: graph.DeclutterNormal}
 }
 
 // builtIn returns the profiles that exist without any settings. The keys that they do not set come from base.

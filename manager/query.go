@@ -24,7 +24,8 @@ func (p Profile) MapAt(ctx context.Context, source Source, callers bool, open ..
 		if p.Preset == presetStructure {
 			return p.structureAt(ctx, source)
 		}
-		m, err := source.Flow(ctx, roslyn.Limits{MaxNodes: p.MaxNodes, Depth: max(p.Depth, 1), Cause: p.Preset == presetCause, Callers: callers, Open: open})
+		m, err := source.Flow(ctx, roslyn.Limits{MaxNodes: p.MaxNodes, Depth: max(p.Depth, 1),
+			Cause: p.Preset == presetCause, Callers: callers, Open: open})
 		m = graph.OnlyKinds(graph.Declutter(graph.SetCallersApart(m), p.Declutter), p.Kinds, p.edgeKinds)
 		return graph.Fold(m, p.MaxNodes), err
 	})
@@ -97,7 +98,8 @@ func (p Profile) within(ctx context.Context, query func(context.Context) (graph.
 		return m, nil
 	}
 	if ctx.Err() == nil && errors.Is(limited.Err(), context.DeadlineExceeded) {
-		err = fmt.Errorf("no map within the %d ms of profile %s; raise its timeout_ms (%w)", p.Timeout.Milliseconds(), p.ID, limited.Err())
+		err = fmt.Errorf("no map within the %d ms of profile %s; raise its timeout_ms (%w)", p.Timeout.Milliseconds(),
+			p.ID, limited.Err())
 	}
 	return graph.Map{}, err
 }

@@ -40,13 +40,17 @@ func custom(t *testing.T, keys string) manager.Profile {
 func TestEachKeyChangesTheRequestOrItsAnswer(t *testing.T) {
 	hasNode := func(m graph.Map, match func(graph.Node) bool) bool { return slices.ContainsFunc(m.Nodes, match) }
 	for keys, holds := range map[string]func(graph.Map, roslyn.Limits) bool{
-		"max_nodes_per_query = 12": func(m graph.Map, l roslyn.Limits) bool { return l.MaxNodes == 12 && len(m.Nodes) <= 12 && m.Truncated },
-		"max_recursion_depth = 3":  func(_ graph.Map, l roslyn.Limits) bool { return l.Depth == 3 },
-		"preset = 'cause'":         func(_ graph.Map, l roslyn.Limits) bool { return l.Cause },
-		"preset = 'structure'":     func(m graph.Map, _ roslyn.Limits) bool { return m.IsSolution() },
-		"declutter = 'off'":        func(m graph.Map, _ roslyn.Limits) bool { return m.Hidden == 0 },
+		"max_nodes_per_query = 12": func(m graph.Map, l roslyn.Limits) bool {
+			return l.MaxNodes == 12 && len(m.Nodes) <= 12 && m.Truncated
+		},
+		"max_recursion_depth = 3": func(_ graph.Map, l roslyn.Limits) bool { return l.Depth == 3 },
+		"preset = 'cause'":        func(_ graph.Map, l roslyn.Limits) bool { return l.Cause },
+		"preset = 'structure'":    func(m graph.Map, _ roslyn.Limits) bool { return m.IsSolution() },
+		"declutter = 'off'":       func(m graph.Map, _ roslyn.Limits) bool { return m.Hidden == 0 },
 		"included_kinds = ['entry', 'call']": func(m graph.Map, _ roslyn.Limits) bool {
-			return len(m.Edges) > 0 && !hasNode(m, func(n graph.Node) bool { return n.Kind != graph.Entry && n.Kind != graph.Call })
+			return len(m.Edges) > 0 && !hasNode(m, func(n graph.Node) bool {
+				return n.Kind != graph.Entry && n.Kind != graph.Call
+			})
 		},
 		"edge_kinds = ['loop']": func(m graph.Map, _ roslyn.Limits) bool {
 			return len(m.Edges) > 0 && !slices.ContainsFunc(m.Edges, func(e graph.Edge) bool { return e.Kind != graph.Loop })
@@ -64,7 +68,8 @@ func TestEachKeyChangesTheRequestOrItsAnswer(t *testing.T) {
 
 func TestATimeOutEndsTheQuery(t *testing.T) {
 	s := server{hangs: true}
-	if _, err := custom(t, "timeout_ms = 1").MapAt(t.Context(), s.source(), false); !errors.Is(err, context.DeadlineExceeded) {
+	if _, err := custom(t, "timeout_ms = 1").MapAt(t.Context(), s.source(), false); !errors.Is(err,
+		context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -80,7 +85,8 @@ func TestAProfileShapesTheSolutionMap(t *testing.T) {
 		}
 		return m
 	}
-	if m := at("max_nodes_per_query = 7\nmax_recursion_depth = 1", graph.Type); len(m.Nodes) != 7 || !m.Truncated || m.Nodes[0].Kind != graph.Type {
+	if m := at("max_nodes_per_query = 7\nmax_recursion_depth = 1", graph.Type); len(m.Nodes) != 7 || !m.Truncated ||
+		m.Nodes[0].Kind != graph.Type {
 		t.Errorf("the level beats the depth, and the limit holds: %+v", m)
 	}
 	if _, found := at("declutter = 'quiet'", "").Find("p0"); found || len(at("", "").Nodes) != 5 {

@@ -55,14 +55,16 @@ min_dwell_ms = 40
 allow_stale = false
 profiles = [{ id = "Tiny", max_nodes_per_query = 12 }, { id = "Later" }, { id = "Cruise", declutter = "off" }]
 `)
-	want := manager.Profile{ID: "Tiny", Preset: "flow", MaxNodes: 12, Depth: 2, Timeout: 700 * time.Millisecond, Declutter: "normal"}
+	want := manager.Profile{ID: "Tiny", Preset: "flow", MaxNodes: 12, Depth: 2, Timeout: 700 * time.Millisecond,
+		Declutter: "normal"}
 	if got := profile(t, config, "Tiny"); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v\nwant %+v", got, want)
 	}
 	if flight := profile(t, config, "Flight"); flight.Depth != 1 || flight.Timeout != want.Timeout {
 		t.Errorf("a built-in profile keeps its own keys, and takes the others from the section: %+v", flight)
 	}
-	if cruise := profile(t, config, "Cruise"); cruise.Debounce != 0 || cruise.Declutter != "off" || len(config.Profiles) != 7 {
+	if cruise := profile(t, config, "Cruise"); cruise.Debounce != 0 || cruise.Declutter != "off" ||
+		len(config.Profiles) != 7 {
 		t.Errorf("the same id replaces a built-in profile as a whole: %+v", cruise)
 	}
 	if config.Modes[manager.Combat] != "Later" || config.Timing.MinDwell != 40*time.Millisecond {
@@ -76,7 +78,8 @@ profiles = [{ id = "Tiny", max_nodes_per_query = 12 }, { id = "Later" }, { id = 
 func TestEveryThresholdIsRead(t *testing.T) {
 	got := load(t, "[agent.roslyn_mcp.modes]\ncombat_enter_ms=1\ncombat_leave_ms=2\nechelon_edits=3\nechelon_window_ms=4\nechelon_idle_ms=5\nmin_dwell_ms=6").Timing
 	const ms = time.Millisecond
-	if want := (manager.Timing{CombatEnter: ms, CombatLeave: 2 * ms, EchelonEdits: 3, EchelonWindow: 4 * ms, EchelonIdle: 5 * ms, MinDwell: 6 * ms}); got != want {
+	if want := (manager.Timing{CombatEnter: ms, CombatLeave: 2 * ms, EchelonEdits: 3, EchelonWindow: 4 * ms,
+		EchelonIdle: 5 * ms, MinDwell: 6 * ms}); got != want {
 		t.Errorf("got %+v", got)
 	}
 }

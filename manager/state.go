@@ -76,7 +76,8 @@ type State struct {
 // Start is the state before any signal.
 func Start(config *Config) State {
 	const reason = "the default"
-	return State{Config: config, Mode: AutoFocus, Reason: reason, uiMode: Editing, Pin: Auto, why: map[Mode]string{AutoFocus: reason}}
+	return State{Config: config, Mode: AutoFocus, Reason: reason, uiMode: Editing, Pin: Auto,
+		why: map[Mode]string{AutoFocus: reason}}
 }
 
 // Step returns the state after a signal. The time now must never go backwards.

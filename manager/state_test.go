@@ -49,21 +49,30 @@ func TestModesFollowTheirTable(t *testing.T) {
 	within, away := manager.Navigated{}, manager.Navigated{Elsewhere: true}
 	pin := func(mode manager.Mode) manager.Signal { return manager.Pinned{Mode: mode} }
 	for name, script := range map[string][]moment{
-		"three edits in the window": {{0, edit, auto}, {700, edit, auto}, {1500, edit, echelon}, {4499, wait, echelon}, {4500, wait, auto}},
-		"three edits too slowly":    {{0, edit, auto}, {700, edit, auto}, {1501, edit, auto}, {2200, edit, echelon}},
-		"slow typing holds Echelon": {{0, edit, auto}, {1, edit, auto}, {2, edit, echelon}, {2900, edit, echelon}, {5800, edit, echelon}},
-		"navigation leaves Echelon": {{0, edit, auto}, {1, edit, auto}, {2, edit, echelon}, {600, within, echelon}, {700, away, auto}},
-		"but not before its dwell":  {{0, edit, auto}, {1, edit, auto}, {2, edit, echelon}, {100, away, echelon}, {501, wait, echelon}, {502, wait, auto}},
-		"an error that lasts":       {{0, broken, auto}, {599, wait, auto}, {600, wait, combat}, {900, clean, combat}, {2899, wait, combat}, {2900, wait, auto}},
-		"keystrokes hold it off":    {{0, broken, auto}, {500, edit, auto}, {520, broken, auto}, {1099, wait, auto}, {1100, wait, combat}},
-		"a fix not yet diagnosed":   {{0, broken, auto}, {500, edit, auto}, {2000, wait, auto}, {2001, clean, auto}, {9000, wait, auto}},
-		"an error that comes back":  {{0, broken, auto}, {600, clean, combat}, {2500, broken, combat}, {9000, wait, combat}},
-		"another member's error":    {{0, broken, auto}, {500, away, auto}, {510, broken, auto}, {1109, wait, auto}, {1110, wait, combat}},
+		"three edits in the window": {{0, edit, auto}, {700, edit, auto}, {1500, edit, echelon}, {4499, wait, echelon},
+			{4500, wait, auto}},
+		"three edits too slowly": {{0, edit, auto}, {700, edit, auto}, {1501, edit, auto}, {2200, edit, echelon}},
+		"slow typing holds Echelon": {{0, edit, auto}, {1, edit, auto}, {2, edit, echelon}, {2900, edit, echelon},
+			{5800, edit, echelon}},
+		"navigation leaves Echelon": {{0, edit, auto}, {1, edit, auto}, {2, edit, echelon}, {600, within, echelon},
+			{700, away, auto}},
+		"but not before its dwell": {{0, edit, auto}, {1, edit, auto}, {2, edit, echelon}, {100, away, echelon},
+			{501, wait, echelon}, {502, wait, auto}},
+		"an error that lasts": {{0, broken, auto}, {599, wait, auto}, {600, wait, combat}, {900, clean, combat},
+			{2899, wait, combat}, {2900, wait, auto}},
+		"keystrokes hold it off": {{0, broken, auto}, {500, edit, auto}, {520, broken, auto}, {1099, wait, auto},
+			{1100, wait, combat}},
+		"a fix not yet diagnosed": {{0, broken, auto}, {500, edit, auto}, {2000, wait, auto}, {2001, clean, auto},
+			{9000, wait, auto}},
+		"an error that comes back": {{0, broken, auto}, {600, clean, combat}, {2500, broken, combat}, {9000, wait, combat}},
+		"another member's error": {{0, broken, auto}, {500, away, auto}, {510, broken, auto}, {1109, wait, auto},
+			{1110, wait, combat}},
 		"Combat beats Echelon": {
 			{0, broken, auto}, {600, edit, combat}, {700, edit, combat}, {800, edit, combat}, {810, clean, combat},
 			{2810, wait, echelon}, {3800, wait, auto},
 		},
-		"a pin beats both": {{0, broken, auto}, {600, wait, combat}, {601, pin(echelon), echelon}, {9000, wait, echelon}, {9001, pin(manager.Auto), combat}},
+		"a pin beats both": {{0, broken, auto}, {600, wait, combat}, {601, pin(echelon), echelon},
+			{9000, wait, echelon}, {9001, pin(manager.Auto), combat}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := newClock(manager.DefaultConfig())
@@ -132,13 +141,15 @@ func TestRandomSignalsKeepTheRules(t *testing.T) {
 func randomSignal(random *rand.Rand, configs []*manager.Config) manager.Signal {
 	pick := func(signals ...manager.Signal) manager.Signal { return signals[random.IntN(len(signals))] }
 	if random.IntN(12) > 0 {
-		return pick(manager.Edited{}, manager.Edited{}, manager.Edited{}, manager.Tick{}, manager.Navigated{Elsewhere: random.IntN(2) == 0},
+		return pick(manager.Edited{}, manager.Edited{}, manager.Edited{}, manager.Tick{},
+			manager.Navigated{Elsewhere: random.IntN(2) == 0},
 			manager.Diagnosed{}, manager.Diagnosed{}, manager.Diagnosed{Error: "CS0103"})
 	}
 	return pick(
 		manager.Pinned{Mode: []manager.Mode{manager.AutoFocus, manager.Echelon, manager.Combat}[random.IntN(3)]},
 		manager.Pinned{Mode: manager.Auto}, manager.Pinned{Mode: manager.Auto},
-		manager.ProfilePinned{Surface: []manager.Surface{manager.PFD, manager.MFD}[random.IntN(2)], ID: []string{"Tiny", "Debug", "None"}[random.IntN(3)]},
+		manager.ProfilePinned{Surface: []manager.Surface{manager.PFD, manager.MFD}[random.IntN(2)],
+			ID: []string{"Tiny", "Debug", "None"}[random.IntN(3)]},
 		manager.Switched{To: []manager.UIMode{manager.Editing, manager.Debugging}[random.IntN(2)]},
 		manager.Configured{Config: configs[random.IntN(len(configs))]})
 }
@@ -178,9 +189,11 @@ func (h *history) judge(before, after manager.State, signal manager.Signal, now 
 	_, reconfigured := signal.(manager.Configured)
 	pinned, _ := signal.(manager.ProfilePinned)
 	switch {
-	case !slices.Contains(after.Config.IDs(), after.Profile(manager.PFD).ID) || !slices.Contains(after.Config.IDs(), after.Profile(manager.MFD).ID):
+	case !slices.Contains(after.Config.IDs(), after.Profile(manager.PFD).ID) ||
+		!slices.Contains(after.Config.IDs(), after.Profile(manager.MFD).ID):
 		return "a profile is in use that is not declared"
-	case !reconfigured && pinned.Surface != manager.MFD && !reflect.DeepEqual(before.Profile(manager.MFD), after.Profile(manager.MFD)):
+	case !reconfigured && pinned.Surface != manager.MFD &&
+		!reflect.DeepEqual(before.Profile(manager.MFD), after.Profile(manager.MFD)):
 		return "a tactical signal changed the MFD's profile"
 	case h.pin != manager.Auto && after.Mode != h.pin:
 		return "the pin does not hold"
@@ -194,7 +207,8 @@ func (h *history) judge(before, after manager.State, signal manager.Signal, now 
 		return "Combat began without an error"
 	case after.Mode == manager.Echelon && (len(h.edits) < timing.EchelonEdits || now.Sub(lastEdit) >= timing.EchelonIdle):
 		return "Echelon began without typing"
-	case before.Mode == manager.Echelon && after.Mode == manager.AutoFocus && now.Sub(lastEdit) < timing.EchelonIdle && h.paused.Before(entered):
+	case before.Mode == manager.Echelon && after.Mode == manager.AutoFocus && now.Sub(lastEdit) < timing.EchelonIdle &&
+		h.paused.Before(entered):
 		return "Echelon gave way to Auto-Focus during typing"
 	}
 	return ""

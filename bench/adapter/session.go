@@ -26,7 +26,8 @@ var (
 	falseConditions = measure{"false conditions", "a second"}
 	caughtException = measure{"a caught exception", "ms"}
 
-	measures = []measure{launch, step, firstLocals, laterLocals, firstEvaluation, evaluation, falseConditions, caughtException}
+	measures = []measure{launch, step, firstLocals, laterLocals, firstEvaluation, evaluation, falseConditions,
+		caughtException}
 )
 
 // figures are the results of one run.
@@ -76,7 +77,8 @@ func measureOnce(command []string, p program) (figures, error) {
 		lists = append(lists, timed(s.listLocals))
 		evaluations = append(evaluations, timed(s.evaluateProperty))
 	}
-	result[step], result[laterLocals], result[evaluation] = figure.Median(steps), figure.Median(lists), figure.Median(evaluations)
+	result[step], result[laterLocals], result[evaluation] = figure.Median(steps), figure.Median(lists),
+		figure.Median(evaluations)
 
 	// The condition is true only after the timed loop. The stop there proves that the adapter evaluates it.
 	s.setBreakpoints(object{"line": p.lines["condition"], "condition": "pass < 0"}, object{"line": p.lines["end"]})
@@ -94,7 +96,8 @@ func measureOnce(command []string, p program) (figures, error) {
 
 func (s *session) launchToBreakpoint() {
 	var capabilities protocol.Capabilities
-	s.request("initialize", object{"adapterID": "coreclr", "linesStartAt1": true, "columnsStartAt1": true, "pathFormat": "path"}, &capabilities)
+	s.request("initialize", object{"adapterID": "coreclr", "linesStartAt1": true, "columnsStartAt1": true,
+		"pathFormat": "path"}, &capabilities)
 	// Some adapters answer the launch request only after configurationDone.
 	awaitLaunch := s.send("launch", object{
 		"type": "coreclr", "request": "launch", "program": s.program.assembly,
@@ -116,7 +119,8 @@ func (s *session) launchToBreakpoint() {
 }
 
 func (s *session) setBreakpoints(breakpoints ...object) {
-	s.request("setBreakpoints", object{"source": object{"path": s.program.source}, "breakpoints": append([]object{}, breakpoints...)}, nil)
+	s.request("setBreakpoints", object{"source": object{"path": s.program.source},
+		"breakpoints": append([]object{}, breakpoints...)}, nil)
 }
 
 // awaitStop returns once the place of the stop is known, which is when an editor can show it.

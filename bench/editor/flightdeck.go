@@ -30,7 +30,8 @@ func openCockpit(dir, file, place string, flags ...string) cockpit {
 	home := newFolder()
 	c := cockpit{log: filepath.Join(home, "log")}
 	cmd := exec.Command(cmp.Or(os.Getenv("FLIGHTDECK_BIN"), "bin/flightdeck"), append([]string{dir}, flags...)...)
-	cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+home, "XDG_RUNTIME_DIR="+home, "FYNE_SCALE=1", "LOG_LEVEL=debug", "LOG_FILE="+c.log)
+	cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+home, "XDG_RUNTIME_DIR="+home, "FYNE_SCALE=1", "LOG_LEVEL=debug",
+		"LOG_FILE="+c.log)
 	var err error
 	c.Process, err = proc.Start(cmd)
 	must(err)

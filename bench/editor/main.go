@@ -112,7 +112,8 @@ func main() {
 		long := write(filepath.Join(newFolder(), "Long.cs"), strings.Repeat("a = b;  ", 1<<17))
 		compare("keystroke in a 1 MB line", measureFile(s, long, "1:500000", nil), small, "small file", figure.AtMost(1.5))
 		huge := write(filepath.Join(newFolder(), "Huge.cs"), source(500_000))
-		compare("keystroke in 500,000 lines", measureFile(s, huge, "250003", reportPaging), small, "small file", figure.AtMost(1.5))
+		compare("keystroke in 500,000 lines", measureFile(s, huge, "250003", reportPaging), small, "small file",
+			figure.AtMost(1.5))
 	}
 	if wanted("roslyn") {
 		measureDemo(s, small)

@@ -56,14 +56,17 @@ func startCodeServer(home, file string) []*proc.Process {
 		"workbench.enableExperiments": false, "workbench.startupEditor": "none", "chat.disableAIFeatures": true, "files.autoSave": "off",
 		"workbench.secondarySideBar.defaultVisibility": "hidden", "editor.minimap.enabled": false, "editor.quickSuggestions": {"other": "off"}}`)
 	const address = "127.0.0.1:8080" // free, since the network namespace is new
-	server := startIn(home, "code-server", "--bind-addr", address, "--auth", "none", "--disable-telemetry", "--disable-update-check", "--disable-workspace-trust")
+	server := startIn(home, "code-server", "--bind-addr", address, "--auth", "none", "--disable-telemetry",
+		"--disable-update-check", "--disable-workspace-trust")
 	must(await("code-server", func() bool {
 		conn, err := net.Dial("tcp", address)
 		return err == nil && conn.Close() == nil
 	}))
 	args := []string{
-		"--no-first-run", "--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync",
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir=" + filepath.Join(home, "chromium"), "--test-type",
+		"--no-first-run", "--disable-gpu", "--disable-quic", "--disable-background-networking",
+		"--disable-component-update", "--disable-sync",
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		"--user-data-dir=" + filepath.Join(home, "chromium"), "--test-type",
 		fmt.Sprintf(`--app=http://%s/?payload=[["openFile","vscode-remote://%s"]]`, address, file),
 	}
 	if os.Geteuid() == 0 { // as in the namespace; Chromium will not start as root otherwise

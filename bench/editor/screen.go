@@ -45,7 +45,8 @@ func newScreen(monitors int) *screen {
 	xgb.Logger = log.New(io.Discard, "", 0)
 	size := fmt.Sprintf("%dx%dx24", monitors*width, height)
 	// The display number is high, because a network namespace cannot see which displays are in use.
-	server, _, out, err := proc.Pipes(exec.Command("Xvfb", fmt.Sprintf(":%d", 1000+os.Getpid()%1000), "-displayfd", "1", "-screen", "0", size,
+	server, _, out, err := proc.Pipes(exec.Command("Xvfb", fmt.Sprintf(":%d", 1000+os.Getpid()%1000), "-displayfd", "1",
+		"-screen", "0", size,
 		"-nolisten", "tcp", "-noreset",
 		// With this extension, Zed picks a 32-bit visual, on which older software Vulkan draws nothing.
 		"-extension", "Composite"))
@@ -55,7 +56,8 @@ func newScreen(monitors int) *screen {
 	must(os.Setenv("DISPLAY", ":"+strings.TrimSpace(number)))
 	for i := 0; i < monitors && monitors > 1; i++ {
 		geometry := fmt.Sprintf("%d/338x%d/190+%d+0", width, height, i*width)
-		must(exec.Command("xrandr", "--setmonitor", fmt.Sprint("M", i), geometry, map[bool]string{true: "screen", false: "none"}[i == 0]).Run())
+		must(exec.Command("xrandr", "--setmonitor", fmt.Sprint("M", i), geometry,
+			map[bool]string{true: "screen", false: "none"}[i == 0]).Run())
 	}
 	manager, err := proc.Start(exec.Command("openbox"))
 	must(err)
@@ -87,7 +89,8 @@ func xdotool(args ...string) { must(exec.Command("xdotool", args...).Run()) }
 // maximise waits for a window whose title matches, and gives it the screen and the keyboard.
 func maximise(title string) error {
 	return await("a window named "+title, func() bool {
-		return exec.Command("wmctrl", "-r", title, "-b", "add,maximized_vert,maximized_horz").Run() == nil && exec.Command("wmctrl", "-a", title).Run() == nil
+		return exec.Command("wmctrl", "-r", title, "-b", "add,maximized_vert,maximized_horz").Run() == nil &&
+			exec.Command("wmctrl", "-a", title).Run() == nil
 	})
 }
 
@@ -128,7 +131,9 @@ func (s *screen) findLetter(settle time.Duration) (letter, error) {
 	changes := func(x, y int) bool {
 		at := 4 * (y*width + x)
 		steady := func(shots [][]byte) bool {
-			return !slices.ContainsFunc(shots, func(shot []byte) bool { return !bytes.Equal(shot[at:at+3], shots[0][at:at+3]) })
+			return !slices.ContainsFunc(shots, func(shot []byte) bool {
+				return !bytes.Equal(shot[at:at+3], shots[0][at:at+3])
+			})
 		}
 		return !bytes.Equal(with[0][at:at+3], without[0][at:at+3]) && steady(with) && steady(without)
 	}

@@ -20,7 +20,8 @@ type Alteration struct{ Before, After dap.Variable }
 // Compare matches variables by name.
 func Compare(before, after []dap.Variable) (d Difference) {
 	byName := func(a, b dap.Variable) int { return cmp.Compare(a.Name, b.Name) }
-	before, after = slices.SortedStableFunc(slices.Values(before), byName), slices.SortedStableFunc(slices.Values(after), byName)
+	before, after = slices.SortedStableFunc(slices.Values(before), byName),
+		slices.SortedStableFunc(slices.Values(after), byName)
 	for len(before) > 0 || len(after) > 0 {
 		switch {
 		case len(after) == 0 || len(before) > 0 && before[0].Name < after[0].Name:

@@ -54,7 +54,8 @@ func Find(name, path string) (string, error) {
 		remedy = "run `flightdeck setup`"
 	}
 	return "", &dap.Error{Code: codeMissing, Message: fmt.Sprintf(
-		"the debugger %s is not installed: %s, or name it in %s or in debug.netcoredbg_path of settings.toml", name, remedy, PathVariable)}
+		"the debugger %s is not installed: %s, or name it in %s or in debug.netcoredbg_path of settings.toml", name,
+		remedy, PathVariable)}
 }
 
 // Command prepares the command that runs the adapter at path. The adapter starts programs with the dotnet that it finds

@@ -56,13 +56,15 @@ func TestInstall(t *testing.T) {
 	defer server.Close()
 
 	fetch := func(release, extension string) (string, error) {
-		return install(t.Context(), server.URL+"/"+release+"/netcoredbg"+extension, fmt.Sprintf("%x", sha256.Sum256(releases[release])), func(string) {})
+		return install(t.Context(), server.URL+"/"+release+"/netcoredbg"+extension,
+			fmt.Sprintf("%x", sha256.Sum256(releases[release])), func(string) {})
 	}
 	_, err = fetch("zip", ".zip")
 	rig.Must(t, err)
 	installed, err := fetch("good", ".tar.gz")
 	rig.Must(t, err)
-	if _, err := Install(t.Context(), server.URL+"/unpinned", func(string) {}); err == nil || !strings.Contains(err.Error(), "SHA-256") {
+	if _, err := Install(t.Context(), server.URL+"/unpinned", func(string) {}); err == nil ||
+		!strings.Contains(err.Error(), "SHA-256") {
 		t.Errorf("an archive that is not the pinned one gave %v", err)
 	}
 	for _, bad := range []string{"cut", "page", "other", "outside", "absent"} {

@@ -38,9 +38,11 @@ func TestGarbageIsRefusedWithinAMemoryCap(t *testing.T) {
 	} {
 		var said strings.Builder
 		cmd := exec.Command(rig.Program(), c.command, "-w", dir)
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = io.MultiReader(strings.NewReader(c.start), io.LimitReader(filler{}, flood)), &said, &said
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = io.MultiReader(strings.NewReader(c.start), io.LimitReader(filler{}, flood)),
+			&said, &said
 		_ = proc.Run(t.Context(), cmd)
-		if peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss; peak > capKB || !strings.Contains(said.String(), c.refusal) {
+		if peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss; peak > capKB ||
+			!strings.Contains(said.String(), c.refusal) {
 			t.Errorf("%s, given %q and then a flood, took %d MB and said %.300q", c.command, c.start, peak>>10, &said)
 		}
 	}

@@ -110,7 +110,9 @@ func TestAnAgentIsFrozenAndKilled(t *testing.T) {
 	host.Call("get_cockpit_state", nil).Expect(t, "data.unsaved", `["big.txt"]`)
 	guest.process.Kill()
 	// An agent's ownership ends with its connection.
-	rig.Eventually(t, "the other agent to be let in", func() bool { return !host.Try("save_file", args{"file": "big.txt"}).Failed })
+	rig.Eventually(t, "the other agent to be let in", func() bool {
+		return !host.Try("save_file", args{"file": "big.txt"}).Failed
+	})
 	if saved := rig.Read(t, host.path("big.txt")); !strings.HasPrefix(saved, "the guest's line") {
 		t.Fatalf("the file starts %.20q", saved)
 	}

@@ -69,7 +69,8 @@ func TestAServiceIsKilledOrFrozen(t *testing.T) {
 func (c *cockpit) answers() proc.Identity {
 	c.t.Helper()
 	sent := c.Call("send_request", args{"service": "Stock"})
-	c.Call("get_hops", args{"trace_id": sent.Text("data.trace_id")}).Expect(c.t, "data.hops.0.to", "Stock", "data.hops.0.status", "200")
+	c.Call("get_hops", args{"trace_id": sent.Text("data.trace_id")}).Expect(c.t, "data.hops.0.to", "Stock",
+		"data.hops.0.status", "200")
 	pid, err := strconv.Atoi(sent.Text("data.body"))
 	rig.Must(c.t, err)
 	id, _ := proc.Identify(pid)

@@ -45,7 +45,8 @@ func TestFlightdeckIsKilledDuringEachKindOfWrite(t *testing.T) {
 	for range kills {
 		c := open(t, dir, options{})
 		text := rig.Read(t, c.path("long.txt"))
-		if lines, whole := strings.CutSuffix(text, tail); !whole || lines != strings.Repeat("saved\n", len(lines)/6) || int64(len(lines)/6) < saves.Load() {
+		if lines, whole := strings.CutSuffix(text, tail); !whole || lines != strings.Repeat("saved\n", len(lines)/6) ||
+			int64(len(lines)/6) < saves.Load() {
 			t.Fatalf("after %d saves the file has %d bytes", saves.Load(), len(text))
 		}
 		if kept := c.Call("list_hypotheses", nil).List("data.hypotheses"); int64(len(kept)) < hypotheses.Load() {
@@ -67,10 +68,12 @@ func TestFlightdeckIsKilledDuringEachKindOfWrite(t *testing.T) {
 				return []mcp.CallToolParams{{Name: "add_hypothesis", Arguments: args{"text": fmt.Sprint("guess ", n)}}}
 			},
 			&switches: func(n int64) []mcp.CallToolParams {
-				return []mcp.CallToolParams{{Name: "set_launch_profile", Arguments: args{"profile_name": []string{"once", "spin"}[n%2]}}}
+				return []mcp.CallToolParams{{Name: "set_launch_profile",
+					Arguments: args{"profile_name": []string{"once", "spin"}[n%2]}}}
 			},
 			&toggles: func(n int64) []mcp.CallToolParams {
-				return []mcp.CallToolParams{{Name: "add_breakpoint", Arguments: args{"file": "App/Program.cs", "line": 4, "condition": fmt.Sprint("i == ", n)}}}
+				return []mcp.CallToolParams{{Name: "add_breakpoint",
+					Arguments: args{"file": "App/Program.cs", "line": 4, "condition": fmt.Sprint("i == ", n)}}}
 			},
 		} {
 			writers.Go(func() { c.repeat(t.Context(), rounds, calls) })
@@ -98,7 +101,8 @@ func refusesWrites(t *testing.T, c *cockpit, cause string, spoil, mend func()) {
 		return rig.Read(t, c.path(profiles)) + rig.Read(t, c.path(hypotheses)) + rig.Read(t, c.path(notes))
 	}
 	before := contents()
-	writes := map[string]args{"set_launch_profile": {"profile_name": "once"}, "add_hypothesis": {"text": "the second"}, "save_file": {"file": notes}}
+	writes := map[string]args{"set_launch_profile": {"profile_name": "once"}, "add_hypothesis": {"text": "the second"},
+		"save_file": {"file": notes}}
 	spoil()
 	for tool, arguments := range writes {
 		if result := c.Try(tool, arguments); !result.Failed || !strings.Contains(result.Text("error"), cause) {
@@ -114,7 +118,8 @@ func refusesWrites(t *testing.T, c *cockpit, cause string, spoil, mend func()) {
 		c.Call(tool, arguments)
 	}
 	c.Call("get_cockpit_state", nil).Expect(t, "data.alerts", "[]", "data.launch_profile", "once")
-	if now := contents(); !strings.Contains(now, "the first") || !strings.Contains(now, "the second") || !strings.Contains(now, "class Unsaved") {
+	if now := contents(); !strings.Contains(now, "the first") || !strings.Contains(now, "the second") ||
+		!strings.Contains(now, "class Unsaved") {
 		t.Fatalf("the files hold %s", now)
 	}
 	c.quit()
@@ -126,7 +131,8 @@ func TestAFullDisk(t *testing.T) {
 	c := open(t, workspace(t), options{})
 	limit := func(bytes uint64) func() {
 		return func() {
-			rig.Must(t, unix.Prlimit(c.process.Pid(), unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))
+			rig.Must(t, unix.Prlimit(c.process.Pid(), unix.RLIMIT_FSIZE,
+				&unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))
 		}
 	}
 	refusesWrites(t, c, "too large", limit(8), limit(unix.RLIM_INFINITY))
@@ -162,7 +168,8 @@ func TestTwoCockpitsOnOneWorkspace(t *testing.T) {
 		c.draft(fmt.Sprint("Of", i))
 		writers.Go(func() {
 			for n := range each {
-				_, _ = c.CallTool(t.Context(), &mcp.CallToolParams{Name: "add_hypothesis", Arguments: args{"text": fmt.Sprint(i, " guesses ", n)}})
+				_, _ = c.CallTool(t.Context(),
+					&mcp.CallToolParams{Name: "add_hypothesis", Arguments: args{"text": fmt.Sprint(i, " guesses ", n)}})
 			}
 		})
 	}
@@ -171,7 +178,9 @@ func TestTwoCockpitsOnOneWorkspace(t *testing.T) {
 	pair[1].Refused("save_conflict", "save_file", args{"file": "App/Notes.cs"})
 	pair[1].awaitAlert("choose which to keep")
 	for _, c := range pair {
-		rig.Eventually(t, "every hypothesis", func() bool { return len(c.Call("list_hypotheses", nil).List("data.hypotheses")) == 2*each })
+		rig.Eventually(t, "every hypothesis", func() bool {
+			return len(c.Call("list_hypotheses", nil).List("data.hypotheses")) == 2*each
+		})
 		c.quit()
 	}
 }

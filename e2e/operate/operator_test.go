@@ -46,7 +46,8 @@ func openOperator(t *testing.T) operator {
 
 func (o operator) expectStopInSubmit(stop agenttest.Result) {
 	o.t.Helper()
-	stop.Expect(o.t, "state", "stopped", "reason", "breakpoint", "location.file", "Program.cs", "location.line", strconv.Itoa(o.Line("submit")))
+	stop.Expect(o.t, "state", "stopped", "reason", "breakpoint", "location.file", "Program.cs", "location.line",
+		strconv.Itoa(o.Line("submit")))
 }
 
 func (o operator) start(env map[string]string, arguments ...string) agenttest.Result {
@@ -108,7 +109,9 @@ func pixelsOf(picture image.Image, wanted color.RGBA) (pixels int) {
 
 func numberOf(t *testing.T, annotated agenttest.Result, name string) int {
 	t.Helper()
-	i := slices.IndexFunc(annotated.List("data.elements"), func(e agenttest.Result) bool { return strings.HasSuffix(e.String(), ": "+name) })
+	i := slices.IndexFunc(annotated.List("data.elements"), func(e agenttest.Result) bool {
+		return strings.HasSuffix(e.String(), ": "+name)
+	})
 	if i < 0 {
 		t.Fatalf("%s has no number in %s", name, annotated.At("data.elements"))
 	}

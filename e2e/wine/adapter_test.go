@@ -47,7 +47,8 @@ func debugger(t *testing.T) {
 	session := dap.Open(windowsAdapter(t), dap.Config{
 		Type: "coreclr",
 		Arguments: map[string]any{
-			"program": onZ(sample.Assembly), "args": []string{"two words", "", `a"b\`}, "env": map[string]string{"Logging:Level": "é"},
+			"program": onZ(sample.Assembly), "args": []string{"two words", "", `a"b\`},
+			"env":           map[string]string{"Logging:Level": "é"},
 			"sourceFileMap": map[string]string{sample.Dir: onZ(sample.Dir)},
 		},
 		Output: func(_, text string) {
@@ -72,12 +73,15 @@ func debugger(t *testing.T) {
 		return state.Stop.Frames[0].ID
 	}
 
-	rig.Must(t, session.SetPoints(ctx, dap.Points{List: []dap.Point{{Key: "entry", File: onZ(sample.Source), Line: sample.Line("entry")}}}))
+	rig.Must(t, session.SetPoints(ctx, dap.Points{List: []dap.Point{{Key: "entry", File: onZ(sample.Source),
+		Line: sample.Line("entry")}}}))
 	frame := stopsAt("entry", settle(session.Start(ctx)))
 	for expression, want := range map[string]string{
-		"args[0]": "two words", "args[1]": "", "args[2]": `a"b\`, `System.Environment.GetEnvironmentVariable("Logging:Level")`: "é",
+		"args[0]": "two words", "args[1]": "", "args[2]": `a"b\`,
+		`System.Environment.GetEnvironmentVariable("Logging:Level")`: "é",
 	} {
-		if value, err := session.Evaluate(ctx, frame, expression, dap.ForWatch); err != nil || dap.Unquote(value.Value) != want {
+		if value, err := session.Evaluate(ctx, frame, expression, dap.ForWatch); err != nil ||
+			dap.Unquote(value.Value) != want {
 			t.Errorf("%s = %s, want %q (%v)", expression, value.Value, want, err)
 		}
 	}

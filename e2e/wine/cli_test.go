@@ -57,7 +57,8 @@ func commandLine(t *testing.T, exe string) {
 	const file = "src/Shop.Core/Pricing.cs"
 	agent := agenttest.Connect(t, &mcp.CommandTransport{Command: exec.Command("wine", exe, "mcp", "--project", workspace)})
 	agent.Call("add_breakpoint", agenttest.Args{"file": workspace + `\src\Shop.Core\Pricing.cs`, "line": 10})
-	agent.Call("apply_edit", agenttest.Args{"file": file, "line": 1, "column": 1, "end_line": 1, "end_column": 1, "text": "// é\n"})
+	agent.Call("apply_edit", agenttest.Args{"file": file, "line": 1, "column": 1, "end_line": 1, "end_column": 1,
+		"text": "// é\n"})
 	agent.Call("get_cockpit_state", nil).Expect(t, "data.file", file, "data.gui", "false")
 	agent.Call("save_file", agenttest.Args{"file": file})
 	if !strings.HasPrefix(rig.Read(t, filepath.Join(dir, file)), "// é\n") {

@@ -44,7 +44,8 @@ func supplyRandomLibrary(t *testing.T) {
 			Characteristics: pe.IMAGE_SCN_CNT_INITIALIZED_DATA | pe.IMAGE_SCN_MEM_READ,
 		})
 	functionAt := uint32(names + len(name) + 1)
-	writePage([]uint32{0, 0, 0, names, 1, 1, 1, tables, tables + 4, tables + 8}, []uint32{functionAt + uint32(len(function)) + 1, functionAt, 0},
+	writePage([]uint32{0, 0, 0, names, 1, 1, 1, tables, tables + 4, tables + 8},
+		[]uint32{functionAt + uint32(len(function)) + 1, functionAt, 0},
 		[]byte(name+"\x00"+function+"\x00"+forward))
 	rig.Write(t, path, file.String())
 }

@@ -27,7 +27,8 @@ func TestWindowsBuild(t *testing.T) {
 		_ = exec.Command("wineserver", "--wait").Run()
 	})
 	boot := uitest.Start(t, exec.Command("wine", "wineboot", "--init"))
-	tests, program := build(t, "test", "-c", "./internal/uiauto/native"), build(t, "build", "-tags", "headless", "./cmd/flightdeck")
+	tests, program := build(t, "test", "-c", "./internal/uiauto/native"),
+		build(t, "build", "-tags", "headless", "./cmd/flightdeck")
 	trees := build(t, "test", "-c", "./internal/proc")
 	const killed = 128 + 9 // the status of a process that was killed after it had exited for Windows; see run
 	if status := boot.ExitCode(); status != 0 && status != killed {
@@ -60,7 +61,8 @@ func run(t *testing.T, exe string, arguments ...string) (stdout, stderr string, 
 	t.Helper()
 	dir := t.TempDir()
 	cmd := exec.CommandContext(t.Context(), "wine",
-		slices.Concat([]string{"cmd", "/v:on", "/c", onZ(exe)}, arguments, []string{"&", "echo", "!errorlevel!", ">", onZ(filepath.Join(dir, "status"))})...)
+		slices.Concat([]string{"cmd", "/v:on", "/c", onZ(exe)}, arguments,
+			[]string{"&", "echo", "!errorlevel!", ">", onZ(filepath.Join(dir, "status"))})...)
 	out, outErr := os.Create(filepath.Join(dir, "out"))
 	rig.Must(t, outErr)
 	log, logErr := os.Create(filepath.Join(dir, "log"))
@@ -76,7 +78,8 @@ func run(t *testing.T, exe string, arguments ...string) (stdout, stderr string, 
 
 func passes(t *testing.T, tests, name string) {
 	t.Helper()
-	stdout, stderr, status := run(t, tests, "-test.v", "-test.timeout=5m", `-test.run=\A`+name+"$") // cmd would take ^ for an escape
+	stdout, stderr, status := run(t, tests, "-test.v", "-test.timeout=5m",
+		`-test.run=\A`+name+"$") // cmd would take ^ for an escape
 	if status != 0 || !strings.Contains(stdout, "--- PASS: "+name) {
 		t.Fatalf("%s exited with %d:\n%s%s", name, status, stdout, stderr)
 	}

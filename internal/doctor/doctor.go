@@ -53,7 +53,8 @@ func Examine(path string) Report {
 	sdk, err := dotnet.Find()
 	report := Report{DotnetRoot: sdk.Root}
 	if err != nil {
-		report.Checks = []Check{{".NET SDK", Failed, dotnet.ErrNoSDK.Error(), runSetup + ", or set DOTNET_ROOT to an SDK that you have"}}
+		report.Checks = []Check{{".NET SDK", Failed, dotnet.ErrNoSDK.Error(),
+			runSetup + ", or set DOTNET_ROOT to an SDK that you have"}}
 	} else {
 		report.Checks = []Check{{".NET SDK", OK, sdk.Version + " in " + sdk.Root, ""}, checkRoslyn(sdk), checkDebugger(sdk)}
 	}
@@ -67,7 +68,8 @@ func Examine(path string) Report {
 func checkRoslyn(sdk dotnet.SDK) Check {
 	const name = "Roslyn server"
 	if _, err := os.Stat(filepath.Join(sdk.Dir(), "DotnetTools", "dotnet-format")); err != nil {
-		return Check{name, Failed, "this SDK lacks dotnet-format, whose Roslyn libraries the server uses", "install a complete .NET SDK"}
+		return Check{name, Failed, "this SDK lacks dotnet-format, whose Roslyn libraries the server uses",
+			"install a complete .NET SDK"}
 	}
 	return checkCompiled(name, sdk, roslyn.Program())
 }
@@ -103,7 +105,8 @@ func checkCache() Check {
 	probe, err := os.MkdirTemp(dir, "doctor")
 	err = errors.Join(err, os.RemoveAll(probe))
 	if err != nil {
-		return Check{"Cache", Failed, store.AsProblem(store.CacheDir(), err).Error(), "set XDG_CACHE_HOME to a folder that you can write"}
+		return Check{"Cache", Failed, store.AsProblem(store.CacheDir(), err).Error(),
+			"set XDG_CACHE_HOME to a folder that you can write"}
 	}
 	return Check{"Cache", OK, store.CacheDir(), ""}
 }
@@ -113,7 +116,8 @@ func checkDisplay() Check {
 	case runtime.GOOS != "linux":
 		return Check{"Display", OK, "the system's", ""}
 	case display == "":
-		return Check{"Display", Warning, "DISPLAY is not set; the subcommands work without it", "for the windows, run under X11 or XWayland"}
+		return Check{"Display", Warning, "DISPLAY is not set; the subcommands work without it",
+			"for the windows, run under X11 or XWayland"}
 	default:
 		return Check{"Display", OK, display, ""}
 	}
@@ -140,7 +144,8 @@ func checkWorkspace(path string) []Check {
 	if len(solution.Problems) > 0 {
 		projects = Check{"Workspace", Warning, solution.Problems[0].Error(), "correct that file"}
 	} else if len(solution.Available()) == 0 && !solution.Undecided() {
-		projects = Check{"Workspace", Warning, "no .NET project in " + root, "name one with --workspace, or try `flightdeck demo`"}
+		projects = Check{"Workspace", Warning, "no .NET project in " + root,
+			"name one with --workspace, or try `flightdeck demo`"}
 	}
 	layers, err := settings.Load(root, nil)
 	if err == nil {

@@ -23,7 +23,8 @@ func WriteDOT(w io.Writer, m Map) error {
 	}
 	if entry := m.entry(); entry.ID != "" {
 		for _, caller := range m.Callers {
-			fmt.Fprintf(out, "  %s [%s, color=gray];\n  %[1]s -> %[3]s [color=gray];\n", quote(caller.ID), dotNode(caller), quote(entry.ID))
+			fmt.Fprintf(out, "  %s [%s, color=gray];\n  %[1]s -> %[3]s [color=gray];\n", quote(caller.ID),
+				dotNode(caller), quote(entry.ID))
 		}
 	}
 	fmt.Fprintln(out, "}")
@@ -48,7 +49,8 @@ func dotEdge(e Edge) string {
 	if e.Weight > 0 {
 		attributes = "label=" + strconv.Itoa(e.Weight)
 	}
-	attributes += map[string]string{Loop: ", constraint=false, style=dashed", Cause: ", color=red, style=dashed", Inherits: ", arrowhead=empty"}[e.Kind]
+	attributes += map[string]string{Loop: ", constraint=false, style=dashed", Cause: ", color=red, style=dashed",
+		Inherits: ", arrowhead=empty"}[e.Kind]
 	if e.Cycle {
 		attributes += ", color=orange, xlabel=cycle"
 	}

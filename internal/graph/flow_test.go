@@ -41,8 +41,10 @@ func TestDeclutterAndFoldingKeepAMapWhole(t *testing.T) {
 				t.Fatalf("seed %d: %s", seed, fault)
 			}
 		}
-		if len(quiet.Nodes) > len(normal.Nodes) || len(folded.Nodes) > limit || folded.Truncated != (len(normal.Nodes) > limit) {
-			t.Fatalf("seed %d: %d normal, %d quiet, %d within %d", seed, len(normal.Nodes), len(quiet.Nodes), len(folded.Nodes), limit)
+		if len(quiet.Nodes) > len(normal.Nodes) || len(folded.Nodes) > limit ||
+			folded.Truncated != (len(normal.Nodes) > limit) {
+			t.Fatalf("seed %d: %d normal, %d quiet, %d within %d", seed, len(normal.Nodes), len(quiet.Nodes),
+				len(folded.Nodes), limit)
 		}
 		if !reflect.DeepEqual(m, graphtest.Flow(seed, true)) {
 			t.Fatalf("seed %d: the map that was given has changed", seed)
@@ -80,10 +82,12 @@ func total() graph.Map {
 
 func TestNoiseIsHiddenUnlessItIsAtFault(t *testing.T) {
 	m := total()
-	if calm := graph.Declutter(m, graph.DeclutterNormal); calm.Hidden != 1 || !slices.Contains(calm.Edges, graph.Edge{From: "join", To: "tax", Kind: graph.Call}) {
+	if calm := graph.Declutter(m, graph.DeclutterNormal); calm.Hidden != 1 ||
+		!slices.Contains(calm.Edges, graph.Edge{From: "join", To: "tax", Kind: graph.Call}) {
 		t.Errorf("%+v", calm)
 	}
-	m.Nodes, m.Edges = append(m.Nodes, graph.Node{ID: "why", Kind: graph.Cause}), append(m.Edges, graph.Edge{From: "log", To: "why", Kind: graph.Cause})
+	m.Nodes, m.Edges = append(m.Nodes, graph.Node{ID: "why", Kind: graph.Cause}),
+		append(m.Edges, graph.Edge{From: "log", To: "why", Kind: graph.Cause})
 	if _, kept := graph.Declutter(m, graph.DeclutterQuiet).Find("log"); !kept {
 		t.Error("the call with the error is hidden")
 	}
@@ -97,20 +101,28 @@ func TestTheTraceHoldsOnlyWhatMustHaveRun(t *testing.T) {
 		nodes, at, unlit string
 		turns            int
 	}{
-		"a breakpoint in an arm": {[]graph.Stop{hit(70)}, "caller discount entry guard loop member", "discount", "member-join", 0},
-		"a breakpoint after it":  {[]graph.Stop{hit(100)}, "caller entry guard join log loop member tax", "tax", "member-join member-discount", 0},
-		"stepping past the arm":  {[]graph.Stop{hit(60), step(90)}, "caller entry guard join log loop member", "log", "member-discount", 0},
-		"three turns":            {[]graph.Stop{hit(50), step(40), step(50), step(55), hit(50), step(60)}, "caller entry guard loop member price", "member", "guard-throw", 3},
-		"a line without a node":  {[]graph.Stop{hit(95)}, "caller entry guard join log loop member", "before tax", "tax-exit", 0},
-		"the next call":          {[]graph.Stop{hit(70), hit(20)}, "caller entry guard", "guard", "member-discount guard-loop", 0},
+		"a breakpoint in an arm": {[]graph.Stop{hit(70)}, "caller discount entry guard loop member", "discount",
+			"member-join", 0},
+		"a breakpoint after it": {[]graph.Stop{hit(100)}, "caller entry guard join log loop member tax", "tax",
+			"member-join member-discount", 0},
+		"stepping past the arm": {[]graph.Stop{hit(60), step(90)}, "caller entry guard join log loop member", "log",
+			"member-discount", 0},
+		"three turns": {[]graph.Stop{hit(50), step(40), step(50), step(55), hit(50), step(60)},
+			"caller entry guard loop member price", "member", "guard-throw", 3},
+		"a line without a node": {[]graph.Stop{hit(95)}, "caller entry guard join log loop member", "before tax",
+			"tax-exit", 0},
+		"the next call": {[]graph.Stop{hit(70), hit(20)}, "caller entry guard", "guard",
+			"member-discount guard-loop", 0},
 	} {
-		trace := graph.TraceOf(total(), c.path, []graph.Stop{{File: "Callee.cs", Line: 1}, c.path[len(c.path)-1], {File: "Api.cs", Line: 7}})
+		trace := graph.TraceOf(total(), c.path,
+			[]graph.Stop{{File: "Callee.cs", Line: 1}, c.path[len(c.path)-1], {File: "Api.cs", Line: 7}})
 		maps.DeleteFunc(trace.Nodes, func(_ string, lit bool) bool { return !lit })
 		at := trace.Current
 		if trace.Next != "" {
 			at = "before " + trace.Next
 		}
-		if nodes := strings.Join(slices.Sorted(maps.Keys(trace.Nodes)), " "); nodes != c.nodes || at != c.at || trace.Turns["loop"] != c.turns {
+		if nodes := strings.Join(slices.Sorted(maps.Keys(trace.Nodes)), " "); nodes != c.nodes || at != c.at ||
+			trace.Turns["loop"] != c.turns {
 			t.Errorf("%s: %s; at %s; %d turns", name, nodes, at, trace.Turns["loop"])
 		}
 		for _, edge := range total().Edges {
@@ -127,9 +139,11 @@ func TestAnyStopsCanBeTracedOnAnyMap(t *testing.T) {
 		whole, random := graphtest.Flow(seed, true), rand.New(rand.NewPCG(seed, 0))
 		stops := []graph.Stop{{}} // a frame without source
 		for range 8 {
-			stops = append(stops, graph.Stop{File: graphtest.File, Line: random.IntN(len(whole.Nodes) + 2), Stepped: random.IntN(2) == 0})
+			stops = append(stops, graph.Stop{File: graphtest.File, Line: random.IntN(len(whole.Nodes) + 2),
+				Stepped: random.IntN(2) == 0})
 		}
-		for _, m := range []graph.Map{{}, whole, graph.Fold(whole, 1+int(seed%9)), graph.OnlyKinds(whole, []string{graph.Call}, []string{graph.Loop})} {
+		for _, m := range []graph.Map{{}, whole, graph.Fold(whole, 1+int(seed%9)),
+			graph.OnlyKinds(whole, []string{graph.Call}, []string{graph.Loop})} {
 			trace := graph.TraceOf(m, stops, stops[:seed%4])
 			if _, found := m.Find(trace.Current); trace.Current != "" && (!found || !trace.Nodes[trace.Current]) {
 				t.Fatalf("seed %d: the execution point %s is not lit", seed, trace.Current)
@@ -142,8 +156,10 @@ func TestTheCursorFindsTheInnermostNode(t *testing.T) {
 	call := func(id string, column, end int) graph.Node {
 		return graph.Node{ID: id, Kind: graph.Call, File: "P.cs", Line: 3, EndLine: 3, Column: column, EndColumn: end}
 	}
-	m := graph.Map{Nodes: []graph.Node{{ID: "entry", Kind: graph.Entry, File: "P.cs", Line: 1, EndLine: 5}, call("inner", 15, 20), call("outer", 9, 22)}}
-	for at, want := range map[[2]int]string{{1, 4}: "entry", {2, 1}: "", {3, 1}: "inner", {3, 10}: "outer", {3, 16}: "inner"} {
+	m := graph.Map{Nodes: []graph.Node{{ID: "entry", Kind: graph.Entry, File: "P.cs", Line: 1, EndLine: 5},
+		call("inner", 15, 20), call("outer", 9, 22)}}
+	for at, want := range map[[2]int]string{{1, 4}: "entry", {2, 1}: "", {3, 1}: "inner", {3, 10}: "outer",
+		{3, 16}: "inner"} {
 		if got := m.NodeAt("P.cs", at[0], at[1]); got != want {
 			t.Errorf("%v is at %q, want %q", at, got, want)
 		}

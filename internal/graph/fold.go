@@ -118,7 +118,9 @@ func contract(m Map, run []Node) Map {
 		if to {
 			edge.To = fold.ID
 		}
-		twice := (from || to) && slices.ContainsFunc(edges, func(e Edge) bool { return e.From == edge.From && e.To == edge.To })
+		twice := (from || to) && slices.ContainsFunc(edges, func(e Edge) bool {
+			return e.From == edge.From && e.To == edge.To
+		})
 		if (!from || !to) && !twice {
 			edges = append(edges, edge)
 		}

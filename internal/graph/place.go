@@ -58,7 +58,8 @@ func closer(a, b Node, line, column int) bool {
 	} else if !inA {
 		return a.Line == line && b.Line != line
 	}
-	return cmp.Or(cmp.Compare(a.EndLine-a.Line, b.EndLine-b.Line), cmp.Compare(a.EndColumn-a.Column, b.EndColumn-b.Column)) < 0
+	return cmp.Or(cmp.Compare(a.EndLine-a.Line, b.EndLine-b.Line),
+		cmp.Compare(a.EndColumn-a.Column, b.EndColumn-b.Column)) < 0
 }
 
 // Opens reports whether a node can be opened, which is so for a call whose callee has source, and for a fold.

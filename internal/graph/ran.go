@@ -36,7 +36,9 @@ func TraceOfRun(m Map, ran []Ran) Trace {
 			case edge.From != node.ID || edge.Kind == Cause || counted[edge.To] && times[edge.To] == 0:
 			case edge.Kind == Loop:
 				t.Edges[edge], t.Turns[edge.To] = true, max(t.Turns[edge.To], times[node.ID])
-			case counted[edge.To] && !slices.ContainsFunc(m.Edges, func(other Edge) bool { return other.To == edge.To && other != edge && other.Kind != Loop }):
+			case counted[edge.To] && !slices.ContainsFunc(m.Edges, func(other Edge) bool {
+				return other.To == edge.To && other != edge && other.Kind != Loop
+			}):
 				t.Edges[edge], left = true, left-times[edge.To]
 			default:
 				unsure = append(unsure, edge)
@@ -67,8 +69,10 @@ func timesOf(node Node, ran []Ran) (times int) {
 		if r.Line == node.Line || node.Folded > 0 && node.spans(r.File, r.Line) {
 			times = max(times, r.Times)
 		}
-		around := r.covers(node) && (node.Line > r.Line || node.Column >= r.Column) && (node.Line < r.EndLine || node.Column < r.EndColumn)
-		if around && (narrowest == nil || r.Line > narrowest.Line || r.Line == narrowest.Line && r.Column > narrowest.Column) {
+		around := r.covers(node) && (node.Line > r.Line || node.Column >= r.Column) &&
+			(node.Line < r.EndLine || node.Column < r.EndColumn)
+		if around && (narrowest == nil || r.Line > narrowest.Line ||
+			r.Line == narrowest.Line && r.Column > narrowest.Column) {
 			narrowest = &ran[i]
 		}
 	}

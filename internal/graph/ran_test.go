@@ -9,12 +9,15 @@ import (
 func TestARunLightsOnlyTheWayThatItsCountsProve(t *testing.T) {
 	m := Map{Edges: []Edge{
 		{From: "entry", To: "price"}, {From: "price", To: "price", Kind: Loop}, {From: "price", To: "if"},
-		{From: "if", To: "discount"}, {From: "if", To: "merge"}, {From: "discount", To: "merge"}, {From: "merge", To: "tax"}, {From: "tax", To: "exit"},
+		{From: "if", To: "discount"}, {From: "if", To: "merge"}, {From: "discount", To: "merge"},
+		{From: "merge", To: "tax"}, {From: "tax", To: "exit"},
 	}}
 	// "if (member) Discount();" is two statements on one line.
 	for _, node := range []Node{
-		{ID: "entry", Kind: Entry, Line: 1, EndLine: 6}, {ID: "price", Kind: Call, Line: 2, Column: 5}, {ID: "if", Kind: Branch, Line: 3, Column: 5},
-		{ID: "discount", Kind: Call, Line: 3, Column: 13}, {ID: "merge", Kind: Merge}, {ID: "tax", Kind: Call, Line: 4, Column: 5}, {ID: "exit", Kind: Exit, Line: 6},
+		{ID: "entry", Kind: Entry, Line: 1, EndLine: 6}, {ID: "price", Kind: Call, Line: 2, Column: 5},
+		{ID: "if", Kind: Branch, Line: 3, Column: 5},
+		{ID: "discount", Kind: Call, Line: 3, Column: 13}, {ID: "merge", Kind: Merge},
+		{ID: "tax", Kind: Call, Line: 4, Column: 5}, {ID: "exit", Kind: Exit, Line: 6},
 	} {
 		node.File = "a.cs"
 		m.Nodes = append(m.Nodes, node)
@@ -36,7 +39,8 @@ func TestARunLightsOnlyTheWayThatItsCountsProve(t *testing.T) {
 				lit = append(lit, edge.From+">"+edge.To)
 			}
 		}
-		if got := strings.Join(append(lit, fmt.Sprint("×", trace.Turns["price"])), " "); got != want || trace.Nodes["discount"] != (times[2] > 0) {
+		if got := strings.Join(append(lit, fmt.Sprint("×", trace.Turns["price"])), " "); got != want ||
+			trace.Nodes["discount"] != (times[2] > 0) {
 			t.Errorf("for %v: %s", times, got)
 		}
 	}

@@ -21,7 +21,8 @@ type Solution struct {
 // NewSolution indexes a map that holds projects, namespaces and types together.
 func NewSolution(all Map) *Solution {
 	all = all.keep(func(Node) bool { return true })
-	s := &Solution{Map: all, index: all.Index(), children: map[string][]Node{}, types: map[string]int{}, levels: map[string]Map{}}
+	s := &Solution{Map: all, index: all.Index(), children: map[string][]Node{}, types: map[string]int{},
+		levels: map[string]Map{}}
 	for _, node := range all.Nodes {
 		s.children[node.Parent] = append(s.children[node.Parent], node)
 		if node.Kind == Type {
@@ -86,7 +87,9 @@ func (s *Solution) Cycles() [][]Node { return s.cycles }
 // dot is matched against the full names.
 func (s *Solution) Search(query string) []Node {
 	query = strings.ReplaceAll(query, " ", "")
-	nodes := slices.DeleteFunc(slices.Clone(s.Nodes), func(n Node) bool { return n.Kind == Namespace && len(s.children[n.Parent]) == 1 })
+	nodes := slices.DeleteFunc(slices.Clone(s.Nodes), func(n Node) bool {
+		return n.Kind == Namespace && len(s.children[n.Parent]) == 1
+	})
 	names := make([]string, len(nodes))
 	for i, node := range nodes {
 		names[i] = node.Label
@@ -235,7 +238,8 @@ func Heaviest(m Map, limit int, first ...string) Map {
 	}
 	ranked := slices.Clone(m.Nodes)
 	slices.SortStableFunc(ranked, func(a, b Node) int {
-		return cmp.Or(cmp.Compare(slices.Index(first, b.ID), slices.Index(first, a.ID)), cmp.Compare(weight[b.ID], weight[a.ID]))
+		return cmp.Or(cmp.Compare(slices.Index(first, b.ID), slices.Index(first, a.ID)),
+			cmp.Compare(weight[b.ID], weight[a.ID]))
 	})
 	kept := Map{Nodes: ranked[:max(limit, 0)]}.Index()
 	m.Truncated = true

@@ -14,7 +14,8 @@ func shop() *graph.Solution {
 	for path := range strings.FieldsSeq("Api Api/Web Api/Web/Orders Core Core/Sales Core/Sales/Order Core/Sales/Cart Core/Store Core/Store/Stock Core/Store/Unit") {
 		parts := append([]string{""}, strings.Split(path, "/")...)
 		id := parts[len(parts)-1]
-		m.Nodes = append(m.Nodes, graph.Node{ID: id, Label: id, Kind: graph.Levels()[len(parts)-2], Parent: parts[len(parts)-2]})
+		m.Nodes = append(m.Nodes, graph.Node{ID: id, Label: id, Kind: graph.Levels()[len(parts)-2],
+			Parent: parts[len(parts)-2]})
 	}
 	m.Edges = []graph.Edge{
 		{From: "Orders", To: "Cart", Kind: graph.Uses, Weight: 2}, {From: "Orders", To: "Order", Kind: graph.Uses, Weight: 3},
@@ -43,7 +44,8 @@ func TestDependenciesAreSummedUpToEachLevel(t *testing.T) {
 
 func TestASolutionAnswersTheEFBsQuestions(t *testing.T) {
 	s := shop()
-	if got, want := s.Dependents("Unit"), map[string]int{"Unit": 0, "Stock": 1, "Order": 2, "Orders": 3}; !reflect.DeepEqual(got, want) {
+	if got, want := s.Dependents("Unit"),
+		map[string]int{"Unit": 0, "Stock": 1, "Order": 2, "Orders": 3}; !reflect.DeepEqual(got, want) {
 		t.Errorf("dependents: %v", got)
 	}
 	if s.Children("Api")[0].ID != "Orders" || s.Children("Core")[0].ID != "Sales" || s.Types("Core") != 4 {

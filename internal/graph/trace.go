@@ -42,7 +42,9 @@ func TraceOf(m Map, path, stack []Stop) Trace {
 		t.visit(stop, frame >= 0 && i == len(path)-1)
 	}
 	for _, caller := range m.Callers {
-		t.Trace.Nodes[caller.ID] = frame >= 0 && slices.ContainsFunc(stack[frame+1:], func(s Stop) bool { return s.covers(caller) })
+		t.Trace.Nodes[caller.ID] = frame >= 0 && slices.ContainsFunc(stack[frame+1:], func(s Stop) bool {
+			return s.covers(caller)
+		})
 	}
 	t.countTurns()
 	return t.Trace
@@ -73,7 +75,8 @@ func (t *tracer) locate(s Stop) (node int, exact, found bool) {
 		// The debugger divides these statements differently from the map.
 		loose := n.Kind == Branch || n.Kind == Merge || n.Kind == Catch || s.EndColumn == 0
 		inColumns := (n.Line > s.Line || n.Column >= s.Column) && (n.Line < s.EndLine || n.Column <= s.EndColumn)
-		return n.Kind != Entry && n.drawn() && (s.covers(n) && (loose || inColumns) || n.Folded > 0 && n.spans(s.File, s.Line))
+		return n.Kind != Entry && n.drawn() &&
+			(s.covers(n) && (loose || inColumns) || n.Folded > 0 && n.spans(s.File, s.Line))
 	}
 	// A callee may be open in several places on the map, so prefer the place that lies ahead.
 	for _, from := range []int{max(t.at, 0), 0} {
@@ -99,7 +102,8 @@ func (t *tracer) visit(s Stop, current bool) {
 		return
 	}
 	if node != t.at || exact && !s.Stepped {
-		if !t.advance(node, s.Stepped) { // the node cannot be reached from here, so this is another call of the member
+		reached := t.advance(node, s.Stepped)
+		if !reached { // the node cannot be reached from here, so this is another call of the member
 			t.restart()
 			t.advance(node, false)
 		}
@@ -122,11 +126,17 @@ func (t *tracer) advance(to int, stepped bool) bool {
 		t.light(0, to, false)
 		return true
 	}
-	if to > t.at && t.light(t.at, to, stepped) {
+	ahead := to > t.at && t.light(t.at, to, stepped)
+	if ahead {
 		return true
 	}
 	for _, loop := range t.loops() {
-		if head, tail := t.index[loop.To], t.index[loop.From]; head <= to && to <= tail && t.light(t.at, tail, stepped) {
+		head, tail := t.index[loop.To], t.index[loop.From]
+		if to < head || to > tail {
+			continue
+		}
+		reachesTail := t.light(t.at, tail, stepped)
+		if reachesTail {
 			t.Trace.Edges[loop] = true
 			return t.light(head, to, stepped)
 		}
@@ -181,7 +191,9 @@ func (t *tracer) mayBeSkipped(node, from, to int) bool {
 // ways lists the edges that lie on a path between two nodes. After a step, only the paths that pass the fewest
 // statements count, because the step would have stopped at any further statement.
 func (t *tracer) ways(from, to int, stepped bool) []Edge {
-	edges := slices.DeleteFunc(slices.Clone(t.Map.Edges), func(e Edge) bool { return e.Kind == Cause || t.index[e.To] <= t.index[e.From] })
+	edges := slices.DeleteFunc(slices.Clone(t.Map.Edges), func(e Edge) bool {
+		return e.Kind == Cause || t.index[e.To] <= t.index[e.From]
+	})
 	slices.SortStableFunc(edges, func(a, b Edge) int { return cmp.Compare(t.index[a.From], t.index[b.From]) })
 	toll := func(e Edge) int {
 		if node := t.Map.Nodes[t.index[e.To]]; stepped && node.drawn() && node.Line != t.Map.Nodes[from].Line {
@@ -210,7 +222,9 @@ func (t *tracer) ways(from, to int, stepped bool) []Edge {
 func (t *tracer) countTurns() {
 	loops := t.loops()
 	for node, visits := range t.visits {
-		if i := slices.IndexFunc(loops, func(e Edge) bool { return t.index[e.To] < node && node <= t.index[e.From] }); i >= 0 {
+		if i := slices.IndexFunc(loops, func(e Edge) bool {
+			return t.index[e.To] < node && node <= t.index[e.From]
+		}); i >= 0 {
 			t.Turns[loops[i].To] = max(t.Turns[loops[i].To], visits)
 		}
 	}

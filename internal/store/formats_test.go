@@ -103,7 +103,9 @@ func TestEveryRecordHasASampleAndIsDocumented(t *testing.T) {
 		}
 	}
 	for _, file := range files {
-		if !slices.ContainsFunc(declared, func(record string) bool { return strings.HasPrefix(record, filepath.Base(file)+" ") }) {
+		if !slices.ContainsFunc(declared, func(record string) bool {
+			return strings.HasPrefix(record, filepath.Base(file)+" ")
+		}) {
 			t.Errorf("nothing reads %s any more, so users would lose what it holds", file)
 		}
 	}
@@ -123,7 +125,8 @@ func TestEverySettingHasASample(t *testing.T) {
 			if key := tag.FindStringSubmatch(field.Tag.Value); key != nil {
 				keys++
 				if !regexp.MustCompile(`(?m)^` + key[1] + ` =|[\[.]` + key[1] + `[\].]`).MatchString(sampled) {
-					t.Errorf("the setting %s has no sample: add it to %sconfig/settings.toml, and check its value", key[1], samples)
+					t.Errorf("the setting %s has no sample: add it to %sconfig/settings.toml, and check its value",
+						key[1], samples)
 				}
 			}
 		}

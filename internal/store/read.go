@@ -62,7 +62,8 @@ func RefuseBinary(file string, text []byte) error {
 	if at < 0 {
 		return nil
 	}
-	return &Problem{file, LineAt(text, at), "it holds a NUL character; if it is UTF-32, or UTF-16 with no byte order mark, save it as UTF-8"}
+	return &Problem{file, LineAt(text, at),
+		"it holds a NUL character; if it is UTF-32, or UTF-16 with no byte order mark, save it as UTF-8"}
 }
 
 // LineAt is the line, counted from 1, that holds the byte at offset.

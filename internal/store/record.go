@@ -52,7 +52,7 @@ func (r Record[T]) decode(data []byte) (value T, err error) {
 		return value, nil
 	}
 	var header struct{ Version int }
-	if json.Unmarshal(data, &header) == nil && header.Version > r.Version {
+	if err := json.Unmarshal(data, &header); err == nil && header.Version > r.Version {
 		return value, NewerVersion(r.Path, 0, header.Version, r.Version)
 	}
 	var stored envelope[T]
@@ -67,7 +67,8 @@ func (r Record[T]) decode(data []byte) (value T, err error) {
 // NewerVersion is the Problem for a file that a later Flightdeck wrote.
 func NewerVersion(file string, line, found, known int) *Problem {
 	return &Problem{file, line, fmt.Sprintf(
-		"version %d is newer than this Flightdeck knows (%d), so the file is left as it is; upgrade Flightdeck", found, known)}
+		"version %d is newer than this Flightdeck knows (%d), so the file is left as it is; upgrade Flightdeck",
+		found, known)}
 }
 
 // JSONProblem converts an error of encoding/json to a Problem, with the line of data on which the error arose.
@@ -76,7 +77,8 @@ func JSONProblem(file string, data []byte, err error) *Problem {
 		return &Problem{file, LineAt(data, int(syntax.Offset)-1), syntax.Error()}
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return &Problem{file, LineAt(data, int(wrong.Offset)-1), fmt.Sprintf("%q cannot be a JSON %s", wrong.Field, wrong.Value)}
+		return &Problem{file, LineAt(data, int(wrong.Offset)-1),
+			fmt.Sprintf("%q cannot be a JSON %s", wrong.Field, wrong.Value)}
 	}
 	return AsProblem(file, err)
 }

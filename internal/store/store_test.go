@@ -71,7 +71,8 @@ func TestAnUnreadableRecordIsLeftAlone(t *testing.T) {
 		"{\n\"version\": 1,\n\"data\": [1,": "r.json:3: unexpected end",
 		"{\"version\": 1,\n\"data\": true}": `r.json:2: "data" cannot be a JSON bool`,
 	} {
-		record := store.Record[[]int]{Path: filepath.Join(rig.Dir(t, map[string]string{"r.json": content}), "r.json"), Version: 1}
+		record := store.Record[[]int]{Path: filepath.Join(rig.Dir(t, map[string]string{"r.json": content}), "r.json"),
+			Version: 1}
 		if err := record.Save([]int{1}); !strings.Contains(fmt.Sprint(err), want) || rig.Read(t, record.Path) != content {
 			t.Errorf("%s: got %v, want %s", content, err, want)
 		}
@@ -107,8 +108,10 @@ func TestReadRefusesAHugeFile(t *testing.T) {
 
 func TestResolveFollowsALinkToNothing(t *testing.T) {
 	dir := rig.Dir(t, nil)
-	rig.Must(t, errors.Join(os.Symlink("../elsewhere/new", filepath.Join(dir, "link")), os.Symlink("loop", filepath.Join(dir, "loop"))))
-	if got, want := store.Resolve(filepath.Join(dir, "link", "f")), filepath.Join(dir, "..", "elsewhere", "new", "f"); got != want {
+	rig.Must(t, errors.Join(os.Symlink("../elsewhere/new", filepath.Join(dir, "link")),
+		os.Symlink("loop", filepath.Join(dir, "loop"))))
+	if got, want := store.Resolve(filepath.Join(dir, "link", "f")),
+		filepath.Join(dir, "..", "elsewhere", "new", "f"); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if got := store.Resolve(filepath.Join(dir, "loop")); got != filepath.Join(dir, "loop") {

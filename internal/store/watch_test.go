@@ -7,7 +7,8 @@ import (
 )
 
 func TestWatcherPollsWhenTheSystemRefuses(t *testing.T) {
-	watcher := &Watcher{quit: make(chan struct{}), done: make(chan struct{}), watches: map[*watch]struct{}{}, starved: func() {}}
+	watcher := &Watcher{quit: make(chan struct{}), done: make(chan struct{}), watches: map[*watch]struct{}{},
+		starved: func() {}}
 	go watcher.run()
 	defer watcher.Close()
 	path, changed := filepath.Join(t.TempDir(), "f"), make(chan struct{}, 8)

@@ -89,7 +89,8 @@ func (b *Buffer) Apply(base *Revision, t Transaction) *Revision {
 	if len(t.Edits) == 0 {
 		return base
 	}
-	if n := len(b.undo); n == 0 || t.Group == "" || b.undo[n-1].group != t.Group || !slices.Equal(b.undo[n-1].after, t.Before) {
+	if n := len(b.undo); n == 0 || t.Group == "" || b.undo[n-1].group != t.Group ||
+		!slices.Equal(b.undo[n-1].after, t.Before) {
 		b.undo = append(b.undo[max(n-undoDepth+1, 0):], step{before: t.Before, group: t.Group, state: base.State})
 	}
 	last := &b.undo[len(b.undo)-1]

@@ -18,7 +18,9 @@ type Edits []Edit
 // Ordered sorts edits, and trims from each what an earlier one already replaces.
 func Ordered(edits []Edit) Edits {
 	edits = slices.Clone(edits)
-	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End)) })
+	slices.SortStableFunc(edits, func(a, b Edit) int {
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End))
+	})
 	for i := 1; i < len(edits); i++ {
 		edits[i].Start = max(edits[i].Start, edits[i-1].End)
 		edits[i].End = max(edits[i].End, edits[i].Start)

@@ -21,14 +21,17 @@ var pieces = []string{
 	strings.Repeat("x", 700), strings.Repeat("\r\n", 400), strings.Repeat("語😀", 200),
 }
 
-var anyText = rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 10), func(parts []string) string { return strings.Join(parts, "") })
+var anyText = rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 10), func(parts []string) string {
+	return strings.Join(parts, "")
+})
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 func anyEdits(t *rapid.T, size int) text.Edits {
 	return text.Ordered(rapid.SliceOfN(rapid.Custom(func(t *rapid.T) text.Edit {
 		start := rapid.IntRange(0, size).Draw(t, "start")
-		return text.Edit{Start: start, End: rapid.IntRange(start, min(size, start+1500)).Draw(t, "end"), Text: anyText.Draw(t, "text")}
+		return text.Edit{Start: start, End: rapid.IntRange(start, min(size, start+1500)).Draw(t, "end"),
+			Text: anyText.Draw(t, "text")}
 	}), 1, 3).Draw(t, "edits"))
 }
 
@@ -184,7 +187,8 @@ func TestALineFollowsItsCode(t *testing.T) {
 		"deleted":                {text.Edit{Start: 2, End: 6}, 2, false},
 	} {
 		edits := text.Edits{c.edit}
-		if line, kept := (text.Change{Before: before, After: before.Apply(edits), Edits: edits}).MapLine(2); line != c.line || kept != c.kept {
+		if line, kept := (text.Change{Before: before, After: before.Apply(edits),
+			Edits: edits}).MapLine(2); line != c.line || kept != c.kept {
 			t.Errorf("%s: line %d, kept %t", name, line, kept)
 		}
 	}
@@ -196,7 +200,8 @@ func TestTheCaretStopsBetweenWholeCharacters(t *testing.T) {
 	in, at := text.New(strings.Join(clusters, "")), 0
 	for i, cluster := range clusters {
 		next := at + len(cluster)
-		if in.Next(at) != next || in.Previous(next) != at || in.Snap(next-1) != at || in.Cell(at, 4) != cells[i] || in.AtCell(1, cells[i], 4) != at {
+		if in.Next(at) != next || in.Previous(next) != at || in.Snap(next-1) != at || in.Cell(at, 4) != cells[i] ||
+			in.AtCell(1, cells[i], 4) != at {
 			t.Errorf("%q at %d: next %d, previous %d, cell %d", cluster, at, in.Next(at), in.Previous(next), in.Cell(at, 4))
 		}
 		at = next

@@ -95,8 +95,12 @@ func (p *Program) Select(ctx context.Context, e *Element, indices []int, add boo
 		return before, err
 	}
 	after, err := p.Selection(ctx, list)
-	if err == nil && slices.ContainsFunc(indices, func(i int) bool { _, found := slices.BinarySearch(after.Indices, i); return !found }) {
-		err = Fail(CodeNoEffect, "%s now has %v selected: it may allow only one item at a time, or refuse these", list, after.Indices)
+	if err == nil && slices.ContainsFunc(indices, func(i int) bool {
+		_, found := slices.BinarySearch(after.Indices, i)
+		return !found
+	}) {
+		err = Fail(CodeNoEffect, "%s now has %v selected: it may allow only one item at a time, or refuse these", list,
+			after.Indices)
 	}
 	return after, err
 }

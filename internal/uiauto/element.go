@@ -74,7 +74,9 @@ func (e *Element) root() *Element {
 
 // inMenu reports whether the element may be shown in a pop-up, and not in the window whose tree holds it.
 func (e *Element) inMenu() bool {
-	return e.place.window.popup() || first(e.ancestors(), func(a *Element) bool { return a.is("Menu", "MenuItem", "ComboBox") }) != nil
+	return e.place.window.popup() || first(e.ancestors(), func(a *Element) bool {
+		return a.is("Menu", "MenuItem", "ComboBox")
+	}) != nil
 }
 
 // Visible is the part of the element that is not scrolled or clipped away.
@@ -84,7 +86,8 @@ func (e *Element) Visible() image.Rectangle {
 	}
 	visible, inner := e.Bounds, e
 	for a := range e.ancestors() {
-		if inner.is("DataItem", "TreeItem") && len(a.Children) > 0 && a.Children[0].is("Header", "HeaderItem") && a.Children[0].Showing {
+		if inner.is("DataItem", "TreeItem") && len(a.Children) > 0 && a.Children[0].is("Header", "HeaderItem") &&
+			a.Children[0].Showing {
 			// The rows scroll under the table's header.
 			visible.Min.Y = max(visible.Min.Y, a.Bounds.Min.Y+a.Children[0].Bounds.Dy())
 		}

@@ -46,21 +46,25 @@ func (p *Program) CompleteFileDialog(ctx context.Context, path, accept string) (
 	before, err := p.desktop.Windows()
 	if err != nil {
 		return outcome, err
-	} else if outcome.EditMethod, err = p.enterPath(ctx, dialog, path); err != nil {
+	}
+	outcome.EditMethod, err = p.enterPath(ctx, dialog, path)
+	if err != nil {
 		return outcome, err
 	}
 	outcome.ButtonMethod = "keyboard(Enter)"
 	if button == nil {
-		if err = Sleep(ctx, pathCheckTime); err == nil {
+		err = Sleep(ctx, pathCheckTime)
+		if err == nil {
 			_, err = p.Type(ctx, []Stroke{{Key: "ENTER"}})
 		}
 	} else {
 		outcome.ButtonMethod = "invoke(name=" + button.Name + ")"
 		// The button is disabled until the dialog has checked the path.
-		if _, err = Poll(ctx, effectWait, func() (bool, error) {
+		_, err = Poll(ctx, effectWait, func() (bool, error) {
 			button, err = p.refresh(ctx, button)
 			return err == nil && button.Enabled, err
-		}); err == nil {
+		})
+		if err == nil {
 			_, err = p.Invoke(ctx, button)
 		}
 	}
@@ -155,9 +159,12 @@ func (p *Program) enterPath(ctx context.Context, dialog *Element, path string) (
 			request = Stroke{Modifiers: Alt, Rune: 'n'}
 		}
 		_, err = p.Type(ctx, []Stroke{request})
-		if cmp.Or(err, p.settle(ctx)) != nil {
+		settleErr := p.settle(ctx)
+		if err != nil || settleErr != nil {
 			return "", cmp.Or(err, ctx.Err())
-		} else if field, err = p.focusedField(ctx, dialog); err != nil {
+		}
+		field, err = p.focusedField(ctx, dialog)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -168,7 +175,8 @@ func (p *Program) enterPath(ctx context.Context, dialog *Element, path string) (
 			return "set_value", err
 		}
 	}
-	_, err = p.Type(ctx, slices.Concat([]Stroke{{Key: "HOME"}, {Key: "END", Modifiers: Shift}}, literal(path), []Stroke{{Key: "DELETE"}}))
+	_, err = p.Type(ctx, slices.Concat([]Stroke{{Key: "HOME"}, {Key: "END", Modifiers: Shift}}, literal(path),
+		[]Stroke{{Key: "DELETE"}}))
 	return "keyboard", cmp.Or(err, p.settle(ctx))
 }
 

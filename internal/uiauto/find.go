@@ -31,7 +31,8 @@ func (s Selector) Empty() bool { return s == Selector{} }
 func (s Selector) String() string {
 	var parts []string
 	for _, part := range [][2]string{
-		{"automation_id", s.AutomationID}, {"name", s.Name}, {"control_type", s.ControlType}, {"xpath", s.XPath}, {"root_id", s.RootID},
+		{"automation_id", s.AutomationID}, {"name", s.Name}, {"control_type", s.ControlType}, {"xpath", s.XPath},
+		{"root_id", s.RootID},
 	} {
 		if part[1] != "" {
 			parts = append(parts, fmt.Sprintf("%s %q", part[0], part[1]))
@@ -80,7 +81,8 @@ func (p *Program) Await(ctx context.Context, s Selector, patience time.Duration)
 			return false, fault
 		}
 		matches, err = p.Find(ctx, s)
-		return !slices.ContainsFunc([]string{CodeNotFound, CodeNoTree, CodeNoWindow, CodeNotResponding}, func(code string) bool { return Is(err, code) }), nil
+		return !slices.ContainsFunc([]string{CodeNotFound, CodeNoTree, CodeNoWindow, CodeNotResponding},
+			func(code string) bool { return Is(err, code) }), nil
 	})
 	return matches, cmp.Or(fault, err)
 }
@@ -104,7 +106,9 @@ func (s Selector) search(ctx context.Context, tree Tree, query *xpathQuery) ([]*
 	}
 	// Many programs set no ids, so if no id matches, a name is accepted in its place.
 	for _, exact := range []bool{true, false} {
-		if matches := slices.DeleteFunc(slices.Clone(candidates), func(e *Element) bool { return !s.matches(e, exact) }); len(matches) > 0 {
+		if matches := slices.DeleteFunc(slices.Clone(candidates), func(e *Element) bool {
+			return !s.matches(e, exact)
+		}); len(matches) > 0 {
 			if query == nil { // the results of an XPath keep their own order
 				matches = rank(matches)
 			}
@@ -127,13 +131,15 @@ func plain(name string) string { return strings.ToLower(strings.Trim(name, " \t\
 
 // typeAliases are the toolkits' own words for control types.
 var typeAliases = map[string][]string{
-	"textbox": {"Edit"}, "entry": {"Edit"}, "label": {"Text"}, "textblock": {"Text"}, "togglebutton": {"Button"}, "link": {"Hyperlink"},
+	"textbox": {"Edit"}, "entry": {"Edit"}, "label": {"Text"}, "textblock": {"Text"}, "togglebutton": {"Button"},
+	"link":    {"Hyperlink"},
 	"listbox": {"List"}, "listboxitem": {"ListItem"}, "listview": {"List", "DataGrid"}, "treeview": {"Tree", "DataGrid"},
 	"table": {"DataGrid"}, "dialog": {"Window"}, "tabcontrol": {"Tab"},
 }
 
 func isType(e *Element, controlType string) bool {
-	return strings.EqualFold(e.ControlType, controlType) || strings.EqualFold(e.ClassName, controlType) || e.is(typeAliases[strings.ToLower(controlType)]...)
+	return strings.EqualFold(e.ControlType, controlType) || strings.EqualFold(e.ClassName, controlType) ||
+		e.is(typeAliases[strings.ToLower(controlType)]...)
 }
 
 // rank puts first the element that a person would mean, which is one that is visible, usable and in the front window.
@@ -143,12 +149,15 @@ func rank(matches []*Element) []*Element {
 	for _, e := range matches {
 		matched[e] = true
 	}
-	matches = slices.DeleteFunc(matches, func(e *Element) bool { return matched[e.Parent] && e.is("Text") && e.Name == e.Parent.Name })
+	matches = slices.DeleteFunc(matches, func(e *Element) bool {
+		return matched[e.Parent] && e.is("Text") && e.Name == e.Parent.Name
+	})
 	merits := map[*Element][]int{}
 	for _, e := range matches {
 		inCombo := e.Parent != nil && e.Parent.is("ComboBox")
 		merits[e] = []int{
-			demerit(e.Visible().Empty()), demerit(!e.Enabled), demerit(!e.interactive()), e.place.rank, demerit(inCombo), len(slices.Collect(e.ancestors())),
+			demerit(e.Visible().Empty()), demerit(!e.Enabled), demerit(!e.interactive()), e.place.rank,
+			demerit(inCombo), len(slices.Collect(e.ancestors())),
 		}
 	}
 	slices.SortStableFunc(matches, func(a, b *Element) int { return slices.Compare(merits[a], merits[b]) })
@@ -179,7 +188,8 @@ func demerit(fault bool) int {
 }
 
 func (e *Element) interactive() bool {
-	return e.is("Button", "CheckBox", "ComboBox", "DataItem", "Document", "Edit", "HeaderItem", "Hyperlink", "ListItem", "MenuItem",
+	return e.is("Button", "CheckBox", "ComboBox", "DataItem", "Document", "Edit", "HeaderItem", "Hyperlink", "ListItem",
+		"MenuItem",
 		"RadioButton", "Slider", "Spinner", "SplitButton", "TabItem", "TreeItem")
 }
 

@@ -52,7 +52,8 @@ var Keys = func() map[string]KeyCodes {
 }()
 
 var keyAliases = map[string]string{
-	"RETURN": "ENTER", "ESCAPE": "ESC", "BKSP": "BACKSPACE", "BS": "BACKSPACE", "BACK": "BACKSPACE", "DEL": "DELETE", "INS": "INSERT",
+	"RETURN": "ENTER", "ESCAPE": "ESC", "BKSP": "BACKSPACE", "BS": "BACKSPACE", "BACK": "BACKSPACE", "DEL": "DELETE",
+	"INS":   "INSERT",
 	"PRIOR": "PGUP", "PAGEUP": "PGUP", "NEXT": "PGDN", "PAGEDOWN": "PGDN",
 }
 

@@ -45,8 +45,10 @@ func TestKeySyntax(t *testing.T) {
 		}
 	}
 	for keys, want := range map[string]string{
-		"é{ENTER": "character 2: the brace is not closed", "{}": "not closed", "{ALT}z": "no key {ALT}", "50%": "write {%}", "^(ab": "group is not closed",
-		"{TAB x}": "count", "{TAB -1}": "count", "{a 9223372036854775807}": "at most", "a\x00": "U+0000", "%{TAB}": "desktop", "^%{F1}": "desktop",
+		"é{ENTER": "character 2: the brace is not closed", "{}": "not closed", "{ALT}z": "no key {ALT}",
+		"50%": "write {%}", "^(ab": "group is not closed",
+		"{TAB x}": "count", "{TAB -1}": "count", "{a 9223372036854775807}": "at most", "a\x00": "U+0000",
+		"%{TAB}": "desktop", "^%{F1}": "desktop",
 	} {
 		if _, err := ParseKeys(keys); !Is(err, CodeInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q fails with %v, want %s", keys, err, want)
@@ -67,7 +69,8 @@ func FuzzParseKeys(f *testing.F) {
 		for _, r := range text {
 			fmt.Fprintf(&braced, "{%c}", r)
 		}
-		if strokes, err := ParseKeys(braced.String()); len(text) <= mostStrokes && !strings.ContainsFunc(text, unicode.IsControl) && !slices.Equal(strokes, literal(text)) {
+		if strokes, err := ParseKeys(braced.String()); len(text) <= mostStrokes &&
+			!strings.ContainsFunc(text, unicode.IsControl) && !slices.Equal(strokes, literal(text)) {
 			t.Fatalf("%s gives %s, %v", &braced, spell(strokes), err)
 		}
 	})

@@ -33,7 +33,8 @@ func drawMarks(picture *image.RGBA, boxes []image.Rectangle) {
 		tag := placeTag(image.Pt(len(number)*digitWidth+2*tagPadding, tagHeight), box, picture.Rect, boxes, tags)
 		tags = append(tags, tag)
 		fill(tag)
-		pen := font.Drawer{Dst: picture, Src: image.White, Face: inconsolata.Bold8x16, Dot: fixed.P(tag.Min.X+tagPadding, tag.Min.Y+tagBaseline-1)}
+		pen := font.Drawer{Dst: picture, Src: image.White, Face: inconsolata.Bold8x16,
+			Dot: fixed.P(tag.Min.X+tagPadding, tag.Min.Y+tagBaseline-1)}
 		pen.DrawString(number)
 	}
 }
@@ -42,8 +43,10 @@ func drawMarks(picture *image.RGBA, boxes []image.Rectangle) {
 // starts on the left. If the tag would hide most of the box, it goes outside the box where there is room.
 func placeTag(size image.Point, box, picture image.Rectangle, boxes, taken []image.Rectangle) (tag image.Rectangle) {
 	right, bottom := box.Max.X-size.X, box.Max.Y-size.Y
-	places := []image.Point{{right, box.Min.Y}, box.Min, {right, bottom}, {box.Min.X, bottom}, {right - size.X - 1, box.Min.Y}}
-	if box.Dx() < 3*size.X && box.Dy() < 5*size.Y/2 && !slices.ContainsFunc(boxes, image.Rect(box.Max.X+1, box.Min.Y+1, box.Max.X+size.X, box.Min.Y+size.Y).Overlaps) {
+	places := []image.Point{{right, box.Min.Y}, box.Min, {right, bottom}, {box.Min.X, bottom},
+		{right - size.X - 1, box.Min.Y}}
+	if box.Dx() < 3*size.X && box.Dy() < 5*size.Y/2 && !slices.ContainsFunc(boxes,
+		image.Rect(box.Max.X+1, box.Min.Y+1, box.Max.X+size.X, box.Min.Y+size.Y).Overlaps) {
 		places = slices.Insert(places, 0, image.Pt(box.Max.X, box.Min.Y))
 	}
 	for _, at := range places {

@@ -131,7 +131,8 @@ func (p *Program) uncover(ctx context.Context, e *Element, points []image.Point)
 		windows, err := p.desktop.Windows()
 		for _, at = range points {
 			id, err := p.desktop.WindowAt(at)
-			if top, own := windowByID(windows, id); err != nil || own && (id == e.place.window.ID || top.popup() && e.inMenu()) {
+			if top, own := windowByID(windows, id); err != nil ||
+				own && (id == e.place.window.ID || top.popup() && e.inMenu()) {
 				return err == nil, err
 			}
 		}
@@ -217,7 +218,9 @@ func (p *Program) Drag(ctx context.Context, source, target Target) (from, to ima
 	to, err = p.reach(ctx, target)
 	if err != nil {
 		return from, to, err
-	} else if from, err = p.reach(ctx, source); err != nil {
+	}
+	from, err = p.reach(ctx, source)
+	if err != nil {
 		return from, to, err
 	}
 	if target.Element != nil { // bringing the source into view may have scrolled the target
@@ -248,7 +251,8 @@ func (p *Program) Drag(ctx context.Context, source, target Target) (from, to ima
 	// The button is always released, and never over another program.
 	end := to
 	if id, fault := p.desktop.WindowAt(to); err != nil || id == 0 {
-		end, err = from, cmp.Or(err, fault, Fail(CodeCovered, "another window came to cover %v, so the drag was taken back", to))
+		end, err = from, cmp.Or(err, fault,
+			Fail(CodeCovered, "another window came to cover %v, so the drag was taken back", to))
 		_ = p.desktop.Mouse(from)
 		_ = Sleep(ctx, dragSteps*dragStepTime) // gives the toolkit time to notice that the pointer has left that window
 	}

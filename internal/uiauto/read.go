@@ -15,8 +15,9 @@ func (p *Program) Text(ctx context.Context, e *Element) (text, source string, er
 	text, source, err = e.node.Text(ctx)
 	if err != nil && !Is(err, CodeUnsupported) {
 		return "", "", err
-		// An empty field has no text, and its label must not stand in.
-	} else if text != "" || err == nil && e.is("Edit", "Document") {
+	}
+	// An empty field has no text, and its label must not stand in.
+	if text != "" || err == nil && e.is("Edit", "Document") {
 		return text, source, nil
 	}
 	var parts []string
@@ -42,7 +43,8 @@ func (p *Program) Focused(ctx context.Context) (focused *Element, value string, 
 	}
 	focused = focusedIn(tree.Windows...)
 	if focused != nil {
-		if value, _, err = focused.node.Text(ctx); Is(err, CodeUnsupported) {
+		value, _, err = focused.node.Text(ctx)
+		if Is(err, CodeUnsupported) {
 			err = nil
 		}
 	}
@@ -52,7 +54,8 @@ func (p *Program) Focused(ctx context.Context) (focused *Element, value string, 
 // focusedIn finds the focused element. It prefers the front window, and prefers a list to that list's current row.
 func focusedIn(windows ...*Element) (focused *Element) {
 	for e := range all(windows...) {
-		if e.Focused && (focused == nil || e.place.rank < focused.place.rank || focused.Parent == nil && e.place == focused.place) {
+		if e.Focused && (focused == nil || e.place.rank < focused.place.rank ||
+			focused.Parent == nil && e.place == focused.place) {
 			focused = e
 		}
 	}
@@ -82,7 +85,9 @@ func (p *Program) Selection(ctx context.Context, e *Element) (Selection, error) 
 	if err == nil {
 		_, err = expand(ctx, everyday, item)
 	}
-	if label := first(all(item), func(e *Element) bool { return e.Name != "" && !typeName.MatchString(e.Name) }); label != nil {
+	if label := first(all(item), func(e *Element) bool {
+		return e.Name != "" && !typeName.MatchString(e.Name)
+	}); label != nil {
 		item.Name = label.Name
 	}
 	item.Bounds, selection.First = item.place.onScreen(item.Bounds), item

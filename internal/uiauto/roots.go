@@ -55,7 +55,9 @@ func (p *Program) rootsNow(ctx context.Context) (tree Tree, unplaced []*Element,
 	if len(tree.Windows) == 0 {
 		return tree, nil, Fail(CodeNoWindow, "the program's window has just closed")
 	}
-	slices.SortStableFunc(tree.Windows, func(a, b *Element) int { return cmp.Compare(a.place.window.Kind, b.place.window.Kind) })
+	slices.SortStableFunc(tree.Windows, func(a, b *Element) int {
+		return cmp.Compare(a.place.window.Kind, b.place.window.Kind)
+	})
 	return tree, unplaced, nil
 }
 
@@ -77,7 +79,8 @@ func placeAll(roots []*Element, windows []Window) {
 		var best *placement
 		var owner *Element
 		for _, root := range roots {
-			if p := locate(root.Properties, windows, func(w Window) bool { return !taken[w.ID] }); root.place == nil && p != nil && (best == nil || p.misfit < best.misfit) {
+			if p := locate(root.Properties, windows, func(w Window) bool { return !taken[w.ID] }); root.place == nil &&
+				p != nil && (best == nil || p.misfit < best.misfit) {
 				best, owner = p, root
 			}
 		}
@@ -176,7 +179,8 @@ func (b bareWindow) Describe(context.Context) (Properties, error) {
 		return Properties{}, cmp.Or(err, ErrGone)
 	}
 	focused, err := b.screen.Focused()
-	return Properties{Name: w.Title, ControlType: "Window", Bounds: w.Bounds, Enabled: true, Showing: !w.Hidden, Focused: focused == w.ID, Leaf: true}, err
+	return Properties{Name: w.Title, ControlType: "Window", Bounds: w.Bounds, Enabled: true, Showing: !w.Hidden,
+		Focused: focused == w.ID, Leaf: true}, err
 }
 
 func (bareWindow) Children(context.Context, int, bool) ([]Node, int, error) { return nil, 0, nil }

@@ -66,7 +66,8 @@ func (p *Program) Screenshot(ctx context.Context, maxWidth int, paused bool) (*S
 	}
 	shot.Image = full
 	if full.Rect.Dx() > maxWidth {
-		shot.Image = image.NewRGBA(image.Rect(0, 0, maxWidth, max(1, (full.Rect.Dy()*maxWidth+full.Rect.Dx()/2)/full.Rect.Dx())))
+		shot.Image = image.NewRGBA(image.Rect(0, 0, maxWidth,
+			max(1, (full.Rect.Dy()*maxWidth+full.Rect.Dx()/2)/full.Rect.Dx())))
 		draw.CatmullRom.Scale(shot.Image, shot.Image.Rect, full, full.Rect, draw.Src, nil)
 	}
 	return shot, nil
@@ -95,7 +96,8 @@ func (p *Program) Annotated(ctx context.Context, maxWidth, depth int, interactiv
 		covered := slices.ContainsFunc(windows[:min(e.place.rank, len(windows))], func(w Window) bool {
 			return !w.Hidden && centre(box).In(w.Bounds) && (!w.popup() || !e.inMenu())
 		})
-		if !box.Empty() && !covered && tree.blocking(e) == nil && (e.interactive() || !interactiveOnly) && len(shot.Marks) < mostMarks {
+		if !box.Empty() && !covered && tree.blocking(e) == nil && (e.interactive() || !interactiveOnly) &&
+			len(shot.Marks) < mostMarks {
 			shot.Marks, boxes = append(shot.Marks, e), append(boxes, shot.inPicture(box))
 		}
 	}

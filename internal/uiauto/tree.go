@@ -48,8 +48,9 @@ type Tree struct {
 func (p *Program) Tree(ctx context.Context, from Selector, depth, children int) (tree Tree, err error) {
 	if from.Empty() {
 		tree, err = p.roots(ctx)
-	} else if tree.Windows, err = p.Find(ctx, from); err == nil {
-		tree.Windows = tree.Windows[:1]
+	} else {
+		tree.Windows, err = p.Find(ctx, from)
+		tree.Windows = tree.Windows[:min(1, len(tree.Windows))]
 	}
 	if err != nil {
 		return tree, err
@@ -133,7 +134,9 @@ func (w *walk) childrenOf(ctx context.Context, parent *Element, node Node, limit
 		for _, e := range described {
 			if len(children) >= limit {
 				break
-			} else if done++; e.Absent || e.Layout && (e.Leaf || nesting >= MostDepth) {
+			}
+			done++
+			if e.Absent || e.Layout && (e.Leaf || nesting >= MostDepth) {
 				continue
 			}
 			inner, count := []*Element{e}, 1

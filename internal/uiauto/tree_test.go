@@ -42,7 +42,8 @@ func (d modelDesktop) Roots(context.Context) ([]Node, error) { return []Node{d.r
 func (modelDesktop) Windows() ([]Window, error)              { return []Window{{ID: 1, Bounds: modelBounds}}, nil }
 
 func element(controlType, name string, children ...*model) *model {
-	return &model{Properties: Properties{ControlType: controlType, Name: name, Bounds: modelBounds, Enabled: true, Showing: true}, children: children, described: new(atomic.Int64)}
+	return &model{Properties: Properties{ControlType: controlType, Name: name, Bounds: modelBounds, Enabled: true,
+		Showing: true}, children: children, described: new(atomic.Int64)}
 }
 
 func program(children ...*model) *Program {
@@ -78,8 +79,10 @@ func TestTreeIsTheModelWithinItsLimits(t *testing.T) {
 		compare = func(e *Element, m *model, level int) {
 			whole := m.shown()
 			want := whole[:min(len(whole), limit, (depth-level)*limit)]
-			if e.Name != m.Name || len(e.Children) != len(want) || len(want) < len(whole) && (e.ChildCount <= len(want) || !tree.Cut) {
-				t.Fatalf("%s has %d of %d children; %s has %d of %d", e, len(e.Children), e.ChildCount, m.Name, len(want), len(whole))
+			if e.Name != m.Name || len(e.Children) != len(want) ||
+				len(want) < len(whole) && (e.ChildCount <= len(want) || !tree.Cut) {
+				t.Fatalf("%s has %d of %d children; %s has %d of %d", e, len(e.Children), e.ChildCount, m.Name,
+					len(want), len(whole))
 			}
 			for i := range want {
 				compare(e.Children[i], want[i], level+1)
@@ -115,8 +118,10 @@ func TestRanking(t *testing.T) {
 	)
 	for selector, want := range map[Selector]string{
 		{Name: "Save"}: "[best deep label disabled hidden]", {AutomationID: "Save", ControlType: "label"}: "[label ]",
-		{XPath: "/Window/Button[@IsEnabled='false']"}: "[disabled]", {XPath: "/Pane/*"}: "[deep]", {XPath: "//Text/.."}: "[ best]",
-		{XPath: "//*[starts-with(@AutomationId, 'd')]", Name: "save"}: "[disabled deep]", {RootID: "best", ControlType: "text"}: "[]",
+		{XPath: "/Window/Button[@IsEnabled='false']"}: "[disabled]", {XPath: "/Pane/*"}: "[deep]",
+		{XPath: "//Text/.."}: "[ best]",
+		{XPath: "//*[starts-with(@AutomationId, 'd')]", Name: "save"}: "[disabled deep]",
+		{RootID: "best", ControlType: "text"}:                         "[]",
 	} {
 		matches, err := p.Find(t.Context(), selector)
 		var ids []string
@@ -130,19 +135,22 @@ func TestRanking(t *testing.T) {
 }
 
 func FuzzXPath(f *testing.F) {
-	for _, path := range []string{"//Button[@Name='a']", "count(//*)", "//@Name", "/", "//*[substring(1,2,'x')]", "//*[last()]/preceding::*", "//*[matches(@Name,'(')]"} {
+	for _, path := range []string{"//Button[@Name='a']", "count(//*)", "//@Name", "/", "//*[substring(1,2,'x')]",
+		"//*[last()]/preceding::*", "//*[matches(@Name,'(')]"} {
 		f.Add(path)
 	}
 	p := program(element("Button", "a"), element("Pane", "", element("Edit", "b")))
 	f.Fuzz(func(t *testing.T, path string) {
-		if matches, err := p.Find(t.Context(), Selector{XPath: path}); len(matches) == 0 && !Is(err, CodeInvalid) && !Is(err, CodeNotFound) {
+		if matches, err := p.Find(t.Context(), Selector{XPath: path}); len(matches) == 0 && !Is(err, CodeInvalid) &&
+			!Is(err, CodeNotFound) {
 			t.Fatalf("%q: %v", path, err)
 		}
 	})
 }
 
 func TestPlacement(t *testing.T) {
-	windows := []Window{{ID: 1, Title: "Find", Bounds: image.Rect(700, 420, 1100, 620)}, {ID: 2, Title: "Main", Bounds: image.Rect(400, 300, 1200, 900)}}
+	windows := []Window{{ID: 1, Title: "Find", Bounds: image.Rect(700, 420, 1100, 620)},
+		{ID: 2, Title: "Main", Bounds: image.Rect(400, 300, 1200, 900)}}
 	for name, c := range map[string]struct{ root, button, want image.Rectangle }{
 		"with its frame":  {image.Rect(399, 280, 1201, 905), image.Rect(410, 310, 450, 330), image.Rect(410, 310, 450, 330)},
 		"in double units": {image.Rect(199, 140, 601, 452), image.Rect(205, 155, 225, 165), image.Rect(410, 310, 450, 330)},

@@ -33,7 +33,8 @@ func (p Painter) color(tone Tone) color.NRGBA {
 // 0. The bounds of the image also start at 0, 0. The image is nil if no part of d lies in the area.
 func (p Painter) Paint(d *Drawing, scale float64, area image.Rectangle) *image.RGBA {
 	s := sheet{Painter: p, scale: scale, area: area}
-	s.view = Rect{Pt(float64(area.Min.X), float64(area.Min.Y)).Scale(1 / scale), Pt(float64(area.Max.X), float64(area.Max.Y)).Scale(1 / scale)}
+	s.view = Rect{Pt(float64(area.Min.X), float64(area.Min.Y)).Scale(1 / scale),
+		Pt(float64(area.Max.X), float64(area.Max.Y)).Scale(1 / scale)}
 	s.view = s.view.Grow(8 + 2/scale) // strokes and arrowheads reach beyond their points
 	for _, frame := range d.Frames {
 		s.shape(frame)

@@ -12,7 +12,8 @@ import (
 func (p Painter) SVG(w io.Writer, d *Drawing) error {
 	out, b := &strings.Builder{}, d.Bounds
 	fmt.Fprintf(out, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="%.1f %.1f %.1f %.1f"`+
-		` font-family="Noto Sans, Inter, Helvetica, Arial, sans-serif" stroke-linejoin="round">`+"\n", b.W(), b.H(), b.Min.X, b.Min.Y, b.W(), b.H())
+		` font-family="Noto Sans, Inter, Helvetica, Arial, sans-serif" stroke-linejoin="round">`+"\n", b.W(), b.H(),
+		b.Min.X, b.Min.Y, b.W(), b.H())
 	fmt.Fprintln(out, p.svgShape(Shape{Rect: b, Fill: Canvas}))
 	for _, frame := range d.Frames {
 		fmt.Fprintln(out, p.svgShape(frame))
@@ -39,11 +40,14 @@ func (p Painter) svgColor(tone Tone) string {
 }
 
 func (p Painter) svgShape(s Shape) string {
-	paint := fmt.Sprintf(`fill="%s" fill-opacity="%.2f" stroke="%s" stroke-width="%.1f"`, p.svgColor(s.Fill), 1-s.Wash, p.svgColor(s.Stroke), s.Width)
+	paint := fmt.Sprintf(`fill="%s" fill-opacity="%.2f" stroke="%s" stroke-width="%.1f"`, p.svgColor(s.Fill), 1-s.Wash,
+		p.svgColor(s.Stroke), s.Width)
 	if c := s.Centre(); s.Diamond {
-		return fmt.Sprintf(`<polygon points="%s" %s/>`, svgPoints(Pt(c.X, s.Min.Y), Pt(s.Max.X, c.Y), Pt(c.X, s.Max.Y), Pt(s.Min.X, c.Y)), paint)
+		return fmt.Sprintf(`<polygon points="%s" %s/>`,
+			svgPoints(Pt(c.X, s.Min.Y), Pt(s.Max.X, c.Y), Pt(c.X, s.Max.Y), Pt(s.Min.X, c.Y)), paint)
 	}
-	return fmt.Sprintf(`<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" rx="%.1f" %s/>`, s.Min.X, s.Min.Y, s.W(), s.H(), min(s.Radius, s.H()/2), paint)
+	return fmt.Sprintf(`<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" rx="%.1f" %s/>`, s.Min.X, s.Min.Y, s.W(),
+		s.H(), min(s.Radius, s.H()/2), paint)
 }
 
 func (p Painter) svgWire(w Wire) string {
@@ -56,7 +60,8 @@ func (p Painter) svgWire(w Wire) string {
 	if w.Dashed {
 		dashes = fmt.Sprintf(` stroke-dasharray="%d"`, dashLength)
 	}
-	return fmt.Sprintf(`<polyline points="%s" fill="none" stroke="%s" stroke-width="%.1f"%s/>%s`, svgPoints(line...), p.svgColor(w.Tone), w.Width, dashes, head)
+	return fmt.Sprintf(`<polyline points="%s" fill="none" stroke="%s" stroke-width="%.1f"%s/>%s`, svgPoints(line...),
+		p.svgColor(w.Tone), w.Width, dashes, head)
 }
 
 func (p Painter) svgText(t Text) string {

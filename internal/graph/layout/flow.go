@@ -75,7 +75,8 @@ func (f flow) callers(callers []graph.Node) {
 	for i, caller := range shown {
 		centre := draw.Pt(0, -rowGap-callerHeight/2-float64(i)*(callerHeight+callerGap))
 		box := draw.Shape{Radius: callerHeight, Stroke: draw.Border, Width: 1.2}
-		box.Rect = draw.Centred(centre, max(stepWidth-stepPadding, f.font.Width(caller.Label, labelStyle)+1.5*stepPadding), callerHeight)
+		box.Rect = draw.Centred(centre, max(stepWidth-stepPadding,
+			f.font.Width(caller.Label, labelStyle)+1.5*stepPadding), callerHeight)
 		if caller.ID == f.Cursor {
 			box.Stroke = draw.Cyan
 		}
@@ -141,7 +142,8 @@ func (f flow) frames(steps []*step) {
 			}
 		}
 		if inner, open := areas[s.ID]; open {
-			f.Frames = append(f.Frames, draw.Shape{Rect: inner.Grow(padding), Radius: 8, Fill: draw.Faint, Wash: 0.94, Stroke: draw.Border, Width: 0.8})
+			f.Frames = append(f.Frames, draw.Shape{Rect: inner.Grow(padding), Radius: 8, Fill: draw.Faint, Wash: 0.94,
+				Stroke: draw.Border, Width: 0.8})
 			area = area.Union(inner.Grow(padding))
 			delete(areas, s.ID)
 		}
@@ -231,11 +233,13 @@ func (f flow) step(s *step, open bool) {
 	if s.ID == f.Trace.Current && s.junction() {
 		f.point(centre)
 	} else if s.ID == f.Trace.Current {
-		f.Frames = append(f.Frames, draw.Shape{Rect: area.Grow(5), Radius: 10, Diamond: s.Kind == graph.Branch, Fill: draw.Magenta, Wash: 0.8})
+		f.Frames = append(f.Frames, draw.Shape{Rect: area.Grow(5), Radius: 10, Diamond: s.Kind == graph.Branch,
+			Fill: draw.Magenta, Wash: 0.8})
 	}
 	switch {
 	case s.junction():
-		if forward := slices.DeleteFunc(slices.Clone(s.in), func(l *link) bool { return !l.forward() }); len(forward) > 1 || shape.Width == boldWidth && s.note != "" {
+		if forward := slices.DeleteFunc(slices.Clone(s.in),
+			func(l *link) bool { return !l.forward() }); len(forward) > 1 || shape.Width == boldWidth && s.note != "" {
 			f.dot(centre, 3.5, shape.Stroke)
 		}
 		f.write(s.note, noteStyle, draw.Muted, centre.Add(draw.Pt(noteGap, -noteStyle.Height()/2-2)))
@@ -278,7 +282,8 @@ func (f flow) box(s *step, shape draw.Shape, open bool) {
 		shape.Stroke = draw.Border
 	}
 	if s.Folded > 0 { // a stack of boxes
-		f.Frames = append(f.Frames, draw.Shape{Rect: shape.Move(draw.Pt(4, -4)), Radius: boxRadius, Stroke: draw.Border, Width: lineWidth})
+		f.Frames = append(f.Frames, draw.Shape{Rect: shape.Move(draw.Pt(4, -4)), Radius: boxRadius, Stroke: draw.Border,
+			Width: lineWidth})
 	}
 	f.Shapes = append(f.Shapes, shape)
 	at := draw.Pt(s.lane.x, shape.Min.Y+boxHeight/2)
@@ -303,7 +308,8 @@ func (f flow) breakpoint(s *step) {
 	if s.Kind == graph.Branch || s.Kind == graph.Entry {
 		corner = corner.Add(draw.Pt(radius, radius))
 	}
-	f.Spots = append(f.Spots, draw.Spot{Rect: draw.Centred(draw.Pt(area.Min.X, s.y), reach, s.height+2*radius), ID: s.ID, Part: draw.Margin})
+	f.Spots = append(f.Spots, draw.Spot{Rect: draw.Centred(draw.Pt(area.Min.X, s.y), reach, s.height+2*radius),
+		ID: s.ID, Part: draw.Margin})
 	if f.Breakpoints[s.ID] {
 		f.dot(corner, radius, draw.Red)
 	}

@@ -69,7 +69,8 @@ func straightAhead(s *step) *link {
 func (t *tracks) collect(s, next *step) {
 	// If an arm ends in a return or a throw, the link of its branch is left alone on the lane to the left.
 	for _, arm := range slices.Backward(slices.Clone(t.lanes)) {
-		if arm.parent == nil || arm.passing || len(arm.links) == 0 || !arm.onlyTo(arm.links[0].to) || arm.links[0].to == next {
+		if arm.parent == nil || arm.passing || len(arm.links) == 0 || !arm.onlyTo(arm.links[0].to) ||
+			arm.links[0].to == next {
 			continue
 		}
 		right := t.lanes[slices.Index(t.lanes, arm)+1:]

@@ -45,7 +45,8 @@ func (p pen) measure(s *step) {
 		s.caption = fmt.Sprintf("%s · %s:%d", s.Construct, path.Base(s.File), s.Line)
 	}
 	label := s.Label
-	if name, _, found := strings.Cut(label, "("); found && s.Kind == graph.Entry && p.font.Width(label, labelStyle) > widestLabel {
+	if name, _, found := strings.Cut(label, "("); found && s.Kind == graph.Entry &&
+		p.font.Width(label, labelStyle) > widestLabel {
 		label = name + "(…)" // hovering shows the whole signature
 	}
 	if short := strings.TrimSuffix(label, "Exception"); (s.Kind == graph.Throw || s.Kind == graph.Catch) &&
@@ -119,7 +120,8 @@ func stack(steps []*step) {
 		if s.junction() || previous.junction() {
 			gap = turnGap + 8
 		}
-		for _, turns := range []bool{previous.turnBelow, s.turnAbove || s.labelAbove+s.lift > 0, s.junction() && s.note != ""} {
+		for _, turns := range []bool{previous.turnBelow, s.turnAbove ||
+			s.labelAbove+s.lift > 0, s.junction() && s.note != ""} {
 			if turns {
 				needed += turnGap
 			}

@@ -58,7 +58,11 @@ func stepsOf(m graph.Map) []*step {
 	}
 	for _, edge := range m.Edges {
 		from, to := byID[edge.From], byID[edge.To]
-		if from == nil || to == nil || addCase(from, edge) {
+		if from == nil || to == nil {
+			continue
+		}
+		joined := addCase(from, edge)
+		if joined {
 			continue
 		}
 		if from.Kind == graph.Throw && to.Kind == graph.Catch && len(to.in) > 0 {

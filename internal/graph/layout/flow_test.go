@@ -20,10 +20,12 @@ func TestFlowMapsAreLegible(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(seeds) {
 		m := graphtest.Flow(seed, true)
-		m.Callers = []graph.Node{{ID: "a", Label: "Orders.Place"}, {ID: "b", Label: "POST /orders"}, {ID: "c", Label: "Main"}}[:seed%4]
+		m.Callers = []graph.Node{{ID: "a", Label: "Orders.Place"}, {ID: "b", Label: "POST /orders"},
+			{ID: "c", Label: "Main"}}[:seed%4]
 		variant := []graph.Map{
 			m, graph.Declutter(m, graph.DeclutterNormal), graph.Declutter(m, graph.DeclutterQuiet), graph.Fold(m, 12),
-			graph.OnlyKinds(m, []string{graph.Call, graph.Branch}, nil), graph.OnlyKinds(m, nil, []string{graph.Call, graph.Loop}),
+			graph.OnlyKinds(m, []string{graph.Call, graph.Branch}, nil),
+			graph.OnlyKinds(m, nil, []string{graph.Call, graph.Loop}),
 		}[seed%6]
 		d := layout.Flow(variant, font, layout.Marks{})
 		if err := illegible(d, nothingHolds); err != nil {
@@ -75,7 +77,8 @@ func TestMarksAndLateCallersMoveNothing(t *testing.T) {
 		m.Callers = []graph.Node{{ID: "caller", Label: "Main"}}
 		last := m.Nodes[len(m.Nodes)/2]
 		stop := []graph.Stop{{File: last.File, Line: last.Line}}
-		marked := layout.Flow(m, font, layout.Marks{Cursor: "n1", Breakpoints: map[string]bool{last.ID: true}, Trace: graph.TraceOf(m, stop, stop)})
+		marked := layout.Flow(m, font, layout.Marks{Cursor: "n1", Breakpoints: map[string]bool{last.ID: true},
+			Trace: graph.TraceOf(m, stop, stop)})
 		if !reflect.DeepEqual(plain.Spots, marked.Spots[1:]) || plain.Bounds.Min.Y != marked.Bounds.Min.Y {
 			t.Errorf("seed %d: nodes moved", seed)
 		}
@@ -85,9 +88,11 @@ func TestMarksAndLateCallersMoveNothing(t *testing.T) {
 func TestALongNamedCallerIsCountedAndDoesNotWidenTheMap(t *testing.T) {
 	t.Parallel()
 	m := graphtest.Flow(1, false)
-	m.Callers = []graph.Node{{ID: "test", Label: "SorterTests." + strings.Repeat("Sort_ShouldSort", 9)}, {ID: "own", Label: "Sorter.SortAll"}}
+	m.Callers = []graph.Node{{ID: "test", Label: "SorterTests." + strings.Repeat("Sort_ShouldSort", 9)},
+		{ID: "own", Label: "Sorter.SortAll"}}
 	d := layout.Flow(m, font, layout.Marks{})
-	if d.Spots[0].ID != "own" || d.Spots[1].ID != layout.MoreCallers || d.Bounds.W() != layout.Flow(graphtest.Flow(1, false), font, layout.Marks{}).Bounds.W() {
+	if d.Spots[0].ID != "own" || d.Spots[1].ID != layout.MoreCallers ||
+		d.Bounds.W() != layout.Flow(graphtest.Flow(1, false), font, layout.Marks{}).Bounds.W() {
 		t.Errorf("the callers are drawn as %v", d.Spots[:2])
 	}
 }
@@ -95,7 +100,8 @@ func TestALongNamedCallerIsCountedAndDoesNotWidenTheMap(t *testing.T) {
 func TestANewCallMovesOnlyWhatComesAfterIt(t *testing.T) {
 	t.Parallel()
 	before := graph.Map{
-		Nodes: []graph.Node{{ID: "entry", Kind: graph.Entry}, {ID: "if", Kind: graph.Branch}, {ID: "a", Kind: graph.Call}, {ID: "b", Kind: graph.Call}},
+		Nodes: []graph.Node{{ID: "entry", Kind: graph.Entry}, {ID: "if", Kind: graph.Branch},
+			{ID: "a", Kind: graph.Call}, {ID: "b", Kind: graph.Call}},
 		Edges: []graph.Edge{{From: "entry", To: "if"}, {From: "if", To: "b"}, {From: "if", To: "a"}, {From: "a", To: "b"}},
 	}
 	after := before
@@ -113,7 +119,8 @@ func TestANewCallMovesOnlyWhatComesAfterIt(t *testing.T) {
 
 func TestAnExceptionKeepsItsWholeNameWhereThatFits(t *testing.T) {
 	t.Parallel()
-	for label, want := range map[string]string{"catch OrderException": "catch OrderException", "catch ObjectDisposedTwiceException": "catch ObjectDisposedTwice"} {
+	for label, want := range map[string]string{"catch OrderException": "catch OrderException",
+		"catch ObjectDisposedTwiceException": "catch ObjectDisposedTwice"} {
 		d := layout.Flow(graph.Map{Nodes: []graph.Node{{ID: "catch", Kind: graph.Catch, Label: label}}}, font, layout.Marks{})
 		if !slices.ContainsFunc(d.Texts, func(text draw.Text) bool { return text.Text == want }) {
 			t.Errorf("%q is drawn as %v", label, d.Texts)

@@ -29,7 +29,8 @@ func illegible(d *draw.Drawing, holds func(outer, inner string) bool) error {
 			return fmt.Errorf("%s is out of bounds", node.ID)
 		}
 		for _, earlier := range nodes[:i] {
-			if holds(earlier.ID, node.ID) != node.Overlaps(earlier.Rect) || holds(earlier.ID, node.ID) && !inside(node.Rect, earlier.Rect) {
+			if holds(earlier.ID, node.ID) != node.Overlaps(earlier.Rect) ||
+				holds(earlier.ID, node.ID) && !inside(node.Rect, earlier.Rect) {
 				return fmt.Errorf("%s and %s overlap, or one is not within the other", earlier.ID, node.ID)
 			}
 		}
@@ -55,7 +56,9 @@ func obscured(text draw.Text, others []draw.Text, nodes []draw.Spot, d *draw.Dra
 	if i := slices.IndexFunc(others, func(o draw.Text) bool { return o.Grow(-0.5).Overlaps(text.Rect) }); i >= 0 {
 		return fmt.Errorf("overlaps %q", others[i].Text)
 	}
-	if i := slices.IndexFunc(nodes, func(n draw.Spot) bool { return n.Overlaps(text.Rect) && !inside(text.Rect, n.Rect) }); i >= 0 {
+	if i := slices.IndexFunc(nodes, func(n draw.Spot) bool {
+		return n.Overlaps(text.Rect) && !inside(text.Rect, n.Rect)
+	}); i >= 0 {
 		return fmt.Errorf("sticks out of %s", nodes[i].ID)
 	}
 	if i := slices.IndexFunc(d.Wires, func(w draw.Wire) bool { return text.Crossed(w.Points) }); i >= 0 {

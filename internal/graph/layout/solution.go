@@ -86,7 +86,8 @@ type solution struct {
 // Solution lays out projects in layers, with each project above those that it depends on. An open project holds its
 // namespaces or types, which are layered in the same way.
 func Solution(s *graph.Solution, font *draw.Font, options Options) Result {
-	l := &solution{pen: pen{&draw.Drawing{}, font}, Options: options, Solution: s, budget: cmp.Or(options.MaxNodes, math.MaxInt)}
+	l := &solution{pen: pen{&draw.Drawing{}, font}, Options: options, Solution: s,
+		budget: cmp.Or(options.MaxNodes, math.MaxInt)}
 	l.result = Result{Drawing: l.Drawing, Slots: map[string]Slot{}, Shown: graph.Map{Scope: s.Scope, Profile: s.Profile}}
 	for id, slot := range options.Slots {
 		if s.Node(id).ID != "" {
@@ -135,7 +136,8 @@ func (l *solution) closedBox(node graph.Node) *box {
 	width := max(typeWidth, l.font.Width(node.Label, labelStyle)+2*margin)
 	if node.Kind != graph.Type {
 		children := l.Children(node.ID)
-		b.opens, b.caption = len(children) > 0 && slices.Contains(l.Levels, children[0].Kind), cmp.Or(node.Construct, node.Kind)
+		b.opens, b.caption = len(children) > 0 &&
+			slices.Contains(l.Levels, children[0].Kind), cmp.Or(node.Construct, node.Kind)
 		if types := l.Types(node.ID); types > 0 || l.Types("") > 0 {
 			b.caption += " · " + Count(types, "type")
 		}
@@ -173,7 +175,9 @@ func separate(boxes []*box) {
 	if len(boxes) == 0 {
 		return
 	}
-	widest := slices.Index(boxes, slices.MaxFunc(boxes, func(a, b *box) int { return cmp.Compare(a.right-a.left, b.right-b.left) }))
+	widest := slices.Index(boxes, slices.MaxFunc(boxes, func(a, b *box) int {
+		return cmp.Compare(a.right-a.left, b.right-b.left)
+	}))
 	for i := widest + 1; i < len(boxes); i++ {
 		boxes[i].x = max(boxes[i].x, boxes[i-1].x+boxes[i-1].right+tightestGap-boxes[i].left)
 	}

@@ -152,7 +152,8 @@ func (r *route) closesCycle() bool {
 }
 
 func (l *solution) wireOf(r *route) draw.Wire {
-	wire := draw.Wire{From: r.From, To: r.To, Points: r.points, Tone: draw.Muted, Width: 1, Arrow: true, Dashed: r.Kind == graph.Inherits}
+	wire := draw.Wire{From: r.From, To: r.To, Points: r.points, Tone: draw.Muted, Width: 1, Arrow: true,
+		Dashed: r.Kind == graph.Inherits}
 	if r.upper.Kind != graph.Type {
 		// The line gets one step thicker each time the number of references doubles.
 		wire.Width, wire.Dashed = clamp(0.4*math.Log2(float64(r.Weight+1))+0.3, 1, 3.2), r.Weight == 0
@@ -202,7 +203,8 @@ func (l *solution) labelRoute(r *route, text string, routes []*route, parent *bo
 }
 
 func free(area draw.Rect, routes []*route, parent *box) bool {
-	if room := parent.area; parent.ID != "" && (!room.Holds(area.Min.Sub(draw.Pt(0, headerHeight-margin))) || !room.Holds(area.Max)) {
+	if room := parent.area; parent.ID != "" && (!room.Holds(area.Min.Sub(draw.Pt(0, headerHeight-margin))) ||
+		!room.Holds(area.Max)) {
 		return false
 	}
 	for _, r := range parent.rows {

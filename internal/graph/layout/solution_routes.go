@@ -173,7 +173,9 @@ func (r *route) aim(rows []row, taken map[[2]int]bool) {
 }
 
 func (r row) clearAt(x float64) bool {
-	return !slices.ContainsFunc(r.boxes, func(b *box) bool { return b.area.Min.X-clearance < x && x < b.area.Max.X+clearance })
+	return !slices.ContainsFunc(r.boxes, func(b *box) bool {
+		return b.area.Min.X-clearance < x && x < b.area.Max.X+clearance
+	})
 }
 
 // next is the index of the first box to the right of x.
@@ -261,6 +263,7 @@ func (r *route) traceSideways(within row) {
 		bottom := within.top + within.height + clearance/2
 		a, b := draw.Pt(from.Centre().X+side*from.W()/3, bottom), draw.Pt(to.Centre().X-side*to.W()/4, bottom)
 		down := draw.Pt(0, dip+side*4)
-		r.points = slices.Concat([]draw.Point{draw.Pt(a.X, from.Max.Y), a}, draw.Curve(a, a.Add(down), b.Add(down), b), []draw.Point{draw.Pt(b.X, to.Max.Y)})
+		r.points = slices.Concat([]draw.Point{draw.Pt(a.X, from.Max.Y), a}, draw.Curve(a, a.Add(down), b.Add(down), b),
+			[]draw.Point{draw.Pt(b.X, to.Max.Y)})
 	}
 }

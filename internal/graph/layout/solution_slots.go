@@ -159,7 +159,9 @@ func (n network) layers(component []int) [][]int {
 			}
 		}
 		// A large cycle gets several rows, and the members with the most dependencies go at the top.
-		slices.SortStableFunc(group, func(a, b int) int { return cmp.Compare(len(n.in[a])-len(n.out[a]), len(n.in[b])-len(n.out[b])) })
+		slices.SortStableFunc(group, func(a, b int) int {
+			return cmp.Compare(len(n.in[a])-len(n.out[a]), len(n.in[b])-len(n.out[b]))
+		})
 		perRow := max(smallCycle, int(math.Sqrt(float64(2*len(group)))))
 		for k, i := range group {
 			depth[i] = top + k/perRow

@@ -33,7 +33,9 @@ func TestSolutionMapsAreLegible(t *testing.T) {
 		s, options := graph.NewSolution(m), opened(m, 1+int(seed%3))
 		options.Selected = m.Nodes[int(seed)%len(m.Nodes)].ID
 		result := layout.Solution(s, font, options)
-		if err := illegible(result.Drawing, func(outer, inner string) bool { return slices.Contains(s.Ancestors(inner), outer) }); err != nil {
+		if err := illegible(result.Drawing, func(outer, inner string) bool {
+			return slices.Contains(s.Ancestors(inner), outer)
+		}); err != nil {
 			t.Errorf("seed %d: %v", seed, err)
 		}
 		for _, edge := range result.Shown.Edges {
@@ -72,7 +74,8 @@ func intersections(a, b []draw.Point) (count int) {
 	side := func(p, q, r draw.Point) float64 { return (q.X-p.X)*(r.Y-p.Y) - (q.Y-p.Y)*(r.X-p.X) }
 	for i := 1; i < len(a); i++ {
 		for j := 1; j < len(b); j++ {
-			if side(a[i-1], a[i], b[j-1])*side(a[i-1], a[i], b[j]) < 0 && side(b[j-1], b[j], a[i-1])*side(b[j-1], b[j], a[i]) < 0 {
+			if side(a[i-1], a[i], b[j-1])*side(a[i-1], a[i], b[j]) < 0 &&
+				side(b[j-1], b[j], a[i-1])*side(b[j-1], b[j], a[i]) < 0 {
 				count++
 			}
 		}
@@ -90,7 +93,8 @@ func TestANewTypeOrDependencyMovesNothing(t *testing.T) {
 		before := layout.Solution(graph.NewSolution(m), font, options)
 
 		m.Nodes = append(m.Nodes, graph.Node{ID: "new", Kind: graph.Type, Label: "Coupon", Parent: first.Parent})
-		m.Edges = append(m.Edges, graph.Edge{From: first.ID, To: "new", Kind: graph.Uses}, graph.Edge{From: last.ID, To: first.ID, Kind: graph.Uses})
+		m.Edges = append(m.Edges, graph.Edge{From: first.ID, To: "new", Kind: graph.Uses},
+			graph.Edge{From: last.ID, To: first.ID, Kind: graph.Uses})
 		options.Slots = before.Slots
 		s := graph.NewSolution(m)
 		after := layout.Solution(s, font, options)
@@ -104,7 +108,9 @@ func TestANewTypeOrDependencyMovesNothing(t *testing.T) {
 				t.Errorf("seed %d: %s moved from %v to %v", seed, node.ID, was, now)
 			}
 		}
-		if err := illegible(after.Drawing, func(outer, inner string) bool { return slices.Contains(s.Ancestors(inner), outer) }); err != nil {
+		if err := illegible(after.Drawing, func(outer, inner string) bool {
+			return slices.Contains(s.Ancestors(inner), outer)
+		}); err != nil {
 			t.Errorf("seed %d: %v", seed, err)
 		}
 	}
@@ -140,7 +146,8 @@ func TestExportsHoldTheMap(t *testing.T) {
 	t.Parallel()
 	const awkward = `Parse<T>("a&b\")`
 	m := graph.Map{
-		Nodes: []graph.Node{{ID: "entry", Kind: graph.Entry, Label: "Run()"}, {ID: `call:"x"`, Kind: graph.Call, Label: awkward}},
+		Nodes: []graph.Node{{ID: "entry", Kind: graph.Entry, Label: "Run()"},
+			{ID: `call:"x"`, Kind: graph.Call, Label: awkward}},
 		Edges: []graph.Edge{{From: "entry", To: `call:"x"`, Kind: graph.Call}},
 	}
 	export := func(format string, m graph.Map) *bytes.Buffer {
@@ -150,7 +157,8 @@ func TestExportsHoldTheMap(t *testing.T) {
 		}
 		return &out
 	}
-	if dot := export("dot", m).String(); !strings.Contains(dot, `"entry" -> "call:\"x\""`) || !strings.Contains(dot, `label="Parse<T>(\"a&b\\\")"`) {
+	if dot := export("dot", m).String(); !strings.Contains(dot, `"entry" -> "call:\"x\""`) ||
+		!strings.Contains(dot, `label="Parse<T>(\"a&b\\\")"`) {
 		t.Errorf("DOT:\n%s", dot)
 	}
 	if texts := textOf(t, export("svg", m)); !slices.Contains(texts, awkward) {

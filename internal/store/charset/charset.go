@@ -47,7 +47,8 @@ var catalog = sync.OnceValue(func() []entry {
 		{"UTF-32 LE", utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)},
 		{"UTF-32 BE", utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)},
 	}
-	for _, codec := range slices.Concat(japanese.All, korean.All, simplifiedchinese.All, traditionalchinese.All, charmap.All) {
+	for _, codec := range slices.Concat(japanese.All, korean.All, simplifiedchinese.All, traditionalchinese.All,
+		charmap.All) {
 		// The few charsets that have no registered name are left out.
 		if name, err := ianaindex.MIME.Name(codec); err == nil && codec != charmap.Windows1252 {
 			entries = append(entries, entry{Name(strings.ToUpper(name[:1]) + name[1:]), codec})

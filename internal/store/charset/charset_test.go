@@ -92,7 +92,8 @@ func TestSeededEditsKeepEveryOtherByte(t *testing.T) {
 		rapid.Check(t, func(t *rapid.T) {
 			var data []byte
 			for range rapid.IntRange(0, 8).Draw(t, "pieces") {
-				valid, _ := name.Encode(rapid.SampledFrom([]string{"a\r\n", "é", "日本", "Я", "😀", "\ufeff", "\ufffd"}).Draw(t, "valid"))
+				valid, _ := name.Encode(rapid.SampledFrom([]string{"a\r\n", "é", "日本", "Я", "😀", "\ufeff",
+					"\ufffd"}).Draw(t, "valid"))
 				data = slices.Concat(data, valid, rapid.SliceOfN(rapid.Byte(), 0, 4).Draw(t, "arbitrary"))
 			}
 			text := decodeAndEncodeBack(t, name, data)
@@ -106,7 +107,8 @@ func TestSeededEditsKeepEveryOtherByte(t *testing.T) {
 			before, _ := name.Encode(text[:at])
 			inserted, _ := name.Encode("new")
 			got, err := name.Encode(text[:at] + "new" + text[at:])
-			if want := slices.Concat(data[:len(before)], inserted, data[len(before):]); err != nil || !bytes.Equal(got, want) {
+			if want := slices.Concat(data[:len(before)], inserted, data[len(before):]); err != nil ||
+				!bytes.Equal(got, want) {
 				t.Fatalf("%s: got %q (%v), want %q", name, got, err, want)
 			}
 		})
@@ -125,7 +127,8 @@ func decodeAndEncodeBack(t interface{ Fatalf(string, ...any) }, name charset.Nam
 }
 
 func FuzzNoByteIsLost(f *testing.F) {
-	for _, seed := range []string{"", "caf\xe9\x81", "\xff\xfe\x3d\xd8a", "\xff\xdb\x41\xdf", "\x87\x90\x88\x62", "\x1b$B$\"\x1b(J", "~{R;~}~"} {
+	for _, seed := range []string{"", "caf\xe9\x81", "\xff\xfe\x3d\xd8a", "\xff\xdb\x41\xdf", "\x87\x90\x88\x62",
+		"\x1b$B$\"\x1b(J", "~{R;~}~"} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

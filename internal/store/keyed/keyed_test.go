@@ -21,7 +21,8 @@ func TestJSONKeepsOrderAndLines(t *testing.T) {
 	want := keyed.Value{Kind: keyed.Object, Line: 2, Items: []keyed.Value{
 		{Kind: keyed.Number, Key: "b", Line: 2, Text: "1.50"},
 		{Kind: keyed.Array, Key: "A", Line: 3, Items: []keyed.Value{
-			{Kind: keyed.Boolean, Line: 3, Text: "true"}, {Kind: keyed.Null, Line: 3}, {Kind: keyed.String, Line: 3, Text: "x//y"},
+			{Kind: keyed.Boolean, Line: 3, Text: "true"}, {Kind: keyed.Null, Line: 3},
+			{Kind: keyed.String, Line: 3, Text: "x//y"},
 		}},
 		{Kind: keyed.String, Key: "a", Line: 4, Text: "last"},
 	}}
@@ -135,7 +136,8 @@ func FuzzTOML(f *testing.F) {
 	f.Add("v = 1\n[p.a] # c\nx = ['1', {y = 2}]\ne = { k = 'v' }\n[[t]]\nd.e = 1979-05-27\n")
 	f.Add("p = { a.e.k = 1, b = {} }")
 	for _, first := range []string{"a = {}", "a = []", "a.b = 1", "[a]", "[a.b]", "[[a]]", "[[a.b]]", "[a.b.c]"} {
-		for _, second := range []string{"a.c = 1", "a = 1", "[a]", "[a.b]", "[[a]]", "[a]\nb.d = 1", "[a]\nb = 1", "[a]\nb.d = 1\n[a.b]"} {
+		for _, second := range []string{"a.c = 1", "a = 1", "[a]", "[a.b]", "[[a]]", "[a]\nb.d = 1", "[a]\nb = 1",
+			"[a]\nb.d = 1\n[a.b]"} {
 			f.Add(first + "\n" + second)
 		}
 	}

@@ -19,7 +19,8 @@ func (t *TOML) Set(path []string, value string) error {
 	table := path[:len(path)-1]
 	// Find the last key that is written in this table, or that reaches into the table with a dotted name.
 	for _, sibling := range slices.Backward(t.spans) {
-		if base := len(sibling.path) - len(sibling.keys); !sibling.header && base <= len(table) && within(sibling.path, table) && (base == len(table) || len(sibling.path) > len(table)) {
+		if base := len(sibling.path) - len(sibling.keys); !sibling.header && base <= len(table) &&
+			within(sibling.path, table) && (base == len(table) || len(sibling.path) > len(table)) {
 			return t.insertAfter(sibling, KeyText(path[base:]...)+" = "+value)
 		}
 	}

@@ -26,7 +26,8 @@ func TestAMisspeltKeyIsPointedOut(t *testing.T) {
 
 func TestAKeysLineIsItsOwn(t *testing.T) {
 	layer := settings.Layer{Text: []byte("[keys]\n'view.theme' = 'F4'\n[appearance]\nTheme = 'x'\n[[a]]\n[[a]]\nb = 1\n")}
-	for path, want := range map[string]int{"keys.view.theme": 2, "appearance.theme": 4, "appearance.absent": 3, "a.1.b": 7, "a.0.b": 5, "absent": 0} {
+	for path, want := range map[string]int{"keys.view.theme": 2, "appearance.theme": 4, "appearance.absent": 3,
+		"a.1.b": 7, "a.0.b": 5, "absent": 0} {
 		if got := layer.LineOf(path); got != want {
 			t.Errorf("%s is on line %d, want %d", path, got, want)
 		}

@@ -67,8 +67,12 @@ func Connect(t testing.TB, transport mcp.Transport) *Client {
 		*list = append(*list, text)
 	}
 	client := mcp.NewClient(&mcp.Implementation{Name: "test"}, &mcp.ClientOptions{
-		ProgressNotificationHandler: func(_ context.Context, r *mcp.ProgressNotificationClientRequest) { note(&c.progress, r.Params.Message) },
-		ResourceUpdatedHandler:      func(_ context.Context, r *mcp.ResourceUpdatedNotificationRequest) { note(&c.updated, r.Params.URI) },
+		ProgressNotificationHandler: func(_ context.Context, r *mcp.ProgressNotificationClientRequest) {
+			note(&c.progress, r.Params.Message)
+		},
+		ResourceUpdatedHandler: func(_ context.Context, r *mcp.ResourceUpdatedNotificationRequest) {
+			note(&c.updated, r.Params.URI)
+		},
 	})
 	session, err := client.Connect(t.Context(), transport, nil)
 	rig.Must(t, err)

@@ -41,7 +41,8 @@ func Build(t testing.TB, name string, source fs.FS) Sample {
 		content, _ := fs.ReadFile(source, file)
 		hash.Write(content)
 	}
-	dir := filepath.Join(store.Resolve(store.CacheDir()), "tests", fmt.Sprintf("%s-%s-%.6x", strings.ToLower(name), sdk.Version, hash.Sum(nil)))
+	dir := filepath.Join(store.Resolve(store.CacheDir()), "tests",
+		fmt.Sprintf("%s-%s-%.6x", strings.ToLower(name), sdk.Version, hash.Sum(nil)))
 	s := Sample{dir, filepath.Join(dir, "Program.cs"), filepath.Join(dir, "out", name+".dll"), t}
 	rig.Must(t, store.MakeDir(filepath.Dir(dir)))
 	unlock, err := store.Lock(t.Context(), dir)

@@ -42,12 +42,15 @@ func Flow(seed uint64, jumps bool) graph.Map {
 		}
 	}
 	// The edge that leads straight ahead from an if is listed first.
-	slices.SortStableFunc(m.Edges, func(a, b graph.Edge) int { return strings.Count(b.Label, "else") - strings.Count(a.Label, "else") })
+	slices.SortStableFunc(m.Edges, func(a, b graph.Edge) int {
+		return strings.Count(b.Label, "else") - strings.Count(a.Label, "else")
+	})
 	return m.Map
 }
 
 func name(random *rand.Rand) string {
-	words := []string{"Get", "Order", "Invoice", "Async", "WWW", "Repository.", "Überweisung", "Счёт", "<T>", "Of", "Authentication"}
+	words := []string{"Get", "Order", "Invoice", "Async", "WWW", "Repository.", "Überweisung", "Счёт", "<T>", "Of",
+		"Authentication"}
 	var text strings.Builder
 	for range 1 + random.IntN(3)*random.IntN(4) {
 		text.WriteString(words[random.IntN(len(words))])
@@ -56,7 +59,8 @@ func name(random *rand.Rand) string {
 }
 
 func (m *method) add(kind, construct string) string {
-	node := graph.Node{ID: fmt.Sprint("n", len(m.Nodes)), Kind: kind, Construct: construct, Parent: m.parent, File: File, Line: len(m.Nodes) + 1}
+	node := graph.Node{ID: fmt.Sprint("n", len(m.Nodes)), Kind: kind, Construct: construct, Parent: m.parent,
+		File: File, Line: len(m.Nodes) + 1}
 	if kind != graph.Exit && (kind != graph.Merge || construct != "") {
 		node.Label = name(m.random)
 	}

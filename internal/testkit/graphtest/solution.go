@@ -19,7 +19,8 @@ func Solution(seed uint64, projects, types int) graph.Map {
 		m.Nodes = append(m.Nodes, graph.Node{ID: project, Kind: graph.Project, Label: name(random), Construct: construct})
 		for earlier := range p {
 			if random.IntN(p) < 2 {
-				m.Edges = append(m.Edges, graph.Edge{From: fmt.Sprint("p", earlier), To: project, Kind: graph.References, Weight: random.IntN(300)})
+				m.Edges = append(m.Edges, graph.Edge{From: fmt.Sprint("p", earlier), To: project,
+					Kind: graph.References, Weight: random.IntN(300)})
 			}
 		}
 		namespaces := 1 + random.IntN(2+types/projects/25)
@@ -28,7 +29,8 @@ func Solution(seed uint64, projects, types int) graph.Map {
 			m.Nodes = append(m.Nodes, graph.Node{ID: namespace, Kind: graph.Namespace, Label: name(random), Parent: project})
 			for t := range max(types/projects/namespaces, 1) {
 				id := fmt.Sprint(namespace, "t", t)
-				m.Nodes, all = append(m.Nodes, graph.Node{ID: id, Kind: graph.Type, Label: name(random), Parent: namespace}), append(all, id)
+				m.Nodes, all = append(m.Nodes,
+					graph.Node{ID: id, Kind: graph.Type, Label: name(random), Parent: namespace}), append(all, id)
 			}
 		}
 	}

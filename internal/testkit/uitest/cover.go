@@ -29,7 +29,8 @@ func Cover(t testing.TB, r image.Rectangle) *Covering {
 	t.Cleanup(conn.Close)
 	window, err := xproto.NewWindowId(conn)
 	rig.Must(t, err)
-	xproto.CreateWindow(conn, 0, window, xproto.Setup(conn).DefaultScreen(conn).Root, int16(r.Min.X), int16(r.Min.Y), uint16(r.Dx()), uint16(r.Dy()), 0,
+	xproto.CreateWindow(conn, 0, window, xproto.Setup(conn).DefaultScreen(conn).Root, int16(r.Min.X), int16(r.Min.Y),
+		uint16(r.Dx()), uint16(r.Dy()), 0,
 		xproto.WindowClassInputOutput, 0, xproto.CwBackPixel|xproto.CwOverrideRedirect|xproto.CwEventMask,
 		[]uint32{0xff00ff, 1, xproto.EventMaskButtonPress | xproto.EventMaskButtonRelease | xproto.EventMaskKeyPress})
 	rig.Must(t, xproto.MapWindowChecked(conn, window).Check())
@@ -40,7 +41,8 @@ func Cover(t testing.TB, r image.Rectangle) *Covering {
 func (c *Covering) GrabKeyboard() {
 	c.t.Helper()
 	rig.Eventually(c.t, "the keyboard", func() bool {
-		reply, err := xproto.GrabKeyboard(c.conn, false, c.window, xproto.TimeCurrentTime, xproto.GrabModeAsync, xproto.GrabModeAsync).Reply()
+		reply, err := xproto.GrabKeyboard(c.conn, false, c.window, xproto.TimeCurrentTime, xproto.GrabModeAsync,
+			xproto.GrabModeAsync).Reply()
 		return err == nil && reply.Status == xproto.GrabStatusSuccess
 	})
 }

@@ -33,13 +33,16 @@ func LeaveDesktop(t testing.TB) {
 	home, err := os.MkdirTemp("", "fd") // the name is short, because the path of a socket has a length limit
 	rig.Must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(home) })
-	for _, name := range []string{"DISPLAY", "AT_SPI_BUS_ADDRESS", "WAYLAND_DISPLAY", "XAUTHORITY", "GDK_SCALE", "GTK_THEME", "GTK_IM_MODULE"} {
+	for _, name := range []string{"DISPLAY", "AT_SPI_BUS_ADDRESS", "WAYLAND_DISPLAY", "XAUTHORITY", "GDK_SCALE",
+		"GTK_THEME", "GTK_IM_MODULE"} {
 		t.Setenv(name, "")
 		rig.Must(t, os.Unsetenv(name))
 	}
 	for name, value := range map[string]string{
-		"XDG_RUNTIME_DIR": home, "XDG_CONFIG_HOME": filepath.Join(home, "config"), "LC_ALL": "C.UTF-8", "GSETTINGS_BACKEND": "memory", "GIO_USE_VFS": "local",
-		"DBUS_SESSION_BUS_ADDRESS": "unix:path=" + filepath.Join(home, "bus"), "DBUS_SYSTEM_BUS_ADDRESS": "unix:path=" + filepath.Join(home, "none"),
+		"XDG_RUNTIME_DIR": home, "XDG_CONFIG_HOME": filepath.Join(home, "config"), "LC_ALL": "C.UTF-8",
+		"GSETTINGS_BACKEND": "memory", "GIO_USE_VFS": "local",
+		"DBUS_SESSION_BUS_ADDRESS": "unix:path=" + filepath.Join(home, "bus"),
+		"DBUS_SYSTEM_BUS_ADDRESS":  "unix:path=" + filepath.Join(home, "none"),
 	} {
 		t.Setenv(name, value)
 	}
@@ -49,7 +52,8 @@ func LeaveDesktop(t testing.TB) {
 func Display(t testing.TB) {
 	t.Helper()
 	LeaveDesktop(t)
-	t.Setenv("DISPLAY", ":"+serve(t, "Xvfb", "-displayfd", "1", "-screen", "0", "1600x1200x24", "-nolisten", "tcp", "-noreset"))
+	t.Setenv("DISPLAY", ":"+serve(t, "Xvfb", "-displayfd", "1", "-screen", "0", "1600x1200x24", "-nolisten", "tcp",
+		"-noreset"))
 }
 
 // Desktop is like Display, but also starts a window manager, and a session bus that starts the accessibility bus on

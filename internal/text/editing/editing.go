@@ -44,7 +44,8 @@ func Merge(selections []text.Selection) []text.Selection {
 	var merged []text.Selection
 	for _, next := range sorted(selections) {
 		n := len(merged)
-		if n == 0 || next.Start() > merged[n-1].End() || next.Start() == merged[n-1].End() && !next.Empty() && !merged[n-1].Empty() {
+		if n == 0 || next.Start() > merged[n-1].End() ||
+			next.Start() == merged[n-1].End() && !next.Empty() && !merged[n-1].Empty() {
 			merged = append(merged, next)
 			continue
 		}
@@ -55,7 +56,9 @@ func Merge(selections []text.Selection) []text.Selection {
 			last.Caret = end
 		}
 	}
-	i := slices.IndexFunc(merged, func(o text.Selection) bool { return o.Start() <= primary.Start() && primary.End() <= o.End() })
+	i := slices.IndexFunc(merged, func(o text.Selection) bool {
+		return o.Start() <= primary.Start() && primary.End() <= o.End()
+	})
 	primary = merged[i]
 	return append(slices.Delete(merged, i, i+1), primary)
 }

@@ -70,7 +70,9 @@ func moving(motion editing.Motion) func(state) result {
 // keys are the actions that a test's script names by one character. Any other character is typed.
 var keys = map[rune]func(state) result{
 	'\n': state.Newline, '\t': state.Tab, '\b': state.Backspace, '¢': state.ToggleComment, '✂': state.Cut,
-	'⌦': func(s state) result { return s.Delete(editing.Right) }, '⌫': func(s state) result { return s.Delete(editing.WordLeft) },
+	'⌦': func(s state) result {
+		return s.Delete(editing.Right)
+	}, '⌫': func(s state) result { return s.Delete(editing.WordLeft) },
 	'⇤': func(s state) result { return s.Indent(-1) }, '✗': state.DeleteLines, '↲': state.LineBelow, '↱': state.LineAbove,
 	'↑': func(s state) result { return s.MoveLines(-1) }, '↓': func(s state) result { return s.MoveLines(1) },
 	'⇈': func(s state) result { return s.DuplicateLines(false) }, '⇊': func(s state) result { return s.DuplicateLines(true) },
@@ -101,7 +103,8 @@ func TestActions(t *testing.T) {
 		{"blank lines keep no spaces", "a.cs", "  a|", "\n\n", "  a\n\n  |"},
 		{"new lines end as the file's do", "a.cs", "a|\r\nb", "\n", "a\r\n|\r\nb"},
 		{"documentation goes on", "a.cs", "  /// a|", "\n", "  /// a\n  /// |"},
-		{"finished documentation leaves room for its member", "a.cs", "  /// </summary>|\n}", "\n", "  /// </summary>\n  |\n}"},
+		{"finished documentation leaves room for its member", "a.cs", "  /// </summary>|\n}", "\n",
+			"  /// </summary>\n  |\n}"},
 		{"a colon opens a block in Python", "a.py", "|", "if a:\n", "if a:\n    |"},
 		{"an element opens up", "a.xml", "<a>|</a>", "\n", "<a>\n    |\n</a>"},
 		{"Tab goes to the next stop", "a.cs", "ab|", "\t", "ab  |"},
@@ -148,7 +151,8 @@ func TestNoActionLeavesACaretOutsideTheText(t *testing.T) {
 	slices.Sort(script)
 	parts := []string{"a", "|", "^", "\n", "\r\n", "  ", "\t", "{", "}", "(", "\"", "// ", "<!--", "-->", "日", "if (a)"}
 	rapid.Check(t, func(t *rapid.T) {
-		s := parse(rapid.SampledFrom([]string{"a.cs", "a.xml"}).Draw(t, "file"), strings.Join(rapid.SliceOf(rapid.SampledFrom(parts)).Draw(t, "text"), "")+"|")
+		s := parse(rapid.SampledFrom([]string{"a.cs", "a.xml"}).Draw(t, "file"),
+			strings.Join(rapid.SliceOf(rapid.SampledFrom(parts)).Draw(t, "text"), "")+"|")
 		s.Selections = editing.Merge(s.Selections)
 		for _, key := range rapid.SliceOf(rapid.SampledFrom(script)).Draw(t, "keys") {
 			r := press(s, key)
@@ -157,7 +161,9 @@ func TestNoActionLeavesACaretOutsideTheText(t *testing.T) {
 			}
 			before := show(s)
 			s = apply(s, r)
-			if slices.ContainsFunc(s.Selections, func(o text.Selection) bool { return o.Start() < 0 || o.End() > s.Text.Len() }) {
+			if slices.ContainsFunc(s.Selections, func(o text.Selection) bool {
+				return o.Start() < 0 || o.End() > s.Text.Len()
+			}) {
 				t.Fatalf("%q on %q selects %v of %q", key, before, s.Selections, s.Text)
 			}
 		}

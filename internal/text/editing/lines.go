@@ -34,14 +34,17 @@ func (s State) body(b block) string {
 
 // Tab indents the selected lines. If nothing is selected, it inserts white space up to the next tab stop.
 func (s State) Tab() Result {
-	if slices.ContainsFunc(s.Selections, func(o text.Selection) bool { return s.Text.LineAt(o.Start()) != s.Text.LineAt(o.End()) }) {
+	if slices.ContainsFunc(s.Selections, func(o text.Selection) bool {
+		return s.Text.LineAt(o.Start()) != s.Text.LineAt(o.End())
+	}) {
 		return s.Indent(1)
 	}
 	return s.each(groupTyping, func(o text.Selection) outcome {
 		if s.Style.Tabs {
 			return replace(o.Start(), o.End(), "\t")
 		}
-		return replace(o.Start(), o.End(), strings.Repeat(" ", s.Style.Indent-s.Text.Cell(o.Start(), s.Style.TabWidth)%s.Style.Indent))
+		return replace(o.Start(), o.End(),
+			strings.Repeat(" ", s.Style.Indent-s.Text.Cell(o.Start(), s.Style.TabWidth)%s.Style.Indent))
 	})
 }
 
@@ -138,7 +141,8 @@ func (s State) MoveLines(direction int) Result {
 				text.Edit{Start: end, End: end, Text: s.Text.Slice(s.Text.LineEnd(above), start) + s.Text.Line(above)})
 		} else {
 			below := block.last + 1
-			edits = append(edits, text.Edit{Start: start, End: start, Text: s.Text.Line(below) + s.Text.Slice(end, s.Text.LineStart(below))},
+			edits = append(edits, text.Edit{Start: start, End: start,
+				Text: s.Text.Line(below) + s.Text.Slice(end, s.Text.LineStart(below))},
 				text.Edit{Start: end, End: s.Text.LineEnd(below)})
 		}
 	}

@@ -107,7 +107,8 @@ func (s State) mapSelections(change func(text.Selection) text.Selection) []text.
 // SelectLines extends every selection to whole lines. A selection of whole lines grows by one line.
 func (s State) SelectLines() []text.Selection {
 	return s.mapSelections(func(o text.Selection) text.Selection {
-		return text.Selection{Anchor: s.Text.LineStart(s.Text.LineAt(o.Start())), Caret: s.Text.LineStart(s.Text.LineAt(o.End()) + 1)}
+		return text.Selection{Anchor: s.Text.LineStart(s.Text.LineAt(o.Start())),
+			Caret: s.Text.LineStart(s.Text.LineAt(o.End()) + 1)}
 	})
 }
 

@@ -26,7 +26,8 @@ func (s State) codeBefore(offset int) string {
 
 func (s State) governsNext(line int) bool {
 	code := s.codeBefore(s.Text.LineEnd(line))
-	return s.Syntax.Language.LineComment == "//" && header.MatchString(code) && strings.Count(code, "(") == strings.Count(code, ")")
+	return s.Syntax.Language.LineComment == "//" && header.MatchString(code) &&
+		strings.Count(code, "(") == strings.Count(code, ")")
 }
 
 // Newline breaks the line, and indents the new one.

@@ -19,7 +19,9 @@ func (s State) SelectNext() []text.Selection {
 	}
 	for _, from := range []int{primary.End(), 0} {
 		for _, found := range s.occurrences(primary, from, len(s.Selections)+1) {
-			if !slices.ContainsFunc(s.Selections, func(o text.Selection) bool { return o.Start() < found.End() && found.Start() < o.End() }) {
+			if !slices.ContainsFunc(s.Selections, func(o text.Selection) bool {
+				return o.Start() < found.End() && found.Start() < o.End()
+			}) {
 				return append(slices.Clip(s.Selections), found)
 			}
 		}

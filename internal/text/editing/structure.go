@@ -35,7 +35,8 @@ func (s State) Partner(offset, reach int) (bracket, partner int, found bool) {
 // enclosing finds the first bracket want that has no partner, going forward (1) or back (-1) from offset.
 func (s State) enclosing(offset int, want, other byte, direction, reach int) (at int, found bool) {
 	depth := 0
-	for line := s.Text.LineAt(offset); reach > 0 && line >= 1 && line <= s.Text.Lines(); line, reach = line+direction, reach-1 {
+	for line := s.Text.LineAt(offset); reach > 0 && line >= 1 && line <= s.Text.Lines(); line, reach = line+direction,
+		reach-1 {
 		start, end := s.Text.LineStart(line), s.Text.LineEnd(line)
 		if end-start > text.LongLine {
 			break

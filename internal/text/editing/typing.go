@@ -77,7 +77,8 @@ func (s State) InProse(offset int) bool {
 		return before.Prose()
 	}
 	last := s.Text.Byte(offset - 1)
-	return before == syntax.Comment && s.Text.Slice(offset-2, offset) != "*/" || before == syntax.String && strings.IndexByte("\"'`{", last) < 0
+	return before == syntax.Comment && s.Text.Slice(offset-2, offset) != "*/" ||
+		before == syntax.String && strings.IndexByte("\"'`{", last) < 0
 }
 
 // outdentBrace moves a "{" at the start of a line back under the "if" that it belongs to.
@@ -138,5 +139,7 @@ func (s State) Delete(motion Motion) Result {
 
 // Complete replaces the word before every caret. It is for a completion that changes nothing else in the file.
 func (s State) Complete(word string) Result {
-	return s.each("", func(o text.Selection) outcome { return replace(s.Text.SkipBack(o.Start(), text.IsWord), o.End(), word) })
+	return s.each("", func(o text.Selection) outcome {
+		return replace(s.Text.SkipBack(o.Start(), text.IsWord), o.End(), word)
+	})
 }

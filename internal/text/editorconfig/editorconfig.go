@@ -84,7 +84,8 @@ func parse(file, content, name string) (properties []property, root bool) {
 		if separator < 0 {
 			continue
 		}
-		key, value := strings.ToLower(strings.TrimSpace(line[:separator])), strings.ToLower(strings.TrimSpace(line[separator+1:]))
+		key, value := strings.ToLower(strings.TrimSpace(line[:separator])),
+			strings.ToLower(strings.TrimSpace(line[separator+1:]))
 		value, _, _ = strings.Cut(strings.Trim(value, `"'`), ":") // .NET allows a severity after a colon
 		if preamble && key == "root" {
 			root = value == "true"
@@ -110,7 +111,8 @@ func (p property) check() error {
 		return nil
 	}
 	want := strings.Replace(strings.Join(values, " or "), "N", fmt.Sprintf("a number from 1 to %d", maxIndent), 1)
-	return &store.Problem{File: p.file, Line: p.line, Message: fmt.Sprintf("%s is %q, and is ignored; use %s", p.key, p.value, want)}
+	return &store.Problem{File: p.file, Line: p.line,
+		Message: fmt.Sprintf("%s is %q, and is ignored; use %s", p.key, p.value, want)}
 }
 
 func resolve(style Style, properties []property) (_ Style, failure error) {
@@ -133,7 +135,8 @@ func resolve(style Style, properties []property) (_ Style, failure error) {
 		style.Indent = style.TabWidth
 	}
 	style.EOL = cmp.Or(map[string]string{"crlf": "\r\n", "cr": "\r"}[values["end_of_line"]], style.EOL)
-	style.TrimTrailing, style.FinalNewline = values["trim_trailing_whitespace"] == "true", values["insert_final_newline"] == "true"
+	style.TrimTrailing, style.FinalNewline = values["trim_trailing_whitespace"] == "true",
+		values["insert_final_newline"] == "true"
 	return style, failure
 }
 

@@ -107,7 +107,7 @@ func (w *writer) close() {
 func (w *writer) record(origin Origin, now *text.Revision) error {
 	if w.revision != nil && w.origin == origin && w.appends < maxAppends {
 		for revision, change := range w.revision.Later() {
-			if w.encoder.Encode(change.Edits) != nil {
+			if err := w.encoder.Encode(change.Edits); err != nil {
 				break
 			}
 			w.revision, w.appends = revision, w.appends+1
@@ -164,9 +164,15 @@ func (s *Set) Adopt(take func(Origin, text.Snapshot) bool) error {
 			}
 			origin, content, err := replay(path)
 			failures = append(failures, err)
-			if err != nil || !take(origin, content) || os.Remove(path) != nil {
+			if err != nil {
 				left = true
+				continue
 			}
+			taken := take(origin, content)
+			if taken {
+				err = os.Remove(path)
+			}
+			left = left || !taken || err != nil
 		}
 		_ = lock.Unlock()
 		if !left {
@@ -194,7 +200,8 @@ func replay(path string) (Origin, text.Snapshot, error) {
 	var head header
 	decoder := gob.NewDecoder(bufio.NewReader(file))
 	if err := decoder.Decode(&head); err != nil {
-		return Origin{}, text.Snapshot{}, &store.Problem{File: path, Message: fmt.Sprintf("unsaved work cannot be read back (%v); copy what you need from the file, and delete it", err)}
+		return Origin{}, text.Snapshot{},
+			&store.Problem{File: path, Message: fmt.Sprintf("unsaved work cannot be read back (%v); copy what you need from the file, and delete it", err)}
 	}
 	if head.Version > version {
 		return Origin{}, text.Snapshot{}, store.NewerVersion(path, 0, head.Version, version)
@@ -202,7 +209,7 @@ func replay(path string) (Origin, text.Snapshot, error) {
 	content := text.New(head.Text)
 	for {
 		var edits text.Edits
-		if decoder.Decode(&edits) != nil {
+		if err := decoder.Decode(&edits); err != nil {
 			return head.Origin, content, nil
 		}
 		content = content.Apply(edits)

@@ -43,7 +43,8 @@ func (q Query) Compile() (*Matcher, error) {
 	var err error
 	m.pattern, err = regexp.Compile(flags + source)
 	if err != nil {
-		if strings.Contains(source, "(?=") || strings.Contains(source, "(?!") || strings.Contains(source, "(?<=") || strings.Contains(source, "(?<!") {
+		if strings.Contains(source, "(?=") || strings.Contains(source, "(?!") || strings.Contains(source, "(?<=") ||
+			strings.Contains(source, "(?<!") {
 			return nil, errors.New("look-ahead and look-behind are not supported")
 		}
 		if fault, ok := errors.AsType[*syntax.Error](err); ok {
@@ -84,7 +85,8 @@ var groupReference = regexp.MustCompile(`\$(?:\d+|\{\w+\}|[&$])?|\\[nt\\]`)
 // translateReference converts a group reference from the syntax of other editors to Go's, in which "$1st" would name a
 // group called "1st".
 func translateReference(reference string) string {
-	if fixed, known := map[string]string{`\n`: "\n", `\t`: "\t", `\\`: `\`, "$&": "${0}", "$": "$$", "$$": "$$"}[reference]; known {
+	if fixed, known := map[string]string{`\n`: "\n", `\t`: "\t", `\\`: `\`, "$&": "${0}", "$": "$$",
+		"$$": "$$"}[reference]; known {
 		return fixed
 	}
 	return "${" + strings.Trim(reference, "${}") + "}"

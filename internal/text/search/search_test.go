@@ -24,14 +24,16 @@ func TestReplace(t *testing.T) {
 		{search.Query{}, "a", "b", "a"},
 	} {
 		matcher, err := c.query.Compile()
-		if got := text.New(c.content).Apply(matcher.Replace(c.content, c.replacement, "\r\n")).String(); err != nil || got != c.want {
+		if got := text.New(c.content).Apply(matcher.Replace(c.content, c.replacement, "\r\n")).String(); err != nil ||
+			got != c.want {
 			t.Errorf("%+v: got %q (%v), want %q", c.query, got, err, c.want)
 		}
 	}
 }
 
 func TestABadPatternSaysWhy(t *testing.T) {
-	for pattern, want := range map[string]string{"(a": "missing closing ): (a", "a(?=b)": "look-ahead and look-behind are not supported"} {
+	for pattern, want := range map[string]string{"(a": "missing closing ): (a",
+		"a(?=b)": "look-ahead and look-behind are not supported"} {
 		if _, err := (search.Query{Pattern: pattern, Regexp: true}).Compile(); err == nil || err.Error() != want {
 			t.Errorf("%s: %v", pattern, err)
 		}
@@ -40,7 +42,8 @@ func TestABadPatternSaysWhy(t *testing.T) {
 
 func TestRank(t *testing.T) {
 	names := strings.Fields("ReadLine WriteLine writer Write TryWrite Wrap write")
-	for word, want := range map[string]string{"write": "write writer WriteLine Write TryWrite", "wrl": "WriteLine", "li": "ReadLine WriteLine", "ite": ""} {
+	for word, want := range map[string]string{"write": "write writer WriteLine Write TryWrite", "wrl": "WriteLine",
+		"li": "ReadLine WriteLine", "ite": ""} {
 		if got := strings.Join(search.Rank(names, word, func(name string) string { return name }), " "); got != want {
 			t.Errorf("%s: got %q, want %q", word, got, want)
 		}

@@ -27,7 +27,9 @@ func Files(ctx context.Context, root string) []string {
 	var files []string
 	listed := git.Files(ctx, root)
 	for _, name := range listed {
-		if !slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return slices.Contains(generated, part) }) {
+		if !slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
+			return slices.Contains(generated, part)
+		}) {
 			files = walk(ctx, filepath.Join(root, filepath.FromSlash(name)), files)
 		}
 	}

@@ -103,7 +103,8 @@ var languages = []*Language{CSharp, {
 		`async do done downto elif else finally for if match return task then to try when while with yield`),
 }, {
 	Name: "Go", extensions: ".go", LineComment: "//", Quotes: "\"'`",
-	regions: []region{slashComment, starComment, doubleQuoted, character, {open: "`", close: "`", kind: String, multiline: true}},
+	regions: []region{slashComment, starComment, doubleQuoted, character,
+		{open: "`", close: "`", kind: String, multiline: true}},
 	words: words(`any bool byte chan const error false float32 float64 func import int int8 int16 int32 int64 interface iota map nil
 		package rune string struct true type uint uint8 uint16 uint32 uint64 uintptr var`,
 		`break case continue default defer else fallthrough for go goto if range return select switch`),
@@ -125,9 +126,10 @@ var languages = []*Language{CSharp, {
 	Name: "JSON", extensions: ".json .jsonc .jsonl .slnf .webmanifest", LineComment: "//", Quotes: `"`, keyMark: ':',
 	regions: []region{slashComment, starComment, doubleQuoted}, words: words("true false null", ""),
 }, {
-	Name: "TOML", extensions: ".toml .editorconfig .globalconfig .ini", LineComment: "#", Quotes: `"'`, keyMark: '=', directive: '[',
-	regions: []region{hashComment, tripleDouble, tripleSingle, doubleQuoted, {open: "'", close: "'", kind: String}},
-	words:   words("true false inf nan", ""),
+	Name: "TOML", extensions: ".toml .editorconfig .globalconfig .ini", LineComment: "#", Quotes: `"'`, keyMark: '=',
+	directive: '[',
+	regions:   []region{hashComment, tripleDouble, tripleSingle, doubleQuoted, {open: "'", close: "'", kind: String}},
+	words:     words("true false inf nan", ""),
 }, {
 	Name: "YAML", extensions: ".yaml .yml", LineComment: "#", Quotes: `"`, keyMark: ':', ColonIndents: true,
 	regions: []region{hashComment, doubleQuoted}, words: words("true false null", ""),
@@ -135,8 +137,9 @@ var languages = []*Language{CSharp, {
 	Name: "XML", BlockComment: [2]string{"<!--", "-->"}, Quotes: `"`, Markup: true, regions: xmlRegions,
 	extensions: ".xml .csproj .fsproj .vbproj .proj .props .targets .slnx .config .resx .nuspec .xaml .axaml .svg .html .htm .runsettings",
 }, {
-	Name: "Razor", extensions: ".razor .cshtml", BlockComment: [2]string{"@*", "*@"}, Quotes: `"`, Markup: true, embedded: CSharp,
-	regions: append([]region{{open: "@*", close: "*@", kind: Comment, multiline: true}}, xmlRegions...),
+	Name: "Razor", extensions: ".razor .cshtml", BlockComment: [2]string{"@*", "*@"}, Quotes: `"`, Markup: true,
+	embedded: CSharp,
+	regions:  append([]region{{open: "@*", close: "*@", kind: Comment, multiline: true}}, xmlRegions...),
 }}
 
 // For picks a language by a file's name.

@@ -169,7 +169,8 @@ func (x *lexer) isKey(after string) bool {
 func (x *lexer) startRegion() bool {
 	for i := range x.regions {
 		region := &x.regions[i]
-		if !strings.HasPrefix(x.rest(), region.open) || region.character && region.kind == String && !holdsCharacter(x.rest()) {
+		if !strings.HasPrefix(x.rest(), region.open) ||
+			region.character && region.kind == String && !holdsCharacter(x.rest()) {
 			continue
 		}
 		start := x.at
@@ -202,7 +203,8 @@ func (x *lexer) finishRegion(start int) {
 	closed := false
 	for closer != "" && !closed && x.at < len(x.line) {
 		switch rest := x.rest(); {
-		case region.escapes && rest[0] == '\\', region.doubled && strings.HasPrefix(rest, `""`), region.hole == "{" && strings.HasPrefix(rest, "{{"):
+		case region.escapes && rest[0] == '\\', region.doubled && strings.HasPrefix(rest, `""`), region.hole == "{" &&
+			strings.HasPrefix(rest, "{{"):
 			x.at = min(x.at+2, len(x.line))
 		case strings.HasPrefix(rest, closer):
 			x.at, closed = x.at+len(closer), true

@@ -33,7 +33,8 @@ func (n *node) focus(ctx context.Context, k *kind) error {
 	state, err := n.states(ctx)
 	if err != nil || state.any(stateFocused) {
 		return err
-	} else if err := tell(ctx, n.object, "Component.GrabFocus"); err != nil || !k.has("EditableText") || state.any(stateMultiLine) {
+	} else if err := tell(ctx, n.object, "Component.GrabFocus"); err != nil || !k.has("EditableText") ||
+		state.any(stateMultiLine) {
 		return err
 	}
 	// A field selects its text when it gets the focus, so the first key would erase that text.

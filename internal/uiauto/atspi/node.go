@@ -47,7 +47,9 @@ func (n *node) identify(ctx context.Context) (k *kind, err error) {
 	k = n.kind.Load()
 	if k != nil {
 		return k, nil
-	} else if k = n.app.kinds.get(n.path); k != nil {
+	}
+	k = n.app.kinds.get(n.path)
+	if k != nil {
 		n.kind.Store(k)
 		return k, nil
 	}
@@ -141,7 +143,8 @@ func (n *node) Describe(ctx context.Context) (p uiauto.Properties, err error) {
 	}
 	// The items of a closed menu, and the rows of a list that are out of view, can still be used.
 	p.Absent = k.role == roleToolTip || !state.any(stateVisible|stateShowing) &&
-		!slices.Contains([]string{"Menu", "MenuItem", "ListItem", "TreeItem", "DataItem"}, r.controlType) && k.role != roleTableCell
+		!slices.Contains([]string{"Menu", "MenuItem", "ListItem", "TreeItem", "DataItem"}, r.controlType) &&
+		k.role != roleTableCell
 	if p.Absent {
 		return p, nil
 	}
@@ -181,7 +184,8 @@ func (n *node) refine(ctx context.Context, p *uiauto.Properties, k *kind, state 
 		has  bool
 	}{
 		{uiauto.PatternInvoke, k.has("Action") && !k.has("EditableText")}, {uiauto.PatternToggle, toggles},
-		{uiauto.PatternValue, k.has("EditableText")}, {uiauto.PatternText, k.has("Text")}, {uiauto.PatternRange, k.has("Value")},
+		{uiauto.PatternValue, k.has("EditableText")}, {uiauto.PatternText, k.has("Text")},
+		{uiauto.PatternRange, k.has("Value")},
 		{uiauto.PatternSelection, k.has("Selection") || k.isGrid()},
 	} {
 		if pattern.has {

@@ -103,7 +103,8 @@ func (o object) scrollBars(ctx context.Context) (scrollBars, error) {
 func (b scrollBars) set(ctx context.Context, to image.Point) (err error) {
 	for bar, value := range map[*object]int{b.across: to.X, b.down: to.Y} {
 		if bar != nil && err == nil {
-			err = bar.call(ctx, "org.freedesktop.DBus.Properties.Set", prefix+"Value", "CurrentValue", dbus.MakeVariant(float64(value))).Err
+			err = bar.call(ctx, "org.freedesktop.DBus.Properties.Set", prefix+"Value", "CurrentValue",
+				dbus.MakeVariant(float64(value))).Err
 		}
 	}
 	return err

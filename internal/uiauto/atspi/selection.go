@@ -34,8 +34,9 @@ func (n *node) Select(ctx context.Context, indices []int, add bool) error {
 	for _, index := range now {
 		if err != nil || slices.Contains(indices, index) {
 			continue
-			// This toolkit can only deselect all items at once.
-		} else if err = tell(ctx, n.object, drop, int32(index)); missing(err) && k.has("Selection") {
+		}
+		err = tell(ctx, n.object, drop, int32(index))
+		if missing(err) && k.has("Selection") { // this toolkit can only deselect all items at once
 			return cmp.Or(optional(tell(ctx, n.object, "Selection.ClearSelection")), n.Select(ctx, indices, true))
 		}
 	}

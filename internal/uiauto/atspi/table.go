@@ -69,7 +69,8 @@ func (g *grid) inView(ctx context.Context) (from, to int, err error) {
 		return 0, 0, err
 	}
 	for y := inset; y < min(headerRoom, bounds.Dy()); y += step {
-		cell, err := g.follow(ctx, "Component.GetAccessibleAtPoint", int32(bounds.Min.X+inset), int32(bounds.Min.Y+y), uint32(0))
+		cell, err := g.follow(ctx, "Component.GetAccessibleAtPoint", int32(bounds.Min.X+inset), int32(bounds.Min.Y+y),
+			uint32(0))
 		var index, row int32
 		var place image.Rectangle
 		if err == nil {
@@ -152,7 +153,8 @@ func (r *row) Describe(ctx context.Context) (uiauto.Properties, error) {
 			default:
 			}
 		}
-		p.Name, p.Enabled, p.Showing = cmp.Or(p.Name, described.Name), p.Enabled || described.Enabled, p.Showing || described.Showing
+		p.Name, p.Enabled, p.Showing = cmp.Or(p.Name, described.Name), p.Enabled || described.Enabled, p.Showing ||
+			described.Showing
 		p.Bounds = p.Bounds.Union(described.Bounds)
 	}
 	return p, err

@@ -80,7 +80,8 @@ func (t *Tree) connect(ctx context.Context) (*application, error) {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if err != nil {
-			return nil, uiauto.Fail(uiauto.CodeNoTree, "the program has no accessibility bus (install at-spi2-core and dbus, and start it again from Flightdeck)")
+			return nil, uiauto.Fail(uiauto.CodeNoTree,
+				"the program has no accessibility bus (install at-spi2-core and dbus, and start it again from Flightdeck)")
 		}
 		t.bus = bus
 	}
@@ -105,7 +106,8 @@ func (t *Tree) connect(ctx context.Context) (*application, error) {
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	return nil, uiauto.Fail(uiauto.CodeNoTree, "the program offers no accessibility tree (its toolkit has none, or NO_AT_BRIDGE or GTK_A11Y turns it off)")
+	return nil, uiauto.Fail(uiauto.CodeNoTree,
+		"the program offers no accessibility tree (its toolkit has none, or NO_AT_BRIDGE or GTK_A11Y turns it off)")
 }
 
 func greet(ctx context.Context, bus *dbus.Conn, name string) (*application, error) {
@@ -120,9 +122,13 @@ func greet(ctx context.Context, bus *dbus.Conn, name string) (*application, erro
 	if err != nil && !missing(err) {
 		return nil, err
 	}
-	if line, err := app.lines.dial(ctx); err == nil {
+	line, err := app.lines.dial(ctx)
+	if err == nil {
 		app.conn = line
-	} else if app.lines.address = ""; ctx.Err() != nil {
+		return app, nil
+	}
+	app.lines.address = ""
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	return app, nil

@@ -27,7 +27,8 @@ func (d desktop) Close() {
 func Open(pid int) (uiauto.Desktop, error) {
 	getenv := environmentOf(pid)
 	if getenv("DISPLAY") == "" && getenv("WAYLAND_DISPLAY") != "" {
-		return nil, uiauto.Fail(uiauto.CodeUnavailable, "the program runs on Wayland, which lets no program capture or operate another: turn on XWayland, and start it again")
+		return nil, uiauto.Fail(uiauto.CodeUnavailable,
+			"the program runs on Wayland, which lets no program capture or operate another: turn on XWayland, and start it again")
 	}
 	screen, err := x11.Open(getenv("DISPLAY"), pid)
 	if err != nil {
@@ -122,7 +123,8 @@ func Examine(ctx context.Context) []Finding {
 	tree := Finding{treeFinding, "AT-SPI on the session's bus; verified with GTK 3", ""}
 	advertised := ""
 	if screen, err := x11.Open(os.Getenv("DISPLAY"), 0); err != nil {
-		input.Detail, input.Fix = "no X display can be opened, so agents cannot see or operate a program's windows", "run under X11, XWayland or Xvfb"
+		input.Detail, input.Fix = "no X display can be opened, so agents cannot see or operate a program's windows",
+			"run under X11, XWayland or Xvfb"
 	} else {
 		defer screen.Close()
 		advertised = screen.AccessibilityBus()
@@ -138,7 +140,8 @@ func Examine(ctx context.Context) []Finding {
 	case atspi.CanStartBus():
 		tree.Detail = "AT-SPI, on a bus that is started with the program; verified with GTK 3"
 	default:
-		tree.Detail, tree.Fix = "there is no accessibility bus, so agents get only screenshots, coordinates and keys", "install dbus and at-spi2-core"
+		tree.Detail, tree.Fix = "there is no accessibility bus, so agents get only screenshots, coordinates and keys",
+			"install dbus and at-spi2-core"
 	}
 	return []Finding{input, tree}
 }

@@ -30,7 +30,8 @@ func (desktop) Close() {}
 func Examine(context.Context) []Finding {
 	tree := Finding{treeFinding, "UI Automation; not verified, since Wine lacks it and it has not been run on Windows", ""}
 	if err := uia.Available(); err != nil {
-		tree.Detail, tree.Fix = err.Error()+", so agents get only screenshots, coordinates and keys", "run on Windows 10 or later"
+		tree.Detail, tree.Fix = err.Error()+", so agents get only screenshots, coordinates and keys",
+			"run on Windows 10 or later"
 	}
 	return []Finding{{screenFinding, "Win32 capture and input; verified under Wine, not on Windows", ""}, tree}
 }

@@ -73,7 +73,9 @@ func TestWin32(t *testing.T) {
 	matches, err := p.Find(ctx, uiauto.Selector{Name: "form"})
 	rig.Must(t, err)
 	whole := matches[0]
-	rig.Eventually(t, "the form's colours", func() bool { return colorAt(150, 100, false) == green && colorAt(280, 14, false) == white })
+	rig.Eventually(t, "the form's colours", func() bool {
+		return colorAt(150, 100, false) == green && colorAt(280, 14, false) == white
+	})
 
 	rig.Must(t, p.ClickAt(ctx, image.Pt(380, 110)))
 	press("old+{HOME}Zoë Привет 你好 😀!{BS}{+}{HOME}+a{ENTER}")

@@ -30,7 +30,8 @@ func user32(function string, args ...uintptr) uintptr {
 
 func create(class, title string, extended, style, x, y, width, height, parent uintptr) uintptr {
 	const visible = 0x10000000
-	return user32("CreateWindowExW", extended, uintptr(unsafe.Pointer(windows.StringToUTF16Ptr(class))), uintptr(unsafe.Pointer(windows.StringToUTF16Ptr(title))),
+	return user32("CreateWindowExW", extended, uintptr(unsafe.Pointer(windows.StringToUTF16Ptr(class))),
+		uintptr(unsafe.Pointer(windows.StringToUTF16Ptr(title))),
 		style|visible, x, y, width, height, parent, 0, 0, 0)
 }
 
@@ -52,7 +53,8 @@ func showWindow(role string) {
 		_         [3]uintptr
 		brush     uintptr
 		_, name   *uint16
-	}{style: 0x8, procedure: windows.NewLazySystemDLL("user32.dll").NewProc("DefWindowProcW").Addr(), brush: brush, name: windows.StringToUTF16Ptr(role)}
+	}{style: 0x8, procedure: windows.NewLazySystemDLL("user32.dll").NewProc("DefWindowProcW").Addr(), brush: brush,
+		name: windows.StringToUTF16Ptr(role)}
 	user32("RegisterClassW", uintptr(unsafe.Pointer(&class)))
 	window := create(role, role, extended, popup, place, place, 300, 200, 0)
 	field := create("EDIT", "", 0, child|scrolls, 0, 0, 300, 30, window)

@@ -79,7 +79,8 @@ func (n *node) items(ctx context.Context) (items []*object, err error) {
 		return n.realItems(ctx, 1)
 	}
 	var item *object
-	for anything := new(variant); err == nil && ctx.Err() == nil && len(items) < uiauto.MostElements; items = append(items, item) {
+	for anything := new(variant); err == nil && ctx.Err() == nil &&
+		len(items) < uiauto.MostElements; items = append(items, item) {
 		// A search with no property finds the next item. On a 64-bit system, a variant that is passed by value is
 		// passed by its address.
 		item, err = container.get(patternAct, item.address(), 0, uintptr(unsafe.Pointer(anything)))

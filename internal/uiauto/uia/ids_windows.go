@@ -3,15 +3,18 @@ package uia
 import "golang.org/x/sys/windows"
 
 var (
-	automationClass = windows.GUID{Data1: 0xff48dba4, Data2: 0x60ef, Data3: 0x4201, Data4: [8]byte{0xaa, 0x87, 0x54, 0x10, 0x3e, 0xef, 0x59, 0x4e}}
-	automationFace  = windows.GUID{Data1: 0x30cbe57d, Data2: 0xd9d0, Data3: 0x452a, Data4: [8]byte{0xab, 0x13, 0x7a, 0xc5, 0xac, 0x48, 0x25, 0xee}}
+	automationClass = windows.GUID{Data1: 0xff48dba4, Data2: 0x60ef, Data3: 0x4201,
+		Data4: [8]byte{0xaa, 0x87, 0x54, 0x10, 0x3e, 0xef, 0x59, 0x4e}}
+	automationFace = windows.GUID{Data1: 0x30cbe57d, Data2: 0xd9d0, Data3: 0x452a,
+		Data4: [8]byte{0xab, 0x13, 0x7a, 0xc5, 0xac, 0x48, 0x25, 0xee}}
 )
 
 // Methods, by their places in their interfaces.
 const (
 	automationElementFromHandle, automationControlViewWalker, automationCreateCacheRequest = 6, 14, 20
 
-	elementSetFocus, elementBuildUpdatedCache, elementCurrentProperty, elementCachedProperty, elementPatternAs = 3, 9, 10, 12, 14
+	elementSetFocus, elementBuildUpdatedCache, elementCurrentProperty, elementCachedProperty, elementPatternAs = 3, 9,
+		10, 12, 14
 
 	walkerFirstChild, walkerNextSibling = 4, 6
 	cacheAddProperty                    = 3
@@ -55,8 +58,11 @@ const (
 const firstControlType = 50000
 
 var controlTypes = []string{
-	"Button", "Calendar", "CheckBox", "ComboBox", "Edit", "Hyperlink", "Image", "ListItem", "List", "Menu", "MenuBar", "MenuItem", "ProgressBar",
-	"RadioButton", "ScrollBar", "Slider", "Spinner", "StatusBar", "Tab", "TabItem", "Text", "ToolBar", "ToolTip", "Tree", "TreeItem", "Custom",
-	"Group", "Thumb", "DataGrid", "DataItem", "Document", "SplitButton", "Window", "Pane", "Header", "HeaderItem", "Table", "TitleBar",
+	"Button", "Calendar", "CheckBox", "ComboBox", "Edit", "Hyperlink", "Image", "ListItem", "List", "Menu", "MenuBar",
+	"MenuItem", "ProgressBar",
+	"RadioButton", "ScrollBar", "Slider", "Spinner", "StatusBar", "Tab", "TabItem", "Text", "ToolBar", "ToolTip",
+	"Tree", "TreeItem", "Custom",
+	"Group", "Thumb", "DataGrid", "DataItem", "Document", "SplitButton", "Window", "Pane", "Header", "HeaderItem",
+	"Table", "TitleBar",
 	"Separator", "SemanticZoom", "AppBar",
 }

@@ -19,7 +19,8 @@ const mostText = 100000
 
 // described lists the properties that are fetched in one request to the program.
 var described = []uintptr{
-	boundsProperty, processProperty, typeProperty, nameProperty, focusedProperty, enabledProperty, idProperty, classProperty, windowProperty,
+	boundsProperty, processProperty, typeProperty, nameProperty, focusedProperty, enabledProperty, idProperty,
+	classProperty, windowProperty,
 	offScreenProperty, modalProperty, toggleStateProperty, selectedProperty,
 	hasExpand, hasInvoke, hasRange, hasSelectionItem, hasSelection, hasText, hasToggle, hasValue,
 }
@@ -28,8 +29,10 @@ var patternNames = []struct {
 	property uintptr
 	name     string
 }{
-	{hasInvoke, uiauto.PatternInvoke}, {hasToggle, uiauto.PatternToggle}, {hasValue, uiauto.PatternValue}, {hasText, uiauto.PatternText},
-	{hasRange, uiauto.PatternRange}, {hasSelection, uiauto.PatternSelection}, {hasSelectionItem, "SelectionItem"}, {hasExpand, "ExpandCollapse"},
+	{hasInvoke, uiauto.PatternInvoke}, {hasToggle, uiauto.PatternToggle}, {hasValue, uiauto.PatternValue},
+	{hasText, uiauto.PatternText},
+	{hasRange, uiauto.PatternRange}, {hasSelection, uiauto.PatternSelection}, {hasSelectionItem, "SelectionItem"},
+	{hasExpand, "ExpandCollapse"},
 }
 
 // node implements uiauto.Node.
@@ -80,13 +83,16 @@ func (n *node) Describe(ctx context.Context) (uiauto.Properties, error) {
 		}
 		// Each of the program's windows is a tree of its own. Elements that another process has embedded are not read.
 		pid, window := cached[int](e, processProperty), uiauto.WindowID(uint32(cached[int](e, windowProperty)))
-		if pid != 0 && pid != n.pid || !n.root && slices.ContainsFunc(n.windows, func(w uiauto.Window) bool { return w.ID == window }) {
+		if pid != 0 && pid != n.pid || !n.root &&
+			slices.ContainsFunc(n.windows, func(w uiauto.Window) bool { return w.ID == window }) {
 			return uiauto.Properties{Absent: true}, nil
 		}
 		p = uiauto.Properties{
-			AutomationID: cached[string](e, idProperty), Name: cached[string](e, nameProperty), ControlType: "Custom", ClassName: cached[string](e, classProperty),
-			Enabled: cached[bool](e, enabledProperty), Showing: !cached[bool](e, offScreenProperty), Focused: cached[bool](e, focusedProperty),
-			Modal: cached[bool](e, modalProperty),
+			AutomationID: cached[string](e, idProperty), Name: cached[string](e, nameProperty), ControlType: "Custom",
+			ClassName: cached[string](e, classProperty),
+			Enabled:   cached[bool](e, enabledProperty), Showing: !cached[bool](e, offScreenProperty),
+			Focused: cached[bool](e, focusedProperty),
+			Modal:   cached[bool](e, modalProperty),
 		}
 		if i := cached[int](e, typeProperty) - firstControlType; i >= 0 && i < len(controlTypes) {
 			p.ControlType = controlTypes[i]
@@ -102,7 +108,8 @@ func (n *node) Describe(ctx context.Context) (uiauto.Properties, error) {
 		if cached[bool](e, hasToggle) {
 			p.ToggleState = cmp.Or(map[int]string{0: "Off", 1: "On"}[cached[int](e, toggleStateProperty)], "Indeterminate")
 		} else if p.ControlType == "RadioButton" {
-			p.Patterns, p.ToggleState = append(p.Patterns, uiauto.PatternToggle), map[bool]string{false: "Off", true: "On"}[cached[bool](e, selectedProperty)]
+			p.Patterns, p.ToggleState = append(p.Patterns, uiauto.PatternToggle),
+				map[bool]string{false: "Off", true: "On"}[cached[bool](e, selectedProperty)]
 		}
 		return p, nil
 	})

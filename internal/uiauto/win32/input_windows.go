@@ -48,8 +48,10 @@ func keyInput(virtual, scan uint16, flags uint32) input {
 
 // send queues inputs so that no other input comes between them.
 func send(inputs ...input) error {
-	if len(inputs) > 0 && int(call(sendInput, uintptr(len(inputs)), uintptr(unsafe.Pointer(&inputs[0])), unsafe.Sizeof(inputs[0]))) != len(inputs) {
-		return uiauto.Fail(uiauto.CodeUnavailable, "Windows refused the input: the screen may be locked, or the program may have more rights than Flightdeck")
+	if len(inputs) > 0 && int(call(sendInput, uintptr(len(inputs)), uintptr(unsafe.Pointer(&inputs[0])),
+		unsafe.Sizeof(inputs[0]))) != len(inputs) {
+		return uiauto.Fail(uiauto.CodeUnavailable,
+			"Windows refused the input: the screen may be locked, or the program may have more rights than Flightdeck")
 	}
 	return nil
 }
@@ -83,7 +85,8 @@ func (s *Screen) Mouse(p image.Point, events ...uiauto.ButtonEvent) error {
 		case isWheel && event.Down:
 			// Windows has a setting that sends the wheel to the window with the keyboard focus.
 			if id, _ := s.Focused(); id == 0 && !wheelFollowsPointer() {
-				return uiauto.Fail(uiauto.CodeCovered, "the wheel would go to the program that has the keyboard: call ui_set_focus first")
+				return uiauto.Fail(uiauto.CodeCovered,
+					"the wheel would go to the program that has the keyboard: call ui_set_focus first")
 			}
 			inputs = append(inputs, turn)
 		case isWheel:

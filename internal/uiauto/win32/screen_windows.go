@@ -58,7 +58,8 @@ func outline(window uintptr) image.Rectangle {
 
 func bounds(window uintptr) image.Rectangle {
 	var r windows.Rect
-	if windows.DwmGetWindowAttribute(windows.HWND(window), windows.DWMWA_EXTENDED_FRAME_BOUNDS, unsafe.Pointer(&r), uint32(unsafe.Sizeof(r))) != nil || rectangle(r).Empty() {
+	if windows.DwmGetWindowAttribute(windows.HWND(window), windows.DWMWA_EXTENDED_FRAME_BOUNDS, unsafe.Pointer(&r),
+		uint32(unsafe.Sizeof(r))) != nil || rectangle(r).Empty() {
 		return outline(window)
 	}
 	return rectangle(r)
@@ -66,7 +67,8 @@ func bounds(window uintptr) image.Rectangle {
 
 func hidden(window uintptr) bool {
 	var cloaked uint32 // as on another virtual desktop
-	_ = windows.DwmGetWindowAttribute(windows.HWND(window), windows.DWMWA_CLOAKED, unsafe.Pointer(&cloaked), uint32(unsafe.Sizeof(cloaked)))
+	_ = windows.DwmGetWindowAttribute(windows.HWND(window), windows.DWMWA_CLOAKED, unsafe.Pointer(&cloaked),
+		uint32(unsafe.Sizeof(cloaked)))
 	return cloaked != 0 || call(isIconic, window) != 0
 }
 
@@ -81,9 +83,11 @@ func (s *Screen) Windows() (list []uiauto.Window, _ error) {
 		var title, name [512]uint16
 		call(internalGetWindowText, window, uintptr(unsafe.Pointer(&title[0])), uintptr(len(title)))
 		_, _ = windows.GetClassName(windows.HWND(window), &name[0], int32(len(name)))
-		w := uiauto.Window{ID: uiauto.WindowID(window), Title: windows.UTF16ToString(title[:]), Bounds: bounds(window), Hidden: hidden(window)}
+		w := uiauto.Window{ID: uiauto.WindowID(window), Title: windows.UTF16ToString(title[:]), Bounds: bounds(window),
+			Hidden: hidden(window)}
 		switch class, styles := windows.UTF16ToString(name[:]), call(getWindowLong, window, style); {
-		case w.Bounds.Dx() <= 1 || w.Bounds.Dy() <= 1 || class == "SysShadow" || class == "PseudoConsoleWindow" || strings.Contains(class, "tooltips_class"):
+		case w.Bounds.Dx() <= 1 || w.Bounds.Dy() <= 1 || class == "SysShadow" || class == "PseudoConsoleWindow" ||
+			strings.Contains(class, "tooltips_class"):
 			continue
 		case class == "#32768" || class == "ComboLBox":
 			w.Kind = uiauto.Menu
@@ -166,5 +170,6 @@ func (s *Screen) Settle(ctx context.Context) error {
 func (s *Screen) answers() bool {
 	list, _ := s.Windows()
 	var result uintptr
-	return len(list) == 0 || call(sendMessageTimeout, uintptr(list[0].ID), 0, 0, 0, 0, uintptr(askFor.Milliseconds()), uintptr(unsafe.Pointer(&result))) != 0
+	return len(list) == 0 || call(sendMessageTimeout, uintptr(list[0].ID), 0, 0, 0, 0, uintptr(askFor.Milliseconds()),
+		uintptr(unsafe.Pointer(&result))) != 0
 }

@@ -36,7 +36,8 @@ func (s *Screen) Capture(ctx context.Context, w uiauto.Window, paused bool) (pic
 		}
 		unseen = s.unseen(id, bounds)
 		if len(unseen) > 0 && s.Composite && !paused {
-			if redirected = composite.RedirectWindowChecked(s.conn, id, composite.RedirectAutomatic).Check() == nil; redirected {
+			redirected = composite.RedirectWindowChecked(s.conn, id, composite.RedirectAutomatic).Check() == nil
+			if redirected {
 				// The buffer starts as a copy of the screen, including the pixels of other programs.
 				s.veil(id, bounds, unseen)
 				return nil
@@ -106,11 +107,13 @@ func (s *Screen) veil(id xproto.Window, bounds image.Rectangle, parts []image.Re
 		return
 	}
 	grey := 0xff<<24 | uint32(uiauto.Veil.R)<<16 | uint32(uiauto.Veil.G)<<8 | uint32(uiauto.Veil.B)
-	xproto.CreateGC(s.conn, pen, xproto.Drawable(id), xproto.GcForeground|xproto.GcSubwindowMode, []uint32{grey, xproto.SubwindowModeIncludeInferiors})
+	xproto.CreateGC(s.conn, pen, xproto.Drawable(id), xproto.GcForeground|xproto.GcSubwindowMode,
+		[]uint32{grey, xproto.SubwindowModeIncludeInferiors})
 	defer xproto.FreeGC(s.conn, pen)
 	for _, part := range parts {
 		r := part.Sub(bounds.Min)
-		xproto.PolyFillRectangle(s.conn, xproto.Drawable(id), pen, []xproto.Rectangle{{X: int16(r.Min.X), Y: int16(r.Min.Y), Width: uint16(r.Dx()), Height: uint16(r.Dy())}})
+		xproto.PolyFillRectangle(s.conn, xproto.Drawable(id), pen,
+			[]xproto.Rectangle{{X: int16(r.Min.X), Y: int16(r.Min.Y), Width: uint16(r.Dx()), Height: uint16(r.Dy())}})
 	}
 }
 
@@ -137,14 +140,16 @@ func (s *Screen) pixels(id xproto.Window, bounds, part image.Rectangle) (*image.
 	if part.Empty() {
 		return picture, nil
 	}
-	reply, err := xproto.GetImage(s.conn, xproto.ImageFormatZPixmap, xproto.Drawable(id), int16(at.X), int16(at.Y), uint16(part.Dx()), uint16(part.Dy()), ^uint32(0)).Reply()
+	reply, err := xproto.GetImage(s.conn, xproto.ImageFormatZPixmap, xproto.Drawable(id), int16(at.X), int16(at.Y),
+		uint16(part.Dx()), uint16(part.Dy()), ^uint32(0)).Reply()
 	if err != nil || reply == nil {
 		return nil, uiauto.Fail(uiauto.CodeNoWindow, "the window closed or changed while it was captured: try again")
 	}
 	read, size := pixelFormat(reply.Depth)
 	stride := len(reply.Data) / part.Dy()
 	if read == nil || stride < size*part.Dx() || s.setup.ImageByteOrder != xproto.ImageOrderLSBFirst {
-		return nil, uiauto.Fail(uiauto.CodeUnavailable, "a window with %d bits of colour cannot be captured: use a display with 24", reply.Depth)
+		return nil, uiauto.Fail(uiauto.CodeUnavailable,
+			"a window with %d bits of colour cannot be captured: use a display with 24", reply.Depth)
 	}
 	for y := range part.Dy() {
 		from, to := reply.Data[y*stride:], picture.Pix[picture.PixOffset(part.Min.X, part.Min.Y+y):]

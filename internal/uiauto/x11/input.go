@@ -22,12 +22,15 @@ const (
 )
 
 var buttons = map[uiauto.Button]byte{
-	uiauto.LeftButton: 1, uiauto.RightButton: 3, uiauto.WheelUp: 4, uiauto.WheelDown: 5, uiauto.WheelLeft: 6, uiauto.WheelRight: 7,
+	uiauto.LeftButton: 1, uiauto.RightButton: 3, uiauto.WheelUp: 4, uiauto.WheelDown: 5, uiauto.WheelLeft: 6,
+	uiauto.WheelRight: 7,
 }
 
 var (
-	errNoXTest = uiauto.Fail(uiauto.CodeUnavailable, "the X display lacks the XTEST extension, so it takes no input: ui_invoke, ui_toggle and ui_select_items work without it")
-	errGrabbed = uiauto.Fail(uiauto.CodeCovered, "another program holds the mouse or keyboard, as a menu or a locked screen does, so nothing was sent")
+	errNoXTest = uiauto.Fail(uiauto.CodeUnavailable,
+		"the X display lacks the XTEST extension, so it takes no input: ui_invoke, ui_toggle and ui_select_items work without it")
+	errGrabbed = uiauto.Fail(uiauto.CodeCovered,
+		"another program holds the mouse or keyboard, as a menu or a locked screen does, so nothing was sent")
 )
 
 // Mouse implements uiauto.Screen.
@@ -55,7 +58,8 @@ func (s *Screen) Mouse(p image.Point, events ...uiauto.ButtonEvent) error {
 
 // physical returns the physical button for a logical one. The two differ for a left-handed mouse.
 func (s *Screen) physical(logical byte) byte {
-	if mapping, err := xproto.GetPointerMapping(s.conn).Reply(); err == nil && mapping != nil && slices.Contains(mapping.Map, logical) {
+	if mapping, err := xproto.GetPointerMapping(s.conn).Reply(); err == nil && mapping != nil &&
+		slices.Contains(mapping.Map, logical) {
 		return byte(slices.Index(mapping.Map, logical) + 1)
 	}
 	return logical
@@ -91,12 +95,14 @@ func (s *Screen) unlessGrabbed(ctx context.Context, grabbed func() bool, send fu
 // pointerGrabbed tries a grab for a window that is not mapped. That always fails, and so disturbs no program, but the
 // failure says whether another grab is active.
 func (s *Screen) pointerGrabbed() bool {
-	reply, err := xproto.GrabPointer(s.conn, false, s.probe, 0, xproto.GrabModeAsync, xproto.GrabModeAsync, 0, 0, xproto.TimeCurrentTime).Reply()
+	reply, err := xproto.GrabPointer(s.conn, false, s.probe, 0, xproto.GrabModeAsync, xproto.GrabModeAsync, 0, 0,
+		xproto.TimeCurrentTime).Reply()
 	return err == nil && reply != nil && reply.Status == xproto.GrabStatusAlreadyGrabbed
 }
 
 func (s *Screen) keyboardGrabbed() bool {
-	reply, err := xproto.GrabKeyboard(s.conn, false, s.probe, xproto.TimeCurrentTime, xproto.GrabModeAsync, xproto.GrabModeAsync).Reply()
+	reply, err := xproto.GrabKeyboard(s.conn, false, s.probe, xproto.TimeCurrentTime, xproto.GrabModeAsync,
+		xproto.GrabModeAsync).Reply()
 	return err == nil && reply != nil && reply.Status == xproto.GrabStatusAlreadyGrabbed
 }
 
@@ -124,7 +130,9 @@ func (s *Screen) Settle(ctx context.Context) error {
 func (s *Screen) settle(ctx context.Context) error {
 	// A window manager examines a click before the program gets it. The button stays down until then.
 	const anyButton = xproto.KeyButMaskButton1 | xproto.KeyButMaskButton2 | xproto.KeyButMaskButton3 | xproto.KeyButMaskButton4 | xproto.KeyButMaskButton5
-	_, err := uiauto.Poll(ctx, time.Minute, func() (bool, error) { return s.dragging.Load() || s.modifiers()&anyButton == 0, nil })
+	_, err := uiauto.Poll(ctx, time.Minute, func() (bool, error) {
+		return s.dragging.Load() || s.modifiers()&anyButton == 0, nil
+	})
 	// A toolkit may answer a ping as soon as it reads it. But it reads a second ping only after it has handled the
 	// input that came before the first.
 	for range 2 {
@@ -165,7 +173,8 @@ func (s *Screen) ping(ctx context.Context) error {
 				return uiauto.Sleep(ctx, blindWait)
 			}
 			asked = windows[i].ID
-			s.send(xproto.Window(asked), 0, xproto.Window(asked), "WM_PROTOCOLS", uint32(s.atom("_NET_WM_PING")), token, uint32(asked))
+			s.send(xproto.Window(asked), 0, xproto.Window(asked), "WM_PROTOCOLS", uint32(s.atom("_NET_WM_PING")), token,
+				uint32(asked))
 		}
 		select {
 		case pong := <-s.pongs:

@@ -127,7 +127,8 @@ func (s *Screen) borrowKey(ctx context.Context, layout keymap, symbol xproto.Key
 	if code != 0 {
 		s.lent = slices.Insert(s.lent, 0, code)
 	} else if len(s.lent) == 0 {
-		return 0, uiauto.Fail(uiauto.CodeUnavailable, "the keyboard's layout lacks that character, and has no spare key to put it on")
+		return 0, uiauto.Fail(uiauto.CodeUnavailable,
+			"the keyboard's layout lacks that character, and has no spare key to put it on")
 	} else if s.pending == len(s.lent) {
 		if err := s.settle(ctx); err != nil {
 			return 0, err
@@ -144,7 +145,8 @@ func (s *Screen) returnKeys() {
 		for run < len(s.lent) && int(s.lent[run]) == int(s.lent[0])+run {
 			run++
 		}
-		_ = xproto.ChangeKeyboardMappingChecked(s.conn, byte(run), s.lent[0], 1, make([]xproto.Keysym, run)).Check() // it fails only if the display has gone
+		_ = xproto.ChangeKeyboardMappingChecked(s.conn, byte(run), s.lent[0], 1,
+			make([]xproto.Keysym, run)).Check() // it fails only if the display has gone
 		s.lent = s.lent[run:]
 	}
 	s.pending = 0

@@ -71,7 +71,8 @@ func (s *Screen) children(w xproto.Window) ([]xproto.Window, error) {
 
 // shown gives the place of a window that has pixels on the screen.
 func (s *Screen) shown(id xproto.Window) (bounds image.Rectangle, attributes *xproto.GetWindowAttributesReply, ok bool) {
-	asked, size, place := xproto.GetWindowAttributes(s.conn, id), xproto.GetGeometry(s.conn, xproto.Drawable(id)), xproto.TranslateCoordinates(s.conn, id, s.root, 0, 0)
+	asked, size, place := xproto.GetWindowAttributes(s.conn, id), xproto.GetGeometry(s.conn, xproto.Drawable(id)),
+		xproto.TranslateCoordinates(s.conn, id, s.root, 0, 0)
 	attributes, _ = asked.Reply()
 	geometry, _ := size.Reply()
 	origin, _ := place.Reply()
@@ -166,7 +167,8 @@ func (s *Screen) Raise(w uiauto.Window) error {
 	case w.Kind == uiauto.Menu || w.Kind == uiauto.Overlay:
 	case len(s.property(id, "WM_STATE")) > 0 && s.lists(s.property(s.root, "_NET_SUPPORTED"), "_NET_ACTIVE_WINDOW"):
 		const fromPager = 2 // a window manager treats a pager's requests as the person's own
-		s.send(s.root, xproto.EventMaskSubstructureRedirect|xproto.EventMaskSubstructureNotify, id, "_NET_ACTIVE_WINDOW", fromPager)
+		s.send(s.root, xproto.EventMaskSubstructureRedirect|xproto.EventMaskSubstructureNotify, id,
+			"_NET_ACTIVE_WINDOW", fromPager)
 		return nil
 	default: // there is no window manager to ask
 		xproto.SetInputFocus(s.conn, xproto.InputFocusParent, id, xproto.TimeCurrentTime)
@@ -177,5 +179,6 @@ func (s *Screen) Raise(w uiauto.Window) error {
 
 func (s *Screen) send(to xproto.Window, mask uint32, about xproto.Window, kind string, words ...uint32) {
 	data := xproto.ClientMessageDataUnionData32New(append(words, make([]uint32, 5-len(words))...))
-	xproto.SendEvent(s.conn, false, to, mask, string(xproto.ClientMessageEvent{Format: 32, Window: about, Type: s.atom(kind), Data: data}.Bytes()))
+	xproto.SendEvent(s.conn, false, to, mask,
+		string(xproto.ClientMessageEvent{Format: 32, Window: about, Type: s.atom(kind), Data: data}.Bytes()))
 }

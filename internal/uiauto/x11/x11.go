@@ -53,12 +53,14 @@ type Screen struct {
 // Open connects to a display.
 func Open(display string, pid int) (*Screen, error) {
 	if display == "" {
-		return nil, uiauto.Fail(uiauto.CodeUnavailable, "DISPLAY is not set for the program: its windows need X11, XWayland or Xvfb. "+
-			"Pass DISPLAY in the MCP client's settings, or in start_debug's env")
+		return nil, uiauto.Fail(uiauto.CodeUnavailable,
+			"DISPLAY is not set for the program: its windows need X11, XWayland or Xvfb. "+
+				"Pass DISPLAY in the MCP client's settings, or in start_debug's env")
 	}
 	conn, err := xgb.NewConnDisplay(display)
 	if err != nil {
-		return nil, uiauto.Fail(uiauto.CodeUnavailable, "the X display %s cannot be opened (%v): check DISPLAY and XAUTHORITY", display, err)
+		return nil, uiauto.Fail(uiauto.CodeUnavailable,
+			"the X display %s cannot be opened (%v): check DISPLAY and XAUTHORITY", display, err)
 	}
 	s := &Screen{conn: conn, pid: uint32(pid), setup: xproto.Setup(conn), pongs: make(chan uint32, 64)}
 	s.root = s.setup.DefaultScreen(conn).Root
@@ -69,7 +71,7 @@ func Open(display string, pid int) (*Screen, error) {
 		return nil, err
 	}
 	xproto.CreateWindow(conn, 0, s.probe, s.root, 0, 0, 1, 1, 0, xproto.WindowClassInputOnly, 0, 0, nil)
-	if res.Init(conn) == nil { // the process ids differ through ssh, or from a container
+	if err := res.Init(conn); err == nil { // the process ids differ through ssh, or from a container
 		s.samePids = s.clientsOf(uint32(os.Getpid()))[s.setup.ResourceIdBase]
 	}
 	s.reading.Go(s.readEvents)
