@@ -15,7 +15,7 @@ func ParseHitCondition(text string) (func(hit int) bool, error) {
 	if text = strings.TrimSpace(text); text == "" {
 		return func(int) bool { return true }, nil
 	}
-	invalid := failf("invalid_arguments", "%q is not a hit condition: write 3 for the third hit, >=3 from then on, or %%3 for every third", text)
+	invalid := failf("invalid_argument", "%q is not a hit condition: write 3 for the third hit, >=3 from then on, or %%3 for every third", text)
 	parts := hitConditionForm.FindStringSubmatch(text)
 	if parts == nil {
 		return nil, invalid

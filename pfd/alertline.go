@@ -7,7 +7,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/host"
 	"flightdeck/ui"
 	"flightdeck/ui/shell"
 )
@@ -19,7 +19,7 @@ type alertLine struct {
 	word, text *ui.Label
 	buttons    *fyne.Container
 	row        *fyne.Container
-	alerts     []cockpit.Alert
+	alerts     []host.Alert
 }
 
 func (w *Window) newAlertLine() fyne.CanvasObject {
@@ -29,13 +29,13 @@ func (w *Window) newAlertLine() fyne.CanvasObject {
 	showBusy := w.AddStatusText(ui.Cyan)
 	a.row = ui.Row(ui.Gap, append([]fyne.CanvasObject{a.word, ui.Grow(message), a.buttons}, w.status...)...)
 	w.alerts = a
-	ui.Watch(w.Surface, &w.Host.Alerts.Topic, a.draw)
-	ui.Watch(w.Surface, &w.Host.Activity.Topic, func(tasks []cockpit.Task) { showBusy(busyText(tasks)) })
+	ui.Watch(w.Surface, w.Host.Alerts.Topic, a.draw)
+	ui.Watch(w.Surface, w.Host.Activity.Topic, func(tasks []host.Task) { showBusy(busyText(tasks)) })
 	w.Add(ui.Command{ID: "view.alerts", Title: "View: Alerts", Keys: []string{"Ctrl+Shift+A"}, Run: a.pick})
 	return ui.On(ui.Panel, ui.Sized(0, alertLineHeight, ui.Inset(ui.Gap, 0, a.row)))
 }
 
-func busyText(tasks []cockpit.Task) string {
+func busyText(tasks []host.Task) string {
 	const widest = 340
 	if len(tasks) == 0 {
 		return ""
@@ -43,7 +43,7 @@ func busyText(tasks []cockpit.Task) string {
 	return ui.Ellipsize(strings.TrimRight(tasks[len(tasks)-1].Text, ".…")+"…", widest, ui.SmallSize, fyne.TextStyle{})
 }
 
-func (a *alertLine) draw(alerts []cockpit.Alert) {
+func (a *alertLine) draw(alerts []host.Alert) {
 	a.alerts, a.buttons.Objects = alerts, nil
 	if len(alerts) == 0 {
 		a.word.Hide()
@@ -60,7 +60,7 @@ func (a *alertLine) draw(alerts []cockpit.Alert) {
 	a.row.Refresh()
 }
 
-func (a *alertLine) chooser(choice cockpit.Choice) func() {
+func (a *alertLine) chooser(choice host.Choice) func() {
 	return a.Do(func(context.Context) error { return choice.Run() })
 }
 

@@ -9,14 +9,14 @@ import (
 // Source is a value that changes over time, such as a topic of the model.
 type Source[T any] interface {
 	Get() T
-	Subscribe(changed func(T)) (cancel func())
+	SubscribeInline(changed func(T)) (cancel func())
 }
 
 // Watch calls draw with a source's value now, and again on the UI thread after
 // the value changes. A burst of changes gives one call, with the latest value.
 func Watch[T any](s *Surface, source Source[T], draw func(T)) {
 	var queued atomic.Bool
-	s.OnClose(source.Subscribe(func(T) {
+	s.OnClose(source.SubscribeInline(func(T) {
 		if queued.CompareAndSwap(false, true) {
 			s.Post(func() {
 				queued.Store(false)
@@ -33,7 +33,7 @@ func Watch[T any](s *Surface, source Source[T], draw func(T)) {
 func WatchSlowly[T any](s *Surface, source Source[T], interval time.Duration, draw func(T)) {
 	const slowest = 5 // intervals
 	changed := make(chan struct{}, 1)
-	s.OnClose(source.Subscribe(func(T) {
+	s.OnClose(source.SubscribeInline(func(T) {
 		select {
 		case changed <- struct{}{}:
 		default:
@@ -59,12 +59,12 @@ func WatchSlowly[T any](s *Surface, source Source[T], interval time.Duration, dr
 
 // Event is something that happens from time to time, such as an edit.
 type Event[T any] interface {
-	Subscribe(handle func(T)) (cancel func())
+	SubscribeInline(handle func(T)) (cancel func())
 }
 
 // OnEvent calls handle on the UI thread for each occurrence of an event.
 func OnEvent[T any](s *Surface, event Event[T], handle func(T)) {
-	s.OnClose(event.Subscribe(func(value T) { s.Post(func() { handle(value) }) }))
+	s.OnClose(event.SubscribeInline(func(value T) { s.Post(func() { handle(value) }) }))
 }
 
 // Post has the UI thread make a call, unless the surface is closed first. Any goroutine may use it.

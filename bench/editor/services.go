@@ -13,6 +13,7 @@ import (
 	"time"
 
 	model "flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/services"
 	"flightdeck/internal/system"
 	"flightdeck/internal/testkit/figure"
 )
@@ -118,7 +119,7 @@ func measureReadiness() {
 	c, err := model.Open(model.Options{Path: dir, Trusted: true})
 	must(err)
 	defer c.Close()
-	must(c.Services.Start(ctx, "flood", model.StartOptions{}))
+	must(c.Services.Start(ctx, "flood", services.StartOptions{}))
 	for _, by := range []string{"pattern", "port"} {
 		var times []time.Duration
 		for i := 1; i < serviceCount; i++ {
@@ -131,7 +132,7 @@ func measureReadiness() {
 			}
 			must(c.Services.Stop(ctx, name))
 			must(c.Services.Configure(ctx, name, change))
-			must(c.Services.Start(ctx, name, model.StartOptions{}))
+			must(c.Services.Start(ctx, name, services.StartOptions{}))
 			times = append(times, time.Since(time.Unix(0, int64(numberIn(filepath.Join(dir, name))))))
 		}
 		figure.Limit("readiness noticed by "+by+", slowest of 19", "ms", percentile(times, 100), 100)

@@ -4,12 +4,14 @@
 // generated solution, so no Roslyn server competes for the processor.
 package main
 
-//nolint:depguard // It times the real windows, so it puts them together as cmd does.
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"log"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -20,6 +22,8 @@ import (
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/graph"
 	"flightdeck/internal/graph/layout"
+	"flightdeck/internal/store"
+	"flightdeck/internal/store/settings"
 	"flightdeck/internal/testkit/figure"
 	"flightdeck/internal/testkit/graphtest"
 	"flightdeck/mfd"
@@ -29,6 +33,8 @@ import (
 	"flightdeck/ui/graphview"
 	"flightdeck/ui/shell"
 )
+
+//nolint:depguard // It times the real windows, so it puts them together as cmd does.
 
 const (
 	frames = 240
@@ -40,13 +46,26 @@ const (
 	settling = 3 * time.Second
 )
 
+// prepare gives the workspace a large map, as if its last run had cached one, and a profile that lets no node show.
+func prepare(dir string) error {
+	root := store.Resolve(dir)
+	cached, err := json.Marshal(map[string]any{"map": graphtest.Solution(1, 20, 2100)})
+	const blank = "[[agent.roslyn_mcp.profiles]]\nid = 'Blank'\npreset = 'structure'\nincluded_kinds = ['call']\n"
+	return errors.Join(err,
+		store.Write(filepath.Join(store.WorkspaceCacheDir(root), "structure.json"), cached),
+		store.Write(settings.WorkspaceFile(root), []byte(blank)))
+}
+
 func main() {
+	if err := prepare(os.Args[1]); err != nil {
+		log.Fatal(err)
+	}
 	c, err := cockpit.Open(cockpit.Options{Path: os.Args[1], GUI: true})
 	if err != nil {
 		log.Fatal(err)
 	}
 	app.SetMetadata(fyne.AppMetadata{Migrations: map[string]bool{"fyneDo": true}})
-	windows := shell.ShowWindows(app.NewWithID("dev.flightdeck.bench"), c,
+	windows := shell.ShowWindows(app.NewWithID("dev.flightdeck.bench"), c.Host,
 		pfd.New(func(w *pfd.Window) { documentsview.Add(w, c.Documents) }),
 		mfd.New(func(w *mfd.Window) { efbview.Add(w, c.EFB, c.Modes, c.Analysis, c.Documents) }))
 	go func() {
@@ -64,11 +83,16 @@ func measure(c *cockpit.Cockpit, commands *shell.Commands) {
 		}
 		time.Sleep(settling)
 	}
-	// The empty frame has the same side panel, under a profile that lets no node show.
-	solution, view := graph.NewSolution(graphtest.Solution(1, 20, 2100)), c.EFB.Get()
-	blank := view
-	blank.Solution, blank.Profile.Kinds = graph.NewSolution(solution.Map), []string{graph.Call}
-	c.EFB.Set(blank)
+	useProfile := func(id string) {
+		if err := c.Modes.PinProfile(id, "mfd"); err != nil {
+			log.Fatal(err)
+		}
+	}
+	view := c.EFB.Get()
+	if view.Solution == nil {
+		log.Fatal("the EFB has not restored the prepared map")
+	}
+	useProfile("Blank") // the empty frame has the same side panel
 	run("view.efb")
 	empty, emptyCost := pan(commands)
 	report := func(name string) {
@@ -77,8 +101,7 @@ func measure(c *cockpit.Cockpit, commands *shell.Commands) {
 		fmt.Printf("panning %s takes %.1f ms of processor time a frame; an empty one %.1f ms\n", name, cost, emptyCost)
 	}
 
-	view.Solution = solution
-	c.EFB.Set(view)
+	useProfile("auto")
 	run()
 	run("efb.open_all")
 	report("2,000 nodes, all in view")
@@ -88,7 +111,7 @@ func measure(c *cockpit.Cockpit, commands *shell.Commands) {
 
 	began := time.Now()
 	options := layout.Options{Open: c.EFB.Layout.Get().Open, Levels: graph.Levels(), MaxNodes: view.Profile.MaxNodes}
-	nodes := len(layout.Solution(solution, graphview.Font(), options).Shown.Nodes)
+	nodes := len(layout.Solution(view.Solution, graphview.Font(), options).Shown.Nodes)
 	fmt.Printf("laying out %d nodes afresh: %.1f ms\n", nodes, time.Since(began).Seconds()*1000)
 }
 

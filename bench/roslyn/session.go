@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/flowmap"
 	"flightdeck/internal/graph/draw"
 	"flightdeck/internal/graph/layout"
 	"flightdeck/manager/roslyn"
@@ -61,11 +63,11 @@ func (s *session) awaitLoad(ctx context.Context) {
 }
 
 // drawn waits for a map on the PFD, and lays it out and paints it.
-func (s *session) drawn(ctx context.Context, wanted func(cockpit.FlowView) bool) {
+func (s *session) drawn(ctx context.Context, wanted func(flowmap.View) bool) {
 	if s.err != nil {
 		return
 	}
-	view, err := s.Flow.Wait(ctx, func(view cockpit.FlowView) bool { return wanted(view) || view.Problem != "" })
+	view, err := s.Flow.Wait(ctx, func(view flowmap.View) bool { return wanted(view) || view.Problem != "" })
 	if s.fail(err); view.Problem != "" {
 		s.fail(errors.New(view.Problem))
 	}
@@ -75,7 +77,7 @@ func (s *session) drawn(ctx context.Context, wanted func(cockpit.FlowView) bool)
 
 func (s *session) move(ctx context.Context, method roslyn.OutlineItem) {
 	s.fail(s.Documents.Open(method.File, method.Line, method.Column))
-	s.drawn(ctx, func(view cockpit.FlowView) bool { return view.Covers(method.File, method.Line) })
+	s.drawn(ctx, func(view flowmap.View) bool { return view.Covers(method.File, method.Line) })
 }
 
 // visit gives the 95th percentile of moving to each method.
@@ -91,8 +93,8 @@ func (s *session) edits(ctx context.Context, methods []roslyn.OutlineItem) time.
 		s.move(ctx, method)
 		time.Sleep(glance)
 		began := time.Now()
-		s.fail(s.Documents.ApplyEdit(cockpit.Edit{File: method.File, Line: method.LastLine, Column: 1, Text: "\n"}))
-		s.drawn(ctx, func(view cockpit.FlowView) bool { return view.Covers(method.File, method.LastLine+1) })
+		s.fail(s.Documents.ApplyEdit(documents.Edit{File: method.File, Line: method.LastLine, Column: 1, Text: "\n"}))
+		s.drawn(ctx, func(view flowmap.View) bool { return view.Covers(method.File, method.LastLine+1) })
 		times = append(times, time.Since(began))
 	}
 	return percentileOf(0.95, times)
@@ -103,7 +105,7 @@ func (s *session) addType(ctx context.Context, file string, n int) {
 	document, err := s.Documents.Read(file)
 	s.fail(err)
 	end, before := document.Text.Position(document.Text.Len()), s.EFB.Get().Revision
-	s.fail(s.Documents.ApplyEdit(cockpit.Edit{File: file, Line: end.Line, Column: end.Column, Text: fmt.Sprintf("\nclass Added%d { }\n", n)}))
+	s.fail(s.Documents.ApplyEdit(documents.Edit{File: file, Line: end.Line, Column: end.Column, Text: fmt.Sprintf("\nclass Added%d { }\n", n)}))
 	if s.fail(s.EFB.Refresh(ctx)); s.EFB.Get().Revision == before {
 		s.fail(fmt.Errorf("a new type in %s did not reach the EFB", file))
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/host"
 	"flightdeck/ui/hush"
 )
 
@@ -57,7 +58,7 @@ func execute() int {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
-	status, code := exitFailure, cockpit.Code(err)
+	status, code := exitFailure, host.Code(err)
 	fmt.Fprintln(os.Stderr, "flightdeck:", err)
 	if _, usage := errors.AsType[usageError](err); usage || !started {
 		status, code = exitUsage, "usage"

@@ -9,6 +9,7 @@ import (
 
 	"flightdeck/internal/agent"
 	"flightdeck/internal/agent/link"
+	"flightdeck/internal/agent/netcoredbgmcp"
 	"flightdeck/internal/cockpit"
 )
 
@@ -23,7 +24,7 @@ func mcpCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			path := workspacePath(cmd)
-			switch named := os.Getenv("NETCOREDBG_PROJECT_ROOT"); {
+			switch named := netcoredbgmcp.ProjectRoot(); {
 			case project != "":
 				path = project
 			case cmd.Flag("workspace").Changed:

@@ -48,7 +48,7 @@ func profilesAction(use, short string, args cobra.PositionalArgs, act func(*cobr
 func profilesAsJSON(cmd *cobra.Command) bool { return cmd.Flag("json").Value.String() == "true" }
 
 func listProfiles(cmd *cobra.Command, c *cockpit.Cockpit, _ string) error {
-	return printCatalog(cmd, c.Launch.Get().Shown(c.Root))
+	return printCatalog(cmd, c.Profiles.Get().Shown(c.Root))
 }
 
 func printCatalog(cmd *cobra.Command, catalog profiles.Catalog) error {
@@ -78,7 +78,7 @@ func printCatalog(cmd *cobra.Command, catalog profiles.Catalog) error {
 }
 
 func showProfile(cmd *cobra.Command, c *cockpit.Cockpit, id string) error {
-	profile, err := c.Launch.Get().Shown(c.Root).Find(id)
+	profile, err := c.Profiles.Get().Shown(c.Root).Find(id)
 	if err != nil {
 		return err
 	}
@@ -104,22 +104,22 @@ func showProfile(cmd *cobra.Command, c *cockpit.Cockpit, id string) error {
 }
 
 func useProfile(cmd *cobra.Command, c *cockpit.Cockpit, id string) error {
-	if err := c.Launch.Use(id); err != nil {
+	if err := c.Profiles.Use(id); err != nil {
 		return err
 	}
 	if profilesAsJSON(cmd) {
 		return listProfiles(cmd, c, "")
 	}
-	cmd.PrintErrf("The active launch profile is %q.\n", c.Launch.Get().Active)
+	cmd.PrintErrf("The active launch profile is %q.\n", c.Profiles.Get().Active)
 	return nil
 }
 
 func importProfiles(cmd *cobra.Command, c *cockpit.Cockpit, file string) error {
-	result, err := c.Launch.Import(typedPath(c, file), typedPath(c, cmd.Flag("project").Value.String()))
+	result, err := c.Profiles.Import(typedPath(c, file), typedPath(c, cmd.Flag("project").Value.String()))
 	if err != nil {
 		return err
 	}
-	catalog := c.Launch.Get().With(result).Shown(c.Root)
+	catalog := c.Profiles.Get().With(result).Shown(c.Root)
 	cmd.PrintErrf("Profiles added to %s: %d.\n", c.Rel(catalog.File), len(result.Added))
 	return printCatalog(cmd, catalog)
 }
@@ -133,7 +133,7 @@ func typedPath(c *cockpit.Cockpit, path string) string {
 }
 
 func exportProfiles(cmd *cobra.Command, c *cockpit.Cockpit, id string) error {
-	content, remarks, err := c.Launch.Get().Export(id)
+	content, remarks, err := c.Profiles.Get().Export(id)
 	if err != nil {
 		return err
 	}

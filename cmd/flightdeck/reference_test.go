@@ -122,7 +122,7 @@ func TestKeyReference(t *testing.T) {
 	rig.Must(t, err)
 	c.Close() // the views are built only to list their commands, so nothing may run behind them
 	app := test.NewTempApp(t)
-	windows := shell.Offscreen(app, c, pfdViews(c), mfdViews(c))
+	windows := shell.Offscreen(app, c.Host, pfdViews(c), mfdViews(c))
 	defer windows.Close()
 	commands := windows.Commands.All()
 	ids, unconditional := map[string]bool{}, map[string]string{}

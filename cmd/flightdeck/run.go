@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"os"
+	"os/exec"
 	"os/signal"
 	"sync"
 	"syscall"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/run"
 	"flightdeck/internal/proc"
 	"flightdeck/profiles"
 )
@@ -23,48 +25,44 @@ func runCommand() *cobra.Command {
 		Long: "Builds and runs a launch profile; by default the active one. ARGS replace the profile's arguments.\n" +
 			"Standard input, standard output and the exit status are the program's.",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			var request cockpit.LaunchRequest
+			var target run.Target
 			if dash := cmd.ArgsLenAtDash(); dash >= 0 && dash < len(args) {
-				args, request.Args = args[:dash], args[dash:]
+				args, target.Args = args[:dash], args[dash:]
 			}
 			if len(args) > 1 {
 				return usagef("run takes one profile id; the program's arguments go after --")
 			}
-			request.Profile = append(args[:len(args):len(args)], "")[0]
-			plan, err := prepareRun(cmd, request)
-			if err != nil {
-				return err
-			}
-			return runPlan(cmd, plan, !noBrowser)
+			target.Profile = append(args[:len(args):len(args)], "")[0]
+			return runTarget(cmd, target, !noBrowser)
 		},
 	}
 	command.Flags().BoolVar(&noBrowser, "no-browser", false, "open no browser, even if the profile asks for one")
 	return command
 }
 
-// prepareRun closes the cockpit again, so that only the program runs on.
-func prepareRun(cmd *cobra.Command, request cockpit.LaunchRequest) (*profiles.Plan, error) {
+func runTarget(cmd *cobra.Command, target run.Target, browser bool) error {
 	c, err := cockpit.Open(cockpit.Options{Path: workspacePath(cmd), Trusted: true})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer c.Close()
-	c.Launch.Build.Printed.Subscribe(func(text string) { cmd.PrintErr(text) })
-	return c.Launch.Prepare(cmd.Context(), request)
-}
-
-func runPlan(cmd *cobra.Command, plan *profiles.Plan, browser bool) error {
-	child := plan.Command()
-	child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, os.Stderr
-	// A program can read the terminal only from our own process group, where Ctrl+C reaches it too.
-	start, interactive := proc.Start, term.IsTerminal(int(os.Stdin.Fd()))
-	if interactive {
-		start = proc.StartForeground
-	}
+	c.Build.Printed.SubscribeInline(func(text string) { cmd.PrintErr(text) })
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(signals)
-	process, err := start(child)
+	interactive := term.IsTerminal(int(os.Stdin.Fd()))
+	var child *exec.Cmd
+	var process *proc.Process
+	plan, err := c.Run.LaunchInTerminal(cmd.Context(), target, func(program *exec.Cmd) (_ *proc.Process, err error) {
+		child = program
+		child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, os.Stderr
+		signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		if interactive { // a program can read the terminal only from our own process group, where Ctrl+C reaches it too
+			process, err = proc.StartForeground(child)
+		} else {
+			process, err = proc.Start(child)
+		}
+		return process, err
+	})
 	if err != nil {
 		return err
 	}

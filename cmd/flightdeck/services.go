@@ -8,6 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/cockpit/services"
 )
 
 func servicesCommand() *cobra.Command {
@@ -17,7 +19,7 @@ func servicesCommand() *cobra.Command {
 	}
 	list := profilesAction("list", "List the services and their problems, without asking or starting anything", cobra.NoArgs, listServices)
 	list.Flags().Bool("json", false, "print JSON")
-	project := func(change func(*cockpit.Services, string) error) func(*cobra.Command, *cockpit.Cockpit, string) error {
+	project := func(change func(*services.Services, string) error) func(*cobra.Command, *cockpit.Cockpit, string) error {
 		return func(_ *cobra.Command, c *cockpit.Cockpit, path string) error {
 			path, err := filepath.Abs(typedPath(c, path))
 			if err != nil {
@@ -27,8 +29,8 @@ func servicesCommand() *cobra.Command {
 		}
 	}
 	group.AddCommand(list, upCommand(),
-		profilesAction("add PATH", "Add the services of another folder, or of a .code-workspace", cobra.ExactArgs(1), project((*cockpit.Services).AddProject)),
-		profilesAction("remove PATH", "Take away a project that was added", cobra.ExactArgs(1), project((*cockpit.Services).RemoveProject)))
+		profilesAction("add PATH", "Add the services of another folder, or of a .code-workspace", cobra.ExactArgs(1), project((*services.Services).AddProject)),
+		profilesAction("remove PATH", "Take away a project that was added", cobra.ExactArgs(1), project((*services.Services).RemoveProject)))
 	return group
 }
 
@@ -39,13 +41,13 @@ func listServices(cmd *cobra.Command, c *cockpit.Cockpit, _ string) error {
 	}
 	var status error
 	printed := struct {
-		cockpit.ServiceList
+		services.List
 		Error map[string]string `json:"error,omitempty"`
-	}{ServiceList: list}
+	}{List: list}
 	if list.Fault != nil {
 		fault := *list.Fault
 		fault.File = c.Rel(fault.File)
-		status, printed.Error = exitStatus(exitFailure), map[string]string{"code": cockpit.Code(&fault), "message": fault.Error()}
+		status, printed.Error = exitStatus(exitFailure), map[string]string{"code": host.Code(&fault), "message": fault.Error()}
 	}
 	if profilesAsJSON(cmd) {
 		if err := printJSON(cmd, printed); err != nil {

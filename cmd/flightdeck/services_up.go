@@ -18,6 +18,8 @@ import (
 	"golang.org/x/term"
 
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/cockpit/services"
 	"flightdeck/internal/system"
 	"flightdeck/internal/system/canvas"
 	"flightdeck/internal/system/launchjson"
@@ -35,7 +37,7 @@ func upCommand() *cobra.Command {
 		Long: "Starts the named services, a canvas's, or else every launch configuration, without their debuggers.\n" +
 			"It ends at Ctrl+C or when none is left running, with status 1 if one has failed.",
 		RunE: func(cmd *cobra.Command, names []string) error {
-			options := cockpit.StartOptions{NoDebug: true, Inputs: map[string]string{}, Ask: (&prompter{cmd: cmd}).ask}
+			options := services.StartOptions{NoDebug: true, Inputs: map[string]string{}, Ask: (&prompter{cmd: cmd}).ask}
 			for _, input := range inputs {
 				id, value, found := strings.Cut(input, "=")
 				if options.Inputs[id] = value; !found {
@@ -71,17 +73,17 @@ func chooseServices(c *cockpit.Cockpit, canvasName string, names []string) (canv
 	return canvas.Canvas{Nodes: gathered.Nodes}.Ordered(named), err
 }
 
-func up(cmd *cobra.Command, c *cockpit.Cockpit, chosen canvas.Canvas, options cockpit.StartOptions) error {
+func up(cmd *cobra.Command, c *cockpit.Cockpit, chosen canvas.Canvas, options services.StartOptions) error {
 	ctx, interrupt := signal.NotifyContext(cmd.Context(), syscall.SIGPIPE)
 	defer interrupt()
-	c.Services.Printed.Subscribe(prefixer(cmd, chosen.Names()))
+	c.Services.Printed.SubscribeInline(prefixer(cmd, chosen.Names()))
 	failure := c.Services.Run(ctx, chosen, options)
 	if ctx.Err() != nil {
 		failure = nil
 	} else if failure != nil {
 		cmd.PrintErrln("flightdeck:", failure)
 	}
-	list, _ := c.Services.Wait(ctx, func(list cockpit.ServiceList) bool {
+	list, _ := c.Services.Wait(ctx, func(list services.List) bool {
 		return !slices.ContainsFunc(list.Services, func(s system.Service) bool { return s.State.Active() })
 	})
 	// A second Ctrl+C leaves the rest to the watchdog, which is quicker.
@@ -97,20 +99,20 @@ func up(cmd *cobra.Command, c *cockpit.Cockpit, chosen canvas.Canvas, options co
 }
 
 // prefixer prints what services print to standard output, and what Flightdeck says of them to standard error.
-func prefixer(cmd *cobra.Command, names []string) func(cockpit.ServiceOutput) {
+func prefixer(cmd *cobra.Command, names []string) func(services.Output) {
 	width := 0
 	for _, name := range names {
 		width = max(width, utf8.RuneCountInString(name))
 	}
 	colour := term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == ""
 	var mu sync.Mutex
-	return func(output cockpit.ServiceOutput) {
+	return func(output services.Output) {
 		to, prefix := cmd.OutOrStdout(), fmt.Sprintf("%-*s | ", width, output.Service)
 		if colour {
 			hues := []int{36, 35, 32, 33, 34}
 			prefix = fmt.Sprintf("\x1b[%dm%s\x1b[0m", hues[(slices.Index(names, output.Service)+1)%len(hues)], prefix)
 		}
-		if output.Category == cockpit.CategoryRun {
+		if output.Category == host.CategoryRun {
 			to, prefix = cmd.ErrOrStderr(), output.Service+": "
 		}
 		mu.Lock()
@@ -148,7 +150,7 @@ func (p *prompter) ask(ctx context.Context, service string, question launchjson.
 	p.cmd.PrintErrf("%s: %s: ", service, prompt)
 	line, err := p.read(ctx, question)
 	if line == "" && question.Default == "" {
-		err = cmp.Or(err, cockpit.Fail("input_needed", "nothing answers it: give --input %s=VALUE", question.ID))
+		err = cmp.Or(err, host.Fail("input_needed", "nothing answers it: give --input %s=VALUE", question.ID))
 	}
 	if err != nil {
 		return "", err

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/debug"
 	"flightdeck/internal/store/settings"
 	"flightdeck/internal/testkit/rig"
 	"flightdeck/manager"
@@ -47,7 +48,7 @@ func TestTheSettingsReferenceHasEachKeyThatIsRead(t *testing.T) {
 			listed = append(listed, key.Name)
 		}
 	}
-	for _, dir := range []string{"manager", "ui/shell", "pfd/*", "mfd/*", "internal/cockpit"} {
+	for _, dir := range []string{"manager", "ui/shell", "pfd/*", "mfd/*", "internal/cockpit/*"} {
 		files, _ := filepath.Glob(rig.Repo(dir, "*.go"))
 		for _, file := range files {
 			for _, tag := range regexp.MustCompile(`toml:"(\w+)"`).FindAllStringSubmatch(rig.Read(t, file), -1) {
@@ -73,7 +74,7 @@ func TestTheSettingsReferenceHasTheRealDefaults(t *testing.T) {
 		}
 	}
 	// with gives what a cockpit makes of a file. Without one, it is the file that Ctrl+, creates.
-	with := func(text string) (cockpit.DebugSettings, *manager.Config) {
+	with := func(text string) (debug.Settings, *manager.Config) {
 		dir := rig.Dir(t, nil)
 		if text != "" {
 			rig.Write(t, settings.WorkspaceFile(dir), text)

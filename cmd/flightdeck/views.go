@@ -27,13 +27,13 @@ import (
 // pfdViews lists the views of the PFD. Panels and toolbar items appear in this order, from left to right.
 func pfdViews(c *cockpit.Cockpit) shell.Builder {
 	return pfd.New(func(w *pfd.Window) {
-		solutionview.Add(w, c.Solution, c.Documents, c.Launch.Build)
+		solutionview.Add(w, c.Solution, c.Explorer, c.Documents, c.Build)
 		editors := documentsview.Add(w, c.Documents)
 		welcomeview.Add(w, c.Documents)
 		languageview.Add(editors, c.Analysis, c.Problems, c.Documents)
 		output := outputview.Add(w)
-		launchview.Add(w, c.Launch, c.Launch.Build)
-		debugview.Add(w, output, c.Debug, c.Documents, c.Services)
+		launchview.Add(w, c.Profiles, c.Build)
+		debugview.Add(w, output, c.Debug, c.Documents, c.Run, c.Services)
 		hypothesesview.Add(w, c.Hypotheses, c.Documents)
 		flowview.Add(w, flowview.Model{
 			Flow: c.Flow, Modes: c.Modes, Analysis: c.Analysis, Documents: c.Documents, Debug: c.Debug, Hops: c.Hops,
@@ -48,7 +48,7 @@ func mfdViews(c *cockpit.Cockpit) shell.Builder {
 		efbview.Add(w, c.EFB, c.Modes, c.Analysis, c.Documents)
 		page := servicesview.Add(w, c.Services, c.Documents)
 		hopsview.Add(page, c.Hops, c.Services, c.Documents)
-		profilesview.Add(w, c.Launch, c.Solution)
-		agentview.Add(w, c.Agents, c.GUI)
+		profilesview.Add(w, c.Profiles, c.Solution, c.Run)
+		agentview.Add(w, c.Agents, c.AppUI)
 	})
 }

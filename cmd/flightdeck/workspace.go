@@ -8,6 +8,8 @@ import (
 
 	"flightdeck/assets"
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/store"
 )
 
@@ -17,7 +19,7 @@ func workspacePath(cmd *cobra.Command) string { return cmd.Flag("workspace").Val
 // openLast is for a desktop's launcher, whose current folder is the whole home.
 func openLast(cmd *cobra.Command, trust bool) error {
 	options := cockpit.Options{Path: assets.DemoDir(), Trusted: true, GUI: true}
-	recent, _ := cockpit.RecentWorkspaces() // the cockpit reports a damaged list
+	recent, _ := documents.RecentWorkspaces() // the cockpit reports a damaged list
 	if len(recent) > 0 && !isDemo(recent[0]) {
 		options.Path, options.Trusted = recent[0], trust
 	} else if err := assets.WriteDemo(options.Path); err != nil {
@@ -40,7 +42,7 @@ func openHeadless(cmd *cobra.Command) (*cockpit.Cockpit, error) {
 	}
 	var mu sync.Mutex
 	printed := map[string]string{}
-	c.Activity.Subscribe(func(tasks []cockpit.Task) {
+	c.Activity.SubscribeInline(func(tasks []host.Task) {
 		mu.Lock()
 		defer mu.Unlock()
 		for _, task := range tasks {

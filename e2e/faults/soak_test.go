@@ -11,6 +11,9 @@ import (
 
 	"flightdeck/dap"
 	model "flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/debug"
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/run"
 	"flightdeck/internal/testkit/rig"
 )
 
@@ -34,21 +37,21 @@ func TestASoakLeavesGoroutinesHandlesAndMemoryFlat(t *testing.T) {
 	rig.Must(t, err)
 	defer c.Close()
 	c.Debug.Breakpoints.Toggle("App/Program.cs", 7)
-	_, err = c.Debug.Launch(t.Context(), model.DebugRequest{})
+	_, err = c.Run.Launch(t.Context(), run.Request{})
 	rig.Must(t, err)
 	var early holdings
 	for run := range runs {
-		_, err := c.Debug.Restart(t.Context(), false)
+		_, err := c.Run.Restart(t.Context(), false)
 		rig.Must(t, err)
 		for i := range editsEach {
-			edit := model.Edit{File: "App/Notes.cs", Line: 1, Column: 1, Text: " "}
+			edit := documents.Edit{File: "App/Notes.cs", Line: 1, Column: 1, Text: " "}
 			if i%2 == 1 {
 				edit.EndLine, edit.EndColumn, edit.Text = 1, 2, ""
 			}
 			rig.Must(t, c.Documents.ApplyEdit(edit))
 		}
 		ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
-		state, err := c.Debug.Main().Wait(ctx, model.DebugState.Settled)
+		state, err := c.Debug.Main().Wait(ctx, debug.State.Settled)
 		cancel()
 		if err != nil || state.Phase != dap.Stopped || state.Frame.Line != 7 {
 			t.Fatalf("run %d is %s at line %d: %v", run, state.Phase, state.Frame.Line, err)

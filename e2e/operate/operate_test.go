@@ -48,7 +48,7 @@ func fillAndSubmit(o operator) {
 	o.reports("chose a {b}+é.txt")
 
 	picture, annotated := o.picture("ui_take_annotated_screenshot", args{"max_width": 400})
-	if picture.Bounds().Dx() != 400 || len(o.c.GUI.Screenshot.Get().Marks) != annotated.Int("data.element_count") {
+	if picture.Bounds().Dx() != 400 || len(o.c.AppUI.Screenshot.Get().Marks) != annotated.Int("data.element_count") {
 		t.Fatalf("the picture is %v, or the Agent page has other marks: %s", picture.Bounds(), annotated)
 	}
 	o.moveForm(image.Pt(90, 70))
@@ -84,7 +84,7 @@ func readTree(o operator) {
 	o.Call("ui_get_window_tree", args{"max_depth": 1, "max_children": 2}).Expect(t,
 		"data.children.0.controlType", "MenuBar", "data.children.0.children", "[]", "data.children.0.truncated", "true", "data.children.2", "null")
 	o.Call("ui_get_window_tree", args{"root_id": "billing"}).Expect(t, "data.name", "Billing", "data.children.0.name", "Copy")
-	o.Refused("invalid_arguments", "ui_get_window_tree", args{"max_depth": -1})
+	o.Refused("invalid_argument", "ui_get_window_tree", args{"max_depth": -1})
 }
 
 func searchForm(o operator) {
@@ -96,8 +96,8 @@ func searchForm(o operator) {
 	o.reports("copied billing")
 	o.Call("ui_read_text", args{"xpath": "//DataGrid/DataItem[131]"}).Expect(t, "data.text", "Order 130 390 kg", "data.source", "TextDescendants")
 	o.Refused("element_not_found", "ui_find_element", byID("btnSubmit")).Expect(t, "candidates.0.automationId", "submit")
-	o.Refused("invalid_arguments", "ui_find_element", nil)
-	o.Refused("invalid_arguments", "ui_find_element", args{"xpath": "//Button["})
+	o.Refused("invalid_argument", "ui_find_element", nil)
+	o.Refused("invalid_argument", "ui_find_element", args{"xpath": "//Button["})
 	o.Refused("element_disabled", "ui_click", byName("Refund"))
 	o.Refused("unsupported", "ui_toggle", byID("submit"))
 	o.Refused("element_not_found", "ui_wait_for", args{"name": "Extra", "timeout": 0.1})
@@ -115,7 +115,7 @@ func typeKeys(o operator) {
 	o.Call("ui_set_focus", byID("customer")).Expect(t, "data.focused", "true")
 	o.Call("ui_send_keys_focused", args{"keys": "^v"})
 	o.Await("ui_read_text", byID("customer"), "data.text", "HEllo wor{~%ld")
-	o.Refused("invalid_arguments", "ui_send_keys", args{"automation_id": "customer", "keys": "x{NOPE}"})
+	o.Refused("invalid_argument", "ui_send_keys", args{"automation_id": "customer", "keys": "x{NOPE}"})
 	o.holds("customer", "HEllo wor{~%ld")
 
 	uitest.Run(t, "xdotool", "key", "Caps_Lock")
@@ -134,7 +134,7 @@ func useLists(o operator) {
 	o.Call("ui_get_selected_item", byID("orders")).Expect(t, "data.index", "7", "data.name", "Order 7", "data.indices", "[7,120,121,149]")
 	o.Call("ui_select_items", args{"automation_id": "orders", "indices": []int{130, 120}})
 	o.Call("ui_get_selected_item", byID("orders")).Expect(t, "data.indices", "[120,130]")
-	o.Refused("invalid_arguments", "ui_select_items", args{"automation_id": "orders", "indices": []int{1, 150}})
+	o.Refused("invalid_argument", "ui_select_items", args{"automation_id": "orders", "indices": []int{1, 150}})
 	o.Call("ui_select_items", args{"automation_id": "orders", "indices": []int{}})
 	o.Call("ui_get_selected_item", byID("orders")).Expect(t, "data.index", "-1", "data.name", "")
 	o.Call("ui_get_selected_item", byID("country")).Expect(t, "data.index", "2", "data.name", "Norway")

@@ -8,7 +8,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/agents"
+	"flightdeck/internal/cockpit/host"
 )
 
 const (
@@ -20,7 +21,7 @@ const (
 
 // call is one tool call in progress.
 type call struct {
-	agent cockpit.Agent
+	agent agents.Agent
 
 	messages chan string // nil if the client asked for no progress
 	end      func()
@@ -33,7 +34,7 @@ func (s *Server) newCall(ctx context.Context, request *mcp.CallToolRequest) *cal
 		return c
 	}
 	c.messages = make(chan string, progressBacklog)
-	unsubscribe := s.c.Activity.Subscribe(func(tasks []cockpit.Task) {
+	unsubscribe := s.c.Activity.SubscribeInline(func(tasks []host.Task) {
 		if len(tasks) > 0 {
 			c.progress(tasks[len(tasks)-1].Text)
 		}
@@ -55,16 +56,17 @@ func (s *Server) newCall(ctx context.Context, request *mcp.CallToolRequest) *cal
 	return c
 }
 
-func (s *Server) identify(request *mcp.CallToolRequest) cockpit.Agent {
+func (s *Server) identify(request *mcp.CallToolRequest) agents.Agent {
 	s.mu.Lock()
-	agent := cockpit.Agent{Connection: s.connections[request.Session]}
+	agent := agents.Agent{Connection: s.connections[request.Session]}
 	s.mu.Unlock()
 	name := "agent"
 	if client := request.ClientInfo(); client != nil && client.Name != "" {
 		name = client.Name
 	}
 	agent.Name = fmt.Sprintf("%s #%d", name, agent.Connection)
-	if agent.Session, _ = request.Params.Meta["muxSessionId"].(string); agent.Session != "" {
+	agent.Session, _ = request.Params.Meta["muxSessionId"].(string)
+	if agent.Session != "" {
 		agent.Name = "session " + agent.Session
 	}
 	return agent

@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/agents"
 	"flightdeck/internal/testkit/agenttest"
 	"flightdeck/internal/testkit/daptest"
 	"flightdeck/internal/testkit/rig"
@@ -81,8 +82,8 @@ func TestStoppingAndStepping(t *testing.T) {
 	}
 	d.expectWords(d.Refused("wrong_state", "step_over", nil), "error", "debug_launch")
 	d.Call("wait_for_stop", agenttest.Args{"timeout_seconds": 0}).Expect(t, "state", "idle", "timed_out", "true")
-	d.Refused("invalid_arguments", "add_breakpoint", d.place("call", "hit_condition", "often"))
-	d.Refused("invalid_arguments", "add_breakpoint", d.place("call", "line", 9999))
+	d.Refused("invalid_argument", "add_breakpoint", d.place("call", "hit_condition", "often"))
+	d.Refused("invalid_argument", "add_breakpoint", d.place("call", "line", 9999))
 	d.Refused("path_not_allowed", "add_breakpoint", d.place("call", "file", filepath.Join(t.TempDir(), "Other.cs")))
 	d.Call("add_breakpoint", d.place("call", "condition", "i == 2")).Expect(t, "state", "idle", "data.verified", "false")
 	d.launch("loop").Expect(t, "data.program", "out/Sample.dll", "data.app_type", "console")
@@ -120,7 +121,8 @@ func TestStoppingAndStepping(t *testing.T) {
 	d.Call("get_output_tail", agenttest.Args{"lines": 2}).Expect(t, "data.output", "turn 6\ntotal 1086")
 	d.Call("search_output", agenttest.Args{"pattern": "TURN [23]", "context_lines": 1}).Expect(t, "data.match_count", "2", "data.matches.0.context", `["turn 1","turn 2","turn 3"]`)
 	output, err := d.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "debug://output"})
-	if rig.Must(t, err); !strings.HasSuffix(output.Contents[0].Text, "total 1086\n") {
+	rig.Must(t, err)
+	if !strings.HasSuffix(output.Contents[0].Text, "total 1086\n") {
 		t.Errorf("the output resource holds %q", output.Contents[0].Text)
 	}
 	rig.Await(t, "an update of each resource", func() ([]string, bool) {
@@ -147,7 +149,7 @@ func TestLargeValuesArePagedAndAnalysed(t *testing.T) {
 	d.evaluate("json").Expect(t, "truncated", "true")
 	d.Refused("evaluation_failed", "evaluate_expression", agenttest.Args{"expression": "nothing"})
 
-	d.c.Agents.ReadOnly.Set(true)
+	rig.Must(t, d.c.Agents.SetReadOnly(true))
 	d.Refused("read_only", "evaluate_expression", agenttest.Args{"expression": "count"})
 	d.Refused("read_only", "get_output", agenttest.Args{"clear": true})
 	d.Call("get_output", nil)
@@ -156,7 +158,7 @@ func TestLargeValuesArePagedAndAnalysed(t *testing.T) {
 
 func TestAnExceptionIsReadInOneCall(t *testing.T) {
 	d := openDebugger(t)
-	d.Refused("invalid_arguments", "configure_exceptions", agenttest.Args{"filters": []string{"some"}})
+	d.Refused("invalid_argument", "configure_exceptions", agenttest.Args{"filters": []string{"some"}})
 	d.Call("configure_exceptions", agenttest.Args{"filters": []string{"all"}}).Expect(t, "data.configured", "true")
 	d.launch("throw")
 	d.expectAt(d.wait(), "exception", "throw")
@@ -216,7 +218,7 @@ func TestSlowWorkCanBeGivenUp(t *testing.T) {
 	waiting.Wait()
 	d.Call("get_debug_state", nil).Expect(t, "state", "running")
 	rig.Eventually(t, "the server to give the wait up", func() bool {
-		return slices.ContainsFunc(d.c.Agents.Get().Calls, func(call cockpit.AgentCall) bool { return call.Tool == "wait_for_stop" && call.Failed })
+		return slices.ContainsFunc(d.c.Agents.Get().Calls, func(call agents.Call) bool { return call.Tool == "wait_for_stop" && call.Failed })
 	})
 }
 

@@ -62,7 +62,7 @@ func TestHopToolsOnAServiceWithSourceMapsAndOneWithOpenTelemetry(t *testing.T) {
 	agent.Refused("hop_not_found", "get_execution", agenttest.Args{"hop_id": "abc"})
 	agent.Refused("redirect_not_found", "remove_redirect", agenttest.Args{"from_service": "app", "match": otel})
 	for code, redirect := range map[string][3]string{
-		"service_not_found": {"nobody", otel, "app"}, "no_host": {"app", otel, "idle"}, "invalid_arguments": {"otel", "/path", "app"},
+		"service_not_found": {"nobody", otel, "app"}, "no_host": {"app", otel, "idle"}, "invalid_argument": {"otel", "/path", "app"},
 	} {
 		agent.Refused(code, "add_redirect", agenttest.Args{"from_service": redirect[0], "match": redirect[1], "to_service": redirect[2]})
 	}

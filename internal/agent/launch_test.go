@@ -15,7 +15,7 @@ func TestLaunchProfileTools(t *testing.T) {
 	client.Refused("profile_not_found", "set_launch_profile", agenttest.Args{"profile_name": "http"})
 	client.Call("get_cockpit_state", nil).Expect(t, "data.launch_profile", "Shop.Api/http")
 
-	rig.Write(t, c.Launch.Get().File, "active_profile = 'gone'\n[profiles.lost]\nproject = 'No.csproj'\n[profiles.library]\nproject = 'src/Shop.Core/Shop.Core.csproj'\n")
+	rig.Write(t, c.Profiles.Get().File, "active_profile = 'gone'\n[profiles.lost]\nproject = 'No.csproj'\n[profiles.library]\nproject = 'src/Shop.Core/Shop.Core.csproj'\n")
 	client.Refused("active_profile_missing", "debug_launch", nil)
 	for code, requests := range map[string][]agenttest.Args{
 		"profile_not_found":         {{"profile_name": "Shop.Api/http"}},

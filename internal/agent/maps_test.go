@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/flowmap"
 	"flightdeck/internal/graph"
 	"flightdeck/internal/store/settings"
 	"flightdeck/internal/testkit/agenttest"
@@ -97,12 +98,12 @@ func (m mapper) replace(old, text string) {
 }
 
 // awaitMap waits for the PFD's map to satisfy a condition.
-func (m mapper) awaitMap(what string, holds func(graph.Map) bool) cockpit.FlowView {
+func (m mapper) awaitMap(what string, holds func(graph.Map) bool) flowmap.View {
 	m.t.Helper()
-	return rig.Await(m.t, what, func() (cockpit.FlowView, bool) { view := m.cockpit.Flow.Get(); return view, holds(view.Map) })
+	return rig.Await(m.t, what, func() (flowmap.View, bool) { view := m.cockpit.Flow.Get(); return view, holds(view.Map) })
 }
 
-func (m mapper) awaitScope(scope, profile string) cockpit.FlowView {
+func (m mapper) awaitScope(scope, profile string) flowmap.View {
 	m.t.Helper()
 	return m.awaitMap(scope+" under "+profile, func(m graph.Map) bool { return m.Scope == scope && m.Profile == profile && m.Callers != nil })
 }
@@ -230,7 +231,7 @@ func (m mapper) keepsTheMapsThroughARestart() {
 	m.moveTo("order.IsMember")
 	before, efb := m.awaitScope(totalScope, "Flight"), m.state().Text("mfd_revision")
 	var marked atomic.Bool
-	defer m.cockpit.Flow.Subscribe(func(view cockpit.FlowView) {
+	defer m.cockpit.Flow.SubscribeInline(func(view flowmap.View) {
 		marked.CompareAndSwap(false, view.Stale && len(view.Nodes) == len(before.Nodes))
 	})()
 	m.cockpit.Analysis.Restart()

@@ -9,6 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/host"
 	"flightdeck/manager"
 	"flightdeck/manager/roslyn"
 )
@@ -20,11 +21,12 @@ const roslynInstructions = `The C# compiler's view of one .NET solution, as its 
 
 // NewRoslynServer offers the analysis alone, under the Manager's profiles. It starts nothing.
 func NewRoslynServer(c *cockpit.Cockpit, version string, log *slog.Logger) *Server {
-	s := &Server{c: c, log: log, connections: map[*mcp.ServerSession]int{}}
+	s := &Server{c: c, log: log, tools: host.NewCommands(), connections: map[*mcp.ServerSession]int{}}
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "flightdeck-roslyn", Title: "Flightdeck Roslyn", Version: version},
 		&mcp.ServerOptions{Instructions: roslynInstructions, Capabilities: &mcp.ServerCapabilities{}})
 	s.addRoslynLookups()
 	s.addRoslynMaps()
+	s.serve(s.tools)
 	return s
 }
 
@@ -50,8 +52,9 @@ func (s *Server) profileFor(in profileArguments, usual string, keys manager.Keys
 		return profile, err
 	}
 	keys.MaxNodes, keys.TimeoutMS = in.MaxNodes, in.TimeoutMS
-	if profile, err = profile.With(keys); err != nil {
-		return profile, cockpit.Fail("invalid_arguments", "%w", err)
+	profile, err = profile.With(keys)
+	if err != nil {
+		return profile, host.Fail(host.CodeInvalidArgument, "%w", err)
 	}
 	return profile, nil
 }
@@ -60,7 +63,7 @@ func (s *Server) autoFocusProfile() string { return s.c.Modes.Get().Config.Modes
 
 func (s *Server) positionOf(ctx context.Context, in symbolArguments) (roslyn.Position, error) {
 	if (in.Symbol == "") == (in.File == "") {
-		return roslyn.Position{}, cockpit.Fail("invalid_arguments", "give either symbol, or file and line")
+		return roslyn.Position{}, host.Fail(host.CodeInvalidArgument, "give either symbol, or file and line")
 	}
 	if in.Symbol != "" {
 		return s.c.Analysis.Declaration(ctx, in.Symbol)
@@ -73,7 +76,7 @@ func (s *Server) positionOf(ctx context.Context, in symbolArguments) (roslyn.Pos
 }
 
 // listUnder answers with a list, under the key that says what it lists, cut to the profile's size.
-func listUnder[T any](ctx context.Context, s *Server, in profileArguments, key string, find func(context.Context) ([]T, error)) (reply, error) {
+func listUnder[T any](ctx context.Context, s *Server, in profileArguments, key string, find func(context.Context) ([]T, error)) (host.Result, error) {
 	profile, err := s.profileFor(in, s.autoFocusProfile(), manager.Keys{})
 	if err != nil {
 		return s.analysed("", nil), err
@@ -92,7 +95,7 @@ func listUnder[T any](ctx context.Context, s *Server, in profileArguments, key s
 }
 
 // analysed adds to an answer whatever makes it less than sure.
-func (s *Server) analysed(message string, data any) reply {
+func (s *Server) analysed(message string, data any) host.Result {
 	status := s.c.Analysis.Status.Get()
 	if status.State == roslyn.Degraded {
 		message += " The analysis is degraded: " + status.Problem
@@ -102,5 +105,5 @@ func (s *Server) analysed(message string, data any) reply {
 			message += " " + alert.Text // a fault in the settings or the solution file
 		}
 	}
-	return reply{message: message, data: data, next: []string{"find_symbols", "get_semantic_map"}, extra: map[string]any{"analysis": status.State}}
+	return host.Result{Message: message, Data: data, Next: []string{"find_symbols", "get_semantic_map"}, Fields: map[string]any{"analysis": status.State}}
 }

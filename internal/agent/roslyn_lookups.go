@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 
+	"flightdeck/internal/cockpit/host"
 	"flightdeck/manager/roslyn"
 )
 
@@ -26,10 +27,10 @@ type diagnosticArguments struct {
 }
 
 func (s *Server) addRoslynLookups() {
-	add(s, tool[symbolSearchArguments]{
-		name:        "find_symbols",
-		description: "Find the solution's types and members by name, best match first, or list those that one file declares.",
-		run:         s.findSymbols,
+	host.Declare(s.tools, host.Command[symbolSearchArguments]{
+		Tool:        "find_symbols",
+		Description: "Find the solution's types and members by name, best match first, or list those that one file declares.",
+		Run:         s.findSymbols,
 	})
 	addLookup(s, "find_definition", "definitions", s.c.Analysis.Definition,
 		"Find where a symbol is declared. For a framework or package type, the file is a generated listing of its members.")
@@ -39,15 +40,15 @@ func (s *Server) addRoslynLookups() {
 		"Find the calls of a method or property, those through an interface or base class included. A position in a body means that member.")
 	addLookup(s, "find_implementations", "implementations", s.c.Analysis.Implementations,
 		"Find what implements an interface or its member, overrides a method, or derives from a class.")
-	add(s, tool[diagnosticArguments]{
-		name:        "get_diagnostics",
-		description: "Get the compiler's errors and warnings for a file or the solution, errors first, without building.",
-		run:         s.compilerDiagnostics,
+	host.Declare(s.tools, host.Command[diagnosticArguments]{
+		Tool:        "get_diagnostics",
+		Description: "Get the compiler's errors and warnings for a file or the solution, errors first, without building.",
+		Run:         s.compilerDiagnostics,
 	})
 }
 
 func addLookup[T any](s *Server, name, key string, find func(context.Context, roslyn.Position) ([]T, error), description string) {
-	add(s, tool[lookupArguments]{name: name, description: description, run: func(ctx context.Context, _ *call, in lookupArguments) (reply, error) {
+	host.Declare(s.tools, host.Command[lookupArguments]{Tool: name, Description: description, Run: func(ctx context.Context, _ host.Call, in lookupArguments) (host.Result, error) {
 		return listUnder(ctx, s, in.profileArguments, key, func(ctx context.Context) ([]T, error) {
 			at, err := s.positionOf(ctx, in.symbolArguments)
 			if err != nil {
@@ -58,7 +59,7 @@ func addLookup[T any](s *Server, name, key string, find func(context.Context, ro
 	}})
 }
 
-func (s *Server) findSymbols(ctx context.Context, _ *call, in symbolSearchArguments) (reply, error) {
+func (s *Server) findSymbols(ctx context.Context, _ host.Call, in symbolSearchArguments) (host.Result, error) {
 	if in.File == "" {
 		return listUnder(ctx, s, in.profileArguments, "symbols", func(ctx context.Context) ([]roslyn.Symbol, error) {
 			return s.c.Analysis.Symbols(ctx, in.Query, maxSymbols)
@@ -73,11 +74,12 @@ func (s *Server) findSymbols(ctx context.Context, _ *call, in symbolSearchArgume
 	})
 }
 
-func (s *Server) compilerDiagnostics(ctx context.Context, _ *call, in diagnosticArguments) (reply, error) {
+func (s *Server) compilerDiagnostics(ctx context.Context, _ host.Call, in diagnosticArguments) (host.Result, error) {
 	return listUnder(ctx, s, in.profileArguments, "diagnostics", func(ctx context.Context) (found []roslyn.Diagnostic, err error) {
 		var at roslyn.Position
 		if in.File != "" {
-			if at, err = s.positionOf(ctx, symbolArguments{File: in.File, Line: 1, Column: 1}); err != nil {
+			at, err = s.positionOf(ctx, symbolArguments{File: in.File, Line: 1, Column: 1})
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/graph"
 	"flightdeck/manager"
 	"flightdeck/manager/roslyn"
@@ -40,22 +41,22 @@ type dependencyArguments struct {
 }
 
 func (s *Server) addRoslynMaps() {
-	add(s, tool[flowQueryArguments]{
-		name: "get_semantic_map",
-		description: "Map what a member does: its calls, branches, loops, awaits and throws in order of execution, " +
+	host.Declare(s.tools, host.Command[flowQueryArguments]{
+		Tool: "get_semantic_map",
+		Description: "Map what a member does: its calls, branches, loops, awaits and throws in order of execution, " +
 			"with its callers and the implementations behind interface calls.",
-		run: s.flowUnderProfile,
+		Run: s.flowUnderProfile,
 	})
-	add(s, tool[graphQueryArguments]{
-		name:        "get_solution_map",
-		description: "Map the solution's projects, namespaces or types, with weighted dependencies and their cycles.",
-		enums:       map[string][]string{"level": graph.Levels()},
-		run:         s.solutionUnderProfile,
+	host.Declare(s.tools, host.Command[graphQueryArguments]{
+		Tool:        "get_solution_map",
+		Description: "Map the solution's projects, namespaces or types, with weighted dependencies and their cycles.",
+		Enums:       map[string][]string{"level": graph.Levels()},
+		Run:         s.solutionUnderProfile,
 	})
-	add(s, tool[dependencyArguments]{
-		name:        "find_dependency_references",
-		description: "List the places in the source behind an edge of get_solution_map.",
-		run: func(ctx context.Context, _ *call, in dependencyArguments) (reply, error) {
+	host.Declare(s.tools, host.Command[dependencyArguments]{
+		Tool:        "find_dependency_references",
+		Description: "List the places in the source behind an edge of get_solution_map.",
+		Run: func(ctx context.Context, _ host.Call, in dependencyArguments) (host.Result, error) {
 			return listUnder(ctx, s, in.profileArguments, "references", func(ctx context.Context) ([]roslyn.Reference, error) {
 				return s.c.Analysis.EdgeReferences(ctx, in.From, in.To, 0)
 			})
@@ -63,7 +64,7 @@ func (s *Server) addRoslynMaps() {
 	})
 }
 
-func (s *Server) flowUnderProfile(ctx context.Context, _ *call, in flowQueryArguments) (reply, error) {
+func (s *Server) flowUnderProfile(ctx context.Context, _ host.Call, in flowQueryArguments) (host.Result, error) {
 	keys := in.keys()
 	keys.Preset = in.Preset
 	profile, err := s.profileFor(in.profileArguments, s.autoFocusProfile(), keys)
@@ -81,7 +82,7 @@ func (s *Server) flowUnderProfile(ctx context.Context, _ *call, in flowQueryArgu
 	return s.analysed(sizeOf(m), m), err
 }
 
-func (s *Server) solutionUnderProfile(ctx context.Context, _ *call, in graphQueryArguments) (reply, error) {
+func (s *Server) solutionUnderProfile(ctx context.Context, _ host.Call, in graphQueryArguments) (host.Result, error) {
 	profile, err := s.profileFor(in.profileArguments, s.c.Modes.Get().Config.MFD, in.keys())
 	if err != nil {
 		return s.analysed("", nil), err

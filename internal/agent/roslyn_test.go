@@ -50,8 +50,8 @@ func TestRoslynServer(t *testing.T) {
 	t.Run("refusals", func(*testing.T) {
 		a.Refused("symbol_not_found", "find_callers", args{"symbol": "Nothing"})
 		a.Refused("symbol_ambiguous", "find_callers", args{"symbol": "Place"})
-		a.Refused("invalid_arguments", "find_callers", nil)
-		a.Refused("invalid_arguments", "find_symbols", args{"max_nodes_per_query": 0})
+		a.Refused("invalid_argument", "find_callers", nil)
+		a.Refused("invalid_argument", "find_symbols", args{"max_nodes_per_query": 0})
 		a.Refused("invalid_range", "find_callers", args{"file": pricing, "line": 9999})
 		a.Refused("not_found", "get_diagnostics", args{"file": "Absent.cs"})
 	})

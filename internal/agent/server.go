@@ -1,8 +1,7 @@
 // Package agent serves the cockpit to coding agents over MCP.
 //
-// A tool's schema, description and handler sit together, one file for each
-// family of tools. Handlers call the same cockpit methods as the windows do.
-// Each call runs on a goroutine of the MCP SDK, which ends with its connection.
+// It derives a tool from each command that a feature has declared with a tool's name, and from
+// those of package netcoredbgmcp. Each call runs on a goroutine of the MCP SDK, which ends with its connection.
 package agent
 
 import (
@@ -13,7 +12,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"flightdeck/internal/agent/netcoredbgmcp"
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/host"
 )
 
 const instructions = `Flightdeck is the person's .NET editor and debugger. You share one cockpit with them: ` +
@@ -27,6 +28,8 @@ type Server struct {
 	c   *cockpit.Cockpit
 	mcp *mcp.Server
 	log *slog.Logger
+	// tools are those that belong to the server itself, and to no feature.
+	tools *host.Commands
 
 	mu          sync.Mutex
 	connections map[*mcp.ServerSession]int
@@ -35,23 +38,17 @@ type Server struct {
 
 // NewServer offers the cockpit's tools, resources and prompts. It starts nothing.
 func NewServer(c *cockpit.Cockpit, version string, log *slog.Logger) *Server {
-	s := &Server{c: c, log: log, connections: map[*mcp.ServerSession]int{}}
+	s := &Server{c: c, log: log, tools: host.NewCommands(), connections: map[*mcp.ServerSession]int{}}
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "flightdeck", Title: "Flightdeck", Version: version}, &mcp.ServerOptions{
 		Instructions:       instructions,
-		SubscribeHandler:   subscribe,
+		SubscribeHandler:   netcoredbgmcp.Subscribe,
 		UnsubscribeHandler: func(context.Context, *mcp.UnsubscribeRequest) error { return nil },
 		// A multiplexer that sees this tags each request with its session.
 		Capabilities: &mcp.ServerCapabilities{Experimental: map[string]any{"x-mux": map[string]any{"sharing": "session-aware"}}},
 	})
-	s.addCockpitTools()
-	s.addMapTools()
-	s.addLaunchTools()
-	s.addDebugTools()
-	s.addServiceTools()
-	s.addUITools()
-	s.addHopTools()
-	s.addHypothesisTools()
-	s.addPrompts()
+	layer := netcoredbgmcp.New(s.mcp, c)
+	s.addStateTool()
+	s.serve(s.tools, c.Commands, layer.Tools)
 	return s
 }
 

@@ -218,7 +218,7 @@ func TestReadinessAndPreflight(t *testing.T) {
 	agent.Refused("service_not_found", "start_service", named("nobody"))
 	for _, bad := range []agenttest.Args{{"host": "localhost:99999"}, {"ready_pattern": "("}, {"host": "1", "no_port": true}, {"kind": "pet"}} {
 		bad["name"] = "port"
-		agent.Refused("invalid_arguments", "configure_service", bad)
+		agent.Refused("invalid_argument", "configure_service", bad)
 	}
 
 	at := func(name string) agenttest.Args { return agenttest.Args{"name": name, "wait_seconds": 0} }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/services"
 	"flightdeck/internal/system"
 	"flightdeck/internal/testkit/agenttest"
 	"flightdeck/internal/testkit/rig"
@@ -21,7 +21,7 @@ func TestARunWaitsForWhatSomeoneElseHasStartedMeanwhile(t *testing.T) {
 	agent, c := agenttest.Open(t, dir)
 	agent.Call("list_services", nil)
 	ran := make(chan error)
-	go func() { ran <- c.Services.Run(t.Context(), c.Services.Get().Current(), cockpit.StartOptions{}) }()
+	go func() { ran <- c.Services.Run(t.Context(), c.Services.Get().Current(), services.StartOptions{}) }()
 	awaitService(t, c, "db", system.Starting)
 	agent.Call("start_service", named("web"))
 	rig.Write(t, filepath.Join(dir, "go"), "")

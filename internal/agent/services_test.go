@@ -96,7 +96,8 @@ func TestOneRequestStopsInEachOfTheDemosFourServices(t *testing.T) {
 		rig.Must(t, session.Move(t.Context(), 0, (*dap.Session).Continue))
 	}
 	sending.Wait()
-	if answer.Expect(t, "data.status", "200"); !strings.Contains(answer.Text("data.body"), `"from":"Cargo ramp","postage":7.1`) {
+	answer.Expect(t, "data.status", "200")
+	if !strings.Contains(answer.Text("data.body"), `"from":"Cargo ramp","postage":7.1`) {
 		t.Errorf("the answer is %s", answer)
 	}
 	rig.Await(t, "Inventory's output", func() (string, bool) {

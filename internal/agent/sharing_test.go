@@ -44,7 +44,7 @@ func TestEditsGoThroughTheBuffer(t *testing.T) {
 func TestWrongArgumentsAreExplained(t *testing.T) {
 	agent, _ := agenttest.Open(t, notes(t))
 	for word, args := range map[string]agenttest.Args{"file": {}, "lien": {"file": "notes.txt", "lien": 1}, "line": {"file": "notes.txt", "line": "x"}} {
-		if message := agent.Refused("invalid_arguments", "open_file", args).Text("error"); !strings.Contains(strings.Split(message, "(")[0], word) {
+		if message := agent.Refused("invalid_argument", "open_file", args).Text("error"); !strings.Contains(strings.Split(message, "(")[0], word) {
 			t.Errorf("%v gave %s", args, message)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -14,69 +15,53 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/host"
 )
 
-// access is what a tool may do. It gives the tool's annotations, and decides
-// whether the read-only switch and another agent's ownership bar it.
-type access int
-
-const (
-	reads    access = iota // open to every agent, always
-	changes                // changes the cockpit or the program, or evaluates code in it
-	destroys               // as changes, and what it removes is not coming back
-)
-
-// tool is an MCP tool whose arguments are the fields of In. A field without
-// omitempty is required, and its jsonschema tag describes it.
-type tool[In any] struct {
-	name        string
-	description string
-	access      access
-	idempotent  bool
-	// harmless, if set, picks out the arguments with which the tool only reads.
-	harmless func(In) bool
-	// enums lists the allowed values of string arguments, by name.
-	enums map[string][]string
-	run   func(ctx context.Context, call *call, in In) (reply, error)
+// serve lists every command that has a tool's name.
+func (s *Server) serve(registries ...*host.Commands) {
+	for _, registry := range registries {
+		for _, command := range registry.All() {
+			if command.Tool != "" {
+				s.addTool(command)
+			}
+		}
+	}
 }
 
-// none is the arguments of a tool that takes none.
-type none struct{}
-
-func add[In any](s *Server, t tool[In]) {
-	schema, err := jsonschema.For[In](nil)
+func (s *Server) addTool(t host.Declared) {
+	schema, err := jsonschema.ForType(t.Arguments, nil)
 	if err != nil {
-		panic(fmt.Sprintf("tool %s: %v", t.name, err))
+		panic(fmt.Sprintf("tool %s: %v", t.Tool, err))
 	}
 	if schema.Properties == nil { // some clients refuse an object without them
 		schema.Properties = map[string]*jsonschema.Schema{}
 	}
-	for name, values := range t.enums {
+	for name, values := range t.Enums {
 		for _, value := range values {
 			schema.Properties[name].Enum = append(schema.Properties[name].Enum, value)
 		}
 	}
 	resolved := sync.OnceValues(func() (*jsonschema.Resolved, error) { return schema.Resolve(nil) })
 	s.mcp.AddTool(&mcp.Tool{
-		Name: t.name, Description: t.description, InputSchema: schema,
+		Name: t.Tool, Description: t.Description, InputSchema: schema,
 		Annotations: &mcp.ToolAnnotations{
-			ReadOnlyHint: t.access == reads, DestructiveHint: new(t.access == destroys),
-			IdempotentHint: t.idempotent || t.access == reads, OpenWorldHint: new(false),
+			ReadOnlyHint: t.Access == host.Reads, DestructiveHint: new(t.Access == host.Destroys),
+			IdempotentHint: t.Idempotent || t.Access == host.Reads, OpenWorldHint: new(false),
 		},
 	}, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		return s.handle(ctx, request, func(call *call) (reply, error) {
-			var in In
-			if err := decodeArguments(request.Params.Arguments, resolved, &in); err != nil {
+		return s.handle(ctx, request, func(call *call) (host.Result, error) {
+			in := reflect.New(t.Arguments)
+			if err := decodeArguments(request.Params.Arguments, resolved, in.Interface()); err != nil {
 				takes := strings.Join(slices.Sorted(maps.Keys(schema.Properties)), ", ")
-				return reply{}, cockpit.Fail("invalid_arguments", "%s: %w (its arguments: %s)", t.name, err, takes)
+				return host.Result{}, host.Fail(host.CodeInvalidArgument, "%s: %w (its arguments: %s)", t.Tool, err, takes)
 			}
-			done, err := s.c.Agents.Admit(call.agent, t.access != reads && (t.harmless == nil || !t.harmless(in)))
+			done, err := s.c.Agents.Admit(call.agent, !t.Harmless(in.Elem().Interface()))
 			if err != nil {
-				return reply{}, err
+				return host.Result{}, err
 			}
 			defer done()
-			return t.run(ctx, call, in)
+			return t.Run(ctx, host.Call{ByAgent: true, OnProgress: call.progress, CheckPath: s.c.Agents.Path}, in.Elem().Interface())
 		}), nil
 	})
 }
@@ -87,7 +72,8 @@ func decodeArguments(raw json.RawMessage, resolved func() (*jsonschema.Resolved,
 		return err
 	}
 	arguments := map[string]any{}
-	if raw = bytes.TrimSpace(raw); len(raw) > 0 && string(raw) != "null" {
+	raw = bytes.TrimSpace(raw)
+	if len(raw) > 0 && string(raw) != "null" {
 		if err := json.Unmarshal(raw, &arguments); err != nil {
 			return fmt.Errorf("the arguments are not a JSON object")
 		}
@@ -98,35 +84,36 @@ func decodeArguments(raw json.RawMessage, resolved func() (*jsonschema.Resolved,
 		return fmt.Errorf("%s", strings.NewReplacer("validating root: ", "", "validating /properties/", "").Replace(err.Error()))
 	}
 	// Encoding again turns a number such as 3.0 into one that fits an int.
-	if raw, err = json.Marshal(arguments); err != nil {
+	raw, err = json.Marshal(arguments)
+	if err != nil {
 		return err
 	}
 	return json.Unmarshal(raw, into)
 }
 
 // handle runs a call with its heartbeat, lists it on the Agent page, and wraps its result.
-func (s *Server) handle(ctx context.Context, request *mcp.CallToolRequest, run func(*call) (reply, error)) *mcp.CallToolResult {
+func (s *Server) handle(ctx context.Context, request *mcp.CallToolRequest, run func(*call) (host.Result, error)) *mcp.CallToolResult {
 	call := s.newCall(ctx, request)
 	name, arguments := request.Params.Name, clip(string(request.Params.Arguments))
 	finish := s.c.Agents.Record(call.agent, name, arguments)
 	s.log.Debug("call", "agent", call.agent.Name, "tool", name, "arguments", arguments)
-	answer, err := s.survive(call, run)
+	answer, err := s.runSafely(call, run)
 	call.end()
 	if err != nil {
-		finish(clip(s.explain(err)), true)
-		s.log.Warn("call failed", "tool", name, "code", cockpit.Code(err), "error", err)
+		finish(clip(s.c.Relative(err.Error())), true)
+		s.log.Warn("call failed", "tool", name, "code", host.Code(err), "error", err)
 		return s.failure(answer, err)
 	}
-	finish(clip(answer.message), false)
+	finish(clip(answer.Message), false)
 	return s.success(answer)
 }
 
-// survive keeps a fault in one tool from closing the person's windows.
-func (s *Server) survive(call *call, run func(*call) (reply, error)) (answer reply, err error) {
+// runSafely keeps a fault in one tool from closing the person's windows.
+func (s *Server) runSafely(call *call, run func(*call) (host.Result, error)) (answer host.Result, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			s.log.Error("tool panicked", "panic", fault, "stack", string(debug.Stack()))
-			err = cockpit.Fail("internal_error", "Flightdeck failed on this call, which is a bug: %v", fault)
+			err = host.Fail("internal_error", "Flightdeck failed on this call, which is a bug: %v", fault)
 		}
 	}()
 	return run(call)

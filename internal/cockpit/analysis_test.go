@@ -7,6 +7,9 @@ import (
 	"testing"
 
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/cockpit/language"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/testkit/rig"
 	"flightdeck/manager/roslyn"
@@ -27,7 +30,7 @@ func awaitAnalysisState(t *testing.T, c *cockpit.Cockpit, state roslyn.State) {
 func awaitCompilerProblems(t *testing.T, c *cockpit.Cockpit, want ...string) {
 	t.Helper()
 	rig.Await(t, "Problems to hold "+strings.Join(want, ", "), func() (got []string, _ bool) {
-		for _, d := range c.Problems.From(cockpit.SourceRoslyn) {
+		for _, d := range c.Problems.From(language.ProblemSource) {
 			got = append(got, c.Rel(d.File)+" "+d.ID)
 		}
 		slices.Sort(got)
@@ -56,7 +59,7 @@ func TestAnalysisFollowsTheWorkspace(t *testing.T) {
 		t.Errorf("the alert outlives its cause: %v", alerts)
 	}
 
-	rig.Must(t, c.Documents.ApplyEdit(cockpit.Edit{File: "Lib/A.cs", Line: 1, Column: 34, Text: "Absent times"}))
+	rig.Must(t, c.Documents.ApplyEdit(documents.Edit{File: "Lib/A.cs", Line: 1, Column: 34, Text: "Absent times"}))
 	awaitCompilerProblems(t, c, "Lib/A.cs CS0246", "Lib/B.cs CS7036")
 
 	rig.Write(t, c.Abs("All.slnx"), `<Solution><Project Path="Lib/Lib.csproj" /><Project Path="New/New.csproj" /></Solution>`)
@@ -70,10 +73,10 @@ func TestAnalysisRunsNothingUntilItMay(t *testing.T) {
 	before := len(proc.Children())
 	dir := rig.Dir(t, map[string]string{"Lib.csproj": bareLibrary})
 	untrusted := openWith(t, cockpit.Options{Path: dir, GUI: true})
-	if _, err := untrusted.Analysis.Structure(t.Context()); cockpit.Code(err) != "untrusted" {
+	if _, err := untrusted.Analysis.Structure(t.Context()); host.Code(err) != "untrusted" {
 		t.Errorf("in an untrusted folder: %v", err)
 	}
-	if _, err := open(t, t.TempDir()).Analysis.Structure(t.Context()); cockpit.Code(err) != "no_project" {
+	if _, err := open(t, t.TempDir()).Analysis.Structure(t.Context()); host.Code(err) != "no_project" {
 		t.Errorf("in an empty folder: %v", err)
 	}
 	if open(t, dir).Analysis.Started() || len(proc.Children()) > before {
@@ -84,10 +87,10 @@ func TestAnalysisRunsNothingUntilItMay(t *testing.T) {
 		t.Setenv(name, filepath.Join(dir, "nowhere"))
 	}
 	c := open(t, dir)
-	if _, err := c.Analysis.Structure(t.Context()); cockpit.Code(err) != "sdk_missing" {
+	if _, err := c.Analysis.Structure(t.Context()); host.Code(err) != "sdk_missing" {
 		t.Errorf("without an SDK: %v", err)
 	}
-	if !slices.ContainsFunc(c.Alerts.Get(), func(a cockpit.Alert) bool { return strings.Contains(a.Text, "flightdeck setup") }) {
+	if !slices.ContainsFunc(c.Alerts.Get(), func(a host.Alert) bool { return strings.Contains(a.Text, "flightdeck setup") }) {
 		t.Errorf("no alert gives the fix: %v", c.Alerts.Get())
 	}
 }

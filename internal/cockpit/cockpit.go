@@ -1,189 +1,92 @@
-// Package cockpit is the one headless model behind the windows, the command
-// line and the agent: commands go in, immutable snapshots come out.
+// Package cockpit opens and closes the one headless model behind the windows, the
+// command line and the agent. Commands go in, and immutable snapshots come out.
 //
-// Each feature is a small type with its own lock, in files named after it. Its
-// methods are the commands, and may be called from any goroutine; those that
-// take a context may block, and the UI thread calls them through Go. Its Topics
-// are the snapshots. All features are created before any is started, so a
-// start method may subscribe to any other. Every goroutine is started by Go,
-// and Close waits for them all.
+// Each feature is a package below this one, and its constructor names the features that it needs.
+// Package host describes the goroutines and the order of the locks.
 package cockpit
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"log/slog"
-	"os"
-	"path/filepath"
-	"runtime/debug"
-	"slices"
-	"sync"
-
-	"flightdeck/internal/store"
+	"flightdeck/internal/cockpit/agents"
+	"flightdeck/internal/cockpit/appui"
+	"flightdeck/internal/cockpit/build"
+	"flightdeck/internal/cockpit/debug"
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/efb"
+	"flightdeck/internal/cockpit/explorer"
+	"flightdeck/internal/cockpit/flowmap"
+	"flightdeck/internal/cockpit/hops"
+	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/cockpit/hypotheses"
+	"flightdeck/internal/cockpit/language"
+	"flightdeck/internal/cockpit/launchprofiles"
+	"flightdeck/internal/cockpit/modes"
+	"flightdeck/internal/cockpit/run"
+	"flightdeck/internal/cockpit/services"
+	"flightdeck/internal/cockpit/solution"
+	"flightdeck/internal/dotnet/workspace"
 )
 
 // Options say what to open, and for whom.
 type Options struct {
-	Path string // a folder, solution or project
+	// Path names a folder, a solution or a project.
+	Path string
 	// Trusted lets the workspace's code run, for this run only.
 	Trusted bool
 	// GUI means that a person is at the windows. Only then are the last open
-	// files restored and Roslyn loaded before something asks for it.
+	// files restored, and Roslyn loaded before something asks for it.
 	GUI bool
 }
 
-// Cockpit is one open workspace.
+// Cockpit is one open workspace. Its Close, which is the host's, ends every goroutine and child process.
 type Cockpit struct {
-	Options Options
-	Root    string // the workspace's folder: absolute, with symlinks resolved
+	*host.Host
 
-	Alerts     *Alerts
-	Activity   *Activity
-	Output     *Output
-	Problems   *Problems
-	Trust      *Trust
-	Settings   *Settings
-	Solution   *Solution
-	Documents  *Documents
-	Analysis   *Analysis
-	Modes      *Modes
-	Flow       *Flow
-	EFB        *EFB
-	Launch     *Launch
-	Debug      *Debug
-	Services   *Services
-	Hypotheses *Hypotheses
-	Agents     *Agents
-	GUI        *GUI
-	Hops       *Hops
-
-	watcher *store.Watcher
-	ctx     context.Context // ends when Close starts
-	cancel  context.CancelFunc
-
-	mu      sync.Mutex
-	closed  bool
-	closers []func()
-	running sync.WaitGroup
+	Agents     *agents.Agents
+	Documents  *documents.Documents
+	Solution   *solution.Solution
+	Explorer   *explorer.Explorer
+	Profiles   *launchprofiles.Profiles
+	Analysis   *language.Analysis
+	Build      *build.Builder
+	Debug      *debug.Debugger
+	Run        *run.Runner
+	Services   *services.Services
+	AppUI      *appui.Operator
+	Hops       *hops.Hops
+	Modes      *modes.Modes
+	Flow       *flowmap.Flow
+	EFB        *efb.EFB
+	Hypotheses *hypotheses.Hypotheses
 }
 
-// Open returns at once; slow work goes on in the background. It fails only if
+// Open returns at once, and slow work goes on in the background. It fails only if
 // the path is not there: any other fault becomes an alert.
 func Open(options Options) (*Cockpit, error) {
-	root, err := Locate(options.Path)
+	root, err := workspace.Locate(options.Path)
 	if err != nil {
 		return nil, err
 	}
-	c := &Cockpit{Options: options, Root: root, watcher: store.NewWatcher()}
-	c.ctx, c.cancel = context.WithCancel(context.Background())
-	c.Alerts, c.Activity, c.Output, c.Problems = &Alerts{c: c}, &Activity{}, newOutput(), &Problems{}
-	c.watcher.OnStarved(func() {
-		c.Alerts.Raise(Alert{Key: "watches", Level: LevelInfo, Text: "The system has no file watches left, so outside changes " +
-			"show a few seconds late. On Linux, raise fs.inotify.max_user_watches and max_user_instances with sysctl."})
-	})
-	// In this order, so that a constructor may use the features before it.
-	c.Trust = newTrust(c)
-	c.Settings = newSettings(c)
-	c.Solution = newSolution(c)
-	c.Documents = newDocuments(c)
-	c.Analysis = newAnalysis(c)
-	c.Modes = newModes(c)
-	c.Flow = newFlow(c)
-	c.EFB = newEFB(c)
-	c.Launch = newLaunch(c)
-	c.GUI = newGUI(c)
-	c.Debug = newDebug(c)
-	c.Services = newServices(c)
-	c.Agents = newAgents(c)
-	c.Hypotheses = newHypotheses(c)
-	c.Hops = newHops(c)
-	for _, feature := range []interface{ start() }{
-		c.Settings, c.Solution, c.Analysis, c.Modes, c.Flow, c.EFB, c.Launch, c.Debug, c.Services, c.GUI, c.Agents, c.Hypotheses,
-		c.Hops,
-		c.Documents, // last, so that the others hear of the files that it restores
-	} {
-		feature.start()
-	}
+	h := host.New(root, options.Trusted, options.GUI)
+	c := &Cockpit{Host: h}
+
+	// This is the list of features. Each needs only those before it, and they amend a launch in this order.
+	c.Agents = agents.New(h)
+	c.Documents = documents.New(h)
+	c.Solution = solution.New(h, options.Path)
+	c.Explorer = explorer.New(h, c.Documents, c.Solution)
+	c.Profiles = launchprofiles.New(h, c.Solution)
+	c.Analysis = language.New(h, c.Documents, c.Solution)
+	c.Build = build.New(h, c.Documents, c.Solution, c.Profiles)
+	c.Debug = debug.New(h, c.Documents)
+	c.Run = run.New(h, c.Documents, c.Solution, c.Profiles, c.Build, c.Debug)
+	c.Services = services.New(h, c.Documents, c.Solution, c.Profiles, c.Debug, c.Run)
+	c.AppUI = appui.New(h, c.Agents, c.Debug, c.Run)
+	c.Hops = hops.New(h, c.Documents, c.Run, c.Services)
+	c.Modes = modes.New(h, c.Documents, c.Analysis, c.Debug)
+	c.Flow = flowmap.New(h, c.Documents, c.Analysis, c.Debug, c.Hops, c.Modes)
+	c.EFB = efb.New(h, c.Documents, c.Solution, c.Analysis, c.Modes)
+	c.Hypotheses = hypotheses.New(h, c.Agents, c.Documents, c.Debug)
+
+	h.Start()
 	return c, nil
-}
-
-// Close ends every goroutine and child process of the cockpit, and waits for them.
-func (c *Cockpit) Close() {
-	c.mu.Lock()
-	closers, again := c.closers, c.closed
-	c.closed = true
-	c.mu.Unlock()
-	if again {
-		return
-	}
-	c.cancel()
-	c.watcher.Close()
-	for _, closer := range slices.Backward(closers) {
-		closer()
-	}
-	c.running.Wait()
-}
-
-// onClose adds a step to Close. Steps run newest first, after the cockpit's
-// context has ended and before its goroutines are waited for.
-func (c *Cockpit) onClose(closer func()) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.closers = append(c.closers, closer)
-}
-
-// Go runs work in the background, with a context that ends at Close. An error
-// other than a cancellation goes to the alert line.
-func (c *Cockpit) Go(work func(ctx context.Context) error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.closed {
-		return
-	}
-	c.running.Go(func() {
-		if c.Options.GUI {
-			defer c.survive()
-		}
-		if err := work(c.ctx); c.ctx.Err() == nil && !errors.Is(err, context.Canceled) {
-			c.Alerts.Notify(err)
-		}
-	})
-}
-
-// survive keeps a bug in background work from closing the person's windows.
-func (c *Cockpit) survive() {
-	if fault := recover(); fault != nil {
-		slog.Error("background work panicked", "panic", fault, "stack", string(debug.Stack()))
-		c.Alerts.Report("panic", fmt.Errorf("a part of Flightdeck has failed (%v): save your work and restart it", fault))
-	}
-}
-
-// Abs gives the absolute form of a path that may be relative to the workspace.
-// Inside the cockpit every path is absolute.
-func (c *Cockpit) Abs(path string) string {
-	if path = filepath.FromSlash(path); !filepath.IsAbs(path) {
-		return filepath.Join(c.Root, path)
-	}
-	if path = filepath.Clean(path); !store.Within(c.Root, path) {
-		// The workspace may have been reached through a symlink.
-		if resolved := store.Resolve(path); store.Within(c.Root, resolved) {
-			return resolved
-		}
-	}
-	return path
-}
-
-// Rel gives a path as output shows it.
-func (c *Cockpit) Rel(path string) string { return store.Display(c.Root, path) }
-
-func (c *Cockpit) rootIsGone() bool {
-	_, err := os.Stat(c.Root)
-	return errors.Is(err, fs.ErrNotExist)
-}
-
-// personalFile is the path of a file that belongs to this user and workspace.
-func (c *Cockpit) personalFile(name string) string {
-	return filepath.Join(store.PersonalDir(c.Root), name)
 }

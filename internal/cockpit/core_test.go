@@ -8,27 +8,30 @@ import (
 	"testing"
 
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/cockpit/run"
+	"flightdeck/internal/cockpit/services"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/system/canvas"
 	"flightdeck/internal/testkit/rig"
 )
 
-func alertHolding(c *cockpit.Cockpit, text string) (cockpit.Alert, bool) {
+func alertHolding(c *cockpit.Cockpit, text string) (host.Alert, bool) {
 	alerts := c.Alerts.Get()
-	if i := slices.IndexFunc(alerts, func(a cockpit.Alert) bool { return strings.Contains(a.Text, text) }); i >= 0 {
+	if i := slices.IndexFunc(alerts, func(a host.Alert) bool { return strings.Contains(a.Text, text) }); i >= 0 {
 		return alerts[i], true
 	}
-	return cockpit.Alert{}, false
+	return host.Alert{}, false
 }
 
 func TestAnUntrustedFolderRunsNothingUntilTheAnswer(t *testing.T) {
 	dir := rig.Demo(t)
 	c := openWith(t, cockpit.Options{Path: dir})
 	before := len(proc.Children())
-	_, launchErr := c.Launch.Prepare(t.Context(), cockpit.LaunchRequest{})
+	_, launchErr := launchNothing(t, c)
 	_, analysisErr := c.Analysis.Diagnostics(t.Context(), "")
 	built, _ := filepath.Glob(filepath.Join(dir, "src", "*", "obj"))
-	if cockpit.Code(launchErr) != "untrusted" || cockpit.Code(analysisErr) != "untrusted" || len(built) > 0 || len(proc.Children()) > before {
+	if host.Code(launchErr) != "untrusted" || host.Code(analysisErr) != "untrusted" || len(built) > 0 || len(proc.Children()) > before {
 		t.Fatalf("launch: %v; analysis: %v; built: %v", launchErr, analysisErr, built)
 	}
 	rig.Must(t, c.Documents.Open("src/Shop.Core/Pricing.cs", 1, 1))
@@ -63,12 +66,12 @@ func TestAnUntrustedFolderRunsNoTaskNorAnyProgramThatItNames(t *testing.T) {
 	c, ctx := openWith(t, cockpit.Options{Path: dir, GUI: true}), t.Context()
 	all := canvas.Canvas{Name: "all", Nodes: []canvas.Node{{Service: "task"}, {Service: "python"}}}
 	c.Services.Current(ctx)
-	_, launchErr := c.Debug.Launch(ctx, cockpit.DebugRequest{})
+	_, launchErr := c.Run.Launch(ctx, run.Request{})
 	for what, err := range map[string]error{
-		"a service": c.Services.Start(ctx, "task", cockpit.StartOptions{}), "a canvas": c.Services.Run(ctx, all, cockpit.StartOptions{}),
-		"a launch": launchErr, "attaching": c.Debug.Attach(ctx, os.Getpid()),
+		"a service": c.Services.Start(ctx, "task", services.StartOptions{}), "a canvas": c.Services.Run(ctx, all, services.StartOptions{}),
+		"a launch": launchErr, "attaching": c.Run.Attach(ctx, os.Getpid()),
 	} {
-		if cockpit.Code(err) != "untrusted" || ran() {
+		if host.Code(err) != "untrusted" || ran() {
 			t.Errorf("%s gave %v, and the folder's program ran: %v", what, err, ran())
 		}
 	}
@@ -82,7 +85,7 @@ func TestBrokenSettingsAreNamedAndTheLastGoodOnesStay(t *testing.T) {
 	c, path := open(t, dir), filepath.Join(dir, ".cascade-ide", "settings.toml")
 	for content, want := range map[string]string{"[agent]\n\nread_only = \n": ":3: ", "[agent]\nread_only = 'no'\n": ":2: read_only: a TOML string is the wrong kind"} {
 		rig.Write(t, path, content)
-		alert := rig.Await(t, "the alert", func() (cockpit.Alert, bool) { return alertHolding(c, ".cascade-ide/settings.toml"+want) })
+		alert := rig.Await(t, "the alert", func() (host.Alert, bool) { return alertHolding(c, ".cascade-ide/settings.toml"+want) })
 		if alert.File != path || !c.Agents.ReadOnly.Get() {
 			t.Fatalf("%+v, read-only %v", alert, c.Agents.ReadOnly.Get())
 		}
@@ -97,17 +100,17 @@ func TestBrokenSettingsAreNamedAndTheLastGoodOnesStay(t *testing.T) {
 func TestOutputJoinsPiecesAndStaysBounded(t *testing.T) {
 	output := open(t, rig.Dir(t, nil)).Output
 	for _, piece := range []string{"one ", "\x1b[31mline\x1b[0m\r", "\ntwo"} {
-		output.Append(cockpit.CategoryStdout, piece)
+		output.Append(host.CategoryStdout, piece)
 	}
-	output.Append(cockpit.CategoryStderr, "bad\n")
-	if got := output.Text(cockpit.CategoryStdout); got != "one line\ntwo" {
+	output.Append(host.CategoryStderr, "bad\n")
+	if got := output.Text(host.CategoryStdout); got != "one line\ntwo" {
 		t.Fatalf("got %q", got)
 	}
 	output.SetLimits(5000, 101)
 	for range 1000 {
-		output.Append(cockpit.CategoryStdout, strings.Repeat("é", 70))
+		output.Append(host.CategoryStdout, strings.Repeat("é", 70))
 	}
-	output.Append(cockpit.CategoryStdout, "\nend")
+	output.Append(host.CategoryStdout, "\nend")
 	text := output.Text()
 	if _, dropped := output.Len(); dropped == 0 || len(text) > 5000 || !strings.HasSuffix(text, "é\nend") || strings.ToValidUTF8(text, "?") != text {
 		t.Fatalf("dropped %d, kept %d bytes: %q", dropped, len(text), text)

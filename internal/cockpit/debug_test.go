@@ -1,17 +1,18 @@
 package cockpit_test
 
 import (
-	"context"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"flightdeck/dap"
-	"flightdeck/dap/coreclr"
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/debug"
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/cockpit/run"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/store/settings"
@@ -28,35 +29,35 @@ func openSample(t *testing.T, gui bool) (*cockpit.Cockpit, daptest.Sample) {
 
 func launchScene(t *testing.T, c *cockpit.Cockpit, sample daptest.Sample, scene string) {
 	t.Helper()
-	_, err := c.Debug.Launch(t.Context(), cockpit.DebugRequest{Program: &cockpit.BuiltProgram{File: sample.Assembly, Args: []string{scene}}})
+	_, err := c.Run.Launch(t.Context(), run.Request{Program: &run.BuiltProgram{File: sample.Assembly, Args: []string{scene}}})
 	rig.Must(t, err)
 }
 
-func awaitPause(t *testing.T, session *cockpit.DebugSession, line int) cockpit.DebugState {
+func awaitPause(t *testing.T, session *debug.Session, line int) debug.State {
 	t.Helper()
-	state := rig.Await(t, "the program to settle", func() (cockpit.DebugState, bool) { return session.Get(), session.Get().Settled() })
+	state := rig.Await(t, "the program to settle", func() (debug.State, bool) { return session.Get(), session.Get().Settled() })
 	if state.Frame.Line != line {
 		t.Fatalf("the program is %s at line %d, want it paused at %d", state.Phase, state.Frame.Line, line)
 	}
 	return state
 }
 
-func awaitRows(t *testing.T, c *cockpit.Cockpit, want string) []cockpit.VariableRow {
+func awaitRows(t *testing.T, c *cockpit.Cockpit, want string) []debug.VariableRow {
 	t.Helper()
-	var rows []cockpit.VariableRow
+	var rows []debug.VariableRow
 	rig.Await(t, "the rows to show "+want, func() (string, bool) {
 		seen, text := c.Debug.Inspector.Get(), ""
 		rows = append(slices.Clip(seen.Locals), seen.Watches...)
 		for _, row := range rows {
-			text += fmt.Sprintf("%s=%s%s;", row.Name, cockpit.Shorten(row.Value, 30), map[bool]string{true: "*"}[row.Changed])
+			text += fmt.Sprintf("%s=%s%s;", row.Name, debug.Shorten(row.Value, 30), map[bool]string{true: "*"}[row.Changed])
 		}
 		return text, seen.Frame == c.Debug.Get().Frame && strings.Contains(text, want)
 	})
 	return rows
 }
 
-func rowNamed(rows []cockpit.VariableRow, name string) cockpit.VariableRow {
-	return rows[slices.IndexFunc(rows, func(row cockpit.VariableRow) bool { return row.Name == name })]
+func rowNamed(rows []debug.VariableRow, name string) debug.VariableRow {
+	return rows[slices.IndexFunc(rows, func(row debug.VariableRow) bool { return row.Name == name })]
 }
 
 func TestTheInspectorFollowsTheStops(t *testing.T) {
@@ -78,7 +79,7 @@ func TestTheInspectorFollowsTheStops(t *testing.T) {
 	state := awaitPause(t, session, sample.Line("counted"))
 	awaitRows(t, c, "[199]=200;")
 	rows = awaitRows(t, c, "count=251*;count * 2=502*;")
-	if inline := inspector.Get().Inline; !slices.Contains(inline, cockpit.InlineValue{Line: sample.Line("counted"), Name: "count", Value: "251", Changed: true}) {
+	if inline := inspector.Get().Inline; !slices.Contains(inline, debug.InlineValue{Line: sample.Line("counted"), Name: "count", Value: "251", Changed: true}) {
 		t.Errorf("the inline values are %+v", inline)
 	}
 	if len(state.Path) != 2 || state.Path[0].Stepped || !state.Path[1].Stepped {
@@ -90,7 +91,7 @@ func TestTheInspectorFollowsTheStops(t *testing.T) {
 	awaitRows(t, c, "args=")
 
 	alerted := func() bool {
-		return slices.ContainsFunc(c.Alerts.Get(), func(a cockpit.Alert) bool { return strings.Contains(a.Text, "order 42 failed") })
+		return slices.ContainsFunc(c.Alerts.Get(), func(a host.Alert) bool { return strings.Contains(a.Text, "order 42 failed") })
 	}
 	launchScene(t, c, sample, "throw")
 	rig.Eventually(t, "the exception to reach the alert line", alerted)
@@ -117,23 +118,14 @@ func TestEditsDuringARunKeepTheLinesRight(t *testing.T) {
 
 func insertLines(t *testing.T, c *cockpit.Cockpit, file string, line int, text string) {
 	t.Helper()
-	rig.Must(t, c.Documents.ApplyEdit(cockpit.Edit{File: file, Line: line, Column: 1, EndLine: line, EndColumn: 1, Text: text}))
+	rig.Must(t, c.Documents.ApplyEdit(documents.Edit{File: file, Line: line, Column: 1, EndLine: line, EndColumn: 1, Text: text}))
 }
 
 func TestTwoSessionsAtOnceWithInput(t *testing.T) {
 	c, sample := openSample(t, false)
 	c.Debug.Breakpoints.Toggle(sample.Source, sample.Line("after"))
 	launchScene(t, c, sample, "echo")
-	service := c.Debug.SessionFor("worker")
-	rig.Must(t, service.Start(t.Context(), func(context.Context) (cockpit.Debuggee, error) {
-		return cockpit.Debuggee{Type: "coreclr", Arguments: map[string]any{"program": sample.Assembly}, Connect: func(ctx context.Context) (io.ReadWriteCloser, error) {
-			cmd, err := coreclr.Command(ctx, rig.SDK(t), func(string) {})
-			if err != nil {
-				return nil, err
-			}
-			return dap.Spawn(cmd)
-		}}, nil
-	}))
+	service, _ := startSession(t, c, "worker", sample)
 	awaitPause(t, service, sample.Line("after"))
 	rig.Eventually(t, "the stop to take the focus", func() bool { return c.Debug.Get().Service == "worker" })
 	rig.Must(t, c.Debug.Main().Input(t.Context(), "ahoy\n"))
@@ -150,7 +142,7 @@ func TestAttachAndLetGo(t *testing.T) {
 	c, sample := openSample(t, false)
 	t.Setenv("TMPDIR", t.TempDir()) // so that only this program is listed
 	cmd := rig.SDK(t).Command(sample.Assembly, "spin")
-	cmd.Stdout = c.Debug.SessionFor("outside").Output.Writer(cockpit.CategoryStdout)
+	cmd.Stdout = c.Debug.SessionFor("outside").Output.Writer(host.CategoryStdout)
 	program, err := proc.Start(cmd)
 	rig.Must(t, err)
 	defer program.Kill()
@@ -159,7 +151,7 @@ func TestAttachAndLetGo(t *testing.T) {
 		t.Fatalf("the running programs are %+v", listed)
 	}
 	c.Debug.Breakpoints.Toggle(sample.Source, sample.Line("spin"))
-	rig.Must(t, c.Debug.Attach(t.Context(), program.Pid()))
+	rig.Must(t, c.Run.Attach(t.Context(), program.Pid()))
 	awaitPause(t, c.Debug.Main(), sample.Line("spin"))
 	rig.Must(t, c.Debug.Cleanup())
 	if _, alive := proc.Identify(program.Pid()); !alive || c.Debug.Get().Phase != dap.Idle {
@@ -181,14 +173,14 @@ func TestBreakpointsStayWithTheirCode(t *testing.T) {
 			t.Fatalf("%s, the points are %v, want %s", when, got, want)
 		}
 	}
-	for _, point := range []cockpit.Breakpoint{{Line: 2}, {Line: 2, Condition: "ok"}, {Line: 2, Trace: "x"}, {Line: 3}} {
+	for _, point := range []debug.Breakpoint{{Line: 2}, {Line: 2, Condition: "ok"}, {Line: 2, Trace: "x"}, {Line: 3}} {
 		point.File = "A.cs"
 		_, err := c.Debug.Breakpoints.Put(point)
 		rig.Must(t, err)
 	}
 	insertLines(t, c, file, 2, "added();\n")
 	expect("after an edit", "bp-1@3ok tp-1@3x bp-2@4")
-	c.Debug.Breakpoints.Exceptions.Set(nil)
+	c.Debug.Breakpoints.ChangeExceptions(func([]dap.ExceptionFilter) []dap.ExceptionFilter { return nil })
 	c.Close()
 
 	rig.Write(t, file, "a();\nb();\nc();\nfirst();\n  second();\nthird();\n")
@@ -215,7 +207,7 @@ func TestDebugSettings(t *testing.T) {
 		rig.Write(t, settings.WorkspaceFile(dir), text)
 		c := open(t, dir)
 		limits, alert := c.Debug.Limits(), ""
-		if i := slices.IndexFunc(c.Alerts.Get(), func(a cockpit.Alert) bool { return a.Key == "settings:debug" }); i >= 0 {
+		if i := slices.IndexFunc(c.Alerts.Get(), func(a host.Alert) bool { return a.Key == "settings:debug" }); i >= 0 {
 			alert = c.Alerts.Get()[i].Text
 		}
 		if applied := limits.MaxTraceEntries == 7; !strings.Contains(alert, want) || applied != (want == "") || limits.MaxSnapshots != 3 {

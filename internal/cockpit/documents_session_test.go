@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/store"
 	"flightdeck/internal/testkit/rig"
 )
@@ -31,9 +32,9 @@ func TestUnsavedWorkAndTheLayoutComeBackOnlyInTheWindows(t *testing.T) {
 	for _, file := range []string{"a.txt", "gone.txt", "theirs.txt"} {
 		insertAt(t, c, file, 1, "my ")
 	}
-	layout := cockpit.Layout{Active: 1, Panes: []cockpit.PaneLayout{{}, {Tabs: []cockpit.TabLayout{{File: c.Abs("b.txt"), Line: 1, Column: 2, Top: 1}}}}}
+	layout := documents.Layout{Active: 1, Panes: []documents.PaneLayout{{}, {Tabs: []documents.TabLayout{{File: c.Abs("b.txt"), Line: 1, Column: 2, Top: 1}}}}}
 	c.Documents.Arrange(layout)
-	if second := reopen(t, dir); slices.ContainsFunc(second.Documents.Get(), func(o cockpit.Document) bool { return o.Dirty }) {
+	if second := reopen(t, dir); slices.ContainsFunc(second.Documents.Get(), func(o documents.Document) bool { return o.Dirty }) {
 		t.Fatal("a second cockpit took the work of one that is running")
 	}
 	c.Close()

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/testkit/rig"
 	"flightdeck/internal/text"
 	"flightdeck/internal/text/search"
@@ -21,7 +23,7 @@ func openFolder(t *testing.T, files map[string]string) *cockpit.Cockpit {
 
 func insertAt(t *testing.T, c *cockpit.Cockpit, file string, line int, inserted string) {
 	t.Helper()
-	rig.Must(t, c.Documents.ApplyEdit(cockpit.Edit{File: file, Line: line, Column: 1, Text: inserted}))
+	rig.Must(t, c.Documents.ApplyEdit(documents.Edit{File: file, Line: line, Column: 1, Text: inserted}))
 }
 
 func expectBuffer(t *testing.T, c *cockpit.Cockpit, file, want string, dirty bool) {
@@ -40,7 +42,7 @@ func expectDisk(t *testing.T, c *cockpit.Cockpit, file, want string) {
 
 func expectRefusal(t *testing.T, err error, code, words string) {
 	t.Helper()
-	if err == nil || cockpit.Code(err) != code || !strings.Contains(err.Error(), words) {
+	if err == nil || host.Code(err) != code || !strings.Contains(err.Error(), words) {
 		t.Fatalf("got %v, want the code %s and the words %q", err, code, words)
 	}
 }
@@ -48,13 +50,13 @@ func expectRefusal(t *testing.T, err error, code, words string) {
 // answerAlert waits for an alert that offers a choice, and takes it.
 func answerAlert(t *testing.T, c *cockpit.Cockpit, label string) {
 	t.Helper()
-	choice := rig.Await(t, "an alert that offers "+label, func() (cockpit.Choice, bool) {
+	choice := rig.Await(t, "an alert that offers "+label, func() (host.Choice, bool) {
 		for _, alert := range c.Alerts.Get() {
-			if i := slices.IndexFunc(alert.Choices, func(o cockpit.Choice) bool { return o.Label == label }); i >= 0 {
+			if i := slices.IndexFunc(alert.Choices, func(o host.Choice) bool { return o.Label == label }); i >= 0 {
 				return alert.Choices[i], true
 			}
 		}
-		return cockpit.Choice{}, false
+		return host.Choice{}, false
 	})
 	rig.Must(t, choice.Run())
 }
@@ -152,12 +154,12 @@ func TestWhatIsNotTextIsRefused(t *testing.T) {
 func TestApplyEditCountsUTF16AndChecksItsRange(t *testing.T) {
 	c := openFolder(t, map[string]string{"a.txt": "😀ab\r\n"})
 	edit := func(column, endColumn int, expected string) error {
-		return c.Documents.ApplyEdit(cockpit.Edit{File: "a.txt", Line: 1, Column: column, EndLine: 1, EndColumn: endColumn, Text: "x\ny", Expected: &expected})
+		return c.Documents.ApplyEdit(documents.Edit{File: "a.txt", Line: 1, Column: column, EndLine: 1, EndColumn: endColumn, Text: "x\ny", Expected: &expected})
 	}
 	expectRefusal(t, edit(3, 4, "b"), "stale_edit", `holds "a"`)
 	expectRefusal(t, edit(2, 3, ""), "invalid_range", "inside a character")
 	expectRefusal(t, edit(4, 3, ""), "invalid_range", "ends before it starts")
-	expectRefusal(t, c.Documents.ApplyEdit(cockpit.Edit{File: "a.txt", Line: 9, Column: 1}), "invalid_range", "no line 9")
+	expectRefusal(t, c.Documents.ApplyEdit(documents.Edit{File: "a.txt", Line: 9, Column: 1}), "invalid_range", "no line 9")
 	rig.Must(t, edit(3, 4, "a"))
 	expectBuffer(t, c, "a.txt", "😀x\nyb\r\n", true)
 	if cursor := c.Documents.Cursor.Get(); cursor.Line != 2 || cursor.Column != 2 || !cursor.Typing {
@@ -202,7 +204,7 @@ func TestReplacingAcrossTheWorkspaceIsUndoneAsOne(t *testing.T) {
 	buffer := c.Documents.Get()[0].Buffer
 	from := buffer.Current()
 	to, _ := buffer.Undo()
-	c.Documents.Travelled(buffer, from.State, to.State)
+	c.Documents.UndoMoved(buffer, from.State, to.State)
 	expectBuffer(t, c, "a.txt", "unsaved cat", true)
 	expectBuffer(t, c, "sub/b.txt", "  a cat, a Cat", false)
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/efb"
 	"flightdeck/internal/graph"
 	"flightdeck/internal/graph/layout"
 	"flightdeck/internal/testkit/rig"
@@ -16,8 +17,8 @@ func TestTheEFBAndItsLayoutAreThereOnReopening(t *testing.T) {
 	first := openWith(t, cockpit.Options{Path: dir, Trusted: true, GUI: true})
 	types, err := first.EFB.Map(t.Context(), graph.Type, "", false)
 	rig.Must(t, err)
-	arranged := cockpit.EFBLayout{Open: map[string]bool{"p": true}, Slots: map[string]layout.Slot{"p": {Row: 2, X: -40}}}
-	first.EFB.Layout.Set(arranged)
+	arranged := efb.Layout{Open: map[string]bool{"p": true}, Slots: map[string]layout.Slot{"p": {Row: 2, X: -40}}}
+	first.EFB.Arrange(func(efb.Layout) efb.Layout { return arranged })
 	first.Close()
 
 	// Untrusted, it cannot have asked Roslyn.

@@ -13,8 +13,14 @@ import (
 
 	"flightdeck/dap"
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/agents"
+	"flightdeck/internal/cockpit/debug"
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/efb"
+	"flightdeck/internal/cockpit/hops"
+	"flightdeck/internal/cockpit/hypotheses"
+	"flightdeck/internal/cockpit/hypotheses/ledger"
 	"flightdeck/internal/graph/layout"
-	"flightdeck/internal/hypotheses"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/proc/reaper"
 	"flightdeck/internal/store"
@@ -69,28 +75,28 @@ func TestStoredDebugging(t *testing.T) {
 	reads(t, "watches", c.Debug.Inspector.Watches.Get(), []string{"total", "items[0]"})
 	reads(t, "debug-history", c.Debug.Console.History.Get(), []string{"total * 2", `"é".Length`})
 	program := c.Abs("App/Program.cs")
-	reads(t, "breakpoints", c.Debug.Breakpoints.Get(), []cockpit.Breakpoint{
+	reads(t, "breakpoints", c.Debug.Breakpoints.Get(), []debug.Breakpoint{
 		{ID: "bp-7", Function: "App.Total", Disabled: true},
 		{ID: "bp-2", File: program, Line: 2, Condition: "total > 1", HitCondition: ">=3", LogMessage: "now {total}", Code: "total += 2;"},
 		{ID: "tp-4", File: program, Line: 3, Trace: "total", Code: "return total;"},
 	})
 	reads(t, "exceptions", c.Debug.Breakpoints.Exceptions.Get(), []dap.ExceptionFilter{{ID: "all", Condition: "System.FormatException"}})
 
-	evidence := hypotheses.Evidence{
-		Count: hypotheses.Count{Hits: 9, Matches: 4, Errors: 2}, LastRun: hypotheses.Count{Hits: 3, Matches: 1}, Error: "no such name",
-		Samples: []hypotheses.Sample{{File: "App/Program.cs", Line: 2, Matched: true, Values: map[string]string{"total": "2"}, Error: "timed out"}},
+	evidence := ledger.Evidence{
+		Count: ledger.Count{Hits: 9, Matches: 4, Errors: 2}, LastRun: ledger.Count{Hits: 3, Matches: 1}, Error: "no such name",
+		Samples: []ledger.Sample{{File: "App/Program.cs", Line: 2, Matched: true, Values: map[string]string{"total": "2"}, Error: "timed out"}},
 	}
 	list := c.Hypotheses.List()
 	// Only the probe that the person typed may run while agents are read-only.
 	reads(t, "typed probes", []bool{list[0].Probes[0].Problem == "", list[0].Probes[1].Problem == ""}, []bool{true, false})
-	reads(t, "hypotheses and evidence", list, []cockpit.Hypothesis{
-		{ID: "h1", Text: "The total is counted twice", Status: hypotheses.Open, Evidence: evidence, Probes: []cockpit.Probe{
-			{Probe: hypotheses.Probe{File: "App/Program.cs", Line: 2, Condition: "total > 1", Watch: []string{"total", "args"}}, Evidence: evidence},
-			{Probe: hypotheses.Probe{File: "App/Program.cs", Line: 3}},
+	reads(t, "hypotheses and evidence", list, []hypotheses.Hypothesis{
+		{ID: "h1", Text: "The total is counted twice", Status: ledger.Open, Evidence: evidence, Probes: []hypotheses.Probe{
+			{Probe: ledger.Probe{File: "App/Program.cs", Line: 2, Condition: "total > 1", Watch: []string{"total", "args"}}, Evidence: evidence},
+			{Probe: ledger.Probe{File: "App/Program.cs", Line: 3}},
 		}},
-		{ID: "h2", Text: "It is rounding", Status: hypotheses.Rejected},
-		{ID: "h3", Text: "It is wrong", Status: hypotheses.Confirmed},
-	}, cmpopts.IgnoreFields(cockpit.Probe{}, "Problem"))
+		{ID: "h2", Text: "It is rounding", Status: ledger.Rejected},
+		{ID: "h3", Text: "It is wrong", Status: ledger.Confirmed},
+	}, cmpopts.IgnoreFields(hypotheses.Probe{}, "Problem"))
 	reads(t, "alerts", len(c.Alerts.Get()), 0)
 }
 
@@ -99,7 +105,7 @@ func TestStoredLaunchProfiles(t *testing.T) {
 	reads(t, "solution", c.Solution.Get().File, c.Abs("Second.slnx"))
 	const app, urls = "App/App.csproj", "https://localhost:7001;http://localhost:5001"
 	seed, derived := []string{"--seed", "two words"}, cmpopts.IgnoreFields(profiles.Profile{}, "Name", "Line", "Source", "Note")
-	catalog := c.Launch.Current()
+	catalog := c.Profiles.Current()
 	reads(t, "the active profile", catalog.Active, "own")
 	reads(t, "launch-profiles and launch-imports", catalog.Profiles, []profiles.Profile{
 		{
@@ -112,7 +118,7 @@ func TestStoredLaunchProfiles(t *testing.T) {
 	}, derived)
 
 	rig.Must(t, os.Remove(catalog.File))
-	migrated := c.Launch.Current()
+	migrated := c.Profiles.Current()
 	reads(t, "startup-project", []string{migrated.Active, migrated.Profiles[0].Project}, []string{"Default", "Tool/Tool.csproj"})
 }
 
@@ -138,14 +144,14 @@ func TestStoredServices(t *testing.T) {
 		URL:     "http://127.0.0.1:5001/orders?x=1", At: sampleTime, TraceID: "0af7651916cd43dd8448eb211c80319c", Status: 201,
 		Headers: map[string]string{"Location": "/orders/1"}, Body: "made", Cut: true, Duration: 1500 * time.Microsecond, Err: "the connection was closed",
 	}})
-	reads(t, "hops", c.Hops.Settings.Get(), cockpit.TracingSettings{
+	reads(t, "hops", c.Hops.Settings.Get(), hops.Settings{
 		Off: true, NoExecution: true, Redirects: []tracing.Redirect{{From: "Api", Match: "https://pay.example/v1", To: "Worker"}},
 	})
 }
 
 func TestStoredSettings(t *testing.T) {
 	c := open(t, samples(t))
-	reads(t, "debug", c.Debug.Limits(), cockpit.DebugSettings{
+	reads(t, "debug", c.Debug.Limits(), debug.Settings{
 		Adapter: "dncdbg", NetcoredbgPath: "/opt/dncdbg", SourceFileMap: map[string]string{"/build": "/src"},
 		EvaluationSeconds: 1.5, TraceSeconds: 2.5, TraceInterval: 3.5, StopWaitSeconds: 4.5, MaxTraceEntries: 11,
 		MaxSnapshots: 7, MaxVarsPerSnapshot: 13, MaxOutputBytes: 14000, MaxOutputEntry: 1500, StackTraceDelayMs: 16,
@@ -171,10 +177,10 @@ func TestStoredSettings(t *testing.T) {
 	}
 	rig.Write(t, settings.UserFile(), strings.Replace(rig.Read(t, settings.UserFile()), "read_only = true", "", 1))
 	rig.Eventually(t, "agents to be let in", func() bool { return !c.Agents.ReadOnly.Get() })
-	done, err := c.Agents.Admit(cockpit.Agent{Connection: 1}, true)
+	done, err := c.Agents.Admit(agents.Agent{Connection: 1}, true)
 	rig.Must(t, err)
 	defer done()
-	if _, err := c.Agents.Admit(cockpit.Agent{Connection: 2}, true); !strings.Contains(fmt.Sprint(err), "77.5 seconds") {
+	if _, err := c.Agents.Admit(agents.Agent{Connection: 2}, true); !strings.Contains(fmt.Sprint(err), "77.5 seconds") {
 		t.Errorf("session_timeout_seconds was not read: %v", err)
 	}
 }
@@ -199,11 +205,11 @@ func TestStoredSession(t *testing.T) {
 	unsaved, _ := c.Documents.Lookup("/gone/notes.txt")
 	reads(t, "unsaved text", unsaved.Text.String(), "1st é\n2nd\n3rd\n")
 	program := c.Abs("App/Program.cs")
-	reads(t, "editors", *c.Documents.Restored.Get(), cockpit.Layout{Active: 1, Panes: []cockpit.PaneLayout{
-		{Tabs: []cockpit.TabLayout{{File: program, Line: 3, Column: 5, Top: 2}}},
-		{Active: 1, Tabs: []cockpit.TabLayout{{File: program, Line: 1, Column: 1, Top: 1}, {File: c.Abs("Second.slnx"), Line: 1, Column: 4, Top: 1}}},
+	reads(t, "editors", *c.Documents.Restored.Get(), documents.Layout{Active: 1, Panes: []documents.PaneLayout{
+		{Tabs: []documents.TabLayout{{File: program, Line: 3, Column: 5, Top: 2}}},
+		{Active: 1, Tabs: []documents.TabLayout{{File: program, Line: 1, Column: 1, Top: 1}, {File: c.Abs("Second.slnx"), Line: 1, Column: 4, Top: 1}}},
 	}})
-	reads(t, "efb", c.EFB.Layout.Get(), cockpit.EFBLayout{
+	reads(t, "efb", c.EFB.Layout.Get(), efb.Layout{
 		Open: map[string]bool{"App": true, "Tool": false}, Slots: map[string]layout.Slot{"App": {Row: 2, X: 120.5}},
 	})
 	recent, err := c.Documents.RecentWorkspaces()

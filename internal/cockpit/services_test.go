@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/cockpit/services"
 	"flightdeck/internal/system"
 	"flightdeck/internal/system/canvas"
 	"flightdeck/internal/system/launchjson"
@@ -28,9 +30,9 @@ func sleepers(names ...string) string {
 	return `{"configurations": [` + strings.Join(configurations, ",\n") + `]}`
 }
 
-func awaitServices(t *testing.T, c *cockpit.Cockpit, what string, holds func(cockpit.ServiceList) bool) cockpit.ServiceList {
+func awaitServices(t *testing.T, c *cockpit.Cockpit, what string, holds func(services.List) bool) services.List {
 	t.Helper()
-	return rig.Await(t, what, func() (cockpit.ServiceList, bool) { list := c.Services.Get(); return list, holds(list) })
+	return rig.Await(t, what, func() (services.List, bool) { list := c.Services.Get(); return list, holds(list) })
 }
 
 func TestARenamedConfigurationKeepsItsNodeHostKindAndRequests(t *testing.T) {
@@ -49,17 +51,18 @@ func TestARenamedConfigurationKeepsItsNodeHostKindAndRequests(t *testing.T) {
 	rig.Must(t, c.Services.Configure(t.Context(), "old", system.Change{Host: &server.URL, Kind: new("api")}))
 	for range 2 {
 		x, err := c.Services.Send(t.Context(), system.Request{Service: "old", Method: "post", Path: "tea", Body: "[1]"})
-		if rig.Must(t, err); x.Status != http.StatusTeapot || x.Formatted() != "{\n  \"type\": \"application/json\",\n  \"extra\": \"added\",\n  \"got\": [\n    1\n  ]\n}" {
+		rig.Must(t, err)
+		if x.Status != http.StatusTeapot || x.Formatted() != "{\n  \"type\": \"application/json\",\n  \"extra\": \"added\",\n  \"got\": [\n    1\n  ]\n}" {
 			t.Fatalf("%+v", x)
 		}
 	}
 
 	rig.Write(t, file, "{\n\"configurations\": [,")
-	if list := awaitServices(t, c, "the fault", func(l cockpit.ServiceList) bool { return l.Fault != nil }); len(list.Services) != 2 || list.Fault.Line != 2 {
+	if list := awaitServices(t, c, "the fault", func(l services.List) bool { return l.Fault != nil }); len(list.Services) != 2 || list.Fault.Line != 2 {
 		t.Fatalf("a broken file gave %+v", list)
 	}
 	rig.Write(t, file, sleepers("db", "new", "unrelated"))
-	awaitServices(t, c, "the rename", func(l cockpit.ServiceList) bool {
+	awaitServices(t, c, "the rename", func(l services.List) bool {
 		return slices.Equal(l.Missing, []system.Missing{{Name: "old", RenamedTo: "new"}})
 	})
 	rig.Must(t, c.Services.Repoint("old", "new"))
@@ -104,17 +107,17 @@ func TestAServiceStartsInTheWindowThatHasItsProject(t *testing.T) {
 	}
 	rig.Must(t, here.Services.AddProject("repos/other"))
 	there := openWith(t, cockpit.Options{Path: nested, GUI: true})
-	in := func(window string) func(cockpit.ServiceList) bool {
-		return func(l cockpit.ServiceList) bool {
+	in := func(window string) func(services.List) bool {
+		return func(l services.List) bool {
 			return len(l.Services) == 2 && l.Services[1].Name == "other/api" && l.Services[1].Window == window
 		}
 	}
 	awaitServices(t, here, "the other window", in(nested))
-	if err := here.Services.Start(t.Context(), "other/api", cockpit.StartOptions{}); cockpit.Code(err) != "untrusted" {
+	if err := here.Services.Start(t.Context(), "other/api", services.StartOptions{}); host.Code(err) != "untrusted" {
 		t.Fatalf("an untrusted window gave %v", err)
 	}
 	rig.Must(t, there.Trust.Grant())
-	rig.Must(t, here.Services.Start(t.Context(), "other/api", cockpit.StartOptions{}))
+	rig.Must(t, here.Services.Start(t.Context(), "other/api", services.StartOptions{}))
 	if service, _ := there.Services.Get().Find("api"); service.State != system.Running {
 		t.Fatalf("there it is %+v", service)
 	}
@@ -138,12 +141,12 @@ func TestEditsMarkOnlyTheServicesThatTheyBelongTo(t *testing.T) {
 			{"name": "a", "type": "node", "program": "a/main.js", "args": ["${input:word}"]},
 			{"name": "b", "type": "node", "program": "main.js", "cwd": "b", "envFile": "${workspaceFolder}/b.env"}]}`})
 	c, asked := open(t, dir), 0
-	options := cockpit.StartOptions{NoDebug: true, Ask: func(context.Context, string, launchjson.Question) (string, error) { asked++; return "", nil }}
+	options := services.StartOptions{NoDebug: true, Ask: func(context.Context, string, launchjson.Question) (string, error) { asked++; return "", nil }}
 	rig.Must(t, c.Services.Run(t.Context(), canvas.Canvas{}.Add("a").Add("b"), options))
 	for _, edit := range []struct{ file, service string }{{"a/new/deep.js", "a"}, {"b.env", "b"}, {"a/page.html", "a"}} {
 		rig.Write(t, filepath.Join(dir, "b", "node_modules", "x.js"), "fetched")
 		rig.Write(t, filepath.Join(dir, edit.file), "A=2")
-		awaitServices(t, c, edit.service+" to be edited", func(l cockpit.ServiceList) bool { s, _ := l.Find(edit.service); return s.Edited })
+		awaitServices(t, c, edit.service+" to be edited", func(l services.List) bool { s, _ := l.Find(edit.service); return s.Edited })
 		if names, err := c.Services.RestartEdited(t.Context(), options); err != nil || !slices.Equal(names, []string{edit.service}) || asked != 1 {
 			t.Fatalf("restarted %v, asked %d times: %v", names, asked, err)
 		}
@@ -167,8 +170,8 @@ func TestAdaptersAreFoundInSettingsAndExtensions(t *testing.T) {
 	}
 	c := open(t, dir)
 	c.Debug.Breakpoints.Toggle("main.py", 1)
-	rig.Must(t, c.Services.Run(t.Context(), canvas.Canvas{}.Add("snake").Add("socket"), cockpit.StartOptions{}))
-	awaitServices(t, c, "both to pause", func(l cockpit.ServiceList) bool {
+	rig.Must(t, c.Services.Run(t.Context(), canvas.Canvas{}.Add("snake").Add("socket"), services.StartOptions{}))
+	awaitServices(t, c, "both to pause", func(l services.List) bool {
 		return l.Services[0].State == system.Paused && l.Services[1].State == system.Paused
 	})
 	first := c.Debug.Get().Service

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"flightdeck/internal/dotnet/workspace"
@@ -111,11 +110,14 @@ func ForProfile(profile profiles.Profile, dir string) *Launch {
 }
 
 // Built turns the launch of a project into that of the program that the plan starts.
-func (l *Launch) Built(plan *profiles.Plan) {
-	c := l.Config
-	c["type"], c["program"], c["args"], c["cwd"] = launchjson.DotNet, plan.Program, slices.Clone(plan.Args), plan.Dir
+func (l *Launch) Built(plan *profiles.Plan) { ApplyPlan(l.Config, plan, l.Profile.Env) }
+
+// ApplyPlan makes a configuration start a plan's process. The plan's variables
+// give way to the configuration's own, except for those that are named in outranking.
+func ApplyPlan(c launchjson.Config, plan *profiles.Plan, outranking map[string]string) {
+	c["type"], c["program"], c["args"], c["cwd"] = launchjson.DotNet, plan.Program, append([]string{}, plan.Args...), plan.Dir
 	for name, value := range plan.Env {
-		if _, inherited := l.Profile.Env[name]; inherited {
+		if _, outranks := outranking[name]; outranks {
 			c.SetEnv(name, value)
 		} else {
 			c.DefaultEnv(name, value)

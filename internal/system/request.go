@@ -64,7 +64,7 @@ func NewExchange(r Request, host string) (*Exchange, error) {
 	if rest, own := strings.CutPrefix(r.Path, host); own && (rest == "" || rest[0] == '/' || rest[0] == '?') {
 		r.Path = rest
 	} else if address, err := url.Parse(r.Path); err == nil && address.Scheme != "" && address.Host != "" {
-		return nil, problemf("invalid_arguments", "%s is not on the service's host, %s: give a path such as /orders", r.Path, host)
+		return nil, problemf("invalid_argument", "%s is not on the service's host, %s: give a path such as /orders", r.Path, host)
 	}
 	r.Path = "/" + strings.TrimPrefix(r.Path, "/")
 	x := &Exchange{Request: r, Sent: r, URL: host + strings.ReplaceAll(r.Path, " ", "%20"), At: time.Now(), Headers: map[string]string{}}
@@ -161,7 +161,7 @@ func ParseHeaders(text string) (map[string]string, error) {
 		if name = strings.TrimSpace(name); found && name != "" && !strings.ContainsAny(name, " \t\"{") {
 			headers[name] = strings.TrimSpace(value)
 		} else if strings.TrimSpace(line) != "" {
-			return nil, problemf("invalid_arguments", "line %d of the headers is not of the form Name: value", i+1)
+			return nil, problemf("invalid_argument", "line %d of the headers is not of the form Name: value", i+1)
 		}
 	}
 	return headers, nil

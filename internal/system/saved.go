@@ -39,18 +39,18 @@ func (c Change) Apply(s Settings) (_ Settings, err error) {
 	}
 	if c.NoPort != nil {
 		if s.NoPort = *c.NoPort; s.NoPort && c.Host != nil && s.Host != "" {
-			return s, problemf("invalid_arguments", "a service has a host or no port, not both")
+			return s, problemf("invalid_argument", "a service has a host or no port, not both")
 		}
 	}
 	if c.ReadyPattern != nil {
 		s.ReadyPattern = *c.ReadyPattern
 		if _, err := CompilePattern(s.ReadyPattern, false); err != nil {
-			return s, problemf("invalid_arguments", "%v", err)
+			return s, problemf("invalid_argument", "%v", err)
 		}
 	}
 	if c.Kind != nil {
 		if s.Kind = *c.Kind; s.Kind != "" && !slices.Contains(Kinds, s.Kind) {
-			return s, problemf("invalid_arguments", "there is no kind %q: choose one of %s", s.Kind, strings.Join(Kinds, ", "))
+			return s, problemf("invalid_argument", "there is no kind %q: choose one of %s", s.Kind, strings.Join(Kinds, ", "))
 		}
 	}
 	if c.Debug != nil {

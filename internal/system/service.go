@@ -128,7 +128,7 @@ func ParseHost(typed string) (string, error) {
 			return strings.TrimRight(host, "/"), nil
 		}
 	}
-	return "", problemf("invalid_arguments", "%q is no host: write it as http://localhost:3000, with a port from 1 to 65535", typed)
+	return "", problemf("invalid_argument", "%q is no host: write it as http://localhost:3000, with a port from 1 to 65535", typed)
 }
 
 // Port is the port that a host names, or 0.

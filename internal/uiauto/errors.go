@@ -18,7 +18,7 @@ const (
 	CodeCovered       = "window_covered"
 	CodeUnsupported   = "unsupported"
 	CodeNotResponding = "not_responding"
-	CodeInvalid       = "invalid_arguments"
+	CodeInvalid       = "invalid_argument"
 	CodeNoEffect      = "no_effect"
 )
 

@@ -11,7 +11,8 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/agents"
+	"flightdeck/internal/cockpit/appui"
 	"flightdeck/mfd"
 	"flightdeck/ui"
 )
@@ -21,7 +22,7 @@ const callDetailHeight = 150
 // agentPage lists each call as it happens, and holds the read-only switch.
 type agentPage struct {
 	*mfd.Window
-	calls    []cockpit.AgentCall
+	calls    []agents.Call
 	list     *ui.List
 	detail   *widget.Label
 	split    *ui.Split
@@ -29,7 +30,7 @@ type agentPage struct {
 }
 
 // Add adds the Agent page to the MFD.
-func Add(w *mfd.Window, model *cockpit.Agents, appUI *cockpit.GUI) {
+func Add(w *mfd.Window, model *agents.Agents, appUI *appui.Operator) {
 	p := &agentPage{Window: w, detail: &widget.Label{Wrapping: fyne.TextWrapBreak, Selectable: true, TextStyle: fyne.TextStyle{Monospace: true}}}
 	p.list = ui.NewList(func() int { return len(p.calls) }, p.row)
 	p.list.Follow, p.list.OnActivate = true, func(i int) { p.showDetail(p.calls[i].ID) }
@@ -40,7 +41,7 @@ func Add(w *mfd.Window, model *cockpit.Agents, appUI *cockpit.GUI) {
 	_, second := ui.Notice("To connect one, give your MCP client the command:  flightdeck mcp --project-from-cwd")
 	empty := ui.Middle(ui.Column(8, first, second))
 	status := ui.NewLabel("", ui.Muted).Small().Stretch()
-	ui.Watch(w.Surface, &model.Topic, func(state cockpit.AgentsState) {
+	ui.Watch(w.Surface, model.Topic, func(state agents.State) {
 		p.calls = state.Calls
 		status.Set(agentStatus(state), ui.Muted)
 		ui.SetVisible(empty, len(p.calls) == 0)
@@ -57,8 +58,8 @@ func Add(w *mfd.Window, model *cockpit.Agents, appUI *cockpit.GUI) {
 	}
 	content, screenshot := besideScreenshot(w, appUI, container.NewStack(empty, p.split))
 	tools := ui.Row(8, ui.Grow(), screenshot, readOnly)
-	ui.Watch(w.Surface, &appUI.Screenshot, func(*cockpit.Screenshot) { tools.Refresh() })
-	ui.Watch(w.Surface, &model.ReadOnly, func(on bool) {
+	ui.Watch(w.Surface, appUI.Screenshot, func(*appui.Screenshot) { tools.Refresh() })
+	ui.Watch(w.Surface, model.ReadOnly, func(on bool) {
 		readOnly.Text, readOnly.Tone = "Read-only: off", ui.Ink
 		if on {
 			readOnly.Text, readOnly.Tone = "Read-only: ON", ui.Amber
@@ -69,7 +70,7 @@ func Add(w *mfd.Window, model *cockpit.Agents, appUI *cockpit.GUI) {
 	w.AddPage(ui.Tab{Title: "Agent", Content: content, Tools: tools, Focus: func() { w.Focus(p.list) }}, status)
 }
 
-func agentStatus(state cockpit.AgentsState) string {
+func agentStatus(state agents.State) string {
 	switch {
 	case state.Connected == 0:
 		return "No agent is connected"
@@ -110,7 +111,7 @@ func duration(took time.Duration) string {
 }
 
 func (p *agentPage) showDetail(id int) {
-	i := slices.IndexFunc(p.calls, func(call cockpit.AgentCall) bool { return call.ID == id })
+	i := slices.IndexFunc(p.calls, func(call agents.Call) bool { return call.ID == id })
 	p.selected = id
 	if i < 0 {
 		return

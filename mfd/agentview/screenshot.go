@@ -12,7 +12,7 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/appui"
 	"flightdeck/mfd"
 	"flightdeck/ui"
 )
@@ -21,8 +21,8 @@ const screenshotWidth = 460
 
 // besideScreenshot puts the agent's last screenshot, and what its numbers stand for, beside the
 // content. The button hides and shows it, and is itself hidden until there is one.
-func besideScreenshot(w *mfd.Window, appUI *cockpit.GUI, content fyne.CanvasObject) (whole fyne.CanvasObject, button *ui.Button) {
-	shot := &cockpit.Screenshot{}
+func besideScreenshot(w *mfd.Window, appUI *appui.Operator, content fyne.CanvasObject) (whole fyne.CanvasObject, button *ui.Button) {
+	shot := &appui.Screenshot{}
 	caption, picture := ui.NewLabel("", ui.Muted).Small().Stretch(), &canvas.Image{}
 	marks := ui.NewList(func() int { return len(shot.Marks) }, func(i int) []ui.Cell {
 		mark := shot.Marks[i]
@@ -41,7 +41,7 @@ func besideScreenshot(w *mfd.Window, appUI *cockpit.GUI, content fyne.CanvasObje
 	button = ui.NewButton(w.Surface, "Screenshot", toggle)
 	button.Tip = func() string { return "Show or hide the last picture that an agent took of the program" }
 	button.Hide()
-	ui.Watch(w.Surface, &appUI.Screenshot, func(taken *cockpit.Screenshot) {
+	ui.Watch(w.Surface, appUI.Screenshot, func(taken *appui.Screenshot) {
 		if taken == nil {
 			return
 		} else if shot.Image == nil {

@@ -7,7 +7,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/efb"
 	"flightdeck/internal/graph"
 	"flightdeck/internal/graph/draw"
 	"flightdeck/internal/graph/layout"
@@ -46,7 +46,7 @@ func (p *efbPage) choose(id, to string) {
 
 // reveal selects a node, opens what holds it and brings it into view.
 func (p *efbPage) reveal(id string) {
-	p.remember(func(l *cockpit.EFBLayout) {
+	p.remember(func(l *efb.Layout) {
 		for _, holder := range p.shown.Solution.Ancestors(id) {
 			l.Open[holder] = true
 		}
@@ -65,7 +65,7 @@ func (p *efbPage) refit(id string, zoom float64) {
 }
 
 func (p *efbPage) toggle(id string) {
-	p.remember(func(l *cockpit.EFBLayout) { l.Open[id] = !l.Open[id] })
+	p.remember(func(l *efb.Layout) { l.Open[id] = !l.Open[id] })
 	if p.model.Layout.Get().Open[id] {
 		p.after = func() { p.refit(id, foundZoom) }
 	} else {
@@ -75,7 +75,7 @@ func (p *efbPage) toggle(id string) {
 }
 
 func (p *efbPage) openAll(open bool) {
-	p.remember(func(l *cockpit.EFBLayout) {
+	p.remember(func(l *efb.Layout) {
 		for _, node := range p.shown.Solution.Nodes {
 			l.Open[node.ID] = open && node.Kind != graph.Type
 		}
@@ -84,7 +84,7 @@ func (p *efbPage) openAll(open bool) {
 }
 
 func (p *efbPage) tidy() {
-	p.remember(func(l *cockpit.EFBLayout) { l.Slots = nil })
+	p.remember(func(l *efb.Layout) { l.Slots = nil })
 	p.relayout(p.canvas.Fit)
 }
 

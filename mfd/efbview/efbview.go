@@ -12,7 +12,10 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/efb"
+	"flightdeck/internal/cockpit/language"
+	"flightdeck/internal/cockpit/modes"
 	"flightdeck/internal/graph"
 	"flightdeck/internal/graph/layout"
 	"flightdeck/manager/roslyn"
@@ -31,10 +34,10 @@ const (
 // efbPage is the solution map, with the details of what is selected beside it.
 type efbPage struct {
 	*mfd.Window
-	model    *cockpit.EFB
-	modes    *cockpit.Modes
-	analysis *cockpit.Analysis
-	docs     *cockpit.Documents
+	model    *efb.EFB
+	modes    *modes.Modes
+	analysis *language.Analysis
+	docs     *documents.Documents
 
 	canvas                 *graphview.View
 	details                *details
@@ -42,7 +45,7 @@ type efbPage struct {
 	profile                *ui.Button
 	notice, counts, change *ui.Label
 
-	shown   cockpit.EFBView
+	shown   efb.View
 	laidOut layout.Result
 	request ui.Request
 	// after runs once the layout that is under way shows.
@@ -55,7 +58,7 @@ type efbPage struct {
 }
 
 // Add adds the EFB page to the MFD.
-func Add(w *mfd.Window, model *cockpit.EFB, modes *cockpit.Modes, analysis *cockpit.Analysis, docs *cockpit.Documents) {
+func Add(w *mfd.Window, model *efb.EFB, modes *modes.Modes, analysis *language.Analysis, docs *documents.Documents) {
 	p := &efbPage{
 		Window: w, model: model, modes: modes, analysis: analysis, docs: docs,
 		canvas: graphview.New(w.Surface), search: ui.NewEntry("Find a project or type"),
@@ -72,9 +75,9 @@ func Add(w *mfd.Window, model *cockpit.EFB, modes *cockpit.Modes, analysis *cock
 	p.notice, notice = ui.Notice("")
 	p.addCommands()
 
-	ui.Watch(p.Surface, &p.model.Topic, p.show)
-	ui.Watch(p.Surface, &p.analysis.Status, func(roslyn.Status) { p.caption() })
-	ui.Watch(p.Surface, &p.Host.Trust.Topic, func(bool) { p.caption() })
+	ui.Watch(p.Surface, p.model.Topic, p.show)
+	ui.Watch(p.Surface, p.analysis.Status, func(roslyn.Status) { p.caption() })
+	ui.Watch(p.Surface, p.Host.Trust.Topic, func(bool) { p.caption() })
 	p.keepTime()
 	w.AddPage(ui.Tab{
 		Title: "EFB", Focus: func() { p.Focus(p.canvas) },
@@ -93,7 +96,7 @@ func (p *efbPage) keepTime() {
 	})
 }
 
-func (p *efbPage) show(view cockpit.EFBView) {
+func (p *efbPage) show(view efb.View) {
 	old := p.shown
 	p.shown = view
 	if view.Solution == nil {
@@ -125,7 +128,7 @@ func (p *efbPage) welcome() {
 		return cmp.Compare(len(solution.Dependents(a.ID)), len(solution.Dependents(b.ID)))
 	})
 	if projects := len(solution.Children("")); projects == 1 || projects <= fewProjects && len(solution.Children(core.ID)) <= fewChildren {
-		p.remember(func(l *cockpit.EFBLayout) { l.Open[core.ID] = true })
+		p.remember(func(l *efb.Layout) { l.Open[core.ID] = true })
 	}
 }
 
@@ -166,7 +169,7 @@ func (p *efbPage) adopt(result layout.Result) {
 	}
 	p.laidOut = result
 	if len(result.Shown.Nodes) > 0 {
-		p.remember(func(l *cockpit.EFBLayout) { l.Slots = result.Slots })
+		p.remember(func(l *efb.Layout) { l.Slots = result.Slots })
 	}
 	if after := p.after; after != nil {
 		p.after = nil
@@ -175,9 +178,9 @@ func (p *efbPage) adopt(result layout.Result) {
 	p.caption()
 }
 
-func (p *efbPage) remember(change func(*cockpit.EFBLayout)) {
-	p.model.Layout.Update(func(old cockpit.EFBLayout) cockpit.EFBLayout {
-		next := cockpit.EFBLayout{Open: map[string]bool{}, Slots: old.Slots}
+func (p *efbPage) remember(change func(*efb.Layout)) {
+	p.model.Arrange(func(old efb.Layout) efb.Layout {
+		next := efb.Layout{Open: map[string]bool{}, Slots: old.Slots}
 		maps.Copy(next.Open, old.Open)
 		change(&next)
 		maps.DeleteFunc(next.Open, func(_ string, open bool) bool { return !open })

@@ -14,7 +14,9 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/hops"
+	"flightdeck/internal/cockpit/services"
 	"flightdeck/internal/system"
 	"flightdeck/internal/tracing"
 	"flightdeck/internal/tracing/tracer"
@@ -35,9 +37,9 @@ const (
 // hopsTab lists the latest requests, and shows one as a waterfall beside the details of one of its hops.
 type hopsTab struct {
 	page  *servicesview.Page
-	model *cockpit.Hops
-	docs  *cockpit.Documents
-	view  cockpit.HopsView
+	model *hops.Hops
+	docs  *documents.Documents
+	view  hops.View
 
 	// request is the one in the waterfall, and hop the id of the one in the details.
 	request tracing.Request
@@ -53,7 +55,7 @@ type hopsTab struct {
 }
 
 // Add adds the Hops tab to the Services page, and the calls between services to its canvas.
-func Add(p *servicesview.Page, model *cockpit.Hops, running *cockpit.Services, docs *cockpit.Documents) {
+func Add(p *servicesview.Page, model *hops.Hops, running *services.Services, docs *documents.Documents) {
 	h := &hopsTab{page: p, model: model, docs: docs, dropped: ui.NewLabel("", ui.Amber).Small()}
 	h.traces = ui.NewList(func() int { return len(h.view.Requests) }, h.traceCells)
 	h.traces.OnActivate = func(i int) { h.choose(h.view.Requests[i].ID, "", true) }
@@ -74,10 +76,10 @@ func Add(p *servicesview.Page, model *cockpit.Hops, running *cockpit.Services, d
 
 	p.Extend(h)
 	h.addCommands()
-	ui.Watch(p.Surface, &h.model.Topic, h.update)
-	ui.Watch(p.Surface, &h.model.Settings, h.showSettings)
-	ui.Watch(p.Surface, &h.model.Tracing, func(map[string]tracer.Tracing) { p.RedrawRemarks() })
-	ui.Watch(p.Surface, &running.Requests, func(kept []system.Exchange) {
+	ui.Watch(p.Surface, h.model.Topic, h.update)
+	ui.Watch(p.Surface, h.model.Settings, h.showSettings)
+	ui.Watch(p.Surface, h.model.Tracing, func(map[string]tracer.Tracing) { p.RedrawRemarks() })
+	ui.Watch(p.Surface, running.Requests, func(kept []system.Exchange) {
 		if len(kept) > 0 && kept[0].TraceID != h.sent {
 			h.sent = kept[0].TraceID
 			h.choose(h.sent, "", false)
@@ -93,8 +95,8 @@ func (h *hopsTab) addCommands() {
 	add("resend", "Send the Hop Again", h.sendAgain)
 	add("redirects", "Add or Change a Redirect…", h.pickRedirect)
 	add("execution", "Switch Execution Recording On or Off", h.toggleExecution)
-	add("tracing", "Switch Tracing On or Off", func() { h.configure(func(s *cockpit.TracingSettings) { s.Off = !s.Off }) })
-	add("unlight", "Take the Hop off the Flow Map", func() { h.model.Lit.Set(nil) })
+	add("tracing", "Switch Tracing On or Off", func() { h.configure(func(s *hops.Settings) { s.Off = !s.Off }) })
+	add("unlight", "Take the Hop off the Flow Map", func() { h.model.Unlight() })
 	add("clear", "Clear", h.clear)
 }
 
@@ -115,7 +117,7 @@ func (h *hopsTab) chainKeys(lists ...*ui.List) {
 	}
 }
 
-func (h *hopsTab) update(view cockpit.HopsView) {
+func (h *hopsTab) update(view hops.View) {
 	h.view = view
 	var dropped []string
 	for _, service := range slices.Sorted(maps.Keys(view.Dropped)) {
@@ -178,7 +180,7 @@ func (h *hopsTab) explain() {
 	}
 }
 
-func (h *hopsTab) showSettings(settings cockpit.TracingSettings) {
+func (h *hopsTab) showSettings(settings hops.Settings) {
 	switch {
 	case settings.Off:
 		h.execution.Text = "Tracing: off"
@@ -194,17 +196,17 @@ func (h *hopsTab) showSettings(settings cockpit.TracingSettings) {
 }
 
 func (h *hopsTab) toggleExecution() {
-	h.configure(func(s *cockpit.TracingSettings) { s.Off, s.NoExecution = false, !s.Off && !s.NoExecution })
+	h.configure(func(s *hops.Settings) { s.Off, s.NoExecution = false, !s.Off && !s.NoExecution })
 }
 
-func (h *hopsTab) configure(change func(*cockpit.TracingSettings)) {
+func (h *hopsTab) configure(change func(*hops.Settings)) {
 	h.page.Perform(func(context.Context) error { return h.model.Configure(change) }, nil)
 }
 
 func (h *hopsTab) clear() {
 	h.request, h.hop = tracing.Request{}, ""
 	h.model.Clear()
-	h.update(cockpit.HopsView{})
+	h.update(hops.View{})
 }
 
 func (h *hopsTab) sendAgain() {

@@ -47,7 +47,7 @@ func (v *profilePreview) refresh() {
 		v.add("", ui.Muted, "Asking MSBuild…")
 	}
 	ui.LoadAfter(v.page.Surface, &v.request, previewDelay, func(ctx context.Context) (*profiles.Plan, error) {
-		return v.page.launch.Preview(ctx, profile)
+		return v.page.runner.Preview(ctx, profile)
 	}, v.show)
 }
 

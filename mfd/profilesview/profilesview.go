@@ -8,7 +8,9 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/launchprofiles"
+	"flightdeck/internal/cockpit/run"
+	"flightdeck/internal/cockpit/solution"
 	"flightdeck/mfd"
 	"flightdeck/profiles"
 	"flightdeck/ui"
@@ -22,8 +24,9 @@ const (
 // profilesPage lists the launch profiles, edits the selected one, and previews what it starts.
 type profilesPage struct {
 	*mfd.Window
-	launch   *cockpit.Launch
-	solution *cockpit.Solution
+	runner   *run.Runner
+	launch   *launchprofiles.Profiles
+	solution *solution.Solution
 
 	catalog profiles.Catalog
 	list    *ui.List
@@ -46,9 +49,9 @@ type profileDraft struct {
 }
 
 // Add adds the Profiles page to the MFD.
-func Add(w *mfd.Window, launch *cockpit.Launch, current *cockpit.Solution) {
+func Add(w *mfd.Window, launch *launchprofiles.Profiles, current *solution.Solution, runner *run.Runner) {
 	p := &profilesPage{
-		Window: w, launch: launch, solution: current,
+		Window: w, launch: launch, solution: current, runner: runner,
 		drafts: map[string]profileDraft{}, status: ui.NewLabel("", ui.Muted).Small().Stretch(),
 	}
 	p.list = ui.NewList(func() int { return len(p.catalog.Profiles) + len(p.catalog.Skipped) }, p.cells)
@@ -58,8 +61,8 @@ func Add(w *mfd.Window, launch *cockpit.Launch, current *cockpit.Solution) {
 	p.editor = ui.Column(0, p.form.content, ui.NewFill(ui.Border), ui.Grow(p.preview.content))
 	side := ui.On(ui.Panel, ui.Column(0, ui.Inset(ui.Gap, ui.Gap, ui.NewHeading("Launch profiles")), ui.Grow(p.list)))
 	tools := p.addActions()
-	ui.Watch(p.Surface, &p.launch.Topic, p.update)
-	ui.Watch(p.Surface, &p.Host.Trust.Topic, func(bool) { p.preview.refresh() })
+	ui.Watch(p.Surface, p.launch.Topic, p.update)
+	ui.Watch(p.Surface, p.Host.Trust.Topic, func(bool) { p.preview.refresh() })
 	w.AddPage(ui.Tab{
 		Title: profilesTitle, Tools: tools, Content: ui.NewSplit(ui.Grow(p.editor, p.notice), ui.Left, profilesListWidth, side),
 		Focus: func() {

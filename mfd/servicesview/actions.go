@@ -10,7 +10,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/services"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/system"
 	"flightdeck/internal/system/canvas"
@@ -65,8 +65,8 @@ func (p *Page) ShowTab(title string) {
 // OnCanvas reports whether a service is on the current canvas.
 func (p *Page) OnCanvas(s system.Service) bool { return p.list.Current().Has(s.Name) }
 
-func (p *Page) options() cockpit.StartOptions {
-	return cockpit.StartOptions{Ask: p.model.AskPerson}
+func (p *Page) options() services.StartOptions {
+	return services.StartOptions{Ask: p.model.AskPerson}
 }
 
 // Perform runs work in the background. Its error shows on this page too, since the alert line is in the other window.
@@ -189,7 +189,7 @@ func (p *Page) serviceMenu(target graphview.Target) (items []*fyne.MenuItem) {
 }
 
 // ask puts a starting service's question to the person.
-func (p *Page) ask(q *cockpit.ServiceQuestion) {
+func (p *Page) ask(q *services.Question) {
 	prompt := q.Service + ": " + q.Prompt
 	switch {
 	case q.Process:

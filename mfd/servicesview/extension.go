@@ -3,7 +3,7 @@ package servicesview
 import (
 	"fyne.io/fyne/v2"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/services"
 	"flightdeck/internal/system"
 	"flightdeck/internal/system/canvas"
 	"flightdeck/ui/graphview"
@@ -26,7 +26,7 @@ type Extension interface {
 func (p *Page) Extend(extension Extension) { p.extensions = append(p.extensions, extension) }
 
 // List returns the services and canvases as the page shows them.
-func (p *Page) List() cockpit.ServiceList { return p.list }
+func (p *Page) List() services.List { return p.list }
 
 // RedrawRemarks asks the extensions for their remarks again.
 func (p *Page) RedrawRemarks() {

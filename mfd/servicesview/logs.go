@@ -11,7 +11,9 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/cockpit/services"
 	"flightdeck/internal/system"
 	"flightdeck/ui"
 )
@@ -76,13 +78,13 @@ func (p *Page) newLogs() ui.Tab {
 // follow refreshes the log as it grows, and does nothing while it does not.
 func (l *serviceLogs) follow() {
 	p := l.page
-	var due cockpit.Topic[int]
+	var due host.Publisher[int]
 	var typed atomic.Pointer[time.Time]
 	typed.Store(new(time.Time))
 	printed, closed := make(chan struct{}, 1), make(chan struct{})
 	p.OnClose(func() { close(closed) })
-	p.OnClose(p.docs.Changed.Subscribe(func(cockpit.Change) { typed.Store(new(time.Now())) }))
-	p.OnClose(p.model.Printed.Subscribe(func(cockpit.ServiceOutput) {
+	p.OnClose(p.docs.Changed.SubscribeInline(func(documents.Change) { typed.Store(new(time.Now())) }))
+	p.OnClose(p.model.Printed.SubscribeInline(func(services.Output) {
 		select {
 		case printed <- struct{}{}:
 		default:
@@ -163,7 +165,7 @@ func (l *serviceLogs) caption(dropped int) {
 
 func (l *serviceLogs) cells(i int) []ui.Cell {
 	line := l.lines[i]
-	tones := map[string]ui.Tone{cockpit.CategoryStdout: ui.Ink, cockpit.CategoryStderr: ui.Amber, cockpit.CategoryRun: ui.Cyan}
+	tones := map[string]ui.Tone{host.CategoryStdout: ui.Ink, host.CategoryStderr: ui.Amber, host.CategoryRun: ui.Cyan}
 	text := ui.Cell{Text: line.Text, Tone: cmp.Or(tones[line.Category], ui.Muted), Mono: true, Grow: true}
 	if l.query.Service != "" {
 		return []ui.Cell{text}

@@ -62,7 +62,7 @@ func (p *Page) newRequests() ui.Tab {
 	form := ui.Inset(ui.Gap/2, ui.Gap/2, ui.Column(ui.Gap/2, r.target, ui.Row(ui.Gap/2, ui.Sized(methodWidth, 0, r.method), ui.Grow(r.path), r.send), r.headers, ui.Grow(r.body)))
 	answer := ui.Column(0, ui.Inset(ui.Gap, ui.Gap/2, ui.Row(ui.Gap/2, ui.Grow(r.outcome), headers, copyBody)), ui.Grow(r.answer))
 	p.onSelect = append(p.onSelect, r.follow)
-	ui.Watch(p.Surface, &p.model.Requests, func([]system.Exchange) { r.follow() })
+	ui.Watch(p.Surface, p.model.Requests, func([]system.Exchange) { r.follow() })
 	return ui.Tab{
 		Title: requestsTitle, Content: ui.NewSplit(ui.NewSplit(form, ui.Right, answerWidth, answer), ui.Left, keptWidth, r.list),
 		Focus: func() {

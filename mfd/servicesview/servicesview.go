@@ -10,7 +10,8 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/services"
 	"flightdeck/internal/system"
 	"flightdeck/mfd"
 	"flightdeck/ui"
@@ -29,9 +30,9 @@ type Page struct {
 	// Tabs are the tabs under the canvas, to which another feature may add its own.
 	Tabs *ui.Tabs
 
-	docs  *cockpit.Documents
-	model *cockpit.Services
-	list  cockpit.ServiceList
+	docs  *documents.Documents
+	model *services.Services
+	list  services.List
 	// selected is a node's id, which for a service is its name.
 	selected string
 
@@ -51,7 +52,7 @@ type Page struct {
 }
 
 // Add adds the Services page to the MFD.
-func Add(w *mfd.Window, model *cockpit.Services, docs *cockpit.Documents) *Page {
+func Add(w *mfd.Window, model *services.Services, docs *documents.Documents) *Page {
 	p := &Page{Window: w, model: model, docs: docs, status: ui.NewLabel("", ui.Muted).Small().Stretch()}
 	p.list = p.model.Get()
 	p.roster, p.board, p.details = p.newRoster(), p.newBoard(), p.newServiceDetails()
@@ -66,12 +67,12 @@ func Add(w *mfd.Window, model *cockpit.Services, docs *cockpit.Documents) *Page 
 		p.Focus(p.roster.list)
 		p.logs.refresh()
 	}}, p.status)
-	ui.Watch(p.Surface, &p.model.Topic, p.update)
-	ui.OnEvent(p.Surface, &p.model.Asked, p.ask)
+	ui.Watch(p.Surface, p.model.Topic, p.update)
+	ui.OnEvent(p.Surface, p.model.Asked, p.ask)
 	return p
 }
 
-func (p *Page) update(list cockpit.ServiceList) {
+func (p *Page) update(list services.List) {
 	p.list = list
 	if _, known := list.Find(p.selected); !known && !list.Current().Has(p.selected) && !p.board.shows(p.selected) {
 		p.selected = ""

@@ -4,15 +4,15 @@ package agentstatus
 import (
 	"fmt"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/agents"
 	"flightdeck/pfd"
 	"flightdeck/ui"
 )
 
 // Add adds the count of connected agents to the PFD.
-func Add(w *pfd.Window, model *cockpit.Agents) {
+func Add(w *pfd.Window, model *agents.Agents) {
 	show := w.AddStatusText(ui.Muted)
-	ui.Watch(w.Surface, &model.Topic, func(state cockpit.AgentsState) { show(agentsText(state.Connected)) })
+	ui.Watch(w.Surface, model.Topic, func(state agents.State) { show(agentsText(state.Connected)) })
 }
 
 func agentsText(connected int) string {

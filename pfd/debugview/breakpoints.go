@@ -10,20 +10,20 @@ import (
 	"fyne.io/fyne/v2"
 
 	"flightdeck/dap"
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/debug"
 	"flightdeck/ui"
 )
 
 // breakRow is a row of the Breakpoints page: a kind of exception, or else a breakpoint.
 type breakRow struct {
 	exception dap.ExceptionFilter
-	point     cockpit.Breakpoint
+	point     debug.Breakpoint
 	on        bool
 }
 
 var exceptionTitles = map[string]string{
-	cockpit.ExceptionsAll:           "All thrown exceptions",
-	cockpit.ExceptionsUserUnhandled: "User-unhandled exceptions",
+	debug.ExceptionsAll:           "All thrown exceptions",
+	debug.ExceptionsUserUnhandled: "User-unhandled exceptions",
 }
 
 func (v *view) newBreakpointsPage() debugPage {
@@ -50,16 +50,16 @@ func (v *view) newBreakpointsPage() debugPage {
 		return cmp.Or(v.unbound(row.point), pointRules(row.point), row.exception.Condition)
 	})
 	fill := func() { list.SetItems(breakRows(debugger.Breakpoints.Exceptions.Get(), debugger.Breakpoints.Get())) }
-	ui.Watch(v.Surface, &debugger.Breakpoints.Topic, func([]cockpit.Breakpoint) { fill() })
-	ui.Watch(v.Surface, &debugger.Breakpoints.Exceptions, func([]dap.ExceptionFilter) { fill() })
-	ui.Watch(v.Surface, &debugger.Bindings, func(map[string]dap.Binding) { list.Refresh() })
-	ui.WatchSlowly(v.Surface, &debugger.Trace.Revision, traceRedraw, func(int) { list.Refresh() })
-	ui.Watch(v.Surface, &debugger.Topic, func(cockpit.DebugState) { list.Refresh() })
+	ui.Watch(v.Surface, debugger.Breakpoints.Topic, func([]debug.Breakpoint) { fill() })
+	ui.Watch(v.Surface, debugger.Breakpoints.Exceptions, func([]dap.ExceptionFilter) { fill() })
+	ui.Watch(v.Surface, debugger.Bindings, func(map[string]dap.Binding) { list.Refresh() })
+	ui.WatchSlowly(v.Surface, debugger.Trace.Revision, traceRedraw, func(int) { list.Refresh() })
+	ui.Watch(v.Surface, debugger.Topic, func(debug.State) { list.Refresh() })
 	return debugPage{"Breakpoints", list.Content, list.List}
 }
 
-func breakRows(filters []dap.ExceptionFilter, points []cockpit.Breakpoint) (rows []breakRow) {
-	for _, id := range []string{cockpit.ExceptionsAll, cockpit.ExceptionsUserUnhandled} {
+func breakRows(filters []dap.ExceptionFilter, points []debug.Breakpoint) (rows []breakRow) {
+	for _, id := range []string{debug.ExceptionsAll, debug.ExceptionsUserUnhandled} {
 		row := breakRow{exception: dap.ExceptionFilter{ID: id}}
 		if i := slices.IndexFunc(filters, func(f dap.ExceptionFilter) bool { return f.ID == id }); i >= 0 {
 			row.exception, row.on = filters[i], true
@@ -100,7 +100,7 @@ func (v *view) breakCells(row breakRow) []ui.Cell {
 }
 
 // unbound says why a running program cannot stop at a point, or is empty.
-func (v *view) unbound(point cockpit.Breakpoint) string {
+func (v *view) unbound(point debug.Breakpoint) string {
 	binding, seen := v.debugger.Bindings.Get()[point.ID]
 	if phase := v.debugger.Get().Phase; !seen || binding.Verified || point.Disabled || phase != dap.Running && phase != dap.Stopped {
 		return ""
@@ -108,7 +108,7 @@ func (v *view) unbound(point cockpit.Breakpoint) string {
 	return strings.TrimSpace("Not bound. " + binding.Message)
 }
 
-func pointRules(point cockpit.Breakpoint) string {
+func pointRules(point debug.Breakpoint) string {
 	var rules []string
 	for _, rule := range [][2]string{{"when ", point.Condition}, {"hit ", point.HitCondition}, {"log ", point.LogMessage}, {"trace ", point.Trace}} {
 		if rule[1] != "" {
@@ -126,7 +126,7 @@ func switchLabel(on bool) string {
 }
 
 func (v *view) setException(filter dap.ExceptionFilter, on bool) {
-	v.debugger.Breakpoints.Exceptions.Update(func(old []dap.ExceptionFilter) []dap.ExceptionFilter {
+	v.debugger.Breakpoints.ChangeExceptions(func(old []dap.ExceptionFilter) []dap.ExceptionFilter {
 		filters := slices.DeleteFunc(slices.Clone(old), func(f dap.ExceptionFilter) bool { return f.ID == filter.ID })
 		if on {
 			filters = append(filters, filter)
@@ -136,7 +136,7 @@ func (v *view) setException(filter dap.ExceptionFilter, on bool) {
 }
 
 // askRule makes an action that sets a point with a new value in one of its fields.
-func (v *view) askRule(label string, key fyne.KeyName, question string, point cockpit.Breakpoint, field func(*cockpit.Breakpoint) *string) ui.Action {
+func (v *view) askRule(label string, key fyne.KeyName, question string, point debug.Breakpoint, field func(*debug.Breakpoint) *string) ui.Action {
 	return ui.Action{Label: label, Key: key, Run: func() {
 		v.Ask(question, *field(&point), func(text string) {
 			if strings.TrimSpace(text) != "" || *field(&point) != "" {
@@ -148,26 +148,26 @@ func (v *view) askRule(label string, key fyne.KeyName, question string, point co
 	}}
 }
 
-func (v *view) askTrace(label string, key fyne.KeyName, point cockpit.Breakpoint) ui.Action {
-	return v.askRule(label, key, "Expression to record each time, without stopping", point, func(b *cockpit.Breakpoint) *string { return &b.Trace })
+func (v *view) askTrace(label string, key fyne.KeyName, point debug.Breakpoint) ui.Action {
+	return v.askRule(label, key, "Expression to record each time, without stopping", point, func(b *debug.Breakpoint) *string { return &b.Trace })
 }
 
 // pointActions also serves a breakpoint that is not set yet, which has no ID.
-func (v *view) pointActions(point cockpit.Breakpoint) []ui.Action {
+func (v *view) pointActions(point debug.Breakpoint) []ui.Action {
 	breakpoints, noun := v.debugger.Breakpoints, " Breakpoint"
 	actions := []ui.Action{
-		v.askRule("Condition…", fyne.KeyF2, "Stop only when this expression is true", point, func(b *cockpit.Breakpoint) *string { return &b.Condition }),
-		v.askRule("Hit Count…", "", "Stop at which hits: 3, >=3 or %3", point, func(b *cockpit.Breakpoint) *string { return &b.HitCondition }),
-		v.askRule("Log Message…", "", "Print this and go on; {expression} is evaluated", point, func(b *cockpit.Breakpoint) *string { return &b.LogMessage }),
+		v.askRule("Condition…", fyne.KeyF2, "Stop only when this expression is true", point, func(b *debug.Breakpoint) *string { return &b.Condition }),
+		v.askRule("Hit Count…", "", "Stop at which hits: 3, >=3 or %3", point, func(b *debug.Breakpoint) *string { return &b.HitCondition }),
+		v.askRule("Log Message…", "", "Print this and go on; {expression} is evaluated", point, func(b *debug.Breakpoint) *string { return &b.LogMessage }),
 	}
 	if point.Trace != "" {
-		noun = " Tracepoint " + cockpit.Shorten(point.Trace, menuRunes)
+		noun = " Tracepoint " + debug.Shorten(point.Trace, menuRunes)
 		actions = []ui.Action{v.askTrace("Edit"+noun, fyne.KeyF2, point)}
 	}
 	if point.ID == "" {
 		return append([]ui.Action{{Label: "Add Breakpoint", Run: func() { breakpoints.Toggle(point.File, point.Line) }}}, actions...)
 	}
-	this := func(b cockpit.Breakpoint) bool { return b.ID == point.ID }
+	this := func(b debug.Breakpoint) bool { return b.ID == point.ID }
 	return append(actions,
 		ui.Action{Label: switchLabel(!point.Disabled) + noun, Key: fyne.KeySpace, Run: func() { breakpoints.Enable(point.Disabled, this) }},
 		ui.Action{Label: "Remove" + noun, Key: fyne.KeyDelete, Run: func() { breakpoints.Remove(this) }})
@@ -179,7 +179,7 @@ const menuRunes = 24
 func (v *view) lineActions(file string, line int) []ui.Action {
 	breakpoints := v.debugger.Breakpoints
 	point, _ := breakpoints.Find(file, line)
-	actions := append(v.pointActions(point), v.askTrace("Add Tracepoint…", "", cockpit.Breakpoint{File: file, Line: line}))
+	actions := append(v.pointActions(point), v.askTrace("Add Tracepoint…", "", debug.Breakpoint{File: file, Line: line}))
 	for _, other := range breakpoints.Get() {
 		if other.File == file && other.Line == line && other.Trace != "" {
 			actions = append(actions, v.pointActions(other)...)
@@ -201,5 +201,5 @@ func (v *view) pickLineAction(file string, line int) {
 }
 
 func (v *view) askFunctionBreakpoint() {
-	v.askRule("", "", "Stop on entering a function, such as Pricing.Total", cockpit.Breakpoint{}, func(b *cockpit.Breakpoint) *string { return &b.Function }).Run()
+	v.askRule("", "", "Stop on entering a function, such as Pricing.Total", debug.Breakpoint{}, func(b *debug.Breakpoint) *string { return &b.Function }).Run()
 }

@@ -11,7 +11,10 @@ import (
 	"time"
 
 	"flightdeck/dap"
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/debug"
+	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/cockpit/run"
+	"flightdeck/internal/cockpit/services"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/proc"
 	"flightdeck/ui"
@@ -25,10 +28,10 @@ func (v *view) addDebugCommands() {
 	command := func(id, title string, run func(), keys ...string) ui.Command {
 		return ui.Command{ID: "debug." + id, Title: "Debug: " + title, Keys: keys, Run: run}
 	}
-	every := func(cockpit.Breakpoint) bool { return true }
+	every := func(debug.Breakpoint) bool { return true }
 	v.Add(
 		command("start", "Start or Continue", v.Do(v.startOrContinue), "F5"),
-		command("run", "Start Without Debugging", v.Do(v.launch(cockpit.DebugRequest{NoDebug: true})), "Ctrl+F5"),
+		command("run", "Start Without Debugging", v.Do(v.launch(run.Request{NoDebug: true})), "Ctrl+F5"),
 		command("stop", "Stop", v.Do(v.stop), "Shift+F5"),
 		command("restart", "Restart", v.Do(v.restart), "Ctrl+Shift+F5"),
 		command("attach", "Attach to Process…", v.pickProcess, "Ctrl+Alt+A"),
@@ -49,9 +52,9 @@ func (v *view) addDebugCommands() {
 	)
 }
 
-func (v *view) launch(request cockpit.DebugRequest) func(context.Context) error {
+func (v *view) launch(request run.Request) func(context.Context) error {
 	return func(ctx context.Context) error {
-		_, err := v.debugger.Launch(ctx, request)
+		_, err := v.runner.Launch(ctx, request)
 		return err
 	}
 }
@@ -64,7 +67,7 @@ func (v *view) startOrContinue(ctx context.Context) error {
 	} else if last := v.continued.Load(); debugger.Main().Get().Active() || state.Active() && last != nil && time.Since(*last) < repeatedKey {
 		return nil
 	}
-	return v.launch(cockpit.DebugRequest{})(ctx)
+	return v.launch(run.Request{})(ctx)
 }
 
 func (v *view) stop(ctx context.Context) error {
@@ -77,12 +80,12 @@ func (v *view) stop(ctx context.Context) error {
 
 func (v *view) restart(ctx context.Context) error {
 	if state := v.debugger.Get(); state.Service != "" && state.Active() {
-		return v.services.Restart(ctx, state.Service, cockpit.StartOptions{Ask: v.services.AskPerson})
+		return v.services.Restart(ctx, state.Service, services.StartOptions{Ask: v.services.AskPerson})
 	}
 	if phase := v.debugger.Main().Get().Phase; phase != dap.Running && phase != dap.Stopped {
-		return v.launch(cockpit.DebugRequest{})(ctx)
+		return v.launch(run.Request{})(ctx)
 	}
-	_, err := v.debugger.Restart(ctx, true)
+	_, err := v.runner.Restart(ctx, true)
 	return err
 }
 
@@ -94,13 +97,13 @@ func (v *view) step(how movement) func(context.Context) error {
 		if v.debugger.Get().Active() {
 			return v.move(ctx, how)
 		}
-		return v.launch(cockpit.DebugRequest{StopAtEntry: true})(ctx)
+		return v.launch(run.Request{StopAtEntry: true})(ctx)
 	}
 }
 
 // move passes over a key that comes while the program runs, as a held F10 does.
 func (v *view) move(ctx context.Context, how movement) error {
-	if err := v.debugger.Current().Move(ctx, 0, how); cockpit.Code(err) != dap.CodeWrongState {
+	if err := v.debugger.Current().Move(ctx, 0, how); host.Code(err) != dap.CodeWrongState {
 		return err
 	}
 	return nil
@@ -119,7 +122,7 @@ func (v *view) atCursor(act func(file string, line int)) func() {
 func (v *view) runTo(file string, line int) {
 	v.Host.Go(func(ctx context.Context) error {
 		if !v.debugger.Get().Active() {
-			if err := v.launch(cockpit.DebugRequest{StopAtEntry: true})(ctx); err != nil {
+			if err := v.launch(run.Request{StopAtEntry: true})(ctx); err != nil {
 				return err
 			}
 			if _, err := v.debugger.Main().AwaitStop(ctx); err != nil {
@@ -161,7 +164,7 @@ func (v *view) pickProcess() {
 			}
 			items = append(items, ui.Item{
 				Label: fmt.Sprintf("%s  %d", programName(program.Command), program.Pid), Detail: program.Command,
-				Run: v.Do(func(ctx context.Context) error { return v.debugger.Attach(ctx, program.Pid) }),
+				Run: v.Do(func(ctx context.Context) error { return v.runner.Attach(ctx, program.Pid) }),
 			})
 		}
 		return ui.Filter(items, query), nil

@@ -9,14 +9,14 @@ import (
 	"fyne.io/fyne/v2"
 
 	"flightdeck/dap"
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/debug"
 	"flightdeck/pfd/outputview"
 	"flightdeck/ui"
 )
 
 // consoleRow is the question of an entry, its answer, or a member of that.
 type consoleRow struct {
-	cockpit.ConsoleEntry
+	debug.ConsoleEntry
 	answer, member bool
 }
 
@@ -40,13 +40,13 @@ func (v *view) newConsolePage() debugPage {
 			{Label: "View Full Text", Key: fyne.KeySpace, Run: func() { view(row) }}, ui.CopyAction("Copy Value", dap.Unquote(row.Result.Value)),
 			{Label: "Add Watch", Key: fyne.KeyInsert, Run: func() { v.debugger.Inspector.Watch(row.Expression, "") }},
 		}
-	}, ui.Action{Label: "Clear Console", Run: func() { console.Set(nil) }})
-	ui.Watch(v.Surface, &console.Topic, func(entries []cockpit.ConsoleEntry) {
+	}, ui.Action{Label: "Clear Console", Run: func() { console.Clear() }})
+	ui.Watch(v.Surface, console.Topic, func(entries []debug.ConsoleEntry) {
 		var rows []consoleRow
 		for _, entry := range entries {
 			rows = append(rows, consoleRow{entry, false, false}, consoleRow{entry, true, false})
 			for _, member := range entry.Members {
-				rows = append(rows, consoleRow{cockpit.ConsoleEntry{Expression: member.Expression, Result: member}, true, true})
+				rows = append(rows, consoleRow{debug.ConsoleEntry{Expression: member.Expression, Result: member}, true, true})
 			}
 		}
 		list.SetItems(rows)
@@ -135,7 +135,7 @@ func (v *view) newProgramInput() fyne.CanvasObject {
 		v.Host.Go(func(ctx context.Context) error { return v.debugger.Main().Input(ctx, text+"\n") })
 	}
 	box := ui.Inset(ui.Gap/2, 2, entry)
-	ui.Watch(v.Surface, &v.debugger.Main().Topic, func(state cockpit.DebugState) {
+	ui.Watch(v.Surface, v.debugger.Main().Topic, func(state debug.State) {
 		ui.SetVisible(box, !state.Attached && (state.Phase == dap.Running || state.Phase == dap.Stopped))
 		v.Bottom.Pages.Refresh()
 	})

@@ -11,7 +11,10 @@ import (
 	"fyne.io/fyne/v2/container"
 
 	"flightdeck/dap"
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/debug"
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/run"
+	"flightdeck/internal/cockpit/services"
 	"flightdeck/pfd"
 	"flightdeck/pfd/outputview"
 	"flightdeck/ui"
@@ -37,15 +40,16 @@ type debugPage struct {
 // view is what the debugger's views share.
 type view struct {
 	*pfd.Window
-	debugger  *cockpit.Debug
-	docs      *cockpit.Documents
-	services  *cockpit.Services
+	debugger  *debug.Debugger
+	docs      *documents.Documents
+	runner    *run.Runner
+	services  *services.Services
 	continued atomic.Pointer[time.Time] // when F5 last continued a program
 }
 
 // Add adds the debugger's views to the PFD. The line for typing to the program goes under output.
-func Add(w *pfd.Window, output *outputview.Panel, debugger *cockpit.Debug, docs *cockpit.Documents, running *cockpit.Services) {
-	v := &view{Window: w, debugger: debugger, docs: docs, services: running}
+func Add(w *pfd.Window, output *outputview.Panel, debugger *debug.Debugger, docs *documents.Documents, runner *run.Runner, running *services.Services) {
+	v := &view{Window: w, debugger: debugger, docs: docs, runner: runner, services: running}
 	v.addDebugCommands()
 	v.decorateDebugging()
 	w.AddToolbarItem(ui.Grow(v.newRunControls()))
@@ -65,8 +69,8 @@ func Add(w *pfd.Window, output *outputview.Panel, debugger *cockpit.Debug, docs 
 // revealDebugging shows the output when a run starts, and the Debug panel when it
 // stops, except after a step, when the person may be watching another panel.
 func (v *view) revealDebugging() {
-	var last cockpit.DebugState
-	ui.Watch(v.Surface, &v.debugger.Topic, func(state cockpit.DebugState) {
+	var last debug.State
+	ui.Watch(v.Surface, v.debugger.Topic, func(state debug.State) {
 		switch {
 		case state.Stop != nil && state.Stop != last.Stop && state.Stop.Reason != dap.ReasonStep:
 			v.Bottom.Select(debugTitle)

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"flightdeck/dap"
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/debug"
 	"flightdeck/ui"
 	"flightdeck/ui/editor"
 )
@@ -30,10 +30,10 @@ func (v *view) decorateDebugging() {
 	}
 	marks.AddHover(v.hoverValue)
 	markPoints := func() { marks.Set("breakpoints", v.breakpointMarks()) }
-	ui.Watch(v.Surface, &debugger.Breakpoints.Topic, func([]cockpit.Breakpoint) { markPoints() })
-	ui.Watch(v.Surface, &debugger.Bindings, func(map[string]dap.Binding) { markPoints() })
-	var last cockpit.DebugState
-	ui.Watch(v.Surface, &debugger.Topic, func(state cockpit.DebugState) {
+	ui.Watch(v.Surface, debugger.Breakpoints.Topic, func([]debug.Breakpoint) { markPoints() })
+	ui.Watch(v.Surface, debugger.Bindings, func(map[string]dap.Binding) { markPoints() })
+	var last debug.State
+	ui.Watch(v.Surface, debugger.Topic, func(state debug.State) {
 		if state.Phase != last.Phase {
 			markPoints()
 		}
@@ -42,7 +42,7 @@ func (v *view) decorateDebugging() {
 		}
 		last = state
 	})
-	ui.Watch(v.Surface, &debugger.Inspector.Topic, func(seen cockpit.Inspection) { marks.Set("values", inlineMarks(seen)) })
+	ui.Watch(v.Surface, debugger.Inspector.Topic, func(seen debug.Inspection) { marks.Set("values", inlineMarks(seen)) })
 }
 
 func (v *view) breakpointMarks() map[string][]editor.Decoration {
@@ -66,7 +66,7 @@ func (v *view) breakpointMarks() map[string][]editor.Decoration {
 	return byFile
 }
 
-func executionMarks(state cockpit.DebugState) map[string][]editor.Decoration {
+func executionMarks(state debug.State) map[string][]editor.Decoration {
 	byFile, top := map[string][]editor.Decoration{}, dap.FirstWithSource(state.Frames)
 	if top.File != "" {
 		byFile[top.File] = []editor.Decoration{{Line: top.Line, Mark: editor.MarkArrow, Band: true, Color: ui.Magenta}}
@@ -81,10 +81,10 @@ func executionMarks(state cockpit.DebugState) map[string][]editor.Decoration {
 	return byFile
 }
 
-func inlineMarks(seen cockpit.Inspection) map[string][]editor.Decoration {
+func inlineMarks(seen debug.Inspection) map[string][]editor.Decoration {
 	var notes []editor.Decoration
 	for _, value := range seen.Inline {
-		note := editor.Decoration{Line: value.Line, Color: ui.Muted, Note: value.Name + " = " + cockpit.Shorten(value.Value, inlineRunes)}
+		note := editor.Decoration{Line: value.Line, Color: ui.Muted, Note: value.Name + " = " + debug.Shorten(value.Value, inlineRunes)}
 		if value.Changed {
 			note.Color, note.Note = ui.Magenta, "• "+note.Note
 		}
@@ -104,8 +104,8 @@ func (v *view) hoverValue(ctx context.Context, request editor.HoverRequest) edit
 		return editor.Hover{}
 	}
 	lines := []string{request.Expression + " = " + clip(value.Value)}
-	for _, member := range session.Glimpse(ctx, value) {
-		lines = append(lines, "  "+cockpit.Shorten(memberText(member), hoverRunes))
+	for _, member := range session.FirstMembers(ctx, value) {
+		lines = append(lines, "  "+debug.Shorten(memberText(member), hoverRunes))
 	}
 	return editor.Hover{Code: strings.Join(lines, "\n")}
 }

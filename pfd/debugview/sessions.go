@@ -6,7 +6,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/debug"
 	"flightdeck/ui"
 )
 
@@ -29,10 +29,10 @@ func (v *view) newSessionSwitcher(resized func()) fyne.CanvasObject {
 	show := func() {
 		live, focus := debugger.Live.Get(), debugger.Get()
 		text, more := ui.Ellipsize(sessionName(focus), sessionNameWidth, ui.SmallSize, fyne.TextStyle{}), ""
-		if slices.ContainsFunc(live, func(s cockpit.DebugState) bool { return s.Stop != nil && s.Service != focus.Service }) {
+		if slices.ContainsFunc(live, func(s debug.State) bool { return s.Stop != nil && s.Service != focus.Service }) {
 			more = "+ paused"
 		}
-		wanted := slices.ContainsFunc(live, func(s cockpit.DebugState) bool { return s.Service != "" })
+		wanted := slices.ContainsFunc(live, func(s debug.State) bool { return s.Service != "" })
 		if wanted != box.Visible() || text != name.Text || more != others.Text {
 			name.Set(text, ui.Ink)
 			others.Set(more, ui.Magenta)
@@ -41,12 +41,12 @@ func (v *view) newSessionSwitcher(resized func()) fyne.CanvasObject {
 			resized()
 		}
 	}
-	ui.Watch(v.Surface, &debugger.Live, func([]cockpit.DebugState) { show() })
-	ui.Watch(v.Surface, &debugger.Topic, func(cockpit.DebugState) { show() })
+	ui.Watch(v.Surface, debugger.Live, func([]debug.State) { show() })
+	ui.Watch(v.Surface, debugger.Topic, func(debug.State) { show() })
 	return box
 }
 
-func sessionName(state cockpit.DebugState) string {
+func sessionName(state debug.State) string {
 	return cmp.Or(state.Service, state.Title, "Launch profile")
 }
 

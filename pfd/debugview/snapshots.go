@@ -8,20 +8,20 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/debug"
 	"flightdeck/ui"
 )
 
 // snapshotRow is a snapshot's heading or, with cells, one of its variables or differences.
 type snapshotRow struct {
-	snapshot cockpit.Snapshot
+	snapshot debug.Snapshot
 	cells    []ui.Cell
 }
 
 // snapshotsPage lists the snapshots, with one of them open: as it is, or beside another.
 type snapshotsPage struct {
 	list       *ui.RowList[snapshotRow]
-	snapshots  *cockpit.Snapshots
+	snapshots  *debug.Snapshots
 	open, base string
 }
 
@@ -50,7 +50,7 @@ func (v *view) newSnapshotsPage() debugPage {
 		take("")
 		v.Commands.Run("debug.showSnapshots")
 	}})
-	ui.Watch(v.Surface, &debugger.Snapshots.Topic, func(all []cockpit.Snapshot) {
+	ui.Watch(v.Surface, debugger.Snapshots.Topic, func(all []debug.Snapshot) {
 		p.open = ""
 		if len(all) > 0 {
 			p.toggle(all[len(all)-1].Name)
@@ -63,7 +63,7 @@ func (v *view) newSnapshotsPage() debugPage {
 // toggle closes a snapshot, or opens it beside the one before.
 func (p *snapshotsPage) toggle(name string) {
 	all := p.snapshots.Get()
-	if i := slices.IndexFunc(all, func(s cockpit.Snapshot) bool { return s.Name == name }); name == p.open {
+	if i := slices.IndexFunc(all, func(s debug.Snapshot) bool { return s.Name == name }); name == p.open {
 		p.show("", "")
 	} else if i > 0 {
 		p.show(name, all[i-1].Name)
@@ -101,7 +101,7 @@ func (p *snapshotsPage) fill() {
 	p.list.SetItems(rows)
 }
 
-func (p *snapshotsPage) details(snapshot cockpit.Snapshot) (rows [][]ui.Cell) {
+func (p *snapshotsPage) details(snapshot debug.Snapshot) (rows [][]ui.Cell) {
 	add := func(sign, name, value string, tone ui.Tone) {
 		rows = append(rows, []ui.Cell{
 			{Width: 8}, {Text: sign, Tone: tone, Mono: true, Width: 8},

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"flightdeck/dap"
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/debug"
 	"flightdeck/ui"
 )
 
@@ -42,7 +42,7 @@ func (v *view) newStackPage() debugPage {
 	})
 	list.SetTip(func(frame dap.Frame) string { return frame.Name })
 	var rest ui.Request
-	ui.Watch(v.Surface, &debugger.Topic, func(state cockpit.DebugState) {
+	ui.Watch(v.Surface, debugger.Topic, func(state debug.State) {
 		rest.Cancel()
 		selected = state.Frame.ID
 		list.SetItems(state.Frames)
@@ -81,7 +81,7 @@ func shortFrameName(frame dap.Frame) string {
 
 func (v *view) newThreadsPage() debugPage {
 	debugger := v.debugger
-	var last cockpit.DebugState
+	var last debug.State
 	list := ui.NewRowList(v.Surface, "No program is running.", func(thread dap.Thread) []ui.Cell {
 		name, note := ui.Cell{Text: thread.Name, Grow: true}, strconv.Itoa(thread.Id)
 		if thread.Id == last.Thread {
@@ -93,7 +93,7 @@ func (v *view) newThreadsPage() debugPage {
 		v.Host.Go(func(ctx context.Context) error { return debugger.Current().SelectThread(ctx, thread.Id) })
 	})
 	var names ui.Request
-	ui.Watch(v.Surface, &debugger.Topic, func(state cockpit.DebugState) {
+	ui.Watch(v.Surface, debugger.Topic, func(state debug.State) {
 		// Asking gives the threads their names, which come back through the state.
 		if client, err := debugger.Current().Client(); err == nil && state.Stop != nil && state.Stop != last.Stop {
 			ui.Load(v.Surface, &names, client.Threads, func([]dap.Thread, error) {})

@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"flightdeck/dap"
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/debug"
 	"flightdeck/ui"
 )
 
@@ -35,7 +35,7 @@ func (v *view) newRunControls() fyne.CanvasObject {
 	buttons := ui.Row(0, run, pause, stop, restart, over, into, out)
 	row := ui.Row(ui.Gap, ui.Middle(buttons), status, ui.Grow(place))
 	row.Objects = slices.Insert(row.Objects, 1, v.newSessionSwitcher(row.Refresh))
-	ui.Watch(v.Surface, &v.debugger.Topic, func(state cockpit.DebugState) {
+	ui.Watch(v.Surface, v.debugger.Topic, func(state debug.State) {
 		pausable := state.Phase == dap.Running && !state.NoDebug
 		beside := state.Service != "" && !v.debugger.Main().Get().Active() // F5 can start the profile beside a service
 		ui.SetVisible(run, !pausable || beside)
@@ -53,7 +53,7 @@ func (v *view) newRunControls() fyne.CanvasObject {
 	return row
 }
 
-func runStatus(state cockpit.DebugState) (string, ui.Tone) {
+func runStatus(state debug.State) (string, ui.Tone) {
 	switch {
 	case state.Stop != nil:
 		return pauseStatus(state.Stop.Reason), ui.Magenta
@@ -83,7 +83,7 @@ func pauseStatus(reason string) string {
 	return "Paused"
 }
 
-func runPlace(state cockpit.DebugState) string {
+func runPlace(state debug.State) string {
 	if frame := state.Frame; frame.File != "" {
 		return fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line)
 	}

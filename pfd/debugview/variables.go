@@ -8,7 +8,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"flightdeck/dap"
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/debug"
 	"flightdeck/ui"
 )
 
@@ -22,13 +22,13 @@ const (
 
 func (v *view) newVariablesPage() debugPage {
 	list := v.newValueTree("Variables show here while the program is paused.", v.valueActions)
-	ui.Watch(v.Surface, &v.debugger.Inspector.Topic, func(seen cockpit.Inspection) { list.SetItems(seen.Locals) })
+	ui.Watch(v.Surface, v.debugger.Inspector.Topic, func(seen debug.Inspection) { list.SetItems(seen.Locals) })
 	return debugPage{"Variables", list.Content, list.List}
 }
 
 func (v *view) newWatchPage() debugPage {
 	inspector := v.debugger.Inspector
-	list := v.newValueTree("Watches are evaluated at every stop.", func(row cockpit.VariableRow) []ui.Action {
+	list := v.newValueTree("Watches are evaluated at every stop.", func(row debug.VariableRow) []ui.Action {
 		if row.Depth > 0 {
 			return v.valueActions(row)
 		}
@@ -38,8 +38,8 @@ func (v *view) newWatchPage() debugPage {
 		}, v.valueActions(row)...)
 	})
 	show := func() { list.SetItems(withPending(inspector.Get().Watches, inspector.Watches.Get())) }
-	ui.Watch(v.Surface, &inspector.Topic, func(cockpit.Inspection) { show() })
-	ui.Watch(v.Surface, &inspector.Watches.Topic, func([]string) { show() })
+	ui.Watch(v.Surface, inspector.Topic, func(debug.Inspection) { show() })
+	ui.Watch(v.Surface, inspector.Watches.Topic, func([]string) { show() })
 	entry := ui.NewEntry("Add a watch")
 	entry.OnSubmitted = func(text string) {
 		inspector.Watch(text, "")
@@ -56,22 +56,22 @@ func (v *view) newWatchPage() debugPage {
 }
 
 // withPending adds the watches that have no value yet, since a first lambda takes a while to compile.
-func withPending(rows []cockpit.VariableRow, watches []string) []cockpit.VariableRow {
+func withPending(rows []debug.VariableRow, watches []string) []debug.VariableRow {
 	for _, watch := range watches {
-		if !slices.ContainsFunc(rows, func(row cockpit.VariableRow) bool { return row.Depth == 0 && row.Name == watch }) {
-			rows = append(slices.Clip(rows), cockpit.VariableRow{Variable: dap.Variable{Name: watch, Value: "…"}})
+		if !slices.ContainsFunc(rows, func(row debug.VariableRow) bool { return row.Depth == 0 && row.Name == watch }) {
+			rows = append(slices.Clip(rows), debug.VariableRow{Variable: dap.Variable{Name: watch, Value: "…"}})
 		}
 	}
 	return rows
 }
 
-func (v *view) newValueTree(hint string, actions func(cockpit.VariableRow) []ui.Action) *ui.RowList[cockpit.VariableRow] {
+func (v *view) newValueTree(hint string, actions func(debug.VariableRow) []ui.Action) *ui.RowList[debug.VariableRow] {
 	inspector := v.debugger.Inspector
-	var list *ui.RowList[cockpit.VariableRow]
-	list = ui.NewRowList(v.Surface, hint, func(row cockpit.VariableRow) []ui.Cell {
+	var list *ui.RowList[debug.VariableRow]
+	list = ui.NewRowList(v.Surface, hint, func(row debug.VariableRow) []ui.Cell {
 		return variableCells(row, list.Size().Width, inspector.Get().Frame.ID != 0)
 	})
-	list.OnActivateItem(func(row cockpit.VariableRow) {
+	list.OnActivateItem(func(row debug.VariableRow) {
 		if row.Reference != 0 || row.More {
 			inspector.Toggle(row)
 		} else if shown := fyne.MeasureText(clip(row.Value), ui.TextSize, fyne.TextStyle{Monospace: true}); shown.Width > list.Size().Width*(1-nameShare)-ui.Gap*4 {
@@ -79,13 +79,13 @@ func (v *view) newValueTree(hint string, actions func(cockpit.VariableRow) []ui.
 		}
 	})
 	list.SetActions(actions)
-	list.SetTip(func(row cockpit.VariableRow) string {
+	list.SetTip(func(row debug.VariableRow) string {
 		return strings.TrimSpace(row.Type + " " + clip(memberText(row.Variable)))
 	})
 	return list
 }
 
-func variableCells(row cockpit.VariableRow, width float32, live bool) []ui.Cell {
+func variableCells(row debug.VariableRow, width float32, live bool) []ui.Cell {
 	name := ui.Cell{Text: shortVariableName(row.Variable), Tone: ui.CodeKeyword, Mono: true}
 	value := ui.Cell{Text: clip(row.Value), Mono: true, Grow: true}
 	indent, twisty, changed := float32(row.Depth*variableIndent+1), "", ""
@@ -122,7 +122,7 @@ func shortVariableName(v dap.Variable) string {
 	return method[strings.LastIndexByte(method, '.')+1:] + " returned"
 }
 
-func (v *view) valueActions(row cockpit.VariableRow) []ui.Action {
+func (v *view) valueActions(row debug.VariableRow) []ui.Action {
 	inspector := v.debugger.Inspector
 	var actions []ui.Action
 	if row.Open {
@@ -149,4 +149,4 @@ func (v *view) valueActions(row cockpit.VariableRow) []ui.Action {
 	return actions
 }
 
-func clip(value string) string { return cockpit.Shorten(value, listedRunes) }
+func clip(value string) string { return debug.Shorten(value, listedRunes) }

@@ -10,7 +10,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/text"
 	"flightdeck/pfd"
 	"flightdeck/ui"
@@ -25,7 +25,7 @@ const LargeFile = 1 << 20
 // build on it: they observe the editors, and add to their menu and to quick open.
 type Editors struct {
 	*pfd.Window
-	docs  *cockpit.Documents
+	docs  *documents.Documents
 	panes [2]*Pane
 
 	observers []Observer
@@ -39,7 +39,7 @@ type Editors struct {
 }
 
 // Add adds the text editors to the PFD.
-func Add(w *pfd.Window, docs *cockpit.Documents) *Editors {
+func Add(w *pfd.Window, docs *documents.Documents) *Editors {
 	a := &Editors{
 		Window: w, docs: docs, prefixes: map[string]PrefixSearch{},
 		position: ui.NewLabel("", ui.Muted).Small().Stretch(), format: ui.NewLabel("", ui.Muted).Small(),
@@ -81,27 +81,27 @@ func (a *Editors) other() *Pane { return a.panes[a.Editors.Other().Index] }
 func (a *Editors) Typing() bool { return a.Active().View() != nil && a.HasFocus(a.Active().Editor) }
 
 func (a *Editors) followDocuments() {
-	ui.Watch(a.Surface, &a.docs.Topic, func([]cockpit.Document) { a.syncTabs() })
-	ui.OnEvent(a.Surface, &a.docs.Changed, func(change cockpit.Change) {
+	ui.Watch(a.Surface, a.docs.Topic, func([]documents.Document) { a.syncTabs() })
+	ui.OnEvent(a.Surface, a.docs.Changed, func(change documents.Change) {
 		for _, pane := range a.panes {
 			if view := pane.View(); view != nil && view.File() == change.File {
 				pane.changed(change)
 			}
 		}
 	})
-	ui.Watch(a.Surface, &a.docs.Commits, func(int) {
+	ui.Watch(a.Surface, a.docs.Commits, func(int) {
 		for _, pane := range a.panes {
 			pane.markSoon()
 		}
 	})
 	a.OnClose(a.recordLayout)
 	// Nothing can be focused before the window has its content, so this also waits for the first frame.
-	ui.Load(a.Surface, &ui.Request{}, func(ctx context.Context) (*cockpit.Layout, error) {
-		return a.docs.Restored.Wait(ctx, func(layout *cockpit.Layout) bool { return layout != nil || !a.Host.Options.GUI })
-	}, func(layout *cockpit.Layout, _ error) {
+	ui.Load(a.Surface, &ui.Request{}, func(ctx context.Context) (*documents.Layout, error) {
+		return a.docs.Restored.Wait(ctx, func(layout *documents.Layout) bool { return layout != nil || !a.Host.GUI })
+	}, func(layout *documents.Layout, _ error) {
 		a.restore(layout)
 		a.startEcho()
-		ui.Watch(a.Surface, &a.docs.Shown, func(cockpit.Showing) { a.followShown() })
+		ui.Watch(a.Surface, a.docs.Shown, func(documents.Showing) { a.followShown() })
 	})
 }
 
@@ -210,9 +210,9 @@ func (a *Editors) activated(chosen bool) {
 func (a *Editors) report(typing bool) {
 	if view := a.Active().View(); view != nil {
 		at := view.Caret()
-		a.docs.Move(cockpit.Cursor{File: view.File(), Line: at.Line, Column: at.Column, Version: view.Revision().Version, Typing: typing})
+		a.docs.Move(documents.Cursor{File: view.File(), Line: at.Line, Column: at.Column, Version: view.Revision().Version, Typing: typing})
 		content, selection := view.State().Text, view.State().Selections[0]
-		a.docs.Selection.Set(func() string { return content.Slice(selection.Start(), selection.End()) })
+		a.docs.Select(func() string { return content.Slice(selection.Start(), selection.End()) })
 	}
 	a.drawStatus()
 	a.recordLayout()

@@ -26,7 +26,7 @@ func (a *Editors) followFontSize() {
 			pane.Editor.SetFontSize(size + zoom)
 		}
 	}
-	ui.Watch(a.Surface, &a.Host.Settings.Topic, func(layers settings.Layers) {
+	ui.Watch(a.Surface, a.Host.Settings.Topic, func(layers settings.Layers) {
 		set, err := fontSize(layers)
 		a.Host.Alerts.Report("settings:editor", err)
 		if err == nil {

@@ -1,14 +1,14 @@
 package documentsview
 
 import (
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/text"
 )
 
 // restore arranges the tabs as they were at the end of the last run.
-func (a *Editors) restore(layout *cockpit.Layout) {
+func (a *Editors) restore(layout *documents.Layout) {
 	if layout == nil {
-		layout = &cockpit.Layout{}
+		layout = &documents.Layout{}
 	}
 	for i, saved := range layout.Panes[:min(len(layout.Panes), len(a.panes))] {
 		pane := a.panes[i]
@@ -38,13 +38,13 @@ func (a *Editors) recordLayout() {
 	if a.Editors.Restoring {
 		return
 	}
-	layout := cockpit.Layout{Active: a.Editors.Active().Index}
+	layout := documents.Layout{Active: a.Editors.Active().Index}
 	for _, pane := range a.panes {
 		tabs := textTabs(pane.tabs.Tabs())
-		saved := cockpit.PaneLayout{Active: -1, Tabs: make([]cockpit.TabLayout, len(tabs))}
+		saved := documents.PaneLayout{Active: -1, Tabs: make([]documents.TabLayout, len(tabs))}
 		for i, tab := range tabs {
 			at := tab.view.Caret()
-			saved.Tabs[i] = cockpit.TabLayout{File: tab.view.File(), Line: at.Line, Column: at.Column, Top: tab.view.Top()}
+			saved.Tabs[i] = documents.TabLayout{File: tab.view.File(), Line: at.Line, Column: at.Column, Top: tab.view.Top()}
 			if tab.view == pane.View() {
 				saved.Active = i
 			}

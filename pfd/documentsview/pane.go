@@ -5,7 +5,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/text"
 	"flightdeck/ui"
 	"flightdeck/ui/editor"
@@ -37,7 +37,7 @@ func newPane(a *Editors, tabs *shell.Pane) *Pane {
 		Typed:  func(r rune) { a.notify(func(o Observer) { o.AfterTyping(r) }) },
 		Travelled: func(from, to int) {
 			a.notify(Observer.Undone)
-			a.docs.Travelled(p.View().Buffer(), from, to)
+			a.docs.UndoMoved(p.View().Buffer(), from, to)
 		},
 		Shifted: func() { a.notify(func(o Observer) { o.Scrolled(p) }) },
 		Pointed: func(offset int) { a.notify(func(o Observer) { o.Pointed(p, offset) }) },
@@ -64,7 +64,7 @@ func (p *Pane) focused(gained bool) {
 func (p *Pane) activate() { p.area.Editors.Activate(p.tabs) }
 
 // add returns a file's tab in this pane, and makes the tab if there is none.
-func (p *Pane) add(document cockpit.Document) *textTab {
+func (p *Pane) add(document documents.Document) *textTab {
 	if tab, found := p.tabs.Find(document.Buffer).(*textTab); found {
 		return tab
 	}
@@ -87,10 +87,10 @@ func (p *Pane) showCurrent() {
 }
 
 // sync removes the tabs of files that are no longer open, follows renames, and notes which files still have a tab.
-func (p *Pane) sync(open []cockpit.Document, hasTab map[*text.Buffer]bool) {
+func (p *Pane) sync(open []documents.Document, hasTab map[*text.Buffer]bool) {
 	for _, tab := range textTabs(p.tabs.Tabs()) {
 		view := tab.view
-		i := slices.IndexFunc(open, func(o cockpit.Document) bool { return o.Buffer == view.Buffer() })
+		i := slices.IndexFunc(open, func(o documents.Document) bool { return o.Buffer == view.Buffer() })
 		if i < 0 {
 			p.tabs.Remove(tab)
 			continue
@@ -105,7 +105,7 @@ func (p *Pane) sync(open []cockpit.Document, hasTab map[*text.Buffer]bool) {
 }
 
 // changed follows an edit of the file in view, whoever made it.
-func (p *Pane) changed(change cockpit.Change) {
+func (p *Pane) changed(change documents.Change) {
 	p.Editor.Refresh()
 	p.textChanged()
 	if p.area.Active() == p && !change.Typed {

@@ -12,7 +12,8 @@ import (
 	"strconv"
 	"strings"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/text"
 	"flightdeck/internal/text/search"
 	"flightdeck/ui"
@@ -50,7 +51,7 @@ func (a *Editors) QuickOpen(query string) {
 			recent = append(recent, file)
 		}
 	}
-	files := &cockpit.Topic[[]ui.Item]{}
+	files := host.Publisher[[]ui.Item]{}
 	a.Host.Go(func(ctx context.Context) error {
 		files.Set(a.fileItems(append(recent, search.Files(ctx, a.Host.Root)...)))
 		return nil
@@ -110,7 +111,7 @@ func cutPlace(query string) (rest string, line, column int) {
 	return strings.TrimSuffix(query, match[0]), line, column
 }
 
-func (a *Editors) lineItems(here cockpit.Cursor, query string) []ui.Item {
+func (a *Editors) lineItems(here documents.Cursor, query string) []ui.Item {
 	document, open := a.docs.Lookup(here.File)
 	if !open {
 		return nil

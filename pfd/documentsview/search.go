@@ -8,7 +8,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/text/search"
 	"flightdeck/ui"
 	"flightdeck/ui/shell"
@@ -158,7 +158,7 @@ func (s *searchPanel) summarise(summary string, hits int, err error) {
 		s.summary.Set(err.Error(), ui.Amber)
 	case hits == 0:
 		s.summary.Set("Nothing found", ui.Muted)
-	case hits >= cockpit.MaxHits:
+	case hits >= documents.MaxHits:
 		s.summary.Set("The first "+summary, ui.Amber)
 	case s.replace.Visible():
 		s.summary.Set(summary+". "+s.area.Commands.Key("search.replaceAll")+" replaces them all.", ui.Muted)

@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/modes"
 	"flightdeck/manager"
 	"flightdeck/ui"
 )
@@ -38,7 +38,7 @@ func (p *flowPane) newAnnunciator() fyne.CanvasObject {
 		row.Add(l)
 	}
 	row.Add(ui.Sized(profileWidth, 0, profile))
-	ui.Watch(p.Surface, &p.model.Modes.Topic, func(status cockpit.ModeStatus) {
+	ui.Watch(p.Surface, p.model.Modes.Topic, func(status modes.Status) {
 		for _, l := range lamps {
 			l.status = status
 			l.Refresh()
@@ -63,7 +63,7 @@ type lamp struct {
 	mode        manager.Mode
 	name, about string
 	tone        ui.Tone
-	status      cockpit.ModeStatus
+	status      modes.Status
 }
 
 func (p *flowPane) newLamp(mode manager.Mode, name string, tone ui.Tone, about string) *lamp {

@@ -10,7 +10,12 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/debug"
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/flowmap"
+	"flightdeck/internal/cockpit/hops"
+	"flightdeck/internal/cockpit/language"
+	"flightdeck/internal/cockpit/modes"
 	"flightdeck/internal/graph"
 	"flightdeck/internal/graph/layout"
 	"flightdeck/manager/roslyn"
@@ -40,17 +45,17 @@ type flowPane struct {
 	breakpoints int // how many there were when they were last marked
 	// chosen is the node that the keyboard or a click is on, until the editor's cursor moves.
 	chosen   string
-	chosenAt cockpit.Cursor
+	chosenAt documents.Cursor
 }
 
 // Model names the features that the flow map shows.
 type Model struct {
-	Flow      *cockpit.Flow
-	Modes     *cockpit.Modes
-	Analysis  *cockpit.Analysis
-	Documents *cockpit.Documents
-	Debug     *cockpit.Debug
-	Hops      *cockpit.Hops
+	Flow      *flowmap.Flow
+	Modes     *modes.Modes
+	Analysis  *language.Analysis
+	Documents *documents.Documents
+	Debug     *debug.Debugger
+	Hops      *hops.Hops
 }
 
 // Add adds the flow map to the PFD, and its mode to the toolbar.
@@ -72,13 +77,13 @@ func Add(w *pfd.Window, model Model) {
 	p.addCommands()
 	w.AddToolbarItem(p.newAnnunciator())
 
-	ui.Watch(w.Surface, &model.Flow.Topic, func(cockpit.FlowView) { p.redraw() })
-	ui.Watch(w.Surface, &model.Documents.Cursor, func(cockpit.Cursor) { p.redraw() })
-	ui.Watch(w.Surface, &model.Debug.Topic, func(cockpit.DebugState) { p.redraw() })
-	ui.Watch(w.Surface, &model.Debug.Breakpoints.Topic, func([]cockpit.Breakpoint) { p.redraw() })
-	ui.Watch(w.Surface, &model.Hops.Lit, func(*cockpit.LitHop) { p.redraw() })
-	ui.Watch(w.Surface, &model.Analysis.Status, func(roslyn.Status) { p.redraw() })
-	ui.Watch(w.Surface, &w.Host.Trust.Topic, func(bool) { p.redraw() })
+	ui.Watch(w.Surface, model.Flow.Topic, func(flowmap.View) { p.redraw() })
+	ui.Watch(w.Surface, model.Documents.Cursor, func(documents.Cursor) { p.redraw() })
+	ui.Watch(w.Surface, model.Debug.Topic, func(debug.State) { p.redraw() })
+	ui.Watch(w.Surface, model.Debug.Breakpoints.Topic, func([]debug.Breakpoint) { p.redraw() })
+	ui.Watch(w.Surface, model.Hops.Lit, func(*hops.LitHop) { p.redraw() })
+	ui.Watch(w.Surface, model.Analysis.Status, func(roslyn.Status) { p.redraw() })
+	ui.Watch(w.Surface, w.Host.Trust.Topic, func(bool) { p.redraw() })
 }
 
 func (p *flowPane) redraw() {
@@ -135,7 +140,7 @@ func (p *flowPane) marksOn(m graph.Map) layout.Marks {
 	return marks
 }
 
-func (p *flowPane) caption(view cockpit.FlowView) {
+func (p *flowPane) caption(view flowmap.View) {
 	var notes []string
 	tone := ui.Muted
 	if view.Stale {
@@ -162,7 +167,7 @@ func (p *flowPane) caption(view cockpit.FlowView) {
 	p.notice.Set(p.whyEmpty(view), ui.Muted)
 }
 
-func (p *flowPane) whyEmpty(view cockpit.FlowView) string {
+func (p *flowPane) whyEmpty(view flowmap.View) string {
 	status := p.model.Analysis.Status.Get()
 	switch {
 	case len(view.Nodes) > 0:

@@ -6,13 +6,13 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"flightdeck/internal/cockpit"
-	"flightdeck/internal/hypotheses"
+	"flightdeck/internal/cockpit/hypotheses"
+	"flightdeck/internal/cockpit/hypotheses/ledger"
 	"flightdeck/ui"
 )
 
 func (p *hypothesesPanel) addCommands() {
-	on := func(act func(cockpit.Hypothesis)) func() { return func() { p.choose(act) } }
+	on := func(act func(hypotheses.Hypothesis)) func() { return func() { p.choose(act) } }
 	p.Add(
 		ui.Command{ID: "hypothesis.add", Title: "Hypotheses: New Hypothesis", Keys: []string{"Ctrl+Alt+H"}, Run: p.add},
 		ui.Command{ID: "hypothesis.addProbe", Title: "Hypotheses: Add a Probe at the Cursor", Keys: []string{"Ctrl+Alt+J"}, Run: on(p.addProbe)},
@@ -21,7 +21,7 @@ func (p *hypothesesPanel) addCommands() {
 }
 
 // choose acts on the selected hypothesis, or the only one, or else asks which.
-func (p *hypothesesPanel) choose(act func(cockpit.Hypothesis)) {
+func (p *hypothesesPanel) choose(act func(hypotheses.Hypothesis)) {
 	p.draw(p.model.List())
 	if i := p.list.Selected(); i >= 0 && p.Canvas().Focused() == p.list {
 		act(p.rows[i].hypothesis)
@@ -38,30 +38,30 @@ func (p *hypothesesPanel) choose(act func(cockpit.Hypothesis)) {
 	p.Pick(ui.Picker{Placeholder: "Which hypothesis?", Items: items, Selected: len(items) - 1, Empty: "There is no hypothesis yet"})
 }
 
-func (p *hypothesesPanel) save(change func(*cockpit.Hypotheses) error) {
+func (p *hypothesesPanel) save(change func(*hypotheses.Hypotheses) error) {
 	p.Bottom.Select(hypothesesTitle)
 	p.Host.Go(func(context.Context) error { return change(p.model) })
 }
 
 func (p *hypothesesPanel) add() {
 	p.Ask("What do you think causes it?", "", func(text string) {
-		p.save(func(all *cockpit.Hypotheses) error {
+		p.save(func(all *hypotheses.Hypotheses) error {
 			_, err := all.Add(text, nil)
 			return err
 		})
 	})
 }
 
-func (p *hypothesesPanel) addProbe(h cockpit.Hypothesis) {
+func (p *hypothesesPanel) addProbe(h hypotheses.Hypothesis) {
 	cursor := p.docs.Cursor.Get()
 	if cursor.File == "" {
 		p.Host.Alerts.Inform("Put the cursor on the line to probe first.")
 		return
 	}
-	p.editProbe(h, len(h.Probes), hypotheses.Probe{File: p.Host.Rel(cursor.File), Line: cursor.Line})
+	p.editProbe(h, len(h.Probes), ledger.Probe{File: p.Host.Rel(cursor.File), Line: cursor.Line})
 }
 
-func (p *hypothesesPanel) editProbe(h cockpit.Hypothesis, index int, probe hypotheses.Probe) {
+func (p *hypothesesPanel) editProbe(h hypotheses.Hypothesis, index int, probe ledger.Probe) {
 	p.Ask("A C# condition that is true on reaching "+ui.ShortPlace(probe.File, probe.Line)+" if the hypothesis holds", probe.Condition, func(condition string) {
 		p.Ask("Values to sample, separated by semicolons (optional)", strings.Join(probe.Watch, "; "), func(watches string) {
 			probe.Condition, probe.Watch = strings.TrimSpace(condition), nil
@@ -71,27 +71,27 @@ func (p *hypothesesPanel) editProbe(h cockpit.Hypothesis, index int, probe hypot
 					probe.Watch = append(probe.Watch, watch)
 				}
 			}
-			p.save(func(all *cockpit.Hypotheses) error { return all.PutProbe(h.ID, index, &probe) })
+			p.save(func(all *hypotheses.Hypotheses) error { return all.PutProbe(h.ID, index, &probe) })
 		})
 	})
 }
 
-func (p *hypothesesPanel) reword(h cockpit.Hypothesis) {
+func (p *hypothesesPanel) reword(h hypotheses.Hypothesis) {
 	p.Ask("Hypothesis", h.Text, func(text string) {
-		p.save(func(all *cockpit.Hypotheses) error { return all.Change(h.ID, hypotheses.Change{Text: &text}) })
+		p.save(func(all *hypotheses.Hypotheses) error { return all.Change(h.ID, ledger.Change{Text: &text}) })
 	})
 }
 
 // offer lists all that can be done with a hypothesis.
-func (p *hypothesesPanel) offer(h cockpit.Hypothesis) {
+func (p *hypothesesPanel) offer(h hypotheses.Hypothesis) {
 	var items []ui.Item
-	saving := func(label, detail string, change func(*cockpit.Hypotheses) error) {
+	saving := func(label, detail string, change func(*hypotheses.Hypotheses) error) {
 		items = append(items, ui.Item{Label: label, Detail: detail, Run: func() { p.save(change) }})
 	}
-	for i, status := range []hypotheses.Status{hypotheses.Confirmed, hypotheses.Rejected, hypotheses.Open} {
+	for i, status := range []ledger.Status{ledger.Confirmed, ledger.Rejected, ledger.Open} {
 		if status != h.Status {
-			saving([]string{"Confirm", "Reject", "Reopen"}[i], "", func(all *cockpit.Hypotheses) error {
-				return all.Change(h.ID, hypotheses.Change{Status: &status})
+			saving([]string{"Confirm", "Reject", "Reopen"}[i], "", func(all *hypotheses.Hypotheses) error {
+				return all.Change(h.ID, ledger.Change{Status: &status})
 			})
 		}
 	}
@@ -100,9 +100,9 @@ func (p *hypothesesPanel) offer(h cockpit.Hypothesis) {
 	for i, probe := range h.Probes {
 		detail := ui.ShortPlace(probe.File, probe.Line) + "  " + probe.Condition
 		items = append(items, ui.Item{Label: "Edit probe", Detail: detail, Run: func() { p.editProbe(h, i, probe.Probe) }})
-		saving("Remove probe", detail, func(all *cockpit.Hypotheses) error { return all.PutProbe(h.ID, i, nil) })
+		saving("Remove probe", detail, func(all *hypotheses.Hypotheses) error { return all.PutProbe(h.ID, i, nil) })
 	}
-	saving("Delete hypothesis", "", func(all *cockpit.Hypotheses) error { return all.Remove(h.ID) })
+	saving("Delete hypothesis", "", func(all *hypotheses.Hypotheses) error { return all.Remove(h.ID) })
 	p.Pick(ui.Picker{Placeholder: h.Text, Items: items})
 }
 

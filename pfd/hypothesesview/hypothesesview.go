@@ -10,8 +10,9 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
-	"flightdeck/internal/cockpit"
-	"flightdeck/internal/hypotheses"
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/hypotheses"
+	"flightdeck/internal/cockpit/hypotheses/ledger"
 	"flightdeck/pfd"
 	"flightdeck/ui"
 	"flightdeck/ui/editor"
@@ -25,29 +26,29 @@ const (
 	statusWidth    = 68
 )
 
-var statusTones = map[hypotheses.Status]ui.Tone{hypotheses.Open: ui.Cyan, hypotheses.Rejected: ui.Muted, hypotheses.Confirmed: ui.Green}
+var statusTones = map[ledger.Status]ui.Tone{ledger.Open: ui.Cyan, ledger.Rejected: ui.Muted, ledger.Confirmed: ui.Green}
 
 // hypothesesPanel lists each hypothesis with its probes, and under those their samples.
 type hypothesesPanel struct {
 	*pfd.Window
-	model *cockpit.Hypotheses
-	docs  *cockpit.Documents
+	model *hypotheses.Hypotheses
+	docs  *documents.Documents
 
 	list    *ui.List
-	all     []cockpit.Hypothesis
+	all     []hypotheses.Hypothesis
 	rows    []hypothesisRow
 	empty   fyne.CanvasObject
 	verdict *fyne.Container
 }
 
 type hypothesisRow struct {
-	hypothesis cockpit.Hypothesis
+	hypothesis hypotheses.Hypothesis
 	probe      int // -1 on the hypothesis's own row
 	cells      []ui.Cell
 }
 
 // Add adds the Hypotheses panel to the PFD, and the probes to its editors.
-func Add(w *pfd.Window, model *cockpit.Hypotheses, docs *cockpit.Documents) {
+func Add(w *pfd.Window, model *hypotheses.Hypotheses, docs *documents.Documents) {
 	p := &hypothesesPanel{Window: w, model: model, docs: docs}
 	p.list = ui.NewList(func() int { return len(p.rows) }, func(i int) []ui.Cell { return p.rows[i].cells })
 	p.list.OnActivate, p.list.OnKey, p.list.Surface, p.list.Tip = p.activate, p.key, w.Surface, p.tip
@@ -65,10 +66,10 @@ func Add(w *pfd.Window, model *cockpit.Hypotheses, docs *cockpit.Documents) {
 		},
 		Command: ui.Command{ID: "view.hypotheses", Title: "View: Hypotheses", Keys: []string{"Ctrl+Shift+Y"}},
 	})
-	ui.WatchSlowly(w.Surface, &model.Revision, evidenceRedraw, func(int) { p.draw(model.List()) })
+	ui.WatchSlowly(w.Surface, model.Revision, evidenceRedraw, func(int) { p.draw(model.List()) })
 }
 
-func (p *hypothesesPanel) draw(all []cockpit.Hypothesis) {
+func (p *hypothesesPanel) draw(all []hypotheses.Hypothesis) {
 	if len(all) == 0 && len(p.all) == 0 && !p.verdict.Visible() {
 		return
 	}
@@ -76,7 +77,7 @@ func (p *hypothesesPanel) draw(all []cockpit.Hypothesis) {
 	marks, open := map[string][]editor.Decoration{}, 0
 	for _, h := range all {
 		p.addRows(h)
-		if h.Status != hypotheses.Open {
+		if h.Status != ledger.Open {
 			continue
 		}
 		open++
@@ -99,10 +100,10 @@ func (p *hypothesesPanel) draw(all []cockpit.Hypothesis) {
 	p.list.Refresh()
 }
 
-func (p *hypothesesPanel) addRows(h cockpit.Hypothesis) {
+func (p *hypothesesPanel) addRows(h hypotheses.Hypothesis) {
 	add := func(probe int, cells ...ui.Cell) { p.rows = append(p.rows, hypothesisRow{h, probe, cells}) }
 	indent, ink := ui.Cell{Width: statusWidth}, ui.Ink
-	if h.Status == hypotheses.Rejected {
+	if h.Status == ledger.Rejected {
 		ink = ui.Muted
 	}
 	add(-1, ui.Cell{Text: string(h.Status), Tone: statusTones[h.Status], Width: statusWidth}, ui.Cell{Text: h.Text, Tone: ink, Grow: true},
@@ -117,14 +118,14 @@ func (p *hypothesesPanel) addRows(h cockpit.Hypothesis) {
 			add(i, indent, ui.Cell{Text: probe.Problem, Tone: ui.Amber, Grow: true})
 		}
 		for _, sample := range probe.Evidence.Samples {
-			if len(sample.Values) > 0 && h.Status != hypotheses.Rejected && (sample.Matched || probe.Evidence.Matches == 0) {
+			if len(sample.Values) > 0 && h.Status != ledger.Rejected && (sample.Matched || probe.Evidence.Matches == 0) {
 				add(i, indent, ui.Cell{Text: "  " + sampleText(probe, sample), Tone: ui.Muted, Mono: true, Grow: true})
 			}
 		}
 	}
 }
 
-func tally(e hypotheses.Evidence, probes int) string {
+func tally(e ledger.Evidence, probes int) string {
 	switch {
 	case probes == 0:
 		return "no probe"
@@ -136,14 +137,14 @@ func tally(e hypotheses.Evidence, probes int) string {
 	return fmt.Sprintf("%d of %d matched; last run %d of %d", e.Matches, e.Hits, e.LastRun.Matches, e.LastRun.Hits)
 }
 
-func evidenceTone(e hypotheses.Evidence) ui.Tone {
+func evidenceTone(e ledger.Evidence) ui.Tone {
 	if e.Matches > 0 {
 		return ui.Amber
 	}
 	return ui.Muted
 }
 
-func sampleText(probe cockpit.Probe, sample hypotheses.Sample) string {
+func sampleText(probe hypotheses.Probe, sample ledger.Sample) string {
 	values := make([]string, len(probe.Watch))
 	for i, watch := range probe.Watch {
 		values[i] = watch + " = " + sample.Values[watch]
@@ -151,7 +152,7 @@ func sampleText(probe cockpit.Probe, sample hypotheses.Sample) string {
 	return strings.Join(values, ", ")
 }
 
-func probeMark(h cockpit.Hypothesis, probe cockpit.Probe) editor.Decoration {
+func probeMark(h hypotheses.Hypothesis, probe hypotheses.Probe) editor.Decoration {
 	mark := editor.Decoration{Line: probe.Line, Mark: editor.MarkLozenge, Color: ui.Cyan}
 	lines := []string{h.Text, probe.Condition, tally(probe.Evidence, 1), probe.Problem}
 	for _, sample := range probe.Evidence.Samples {

@@ -9,7 +9,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/text"
 	"flightdeck/internal/text/editing"
 	"flightdeck/internal/text/search"
@@ -242,7 +242,7 @@ func (c *completion) accept() {
 const completionGroup = "completion"
 
 func finishCompletion(s editing.State, base *text.Revision, at roslyn.Position, accepted roslyn.Acceptance) editing.Result {
-	edits := cockpit.OffsetEdits(base.Text, accepted.Edits)
+	edits := documents.OffsetEdits(base.Text, accepted.Edits)
 	caret := base.Text.Offset(text.Position{Line: at.Line, Column: at.Column})
 	now, rebased := base.Rebase(edits)
 	if now != base { // typing has gone on, so only what lies before the name still applies

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/cockpit/language"
 	"flightdeck/pfd"
 	"flightdeck/pfd/documentsview"
 	"flightdeck/ui"
@@ -17,9 +19,9 @@ import (
 type assistant struct {
 	*pfd.Window
 	editors  *documentsview.Editors
-	analysis *cockpit.Analysis
-	problems *cockpit.Problems
-	docs     *cockpit.Documents
+	analysis *language.Analysis
+	problems *host.Problems
+	docs     *documents.Documents
 
 	completion *completion
 	signature  *signatureHelp
@@ -29,7 +31,7 @@ type assistant struct {
 }
 
 // Add adds what Roslyn knows to the text editors, and the Problems panel to their window.
-func Add(editors *documentsview.Editors, analysis *cockpit.Analysis, problems *cockpit.Problems, docs *cockpit.Documents) {
+func Add(editors *documentsview.Editors, analysis *language.Analysis, problems *host.Problems, docs *documents.Documents) {
 	v := &assistant{
 		Window: editors.Window, editors: editors, analysis: analysis, problems: problems, docs: docs,
 		colouring: map[*documentsview.Pane]*ui.Request{},
@@ -50,7 +52,7 @@ func Add(editors *documentsview.Editors, analysis *cockpit.Analysis, problems *c
 		symbols, err := analysis.Symbols(ctx, strings.TrimSpace(query), documentsview.MaxChoices)
 		return v.symbolItems(symbols), err
 	})
-	ui.Watch(v.Surface, &analysis.Compiled, func(int) {
+	ui.Watch(v.Surface, analysis.Compiled, func(int) {
 		for _, pane := range editors.Panes() {
 			v.colourSoon(pane)
 		}

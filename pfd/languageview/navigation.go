@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/text"
 	"flightdeck/internal/text/search"
 	"flightdeck/manager/roslyn"
@@ -51,23 +51,23 @@ func (v *assistant) symbolItems(symbols []roslyn.Symbol) []ui.Item {
 
 // goToProblem goes to the next (1) or previous (-1) problem of the solution, and shows its message.
 func (v *assistant) goToProblem(direction int) {
-	var places []cockpit.Cursor
+	var places []documents.Cursor
 	for _, p := range v.problems.Get() {
 		if p.File != "" && p.Line > 0 {
-			places = append(places, cockpit.Cursor{File: p.File, Line: p.Line, Column: p.Column})
+			places = append(places, documents.Cursor{File: p.File, Line: p.Line, Column: p.Column})
 		}
 	}
 	if len(places) == 0 {
 		v.Host.Alerts.Inform("There are no problems.")
 		return
 	}
-	order := func(x, y cockpit.Cursor) int {
+	order := func(x, y documents.Cursor) int {
 		return direction * cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Line, y.Line), cmp.Compare(x.Column, y.Column))
 	}
 	slices.SortFunc(places, order)
 	here := v.docs.Cursor.Get()
-	next := places[max(slices.IndexFunc(places, func(p cockpit.Cursor) bool { return order(p, here) > 0 }), 0)]
-	ui.Load(v.Surface, &v.navigation, func(context.Context) (cockpit.Document, error) { return v.docs.Load(next.File) }, func(_ cockpit.Document, err error) {
+	next := places[max(slices.IndexFunc(places, func(p documents.Cursor) bool { return order(p, here) > 0 }), 0)]
+	ui.Load(v.Surface, &v.navigation, func(context.Context) (documents.Document, error) { return v.docs.Load(next.File) }, func(_ documents.Document, err error) {
 		v.Host.Alerts.Notify(err)
 		if err == nil {
 			v.Editors.Open(next.File, next.Line, next.Column)

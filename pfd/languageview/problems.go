@@ -5,7 +5,7 @@ import (
 
 	"fyne.io/fyne/v2/container"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/host"
 	"flightdeck/ui"
 	"flightdeck/ui/editor"
 	"flightdeck/ui/shell"
@@ -13,10 +13,10 @@ import (
 
 const problemsTitle = "Problems"
 
-var severityTones = map[string]ui.Tone{cockpit.SeverityError: ui.Red, cockpit.SeverityWarning: ui.Amber, cockpit.SeverityInfo: ui.Muted}
+var severityTones = map[string]ui.Tone{host.SeverityError: ui.Red, host.SeverityWarning: ui.Amber, host.SeverityInfo: ui.Muted}
 
 func (v *assistant) addProblemsPanel() {
-	var shown []cockpit.Diagnostic
+	var shown []host.Diagnostic
 	list := ui.NewList(func() int { return len(shown) }, func(i int) []ui.Cell {
 		d := shown[i]
 		return []ui.Cell{
@@ -34,7 +34,7 @@ func (v *assistant) addProblemsPanel() {
 		}},
 		Command: ui.Command{ID: "view.problems", Title: "View: Problems", Keys: []string{"Ctrl+Shift+M"}},
 	})
-	ui.Watch(v.Surface, &v.problems.Topic, func(diagnostics []cockpit.Diagnostic) {
+	ui.Watch(v.Surface, v.problems.Topic, func(diagnostics []host.Diagnostic) {
 		shown = diagnostics
 		ui.SetVisible(empty, len(shown) == 0)
 		list.Refresh()
@@ -44,11 +44,11 @@ func (v *assistant) addProblemsPanel() {
 			v.Bottom.SetBadge(problemsTitle, strconv.Itoa(len(shown)), severityTones[shown[0].Severity])
 		}
 	})
-	ui.OnEvent(v.Surface, &v.problems.Reveal, func(struct{}) { v.Bottom.Select(problemsTitle) })
+	ui.OnEvent(v.Surface, v.problems.Revealed, func(struct{}) { v.Bottom.Select(problemsTitle) })
 }
 
 func (v *assistant) followProblems() {
-	ui.Watch(v.Surface, &v.problems.Topic, func(problems []cockpit.Diagnostic) {
+	ui.Watch(v.Surface, v.problems.Topic, func(problems []host.Diagnostic) {
 		byFile := map[string][]editor.Decoration{}
 		for _, p := range problems {
 			if p.Line > 0 {

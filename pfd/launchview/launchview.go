@@ -8,7 +8,8 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/build"
+	"flightdeck/internal/cockpit/launchprofiles"
 	"flightdeck/internal/dotnet"
 	"flightdeck/pfd"
 	"flightdeck/profiles"
@@ -22,12 +23,12 @@ const (
 
 type view struct {
 	*pfd.Window
-	launch *cockpit.Launch
-	builds *cockpit.Build
+	launch *launchprofiles.Profiles
+	builds *build.Builder
 }
 
 // Add adds the switcher of launch profiles to the PFD's toolbar, and the build commands.
-func Add(w *pfd.Window, launch *cockpit.Launch, builds *cockpit.Build) {
+func Add(w *pfd.Window, launch *launchprofiles.Profiles, builds *build.Builder) {
 	v := &view{Window: w, launch: launch, builds: builds}
 	w.AddToolbarItem(v.newSwitcher())
 	v.addBuildCommands()
@@ -40,7 +41,7 @@ func (v *view) newSwitcher() fyne.CanvasObject {
 	back.Outline, back.Radius = ui.Border, 4
 	face := ui.Grow(back, ui.Row(0, ui.Grow(ui.Inset(ui.Gap-2, 0, label)), v.CommandIcon(command, ui.ChevronDown, ui.Muted)))
 	box := ui.Sized(switcherWidth, switcherHeight, ui.NewTappable(face, func() { v.Commands.Run(command) }))
-	ui.Watch(v.Surface, &v.launch.Topic, func(catalog profiles.Catalog) {
+	ui.Watch(v.Surface, v.launch.Topic, func(catalog profiles.Catalog) {
 		switch active, err := catalog.Find(""); {
 		case err == nil:
 			label.Set(spaced(active.ID), ui.Ink)

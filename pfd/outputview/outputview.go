@@ -10,7 +10,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/host"
 	"flightdeck/pfd"
 	"flightdeck/ui"
 	"flightdeck/ui/shell"
@@ -32,7 +32,7 @@ type Panel struct {
 	page   *fyne.Container
 	list   *ui.List
 	empty  fyne.CanvasObject
-	lines  []cockpit.OutputLine // a copy, because a flood would shift the log between two rows of one frame
+	lines  []host.OutputLine // a copy, because a flood would shift the log between two rows of one frame
 }
 
 // Add adds the Output panel to the PFD.
@@ -54,8 +54,8 @@ func Add(w *pfd.Window) *Panel {
 		ui.Command{ID: "output.clear", Title: "View: Clear Output", Run: output.Clear},
 		ui.Command{ID: "output.copy", Title: "View: Copy Output", Run: func() { ui.Copy(output.Text()) }},
 	)
-	ui.WatchSlowly(w.Surface, &output.Revision, outputRedraw, func(int) { p.redraw() })
-	ui.OnEvent(w.Surface, &output.Reveal, func(struct{}) { w.Bottom.Select(Title) })
+	ui.WatchSlowly(w.Surface, output.Revision, outputRedraw, func(int) { p.redraw() })
+	ui.OnEvent(w.Surface, output.Revealed, func(struct{}) { w.Bottom.Select(Title) })
 	return p
 }
 
@@ -70,7 +70,7 @@ func (p *Panel) redraw() {
 	}
 }
 
-var categoryTones = map[string]ui.Tone{cockpit.CategoryStdout: ui.Ink, cockpit.CategoryStderr: ui.Amber}
+var categoryTones = map[string]ui.Tone{host.CategoryStdout: ui.Ink, host.CategoryStderr: ui.Amber}
 
 func (p *Panel) cells(i int) []ui.Cell {
 	line := p.lines[i]

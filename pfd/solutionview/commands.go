@@ -14,7 +14,7 @@ import (
 	"flightdeck/ui"
 )
 
-func (e *explorer) addCommands() {
+func (e *tree) addCommands() {
 	e.Add(
 		ui.Command{ID: "file.chooseSolution", Title: "File: Choose Solution", Run: e.pickSolution},
 		ui.Command{ID: "file.new", Title: "File: New File", Keys: []string{"Ctrl+N"}, Run: e.newFile},
@@ -26,7 +26,7 @@ func (e *explorer) addCommands() {
 
 // subject is what a command acts on: the selected row while the explorer has the
 // keyboard, and otherwise the editor's file.
-func (e *explorer) subject() workspace.Node {
+func (e *tree) subject() workspace.Node {
 	file := e.docs.Cursor.Get().File
 	if row, ok := e.selected(); ok && (e.focused() || file == "") {
 		return row
@@ -37,11 +37,11 @@ func (e *explorer) subject() workspace.Node {
 	return workspace.Node{Name: filepath.Base(file), Path: file}
 }
 
-func (e *explorer) newFile() { e.create("file", e.model.CreateFile) }
+func (e *tree) newFile() { e.create("file", e.model.CreateFile) }
 
-func (e *explorer) newFolder() { e.create("folder", e.model.CreateFolder) }
+func (e *tree) newFolder() { e.create("folder", e.model.CreateFolder) }
 
-func (e *explorer) create(what string, create func(dir, name string) error) {
+func (e *tree) create(what string, create func(dir, name string) error) {
 	dir := cmp.Or(e.subject().Dir(), e.Host.Root)
 	where := e.Host.Rel(dir)
 	if dir == e.Host.Root {
@@ -54,14 +54,14 @@ func (e *explorer) create(what string, create func(dir, name string) error) {
 }
 
 // onDisk reports whether a row is a file or folder, and otherwise says so.
-func (e *explorer) onDisk(row workspace.Node) bool {
+func (e *tree) onDisk(row workspace.Node) bool {
 	if row.Kind > workspace.NodeFolder {
 		e.Host.Alerts.Inform("Select a file or folder in the explorer first.")
 	}
 	return row.Kind <= workspace.NodeFolder
 }
 
-func (e *explorer) rename() {
+func (e *tree) rename() {
 	if row := e.subject(); e.onDisk(row) {
 		e.Ask("Rename "+e.Host.Rel(row.Path)+" to", row.Name, func(name string) {
 			e.wanted = msbuild.Join(filepath.Dir(row.Path), name)
@@ -70,7 +70,7 @@ func (e *explorer) rename() {
 	}
 }
 
-func (e *explorer) delete() {
+func (e *tree) delete() {
 	row := e.subject()
 	if !e.onDisk(row) {
 		return
@@ -85,7 +85,7 @@ func (e *explorer) delete() {
 	}})
 }
 
-func (e *explorer) menu(_ int, at fyne.Position) {
+func (e *tree) menu(_ int, at fyne.Position) {
 	e.Focus(e.list)
 	row, _ := e.selected()
 	items := []*fyne.MenuItem{fyne.NewMenuItem("New File…", e.newFile), fyne.NewMenuItem("New Folder…", e.newFolder)}
@@ -102,7 +102,7 @@ func (e *explorer) menu(_ int, at fyne.Position) {
 	e.ShowMenu(at, items...)
 }
 
-func (e *explorer) pickSolution() {
+func (e *tree) pickSolution() {
 	current := e.solution.Get()
 	var items []ui.Item
 	for _, file := range current.Choices {

@@ -8,7 +8,10 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/build"
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/explorer"
+	"flightdeck/internal/cockpit/solution"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/pfd"
@@ -22,13 +25,13 @@ const (
 	chevronWidth   = 16
 )
 
-// explorer shows the solution's projects, which open into their files.
-type explorer struct {
+// tree shows the solution's projects, which open into their files.
+type tree struct {
 	*pfd.Window
-	solution *cockpit.Solution
-	docs     *cockpit.Documents
-	builds   *cockpit.Build
-	model    *cockpit.Explorer
+	solution *solution.Solution
+	docs     *documents.Documents
+	builds   *build.Builder
+	model    *explorer.Explorer
 	list     *ui.List
 	rows     []workspace.Node
 	// current is the editor's file, and wanted a path to select once it shows.
@@ -36,19 +39,19 @@ type explorer struct {
 }
 
 // Add adds the explorer to the PFD, and the SDK's version to the alert line.
-func Add(w *pfd.Window, model *cockpit.Solution, docs *cockpit.Documents, builds *cockpit.Build) {
+func Add(w *pfd.Window, current *solution.Solution, model *explorer.Explorer, docs *documents.Documents, builds *build.Builder) {
 	showSDK := w.AddStatusText(ui.Muted)
 	if found, err := dotnet.Find(); err == nil {
 		showSDK(fmt.Sprintf(".NET %d", found.Major()))
 	}
-	e := &explorer{Window: w, solution: model, model: model.Explorer, docs: docs, builds: builds}
+	e := &tree{Window: w, solution: current, model: model, docs: docs, builds: builds}
 	e.list = ui.NewList(func() int { return len(e.rows) }, e.cells)
 	e.list.OnActivate, e.list.OnKey, e.list.OnMenu = e.activate, e.key, e.menu
 	e.list.Surface, e.list.Tip = w.Surface, func(index int) string { return e.rows[index].Name }
 	heading := ui.NewHeading("").Stretch()
-	ui.Watch(w.Surface, &model.Topic, func(solution *workspace.Solution) { heading.Set(strings.ToUpper(solution.Name), ui.Muted) })
-	ui.Watch(w.Surface, &e.model.Topic, e.show)
-	ui.Watch(w.Surface, &docs.Cursor, func(cursor cockpit.Cursor) {
+	ui.Watch(w.Surface, current.Topic, func(solution *workspace.Solution) { heading.Set(strings.ToUpper(solution.Name), ui.Muted) })
+	ui.Watch(w.Surface, e.model.Topic, e.show)
+	ui.Watch(w.Surface, docs.Cursor, func(cursor documents.Cursor) {
 		if cursor.File != e.current {
 			e.current = cursor.File
 			e.reveal(cursor.File)
@@ -63,7 +66,7 @@ func Add(w *pfd.Window, model *cockpit.Solution, docs *cockpit.Documents, builds
 	})
 }
 
-func (e *explorer) cells(index int) []ui.Cell {
+func (e *tree) cells(index int) []ui.Cell {
 	const cellGap = 8
 	row := e.rows[index]
 	name := ui.Cell{Text: row.Name, Grow: true}
@@ -86,7 +89,7 @@ func (e *explorer) cells(index int) []ui.Cell {
 }
 
 // show replaces the rows, and keeps the selection on the row that had it.
-func (e *explorer) show(rows []workspace.Node) {
+func (e *tree) show(rows []workspace.Node) {
 	selected, had := e.selected()
 	before := e.list.Selected()
 	e.rows = rows
@@ -96,13 +99,13 @@ func (e *explorer) show(rows []workspace.Node) {
 	e.selectWanted()
 }
 
-func (e *explorer) reveal(path string) {
+func (e *tree) reveal(path string) {
 	e.wanted = path
 	e.model.Reveal(path)
 	e.selectWanted()
 }
 
-func (e *explorer) selectWanted() {
+func (e *tree) selectWanted() {
 	if i := slices.IndexFunc(e.rows, func(row workspace.Node) bool { return row.Path == e.wanted }); i >= 0 && e.wanted != "" {
 		if selected, _ := e.selected(); selected.Path != e.wanted {
 			e.list.Select(i)
@@ -112,14 +115,14 @@ func (e *explorer) selectWanted() {
 	e.list.Refresh()
 }
 
-func (e *explorer) selected() (workspace.Node, bool) {
+func (e *tree) selected() (workspace.Node, bool) {
 	if i := e.list.Selected(); i >= 0 {
 		return e.rows[i], true
 	}
 	return workspace.Node{}, false
 }
 
-func (e *explorer) activate(index int) {
+func (e *tree) activate(index int) {
 	switch row := e.rows[index]; {
 	case row.Branch():
 		e.model.SetOpen(row.ID, !row.Open)
@@ -130,7 +133,7 @@ func (e *explorer) activate(index int) {
 	}
 }
 
-func (e *explorer) key(key fyne.KeyName) bool {
+func (e *tree) key(key fyne.KeyName) bool {
 	row, selected := e.selected()
 	index := e.list.Selected()
 	switch {
@@ -153,9 +156,9 @@ func (e *explorer) key(key fyne.KeyName) bool {
 	return true
 }
 
-func (e *explorer) focused() bool { return e.HasFocus(e.list) }
+func (e *tree) focused() bool { return e.HasFocus(e.list) }
 
-func (e *explorer) focus() {
+func (e *tree) focus() {
 	e.list.Select(e.list.Selected())
 	e.Focus(e.list)
 }

@@ -11,7 +11,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"flightdeck/assets"
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/store"
 	"flightdeck/pfd"
 	"flightdeck/ui"
@@ -26,13 +26,13 @@ const (
 // welcomeView fills the editor area while no file is open.
 type welcomeView struct {
 	*pfd.Window
-	docs  *cockpit.Documents
+	docs  *documents.Documents
 	items []ui.Item
 	list  *ui.List
 }
 
 // Add makes the welcome page the placeholder of the PFD's editor area, and adds the commands that open another workspace.
-func Add(window *pfd.Window, docs *cockpit.Documents) {
+func Add(window *pfd.Window, docs *documents.Documents) {
 	w := &welcomeView{Window: window, docs: docs}
 	w.list = ui.NewList(func() int { return len(w.items) }, func(i int) []ui.Cell {
 		item := w.items[i]

@@ -6,7 +6,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/host"
 	"flightdeck/ui"
 )
 
@@ -20,7 +20,7 @@ func (w *Window) withAlert(view fyne.CanvasObject) fyne.CanvasObject {
 	message.Surface, message.Tip = w.Surface, func() string { return text.Text }
 	line := ui.Column(0, ui.NewFill(ui.Border), ui.On(ui.Panel, ui.Sized(0, dockedAlertHeight, ui.Inset(ui.Gap, 0, ui.Row(ui.Gap, word, ui.Grow(message))))))
 	whole := ui.Column(0, ui.Grow(view), line)
-	ui.Watch(w.Surface, &w.Host.Alerts.Topic, func(alerts []cockpit.Alert) {
+	ui.Watch(w.Surface, w.Host.Alerts.Topic, func(alerts []host.Alert) {
 		ui.SetVisible(line, len(alerts) > 0)
 		if len(alerts) > 0 {
 			ShowAlert(word, text, alerts[0])
@@ -31,18 +31,18 @@ func (w *Window) withAlert(view fyne.CanvasObject) fyne.CanvasObject {
 }
 
 // alertLooks gives each level a word as well as a colour.
-var alertLooks = map[cockpit.Level]struct {
+var alertLooks = map[host.Level]struct {
 	word string
 	tone ui.Tone
 }{
-	cockpit.LevelInfo: {"", ui.Ink}, cockpit.LevelCaution: {"CAUTION", ui.Amber}, cockpit.LevelFailure: {"FAILURE", ui.Red},
+	host.LevelInfo: {"", ui.Ink}, host.LevelCaution: {"CAUTION", ui.Amber}, host.LevelFailure: {"FAILURE", ui.Red},
 }
 
 // plainOpening matches an error that starts with a word, and not with a name such as a file's, whose case matters.
 var plainOpening = regexp.MustCompile(`^(the|this|that|there|it|no|nothing|an?|cannot|could) `)
 
 // ShowAlert writes an alert into the labels for its level and its text.
-func ShowAlert(word, text *ui.Label, alert cockpit.Alert) {
+func ShowAlert(word, text *ui.Label, alert host.Alert) {
 	if plainOpening.MatchString(alert.Text) {
 		alert.Text = strings.ToUpper(alert.Text[:1]) + alert.Text[1:]
 	}

@@ -24,7 +24,7 @@ func followTheme(app fyne.App, w *Window) {
 		}
 	}
 	var named string
-	ui.Watch(w.Surface, &w.Host.Settings.Topic, func(layers settings.Layers) {
+	ui.Watch(w.Surface, w.Host.Settings.Topic, func(layers settings.Layers) {
 		name, err := themeName(layers)
 		w.Host.Alerts.Report("settings:appearance", err)
 		if err == nil && name != named && name != "" {
@@ -58,7 +58,7 @@ func themeName(layers settings.Layers) (string, error) {
 }
 
 func followKeys(w *Window) {
-	ui.Watch(w.Surface, &w.Host.Settings.Topic, func(layers settings.Layers) {
+	ui.Watch(w.Surface, w.Host.Settings.Topic, func(layers settings.Layers) {
 		w.Host.Alerts.Report("settings:keys", w.Commands.rebind(layers))
 	})
 }

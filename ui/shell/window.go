@@ -11,7 +11,7 @@ import (
 	"fyne.io/fyne/v2"
 	"github.com/go-gl/glfw/v3.3/glfw"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/host"
 	"flightdeck/ui"
 )
 
@@ -21,7 +21,7 @@ import (
 type Window struct {
 	*ui.Surface
 	// Host gives a view the alert line, the settings, the workspace's paths and background goroutines.
-	Host *cockpit.Cockpit
+	Host *host.Host
 	// Commands is the registry that both windows share.
 	Commands *Commands
 	// DefaultFocus, if set, gives a view the keyboard when the window comes to the front and no view has it.

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"context"
 	"image"
 	"path/filepath"
 	"sync/atomic"
@@ -9,7 +10,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/store"
 	"flightdeck/ui"
 	"flightdeck/ui/shell/internal/monitors"
@@ -28,7 +29,7 @@ type Windows struct {
 	Commands *Commands
 
 	app      fyne.App
-	host     *cockpit.Cockpit
+	host     *host.Host
 	pfd, mfd *Window
 	buildMFD Builder
 	backlog  backlog
@@ -49,7 +50,7 @@ type Windows struct {
 }
 
 // ShowWindows opens the windows. The caller then calls Run.
-func ShowWindows(app fyne.App, h *cockpit.Cockpit, pfd, mfd Builder) *Windows {
+func ShowWindows(app fyne.App, h *host.Host, pfd, mfd Builder) *Windows {
 	w := newWindows(app, h, pfd, mfd)
 	w.finder = monitors.NewFinder()
 	w.layout = w.finder.Layout()
@@ -65,7 +66,7 @@ func ShowWindows(app fyne.App, h *cockpit.Cockpit, pfd, mfd Builder) *Windows {
 
 // Offscreen builds the windows for an app that has no display, such as Fyne's
 // test app. The MFD starts docked. The caller ends the views with Close.
-func Offscreen(app fyne.App, h *cockpit.Cockpit, pfd, mfd Builder) *Windows {
+func Offscreen(app fyne.App, h *host.Host, pfd, mfd Builder) *Windows {
 	w := newWindows(app, h, pfd, mfd)
 	bounds := image.Rect(0, 0, 1280, 900)
 	w.apply(monitors.Placement{Docked: true, PFD: bounds, MFD: bounds})
@@ -74,7 +75,7 @@ func Offscreen(app fyne.App, h *cockpit.Cockpit, pfd, mfd Builder) *Windows {
 	return w
 }
 
-func newWindows(app fyne.App, h *cockpit.Cockpit, pfd, mfd Builder) *Windows {
+func newWindows(app fyne.App, h *host.Host, pfd, mfd Builder) *Windows {
 	disableAnimations(app)
 	w := &Windows{Commands: &Commands{}, app: app, host: h, buildMFD: mfd, closed: make(chan struct{})}
 	w.record = store.Record[map[string]monitors.Placement]{Path: filepath.Join(store.PersonalDir(h.Root), "placement.json"), Version: 1}
@@ -99,7 +100,7 @@ func (w *Windows) newFyneWindow(name string) fyne.Window {
 }
 
 func (w *Windows) newWindow(window fyne.Window) *Window {
-	env := ui.Environment{Go: w.host.Go, Post: w.post, Front: func() *ui.Surface { return w.Front().Surface }}
+	env := ui.Environment{Go: func(work func(context.Context) error) { w.host.Go(work) }, Post: w.post, Front: func() *ui.Surface { return w.Front().Surface }}
 	return &Window{Surface: ui.NewSurface(window, env), Host: w.host, Commands: w.Commands, windows: w}
 }
 

@@ -151,7 +151,8 @@ func (d *desk) deliver(within *batch, line []byte) {
 		if line != nil {
 			within.answers = append(within.answers, bytes.Clone(line))
 		}
-		if within.waiting--; within.waiting > 0 || len(within.answers) == 0 {
+		within.waiting--
+		if within.waiting > 0 || len(within.answers) == 0 {
 			return
 		}
 		line = encodeLine(within.answers)

@@ -14,6 +14,7 @@ import (
 
 	"flightdeck/internal/agent"
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/host"
 )
 
 // maxGreeting is far more than a caller's greeting needs.
@@ -31,7 +32,8 @@ type Config struct {
 type Host struct {
 	Cockpit *cockpit.Cockpit
 	// Summoned tells a window that someone tried to open its workspace again.
-	Summoned cockpit.Event[struct{}]
+	Summoned *host.Event[struct{}]
+	summoned host.Emitter[struct{}]
 
 	server   *agent.Server
 	listener net.Listener
@@ -45,6 +47,7 @@ type Host struct {
 // newHost opens the cockpit, and takes over the locks even if it fails.
 func newHost(config Config, locks ...*flock.Flock) (*Host, error) {
 	h := &Host{locks: locks}
+	h.Summoned = &h.summoned.Event
 	c, err := cockpit.Open(config.Cockpit)
 	if err != nil {
 		h.unlock()
@@ -52,7 +55,7 @@ func newHost(config Config, locks ...*flock.Flock) (*Host, error) {
 	}
 	h.Cockpit, h.server, h.close = c, agent.NewServer(c, config.Version, config.Log), sync.OnceFunc(h.shutDown)
 	h.ctx, h.cancel = context.WithCancel(context.Background())
-	config.Log.Info("cockpit open", "workspace", c.Root, "gui", c.Options.GUI)
+	config.Log.Info("cockpit open", "workspace", c.Root, "gui", c.GUI)
 	return h, nil
 }
 
@@ -84,7 +87,8 @@ func (c impatient) Write(data []byte) (written int, err error) {
 	for piece := range slices.Chunk(data, chunk) {
 		_ = c.SetWriteDeadline(time.Now().Add(stall))
 		n, err := c.Conn.Write(piece)
-		if written += n; err != nil {
+		written += n
+		if err != nil {
 			_ = c.Close()
 			return written, err
 		}
@@ -94,7 +98,7 @@ func (c impatient) Write(data []byte) (written int, err error) {
 
 func (h *Host) reportUnreachable(err error) {
 	if err != nil {
-		h.Cockpit.Alerts.Raise(cockpit.Alert{Key: "link", Level: cockpit.LevelCaution, Text: "Agents cannot join this cockpit: " + err.Error()})
+		h.Cockpit.Alerts.Raise(host.Alert{Key: "link", Level: host.LevelCaution, Text: "Agents cannot join this cockpit: " + err.Error()})
 	}
 }
 
@@ -102,13 +106,13 @@ func (h *Host) admit(raw net.Conn) {
 	h.serving.Go(func() {
 		defer func() { _ = raw.Close() }()
 		defer context.AfterFunc(h.ctx, func() { _ = raw.Close() })()
-		c, gui := newConn(raw), h.Cockpit.Options.GUI
+		c, gui := newConn(raw), h.Cockpit.GUI
 		switch heard, _ := c.hear(maxGreeting); {
 		case heard.Role == roleAgent && c.say(greeting{GUI: gui}) == nil:
 			_ = h.server.Serve(h.ctx, c)
 		case heard.Role == roleProbe, heard.Role == roleWindow && gui:
 			_ = c.say(greeting{GUI: gui})
-			h.Summoned.Emit(struct{}{})
+			h.summoned.Emit(struct{}{})
 		case heard.Role == roleWindow && c.say(greeting{Unsaved: unsaved(h.Cockpit)}) == nil:
 			go h.Close() // it waits for this goroutine; the host's owner waits for it in turn
 		}

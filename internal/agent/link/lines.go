@@ -23,7 +23,8 @@ func readLine(reader *bufio.Reader, limit int) ([]byte, error) {
 	var line []byte
 	for size := 0; ; {
 		piece, err := reader.ReadSlice('\n')
-		if size += len(piece); size <= limit {
+		size += len(piece)
+		if size <= limit {
 			line = append(line, piece...)
 		}
 		switch {

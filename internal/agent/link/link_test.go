@@ -72,7 +72,7 @@ func TestOneCockpitThroughWindowsComingAndGoing(t *testing.T) {
 	})
 
 	summoned := make(chan struct{}, 1)
-	window.Summoned.Subscribe(func(struct{}) { summoned <- struct{}{} })
+	window.Summoned.SubscribeInline(func(struct{}) { summoned <- struct{}{} })
 	if _, err := OpenWindow(t.Context(), configFor(dir, true)); !errors.Is(err, ErrAlreadyOpen) {
 		t.Fatalf("a second window gave %v", err)
 	}
@@ -137,7 +137,8 @@ func TestWhatTheSpecificationAsksOnTheWire(t *testing.T) {
 		{request(`"id":8,`, "tools/call", `{"name":"wait_for_stop","arguments":{"timeout_seconds":0.05}}`), `"id":8,"result"`},
 	} {
 		_, err := io.WriteString(conn, c.line+"\n")
-		if rig.Must(t, err); c.want == "" {
+		rig.Must(t, err)
+		if c.want == "" {
 			continue
 		}
 		if answer, _ := answers.ReadString('\n'); !regexp.MustCompile(c.want).MatchString(answer) {

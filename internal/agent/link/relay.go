@@ -12,7 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
-	"flightdeck/internal/cockpit"
+	"flightdeck/internal/dotnet/workspace"
 )
 
 const (
@@ -52,7 +52,7 @@ func (in input) ended() bool { return in.err != nil && !errors.Is(in.err, errToo
 // Relay serves one agent on in and out until in or ctx ends. It joins the
 // workspace's open cockpit, or else runs one headless.
 func Relay(ctx context.Context, config Config, in io.Reader, out io.Writer) error {
-	root, err := cockpit.Locate(config.Cockpit.Path)
+	root, err := workspace.Locate(config.Cockpit.Path)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,9 @@ import (
 	"github.com/gofrs/flock"
 
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/dotnet/workspace"
 )
 
 // ErrAlreadyOpen means that the workspace has a window, which was asked to come forward.
@@ -17,7 +20,7 @@ var ErrAlreadyOpen = errors.New("this workspace is open in another window")
 // OpenWindow opens the cockpit for a window. It takes over from a headless
 // one, with that one's unsaved edits.
 func OpenWindow(ctx context.Context, config Config) (*Host, error) {
-	root, err := cockpit.Locate(config.Cockpit.Path)
+	root, err := workspace.Locate(config.Cockpit.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -25,7 +28,8 @@ func OpenWindow(ctx context.Context, config Config) (*Host, error) {
 	var locks []*flock.Flock
 	var inherited []buffer
 	if unreachable == nil {
-		if locks, inherited, err = succeed(ctx, at); err != nil {
+		locks, inherited, err = succeed(ctx, at)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -100,11 +104,11 @@ func adopt(c *cockpit.Cockpit, b buffer) error {
 		return err
 	}
 	if document.Dirty {
-		c.Alerts.Raise(cockpit.Alert{
-			Key: "adopted:" + b.File, Level: cockpit.LevelCaution, File: b.File,
+		c.Alerts.Raise(host.Alert{
+			Key: "adopted:" + b.File, Level: host.LevelCaution, File: b.File,
 			Text: "An agent's unsaved edits replaced yours in " + b.File + ". Undo there brings yours back.",
 		})
 	}
 	end := document.Text.Position(document.Text.Len())
-	return c.Documents.ApplyEdit(cockpit.Edit{File: b.File, Line: 1, Column: 1, EndLine: end.Line, EndColumn: end.Column, Text: string(b.Text)})
+	return c.Documents.ApplyEdit(documents.Edit{File: b.File, Line: 1, Column: 1, EndLine: end.Line, EndColumn: end.Column, Text: string(b.Text)})
 }

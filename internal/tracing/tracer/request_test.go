@@ -18,6 +18,7 @@ import (
 
 	"flightdeck/dap"
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/hops"
 	"flightdeck/internal/system"
 	"flightdeck/internal/testkit/agenttest"
 	"flightdeck/internal/testkit/rig"
@@ -263,7 +264,7 @@ func TestDebuggingIsTheSameWhenTraced(t *testing.T) {
 		"go":     {"go/main.go", "http", 3},
 	}
 	d := openSystem(t, true, "dotnet", "node", "python", "go")
-	t.Cleanup(func() { _ = d.c.Hops.Configure(func(s *cockpit.TracingSettings) { *s = cockpit.TracingSettings{} }) })
+	t.Cleanup(func() { _ = d.c.Hops.Configure(func(s *hops.Settings) { *s = hops.Settings{} }) })
 	for _, walk := range walks {
 		d.Call("add_breakpoint", args{"file": walk.file, "line": rig.LineOf(t, filepath.Join(d.dir, walk.file), "step from here")})
 	}

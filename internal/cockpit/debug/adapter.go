@@ -1,0 +1,117 @@
+package debug
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"maps"
+	"os/exec"
+	"slices"
+
+	"flightdeck/dap"
+	"flightdeck/dap/coreclr"
+	"flightdeck/dap/netcoredbg"
+	"flightdeck/internal/dotnet"
+	"flightdeck/internal/store"
+	"flightdeck/internal/store/settings"
+)
+
+// Task is the key of the debugger's start in the host's Activity.
+const Task = "debug"
+
+// DotNetAdapter is the .NET debug adapter that a run uses.
+type DotNetAdapter struct {
+	debugger *Debugger
+	sdk      dotnet.SDK
+	path     string // of netcoredbg or dncdbg; empty for our own
+}
+
+// ChooseAdapter goes by the path that was asked for, then the settings, then
+// NETCOREDBG_PATH, then the platform.
+func (d *Debugger) ChooseAdapter(path string) (adapter DotNetAdapter, err error) {
+	adapter.debugger = d
+	adapter.sdk, err = dotnet.Find()
+	if err != nil {
+		return adapter, err
+	}
+	settings := d.Limits()
+	if path == "" && settings.Adapter == AdapterOwn {
+		return adapter, nil
+	}
+	path = cmp.Or(path, settings.NetcoredbgPath, pathVariable())
+	if path == "" && settings.Adapter == "" && coreclr.Supported() {
+		return adapter, nil
+	} else if path != "" {
+		path = d.host.Abs(store.ExpandHome(path))
+	}
+	name := AdapterNetcoredbg
+	if settings.Adapter == AdapterDncdbg {
+		name = AdapterDncdbg
+	}
+	adapter.path, err = netcoredbg.Find(name, path)
+	return adapter, err
+}
+
+func pathVariable() string { return settings.Override("debug.netcoredbg_path").Value }
+
+// KnowsAdapter reports whether path is an adapter that the person has named or installed.
+func (d *Debugger) KnowsAdapter(path string) bool {
+	known := []string{d.Limits().NetcoredbgPath, pathVariable()}
+	for _, name := range []string{AdapterNetcoredbg, AdapterDncdbg} {
+		found, _ := netcoredbg.Find(name, "")
+		known = append(known, found)
+	}
+	return slices.ContainsFunc(known, func(k string) bool { return k != "" && store.Resolve(d.host.Abs(k)) == store.Resolve(d.host.Abs(path)) })
+}
+
+// Warning says what is wrong with debugging a program under this adapter, if anything is.
+func (a DotNetAdapter) Warning(app dotnet.Application) string {
+	if a.path == "" {
+		return ""
+	}
+	return netcoredbg.ShimWarning(a.path, app.RuntimeMajor)
+}
+
+// Own reports whether the adapter is Flightdeck's own.
+func (a DotNetAdapter) Own() bool { return a.path == "" }
+
+// AsOwn gives Flightdeck's own adapter on the same SDK.
+func (a DotNetAdapter) AsOwn() DotNetAdapter { return DotNetAdapter{debugger: a.debugger, sdk: a.sdk} }
+
+// Debuggee describes a program for this adapter. config holds the launch or attach arguments, which outrank the settings.
+func (a DotNetAdapter) Debuggee(title string, config map[string]any) Debuggee {
+	settings := a.debugger.Limits()
+	arguments := map[string]any{
+		"name": title, "type": "coreclr", "justMyCode": settings.JustMyCode,
+		"evaluationTimeout": Seconds(settings.EvaluationSeconds).Milliseconds(),
+	}
+	if len(settings.SourceFileMap) > 0 {
+		folders := map[string]string{}
+		for built, here := range settings.SourceFileMap {
+			folders[built] = a.debugger.host.Abs(here)
+		}
+		arguments["sourceFileMap"] = folders
+	}
+	maps.Copy(arguments, config)
+	arguments["console"] = "internalConsole"
+	if program, named := arguments["program"].(string); named && !a.Own() { // given an apphost, netcoredbg starts "dotnet apphost"
+		arguments["program"] = dotnet.Inspect(program).Assembly
+	}
+	return Debuggee{Title: title, Type: "coreclr", Arguments: arguments, Connect: a.connect}
+}
+
+func (a DotNetAdapter) connect(ctx context.Context) (io.ReadWriteCloser, error) {
+	progress := func(text string) { a.debugger.host.Activity.Progress(Task, text) }
+	var cmd *exec.Cmd
+	var err error
+	if a.path != "" {
+		cmd = netcoredbg.Command(a.path, a.sdk)
+	} else {
+		cmd, err = coreclr.Command(ctx, a.sdk, progress)
+		if err != nil {
+			return nil, err
+		}
+	}
+	progress("Starting the debugger")
+	return dap.Spawn(cmd)
+}

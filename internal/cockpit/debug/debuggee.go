@@ -1,0 +1,31 @@
+package debug
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+
+	"flightdeck/dap"
+)
+
+// Debuggee is a program to debug, and the adapter to do it with.
+type Debuggee struct {
+	Title     string
+	Type      string // the adapter's id
+	Attach    bool
+	NoDebug   bool
+	Arguments map[string]any
+	// Connect starts the adapter, or dials it.
+	Connect func(ctx context.Context) (io.ReadWriteCloser, error)
+	// Reverse, if set, answers the adapter's own requests.
+	Reverse func(ctx context.Context, command string, arguments json.RawMessage) (any, error)
+	// Child, if set, says how to reach the adapter for a further process that it wants debugged.
+	Child func(configuration map[string]any) func(context.Context) (io.ReadWriteCloser, error)
+	// Skips, if set, picks out the files whose breakpoints are not for this adapter.
+	Skips func(file string) bool
+	// Veil, if set, is passed on as the field of dap.Config with this name.
+	Veil func([]dap.Frame) []string
+	// Ending, if set, runs before the adapter is closed. If the program is being
+	// stopped, and has not ended by itself, it runs on meanwhile with no breakpoints.
+	Ending func(byItself bool)
+}

@@ -1,0 +1,115 @@
+// Package debug holds the one debug state of the person and the agent: the sessions, the
+// breakpoints, and what is read from a paused program. It starts no program by itself: package run does that.
+//
+// Each session has a goroutine that sends its adapter the breakpoints, so that an adapter
+// that hangs holds up no other. Each running program has one more, which waits for its end.
+package debug
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	"flightdeck/dap"
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/proc/reaper"
+)
+
+// Debugger publishes the state of the session in focus, which is the one that was last started or last stopped.
+type Debugger struct {
+	*host.Topic[State]
+	// Live lists the sessions that have a program, for the switcher.
+	Live *host.Topic[[]State]
+	// Started names each session in which a new run begins.
+	Started *host.Event[*Session]
+	// Bindings says where each point has bound, by a breakpoint's ID or an
+	// ObserverKey. A point that no run has seen is absent.
+	Bindings *host.Topic[map[string]dap.Binding]
+	// Hits counts, by ID, the hits of breakpoints and tracepoints since F5.
+	Hits *host.Topic[map[string]int]
+
+	Breakpoints *Breakpoints
+	Trace       *TraceLog
+	Snapshots   *Snapshots
+	Inspector   *Inspector
+	Console     *Console
+	Processes   *reaper.Registry
+
+	host      *host.Host
+	documents *documents.Documents
+
+	state    host.Publisher[State]
+	live     host.Publisher[[]State]
+	started  host.Emitter[*Session]
+	bindings host.Publisher[map[string]dap.Binding]
+	hits     host.Publisher[map[string]int]
+	settings host.Publisher[Settings]
+	// points counts the changes to what the sessions are to stop at or observe.
+	points host.Counter
+
+	mu        sync.Mutex
+	sessions  []*Session // the first is that of F5
+	focus     *Session
+	observers map[string][]Observer
+	findNamed func(name string) *Session
+}
+
+// New loads the stored breakpoints, and ends any debugged program that outlived an earlier Flightdeck.
+func New(h *host.Host, documents *documents.Documents) *Debugger {
+	d := &Debugger{
+		host: h, documents: documents, observers: map[string][]Observer{}, findNamed: func(string) *Session { return nil },
+		Processes: reaper.NewRegistry(h.PersonalFile("processes.json")),
+	}
+	d.Topic, d.Live, d.Started, d.Bindings, d.Hits = &d.state.Topic, &d.live.Topic, &d.started.Event, &d.bindings.Topic, &d.hits.Topic
+	d.Breakpoints, d.Trace, d.Snapshots = newBreakpoints(d), newTraceLog(d), newSnapshots(d)
+	d.Inspector, d.Console = newInspector(d), newConsole(d)
+	d.focus = newSession(d, "", h.Output)
+	d.sessions = []*Session{d.focus}
+	d.state.Set(d.focus.Get())
+	d.declareCommands()
+	d.followSettings()
+	d.Breakpoints.start()
+	documents.Changed.SubscribeInline(d.noteEdit)
+	h.Go(func(context.Context) error { return d.Processes.Reap() })
+	if h.GUI {
+		d.Inspector.start()
+		h.Go(d.showStops)
+	}
+	h.OnClose(d.stopAll)
+	return d
+}
+
+func (d *Debugger) noteEdit(change documents.Change) {
+	for _, s := range d.Sessions() {
+		s.drift.note(change)
+	}
+}
+
+func (d *Debugger) stopAll() {
+	for _, s := range d.Sessions() {
+		s.Stop()
+	}
+}
+
+// showStops brings the editor to each frame that gets selected, and keeps an
+// exception on the alert line for as long as the program is paused at it.
+func (d *Debugger) showStops(ctx context.Context) error {
+	const exceptionKey = "exception"
+	var last *dap.Stop
+	shown := 0
+	d.Follow(ctx, func(state State) {
+		if stop := state.Stop; stop == nil || stop.Reason != dap.ReasonException {
+			d.host.Alerts.Clear(exceptionKey)
+		} else if stop != last {
+			text := cmp.Or(stop.Text, stop.Description, "The program threw an exception.")
+			d.host.Alerts.Raise(host.Alert{Key: exceptionKey, Level: host.LevelFailure, Text: text, File: state.Frame.File, Line: state.Frame.Line})
+		}
+		last = state.Stop
+		if frame := state.Frame; state.selection != shown && frame.File != "" {
+			shown = state.selection
+			d.host.Alerts.Notify(d.documents.Open(frame.File, frame.Line, frame.Column))
+		}
+	})
+	return nil
+}

@@ -1,0 +1,176 @@
+package debug
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"flightdeck/dap"
+	"flightdeck/internal/cockpit/host"
+)
+
+// releaseTimeout is how long an adapter gets to let a program run on, so that the program can end in good order.
+const releaseTimeout = 2 * time.Second
+
+// KilledCode is the exit code by which a shell, and so an adapter, reports SIGKILL.
+const KilledCode = 137
+
+// Reservation holds a session for one program, from the program's build to the end of its adapter.
+// One goroutine owns it, and calls Release at the end whether or not it has called Start.
+type Reservation struct {
+	session *Session
+	number  int // the session's State.Run
+	ctx     context.Context
+	cancel  context.CancelFunc
+	done    chan struct{}
+	started bool
+	// last is the state in which the program ended by itself. It is set before done closes.
+	last *State
+
+	// These are under the session's lock. client is that of the first connection, and is set once the adapter is there.
+	client      *dap.Session
+	connections []*connection
+	front       *connection
+	noDebug     bool
+	closed      bool
+	skips       func(file string) bool
+	ending      func(byItself bool)
+
+	// reporting keeps the connections' changes of state in order.
+	reporting sync.Mutex
+
+	syncing sync.Mutex
+	synced  int // the value of Debugger.points that the adapter has
+}
+
+// Reserve ends the session's present run, if there is one, and shows a new run as starting.
+func (s *Session) Reserve() *Reservation {
+	r := &Reservation{session: s, done: make(chan struct{}), synced: -1}
+	r.ctx, r.cancel = context.WithCancel(s.debugger.host.Context())
+	s.mu.Lock()
+	previous := s.run
+	s.run = r
+	s.mu.Unlock()
+	previous.end()
+
+	s.DismissFailure()
+	if s.Service == "" { // a service's output already holds the new run's build, and must stay
+		s.Output.Clear()
+		s.debugger.hits.Set(nil)
+	}
+	s.drift.reset(false)
+	s.rebind(func(map[string]dap.Binding) map[string]dap.Binding { return nil })
+	s.debugger.started.Emit(s)
+	s.change(func(old State) State {
+		r.number = old.Run + 1
+		return State{State: dap.State{Phase: dap.Initializing}, Service: s.Service, Run: r.number}
+	})
+	return r
+}
+
+// Context ends when the session is stopped or reserved again, and when the program ends.
+func (r *Reservation) Context() context.Context { return r.ctx }
+
+// Owns reports whether a state of the session belongs to this run.
+func (r *Reservation) Owns(state State) bool { return state.Run == r.number }
+
+// Start starts the adapter and the program, and returns once the program runs. The end of ctx before then calls it off.
+func (r *Reservation) Start(ctx context.Context, debuggee Debuggee) error {
+	defer context.AfterFunc(ctx, r.cancel)()
+	s := r.session
+	s.debugger.Breakpoints.anchor("")
+	s.drift.reset(true)
+	s.change(func(state State) State {
+		state.Title, state.NoDebug, state.Attached = debuggee.Title, debuggee.NoDebug, debuggee.Attach
+		return state
+	})
+	client, err := s.open(r.ctx, r, debuggee)
+	if err != nil {
+		return err
+	}
+	if err := client.Start(r.ctx); err != nil {
+		return err
+	}
+	r.started = true
+	// Close waits for this goroutine through Session.Stop. The host's Go would refuse it during Close, and leave the adapter running.
+	go r.supervise(debuggee.Title)
+	return nil
+}
+
+// Wait returns when a started program has ended, has been stopped, or ctx has ended.
+// If the program or its adapter ended by itself, Wait gives the session's last state.
+func (r *Reservation) Wait(ctx context.Context) (last State, byItself bool) {
+	select {
+	case <-r.done:
+		if r.last != nil {
+			return *r.last, true
+		}
+	case <-ctx.Done():
+	}
+	return State{}, false
+}
+
+// Release ends whatever is left of the run. The session goes on showing a program that ended by itself, and is idle otherwise.
+func (r *Reservation) Release() {
+	if r.started {
+		r.end()
+	} else {
+		r.closeAdapter()
+		defer close(r.done)
+	}
+	if r.last == nil {
+		r.session.idle(r)
+	}
+}
+
+func (r *Reservation) end() {
+	if r != nil {
+		r.cancel()
+		<-r.done
+	}
+}
+
+// supervise waits for the end of a started program, reports it, and closes the adapter.
+func (r *Reservation) supervise(title string) {
+	defer close(r.done)
+	defer r.closeAdapter()
+	s, alerts := r.session, r.session.debugger.host.Alerts
+	last, err := r.client.Wait(r.ctx, func(state dap.State) bool { return !state.Active() })
+	if err != nil {
+		return
+	}
+	if last.ExitCode != nil && s.Service == "" {
+		s.Output.Append(host.CategoryRun, fmt.Sprintf("%s exited with code %d.\n", title, *last.ExitCode))
+		if *last.ExitCode == KilledCode {
+			alerts.Notify(fmt.Errorf("%s was killed from outside, or for lack of memory (exit code %d); its output is kept", title, KilledCode))
+		}
+	}
+	alerts.Report(s.alertKey(), last.Failure)
+	s.change(func(state State) State { return state.follow(last, nil) })
+	r.last = new(s.Get())
+}
+
+func (r *Reservation) closeAdapter() {
+	s := r.session
+	r.cancel()
+	defer s.drift.reset(false)
+	if r.client == nil {
+		return
+	}
+	if r.ending != nil {
+		byItself := !r.client.State().Active()
+		ctx, cancel := context.WithTimeout(context.Background(), releaseTimeout)
+		s.runFree(ctx, r)
+		cancel()
+		r.ending(byItself)
+	}
+	s.mu.Lock()
+	r.closed = true
+	s.mu.Unlock()
+	for _, client := range slices.Backward(s.clients(r)) {
+		client.Close()
+	}
+	s.debugger.host.Alerts.Notify(s.debugger.Processes.Save())
+}

@@ -1,0 +1,111 @@
+package debug
+
+import (
+	"sync/atomic"
+
+	"flightdeck/dap"
+	"flightdeck/internal/cockpit/host"
+)
+
+// pathLength is more stops than a flow map can tell apart.
+const pathLength = 1000
+
+// Place is a span of source.
+type Place struct {
+	File                             string
+	Line, Column, EndLine, EndColumn int
+	// Stepped means that a step ended here, so no statement ran unseen since the place before.
+	Stepped bool
+}
+
+// State is a debug session at one moment. Its lines are those of the open
+// buffers, even where they have been edited since the program was built.
+type State struct {
+	dap.State
+	Service string // empty for the session of F5
+	Title   string // what is being debugged
+	Run     int    // counts the session's runs
+	// NoDebug means that the program merely runs; Attached, that it was not started here.
+	NoDebug, Attached bool
+
+	// While stopped: the selected thread, its stack and the selected frame.
+	Thread int
+	Frames []dap.Frame
+	Frame  dap.Frame
+	// Path holds the stops that led here, oldest first. It starts afresh when
+	// the program runs on to a breakpoint in another function.
+	Path []Place
+
+	selection int         // differs each time a frame is selected
+	function  string      // of the last place in Path
+	calls     []dap.Frame // its stack, as far as that has source
+}
+
+var selections atomic.Int64
+
+// Settled reports whether the program is neither starting nor running.
+func (s State) Settled() bool { return s.Phase == dap.Stopped || !s.Active() }
+
+// follow takes in the adapter's state, with its frames in the buffers' terms.
+func (s State) follow(now dap.State, translate func([]dap.Frame) []dap.Frame) State {
+	same := now.Stop == s.Stop
+	s.State = now
+	switch {
+	case !now.Active():
+		s.Thread, s.Frames, s.Frame, s.Path = 0, nil, dap.Frame{}, nil
+	case same:
+	case now.Stop == nil:
+		s.Thread, s.Frames, s.Frame = 0, nil, dap.Frame{}
+	default:
+		s = s.selectThread(now.Stop.Thread, translate(now.Stop.Frames)).extendPath()
+	}
+	return s
+}
+
+func (s State) selectThread(thread int, frames []dap.Frame) State {
+	s.Thread, s.Frames = thread, frames
+	return s.selectFrame(dap.FirstWithSource(frames))
+}
+
+func (s State) selectFrame(frame dap.Frame) State {
+	s.Frame, s.selection = frame, int(selections.Add(1))
+	return s
+}
+
+func (s State) extendPath() State {
+	f := s.Frame
+	calls := host.Without(s.Frames, func(frame dap.Frame) bool { return frame.File == "" })
+	if s.Stop.Reason != dap.ReasonStep && (f.Name != s.function || calledElsewhere(calls, s.calls)) {
+		s.Path = nil
+	}
+	s.function, s.calls = f.Name, calls
+	if f.File != "" {
+		kept := s.Path[max(0, len(s.Path)-pathLength+1):] // earlier states end before what is appended
+		s.Path = append(kept, Place{f.File, f.Line, f.Column, f.EndLine, f.EndColumn, s.Stop.Reason == dap.ReasonStep})
+	}
+	return s
+}
+
+// calledElsewhere compares the callers that two stacks both show. An await may have taken some away.
+func calledElsewhere(a, b []dap.Frame) bool {
+	for i := 1; i < min(len(a), len(b)); i++ {
+		if a[i].Name != b[i].Name {
+			return i == 1
+		} else if a[i].Line != b[i].Line {
+			return true
+		}
+	}
+	return false
+}
+
+var phaseMessages = map[dap.Phase]string{
+	dap.Idle:         "Nothing is being debugged.",
+	dap.Initializing: "The program is being built and started.",
+	dap.Configured:   "The breakpoints are set, and the program is about to run.",
+	dap.Running:      "The program is running. Frame ids and variable references of earlier stops no longer hold.",
+	dap.Stopped:      "The program is paused, and answers nobody until it is continued.",
+	dap.Terminated:   "The program has ended. Its output can still be read.",
+}
+
+// DescribePhase says in a sentence what a phase means for an agent.
+func DescribePhase(phase dap.Phase) string { return phaseMessages[phase] }

@@ -1,0 +1,143 @@
+package documents
+
+import (
+	"sync"
+
+	"flightdeck/internal/text"
+)
+
+// trailLength is more places than anyone steps back through.
+const trailLength = 100
+
+// Cursor is where the person or the agent is. File is "" when none is open.
+type Cursor struct {
+	File         string
+	Line, Column int
+	Version      int // of the text that Line and Column refer to
+	// Typing means that an edit moved the cursor. Any other move is navigation.
+	Typing bool
+}
+
+// Showing asks the editor to put its cursor somewhere.
+type Showing struct {
+	Cursor
+	Serial int // differs for each request
+}
+
+// trail holds the places that Back and Forward return to.
+type trail struct {
+	mu            sync.Mutex
+	back, forward []Cursor
+}
+
+func (t *trail) rename(from, to string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, places := range [][]Cursor{t.back, t.forward} {
+		for i := range places {
+			if places[i].File == from {
+				places[i].File = to
+			}
+		}
+	}
+}
+
+// Open shows a file and moves the cursor there, as navigation. A place past the
+// end is clamped. With line 0, an editor that has the file keeps its place.
+func (d *Documents) Open(file string, line, column int) error {
+	from := d.Cursor.Get()
+	if err := d.show(file, line, column); err != nil {
+		return err
+	}
+	if to := d.Cursor.Get(); to.File != from.File || to.Line != from.Line {
+		d.Remember(from)
+	}
+	return nil
+}
+
+func (d *Documents) show(file string, line, column int) error {
+	document, err := d.Load(file)
+	if err != nil {
+		return err
+	}
+	at := document.Text.Position(document.Text.Offset(text.Position{Line: max(line, 1), Column: column}))
+	cursor := Cursor{File: document.File, Line: at.Line, Column: at.Column, Version: document.Version}
+	if line > 0 || d.Cursor.Get().File != document.File {
+		d.cursor.Set(cursor)
+	}
+	if line <= 0 {
+		cursor.Line = 0
+	}
+	d.askToShow(cursor)
+	return nil
+}
+
+func (d *Documents) askToShow(cursor Cursor) {
+	d.shown.Update(func(old Showing) Showing { return Showing{cursor, old.Serial + 1} })
+}
+
+// Move reports where an editor has put the cursor.
+func (d *Documents) Move(cursor Cursor) {
+	old := d.Cursor.Get()
+	if old.File == cursor.File && old.Version > cursor.Version {
+		return // an ApplyEdit has overtaken the editor
+	}
+	old.Typing = cursor.Typing
+	if old != cursor {
+		d.cursor.Set(cursor)
+	}
+}
+
+// Remember makes a place the one that Back returns to.
+func (d *Documents) Remember(place Cursor) {
+	d.trail.mu.Lock()
+	defer d.trail.mu.Unlock()
+	if back := d.trail.back; place.File != "" {
+		d.trail.back, d.trail.forward = append(back[max(len(back)-trailLength, 0):], place), nil
+	}
+}
+
+// Back returns to the place before the last jump.
+func (d *Documents) Back() { d.retrace(&d.trail.back, &d.trail.forward) }
+
+// Forward undoes Back.
+func (d *Documents) Forward() { d.retrace(&d.trail.forward, &d.trail.back) }
+
+func (d *Documents) retrace(from, to *[]Cursor) {
+	for here := d.Cursor.Get(); ; {
+		place, found := d.trail.pop(from)
+		if !found {
+			return
+		}
+		if d.show(place.File, place.Line, place.Column) == nil { // a file that has gone is passed over
+			d.trail.push(to, here)
+			return
+		}
+	}
+}
+
+func (t *trail) pop(places *[]Cursor) (place Cursor, found bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if n := len(*places); n > 0 {
+		place, *places, found = (*places)[n-1], (*places)[:n-1], true
+	}
+	return place, found
+}
+
+func (t *trail) push(places *[]Cursor, place Cursor) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	*places = append(*places, place)
+}
+
+// Select reports the editor's selection. The function gives its text, which is seldom needed.
+func (d *Documents) Select(selected func() string) { d.selection.Set(selected) }
+
+// Selection gives the editor's selected text, which is empty without an editor.
+func (d *Documents) Selection() string {
+	if selected := d.selection.Get(); selected != nil {
+		return selected()
+	}
+	return ""
+}

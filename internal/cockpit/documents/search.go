@@ -1,0 +1,60 @@
+package documents
+
+import (
+	"cmp"
+	"context"
+
+	"flightdeck/internal/text"
+	"flightdeck/internal/text/search"
+)
+
+// MaxHits is more matches than anyone reads; a search stops there.
+const MaxHits = 5000
+
+// Search finds matches across the workspace, in the buffers of the files that are open.
+func (d *Documents) Search(ctx context.Context, matcher *search.Matcher) ([]search.Hit, error) {
+	var hits []search.Hit
+	d.eachText(ctx, func(file, content string) bool {
+		hits = append(hits, matcher.Hits(file, content, MaxHits-len(hits))...)
+		return len(hits) < MaxHits
+	})
+	return hits, ctx.Err()
+}
+
+// ReplaceAll replaces every match in the workspace, as a refactoring.
+func (d *Documents) ReplaceAll(ctx context.Context, matcher *search.Matcher, replacement string) (matches, files int, err error) {
+	var plan []fileEdits
+	d.eachText(ctx, func(file, content string) bool {
+		if len(matcher.Find(content, 1)) == 0 {
+			return true
+		}
+		var document Document
+		document, err = d.Load(file)
+		if err == nil {
+			base := document.Buffer.Current()
+			edits := matcher.Replace(base.Text.String(), replacement, cmp.Or(base.Text.EOL(), document.Style.EOL))
+			plan, matches = append(plan, fileEdits{document.Buffer, base, edits}), matches+len(edits)
+		}
+		return err == nil
+	})
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return 0, 0, err
+	}
+	return matches, d.applyAll(plan), nil
+}
+
+// eachText passes over the files that the editor would refuse.
+func (d *Documents) eachText(ctx context.Context, visit func(file, content string) (more bool)) {
+	for _, file := range search.Files(ctx, d.host.Root) {
+		var disk text.File
+		var err error
+		if document, open := d.Lookup(file); open {
+			disk.Text = document.Text.String()
+		} else {
+			disk, err = text.ReadFile(file)
+		}
+		if ctx.Err() != nil || err == nil && !visit(file, disk.Text) {
+			return
+		}
+	}
+}

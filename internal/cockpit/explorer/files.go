@@ -1,0 +1,112 @@
+package explorer
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/dotnet/msbuild"
+	"flightdeck/internal/dotnet/workspace"
+	"flightdeck/internal/store"
+)
+
+// CreateFile makes an empty file, with any folders that its name leads through,
+// and opens it.
+func (e *Explorer) CreateFile(dir, name string) error {
+	path, err := e.place(dir, name, "")
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	e.changed(path)
+	return errors.Join(file.Close(), e.documents.Open(path, 1, 1))
+}
+
+// CreateFolder makes a folder.
+func (e *Explorer) CreateFolder(dir, name string) error {
+	path, err := e.place(dir, name, "")
+	if err != nil {
+		return err
+	}
+	defer e.changed(path)
+	return store.MakeDir(path)
+}
+
+// Rename gives a file or folder a new name, which may lead to another folder.
+// Open buffers follow it, with their unsaved changes. Nothing is overwritten.
+func (e *Explorer) Rename(from, name string) error {
+	if err := e.movable(from); err != nil || name == filepath.Base(from) {
+		return err
+	}
+	to, err := e.place(filepath.Dir(from), name, from)
+	if err != nil {
+		return err
+	}
+	if err := os.Rename(from, to); err != nil {
+		return err
+	}
+	e.documents.Moved(from, to)
+	e.changed(to)
+	return nil
+}
+
+// Delete removes a file, or a folder with all that is in it, for good.
+func (e *Explorer) Delete(path string) error {
+	if err := e.movable(path); err != nil {
+		return err
+	}
+	if err := os.RemoveAll(path); err != nil {
+		return err
+	}
+	e.documents.Deleted(path)
+	e.changed("")
+	return nil
+}
+
+// place checks a typed name, makes the folders that it leads through, and gives
+// its path. self, if set, is what is being renamed.
+func (e *Explorer) place(dir, name, self string) (string, error) {
+	name = strings.TrimSpace(name)
+	path := msbuild.Join(dir, name)
+	switch {
+	case name == "" || path == dir:
+		return "", host.Fail("invalid_name", "type a name")
+	case strings.ContainsAny(name, "<>:\"|?*\x00"):
+		return "", host.Fail("invalid_name", `%q cannot be a name: Windows allows none of < > : " | ? *`, name)
+	case !store.Within(dir, path) && !store.Within(e.host.Root, path):
+		return "", host.Fail("invalid_name", "%s lies outside the workspace", path)
+	case self != "" && self != path && store.Within(self, path):
+		return "", host.Fail("invalid_name", "%s cannot be moved into itself", e.host.Rel(self))
+	}
+	taken, err := os.Lstat(path)
+	// Where letter case does not count, a change of case finds the file itself.
+	if original, _ := os.Lstat(self); err == nil && (!strings.EqualFold(self, path) || !os.SameFile(taken, original)) {
+		return "", host.Fail("already_exists", "%s already exists; choose another name", e.host.Rel(path))
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	return path, store.MakeDir(filepath.Dir(path))
+}
+
+// movable refuses what the open solution would lose track of.
+func (e *Explorer) movable(path string) error {
+	solution := e.solution.Get()
+	holdsProject := slices.ContainsFunc(solution.Available(), func(p workspace.Project) bool { return store.Within(path, p.File) })
+	if store.Within(path, e.host.Root) || (solution.File != "" && (store.Within(path, solution.File) || holdsProject)) {
+		return host.Fail("in_solution", "%s is part of the solution's structure; change that with `dotnet sln`", filepath.Base(path))
+	}
+	return nil
+}
+
+func (e *Explorer) changed(path string) {
+	e.solution.Reload()
+	e.Reveal(path)
+}

@@ -1,0 +1,66 @@
+package flowmap
+
+import (
+	"flightdeck/internal/cockpit/debug"
+	"flightdeck/internal/graph"
+)
+
+// Trace gives the way that the debugged program has taken through a map, and where it is now.
+// Unless the program is paused, a hop that is lit takes its place.
+func (f *Flow) Trace(m graph.Map) graph.Trace {
+	state := f.debugger.Get()
+	if trace := f.hopTrace(m); len(trace.Nodes) > 0 {
+		return trace
+	}
+	if !state.Active() || m.IsSolution() {
+		return graph.Trace{}
+	}
+	var path, stack []graph.Stop
+	for _, p := range state.Path {
+		path = append(path, f.stopAt(p))
+	}
+	for _, frame := range state.Frames {
+		stack = append(stack, f.stopAt(debug.Place{
+			File: frame.File, Line: frame.Line, Column: frame.Column, EndLine: frame.EndLine, EndColumn: frame.EndColumn,
+		}))
+	}
+	return graph.TraceOf(m, path, stack)
+}
+
+func (f *Flow) hopTrace(m graph.Map) graph.Trace {
+	if lit := f.hops.Lit.Get(); lit != nil && len(f.debugger.Get().Frames) == 0 {
+		return graph.TraceOfRun(m, lit.Ran)
+	}
+	return graph.Trace{}
+}
+
+// ShowsHop reports whether Trace gives what ran for a hop.
+func (f *Flow) ShowsHop(m graph.Map) bool { return len(f.hopTrace(m).Nodes) > 0 }
+
+func (f *Flow) stopAt(p debug.Place) graph.Stop {
+	p.File = f.host.Rel(p.File)
+	return graph.Stop(p)
+}
+
+// Breakpoints gives the ids of the nodes of a map whose line has a breakpoint that is switched on.
+func (f *Flow) Breakpoints(m graph.Map) map[string]bool {
+	ids := map[string]bool{}
+	for _, point := range f.debugger.Breakpoints.Get() {
+		if !point.Disabled && point.Trace == "" {
+			ids[m.NodeAt(f.host.Rel(point.File), point.Line, 0)] = true
+		}
+	}
+	delete(ids, "")
+	return ids
+}
+
+// ToggleBreakpoint sets a breakpoint on a node's line, or clears those that show on the node.
+func (f *Flow) ToggleBreakpoint(id string) {
+	m := f.Get().Map
+	onNode := func(b debug.Breakpoint) bool {
+		return !b.Disabled && b.Trace == "" && m.NodeAt(f.host.Rel(b.File), b.Line, 0) == id
+	}
+	if node, found := m.Find(id); found && len(f.debugger.Breakpoints.Remove(onNode)) == 0 && node.File != "" {
+		f.debugger.Breakpoints.Toggle(f.host.Abs(node.File), node.Line)
+	}
+}

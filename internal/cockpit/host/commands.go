@@ -1,0 +1,138 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"sync"
+)
+
+// Access is what a command may do. It gives an MCP tool's annotations, and decides whether
+// an agent may run the command while agents are read-only or another agent owns the session.
+type Access int
+
+// The kinds of access.
+const (
+	// Reads changes nothing, and is open to every agent.
+	Reads Access = iota
+	// Changes alters the cockpit or the program, or evaluates code in the program.
+	Changes
+	// Destroys removes something that does not come back.
+	Destroys
+)
+
+// Command is the one declaration of an action, whose arguments are the fields of In. The palette,
+// the menu, the toolbar, the keys and the MCP tool all derive from it.
+type Command[In any] struct {
+	// ID names the command in the windows and under [keys] in the settings, as in "debug.stop".
+	// A command without one is for agents alone.
+	ID string
+	// Title has the form "Menu: Action", as in "Debug: Stop".
+	Title string
+	// Keys are the default keys, such as "Shift+F5".
+	Keys []string
+
+	// Tool is the command's name as an MCP tool. A command without one is for the person alone.
+	// A field of In without omitempty is a required argument, and its jsonschema tag describes it.
+	Tool        string
+	Description string
+	// Enums lists the allowed values of string arguments, by name.
+	Enums map[string][]string
+
+	Access     Access
+	Idempotent bool
+	// Harmless, if set, picks out the arguments with which the command only reads.
+	Harmless func(In) bool
+	// Enabled, if set, says whether the command has anything to act on now. The windows dim it while
+	// it has not. A key or a tool call still runs it, and gets the command's own answer.
+	Enabled func() bool
+
+	// Run may block. The windows call it in the background.
+	Run func(ctx context.Context, call Call, in In) (Result, error)
+}
+
+// NoArguments is the In of a command that takes none.
+type NoArguments struct{}
+
+// Action makes the Run of a command that takes no arguments and has no result.
+func Action(act func(context.Context) error) func(context.Context, Call, NoArguments) (Result, error) {
+	return func(ctx context.Context, _ Call, _ NoArguments) (Result, error) { return Result{}, act(ctx) }
+}
+
+// Declared is a Command in the registry. Its Run and Harmless take a value of type Arguments, or nil for the zero value.
+type Declared struct {
+	Command[any]
+	Arguments reflect.Type
+}
+
+// Commands is a registry of commands.
+type Commands struct {
+	// Revision counts the times that a command's Enabled may have changed.
+	Revision *Topic[int]
+
+	revision Counter
+	mu       sync.Mutex
+	all      []Declared
+}
+
+// NewCommands makes an empty registry.
+func NewCommands() *Commands {
+	c := &Commands{}
+	c.Revision = &c.revision.Topic
+	return c
+}
+
+// Declare adds a command to a registry. It panics if the command's ID or tool name is taken.
+func Declare[In any](registry *Commands, c Command[In]) {
+	typed := func(arguments any) (in In) {
+		if arguments == nil {
+			return in
+		}
+		return arguments.(In)
+	}
+	declared := Declared{Arguments: reflect.TypeFor[In](), Command: Command[any]{
+		ID: c.ID, Title: c.Title, Keys: c.Keys, Tool: c.Tool, Description: c.Description, Enums: c.Enums,
+		Access: c.Access, Idempotent: c.Idempotent, Enabled: c.Enabled,
+		Harmless: func(arguments any) bool {
+			return c.Access == Reads || c.Harmless != nil && c.Harmless(typed(arguments))
+		},
+		Run: func(ctx context.Context, call Call, arguments any) (Result, error) {
+			return c.Run(ctx, call, typed(arguments))
+		},
+	}}
+	if declared.Enabled == nil {
+		declared.Enabled = func() bool { return true }
+	}
+	registry.mu.Lock()
+	defer registry.mu.Unlock()
+	for _, other := range registry.all {
+		if c.ID != "" && other.ID == c.ID || c.Tool != "" && other.Tool == c.Tool {
+			panic(fmt.Sprintf("the command %q (tool %q) is declared twice", c.ID, c.Tool))
+		}
+	}
+	registry.all = append(slices.Clip(registry.all), declared)
+}
+
+// All lists the commands in the order in which they were declared.
+func (c *Commands) All() []Declared {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.all
+}
+
+// Run runs the command with an ID for the person. arguments is a value of the command's In, or nil.
+func (c *Commands) Run(ctx context.Context, id string, arguments any) error {
+	for _, command := range c.All() {
+		if command.ID == id {
+			_, err := command.Run(ctx, Call{}, arguments)
+			return err
+		}
+	}
+	return fmt.Errorf("there is no command %q", id)
+}
+
+// EnabledDependsOn makes the registry's Revision count each change of a topic.
+func EnabledDependsOn[T any](registry *Commands, topic *Topic[T]) {
+	topic.SubscribeInline(func(T) { registry.revision.Increment() })
+}

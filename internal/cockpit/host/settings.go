@@ -1,0 +1,75 @@
+package host
+
+import (
+	"context"
+	"reflect"
+	"sync"
+
+	"flightdeck/internal/store/settings"
+)
+
+// Settings follows the user's and the workspace's settings.toml. A file that
+// stops parsing is named on the alert line, and its last good content stays.
+type Settings struct {
+	*Topic[settings.Layers]
+
+	host    *Host
+	layers  Publisher[settings.Layers]
+	loading sync.Mutex
+}
+
+func newSettings(h *Host) *Settings {
+	s := &Settings{host: h}
+	s.Topic = &s.layers.Topic
+	h.Watcher.File(settings.UserFile(), s.reload)
+	h.Watcher.File(settings.WorkspaceFile(h.Root), s.reload)
+	s.reload()
+	return s
+}
+
+func (s *Settings) reload() {
+	s.loading.Lock()
+	defer s.loading.Unlock()
+	layers, err := settings.Load(s.host.Root, s.Get())
+	s.host.Alerts.Report("settings", err)
+	if !reflect.DeepEqual(layers, s.Get()) {
+		s.pointOutStray(layers)
+		s.layers.Set(layers)
+	}
+}
+
+func (s *Settings) pointOutStray(layers settings.Layers) {
+	const key = "settings:stray-key"
+	if stray := layers.Stray(); stray != nil {
+		s.host.Alerts.Raise(AlertFor(key, LevelCaution, stray))
+	} else {
+		s.host.Alerts.Clear(key)
+	}
+}
+
+// Trusted gives the layers that may name programs and paths: the workspace's
+// counts only once the workspace is trusted.
+func (s *Settings) Trusted() settings.Layers {
+	if s.host.Trust.Get() {
+		return s.Get()
+	}
+	return s.Get().User()
+}
+
+// Apply calls apply with the settings now, and in the background after each change. The alert
+// line shows apply's error for this part of the settings, until a later call succeeds.
+func (s *Settings) Apply(part string, apply func(settings.Layers) error) (cancel func()) {
+	run := func(layers settings.Layers) { s.host.Alerts.Report("settings:"+part, apply(layers)) }
+	layers, changed := s.Next()
+	run(layers)
+	ctx, cancel := context.WithCancel(s.host.Context())
+	s.host.Go(func(context.Context) error {
+		select {
+		case <-changed:
+			s.Follow(ctx, run)
+		case <-ctx.Done():
+		}
+		return nil
+	})
+	return cancel
+}

@@ -1,0 +1,183 @@
+// Package language answers questions about the code through the Roslyn server, and keeps
+// the compiler's diagnostics in the Problems panel.
+package language
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/cockpit/solution"
+	"flightdeck/internal/dotnet/workspace"
+	"flightdeck/internal/store"
+	"flightdeck/manager/roslyn"
+)
+
+const (
+	analysisKey = "analysis"
+	// keyHeadStart lets a keystroke reach the screen before Roslyn is woken for it, and competes for a core.
+	keyHeadStart = 4 * time.Millisecond
+)
+
+// Analysis answers questions about the code, through the methods of its client.
+// The first question starts the Roslyn server, and each sees the open buffers as
+// they are then. Files in answers are as Rel gives them.
+type Analysis struct {
+	*roslyn.Client
+	// Status is Loading also while nothing has asked for the server.
+	Status *host.Topic[roslyn.Status]
+	// Compiled counts the background compilations that have ended.
+	Compiled *host.Topic[int]
+
+	host      *host.Host
+	documents *documents.Documents
+	solution  *solution.Solution
+
+	status   host.Publisher[roslyn.Status]
+	compiled host.Counter
+	typed    atomic.Pointer[time.Time] // the last keystroke in a window
+
+	mu     sync.Mutex
+	loaded []string // the projects that the server was given
+}
+
+// New starts the Roslyn server as soon as the folder is trusted if a person is at the windows, and else at the first question.
+func New(h *host.Host, documents *documents.Documents, solution *solution.Solution) *Analysis {
+	a := &Analysis{host: h, documents: documents, solution: solution}
+	a.Status, a.Compiled = &a.status.Topic, &a.compiled.Topic
+	a.status.Set(roslyn.Status{State: roslyn.Loading})
+	a.Client = roslyn.New(roslyn.Options{
+		Root:       h.Root,
+		Cache:      filepath.Join(store.WorkspaceCacheDir(h.Root), "roslyn"),
+		Permit:     h.Trust.Require,
+		Projects:   a.projects,
+		Buffers:    a.buffersAfterKey,
+		OnStatus:   a.report,
+		OnCompiled: a.compiled.Increment,
+	})
+	a.declareCommands()
+	a.start()
+	return a
+}
+
+func (a *Analysis) start() {
+	a.host.OnClose(a.Close)
+	host.OnChange(a.host, a.solution.Topic, a.solutionChanged)
+	a.host.Go(newProblemFeed(a).run)
+	if a.host.GUI {
+		a.documents.Changed.SubscribeInline(func(change documents.Change) {
+			if change.Typed {
+				a.typed.Store(new(time.Now()))
+			}
+		})
+		a.host.Go(func(ctx context.Context) error {
+			if err := a.host.Trust.Await(ctx); err != nil {
+				return err
+			}
+			return a.Start()
+		})
+	}
+}
+
+func (a *Analysis) projects(context.Context) ([]string, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.loaded = projectFilesOf(a.solution.Get())
+	if len(a.loaded) == 0 {
+		return nil, errNoProject
+	}
+	return a.loaded, nil
+}
+
+var errNoProject = host.Fail("no_project", "there is no project to analyse here: open a folder that has one, or create one with `dotnet new`")
+
+// projectFilesOf includes a C# project whose file does not parse: its code is still worth a map.
+func projectFilesOf(solution *workspace.Solution) []string {
+	var files []string
+	for _, project := range solution.Projects {
+		if info, err := os.Stat(project.File); project.Unavailable == "" || err == nil && info.Mode().IsRegular() && hasExtension(project.File, ".csproj") {
+			files = append(files, project.File)
+		}
+	}
+	slices.Sort(files)
+	return files
+}
+
+// solutionChanged follows the list of projects. The server itself follows what the projects hold.
+func (a *Analysis) solutionChanged(solution *workspace.Solution) {
+	a.mu.Lock()
+	changed := !slices.Equal(a.loaded, projectFilesOf(solution))
+	a.mu.Unlock()
+	if changed {
+		a.Restart()
+	}
+}
+
+func (a *Analysis) buffersAfterKey() []roslyn.Buffer {
+	if typed := a.typed.Load(); typed != nil {
+		time.Sleep(keyHeadStart - time.Since(*typed))
+	}
+	return a.buffers()
+}
+
+func (a *Analysis) buffers() []roslyn.Buffer {
+	var buffers []roslyn.Buffer
+	for _, document := range a.documents.Get() {
+		if CanAnalyse(document.File) && !document.Generated {
+			buffers = append(buffers, roslyn.Buffer{File: document.File, Revision: document.Version, Text: document.Text.String})
+		}
+	}
+	return buffers
+}
+
+func hasExtension(file string, extensions ...string) bool {
+	return slices.Contains(extensions, strings.ToLower(filepath.Ext(file)))
+}
+
+// report shows a status: its progress, one alert, and each fault in Problems.
+func (a *Analysis) report(status roslyn.Status) {
+	a.host.Activity.Progress(analysisKey, status.Progress)
+	if status.Remark != "" {
+		a.host.Alerts.Inform(status.Remark)
+	}
+	var faults []host.Diagnostic
+	for _, fault := range status.Faults {
+		faults = append(faults, host.Diagnostic{Severity: host.SeverityWarning, Message: fault.Message + ". " + fault.Fix + ".", File: fault.File, Line: fault.Line})
+	}
+	a.host.Problems.Replace(analysisKey, faults)
+	if alert, wanted := a.alertFor(status); wanted {
+		a.host.Alerts.Raise(alert)
+	} else {
+		a.host.Alerts.Clear(analysisKey)
+	}
+	a.status.Set(status)
+}
+
+// alertFor leaves out what the solution's own alert says already.
+func (a *Analysis) alertFor(status roslyn.Status) (alert host.Alert, wanted bool) {
+	alert = host.Alert{Key: analysisKey, Level: host.LevelCaution, Text: status.Problem}
+	if status.State == roslyn.Failed {
+		alert.Level, alert.Choices = host.LevelFailure, []host.Choice{{Label: "Retry", Run: func() error { a.Restart(); return nil }}}
+		return alert, status.Err == nil || host.Code(status.Err) != host.Code(errNoProject)
+	}
+	if len(status.Faults) == 0 {
+		return alert, false
+	}
+	alert.File, alert.Line = status.Faults[0].File, status.Faults[0].Line
+	return alert, !slices.ContainsFunc(a.solution.Get().Problems, func(p store.Problem) bool { return p.File == alert.File })
+}
+
+// CanAnalyse reports whether a file can hold C# members.
+func CanAnalyse(file string) bool { return hasExtension(file, ".cs", ".razor", ".cshtml") }
+
+// PositionOf gives a cursor's place as Roslyn takes it.
+func PositionOf(cursor documents.Cursor) roslyn.Position {
+	return roslyn.Position{File: cursor.File, Line: cursor.Line, Column: cursor.Column}
+}

@@ -1,0 +1,61 @@
+package language
+
+import (
+	"context"
+	"fmt"
+
+	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/graph"
+	"flightdeck/manager/roslyn"
+)
+
+// maxDiagnostics keeps a broken solution from filling a model's context.
+const maxDiagnostics = 500
+
+func (a *Analysis) declareCommands() {
+	host.Declare(a.host.Commands, host.Command[fileArguments]{
+		Tool: "get_diagnostics", Access: host.Reads, Run: a.getDiagnostics,
+		Description: "The compiler's errors and warnings for the current buffers, unsaved edits included, without building. " +
+			"Without a file, for the whole solution. The first call waits for the solution to load.",
+	})
+}
+
+type fileArguments struct {
+	File string `json:"file,omitempty" jsonschema:"relative to the workspace, or absolute"`
+}
+
+func (a *Analysis) getDiagnostics(ctx context.Context, call host.Call, in fileArguments) (host.Result, error) {
+	file, err := call.Path(in.File)
+	if err != nil {
+		return host.Result{}, err
+	}
+	if file != "" {
+		if _, err := a.documents.Read(file); err != nil {
+			return host.Result{}, err
+		}
+	}
+	found, err := a.Diagnostics(ctx, file)
+	if err != nil {
+		return host.Result{}, err
+	}
+	shown := append([]roslyn.Diagnostic{}, found[:min(len(found), maxDiagnostics)]...)
+	message := fmt.Sprintf("Diagnostics: %d.", len(found))
+	if len(shown) < len(found) {
+		message += fmt.Sprintf(" Only the first %d are listed; name a file to see its own.", len(shown))
+	}
+	return host.Result{Message: message, Data: host.Object{"diagnostics": shown, "total": len(found), "truncated": len(shown) < len(found)}}, nil
+}
+
+// MapResult words a map for an agent. ifEmpty is the message for a map with nothing on it.
+func MapResult(m graph.Map, ifEmpty string) host.Result {
+	message := fmt.Sprintf("%s: %d nodes and %d edges, under profile %s.", m.Scope, len(m.Nodes), len(m.Edges), m.Profile)
+	switch {
+	case m.Scope == "" && len(m.Nodes) == 0:
+		message = ifEmpty
+	case m.Stale:
+		message += " It is stale: a newer one could not be had."
+	case m.Truncated:
+		message += " It is truncated: a profile with a higher max_nodes_per_query shows more."
+	}
+	return host.Result{Message: message, Data: m, Next: []string{"open_file", "get_semantic_map", "get_solution_map", "get_diagnostics"}}
+}

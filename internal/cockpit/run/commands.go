@@ -1,0 +1,112 @@
+package run
+
+import (
+	"context"
+	"time"
+
+	"flightdeck/dap"
+	"flightdeck/internal/cockpit/debug"
+	"flightdeck/internal/cockpit/host"
+)
+
+// repeatedKey is how long after continuing a service F5 still means "continue", and does not start the launch profile.
+const repeatedKey = 3 * time.Second
+
+// RestartArguments say which program to restart, and how.
+type RestartArguments struct {
+	debug.Address
+	Rebuild *bool `json:"rebuild,omitempty" jsonschema:"save and build first; true by default"`
+}
+
+// AttachArguments name the process to attach to.
+type AttachArguments struct {
+	debug.Address
+	ProcessID int `json:"process_id"`
+}
+
+func (r *Runner) declareCommands() {
+	commands := r.host.Commands
+	host.Declare(commands, host.Command[host.NoArguments]{
+		ID: "debug.start", Title: "Debug: Start or Continue", Keys: []string{"F5"}, Access: host.Changes,
+		// F5 can start the launch profile beside a service that runs.
+		Enabled: func() bool { return r.debugger.Get().Settled() || !r.debugger.Main().Get().Active() },
+		Run:     host.Action(r.startOrContinue),
+	})
+	host.Declare(commands, host.Command[host.NoArguments]{
+		ID: "debug.run", Title: "Debug: Start Without Debugging", Keys: []string{"Ctrl+F5"}, Access: host.Changes,
+		Run: host.Action(func(ctx context.Context) error { return r.launch(ctx, Request{NoDebug: true}) }),
+	})
+	host.Declare(commands, r.StopCommand())
+	host.Declare(commands, r.RestartCommand())
+	host.Declare(commands, r.AttachCommand())
+	r.declareStepCommands()
+	host.EnabledDependsOn(commands, &r.last.Topic)
+	host.EnabledDependsOn(commands, r.debugger.Live)
+}
+
+func (r *Runner) launch(ctx context.Context, request Request) error {
+	_, err := r.Launch(ctx, request)
+	return err
+}
+
+func (r *Runner) startOrContinue(ctx context.Context) error {
+	state, continued := r.debugger.Get(), r.continued.Load()
+	switch {
+	case state.Stop != nil:
+		r.continued.Store(new(time.Now()))
+		return unlessRunning(r.debugger.Current().Move(ctx, 0, (*dap.Session).Continue))
+	case r.debugger.Main().Get().Active(), state.Active() && continued != nil && time.Since(*continued) < repeatedKey:
+		return nil
+	}
+	return r.launch(ctx, Request{})
+}
+
+// StopCommand declares the command that ends a program.
+func (r *Runner) StopCommand() host.Command[debug.Address] {
+	return host.Command[debug.Address]{
+		ID: "debug.stop", Title: "Debug: Stop", Keys: []string{"Shift+F5"}, Access: host.Destroys, Idempotent: true,
+		Enabled: func() bool { return r.debugger.Get().Active() },
+		Run: func(ctx context.Context, _ host.Call, in debug.Address) (host.Result, error) {
+			session, err := r.debugger.Session(in.Service)
+			if err != nil {
+				return host.Result{}, err
+			}
+			return host.Result{}, r.Stop(ctx, session)
+		},
+	}
+}
+
+// RestartCommand declares the command that repeats the last launch of a session. Its Data is a Launched, unless it restarted a service.
+func (r *Runner) RestartCommand() host.Command[RestartArguments] {
+	return host.Command[RestartArguments]{
+		ID: "debug.restart", Title: "Debug: Restart", Keys: []string{"Ctrl+Shift+F5"}, Access: host.Changes,
+		Enabled: func() bool {
+			state := r.debugger.Get()
+			return !state.Attached && (state.Service != "" || r.last.Get() != nil)
+		},
+		Run: func(ctx context.Context, call host.Call, in RestartArguments) (host.Result, error) {
+			session, err := r.debugger.Session(in.Service)
+			if err != nil {
+				return host.Result{}, err
+			}
+			if session.Service == "" {
+				launched, err := r.Restart(ctx, in.Rebuild == nil || *in.Rebuild)
+				return host.Result{Data: launched}, err
+			}
+			if run := r.latest(session); run != nil && run.job.Restart != nil {
+				return host.Result{}, run.job.Restart(ctx, call)
+			}
+			return host.Result{}, host.Fail(dap.CodeWrongState, "%s has not been started yet, so there is nothing to restart", session.Service)
+		},
+	}
+}
+
+// AttachCommand declares the command that debugs a running process.
+func (r *Runner) AttachCommand() host.Command[AttachArguments] {
+	return host.Command[AttachArguments]{
+		ID: "debug.attach", Title: "Debug: Attach to Process…", Keys: []string{"Ctrl+Alt+A"}, Access: host.Changes,
+		Run: func(ctx context.Context, _ host.Call, in AttachArguments) (host.Result, error) {
+			return host.Result{}, r.Attach(ctx, in.ProcessID)
+		},
+	}
+}

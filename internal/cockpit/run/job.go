@@ -1,0 +1,71 @@
+package run
+
+import (
+	"context"
+	"os/exec"
+
+	"flightdeck/internal/cockpit/debug"
+	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/proc"
+	"flightdeck/internal/system/launchjson"
+	"flightdeck/profiles"
+)
+
+// Kind says how a program runs.
+type Kind int
+
+// The kinds of run.
+const (
+	// AsF5 runs the program in the main debug session, in place of any other there. The session shows
+	// the run from its first step, and stopping it kills the program at once.
+	AsF5 Kind = iota
+	// AsService runs the program in a session of its own, beside others. The program runs as a plain process
+	// if it has no debugger. Stopping it first asks the program and its children to end.
+	AsService
+	// InTerminal runs the program on Flightdeck's own terminal, with no debug session.
+	InTerminal
+)
+
+// Job is what a caller brings to the pipeline.
+type Job struct {
+	Kind Kind
+	// Session is nil for InTerminal.
+	Session *debug.Session
+	// Resolve is the first step. It fills in the launch's Config, or its Profile for the second step to build.
+	Resolve func(ctx context.Context, launch *Launch) error
+	// Complete, if set, runs after the build. It must turn the launch's Plan, if there is one, into its Config.
+	Complete func(ctx context.Context, launch *Launch) error
+	// Spawn starts the process of an InTerminal run.
+	Spawn func(cmd *exec.Cmd) (*proc.Process, error)
+	// Log, if set, takes the lines that the pipeline has to say about the run.
+	Log func(line string)
+	// Restart, if set, stops the run and begins its job again.
+	Restart func(ctx context.Context, call host.Call) error
+}
+
+// Launch is a program on its way through the pipeline.
+type Launch struct {
+	Kind Kind
+	Run  *Run
+	// Name is that of the service or the launch profile. It is empty for a program that is neither.
+	Name string
+	// Title names the program in the toolbar. By default it is the Name.
+	Title string
+	// Host is the address at which the program is to listen, if that is known.
+	Host string
+	// Folder is the folder of the launch configuration's project.
+	Folder string
+
+	// Profile, if set, is built and turned into the Plan. Args, if not nil, replace the profile's.
+	Profile *profiles.Profile
+	Args    []string
+	Plan    *profiles.Plan
+
+	// Config is the launch as a debug adapter takes it, and is what amenders change. By then its paths are
+	// absolute, its env holds the variables of its env files, and a .NET project has become a coreclr program.
+	Config launchjson.Config
+	// Debug asks for a debugger. When the amenders run, it says whether the program gets one.
+	Debug bool
+
+	adapter *adapter
+}

@@ -1,0 +1,103 @@
+package run
+
+import (
+	"context"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/proc"
+	"flightdeck/internal/store"
+	"flightdeck/internal/system/adapters"
+)
+
+// stopGrace is how long a service gets to end in its own way.
+const stopGrace = 5 * time.Second
+
+// start is the last step. It returns once the program, and all that a service has started, is gone.
+func (r *Run) start(ctx context.Context, launch *Launch) Outcome {
+	r.change(func(state *State) { state.Debugged, state.Doing = launch.Debug, "launching" })
+	switch launch.Kind {
+	case InTerminal:
+		return r.startInTerminal(ctx, launch)
+	case AsF5:
+		return r.startDebugged(ctx, launch, nil, "")
+	default:
+		return r.startService(ctx, launch)
+	}
+}
+
+func (r *Run) startInTerminal(ctx context.Context, launch *Launch) Outcome {
+	cmd, err := adapters.Command(ctx, launch.Config, "", io.Discard)
+	if err != nil {
+		return Outcome{Err: err}
+	}
+	process, err := r.job.Spawn(cmd)
+	if err != nil {
+		return Outcome{Err: err}
+	}
+	return r.awaitProcess(ctx, process, process.Kill)
+}
+
+func (r *Run) startService(ctx context.Context, launch *Launch) Outcome {
+	family, err := proc.NewFamily()
+	if err != nil {
+		return Outcome{Err: err}
+	}
+	defer family.Stop(stopGrace)
+	if !launch.Config.Attaches() {
+		launch.Config.SetEnv(proc.FamilyVariable, family.Mark)
+	}
+	root := r.runner.host.Root
+	scratch := filepath.Join(store.WorkspaceCacheDir(root), "services", store.Key(filepath.Join(root, launch.Name)))
+	if err := store.MakeDir(scratch); err != nil {
+		return Outcome{Err: err}
+	}
+	if launch.adapter != nil {
+		r.reservation = r.job.Session.Reserve()
+		return r.startDebugged(ctx, launch, family, scratch)
+	}
+	cmd, err := adapters.Command(ctx, launch.Config, scratch, r.job.Session.Output.Writer(host.CategoryBuild))
+	if err != nil {
+		return Outcome{Err: err}
+	}
+	process, err := r.spawnLogged(cmd)
+	if err != nil {
+		return Outcome{Err: err}
+	}
+	defer process.Kill()
+	family.Add(process.Pid())
+	return r.awaitProcess(ctx, process, func() { r.stopFamily(family) })
+}
+
+// awaitProcess waits for a started process to exit. If ctx ends first, it calls stop.
+func (r *Run) awaitProcess(ctx context.Context, process *proc.Process, stop func()) Outcome {
+	r.markLaunched()
+	select {
+	case <-process.Done():
+		return Outcome{Exited: true, ExitCode: new(process.ExitCode())}
+	case <-ctx.Done():
+		stop()
+		return Outcome{Err: ctx.Err()}
+	}
+}
+
+// spawnLogged starts a process that prints to the session's output.
+func (r *Run) spawnLogged(cmd *exec.Cmd) (*proc.Process, error) {
+	stdout, stderr := r.streams()
+	return proc.StartLogged(cmd, stdout, stderr, stopGrace) // a launcher such as npm may end before its program
+}
+
+func (r *Run) streams() (stdout, stderr io.Writer) {
+	output := r.job.Session.Output
+	return output.Writer(host.CategoryStdout), output.Writer(host.CategoryStderr)
+}
+
+func (r *Run) stopFamily(family *proc.Family) {
+	killed := family.Stop(stopGrace)
+	if killed {
+		r.log("It had not ended %v after it was asked to, so it was killed.", stopGrace)
+	}
+}
