@@ -59,6 +59,12 @@ func (s *Session) dispatch(m message) {
 		handle(m, s.onBreakpoint)
 	case "flightdeck/observed":
 		handle(m, s.onObserved)
+	case "flightdeck/fetch":
+		handle(m, s.onFetch)
+	case "flightdeck/noSource":
+		handle(m, s.onNoSource)
+	case "invalidated":
+		handle(m, s.onInvalidated)
 	case "stopped":
 		handle(m, s.onStopped)
 	case "continued":

@@ -55,7 +55,7 @@ func fileOf(frame protocol.StackFrame) string {
 func (s *Session) variables(stop *Stop, frame int, remote ...protocol.Variable) ([]Variable, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.state.Stop != stop {
+	if !stop.Is(s.state.Stop) {
 		return nil, errResumed
 	}
 	if s.handles.variables == nil {

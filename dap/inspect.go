@@ -65,7 +65,7 @@ func (s *Session) Stack(ctx context.Context, thread, levels int) ([]Frame, error
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.state.Stop != stop {
+	if !stop.Is(s.state.Stop) {
 		return nil, errResumed
 	}
 	return s.frames(remote), nil

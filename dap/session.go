@@ -38,6 +38,8 @@ type Config struct {
 	// Veil keeps code that is not the program's, such as a tracer, out of call stacks, and
 	// steps go through it. It gives the name that each frame is to have, or "" to hide it.
 	Veil func(stack []Frame) []string
+	// Libraries gets the source of libraries for an adapter that asks for it.
+	Libraries *Libraries
 }
 
 // Session is one run of a program under an adapter. Its methods may be called

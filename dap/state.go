@@ -1,6 +1,10 @@
 package dap
 
-import protocol "github.com/google/go-dap"
+import (
+	"cmp"
+
+	protocol "github.com/google/go-dap"
+)
 
 // Phase is where a session is in its life.
 type Phase string
@@ -49,6 +53,13 @@ type Stop struct {
 	Frames []Frame
 	// Hit holds the keys of the points that caused it.
 	Hit []string
+
+	first *Stop // the stop as it was first published, if its frames have been read again since
+}
+
+// Is reports whether two values describe the same stop. A stop is published anew when a frame's source arrives.
+func (s *Stop) Is(other *Stop) bool {
+	return s != nil && other != nil && cmp.Or(s.first, s) == cmp.Or(other.first, other)
 }
 
 // Frame is a row of a call stack.

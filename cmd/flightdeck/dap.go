@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 
 	"flightdeck/dap/coreclr"
@@ -8,12 +10,16 @@ import (
 )
 
 func dapCommand() *cobra.Command {
-	return &cobra.Command{
+	var fetch bool
+	command := &cobra.Command{
 		Use:   "dap",
 		Short: "Run the .NET debug adapter on standard input and output",
 		Long:  "Speaks the Debug Adapter Protocol, for any editor. It takes the coreclr launch and attach arguments.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if fetch {
+				return coreclr.Fetch(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
+			}
 			sdk, err := dotnet.Find()
 			if err != nil {
 				return err
@@ -22,7 +28,13 @@ func dapCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if self, err := os.Executable(); err == nil {
+				coreclr.AllowFetching(adapter, self)
+			}
 			return coreclr.Serve(cmd.Context(), adapter)
 		},
 	}
+	command.Flags().BoolVar(&fetch, "fetch", false, "get one file of library source for the adapter")
+	_ = command.Flags().MarkHidden("fetch") // it fails only for a flag that does not exist
+	return command
 }

@@ -44,6 +44,9 @@ func TestPromisedCommandsAndFlags(t *testing.T) {
 	visit = func(cmd *cobra.Command) {
 		lines = append(lines, cmd.CommandPath())
 		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
+			if f.Hidden {
+				return
+			}
 			lines = append(lines, fmt.Sprintf("%s --%s %s", cmd.CommandPath(), f.Name, f.Value.Type()))
 			if f.Shorthand != "" {
 				lines = append(lines, fmt.Sprintf("%s -%s is --%s", cmd.CommandPath(), f.Shorthand, f.Name))

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"io"
 	"os"
+	"os/exec"
 	"strings"
 	"sync"
 	"testing"
@@ -53,6 +54,11 @@ func connect(t testing.TB, sdk dotnet.SDK) *client {
 	t.Helper()
 	cmd, err := coreclr.Command(t.Context(), sdk, nil)
 	rig.Must(t, err)
+	return connectTo(t, sdk, cmd)
+}
+
+func connectTo(t testing.TB, sdk dotnet.SDK, cmd *exec.Cmd) *client {
+	t.Helper()
 	cmd.Env, cmd.Stderr = append(cmd.Env, "DOTNET_ROOT="+sdk.Root), os.Stderr
 	adapter, stdin, stdout, err := proc.Pipes(cmd)
 	rig.Must(t, err)

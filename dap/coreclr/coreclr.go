@@ -9,9 +9,11 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 
 	"flightdeck/internal/dotnet"
+	"flightdeck/internal/dotnet/librarysource"
 )
 
 //go:embed adapter
@@ -40,20 +42,32 @@ func Command(ctx context.Context, sdk dotnet.SDK, progress func(string)) (*exec.
 func CommandFor(sdk dotnet.SDK, assembly string) *exec.Cmd {
 	// Not sdk.Command: the debugged program inherits this environment, and should not get the build's settings.
 	cmd := exec.Command(sdk.Exe(), assembly)
-	cmd.Env = append(os.Environ(), tuning()...)
+	cmd.Env = os.Environ()
+	for _, name := range slowFeatures {
+		if _, set := os.LookupEnv(name); !set {
+			setForAdapter(cmd, name, "0")
+		}
+	}
+	setForAdapter(cmd, librarysource.CacheVariable, librarysource.Dir())
 	return cmd
 }
 
-// tuning turns off what slows the adapter's own runtime at start-up: the
-// endpoints for debugging and tracing it, remapping a page for each method that it
-// compiles, and preparing each loop to be recompiled while it runs.
-// The adapter keeps the listed variables from the debugged program.
-func tuning() (variables []string) {
-	var names []string
-	for _, name := range []string{"DOTNET_EnableDiagnostics", "DOTNET_EnableWriteXorExecute", "DOTNET_LTTng", "DOTNET_TC_OnStackReplacement"} {
-		if _, set := os.LookupEnv(name); !set {
-			names, variables = append(names, name), append(variables, name+"=0")
+// slowFeatures slow the adapter's own runtime at start-up: the endpoints for debugging and tracing it, remapping a
+// page for each method that it compiles, and preparing each loop to be recompiled while it runs.
+var slowFeatures = []string{"DOTNET_EnableDiagnostics", "DOTNET_EnableWriteXorExecute", "DOTNET_LTTng", "DOTNET_TC_OnStackReplacement"}
+
+// setForAdapter sets a variable, and adds it to the list of those that the adapter keeps from the debugged program.
+func setForAdapter(adapter *exec.Cmd, name, value string) {
+	const list = "FLIGHTDECK_ADAPTER_ONLY="
+	names := list + name
+	for _, variable := range adapter.Env {
+		if strings.HasPrefix(variable, list) {
+			names = variable + " " + name
 		}
 	}
-	return append(variables, "FLIGHTDECK_ADAPTER_ONLY="+strings.Join(names, " "))
+	// Serve passes the variables on as they are, so none may occur twice.
+	adapter.Env = slices.DeleteFunc(adapter.Env, func(variable string) bool {
+		return strings.HasPrefix(variable, list) || strings.HasPrefix(variable, name+"=")
+	})
+	adapter.Env = append(adapter.Env, name+"="+value, names)
 }

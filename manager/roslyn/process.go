@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"flightdeck/internal/dotnet"
+	"flightdeck/internal/dotnet/librarysource"
 	"flightdeck/internal/proc"
 )
 
@@ -67,6 +68,7 @@ func (p program) start() (*process, error) {
 	// generations are kept to 4 and 1 MiB. The runtime takes these only from the environment.
 	cmd.Env = append(cmd.Env, "DOTNET_GCgen0size=400000", "DOTNET_GCgen1MaxSize=100000")
 	cmd.Env = append(cmd.Env, "DOTNET_EnableDiagnostics=0") // it is ended by a kill, which would leave its sockets behind
+	cmd.Env = append(cmd.Env, librarysource.CacheVariable+"="+librarysource.Dir())
 	child, stdin, stdout, err := proc.Pipes(cmd)
 	if err != nil {
 		return nil, err

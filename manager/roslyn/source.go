@@ -3,6 +3,8 @@ package roslyn
 import (
 	"fmt"
 	"unicode/utf16"
+
+	"flightdeck/internal/dotnet/librarysource"
 )
 
 // Position is a place in a file. Lines and columns count from 1, columns in
@@ -68,9 +70,12 @@ type Symbol struct {
 	// Symbol is the full name, such as Shop.Pricing.Total.
 	Symbol    string `json:"symbol"`
 	Signature string `json:"signature"`
-	// External is set for a framework or package symbol. Its span lies in a
-	// generated, read-only listing of the type.
+	// External is set for a symbol of a library or a source generator.
 	External bool `json:"external,omitempty"`
+	// Listed is set when the span lies in a listing of the type's declarations, for want of source.
+	Listed bool `json:"listed,omitempty"`
+	// Needs are the files that would each lead to better source, best first. See [Client.FetchDefinition].
+	Needs []librarysource.Need `json:"needs,omitempty"`
 	// Span covers the name.
 	Span
 }

@@ -51,7 +51,10 @@ func Isolate() (cleanUp func(), err error) {
 		"XDG_RUNTIME_DIR": filepath.Join(home, "run"),
 		"RunAnalyzers":    "false", // MSBuild reads it, and fixtures build sooner
 		"NETCOREDBG_PATH": "",      // set for a benchmark, it would choose the debugger under test
-		"NUGET_PACKAGES":  "",      // it would override the package cache that a fixture names
+
+		"FLIGHTDECK_SYMBOL_SERVERS": "", // no test may contact the public ones
+		"FLIGHTDECK_LIBRARY_CACHE":  filepath.Join(home, "library"),
+		"NUGET_PACKAGES":            "", // it would override the package cache that a fixture names
 	}
 	if sdk, err := dotnet.Find(); err == nil {
 		env["DOTNET_ROOT"], env["PATH"] = sdk.Root, sdk.Root+string(os.PathListSeparator)+os.Getenv("PATH")

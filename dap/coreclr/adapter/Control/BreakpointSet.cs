@@ -17,12 +17,9 @@ internal sealed class BreakpointSet
         _debuggee = debuggee;
         _all.ForEach(breakpoint => Update(breakpoint, breakpoint.Reset));
         debuggee.ModuleChanged += (module, loaded) =>
-        {
-            if (!debuggee.Modules.IsFramework(module.Path) && !module.IsExpression)
-            {
-                _all.ForEach(breakpoint => Update(breakpoint, loaded ? () => Bind(breakpoint, module) : () => Unbind(breakpoint, module)));
-            }
-        };
+            _all.ForEach(breakpoint => Update(breakpoint, loaded ? () => Bind(breakpoint, module) : () => Unbind(breakpoint, module)));
+        debuggee.SymbolsChanged += module =>
+            _all.ForEach(breakpoint => Update(breakpoint, () => BindToSymbols(breakpoint, module)));
     }
 
     /// <summary>Gives every unbound breakpoint, and those set later, this reason. Null withdraws it.</summary>
@@ -61,7 +58,7 @@ internal sealed class BreakpointSet
     {
         foreach (var module in _debuggee?.Modules.All ?? [])
         {
-            if (!module.Set.IsFramework(module.Path) && !module.IsExpression && _debuggee!.Hold())
+            if (_debuggee!.Hold())
             {
                 Bind(breakpoint, module);
             }
@@ -92,23 +89,51 @@ internal sealed class BreakpointSet
         }
     }
 
+    private static bool IsInLibrarySource(Breakpoint breakpoint) => breakpoint.Path != null && LibraryCache.Holds(breakpoint.Path);
+
+    private static string WhyHidden(MethodDef method) => $"This method is marked [{method.Mark}], so the debugger does not stop in it."
+        + (method.Mark == DebuggerMarks.Hidden ? "" : " Set justMyCode to false to stop here.");
+
     private void Bind(Breakpoint breakpoint, Module module)
     {
-        if (breakpoint.Invalid != null)
+        if (breakpoint.Invalid != null || module.IsExpression)
         {
             return;
         }
-        if (module.Symbols == null)
+        if (IsInLibrarySource(breakpoint))
         {
-            breakpoint.Problem ??= !MayHold(module, breakpoint) ? null : $"No symbols have been loaded for this code. {module.Name}: {module.SymbolStatus}";
+            _debuggee!.Libraries.UseSymbolsOfCopy(module, breakpoint.Path!);
+        }
+        else if (module.Symbols == null && !module.IsFramework && MayHold(module, breakpoint))
+        {
+            breakpoint.Problem ??= $"No symbols have been loaded for this code. {module.Name}: {module.SymbolStatus}";
+        }
+        BindToSymbols(breakpoint, module);
+    }
+
+    private void BindToSymbols(Breakpoint breakpoint, Module module)
+    {
+        if (module.Symbols == null || breakpoint.Invalid != null || breakpoint.Traps.Exists(trap => trap.Module == module))
+        {
             return;
         }
         foreach (var statement in breakpoint.Path == null ? Placement.In(module, breakpoint.Function!) : Statements(breakpoint, breakpoint.Path, module))
         {
-            if (!module.IsUserCode)
+            if (!module.IsSteppable && IsInLibrarySource(breakpoint))
+            {
+                module.IsOpenedByBreakpoint = true;
+                module.DisableOptimisation();
+                _debuggee!.AllowSteps(module);
+            }
+            if (!module.IsSteppable)
             {
                 breakpoint.Problem = $"{module.Name} is optimised code, which Just My Code skips. Build it in the Debug configuration, or set justMyCode to false.";
                 return;
+            }
+            if (statement.Method.IsHidden)
+            {
+                breakpoint.Problem = WhyHidden(statement.Method);
+                continue;
             }
             try
             {
@@ -125,7 +150,7 @@ internal sealed class BreakpointSet
     private List<Statement> Statements(Breakpoint breakpoint, string path, Module module)
     {
         var statements = new List<Statement>();
-        foreach (var document in Placement.Documents(module, path, _debuggee!.Options.Sources))
+        foreach (var document in Placement.Documents(module, path, _debuggee!.Sources))
         {
             if (_debuggee.Options.RequireExactSource && Placement.HasChanged(document, path))
             {

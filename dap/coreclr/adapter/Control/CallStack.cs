@@ -12,11 +12,20 @@ internal static class CallStack
     public static IEnumerable<StackRow> Rows(DebugThread thread, bool atException, bool includeAll = false)
     {
         bool justMyCode = thread.Debuggee.Options.JustMyCode && !includeAll, skipping = false, any = false;
+        foreach (var frame in thread.ThrownAt)
+        {
+            any = true;
+            yield return new(frame, null);
+        }
         foreach (var row in Logical(thread))
         {
-            if (row.Frame != null && (row.Frame.Method == null || (justMyCode && !row.Frame.IsUserCode)))
+            if (row.Frame != null && (row.Frame.Method == null || (justMyCode && !row.Frame.IsSteppable)))
             {
                 skipping |= !IsPlumbing(row.Frame.Method);
+                continue;
+            }
+            if (!includeAll && row.Frame?.Method is { IsHidden: true })
+            {
                 continue;
             }
             if (skipping && (any || !atException))

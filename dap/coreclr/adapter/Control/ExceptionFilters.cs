@@ -1,3 +1,5 @@
+using System.Reflection.Metadata;
+
 namespace Flightdeck.Adapter.Control;
 
 /// <summary>Decides which exceptions stop the program. One that nothing handles always does.</summary>
@@ -18,6 +20,18 @@ internal sealed class ExceptionFilters
             _settings.Add(new(filter, (condition ?? "").Replace("!", " ! ").Split([',', ' ', ';'], StringSplitOptions.RemoveEmptyEntries)));
         }
         return filter is All or UserUnhandled or "unhandled";
+    }
+
+    public bool IsEnabled(string filter) => _settings.Exists(setting => setting.Filter == filter);
+
+    /// <summary>Whether the library that will catch a user-unhandled exception asks the debugger not to stop for it.</summary>
+    public static bool IsExpectedByLibrary(DebugThread thread, Halt halt)
+    {
+        var catcher = halt.Handler is { IsUserCode: true }
+            ? Awaiters(thread, halt).ConvertAll(awaiter => awaiter.Method).Find(method => method != null && CatchesAfterAwait(method))
+            : halt.Handler;
+        // ASP.NET Core's developer exception page has the mark, but then reports what it shows. Stopping now keeps the locals.
+        return catcher != null && catcher.Owner.Written.Name != "DeveloperExceptionPageMiddlewareImpl" && DebuggerMarks.DisablesUserUnhandled(catcher);
     }
 
     /// <summary>The protocol's break mode if the event is a reason to stop, or else null.</summary>
@@ -41,10 +55,21 @@ internal sealed class ExceptionFilters
         {
             return thread.Frames().TakeWhile(frame => frame.Cor.StackAddress < halt.HandlerFrame).Any(frame => frame.IsUserCode);
         }
-        return FailsTask(halt)
-            && thread.Frames().FirstOrDefault(frame => frame.Cor.StackAddress == halt.HandlerFrame) is { } catching
-            && AsyncChain.Callers(catching).ToList() is [_, ..] awaiters && !awaiters.Exists(awaiter => awaiter.IsUserCode);
+        return FailsTask(halt) && Awaiters(thread, halt) is [_, ..] awaiters && !awaiters.Exists(awaiter => awaiter.IsUserCode);
     }
+
+    /// <summary>The methods that await the async method whose task the exception is about to fail, nearest first.</summary>
+    private static List<Frame> Awaiters(DebugThread thread, Halt halt) =>
+        thread.Frames().FirstOrDefault(frame => frame.Cor.StackAddress == halt.HandlerFrame) is { } catching ? [.. AsyncChain.Callers(catching)] : [];
+
+    /// <summary>
+    /// Whether an async method has a catch of its author's. The compiler adds the outermost one, and one
+    /// for System.Object wherever a finally block awaits.
+    /// </summary>
+    private static bool CatchesAfterAwait(MethodDef moveNext) =>
+        DebuggerMarks.DisablesUserUnhandled(moveNext)
+        || moveNext.Body?.ExceptionRegions.SkipLast(1).Any(region => region.Kind == ExceptionRegionKind.Filter
+            || (region.Kind == ExceptionRegionKind.Catch && Signatures.NameOf(moveNext.Module, region.CatchType) != "System.Object")) == true;
 
     private static bool IsNamed(RuntimeType type, string name) => name.EndsWith('*')
         ? type.Name.StartsWith(name[..^1], StringComparison.Ordinal)

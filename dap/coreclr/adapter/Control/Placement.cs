@@ -3,31 +3,19 @@ namespace Flightdeck.Adapter.Control;
 /// <summary>Finds the statements that a line of a file, or the name of a function, stands for.</summary>
 internal static class Placement
 {
-    /// <summary>
-    /// The module's documents for a file. If none has the same path, one with the same name and contents will do:
-    /// that covers symbolic links, moved folders and deterministic builds without any configuration.
-    /// </summary>
-    public static List<Document> Documents(Module module, string path, SourceMap sources)
+    /// <summary>The module's documents for a file. From now on the client is shown those documents under that path.</summary>
+    public static List<Document> Documents(Module module, string path, SourceFinder sources)
     {
-        string name = SourceMap.FileName(path);
-        var namesakes = new List<Document>();
-        for (int row = 1; row <= (module.Symbols?.DocumentCount ?? 0); row++)
+        var found = module.Symbols?.Named(SourceMap.FileName(path)).FindAll(document => sources.IsFileOf(document, path)) ?? [];
+        if (found.Count > 0 && File.Exists(path))
         {
-            if (module.Symbols!.Document(row) is var document && SourceMap.FileName(document.Path) == name)
-            {
-                namesakes.Add(document);
-            }
-        }
-        var found = namesakes.FindAll(document => sources.Mapped(document.Path) == path);
-        if (found.Count == 0 && namesakes.Count > 0 && Read(path) is { } text)
-        {
-            found = namesakes.FindAll(document => document.Matches(text));
             found.ForEach(document => document.LocalPath = path);
+            module.Symbols!.IsInUse = true;
         }
         return found;
     }
 
-    public static bool HasChanged(Document document, string path) => Read(path) is { } text && !document.Matches(text);
+    public static bool HasChanged(Document document, string path) => Files.TryRead(path) is { } text && !document.Matches(text);
 
     /// <summary>
     /// The first statement that starts on the line; else the one that the line is part of; else the next one.
@@ -100,16 +88,4 @@ internal static class Placement
     /// <summary>On one line: the last statement that starts at or before the column, or else the first.</summary>
     private static bool IsBetter(Statement candidate, Statement best, int column) =>
         candidate.Column <= column ? best.Column > column || candidate.Column > best.Column : candidate.Column < best.Column;
-
-    private static byte[]? Read(string path)
-    {
-        try
-        {
-            return File.Exists(path) ? File.ReadAllBytes(path) : null;
-        }
-        catch (Exception failure) when (failure is IOException or UnauthorizedAccessException)
-        {
-            return null;
-        }
-    }
 }

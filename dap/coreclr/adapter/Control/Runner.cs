@@ -19,9 +19,11 @@ internal sealed class Runner
     private readonly BreakpointSet _breakpoints;
     private readonly ExceptionFilters _exceptions;
     private readonly Connection _client;
+    private readonly DeferredExceptions _deferred;
     private Step? _step;
     private Breakpoint? _destination;
     private bool _pauseWanted, _entryFound;
+    private bool _hearsLibraryExceptions = true;
 
     public Runner(Debuggee debuggee, BreakpointSet breakpoints, ExceptionFilters exceptions, Connection client)
     {
@@ -30,6 +32,7 @@ internal sealed class Runner
         _breakpoints = breakpoints;
         _exceptions = exceptions;
         _client = client;
+        _deferred = new(debuggee);
         breakpoints.Follow(debuggee);
         debuggee.ModuleChanged += WatchEntry;
     }
@@ -57,6 +60,7 @@ internal sealed class Runner
         {
             Report(new(Debuggee.Threads.Find(RunsUserCode) ?? Debuggee.Threads[0], "pause"));
         }
+        ChooseExceptionEvents();
         if (Stop == null && Debuggee.IsHeld)
         {
             Debuggee.Resume();
@@ -68,6 +72,11 @@ internal sealed class Runner
     public void Continue()
     {
         Returns.Clear();
+        if (Stop != null)
+        {
+            Stop.Thread.ReportedException = null;
+            Stop.Thread.ThrownAt = [];
+        }
         Stop = null;
     }
 
@@ -102,7 +111,8 @@ internal sealed class Runner
         thread.Top.Cor.SetOffset(statement.Offset);
         Debuggee.Invalidate();
         Returns.Clear();
-        return Stop = new(thread, "goto");
+        Stop = new(thread, "goto");
+        return Stop;
     }
 
     public void Detach()
@@ -111,6 +121,7 @@ internal sealed class Runner
         {
             EndMotion();
             Returns.Clear();
+            _deferred.Clear();
         }
         Debuggee.Detach();
     }
@@ -124,6 +135,22 @@ internal sealed class Runner
         catch (CorException)
         {
             return false;
+        }
+    }
+
+    /// <summary>
+    /// Each event that the runtime sends costs as much as a step, and by default it sends four for one caught exception.
+    /// Only two are needed for an exception in user code, and none for one that stays inside a library. The others
+    /// matter only without Just My Code: to stop at every throw, or for user code that the runtime cannot mark as such.
+    /// </summary>
+    private void ChooseExceptionEvents()
+    {
+        bool needed = !Debuggee.Options.JustMyCode
+            && (_exceptions.IsEnabled(ExceptionFilters.All) || Debuggee.Modules.All.Exists(module => module.IsUserCode && module.IsOptimised));
+        if (needed != _hearsLibraryExceptions && Debuggee.Threads.Count > 0 && Debuggee.Hold())
+        {
+            _hearsLibraryExceptions = needed;
+            Debuggee.Process.ReportExceptionsOutsideUserCode(needed);
         }
     }
 
@@ -141,7 +168,8 @@ internal sealed class Runner
         if (stop != null && !Debuggee.HasEnded)
         {
             EndMotion();
-            Stopped?.Invoke(Stop = stop);
+            Stop = stop;
+            Stopped?.Invoke(stop);
         }
     }
 
@@ -182,14 +210,25 @@ internal sealed class Runner
             stop ??= halt.Kind switch
             {
                 EventKind.Break => new(thread, "pause") { Text = "The program called Debugger.Break." },
-                EventKind.Exception when _exceptions.BreakMode(thread, halt) is { } mode =>
-                    new(thread, "exception") { BreakMode = mode, Text = thread.Exception is { } exception ? Exceptions.Summary(exception) : null },
+                EventKind.Exception => JudgeException(thread, halt),
+                EventKind.Breakpoint when halt.Trap?.Owner == _deferred => _deferred.Judge(thread),
                 EventKind.Breakpoint when _step?.Handle(halt, thread) == true => new(thread, "step"),
                 _ => null,
             };
         }
         // Last, because a trap of the step may have replaced the stepper that completed at the same place.
         return stop ?? (halts.Exists(halt => halt.Kind == EventKind.StepComplete && _step?.Handle(halt, thread) == true) ? new(thread, "step") : null);
+    }
+
+    private Stop? JudgeException(DebugThread thread, Halt halt)
+    {
+        string? mode = _exceptions.BreakMode(thread, halt);
+        if (mode == "userUnhandled" && ExceptionFilters.IsExpectedByLibrary(thread, halt))
+        {
+            _deferred.Add(thread);
+            return null;
+        }
+        return mode == null ? null : new(thread, "exception") { BreakMode = mode, Text = thread.Exception is { } exception ? Exceptions.Summary(exception) : null };
     }
 
     private Stop? JudgeTraps(DebugThread thread, List<Trap> traps)

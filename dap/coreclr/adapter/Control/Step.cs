@@ -37,12 +37,15 @@ internal sealed class Step
             call.Instruction.Offset < target.Instruction.Offset && call.Callee.Definition == target.Callee.Definition);
     }
 
+    /// <summary>Whether a step may end in optimised code, which the runtime cannot be told to treat as user code.</summary>
+    private bool HasOptimisedSource => _debuggee.Modules.All.Exists(module => module.IsSteppable && module.IsOptimised);
+
     /// <summary>Starts, or goes on, from where the frame stands.</summary>
     public void Advance(Frame frame)
     {
         Cancel();
         _retreating = false;
-        if (!frame.IsUserCode)
+        if (!frame.IsSteppable)
         {
             NewStepper(frame.Thread).StepOut();
             return;
@@ -56,14 +59,15 @@ internal sealed class Step
         {
             WatchAsync(frame, start, end);
         }
-        else if ((_kind == StepKind.Out || symbols.Points.FindLast(point => point.Document != null) == _origin) && frame.Thread.FrameAt(1) is { IsUserCode: true } caller)
+        else if ((_kind == StepKind.Out || symbols.Points.FindLast(point => point.Document != null) == _origin) && frame.Thread.FrameAt(1) is { IsSteppable: true } caller)
         {
             _returns.Watch(caller);
         }
         if (_kind != StepKind.Out)
         {
             _returns.Watch(frame);
-            NewStepper(frame.Thread).StepRange(_kind == StepKind.Into, start, end);
+            bool into = _kind == StepKind.Into;
+            NewStepper(frame.Thread, stopsAnywhere: HasOptimisedSource || (into && _debuggee.Libraries.FetchesForSteps)).StepRange(into, start, end);
         }
         else if (!symbols.IsAsync)
         {
@@ -92,30 +96,61 @@ internal sealed class Step
         _machine = null;
     }
 
-    private CorStepper NewStepper(DebugThread thread)
+    private CorStepper NewStepper(DebugThread thread) => NewStepper(thread, stopsAnywhere: HasOptimisedSource);
+
+    /// <summary>The runtime's stepper either ends only in the code that it knows as the user's, or in any method at all.</summary>
+    private CorStepper NewStepper(DebugThread thread, bool stopsAnywhere)
     {
         _stepper?.Deactivate();
         _stepper?.Dispose();
         _stepper = thread.Cor.CreateStepper();
-        _stepper.Configure(justMyCode: true);
+        _stepper.Configure(justMyCode: !stopsAnywhere);
         return _stepper;
+    }
+
+    /// <summary>
+    /// The step has reached a method that has no statement to stop at. It ends there only if the method's source may
+    /// yet be fetched, because a step never waits for a download. Returns whether it ends.
+    /// </summary>
+    private bool LandedWithoutSource(Frame frame, bool entered)
+    {
+        var method = frame.Method;
+        bool goesIn = _kind == StepKind.Into && !_retreating;
+        if (goesIn && entered && method is { IsSteppedThrough: false } && method.Owner.Namespace != "System.Runtime.CompilerServices")
+        {
+            bool awaitsSource = _debuggee.Libraries.MayGetSymbols(method.Module) && IsWanted(method);
+            // The statements of an async method are in its state machine, and no stepper finds its way into an optimised one.
+            if ((awaitsSource || method.Module is { IsSteppable: true, IsOptimised: true }) && method.AsyncBody is { } body)
+            {
+                Cancel();
+                SetTrap(body, 0, started => started.Thread == frame.Thread && (awaitsSource || Landed(started, entered: true)));
+                return false;
+            }
+            if (awaitsSource)
+            {
+                _returns.Clear();
+                return true;
+            }
+        }
+        // The runtime knows user code by module only, until it is told of each exception to that.
+        method?.Cor.MarkAsExternalCode();
+        if (goesIn && _origin?.Method.Module.IsOptimised != true)
+        {
+            // This runs through the method, and ends in any user code that it calls.
+            NewStepper(frame.Thread, stopsAnywhere: false).StepRange(true, 0, int.MaxValue);
+        }
+        else
+        {
+            NewStepper(frame.Thread).StepOut();
+        }
+        return false;
     }
 
     private bool Landed(Frame frame, bool entered)
     {
-        if (!frame.IsUserCode)
+        if (!frame.IsSteppable)
         {
-            // The runtime knows user code by module only, until it is told of each exception to that.
-            frame.Method?.Cor.MarkAsExternalCode();
-            if (_kind == StepKind.Into && !_retreating)
-            {
-                NewStepper(frame.Thread).StepRange(true, 0, int.MaxValue);
-            }
-            else
-            {
-                NewStepper(frame.Thread).StepOut();
-            }
-            return false;
+            return LandedWithoutSource(frame, entered);
         }
         var point = frame.Method!.Symbols.PointAt(frame.Offset);
         bool atHome = frame.Cor.StackAddress == _originFrame && frame.Method == _origin?.Method;
@@ -178,7 +213,7 @@ internal sealed class Step
     /// <summary>The method is about to complete its task: go to whoever awaits it, or else return as any method does.</summary>
     private bool Completing(Frame frame)
     {
-        if (AsyncChain.Callers(frame).FirstOrDefault(caller => caller.IsUserCode) is { } awaiter)
+        if (AsyncChain.Callers(frame).FirstOrDefault(caller => caller.IsSteppable) is { } awaiter)
         {
             return AwaitResumption(awaiter, awaiter.Method!.Symbols.Awaits, _ => true);
         }

@@ -26,7 +26,15 @@ internal sealed class DebugThread(Debuggee debuggee, CorThread cor)
 
     public string? Name => Managed?.Field("_name").Scalar as string;
 
-    public Value? Exception => Cor.CurrentException == null ? null : Value.Of(this, () => Cor.CurrentException ?? throw new CorException(CorException.Neutered));
+    /// <summary>The exception that a library has asked the debugger to stop for, during that stop.</summary>
+    public Value? ReportedException { get; set; }
+
+    /// <summary>The user's frames from which <see cref="ReportedException"/> was thrown. They have left the stack since.</summary>
+    public List<Frame> ThrownAt { get; set; } = [];
+
+    public Value? Exception => ReportedException ?? InFlight;
+
+    private Value? InFlight => Cor.CurrentException == null ? null : Value.Of(this, () => Cor.CurrentException ?? throw new CorException(CorException.Neutered));
 
     public void RequireFree()
     {

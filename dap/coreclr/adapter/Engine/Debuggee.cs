@@ -13,8 +13,13 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
     private readonly List<CorValue> _handles = [];
     private CorProcess? _process;
     private Rescuer? _rescuer;
+    private SourceFinder? _sources;
+    private LibrarySource? _libraries;
 
     public event Action<Module, bool>? ModuleChanged;
+
+    /// <summary>A module has been given symbols after it loaded.</summary>
+    public event Action<Module>? SymbolsChanged;
 
     public event Action<int, bool>? ThreadChanged;
 
@@ -22,7 +27,11 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
 
     public Options Options { get; } = options;
 
-    public ModuleSet Modules { get; } = new();
+    public ModuleSet Modules { get; } = new() { JustMyCode = options.JustMyCode };
+
+    public SourceFinder Sources => _sources ??= new(Options, Modules);
+
+    public LibrarySource Libraries => _libraries ??= new(this);
 
     public List<DebugThread> Threads { get; } = [];
 
@@ -102,6 +111,22 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
     {
         _handles.Add(handle);
         return handle;
+    }
+
+    public void UseSymbols(Module module, Symbols symbols)
+    {
+        module.Use(symbols);
+        AllowSteps(module);
+        SymbolsChanged?.Invoke(module);
+    }
+
+    /// <summary>Tells the runtime that steps may end in a module, if they may.</summary>
+    public void AllowSteps(Module module)
+    {
+        if (module.IsSteppable && Hold())
+        {
+            module.Cor.TryMarkAsUserCode();
+        }
     }
 
     public Trap SetTrap(MethodDef method, int offset, object owner) => SetTrap(method.Cor.ILCode, method.Module, offset, owner);
@@ -192,6 +217,12 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
                 Modules.All.Remove(module);
                 ModuleChanged?.Invoke(module, false);
                 break;
+            case EventKind.SymbolsGiven when Modules.Of(new CorModule(debugEvent.Subject)) is { Image: not null, IsExpression: false } module:
+                if (Symbols.FromBytes(module, debugEvent.Content!, SymbolOrigin.Build) is { } symbols)
+                {
+                    UseSymbols(module, symbols);
+                }
+                break;
             case EventKind.ThreadCreated:
                 Add(thread!);
                 if (Evaluating != null)
@@ -251,14 +282,17 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
             return;
         }
         var module = Modules.Add(cor);
-        if (!Modules.IsFramework(module.Path))
+        if (!module.IsFramework)
         {
-            module.LoadSymbols(Options.JustMyCode);
+            module.LoadSymbols();
         }
-        if (module.IsUserCode)
+        Libraries.Prepare(module);
+        // Symbols may come later, but optimisation can be turned off only now.
+        if (!Options.JustMyCode && (module.Symbols != null || Libraries.MayGetSymbols(module) || cor.IsInMemory))
         {
-            cor.TryMarkAsUserCode();
+            module.DisableOptimisation();
         }
+        AllowSteps(module);
         ModuleChanged?.Invoke(module, true);
     }
 

@@ -23,6 +23,8 @@ internal sealed class Frame(DebugThread thread, int depth, MethodDef? method, in
 
     public bool IsUserCode => Method is { IsUserCode: true };
 
+    public bool IsSteppable => Method is { IsSteppable: true };
+
     public Statement? Statement => Method?.Symbols.StatementAt(Offset);
 
     public CorFrame Cor => (Depth == OffStack ? null : Thread.CorFrameAt(Depth)) ?? throw new DebugException("The method is no longer on the stack.");

@@ -23,4 +23,9 @@ internal sealed class Options(Json arguments)
     public int ImplicitTimeout => Math.Min(Timeout, LongestImplicitTimeout);
 
     public SourceMap Sources { get; } = new(arguments.Object("sourceFileMap"));
+
+    /// <summary>A folder to search for source files that are not where their PDB says.</summary>
+    public string? WorkspaceFolder { get; } = arguments.Text("workspaceFolder") ?? arguments.Text("cwd");
+
+    public LibraryOptions Libraries { get; } = new(arguments);
 }

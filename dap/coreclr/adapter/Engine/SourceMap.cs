@@ -16,8 +16,6 @@ internal sealed class SourceMap
     /// <summary>The PDB may come from another system, so either slash separates.</summary>
     public static string FileName(string path) => path[(Slashed(path).LastIndexOf('/') + 1)..];
 
-    public string LocalPath(Document document) => document.LocalPath ?? Mapped(document.Path);
-
     public string Mapped(string path)
     {
         string slashed = Slashed(path);

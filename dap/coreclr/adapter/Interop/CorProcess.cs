@@ -35,6 +35,9 @@ internal sealed unsafe class CorProcess(nint pointer) : ComObject(pointer)
 
     public void EnableLogMessages() => Try(24, 1);
 
+    /// <summary>When off, the runtime reports an exception only once it has reached user code, or if nothing handles it.</summary>
+    public void ReportExceptionsOutsideUserCode(bool report) => As(Iid.Process8).Try(3, report ? 1 : 0);
+
     /// <summary>RBP of an x64 thread that is stopped at a breakpoint, or 0.</summary>
     public nint FramePointer(int threadId)
     {

@@ -12,6 +12,9 @@ internal enum EventKind
     ThreadExited,
     ModuleLoaded,
     ModuleUnloaded,
+
+    /// <summary>The program has loaded a module from bytes, and given its PDB too.</summary>
+    SymbolsGiven,
     Breakpoint,
     StepComplete,
     Break,
@@ -47,4 +50,7 @@ internal sealed class DebugEvent(EventKind kind, nint thread = 0, nint subject =
     public int Offset { get; init; }
 
     public string? Text { get; init; }
+
+    /// <summary>The PDB of <see cref="EventKind.SymbolsGiven"/>.</summary>
+    public byte[]? Content { get; init; }
 }

@@ -8,6 +8,7 @@ internal static class Iid
     public static readonly Guid ManagedCallback = new("3D6F5F60-7538-11D3-8D5B-00104B35E7EF");
     public static readonly Guid ManagedCallback2 = new("250E5EEA-DB5C-4C76-B6F3-8C46F12E3203");
     public static readonly Guid Process5 = new("21E9D9C0-FCB8-11DF-8CFF-0800200C9A66");
+    public static readonly Guid Process8 = new("2E6F28C1-85EB-4141-80AD-0A90944B9639");
     public static readonly Guid AppDomain2 = new("096E81D5-ECDA-4202-83F5-C65980A9EF75");
     public static readonly Guid Module2 = new("7FCC5FB5-49C0-41DE-9938-3B88B5B9ADD7");
     public static readonly Guid Function2 = new("EF0C490B-94C3-4E4D-B629-DDC134C532D8");

@@ -31,6 +31,7 @@ internal static unsafe class ManagedCallback
         table[13] = (delegate* unmanaged<Face*, nint, nint, int>)&LoadModule;
         table[14] = (delegate* unmanaged<Face*, nint, nint, int>)&UnloadModule;
         table[18] = (delegate* unmanaged<Face*, nint, nint, int, char*, char*, int>)&LogMessage;
+        table[26] = (delegate* unmanaged<Face*, nint, nint, nint, int>)&UpdateModuleSymbols;
         faces[1].Table[7] = (delegate* unmanaged<Face*, nint, nint, nint, int, int, int>)&Exception;
         return (nint)faces;
     }
@@ -99,6 +100,23 @@ internal static unsafe class ManagedCallback
 
     [UnmanagedCallersOnly]
     private static int UnloadModule(Face* self, nint domain, nint module) => Post(self, new(EventKind.ModuleUnloaded, 0, module));
+
+    [UnmanagedCallersOnly]
+    private static int UpdateModuleSymbols(Face* self, nint domain, nint module, nint stream)
+    {
+        // The slots of IStream, and the layout of its STATSTG in units of eight bytes.
+        const int Read = 3, Seek = 5, Stat = 12, WithoutName = 1, StatusLength = 10, SizeField = 2;
+        long* status = stackalloc long[StatusLength];
+        ComObject.Invoke(stream, Stat, (nint)status, WithoutName);
+        ComObject.Invoke(stream, Seek);
+        byte[] content = new byte[status[SizeField]];
+        int read = 0;
+        fixed (byte* start = content)
+        {
+            ComObject.Invoke(stream, Read, (nint)start, content.Length, (nint)(&read));
+        }
+        return Post(self, new(EventKind.SymbolsGiven, 0, module) { Content = content });
+    }
 
     [UnmanagedCallersOnly]
     private static int LogMessage(Face* self, nint domain, nint thread, int level, char* category, char* message) =>

@@ -5,51 +5,76 @@ using System.Text;
 namespace Flightdeck.Adapter.Metadata;
 
 /// <summary>A source file as the compiler saw it.</summary>
-internal sealed class Document(Module module, DocumentHandle handle)
+internal sealed class Document(Symbols symbols, DocumentHandle handle)
 {
     private static readonly Guid s_embeddedSource = new("0E8A571B-6926-466E-B4AD-8AB04611F5FE");
 
     private List<Statement>? _statements;
 
-    public Module Module { get; } = module;
+    public Symbols Symbols { get; } = symbols;
 
-    public string Path { get; } = module.Symbols!.Reader.GetString(module.Symbols.Reader.GetDocument(handle).Name);
+    public Module Module => Symbols.Module;
 
-    /// <summary>Where the client has the file, when a breakpoint has shown that to differ from <see cref="Path"/>.</summary>
+    /// <summary>The path that the PDB recorded, which need not exist on this machine.</summary>
+    public string Path { get; } = symbols.Reader.GetString(symbols.Reader.GetDocument(handle).Name);
+
+    public string Name => SourceMap.FileName(Path);
+
+    /// <summary>The file on this machine that stands for the document, once one has been found.</summary>
     public string? LocalPath { get; set; }
 
-    public bool IsEmbedded => Module.Symbols!.Custom(handle, s_embeddedSource).Length > 0;
+    /// <summary>Whether this machine has been searched for the document's file. The search is made only once.</summary>
+    public bool WasSearchedFor { get; set; }
+
+    public bool IsEmbedded => Symbols.Custom(handle, s_embeddedSource).Length > 0;
+
+    /// <summary>The address from which Source Link offers the file, or null.</summary>
+    public string? Url => Hash.Length == 0 ? null : Symbols.SourceLink.UrlOf(Path);
+
+    public byte[] Hash => Symbols.Reader.GetBlobBytes(Symbols.Reader.GetDocument(handle).Hash);
 
     public List<Statement> Statements => _statements ??= ReadStatements();
 
-    /// <summary>Whether the text is what was compiled. A change of line endings alone moves no statement, and is allowed.</summary>
-    public bool Matches(byte[] text)
+    public bool MatchesFile(string path) => Files.TryRead(path) is { } content && Matches(content);
+
+    /// <summary>
+    /// Whether a file holds what was compiled. Other line endings move no statement, so they are allowed. Embedded
+    /// source is compared as text, because a source generator's output never had a file with an encoding of its own.
+    /// </summary>
+    public bool Matches(byte[] content)
     {
-        var reader = Module.Symbols!.Reader;
-        byte[] hash = reader.GetBlobBytes(reader.GetDocument(handle).Hash);
-        if (Checksum.Matches(text, hash))
+        byte[] hash = Hash;
+        if (Checksum.Matches(content, hash))
         {
             return true;
         }
-        string unix = Encoding.Latin1.GetString(text).Replace("\r\n", "\n");
-        return Checksum.Matches(Encoding.Latin1.GetBytes(unix), hash) || Checksum.Matches(Encoding.Latin1.GetBytes(unix.Replace("\n", "\r\n")), hash);
+        string unix = Encoding.Latin1.GetString(content).Replace("\r\n", "\n");
+        return Checksum.Matches(Encoding.Latin1.GetBytes(unix), hash)
+            || Checksum.Matches(Encoding.Latin1.GetBytes(unix.Replace("\n", "\r\n")), hash)
+            || (IsEmbedded && Files.Text(content).ReplaceLineEndings() == Files.Text(ReadEmbedded()).ReplaceLineEndings());
     }
 
-    public string ReadEmbedded()
+    public byte[] ReadEmbedded()
     {
-        var blob = Module.Symbols!.Custom(handle, s_embeddedSource);
+        var blob = Symbols.Custom(handle, s_embeddedSource);
         bool compressed = blob.ReadInt32() > 0;
-        var stored = new MemoryStream(blob.ReadBytes(blob.RemainingBytes));
-        using var text = new StreamReader(compressed ? new DeflateStream(stored, CompressionMode.Decompress) : stored);
-        return text.ReadToEnd();
+        byte[] stored = blob.ReadBytes(blob.RemainingBytes);
+        if (!compressed)
+        {
+            return stored;
+        }
+        using var inflater = new DeflateStream(new MemoryStream(stored), CompressionMode.Decompress);
+        var content = new MemoryStream();
+        inflater.CopyTo(content);
+        return content.ToArray();
     }
 
     private List<Statement> ReadStatements()
     {
         var statements = new List<Statement>();
-        foreach (var method in Module.Symbols!.MethodsIn(handle))
+        foreach (var method in Symbols.MethodsIn(handle))
         {
-            statements.AddRange(method.Symbols.Points.FindAll(point => point.Document == this));
+            statements.AddRange(method.SymbolsFrom(Symbols).Points.FindAll(point => point.Document == this));
         }
         return statements;
     }

@@ -10,7 +10,7 @@ internal sealed class MethodDef
     private MethodSymbols? _symbols;
     private List<Instruction>? _code;
     private CorFunction? _cor;
-    private bool? _isUserCode;
+    private string? _mark;
 
     public MethodDef(Module module, MethodDefinitionHandle handle)
     {
@@ -48,11 +48,26 @@ internal sealed class MethodDef
 
     public CorFunction Cor => _cor ??= ComObject.Keep(Module.Cor.Function(MetadataTokens.GetToken(Handle)));
 
-    /// <summary>Empty when the module has no symbols.</summary>
-    public MethodSymbols Symbols => _symbols ??= new MethodSymbols(this);
+    /// <summary>Empty when the module has no symbols. A library's symbols may arrive, or be replaced, while the program runs.</summary>
+    public MethodSymbols Symbols => SymbolsFrom(Module.Symbols);
 
-    /// <summary>Whether Just My Code steps through and stops in this method.</summary>
-    public bool IsUserCode => _isUserCode ??= Module.IsUserCode && Symbols.HasStatements && !IsMarkedExternal();
+    /// <summary>The strongest of the <see cref="DebuggerMarks"/> that apply to the method, or "" if none does.</summary>
+    public string Mark => _mark ??= DebuggerMarks.Of(this) ?? "";
+
+    /// <summary>Whether a mark keeps steps out of the method. DebuggerNonUserCode counts only under Just My Code.</summary>
+    public bool IsSteppedThrough => Mark != "" && (Module.Set.JustMyCode || Mark != DebuggerMarks.NonUserCode);
+
+    /// <summary>Whether a mark keeps breakpoints and the call stack out of the method. Without Just My Code, only DebuggerHidden does.</summary>
+    public bool IsHidden => Mark != "" && (Module.Set.JustMyCode || Mark == DebuggerMarks.Hidden);
+
+    /// <summary>Whether the method is the user's own, which decides whether an exception is user-unhandled.</summary>
+    public bool IsUserCode => Module.IsUserCode && Symbols.HasStatements && !IsSteppedThrough;
+
+    /// <summary>Whether a step may end in the method.</summary>
+    public bool IsSteppable => Module.IsSteppable && Symbols.HasStatements && !IsSteppedThrough;
+
+    /// <summary>The MoveNext of an async method, or else null. It is found without symbols.</summary>
+    public MethodDef? AsyncBody => DebuggerMarks.AsyncBodyOf(this);
 
     /// <summary>The async method or iterator whose body this is, or else the method itself.</summary>
     public MethodDef Written => Symbols.Kickoff ?? this;
@@ -84,22 +99,7 @@ internal sealed class MethodDef
     public string ParameterName(int index) =>
         Parameter(index) is { IsNil: false } handle ? Module.Reader.GetString(Module.Reader.GetParameter(handle).Name) : "";
 
+    public MethodSymbols SymbolsFrom(Symbols? pdb) => _symbols = _symbols != null && _symbols.Pdb == pdb ? _symbols : new(this, pdb);
+
     private bool Has(MethodAttributes flag) => (_row.Attributes & flag) != 0;
-
-    private bool IsMarkedExternal()
-    {
-        // The compiler itself marks every async method StepThrough, so only the state machine's marks count there.
-        bool marked = IsMarked(Handle) || (Written != this && Attributes.Has(Module, Written.Handle, "DebuggerNonUserCodeAttribute"));
-        for (var type = Owner; type != null && !marked; type = type.Outer)
-        {
-            marked = IsMarked(type.Handle);
-        }
-        return marked;
-    }
-
-    private bool IsMarked(EntityHandle owner) =>
-        Module.Reader.GetCustomAttributes(owner).Count > 0
-        && (Attributes.Has(Module, owner, "DebuggerNonUserCodeAttribute")
-            || Attributes.Has(Module, owner, "DebuggerStepThroughAttribute")
-            || Attributes.Has(Module, owner, "DebuggerHiddenAttribute"));
 }

@@ -17,10 +17,11 @@ internal sealed class MethodSymbols
     private readonly MethodDef _method;
     private List<AwaitPoint>? _awaits;
 
-    public MethodSymbols(MethodDef method)
+    public MethodSymbols(MethodDef method, Symbols? symbols)
     {
         _method = method;
-        if (method.Module.Symbols is not { } symbols || MetadataTokens.GetRowNumber(method.Handle) > symbols.Reader.MethodDebugInformation.Count)
+        Pdb = symbols;
+        if (symbols == null || MetadataTokens.GetRowNumber(method.Handle) > symbols.Reader.MethodDebugInformation.Count)
         {
             return;
         }
@@ -34,6 +35,8 @@ internal sealed class MethodSymbols
         Kickoff = information.GetStateMachineKickoffMethod() is { IsNil: false } kickoff ? method.Module.Method(kickoff) : null;
     }
 
+    public Symbols? Pdb { get; }
+
     /// <summary>In order of offset, with the hidden ones.</summary>
     public List<Statement> Points { get; } = [];
 
@@ -44,7 +47,7 @@ internal sealed class MethodSymbols
     /// <summary>For a state machine's MoveNext, the method that the user wrote.</summary>
     public MethodDef? Kickoff { get; }
 
-    public bool IsAsync => Kickoff != null && _method.Module.Symbols!.Custom(_method.Handle, s_asyncStepping).Length > 0;
+    public bool IsAsync => Kickoff != null && Pdb!.Custom(_method.Handle, s_asyncStepping).Length > 0;
 
     public List<AwaitPoint> Awaits => _awaits ??= ReadAwaits();
 
@@ -63,7 +66,7 @@ internal sealed class MethodSymbols
         var awaits = new List<AwaitPoint>();
         if (IsAsync)
         {
-            var blob = _method.Module.Symbols!.Custom(_method.Handle, s_asyncStepping);
+            var blob = Pdb!.Custom(_method.Handle, s_asyncStepping);
             blob.ReadInt32();
             while (blob.RemainingBytes > 0)
             {

@@ -16,6 +16,8 @@ internal sealed class Module
     private Dictionary<string, object>? _typesByName;
     private PEReader? _image;
     private MetadataReader? _reader;
+    private PdbIdentity? _pdb;
+    private bool? _isBuiltForDebugging;
     private bool _opened;
 
     public Module(ModuleSet set, CorModule cor, int id)
@@ -44,7 +46,20 @@ internal sealed class Module
     /// <summary>Whether the code that runs is optimised, so that breakpoints and locals are unreliable.</summary>
     public bool IsOptimised { get; private set; } = true;
 
+    /// <summary>Whether the module came with symbols and, under Just My Code, was built for debugging.</summary>
     public bool IsUserCode { get; private set; }
+
+    /// <summary>Whether the user has set a breakpoint in the library's source, which opens the library to Just My Code.</summary>
+    public bool IsOpenedByBreakpoint { get; set; }
+
+    /// <summary>Whether steps may end in the module.</summary>
+    public bool IsSteppable => IsUserCode || (Symbols != null && (IsOpenedByBreakpoint || !Set.JustMyCode));
+
+    public bool IsFramework => Set.IsFramework(Path);
+
+    public bool IsBuiltForDebugging => _isBuiltForDebugging ??= HasDebuggableAttribute();
+
+    public PdbIdentity? Pdb => _pdb ??= Image == null ? null : PdbIdentity.Of(Image);
 
     /// <summary>Whether the adapter loaded this module itself, to evaluate an expression.</summary>
     public bool IsExpression => Name.StartsWith(ModuleSet.ExpressionPrefix, StringComparison.Ordinal);
@@ -59,16 +74,42 @@ internal sealed class Module
     /// <summary>Top-level types by full name: each a boxed row number, or the name of the assembly that it moved to.</summary>
     public Dictionary<string, object> TypesByName => _typesByName ??= IndexTypes();
 
-    public void LoadSymbols(bool justMyCode)
+    /// <summary>Reads the symbols that came with the module.</summary>
+    public void LoadSymbols()
     {
         if (Image == null || IsExpression)
         {
             return;
         }
-        Symbols = Symbols.Open(this, out string status);
+        IsOptimised = !IsBuiltForDebugging;
+        if (Symbols.Open(this, out string status) is { } symbols)
+        {
+            Use(symbols);
+        }
         SymbolStatus = status;
-        IsOptimised = !IsBuiltForDebugging() && (justMyCode || Symbols == null || !Cor.TryDisableOptimisation());
-        IsUserCode = Symbols != null && (!IsOptimised || !justMyCode);
+    }
+
+    /// <summary>Has the runtime compile the module without optimisation. This works only as it loads, and not for precompiled code.</summary>
+    public void DisableOptimisation()
+    {
+        if (IsOptimised && Image != null && !IsExpression && !IsFramework)
+        {
+            bool disabled = Cor.TryDisableOptimisation();
+            IsOptimised = !disabled || Image.PEHeaders.CorHeader!.ManagedNativeHeaderDirectory.Size > 0;
+        }
+    }
+
+    public void Use(Symbols symbols)
+    {
+        Symbols = symbols;
+        IsUserCode = symbols.Origin == SymbolOrigin.Build && (IsBuiltForDebugging || !Set.JustMyCode);
+        SymbolStatus = symbols.Origin switch
+        {
+            SymbolOrigin.Package => "Symbols loaded from the package.",
+            SymbolOrigin.Server => "Symbols loaded from a symbol server.",
+            SymbolOrigin.Decompiler => "Symbols made by the decompiler.",
+            _ => "Symbols loaded.",
+        };
     }
 
     public TypeDef Type(int token)
@@ -102,7 +143,7 @@ internal sealed class Module
 
     private static int Row(int token) => token & 0xFFFFFF;
 
-    private bool IsBuiltForDebugging()
+    private bool HasDebuggableAttribute()
     {
         if (!Reader.IsAssembly || Attributes.Find(this, EntityHandle.AssemblyDefinition, "DebuggableAttribute") is not { } debuggable)
         {
@@ -120,7 +161,7 @@ internal sealed class Module
             {
                 // A rebuild rewrites the file in place, so the user's modules are copied. Packages are too many for that.
                 _image = new PEReader(File.OpenRead(Path));
-                if (!Set.IsFramework(Path) && (File.Exists(System.IO.Path.ChangeExtension(Path, ".pdb")) || (_image.HasMetadata && IsBuiltForDebugging())))
+                if (!Set.IsFramework(Path) && (File.Exists(System.IO.Path.ChangeExtension(Path, ".pdb")) || (_image.HasMetadata && IsBuiltForDebugging)))
                 {
                     _image.Dispose();
                     _reader = null;

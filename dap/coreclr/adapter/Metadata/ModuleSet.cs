@@ -9,6 +9,8 @@ internal sealed class ModuleSet
     private readonly Dictionary<long, RuntimeType> _byPointer = [];
     private int _lastId;
 
+    public bool JustMyCode { get; init; }
+
     public List<Module> All { get; } = [];
 
     /// <summary>System.Private.CoreLib, which always loads first.</summary>

@@ -3,60 +3,124 @@ using System.Reflection.Metadata.Ecma335;
 
 namespace Flightdeck.Adapter.Metadata;
 
-/// <summary>A module's portable PDB, from beside the module or embedded in it.</summary>
+/// <summary>Where a module's symbols came from.</summary>
+internal enum SymbolOrigin
+{
+    /// <summary>They came with the module: beside it, inside it, or as bytes when it was loaded.</summary>
+    Build,
+
+    /// <summary>They are in the module's NuGet package. A build does not copy them to the program's folder.</summary>
+    Package,
+    Server,
+    Decompiler,
+}
+
+/// <summary>A module's portable PDB.</summary>
 internal sealed class Symbols
 {
-    private readonly Module _module;
+    private static readonly Guid s_sourceLink = new("CC110556-A091-4D38-9FEC-25AB9A351A6A");
+
+    // The provider owns the memory that the reader reads.
     private readonly MetadataReaderProvider _provider;
     private readonly Document?[] _documents;
+    private SourceLink? _sourceLink;
 
-    private Symbols(Module module, MetadataReaderProvider provider)
+    private Symbols(Module module, MetadataReaderProvider provider, SymbolOrigin origin)
     {
-        _module = module;
+        Module = module;
+        Origin = origin;
         _provider = provider;
         Reader = _provider.GetMetadataReader();
         _documents = new Document?[Reader.Documents.Count + 1];
     }
 
+    public Module Module { get; }
+
+    public SymbolOrigin Origin { get; }
+
+    /// <summary>Whether the source of one of the documents has been found.</summary>
+    public bool IsInUse { get; set; }
+
     public MetadataReader Reader { get; }
 
-    public int DocumentCount => _documents.Length - 1;
+    public SourceLink SourceLink
+    {
+        get
+        {
+            var blob = Custom(EntityHandle.ModuleDefinition, s_sourceLink);
+            return _sourceLink ??= new(blob.Length == 0 ? "" : Files.Text(blob.ReadBytes(blob.Length)));
+        }
+    }
 
     /// <summary>The Main that the user wrote, if this module has one.</summary>
     public MethodDef? EntryPoint
     {
         get
         {
-            var entry = Reader.DebugMetadataHeader is { EntryPoint.IsNil: false } header ? _module.Method(header.EntryPoint) : null;
+            var entry = Reader.DebugMetadataHeader is { EntryPoint.IsNil: false } header ? Module.Method(header.EntryPoint) : null;
             // An async Main is called by a wrapper that waits for it.
             return entry is { Name: "<Main>" } && entry.Code.Find(instruction => instruction.IsCall)?.Token is { Kind: HandleKind.MethodDefinition } main
-                ? _module.Method((MethodDefinitionHandle)main)
+                ? Module.Method((MethodDefinitionHandle)main)
                 : entry?.Written;
         }
     }
 
+    /// <summary>Opens the PDB that lies beside a module or is embedded in it. The status says why there is none.</summary>
     public static Symbols? Open(Module module, out string status)
     {
         bool present = false;
+        Stream? Read(string path)
+        {
+            // A module that was loaded from bytes has no folder, but its PDB may still be where the build wrote it.
+            string file = module.Cor.IsInMemory && module.Pdb is { } pdb && !pdb.Path.StartsWith('\\') ? pdb.Path : path;
+            present |= File.Exists(file);
+            return File.Exists(file) ? new MemoryStream(File.ReadAllBytes(file)) : null;
+        }
+
         try
         {
-            Stream? Read(string path) => File.Exists(path) && (present = true) ? new MemoryStream(File.ReadAllBytes(path)) : null;
-            if (module.Image!.TryOpenAssociatedPortablePdb(module.Path == "" ? module.Name : module.Path, Read, out var provider, out _))
-            {
-                status = "Symbols loaded.";
-                return new Symbols(module, provider!);
-            }
-            status = present ? "The PDB file is from another build." : "No symbols.";
+            bool opened = module.Image!.TryOpenAssociatedPortablePdb(module.Path == "" ? module.Name : module.Path, Read, out var provider, out _);
+            status = opened ? "Symbols loaded." : present ? "The PDB file is from another build." : "No symbols.";
+            return opened ? new Symbols(module, provider!, SymbolOrigin.Build) : null;
         }
         catch (Exception failure) when (failure is BadImageFormatException or IOException or UnauthorizedAccessException or ArgumentException)
         {
             status = "The PDB file cannot be read; only portable PDBs are supported.";
+            return null;
         }
-        return null;
+    }
+
+    /// <summary>Returns null if the bytes are not this module's portable PDB. The decompiler's PDB has no id to go by.</summary>
+    public static Symbols? FromBytes(Module module, byte[] pdb, SymbolOrigin origin)
+    {
+        try
+        {
+            var symbols = new Symbols(module, MetadataReaderProvider.FromPortablePdbStream(new MemoryStream(pdb)), origin);
+            return symbols.Reader.DebugMetadataHeader is { } header
+                && (origin == SymbolOrigin.Decompiler || module.Pdb == null || new BlobContentId(header.Id).Guid == module.Pdb.Id) ? symbols : null;
+        }
+        catch (BadImageFormatException)
+        {
+            return null;
+        }
     }
 
     /// <summary>Rows count from 1.</summary>
-    public Document Document(int row) => _documents[row] ??= new Document(_module, MetadataTokens.DocumentHandle(row));
+    public Document Document(int row) => _documents[row] ??= new Document(this, MetadataTokens.DocumentHandle(row));
+
+    /// <summary>The documents that have a file name, in whatever folder.</summary>
+    public List<Document> Named(string name)
+    {
+        var found = new List<Document>();
+        for (int row = 1; row < _documents.Length; row++)
+        {
+            if (Document(row).Name == name)
+            {
+                found.Add(Document(row));
+            }
+        }
+        return found;
+    }
 
     /// <summary>The methods that may have statements in a document.</summary>
     public List<MethodDef> MethodsIn(DocumentHandle document)
@@ -67,7 +131,7 @@ internal sealed class Symbols
             // A method that spans documents, as a Razor view does, names none.
             if (Reader.GetMethodDebugInformation(handle) is { SequencePointsBlob.IsNil: false } method && (method.Document.IsNil || method.Document == document))
             {
-                methods.Add(_module.Method(handle.ToDefinitionHandle()));
+                methods.Add(Module.Method(handle.ToDefinitionHandle()));
             }
         }
         return methods;
@@ -81,7 +145,7 @@ internal sealed class Symbols
             {
                 if (Reader.GetMethodDebugInformation(handle).GetStateMachineKickoffMethod() == kickoff.Handle)
                 {
-                    return _module.Method(handle.ToDefinitionHandle());
+                    return Module.Method(handle.ToDefinitionHandle());
                 }
             }
         }

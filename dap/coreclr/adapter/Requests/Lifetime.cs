@@ -305,11 +305,11 @@ internal sealed class Lifetime(Session session)
             session.Breakpoints.Explain(null);
         }
         _endReported = false;
-        session.Places.Sources = debuggee.Options.Sources;
         debuggee.ThreadChanged += ReportThread;
         debuggee.Logged += _log.Write;
         debuggee.ModuleChanged += ReportModule;
         session.Runner = new Runner(debuggee, session.Breakpoints, session.Exceptions, Client);
+        session.Sources.Follow(session.Runner);
         session.Runner.Stopped += stop =>
         {
             _program?.FlushOutput();

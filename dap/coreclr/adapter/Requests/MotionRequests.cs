@@ -49,8 +49,9 @@ internal sealed class MotionRequests(Session session)
     public Json StepInTargets(Json arguments)
     {
         var frame = session.References.Get<StackRow>(arguments, "frameId").Frame;
-        var calls = frame is { Depth: 0, IsUserCode: true } ? CallSite.Ahead(frame) : [];
-        calls.RemoveAll(call => call.Callee.Definition is { Module.IsUserCode: false, IsOverridable: false });
+        var calls = frame is { Depth: 0, IsSteppable: true } ? CallSite.Ahead(frame) : [];
+        calls.RemoveAll(call => call.Callee.Definition is { Module.IsSteppable: false, IsOverridable: false } callee
+            && !session.Running.Debuggee.Libraries.MayGetSymbols(callee.Module));
         return new() { ["targets"] = calls.ConvertAll(call => new Json { ["id"] = session.References.Add(call), ["label"] = TypeNames.Method(call.Callee.Definition) }) };
     }
 

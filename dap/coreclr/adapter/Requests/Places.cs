@@ -1,9 +1,10 @@
 namespace Flightdeck.Adapter.Requests;
 
 /// <summary>Translates files, lines and columns between the client and the PDB.</summary>
-internal sealed class Places
+internal sealed class Places(Session session)
 {
-    private readonly List<Document> _embedded = [];
+    /// <summary>The documents that the client knows by a source reference, which is their place in this list plus one.</summary>
+    private readonly List<Document> _referenced = [];
 
     public int LineShift { get; set; }
 
@@ -11,14 +12,14 @@ internal sealed class Places
 
     public bool UsesUris { get; set; }
 
-    public SourceMap Sources { get; set; } = new([]);
+    public SourceFinder Sources => session.Runner!.Debuggee.Sources;
 
     public string Path(Json arguments)
     {
         var source = arguments.Object("source");
         if (source.Number("sourceReference") is > 0)
         {
-            return Sources.LocalPath(Embedded(source));
+            return session.Runner!.Debuggee.Options.Sources.Mapped(Referenced(source).Path);
         }
         string path = source.RequiredText("path");
         path = path.StartsWith("file://", StringComparison.Ordinal) ? FromUri(path) : path;
@@ -41,30 +42,41 @@ internal sealed class Places
         return message;
     }
 
-    /// <summary>A file that is not on this machine is offered from the PDB, if it is embedded there.</summary>
-    public Json Source(Document document)
+    /// <summary>
+    /// Describes a document to the client. One that has no file on this machine gets a source reference if it is embedded
+    /// or can be downloaded. Flightdeck's windows get files only, so for them the result is null until there is one.
+    /// </summary>
+    public Json? Source(Document document)
     {
-        string path = Sources.LocalPath(document);
-        var source = new Json { ["name"] = SourceMap.FileName(path), ["path"] = ForClient(path) };
-        if (!File.Exists(path) && document.IsEmbedded)
+        var debuggee = session.Runner!.Debuggee;
+        string? file = debuggee.Libraries.FileOf(document);
+        var source = new Json { ["name"] = document.Name, ["path"] = ForClient(file ?? debuggee.Options.Sources.Mapped(document.Path)) };
+        source["origin"] = document.Symbols.Origin == SymbolOrigin.Decompiler ? "decompiled" : null;
+        if (file != null)
         {
-            if (!_embedded.Contains(document))
+            return source;
+        }
+        if (debuggee.Options.Libraries.ClientFetches && !document.IsEmbedded)
+        {
+            return null;
+        }
+        if (document.IsEmbedded || debuggee.Libraries.CanDownload(document))
+        {
+            if (!_referenced.Contains(document))
             {
-                _embedded.Add(document);
+                _referenced.Add(document);
             }
-            source["sourceReference"] = _embedded.IndexOf(document) + 1;
+            source["sourceReference"] = _referenced.IndexOf(document) + 1;
         }
         return source;
     }
 
-    public Json Content(Json arguments) => new() { ["content"] = Embedded(arguments).ReadEmbedded() };
+    public Document Referenced(Json arguments) =>
+        _referenced.ElementAtOrDefault(arguments.RequiredNumber("sourceReference") - 1) ?? throw new DebugException("That source is not embedded in any PDB.");
 
     private static string FromUri(string uri) =>
         Uri.TryCreate(uri.Replace("file://localhost/", "file:///"), UriKind.Absolute, out var parsed) ? parsed.LocalPath : throw new DebugException($"{uri} is not a file's URI.");
 
     private static string ToUri(string path) =>
         "file:///" + string.Join("/", Array.ConvertAll(path.Replace('\\', '/').TrimStart('/').Split('/'), Uri.EscapeDataString));
-
-    private Document Embedded(Json arguments) =>
-        _embedded.ElementAtOrDefault(arguments.RequiredNumber("sourceReference") - 1) ?? throw new DebugException("That source is not embedded in any PDB.");
 }

@@ -22,6 +22,8 @@ internal sealed class Session
     public Session(Connection client)
     {
         Client = client;
+        Places = new(this);
+        Sources = new(this);
         _lifetime = new(this);
         _breakpoints = new(this);
         _motion = new(this);
@@ -42,7 +44,9 @@ internal sealed class Session
 
     public References References { get; } = new();
 
-    public Places Places { get; } = new();
+    public Places Places { get; }
+
+    public SourceRequests Sources { get; }
 
     /// <summary>Null until launch or attach.</summary>
     public Runner? Runner { get; set; }
@@ -171,6 +175,11 @@ internal sealed class Session
     {
         try
         {
+            if (request.Member("command") is "source")
+            {
+                Sources.Answer(request);
+                return;
+            }
             Client.Respond(request, Dispatch(request.RequiredText("command"), request.Object("arguments")));
             SendDeferred();
         }
@@ -207,9 +216,9 @@ internal sealed class Session
         "threads" => _stack.Threads(),
         "stackTrace" => _stack.StackTrace(arguments),
         "modules" => _stack.Modules(arguments),
-        "source" => Places.Content(arguments),
+        "flightdeck/fetched" => Sources.Fetched(arguments),
         "exceptionInfo" => _stack.ExceptionInfo(arguments),
-        "scopes" => _values.Scopes(arguments),
+        "scopes" => Scopes(arguments),
         "variables" => _values.Variables(arguments),
         "setVariable" => _values.SetVariable(arguments),
         "setExpression" => _values.SetExpression(arguments),
@@ -218,6 +227,17 @@ internal sealed class Session
         "completions" => _values.Completions(arguments),
         _ => throw new DebugException($"The request \"{command}\" is not supported."),
     };
+
+    /// <summary>A client asks for the scopes of the frame that the user has selected, so that is when its source is wanted.</summary>
+    private Json Scopes(Json arguments)
+    {
+        var scopes = _values.Scopes(arguments);
+        if (arguments.Number("frameId") is > 0)
+        {
+            Sources.Show(References.Get<StackRow>(arguments, "frameId").Frame);
+        }
+        return scopes;
+    }
 
     /// <summary>While the program runs, the debug console is its keyboard.</summary>
     private Json TypeLine(string line)

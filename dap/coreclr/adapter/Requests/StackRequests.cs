@@ -45,7 +45,12 @@ internal sealed class StackRequests(Session session)
                 // Without a total, the client knows to ask for more.
                 return new() { ["stackFrames"] = frames };
             }
-            if (seen++ >= start)
+            if (seen == 0 && thread == session.Stop.Thread)
+            {
+                session.AfterResponse(() => session.Sources.Show(row.Frame));
+            }
+            seen++;
+            if (seen > start)
             {
                 frames.Add(Describe(row, format));
             }
@@ -85,12 +90,13 @@ internal sealed class StackRequests(Session session)
         var description = new Json { ["id"] = session.References.Add(row), ["line"] = 0, ["column"] = 0 };
         description["name"] = row.Label ?? (format.Count == 0 ? TypeNames.Method(row.Frame!.Method!, row.Frame.TypeParameters) : FrameFormat.Name(row.Frame!, format));
         description["moduleId"] = row.Frame?.Method!.Module.Id;
-        if (row.Frame?.Statement is not { } statement)
+        var statement = row.Frame?.Statement;
+        description["source"] = statement == null ? null : session.Places.Source(statement.Document!);
+        if (statement == null || description["source"] == null)
         {
             description["presentationHint"] = row.Frame == null ? "label" : "subtle";
             return description;
         }
-        description["source"] = session.Places.Source(statement.Document!);
         return session.Places.Spanning(statement, description);
     }
 }

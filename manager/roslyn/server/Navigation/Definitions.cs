@@ -1,3 +1,4 @@
+using System.Text;
 using Microsoft.CodeAnalysis.FindSymbols;
 
 namespace Flightdeck.Roslyn.Navigation;
@@ -14,6 +15,12 @@ internal class Declared(Place at, ISymbol symbol) : Located(at)
     public string Signature { get; } = Names.Signature(symbol);
 
     public bool External { get; init; }
+
+    /// <summary>Set when the place is in a listing of declarations, for want of source.</summary>
+    public bool? Listed { get; init; }
+
+    /// <summary>For a library's symbol, the files that would each lead to better source, best first.</summary>
+    public List<Need>? Needs { get; init; }
 }
 
 /// <summary>Leads from a name to its declarations and implementations.</summary>
@@ -45,7 +52,18 @@ internal static class Definitions
                 ? found.ContainingType
                 : found);
         var written = Written(snapshot with { Solution = caret.Document.Project.Solution }, symbol).ToList();
-        return written.Count > 0 ? written : Listing.Of(snapshot, symbol) is { } listed ? [listed] : [];
+        if (written.Count > 0)
+        {
+            return written;
+        }
+        if (symbol.Locations.FirstOrDefault(location => location.IsInSource) is { } generated)
+        {
+            return [Generated(snapshot, symbol, generated)];
+        }
+        var (source, needs) = LibraryDefinition.Find(snapshot, (await caret.Model(cancel)).Compilation, symbol);
+        return (source ?? Listing.Of(snapshot, symbol)) is { } place
+            ? [new(place, symbol) { External = true, Listed = source is null, Needs = needs }]
+            : [];
     }
 
     public static async Task<List<Declared>> Implementations(Snapshot snapshot, Position position, CancellationToken cancel)
@@ -73,6 +91,15 @@ internal static class Definitions
                 .DistinctBy(each => (each.File, each.Line, each.Column))
                 .OrderBy(each => each.Symbol, StringComparer.Ordinal),
         ];
+    }
+
+    /// <summary>A source generator's output is saved where the debug adapter looks for copies of embedded source.</summary>
+    private static Declared Generated(Snapshot snapshot, ISymbol symbol, Location location)
+    {
+        var text = location.SourceTree!.GetText();
+        var file = LibraryCache.FileOf(snapshot, LibraryCache.Source(text.GetChecksum().AsSpan(), location.SourceTree.FilePath));
+        LibraryCache.Save(file, Encoding.UTF8.GetBytes(text.ToString()));
+        return new(Lines.PlaceOf(file, text, location.SourceSpan), symbol) { External = true };
     }
 
     private static IEnumerable<Declared> Written(Snapshot snapshot, ISymbol symbol) =>

@@ -2,10 +2,7 @@ using System.Text;
 
 namespace Flightdeck.Roslyn.Navigation;
 
-/// <summary>
-/// Writes a read-only file to show for a symbol without one: a generator's output, or the declarations of a compiled
-/// type.
-/// </summary>
+/// <summary>Writes a read-only file with the declarations of a compiled type, to show when there is no source.</summary>
 internal sealed class Listing
 {
     private const string Indent = "    ";
@@ -35,13 +32,8 @@ internal sealed class Listing
     private readonly StringBuilder text = new();
     private readonly Dictionary<ISymbol, TextSpan> names = new(SymbolEqualityComparer.Default);
 
-    public static Declared? Of(Snapshot snapshot, ISymbol symbol)
+    public static Place? Of(Snapshot snapshot, ISymbol symbol)
     {
-        if (symbol.Locations.FirstOrDefault(location => location.IsInSource) is { SourceTree: { } generated } location)
-        {
-            return Save(
-                snapshot, symbol, Path.GetFileName(generated.FilePath), generated.GetText().ToString(), location.SourceSpan);
-        }
         var type = symbol as INamedTypeSymbol ?? symbol.ContainingType;
         while (type?.ContainingType is { } outer)
         {
@@ -56,22 +48,10 @@ internal sealed class Listing
         listing.text.Append($"// {assembly.Name} {assembly.Version}: declarations only, and read-only.\n\n");
         listing.text.Append(type.ContainingNamespace.IsGlobalNamespace ? "" : $"namespace {type.ContainingNamespace};\n\n");
         listing.Type(type, "");
-        return Save(snapshot, symbol, $"{type.Name}.cs", listing.text.ToString(),
-            listing.names.GetValueOrDefault(symbol, listing.names[type]));
-    }
-
-    private static Declared Save(Snapshot snapshot, ISymbol symbol, string name, string content, TextSpan at)
-    {
-        var file = Path.Combine(
-            Directory.CreateDirectory(Path.Combine(snapshot.Cache, "listings", Digest.Of([content]))).FullName, name);
-        if (!File.Exists(file))
-        {
-            var draft = $"{file}.{Guid.NewGuid():N}";
-            File.WriteAllText(draft, content);
-            File.Move(draft, file, overwrite: true);
-            File.SetAttributes(file, FileAttributes.ReadOnly);
-        }
-        return new(Lines.PlaceOf(file, SourceText.From(content), at), symbol) { External = true };
+        var content = listing.text.ToString();
+        var file = Path.Combine(snapshot.Cache, "listings", Digest.Of([content]), $"{type.Name}.cs");
+        LibraryCache.Save(file, Encoding.UTF8.GetBytes(content));
+        return Lines.PlaceOf(file, SourceText.From(content), listing.names.GetValueOrDefault(symbol, listing.names[type]));
     }
 
     private void Type(INamedTypeSymbol type, string indent)

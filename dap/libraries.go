@@ -1,0 +1,58 @@
+package dap
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+)
+
+// Libraries gets library source for Flightdeck's own .NET adapter, which asks for it and never waits.
+type Libraries struct {
+	// Fetch meets a need of the adapter. It may take its time.
+	Fetch func(ctx context.Context, need json.RawMessage) error
+	// NoSource is told why a module that the user is looking at has no source.
+	NoSource func(module, reason string)
+}
+
+func (s *Session) onFetch(body struct {
+	ID   int             `json:"id"`
+	Need json.RawMessage `json:"need"`
+},
+) {
+	s.running.Go(func() {
+		answer := map[string]any{"id": body.ID}
+		if s.config.Libraries == nil {
+			answer["failure"] = "this client gets no library source"
+		} else if err := s.config.Libraries.Fetch(s.ctx, body.Need); err != nil {
+			answer["failure"] = err.Error()
+		}
+		_ = s.Call(s.ctx, "flightdeck/fetched", answer, nil) // it fails only when the session has ended
+	})
+}
+
+func (s *Session) onNoSource(body struct{ Module, Reason string }) {
+	if s.config.Libraries != nil {
+		s.config.Libraries.NoSource(body.Module, body.Reason)
+	}
+}
+
+// onInvalidated reads the stack of the current stop again, as when the source of one of its frames has arrived.
+// The stop is published anew, and references from before stay valid.
+func (s *Session) onInvalidated(body struct{ Areas []string }) {
+	old := s.State().Stop
+	if old == nil || !slices.Contains(body.Areas, "stacks") {
+		return
+	}
+	stack, err := s.stackTrace(s.ctx, old.Thread, FramesAtStop)
+	if err != nil {
+		return
+	}
+	s.update(func(state *State) {
+		if state.Stop == old {
+			stop := *old
+			stop.Frames, stop.first = s.frames(stack), cmp.Or(old.first, old)
+			state.Stop = &stop
+		}
+	})
+}
