@@ -27,6 +27,9 @@ func Setup(ctx context.Context, log io.Writer) error {
 	if _, err := sdk.Compile(ctx, roslyn.Program(), say); err != nil {
 		return err
 	}
+	if _, err := sdk.Compile(ctx, dotnet.BuildHost(), say); err != nil {
+		return err
+	}
 	if _, err := sdk.Compile(ctx, tracer.DotNet(), say); err != nil {
 		return err
 	}

@@ -2,10 +2,10 @@ package dotnet
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"flightdeck/internal/dotnet/msbuild"
@@ -25,7 +25,7 @@ const (
 
 // Request names what to build.
 type Request struct {
-	Project       string // a project file or, for Do, a solution
+	Project       string // a project file, the source of a file-based app or, for Do, a solution
 	Configuration string
 	// Framework chooses among several target frameworks. If it is needed and
 	// missing, the first that can run here is taken.
@@ -42,8 +42,15 @@ type Builder struct {
 	SolutionDir string
 	// Output receives MSBuild's output as it comes.
 	Output io.Writer
-	// Compiler, if set, is kept running between builds.
+	// Compiler, if set, keeps MSBuild and the compiler running between builds.
 	Compiler *CompilerServer
+	// BuildFirst, if set, lists in order the projects that the solution wants built before a project, although that
+	// project does not refer to them.
+	BuildFirst func(project string) []string
+	// FeedPatience is how long a package feed may leave a restore without an answer. Zero means half a minute.
+	FeedPatience time.Duration
+
+	hostAssembly string // if set, MSBuild runs in the build host
 }
 
 // Outcome is what came of a build.
@@ -61,7 +68,15 @@ func (b Builder) Do(ctx context.Context, verb Verb, request Request) ([]Diagnost
 		return nil, err
 	}
 	defer unlock()
-	return b.run(ctx, verb, request)
+	if verb == VerbClean {
+		return b.run(ctx, verb, request)
+	}
+	restored, err := b.restore(ctx, verb, request)
+	if err != nil || verb == VerbRestore {
+		return restored, err
+	}
+	built, err := b.run(ctx, verb, request)
+	return mergeDiagnostics(restored, built), err
 }
 
 // Lock keeps two builds, of this Flightdeck or another, from writing the same files.
@@ -69,90 +84,82 @@ func (b Builder) Lock(ctx context.Context) (unlock func(), err error) {
 	return store.Lock(ctx, filepath.Join(store.WorkspaceCacheDir(b.Root), "builds"))
 }
 
-// Build brings a project up to date and says what it builds. MSBuild does not
-// run if every input and output is as the last good build left it.
+// Build brings a project up to date and says what it builds. MSBuild does not run if everything that the last good
+// build read and wrote is as that build left it.
 func (b Builder) Build(ctx context.Context, request Request) (Outcome, error) {
 	unlock, err := b.Lock(ctx)
 	if err != nil {
 		return Outcome{}, err
 	}
 	defer unlock()
-	inputs := (&msbuild.Reader{SolutionDir: b.SolutionDir}).Inputs(request.Project)
-	// Inputs are stamped before the build, so that an edit during it counts as a change.
-	last, next := loadReceipt(b.receiptFile(request)), b.stampInputs(inputs)
-	change := last.compare(next, inputs, b.SDK)
-	outcome := Outcome{Target: last.Target, Diagnostics: last.Diagnostics, Skipped: change.reason == ""}
-	if !outcome.Skipped {
-		_, _ = fmt.Fprintf(b.Output, "Building %s (%s): %s\n", filepath.Base(request.Project), request.Configuration, change.reason)
-		if outcome, err = b.rebuild(ctx, request, inputs, change, last.Target); err != nil {
+	if b.Compiler == nil {
+		b.Compiler = &CompilerServer{}
+		defer b.Compiler.Close()
+	}
+	outcome := Outcome{Skipped: true}
+	for _, step := range b.steps(request) {
+		job := b.newJob(step)
+		err := job.run(ctx)
+		outcome.Skipped = outcome.Skipped && job.skipped
+		outcome.Diagnostics = mergeDiagnostics(outcome.Diagnostics, job.next.Diagnostics)
+		if err != nil {
 			return outcome, err
 		}
-		next.Ended, next.Forced = time.Now(), change.force
-	} else if next = last; last.Target.holds(request.Properties) {
-		return outcome, nil
+		outcome.Target = job.next.Target
 	}
-	if !outcome.Target.holds(request.Properties) {
-		// What other profiles asked for is kept, so that switching between them evaluates nothing.
-		request.Properties = slices.Concat(request.Properties, last.Target.names())
-		if outcome.Target, err = b.evaluate(ctx, request, outcome.Target); err != nil {
-			return outcome, err
-		}
-	}
-	next.Target, next.Diagnostics = outcome.Target, outcome.Diagnostics
-	if !outcome.Skipped {
-		next.stampOutputs(inputs)
-	}
-	next.save(b.receiptFile(request))
 	return outcome, nil
 }
 
-// rebuild runs MSBuild. The outcome's Target has at most its framework, unless the known one still holds.
-func (b Builder) rebuild(ctx context.Context, request Request, inputs msbuild.Inputs, change change, known Target) (outcome Outcome, err error) {
-	if !change.redefined {
-		outcome.Target = known
-	}
-	if inputs.Frameworks || request.Framework != "" {
-		if change.redefined {
-			if outcome.Target, err = b.settle(ctx, request); err != nil {
-				return outcome, err
-			}
-		}
-		request.Framework = outcome.Target.Framework
-	}
-	verb := VerbBuild
-	if change.force {
-		verb = VerbRebuild
-	}
-	if change.restored {
-		outcome.Diagnostics, err = b.run(ctx, verb, request, "--no-restore")
-		if !slices.ContainsFunc(outcome.Diagnostics, needsRestore) {
-			return outcome, err
+// steps lists the builds that a request takes, with the request itself last.
+func (b Builder) steps(request Request) []Request {
+	var steps []Request
+	if b.BuildFirst != nil {
+		for _, project := range b.BuildFirst(request.Project) {
+			steps = append(steps, Request{Project: project, Configuration: request.Configuration})
 		}
 	}
-	outcome.Diagnostics, err = b.run(ctx, verb, request)
-	return outcome, err
+	return append(steps, request)
 }
 
-// needsRestore reports the SDK's complaints of missing assets and packages.
-func needsRestore(d Diagnostic) bool {
-	return slices.Contains([]string{"NETSDK1004", "NETSDK1005", "NETSDK1047", "NETSDK1064", "NETSDK1112", "NETSDK1127"}, d.ID)
+func mergeDiagnostics(first, second []Diagnostic) []Diagnostic {
+	all := slices.Clone(first)
+	for _, diagnostic := range second {
+		if !slices.Contains(first, diagnostic) {
+			all = append(all, diagnostic)
+		}
+	}
+	return all
 }
 
-// Describe says what a project builds, without building it. The answer is kept
-// until the project's definition changes, which is good enough to show but not to launch.
+func isFileApp(project string) bool { return strings.EqualFold(filepath.Ext(project), ".cs") }
+
+// description is a Target that was evaluated without a build.
+type description struct {
+	Toolchain string
+	Files     stamps
+	Target    Target
+}
+
+// Describe says what a project builds, without building it. The answer is kept until a file changes from which the
+// project is listed, which is good enough to show but not to launch.
 func (b Builder) Describe(ctx context.Context, request Request) (Target, error) {
-	inputs := (&msbuild.Reader{SolutionDir: b.SolutionDir}).Inputs(request.Project)
-	now := receipt{Toolchain: b.toolchain(), Definitions: stampAll(inputs.Definitions)}
-	described := b.receiptFile(request) + ".described"
-	for _, file := range []string{b.receiptFile(request), described} {
-		last := loadReceipt(file)
-		if last.Toolchain == now.Toolchain && last.Definitions.difference(now.Definitions) == "" && last.Target.holds(request.Properties) {
-			return last.Target, nil
-		}
+	built := load[receipt](b.receiptFile(request))
+	if built.Target.holds(request.Properties) && built.redefinition(b).reason == "" {
+		return built.Target, nil
+	}
+	files := []string{request.Project}
+	if project, err := (&msbuild.Reader{SolutionDir: b.SolutionDir}).Read(request.Project); err == nil {
+		files = slices.Concat(project.Files, project.Probes)
+	}
+	file := b.receiptFile(request) + ".described"
+	last, now := load[description](file), description{Toolchain: b.toolchain(), Files: stampAll(files)}
+	if last.Toolchain == now.Toolchain && last.Files.difference(now.Files) == "" && last.Target.holds(request.Properties) {
+		return last.Target, nil
 	}
 	target, err := b.evaluate(ctx, request, Target{})
-	if now.Target = target; err == nil {
-		now.save(described)
+	if err == nil {
+		now.Target = target
+		save(file, now)
 	}
 	return target, err
 }

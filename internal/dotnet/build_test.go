@@ -2,9 +2,9 @@ package dotnet_test
 
 import (
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,20 +13,27 @@ import (
 	"flightdeck/internal/testkit/rig"
 )
 
-// site is a workspace with App/App.csproj, built with one warm compiler.
+// site is a workspace with one program, which is built with warm servers.
 type site struct {
 	*testing.T
 	dotnet.Builder
 	request dotnet.Request
+	output  *strings.Builder // of the last build
 }
 
+// newSite makes a workspace whose program is App/App.csproj.
 func newSite(t *testing.T, sdk dotnet.SDK, files map[string]string) *site {
 	files["nuget.config"] = "<configuration><packageSources><clear/></packageSources></configuration>"
-	dir, compiler := rig.Dir(t, files), &dotnet.CompilerServer{}
+	dir := rig.Dir(t, files)
+	return siteAt(t, sdk, dir, filepath.Join(dir, "App", "App.csproj"))
+}
+
+func siteAt(t *testing.T, sdk dotnet.SDK, dir, project string) *site {
+	compiler, output := &dotnet.CompilerServer{}, &strings.Builder{}
 	t.Cleanup(compiler.Close)
 	return &site{
-		t, dotnet.Builder{SDK: sdk, Root: dir, Output: io.Discard, Compiler: compiler},
-		dotnet.Request{Project: filepath.Join(dir, "App", "App.csproj"), Configuration: "Debug"},
+		t, dotnet.Builder{SDK: sdk, Root: dir, Output: output, Compiler: compiler},
+		dotnet.Request{Project: project, Configuration: "Debug"}, output,
 	}
 }
 
@@ -34,16 +41,47 @@ func (s *site) path(name string) string { return filepath.Join(s.Root, name) }
 
 func (s *site) write(name, content string) { rig.Write(s.T, s.path(name), content) }
 
-// expect builds, and checks whether MSBuild was skipped and what the program prints.
-func (s *site) expect(after string, skipped bool, printed string) dotnet.Target {
+func (s *site) buildAndRun(after string) (outcome dotnet.Outcome, printed string) {
 	s.Helper()
+	s.output.Reset()
 	outcome, err := s.Build(s.Context(), s.request)
-	rig.Must(s.T, err)
+	if err != nil {
+		s.Fatalf("after %s: %v\n%s", after, err, s.output)
+	}
 	output, err := s.SDK.Command(outcome.Target.Assembly).CombinedOutput()
-	if got := strings.TrimSpace(string(output)); err != nil || got != printed || outcome.Skipped != skipped {
-		s.Fatalf("after %s: skipped %v, printed %q, %v; want %v and %q", after, outcome.Skipped, got, err, skipped, printed)
+	if err != nil {
+		s.Fatalf("after %s the program fails: %v\n%s", after, err, output)
+	}
+	return outcome, strings.TrimSpace(string(output))
+}
+
+// expect builds, and checks whether MSBuild was skipped and what the program prints.
+func (s *site) expect(after string, skipped bool, want string) dotnet.Target {
+	s.Helper()
+	outcome, printed := s.buildAndRun(after)
+	if printed != want || outcome.Skipped != skipped {
+		s.Fatalf("after %s: skipped %v, printed %q; want %v and %q\n%s", after, outcome.Skipped, printed, skipped, want, s.output)
 	}
 	return outcome.Target
+}
+
+// expectBuilt checks which projects the last build gave to MSBuild.
+func (s *site) expectBuilt(want ...string) {
+	s.Helper()
+	var built []string
+	for line := range strings.Lines(s.output.String()) {
+		if name, _, found := strings.Cut(line, " -> "); found {
+			built = append(built, strings.TrimSpace(name))
+		}
+	}
+	if !slices.Equal(built, want) {
+		s.Fatalf("MSBuild built %q, want %q\n%s", built, want, s.output)
+	}
+}
+
+// projectOf makes a project file of its properties and of its other elements.
+func projectOf(properties, rest string) string {
+	return `<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>` + bundled + properties + `</PropertyGroup>` + rest + `</Project>`
 }
 
 const bundled = "<TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>"
@@ -77,6 +115,8 @@ func TestABinaryIsNeverStale(t *testing.T) {
 	s.expect("no change", true, "lib1 a1")
 	s.write("Lib/Lib.cs", libraryOf("lib2"))
 	s.expect("a changed source of a referenced project", false, "lib2 a1")
+	s.expectBuilt("Lib")
+	s.expect("no change after a build of one project", true, "lib2 a1")
 	s.write("shared/Extra.cs", "class Extra {}")
 	s.expect("an added source outside the project", false, "lib2 a1 Extra")
 	rig.Must(t, os.Remove(s.path("shared/Extra.cs")))

@@ -6,65 +6,75 @@ import (
 	"crypto/sha256"
 	"encoding/gob"
 	"fmt"
-	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
-	"flightdeck/internal/dotnet/msbuild"
 	"flightdeck/internal/store"
 )
 
-// receiptVersion changes with the rules for what counts as an input.
-const receiptVersion = 1
+const (
+	// receiptVersion changes with the rules for what counts as an input.
+	receiptVersion = 2
+	// clockGrain is how far a file's times can lag behind the clock, since the kernel reads it only at each tick.
+	clockGrain = 20 * time.Millisecond
+	// saveTime is the longest that saving a file takes, from its last write to its rename.
+	saveTime = 2 * time.Second
+)
 
-// receipt is the state of things at a project's last good build.
+// receipt is the state of all that a project's last good build read and wrote.
 type receipt struct {
-	Toolchain   string
-	Environment environment
-	Definitions stamps
-	Files       stamps
+	Toolchain string
+	// Version is that of the SDK which built the project.
+	Version    string
+	Definition definition
+	// Projects lists each project after those that it refers to.
+	Projects []projectReceipt
+	Revision stamps
+	Ended    time.Time
+	// SavedLate says that a file was saved after the build had read it. The outputs are then newer than the file.
+	SavedLate bool
 
-	Ended time.Time
-	// Forced says that the build was made from scratch.
-	Forced      bool
-	Outputs     stamps
-	Assets      stamps // what restoring wrote
 	Target      Target
 	Diagnostics []Diagnostic
 }
 
-// change is how things differ from a receipt.
-type change struct {
-	reason string // "" if they do not
-	// redefined says that MSBuild may now evaluate the project differently.
-	redefined bool
-	// restored says that restoring would change nothing.
-	restored bool
-	// force says that MSBuild, which goes by modification times, would miss the change.
-	force bool
+type projectReceipt struct {
+	Facts projectFacts
+	Files map[string]fileState
+}
+
+type fileState struct {
+	Stamp stamp
+	// Read says that a step may depend on the file's content, other than by copying it.
+	Read    bool
+	Written bool
+	// Item says that the project's evaluation names the file.
+	Item bool
+	// Linked says that a .resx takes the file in. MSBuild does not notice when a linked text file changes.
+	Linked bool
 }
 
 func (b Builder) receiptFile(request Request) string {
 	key := sha256.Sum256(fmt.Appendln(nil, receiptVersion, request.Project, request.Configuration, request.Framework))
-	return filepath.Join(store.WorkspaceCacheDir(b.Root), "builds", fmt.Sprintf("%s-%x", filepath.Base(request.Project), key[:8]))
+	name := fmt.Sprintf("%s-%x", filepath.Base(request.Project), key[:8])
+	return filepath.Join(store.WorkspaceCacheDir(b.Root), "builds", name)
 }
 
-// loadReceipt gives an empty receipt for one that is missing or damaged.
-func loadReceipt(file string) (last receipt) {
+// load returns the zero value for a file that is missing or damaged.
+func load[T any](file string) T {
+	var value, zero T
 	data, err := os.ReadFile(file)
-	if err != nil || gob.NewDecoder(bytes.NewReader(data)).Decode(&last) != nil {
-		return receipt{}
+	if err != nil || gob.NewDecoder(bytes.NewReader(data)).Decode(&value) != nil {
+		return zero
 	}
-	return last
+	return value
 }
 
 // save ignores failure, which only costs the next launch a run of MSBuild.
-func (r receipt) save(file string) {
+func save(file string, value any) {
 	var data bytes.Buffer
-	if gob.NewEncoder(&data).Encode(r) == nil {
+	if gob.NewEncoder(&data).Encode(value) == nil {
 		_ = store.Write(file, data.Bytes())
 	}
 }
@@ -73,100 +83,142 @@ func (b Builder) toolchain() string {
 	return fmt.Sprintln(b.SDK.Root, b.SDK.Installed(), b.SolutionDir)
 }
 
-func (b Builder) stampInputs(inputs msbuild.Inputs) receipt {
-	return receipt{
-		Toolchain:   b.toolchain(),
-		Environment: currentEnvironment(), Definitions: stampAll(inputs.Definitions), Files: stampFiles(inputs),
+// redefinition says why MSBuild may now evaluate the projects differently.
+func (r *receipt) redefinition(b Builder) redefinition {
+	switch {
+	case len(r.Projects) == 0:
+		return redefinition{reason: "it has not been built here yet"}
+	case r.Toolchain != b.toolchain():
+		return redefinition{reason: "the .NET SDK or the solution has changed"}
 	}
+	return r.Definition.compare()
 }
 
-func (r *receipt) stampOutputs(inputs msbuild.Inputs) {
-	r.Outputs, r.Assets = stampAll([]string{r.Target.Assembly}), stamps{}
-	if filepath.IsAbs(r.Target.Assembly) {
-		_ = filepath.WalkDir(filepath.Dir(r.Target.Assembly)+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() && r.delivers(path) {
-				r.Outputs[path] = stampOf(path)
-			}
-			return nil
-		})
+// change says why the projects need a build although their definition is the same, or returns "".
+func (r *receipt) change() string {
+	if r.revisionChanged() {
+		return "git's head or tags have changed"
 	}
-	for _, project := range inputs.Projects {
-		assets := filepath.Join(filepath.Dir(project), "obj", "project.assets.json")
-		r.Assets[assets] = stampOf(assets)
+	doubt := ""
+	for _, project := range r.Projects {
+		if changed := project.changedFiles(); len(changed) > 0 {
+			return filepath.Base(r.firstInput(changed)) + " has changed"
+		}
+		doubt = cmp.Or(doubt, project.doubt())
 	}
+	return doubt
 }
 
-// delivers reports whether a file in the output folder may be the build's, and
-// not the log or database of an earlier run.
-func (r *receipt) delivers(output string) bool {
-	if !dataFile.MatchString(output) {
-		return true
-	}
-	// A copy keeps its size and modification time, even under another name.
-	copied := stampOf(output)
-	for input, original := range r.Files {
-		if filepath.Base(input) == filepath.Base(output) || (original.Size == copied.Size && original.Modified/int64(time.Second) == copied.Modified/int64(time.Second)) {
-			return true
+// firstInput chooses the file that best explains a build: one of the user's, if there is one.
+func (r *receipt) firstInput(files []string) string {
+	for _, file := range files {
+		if !r.Definition.madeByBuild(file) {
+			return file
 		}
 	}
-	return false
+	return files[0]
 }
 
-// compare says how now, which has only its inputs stamped, differs from the receipt.
-func (r receipt) compare(now receipt, inputs msbuild.Inputs, sdk SDK) change {
-	if r.Target.Project == "" {
-		return change{reason: "it has not been built here yet", redefined: true}
+func (r *receipt) revisionChanged() bool {
+	return r.Revision.difference(stampRevisions(r.projectDirs())) != ""
+}
+
+func (r *receipt) projectDirs() []string {
+	var dirs []string
+	for _, project := range r.Projects {
+		dirs = append(dirs, filepath.Dir(project.Facts.File))
 	}
-	c := change{redefined: true, force: r.hidesChange(now)}
-	switch definition := r.Definitions.difference(now.Definitions); {
-	case definition != "":
-		c.reason = filepath.Base(definition) + " has changed"
-	case r.Toolchain != now.Toolchain:
-		c.reason = "the .NET SDK has changed"
-	case inputs.Unprovable != "":
-		c.reason = inputs.Unprovable
-	case len(now.Files) >= maxStamps:
-		c.reason = "it has too many files to check"
-	default:
-		if name := r.Environment.difference(now.Environment, inputs, sdk); name != "" {
-			c.reason = "the environment variable " + name + " has changed"
-			break
+	return dirs
+}
+
+func (p projectReceipt) changedFiles() []string {
+	var changed []string
+	for path, file := range p.Files {
+		if stampOf(path) != file.Stamp {
+			changed = append(changed, path)
 		}
-		c.redefined, c.reason = false, r.changedFile(now)
-		c.restored = r.Assets.stale() == "" && !slices.Contains(slices.Collect(maps.Values(r.Assets)), stamp{})
 	}
-	return c
+	return changed
 }
 
-func (r receipt) changedFile(now receipt) string {
-	if file := cmp.Or(r.Files.difference(now.Files), r.Outputs.stale(), r.Assets.stale()); file != "" {
-		return filepath.Base(file) + " has changed"
-	}
-	if r.Outputs[r.Target.Assembly] == (stamp{}) {
-		return "its assembly is missing"
+// doubt says why the project's files may not be all that it depends on, or returns "".
+func (p projectReceipt) doubt() string {
+	switch name := filepath.Base(p.Facts.File); {
+	case p.Facts.Doubt != "":
+		return "in " + name + ", " + p.Facts.Doubt
+	case p.Facts.Unlisted != "":
+		return "in " + name + ", the target " + p.Facts.Unlisted + " ran at the last build"
 	}
 	return ""
 }
 
-// hidesChange reports whether an input changed and yet is no newer than the last
-// build's outputs: it was put back from a copy, saved while the compiler ran, or
-// is a definition that is gone.
-func (r receipt) hidesChange(now receipt) bool {
-	ended := r.Ended.UnixNano()
-	hidden := func(old, current stamp, compiled bool) bool {
-		// A build that rewrites its own inputs would start from scratch every time, were it not for Forced.
-		return current != old && current.Modified <= ended && (current.Changed > ended || (compiled && !r.Forced))
-	}
-	for path, current := range now.Files {
+// hidesChange reports whether there is a change that MSBuild would miss, because it goes by modification times: an
+// input was put back with an old time, or was saved while the compiler ran, or is linked by a .resx, or an import is gone.
+func (r *receipt) hidesChange() bool {
+	hidden := func(path string, old stamp) bool {
+		now := stampOf(path)
 		// MSBuild does notice a file that came or went.
-		if old := r.Files[path]; old != (stamp{}) && current != (stamp{}) && hidden(old, current, sourceFile.MatchString(path)) {
+		if now == old || old == unsettled || old == folderStamp || !old.exists() || !now.exists() {
+			return false
+		}
+		older := now.Modified < r.Ended.Add(-clockGrain).UnixNano()
+		backdated := now.Changed-now.Modified > int64(saveTime)
+		return (older || backdated) && !within(path, r.Definition.Generated)
+	}
+	for path, old := range r.Definition.Files {
+		gone := old.exists() && !stampOf(path).exists() && !r.Definition.madeByBuild(path)
+		if gone || hidden(path, old) {
 			return true
 		}
 	}
-	for path, old := range r.Definitions {
-		if current := stampOf(path); hidden(old, current, true) || (current == stamp{} && old != current) {
-			return true
+	for _, project := range r.Projects {
+		for path, file := range project.Files {
+			if (!file.Written && hidden(path, file.Stamp)) || (file.Linked && stampOf(path) != file.Stamp) {
+				return true
+			}
 		}
 	}
-	return false
+	return r.SavedLate
+}
+
+// stampProject notes the state of a project's files after a build that began at started. known holds the files that
+// an earlier build of the same definition used, if this build may have named only some of them.
+func (r *receipt) stampProject(recorded recordedProject, known map[string]fileState, started time.Time) projectReceipt {
+	files, uses, idle := map[string]fileState{}, map[string]fileUse{}, map[string]bool{}
+	for path, file := range known {
+		files[path] = file
+	}
+	for _, item := range r.Definition.Items {
+		switch {
+		case item.Project != recorded.File:
+		case item.Idle:
+			idle[item.Path] = true
+		default:
+			files[item.Path] = fileState{Read: true, Item: true, Written: files[item.Path].Written}
+		}
+	}
+	for _, use := range recorded.Uses {
+		// MSBuild makes its caches again from the other files, and any run of MSBuild can rewrite them.
+		if filepath.Ext(use.Path) == ".cache" && within(use.Path, r.Definition.Generated) {
+			continue
+		}
+		file := files[use.Path]
+		file.Read, file.Written = file.Read || use.LastRead != 0, file.Written || use.Written
+		file.Linked = file.Linked || use.Linked
+		if file.Read || file.Written || !idle[use.Path] || !r.Definition.ignores(use.Path) {
+			files[use.Path], uses[use.Path] = file, use
+		}
+	}
+	for path, file := range files {
+		file.Stamp = stampOf(path)
+		use := uses[path]
+		changed, removed := file.Stamp.changedSince(started), use.Existed && !file.Stamp.exists()
+		if (changed || removed) && !file.Written && !r.Definition.madeByBuild(path) {
+			afterReading := use.LastRead != 0 && file.Stamp.changedSince(time.UnixMilli(use.LastRead).Add(-clockGrain))
+			r.SavedLate = r.SavedLate || afterReading
+			file.Stamp = unsettled
+		}
+		files[path] = file
+	}
+	return projectReceipt{recorded.projectFacts, files}
 }

@@ -34,13 +34,17 @@ type BuildError struct {
 	Project     string
 	Diagnostics []Diagnostic
 
-	root string
+	root  string
+	cause string // if set, it explains the failure better than the first error does
 }
 
 // ErrorCode is the code for scripts and agents.
 func (*BuildError) ErrorCode() string { return "build_failed" }
 
 func (e *BuildError) Error() string {
+	if e.cause != "" {
+		return fmt.Sprintf("the packages of %s cannot be restored: %s", filepath.Base(e.Project), e.cause)
+	}
 	failures := slices.DeleteFunc(slices.Clone(e.Diagnostics), func(d Diagnostic) bool { return d.Severity != "error" })
 	first := failures[0]
 	cause := &store.Problem{File: store.Display(e.root, first.File), Line: first.Line, Message: strings.TrimSpace(first.ID + " " + first.Message)}
@@ -51,7 +55,8 @@ func (e *BuildError) Error() string {
 	return message
 }
 
-func (b Builder) run(ctx context.Context, verb Verb, request Request, options ...string) ([]Diagnostic, error) {
+// run runs a verb with the dotnet program, which restores nothing. The run is not recorded.
+func (b Builder) run(ctx context.Context, verb Verb, request Request) ([]Diagnostic, error) {
 	args := []string{string(verb), request.Project}
 	if verb == VerbRebuild {
 		args = []string{"build", request.Project, "--no-incremental"}
@@ -59,10 +64,10 @@ func (b Builder) run(ctx context.Context, verb Verb, request Request, options ..
 	if request.Framework != "" {
 		args = append(args, "--framework", request.Framework)
 	}
-	if verb == VerbBuild || verb == VerbRebuild {
-		args = append(args, b.Compiler.options(b.SDK)...)
+	if verb != VerbClean {
+		args = slices.Concat(args, []string{"--no-restore"}, b.Compiler.options(b.SDK))
 	}
-	cmd := b.command(request, slices.Concat(args, options, []string{"-verbosity:minimal"})...)
+	cmd := b.command(request, append(args, "--verbosity", "minimal")...)
 	log := &buildLog{project: request.Project}
 	cmd.Stdout = io.MultiWriter(b.Output, log)
 	cmd.Stderr = cmd.Stdout
@@ -72,22 +77,37 @@ func (b Builder) run(ctx context.Context, verb Verb, request Request, options ..
 
 // command prepares MSBuild in the project's folder, where the SDK looks for a global.json.
 func (b Builder) command(request Request, args ...string) *exec.Cmd {
-	// Nodes that linger would be killed with the tree, perhaps in the middle of another's build.
-	cmd := b.SDK.Command(append(args, "-nologo", "-nodeReuse:false", property("Configuration", request.Configuration))...)
-	cmd.Dir = filepath.Dir(request.Project)
-	if b.SolutionDir != "" {
-		cmd.Env = append(cmd.Env, "SolutionDir="+b.SolutionDir+string(filepath.Separator))
+	if !isFileApp(request.Project) { // given an option of MSBuild's own, dotnet takes any file for a project file
+		args = append(args, "-nologo")
 	}
+	cmd := b.SDK.Command(append(args, property("Configuration", request.Configuration))...)
+	// Nodes that linger would be killed with the tree, perhaps in the middle of another's build.
+	cmd.Dir, cmd.Env = filepath.Dir(request.Project), append(b.environ(), "MSBUILDDISABLENODEREUSE=1")
 	return cmd
+}
+
+// environ is the environment of every run of MSBuild.
+func (b Builder) environ() []string {
+	env := b.SDK.Command().Env
+	if b.SolutionDir != "" {
+		env = append(env, "SolutionDir="+b.SolutionDir+string(filepath.Separator))
+	}
+	return env
 }
 
 func property(name, value string) string {
 	return "-property:" + name + "=" + strings.NewReplacer("%", "%25", ";", "%3B", ",", "%2C", `"`, "%22").Replace(value)
 }
 
+// exit is the error of a run of MSBuild that started and did not succeed. Exited is false if it was killed.
+type exit interface {
+	error
+	Exited() bool
+}
+
 // failure turns the end of a run into a BuildError, unless it succeeded or was cancelled.
 func (b Builder) failure(ctx context.Context, verb Verb, log *buildLog, err error) error {
-	if _, exited := errors.AsType[*exec.ExitError](err); ctx.Err() != nil || !exited {
+	if _, ended := errors.AsType[exit](err); ctx.Err() != nil || !ended {
 		return cmp.Or(ctx.Err(), err)
 	}
 	_, _ = log.Write([]byte("\n"))
@@ -104,7 +124,7 @@ func (b Builder) explain(log *buildLog, err error) Diagnostic {
 			"it asks for a .NET SDK that is not installed (there is %s); install that SDK, or change its version or rollForward",
 			strings.Join(b.SDK.Installed(), ", "))}
 	}
-	if exit, _ := errors.AsType[*exec.ExitError](err); !exit.Exited() {
+	if end, _ := errors.AsType[exit](err); !end.Exited() {
 		return Diagnostic{Severity: "error", File: log.project, Message: fmt.Sprintf("MSBuild was stopped from outside, or for lack of memory (%v); build again", err)}
 	}
 	return Diagnostic{Severity: "error", File: log.project, Message: strings.TrimSpace(fmt.Sprintf("%v. %s", err, strings.Join(log.tail, " ")))}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -73,7 +74,6 @@ func (s SDK) chooseFramework(request Request, values map[string]string) (Target,
 func (b Builder) evaluate(ctx context.Context, request Request, settled Target) (Target, error) {
 	values, err := b.properties(ctx, request, settled.Framework, true)
 	if err == nil && settled.Framework == "" {
-		// An import that only MSBuild could follow may have given it several after all.
 		if settled, err = b.SDK.chooseFramework(request, values); err == nil && settled.Framework != values["targetframework"] {
 			return b.evaluate(ctx, request, settled)
 		}
@@ -100,32 +100,47 @@ func (b Builder) properties(ctx context.Context, request Request, framework stri
 		names = append(names, strings.ToLower(name))
 	}
 	slices.Sort(names)
-	args := []string{"msbuild", request.Project, "-getProperty:" + strings.Join(slices.Compact(names), ",")}
+	args := []string{request.Project, "-getProperty:" + strings.Join(slices.Compact(names), ",")}
 	if framework != "" {
 		args = append(args, property("TargetFramework", framework))
 	}
 	const firstWithRunTarget = 9
-	if run = run && b.SDK.Major() >= firstWithRunTarget; run {
+	run = run && b.SDK.Major() >= firstWithRunTarget
+	if run {
 		args = append(args, "-target:ComputeRunArguments")
 	}
 	var output bytes.Buffer
-	log := &buildLog{project: request.Project}
-	cmd := b.command(request, args...)
-	cmd.Stdout, cmd.Stderr = &output, log
-	err := proc.Run(ctx, cmd)
+	err := b.query(ctx, request, args, &output)
 	if err != nil && run && ctx.Err() == nil { // a global.json chose SDK 8, or nothing is restored yet
 		return b.properties(ctx, request, framework, false)
 	}
 	if err != nil {
+		log := &buildLog{project: request.Project}
 		_, _ = log.Write(output.Bytes())
 		return nil, b.failure(ctx, VerbBuild, log, err)
 	}
 	var result struct{ Properties map[string]string }
-	// The SDK may print a notice first.
-	if err := json.NewDecoder(bytes.NewReader(output.Bytes()[max(0, bytes.IndexByte(output.Bytes(), '{')):])).Decode(&result); err != nil {
+	// The SDK may print notices and warnings first.
+	start := max(0, bytes.Index(append([]byte("\n"), output.Bytes()...), []byte("\n{")))
+	if err := json.NewDecoder(bytes.NewReader(output.Bytes()[start:])).Decode(&result); err != nil {
 		return nil, fmt.Errorf("ask MSBuild what %s builds (it takes SDK 8 or later): %w", filepath.Base(request.Project), err)
 	}
 	return result.Properties, nil
+}
+
+// query runs MSBuild for what it prints.
+func (b Builder) query(ctx context.Context, request Request, args []string, output io.Writer) error {
+	if b.hostAssembly != "" {
+		_, err := b.callHost(ctx, request, hostRequest{Arguments: args}, output)
+		return err
+	}
+	command := []string{"msbuild"}
+	if isFileApp(request.Project) { // only dotnet build can make a project of it
+		command = []string{"build", "--no-restore"}
+	}
+	cmd := b.command(request, append(command, args...)...)
+	cmd.Stdout, cmd.Stderr = output, output
+	return proc.Run(ctx, cmd)
 }
 
 var frameworkName = regexp.MustCompile(`^net(?:coreapp)?(\d+\.\d+)(?:-([a-z]+))?`)

@@ -18,8 +18,6 @@ type Project struct {
 	// Files are all that were read, and Probes the paths at which one was looked for.
 	Files, Probes []string
 	Items         []Item
-	// Logic holds the Target and UsingTask elements.
-	Logic []*Element
 	// Gaps say where an import could not be followed.
 	Gaps []string
 
@@ -32,9 +30,8 @@ type Project struct {
 // Item is an item element. Its paths hold every possibility, split at semicolons.
 type Item struct {
 	Type string
-	// Include and Update may hold wildcards, and references that could not be expanded.
-	Include, Update []string
-	HintPath        []string
+	// Include may hold wildcards, and references that could not be expanded.
+	Include []string
 }
 
 type itemGroup struct {
@@ -57,7 +54,7 @@ func (r *Reader) Read(file string) (*Project, error) {
 	// Items are evaluated once all properties are known.
 	for _, group := range p.itemGroups {
 		for _, element := range group.element.Children {
-			p.Items = append(p.Items, p.item(element, group.file))
+			p.Items = append(p.Items, Item{element.Name, p.paths(element.Attribute("Include"), group.file)})
 		}
 	}
 	return p, nil
@@ -115,8 +112,6 @@ func (p *Project) walk(parent *Element, file string, certain bool) {
 			p.walk(element, file, false)
 		case "sdk":
 			p.addSDKs(element.Attribute("Name"))
-		case "target", "usingtask":
-			p.Logic = append(p.Logic, element)
 		}
 	}
 }
@@ -196,21 +191,6 @@ func (p *Project) importFile(file string, certain bool) {
 		p.Files = append(p.Files, file)
 		p.walk(root, file, certain)
 	}
-}
-
-func (p *Project) item(element *Element, file string) Item {
-	item := Item{
-		Type:     element.Name,
-		Include:  p.paths(element.Attribute("Include"), file),
-		Update:   p.paths(element.Attribute("Update"), file),
-		HintPath: p.paths(element.Attribute("HintPath"), file),
-	}
-	for _, metadata := range element.Children {
-		if metadata.Is("HintPath") {
-			item.HintPath = append(item.HintPath, p.paths(metadata.Text(), file)...)
-		}
-	}
-	return item
 }
 
 func (p *Project) paths(written, file string) []string {

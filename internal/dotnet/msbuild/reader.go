@@ -1,7 +1,8 @@
 // Package msbuild reads project files and their imports without running
 // MSBuild. That is quick and runs none of the workspace's code, but conditions
 // mostly cannot be decided, so it gives every value that a property may have,
-// and says where it could not follow.
+// and says where it could not follow. That is enough to list projects. What a
+// build depends on is always asked of MSBuild.
 package msbuild
 
 import (

@@ -36,6 +36,8 @@ type Project struct {
 	Referenced bool
 	Frameworks []string
 	References []string // project files
+	// BuildDependencies are the project files that the solution wants built before this one.
+	BuildDependencies []string
 	// LaunchSettings is where its launchSettings.json is, or would be.
 	LaunchSettings string
 	// Unavailable, if set, says why it cannot be loaded.
@@ -60,6 +62,11 @@ func (l *loader) add(listed entry) {
 	}
 	l.seen[resolved], l.respelled = true, l.respelled || file != listed.path
 	project := Project{Name: cmp.Or(listed.name, stem(file)), File: file, Folder: listed.folder, Kind: KindLibrary}
+	for _, written := range listed.buildDependencies {
+		if dependency, found := l.reader.Find("", written); found && IsProject(dependency) {
+			project.BuildDependencies = append(project.BuildDependencies, dependency)
+		}
+	}
 	switch {
 	case !IsProject(file) && !IsFileApp(file):
 		project.Unavailable = cmp.Or(extension(file), "web site") + " projects are not supported"

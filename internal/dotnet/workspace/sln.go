@@ -22,6 +22,7 @@ type slnNode struct {
 	id       string
 	isFolder bool
 	files    []string
+	needs    []string // the ids of its build dependencies
 }
 
 type slnParser struct {
@@ -76,6 +77,8 @@ func (p *slnParser) take(line string, number int) {
 		p.section = ""
 	case assigns && p.section == "solutionitems" && p.open != nil:
 		p.open.files = append(p.open.files, msbuild.Join(filepath.Dir(p.file), strings.TrimSpace(left)))
+	case assigns && p.section == "projectdependencies" && p.open != nil:
+		p.open.needs = append(p.open.needs, guid(left))
 	case assigns && p.section == "nestedprojects":
 		p.parents[guid(left)] = guid(right)
 	}
@@ -97,9 +100,9 @@ func (p *slnParser) begin(line string, number int) {
 func guid(text string) string { return strings.ToUpper(strings.Trim(text, "{} \t")) }
 
 func (p *slnParser) listing() listing {
-	names := map[string]string{}
+	names, paths := map[string]string{}, map[string]string{}
 	for _, node := range p.nodes {
-		names[node.id] = node.name
+		names[node.id], paths[node.id] = node.name, node.path
 	}
 	var listed listing
 	for _, node := range p.nodes {
@@ -107,6 +110,11 @@ func (p *slnParser) listing() listing {
 		// The bound ends a folder that is its own ancestor.
 		for id := p.parents[node.id]; names[id] != "" && len(path) < store.MaxDepth; id = p.parents[id] {
 			path = append([]string{names[id]}, path...)
+		}
+		for _, id := range node.needs {
+			if paths[id] != "" {
+				node.buildDependencies = append(node.buildDependencies, paths[id])
+			}
 		}
 		if !node.isFolder {
 			node.folder = strings.Join(path, "/")

@@ -43,7 +43,7 @@ func (l *loader) parseFilter(file string, text []byte) (listing, error) {
 	for _, project := range root.Get("solution").Get("projects").Items {
 		path := msbuild.Join(filepath.Dir(solution), project.Text)
 		known := whole[strings.ToLower(path)]
-		listed.entries = append(listed.entries, entry{known.name, path, known.folder, file, project.Line})
+		listed.entries = append(listed.entries, entry{known.name, path, known.folder, file, project.Line, known.buildDependencies})
 	}
 	return listed, nil
 }

@@ -25,7 +25,10 @@ func parseSlnx(file string, text []byte) (listing, error) {
 			case element.Is("Project") && written == "":
 				err = &store.Problem{File: file, Line: element.Line, Message: "this <Project> has no Path"}
 			case element.Is("Project"):
-				listed.entries = append(listed.entries, entry{path: path, folder: folder.Path, source: file, line: element.Line})
+				listed.entries = append(listed.entries, entry{
+					path: path, folder: folder.Path, source: file, line: element.Line,
+					buildDependencies: slnxDependencies(file, element),
+				})
 			case element.Is("File") && written != "":
 				folder.Files = append(folder.Files, path)
 			}
@@ -36,4 +39,14 @@ func parseSlnx(file string, text []byte) (listing, error) {
 	}
 	visit(root, Folder{})
 	return listed, err
+}
+
+func slnxDependencies(file string, project *msbuild.Element) []string {
+	var dependencies []string
+	for _, element := range project.Children {
+		if written := element.Attribute("Project"); element.Is("BuildDependency") && written != "" {
+			dependencies = append(dependencies, msbuild.Join(filepath.Dir(file), written))
+		}
+	}
+	return dependencies
 }

@@ -52,6 +52,7 @@ type entry struct {
 	name, path, folder string
 	source             string
 	line               int
+	buildDependencies  []string // project files
 }
 
 // loader holds the state of one Load.

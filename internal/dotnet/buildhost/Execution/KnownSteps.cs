@@ -1,0 +1,42 @@
+using System.Text.RegularExpressions;
+
+namespace Flightdeck.BuildHost;
+
+/// <summary>What is known about particular tasks and targets. Leaving one out costs builds, and never correctness.</summary>
+internal static class KnownSteps
+{
+    /// <summary>The SDK's steps that sort, list or copy files, or read no more of an assembly than its shape.</summary>
+    private static readonly HashSet<string> IgnoreContent =
+    [
+        "AssignTargetPath", "ConvertToAbsolutePath", "Copy", "Delete", "FindAppConfigFile", "FindInList", "FindUnderPath", "Hash",
+        "RemoveDuplicates", "WriteLinesToFile", "Message", "ResolveAssemblyReference", "ResolvePackageFileConflicts",
+        "GenerateDepsFile", "CheckForDuplicateItems", "DefineStaticWebAssets", "DiscoverDefaultScopedCssItems",
+        "CheckForUnsupportedWinMDReferences", "FindAssembliesWithReferencesTo",
+    ];
+
+    /// <summary>Tasks that touch no file but those that they are given, and give the same result each time.</summary>
+    private static readonly HashSet<string> Transparent = new(StringComparer.OrdinalIgnoreCase)
+    {
+        "AssignTargetPath", "CallTarget", "CombinePath", "ConvertToAbsolutePath", "CreateProperty", "Error", "FindInList",
+        "FindUnderPath", "GetFileHash", "Hash", "MakeDir", "Message", "ReadLinesFromFile", "RemoveDuplicates", "Warning",
+        "WriteCodeFragment",
+        // It reads git's head and tags, which count for every project.
+        "MinVerTask",
+    };
+
+    public static bool IgnoresContent(string step) => IgnoreContent.Contains(step);
+
+    public static bool UsesOnlyItsParameters(TaskCall task, bool inSdk) => task.Name.ToUpperInvariant() switch
+    {
+        "EXEC" => task.Input("WorkingDirectory") is [] && task.Input("Command") is [var command] && AsksGitForHeadOrTags(command),
+        _ when inSdk => true,
+        "COPY" => task.Input("SourceFolders") is [],
+        "WRITELINESTOFILE" => task.Input("Overwrite") is [var overwrite] && overwrite.Equals("true", StringComparison.OrdinalIgnoreCase),
+        _ => Transparent.Contains(task.Name),
+    };
+
+    private static bool AsksGitForHeadOrTags(string command) => Regex.IsMatch(
+        command.Trim(),
+        @"^git (describe|tag|rev-parse|rev-list)( (HEAD|--(tags|always|long|count|list|merged|exact-match|first-parent|abbrev-ref)" +
+        @"|--(short|abbrev|sort|match|max-count)(=[\w:.-]+)?))*$");
+}
