@@ -69,8 +69,9 @@ func TestASolutionIsChosenOnce(t *testing.T) {
 	}
 	alert, _ := alertWith(c, "several solutions")
 	rig.Must(t, alert.Choices[1].Run())
-	if active, later := c.Profiles.Get().Active, open(t, dir).Solution.Get().Name; active != "B" || later != "B" {
-		t.Errorf("the active profile is %q, and the next run opens %q", active, later)
+	awaitProfile(t, c, "B", "")
+	if later := open(t, dir).Solution.Get().Name; later != "B" {
+		t.Errorf("the next run opens %q", later)
 	}
 	rig.Write(t, c.Abs("B.slnx"), solution("A"))
 	awaitProfile(t, c, "A", "")
