@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"flightdeck/internal/testkit/packaged"
 	"flightdeck/internal/testkit/rig"
 )
 
@@ -58,6 +59,25 @@ func TestMainJobOnTheDemo(t *testing.T) {
 			})
 		})
 	}
+}
+
+// The program is the fixture's own, with a web server around it.
+func TestMainJobOnASolutionWithPackages(t *testing.T) {
+	s := packaged.New(t)
+	const settings = "src/App/Properties/launchSettings.json"
+	s.Replace(t, "src/App/App.csproj", "Microsoft.NET.Sdk", "Microsoft.NET.Sdk.Web")
+	s.Replace(t, "src/App/Program.cs", "var total = Prices.Total(3);\nPrint(\"total\", total);\n", "")
+	s.Replace(t, "src/App/Program.cs", "static void Print", `var web = WebApplication.Create(args);
+web.MapGet("/total", () => Prices.Total(3));
+web.Run();
+
+static void Print`)
+	rig.Write(t, s.Path(settings), `{"profiles": {"http": {"commandName": "Project", "applicationUrl": "http://localhost:5190"}}}`)
+	mainJob(newDesk(t, 2), job{
+		dir: s.Dir, profile: "http", settings: settings, port: "5190", route: "/total",
+		file: "src/Core/Prices.cs", firstLine: "=> total / 10", firstScope: "Core.Prices.Discount",
+		line: "return total;", scope: "Core.Prices.Total", local: "total", value: "30",
+	})
 }
 
 func mainJob(d *desk, j job) {

@@ -1,5 +1,5 @@
 // Launch measures the flightdeck program named by its argument: F5 beside
-// `dotnet run`, and how listing profiles grows with the solution.
+// `dotnet run`, with and without an edit, and how listing profiles grows with the solution.
 package main
 
 import (
@@ -49,6 +49,9 @@ func main() {
 	dir := store.Resolve(must(os.MkdirTemp("", "launch")))
 	defer func() { _ = os.RemoveAll(dir) }()
 	launching(program, filepath.Join(dir, "shop"))
+	for _, projects := range []int{2, 20} {
+		editing(program, filepath.Join(dir, fmt.Sprint("edit", projects)), projects)
+	}
 	few, many := listing(program, filepath.Join(dir, "few"), 50), listing(program, filepath.Join(dir, "many"), 500)
 	report("profiles list, 500 projects", many, "50 projects", few, figure.AtMost(12))
 }
@@ -76,13 +79,13 @@ func launching(program, dir string) {
 	first := slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "using ") })
 	marked := slices.Insert(lines, first, fmt.Sprintf("System.Console.WriteLine(%q);\n", marker))
 	check(os.WriteFile(file, []byte(strings.Join(marked, "")), 0o600))
-	f5, closeSession := debugger(program, dir, first+1)
+	f5, closeSession := debugger(program, dir, profile, source, first+1)
 	defer closeSession()
 	dotnetRun := func() time.Duration {
 		return untilMarker(must(dotnet.Find()).Command("run", "--project", filepath.Dir(file), "--launch-profile", filepath.Base(profile)))
 	}
 	unchanged := median(dotnetRun)
-	report("F5 to a breakpoint, nothing changed", median(f5), "dotnet run", unchanged, figure.AtMost(1.0/3))
+	report("F5 to a breakpoint, nothing changed", median(f5), "dotnet run", unchanged, figure.AtMost(0.1))
 	report("flightdeck run to that line, nothing changed", median(func() time.Duration { return untilMarker(exec.Command(program, "run", profile, "-w", dir)) }),
 		"dotnet run", unchanged, figure.Target{})
 }
@@ -102,7 +105,7 @@ func untilMarker(cmd *exec.Cmd) time.Duration {
 }
 
 // debugger starts a headless cockpit, and gives a function that times F5 until it stops at line.
-func debugger(program, dir string, line int) (f5 func() time.Duration, end func()) {
+func debugger(program, dir, profile, source string, line int) (f5 func() time.Duration, end func()) {
 	ctx := context.Background()
 	transport := &mcp.CommandTransport{Command: exec.Command(program, "mcp", "--project", dir)}
 	session := must(mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).Connect(ctx, transport, nil))

@@ -42,8 +42,8 @@ type Builder struct {
 	SolutionDir string
 	// Output receives MSBuild's output as it comes.
 	Output io.Writer
-	// Compiler, if set, keeps MSBuild and the compiler running between builds.
-	Compiler *CompilerServer
+	// Servers, if set, keeps MSBuild and the compiler running between builds.
+	Servers *Servers
 	// BuildFirst, if set, lists in order the projects that the solution wants built before a project, although that
 	// project does not refer to them.
 	BuildFirst func(project string) []string
@@ -92,9 +92,9 @@ func (b Builder) Build(ctx context.Context, request Request) (Outcome, error) {
 		return Outcome{}, err
 	}
 	defer unlock()
-	if b.Compiler == nil {
-		b.Compiler = &CompilerServer{}
-		defer b.Compiler.Close()
+	if b.Servers == nil {
+		b.Servers = &Servers{}
+		defer b.Servers.Close()
 	}
 	outcome := Outcome{Skipped: true}
 	for _, step := range b.steps(request) {

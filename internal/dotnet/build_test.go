@@ -29,10 +29,10 @@ func newSite(t *testing.T, sdk dotnet.SDK, files map[string]string) *site {
 }
 
 func siteAt(t *testing.T, sdk dotnet.SDK, dir, project string) *site {
-	compiler, output := &dotnet.CompilerServer{}, &strings.Builder{}
-	t.Cleanup(compiler.Close)
+	servers, output := &dotnet.Servers{}, &strings.Builder{}
+	t.Cleanup(servers.Close)
 	return &site{
-		t, dotnet.Builder{SDK: sdk, Root: dir, Output: output, Compiler: compiler},
+		t, dotnet.Builder{SDK: sdk, Root: dir, Output: output, Servers: servers},
 		dotnet.Request{Project: project, Configuration: "Debug"}, output,
 	}
 }

@@ -5,71 +5,88 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
-	"io"
-	"maps"
 	"os"
 	"os/user"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"flightdeck/internal/proc"
 )
 
-const (
-	// socketDir is where MSBuild and the compiler put their sockets on Unix, whatever TMPDIR says.
-	socketDir = "/tmp"
-	// hostIdleLimit is when an unused build host gives its memory back. MSBuild's own nodes wait as long.
-	hostIdleLimit = 15 * time.Minute
-)
-
-// CompilerServer keeps MSBuild and the SDK's C# compiler warm between builds, since each takes seconds to start.
-// The zero value is ready.
-type CompilerServer struct {
-	mu     sync.Mutex
-	closed bool
-
-	sdk      SDK // the compiler's
-	pipe     string
-	compiler *proc.Process
-
-	// host is nil while a build has it.
-	host *host
-	idle *time.Timer
-	// packages are those that the servers may have loaded. Both servers assume that a package never changes.
-	packages stamps
+// compiler is a running copy of the SDK's compiler server, which only this Flightdeck uses.
+type compiler struct {
+	process *proc.Process
+	pipe    string
+	// endWarmUp returns once the warm-up has ended.
+	endWarmUp func()
 }
 
-// options starts the compiler if need be, and tells MSBuild where it is. If it cannot be reached, MSBuild compiles
-// without it.
-func (c *CompilerServer) options(sdk SDK) []string {
-	if c == nil {
+// startCompiler returns nil if the server cannot be started.
+func startCompiler(sdk SDK) *compiler {
+	c := &compiler{pipe: "flightdeck-" + rand.Text()}
+	cmd := sdk.Command("exec", filepath.Join(sdk.compilerDir(), "VBCSCompiler.dll"), "-pipename:"+c.pipe)
+	// The server's own settings suit long batches, and make its first compilation take half as long again.
+	cmd.Env = append(cmd.Env, "DOTNET_TieredCompilation=1", "DOTNET_TieredPGO=0")
+	process, err := proc.Start(cmd)
+	if err != nil {
 		return nil
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.sdk != sdk || (c.compiler != nil && ended(c.compiler)) { // it leaves when it has been idle for some minutes
-		c.stopCompiler()
-		c.sdk = sdk
+	ctx, cancel := context.WithCancel(context.Background())
+	warmed := make(chan struct{})
+	c.process, c.endWarmUp = process, func() { cancel(); <-warmed }
+	go func() {
+		defer close(warmed)
+		c.warmUp(ctx, sdk)
+	}()
+	return c
+}
+
+const warmUpSource = `namespace Warm;
+public sealed class Up(int first)
+{
+    public string Name { get; set; } = "up";
+    public string Run(int[] numbers)
+    {
+        var sum = first;
+        foreach (var number in numbers) { if (number > 0) { sum += number; } }
+        return $"{Name} {sum}";
+    }
+}`
+
+// warmUp compiles a small class, so that the server loads its code while MSBuild is still evaluating the projects.
+func (c *compiler) warmUp(ctx context.Context, sdk SDK) {
+	const pollEvery, polls = 20 * time.Millisecond, 100
+	for poll := 0; !listens(c.pipe); poll++ { // a client that came too early would start a server of its own
+		if poll == polls || ctx.Err() != nil {
+			return
+		}
+		time.Sleep(pollEvery)
 	}
-	if c.compiler == nil && !c.closed && !sdk.sharedCompilerRuns() {
-		c.pipe = "flightdeck-" + rand.Text()
-		cmd := sdk.Command("exec", filepath.Join(sdk.compilerDir(), "VBCSCompiler.dll"), "-pipename:"+c.pipe)
-		// Its own settings suit long batches, and make the first compilation take half as long again.
-		cmd.Env = append(cmd.Env, "DOTNET_TieredCompilation=1", "DOTNET_TieredPGO=0")
-		c.compiler, _ = proc.Start(cmd)
+	runtimes, _ := filepath.Glob(filepath.Join(sdk.Root, "packs", "Microsoft.NETCore.App.Ref", "*", "ref", "*", "System.Runtime.dll"))
+	dir, err := os.MkdirTemp("", "flightdeck-warm-up")
+	if err != nil {
+		return
 	}
-	if c.compiler == nil {
-		return nil
+	defer func() { _ = os.RemoveAll(dir) }()
+	if len(runtimes) == 0 || os.WriteFile(filepath.Join(dir, "Up.cs"), []byte(warmUpSource), 0o600) != nil {
+		return
 	}
-	return []string{property("SharedCompilationId", c.pipe)}
+	cmd := sdk.Command("exec", filepath.Join(sdk.compilerDir(), "csc.dll"), "-shared:"+c.pipe, "-noconfig", "-nullable:enable",
+		"-target:library", "-debug:portable", "-deterministic", "-refout:Ref.dll", "-reference:"+runtimes[0], "Up.cs")
+	cmd.Dir = dir
+	_ = proc.Run(ctx, cmd)
+}
+
+func (c *compiler) stop() {
+	c.endWarmUp()
+	c.process.Kill()
+	_ = os.Remove(filepath.Join(socketDir, c.pipe))
 }
 
 func (s SDK) compilerDir() string { return filepath.Join(s.Dir(), "Roslyn", "bincore") }
 
-// sharedCompilerRuns reports whether the compiler is listening that dotnet build leaves running for later builds.
+// sharedCompilerRuns reports whether the server is listening that dotnet build leaves running for later builds.
 // MSBuild uses that one unless it is told of another.
 func (s SDK) sharedCompilerRuns() bool {
 	account, err := user.Current()
@@ -77,100 +94,12 @@ func (s SDK) sharedCompilerRuns() bool {
 		return false
 	}
 	digest := sha256.Sum256([]byte(account.Username + ".False." + strings.ToLower(s.compilerDir())))
-	pipe := strings.ReplaceAll(base64.RawStdEncoding.EncodeToString(digest[:]), "/", "_")
-	return stampOf(filepath.Join(socketDir, pipe)).exists()
+	return listens(strings.ReplaceAll(base64.RawStdEncoding.EncodeToString(digest[:]), "/", "_"))
 }
 
-func ended(process *proc.Process) bool {
-	select {
-	case <-process.Done():
-		return true
-	default:
-		return false
-	}
-}
-
-// call runs MSBuild in the build host, and starts the host first if need be.
-func (c *CompilerServer) call(ctx context.Context, b Builder, request hostRequest, output io.Writer) (hostReply, error) {
-	h, err := c.takeHost(b)
-	if err != nil {
-		return hostReply{}, err
-	}
-	reply, err := h.call(ctx, request, output)
-	// A failed build does not tell which packages it has loaded.
-	unknownPackages := request.Define && reply.Definition == nil
-	if err != nil || reply.LoadedUserCode || unknownPackages {
-		h.stop()
-	} else {
-		c.keepHost(h)
-	}
-	return reply, err
-}
-
-func (c *CompilerServer) takeHost(b Builder) (*host, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	h, environ := c.host, b.environ()
-	if h != nil && h.assembly == b.hostAssembly && slices.Equal(h.environ, environ) && !ended(h.process) {
-		c.host = nil
-		c.idle.Stop()
-		return h, nil
-	}
-	c.stopHost()
-	return startHost(b.SDK, b.hostAssembly, environ)
-}
-
-func (c *CompilerServer) keepHost(h *host) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.stopHost()
-	if c.closed {
-		h.stop()
-		return
-	}
-	c.host = h
-	c.idle = time.AfterFunc(hostIdleLimit, func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.stopHost()
-	})
-}
-
-// notePackages ends the servers if a package that they may have loaded has changed, and adds to those packages.
-func (c *CompilerServer) notePackages(packages stamps) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.packages == nil || c.packages.stale() != "" {
-		if c.packages != nil {
-			c.stopHost()
-			c.stopCompiler()
-		}
-		c.packages = stamps{}
-	}
-	maps.Copy(c.packages, packages)
-}
-
-// Close ends the servers for good.
-func (c *CompilerServer) Close() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.closed = true
-	c.stopHost()
-	c.stopCompiler()
-}
-
-func (c *CompilerServer) stopHost() {
-	if c.host != nil {
-		c.idle.Stop()
-		c.host.stop()
-		c.host = nil
-	}
-}
-
-func (c *CompilerServer) stopCompiler() {
-	if c.compiler != nil {
-		c.compiler.Kill()
-		c.compiler = nil
-		_ = os.Remove(filepath.Join(socketDir, c.pipe))
-	}
+// listens asks Linux whether a server has a pipe open, and is false elsewhere. A killed server leaves its socket's file
+// behind, and a live one shuts down if a client connects without making a request.
+func listens(pipe string) bool {
+	sockets, _ := os.ReadFile("/proc/net/unix")
+	return strings.Contains(string(sockets), " "+filepath.Join(socketDir, pipe)+"\n")
 }

@@ -107,7 +107,7 @@ func (hostExit) Exited() bool { return true }
 func (b Builder) callHost(ctx context.Context, request Request, call hostRequest, output io.Writer) (hostReply, error) {
 	call.Directory = filepath.Dir(request.Project)
 	call.Arguments = append([]string{"-nologo", property("Configuration", request.Configuration)}, call.Arguments...)
-	reply, err := b.Compiler.call(ctx, b, call, output)
+	reply, err := b.Servers.call(ctx, b, call, output)
 	if err == nil && reply.ExitCode != 0 {
 		err = hostExit(reply.ExitCode)
 	}

@@ -63,7 +63,7 @@ func (j *job) build(ctx context.Context, redefined redefinition) error {
 		return j.restoreAndBuild(ctx)
 	}
 	j.Builder = j.hosted(ctx, j.last.Version)
-	j.Compiler.notePackages(j.last.Definition.Packages)
+	j.Servers.notePackages(j.last.Definition.Packages)
 	force := j.last.hidesChange()
 	if redefined.reason == "" && !force && j.hostAssembly != "" {
 		done, err := j.buildChanged(ctx)
@@ -96,8 +96,8 @@ func (j *job) restoreAndBuild(ctx context.Context) (err error) {
 		j.next.Version = j.chosenVersion(ctx, j.request.Project)
 		j.Builder = j.hosted(ctx, j.next.Version)
 	}
-	j.Compiler.notePackages(nil)
-	j.Compiler.options(j.SDK) // the compiler starts while the project is evaluated
+	j.Servers.notePackages(nil)
+	j.Servers.options(j.SDK) // the compiler starts while the project is evaluated
 	if !isFileApp(j.request.Project) {
 		j.next.Target, err = j.settle(ctx, j.request)
 	}
@@ -147,7 +147,7 @@ func (j *job) buildAll(ctx context.Context, started time.Time, define, force boo
 	j.next.Projects, j.next.SavedLate = nil, false
 	if define {
 		j.next.Definition = newDefinition(reply.Definition, reply.Projects, started)
-		j.Compiler.notePackages(j.next.Definition.Packages)
+		j.Servers.notePackages(j.next.Definition.Packages)
 		// A build that rewrites one of its own imports would otherwise start from scratch every time.
 		j.next.SavedLate = !force && slices.Contains(slices.Collect(maps.Values(j.next.Definition.Files)), unsettled)
 	}
@@ -166,7 +166,7 @@ func (j *job) buildAll(ctx context.Context, started time.Time, define, force boo
 // record builds in the build host, and adds the build's diagnostics to the receipt.
 func (j *job) record(ctx context.Context, call hostRequest) (hostReply, error) {
 	call.Record = true
-	call.Arguments = slices.Concat(call.Arguments, []string{"-verbosity:minimal"}, j.Compiler.options(j.SDK))
+	call.Arguments = slices.Concat(call.Arguments, []string{"-verbosity:minimal"}, j.Servers.options(j.SDK))
 	log := &buildLog{project: j.request.Project}
 	reply, err := j.callHost(ctx, j.request, call, io.MultiWriter(j.Output, log))
 	err = j.failure(ctx, VerbBuild, log, err)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"time"
 
 	"flightdeck/internal/store"
@@ -21,6 +22,10 @@ const (
 	// saveTime is the longest that saving a file takes, from its last write to its rename.
 	saveTime = 2 * time.Second
 )
+
+// bookkeepingFile matches MSBuild's caches and markers. They follow from the other files, and any run of MSBuild can
+// rewrite them.
+var bookkeepingFile = regexp.MustCompile(`\.(cache|Up2Date|CopyComplete|FileListAbsolute\.txt)$`)
 
 // receipt is the state of all that a project's last good build read and wrote.
 type receipt struct {
@@ -198,8 +203,7 @@ func (r *receipt) stampProject(recorded recordedProject, known map[string]fileSt
 		}
 	}
 	for _, use := range recorded.Uses {
-		// MSBuild makes its caches again from the other files, and any run of MSBuild can rewrite them.
-		if filepath.Ext(use.Path) == ".cache" && within(use.Path, r.Definition.Generated) {
+		if bookkeepingFile.MatchString(use.Path) && within(use.Path, r.Definition.Generated) {
 			continue
 		}
 		file := files[use.Path]

@@ -65,7 +65,7 @@ func (b Builder) run(ctx context.Context, verb Verb, request Request) ([]Diagnos
 		args = append(args, "--framework", request.Framework)
 	}
 	if verb != VerbClean {
-		args = slices.Concat(args, []string{"--no-restore"}, b.Compiler.options(b.SDK))
+		args = slices.Concat(args, []string{"--no-restore"}, b.Servers.options(b.SDK))
 	}
 	cmd := b.command(request, append(args, "--verbosity", "minimal")...)
 	log := &buildLog{project: request.Project}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"flightdeck/internal/dotnet"
 	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/internal/store"
 	"flightdeck/internal/system/launchjson"
@@ -119,8 +120,9 @@ func NewEdits(watcher *store.Watcher) *Edits {
 	return &Edits{watcher: watcher, written: map[string]bool{}}
 }
 
-// Watch calls edited after a file of a launch has changed under the folders, until stop.
-func (e *Edits) Watch(config launchjson.Config, folders []string, edited func()) (stop func()) {
+// Watch calls edited after a file of a launch has changed, until stop. The files are those under the folders, and the
+// inputs of the launch's build, wherever those lie.
+func (e *Edits) Watch(config launchjson.Config, folders []string, inputs dotnet.Inputs, edited func()) (stop func()) {
 	w := &editWatch{Edits: e, kind: config.Kind(), edited: edited, cancels: map[string]func(){}, read: map[string]bool{config.Text("program"): true}}
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -131,6 +133,7 @@ func (e *Edits) Watch(config launchjson.Config, folders []string, edited func())
 			}
 		})
 	}
+	w.addInputs(inputs)
 	return func() {
 		e.mu.Lock()
 		defer e.mu.Unlock()
@@ -165,6 +168,24 @@ func (w *editWatch) add(root string, found func(file string)) {
 		}
 		return nil
 	})
+}
+
+// addInputs watches the inputs of a build. Outside the launch's own folders, no other file counts.
+func (w *editWatch) addInputs(inputs dotnet.Inputs) {
+	for file := range inputs.Files {
+		w.read[file] = w.read[file] || !w.written[file]
+	}
+	isInput := func(file string) bool { return inputs.Files[file] || inputs.WouldTake(file) }
+	for _, folder := range inputs.Folders() {
+		if w.cancels[folder] != nil || len(w.cancels) >= maxFolders {
+			continue
+		}
+		w.cancels[folder] = w.watcher.Dir(folder, func(paths []string) {
+			if slices.ContainsFunc(paths, isInput) {
+				w.edited()
+			}
+		})
+	}
 }
 
 func (w *editWatch) changed(paths []string) {

@@ -45,10 +45,10 @@ type Builder struct {
 	solution  *solution.Solution
 	profiles  *launchprofiles.Profiles
 
-	running  host.Publisher[int]
-	last     host.Publisher[Result]
-	printed  host.Emitter[string]
-	compiler dotnet.CompilerServer
+	running host.Publisher[int]
+	last    host.Publisher[Result]
+	printed host.Emitter[string]
+	servers dotnet.Servers
 
 	mu      sync.Mutex
 	cancels map[*context.CancelFunc]struct{}
@@ -59,7 +59,7 @@ func New(h *host.Host, documents *documents.Documents, solution *solution.Soluti
 	b := &Builder{host: h, documents: documents, solution: solution, profiles: profiles, cancels: map[*context.CancelFunc]struct{}{}}
 	b.Running, b.Last, b.Printed = &b.running.Topic, &b.last.Topic, &b.printed.Event
 	b.declareCommands()
-	h.OnClose(b.compiler.Close)
+	h.OnClose(b.servers.Close)
 	documents.Changed.SubscribeInline(b.dropDiagnostics)
 	return b
 }
@@ -129,7 +129,7 @@ func buildUnits(solution *workspace.Solution, sdk dotnet.SDK) []string {
 // Project brings one project up to date. Its code is build_failed.
 func (b *Builder) Project(ctx context.Context, project, configuration string) error {
 	request := dotnet.Request{Project: b.host.Abs(project), Configuration: cmp.Or(configuration, profiles.DefaultConfiguration)}
-	if workspace.IsProject(project) {
+	if workspace.IsProject(project) || workspace.IsFileApp(project) {
 		_, err := b.Target(ctx, request)
 		return err
 	}
@@ -169,12 +169,20 @@ func (b *Builder) Describe(ctx context.Context, request dotnet.Request) (dotnet.
 	return builder.Describe(ctx, request)
 }
 
+// Inputs says which of the user's files the last good build of a project took in.
+func (b *Builder) Inputs(request dotnet.Request) dotnet.Inputs {
+	return dotnet.Builder{Root: b.host.Root, BuildFirst: b.solution.Get().BuildFirst}.Inputs(request)
+}
+
 func (b *Builder) builder() (dotnet.Builder, error) {
 	if err := b.host.Trust.Require(); err != nil {
 		return dotnet.Builder{}, err
 	}
 	sdk, err := dotnet.Find()
-	return dotnet.Builder{SDK: sdk, Root: b.host.Root, SolutionDir: b.solution.Get().SolutionDir(), Compiler: &b.compiler}, err
+	solution := b.solution.Get()
+	return dotnet.Builder{
+		SDK: sdk, Root: b.host.Root, SolutionDir: solution.SolutionDir(), BuildFirst: solution.BuildFirst, Servers: &b.servers,
+	}, err
 }
 
 var doing = map[dotnet.Verb]string{

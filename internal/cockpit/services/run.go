@@ -183,6 +183,6 @@ func (s *Services) finish(r *serviceRun, outcome run.Outcome) {
 
 func (s *Services) watchEdits(r *serviceRun, launch *system.Launch) {
 	folders := launch.Folders(s.solution.Get())
-	stop := s.edits().Watch(launch.Config, folders, func() { s.change(func() { r.edited = true }) })
+	stop := s.edits().Watch(launch.Config, folders, s.runner.Inputs(launch.Profile), func() { s.change(func() { r.edited = true }) })
 	r.run.OnEnd(func(run.Outcome) { stop() })
 }
