@@ -64,6 +64,8 @@ const (
 type greeting struct {
 	Role string `json:"role,omitempty"`
 	GUI  bool   `json:"gui,omitempty"`
+	// Show is a file that a second window asks the first to show.
+	Show string `json:"show,omitempty"`
 	// Unsaved is what a headless host hands to the window that succeeds it.
 	Unsaved []buffer `json:"unsaved,omitempty"`
 }
@@ -96,18 +98,18 @@ func (c *conn) hear(limit int) (greeting, error) {
 
 func (c *conn) say(g greeting) error { return json.NewEncoder(c).Encode(g) }
 
-func (a address) dial(role string) (*conn, greeting, error) {
+func (a address) dial(hello greeting) (*conn, greeting, error) {
 	raw, err := net.Dial("unix", a.socket())
 	if err != nil {
 		return nil, greeting{}, err
 	}
-	return greet(raw, role)
+	return greet(raw, hello)
 }
 
-func greet(raw net.Conn, role string) (*conn, greeting, error) {
+func greet(raw net.Conn, hello greeting) (*conn, greeting, error) {
 	c := newConn(raw)
 	var answer greeting
-	err := c.say(greeting{Role: role})
+	err := c.say(hello)
 	if err == nil {
 		answer, err = c.hear(maxAnswer)
 	}

@@ -112,6 +112,9 @@ func (h *Host) admit(raw net.Conn) {
 			_ = h.server.Serve(h.ctx, c)
 		case heard.Role == roleProbe, heard.Role == roleWindow && gui:
 			_ = c.say(greeting{GUI: gui})
+			if gui {
+				h.show(heard.Show)
+			}
 			h.summoned.Emit(struct{}{})
 		case heard.Role == roleWindow && c.say(greeting{Unsaved: unsaved(h.Cockpit)}) == nil:
 			go h.Close() // it waits for this goroutine; the host's owner waits for it in turn

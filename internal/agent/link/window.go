@@ -12,14 +12,21 @@ import (
 	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/dotnet/workspace"
+	"flightdeck/internal/store"
 )
 
 // ErrAlreadyOpen means that the workspace has a window, which was asked to come forward.
 var ErrAlreadyOpen = errors.New("this workspace is open in another window")
 
 // OpenWindow opens the cockpit for a window. It takes over from a headless
-// one, with that one's unsaved edits.
+// one, with that one's unsaved edits. If the path names a source file, that file
+// is shown in the workspace of its solution, even if that already has a window.
 func OpenWindow(ctx context.Context, config Config) (*Host, error) {
+	var document string
+	if workspace.IsDocument(config.Cockpit.Path) {
+		document = store.Resolve(config.Cockpit.Path)
+		config.Cockpit.Path = workspaceOf(document)
+	}
 	root, err := workspace.Locate(config.Cockpit.Path)
 	if err != nil {
 		return nil, err
@@ -28,7 +35,7 @@ func OpenWindow(ctx context.Context, config Config) (*Host, error) {
 	var locks []*flock.Flock
 	var inherited []buffer
 	if unreachable == nil {
-		locks, inherited, err = succeed(ctx, at)
+		locks, inherited, err = succeed(ctx, at, document)
 		if err != nil {
 			return nil, err
 		}
@@ -40,6 +47,7 @@ func OpenWindow(ctx context.Context, config Config) (*Host, error) {
 	for _, b := range inherited {
 		h.Cockpit.Alerts.Report("handover:"+b.File, adopt(h.Cockpit, b))
 	}
+	h.show(document)
 	if unreachable == nil {
 		unreachable = h.listen(at)
 	}
@@ -47,8 +55,8 @@ func OpenWindow(ctx context.Context, config Config) (*Host, error) {
 	return h, nil
 }
 
-// succeed gets both locks, asking whoever is host to step down.
-func succeed(ctx context.Context, at address) (locks []*flock.Flock, inherited []buffer, err error) {
+// succeed gets both locks, asking whoever is host to step down. A host that has a window shows the document.
+func succeed(ctx context.Context, at address, document string) (locks []*flock.Flock, inherited []buffer, err error) {
 	window, host := flock.New(at.windowLock()), flock.New(at.hostLock())
 	ctx, cancel := context.WithTimeout(ctx, greetingTimeout)
 	defer cancel()
@@ -66,7 +74,7 @@ func succeed(ctx context.Context, at address) (locks []*flock.Flock, inherited [
 		if asked {
 			continue
 		}
-		if c, answer, err := at.dial(role); err == nil {
+		if c, answer, err := at.dial(greeting{Role: role, Show: document}); err == nil {
 			if _ = c.Close(); answer.GUI {
 				_ = window.Unlock()
 				return nil, nil, ErrAlreadyOpen

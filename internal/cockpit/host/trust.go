@@ -27,8 +27,15 @@ type Trust struct {
 	folders store.Record[[]string]
 }
 
+func trustedFolders() store.Record[[]string] {
+	return store.Record[[]string]{Path: filepath.Join(store.ConfigDir(), "trusted.json"), Version: 1}
+}
+
+// TrustedFolders lists the workspaces that the user has trusted.
+func TrustedFolders() ([]string, error) { return trustedFolders().Load() }
+
 func newTrust(h *Host, forThisRun bool) *Trust {
-	t := &Trust{host: h, folders: store.Record[[]string]{Path: filepath.Join(store.ConfigDir(), "trusted.json"), Version: 1}}
+	t := &Trust{host: h, folders: trustedFolders()}
 	t.Topic = &t.trusted.Topic
 	folders, err := t.folders.Load()
 	h.Alerts.Report("trusted-folders", err)

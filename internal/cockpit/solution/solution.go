@@ -28,14 +28,29 @@ type Solution struct {
 	watches host.WatchSet
 	// projectsOptional is set while the workspace has something else to run.
 	projectsOptional bool
+	// chosen says that the user has picked one of the folder's solutions.
+	chosen bool
 }
 
 // New reads the solution that path names, or else the one that the folder at path holds.
 func New(h *host.Host, path string) *Solution {
 	s := &Solution{host: h, path: store.Resolve(path)}
-	s.Topic, s.choice = &s.state.Topic, store.Record[string]{Path: h.PersonalFile("solution.json"), Version: 1}
+	s.Topic, s.choice = &s.state.Topic, choiceIn(h.Root)
 	s.Reload()
 	return s
+}
+
+func choiceIn(root string) store.Record[string] {
+	return store.Record[string]{Path: filepath.Join(store.PersonalDir(root), "solution.json"), Version: 1}
+}
+
+// ChosenIn gives the solution that the user has chosen in a workspace's folder, or "".
+func ChosenIn(root string) string {
+	chosen, _ := choiceIn(root).Load() // a damaged record is reported when the workspace opens
+	if chosen == "" {
+		return ""
+	}
+	return filepath.Join(root, chosen)
 }
 
 // SetProjectsOptional says whether the workspace is of use without a .NET project, as one with services is.
@@ -51,6 +66,7 @@ func (s *Solution) SetProjectsOptional(optional bool) {
 func (s *Solution) load() *workspace.Solution {
 	chosen, err := s.choice.Load()
 	s.host.Alerts.Report("solution-choice", err)
+	s.chosen = chosen != ""
 	if s.host.RootIsGone() {
 		gone := store.Problem{File: s.host.Root, Message: "this folder has been deleted or moved. Open files keep their text: save them to write them again"}
 		return &workspace.Solution{Root: s.host.Root, Dir: s.host.Root, Name: filepath.Base(s.host.Root), Problems: []store.Problem{gone}}
@@ -89,7 +105,7 @@ func (s *Solution) follow(solution *workspace.Solution) {
 	}
 	s.watches.Replace(dirs, func(dir string) func() {
 		return s.host.Watcher.Dir(dir, func(paths []string) {
-			if slices.Contains(paths, dir) || slices.ContainsFunc(paths, workspace.Shapes) {
+			if slices.Contains(paths, dir) || slices.ContainsFunc(paths, s.shapes) {
 				s.Reload()
 			}
 		})
@@ -98,16 +114,23 @@ func (s *Solution) follow(solution *workspace.Solution) {
 	s.alert(solution)
 }
 
+// shapes reports whether a change to a file calls for reading the solution again.
+func (s *Solution) shapes(file string) bool {
+	solution := s.Get()
+	return solution == nil || solution.ShapedBy(file)
+}
+
 func (s *Solution) alert(solution *workspace.Solution) {
 	alert := host.Alert{Key: host.SolutionAlert, Level: host.LevelCaution}
 	switch {
 	case solution.Undecided():
 		alert.Level, alert.Text = host.LevelInfo, "This folder has several solutions, and all their projects are open. Choose one:"
-		for _, file := range solution.Choices[:min(len(solution.Choices), maxChoiceButtons)] {
-			alert.Choices = append(alert.Choices, host.Choice{Label: s.host.Rel(file), Run: func() error { return s.Choose(file) }})
-		}
+		alert.Choices = s.offers(solution)
 	case len(solution.Problems) > 0:
 		alert = host.AlertFor(host.SolutionAlert, host.LevelCaution, &solution.Problems[0])
+	case len(solution.Choices) > 1 && !s.chosen && !slices.ContainsFunc(solution.Projects, isProgram):
+		alert.Level, alert.Choices = host.LevelInfo, s.offers(solution)
+		alert.Text = solution.Name + " has no program to run. You can open another solution of this folder:"
 	case len(solution.Available()) == 0 && (!s.projectsOptional || len(solution.Projects) > 0):
 		alert.Text = "There is no C#, F# or Visual Basic project here. Open a folder that has one, or create one with `dotnet new`."
 	default:
@@ -115,4 +138,18 @@ func (s *Solution) alert(solution *workspace.Solution) {
 		return
 	}
 	s.host.Alerts.Raise(alert)
+}
+
+// offers are buttons for the first few solutions that are not open.
+func (s *Solution) offers(solution *workspace.Solution) (choices []host.Choice) {
+	for _, file := range solution.Choices {
+		if file != solution.File && len(choices) < maxChoiceButtons {
+			choices = append(choices, host.Choice{Label: s.host.Rel(file), Run: func() error { return s.Choose(file) }})
+		}
+	}
+	return choices
+}
+
+func isProgram(project workspace.Project) bool {
+	return project.Runnable && project.Kind != workspace.KindTest && !project.FileBased()
 }

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,25 +26,42 @@ func Enclosing(document string, familiar []string, chosen func(root string) stri
 	document = store.Resolve(document)
 	above := msbuild.Ancestors(filepath.Dir(document))
 	projects := nearestProjects(above)
-	roots := slices.DeleteFunc(slices.Clone(familiar), func(root string) bool { return !slices.Contains(above, root) })
-	inRepository := true
-	for _, dir := range above {
-		top := exists(filepath.Join(dir, ".git"))
-		// A solution outside the repository counts only by listing the project, as it may list a submodule's.
-		if (inRepository || len(projects) > 0) && (len(search(dir, topOnly).solutions) > 0 || top && !isHome(dir)) {
-			roots = append(roots, dir)
-		}
-		inRepository = inRepository && !top
-	}
-	for _, root := range roots {
-		if path := pathHolding(Load(root, chosen(root)), document, projects); path != "" {
-			return path
+	nearest := nearestSolution(document, above, projects, chosen)
+	nearestRoot, _ := Locate(cmp.Or(nearest, document))
+	for _, root := range familiar {
+		// A workspace below the solution, such as the folder of one project, would show only a part of it.
+		if slices.Contains(above, root) && (nearest == "" || store.Within(root, nearestRoot)) && !isHome(root) {
+			if path := pathHolding(Load(root, chosen(root)), document, projects); path != "" {
+				return path
+			}
 		}
 	}
-	if len(projects) > 0 && !isApp(document, false) {
+	switch {
+	case nearest != "":
+		return nearest
+	case len(projects) > 0 && !isApp(document, false):
 		return filepath.Dir(projects[0])
 	}
 	return document
+}
+
+// nearestSolution gives the path to open for the nearest solution that the document belongs to, or "". It looks in the
+// folders above the document, and at the top of the repository also in subfolders.
+func nearestSolution(document string, above, projects []string, chosen func(root string) string) string {
+	for _, dir := range above {
+		isTop := exists(filepath.Join(dir, ".git")) && !isHome(dir)
+		if isTop || len(search(dir, topOnly).solutions) > 0 {
+			solution := Load(dir, chosen(dir))
+			if path := pathHolding(solution, document, projects); path != "" && (solution.File != "" || solution.Undecided()) {
+				return path
+			}
+		}
+		// A solution outside the repository counts only by listing the project, as it may list a submodule's.
+		if isTop && len(projects) == 0 {
+			break
+		}
+	}
+	return ""
 }
 
 // nearestProjects lists the project files in the first of these folders that has any.
