@@ -15,6 +15,9 @@ const (
 	RunInTerminal  = "runInTerminal"
 )
 
+// Important is the category of the output that an adapter wants the user to notice.
+const Important = "important"
+
 // receive runs on the reader.
 func (s *Session) receive(m message) {
 	switch {
@@ -88,7 +91,7 @@ func handle[Body any](m message, handler func(Body)) {
 func (s *Session) onOutput(body protocol.OutputEventBody) {
 	switch body.Category {
 	case "telemetry":
-	case "stdout", "stderr":
+	case "stdout", "stderr", Important:
 		s.print(body.Category, body.Output)
 	default:
 		s.print("console", body.Output)

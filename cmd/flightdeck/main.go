@@ -85,16 +85,21 @@ func wantsJSON(args []string) bool {
 
 func rootCommand() *cobra.Command {
 	var trust, last bool
+	adapter := dapCommand()
 	root := &cobra.Command{
 		Use:   "flightdeck [PATH]",
 		Short: "A desktop cockpit for .NET developers and their coding agents",
-		Long:  "Opens the cockpit on PATH: a folder, solution or project. The default is the current folder.",
+		Long:  "Opens the cockpit on PATH: a folder, solution or project. The default is the current folder.\n" +
+			"If PATH is a source file, it is shown in the solution that it belongs to.",
 		Example: `  flightdeck demo                   try it on a small shop
   flightdeck src/Shop.sln --trust   open a solution without the trust prompt
   flightdeck run https -- --seed    build and run a launch profile
   flightdeck map src/Cart.cs:31 --svg > flow.svg`,
 		Version: version, Args: cobra.MaximumNArgs(1), SilenceErrors: true, SilenceUsage: true, SuggestionsMinimumDistance: 2,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flag("interpreter").Changed {
+				return adapter.RunE(cmd, nil)
+			}
 			path := workspacePath(cmd)
 			if len(args) == 1 {
 				path = args[0]
@@ -109,9 +114,12 @@ func rootCommand() *cobra.Command {
 	}
 	root.Flags().BoolVar(&trust, "trust", false, "trust the workspace for this run, without asking")
 	root.Flags().BoolVar(&last, "last", false, "without a PATH, open the workspace that was open last, or else the demo")
+	for _, cmd := range []*cobra.Command{root, adapter} { // a pipeTransport puts this flag after its debuggerPath
+		cmd.Flags().String("interpreter", "", "act as the debug adapter at the other end of a pipeTransport, which passes `vscode`")
+	}
 	root.PersistentFlags().StringP("workspace", "w", ".", "the folder, solution or project to work on")
 	root.AddCommand(demoCommand(), profilesCommand(), runCommand(), servicesCommand(), mapCommand(), mcpCommand(),
-		roslynMCPCommand(), dapCommand(), doctorCommand(), setupCommand())
+		roslynMCPCommand(), adapter, doctorCommand(), setupCommand())
 	return root
 }
 

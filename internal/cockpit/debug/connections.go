@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"flightdeck/dap"
 	"flightdeck/internal/cockpit/host"
@@ -28,7 +29,7 @@ func (s *Session) open(ctx context.Context, run *Reservation, debuggee Debuggee)
 	}
 	target := &connection{}
 	config := dap.Config{
-		Type: debuggee.Type, Attach: debuggee.Attach, Arguments: debuggee.Arguments, Output: s.Output.Append, Reverse: debuggee.Reverse,
+		Type: debuggee.Type, Attach: debuggee.Attach, Arguments: debuggee.Arguments, Output: s.print, Reverse: debuggee.Reverse,
 		Veil:    debuggee.Veil,
 		Changed: func(state dap.State) { s.connectionChanged(run, target, state) },
 		Bound:   func(key string, binding dap.Binding) { s.bound(target, key, binding) },
@@ -140,4 +141,18 @@ func (s *Session) runFree(ctx context.Context, run *Reservation) {
 			_ = client.Continue(ctx, 0)
 		}
 	}
+}
+
+// print takes an adapter's output. What the adapter marks as important, such as that it cannot debug the program,
+// also goes to the alert line.
+func (s *Session) print(category, text string) {
+	if category == dap.Important {
+		category = host.CategoryConsole
+		notice := strings.TrimSpace(text)
+		if s.Service != "" {
+			notice = s.Service + ": " + notice
+		}
+		s.debugger.host.Alerts.Flash(host.Alert{Key: s.alertKey() + ":notice", Level: host.LevelCaution, Text: notice})
+	}
+	s.Output.Append(category, text)
 }

@@ -9,6 +9,7 @@ import (
 
 	"flightdeck/dap"
 	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/proc"
 )
 
 // releaseTimeout is how long an adapter gets to let a program run on, so that the program can end in good order.
@@ -26,6 +27,8 @@ type Reservation struct {
 	cancel  context.CancelFunc
 	done    chan struct{}
 	started bool
+	// attached says that the program was not launched by this run, so it is only let go.
+	attached bool
 	// last is the state in which the program ended by itself. It is set before done closes.
 	last *State
 
@@ -80,6 +83,7 @@ func (r *Reservation) Owns(state State) bool { return state.Run == r.number }
 func (r *Reservation) Start(ctx context.Context, debuggee Debuggee) error {
 	defer context.AfterFunc(ctx, r.cancel)()
 	s := r.session
+	r.attached = debuggee.Attach
 	s.debugger.Breakpoints.anchor("")
 	s.drift.reset(true)
 	s.change(func(state State) State {
@@ -169,8 +173,16 @@ func (r *Reservation) closeAdapter() {
 	s.mu.Lock()
 	r.closed = true
 	s.mu.Unlock()
+	// Some adapters end only the program itself, and after that nothing leads to the processes that it has started.
+	var children []proc.Identity
+	if state := r.client.State(); state.Active() && state.Pid != 0 && !r.attached {
+		children = proc.Descendants(state.Pid)
+	}
 	for _, client := range slices.Backward(s.clients(r)) {
 		client.Close()
+	}
+	for _, child := range children {
+		child.Kill()
 	}
 	s.debugger.host.Alerts.Notify(s.debugger.Processes.Save())
 }

@@ -127,7 +127,7 @@ func (d *debugged) debuggee(launch *Launch, scratch string, cancel context.Cance
 	}
 	debuggee.Attach, debuggee.NoDebug = config.Attaches(), config["noDebug"] == true
 	debuggee.Skips = func(file string) bool { return system.Foreign(config.Kind(), file) }
-	if d.family != nil && !debuggee.Attach {
+	if d.family != nil && !debuggee.Attach && !config.Remote() {
 		debuggee.Ending = d.endInGoodOrder
 	}
 	return debuggee

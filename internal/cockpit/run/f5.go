@@ -15,6 +15,7 @@ import (
 	"flightdeck/dap/coreclr"
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/dotnet"
+	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/system"
 	"flightdeck/internal/system/launchjson"
@@ -114,12 +115,18 @@ func (r *Runner) completeMain(life context.Context, launch *Launch, launched *La
 	launched.Plan, launched.Warnings = *plan, slices.Clone(plan.Warnings)
 	launch.Name, launch.Host = plan.Profile, system.HostAmong(plan.URLs)
 	launch.Title = strings.TrimSuffix(filepath.Base(launched.Assembly), ".dll")
-	launch.Debug = !launched.request.NoDebug && plan.Managed
+	launch.Debug = !launched.request.NoDebug
 	launch.Config["noDebug"], launch.Config["stopAtEntry"] = !launch.Debug, launched.request.StopAtEntry
 
 	if !launch.Debug && coreclr.Supported() {
 		*chosen = chosen.AsOwn() // only Flightdeck's own adapter can run a program without debugging it
-	} else if !plan.Managed {
+	}
+	if warning := suitAdapter(launch, chosen); warning != "" {
+		launched.Warnings = append(launched.Warnings, warning)
+		r.builder.Print(warning + "\n")
+		r.host.Alerts.Notify(errors.New(warning))
+	}
+	if !plan.Managed && !chosen.Own() {
 		return host.Fail("unsupported", "%s is no .NET program, so netcoredbg cannot start it: use `flightdeck run`", plan.Program)
 	}
 	if warning := chosen.Warning(launched.Application); warning != "" {
@@ -150,6 +157,13 @@ func (r *Runner) resolveProgram(ctx context.Context, program BuiltProgram, launc
 		if err := r.builder.Project(ctx, program.Project, program.Configuration); err != nil {
 			return err
 		}
+	}
+	if workspace.IsFileApp(program.File) {
+		launch.Profile = &profiles.Profile{
+			Project: program.File, Configuration: program.Configuration, WorkingDirectory: program.Dir, Env: program.Env,
+		}
+		launch.Args = program.Args
+		return r.documents.SaveAll()
 	}
 	assembly := dotnet.Inspect(program.File).Assembly
 	if info, err := os.Stat(assembly); err != nil || info.IsDir() {

@@ -128,6 +128,10 @@ func (r *Run) prepare(ctx context.Context, previous *Run, launch *Launch) error 
 	if err := r.chooseAdapter(ctx, launch); err != nil {
 		return err
 	}
+	if launch.Config.Remote() { // amenders add files and addresses of this machine
+		r.note("It runs at the other end of its pipeTransport, where it is not traced.")
+		return nil
+	}
 	return r.runner.amend(ctx, launch)
 }
 

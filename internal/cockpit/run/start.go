@@ -47,7 +47,7 @@ func (r *Run) startService(ctx context.Context, launch *Launch) Outcome {
 		return Outcome{Err: err}
 	}
 	defer family.Stop(stopGrace)
-	if !launch.Config.Attaches() {
+	if !launch.Config.Attaches() && !launch.Config.Remote() {
 		launch.Config.SetEnv(proc.FamilyVariable, family.Mark)
 	}
 	root := r.runner.host.Root

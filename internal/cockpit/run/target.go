@@ -23,7 +23,8 @@ const warningsKey = "launch"
 type Target struct {
 	// Profile is the id of a launch profile.
 	Profile string
-	// Path, if set, is started in place of a profile: an assembly, a program, a project, or a folder that holds one project.
+	// Path, if set, is started in place of a profile: an assembly, a program, a project, a file-based app,
+	// or a folder that holds one project.
 	Path string
 	// Args, if not nil, replace the profile's.
 	Args []string
@@ -64,12 +65,15 @@ func (r *Runner) profileFor(path string) (profiles.Profile, error) {
 	}
 	if info.IsDir() {
 		projects := slices.DeleteFunc(workspace.Load(path, "").Available(), func(p workspace.Project) bool { return !p.Runnable || p.Referenced })
+		if slices.ContainsFunc(projects, func(p workspace.Project) bool { return !p.FileBased() }) {
+			projects = slices.DeleteFunc(projects, workspace.Project.FileBased) // scripts beside a project do not count
+		}
 		if len(projects) != 1 {
 			return profiles.Profile{}, host.Fail(profiles.CodeUnresolved, "%s holds %d projects that build a program; name one", r.host.Rel(path), len(projects))
 		}
 		path = projects[0].File
 	}
-	if workspace.IsProject(path) {
+	if workspace.IsProject(path) || workspace.IsFileApp(path) {
 		return profiles.Profile{Project: path}, nil
 	}
 	return profiles.Profile{Executable: path, WorkingDirectory: filepath.Dir(path)}, nil

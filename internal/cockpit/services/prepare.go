@@ -98,7 +98,7 @@ func firstProblem(problems []system.Problem) error {
 // claimPort fails if another service, or any other program, has the host's port.
 func (s *Services) claimPort(ctx context.Context, r *serviceRun, config launchjson.Config) error {
 	port := system.Port(r.service.Host)
-	if port == 0 || config.Attaches() {
+	if port == 0 || config.Attaches() || config.Remote() { // a tunnel to a remote program holds its port
 		return nil
 	}
 	s.mu.Lock()
