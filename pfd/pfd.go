@@ -4,7 +4,6 @@
 package pfd
 
 import (
-	"context"
 	"slices"
 
 	"fyne.io/fyne/v2"
@@ -78,6 +77,5 @@ func (w *Window) addCommands() {
 		ui.Command{ID: "view.toggleExplorer", Title: "View: Toggle Explorer", Keys: []string{"Ctrl+B"}, Run: w.Left.Toggle},
 		ui.Command{ID: "view.toggleFlow", Title: "View: Toggle Flow Map", Keys: []string{"Ctrl+Alt+B"}, Run: w.Right.Toggle},
 		ui.Command{ID: "view.togglePanel", Title: "View: Toggle Bottom Panel", Keys: []string{"Ctrl+J"}, Run: w.Bottom.Toggle},
-		ui.Command{ID: "file.trust", Title: "File: Trust This Folder", Run: w.Do(func(context.Context) error { return w.Host.Trust.Grant() })},
 	)
 }

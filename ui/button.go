@@ -66,6 +66,9 @@ func (b *Button) SetEnabled(enabled bool) {
 	}
 }
 
+// Enabled reports whether the button is switched on.
+func (b *Button) Enabled() bool { return !b.disabled }
+
 // Tapped implements fyne.Tappable.
 func (b *Button) Tapped(*fyne.PointEvent) {
 	b.surface.HideTip()

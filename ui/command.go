@@ -1,6 +1,7 @@
 package ui
 
-// Command is one named action. The menu, the palette and keys all run it.
+// Command is one named action, as the menu, the palette, buttons and keys see it. A view declares one
+// only for what exists in that view alone, such as moving a selection. The model declares all others.
 type Command struct {
 	ID    string // such as "debug.start"; settings rebind keys by it
 	Title string // "Menu: Action", such as "Debug: Start or Continue"
@@ -9,6 +10,9 @@ type Command struct {
 	// When, if set, says whether the keys apply now, as when the editor has the
 	// focus. Such a command goes before one without; otherwise the key passes on.
 	When func() bool
+	// Enabled, if set, says whether the command has anything to act on now. While it has not, its
+	// buttons and menu items are switched off and the palette dims it. Its keys still run it.
+	Enabled func() bool
 	// Hidden keeps a command, such as a cursor movement, out of the menu and palette.
 	Hidden bool
 	Run    func()

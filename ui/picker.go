@@ -19,7 +19,17 @@ type Item struct {
 	Label  string
 	Detail string // dimmed after the label; searched too, with less weight
 	Hint   string // at the right, such as a key
+	Dimmed bool   // it has nothing to act on now
 	Run    func()
+}
+
+// Cells draws the item as a row of a List.
+func (item Item) Cells() []Cell {
+	label, rest := Ink, Muted
+	if item.Dimmed {
+		label, rest = Faint, Faint
+	}
+	return []Cell{{Text: item.Label, Tone: label}, {Text: item.Detail, Tone: rest, Grow: true}, {Text: item.Hint, Tone: rest}}
 }
 
 // Picker is a searchable list at the top of the window, worked from the keyboard.
@@ -71,7 +81,7 @@ func (s *Surface) Pick(p Picker) {
 	var noticeView fyne.CanvasObject
 	v.notice, noticeView = Notice("")
 	v.list = NewList(func() int { return len(v.shown) }, func(i int) []Cell {
-		return []Cell{{Text: v.shown[i].Label}, {Text: v.shown[i].Detail, Tone: Muted, Grow: true}, {Text: v.shown[i].Hint, Tone: Muted}}
+		return v.shown[i].Cells()
 	})
 	v.list.Passive, v.list.OnActivate = true, v.choose
 	v.entry.Fill(p.Query)

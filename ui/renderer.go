@@ -1,6 +1,10 @@
 package ui
 
-import "fyne.io/fyne/v2"
+import (
+	"image"
+
+	"fyne.io/fyne/v2"
+)
 
 // NewRenderer makes the renderer of a widget with a fixed set of parts. draw
 // styles and places them, after each resize and refresh.
@@ -37,4 +41,11 @@ func (r *renderer) Objects() []fyne.CanvasObject {
 func Place(object fyne.CanvasObject, x, y, width, height float32) {
 	object.Move(fyne.NewPos(x, y))
 	object.Resize(fyne.NewSize(max(width, 0), max(height, 0)))
+}
+
+// ShrinkToFit returns the size at which a picture of so many pixels fits a room. It never enlarges the picture.
+func ShrinkToFit(pixels image.Point, room fyne.Size) fyne.Size {
+	width, height := float32(max(1, pixels.X)), float32(max(1, pixels.Y))
+	scale := max(0, min(1, room.Width/width, room.Height/height))
+	return fyne.NewSize(width*scale, height*scale)
 }

@@ -7,6 +7,7 @@ package ui
 
 import (
 	"context"
+	"slices"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/widget"
@@ -44,13 +45,13 @@ func (s *Surface) FyneWindow() fyne.Window { return s.window }
 // Canvas returns the canvas of the surface's window.
 func (s *Surface) Canvas() fyne.Canvas { return s.window.Canvas() }
 
-// OnClose adds a step to Close.
+// OnClose adds a step to Close. The newest step runs first.
 func (s *Surface) OnClose(step func()) { s.onClose = append(s.onClose, step) }
 
 // Close ends the surface's subscriptions, and drops the calls that are still on their way to it.
 func (s *Surface) Close() {
 	s.closed = true
-	for _, step := range s.onClose {
+	for _, step := range slices.Backward(s.onClose) {
 		step()
 	}
 	s.onClose = nil

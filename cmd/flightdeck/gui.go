@@ -40,7 +40,7 @@ func openWindows(ctx context.Context, options cockpit.Options) error {
 	})
 	// With an id, Fyne keeps a preferences file that we have no use for, and logs errors when it reads its own half-written copy.
 	application := app.NewWithID("")
-	windows := shell.ShowWindows(application, host.Cockpit.Host, pfdViews(host.Cockpit), mfdViews(host.Cockpit))
+	windows := shell.ShowWindows(application, host.Cockpit.Host, host.Cockpit.Preferences, pfdViews(host.Cockpit), mfdViews(host.Cockpit))
 	host.Summoned.SubscribeInline(func(struct{}) { windows.BringForward() })
 	windows.Run(ctx, func(next string) {
 		host.Close()

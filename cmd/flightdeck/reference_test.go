@@ -118,11 +118,11 @@ func TestTheManualsLinksLeadSomewhereAndTheREADMEHasEveryPage(t *testing.T) {
 }
 
 func TestKeyReference(t *testing.T) {
-	c, err := cockpit.Open(cockpit.Options{Path: rig.Dir(t, nil)})
+	c, err := cockpit.Open(cockpit.Options{Path: rig.Dir(t, nil), GUI: true})
 	rig.Must(t, err)
 	c.Close() // the views are built only to list their commands, so nothing may run behind them
 	app := test.NewTempApp(t)
-	windows := shell.Offscreen(app, c.Host, pfdViews(c), mfdViews(c))
+	windows := shell.Offscreen(app, c.Host, c.Preferences, pfdViews(c), mfdViews(c))
 	defer windows.Close()
 	commands := windows.Commands.All()
 	ids, unconditional := map[string]bool{}, map[string]string{}

@@ -14,10 +14,10 @@ import (
 
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/cockpit/debug"
+	"flightdeck/internal/cockpit/preferences"
 	"flightdeck/internal/store/settings"
 	"flightdeck/internal/testkit/rig"
 	"flightdeck/manager"
-	"flightdeck/ui/editor"
 )
 
 func TestSettingsReference(t *testing.T) {
@@ -97,7 +97,7 @@ func TestTheSettingsReferenceHasTheRealDefaults(t *testing.T) {
 	with("")
 	realDebug, realMaps := with(bare)
 	debug, maps := with(defaults + bare)
-	if !reflect.DeepEqual(debug, realDebug) || !reflect.DeepEqual(maps, realMaps) || !strings.Contains(defaults, fmt.Sprintln("font_size =", editor.DefaultFontSize)) {
+	if !reflect.DeepEqual(debug, realDebug) || !reflect.DeepEqual(maps, realMaps) || !strings.Contains(defaults, fmt.Sprintln("font_size =", preferences.DefaultFontSize)) {
 		t.Errorf("the catalog's defaults are not those in force:\n%+v\n%+v\n%+v\n%+v", debug, realDebug, maps, realMaps)
 	}
 }

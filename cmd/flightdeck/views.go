@@ -16,6 +16,7 @@ import (
 	"flightdeck/pfd/documentsview"
 	"flightdeck/pfd/flowview"
 	"flightdeck/pfd/hypothesesview"
+	"flightdeck/pfd/imageview"
 	"flightdeck/pfd/languageview"
 	"flightdeck/pfd/launchview"
 	"flightdeck/pfd/outputview"
@@ -28,12 +29,13 @@ import (
 func pfdViews(c *cockpit.Cockpit) shell.Builder {
 	return pfd.New(func(w *pfd.Window) {
 		solutionview.Add(w, c.Solution, c.Explorer, c.Documents, c.Build)
-		editors := documentsview.Add(w, c.Documents)
-		welcomeview.Add(w, c.Documents)
+		editors := documentsview.Add(w, c.Documents, c.Preferences)
+		imageview.Add(w, c.Documents)
+		welcomeview.Add(w, c.Documents, c.Workspaces)
 		languageview.Add(editors, c.Analysis, c.Problems, c.Documents)
 		output := outputview.Add(w)
-		launchview.Add(w, c.Profiles, c.Build)
-		debugview.Add(w, output, c.Debug, c.Documents, c.Run, c.Services)
+		launchview.Add(w, c.Profiles)
+		debugview.Add(w, output, c.Debug, c.Documents, c.Run)
 		hypothesesview.Add(w, c.Hypotheses, c.Documents)
 		flowview.Add(w, flowview.Model{
 			Flow: c.Flow, Modes: c.Modes, Analysis: c.Analysis, Documents: c.Documents, Debug: c.Debug, Hops: c.Hops,

@@ -20,9 +20,11 @@ import (
 	"flightdeck/internal/cockpit/language"
 	"flightdeck/internal/cockpit/launchprofiles"
 	"flightdeck/internal/cockpit/modes"
+	"flightdeck/internal/cockpit/preferences"
 	"flightdeck/internal/cockpit/run"
 	"flightdeck/internal/cockpit/services"
 	"flightdeck/internal/cockpit/solution"
+	"flightdeck/internal/cockpit/workspaces"
 	"flightdeck/internal/dotnet/workspace"
 )
 
@@ -41,22 +43,24 @@ type Options struct {
 type Cockpit struct {
 	*host.Host
 
-	Agents     *agents.Agents
-	Documents  *documents.Documents
-	Solution   *solution.Solution
-	Explorer   *explorer.Explorer
-	Profiles   *launchprofiles.Profiles
-	Analysis   *language.Analysis
-	Build      *build.Builder
-	Debug      *debug.Debugger
-	Run        *run.Runner
-	Services   *services.Services
-	AppUI      *appui.Operator
-	Hops       *hops.Hops
-	Modes      *modes.Modes
-	Flow       *flowmap.Flow
-	EFB        *efb.EFB
-	Hypotheses *hypotheses.Hypotheses
+	Preferences *preferences.Preferences
+	Workspaces  *workspaces.Workspaces
+	Agents      *agents.Agents
+	Documents   *documents.Documents
+	Solution    *solution.Solution
+	Explorer    *explorer.Explorer
+	Profiles    *launchprofiles.Profiles
+	Analysis    *language.Analysis
+	Build       *build.Builder
+	Debug       *debug.Debugger
+	Run         *run.Runner
+	Services    *services.Services
+	AppUI       *appui.Operator
+	Hops        *hops.Hops
+	Modes       *modes.Modes
+	Flow        *flowmap.Flow
+	EFB         *efb.EFB
+	Hypotheses  *hypotheses.Hypotheses
 }
 
 // Open returns at once, and slow work goes on in the background. It fails only if
@@ -70,6 +74,8 @@ func Open(options Options) (*Cockpit, error) {
 	c := &Cockpit{Host: h}
 
 	// This is the list of features. Each needs only those before it, and they amend a launch in this order.
+	c.Preferences = preferences.New(h)
+	c.Workspaces = workspaces.New(h)
 	c.Agents = agents.New(h)
 	c.Documents = documents.New(h)
 	c.Solution = solution.New(h, options.Path)

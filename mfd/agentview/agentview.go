@@ -2,7 +2,6 @@
 package agentview
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -51,8 +50,7 @@ func Add(w *mfd.Window, model *agents.Agents, appUI *appui.Operator) {
 		}
 	})
 
-	toggle := w.Do(func(context.Context) error { return model.SetReadOnly(!model.ReadOnly.Get()) })
-	readOnly := ui.NewButton(w.Surface, "", toggle)
+	readOnly := w.CommandButton("", "agent.readOnly")
 	readOnly.Tip = func() string {
 		return "Read-only agents cannot edit, run, step, evaluate, click, type, or set conditions and probes"
 	}
@@ -66,7 +64,6 @@ func Add(w *mfd.Window, model *agents.Agents, appUI *appui.Operator) {
 		}
 		tools.Refresh()
 	})
-	w.Add(ui.Command{ID: "agent.readOnly", Title: "Agent: Toggle Read-Only", Run: toggle})
 	w.AddPage(ui.Tab{Title: "Agent", Content: content, Tools: tools, Focus: func() { w.Focus(p.list) }}, status)
 }
 

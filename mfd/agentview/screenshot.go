@@ -76,10 +76,9 @@ func (b *screenshotBody) CreateRenderer() fyne.WidgetRenderer {
 		if b.listed {
 			room.Height *= pictureShare
 		}
-		width, height := float32(max(1, b.pixels.X)), float32(max(1, b.pixels.Y))
-		scale := max(0, min(1, room.Width/width, room.Height/height))
-		ui.Place(b.picture, (size.Width-width*scale)/2, 0, width*scale, height*scale)
-		ui.Place(b.marks, 0, height*scale+margin, size.Width, size.Height-height*scale-margin)
+		shown := ui.ShrinkToFit(b.pixels, room)
+		ui.Place(b.picture, (size.Width-shown.Width)/2, 0, shown.Width, shown.Height)
+		ui.Place(b.marks, 0, shown.Height+margin, size.Width, size.Height-shown.Height-margin)
 		b.picture.Refresh()
 	}, b, b.picture, b.marks)
 }

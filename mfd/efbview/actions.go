@@ -11,17 +11,18 @@ import (
 	"flightdeck/internal/graph"
 	"flightdeck/internal/graph/draw"
 	"flightdeck/internal/graph/layout"
-	"flightdeck/manager"
 	"flightdeck/ui"
 	"flightdeck/ui/graphview"
 )
 
 func (p *efbPage) addCommands() {
 	p.Add(p.canvas.Commands("efb", "EFB", p.move)...)
-	p.Add(
-		ui.Command{ID: "efb.export", Title: "Map: Export the EFB as SVG, PNG or DOT", When: p.canvas.Focused, Run: func() { p.ExportMap(p.canvas, p.laidOut.Shown) }},
-		ui.Command{ID: "efb.profile", Title: "Map: Choose the Roslyn Profile of the EFB", When: p.canvas.Focused, Run: p.pickProfile},
-	)
+	p.Add(ui.Command{
+		ID: "efb.export", Title: "Map: Export the EFB as SVG, PNG or DOT", When: p.canvas.Focused,
+		Run: func() { p.ExportMap(p.canvas, p.laidOut.Shown, p.docs) },
+	})
+	p.Prompt("efb.profile", func() { p.PickOption("efb.profile", "Roslyn profile of the MFD", p.modes.ProfileOptions()) })
+	p.KeysWhen("efb.profile", p.canvas.Focused)
 	onMap := func(id, title string, run func(), keys ...string) ui.Command {
 		return ui.Command{ID: id, Title: title, Keys: keys, When: p.canvas.Focused, Run: run}
 	}
@@ -33,8 +34,8 @@ func (p *efbPage) addCommands() {
 		onMap("efb.open_all", "Map: Open Everything in the EFB", func() { p.openAll(true) }),
 		onMap("efb.close_all", "Map: Close Everything in the EFB", func() { p.openAll(false) }),
 		onMap("efb.tidy", "Map: Lay Out the EFB Afresh", p.tidy),
-		onMap("efb.refresh", "Map: Refresh the EFB", p.Do(p.model.Refresh)),
 	)
+	p.KeysWhen("efb.refresh", p.canvas.Focused)
 }
 
 // choose selects a node, or with to an edge.
@@ -158,10 +159,10 @@ func (p *efbPage) menu(target graphview.Target) []*fyne.MenuItem {
 		items = append(items, fyne.NewMenuItem("Show in the Editor", func() { p.edit(node.ID) }))
 	}
 	return append(p.MapMenu("efb", items...),
-		fyne.NewMenuItem("Open Everything", func() { p.openAll(true) }),
-		fyne.NewMenuItem("Close Everything", func() { p.openAll(false) }),
-		fyne.NewMenuItem("Lay Out Afresh", p.tidy),
-		fyne.NewMenuItem("Refresh", p.Do(p.model.Refresh)))
+		p.CommandItemNamed("Open Everything", "efb.open_all"),
+		p.CommandItemNamed("Close Everything", "efb.close_all"),
+		p.CommandItemNamed("Lay Out Afresh", "efb.tidy"),
+		p.CommandItemNamed("Refresh", "efb.refresh"))
 }
 
 func (p *efbPage) tip(target graphview.Target) string {
@@ -191,16 +192,4 @@ func (p *efbPage) edge(from, to string) graph.Edge {
 		}
 	}
 	return graph.Edge{From: from, To: to}
-}
-
-func (p *efbPage) pickProfile() {
-	pin := func(id string) func() {
-		return p.Do(func(context.Context) error { return p.modes.PinProfile(id, string(manager.MFD)) })
-	}
-	items := []ui.Item{{Label: "Automatic", Detail: "as the settings say", Run: pin(string(manager.Auto))}}
-	for _, profile := range p.modes.Get().Config.Profiles {
-		detail := fmt.Sprintf("%s, %d nodes, depth %d, declutter %s", profile.Preset, profile.MaxNodes, profile.Depth, profile.Declutter)
-		items = append(items, ui.Item{Label: profile.ID, Detail: detail, Run: pin(profile.ID)})
-	}
-	p.Pick(ui.Picker{Placeholder: "Roslyn profile of the MFD", Items: items})
 }

@@ -3,7 +3,6 @@ package hopsview
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"net/http"
@@ -66,9 +65,9 @@ func Add(p *servicesview.Page, model *hops.Hops, running *services.Services, doc
 	h.details = h.newHopDetails()
 	h.chainKeys(h.traces, h.waterfall, h.details.list)
 
-	h.resend, h.execution = ui.NewButton(p.Surface, "Send again", h.sendAgain), ui.NewButton(p.Surface, "", h.toggleExecution)
+	h.resend, h.execution = ui.NewButton(p.Surface, "Send again", h.sendAgain), p.CommandButton("", "hops.execution")
 	h.execution.Tip = func() string { return "Whether services that start from now on record which of their functions ran" }
-	h.tools = ui.Row(ui.Gap/2, h.dropped, h.resend, ui.NewButton(p.Surface, "Redirects…", h.pickRedirect), h.execution, ui.NewButton(p.Surface, "Clear", h.clear))
+	h.tools = ui.Row(ui.Gap/2, h.dropped, h.resend, p.CommandButton("Redirects…", "hops.redirects"), h.execution, p.CommandButton("Clear", "hops.clear"))
 	var notice fyne.CanvasObject
 	h.hint, notice = ui.Notice("")
 	middle := ui.NewSplit(container.NewStack(notice, h.waterfall), ui.Right, hopDetailsWidth, h.details.list)
@@ -79,6 +78,7 @@ func Add(p *servicesview.Page, model *hops.Hops, running *services.Services, doc
 	ui.Watch(p.Surface, h.model.Topic, h.update)
 	ui.Watch(p.Surface, h.model.Settings, h.showSettings)
 	ui.Watch(p.Surface, h.model.Tracing, func(map[string]tracer.Tracing) { p.RedrawRemarks() })
+	ui.OnEvent(p.Surface, h.model.Resent, func(trace string) { h.choose(trace, "", false) })
 	ui.Watch(p.Surface, running.Requests, func(kept []system.Exchange) {
 		if len(kept) > 0 && kept[0].TraceID != h.sent {
 			h.sent = kept[0].TraceID
@@ -88,16 +88,17 @@ func Add(p *servicesview.Page, model *hops.Hops, running *services.Services, doc
 }
 
 func (h *hopsTab) addCommands() {
-	add := func(id, title string, run func()) {
-		h.page.Add(ui.Command{ID: "hops." + id, Title: "Hops: " + title, Run: run})
+	p := h.page
+	p.Add(
+		ui.Command{ID: "hops.show", Title: "Hops: Show the Waterfall", Run: func() { p.ShowTab(hopsTitle) }},
+		ui.Command{ID: "hops.redirects", Title: "Hops: Add or Change a Redirect…", Run: h.pickRedirect},
+	)
+	p.Prompt("hops.resend", h.sendAgain)
+	p.Prompt("hops.clear", h.clear)
+	for _, id := range []string{"hops.execution", "hops.tracing"} {
+		p.Prompt(id, func() { p.PerformCommand(id, nil) })
 	}
-	add("show", "Show the Waterfall", func() { h.page.ShowTab(hopsTitle) })
-	add("resend", "Send the Hop Again", h.sendAgain)
-	add("redirects", "Add or Change a Redirect…", h.pickRedirect)
-	add("execution", "Switch Execution Recording On or Off", h.toggleExecution)
-	add("tracing", "Switch Tracing On or Off", func() { h.configure(func(s *hops.Settings) { s.Off = !s.Off }) })
-	add("unlight", "Take the Hop off the Flow Map", func() { h.model.Unlight() })
-	add("clear", "Clear", h.clear)
+	p.Order("hops.show", "hops.resend", "hops.redirects")
 }
 
 // chainKeys lets Left and Right move between the lists. In all but the last, moving the selection chooses it.
@@ -195,30 +196,16 @@ func (h *hopsTab) showSettings(settings hops.Settings) {
 	h.page.Redraw()
 }
 
-func (h *hopsTab) toggleExecution() {
-	h.configure(func(s *hops.Settings) { s.Off, s.NoExecution = false, !s.Off && !s.NoExecution })
-}
-
-func (h *hopsTab) configure(change func(*hops.Settings)) {
-	h.page.Perform(func(context.Context) error { return h.model.Configure(change) }, nil)
-}
-
 func (h *hopsTab) clear() {
 	h.request, h.hop = tracing.Request{}, ""
-	h.model.Clear()
+	h.page.Invoke("hops.clear", nil)
 	h.update(hops.View{})
 }
 
 func (h *hopsTab) sendAgain() {
-	hop, found := h.request.Find(h.hop)
-	if !found {
-		return
+	if hop, found := h.request.Find(h.hop); found {
+		h.page.PerformCommand("hops.resend", hops.HopArguments{HopID: hop.ID})
 	}
-	var x system.Exchange
-	h.page.Perform(func(ctx context.Context) (err error) {
-		x, err = h.model.Resend(ctx, hop)
-		return err
-	}, func() { h.choose(x.TraceID, "", false) })
 }
 
 func (h *hopsTab) traceCells(i int) []ui.Cell {

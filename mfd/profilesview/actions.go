@@ -6,6 +6,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"flightdeck/internal/cockpit/launchprofiles"
 	"flightdeck/profiles"
 	"flightdeck/ui"
 )
@@ -27,8 +28,8 @@ func (p *profilesPage) addActions() fyne.CanvasObject {
 		onPage("profiles.export", "Profiles: Copy as launchSettings", p.export),
 		ui.Command{ID: "profiles.save", Title: "Profiles: Save", Keys: []string{"Ctrl+S"}, When: showing, Run: p.save},
 	)
-	return ui.Row(ui.Gap/2, ui.NewButton(p.Surface, "New", p.add), ui.NewButton(p.Surface, "Duplicate", p.duplicate),
-		ui.NewButton(p.Surface, "Delete", p.delete), ui.NewButton(p.Surface, "Import", p.importAll))
+	return ui.Row(ui.Gap/2, p.CommandButton("New", "profiles.new"), p.CommandButton("Duplicate", "profiles.duplicate"),
+		p.CommandButton("Delete", "profiles.delete"), p.CommandButton("Import", "profiles.import"))
 }
 
 // pickProject offers the projects that build a program, as a profile names them.
@@ -92,7 +93,8 @@ func (p *profilesPage) revert() {
 
 func (p *profilesPage) use() {
 	if id := p.shown; id != "" {
-		p.apply(func() (string, error) { return id, p.launch.Use(id) }, nil)
+		use := launchprofiles.UseArguments{ProfileName: id}
+		p.apply(func() (string, error) { return id, p.Host.Commands.Run(p.Host.Context(), "launch.switchProfile", use) }, nil)
 	}
 }
 

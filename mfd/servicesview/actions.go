@@ -11,7 +11,6 @@ import (
 	"fyne.io/fyne/v2"
 
 	"flightdeck/internal/cockpit/services"
-	"flightdeck/internal/dotnet"
 	"flightdeck/internal/system"
 	"flightdeck/internal/system/canvas"
 	"flightdeck/ui"
@@ -19,17 +18,18 @@ import (
 )
 
 func (p *Page) addServiceCommands() {
-	add := func(id, title string, run func(), keys ...string) {
-		p.Add(ui.Command{ID: "services." + id, Title: "Services: " + title, Keys: keys, Run: run})
+	add := func(id, title string, run func()) {
+		p.Add(ui.Command{ID: "services." + id, Title: "Services: " + title, Run: run})
 	}
 	every := func(system.Service) bool { return true }
 	active := func(s system.Service) bool { return s.State.Active() }
-	add("run", "Run the Canvas", p.runCanvas, "Ctrl+Alt+R")
-	add("stopAll", "Stop All", p.stopAll, "Ctrl+Alt+S")
-	add("restartEdited", "Restart Edited", p.restartEdited, "Ctrl+Alt+E")
-	add("start", "Start…", func() { p.PickService("Start", func(s system.Service) bool { return !active(s) }, p.toggle) })
-	add("stop", "Stop…", func() { p.PickService("Stop", active, p.toggle) })
-	add("restart", "Restart…", func() { p.PickService("Restart", active, p.restart) })
+	p.Prompt("services.run", func() { p.PerformCommand("services.run", services.CanvasArguments{Canvas: p.list.Canvas}) })
+	p.Prompt("services.stopAll", func() { p.PerformCommand("services.stopAll", nil) })
+	p.Prompt("services.restartEdited", func() { p.PerformCommand("services.restartEdited", nil) })
+	p.Prompt("services.start", func() { p.PickService("Start", func(s system.Service) bool { return !active(s) }, p.toggle) })
+	p.Prompt("services.stop", func() { p.PickService("Stop", active, p.toggle) })
+	p.Prompt("services.restart", func() { p.PickService("Restart", active, p.restart) })
+	p.Order("services.run", "services.stopAll", "services.restartEdited", "services.start", "services.stop", "services.restart")
 	add("place", "Put on the Canvas…", func() { p.PickService("Put on the canvas", every, func(name string) { p.put(name, nil) }) })
 	add("order", "Start One After Another…", func() { p.PickService("Which service waits?", p.OnCanvas, p.pickEarlier) })
 	add("canvas", "Switch Canvas…", p.pickCanvas)
@@ -52,8 +52,8 @@ func (p *Page) addServiceCommands() {
 		return b
 	}
 	p.chooser, p.restarter = button("", "canvas", ui.Ink), button("Restart edited", "restartEdited", ui.Amber)
-	p.run, p.stop = button("Run", "run", ui.Green), button("Stop all", "stopAll", ui.Ink)
-	p.tools = ui.Row(ui.Gap/2, ui.Grow(), p.restarter, p.chooser, button("Arrange", "arrange", ui.Ink), p.run, p.stop)
+	p.tools = ui.Row(ui.Gap/2, ui.Grow(), p.restarter, p.chooser,
+		button("Arrange", "arrange", ui.Ink), button("Run", "run", ui.Green), button("Stop all", "stopAll", ui.Ink))
 }
 
 // ShowTab opens the page at one of the tabs under the canvas.
@@ -64,10 +64,6 @@ func (p *Page) ShowTab(title string) {
 
 // OnCanvas reports whether a service is on the current canvas.
 func (p *Page) OnCanvas(s system.Service) bool { return p.list.Current().Has(s.Name) }
-
-func (p *Page) options() services.StartOptions {
-	return services.StartOptions{Ask: p.model.AskPerson}
-}
 
 // Perform runs work in the background. Its error shows on this page too, since the alert line is in the other window.
 func (p *Page) Perform(work func(context.Context) error, done func()) {
@@ -83,39 +79,24 @@ func (p *Page) Perform(work func(context.Context) error, done func()) {
 	})
 }
 
-func (p *Page) runCanvas() {
+// PerformCommand is Perform for a command of the model. It first stores a setting that is still being typed.
+func (p *Page) PerformCommand(id string, arguments any) {
 	p.details.commit()
-	current := p.list.Current()
-	p.Perform(func(ctx context.Context) error { return p.model.Run(ctx, current, p.options()) }, nil)
+	p.Perform(func(ctx context.Context) error { return p.Host.Commands.Run(ctx, id, arguments) }, nil)
 }
 
-func (p *Page) stopAll() {
-	current := p.list.Current()
-	p.Perform(func(ctx context.Context) error { return p.model.StopAll(ctx, current) }, nil)
-}
-
-func (p *Page) restartEdited() {
-	p.Perform(func(ctx context.Context) error {
-		names, err := p.model.RestartEdited(ctx, p.options())
-		if len(names) == 0 && err == nil {
-			p.Host.Alerts.Inform("No running service has been edited.")
-		}
-		return err
-	}, nil)
-}
-
+// toggle stops a service that is active, and starts any other.
 func (p *Page) toggle(name string) {
-	p.details.commit()
+	named := services.NameArguments{Name: name}
 	if service, found := p.list.Find(name); service.State.Active() {
-		p.Perform(func(ctx context.Context) error { return p.model.Stop(ctx, name) }, nil)
+		p.PerformCommand("services.stop", named)
 	} else if found {
-		p.Perform(func(ctx context.Context) error { return p.model.Begin(ctx, name, p.options()) }, nil)
+		p.PerformCommand("services.start", services.StartArguments{NameArguments: named})
 	}
 }
 
 func (p *Page) restart(name string) {
-	p.details.commit()
-	p.Perform(func(ctx context.Context) error { return p.model.Restart(ctx, name, p.options()) }, nil)
+	p.PerformCommand("services.restart", services.NameArguments{Name: name})
 }
 
 func (p *Page) openConfiguration(name string) {
@@ -194,7 +175,7 @@ func (p *Page) ask(q *services.Question) {
 	switch {
 	case q.Process:
 		p.Pick(ui.Picker{Placeholder: prompt, Empty: "Type a process id", Search: func(ctx context.Context, query string) (items []ui.Item, _ error) {
-			for _, program := range dotnet.RunningPrograms(ctx) {
+			for _, program := range p.model.Processes(ctx) {
 				items = append(items, ui.Item{Label: strconv.Itoa(program.Pid), Detail: program.Command, Run: func() { q.Answer(strconv.Itoa(program.Pid)) }})
 			}
 			if _, err := strconv.Atoi(query); err == nil {

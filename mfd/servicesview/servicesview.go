@@ -46,9 +46,9 @@ type Page struct {
 	// onSelect holds what is called when another service is selected.
 	onSelect []func()
 
-	status                        *ui.Label
-	tools                         *fyne.Container
-	chooser, run, stop, restarter *ui.Button
+	status             *ui.Label
+	tools              *fyne.Container
+	chooser, restarter *ui.Button
 }
 
 // Add adds the Services page to the MFD.
@@ -84,15 +84,13 @@ func (p *Page) update(list services.List) {
 	count := func(match func(system.Service) bool) int {
 		return len(slices.DeleteFunc(slices.Clone(list.Services), func(s system.Service) bool { return !match(s) || s.RunsAs != "" }))
 	}
-	active, edited := count(func(s system.Service) bool { return s.State.Active() }), count(func(s system.Service) bool { return s.Edited })
+	active := count(func(s system.Service) bool { return s.State.Active() })
 	failed := count(func(s system.Service) bool { return s.State == system.Failed })
 	if title := ui.Ellipsize(list.Canvas, servicesListWidth, ui.SmallSize, fyne.TextStyle{}); p.chooser.Text != "Canvas: "+title {
 		p.chooser.Text = "Canvas: " + title
 		p.chooser.Refresh()
 	}
-	p.run.SetEnabled(len(list.Current().Nodes) > 0)
-	p.stop.SetEnabled(active > 0)
-	ui.SetVisible(p.restarter, edited > 0)
+	ui.SetVisible(p.restarter, p.Commands.Enabled("services.restartEdited"))
 	p.Pages.Tools.Refresh()
 	if failed > 0 {
 		p.Pages.SetBadge(servicesTitle, fmt.Sprint(failed, " failed"), ui.Red)

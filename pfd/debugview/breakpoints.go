@@ -178,6 +178,7 @@ const menuRunes = 24
 
 func (v *view) lineActions(file string, line int) []ui.Action {
 	breakpoints := v.debugger.Breakpoints
+	here := debug.Line{File: file, Line: line}
 	point, _ := breakpoints.Find(file, line)
 	actions := append(v.pointActions(point), v.askTrace("Add Tracepoint…", "", debug.Breakpoint{File: file, Line: line}))
 	for _, other := range breakpoints.Get() {
@@ -185,9 +186,9 @@ func (v *view) lineActions(file string, line int) []ui.Action {
 			actions = append(actions, v.pointActions(other)...)
 		}
 	}
-	actions = append(actions, ui.Action{Label: "Run to Here", Run: func() { v.runTo(file, line) }})
-	if v.debugger.Get().Stop != nil {
-		actions = append(actions, ui.Action{Label: "Set Next Statement", Run: func() { v.jumpTo(file, line) }})
+	actions = append(actions, ui.Action{Label: "Run to Here", Run: func() { v.Invoke("debug.runToCursor", here) }})
+	if v.Commands.Enabled("debug.setNextStatement") {
+		actions = append(actions, ui.Action{Label: "Set Next Statement", Run: func() { v.Invoke("debug.setNextStatement", here) }})
 	}
 	return actions
 }

@@ -4,7 +4,6 @@ package debugview
 
 import (
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -14,7 +13,6 @@ import (
 	"flightdeck/internal/cockpit/debug"
 	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/cockpit/run"
-	"flightdeck/internal/cockpit/services"
 	"flightdeck/pfd"
 	"flightdeck/pfd/outputview"
 	"flightdeck/ui"
@@ -40,16 +38,14 @@ type debugPage struct {
 // view is what the debugger's views share.
 type view struct {
 	*pfd.Window
-	debugger  *debug.Debugger
-	docs      *documents.Documents
-	runner    *run.Runner
-	services  *services.Services
-	continued atomic.Pointer[time.Time] // when F5 last continued a program
+	debugger *debug.Debugger
+	docs     *documents.Documents
+	runner   *run.Runner
 }
 
 // Add adds the debugger's views to the PFD. The line for typing to the program goes under output.
-func Add(w *pfd.Window, output *outputview.Panel, debugger *debug.Debugger, docs *documents.Documents, runner *run.Runner, running *services.Services) {
-	v := &view{Window: w, debugger: debugger, docs: docs, runner: runner, services: running}
+func Add(w *pfd.Window, output *outputview.Panel, debugger *debug.Debugger, docs *documents.Documents, runner *run.Runner) {
+	v := &view{Window: w, debugger: debugger, docs: docs, runner: runner}
 	v.addDebugCommands()
 	v.decorateDebugging()
 	w.AddToolbarItem(ui.Grow(v.newRunControls()))

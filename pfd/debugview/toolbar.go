@@ -25,27 +25,21 @@ var (
 
 // newRunControls makes the toolbar's buttons and the words that say what the program is doing.
 func (v *view) newRunControls() fyne.CanvasObject {
-	button := func(id string, icon fyne.Resource, tone ui.Tone) *ui.Button {
-		return v.CommandIcon(id, icon, tone)
-	}
-	run, pause := button("debug.start", iconRun, ui.Green), button("debug.pause", iconPause, ui.Cyan)
-	stop, restart := button("debug.stop", iconStop, ui.Red), button("debug.restart", iconRestart, ui.Cyan)
-	over, into, out := button("debug.stepOver", iconStepOver, ui.Cyan), button("debug.stepInto", iconStepInto, ui.Cyan), button("debug.stepOut", iconStepOut, ui.Cyan)
+	start, pause := v.CommandIcon("debug.start", iconRun, ui.Green), v.CommandIcon("debug.pause", iconPause, ui.Cyan)
+	buttons := ui.Row(0, start, pause,
+		v.CommandIcon("debug.stop", iconStop, ui.Red),
+		v.CommandIcon("debug.restart", iconRestart, ui.Cyan),
+		v.CommandIcon("debug.stepOver", iconStepOver, ui.Cyan),
+		v.CommandIcon("debug.stepInto", iconStepInto, ui.Cyan),
+		v.CommandIcon("debug.stepOut", iconStepOut, ui.Cyan))
 	status, place := ui.NewLabel("", ui.Muted), ui.NewLabel("", ui.Muted).Stretch()
-	buttons := ui.Row(0, run, pause, stop, restart, over, into, out)
 	row := ui.Row(ui.Gap, ui.Middle(buttons), status, ui.Grow(place))
 	row.Objects = slices.Insert(row.Objects, 1, v.newSessionSwitcher(row.Refresh))
 	ui.Watch(v.Surface, v.debugger.Topic, func(state debug.State) {
-		pausable := state.Phase == dap.Running && !state.NoDebug
-		beside := state.Service != "" && !v.debugger.Main().Get().Active() // F5 can start the profile beside a service
-		ui.SetVisible(run, !pausable || beside)
-		ui.SetVisible(pause, pausable)
-		run.SetEnabled(state.Settled() || beside)
-		stop.SetEnabled(state.Active())
-		restart.SetEnabled(state.Active() && !state.Attached)
-		for _, step := range []*ui.Button{over, into, out} {
-			step.SetEnabled(state.Stop != nil)
-		}
+		// Pause takes the place of Start, unless both are enabled, as they are while only a service runs.
+		canPause := v.Commands.Enabled("debug.pause")
+		ui.SetVisible(start, !canPause || v.Commands.Enabled("debug.start"))
+		ui.SetVisible(pause, canPause)
 		status.Set(runStatus(state))
 		place.Set(runPlace(state), ui.Muted)
 		row.Refresh()

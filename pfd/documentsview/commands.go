@@ -1,12 +1,11 @@
 package documentsview
 
 import (
-	"context"
 	"slices"
 
 	"fyne.io/fyne/v2"
 
-	"flightdeck/internal/store/settings"
+	"flightdeck/internal/cockpit/documents"
 	"flightdeck/ui"
 	"flightdeck/ui/editor"
 )
@@ -20,47 +19,27 @@ func (a *Editors) OnView(run func(*editor.View)) func() {
 	}
 }
 
-// onFile makes a handler that works on the active file in the background.
-func (a *Editors) onFile(work func(file string) error) func() {
-	return a.OnView(func(view *editor.View) {
+// addFileCommands makes the model's commands of the File menu act on the active tab.
+func (a *Editors) addFileCommands() {
+	for _, id := range []string{"file.save", "file.overwrite", "file.revert", "file.saveAsUTF8"} {
+		a.Prompt(id, a.OnView(func(view *editor.View) { a.Invoke(id, documents.FileArguments{File: view.File()}) }))
+	}
+	a.Prompt("file.saveCopy", a.OnView(func(view *editor.View) {
 		file := view.File()
-		a.Host.Go(func(context.Context) error { return work(file) })
-	})
+		a.Ask("Save a copy as", a.Host.Rel(file), func(path string) {
+			a.Invoke("file.saveCopy", documents.CopyArguments{File: file, To: path})
+		})
+	}))
+	a.Add(ui.Command{ID: "file.reopen", Title: "File: Reopen Closed Tab", Keys: []string{"Ctrl+Shift+T"}, Run: a.reopen})
+	a.Order("file.save", "file.saveAll", "file.overwrite", "file.revert", "file.saveAsUTF8", "file.saveCopy",
+		"file.close", "file.closeSaved", "file.reopen", "go.file", "go.line")
 }
 
-func (a *Editors) fileCommands() []ui.Command {
-	return []ui.Command{
-		{ID: "file.save", Title: "File: Save", Keys: []string{"Ctrl+S"}, Run: a.onFile(a.docs.Save)},
-		{ID: "file.saveAll", Title: "File: Save All", Keys: []string{"Ctrl+K S", "Ctrl+Shift+S"},
-			Run: a.Do(func(context.Context) error { return a.docs.SaveAll() })},
-		{ID: "file.overwrite", Title: "File: Save over the Disk's Version", Run: a.onFile(a.docs.Overwrite)},
-		{ID: "file.revert", Title: "File: Revert to the Disk's Version", Run: a.onFile(a.docs.Revert)},
-		{ID: "file.saveAsUTF8", Title: "File: Save as UTF-8", Run: a.onFile(a.docs.SaveAsUTF8)},
-		{ID: "file.saveCopy", Title: "File: Save a Copy", Run: a.OnView(a.saveCopy)},
-		{ID: "file.closeSaved", Title: "File: Close Saved Tabs", Keys: []string{"Ctrl+K Ctrl+W", "Ctrl+K U"}, Run: a.Do(a.closeSaved)},
-		{ID: "file.reopen", Title: "File: Reopen Closed Tab", Keys: []string{"Ctrl+Shift+T"}, Run: func() {
-			if n := len(a.closedFiles); n > 0 {
-				a.open(a.closedFiles[n-1], 0, 0)
-				a.closedFiles = a.closedFiles[:n-1]
-			}
-		}},
-		{ID: "file.settings", Title: "File: Settings", Keys: []string{"Ctrl+,"}, Run: a.openSettings(settings.UserFile())},
-		{ID: "file.workspaceSettings", Title: "File: Workspace Settings", Run: a.openSettings(settings.WorkspaceFile(a.Host.Root))},
+func (a *Editors) reopen() {
+	if n := len(a.closedFiles); n > 0 {
+		a.open(a.closedFiles[n-1], 0, 0)
+		a.closedFiles = a.closedFiles[:n-1]
 	}
-}
-
-func (a *Editors) saveCopy(view *editor.View) {
-	file := view.File()
-	a.Ask("Save a copy as", a.Host.Rel(file), func(path string) {
-		a.Host.Go(func(context.Context) error { return a.docs.SaveCopy(file, path) })
-	})
-}
-
-func (a *Editors) closeSaved(context.Context) error {
-	for _, document := range a.docs.Get() {
-		a.docs.CloseSaved(document.File)
-	}
-	return nil
 }
 
 // AddMenuGroup adds commands to the editors' context menu, above Cut, Copy and Paste.
@@ -75,14 +54,4 @@ func (a *Editors) showContextMenu(at fyne.Position) {
 		}
 	}
 	a.ShowMenu(at, items[1:]...)
-}
-
-// openSettings makes the handler that opens a settings file, which it creates first if there is none.
-func (a *Editors) openSettings(path string) func() {
-	return a.Do(func(context.Context) error {
-		if err := settings.Ensure(path); err != nil {
-			return err
-		}
-		return a.docs.Open(path, 0, 0)
-	})
 }

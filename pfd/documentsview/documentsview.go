@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/preferences"
 	"flightdeck/internal/text"
 	"flightdeck/pfd"
 	"flightdeck/ui"
@@ -39,7 +40,7 @@ type Editors struct {
 }
 
 // Add adds the text editors to the PFD.
-func Add(w *pfd.Window, docs *documents.Documents) *Editors {
+func Add(w *pfd.Window, docs *documents.Documents, prefs *preferences.Preferences) *Editors {
 	a := &Editors{
 		Window: w, docs: docs, prefixes: map[string]PrefixSearch{},
 		position: ui.NewLabel("", ui.Muted).Small().Stretch(), format: ui.NewLabel("", ui.Muted).Small(),
@@ -63,8 +64,13 @@ func Add(w *pfd.Window, docs *documents.Documents) *Editors {
 	w.AddStatusItem(ui.Row(ui.Gap, ui.Sized(positionWidth, 0, a.position), a.format))
 
 	w.Add(editor.Commands(func() *editor.Editor { return a.Active().Editor }, a.Typing)...)
-	w.Add(slices.Concat(a.fileCommands(), a.findCommands(), a.results.commands(), a.goCommands())...)
-	a.followFontSize()
+	a.addFileCommands()
+	w.Add(slices.Concat(a.findCommands(), a.results.commands(), a.goCommands())...)
+	ui.Watch(w.Surface, prefs.FontSize, func(size float32) {
+		for _, pane := range a.panes {
+			pane.Editor.SetFontSize(size)
+		}
+	})
 	a.followDocuments()
 	return a
 }

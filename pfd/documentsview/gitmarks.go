@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"flightdeck/internal/git"
 	"flightdeck/internal/text"
 	"flightdeck/ui"
 	"flightdeck/ui/editor"
@@ -21,7 +20,7 @@ func (p *Pane) markSoon() {
 	}
 	file, revision := view.File(), view.Revision()
 	ui.LoadAfter(p.area.Surface, &p.marking, markDelay, func(ctx context.Context) ([]text.Hunk, error) {
-		return git.Changes(ctx, file, revision.Text), nil
+		return p.area.docs.ChangesSinceCommit(ctx, file, revision.Text), nil
 	}, func(hunks []text.Hunk, _ error) {
 		marks := make([]editor.Decoration, len(hunks))
 		for i, hunk := range hunks {

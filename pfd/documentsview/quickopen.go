@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -30,8 +29,6 @@ func (a *Editors) goCommands() []ui.Command {
 	return []ui.Command{
 		{ID: "go.file", Title: "Go: File", Keys: []string{"Ctrl+P", "Ctrl+E"}, Run: from("")},
 		{ID: "go.line", Title: "Go: Line", Keys: []string{"Ctrl+G"}, Run: from(":")},
-		{ID: "go.back", Title: "Go: Back", Keys: []string{"Alt+Left", "Ctrl+Alt+-"}, Run: a.Do(func(context.Context) error { a.docs.Back(); return nil })},
-		{ID: "go.forward", Title: "Go: Forward", Keys: []string{"Alt+Right", "Ctrl+Shift+-"}, Run: a.Do(func(context.Context) error { a.docs.Forward(); return nil })},
 	}
 }
 
@@ -53,7 +50,7 @@ func (a *Editors) QuickOpen(query string) {
 	}
 	files := host.Publisher[[]ui.Item]{}
 	a.Host.Go(func(ctx context.Context) error {
-		files.Set(a.fileItems(append(recent, search.Files(ctx, a.Host.Root)...)))
+		files.Set(a.fileItems(append(recent, a.docs.Files(ctx)...)))
 		return nil
 	})
 	a.Pick(ui.Picker{Placeholder: "Go to a file, :line, @member of this file, or #symbol", Query: query,
@@ -91,7 +88,7 @@ func (a *Editors) matchFiles(all []ui.Item, query string) []ui.Item {
 	found := ui.Filter(all, query)
 	found = slices.Clone(found[:min(len(found), MaxChoices)])
 	// A path opens as typed, even if it is ignored or outside the workspace.
-	if info, err := os.Stat(a.Host.Abs(query)); err == nil && !info.IsDir() {
+	if a.docs.Exists(query) {
 		typed := a.fileItems([]string{a.Host.Abs(query)})
 		found = append(typed, slices.DeleteFunc(found, func(o ui.Item) bool { return o.Label == typed[0].Label && o.Detail == typed[0].Detail })...)
 	}

@@ -13,23 +13,23 @@ import (
 	"flightdeck/internal/graph"
 	"flightdeck/internal/graph/draw"
 	"flightdeck/internal/graph/layout"
-	"flightdeck/manager"
 	"flightdeck/ui"
 	"flightdeck/ui/graphview"
 )
 
 func (p *flowPane) addCommands() {
 	p.Add(p.canvas.Commands("flow", "Flow Map", p.move)...)
-	p.Add(
-		ui.Command{ID: "flow.export", Title: "Map: Export the Flow Map as SVG, PNG or DOT", When: p.canvas.Focused, Run: func() { p.ExportMap(p.canvas, p.shown) }},
-		ui.Command{ID: "flow.profile", Title: "Map: Choose the Roslyn Profile of the Flow Map", When: p.canvas.Focused, Run: p.pickProfile},
-	)
+	p.Add(ui.Command{
+		ID: "flow.export", Title: "Map: Export the Flow Map as SVG, PNG or DOT", When: p.canvas.Focused,
+		Run: func() { p.ExportMap(p.canvas, p.shown, p.model.Documents) },
+	})
+	p.Prompt("flow.profile", func() { p.PickOption("flow.profile", "Roslyn profile of the PFD", p.model.Modes.ProfileOptions()) })
+	p.KeysWhen("flow.profile", p.canvas.Focused)
 	onNode := func(id, title, key string, run func(id string)) ui.Command {
 		return ui.Command{ID: id, Title: title, Keys: []string{key}, When: p.canvas.Focused, Hidden: true, Run: func() { run(p.marks.Cursor) }}
 	}
 	p.Add(
 		ui.Command{ID: "flow.callers", Title: "Map: List the Callers", Run: p.pickCaller},
-		ui.Command{ID: "flow.reset", Title: "Map: Close the Opened Callees", Run: p.model.Flow.Reset},
 		onNode("flow.source", "Map: Go to the Node's Source", "Enter", p.goToSource),
 		onNode("flow.callee", "Map: Go to the Node's Callee", "F12", p.goToCallee),
 		onNode("flow.open", "Map: Open or Close the Node", "Space", p.toggle),
@@ -158,16 +158,4 @@ func (p *flowPane) tip(target graphview.Target) string {
 		lines = append(lines, fmt.Sprintf("%s:%d", path.Base(node.File), node.Line))
 	}
 	return strings.TrimSpace(strings.Join(lines, "\n"))
-}
-
-func (p *flowPane) pickProfile() {
-	pin := func(id string) func() {
-		return p.Do(func(context.Context) error { return p.model.Modes.PinProfile(id, string(manager.PFD)) })
-	}
-	items := []ui.Item{{Label: "Automatic", Detail: "as the settings say", Run: pin(string(manager.Auto))}}
-	for _, profile := range p.model.Modes.Get().Config.Profiles {
-		detail := fmt.Sprintf("%s, %d nodes, depth %d, declutter %s", profile.Preset, profile.MaxNodes, profile.Depth, profile.Declutter)
-		items = append(items, ui.Item{Label: profile.ID, Detail: detail, Run: pin(profile.ID)})
-	}
-	p.Pick(ui.Picker{Placeholder: "Roslyn profile of the PFD", Items: items})
 }

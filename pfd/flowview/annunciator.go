@@ -1,7 +1,6 @@
 package flowview
 
 import (
-	"context"
 	"fmt"
 
 	"fyne.io/fyne/v2"
@@ -28,7 +27,6 @@ func (p *flowPane) newAnnunciator() fyne.CanvasObject {
 		p.newLamp(manager.Echelon, "Echelon", ui.Cyan, "The flow map holds still while you type."),
 		p.newLamp(manager.Combat, "Combat", ui.Amber, "The flow map goes deeper, and shows the cause of an error."),
 	}
-	p.Add(ui.Command{ID: "mode.auto", Title: "Map: Unpin the Mode", Run: p.pinMode(manager.Auto)})
 	profile := ui.NewButton(p.Surface, "", func() { p.Commands.Run("flow.profile") })
 	profile.Outlined, profile.Tip = false, func() string {
 		return "Roslyn profile of the flow map: " + p.model.Modes.Get().Profile.ID + "\nClick to choose another."
@@ -52,10 +50,6 @@ func (p *flowPane) newAnnunciator() fyne.CanvasObject {
 	return row
 }
 
-func (p *flowPane) pinMode(mode manager.Mode) func() {
-	return p.Do(func(context.Context) error { return p.model.Modes.Pin(string(mode), "you") })
-}
-
 // lamp is one mode of the annunciator.
 type lamp struct {
 	widget.BaseWidget
@@ -69,7 +63,6 @@ type lamp struct {
 func (p *flowPane) newLamp(mode manager.Mode, name string, tone ui.Tone, about string) *lamp {
 	l := &lamp{pane: p, mode: mode, name: name, tone: tone, about: about}
 	l.ExtendBaseWidget(l)
-	p.Add(ui.Command{ID: "mode." + string(mode), Title: "Map: Pin " + name + " Mode", Run: p.pinMode(mode)})
 	return l
 }
 

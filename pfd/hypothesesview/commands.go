@@ -13,8 +13,8 @@ import (
 
 func (p *hypothesesPanel) addCommands() {
 	on := func(act func(hypotheses.Hypothesis)) func() { return func() { p.choose(act) } }
+	p.Prompt("hypothesis.add", p.add)
 	p.Add(
-		ui.Command{ID: "hypothesis.add", Title: "Hypotheses: New Hypothesis", Keys: []string{"Ctrl+Alt+H"}, Run: p.add},
 		ui.Command{ID: "hypothesis.addProbe", Title: "Hypotheses: Add a Probe at the Cursor", Keys: []string{"Ctrl+Alt+J"}, Run: on(p.addProbe)},
 		ui.Command{ID: "hypothesis.verdict", Title: "Hypotheses: Confirm, Reject or Change", Run: on(p.offer)},
 	)
@@ -45,10 +45,8 @@ func (p *hypothesesPanel) save(change func(*hypotheses.Hypotheses) error) {
 
 func (p *hypothesesPanel) add() {
 	p.Ask("What do you think causes it?", "", func(text string) {
-		p.save(func(all *hypotheses.Hypotheses) error {
-			_, err := all.Add(text, nil)
-			return err
-		})
+		p.Bottom.Select(hypothesesTitle)
+		p.Invoke("hypothesis.add", hypotheses.AddArguments{Text: text})
 	})
 }
 

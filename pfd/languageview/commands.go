@@ -22,10 +22,6 @@ func (v *assistant) codeCommands() []ui.Command {
 		{ID: "go.outline", Title: "Go: Outline of the File", Keys: []string{"Ctrl+Shift+O"}, Run: func() { v.editors.QuickOpen("@") }},
 		{ID: "go.nextProblem", Title: "Go: Next Problem", Keys: []string{"F8"}, Run: func() { v.goToProblem(1) }},
 		{ID: "go.previousProblem", Title: "Go: Previous Problem", Keys: []string{"Shift+F8"}, Run: func() { v.goToProblem(-1) }},
-		{ID: "code.restartAnalysis", Title: "Code: Restart Analysis", Run: v.Do(func(context.Context) error {
-			v.analysis.Restart()
-			return nil
-		})},
 		{ID: "go.definition", Title: "Go: Definition", Keys: []string{"F12"}, Run: v.goToDefinition},
 		{ID: "go.implementation", Title: "Go: Implementation", Keys: []string{"Ctrl+F12"},
 			Run: v.onCode(func(view *editor.View) { v.goTo(view, "implementation", v.analysis.Implementations) })},

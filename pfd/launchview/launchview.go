@@ -2,15 +2,12 @@
 package launchview
 
 import (
-	"context"
 	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
 
-	"flightdeck/internal/cockpit/build"
 	"flightdeck/internal/cockpit/launchprofiles"
-	"flightdeck/internal/dotnet"
 	"flightdeck/pfd"
 	"flightdeck/profiles"
 	"flightdeck/ui"
@@ -21,21 +18,20 @@ const (
 	switcherHeight = 28
 )
 
+const command = "launch.switchProfile"
+
 type view struct {
 	*pfd.Window
 	launch *launchprofiles.Profiles
-	builds *build.Builder
 }
 
-// Add adds the switcher of launch profiles to the PFD's toolbar, and the build commands.
-func Add(w *pfd.Window, launch *launchprofiles.Profiles, builds *build.Builder) {
-	v := &view{Window: w, launch: launch, builds: builds}
+// Add adds the switcher of launch profiles to the PFD's toolbar.
+func Add(w *pfd.Window, launch *launchprofiles.Profiles) {
+	v := &view{Window: w, launch: launch}
 	w.AddToolbarItem(v.newSwitcher())
-	v.addBuildCommands()
 }
 
 func (v *view) newSwitcher() fyne.CanvasObject {
-	const command = "launch.switchProfile"
 	label := ui.NewLabel("", ui.Ink).Stretch()
 	back := ui.NewFill(ui.Canvas)
 	back.Outline, back.Radius = ui.Border, 4
@@ -51,10 +47,10 @@ func (v *view) newSwitcher() fyne.CanvasObject {
 			label.Set("No launch profile", ui.Muted)
 		}
 	})
-	v.Add(ui.Command{ID: command, Title: "Debug: Switch Launch Profile", Keys: []string{"Ctrl+Alt+P"}, Run: func() {
+	v.Prompt(command, func() {
 		v.Raise()
 		v.pickProfile(box)
-	}})
+	})
 	return ui.Middle(box)
 }
 
@@ -68,7 +64,7 @@ func (v *view) pickProfile(under fyne.CanvasObject) {
 		if profile.ID == catalog.Active {
 			item.Hint = "active"
 		}
-		item.Run = v.Do(func(context.Context) error { return v.launch.Use(profile.ID) })
+		item.Run = func() { v.Invoke(command, launchprofiles.UseArguments{ProfileName: profile.ID}) }
 		items = append(items, item)
 	}
 	items = append(items, ui.Item{Label: "Edit profiles…", Run: func() { v.Commands.Run("view.profiles") }})
@@ -76,17 +72,4 @@ func (v *view) pickProfile(under fyne.CanvasObject) {
 		Placeholder: "Search launch profiles", Items: items, Under: under,
 		Selected: slices.IndexFunc(catalog.Profiles, func(p profiles.Profile) bool { return p.ID == catalog.Active }),
 	})
-}
-
-func (v *view) addBuildCommands() {
-	do := func(verb dotnet.Verb) func() {
-		return v.Do(func(ctx context.Context) error { return v.builds.Solution(ctx, verb) })
-	}
-	v.Add(
-		ui.Command{ID: "build.build", Title: "Build: Build Solution", Keys: []string{"Ctrl+Shift+B"}, Run: do(dotnet.VerbBuild)},
-		ui.Command{ID: "build.rebuild", Title: "Build: Rebuild Solution", Run: do(dotnet.VerbRebuild)},
-		ui.Command{ID: "build.clean", Title: "Build: Clean Solution", Run: do(dotnet.VerbClean)},
-		ui.Command{ID: "build.restore", Title: "Build: Restore Packages", Run: do(dotnet.VerbRestore)},
-		ui.Command{ID: "build.cancel", Title: "Build: Cancel", Keys: []string{"Ctrl+Alt+C"}, Run: v.builds.Cancel},
-	)
 }

@@ -50,10 +50,7 @@ func Add(w *pfd.Window) *Panel {
 		},
 		Command: ui.Command{ID: "view.output", Title: "View: Output", Keys: []string{"Ctrl+Shift+U"}},
 	})
-	w.Add(
-		ui.Command{ID: "output.clear", Title: "View: Clear Output", Run: output.Clear},
-		ui.Command{ID: "output.copy", Title: "View: Copy Output", Run: func() { ui.Copy(output.Text()) }},
-	)
+	w.Add(ui.Command{ID: "output.copy", Title: "View: Copy Output", Run: func() { ui.Copy(output.Text()) }})
 	ui.WatchSlowly(w.Surface, output.Revision, outputRedraw, func(int) { p.redraw() })
 	ui.OnEvent(w.Surface, output.Revealed, func(struct{}) { w.Bottom.Select(Title) })
 	return p

@@ -15,8 +15,9 @@ import (
 )
 
 func (e *tree) addCommands() {
+	e.Prompt("file.chooseSolution", e.pickSolution)
+	e.Order("file.new", "file.newFolder")
 	e.Add(
-		ui.Command{ID: "file.chooseSolution", Title: "File: Choose Solution", Run: e.pickSolution},
 		ui.Command{ID: "file.new", Title: "File: New File", Keys: []string{"Ctrl+N"}, Run: e.newFile},
 		ui.Command{ID: "file.newFolder", Title: "File: New Folder", Keys: []string{"Ctrl+Shift+N"}, Run: e.newFolder},
 		ui.Command{ID: "file.rename", Title: "File: Rename", Keys: []string{"F2"}, When: e.focused, Run: e.rename},
@@ -106,7 +107,7 @@ func (e *tree) pickSolution() {
 	current := e.solution.Get()
 	var items []ui.Item
 	for _, file := range current.Choices {
-		items = append(items, ui.Item{Label: e.Host.Rel(file), Run: e.Do(func(context.Context) error { return e.solution.Choose(file) })})
+		items = append(items, ui.Item{Label: e.Host.Rel(file), Run: func() { e.Invoke("file.chooseSolution", file) }})
 	}
 	e.Pick(ui.Picker{
 		Placeholder: "Search solutions", Items: items, Selected: slices.Index(current.Choices, current.File),

@@ -2,6 +2,7 @@
 package solutionview
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,7 +13,6 @@ import (
 	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/cockpit/explorer"
 	"flightdeck/internal/cockpit/solution"
-	"flightdeck/internal/dotnet"
 	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/pfd"
 	"flightdeck/ui"
@@ -41,9 +41,11 @@ type tree struct {
 // Add adds the explorer to the PFD, and the SDK's version to the alert line.
 func Add(w *pfd.Window, current *solution.Solution, model *explorer.Explorer, docs *documents.Documents, builds *build.Builder) {
 	showSDK := w.AddStatusText(ui.Muted)
-	if found, err := dotnet.Find(); err == nil {
-		showSDK(fmt.Sprintf(".NET %d", found.Major()))
-	}
+	ui.Load(w.Surface, &ui.Request{}, func(context.Context) (int, error) { return builds.SDKVersion() }, func(major int, err error) {
+		if err == nil {
+			showSDK(fmt.Sprintf(".NET %d", major))
+		}
+	})
 	e := &tree{Window: w, solution: current, model: model, docs: docs, builds: builds}
 	e.list = ui.NewList(func() int { return len(e.rows) }, e.cells)
 	e.list.OnActivate, e.list.OnKey, e.list.OnMenu = e.activate, e.key, e.menu

@@ -3,16 +3,13 @@ package welcomeview
 
 import (
 	"context"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
 
-	"flightdeck/assets"
 	"flightdeck/internal/cockpit/documents"
-	"flightdeck/internal/store"
+	"flightdeck/internal/cockpit/workspaces"
 	"flightdeck/pfd"
 	"flightdeck/ui"
 )
@@ -26,18 +23,16 @@ const (
 // welcomeView fills the editor area while no file is open.
 type welcomeView struct {
 	*pfd.Window
-	docs  *documents.Documents
-	items []ui.Item
-	list  *ui.List
+	docs       *documents.Documents
+	workspaces *workspaces.Workspaces
+	items      []ui.Item
+	list       *ui.List
 }
 
 // Add makes the welcome page the placeholder of the PFD's editor area, and adds the commands that open another workspace.
-func Add(window *pfd.Window, docs *documents.Documents) {
-	w := &welcomeView{Window: window, docs: docs}
-	w.list = ui.NewList(func() int { return len(w.items) }, func(i int) []ui.Cell {
-		item := w.items[i]
-		return []ui.Cell{{Text: item.Label}, {Text: item.Detail, Tone: ui.Muted, Grow: true}, {Text: item.Hint, Tone: ui.Muted}}
-	})
+func Add(window *pfd.Window, docs *documents.Documents, others *workspaces.Workspaces) {
+	w := &welcomeView{Window: window, docs: docs, workspaces: others}
+	w.list = ui.NewList(func() int { return len(w.items) }, func(i int) []ui.Cell { return w.items[i].Cells() })
 	w.list.OnActivate = func(i int) { w.items[i].Run() }
 	title := ui.NewLabel(filepath.Base(w.Host.Root), ui.Ink).Stretch()
 	title.TextSize = titleSize
@@ -65,7 +60,7 @@ func (w *welcomeView) starts() (items []ui.Item) {
 		{"go.file", "Go to a file"}, {"go.symbol", "Go to a type or member"}, {"debug.start", "Start debugging"},
 		{"view.palette", "Show all commands"}, {"file.openWorkspace", "Open another workspace"}, {"file.openDemo", "Open the demo"},
 	} {
-		if id := start[0]; id != "file.openDemo" || store.Resolve(assets.DemoDir()) != w.Host.Root {
+		if id := start[0]; id != "file.openDemo" || !w.workspaces.IsDemo() {
 			items = append(items, ui.Item{Label: start[1], Hint: commands.Key(id), Run: func() { commands.Run(id) }})
 		}
 	}
@@ -73,8 +68,8 @@ func (w *welcomeView) starts() (items []ui.Item) {
 }
 
 func (w *welcomeView) readme() []ui.Item {
-	path := w.Host.Abs("README.md")
-	if _, err := os.Stat(path); err != nil {
+	const path = "README.md"
+	if !w.docs.Exists(path) {
 		return nil
 	}
 	return []ui.Item{{Label: "Read README.md", Run: func() { w.Editors.Open(path, 1, 1) }}}
@@ -97,8 +92,8 @@ func (w *welcomeView) pickRecent() {
 }
 
 func (w *welcomeView) openDemo() {
-	dir := assets.DemoDir()
-	ui.Load(w.Surface, &ui.Request{}, func(context.Context) (string, error) { return dir, assets.WriteDemo(dir) }, func(_ string, err error) {
+	write := func(context.Context) (string, error) { return w.workspaces.WriteDemo() }
+	ui.Load(w.Surface, &ui.Request{}, write, func(dir string, err error) {
 		w.Host.Alerts.Notify(err)
 		if err == nil {
 			w.OpenWorkspace(dir)
@@ -111,29 +106,27 @@ func (w *welcomeView) browse(dir string) {
 	separator := string(filepath.Separator)
 	w.Pick(ui.Picker{Placeholder: "The path of a folder, solution or project", Query: strings.TrimSuffix(dir, separator) + separator,
 		Search: func(_ context.Context, query string) ([]ui.Item, error) {
-			if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(query, "~") {
-				query = home + query[1:]
+			listing, err := w.workspaces.Browse(query)
+			if err != nil {
+				return nil, err
 			}
-			folder, name := filepath.Split(query)
-			return w.entries(w.Host.Abs(folder), name)
+			return w.entries(listing), nil
 		}})
 }
 
-func (w *welcomeView) entries(dir, typed string) (items []ui.Item, err error) {
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		if info, err := os.Stat(path); err == nil && info.IsDir() && (entry.Name()[0] != '.' || typed != "") {
-			items = append(items, ui.Item{Label: entry.Name(), Hint: "folder", Run: func() { w.browse(path) }})
-		} else if slices.Contains([]string{".sln", ".slnx", ".slnf", ".csproj", ".fsproj"}, strings.ToLower(filepath.Ext(path))) {
-			items = append(items, ui.Item{Label: entry.Name(), Hint: "open", Run: func() { w.OpenWorkspace(path) }})
+func (w *welcomeView) entries(listing workspaces.Listing) (items []ui.Item) {
+	if listing.Typed == "" {
+		items = []ui.Item{
+			{Label: "Open this folder", Run: func() { w.OpenWorkspace(listing.Folder) }},
+			{Label: "..", Hint: "folder", Run: func() { w.browse(filepath.Dir(listing.Folder)) }},
 		}
 	}
-	if typed == "" && err == nil {
-		return append([]ui.Item{
-			{Label: "Open this folder", Run: func() { w.OpenWorkspace(dir) }},
-			{Label: "..", Hint: "folder", Run: func() { w.browse(filepath.Dir(dir)) }},
-		}, items...), nil
+	for _, entry := range listing.Entries {
+		item := ui.Item{Label: filepath.Base(entry.Path), Hint: "open", Run: func() { w.OpenWorkspace(entry.Path) }}
+		if entry.IsFolder {
+			item.Hint, item.Run = "folder", func() { w.browse(entry.Path) }
+		}
+		items = append(items, item)
 	}
-	return ui.Filter(items, typed), err
+	return ui.Filter(items, listing.Typed)
 }

@@ -13,7 +13,8 @@ type Commands struct {
 	all     []*ui.Command
 	rebound map[string][]string // the user's keys, by command id
 	byKeys  map[string][]*ui.Command
-	pending string // the first half of a two-step key
+	order   map[string]int // the places that Window.Order has given commands in their menus
+	pending string         // the first half of a two-step key
 }
 
 // Add registers a command, until remove is called.
@@ -50,6 +51,12 @@ func (c *Commands) Run(id string) bool {
 		command.Run()
 	}
 	return command != nil
+}
+
+// Enabled reports whether a command exists and has anything to act on now.
+func (c *Commands) Enabled(id string) bool {
+	command := c.find(id)
+	return command != nil && (command.Enabled == nil || command.Enabled())
 }
 
 // Keys gives a command's keys as they are bound now.

@@ -9,6 +9,7 @@ import (
 
 	"flightdeck/internal/store"
 	"flightdeck/internal/store/settings"
+	"flightdeck/ui"
 )
 
 var modifierOrder = []string{"Ctrl", "Shift", "Alt", "Super"}
@@ -115,4 +116,10 @@ func readKeys(value any) ([]string, error) {
 		keys = append(keys, normal)
 	}
 	return keys, nil
+}
+
+func followKeys(w *Window) {
+	ui.Watch(w.Surface, w.Host.Settings.Topic, func(layers settings.Layers) {
+		w.Host.Alerts.Report("settings:keys", w.Commands.rebind(layers))
+	})
 }

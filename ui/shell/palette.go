@@ -2,6 +2,7 @@ package shell
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"fyne.io/fyne/v2"
@@ -15,6 +16,7 @@ import (
 var menuOrder = []string{"File", "Edit", "Selection", "Go", "Code", "View", "Map", "Profiles", "Build", "Debug", "Hypotheses", "Services", "Hops", "Agent", "Window", "Help"}
 
 func (c *Commands) listed() []ui.Command {
+	place := func(command ui.Command) int { return cmp.Or(c.order[command.ID], math.MaxInt) }
 	rank := func(command ui.Command) int {
 		menu, _ := splitTitle(command.Title)
 		if i := slices.Index(menuOrder, menu); i >= 0 {
@@ -23,14 +25,16 @@ func (c *Commands) listed() []ui.Command {
 		return len(menuOrder)
 	}
 	listed := slices.DeleteFunc(c.All(), func(command ui.Command) bool { return command.Hidden })
-	slices.SortStableFunc(listed, func(a, b ui.Command) int { return cmp.Compare(rank(a), rank(b)) })
+	slices.SortStableFunc(listed, func(a, b ui.Command) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(place(a), place(b)))
+	})
 	return listed
 }
 
 // PaletteItems lists the commands as the palette offers them.
 func (c *Commands) PaletteItems() (items []ui.Item) {
 	for _, command := range c.listed() {
-		items = append(items, ui.Item{Label: command.Title, Hint: c.Key(command.ID), Run: command.Run})
+		items = append(items, ui.Item{Label: command.Title, Hint: c.Key(command.ID), Dimmed: !c.Enabled(command.ID), Run: command.Run})
 	}
 	return items
 }
@@ -66,7 +70,17 @@ func (w *Window) menu() *fyne.Menu {
 			menus[title] = fyne.NewMenu(title)
 			root.Items = append(root.Items, &fyne.MenuItem{Label: title, ChildMenu: menus[title]})
 		}
-		menus[title].Items = append(menus[title].Items, fyne.NewMenuItem(w.Commands.Hint(command.ID), command.Run))
+		menus[title].Items = append(menus[title].Items, w.CommandItem(command.ID))
 	}
 	return root
+}
+
+// Order puts commands first in their menus, in the given order. The other commands follow as they were declared.
+func (w *Window) Order(ids ...string) {
+	order := w.Commands.order
+	for _, id := range ids {
+		if order[id] == 0 {
+			order[id] = len(order) + 1
+		}
+	}
 }

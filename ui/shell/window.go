@@ -44,32 +44,6 @@ func (w *Window) Do(work func(ctx context.Context) error) func() {
 	return func() { w.Host.Go(work) }
 }
 
-// CommandButton makes a button that runs a command, and names the command and its key on hover.
-func (w *Window) CommandButton(text, id string) *ui.Button {
-	return w.bind(ui.NewButton(w.Surface, text, nil), id)
-}
-
-// CommandIcon is CommandButton with an icon in place of the text.
-func (w *Window) CommandIcon(id string, icon fyne.Resource, tone ui.Tone) *ui.Button {
-	return w.bind(ui.NewIconButton(w.Surface, icon, tone, nil), id)
-}
-
-func (w *Window) bind(button *ui.Button, id string) *ui.Button {
-	button.OnTapped = func() { w.Commands.Run(id) }
-	button.Tip = func() string { return w.Commands.Hint(id) }
-	return button
-}
-
-// CommandItem makes a menu item that runs a command, and shows the command's title and key.
-func (w *Window) CommandItem(id string) *fyne.MenuItem {
-	return w.CommandItemNamed(w.Commands.Hint(id), id)
-}
-
-// CommandItemNamed is CommandItem with a shorter label, for a menu that says already what the command acts on.
-func (w *Window) CommandItemNamed(label, id string) *fyne.MenuItem {
-	return fyne.NewMenuItem(label, func() { w.Commands.Run(id) })
-}
-
 // OpenWorkspace closes this workspace and opens the one at path.
 func (w *Window) OpenWorkspace(path string) {
 	w.windows.next = path

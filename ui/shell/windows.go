@@ -11,7 +11,7 @@ import (
 	"fyne.io/fyne/v2/container"
 
 	"flightdeck/internal/cockpit/host"
-	"flightdeck/internal/store"
+	"flightdeck/internal/cockpit/preferences"
 	"flightdeck/ui"
 	"flightdeck/ui/shell/internal/monitors"
 )
@@ -30,6 +30,7 @@ type Windows struct {
 
 	app      fyne.App
 	host     *host.Host
+	prefs    *preferences.Preferences
 	pfd, mfd *Window
 	buildMFD Builder
 	backlog  backlog
@@ -46,12 +47,11 @@ type Windows struct {
 	finder    *monitors.Finder // nil when there is no display
 	layout    monitors.Layout
 	placement monitors.Placement
-	record    store.Record[map[string]monitors.Placement]
 }
 
 // ShowWindows opens the windows. The caller then calls Run.
-func ShowWindows(app fyne.App, h *host.Host, pfd, mfd Builder) *Windows {
-	w := newWindows(app, h, pfd, mfd)
+func ShowWindows(app fyne.App, h *host.Host, prefs *preferences.Preferences, pfd, mfd Builder) *Windows {
+	w := newWindows(app, h, prefs, pfd, mfd)
 	w.finder = monitors.NewFinder()
 	w.layout = w.finder.Layout()
 	placement := w.layout.Place(w.remembered())
@@ -66,8 +66,8 @@ func ShowWindows(app fyne.App, h *host.Host, pfd, mfd Builder) *Windows {
 
 // Offscreen builds the windows for an app that has no display, such as Fyne's
 // test app. The MFD starts docked. The caller ends the views with Close.
-func Offscreen(app fyne.App, h *host.Host, pfd, mfd Builder) *Windows {
-	w := newWindows(app, h, pfd, mfd)
+func Offscreen(app fyne.App, h *host.Host, prefs *preferences.Preferences, pfd, mfd Builder) *Windows {
+	w := newWindows(app, h, prefs, pfd, mfd)
 	bounds := image.Rect(0, 0, 1280, 900)
 	w.apply(monitors.Placement{Docked: true, PFD: bounds, MFD: bounds})
 	w.open(w.pfd, bounds)
@@ -75,16 +75,20 @@ func Offscreen(app fyne.App, h *host.Host, pfd, mfd Builder) *Windows {
 	return w
 }
 
-func newWindows(app fyne.App, h *host.Host, pfd, mfd Builder) *Windows {
+func newWindows(app fyne.App, h *host.Host, prefs *preferences.Preferences, pfd, mfd Builder) *Windows {
 	disableAnimations(app)
-	w := &Windows{Commands: &Commands{}, app: app, host: h, buildMFD: mfd, closed: make(chan struct{})}
-	w.record = store.Record[map[string]monitors.Placement]{Path: filepath.Join(store.PersonalDir(h.Root), "placement.json"), Version: 1}
+	w := &Windows{Commands: &Commands{order: map[string]int{}}, app: app, host: h, prefs: prefs, buildMFD: mfd, closed: make(chan struct{})}
 	window := w.newFyneWindow("PFD")
 	window.SetMaster()
 	window.SetCloseIntercept(w.quit)
 	w.pfd = w.newWindow(window)
 	w.active = w.pfd
-	followTheme(app, w.pfd)
+	w.pfd.addDeclared()
+	ui.Watch(w.pfd.Surface, prefs.Light, func(light bool) {
+		if app.Settings().Theme() != ui.Theme(light) {
+			app.Settings().SetTheme(ui.Theme(light))
+		}
+	})
 	w.pfd.content = w.pfd.WithTips(pfd(w.pfd))
 	w.pages = container.NewStack(w.pfd.content)
 	window.SetContent(w.pages)
@@ -100,7 +104,11 @@ func (w *Windows) newFyneWindow(name string) fyne.Window {
 }
 
 func (w *Windows) newWindow(window fyne.Window) *Window {
-	env := ui.Environment{Go: func(work func(context.Context) error) { w.host.Go(work) }, Post: w.post, Front: func() *ui.Surface { return w.Front().Surface }}
+	env := ui.Environment{
+		Go:    func(work func(context.Context) error) { w.host.Go(work) },
+		Post:  w.post,
+		Front: func() *ui.Surface { return w.Front().Surface },
+	}
 	return &Window{Surface: ui.NewSurface(window, env), Host: w.host, Commands: w.Commands, windows: w}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-gl/glfw/v3.3/glfw"
 
+	"flightdeck/internal/cockpit/preferences"
 	"flightdeck/ui/shell/internal/monitors"
 )
 
@@ -36,24 +37,11 @@ func (w *Windows) current() monitors.Placement {
 }
 
 func (w *Windows) remembered() *monitors.Placement {
-	all, err := w.record.Load()
-	w.host.Alerts.Report("placement", err)
-	if placement, ok := all[w.layout.Key()]; ok {
-		return &placement
-	}
-	return nil
+	return (*monitors.Placement)(w.prefs.Placement(w.layout.Key()))
 }
 
 func (w *Windows) remember() {
-	key, placement := w.layout.Key(), w.placement
-	w.host.Go(func(context.Context) error {
-		return w.record.Update(func(all *map[string]monitors.Placement) {
-			if *all == nil {
-				*all = map[string]monitors.Placement{}
-			}
-			(*all)[key] = placement
-		})
-	})
+	w.prefs.RememberPlacement(w.layout.Key(), preferences.Placement(w.placement))
 }
 
 func (w *Windows) watchMonitors(ctx context.Context) error {

@@ -2,6 +2,7 @@
 package agents
 
 import (
+	"context"
 	"slices"
 	"sync"
 	"time"
@@ -71,6 +72,9 @@ type ownership struct {
 func New(h *host.Host) *Agents {
 	a := &Agents{host: h, switched: store.Record[bool]{Path: h.PersonalFile("agents-read-only.json"), Version: 1}}
 	a.Topic, a.ReadOnly = &a.state.Topic, &a.readOnly.Topic
+	host.DeclareAction(h.Commands, "agent.readOnly", "Agent: Toggle Read-Only", func(context.Context) error {
+		return a.SetReadOnly(!a.ReadOnly.Get())
+	})
 	on, err := a.switched.Load()
 	a.host.Alerts.Report("agents", err)
 	a.switchOn, a.rights = on || err != nil, defaultRights()

@@ -28,3 +28,12 @@ func (b *Builder) declareCommands() {
 	})
 	host.EnabledDependsOn(b.host.Commands, b.Running)
 }
+
+// SDKVersion returns the major version of the .NET SDK that builds use. It reads the disk.
+func (b *Builder) SDKVersion() (int, error) {
+	sdk, err := dotnet.Find()
+	if err != nil {
+		return 0, err
+	}
+	return sdk.Major(), nil
+}

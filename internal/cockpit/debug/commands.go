@@ -21,6 +21,12 @@ type ThreadArguments struct {
 	ThreadID int `json:"thread_id,omitempty" jsonschema:"by default the thread that stopped"`
 }
 
+// Line is the argument of the commands that act on a line of source.
+type Line struct {
+	File string
+	Line int
+}
+
 // PauseCommand declares the command that pauses a program.
 func (d *Debugger) PauseCommand() host.Command[ThreadArguments] {
 	return host.Command[ThreadArguments]{
@@ -39,7 +45,7 @@ func (d *Debugger) PauseCommand() host.Command[ThreadArguments] {
 func (d *Debugger) declareCommands() {
 	declare := func(id, title string, enabled func() bool, act func(context.Context) error, keys ...string) {
 		host.Declare(d.host.Commands, host.Command[host.NoArguments]{
-			ID: id, Title: title, Keys: keys, Access: host.Changes, Enabled: enabled, Run: host.Action(act),
+			ID: id, Title: title, Keys: keys, Access: host.Changes, Enabled: enabled, Immediate: true, Run: host.Action(act),
 		})
 	}
 	paused := func() bool { return d.Get().Stop != nil }
@@ -47,9 +53,20 @@ func (d *Debugger) declareCommands() {
 	every := func(Breakpoint) bool { return true }
 
 	host.Declare(d.host.Commands, d.PauseCommand())
-	declare("debug.setNextStatement", "Debug: Set Next Statement", paused, func(ctx context.Context) error {
-		return d.AtCursor(func(file string, line int) error { return d.Current().Jump(ctx, file, line) })
-	}, "Ctrl+Shift+F10")
+	host.Declare(d.host.Commands, host.Command[Line]{
+		ID: "debug.setNextStatement", Title: "Debug: Set Next Statement", Keys: []string{"Ctrl+Shift+F10"},
+		Access: host.Changes, Enabled: paused,
+		Run: func(ctx context.Context, _ host.Call, at Line) (host.Result, error) {
+			return host.Result{}, d.Current().Jump(ctx, at.File, at.Line)
+		},
+	})
+	host.Declare(d.host.Commands, host.Command[Line]{
+		ID: "debug.toggleBreakpoint", Title: "Debug: Toggle Breakpoint", Keys: []string{"F9"}, Access: host.Changes, Immediate: true,
+		Run: func(_ context.Context, _ host.Call, at Line) (host.Result, error) {
+			d.Breakpoints.Toggle(at.File, at.Line)
+			return host.Result{}, nil
+		},
+	})
 	declare("debug.showExecutionPoint", "Debug: Show Execution Point", paused, func(context.Context) error {
 		d.Current().SelectFrame(dap.FirstWithSource(d.Get().Frames))
 		return nil
@@ -68,13 +85,4 @@ func (d *Debugger) declareCommands() {
 	})
 	host.EnabledDependsOn(d.host.Commands, d.Topic)
 	host.EnabledDependsOn(d.host.Commands, d.Breakpoints.Topic)
-}
-
-// AtCursor calls act with the cursor's file and line, and fails if no file is open.
-func (d *Debugger) AtCursor(act func(file string, line int) error) error {
-	cursor := d.documents.Cursor.Get()
-	if cursor.File == "" {
-		return host.Fail(host.CodeInvalidArgument, "open a file and put the cursor on a line first")
-	}
-	return act(cursor.File, cursor.Line)
 }

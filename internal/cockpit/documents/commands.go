@@ -8,6 +8,7 @@ import (
 )
 
 func (d *Documents) declareCommands() {
+	d.declareFileCommands()
 	host.Declare(d.host.Commands, host.Command[openArguments]{
 		Tool: "open_file", Access: host.Changes, Idempotent: true, Run: d.openFile,
 		Description: "Opens a file in the person's editor and moves the cursor there. The flow map follows. Use it to show them something.",

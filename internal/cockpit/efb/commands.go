@@ -9,6 +9,7 @@ import (
 )
 
 func (e *EFB) declareCommands() {
+	host.DeclareAction(e.host.Commands, "efb.refresh", "Map: Refresh the EFB", e.Refresh)
 	host.Declare(e.host.Commands, host.Command[solutionMapArguments]{
 		Tool: "get_solution_map", Access: host.Reads, Run: e.getSolutionMap,
 		Enums: map[string][]string{"level": graph.Levels()},

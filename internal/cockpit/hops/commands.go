@@ -16,16 +16,25 @@ import (
 const listedTraces = 20
 
 func (h *Hops) declareCommands() {
+	host.DeclareAction(h.host.Commands, "hops.execution", "Hops: Switch Execution Recording On or Off", func(context.Context) error {
+		return h.Configure(func(s *Settings) { s.Off, s.NoExecution = false, !s.Off && !s.NoExecution })
+	})
+	host.DeclareAction(h.host.Commands, "hops.tracing", "Hops: Switch Tracing On or Off", func(context.Context) error {
+		return h.Configure(func(s *Settings) { s.Off = !s.Off })
+	})
+	host.DeclareImmediate(h.host.Commands, "hops.unlight", "Hops: Take the Hop off the Flow Map", h.Unlight)
+	host.DeclareImmediate(h.host.Commands, "hops.clear", "Hops: Clear", h.Clear)
 	host.Declare(h.host.Commands, host.Command[getHopsArguments]{
 		Tool: "get_hops", Access: host.Reads, Run: h.getHops,
 		Description: "Gives the calls that one request led to, each after its parent: which services and outside hosts it reached, and what each answered. " +
 			"Credentials are masked. Without trace_id, gives the latest request and lists those before it.",
 	})
-	host.Declare(h.host.Commands, host.Command[hopID]{
+	host.Declare(h.host.Commands, host.Command[HopArguments]{
 		Tool: "get_execution", Access: host.Reads, Run: h.getExecution,
 		Description: "Gives the tree of the called service's own functions that ran for a hop, callers first. Repeated calls from one caller are one entry with a count.",
 	})
-	host.Declare(h.host.Commands, host.Command[hopID]{
+	host.Declare(h.host.Commands, host.Command[HopArguments]{
+		ID: "hops.resend", Title: "Hops: Send the Hop Again",
 		Tool: "resend_hop", Access: host.Changes, Run: h.resendHop,
 		Description: "Sends a hop's request again, with its headers and body, as a new trace.",
 	})
@@ -61,7 +70,8 @@ type getHopsArguments struct {
 	Brief   bool   `json:"brief,omitempty" jsonschema:"leave out headers and bodies"`
 }
 
-type hopID struct {
+// HopArguments name a hop.
+type HopArguments struct {
 	HopID string `json:"hop_id" jsonschema:"an id from get_hops"`
 }
 
@@ -135,7 +145,7 @@ func describeHop(hop tracing.Hop, start time.Time, brief bool) host.Object {
 	return shown
 }
 
-func (h *Hops) getExecution(ctx context.Context, _ host.Call, in hopID) (host.Result, error) {
+func (h *Hops) getExecution(ctx context.Context, _ host.Call, in HopArguments) (host.Result, error) {
 	hop, err := h.Hop(ctx, in.HopID)
 	if err != nil {
 		return host.Result{Next: []string{"get_hops"}}, err
@@ -154,7 +164,7 @@ func (h *Hops) getExecution(ctx context.Context, _ host.Call, in hopID) (host.Re
 	return host.Result{Message: message, Data: host.Object{"service": hop.To, "calls": list, "truncated": cut}, Next: []string{"open_file", "add_breakpoint", "resend_hop"}}, nil
 }
 
-func (h *Hops) resendHop(ctx context.Context, _ host.Call, in hopID) (host.Result, error) {
+func (h *Hops) resendHop(ctx context.Context, _ host.Call, in HopArguments) (host.Result, error) {
 	hop, err := h.Hop(ctx, in.HopID)
 	if err != nil {
 		return host.Result{Next: []string{"get_hops"}}, err

@@ -50,6 +50,8 @@ type Hops struct {
 	Tracing *host.Topic[map[string]tracer.Tracing]
 	// Lit is the hop whose execution shows on the flow map, if any.
 	Lit *host.Topic[*LitHop]
+	// Resent gives the trace id of each request that Resend has made.
+	Resent *host.Event[string]
 
 	host     *host.Host
 	services *services.Services
@@ -58,6 +60,7 @@ type Hops struct {
 	settings host.Publisher[Settings]
 	tracing  host.Publisher[map[string]tracer.Tracing]
 	lit      host.Publisher[*LitHop]
+	resent   host.Emitter[string]
 
 	store     tracing.Store
 	file      store.Record[Settings]
@@ -79,6 +82,7 @@ func New(owner *host.Host, documents *documents.Documents, runner *run.Runner, s
 	}
 	h.Topic, h.Settings, h.Tracing, h.Lit = &h.view.Topic, &h.settings.Topic, &h.tracing.Topic, &h.lit.Topic
 	h.collector = sync.OnceValues(h.listen)
+	h.Resent = &h.resent.Event
 	h.declareCommands()
 	h.reload()
 	owner.Watcher.File(h.file.Path, h.reload)

@@ -137,6 +137,7 @@ func (h *Hops) Resend(ctx context.Context, hop tracing.Hop) (system.Exchange, er
 	err = x.Send(ctx)
 	answered()
 	done()
+	h.resent.Emit(x.TraceID)
 	return *x, err
 }
 

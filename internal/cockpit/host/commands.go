@@ -48,8 +48,18 @@ type Command[In any] struct {
 	// it has not. A key or a tool call still runs it, and gets the command's own answer.
 	Enabled func() bool
 
-	// Run may block. The windows call it in the background.
+	// Immediate promises that Run works in memory only and never blocks. The windows then call it
+	// on the UI thread, so that it has taken effect before the next key is read.
+	Immediate bool
+
+	// Run may block. The windows call it in the background, unless the command is Immediate.
 	Run func(ctx context.Context, call Call, in In) (Result, error)
+}
+
+// Option is one value of a command's arguments, as the windows offer it to the person.
+type Option struct {
+	Label, Detail string
+	Arguments     any
 }
 
 // NoArguments is the In of a command that takes none.
@@ -58,6 +68,22 @@ type NoArguments struct{}
 // Action makes the Run of a command that takes no arguments and has no result.
 func Action(act func(context.Context) error) func(context.Context, Call, NoArguments) (Result, error) {
 	return func(ctx context.Context, _ Call, _ NoArguments) (Result, error) { return Result{}, act(ctx) }
+}
+
+// DeclareImmediate declares an Immediate command for the person that takes no arguments and cannot fail.
+func DeclareImmediate(registry *Commands, id, title string, act func(), keys ...string) {
+	Declare(registry, Command[NoArguments]{
+		ID: id, Title: title, Keys: keys, Access: Changes, Immediate: true,
+		Run: Action(func(context.Context) error {
+			act()
+			return nil
+		}),
+	})
+}
+
+// DeclareAction declares a command for the person that takes no arguments and may block.
+func DeclareAction(registry *Commands, id, title string, act func(context.Context) error, keys ...string) {
+	Declare(registry, Command[NoArguments]{ID: id, Title: title, Keys: keys, Access: Changes, Run: Action(act)})
 }
 
 // Declared is a Command in the registry. Its Run and Harmless take a value of type Arguments, or nil for the zero value.
@@ -93,7 +119,7 @@ func Declare[In any](registry *Commands, c Command[In]) {
 	}
 	declared := Declared{Arguments: reflect.TypeFor[In](), Command: Command[any]{
 		ID: c.ID, Title: c.Title, Keys: c.Keys, Tool: c.Tool, Description: c.Description, Enums: c.Enums,
-		Access: c.Access, Idempotent: c.Idempotent, Enabled: c.Enabled,
+		Access: c.Access, Idempotent: c.Idempotent, Enabled: c.Enabled, Immediate: c.Immediate,
 		Harmless: func(arguments any) bool {
 			return c.Access == Reads || c.Harmless != nil && c.Harmless(typed(arguments))
 		},

@@ -82,6 +82,8 @@ func New(root string, trusted, gui bool) *Host {
 	})
 	h.Trust = newTrust(h, trusted)
 	h.Settings = newSettings(h)
+	DeclareAction(h.Commands, "file.trust", "File: Trust This Folder", func(context.Context) error { return h.Trust.Grant() })
+	DeclareImmediate(h.Commands, "output.clear", "View: Clear Output", h.Output.Clear)
 	return h
 }
 

@@ -14,7 +14,8 @@ func (h *Hypotheses) declareCommands() {
 		Description: "The debugging hypotheses, each with its evidence: how often its probes were reached (hits), " +
 			"how often their condition held (matches), and sample values. Counts cover all runs; last_run has the latest alone.",
 	})
-	host.Declare(h.host.Commands, host.Command[addHypothesisArguments]{
+	host.Declare(h.host.Commands, host.Command[AddArguments]{
+		ID: "hypothesis.add", Title: "Hypotheses: New Hypothesis", Keys: []string{"Ctrl+Alt+H"},
 		Tool: "add_hypothesis", Access: host.Changes, Run: h.addHypothesis,
 		Description: "Records a guess at a bug's cause, which the person sees. While it is open, every debug run evaluates its probes " +
 			"without stopping or touching the source. Add rival hypotheses, run once, and compare their evidence.",
@@ -41,12 +42,13 @@ func (h *Hypotheses) listHypotheses(context.Context, host.Call, host.NoArguments
 	}, nil
 }
 
-type addHypothesisArguments struct {
+// AddArguments describe a new hypothesis.
+type AddArguments struct {
 	Text   string         `json:"text" jsonschema:"the guess, in a sentence"`
 	Probes []ledger.Probe `json:"probes,omitempty" jsonschema:"places at which it can be tested"`
 }
 
-func (h *Hypotheses) addHypothesis(ctx context.Context, call host.Call, in addHypothesisArguments) (host.Result, error) {
+func (h *Hypotheses) addHypothesis(ctx context.Context, call host.Call, in AddArguments) (host.Result, error) {
 	if err := h.checkProbes(call, in.Probes); err != nil {
 		return host.Result{}, err
 	}

@@ -13,6 +13,10 @@ import (
 const maxDiagnostics = 500
 
 func (a *Analysis) declareCommands() {
+	host.DeclareAction(a.host.Commands, "code.restartAnalysis", "Code: Restart Analysis", func(context.Context) error {
+		a.Restart()
+		return nil
+	})
 	host.Declare(a.host.Commands, host.Command[fileArguments]{
 		Tool: "get_diagnostics", Access: host.Reads, Run: a.getDiagnostics,
 		Description: "The compiler's errors and warnings for the current buffers, unsaved edits included, without building. " +

@@ -8,7 +8,8 @@ import (
 	"flightdeck/profiles"
 )
 
-type setLaunchProfileArgs struct {
+// UseArguments name the launch profile to make active.
+type UseArguments struct {
 	ProfileName string `json:"profile_name" jsonschema:"the profile's id, as list_launch_profiles gives it"`
 }
 
@@ -21,10 +22,11 @@ func (p *Profiles) declareCommands() {
 			return p.describe(p.Current()), nil
 		},
 	})
-	host.Declare(p.host.Commands, host.Command[setLaunchProfileArgs]{
+	host.Declare(p.host.Commands, host.Command[UseArguments]{
+		ID: "launch.switchProfile", Title: "Debug: Switch Launch Profile", Keys: []string{"Ctrl+Alt+P"},
 		Tool: "set_launch_profile", Access: host.Changes, Idempotent: true,
 		Description: "Make a launch profile the active one, which F5 and debug_launch start. The choice is stored in .cascade-ide/launch-profiles.toml.",
-		Run: func(_ context.Context, _ host.Call, in setLaunchProfileArgs) (host.Result, error) {
+		Run: func(_ context.Context, _ host.Call, in UseArguments) (host.Result, error) {
 			if err := p.Use(in.ProfileName); err != nil {
 				return host.Result{Next: []string{"list_launch_profiles"}}, err
 			}

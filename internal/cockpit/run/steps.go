@@ -20,11 +20,11 @@ func (r *Runner) declareStepCommands() {
 	host.Declare(commands, r.StepOverCommand())
 	host.Declare(commands, r.StepIntoCommand())
 	host.Declare(commands, r.StepOutCommand())
-	host.Declare(commands, host.Command[host.NoArguments]{
+	host.Declare(commands, host.Command[debug.Line]{
 		ID: "debug.runToCursor", Title: "Debug: Run to Cursor", Keys: []string{"Ctrl+F10"}, Access: host.Changes,
-		Run: host.Action(func(ctx context.Context) error {
-			return r.debugger.AtCursor(func(file string, line int) error { return r.RunTo(ctx, file, line) })
-		}),
+		Run: func(ctx context.Context, _ host.Call, at debug.Line) (host.Result, error) {
+			return host.Result{}, r.RunTo(ctx, at.File, at.Line)
+		},
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,6 +27,21 @@ const (
 )
 
 func (s *Services) declareCommands() {
+	anyService := func(match func(system.Service) bool) func() bool {
+		return func() bool { return slices.ContainsFunc(s.Get().Services, match) }
+	}
+	anyActive := anyService(func(service system.Service) bool { return service.State.Active() })
+	host.EnabledDependsOn(s.host.Commands, s.Topic)
+	host.Declare(s.host.Commands, host.Command[host.NoArguments]{
+		ID: "services.stopAll", Title: "Services: Stop All", Keys: []string{"Ctrl+Alt+S"}, Access: host.Destroys, Enabled: anyActive,
+		Run: host.Action(func(ctx context.Context) error { return s.StopAll(ctx, s.Get().Current()) }),
+	})
+	host.Declare(s.host.Commands, host.Command[NameArguments]{
+		ID: "services.restart", Title: "Services: Restart…", Access: host.Changes, Enabled: anyActive,
+		Run: func(ctx context.Context, call host.Call, in NameArguments) (host.Result, error) {
+			return host.Result{}, s.Restart(ctx, in.Name, s.OptionsFor(call, nil))
+		},
+	})
 	host.Declare(s.host.Commands, host.Command[host.NoArguments]{
 		Tool: "list_services", Access: host.Reads,
 		Description: "Lists the services: the configurations of .vscode/launch.json and the launch profiles, with their states, hosts and problems. " +
@@ -34,15 +50,17 @@ func (s *Services) declareCommands() {
 			return s.describe(s.Current(ctx), ""), nil
 		},
 	})
-	host.Declare(s.host.Commands, host.Command[startServiceArguments]{
+	host.Declare(s.host.Commands, host.Command[StartArguments]{
+		ID: "services.start", Title: "Services: Start…",
 		Tool: "start_service", Access: host.Changes, Run: s.startService,
 		Description: "Runs a service's tasks and starts it under its debugger, beside those that run already. Returns once it is ready or paused, " +
 			"or says that it is still starting. Then give its name as service to the debugger tools, get_output included.",
 	})
-	host.Declare(s.host.Commands, host.Command[serviceName]{
+	host.Declare(s.host.Commands, host.Command[NameArguments]{
+		ID: "services.stop", Title: "Services: Stop…", Enabled: anyActive,
 		Tool: "stop_service", Access: host.Destroys, Idempotent: true,
 		Description: "Asks a service and all its processes to end, and kills them after 5 seconds. An attached one is let go.",
-		Run: func(ctx context.Context, _ host.Call, in serviceName) (host.Result, error) {
+		Run: func(ctx context.Context, _ host.Call, in NameArguments) (host.Result, error) {
 			err := s.Stop(ctx, in.Name)
 			return s.describe(s.Get(), in.Name), err
 		},
@@ -51,15 +69,22 @@ func (s *Services) declareCommands() {
 		Tool: "configure_service", Access: host.Changes, Idempotent: true, Run: s.configureService,
 		Description: "Sets what launch.json does not say about a service. What is left out stays as it is. It applies from the next start, and is stored outside the repository.",
 	})
-	host.Declare(s.host.Commands, host.Command[canvasArguments]{
-		Tool: "run_canvas", Access: host.Changes, Run: s.runCanvas,
+	host.Declare(s.host.Commands, host.Command[CanvasArguments]{
+		ID: "services.run", Title: "Services: Run the Canvas", Keys: []string{"Ctrl+Alt+R"},
+		Enabled: func() bool { return len(s.Get().Current().Nodes) > 0 },
+		Tool:    "run_canvas", Access: host.Changes, Run: s.runCanvas,
 		Description: "Starts the services of a canvas, compound or .slnLaunch entry, each once those that it starts after are ready. Returns when all are, or says which failed and why.",
 	})
 	host.Declare(s.host.Commands, host.Command[host.NoArguments]{
-		Tool: "restart_edited_services", Access: host.Changes,
+		ID: "services.restartEdited", Title: "Services: Restart Edited", Keys: []string{"Ctrl+Alt+E"},
+		Enabled: anyService(func(service system.Service) bool { return service.Edited }),
+		Tool:    "restart_edited_services", Access: host.Changes,
 		Description: "Restarts the running services whose files have changed, and no others.",
 		Run: func(ctx context.Context, call host.Call, _ host.NoArguments) (host.Result, error) {
 			names, err := s.RestartEdited(ctx, s.OptionsFor(call, nil))
+			if len(names) == 0 && err == nil && !call.ByAgent {
+				s.host.Alerts.Inform("No running service has been edited.")
+			}
 			answer := s.describe(s.Get(), "")
 			answer.Message = "Restarted: " + cmp.Or(strings.Join(names, ", "), "none, since none is edited") + "."
 			return answer, err
@@ -72,7 +97,8 @@ func (s *Services) declareCommands() {
 	})
 }
 
-type serviceName struct {
+// NameArguments name a service.
+type NameArguments struct {
 	Name string `json:"name" jsonschema:"as list_services gives it"`
 }
 
@@ -95,19 +121,23 @@ func (s *Services) describe(list List, name string) host.Result {
 	return host.Result{Message: message, Data: data, Next: []string{"start_service", "send_request", "add_breakpoint", "wait_for_stop", "get_output", "stop_service"}}
 }
 
-type startServiceArguments struct {
-	serviceName
+// StartArguments name a service to start.
+type StartArguments struct {
+	NameArguments
 	Inputs      map[string]string `json:"inputs,omitempty" jsonschema:"values for ${input:ID} by ID, and processId for the process to attach to; by default each input's own default"`
 	WaitSeconds *int              `json:"wait_seconds,omitempty" jsonschema:"how long to wait for it to be ready, once it is built and launched; 20 by default"`
 }
 
-func (s *Services) startService(ctx context.Context, call host.Call, in startServiceArguments) (host.Result, error) {
+func (s *Services) startService(ctx context.Context, call host.Call, in StartArguments) (host.Result, error) {
 	seconds, err := host.Bounded("wait_seconds", in.WaitSeconds, ReadySeconds, 0, longestServiceWait)
 	if err == nil {
 		err = s.Begin(ctx, in.Name, s.OptionsFor(call, in.Inputs))
 	}
 	if err != nil {
 		return host.Result{Next: []string{"list_services"}}, err
+	}
+	if !call.ByAgent { // the person watches the start on the Services page
+		return host.Result{}, nil
 	}
 	return s.DescribeStart(ctx, in.Name, seconds)
 }
@@ -134,7 +164,7 @@ func (s *Services) DescribeStart(ctx context.Context, name string, seconds int) 
 }
 
 type configureServiceArguments struct {
-	serviceName
+	NameArguments
 	Host         *string `json:"host,omitempty" jsonschema:"where it listens, such as http://localhost:3000; its port is passed as PORT. Empty clears it"`
 	NoPort       *bool   `json:"no_port,omitempty" jsonschema:"it listens on nothing"`
 	ReadyPattern *string `json:"ready_pattern,omitempty" jsonschema:"a regular expression for the line that says it is up. Empty goes back to serverReadyAction's"`
@@ -153,22 +183,25 @@ func (s *Services) configureService(ctx context.Context, _ host.Call, in configu
 	return s.describe(s.Get(), in.Name), err
 }
 
-type canvasArguments struct {
+// CanvasArguments name a canvas to run.
+type CanvasArguments struct {
 	Canvas      string            `json:"canvas,omitempty" jsonschema:"one of data.canvases; by default the one on the Services page"`
 	Inputs      map[string]string `json:"inputs,omitempty" jsonschema:"values for ${input:ID}, by ID"`
 	WaitSeconds *int              `json:"wait_seconds,omitempty" jsonschema:"180 by default; the run goes on after that"`
 }
 
-func (s *Services) runCanvas(ctx context.Context, call host.Call, in canvasArguments) (host.Result, error) {
+func (s *Services) runCanvas(ctx context.Context, call host.Call, in CanvasArguments) (host.Result, error) {
 	list := s.Current(ctx)
 	c, err := list.FindCanvas(cmp.Or(in.Canvas, list.Canvas))
 	seconds, invalid := host.Bounded("wait_seconds", in.WaitSeconds, canvasSeconds, 0, longestServiceWait)
 	if err = cmp.Or(err, invalid); err != nil {
 		return host.Result{}, err
 	}
-	over, err := s.within(ctx, seconds, func(ctx context.Context) error {
-		return s.Run(ctx, c, s.OptionsFor(call, in.Inputs))
-	})
+	run := func(ctx context.Context) error { return s.Run(ctx, c, s.OptionsFor(call, in.Inputs)) }
+	if !call.ByAgent { // the person is told of a failure however late it comes
+		return host.Result{}, run(ctx)
+	}
+	over, err := s.within(ctx, seconds, run)
 	answer := s.describe(s.Get(), "")
 	answer.Message = "All the services of " + c.Name + " are ready."
 	if !over {

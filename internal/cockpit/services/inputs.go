@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/dotnet"
 	"flightdeck/internal/system/adapters"
 	"flightdeck/internal/system/launchjson"
 )
@@ -80,4 +81,9 @@ func (s *Services) AskPerson(ctx context.Context, service string, question launc
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}
+}
+
+// Processes lists the running .NET programs, for a Question that asks which process to attach to.
+func (s *Services) Processes(ctx context.Context) []dotnet.RunningProgram {
+	return dotnet.RunningPrograms(ctx)
 }

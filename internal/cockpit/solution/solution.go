@@ -2,6 +2,7 @@
 package solution
 
 import (
+	"context"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -37,6 +38,12 @@ func New(h *host.Host, path string) *Solution {
 	s := &Solution{host: h, path: store.Resolve(path)}
 	s.Topic, s.choice = &s.state.Topic, choiceIn(h.Root)
 	s.Reload()
+	host.Declare(h.Commands, host.Command[string]{
+		ID: "file.chooseSolution", Title: "File: Choose Solution", Access: host.Changes,
+		Run: func(_ context.Context, _ host.Call, file string) (host.Result, error) {
+			return host.Result{}, s.Choose(file)
+		},
+	})
 	return s
 }
 

@@ -15,10 +15,10 @@ func (l Layout) Key() string { return fmt.Sprint([]image.Rectangle(l)) }
 
 // Placement is where the windows are, with their frames.
 type Placement struct {
-	PFD image.Rectangle `json:"pfd"`
-	MFD image.Rectangle `json:"mfd"`
+	PFD image.Rectangle
+	MFD image.Rectangle
 	// Docked means that the MFD is a tab of the PFD's window.
-	Docked bool `json:"docked"`
+	Docked bool
 }
 
 // distinct drops mirrors, and any monitor that only spans others.

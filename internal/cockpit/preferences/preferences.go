@@ -1,0 +1,57 @@
+// Package preferences holds how the user likes the windows: the theme, the size of the font, and where the windows are.
+package preferences
+
+import (
+	"context"
+	"path/filepath"
+
+	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/store"
+)
+
+// Preferences publishes how the windows look. Each choice follows the settings and the
+// user's last command, and is stored for the next run.
+type Preferences struct {
+	// Light is true while the light theme is on.
+	Light *host.Topic[bool]
+	// FontSize is the size of the editors' text.
+	FontSize *host.Topic[float32]
+
+	host     *host.Host
+	light    host.Publisher[bool]
+	fontSize host.Publisher[float32]
+}
+
+// New reads the user's preferences. A cockpit without windows has no use for them, and reads nothing.
+func New(h *host.Host) *Preferences {
+	p := &Preferences{host: h}
+	p.Light, p.FontSize = &p.light.Topic, &p.fontSize.Topic
+	p.fontSize.Set(DefaultFontSize)
+	if h.GUI {
+		p.followTheme()
+		p.followFontSize()
+	}
+	return p
+}
+
+// remember loads a value from the user's config folder, and returns its publisher. Each new value is stored in the
+// background, and the last one at Close. A file that cannot be read or written is reported under alert.
+func remember[T comparable](h *host.Host, name, alert string) *host.Publisher[T] {
+	record := store.Record[T]{Path: filepath.Join(store.ConfigDir(), name), Version: 1}
+	stored, err := record.Load()
+	h.Alerts.Report(alert, err)
+	value := &host.Publisher[T]{}
+	value.Set(stored)
+	save := func(now T) {
+		if now != stored {
+			stored = now
+			h.Alerts.Report(alert, record.Save(now))
+		}
+	}
+	h.Go(func(ctx context.Context) error {
+		value.Follow(ctx, save)
+		save(value.Get())
+		return nil
+	})
+	return value
+}
