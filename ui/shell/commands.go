@@ -10,11 +10,12 @@ import (
 
 // Commands is the registry that both windows share.
 type Commands struct {
-	all     []*ui.Command
-	rebound map[string][]string // the user's keys, by command id
-	byKeys  map[string][]*ui.Command
-	order   map[string]int // the places that Window.Order has given commands in their menus
-	pending string         // the first half of a two-step key
+	all      []*ui.Command
+	rebound  map[string][]string // the user's keys, by command id
+	byKeys   map[string][]*ui.Command
+	prompted map[string]bool
+	order    map[string]int // the places that Window.Order has given commands in their menus
+	pending  string         // the first half of a two-step key
 }
 
 // Add registers a command, until remove is called.

@@ -48,7 +48,12 @@ func (w *Window) Invoke(id string, arguments any) {
 // buttons then call ask, which reads the arguments off the view or asks the user for them, and calls Invoke.
 func (w *Window) Prompt(id string, ask func()) {
 	w.adjust(id, func(command *ui.Command) { command.Run = ask })
+	w.Commands.prompted[id] = true
+	w.OnClose(func() { delete(w.Commands.prompted, id) })
 }
+
+// Prompts reports whether a view has called Prompt for a command.
+func (c *Commands) Prompts(id string) bool { return c.prompted[id] }
 
 // KeysWhen makes the keys of a command of the model apply only while a condition holds, such as a map having the keyboard.
 func (w *Window) KeysWhen(id string, when func() bool) {

@@ -67,6 +67,7 @@ func ShowWindows(app fyne.App, h *host.Host, prefs *preferences.Preferences, pfd
 // Offscreen builds the windows for an app that has no display, such as Fyne's
 // test app. The MFD starts docked. The caller ends the views with Close.
 func Offscreen(app fyne.App, h *host.Host, prefs *preferences.Preferences, pfd, mfd Builder) *Windows {
+	fyne.SetCurrentApp(app)
 	w := newWindows(app, h, prefs, pfd, mfd)
 	bounds := image.Rect(0, 0, 1280, 900)
 	w.apply(monitors.Placement{Docked: true, PFD: bounds, MFD: bounds})
@@ -77,7 +78,10 @@ func Offscreen(app fyne.App, h *host.Host, prefs *preferences.Preferences, pfd, 
 
 func newWindows(app fyne.App, h *host.Host, prefs *preferences.Preferences, pfd, mfd Builder) *Windows {
 	disableAnimations(app)
-	w := &Windows{Commands: &Commands{order: map[string]int{}}, app: app, host: h, prefs: prefs, buildMFD: mfd, closed: make(chan struct{})}
+	w := &Windows{
+		Commands: &Commands{order: map[string]int{}, prompted: map[string]bool{}},
+		app:      app, host: h, prefs: prefs, buildMFD: mfd, closed: make(chan struct{}),
+	}
 	window := w.newFyneWindow("PFD")
 	window.SetMaster()
 	window.SetCloseIntercept(w.quit)
