@@ -46,7 +46,7 @@ func (d *desk) start(dir string, flags ...string) *app {
 	d.t.Cleanup(func() {
 		if d.t.Failed() {
 			d.keep(strings.ReplaceAll(d.t.Name(), "/", "-") + "-failed")
-			_ = cmd.Process.Signal(syscall.SIGQUIT) // its goroutines show why, if it hangs
+			_ = cmd.Process.Signal(syscall.SIGQUIT) // if the program hangs, its goroutines' stacks show why
 			process.Stop(5 * time.Second)
 			d.t.Logf("flightdeck printed:\n%.6000s", rig.Read(d.t, log.Name()))
 		}

@@ -16,8 +16,8 @@ import (
 func TestTheWindowsReadTheirStoredFormats(t *testing.T) {
 	d := newDesk(t, 2)
 	dir, settings := rig.Samples(t, "1", d.config), filepath.Join(d.config, "settings.toml")
-	rig.Must(t, os.Remove(filepath.Join(d.config, "trusted.json"))) // which spares a start of Roslyn
-	rig.Must(t, os.Rename(settings, settings+".later"))             // which overrides the records
+	rig.Must(t, os.Remove(filepath.Join(d.config, "trusted.json"))) // an untrusted folder does not start Roslyn
+	rig.Must(t, os.Rename(settings, settings+".later"))             // the settings would override the records
 	a := d.start(dir)
 
 	d.awaitOn("PFD", 1)

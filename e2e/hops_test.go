@@ -19,7 +19,7 @@ func TestARequestToWhatF5StartedShowsAsAWaterfallAndOnTheFlowMap(t *testing.T) {
 	mfd := d.awaitOn("MFD", 1)
 	d.focus(mfd)
 	a.Call("open_file", args{"file": file, "line": a.lineOf(file, "var total = 0m")})
-	d.awaitFocus(a.pfd) // or it would take the keyboard later, amid the keys that are meant for the MFD
+	d.awaitFocus(a.pfd) // otherwise the PFD would take the keyboard amid the keys that are meant for the MFD
 	a.Await("get_semantic_map", nil, "data.scope", "Shop.Core.Pricing.Total")
 	if lit := d.count(monitor(0), "magenta"); lit > 200 {
 		t.Fatalf("%d pixels are lit before any hop is chosen", lit)

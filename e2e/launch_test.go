@@ -30,7 +30,7 @@ var seen = new { Args = args, Dir = Environment.CurrentDirectory, Env = Environm
 Console.WriteLine("SEEN " + System.Text.Json.JsonSerializer.Serialize(seen));
 return 0;`
 
-// awkward are launchSettings profiles that a careless launcher gets wrong.
+// awkward holds launchSettings profiles that a careless launcher gets wrong.
 var awkward = map[string]string{
 	"quotes":    `"commandLineArgs": "\"b c\" f\\ g \"h\\\"i\" j\\\\k \"l\\\\\" \"q\"\"r\" \"\" 's t' /x:\"a b\"c \"open  end"`,
 	"shell":     `"commandLineArgs": "* ~ $HOME $(pwd) %HOME% a;b | > out & ` + "`id`" + ` #c", "environmentVariables": {"S": "$(pwd) $HOME ; 'a' \"b\" \\"}`,

@@ -23,7 +23,9 @@ type alertLine struct {
 }
 
 func (w *Window) newAlertLine() fyne.CanvasObject {
-	a := &alertLine{Window: w, word: ui.NewHeading(""), text: ui.NewLabel("", ui.Muted).Small().Stretch(), buttons: ui.Row(6)}
+	a := &alertLine{
+		Window: w, word: ui.NewHeading(""), text: ui.NewLabel("", ui.Muted).Small().Stretch(), buttons: ui.Row(6),
+	}
 	message := ui.NewTappable(a.text, a.follow)
 	message.Surface, message.Tip = w.Surface, a.fullText
 	showBusy := w.AddStatusText(ui.Cyan)
@@ -80,7 +82,7 @@ func (a *alertLine) follow() {
 	}
 }
 
-// pick offers whatever can be done about the alerts, from the keyboard.
+// pick lists everything that can be done about the alerts, for a user at the keyboard.
 func (a *alertLine) pick() {
 	var items []ui.Item
 	for _, alert := range a.alerts {

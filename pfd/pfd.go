@@ -75,7 +75,11 @@ func (w *Window) AddStatusText(tone ui.Tone) (set func(text string)) {
 func (w *Window) addCommands() {
 	w.Add(
 		ui.Command{ID: "view.toggleExplorer", Title: "View: Toggle Explorer", Keys: []string{"Ctrl+B"}, Run: w.Left.Toggle},
-		ui.Command{ID: "view.toggleFlow", Title: "View: Toggle Flow Map", Keys: []string{"Ctrl+Alt+B"}, Run: w.Right.Toggle},
-		ui.Command{ID: "view.togglePanel", Title: "View: Toggle Bottom Panel", Keys: []string{"Ctrl+J"}, Run: w.Bottom.Toggle},
+		ui.Command{
+			ID: "view.toggleFlow", Title: "View: Toggle Flow Map", Keys: []string{"Ctrl+Alt+B"}, Run: w.Right.Toggle,
+		},
+		ui.Command{
+			ID: "view.togglePanel", Title: "View: Toggle Bottom Panel", Keys: []string{"Ctrl+J"}, Run: w.Bottom.Toggle,
+		},
 	)
 }

@@ -65,13 +65,13 @@ func Column(gap float32, objects ...fyne.CanvasObject) *fyne.Container {
 	return container.New(lineLayout{gap: gap, vertical: true}, objects...)
 }
 
-// Grow marks what takes the spare room of a Row or Column; several share it
-// evenly. With no content it is a spacer.
+// Grow marks what takes the spare room of a Row or Column. Several such objects share the room evenly. With no content,
+// Grow is a spacer.
 func Grow(content ...fyne.CanvasObject) *fyne.Container {
 	return container.New(growLayout{layout.NewStackLayout()}, content...)
 }
 
-// Sized gives content a least width and height; 0 leaves either as it is.
+// Sized gives content a minimum width and height. A 0 leaves that dimension as it is.
 func Sized(width, height float32, content fyne.CanvasObject) *fyne.Container {
 	return container.New(sizedLayout{layout.NewStackLayout(), fyne.NewSize(width, height)}, content)
 }
@@ -105,8 +105,8 @@ type lineLayout struct {
 	vertical bool
 }
 
-// turn swaps the axes of a column, so that the arithmetic is a row's.
-func (l lineLayout) turn(size fyne.Size) fyne.Size {
+// transpose swaps the axes of a column, so that the same arithmetic serves rows and columns.
+func (l lineLayout) transpose(size fyne.Size) fyne.Size {
 	if l.vertical {
 		return fyne.NewSize(size.Height, size.Width)
 	}
@@ -117,11 +117,11 @@ func (l lineLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
 	total := fyne.NewSize(-l.gap, 0)
 	for _, object := range objects {
 		if object.Visible() {
-			size := l.turn(object.MinSize())
+			size := l.transpose(object.MinSize())
 			total.Width, total.Height = total.Width+size.Width+l.gap, max(total.Height, size.Height)
 		}
 	}
-	return l.turn(total.Max(fyne.Size{}))
+	return l.transpose(total.Max(fyne.Size{}))
 }
 
 func (l lineLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
@@ -131,19 +131,19 @@ func (l lineLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 			growers++
 		}
 	}
-	size = l.turn(size)
-	spare := size.Width - l.turn(l.MinSize(objects)).Width
+	size = l.transpose(size)
+	spare := size.Width - l.transpose(l.MinSize(objects)).Width
 	for _, object := range objects {
 		if !object.Visible() {
 			continue
 		}
-		length := l.turn(object.MinSize()).Width
+		length := l.transpose(object.MinSize()).Width
 		if grows(object) {
 			length = max(length+spare/growers, 0)
 		}
-		corner := l.turn(fyne.NewSize(at, 0))
+		corner := l.transpose(fyne.NewSize(at, 0))
 		object.Move(fyne.NewPos(corner.Width, corner.Height))
-		object.Resize(l.turn(fyne.NewSize(length, size.Height)))
+		object.Resize(l.transpose(fyne.NewSize(length, size.Height)))
 		at += length + l.gap
 	}
 }

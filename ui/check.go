@@ -14,7 +14,8 @@ func Outlined(check *widget.Check) fyne.CanvasObject {
 	return container.NewThemeOverride(check, checkTheme{Theme(false)})
 }
 
-// checkTheme takes its colours from the theme in force, and the rest, which is the same in both, from the one that it holds.
+// checkTheme takes its colours from the current theme. Its fonts and sizes, which both themes share, come from the
+// embedded theme.
 type checkTheme struct{ fyne.Theme }
 
 func (checkTheme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) color.Color {

@@ -7,8 +7,8 @@ type Command struct {
 	Title string // "Menu: Action", such as "Debug: Start or Continue"
 	// Keys are its default keys, such as "F5", "Ctrl+Shift+P" or "Ctrl+K Ctrl+C".
 	Keys []string
-	// When, if set, says whether the keys apply now, as when the editor has the
-	// focus. Such a command goes before one without; otherwise the key passes on.
+	// When, if set, says whether the keys apply now, such as while the editor has the keyboard. While it holds, the
+	// command wins over one that has the same key and no condition.
 	When func() bool
 	// Enabled, if set, says whether the command has anything to act on now. While it has not, its
 	// buttons and menu items are switched off and the palette dims it. Its keys still run it.

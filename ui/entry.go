@@ -11,7 +11,7 @@ type Entry struct {
 	// OnKey reports whether it used the key.
 	OnKey func(key fyne.KeyName) bool
 
-	alone bool // there is nowhere for Tab to go
+	alone bool // the entry is alone in a pop-up, so Tab must not move the focus
 }
 
 // NewEntry makes an Entry.

@@ -21,8 +21,8 @@ type Label struct {
 	TextSize float32
 	Style    fyne.TextStyle
 	Align    fyne.TextAlign
-	// elastic labels ask for no width of their own, so a long text cannot
-	// stretch the window. Use it wherever the text is not ours.
+	// An elastic label asks for no width of its own, so a long text cannot stretch the window. Use one for any text
+	// that comes from the user or a program.
 	elastic bool
 }
 

@@ -27,7 +27,7 @@ type Cell struct {
 	Grow  bool
 }
 
-// Bar is a stretch of a cell, in parts of its width.
+// Bar is a horizontal part of a cell. Both numbers are fractions of the cell's width.
 type Bar struct{ From, Length float32 }
 
 // List shows rows of text cells, drawing only those in view. The arrow keys
@@ -39,7 +39,7 @@ type List struct {
 	// Height is that of each row.
 	Height     float32
 	OnActivate func(index int)
-	// OnMenu hears a right click, with its place in the window; index is -1 below the rows.
+	// OnMenu is called for a right click, with its position in the window. Below the last row, index is -1.
 	OnMenu func(index int, at fyne.Position)
 	// OnKey, if set, sees keys first and reports whether it used one.
 	OnKey func(key fyne.KeyName) bool
@@ -67,7 +67,10 @@ type List struct {
 
 // NewList makes a List with nothing selected. Call Refresh when its rows change.
 func NewList(length func() int, row func(index int) []Cell) *List {
-	l := &List{length: length, cells: row, Height: RowHeight, selected: -1, highlight: &canvas.Rectangle{}, icons: map[string][]*canvas.Image{}}
+	l := &List{
+		length: length, cells: row, Height: RowHeight, selected: -1, highlight: &canvas.Rectangle{},
+		icons: map[string][]*canvas.Image{},
+	}
 	l.sheet = container.New(sheetLayout{l})
 	l.scroll = container.NewVScroll(l.sheet)
 	l.scroll.OnScrolled = func(fyne.Position) { l.drawRows() }

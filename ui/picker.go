@@ -29,7 +29,9 @@ func (item Item) Cells() []Cell {
 	if item.Dimmed {
 		label, rest = Faint, Faint
 	}
-	return []Cell{{Text: item.Label, Tone: label}, {Text: item.Detail, Tone: rest, Grow: true}, {Text: item.Hint, Tone: rest}}
+	return []Cell{
+		{Text: item.Label, Tone: label}, {Text: item.Detail, Tone: rest, Grow: true}, {Text: item.Hint, Tone: rest},
+	}
 }
 
 // Picker is a searchable list at the top of the window, worked from the keyboard.
@@ -100,7 +102,7 @@ type pickerView struct {
 	popup   *widget.PopUp
 	shown   []Item
 	request Request
-	// While a search is out, Enter waits for it, so that fast typing opens the right thing.
+	// While a search is running, Enter waits for its result, so that fast typing opens the right thing.
 	searching, entered bool
 }
 

@@ -8,7 +8,9 @@ import (
 
 // NewRenderer makes the renderer of a widget with a fixed set of parts. draw
 // styles and places them, after each resize and refresh.
-func NewRenderer(minSize func() fyne.Size, draw func(fyne.Size), owner fyne.Widget, parts ...fyne.CanvasObject) fyne.WidgetRenderer {
+func NewRenderer(
+	minSize func() fyne.Size, draw func(fyne.Size), owner fyne.Widget, parts ...fyne.CanvasObject,
+) fyne.WidgetRenderer {
 	return &renderer{minSize: minSize, draw: draw, owner: owner, parts: parts}
 }
 

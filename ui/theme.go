@@ -16,7 +16,7 @@ import (
 // since the theme can change.
 type Tone = fyne.ThemeColorName
 
-// The surfaces and inks. When all is well, nothing but these shows.
+// The colours of backgrounds and text. When all is well, the windows show no others.
 const (
 	Canvas Tone = "canvas" // behind code and maps
 	Panel  Tone = "panel"  // bars, side panels, map nodes
@@ -27,7 +27,7 @@ const (
 	Faint  Tone = "faint" // line numbers, and what is switched off
 )
 
-// The signals. Each has one meaning, and is never the only sign of it.
+// The signal colours. Each has one meaning, and a word or a shape always says the same.
 const (
 	Cyan    Tone = "cyan"    // selection
 	Magenta Tone = "magenta" // the execution point
@@ -61,26 +61,32 @@ const (
 	Gap                       float32 = 12
 )
 
-// stock gives Fyne's own widgets our colours, each at an opacity.
+// stock maps the colours of Fyne's own widgets to our tones, each at an opacity.
 var stock = map[fyne.ThemeColorName]struct {
 	tone    Tone
 	opacity float32
 }{
 	theme.ColorNameBackground: {Canvas, 1}, theme.ColorNameForeground: {Ink, 1},
 	theme.ColorNameButton: {raised, 1}, theme.ColorNameDisabledButton: {Panel, 1}, theme.ColorNameDisabled: {Faint, 1},
-	theme.ColorNameInputBackground: {Canvas, 1}, theme.ColorNameInputBorder: {Border, 1}, theme.ColorNamePlaceHolder: {Muted, 1},
-	theme.ColorNameMenuBackground: {raised, 1}, theme.ColorNameOverlayBackground: {raised, 1}, theme.ColorNameHeaderBackground: {Panel, 1},
-	theme.ColorNamePrimary: {Cyan, 1}, theme.ColorNameHyperlink: {Cyan, 1}, theme.ColorNameForegroundOnPrimary: {Canvas, 1},
-	theme.ColorNameSelection: {Cyan, 0.2}, theme.ColorNameFocus: {Cyan, 0.14},
+	theme.ColorNameInputBackground: {Canvas, 1}, theme.ColorNameInputBorder: {Border, 1},
+	theme.ColorNamePlaceHolder:    {Muted, 1},
+	theme.ColorNameMenuBackground: {raised, 1}, theme.ColorNameOverlayBackground: {raised, 1},
+	theme.ColorNameHeaderBackground: {Panel, 1},
+	theme.ColorNamePrimary:          {Cyan, 1}, theme.ColorNameHyperlink: {Cyan, 1},
+	theme.ColorNameForegroundOnPrimary: {Canvas, 1},
+	theme.ColorNameSelection:           {Cyan, 0.2}, theme.ColorNameFocus: {Cyan, 0.14},
 	theme.ColorNameHover: {Ink, 0.06}, theme.ColorNamePressed: {Ink, 0.14},
-	theme.ColorNameScrollBar: {Muted, 0.5}, theme.ColorNameScrollBarBackground: {Muted, 0}, theme.ColorNameSeparator: {Border, 1},
-	theme.ColorNameError: {Red, 1}, theme.ColorNameWarning: {Amber, 1}, theme.ColorNameSuccess: {Green, 1},
+	theme.ColorNameScrollBar: {Muted, 0.5}, theme.ColorNameScrollBarBackground: {Muted, 0},
+	theme.ColorNameSeparator: {Border, 1},
+	theme.ColorNameError:     {Red, 1}, theme.ColorNameWarning: {Amber, 1}, theme.ColorNameSuccess: {Green, 1},
 }
 
 var sizes = map[fyne.ThemeSizeName]float32{
-	theme.SizeNameText: TextSize, theme.SizeNameCaptionText: headSize, theme.SizeNameSubHeadingText: 15, theme.SizeNameHeadingText: 20,
-	theme.SizeNamePadding: 2, theme.SizeNameInnerPadding: 6, theme.SizeNameInlineIcon: 16,
-	theme.SizeNameScrollBar: 10, theme.SizeNameScrollBarSmall: 4, theme.SizeNameInputRadius: 4, theme.SizeNameSelectionRadius: 0,
+	theme.SizeNameText: TextSize, theme.SizeNameCaptionText: headSize, theme.SizeNameSubHeadingText: 15,
+	theme.SizeNameHeadingText: 20,
+	theme.SizeNamePadding:     2, theme.SizeNameInnerPadding: 6, theme.SizeNameInlineIcon: 16,
+	theme.SizeNameScrollBar: 10, theme.SizeNameScrollBarSmall: 4, theme.SizeNameInputRadius: 4,
+	theme.SizeNameSelectionRadius: 0,
 }
 
 var monoFont = fyne.NewStaticResource("DejaVuSansMono.ttf", withLineGap(fonts.Mono()))

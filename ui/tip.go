@@ -22,8 +22,8 @@ func (s *Surface) ShowTip(anchor fyne.CanvasObject, text string) {
 	s.ShowTipAt(corner, anchor.Size().Height, text)
 }
 
-// ShowTipAt shows text under whatever has this corner, in the window, and this
-// height; or above it, if there is no room below.
+// ShowTipAt shows text under the area that has this top left corner and this height. If there is no room below the
+// area, the text goes above it.
 func (s *Surface) ShowTipAt(corner fyne.Position, height float32, text string) {
 	if text == "" {
 		s.HideTip()

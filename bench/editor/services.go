@@ -112,7 +112,8 @@ func measureServices(s *screen) {
 	measureReadiness()
 }
 
-// measureReadiness times from just before a service prints or listens to the cockpit's saying that it runs, beside the flood.
+// measureReadiness times from just before a service prints or listens to the cockpit's saying that it runs, beside the
+// flood.
 func measureReadiness() {
 	must(os.Setenv("XDG_CONFIG_HOME", newFolder()))
 	ctx, dir := context.Background(), servicesWorkspace()

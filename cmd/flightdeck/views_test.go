@@ -54,7 +54,8 @@ func TestEveryCommandThatNeedsArgumentsHasAViewThatSuppliesThem(t *testing.T) {
 }
 
 func needsArguments(arguments reflect.Type) bool {
-	return arguments.Kind() != reflect.Struct || slices.ContainsFunc(reflect.VisibleFields(arguments), func(f reflect.StructField) bool {
-		return !f.Anonymous && !strings.Contains(f.Tag.Get("json"), "omitempty")
-	})
+	return arguments.Kind() != reflect.Struct ||
+		slices.ContainsFunc(reflect.VisibleFields(arguments), func(f reflect.StructField) bool {
+			return !f.Anonymous && !strings.Contains(f.Tag.Get("json"), "omitempty")
+		})
 }

@@ -30,10 +30,15 @@ type agentPage struct {
 
 // Add adds the Agent page to the MFD.
 func Add(w *mfd.Window, model *agents.Agents, appUI *appui.Operator) {
-	p := &agentPage{Window: w, detail: &widget.Label{Wrapping: fyne.TextWrapBreak, Selectable: true, TextStyle: fyne.TextStyle{Monospace: true}}}
+	p := &agentPage{
+		Window: w, detail: &widget.Label{
+			Wrapping: fyne.TextWrapBreak, Selectable: true, TextStyle: fyne.TextStyle{Monospace: true},
+		},
+	}
 	p.list = ui.NewList(func() int { return len(p.calls) }, p.row)
 	p.list.Follow, p.list.OnActivate = true, func(i int) { p.showDetail(p.calls[i].ID) }
-	p.split = ui.NewSplit(ui.Inset(0, 6, p.list), ui.Bottom, callDetailHeight, ui.On(ui.Panel, container.NewVScroll(ui.Inset(6, 4, p.detail))))
+	p.split = ui.NewSplit(ui.Inset(0, 6, p.list), ui.Bottom, callDetailHeight,
+		ui.On(ui.Panel, container.NewVScroll(ui.Inset(6, 4, p.detail))))
 	p.split.ShowPanel(false)
 
 	_, first := ui.Notice("An agent's calls appear here as it makes them.")

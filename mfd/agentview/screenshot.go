@@ -19,22 +19,27 @@ import (
 
 const screenshotWidth = 460
 
-// besideScreenshot puts the agent's last screenshot, and what its numbers stand for, beside the
-// content. The button hides and shows it, and is itself hidden until there is one.
-func besideScreenshot(w *mfd.Window, appUI *appui.Operator, content fyne.CanvasObject) (whole fyne.CanvasObject, button *ui.Button) {
+// besideScreenshot puts a panel beside the content, with the agent's last screenshot and the element that each number
+// in it marks. The returned button hides and shows that panel, and is hidden until there is a screenshot.
+func besideScreenshot(
+	w *mfd.Window, appUI *appui.Operator, content fyne.CanvasObject,
+) (whole fyne.CanvasObject, button *ui.Button) {
 	shot := &appui.Screenshot{}
 	caption, picture := ui.NewLabel("", ui.Muted).Small().Stretch(), &canvas.Image{}
 	marks := ui.NewList(func() int { return len(shot.Marks) }, func(i int) []ui.Cell {
 		mark := shot.Marks[i]
 		return []ui.Cell{
-			{Text: strconv.Itoa(i + 1), Tone: ui.Muted, Mono: true, Width: 28}, {Text: cmp.Or(mark.Name, mark.AutomationID), Grow: true},
+			{
+				Text: strconv.Itoa(i + 1), Tone: ui.Muted, Mono: true, Width: 28,
+			}, {Text: cmp.Or(mark.Name, mark.AutomationID), Grow: true},
 			{Text: mark.ControlType, Tone: ui.Muted},
 		}
 	})
 	body := &screenshotBody{picture: picture, marks: marks}
 	body.ExtendBaseWidget(body)
 	heading := ui.Inset(12, 10, ui.Row(12, ui.NewHeading("Last screenshot"), ui.Grow(caption)))
-	split := ui.NewSplit(content, ui.Right, screenshotWidth, ui.On(ui.Panel, container.NewBorder(heading, nil, nil, nil, body)))
+	split := ui.NewSplit(content, ui.Right, screenshotWidth,
+		ui.On(ui.Panel, container.NewBorder(heading, nil, nil, nil, body)))
 	split.ShowPanel(false)
 
 	toggle := func() { split.ShowPanel(!split.PanelShown() && shot.Image != nil) }

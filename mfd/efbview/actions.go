@@ -38,7 +38,7 @@ func (p *efbPage) addCommands() {
 	p.KeysWhen("efb.refresh", p.canvas.Focused)
 }
 
-// choose selects a node, or with to an edge.
+// choose selects the node id. If to is not empty, it selects the edge from id to to instead.
 func (p *efbPage) choose(id, to string) {
 	p.selected, p.selectedTo, p.dependents = id, to, nil
 	p.search.SetText("")
@@ -57,9 +57,10 @@ func (p *efbPage) reveal(id string) {
 	p.Focus(p.canvas)
 }
 
-// refit follows a change that the person asked for: it shows the whole map, unless they have steered the view, and then the node.
+// refit moves the view after a change that the user asked for. It fits the whole map, unless the user has panned or
+// zoomed, and then brings a node into view.
 func (p *efbPage) refit(id string, zoom float64) {
-	if !p.canvas.Steered() {
+	if !p.canvas.Panned() {
 		p.canvas.Fit()
 	}
 	p.canvas.Reveal(id, zoom)
@@ -171,7 +172,8 @@ func (p *efbPage) tip(target graphview.Target) string {
 	switch {
 	case target.From != "":
 		edge := p.edge(target.From, target.To)
-		tip := fmt.Sprintf("%s %s %s: %s", solution.Node(edge.From).Label, edge.Kind, solution.Node(edge.To).Label, layout.Count(edge.Weight, "reference"))
+		tip := fmt.Sprintf("%s %s %s: %s", solution.Node(edge.From).Label, edge.Kind, solution.Node(edge.To).Label,
+			layout.Count(edge.Weight, "reference"))
 		if edge.Cycle {
 			tip += ", part of a cycle"
 		}

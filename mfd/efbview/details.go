@@ -24,8 +24,8 @@ const (
 	titleSize      = 15
 )
 
-// details is the panel beside the EFB. It shows what a search found, or else
-// what there is to say of the selection, or else of the solution.
+// details is the panel beside the EFB. It lists the results of a search if there is one. Otherwise it describes the
+// selection, or the solution if nothing is selected.
 type details struct {
 	page           *efbPage
 	content        fyne.CanvasObject
@@ -41,7 +41,9 @@ type detailRow struct {
 }
 
 func newDetails(page *efbPage) *details {
-	d := &details{page: page, title: ui.NewLabel("", ui.Ink).Stretch(), caption: ui.NewLabel("", ui.Muted).Small().Stretch()}
+	d := &details{
+		page: page, title: ui.NewLabel("", ui.Ink).Stretch(), caption: ui.NewLabel("", ui.Muted).Small().Stretch(),
+	}
 	d.title.TextSize, d.title.Style.Bold = titleSize, true
 	d.list = ui.NewList(func() int { return len(d.rows) }, func(i int) []ui.Cell { return d.rows[i].cells })
 	d.list.OnActivate = func(i int) {
@@ -64,7 +66,7 @@ func (d *details) show() {
 	p := d.page
 	d.request.Cancel()
 	d.rows = nil
-	d.list.Select(-1) // with no rows, that selects none
+	d.list.Select(-1) // the list has no rows now, so this clears its selection
 	node := p.shown.Solution.Node(p.selected)
 	switch {
 	case strings.TrimSpace(p.search.Text) != "":
@@ -100,7 +102,7 @@ func row(text string, tone ui.Tone, note string, run func()) detailRow {
 	return detailRow{[]ui.Cell{{Text: text, Tone: tone, Grow: true}, {Text: note, Tone: ui.Muted}}, run}
 }
 
-// nodeRow names a node and its project, and leads to it.
+// nodeRow makes a row that names a node and its project. A click on the row selects the node.
 func (d *details) nodeRow(node graph.Node) detailRow {
 	where := node.Kind
 	if holders := d.page.shown.Solution.Ancestors(node.ID); len(holders) > 0 {
@@ -119,7 +121,9 @@ func (d *details) showSolution() {
 	d.caption.Set("Double-click a project to open it", ui.Muted)
 	var rows []detailRow
 	for _, project := range solution.Children("") {
-		rows = append(rows, row(project.Label, ui.Ink, layout.Count(solution.Types(project.ID), "type"), func() { d.page.reveal(project.ID) }))
+		rows = append(rows, row(project.Label, ui.Ink, layout.Count(solution.Types(project.ID), "type"), func() {
+			d.page.reveal(project.ID)
+		}))
 	}
 	d.section("Projects", rows)
 	d.showCycles(func(graph.Node) bool { return true })
@@ -132,7 +136,9 @@ func (d *details) showNode(node graph.Node) {
 	rows := func(edges []graph.Edge, other func(graph.Edge) string) (rows []detailRow) {
 		for _, edge := range edges {
 			label := p.shown.Solution.ShortName(p.shown.Solution.Node(other(edge)))
-			rows = append(rows, row(label, ui.Ink, layout.Count(edge.Weight, "reference"), func() { p.choose(edge.From, edge.To) }))
+			rows = append(rows, row(label, ui.Ink, layout.Count(edge.Weight, "reference"), func() {
+				p.choose(edge.From, edge.To)
+			}))
 		}
 		return rows
 	}
@@ -158,7 +164,9 @@ func (d *details) showCycles(concerns func(graph.Node) bool) {
 		if len(cycle) > 2 {
 			text = fmt.Sprintf("%d %ss, with %s", len(cycle), cycle[0].Kind, name(cycle[0]))
 		}
-		rows = append(rows, detailRow{[]ui.Cell{{Text: text, Tone: ui.Amber, Grow: true}}, func() { d.page.reveal(cycle[0].ID) }})
+		rows = append(rows, detailRow{
+			[]ui.Cell{{Text: text, Tone: ui.Amber, Grow: true}}, func() { d.page.reveal(cycle[0].ID) },
+		})
 	}
 	d.section("Cycles", rows)
 }
@@ -188,7 +196,8 @@ func (d *details) showEdge(edge graph.Edge) {
 	}, func(found []roslyn.Reference, err error) {
 		p.Host.Alerts.Notify(err)
 		var rows []detailRow
-		for _, at := range slices.CompactFunc(found, func(a, b roslyn.Reference) bool { return a.File == b.File && a.Line == b.Line }) {
+		for _, at := range slices.CompactFunc(found,
+			func(a, b roslyn.Reference) bool { return a.File == b.File && a.Line == b.Line }) {
 			open := p.Do(func(context.Context) error { return p.docs.Open(at.File, at.Line, at.Column) })
 			place := fmt.Sprintf("%s:%d", path.Base(at.File), at.Line)
 			rows = append(rows, detailRow{[]ui.Cell{{Text: place}, {Text: at.Text, Tone: ui.Muted, Grow: true}}, open})
@@ -198,7 +207,8 @@ func (d *details) showEdge(edge graph.Edge) {
 	})
 }
 
-// showFound searches at once, since Enter may follow the last letter before any answer from the background.
+// showFound searches on the UI thread, because Enter may follow the last letter sooner than a background search would
+// answer.
 func (d *details) showFound(query string) {
 	found := d.page.shown.Solution.Search(query)
 	d.head("Find", fmt.Sprintf("%d found", len(found)))

@@ -25,7 +25,7 @@ import (
 )
 
 const (
-	// fewProjects, with fewChildren in one of them, fit a monitor at a size that can be read.
+	// A map of at most fewProjects, one of them open with at most fewChildren, fits a monitor at a readable size.
 	fewProjects, fewChildren = 5, 16
 	// foundZoom is the least zoom at which a node that was searched for shows.
 	foundZoom = 0.8
@@ -48,10 +48,10 @@ type efbPage struct {
 	shown   efb.View
 	laidOut layout.Result
 	request ui.Request
-	// after runs once the layout that is under way shows.
+	// after, if set, is called once the layout that is being computed has been drawn.
 	after func()
 
-	// selected is a node's id, or with selectedTo an edge's ends.
+	// selected is the id of the selected node. If selectedTo is set too, the edge between the two is selected.
 	selected, selectedTo string
 	// dependents is set while the map shows what depends on the selected node.
 	dependents map[string]int
@@ -81,8 +81,9 @@ func Add(w *mfd.Window, model *efb.EFB, modes *modes.Modes, analysis *language.A
 	p.keepTime()
 	w.AddPage(ui.Tab{
 		Title: "EFB", Focus: func() { p.Focus(p.canvas) },
-		Content: ui.NewSplit(container.NewStack(notice, p.canvas), ui.Right, ui.DetailsWidth, ui.On(ui.Panel, p.details.content)),
-		Tools:   ui.Row(ui.Gap, ui.Middle(ui.Sized(ui.SearchWidth, 0, p.search)), p.profile),
+		Content: ui.NewSplit(container.NewStack(notice, p.canvas), ui.Right, ui.DetailsWidth,
+			ui.On(ui.Panel, p.details.content)),
+		Tools: ui.Row(ui.Gap, ui.Middle(ui.Sized(ui.SearchWidth, 0, p.search)), p.profile),
 	}, ui.Row(ui.Gap, ui.Grow(p.counts), ui.Grow(p.change)))
 }
 
@@ -107,9 +108,9 @@ func (p *efbPage) show(view efb.View) {
 	} else if p.dependents != nil {
 		p.dependents = p.shown.Solution.Dependents(p.selected)
 	}
-	p.welcome()
+	p.openCoreProject()
 	switch {
-	case old.Solution == nil: // at once, so that a cached map is in the first frame
+	case old.Solution == nil: // the first map is laid out at once, so that a cached one is in the first frame
 		p.adopt(layout.Solution(p.shown.Solution, graphview.Font(), p.options()))
 		p.details.show()
 	case view.Solution != old.Solution:
@@ -118,8 +119,8 @@ func (p *efbPage) show(view efb.View) {
 	p.caption()
 }
 
-// welcome opens the project that most others depend on, the first time that a small solution is mapped.
-func (p *efbPage) welcome() {
+// openCoreProject opens the project that most others depend on, the first time that a small solution is mapped.
+func (p *efbPage) openCoreProject() {
 	solution := p.shown.Solution
 	if len(p.model.Layout.Get().Slots) > 0 || len(solution.Children("")) == 0 {
 		return
@@ -127,7 +128,8 @@ func (p *efbPage) welcome() {
 	core := slices.MaxFunc(solution.Children(""), func(a, b graph.Node) int {
 		return cmp.Compare(len(solution.Dependents(a.ID)), len(solution.Dependents(b.ID)))
 	})
-	if projects := len(solution.Children("")); projects == 1 || projects <= fewProjects && len(solution.Children(core.ID)) <= fewChildren {
+	if projects := len(solution.Children("")); projects == 1 ||
+		projects <= fewProjects && len(solution.Children(core.ID)) <= fewChildren {
 		p.remember(func(l *efb.Layout) { l.Open[core.ID] = true })
 	}
 }
@@ -135,7 +137,8 @@ func (p *efbPage) welcome() {
 func (p *efbPage) options() layout.Options {
 	remembered := p.model.Layout.Get()
 	options := layout.Options{
-		Open: remembered.Open, Slots: remembered.Slots, Levels: p.shown.Profile.Levels(), MaxNodes: p.shown.Profile.MaxNodes,
+		Open: remembered.Open, Slots: remembered.Slots, Levels: p.shown.Profile.Levels(),
+		MaxNodes: p.shown.Profile.MaxNodes,
 		Selected: p.selected, SelectedTo: p.selectedTo,
 	}
 	if p.dependents != nil {
@@ -201,7 +204,8 @@ func (p *efbPage) caption() {
 		return
 	}
 	p.notice.Set("", ui.Muted)
-	counts := layout.Count(len(view.Solution.Children("")), "project") + ", " + layout.Count(view.Solution.Types(""), "type")
+	counts := layout.Count(len(view.Solution.Children("")), "project") + ", " +
+		layout.Count(view.Solution.Types(""), "type")
 	if p.laidOut.Shown.Truncated {
 		counts += fmt.Sprintf(" · truncated to %d nodes", view.Profile.MaxNodes)
 	}

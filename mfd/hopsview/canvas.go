@@ -20,7 +20,7 @@ import (
 const (
 	// outsidePrefix keeps the ids of outside nodes apart from the names of services.
 	outsidePrefix = "outside:"
-	// outsideNodes is as many as leave the canvas readable.
+	// outsideNodes is the most outside hosts that are drawn. With more, the canvas could not be read.
 	outsideNodes = 8
 	everyService = "Every service"
 )
@@ -32,7 +32,8 @@ func nodeOf(hop tracing.Hop) string {
 	return hop.To
 }
 
-// Overlay draws an edge for each pair that has called, and the redirects. Only those of the request in the waterfall have colour.
+// Overlay draws an edge for each pair of services between which there was a call, and one for each redirect. Only the
+// calls of the request in the waterfall are coloured.
 func (h *hopsTab) Overlay() (more canvas.Overlay) {
 	chosen, _ := h.request.Find(h.hop)
 	for _, edge := range h.view.Edges {
@@ -48,17 +49,24 @@ func (h *hopsTab) Overlay() (more canvas.Overlay) {
 			}
 		}
 		status, _ := statusOf(hop)
-		link.Label = status + " · " + spent(hop.Duration)
-		if edge.Outside && !slices.ContainsFunc(more.Nodes, func(box canvas.Box) bool { return box.ID == link.To }) && len(more.Nodes) < outsideNodes {
-			more.Nodes = append(more.Nodes, canvas.Box{ID: link.To, Title: edge.To, Detail: "outside host", Faint: true, Grip: true})
+		link.Label = status + " · " + formatDuration(hop.Duration)
+		if edge.Outside && !slices.ContainsFunc(more.Nodes, func(box canvas.Box) bool { return box.ID == link.To }) &&
+			len(more.Nodes) < outsideNodes {
+			more.Nodes = append(more.Nodes, canvas.Box{
+				ID: link.To, Title: edge.To, Detail: "outside host", Faint: true, Grip: true,
+			})
 		}
 		more.Edges = append(more.Edges, link)
 	}
 	for _, r := range h.model.Settings.Get().Redirects {
-		link := canvas.Link{From: r.From, To: r.To, Tone: draw.Amber, Dashed: true, Label: "redirect " + shortPrefix(r.Match)}
+		link := canvas.Link{
+			From: r.From, To: r.To, Tone: draw.Amber, Dashed: true, Label: "redirect " + shortPrefix(r.Match),
+		}
 		if r.From == "" {
 			link.From, link.Label = outsidePrefix+r.Match, "redirect"
-			more.Nodes = append(more.Nodes, canvas.Box{ID: link.From, Title: shortPrefix(r.Match), Detail: "as any service calls it", Faint: true})
+			more.Nodes = append(more.Nodes, canvas.Box{
+				ID: link.From, Title: shortPrefix(r.Match), Detail: "as any service calls it", Faint: true,
+			})
 		}
 		more.Edges = append(more.Edges, link)
 	}
@@ -66,10 +74,11 @@ func (h *hopsTab) Overlay() (more canvas.Overlay) {
 }
 
 func shortPrefix(match string) string {
-	return ui.Ellipsize(strings.TrimPrefix(strings.TrimPrefix(match, "http://"), "https://"), hopNameWidth*2/3, ui.SmallSize, fyne.TextStyle{})
+	return ui.Ellipsize(strings.TrimPrefix(strings.TrimPrefix(match, "http://"), "https://"), hopNameWidth*2/3,
+		ui.SmallSize, fyne.TextStyle{})
 }
 
-// Connect makes a redirect of an edge that was drawn from an outside node, or with Shift held.
+// Connect turns an edge into a redirect, if the user drew the edge from an outside host or with Shift held.
 func (h *hopsTab) Connect(from, to string, shift bool) bool {
 	_, isService := h.page.List().Find(to)
 	outside := strings.HasPrefix(from, outsidePrefix)
@@ -112,13 +121,15 @@ func (h *hopsTab) remove(r tracing.Redirect) {
 }
 
 func (h *hopsTab) pickTarget(r tracing.Redirect) {
-	h.page.PickService("Redirect to", func(s system.Service) bool { return s.Name != r.From && s.Address != "" }, func(to string) {
+	h.page.PickService("Redirect to", func(s system.Service) bool {
+		return s.Name != r.From && s.Address != ""
+	}, func(to string) {
 		r.To = to
 		h.askPrefix(r, false)
 	})
 }
 
-// pickCalls offers the calls that have been seen, to redirect to a service or, without one, to choose one for.
+// pickCalls asks which of the calls seen so far to redirect to a service. If to is empty, it then asks for the service.
 func (h *hopsTab) pickCalls(to string, items []ui.Item) {
 	next := func(r tracing.Redirect) func() {
 		r.To = to
@@ -129,13 +140,18 @@ func (h *hopsTab) pickCalls(to string, items []ui.Item) {
 	}
 	for _, edge := range h.view.Edges {
 		if edge.From != to && edge.To != to {
-			items = append(items, ui.Item{Label: edge.From + "'s calls to " + edge.To, Detail: edge.Last.Origin, Run: next(tracing.Redirect{From: edge.From, Match: edge.Last.Origin})})
+			items = append(items, ui.Item{
+				Label: edge.From + "'s calls to " + edge.To, Detail: edge.Last.Origin,
+				Run: next(tracing.Redirect{From: edge.From, Match: edge.Last.Origin}),
+			})
 		}
 	}
 	items = append(items, ui.Item{Label: everyService + "'s calls to…", Run: next(tracing.Redirect{Match: "http://"})})
 	for _, service := range h.page.List().Services {
 		if service.Name != to && (service.State.Active() || h.page.OnCanvas(service)) {
-			items = append(items, ui.Item{Label: service.Name + "'s calls to…", Run: next(tracing.Redirect{From: service.Name, Match: "http://"})})
+			items = append(items, ui.Item{
+				Label: service.Name + "'s calls to…", Run: next(tracing.Redirect{From: service.Name, Match: "http://"}),
+			})
 		}
 	}
 	h.page.Pick(ui.Picker{Placeholder: "Which calls to redirect", Items: items})
@@ -162,12 +178,16 @@ func (h *hopsTab) Menu(target graphview.Target) (items []*fyne.MenuItem) {
 					h.page.Tabs.Select(hopsTitle)
 					h.choose(edge.Trace, edge.Last.ID, true)
 				}),
-				fyne.NewMenuItem("Redirect "+edge.From+"'s calls to…", func() { h.pickTarget(tracing.Redirect{From: edge.From, Match: edge.Last.Origin}) }))
+				fyne.NewMenuItem("Redirect "+edge.From+"'s calls to…", func() {
+					h.pickTarget(tracing.Redirect{From: edge.From, Match: edge.Last.Origin})
+				}))
 		}
 	}
 	for _, r := range h.model.Settings.Get().Redirects {
-		if from := cmp.Or(r.From, outsidePrefix+r.Match); from == target.From && r.To == target.To || r.To == target.ID || from == target.ID {
-			items = append(items, fyne.NewMenuItem("Change the redirect of "+shortPrefix(r.Match)+"…", func() { h.askPrefix(r, true) }),
+		if from := cmp.Or(r.From, outsidePrefix+r.Match); from == target.From && r.To == target.To ||
+			r.To == target.ID || from == target.ID {
+			items = append(items, fyne.NewMenuItem("Change the redirect of "+shortPrefix(r.Match)+"…",
+				func() { h.askPrefix(r, true) }),
 				fyne.NewMenuItem("Remove the redirect of "+shortPrefix(r.Match), func() { h.remove(r) }))
 		}
 	}

@@ -61,12 +61,12 @@ func (d *hopDetails) show(hop tracing.Hop, another bool) {
 	}
 	d.hop, d.rows = hop, nil
 	if hop.ID != "" {
-		d.say(fmt.Sprintf("From %s to %s", hop.From, hop.To), ui.Ink)
+		d.addText(fmt.Sprintf("From %s to %s", hop.From, hop.To), ui.Ink)
 		if hop.Asked != "" {
-			d.say("Redirected from "+hop.Asked, ui.Amber)
+			d.addText("Redirected from "+hop.Asked, ui.Amber)
 		}
 		if hop.Error != "" {
-			d.say(ui.Sentence(hop.Error), ui.Red)
+			d.addText(ui.Sentence(hop.Error), ui.Red)
 		}
 		d.addExecution()
 		d.addMessage("Request", hop.Method+" "+hop.Origin+hop.Path, hop.Request)
@@ -81,7 +81,7 @@ func (d *hopDetails) show(hop tracing.Hop, another bool) {
 	}
 }
 
-func (d *hopDetails) say(text string, tone ui.Tone) {
+func (d *hopDetails) addText(text string, tone ui.Tone) {
 	for _, line := range ui.Wrap(text, hopDetailsWidth-2*ui.Gap, ui.TextSize, fyne.TextStyle{}) {
 		d.rows = append(d.rows, hopRow{cells: []ui.Cell{{Text: line, Tone: tone, Grow: true}}, tip: text, copies: text})
 	}
@@ -95,10 +95,10 @@ func (d *hopDetails) addExecution() {
 	d.heading("Execution")
 	calls, cut := d.tab.model.Execution(d.hop)
 	if len(calls) == 0 {
-		d.say(d.tab.model.WhyNoExecution(d.hop), ui.Muted)
+		d.addText(d.tab.model.WhyNoExecution(d.hop), ui.Muted)
 	}
 	for _, call := range calls {
-		// A namespace says less than the file beside it does.
+		// The namespace is left out, because the file's name beside the function says more.
 		names := strings.Split(call.Function, ".")
 		name := strings.Join(names[max(len(names)-2, 0):], ".")
 		if strings.ContainsAny(call.Function, "( ") {
@@ -108,7 +108,8 @@ func (d *hopDetails) addExecution() {
 			name += fmt.Sprint(" ×", call.Count)
 		}
 		d.rows = append(d.rows, hopRow{
-			call: &call, tip: fmt.Sprintf("%s, %s:%d", call.Function, d.tab.page.Host.Rel(call.File), call.Line), copies: call.Function,
+			call: &call, tip: fmt.Sprintf("%s, %s:%d", call.Function, d.tab.page.Host.Rel(call.File), call.Line),
+			copies: call.Function,
 			cells: []ui.Cell{
 				{Width: float32(1 + hopIndent*min(call.Depth, 12))}, {Text: name, Grow: true, Joined: true},
 				{Text: fmt.Sprintf("%s:%d", filepath.Base(call.File), call.Line), Tone: ui.Muted},
@@ -116,7 +117,7 @@ func (d *hopDetails) addExecution() {
 		})
 	}
 	if cut {
-		d.say("More ran than was recorded.", ui.Amber)
+		d.addText("More ran than was recorded.", ui.Amber)
 	}
 }
 
@@ -126,11 +127,13 @@ func (d *hopDetails) addMessage(title, first string, message tracing.Message) {
 		lines := strings.Split(text, "\n")
 		for _, line := range lines[:min(len(lines), shownBodyLines)] {
 			if text != "" {
-				d.rows = append(d.rows, hopRow{cells: []ui.Cell{{Text: line, Tone: tone, Mono: true, Grow: true}}, tip: line, copies: text})
+				d.rows = append(d.rows, hopRow{
+					cells: []ui.Cell{{Text: line, Tone: tone, Mono: true, Grow: true}}, tip: line, copies: text,
+				})
 			}
 		}
 		if len(lines) > shownBodyLines {
-			d.say("… and more: right-click to copy it all.", ui.Muted)
+			d.addText("… and more: right-click to copy it all.", ui.Muted)
 		}
 	}
 	add(first, ui.Ink)
@@ -138,8 +141,8 @@ func (d *hopDetails) addMessage(title, first string, message tracing.Message) {
 	body, isText := message.Text()
 	add(system.Exchange{Body: body}.Formatted(), ui.Ink)
 	if !isText {
-		d.say(fmt.Sprintf("%d bytes that are not text.", message.Size), ui.Muted)
+		d.addText(fmt.Sprintf("%d bytes that are not text.", message.Size), ui.Muted)
 	} else if message.Cut() {
-		d.say(fmt.Sprintf("The first %d of %d bytes.", len(message.Body), message.Size), ui.Muted)
+		d.addText(fmt.Sprintf("The first %d of %d bytes.", len(message.Body), message.Size), ui.Muted)
 	}
 }

@@ -1,4 +1,5 @@
-// Package hopsview shows on the Services page how a request travelled: as a waterfall of calls, and as edges on the canvas.
+// Package hopsview shows on the Services page how a request travelled: as a waterfall of calls, and as edges on the
+// canvas.
 package hopsview
 
 import (
@@ -40,10 +41,10 @@ type hopsTab struct {
 	docs  *documents.Documents
 	view  hops.View
 
-	// request is the one in the waterfall, and hop the id of the one in the details.
+	// request is the request in the waterfall, and hop is the id of the hop in the details.
 	request tracing.Request
 	hop     string
-	// sent is the last request that the runner made, which is shown as soon as it is known.
+	// sent is the trace id of the last request from the Requests tab, which is shown as soon as its hops arrive.
 	sent string
 
 	traces, waterfall *ui.List
@@ -67,11 +68,15 @@ func Add(p *servicesview.Page, model *hops.Hops, running *services.Services, doc
 
 	h.resend, h.execution = ui.NewButton(p.Surface, "Send again", h.sendAgain), p.CommandButton("", "hops.execution")
 	h.execution.Tip = func() string { return "Whether services that start from now on record which of their functions ran" }
-	h.tools = ui.Row(ui.Gap/2, h.dropped, h.resend, p.CommandButton("Redirects…", "hops.redirects"), h.execution, p.CommandButton("Clear", "hops.clear"))
+	h.tools = ui.Row(ui.Gap/2, h.dropped, h.resend, p.CommandButton("Redirects…", "hops.redirects"), h.execution,
+		p.CommandButton("Clear", "hops.clear"))
 	var notice fyne.CanvasObject
 	h.hint, notice = ui.Notice("")
 	middle := ui.NewSplit(container.NewStack(notice, h.waterfall), ui.Right, hopDetailsWidth, h.details.list)
-	p.Tabs.Append(ui.Tab{Title: hopsTitle, Content: ui.NewSplit(middle, ui.Left, tracesWidth, h.traces), Tools: h.tools, Focus: func() { p.Focus(h.waterfall) }})
+	p.Tabs.Append(ui.Tab{
+		Title: hopsTitle, Content: ui.NewSplit(middle, ui.Left, tracesWidth, h.traces), Tools: h.tools,
+		Focus: func() { p.Focus(h.waterfall) },
+	})
 
 	p.Extend(h)
 	h.addCommands()
@@ -125,7 +130,8 @@ func (h *hopsTab) update(view hops.View) {
 		dropped = append(dropped, fmt.Sprintf("%d from %s", view.Dropped[service], service))
 	}
 	if len(dropped) > 0 {
-		h.dropped.Set(ui.Ellipsize("Dropped: "+strings.Join(dropped, ", "), hopDetailsWidth, ui.SmallSize, fyne.TextStyle{}), ui.Amber)
+		h.dropped.Set(ui.Ellipsize("Dropped: "+strings.Join(dropped, ", "), hopDetailsWidth, ui.SmallSize,
+			fyne.TextStyle{}), ui.Amber)
 		h.page.Tabs.SetBadge(hopsTitle, "some dropped", ui.Amber)
 	} else {
 		h.dropped.Set("", ui.Amber)
@@ -139,7 +145,8 @@ func (h *hopsTab) update(view hops.View) {
 	h.choose(id, h.hop, false)
 }
 
-// choose shows a request and one of its hops, by default the first. One that the person has chosen lights the flow map.
+// choose shows a request and one of its hops, by default the first. A hop that the user chose by hand is also shown on
+// the flow map.
 func (h *hopsTab) choose(trace, id string, byHand bool) {
 	if request, found := h.model.Peek(trace); found {
 		h.request = request
@@ -149,7 +156,7 @@ func (h *hopsTab) choose(trace, id string, byHand bool) {
 		hop, found = h.request.Hops[0], true
 	}
 	another := hop.ID != h.hop
-	h.hop = hop.ID // before the rows are drawn, since its bar has a colour of its own
+	h.hop = hop.ID // set before the rows are drawn, because the chosen hop's bar has its own colour
 	mark := func(list *ui.List, index int, changed bool) {
 		if index < 0 {
 			list.Unselect()
@@ -166,11 +173,11 @@ func (h *hopsTab) choose(trace, id string, byHand bool) {
 		h.model.Light(hop)
 	}
 	h.resend.SetEnabled(found)
-	h.explain()
+	h.showHint()
 	h.page.Redraw()
 }
 
-func (h *hopsTab) explain() {
+func (h *hopsTab) showHint() {
 	switch {
 	case len(h.request.Hops) > 0:
 		h.hint.Set("", ui.Muted)
@@ -192,7 +199,7 @@ func (h *hopsTab) showSettings(settings hops.Settings) {
 	}
 	h.execution.Refresh()
 	h.page.Tabs.Tools.Refresh()
-	h.explain()
+	h.showHint()
 	h.page.Redraw()
 }
 
@@ -236,10 +243,12 @@ func (h *hopsTab) hopCells(i int) []ui.Cell {
 	}
 	indent := float32(1 + hopIndent*min(hop.Depth, 8))
 	return []ui.Cell{
-		{Width: indent}, {Text: hop.To + "  " + hop.Method + " " + hop.Path, Tone: name, Width: hopNameWidth - indent, Joined: true},
+		{Width: indent}, {
+			Text: hop.To + "  " + hop.Method + " " + hop.Path, Tone: name, Width: hopNameWidth - indent, Joined: true,
+		},
 		{Text: status, Tone: tone, Width: hopStatusWidth},
 		{Bar: &ui.Bar{From: part(hop.Start.Sub(start)), Length: part(hop.Duration)}, Tone: bar, Grow: true},
-		{Text: spent(hop.Duration), Tone: ui.Muted, Width: hopTimeWidth},
+		{Text: formatDuration(hop.Duration), Tone: ui.Muted, Width: hopTimeWidth},
 	}
 }
 
@@ -256,7 +265,7 @@ func statusOf(hop tracing.Hop) (string, ui.Tone) {
 	return text, ui.Muted
 }
 
-func spent(d time.Duration) string {
+func formatDuration(d time.Duration) string {
 	switch {
 	case d >= time.Second:
 		return fmt.Sprintf("%.1f s", d.Seconds())
@@ -282,7 +291,7 @@ func describeRequest(request tracing.Request) string {
 	return text
 }
 
-// Remarks gives what a service's details say about its tracing.
+// Remarks says in a service's details, and on its node, what cannot be traced in that service.
 func (h *hopsTab) Remarks(s system.Service) (text, mark string) {
 	tracing, runs := h.model.Tracing.Get()[cmp.Or(s.RunsAs, s.Name)]
 	switch {

@@ -23,7 +23,8 @@ func (p *profilesPage) addActions() fyne.CanvasObject {
 	p.Add(
 		onPage("profiles.new", "Profiles: New", p.add), onPage("profiles.duplicate", "Profiles: Duplicate", p.duplicate),
 		onPage("profiles.rename", "Profiles: Rename", p.rename), onPage("profiles.delete", "Profiles: Delete", p.delete),
-		onPage("profiles.use", "Profiles: Make Active", p.use), onPage("profiles.revert", "Profiles: Revert Edits", p.revert),
+		onPage("profiles.use", "Profiles: Make Active", p.use),
+		onPage("profiles.revert", "Profiles: Revert Edits", p.revert),
 		onPage("profiles.import", "Profiles: Import from launchSettings", p.importAll),
 		onPage("profiles.export", "Profiles: Copy as launchSettings", p.export),
 		ui.Command{ID: "profiles.save", Title: "Profiles: Save", Keys: []string{"Ctrl+S"}, When: showing, Run: p.save},
@@ -37,7 +38,9 @@ func (p *profilesPage) pickProject(picked func(name, project string)) {
 	var items []ui.Item
 	for _, project := range p.solution.Get().Available() {
 		if path := p.catalog.Relative(project.File); project.Runnable {
-			items = append(items, ui.Item{Label: project.Name, Detail: path, Hint: string(project.Kind), Run: func() { picked(project.Name, path) }})
+			items = append(items, ui.Item{
+				Label: project.Name, Detail: path, Hint: string(project.Kind), Run: func() { picked(project.Name, path) },
+			})
 		}
 	}
 	p.Pick(ui.Picker{Placeholder: "The project to start", Items: items, Empty: "No project builds a program"})
@@ -94,7 +97,9 @@ func (p *profilesPage) revert() {
 func (p *profilesPage) use() {
 	if id := p.shown; id != "" {
 		use := launchprofiles.UseArguments{ProfileName: id}
-		p.apply(func() (string, error) { return id, p.Host.Commands.Run(p.Host.Context(), "launch.switchProfile", use) }, nil)
+		p.apply(func() (string, error) {
+			return id, p.Host.Commands.Run(p.Host.Context(), "launch.switchProfile", use)
+		}, nil)
 	}
 }
 
@@ -103,7 +108,11 @@ func (p *profilesPage) delete() {
 		remove := func() {
 			p.apply(func() (string, error) { return "", p.launch.Delete(id) }, func() { delete(p.drafts, id) })
 		}
-		p.Pick(ui.Picker{Placeholder: "Delete the launch profile " + id + "?", Items: []ui.Item{{Label: "Delete " + id, Run: remove}, {Label: "Keep it"}}})
+		p.Pick(ui.Picker{
+			Placeholder: "Delete the launch profile " + id + "?", Items: []ui.Item{
+				{Label: "Delete " + id, Run: remove}, {Label: "Keep it"},
+			},
+		})
 	}
 }
 
@@ -112,7 +121,8 @@ func (p *profilesPage) importAll() {
 	p.apply(func() (string, error) {
 		result, err := p.launch.Import("", "")
 		if err == nil {
-			p.Host.Alerts.Inform(fmt.Sprintf("Launch profiles imported: %d. Skipped: %d.", len(result.Added), len(result.Skipped)))
+			p.Host.Alerts.Inform(fmt.Sprintf("Launch profiles imported: %d. Skipped: %d.", len(result.Added),
+				len(result.Skipped)))
 		}
 		return id, err
 	}, nil)

@@ -18,7 +18,7 @@ type profileForm struct {
 	page    *profilesPage
 	content fyne.CanvasObject
 	first   fyne.Focusable
-	// values is what the entries show; each writes its own field.
+	// values holds what the entries show. Each entry writes to its own field.
 	values  profiles.Form
 	entries map[*string]*widget.Entry
 	browser *widget.Check
@@ -30,21 +30,26 @@ type profileForm struct {
 
 func (p *profilesPage) newForm() *profileForm {
 	f := &profileForm{page: p, entries: map[*string]*widget.Entry{}, remark: ui.NewLabel("", ui.Muted).Small().Stretch()}
-	f.save, f.revert, f.use = ui.NewButton(p.Surface, "Save", p.save), ui.NewButton(p.Surface, "Revert", p.revert), ui.NewButton(p.Surface, "Make active", p.use)
+	f.save, f.revert, f.use = ui.NewButton(p.Surface, "Save", p.save), ui.NewButton(p.Surface, "Revert", p.revert),
+		ui.NewButton(p.Surface, "Make active", p.use)
 	f.browser = widget.NewCheck("Open a browser", func(on bool) {
 		f.values.LaunchBrowser = on
 		f.changed()
 	})
 	name, v := f.entry(&f.values.ID, ""), &f.values
 	f.first = name
-	choose := ui.NewButton(p.Surface, "Choose…", func() { p.pickProject(func(_, project string) { f.entries[&v.Project].SetText(project) }) })
+	choose := ui.NewButton(p.Surface, "Choose…", func() {
+		p.pickProject(func(_, project string) { f.entries[&v.Project].SetText(project) })
+	})
 	f.content = ui.Inset(2*ui.Gap, ui.Gap, ui.Column(ui.Gap/2,
 		captioned("Name", ui.Grow(name)),
 		captioned("Project", ui.Grow(f.entry(&v.Project, "from the solution's folder")), choose),
-		ui.Row(2*ui.Gap, ui.Grow(captioned("Configuration", ui.Grow(f.entry(&v.Configuration, profiles.DefaultConfiguration)))),
+		ui.Row(2*ui.Gap, ui.Grow(captioned("Configuration",
+			ui.Grow(f.entry(&v.Configuration, profiles.DefaultConfiguration)))),
 			ui.Grow(captioned("Framework", ui.Grow(f.entry(&v.Framework, "the project's first"))))),
 		captioned("Arguments", ui.Grow(f.entry(&v.Args, `such as --seed "two words"`))),
-		ui.Row(2*ui.Gap, ui.Grow(captioned("Working folder", ui.Grow(f.entry(&v.WorkingDirectory, "the project's folder")))),
+		ui.Row(2*ui.Gap, ui.Grow(captioned("Working folder",
+			ui.Grow(f.entry(&v.WorkingDirectory, "the project's folder")))),
 			ui.Grow(captioned("Executable", ui.Grow(f.entry(&v.Executable, "what the project builds"))))),
 		captioned("URLs", ui.Grow(f.entry(&v.URLs, "such as https://localhost:7001;http://localhost:5001"))),
 		captioned("Page", ui.Grow(f.entry(&v.LaunchURL, "such as swagger")), ui.Outlined(f.browser)),
@@ -55,7 +60,9 @@ func (p *profilesPage) newForm() *profileForm {
 }
 
 func captioned(caption string, objects ...fyne.CanvasObject) fyne.CanvasObject {
-	return ui.Row(ui.Gap/2, append([]fyne.CanvasObject{ui.Sized(captionWidth, 0, ui.NewLabel(caption, ui.Muted))}, objects...)...)
+	return ui.Row(ui.Gap/2, append([]fyne.CanvasObject{
+		ui.Sized(captionWidth, 0, ui.NewLabel(caption, ui.Muted)),
+	}, objects...)...)
 }
 
 func (f *profileForm) entry(field *string, placeholder string) *ui.Entry {
@@ -100,11 +107,11 @@ func (f *profileForm) fill(draft profileDraft) {
 	}
 	f.browser.SetChecked(draft.form.LaunchBrowser)
 	f.filling = false
-	f.judge(draft)
+	f.validate(draft)
 }
 
-// judge says what is wrong with a draft, or where its profile comes from.
-func (f *profileForm) judge(draft profileDraft) {
+// validate says what is wrong with a draft, or else where its profile comes from, and enables the buttons that apply.
+func (f *profileForm) validate(draft profileDraft) {
 	_, err := draft.base.Edited(draft.form)
 	edited := draft.form != draft.base.Form()
 	f.save.SetEnabled(edited && err == nil)

@@ -10,7 +10,7 @@ import (
 	"flightdeck/ui"
 )
 
-// previewDelay lets a word be typed before MSBuild may be asked about it.
+// previewDelay lets the user finish a word before MSBuild is asked for the preview.
 const previewDelay = 150 * time.Millisecond
 
 // profilePreview shows the exact process that the form's profile would start.
@@ -31,11 +31,12 @@ func (p *profilesPage) newPreview() *profilePreview {
 		ui.Copy(v.rows[i][1].Text)
 		p.Host.Alerts.Inform("Copied: " + v.rows[i][1].Text)
 	}
-	v.content = ui.Column(0, ui.Inset(2*ui.Gap, ui.Gap, ui.NewHeading("What it starts")), ui.Grow(ui.Inset(ui.Gap, 0, v.list)))
+	v.content = ui.Column(0, ui.Inset(2*ui.Gap, ui.Gap, ui.NewHeading("What it starts")),
+		ui.Grow(ui.Inset(ui.Gap, 0, v.list)))
 	return v
 }
 
-// refresh does nothing while the page is hidden, since it may start MSBuild.
+// refresh computes the preview again. It does nothing while the page is hidden, because it may start MSBuild.
 func (v *profilePreview) refresh() {
 	draft := v.page.draft()
 	profile, err := draft.base.Edited(draft.form)
@@ -70,15 +71,19 @@ func (v *profilePreview) show(plan *profiles.Plan, err error) {
 	}
 }
 
-// wrap breaks a message into rows, since its end says what to do.
+// wrap breaks a message into rows, because the end of a message says what to do and must not be cut off.
 func (v *profilePreview) wrap(message string) []string {
 	return ui.Wrap(message, max(v.list.Size().Width-captionWidth-4*ui.Gap, 2*captionWidth), ui.TextSize, fyne.TextStyle{})
 }
 
-// add lists lines under one caption. What is in ink is the process's own text.
+// add lists lines under one caption. Lines in the tone Ink belong to the process itself, and get the code font.
 func (v *profilePreview) add(caption string, tone ui.Tone, lines ...string) {
 	for _, line := range lines {
-		v.rows = append(v.rows, []ui.Cell{{Text: caption, Tone: ui.Muted, Width: captionWidth}, {Text: line, Tone: tone, Mono: tone == ui.Ink, Grow: true}})
+		v.rows = append(v.rows, []ui.Cell{
+			{Text: caption, Tone: ui.Muted, Width: captionWidth}, {
+				Text: line, Tone: tone, Mono: tone == ui.Ink, Grow: true,
+			},
+		})
 		caption = ""
 	}
 	v.list.Refresh()

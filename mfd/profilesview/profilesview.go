@@ -64,7 +64,8 @@ func Add(w *mfd.Window, launch *launchprofiles.Profiles, current *solution.Solut
 	ui.Watch(p.Surface, p.launch.Topic, p.update)
 	ui.Watch(p.Surface, p.Host.Trust.Topic, func(bool) { p.preview.refresh() })
 	w.AddPage(ui.Tab{
-		Title: profilesTitle, Tools: tools, Content: ui.NewSplit(ui.Grow(p.editor, p.notice), ui.Left, profilesListWidth, side),
+		Title: profilesTitle, Tools: tools,
+		Content: ui.NewSplit(ui.Grow(p.editor, p.notice), ui.Left, profilesListWidth, side),
 		Focus: func() {
 			p.Focus(p.list)
 			p.preview.refresh()
@@ -74,7 +75,9 @@ func Add(w *mfd.Window, launch *launchprofiles.Profiles, current *solution.Solut
 
 func (p *profilesPage) cells(index int) []ui.Cell {
 	if skipped := index - len(p.catalog.Profiles); skipped >= 0 {
-		return []ui.Cell{{Text: p.catalog.Skipped[skipped].Name, Tone: ui.Muted, Grow: true}, {Text: "skipped", Tone: ui.Faint}}
+		return []ui.Cell{
+			{Text: p.catalog.Skipped[skipped].Name, Tone: ui.Muted, Grow: true}, {Text: "skipped", Tone: ui.Faint},
+		}
 	}
 	id := p.catalog.Profiles[index].ID
 	cells := []ui.Cell{{Text: id, Grow: true}}
@@ -166,23 +169,24 @@ func (p *profilesPage) edited(form profiles.Form) {
 	if form == draft.base.Form() {
 		delete(p.drafts, p.shown)
 	}
-	p.form.judge(draft)
+	p.form.validate(draft)
 	p.list.Refresh()
 	p.preview.refresh()
 }
 
 // apply runs a change in the background, and then shows the profile that it names.
 func (p *profilesPage) apply(change func() (id string, err error), done func()) {
-	ui.Load(p.Surface, new(ui.Request), func(context.Context) (string, error) { return change() }, func(id string, err error) {
-		if err != nil {
-			p.status.Set(err.Error(), ui.Amber)
-			p.Host.Alerts.Notify(err)
-			return
-		}
-		p.shown = id
-		if done != nil {
-			done()
-		}
-		p.update(p.launch.Get())
-	})
+	ui.Load(p.Surface, new(ui.Request), func(context.Context) (string, error) { return change() },
+		func(id string, err error) {
+			if err != nil {
+				p.status.Set(err.Error(), ui.Amber)
+				p.Host.Alerts.Notify(err)
+				return
+			}
+			p.shown = id
+			if done != nil {
+				done()
+			}
+			p.update(p.launch.Get())
+		})
 }

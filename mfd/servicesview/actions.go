@@ -26,11 +26,16 @@ func (p *Page) addServiceCommands() {
 	p.Prompt("services.run", func() { p.PerformCommand("services.run", services.CanvasArguments{Canvas: p.list.Canvas}) })
 	p.Prompt("services.stopAll", func() { p.PerformCommand("services.stopAll", nil) })
 	p.Prompt("services.restartEdited", func() { p.PerformCommand("services.restartEdited", nil) })
-	p.Prompt("services.start", func() { p.PickService("Start", func(s system.Service) bool { return !active(s) }, p.toggle) })
+	p.Prompt("services.start", func() {
+		p.PickService("Start", func(s system.Service) bool { return !active(s) }, p.toggle)
+	})
 	p.Prompt("services.stop", func() { p.PickService("Stop", active, p.toggle) })
 	p.Prompt("services.restart", func() { p.PickService("Restart", active, p.restart) })
-	p.Order("services.run", "services.stopAll", "services.restartEdited", "services.start", "services.stop", "services.restart")
-	add("place", "Put on the Canvas…", func() { p.PickService("Put on the canvas", every, func(name string) { p.put(name, nil) }) })
+	p.Order("services.run", "services.stopAll", "services.restartEdited", "services.start", "services.stop",
+		"services.restart")
+	add("place", "Put on the Canvas…", func() {
+		p.PickService("Put on the canvas", every, func(name string) { p.put(name, nil) })
+	})
 	add("order", "Start One After Another…", func() { p.PickService("Which service waits?", p.OnCanvas, p.pickEarlier) })
 	add("canvas", "Switch Canvas…", p.pickCanvas)
 	add("arrange", "Arrange the Canvas", p.arrange)
@@ -38,13 +43,17 @@ func (p *Page) addServiceCommands() {
 	add("logs", "Search the Logs", func() { p.ShowTab(logsTitle) })
 	add("request", "Send a Request", func() { p.ShowTab(requestsTitle) })
 	onBoard := func(id, title string, run func(), keys ...string) {
-		p.Add(ui.Command{ID: "services." + id, Title: "Services: " + title, Keys: keys, When: p.board.Focused, Hidden: true, Run: run})
+		p.Add(ui.Command{
+			ID: "services." + id, Title: "Services: " + title, Keys: keys, When: p.board.Focused, Hidden: true, Run: run,
+		})
 	}
 	onBoard("fit", "Fit the Canvas", p.board.Fit, "0", "F")
 	onBoard("toggle", "Start or Stop the Selected Node", func() { p.toggle(p.selected) }, "Enter")
 	onBoard("remove", "Take the Selected Node off the Canvas", func() { p.takeOff(p.selected) }, "Delete")
 	for _, arrow := range graphview.Arrows {
-		onBoard(strings.ToLower(arrow.Key), "Move "+arrow.Key+" on the Canvas", func() { p.board.move(arrow.Direction) }, arrow.Key)
+		onBoard(strings.ToLower(arrow.Key), "Move "+arrow.Key+" on the Canvas", func() {
+			p.board.move(arrow.Direction)
+		}, arrow.Key)
 	}
 	button := func(text, id string, tone ui.Tone) *ui.Button {
 		b := p.CommandButton(text, "services."+id)
@@ -65,15 +74,18 @@ func (p *Page) ShowTab(title string) {
 // OnCanvas reports whether a service is on the current canvas.
 func (p *Page) OnCanvas(s system.Service) bool { return p.list.Current().Has(s.Name) }
 
-// Perform runs work in the background. Its error shows on this page too, since the alert line is in the other window.
+// Perform runs work in the background, and then calls done unless it is nil. An error is also shown on this page,
+// because the alert line is in the other window.
 func (p *Page) Perform(work func(context.Context) error, done func()) {
-	ui.Load(p.Surface, new(ui.Request), func(ctx context.Context) (struct{}, error) { return struct{}{}, work(ctx) }, func(_ struct{}, err error) {
+	ui.Load(p.Surface, new(ui.Request), func(ctx context.Context) (struct{}, error) {
+		return struct{}{}, work(ctx)
+	}, func(_ struct{}, err error) {
 		if done != nil {
 			done()
 		}
 		p.update(p.model.Get())
 		if err != nil && !errors.Is(err, context.Canceled) {
-			p.status.Set(p.local(err.Error()), ui.Amber)
+			p.status.Set(p.Host.Relative(err.Error()), ui.Amber)
 			p.Host.Alerts.Notify(err)
 		}
 	})
@@ -110,7 +122,9 @@ func (p *Page) PickService(question string, fits func(system.Service) bool, chos
 	var items []ui.Item
 	for _, service := range p.list.Services {
 		if state, _ := stateOf(service); fits(service) {
-			items = append(items, ui.Item{Label: service.Name, Detail: service.Type, Hint: state, Run: func() { chosen(service.Name) }})
+			items = append(items, ui.Item{
+				Label: service.Name, Detail: service.Type, Hint: state, Run: func() { chosen(service.Name) },
+			})
 		}
 	}
 	p.Pick(ui.Picker{Placeholder: question, Items: items, Empty: "There is no such service"})
@@ -121,7 +135,9 @@ func (p *Page) pickNewName(old string) {
 	picker := ui.Picker{Placeholder: "Point " + old + " at"}
 	for _, service := range p.list.Services {
 		item := ui.Item{Label: service.Name, Detail: service.Type, Run: func() {
-			p.Perform(func(context.Context) error { return p.model.Repoint(old, service.Name) }, func() { p.selected = service.Name })
+			p.Perform(func(context.Context) error {
+				return p.model.Repoint(old, service.Name)
+			}, func() { p.selected = service.Name })
 		}}
 		if service.Name == missing.RenamedTo {
 			item.Hint, picker.Selected = "looks the same", len(picker.Items)
@@ -169,20 +185,27 @@ func (p *Page) serviceMenu(target graphview.Target) (items []*fyne.MenuItem) {
 	return items
 }
 
-// ask puts a starting service's question to the person.
+// ask shows the user a question that a service needs answered before it can start.
 func (p *Page) ask(q *services.Question) {
 	prompt := q.Service + ": " + q.Prompt
 	switch {
 	case q.Process:
-		p.Pick(ui.Picker{Placeholder: prompt, Empty: "Type a process id", Search: func(ctx context.Context, query string) (items []ui.Item, _ error) {
-			for _, program := range p.model.Processes(ctx) {
-				items = append(items, ui.Item{Label: strconv.Itoa(program.Pid), Detail: program.Command, Run: func() { q.Answer(strconv.Itoa(program.Pid)) }})
-			}
-			if _, err := strconv.Atoi(query); err == nil {
-				return append([]ui.Item{{Label: "Process " + query, Run: func() { q.Answer(query) }}}, ui.Filter(items, query)...), nil
-			}
-			return ui.Filter(items, query), nil
-		}})
+		p.Pick(ui.Picker{Placeholder: prompt, Empty: "Type a process id",
+			Search: func(ctx context.Context, query string) (items []ui.Item, _ error) {
+				for _, program := range p.model.Processes(ctx) {
+					items = append(items, ui.Item{
+						Label: strconv.Itoa(program.Pid), Detail: program.Command, Run: func() {
+							q.Answer(strconv.Itoa(program.Pid))
+						},
+					})
+				}
+				if _, err := strconv.Atoi(query); err == nil {
+					return append([]ui.Item{
+						{Label: "Process " + query, Run: func() { q.Answer(query) }},
+					}, ui.Filter(items, query)...), nil
+				}
+				return ui.Filter(items, query), nil
+			}})
 	case len(q.Options) > 0:
 		var items []ui.Item
 		for _, option := range q.Options {

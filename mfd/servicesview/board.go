@@ -18,10 +18,10 @@ import (
 	"flightdeck/ui/graphview"
 )
 
-// snap lines nodes up as they are dragged.
+// snap is the spacing of the grid on which dragged nodes line up.
 const snap = 10
 
-// serviceBoard draws the current canvas, and lets the person arrange it.
+// serviceBoard draws the current canvas, and lets the user arrange it.
 type serviceBoard struct {
 	*graphview.View
 	page   *Page
@@ -29,7 +29,7 @@ type serviceBoard struct {
 	notice fyne.CanvasObject
 	drawn  canvas.Picture
 
-	// moved is a node that has been dragged, until the canvas has it there.
+	// moved is the new place of a dragged node. It is drawn there until the model has stored that place.
 	moved   *canvas.Node
 	pulling string
 	pointer draw.Point
@@ -76,7 +76,8 @@ func (b *serviceBoard) box(name string) canvas.Box {
 		if service.NoPort {
 			where = "no port"
 		}
-		box.Detail = strings.Join(slices.DeleteFunc([]string{service.Kind, service.Type, where}, func(s string) bool { return s == "" }), " · ")
+		box.Detail = strings.Join(slices.DeleteFunc([]string{service.Kind, service.Type, where},
+			func(s string) bool { return s == "" }), " · ")
 	}
 	if missing, gone := b.page.missing(name); gone && !service.State.Active() {
 		box.Status, box.Detail, tone = "not in launch.json", "click to point it at a service", ui.Amber
@@ -97,7 +98,7 @@ func (b *serviceBoard) draw() {
 	for _, name := range current.Names() {
 		picture.Boxes = append(picture.Boxes, b.box(name))
 	}
-	for _, service := range p.list.Services { // whatever runs here shows, as when F5 has started it
+	for _, service := range p.list.Services { // a running service is drawn even if it is not on the canvas, as after F5
 		if service.State.Active() && service.Window == "" && service.RunsAs == "" && !current.Has(service.Name) {
 			guest := b.box(service.Name)
 			guest.Faint = true
@@ -111,12 +112,12 @@ func (b *serviceBoard) draw() {
 		more := extension.Overlay()
 		picture.Boxes, picture.Links = append(picture.Boxes, more.Nodes...), append(picture.Links, more.Edges...)
 	}
-	b.explain(len(picture.Boxes) == 0)
+	b.showHint(len(picture.Boxes) == 0)
 	if reflect.DeepEqual(picture, b.drawn) {
 		return
 	}
 	drawing := picture.Draw(graphview.Font())
-	if current.Name != b.drawn.Canvas.Name || !b.Steered() && drawing.Bounds != b.Drawing().Bounds {
+	if current.Name != b.drawn.Canvas.Name || !b.Panned() && drawing.Bounds != b.Drawing().Bounds {
 		b.Replace(drawing)
 	} else {
 		b.Update(drawing)
@@ -124,7 +125,7 @@ func (b *serviceBoard) draw() {
 	b.drawn = picture
 }
 
-func (b *serviceBoard) explain(empty bool) {
+func (b *serviceBoard) showHint(empty bool) {
 	switch {
 	case !empty:
 		b.hint.Set("", ui.Muted)
@@ -178,7 +179,9 @@ func (b *serviceBoard) drag(from graphview.Target, start, at draw.Point, done bo
 		}
 	default:
 		node := b.moved
-		p.editCanvas(func(c canvas.Canvas) (canvas.Canvas, error) { return c.Place(node.Service, node.X, node.Y), nil }, func() {
+		p.editCanvas(func(c canvas.Canvas) (canvas.Canvas, error) {
+			return c.Place(node.Service, node.X, node.Y), nil
+		}, func() {
 			if b.moved == node {
 				b.moved = nil
 			}

@@ -18,7 +18,8 @@ func (p *Page) editCanvas(edit func(canvas.Canvas) (canvas.Canvas, error), done 
 	p.Perform(func(context.Context) error { return p.model.EditCanvas(name, edit) }, done)
 }
 
-// put places a service at a point, or with nil anywhere free. It asks once for the host of one that has none.
+// put places a service on the canvas at a point, or at any free place if at is nil. The first time, it asks for the
+// service's host if that is not known.
 func (p *Page) put(name string, at *draw.Point) {
 	placed := slices.ContainsFunc(p.list.Canvases, func(c canvas.Canvas) bool { return c.Has(name) })
 	p.editCanvas(func(c canvas.Canvas) (canvas.Canvas, error) {
@@ -28,9 +29,10 @@ func (p *Page) put(name string, at *draw.Point) {
 		return c.Place(name, math.Round(at.X/snap)*snap, math.Round(at.Y/snap)*snap), nil
 	}, nil)
 	if service, _ := p.list.Find(name); !placed && service.Host == "" && !service.NoPort && !service.Profile {
-		p.Ask("Where does "+name+" listen? Such as localhost:3000; leave it empty if it has no port.", service.Address, func(host string) {
-			p.configure(name, system.Change{Host: &host, NoPort: new(strings.TrimSpace(host) == "")})
-		})
+		p.Ask("Where does "+name+" listen? Such as localhost:3000; leave it empty if it has no port.",
+			service.Address, func(host string) {
+				p.configure(name, system.Change{Host: &host, NoPort: new(strings.TrimSpace(host) == "")})
+			})
 	}
 }
 
@@ -48,13 +50,15 @@ func (p *Page) disconnect(edge canvas.Edge) {
 	p.editCanvas(func(c canvas.Canvas) (canvas.Canvas, error) { return c.Disconnect(edge), nil }, nil)
 }
 
-// pickEarlier adds or removes an edge into a node.
+// pickEarlier asks which service a service starts after, and adds or removes that edge.
 func (p *Page) pickEarlier(name string) {
 	var items []ui.Item
 	current := p.list.Current()
 	for _, other := range current.Names() {
 		if edge := (canvas.Edge{From: other, To: name}); slices.Contains(current.Edges, edge) {
-			items = append(items, ui.Item{Label: other, Hint: "it does; choose to undo", Run: func() { p.disconnect(edge) }})
+			items = append(items, ui.Item{
+				Label: other, Hint: "it does; choose to undo", Run: func() { p.disconnect(edge) },
+			})
 		} else if other != name {
 			items = append(items, ui.Item{Label: other, Run: func() { p.connect(edge) }})
 		}
@@ -75,7 +79,9 @@ func (p *Page) pickCanvas() {
 		return func(name string) { p.Perform(func(context.Context) error { return change(name) }, nil) }
 	}
 	for _, c := range p.list.Canvases {
-		items = append(items, ui.Item{Label: c.Name, Detail: strings.Join(c.Names(), ", "), Run: func() { do(p.model.ChooseCanvas)(c.Name) }})
+		items = append(items, ui.Item{
+			Label: c.Name, Detail: strings.Join(c.Names(), ", "), Run: func() { do(p.model.ChooseCanvas)(c.Name) },
+		})
 	}
 	current := p.list.Canvas
 	items = append(items,
@@ -86,7 +92,10 @@ func (p *Page) pickCanvas() {
 			})
 		}},
 		ui.Item{Label: "Delete this canvas", Detail: current, Run: func() { do(p.model.DeleteCanvas)(current) }})
-	p.Pick(ui.Picker{Placeholder: "Canvases, compounds and .slnLaunch entries", Items: items, Selected: canvas.Index(p.list.Canvases, current)})
+	p.Pick(ui.Picker{
+		Placeholder: "Canvases, compounds and .slnLaunch entries", Items: items,
+		Selected: canvas.Index(p.list.Canvases, current),
+	})
 }
 
 // pickProjects offers the folders below the workspace that have services, and any other path.
@@ -106,16 +115,25 @@ func (p *Page) pickProjects() {
 		var all []string
 		for _, found := range p.model.Candidates(ctx) {
 			all = append(all, found.Path)
-			items = append(items, ui.Item{Label: p.Host.Rel(found.Path), Detail: strings.Join(found.Services, ", "), Hint: "add", Run: change(p.model.AddProject, found.Path)})
+			items = append(items, ui.Item{
+				Label: p.Host.Rel(found.Path), Detail: strings.Join(found.Services, ", "), Hint: "add",
+				Run: change(p.model.AddProject, found.Path),
+			})
 		}
 		if len(all) > 1 {
-			items = append(items, ui.Item{Label: fmt.Sprintf("All %d of these", len(all)), Hint: "add", Run: change(p.model.AddProject, all...)})
+			items = append(items, ui.Item{
+				Label: fmt.Sprintf("All %d of these", len(all)), Hint: "add", Run: change(p.model.AddProject, all...),
+			})
 		}
 		items = append(items, ui.Item{Label: "Another folder or .code-workspace…", Hint: "add", Run: func() {
-			p.Ask("Its path. Adding a project trusts its code.", "", func(path string) { change(p.model.AddProject, path)() })
+			p.Ask("Its path. Adding a project trusts its code.", "", func(path string) {
+				change(p.model.AddProject, path)()
+			})
 		}})
 		for _, path := range added {
-			items = append(items, ui.Item{Label: p.Host.Rel(path), Hint: "remove", Run: change(p.model.RemoveProject, path)})
+			items = append(items, ui.Item{
+				Label: p.Host.Rel(path), Hint: "remove", Run: change(p.model.RemoveProject, path),
+			})
 		}
 		return items, nil
 	}, func(items []ui.Item, _ error) { p.Pick(ui.Picker{Placeholder: "Projects", Items: items}) })

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"reflect"
 	"strings"
 
@@ -18,7 +17,7 @@ import (
 	"flightdeck/ui/graphview"
 )
 
-// failureLines is as much of the last output as fits beside the canvas; the log has the rest.
+// failureLines is how many lines of a failed service's last output fit beside the canvas. The log has the rest.
 const failureLines = 5
 
 // serviceDetails shows the selected service, and edits its settings.
@@ -42,7 +41,8 @@ func (p *Page) newServiceDetails() *serviceDetails {
 		state: ui.NewLabel("", ui.Muted).Stretch(), remarks: ui.Column(2),
 	}
 	d.title.Style.Bold = true
-	d.toggle, d.restart = ui.NewButton(p.Surface, "Start", func() { p.toggle(d.shown.Name) }), ui.NewButton(p.Surface, "Restart", func() { p.restart(d.shown.Name) })
+	d.toggle = ui.NewButton(p.Surface, "Start", func() { p.toggle(d.shown.Name) })
+	d.restart = ui.NewButton(p.Surface, "Restart", func() { p.restart(d.shown.Name) })
 	d.kind = ui.NewButton(p.Surface, "", d.pickKind)
 	d.host = newSettingEntry(func(text *string) { d.configure(system.Change{Host: text}) })
 	d.pattern = newSettingEntry(func(text *string) { d.configure(system.Change{ReadyPattern: text}) })
@@ -51,7 +51,8 @@ func (p *Page) newServiceDetails() *serviceDetails {
 	d.form = container.NewVScroll(ui.Inset(ui.Gap, ui.Gap, ui.Column(ui.Gap/2,
 		d.title, ui.NewTappable(d.origin, func() { p.openConfiguration(d.shown.Name) }),
 		ui.Row(ui.Gap/2, ui.Grow(d.state), d.restart, d.toggle), d.remarks,
-		ui.NewHeading("Host"), d.host, ui.Outlined(d.noPort), ui.NewHeading("Ready pattern"), d.pattern, ui.Outlined(d.debug),
+		ui.NewHeading("Host"), d.host, ui.Outlined(d.noPort), ui.NewHeading("Ready pattern"), d.pattern,
+		ui.Outlined(d.debug),
 		ui.Row(ui.Gap, ui.NewHeading("Kind"), d.kind),
 	)))
 	_, d.nothing = ui.Notice("Select a service")
@@ -77,7 +78,9 @@ func (p *Page) configure(name string, change system.Change) {
 func (d *serviceDetails) pickKind() {
 	var items []ui.Item
 	for _, kind := range append([]string{""}, system.Kinds...) {
-		items = append(items, ui.Item{Label: cmp.Or(kind, "not said"), Run: func() { d.configure(system.Change{Kind: &kind}) }})
+		items = append(items, ui.Item{
+			Label: cmp.Or(kind, "not said"), Run: func() { d.configure(system.Change{Kind: &kind}) },
+		})
 	}
 	d.page.Pick(ui.Picker{Placeholder: "What " + d.shown.Name + " is", Items: items})
 }
@@ -114,42 +117,38 @@ func (d *serviceDetails) show() {
 
 func (d *serviceDetails) remark(s system.Service) {
 	d.remarks.Objects = nil
-	say := func(text string, tone ui.Tone) {
-		for _, line := range graphview.Font().Wrap(text, draw.Style{Size: float64(ui.SmallSize)}, float64(ui.DetailsWidth-3*ui.Gap)) {
+	addLines := func(text string, tone ui.Tone) {
+		for _, line := range graphview.Font().Wrap(text, draw.Style{Size: float64(ui.SmallSize)},
+			float64(ui.DetailsWidth-3*ui.Gap)) {
 			d.remarks.Add(ui.NewLabel(line, tone).Small().Stretch())
 		}
 	}
 	said := ""
 	if failure := s.Failure; failure != nil {
 		said = failure.Message
-		say(ui.Sentence(d.page.local(said)), ui.Red)
+		addLines(ui.Sentence(d.page.Host.Relative(said)), ui.Red)
 		for _, line := range failure.LastOutput[max(len(failure.LastOutput)-failureLines, 0):] {
 			d.remarks.Add(ui.NewLabel(line, ui.Muted).Mono().Stretch())
 		}
 	}
 	for _, problem := range s.Problems {
 		if problem.Message != said && !strings.Contains(strings.Join(s.Notes, ""), problem.Message) {
-			say(ui.Sentence(d.page.local(problem.Message)), ui.Amber)
+			addLines(ui.Sentence(d.page.Host.Relative(problem.Message)), ui.Amber)
 		}
 	}
 	for _, note := range s.Notes {
-		say(d.page.local(note), ui.Amber)
+		addLines(d.page.Host.Relative(note), ui.Amber)
 	}
 	for _, extension := range d.page.extensions {
 		if text, _ := extension.Remarks(s); text != "" {
-			say(d.page.local(text), ui.Muted)
+			addLines(d.page.Host.Relative(text), ui.Muted)
 		}
 	}
 	if s.Edited {
-		say("Its files have changed since it started.", ui.Amber)
+		addLines("Its files have changed since it started.", ui.Amber)
 	}
 	if s.Window != "" {
-		say("It starts in the window on "+s.Window+".", ui.Muted)
+		addLines("It starts in the window on "+s.Window+".", ui.Muted)
 	}
 	ui.SetVisible(d.remarks, len(d.remarks.Objects) > 0)
-}
-
-// local shortens the paths in a message to those within the workspace.
-func (p *Page) local(message string) string {
-	return strings.ReplaceAll(message, p.Host.Root+string(filepath.Separator), "")
 }

@@ -6,7 +6,7 @@ import (
 	"flightdeck/ui"
 )
 
-// settingEntry is stored at Enter, and when it loses the keyboard.
+// settingEntry is a text box that stores its text at Enter, and when it loses the keyboard.
 type settingEntry struct {
 	ui.Entry
 	stored string
@@ -15,7 +15,8 @@ type settingEntry struct {
 
 func newSettingEntry(store func(text *string)) *settingEntry {
 	e := &settingEntry{store: store}
-	e.Wrapping, e.Scroll, e.OnSubmitted = fyne.TextWrap(fyne.TextTruncateClip), fyne.ScrollHorizontalOnly, func(string) { e.commit() }
+	e.Wrapping, e.Scroll, e.OnSubmitted = fyne.TextWrap(fyne.TextTruncateClip), fyne.ScrollHorizontalOnly,
+		func(string) { e.commit() }
 	e.ExtendBaseWidget(e)
 	return e
 }
@@ -33,7 +34,7 @@ func (e *settingEntry) commit() {
 	}
 }
 
-// fill leaves alone what is being typed, unless the service is another.
+// fill shows a stored text. It keeps what the user is typing, unless another service has been selected.
 func (e *settingEntry) fill(text, placeholder string, another bool) {
 	e.PlaceHolder = placeholder
 	if another || e.Text == e.stored {

@@ -21,12 +21,13 @@ import (
 const (
 	logsTitle    = "Logs"
 	logNameWidth = 110
-	// ownLines is all that a service keeps; mergedLines is how many each gives to the merged log.
+	// ownLines is how many lines a service keeps, and mergedLines is how many of them go into the merged log.
 	ownLines, mergedLines = 10_000, 2000
-	// logRedraw is as often as anyone reads. A log of more than floodLines in that time cannot be read, and waits floodRedraw.
+	// logRedraw is the shortest time between two redraws. A log that grows by more than floodLines in that time cannot
+	// be read anyway, so its next redraw waits for floodRedraw.
 	logRedraw, floodRedraw = 200 * time.Millisecond, 2 * time.Second
 	floodLines             = 500
-	// typingRest holds the log still while someone types, since both windows draw on one thread.
+	// typingRest is how long after a keystroke the log is not redrawn, because both windows draw on one thread.
 	typingRest = time.Second
 )
 
@@ -40,7 +41,7 @@ type serviceLogs struct {
 	dropped *ui.Label
 	request ui.Request
 
-	merged bool // even while a service is selected
+	merged bool // show the merged log even while a service is selected
 	query  system.Query
 	lines  []system.Line
 }
@@ -49,7 +50,9 @@ func (p *Page) newLogs() ui.Tab {
 	l := &serviceLogs{page: p, search: ui.NewEntry("Search the log"), dropped: ui.NewLabel("", ui.Faint).Small()}
 	p.logs = l
 	l.list = ui.NewList(func() int { return len(l.lines) }, l.cells)
-	l.list.Height, l.list.Follow, l.list.Surface, l.list.Tip = ui.LogRowHeight, true, p.Surface, func(i int) string { return l.lines[i].Text }
+	l.list.Height, l.list.Follow, l.list.Surface, l.list.Tip = ui.LogRowHeight, true, p.Surface, func(i int) string {
+		return l.lines[i].Text
+	}
 	l.search.OnChanged = func(string) { l.refresh() }
 	l.scope = ui.NewButton(p.Surface, "All services", func() {
 		l.merged = !l.merged
@@ -67,7 +70,8 @@ func (p *Page) newLogs() ui.Tab {
 	})
 	return ui.Tab{
 		Title: logsTitle, Content: container.NewStack(notice, ui.Inset(0, 4, l.list)),
-		Tools: ui.Row(ui.Gap/2, ui.Grow(), l.dropped, l.scope, ui.Middle(ui.Sized(ui.SearchWidth, 0, l.search)), ui.NewButton(p.Surface, "Copy", l.copy), empty),
+		Tools: ui.Row(ui.Gap/2, ui.Grow(), l.dropped, l.scope, ui.Middle(ui.Sized(ui.SearchWidth, 0, l.search)),
+			ui.NewButton(p.Surface, "Copy", l.copy), empty),
 		Focus: func() {
 			p.Focus(l.search)
 			l.refresh()

@@ -42,7 +42,8 @@ type serviceRequests struct {
 
 func (p *Page) newRequests() ui.Tab {
 	r := &serviceRequests{
-		page: p, path: ui.NewEntry("/path?query"), headers: ui.NewLinesEntry("Header: value", 2), body: ui.NewLinesEntry("Body", 2),
+		page: p, path: ui.NewEntry("/path?query"), headers: ui.NewLinesEntry("Header: value", 2),
+		body:   ui.NewLinesEntry("Body", 2),
 		target: ui.NewLabel("", ui.Muted).Small().Stretch(), outcome: ui.NewLabel("", ui.Muted).Stretch(),
 	}
 	p.requests = r
@@ -50,21 +51,27 @@ func (p *Page) newRequests() ui.Tab {
 	r.method, r.send = ui.NewButton(p.Surface, http.MethodGet, r.pickMethod), ui.NewButton(p.Surface, "Send", r.submit)
 	r.path.OnSubmitted = func(string) { r.submit() }
 	r.list = ui.NewList(func() int { return len(r.kept) }, r.cells)
-	r.list.OnActivate, r.list.OnKey = func(i int) { r.recall(r.kept[i]) }, r.key
+	r.list.OnActivate, r.list.OnKey = func(i int) { r.showKept(r.kept[i]) }, r.key
 	r.list.Surface, r.list.Tip = p.Surface, func(i int) string { return r.kept[i].URL }
-	r.answer = ui.NewList(func() int { return len(r.lines) }, func(i int) []ui.Cell { return []ui.Cell{{Text: r.lines[i], Mono: true, Grow: true}} })
+	r.answer = ui.NewList(func() int { return len(r.lines) }, func(i int) []ui.Cell {
+		return []ui.Cell{{Text: r.lines[i], Mono: true, Grow: true}}
+	})
 	r.answer.Height, r.answer.Surface, r.answer.Tip = ui.LogRowHeight, p.Surface, func(i int) string { return r.lines[i] }
 	headers := ui.NewButton(p.Surface, "Headers", func() {
 		r.withHeaders = !r.withHeaders
 		r.showAnswer(r.shown)
 	})
 	copyBody := ui.NewButton(p.Surface, "Copy", func() { ui.Copy(strings.Join(r.lines, "\n")) })
-	form := ui.Inset(ui.Gap/2, ui.Gap/2, ui.Column(ui.Gap/2, r.target, ui.Row(ui.Gap/2, ui.Sized(methodWidth, 0, r.method), ui.Grow(r.path), r.send), r.headers, ui.Grow(r.body)))
-	answer := ui.Column(0, ui.Inset(ui.Gap, ui.Gap/2, ui.Row(ui.Gap/2, ui.Grow(r.outcome), headers, copyBody)), ui.Grow(r.answer))
+	form := ui.Inset(ui.Gap/2, ui.Gap/2,
+		ui.Column(ui.Gap/2, r.target, ui.Row(ui.Gap/2, ui.Sized(methodWidth, 0, r.method), ui.Grow(r.path), r.send),
+			r.headers, ui.Grow(r.body)))
+	answer := ui.Column(0, ui.Inset(ui.Gap, ui.Gap/2, ui.Row(ui.Gap/2, ui.Grow(r.outcome), headers, copyBody)),
+		ui.Grow(r.answer))
 	p.onSelect = append(p.onSelect, r.follow)
 	ui.Watch(p.Surface, p.model.Requests, func([]system.Exchange) { r.follow() })
 	return ui.Tab{
-		Title: requestsTitle, Content: ui.NewSplit(ui.NewSplit(form, ui.Right, answerWidth, answer), ui.Left, keptWidth, r.list),
+		Title: requestsTitle, Content: ui.NewSplit(ui.NewSplit(form, ui.Right, answerWidth, answer), ui.Left,
+			keptWidth, r.list),
 		Focus: func() {
 			r.follow()
 			p.Focus(r.path)
@@ -73,17 +80,19 @@ func (p *Page) newRequests() ui.Tab {
 	}
 }
 
-// follow shows the requests of the selected service, or with none selected those of all.
+// follow lists the requests to the selected service, or to all services if none is selected.
 func (r *serviceRequests) follow() {
 	p := r.page
 	service, found := p.list.Find(p.selected)
-	r.kept = slices.DeleteFunc(slices.Clone(p.model.Requests.Get()), func(x system.Exchange) bool { return found && x.Request.Service != service.Name })
+	r.kept = slices.DeleteFunc(slices.Clone(p.model.Requests.Get()), func(x system.Exchange) bool {
+		return found && x.Request.Service != service.Name
+	})
 	if found && service.Name != r.service {
 		r.cancel()
 		r.fill(append(slices.Clip(r.kept), system.Exchange{})[0])
 	}
 	r.service = service.Name
-	r.aim()
+	r.showTarget()
 	if i := slices.IndexFunc(r.kept, func(x system.Exchange) bool { return x.Request.Same(r.shown.Request) }); i >= 0 {
 		r.list.Select(i)
 	} else {
@@ -91,7 +100,7 @@ func (r *serviceRequests) follow() {
 	}
 }
 
-func (r *serviceRequests) aim() {
+func (r *serviceRequests) showTarget() {
 	switch service, found := r.page.list.Find(r.service); {
 	case !found:
 		r.target.Set("Select a service to send to", ui.Muted)
@@ -103,7 +112,7 @@ func (r *serviceRequests) aim() {
 	r.send.SetEnabled(r.service != "")
 }
 
-func (r *serviceRequests) recall(x system.Exchange) {
+func (r *serviceRequests) showKept(x system.Exchange) {
 	r.page.selectService(x.Request.Service)
 	r.cancel()
 	r.fill(x)
@@ -137,7 +146,11 @@ func (r *serviceRequests) cells(i int) []ui.Cell {
 	if x.Status != 0 {
 		status = fmt.Sprint(x.Status)
 	}
-	return []ui.Cell{{Text: x.Request.Method + " " + x.Request.Path, Grow: true}, {Text: status, Tone: toneOf(x)}, {Text: took(x), Tone: ui.Muted}}
+	return []ui.Cell{
+		{
+			Text: x.Request.Method + " " + x.Request.Path, Grow: true,
+		}, {Text: status, Tone: toneOf(x)}, {Text: took(x), Tone: ui.Muted},
+	}
 }
 
 func toneOf(x system.Exchange) ui.Tone {
@@ -166,7 +179,7 @@ func (r *serviceRequests) key(key fyne.KeyName) bool {
 	case key == fyne.KeyReturn && i >= 0:
 		r.submit()
 	case r.list.HandleKey(key) && r.list.Selected() >= 0:
-		r.recall(r.kept[r.list.Selected()])
+		r.showKept(r.kept[r.list.Selected()])
 	}
 	return true
 }
@@ -185,19 +198,23 @@ func (r *serviceRequests) submit() {
 		return
 	}
 	headers, err := system.ParseHeaders(r.headers.Text)
-	r.aim()
+	r.showTarget()
 	if err != nil {
 		r.outcome.Set(ui.Sentence(err.Error()), ui.Amber)
 	}
 	if err != nil || r.service == "" {
 		return
 	}
-	request := system.Request{Service: r.service, Method: r.method.Text, Path: r.path.Text, Headers: headers, Body: r.body.Text}
+	request := system.Request{
+		Service: r.service, Method: r.method.Text, Path: r.path.Text, Headers: headers, Body: r.body.Text,
+	}
 	r.showAnswer(system.Exchange{})
 	r.outcome.Set("Waiting for the answer…", ui.Muted)
 	r.sending, r.send.Text = true, "Cancel"
 	r.page.Tabs.Pages.Refresh()
-	ui.Load(r.page.Surface, &r.request, func(ctx context.Context) (system.Exchange, error) { return r.page.model.Send(ctx, request) }, func(x system.Exchange, err error) {
+	ui.Load(r.page.Surface, &r.request, func(ctx context.Context) (system.Exchange, error) {
+		return r.page.model.Send(ctx, request)
+	}, func(x system.Exchange, err error) {
 		r.cancel()
 		if err != nil {
 			x.Err = err.Error()

@@ -1,4 +1,5 @@
-// Package servicesview is the Services page: the list of services, the canvas that orders them, their logs, and requests to them.
+// Package servicesview is the Services page: the list of services, the canvas that orders them, their logs, and
+// requests to them.
 package servicesview
 
 import (
@@ -36,7 +37,7 @@ type Page struct {
 	// selected is a node's id, which for a service is its name.
 	selected string
 
-	roster   *serviceRoster
+	sidebar  *serviceList
 	board    *serviceBoard
 	details  *serviceDetails
 	logs     *serviceLogs
@@ -55,16 +56,18 @@ type Page struct {
 func Add(w *mfd.Window, model *services.Services, docs *documents.Documents) *Page {
 	p := &Page{Window: w, model: model, docs: docs, status: ui.NewLabel("", ui.Muted).Small().Stretch()}
 	p.list = p.model.Get()
-	p.roster, p.board, p.details = p.newRoster(), p.newBoard(), p.newServiceDetails()
+	p.sidebar, p.board, p.details = p.newServiceList(), p.newBoard(), p.newServiceDetails()
 	p.Tabs = ui.NewTabs(p.newLogs(), p.newRequests())
 	p.addServiceCommands()
 
 	bar := ui.Sized(0, servicesBarHeight, ui.Row(0, p.Tabs.Strip, ui.Grow(), ui.Inset(ui.Gap/2, 0, p.Tabs.Tools)))
 	below := ui.On(ui.Panel, ui.Column(0, bar, ui.NewFill(ui.Border), ui.Grow(p.Tabs.Pages)))
-	above := ui.NewSplit(container.NewStack(p.board.notice, p.board.View), ui.Right, ui.DetailsWidth, ui.On(ui.Panel, p.details.content))
-	content := ui.NewSplit(ui.NewSplit(above, ui.Bottom, servicesTabHeight, below), ui.Left, servicesListWidth, p.roster.content)
+	above := ui.NewSplit(container.NewStack(p.board.notice, p.board.View), ui.Right, ui.DetailsWidth,
+		ui.On(ui.Panel, p.details.content))
+	content := ui.NewSplit(ui.NewSplit(above, ui.Bottom, servicesTabHeight, below), ui.Left, servicesListWidth,
+		p.sidebar.content)
 	w.AddPage(ui.Tab{Title: servicesTitle, Content: content, Tools: p.tools, Focus: func() {
-		p.Focus(p.roster.list)
+		p.Focus(p.sidebar.list)
 		p.logs.refresh()
 	}}, p.status)
 	ui.Watch(p.Surface, p.model.Topic, p.update)
@@ -77,16 +80,19 @@ func (p *Page) update(list services.List) {
 	if _, known := list.Find(p.selected); !known && !list.Current().Has(p.selected) && !p.board.shows(p.selected) {
 		p.selected = ""
 	}
-	p.roster.show()
+	p.sidebar.show()
 	p.Redraw()
 	p.details.show()
-	p.requests.aim()
+	p.requests.showTarget()
 	count := func(match func(system.Service) bool) int {
-		return len(slices.DeleteFunc(slices.Clone(list.Services), func(s system.Service) bool { return !match(s) || s.RunsAs != "" }))
+		return len(slices.DeleteFunc(slices.Clone(list.Services), func(s system.Service) bool {
+			return !match(s) || s.RunsAs != ""
+		}))
 	}
 	active := count(func(s system.Service) bool { return s.State.Active() })
 	failed := count(func(s system.Service) bool { return s.State == system.Failed })
-	if title := ui.Ellipsize(list.Canvas, servicesListWidth, ui.SmallSize, fyne.TextStyle{}); p.chooser.Text != "Canvas: "+title {
+	if title := ui.Ellipsize(list.Canvas, servicesListWidth, ui.SmallSize,
+		fyne.TextStyle{}); p.chooser.Text != "Canvas: "+title {
 		p.chooser.Text = "Canvas: " + title
 		p.chooser.Refresh()
 	}
@@ -115,7 +121,7 @@ func (p *Page) selectService(name string) {
 	}
 	p.details.commit()
 	p.selected = name
-	p.roster.show()
+	p.sidebar.show()
 	p.Redraw()
 	p.details.show()
 	for _, selected := range p.onSelect {
@@ -123,7 +129,7 @@ func (p *Page) selectService(name string) {
 	}
 }
 
-// stateOf says a service's state in words, and in a tone.
+// stateOf returns the words and the colour for a service's state.
 func stateOf(s system.Service) (string, ui.Tone) {
 	switch {
 	case s.State == system.Failed && s.Failure.ExitCode != nil:
@@ -140,7 +146,7 @@ func stateOf(s system.Service) (string, ui.Tone) {
 	return cmp.Or(s.Doing, "stopped"), ui.Muted
 }
 
-// cautionOf is what else deserves a word on a service's node.
+// cautionOf returns a short warning for a service's node, or "" if there is nothing to warn of.
 func cautionOf(s system.Service) string {
 	switch {
 	case s.Edited:

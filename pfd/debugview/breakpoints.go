@@ -40,10 +40,13 @@ func (v *view) newBreakpointsPage() debugPage {
 		if row.exception.ID == "" {
 			return v.pointActions(row.point)
 		}
-		return []ui.Action{{Label: switchLabel(row.on), Key: fyne.KeySpace, Run: func() { v.setException(row.exception, !row.on) }}, {Label: "Only These Types…", Key: fyne.KeyF2, Run: func() {
-			v.Ask("Exception types, with commas between; ! before one leaves it out", row.exception.Condition, func(text string) {
-				v.setException(dap.ExceptionFilter{ID: row.exception.ID, Condition: strings.TrimSpace(text)}, true)
-			})
+		return []ui.Action{{
+			Label: switchLabel(row.on), Key: fyne.KeySpace, Run: func() { v.setException(row.exception, !row.on) },
+		}, {Label: "Only These Types…", Key: fyne.KeyF2, Run: func() {
+			v.Ask("Exception types, with commas between; ! before one leaves it out", row.exception.Condition,
+				func(text string) {
+					v.setException(dap.ExceptionFilter{ID: row.exception.ID, Condition: strings.TrimSpace(text)}, true)
+				})
 		}}}
 	}, ui.Action{Label: "Add Function Breakpoint…", Key: fyne.KeyInsert, Run: v.askFunctionBreakpoint})
 	list.SetTip(func(row breakRow) string {
@@ -99,10 +102,11 @@ func (v *view) breakCells(row breakRow) []ui.Cell {
 	return []ui.Cell{mark, name, detail, hits}
 }
 
-// unbound says why a running program cannot stop at a point, or is empty.
+// unbound says why the running program cannot stop at a breakpoint. It returns "" if the program can.
 func (v *view) unbound(point debug.Breakpoint) string {
 	binding, seen := v.debugger.Bindings.Get()[point.ID]
-	if phase := v.debugger.Get().Phase; !seen || binding.Verified || point.Disabled || phase != dap.Running && phase != dap.Stopped {
+	if phase := v.debugger.Get().Phase; !seen || binding.Verified || point.Disabled ||
+		phase != dap.Running && phase != dap.Stopped {
 		return ""
 	}
 	return strings.TrimSpace("Not bound. " + binding.Message)
@@ -110,7 +114,8 @@ func (v *view) unbound(point debug.Breakpoint) string {
 
 func pointRules(point debug.Breakpoint) string {
 	var rules []string
-	for _, rule := range [][2]string{{"when ", point.Condition}, {"hit ", point.HitCondition}, {"log ", point.LogMessage}, {"trace ", point.Trace}} {
+	for _, rule := range [][2]string{{"when ", point.Condition}, {"hit ", point.HitCondition},
+		{"log ", point.LogMessage}, {"trace ", point.Trace}} {
 		if rule[1] != "" {
 			rules = append(rules, rule[0]+rule[1])
 		}
@@ -135,8 +140,10 @@ func (v *view) setException(filter dap.ExceptionFilter, on bool) {
 	})
 }
 
-// askRule makes an action that sets a point with a new value in one of its fields.
-func (v *view) askRule(label string, key fyne.KeyName, question string, point debug.Breakpoint, field func(*debug.Breakpoint) *string) ui.Action {
+// askRule makes an action that asks for a new value of one field of a breakpoint, and then stores the breakpoint.
+func (v *view) askRule(
+	label string, key fyne.KeyName, question string, point debug.Breakpoint, field func(*debug.Breakpoint) *string,
+) ui.Action {
 	return ui.Action{Label: label, Key: key, Run: func() {
 		v.Ask(question, *field(&point), func(text string) {
 			if strings.TrimSpace(text) != "" || *field(&point) != "" {
@@ -149,27 +156,38 @@ func (v *view) askRule(label string, key fyne.KeyName, question string, point de
 }
 
 func (v *view) askTrace(label string, key fyne.KeyName, point debug.Breakpoint) ui.Action {
-	return v.askRule(label, key, "Expression to record each time, without stopping", point, func(b *debug.Breakpoint) *string { return &b.Trace })
+	return v.askRule(label, key, "Expression to record each time, without stopping", point,
+		func(b *debug.Breakpoint) *string { return &b.Trace })
 }
 
-// pointActions also serves a breakpoint that is not set yet, which has no ID.
+// pointActions lists what can be done with a breakpoint. A breakpoint without an ID is one that is not set yet.
 func (v *view) pointActions(point debug.Breakpoint) []ui.Action {
 	breakpoints, noun := v.debugger.Breakpoints, " Breakpoint"
 	actions := []ui.Action{
-		v.askRule("Condition…", fyne.KeyF2, "Stop only when this expression is true", point, func(b *debug.Breakpoint) *string { return &b.Condition }),
-		v.askRule("Hit Count…", "", "Stop at which hits: 3, >=3 or %3", point, func(b *debug.Breakpoint) *string { return &b.HitCondition }),
-		v.askRule("Log Message…", "", "Print this and go on; {expression} is evaluated", point, func(b *debug.Breakpoint) *string { return &b.LogMessage }),
+		v.askRule("Condition…", fyne.KeyF2, "Stop only when this expression is true", point,
+			func(b *debug.Breakpoint) *string { return &b.Condition }),
+		v.askRule("Hit Count…", "", "Stop at which hits: 3, >=3 or %3", point, func(b *debug.Breakpoint) *string {
+			return &b.HitCondition
+		}),
+		v.askRule("Log Message…", "", "Print this and go on; {expression} is evaluated", point,
+			func(b *debug.Breakpoint) *string { return &b.LogMessage }),
 	}
 	if point.Trace != "" {
 		noun = " Tracepoint " + debug.Shorten(point.Trace, menuRunes)
 		actions = []ui.Action{v.askTrace("Edit"+noun, fyne.KeyF2, point)}
 	}
 	if point.ID == "" {
-		return append([]ui.Action{{Label: "Add Breakpoint", Run: func() { breakpoints.Toggle(point.File, point.Line) }}}, actions...)
+		return append([]ui.Action{
+			{Label: "Add Breakpoint", Run: func() { breakpoints.Toggle(point.File, point.Line) }},
+		}, actions...)
 	}
 	this := func(b debug.Breakpoint) bool { return b.ID == point.ID }
 	return append(actions,
-		ui.Action{Label: switchLabel(!point.Disabled) + noun, Key: fyne.KeySpace, Run: func() { breakpoints.Enable(point.Disabled, this) }},
+		ui.Action{
+			Label: switchLabel(!point.Disabled) + noun, Key: fyne.KeySpace, Run: func() {
+				breakpoints.Enable(point.Disabled, this)
+			},
+		},
 		ui.Action{Label: "Remove" + noun, Key: fyne.KeyDelete, Run: func() { breakpoints.Remove(this) }})
 }
 
@@ -188,7 +206,9 @@ func (v *view) lineActions(file string, line int) []ui.Action {
 	}
 	actions = append(actions, ui.Action{Label: "Run to Here", Run: func() { v.Invoke("debug.runToCursor", here) }})
 	if v.Commands.Enabled("debug.setNextStatement") {
-		actions = append(actions, ui.Action{Label: "Set Next Statement", Run: func() { v.Invoke("debug.setNextStatement", here) }})
+		actions = append(actions, ui.Action{
+			Label: "Set Next Statement", Run: func() { v.Invoke("debug.setNextStatement", here) },
+		})
 	}
 	return actions
 }
@@ -202,5 +222,6 @@ func (v *view) pickLineAction(file string, line int) {
 }
 
 func (v *view) askFunctionBreakpoint() {
-	v.askRule("", "", "Stop on entering a function, such as Pricing.Total", debug.Breakpoint{}, func(b *debug.Breakpoint) *string { return &b.Function }).Run()
+	v.askRule("", "", "Stop on entering a function, such as Pricing.Total", debug.Breakpoint{},
+		func(b *debug.Breakpoint) *string { return &b.Function }).Run()
 }

@@ -27,7 +27,9 @@ func (v *view) addDebugCommands() {
 			ID: "debug.editBreakpoint", Title: "Debug: Condition, Hit Count, Log or Trace…", Keys: []string{"Alt+F9"},
 			Run: v.atCursor(v.pickLineAction),
 		},
-		ui.Command{ID: "debug.addFunctionBreakpoint", Title: "Debug: Add Function Breakpoint…", Run: v.askFunctionBreakpoint},
+		ui.Command{
+			ID: "debug.addFunctionBreakpoint", Title: "Debug: Add Function Breakpoint…", Run: v.askFunctionBreakpoint,
+		},
 	)
 	v.Order("debug.start", "debug.run", "debug.stop", "debug.restart", "debug.attach", "debug.pause",
 		"debug.stepOver", "debug.stepInto", "debug.stepIntoTarget", "debug.stepOut", "debug.runToCursor",
@@ -47,20 +49,21 @@ func (v *view) atCursor(act func(file string, line int)) func() {
 
 func (v *view) pickStepTarget() {
 	session := v.debugger.Current()
-	v.Pick(ui.Picker{Placeholder: "Step into", Empty: "This line has no call left to step into", Search: func(ctx context.Context, query string) ([]ui.Item, error) {
-		client, state, err := session.Paused()
-		if err != nil || len(state.Frames) == 0 {
-			return nil, err
-		}
-		targets, err := client.StepTargets(ctx, state.Frames[0].ID)
-		var items []ui.Item
-		for _, target := range targets {
-			name := shortFrameName(dap.Frame{Name: target.Label})
-			step := func() { v.Invoke("debug.stepInto", run.StepIntoArguments{TargetID: &target.Id}) }
-			items = append(items, ui.Item{Label: name, Detail: target.Label, Run: step})
-		}
-		return ui.Filter(items, query), err
-	}})
+	v.Pick(ui.Picker{Placeholder: "Step into", Empty: "This line has no call left to step into",
+		Search: func(ctx context.Context, query string) ([]ui.Item, error) {
+			client, state, err := session.Paused()
+			if err != nil || len(state.Frames) == 0 {
+				return nil, err
+			}
+			targets, err := client.StepTargets(ctx, state.Frames[0].ID)
+			var items []ui.Item
+			for _, target := range targets {
+				name := shortFrameName(dap.Frame{Name: target.Label})
+				step := func() { v.Invoke("debug.stepInto", run.StepIntoArguments{TargetID: &target.Id}) }
+				items = append(items, ui.Item{Label: name, Detail: target.Label, Run: step})
+			}
+			return ui.Filter(items, query), err
+		}})
 }
 
 func (v *view) pickProcess() {

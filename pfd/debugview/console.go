@@ -14,7 +14,7 @@ import (
 	"flightdeck/ui"
 )
 
-// consoleRow is the question of an entry, its answer, or a member of that.
+// consoleRow is a row of the console: an expression, its result, or a member of the result.
 type consoleRow struct {
 	debug.ConsoleEntry
 	answer, member bool
@@ -37,7 +37,9 @@ func (v *view) newConsolePage() debugPage {
 	})
 	list.SetActions(func(row consoleRow) []ui.Action {
 		return []ui.Action{
-			{Label: "View Full Text", Key: fyne.KeySpace, Run: func() { view(row) }}, ui.CopyAction("Copy Value", dap.Unquote(row.Result.Value)),
+			{
+				Label: "View Full Text", Key: fyne.KeySpace, Run: func() { view(row) },
+			}, ui.CopyAction("Copy Value", dap.Unquote(row.Result.Value)),
 			{Label: "Add Watch", Key: fyne.KeyInsert, Run: func() { v.debugger.Inspector.Watch(row.Expression, "") }},
 		}
 	}, ui.Action{Label: "Clear Console", Run: func() { console.Clear() }})
@@ -46,7 +48,9 @@ func (v *view) newConsolePage() debugPage {
 		for _, entry := range entries {
 			rows = append(rows, consoleRow{entry, false, false}, consoleRow{entry, true, false})
 			for _, member := range entry.Members {
-				rows = append(rows, consoleRow{debug.ConsoleEntry{Expression: member.Expression, Result: member}, true, true})
+				rows = append(rows, consoleRow{
+					debug.ConsoleEntry{Expression: member.Expression, Result: member}, true, true,
+				})
 			}
 		}
 		list.SetItems(rows)
@@ -56,7 +60,9 @@ func (v *view) newConsolePage() debugPage {
 }
 
 func consoleCells(row consoleRow) []ui.Cell {
-	prompt, text := ui.Cell{Tone: ui.Muted, Mono: true, Width: 8}, ui.Cell{Text: clip(row.Result.Value), Mono: true, Grow: true}
+	prompt, text := ui.Cell{Tone: ui.Muted, Mono: true, Width: 8}, ui.Cell{
+		Text: clip(row.Result.Value), Mono: true, Grow: true,
+	}
 	switch {
 	case !row.answer:
 		prompt.Text, text.Text, text.Tone = ">", clip(row.Expression), ui.Muted
@@ -113,7 +119,9 @@ func (v *view) completeExpression(entry *ui.Entry) {
 	}, func(completions []dap.Completion, err error) {
 		var items []ui.Item
 		for _, c := range completions {
-			items = append(items, ui.Item{Label: c.Label, Hint: string(c.Type), Run: func() { entry.Fill(stem + cmp.Or(c.Text, c.Label)) }})
+			items = append(items, ui.Item{
+				Label: c.Label, Hint: string(c.Type), Run: func() { entry.Fill(stem + cmp.Or(c.Text, c.Label)) },
+			})
 		}
 		v.Host.Alerts.Notify(err)
 		switch {
@@ -126,7 +134,7 @@ func (v *view) completeExpression(entry *ui.Entry) {
 	})
 }
 
-// newProgramInput makes the line on which the person types to the running program.
+// newProgramInput makes the line on which the user types to the running program.
 func (v *view) newProgramInput() fyne.CanvasObject {
 	entry := ui.NewEntry("Input for the program (Enter sends the line)")
 	entry.TextStyle.Monospace = true

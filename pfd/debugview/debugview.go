@@ -21,7 +21,7 @@ import (
 
 const (
 	debugTitle = "Debug"
-	// valuesShare is the part of the panel's width that values get; stacks need less.
+	// valuesShare is the part of the panel's width that the variables get. The call stack needs less.
 	valuesShare   = 0.58
 	headingHeight = 28
 	// traceRedraw is as often as anyone can read. A tracepoint in a loop must not take every frame.
@@ -50,7 +50,8 @@ func Add(w *pfd.Window, output *outputview.Panel, debugger *debug.Debugger, docs
 	v.decorateDebugging()
 	w.AddToolbarItem(ui.Grow(v.newRunControls()))
 	output.AddFooter(v.newProgramInput())
-	values := v.newDebugColumn(v.newVariablesPage(), v.newWatchPage(), v.newConsolePage(), v.newTracePage(), v.newSnapshotsPage())
+	values := v.newDebugColumn(v.newVariablesPage(), v.newWatchPage(), v.newConsolePage(), v.newTracePage(),
+		v.newSnapshotsPage())
 	places := v.newDebugColumn(v.newStackPage(), v.newThreadsPage(), v.newBreakpointsPage())
 	w.Bottom.Add(shell.Panel{
 		Tab: ui.Tab{
@@ -62,16 +63,17 @@ func Add(w *pfd.Window, output *outputview.Panel, debugger *debug.Debugger, docs
 	v.revealDebugging()
 }
 
-// revealDebugging shows the output when a run starts, and the Debug panel when it
-// stops, except after a step, when the person may be watching another panel.
+// revealDebugging shows the Output panel when a program starts, and the Debug panel when the program pauses. After a
+// step it switches nothing, because the user may be watching another panel.
 func (v *view) revealDebugging() {
 	var last debug.State
 	ui.Watch(v.Surface, v.debugger.Topic, func(state debug.State) {
 		switch {
 		case state.Stop != nil && state.Stop != last.Stop && state.Stop.Reason != dap.ReasonStep:
 			v.Bottom.Select(debugTitle)
-		case state.Service != "": // its output is on the Services page
-		case state.Active() && state.Run != last.Run, state.Phase == dap.Terminated && last.Active() && v.Bottom.Selected() == debugTitle:
+		case state.Service != "": // a service's output is on the Services page
+		case state.Active() && state.Run != last.Run,
+			state.Phase == dap.Terminated && last.Active() && v.Bottom.Selected() == debugTitle:
 			v.Bottom.Select(outputview.Title)
 		}
 		last = state
@@ -98,7 +100,9 @@ func (v *view) newDebugColumn(pages ...debugPage) *debugColumn {
 		c.headings = append(c.headings, ui.NewHeading(page.title))
 		names.Add(ui.NewTappable(ui.Inset(ui.Gap/2, 0, c.headings[i]), open))
 		stack.Add(page.content)
-		v.Add(ui.Command{ID: "debug.show" + strings.ReplaceAll(page.title, " ", ""), Title: "Debug: Show " + page.title, Run: open})
+		v.Add(ui.Command{
+			ID: "debug.show" + strings.ReplaceAll(page.title, " ", ""), Title: "Debug: Show " + page.title, Run: open,
+		})
 	}
 	c.show(0)
 	c.content = ui.Column(0, ui.Sized(0, headingHeight, container.NewHScroll(ui.Inset(ui.Gap/2, 0, names))), ui.Grow(stack))
@@ -115,10 +119,10 @@ func (c *debugColumn) show(index int) {
 		c.headings[i].Set(c.headings[i].Text, tone)
 		ui.SetVisible(page.content, i == index)
 	}
-	c.pages[index].content.Refresh() // Fyne passes over a refresh of what is hidden
+	c.pages[index].content.Refresh() // Fyne ignored the page's refreshes while the page was hidden
 }
 
-// twoColumns lays out the values, a rule and the places.
+// twoColumns lays out the left column, a dividing line and the right column.
 type twoColumns struct{}
 
 func (twoColumns) MinSize(objects []fyne.CanvasObject) fyne.Size { return objects[0].MinSize() }

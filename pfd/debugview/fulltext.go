@@ -40,14 +40,17 @@ func (v *view) viewText(value dap.Variable) {
 
 func (v *view) showViewer(title, text string, lines []string, size fyne.Size) {
 	canvas := v.Canvas()
-	list := ui.NewRowList(v.Surface, "The text is empty.", func(line string) []ui.Cell { return []ui.Cell{{Text: line, Mono: true, Grow: true}} })
+	list := ui.NewRowList(v.Surface, "The text is empty.", func(line string) []ui.Cell {
+		return []ui.Cell{{Text: line, Mono: true, Grow: true}}
+	})
 	list.Height = ui.LogRowHeight
 	var popUp *widget.PopUp
 	dismiss := func() { popUp.Hide() }
 	list.SetActions(func(string) []ui.Action { return nil }, ui.Action{Key: fyne.KeyEscape, Run: dismiss})
 	bar := ui.Row(ui.Gap/2, ui.Grow(ui.NewLabel(title, ui.Muted).Stretch()),
 		ui.NewButton(v.Surface, "Copy", ui.CopyAction("", text).Run), ui.NewButton(v.Surface, "Close", dismiss))
-	popUp = widget.NewPopUp(ui.Card(ui.Column(0, ui.Inset(ui.Gap, ui.Gap/2, bar), ui.NewFill(ui.Border), ui.Grow(list.Content))), canvas)
+	popUp = widget.NewPopUp(ui.Card(ui.Column(0, ui.Inset(ui.Gap, ui.Gap/2, bar), ui.NewFill(ui.Border),
+		ui.Grow(list.Content))), canvas)
 	popUp.Resize(size)
 	popUp.ShowAtPosition(fyne.NewPos((canvas.Size().Width-size.Width)/2, (canvas.Size().Height-size.Height)/2))
 	list.SetItems(lines)
@@ -56,7 +59,8 @@ func (v *view) showViewer(title, text string, lines []string, size fyne.Size) {
 
 func indentJSON(text string) (shown, kind string) {
 	var indented bytes.Buffer
-	if trimmed := strings.TrimSpace(text); strings.IndexAny(trimmed, "{[") == 0 && json.Indent(&indented, []byte(trimmed), "", "  ") == nil {
+	if trimmed := strings.TrimSpace(text); strings.IndexAny(trimmed, "{[") == 0 &&
+		json.Indent(&indented, []byte(trimmed), "", "  ") == nil {
 		return indented.String(), "JSON"
 	}
 	return text, "text"

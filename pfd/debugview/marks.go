@@ -76,7 +76,9 @@ func executionMarks(state debug.State) map[string][]editor.Decoration {
 		}
 	}
 	if caller := state.Frame; caller.File != "" && caller.ID != top.ID {
-		byFile[caller.File] = append(byFile[caller.File], editor.Decoration{Line: caller.Line, Mark: editor.MarkArrow, Band: true, Color: ui.Cyan})
+		byFile[caller.File] = append(byFile[caller.File], editor.Decoration{
+			Line: caller.Line, Mark: editor.MarkArrow, Band: true, Color: ui.Cyan,
+		})
 	}
 	return byFile
 }
@@ -84,7 +86,9 @@ func executionMarks(state debug.State) map[string][]editor.Decoration {
 func inlineMarks(seen debug.Inspection) map[string][]editor.Decoration {
 	var notes []editor.Decoration
 	for _, value := range seen.Inline {
-		note := editor.Decoration{Line: value.Line, Color: ui.Muted, Note: value.Name + " = " + debug.Shorten(value.Value, inlineRunes)}
+		note := editor.Decoration{
+			Line: value.Line, Color: ui.Muted, Note: value.Name + " = " + debug.Shorten(value.Value, inlineRunes),
+		}
 		if value.Changed {
 			note.Color, note.Note = ui.Magenta, "• "+note.Note
 		}

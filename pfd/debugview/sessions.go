@@ -13,14 +13,16 @@ import (
 // sessionNameWidth leaves the toolbar room to say where the program is.
 const sessionNameWidth = 130
 
-// newSessionSwitcher names the debug session that the keys work, and shows only while a service is being debugged.
+// newSessionSwitcher makes the toolbar item that names the debug session which the keys control. It is visible only
+// while a service is being debugged.
 func (v *view) newSessionSwitcher(resized func()) fyne.CanvasObject {
 	const command = "debug.switchSession"
 	debugger := v.debugger
 	name, others := ui.NewLabel("", ui.Ink).Small(), ui.NewLabel("", ui.Magenta).Small()
 	back := ui.NewFill(ui.Canvas)
 	back.Outline, back.Radius = ui.Border, 4
-	face := ui.Grow(back, ui.Row(0, ui.Inset(ui.Gap/2, 0, ui.Row(ui.Gap/2, name, others)), v.CommandIcon(command, ui.ChevronDown, ui.Muted)))
+	face := ui.Grow(back, ui.Row(0, ui.Inset(ui.Gap/2, 0, ui.Row(ui.Gap/2, name, others)),
+		v.CommandIcon(command, ui.ChevronDown, ui.Muted)))
 	box := ui.Middle(ui.NewTappable(face, func() { v.Commands.Run(command) }))
 	v.Add(ui.Command{ID: command, Title: "Debug: Switch Debug Session", Keys: []string{"Ctrl+Alt+D"}, Run: func() {
 		v.Raise()
@@ -62,7 +64,9 @@ func (v *view) pickSession() {
 		}
 		status, _ := runStatus(state)
 		picker.Items = append(picker.Items, ui.Item{
-			Label: sessionName(state), Detail: runPlace(state), Hint: cmp.Or(status, "Not started"), Run: func() { debugger.Focus(session) },
+			Label: sessionName(state), Detail: runPlace(state), Hint: cmp.Or(status, "Not started"), Run: func() {
+				debugger.Focus(session)
+			},
 		})
 	}
 	v.Pick(picker)

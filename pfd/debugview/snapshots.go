@@ -18,7 +18,8 @@ type snapshotRow struct {
 	cells    []ui.Cell
 }
 
-// snapshotsPage lists the snapshots, with one of them open: as it is, or beside another.
+// snapshotsPage lists the snapshots. One of them is open, and shows either its values or how they differ from
+// another's.
 type snapshotsPage struct {
 	list       *ui.RowList[snapshotRow]
 	snapshots  *debug.Snapshots
@@ -60,7 +61,7 @@ func (v *view) newSnapshotsPage() debugPage {
 	return debugPage{"Snapshots", withEntry(p.list.Content, entry), entry}
 }
 
-// toggle closes a snapshot, or opens it beside the one before.
+// toggle closes a snapshot that is open. It opens any other, compared with the snapshot before it.
 func (p *snapshotsPage) toggle(name string) {
 	all := p.snapshots.Get()
 	if i := slices.IndexFunc(all, func(s debug.Snapshot) bool { return s.Name == name }); name == p.open {
@@ -82,10 +83,14 @@ func (p *snapshotsPage) actions(row snapshotRow) []ui.Action {
 	actions := []ui.Action{{Label: "Show All Values", Run: func() { p.show(name, "") }}}
 	for _, other := range p.snapshots.Get() {
 		if other.Name != name {
-			actions = append(actions, ui.Action{Label: "Compare with " + other.Name, Run: func() { p.show(name, other.Name) }})
+			actions = append(actions, ui.Action{
+				Label: "Compare with " + other.Name, Run: func() { p.show(name, other.Name) },
+			})
 		}
 	}
-	return append(actions, ui.Action{Label: "Remove Snapshot", Key: fyne.KeyDelete, Run: func() { p.snapshots.Remove(name) }})
+	return append(actions, ui.Action{
+		Label: "Remove Snapshot", Key: fyne.KeyDelete, Run: func() { p.snapshots.Remove(name) },
+	})
 }
 
 func (p *snapshotsPage) fill() {
@@ -124,7 +129,9 @@ func (p *snapshotsPage) details(snapshot debug.Snapshot) (rows [][]ui.Cell) {
 	for _, v := range diff.Removed {
 		add("-", v.Name, v.Value, ui.Muted)
 	}
-	return append(rows, []ui.Cell{{Width: 24}, {Text: fmt.Sprintf("%d the same as in %s", diff.Unchanged, p.base), Tone: ui.Muted, Grow: true}})
+	return append(rows, []ui.Cell{
+		{Width: 24}, {Text: fmt.Sprintf("%d the same as in %s", diff.Unchanged, p.base), Tone: ui.Muted, Grow: true},
+	})
 }
 
 func (p *snapshotsPage) cells(row snapshotRow) []ui.Cell {

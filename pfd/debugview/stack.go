@@ -10,7 +10,7 @@ import (
 	"flightdeck/ui"
 )
 
-// deepestFrame ends the list of a runaway recursion.
+// deepestFrame is the most frames that are listed, so that a runaway recursion has an end.
 const deepestFrame = 2000
 
 func (v *view) newStackPage() debugPage {
@@ -47,7 +47,9 @@ func (v *view) newStackPage() debugPage {
 		selected = state.Frame.ID
 		list.SetItems(state.Frames)
 		if state.Stop != nil && len(state.Frames) == dap.FramesAtStop {
-			whole := func(ctx context.Context) ([]dap.Frame, error) { return debugger.Current().Stack(ctx, 0, deepestFrame) }
+			whole := func(ctx context.Context) ([]dap.Frame, error) {
+				return debugger.Current().Stack(ctx, 0, deepestFrame)
+			}
 			ui.Load(v.Surface, &rest, whole, func(frames []dap.Frame, err error) {
 				if err == nil {
 					list.SetItems(frames)
@@ -67,7 +69,7 @@ func shortFrameName(frame dap.Frame) string {
 			depth++
 		case c == '>' || c == ']':
 			depth--
-		case depth == 0 && c == '(' && i > 0 && name[i-1] != '.': // after a dot it is a Go method's receiver
+		case depth == 0 && c == '(' && i > 0 && name[i-1] != '.': // a bracket after a dot starts the receiver of a Go method
 			name = name[:i]
 		case depth == 0 && c == '.' && i > 0 && name[i-1] != '.':
 			dots = append(dots, i)
@@ -94,7 +96,7 @@ func (v *view) newThreadsPage() debugPage {
 	})
 	var names ui.Request
 	ui.Watch(v.Surface, debugger.Topic, func(state debug.State) {
-		// Asking gives the threads their names, which come back through the state.
+		// The request makes the session learn the threads' names, which then arrive in the next state.
 		if client, err := debugger.Current().Client(); err == nil && state.Stop != nil && state.Stop != last.Stop {
 			ui.Load(v.Surface, &names, client.Threads, func([]dap.Thread, error) {})
 		}

@@ -18,9 +18,12 @@ var (
 	iconPause    = ui.NewIcon("pause", "M6 4h4v16H6ZM14 4h4v16h-4Z")
 	iconStop     = ui.NewIcon("stop", "M6.5 5h11Q19 5 19 6.5v11Q19 19 17.5 19h-11Q5 19 5 17.5v-11Q5 5 6.5 5Z")
 	iconRestart  = ui.NewIcon("restart", "M4 3h2v3.7A8.5 8.5 0 1 1 3.6 14h2.1A6.5 6.5 0 1 0 7.2 8.4H11v2H4Z")
-	iconStepOver = ui.NewIcon("step-over", "M1 14C3 3 15 1.5 20.5 10.5V6h2v8.5H14v-2h5.2C15 4 5 5 3 14.4ZM12 15.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 1 0 0-5Z")
-	iconStepInto = ui.NewIcon("step-into", "M11 1h2v11l3.8-3.8 1.4 1.4L12 15.8 5.8 9.6l1.4-1.4L11 12ZM12 18a2.5 2.5 0 1 0 0 5 2.5 2.5 0 1 0 0-5Z")
-	iconStepOut  = ui.NewIcon("step-out", "M11 15.5h2v-11l3.8 3.8 1.4-1.4L12 .7 5.8 6.9l1.4 1.4L11 4.5ZM12 18a2.5 2.5 0 1 0 0 5 2.5 2.5 0 1 0 0-5Z")
+	iconStepOver = ui.NewIcon("step-over",
+		"M1 14C3 3 15 1.5 20.5 10.5V6h2v8.5H14v-2h5.2C15 4 5 5 3 14.4ZM12 15.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 1 0 0-5Z")
+	iconStepInto = ui.NewIcon("step-into",
+		"M11 1h2v11l3.8-3.8 1.4 1.4L12 15.8 5.8 9.6l1.4-1.4L11 12ZM12 18a2.5 2.5 0 1 0 0 5 2.5 2.5 0 1 0 0-5Z")
+	iconStepOut = ui.NewIcon("step-out",
+		"M11 15.5h2v-11l3.8 3.8 1.4-1.4L12 .7 5.8 6.9l1.4 1.4L11 4.5ZM12 18a2.5 2.5 0 1 0 0 5 2.5 2.5 0 1 0 0-5Z")
 )
 
 // newRunControls makes the toolbar's buttons and the words that say what the program is doing.
@@ -81,7 +84,7 @@ func runPlace(state debug.State) string {
 	if frame := state.Frame; frame.File != "" {
 		return fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line)
 	}
-	if state.Service != "" && state.Active() { // the switcher names it
+	if state.Service != "" && state.Active() { // the session switcher shows the service's name
 		return ""
 	}
 	return state.Title

@@ -18,7 +18,11 @@ func (v *view) newTracePage() debugPage {
 		if entry.Skipped > 0 {
 			value.Text, value.Tone = fmt.Sprintf("%d more, too soon to evaluate", entry.Skipped), ui.Muted
 		}
-		return []ui.Cell{value, {Text: fmt.Sprintf("%s:%d", filepath.Base(entry.Tracepoint.File), entry.Tracepoint.Line), Tone: ui.Muted}}
+		return []ui.Cell{
+			value, {
+				Text: fmt.Sprintf("%s:%d", filepath.Base(entry.Tracepoint.File), entry.Tracepoint.Line), Tone: ui.Muted,
+			},
+		}
 	})
 	list.Follow, list.Height = true, ui.LogRowHeight
 	list.OnActivateItem(func(entry debug.TraceEntry) {
@@ -26,7 +30,11 @@ func (v *view) newTracePage() debugPage {
 	})
 	list.SetActions(func(entry debug.TraceEntry) []ui.Action {
 		value := dap.Variable{Name: entry.Tracepoint.Trace + " at " + entry.Time.Format("15:04:05.000"), Value: entry.Value}
-		return []ui.Action{{Label: "View Full Text", Key: fyne.KeySpace, Run: func() { v.viewText(value) }}, ui.CopyAction("Copy Value", dap.Unquote(entry.Value))}
+		return []ui.Action{
+			{
+				Label: "View Full Text", Key: fyne.KeySpace, Run: func() { v.viewText(value) },
+			}, ui.CopyAction("Copy Value", dap.Unquote(entry.Value)),
+		}
 	}, ui.Action{Label: "Clear Trace Log", Key: fyne.KeyDelete, Run: func() { log.Clear() }})
 	ui.WatchSlowly(v.Surface, log.Revision, traceRedraw, func(int) {
 		entries, _ := log.Entries()

@@ -16,7 +16,7 @@ const (
 	variableIndent = 14
 	// nameShare is the part of a row's width that the name and its indent get.
 	nameShare = 0.4
-	// listedRunes is more of a value than fits in any row; measuring the rest would be wasted.
+	// listedRunes is more characters than fit in any row, so the rest of a value need not be measured.
 	listedRunes = 300
 )
 
@@ -33,7 +33,11 @@ func (v *view) newWatchPage() debugPage {
 			return v.valueActions(row)
 		}
 		return append([]ui.Action{
-			{Label: "Edit Watch…", Key: fyne.KeyF2, Run: func() { v.Ask("Watch", row.Name, func(text string) { inspector.Watch(text, row.Name) }) }},
+			{
+				Label: "Edit Watch…", Key: fyne.KeyF2, Run: func() {
+					v.Ask("Watch", row.Name, func(text string) { inspector.Watch(text, row.Name) })
+				},
+			},
 			{Label: "Remove Watch", Key: fyne.KeyDelete, Run: func() { inspector.Watch("", row.Name) }},
 		}, v.valueActions(row)...)
 	})
@@ -74,7 +78,8 @@ func (v *view) newValueTree(hint string, actions func(debug.VariableRow) []ui.Ac
 	list.OnActivateItem(func(row debug.VariableRow) {
 		if row.Reference != 0 || row.More {
 			inspector.Toggle(row)
-		} else if shown := fyne.MeasureText(clip(row.Value), ui.TextSize, fyne.TextStyle{Monospace: true}); shown.Width > list.Size().Width*(1-nameShare)-ui.Gap*4 {
+		} else if shown := fyne.MeasureText(clip(row.Value), ui.TextSize,
+			fyne.TextStyle{Monospace: true}); shown.Width > list.Size().Width*(1-nameShare)-ui.Gap*4 {
 			v.viewText(row.Variable)
 		}
 	})
@@ -89,7 +94,7 @@ func variableCells(row debug.VariableRow, width float32, live bool) []ui.Cell {
 	name := ui.Cell{Text: shortVariableName(row.Variable), Tone: ui.CodeKeyword, Mono: true}
 	value := ui.Cell{Text: clip(row.Value), Mono: true, Grow: true}
 	indent, twisty, changed := float32(row.Depth*variableIndent+1), "", ""
-	spare := width - indent - 7*ui.Gap - monoWidth(value.Text) // a long name may have what its value leaves
+	spare := width - indent - 7*ui.Gap - monoWidth(value.Text) // a long name may use the room that its value leaves
 	name.Width = max(width*nameShare-indent-2*ui.Gap, 3*ui.Gap, min(monoWidth(name.Text)+1, spare))
 	switch {
 	case row.Open:
@@ -105,7 +110,10 @@ func variableCells(row debug.VariableRow, width float32, live bool) []ui.Cell {
 	case row.Changed:
 		value.Tone, changed = ui.Magenta, "•"
 	}
-	return []ui.Cell{{Width: indent}, {Text: twisty, Tone: ui.Muted, Mono: true, Width: 8}, name, {Text: changed, Tone: ui.Magenta, Mono: true, Width: 8}, value}
+	return []ui.Cell{
+		{Width: indent}, {Text: twisty, Tone: ui.Muted, Mono: true, Width: 8}, name,
+		{Text: changed, Tone: ui.Magenta, Mono: true, Width: 8}, value,
+	}
 }
 
 func monoWidth(text string) float32 {
@@ -133,7 +141,9 @@ func (v *view) valueActions(row debug.VariableRow) []ui.Action {
 	if row.More {
 		return actions
 	}
-	actions = append(actions, ui.Action{Label: "View Full Text", Key: fyne.KeySpace, Run: func() { v.viewText(row.Variable) }})
+	actions = append(actions, ui.Action{
+		Label: "View Full Text", Key: fyne.KeySpace, Run: func() { v.viewText(row.Variable) },
+	})
 	if row.Failed {
 		return actions
 	}

@@ -176,7 +176,8 @@ func (a *Editors) followShown() {
 	a.shown = request.Serial
 	hadKeyboard := a.Typing()
 	a.interrupt()
-	if view := a.other().View(); view != nil && view.Buffer() == document.Buffer && a.Active().tabs.Find(document.Buffer) == nil {
+	if view := a.other().View(); view != nil && view.Buffer() == document.Buffer &&
+		a.Active().tabs.Find(document.Buffer) == nil {
 		a.Editors.SetActive(a.Editors.Other())
 	}
 	a.Active().tabs.Show(a.Active().add(document))
@@ -216,7 +217,9 @@ func (a *Editors) activated(chosen bool) {
 func (a *Editors) report(typing bool) {
 	if view := a.Active().View(); view != nil {
 		at := view.Caret()
-		a.docs.Move(documents.Cursor{File: view.File(), Line: at.Line, Column: at.Column, Version: view.Revision().Version, Typing: typing})
+		a.docs.Move(documents.Cursor{
+			File: view.File(), Line: at.Line, Column: at.Column, Version: view.Revision().Version, Typing: typing,
+		})
 		content, selection := view.State().Text, view.State().Selections[0]
 		a.docs.Select(func() string { return content.Slice(selection.Start(), selection.End()) })
 	}

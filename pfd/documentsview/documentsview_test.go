@@ -39,7 +39,9 @@ func (s *scene) goTo(query, file string) {
 }
 
 func (s *scene) awaitEditing(file string) {
-	s.Await("the keyboard to be in "+file, func() bool { return s.editors.Typing() && s.editors.Active().View().File() == s.c.Abs(file) })
+	s.Await("the keyboard to be in "+file, func() bool {
+		return s.editors.Typing() && s.editors.Active().View().File() == s.c.Abs(file)
+	})
 }
 
 func (s *scene) text(file string) string {
@@ -122,7 +124,8 @@ func TestTheSplitAndTheCursorsComeBackAtTheNextStart(t *testing.T) {
 	s = show(t, viewtest.Reopen(t, s.c.Root))
 	s.awaitEditing("alpha.txt")
 	s.AwaitText("Ln 2, Col 3")
-	if panes := s.editors.Editors.Panes(); len(panes[0].Tabs()) != 2 || len(panes[1].Tabs()) != 1 || s.editors.Editors.Active() != panes[1] {
+	if panes := s.editors.Editors.Panes(); len(panes[0].Tabs()) != 2 || len(panes[1].Tabs()) != 1 ||
+		s.editors.Editors.Active() != panes[1] {
 		t.Errorf("the screen shows %s", s)
 	}
 }

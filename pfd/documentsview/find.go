@@ -52,8 +52,8 @@ func newFindBar(p *Pane) *findBar {
 	return f
 }
 
-// finding is the bar that has the keyboard, or else that of the active pane.
-func (a *Editors) finding() *findBar {
+// currentFindBar returns the find bar that has the keyboard, or else the find bar of the active pane.
+func (a *Editors) currentFindBar() *findBar {
 	if other := a.other(); other.find.focused() {
 		other.activate()
 	}
@@ -61,23 +61,40 @@ func (a *Editors) finding() *findBar {
 }
 
 func (a *Editors) findCommands() []ui.Command {
-	on := func(run func(*findBar)) func() { return a.OnView(func(*editor.View) { run(a.finding()) }) }
-	inPattern := func() bool { return a.HasFocus(a.finding().pattern) }
-	inBar := func() bool { return a.finding().focused() }
+	on := func(run func(*findBar)) func() { return a.OnView(func(*editor.View) { run(a.currentFindBar()) }) }
+	inPattern := func() bool { return a.HasFocus(a.currentFindBar().pattern) }
+	inBar := func() bool { return a.currentFindBar().focused() }
 	next, previous := on(func(f *findBar) { f.seek(1) }), on(func(f *findBar) { f.seek(-1) })
 	return append(a.queryCommands(), []ui.Command{
-		{ID: "find.open", Title: "Edit: Find", Keys: []string{"Ctrl+F"}, When: a.InFront, Run: on(func(f *findBar) { f.open(false) })},
-		{ID: "find.replace", Title: "Edit: Replace", Keys: []string{"Ctrl+H"}, When: a.InFront, Run: on(func(f *findBar) { f.open(true) })},
+		{
+			ID: "find.open", Title: "Edit: Find", Keys: []string{"Ctrl+F"}, When: a.InFront,
+			Run: on(func(f *findBar) { f.open(false) }),
+		},
+		{
+			ID: "find.replace", Title: "Edit: Replace", Keys: []string{"Ctrl+H"}, When: a.InFront,
+			Run: on(func(f *findBar) { f.open(true) }),
+		},
 		{ID: "find.next", Title: "Edit: Find Next", Keys: []string{"F3"}, Run: next},
 		{ID: "find.previous", Title: "Edit: Find Previous", Keys: []string{"Shift+F3"}, Run: previous},
 		{ID: "find.nextFromBar", Title: "Find: Next", Keys: []string{"Enter"}, Hidden: true, When: inPattern, Run: next},
-		{ID: "find.previousFromBar", Title: "Find: Previous", Keys: []string{"Shift+Enter"}, Hidden: true, When: inBar, Run: previous},
+		{
+			ID: "find.previousFromBar", Title: "Find: Previous", Keys: []string{"Shift+Enter"}, Hidden: true,
+			When: inBar, Run: previous,
+		},
 		{ID: "find.replaceOne", Title: "Find: Replace This Match", Keys: []string{"Enter"}, Hidden: true,
-			When: func() bool { return a.HasFocus(a.finding().replace) }, Run: on((*findBar).replaceOne)},
-		{ID: "find.replaceAll", Title: "Find: Replace All", Keys: []string{"Ctrl+Alt+Enter"}, Hidden: true, When: inBar, Run: on((*findBar).replaceAll)},
-		{ID: "find.selectAll", Title: "Find: Select All Matches", Keys: []string{"Alt+Enter"}, Hidden: true, When: inBar, Run: on((*findBar).selectAll)},
+			When: func() bool { return a.HasFocus(a.currentFindBar().replace) }, Run: on((*findBar).replaceOne)},
+		{
+			ID: "find.replaceAll", Title: "Find: Replace All", Keys: []string{"Ctrl+Alt+Enter"}, Hidden: true,
+			When: inBar, Run: on((*findBar).replaceAll),
+		},
+		{
+			ID: "find.selectAll", Title: "Find: Select All Matches", Keys: []string{"Alt+Enter"}, Hidden: true,
+			When: inBar, Run: on((*findBar).selectAll),
+		},
 		{ID: "find.close", Title: "Find: Close", Keys: []string{"Escape"}, Hidden: true,
-			When: func() bool { return inBar() || a.Typing() && a.Active().find.content.Visible() }, Run: on((*findBar).close)},
+			When: func() bool {
+				return inBar() || a.Typing() && a.Active().find.content.Visible()
+			}, Run: on((*findBar).close)},
 	}...)
 }
 
@@ -177,11 +194,14 @@ func (f *findBar) withMatches(use func(matches []text.Selection, edits text.Edit
 	}
 }
 
-// seek selects the next (1) or previous (-1) match, or with 0 the first from the selection on.
+// seek selects the next match if direction is 1, and the previous one if it is -1. With 0, it selects the first match
+// at or after the selection.
 func (f *findBar) seek(direction int) {
 	f.withMatches(func(matches []text.Selection, _ text.Edits) {
 		if here := f.pane.View().State().Primary(); len(matches) > 0 {
-			i, exact := slices.BinarySearchFunc(matches, here.Start(), func(m text.Selection, start int) int { return m.Start() - start })
+			i, exact := slices.BinarySearchFunc(matches, here.Start(), func(m text.Selection, start int) int {
+				return m.Start() - start
+			})
 			if direction < 0 || exact && matches[i].End() == here.End() {
 				i += direction
 			}

@@ -24,11 +24,15 @@ func (p *Pane) markSoon() {
 	}, func(hunks []text.Hunk, _ error) {
 		marks := make([]editor.Decoration, len(hunks))
 		for i, hunk := range hunks {
-			mark := editor.Decoration{Line: hunk.New, EndLine: hunk.New + hunk.NewCount - 1, Mark: editor.MarkBar, Color: ui.CodeKeyword, Tip: "Changed since the last commit"}
+			mark := editor.Decoration{
+				Line: hunk.New, EndLine: hunk.New + hunk.NewCount - 1, Mark: editor.MarkBar, Color: ui.CodeKeyword,
+				Tip: "Changed since the last commit",
+			}
 			if hunk.OldCount == 0 {
 				mark.Color, mark.Tip = ui.CodeType, "Added since the last commit"
 			} else if hunk.NewCount == 0 {
-				mark.Mark, mark.Color, mark.Tip = editor.MarkWedge, ui.CodeString, "Lines above were deleted since the last commit"
+				mark.Mark, mark.Color, mark.Tip = editor.MarkWedge, ui.CodeString,
+					"Lines above were deleted since the last commit"
 			}
 			marks[i] = mark
 		}

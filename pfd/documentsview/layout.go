@@ -44,7 +44,9 @@ func (a *Editors) recordLayout() {
 		saved := documents.PaneLayout{Active: -1, Tabs: make([]documents.TabLayout, len(tabs))}
 		for i, tab := range tabs {
 			at := tab.view.Caret()
-			saved.Tabs[i] = documents.TabLayout{File: tab.view.File(), Line: at.Line, Column: at.Column, Top: tab.view.Top()}
+			saved.Tabs[i] = documents.TabLayout{
+				File: tab.view.File(), Line: at.Line, Column: at.Column, Top: tab.view.Top(),
+			}
 			if tab.view == pane.View() {
 				saved.Active = i
 			}

@@ -35,17 +35,17 @@ func newPane(a *Editors, tabs *shell.Pane) *Pane {
 		},
 		Typing: func(r rune) { a.notify(func(o Observer) { o.BeforeTyping(r) }) },
 		Typed:  func(r rune) { a.notify(func(o Observer) { o.AfterTyping(r) }) },
-		Travelled: func(from, to int) {
+		Undone: func(from, to int) {
 			a.notify(Observer.Undone)
 			a.docs.UndoMoved(p.View().Buffer(), from, to)
 		},
-		Shifted: func() { a.notify(func(o Observer) { o.Scrolled(p) }) },
-		Pointed: func(offset int) { a.notify(func(o Observer) { o.Pointed(p, offset) }) },
-		Focus:   p.focused,
-		Refused: func() { a.Host.Alerts.Inform("This listing is generated from an assembly, and cannot be edited.") },
-		Tip:     func(tip string, corner fyne.Position, height float32) { a.ShowTipAt(corner, height, tip) },
-		Follow:  func() { a.Commands.Run("go.definition") },
-		Menu:    a.showContextMenu,
+		ViewMoved: func() { a.notify(func(o Observer) { o.Scrolled(p) }) },
+		Pointed:   func(offset int) { a.notify(func(o Observer) { o.Pointed(p, offset) }) },
+		Focus:     p.focused,
+		Refused:   func() { a.Host.Alerts.Inform("This listing is generated from an assembly, and cannot be edited.") },
+		Tip:       func(tip string, corner fyne.Position, height float32) { a.ShowTipAt(corner, height, tip) },
+		Follow:    func() { a.Commands.Run("go.definition") },
+		Menu:      a.showContextMenu,
 	}
 	return p
 }

@@ -10,7 +10,7 @@ import (
 	"flightdeck/ui/editor"
 )
 
-// longestSeed is the longest selection that is taken for something to search for.
+// longestSeed is the longest selection that is copied into the search box.
 const longestSeed = 200
 
 // queryBox is what the find bar and the workspace search share: the text to
@@ -25,14 +25,18 @@ type queryBox struct {
 }
 
 func newQueryBox(a *Editors, changed func()) *queryBox {
-	q := &queryBox{area: a, pattern: ui.NewEntry("Find"), replace: ui.NewEntry("Replace with"), switches: ui.Row(0), changed: changed}
+	q := &queryBox{
+		area: a, pattern: ui.NewEntry("Find"), replace: ui.NewEntry("Replace with"), switches: ui.Row(0), changed: changed,
+	}
 	q.pattern.OnChanged = func(pattern string) {
 		q.query.Pattern = pattern
 		changed()
 	}
 	for i, value := range []*bool{&q.query.MatchCase, &q.query.WholeWord, &q.query.Regexp} {
 		button := ui.NewButton(a.Surface, querySwitches[i].label, nil)
-		button.Outlined, button.Tone, button.Tip = false, ui.Muted, func() string { return a.Commands.Hint(querySwitches[i].id) }
+		button.Outlined, button.Tone, button.Tip = false, ui.Muted, func() string {
+			return a.Commands.Hint(querySwitches[i].id)
+		}
 		q.toggles[i] = func() {
 			*value = !*value
 			button.Outlined, button.Tone = *value, ui.Muted
@@ -57,7 +61,7 @@ var querySwitches = [3]struct{ id, title, key, label string }{
 
 func (q *queryBox) focused() bool { return q.area.HasFocus(q.pattern) || q.area.HasFocus(q.replace) }
 
-// seed takes the selection, or the word at the caret, as the text to find, and gives it the keyboard.
+// seed copies the selection, or the word at the caret, into the search box, and gives the box the keyboard.
 func (q *queryBox) seed(view *editor.View) {
 	if view != nil && !q.focused() {
 		state := view.State()

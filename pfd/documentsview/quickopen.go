@@ -21,7 +21,7 @@ import (
 // MaxChoices is more than anyone scrolls through before typing another letter.
 const MaxChoices = 200
 
-// placeSuffix ends a query with a line and perhaps a column, as in "Pricing.cs:31:9".
+// placeSuffix matches a line and perhaps a column at the end of a query, as in "Pricing.cs:31:9".
 var placeSuffix = regexp.MustCompile(`:\s*(\d*)(?:[:,]\s*(\d*))?\s*$`)
 
 func (a *Editors) goCommands() []ui.Command {
@@ -32,7 +32,8 @@ func (a *Editors) goCommands() []ui.Command {
 	}
 }
 
-// PrefixSearch lists what quick open offers for the query after a prefix. It runs in the background. file is the editor's file.
+// PrefixSearch lists what quick open offers for the query after a prefix. It runs in the background. file is the
+// editor's file.
 type PrefixSearch func(ctx context.Context, file, query string) ([]ui.Item, error)
 
 // AddPrefix makes quick open search with find when the query starts with prefix.
@@ -90,7 +91,9 @@ func (a *Editors) matchFiles(all []ui.Item, query string) []ui.Item {
 	// A path opens as typed, even if it is ignored or outside the workspace.
 	if a.docs.Exists(query) {
 		typed := a.fileItems([]string{a.Host.Abs(query)})
-		found = append(typed, slices.DeleteFunc(found, func(o ui.Item) bool { return o.Label == typed[0].Label && o.Detail == typed[0].Detail })...)
+		found = append(typed, slices.DeleteFunc(found, func(o ui.Item) bool {
+			return o.Label == typed[0].Label && o.Detail == typed[0].Detail
+		})...)
 	}
 	for i, item := range found {
 		found[i].Run = func() { a.Editors.Open(path.Join(item.Detail, item.Label), line, column) }
@@ -119,5 +122,11 @@ func (a *Editors) lineItems(here documents.Cursor, query string) []ui.Item {
 	}
 	line = min(line, document.Text.Lines())
 	code := search.NewHit(here.File, document.Text, text.Caret(document.Text.IndentEnd(line)))
-	return []ui.Item{{Label: fmt.Sprintf("Go to line %d", line), Detail: code.After, Run: func() { a.open(here.File, line, cmp.Or(column, code.Column)) }}}
+	return []ui.Item{
+		{
+			Label: fmt.Sprintf("Go to line %d", line), Detail: code.After, Run: func() {
+				a.open(here.File, line, cmp.Or(column, code.Column))
+			},
+		},
+	}
 }

@@ -26,7 +26,7 @@ type searchPanel struct {
 	*queryBox
 	summary *ui.Label
 	list    *ui.List
-	rows    []search.Hit // one with no line heads a file
+	rows    []search.Hit // a row without a line is the heading of a file
 	request ui.Request
 	// The tab joins the bottom panel when it is first used.
 	added, searching, entered bool
@@ -60,8 +60,9 @@ func (s *searchPanel) commands() []ui.Command {
 	return []ui.Command{
 		{ID: "search.open", Title: "Edit: Find in the Workspace", Keys: []string{"Ctrl+Shift+F"}, Run: open(false)},
 		{ID: "search.replace", Title: "Edit: Replace in the Workspace", Keys: []string{"Ctrl+Shift+H"}, Run: open(true)},
-		{ID: "search.replaceAll", Title: "Find: Replace All in the Workspace", Keys: []string{"Ctrl+Alt+Enter"}, Hidden: true,
-			When: func() bool { return s.focused() && s.replace.Visible() }, Run: s.replaceAll},
+		{ID: "search.replaceAll", Title: "Find: Replace All in the Workspace", Keys: []string{"Ctrl+Alt+Enter"},
+			Hidden: true,
+			When:   func() bool { return s.focused() && s.replace.Visible() }, Run: s.replaceAll},
 		{ID: "search.next", Title: "Go: Next Result", Keys: []string{"F4"}, Run: func() { s.step(1) }},
 		{ID: "search.previous", Title: "Go: Previous Result", Keys: []string{"Shift+F4"}, Run: func() { s.step(-1) }},
 	}
@@ -193,7 +194,8 @@ func (s *searchPanel) replaceAll() {
 		if err != nil {
 			return nil, err
 		}
-		s.area.Host.Alerts.Inform(fmt.Sprintf("Replaced %s in %s, not saved yet.", ui.Count(matches, "match", "matches"), ui.Count(files, "file", "files")))
+		s.area.Host.Alerts.Inform(fmt.Sprintf("Replaced %s in %s, not saved yet.",
+			ui.Count(matches, "match", "matches"), ui.Count(files, "file", "files")))
 		return s.area.docs.Search(ctx, matcher)
 	})
 }

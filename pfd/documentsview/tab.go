@@ -44,7 +44,9 @@ func (t *textTab) Focus(pane *shell.Pane) { t.area.Focus(t.area.panes[pane.Index
 // Beside shows the file at the same place in the other pane.
 func (t *textTab) Beside(other *shell.Pane) shell.Tab {
 	pane, view := t.area.panes[other.Index], t.view
-	twin := pane.add(documents.Document{File: view.File(), Buffer: view.Buffer(), Style: view.Style, Generated: view.ReadOnly})
+	twin := pane.add(documents.Document{
+		File: view.File(), Buffer: view.Buffer(), Style: view.Style, Generated: view.ReadOnly,
+	})
 	twin.title, twin.dirty = t.title, t.dirty
 	twin.view.Restore(view.Caret(), view.Top())
 	pane.Editor.Refresh()

@@ -23,10 +23,15 @@ func (p *flowPane) addCommands() {
 		ID: "flow.export", Title: "Map: Export the Flow Map as SVG, PNG or DOT", When: p.canvas.Focused,
 		Run: func() { p.ExportMap(p.canvas, p.shown, p.model.Documents) },
 	})
-	p.Prompt("flow.profile", func() { p.PickOption("flow.profile", "Roslyn profile of the PFD", p.model.Modes.ProfileOptions()) })
+	p.Prompt("flow.profile", func() {
+		p.PickOption("flow.profile", "Roslyn profile of the PFD", p.model.Modes.ProfileOptions())
+	})
 	p.KeysWhen("flow.profile", p.canvas.Focused)
 	onNode := func(id, title, key string, run func(id string)) ui.Command {
-		return ui.Command{ID: id, Title: title, Keys: []string{key}, When: p.canvas.Focused, Hidden: true, Run: func() { run(p.marks.Cursor) }}
+		return ui.Command{
+			ID: id, Title: title, Keys: []string{key}, When: p.canvas.Focused, Hidden: true,
+			Run: func() { run(p.marks.Cursor) },
+		}
 	}
 	p.Add(
 		ui.Command{ID: "flow.callers", Title: "Map: List the Callers", Run: p.pickCaller},
@@ -86,7 +91,7 @@ func (p *flowPane) goToSource(id string) {
 	}
 }
 
-// goToCallee goes to what a call runs: for an interface, one of its implementations.
+// goToCallee opens the method that a call runs. For a call through an interface, that is one of the implementations.
 func (p *flowPane) goToCallee(id string) {
 	node, _ := p.shown.Find(id)
 	places := node.Implementations
@@ -114,7 +119,9 @@ func (p *flowPane) pickCaller() {
 func (p *flowPane) pickPlace(title string, places []graph.Place) {
 	items := make([]ui.Item, len(places))
 	for i, at := range places {
-		items[i] = ui.Item{Label: at.Label, Detail: fmt.Sprintf("%s:%d", at.File, at.Line), Run: p.opener(at.File, at.Line, at.Column)}
+		items[i] = ui.Item{
+			Label: at.Label, Detail: fmt.Sprintf("%s:%d", at.File, at.Line), Run: p.opener(at.File, at.Line, at.Column),
+		}
 	}
 	p.Pick(ui.Picker{Placeholder: title, Items: items, Empty: "None"})
 }
@@ -138,7 +145,9 @@ func (p *flowPane) tip(target graphview.Target) string {
 	node, found := p.shown.Find(target.ID)
 	switch {
 	case target.From != "":
-		i := slices.IndexFunc(p.shown.Edges, func(e graph.Edge) bool { return e.From == target.From && e.To == target.To && e.Label != "" })
+		i := slices.IndexFunc(p.shown.Edges, func(e graph.Edge) bool {
+			return e.From == target.From && e.To == target.To && e.Label != ""
+		})
 		if i < 0 {
 			return ""
 		}

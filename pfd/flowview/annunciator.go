@@ -41,7 +41,8 @@ func (p *flowPane) newAnnunciator() fyne.CanvasObject {
 			l.status = status
 			l.Refresh()
 		}
-		profile.Text, profile.Tone = ui.Ellipsize(status.Profile.ID, 2*profileWidth, ui.SmallSize, fyne.TextStyle{}), ui.Muted
+		profile.Text = ui.Ellipsize(status.Profile.ID, 2*profileWidth, ui.SmallSize, fyne.TextStyle{})
+		profile.Tone = ui.Muted
 		if status.ProfilePinned {
 			profile.Text, profile.Tone = "• "+profile.Text, ui.Cyan
 		}
@@ -98,7 +99,7 @@ func (l *lamp) CreateRenderer() fyne.WidgetRenderer {
 	return ui.NewRenderer(func() fyne.Size { return fyne.NewSize(lampWidth, lampHeight) }, func(size fyne.Size) {
 		back.FillColor, back.StrokeColor, label.Tone = ui.Tint(l.tone, 0), ui.Color(ui.Border), ui.Faint
 		switch {
-		case l.pinned(): // filled, where an automatic mode is only outlined
+		case l.pinned(): // a pinned mode is filled, while an automatic mode is only outlined
 			back.FillColor, back.StrokeColor, label.Tone = ui.Color(l.tone), ui.Color(l.tone), ui.Canvas
 		case l.lit():
 			back.FillColor, back.StrokeColor, label.Tone = ui.Tint(l.tone, 0.16), ui.Color(l.tone), l.tone

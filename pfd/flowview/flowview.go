@@ -1,4 +1,5 @@
-// Package flowview shows the flow map of the method at the cursor, and the mode that decides how the map follows the cursor.
+// Package flowview shows the flow map of the method at the cursor, and the mode that decides how the map follows the
+// cursor.
 package flowview
 
 import (
@@ -42,8 +43,8 @@ type flowPane struct {
 
 	shown       graph.Map
 	marks       layout.Marks
-	breakpoints int // how many there were when they were last marked
-	// chosen is the node that the keyboard or a click is on, until the editor's cursor moves.
+	breakpoints int // how many breakpoints there were when they were last marked
+	// chosen is the node that the user has picked with the keyboard. It stays picked until the editor's cursor moves.
 	chosen   string
 	chosenAt documents.Cursor
 }
@@ -71,7 +72,9 @@ func Add(w *pfd.Window, model Model) {
 	p.header = ui.Row(ui.Gap, ui.NewHeading("Flow"), ui.Grow(p.title), p.note)
 	header := ui.Sized(0, flowHeaderHeight, ui.Inset(ui.Gap, 0, p.header))
 	w.Right.Add(shell.Panel{
-		Tab:     ui.Tab{Title: "Flow", Content: ui.Column(0, header, ui.Grow(container.NewStack(notice, p.canvas))), Focus: p.focus},
+		Tab: ui.Tab{
+			Title: "Flow", Content: ui.Column(0, header, ui.Grow(container.NewStack(notice, p.canvas))), Focus: p.focus,
+		},
 		Command: ui.Command{ID: "flow.focus", Title: "Map: Focus the Flow Map", Keys: []string{"Ctrl+Alt+M"}},
 	})
 	p.addCommands()
@@ -99,13 +102,15 @@ func (p *flowPane) redraw() {
 	}
 	other, reshaped := m.Scope != p.shown.Scope, drawing.Bounds != p.canvas.Drawing().Bounds
 	// An edit leaves the view where it is, unless that would cut the map off.
-	if other || reshaped && !p.canvas.Steered() && (p.canvas.TooNarrowFor(drawing) || p.canvas.Shrunk() && m.Profile != p.shown.Profile) {
+	if other || reshaped && !p.canvas.Panned() &&
+		(p.canvas.TooNarrowFor(drawing) || p.canvas.Shrunk() && m.Profile != p.shown.Profile) {
 		p.canvas.Replace(drawing)
 		p.marks = layout.Marks{}
 	} else {
 		p.canvas.Update(drawing)
 	}
-	if at := cmp.Or(marks.Trace.Current, marks.Trace.Next); at != "" && at != cmp.Or(p.marks.Trace.Current, p.marks.Trace.Next) {
+	if at := cmp.Or(marks.Trace.Current, marks.Trace.Next); at != "" &&
+		at != cmp.Or(p.marks.Trace.Current, p.marks.Trace.Next) {
 		p.canvas.Reveal(at, 0)
 	} else if marks.Cursor != p.marks.Cursor {
 		p.canvas.Reveal(marks.Cursor, 0)
@@ -161,7 +166,7 @@ func (p *flowPane) caption(view flowmap.View) {
 	}
 	title := cmp.Or(view.Title, view.Scope)
 	if room := p.title.Size().Width; room > 0 && fyne.MeasureText(title, ui.TextSize, fyne.TextStyle{}).Width > room {
-		title = title[strings.LastIndex(title, ".")+1:] // the member's name says more than its type's
+		title = title[strings.LastIndex(title, ".")+1:] // keep the member's name, which says more than the name of its type
 	}
 	p.title.Set(title, ui.Ink)
 	p.notice.Set(p.whyEmpty(view), ui.Muted)

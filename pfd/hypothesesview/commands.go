@@ -15,12 +15,15 @@ func (p *hypothesesPanel) addCommands() {
 	on := func(act func(hypotheses.Hypothesis)) func() { return func() { p.choose(act) } }
 	p.Prompt("hypothesis.add", p.add)
 	p.Add(
-		ui.Command{ID: "hypothesis.addProbe", Title: "Hypotheses: Add a Probe at the Cursor", Keys: []string{"Ctrl+Alt+J"}, Run: on(p.addProbe)},
+		ui.Command{
+			ID: "hypothesis.addProbe", Title: "Hypotheses: Add a Probe at the Cursor", Keys: []string{"Ctrl+Alt+J"},
+			Run: on(p.addProbe),
+		},
 		ui.Command{ID: "hypothesis.verdict", Title: "Hypotheses: Confirm, Reject or Change", Run: on(p.offer)},
 	)
 }
 
-// choose acts on the selected hypothesis, or the only one, or else asks which.
+// choose calls act with the selected hypothesis, or with the only one. Otherwise it asks which one is meant.
 func (p *hypothesesPanel) choose(act func(hypotheses.Hypothesis)) {
 	p.draw(p.model.List())
 	if i := p.list.Selected(); i >= 0 && p.Canvas().Focused() == p.list {
@@ -35,7 +38,9 @@ func (p *hypothesesPanel) choose(act func(hypotheses.Hypothesis)) {
 	for _, h := range p.all {
 		items = append(items, ui.Item{Label: h.Text, Hint: string(h.Status), Run: func() { act(h) }})
 	}
-	p.Pick(ui.Picker{Placeholder: "Which hypothesis?", Items: items, Selected: len(items) - 1, Empty: "There is no hypothesis yet"})
+	p.Pick(ui.Picker{
+		Placeholder: "Which hypothesis?", Items: items, Selected: len(items) - 1, Empty: "There is no hypothesis yet",
+	})
 }
 
 func (p *hypothesesPanel) save(change func(*hypotheses.Hypotheses) error) {
@@ -60,18 +65,20 @@ func (p *hypothesesPanel) addProbe(h hypotheses.Hypothesis) {
 }
 
 func (p *hypothesesPanel) editProbe(h hypotheses.Hypothesis, index int, probe ledger.Probe) {
-	p.Ask("A C# condition that is true on reaching "+ui.ShortPlace(probe.File, probe.Line)+" if the hypothesis holds", probe.Condition, func(condition string) {
-		p.Ask("Values to sample, separated by semicolons (optional)", strings.Join(probe.Watch, "; "), func(watches string) {
-			probe.Condition, probe.Watch = strings.TrimSpace(condition), nil
-			for watch := range strings.SplitSeq(watches, ";") {
-				watch = strings.TrimSpace(watch)
-				if watch != "" {
-					probe.Watch = append(probe.Watch, watch)
-				}
-			}
-			p.save(func(all *hypotheses.Hypotheses) error { return all.PutProbe(h.ID, index, &probe) })
+	p.Ask("A C# condition that is true on reaching "+ui.ShortPlace(probe.File, probe.Line)+" if the hypothesis holds",
+		probe.Condition, func(condition string) {
+			p.Ask("Values to sample, separated by semicolons (optional)", strings.Join(probe.Watch, "; "),
+				func(watches string) {
+					probe.Condition, probe.Watch = strings.TrimSpace(condition), nil
+					for watch := range strings.SplitSeq(watches, ";") {
+						watch = strings.TrimSpace(watch)
+						if watch != "" {
+							probe.Watch = append(probe.Watch, watch)
+						}
+					}
+					p.save(func(all *hypotheses.Hypotheses) error { return all.PutProbe(h.ID, index, &probe) })
+				})
 		})
-	})
 }
 
 func (p *hypothesesPanel) reword(h hypotheses.Hypothesis) {

@@ -106,14 +106,17 @@ func (p *hypothesesPanel) addRows(h hypotheses.Hypothesis) {
 	if h.Status == ledger.Rejected {
 		ink = ui.Muted
 	}
-	add(-1, ui.Cell{Text: string(h.Status), Tone: statusTones[h.Status], Width: statusWidth}, ui.Cell{Text: h.Text, Tone: ink, Grow: true},
+	add(-1, ui.Cell{
+		Text: string(h.Status), Tone: statusTones[h.Status], Width: statusWidth,
+	}, ui.Cell{Text: h.Text, Tone: ink, Grow: true},
 		ui.Cell{Text: tally(h.Evidence, len(h.Probes)), Tone: evidenceTone(h.Evidence)})
 	for i, probe := range h.Probes {
 		own := ui.Cell{Tone: evidenceTone(probe.Evidence)}
 		if len(h.Probes) > 1 {
 			own.Text = tally(probe.Evidence, 1)
 		}
-		add(i, indent, ui.Cell{Text: ui.ShortPlace(probe.File, probe.Line), Tone: ui.Muted}, ui.Cell{Text: probe.Condition, Tone: ink, Mono: true, Grow: true}, own)
+		add(i, indent, ui.Cell{Text: ui.ShortPlace(probe.File, probe.Line), Tone: ui.Muted},
+			ui.Cell{Text: probe.Condition, Tone: ink, Mono: true, Grow: true}, own)
 		if probe.Problem != "" {
 			add(i, indent, ui.Cell{Text: probe.Problem, Tone: ui.Amber, Grow: true})
 		}
@@ -160,7 +163,8 @@ func probeMark(h hypotheses.Hypothesis, probe hypotheses.Probe) editor.Decoratio
 	}
 	mark.Tip = strings.Join(strings.FieldsFunc(strings.Join(lines, "\n"), func(r rune) bool { return r == '\n' }), "\n")
 	if probe.Evidence.Hits > 0 {
-		mark.Note, mark.Color = fmt.Sprintf("%d of %d matched", probe.Evidence.Matches, probe.Evidence.Hits), evidenceTone(probe.Evidence)
+		mark.Note = fmt.Sprintf("%d of %d matched", probe.Evidence.Matches, probe.Evidence.Hits)
+		mark.Color = evidenceTone(probe.Evidence)
 	}
 	return mark
 }

@@ -25,7 +25,8 @@ func TestAHypothesisIsWrittenDownProbedAndRejected(t *testing.T) {
 	s.Answer("total < 0")
 	s.Answer("total; total * 2")
 	s.AwaitText("no hits | a.cs:2 | total < 0")
-	if probes := c.Hypotheses.List()[0].Probes; len(probes) != 1 || !slices.Equal(probes[0].Watch, []string{"total", "total * 2"}) {
+	if probes := c.Hypotheses.List()[0].Probes; len(probes) != 1 ||
+		!slices.Equal(probes[0].Watch, []string{"total", "total * 2"}) {
 		t.Errorf("the probes are %+v", probes)
 	}
 

@@ -39,7 +39,9 @@ type tab struct {
 }
 
 func newTab(w *pfd.Window, docs *documents.Documents, file string) *tab {
-	t := &tab{window: w, docs: docs, file: file, picture: newPicture(), caption: ui.NewLabel("", ui.Muted).Small().Stretch()}
+	t := &tab{
+		window: w, docs: docs, file: file, picture: newPicture(), caption: ui.NewLabel("", ui.Muted).Small().Stretch(),
+	}
 	t.caption.Align = fyne.TextAlignCenter
 	t.content = ui.Inset(ui.Gap, ui.Gap, ui.Column(ui.Gap, ui.Grow(t.picture), t.caption))
 	return t

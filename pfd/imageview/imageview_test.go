@@ -45,7 +45,9 @@ func TestAnImageHasATabAmongTheTextTabs(t *testing.T) {
 	s.Answer("logo")
 	s.AwaitText("3000 × 1500 pixels")
 	pictures := viewtest.All[*canvas.Image](s)
-	shown := pictures[slices.IndexFunc(pictures, func(p *canvas.Image) bool { return p.Image != nil && p.Resource == nil })].Size()
+	shown := pictures[slices.IndexFunc(pictures, func(p *canvas.Image) bool {
+		return p.Image != nil && p.Resource == nil
+	})].Size()
 	if shown.Width > 1280 || math.Abs(float64(shown.Width-2*shown.Height)) > 1 || shown.Height < 100 {
 		t.Errorf("the image is drawn at %v", shown)
 	}

@@ -14,7 +14,7 @@ import (
 
 const (
 	cardWidth = 560
-	cardLines = 12 // of each section
+	cardLines = 12 // the most lines of each section
 	cardInset = 8
 )
 
@@ -59,7 +59,8 @@ func (c *card) show(content fyne.CanvasObject, pane *documentsview.Pane, offset 
 // place keeps the card within the editor area as far as it can.
 func (c *card) place(object fyne.CanvasObject, corner fyne.Position, size fyne.Size) {
 	room := c.owner.Editors.Content.Size()
-	ui.Place(object, max(min(corner.X, room.Width-size.Width), 0), max(min(corner.Y, room.Height-size.Height), 0), size.Width, size.Height)
+	ui.Place(object, max(min(corner.X, room.Width-size.Width), 0), max(min(corner.Y, room.Height-size.Height), 0),
+		size.Width, size.Height)
 	if c.object != object {
 		c.hide()
 		c.object = object
@@ -112,7 +113,7 @@ func codeLines(code string, marked text.Selection, width float32) (lines []fyne.
 	return lines
 }
 
-// lineBreak is how much of code goes on a line of so many cells, ending between names if it can.
+// lineBreak returns how many bytes of code fit on a line of so many cells. It breaks between names if it can.
 func lineBreak(code string, cells int) int {
 	line, _, broken := strings.Cut(code, "\n")
 	end := max(text.Nearest(line, float32(cells), 1), 1)

@@ -32,7 +32,7 @@ func semanticTone(kind string) ui.Tone {
 	return ui.Ink
 }
 
-// assisted reports whether Roslyn is worth asking about a view without being told to.
+// assisted reports whether Roslyn should be asked about a file automatically, as the user types.
 func (v *assistant) assisted(view *editor.View) bool {
 	if view == nil || view.Language() != syntax.CSharp || view.Revision().Text.Len() > documentsview.LargeFile {
 		return false
@@ -41,7 +41,7 @@ func (v *assistant) assisted(view *editor.View) bool {
 	return state == roslyn.Ready || state == roslyn.Degraded
 }
 
-// colourSoon has Roslyn colour the names in view. Without it, the lexer's guesses stay.
+// colourSoon asks Roslyn for the colours of the names in view. Until Roslyn answers, the lexer's colours stay.
 func (v *assistant) colourSoon(pane *documentsview.Pane) {
 	view := pane.View()
 	if !v.assisted(view) {
@@ -57,7 +57,10 @@ func (v *assistant) colourSoon(pane *documentsview.Pane) {
 		}
 		inks := make([]editor.Decoration, len(tokens))
 		for i, t := range tokens {
-			inks[i] = editor.Decoration{Line: t.Line, Column: t.Column, EndLine: t.Line, EndColumn: t.EndColumn, Ink: true, Color: semanticTone(t.Kind)}
+			inks[i] = editor.Decoration{
+				Line: t.Line, Column: t.Column, EndLine: t.Line, EndColumn: t.EndColumn, Ink: true,
+				Color: semanticTone(t.Kind),
+			}
 		}
 		view.Decorate("semantic", revision, inks)
 	})

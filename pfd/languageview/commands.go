@@ -18,16 +18,36 @@ func isCSharp(file string) bool { return syntax.For(file) == syntax.CSharp }
 
 func (v *assistant) codeCommands() []ui.Command {
 	return []ui.Command{
-		{ID: "go.symbol", Title: "Go: Symbol in the Solution", Keys: []string{"Ctrl+T"}, Run: func() { v.editors.QuickOpen("#") }},
-		{ID: "go.outline", Title: "Go: Outline of the File", Keys: []string{"Ctrl+Shift+O"}, Run: func() { v.editors.QuickOpen("@") }},
+		{
+			ID: "go.symbol", Title: "Go: Symbol in the Solution", Keys: []string{"Ctrl+T"}, Run: func() {
+				v.editors.QuickOpen("#")
+			},
+		},
+		{
+			ID: "go.outline", Title: "Go: Outline of the File", Keys: []string{"Ctrl+Shift+O"}, Run: func() {
+				v.editors.QuickOpen("@")
+			},
+		},
 		{ID: "go.nextProblem", Title: "Go: Next Problem", Keys: []string{"F8"}, Run: func() { v.goToProblem(1) }},
-		{ID: "go.previousProblem", Title: "Go: Previous Problem", Keys: []string{"Shift+F8"}, Run: func() { v.goToProblem(-1) }},
+		{
+			ID: "go.previousProblem", Title: "Go: Previous Problem", Keys: []string{"Shift+F8"},
+			Run: func() { v.goToProblem(-1) },
+		},
 		{ID: "go.definition", Title: "Go: Definition", Keys: []string{"F12"}, Run: v.goToDefinition},
 		{ID: "go.implementation", Title: "Go: Implementation", Keys: []string{"Ctrl+F12"},
 			Run: v.onCode(func(view *editor.View) { v.goTo(view, "implementation", v.analysis.Implementations) })},
-		{ID: "go.references", Title: "Go: References", Keys: []string{"Shift+F12", "Shift+Alt+F12"}, Run: v.onCode(v.findReferences)},
-		{ID: "code.rename", Title: "Code: Rename Symbol", Keys: []string{"F2"}, When: v.editors.Typing, Run: v.onCode(v.rename)},
-		{ID: "code.quickFix", Title: "Code: Quick Fix", Keys: []string{"Ctrl+.", "Alt+Enter"}, When: v.editors.Typing, Run: v.onCode(v.quickFix)},
+		{
+			ID: "go.references", Title: "Go: References", Keys: []string{"Shift+F12", "Shift+Alt+F12"},
+			Run: v.onCode(v.findReferences),
+		},
+		{
+			ID: "code.rename", Title: "Code: Rename Symbol", Keys: []string{"F2"}, When: v.editors.Typing,
+			Run: v.onCode(v.rename),
+		},
+		{
+			ID: "code.quickFix", Title: "Code: Quick Fix", Keys: []string{"Ctrl+.", "Alt+Enter"},
+			When: v.editors.Typing, Run: v.onCode(v.quickFix),
+		},
 		{ID: "code.format", Title: "Code: Format File", Keys: []string{"Shift+Alt+F", "Ctrl+Shift+I"},
 			Run: v.onCode(func(view *editor.View) { v.formatCode(roslyn.Span{File: view.File()}) })},
 		{ID: "code.formatSelection", Title: "Code: Format Selection", Keys: []string{"Ctrl+K Ctrl+F"},
@@ -74,7 +94,8 @@ func wordAtCaret(view *editor.View) string {
 	return state.Text.Slice(word.Start(), word.End())
 }
 
-// change applies a refactoring in the background. If it reaches several files, it says so.
+// change applies a refactoring in the background. It tells the user if several files changed, and shows the message
+// nothing if none did.
 func (v *assistant) change(nothing string, ask func(context.Context) ([]roslyn.Edit, error)) {
 	v.Host.Go(func(ctx context.Context) error {
 		files, err := v.docs.Refactor(ctx, ask)
@@ -94,18 +115,23 @@ func (v *assistant) rename(view *editor.View) {
 		return
 	}
 	v.Ask("Rename "+old+" throughout the solution to", old, func(name string) {
-		v.change("Nothing was renamed.", func(ctx context.Context) ([]roslyn.Edit, error) { return v.analysis.Rename(ctx, at, name) })
+		v.change("Nothing was renamed.", func(ctx context.Context) ([]roslyn.Edit, error) {
+			return v.analysis.Rename(ctx, at, name)
+		})
 	})
 }
 
 func (v *assistant) formatCode(span roslyn.Span) {
-	v.change("The code is formatted already.", func(ctx context.Context) ([]roslyn.Edit, error) { return v.analysis.Format(ctx, span) })
+	v.change("The code is formatted already.", func(ctx context.Context) ([]roslyn.Edit, error) {
+		return v.analysis.Format(ctx, span)
+	})
 }
 
 // quickFix opens its list at once, so that keys typed ahead go to the list and not into the code.
 func (v *assistant) quickFix(view *editor.View) {
 	span, revision := selectionOf(view), view.Revision()
-	fixes := make(chan []ui.Item, 1) // holds the list between searches, since its ids last only until the next is asked for
+	// This keeps the list between searches, because the ids of the fixes expire when Roslyn is asked again.
+	fixes := make(chan []ui.Item, 1)
 	fixes <- nil
 	v.Pick(ui.Picker{Placeholder: "Quick fixes and refactorings", Empty: "Nothing to fix here",
 		Search: func(ctx context.Context, query string) (_ []ui.Item, err error) {
@@ -118,7 +144,9 @@ func (v *assistant) quickFix(view *editor.View) {
 		}})
 }
 
-func (v *assistant) fixItems(ctx context.Context, span roslyn.Span, buffer *text.Buffer, revision *text.Revision) (items []ui.Item, err error) {
+func (v *assistant) fixItems(
+	ctx context.Context, span roslyn.Span, buffer *text.Buffer, revision *text.Revision,
+) (items []ui.Item, err error) {
 	fixes, err := v.analysis.Fixes(ctx, span)
 	for _, fix := range fixes {
 		items = append(items, ui.Item{Label: fix.Title, Hint: fix.Diagnostic, Run: func() {

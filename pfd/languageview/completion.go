@@ -37,11 +37,11 @@ type completion struct {
 	frame fyne.CanvasObject
 
 	active    bool
-	start     int    // of the word
-	asked     string // the word that all was listed for
+	start     int    // the offset at which the word starts
+	asked     string // the word for which Roslyn listed all
 	all       roslyn.Completions
 	shown     []roslyn.Completion
-	stepped   bool // the person has chosen an item with the arrow keys
+	stepped   bool // the user has chosen an item with the arrow keys
 	listing   ui.Request
 	described ui.Request
 }
@@ -54,7 +54,9 @@ func newCompletion(v *assistant) *completion {
 		if item.Detail != "" {
 			detail = "using " + item.Detail
 		}
-		return []ui.Cell{{Text: item.Label, Tone: semanticTone(item.Kind), Mono: true}, {Text: detail, Tone: ui.Muted, Grow: true}}
+		return []ui.Cell{
+			{Text: item.Label, Tone: semanticTone(item.Kind), Mono: true}, {Text: detail, Tone: ui.Muted, Grow: true},
+		}
 	})
 	c.list.Height, c.list.Passive = completionRowHeight, true
 	c.list.OnActivate = func(int) {
@@ -68,26 +70,37 @@ func newCompletion(v *assistant) *completion {
 func (c *completion) commands() []ui.Command {
 	showing := func() bool { return c.object != nil && c.owner.editors.Typing() }
 	step := func(id, key string, by int) ui.Command {
-		return ui.Command{ID: "completion." + id, Title: "Completion: " + key, Keys: []string{key}, Hidden: true, When: showing, Run: func() { c.step(by) }}
+		return ui.Command{
+			ID: "completion." + id, Title: "Completion: " + key, Keys: []string{key}, Hidden: true, When: showing,
+			Run: func() { c.step(by) },
+		}
 	}
 	return []ui.Command{
-		{ID: "completion.show", Title: "Code: Complete", Keys: []string{"Ctrl+Space"}, When: c.owner.editors.Typing, Run: c.owner.onCode(func(*editor.View) { c.ask(true) })},
-		{ID: "completion.accept", Title: "Completion: Accept", Keys: []string{"Tab"}, Hidden: true, When: showing, Run: c.accept},
-		{ID: "completion.acceptOnEnter", Title: "Completion: Accept If It Changes the Word", Keys: []string{"Enter"}, Hidden: true,
-			When: func() bool { return showing() && c.meant() }, Run: c.accept},
+		{
+			ID: "completion.show", Title: "Code: Complete", Keys: []string{"Ctrl+Space"},
+			When: c.owner.editors.Typing, Run: c.owner.onCode(func(*editor.View) { c.ask(true) }),
+		},
+		{
+			ID: "completion.accept", Title: "Completion: Accept", Keys: []string{"Tab"}, Hidden: true, When: showing,
+			Run: c.accept,
+		},
+		{ID: "completion.acceptOnEnter", Title: "Completion: Accept If It Changes the Word", Keys: []string{"Enter"},
+			Hidden: true,
+			When:   func() bool { return showing() && c.enterAccepts() }, Run: c.accept},
 		{ID: "completion.close", Title: "Completion: Close", Keys: []string{"Escape"}, Hidden: true,
 			When: func() bool { return c.active && c.owner.editors.Typing() }, Run: c.dismiss},
-		step("next", "Down", 1), step("previous", "Up", -1), step("nextPage", "PageDown", completionRows), step("previousPage", "PageUp", -completionRows),
+		step("next", "Down", 1), step("previous", "Up", -1), step("nextPage", "PageDown", completionRows),
+		step("previousPage", "PageUp", -completionRows),
 	}
 }
 
 func (c *completion) dismiss() {
 	c.listing.Cancel()
 	c.active, c.all, c.stepped = false, roslyn.Completions{}, false
-	c.conceal()
+	c.hideCards()
 }
 
-func (c *completion) conceal() {
+func (c *completion) hideCards() {
 	c.described.Cancel()
 	c.hide()
 	c.aside.hide()
@@ -101,14 +114,14 @@ func (c *completion) word() (start int, word string) {
 	return start, state.Text.Slice(start, caret)
 }
 
-// meant reports whether Enter is meant for the list, and not for a new line.
-func (c *completion) meant() bool {
+// enterAccepts reports whether Enter should accept the selected item, and not start a new line.
+func (c *completion) enterAccepts() bool {
 	_, word := c.word()
 	item := c.shown[max(c.list.Selected(), 0)]
 	return c.stepped || !c.all.Suggestion && (item.Filter != word || item.Detail != "")
 }
 
-// typing accepts an item that was chosen with the arrow keys, when what follows a name is typed.
+// typing accepts an item that was chosen with the arrow keys, when the user types a character that can follow a name.
 func (c *completion) typing(r rune) {
 	if c.object != nil && c.stepped && strings.ContainsRune(".(;,)[<", r) {
 		c.accept()
@@ -175,7 +188,7 @@ func (c *completion) narrow() {
 	}
 	c.shown = search.Rank(c.all.Items, word, func(item roslyn.Completion) string { return item.Filter })
 	if len(c.shown) == 0 {
-		c.conceal()
+		c.hideCards()
 		return
 	}
 	index := slices.IndexFunc(c.shown, func(item roslyn.Completion) bool { return item.Label == chosen })
@@ -246,11 +259,17 @@ func finishCompletion(s editing.State, base *text.Revision, at roslyn.Position, 
 	caret := base.Text.Offset(text.Position{Line: at.Line, Column: at.Column})
 	now, rebased := base.Rebase(edits)
 	if now != base { // typing has gone on, so only what lies before the name still applies
-		rebased = slices.DeleteFunc(rebased, func(e text.Edit) bool { return e.End >= base.Text.SkipBack(caret, text.IsWord) })
+		rebased = slices.DeleteFunc(rebased, func(e text.Edit) bool {
+			return e.End >= base.Text.SkipBack(caret, text.IsWord)
+		})
 	}
 	result := s.Carry(rebased)
 	if now == base && len(edits) > 0 && len(s.Selections) == 1 && s.Primary() == text.Caret(caret) {
-		result.Selections = []text.Selection{text.Caret(s.Text.Apply(edits).Offset(text.Position{Line: accepted.Cursor.Line, Column: accepted.Cursor.Column}))}
+		result.Selections = []text.Selection{
+			text.Caret(s.Text.Apply(edits).Offset(text.Position{
+				Line: accepted.Cursor.Line, Column: accepted.Cursor.Column,
+			})),
+		}
 	}
 	result.Group = completionGroup
 	return result

@@ -32,8 +32,8 @@ func (c *completion) layOut() {
 	c.place(c.frame, corner, size)
 }
 
-// showAside puts documentation beside the list, or beyond it in a narrow
-// editor. It is cut short rather than cover the line that is being typed.
+// showAside puts an item's documentation beside the list, or above or below the list in a narrow editor. The
+// documentation is cut short so that it does not cover the line that is being typed.
 func (c *completion) showAside(about roslyn.Hover) {
 	word, height, _ := c.owner.anchor(c.owner.editors.Active(), c.start)
 	corner, list, room := c.frame.Position(), c.frame.Size(), c.owner.Editors.Content.Size()
@@ -48,7 +48,8 @@ func (c *completion) showAside(about roslyn.Hover) {
 		corner.X -= width
 	}
 	column := ui.Column(2, slices.Concat(
-		codeLines(about.Signature, text.Selection{}, width-2*cardInset), proseLines(about.Documentation, ui.Ink, width-2*cardInset))...)
+		codeLines(about.Signature, text.Selection{}, width-2*cardInset),
+		proseLines(about.Documentation, ui.Ink, width-2*cardInset))...)
 	object := ui.Card(ui.Inset(cardInset, cardInset-2, column))
 	above, below := top, room.Height-bottom
 	if c.owner.signature.object != nil {

@@ -15,7 +15,7 @@ import (
 	"flightdeck/ui/editor"
 )
 
-// hoverDelay tells a pointer that rests from one that passes.
+// hoverDelay is how long the pointer must rest on a word before the card is shown.
 const hoverDelay = 350 * time.Millisecond
 
 // hoverCard says what is known about a place: its problems, its value and its symbol.
@@ -23,14 +23,17 @@ type hoverCard struct {
 	card
 	requests []ui.Request // one for each source, so that a slow one holds up no other
 	sections []editor.Hover
-	word     text.Selection // that the pointer is on
+	word     text.Selection // the word that the pointer is on
 }
 
 func newHoverCard(v *assistant) *hoverCard { return &hoverCard{card: card{owner: v}} }
 
 func (h *hoverCard) commands() []ui.Command {
 	return []ui.Command{
-		{ID: "code.hover", Title: "Code: Show Hover", Keys: []string{"Ctrl+K Ctrl+I"}, Run: h.owner.editors.OnView(func(*editor.View) { h.showAtCaret() })},
+		{
+			ID: "code.hover", Title: "Code: Show Hover", Keys: []string{"Ctrl+K Ctrl+I"},
+			Run: h.owner.editors.OnView(func(*editor.View) { h.showAtCaret() }),
+		},
 		{ID: "code.closeHover", Title: "Code: Close Hover", Keys: []string{"Escape"}, Hidden: true,
 			When: func() bool { return h.object != nil && h.owner.editors.Typing() }, Run: h.dismiss},
 	}
@@ -91,15 +94,18 @@ func (h *hoverCard) ask(pane *documentsview.Pane, offset int, delay time.Duratio
 }
 
 func (h *hoverCard) describe(ctx context.Context, request editor.HoverRequest) editor.Hover {
-	// Why Roslyn cannot answer is on the alert line.
-	found, _ := h.owner.analysis.Hover(ctx, roslyn.Position{File: request.File, Line: request.At.Line, Column: request.At.Column})
+	// The error is ignored, because the alert line already says why Roslyn cannot answer.
+	found, _ := h.owner.analysis.Hover(ctx, roslyn.Position{
+		File: request.File, Line: request.At.Line, Column: request.At.Column,
+	})
 	return editor.Hover{Code: found.Signature, Prose: found.Documentation}
 }
 
 func (h *hoverCard) draw(pane *documentsview.Pane, offset int) {
 	var rows []fyne.CanvasObject
 	for _, section := range h.sections {
-		lines := slices.Concat(codeLines(section.Code, text.Selection{}, h.owner.textWidth()), proseLines(section.Prose, ui.Ink, h.owner.textWidth()))
+		lines := slices.Concat(codeLines(section.Code, text.Selection{}, h.owner.textWidth()),
+			proseLines(section.Prose, ui.Ink, h.owner.textWidth()))
 		if len(lines) > 0 && len(rows) > 0 {
 			rows = append(rows, ui.Inset(0, 3, ui.NewFill(ui.Border)))
 		}

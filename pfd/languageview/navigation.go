@@ -23,7 +23,9 @@ func (v *assistant) outlineItems(ctx context.Context, file, query string) ([]ui.
 	outline, err := v.analysis.Outline(ctx, file)
 	items := make([]ui.Item, len(outline))
 	for i, entry := range outline {
-		items[i] = ui.Item{Label: entry.Name, Hint: entry.Kind, Run: func() { v.Editors.Open(file, entry.Line, entry.Column) }}
+		items[i] = ui.Item{
+			Label: entry.Name, Hint: entry.Kind, Run: func() { v.Editors.Open(file, entry.Line, entry.Column) },
+		}
 		if strings.TrimSpace(query) == "" {
 			items[i].Label = strings.Repeat("    ", entry.Depth) + entry.Name
 			if !strings.HasSuffix(entry.Name, entry.Signature) {
@@ -38,7 +40,8 @@ func (v *assistant) symbolItems(symbols []roslyn.Symbol) []ui.Item {
 	items := make([]ui.Item, len(symbols))
 	for i, symbol := range symbols {
 		detail := strings.TrimSuffix(symbol.Symbol, "."+symbol.Name)
-		if _, parameters, callable := strings.Cut(symbol.Signature, symbol.Name+"("); callable { // they tell overloads apart
+		// The parameters tell overloads apart.
+		if _, parameters, callable := strings.Cut(symbol.Signature, symbol.Name+"("); callable {
 			detail = "(" + parameters + "  " + detail
 		}
 		items[i] = ui.Item{
@@ -67,7 +70,9 @@ func (v *assistant) goToProblem(direction int) {
 	slices.SortFunc(places, order)
 	here := v.docs.Cursor.Get()
 	next := places[max(slices.IndexFunc(places, func(p documents.Cursor) bool { return order(p, here) > 0 }), 0)]
-	ui.Load(v.Surface, &v.navigation, func(context.Context) (documents.Document, error) { return v.docs.Load(next.File) }, func(_ documents.Document, err error) {
+	ui.Load(v.Surface, &v.navigation, func(context.Context) (documents.Document, error) {
+		return v.docs.Load(next.File)
+	}, func(_ documents.Document, err error) {
 		v.Host.Alerts.Notify(err)
 		if err == nil {
 			v.Editors.Open(next.File, next.Line, next.Column)
@@ -80,40 +85,45 @@ func (v *assistant) goToDefinition() {
 	v.onCode(func(view *editor.View) { v.goTo(view, "definition", v.analysis.Definition) })()
 }
 
-func (v *assistant) goTo(view *editor.View, what string, find func(context.Context, roslyn.Position) ([]roslyn.Symbol, error)) {
+func (v *assistant) goTo(
+	view *editor.View, what string, find func(context.Context, roslyn.Position) ([]roslyn.Symbol, error),
+) {
 	at, revision := caretOf(view), view.Revision()
-	ui.Load(v.Surface, &v.navigation, func(ctx context.Context) ([]roslyn.Symbol, error) { return find(ctx, at) }, func(found []roslyn.Symbol, err error) {
-		switch items := v.symbolItems(found); {
-		case v.editors.Active().View() != view || view.Revision() != revision: // the person has gone on to something else
-		case err != nil:
-			v.Host.Alerts.Notify(err)
-		case len(items) == 0:
-			v.Host.Alerts.Inform("No " + what + " was found.")
-		case len(items) == 1:
-			items[0].Run()
-		default:
-			v.Pick(ui.Picker{Placeholder: fmt.Sprintf("%d %ss", len(items), what), Items: items})
-		}
-	})
+	ui.Load(v.Surface, &v.navigation, func(ctx context.Context) ([]roslyn.Symbol, error) { return find(ctx, at) },
+		func(found []roslyn.Symbol, err error) {
+			switch items := v.symbolItems(found); {
+			case v.editors.Active().View() != view || view.Revision() != revision: // the user has gone on to something else
+			case err != nil:
+				v.Host.Alerts.Notify(err)
+			case len(items) == 0:
+				v.Host.Alerts.Inform("No " + what + " was found.")
+			case len(items) == 1:
+				items[0].Run()
+			default:
+				v.Pick(ui.Picker{Placeholder: fmt.Sprintf("%d %ss", len(items), what), Items: items})
+			}
+		})
 }
 
 func (v *assistant) findReferences(view *editor.View) {
 	at := caretOf(view)
 	name := wordAtCaret(view)
-	v.editors.ShowResults("reference to "+name, "references to "+name, func(ctx context.Context) (hits []search.Hit, err error) {
-		references, err := v.analysis.References(ctx, at)
-		texts := map[string]text.Snapshot{}
-		for _, r := range references {
-			file := v.Host.Abs(r.File)
-			if _, read := texts[file]; !read {
-				document, _ := v.docs.Read(file) // opening the hit says what is wrong with the file
-				texts[file] = document.Text
+	v.editors.ShowResults("reference to "+name, "references to "+name,
+		func(ctx context.Context) (hits []search.Hit, err error) {
+			references, err := v.analysis.References(ctx, at)
+			texts := map[string]text.Snapshot{}
+			for _, r := range references {
+				file := v.Host.Abs(r.File)
+				if _, read := texts[file]; !read {
+					document, _ := v.docs.Read(file) // an error is reported when the user opens the result
+					texts[file] = document.Text
+				}
+				in := texts[file]
+				hits = append(hits, search.NewHit(file, in, text.Selection{
+					Anchor: in.Offset(text.Position{Line: r.Line, Column: r.Column}),
+					Caret:  in.Offset(text.Position{Line: r.EndLine, Column: r.EndColumn}),
+				}))
 			}
-			in := texts[file]
-			hits = append(hits, search.NewHit(file, in, text.Selection{
-				Anchor: in.Offset(text.Position{Line: r.Line, Column: r.Column}), Caret: in.Offset(text.Position{Line: r.EndLine, Column: r.EndColumn}),
-			}))
-		}
-		return hits, err
-	})
+			return hits, err
+		})
 }

@@ -13,7 +13,9 @@ import (
 
 const problemsTitle = "Problems"
 
-var severityTones = map[string]ui.Tone{host.SeverityError: ui.Red, host.SeverityWarning: ui.Amber, host.SeverityInfo: ui.Muted}
+var severityTones = map[string]ui.Tone{
+	host.SeverityError: ui.Red, host.SeverityWarning: ui.Amber, host.SeverityInfo: ui.Muted,
+}
 
 func (v *assistant) addProblemsPanel() {
 	var shown []host.Diagnostic
@@ -21,7 +23,9 @@ func (v *assistant) addProblemsPanel() {
 		d := shown[i]
 		return []ui.Cell{
 			{Text: d.Severity, Tone: severityTones[d.Severity], Width: 54},
-			{Text: d.Message, Grow: true}, {Text: d.ID, Tone: ui.Muted}, {Text: ui.ShortPlace(d.File, d.Line), Tone: ui.Muted},
+			{Text: d.Message, Grow: true}, {Text: d.ID, Tone: ui.Muted}, {
+				Text: ui.ShortPlace(d.File, d.Line), Tone: ui.Muted,
+			},
 		}
 	})
 	list.OnActivate = func(i int) { v.Editors.Open(shown[i].File, shown[i].Line, shown[i].Column) }

@@ -13,7 +13,7 @@ import (
 	"flightdeck/ui/editor"
 )
 
-// signatureDelay spares Roslyn a request for each key of a burst.
+// signatureDelay turns a burst of keys into one request to Roslyn.
 const signatureDelay = 80 * time.Millisecond
 
 // signatureHelp shows the parameters of the call that is being typed.
@@ -22,7 +22,7 @@ type signatureHelp struct {
 	request ui.Request
 	wanted  bool
 	help    roslyn.SignatureHelp
-	chosen  string // the overload that the person stepped to
+	chosen  string // the overload that the user stepped to
 }
 
 func newSignatureHelp(v *assistant) *signatureHelp { return &signatureHelp{card: card{owner: v}} }
@@ -31,10 +31,22 @@ func (s *signatureHelp) commands() []ui.Command {
 	showing := func() bool { return s.object != nil && s.owner.editors.Typing() }
 	overloaded := func() bool { return showing() && len(s.help.Signatures) > 1 }
 	return []ui.Command{
-		{ID: "code.signature", Title: "Code: Show Parameters", Keys: []string{"Ctrl+Shift+Space"}, Run: s.owner.onCode(func(*editor.View) { s.ask() })},
-		{ID: "code.closeSignature", Title: "Code: Close Parameters", Keys: []string{"Escape"}, Hidden: true, When: showing, Run: s.dismiss},
-		{ID: "code.nextOverload", Title: "Code: Next Overload", Keys: []string{"Alt+Down"}, Hidden: true, When: overloaded, Run: func() { s.step(1) }},
-		{ID: "code.previousOverload", Title: "Code: Previous Overload", Keys: []string{"Alt+Up"}, Hidden: true, When: overloaded, Run: func() { s.step(-1) }},
+		{
+			ID: "code.signature", Title: "Code: Show Parameters", Keys: []string{"Ctrl+Shift+Space"},
+			Run: s.owner.onCode(func(*editor.View) { s.ask() }),
+		},
+		{
+			ID: "code.closeSignature", Title: "Code: Close Parameters", Keys: []string{"Escape"}, Hidden: true,
+			When: showing, Run: s.dismiss,
+		},
+		{
+			ID: "code.nextOverload", Title: "Code: Next Overload", Keys: []string{"Alt+Down"}, Hidden: true,
+			When: overloaded, Run: func() { s.step(1) },
+		},
+		{
+			ID: "code.previousOverload", Title: "Code: Previous Overload", Keys: []string{"Alt+Up"}, Hidden: true,
+			When: overloaded, Run: func() { s.step(-1) },
+		},
 	}
 }
 
@@ -45,7 +57,8 @@ func (s *signatureHelp) dismiss() {
 }
 
 func (s *signatureHelp) typed(r rune) {
-	if view := s.owner.editors.Active().View(); (r == '(' || r == ',') && s.owner.assisted(view) && !view.State().InProse(view.State().Primary().Caret) {
+	if view := s.owner.editors.Active().View(); (r == '(' || r == ',') && s.owner.assisted(view) &&
+		!view.State().InProse(view.State().Primary().Caret) {
 		s.ask()
 	}
 }
@@ -88,7 +101,8 @@ func (s *signatureHelp) draw() {
 	marked, prose := activeParameter(signature)
 	rows := slices.Concat(codeLines(signature.Label, marked, width), proseLines(prose, ui.Ink, width))
 	if count := len(s.help.Signatures); count > 1 {
-		hint := fmt.Sprintf("%d of %d overloads; %s shows the next", s.help.Active+1, count, s.owner.Commands.Key("code.nextOverload"))
+		hint := fmt.Sprintf("%d of %d overloads; %s shows the next", s.help.Active+1, count,
+			s.owner.Commands.Key("code.nextOverload"))
 		rows = append(rows, proseLines(hint, ui.Muted, width)...)
 	}
 	state := pane.View().State()

@@ -35,7 +35,8 @@ func (v *view) newSwitcher() fyne.CanvasObject {
 	label := ui.NewLabel("", ui.Ink).Stretch()
 	back := ui.NewFill(ui.Canvas)
 	back.Outline, back.Radius = ui.Border, 4
-	face := ui.Grow(back, ui.Row(0, ui.Grow(ui.Inset(ui.Gap-2, 0, label)), v.CommandIcon(command, ui.ChevronDown, ui.Muted)))
+	face := ui.Grow(back, ui.Row(0, ui.Grow(ui.Inset(ui.Gap-2, 0, label)),
+		v.CommandIcon(command, ui.ChevronDown, ui.Muted)))
 	box := ui.Sized(switcherWidth, switcherHeight, ui.NewTappable(face, func() { v.Commands.Run(command) }))
 	ui.Watch(v.Surface, v.launch.Topic, func(catalog profiles.Catalog) {
 		switch active, err := catalog.Find(""); {

@@ -21,7 +21,8 @@ func TestTheSwitcherShowsAndChangesTheActiveProfile(t *testing.T) {
 	s.Press("Ctrl+Alt+P")
 	s.Answer("slow")
 	s.AwaitText("MFD | slow")
-	if stored := rig.Read(t, c.Abs(".cascade-ide/launch-profiles.toml")); !strings.Contains(stored, `active_profile = "slow"`) {
+	if stored := rig.Read(t, c.Abs(".cascade-ide/launch-profiles.toml")); !strings.Contains(stored,
+		`active_profile = "slow"`) {
 		t.Errorf("the file holds:\n%s", stored)
 	}
 }

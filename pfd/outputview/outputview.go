@@ -19,7 +19,7 @@ import (
 const (
 	// Title is the name of the panel in the bottom dock.
 	Title = "Output"
-	// outputRedraw is as often as anyone can read; a flood must not take every frame.
+	// outputRedraw is the shortest time between two redraws, so that a flood of output does not take every frame.
 	outputRedraw = 100 * time.Millisecond
 )
 

@@ -54,7 +54,7 @@ func (e *tree) create(what string, create func(dir, name string) error) {
 	})
 }
 
-// onDisk reports whether a row is a file or folder, and otherwise says so.
+// onDisk reports whether a row is a file or a folder. If it is neither, onDisk tells the user to select one.
 func (e *tree) onDisk(row workspace.Node) bool {
 	if row.Kind > workspace.NodeFolder {
 		e.Host.Alerts.Inform("Select a file or folder in the explorer first.")
@@ -81,7 +81,11 @@ func (e *tree) delete() {
 		label += " and all that is in it"
 	}
 	e.Pick(ui.Picker{Placeholder: "Delete " + e.Host.Rel(row.Path) + "?", Items: []ui.Item{
-		{Label: label, Detail: "This cannot be undone.", Run: e.Do(func(context.Context) error { return e.model.Delete(row.Path) })},
+		{
+			Label: label, Detail: "This cannot be undone.", Run: e.Do(func(context.Context) error {
+				return e.model.Delete(row.Path)
+			}),
+		},
 		{Label: "Keep it"},
 	}})
 }
@@ -92,10 +96,13 @@ func (e *tree) menu(_ int, at fyne.Position) {
 	items := []*fyne.MenuItem{fyne.NewMenuItem("New File…", e.newFile), fyne.NewMenuItem("New Folder…", e.newFolder)}
 	if row.Project != "" {
 		items = append(items, fyne.NewMenuItem("Open Project File", func() { e.Editors.Open(row.Project, 0, 0) }),
-			fyne.NewMenuItem("Build", e.Do(func(ctx context.Context) error { return e.builds.Project(ctx, row.Project, "") })))
+			fyne.NewMenuItem("Build", e.Do(func(ctx context.Context) error {
+				return e.builds.Project(ctx, row.Project, "")
+			})))
 	}
 	if row.Path != "" && row.Kind <= workspace.NodeFolder {
-		items = append(items, fyne.NewMenuItemSeparator(), fyne.NewMenuItem("Rename…", e.rename), fyne.NewMenuItem("Delete…", e.delete))
+		items = append(items, fyne.NewMenuItemSeparator(), fyne.NewMenuItem("Rename…", e.rename),
+			fyne.NewMenuItem("Delete…", e.delete))
 	}
 	if row.Path != "" {
 		items = append(items, fyne.NewMenuItem("Copy Path", func() { ui.Copy(cmp.Or(row.Project, row.Path)) }))

@@ -34,14 +34,18 @@ type tree struct {
 	model    *explorer.Explorer
 	list     *ui.List
 	rows     []workspace.Node
-	// current is the editor's file, and wanted a path to select once it shows.
+	// current is the file in the editor. wanted is a path to select as soon as it has a row.
 	current, wanted string
 }
 
 // Add adds the explorer to the PFD, and the SDK's version to the alert line.
-func Add(w *pfd.Window, current *solution.Solution, model *explorer.Explorer, docs *documents.Documents, builds *build.Builder) {
+func Add(
+	w *pfd.Window, current *solution.Solution, model *explorer.Explorer, docs *documents.Documents, builds *build.Builder,
+) {
 	showSDK := w.AddStatusText(ui.Muted)
-	ui.Load(w.Surface, &ui.Request{}, func(context.Context) (int, error) { return builds.SDKVersion() }, func(major int, err error) {
+	ui.Load(w.Surface, &ui.Request{}, func(context.Context) (int, error) {
+		return builds.SDKVersion()
+	}, func(major int, err error) {
 		if err == nil {
 			showSDK(fmt.Sprintf(".NET %d", major))
 		}
@@ -51,7 +55,9 @@ func Add(w *pfd.Window, current *solution.Solution, model *explorer.Explorer, do
 	e.list.OnActivate, e.list.OnKey, e.list.OnMenu = e.activate, e.key, e.menu
 	e.list.Surface, e.list.Tip = w.Surface, func(index int) string { return e.rows[index].Name }
 	heading := ui.NewHeading("").Stretch()
-	ui.Watch(w.Surface, current.Topic, func(solution *workspace.Solution) { heading.Set(strings.ToUpper(solution.Name), ui.Muted) })
+	ui.Watch(w.Surface, current.Topic, func(solution *workspace.Solution) {
+		heading.Set(strings.ToUpper(solution.Name), ui.Muted)
+	})
 	ui.Watch(w.Surface, e.model.Topic, e.show)
 	ui.Watch(w.Surface, docs.Cursor, func(cursor documents.Cursor) {
 		if cursor.File != e.current {
@@ -95,7 +101,8 @@ func (e *tree) show(rows []workspace.Node) {
 	selected, had := e.selected()
 	before := e.list.Selected()
 	e.rows = rows
-	if now := slices.IndexFunc(rows, func(row workspace.Node) bool { return row.ID == selected.ID }); had && now >= 0 && now != before {
+	if now := slices.IndexFunc(rows, func(row workspace.Node) bool { return row.ID == selected.ID }); had && now >= 0 &&
+		now != before {
 		e.list.Select(now)
 	}
 	e.selectWanted()
@@ -108,7 +115,8 @@ func (e *tree) reveal(path string) {
 }
 
 func (e *tree) selectWanted() {
-	if i := slices.IndexFunc(e.rows, func(row workspace.Node) bool { return row.Path == e.wanted }); i >= 0 && e.wanted != "" {
+	if i := slices.IndexFunc(e.rows, func(row workspace.Node) bool { return row.Path == e.wanted }); i >= 0 &&
+		e.wanted != "" {
 		if selected, _ := e.selected(); selected.Path != e.wanted {
 			e.list.Select(i)
 		}

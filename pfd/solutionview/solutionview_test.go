@@ -24,7 +24,9 @@ func TestFilesAreCreatedRenamedAndDeletedInTheExplorer(t *testing.T) {
 	s.AwaitText(fmt.Sprintf(".NET %d", rig.SDK(t).Major()))
 	rig.Must(t, c.Documents.Open("App/Program.cs", 1, 1))
 	s.Await("the explorer to reveal the editor's file", func() bool {
-		return slices.ContainsFunc(viewtest.All[*ui.Label](s), func(l *ui.Label) bool { return l.Text == "Program.cs" && l.Tone == ui.Cyan })
+		return slices.ContainsFunc(viewtest.All[*ui.Label](s), func(l *ui.Label) bool {
+			return l.Text == "Program.cs" && l.Tone == ui.Cyan
+		})
 	})
 
 	s.Press("Ctrl+N")

@@ -48,8 +48,14 @@ func Add(window *pfd.Window, docs *documents.Documents, others *workspaces.Works
 		w.list.Select(0)
 	})
 	w.Add(
-		ui.Command{ID: "file.openWorkspace", Title: "File: Open Workspace", Keys: []string{"Ctrl+K Ctrl+O"}, Run: func() { w.browse(filepath.Dir(w.Host.Root)) }},
-		ui.Command{ID: "file.openRecent", Title: "File: Open Recent Workspace", Keys: []string{"Ctrl+R"}, Run: w.pickRecent},
+		ui.Command{
+			ID: "file.openWorkspace", Title: "File: Open Workspace", Keys: []string{"Ctrl+K Ctrl+O"}, Run: func() {
+				w.browse(filepath.Dir(w.Host.Root))
+			},
+		},
+		ui.Command{
+			ID: "file.openRecent", Title: "File: Open Recent Workspace", Keys: []string{"Ctrl+R"}, Run: w.pickRecent,
+		},
 		ui.Command{ID: "file.openDemo", Title: "File: Open the Demo", Run: w.openDemo},
 	)
 }
@@ -58,7 +64,8 @@ func (w *welcomeView) starts() (items []ui.Item) {
 	commands := w.Commands
 	for _, start := range [][2]string{
 		{"go.file", "Go to a file"}, {"go.symbol", "Go to a type or member"}, {"debug.start", "Start debugging"},
-		{"view.palette", "Show all commands"}, {"file.openWorkspace", "Open another workspace"}, {"file.openDemo", "Open the demo"},
+		{"view.palette", "Show all commands"}, {"file.openWorkspace", "Open another workspace"},
+		{"file.openDemo", "Open the demo"},
 	} {
 		if id := start[0]; id != "file.openDemo" || !w.workspaces.IsDemo() {
 			items = append(items, ui.Item{Label: start[1], Hint: commands.Key(id), Run: func() { commands.Run(id) }})
@@ -78,7 +85,9 @@ func (w *welcomeView) readme() []ui.Item {
 func (w *welcomeView) recents(context.Context) (items []ui.Item, err error) {
 	roots, err := w.docs.RecentWorkspaces()
 	for _, root := range roots {
-		items = append(items, ui.Item{Label: filepath.Base(root), Detail: filepath.Dir(root), Hint: "recent", Run: func() { w.OpenWorkspace(root) }})
+		items = append(items, ui.Item{
+			Label: filepath.Base(root), Detail: filepath.Dir(root), Hint: "recent", Run: func() { w.OpenWorkspace(root) },
+		})
 	}
 	return items, err
 }
@@ -104,7 +113,8 @@ func (w *welcomeView) openDemo() {
 // browse asks for a folder, solution or project, and completes the path as it is typed.
 func (w *welcomeView) browse(dir string) {
 	separator := string(filepath.Separator)
-	w.Pick(ui.Picker{Placeholder: "The path of a folder, solution or project", Query: strings.TrimSuffix(dir, separator) + separator,
+	w.Pick(ui.Picker{Placeholder: "The path of a folder, solution or project",
+		Query: strings.TrimSuffix(dir, separator) + separator,
 		Search: func(_ context.Context, query string) ([]ui.Item, error) {
 			listing, err := w.workspaces.Browse(query)
 			if err != nil {

@@ -31,7 +31,9 @@ func TestTheWelcomePageShowsWhileNoTabIsOpen(t *testing.T) {
 }
 
 func TestOpenWorkspaceOffersFoldersAndSolutions(t *testing.T) {
-	dir := rig.Dir(t, map[string]string{"here/a.txt": "", "other/Shop.sln": "", "other/notes.txt": "", "other/.git/HEAD": "", "other/src/a.cs": ""})
+	dir := rig.Dir(t, map[string]string{
+		"here/a.txt": "", "other/Shop.sln": "", "other/notes.txt": "", "other/.git/HEAD": "", "other/src/a.cs": "",
+	})
 	s := open(t, filepath.Join(dir, "here"))
 	s.Press("Ctrl+K", "Ctrl+O")
 	s.Answer("oth")

@@ -37,7 +37,9 @@ func (e *Editor) paste() {
 
 // move applies a motion, and carries a caret that lands in a fold on to its far side.
 func (e *Editor) move(motion editing.Motion, extend bool) {
-	e.Select(e.view.State().Move(func(in text.Snapshot, from int) int { return e.view.overFolds(from, motion(in, from)) }, extend)...)
+	e.Select(e.view.State().Move(func(in text.Snapshot, from int) int {
+		return e.view.overFolds(from, motion(in, from))
+	}, extend)...)
 }
 
 func (v *View) overFolds(from, to int) int {
@@ -61,8 +63,8 @@ func (e *Editor) step(motion editing.Motion, forward, extend bool) {
 	}
 }
 
-// climbed gives each caret moved by some rows, and the cells that they aim for.
-func (v *View) climbed(rows int) (carets []text.Selection, goals []int) {
+// movedByRows returns each caret moved up or down by some rows, and the cell that each one aims for.
+func (v *View) movedByRows(rows int) (carets []text.Selection, goals []int) {
 	state := v.State()
 	in, goals := state.Text, v.goals
 	for i, selection := range state.Selections {
@@ -81,9 +83,9 @@ func (v *View) climbed(rows int) (carets []text.Selection, goals []int) {
 	return carets, goals
 }
 
-func (e *Editor) climb(rows int, extend bool) {
+func (e *Editor) moveByRows(rows int, extend bool) {
 	v := e.view
-	carets, goals := v.climbed(rows)
+	carets, goals := v.movedByRows(rows)
 	for i := range carets {
 		if extend {
 			carets[i].Anchor = v.selections[i].Anchor
@@ -99,13 +101,13 @@ func (e *Editor) page(direction int, extend bool) {
 	e.measure()
 	v, rows := e.view, direction*max(e.rows()-1, 1)
 	e.scrollTo(min(v.folds.Row(v.top)+rows, max(v.lastRow()-e.rows()+1, v.folds.Row(v.top))))
-	e.climb(rows, extend)
+	e.moveByRows(rows, extend)
 }
 
 // addCursor adds a caret in the row above or below the primary one.
 func (e *Editor) addCursor(rows int) {
 	v := e.view
-	carets, goals := v.climbed(rows)
+	carets, goals := v.movedByRows(rows)
 	in, last := v.revision.Text, len(carets)-1
 	if in.LineAt(carets[last].Caret) == in.LineAt(v.selections[last].Caret) {
 		return
@@ -128,7 +130,8 @@ func (e *Editor) toggleFold(line int) {
 func (e *Editor) fold() {
 	state, caret := e.view.State(), e.view.Caret().Line
 	for line := caret; line >= max(caret-editing.FarReach, 1); line-- {
-		if state.Foldable(line) && !e.view.folds.Folded(line) && e.view.folds.Line(e.view.folds.Row(line)) == line && state.FoldEnd(line) >= caret {
+		if state.Foldable(line) && !e.view.folds.Folded(line) && e.view.folds.Line(e.view.folds.Row(line)) == line &&
+			state.FoldEnd(line) >= caret {
 			e.toggleFold(line)
 			return
 		}
@@ -158,14 +161,15 @@ func (e *Editor) unfoldAll() {
 	e.refold()
 }
 
-// refold brings carets out of what has just been folded.
+// refold moves the carets out of the lines that have just been folded.
 func (e *Editor) refold() {
 	v := e.view
 	e.scrollTo(v.folds.Row(v.top))
 	out := func(_ text.Snapshot, offset int) int { return v.overFolds(offset, offset) }
-	if state := v.State(); slices.ContainsFunc(state.Selections, func(o text.Selection) bool { return out(state.Text, o.Caret) != o.Caret }) {
+	if state := v.State(); slices.ContainsFunc(state.Selections,
+		func(o text.Selection) bool { return out(state.Text, o.Caret) != o.Caret }) {
 		e.Select(state.Move(out, false)...)
 	}
 	e.Refresh()
-	call(e.Shifted)
+	call(e.ViewMoved)
 }

@@ -62,8 +62,8 @@ func motions() (actions []action) {
 	}{
 		{"Left", "Left", func(e *Editor, extend bool) { e.step(editing.Left, false, extend) }},
 		{"Right", "Right", func(e *Editor, extend bool) { e.step(editing.Right, true, extend) }},
-		{"Up", "Up", func(e *Editor, extend bool) { e.climb(-1, extend) }},
-		{"Down", "Down", func(e *Editor, extend bool) { e.climb(1, extend) }},
+		{"Up", "Up", func(e *Editor, extend bool) { e.moveByRows(-1, extend) }},
+		{"Down", "Down", func(e *Editor, extend bool) { e.moveByRows(1, extend) }},
 		{"Page Up", "PageUp", func(e *Editor, extend bool) { e.page(-1, extend) }},
 		{"Page Down", "PageDown", func(e *Editor, extend bool) { e.page(1, extend) }},
 		{"Word Left", "Ctrl+Left", by(editing.WordLeft)}, {"Word Right", "Ctrl+Right", by(editing.WordRight)},
@@ -73,7 +73,10 @@ func motions() (actions []action) {
 		id, cut := strings.ReplaceAll(m.name, " ", ""), strings.LastIndex(m.key, "+")+1
 		actions = append(actions,
 			action{"move" + id, "Cursor: " + m.name, m.key, func(e *Editor) { m.move(e, false) }},
-			action{"select" + id, "Cursor: Select " + m.name, m.key[:cut] + "Shift+" + m.key[cut:], func(e *Editor) { m.move(e, true) }})
+			action{
+				"select" + id, "Cursor: Select " + m.name, m.key[:cut] + "Shift+" + m.key[cut:],
+				func(e *Editor) { m.move(e, true) },
+			})
 	}
 	return actions
 }
@@ -96,8 +99,8 @@ var keystrokes = []action{
 }
 
 var edits = []action{
-	{"undo", "Edit: Undo", "Ctrl+Z", func(e *Editor) { e.travel((*text.Buffer).Undo) }},
-	{"redo", "Edit: Redo", "Ctrl+Y, Ctrl+Shift+Z", func(e *Editor) { e.travel((*text.Buffer).Redo) }},
+	{"undo", "Edit: Undo", "Ctrl+Z", func(e *Editor) { e.undoOrRedo((*text.Buffer).Undo) }},
+	{"redo", "Edit: Redo", "Ctrl+Y, Ctrl+Shift+Z", func(e *Editor) { e.undoOrRedo((*text.Buffer).Redo) }},
 	{"cut", "Edit: Cut", "Ctrl+X, Shift+Delete", (*Editor).cut},
 	{"copy", "Edit: Copy", "Ctrl+C, Ctrl+Insert", (*Editor).copy},
 	{"paste", "Edit: Paste", "Ctrl+V, Shift+Insert", (*Editor).paste},
@@ -109,8 +112,16 @@ var edits = []action{
 	{"deleteLines", "Edit: Delete Lines", "Ctrl+Shift+K", does(state.DeleteLines)},
 	{"moveLinesUp", "Edit: Move Lines Up", "Alt+Up", does(func(s state) result { return s.MoveLines(-1) })},
 	{"moveLinesDown", "Edit: Move Lines Down", "Alt+Down", does(func(s state) result { return s.MoveLines(1) })},
-	{"duplicateUp", "Edit: Duplicate Lines Up", "Shift+Alt+Up, Ctrl+Shift+Alt+Up", does(func(s state) result { return s.DuplicateLines(false) })},
-	{"duplicateDown", "Edit: Duplicate Lines Down", "Shift+Alt+Down, Ctrl+Shift+Alt+Down", does(func(s state) result { return s.DuplicateLines(true) })},
+	{
+		"duplicateUp", "Edit: Duplicate Lines Up", "Shift+Alt+Up, Ctrl+Shift+Alt+Up", does(func(s state) result {
+			return s.DuplicateLines(false)
+		}),
+	},
+	{
+		"duplicateDown", "Edit: Duplicate Lines Down", "Shift+Alt+Down, Ctrl+Shift+Alt+Down", does(func(s state) result {
+			return s.DuplicateLines(true)
+		}),
+	},
 }
 
 var selections = []action{
@@ -125,7 +136,11 @@ var selections = []action{
 	{"cursorAbove", "Selection: Add Cursor Above", "Ctrl+Alt+Up, Ctrl+Shift+Up", func(e *Editor) { e.addCursor(-1) }},
 	{"cursorBelow", "Selection: Add Cursor Below", "Ctrl+Alt+Down, Ctrl+Shift+Down", func(e *Editor) { e.addCursor(1) }},
 	{"cursorsAtLineEnds", "Selection: Add Cursors to Line Ends", "Shift+Alt+I", selects(state.LineEnds)},
-	{"toBracket", "Go: Matching Bracket", `Ctrl+Shift+\`, selects(func(s state) []text.Selection { return s.Move(s.ToBracket, false) })},
+	{
+		"toBracket", "Go: Matching Bracket", `Ctrl+Shift+\`, selects(func(s state) []text.Selection {
+			return s.Move(s.ToBracket, false)
+		}),
+	},
 	{"fold", "Selection: Fold", "Ctrl+Shift+[", (*Editor).fold},
 	{"unfold", "Selection: Unfold", "Ctrl+Shift+]", (*Editor).unfold},
 	{"foldAll", "Selection: Fold All", "Ctrl+K Ctrl+0", (*Editor).foldAll},

@@ -90,7 +90,7 @@ func (d *Decorations) Set(layer string, byFile map[string][]Decoration) {
 	old := d.layers[layer]
 	d.layers[layer] = byFile
 	for view := range d.views {
-		// What has not changed has been following its text, and is better placed than before.
+		// Decorations that have not changed have been following their text through edits, so they are left in place.
 		if !slices.Equal(old[view.file], byFile[view.file]) {
 			view.Decorate(layer, view.buffer.Current(), byFile[view.file])
 		}

@@ -47,7 +47,7 @@ func NewEcho(window fyne.Window) Echo {
 		conn.Close()
 		return nil
 	}
-	go e.hurryKeys()
+	go e.forwardKeys()
 	return e
 }
 
@@ -63,17 +63,19 @@ func accelerated(conn *xgb.Conn) bool {
 // attach reports whether the window has the usual pixels, and can be drawn on and listened to.
 func (e *x11Echo) attach() bool {
 	geometry, err := xproto.GetGeometry(e.conn, e.window).Reply()
-	if err != nil || geometry.Depth != 24 && geometry.Depth != 32 || xproto.Setup(e.conn).ImageByteOrder != xproto.ImageOrderLSBFirst {
+	if err != nil || geometry.Depth != 24 && geometry.Depth != 32 ||
+		xproto.Setup(e.conn).ImageByteOrder != xproto.ImageOrderLSBFirst {
 		return false
 	}
 	e.depth = geometry.Depth
 	e.pen, err = xproto.NewGcontextId(e.conn)
 	return err == nil && xproto.CreateGCChecked(e.conn, e.pen, e.window, 0, nil).Check() == nil &&
-		xproto.ChangeWindowAttributesChecked(e.conn, xproto.Window(e.window), xproto.CwEventMask, []uint32{xproto.EventMaskKeyPress}).Check() == nil
+		xproto.ChangeWindowAttributesChecked(e.conn, xproto.Window(e.window), xproto.CwEventMask,
+			[]uint32{xproto.EventMaskKeyPress}).Check() == nil
 }
 
-// hurryKeys hears of each key in the window, and has GLFW read its own copy at once.
-func (e *x11Echo) hurryKeys() {
+// forwardKeys watches for each key in the window, and makes GLFW read its own copy of the event at once.
+func (e *x11Echo) forwardKeys() {
 	for {
 		event, err := e.conn.WaitForEvent()
 		if event == nil && err == nil {

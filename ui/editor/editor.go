@@ -19,17 +19,17 @@ const (
 	marginRows, marginCells = 2, 4
 )
 
-// Hooks are how an Editor's owner hears of what happens in it. Any may be nil.
+// Hooks tell an Editor's owner what happens in the Editor. Any of them may be nil.
 type Hooks struct {
-	// Moved is called when the person has moved the caret, by typing or otherwise.
+	// Moved is called when the user has moved the caret, by typing or otherwise.
 	Moved func(typing bool)
 	// Typing is called before a character is typed, and Typed after.
 	Typing, Typed func(r rune)
-	// Travelled is called after an undo or redo, with the States that it led between.
-	Travelled func(from, to int)
-	// Shifted is called when other lines have come into view.
-	Shifted func()
-	Focus   func(gained bool)
+	// Undone is called after an undo or a redo, with the buffer's states before and after it.
+	Undone func(from, to int)
+	// ViewMoved is called when other lines have come into view.
+	ViewMoved func()
+	Focus     func(gained bool)
 	// Refused is called for an edit of a read-only View.
 	Refused func()
 	// Pointed is called with the character under the pointer, or with -1.
@@ -106,31 +106,31 @@ func (e *Editor) edit(action func(editing.State) editing.Result, typed bool) {
 			Edits: result.Edits, Before: state.Selections, After: result.Selections, Group: result.Group, Typed: typed,
 		})
 		if now != nil {
-			e.arrive(now, result.Selections, result.Closers)
+			e.adoptSelections(now, result.Selections, result.Closers)
 			return
 		}
 	}
 }
 
-// arrive takes selections that refer to a revision which the View has not reached yet.
-func (e *Editor) arrive(now *text.Revision, selections []text.Selection, closers []int) {
+// adoptSelections takes selections that refer to a revision which the View has not reached yet.
+func (e *Editor) adoptSelections(now *text.Revision, selections []text.Selection, closers []int) {
 	if v := e.view; v.Revision() == now && selections != nil {
 		v.selections, v.closers = selections, append(v.closers, closers...)
 	}
 	e.moved(true)
 }
 
-func (e *Editor) travel(step func(*text.Buffer) (*text.Revision, []text.Selection)) {
+func (e *Editor) undoOrRedo(step func(*text.Buffer) (*text.Revision, []text.Selection)) {
 	from := e.view.Revision()
 	if now, selections := step(e.view.buffer); now != nil {
-		e.arrive(now, selections, nil)
-		if e.Travelled != nil {
-			e.Travelled(from.State, now.State)
+		e.adoptSelections(now, selections, nil)
+		if e.Undone != nil {
+			e.Undone(from.State, now.State)
 		}
 	}
 }
 
-// Select replaces the selections, as the person's own move.
+// Select replaces the selections, as the user's own move.
 func (e *Editor) Select(selections ...text.Selection) {
 	if v := e.view; len(selections) > 0 {
 		v.selections, v.goals = selections, nil
@@ -144,7 +144,7 @@ func (e *Editor) Jump(selection text.Selection) {
 	e.moved(false)
 }
 
-// Place is Jump for a move that the owner knows of already.
+// Place is Jump without the call of Moved, for a move that the owner asked for.
 func (e *Editor) Place(selection text.Selection) {
 	v := e.view
 	in := v.Revision().Text
@@ -174,10 +174,11 @@ func (e *Editor) moved(typing bool) {
 	for _, selection := range state.Selections {
 		v.folds.Reveal(state.Text.LineAt(selection.Caret))
 	}
-	// A closer may be typed over only until the caret leaves its line or passes it.
+	// A closing bracket that was added automatically can be typed over until the caret leaves its line or passes it.
 	v.closers = slices.DeleteFunc(v.closers, func(closer int) bool {
 		return !slices.ContainsFunc(state.Selections, func(o text.Selection) bool {
-			return o.Caret <= closer && closer-o.Caret < text.LongLine && state.Text.LineAt(o.Caret) == state.Text.LineAt(closer)
+			return o.Caret <= closer && closer-o.Caret < text.LongLine &&
+				state.Text.LineAt(o.Caret) == state.Text.LineAt(closer)
 		})
 	})
 	if !e.pointer.selecting {

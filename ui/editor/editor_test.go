@@ -16,8 +16,8 @@ import (
 	"flightdeck/ui/shell"
 )
 
-// sitting is an editor in a window that is drawn in memory.
-type sitting struct {
+// fixture is an editor in a window that is drawn in memory.
+type fixture struct {
 	*editor.Editor
 	t           *testing.T
 	window      fyne.Window
@@ -25,10 +25,10 @@ type sitting struct {
 	decorations *editor.Decorations
 }
 
-func sit(t *testing.T, content string) *sitting {
+func newFixture(t *testing.T, content string) *fixture {
 	app := test.NewTempApp(t)
 	app.Settings().SetTheme(ui.Theme(false))
-	s := &sitting{Editor: editor.New(), t: t, commands: &shell.Commands{}, decorations: &editor.Decorations{}}
+	s := &fixture{Editor: editor.New(), t: t, commands: &shell.Commands{}, decorations: &editor.Decorations{}}
 	s.window = test.NewTempWindow(t, s.Editor)
 	s.window.SetPadded(false)
 	s.window.Resize(fyne.NewSize(500, 300))
@@ -39,7 +39,7 @@ func sit(t *testing.T, content string) *sitting {
 	return s
 }
 
-func (s *sitting) press(keys string) {
+func (s *fixture) press(keys string) {
 	for key := range strings.FieldsSeq(keys) {
 		if !s.commands.Press(key) {
 			s.t.Fatalf("%s is not bound", key)
@@ -48,7 +48,7 @@ func (s *sitting) press(keys string) {
 }
 
 // at is a point just inside the character at an offset.
-func (s *sitting) at(offset int) fyne.Position {
+func (s *fixture) at(offset int) fyne.Position {
 	corner, height, visible := s.Locate(offset)
 	if !visible || corner.X >= s.Size().Width {
 		s.t.Fatalf("offset %d is out of view", offset)
@@ -56,8 +56,10 @@ func (s *sitting) at(offset int) fyne.Position {
 	return corner.AddXY(1, height/2)
 }
 
-func (s *sitting) mouse(modifier fyne.KeyModifier, from fyne.Position, through ...fyne.Position) {
-	event := &desktop.MouseEvent{PointEvent: fyne.PointEvent{Position: from}, Button: desktop.MouseButtonPrimary, Modifier: modifier}
+func (s *fixture) mouse(modifier fyne.KeyModifier, from fyne.Position, through ...fyne.Position) {
+	event := &desktop.MouseEvent{
+		PointEvent: fyne.PointEvent{Position: from}, Button: desktop.MouseButtonPrimary, Modifier: modifier,
+	}
 	s.MouseDown(event)
 	for _, to := range through {
 		s.Dragged(&fyne.DragEvent{PointEvent: fyne.PointEvent{Position: to}})
@@ -65,14 +67,14 @@ func (s *sitting) mouse(modifier fyne.KeyModifier, from fyne.Position, through .
 	s.MouseUp(event)
 }
 
-func (s *sitting) expectText(want string) {
+func (s *fixture) expectText(want string) {
 	s.t.Helper()
 	if got := s.View().Revision().Text.String(); got != want {
 		s.t.Fatalf("the text is %q, want %q", got, want)
 	}
 }
 
-func (s *sitting) expectSelected(want string) {
+func (s *fixture) expectSelected(want string) {
 	s.t.Helper()
 	if got, _ := s.View().State().Copy(); got != want {
 		s.t.Fatalf("%q is selected, want %q", got, want)
@@ -80,7 +82,7 @@ func (s *sitting) expectSelected(want string) {
 }
 
 // drawn is the box around the pixels that have a colour.
-func (s *sitting) drawn(tone ui.Tone) (box image.Rectangle) {
+func (s *fixture) drawn(tone ui.Tone) (box image.Rectangle) {
 	picture := s.window.Canvas().Capture()
 	for y := range picture.Bounds().Dy() {
 		for x := range picture.Bounds().Dx() {
@@ -96,12 +98,13 @@ func TestTheCaretIsDrawnWhereAClickPutsIt(t *testing.T) {
 	clusters := []string{"a", "\t", "日", "e\u0301", "😀", "\xff", "z"}
 	for name, lead := range map[string]string{"short": "", "long": strings.Repeat("語", 1<<18)} {
 		t.Run(name, func(t *testing.T) {
-			s, offset := sit(t, lead+strings.Join(clusters, "")), len(lead)
+			s, offset := newFixture(t, lead+strings.Join(clusters, "")), len(lead)
 			s.press("End")
 			for _, cluster := range clusters {
 				at := s.at(offset)
 				s.mouse(0, at)
-				if caret := s.View().State().Primary().Caret; caret != offset || !image.Pt(int(at.X)-1, int(at.Y)).In(s.drawn(ui.Cyan)) {
+				if caret := s.View().State().Primary().Caret; caret != offset ||
+					!image.Pt(int(at.X)-1, int(at.Y)).In(s.drawn(ui.Cyan)) {
 					t.Fatalf("a click on %q at %v put the caret at %d, drawn in %v", cluster, at, caret, s.drawn(ui.Cyan))
 				}
 				offset += len(cluster)
@@ -111,7 +114,7 @@ func TestTheCaretIsDrawnWhereAClickPutsIt(t *testing.T) {
 }
 
 func TestMouseSelection(t *testing.T) {
-	s := sit(t, "one two\nthree four\nfive")
+	s := newFixture(t, "one two\nthree four\nfive")
 	s.mouse(0, s.at(1), s.at(10))
 	s.expectSelected("ne two\nth")
 	s.mouse(fyne.KeyModifierShift, s.at(3))
@@ -128,7 +131,7 @@ func TestMouseSelection(t *testing.T) {
 }
 
 func TestUndoTakesBackAWordAtATime(t *testing.T) {
-	s := sit(t, "")
+	s := newFixture(t, "")
 	test.Type(s, "one two")
 	s.press("Backspace Backspace Home")
 	test.Type(s, "x")
@@ -142,7 +145,7 @@ func TestUndoTakesBackAWordAtATime(t *testing.T) {
 }
 
 func TestMovingKeepsItsColumnAndPassesFolds(t *testing.T) {
-	s := sit(t, "void A()\n{\n    b();\n}\n\n12345678\n"+strings.Repeat("\n", 100))
+	s := newFixture(t, "void A()\n{\n    b();\n}\n\n12345678\n"+strings.Repeat("\n", 100))
 	s.press("End Ctrl+Shift+[ Down Down")
 	if got := s.View().Caret(); got != (text.Position{Line: 6, Column: 9}) {
 		t.Fatalf("the caret is at %v", got)
@@ -159,10 +162,12 @@ func TestMovingKeepsItsColumnAndPassesFolds(t *testing.T) {
 }
 
 func TestDecorationsFollowTheirCode(t *testing.T) {
-	s := sit(t, "a\nb\n")
+	s := newFixture(t, "a\nb\n")
 	var clicked int
 	s.decorations.OnGutter = func(click editor.GutterClick) { clicked = click.Line }
-	s.decorations.Set("breakpoints", map[string][]editor.Decoration{"a.cs": {{Line: 2, Mark: editor.MarkDot, Color: ui.Red}}})
+	s.decorations.Set("breakpoints", map[string][]editor.Decoration{
+		"a.cs": {{Line: 2, Mark: editor.MarkDot, Color: ui.Red}},
+	})
 	s.press("Enter")
 	dot := s.drawn(ui.Red)
 	s.mouse(0, fyne.NewPos(float32(dot.Min.X), float32(dot.Min.Y)))
@@ -180,10 +185,11 @@ func TestOnlyTheRowsInViewExist(t *testing.T) {
 	for i := range 50_000 {
 		fmt.Fprintf(&content, "int a%d;\n", i)
 	}
-	s := sit(t, content.String())
+	s := newFixture(t, content.String())
 	before := len(test.WidgetRenderer(s).Objects())
 	s.press("Ctrl+End PageUp PageUp")
-	if after := len(test.WidgetRenderer(s).Objects()); before > 20 || after != before || s.drawn(ui.Cyan).Union(s.drawn(ui.Faint)).Empty() {
+	if after := len(test.WidgetRenderer(s).Objects()); before > 20 || after != before ||
+		s.drawn(ui.Cyan).Union(s.drawn(ui.Faint)).Empty() {
 		t.Fatalf("%d objects at the top, and %d at the end", before, after)
 	}
 }

@@ -56,7 +56,7 @@ func (e *Editor) scrollTo(row int) {
 	v := e.view
 	if top := v.folds.Line(max(min(row, v.lastRow()), 0)); top != v.top {
 		v.top = top
-		call(e.Shifted)
+		call(e.ViewMoved)
 	}
 }
 
@@ -66,7 +66,7 @@ func (e *Editor) scrollBy(rows int) {
 	e.Refresh()
 }
 
-// reveal scrolls as little as brings the primary caret into view.
+// reveal scrolls just far enough to bring the primary caret into view.
 func (e *Editor) reveal() {
 	v := e.view
 	state := v.State()
@@ -84,8 +84,8 @@ func (e *Editor) reveal() {
 	}
 }
 
-// stretch is the part of a line that is laid out: all of it, unless it is long.
-type stretch struct {
+// segment is the part of a line that is laid out. That is the whole line, unless the line is very long.
+type segment struct {
 	text      string
 	start     int // the offset of text
 	origin    int // the cell that text starts in
@@ -93,10 +93,10 @@ type stretch struct {
 	lineEnd   int
 }
 
-func (e *Editor) stretchOf(line int) stretch {
+func (e *Editor) segmentOf(line int) segment {
 	v := e.view
 	in := v.revision.Text
-	s := stretch{lineStart: in.LineStart(line), lineEnd: in.LineEnd(line)}
+	s := segment{lineStart: in.LineStart(line), lineEnd: in.LineEnd(line)}
 	end := s.lineEnd
 	s.start = s.lineStart
 	if end-s.start > text.LongLine {
@@ -107,13 +107,13 @@ func (e *Editor) stretchOf(line int) stretch {
 	return s
 }
 
-// cell is where an offset stands; one outside the stretch is put at its nearer end.
-func (s stretch) cell(offset, tabWidth int) int {
+// cell returns the cell of an offset. An offset outside the segment counts as its nearer end.
+func (s segment) cell(offset, tabWidth int) int {
 	return s.origin + text.Width(s.text[:min(max(offset-s.start, 0), len(s.text))], tabWidth)
 }
 
 func (e *Editor) cellOf(offset int) int {
-	return e.stretchOf(e.view.revision.Text.LineAt(offset)).cell(offset, e.view.Style.TabWidth)
+	return e.segmentOf(e.view.revision.Text.LineAt(offset)).cell(offset, e.view.Style.TabWidth)
 }
 
 // x is the left edge of a cell.
@@ -126,7 +126,8 @@ func (e *Editor) Locate(offset int) (corner fyne.Position, height float32, visib
 	v, g := e.view, e.grid
 	row := v.folds.Row(v.Revision().Text.LineAt(offset)) - v.folds.Row(v.top)
 	x := min(max(e.x(e.cellOf(offset)), g.gutter), g.width)
-	return fyne.NewPos(float32(x)/g.scale, float32(row*g.line)/g.scale), float32(g.line) / g.scale, row >= 0 && row <= e.rows()
+	return fyne.NewPos(float32(x)/g.scale, float32(row*g.line)/g.scale), float32(g.line) / g.scale,
+		row >= 0 && row <= e.rows()
 }
 
 // lineAt is the line at a height within the Editor; past the end, a line that does not exist.
@@ -145,6 +146,6 @@ func (e *Editor) cellAt(x float32) float32 {
 // offsetAt is the caret position nearest to a point.
 func (e *Editor) offsetAt(at fyne.Position) int {
 	e.view.Revision()
-	s := e.stretchOf(e.lineAt(at.Y))
+	s := e.segmentOf(e.lineAt(at.Y))
 	return s.start + text.Nearest(s.text, e.cellAt(at.X)-float32(s.origin), e.view.Style.TabWidth)
 }

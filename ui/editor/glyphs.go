@@ -78,7 +78,8 @@ func faceOf(size float32) *face {
 func shape(cluster string, in *font.Face, size float32) shaping.Output {
 	runes := []rune(cluster)
 	return (&shaping.HarfbuzzShaper{}).Shape(shaping.Input{
-		Text: runes, RunEnd: len(runes), Face: in, Size: fixed.I(int(math.Round(float64(size)))), Script: language.LookupScript(runes[0]),
+		Text: runes, RunEnd: len(runes), Face: in, Size: fixed.I(int(math.Round(float64(size)))),
+		Script: language.LookupScript(runes[0]),
 	})
 }
 
@@ -106,7 +107,8 @@ func (f *face) rasterise(cluster string, width int) *glyph {
 		run = shape(cluster, in, size)
 	}
 	g := &glyph{RGBA: image.NewRGBA(image.Rect(0, 0, width+1, f.line))}
-	(&render.Renderer{FontSize: size, Color: color.White}).DrawShapedRunAt(run, g.RGBA, (width-run.Advance.Round())/2, f.baseline)
+	(&render.Renderer{FontSize: size, Color: color.White}).DrawShapedRunAt(run, g.RGBA, (width-run.Advance.Round())/2,
+		f.baseline)
 	for i := 0; i < len(g.Pix) && !g.coloured; i += 4 {
 		g.coloured = g.Pix[i] != g.Pix[i+3] || g.Pix[i+2] != g.Pix[i+3]
 	}

@@ -69,7 +69,8 @@ func (e *Editor) pressGutter(event *desktop.MouseEvent) {
 
 func (e *Editor) pressSecondary(event *desktop.MouseEvent) {
 	offset := e.offsetAt(event.Position)
-	if !slices.ContainsFunc(e.view.selections, func(o text.Selection) bool { return o.Start() <= offset && offset <= o.End() }) {
+	if !slices.ContainsFunc(e.view.selections,
+		func(o text.Selection) bool { return o.Start() <= offset && offset <= o.End() }) {
 		e.Select(text.Caret(offset))
 	}
 	if e.Menu != nil {
@@ -80,7 +81,7 @@ func (e *Editor) pressSecondary(event *desktop.MouseEvent) {
 // pressBar takes hold of a scroll bar, if there is one at the point.
 func (e *Editor) pressBar(at fyne.Position) bool {
 	size := e.Size()
-	// follow gives the fraction of the way along that the thumb is dragged to.
+	// follow is given how far along its track the thumb has been dragged, as a fraction.
 	follow := func(pressed, start, length, track float32) func(float32) float32 {
 		grip := pressed - start
 		if grip < 0 || grip > length {
@@ -198,7 +199,8 @@ func (e *Editor) Scrolled(event *fyne.ScrollEvent) {
 		return
 	}
 	delta, wheel := event.Scrolled, &e.pointer.wheel
-	if keys, ok := fyne.CurrentApp().Driver().(desktop.Driver); ok && keys.CurrentKeyModifiers() == fyne.KeyModifierShift && delta.DX == 0 {
+	if keys, ok := fyne.CurrentApp().Driver().(desktop.Driver); ok &&
+		keys.CurrentKeyModifiers() == fyne.KeyModifierShift && delta.DX == 0 {
 		delta = fyne.Delta{DX: delta.DY}
 	}
 	wheel.DX, wheel.DY = wheel.DX-2*delta.DX/wheelUnits, wheel.DY-delta.DY/wheelUnits
@@ -220,9 +222,10 @@ func (e *Editor) MouseMoved(event *desktop.MouseEvent) {
 	}
 	e.measure()
 	at, offset, tips := event.Position, -1, []string(nil)
-	s := e.stretchOf(e.lineAt(at.Y))
+	s := e.segmentOf(e.lineAt(at.Y))
 	for cluster := range text.Clusters(s.text, e.view.Style.TabWidth) {
-		if cell := int(e.cellAt(at.X)) - s.origin; cell >= cluster.Cell && cell < cluster.Cell+cluster.Width && !e.inGutter(at.X) {
+		if cell := int(e.cellAt(at.X)) - s.origin; cell >= cluster.Cell && cell < cluster.Cell+cluster.Width &&
+			!e.inGutter(at.X) {
 			offset = s.start + cluster.Offset
 		}
 	}

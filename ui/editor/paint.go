@@ -70,7 +70,8 @@ func paintRow(strokes []stroke, f *face, width, height int) *image.RGBA {
 func flatten(picture *image.RGBA, back color.NRGBA) {
 	for p := picture.Pix; len(p) >= 4; p = p[4:] {
 		through := uint32(255 - p[3])
-		p[0], p[1], p[2], p[3] = p[0]+uint8(uint32(back.R)*through/255), p[1]+uint8(uint32(back.G)*through/255), p[2]+uint8(uint32(back.B)*through/255), 255
+		p[0], p[1], p[2], p[3] = p[0]+uint8(uint32(back.R)*through/255), p[1]+uint8(uint32(back.G)*through/255),
+			p[2]+uint8(uint32(back.B)*through/255), 255
 	}
 }
 

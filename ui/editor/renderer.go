@@ -72,7 +72,7 @@ func (r *renderer) Layout(size fyne.Size) {
 	r.Refresh()
 	if size != r.size {
 		r.size = size
-		call(r.editor.Shifted)
+		call(r.editor.ViewMoved)
 	}
 }
 
@@ -127,7 +127,8 @@ func (r *renderer) drawThumb(shape *canvas.Rectangle, t thumb) {
 	}
 }
 
-// slide places a thumb on a track, for a view of shown things that starts at first, of at most last.
+// slide places a scroll bar's thumb on its track. The view holds shown rows or cells from first on, and first can be at
+// most last.
 func slide(track float32, first, last, shown int) (start, length float32) {
 	length = min(max(track*float32(shown)/float32(last+shown), leastThumb), track)
 	return (track - length) * float32(first) / float32(max(last, first, 1)), length

@@ -38,9 +38,9 @@ type composer struct {
 	caretLine   int
 	colors      map[ui.Tone]color.NRGBA
 
-	stretch stretch
+	segment segment
 	strokes []stroke
-	tones   []ui.Tone // of each byte of the stretch
+	tones   []ui.Tone // of each byte of the segment
 }
 
 func (c *composer) begin(e *Editor) {
@@ -49,7 +49,9 @@ func (c *composer) begin(e *Editor) {
 	in, primary := c.state.Text, c.state.Primary()
 	start, end := in.LineStart(v.top), in.LineEnd(v.folds.Line(v.folds.Row(v.top)+e.rows()))
 	c.decorations = v.decorationsIn(start, end, c.decorations[:0])
-	c.selections = slices.DeleteFunc(append(c.selections[:0], v.selections...), func(o text.Selection) bool { return o.End() < start || o.Start() > end })
+	c.selections = slices.DeleteFunc(append(c.selections[:0], v.selections...), func(o text.Selection) bool {
+		return o.End() < start || o.Start() > end
+	})
 	c.caretLine = in.LineAt(primary.Caret)
 	if primary.Empty() && primary.Caret >= start && primary.Caret <= end {
 		if bracket, partner, found := c.state.Partner(primary.Caret, editing.NearReach); found {
@@ -75,7 +77,7 @@ func (c *composer) tint(tone ui.Tone, opacity float32) color.NRGBA {
 
 // compose gives a line's strokes, back to front. They are valid until the next call.
 func (c *composer) compose(line int) []stroke {
-	c.stretch, c.strokes = c.stretchOf(line), c.strokes[:0]
+	c.segment, c.strokes = c.segmentOf(line), c.strokes[:0]
 	c.washes(line)
 	c.gutter(line)
 	end := c.code(line)
@@ -86,14 +88,14 @@ func (c *composer) compose(line int) []stroke {
 }
 
 func (c *composer) startsHere(p placed) bool {
-	return p.start >= c.stretch.lineStart && p.start <= c.stretch.lineEnd
+	return p.start >= c.segment.lineStart && p.start <= c.segment.lineEnd
 }
 
-func (c *composer) xOf(offset int) int { return c.x(c.stretch.cell(offset, c.view.Style.TabWidth)) }
+func (c *composer) xOf(offset int) int { return c.x(c.segment.cell(offset, c.view.Style.TabWidth)) }
 
-// over strokes the part of a range that lies in this row, at least one cell wide.
+// over draws the part of a range that lies in this row, at least one cell wide.
 func (c *composer) over(kind strokeKind, start, end int, ink color.NRGBA) {
-	s := c.stretch
+	s := c.segment
 	if start > s.start+len(s.text) || end < s.start || end == s.start && start < end {
 		return
 	}
@@ -117,9 +119,9 @@ func (c *composer) washes(line int) {
 			c.over(strokeFill, p.start, p.end, c.tint(p.Color, fillTint))
 		}
 	}
-	for _, match := range c.view.matcher.Find(c.stretch.text, c.cells()) {
+	for _, match := range c.view.matcher.Find(c.segment.text, c.cells()) {
 		if !match.Empty() {
-			c.over(strokeFill, c.stretch.start+match.Start(), c.stretch.start+match.End(), c.tint(ui.Muted, matchTint))
+			c.over(strokeFill, c.segment.start+match.Start(), c.segment.start+match.End(), c.tint(ui.Muted, matchTint))
 		}
 	}
 	for _, selection := range c.selections {
@@ -137,12 +139,14 @@ func (c *composer) gutter(line int) {
 	handle := c.grid.gutter - handleCells*cell
 	c.write(number, handle-len(number)*cell, len(number), 0, tone)
 	mark := func(shape Mark, from int, tone ui.Tone) {
-		c.strokes = append(c.strokes, stroke{kind: strokeMark, mark: shape, from: from, to: from + 2*cell, color: c.color(tone)})
+		c.strokes = append(c.strokes, stroke{
+			kind: strokeMark, mark: shape, from: from, to: from + 2*cell, color: c.color(tone),
+		})
 	}
 	arrow := false
 	for _, p := range c.decorations {
 		switch bar := c.grid.gutter - cell*3/4; {
-		case p.Mark == MarkBar && p.start <= c.stretch.lineEnd && p.end >= c.stretch.lineStart:
+		case p.Mark == MarkBar && p.start <= c.segment.lineEnd && p.end >= c.segment.lineStart:
 			c.strokes = append(c.strokes, stroke{from: bar, to: bar + 2*c.grid.hairline(), color: c.color(p.Color)})
 		case p.Mark == NoMark || !c.startsHere(p):
 		case p.Mark == MarkWedge:
@@ -164,12 +168,14 @@ func (c *composer) gutter(line int) {
 }
 
 func (c *composer) write(s string, x, cells, clip int, tone ui.Tone) {
-	c.strokes = append(c.strokes, stroke{kind: strokeText, text: s, from: x, to: x + cells*c.grid.cell + 1, clip: clip, color: c.color(tone)})
+	c.strokes = append(c.strokes, stroke{
+		kind: strokeText, text: s, from: x, to: x + cells*c.grid.cell + 1, clip: clip, color: c.color(tone),
+	})
 }
 
 // code strokes the text in runs of one colour, and returns the cell after the last one laid out.
 func (c *composer) code(line int) (end int) {
-	s, v := c.stretch, c.view
+	s, v := c.segment, c.view
 	c.colour(line)
 	run := text.Cluster{Offset: -1} // where the current run starts
 	flush := func(offset, cell int) {
@@ -194,7 +200,7 @@ func (c *composer) code(line int) (end int) {
 }
 
 func (c *composer) colour(line int) {
-	s := c.stretch
+	s := c.segment
 	c.tones = slices.Grow(c.tones[:0], len(s.text))[:len(s.text)]
 	dye := func(start, end int, tone ui.Tone) {
 		for i := max(start, 0); i < min(end, len(c.tones)); i++ {
@@ -243,14 +249,16 @@ func (c *composer) notes(line, cell int) {
 
 // carets do not blink: a blink would repaint the whole window twice a second.
 func (c *composer) carets() {
-	s, thickness, tone := c.stretch, c.grid.hairline(), ui.Cyan
+	s, thickness, tone := c.segment, c.grid.hairline(), ui.Cyan
 	if !c.focused {
 		tone = ui.Faint
 	}
 	for _, selection := range c.selections {
 		if selection.Caret >= s.start && selection.Caret <= s.start+len(s.text) {
 			x := c.xOf(selection.Caret)
-			c.strokes = append(c.strokes, stroke{from: x - thickness, to: x + thickness, clip: c.grid.gutter - thickness, color: c.color(tone)})
+			c.strokes = append(c.strokes, stroke{
+				from: x - thickness, to: x + thickness, clip: c.grid.gutter - thickness, color: c.color(tone),
+			})
 		}
 	}
 }

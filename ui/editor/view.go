@@ -12,8 +12,8 @@ import (
 	"flightdeck/internal/text/syntax"
 )
 
-// View is one tab's look at a buffer: its selections, scroll position, folds
-// and decorations. An Editor shows one View at a time.
+// View is the state of one tab: its buffer, selections, scroll position, folds and decorations. An Editor shows one
+// View at a time.
 type View struct {
 	Style    editorconfig.Style
 	ReadOnly bool
@@ -58,7 +58,7 @@ func NewView(file string, buffer *text.Buffer, decorations *Decorations) *View {
 	return v
 }
 
-// Close ends the View's interest in the shared decorations.
+// Close stops the View from following the shared decorations.
 func (v *View) Close() { delete(v.decorations.views, v) }
 
 // File is the path of the file.
@@ -144,7 +144,9 @@ func (v *View) Decorate(name string, revision *text.Revision, decorations []Deco
 			fresh.follow(change.Edits)
 		}
 	}
-	at, found := slices.BinarySearchFunc(v.layers, name, func(l layer, name string) int { return cmp.Compare(l.name, name) })
+	at, found := slices.BinarySearchFunc(v.layers, name, func(l layer, name string) int {
+		return cmp.Compare(l.name, name)
+	})
 	if !found {
 		v.layers = slices.Insert(v.layers, at, layer{})
 	}

@@ -6,11 +6,11 @@ import (
 	"flightdeck/internal/graph/draw"
 )
 
-// Steered reports whether the person has panned or zoomed since the view was last fitted.
-func (v *View) Steered() bool { return v.steered }
+// Panned reports whether the user has panned or zoomed since the view was last fitted.
+func (v *View) Panned() bool { return v.panned }
 
 // Hold keeps the view where it is from now on, as panning does.
-func (v *View) Hold() { v.steered = true }
+func (v *View) Hold() { v.panned = true }
 
 // Shrunk reports whether the drawing shows below its natural size.
 func (v *View) Shrunk() bool { return v.zoom < 1 }
@@ -24,7 +24,7 @@ func (v *View) TooNarrowFor(d *draw.Drawing) bool {
 // Fit shows the whole drawing.
 func (v *View) Fit() {
 	v.fit(leastZoom)
-	v.steered = v.zoom < v.ReadableZoom
+	v.panned = v.zoom < v.ReadableZoom
 	v.Refresh()
 }
 
@@ -35,7 +35,7 @@ func (v *View) fit(least float64) {
 		return
 	}
 	across, down := float64(size.Width)/all.W(), float64(size.Height)/all.H()
-	if down < least { // it has to be scrolled anyway, so only its width counts
+	if down < least { // the drawing must be scrolled anyway, so only its width counts
 		down = 1
 	}
 	v.zoom = max(min(across, down, 1), least)
@@ -75,12 +75,13 @@ func (v *View) panBy(by fyne.Delta) {
 	to := v.toDrawing(fyne.NewPos(-by.DX, -by.DY))
 	v.corner.X = min(max(to.X, all.Min.X+keep-shown.W()), all.Max.X-keep)
 	v.corner.Y = min(max(to.Y, all.Min.Y+keep-shown.H()), all.Max.Y-keep)
-	v.steered = true
+	v.panned = true
 	v.surface.HideTip()
 	v.tiles.place()
 }
 
-// Reveal scrolls as little as brings a node into view. It first zooms to at least zoom, or out if the node is too large.
+// Reveal scrolls just far enough to bring a node into view. It first zooms in to at least zoom, or zooms out if the
+// node is too large.
 func (v *View) Reveal(id string, zoom float64) {
 	area, found := v.drawing.Place(id)
 	if size := v.Size(); !found || size.Width < 1 {
@@ -89,7 +90,7 @@ func (v *View) Reveal(id string, zoom float64) {
 	area = area.Grow(revealMargin)
 	most := min(float64(v.Size().Width)/area.W(), float64(v.Size().Height)/area.H())
 	if wanted := max(min(max(v.zoom, zoom), most), leastZoom); wanted != v.zoom {
-		v.zoom, v.steered = wanted, true
+		v.zoom, v.panned = wanted, true
 		v.corner = area.Centre().Sub(draw.Pt(v.visible().W()/2, v.visible().H()/2))
 	}
 	shown := v.visible()

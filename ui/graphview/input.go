@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	// doubleClick is timed here, since Fyne would hold back every single click for as long.
+	// doubleClick is the longest pause within a double click. It is timed here, because Fyne would delay every single
+	// click by that long.
 	doubleClick = 400 * time.Millisecond
 	// edgeReach is how far beside a line the pointer still counts as on it.
 	edgeReach = 5
@@ -35,8 +36,9 @@ func (v *View) targetAt(p fyne.Position) Target {
 	at := v.toDrawing(p)
 	spot, _ := v.drawing.SpotAt(at)
 	wire, onEdge := v.drawing.EdgeAt(at, edgeReach/v.zoom)
-	// An edge within an open node is in front of it; one that ends at a node is not.
-	if from, _ := v.drawing.Place(wire.From); onEdge && (spot.ID == "" || spot.ID != wire.From && spot.Holds(from.Centre())) {
+	// An edge inside an open node is in front of that node. An edge that ends at a node is behind it.
+	if from, _ := v.drawing.Place(wire.From); onEdge &&
+		(spot.ID == "" || spot.ID != wire.From && spot.Holds(from.Centre())) {
 		return Target{From: wire.From, To: wire.To}
 	}
 	return Target{Spot: spot}
@@ -45,7 +47,8 @@ func (v *View) targetAt(p fyne.Position) Target {
 // Tapped implements fyne.Tappable.
 func (v *View) Tapped(event *fyne.PointEvent) {
 	target, now := v.targetAt(event.Position), time.Now()
-	twice := now.Sub(v.pointer.at) < doubleClick && target.Part == draw.Body && v.pointer.clicked.Holds(v.toDrawing(event.Position))
+	twice := now.Sub(v.pointer.at) < doubleClick && target.Part == draw.Body &&
+		v.pointer.clicked.Holds(v.toDrawing(event.Position))
 	if twice {
 		target, now = v.pointer.clicked, time.Time{}
 	}

@@ -15,35 +15,37 @@ import (
 
 const (
 	tilePixels = 256
-	// quickDrawing is the most wires and shapes that are painted in well under a frame.
+	// quickDrawing is the most lines and shapes that can be painted in well under a frame.
 	quickDrawing = 400
-	// tilesAhead are painted round the view before panning gets there; those beyond tilesKept are dropped.
+	// tilesAhead is how many tiles around the view are painted in advance. Tiles further away than tilesKept are
+	// dropped.
 	tilesAhead, tilesKept = 1, 2
 )
 
-// tiles shows a drawing as a grid of images. Panning only moves them, so it
-// costs the same whatever they hold; thousands of canvas objects would not.
+// tiles shows a drawing as a grid of images. Panning only moves the images, so its cost does not depend on the drawing,
+// as it would with a canvas object for each shape.
 type tiles struct {
 	view  *View
 	sheet *fyne.Container
 	back  *canvas.Line // never drawn
 	// shown is what the images were painted from. It lags while a large drawing is painted in the background.
-	shown    edition
+	shown    paintKey
 	images   map[image.Point]tile
 	spare    []*canvas.Image
 	request  ui.Request
-	painting edition // the zero edition when nothing is under way
+	painting paintKey // the zero value while nothing is being painted
 }
 
-// tile is the part of a cell of the grid that is not bare canvas. Software OpenGL pays for each pixel of an image.
+// tile is the part of one cell of the grid that has anything drawn on it. It is cropped because software OpenGL is
+// slower for each pixel of an image.
 type tile struct {
-	pixels  *image.RGBA // nil if the cell is all bare
+	pixels  *image.RGBA // nil if nothing is drawn in the cell
 	corner  image.Point // within the cell
 	picture *canvas.Image
 }
 
-// edition is all that decides a tile's pixels.
-type edition struct {
+// paintKey holds everything that decides a tile's pixels.
+type paintKey struct {
 	drawing *draw.Drawing
 	scale   float64 // pixels to a unit of the drawing
 	light   bool
@@ -65,7 +67,7 @@ func (t *tiles) grid(scale float64) image.Rectangle {
 
 // place paints the tiles that are missing, and puts all where they belong.
 func (t *tiles) place() {
-	wanted := edition{t.view.drawing, t.view.zoom * t.density(), ui.Light()}
+	wanted := paintKey{t.view.drawing, t.view.zoom * t.density(), ui.Light()}
 	grid := t.grid(wanted.scale)
 	if len(wanted.drawing.Wires)+len(wanted.drawing.Shapes) <= quickDrawing {
 		t.request.Cancel()
@@ -76,13 +78,13 @@ func (t *tiles) place() {
 	t.arrange()
 }
 
-func (t *tiles) paintAhead(wanted edition, grid image.Rectangle) {
+func (t *tiles) paintAhead(wanted paintKey, grid image.Rectangle) {
 	missing := t.missing(wanted, grid)
 	if len(missing) == 0 {
 		missing = t.missing(wanted, grid.Inset(-tilesAhead))
 	}
 	t.request.Cancel()
-	t.painting = (edition{})
+	t.painting = (paintKey{})
 	if len(missing) == 0 {
 		return
 	}
@@ -95,7 +97,7 @@ func (t *tiles) paintAhead(wanted edition, grid image.Rectangle) {
 	})
 }
 
-func (t *tiles) missing(wanted edition, grid image.Rectangle) (missing []image.Point) {
+func (t *tiles) missing(wanted paintKey, grid image.Rectangle) (missing []image.Point) {
 	for y := grid.Min.Y; y < grid.Max.Y; y++ {
 		for x := grid.Min.X; x < grid.Max.X; x++ {
 			if _, painted := t.images[image.Pt(x, y)]; !painted || wanted != t.shown {
@@ -106,19 +108,21 @@ func (t *tiles) missing(wanted edition, grid image.Rectangle) (missing []image.P
 	return missing
 }
 
-func paint(ctx context.Context, e edition, cells []image.Point) map[image.Point]tile {
+func paint(ctx context.Context, e paintKey, cells []image.Point) map[image.Point]tile {
 	painter, painted := draw.Painter{Font: Font(), Light: e.light}, map[image.Point]tile{}
 	for _, cell := range cells {
 		if corner := cell.Mul(tilePixels); ctx.Err() == nil {
-			pixels, within := painter.Trim(painter.Paint(e.drawing, e.scale, image.Rect(0, 0, tilePixels, tilePixels).Add(corner)))
+			pixels, within := painter.Trim(painter.Paint(e.drawing, e.scale,
+				image.Rect(0, 0, tilePixels, tilePixels).Add(corner)))
 			painted[cell] = tile{pixels: pixels, corner: within}
 		}
 	}
 	return painted
 }
 
-// take adopts painted tiles. It reuses canvas images, since Fyne keeps the texture of a dropped one for a minute.
-func (t *tiles) take(e edition, painted map[image.Point]tile) {
+// take stores tiles that have been painted. It reuses canvas images, because Fyne keeps the texture of a dropped image
+// for a minute.
+func (t *tiles) take(e paintKey, painted map[image.Point]tile) {
 	kept := t.grid(e.scale).Inset(-tilesKept)
 	if t.images == nil {
 		t.images = map[image.Point]tile{}
@@ -130,7 +134,7 @@ func (t *tiles) take(e edition, painted map[image.Point]tile) {
 		}
 		return outdated
 	})
-	t.shown, t.painting = e, edition{}
+	t.shown, t.painting = e, paintKey{}
 	for cell, fresh := range painted {
 		if fresh.pixels != nil {
 			fresh.picture = &canvas.Image{ScaleMode: canvas.ImageScalePixels}

@@ -1,5 +1,5 @@
-// Package graphview shows a map's drawing, and lets the person pan, zoom and
-// point at it. What a click or a key means is for its owner to say.
+// Package graphview shows the drawing of a map, and lets the user pan it, zoom it and point at it. The view's owner
+// decides what a click or a key means.
 package graphview
 
 import (
@@ -35,7 +35,7 @@ var Font = sync.OnceValue(func() *draw.Font {
 	return font
 })
 
-// Target is what the pointer is on: a part of a node, an edge, or with neither id nothing.
+// Target is what the pointer is on: a part of a node, or an edge. If all its ids are empty, the pointer is on nothing.
 type Target struct {
 	draw.Spot
 	From, To string
@@ -44,15 +44,16 @@ type Target struct {
 // View is the widget.
 type View struct {
 	widget.BaseWidget
-	// OnClick is told of every click; the second of a double click has twice set.
+	// OnClick is called for every click. twice is true for the second click of a double click.
 	OnClick func(target Target, twice bool)
 	// Menu gives the items of a target's menu, and Tip its hover text.
 	Menu func(Target) []*fyne.MenuItem
 	Tip  func(Target) string
-	// OnDrag, if set, hears a drag that starts on a target, and reports whether it has a use for it. If not, it pans.
+	// OnDrag, if set, is called during a drag that starts on a target, and reports whether it handles the drag. A drag
+	// that it does not handle pans the view.
 	OnDrag func(from Target, start, at draw.Point, done bool) bool
-	// ReadableZoom is the least zoom at which a new drawing first shows. If that
-	// does not fit it whole, it shows from its top.
+	// ReadableZoom is the least zoom at which a new drawing is first shown. A drawing that is too tall at that zoom is
+	// shown from its top.
 	ReadableZoom float64
 	// FromTop keeps a drawing that is shorter than the view at its top.
 	FromTop bool
@@ -61,8 +62,8 @@ type View struct {
 	drawing *draw.Drawing
 	zoom    float64
 	corner  draw.Point // the point of the drawing at the view's top left
-	// steered is set once the person has panned or zoomed; the view then stops fitting itself.
-	steered bool
+	// panned is set once the user has panned or zoomed. The view then stops fitting the drawing by itself.
+	panned  bool
 	fitted  fyne.Size // the size that the view was last fitted to
 	tiles   tiles
 	pointer pointer
@@ -81,7 +82,8 @@ func (v *View) Drawing() *draw.Drawing { return v.drawing }
 
 // Update shows another version of the drawing, with the view where it is.
 func (v *View) Update(d *draw.Drawing) {
-	if d.Bounds.Max.Y < v.drawing.Bounds.Max.Y && v.FromTop { // what has become shorter must not stay scrolled out of view
+	// A drawing that has become shorter must not stay scrolled out of view.
+	if d.Bounds.Max.Y < v.drawing.Bounds.Max.Y && v.FromTop {
 		v.corner.Y = min(v.corner.Y, max(d.Bounds.Max.Y-v.visible().H(), d.Bounds.Min.Y))
 	}
 	v.drawing = d
@@ -90,7 +92,7 @@ func (v *View) Update(d *draw.Drawing) {
 
 // Replace shows a different drawing, fitted to the view.
 func (v *View) Replace(d *draw.Drawing) {
-	v.drawing, v.steered = d, false
+	v.drawing, v.panned = d, false
 	v.surface.HideTip()
 	v.fit(v.ReadableZoom)
 	v.Refresh()
@@ -116,7 +118,7 @@ func (v *View) Neighbour(id string, direction draw.Point) string {
 		if direction.X != 0 {
 			aside *= 4
 		} else if v.FromTop {
-			aside = 0 // rows are the order of execution, whatever their lane
+			aside = 0 // rows are in the order of execution, whichever column they are in
 		}
 		if distance := ahead + aside/2; spot.Part == draw.Body && spot.ID != id && ahead > 1 && distance < nearest {
 			best, nearest = spot.ID, distance
@@ -128,7 +130,7 @@ func (v *View) Neighbour(id string, direction draw.Point) string {
 // CreateRenderer implements fyne.Widget.
 func (v *View) CreateRenderer() fyne.WidgetRenderer {
 	return ui.NewRenderer(func() fyne.Size { return fyne.NewSquareSize(theme.IconInlineSize()) }, func(size fyne.Size) {
-		if size != v.fitted && !v.steered {
+		if size != v.fitted && !v.panned {
 			v.fit(v.ReadableZoom)
 		}
 		v.tiles.sheet.Resize(size)

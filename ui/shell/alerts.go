@@ -18,7 +18,8 @@ func (w *Window) withAlert(view fyne.CanvasObject) fyne.CanvasObject {
 	word, text := ui.NewHeading(""), ui.NewLabel("", ui.Ink).Small().Stretch()
 	message := ui.NewTappable(text, w.windows.pfd.Raise)
 	message.Surface, message.Tip = w.Surface, func() string { return text.Text }
-	line := ui.Column(0, ui.NewFill(ui.Border), ui.On(ui.Panel, ui.Sized(0, dockedAlertHeight, ui.Inset(ui.Gap, 0, ui.Row(ui.Gap, word, ui.Grow(message))))))
+	line := ui.Column(0, ui.NewFill(ui.Border),
+		ui.On(ui.Panel, ui.Sized(0, dockedAlertHeight, ui.Inset(ui.Gap, 0, ui.Row(ui.Gap, word, ui.Grow(message))))))
 	whole := ui.Column(0, ui.Grow(view), line)
 	ui.Watch(w.Surface, w.Host.Alerts.Topic, func(alerts []host.Alert) {
 		ui.SetVisible(line, len(alerts) > 0)
@@ -38,7 +39,7 @@ var alertLooks = map[host.Level]struct {
 	host.LevelInfo: {"", ui.Ink}, host.LevelCaution: {"CAUTION", ui.Amber}, host.LevelFailure: {"FAILURE", ui.Red},
 }
 
-// plainOpening matches an error that starts with a word, and not with a name such as a file's, whose case matters.
+// plainOpening matches an error that starts with an ordinary word, which can be capitalised. A file's name cannot be.
 var plainOpening = regexp.MustCompile(`^(the|this|that|there|it|no|nothing|an?|cannot|could) `)
 
 // ShowAlert writes an alert into the labels for its level and its text.

@@ -6,9 +6,8 @@ import (
 	"fyne.io/fyne/v2"
 )
 
-// disableAnimations turns Fyne's animations off, which it offers only as a build tag or a
-// setting for all of the user's programs. Each blink of a text box's caret repaints
-// the whole window, and that of a closed picker would blink on unseen.
+// disableAnimations turns Fyne's animations off, which Fyne itself allows only by a build tag or for all of the user's
+// programs. Each blink of a text box's caret would repaint the whole window, even after its picker has closed.
 func disableAnimations(app fyne.App) {
 	if runtime.GOOS != "darwin" { // there, Fyne needs its own type of settings when the system's theme changes
 		fyne.SetCurrentApp(unanimatedApp{app})

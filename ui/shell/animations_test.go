@@ -14,6 +14,6 @@ func TestNoCaretBlinks(t *testing.T) {
 	defer fyne.SetCurrentApp(app)
 	disableAnimations(app)
 	if !app.Settings().ShowAnimations() || fyne.CurrentApp().Settings().ShowAnimations() {
-		t.Error("widgets are not told to keep still")
+		t.Error("widgets are not told to stop their animations")
 	}
 }

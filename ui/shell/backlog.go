@@ -7,9 +7,9 @@ import (
 	"fyne.io/fyne/v2"
 )
 
-// backlog holds the calls that are on their way to the UI thread. Fyne picks at
-// random between those and new keys, so on a busy machine a key could overtake
-// the news that a file has opened, and be typed into the wrong one.
+// backlog holds the calls that are on their way to the UI thread. Fyne picks at random between such calls and new keys.
+// On a busy machine, a key could then be handled before the call that shows a newly opened file, and be typed into the
+// wrong file.
 type backlog struct {
 	mu    sync.Mutex
 	calls []*func()
@@ -51,7 +51,7 @@ func (b *backlog) flush() {
 	b.flushing = false
 }
 
-// idle reports whether nothing is waiting for the call under way: no other call, and no key that is flushing it.
+// idle reports whether the current call may block: no other call is waiting, and no key is flushing the backlog.
 func (b *backlog) idle() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -2,7 +2,7 @@ package shell
 
 import "testing"
 
-func TestACallThatAKeyFlushesMayNotDoze(t *testing.T) {
+func TestACallThatAKeyFlushesMayNotWaitForInput(t *testing.T) {
 	var b backlog
 	var idle []bool
 	note := func() { idle = append(idle, b.idle()) }

@@ -55,7 +55,8 @@ func (w *Window) Prompt(id string, ask func()) {
 // Prompts reports whether a view has called Prompt for a command.
 func (c *Commands) Prompts(id string) bool { return c.prompted[id] }
 
-// KeysWhen makes the keys of a command of the model apply only while a condition holds, such as a map having the keyboard.
+// KeysWhen makes the keys of a command of the model apply only while a condition holds, such as a map having the
+// keyboard.
 func (w *Window) KeysWhen(id string, when func() bool) {
 	w.adjust(id, func(command *ui.Command) { command.When = when })
 }

@@ -27,10 +27,16 @@ func (a *EditorArea) commands() []ui.Command {
 	return []ui.Command{
 		{ID: "file.close", Title: "File: Close Tab", Keys: []string{"Ctrl+W", "Ctrl+F4"}, Run: onTab((*Pane).close)},
 		{ID: "view.nextTab", Title: "View: Next Tab", Keys: []string{"Ctrl+PageDown"}, Run: step(1)},
-		{ID: "view.previousTab", Title: "View: Previous Tab", Keys: []string{"Ctrl+PageUp", "Ctrl+Shift+Tab"}, Run: step(-1)},
+		{
+			ID: "view.previousTab", Title: "View: Previous Tab", Keys: []string{"Ctrl+PageUp", "Ctrl+Shift+Tab"},
+			Run: step(-1),
+		},
 		{ID: "view.lastTab", Title: "View: Last Used Tab", Keys: []string{"Ctrl+Tab"}, Run: lastUsed},
 		{ID: "view.split", Title: "View: Split Editor", Keys: []string{`Ctrl+\`}, Run: split},
-		{ID: "view.moveTab", Title: "View: Move Tab to the Other Side", Keys: []string{"Ctrl+Alt+Right", "Ctrl+Alt+Left"}, Run: move},
+		{
+			ID: "view.moveTab", Title: "View: Move Tab to the Other Side",
+			Keys: []string{"Ctrl+Alt+Right", "Ctrl+Alt+Left"}, Run: move,
+		},
 		{ID: "view.firstEditor", Title: "View: Focus the Editor", Keys: []string{"Ctrl+1"}, Run: focus(0)},
 		{ID: "view.secondEditor", Title: "View: Focus the Second Editor", Keys: []string{"Ctrl+2"}, Run: focus(1)},
 	}

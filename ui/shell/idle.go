@@ -13,7 +13,7 @@ var (
 	waiting atomic.Bool
 )
 
-// wake notes that there is work for the UI thread, and wakes it.
+// wake notes that there is work for the UI thread, and interrupts its wait for input.
 func wake() {
 	wakeups.Add(1)
 	if waiting.Load() {
@@ -21,9 +21,9 @@ func wake() {
 	}
 }
 
-// waitForInput runs at each monitor check. If that check was all that happened since
-// the last, it blocks until input, a wake, or just before the next. Waiting
-// handles input, so within a key's handler it would let later keys overtake that one.
+// waitForInput runs at each monitor check. If nothing else has happened since the last check, it blocks until there is
+// input, wake is called, or the next check is almost due. GLFW handles input while it waits, so waiting inside a key's
+// handler would let later keys overtake that key.
 func (w *Windows) waitForInput() {
 	waiting.Store(true)
 	defer waiting.Store(false)

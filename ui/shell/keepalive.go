@@ -24,7 +24,8 @@ func keepAlive(window fyne.Window) {
 	}
 	visitor, driver, lost := walk.Type().In(1), fyne.CurrentApp().Driver(), false
 	walk.Call([]reflect.Value{reflect.Zero(visitor), reflect.MakeFunc(visitor, func(args []reflect.Value) []reflect.Value {
-		if node, ok := args[0].Interface().(interface{ Obj() fyne.CanvasObject }); ok && driver.CanvasForObject(node.Obj()) == nil {
+		if node, ok := args[0].Interface().(interface{ Obj() fyne.CanvasObject }); ok &&
+			driver.CanvasForObject(node.Obj()) == nil {
 			lost = true
 		}
 		return nil

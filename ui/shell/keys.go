@@ -17,7 +17,8 @@ var modifierOrder = []string{"Ctrl", "Shift", "Alt", "Super"}
 // keyNames maps each accepted spelling, in lower case, to the usual one.
 var keyNames = func() map[string]string {
 	names := map[string]string{
-		"control": "Ctrl", "cmd": "Ctrl", "option": "Alt", "win": "Super", "meta": "Super", "plus": "=", "+": "=", "minus": "-",
+		"control": "Ctrl", "cmd": "Ctrl", "option": "Alt", "win": "Super", "meta": "Super", "plus": "=", "+": "=",
+		"minus":  "-",
 		"return": "Enter", "esc": "Escape", "del": "Delete", "ins": "Insert", "pgup": "PageUp", "pgdn": "PageDown",
 	}
 	for _, name := range append(slices.Collect(maps.Values(namedKeys)), modifierOrder...) {
@@ -75,7 +76,9 @@ func (c *Commands) rebind(layers settings.Layers) error {
 			return err
 		}
 		if id, err := c.readBindings("", file.Keys, rebound); err != nil {
-			return &store.Problem{File: layer.File, Line: layer.LineOf("keys." + id), Message: fmt.Sprintf("keys: %s: %v", id, err)}
+			return &store.Problem{
+				File: layer.File, Line: layer.LineOf("keys." + id), Message: fmt.Sprintf("keys: %s: %v", id, err),
+			}
 		}
 	}
 	c.rebound, c.byKeys = rebound, nil

@@ -10,7 +10,8 @@ import (
 	"github.com/go-gl/glfw/v3.3/glfw"
 )
 
-// setWindowClass lets a desktop match a window that is not shown yet to the desktop entry. Else its class is its title.
+// setWindowClass names the class of a window that is not shown yet, so that the desktop can match the window to
+// Flightdeck's desktop entry. Otherwise the class would be the window's title.
 func setWindowClass(window fyne.Window) {
 	if _, drawn := window.(interface{ RunWithContext(func()) }); drawn {
 		glfw.WindowHintString(glfw.X11ClassName, "Flightdeck")
@@ -52,7 +53,7 @@ func catchKeys(native *glfw.Window, press func(key string) bool) {
 		name := keyName(key, scancode)
 		used = action != glfw.Release && name != "" && press(modifierNames(mods)+name)
 		if used {
-			// Fyne must see that some key came, or it takes Alt's release for a call of the menu.
+			// Fyne must see that some key was pressed. Otherwise it opens the menu when Alt is released.
 			key, scancode, action = glfw.KeyF25, 0, glfw.Release
 		}
 		toFyne(w, key, scancode, action, mods)
@@ -67,7 +68,8 @@ func catchKeys(native *glfw.Window, press func(key string) bool) {
 
 var namedKeys = func() map[glfw.Key]string {
 	names := map[glfw.Key]string{
-		glfw.KeyEscape: "Escape", glfw.KeyEnter: "Enter", glfw.KeyKPEnter: "Enter", glfw.KeyTab: "Tab", glfw.KeySpace: "Space",
+		glfw.KeyEscape: "Escape", glfw.KeyEnter: "Enter", glfw.KeyKPEnter: "Enter", glfw.KeyTab: "Tab",
+		glfw.KeySpace:     "Space",
 		glfw.KeyBackspace: "Backspace", glfw.KeyInsert: "Insert", glfw.KeyDelete: "Delete", glfw.KeyPause: "Pause",
 		glfw.KeyLeft: "Left", glfw.KeyRight: "Right", glfw.KeyUp: "Up", glfw.KeyDown: "Down",
 		glfw.KeyHome: "Home", glfw.KeyEnd: "End", glfw.KeyPageUp: "PageUp", glfw.KeyPageDown: "PageDown",
@@ -79,8 +81,8 @@ var namedKeys = func() map[glfw.Key]string {
 	return names
 }()
 
-// keyName names a key as the user's layout prints it. Where that is not Latin,
-// and for digits, it goes by the key's place, so that Ctrl+S works in any script.
+// keyName names a key as the user's keyboard layout prints it. Digits and keys that print no Latin character are named
+// by their position instead, so that Ctrl+S works in any script.
 func keyName(key glfw.Key, scancode int) string {
 	if name, ok := namedKeys[key]; ok {
 		return name
@@ -96,7 +98,7 @@ func keyName(key glfw.Key, scancode int) string {
 
 func modifierNames(mods glfw.ModifierKey) string {
 	bits := []glfw.ModifierKey{glfw.ModControl, glfw.ModShift, glfw.ModAlt, glfw.ModSuper}
-	if runtime.GOOS == "darwin" { // Command does there what Ctrl does elsewhere
+	if runtime.GOOS == "darwin" { // on macOS, Command does what Ctrl does elsewhere
 		bits[0], bits[3] = bits[3], bits[0]
 	}
 	var names strings.Builder

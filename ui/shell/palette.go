@@ -13,7 +13,10 @@ import (
 )
 
 // menuOrder is where the usual menus go; any other follows them.
-var menuOrder = []string{"File", "Edit", "Selection", "Go", "Code", "View", "Map", "Profiles", "Build", "Debug", "Hypotheses", "Services", "Hops", "Agent", "Window", "Help"}
+var menuOrder = []string{
+	"File", "Edit", "Selection", "Go", "Code", "View", "Map", "Profiles", "Build", "Debug", "Hypotheses", "Services",
+	"Hops", "Agent", "Window", "Help",
+}
 
 func (c *Commands) listed() []ui.Command {
 	place := func(command ui.Command) int { return cmp.Or(c.order[command.ID], math.MaxInt) }
@@ -34,7 +37,9 @@ func (c *Commands) listed() []ui.Command {
 // PaletteItems lists the commands as the palette offers them.
 func (c *Commands) PaletteItems() (items []ui.Item) {
 	for _, command := range c.listed() {
-		items = append(items, ui.Item{Label: command.Title, Hint: c.Key(command.ID), Dimmed: !c.Enabled(command.ID), Run: command.Run})
+		items = append(items, ui.Item{
+			Label: command.Title, Hint: c.Key(command.ID), Dimmed: !c.Enabled(command.ID), Run: command.Run,
+		})
 	}
 	return items
 }
@@ -47,7 +52,9 @@ func (w *Window) showPalette() {
 func (w *Window) showKeys() {
 	var items []ui.Item
 	for _, command := range w.Commands.All() {
-		items = append(items, ui.Item{Label: command.Title, Detail: command.ID, Hint: w.Commands.Key(command.ID), Run: command.Run})
+		items = append(items, ui.Item{
+			Label: command.Title, Detail: command.ID, Hint: w.Commands.Key(command.ID), Run: command.Run,
+		})
 	}
 	w.Pick(ui.Picker{Placeholder: "Rebind a key by its command's id, under [keys] in settings", Items: items})
 }

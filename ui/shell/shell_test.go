@@ -48,7 +48,8 @@ func TestADeclaredCommandGetsItsKeyPaletteEntryAndButton(t *testing.T) {
 
 	s.Press("Ctrl+Shift+P")
 	s.Type("Test: Greet")
-	if s.Label("Test: Greet").Tone != ui.Faint || s.Button("test.greet").Enabled() || !s.Front().CommandItem("test.greet").Disabled {
+	if s.Label("Test: Greet").Tone != ui.Faint || s.Button("test.greet").Enabled() ||
+		!s.Front().CommandItem("test.greet").Disabled {
 		t.Error("the palette, the button or the menu does not show that the command is disabled")
 	}
 	s.Press("Escape")
@@ -141,14 +142,16 @@ func TestTabsSeeded(t *testing.T) {
 		sound := s.Shows("no tabs") == (left.Current() == nil) && (area.Active().Current() != nil || left.Current() == nil)
 		for _, pane := range area.Panes() {
 			if current := pane.Current(); current != nil {
-				sound = sound && s.Shows("note "+current.Title()) && pane.Recent()[0] == current && len(pane.Recent()) == len(pane.Tabs())
+				sound = sound && s.Shows("note "+current.Title()) && pane.Recent()[0] == current &&
+					len(pane.Recent()) == len(pane.Tabs())
 			}
 		}
 		if right.Current() != nil {
 			splits++
 		}
 		if !sound || left.Current() == nil && right.Current() != nil {
-			t.Fatalf("after %s in round %d, the panes hold %v and %v, and the screen shows %s", step, round, left.Tabs(), right.Tabs(), s)
+			t.Fatalf("after %s in round %d, the panes hold %v and %v, and the screen shows %s", step, round,
+				left.Tabs(), right.Tabs(), s)
 		}
 	}
 	if splits == 0 {
@@ -173,6 +176,7 @@ func TestTheMFDIsBuiltAnewWhenItIsTornOff(t *testing.T) {
 	s.Run("view.theme")
 	s.Await("the command to work as declared again", ui.Light)
 	if len(s.Commands.All()) != before || prompted != 1 {
-		t.Errorf("there were %d commands and are %d; the old view was asked %d times", before, len(s.Commands.All()), prompted)
+		t.Errorf("there were %d commands and are %d; the old view was asked %d times", before,
+			len(s.Commands.All()), prompted)
 	}
 }

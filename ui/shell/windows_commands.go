@@ -4,7 +4,10 @@ import "flightdeck/ui"
 
 func (w *Windows) addCommands() {
 	w.pfd.Add(
-		ui.Command{ID: "view.palette", Title: "View: Command Palette", Keys: []string{"Ctrl+Shift+P", "F1"}, Run: w.pfd.showPalette},
+		ui.Command{
+			ID: "view.palette", Title: "View: Command Palette", Keys: []string{"Ctrl+Shift+P", "F1"},
+			Run: w.pfd.showPalette,
+		},
 		ui.Command{ID: "window.switch", Title: "Window: Switch between PFD and MFD", Keys: []string{"F6"}, Run: func() {
 			if w.pfd.InFront() {
 				w.mfd.Raise()

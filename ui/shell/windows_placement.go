@@ -28,7 +28,8 @@ func (w *Windows) apply(placement monitors.Placement) {
 // current is where the windows are now: the user may have moved them.
 func (w *Windows) current() monitors.Placement {
 	placement := w.placement
-	for native, bounds := range map[*glfw.Window]*image.Rectangle{w.pfd.native: &placement.PFD, w.mfd.native: &placement.MFD} {
+	for native, bounds := range map[*glfw.Window]*image.Rectangle{w.pfd.native: &placement.PFD,
+		w.mfd.native: &placement.MFD} {
 		if native != nil && native.GetAttrib(glfw.Iconified) == glfw.False {
 			*bounds = monitors.Bounds(native)
 		}

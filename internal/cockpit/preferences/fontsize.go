@@ -39,7 +39,8 @@ func (p *Preferences) followFontSize() {
 			zoom.Set(p.fontSize.Get() - base)
 		}, keys...)
 	}
-	declare("view.fontLarger", "View: Larger Font", func(steps float32) float32 { return steps + 1 }, "Ctrl+=", "Ctrl+Shift+=")
+	declare("view.fontLarger", "View: Larger Font", func(steps float32) float32 { return steps + 1 }, "Ctrl+=",
+		"Ctrl+Shift+=")
 	declare("view.fontSmaller", "View: Smaller Font", func(steps float32) float32 { return steps - 1 }, "Ctrl+-")
 	declare("view.fontReset", "View: Reset Font Size", func(float32) float32 { return 0 }, "Ctrl+0")
 }

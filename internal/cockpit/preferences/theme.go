@@ -38,7 +38,9 @@ func themeName(layers settings.Layers) (string, error) {
 			return "", err
 		}
 		if name := strings.ToLower(file.Appearance.Theme); name != "" && name != "dark" && name != "light" {
-			return "", &store.Problem{File: layer.File, Line: layer.LineOf("appearance.theme"), Message: `theme must be "dark" or "light"`}
+			return "", &store.Problem{
+				File: layer.File, Line: layer.LineOf("appearance.theme"), Message: `theme must be "dark" or "light"`,
+			}
 		}
 	}
 	return strings.ToLower(file.Appearance.Theme), nil

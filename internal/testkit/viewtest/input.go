@@ -10,7 +10,6 @@ import (
 	"flightdeck/ui"
 )
 
-
 // Run runs a command by its id, as the menu and the palette do.
 func (s *Screen) Run(id string) {
 	s.t.Helper()

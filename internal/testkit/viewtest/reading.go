@@ -11,7 +11,6 @@ import (
 	"flightdeck/ui"
 )
 
-
 // visit calls see for everything that is visible in the window in front, starting with its pop-ups.
 func (s *Screen) visit(see func(fyne.CanvasObject)) {
 	var walk func(objects []fyne.CanvasObject)

@@ -21,7 +21,6 @@ import (
 	"flightdeck/ui/shell"
 )
 
-
 // Cockpit opens an untrusted workspace as the windows do, with a config folder of its own, until the test ends.
 // Nothing of .NET is started for it, so it is cheap.
 func Cockpit(t *testing.T, dir string) *cockpit.Cockpit {

@@ -8,7 +8,6 @@ import (
 	"flightdeck/internal/testkit/rig"
 )
 
-
 // Program makes a workspace that holds one console project, App/App.csproj, and
 // the given files. The project needs no package, so it builds offline.
 func Program(t *testing.T, files map[string]string) string {

@@ -67,7 +67,7 @@ func (l Layout) Place(remembered *Placement) Placement {
 // Swap exchanges the windows' places.
 func (p Placement) Swap() Placement { return Placement{PFD: p.MFD, MFD: p.PFD, Docked: p.Docked} }
 
-// holding is the monitor that shows the middle of a window, or -1.
+// holding returns the index of the monitor that shows the middle of a window, or -1.
 func (l Layout) holding(window image.Rectangle) int {
 	if window.Empty() {
 		return -1

@@ -14,12 +14,15 @@ func TestPlace(t *testing.T) {
 		remembered *Placement
 		want       Placement
 	}{
-		"two monitors":       {Layout{left, right}, nil, Placement{PFD: left, MFD: right}},
-		"one monitor":        {Layout{left}, nil, Placement{PFD: left, MFD: left.Inset(60), Docked: true}},
-		"remembered":         {Layout{left, right}, &Placement{PFD: small, MFD: left}, Placement{PFD: small, MFD: left}},
-		"MFD out of view":    {Layout{left, right}, &Placement{PFD: small, MFD: gone}, Placement{PFD: small, MFD: left}},
-		"both out of view":   {Layout{left, right}, &Placement{PFD: gone, MFD: gone}, Placement{PFD: left, MFD: right}},
-		"docked by the user": {Layout{left, right}, &Placement{PFD: left, MFD: right, Docked: true}, Placement{PFD: left, MFD: right, Docked: true}},
+		"two monitors":     {Layout{left, right}, nil, Placement{PFD: left, MFD: right}},
+		"one monitor":      {Layout{left}, nil, Placement{PFD: left, MFD: left.Inset(60), Docked: true}},
+		"remembered":       {Layout{left, right}, &Placement{PFD: small, MFD: left}, Placement{PFD: small, MFD: left}},
+		"MFD out of view":  {Layout{left, right}, &Placement{PFD: small, MFD: gone}, Placement{PFD: small, MFD: left}},
+		"both out of view": {Layout{left, right}, &Placement{PFD: gone, MFD: gone}, Placement{PFD: left, MFD: right}},
+		"docked by the user": {
+			Layout{left, right}, &Placement{PFD: left, MFD: right, Docked: true},
+			Placement{PFD: left, MFD: right, Docked: true},
+		},
 	} {
 		if got := c.layout.Place(c.remembered); got != c.want {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)

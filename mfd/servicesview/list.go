@@ -12,27 +12,27 @@ import (
 	"flightdeck/ui/graphview"
 )
 
-// serviceRoster lists every service under its project, to be dragged onto the canvas.
-// As a widget it is a clear sheet over the list, whose scroller would take the drags.
-type serviceRoster struct {
+// serviceList lists every service under its project, and lets the user drag one onto the canvas. As a widget, it is a
+// transparent layer over the list, because the list's scroller would take the drags.
+type serviceList struct {
 	widget.BaseWidget
 	page    *Page
 	list    *ui.List
 	content fyne.CanvasObject
-	rows    []rosterRow
+	rows    []serviceRow
 
 	dragged string
 	pointer fyne.Position
 }
 
-// rosterRow is a heading or a service.
-type rosterRow struct {
+// serviceRow is a heading or a service.
+type serviceRow struct {
 	heading string
 	service system.Service
 }
 
-func (p *Page) newRoster() *serviceRoster {
-	r := &serviceRoster{page: p}
+func (p *Page) newServiceList() *serviceList {
+	r := &serviceList{page: p}
 	r.ExtendBaseWidget(r)
 	r.list = ui.NewList(func() int { return len(r.rows) }, r.cells)
 	r.list.Surface, r.list.Tip = p.Surface, func(i int) string { return r.rows[i].heading + r.rows[i].service.Name }
@@ -46,16 +46,18 @@ func (p *Page) newRoster() *serviceRoster {
 		p.ShowMenu(at, p.serviceMenu(target)...)
 	}
 	add := ui.NewButton(p.Surface, "Projects…", func() { p.Commands.Run("services.projects") })
-	r.content = ui.On(ui.Panel, ui.Column(0, ui.Inset(ui.Gap, ui.Gap/2, ui.Row(0, ui.NewHeading("Services"), ui.Grow(), add)), ui.Grow(r.list, ui.Inset(ui.Gap, 0, r))))
+	r.content = ui.On(ui.Panel, ui.Column(0,
+		ui.Inset(ui.Gap, ui.Gap/2, ui.Row(0, ui.NewHeading("Services"), ui.Grow(), add)),
+		ui.Grow(r.list, ui.Inset(ui.Gap, 0, r))))
 	return r
 }
 
 // CreateRenderer implements fyne.Widget.
-func (r *serviceRoster) CreateRenderer() fyne.WidgetRenderer {
+func (r *serviceList) CreateRenderer() fyne.WidgetRenderer {
 	return widget.NewSimpleRenderer(ui.Grow())
 }
 
-func (r *serviceRoster) show() {
+func (r *serviceList) show() {
 	r.rows = nil
 	last := ""
 	for _, service := range r.page.list.Services {
@@ -66,20 +68,21 @@ func (r *serviceRoster) show() {
 			heading = "Launch profiles"
 		}
 		if heading != last {
-			r.rows, last = append(r.rows, rosterRow{heading: heading}), heading
+			r.rows, last = append(r.rows, serviceRow{heading: heading}), heading
 		}
-		r.rows = append(r.rows, rosterRow{service: service})
+		r.rows = append(r.rows, serviceRow{service: service})
 	}
 	if at := r.list.Selected(); at >= 0 && r.rows[at].service.Name == r.page.selected {
 		r.list.Refresh()
-	} else if selected := slices.IndexFunc(r.rows, func(row rosterRow) bool { return row.heading == "" && row.service.Name == r.page.selected }); selected >= 0 {
+	} else if selected := slices.IndexFunc(r.rows,
+		func(row serviceRow) bool { return row.heading == "" && row.service.Name == r.page.selected }); selected >= 0 {
 		r.list.Select(selected)
 	} else {
 		r.list.Unselect()
 	}
 }
 
-func (r *serviceRoster) cells(i int) []ui.Cell {
+func (r *serviceList) cells(i int) []ui.Cell {
 	row := r.rows[i]
 	if row.heading != "" {
 		return []ui.Cell{{Text: row.heading, Tone: ui.Faint, Heading: true, Grow: true}}
@@ -95,7 +98,7 @@ func (r *serviceRoster) cells(i int) []ui.Cell {
 }
 
 // key makes the page follow the selection. Enter starts or stops, and Insert puts on the canvas.
-func (r *serviceRoster) key(key fyne.KeyName) bool {
+func (r *serviceList) key(key fyne.KeyName) bool {
 	switch p := r.page; {
 	case key == fyne.KeyReturn && p.selected != "":
 		p.toggle(p.selected)
@@ -108,7 +111,7 @@ func (r *serviceRoster) key(key fyne.KeyName) bool {
 }
 
 // Dragged implements fyne.Draggable.
-func (r *serviceRoster) Dragged(event *fyne.DragEvent) {
+func (r *serviceList) Dragged(event *fyne.DragEvent) {
 	if i := r.list.IndexAt(event.Position.Y - event.Dragged.DY); r.dragged == "" && i >= 0 && i < len(r.rows) {
 		r.dragged = r.rows[i].service.Name
 		r.page.selectService(r.dragged)
@@ -118,7 +121,7 @@ func (r *serviceRoster) Dragged(event *fyne.DragEvent) {
 }
 
 // DragEnd implements fyne.Draggable.
-func (r *serviceRoster) DragEnd() {
+func (r *serviceList) DragEnd() {
 	r.page.HideTip()
 	if at, over := r.page.board.PointAt(r.pointer); over && r.dragged != "" {
 		r.page.board.Hold()
