@@ -29,6 +29,8 @@ internal sealed unsafe class CorModule(nint pointer) : ComObject(pointer)
 
     public CorProcess Process => new(Get(3));
 
+    public int ProcessId => (int)Process.Get(13);
+
     public CorFunction Function(int token) => new(Get(9, token));
 
     public CorClass Class(int token) => new(Get(11, token));

@@ -25,7 +25,9 @@ internal sealed class Module
         Set = set;
         Cor = ComObject.Keep(cor);
         Id = id;
-        Path = cor.Name;
+        string name = cor.Name;
+        Bundle = Bundle.Holding(cor, name);
+        Path = Bundle?.PathOf(name) ?? name;
         Name = System.IO.Path.GetFileName(Path);
     }
 
@@ -38,6 +40,9 @@ internal sealed class Module
     public string Path { get; }
 
     public string Name { get; private set; }
+
+    /// <summary>The single-file program that holds the module, if one does.</summary>
+    public Bundle? Bundle { get; }
 
     public Symbols? Symbols { get; private set; }
 
@@ -157,7 +162,11 @@ internal sealed class Module
         _opened = true;
         try
         {
-            if (File.Exists(Path) && !Cor.IsInMemory)
+            if (Bundle != null)
+            {
+                _image = FromBytes(Bundle.Read(Path));
+            }
+            else if (File.Exists(Path) && !Cor.IsInMemory)
             {
                 // A rebuild rewrites the file in place, so the user's modules are copied. Packages are too many for that.
                 _image = new PEReader(File.OpenRead(Path));

@@ -72,7 +72,8 @@ internal sealed class Symbols
         Stream? Read(string path)
         {
             // A module that was loaded from bytes has no folder, but its PDB may still be where the build wrote it.
-            string file = module.Cor.IsInMemory && module.Pdb is { } pdb && !pdb.Path.StartsWith('\\') ? pdb.Path : path;
+            bool isBeside = !module.Cor.IsInMemory || (module.Bundle != null && File.Exists(path));
+            string file = !isBeside && module.Pdb is { } pdb && !pdb.Path.StartsWith('\\') ? pdb.Path : path;
             present |= File.Exists(file);
             return File.Exists(file) ? new MemoryStream(File.ReadAllBytes(file)) : null;
         }
