@@ -92,7 +92,9 @@ func (s SDK) compileInto(ctx context.Context, p Program, dir string) error {
 	}
 	// Warnings and analyzers are for our own checks: one that a later SDK adds must not stop a user.
 	cmd := s.Command("build", filepath.FromSlash(p.Project), "-c", "Release", "-o", out, "--disable-build-servers",
-		"-p:TreatWarningsAsErrors=false", "-p:RunAnalyzers=false", "-p:ImportDirectoryPackagesProps=false", "-clp:ErrorsOnly")
+		"-p:TreatWarningsAsErrors=false", "-p:RunAnalyzers=false", "-p:ImportDirectoryPackagesProps=false", "-clp:ErrorsOnly",
+		// Otherwise the restore asks for ASP.NET Core's targeting pack, which some SDKs come without.
+		"-p:DisableTransitiveFrameworkReferenceDownloads=true")
 	var output bytes.Buffer
 	cmd.Dir, cmd.Stdout, cmd.Stderr = source, &output, &output
 	if err := proc.Run(ctx, cmd); err != nil {
