@@ -13,12 +13,12 @@ import (
 )
 
 // exporter has no tracer of ours, and exports a span for each request as OpenTelemetry's variables tell it to.
-const exporter = `const { OTEL_EXPORTER_OTLP_ENDPOINT: endpoint, OTEL_EXPORTER_OTLP_HEADERS: headers } = process.env;
+const exporter = `const endpoint = process.env.OTEL_EXPORTER_OTLP_ENDPOINT;
 require("http").createServer(async (request, response) => {
   const [, traceId, parentSpanId] = request.headers.traceparent.split("-");
   const span = { traceId, parentSpanId, spanId: parentSpanId.replace(/./, (c) => (c == "a" ? "b" : "a")), kind: 2, name: "GET" };
   await fetch(endpoint + "/v1/traces", { method: "POST", body: JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans: [span] }] }] }),
-    headers: [["content-type", "application/json"], headers.split("=")] });
+    headers: [["content-type", "application/json"]] });
   response.end("exported");
 }).listen(process.env.PORT, "127.0.0.1");`
 
@@ -40,7 +40,7 @@ func hopsOf(agent *agenttest.Client, service, path string) agenttest.Result {
 func TestHopToolsOnAServiceWithSourceMapsAndOneWithOpenTelemetry(t *testing.T) {
 	dir := rig.Dir(t, map[string]string{
 		"exporter.js": exporter, "dist/app.js": compiled, "dist/app.js.map": `{"version": 3, "sources": ["../app.ts"], "names": [], "mappings": "AAEA,4CAIA"}`,
-		".vscode/launch.json": launchFile(fields{"name": "app", "type": "node", "program": "dist/app.js"}, script("otel", "exec node exporter.js", nil), script("idle", "", nil)),
+		".vscode/launch.json": launchFile(fields{"name": "app", "type": "node", "program": "dist/app.js"}, script("otel", "exec node exporter.js", fields{"env": fields{"FLIGHTDECK_COLLECT_OTEL": "true"}}), script("idle", "", nil)),
 	})
 	agent, c := agenttest.Open(t, dir)
 	showLogs(t, c)

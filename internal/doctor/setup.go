@@ -18,6 +18,13 @@ import (
 // nothing to do it is silent.
 func Setup(ctx context.Context, log io.Writer) error {
 	say := func(text string) { _, _ = fmt.Fprintln(log, text) }
+	restored, err := tracer.RestoreStranded(ctx)
+	if len(restored) > 0 {
+		say(restored.String())
+	}
+	if err != nil { // the files stay where they are, and all else works
+		say(err.Error())
+	}
 	sdk, err := dotnet.Find()
 	if err != nil {
 		if sdk, err = install.SDK(ctx, install.MicrosoftInstaller, log); err != nil {

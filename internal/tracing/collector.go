@@ -24,12 +24,13 @@ const (
 	maxInFlight = 3 * maxMessage
 	// maxExported bounds the spans that one export adds.
 	maxExported = 20_000
-	// readLimit frees the share of a sender that stalls, as one at a breakpoint does.
+	// readLimit frees the memory that is reserved for a sender that stalls, such as one that is stopped at a breakpoint.
 	readLimit = 30 * time.Second
 
-	// TokenHeader carries a run's token. "Authorization: Bearer" does too.
+	// TokenHeader carries a run's token. "Authorization: Bearer" does too, and so does the path of an Endpoint.
 	TokenHeader   = "Flightdeck-Token"
 	droppedHeader = "Flightdeck-Dropped"
+	runPrefix     = "/run/"
 
 	protobufType, jsonType = "application/x-protobuf", "application/json"
 )
@@ -70,7 +71,11 @@ func (c *Collector) Close() {
 	<-c.served
 }
 
-// Admit gives the token for a new run of a service. That of its last run stops working.
+// Endpoint gives the OTLP endpoint for one run. The token is part of the URL, so a program that exports to another
+// endpoint cannot take the token along, as it would a header.
+func Endpoint(address, token string) string { return "http://" + address + runPrefix + token }
+
+// Admit gives the token for a new run of a service. The token of its last run stops working.
 func (c *Collector) Admit(service string) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -80,13 +85,22 @@ func (c *Collector) Admit(service string) string {
 	return token
 }
 
-func (c *Collector) sender(r *http.Request) (service string, known bool) {
+// sender gives the service whose token a request has, and the request's path without any token.
+func (c *Collector) sender(r *http.Request) (service, path string, known bool) {
+	path = r.URL.Path
+	tokens := []string{r.Header.Get(TokenHeader), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")}
+	if rest, found := strings.CutPrefix(path, runPrefix); found {
+		token, signal, _ := strings.Cut(rest, "/")
+		tokens, path = []string{token}, "/"+signal
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if service, known = c.services[r.Header.Get(TokenHeader)]; !known {
-		service, known = c.services[strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")]
+	for _, token := range tokens {
+		if service, known := c.services[token]; known {
+			return service, path, true
+		}
 	}
-	return service, known
+	return "", path, false
 }
 
 func (c *Collector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -104,7 +118,7 @@ func decoderFor(path, media string) (func([]byte, func(*Span)) error, *refusal) 
 		return decodeReport, nil
 	case path != "/v1/traces" && !slices.Contains(unwanted, path):
 		return nil, &refusal{http.StatusNotFound, "export traces to /v1/traces"}
-	case media == jsonType: // another signal has no member that holds spans
+	case media == jsonType: // the other signals have no member that holds spans, so this finds none in them
 		return decodeJSON, nil
 	case media != protobufType:
 		return nil, &refusal{http.StatusUnsupportedMediaType, "the Content-Type must be " + protobufType + " or " + jsonType}
@@ -115,14 +129,14 @@ func decoderFor(path, media string) (func([]byte, func(*Span)) error, *refusal) 
 }
 
 func (c *Collector) receive(r *http.Request, media string) (rejected int, refused *refusal) {
-	service, known := c.sender(r)
+	service, path, known := c.sender(r)
 	if !known {
-		return 0, &refusal{http.StatusUnauthorized, "send this run's token, which is in OTEL_EXPORTER_OTLP_HEADERS"}
+		return 0, &refusal{http.StatusUnauthorized, "export to this run's OTEL_EXPORTER_OTLP_ENDPOINT, which holds its token"}
 	}
 	if r.Method != http.MethodPost {
 		return 0, &refusal{http.StatusMethodNotAllowed, "export with POST"}
 	}
-	decode, refused := decoderFor(r.URL.Path, media)
+	decode, refused := decoderFor(path, media)
 	if refused != nil {
 		return 0, refused
 	}
@@ -138,7 +152,9 @@ func (c *Collector) receive(r *http.Request, media string) (rejected int, refuse
 			rejected++
 			return
 		}
-		span.Service, spans = service, append(spans, span)
+		if !span.exportsTelemetry() {
+			span.Service, spans = service, append(spans, span)
+		}
 	})
 	if err != nil {
 		return 0, &refusal{http.StatusBadRequest, "the export cannot be decoded: " + err.Error()}

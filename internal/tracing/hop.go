@@ -18,7 +18,7 @@ type Hop struct {
 	ID, Parent string
 	Depth      int
 	From, To   string
-	// Outside says that To is a host and no service.
+	// Outside says that To is the name of a host, and not of a service.
 	Outside bool
 	// Origin is the scheme, host and port that were called, where known.
 	Origin, Path string
@@ -27,10 +27,10 @@ type Hop struct {
 	served *Span // nil until the callee has reported
 }
 
-// Failed reports whether the call got no answer, or an error of the server's.
+// Failed reports whether the call got no answer, or a status of 500 or more.
 func (h Hop) Failed() bool { return h.Error != "" || h.Status >= 500 }
 
-// Served reports whether the callee has told its side.
+// Served reports whether the callee has reported its side of the call.
 func (h Hop) Served() bool { return h.served != nil }
 
 // Expects reports whether a hop without a caller came with a traceparent, so that its caller may yet report.
@@ -56,7 +56,7 @@ func (h Hop) Replay() (map[string]string, error) {
 	return headers, nil
 }
 
-// Request is the hops of one trace, each after its parent, and siblings in order of time.
+// Request holds the hops of one trace. Each hop comes after its parent, and siblings are in order of time.
 type Request struct {
 	ID   string
 	Hops []Hop
@@ -98,7 +98,7 @@ func (h Hosts) Add(service, host string) {
 
 const loopback = "localhost"
 
-// address spells an origin's host and port in one way.
+// address gives an origin's host and port in a normal form, so that two origins can be compared.
 func address(origin string) string {
 	u, err := url.Parse(origin)
 	if err != nil {
@@ -116,7 +116,7 @@ func (h Hop) Local() bool { return strings.HasPrefix(address(h.Origin), loopback
 
 var defaultPorts = map[string]string{"http": "80", "https": "443"}
 
-// splitURL parts the origin, without any credentials in it, from the path and query.
+// splitURL splits a URL into its origin, without any credentials, and its path with the query.
 func splitURL(text string) (origin, path string) {
 	scheme, rest, found := strings.Cut(text, "://")
 	if !found || strings.ContainsAny(scheme, "/?") {
@@ -135,7 +135,7 @@ func splitURL(text string) (origin, path string) {
 type Edge struct {
 	From, To string
 	Outside  bool
-	// Trace holds Last, the latest of them.
+	// Last is the latest of the calls, and Trace is the id of its request.
 	Trace string
 	Last  Hop
 }
@@ -145,7 +145,7 @@ const maxEdges = 200
 
 // Edges adds the calls of some requests to the edges that are known.
 func Edges(known []Edge, requests []Request) []Edge {
-	// A host can turn out to be a service, once that reports.
+	// An outside host turns out to be a service when that service reports, so its edges are made again.
 	edges := slices.DeleteFunc(slices.Clone(known), func(e Edge) bool {
 		return e.Outside && slices.ContainsFunc(requests, func(r Request) bool { return r.ID == e.Trace })
 	})

@@ -53,7 +53,7 @@ func join(t trace, hosts Hosts) Request {
 	return Request{ID: t.id, Hops: inTreeOrder(hops), Updated: t.updated}
 }
 
-// index drops repeats. A service with OpenTelemetry of its own tells of each call twice, and our tracer tells more.
+// index drops duplicates. A service that has OpenTelemetry reports each call twice, and our tracer's span has more in it.
 func (j *joiner) index(spans []*Span) {
 	spans = slices.Clone(spans)
 	slices.SortStableFunc(spans, func(a, b *Span) int { return a.Start.Compare(b.Start) })
@@ -97,7 +97,7 @@ func bare(url string) string {
 	return path
 }
 
-// above finds the nearest span over this one that is a side of a call.
+// above finds the span's nearest ancestor that is a side of a call.
 func (j *joiner) above(span *Span) *Span {
 	for range len(j.byID) { // parents may go round in a circle
 		if span = j.byID[span.Parent]; span == nil || span.Kind != Link {
@@ -107,7 +107,7 @@ func (j *joiner) above(span *Span) *Span {
 	return nil
 }
 
-// passedOn reports whether a call went to another service than the one that answered to its header.
+// passedOn reports whether the call's header reached the answering service through another, untraced service.
 func (j *joiner) passedOn(call *Hop, answer *Span) bool {
 	origin, _ := splitURL(answer.URL)
 	return !call.Outside && call.To != answer.Service && address(origin) != address(call.Origin)
@@ -166,7 +166,7 @@ func inTreeOrder(hops []*Hop) []Hop {
 			place(child, depth+1)
 		}
 	}
-	for _, hop := range slices.Concat(children[""], hops) { // the rest are in circles
+	for _, hop := range slices.Concat(children[""], hops) { // any hop that is left has parents that go round in a circle
 		place(hop, 0)
 	}
 	return ordered

@@ -96,7 +96,7 @@ func (m Message) Text() (string, bool) {
 	return body, true
 }
 
-// or fills what one side did not see from the other.
+// or fills in what this side of a call did not see from what the other side saw.
 func (m Message) or(other Message) Message {
 	if m.Head == "" {
 		m.Head = other.Head

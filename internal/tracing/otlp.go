@@ -56,7 +56,7 @@ func (o *otlpSpan) first(keys ...string) string {
 	return ""
 }
 
-// span gives nil for one without valid ids.
+// span converts the span, and gives nil if its ids are not valid.
 func (o *otlpSpan) span() *Span {
 	if !isID(o.trace, 16) || !isID(o.id, 8) {
 		return nil

@@ -10,7 +10,7 @@ import (
 
 // Redirect sends a service's calls for a URL prefix to another service's host. The path stays as it is.
 type Redirect struct {
-	// From is the calling service; empty for every service but To.
+	// From is the calling service. If it is empty, the redirect applies to every service but To.
 	From  string `json:"from_service"`
 	Match string `json:"match"`
 	To    string `json:"to_service"`
@@ -30,7 +30,7 @@ func prefixes(match string) ([]string, error) {
 		if err != nil || defaultPorts[u.Scheme] == "" || u.Hostname() == "" || strings.ContainsAny(match, "\t\r\n*") {
 			return nil, wrong
 		}
-		// The path is "/" at least, so that port 300 is no prefix of port 3001.
+		// The path is at least "/", so that a prefix with port 300 does not match port 3001.
 		origin, path := u.Scheme+"://"+strings.ToLower(u.Host), u.RequestURI()
 		if port := defaultPorts[u.Scheme]; u.Port() == "" || u.Port() == port {
 			origin = strings.TrimSuffix(origin, ":"+port)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,11 +17,16 @@ import (
 //
 // A missing parent is "-", times are in microseconds, and the lengths, in bytes, are those of
 // method, URL, asked URL, error, request head, response head, request body, response body and calls.
+//
+// The kind 'o' is a span of the program's own OpenTelemetry. Its status is OTLP's number for its kind, its URL is its
+// name, and its request head has a line "key: value" for each attribute.
 const (
 	reportIDs     = 4
 	reportNumbers = 5
 	reportTexts   = 9
 	maxReportLine = 512
+
+	ownSpan Kind = 'o'
 )
 
 // textLimits bound each of the nine texts.
@@ -49,7 +55,7 @@ func decodeReported(data []byte) (*Span, []byte, error) {
 		return nil, nil, errors.New("its first line is not a span's")
 	}
 	span := &Span{Kind: Kind(words[0][0]), Trace: words[1], ID: words[2]}
-	if span.Kind != Server && span.Kind != Client && span.Kind != Ending || !isID(span.Trace, 16) || !isID(span.ID, 8) {
+	if !slices.Contains([]Kind{Server, Client, Ending, ownSpan}, span.Kind) || !isID(span.Trace, 16) || !isID(span.ID, 8) {
 		return nil, nil, errors.New("its kind or its ids are wrong")
 	}
 	if isID(words[3], 8) {
@@ -73,6 +79,23 @@ func decodeReported(data []byte) (*Span, []byte, error) {
 		}
 		*text, data = string(data[:min(int(length), textLimits[i])]), data[length:]
 	}
+	if span.Kind == ownSpan {
+		return asOpenTelemetry(span), data, nil
+	}
 	span.Request, span.Response = span.Request.unframed(), span.Response.unframed()
 	return span, data, nil
+}
+
+// asOpenTelemetry gives the span that an export of the same data would have given.
+func asOpenTelemetry(reported *Span) *Span {
+	own := otlpSpan{
+		trace: reported.Trace, id: reported.ID, parent: reported.Parent, name: reported.URL, kind: reported.Status,
+		start: uint64(reported.Start.UnixNano()), end: uint64(reported.end().UnixNano()),
+		failed: reported.Error != "", failure: reported.Error,
+	}
+	for line := range strings.Lines(reported.Request.Head) {
+		key, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ": ")
+		own.set(key, value)
+	}
+	return own.span()
 }

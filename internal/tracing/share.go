@@ -5,7 +5,7 @@ import (
 	"encoding/gob"
 )
 
-// maxShared is how many spans another window gets at a time. More than that, in the time between, count as dropped there.
+// maxShared is how many spans another window gets at a time. Any more since it last asked count as dropped there.
 const maxShared = 256
 
 type shared struct {
@@ -13,39 +13,39 @@ type shared struct {
 	Missed int
 }
 
-// Share encodes, for another window, the spans that were added since it last asked, and gives where to go on from.
-// They are nil if there are none. A negative since starts from now.
+// Share encodes, for another window, the spans that were added since it last asked, and gives the since for its next call.
+// The spans are nil if there are none. A negative since starts from now.
 func (s *Store) Share(since int) (spans []byte, next int) {
 	s.mu.Lock()
-	var news shared
+	var batch shared
 	if next = s.added; since >= 0 {
-		news.Missed = max(next-maxShared-since, 0)
-		for n := since + news.Missed; n < next; n++ {
-			news.Spans = append(news.Spans, s.recent[n%maxShared])
+		batch.Missed = max(next-maxShared-since, 0)
+		for n := since + batch.Missed; n < next; n++ {
+			batch.Spans = append(batch.Spans, s.recent[n%maxShared])
 		}
 	}
 	s.mu.Unlock()
 	var encoded bytes.Buffer
-	if len(news.Spans) == 0 || gob.NewEncoder(&encoded).Encode(news) != nil {
+	if len(batch.Spans) == 0 || gob.NewEncoder(&encoded).Encode(batch) != nil {
 		return nil, next
 	}
 	return encoded.Bytes(), next
 }
 
-// Hear adds what another window has shared of the services that are wanted here, which names has under their names there.
-// They are not shared on.
-func (s *Store) Hear(window string, encoded []byte, names map[string]string) {
-	var news shared
-	if len(names) == 0 || gob.NewDecoder(bytes.NewReader(encoded)).Decode(&news) != nil {
+// Receive adds the spans that another window has shared. names leads from a service's name there to its name here, and
+// the spans of any other service are left out. Received spans are not shared again.
+func (s *Store) Receive(window string, encoded []byte, names map[string]string) {
+	var batch shared
+	if len(names) == 0 || gob.NewDecoder(bytes.NewReader(encoded)).Decode(&batch) != nil {
 		return
 	}
 	var wanted []*Span
-	for _, span := range news.Spans {
+	for _, span := range batch.Spans {
 		if span.Service = names[span.Service]; span.Service != "" {
 			wanted = append(wanted, span)
 		}
 	}
-	s.countDropped(window, news.Missed)
+	s.countDropped(window, batch.Missed)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.add(wanted)

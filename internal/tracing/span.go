@@ -27,7 +27,7 @@ const (
 	Client Kind = 'c'
 	// Ending completes a client span, once its response's body has been read.
 	Ending Kind = 'e'
-	// Link is a span of OpenTelemetry that is no call, kept only to connect its children to its parent.
+	// Link is an OpenTelemetry span that is not a call. It is kept only to connect its children to its parent.
 	Link Kind = 'l'
 )
 
@@ -53,7 +53,7 @@ type Span struct {
 	Exchange
 	// Calls is the execution, as parseCalls reads it.
 	Calls string
-	// Foreign says that it is from the service's own OpenTelemetry.
+	// Foreign says that the span comes from the service's own OpenTelemetry.
 	Foreign bool
 }
 
@@ -63,6 +63,13 @@ const spanOverhead = 600
 func (s *Span) size() int {
 	return spanOverhead + len(s.Method) + len(s.URL) + len(s.Asked) + len(s.Error) + len(s.Calls) +
 		len(s.Request.Head) + len(s.Request.Body) + len(s.Response.Head) + len(s.Response.Body)
+}
+
+// exportsTelemetry reports whether the span is a call by which a program's OpenTelemetry sends its data somewhere.
+// Every official exporter has OTLP in its User-Agent.
+func (s *Span) exportsTelemetry() bool {
+	return s.Kind == Client && strings.Contains(s.Request.Head, "OTLP") &&
+		strings.Contains(s.Request.unmasked()["User-Agent"], "OTLP")
 }
 
 func (s *Span) end() time.Time { return s.Start.Add(s.Duration) }

@@ -22,7 +22,8 @@ type Store struct {
 	size    int
 	dropped map[string]int
 	changed chan struct{}
-	// recent is a ring of the last spans that were added here, of added in all.
+	matcher matcher
+	// recent is a ring of the last spans that were added in this window, and added counts them all.
 	recent [maxShared]*Span
 	added  int
 }
@@ -32,9 +33,14 @@ type trace struct {
 	spans   []*Span // never changed in place
 	size    int
 	updated time.Time
+
+	// callees and callers lead from this trace's calls and served spans to the spans that they were matched with.
+	callees, callers map[*Span]*Span
+	// parts is what divide gives, or nil when that is out of date.
+	parts map[*Span][]*Span
 }
 
-// Add takes spans, which must not be changed afterwards, and counts those that their request had no room for.
+// Add stores spans, which must not be changed afterwards. It gives how many did not fit in their request.
 func (s *Store) Add(spans ...*Span) (dropped int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -61,15 +67,16 @@ func (s *Store) add(spans []*Span) (dropped int) {
 			dropped++
 			continue
 		}
-		t.spans, t.updated = append(t.spans, span), now
+		t.spans, t.updated, t.parts = append(t.spans, span), now, nil
 		t.size, s.size = t.size+size, s.size+size
+		s.match(span)
 	}
 	s.makeRoom()
 	s.announce()
 	return dropped
 }
 
-// makeRoom forgets the oldest requests. The few that someone sent by hand outlast a flood of others.
+// makeRoom forgets the oldest requests. It keeps the latest few of the request runner's, even in a flood of others.
 func (s *Store) makeRoom() {
 	const keptByHand = 50
 	var kept []*trace
@@ -136,7 +143,7 @@ func (s *Store) Dropped() map[string]int {
 func (s *Store) Clear() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.traces, s.order, s.size, s.dropped = nil, nil, 0, nil
+	s.traces, s.order, s.size, s.dropped, s.matcher = nil, nil, 0, nil, matcher{}
 	s.announce()
 }
 
@@ -145,7 +152,7 @@ func (s *Store) Request(id string, hosts Hosts) (Request, bool) {
 	s.mu.Lock()
 	var t trace
 	if stored := s.traces[id]; stored != nil {
-		t = *stored
+		t = s.gather(stored)
 	}
 	s.mu.Unlock()
 	request := join(t, hosts)
@@ -156,8 +163,11 @@ func (s *Store) Request(id string, hosts Hosts) (Request, bool) {
 func (s *Store) Latest(n int, hosts Hosts) []Request {
 	s.mu.Lock()
 	var traces []trace
-	for _, t := range slices.Backward(s.order[max(len(s.order)-n, 0):]) {
-		traces = append(traces, *t)
+	isSide := func(span *Span) bool { return span.Kind == Client || span.Kind == Server }
+	for i := len(s.order) - 1; i >= 0 && len(traces) < n; i-- {
+		if t := s.gather(s.order[i]); slices.ContainsFunc(t.spans, isSide) {
+			traces = append(traces, t)
+		}
 	}
 	s.mu.Unlock()
 	var requests []Request
@@ -174,7 +184,7 @@ func (s *Store) TraceOf(hop string) (string, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, t := range slices.Backward(s.order) {
-		if slices.ContainsFunc(t.spans, func(span *Span) bool { return span.ID == hop }) {
+		if slices.ContainsFunc(s.gather(t).spans, func(span *Span) bool { return span.ID == hop }) {
 			return t.id, true
 		}
 	}

@@ -86,10 +86,12 @@ func New(owner *host.Host, documents *documents.Documents, runner *run.Runner, s
 	h.declareCommands()
 	h.reload()
 	owner.Watcher.File(h.file.Path, h.reload)
+	runner.Amend(h.restoreBeforeLaunch)
 	runner.Amend(h.trace)
 	documents.Changed.SubscribeInline(h.edited)
 	h.followServices()
 	owner.Go(h.publish)
+	owner.Go(h.restoreAll)
 	return h
 }
 
@@ -173,7 +175,7 @@ func (h *Hops) receive(window string, spans []byte, names map[string]string) {
 	if len(spans) > 0 {
 		canvas := h.services.Get().Current()
 		maps.DeleteFunc(names, func(_, name string) bool { return !canvas.Has(name) })
-		h.store.Hear(window, spans, names)
+		h.store.Receive(window, spans, names)
 	}
 }
 

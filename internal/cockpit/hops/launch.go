@@ -9,7 +9,7 @@ import (
 	"flightdeck/internal/tracing/tracer"
 )
 
-// trace puts the tracer into a service that is about to start. Nothing that goes wrong here keeps it from launch.
+// trace puts the tracer into a service that is about to start. Nothing that goes wrong here keeps it from starting.
 func (h *Hops) trace(life context.Context, launch *run.Launch) error {
 	if launch.Name == "" { // hops run between services, so a program that is no service has none
 		return nil

@@ -13,7 +13,8 @@ import (
 	"flightdeck/internal/tracing"
 )
 
-// A request is taken to be complete once it has been quiet for so long. Tracers report within 25 ms, unless the machine is busy.
+// A request counts as complete once nothing has been reported of it for this long.
+// Tracers report within 25 ms, unless the machine is busy.
 const (
 	// tracedQuiet is for a request with a hop that a traced service has not reported yet.
 	tracedQuiet = 5 * time.Second
@@ -97,7 +98,7 @@ func (h *Hops) Execution(hop tracing.Hop) (calls []tracing.Call, cut bool) {
 	return calls, cut
 }
 
-// WhyNoExecution explains a hop that has none.
+// WhyNoExecution explains why a hop has no execution.
 func (h *Hops) WhyNoExecution(hop tracing.Hop) string {
 	tracing, runs := h.Tracing.Get()[hop.To]
 	switch {

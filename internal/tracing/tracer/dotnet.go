@@ -4,17 +4,17 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/store"
@@ -23,84 +23,195 @@ import (
 
 const (
 	oldestRuntime = 8
-	depsFile      = "Flightdeck.deps.json"
-	// keptBuilds allows for services that still run on an earlier build's copies.
-	keptBuilds = 4
+
+	// The assemblies that compiling the tracer gives. The last is missing if the SDK has no ASP.NET Core.
+	hookFile, weaverFile, serverFile = "Flightdeck.Tracer.dll", "Flightdeck.Weaver.dll", "Flightdeck.Tracer.AspNetCore.dll"
 )
 
-var (
-	hooksOff = regexp.MustCompile(`"System\.StartupHookProvider\.IsSupported"\s*:\s*false`)
-	// ownLibrary finds the projects in a deps.json.
-	ownLibrary = regexp.MustCompile(`"([^"/]+)/[^"]*"\s*:\s*\{\s*"type"\s*:\s*"project"`)
-)
+var hooksOff = regexp.MustCompile(`"System\.StartupHookProvider\.IsSupported"\s*:\s*false`)
+
+// instructionReaders start the names of packages that read a program's instructions as it runs, and so would see probes.
+var instructionReaders = []string{"DelegateDecompiler", "Lib.Harmony", "HarmonyX", "MonoMod", "Mono.Reflection"}
 
 // DotNet is the .NET tracer's source, for an SDK to compile.
 func DotNet() dotnet.Program {
 	tree, _ := fs.Sub(sources, "dotnet") // fails only for a malformed name
-	return dotnet.Program{Name: "tracer", Source: tree, Project: "Flightdeck.Tracer.csproj", Assembly: "Flightdeck.Tracer.dll"}
+	return dotnet.Program{Name: "tracer", Source: tree, Project: "Weaver/Flightdeck.Weaver.csproj", Assembly: hookFile}
 }
 
-// applicationOf finds what a configuration runs, which may be an argument of the dotnet program.
-func applicationOf(c launchjson.Config) dotnet.Application {
+// dotNetProgram is a built .NET program, as the files beside it describe it.
+type dotNetProgram struct {
+	dotnet.Application
+	runtimeConfig []byte
+	packages      []string
+	// own are the assemblies that may have been built from the user's source, with the program's first.
+	own []string
+}
+
+// programOf gives the file that a configuration runs, which may be an argument of the dotnet program.
+func programOf(c launchjson.Config) string {
 	program := c.Text("program")
-	if strings.TrimSuffix(filepath.Base(program), ".exe") == "dotnet" {
-		if args := slices.DeleteFunc(c.List("args"), func(arg string) bool { return arg == "exec" }); len(args) > 0 {
+	if isDotNetHost(program) {
+		args := slices.DeleteFunc(c.List("args"), func(arg string) bool { return arg == "exec" })
+		if len(args) > 0 {
 			program = args[0]
 		}
 	}
-	return dotnet.Inspect(launchjson.Path(c.Text("cwd"), program))
+	return launchjson.Path(c.Text("cwd"), program)
 }
 
-func beside(assembly, extension string) []byte {
-	content, _ := store.ReadText(strings.TrimSuffix(assembly, ".dll") + extension)
-	return content
+func readDotNetProgram(c launchjson.Config) dotNetProgram {
+	p := dotNetProgram{Application: dotnet.Inspect(programOf(c))}
+	p.runtimeConfig, _ = store.ReadText(p.fileWith(".runtimeconfig.json"))
+	p.own = []string{p.Assembly}
+	p.readDependencies()
+	return p
 }
 
-func usesOpenTelemetry(c launchjson.Config) bool {
-	return bytes.Contains(beside(applicationOf(c).Assembly, ".deps.json"), []byte(`"OpenTelemetry`))
+func isDotNetHost(program string) bool {
+	return strings.TrimSuffix(filepath.Base(program), ".exe") == "dotnet"
+}
+
+func (p *dotNetProgram) fileWith(extension string) string {
+	return strings.TrimSuffix(p.Assembly, ".dll") + extension
+}
+
+// readDependencies takes only the assemblies that the host knows of. A copy of any other file in the folder, such as a
+// plug-in, would make that assembly loadable by its name where it was not before.
+func (p *dotNetProgram) readDependencies() {
+	folder := filepath.Dir(p.Assembly)
+	add := func(name string, isProject bool) {
+		file := filepath.Join(folder, name)
+		hasSymbols := exists(strings.TrimSuffix(file, ".dll") + ".pdb")
+		if strings.HasSuffix(name, ".dll") && (isProject || hasSymbols) && exists(file) && !slices.Contains(p.own, file) {
+			p.own = append(p.own, file)
+		}
+	}
+	text, err := os.ReadFile(p.fileWith(".deps.json"))
+	if err != nil { // the host then takes every assembly in the folder
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			add(entry.Name(), false)
+		}
+		return
+	}
+	var deps struct {
+		Targets   map[string]map[string]struct{ Runtime, RuntimeTargets map[string]struct{} }
+		Libraries map[string]struct{ Type string }
+	}
+	_ = json.Unmarshal(store.DecodeText(text), &deps) // the host reports a broken file better than we could
+	p.packages = slices.Sorted(maps.Keys(deps.Libraries))
+	for _, libraries := range deps.Targets {
+		for name, library := range libraries {
+			for asset := range library.Runtime {
+				if len(library.RuntimeTargets) == 0 { // otherwise the host may prefer a file for this platform
+					add(path.Base(asset), deps.Libraries[name].Type == "project")
+				}
+			}
+		}
+	}
+	slices.Sort(p.own[1:])
+}
+
+func (p *dotNetProgram) serves() bool {
+	return bytes.Contains(p.runtimeConfig, []byte("Microsoft.AspNetCore.App"))
+}
+
+// packageOf gives the first of the program's packages whose name has one of the prefixes, or "".
+func (p *dotNetProgram) packageOf(prefixes ...string) string {
+	for _, library := range p.packages {
+		if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(library, prefix) }) {
+			return path.Dir(library) // the version follows a slash
+		}
+	}
+	return ""
+}
+
+// mentions reports whether the metadata of the program's own assemblies has a name.
+func (p *dotNetProgram) mentions(name string) bool {
+	return slices.ContainsFunc(p.own, func(assembly string) bool {
+		image, _ := os.ReadFile(assembly)
+		return bytes.Contains(image, []byte(name+"\x00"))
+	})
+}
+
+// whyNoExecution says why the program must run its own assemblies, or gives "" if it can run woven copies.
+func (p *dotNetProgram) whyNoExecution() string {
+	switch reader := p.packageOf(instructionReaders...); {
+	case !p.serves():
+		return "it does not use ASP.NET Core, so it serves no hops"
+	case bytes.Contains(p.runtimeConfig, []byte("includedFrameworks")):
+		return "a self-contained program cannot be given copies of its assemblies"
+	case reader != "":
+		return "it uses " + reader + ", which reads its compiled code and would see the probes"
+	case p.mentions("GetILAsByteArray"):
+		return "it reads its own compiled code with GetILAsByteArray, and would see the probes"
+	}
+	return ""
 }
 
 func injectDotNet(ctx context.Context, c launchjson.Config, run Run) (string, error) {
-	app := applicationOf(c)
-	runtimeConfig, own := beside(app.Assembly, ".runtimeconfig.json"), ownAssemblies(app.Assembly)
-	serves := bytes.Contains(runtimeConfig, []byte("Microsoft.AspNetCore.App"))
+	p := readDotNetProgram(c)
 	switch {
-	case app.Type == "":
+	case p.Type == "":
 		return "", errors.New("it is no .NET program with a runtimeconfig.json beside it")
-	case app.RuntimeMajor < oldestRuntime:
-		return "", fmt.Errorf("the tracer needs .NET %d or later, and it is built for %d", oldestRuntime, app.RuntimeMajor)
-	case hooksOff.Match(runtimeConfig):
+	case p.RuntimeMajor < oldestRuntime:
+		return "", fmt.Errorf("the tracer needs .NET %d or later, and it is built for %d", oldestRuntime, p.RuntimeMajor)
+	case hooksOff.Match(p.runtimeConfig):
 		return "", errors.New("it has switched startup hooks off, as trimming does")
-	case run.F5 && !serves && !slices.ContainsFunc(own, callsHTTP):
+	case run.F5 && !p.serves() && p.packageOf("OpenTelemetry") == "" && !p.mentions("System.Net.Http"):
 		return "", errors.New("it neither serves nor calls HTTP")
 	}
 	sdk, err := dotnet.Find()
 	if err != nil {
 		return "", err
 	}
-	hook, err := sdk.Compile(ctx, DotNet(), run.Progress)
+	tracer, err := compileDotNet(ctx, sdk, run.Progress)
 	if err != nil {
 		return "", err
 	}
-	c.SetEnv("DOTNET_STARTUP_HOOKS", joined(pathSeparator, variable(c, "DOTNET_STARTUP_HOOKS"), hook))
-	switch {
-	case !serves:
-		return "it does not use ASP.NET Core, so it serves no hops", nil
-	case bytes.Contains(runtimeConfig, []byte("includedFrameworks")):
-		return "a self-contained program cannot be given copies of its assemblies", nil
-	case !run.Execution:
-		return "", nil
+	// Our hook comes first, so that the program's own hooks find everything as it would be without us.
+	c.SetEnv("DOTNET_STARTUP_HOOKS", joined(pathSeparator, filepath.Join(tracer, hookFile), variable(c, "DOTNET_STARTUP_HOOKS")))
+	if p.serves() && !exists(filepath.Join(tracer, serverFile)) {
+		return "only the calls that it makes are traced, since the SDK in " + sdk.Root + " has no ASP.NET Core targeting pack", nil
 	}
-	deps, err := weave(ctx, sdk, hook, own, ownFolders(c.Text("cwd"), run.Project))
+	if reason := p.whyNoExecution(); reason != "" || !run.Execution {
+		return reason, nil
+	}
+	if err := checkRuntime(ctx, c, sdk, tracer, &p); err != nil {
+		return err.Error(), nil
+	}
+	manifest, err := weave(ctx, sdk, tracer, p.own, ownFolders(c.Text("cwd"), run.Project))
 	if err != nil {
 		return err.Error(), nil
 	}
-	c.SetEnv("DOTNET_ADDITIONAL_DEPS", joined(pathSeparator, variable(c, "DOTNET_ADDITIONAL_DEPS"), deps))
+	c.SetEnv("DOTNET_ADDITIONAL_DEPS", joined(pathSeparator, variable(c, "DOTNET_ADDITIONAL_DEPS"), manifest))
 	return "", nil
 }
 
+// compileDotNet gives the folder of the compiled tracer. It compiles again once the SDK has gained ASP.NET Core.
+func compileDotNet(ctx context.Context, sdk dotnet.SDK, progress func(string)) (folder string, err error) {
+	hook, compiled := sdk.Compiled(DotNet())
+	folder = filepath.Dir(hook)
+	if compiled && (exists(filepath.Join(folder, serverFile)) || !hasAspNetCorePack(sdk)) {
+		return folder, nil
+	}
+	if compiled {
+		_ = os.Remove(hook) // if a running program holds the file, the old tracer serves once more
+	}
+	_, err = sdk.Compile(ctx, DotNet(), progress)
+	return folder, err
+}
+
+// hasAspNetCorePack looks where dotnet/AspNetCore/Pack.props does.
+func hasAspNetCorePack(sdk dotnet.SDK) bool {
+	pattern := fmt.Sprintf("packs/Microsoft.AspNetCore.App.Ref/%d.*/ref/*/Microsoft.AspNetCore.Http.*.dll", sdk.Major())
+	found, _ := fs.Glob(os.DirFS(sdk.Root), pattern) // fails only for a malformed pattern
+	return len(found) > 0
+}
+
 // ownFolders gives where the service's own source lies. The cwd alone would leave out its libraries, whose projects
-// are usually beside its own. Symbols name a file as it was built, which may be through a link or not.
+// are usually beside its own. Symbols name a file as it was built, which may or may not be through a symbolic link.
 func ownFolders(cwd, project string) (folders []string) {
 	cwd = cmp.Or(cwd, project)
 	for _, folder := range []string{project, store.Resolve(project), cwd, store.Resolve(cwd)} {
@@ -111,116 +222,7 @@ func ownFolders(cwd, project string) (folders []string) {
 	return folders
 }
 
-// ownAssemblies gives the program's assembly first, and then those of the projects that it refers to.
-func ownAssemblies(assembly string) []string {
-	own := []string{assembly}
-	for _, found := range ownLibrary.FindAllSubmatch(beside(assembly, ".deps.json"), -1) {
-		own = append(own, filepath.Join(filepath.Dir(assembly), string(found[1])+".dll"))
-	}
-	// A project's assembly may go by another name than the project.
-	entries, _ := os.ReadDir(filepath.Dir(assembly))
-	for _, entry := range entries {
-		if name, symbols := strings.CutSuffix(entry.Name(), ".pdb"); symbols {
-			own = append(own, filepath.Join(filepath.Dir(assembly), name+".dll"))
-		}
-	}
-	seen := map[string]bool{}
-	return slices.DeleteFunc(own, func(file string) bool {
-		_, err := os.Stat(file)
-		again := seen[file]
-		seen[file] = true
-		return err != nil || again
-	})
-}
-
-func callsHTTP(assembly string) bool {
-	image, _ := os.ReadFile(assembly)
-	return bytes.Contains(image, []byte("System.Net.Http\x00"))
-}
-
-// weave makes copies of the assemblies with probes in them, once for each build, and gives the file that has the host prefer them.
-func weave(ctx context.Context, sdk dotnet.SDK, hook string, assemblies, roots []string) (string, error) {
-	built, hash := filepath.Dir(store.Resolve(assemblies[0])), sha256.New()
-	if filepath.VolumeName(built) != filepath.VolumeName(store.Resolve(hook)) {
-		return "", errors.New("it is on another drive than the cache, where the copies of its assemblies would be")
-	}
-	_, _ = fmt.Fprintln(hash, hook, roots)
-	for _, assembly := range assemblies {
-		image, err := os.ReadFile(assembly)
-		if err != nil {
-			return "", err
-		}
-		_, _ = hash.Write(image)
-	}
-	builds := cacheDir("copies", store.Key(built))
-	dir := filepath.Join(builds, fmt.Sprintf("%x", hash.Sum(nil)[:8]))
-	unlock, err := store.Lock(ctx, builds)
-	if err != nil {
-		return "", err
-	}
-	defer unlock()
-	deps := filepath.Join(dir, depsFile)
-	if old, err := os.ReadFile(deps); err != nil || !bytes.Equal(old, preferring(built, dir, hook, assemblies)) {
-		if err := errors.Join(os.RemoveAll(dir), store.MakeDir(dir)); err != nil {
-			return "", err
-		}
-		dropOldBuilds(builds)
-		quick := launchjson.Config{"env": map[string]any{"DOTNET_STARTUP_HOOKS": nil, "DOTNET_EnableDiagnostics": "0", "DOTNET_EnableWriteXorExecute": "0"}}
-		if _, err := ask(ctx, quick, dir, slices.Concat([]string{sdk.Exe(), hook, "weave", strings.Join(roots, "\n"), dir}, assemblies)...); err != nil {
-			return "", fmt.Errorf("its assemblies could not be copied: %w", err)
-		}
-		if copies, _ := os.ReadDir(dir); len(copies) == 0 {
-			return "", fmt.Errorf("its assemblies have no portable symbols for source under %s", strings.Join(roots, " or "))
-		}
-		if err := store.Write(deps, preferring(built, dir, hook, assemblies)); err != nil {
-			return "", err
-		}
-	}
-	// Code that looks beside its own assembly finds what it would have.
-	entries, err := os.ReadDir(built)
-	for _, entry := range entries {
-		if original, link := filepath.Join(built, entry.Name()), filepath.Join(dir, entry.Name()); os.Symlink(original, link) != nil {
-			_ = os.Link(original, link) // it is there already, or Windows allows no symbolic link
-		}
-	}
-	return deps, err
-}
-
-// preferring gives a deps.json that lists the copies in dir. Of two assemblies of one name the host takes the one that
-// is said to be newer, and only an asset for a particular platform can have a path, from the built folder. The sizes tell of a damaged cache.
-func preferring(built, dir, hook string, assemblies []string) []byte {
-	type object = map[string]any
-	const framework, library, newest = ".NETCoreApp,Version=v8.0", "Flightdeck.Copies/1.0.0", "65534.0.0.0"
-	assets := object{}
-	for _, assembly := range append([]string{hook}, assemblies...) {
-		file := hook
-		if assembly != hook {
-			file = filepath.Join(dir, filepath.Base(assembly))
-		}
-		original, _ := os.Stat(assembly)
-		if info, err := os.Stat(file); err == nil && (file == hook || !os.SameFile(info, original)) {
-			way, _ := filepath.Rel(built, store.Resolve(file))
-			assets[filepath.ToSlash(way)] = object{"rid": "any", "assetType": "runtime", "assemblyVersion": newest, "fileVersion": newest, "size": fmt.Sprint(info.Size())}
-		}
-	}
-	text, _ := json.Marshal(object{
-		"runtimeTarget": object{"name": framework},
-		"targets":       object{framework: object{library: object{"runtimeTargets": assets}}},
-		"libraries":     object{library: object{"type": "project", "serviceable": false, "sha512": ""}},
-	})
-	return text
-}
-
-func dropOldBuilds(builds string) {
-	entries, _ := os.ReadDir(builds)
-	changed := func(entry fs.DirEntry) (at time.Time) {
-		if info, err := entry.Info(); err == nil {
-			at = info.ModTime()
-		}
-		return at
-	}
-	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return changed(b).Compare(changed(a)) })
-	for _, old := range entries[min(len(entries), keptBuilds):] {
-		_ = os.RemoveAll(filepath.Join(builds, old.Name()))
-	}
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

@@ -40,10 +40,10 @@ func injectGo(ctx context.Context, c launchjson.Config, run Run) (string, error)
 		return "", errors.New("it is a prebuilt binary, and the tracer goes in as a Go service is built")
 	}
 	tool, dir, target := adapters.GoBuild(c)
-	said, err := ask(ctx, c, dir, tool, "env", "-json", "GOROOT", "GOMODCACHE", "GOFLAGS", "GOVERSION")
+	output, err := runTool(ctx, c, dir, tool, "env", "-json", "GOROOT", "GOMODCACHE", "GOFLAGS", "GOVERSION")
 	var env struct{ GOROOT, GOMODCACHE, GOFLAGS, GOVERSION string }
 	if err == nil {
-		err = json.Unmarshal([]byte(said), &env)
+		err = json.Unmarshal([]byte(output), &env)
 	}
 	flags := c.List("buildFlags")
 	switch {
@@ -57,10 +57,10 @@ func injectGo(ctx context.Context, c launchjson.Config, run Run) (string, error)
 		return "", fmt.Errorf("%s was downloaded by the go command, and such a toolchain takes no overlay: install it", env.GOVERSION)
 	}
 	list := slices.Concat([]string{tool, "list", "-e", "-deps", "-json=ImportPath,Dir,GoFiles", fmt.Sprint("-test=", c.Text("mode") == "test")}, flags, []string{target})
-	if said, err = ask(ctx, c, dir, list...); err != nil {
+	if output, err = runTool(ctx, c, dir, list...); err != nil {
 		return "", err
 	}
-	replaced, err := goOverlay(said, store.Resolve(c.Text("cwd")), run.Execution, env.GOROOT, env.GOMODCACHE)
+	replaced, err := goOverlay(output, store.Resolve(c.Text("cwd")), run.Execution, env.GOROOT, env.GOMODCACHE)
 	if err != nil {
 		return "", err
 	}
@@ -69,7 +69,7 @@ func injectGo(ctx context.Context, c launchjson.Config, run Run) (string, error)
 	return "", err
 }
 
-// goOverlay gives the new content of each file, from what go list has said.
+// goOverlay gives the new content of each file, from the output of go list.
 func goOverlay(listed, cwd string, execution bool, notOwn ...string) (map[string][]byte, error) {
 	replaced, traced := map[string][]byte{}, false
 	for packages := json.NewDecoder(strings.NewReader(listed)); packages.More(); {
@@ -126,11 +126,11 @@ func writeOverlay(dir string, replaced map[string][]byte) (string, error) {
 	overlay := struct{ Replace map[string]string }{map[string]string{}}
 	for file, content := range replaced {
 		overlay.Replace[file] = filepath.Join(dir, store.Key(file)+".go")
-		if err := keep(overlay.Replace[file], content); err != nil {
+		if err := writeIfChanged(overlay.Replace[file], content); err != nil {
 			return "", err
 		}
 	}
 	text, _ := json.Marshal(overlay)
 	file := filepath.Join(dir, "overlay.json")
-	return file, keep(file, text)
+	return file, writeIfChanged(file, text)
 }

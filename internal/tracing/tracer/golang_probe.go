@@ -27,12 +27,12 @@ type insertion struct {
 	text   string
 }
 
-// probeGo gives nil for a file that has no functions, or that the compiler is to complain of.
+// probeGo gives nil for a file that has no functions, or whose errors the compiler will report.
 func probeGo(path string, source []byte) []byte {
 	hash := sha256.Sum256([]byte(filepath.Base(path)))
 	p := goProber{files: token.NewFileSet(), path: path, suffix: fmt.Sprintf("%x", hash[:4])}
 	file, err := parser.ParseFile(p.files, path, source, parser.SkipObjectResolution)
-	// Such functions may run where no other can be called.
+	// Such functions may run in places where calling another function is not allowed.
 	if err != nil || bytes.Contains(source, []byte("//go:nosplit")) || bytes.Contains(source, []byte("//go:norace")) {
 		return nil
 	}

@@ -114,7 +114,7 @@ func TestAServiceAnswersAlikeWhateverBecomesOfTheCollector(t *testing.T) {
 	}
 }
 
-func TestTheDotNetTracerRunsOnEveryRuntime(t *testing.T) {
+func TestAReleaseBuildIsTracedOnTheOlderRuntimes(t *testing.T) {
 	// The service itself is built for the main SDK, so the tracer is checked against each older runtime's own libraries.
 	roots := filepath.SplitList(os.Getenv("FLIGHTDECK_TEST_RUNTIMES"))
 	if len(roots) == 0 {
@@ -171,6 +171,7 @@ func TestWhatCannotBeTracedSaysWhyAndIsLeftAlone(t *testing.T) {
 		change  object
 	}{
 		"attached to":            {"node", object{"request": "attach"}},
+		"pipeTransport":          {"dotnet", object{"pipeTransport": object{"pipeProgram": "ssh"}}},
 		"prebuilt binary":        {"go", object{"mode": "exec"}},
 		"its own -overlay":       {"go", object{"buildFlags": "-tags x -overlay=mine.json"}},
 		"allows only one":        {"go", object{"env": object{"GOFLAGS": "-overlay=" + filepath.Join(rig.Dir(t, map[string]string{"o": "{}"}), "o")}}},

@@ -30,7 +30,7 @@ func injectJava(ctx context.Context, c launchjson.Config, run Run) (string, erro
 	if err != nil {
 		return "", err
 	}
-	// Each JVM compiles the agent for itself, so none is given one that it is too old to load.
+	// Each JVM compiles its own agent, so no JVM gets class files that are too new for it.
 	dir := source + "-" + store.Key(java)
 	if strings.Contains(dir, "=") {
 		return "", errors.New("the cache's path has a =, which -javaagent does not allow")
@@ -60,7 +60,7 @@ func compileAgent(ctx context.Context, java, source, dir string) error {
 	classes := filepath.Join(dir, "classes")
 	defer func() { _ = os.RemoveAll(classes) }()
 	// Without line numbers, a debugger steps through the agent. Joining strings inline keeps it from loading classes while one loads.
-	if _, err := ask(ctx, nil, source, java, "-XX:TieredStopAtLevel=1", "-m", "jdk.compiler/com.sun.tools.javac.Main", "--release", "11", "-g:none", "-nowarn",
+	if _, err := runTool(ctx, nil, source, java, "-XX:TieredStopAtLevel=1", "-m", "jdk.compiler/com.sun.tools.javac.Main", "--release", "11", "-g:none", "-nowarn",
 		"-XDstringConcat=inline", "-sourcepath", ".", "-cp", ".", "-d", classes, filepath.Join("flightdeck", "Agent.java")); err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ func injectNode(_ context.Context, c launchjson.Config, _ Run) (string, error) {
 	dir, err := unpack("node", "")
 	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(filepath.Join(dir, "tracer.cjs"))
 	c.SetEnv("NODE_OPTIONS", joined(" ", variable(c, "NODE_OPTIONS"), `--require "`+quoted+`"`))
-	// The debugger is to step over the tracer, and to show each file as it is on disk.
+	// These make the debugger step over the tracer, and show each file as it is on disk.
 	skipped := c.List("skipFiles")
 	if c["skipFiles"] == nil {
 		skipped = []string{"<node_internals>/**"}
@@ -49,10 +49,10 @@ func injectPython(ctx context.Context, c launchjson.Config, _ Run) (string, erro
 	if err != nil {
 		return "", err
 	}
-	said, _ := ask(ctx, c, c.Text("cwd"), append(interpreter, "-V")...)
+	output, _ := runTool(ctx, c, c.Text("cwd"), append(interpreter, "-V")...)
 	c.SetEnv("PYTHONPATH", joined(pathSeparator, dir, variable(c, "PYTHONPATH")))
 	minor := 99
-	if found := pythonVersion.FindStringSubmatch(said); found != nil {
+	if found := pythonVersion.FindStringSubmatch(output); found != nil {
 		minor, _ = strconv.Atoi(found[1])
 	}
 	switch {
@@ -71,14 +71,14 @@ func injectPHP(ctx context.Context, c launchjson.Config, _ Run) (string, error) 
 	}
 	settings, router := phpArguments(args)
 	const probe = `echo "\n", PHP_MAJOR_VERSION, ini_get("auto_prepend_file");`
-	said, err := ask(ctx, c, c.Text("cwd"), slices.Concat([]string{cmp.Or(c.Text("runtimeExecutable"), "php")}, settings, []string{"-r", probe})...)
-	switch said = said[strings.LastIndex(said, "\n")+1:]; {
+	output, err := runTool(ctx, c, c.Text("cwd"), slices.Concat([]string{cmp.Or(c.Text("runtimeExecutable"), "php")}, settings, []string{"-r", probe})...)
+	switch output = output[strings.LastIndex(output, "\n")+1:]; {
 	case err != nil:
 		return "", err
-	case said < "8":
+	case output < "8":
 		return "", errors.New("the tracer needs PHP 8 or later")
-	case len(said) > 1:
-		return "", fmt.Errorf("it has its own auto_prepend_file, %s, and PHP allows only one", said[1:])
+	case len(output) > 1:
+		return "", fmt.Errorf("it has its own auto_prepend_file, %s, and PHP allows only one", output[1:])
 	}
 	dir, err := unpack("php", "")
 	if standIn := filepath.Join(dir, "router.php"); router >= 0 {
@@ -89,7 +89,7 @@ func injectPHP(ctx context.Context, c launchjson.Config, _ Run) (string, error) 
 		c["program"] = standIn
 	}
 	c["runtimeArgs"] = append([]string{"-d", "auto_prepend_file=" + filepath.Join(dir, "prepend.php")}, args...)
-	// The debugger is to step through the tracer, and not to stop at what that catches.
+	// These make the debugger step through the tracer, and ignore the exceptions that the tracer catches.
 	for _, key := range []string{"skipFiles", "ignore"} {
 		c[key] = append([]string{filepath.ToSlash(dir) + "/**"}, c.List(key)...)
 	}

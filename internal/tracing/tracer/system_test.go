@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -38,7 +39,7 @@ func TestMain(m *testing.M) { rig.Main(cleaned{m}) }
 type cleaned struct{ *testing.M }
 
 func (m cleaned) Run() int {
-	defer func() { _ = os.RemoveAll(systemDir()) }()
+	defer func() { _ = errors.Join(os.RemoveAll(systemDir()), os.RemoveAll(demandingDir())) }()
 	return m.M.Run()
 }
 
@@ -50,6 +51,11 @@ func run(dir string, words ...string) (string, error) {
 		return "", fmt.Errorf("%s: %w\n%s", words[0], err, &output)
 	}
 	return output.String(), nil
+}
+
+// wovenDir is where the cache keeps the copies of the assemblies in a folder.
+func wovenDir(built string) string {
+	return filepath.Join(store.CacheDir(), "tracers", "woven", store.Key(built))
 }
 
 func tomcat() string {
@@ -140,6 +146,11 @@ func onPort(t testing.TB, configuration object) (launchjson.Config, string) {
 
 // start runs a service with no cockpit and no debugger, traced if there is a run, and gives its host once it listens.
 func start(t testing.TB, configuration object, run *tracer.Run) string {
+	host, _ := startProcess(t, configuration, run)
+	return host
+}
+
+func startProcess(t testing.TB, configuration object, run *tracer.Run) (string, *proc.Process) {
 	c, host := onPort(t, configuration)
 	if run != nil {
 		run.Project, run.Redirects, run.Progress = cmp.Or(run.Project, systemDir()), filepath.Join(t.TempDir(), "redirects"), func(string) {}
@@ -171,7 +182,7 @@ func start(t testing.TB, configuration object, run *tracer.Run) string {
 		conn, err := net.Dial("tcp", strings.TrimPrefix(host, "http://"))
 		return err == nil && conn.Close() == nil
 	})
-	return host
+	return host, process
 }
 
 // outsideHost is a server that is no service. It refuses the id 404, and hangs up on 499.

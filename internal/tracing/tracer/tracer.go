@@ -22,7 +22,6 @@ import (
 	"flightdeck/internal/proc"
 	"flightdeck/internal/store"
 	"flightdeck/internal/system/launchjson"
-	"flightdeck/internal/tracing"
 )
 
 //go:embed dotnet golang java node php python
@@ -30,18 +29,18 @@ var sources embed.FS
 
 const tokenVariable = "FLIGHTDECK_HOPS_TOKEN"
 
-// Run is what a tracer is told.
+// Run holds what a tracer needs to know about one run of a service.
 type Run struct {
 	// Address and Token are the collector's.
 	Address, Token string
 	// Redirects is the file of tracing.Rules, which is there only while there are any.
 	Redirects string
 	Execution bool
-	// Project is the folder whose .NET projects are the service's own, beside the code under its cwd.
+	// Project is a folder whose .NET projects count as the service's own code, as does the code under its cwd.
 	Project string
 	// F5 leaves a program that makes no HTTP calls exactly as it is.
 	F5 bool
-	// Progress hears of slow steps.
+	// Progress is told of slow steps.
 	Progress func(string)
 }
 
@@ -52,7 +51,7 @@ type Tracing struct {
 	Reason    string `json:"reason,omitempty"`
 }
 
-// An injector changes a copy of the configuration. It gives why no execution is recorded, if none can be.
+// An injector adds a tracer to a copy of the configuration. If no execution can be recorded, it gives the reason.
 type injector func(context.Context, launchjson.Config, Run) (noExecution string, err error)
 
 var injectors = map[string]injector{
@@ -65,9 +64,10 @@ func Inject(ctx context.Context, c launchjson.Config, run Run) Tracing {
 	if c.Attaches() {
 		return Tracing{Reason: "it is attached to, so it was started without the tracer"}
 	}
-	if !run.F5 || usesOpenTelemetry(c) {
-		offerCollector(c, run)
+	if c.Remote() {
+		return Tracing{Reason: "it runs through a pipeTransport, where the tracer cannot follow"}
 	}
+	offerCollector(c, run)
 	inject := injectors[c.Kind()]
 	if inject == nil {
 		return Tracing{Reason: fmt.Sprintf("there is no tracer for the type %q", c.Text("type"))}
@@ -89,26 +89,7 @@ func Inject(ctx context.Context, c launchjson.Config, run Run) Tracing {
 	return Tracing{Hops: true, Execution: noExecution == "", Reason: noExecution}
 }
 
-// offerCollector points a service's own OpenTelemetry here, unless it has been pointed elsewhere or speaks gRPC.
-func offerCollector(c launchjson.Config, run Run) {
-	const otlp = "OTEL_EXPORTER_OTLP_"
-	setting := func(name string) string { return cmp.Or(variable(c, otlp+"TRACES_"+name), variable(c, otlp+name)) }
-	if setting("ENDPOINT") != "" || setting("PROTOCOL") == "grpc" {
-		return
-	}
-	c.DefaultEnv(otlp+"ENDPOINT", "http://"+run.Address)
-	for _, signal := range []string{"", "TRACES_", "METRICS_", "LOGS_"} {
-		// An SDK sends a signal's own headers in place of the general ones.
-		if own := variable(c, otlp+signal+"HEADERS"); own != "" || signal == "" {
-			c.SetEnv(otlp+signal+"HEADERS", joined(",", own, strings.ToLower(tracing.TokenHeader)+"="+run.Token))
-		}
-	}
-	for name, value := range map[string]string{otlp + "PROTOCOL": "http/protobuf", "OTEL_BSP_SCHEDULE_DELAY": "200"} {
-		c.DefaultEnv(name, cmp.Or(os.Getenv(name), value))
-	}
-}
-
-// variable gives what the service would see.
+// variable gives an environment variable as the service would see it.
 func variable(c launchjson.Config, name string) string {
 	if _, named := c.Object("env")[name]; named {
 		return c.Env()[name]
@@ -149,20 +130,20 @@ func sourcesOf(language string) (files map[string][]byte, version string) {
 func unpack(language, within string) (dir string, err error) {
 	files, version := sourcesOf(language)
 	for name, content := range files {
-		err = errors.Join(err, keep(cacheDir(version, filepath.FromSlash(path.Join(within, name))), content))
+		err = errors.Join(err, writeIfChanged(cacheDir(version, filepath.FromSlash(path.Join(within, name))), content))
 	}
 	return cacheDir(version, within), err
 }
 
-func keep(file string, content []byte) error {
+func writeIfChanged(file string, content []byte) error {
 	if old, err := os.ReadFile(file); err == nil && bytes.Equal(old, content) {
 		return nil
 	}
 	return store.Write(file, content)
 }
 
-// ask runs a command of the service's toolchain in the service's environment.
-func ask(ctx context.Context, c launchjson.Config, dir string, words ...string) (string, error) {
+// runTool runs a command of the service's toolchain in the service's environment.
+func runTool(ctx context.Context, c launchjson.Config, dir string, words ...string) (string, error) {
 	var out, errs strings.Builder
 	cmd := exec.Command(words[0], words[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, c.Environ(), &out, &errs

@@ -37,7 +37,7 @@ internal sealed class Module
 
     public int Id { get; }
 
-    public string Path { get; }
+    public string Path { get; private set; }
 
     public string Name { get; private set; }
 
@@ -176,6 +176,7 @@ internal sealed class Module
                     _reader = null;
                     _image = FromBytes(File.ReadAllBytes(Path));
                 }
+                (_image, Path) = Set.IsFramework(Path) ? (_image, Path) : WovenCopy.Resolve(Cor, _image, Path);
             }
             else if (!Cor.IsDynamic)
             {

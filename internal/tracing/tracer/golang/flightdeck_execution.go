@@ -14,12 +14,12 @@ import (
 const (
 	flightdeckMaxNodes = 2000
 	flightdeckMaxCalls = 100_000
-	// After so many calls of one function, the rest are counted with the last: reading the stack is what costs.
+	// Reading the stack is slow, so after this many calls of one function the rest are counted under its last caller.
 	flightdeckPlacedCalls = 100
 	flightdeckMaxFrames   = 128
 )
 
-// A goroutine's profiler labels are the one thing that it hands on to those that it starts.
+// Profiler labels are the only state that a goroutine passes on to the goroutines that it starts.
 
 //go:linkname flightdeckLabels runtime/pprof.runtime_getProfLabel
 func flightdeckLabels() unsafe.Pointer
@@ -27,7 +27,7 @@ func flightdeckLabels() unsafe.Pointer
 //go:linkname flightdeckSetLabels runtime/pprof.runtime_setProfLabel
 func flightdeckSetLabels(unsafe.Pointer)
 
-// flightdeckPlace says for which request a goroutine works. To the profiler, it is an empty set of labels.
+// flightdeckPlace says which request a goroutine works for. The profiler reads it as an empty set of labels.
 type flightdeckPlace struct {
 	mark  *[16]uintptr
 	_     [3]uintptr

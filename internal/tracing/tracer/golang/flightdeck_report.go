@@ -45,14 +45,14 @@ func (q *flightdeckQueue) add(record []byte) {
 
 func (q *flightdeckQueue) send() {
 	q.mu.Lock()
-	batch, spans, told := q.queued, q.spans, q.dropped
+	batch, spans, reportedDrops := q.queued, q.spans, q.dropped
 	q.queued, q.spans = nil, 0
 	q.mu.Unlock()
-	delivered := q.post(batch, told)
+	delivered := q.post(batch, reportedDrops)
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if delivered {
-		q.dropped -= told
+		q.dropped -= reportedDrops
 	} else {
 		q.dropped += spans
 	}

@@ -50,27 +50,27 @@ func (b *flightdeckBody) seen() (string, int64) {
 	return string(b.kept), b.size
 }
 
-// flightdeckTap copies what is read, and tells once when that is over.
+// flightdeckTap copies what is read, and calls onEnd once when reading is over.
 type flightdeckTap struct {
 	io.Reader
 	closer io.Closer
 	body   *flightdeckBody
-	over   func()
+	onEnd  func()
 	once   sync.Once
 }
 
 func (t *flightdeckTap) Read(p []byte) (int, error) {
 	n, err := t.Reader.Read(p)
 	t.body.add(p[:n], "")
-	if err != nil && t.over != nil {
-		t.once.Do(t.over)
+	if err != nil && t.onEnd != nil {
+		t.once.Do(t.onEnd)
 	}
 	return n, err
 }
 
 func (t *flightdeckTap) Close() error {
-	if t.over != nil {
-		t.once.Do(t.over)
+	if t.onEnd != nil {
+		t.once.Do(t.onEnd)
 	}
 	return t.closer.Close()
 }
@@ -196,13 +196,16 @@ func flightdeckRoundTrip(t *Transport, asked *Request) (*Response, error) {
 	if above != nil {
 		span.trace, span.parent = above.trace, above.id
 	}
-	// A header of the service's own making stays. One that it merely passes on is replaced.
+	// The service's header always stays. One that it made for this call, and did not merely pass on, names the span.
 	if trace, id, given := flightdeckParent(req.Header); given && (above == nil || id != above.parent) {
 		span.trace, span.id = trace, id
-	} else {
+	} else if req.Header["Traceparent"] == nil && req.Header["traceparent"] == nil {
 		req.Header.Set("Traceparent", "00-"+span.trace+"-"+span.id+"-01")
 	}
 	span.requestHead = flightdeckHead(req.Header)
+	if req.Host != "" && req.Host != req.URL.Host { // as a reverse proxy sends
+		span.requestHead += "Host: " + req.Host + "\n"
+	}
 	if req.Body != nil && req.Body != NoBody {
 		req.Body = &flightdeckTap{Reader: req.Body, closer: req.Body, body: &span.request}
 	}
@@ -215,7 +218,7 @@ func flightdeckRoundTrip(t *Transport, asked *Request) (*Response, error) {
 	resp.Request, span.status, span.responseHead = asked, resp.StatusCode, flightdeckHead(resp.Header)
 	span.report("c")
 	if resp.Body != nil && resp.Body != NoBody && resp.StatusCode != StatusSwitchingProtocols {
-		resp.Body = &flightdeckTap{Reader: resp.Body, closer: resp.Body, body: &span.response, over: func() { span.report("e") }}
+		resp.Body = &flightdeckTap{Reader: resp.Body, closer: resp.Body, body: &span.response, onEnd: func() { span.report("e") }}
 	}
 	return resp, nil
 }

@@ -10,7 +10,7 @@ const { serving } = require("./span.cjs");
 
 const MAX_NODES = 2000;
 const MAX_CALLS = 100_000;
-// After so many calls of one function, the rest are counted with the last: reading the stack is what costs.
+// Reading the stack is slow, so after this many calls of one function the rest are counted under its last caller.
 const PLACED_CALLS = 100;
 const MAX_FRAMES = 100;
 
@@ -42,7 +42,7 @@ class Tree {
     }
     const [own, ...callers] = stack();
     sites.set(own.start, site);
-    // A callback belongs to the function that it is written in, unless one of the service's has called it.
+    // A callback belongs to the function that it is written in, unless another of the service's functions called it.
     const called = callers.some((frame) => !frame.awaits && sites.has(frame.start));
     const caller = (called ? undefined : this.seen.get(around ?? "")?.last) ?? this.innermost(callers);
     let call = caller.callees.get(site);

@@ -9,11 +9,11 @@ const spans = new WeakMap();
 /** What each redirected call under way asked for. @type {Map<string, string>} */
 const askedFor = new Map();
 
-/** A subscriber that throws ends the process. @param {string} channel @param {(message: any) => void} hear */
-function follow(channel, hear) {
+/** A subscriber that throws ends the process. @param {string} channel @param {(message: any) => void} listener */
+function follow(channel, listener) {
   subscribe(`undici:request:${channel}`, (message) => {
     try {
-      hear(message);
+      listener(message);
     } catch {
       // This call goes untraced.
     }
@@ -24,7 +24,7 @@ function follow(channel, hear) {
 function created({ request }) {
   const url = String(request.origin) + request.path;
   if (request.method === "CONNECT" || url.includes(`//${process.env.FLIGHTDECK_HOPS_ADDRESS}/`)) return;
-  // Its headers are one text up to Node 20.11, and a list since.
+  // The request's headers are one string up to Node 20.11, and a list in later versions.
   const head = () => (typeof request.headers === "string" ? request.headers : headOf(request.headers));
   const given = /^traceparent: (.*)\r?\n/im;
   const span = new Span("c", request.method, url, given.exec(head())?.[1]);
@@ -42,10 +42,14 @@ function created({ request }) {
   }
   if (span.keepsHeader) span.requestHead = head();
   else setTraceparent(span.traceparent);
-  // OpenTelemetry may hear of the request next, and a callee takes two such headers for none.
+  // OpenTelemetry may add its header next, and a callee ignores a request's traceparent if there are two.
   replace(request, "addHeader", (/** @type {string} */ name, /** @type {string} */ value) => {
-    if (!/^traceparent$/i.test(name)) add(name, value);
-    else if (span.adopt(value)) setTraceparent(value);
+    if (/^traceparent$/i.test(name)) {
+      span.adopt(value);
+      setTraceparent(value);
+    } else {
+      add(name, value);
+    }
     return request;
   });
   span.asked = askedFor.get(url) ?? "";

@@ -7,13 +7,13 @@ const { urlToHttpOptions } = require("node:url");
 const { Span, serving, headOf, redirected } = require("./span.cjs");
 
 /**
- * Makes a method of one object tell of its arguments before it runs.
- * @param {any} object @param {string} name @param {(first: any, second: any) => void} hear
+ * Makes a method of one object pass its arguments to a listener before it runs.
+ * @param {any} object @param {string} name @param {(first: any, second: any) => void} listener
  */
-function tap(object, name, hear) {
+function tap(object, name, listener) {
   const original = object[name];
   replace(object, name, /** @this {unknown} @param {any[]} args */ function (...args) {
-    hear(args[0], args[1]);
+    listener(args[0], args[1]);
     return original.apply(this, args);
   });
 }
@@ -37,7 +37,7 @@ const sentHead = (message) => String(Reflect.get(message, "_header") ?? "");
 
 /** @param {any} prototype @param {string} scheme */
 function traceServer(prototype, scheme) {
-  const wrapped = Object.hasOwn(prototype, "emit") ? prototype.emit : undefined; // by what was loaded first, such as OpenTelemetry
+  const wrapped = Object.hasOwn(prototype, "emit") ? prototype.emit : undefined; // set by a library that was loaded earlier
   /** @this {http.Server} @param {[string, http.IncomingMessage, http.ServerResponse]} args */
   function emit(...args) {
     const inherited = () => (wrapped ?? Object.getPrototypeOf(prototype).emit).apply(this, args);

@@ -74,7 +74,7 @@ function opening(statement) {
       return opening(statement.block.body[0]);
     case "VariableDeclaration": {
       const value = statement.declarations[0].init;
-      // These take their name from the variable, unless something is put around them.
+      // These functions take their name from their variable, and would lose it if they were wrapped.
       return /Function|Class|Parenthesized/.test(value?.type) ? undefined : value;
     }
   }

@@ -16,7 +16,7 @@ let queue = [];
 let queuedBytes = 0;
 let dropped = 0;
 let scheduled = false;
-/** @type {{spans: number, told: number} | undefined} */
+/** @type {{spans: number, reportedDrops: number} | undefined} */
 let sending;
 /** @type {net.Socket | undefined} */
 let socket;
@@ -45,7 +45,7 @@ function send() {
   const head =
     `POST /v1/hops HTTP/1.1\r\nHost: ${host}\r\nFlightdeck-Token: ${token}\r\n` +
     `Flightdeck-Dropped: ${dropped}\r\nContent-Length: ${queuedBytes}\r\n\r\n`;
-  sending = { spans: queue.length, told: dropped };
+  sending = { spans: queue.length, reportedDrops: dropped };
   socket ??= connect();
   socket.setTimeout(PATIENCE_MS).write(Buffer.concat([Buffer.from(head), ...queue]));
   queue = [];
@@ -69,13 +69,13 @@ function connect() {
 
 /** @param {boolean} delivered */
 function settle(delivered) {
-  if (sending) dropped += delivered ? -sending.told : sending.spans;
+  if (sending) dropped += delivered ? -sending.reportedDrops : sending.spans;
   sending = undefined;
   socket?.unref();
   schedule();
 }
 
-// A worker that makes its calls and ends would otherwise report none of them.
+// Without this, a worker that exits right after its calls would report none of them.
 process.on("beforeExit", () => {
   if (queue.length === 0) return;
   send();

@@ -78,18 +78,17 @@ class Span {
     /** @type {string} */
     this.parent = this.above?.id ?? given?.[2] ?? "-";
     /** @type {boolean} */
-    this.keepsHeader = kind === "c" && this.adopt(traceparent);
+    this.keepsHeader = traceparent !== undefined;
+    if (kind === "c") this.adopt(traceparent);
   }
 
   /**
-   * Takes the ids of a header of the service's own making, which then stays. One that it merely passes on is to be replaced.
-   * @param {unknown} traceparent @returns {boolean}
+   * Takes the ids of a header that the service made for this call, and did not merely pass on.
+   * @param {unknown} traceparent
    */
   adopt(traceparent) {
     const given = TRACEPARENT.exec(String(traceparent));
-    if (!given || given[2] === this.above?.parent) return false;
-    [, this.trace, this.id] = given;
-    return true;
+    if (given && given[2] !== this.above?.parent) [, this.trace, this.id] = given;
   }
 
   get traceparent() {

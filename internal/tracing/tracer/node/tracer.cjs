@@ -7,6 +7,7 @@ if (process.env.FLIGHTDECK_HOPS_TOKEN && require("node:worker_threads").isMainTh
   try {
     require("./http.cjs").install();
     require("./fetch.cjs").install();
+    require("./opentelemetry.cjs").install();
     if (process.env.FLIGHTDECK_HOPS_ROOT) require("./execution.cjs").install();
   } catch (failure) {
     process.stderr.write(`Flightdeck cannot trace this process: ${failure}\n`);

@@ -21,7 +21,6 @@ final class Span
     public string $responseHead = '';
     public string $requestBody = '';
     public int $requestSize = 0;
-    private bool $keepsHeader = false;
     private float $start;
 
     public function __construct(private string $kind, private string $method, public string $url, string $traceparent)
@@ -36,10 +35,9 @@ final class Span
             [, $this->trace, $this->parent] = $given;
         } elseif ($above !== null) {
             [$this->trace, $this->parent] = [$above->trace, $above->id];
-            // A header of the service's own making stays. One that it merely passes on is replaced.
+            // A header that the service made for this call, and did not merely pass on, names the span.
             if ($valid && $given[2] !== $above->parent) {
                 [, $this->trace, $this->id] = $given;
-                $this->keepsHeader = true;
             }
         }
     }
@@ -53,8 +51,8 @@ final class Span
     {
         $given = preg_grep('/^traceparent:/i', $headers);
         $span = new self('c', $method, self::redirected($url), substr((string) reset($given), strlen('traceparent:')));
-        if (!$span->keepsHeader) {
-            $headers = [...array_diff_key($headers, $given), "traceparent: 00-$span->trace-$span->id-01"];
+        if (!$given) {
+            $headers[] = "traceparent: 00-$span->trace-$span->id-01";
         }
         if ($span->url !== $url) {
             $span->asked = $url;

@@ -105,7 +105,7 @@ def http_client(module: Any) -> None:
         traceparent = call.traceparent if span.keeps_header else span.traceparent
         put_header(connection, "traceparent", traceparent)
         span.asked, span.request_head = call.asked, head_of([*call.headers, ("traceparent", traceparent)])
-        call.headers = None  # the next thing sent is these, and no body
+        call.headers = None  # the next send holds these headers, and is not part of the body
         with _Failing(span):
             return end(connection, *args, **named)
 

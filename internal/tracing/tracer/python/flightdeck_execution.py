@@ -11,7 +11,7 @@ from typing import Any
 _ROOT = os.environ.get("FLIGHTDECK_HOPS_ROOT", "")
 _MAX_NODES = 2000
 _MAX_CALLS = 100_000
-# The ids that no debugger, profiler or coverage tool has a claim to.
+# These tool ids are not reserved for a debugger, profiler or coverage tool.
 _FREE_TOOLS = (4, 3)
 _FUNCTION, _GENERATOR, COROUTINE, _ASYNC_GENERATOR = 0x02, 0x20, 0x80, 0x200
 
@@ -111,11 +111,11 @@ def record() -> Tree | None:
         for tool in [tool for tool in _FREE_TOOLS if _monitoring.get_tool(tool) is None][:1]:
             _monitoring.use_tool_id(tool, "flightdeck")
             events = _monitoring.events
-            hear = {events.PY_START: _enter, events.PY_RETURN: _return, events.PY_UNWIND: _unwind}
-            hear.update({events.PY_RESUME: _resume, events.PY_YIELD: _yield})
-            for event, callback in hear.items():
+            callbacks = {events.PY_START: _enter, events.PY_RETURN: _return, events.PY_UNWIND: _unwind}
+            callbacks.update({events.PY_RESUME: _resume, events.PY_YIELD: _yield})
+            for event, callback in callbacks.items():
                 _monitoring.register_callback(tool, event, callback)
-            _monitoring.set_events(tool, sum(hear))
+            _monitoring.set_events(tool, sum(callbacks))
     tree = Tree()
     running.set(tree.root)
     return tree

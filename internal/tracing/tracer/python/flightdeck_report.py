@@ -13,10 +13,10 @@ ADDRESS = os.environ.get("FLIGHTDECK_HOPS_ADDRESS", "")
 _TOKEN = os.environ.get("FLIGHTDECK_HOPS_TOKEN", "")
 _MAX_QUEUED = 4 << 20
 _BATCH_SECONDS = 0.025
-_PATIENCE_SECONDS = 10.0
-_EXIT_PATIENCE_SECONDS = 0.3
+_TIMEOUT_SECONDS = 10.0
+_EXIT_TIMEOUT_SECONDS = 0.3
 
-# Taken now, before gevent or a debugger replaces them: the service is not to see this thread.
+# These are taken before gevent or a debugger replaces them, so that the service does not see the reporter's thread.
 _start_thread = getattr(_thread, "_original_start_new_thread", _thread.start_new_thread)
 _new_lock = _thread.allocate_lock
 
@@ -46,26 +46,26 @@ class _Reporter:
         sys.settrace(None)
         while self.idle.acquire():
             sleep(_BATCH_SECONDS)
-            self.flush(_PATIENCE_SECONDS)
+            self.flush(_TIMEOUT_SECONDS)
 
-    def flush(self, patience: float) -> None:
-        if not self.sending.acquire(timeout=patience):
+    def flush(self, timeout: float) -> None:
+        if not self.sending.acquire(timeout=timeout):
             return
         with self.guard:
-            batch, told = self.queue, self.dropped
+            batch, reported_drops = self.queue, self.dropped
             self.queue, self.queued_bytes = [], 0
-        delivered = bool(batch) and self.post(b"".join(batch), told, patience)
+        delivered = bool(batch) and self.post(b"".join(batch), reported_drops, timeout)
         with self.guard:
-            self.dropped += -told if delivered else len(batch)
+            self.dropped += -reported_drops if delivered else len(batch)
         self.sending.release()
 
-    def post(self, body: bytes, dropped: int, patience: float) -> bool:
+    def post(self, body: bytes, dropped: int, timeout: float) -> bool:
         host, _, port = ADDRESS.partition(":")
         head = f"POST /v1/hops HTTP/1.1\r\nHost: {host}\r\nFlightdeck-Token: {_TOKEN}\r\nFlightdeck-Dropped: {dropped}\r\n"
         try:
             fresh = self.socket is None
             connection = self.socket = self.socket or _socket.socket()
-            connection.settimeout(patience)
+            connection.settimeout(timeout)
             if fresh:
                 connection.connect((host, int(port)))
             connection.sendall(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
@@ -96,6 +96,6 @@ def _forked() -> None:
     _reporter = _Reporter()
 
 
-atexit.register(lambda: _reporter.flush(_EXIT_PATIENCE_SECONDS))
+atexit.register(lambda: _reporter.flush(_EXIT_TIMEOUT_SECONDS))
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_forked)

@@ -56,9 +56,9 @@ class Span:
         above = current()
         if above:
             self.trace, self.parent = above.trace, above.id
-        # A header of the service's own making stays. One that it merely passes on is replaced.
+        # The service's header always stays. One that it made for this call, and did not merely pass on, names the span.
+        self.keeps_header = traceparent is not None
         if given and not (above and given[2] == above.parent):
-            self.keeps_header = True
             self.trace, self.id = given.groups()
 
     @property

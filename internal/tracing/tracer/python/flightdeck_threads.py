@@ -24,7 +24,7 @@ def threads(module: Any) -> None:
     def _(start: Any, thread: Any) -> Any:
         span = serving.get()
         if span:
-            # It may be a worker that goes on to serve others. Once the request is over, only its first call is the request's.
+            # The thread may go on to serve other requests. Once this request is over, only the thread's first call counts for it.
             loan = Span("s", "", "", None)
             loan.lent = span.lent or span
             thread.run = _carried(thread.run, loan)

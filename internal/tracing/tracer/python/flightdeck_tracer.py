@@ -20,6 +20,7 @@ _PATCHES = {
     "urllib.request": "clients.urllib_request",
     "requests.adapters": "clients.requests",
     "httpx": "clients.httpx",
+    "opentelemetry.sdk.trace": "opentelemetry.sdk",
     "threading": "threads.threads",
     "concurrent.futures.thread": "threads.pools",
 }

@@ -1,50 +1,72 @@
 using System.Diagnostics;
+using System.Runtime.CompilerServices;
+using System.Runtime.Loader;
 
 namespace Flightdeck.Tracer.Hook;
 
-/// <summary>Follows the activities that ASP.NET Core and HttpClient start for each request, once either is loaded.</summary>
+/// <summary>
+/// Subscribes to the events that ASP.NET Core and HttpClient write for each request. Both libraries also have events
+/// for the start and end of an activity, but listening to those makes them create activities and send trace headers
+/// that the program would not have had. These older events have no such effect.
+/// </summary>
 internal static class Listeners
 {
+    public const string ServerBegin = "Microsoft.AspNetCore.Hosting.BeginRequest";
+    public const string ServerEnd = "Microsoft.AspNetCore.Hosting.EndRequest";
+    public const string ServerFailure = "Microsoft.AspNetCore.Hosting.UnhandledException";
+    public const string ClientBegin = "System.Net.Http.Request";
+    public const string ClientEnd = "System.Net.Http.Response";
+    public const string ClientFailure = "System.Net.Http.Exception";
+
     public static void Subscribe() => DiagnosticListener.AllListeners.Subscribe(new Observer<DiagnosticListener>(listener =>
     {
-        // The lambdas keep each library's types from being loaded where it is not.
-        if (listener.Name == "Microsoft.AspNetCore")
+        if (listener.Name == "Microsoft.AspNetCore" && LoadServer() is { } onServerEvent)
         {
-            Follow(listener, "Microsoft.AspNetCore.Hosting.", "HttpRequestIn", "UnhandledException", (name, payload) => Server.Hear(name, payload));
+            Follow(listener, name => name is ServerBegin or ServerEnd or ServerFailure, onServerEvent);
         }
         else if (listener.Name == "HttpHandlerDiagnosticListener")
         {
-            Follow(listener, "System.Net.Http.", "HttpRequestOut", "Exception", (name, payload) => Client.Hear(name, payload));
+            // The lambda keeps System.Net.Http from being loaded before the program uses it.
+            Follow(listener, name => name is ClientBegin or ClientEnd or ClientFailure, (name, payload) => Client.OnEvent(name, payload));
         }
     }));
 
-    private static void Follow(DiagnosticListener listener, string prefix, string activity, string failure, Action<Moment, object> hear)
-    {
-        (activity, failure) = (prefix + activity, prefix + failure);
-        string start = activity + ".Start", stop = activity + ".Stop";
-        listener.Subscribe(
-            new Observer<KeyValuePair<string, object?>>(news =>
-            {
-                Moment? moment = news.Key == start ? Moment.Start : news.Key == stop ? Moment.Stop : news.Key == failure ? Moment.Failure : null;
-                if (moment != null && news.Value != null)
-                {
-                    hear(moment.Value, news.Value);
-                }
-            }),
-            name => name == activity || name == start || name == stop || name == failure);
-    }
-
-    /// <summary>The payloads' types are private to their libraries.</summary>
+    /// <summary>Reads a property of an event's payload, whose type is private to its library.</summary>
     public static T? Property<T>(object payload, string name)
         where T : class => payload.GetType().GetProperty(name)?.GetValue(payload) as T;
 
-    private sealed class Observer<T>(Action<T> hear) : IObserver<T>
+    /// <summary>Gives null if the SDK that compiled the tracer had no ASP.NET Core.</summary>
+    private static Action<string, object>? LoadServer()
+    {
+        string file = Path.ChangeExtension(typeof(Listeners).Assembly.Location, ".AspNetCore.dll");
+        if (!File.Exists(file))
+        {
+            return null;
+        }
+        var server = AssemblyLoadContext.Default.LoadFromAssemblyPath(file).GetType("Flightdeck.Tracer.Hook.Server")!;
+        return server.GetMethod("OnEvent")!.CreateDelegate<Action<string, object>>();
+    }
+
+    private static void Follow(DiagnosticListener listener, Predicate<string> isWanted, Action<string, object> onEvent) =>
+        listener.Subscribe(
+            new Observer<KeyValuePair<string, object?>>(written =>
+            {
+                // Every subscriber gets the events that any subscriber has asked for.
+                if (written.Value != null && isWanted(written.Key))
+                {
+                    onEvent(written.Key, written.Value);
+                }
+            }),
+            isWanted);
+
+    [CompilerGenerated]
+    private sealed class Observer<T>(Action<T> onNext) : IObserver<T>
     {
         public void OnNext(T value)
         {
             try
             {
-                hear(value);
+                onNext(value);
             }
             catch (Exception)
             {
@@ -60,11 +82,4 @@ internal static class Listeners
         {
         }
     }
-}
-
-internal enum Moment
-{
-    Start,
-    Failure,
-    Stop,
 }

@@ -1,11 +1,14 @@
+using System.Runtime.CompilerServices;
 using System.Text;
 
 namespace Flightdeck.Tracer.Hook;
 
-/// <summary>What the copies of a service's assemblies call. Nothing here takes a lock, since a debugger may run it while other threads stand still.</summary>
+/// <summary>
+/// The methods that woven code calls. None takes a lock, because a debugger may run them while other threads are frozen.
+/// </summary>
 public static class Probe
 {
-    /// <summary>A method with more statements has only these counted.</summary>
+    /// <summary>Only this many of a method's statements are counted.</summary>
     internal const int MaxStatements = 1024;
 
     private const int MaxNodes = 2000;
@@ -14,13 +17,17 @@ public static class Probe
     private static readonly AsyncLocal<Call?> s_running = new();
     private static readonly int[] s_unrecorded = new int[MaxStatements];
 
+    /// <summary>The innermost recorded call of the request that is being served.</summary>
     internal static Call? Running
     {
         get => s_running.Value;
         set => s_running.Value = value;
     }
 
-    /// <summary>Gives the method its place in the tree, and the counters of its statements. A state from 0 up is that of an async method that resumes.</summary>
+    /// <summary>
+    /// Runs at a method's start, and gives the method its place in the tree and the counters of its statements.
+    /// A state of 0 or more means that an async method is resuming, and has its place already.
+    /// </summary>
     public static void Enter(string site, int statements, int state, out object? place, out int[] counters)
     {
         (place, counters) = (null, s_unrecorded);
@@ -39,7 +46,7 @@ public static class Probe
         }
     }
 
-    /// <summary>At a handler, to which an exception may have come from any depth.</summary>
+    /// <summary>Runs at the start of an exception handler, since the exception has skipped the callees' exits.</summary>
     public static void Resume(object? place)
     {
         if (place != null)
@@ -48,6 +55,7 @@ public static class Probe
         }
     }
 
+    /// <summary>Runs before each return.</summary>
     public static void Exit(object? place)
     {
         if (place != null)
@@ -57,7 +65,11 @@ public static class Probe
     }
 }
 
-/// <summary>The calls of one method from one place in the tree. A site is its name, file, line and statements, between tabs.</summary>
+/// <summary>
+/// The calls of one method from one place in the tree. The site is the method's name, file, line and statements,
+/// separated by tabs.
+/// </summary>
+[CompilerGenerated]
 internal sealed class Call(Span span, Call? caller, string site)
 {
     private Call? _firstCallee, _next;

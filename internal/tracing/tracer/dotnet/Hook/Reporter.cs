@@ -9,8 +9,8 @@ internal static class Reporter
 {
     private const int MaxQueued = 4 << 20;
     private const int BatchMs = 25;
-    private const int PatienceMs = 10_000;
-    private const int ExitPatienceMs = 300;
+    private const int TimeoutMs = 10_000;
+    private const int ExitWaitMs = 300;
 
     private static readonly object s_lock = new();
     private static MemoryStream s_queued = new(), s_batch = new();
@@ -38,7 +38,7 @@ internal static class Reporter
             {
                 s_started = true;
                 new Thread(Work) { IsBackground = true, Name = "Flightdeck hops" }.UnsafeStart();
-                AppDomain.CurrentDomain.ProcessExit += (_, _) => SpinWait.SpinUntil(() => s_spans == 0 && !s_sending, ExitPatienceMs);
+                AppDomain.CurrentDomain.ProcessExit += (_, _) => SpinWait.SpinUntil(() => s_spans == 0 && !s_sending, ExitWaitMs);
             }
         }
     }
@@ -55,27 +55,27 @@ internal static class Reporter
                 }
             }
             Thread.Sleep(BatchMs);
-            int spans, told;
+            int spans, dropped;
             lock (s_lock)
             {
-                (s_sending, s_batch, s_queued, spans, told, s_spans) = (true, s_queued, s_batch, s_spans, s_dropped, 0);
+                (s_sending, s_batch, s_queued, spans, dropped, s_spans) = (true, s_queued, s_batch, s_spans, s_dropped, 0);
             }
-            bool delivered = Post(told);
+            bool delivered = Post(dropped);
             s_batch.SetLength(0);
             lock (s_lock)
             {
-                s_dropped += delivered ? -told : spans;
+                s_dropped += delivered ? -dropped : spans;
                 s_sending = false;
             }
         }
     }
 
     // These calls report a failure by a code: an exception would stop a debugger that breaks on all of them.
-    private static bool Post(int told)
+    private static bool Post(int dropped)
     {
         s_socket ??= Connect();
         byte[] head = Encoding.ASCII.GetBytes(
-            $"POST /v1/hops HTTP/1.1\r\nHost: {Run.Address}\r\nFlightdeck-Token: {Run.Token}\r\nFlightdeck-Dropped: {told}\r\nContent-Length: {s_batch.Length}\r\n\r\n");
+            $"POST /v1/hops HTTP/1.1\r\nHost: {Launch.Address}\r\nFlightdeck-Token: {Launch.Token}\r\nFlightdeck-Dropped: {dropped}\r\nContent-Length: {s_batch.Length}\r\n\r\n");
         byte[] answer = new byte[1024];
         if (s_socket?.Send([head, new(s_batch.GetBuffer(), 0, (int)s_batch.Length)], SocketFlags.None, out _) == head.Length + s_batch.Length
             && s_socket.Receive(answer, SocketFlags.None, out _) > 0 && Encoding.ASCII.GetString(answer, 0, 12) == "HTTP/1.1 200")
@@ -92,8 +92,8 @@ internal static class Reporter
         Socket? socket = null;
         try
         {
-            socket = new Socket(AddressFamily.InterNetwork, SocketType.Stream, ProtocolType.Tcp) { NoDelay = true, SendTimeout = PatienceMs, ReceiveTimeout = PatienceMs };
-            socket.Connect(IPEndPoint.Parse(Run.Address));
+            socket = new Socket(AddressFamily.InterNetwork, SocketType.Stream, ProtocolType.Tcp) { NoDelay = true, SendTimeout = TimeoutMs, ReceiveTimeout = TimeoutMs };
+            socket.Connect(IPEndPoint.Parse(Launch.Address));
             return socket;
         }
         catch (SocketException)

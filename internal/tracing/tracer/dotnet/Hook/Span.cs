@@ -1,21 +1,25 @@
 using System.Diagnostics;
+using System.Globalization;
+using System.Runtime.CompilerServices;
 using System.Text;
 
 namespace Flightdeck.Tracer.Hook;
 
-/// <summary>One side of a call. It has its activity's ids, so that the service's own OpenTelemetry agrees with it.</summary>
-internal sealed class Span(char kind, Activity activity, string parent, string method, string url)
+/// <summary>One side of a call, and its report in the format that report.go describes.</summary>
+[CompilerGenerated]
+internal sealed class Span(char kind, string trace, string id, string? parent, string method, string url)
 {
-    private readonly long _start = (activity.StartTimeUtc - DateTime.UnixEpoch).Ticks / 10;
-    private readonly long _began = Stopwatch.GetTimestamp();
+    private readonly DateTime _start = DateTime.UtcNow;
+    private readonly long _startTimestamp = Stopwatch.GetTimestamp();
     private int _bodyEnded;
 
-    public string Trace { get; } = activity.TraceId.ToHexString();
+    public string Trace { get; set; } = trace;
 
-    public string Id { get; } = activity.SpanId.ToHexString();
+    public string Id { get; set; } = id;
 
     public int Status { get; set; }
 
+    /// <summary>The URL that the program gave, if a redirect of Flightdeck's changed it.</summary>
     public string Asked { get; set; } = "";
 
     public string? Error { get; set; }
@@ -34,18 +38,25 @@ internal sealed class Span(char kind, Activity activity, string parent, string m
 
     public int Nodes { get; set; }
 
-    /// <summary>Whether no more calls are recorded: the request is over, or has passed the limit.</summary>
+    /// <summary>Whether no more calls are recorded, because the request is over or has passed the limit.</summary>
     public bool Closed { get; set; }
+
+    public static string NewTrace() => ActivityTraceId.CreateRandom().ToHexString();
+
+    public static string NewId() => ActivitySpanId.CreateRandom().ToHexString();
 
     public void Fail(Exception? failure) => Error = $"{failure?.GetType().Name}: {failure?.Message}";
 
-    public void End()
+    public void End() => End(_start, Stopwatch.GetElapsedTime(_startTimestamp));
+
+    public void End(DateTime start, TimeSpan duration)
     {
         var calls = new StringBuilder();
         bool cut = Closed;
         Closed = true;
         Calls?.WriteCallees(calls, 0);
-        Report(kind, [method, url, Asked, Error ?? "", RequestHead, ResponseHead], Request, calls.Append(cut ? "cut\n" : "").ToString());
+        calls.Append(cut ? "cut\n" : "");
+        Report(kind, start, duration, [method, url, Asked, Error ?? "", RequestHead, ResponseHead], Request, calls.ToString());
     }
 
     /// <summary>Reports the response's body, which a caller reads after the call has returned.</summary>
@@ -53,15 +64,18 @@ internal sealed class Span(char kind, Activity activity, string parent, string m
     {
         if (Interlocked.Exchange(ref _bodyEnded, 1) == 0)
         {
-            Report('e', ["", "", "", "", "", ""], new Body(), "");
+            Report('e', _start, Stopwatch.GetElapsedTime(_startTimestamp), ["", "", "", "", "", ""], new Body(), "");
         }
     }
 
-    private void Report(char letter, string[] texts, Body request, string calls)
+    private static long Microseconds(TimeSpan time) => Math.Max(time.Ticks / 10, 0);
+
+    private void Report(char letter, DateTime start, TimeSpan duration, string[] texts, Body request, string calls)
     {
-        byte[][] parts = [.. Array.ConvertAll(texts, Encoding.UTF8.GetBytes), request.Kept(), Response.Kept(), Encoding.UTF8.GetBytes(calls)];
-        long elapsed = Stopwatch.GetElapsedTime(_began).Ticks / 10;
-        var line = new StringBuilder($"{letter} {Trace} {Id} {parent} {Status} {_start} {elapsed} {request.Size} {Response.Size}");
+        byte[][] parts = [.. Array.ConvertAll(texts, Encoding.UTF8.GetBytes), request.Kept, Response.Kept, Encoding.UTF8.GetBytes(calls)];
+        var line = new StringBuilder().Append(
+            CultureInfo.InvariantCulture,
+            $"{letter} {Trace} {Id} {parent ?? "-"} {Status} {Microseconds(start - DateTime.UnixEpoch)} {Microseconds(duration)} {request.Size} {Response.Size}");
         foreach (byte[] part in parts)
         {
             line.Append(' ').Append(part.Length);

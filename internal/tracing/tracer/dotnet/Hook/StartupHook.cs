@@ -1,7 +1,12 @@
 using System.Runtime.CompilerServices;
 using Flightdeck.Tracer.Hook;
 
-/// <summary>The runtime calls this before Main. It must have no namespace.</summary>
+/// <summary>
+/// The runtime calls this class before Main, and requires it to have no namespace.
+/// A program that scans its loaded assemblies also meets ours. So every type here loads without ASP.NET Core, only the
+/// static Probe is public, and every other class that can be instantiated is marked [CompilerGenerated], which makes
+/// dependency injection scanners such as Scrutor's and Autofac's pass over it.
+/// </summary>
 internal static class StartupHook
 {
     private const int OldestRuntime = 8;
@@ -24,9 +29,15 @@ internal static class StartupHook
     [MethodImpl(MethodImplOptions.NoInlining)]
     private static void Start()
     {
-        if (Run.Read())
+        Launch.TakeVariables();
+        if (Launch.CopiesManifest != null)
+        {
+            WovenCopies.Hide(Launch.CopiesManifest);
+        }
+        if (Launch.Token != "")
         {
             Listeners.Subscribe();
+            ProgramActivities.Subscribe();
         }
     }
 }

@@ -38,8 +38,8 @@ final class Body {
         return size;
     }
 
-    /** Copies what is read, and tells when that is over. */
-    InputStream tap(InputStream source, Runnable over) {
+    /** Copies what is read, and runs onEnd when reading is over. */
+    InputStream tap(InputStream source, Runnable onEnd) {
         return new FilterInputStream(source) {
             @Override
             public int read() throws IOException {
@@ -55,7 +55,7 @@ final class Body {
 
             private int seen(byte[] buffer, int offset, int count) {
                 if (count < 0) {
-                    over.run();
+                    onEnd.run();
                 } else {
                     add(ByteBuffer.wrap(buffer, offset, count));
                 }
@@ -64,7 +64,7 @@ final class Body {
 
             @Override
             public void close() throws IOException {
-                over.run();
+                onEnd.run();
                 in.close();
             }
         };

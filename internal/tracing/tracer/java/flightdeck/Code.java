@@ -9,7 +9,7 @@ import java.util.List;
 
 /** A method's Code attribute, for putting instructions before its first. Branches are relative, so only its tables move. */
 final class Code {
-    /** A multiple of four, which keeps switches aligned. What is not used is nop. */
+    /** The size is a multiple of four, which keeps switches aligned. The unused bytes are nop instructions. */
     static final int PREFIX = 8;
 
     private static final int MAX_LENGTH = 0xFFFF;
@@ -67,7 +67,7 @@ final class Code {
     /** Tables of other kinds, such as annotations on types, are left out. */
     private List<ClassFile.Attribute> shiftedTables(ClassFile file) throws IOException {
         ClassFile.Attribute frames = file.find(attributes, "StackMapTable");
-        // The prefix counts as part of the first line, unless a loop comes back to that: a breakpoint is at its start.
+        // The prefix counts as part of the first line, unless a loop jumps back to that line, whose breakpoint must be hit again.
         boolean loopsToStart = frames != null && frames.data.length > 2 && firstOffset(ByteBuffer.wrap(frames.data)) == 0;
         List<ClassFile.Attribute> kept = new ArrayList<>();
         for (ClassFile.Attribute attribute : attributes) {
@@ -98,7 +98,7 @@ final class Code {
         return type < SHORT_FRAMES ? type % SAME_WITH_ITEM : frames.getChar(3);
     }
 
-    /** Each frame's offset is from the one before, so only the first moves, and each that names a "new". */
+    /** Each frame's offset is relative to the frame before. So only the first moves, and any offset that names a "new". */
     private static byte[] shiftedFrames(ByteBuffer frames) {
         int count = frames.getChar();
         if (count == 0) {

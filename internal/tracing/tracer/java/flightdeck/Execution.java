@@ -9,7 +9,7 @@ import java.util.Map;
 final class Execution {
     private static final int MAX_NODES = 2000;
     private static final int MAX_CALLS = 100_000;
-    /** After so many calls of one method, the rest are counted with the last: reading the stack is what costs. */
+    /** Reading the stack is slow, so after this many calls of one method the rest are counted under its last caller. */
     private static final int PLACED_CALLS = 100;
     private static final StackWalker STACK = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
 
@@ -61,7 +61,7 @@ final class Execution {
         }
     }
 
-    /** A suspended method is one of the callers of where the coroutine stopped, and no method of the service's calls it now. */
+    /** A method is resuming if it was on the stack when the coroutine suspended, and none of the service's methods calls it now. */
     private synchronized boolean resumes(String site, Place place) {
         Call suspended = place.start;
         while (suspended != null && !site.equals(suspended.site)) {

@@ -89,7 +89,7 @@ final class HttpClients {
         };
     }
 
-    /** The body is taken from the response, since the client gives a reader of ours a thread of its own, which costs time. */
+    /** The body is taken from the response. A body handler of ours would be given its own thread, which is slow. */
     private static void answered(Span span, Object result) {
         HttpResponse<?> response = (HttpResponse<?>) result;
         span.status = response.statusCode();

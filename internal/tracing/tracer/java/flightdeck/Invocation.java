@@ -16,7 +16,7 @@ final class Invocation {
         return original.invokeWithArguments(arguments);
     }
 
-    /** Proceeds for a request. What lies below this on the stack is not that request's. */
+    /** Makes the call on behalf of a request. The frames below this one do not belong to that request. */
     Object within(Place place) throws Throwable {
         Place before = Place.swap(place);
         try {
@@ -26,7 +26,7 @@ final class Invocation {
         }
     }
 
-    /** Proceeds as the handler of a request. A failure is the span's. */
+    /** Makes the call as the handler of a request, and records any failure in the span. */
     void handle(Span span) throws Throwable {
         try {
             within(new Place(span, null, false));

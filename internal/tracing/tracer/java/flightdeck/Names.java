@@ -60,7 +60,7 @@ final class Names {
         } else if (name.contains("$$")) { // Scala puts the class's whole name before a private one's
             return written(name.substring(name.lastIndexOf("$$")));
         }
-        // What follows a private function's name is a local function's. What follows another's is its Kotlin module's.
+        // The suffix of a private function names a local function. The suffix of any other names its Kotlin module.
         boolean plain = !name.contains("$") || words.isEmpty();
         return plain ? List.of(name.equals("<init>") ? "new" : name) : (method.access & ClassFile.PRIVATE) != 0 ? words : words.subList(0, 1);
     }

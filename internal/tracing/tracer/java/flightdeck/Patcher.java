@@ -110,7 +110,7 @@ final class Patcher implements ClassFileTransformer {
         }
         for (ClassFile.Method method : file.methods()) {
             int line = Bytecode.firstLine(file, method);
-            // In Java, someone has written each getter.
+            // Java generates no getters, so each one is the user's code.
             if (line > 0 && !Names.isGlue(name, method) && (source.endsWith(".java") || !Bytecode.isProperty(file, method))) {
                 Bytecode.probe(file, method, Names.of(name, method) + "\t" + source + "\t" + line);
             }

@@ -7,9 +7,9 @@ final class Place {
     private static final ThreadLocal<Place> CURRENT = new ThreadLocal<>();
 
     final Span span;
-    /** Whether a coroutine runs, which goes on from a suspension by entering its methods again. */
+    /** Whether a coroutine is running. A coroutine resumes by entering its methods again. */
     final boolean coroutine;
-    /** The method that gave the thread its task, or that a coroutine goes on in; null on the server's own thread. */
+    /** The method that gave the thread its task, or in which a coroutine resumes. It is null on the server's own thread. */
     Execution.Call start;
 
     Place(Span span, Execution.Call start, boolean coroutine) {

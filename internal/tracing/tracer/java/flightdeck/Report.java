@@ -47,7 +47,7 @@ final class Report {
     private static void start() {
         sender = new Thread(null, Report::run, "Flightdeck hops", 0, false);
         sender.setDaemon(true);
-        // A servlet container takes a thread with its application's loader for a leak.
+        // A servlet container reports a leak if a thread has its application's class loader.
         sender.setContextClassLoader(null);
         sender.start();
         try {
@@ -89,23 +89,23 @@ final class Report {
     private static void send() {
         ByteArrayOutputStream batch;
         int count;
-        int told;
+        int reportedDrops;
         synchronized (LOCK) {
             batch = queued;
             count = spans;
-            told = dropped;
+            reportedDrops = dropped;
             queued = new ByteArrayOutputStream();
             spans = 0;
             sending = true;
         }
-        boolean delivered = post(batch, told);
+        boolean delivered = post(batch, reportedDrops);
         synchronized (LOCK) {
-            dropped += delivered ? -told : count;
+            dropped += delivered ? -reportedDrops : count;
             sending = false;
         }
     }
 
-    private static boolean post(ByteArrayOutputStream batch, int told) {
+    private static boolean post(ByteArrayOutputStream batch, int reportedDrops) {
         try {
             if (socket == null || socket.isClosed()) {
                 String[] address = ADDRESS.split(":");
@@ -115,7 +115,7 @@ final class Report {
                 socket.connect(new InetSocketAddress(address[0], Integer.parseInt(address[1])), PATIENCE_MS);
             }
             String head = "POST /v1/hops HTTP/1.1\r\nHost: " + ADDRESS + "\r\nFlightdeck-Token: " + System.getenv("FLIGHTDECK_HOPS_TOKEN")
-                + "\r\nFlightdeck-Dropped: " + told + "\r\nContent-Length: " + batch.size() + "\r\n\r\n";
+                + "\r\nFlightdeck-Dropped: " + reportedDrops + "\r\nContent-Length: " + batch.size() + "\r\n\r\n";
             socket.getOutputStream().write(head.getBytes(US_ASCII));
             batch.writeTo(socket.getOutputStream());
             byte[] answer = new byte[1024];

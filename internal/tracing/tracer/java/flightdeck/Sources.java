@@ -22,7 +22,7 @@ final class Sources {
     private static final int HEAD_BYTES = 8192;
 
     private final Set<String> packages = new HashSet<>();
-    /** By package and file name, since only Java asks that folders follow packages. */
+    /** The key is the package and the file name, since only Java requires folders to follow packages. */
     private final Map<String, String> files = new HashMap<>();
     private int folders;
 

@@ -53,14 +53,14 @@ final class Span {
             trace = place.span.trace;
             parent = place.span.id;
         }
-        // A header of the service's own making stays. One that it merely passes on is replaced.
+        // The service's header always stays. One that it made for this call, and did not merely pass on, names the span.
+        header = served ? null : traceparent;
         if (given.length > 3 && isId(given[1], 32) && isId(given[2], 16) && (place == null || !given[2].equals(place.span.parent))) {
             trace = given[1];
             if (served) {
                 parent = given[2];
             } else {
                 id = given[2];
-                header = traceparent;
             }
         }
     }

@@ -11,7 +11,7 @@ final class Tasks {
     private Tasks() {
     }
 
-    /** Notes for whom the call's last argument will work. A coroutine that outlives its request may go on to serve others, and is let go. */
+    /** Notes the request that the call's last argument works for. A coroutine that outlives its request is no longer followed. */
     static Object suspend(Invocation call) throws Throwable {
         Object task = call.arguments[call.arguments.length - 1];
         Place place = Place.current();

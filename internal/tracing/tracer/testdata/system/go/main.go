@@ -13,7 +13,11 @@ import (
 
 func forward(route string) string {
 	first, body, _ := strings.Cut(route, "\n")
-	response, err := http.Post(strings.Fields(first)[1], "text/plain", strings.NewReader(body))
+	request, _ := http.NewRequest(http.MethodPost, strings.Fields(first)[1], strings.NewReader(body))
+	for _, header := range strings.Fields(first)[2:] {
+		request.Header.Set("Traceparent", header)
+	}
+	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return err.Error()
 	}

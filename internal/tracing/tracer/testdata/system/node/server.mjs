@@ -6,9 +6,9 @@ import { sign } from "./sign.cjs";
 
 /** @param {string} route @returns {Promise<string>} */
 async function forward(route) {
-  const [client, url] = route.slice(0, route.indexOf("\n")).split(" ");
+  const [client, url, traceparent] = route.slice(0, route.indexOf("\n")).split(" ");
   const body = route.slice(route.indexOf("\n") + 1);
-  if (client === "fetch") return (await fetch(url, { method: "POST", body })).text();
+  if (client === "fetch") return (await fetch(url, { method: "POST", body, headers: traceparent ? { traceparent } : {} })).text();
   const sent = (url.startsWith("https") ? https.request : call)(url, { method: "POST" }).end(body);
   const [response] = await once(sent, "response");
   return text(response);

@@ -28,9 +28,9 @@ def sign(number: int) -> bytes:
 
 def forward(route: bytes) -> Any:
     first, body = route.split(b"\n", 1)
-    client, url = first.decode().split(" ")
+    client, url, *header = first.decode().split(" ")
     if client == "urllib":
-        return urllib.request.urlopen(url, body).read()  # step into the library
+        return urllib.request.urlopen(urllib.request.Request(url, body, dict(zip(["traceparent"], header)))).read()  # step into the library
     if client == "pool":
         return POOL.submit(forward, route.replace(b"pool", b"urllib", 1)).result()
     if client == "http.client":

@@ -65,7 +65,8 @@ public final class Relay {
                 return new String(told.readAllBytes());
             }
         }
-        HttpRequest request = HttpRequest.newBuilder(URI.create(first[1])).POST(HttpRequest.BodyPublishers.ofString(lines[1])).build();
+        HttpRequest.Builder builder = HttpRequest.newBuilder(URI.create(first[1])).POST(HttpRequest.BodyPublishers.ofString(lines[1]));
+        HttpRequest request = (first.length > 2 ? builder.header("traceparent", first[2]) : builder).build();
         if (first[0].equals("async")) {
             return CompletableFuture.supplyAsync(() -> CLIENT.sendAsync(request, HttpResponse.BodyHandlers.ofString())).join().join().body();
         }

@@ -1,15 +1,20 @@
+using System.Diagnostics;
 using System.IO.Pipelines;
+using System.Runtime.CompilerServices;
 using Microsoft.AspNetCore.Http.Features;
 
 namespace Flightdeck.Tracer.Hook;
 
 /// <summary>Copies the body that a service writes, by stream or by pipe, and flushes exactly when the service does.</summary>
+[CompilerGenerated]
+[StackTraceHidden]
 internal sealed class TappedResponse(IHttpResponseBodyFeature inner, Body body) : PipeWriter, IHttpResponseBodyFeature
 {
-    private Stream? _stream;
+    private TappedStream? _stream;
     private Memory<byte> _lent;
 
-    public Stream Stream => _stream ??= new TappedStream(inner.Stream, body);
+    /// <summary>The server's stream changes if a program sets it through the older IHttpResponseFeature.</summary>
+    public Stream Stream => _stream?.Inner == inner.Stream ? _stream : _stream = new TappedStream(inner.Stream, body);
 
     public PipeWriter Writer => this;
 

@@ -8,32 +8,40 @@ namespace Flightdeck.Tracer.Hook;
 /// <summary>Traces the requests that ASP.NET Core serves.</summary>
 internal static class Server
 {
-    public static void Hear(Moment moment, object payload)
+    /// <summary><see cref="Listeners"/> finds this method by its name.</summary>
+    public static void OnEvent(string name, object payload)
     {
-        var context = payload as HttpContext ?? Listeners.Property<HttpContext>(payload, "httpContext");
-        if (moment == Moment.Start && context != null && Activity.Current is { IdFormat: ActivityIdFormat.W3C } activity)
+        var context = Listeners.Property<HttpContext>(payload, "httpContext")!;
+        if (name == Listeners.ServerBegin)
         {
-            Begin(context, activity);
+            Begin(context);
         }
-        else if (context?.Features.Get<Span>() is { } span)
+        else if (Probe.Running?.Span is { } span)
         {
-            if (moment == Moment.Failure)
+            if (name == Listeners.ServerFailure)
             {
                 span.Fail(Listeners.Property<Exception>(payload, "exception"));
-                return;
             }
             (span.Status, span.ResponseHead) = (context.Response.StatusCode, HeadOf(context.Response.Headers));
             span.End();
         }
     }
 
-    private static void Begin(HttpContext context, Activity activity)
+    private static void Begin(HttpContext context)
     {
         var request = context.Request;
-        string url = $"{request.Scheme}://{request.Headers.Host}{request.PathBase}{request.Path}{request.QueryString}";
-        string parent = activity.ParentSpanId == default ? "-" : activity.ParentSpanId.ToHexString();
-        var span = new Span('s', activity, parent, request.Method, url) { RequestHead = HeadOf(request.Headers) };
-        context.Features.Set(span);
+        var caller = TraceParent.Parse(request.Headers.TraceParent);
+        // With the ids of the program's activity, the span is the parent of the program's own spans.
+        var activity = Activity.Current is { IdFormat: ActivityIdFormat.W3C } current ? current : null;
+        string trace = caller?.Trace ?? activity?.TraceId.ToHexString() ?? Span.NewTrace();
+        string target = context.Features.Get<IHttpRequestFeature>()?.RawTarget is ['/', ..] raw
+            ? raw
+            : $"{request.PathBase}{request.Path}{request.QueryString}";
+        string url = $"{request.Scheme}://{request.Headers.Host}{target}";
+        var span = new Span('s', trace, activity?.SpanId.ToHexString() ?? Span.NewId(), caller?.Span, request.Method, url)
+        {
+            RequestHead = HeadOf(request.Headers),
+        };
         Probe.Running = span.Calls = new Call(span, null, "");
         if (request.ContentType?.StartsWith("application/grpc", StringComparison.Ordinal) == true)
         {
@@ -41,7 +49,7 @@ internal static class Server
         }
         if (context.Features.Get<IHttpRequestBodyDetectionFeature>() is { CanHaveBody: true })
         {
-            request.Body = new TappedStream(request.Body, span.Request);
+            TappedRequest.Install(context, span.Request);
         }
         if (context.Features.Get<IHttpResponseBodyFeature>() is { } body)
         {

@@ -2,7 +2,7 @@ using System.Reflection.Metadata;
 
 namespace Flightdeck.Tracer.Weaving;
 
-/// <summary>Keeps a portable PDB true to methods whose instructions have moved.</summary>
+/// <summary>Updates a portable PDB for methods whose instructions have moved.</summary>
 internal sealed class SymbolEditor
 {
     private const int PointsColumn = 1, ScopeStartColumn = 4, ScopeLengthColumn = 5, ValueColumn = 2;
@@ -24,7 +24,8 @@ internal sealed class SymbolEditor
     public bool IsAsync(MethodDefinitionHandle method) =>
         _reader.GetCustomDebugInformation(method).Any(handle => _reader.GetGuid(_reader.GetCustomDebugInformation(handle).Kind) == s_asyncStepping);
 
-    public void Move(MethodDefinitionHandle method, Func<int, int> moved)
+    /// <summary>Records a method's new offsets, and the row of its new signature of locals.</summary>
+    public void Move(MethodDefinitionHandle method, int localsRow, Func<int, int> moved)
     {
         // A scope that covered the start covers the probe there too.
         (int Start, int Length) Range(int start, int length)
@@ -33,7 +34,7 @@ internal sealed class SymbolEditor
             return (from, length == 0 ? 0 : moved(start + length) - from);
         }
 
-        _editor.Row(method.ToDebugInformationHandle())[PointsColumn] = _editor.AddBlob(MovedPoints(_reader.GetMethodDebugInformation(method), moved));
+        _editor.Row(method.ToDebugInformationHandle())[PointsColumn] = _editor.AddBlob(MovedPoints(_reader.GetMethodDebugInformation(method), localsRow, moved));
         foreach (var handle in _reader.GetLocalScopes(method))
         {
             int[] row = _editor.Row(handle);
@@ -74,7 +75,7 @@ internal sealed class SymbolEditor
     }
 
     /// <summary>The probe at the start becomes hidden code, which a debugger steps through.</summary>
-    private byte[] MovedPoints(MethodDebugInformation method, Func<int, int> moved)
+    private byte[] MovedPoints(MethodDebugInformation method, int localsRow, Func<int, int> moved)
     {
         var blob = _reader.GetBlobReader(method.SequencePointsBlob);
         var written = new BlobBuilder();
@@ -87,7 +88,8 @@ internal sealed class SymbolEditor
             return value;
         }
 
-        Copy();
+        blob.ReadCompressedInteger();
+        written.WriteCompressedInteger(localsRow);
         if (method.Document.IsNil)
         {
             Copy();

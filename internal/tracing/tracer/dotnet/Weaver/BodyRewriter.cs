@@ -43,7 +43,7 @@ internal sealed class BodyRewriter
 
     public bool HasCall => _instructions.Exists(instruction => instruction.Code is ILOpCode.Call or ILOpCode.Callvirt or ILOpCode.Newobj);
 
-    /// <summary>Where an instruction has gone, with whatever was put before it.</summary>
+    /// <summary>Gives an instruction's new offset, which is that of any probe put before it.</summary>
     public int Moved(int offset) => _moved[offset];
 
     public void Write(BlobBuilder target, Probing probing)

@@ -6,49 +6,51 @@ using Flightdeck.Tracer.Hook;
 
 namespace Flightdeck.Tracer.Weaving;
 
-/// <summary>Copies an assembly and its symbols with probes in the methods whose source lies under some roots. New bodies and metadata go after the last section's data.</summary>
+/// <summary>
+/// Copies an assembly and puts probes into the methods whose source lies under some roots. The copy keeps the
+/// original's identity and tokens, and carries its own symbols.
+/// </summary>
 internal sealed class Weaver
 {
-    private const int SectionHeaderSize = 40, ImageSizeAt = 56, CoffHeaderSize = 20, MetadataDirectoryAt = 8;
+    private const int BodyAddressColumn = 0;
 
     private readonly PEReader _file;
     private readonly MetadataReader _metadata, _symbols;
     private readonly MetadataEditor _assembly;
     private readonly SymbolEditor _pdb;
-    private readonly BlobBuilder _added = new();
+    private readonly ImageEditor _image;
     private readonly ProbeTokens _probes;
 
-    private Weaver(PEReader file, MetadataReader symbols)
+    private Weaver(byte[] image, PEReader file, MetadataReader symbols)
     {
         (_file, _metadata, _symbols) = (file, file.GetMetadataReader(), symbols);
         _assembly = new MetadataEditor([.. file.GetMetadata().GetContent()]);
         _pdb = new SymbolEditor(symbols);
+        _image = new ImageEditor(image, file.PEHeaders);
         _probes = ProbeTokens.Import(_assembly);
     }
 
-    private SectionHeader LastSection => _file.PEHeaders.SectionHeaders[^1];
-
     /// <summary>Writes nothing for an assembly that has no such methods, or that cannot be copied safely.</summary>
-    public static void Weave(string path, string[] roots, string folder)
+    public static void Weave(string path, string copy, string[] roots)
     {
         try
         {
             byte[] image = File.ReadAllBytes(path);
             using var file = new PEReader(new MemoryStream(image));
-            if (file.PEHeaders.CorHeader is not { } header || !header.Flags.HasFlag(CorFlags.ILOnly) || header.ManagedNativeHeaderDirectory.Size > 0
-                || !file.TryOpenAssociatedPortablePdb(path, pdb => File.Exists(pdb) ? File.OpenRead(pdb) : null, out var symbols, out _))
+            if (file.PEHeaders.CorHeader is not { Flags: var flags, ManagedNativeHeaderDirectory.Size: 0 } || !flags.HasFlag(CorFlags.ILOnly))
             {
                 return;
             }
-            using (symbols)
+            using var symbols = OpenSymbols(file, path);
+            if (symbols == null)
             {
-                var weaver = new Weaver(file, symbols!.GetMetadataReader());
-                if (weaver.WeaveMethods(roots))
-                {
-                    string target = Path.Combine(folder, Path.GetFileName(path));
-                    File.WriteAllBytes(Path.ChangeExtension(target, ".pdb"), weaver._pdb.ToArray());
-                    File.WriteAllBytes(target, weaver.Extend(image));
-                }
+                return;
+            }
+            var weaver = new Weaver(image, file, symbols.GetMetadataReader());
+            weaver.WeaveMethods(roots);
+            if (weaver._image.IsChanged)
+            {
+                File.WriteAllBytes(copy, weaver._image.ToArray(weaver._assembly.ToArray(), weaver._pdb.ToArray(), path));
             }
         }
         catch (Exception failure) when (failure is BadImageFormatException or NotSupportedException or KeyNotFoundException or IndexOutOfRangeException)
@@ -57,7 +59,13 @@ internal sealed class Weaver
         }
     }
 
-    private bool WeaveMethods(string[] roots)
+    private static MetadataReaderProvider? OpenSymbols(PEReader file, string path)
+    {
+        file.TryOpenAssociatedPortablePdb(path, pdb => File.Exists(pdb) ? File.OpenRead(pdb) : null, out var symbols, out _);
+        return symbols;
+    }
+
+    private void WeaveMethods(string[] roots)
     {
         var files = _symbols.Documents.ToDictionary(handle => handle, handle => OwnFile(_symbols.GetString(_symbols.GetDocument(handle).Name), roots));
         foreach (var handle in _metadata.MethodDefinitions)
@@ -71,8 +79,9 @@ internal sealed class Weaver
             }
             statements = [.. statements.Where(point => point.Document == statements[0].Document).Take(Probe.MaxStatements)];
             var body = new BodyRewriter(_file.GetMethodBody(method.RelativeVirtualAddress));
-            // A debugger reads a plain property without running it, and nobody wants it in the tree.
-            if (body.HasTailCall || _metadata.GetString(method.Name) == ".cctor" || (method.Attributes.HasFlag(MethodAttributes.SpecialName) && statements.Count <= 3 && !body.HasCall))
+            // A debugger reads a plain property without running it, and nobody wants such a property in the tree.
+            bool isPlainProperty = method.Attributes.HasFlag(MethodAttributes.SpecialName) && statements.Count <= 3 && !body.HasCall;
+            if (isPlainProperty || body.HasTailCall || _metadata.GetString(method.Name) == ".cctor")
             {
                 continue;
             }
@@ -80,15 +89,14 @@ internal sealed class Weaver
             string spans = string.Concat(statements.Select(point => $"{point.StartLine},{point.StartColumn},{point.EndLine},{point.EndColumn} "));
             int site = _assembly.AddUserString($"{Names.Of(_metadata, kickoff.IsNil ? handle : kickoff)}\t{source}\t{statements[0].StartLine}\t{spans}");
             var (signature, firstLocal) = WithProbeLocals(body.Locals);
-            _added.Align(sizeof(int));
-            _assembly.Row(handle)[0] = LastSection.VirtualAddress + LastSection.SizeOfRawData + _added.Count;
-            body.Write(_added, new Probing(_probes, site, signature, firstLocal, _pdb.IsAsync(handle), [.. statements.Select(point => point.Offset)]));
-            _pdb.Move(handle, body.Moved);
+            var code = new BlobBuilder();
+            body.Write(code, new Probing(_probes, site, signature, firstLocal, _pdb.IsAsync(handle), [.. statements.Select(point => point.Offset)]));
+            _assembly.Row(handle)[BodyAddressColumn] = _image.Append(code.ToArray());
+            _pdb.Move(handle, MetadataTokens.GetRowNumber(MetadataTokens.EntityHandle(signature)), body.Moved);
         }
-        return _added.Count > 0;
     }
 
-    /// <summary>What a build generates lies under obj, or nowhere.</summary>
+    /// <summary>Gives null for generated source, which lies under obj or is in no file.</summary>
     private static string? OwnFile(string path, string[] roots) =>
         roots.Select(root => root.TrimEnd(Path.DirectorySeparatorChar) + Path.DirectorySeparatorChar)
             .Any(root => path.StartsWith(root, StringComparison.OrdinalIgnoreCase) && !path[root.Length..].Split(Path.DirectorySeparatorChar).Contains("obj"))
@@ -111,28 +119,6 @@ internal sealed class Weaver
         signature.WriteBytes(new[] { (byte)SignatureTypeCode.Object, (byte)SignatureTypeCode.SZArray, (byte)SignatureTypeCode.Int32 });
         int row = _assembly.Add(TableIndex.StandAloneSig, _assembly.AddBlob(signature.ToArray()));
         return (MetadataTokens.GetToken(MetadataTokens.StandaloneSignatureHandle(row)), count);
-    }
-
-    private byte[] Extend(byte[] image)
-    {
-        var (headers, last) = (_file.PEHeaders, LastSection);
-        _added.Align(sizeof(long));
-        int metadataAt = last.VirtualAddress + last.SizeOfRawData + _added.Count;
-        byte[] metadata = _assembly.ToArray();
-        _added.WriteBytes(metadata);
-        _added.Align(headers.PEHeader!.FileAlignment);
-        byte[] extended = [.. image.AsSpan(0, last.PointerToRawData + last.SizeOfRawData), .. _added.ToArray()];
-        void Set(int at, int value) => BitConverter.TryWriteBytes(extended.AsSpan(at), value);
-
-        int size = last.SizeOfRawData + _added.Count, alignment = headers.PEHeader.SectionAlignment;
-        int section = headers.CoffHeaderStartOffset + CoffHeaderSize + headers.CoffHeader.SizeOfOptionalHeader + (SectionHeaderSize * (headers.SectionHeaders.Length - 1));
-        Set(section + 8, size);
-        Set(section + 16, size);
-        Set(section + 36, (int)(last.SectionCharacteristics & ~SectionCharacteristics.MemDiscardable));
-        Set(headers.PEHeaderStartOffset + ImageSizeAt, (last.VirtualAddress + size + alignment - 1) & -alignment);
-        Set(headers.CorHeaderStartOffset + MetadataDirectoryAt, metadataAt);
-        Set(headers.CorHeaderStartOffset + MetadataDirectoryAt + sizeof(int), metadata.Length);
-        return extended;
     }
 }
 

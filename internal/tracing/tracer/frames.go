@@ -11,9 +11,9 @@ import (
 	"flightdeck/internal/system/launchjson"
 )
 
-// veils blank the names of a tracer's frames that have no file of the tracer's to be known by.
-var veils = map[string]func(stack []dap.Frame, names []string){
-	launchjson.Go: veilGo, launchjson.Java: veilJava, launchjson.PHP: veilPHP,
+// frameHiders blank the names of those frames of a tracer that cannot be recognised by their file.
+var frameHiders = map[string]func(stack []dap.Frame, names []string){
+	launchjson.Go: hideGoFrames, launchjson.Java: hideJavaFrames, launchjson.PHP: hidePHPFrames,
 }
 
 // Veil gives the dap.Config.Veil that shows a traced service's stacks as they would be
@@ -22,7 +22,7 @@ func Veil(c launchjson.Config) func([]dap.Frame) []string {
 	if c.Env()[tokenVariable] == "" {
 		return nil
 	}
-	folder, own := cacheDir(), veils[c.Kind()]
+	folder, own := cacheDir(), frameHiders[c.Kind()]
 	return func(stack []dap.Frame) []string {
 		names := make([]string, len(stack))
 		for i, frame := range stack {
@@ -43,8 +43,8 @@ var (
 	goWrapped = regexp.MustCompile(`\.(ServeHTTP|roundTrip|Read|Close)$`)
 )
 
-// veilGo also hides the library code that the tracer calls for itself.
-func veilGo(stack []dap.Frame, names []string) {
+// hideGoFrames also hides the library code that the tracer calls for itself.
+func hideGoFrames(stack []dap.Frame, names []string) {
 	inside := false
 	for i, frame := range slices.Backward(stack) {
 		if inside = goTracer.MatchString(frame.Name) || inside && !goWrapped.MatchString(frame.Name); inside {
@@ -53,10 +53,10 @@ func veilGo(stack []dap.Frame, names []string) {
 	}
 }
 
-// veilJava puts each wrapped method together again: its code has moved to name$traced, which the
+// hideJavaFrames puts each wrapped method together again: its code has moved to name$traced, which the
 // agent calls through a method handle. The debugger gives no packages, so the agent's classes are
 // known by their names and by having no line numbers.
-func veilJava(stack []dap.Frame, names []string) {
+func hideJavaFrames(stack []dap.Frame, names []string) {
 	inHandle := false
 	for i, frame := range slices.Backward(stack) {
 		class, method, _ := strings.Cut(frame.Name, ".")
@@ -76,9 +76,9 @@ func veilJava(stack []dap.Frame, names []string) {
 	}
 }
 
-// veilPHP hides the stops at the tracer's return values, which Xdebug places in the caller's
+// hidePHPFrames hides the stops at the tracer's return values, which Xdebug places in the caller's
 // file, and gives curl's functions and the requested script their own names.
-func veilPHP(stack []dap.Frame, names []string) {
+func hidePHPFrames(stack []dap.Frame, names []string) {
 	last := len(stack) - 1
 	if last > 0 && names[last] == "" && names[last-1] == "require" {
 		names[last-1] = stack[last].Name

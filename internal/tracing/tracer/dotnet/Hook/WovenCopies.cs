@@ -1,0 +1,46 @@
+using System.Reflection;
+
+namespace Flightdeck.Tracer.Hook;
+
+/// <summary>
+/// Makes the woven copies, which the host loads from Flightdeck's cache, look like the files that the build wrote.
+/// </summary>
+internal static class WovenCopies
+{
+    private const string PlatformAssemblies = "TRUSTED_PLATFORM_ASSEMBLIES", DepsFiles = "APP_CONTEXT_DEPS_FILES";
+
+    private static string s_folder = "", s_programFolder = "";
+
+    /// <summary>The manifest is the deps.json that lists the copies, which all lie under the manifest's folder.</summary>
+    public static void Hide(string manifest)
+    {
+        s_folder = Path.GetDirectoryName(manifest) + Path.DirectorySeparatorChar;
+        s_programFolder = AppContext.BaseDirectory;
+        AppDomain.CurrentDomain.AssemblyLoad += (_, load) => Relocate(load.LoadedAssembly);
+        Array.ForEach(AppDomain.CurrentDomain.GetAssemblies(), Relocate);
+
+        // DependencyContext reads the first of these lists, and programs that compile code at run time read the second.
+        if (AppContext.GetData(DepsFiles) is string files)
+        {
+            AppContext.SetData(DepsFiles, Launch.Without(files, ';', Path.GetFileName(manifest)));
+        }
+        if (AppContext.GetData(PlatformAssemblies) is string assemblies)
+        {
+            string[] paths = Launch.Without(assemblies, Path.PathSeparator, Launch.HookFile)!.Split(Path.PathSeparator);
+            AppContext.SetData(PlatformAssemblies, string.Join(Path.PathSeparator, Array.ConvertAll(paths, path => OriginalOf(path) ?? path)));
+        }
+    }
+
+    private static void Relocate(Assembly assembly)
+    {
+        if (!assembly.IsDynamic && OriginalOf(assembly.Location) is { } original)
+        {
+            AssemblyLocation.TrySet(assembly, original);
+        }
+    }
+
+    private static string? OriginalOf(string path) =>
+        path != "" && Path.GetFullPath(path).StartsWith(s_folder, StringComparison.OrdinalIgnoreCase)
+            ? Path.Combine(s_programFolder, Path.GetFileName(path))
+            : null;
+}

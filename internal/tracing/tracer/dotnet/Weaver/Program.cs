@@ -1,0 +1,42 @@
+using System.Reflection.Metadata;
+using System.Reflection.Metadata.Ecma335;
+using System.Reflection.PortableExecutable;
+using Flightdeck.Tracer.Hook;
+using Flightdeck.Tracer.Weaving;
+
+switch (args)
+{
+    case ["unversion", .. var assemblies]:
+        foreach (string assembly in assemblies)
+        {
+            File.WriteAllBytes(assembly + ".unversioned", WithoutReferenceVersions(File.ReadAllBytes(assembly)));
+        }
+        return 0;
+    case ["weave", var roots, .. var pairs] when pairs.Length % 2 == 0:
+        Parallel.For(0, pairs.Length / 2, pair => Weaver.Weave(pairs[2 * pair], pairs[(2 * pair) + 1], roots.Split('\n')));
+        return 0;
+    case ["check"]:
+        // Flightdeck runs this on a program's own runtime before it gives that program any woven copy.
+        if (AssemblyLocation.TrySet(typeof(Probe).Assembly, Path.Combine(AppContext.BaseDirectory, "Elsewhere.dll")))
+        {
+            return 0;
+        }
+        Console.Error.WriteLine($"on .NET {Environment.Version}, a copy of an assembly cannot take the original's Assembly.Location");
+        return 1;
+    default:
+        Console.Error.WriteLine("usage: unversion ASSEMBLY... | weave SOURCE-ROOTS [ASSEMBLY COPY]... | check");
+        return 2;
+}
+
+// Any version of an assembly satisfies a reference to version 0.
+static byte[] WithoutReferenceVersions(byte[] image)
+{
+    using var file = new PEReader(new MemoryStream(image));
+    var metadata = file.GetMetadataReader();
+    int table = file.PEHeaders.MetadataStartOffset + metadata.GetTableMetadataOffset(TableIndex.AssemblyRef);
+    for (int row = 0; row < metadata.AssemblyReferences.Count; row++)
+    {
+        Array.Clear(image, table + (row * metadata.GetTableRowSize(TableIndex.AssemblyRef)), 4 * sizeof(ushort));
+    }
+    return image;
+}

@@ -1,0 +1,30 @@
+package tracer
+
+import (
+	"cmp"
+	"strconv"
+
+	"flightdeck/internal/system/launchjson"
+	"flightdeck/internal/tracing"
+)
+
+// CollectVariable is the switch, in a service's environment, that has its own OpenTelemetry export to Flightdeck.
+const CollectVariable = "FLIGHTDECK_COLLECT_OTEL"
+
+// offerCollector sets OpenTelemetry's variables for a service that asks for that. It is never done unasked: a program
+// may keep its own choice in a settings file or in code, where we cannot see it and where the variables would win.
+func offerCollector(c launchjson.Config, run Run) {
+	const otlp = "OTEL_EXPORTER_OTLP_"
+	setting := func(name string) string { return cmp.Or(variable(c, otlp+"TRACES_"+name), variable(c, otlp+name)) }
+	asked, _ := strconv.ParseBool(variable(c, CollectVariable))
+	if !asked || setting("ENDPOINT") != "" || setting("PROTOCOL") == "grpc" {
+		return
+	}
+	for name, value := range map[string]string{
+		otlp + "ENDPOINT":         tracing.Endpoint(run.Address, run.Token),
+		otlp + "PROTOCOL":         "http/protobuf",
+		"OTEL_BSP_SCHEDULE_DELAY": "200",
+	} {
+		c.DefaultEnv(name, cmp.Or(variable(c, name), value))
+	}
+}
