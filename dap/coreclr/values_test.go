@@ -69,9 +69,9 @@ func collections(s *session) {
 
 func objects(s *session) {
 	s.runTo("objects")
-	s.shows("", "hull = {Lab.Vessel}", "berth = {Berth { Pier = 3, Side = east }}", `anchor = bower at 0x0000001f {"rusty"}`,
-		"flag = {red-white}", "chest = {Lab.Chest<string>}", `anonymous = { Knots = 7, Wind = "SW" }`, "failure = {System.IO.IOException: torn}")
-	s.shows("hull", "Fee = 54.0", `Kind = "vessel"`, "Lab.IFloats.Draught = 3", "Length = 36",
+	s.shows("", `hull = { Name = "Maud", Length = 36, Rig = Ketch, Tender = null, ... }`, "berth = {Berth { Pier = 3, Side = east }}", `anchor = bower at 0x0000001f {"rusty"}`,
+		"flag = {red-white}", "chest = { items = {string[2]} }", `anonymous = { Knots = 7, Wind = "SW" }`, "failure = {System.IO.IOException: torn}")
+	s.shows("hull", "Fee = 54.0", `Kind = "vessel"`, "Lab.IFloats.Draught = 3", "Length = 36", "length = 36",
 		`Name = "Maud"`, "Planks = 40", "Rig = Ketch", "Tender = null", "_calls = 0", "Static members")
 	s.shows("hull/Static members", "MaxCrew = 12", `Registry = "NIS"`)
 	s.shows("chest", `[0] = "gold"`, `[1] = "map"`, "Size = 2", "Raw View")

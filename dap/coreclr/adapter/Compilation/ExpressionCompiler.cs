@@ -1,114 +1,125 @@
-using System.Reflection;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
+using Microsoft.CodeAnalysis.CSharp.Syntax;
 
 namespace Flightdeck.Adapter.Compilation;
 
 /// <summary>
-/// Compiles an expression into a method whose parameters are the variables that it uses, loads that into the
-/// debuggee and calls it. Each distinct expression is compiled and loaded once.
+/// Compiles an expression into a method that is handed the variables that it uses, loads that into the debuggee and
+/// calls it. Each distinct expression is compiled and loaded once.
 /// </summary>
 internal sealed class ExpressionCompiler(ModuleSet modules)
 {
-    // Roslyn's BinderFlags.IgnoreAccessibility, which its own debugger support uses.
-    private const uint IgnoreAccessibility = 1 << 22;
+    // Each compilation holds copies of the user's metadata, so only the latest few are kept.
+    private const int MaxCompilations = 12;
 
-    private readonly ReferenceSet _references = new(modules);
-    private readonly Dictionary<string, BoundMethod> _loaded = [];
+    private readonly MetadataCache _metadata = new();
+    private readonly ExpressionLoader _loader = new(modules);
+    private readonly List<(Access Access, Reading Reading, FrameCompilation Compilation)> _compilations = [];
+    private readonly Dictionary<(Access, string), (Reading Reading, MethodDef Method)> _loaded = [];
+    private Module? _newestModule;
 
     public Value Evaluate(Invoker invoker, Scope scope, string expression)
     {
-        var source = new ExpressionSource(scope, expression);
-        string key = source.Home?.Id + source.Text(ResultForm.Boxed, lenient: false);
-        if (!_loaded.TryGetValue(key, out var method))
+        var source = new ExpressionSource(scope, expression, new Reading());
+        var key = (scope.Access, source.Text(_ => true));
+        if (!_loaded.TryGetValue(key, out var loaded))
         {
-            string name = ModuleSet.ExpressionPrefix + Guid.NewGuid().ToString("N");
-            _loaded[key] = method = Load(invoker.Patient, scope, name, _references.RestoreNames(Build(name, source)));
+            var (reading, image) = Build(scope, expression);
+            _loaded[key] = loaded = (reading, _loader.Load(invoker.Patient, scope, image));
         }
-        return invoker.Execute(method, source.Arguments());
+        source = loaded.Reading == source.Reading ? source : new(scope, expression, loaded.Reading);
+        var method = new BoundMethod(loaded.Method.Owner.Instantiate(), loaded.Method, source.TypeArguments);
+        var result = invoker.Execute(method, source.Arguments());
+        return loaded.Reading.Form == ResultForm.Typed ? result.Element(0).AsResult() : result;
     }
 
-    private static CSharpCompilationOptions Options(bool seePrivates)
+    /// <summary>The form that suits the expression's type.</summary>
+    private static ResultForm FormFor(SemanticModel model, ResultForm current)
     {
-        var options = new CSharpCompilationOptions(OutputKind.DynamicallyLinkedLibrary, allowUnsafe: true, concurrentBuild: false)
-            .WithMetadataImportOptions(MetadataImportOptions.All);
-        var withFlags = typeof(CSharpCompilationOptions).GetMethod("WithTopLevelBinderFlags", BindingFlags.Instance | BindingFlags.NonPublic);
-        return seePrivates && withFlags != null
-            ? (CSharpCompilationOptions)withFlags.Invoke(options, [Enum.ToObject(withFlags.GetParameters()[0].ParameterType, IgnoreAccessibility)])!
-            : options;
+        var type = model.GetTypeInfo(ExpressionSource.Find(model.SyntaxTree)).Type;
+        return type switch
+        {
+            null => ResultForm.Boxed,
+            { SpecialType: SpecialType.System_Void } => ResultForm.Statement,
+            INamedTypeSymbol { IsRefLikeType: true, Name: "Span" or "ReadOnlySpan", TypeArguments: [var item] } =>
+                item.SpecialType == SpecialType.System_Char ? ResultForm.Text : ResultForm.Array,
+            _ => type.TypeKind == TypeKind.Error ? current : ResultForm.Typed,
+        };
     }
 
-    /// <summary>A using whose assembly is not at hand would otherwise be an error in every expression.</summary>
-    private static SyntaxTree WithoutUnknownUsings(SyntaxTree tree, INamespaceSymbol global)
+    /// <summary>Opens what the compiler found and could not use. Whatever it could bind stays bound as it was.</summary>
+    private static Reading OpenInaccessible(SemanticModel model, Reading reading)
     {
-        var root = tree.GetCompilationUnitRoot();
-        var unknown = root.Usings.Where(directive => directive.NamespaceOrType.ToString().Split("::") is ["global", var space]
-            && space.Split('.').Aggregate<string, INamespaceSymbol?>(global, (outer, part) => outer?.GetMembers(part.TrimStart('@')).OfType<INamespaceSymbol>().FirstOrDefault()) == null);
-        return tree.WithRootAndOptions(root.RemoveNodes(unknown, SyntaxRemoveOptions.KeepNoTrivia)!, tree.Options);
+        var uses = model.SyntaxTree.GetRoot().DescendantNodes()
+            .Where(node => node is SimpleNameSyntax or ObjectCreationExpressionSyntax or ElementAccessExpressionSyntax);
+        foreach (var found in uses.Select(node => model.GetSymbolInfo(node)))
+        {
+            foreach (var symbol in found.CandidateReason == CandidateReason.Inaccessible ? found.CandidateSymbols : [])
+            {
+                string assembly = symbol.ContainingAssembly.Name;
+                ISymbol?[] parts = symbol is IPropertySymbol property ? [property.GetMethod, property.SetMethod] : [symbol];
+                var owners = symbol is IMethodSymbol { IsExtensionMethod: true } ? [symbol.ContainingType] : Array.Empty<ISymbol>();
+                foreach (var part in parts.Concat(owners).OfType<ISymbol>())
+                {
+                    reading = reading.Open(assembly, MetadataView.Speakable(part.Name));
+                }
+            }
+        }
+        return reading;
     }
 
-    /// <summary>Tries the likeliest reading first, then changes one thing at a time as the errors suggest.</summary>
-    private byte[] Build(string name, ExpressionSource source)
+    /// <summary>The next reading that relaxes a whole rule, or null after the last.</summary>
+    private static Reading? Relax(Reading reading, Scope scope) => reading switch
     {
-        var form = ResultForm.Boxed;
-        bool lenient = false, seePrivates = true;
+        { IsClosed: false } when scope.Generics != null => reading with { IsClosed = true },
+        { IsLenient: false } => reading with { IsLenient = true, IsClosed = false },
+        { IgnoresAccessibility: false } => reading with { IgnoresAccessibility = true },
+        _ => null,
+    };
+
+    /// <summary>Tries the strictest reading first, and relaxes one thing at a time until the expression compiles.</summary>
+    private (Reading, ExpressionImage) Build(Scope scope, string expression)
+    {
+        var tried = new HashSet<Reading>();
         Diagnostic? reported = null;
-        while (true)
+        for (var reading = new Reading(); reading != null;)
         {
-            var references = _references.For(source.Home, everything: lenient);
-            string text = _references.Preamble() + source.Text(form, lenient);
-            var tree = CSharpSyntaxTree.ParseText(text, new CSharpParseOptions(LanguageVersion.Latest));
+            tried.Add(reading);
+            var frame = CompilationFor(scope.Access, reading);
+            var compilation = frame.With(new ExpressionSource(scope, expression, reading).Text(frame.Has));
             var image = new MemoryStream();
-            var compilation = CSharpCompilation.Create(name, [_references.AccessGrants()], references, Options(seePrivates));
-            var result = compilation.AddSyntaxTrees(WithoutUnknownUsings(tree, compilation.GlobalNamespace)).Emit(image);
-            if (result.Diagnostics.FirstOrDefault(diagnostic => diagnostic.Severity == DiagnosticSeverity.Error) is not { } error)
+            var result = compilation.Emit(image);
+            if (result.Success)
             {
-                return image.ToArray();
+                return (reading, new ExpressionImage(image.ToArray(), frame.Renamed));
             }
-            string message = error.GetMessage();
-            reported = seePrivates ? error : reported;
-            if (form == ResultForm.Boxed && error.Id == "CS0030" && message.EndsWith("to 'object'", StringComparison.Ordinal) && (message.Contains("'void'") || message.Contains("Span<")))
-            {
-                form = message.Contains("'void'") ? ResultForm.Statement : message.Contains("Span<char>") ? ResultForm.Text : ResultForm.Array;
-            }
-            else if (!lenient && error.Id is "CS0012" or "CS0103" or "CS0234" or "CS0246" or "CS0400" or "CS0656" or "CS1061" or "CS1069" or "CS1935" or "CS1980")
-            {
-                lenient = true;
-            }
-            else if (seePrivates && error.Id is "CS0104" or "CS0121" or "CS0229" or "CS0433")
-            {
-                // Something internal to a library has made the expression ambiguous.
-                seePrivates = false;
-            }
-            else
-            {
-                throw new DebugException($"error {reported!.Id}: {ExpressionSource.Tidy(reported.GetMessage())}");
-            }
+            // With accessibility ignored, the internals of libraries cause errors that would only confuse.
+            reported = reading.IgnoresAccessibility ? reported
+                : result.Diagnostics.First(diagnostic => diagnostic.Severity == DiagnosticSeverity.Error);
+            var model = compilation.GetSemanticModel(compilation.SyntaxTrees.Last());
+            var adjusted = OpenInaccessible(model, reading) with { Form = FormFor(model, reading.Form) };
+            reading = tried.Contains(adjusted) ? Relax(reading, scope) : adjusted;
         }
+        throw new DebugException($"error {reported!.Id}: {ExpressionSource.Tidy(reported.GetMessage())}");
     }
 
-    private BoundMethod Load(Invoker invoker, Scope scope, string name, byte[] image)
+    private FrameCompilation CompilationFor(Access access, Reading reading)
     {
-        var bytes = invoker.NewBytes(image);
-        if (scope.Type?.Definition?.Module is { } home && IsPlugin(home))
+        var newest = modules.OfProgram[^1];
+        if (newest != _newestModule)
         {
-            var arguments = new Scope(scope.Thread);
-            arguments.Declare("image", bytes);
-            Evaluate(invoker, arguments, $"""
-                System.Runtime.Loader.AssemblyLoadContext.GetLoadContext(System.Array.FindLast(System.AppDomain.CurrentDomain.GetAssemblies(),
-                    loaded => loaded.GetName().Name == {Scalars.Quote(home.AssemblyName)} && loaded.Location == {Scalars.Quote(home.Cor.IsInMemory ? "" : home.Path)}))
-                .LoadFromStream(new System.IO.MemoryStream(image))
-                """);
+            _newestModule = newest;
+            _compilations.Clear();
         }
-        else
+        reading = reading with { Form = default, IsClosed = false };
+        int known = _compilations.FindIndex(entry => entry.Access == access && entry.Reading == reading);
+        var compilation = known >= 0 ? _compilations[known].Compilation : new(modules, _metadata, access, reading);
+        if (known >= 0 || _compilations.Count == MaxCompilations)
         {
-            invoker.Execute(Members.Method(modules.CoreType("System.Reflection.Assembly"), "Load", "byte[]"), bytes);
+            _compilations.RemoveAt(Math.Max(known, 0));
         }
-        var module = modules.All.FindLast(loaded => loaded.Name == name + ".dll") ?? throw new DebugException("The program did not load the compiled expression.");
-        return Members.Methods(module.Find(ExpressionSource.TypeName(scope))!.Instantiate(), ExpressionSource.MethodName)[0];
+        _compilations.Add((access, reading, compilation));
+        return compilation;
     }
-
-    /// <summary>A module from outside the program's folder may be in a load context of its own, where the expression must join it.</summary>
-    private bool IsPlugin(Metadata.Module module) =>
-        !modules.IsFramework(module.Path) && Path.GetDirectoryName(module.Path) != Path.GetDirectoryName(modules.Program!.Path);
 }

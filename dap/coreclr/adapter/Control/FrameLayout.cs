@@ -22,7 +22,12 @@ internal sealed class FrameLayout
         }
         var layout = new FrameLayout();
         nint framePointer = frame.Thread.Debuggee.Process.FramePointer(frame.Thread.Id);
-        return framePointer != 0 && Parser.Parse(condition) is { } syntax && layout.Add(syntax, frame.Scope, framePointer) ? layout : null;
+        if (framePointer == 0 || Parser.Parse(condition) is not { } syntax || !layout.Add(syntax, frame.Scope, framePointer))
+        {
+            return null;
+        }
+        // The compiler would take the numbers for constants, and compile the condition again for each new value.
+        return new Binder(new Invoker(frame.Thread, 0), frame.Scope).Bind(syntax) == null ? null : layout;
     }
 
     /// <summary>A scope that holds just the condition's variables, as they are now.</summary>

@@ -1,5 +1,8 @@
 namespace Flightdeck.Adapter.Control;
 
+/// <summary>What a call returned. Reading a struct for the first time puts it back into the program.</summary>
+internal sealed record Returned(string Name, Lazy<Value> Value);
+
 /// <summary>
 /// Collects what the calls in a step return. The runtime gives a result only at the instruction after its call,
 /// so each call gets a trap there for the length of the step.
@@ -9,11 +12,14 @@ internal sealed class ReturnValues(Debuggee debuggee)
     // Recursion and other threads hit the same traps. Beyond this, losing the value is better than slowing the step.
     private const int MaxStrayHits = 50;
 
+    // A span's items are copied, and must fit in an array that is not a large object.
+    private const int MaxSpanBytes = 64_000;
+
     private readonly List<Trap> _traps = [];
     private readonly List<CorValue> _handles = [];
 
     /// <summary>In the order of their return, under the names of their methods.</summary>
-    public List<Variable> Values { get; } = [];
+    public List<Returned> Values { get; } = [];
 
     public int ThreadId { get; private set; }
 
@@ -29,7 +35,7 @@ internal sealed class ReturnValues(Debuggee debuggee)
             var code = frame.Cor.NativeCode;
             nint home = frame.Cor.StackAddress;
             if (!_traps.Exists(trap => trap.Owner is Watched other && other.Frame == home && other.Call.Instruction == call.Instruction)
-                && Locate(code, call, out int? slot) is >= 0 and var offset)
+                && Locate(code, call, out var slot) is >= 0 and var offset)
             {
                 _traps.Add(debuggee.SetTrap(code, frame.Method!.Module, offset, new Watched(call, home) { Slot = slot }));
             }
@@ -52,13 +58,14 @@ internal sealed class ReturnValues(Debuggee debuggee)
         {
             if (frame.StackAddress == watched.Frame)
             {
-                Values.Add(new(watched.Call.Name, Read(thread, frame, watched)));
+                Values.Add(new(watched.Call.Name, new(Read(thread, frame, watched))));
                 ThreadId = thread.Id;
             }
         }
-        catch (CorException)
+        catch (DebugException failure)
         {
-            // The runtime does not give every kind of result.
+            Values.Add(new(watched.Call.Name, new(() => throw failure)));
+            ThreadId = thread.Id;
         }
     }
 
@@ -76,7 +83,7 @@ internal sealed class ReturnValues(Debuggee debuggee)
     }
 
     /// <summary>The native offset at which a call's result can be read, or -1.</summary>
-    private int Locate(CorCode code, CallSite call, out int? slot)
+    private int Locate(CorCode code, CallSite call, out ResultSlot? slot)
     {
         slot = null;
         if (!ResultSlot.IsNeeded(call.Callee.ReturnType))
@@ -85,19 +92,53 @@ internal sealed class ReturnValues(Debuggee debuggee)
         }
         int end = code.NativeOffset(call.Instruction.Next, out int start);
         slot = end <= start ? null : ResultSlot.Find(debuggee.Process.Read(code.Address + start, end - start));
-        return slot == null ? -1 : end;
+        return slot == null ? -1 : start + slot.ReadyAt;
     }
 
-    private Value Read(DebugThread thread, CorFrame frame, Watched watched)
+    /// <summary>Takes what is needed of a result now, and returns the way to make a value of it later.</summary>
+    private Func<Value> Read(DebugThread thread, CorFrame frame, Watched watched)
     {
-        var call = watched.Call;
-        var type = call.Callee.ReturnType;
-        if (watched.Slot is int slot)
+        var type = watched.Call.Callee.ReturnType;
+        if (watched.Slot == null)
         {
-            return Value.Constant(thread, type, Scalars.FromBytes(type.Underlying, debuggee.Process.Read(debuggee.Process.FramePointer(thread.Id) + slot, Scalars.SizeOf(type))));
+            var result = frame.ReturnValue(watched.Call.Instruction.Offset);
+            var value = new Value(thread, type, () => result).Detached(Own);
+            return () => value;
         }
-        var result = frame.ReturnValue(call.Instruction.Offset);
-        return new Value(thread, type, () => result).Detached(Own);
+        nint address = watched.Slot.Address(debuggee.Process, thread);
+        if (address == 0 || (type.IsRefStruct && !Spans.IsSpan(type)))
+        {
+            throw new DebugException($"The {type.Name} is gone by the end of the step. Assign it to a variable to see it.");
+        }
+        if (Scalars.IsScalar(type))
+        {
+            object scalar = Scalars.FromBytes(type.Underlying, debuggee.Process.Read(address, Scalars.SizeOf(type)));
+            return () => Value.Constant(thread, type, scalar);
+        }
+        if (Spans.IsSpan(type))
+        {
+            return ReadSpan(thread, type.Arguments[0], debuggee.Process.Read(address, nint.Size + sizeof(int)));
+        }
+        var copy = new StructCopy(thread, type, address, 1, Own);
+        return () => copy.ToArray().Detached(Own).Element(0).AsResult();
+    }
+
+    /// <summary>A span is a reference followed by a length. Its items are shown as an array, or as a string.</summary>
+    private Func<Value> ReadSpan(DebugThread thread, RuntimeType item, byte[] span)
+    {
+        nint start = (nint)BitConverter.ToInt64(span);
+        int length = BitConverter.ToInt32(span, nint.Size);
+        if ((long)length * StructCopy.MaxSize(item) > MaxSpanBytes)
+        {
+            throw new DebugException($"The span's {length} items are too many to keep. Assign it to a variable to see them.");
+        }
+        if (item.Kind == ElementKind.Char)
+        {
+            string text = System.Text.Encoding.Unicode.GetString(debuggee.Process.Read(start, length * sizeof(char)));
+            return () => Value.Constant(thread, debuggee.Modules[ElementKind.String], text);
+        }
+        var copy = new StructCopy(thread, item, start, length, Own);
+        return () => copy.ToArray().Detached(Own);
     }
 
     private CorValue Own(CorValue handle)
@@ -112,7 +153,7 @@ internal sealed class ReturnValues(Debuggee debuggee)
 
         public nint Frame { get; } = frame;
 
-        public int? Slot { get; init; }
+        public ResultSlot? Slot { get; init; }
 
         public int StrayHits { get; set; }
     }

@@ -44,6 +44,15 @@ internal sealed class DebugThread(Debuggee debuggee, CorThread cor)
         }
     }
 
+    /// <summary>The runtime would start a call on a stack that has overflowed, and the call would never end.</summary>
+    public void RequireStack()
+    {
+        if (Exception is { IsNull: false, Actual.Key: "System.StackOverflowException" })
+        {
+            throw new NotEvaluatedException("Not evaluated, because code cannot run on a thread whose stack has overflowed.");
+        }
+    }
+
     public Frame? FrameAt(int depth) =>
         CorFrameAt(depth) is { } frame ? new Frame(this, depth, Debuggee.Modules.MethodOf(frame.Function), frame.Offset) : null;
 

@@ -54,6 +54,11 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
     /// <summary>The thread that is running an evaluation. Its breakpoints and exceptions are ignored.</summary>
     public DebugThread? Evaluating { get; set; }
 
+    /// <summary>The methods that had to be aborted when they ran unasked, each with the reason.</summary>
+    public Dictionary<object, string> AbortedCalls { get; } = [];
+
+    public Urgency Waiting => mailbox.Waiting;
+
     public Rescuer Rescuer => _rescuer ??= new(this);
 
     public DebugThread Thread(int id) => Threads.Find(thread => thread.Id == id) ?? throw new DebugException($"There is no thread {id}.");

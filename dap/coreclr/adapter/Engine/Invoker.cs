@@ -6,20 +6,29 @@ internal sealed class ThrownException(Value exception) : DebugException(Exceptio
     public Value Exception { get; } = exception;
 }
 
-/// <summary>Code that ran in the debuggee did not return in time.</summary>
-internal sealed class TimedOutException(string message) : DebugException(message);
+/// <summary>Code was not run, because nobody may run it, or there is no time for it now.</summary>
+internal sealed class NotEvaluatedException(string message) : DebugException(message);
+
+/// <summary>Why code runs in the debuggee, which decides how much patience it gets.</summary>
+internal enum Purpose
+{
+    /// <summary>The user asked for it once. Only the end of the session cuts it short.</summary>
+    Command,
+
+    /// <summary>The user wants its value at each stop. It gives way to a step.</summary>
+    Watch,
+
+    /// <summary>A getter or a ToString that runs only to show a value. It gives way, and once too slow, is not run again.</summary>
+    Implicit,
+
+    /// <summary>The adapter's own calls, which run none of the user's code.</summary>
+    Own,
+}
 
 /// <summary>Runs code on one thread of the debuggee, with the others suspended and with a time limit for each call.</summary>
-internal sealed class Invoker(DebugThread thread, int milliseconds)
+internal sealed record Invoker(DebugThread Thread, int Milliseconds, Purpose Purpose = Purpose.Command)
 {
-    // An abort takes effect at the next safe point, after any finally blocks.
-    private const int AbortMilliseconds = 1500;
-
-    // Code that is running, or sleeping briefly, meets its abort well within this; what does not is probably waiting.
-    private const int PromptAbortMilliseconds = 300;
     private const int OwnWorkMilliseconds = 10_000;
-
-    public DebugThread Thread { get; } = thread;
 
     public Debuggee Debuggee => Thread.Debuggee;
 
@@ -28,28 +37,72 @@ internal sealed class Invoker(DebugThread thread, int milliseconds)
     /// <summary>When to stop starting calls, by <see cref="Environment.TickCount64"/>, if several share one allowance.</summary>
     public long Deadline { get; init; } = long.MaxValue;
 
-    /// <summary>For the adapter's own calls, which the user's time limit is not about.</summary>
-    public Invoker Patient => IsOwnWork ? this : new(Thread, Math.Max(milliseconds, OwnWorkMilliseconds)) { IsOwnWork = true };
-
-    private bool IsOwnWork { get; init; }
+    /// <summary>When the program's code may not run at all, the reason to give.</summary>
+    public string? Refusal { get; init; }
 
     /// <summary>Whether the caller sees to suspending the other threads.</summary>
-    private bool LeavesOthersAlone { get; init; }
+    public bool LeavesOthersAlone { get; init; }
+
+    /// <summary>For the adapter's own calls, which the user's time limit is not about.</summary>
+    public Invoker Patient => Purpose == Purpose.Own ? this : new(Thread, Math.Max(Milliseconds, OwnWorkMilliseconds), Purpose.Own);
+
+    /// <summary>Whether a request is waiting that this invoker's calls must not hold up.</summary>
+    public bool MustGiveWay => Purpose != Purpose.Own && Debuggee.Waiting >= (Purpose == Purpose.Command ? Urgency.End : Urgency.Motion);
+
+    /// <summary>Whether the runtime can be trusted to call a method for a debugger, with the arguments that the adapter can make.</summary>
+    public static bool CanCall(BoundMethod method)
+    {
+        // It garbles structs of some sizes, and cannot be handed a decimal or a nullable that exists only here.
+        static bool CanPass(RuntimeType type) => type.Kind is not (ElementKind.Unknown or ElementKind.ByRef or ElementKind.Pointer)
+            && (type.Kind != ElementKind.Struct || type.IsEnum || type.Key is "System.Guid" or "System.DateTime" or "System.TimeSpan");
+        var result = method.ReturnType;
+        // On .NET 9, an exception from one of the runtime's own native methods is fatal unless managed code called it.
+        return Array.TrueForAll(method.Parameters, CanPass) && !method.Definition.IsNative
+            && !result.IsRefStruct && result.Kind is not (ElementKind.ByRef or ElementKind.Pointer);
+    }
+
+    /// <summary>Throws unless the program's code may run now.</summary>
+    public void RequirePermission()
+    {
+        Thread.RequireStack();
+        string? reason = Refusal ?? (MustGiveWay ? "Not evaluated, because the program is about to move on."
+            : Environment.TickCount64 > Deadline ? "Not evaluated, because other values here took too long. Evaluate it by itself."
+            : null);
+        if (reason != null)
+        {
+            throw new NotEvaluatedException(reason);
+        }
+    }
 
     /// <summary>Calls a method. One that only reads and computes is interpreted instead, and nothing runs.</summary>
     public Value Call(BoundMethod method, params Value[] arguments) =>
         Expressions.IlInterpreter.TryCall(Thread, method, arguments) ?? Execute(method, arguments);
 
-    public Value Execute(BoundMethod method, params Value[] arguments) => Start(method, false, method.ReturnType.WithoutRef, arguments);
+    public Value Execute(BoundMethod method, params Value[] arguments) => Start(null, method, false, arguments);
 
-    public Value Construct(BoundMethod constructor, params Value[] arguments) => Start(constructor, true, constructor.Owner, arguments);
+    /// <summary>Executes a method that only passes the call on. If that is too slow, the blame goes to the culprit given.</summary>
+    public Value ExecuteAs(object culprit, BoundMethod method, params Value[] arguments) => Start(culprit, method, false, arguments);
 
-    public Value NewString(string text) => Patient.Evaluate(Modules[ElementKind.String], eval => eval.NewString(text));
+    public Value Construct(BoundMethod constructor, params Value[] arguments) => Start(null, constructor, true, arguments);
+
+    public Value NewString(string text) => new Call(Patient).Run(Modules[ElementKind.String], eval => eval.NewString(text));
+
+    /// <summary>The runtime makes no array of structs for a debugger, so the framework is asked for those.</summary>
+    public Value NewArray(RuntimeType element, int length)
+    {
+        if (element.IsPrimitive)
+        {
+            return new Call(Patient).Run(element.Derive(ElementKind.Vector), eval => eval.NewArray(element.Cor, length));
+        }
+        var allocate = Members.Method(Modules.CoreType("System.GC"), "AllocateArray", "int", "bool");
+        return Patient.Execute(
+            new(allocate.Owner, allocate.Definition, [element]),
+            Value.Constant(Thread, Modules[ElementKind.Int32], length), Value.Constant(Thread, Modules[ElementKind.Boolean], false));
+    }
 
     public Value NewBytes(byte[] bytes)
     {
-        var element = Modules[ElementKind.Byte];
-        var array = Patient.Evaluate(element.Derive(ElementKind.Vector), eval => eval.NewArray(element.Cor, bytes.Length));
+        var array = NewArray(Modules[ElementKind.Byte], bytes.Length);
         Debuggee.Process.Write(array.Target.Element(0).Address, bytes);
         return array;
     }
@@ -75,111 +128,40 @@ internal sealed class Invoker(DebugThread thread, int milliseconds)
         return created;
     }
 
-    private Value Start(BoundMethod method, bool construct, RuntimeType result, Value[] arguments)
+    private Value Start(object? culprit, BoundMethod method, bool construct, Value[] arguments)
     {
-        if (!IsOwnWork)
-        {
-            Debuggee.Rescuer.Prepare(new(Thread, OwnWorkMilliseconds) { IsOwnWork = true, LeavesOthersAlone = true });
-        }
-        arguments = Array.ConvertAll(arguments, Materialise);
         RuntimeType[] typeArguments = [.. method.Owner.Arguments, .. method.TypeArguments];
-        return Evaluate(result, eval => eval.Call(
-            method.Definition.Cor, construct, Array.ConvertAll(typeArguments, type => type.Cor), Array.ConvertAll(arguments, value => Argument(eval, value))));
-    }
-
-    private Value Evaluate(RuntimeType type, Action<CorEval> prepare)
-    {
-        Thread.RequireFree();
-        if (Environment.TickCount64 > Deadline)
+        Value Run(Call call)
         {
-            throw new DebugException("Not evaluated, because other values here took too long. Evaluate it by itself.");
+            var values = Array.ConvertAll(arguments, Materialise);
+            return call.Run(construct ? method.Owner : method.ReturnType.WithoutRef, eval => eval.Call(
+                method.Definition.Cor, construct, Array.ConvertAll(typeArguments, type => type.Cor), Array.ConvertAll(values, value => Argument(eval, value))));
         }
-        // The stack cannot be walked once a call has been set up on it.
-        var top = Thread.Top;
-        var eval = Thread.Cor.CreateEval();
-        prepare(eval);
-        bool threw = Finish(eval, top) == EventKind.EvalException;
-        var result = type.Kind == ElementKind.Void && !threw ? null : eval.Result;
-        return threw ? throw new ThrownException(Capture(result, Modules[ElementKind.Object])) : Capture(result, type);
-    }
 
-    /// <summary>Makes a result outlive further evaluations.</summary>
-    private Value Capture(CorValue? result, RuntimeType type)
-    {
-        if (result is { IsHandle: true })
+        if (Purpose == Purpose.Own)
         {
-            Debuggee.Track(result);
-            return new Value(Thread, type, () => result) { IsTemporary = true };
+            return Run(new(this));
         }
-        return result == null ? Value.Constant(Thread, type, null) : new Value(Thread, type, () => result).Detached(Debuggee.Track);
-    }
-
-    private EventKind Finish(CorEval eval, Frame top)
-    {
-        Debuggee.Evaluating = Thread;
-        SuspendOthers(true);
+        RequirePermission();
+        var receiver = construct || method.Definition.IsStatic ? null : arguments[0].Actual;
+        var reached = receiver == null ? method : Members.Override(method, receiver);
+        culprit ??= reached?.Definition ?? (object)(method.Definition, receiver);
+        var aborted = Debuggee.AbortedCalls;
+        if (Purpose == Purpose.Implicit && aborted.TryGetValue(culprit, out string? reason))
+        {
+            throw new NotEvaluatedException($"Not evaluated, because {reason} before. Evaluate it by itself to try again.");
+        }
+        Debuggee.Rescuer.Prepare(Patient with { LeavesOthersAlone = true });
         try
         {
-            return Await(eval, milliseconds) ?? throw Abort(eval, top);
+            var result = Run(new(this) { Recursive = Recursions.From((reached ?? method).Definition, isVirtual: reached == null) });
+            aborted.Remove(culprit);
+            return result;
         }
-        finally
+        catch (AbortedException failure) when (failure.Reason != null && Purpose == Purpose.Implicit)
         {
-            Debuggee.Evaluating = null;
-            SuspendOthers(false);
-        }
-    }
-
-    private void SuspendOthers(bool suspend)
-    {
-        if (!LeavesOthersAlone)
-        {
-            Debuggee.Rescuer.SuspendOthers(Thread, suspend);
-        }
-    }
-
-    private TimedOutException Abort(CorEval eval, Frame top)
-    {
-        eval.Abort();
-        bool ended = Await(eval, PromptAbortMilliseconds) != null;
-        if (!ended)
-        {
-            Debuggee.Rescuer.Interrupt(Thread);
-            ended = Await(eval, AbortMilliseconds) != null;
-        }
-        if (!ended)
-        {
-            // The thread may need something from another one before it can unwind.
-            SuspendOthers(false);
-            eval.RudeAbort();
-            Thread.StuckAt = Await(eval, AbortMilliseconds) == null ? top : null;
-        }
-        return new($"The evaluation timed out after {milliseconds} ms" + (Thread.StuckAt != null ? ", and is blocked where it cannot be aborted." : " and was aborted."));
-    }
-
-    /// <summary>Runs the process until the evaluation ends, or for the time given. Either way it is held afterwards.</summary>
-    private EventKind? Await(CorEval eval, int limit)
-    {
-        long deadline = Environment.TickCount64 + limit;
-        while (true)
-        {
-            if (Debuggee.IsHeld)
-            {
-                Debuggee.Run();
-            }
-            var debugEvent = Debuggee.NextEvent(deadline);
-            if (Debuggee.HasEnded)
-            {
-                throw new DebugException("The program ended during the evaluation.");
-            }
-            if (debugEvent is { Kind: EventKind.EvalComplete or EventKind.EvalException } && debugEvent.Subject == eval.Pointer)
-            {
-                return debugEvent.Kind;
-            }
-            if (debugEvent == null || Environment.TickCount64 > deadline)
-            {
-                Debuggee.Hold();
-                return null;
-            }
+            aborted[culprit] = failure.Reason;
+            throw;
         }
     }
 }

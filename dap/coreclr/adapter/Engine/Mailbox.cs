@@ -1,17 +1,41 @@
 namespace Flightdeck.Adapter.Engine;
 
+/// <summary>What a request that is waiting may cut short in the one that is being answered.</summary>
+internal enum Urgency
+{
+    None,
+
+    /// <summary>It moves the program, so the values of this stop are no longer wanted.</summary>
+    Motion,
+
+    /// <summary>It ends the program or the session.</summary>
+    End,
+}
+
 /// <summary>Where other threads leave work for the session thread.</summary>
 internal sealed class Mailbox
 {
     private readonly object _gate = new();
-    private readonly Queue<Action> _work = new();
+    private readonly Queue<(Action Action, Urgency Urgency)> _work = new();
     private Queue<DebugEvent> _events = new();
 
-    public void Post(Action work)
+    /// <summary>The greatest urgency of the work that is waiting.</summary>
+    public Urgency Waiting
+    {
+        get
+        {
+            lock (_gate)
+            {
+                return _work.Count == 0 ? Urgency.None : _work.Max(work => work.Urgency);
+            }
+        }
+    }
+
+    public void Post(Action work, Urgency urgency = Urgency.None)
     {
         lock (_gate)
         {
-            _work.Enqueue(work);
+            _work.Enqueue((work, urgency));
             Monitor.Pulse(_gate);
         }
     }
@@ -43,7 +67,7 @@ internal sealed class Mailbox
             {
                 Monitor.Wait(_gate);
             }
-            return _work.Count > 0 ? _work.Dequeue() : _events.Dequeue();
+            return _work.Count > 0 ? _work.Dequeue().Action : _events.Dequeue();
         }
     }
 

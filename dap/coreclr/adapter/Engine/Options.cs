@@ -20,6 +20,9 @@ internal sealed class Options(Json arguments)
     /// <summary>Milliseconds for a call that the user asked for.</summary>
     public int Timeout { get; } = arguments.Number("evaluationTimeout") is > 0 and int given ? given : DefaultTimeout;
 
+    /// <summary>Whether getters and ToString methods may run to show values. The argument is that of VS Code's C# debugger.</summary>
+    public bool ImplicitEvaluation { get; } = arguments.Object("expressionEvaluationOptions").Flag("allowImplicitFuncEval", true);
+
     public int ImplicitTimeout => Math.Min(Timeout, LongestImplicitTimeout);
 
     public SourceMap Sources { get; } = new(arguments.Object("sourceFileMap"));

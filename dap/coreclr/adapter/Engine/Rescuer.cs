@@ -1,3 +1,5 @@
+using System.Runtime.InteropServices;
+
 namespace Flightdeck.Adapter.Engine;
 
 /// <summary>
@@ -16,6 +18,7 @@ internal sealed class Rescuer(Debuggee debuggee)
     private Value? _spare, _interrupt;
     private CorThread? _thread;
     private bool _ready, _unavailable;
+    private nint _yield;
 
     /// <summary>The invoker must leave other threads alone, or it would suspend the spare too early.</summary>
     public void Prepare(Invoker invoker)
@@ -68,6 +71,18 @@ internal sealed class Rescuer(Debuggee debuggee)
         bool isSpare = _spare != null && thread.Managed?.Address == _spare.Address;
         _thread = isSpare ? thread.Cor : _thread;
         return isSpare;
+    }
+
+    /// <summary>The machine code of Thread.Yield, a harmless method in which a thread meets its abort; 0 unless this is x64.</summary>
+    public nint YieldAddress(Invoker invoker)
+    {
+        if (_yield == 0 && RuntimeInformation.ProcessArchitecture == Architecture.X64)
+        {
+            var method = Members.Method(debuggee.Modules.CoreType("System.Threading.Thread"), "Yield");
+            invoker.Execute(method);
+            _yield = method.Definition.Cor.NativeCode.Address;
+        }
+        return _yield;
     }
 
     public void Interrupt(DebugThread victim)

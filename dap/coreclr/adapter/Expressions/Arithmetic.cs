@@ -48,6 +48,7 @@ internal static class Arithmetic
                 float a => to == ElementKind.Struct ? (decimal)a : From(a, to),
                 double a => to == ElementKind.Struct ? (decimal)a : From(a, to),
                 decimal a when to is ElementKind.Struct or ElementKind.Single or ElementKind.Double => From(a, to),
+                decimal a when to == ElementKind.Char => (char)a,
                 decimal a => System.Convert.ChangeType(decimal.Truncate(a), From(0, to).GetType(), CultureInfo.InvariantCulture),
                 ulong a => From(a, to),
                 _ => From(Scalars.Bits(number), to),

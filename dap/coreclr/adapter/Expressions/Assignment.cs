@@ -7,8 +7,9 @@ internal static class Assignment
     public static void Assign(Invoker invoker, Scope scope, Value? place, string? path, string expression)
     {
         bool isPlace = place is { IsConstant: false, IsTemporary: false };
-        if (isPlace && Parser.Parse(expression) is { } syntax && new Binder(invoker, scope).Bind(syntax) is { } source
-            && Conversions.Implicit(source, place!.Type) is { } converted && (Scalars.IsScalar(place.Type) || (!place.Type.IsValueType && !converted.Type.IsValueType)))
+        var source = isPlace && Parser.Parse(expression) is { } syntax ? new Binder(invoker, scope).Bind(syntax) : null;
+        var converted = source is { MayBeDynamic: false } ? Conversions.Implicit(source, place!.Type) : null;
+        if (converted != null && (Scalars.IsScalar(place!.Type) || place.Type.Kind is ElementKind.Class or ElementKind.String or ElementKind.Object))
         {
             Store(place, invoker.Materialise(converted.Run()));
         }

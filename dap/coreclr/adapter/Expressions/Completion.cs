@@ -62,8 +62,8 @@ internal sealed class Completion
         var syntax = Parser.Parse(receiver);
         if (syntax != null && new Binder(invoker, _scope).Bind(syntax) is { } value)
         {
-            AddMembers(value.Type, statics: false);
-            AddQueryOperators(value.Type);
+            AddMembers(_scope.Close(value.Type), statics: false);
+            AddQueryOperators(_scope.Close(value.Type));
             if (syntax is NameSyntax name && _scope.Find(name.Name) is { Type.IsTuple: true } tuple)
             {
                 Tuples.Elements(tuple).ForEach(element => Add(element.Name, "field"));
@@ -128,7 +128,7 @@ internal sealed class Completion
 
     private void AddTypes(List<string> spaces, bool namespaces)
     {
-        foreach (var module in Modules.All.Where(module => !module.IsExpression))
+        foreach (var module in Modules.OfProgram)
         {
             foreach (string fullName in module.TypesByName.Keys)
             {

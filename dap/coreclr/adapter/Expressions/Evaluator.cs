@@ -26,10 +26,17 @@ internal static class Evaluator
             : Compile(invoker, scope, expression);
     }
 
-    public static Value Compile(Invoker invoker, Scope scope, string expression) => CompilerLoader.For(invoker.Debuggee).Evaluate(invoker, scope, expression);
+    public static Value Compile(Invoker invoker, Scope scope, string expression)
+    {
+        invoker.RequirePermission();
+        return CompilerLoader.For(invoker.Debuggee).Evaluate(invoker, scope, expression);
+    }
 
-    public static bool Test(Invoker invoker, Scope scope, string condition) =>
-        Evaluate(invoker, scope, condition) is var result && result.Scalar is bool holds ? holds : throw new DebugException($"It gives {result.Actual.Name}, not bool.");
+    public static bool Test(Invoker invoker, Scope scope, string condition)
+    {
+        var result = Evaluate(invoker, scope, condition);
+        return result.Scalar as bool? ?? throw new DebugException($"It gives {result.Actual.Name}, not bool.");
+    }
 
     /// <summary>The text of an expression's value, or of the reason that it has none.</summary>
     public static string Describe(Display display, Scope scope, string expression, Style style)
@@ -37,9 +44,9 @@ internal static class Evaluator
         try
         {
             expression = Specifiers.Split(expression, ref style);
-            return display.Text(Evaluate(display.Invoker, scope, expression), style);
+            return display.Text(Evaluate(style.Depth == 0 ? display.Asked : display.Invoker, scope, expression), style);
         }
-        catch (DebugException failure)
+        catch (DebugException failure) when (failure is not NotEvaluatedException || style.Depth == 0)
         {
             return "<" + failure.Message + ">";
         }

@@ -22,6 +22,7 @@ internal sealed class IlInterpreter
     private readonly Signatures _tokens;
     private readonly object[] _arguments;
     private readonly IlInterpreter _root;
+    private readonly IlInterpreter? _caller;
     private readonly int _depth;
     private readonly List<object> _stack = [];
     private readonly List<object?> _locals = [];
@@ -33,6 +34,7 @@ internal sealed class IlInterpreter
         _method = method;
         _tokens = new(method.Definition.Module, method.Owner.Arguments, method.TypeArguments);
         _arguments = arguments;
+        _caller = caller;
         _root = caller?._root ?? this;
         _depth = (caller?._depth ?? 0) + 1;
     }
@@ -43,7 +45,8 @@ internal sealed class IlInterpreter
         try
         {
             object[] loaded = Array.ConvertAll(arguments, IlOperations.Load);
-            return Call(thread, method, loaded, isVirtual: true, null) is { } result && result != s_void ? IlOperations.Store(thread, result, method.ReturnType) : null;
+            object? result = Call(thread, method, loaded, isVirtual: true, null);
+            return result == null || result == s_void ? null : IlOperations.Store(thread, result, method.ReturnType);
         }
         catch (DebugException failure) when (failure is not EndlessRecursionException)
         {
@@ -68,9 +71,14 @@ internal sealed class IlInterpreter
             return null;
         }
         var interpreter = new IlInterpreter(thread, method, arguments, caller);
-        if (caller != null && caller._method.Definition == method.Definition && caller._arguments.SequenceEqual(arguments))
+        for (var outer = caller; outer != null; outer = outer._caller)
         {
-            throw new EndlessRecursionException(method.Definition);
+            // Nothing has changed since that call began, so this one would come back to the same place again.
+            if (outer._method.Definition == method.Definition && outer._method.Owner == method.Owner && method.TypeArguments.Length == 0
+                && outer._arguments.Zip(arguments, IlOperations.AreSame).All(same => same))
+            {
+                throw new EndlessRecursionException(method.Definition);
+            }
         }
         return interpreter._depth > MaxDepth ? null : interpreter.Run();
     }
@@ -192,6 +200,7 @@ internal sealed class IlInterpreter
         return result == s_void || Push(result);
     }
 
-    /// <summary>A getter that returns itself is a common slip, and running it would overflow the stack and end the program.</summary>
-    private sealed class EndlessRecursionException(MethodDef method) : DebugException($"{TypeNames.SourceName(method)} calls itself without end, so it was not run.");
+    /// <summary>Getters that return themselves or each other are a common slip, which is found here without running them.</summary>
+    private sealed class EndlessRecursionException(MethodDef method)
+        : DebugException($"{TypeNames.SourceName(method)} calls itself without end, so it was not run.");
 }

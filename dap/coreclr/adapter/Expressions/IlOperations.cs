@@ -15,10 +15,16 @@ internal static class IlOperations
 
     public static Value? Store(DebugThread thread, object item, RuntimeType type) => item switch
     {
+        // A string that exists only here has no identity, which would matter once it was just an object.
+        Value { IsConstant: true, Scalar: string } when type.Kind != ElementKind.String => null,
         Value value => value.As(type),
         _ when type.Kind == ElementKind.Boolean => Value.Constant(thread, type, IsTrue(item)),
         _ => type.IsPrimitive || type.IsEnum ? Value.Constant(thread, type, Arithmetic.Convert(item, type.Underlying.Kind)) : null,
     };
+
+    /// <summary>Whether two items on the stack are certainly the same number or the same object.</summary>
+    public static bool AreSame(object left, object right) => left.Equals(right)
+        || (left is Value { IsConstant: false, Type.IsValueType: false } a && right is Value { IsConstant: false } b && a.Address == b.Address);
 
     public static bool IsTrue(object item) => item is Value value ? !value.IsNull : Scalars.Bits(item) != 0;
 

@@ -13,7 +13,10 @@ internal static class Intrinsics
             "HasValue" when type.IsNullable => operators.Computed(modules[ElementKind.Boolean], () => !receiver.Run().Unwrapped.IsNull),
             "Value" when type.IsNullable => new(receiver.Plain, () => receiver.Run().Unwrapped is { IsNull: false } value
                 ? value
-                : throw new DebugException("System.InvalidOperationException: Nullable object must have a value.")),
+                : throw new DebugException("System.InvalidOperationException: Nullable object must have a value."))
+            {
+                MayBeDynamic = receiver.MayBeDynamic,
+            },
             _ => null,
         };
     }
@@ -45,11 +48,18 @@ internal static class Intrinsics
         }
         if (type.IsArray)
         {
-            return new(type.Element!, () => ArrayElement(indexed.Run(), indices.ConvertAll(index => index.Run().Int)));
+            return new(type.Element!, () => ArrayElement(indexed.Run(), indices.ConvertAll(index => index.Run().Int)))
+            {
+                IsVariable = true,
+                MayBeDynamic = indexed.MayBeDynamic,
+            };
         }
         if (Spans.IsSpan(type))
         {
-            return new(type.Arguments[0], () => SpanElement(invoker, indexed.Run(), indices[0].Run().Int));
+            return new(type.Arguments[0], () => SpanElement(invoker, indexed.Run(), indices[0].Run().Int))
+            {
+                MayBeDynamic = indexed.MayBeDynamic,
+            };
         }
         var character = type.Modules[ElementKind.Char];
         return type.Kind != ElementKind.String ? null : new(character, () =>
@@ -64,7 +74,8 @@ internal static class Intrinsics
 
     private static string Text(Value value) => value.Scalar as string ?? throw new DebugException("System.NullReferenceException: the value is null.");
 
-    private static Value SpanElement(Invoker invoker, Value span, int index) => Spans.Element(invoker, span, Checked(index, Length(span)));
+    private static Value SpanElement(Invoker invoker, Value span, int index) =>
+        Spans.Element(invoker, span, Checked(index, Length(span)));
 
     private static Value ArrayElement(Value array, List<int> indices)
     {

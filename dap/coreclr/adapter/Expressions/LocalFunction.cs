@@ -31,14 +31,10 @@ internal sealed record LocalFunction(BoundMethod Method, Value? Receiver, List<V
         {
             return [];
         }
-        string prefix = "<" + Member(running.Written.Name) + Mark;
+        string prefix = "<" + GeneratedNames.Member(running.Written.Name) + Mark;
         return scope.Closures.Select(closure => closure.Type).Prepend(type).SelectMany(owner =>
             owner.Definition!.Methods.Where(method => method.Name.StartsWith(prefix, StringComparison.Ordinal)).Select(method => new BoundMethod(owner, method, [])));
     }
 
     private static string SourceName(BoundMethod method) => method.Definition.Name.Split(Mark)[^1].Split('|')[0];
-
-    /// <summary>The member that a lambda or local function is written in; for any other method, itself.</summary>
-    private static string Member(string method) =>
-        Math.Max(method.LastIndexOf(Mark, StringComparison.Ordinal), method.LastIndexOf(">b__", StringComparison.Ordinal)) is > 0 and var end ? method[1..end] : method;
 }

@@ -27,10 +27,6 @@ internal sealed class Operators(DebugThread thread)
         {
             return operand.Type == Bool ? Computed(Bool, () => operand.Run().Scalar is false) : null;
         }
-        if (symbol == "-" && operand.Literal?.Value is int or long or float or double or decimal)
-        {
-            return Literal(new(Arithmetic.Negate(operand.Literal.Value)));
-        }
         var type = Conversions.IsNumber(operand.Type) ? Conversions.Promote(operand, operand) : null;
         return type == null || type.Kind is ElementKind.UInt32 or ElementKind.UInt64 ? null : symbol switch
         {
@@ -58,19 +54,20 @@ internal sealed class Operators(DebugThread thread)
         bool isEquality = symbol is "==" or "!=";
         if (symbol == "??")
         {
-            return (left.Type.IsValueType && !left.Type.IsNullable) || Conversions.Implicit(right, a) is not { } otherwise ? null
+            return (left.Type.IsValueType && !left.Type.IsNullable) || left.IsNullLiteral || Conversions.Implicit(right, a) is not { } otherwise ? null
                 : new(a, () => left.Run().Unwrapped is { IsNull: false } value ? value : otherwise.Run());
         }
         if (isEquality && (left.IsNullLiteral || right.IsNullLiteral))
         {
             var other = left.IsNullLiteral ? right : left;
-            return other.Type.Kind == ElementKind.Pointer || HasOwnEquality(other.Plain) ? null : Computed(Bool, () => other.Run().Unwrapped.IsNull == (symbol == "=="));
+            return other.Type.Kind == ElementKind.Pointer || HasOwnEquality(other.Plain) ? null
+                : Computed(Bool, () => other.Run().Unwrapped.IsNull == (symbol == "=="));
         }
         if (Conversions.IsNumber(a) && Conversions.IsNumber(b))
         {
             return Numeric(symbol, left, right);
         }
-        if (a.IsEnum && (a == b || right.Literal?.Value is 0))
+        if (a.IsEnum && (a == b || (right.Literal?.Value is 0 && b.Kind == ElementKind.Int32)))
         {
             return Enumeration(symbol, left, right);
         }
@@ -94,10 +91,12 @@ internal sealed class Operators(DebugThread thread)
 
     /// <summary>Records and the framework's types define ==, but as everyone expects it to be where null is concerned.</summary>
     private static bool HasOwnEquality(RuntimeType type) =>
-        Members.Methods(type, "op_Equality").Exists(method => method.Definition.Module.IsUserCode && method.Definition.Symbols.HasStatements);
+        Members.Methods(type, "op_Equality").Concat(Members.Methods(type, "op_Implicit")).Select(method => method.Definition).Any(method =>
+            !type.Modules.IsFramework(method.Module.Path) && !Attributes.Has(method.Module, method.Handle, "CompilerGeneratedAttribute"));
 
     private static bool IsPlainReference(Bound operand) =>
-        operand.Type.Kind is ElementKind.Class or ElementKind.Object or ElementKind.Vector && Members.Methods(operand.Type, "op_Equality").Count == 0;
+        operand.Type.Kind is ElementKind.Class or ElementKind.Object or ElementKind.Vector && operand.Type.Ancestor("System.Delegate") == null
+        && Members.Methods(operand.Type, "op_Equality").Count == 0 && Members.Methods(operand.Type, "op_Implicit").Count == 0;
 
     private static bool IsComparison(string symbol) => symbol is "==" or "!=" or "<" or ">" or "<=" or ">=";
 

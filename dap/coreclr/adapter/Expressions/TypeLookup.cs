@@ -1,6 +1,6 @@
 namespace Flightdeck.Adapter.Expressions;
 
-/// <summary>Finds non-generic types by name, as C# would from a scope: nested, then by namespace, then through the usings.</summary>
+/// <summary>Finds a non-generic type by its name in a scope, when there is only one that the name could mean.</summary>
 internal sealed class TypeLookup(Scope scope)
 {
     private ModuleSet Modules => scope.Thread.Debuggee.Modules;
@@ -34,56 +34,63 @@ internal sealed class TypeLookup(Scope scope)
         yield return "";
     }
 
+    /// <summary>Whether the types of a namespace can be named without it.</summary>
+    public bool IsInScope(string space) => EnclosingNamespaces().Contains(space == "" ? "" : space + ".")
+        || scope.Imports.Exists(import => import.Alias == null && import.Namespace == space);
+
     public RuntimeType? Find(Syntax syntax) => syntax switch
     {
         NameSyntax { IsKeyword: true } keyword => TypeNames.FromKeyword(Modules, keyword.Name),
         NameSyntax name => Find(name.Name),
-        MemberSyntax member when Find(member.Receiver) is { } outer => Nested(outer, member.Name),
-        _ => Dotted(syntax) is { } dotted ? InNamespaces(dotted) : null,
+        MemberSyntax member when Find(member.Receiver) is { } outer => Accessible(Nested(outer, member.Name)),
+        _ => Dotted(syntax) is { } dotted && !scope.Imports.Exists(import => dotted.StartsWith(import.Alias + ".", StringComparison.Ordinal))
+            ? Only(EnclosingNamespaces().SelectMany(space => Named(space + dotted)), dotted.Split('.')[^1])
+            : null,
     };
 
     public RuntimeType? Find(string name)
     {
-        var found = scope.TypeParameters.GetValueOrDefault(name);
-        foreach (var outer in scope.EnclosingTypes())
+        if (scope.TypeParameters.ContainsKey(name))
         {
-            found ??= Nested(outer, name);
+            return null;
         }
-        found ??= InNamespaces(name);
-        if (found != null || scope.Imports.Exists(import => import.Alias == name))
+        if (scope.EnclosingTypes(open: true).Select(outer => Nested(outer, name)).FirstOrDefault(type => type != null) is { } nested)
         {
-            return found ?? scope.Imports.Find(import => import.Alias == name)!.Type;
+            return Accessible(nested);
         }
-        var imported = scope.Imports.ConvertAll(import => import is { Alias: null, Namespace: { } space } ? Named(space + "." + name) : null).FindAll(type => type != null);
-        return imported.Count > 0 && imported.TrueForAll(type => type == imported[0]) ? imported[0] : null;
-    }
-
-    private RuntimeType? InNamespaces(string name)
-    {
-        foreach (string space in EnclosingNamespaces())
+        var candidates = EnclosingNamespaces().SelectMany(space => Named(space + name)).ToList<RuntimeType?>();
+        foreach (var import in scope.Imports)
         {
-            if (Named(space + name) is { } type)
+            if (import.Alias == name || (import.Alias == null && import.Assembly != null))
             {
-                return type;
+                candidates.Add(import.Type);
+            }
+            else if (import.Alias == null)
+            {
+                candidates.AddRange(import.Type == null ? Named(import.Namespace + "." + name) : Nested(import.Type, name) is { } inner ? [inner] : []);
             }
         }
-        return null;
+        return Only(candidates, name);
     }
 
-    private RuntimeType? Named(string fullName)
+    private RuntimeType? Accessible(RuntimeType? type) => type != null && scope.Access.Allows(type.Definition!) ? type : null;
+
+    /// <summary>Which of several candidates is nearest is for the compiler to decide, as is a file-local namesake.</summary>
+    private RuntimeType? Only(IEnumerable<RuntimeType?> candidates, string name) =>
+        candidates.Distinct().ToList() is [{ Kind: not ElementKind.Unknown } only] && !scope.Access.FileLocalTypes(name).Any() ? only : null;
+
+    /// <summary>The types of that full name which the scope's assembly could use with no extern alias.</summary>
+    private IEnumerable<RuntimeType> Named(string fullName)
     {
-        var home = scope.Type?.Definition?.Module;
-        if (home?.Find(fullName) is { } own)
+        var home = scope.Access.Home;
+        var build = BuildRecord.Of(home);
+        foreach (var module in Modules.OfProgram)
         {
-            return own.Instantiate();
-        }
-        foreach (var module in Modules.All)
-        {
-            if (!module.IsExpression && module.Find(fullName) is { } type && (type.IsPublic || module.IsUserCode))
+            if (module.TypesByName.GetValueOrDefault(fullName) is int row && scope.Access.Allows(module.Type(row))
+                && (module == home || build.IsGlobal(module.AssemblyName, Modules.IsFramework(module.Path))))
             {
-                return type.Instantiate();
+                yield return module.Type(row).Instantiate();
             }
         }
-        return null;
     }
 }

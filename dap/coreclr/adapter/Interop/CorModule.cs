@@ -35,6 +35,23 @@ internal sealed unsafe class CorModule(nint pointer) : ComObject(pointer)
 
     public CorClass Class(int token) => new(Get(11, token));
 
+    /// <summary>The full name of a type, from the runtime's own copy of the metadata. An emitted module has no other.</summary>
+    public string? TypeName(int token)
+    {
+        const int GetTypeDefProps = 12;
+        var id = Iid.MetaDataImport;
+        nint pointer = 0;
+        if (Try(14, (nint)(&id), (nint)(&pointer)) < 0)
+        {
+            return null;
+        }
+        var import = new ComObject(pointer);
+        char* name = stackalloc char[MaxPath];
+        int length = 0, flags = 0, extends = 0;
+        var get = (delegate* unmanaged<nint, int, char*, int, int*, int*, int*, int>)(*(nint**)pointer)[GetTypeDefProps];
+        return get(import.Pointer, token, name, MaxPath, &length, &flags, &extends) == 0 ? new string(name) : null;
+    }
+
     public CorType ArrayOrPointerOf(CorType element, ElementKind kind, int rank) =>
         new(new ComObject(new ComObject(Get(5)).Get(4)).As(Iid.AppDomain2).Get(3, (int)kind, rank, element.Pointer));
 
@@ -52,6 +69,9 @@ internal sealed unsafe class CorFunction(nint pointer) : ComObject(pointer)
     public int Token => (int)Get(5);
 
     public CorCode ILCode => new(Get(6));
+
+    /// <summary>Fails unless the method has been compiled.</summary>
+    public CorCode NativeCode => new(Get(7));
 
     public void MarkAsExternalCode() => As(Iid.Function2).Try(3, 0);
 }
@@ -111,7 +131,7 @@ internal sealed unsafe class CorClass(nint pointer) : ComObject(pointer)
 }
 
 /// <summary>ICorDebugType: a constructed type.</summary>
-internal sealed class CorType(nint pointer) : ComObject(pointer)
+internal sealed unsafe class CorType(nint pointer) : ComObject(pointer)
 {
     public ElementKind Kind => (ElementKind)Get(3);
 
@@ -124,6 +144,16 @@ internal sealed class CorType(nint pointer) : ComObject(pointer)
     public CorType? Base => Get(7) is not 0 and var type ? new(type) : null;
 
     public int Rank => (int)Get(9);
+
+    public TypeId Id
+    {
+        get
+        {
+            TypeId id = default;
+            As(Iid.Type2).Call(3, (nint)(&id));
+            return id;
+        }
+    }
 
     public CorValue StaticField(int token, CorFrame? frame) => new(Get(8, token, frame?.Pointer ?? 0));
 }

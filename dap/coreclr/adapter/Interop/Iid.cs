@@ -21,6 +21,8 @@ internal static class Iid
     public static readonly Guid ILFrame2 = new("5D88A994-6C30-479B-890F-BCEF88B129A5");
     public static readonly Guid ILFrame3 = new("9A9E2ED6-04DF-4FE0-BB50-CAB64126AD24");
     public static readonly Guid NativeFrame = new("03E26314-4F76-11D3-88C6-006097945418");
+    public static readonly Guid Type2 = new("E6E91D79-693D-48BC-B417-8284B4F10FB5");
+    public static readonly Guid MetaDataImport = new("7DAC8207-D3AE-4C75-9B67-92801A497D44");
     public static readonly Guid Eval2 = new("FB0D9CE7-BE66-4683-9D32-A42A04E2FD91");
     public static readonly Guid Value2 = new("5E0B54E7-D88A-4626-9420-A691E0A78B49");
     public static readonly Guid GenericValue = new("CC7BCAF8-8A68-11D2-983C-0000F808342D");

@@ -25,8 +25,6 @@ internal static class Attributes
     }
 
     /// <summary>The names that source code gave to the elements of the tuples in a field's or parameter's type.</summary>
-    public static bool IsDynamic(Module module, EntityHandle owner) => Has(module, owner, "DynamicAttribute");
-
     public static string?[]? TupleNames(Module module, EntityHandle owner) => Find(module, owner, "TupleElementNamesAttribute")?.Texts();
 
     private static StringHandle TypeName(MetadataReader reader, EntityHandle constructor)
@@ -49,6 +47,14 @@ internal sealed class AttributeValue(MetadataReader reader, BlobHandle blob)
     public bool HasTwoFlags => Start().RemainingBytes == 4;
 
     public bool Flag(int index) => reader.GetBlobBytes(blob)[2 + index] != 0;
+
+    /// <summary>The first argument, when it is an array of Booleans. Empty if there is no argument.</summary>
+    public bool[] Flags()
+    {
+        var arguments = Start();
+        return arguments.RemainingBytes < sizeof(int) ? []
+            : Array.ConvertAll(arguments.ReadBytes(arguments.ReadInt32()), flag => flag != 0);
+    }
 
     public int Number() => Start().ReadInt32();
 

@@ -30,6 +30,11 @@ internal sealed class FieldDef
 
     public bool IsPublic => (_row.Attributes & FieldAttributes.FieldAccessMask) == FieldAttributes.Public;
 
+    public bool IsReadOnly => (_row.Attributes & FieldAttributes.InitOnly) != 0;
+
+    /// <summary>Fields and methods encode who may use them in the same way.</summary>
+    public MethodAttributes Visibility => (MethodAttributes)(_row.Attributes & FieldAttributes.FieldAccessMask);
+
     /// <summary>The name in source code. It differs for a captured parameter of a primary constructor.</summary>
     public string SourceName => Name.StartsWith('<') && Name.EndsWith(">P", StringComparison.Ordinal) ? Name[1..^2] : Name;
 

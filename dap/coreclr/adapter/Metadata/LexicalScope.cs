@@ -3,12 +3,19 @@ using System.Text;
 
 namespace Flightdeck.Adapter.Metadata;
 
-internal sealed record LocalSlot(string Name, int Slot, string?[]? TupleNames, bool IsDynamic);
+internal sealed record LocalSlot(string Name, int Slot, string?[]? TupleNames, bool[]? DynamicFlags);
 
 internal sealed record NamedConstant(string Name, RuntimeType Type, object? Value);
 
 /// <summary>A using directive: of a namespace, or of a type's static members, or an alias for either.</summary>
-internal sealed record Import(string? Alias, string? Namespace, RuntimeType? Type);
+internal sealed record Import(string? Alias, string? Namespace, RuntimeType? Type)
+{
+    /// <summary>How many namespace declarations are around the directive.</summary>
+    public int Depth { get; init; }
+
+    /// <summary>The assembly that the namespace is taken from, when the directive starts with an extern alias.</summary>
+    public string? Assembly { get; init; }
+}
 
 /// <summary>The names that the PDB says are visible at one IL offset.</summary>
 internal sealed class LexicalScope
@@ -63,6 +70,9 @@ internal sealed class LexicalScope
         return start <= _offset && _offset < start + blob.ReadInt32();
     }
 
+    private static bool[]? Bits(BlobReader blob) => blob.Length == 0 ? null
+        : [.. new System.Collections.BitArray(blob.ReadBytes(blob.Length)).Cast<bool>()];
+
     private void Read(Symbols symbols, LocalScope scope)
     {
         var reader = symbols.Reader;
@@ -72,7 +82,7 @@ internal sealed class LexicalScope
             {
                 var blob = symbols.Custom(handle, s_tupleNames);
                 string[]? names = blob.Length == 0 ? null : blob.ReadUTF8(blob.Length - 1).Split('\0');
-                Locals.Add(new(reader.GetString(local.Name), local.Index, names, symbols.Custom(handle, s_dynamic).Length > 0));
+                Locals.Add(new(reader.GetString(local.Name), local.Index, names, Bits(symbols.Custom(handle, s_dynamic))));
             }
         }
         foreach (var handle in scope.GetLocalConstants())
@@ -104,26 +114,33 @@ internal sealed class LexicalScope
 
     private List<Import> ReadImports()
     {
-        var imports = new List<Import>();
-        for (var handle = _importScope; !handle.IsNil;)
+        var scopes = new List<ImportScope>();
+        for (var handle = _importScope; !handle.IsNil; handle = scopes[^1].Parent)
         {
-            var reader = _method.Module.Symbols!.Reader;
-            var scope = reader.GetImportScope(handle);
-            foreach (var import in scope.GetImports())
-            {
-                string Text(BlobHandle blob) => Encoding.UTF8.GetString(reader.GetBlobBytes(blob));
-                string? alias = import.Alias.IsNil ? null : Text(import.Alias);
-                if (import.Kind is ImportDefinitionKind.ImportType or ImportDefinitionKind.AliasType)
-                {
-                    imports.Add(new(alias, null, new Signatures(_method.Module, [], []).Type(import.TargetType)));
-                }
-                else if (import.Kind is ImportDefinitionKind.ImportNamespace or ImportDefinitionKind.AliasNamespace)
-                {
-                    imports.Add(new(alias, Text(import.TargetNamespace), null));
-                }
-            }
-            handle = scope.Parent;
+            scopes.Add(_method.Module.Symbols!.Reader.GetImportScope(handle));
         }
-        return imports;
+        // The last scope is the module's, and the one before it is the file's.
+        return scopes.SelectMany((scope, i) => scope.GetImports().Select(ReadImport).OfType<Import>()
+            .Select(import => import with { Depth = Math.Max(scopes.Count - 2 - i, 0) })).ToList();
+    }
+
+    private Import? ReadImport(ImportDefinition import)
+    {
+        var module = _method.Module;
+        string Text(BlobHandle blob) => Encoding.UTF8.GetString(module.Symbols!.Reader.GetBlobBytes(blob));
+        string? alias = import.Alias.IsNil ? null : Text(import.Alias);
+        return import.Kind switch
+        {
+            ImportDefinitionKind.ImportType or ImportDefinitionKind.AliasType =>
+                new(alias, null, new Signatures(module, [], []).Type(import.TargetType)),
+            ImportDefinitionKind.ImportNamespace or ImportDefinitionKind.AliasNamespace =>
+                new(alias, Text(import.TargetNamespace), null),
+            ImportDefinitionKind.ImportAssemblyNamespace or ImportDefinitionKind.AliasAssemblyNamespace =>
+                new(alias, Text(import.TargetNamespace), null)
+                {
+                    Assembly = module.Reader.GetString(module.Reader.GetAssemblyReference(import.TargetAssembly).Name),
+                },
+            _ => null,
+        };
     }
 }

@@ -23,20 +23,25 @@ internal static class Members
     }
 
     /// <summary>A <see cref="BoundField"/>, a property's getter as a <see cref="BoundMethod"/>, or null.</summary>
-    public static object? FieldOrGetter(RuntimeType type, string name)
+    public static object? FieldOrGetter(RuntimeType type, string name) => FieldsAndGetters(type, name).FirstOrDefault();
+
+    /// <summary>Every field and property of that name, including those that a derived type hides.</summary>
+    public static List<object> FieldsAndGetters(RuntimeType type, string name)
     {
+        var members = new List<object>();
         foreach (var owner in Owners(type))
         {
-            if (owner.Definition!.Properties.Find(property => property.Name == name) is { Getter.ParameterCount: 0 } found)
+            var definition = owner.Definition!;
+            if (definition.Properties.Find(property => property.Name == name) is { Getter.ParameterCount: 0 } found)
             {
-                return new BoundMethod(owner, found.Getter, []);
+                members.Add(new BoundMethod(owner, found.Getter, []));
             }
-            if (owner.Definition.Fields.Find(field => field.SourceName == name) is { } field)
+            else if (definition.Fields.Find(field => field.SourceName == name) is { } field)
             {
-                return new BoundField(owner, field);
+                members.Add(new BoundField(owner, field));
             }
         }
-        return null;
+        return members;
     }
 
     public static List<BoundMethod> Methods(RuntimeType type, string name)
@@ -67,33 +72,24 @@ internal static class Members
         {
             return method;
         }
-        if (method.TypeArguments.Length > 0)
+        var declared = method.Definition;
+        if (method.TypeArguments.Length > 0 || receiver.IsEmitted
+            || receiver.Lineage.Exists(owner => owner.Definition!.Reimplements(declared.Name)))
         {
             return null;
         }
-        bool viaInterface = method.Owner.Definition!.IsInterface;
-        foreach (var owner in receiver.Lineage)
+        var namesakes = Methods(receiver, declared.Name).FindAll(other =>
+            other.Definition.ParameterCount == declared.ParameterCount && RuntimeType.Same(other.Parameters, method.Parameters));
+        // One method must start the chain of overrides. With two, one hides the other.
+        if (namesakes.FindAll(other => !other.Definition.IsOverride) is not [var first])
         {
-            var namesakes = owner.Definition!.Methods.FindAll(other => other.Name == method.Definition.Name && other.ParameterCount == method.Definition.ParameterCount);
-            if (owner == method.Owner)
-            {
-                return method;
-            }
-            if (viaInterface && owner.Definition.Methods.Exists(other => other.Name.EndsWith("." + method.Definition.Name, StringComparison.Ordinal)))
-            {
-                return null;
-            }
-            if (namesakes is [var only] && new BoundMethod(owner, only, []) is var candidate && RuntimeType.Same(candidate.Parameters, method.Parameters))
-            {
-                // A base class might hide the method or be the one that implements the interface.
-                bool alone = Methods(receiver, only.Name).Count(other => !other.Definition.IsOverride && other.Definition.ParameterCount == only.ParameterCount) == 1;
-                return alone && !only.IsStatic && (viaInterface ? only.IsPublic : only.IsOverride) ? candidate : null;
-            }
-            if (namesakes.Count > 0)
-            {
-                return null;
-            }
+            return null;
         }
-        return null;
+        // A public method implements an interface only if its class, or a derived one, lists that interface.
+        bool isReached = method.Owner.Definition!.IsInterface
+            ? first.Definition is { IsPublic: true, IsStatic: false, TypeParameters: [] }
+                && first.Owner.OwnInterfaces.Contains(method.Owner) && first.ReturnType == method.ReturnType
+            : first.Definition == declared || declared.IsOverride;
+        return isReached ? namesakes[0] : null;
     }
 }

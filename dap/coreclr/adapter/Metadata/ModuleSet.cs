@@ -8,10 +8,26 @@ internal sealed class ModuleSet
     private readonly RuntimeType?[] _primitives = new RuntimeType?[(int)ElementKind.Object + 1];
     private readonly Dictionary<long, RuntimeType> _byPointer = [];
     private int _lastId;
+    private List<Module> _ofProgram = [];
+    private (int LastId, int Count) _listedAt;
 
     public bool JustMyCode { get; init; }
 
     public List<Module> All { get; } = [];
+
+    /// <summary>The modules without those of compiled expressions, of which a long session gathers thousands.</summary>
+    public List<Module> OfProgram
+    {
+        get
+        {
+            if (_listedAt != (_lastId, All.Count))
+            {
+                _listedAt = (_lastId, All.Count);
+                _ofProgram = All.FindAll(module => !module.IsExpression);
+            }
+            return _ofProgram;
+        }
+    }
 
     /// <summary>System.Private.CoreLib, which always loads first.</summary>
     public Module Core { get; private set; } = null!;
@@ -49,8 +65,16 @@ internal sealed class ModuleSet
     /// <summary>Finds an assembly by name. Among namesakes in several load contexts, the neighbour's folder wins.</summary>
     public Module? Named(string assembly, Module neighbour)
     {
-        var found = All.FindAll(module => module.Name.Equals(assembly + ".dll", StringComparison.OrdinalIgnoreCase));
-        return found.Count < 2 ? found.FirstOrDefault() : found.Find(module => Path.GetDirectoryName(module.Path) == Path.GetDirectoryName(neighbour.Path)) ?? found[0];
+        string file = assembly + ".dll";
+        var found = OfProgram.FindAll(module => module.Name.Equals(file, StringComparison.OrdinalIgnoreCase));
+        if (found.Count < 2 || found.Contains(neighbour))
+        {
+            return found.Count < 2 ? found.FirstOrDefault() : neighbour;
+        }
+        var beside = found.FindAll(module => Path.GetDirectoryName(module.Path) == Path.GetDirectoryName(neighbour.Path));
+        // When one folder is loaded several times, each copy of an assembly loads its own copy of what it needs.
+        int copy = All.FindAll(module => module.Path == neighbour.Path).IndexOf(neighbour);
+        return beside.ElementAtOrDefault(copy) ?? beside.FirstOrDefault() ?? found[0];
     }
 
     public RuntimeType CoreType(string fullName, params RuntimeType[] arguments) =>
@@ -76,8 +100,8 @@ internal sealed class ModuleSet
                 {
                     return module.Type(definition.Token).Instantiate(Array.ConvertAll(cor.Arguments, TypeOf));
                 }
-                // A generated proxy has no metadata on disk; what the user cares about is in its base class.
-                return cor.Base is { } inherited ? TypeOf(inherited) : this[ElementKind.Object];
+                var inherited = cor.Base is { } parent ? TypeOf(parent) : this[ElementKind.Object];
+                return new RuntimeType(inherited, cor, definition.Module.TypeName(definition.Token) ?? inherited.Name);
             case ElementKind.Array:
                 return TypeOf(cor.Element).Derive(ElementKind.Array, cor.Rank);
             case ElementKind.Vector or ElementKind.Pointer or ElementKind.ByRef:

@@ -29,6 +29,19 @@ internal sealed class RuntimeType
         _unresolvedName = name;
     }
 
+    /// <summary>A class that the program emitted at run time. It is described by the declared class that it derives from.</summary>
+    public RuntimeType(RuntimeType inherited, CorType cor, string name)
+    {
+        Modules = inherited.Modules;
+        Definition = inherited.Definition;
+        Arguments = inherited.Arguments;
+        Kind = ElementKind.Class;
+        IsEmitted = true;
+        _lineage = inherited.Lineage;
+        _cor = cor;
+        _name = name;
+    }
+
     private RuntimeType(RuntimeType element, ElementKind kind, int rank)
     {
         Modules = element.Modules;
@@ -49,6 +62,21 @@ internal sealed class RuntimeType
     public RuntimeType? Element { get; }
 
     public int Rank { get; }
+
+    /// <summary>Whether this is one of the type parameters of a <see cref="Generics"/>.</summary>
+    public bool IsParameter { get; init; }
+
+    /// <summary>
+    /// Whether the program made this class with Reflection.Emit, as proxies and mocks are made. The adapter cannot
+    /// read which methods it overrides or which interfaces it adds, so those questions go to the program.
+    /// </summary>
+    public bool IsEmitted { get; }
+
+    /// <summary>The type itself, or for an emitted class, the declared class that it derives from.</summary>
+    public RuntimeType Declared => IsEmitted ? Lineage[0] : this;
+
+    /// <summary>The interfaces that the type's own declaration lists.</summary>
+    public IEnumerable<RuntimeType> OwnInterfaces => Definition!.InterfaceHandles().Select(Signatures.Type);
 
     /// <summary>The name as C# spells it, with its namespace.</summary>
     public string Name => _name ??= _unresolvedName ?? TypeNames.Display(this);
@@ -90,7 +118,7 @@ internal sealed class RuntimeType
         : [this, .. Signatures.Type(Definition.BaseHandle).Lineage];
 
     public List<RuntimeType> Interfaces => _interfaces ??= Lineage
-        .SelectMany(type => type.Definition!.InterfaceHandles().Select(type.Signatures.Type))
+        .SelectMany(type => type.OwnInterfaces)
         .SelectMany(type => type.Interfaces.Prepend(type))
         .Distinct()
         .ToList();

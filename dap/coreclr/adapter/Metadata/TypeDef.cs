@@ -53,14 +53,21 @@ internal sealed class TypeDef
     public bool IsInterface => (_row.Attributes & TypeAttributes.Interface) != 0;
 
     /// <summary>Whether the compiler made it to hold captured variables.</summary>
-    public bool IsClosure => Name.StartsWith("<>c__DisplayClass", StringComparison.Ordinal);
+    public bool IsClosure => Name.StartsWith("<>c__DisplayClass", StringComparison.Ordinal)
+        || Name.StartsWith("_Closure$__", StringComparison.Ordinal);
 
-    public bool IsPublic => (_row.Attributes & TypeAttributes.VisibilityMask) is TypeAttributes.Public or TypeAttributes.NestedPublic;
+    public TypeAttributes Visibility => _row.Attributes & TypeAttributes.VisibilityMask;
+
+    /// <summary>Whether it was declared with the file modifier, which gives it a name like &lt;File&gt;F12AB__Name.</summary>
+    public bool IsFileLocal => Outer == null && Name.StartsWith('<') && Name.Contains(">F") && Name.Contains("__");
+
+    public bool IsPublic => Visibility is TypeAttributes.Public or TypeAttributes.NestedPublic;
 
     public bool IsAnonymous => Name.StartsWith("<>f__AnonymousType", StringComparison.Ordinal);
 
     /// <summary>Whether the compiler made this type for a lambda, an iterator or an async method. F# marks its own with @.</summary>
-    public bool IsGenerated => Outer != null && (Name.StartsWith('<') || Name.Contains('@'));
+    public bool IsGenerated => Outer != null && (Name.StartsWith('<') || Name.Contains('@') || IsClosure
+        || Name.StartsWith("VB$StateMachine", StringComparison.Ordinal));
 
     /// <summary>The type that the user wrote, around any generated ones.</summary>
     public TypeDef Written => IsGenerated ? Outer!.Written : this;
@@ -103,6 +110,24 @@ internal sealed class TypeDef
         {
             yield return Module.Reader.GetInterfaceImplementation(handle).Interface;
         }
+    }
+
+    /// <summary>Whether the type says explicitly which of its methods implements or overrides a method of this name.</summary>
+    public bool Reimplements(string name)
+    {
+        var reader = Module.Reader;
+        foreach (var handle in _row.GetMethodImplementations())
+        {
+            var declaration = reader.GetMethodImplementation(handle).MethodDeclaration;
+            var declared = declaration.Kind == HandleKind.MethodDefinition
+                ? reader.GetMethodDefinition((MethodDefinitionHandle)declaration).Name
+                : reader.GetMemberReference((MemberReferenceHandle)declaration).Name;
+            if (reader.StringComparer.Equals(declared, name))
+            {
+                return true;
+            }
+        }
+        return false;
     }
 
     public TypeDef? Nested(string name)

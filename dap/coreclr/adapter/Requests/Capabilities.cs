@@ -8,7 +8,7 @@ internal static class Capabilities
         "ConfigurationDoneRequest FunctionBreakpoints ConditionalBreakpoints HitConditionalBreakpoints LogPoints BreakpointLocationsRequest "
         + "EvaluateForHovers ClipboardContext SetVariable SetExpression ValueFormattingOptions CompletionsRequest "
         + "ExceptionInfoRequest ExceptionFilterOptions GotoTargetsRequest StepInTargetsRequest ModulesRequest "
-        + "RestartRequest TerminateRequest DelayedStackTraceLoading ANSIStyling FlightdeckObservers";
+        + "RestartRequest TerminateRequest DelayedStackTraceLoading ANSIStyling FlightdeckObservers FlightdeckRunCode";
 
     public static Json Describe()
     {

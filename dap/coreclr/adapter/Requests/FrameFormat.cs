@@ -7,7 +7,7 @@ internal static class FrameFormat
 {
     public static string Name(Frame frame, Json format)
     {
-        var display = format.Flag("parameterValues") ? Display.Implicit(frame.Thread) : null;
+        var display = format.Flag("parameterValues") ? ValueRequests.DisplayFor(frame.Thread, []) : null;
         string Parameter(string type, string name)
         {
             string declared = $"{(format.Flag("parameterTypes", true) ? type : "")} {(format.Flag("parameterNames", true) ? name : "")}".Trim();

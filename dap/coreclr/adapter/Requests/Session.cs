@@ -93,9 +93,16 @@ internal sealed class Session
 
     public void Leave()
     {
-        Mailbox.Post(() => _lifetime.Disconnect([]));
+        Mailbox.Post(() => _lifetime.Disconnect([]), Urgency.End);
         AwaitExit();
     }
+
+    private static Urgency UrgencyOf(object? command) => command switch
+    {
+        "disconnect" or "terminate" or "restart" => Urgency.End,
+        "continue" or "next" or "stepIn" or "stepOut" or "goto" or "flightdeck/runTo" or "pause" => Urgency.Motion,
+        _ => Urgency.None,
+    };
 
     private static void AwaitExit()
     {
@@ -128,7 +135,7 @@ internal sealed class Session
                 _opening?.Add(text);
                 if (_opening == null || message.Member("command") is not ("launch" or "attach"))
                 {
-                    Mailbox.Post(() => Answer(message));
+                    Mailbox.Post(() => Answer(message), UrgencyOf(message.Member("command")));
                 }
                 else
                 {

@@ -62,7 +62,7 @@ internal sealed class StackRequests(Session session)
     {
         var thread = session.Thread(arguments);
         var exception = thread.Exception ?? throw new DebugException("The thread has no exception.");
-        var details = Exceptions.Details(new Invoker(thread, thread.Debuggee.Options.ImplicitTimeout), exception, "$exception");
+        var details = Exceptions.Details(ValueRequests.DisplayFor(thread, arguments).Invoker, exception, "$exception");
         return new()
         {
             ["exceptionId"] = exception.Actual.Name,

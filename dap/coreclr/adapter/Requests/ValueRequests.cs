@@ -9,6 +9,16 @@ internal sealed class ValueRequests(Session session)
     // What a client gets that does not page. The rest is behind a last row.
     private const int PageSize = 1000;
 
+    // How many items of a sequence the console writes on the line of its result.
+    private const int ItemsOnOneLine = 10;
+
+    /// <summary>How to show values for a request. With runCode set to false, none of the program's code runs.</summary>
+    public static Display DisplayFor(DebugThread thread, Json arguments, Purpose purpose = Purpose.Watch) =>
+        new(new Invoker(thread, thread.Debuggee.Options.Timeout, purpose)
+        {
+            Refusal = arguments.Flag("runCode", true) ? null : "Not evaluated, because this client may not run the program's code.",
+        });
+
     public Json Scopes(Json arguments)
     {
         var scope = ScopeOf(arguments);
@@ -20,7 +30,7 @@ internal sealed class ValueRequests(Session session)
     public Json Variables(Json arguments)
     {
         var branch = BranchOf(arguments);
-        var display = Implicit(branch.Scope);
+        var display = DisplayFor(branch.Scope.Thread, arguments);
         string? filter = arguments.Text("filter");
         int start = Math.Max(arguments.Number("start") ?? 0, 0), count = arguments.Number("count") ?? 0;
         // Items whose number the client was not told can only reach it along with the named members.
@@ -30,7 +40,8 @@ internal sealed class ValueRequests(Session session)
         var rows = new List<Row>();
         for (int index = start; index < end; index++)
         {
-            rows.Add(branch.Node.Item(display, index));
+            var item = branch.Node.Item(display, index);
+            rows.Add(branch.Node.HasNamedItems ? Named(display, item) : item);
         }
         if (count <= 0 && end < items)
         {
@@ -52,10 +63,15 @@ internal sealed class ValueRequests(Session session)
         var scope = ScopeOf(arguments);
         var style = Formatted(new Style { Limit = arguments.Text("context") == "clipboard" ? int.MaxValue - 1 : Style.DefaultLimit }, arguments);
         string expression = Specifiers.Split(arguments.RequiredText("expression"), ref style);
-        var value = Evaluator.Evaluate(Explicit(scope), scope, expression);
+        string? context = arguments.Text("context");
+        var before = DisplayFor(scope.Thread, arguments, context is "watch" or "hover" ? Purpose.Watch : Purpose.Command);
+        var value = Evaluator.Evaluate(context == "hover" ? before.Invoker : before.Asked, scope, expression);
+        var display = DisplayFor(scope.Thread, arguments);
+        var results = style.Results || (context == "repl" && !style.Raw && ResultsNode.IsLazy(value)) ? ResultsNode.For(value) : null;
+        string? items = results == null ? null : OneLine(display, results, style);
         string path = expression.All(c => Identifiers.IsPart(c) || c is '.' or '$') ? expression : "(" + expression + ")";
-        var result = Describe(Implicit(scope), scope, new Row(expression, () => value, path), style, lenient: false);
-        result["result"] = value.Type.Kind == ElementKind.Void ? "Expression has been evaluated and has no value" : result["value"];
+        var result = Describe(display, scope, new Row(expression, () => value, path) { Children = results }, style, lenient: false);
+        result["result"] = value.Type.Kind == ElementKind.Void ? "Expression has been evaluated and has no value" : items ?? result["value"];
         result["name"] = result["value"] = result["evaluateName"] = null;
         return result;
     }
@@ -63,7 +79,7 @@ internal sealed class ValueRequests(Session session)
     public Json SetVariable(Json arguments)
     {
         var branch = BranchOf(arguments);
-        var display = Implicit(branch.Scope);
+        var display = DisplayFor(branch.Scope.Thread, arguments, Purpose.Command);
         string name = arguments.RequiredText("name");
         var row = branch.Shown.FindLast(shown => shown.Name == name) ?? branch.Node.Members(display).Find(member => member.Name == name)
             ?? (int.TryParse(name.Trim('[', ']'), out int index) && index >= 0 && index < branch.Node.Count(display) ? branch.Node.Item(display, index) : null);
@@ -71,16 +87,18 @@ internal sealed class ValueRequests(Session session)
         {
             throw new DebugException(row == null ? $"There is no variable {name} here." : $"{name} is read-only.");
         }
-        Assignment.Assign(Explicit(branch.Scope), branch.Scope, row.Kind == "property" ? null : row.Read(), row.Path, arguments.RequiredText("value"));
-        return Describe(Implicit(branch.Scope), branch.Scope, row, Formatted(branch.Style, arguments));
+        Assignment.Assign(display.Asked, branch.Scope, row.Kind == "property" ? null : row.Read(), row.Path, arguments.RequiredText("value"));
+        return Describe(DisplayFor(branch.Scope.Thread, arguments), branch.Scope, row, Formatted(branch.Style, arguments));
     }
 
     public Json SetExpression(Json arguments)
     {
         var scope = ScopeOf(arguments);
         string path = arguments.RequiredText("expression");
-        Assignment.Assign(Explicit(scope), scope, scope.Find(path.Trim()), path, arguments.RequiredText("value"));
-        return Describe(Implicit(scope), scope, new Row(path, () => Evaluator.Evaluate(Explicit(scope), scope, path), path), Formatted(new Style(), arguments));
+        var invoker = DisplayFor(scope.Thread, arguments, Purpose.Command).Asked;
+        Assignment.Assign(invoker, scope, scope.Find(path.Trim()), path, arguments.RequiredText("value"));
+        var row = new Row(path, () => Evaluator.Evaluate(invoker, scope, path), path);
+        return Describe(DisplayFor(scope.Thread, arguments), scope, row, Formatted(new Style(), arguments));
     }
 
     public Json Completions(Json arguments)
@@ -89,12 +107,32 @@ internal sealed class ValueRequests(Session session)
         string[] lines = arguments.RequiredText("text").Split('\n');
         string line = lines[Math.Clamp(arguments.Member("line") == null ? 0 : session.Places.Line(arguments) - 1, 0, lines.Length - 1)];
         string typed = line[..Math.Clamp(session.Places.Column(arguments) - 1, 0, line.Length)];
-        return new() { ["targets"] = Completion.For(Implicit(scope).Invoker, scope, typed, 1 - session.Places.ColumnShift) };
+        return new() { ["targets"] = Completion.For(DisplayFor(scope.Thread, arguments).WithoutCode.Invoker, scope, typed, 1 - session.Places.ColumnShift) };
     }
 
-    private static Invoker Explicit(Scope scope) => new(scope.Thread, scope.Thread.Debuggee.Options.Timeout);
+    /// <summary>Enumerates a sequence, and writes how many items it has and the first of them.</summary>
+    private static string OneLine(Display display, ResultsNode results, Style style)
+    {
+        int count = results.Count(display);
+        var first = Enumerable.Range(0, Math.Min(count, ItemsOnOneLine)).Select(i => display.Text(results.Item(display, i).Read!(), style.Nested));
+        return $"Count {(results.IsCut ? ">" : "=")} {count} [{string.Join(", ", first)}{(count > ItemsOnOneLine ? ", ..." : "")}]";
+    }
 
-    private static Display Implicit(Scope scope) => Display.Implicit(scope.Thread);
+    /// <summary>An item may name itself through DebuggerDisplay, as the entries of the framework's dictionaries do.</summary>
+    private static Row Named(Display display, Row item)
+    {
+        try
+        {
+            var value = item.Read!();
+            return !value.IsNull && DebuggerAttributes.DisplayOf(value.Actual)?.Named("Name") is { } name
+                ? item with { Name = display.Fill(name, value, new Style()) }
+                : item;
+        }
+        catch (DebugException)
+        {
+            return item;
+        }
+    }
 
     private static Style Formatted(Style style, Json arguments) => arguments.Object("format").Flag("hex") ? style with { Hexadecimal = true } : style;
 
@@ -117,15 +155,31 @@ internal sealed class ValueRequests(Session session)
             scope.Declare("$exception", exception.As(exception.Actual));
         }
         var returned = Returned(scope);
-        for (int i = 0; i < returned.Count; i++)
+        if ((arguments.Text("expression") + arguments.Text("value") + arguments.Text("text")).Contains('$'))
         {
-            scope.Declare("$ReturnValue" + (i + 1).ToString(), returned[i].Value);
-            scope.Declare("$ReturnValue", returned[i].Value);
+            for (int i = 0; i < returned.Count; i++)
+            {
+                DeclareResult(scope, returned[i], "$ReturnValue" + (i + 1).ToString(), i == returned.Count - 1);
+            }
         }
         return scope;
     }
 
-    private List<Variable> Returned(Scope scope) => session.Running.Returns is var returns && returns.ThreadId == scope.Thread.Id && scope.IsInnermost ? returns.Values : [];
+    private static void DeclareResult(Scope scope, Returned result, string name, bool isLast)
+    {
+        try
+        {
+            scope.Declare(name, result.Value.Value);
+            scope.Declare(isLast ? "$ReturnValue" : name, result.Value.Value);
+        }
+        catch (DebugException)
+        {
+            // The result's row among the locals gives the reason that it has no value.
+        }
+    }
+
+    private List<Returned> Returned(Scope scope) =>
+        session.Running.Returns is var returns && returns.ThreadId == scope.Thread.Id && scope.IsInnermost ? returns.Values : [];
 
     private List<Row> Locals(Scope scope)
     {
@@ -138,7 +192,7 @@ internal sealed class ValueRequests(Session session)
         for (int i = 0; i < returned.Count; i++)
         {
             var result = returned[i];
-            rows.Add(new(result.Name + " returned", () => result.Value, "$ReturnValue" + (i == returned.Count - 1 ? "" : (i + 1).ToString())) { IsReadOnly = true });
+            rows.Add(new(result.Name + " returned", () => result.Value.Value, "$ReturnValue" + (i == returned.Count - 1 ? "" : (i + 1).ToString())) { IsReadOnly = true });
         }
         if (scope.This is { } self)
         {
@@ -162,7 +216,7 @@ internal sealed class ValueRequests(Session session)
             {
                 description["value"] = display.Text(value, style);
                 description["type"] = Display.TypeOf(value);
-                children ??= (style.Results && !value.IsNull && !value.IsConstant ? ResultsNode.For(value) : null) ?? Expansion.Of(display, value, row.Path, style.Raw);
+                children ??= Expansion.Of(display, value, row.Path, style.Raw);
                 description["memoryReference"] = children == null || value.IsConstant || value.Actual.IsValueType || !session.ClientCapabilities.Flag("supportsMemoryReferences")
                     ? null
                     : "0x" + value.Address.ToString("x");
@@ -180,7 +234,12 @@ internal sealed class ValueRequests(Session session)
         var inherited = new Style { Hexadecimal = style.Hexadecimal };
         description["variablesReference"] = children == null ? 0 : session.References.Add(new Branch(children, scope, inherited));
         description["indexedVariables"] = children?.KnownCount;
-        description["namedVariables"] = children is CollectionNode ? children.Members(display).Count : null;
+        description["namedVariables"] = children switch
+        {
+            CollectionNode or ResultsNode { KnownCount: not null } => children.Members(display).Count,
+            ProxyNode { KnownCount: not null } => 1,
+            _ => null,
+        };
         description["presentationHint"] = row.Kind == null && !row.IsReadOnly ? null
             : new Json { ["kind"] = row.Kind, ["attributes"] = row.IsReadOnly ? new[] { "readOnly" } : null };
         return description;

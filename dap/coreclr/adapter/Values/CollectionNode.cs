@@ -20,7 +20,7 @@ internal sealed class CollectionNode(Value value, Collection collection, string?
 
     private Row Entry(Display display, Value entry, int index)
     {
-        var key = entry.Field("key");
+        var key = entry.Field("key").AsResult();
         var type = key.Unwrapped.Actual;
         string name = "[" + display.Text(key, new Style().Nested) + "]";
         string? literal = type.IsEnum && !name.Contains('|') && !char.IsDigit(name[1]) ? $"[{type.Name}.{name[1..]}"

@@ -27,6 +27,10 @@ internal static class Collections
         {
             return new(value.Actual, value.Target.Count, value.Element) { HasIndexer = true };
         }
+        if (Spans.Inline(invoker, value) is { } inline)
+        {
+            return inline;
+        }
         foreach (var type in value.Actual.Lineage)
         {
             if (type.Definition!.Namespace.StartsWith("System", StringComparison.Ordinal) && Read(invoker, value, type) is { } collection)
@@ -51,7 +55,7 @@ internal static class Collections
             case "System.Collections.Generic.Dictionary`2":
                 return Hashed(type, Field, "next", entry => entry) with { IsKeyed = true };
             case "System.Collections.Generic.HashSet`1":
-                return Hashed(type, Field, "Next", entry => entry.Field("Value"));
+                return Hashed(type, Field, "Next", entry => entry.Field("Value").AsResult());
             case "System.Collections.Immutable.ImmutableArray`1" when Field("array") is { IsNull: false } array:
                 return new(type, array.Target.Count, array.Element) { Label = "Length", HasIndexer = true };
             case "System.ArraySegment`1" when Field("_offset").Int is var offset && Field("_array") is var whole:
@@ -60,11 +64,27 @@ internal static class Collections
                 return Field(type.Definition!.Name[0] == 'C' ? "items" : "list") is { IsNull: false, Actual.Key: "" or "System.Collections.Generic.List`1" } inner
                     ? Read(invoker, inner)! with { Type = type }
                     : null;
+            case "System.Collections.Generic.LinkedList`1":
+                return Linked(type, Field("count").Int, Field("head"));
             case "System.Span`1" or "System.ReadOnlySpan`1":
                 return new(type, Spans.Length(value), i => Spans.Element(invoker, value, i)) { Label = "Length", HasIndexer = true };
             default:
                 return null;
         }
+    }
+
+    private static Collection Linked(RuntimeType type, int count, Value head)
+    {
+        // Each node that has been reached is kept by a handle, so that it need not be found from the head again.
+        var nodes = new List<Value>();
+        return new(type, count, i =>
+        {
+            while (nodes.Count <= i)
+            {
+                nodes.Add((nodes.Count == 0 ? head : nodes[^1].Field("next")).Detached(head.Thread.Debuggee.Track));
+            }
+            return nodes[i].Field("item");
+        });
     }
 
     private static Collection Hashed(RuntimeType type, Func<string, Value> field, string link, Func<Value, Value> item)

@@ -24,23 +24,39 @@ internal sealed record Style
 
     public int Depth { get; init; }
 
+    /// <summary>Whether the value is a part of another's line, where an object's members would take too much room.</summary>
+    public bool IsBrief { get; init; }
+
+    /// <summary>The addresses of the records that are being written around this value.</summary>
+    public nint[] Enclosing { get; init; } = [];
+
     public Style Nested => this with { NoQuotes = false, Depth = Depth + 1 };
 }
 
 /// <summary>The one line that stands for a value, by Visual Studio's rules.</summary>
-internal sealed class Display(Invoker invoker)
+internal sealed class Display(Invoker asked)
 {
-    // Displays that mention each other would otherwise never end.
-    private const int MaxDepth = 4;
+    /// <summary>Displays that mention each other would otherwise never end.</summary>
+    public const int MaxDepth = 4;
+
+    private const string TurnedOff = "Not evaluated, because implicit evaluation is off. Evaluate it in the console.";
 
     // All the getters and ToString calls behind one request share this much time.
     private const int ImplicitBudget = 4000;
 
-    public Invoker Invoker { get; } = invoker;
+    /// <summary>For code that the user has asked to run.</summary>
+    public Invoker Asked { get; } = asked;
 
-    /// <summary>For values that the user has not asked to run code for.</summary>
-    public static Display Implicit(DebugThread thread) =>
-        new(new Invoker(thread, thread.Debuggee.Options.ImplicitTimeout) { Deadline = Environment.TickCount64 + ImplicitBudget });
+    /// <summary>For the getters and ToString methods that run only to show a value.</summary>
+    public Invoker Invoker { get; } = asked with
+    {
+        Purpose = Purpose.Implicit,
+        Milliseconds = Math.Min(asked.Milliseconds, asked.Debuggee.Options.ImplicitTimeout),
+        Deadline = Environment.TickCount64 + ImplicitBudget,
+        Refusal = asked.Refusal ?? (asked.Debuggee.Options.ImplicitEvaluation ? null : TurnedOff),
+    };
+
+    public Display WithoutCode => Asked.Refusal != null ? this : new(Asked with { Refusal = "Not evaluated." });
 
     /// <summary>The declared type, followed by the actual one where they differ.</summary>
     public static string TypeOf(Value value) =>
@@ -78,6 +94,9 @@ internal sealed class Display(Invoker invoker)
         string shown = text.Length > style.Limit ? text[..style.Limit] : text;
         return (style.NoQuotes || (style.Raw && style.Depth > 0) ? shown : Scalars.Quote(shown)) + (shown.Length < text.Length ? "..." : "");
     }
+
+    private static bool HasOwnDisplay(RuntimeType type) => !type.IsArray && type.Lineage.Exists(owner =>
+        DebuggerAttributes.Find(owner.Definition!, "DebuggerDisplayAttribute") is { } found && !type.Modules.IsFramework(found.Module.Path));
 
     private static string? Cut(string? text, Style style) => text?.Length > style.Limit ? text[..style.Limit] + "..." : text;
 
@@ -121,25 +140,39 @@ internal sealed class Display(Invoker invoker)
             return String(characters, style);
         }
         // A class derived from a collection may have a display of its own.
-        if (Collections.Read(Invoker, value) is { } collection && (collection.Type == type || type.Definition!.Attribute("DebuggerDisplayAttribute") == null))
+        if (Collections.Read(Invoker, value) is { } collection && !HasOwnDisplay(type))
         {
-            return (collection.Type == type ? null : Overridden(value)) ?? collection.Label + " = " + Scalars.Format(collection.Count, style.Hexadecimal);
+            return (collection.Type == type ? null : Overridden(value, style)) ?? collection.Label + " = " + Scalars.Format(collection.Count, style.Hexadecimal);
         }
         if (type.Ancestor("System.Delegate") != null && value.Target.DelegateFunction is { } function && type.Modules.MethodOf(function) is { } target)
         {
             return "{Method = " + TypeNames.Method(target) + "}";
         }
-        foreach (var owner in type.Lineage)
+        if (DebuggerAttributes.DisplayOf(type)?.Text() is { } template && TryFill(template, value, style) is { } filled)
         {
-            if (owner.Key != "System.AggregateException" && owner.Definition!.Attribute("DebuggerDisplayAttribute")?.Text() is { } template)
-            {
-                return Fill(template, value, style);
-            }
+            return filled;
         }
-        return type.Ancestor("System.Exception") != null ? "{" + Exceptions.Summary(value) + "}" : Overridden(value);
+        if (type.Ancestor("System.Exception") != null)
+        {
+            return "{" + Exceptions.Summary(value) + "}";
+        }
+        return Overridden(value, style) ?? (style.IsBrief || ResultsNode.IsLazy(value) ? null : Previews.FirstMembers(this, value, style));
     }
 
-    private string? Overridden(Value value)
+    /// <summary>Null if the display needs code that may not run, as the members then say more than the reason would.</summary>
+    private string? TryFill(string template, Value value, Style style)
+    {
+        try
+        {
+            return Fill(template, value, style);
+        }
+        catch (NotEvaluatedException)
+        {
+            return null;
+        }
+    }
+
+    private string? Overridden(Value value, Style style)
     {
         var method = Members.Methods(value.Actual, "ToString").Find(candidate => candidate.Definition is { ParameterCount: 0, IsOverride: true });
         if (method == null || method.Owner.Key == "System.ValueType" || value.Actual.IsRefStruct)
@@ -148,7 +181,7 @@ internal sealed class Display(Invoker invoker)
         }
         try
         {
-            return "{" + Hangs.Guard(method.Definition, () => Invoker.Call(method, value)).Scalar + "}";
+            return "{" + (Previews.Record(this, value, method, style) ?? Invoker.Call(method, value).Scalar) + "}";
         }
         catch (DebugException)
         {

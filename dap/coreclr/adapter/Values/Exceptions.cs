@@ -32,10 +32,14 @@ internal static class Exceptions
             ["typeName"] = exception.Actual.Definition?.SourceName,
             ["fullTypeName"] = exception.Actual.Name,
             ["evaluateName"] = path,
-            ["stackTrace"] = Text(invoker, exception, "get_StackTrace"),
+            ["stackTrace"] = Text(IsOverridden(exception, "get_StackTrace") ? invoker : invoker with { Refusal = null }, exception, "get_StackTrace"),
             ["innerException"] = inner.Count > 0 ? inner : null,
         };
     }
+
+    /// <summary>The framework's own getter changes nothing, so it may run even when the program's code may not.</summary>
+    private static bool IsOverridden(Value exception, string getter) =>
+        exception.Actual.IsEmitted || Members.Methods(exception.Actual, getter).Count > 1;
 
     private static string? Text(Invoker invoker, Value exception, string getter)
     {

@@ -18,7 +18,7 @@ internal static class Expansion
             return type.Element!.Kind == ElementKind.Void || value.Slot.Referent == 0 ? null
                 : new RowsNode(_ => [new("*", () => new Value(value.Thread, type.Element, () => value.Slot.Dereference()), path == null ? null : $"(*{path})")]);
         }
-        path = type == declared || declared.IsNullable ? path : Cast(type, path);
+        path = type.Declared == declared || declared.IsNullable ? path : Cast(type.Declared.Is(declared) ? type.Declared : declared, path);
         if (type.IsTuple)
         {
             return new RowsNode(_ => Tuples.Elements(value).ConvertAll(element => new Row(element.Name, () => element.Value, Member(path, element.Name))));
@@ -29,11 +29,17 @@ internal static class Expansion
             return members;
         }
         var collection = Collections.Read(display.Invoker, value);
-        if (ProxyNode.TypeFor(type, collection?.Type) is { } proxy)
+        if (ResultsNode.IsLazy(value))
         {
-            return new ProxyNode(value, proxy, members);
+            return new RowsNode(_ => [ResultsNode.For(value)!.AsHeading(), Row.Heading("Raw View", members)]);
         }
-        return collection == null ? members : type.IsArray && collection.Count == 0 ? null : new CollectionNode(value, collection, path, type.IsArray ? null : members);
+        if (ProxyNode.TypeFor(type, collection != null) is { } proxy)
+        {
+            return new ProxyNode(value, proxy, members, ProxyNode.CountOf(display, value, proxy));
+        }
+        return collection == null ? members
+            : type.IsArray && collection.Count == 0 ? null
+            : new CollectionNode(value, collection, path, type.IsArray || Spans.IsFixedBuffer(type) ? null : members);
     }
 
     public static string? Member(string? path, string name) => path == null ? null : path + "." + Identifiers.Escape(name);

@@ -34,13 +34,31 @@ internal sealed class ObjectNode(Value value, string? path, bool isProxy = false
         {
             return rows;
         }
+        if (value.Actual.IsEmitted)
+        {
+            rows.AddRange(EmittedRows(display));
+        }
         AddHeading(rows, "Static members", member => member.IsStatic);
         AddHeading(rows, "Non-Public members", member => member is { IsStatic: false, IsProminent: false, IsRootHidden: false });
         if (ResultsNode.For(value) is { } results)
         {
-            rows.Add(Row.Heading("Results View", results, "Expanding the Results View will enumerate the IEnumerable"));
+            rows.Add(results.AsHeading());
         }
         return rows;
+    }
+
+    /// <summary>The properties that an emitted class adds to its base, such as those of the interface that a mock implements.</summary>
+    private List<Row> EmittedRows(Display display)
+    {
+        try
+        {
+            display.Invoker.RequirePermission();
+            return Reflected.Properties(display.Invoker, value, name => All.Exists(member => member.Name == name));
+        }
+        catch (DebugException failure)
+        {
+            return [new("Emitted members", () => throw failure, null) { Kind = "virtual" }];
+        }
     }
 
     private void AddHeading(List<Row> rows, string name, Predicate<Member> belongs)
@@ -90,7 +108,9 @@ internal sealed class ObjectNode(Value value, string? path, bool isProxy = false
         void Add(Member member, EntityHandle handle, bool isPublic, bool isPrivate)
         {
             var module = member.Owner.Definition!.Module;
-            var state = (DebuggerBrowsableState?)Attributes.Find(module, handle, "DebuggerBrowsableAttribute")?.Number();
+            // The compiler hides the field that keeps a parameter of a primary constructor, but to the user that is state.
+            bool isParameter = member.Field is { } field && field.Definition.Name != member.Name;
+            var state = isParameter ? null : (DebuggerBrowsableState?)Attributes.Find(module, handle, "DebuggerBrowsableAttribute")?.Number();
             bool isHidden = !seen.Add(member.Name);
             if (isHidden && member.Getter is not { Definition.IsOverridable: true })
             {
@@ -98,7 +118,8 @@ internal sealed class ObjectNode(Value value, string? path, bool isProxy = false
                 member = member with { Name = $"{member.Name} ({member.Owner.Name})" };
                 isHidden = false;
             }
-            if (!member.Name.StartsWith('<') && !member.Name.EndsWith('@') && !isHidden && state != DebuggerBrowsableState.Never && !(isPrivate && isProxy))
+            if (!member.Name.StartsWith('<') && !member.Name.EndsWith('@') && !isHidden && state != DebuggerBrowsableState.Never
+                && !(isPrivate && isProxy && state == null))
             {
                 members.Add(member with { IsProminent = isPublic || isProxy || module.IsUserCode, IsRootHidden = state == DebuggerBrowsableState.RootHidden });
             }
@@ -134,7 +155,7 @@ internal sealed class ObjectNode(Value value, string? path, bool isProxy = false
         public bool IsReadOnly { get; init; }
 
         public Value Read(Invoker invoker) =>
-            Getter != null ? Hangs.Guard(Getter.Definition, () => IsStatic ? invoker.Call(Getter) : invoker.Call(Getter, Receiver))
+            Getter != null ? invoker.Call(Getter, IsStatic ? [] : [Receiver]).AsResult()
             : IsStatic ? Statics.Read(invoker, Field!)
             : Receiver.Field(Field!);
     }

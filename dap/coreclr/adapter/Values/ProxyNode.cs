@@ -1,20 +1,28 @@
 namespace Flightdeck.Adapter.Values;
 
 /// <summary>An object through its DebuggerTypeProxy, which is constructed when the node is first opened.</summary>
-internal sealed class ProxyNode(Value value, RuntimeType proxy, Node raw) : Node
+internal sealed class ProxyNode(Value value, RuntimeType proxy, Node raw, int? count) : Node
 {
     private Node? _view;
 
-    /// <summary>The proxy declared on a type or its bases. The search ends at a base that the adapter reads by itself.</summary>
-    public static RuntimeType? TypeFor(RuntimeType type, RuntimeType? known)
+    public override int? KnownCount => count;
+
+    public override bool HasNamedItems => true;
+
+    /// <summary>The proxy for a type or its bases. The framework's are not used for a collection that the adapter reads itself.</summary>
+    public static RuntimeType? TypeFor(RuntimeType type, bool isKnownCollection)
     {
         foreach (var owner in type.IsArray || type.IsRefStruct ? [] : type.Lineage)
         {
-            if (owner == known)
+            if (DebuggerAttributes.Find(owner.Definition!, "DebuggerTypeProxyAttribute") is not { } found)
             {
-                break;
+                continue;
             }
-            if (owner.Definition!.Attribute("DebuggerTypeProxyAttribute")?.Text() is { } name && Resolve(owner.Definition.Module, name) is { } proxy)
+            if (isKnownCollection && type.Modules.IsFramework(found.Module.Path))
+            {
+                return null;
+            }
+            if (found.Value.Text() is { } name && DebuggerAttributes.Resolve(found.Module, name) is { } proxy)
             {
                 return proxy.TypeParameters.Length == owner.Arguments.Length ? proxy.Instantiate(owner.Arguments)
                     : proxy.TypeParameters.Length == 0 ? proxy.Instantiate()
@@ -24,26 +32,35 @@ internal sealed class ProxyNode(Value value, RuntimeType proxy, Node raw) : Node
         return null;
     }
 
+    /// <summary>The framework's proxies list exactly a collection's items, so their number is known before one is made.</summary>
+    public static int? CountOf(Display display, Value value, RuntimeType proxy)
+    {
+        var type = value.Actual;
+        if (!type.Modules.IsFramework(proxy.Definition!.Module.Path) || Metadata.Members.FieldOrGetter(type, "Count") is not BoundMethod getter
+            || !type.Interfaces.Exists(other => other.Key == "System.Collections.IEnumerable")
+            || !(type.Modules.IsFramework(getter.Definition.Module.Path) && proxy.Definition.Properties.Count == 1))
+        {
+            return null;
+        }
+        try
+        {
+            return display.Invoker.Refusal == null ? display.Invoker.Call(getter, value).Scalar as int? : null;
+        }
+        catch (DebugException)
+        {
+            return null;
+        }
+    }
+
     public override int Count(Display display) => View(display).Count(display);
 
-    /// <summary>An item may name itself through DebuggerDisplay, as the entries of the framework's dictionaries do.</summary>
-    public override Row Item(Display display, int index)
-    {
-        var row = View(display).Item(display, index);
-        var item = row.Read!();
-        return !item.IsNull && item.Actual.Definition?.Attribute("DebuggerDisplayAttribute")?.Named("Name") is { } name
-            ? row with { Name = display.Fill(name, item, new Style()) }
-            : row;
-    }
+    public override Row Item(Display display, int index) => AsCopy(View(display).Item(display, index));
 
-    public override List<Row> Members(Display display) => View(display) == raw ? raw.Members(display) : [.. View(display).Members(display), Row.Heading("Raw View", raw)];
+    public override List<Row> Members(Display display) => View(display) is var view && view == raw ? raw.Members(display)
+        : [.. view.Members(display).Select(AsCopy), Row.Heading("Raw View", raw)];
 
-    private static TypeDef? Resolve(Module module, string name)
-    {
-        string[] parts = name.Split(','), nesting = parts[0].Split('+');
-        var home = parts.Length > 1 ? module.Set.Named(parts[1].Trim(), module) : module;
-        return nesting[1..].Aggregate(home?.Find(nesting[0]), (outer, nested) => outer?.Nested(nested));
-    }
+    /// <summary>What a proxy shows is a copy, so a change to it would not reach the object.</summary>
+    private static Row AsCopy(Row row) => row.Read is not { } read || row.Path != null ? row : row with { Read = () => read().AsResult(), IsReadOnly = true };
 
     private Node View(Display display)
     {
@@ -53,14 +70,25 @@ internal sealed class ProxyNode(Value value, RuntimeType proxy, Node raw) : Node
             {
                 var constructors = Metadata.Members.Methods(proxy, ".ctor").FindAll(method => method.Owner == proxy && method.Definition.ParameterCount == 1);
                 var constructor = constructors.Find(method => value.Actual.Is(method.Parameters[0])) ?? constructors.FirstOrDefault();
-                _view = constructor == null ? raw : new ObjectNode(display.Invoker.Construct(constructor, value), null, isProxy: true);
+                _view = constructor == null ? raw : new ObjectNode(Construct(display.Invoker, constructor), null, isProxy: true);
             }
+            return _view;
         }
-        catch (DebugException)
+        catch (DebugException) when (count == null)
         {
             // The fields are better than nothing when the proxy throws, or when code cannot run.
-            _view = raw;
+            return raw;
         }
-        return _view;
+    }
+
+    private Value Construct(Invoker invoker, BoundMethod constructor)
+    {
+        if (Invoker.CanCall(constructor))
+        {
+            return invoker.Construct(constructor, value);
+        }
+        var scope = new Scope(value.Thread) { Type = proxy, TypeParameters = new() { ["Proxy"] = proxy } };
+        scope.Declare("value", value.As(value.Actual));
+        return Expressions.Evaluator.Compile(invoker, scope, "new Proxy(value)");
     }
 }

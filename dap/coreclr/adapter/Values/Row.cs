@@ -22,6 +22,9 @@ internal abstract class Node
     /// <summary>How many items there are, if that is known without opening the node.</summary>
     public virtual int? KnownCount => null;
 
+    /// <summary>Whether an item's DebuggerDisplay may give it a name in place of its position.</summary>
+    public virtual bool HasNamedItems => false;
+
     public virtual int Count(Display display) => KnownCount ?? 0;
 
     public virtual Row Item(Display display, int index) => throw new DebugException($"There is no item {index}.");
@@ -39,6 +42,8 @@ internal sealed class RowsNode(Func<Display, List<Row>> rows) : Node
 internal sealed class RestNode(Node whole, int start, int count) : Node
 {
     public override int? KnownCount => count;
+
+    public override bool HasNamedItems => whole.HasNamedItems;
 
     public override Row Item(Display display, int index) => whole.Item(display, start + index);
 

@@ -5,6 +5,8 @@ internal sealed record Variable(string Name, Value Value);
 /// <summary>What the names in an expression can mean.</summary>
 internal sealed class Scope(DebugThread thread)
 {
+    private Access? _access;
+
     public DebugThread Thread { get; } = thread;
 
     /// <summary>Arguments, locals and captured variables, under their source names.</summary>
@@ -27,12 +29,20 @@ internal sealed class Scope(DebugThread thread)
 
     public Dictionary<string, RuntimeType> TypeParameters { get; set; } = [];
 
+    /// <summary>The type parameters of the frame's method. Null unless it has some, and this call's arguments are known.</summary>
+    public Generics? Generics { get; set; }
+
+    /// <summary>What the parameters of <see cref="Generics"/> stand for, in their order.</summary>
+    public RuntimeType[] TypeArguments { get; set; } = [];
+
+    public Access Access => _access ??= new(Type?.Definition, Frame?.Statement?.Document?.Path);
+
     public List<Import> Imports => Lexical?.Imports ?? [];
 
     public string Namespace => Type?.Definition?.Namespace ?? "";
 
     /// <summary>The scope of a DebuggerDisplay expression: the members of one object.</summary>
-    public static Scope Of(Value value) => new(value.Thread) { This = value.As(value.Actual), Type = value.Actual };
+    public static Scope Of(Value value) => new(value.Thread) { This = value.As(value.Actual), Type = value.Actual.Declared };
 
     public Value? Find(string name) => Variables.Find(variable => variable.Name == name)?.Value;
 
@@ -50,12 +60,18 @@ internal sealed class Scope(DebugThread thread)
         }
     }
 
-    /// <summary>The type that the code is in, then the types around it.</summary>
-    public IEnumerable<RuntimeType> EnclosingTypes()
+    /// <summary>The type that the code is in, then the types around it. Open ones are over the frame's type parameters.</summary>
+    public IEnumerable<RuntimeType> EnclosingTypes(bool open = false)
     {
+        var arguments = (open ? Generics?.Owner : null)?.Arguments ?? Type?.Arguments ?? [];
         for (var type = Type?.Definition; type != null; type = type.Outer)
         {
-            yield return type.Instantiate(Type!.Arguments[..Math.Min(type.TypeParameters.Length, Type.Arguments.Length)]);
+            yield return type.Instantiate(arguments[..Math.Min(type.TypeParameters.Length, arguments.Length)]);
         }
     }
+
+    /// <summary>What an open type is in this call.</summary>
+    public RuntimeType Close(RuntimeType type) => Generics?.Close(type, TypeArguments) ?? type;
+
+    public List<RuntimeType> ConstraintsOf(RuntimeType type) => type.IsParameter ? Generics!.ConstraintsOf(type) : [];
 }

@@ -42,20 +42,21 @@ internal static class Statics
         }
     }
 
-    private static Value Locate(DebugThread thread, BoundField field) =>
+    /// <summary>The field as it is, whether or not its type has been initialised.</summary>
+    public static Value Locate(DebugThread thread, BoundField field) =>
         new(thread, field.Type, () => field.Owner.Cor.StaticField(field.Definition.Token, thread.CorFrameAt(0)));
 
     private static void Initialise(Invoker invoker, RuntimeType type)
     {
         var modules = invoker.Modules;
-        var reflected = modules.CoreType("System.Type");
+        var run = Members.Method(modules.CoreType("System.Runtime.CompilerServices.RuntimeHelpers"), "RunClassConstructor", "System.RuntimeTypeHandle");
         try
         {
-            var found = invoker.Execute(Members.Method(reflected, "GetType", "string"), Value.Constant(invoker.Thread, modules[ElementKind.String], ReflectionName(type)));
-            if (!found.IsNull)
+            // The runtime makes no Type of a ref struct for us.
+            if (!type.IsRefStruct)
             {
-                var run = Members.Method(modules.CoreType("System.Runtime.CompilerServices.RuntimeHelpers"), "RunClassConstructor", "System.RuntimeTypeHandle");
-                invoker.Execute(run, invoker.Execute(Members.Method(reflected, "get_TypeHandle"), found));
+                var handle = invoker.Execute(Members.Method(modules.CoreType("System.Type"), "get_TypeHandle"), Reflected.TypeOf(invoker, type));
+                invoker.Execute(run, handle);
             }
             s_initialised.AddOrUpdate(type, type);
         }
@@ -63,15 +64,5 @@ internal static class Statics
         {
             // Nothing can run on this thread now, so the field is shown as it is.
         }
-    }
-
-    private static string ReflectionName(RuntimeType type, string suffix = "")
-    {
-        if (type.IsArray)
-        {
-            return ReflectionName(type.Element!, "[" + new string(',', type.Rank - 1) + "]" + suffix);
-        }
-        string arguments = type.Arguments.Length == 0 ? "" : "[" + string.Join(",", type.Arguments.Select(argument => "[" + ReflectionName(argument) + "]")) + "]";
-        return type.Key + arguments + suffix + ", " + type.Definition?.Module.AssemblyName;
     }
 }

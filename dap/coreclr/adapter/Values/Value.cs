@@ -35,14 +35,38 @@ internal sealed class Value
     /// <summary>The names that source code gave to the elements of the tuples in <see cref="Type"/>.</summary>
     public string?[]? TupleNames { get; init; }
 
-    /// <summary>Whether source code wrote dynamic somewhere in <see cref="Type"/>.</summary>
-    public bool IsMarkedDynamic { get; init; }
+    /// <summary>The type as a generic method declares it, over its type parameters. Null outside generic code.</summary>
+    public RuntimeType? OpenType { get; init; }
+
+    /// <summary>Which objects in <see cref="Type"/> source code wrote as dynamic. Null if it wrote none.</summary>
+    public bool[]? DynamicMarks { get; init; }
+
+    /// <summary>Whether the compiler kept no record of which objects in <see cref="Type"/> were dynamic.</summary>
+    public bool MayBeDynamic { get; init; }
+
+    /// <summary>Whether source code declared this as a constant.</summary>
+    public bool IsLiteral { get; init; }
 
     /// <summary>Whether this is a result, rather than a place that can be assigned to.</summary>
     public bool IsTemporary { get; init; }
 
     /// <summary>Whether this is a local or an argument that is stored in its frame, rather than referred to from there.</summary>
     public bool IsInFrame { get; init; }
+
+    /// <summary>Whether this is a reference to something that can only be on the stack.</summary>
+    public bool RefersToStack { get; init; }
+
+    /// <summary>The object, array or struct that this is a field or an element of.</summary>
+    public Value? Parent { get; init; }
+
+    /// <summary>The object on the heap that the value is stored inside, if it is known to be in one.</summary>
+    public Value? Holder => IsBoxed ? this : Parent == null ? null : Parent.Slot.IsReference ? Parent : Parent.Holder;
+
+    /// <summary>Whether the value is on the stack, where the garbage collector cannot move it.</summary>
+    public bool IsOnStack => (IsInFrame || RefersToStack || (Parent is { Slot.IsReference: false, IsOnStack: true })) && Location != 0;
+
+    /// <summary>Where the variable, field or element is now; 0 if it is in a register.</summary>
+    public nint Location => IsBoxed ? Target.Address : Slot.Address;
 
     public bool IsConstant => _locate == null;
 
@@ -91,7 +115,11 @@ internal sealed class Value
     /// <summary>Where an object is on the heap now; 0 for null.</summary>
     public nint Address => IsNull ? 0 : Slot.Referent;
 
+    private bool IsBoxed => Type.IsValueType && Slot.IsReference;
+
     public static Value Constant(DebugThread thread, RuntimeType type, object? constant) => new(thread, type, constant, null);
+
+    public static Value Literal(DebugThread thread, RuntimeType type, object? constant) => new(thread, type, constant, null) { IsLiteral = true };
 
     /// <summary>A value whose declared type is not known.</summary>
     public static Value Of(DebugThread thread, Func<CorValue> locate) => new(thread, thread.Debuggee.Modules[ElementKind.Object], locate) { IsTemporary = true };
@@ -99,7 +127,26 @@ internal sealed class Value
     /// <summary>The same value under another declared type.</summary>
     public Value As(RuntimeType type) => IsConstant
         ? new(Thread, type, _constant, _constant == null ? null : Unwrapped.Actual)
-        : new(Thread, type, _locate!) { IsTemporary = true };
+        : new(Thread, type, _locate!)
+        {
+            IsTemporary = true,
+            Parent = Parent,
+            RefersToStack = IsInFrame || RefersToStack,
+            TupleNames = type == Type ? TupleNames : null,
+        };
+
+    /// <summary>The same value as something that cannot be assigned to, because it is only a copy.</summary>
+    public Value AsResult() => As(Type);
+
+    /// <summary>The same place, with what a frame's source code says about it.</summary>
+    public Value AsVariable(RuntimeType? openType, bool[]? dynamicMarks, bool mayBeDynamic) => new(Thread, Type, _locate!)
+    {
+        Parent = Parent,
+        TupleNames = TupleNames,
+        OpenType = openType,
+        DynamicMarks = dynamicMarks,
+        MayBeDynamic = mayBeDynamic,
+    };
 
     public Value Field(string name) => Field(Members.Field(Actual, name) ?? throw new DebugException($"{Actual.Name} has no field {name}."));
 
@@ -112,12 +159,15 @@ internal sealed class Value
         return new(Thread, type, () => Target.Field(definition.Owner.Cor, definition.Token))
         {
             TupleNames = type.Arguments.Length == 0 && !type.IsArray ? null : Attributes.TupleNames(definition.Owner.Module, definition.Handle),
-            IsMarkedDynamic = type.Kind == ElementKind.Object && Attributes.IsDynamic(definition.Owner.Module, definition.Handle),
+            DynamicMarks = Metadata.DynamicMarks.Of(definition.Owner.Module, definition.Handle, type),
+            Parent = type.Kind == ElementKind.ByRef ? null : this,
+            // A change to a field of a struct that is only a copy would be lost.
+            IsTemporary = IsTemporary && Type.IsValueType,
         };
     }
 
     /// <summary>An array's element by its position in memory.</summary>
-    public Value Element(int position) => new(Thread, Actual.Element!, () => Target.Element(position));
+    public Value Element(int position) => new(Thread, Actual.Element!, () => Target.Element(position)) { Parent = this };
 
     /// <summary>A copy that outlives the place that it came from. <paramref name="own"/> takes over any handle that this needs.</summary>
     public Value Detached(Func<CorValue, CorValue> own)
