@@ -2,6 +2,7 @@ package dap
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -32,6 +33,9 @@ func (s *Session) Variables(ctx context.Context, reference int, page Page) ([]Va
 	if err != nil {
 		return nil, err
 	}
+	if err := s.mayOpen(ctx, parent); err != nil {
+		return nil, err
+	}
 	var children []protocol.Variable
 	if parent.Indexed > 0 {
 		children, err = s.ofCollection(ctx, parent, page)
@@ -59,7 +63,10 @@ func (s *Session) ofCollection(ctx context.Context, parent container, page Page)
 	if err != nil || page.Filter == Items || page.Count > 0 && len(children) >= page.Count {
 		return children, err
 	}
-	members, err := s.children(ctx, parent, Page{Filter: Members})
+	members := parent.members
+	if members == nil {
+		members, err = s.children(ctx, parent, Page{Filter: Members})
+	}
 	if page.Filter == "" {
 		page.Start, page.Count = max(page.Start-parent.Indexed, 0), max(page.Count-len(children), 0)
 	}
@@ -76,6 +83,12 @@ func (s *Session) ofObject(ctx context.Context, parent container, page Page) ([]
 		return children, err
 	}
 	children, err := s.children(ctx, parent, Page{})
+	if more := slices.IndexFunc(children, isRest); more >= 0 && page != (Page{}) {
+		// The adapter learned the size only as it opened the value. From now on it is paged like any collection.
+		parent.Indexed, parent.members = more+children[more].IndexedVariables, children[more+1:]
+		s.amend(parent.Reference, func(c *container) { *c = parent })
+		return s.ofCollection(ctx, parent, page)
+	}
 	if page.Filter != "" {
 		children = slices.DeleteFunc(children, func(v protocol.Variable) bool { return Variable{Name: v.Name}.IsItem() != (page.Filter == Items) })
 	}
@@ -84,10 +97,14 @@ func (s *Session) ofObject(ctx context.Context, parent container, page Page) ([]
 
 func (s *Session) children(ctx context.Context, parent container, page Page) ([]protocol.Variable, error) {
 	var body protocol.VariablesResponseBody
-	arguments := protocol.VariablesArguments{VariablesReference: parent.remote, Filter: page.Filter, Start: page.Start, Count: page.Count}
-	err := s.Call(ctx, "variables", arguments, &body)
+	arguments := map[string]any{"variablesReference": parent.remote, "filter": page.Filter, "start": page.Start, "count": page.Count}
+	maps.DeleteFunc(arguments, func(_ string, value any) bool { return value == "" || value == 0 })
+	err := s.callForValues(ctx, "variables", arguments, &body)
 	return body.Variables, err
 }
+
+// isRest reports whether a row stands for the items that an answer left out.
+func isRest(v protocol.Variable) bool { return v.Name == "[More]" && v.IndexedVariables > 0 }
 
 func (p Page) cut(all []protocol.Variable) []protocol.Variable {
 	all = all[min(p.Start, len(all)):]

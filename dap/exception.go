@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-
-	protocol "github.com/google/go-dap"
 )
 
 // Exception describes the exception that a thread has stopped at.
@@ -25,7 +23,7 @@ func (s *Session) Exception(ctx context.Context, thread int) (Exception, error) 
 		Exception
 		Details *looseDetails `json:"details"`
 	}
-	err = s.Call(ctx, "exceptionInfo", protocol.ExceptionInfoArguments{ThreadId: thread}, &body)
+	err = s.callForValues(ctx, "exceptionInfo", map[string]any{"threadId": thread}, &body)
 	if body.Details != nil {
 		body.Exception.Details = new(body.Details.strict())
 	}

@@ -21,6 +21,19 @@ type handles struct {
 type container struct {
 	remote int
 	Variable
+	isScope bool
+	// members is set for a collection whose size was learned by opening it. It is the children after the items.
+	members []protocol.Variable
+}
+
+// amend changes what is known of a container, unless its stop is over.
+func (s *Session) amend(reference int, change func(*container)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if c, ok := s.handles.variables[reference]; ok {
+		change(&c)
+		s.handles.variables[reference] = c
+	}
 }
 
 // frames gives the adapter's frames our ids. The lock is held.
@@ -70,7 +83,7 @@ func (s *Session) variables(stop *Stop, frame int, remote ...protocol.Variable) 
 		}
 		if v.VariablesReference > 0 {
 			variables[i].Reference = int(lastHandle.Add(1))
-			s.handles.variables[variables[i].Reference] = container{v.VariablesReference, variables[i]}
+			s.handles.variables[variables[i].Reference] = container{remote: v.VariablesReference, Variable: variables[i]}
 		}
 	}
 	return variables, nil

@@ -80,8 +80,9 @@ func (s *Session) veiledStack(ctx context.Context, thread, levels int) (stack []
 	var body protocol.StackTraceResponseBody
 	err = s.Call(ctx, "stackTrace", protocol.StackTraceArguments{ThreadId: thread, Levels: levels}, &body)
 	stack, covered = s.veiled(body.StackFrames)
-	if len(body.StackFrames) == levels && len(stack) < levels { // a short stack would be taken for a whole one
-		stack, covered, err = s.veiledStack(ctx, thread, 0)
+	if levels > 0 && len(body.StackFrames) == levels && len(stack) < levels {
+		// A short stack would be taken for a whole one. Asking for every frame would take minutes after an overflow.
+		stack, covered, err = s.veiledStack(ctx, thread, 2*levels)
 	}
 	if levels > 0 && len(stack) > levels {
 		stack = stack[:levels]
@@ -114,7 +115,11 @@ func (s *Session) Scopes(ctx context.Context, frame int) ([]Variable, error) {
 			PresentationHint: &protocol.VariablePresentationHint{Lazy: scope.Expensive},
 		})
 	}
-	return s.variables(stop, frame, scopes...)
+	variables, err := s.variables(stop, frame, scopes...)
+	for _, scope := range variables {
+		s.amend(scope.Reference, func(c *container) { c.isScope = true })
+	}
+	return variables, err
 }
 
 // Locals lists the variables of a frame's first scope.
@@ -145,7 +150,7 @@ func (s *Session) evaluate(ctx context.Context, remoteFrame int, expression, pur
 	}
 	var body protocol.EvaluateResponseBody
 	// go-dap's arguments would leave out frame 0, which is a real frame in netcoredbg.
-	err := s.Call(ctx, "evaluate", map[string]any{"expression": expression, "frameId": remoteFrame, "context": purpose}, &body)
+	err := s.callForValues(ctx, "evaluate", map[string]any{"expression": expression, "frameId": remoteFrame, "context": purpose}, &body)
 	if refusal, ok := errors.AsType[*Error](err); ok && refusal.Code == CodeRefused {
 		err = &Error{codeEvaluation, refusal.Message}
 	}

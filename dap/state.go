@@ -107,4 +107,6 @@ type Capabilities struct {
 	// Observers means that it takes several breakpoints on a line, and evaluates
 	// an observer's expressions itself without stopping.
 	Observers bool `json:"supportsFlightdeckObservers"`
+	// RunCode means that a request for values can forbid it to run the program's code.
+	RunCode bool `json:"supportsFlightdeckRunCode"`
 }

@@ -21,6 +21,8 @@ const (
 // Collection holds the statistics of a collection.
 type Collection struct {
 	Count int
+	// GoesOn means that it is a lazy sequence which was enumerated only as far as Count.
+	GoesOn bool
 	// Analysed is the number of items, counted from the first, that the figures below cover.
 	Analysed          int
 	Nulls, Duplicates int
@@ -42,7 +44,7 @@ func Analyse(ctx context.Context, s *dap.Session, reference, samples int) (Colle
 	}
 	items, err := read(ctx, s, run, 0, min(run.count, maxAnalysed))
 	c := statistics(items)
-	c.Count, c.First = run.count, items[:min(samples, len(items))]
+	c.Count, c.GoesOn, c.First = run.count, run.goesOn, items[:min(samples, len(items))]
 	if err == nil && run.count > samples {
 		c.Last, err = read(ctx, s, run, run.count-samples, run.count)
 	}
@@ -54,16 +56,36 @@ type itemRun struct {
 	reference int
 	filter    string
 	count     int
+	goesOn    bool
 }
 
 func itemsOf(ctx context.Context, s *dap.Session, parent dap.Variable) (itemRun, error) {
+	var children []dap.Variable
+	var err error
+	if parent.Indexed == 0 {
+		if children, err = s.Variables(ctx, parent.Reference, dap.Page{Count: analysisPage + 1}); err != nil {
+			return itemRun{}, err
+		}
+		// Opening a collection may be what shows its size.
+		if parent, err = s.Parent(parent.Reference); err != nil {
+			return itemRun{}, err
+		}
+	}
 	if parent.Indexed > 0 {
-		return itemRun{parent.Reference, dap.Items, parent.Indexed}, nil
+		members, err := s.Variables(ctx, parent.Reference, dap.Page{Filter: dap.Members})
+		isCut := slices.ContainsFunc(members, func(member dap.Variable) bool { return member.Name == "[Cut]" })
+		return itemRun{parent.Reference, dap.Items, parent.Indexed, isCut}, err
 	}
-	children, err := s.Variables(ctx, parent.Reference, dap.Page{Count: analysisPage})
-	if err != nil {
-		return itemRun{}, err
+	if len(children) > analysisPage && parent.Named == 0 {
+		if children, err = s.Variables(ctx, parent.Reference, dap.Page{}); err != nil {
+			return itemRun{}, err
+		}
 	}
+	return itemsAmong(ctx, s, parent, children)
+}
+
+// itemsAmong finds the items of a value that has not said how many it has.
+func itemsAmong(ctx context.Context, s *dap.Session, parent dap.Variable, children []dap.Variable) (itemRun, error) {
 	members, items := map[string]dap.Variable{}, 0
 	for _, child := range children {
 		members[child.Name] = child
@@ -74,13 +96,18 @@ func itemsOf(ctx context.Context, s *dap.Session, parent dap.Variable) (itemRun,
 	size, sizeErr := strconv.Atoi(members["_size"].Value)
 	switch {
 	case sizeErr == nil && members["_items"].Name != "": // netcoredbg shows a List<T> as its fields
-		return itemRun{members["_items"].Reference, "", size}, nil
+		return itemRun{reference: members["_items"].Reference, count: size}, nil
 	case items == len(children):
-		return itemRun{parent.Reference, "", max(items, parent.Named)}, nil
+		return itemRun{reference: parent.Reference, count: max(items, parent.Named)}, nil
 	case items > 0 || strings.HasSuffix(parent.Value, "Count = 0"):
-		return itemRun{parent.Reference, dap.Items, items}, nil
+		return itemRun{reference: parent.Reference, filter: dap.Items, count: items}, nil
+	case members["Results View"].Reference != 0:
+		return itemsOf(ctx, s, members["Results View"])
 	}
-	return itemRun{}, &dap.Error{Code: "not_a_collection", Message: parent.Name + " has members but no items: summarize it as an object, or evaluate it with .ToList() first"}
+	return itemRun{}, &dap.Error{
+		Code:    "not_a_collection",
+		Message: parent.Name + " has members but no items: summarize it as an object, or evaluate it with .ToList() first",
+	}
 }
 
 func read(ctx context.Context, s *dap.Session, run itemRun, start, end int) (items []dap.Variable, err error) {
@@ -92,14 +119,21 @@ func read(ctx context.Context, s *dap.Session, run itemRun, start, end int) (ite
 	return items, err
 }
 
+// identityOf is the same for two items only if they are equal. It is empty where their text cannot show that.
+func identityOf(item dap.Variable) string {
+	hasNoText := item.Value == "{"+item.Type+"}" || strings.HasPrefix(item.Value, "{ ") && !strings.Contains(item.Type, "Anonymous")
+	isCut := strings.HasSuffix(item.Value, "...") || strings.HasSuffix(item.Value, "... }")
+	if (hasNoText || strings.HasPrefix(item.Value, "Count = ")) && item.Address != "" || isCut {
+		return item.Address
+	}
+	return item.Value
+}
+
 func statistics(items []dap.Variable) Collection {
 	c, seen := Collection{Analysed: len(items), Min: math.Inf(1), Max: math.Inf(-1)}, map[string]bool{}
 	for _, item := range items {
-		identity := item.Value
-		if onlyItsType := item.Value == "{"+item.Type+"}"; onlyItsType && item.Address != "" {
-			identity = item.Address
-		}
-		if seen[identity] {
+		identity := identityOf(item)
+		if seen[identity] && identity != "" {
 			c.Duplicates++
 		}
 		seen[identity] = true

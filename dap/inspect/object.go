@@ -72,7 +72,7 @@ func circular(ctx context.Context, s *dap.Session, p *Property) bool {
 			if above.Address == p.Address {
 				return true
 			}
-		case above.Expression != "" && p.Expression != "":
+		case dap.MayRunCode(ctx) && above.Expression != "" && p.Expression != "":
 			same, _ := s.Evaluate(ctx, p.Frame, fmt.Sprintf("System.Object.ReferenceEquals(%s, %s)", above.Expression, p.Expression), dap.ForWatch)
 			if same.Value == "true" {
 				return true

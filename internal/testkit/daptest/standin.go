@@ -95,7 +95,7 @@ func ignoreExtras(object map[string]any) {
 }
 
 func hideExtras(object map[string]any) {
-	const lacking = "hitBreakpointIds memoryReference supportsHitConditionalBreakpoints supportsLogPoints supportsFlightdeckObservers " +
+	const lacking = "hitBreakpointIds memoryReference supportsHitConditionalBreakpoints supportsLogPoints supportsFlightdeckObservers supportsFlightdeckRunCode " +
 		"supportsStepInTargetsRequest supportsGotoTargetsRequest supportsCompletionsRequest"
 	for key := range strings.FieldsSeq(lacking) {
 		delete(object, key)
