@@ -65,8 +65,8 @@ func TestSavingKeepsEveryByteThatWasNotEdited(t *testing.T) {
 	for name, file := range map[string]struct{ before, after string }{
 		"mixed line ends": {"a\r\nb\nc\rd", "a\r\néb\nc\rd"},
 		"BOM":             {"\xef\xbb\xbfa\nb", "\xef\xbb\xbfa\néb"},
-		"invalid UTF-8":   {"\xff\xc3(\nb \xe6\x97", "\xff\xc3(\néb \xe6\x97"},
-		"Windows-1252":    {"caf\xe9\nb", "caf\xe9\n\xe9b"},
+		"invalid UTF-8":   {"é \xff\xc3(\nb \xe6\x97", "é \xff\xc3(\néb \xe6\x97"},
+		"Windows-1252":    {"caf\xe9\x81\nb", "caf\xe9\x81\n\xe9b"},
 		"UTF-16":          {"\xff\xfe\x00\xd8\n\x00b\x00", "\xff\xfe\x00\xd8\n\x00\xe9\x00b\x00"},
 	} {
 		t.Run(name, func(t *testing.T) {

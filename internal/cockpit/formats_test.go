@@ -24,6 +24,7 @@ import (
 	"flightdeck/internal/proc"
 	"flightdeck/internal/proc/reaper"
 	"flightdeck/internal/store"
+	"flightdeck/internal/store/charset"
 	"flightdeck/internal/store/settings"
 	"flightdeck/internal/system"
 	"flightdeck/internal/system/canvas"
@@ -196,7 +197,7 @@ func TestStoredSession(t *testing.T) {
 	}))
 	journals.Close()
 	reads(t, "the journal's origin", origins, []journal.Origin{
-		{File: "/gone/notes.txt", Digest: text.Digest([]byte("on disk")), Encoding: text.Encoding{Charset: text.UTF16LE, BOM: true}},
+		{File: "/gone/notes.txt", Digest: text.Digest([]byte("on disk")), Encoding: text.Encoding{Charset: charset.UTF16LE, BOM: true}},
 	})
 
 	rig.Must(t, os.Remove(filepath.Join(store.ConfigDir(), "trusted.json"))) // which spares a start of Roslyn
@@ -204,6 +205,10 @@ func TestStoredSession(t *testing.T) {
 	rig.Eventually(t, "the last session", func() bool { return c.Documents.Restored.Get() != nil })
 	unsaved, _ := c.Documents.Lookup("/gone/notes.txt")
 	reads(t, "unsaved text", unsaved.Text.String(), "1st é\n2nd\n3rd\n")
+	rig.Write(t, c.Abs("App/Greeting.txt"), "\xcf\xf0\xe8\xe2\xe5\xf2")
+	greeting, err := c.Documents.Read("App/Greeting.txt")
+	rig.Must(t, err)
+	reads(t, "a file with a chosen encoding", greeting.Text.String(), "Привет")
 	program := c.Abs("App/Program.cs")
 	reads(t, "editors", *c.Documents.Restored.Get(), documents.Layout{Active: 1, Panes: []documents.PaneLayout{
 		{Tabs: []documents.TabLayout{{File: program, Line: 3, Column: 5, Top: 2}}},

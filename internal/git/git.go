@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"flightdeck/internal/proc"
+	"flightdeck/internal/store/charset"
 	"flightdeck/internal/text"
 )
 
@@ -46,8 +47,9 @@ func Files(ctx context.Context, dir string) []string {
 }
 
 // Changes compares a file's text with its last commit. A file that has never
-// been committed has no changes. Line ends do not count, since git may convert them.
-func Changes(ctx context.Context, file string, now text.Snapshot) []text.Hunk {
+// been committed has no changes. Line ends do not count, because git may convert them.
+// The commit is read in the charset that the person has chosen for the file, or "" for none.
+func Changes(ctx context.Context, file string, now text.Snapshot, chosen charset.Name) []text.Hunk {
 	if Dir(filepath.Dir(file)) == "" {
 		return nil
 	}
@@ -55,7 +57,7 @@ func Changes(ctx context.Context, file string, now text.Snapshot) []text.Hunk {
 	if err != nil {
 		return nil
 	}
-	committed, _, err := text.Decode(data)
+	committed, _, err := text.DecodeAs(data, chosen)
 	if err != nil {
 		return nil
 	}

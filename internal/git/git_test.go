@@ -18,11 +18,11 @@ func TestChangesAndFiles(t *testing.T) {
 		rig.Must(t, exec.Command("git", append([]string{"-C", dir}, args...)...).Run())
 	}
 	rig.Write(t, filepath.Join(dir, "né w.txt"), "new")
-	got := git.Changes(t.Context(), filepath.Join(dir, "sub", "a.txt"), text.New("1\r\ntwo\r\n3\r\n"))
+	got := git.Changes(t.Context(), filepath.Join(dir, "sub", "a.txt"), text.New("1\r\ntwo\r\n3\r\n"), "")
 	if want := []text.Hunk{{Old: 2, OldCount: 1, New: 2, NewCount: 1}}; !slices.Equal(got, want) {
 		t.Errorf("the changes are %v", got)
 	}
-	if got := git.Changes(t.Context(), filepath.Join(dir, "né w.txt"), text.New("new")); got != nil {
+	if got := git.Changes(t.Context(), filepath.Join(dir, "né w.txt"), text.New("new"), ""); got != nil {
 		t.Errorf("a file that was never committed has the changes %v", got)
 	}
 	if got := slices.Sorted(slices.Values(git.Files(t.Context(), dir))); !slices.Equal(got,

@@ -108,6 +108,13 @@ func (b *Buffer) Seal() *Revision {
 	return b.Current()
 }
 
+// ForgetHistory drops every action that could be undone or redone.
+func (b *Buffer) ForgetHistory() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.undo, b.redo = nil, nil
+}
+
 // Undo takes back the last action. It returns the new revision, and the selections from before the action. The revision
 // is nil if there was nothing to undo.
 func (b *Buffer) Undo() (*Revision, []Selection) { return b.travel(&b.undo, &b.redo) }

@@ -72,9 +72,3 @@ func (e Encoding) Encode(text Snapshot) ([]byte, error) {
 	}
 	return data, err
 }
-
-// These two names go once the cockpit uses package charset.
-const (
-	UTF8    = charset.UTF8
-	UTF16LE = charset.UTF16LE
-)

@@ -30,9 +30,18 @@ func (a *Editors) addFileCommands() {
 			a.Invoke("file.saveCopy", documents.CopyArguments{File: file, To: path})
 		})
 	}))
+	a.Prompt("file.reopenWithEncoding", a.OnView(func(view *editor.View) { a.pickEncoding(view.File()) }))
+	a.Add(ui.Command{ID: "file.openWithEncoding", Title: "File: Open with Encoding", Run: func() {
+		a.Ask("The file to open", a.Host.Rel(a.docs.LastBinaryFile()), a.pickEncoding)
+	}})
 	a.Add(ui.Command{ID: "file.reopen", Title: "File: Reopen Closed Tab", Keys: []string{"Ctrl+Shift+T"}, Run: a.reopen})
 	a.Order("file.save", "file.saveAll", "file.overwrite", "file.revert", "file.saveAsUTF8", "file.saveCopy",
+		"file.reopenWithEncoding", "file.openWithEncoding",
 		"file.close", "file.closeSaved", "file.reopen", "go.file", "go.line")
+}
+
+func (a *Editors) pickEncoding(file string) {
+	a.PickOption("file.reopenWithEncoding", "The encoding of "+a.Host.Rel(a.Host.Abs(file)), a.docs.EncodingOptions(file))
 }
 
 func (a *Editors) reopen() {

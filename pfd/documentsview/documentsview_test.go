@@ -75,6 +75,27 @@ func TestSaveActsOnTheTabThatWasActiveAtTheKey(t *testing.T) {
 	}
 }
 
+func TestAFileIsReopenedInAChosenEncoding(t *testing.T) {
+	s := show(t, viewtest.Cockpit(t, rig.Dir(t, map[string]string{
+		"greeting.txt": "\xcf\xf0\xe8\xe2\xe5\xf2\n", "wide.txt": "a\x00\n\x00",
+	})))
+	s.goTo("greeting", "greeting.txt")
+	s.AwaitText("Windows-1252")
+	s.Run("file.reopenWithEncoding")
+	s.Answer("Windows-1251")
+	s.Await("the Russian text", func() bool { return s.text("greeting.txt") == "Привет\n" })
+	s.AwaitText("Windows-1251")
+
+	s.Press("Ctrl+P")
+	s.Answer("wide")
+	s.Await("wide.txt to be refused", func() bool { return s.c.Documents.LastBinaryFile() != "" })
+	s.Run("file.openWithEncoding")
+	s.Press("Enter")
+	s.Answer("UTF-16 LE")
+	s.awaitEditing("wide.txt")
+	s.AwaitText("UTF-16 LE")
+}
+
 func TestClosingUnsavedWorkAsksFirst(t *testing.T) {
 	s := open(t)
 	s.goTo("alpha", "alpha.txt")

@@ -255,9 +255,13 @@ func (c *completion) accept() {
 const completionGroup = "completion"
 
 func finishCompletion(s editing.State, base *text.Revision, at roslyn.Position, accepted roslyn.Acceptance) editing.Result {
-	edits := documents.OffsetEdits(base.Text, accepted.Edits)
+	seen := documents.RevisionSeen(base, accepted.Edits)
+	if seen == nil {
+		return s.Carry(nil)
+	}
+	edits := documents.OffsetEdits(seen.Text, accepted.Edits)
 	caret := base.Text.Offset(text.Position{Line: at.Line, Column: at.Column})
-	now, rebased := base.Rebase(edits)
+	now, rebased := seen.Rebase(edits)
 	if now != base { // typing has gone on, so only what lies before the name still applies
 		rebased = slices.DeleteFunc(rebased, func(e text.Edit) bool {
 			return e.End >= base.Text.SkipBack(caret, text.IsWord)

@@ -5,9 +5,11 @@ import (
 	"fmt"
 
 	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/store/charset"
 )
 
 func (d *Documents) declareCommands() {
+	d.declareEncodingCommands()
 	d.declareFileCommands()
 	host.Declare(d.host.Commands, host.Command[openArguments]{
 		Tool: "open_file", Access: host.Changes, Idempotent: true, Run: d.openFile,
@@ -26,9 +28,10 @@ func (d *Documents) declareCommands() {
 }
 
 type openArguments struct {
-	File   string `json:"file" jsonschema:"relative to the workspace, or absolute"`
-	Line   int    `json:"line,omitempty" jsonschema:"from 1; by default where the cursor last was in the file"`
-	Column int    `json:"column,omitempty" jsonschema:"from 1, in UTF-16 units"`
+	File     string `json:"file" jsonschema:"relative to the workspace, or absolute"`
+	Line     int    `json:"line,omitempty" jsonschema:"from 1; by default where the cursor last was in the file"`
+	Column   int    `json:"column,omitempty" jsonschema:"from 1, in UTF-16 units"`
+	Encoding string `json:"encoding,omitempty" jsonschema:"such as Shift_JIS, if the file is misread; it is remembered"`
 }
 
 func (d *Documents) openFile(_ context.Context, call host.Call, in openArguments) (host.Result, error) {
@@ -38,6 +41,15 @@ func (d *Documents) openFile(_ context.Context, call host.Call, in openArguments
 	}
 	if in.Line < 0 || in.Column < 0 {
 		return host.Result{}, host.Fail("invalid_range", "lines and columns count from 1")
+	}
+	if in.Encoding != "" {
+		name, err := charset.Parse(in.Encoding)
+		if err != nil {
+			return host.Result{}, host.Fail(host.CodeInvalidArgument, "%w", err)
+		}
+		if err := d.ReopenAs(file, name); err != nil {
+			return host.Result{}, err
+		}
 	}
 	if err := d.Open(file, in.Line, in.Column); err != nil {
 		return host.Result{}, err

@@ -45,9 +45,9 @@ func (d *Documents) SaveAll() error {
 // Revert replaces a buffer with the file on disk. It can be undone.
 func (d *Documents) Revert(file string) error {
 	return d.withFile(file, func(f *openFile) error {
-		disk, err := text.ReadFile(f.path)
+		disk, err := d.readDisk(f.path)
 		for err == nil && !d.reload(f, f.buffer.Current(), disk) {
-			disk, err = text.ReadFile(f.path)
+			disk, err = d.readDisk(f.path)
 		}
 		return d.readFailure(f.path, err)
 	})
@@ -103,6 +103,9 @@ func (d *Documents) write(f *openFile) error {
 	f.saved = now.Text
 	digest := text.Digest(data)
 	d.revise(f, func(o *Document) { o.savedState, o.digest = now.State, digest })
+	if chosen := d.chosenCharset(f.path); chosen != "" && chosen != document.Encoding.Charset { // it has been converted
+		d.chooseCharset(f.path, "")
+	}
 	if filepath.Base(f.path) == editorconfig.FileName {
 		d.restyleLocked()
 	}
@@ -125,17 +128,6 @@ func (d *Documents) saveFailed(f *openFile, cause error) error {
 	return err
 }
 
-// SaveAsUTF8 converts a file from the encoding that it has.
-func (d *Documents) SaveAsUTF8(file string) error {
-	return d.withFile(file, func(f *openFile) error {
-		if err := d.compare(f); err != nil {
-			return err
-		}
-		d.revise(f, func(o *Document) { o.Encoding, o.savedState = text.Encoding{Charset: text.UTF8}, neverSaved })
-		return d.write(f)
-	})
-}
-
 // SaveCopy writes a buffer to a new file, as when its own cannot be written.
 func (d *Documents) SaveCopy(file, to string) error {
 	document, err := d.Read(file)
@@ -149,7 +141,11 @@ func (d *Documents) SaveCopy(file, to string) error {
 	if err != nil {
 		return err
 	}
-	return store.Write(d.host.Abs(to), data)
+	if err := store.Write(d.host.Abs(to), data); err != nil {
+		return err
+	}
+	d.chooseCharset(d.host.Abs(to), d.chosenCharset(document.File))
+	return nil
 }
 
 func (d *Documents) watch(f *openFile) {
@@ -161,7 +157,7 @@ func (d *Documents) watch(f *openFile) {
 // compare looks for an outside change. It reloads a clean buffer; about a
 // changed one it asks, and returns the conflict.
 func (d *Documents) compare(f *openFile) error {
-	disk, err := text.ReadFile(f.path)
+	disk, err := d.readDisk(f.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		d.host.Alerts.Raise(host.Alert{Key: diskAlert(f.path), Level: host.LevelCaution, File: f.path,
 			Text: d.host.Rel(f.path) + " was deleted on disk", Choices: d.deletedChoices(f.path)})
@@ -211,6 +207,7 @@ func (d *Documents) reload(f *openFile, base *text.Revision, disk text.File) boo
 // Buffers keep their unsaved changes and their undo.
 func (d *Documents) Moved(from, to string) {
 	from, to = d.host.Abs(from), d.host.Abs(to)
+	d.moveChoices(from, to)
 	d.under(from, func(f *openFile) {
 		old, path := f.path, filepath.Join(to, strings.TrimPrefix(f.path, from))
 		if replaced := d.files[path]; replaced != nil && replaced != f {

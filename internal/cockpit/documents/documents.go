@@ -88,6 +88,7 @@ type Documents struct {
 
 	trail        trail
 	refactorings refactorings
+	encodings    encodingChoices
 }
 
 // openFile is what Documents knows of a file on disk. Documents.mu guards it.
@@ -106,6 +107,7 @@ func New(h *host.Host) *Documents {
 	d.Topic, d.Cursor, d.Shown = &d.list.Topic, &d.cursor.Topic, &d.shown.Topic
 	d.Restored, d.Commits = &d.restored.Topic, &d.commits.Topic
 	d.Changed, d.Saved, d.Closed, d.Renamed = &d.changed.Event, &d.saved.Event, &d.closed.Event, &d.renamed.Event
+	d.loadEncodingChoices()
 	d.declareCommands()
 	h.Watcher.File(filepath.Join(h.Root, editorconfig.FileName), d.restyle)
 	if h.GUI {
@@ -132,7 +134,7 @@ func (d *Documents) Read(file string) (Document, error) {
 		return document, nil
 	}
 	file = d.host.Abs(file)
-	disk, err := text.ReadFile(file)
+	disk, err := d.readDisk(file)
 	return Document{File: file, Text: text.New(disk.Text), Encoding: disk.Encoding}, d.readFailure(file, err)
 }
 
@@ -145,7 +147,7 @@ func (d *Documents) Load(file string) (Document, error) {
 	defer d.mu.Unlock()
 	file = d.host.Abs(file)
 	if d.files[file] == nil {
-		disk, err := text.ReadFile(file)
+		disk, err := d.readDisk(file)
 		if err != nil {
 			return Document{}, d.readFailure(file, err)
 		}
@@ -161,7 +163,9 @@ func (d *Documents) readFailure(file string, err error) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, text.ErrBinary):
-		return host.Fail("binary_file", "%s %w", d.host.Rel(file), err)
+		d.noteBinaryFile(file)
+		return host.Fail("binary_file", "%s %w. If it is text, name its encoding with File: Open with Encoding",
+			d.host.Rel(file), err)
 	case errors.Is(err, text.ErrTooLarge):
 		return host.Fail("file_too_large", "%s %w", d.host.Rel(file), err)
 	case errors.Is(err, fs.ErrNotExist):

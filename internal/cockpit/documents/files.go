@@ -34,7 +34,8 @@ func (d *Documents) Exists(file string) bool {
 
 // ChangesSinceCommit compares a file's text with the last commit. It finds no changes in a file that git does not track.
 func (d *Documents) ChangesSinceCommit(ctx context.Context, file string, now text.Snapshot) []text.Hunk {
-	return git.Changes(ctx, d.host.Abs(file), now)
+	file = d.host.Abs(file)
+	return git.Changes(ctx, file, now, d.chosenCharset(file))
 }
 
 // UnusedName returns name if the workspace has no such file, and otherwise name with a number before its ending.

@@ -36,35 +36,121 @@ type fileEdits struct {
 	edits  text.Edits
 }
 
-// Refactor applies the edits that ask gives to all their files or to none, and
-// returns how many files changed. The files are opened, and not saved. If one
-// was edited while ask ran, the code is stale_edit.
+// Refactor applies the edits that ask returns to all their files or to none, and returns how many files changed.
+// The files are opened, and not saved. An edit is applied only to the very text that Roslyn saw. If a file has any
+// other text, the code of the error is stale_edit.
+//
+// Roslyn reads a closed file as the compiler does, which may differ from the editor's reading of the same bytes.
+// Refactor then opens the file, which sends the editor's text to Roslyn, and calls ask again.
 func (d *Documents) Refactor(ctx context.Context, ask func(context.Context) ([]roslyn.Edit, error)) (files int, err error) {
-	asked := map[*text.Buffer]int{}
+	versions := map[*text.Buffer]int{}
 	for _, document := range d.Get() {
-		asked[document.Buffer] = document.Version
+		versions[document.Buffer] = document.Version
 	}
-	edits, err := ask(ctx)
-	if err != nil {
-		return 0, err
-	}
-	byFile := map[string][]roslyn.Edit{}
-	for _, edit := range edits {
-		byFile[d.host.Abs(edit.File)] = append(byFile[d.host.Abs(edit.File)], edit)
-	}
-	var plan []fileEdits
-	for _, file := range slices.Sorted(maps.Keys(byFile)) {
-		document, err := d.loadOrCreate(file)
+	// misread holds the lines that Roslyn wanted to change in each file that it had read differently.
+	misread := map[string][]int{}
+	for {
+		edits, err := ask(ctx)
 		if err != nil {
 			return 0, err
 		}
+		byFile := map[string][]roslyn.Edit{}
+		for _, edit := range edits {
+			byFile[d.host.Abs(edit.File)] = append(byFile[d.host.Abs(edit.File)], edit)
+		}
+		askAgain, err := d.openEdited(byFile, versions, misread)
+		if err != nil {
+			return 0, err
+		}
+		if askAgain {
+			continue
+		}
+		plan, err := d.planEdits(byFile, misread)
+		if err != nil {
+			return 0, err
+		}
+		return d.applyAll(plan), nil
+	}
+}
+
+// openEdited opens the existing files that have edits, and adds them to versions. It adds to misread each file that
+// was closed, and whose text is not the one that Roslyn saw. It reports whether there was such a file.
+func (d *Documents) openEdited(
+	byFile map[string][]roslyn.Edit, versions map[*text.Buffer]int, misread map[string][]int,
+) (askAgain bool, err error) {
+	for _, file := range slices.Sorted(maps.Keys(byFile)) {
+		document, err := d.Load(file)
+		if errors.Is(err, fs.ErrNotExist) && store.Within(d.host.Root, file) && madeFor(byFile[file], text.Snapshot{}) {
+			continue // the edits create this file
+		}
+		if err != nil {
+			return false, err
+		}
+		version, wasOpen := versions[document.Buffer]
+		if wasOpen && version != document.Version || !wasOpen && document.Dirty {
+			return false, d.editedMeanwhile(file)
+		}
+		versions[document.Buffer] = document.Version
+		if !wasOpen && !madeFor(byFile[file], document.Text) {
+			misread[file], askAgain = editedLines(byFile[file]), true
+		}
+	}
+	return askAgain, nil
+}
+
+// planEdits converts the edits of every file, and fails unless each file has the text that its edits were made for.
+func (d *Documents) planEdits(byFile map[string][]roslyn.Edit, misread map[string][]int) (plan []fileEdits, err error) {
+	// A wrong reading can turn code into a part of a string, and Roslyn would then leave that code out.
+	for _, file := range slices.Sorted(maps.Keys(misread)) {
+		if !slices.Equal(misread[file], editedLines(byFile[file])) {
+			return nil, host.Fail("stale_edit", "the editor and the compiler find different code in %s, so nothing was changed; "+
+				"choose the file's encoding with File: Reopen with Encoding, and try again", d.host.Rel(file))
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(byFile)) {
+		document, err := d.loadOrCreate(file)
+		if err != nil {
+			return nil, err
+		}
 		base := document.Buffer.Current()
-		if version, wasOpen := asked[document.Buffer]; wasOpen && version != base.Version || !wasOpen && document.Dirty {
-			return 0, host.Fail("stale_edit", "%s was edited meanwhile, so nothing was changed; try again", d.host.Rel(file))
+		if !madeFor(byFile[file], base.Text) {
+			return nil, d.editedMeanwhile(file)
 		}
 		plan = append(plan, fileEdits{document.Buffer, base, OffsetEdits(base.Text, byFile[file])})
 	}
-	return d.applyAll(plan), nil
+	return plan, nil
+}
+
+func (d *Documents) editedMeanwhile(file string) error {
+	return host.Fail("stale_edit", "%s was edited meanwhile, so nothing was changed; try again", d.host.Rel(file))
+}
+
+// madeFor reports whether Roslyn saw exactly this text when it made the edits of one file.
+func madeFor(edits []roslyn.Edit, content text.Snapshot) bool {
+	fingerprint := roslyn.Fingerprint(content.String())
+	return !slices.ContainsFunc(edits, func(edit roslyn.Edit) bool { return edit.Basis != fingerprint })
+}
+
+// RevisionSeen finds the revision for which Roslyn made the edits of one file. That is the revision asked, or a later
+// one if typing went on before the request was sent. It returns nil if Roslyn saw some other text.
+func RevisionSeen(asked *text.Revision, edits []roslyn.Edit) *text.Revision {
+	if madeFor(edits, asked.Text) {
+		return asked
+	}
+	for later := range asked.Later() {
+		if madeFor(edits, later.Text) {
+			return later
+		}
+	}
+	return nil
+}
+
+func editedLines(edits []roslyn.Edit) (lines []int) {
+	for _, edit := range edits {
+		lines = append(lines, edit.Line)
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines)
 }
 
 // OffsetEdits converts Roslyn's edits of one file, and trims each to what it really changes.

@@ -51,7 +51,7 @@ func (d *Documents) eachText(ctx context.Context, visit func(file, content strin
 		if document, open := d.Lookup(file); open {
 			disk.Text = document.Text.String()
 		} else {
-			disk, err = text.ReadFile(file)
+			disk, err = d.readDisk(file)
 		}
 		if ctx.Err() != nil || err == nil && !visit(file, disk.Text) {
 			return

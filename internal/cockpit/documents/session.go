@@ -2,6 +2,7 @@ package documents
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -91,7 +92,14 @@ func (d *Documents) recover(origin journal.Origin, content text.Snapshot) bool {
 	defer d.mu.Unlock()
 	f := d.files[origin.File]
 	if f == nil {
-		disk, _ := text.ReadFile(origin.File) // one that has gone counts as empty, and compare says so
+		disk, err := d.readDisk(origin.File) // a file that has gone counts as empty, and compare reports it
+		if errors.Is(err, text.ErrBinary) {
+			// The journal knows the charset of a file whose charset is not detected.
+			disk, _ = text.ReadFileAs(origin.File, origin.Encoding.Charset)
+			if disk.Digest == origin.Digest {
+				d.chooseCharset(origin.File, origin.Encoding.Charset)
+			}
+		}
 		f = d.add(origin.File, disk)
 	}
 	base := f.buffer.Current()
