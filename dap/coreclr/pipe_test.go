@@ -35,11 +35,15 @@ func pipeFolder(t *testing.T) string {
 
 func TestAPipeTransportCarriesTheSession(t *testing.T) {
 	t.Parallel()
+	// The client has the sources in a folder that the other side does not have, perhaps even on Windows.
+	carriesTheSession(t, "/client/sources", "/client/sources/Lab/Program.cs")
+	carriesTheSession(t, `c:\sources`, `C:\sources\Lab\Program.cs`)
+}
+
+func carriesTheSession(t *testing.T, here, file string) {
 	dir := pipeFolder(t)
 	rig.Write(t, filepath.Join(dir, "local.env"), "Logging:Level=Trace\n")
 	s := initialize(t, rig.SDK(t), "Lab")
-	// The client has the sources in a folder that the other side does not have.
-	const here = "/client/sources"
 	s.launch(object{
 		"args": []string{"process"}, "sourceFileMap": object{s.root: here}, "envFile": filepath.Join(dir, "local.env"),
 		"pipeTransport": object{
@@ -47,9 +51,9 @@ func TestAPipeTransportCarriesTheSession(t *testing.T) {
 			"debuggerPath": "./adapter", "linux": object{"pipeProgram": "./pipe"}, "osx": object{"pipeArgs": []string{}},
 		},
 	})
-	s.setIn(here+"/Lab/Program.cs", object{"line": s.place("first-line").line})
+	s.setIn(file, object{"line": s.place("first-line").line})
 	s.reach("breakpoint", "first-line")
-	same(t, "the frame's file", s.top().Source.Path, here+"/Lab/Program.cs")
+	same(t, "the frame's file", s.top().Source.Path, file)
 	same(t, "exit code", s.finish(), 9)
 	contains(t, "stdout", s.output("stdout"), "env [remote|Trace]", "tuning []")
 	same(t, "the pipe's arguments", rig.Read(t, filepath.Join(dir, "called")), "k|a box|./adapter --interpreter=vscode|")

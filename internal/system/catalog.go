@@ -113,7 +113,8 @@ func (c *Catalog) define(project *launchjson.Project) {
 	first := map[string]*Definition{}
 	for _, entry := range project.Entries {
 		d := &Definition{Project: project, Entry: entry, Folder: project.Folder, File: project.File}
-		d.Launch, _ = Resolve(entry.Config, launchjson.Variables{Project: project}) // it can fail only when it asks the user, which it does not here
+		// Resolve can fail only when it asks the user, which it does not do here.
+		d.Launch, _ = Resolve(entry.Config, launchjson.Variables{Project: project})
 		name := entry.Config.Text("name")
 		if twin := first[name]; twin != nil {
 			d.Name, d.twin, twin.twin = twin.Name, twin.Entry.Line, entry.Line

@@ -181,7 +181,8 @@ func (l *Launch) Check(built bool) []Problem {
 	}
 	if c.Remote() {
 		if c.Text("program") == "" {
-			problems = append(problems, problemf(CodeNothingToRun, "it names nothing to run: add program, with its path at the other end of the pipe"))
+			problems = append(problems, problemf(CodeNothingToRun,
+				"it names nothing to run: add program, with its path at the other end of the pipe"))
 		}
 		return problems
 	}

@@ -12,18 +12,18 @@ import (
 	"flightdeck/internal/system/canvas"
 )
 
-// Settings are what the person has said about a service.
+// Settings are what the user has chosen for a service.
 type Settings struct {
 	Host         string `json:"host,omitempty"`
 	NoPort       bool   `json:"no_port,omitempty"`
 	ReadyPattern string `json:"ready_pattern,omitempty"`
 	Kind         string `json:"kind,omitempty"`
 	NoDebug      bool   `json:"no_debug,omitempty"`
-	// Looks is what its configuration was like, by which it is known under a new name.
+	// Looks describes the service's configuration, so that the service can be recognised after it is renamed.
 	Looks Looks `json:"looks"`
 }
 
-// Change is a change to Settings. What is nil stays as it is.
+// Change is a change to Settings. A nil field leaves its setting as it is.
 type Change struct {
 	Host, ReadyPattern, Kind *string
 	NoPort, Debug            *bool
@@ -97,14 +97,14 @@ type Saved struct {
 	Projects []string            `json:"projects"`
 	Services map[string]Settings `json:"services"`
 	Canvases []canvas.Canvas     `json:"canvases"`
-	// Canvas is the one that was last chosen.
+	// Canvas is the name of the canvas that was last chosen.
 	Canvas string `json:"canvas"`
 }
 
-// Missing is a name that something is saved under, and that no service has.
+// Missing is a name that has saved settings or nodes, but no longer has a service.
 type Missing struct {
 	Name string `json:"name"`
-	// RenamedTo is the service that looks like the one that had it.
+	// RenamedTo is a service that looks like the one that used to have this name.
 	RenamedTo string `json:"renamed_to,omitempty"`
 }
 
@@ -122,7 +122,7 @@ func (s Saved) Clone() Saved {
 	return s
 }
 
-// Remember notes the looks of each service that something is kept for.
+// Remember stores the Looks of each service that has saved settings or nodes.
 func (s *Saved) Remember(catalog Catalog) {
 	for _, d := range catalog.Definitions {
 		settings, kept := s.Services[d.Name]
@@ -133,7 +133,7 @@ func (s *Saved) Remember(catalog Catalog) {
 	}
 }
 
-// Missing lists the names that known does not have, among the settings and the canvases.
+// Missing lists the names in the settings and the canvases that belong to no known service.
 func (s Saved) Missing(catalog Catalog, canvases []canvas.Canvas, known func(string) bool) (missing []Missing) {
 	names := slices.Collect(maps.Keys(s.Services))
 	for _, c := range canvases {
@@ -144,7 +144,7 @@ func (s Saved) Missing(catalog Catalog, canvases []canvas.Canvas, known func(str
 		found, best := Missing{Name: name}, 0
 		for _, d := range catalog.Definitions {
 			score := cmp.Or(catalog.Departed[name], s.Services[name].Looks).likeness(d.Looks())
-			// One that is known by its own name is another service.
+			// A service that is already saved under its own name is not a renamed one.
 			if _, known := s.Services[d.Name]; known {
 				continue
 			} else if score > best {
@@ -158,7 +158,7 @@ func (s Saved) Missing(catalog Catalog, canvases []canvas.Canvas, known func(str
 	return missing
 }
 
-// Repoint gives one name's settings and nodes to another.
+// Repoint moves the settings and nodes of one name to another name.
 func (s *Saved) Repoint(from, to string) {
 	if settings, had := s.Services[from]; had {
 		s.Set(to, settings)
@@ -169,7 +169,7 @@ func (s *Saved) Repoint(from, to string) {
 	}
 }
 
-// AllCanvases lists the stored canvases, and the suggested ones whose names those leave free. There is always one.
+// AllCanvases lists the stored canvases, and then the suggested ones whose names are still free. It is never empty.
 func (s Saved) AllCanvases(suggested []canvas.Canvas) (all []canvas.Canvas, current string) {
 	all = slices.Clone(s.Canvases)
 	for _, c := range suggested {

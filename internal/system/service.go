@@ -69,10 +69,10 @@ type Service struct {
 
 	NoPort bool   `json:"no_port"`
 	Kind   string `json:"kind"`
-	// Debug says that it is to start under its debugger, and Debugged that it has.
+	// Debug says that the service is to start under its debugger. Debugged says that it is running under one.
 	Debug    bool `json:"debug"`
 	Debugged bool `json:"debugged"`
-	// Address is where requests go: its host, else where it has said, or seems, to listen.
+	// Address is where requests go: the host, or else the address that the service has printed or seems to listen on.
 	Address string `json:"address,omitempty"`
 	// Project is the folder that it belongs to, and File and Line where it is written.
 	Project string `json:"project"`
@@ -81,14 +81,14 @@ type Service struct {
 	// Profile is set for a launch profile, and Window for a service of another Flightdeck.
 	Profile bool   `json:"profile,omitempty"`
 	Window  string `json:"window,omitempty"`
-	// Notes are worth knowing, and keep nothing from starting.
+	// Notes are remarks for the user that do not keep the service from starting.
 	Notes []string `json:"notes,omitempty"`
 	// Doing says what a starting or stopping service waits for.
 	Doing   string   `json:"doing,omitempty"`
 	Failure *Failure `json:"failure,omitempty"`
-	// RunsAs is the service whose run this one shares, when F5 has started what both name.
+	// RunsAs names the service whose run this one shares. That happens when F5 starts a program that both describe.
 	RunsAs string `json:"runs_as,omitempty"`
-	// Launched says that its process is there. Ready stays set while it is paused, and if it ends well by itself.
+	// Launched says that its process exists. Ready stays set while it is paused, and after it exits with success.
 	Launched bool `json:"launched,omitempty"`
 	Ready    bool `json:"ready,omitempty"`
 }
@@ -107,7 +107,7 @@ func (f *Failure) Error() string {
 	return f.Message + ". Its last output:\n" + strings.Join(f.LastOutput, "\n")
 }
 
-// Kinds are what a service can be said to be.
+// Kinds are the roles that the user can give a service.
 var Kinds = []string{"api", "web", "worker"}
 
 // ParseHost completes a host as people type it: a port, host:port or a URL.

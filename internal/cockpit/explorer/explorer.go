@@ -37,7 +37,20 @@ type Explorer struct {
 func New(h *host.Host, documents *documents.Documents, solution *solution.Solution) *Explorer {
 	e := &Explorer{host: h, documents: documents, solution: solution, wake: host.NewWakeup(), open: map[string]bool{}}
 	e.Topic = &e.rows.Topic
+	e.noticeApps()
 	return e
+}
+
+// noticeApps reads the solution again when a file that may be a file-based app is shown or saved. The solution itself
+// watches only the folders that it was read from, and a new app may lie in any other.
+func (e *Explorer) noticeApps() {
+	notice := func(file string) {
+		if workspace.IsFileApp(file) && e.solution.Get().ShapedBy(file) {
+			e.solution.Reload()
+		}
+	}
+	host.OnEvent(e.host, e.documents.Saved, notice)
+	host.OnChange(e.host, e.documents.Shown, func(shown documents.Showing) { notice(shown.File) })
 }
 
 // Start begins to publish the tree. A headless cockpit never calls it.

@@ -82,7 +82,8 @@ func suitAdapter(launch *Launch, chosen *debug.DotNetAdapter) (warning string) {
 		*chosen = chosen.AsOwn()
 		return fmt.Sprintf("The chosen debug adapter cannot follow %s to your code, so Flightdeck's own adapter is used.", program)
 	}
-	return fmt.Sprintf(`Only %s is debugged, and no process that it starts. Attach to such a process, or set debug.adapter to "%s".`,
+	return fmt.Sprintf(`Only %s is debugged, and no process that it starts. `+
+		`Attach to such a process, or set debug.adapter to "%s".`,
 		program, debug.AdapterOwn)
 }
 

@@ -64,7 +64,7 @@ func parseAppSource(text string) appSource {
 		line, text = line+strings.Count(piece, "\n"), text[len(piece):]
 	}
 	source.types = typeDeclaration.MatchString(text)
-	source.statements = text != "" && !source.types
+	source.statements = !source.types && strings.ContainsAny(text, ";{")
 	source.main = source.types && strings.Contains(text, "Main") && mainMethod.MatchString(text)
 	return source
 }

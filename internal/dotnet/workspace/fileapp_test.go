@@ -30,7 +30,8 @@ func TestWhichFilesAreApps(t *testing.T) {
 		"using System;\n// Main() is elsewhere.\npublic static class Helpers { }": false,
 		"#:package Humanizer@2.14.1\n[Serializable]\nclass Included { }":          false,
 		"global using System.Text;\n[assembly: CLSCompliant(true)]\n":             false,
-		"": false,
+		"Notes that are not code.":                                                false,
+		"":                                                                        false,
 	} {
 		if got := len(workspace.Load(rig.Dir(t, map[string]string{"a.cs": text}), "").Projects) == 1; got != want {
 			t.Errorf("%q is an app: %v", text, got)

@@ -24,6 +24,9 @@ var (
 // ParseEnv reads the env file of a configuration of some kind. A line with a fault is named and left out.
 func ParseEnv(kind, file string, content []byte) (env map[string]string, problems []store.Problem) {
 	env = map[string]string{}
+	leaveOut := func(index int, message string) {
+		problems = append(problems, store.Problem{File: file, Line: index + 1, Message: message})
+	}
 	lines := lineEnd.Split(string(content), -1)
 	for i := 0; i < len(lines); i++ {
 		match := assignment.FindStringSubmatch(lines[i])
@@ -31,7 +34,7 @@ func ParseEnv(kind, file string, content []byte) (env map[string]string, problem
 		switch {
 		case trimmed == "" || trimmed[0] == '#':
 		case match == nil:
-			problems = append(problems, store.Problem{File: file, Line: i + 1, Message: "the line is left out: write it as NAME=value"})
+			leaveOut(i, "the line is left out: write it as NAME=value")
 		case kind == DotNet:
 			env[match[1]] = csharpValue(match[2])
 		default:
@@ -39,7 +42,7 @@ func ParseEnv(kind, file string, content []byte) (env map[string]string, problem
 			if ok {
 				env[match[1]], i = value, i+more
 			} else {
-				problems = append(problems, store.Problem{File: file, Line: i + 1, Message: match[1] + " is left out: its quotes do not match"})
+				leaveOut(i, match[1]+" is left out: its quotes do not match")
 			}
 		}
 	}

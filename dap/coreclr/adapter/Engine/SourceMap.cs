@@ -16,6 +16,11 @@ internal sealed class SourceMap
     /// <summary>The PDB may come from another system, so either slash separates.</summary>
     public static string FileName(string path) => path[(Slashed(path).LastIndexOf('/') + 1)..];
 
+    /// <summary>A client's path in the form in which paths are compared.</summary>
+    public static string Normalised(string path) => IsOnAnotherSystem(path)
+        ? char.ToUpperInvariant(path[0]) + path[1..].Replace('/', '\\')
+        : Path.GetFullPath(path);
+
     public string Mapped(string path)
     {
         string slashed = Slashed(path);
@@ -29,8 +34,11 @@ internal sealed class SourceMap
             }
         }
         string mapped = longest == null ? path : longest[1] + slashed[longest[0].Length..];
-        return Path.IsPathRooted(mapped) ? Path.GetFullPath(mapped) : mapped;
+        return Path.IsPathRooted(mapped) || (longest != null && IsOnAnotherSystem(mapped)) ? Normalised(mapped) : mapped;
     }
+
+    /// <summary>Whether a path is that of a client on Windows, which reaches this adapter through a pipeTransport.</summary>
+    private static bool IsOnAnotherSystem(string path) => !OperatingSystem.IsWindows() && path is [_, ':', '\\' or '/', ..];
 
     private static string Slashed(string path) => path.Replace('\\', '/');
 }

@@ -35,7 +35,10 @@ internal sealed class Bundle
         reader.BaseStream.Position += SkippedHeaderBytes;
         for (int i = 0; i < count; i++)
         {
-            var entry = new Entry(reader.ReadInt64(), reader.ReadInt64(), version >= FirstVersionWithCompression && reader.ReadInt64() != 0);
+            long offset = reader.ReadInt64();
+            long size = reader.ReadInt64();
+            long compressedSize = version >= FirstVersionWithCompression ? reader.ReadInt64() : 0;
+            var entry = new Entry(offset, size, compressedSize != 0);
             _ = reader.ReadByte();
             _entries[Path.Combine(Path.GetDirectoryName(program)!, reader.ReadString())] = entry;
         }

@@ -36,9 +36,13 @@ internal sealed class DiagnosticPort : IDisposable
     {
         _starting = starting;
         // On Unix the pipe is a socket in a folder that only this user can enter. A socket's path must be short.
-        _folder = OperatingSystem.IsWindows() ? null : Directory.CreateDirectory(
-            $"/tmp/flightdeck-port-{Guid.NewGuid():N}", UnixFileMode.UserRead | UnixFileMode.UserWrite | UnixFileMode.UserExecute).FullName;
-        _name = _folder == null ? $"flightdeck-port-{Guid.NewGuid():N}" : _folder + "/port";
+        _name = $"flightdeck-port-{Guid.NewGuid():N}";
+        if (!OperatingSystem.IsWindows())
+        {
+            const UnixFileMode OwnerOnly = UnixFileMode.UserRead | UnixFileMode.UserWrite | UnixFileMode.UserExecute;
+            _folder = Directory.CreateDirectory("/tmp/" + _name, OwnerOnly).FullName;
+            _name = _folder + "/port";
+        }
         var first = Listen();
         new Thread(() => Accept(first)) { IsBackground = true }.Start();
     }
@@ -81,7 +85,11 @@ internal sealed class DiagnosticPort : IDisposable
     }
 
     private NamedPipeServerStream Listen() => new(
-        _name, PipeDirection.InOut, NamedPipeServerStream.MaxAllowedServerInstances, PipeTransmissionMode.Byte, PipeOptions.Asynchronous | PipeOptions.CurrentUserOnly);
+        _name,
+        PipeDirection.InOut,
+        NamedPipeServerStream.MaxAllowedServerInstances,
+        PipeTransmissionMode.Byte,
+        PipeOptions.Asynchronous | PipeOptions.CurrentUserOnly);
 
     private void Accept(NamedPipeServerStream waiting)
     {

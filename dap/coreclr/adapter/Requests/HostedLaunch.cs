@@ -90,7 +90,7 @@ internal sealed class HostedLaunch : IDisposable
             Dispose();
             if (!_everFound)
             {
-                _session.Client.Output("important", $"{_host} ended before the debugger saw it load {Wanted}, so nothing was debugged.\n");
+                Warn($"{_host} ended before the debugger saw it load {Wanted}, so nothing was debugged.");
             }
             _session.Runner!.Debuggee.End(exitCode);
         }
@@ -140,7 +140,7 @@ internal sealed class HostedLaunch : IDisposable
         {
             if (_assembly != null)
             {
-                _session.Client.Output("important", $"Process {runtime.ProcessId} also runs {_assembly}, but only process {_current} is being debugged.\n");
+                Warn($"Process {runtime.ProcessId} also runs {_assembly}, but only process {_current} is being debugged.");
             }
         }
         else if (isProject || (isFree && !isTool))
@@ -163,7 +163,9 @@ internal sealed class HostedLaunch : IDisposable
         string name = Path.GetFileNameWithoutExtension(assembly);
         return runtime.EntryAssembly != ""
             ? runtime.EntryAssembly == name
-            : runtime.CommandLine.Split(' ').Take(3).Any(word => Path.GetFileName(word.Trim('"')) is var file && (file == name || file == assembly));
+            : runtime.CommandLine.Split(' ').Take(3) // the longest form is `dotnet exec App.dll`
+                .Select(word => Path.GetFileName(word.Trim('"')))
+                .Any(file => file == name || file == assembly);
     }
 
     private static void TryAttach(Attachment attachment, Action attach)
@@ -177,6 +179,8 @@ internal sealed class HostedLaunch : IDisposable
             attachment.Failed(failure.Message);
         }
     }
+
+    private void Warn(string text) => _session.Client.Output("important", text + "\n");
 
     private void Search(int hostId, string assembly)
     {
@@ -196,7 +200,8 @@ internal sealed class HostedLaunch : IDisposable
             return;
         }
         var attachment = Switch(processId, _assembly!, isProject: false);
-        _session.Client.Output("important", $"The debugger attaches to process {processId} after it has loaded {_assembly}, so breakpoints in its first moments were missed.\n");
+        Warn($"The debugger attaches to process {processId} after it has loaded {_assembly}, "
+            + "so breakpoints in its first moments were missed.");
         TryAttach(attachment, () => Host.Current.Attach(processId, attachment.Callback));
     }
 

@@ -100,7 +100,8 @@ internal sealed class LaunchArguments
     private static bool IsAssembly(string path) => path.EndsWith(".dll", StringComparison.OrdinalIgnoreCase);
 
     /// <summary>A path without the suffix that an assembly or, on Windows, its launcher has.</summary>
-    private static string Stem(string path) => IsAssembly(path) || path.EndsWith(".exe", StringComparison.OrdinalIgnoreCase) ? path[..^4] : path;
+    private static string Stem(string path) =>
+        IsAssembly(path) || path.EndsWith(".exe", StringComparison.OrdinalIgnoreCase) ? path[..^4] : path;
 
     /// <summary>Whether the command itself starts a .NET program, and that is the project's if the client has named one.</summary>
     private bool RunsTheProject()
@@ -109,7 +110,8 @@ internal sealed class LaunchArguments
         if (Path.GetFileName(Stem(Command[0])) == "dotnet")
         {
             // The options of `dotnet exec` come before the assembly. Any other first word is a command of the SDK.
-            entry = Command is [_, var first, ..] && (first == "exec" || first.StartsWith('-') || IsAssembly(first)) ? Command.Find(IsAssembly) : null;
+            string first = Command.ElementAtOrDefault(1) ?? "";
+            entry = first == "exec" || first.StartsWith('-') || IsAssembly(first) ? Command.Find(IsAssembly) : null;
         }
         else if (!File.Exists(Stem(Program) + ".runtimeconfig.json") && !Launcher.IsDotnet(Program))
         {

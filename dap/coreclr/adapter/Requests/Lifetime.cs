@@ -125,7 +125,8 @@ internal sealed class Lifetime(Session session)
             _program?.Abandon();
             if (_hosted != null)
             {
-                Client.Output("important", "Any further .NET program that the host starts will wait for this debugger. Restart the host to end that.\n");
+                Client.Output("important", "Any further .NET program that the host starts will wait for this debugger. "
+                    + "Restart the host to end that.\n");
             }
         }
         return null;
@@ -203,7 +204,9 @@ internal sealed class Lifetime(Session session)
         launch.Warnings.ForEach(warning => Client.Output("important", warning + "\n"));
         if (launch.IsHosted)
         {
-            var hosted = _hosted = new HostedLaunch(session, launch, (id, name, stopAtEntry) => FollowHosted(arguments, attempt, id, name, stopAtEntry));
+            var hosted = new HostedLaunch(
+                session, launch, (id, name, stopAtEntry) => FollowHosted(arguments, attempt, id, name, stopAtEntry));
+            _hosted = hosted;
             try
             {
                 _program = Run(arguments, launch, null, code => session.Mailbox.Post(() => hosted.End(code)));
@@ -220,7 +223,8 @@ internal sealed class Lifetime(Session session)
             _hosted = null;
             var debuggee = new Debuggee(session.Mailbox, options) { WasLaunched = true };
             var attachment = Prepare(debuggee, arguments, attempt, out var post);
-            _program = Run(arguments, launch, arguments.Flag("noDebug") ? null : attachment, code => post(new(EventKind.ProgramEnded) { Detail = code }));
+            void Exited(int code) => post(new(EventKind.ProgramEnded) { Detail = code });
+            _program = Run(arguments, launch, arguments.Flag("noDebug") ? null : attachment, Exited);
             Follow(debuggee);
         }
         _launch = arguments;
@@ -258,7 +262,8 @@ internal sealed class Lifetime(Session session)
             }
             deliver(debugEvent);
         };
-        return new(ManagedCallback.Create(post), () => RetryIfSilent(debuggee, heard, () => Replace(arguments, attempt + 1)), reason =>
+        void Met() => RetryIfSilent(debuggee, heard, () => Replace(arguments, attempt + 1));
+        return new(ManagedCallback.Create(post), Met, reason =>
         {
             heard.Set();
             Client.Output("important", $"Cannot debug the program: {reason}\n");

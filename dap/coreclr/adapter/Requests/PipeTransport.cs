@@ -70,7 +70,8 @@ internal sealed class PipeTransport
     private static Json ForThisSystem(Json written)
     {
         var merged = new Json(written);
-        foreach (var member in written.Object(OperatingSystem.IsWindows() ? "windows" : OperatingSystem.IsMacOS() ? "osx" : "linux"))
+        string system = OperatingSystem.IsWindows() ? "windows" : OperatingSystem.IsMacOS() ? "osx" : "linux";
+        foreach (var member in written.Object(system))
         {
             merged[member.Key] = member.Value;
         }
@@ -79,7 +80,9 @@ internal sealed class PipeTransport
 
     private static ProcessStartInfo Describe(Json transport)
     {
-        string program = transport.Text("pipeProgram") is { Length: > 0 } named ? named : throw new DebugException("pipeTransport has no pipeProgram.");
+        string program = transport.Text("pipeProgram") is { Length: > 0 } named
+            ? named
+            : throw new DebugException("pipeTransport has no pipeProgram.");
         string folder = Path.GetFullPath(transport.Text("pipeCwd") is { Length: > 0 } given ? given : ".");
         if (!Directory.Exists(folder))
         {
@@ -113,7 +116,8 @@ internal sealed class PipeTransport
     {
         string command = (transport.Text("debuggerPath") is { Length: > 0 } path ? path : "flightdeck") + " --interpreter=vscode";
         bool keepWhole = transport.Flag("quoteArgs", true);
-        var words = transport.Member("pipeArgs") is not string line ? transport.List<string>("pipeArgs") : keepWhole ? LaunchArguments.Split(line) : [line];
+        var words = transport.Member("pipeArgs") is not string line ? transport.List<string>("pipeArgs")
+            : keepWhole ? LaunchArguments.Split(line) : [line];
         if (!words.Exists(word => word.Contains(CommandVariable)))
         {
             words.Add(CommandVariable);
@@ -145,9 +149,16 @@ internal sealed class PipeTransport
         if (configuration["envFile"]?.ToString() is { Length: > 0 } file && File.Exists(file))
         {
             configuration.Remove("envFile");
-            var variables = configuration["env"] as JsonObject ?? (JsonObject)(configuration["env"] = new JsonObject());
-            var written = variables.Select(variable => variable.Key).ToHashSet();
-            EnvFile.Read(file, (name, value) => _ = written.Contains(name) ? null : variables[name] = value, warning => _client.Output("important", warning + "\n"));
+            var fromFile = new Dictionary<string, string>();
+            EnvFile.Read(file, (name, value) => fromFile[name] = value, warning => _client.Output("important", warning + "\n"));
+            if (configuration["env"] is not JsonObject)
+            {
+                configuration["env"] = new JsonObject();
+            }
+            foreach (var variable in fromFile)
+            {
+                configuration["env"]!.AsObject().TryAdd(variable.Key, variable.Value);
+            }
         }
     }
 

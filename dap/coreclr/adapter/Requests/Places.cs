@@ -23,7 +23,7 @@ internal sealed class Places(Session session)
         }
         string path = source.RequiredText("path");
         path = path.StartsWith("file://", StringComparison.Ordinal) ? FromUri(path) : path;
-        return path == "" || path.Contains('\0') ? throw new DebugException("\"path\" is not a file name.") : System.IO.Path.GetFullPath(path);
+        return path == "" || path.Contains('\0') ? throw new DebugException("\"path\" is not a file name.") : SourceMap.Normalised(path);
     }
 
     public string ForClient(string path) => UsesUris ? ToUri(path) : path;

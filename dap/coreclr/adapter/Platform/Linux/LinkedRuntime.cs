@@ -32,7 +32,8 @@ internal static class LinkedRuntime
             }
         }
         throw new DebugException(
-            $"{Path.GetFileName(program)} is a self-contained single-file program, and its version of .NET is not among those in {runtimes}. "
-            + "Install that version, put its libmscordbi.so and libmscordaccore.so beside the program, or publish without PublishSingleFile.");
+            $"{Path.GetFileName(program)} is a self-contained single-file program, and its version of .NET "
+            + $"is not among those in {runtimes}. Install that version, put its libmscordbi.so and "
+            + "libmscordaccore.so beside the program, or publish without PublishSingleFile.");
     }
 }

@@ -17,8 +17,13 @@ internal static unsafe class ProcessTree
     {
         const int AnyChild = 0, EndedAndLeftWaiting = 0x1000004, InformationSize = 32, ProcessIdIndex = 4;
         int* information = stackalloc int[InformationSize];
-        while (Libc.waitid(AnyChild, 0, information, EndedAndLeftWaiting) is var result && (result == 0 || Libc.Errno == Libc.Interrupted))
+        while (true)
         {
+            int result = Libc.waitid(AnyChild, 0, information, EndedAndLeftWaiting);
+            if (result != 0 && Libc.Errno != Libc.Interrupted)
+            {
+                return;
+            }
             if (result == 0 && BelongsToProgram(information[ProcessIdIndex]))
             {
                 Libc.waitpid(information[ProcessIdIndex], null, 0);
@@ -32,7 +37,8 @@ internal static unsafe class ProcessTree
     })
     { IsBackground = true }.Start();
 
-    public static bool IsRunning(int processId) => Read(processId, "stat") is not "" and var stat && BusyThreads.Field(stat, StateField) != "Z";
+    public static bool IsRunning(int processId) =>
+        Read(processId, "stat") is not "" and var stat && BusyThreads.Field(stat, StateField) != "Z";
 
     /// <summary>The children of a process, then their children, and so on.</summary>
     public static List<int> Descendants(int processId)
@@ -77,7 +83,8 @@ internal static unsafe class ProcessTree
     }
 
     /// <summary>The program starts in a new session, and nothing that it starts can join the adapter's.</summary>
-    private static bool BelongsToProgram(int processId) => Libc.getsid(processId) is > 0 and var session && session != Libc.getsid(0);
+    private static bool BelongsToProgram(int processId) =>
+        Libc.getsid(processId) is > 0 and var session && session != Libc.getsid(0);
 
     private static List<int> Children(int processId)
     {
