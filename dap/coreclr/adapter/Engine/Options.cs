@@ -25,6 +25,9 @@ internal sealed class Options(Json arguments)
 
     public int ImplicitTimeout => Math.Min(Timeout, LongestImplicitTimeout);
 
+    /// <summary>Whether the client is on another machine, so that the files of this one are of no use to it.</summary>
+    public bool ClientIsRemote { get; } = arguments.Flag("flightdeckClientIsRemote");
+
     public SourceMap Sources { get; } = new(arguments.Object("sourceFileMap"));
 
     /// <summary>A folder to search for source files that are not where their PDB says.</summary>

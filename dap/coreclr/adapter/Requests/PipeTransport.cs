@@ -146,6 +146,7 @@ internal sealed class PipeTransport
             return;
         }
         configuration["console"] = "internalConsole";
+        configuration["flightdeckClientIsRemote"] = true;
         if (configuration["envFile"]?.ToString() is { Length: > 0 } file && File.Exists(file))
         {
             configuration.Remove("envFile");

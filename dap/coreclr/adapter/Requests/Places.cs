@@ -49,10 +49,11 @@ internal sealed class Places(Session session)
     public Json? Source(Document document)
     {
         var debuggee = session.Runner!.Debuggee;
-        string? file = debuggee.Libraries.FileOf(document);
+        bool isRemote = debuggee.Options.ClientIsRemote;
+        string? file = isRemote ? null : debuggee.Libraries.FileOf(document);
         var source = new Json { ["name"] = document.Name, ["path"] = ForClient(file ?? debuggee.Options.Sources.Mapped(document.Path)) };
         source["origin"] = document.Symbols.Origin == SymbolOrigin.Decompiler ? "decompiled" : null;
-        if (file != null)
+        if (file != null || (isRemote && document.Module.IsUserCode && !document.IsEmbedded))
         {
             return source;
         }
