@@ -1,5 +1,5 @@
 # Each target installs what it needs. See docs/development.md.
-.PHONY: build run tools portable race lint test-program test bench package
+.PHONY: build run tools portable race lint check test-program test test-long bench package
 
 build:
 	@scripts/provision.sh build
@@ -21,6 +21,12 @@ race: portable
 
 lint: tools
 	@scripts/lint.sh
+
+check: lint
+	@scripts/test.sh quick
+
+test-long: tools
+	@scripts/test.sh long
 
 test-program: tools
 	@scripts/test.sh program

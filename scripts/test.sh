@@ -1,16 +1,20 @@
 #!/usr/bin/env bash
-# test.sh packages tests the Go packages with the race detector. test.sh program tests the built program from outside.
+# test.sh packages: tests the Go packages with the race detector.
+# test.sh program: tests the built program from outside.
+# test.sh quick: tests the Go packages without the race detector, and leaves out the tests that are marked as slow.
+# test.sh long: runs the seeded tests in their long form.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/env.sh
 
+# Fyne's ci tag leaves out the OpenGL bindings, which would take minutes to compile again for the race detector.
+packages() { go list -tags ci -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./... | sed '\|^flightdeck/e2e|d'; }
+
 # `make lint` has vetted all this already.
 case ${1:-} in
-  packages)
-    # Fyne's ci tag leaves out the OpenGL bindings, which would take minutes to compile again for the race detector.
-    go list -tags ci -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./... | sed '\|^flightdeck/e2e|d' |
-      xargs go test -race -tags ci -vet=off -timeout 20m
-    ;;
-  program) go test -p 1 -vet=off -timeout 20m ./e2e/... ;;
-  *) echo "usage: $0 packages|program" >&2 && exit 2 ;;
+  packages) packages | xargs go test -race -tags ci -vet=off -timeout 30m ;;
+  program) go test -p 1 -vet=off -timeout 30m ./e2e/... ;;
+  quick) packages | xargs go test -short -tags ci -vet=off ;;
+  long) packages | FLIGHTDECK_LONG=1 xargs go test -p 1 -tags ci -vet=off -timeout 3h -run Seeded ;;
+  *) echo "usage: $0 packages|program|quick|long" >&2 && exit 2 ;;
 esac
