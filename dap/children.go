@@ -90,14 +90,17 @@ func (s *Session) ofObject(ctx context.Context, parent container, page Page) ([]
 		return s.ofCollection(ctx, parent, page)
 	}
 	if page.Filter != "" {
-		children = slices.DeleteFunc(children, func(v protocol.Variable) bool { return Variable{Name: v.Name}.IsItem() != (page.Filter == Items) })
+		children = slices.DeleteFunc(children, func(v protocol.Variable) bool {
+			return Variable{Name: v.Name}.IsItem() != (page.Filter == Items)
+		})
 	}
 	return page.cut(children), err
 }
 
 func (s *Session) children(ctx context.Context, parent container, page Page) ([]protocol.Variable, error) {
 	var body protocol.VariablesResponseBody
-	arguments := map[string]any{"variablesReference": parent.remote, "filter": page.Filter, "start": page.Start, "count": page.Count}
+	arguments := map[string]any{"variablesReference": parent.remote, "filter": page.Filter, "start": page.Start,
+		"count": page.Count}
 	maps.DeleteFunc(arguments, func(_ string, value any) bool { return value == "" || value == 0 })
 	err := s.callForValues(ctx, "variables", arguments, &body)
 	return body.Variables, err

@@ -18,12 +18,13 @@ const (
 // Important is the category of the output that an adapter wants the user to notice.
 const Important = "important"
 
-// receive runs on the reader.
+// receive runs on the reader goroutine.
 func (s *Session) receive(m message) {
 	switch {
 	case m.Type == "request":
 		s.running.Go(func() { s.reverse(m) })
-	case m.Event == "debugpyAttach" && s.config.Reverse != nil: // older debugpy's way to ask, and the process waits for it
+	// Older versions of debugpy ask for a child session with this event, and the child process waits for that session.
+	case m.Event == "debugpyAttach" && s.config.Reverse != nil:
 		arguments, _ := json.Marshal(map[string]any{"request": "attach", "configuration": m.Body})
 		s.running.Go(func() { _, _ = s.config.Reverse(s.ctx, StartDebugging, arguments) })
 	case m.Event == "output":
@@ -108,7 +109,8 @@ func (s *Session) onThread(body protocol.ThreadEventBody) {
 		case body.Reason == "exited" && i >= 0:
 			state.Threads = slices.Delete(slices.Clone(state.Threads), i, i+1)
 		case body.Reason != "exited" && i < 0:
-			state.Threads = append(slices.Clip(state.Threads), Thread{Id: body.ThreadId, Name: fmt.Sprint("Thread ", body.ThreadId)})
+			state.Threads = append(slices.Clip(state.Threads),
+				Thread{Id: body.ThreadId, Name: fmt.Sprint("Thread ", body.ThreadId)})
 		}
 	})
 }
@@ -123,7 +125,7 @@ func (s *Session) onModule(body protocol.ModuleEventBody) {
 	})
 }
 
-// onContinued follows an adapter that resumes by itself.
+// onContinued updates the state when an adapter resumes the program by itself.
 func (s *Session) onContinued(body struct {
 	ThreadID int   `json:"threadId"`
 	All      *bool `json:"allThreadsContinued"` // true if left out

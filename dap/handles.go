@@ -7,17 +7,17 @@ import (
 	protocol "github.com/google/go-dap"
 )
 
-// lastHandle is shared by all sessions, so that a reference is stale after a restart too.
+// lastHandle is shared by all sessions, so that an old reference is also refused after a restart.
 var lastHandle atomic.Int64
 
-// handles holds what the adapter has named since the program stopped.
+// handles holds the frames and variables that the adapter has reported since the program stopped.
 type handles struct {
-	frames    map[int]int // ours to the adapter's
-	frameIDs  map[int]int // the adapter's to ours, so that a frame keeps its id for the whole stop
+	frames    map[int]int // from our id to the adapter's
+	frameIDs  map[int]int // from the adapter's id to ours, so that a frame keeps its id for the whole stop
 	variables map[int]container
 }
 
-// container is something with children.
+// container is a variable or a scope that has children.
 type container struct {
 	remote int
 	Variable
@@ -36,7 +36,7 @@ func (s *Session) amend(reference int, change func(*container)) {
 	}
 }
 
-// frames gives the adapter's frames our ids. The lock is held.
+// frames assigns our ids to the adapter's frames. The caller holds s.mu.
 func (s *Session) frames(remote []protocol.StackFrame) []Frame {
 	h := &s.handles
 	if h.frames == nil {
@@ -63,8 +63,8 @@ func fileOf(frame protocol.StackFrame) string {
 	return filepath.Clean(frame.Source.Path)
 }
 
-// variables gives the adapter's variables our references, unless the stop that
-// they were asked at is over.
+// variables assigns our references to the adapter's variables. It fails if the program has left the stop at which the
+// variables were requested.
 func (s *Session) variables(stop *Stop, frame int, remote ...protocol.Variable) ([]Variable, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -8,14 +8,16 @@ import (
 
 var hitConditionForm = regexp.MustCompile(`^(==?|>=|<=|>|<|%)?\s*(\d+)$`)
 
-// ParseHitCondition gives the test that a hit condition stands for: 3 or ==3 is
-// the third hit alone, %3 every third, and >=3, >3, <=3 and <3 compare. Hits
-// count from 1, and the empty condition takes them all.
+// ParseHitCondition returns the test that a hit condition stands for. 3 or ==3 accepts only the third hit, %3 accepts
+// every third hit, and >=3, >3, <=3 and <3 compare the number of the hit. Hits count from 1. The empty condition
+// accepts every hit.
 func ParseHitCondition(text string) (func(hit int) bool, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return func(int) bool { return true }, nil
 	}
-	invalid := failf("invalid_argument", "%q is not a hit condition: write 3 for the third hit, >=3 from then on, or %%3 for every third", text)
+	invalid := failf("invalid_argument",
+		"%q is not a hit condition: write 3 for the third hit, >=3 from then on, or %%3 for every third", text)
 	parts := hitConditionForm.FindStringSubmatch(text)
 	if parts == nil {
 		return nil, invalid

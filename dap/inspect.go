@@ -10,17 +10,17 @@ import (
 	protocol "github.com/google/go-dap"
 )
 
-// Variable is a value, or a scope of them.
+// Variable is a value, or a scope that holds values.
 type Variable struct {
 	Name, Value, Type string
-	// Expression evaluates to it in Frame, where the adapter knows one.
+	// Expression evaluates to the variable in Frame. It is empty if the adapter knows no such expression.
 	Expression string
 	Frame      int
-	// Reference is 0 unless it has children.
+	// Reference is 0 unless the variable has children.
 	Reference int
-	// Indexed and Named count its children, where the adapter knows.
+	// Indexed and Named count the variable's items and members, if the adapter knows their number.
 	Indexed, Named int
-	// Address tells one object from another, where the adapter gives it.
+	// Address tells one object from another, if the adapter reports it.
 	Address string
 	// Virtual marks a view that is not part of the data, or that is costly to open.
 	Virtual bool
@@ -46,7 +46,7 @@ func (s *Session) Threads(ctx context.Context) ([]Thread, error) {
 	return body.Threads, nil
 }
 
-// Stack gives up to levels frames of a thread, innermost first; 0 means all.
+// Stack returns up to levels frames of a thread, with the innermost first. 0 levels means all frames.
 func (s *Session) Stack(ctx context.Context, thread, levels int) ([]Frame, error) {
 	stop, err := s.stopped()
 	if err != nil {
@@ -72,17 +72,17 @@ func (s *Session) Stack(ctx context.Context, thread, levels int) ([]Frame, error
 }
 
 func (s *Session) stackTrace(ctx context.Context, thread, levels int) ([]protocol.StackFrame, error) {
-	stack, _, err := s.veiledStack(ctx, thread, levels)
+	stack, _, err := s.filteredStack(ctx, thread, levels)
 	return stack, err
 }
 
-func (s *Session) veiledStack(ctx context.Context, thread, levels int) (stack []protocol.StackFrame, covered int, err error) {
+func (s *Session) filteredStack(ctx context.Context, thread, levels int) (stack []protocol.StackFrame, hidden int, err error) {
 	var body protocol.StackTraceResponseBody
 	err = s.Call(ctx, "stackTrace", protocol.StackTraceArguments{ThreadId: thread, Levels: levels}, &body)
-	stack, covered = s.veiled(body.StackFrames)
+	stack, hidden = s.filterFrames(body.StackFrames)
 	if levels > 0 && len(body.StackFrames) == levels && len(stack) < levels {
 		// A short stack would be taken for a whole one. Asking for every frame would take minutes after an overflow.
-		stack, covered, err = s.veiledStack(ctx, thread, 2*levels)
+		stack, hidden, err = s.filteredStack(ctx, thread, 2*levels)
 	}
 	if levels > 0 && len(stack) > levels {
 		stack = stack[:levels]
@@ -90,7 +90,7 @@ func (s *Session) veiledStack(ctx context.Context, thread, levels int) (stack []
 	for _, frame := range stack {
 		s.localise(ctx, frame.Source)
 	}
-	return stack, covered, err
+	return stack, hidden, err
 }
 
 // Scopes lists a frame's scopes, locals first.
@@ -131,7 +131,8 @@ func (s *Session) Locals(ctx context.Context, frame int) ([]Variable, error) {
 	return s.Variables(ctx, scopes[0].Reference, Page{})
 }
 
-// Evaluate gives the value of an expression in a frame, for one of the contexts above.
+// Evaluate returns the value of an expression in a frame. The purpose is ForWatch, ForConsole, ForHover or
+// ForClipboard.
 func (s *Session) Evaluate(ctx context.Context, frame int, expression, purpose string) (Variable, error) {
 	stop, remote, err := s.remoteFrame(frame)
 	if err != nil {
@@ -145,12 +146,14 @@ func (s *Session) Evaluate(ctx context.Context, frame int, expression, purpose s
 }
 
 func (s *Session) evaluate(ctx context.Context, remoteFrame int, expression, purpose string) (protocol.Variable, error) {
-	if can := s.Capabilities(); purpose == ForHover && !can.SupportsEvaluateForHovers || purpose == ForClipboard && !can.SupportsClipboardContext {
+	if can := s.Capabilities(); purpose == ForHover && !can.SupportsEvaluateForHovers ||
+		purpose == ForClipboard && !can.SupportsClipboardContext {
 		purpose = ForWatch
 	}
 	var body protocol.EvaluateResponseBody
 	// go-dap's arguments would leave out frame 0, which is a real frame in netcoredbg.
-	err := s.callForValues(ctx, "evaluate", map[string]any{"expression": expression, "frameId": remoteFrame, "context": purpose}, &body)
+	err := s.callForValues(ctx, "evaluate",
+		map[string]any{"expression": expression, "frameId": remoteFrame, "context": purpose}, &body)
 	if refusal, ok := errors.AsType[*Error](err); ok && refusal.Code == CodeRefused {
 		err = &Error{codeEvaluation, refusal.Message}
 	}
@@ -161,7 +164,7 @@ func (s *Session) evaluate(ctx context.Context, remoteFrame int, expression, pur
 	}, err
 }
 
-// SetVariable gives the named child the value of an expression.
+// SetVariable assigns the value of an expression to the child with that name.
 func (s *Session) SetVariable(ctx context.Context, reference int, name, value string) (Variable, error) {
 	stop, parent, err := s.container(reference)
 	if err != nil {
@@ -186,13 +189,14 @@ func first(variables []Variable, err error) (Variable, error) {
 	return variables[0], nil
 }
 
-// Completions continues text, whose end is where the caret is.
+// Completions suggests ways to continue text. The caret is at the end of text.
 func (s *Session) Completions(ctx context.Context, frame int, text string) ([]Completion, error) {
 	_, remote, err := s.remoteFrame(frame)
 	if err != nil || !s.Capabilities().SupportsCompletionsRequest {
 		return nil, err
 	}
 	var body protocol.CompletionsResponseBody
-	err = s.Call(ctx, "completions", map[string]any{"frameId": remote, "text": text, "column": len(utf16.Encode([]rune(text))) + 1}, &body)
+	err = s.Call(ctx, "completions", map[string]any{"frameId": remote, "text": text,
+		"column": len(utf16.Encode([]rune(text))) + 1}, &body)
 	return body.Targets, err
 }

@@ -39,10 +39,10 @@ const plain = `
 // tapped keeps what is read from a connection.
 type tapped struct {
 	net.Conn
-	heard bytes.Buffer
+	received bytes.Buffer
 }
 
-func (c *tapped) Read(data []byte) (int, error) { return io.TeeReader(c.Conn, &c.heard).Read(data) }
+func (c *tapped) Read(data []byte) (int, error) { return io.TeeReader(c.Conn, &c.received).Read(data) }
 
 func TestAnAdapterIsAskedOnlyWhatItCanDo(t *testing.T) {
 	ours, theirs := net.Pipe()
@@ -78,8 +78,8 @@ func TestAnAdapterIsAskedOnlyWhatItCanDo(t *testing.T) {
 	replaying.Wait()
 	for _, want := range []string{`"context":"watch"`,
 		`"breakpoints":[{"line":1}],"source":{"path":"/built/Sea.cs","sourceReference":7}`} {
-		if !strings.Contains(adapter.heard.String(), want) {
-			t.Errorf("the adapter never heard %s in %s", want, &adapter.heard)
+		if !strings.Contains(adapter.received.String(), want) {
+			t.Errorf("the adapter never received %s in %s", want, &adapter.received)
 		}
 	}
 }

@@ -15,28 +15,26 @@ const (
 	// requestTimeout ends the wait for an adapter that has hung. It is generous,
 	// since listing variables may run many of the program's getters.
 	requestTimeout = 60 * time.Second
-	// disconnectTimeout lets an adapter end or release its program in good order.
+	// disconnectTimeout gives an adapter time to end its program, or to detach from it, in good order.
 	disconnectTimeout = 5 * time.Second
 )
 
-// Config says what to debug, and who hears of it. The callbacks run on the
-// session's goroutines or a caller's; they must be quick and must not call the
-// Session. Any may be nil.
+// Config says what to debug, and holds the callbacks that report on it. A callback runs on one of the session's
+// goroutines or on a caller's. It must be quick, and must not call the Session. Any callback may be nil.
 type Config struct {
 	Type      string // the adapter's id, such as "coreclr"
 	Attach    bool
 	Arguments map[string]any // of the launch or attach request
 
-	// Changed hears every State, in order.
+	// Changed is called with every State, in order.
 	Changed func(State)
 	Output  func(category, text string)
-	// Bound hears where a point has bound, or why it has not.
+	// Bound is called with the place where a point has bound, or with the reason why it has not.
 	Bound func(key string, binding Binding)
-	// Reverse answers a request from the adapter, such as startDebugging. It may
-	// take its time.
+	// Reverse answers a request from the adapter, such as startDebugging. Unlike the other callbacks, it may block.
 	Reverse func(ctx context.Context, command string, arguments json.RawMessage) (any, error)
-	// Veil keeps code that is not the program's, such as a tracer, out of call stacks, and
-	// steps go through it. It gives the name that each frame is to have, or "" to hide it.
+	// FrameFilter hides code that is not the program's own, such as a tracer, from call stacks, and steps pass through
+	// that code. It returns the name that each frame should have, or "" to hide the frame.
 	Veil func(stack []Frame) []string
 	// Libraries gets the source of libraries for an adapter that asks for it.
 	Libraries *Libraries
@@ -71,8 +69,8 @@ type Session struct {
 	closing      bool
 }
 
-// Open takes over a connection to an adapter. Set the breakpoints, then Start.
-// The caller must Close the session, even after the program has ended.
+// Open takes over a connection to an adapter. The caller then sets the breakpoints and calls Start. The caller must
+// Close the session, even after the program has ended.
 func Open(stream io.ReadWriteCloser, config Config) *Session {
 	s := &Session{
 		config: config, stream: stream, conn: newConn(stream), events: newQueue(), points: newPoints(),
@@ -92,7 +90,7 @@ func Open(stream io.ReadWriteCloser, config Config) *Session {
 	return s
 }
 
-// Call sends any request, and decodes the response's body into body unless that is nil.
+// Call sends any request, and decodes the body of the response into body unless body is nil.
 func (s *Session) Call(ctx context.Context, command string, arguments, body any) error {
 	request, err := s.conn.send(command, arguments)
 	if err != nil {
@@ -100,19 +98,21 @@ func (s *Session) Call(ctx context.Context, command string, arguments, body any)
 	}
 	limited, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	if err = s.conn.await(limited, request, body); err == nil || limited.Err() == nil {
+	err = s.conn.await(limited, request, body)
+	if err == nil || limited.Err() == nil {
 		return err
 	}
 	if s.Capabilities().SupportsCancelRequest {
 		_, _ = s.conn.send("cancel", protocol.CancelArguments{RequestId: int(request.seq)})
 	}
 	if ctx.Err() == nil {
-		return failf(codeTimedOut, "the debug adapter has not answered %s in %v: stop debugging and start again", command, requestTimeout)
+		return failf(codeTimedOut, "the debug adapter has not answered %s in %v: stop debugging and start again",
+			command, requestTimeout)
 	}
 	return err
 }
 
-// Close ends a launched program, lets an attached one go, and ends the adapter.
+// Close ends a launched program or detaches from an attached one, and then ends the adapter.
 func (s *Session) Close() {
 	s.closeOnce.Do(func() {
 		s.mu.Lock()
@@ -127,7 +127,7 @@ func (s *Session) Close() {
 	})
 }
 
-// ended is the dispatcher's last act.
+// ended publishes the end of the session. The dispatcher calls it just before it returns.
 func (s *Session) ended(cause error) {
 	detail := ""
 	if !errors.Is(cause, io.EOF) && !errors.Is(cause, io.ErrUnexpectedEOF) {
@@ -178,7 +178,7 @@ func (s *Session) Wait(ctx context.Context, ready func(State) bool) (State, erro
 	}
 }
 
-// update changes the state and publishes it. change runs under the lock.
+// update changes the state and publishes it. The function change runs with s.mu held.
 func (s *Session) update(change func(*State)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -194,7 +194,7 @@ func (s *Session) publish() {
 	s.changed = make(chan struct{})
 }
 
-// advance moves on unless an event has got there first.
+// advance moves from one phase to the next, unless an event has changed the phase already.
 func (s *Session) advance(from, to Phase) {
 	s.update(func(state *State) {
 		if state.Phase == from {
@@ -203,7 +203,7 @@ func (s *Session) advance(from, to Phase) {
 	})
 }
 
-// leave ends a stop, and with it every reference. The lock is held.
+// leave ends the current stop, which makes all of its references stale. The caller holds s.mu.
 func (s *Session) leave(state *State, phase Phase) {
 	state.Phase, state.Stop, s.handles = phase, nil, handles{}
 }

@@ -9,7 +9,7 @@ import (
 // Phase is where a session is in its life.
 type Phase string
 
-// The phases. Idle is that of no session at all.
+// The phases. Idle means that there is no session at all.
 const (
 	Idle         Phase = "idle"
 	Initializing Phase = "initializing"
@@ -31,13 +31,13 @@ const (
 type State struct {
 	Phase Phase
 	Stop  *Stop // set while Stopped
-	// ExitCode is nil until the program has exited, and stays so if it was cut short.
+	// ExitCode is nil until the program has exited. It stays nil if the session ended before the program did.
 	ExitCode *int
 	// Failure says why the session ended, if the adapter died.
 	Failure     error
 	Pid         int
 	ProcessName string
-	// Threads are those last heard of; Session.Threads asks afresh.
+	// Threads are the threads that the adapter last reported. Session.Threads asks the adapter again.
 	Threads []Thread
 	Modules []Module
 }
@@ -51,7 +51,7 @@ type Stop struct {
 	Thread                    int
 	// Frames is the top of that thread's stack.
 	Frames []Frame
-	// Hit holds the keys of the points that caused it.
+	// Hit holds the keys of the points that caused the stop.
 	Hit []string
 
 	first *Stop // the stop as it was first published, if its frames have been read again since
@@ -68,12 +68,12 @@ type Frame struct {
 	Name                             string
 	File                             string // empty without source
 	Line, Column, EndLine, EndColumn int
-	// Label marks a row that is no call, such as [External Code].
+	// Label marks a row that is not a call, such as [External Code].
 	Label bool
 }
 
-// FirstWithSource is the frame that a person wants to see: the innermost one
-// with source, else the innermost.
+// FirstWithSource returns the frame that a person wants to see. That is the innermost frame with source, or the
+// innermost frame if none has source.
 func FirstWithSource(frames []Frame) (frame Frame) {
 	for i, f := range frames {
 		if f.File != "" {
@@ -85,7 +85,7 @@ func FirstWithSource(frames []Frame) (frame Frame) {
 	return frame
 }
 
-// What needs no translation keeps the protocol's own shape.
+// These types need no translation, so they are the protocol's own.
 type (
 	// Thread is a thread of the program.
 	Thread = protocol.Thread
@@ -104,8 +104,8 @@ type (
 // Capabilities is what an adapter can do.
 type Capabilities struct {
 	protocol.Capabilities
-	// Observers means that it takes several breakpoints on a line, and evaluates
-	// an observer's expressions itself without stopping.
+	// Observers means that the adapter accepts several breakpoints on a line, and evaluates an observer's expressions
+	// itself without reporting a stop.
 	Observers bool `json:"supportsFlightdeckObservers"`
 	// RunCode means that a request for values can forbid it to run the program's code.
 	RunCode bool `json:"supportsFlightdeckRunCode"`

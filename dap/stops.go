@@ -21,8 +21,8 @@ func (s *Session) onStopped(event protocol.StoppedEventBody) {
 	if event.ThreadId == 0 {
 		event.ThreadId = s.anyThread(s.ctx)
 	}
-	stack, covered := s.stackAtStop(event.ThreadId)
-	steppedOn := s.stepThrough(event, covered)
+	stack, hidden := s.stackAtStop(event.ThreadId)
+	steppedOn := s.stepThrough(event, hidden)
 	if steppedOn {
 		return
 	}
@@ -76,11 +76,11 @@ func (s *Session) processHits(event protocol.StoppedEventBody, top protocol.Stac
 	return len(hits) == 0 || len(stop.Hit) > 0 || !atBreakpoint(event)
 }
 
-func (s *Session) stackAtStop(thread int) (stack []protocol.StackFrame, covered int) {
+func (s *Session) stackAtStop(thread int) (stack []protocol.StackFrame, hidden int) {
 	for attempt := 0; ; attempt++ {
-		stack, covered, err := s.veiledStack(s.ctx, thread, FramesAtStop)
+		stack, hidden, err := s.filteredStack(s.ctx, thread, FramesAtStop)
 		if err == nil || s.ctx.Err() != nil {
-			return stack, covered
+			return stack, hidden
 		}
 		if attempt == stackRetries || !strings.Contains(err.Error(), notSynchronized) {
 			s.print("console", "The call stack cannot be read: "+err.Error()+"\n")

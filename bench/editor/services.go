@@ -23,7 +23,8 @@ const (
 	linesPerSecond = 100_000
 )
 
-// actAsService is this program when it is started as one: a flood, or a server that notes when it became ready.
+// actAsService runs when this program is started as a service. The service either floods its output, or is a server
+// that notes when it became ready.
 func actAsService(role string) {
 	if role == "flood" {
 		flood()
@@ -44,7 +45,8 @@ func flood() {
 	start, noted := time.Now(), 0
 	for line := 0; ; time.Sleep(2 * time.Millisecond) {
 		for due := int(time.Since(start).Seconds() * linesPerSecond); line < due; line++ {
-			fmt.Printf("\x1b[32minfo\x1b[0m GET /orders/%d answered 200 in 3 ms for the customer with number %d\n", line, line*7)
+			fmt.Printf("\x1b[32minfo\x1b[0m GET /orders/%d answered 200 in 3 ms for the customer with number %d\n",
+				line, line*7)
 		}
 		if line-noted > linesPerSecond {
 			noted = line
@@ -62,9 +64,11 @@ func servicesWorkspace() string {
 	}
 	var configurations []any
 	for _, name := range names {
-		configurations = append(configurations, map[string]any{"name": name, "type": "plain", "program": self, "args": []string{"-service", name}})
+		configurations = append(configurations,
+			map[string]any{"name": name, "type": "plain", "program": self, "args": []string{"-service", name}})
 	}
-	launch, err := json.Marshal(map[string]any{"configurations": configurations, "compounds": []any{map[string]any{"name": "All", "configurations": names}}})
+	launch, err := json.Marshal(map[string]any{"configurations": configurations,
+		"compounds": []any{map[string]any{"name": "All", "configurations": names}}})
 	must(err)
 	write(filepath.Join(dir, ".vscode", "launch.json"), string(launch))
 	return dir
@@ -94,7 +98,8 @@ func measureServices(s *screen) {
 
 	xdotool("key", "ctrl+alt+r")
 	must(await("the services", func() bool {
-		return numberIn(filepath.Join(dir, "rate")) > 0 && numberIn(filepath.Join(dir, fmt.Sprint("service", serviceCount-1))) > 0
+		return numberIn(filepath.Join(dir, "rate")) > 0 &&
+			numberIn(filepath.Join(dir, fmt.Sprint("service", serviceCount-1))) > 0
 	}))
 	time.Sleep(warmUp)
 	before := figure.Resident(c.Pid())
@@ -106,14 +111,15 @@ func measureServices(s *screen) {
 	fmt.Printf("the cockpit uses %.0f%% of a core while the flood's log shows\n", (ticks()-used)/watched.Seconds())
 	compare("keystroke with 20 services up, one flooding", busy, idle, "idle", figure.AtMost(1.5))
 	figure.Print("the same, p95", "ms", percentile(busy, 95), "idle", percentile(idle, 95), figure.AtMost(1.5))
-	figure.Print("lines that the flood got to print", "a second", numberIn(filepath.Join(dir, "rate")), "wanted", linesPerSecond, figure.AtLeast(0.99))
+	figure.Print("lines that the flood got to print", "a second", numberIn(filepath.Join(dir, "rate")), "wanted",
+		linesPerSecond, figure.AtLeast(0.99))
 	figure.Print("memory after 3 million more of them", "MB", figure.Resident(c.Pid()), "before", before, figure.AtMost(1.1))
 	c.Stop(time.Second)
 	measureReadiness()
 }
 
-// measureReadiness times from just before a service prints or listens to the cockpit's saying that it runs, beside the
-// flood.
+// measureReadiness measures, during the flood, the time from just before a service prints or listens until the cockpit
+// says that the service is running.
 func measureReadiness() {
 	must(os.Setenv("XDG_CONFIG_HOME", newFolder()))
 	ctx, dir := context.Background(), servicesWorkspace()

@@ -40,7 +40,7 @@ const (
 	frames = 240
 	// sweep is how many frames pan one way, at 80 pixels each, before turning back.
 	sweep = 12
-	// zoomSteps take the whole map to about its natural size.
+	// zoomSteps is how many steps zoom the whole map to about its natural size.
 	zoomSteps = 10
 	// settling is long enough for a layout and its first tiles.
 	settling = 3 * time.Second
@@ -115,12 +115,14 @@ func measure(c *cockpit.Cockpit, commands *shell.Commands) {
 	fmt.Printf("laying out %d nodes afresh: %.1f ms\n", nodes, time.Since(began).Seconds()*1000)
 }
 
-// pan pans once in each frame, and gives the milliseconds that one took: by the clock, and of processor time on all threads.
+// pan pans once in each frame. It returns the milliseconds that one frame took, both by the clock and in processor time
+// on all threads.
 func pan(commands *shell.Commands) (elapsed, cost float64) {
 	done, frame, began, used := make(chan struct{}), 0, time.Now(), processorTime()
 	animation := fyne.NewAnimation(time.Hour, func(float32) {
 		commands.Run([]string{"efb.right_pan", "efb.left_pan"}[(frame+sweep/2)/sweep%2])
-		if frame++; frame == frames {
+		frame++
+		if frame == frames {
 			close(done)
 		}
 	})

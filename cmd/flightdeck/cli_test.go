@@ -57,7 +57,8 @@ func TestExitStatusAndMessages(t *testing.T) {
 		{"demo taken --no-open", exitFailure, "holds other files"},
 	} {
 		status, stdout, stderr := flightdeck(t, dir, strings.Fields(c.args)...)
-		if status != c.status || stdout != "" || !strings.HasPrefix(stderr, "flightdeck: ") || !strings.Contains(stderr, c.says) {
+		if status != c.status || stdout != "" || !strings.HasPrefix(stderr, "flightdeck: ") ||
+			!strings.Contains(stderr, c.says) {
 			t.Errorf("%s: status %d, printed %q and %q", c.args, status, stdout, stderr)
 		}
 	}
@@ -71,7 +72,8 @@ func TestTheDemoKeepsItsUsersChanges(t *testing.T) {
 	changed, deleted := filepath.Join(dir, "shop", "README.md"), filepath.Join(dir, "shop", "nuget.config")
 	rig.Write(t, changed, "mine")
 	rig.Must(t, os.Remove(deleted))
-	if status, _, stderr := flightdeck(t, dir, "demo", "shop", "--no-open"); status != 0 || rig.Read(t, changed) != "mine" || rig.Read(t, deleted) == "" {
+	if status, _, stderr := flightdeck(t, dir, "demo", "shop", "--no-open"); status != 0 ||
+		rig.Read(t, changed) != "mine" || rig.Read(t, deleted) == "" {
 		t.Fatalf("status %d: %s", status, stderr)
 	}
 }
@@ -86,7 +88,8 @@ func TestSetupThenDoctor(t *testing.T) {
 	t.Setenv("DOTNET_ROOT", "")
 	t.Setenv("PATH", dir)
 	status, report, _ := flightdeck(t, dir, "doctor", "--json")
-	if message := decoded(t, report).Text("error.message"); status != exitFailure || !strings.Contains(message, "flightdeck setup") {
+	if message := decoded(t, report).Text("error.message"); status != exitFailure ||
+		!strings.Contains(message, "flightdeck setup") {
 		t.Fatalf("without an SDK: status %d, %s", status, report)
 	}
 }

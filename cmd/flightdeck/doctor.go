@@ -43,7 +43,7 @@ func printReport(cmd *cobra.Command, report doctor.Report) error {
 	return table.Flush()
 }
 
-// printReportJSON prints one object, which on a failure also has the usual "error".
+// printReportJSON prints the report as one object. If a check has failed, the object also has the usual "error".
 func printReportJSON(cmd *cobra.Command, report doctor.Report) error {
 	output := struct {
 		doctor.Report

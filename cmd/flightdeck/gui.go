@@ -38,9 +38,11 @@ func openWindows(ctx context.Context, options cockpit.Options) error {
 		Name: "Flightdeck", Version: version,
 		Icon: fyne.NewStaticResource("icon.png", assets.Icon), Migrations: map[string]bool{"fyneDo": true},
 	})
-	// With an id, Fyne keeps a preferences file that we have no use for, and logs errors when it reads its own half-written copy.
+	// If the application had an id, Fyne would keep a preferences file. We have no use for that file, and Fyne logs
+	// errors when it reads its own half-written copy.
 	application := app.NewWithID("")
-	windows := shell.ShowWindows(application, host.Cockpit.Host, host.Cockpit.Preferences, pfdViews(host.Cockpit), mfdViews(host.Cockpit))
+	windows := shell.ShowWindows(application, host.Cockpit.Host, host.Cockpit.Preferences, pfdViews(host.Cockpit),
+		mfdViews(host.Cockpit))
 	host.Summoned.SubscribeInline(func(struct{}) { windows.BringForward() })
 	windows.Run(ctx, func(next string) {
 		host.Close()
@@ -53,7 +55,7 @@ func openWindows(ctx context.Context, options cockpit.Options) error {
 	return nil
 }
 
-// reopen opens another workspace in another process, since Fyne runs only once in each.
+// reopen opens another workspace in a new process, because Fyne can run only once in a process.
 func reopen(workspace string) error {
 	if workspace == "" {
 		return nil

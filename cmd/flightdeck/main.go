@@ -27,7 +27,7 @@ const (
 
 func main() {
 	hush.End()
-	cobra.MousetrapHelpText = "" // else a double click in Explorer is told to use a terminal
+	cobra.MousetrapHelpText = "" // otherwise cobra answers a double click in Explorer by asking for a terminal
 	os.Exit(execute())
 }
 
@@ -45,7 +45,7 @@ func execute() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	root := rootCommand()
-	started := false // whatever cobra rejects before this is wrong usage
+	started := false // any error that cobra returns before a command starts is wrong usage
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 		started = err == nil
@@ -70,7 +70,7 @@ func execute() int {
 	return status
 }
 
-// wantsJSON looks at the words themselves, since parsing may have failed before the flag.
+// wantsJSON looks for the flag among the raw arguments, because parsing may have failed before it reached the flag.
 func wantsJSON(args []string) bool {
 	for _, arg := range args {
 		if arg == "--" {
@@ -89,7 +89,7 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "flightdeck [PATH]",
 		Short: "A desktop cockpit for .NET developers and their coding agents",
-		Long:  "Opens the cockpit on PATH: a folder, solution or project. The default is the current folder.\n" +
+		Long: "Opens the cockpit on PATH: a folder, solution or project. The default is the current folder.\n" +
 			"If PATH is a source file, it is shown in the solution that it belongs to.",
 		Example: `  flightdeck demo                   try it on a small shop
   flightdeck src/Shop.sln --trust   open a solution without the trust prompt
@@ -115,7 +115,8 @@ func rootCommand() *cobra.Command {
 	root.Flags().BoolVar(&trust, "trust", false, "trust the workspace for this run, without asking")
 	root.Flags().BoolVar(&last, "last", false, "without a PATH, open the workspace that was open last, or else the demo")
 	for _, cmd := range []*cobra.Command{root, adapter} { // a pipeTransport puts this flag after its debuggerPath
-		cmd.Flags().String("interpreter", "", "act as the debug adapter at the other end of a pipeTransport, which passes `vscode`")
+		cmd.Flags().String("interpreter", "",
+			"act as the debug adapter at the other end of a pipeTransport, which passes `vscode`")
 	}
 	root.PersistentFlags().StringP("workspace", "w", ".", "the folder, solution or project to work on")
 	root.AddCommand(demoCommand(), profilesCommand(), runCommand(), servicesCommand(), mapCommand(), mcpCommand(),

@@ -37,7 +37,8 @@ func mapCommand() *cobra.Command {
 			return printMap(cmd, flags)
 		},
 	}
-	cmd.Flags().StringVar(&flags.profile, "profile", "", "the Roslyn profile `ID` (default: that of Auto-Focus, or of the MFD)")
+	cmd.Flags().StringVar(&flags.profile, "profile", "",
+		"the Roslyn profile `ID` (default: that of Auto-Focus, or of the MFD)")
 	cmd.Flags().StringVar(&flags.level, "level", graph.Project, "what the solution map shows: project, namespace or type")
 	cmd.Flags().Bool("json", false, "print JSON (the default)")
 	cmd.Flags().Bool("dot", false, "print Graphviz's language")
@@ -47,7 +48,9 @@ func mapCommand() *cobra.Command {
 }
 
 func (f *mapFlags) read(cmd *cobra.Command, args []string) error {
-	formats := slices.DeleteFunc([]string{"json", "dot", "svg", "png"}, func(name string) bool { return cmd.Flag(name).Value.String() != "true" })
+	formats := slices.DeleteFunc([]string{"json", "dot", "svg", "png"}, func(name string) bool {
+		return cmd.Flag(name).Value.String() != "true"
+	})
 	f.format = append(formats, "json")[0]
 	switch {
 	case len(formats) > 1:
@@ -94,7 +97,7 @@ func queryMap(cmd *cobra.Command, c *cockpit.Cockpit, flags mapFlags) (graph.Map
 	if flags.place == nil {
 		return c.EFB.Map(cmd.Context(), flags.level, flags.profile, false)
 	}
-	// A shell completes paths from the current folder, which need not be the workspace.
+	// A shell completes paths from the current folder, which may not be the workspace.
 	file := c.Abs(flags.place[0])
 	if _, err := os.Stat(file); err != nil {
 		if _, err := os.Stat(flags.place[0]); err == nil {

@@ -40,13 +40,14 @@ func mcpCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&project, "project", "", "the folder, solution or project to serve")
-	cmd.Flags().BoolVar(&fromCwd, "project-from-cwd", false, "serve the solution, project or repository that holds the current folder")
+	cmd.Flags().BoolVar(&fromCwd, "project-from-cwd", false,
+		"serve the solution, project or repository that holds the current folder")
 	cmd.MarkFlagsMutuallyExclusive("project", "project-from-cwd")
 	return cmd
 }
 
-// enclosingWorkspace is the nearest folder, from the current one up to the top
-// of its repository, with a solution; else with a project; else that top.
+// enclosingWorkspace searches from the current folder up to the top of its repository. It returns the nearest folder
+// that has a solution, or else the nearest that has a project, or else the top of the repository.
 func enclosingWorkspace() string {
 	start, _ := filepath.Abs(".")
 	for _, wanted := range [][]string{{".sln", ".slnx"}, {".csproj", ".fsproj", ".vbproj"}, {".git"}} {

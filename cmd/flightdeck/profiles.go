@@ -21,14 +21,16 @@ func profilesCommand() *cobra.Command {
 		},
 	}
 	group.PersistentFlags().Bool("json", false, "print JSON")
-	importCommand := profilesAction("import [FILE]", "Write launchSettings profiles into launch-profiles.toml", cobra.MaximumNArgs(1), importProfiles)
+	importCommand := profilesAction("import [FILE]", "Write launchSettings profiles into launch-profiles.toml",
+		cobra.MaximumNArgs(1), importProfiles)
 	importCommand.Flags().String("project", "", "the project that FILE's profiles start, if FILE lies in none")
 	group.AddCommand(
 		profilesAction("list", "List the profiles, and those that cannot run", cobra.NoArgs, listProfiles),
 		profilesAction("show [ID]", "Show a profile; by default the active one", cobra.MaximumNArgs(1), showProfile),
 		profilesAction("use ID", "Make a profile the active one", cobra.ExactArgs(1), useProfile),
 		importCommand,
-		profilesAction("export [ID]", "Print one profile, or all, as launchSettings JSON", cobra.MaximumNArgs(1), exportProfiles),
+		profilesAction("export [ID]", "Print one profile, or all, as launchSettings JSON", cobra.MaximumNArgs(1),
+			exportProfiles),
 	)
 	return group
 }
@@ -61,7 +63,8 @@ func printCatalog(cmd *cobra.Command, catalog profiles.Catalog) error {
 	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 	for _, profile := range catalog.Profiles {
 		mark := map[bool]string{true: "*", false: " "}[profile.ID == catalog.Active]
-		_, _ = fmt.Fprintf(table, "%s %s\t%s\t%s\t%s\n", mark, profile.ID, profile.Project, profile.Configuration, profile.Summary())
+		_, _ = fmt.Fprintf(table, "%s %s\t%s\t%s\t%s\n", mark, profile.ID, profile.Project, profile.Configuration,
+			profile.Summary())
 	}
 	for _, skipped := range catalog.Skipped {
 		_, _ = fmt.Fprintf(table, "  skipped %q in %s: %s\n", skipped.Name, skipped.File, skipped.Reason)
@@ -86,7 +89,8 @@ func showProfile(cmd *cobra.Command, c *cockpit.Cockpit, id string) error {
 		return printJSON(cmd, profile)
 	}
 	rows := [][2]string{
-		{"id", profile.ID}, {"project", profile.Project}, {"configuration", profile.Configuration}, {"framework", profile.Framework},
+		{"id", profile.ID}, {"project", profile.Project}, {"configuration", profile.Configuration},
+		{"framework", profile.Framework},
 		{"executable", profile.Executable}, {"program_args", profiles.JoinArgs(profile.ProgramArgs)},
 		{"working_directory", profile.WorkingDirectory}, {"application_urls", string(profile.ApplicationURLs)},
 		{"launch_browser", fmt.Sprint(profile.LaunchBrowser)}, {"launch_url", profile.LaunchURL},
@@ -124,7 +128,7 @@ func importProfiles(cmd *cobra.Command, c *cockpit.Cockpit, file string) error {
 	return printCatalog(cmd, catalog)
 }
 
-// typedPath starts a path from the current folder, or from the workspace if it exists only there.
+// typedPath resolves a path against the current folder, or against the workspace if the path exists only there.
 func typedPath(c *cockpit.Cockpit, path string) string {
 	if _, err := os.Stat(path); err != nil && path != "" {
 		return c.Abs(path)

@@ -19,7 +19,7 @@ import (
 
 var promise = flag.Bool("promise", false, "add what is new to testdata/promises; nothing is ever taken out")
 
-// keepsPromises checks that each recorded line still holds, and that all that holds is recorded.
+// keepsPromises checks that each recorded promise still holds, and that everything the program offers now is recorded.
 func keepsPromises(t *testing.T, name string, now []string) {
 	file := "testdata/promises/" + name + ".txt"
 	content, _ := os.ReadFile(file)
@@ -60,7 +60,7 @@ func TestPromisedCommandsAndFlags(t *testing.T) {
 	keepsPromises(t, "commands", lines)
 }
 
-// schemaLines gives each type that an argument accepts, and for an object what it may leave out.
+// schemaLines lists each type that an argument accepts. For an object, it also lists the fields that may be left out.
 func schemaLines(name string, schema agenttest.Result) (lines []string) {
 	for _, kind := range append(schema.List("type"), schema.At("type")) {
 		if text, ok := kind.Value.(string); ok {

@@ -78,7 +78,8 @@ func TestToolReference(t *testing.T) {
 				}
 			}
 			access := map[bool]string{true: "reads", false: "changes"}[tool.Annotations.ReadOnlyHint]
-			fmt.Fprintf(page, "| `%s` | %s | %s | %s |\n", tool.Name, strings.Join(names, ", "), access, strings.ReplaceAll(tool.Description, "|", `\|`))
+			fmt.Fprintf(page, "| `%s` | %s | %s | %s |\n", tool.Name, strings.Join(names, ", "), access,
+				strings.ReplaceAll(tool.Description, "|", `\|`))
 		}
 		page.WriteString("\n| Resource | Holds |\n|---|---|\n")
 		for resource, err := range agent.Resources(t.Context(), nil) {
@@ -148,7 +149,8 @@ func TestKeyReference(t *testing.T) {
 		page.WriteString("\nA key that is listed twice does what suits the part that has the keyboard. On macOS, read Command for Ctrl.\n" +
 			"\n| Command | Keys | Id, for `[keys]` in the settings |\n|---|---|---|\n")
 		for _, command := range commands {
-			fmt.Fprintf(page, "| %s | %s | `%s` |\n", command.Title, strings.ReplaceAll(strings.Join(command.Keys, ", "), `\`, `\\`), command.ID)
+			fmt.Fprintf(page, "| %s | %s | `%s` |\n", command.Title,
+				strings.ReplaceAll(strings.Join(command.Keys, ", "), `\`, `\\`), command.ID)
 		}
 	})
 }

@@ -56,7 +56,8 @@ func runTarget(cmd *cobra.Command, target run.Target, browser bool) error {
 		child = program
 		child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, os.Stderr
 		signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-		if interactive { // a program can read the terminal only from our own process group, where Ctrl+C reaches it too
+		// A program can read the terminal only if it is in our own process group, where Ctrl+C reaches it too.
+		if interactive {
 			process, err = proc.StartForeground(child)
 		} else {
 			process, err = proc.Start(child)

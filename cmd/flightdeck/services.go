@@ -17,7 +17,8 @@ func servicesCommand() *cobra.Command {
 		Use: "services", Short: "List and run the services of launch.json", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return usagef("say what to do: list, up, add or remove") },
 	}
-	list := profilesAction("list", "List the services and their problems, without asking or starting anything", cobra.NoArgs, listServices)
+	list := profilesAction("list", "List the services and their problems, without asking or starting anything",
+		cobra.NoArgs, listServices)
 	list.Flags().Bool("json", false, "print JSON")
 	project := func(change func(*services.Services, string) error) func(*cobra.Command, *cockpit.Cockpit, string) error {
 		return func(_ *cobra.Command, c *cockpit.Cockpit, path string) error {
@@ -29,8 +30,10 @@ func servicesCommand() *cobra.Command {
 		}
 	}
 	group.AddCommand(list, upCommand(),
-		profilesAction("add PATH", "Add the services of another folder, or of a .code-workspace", cobra.ExactArgs(1), project((*services.Services).AddProject)),
-		profilesAction("remove PATH", "Take away a project that was added", cobra.ExactArgs(1), project((*services.Services).RemoveProject)))
+		profilesAction("add PATH", "Add the services of another folder, or of a .code-workspace", cobra.ExactArgs(1),
+			project((*services.Services).AddProject)),
+		profilesAction("remove PATH", "Take away a project that was added", cobra.ExactArgs(1),
+			project((*services.Services).RemoveProject)))
 	return group
 }
 
@@ -47,7 +50,8 @@ func listServices(cmd *cobra.Command, c *cockpit.Cockpit, _ string) error {
 	if list.Fault != nil {
 		fault := *list.Fault
 		fault.File = c.Rel(fault.File)
-		status, printed.Error = exitStatus(exitFailure), map[string]string{"code": host.Code(&fault), "message": fault.Error()}
+		status, printed.Error = exitStatus(exitFailure),
+			map[string]string{"code": host.Code(&fault), "message": fault.Error()}
 	}
 	if profilesAsJSON(cmd) {
 		if err := printJSON(cmd, printed); err != nil {
@@ -57,7 +61,8 @@ func listServices(cmd *cobra.Command, c *cockpit.Cockpit, _ string) error {
 	}
 	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 	for _, service := range list.Services {
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", service.Name, service.Type, service.Request, c.Rel(service.Program), service.Host)
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", service.Name, service.Type, service.Request,
+			c.Rel(service.Program), service.Host)
 	}
 	if err := table.Flush(); err != nil {
 		return err

@@ -27,18 +27,24 @@ const servicesFile = `{
 func TestServicesListAndFail(t *testing.T) {
 	dir := rig.Dir(t, map[string]string{".vscode/launch.json": servicesFile})
 	_, stdout, _ := flightdeck(t, dir, "services", "list", "--json")
-	decoded(t, stdout).Expect(t, "services.1.name", "db", "services.1.cwd", dir, "services.1.ready_pattern", "ready", "services.1.host", "",
-		"services.1.state", "stopped", "services.1.edited", "false", "services.1.env", "{}", "services.1.problems.0.code", "adapter_missing", "problems", "[]")
+	decoded(t, stdout).Expect(t, "services.1.name", "db", "services.1.cwd", dir, "services.1.ready_pattern", "ready",
+		"services.1.host", "",
+		"services.1.state", "stopped", "services.1.edited", "false", "services.1.env", "{}",
+		"services.1.problems.0.code", "adapter_missing", "problems", "[]")
 	for args, says := range map[string]string{
-		"bad": "bad failed: it exited with code 3", "web": "--input word=VALUE", "nobody": `no service "nobody"`, "--canvas None": `no canvas "None"`,
+		"bad": "bad failed: it exited with code 3", "web": "--input word=VALUE", "nobody": `no service "nobody"`,
+		"--canvas None": `no canvas "None"`,
 	} {
-		if status, _, stderr := flightdeck(t, dir, strings.Fields("services up "+args)...); status != exitFailure || !strings.Contains(stderr, says) {
+		if status, _, stderr := flightdeck(t, dir, strings.Fields("services up "+args)...); status != exitFailure ||
+			!strings.Contains(stderr, says) {
 			t.Errorf("up %s: status %d, %s", args, status, stderr)
 		}
 	}
 	rig.Write(t, filepath.Join(dir, ".vscode", "launch.json"), "{\n\"configurations\": [{\"port\": 007}]}")
 	status, stdout, _ := flightdeck(t, dir, "services", "list", "--json")
-	if decoded(t, stdout).Expect(t, "error.code", "invalid_file", "problems.0.file", ".vscode/launch.json", "problems.0.line", "2", "services", "[]"); status != exitFailure {
+	decoded(t, stdout).Expect(t, "error.code", "invalid_file", "problems.0.file", ".vscode/launch.json",
+		"problems.0.line", "2", "services", "[]")
+	if status != exitFailure {
 		t.Errorf("status %d", status)
 	}
 }
@@ -51,7 +57,8 @@ func TestServicesUpLeavesNothingBehind(t *testing.T) {
 		output, err := os.Create(filepath.Join(dir, "output"))
 		rig.Must(t, err)
 		cmd := exec.Command(self, "services", "up", "--canvas", "Both")
-		cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout = dir, append(os.Environ(), asProgram+"=1"), strings.NewReader("typed\n"), output
+		cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout = dir, append(os.Environ(), asProgram+"=1"),
+			strings.NewReader("typed\n"), output
 		rig.Must(t, cmd.Start())
 		const logs = "db  | ready\nweb | rows\nweb | typed\n"
 		rig.Await(t, "the logs", func() (string, bool) { text := rig.Read(t, output.Name()); return text, text == logs })
@@ -62,7 +69,8 @@ func TestServicesUpLeavesNothingBehind(t *testing.T) {
 		}
 		left := append(proc.Descendants(cmd.Process.Pid), stray)
 		rig.Must(t, cmd.Process.Signal(signal))
-		if err := cmd.Wait(); signal == syscall.SIGINT && (err != nil || !strings.HasSuffix(rig.Read(t, output.Name()), "web | bye\n")) {
+		if err := cmd.Wait(); signal == syscall.SIGINT &&
+			(err != nil || !strings.HasSuffix(rig.Read(t, output.Name()), "web | bye\n")) {
 			t.Errorf("%v, after %s", err, rig.Read(t, output.Name()))
 		}
 		for _, process := range left {

@@ -25,7 +25,8 @@ import (
 	"flightdeck/internal/system/launchjson"
 )
 
-// pipedAnswerWait is how long an input's default waits for an answer on a standard input that is no terminal.
+// pipedAnswerWait is how long we wait for an answer before we take an input's default, when standard input is not a
+// terminal.
 const pipedAnswerWait = time.Second
 
 func upCommand() *cobra.Command {
@@ -40,7 +41,8 @@ func upCommand() *cobra.Command {
 			options := services.StartOptions{NoDebug: true, Inputs: map[string]string{}, Ask: (&prompter{cmd: cmd}).ask}
 			for _, input := range inputs {
 				id, value, found := strings.Cut(input, "=")
-				if options.Inputs[id] = value; !found {
+				options.Inputs[id] = value
+				if !found {
 					return usagef("--input %s: write it as ID=VALUE", input)
 				}
 			}
@@ -56,7 +58,8 @@ func upCommand() *cobra.Command {
 			return up(cmd, c, chosen, options)
 		},
 	}
-	cmd.Flags().StringVar(&canvasName, "canvas", "", "a canvas, compound or .slnLaunch entry; with names, it gives only their order")
+	cmd.Flags().StringVar(&canvasName, "canvas", "",
+		"a canvas, compound or .slnLaunch entry; with names, it gives only their order")
 	cmd.Flags().StringArrayVar(&inputs, "input", nil, "ID=VALUE answers ${input:ID}")
 	return cmd
 }
@@ -86,7 +89,7 @@ func up(cmd *cobra.Command, c *cockpit.Cockpit, chosen canvas.Canvas, options se
 	list, _ := c.Services.Wait(ctx, func(list services.List) bool {
 		return !slices.ContainsFunc(list.Services, func(s system.Service) bool { return s.State.Active() })
 	})
-	// A second Ctrl+C leaves the rest to the watchdog, which is quicker.
+	// A second Ctrl+C exits at once, and leaves the remaining processes for the watchdog to end.
 	again, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	if c.Services.StopAll(again, chosen) != nil {
@@ -98,7 +101,7 @@ func up(cmd *cobra.Command, c *cockpit.Cockpit, chosen canvas.Canvas, options se
 	return nil
 }
 
-// prefixer prints what services print to standard output, and what Flightdeck says of them to standard error.
+// prefixer prints the output of services to standard output, and Flightdeck's messages about them to standard error.
 func prefixer(cmd *cobra.Command, names []string) func(services.Output) {
 	width := 0
 	for _, name := range names {
@@ -121,7 +124,7 @@ func prefixer(cmd *cobra.Command, names []string) func(services.Output) {
 	}
 }
 
-// prompter asks for inputs on the terminal, each once.
+// prompter asks for the inputs of launch.json on the terminal, and asks for each only once.
 type prompter struct {
 	cmd *cobra.Command
 
@@ -159,7 +162,7 @@ func (p *prompter) ask(ctx context.Context, service string, question launchjson.
 	return p.answers[question.ID], nil
 }
 
-// read gives a line with its end, or "" if none comes.
+// read returns a line with its line end, or "" if no line comes.
 func (p *prompter) read(ctx context.Context, question launchjson.Question) (string, error) {
 	fd := int(os.Stdin.Fd())
 	terminal := term.IsTerminal(fd)
@@ -172,7 +175,7 @@ func (p *prompter) read(ctx context.Context, question launchjson.Question) (stri
 	if p.typed == nil {
 		typed := make(chan string, 1)
 		p.typed = typed
-		go func() { // nothing can interrupt the read, so it ends with the process
+		go func() { // nothing can interrupt the read, so this goroutine may last until the process ends
 			if terminal && question.Secret {
 				secret, _ := term.ReadPassword(fd)
 				typed <- string(secret) + "\n"

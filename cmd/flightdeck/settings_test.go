@@ -25,7 +25,8 @@ func TestSettingsReference(t *testing.T) {
 	checkReference(t, "settings.md", "Settings", func(page *strings.Builder) {
 		page.WriteString("\nEvery key of [settings.toml](../settings.md). A variable outranks the files.\n")
 		for _, table := range settings.Catalog {
-			fmt.Fprintf(page, "\n## `%s`\n\n%s| Key | Default | Means | Variable |\n|---|---|---|---|\n", table.Header, strings.TrimLeft(table.About+"\n\n", "\n"))
+			fmt.Fprintf(page, "\n## `%s`\n\n%s| Key | Default | Means | Variable |\n|---|---|---|---|\n", table.Header,
+				strings.TrimLeft(table.About+"\n\n", "\n"))
 			for _, key := range table.Keys {
 				means := key.Means
 				if key.Example != "" {
@@ -57,7 +58,8 @@ func TestTheSettingsReferenceHasEachKeyThatIsRead(t *testing.T) {
 		}
 	}
 	set := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
-	if listed, read = set(append(listed, "keys")), set(read); !slices.Equal(listed, read) {
+	listed, read = set(append(listed, "keys")), set(read)
+	if !slices.Equal(listed, read) {
 		t.Errorf("settings.Catalog lists\n%v\nbut the code reads\n%v", listed, read)
 	}
 }
@@ -73,7 +75,8 @@ func TestTheSettingsReferenceHasTheRealDefaults(t *testing.T) {
 			}
 		}
 	}
-	// with gives what a cockpit makes of a file. Without one, it is the file that Ctrl+, creates.
+	// with returns the settings that a cockpit reads from a file. For the empty text, the file is the one that Ctrl+,
+	// creates.
 	with := func(text string) (debug.Settings, *manager.Config) {
 		dir := rig.Dir(t, nil)
 		if text != "" {
@@ -97,7 +100,8 @@ func TestTheSettingsReferenceHasTheRealDefaults(t *testing.T) {
 	with("")
 	realDebug, realMaps := with(bare)
 	debug, maps := with(defaults + bare)
-	if !reflect.DeepEqual(debug, realDebug) || !reflect.DeepEqual(maps, realMaps) || !strings.Contains(defaults, fmt.Sprintln("font_size =", preferences.DefaultFontSize)) {
+	if !reflect.DeepEqual(debug, realDebug) || !reflect.DeepEqual(maps, realMaps) ||
+		!strings.Contains(defaults, fmt.Sprintln("font_size =", preferences.DefaultFontSize)) {
 		t.Errorf("the catalog's defaults are not those in force:\n%+v\n%+v\n%+v\n%+v", debug, realDebug, maps, realMaps)
 	}
 }

@@ -16,7 +16,8 @@ import (
 // workspacePath is the value of --workspace.
 func workspacePath(cmd *cobra.Command) string { return cmd.Flag("workspace").Value.String() }
 
-// openLast is for a desktop's launcher, whose current folder is the whole home.
+// openLast opens the last workspace. It is for a desktop's launcher, whose current folder is the user's whole home
+// folder.
 func openLast(cmd *cobra.Command, trust bool) error {
 	options := cockpit.Options{Path: assets.DemoDir(), Trusted: true, GUI: true}
 	recent, _ := documents.RecentWorkspaces() // the cockpit reports a damaged list
@@ -28,13 +29,13 @@ func openLast(cmd *cobra.Command, trust bool) error {
 	return openWindows(cmd.Context(), options)
 }
 
-// isDemo reports whether a workspace is our own, which needs no question of trust.
+// isDemo reports whether a workspace is our own demo, which is trusted without asking.
 func isDemo(workspace string) bool {
 	return store.Resolve(workspace) == store.Resolve(assets.DemoDir())
 }
 
-// openHeadless opens the cockpit for a subcommand, which trusts its workspace
-// as dotnet does. Progress goes to standard error. The caller closes it.
+// openHeadless opens the cockpit for a subcommand, which trusts its workspace as dotnet does. Progress goes to standard
+// error. The caller must close the cockpit.
 func openHeadless(cmd *cobra.Command) (*cockpit.Cockpit, error) {
 	c, err := cockpit.Open(cockpit.Options{Path: workspacePath(cmd), Trusted: true})
 	if err != nil {

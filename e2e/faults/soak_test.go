@@ -28,10 +28,10 @@ func held(t *testing.T) holdings {
 	return holdings{runtime.NumGoroutine(), len(handles), int(memory.HeapAlloc >> 10)}
 }
 
-// It is not parallel, since it counts what the whole process holds.
+// This test is not parallel, because it counts what the whole process holds.
 func TestASoakLeavesGoroutinesHandlesAndMemoryFlat(t *testing.T) {
 	const runs, editsEach, warmUp = 200, 100, 100 // by then the undo history is full
-	// The slack is far less than one of each for each run, and than 100 bytes for each edit.
+	// The slack is far less than one goroutine or handle for each run, and far less than 100 bytes for each edit.
 	slack := holdings{goroutines: 10, handles: 10, heapKB: 600}
 	c, err := model.Open(model.Options{Path: workspace(t), Trusted: true, GUI: true})
 	rig.Must(t, err)
@@ -64,7 +64,8 @@ func TestASoakLeavesGoroutinesHandlesAndMemoryFlat(t *testing.T) {
 	c.Debug.Main().Stop()
 	late := rig.Await(t, fmt.Sprintf("it to hold no more than after %d runs, %+v", warmUp, early), func() (holdings, bool) {
 		now := held(t)
-		return now, now.goroutines <= early.goroutines+slack.goroutines && now.handles <= early.handles+slack.handles && now.heapKB <= early.heapKB+slack.heapKB
+		return now, now.goroutines <= early.goroutines+slack.goroutines && now.handles <= early.handles+slack.handles &&
+			now.heapKB <= early.heapKB+slack.heapKB
 	})
 	t.Logf("after %d runs %+v; after %d %+v", warmUp, early, runs, late)
 }

@@ -26,8 +26,10 @@ func TestOperateAGTKProgram(t *testing.T) {
 		name string
 		run  func(operator)
 	}{
-		{"the main job", fillAndSubmit}, {"tree", readTree}, {"search", searchForm}, {"keys", typeKeys}, {"lists", useLists}, {"pointer", usePointer},
-		{"dialogs", useDialogs}, {"screenshots", takeScreenshots}, {"other programs", spareOtherPrograms}, {"rights", respectRights}, {"exit", closeForm},
+		{"the main job", fillAndSubmit}, {"tree", readTree}, {"search", searchForm}, {"keys", typeKeys},
+		{"lists", useLists}, {"pointer", usePointer},
+		{"dialogs", useDialogs}, {"screenshots", takeScreenshots}, {"other programs", spareOtherPrograms},
+		{"rights", respectRights}, {"exit", closeForm},
 	} {
 		t.Log(step.name)
 		step.run(o)
@@ -38,9 +40,11 @@ func fillAndSubmit(o operator) {
 	const typed = "Zoë Привет 你好 שלום 😀 (1+1)"
 	t := o.t
 	o.Call("ui_send_keys", args{"name": "Customer", "control_type": "TextBox", "keys": strings.ReplaceAll(typed, "+", "{+}")})
-	o.Call("ui_toggle", byID("member")).Expect(t, "data.toggled", "true", "data.newState", "On", "data.controlType", "CheckBox")
+	o.Call("ui_toggle", byID("member")).Expect(t, "data.toggled", "true", "data.newState", "On", "data.controlType",
+		"CheckBox")
 	o.Call("ui_select_items", args{"automation_id": "country", "indices": []int{2}})
-	o.Call("ui_select_items", args{"automation_id": "orders", "indices": []int{149, 120, 121}}).Expect(t, "data.selected", "3", "data.mode", "replace")
+	o.Call("ui_select_items", args{"automation_id": "orders", "indices": []int{149, 120, 121}}).Expect(t,
+		"data.selected", "3", "data.mode", "replace")
 	o.Call("ui_find_element", byName("Order 120")).Expect(t, "data.isVisible", "false", "data.controlType", "DataItem")
 	file := filepath.Join(rig.Dir(t, map[string]string{"a {b}+é.txt": ""}), "a {b}+é.txt")
 	o.Call("ui_click", byName("Attach"))
@@ -53,15 +57,18 @@ func fillAndSubmit(o operator) {
 	}
 	o.moveForm(image.Pt(90, 70))
 	o.Call("add_breakpoint", args{"file": "Program.cs", "line": o.Line("submit")})
-	stop := o.Call("ui_click_annotated", args{"element_id": numberOf(t, annotated, "Submit"), "generation": annotated.Int("data.generation")})
+	stop := o.Call("ui_click_annotated",
+		args{"element_id": numberOf(t, annotated, "Submit"), "generation": annotated.Int("data.generation")})
 	stop.Expect(t, "data.clicked", "true", "data.element", "Submit")
 	o.expectStopInSubmit(stop)
-	for expression, want := range map[string]string{"customer": `"` + typed + `"`, "country": `"Norway"`, "member": "true", "orders": "3", "file": `"` + file + `"`} {
+	for expression, want := range map[string]string{"customer": `"` + typed + `"`, "country": `"Norway"`,
+		"member": "true", "orders": "3", "file": `"` + file + `"`} {
 		o.Call("evaluate_expression", args{"expression": expression}).Expect(t, "data.result", want)
 	}
 
 	for tool, arguments := range map[string]args{
-		"ui_get_window_tree": nil, "ui_click": byID("submit"), "ui_send_keys_focused": {"keys": "x"}, "ui_click_at": {"x": 200, "y": 200},
+		"ui_get_window_tree": nil, "ui_click": byID("submit"), "ui_send_keys_focused": {"keys": "x"},
+		"ui_click_at": {"x": 200, "y": 200},
 		"ui_wait_for": {"name": "never", "timeout": 90}, "ui_take_annotated_screenshot": nil,
 	} {
 		o.Refused("program_paused", tool, arguments).Expect(t, "state", "stopped", "next_actions.0", "continue_execution")
@@ -79,22 +86,28 @@ func fillAndSubmit(o operator) {
 func readTree(o operator) {
 	t := o.t
 	tree := o.Call("ui_get_window_tree", nil).At("data")
-	tree.Expect(t, "name", "Order form", "controlType", "Window", "children.2.automationId", "customer", "children.2.controlType", "Edit")
-	tree.At("children.6.children.0").Expect(t, "childCount", "152", "truncated", "true", "children.49.name", "Order 47", "children.50", "null")
+	tree.Expect(t, "name", "Order form", "controlType", "Window", "children.2.automationId", "customer",
+		"children.2.controlType", "Edit")
+	tree.At("children.6.children.0").Expect(t, "childCount", "152", "truncated", "true", "children.49.name", "Order 47",
+		"children.50", "null")
 	o.Call("ui_get_window_tree", args{"max_depth": 1, "max_children": 2}).Expect(t,
-		"data.children.0.controlType", "MenuBar", "data.children.0.children", "[]", "data.children.0.truncated", "true", "data.children.2", "null")
+		"data.children.0.controlType", "MenuBar", "data.children.0.children", "[]", "data.children.0.truncated", "true",
+		"data.children.2", "null")
 	o.Call("ui_get_window_tree", args{"root_id": "billing"}).Expect(t, "data.name", "Billing", "data.children.0.name", "Copy")
 	o.Refused("invalid_argument", "ui_get_window_tree", args{"max_depth": -1})
 }
 
 func searchForm(o operator) {
 	t := o.t
-	o.Call("ui_find_element", byName("Copy")).Expect(t, "data.candidateCount", "2", "data.alternatives.0.parentDesc", `Group "Shipping" (automation_id shipping)`)
-	o.Call("ui_invoke", args{"name": "Copy", "root_id": "shipping"}).Expect(t, "data.method", "InvokePattern", "data.ambiguous", "null")
+	o.Call("ui_find_element", byName("Copy")).Expect(t, "data.candidateCount", "2", "data.alternatives.0.parentDesc",
+		`Group "Shipping" (automation_id shipping)`)
+	o.Call("ui_invoke", args{"name": "Copy", "root_id": "shipping"}).Expect(t, "data.method", "InvokePattern",
+		"data.ambiguous", "null")
 	o.reports("copied shipping")
 	o.Call("ui_click", args{"xpath": "//Group[@Name='Billing']/Button"})
 	o.reports("copied billing")
-	o.Call("ui_read_text", args{"xpath": "//DataGrid/DataItem[131]"}).Expect(t, "data.text", "Order 130 390 kg", "data.source", "TextDescendants")
+	o.Call("ui_read_text", args{"xpath": "//DataGrid/DataItem[131]"}).Expect(t, "data.text", "Order 130 390 kg",
+		"data.source", "TextDescendants")
 	o.Refused("element_not_found", "ui_find_element", byID("btnSubmit")).Expect(t, "candidates.0.automationId", "submit")
 	o.Refused("invalid_argument", "ui_find_element", nil)
 	o.Refused("invalid_argument", "ui_find_element", args{"xpath": "//Button["})
@@ -102,7 +115,8 @@ func searchForm(o operator) {
 	o.Refused("unsupported", "ui_toggle", byID("submit"))
 	o.Refused("element_not_found", "ui_wait_for", args{"name": "Extra", "timeout": 0.1})
 	o.Call("ui_click", byName("More"))
-	o.Call("ui_wait_for", args{"name": "Extra", "timeout": 90}).Expect(t, "data.found", "true", "data.element.controlType", "Button")
+	o.Call("ui_wait_for", args{"name": "Extra", "timeout": 90}).Expect(t, "data.found", "true",
+		"data.element.controlType", "Button")
 }
 
 func typeKeys(o operator) {
@@ -131,7 +145,8 @@ func typeKeys(o operator) {
 func useLists(o operator) {
 	t := o.t
 	o.Call("ui_select_items", args{"automation_id": "orders", "indices": []int{7}, "mode": "add"})
-	o.Call("ui_get_selected_item", byID("orders")).Expect(t, "data.index", "7", "data.name", "Order 7", "data.indices", "[7,120,121,149]")
+	o.Call("ui_get_selected_item", byID("orders")).Expect(t, "data.index", "7", "data.name", "Order 7", "data.indices",
+		"[7,120,121,149]")
 	o.Call("ui_select_items", args{"automation_id": "orders", "indices": []int{130, 120}})
 	o.Call("ui_get_selected_item", byID("orders")).Expect(t, "data.indices", "[120,130]")
 	o.Refused("invalid_argument", "ui_select_items", args{"automation_id": "orders", "indices": []int{1, 150}})
@@ -148,7 +163,8 @@ func useLists(o operator) {
 
 func usePointer(o operator) {
 	t := o.t
-	o.Call("ui_scroll", args{"automation_id": "orders", "amount": 20}).Expect(t, "data.scrolled", "true", "data.direction", "down")
+	o.Call("ui_scroll", args{"automation_id": "orders", "amount": 20}).Expect(t, "data.scrolled", "true",
+		"data.direction", "down")
 	o.Await("ui_find_element", byName("Order 0"), "data.isVisible", "false")
 	o.Call("ui_double_click", byName("Order 140")).Expect(t, "data.double_clicked", "true")
 	o.reports("opened 140")
@@ -173,12 +189,15 @@ func usePointer(o operator) {
 
 func useDialogs(o operator) {
 	t, dir := o.t, rig.Dir(o.t, map[string]string{"old.txt": ""})
-	o.Call("ui_invoke", byName("Export")) // in a closed menu; its handler returns only with the dialog
+	// The item is in a closed menu, and its handler returns only when the dialog closes.
+	o.Call("ui_invoke", byName("Export"))
 	o.Call("ui_wait_for", args{"name": "Choose a file", "timeout": 90})
-	o.Call("ui_get_window_tree", args{"max_depth": 1}).Expect(t, "data.name", "Order form", "data.children.0.name", "Choose a file")
+	o.Call("ui_get_window_tree", args{"max_depth": 1}).Expect(t, "data.name", "Order form", "data.children.0.name",
+		"Choose a file")
 	o.Refused("window_covered", "ui_invoke", byID("submit"))
 	o.Refused("element_not_found", "ui_file_dialog", args{"path": "x", "accept_button": "Launch"})
-	o.Call("ui_file_dialog", args{"path": filepath.Join(dir, "old.txt"), "accept_button": "Save"}).Expect(t, "data.completed", "false")
+	o.Call("ui_file_dialog", args{"path": filepath.Join(dir, "old.txt"), "accept_button": "Save"}).Expect(t,
+		"data.completed", "false")
 	o.Call("ui_click", byName("Replace"))
 	o.reports("chose old.txt")
 }
@@ -189,7 +208,8 @@ func takeScreenshots(o operator) {
 	result.Expect(t, "data.format", "png", "data.scale", "1", "width", result.Text("data.width"))
 	origin := image.Pt(result.Int("data.origin.x"), result.Int("data.origin.y"))
 	field := o.bounds(byID("customer"))
-	if got := color.RGBAModel.Convert(full.At(field.Max.X-origin.X-8, centreOf(field).Y-origin.Y)); got != (color.RGBA{0xff, 0xff, 0xff, 0xff}) {
+	if got := color.RGBAModel.Convert(full.At(field.Max.X-origin.X-8,
+		centreOf(field).Y-origin.Y)); got != (color.RGBA{0xff, 0xff, 0xff, 0xff}) {
 		t.Fatalf("the text field is %v in the picture", got)
 	}
 	for _, format := range []string{"jpeg", "webp"} {
@@ -204,8 +224,10 @@ func takeScreenshots(o operator) {
 	if pixelsOf(marked, color.RGBA{0xe0, 0x10, 0x10, 0xff}) == 0 {
 		t.Fatal("no marks were drawn")
 	}
-	stale := o.Call("ui_click_annotated", args{"element_id": numberOf(t, older, "Copy"), "generation": older.Int("data.generation")})
-	if o.reports("copied billing"); !strings.Contains(stale.Text("data.warning"), "stale") {
+	stale := o.Call("ui_click_annotated",
+		args{"element_id": numberOf(t, older, "Copy"), "generation": older.Int("data.generation")})
+	o.reports("copied billing")
+	if !strings.Contains(stale.Text("data.warning"), "stale") {
 		t.Fatalf("no warning: %s", stale)
 	}
 	o.Refused("element_not_found", "ui_click_annotated", args{"element_id": 999})
@@ -221,13 +243,15 @@ func spareOtherPrograms(o operator) {
 	o.Refused("window_covered", "ui_click_at", atPoint(submit))
 	o.Refused("window_covered", "ui_scroll", byID("orders"))
 	o.Refused("window_covered", "ui_drag", args{"from_automation_id": "parcel", "to_automation_id": "van"})
-	if picture, _ := o.picture("ui_take_screenshot", nil); pixelsOf(picture, uitest.CoverColor) > 0 || pixelsOf(picture, uiauto.Veil) > 100 {
+	if picture, _ := o.picture("ui_take_screenshot", nil); pixelsOf(picture, uitest.CoverColor) > 0 ||
+		pixelsOf(picture, uiauto.HiddenColor) > 100 {
 		t.Fatal("the picture shows the other program, or lacks what it covers")
 	}
 	o.Call("ui_invoke", args{"name": "Copy", "root_id": "shipping"})
 	o.reports("copied shipping")
 	o.Call("pause_execution", nil)
-	if picture, _ := o.picture("ui_take_screenshot", nil); pixelsOf(picture, uiauto.Veil) != picture.Bounds().Dx()*picture.Bounds().Dy() {
+	if picture, _ := o.picture("ui_take_screenshot", nil); pixelsOf(picture,
+		uiauto.HiddenColor) != picture.Bounds().Dx()*picture.Bounds().Dy() {
 		t.Fatal("the picture of a paused program shows what covers it")
 	}
 	o.resume()
@@ -243,7 +267,8 @@ func spareOtherPrograms(o operator) {
 	process := uitest.Start(t, other)
 	window := uitest.Run(t, "xdotool", "search", "--sync", "--onlyvisible", "--name", "^Buttons$")
 	at := centreOf(o.bounds(args{"name": "Copy", "root_id": "billing"})).Sub(image.Pt(100, 100))
-	uitest.Run(t, "xdotool", "windowmove", "--sync", window, strconv.Itoa(at.X), strconv.Itoa(at.Y), "windowactivate", "--sync", window)
+	uitest.Run(t, "xdotool", "windowmove", "--sync", window, strconv.Itoa(at.X), strconv.Itoa(at.Y), "windowactivate",
+		"--sync", window)
 	o.Refused("element_not_found", "ui_find_element", byName("Button 1"))
 	o.Call("ui_click", args{"name": "Copy", "root_id": "billing"})
 	o.reports("copied billing")
@@ -263,7 +288,8 @@ func respectRights(o operator) {
 	tools, err := o.ListTools(o.t.Context(), nil)
 	rig.Must(o.t, err)
 	required := map[string]args{
-		"ui_send_keys": {"keys": "x"}, "ui_send_keys_focused": {"keys": "x"}, "ui_click_at": {"x": 1, "y": 1}, "ui_file_dialog": {"path": "x"},
+		"ui_send_keys": {"keys": "x"}, "ui_send_keys_focused": {"keys": "x"}, "ui_click_at": {"x": 1, "y": 1},
+		"ui_file_dialog":  {"path": "x"},
 		"ui_select_items": {"indices": []int{1}}, "ui_click_annotated": {"element_id": 1},
 	}
 	refuseInput := func(code string) {
@@ -300,7 +326,8 @@ func typeInAnyLayout(o operator) {
 	before := uitest.Run(o.t, "xmodmap", "-pk")
 	const many = "абвгдежзийклмнопрстуфхцчшщъыьэюяабвΑΒΓΔΕΖΗΘΙΚΛΜ" // more than there are spare keys
 	o.Call("ui_send_keys", args{"automation_id": "customer", "keys": many})
-	if o.holds("customer", many); uitest.Run(o.t, "xmodmap", "-pk") != before {
+	o.holds("customer", many)
+	if uitest.Run(o.t, "xmodmap", "-pk") != before {
 		o.t.Fatal("the keyboard's layout was not put back")
 	}
 	for _, layouts := range []string{"ru,us", "de", "us"} {
@@ -337,6 +364,7 @@ func TestOperateOnABareDisplay(t *testing.T) {
 	o.Await("search_output", args{"pattern": `submitted Грейс\|Chile\|False\|0\|Program.cs`}, "data.match_count", "1")
 
 	t.Log("a program with no display")
-	o.Call("start_debug", args{"program": "out/Form.dll", "pre_build": false, "stop_at_entry": true, "env": map[string]string{"DISPLAY": ""}})
+	o.Call("start_debug", args{"program": "out/Form.dll", "pre_build": false, "stop_at_entry": true,
+		"env": map[string]string{"DISPLAY": ""}})
 	o.Refused("ui_unavailable", "ui_take_screenshot", nil)
 }

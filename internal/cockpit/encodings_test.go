@@ -128,7 +128,8 @@ func TestUnsavedWorkInAnEncodingThatIsNotDetectedComesBack(t *testing.T) {
 	journals, err := journal.Open(filepath.Join(store.PersonalDir(dir), "unsaved"))
 	rig.Must(t, err)
 	origin := journal.Origin{
-		File: filepath.Join(dir, "a.txt"), Digest: text.Digest([]byte(saved)), Encoding: text.Encoding{Charset: "UTF-32 LE", BOM: true},
+		File: filepath.Join(dir, "a.txt"), Digest: text.Digest([]byte(saved)),
+		Encoding: text.Encoding{Charset: "UTF-32 LE", BOM: true},
 	}
 	rig.Must(t, journals.Keep(map[journal.Origin]*text.Revision{origin: text.NewBuffer(text.New("ab"), nil).Current()}))
 	journals.Close()

@@ -59,7 +59,7 @@ func Examine(path string) Report {
 		report.Checks = []Check{{".NET SDK", OK, sdk.Version + " in " + sdk.Root, ""}, checkRoslyn(sdk), checkDebugger(sdk)}
 	}
 	report.Checks = append(report.Checks, checkCache(), checkDisplay())
-	report.Checks = append(report.Checks, checkGUIAutomation()...)
+	report.Checks = append(report.Checks, checkAppUI()...)
 	report.Checks = append(report.Checks, checkWorkspace(path)...)
 	report.OK = !slices.ContainsFunc(report.Checks, func(c Check) bool { return c.Status == Failed })
 	return report
@@ -123,7 +123,7 @@ func checkDisplay() Check {
 	}
 }
 
-func checkGUIAutomation() (checks []Check) {
+func checkAppUI() (checks []Check) {
 	for _, finding := range native.Examine(context.Background()) {
 		status := OK
 		if finding.Fix != "" {

@@ -14,8 +14,8 @@ import (
 	"flightdeck/manager/roslyn"
 )
 
-// Setup installs and compiles whatever is missing, and says so on log. With
-// nothing to do it is silent.
+// Setup installs and compiles whatever is missing, and reports that on log. It prints nothing if there is nothing to
+// do.
 func Setup(ctx context.Context, log io.Writer) error {
 	say := func(text string) { _, _ = fmt.Fprintln(log, text) }
 	restored, err := tracer.RestoreStranded(ctx)
@@ -27,7 +27,8 @@ func Setup(ctx context.Context, log io.Writer) error {
 	}
 	sdk, err := dotnet.Find()
 	if err != nil {
-		if sdk, err = install.SDK(ctx, install.MicrosoftInstaller, log); err != nil {
+		sdk, err = install.SDK(ctx, install.MicrosoftInstaller, log)
+		if err != nil {
 			return err
 		}
 	}
@@ -42,10 +43,10 @@ func Setup(ctx context.Context, log io.Writer) error {
 	}
 	if coreclr.Supported() {
 		_, err = sdk.Compile(ctx, coreclr.Program(), say)
-	} else if _, err = findNetcoredbg(); err != nil {
+	} else if _, missing := findNetcoredbg(); missing != nil {
 		_, err = netcoredbg.Install(ctx, netcoredbg.Releases, say)
 	}
-	if errors.Is(err, netcoredbg.ErrNoRelease) { // all but debugging works, so the build goes on
+	if errors.Is(err, netcoredbg.ErrNoRelease) { // everything except debugging works without it, so the setup continues
 		say(err.Error())
 		return nil
 	}

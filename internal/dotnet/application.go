@@ -24,7 +24,7 @@ type Application struct {
 }
 
 // A dependency on one of these opens windows without the Windows desktop framework.
-var guiPackage = regexp.MustCompile(`"(Avalonia(\.Desktop)?|Microsoft\.WindowsAppSDK|Microsoft\.Maui\.Controls|GtkSharp|GirCore\.Gtk-4\.0|Eto\.Forms|Uno\.WinUI)/`)
+var uiToolkitPackage = regexp.MustCompile(`"(Avalonia(\.Desktop)?|Microsoft\.WindowsAppSDK|Microsoft\.Maui\.Controls|GtkSharp|GirCore\.Gtk-4\.0|Eto\.Forms|Uno\.WinUI)/`)
 
 // Inspect describes a dll or an apphost. A name that ends in .exe finds the dll
 // on any platform, even where the apphost is not called so.
@@ -48,7 +48,7 @@ func Inspect(program string) Application {
 		major, _, _ := strings.Cut(f.Version, ".")
 		app.RuntimeMajor, _ = strconv.Atoi(major)
 	}
-	if dependencies, _ := store.ReadText(stem + ".deps.json"); guiPackage.Match(dependencies) || callsGTK(stem, dependencies) {
+	if dependencies, _ := store.ReadText(stem + ".deps.json"); uiToolkitPackage.Match(dependencies) || callsGTK(stem, dependencies) {
 		app.Type = "gui"
 	}
 	return app

@@ -31,7 +31,7 @@ func (s SDK) Compiled(p Program) (assembly string, ok bool) {
 }
 
 // Compile returns the program's assembly, building it first unless this SDK has
-// built this source before. progress, which may be nil, hears when a build starts.
+// built this source before. progress, which may be nil, is called when a build starts.
 func (s SDK) Compile(ctx context.Context, p Program, progress func(string)) (string, error) {
 	assembly, ok := s.Compiled(p)
 	if ok {

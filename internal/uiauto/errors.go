@@ -25,7 +25,7 @@ const (
 // Error is a failure with a code that agents can rely on.
 type Error struct {
 	Code, Message string
-	// Nearest holds the elements most like one that was not found.
+	// Nearest holds the elements that are most like the one that was not found.
 	Nearest []*Element
 }
 
@@ -45,10 +45,12 @@ func Is(err error, code string) bool {
 	return ok && failure.Code == code
 }
 
-// Errors that every platform has.
+// These errors can occur on every platform.
 var (
 	ErrUnsupported   = Fail(CodeUnsupported, "the element cannot do that")
 	ErrGone          = Fail(CodeGone, "the element is no longer there: look for it again")
-	ErrNotResponding = Fail(CodeNotResponding, "the program runs, but its UI thread does not answer: pause it to see what that thread is doing")
-	ErrCovered       = Fail(CodeCovered, "another program is in the way, so nothing was sent: ask the person to bring the window to the front")
+	ErrNotResponding = Fail(CodeNotResponding,
+		"the program runs, but its UI thread does not answer: pause it to see what that thread is doing")
+	ErrCovered = Fail(CodeCovered,
+		"another program is in the way, so nothing was sent: ask the person to bring the window to the front")
 )

@@ -17,7 +17,7 @@ import (
 const mostMarks = 300
 
 // HiddenColor fills the parts of a screenshot that do not show the program's own pixels.
-var Veil = color.RGBA{0x7f, 0x80, 0x81, 0xff}
+var HiddenColor = color.RGBA{0x7f, 0x80, 0x81, 0xff}
 
 // Screenshot shows the program's front window, together with its other windows that overlap that window.
 type Screenshot struct {
@@ -60,7 +60,7 @@ func (p *Program) Screenshot(ctx context.Context, maxWidth int, paused bool) (*S
 		}
 	}
 	full := image.NewRGBA(image.Rectangle{Max: shot.Area.Size()})
-	draw.Draw(full, full.Rect, image.NewUniform(Veil), image.Point{}, draw.Src)
+	draw.Draw(full, full.Rect, image.NewUniform(HiddenColor), image.Point{}, draw.Src)
 	for _, layer := range layers {
 		draw.Draw(full, layer.Rect.Sub(shot.Area.Min), layer, layer.Rect.Min, draw.Over)
 	}

@@ -21,7 +21,7 @@ type Options struct {
 	Cache string
 	// Buffers lists the open files.
 	Buffers func() []Buffer
-	// OnStatus hears of each change of status, and OnCompiled of the end of each
+	// OnStatus is called at each change of status, and OnCompiled at the end of each
 	// background compilation. They are called one at a time, and must not block.
 	OnStatus   func(Status)
 	OnCompiled func()

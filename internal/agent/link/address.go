@@ -85,18 +85,18 @@ func newConn(raw net.Conn) *conn { return &conn{raw, bufio.NewReader(raw)} }
 
 func (c *conn) Read(p []byte) (int, error) { return c.reader.Read(p) }
 
-func (c *conn) hear(limit int) (greeting, error) {
-	var heard greeting
+func (c *conn) readGreeting(limit int) (greeting, error) {
+	var received greeting
 	_ = c.SetReadDeadline(time.Now().Add(greetingTimeout))
 	defer func() { _ = c.SetReadDeadline(time.Time{}) }()
 	line, err := readLine(c.reader, limit)
 	if err != nil {
-		return heard, err
+		return received, err
 	}
-	return heard, json.Unmarshal(line, &heard)
+	return received, json.Unmarshal(line, &received)
 }
 
-func (c *conn) say(g greeting) error { return json.NewEncoder(c).Encode(g) }
+func (c *conn) sendGreeting(g greeting) error { return json.NewEncoder(c).Encode(g) }
 
 func (a address) dial(hello greeting) (*conn, greeting, error) {
 	raw, err := net.Dial("unix", a.socket())
@@ -109,9 +109,9 @@ func (a address) dial(hello greeting) (*conn, greeting, error) {
 func greet(raw net.Conn, hello greeting) (*conn, greeting, error) {
 	c := newConn(raw)
 	var answer greeting
-	err := c.say(hello)
+	err := c.sendGreeting(hello)
 	if err == nil {
-		answer, err = c.hear(maxAnswer)
+		answer, err = c.readGreeting(maxAnswer)
 	}
 	if err != nil {
 		_ = raw.Close()

@@ -107,17 +107,22 @@ func (h *Host) admit(raw net.Conn) {
 		defer func() { _ = raw.Close() }()
 		defer context.AfterFunc(h.ctx, func() { _ = raw.Close() })()
 		c, gui := newConn(raw), h.Cockpit.GUI
-		switch heard, _ := c.hear(maxGreeting); {
-		case heard.Role == roleAgent && c.say(greeting{GUI: gui}) == nil:
-			_ = h.server.Serve(h.ctx, c)
-		case heard.Role == roleProbe, heard.Role == roleWindow && gui:
-			_ = c.say(greeting{GUI: gui})
+		received, _ := c.readGreeting(maxGreeting)
+		switch {
+		case received.Role == roleAgent:
+			if err := c.sendGreeting(greeting{GUI: gui}); err == nil {
+				_ = h.server.Serve(h.ctx, c)
+			}
+		case received.Role == roleProbe, received.Role == roleWindow && gui:
+			_ = c.sendGreeting(greeting{GUI: gui})
 			if gui {
-				h.show(heard.Show)
+				h.show(received.Show)
 			}
 			h.summoned.Emit(struct{}{})
-		case heard.Role == roleWindow && c.say(greeting{Unsaved: unsaved(h.Cockpit)}) == nil:
-			go h.Close() // it waits for this goroutine; the host's owner waits for it in turn
+		case received.Role == roleWindow:
+			if err := c.sendGreeting(greeting{Unsaved: unsaved(h.Cockpit)}); err == nil {
+				go h.Close() // Close waits for this goroutine, and the host's owner waits for Close
+			}
 		}
 	})
 }

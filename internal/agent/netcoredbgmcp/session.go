@@ -158,7 +158,7 @@ func (s *Layer) launching(call debugCall, launch func() (run.Launched, error)) (
 	message := s.host.Rel(launched.Assembly) + " has started."
 	var next []string
 	if launched.Type == "gui" {
-		message += " It is a GUI app, whose window freezes at every stop: wait for the window with ui_wait_for before you set breakpoints."
+		message += " The program has a window, which freezes at every stop: wait for the window with ui_wait_for before you set breakpoints."
 		if s.debugger.Main().Get().Phase == dap.Running {
 			next = uiActions
 		}

@@ -88,7 +88,8 @@ func (d *Documents) applyEdit(_ context.Context, call host.Call, in editArgument
 		in.EndColumn = in.Column
 	}
 	if err := d.ApplyEdit(Edit{
-		File: file, Line: in.Line, Column: in.Column, EndLine: in.EndLine, EndColumn: in.EndColumn, Text: in.Text, Expected: in.Expected,
+		File: file, Line: in.Line, Column: in.Column, EndLine: in.EndLine, EndColumn: in.EndColumn, Text: in.Text,
+		Expected: in.Expected,
 	}); err != nil {
 		return host.Result{}, err
 	}

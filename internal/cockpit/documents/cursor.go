@@ -6,14 +6,14 @@ import (
 	"flightdeck/internal/text"
 )
 
-// trailLength is more places than anyone steps back through.
+// trailLength limits the places that Back remembers. Nobody steps back further than that.
 const trailLength = 100
 
-// Cursor is where the person or the agent is. File is "" when none is open.
+// Cursor is the place where the person or the agent is working. File is "" if no file is open.
 type Cursor struct {
 	File         string
 	Line, Column int
-	Version      int // of the text that Line and Column refer to
+	Version      int // the version of the text that Line and Column refer to
 	// Typing means that an edit moved the cursor. Any other move is navigation.
 	Typing bool
 }
@@ -42,8 +42,8 @@ func (t *trail) rename(from, to string) {
 	}
 }
 
-// Open shows a file and moves the cursor there, as navigation. A place past the
-// end is clamped. With line 0, an editor that has the file keeps its place.
+// Open shows a file and moves the cursor there, which counts as navigation. A place past the end of the file is
+// clamped. If line is 0, an editor that already shows the file keeps its place.
 func (d *Documents) Open(file string, line, column int) error {
 	from := d.Cursor.Get()
 	if err := d.show(file, line, column); err != nil {
@@ -80,7 +80,7 @@ func (d *Documents) askToShow(cursor Cursor) {
 func (d *Documents) Move(cursor Cursor) {
 	old := d.Cursor.Get()
 	if old.File == cursor.File && old.Version > cursor.Version {
-		return // an ApplyEdit has overtaken the editor
+		return // an ApplyEdit has moved the cursor since the editor saw the text
 	}
 	old.Typing = cursor.Typing
 	if old != cursor {
@@ -109,7 +109,7 @@ func (d *Documents) retrace(from, to *[]Cursor) {
 		if !found {
 			return
 		}
-		if d.show(place.File, place.Line, place.Column) == nil { // a file that has gone is passed over
+		if err := d.show(place.File, place.Line, place.Column); err == nil { // a file that no longer exists is skipped
 			d.trail.push(to, here)
 			return
 		}
@@ -131,7 +131,7 @@ func (t *trail) push(places *[]Cursor, place Cursor) {
 	*places = append(*places, place)
 }
 
-// Select reports the editor's selection. The function gives its text, which is seldom needed.
+// Select reports the editor's selection. It takes a function, because the selected text is seldom needed.
 func (d *Documents) Select(selected func() string) { d.selection.Set(selected) }
 
 // Selection gives the editor's selected text, which is empty without an editor.

@@ -15,7 +15,7 @@ import (
 	"flightdeck/manager/roslyn"
 )
 
-// refactoringsKept is how many of the latest refactorings are undone across files as one.
+// refactoringsKept is how many of the latest refactorings can be undone in all their files at once.
 const refactoringsKept = 32
 
 // refactorings remembers which steps of different buffers belong together.
@@ -26,10 +26,10 @@ type refactorings struct {
 
 type fileStep struct {
 	buffer        *text.Buffer
-	before, after int // States
+	before, after int // the buffer's State before and after the step
 }
 
-// fileEdits are edits of one buffer, worked out for base.
+// fileEdits are the edits of one buffer, computed for the revision base.
 type fileEdits struct {
 	buffer *text.Buffer
 	base   *text.Revision
@@ -103,8 +103,9 @@ func (d *Documents) planEdits(byFile map[string][]roslyn.Edit, misread map[strin
 	// A wrong reading can turn code into a part of a string, and Roslyn would then leave that code out.
 	for _, file := range slices.Sorted(maps.Keys(misread)) {
 		if !slices.Equal(misread[file], editedLines(byFile[file])) {
-			return nil, host.Fail("stale_edit", "the editor and the compiler find different code in %s, so nothing was changed; "+
-				"choose the file's encoding with File: Reopen with Encoding, and try again", d.host.Rel(file))
+			return nil, host.Fail("stale_edit",
+				"the editor and the compiler find different code in %s, so nothing was changed; "+
+					"choose the file's encoding with File: Reopen with Encoding, and try again", d.host.Rel(file))
 		}
 	}
 	for _, file := range slices.Sorted(maps.Keys(byFile)) {
@@ -159,7 +160,8 @@ func OffsetEdits(in text.Snapshot, edits []roslyn.Edit) text.Edits {
 	for _, edit := range slices.Backward(edits) {
 		start := in.Offset(text.Position{Line: edit.Line, Column: edit.Column})
 		end := max(in.Offset(text.Position{Line: edit.EndLine, Column: edit.EndColumn}), start)
-		if trimmed := (text.Edit{Start: start, End: end, Text: edit.Text}).Trimmed(in); trimmed.Start < trimmed.End || trimmed.Text != "" {
+		if trimmed := (text.Edit{Start: start, End: end, Text: edit.Text}).Trimmed(in); trimmed.Start < trimmed.End ||
+			trimmed.Text != "" {
 			converted = append(converted, trimmed)
 		}
 	}
@@ -179,7 +181,8 @@ func (d *Documents) applyAll(plan []fileEdits) (files int) {
 	var steps []fileStep
 	for _, p := range plan {
 		for len(p.edits) > 0 {
-			if now := p.buffer.Apply(p.base, text.Transaction{Edits: p.edits}); now != nil {
+			now := p.buffer.Apply(p.base, text.Transaction{Edits: p.edits})
+			if now != nil {
 				steps = append(steps, fileStep{p.buffer, p.base.State, now.State})
 				break
 			}
@@ -195,15 +198,15 @@ func (d *Documents) applyAll(plan []fileEdits) (files int) {
 	return len(steps)
 }
 
-// UndoMoved says that an undo or redo has led a buffer from one State to
-// another. If that was part of a refactoring, its other files follow, unless
-// they have been edited since.
+// UndoMoved says that an undo or a redo has taken a buffer from one State to another. If that step was a part of a
+// refactoring, the refactoring's other files follow, unless they have been edited since.
 func (d *Documents) UndoMoved(buffer *text.Buffer, from, to int) {
 	r := &d.refactorings
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, steps := range r.done {
-		undone, redone := slices.Contains(steps, fileStep{buffer, to, from}), slices.Contains(steps, fileStep{buffer, from, to})
+		undone, redone := slices.Contains(steps, fileStep{buffer, to, from}),
+			slices.Contains(steps, fileStep{buffer, from, to})
 		for _, step := range steps {
 			if state := step.buffer.Current().State; undone && state == step.after {
 				step.buffer.Undo()

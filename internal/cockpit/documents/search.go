@@ -8,10 +8,10 @@ import (
 	"flightdeck/internal/text/search"
 )
 
-// MaxHits is more matches than anyone reads; a search stops there.
+// MaxHits is the number of matches at which a search stops. Nobody reads more than that.
 const MaxHits = 5000
 
-// Search finds matches across the workspace, in the buffers of the files that are open.
+// Search finds matches across the workspace. For a file that is open, it searches the buffer.
 func (d *Documents) Search(ctx context.Context, matcher *search.Matcher) ([]search.Hit, error) {
 	var hits []search.Hit
 	d.eachText(ctx, func(file, content string) bool {
@@ -37,13 +37,14 @@ func (d *Documents) ReplaceAll(ctx context.Context, matcher *search.Matcher, rep
 		}
 		return err == nil
 	})
-	if err = cmp.Or(err, ctx.Err()); err != nil {
+	err = cmp.Or(err, ctx.Err())
+	if err != nil {
 		return 0, 0, err
 	}
 	return matches, d.applyAll(plan), nil
 }
 
-// eachText passes over the files that the editor would refuse.
+// eachText visits the text of every file in the workspace. It skips the files that the editor would refuse.
 func (d *Documents) eachText(ctx context.Context, visit func(file, content string) (more bool)) {
 	for _, file := range search.Files(ctx, d.host.Root) {
 		var disk text.File

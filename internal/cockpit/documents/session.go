@@ -18,7 +18,8 @@ import (
 const (
 	// layoutEvery spaces out the writes of the layout, which changes with each move of the cursor.
 	layoutEvery = time.Second
-	// journalEvery is the most typing that a crash can cost. It spares each keystroke a write.
+	// journalEvery is the longest stretch of typing that a crash can lose. Waiting this long avoids a write for each
+	// keystroke.
 	journalEvery  = 50 * time.Millisecond
 	recentsKept   = 12
 	recoveryAlert = "recovery"
@@ -47,7 +48,7 @@ type TabLayout struct {
 // Arrange records the layout for the next start.
 func (d *Documents) Arrange(layout Layout) { d.layout.Set(&layout) }
 
-// keepSession brings back the last run's work, and then keeps this run's.
+// keepSession restores the work of the last run, and then records the work of this run.
 func (d *Documents) keepSession(ctx context.Context) error {
 	journals, err := journal.Open(d.host.PersonalFile("unsaved"))
 	if err == nil {
@@ -103,7 +104,11 @@ func (d *Documents) recover(origin journal.Origin, content text.Snapshot) bool {
 		f = d.add(origin.File, disk)
 	}
 	base := f.buffer.Current()
-	if document, _ := d.Lookup(f.path); document.Dirty || f.buffer.Apply(base, text.Transaction{Edits: text.Diff(base.Text, content.String())}) == nil {
+	if document, _ := d.Lookup(f.path); document.Dirty {
+		return false
+	}
+	restored := f.buffer.Apply(base, text.Transaction{Edits: text.Diff(base.Text, content.String())})
+	if restored == nil {
 		return false
 	}
 	d.revise(f, func(o *Document) { o.digest, o.Encoding = origin.Digest, origin.Encoding })

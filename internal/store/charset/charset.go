@@ -93,7 +93,7 @@ func Detect(data []byte) Name {
 
 // excerpt is the part of a file that the detector is shown: the first run of bytes beyond ASCII.
 //
-// The detector was written for web pages. Given a whole source file, it would read only the first 1024 bytes, obey a
+// The detector was written for web pages. Given a whole source file, it would read only the first 1024 bytes, follow a
 // <meta charset> in a string literal, and take plain ASCII for Windows-1252. The closing "é" prevents the last of these.
 func excerpt(data []byte) []byte {
 	start := 0

@@ -131,16 +131,16 @@ func (a *Adapter) Connect(ctx context.Context, stdout, stderr io.Writer) (io.Rea
 	if a.address == "" && !a.announces {
 		return dap.Spawn(cmd)
 	}
-	heard := &banner{to: stdout, address: make(chan string, 1)}
+	startup := &banner{to: stdout, address: make(chan string, 1)}
 	if a.address != "" {
-		heard.over = true
-		heard.address <- a.address
+		startup.over = true
+		startup.address <- a.address
 	}
-	process, err := proc.StartLogged(cmd, heard, stderr, exitGrace)
+	process, err := proc.StartLogged(cmd, startup, stderr, exitGrace)
 	if err != nil {
 		return nil, err
 	}
-	conn, err := a.await(ctx, process, heard.address)
+	conn, err := a.await(ctx, process, startup.address)
 	if err != nil {
 		process.Kill()
 		return nil, fmt.Errorf("the debug adapter %s did not start to listen: %w", filepath.Base(words[0]), err)

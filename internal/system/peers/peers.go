@@ -71,8 +71,8 @@ type Answer struct {
 // Dir is where the windows leave their addresses.
 func Dir() string { return filepath.Join(store.RuntimeDir(), "windows") }
 
-// Serve offers a window's services until ctx ends. news calls tell with each News, until that fails.
-func Serve(ctx context.Context, root string, news func(ctx context.Context, tell func(News) error), obey func(context.Context, Order) Answer) error {
+// Serve offers a window's services until ctx ends. news calls send with each News, until that fails.
+func Serve(ctx context.Context, root string, news func(ctx context.Context, send func(News) error), execute func(context.Context, Order) Answer) error {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
@@ -88,21 +88,22 @@ func Serve(ctx context.Context, root string, news func(ctx context.Context, tell
 		return err
 	}
 	defer func() { _ = os.Remove(file) }()
-	server := &http.Server{ReadHeaderTimeout: headerTimeout, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var order Order
-		switch {
-		case subtle.ConstantTimeCompare([]byte(r.Header.Get(tokenHeader)), []byte(self.Token)) != 1:
-			w.WriteHeader(http.StatusForbidden)
-		case r.Method == http.MethodGet:
-			news(r.Context(), func(n News) error {
-				return errors.Join(json.NewEncoder(w).Encode(n), http.NewResponseController(w).Flush())
-			})
-		case json.NewDecoder(r.Body).Decode(&order) == nil:
-			_ = json.NewEncoder(w).Encode(obey(r.Context(), order))
-		default:
-			w.WriteHeader(http.StatusBadRequest)
-		}
-	})}
+	server := &http.Server{ReadHeaderTimeout: headerTimeout,
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			var order Order
+			switch {
+			case subtle.ConstantTimeCompare([]byte(r.Header.Get(tokenHeader)), []byte(self.Token)) != 1:
+				w.WriteHeader(http.StatusForbidden)
+			case r.Method == http.MethodGet:
+				news(r.Context(), func(n News) error {
+					return errors.Join(json.NewEncoder(w).Encode(n), http.NewResponseController(w).Flush())
+				})
+			case json.NewDecoder(r.Body).Decode(&order) == nil:
+				_ = json.NewEncoder(w).Encode(execute(r.Context(), order))
+			default:
+				w.WriteHeader(http.StatusBadRequest)
+			}
+		})}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	if err := server.Serve(listener); ctx.Err() == nil {
 		return err
@@ -143,15 +144,15 @@ func (p Peer) call(ctx context.Context, method string, body []byte, read func(*j
 	return nil
 }
 
-// Follow calls heard with each News, until the window closes or ctx ends.
-func (p Peer) Follow(ctx context.Context, heard func(News)) {
+// Follow calls receive with each News, until the window closes or ctx ends.
+func (p Peer) Follow(ctx context.Context, receive func(News)) {
 	_ = p.call(ctx, http.MethodGet, nil, func(stream *json.Decoder) error {
 		for {
 			var news News
 			if err := stream.Decode(&news); err != nil {
 				return err
 			}
-			heard(news)
+			receive(news)
 		}
 	})
 }

@@ -1,5 +1,4 @@
-// Package rig sets the scene for tests: private user folders, the SDK, the
-// demo, and waiting for named conditions.
+// Package rig gives tests private user folders, the SDK and the demo, and lets them wait for named conditions.
 package rig
 
 import (
@@ -19,8 +18,8 @@ import (
 	"flightdeck/internal/store"
 )
 
-// Patience is how long a test waits for anything. It allows for a cold compile
-// on a busy machine; a passing test never waits it out.
+// Patience is how long a test waits for anything. It allows for a first compilation on a busy machine. A passing test
+// never waits that long.
 const Patience = 4 * time.Minute
 
 const pollEvery = 20 * time.Millisecond
@@ -49,8 +48,8 @@ func Isolate() (cleanUp func(), err error) {
 		"XDG_CONFIG_HOME": filepath.Join(home, "config"),
 		"XDG_DATA_HOME":   filepath.Join(home, "data"),
 		"XDG_RUNTIME_DIR": filepath.Join(home, "run"),
-		"RunAnalyzers":    "false", // MSBuild reads it, and fixtures build sooner
-		"NETCOREDBG_PATH": "",      // set for a benchmark, it would choose the debugger under test
+		"RunAnalyzers":    "false", // MSBuild reads this, and builds the fixtures sooner
+		"NETCOREDBG_PATH": "",      // if it is set for a benchmark, it would choose the debugger under test
 
 		"FLIGHTDECK_SYMBOL_SERVERS": "", // no test may contact the public ones
 		"FLIGHTDECK_LIBRARY_CACHE":  filepath.Join(home, "library"),
@@ -148,8 +147,8 @@ func Repo(elements ...string) string {
 
 var givenPorts sync.Map
 
-// FreePort is a loopback port that nothing listens on. It lies below those that the
-// system hands out, so that no debug adapter gets it before the test's program listens.
+// FreePort returns a loopback port that nothing listens on. The port lies below the range that the system hands out, so
+// that no debug adapter gets it before the test's program listens.
 func FreePort(t testing.TB) int {
 	t.Helper()
 	const first, count, tries = 12_000, 20_000, 100
@@ -167,7 +166,7 @@ func FreePort(t testing.TB) int {
 	return 0
 }
 
-// Eventually waits until holds, and otherwise fails naming what it waited for.
+// Eventually waits until holds reports true. If that takes too long, the test fails and names what it waited for.
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	Await(t, what, func() (any, bool) { return nil, holds() })

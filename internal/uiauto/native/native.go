@@ -10,6 +10,6 @@ type Finding struct {
 
 // The names of the findings.
 const (
-	screenFinding = "GUI input"
-	treeFinding   = "GUI elements"
+	screenFinding = "app UI input"
+	treeFinding   = "app UI elements"
 )

@@ -100,12 +100,12 @@ func TestWin32(t *testing.T) {
 	}
 	_, err = p.Settle(ctx) // the form may still be repainting under the new window
 	rig.Must(t, err)
-	if got := colorAt(200, 150, false); got != green && got != uiauto.Veil {
+	if got := colorAt(200, 150, false); got != green && got != uiauto.HiddenColor {
 		t.Fatalf("the covered part is %v", got)
 	}
 	press("{F9}")
 	form.says("frozen")
-	if colorAt(200, 150, true) != uiauto.Veil {
+	if colorAt(200, 150, true) != uiauto.HiddenColor {
 		t.Fatal("a frozen program's picture shows what covers it")
 	}
 	brief, cancel := context.WithTimeout(ctx, 300*time.Millisecond)

@@ -72,7 +72,7 @@ func capture(window uintptr, answers bool) *image.RGBA {
 		*(*[4]byte)(picture.Pix[i:]) = [4]byte{pixels[i+2], pixels[i+1], pixels[i], 0xff}
 	}
 	for _, cover := range covers {
-		draw.Draw(picture, cover, image.NewUniform(uiauto.Veil), image.Point{}, draw.Src)
+		draw.Draw(picture, cover, image.NewUniform(uiauto.HiddenColor), image.Point{}, draw.Src)
 	}
 	return picture.SubImage(bounds(window)).(*image.RGBA)
 }

@@ -39,14 +39,14 @@ func (s *Screen) Capture(ctx context.Context, w uiauto.Window, paused bool) (pic
 			redirected = composite.RedirectWindowChecked(s.conn, id, composite.RedirectAutomatic).Check() == nil
 			if redirected {
 				// The buffer starts as a copy of the screen, including the pixels of other programs.
-				s.veil(id, bounds, unseen)
+				s.paintHidden(id, bounds, unseen)
 				return nil
 			}
 		}
 		picture, err = s.pixels(id, bounds, bounds.Intersect(s.area()))
 		if err == nil {
 			for _, r := range unseen {
-				draw.Draw(picture, r, image.NewUniform(uiauto.Veil), image.Point{}, draw.Src)
+				draw.Draw(picture, r, image.NewUniform(uiauto.HiddenColor), image.Point{}, draw.Src)
 			}
 		}
 		return err
@@ -58,7 +58,7 @@ func (s *Screen) Capture(ctx context.Context, w uiauto.Window, paused bool) (pic
 	_, err = uiauto.Poll(ctx, repaintWait, func() (bool, error) {
 		bounds, _, _ := s.shown(id)
 		picture, err = s.pixels(id, bounds, bounds)
-		return err == nil && !slices.ContainsFunc(unseen, func(r image.Rectangle) bool { return veiled(picture, r) }), err
+		return err == nil && !slices.ContainsFunc(unseen, func(r image.Rectangle) bool { return stillHidden(picture, r) }), err
 	})
 	return picture, err
 }
@@ -101,12 +101,12 @@ func (s *Screen) unseen(id xproto.Window, bounds image.Rectangle) (parts []image
 	return parts
 }
 
-func (s *Screen) veil(id xproto.Window, bounds image.Rectangle, parts []image.Rectangle) {
+func (s *Screen) paintHidden(id xproto.Window, bounds image.Rectangle, parts []image.Rectangle) {
 	pen, err := xproto.NewGcontextId(s.conn)
 	if err != nil {
 		return
 	}
-	grey := 0xff<<24 | uint32(uiauto.Veil.R)<<16 | uint32(uiauto.Veil.G)<<8 | uint32(uiauto.Veil.B)
+	grey := 0xff<<24 | uint32(uiauto.HiddenColor.R)<<16 | uint32(uiauto.HiddenColor.G)<<8 | uint32(uiauto.HiddenColor.B)
 	xproto.CreateGC(s.conn, pen, xproto.Drawable(id), xproto.GcForeground|xproto.GcSubwindowMode,
 		[]uint32{grey, xproto.SubwindowModeIncludeInferiors})
 	defer xproto.FreeGC(s.conn, pen)
@@ -118,13 +118,13 @@ func (s *Screen) veil(id xproto.Window, bounds image.Rectangle, parts []image.Re
 }
 
 // stillHidden reports whether a part has not been painted yet. A stray pixel of HiddenColor does not count.
-func veiled(picture *image.RGBA, part image.Rectangle) bool {
+func stillHidden(picture *image.RGBA, part image.Rectangle) bool {
 	const run = 8
 	part = part.Intersect(picture.Rect)
 	for y := part.Min.Y; y < part.Max.Y; y++ {
 		for x, length := part.Min.X, 0; x < part.Max.X; x++ {
 			length++
-			if picture.RGBAAt(x, y) != uiauto.Veil {
+			if picture.RGBAAt(x, y) != uiauto.HiddenColor {
 				length = 0
 			} else if length == min(run, part.Dx()) {
 				return true

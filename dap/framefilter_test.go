@@ -9,7 +9,7 @@ import (
 	"flightdeck/internal/testkit/rig"
 )
 
-func TestVeiledCodeIsSteppedThroughAndLeftOutOfStacks(t *testing.T) {
+func TestHiddenCodeIsSteppedThroughAndLeftOutOfStacks(t *testing.T) {
 	t.Parallel()
 	cmd, err := coreclr.Command(t.Context(), rig.SDK(t), func(string) {})
 	rig.Must(t, err)
@@ -29,7 +29,7 @@ func TestVeiledCodeIsSteppedThroughAndLeftOutOfStacks(t *testing.T) {
 	f.do(f.StepInto)
 	frames := f.settle().Stop.Frames
 	if len(frames) != 2 || !strings.Contains(frames[0].Name, "SQUARE") || frames[1].Line != f.Line("outer") {
-		t.Fatalf("a step into the veiled Loop ended on %+v", frames)
+		t.Fatalf("a step into the hidden Loop ended on %+v", frames)
 	}
 	f.expectValue("n", "1")
 	f.do(f.StepOut)

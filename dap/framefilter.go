@@ -8,7 +8,7 @@ import (
 
 // filterFrames applies Config.FrameFilter. It also counts the innermost frames that the filter has hidden. If the
 // filter would hide every frame, the stack stays as it is.
-func (s *Session) veiled(stack []protocol.StackFrame) (shown []protocol.StackFrame, covered int) {
+func (s *Session) filterFrames(stack []protocol.StackFrame) (shown []protocol.StackFrame, hidden int) {
 	if s.config.Veil == nil {
 		return stack, 0
 	}
@@ -30,16 +30,16 @@ func (s *Session) veiled(stack []protocol.StackFrame) (shown []protocol.StackFra
 }
 
 // stepThrough continues a step that has ended in hidden code, and reports whether it did so.
-func (s *Session) stepThrough(event protocol.StoppedEventBody, covered int) bool {
+func (s *Session) stepThrough(event protocol.StoppedEventBody, hidden int) bool {
 	s.steering.Lock()
 	defer s.steering.Unlock()
 	intent := s.currentIntent()
-	if covered == 0 || event.Reason != ReasonStep || intent.step == nil || intent.pausing || intent.peek != nil {
+	if hidden == 0 || event.Reason != ReasonStep || intent.step == nil || intent.pausing || intent.peek != nil {
 		return false
 	}
 	command := intent.step.command
 	// The functions that hidden code calls are not stepped through line by line.
-	if covered > 1 {
+	if hidden > 1 {
 		command = stepOut
 	}
 	return s.Call(s.ctx, command, map[string]int{"threadId": event.ThreadId}, nil) == nil
