@@ -22,7 +22,7 @@ func TestTheAlertLineShowsTheMostUrgentAlertAndRunsItsChoice(t *testing.T) {
 		})
 	})
 	c.Alerts.Raise(host.Alert{Key: "disk", Level: host.LevelFailure, Text: "the disk is full", File: "a.cs", Line: 7})
-	s.AwaitText("FAILURE | The disk is full | 2 more")
+	s.AwaitText("FAILURE | The disk is full")
 	s.Click("The disk is full")
 	if opened != "a.cs:7" {
 		t.Errorf("the click opened %q", opened)

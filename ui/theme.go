@@ -56,9 +56,9 @@ const (
 	RowHeight float32 = 24
 	// LogRowHeight is for dense lists of output in the code font.
 	LogRowHeight float32 = 18
-	// DetailsWidth suits the panel beside a map, and SearchWidth a search box in a bar.
-	DetailsWidth, SearchWidth float32 = 300, 250
-	Gap                       float32 = 12
+	DetailsWidth float32 = 300 // the panel beside a map
+	SearchWidth  float32 = 250 // a search box in a bar
+	Gap          float32 = 12
 )
 
 // stock maps the colours of Fyne's own widgets to our tones, each at an opacity.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -183,38 +182,4 @@ func (p *Page) serviceMenu(target graphview.Target) (items []*fyne.MenuItem) {
 	add("Arrange", p.arrange)
 	add("Fit", p.board.Fit)
 	return items
-}
-
-// ask shows the user a question that a service needs answered before it can start.
-func (p *Page) ask(q *services.Question) {
-	prompt := q.Service + ": " + q.Prompt
-	switch {
-	case q.Process:
-		p.Pick(ui.Picker{Placeholder: prompt, Empty: "Type a process id",
-			Search: func(ctx context.Context, query string) (items []ui.Item, _ error) {
-				for _, program := range p.model.Processes(ctx) {
-					items = append(items, ui.Item{
-						Label: strconv.Itoa(program.Pid), Detail: program.Command, Run: func() {
-							q.Answer(strconv.Itoa(program.Pid))
-						},
-					})
-				}
-				if _, err := strconv.Atoi(query); err == nil {
-					return append([]ui.Item{
-						{Label: "Process " + query, Run: func() { q.Answer(query) }},
-					}, ui.Filter(items, query)...), nil
-				}
-				return ui.Filter(items, query), nil
-			}})
-	case len(q.Options) > 0:
-		var items []ui.Item
-		for _, option := range q.Options {
-			items = append(items, ui.Item{Label: option, Run: func() { q.Answer(option) }})
-		}
-		p.Pick(ui.Picker{Placeholder: prompt, Items: items, Selected: slices.Index(q.Options, q.Default)})
-	case q.Secret:
-		p.AskSecret(prompt, q.Default, q.Answer)
-	default:
-		p.Ask(prompt, q.Default, q.Answer)
-	}
 }

@@ -40,14 +40,7 @@ func (v *view) newBreakpointsPage() debugPage {
 		if row.exception.ID == "" {
 			return v.pointActions(row.point)
 		}
-		return []ui.Action{{
-			Label: switchLabel(row.on), Key: fyne.KeySpace, Run: func() { v.setException(row.exception, !row.on) },
-		}, {Label: "Only These Types…", Key: fyne.KeyF2, Run: func() {
-			v.Ask("Exception types, with commas between; ! before one leaves it out", row.exception.Condition,
-				func(text string) {
-					v.setException(dap.ExceptionFilter{ID: row.exception.ID, Condition: strings.TrimSpace(text)}, true)
-				})
-		}}}
+		return v.exceptionActions(row)
 	}, ui.Action{Label: "Add Function Breakpoint…", Key: fyne.KeyInsert, Run: v.askFunctionBreakpoint})
 	list.SetTip(func(row breakRow) string {
 		return cmp.Or(v.unbound(row.point), pointRules(row.point), row.exception.Condition)
@@ -59,6 +52,19 @@ func (v *view) newBreakpointsPage() debugPage {
 	ui.WatchSlowly(v.Surface, debugger.Trace.Revision, traceRedraw, func(int) { list.Refresh() })
 	ui.Watch(v.Surface, debugger.Topic, func(debug.State) { list.Refresh() })
 	return debugPage{"Breakpoints", list.Content, list.List}
+}
+
+func (v *view) exceptionActions(row breakRow) []ui.Action {
+	askTypes := func() {
+		const question = "Exception types, with commas between; ! before one leaves it out"
+		v.Ask(question, row.exception.Condition, func(text string) {
+			v.setException(dap.ExceptionFilter{ID: row.exception.ID, Condition: strings.TrimSpace(text)}, true)
+		})
+	}
+	return []ui.Action{
+		{Label: switchLabel(row.on), Key: fyne.KeySpace, Run: func() { v.setException(row.exception, !row.on) }},
+		{Label: "Only These Types…", Key: fyne.KeyF2, Run: askTypes},
+	}
 }
 
 func breakRows(filters []dap.ExceptionFilter, points []debug.Breakpoint) (rows []breakRow) {
@@ -163,14 +169,13 @@ func (v *view) askTrace(label string, key fyne.KeyName, point debug.Breakpoint) 
 // pointActions lists what can be done with a breakpoint. A breakpoint without an ID is one that is not set yet.
 func (v *view) pointActions(point debug.Breakpoint) []ui.Action {
 	breakpoints, noun := v.debugger.Breakpoints, " Breakpoint"
+	condition := func(b *debug.Breakpoint) *string { return &b.Condition }
+	hitCount := func(b *debug.Breakpoint) *string { return &b.HitCondition }
+	logMessage := func(b *debug.Breakpoint) *string { return &b.LogMessage }
 	actions := []ui.Action{
-		v.askRule("Condition…", fyne.KeyF2, "Stop only when this expression is true", point,
-			func(b *debug.Breakpoint) *string { return &b.Condition }),
-		v.askRule("Hit Count…", "", "Stop at which hits: 3, >=3 or %3", point, func(b *debug.Breakpoint) *string {
-			return &b.HitCondition
-		}),
-		v.askRule("Log Message…", "", "Print this and go on; {expression} is evaluated", point,
-			func(b *debug.Breakpoint) *string { return &b.LogMessage }),
+		v.askRule("Condition…", fyne.KeyF2, "Stop only when this expression is true", point, condition),
+		v.askRule("Hit Count…", "", "Stop at which hits: 3, >=3 or %3", point, hitCount),
+		v.askRule("Log Message…", "", "Print this and go on; {expression} is evaluated", point, logMessage),
 	}
 	if point.Trace != "" {
 		noun = " Tracepoint " + debug.Shorten(point.Trace, menuRunes)
@@ -182,12 +187,9 @@ func (v *view) pointActions(point debug.Breakpoint) []ui.Action {
 		}, actions...)
 	}
 	this := func(b debug.Breakpoint) bool { return b.ID == point.ID }
+	toggle := func() { breakpoints.Enable(point.Disabled, this) }
 	return append(actions,
-		ui.Action{
-			Label: switchLabel(!point.Disabled) + noun, Key: fyne.KeySpace, Run: func() {
-				breakpoints.Enable(point.Disabled, this)
-			},
-		},
+		ui.Action{Label: switchLabel(!point.Disabled) + noun, Key: fyne.KeySpace, Run: toggle},
 		ui.Action{Label: "Remove" + noun, Key: fyne.KeyDelete, Run: func() { breakpoints.Remove(this) }})
 }
 

@@ -1,6 +1,7 @@
 package debugview_test
 
 import (
+	"fmt"
 	"testing"
 
 	"flightdeck/internal/cockpit"
@@ -59,6 +60,7 @@ func TestAProgramIsSteppedInspectedStoppedAndRestarted(t *testing.T) {
 	rig.Must(t, err)
 	paused := "Paused at breakpoint | " + ui.ShortPlace(sample.Source, line)
 	s.AwaitText(paused)
+	s.AwaitText(fmt.Sprintf("Ln %d,", line))
 	s.AwaitText("count | 1")
 	s.Await("Step Over to be switched on", s.Button("debug.stepOver").Enabled)
 

@@ -56,26 +56,31 @@ func (t *textTab) Beside(other *shell.Pane) shell.Tab {
 // RequestClose closes the file in the model, which takes the tab away. It asks first about unsaved changes.
 func (t *textTab) RequestClose() {
 	a, file := t.area, t.view.File()
-	closeAfter := func(prepare func(file string) error) func() {
+	closeBy := func(finish func(file string) error) func() {
 		return func() {
 			a.closedFiles = append(a.closedFiles, file)
-			a.Host.Go(func(context.Context) error {
-				defer a.docs.CloseSaved(file)
-				return prepare(file)
-			})
+			a.Host.Go(func(context.Context) error { return finish(file) })
 		}
 	}
+	closeSaved := func(file string) error {
+		a.docs.CloseSaved(file)
+		return nil
+	}
 	if document, _ := a.docs.Lookup(file); !document.Dirty {
-		closeAfter(func(string) error { return nil })()
+		closeBy(closeSaved)()
 		return
+	}
+	save := func(file string) error {
+		defer a.docs.CloseSaved(file)
+		return a.docs.Save(file)
 	}
 	discard := func(file string) error {
 		a.docs.Close(file)
 		return nil
 	}
 	a.Pick(ui.Picker{Placeholder: filepath.Base(file) + " has unsaved changes", Items: []ui.Item{
-		{Label: "Save and close", Run: closeAfter(a.docs.Save)},
-		{Label: "Discard the changes", Run: closeAfter(discard)},
+		{Label: "Save and close", Run: closeBy(save)},
+		{Label: "Discard the changes", Run: closeBy(discard)},
 		{Label: "Cancel"},
 	}})
 }

@@ -33,7 +33,7 @@ func TestFilesAreCreatedRenamedAndDeletedInTheExplorer(t *testing.T) {
 	s.AwaitText("Name of the new file in App")
 	s.Answer("Order.cs")
 	s.AwaitText("Order.cs | Program.cs")
-	s.Await("the new file to be open", func() bool { return s.Shows("Program.cs | Order.cs") })
+	s.AwaitText("Program.cs | Order.cs | ×") // its tab is at the front
 
 	s.Press("Ctrl+Shift+E", "F2")
 	s.Answer("Basket.cs")
@@ -42,7 +42,7 @@ func TestFilesAreCreatedRenamedAndDeletedInTheExplorer(t *testing.T) {
 		t.Fatal("the file on disk was not renamed")
 	}
 
-	s.Press("Delete")
+	s.Press("Ctrl+Shift+E", "Delete")
 	s.Answer("Delete Basket.cs")
 	s.Await("the file to be deleted", func() bool { return !c.Documents.Exists("App/Basket.cs") })
 }
