@@ -151,7 +151,10 @@ internal sealed record Invoker(DebugThread Thread, int Milliseconds, Purpose Pur
         {
             throw new NotEvaluatedException($"Not evaluated, because {reason} before. Evaluate it by itself to try again.");
         }
-        Debuggee.Rescuer.Prepare(Patient with { LeavesOthersAlone = true });
+        if (reached == null || Waits.ArePossibleIn(reached))
+        {
+            Debuggee.Rescuer.Prepare(Patient with { LeavesOthersAlone = true });
+        }
         try
         {
             var result = Run(new(this) { Recursive = Recursions.From((reached ?? method).Definition, isVirtual: reached == null) });
