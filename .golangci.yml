@@ -91,10 +91,11 @@ linters:
           deny: &higher-rows
             - {pkg: flightdeck/internal/cockpit/, desc: "a feature knows only its own row and the rows below it"}
         row-of-documents:
-          files: ["**/internal/cockpit/agents/**", "**/internal/cockpit/documents/**", "**/internal/cockpit/preferences/**", "**/internal/cockpit/workspaces/**", "!$test"]
+          files: ["**/internal/cockpit/agents/**", "**/internal/cockpit/documents/**", "**/internal/cockpit/libraries/**", "**/internal/cockpit/preferences/**", "**/internal/cockpit/workspaces/**", "!$test"]
           list-mode: lax
           allow:
             - flightdeck/internal/cockpit/host
+            - flightdeck/internal/cockpit/libraries
             - flightdeck/internal/cockpit/agents
             - flightdeck/internal/cockpit/documents
             - flightdeck/internal/cockpit/preferences
@@ -105,6 +106,7 @@ linters:
           list-mode: lax
           allow:
             - flightdeck/internal/cockpit/host
+            - flightdeck/internal/cockpit/libraries
             - flightdeck/internal/cockpit/agents
             - flightdeck/internal/cockpit/documents
             - flightdeck/internal/cockpit/preferences
@@ -118,6 +120,7 @@ linters:
           list-mode: lax
           allow:
             - flightdeck/internal/cockpit/host
+            - flightdeck/internal/cockpit/libraries
             - flightdeck/internal/cockpit/agents
             - flightdeck/internal/cockpit/documents
             - flightdeck/internal/cockpit/preferences
@@ -134,6 +137,7 @@ linters:
           list-mode: lax
           allow:
             - flightdeck/internal/cockpit/host
+            - flightdeck/internal/cockpit/libraries
             - flightdeck/internal/cockpit/agents
             - flightdeck/internal/cockpit/documents
             - flightdeck/internal/cockpit/preferences
@@ -151,6 +155,7 @@ linters:
           list-mode: lax
           allow:
             - flightdeck/internal/cockpit/host
+            - flightdeck/internal/cockpit/libraries
             - flightdeck/internal/cockpit/agents
             - flightdeck/internal/cockpit/documents
             - flightdeck/internal/cockpit/preferences
@@ -169,6 +174,7 @@ linters:
           list-mode: lax
           allow:
             - flightdeck/internal/cockpit/host
+            - flightdeck/internal/cockpit/libraries
             - flightdeck/internal/cockpit/agents
             - flightdeck/internal/cockpit/documents
             - flightdeck/internal/cockpit/preferences

@@ -1,6 +1,8 @@
 package dap
 
 import (
+	"bufio"
+	"context"
 	"io"
 	"os/exec"
 	"strings"
@@ -44,6 +46,31 @@ func Spawn(cmd *exec.Cmd) (*Adapter, error) {
 		}
 		_ = stdout.Close()
 	})}, nil
+}
+
+// SpawnSpare starts an adapter that prepares itself and then sends one event, and returns once that event has come.
+func SpawnSpare(ctx context.Context, cmd *exec.Cmd) (*Adapter, error) {
+	adapter, err := Spawn(cmd)
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, adapter.process.Kill)()
+	// The adapter sends nothing more until it is asked, so the buffer keeps nothing from the session.
+	if _, err := readMessage(bufio.NewReader(adapter)); err != nil {
+		_ = adapter.Close()
+		return nil, err
+	}
+	return adapter, nil
+}
+
+// Alive reports whether the adapter's process is still running.
+func (a *Adapter) Alive() bool {
+	select {
+	case <-a.process.Done():
+		return false
+	default:
+		return true
+	}
 }
 
 // Pid is the adapter's process id.

@@ -21,6 +21,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"flightdeck/dap/coreclr"
+	"flightdeck/internal/dotnet"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/testkit/figure"
 )
@@ -29,8 +31,12 @@ import (
 type adapter struct {
 	name    string
 	command []string // nil if the adapter is not installed
+	// spare, if set, starts the adapter as the cockpit does, in place of command.
+	spare   func() *exec.Cmd
 	targets map[measure]figure.Target
-	runs    []figures
+	// warmTarget is what the cockpit's adapter is to reach beside this one.
+	warmTarget figure.Target
+	runs       []figures
 }
 
 func (a *adapter) median(m measure) float64 {
@@ -72,13 +78,17 @@ func run(runs int, otherCommand []string) error {
 		return err
 	}
 	ours := &adapter{name: "Flightdeck", command: []string{cmp.Or(os.Getenv("FLIGHTDECK_BIN"), "bin/flightdeck"), "dap"}}
+	warm, err := cockpitAdapter(debuggee.sdk)
+	if err != nil {
+		return err
+	}
 	// Round 0 is not counted, because an adapter may have to compile itself or be read from the disk.
 	for round := range runs + 1 {
-		for _, a := range append([]*adapter{ours}, peers...) {
+		for _, a := range append([]*adapter{ours, warm}, peers...) {
 			if a.command == nil {
 				continue
 			}
-			measured, err := measureOnce(a.command, debuggee)
+			measured, err := measureOnce(a, debuggee)
 			if err != nil {
 				return fmt.Errorf("%s cannot be measured: %w", a.name, err)
 			}
@@ -92,6 +102,7 @@ func run(runs int, otherCommand []string) error {
 		return err
 	}
 	report(ours, peers)
+	reportWarm(warm, append([]*adapter{ours}, peers...))
 	figure.Print(caughtException.name, caughtException.unit, ours.median(caughtException),
 		"no debugger", undebugged[caughtException], figure.Target{})
 	return nil
@@ -109,6 +120,24 @@ func report(ours *adapter, peers []*adapter) {
 	}
 }
 
+// cockpitAdapter is the adapter of this source tree, started ahead of F5.
+func cockpitAdapter(sdk dotnet.SDK) (*adapter, error) {
+	assembly, err := sdk.Compile(context.Background(), coreclr.Program(), nil)
+	spare := func() *exec.Cmd { return coreclr.AsSpare(coreclr.CommandFor(sdk, assembly)) }
+	return &adapter{name: "the cockpit's adapter", command: spare().Args, spare: spare}, err
+}
+
+// reportWarm compares the cockpit's waiting adapter with the cold start of each adapter.
+func reportWarm(warm *adapter, cold []*adapter) {
+	for _, m := range []measure{launch, firstLocals} {
+		for _, peer := range cold {
+			if peer.command != nil {
+				figure.Print(m.name+", in the cockpit", m.unit, warm.median(m), peer.name+", cold", peer.median(m), peer.warmTarget)
+			}
+		}
+	}
+}
+
 func findPeers(scratch string, otherCommand []string) ([]*adapter, error) {
 	netcoredbg := &adapter{name: "netcoredbg", targets: targetsBesideNetcoredbg}
 	if path := os.Getenv("NETCOREDBG_PATH"); path != "" {
@@ -120,7 +149,7 @@ func findPeers(scratch string, otherCommand []string) ([]*adapter, error) {
 		if err != nil {
 			return nil, fmt.Errorf("FLIGHTDECK_BASELINE is neither a file nor a git revision that builds: %w", err)
 		}
-		peers = append(peers, &adapter{name: "baseline " + filepath.Base(baseline), command: []string{binary, "dap"}})
+		peers = append(peers, &adapter{name: "baseline " + filepath.Base(baseline), command: []string{binary, "dap"}, warmTarget: figure.AtMost(0.5)})
 	}
 	if len(otherCommand) > 0 {
 		peers = append(peers, &adapter{name: filepath.Base(otherCommand[0]), command: otherCommand})

@@ -53,16 +53,25 @@ func timed(action func()) (milliseconds float64) {
 }
 
 // measureOnce starts a fresh adapter and takes it through the whole program.
-func measureOnce(command []string, p program) (figures, error) {
+// A spare adapter is timed from when it is ready, as the cockpit keeps one waiting for F5.
+func measureOnce(a *adapter, p program) (figures, error) {
+	command := a.command
 	cmd := exec.Command(command[0], command[1:]...)
 	// netcoredbg looks for dotnet on PATH.
 	cmd.Env = append(os.Environ(), "PATH="+p.sdk.Root+string(os.PathListSeparator)+os.Getenv("PATH"))
+	if a.spare != nil {
+		cmd = a.spare()
+	}
 	started := time.Now()
 	c, err := startClient(cmd)
 	if err != nil {
 		return nil, err
 	}
 	defer c.close()
+	if a.spare != nil {
+		c.awaitEvent("flightdeck/ready", nil)
+		started = time.Now()
+	}
 	s := &session{client: c, program: p}
 	s.launchToBreakpoint()
 	result := figures{launch: time.Since(started).Seconds() * 1000}

@@ -52,6 +52,12 @@ func CommandFor(sdk dotnet.SDK, assembly string) *exec.Cmd {
 	return cmd
 }
 
+// AsSpare makes an adapter compile all its code before it is needed, and then send the event flightdeck/ready.
+func AsSpare(adapter *exec.Cmd) *exec.Cmd {
+	adapter.Args = append(adapter.Args, "--spare")
+	return adapter
+}
+
 // slowFeatures slow the adapter's own runtime at start-up: the endpoints for debugging and tracing it, remapping a
 // page for each method that it compiles, and preparing each loop to be recompiled while it runs.
 var slowFeatures = []string{"DOTNET_EnableDiagnostics", "DOTNET_EnableWriteXorExecute", "DOTNET_LTTng", "DOTNET_TC_OnStackReplacement"}

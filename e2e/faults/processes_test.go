@@ -4,6 +4,7 @@ package faults
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -82,7 +83,9 @@ func TestABuildAdapterOrProgramIsKilledOrFrozen(t *testing.T) {
 			return pid, pid != 0
 		})
 		program, _ := proc.Identify(pid)
-		victims := map[string]proc.Identity{"adapter": c.child("Flightdeck.Adapter.dll"), "program": program}
+		adapters := c.children("Flightdeck.Adapter.dll") // one of them may be waiting for the next launch
+		inUse := slices.IndexFunc(adapters, func(adapter proc.Identity) bool { return slices.Contains(proc.Descendants(adapter.Pid), program) })
+		victims := map[string]proc.Identity{"adapter": adapters[inUse], "program": program}
 		if random.IntN(2) == 0 {
 			c.Call("pause_execution", nil)
 		}

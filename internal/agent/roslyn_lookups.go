@@ -33,7 +33,7 @@ func (s *Server) addRoslynLookups() {
 		Run:         s.findSymbols,
 	})
 	addLookup(s, "find_definition", "definitions", s.c.Analysis.Definition,
-		"Find where a symbol is declared. For a framework or package type, the file is a generated listing of its members.")
+		"Find where a symbol is declared. For a framework or package type, the file is its read-only source, or else a listing of its members.")
 	addLookup(s, "find_references", "references", s.c.Analysis.References,
 		"Find every declaration and use of a symbol in the solution, each with its source line and the member that holds it.")
 	addLookup(s, "find_callers", "callers", s.c.Analysis.Callers,

@@ -19,6 +19,7 @@ import (
 	"flightdeck/internal/cockpit/hypotheses"
 	"flightdeck/internal/cockpit/language"
 	"flightdeck/internal/cockpit/launchprofiles"
+	"flightdeck/internal/cockpit/libraries"
 	"flightdeck/internal/cockpit/modes"
 	"flightdeck/internal/cockpit/preferences"
 	"flightdeck/internal/cockpit/run"
@@ -50,6 +51,7 @@ type Cockpit struct {
 	Solution    *solution.Solution
 	Explorer    *explorer.Explorer
 	Profiles    *launchprofiles.Profiles
+	Libraries   *libraries.Libraries
 	Analysis    *language.Analysis
 	Build       *build.Builder
 	Debug       *debug.Debugger
@@ -81,9 +83,10 @@ func Open(options Options) (*Cockpit, error) {
 	c.Solution = solution.New(h, options.Path)
 	c.Explorer = explorer.New(h, c.Documents, c.Solution)
 	c.Profiles = launchprofiles.New(h, c.Solution)
-	c.Analysis = language.New(h, c.Documents, c.Solution)
+	c.Libraries = libraries.New(h)
+	c.Analysis = language.New(h, c.Documents, c.Solution, c.Libraries)
 	c.Build = build.New(h, c.Documents, c.Solution, c.Profiles)
-	c.Debug = debug.New(h, c.Documents)
+	c.Debug = debug.New(h, c.Documents, c.Libraries)
 	c.Run = run.New(h, c.Documents, c.Solution, c.Profiles, c.Build, c.Debug)
 	c.Services = services.New(h, c.Documents, c.Solution, c.Profiles, c.Debug, c.Run)
 	c.AppUI = appui.New(h, c.Agents, c.Debug, c.Run)

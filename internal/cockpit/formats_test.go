@@ -157,6 +157,7 @@ func TestStoredSettings(t *testing.T) {
 		EvaluationSeconds: 1.5, TraceSeconds: 2.5, TraceInterval: 3.5, StopWaitSeconds: 4.5, MaxTraceEntries: 11,
 		MaxSnapshots: 7, MaxVarsPerSnapshot: 13, MaxOutputBytes: 14000, MaxOutputEntry: 1500, StackTraceDelayMs: 16,
 	})
+	reads(t, "library_source", []any{c.Libraries.Allowed(), c.Libraries.Servers()}, []any{true, []string{"/symbols"}})
 	const ms = time.Millisecond
 	config := c.Modes.Get().Config
 	tiny, _ := config.Profile("Tiny")

@@ -13,7 +13,9 @@ const maxFetches = 12
 
 // FetchDefinition gets what a library symbol's [Symbol.Needs] name, and asks for the definition again until no need is
 // left. It returns the best definition that it has found. The error says why that is still only a listing.
-func (c *Client) FetchDefinition(ctx context.Context, at Position, found Symbol, fetcher librarysource.Fetcher) (Symbol, error) {
+func (c *Client) FetchDefinition(
+	ctx context.Context, at Position, found Symbol, fetch func(context.Context, librarysource.Need) error,
+) (Symbol, error) {
 	tried := map[librarysource.Need]bool{}
 	var reasons []string
 	for len(found.Needs) > 0 && len(tried) < maxFetches {
@@ -23,7 +25,7 @@ func (c *Client) FetchDefinition(ctx context.Context, at Position, found Symbol,
 			continue
 		}
 		tried[need] = true
-		if err := fetcher.Fetch(ctx, need); err != nil {
+		if err := fetch(ctx, need); err != nil {
 			reasons = append(reasons, err.Error())
 			if ctx.Err() != nil || errors.Is(err, librarysource.ErrNoDecompiler) {
 				break

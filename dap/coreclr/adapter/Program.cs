@@ -16,4 +16,11 @@ Checksum.Prepare();
 var input = OperatingSystem.IsWindows() ? Console.OpenStandardInput() : new FileStream(new SafeFileHandle(0, false), FileAccess.Read);
 var output = OperatingSystem.IsWindows() ? Console.OpenStandardOutput() : new FileStream(new SafeFileHandle(1, false), FileAccess.Write, 0);
 bool isSecond = args is [Relay.Flag, _];
-return new Session(new Connection(input, output) { AlreadySent = isSecond ? int.Parse(args[1]) : 0 }).Run(mayHandOver: !isSecond && OperatingSystem.IsLinux());
+var client = new Connection(input, output) { AlreadySent = isSecond ? int.Parse(args[1]) : 0 };
+if (args is [WarmStart.SpareFlag])
+{
+    WarmStart.CompileAll();
+    // The client reads this before its session starts, so it does not count as a message of the session.
+    new Connection(input, output).Event("flightdeck/ready");
+}
+return new Session(client).Run(mayHandOver: !isSecond && OperatingSystem.IsLinux());

@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"maps"
-	"os/exec"
 	"slices"
 
 	"flightdeck/dap"
@@ -97,21 +96,25 @@ func (a DotNetAdapter) Debuggee(title string, config map[string]any) Debuggee {
 	if program, named := arguments["program"].(string); named && !a.Own() { // given an apphost, netcoredbg starts "dotnet apphost"
 		arguments["program"] = dotnet.Inspect(program).Assembly
 	}
-	return Debuggee{Title: title, Type: "coreclr", Arguments: arguments, Connect: a.connect}
+	debuggee := Debuggee{Title: title, Type: "coreclr", Arguments: arguments, Connect: a.connect}
+	// An adapter at the other end of a pipe may run on another machine, and cannot read this one's files.
+	if a.Own() && arguments["pipeTransport"] == nil {
+		arguments["workspaceFolder"] = a.debugger.host.Root
+		arguments["flightdeckLibraries"], debuggee.Libraries = a.debugger.libraries.ForAdapter()
+	}
+	return debuggee
 }
 
 func (a DotNetAdapter) connect(ctx context.Context) (io.ReadWriteCloser, error) {
 	progress := func(text string) { a.debugger.host.Activity.Progress(Task, text) }
-	var cmd *exec.Cmd
-	var err error
-	if a.path != "" {
-		cmd = netcoredbg.Command(a.path, a.sdk)
-	} else {
-		cmd, err = coreclr.Command(ctx, a.sdk, progress)
-		if err != nil {
-			return nil, err
-		}
+	if !a.Own() {
+		progress("Starting the debugger")
+		return dap.Spawn(netcoredbg.Command(a.path, a.sdk))
+	}
+	cmd, err := coreclr.Command(ctx, a.sdk, progress)
+	if err != nil {
+		return nil, err
 	}
 	progress("Starting the debugger")
-	return dap.Spawn(cmd)
+	return a.debugger.spare.take(cmd)
 }

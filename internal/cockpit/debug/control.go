@@ -82,7 +82,7 @@ func (s *Session) SelectThread(ctx context.Context, thread int) error {
 	frames, err := s.Stack(ctx, thread, dap.FramesAtStop)
 	if err == nil {
 		s.change(func(state State) State {
-			if state.Stop != stop {
+			if !state.Stop.Is(stop) {
 				return state
 			}
 			return state.selectThread(thread, frames)

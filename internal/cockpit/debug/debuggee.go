@@ -25,6 +25,8 @@ type Debuggee struct {
 	Skips func(file string) bool
 	// Veil, if set, is passed on as the field of dap.Config with this name.
 	Veil func([]dap.Frame) []string
+	// Libraries, if set, gets library source for the adapter.
+	Libraries *dap.Libraries
 	// Ending, if set, runs before the adapter is closed. If the program is being
 	// stopped, and has not ended by itself, it runs on meanwhile with no breakpoints.
 	Ending func(byItself bool)

@@ -13,6 +13,7 @@ import (
 	"flightdeck/dap"
 	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/cockpit/libraries"
 	"flightdeck/internal/proc/reaper"
 )
 
@@ -38,6 +39,8 @@ type Debugger struct {
 
 	host      *host.Host
 	documents *documents.Documents
+	libraries *libraries.Libraries
+	spare     *spare
 
 	state    host.Publisher[State]
 	live     host.Publisher[[]State]
@@ -56,9 +59,10 @@ type Debugger struct {
 }
 
 // New loads the stored breakpoints, and ends any debugged program that outlived an earlier Flightdeck.
-func New(h *host.Host, documents *documents.Documents) *Debugger {
+func New(h *host.Host, documents *documents.Documents, libraries *libraries.Libraries) *Debugger {
 	d := &Debugger{
-		host: h, documents: documents, observers: map[string][]Observer{}, findNamed: func(string) *Session { return nil },
+		host: h, documents: documents, libraries: libraries,
+		observers: map[string][]Observer{}, findNamed: func(string) *Session { return nil },
 		Processes: reaper.NewRegistry(h.PersonalFile("processes.json")),
 	}
 	d.Topic, d.Live, d.Started, d.Bindings, d.Hits = &d.state.Topic, &d.live.Topic, &d.started.Event, &d.bindings.Topic, &d.hits.Topic
@@ -70,6 +74,7 @@ func New(h *host.Host, documents *documents.Documents) *Debugger {
 	d.declareCommands()
 	d.followSettings()
 	d.Breakpoints.start()
+	d.spare = newSpare(d)
 	documents.Changed.SubscribeInline(d.noteEdit)
 	h.Go(func(context.Context) error { return d.Processes.Reap() })
 	if h.GUI {
@@ -101,7 +106,7 @@ func (d *Debugger) showStops(ctx context.Context) error {
 	d.Follow(ctx, func(state State) {
 		if stop := state.Stop; stop == nil || stop.Reason != dap.ReasonException {
 			d.host.Alerts.Clear(exceptionKey)
-		} else if stop != last {
+		} else if !stop.Is(last) {
 			text := cmp.Or(stop.Text, stop.Description, "The program threw an exception.")
 			d.host.Alerts.Raise(host.Alert{Key: exceptionKey, Level: host.LevelFailure, Text: text, File: state.Frame.File, Line: state.Frame.Line})
 		}

@@ -61,7 +61,7 @@ func (s *Session) DismissFailure() { s.debugger.host.Alerts.Clear(s.alertKey()) 
 
 func (s *Session) showState(now dap.State) {
 	old := s.Get()
-	if now.Stop != nil && now.Stop != old.Stop {
+	if now.Stop != nil && !now.Stop.Is(old.Stop) {
 		s.debugger.count(now.Stop.Hit...)
 	}
 	if now.Pid != old.Pid && !old.Attached {

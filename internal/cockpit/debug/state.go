@@ -1,6 +1,7 @@
 package debug
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"flightdeck/dap"
@@ -48,18 +49,34 @@ func (s State) Settled() bool { return s.Phase == dap.Stopped || !s.Active() }
 
 // follow takes in the adapter's state, with its frames in the buffers' terms.
 func (s State) follow(now dap.State, translate func([]dap.Frame) []dap.Frame) State {
-	same := now.Stop == s.Stop
+	same, reread := now.Stop == s.Stop, now.Stop.Is(s.Stop)
 	s.State = now
 	switch {
 	case !now.Active():
 		s.Thread, s.Frames, s.Frame, s.Path = 0, nil, dap.Frame{}, nil
 	case same:
+	case reread:
+		s = s.withSource(translate(now.Stop.Frames))
 	case now.Stop == nil:
 		s.Thread, s.Frames, s.Frame = 0, nil, dap.Frame{}
 	default:
 		s = s.selectThread(now.Stop.Thread, translate(now.Stop.Frames)).extendPath()
 	}
 	return s
+}
+
+// withSource takes the stopped thread's frames again, after the source of one of them has arrived.
+// A frame that the person has chosen stays selected.
+func (s State) withSource(frames []dap.Frame) State {
+	if s.Thread != s.Stop.Thread {
+		return s
+	}
+	chosen := slices.Index(s.Frames, s.Frame)
+	if s.Frame == dap.FirstWithSource(s.Frames) || chosen < 0 || chosen >= len(frames) {
+		return s.selectThread(s.Thread, frames)
+	}
+	s.Frames = frames
+	return s.selectFrame(frames[chosen])
 }
 
 func (s State) selectThread(thread int, frames []dap.Frame) State {

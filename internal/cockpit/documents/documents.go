@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/dotnet/librarysource"
 	"flightdeck/internal/git"
 	"flightdeck/internal/store"
 	"flightdeck/internal/text"
@@ -188,7 +189,7 @@ func (d *Documents) add(file string, disk text.File) *openFile {
 	d.list.Update(func(old []Document) []Document {
 		return append(slices.Clip(old), Document{
 			File: file, Text: now.Text, Version: now.Version, Encoding: disk.Encoding, Buffer: f.buffer,
-			Style: style, Generated: store.Within(store.WorkspaceCacheDir(d.host.Root), file),
+			Style: style, Generated: store.Within(store.WorkspaceCacheDir(d.host.Root), file) || store.Within(librarysource.Dir(), file),
 			state: now.State, savedState: now.State, digest: disk.Digest,
 		})
 	})

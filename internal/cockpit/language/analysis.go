@@ -14,6 +14,7 @@ import (
 
 	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/cockpit/libraries"
 	"flightdeck/internal/cockpit/solution"
 	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/internal/store"
@@ -39,6 +40,7 @@ type Analysis struct {
 	host      *host.Host
 	documents *documents.Documents
 	solution  *solution.Solution
+	libraries *libraries.Libraries
 
 	status   host.Publisher[roslyn.Status]
 	compiled host.Counter
@@ -49,8 +51,8 @@ type Analysis struct {
 }
 
 // New starts the Roslyn server as soon as the folder is trusted if a person is at the windows, and else at the first question.
-func New(h *host.Host, documents *documents.Documents, solution *solution.Solution) *Analysis {
-	a := &Analysis{host: h, documents: documents, solution: solution}
+func New(h *host.Host, documents *documents.Documents, solution *solution.Solution, libraries *libraries.Libraries) *Analysis {
+	a := &Analysis{host: h, documents: documents, solution: solution, libraries: libraries}
 	a.Status, a.Compiled = &a.status.Topic, &a.compiled.Topic
 	a.status.Set(roslyn.Status{State: roslyn.Loading})
 	a.Client = roslyn.New(roslyn.Options{

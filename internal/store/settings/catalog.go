@@ -45,7 +45,7 @@ var Catalog = []Table{
 			Means: "`flightdeck`, `netcoredbg` or `dncdbg`; without it, ours where it is verified"},
 		{Name: "netcoredbg_path", Example: `"/opt/netcoredbg"`, Variable: "NETCOREDBG_PATH",
 			Means: "the program or its folder; this key outranks the variable"},
-		{Name: "just_my_code", Default: "true", Means: "step only through code with symbols"},
+		{Name: "just_my_code", Default: "true", Means: "step only through your own code; when false, also into libraries"},
 		{Name: "source_file_map", Example: `{ "/build/src" = "src" }`, Means: "for a program that was built elsewhere"},
 		{Name: "evaluation_timeout_seconds", Default: "5", Means: "for each evaluation but a tracepoint's"},
 		{Name: "tracepoint_timeout_seconds", Default: "0.5", Variable: "NETCOREDBG_EVALUATE_TIMEOUT",
@@ -63,6 +63,10 @@ var Catalog = []Table{
 			Means: "a longer line is broken"},
 		{Name: "stacktrace_delay_ms", Default: "0", Variable: "NETCOREDBG_STACKTRACE_DELAY_MS",
 			Means: "a pause before `get_call_stack`, to probe an adapter's timing"},
+	}},
+	{Header: "[library_source]", About: "Only your own file counts for these.", Keys: []Key{
+		{Name: "download", Example: "true", Means: "whether symbols and source may be downloaded; without it, you are asked once"},
+		{Name: "symbol_servers", Default: `["microsoft", "nuget"]`, Means: "addresses, folders, or these two names for the public servers"},
 	}},
 	{Header: "[services.adapters.lldb]", About: "The debug adapter of a launch.json type, here `lldb`.", Free: true,
 		Keys: []Key{

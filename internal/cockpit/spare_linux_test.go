@@ -1,0 +1,34 @@
+package cockpit_test
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"flightdeck/internal/proc"
+	"flightdeck/internal/testkit/rig"
+)
+
+func TestALaunchTakesTheAdapterThatIsReady(t *testing.T) {
+	c, sample := openSample(t, false)
+	c.Debug.Breakpoints.Toggle(sample.Source, sample.Line("values"))
+	launchScene(t, c, sample, "values") // this compiles the adapter if need be
+	for _, killed := range []bool{false, true} {
+		c.Debug.Main().Stop()
+		rig.Eventually(t, "an adapter to be ready", c.Debug.AdapterReady)
+		spare := slices.DeleteFunc(proc.Children(), func(child *proc.Process) bool {
+			command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", child.Pid()))
+			return !strings.Contains(string(command), "--spare")
+		})[0]
+		if killed {
+			spare.Kill()
+		}
+		launchScene(t, c, sample, "values")
+		program, _ := proc.Identify(awaitPause(t, c.Debug.Main(), sample.Line("values")).Pid)
+		if used := slices.Contains(proc.Descendants(spare.Pid()), program); used == killed {
+			t.Errorf("the spare was killed: %v; it runs the program: %v", killed, used)
+		}
+	}
+}
