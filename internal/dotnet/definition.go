@@ -41,8 +41,9 @@ type definition struct {
 	Items               []item
 }
 
-// newDefinition stamps what the build host recorded of a build that began at started.
-func newDefinition(recorded *recordedDefinition, projects []recordedProject, started time.Time) definition {
+// newDefinition stamps what the build host recorded of a build that began at started. before is the definition
+// of the build before that one.
+func newDefinition(recorded *recordedDefinition, projects []recordedProject, started time.Time, before definition) definition {
 	d := definition{
 		Doubt: recorded.Doubt, Packages: stampAll(recorded.Packages), Probes: map[string]bool{},
 		Listings: map[wildcard][]string{}, Generated: recorded.Generated, Restored: recorded.Restored,
@@ -75,7 +76,7 @@ func newDefinition(recorded *recordedDefinition, projects []recordedProject, sta
 		}
 	}
 	for _, path := range recorded.Probes {
-		d.Probes[path] = stampOf(path).exists() && !late(path)
+		d.Probes[path] = stampOf(path).exists() && (before.Probes[path] || !late(path))
 	}
 	for _, listing := range recorded.Listings {
 		if isBookkeeping(listing.Dir) {
@@ -83,7 +84,7 @@ func newDefinition(recorded *recordedDefinition, projects []recordedProject, sta
 		}
 		d.Listings[listing] = slices.DeleteFunc(d.list(listing), func(name string) bool {
 			path := filepath.Join(listing.Dir, name)
-			return late(path) || d.isNewFolder(path, started)
+			return (late(path) || d.isNewFolder(path, started)) && !slices.Contains(before.Listings[listing], name)
 		})
 	}
 	return d

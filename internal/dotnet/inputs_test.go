@@ -58,23 +58,24 @@ func TestWhatMayReadAnythingIsAlwaysBuilt(t *testing.T) {
 	inTarget := func(steps string) string {
 		return `<Target Name="Stamp" BeforeTargets="GetAssemblyAttributes">` + steps + `</Target>`
 	}
-	const show = `<ItemGroup><AssemblyMetadata Include="a" Value="@(Word)"/></ItemGroup>`
+	const show = `<ItemGroup><AssemblyMetadata Include="a" Value="@(Word->Count())"/></ItemGroup>`
 	for reason, elements := range map[string]string{
 		"the target Stamp runs Exec": inTarget(`<Exec Command="ls ../words" ConsoleToMSBuild="true">
 			<Output TaskParameter="ConsoleOutput" ItemName="Word"/></Exec>` + show),
-		"the target Stamp looks for files": inTarget(`<ItemGroup><Found Include="../words/*"/>
-			<Word Include="@(Found->'%(Filename)')"/></ItemGroup>` + show),
-		"calls System.IO.File::ReadAllText": `<ItemGroup><Word Include="$([System.IO.File]::ReadAllText('../word'))"/></ItemGroup>` + show,
+		"the target Stamp looks for files": inTarget(`<ItemGroup><Word Include="../words/*"/></ItemGroup>` + show),
+		"looks for the files $(Words)": `<PropertyGroup><Words>../words/*</Words></PropertyGroup>` +
+			inTarget(`<ItemGroup><Word Include="$(Words)"/></ItemGroup>`+show),
+		"calls System.IO.File::ReadAllText": `<ItemGroup>
+			<AssemblyMetadata Include="a" Value="$([System.IO.File]::ReadAllText('../count'))"/></ItemGroup>`,
 	} {
 		s.write("App/App.csproj", projectOf("<OutputType>Exe</OutputType>", elements))
-		for _, word := range []string{"first", "second"} {
-			rig.Must(t, os.RemoveAll(s.path("words")))
-			s.write("words/"+word, "")
-			s.write("word", word)
-			s.expect(reason, false, word)
-		}
-		// A wildcard's old file is gone, which is reason enough, so the doubt shows only when nothing has changed.
-		s.expect(reason, false, "second")
+		rig.Must(t, os.RemoveAll(s.path("words")))
+		s.write("words/a", "")
+		s.write("count", "1")
+		s.expect(reason, false, "1")
+		s.write("words/b", "")
+		s.write("count", "2")
+		s.expect(reason, false, "2")
 		if !strings.Contains(s.output.String(), reason) {
 			t.Errorf("the output does not say %q:\n%s", reason, s.output)
 		}

@@ -146,7 +146,7 @@ func (j *job) buildAll(ctx context.Context, started time.Time, define, force boo
 	}
 	j.next.Projects, j.next.SavedLate = nil, false
 	if define {
-		j.next.Definition = newDefinition(reply.Definition, reply.Projects, started)
+		j.next.Definition = newDefinition(reply.Definition, reply.Projects, started, j.last.Definition)
 		j.Servers.notePackages(j.next.Definition.Packages)
 		// A build that rewrites one of its own imports would otherwise start from scratch every time.
 		j.next.SavedLate = !force && slices.Contains(slices.Collect(maps.Values(j.next.Definition.Files)), unsettled)

@@ -57,17 +57,29 @@ func TestSeededChangesRunAsUnderDotnetRun(t *testing.T) {
 	const seed = 15
 	count := 2
 	if rig.Long() {
-		count = 60
+		count = 2 * len(packaged.All())
 	}
 	depot, twin := packaged.New(t), packaged.New(t)
 	s := packagedSite(t, depot)
-	s.expectValue("nothing", "total", "30")
+	_, printed := s.buildAndRun("nothing")
+	first := packaged.Values(printed)
+	first["version"], _, _ = strings.Cut(first["version"], "+")
+	if !maps.Equal(first, map[string]string{
+		"total": "30", "customer": "Ada", "fields": "Customer,Note0", "platform": "any", "rules": "Prices",
+		"text": "1.0.0", "data": "engine", "native": "True", "greeting": "hello 0", "orders": "True", "flavor": "plain",
+		"company": "Depot 0", "version": "1.0.0", "banner": "banner 0", "settings": "settings 0",
+	}) || strings.Contains(s.output.String(), "warning") {
+		t.Fatalf("at first it prints:\n%s\n%s", printed, s.output)
+	}
 	twin.Restore(t)
 	for _, change := range packaged.Series(seed, count) {
 		change.Apply(t, depot)
 		change.Apply(t, twin)
 		want, failure := twin.Dotnet(t, "run", "--project", twin.App)
-		if failure != nil {
+		if (failure != nil) != change.Breaks || !strings.Contains(want, change.Diagnostic) {
+			t.Fatalf("%q does not do what it says: %v\n%s", change.Name, failure, want)
+		}
+		if change.Breaks {
 			_, err := s.Build(t.Context(), s.request)
 			failed, ok := errors.AsType[*dotnet.BuildError](err)
 			same := func(d dotnet.Diagnostic) bool { return d.ID == change.Diagnostic }
@@ -80,5 +92,6 @@ func TestSeededChangesRunAsUnderDotnetRun(t *testing.T) {
 		if !maps.Equal(packaged.Values(got), packaged.Values(want)) {
 			t.Fatalf("after %q it prints:\n%s\nand under dotnet run:\n%s\n%s", change.Name, got, want, s.output)
 		}
+		t.Logf("after %q: %s", change.Name, s.output)
 	}
 }

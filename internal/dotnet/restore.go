@@ -152,7 +152,7 @@ type feedWatch struct {
 	lastLine time.Time
 	began    bool     // NuGet has its projects, and may be using the network
 	asked    []string // the requests that have no answer yet
-	arriving int      // the packages that are being downloaded
+	arriving int      // the packages that are being downloaded or unpacked
 }
 
 func (w *feedWatch) Write(data []byte) (int, error) {
@@ -187,7 +187,7 @@ func (w *feedWatch) take(line string) {
 		w.asked = append(w.asked, traffic[2])
 	default:
 		w.asked = slices.DeleteFunc(w.asked, func(address string) bool { return address == traffic[2] })
-		if traffic[1] == "OK" && strings.Contains(traffic[2], ".nupkg") {
+		if (traffic[1] == "OK" || traffic[1] == "CACHE") && strings.Contains(traffic[2], ".nupkg") {
 			w.arriving++
 		}
 	}

@@ -67,5 +67,10 @@ internal sealed record Expression(string Attribute, string Text)
     public bool SearchesForFiles() =>
         Text.Contains("FileAbove", StringComparison.OrdinalIgnoreCase)
         || Text.Contains("Exists", StringComparison.OrdinalIgnoreCase) && Regex.IsMatch(Text, @"\bExists\s*\(", Options)
-        || Attribute is "Include" or "Inputs" or "Outputs" && Text.AsSpan().ContainsAny('*', '?');
+        || TakesWildcards && HasWildcard(Text)
+        || Attribute == "" && Text.Contains('*') && Regex.IsMatch(Text, @"[/\\]\*|\*[/\\.]"); // a property that holds one
+
+    public bool TakesWildcards => Attribute is "Include" or "Inputs" or "Outputs";
+
+    public static bool HasWildcard(string text) => text.AsSpan().ContainsAny('*', '?');
 }

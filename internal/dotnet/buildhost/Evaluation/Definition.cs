@@ -4,7 +4,6 @@ using Microsoft.Build.Construction;
 using Microsoft.Build.Definition;
 using Microsoft.Build.Evaluation;
 using Microsoft.Build.Evaluation.Context;
-using Microsoft.Build.Exceptions;
 
 namespace Flightdeck.BuildHost;
 
@@ -21,6 +20,9 @@ internal sealed class Definition(Sdk sdk)
         ["OutDir", "BaseIntermediateOutputPath", "IntermediateOutputPath", "MSBuildProjectExtensionsPath"];
 
     private readonly HashSet<string> _scanned = [];
+
+    /// <summary>For each file outside the SDK, the properties that its targets use where a wildcard would be expanded.</summary>
+    private readonly Dictionary<string, List<string>> _searchProperties = [];
 
     public WatchedDisk Disk { get; } = new(sdk);
 
@@ -61,8 +63,7 @@ internal sealed class Definition(Sdk sdk)
                     LoadSettings = ProjectLoadSettings.RecordEvaluatedItemElements,
                 }), context);
             }
-            catch (Exception error) when (error is InvalidProjectFileException or InvalidOperationException or IOException
-                or UnauthorizedAccessException or JsonException)
+            catch (Exception error) // Whatever went wrong here, the build itself was good.
             {
                 definition.Doubt ??= $"{Path.GetFileName(instance.File)} could not be read again: {error.Message}";
             }
@@ -78,7 +79,12 @@ internal sealed class Definition(Sdk sdk)
             if (!sdk.Owns(file.FullPath))
             {
                 AddUpdates(project, file);
+                CheckTargets(project, file.FullPath);
             }
+        }
+        if (project.ItemDefinitions.TryGetValue("None", out var none) && none.GetMetadataValue("CopyToOutputDirectory") != "")
+        {
+            Wildcards.Add(new Wildcard(project.DirectoryPath, "*"));
         }
         foreach (var glob in project.GetAllGlobs(context))
         {
@@ -108,7 +114,8 @@ internal sealed class Definition(Sdk sdk)
             return;
         }
         var text = File.ReadAllText(file);
-        AddMentions(text);
+        // Any property that a file reads can be set by an environment variable of its name.
+        Variables.UnionWith(Mentions(text));
         if (sdk.Owns(file))
         {
             return;
@@ -119,7 +126,10 @@ internal sealed class Definition(Sdk sdk)
         {
             Wildcards.Add(new Wildcard(Path.GetPathRoot(file)!, "*"));
         }
-        foreach (var expression in BuildFile.Load(file)?.Evaluated ?? throw new IOException($"{file} is not XML"))
+        var xml = BuildFile.Load(file) ?? throw new IOException($"{file} is not XML");
+        _searchProperties[file] = [.. xml.Targets.SelectMany(BuildFile.Expressions)
+            .Where(expression => expression.TakesWildcards).SelectMany(expression => Mentions(expression.Text))];
+        foreach (var expression in xml.Evaluated)
         {
             ReadsDate |= expression.ReadsDate();
             if (expression.ImpureCall() is { } call)
@@ -129,9 +139,18 @@ internal sealed class Definition(Sdk sdk)
         }
     }
 
-    /// <summary>Any property that a file reads can be set by an environment variable of its name.</summary>
-    private void AddMentions(string text)
+    private void CheckTargets(Project project, string file)
     {
+        if (_searchProperties[file].Find(name => Expression.HasWildcard(project.GetPropertyValue(name))) is { } property)
+        {
+            Doubt ??= $"a target in {Path.GetFileName(file)} looks for the files $({property})";
+        }
+    }
+
+    /// <summary>The names of the properties that a text reads.</summary>
+    private static List<string> Mentions(string text)
+    {
+        var names = new List<string>();
         for (var at = text.IndexOf("$(", StringComparison.Ordinal); at >= 0; at = text.IndexOf("$(", at + 1, StringComparison.Ordinal))
         {
             var rest = text.AsSpan(at + 2).TrimStart();
@@ -140,8 +159,12 @@ internal sealed class Definition(Sdk sdk)
             {
                 length++;
             }
-            Variables.Add(rest[..length].ToString());
+            if (length > 0)
+            {
+                names.Add(rest[..length].ToString());
+            }
         }
+        return names;
     }
 
     private void AddItem(Project project, ProjectItem item)

@@ -55,7 +55,15 @@ internal sealed class Recording(Sdk sdk)
         }
         else if (_requests.TryGetValue(key, out var request))
         {
-            Add(request, happened);
+            try
+            {
+                Add(request, happened);
+            }
+            catch (Exception error) // An exception in a logger would fail the user's build.
+            {
+                request.Project.Doubt ??= "the build could not be recorded: " + error.Message;
+                request.Project.Entangled = true;
+            }
         }
     }
 
