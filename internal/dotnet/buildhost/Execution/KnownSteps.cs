@@ -19,10 +19,13 @@ internal static class KnownSteps
     {
         "AssignTargetPath", "CallTarget", "CombinePath", "ConvertToAbsolutePath", "CreateProperty", "Error", "FindInList",
         "FindUnderPath", "GetFileHash", "Hash", "MakeDir", "Message", "ReadLinesFromFile", "RemoveDuplicates", "Warning",
-        "WriteCodeFragment",
+        "WriteCodeFragment", "DefineStaticWebAssets", "DefineStaticWebAssetEndpoints",
         // It reads git's head and tags, which count for every project.
         "MinVerTask",
     };
+
+    public static bool IsBuiltIn(string task) =>
+        task is "Exec" or "Copy" or "Move" or "Delete" or "Touch" or "RemoveDir" or "CreateItem" or "WriteLinesToFile" or "MSBuild";
 
     public static bool IgnoresContent(string step) => IgnoreContent.Contains(step);
 

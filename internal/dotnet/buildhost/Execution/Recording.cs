@@ -179,7 +179,7 @@ internal sealed class Recording(Sdk sdk)
             return;
         }
 
-        LoadedUserCode |= task.Name != "Exec" && !IsInPackage(target.File);
+        LoadedUserCode |= !KnownSteps.IsBuiltIn(task.Name) && !IsInPackage(target.File);
         if (target.Text is { Incremental: true })
         {
             // MSBuild lists a target's inputs only when it skips the target.
