@@ -125,7 +125,7 @@ func (f *figures) work(ctx context.Context, solution string, methods, longest []
 	}
 	defer s.Close()
 	f.structure = s.percentile(0.5, 1, func(int) { s.fail(s.EFB.Refresh(ctx)) })
-	_, err = s.Analysis.Diagnostics(ctx, "")
+	_, err = s.Analysis.Check(ctx, "")
 	s.fail(err)
 	f.longest, f.cursor = s.visit(ctx, longest[1:]), s.visit(ctx, methods[1:])
 	f.edit = s.edits(ctx, longest[:edits])

@@ -75,7 +75,8 @@ func (s *Server) findSymbols(ctx context.Context, _ host.Call, in symbolSearchAr
 }
 
 func (s *Server) compilerDiagnostics(ctx context.Context, _ host.Call, in diagnosticArguments) (host.Result, error) {
-	return listUnder(ctx, s, in.profileArguments, "diagnostics", func(ctx context.Context) (found []roslyn.Diagnostic, err error) {
+	var report roslyn.Report
+	result, err := listUnder(ctx, s, in.profileArguments, "diagnostics", func(ctx context.Context) (_ []roslyn.Diagnostic, err error) {
 		var at roslyn.Position
 		if in.File != "" {
 			at, err = s.positionOf(ctx, symbolArguments{File: in.File, Line: 1, Column: 1})
@@ -83,6 +84,15 @@ func (s *Server) compilerDiagnostics(ctx context.Context, _ host.Call, in diagno
 				return nil, err
 			}
 		}
-		return s.c.Analysis.Diagnostics(ctx, at.File)
+		report, err = s.c.Analysis.Check(ctx, at.File)
+		return report.Diagnostics, err
 	})
+	data, listed := result.Data.(map[string]any)
+	if listed {
+		data["withheld"] = report.Withheld
+	}
+	if report.Withheld != "" {
+		result.Message += " A build may report more. " + report.Withheld
+	}
+	return result, err
 }

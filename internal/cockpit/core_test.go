@@ -29,7 +29,7 @@ func TestAnUntrustedFolderRunsNothingUntilTheAnswer(t *testing.T) {
 	c := openWith(t, cockpit.Options{Path: dir})
 	before := len(proc.Children())
 	_, launchErr := launchNothing(t, c)
-	_, analysisErr := c.Analysis.Diagnostics(t.Context(), "")
+	_, analysisErr := c.Analysis.Check(t.Context(), "")
 	built, _ := filepath.Glob(filepath.Join(dir, "src", "*", "obj"))
 	if host.Code(launchErr) != "untrusted" || host.Code(analysisErr) != "untrusted" || len(built) > 0 || len(proc.Children()) > before {
 		t.Fatalf("launch: %v; analysis: %v; built: %v", launchErr, analysisErr, built)

@@ -49,7 +49,7 @@ func TestARenameIsRightInClosedFilesOfAnyEncoding(t *testing.T) {
 	c := open(t, rig.Dir(t, files))
 	rig.Must(t, c.Analysis.Start())
 	awaitAnalysisState(t, c, roslyn.Ready)
-	if found, err := c.Analysis.Diagnostics(t.Context(), "Lib/Western.cs"); err != nil || len(found) > 0 {
+	if found, err := c.Analysis.Check(t.Context(), "Lib/Western.cs"); err != nil || len(found.Diagnostics) > 0 {
 		t.Errorf("the closed Windows-1252 file has the diagnostics %v (%v)", found, err)
 	}
 

@@ -33,6 +33,11 @@ func (w *workbench) awaitTypes(want ...string) {
 	})
 }
 
+// errorsInCode leaves out the faults of project files.
+func (w *workbench) errorsInCode() []string {
+	return slices.DeleteFunc(w.errors(""), func(found string) bool { return !strings.Contains(found, ".cs:") })
+}
+
 func (w *workbench) counted(at roslyn.Position) []string {
 	return each(must(w.Member(w.t.Context(), at)).Errors, func(d roslyn.Diagnostic) string { return d.ID })
 }
@@ -41,10 +46,12 @@ func TestDamagedSolutionGivesTheBestMapPossible(t *testing.T) {
 	t.Parallel()
 	w := open(t, unpack(t, t.TempDir(), "damaged.txtar"), roslyn.Options{})
 	status := w.await(roslyn.Degraded)
-	holds(t, status.Problem, "global.json asks for SDK 3.1.100, which is not installed", "Install that SDK", "5 more")
-	holds(t, strings.Join(each(status.Faults, func(f roslyn.Fault) string { return fmt.Sprintf("%s:%d %s", filepath.Base(f.File), f.Line, f.Message) }), "\n"),
-		"Broken.csproj:5 Broken could not be loaded (MSB4025", "Future has no reference pack for net99.0",
-		"Old has no reference pack for net6.0", "Unrestored lacks the package Absent.Package", "Orphan references Gone/Gone.csproj")
+	holds(t, status.Problem, "global.json asks for SDK 3.1.100, which is not installed", "Install that SDK", "more in Problems")
+	holds(t, strings.Join(each(status.Faults, func(f roslyn.Fault) string {
+		return fmt.Sprintf("%s:%d %s %s", filepath.Base(f.File), f.Line, f.ID, f.Message)
+	}), "\n"),
+		"Broken.csproj:5 MSB4025 Broken could not be loaded", "Future has no reference pack for net99.0",
+		"Old has no reference pack for net6.0", "Unrestored.csproj:3 NU1100 Unable to resolve 'Absent.Package", "Orphan references Gone/Gone.csproj")
 
 	same(t, w.types(), "Broken", "Future", "Old", "Orphan", "Sound", "Plain", "Unrestored")
 	for _, name := range []string{"Broken", "Future", "Orphan", "Unrestored"} {
@@ -53,7 +60,17 @@ func TestDamagedSolutionGivesTheBestMapPossible(t *testing.T) {
 		same(t, w.counted(at))
 	}
 	// A pack that stands in hides nothing, so an error that was there from the start is real.
-	same(t, w.errors(""), "Old/Old.cs:4 CS0029")
+	same(t, w.errorsInCode(), "Old/Old.cs:4 CS0029")
+	holds(t, w.check("").Withheld, "are hidden in Broken, Future and 2 more projects", "stands in for that of Old")
+	holds(t, w.check("Unrestored/Plain.cs").Withheld, "are hidden in Unrestored.")
+	same(t, []string{w.check("Sound/Sound.cs").Withheld}, "")
+
+	// What cannot follow from the missing package shows, in a file that is changed on disk and in a new one.
+	w.rewrite("Unrestored/Unrestored.cs", "File.Delete", `int n = "x"; File.Delete`)
+	w.write("Unrestored/Added.cs", "class Added : Absent.Base\n{\n  protected override void Run() => Inherited();\n}\n"+
+		"class Other { int Run() => totl + \"\".Lenght; }")
+	same(t, w.errorsInCode(), "Old/Old.cs:4 CS0029", "Unrestored/Added.cs:5 CS0103", "Unrestored/Added.cs:5 CS1061", "Unrestored/Unrestored.cs:3 CS0029")
+	w.rewrite("Unrestored/Unrestored.cs", `int n = "x"; `, "")
 
 	same(t, w.counted(w.edit("Unrestored/Unrestored.cs", "Sound.Work();", "\nSound.Work(‸1); Absent.Other more;")), "CS1501")
 	same(t, w.counted(w.edit("Unrestored/Plain.cs", "string", "‸Strng")), "CS0246")
@@ -74,7 +91,7 @@ func TestFilesChangedOutside(t *testing.T) {
 
 	w := open(t, root, roslyn.Options{})
 	w.awaitTypes("A", "B")
-	if slices.ContainsFunc(w.history(), func(s roslyn.Status) bool { return strings.HasPrefix(s.Progress, "Reading") }) {
+	if w.said("Reading") {
 		t.Error("an unchanged project was put to MSBuild again")
 	}
 

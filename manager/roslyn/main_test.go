@@ -82,10 +82,16 @@ func open(t testing.TB, root string, options roslyn.Options) *workbench {
 	return w
 }
 
+func projectsAt(root, pattern string) func(context.Context) ([]string, error) {
+	return func(context.Context) ([]string, error) { return filepath.Glob(filepath.Join(root, pattern)) }
+}
+
 func connect(t testing.TB, root string, options roslyn.Options) *workbench {
 	w := &workbench{t: t, root: root, buffers: map[string]string{}}
 	options.Root, options.Cache = root, filepath.Join(root, ".cache")
-	options.Projects = func(context.Context) ([]string, error) { return filepath.Glob(filepath.Join(root, "*", "*.csproj")) }
+	if options.Projects == nil {
+		options.Projects = projectsAt(root, "*/*.csproj")
+	}
 	options.Buffers = func() (buffers []roslyn.Buffer) {
 		w.mu.Lock()
 		defer w.mu.Unlock()
@@ -120,6 +126,27 @@ func (w *workbench) await(state roslyn.State) roslyn.Status {
 		}
 		return last, last.State == state
 	})
+}
+
+// said reports whether the progress has ever begun with these words.
+func (w *workbench) said(progress string) bool {
+	return slices.ContainsFunc(w.history(), func(s roslyn.Status) bool { return strings.HasPrefix(s.Progress, progress) })
+}
+
+// write changes a file on disk.
+func (w *workbench) write(file, content string) {
+	w.t.Helper()
+	rig.Write(w.t, filepath.Join(w.root, file), content)
+}
+
+// rewrite replaces the first occurrence of old in a file on disk.
+func (w *workbench) rewrite(file, old, with string) {
+	w.t.Helper()
+	content := rig.Read(w.t, filepath.Join(w.root, file))
+	if !strings.Contains(content, old) {
+		w.t.Fatalf("%s does not hold %q", file, old)
+	}
+	w.write(file, strings.Replace(content, old, with, 1))
 }
 
 func (w *workbench) read(file string) string {
@@ -178,7 +205,11 @@ func (w *workbench) apply(edits []roslyn.Edit) {
 // errors lists the diagnostics of a file, or of the solution, as "file:line id".
 func (w *workbench) errors(file string) []string {
 	w.t.Helper()
-	return each(must(w.Diagnostics(w.t.Context(), file)), func(d roslyn.Diagnostic) string { return fmt.Sprintf("%s:%d %s", d.File, d.Line, d.ID) })
+	return each(w.check(file).Diagnostics, func(d roslyn.Diagnostic) string { return fmt.Sprintf("%s:%d %s", d.File, d.Line, d.ID) })
+}
+
+func (w *workbench) check(file string) roslyn.Report {
+	return must(w.Check(w.t.Context(), file))
 }
 
 // must fails by a panic, which keeps a call and its use on one line.

@@ -56,13 +56,28 @@ func (c *Client) EdgeReferences(ctx context.Context, from, to string, limit int)
 	return ask[[]Reference](ctx, c, "edge_references", fields{"from": from, "to": to, "limit": limit})
 }
 
-// Diagnostics gives the errors and warnings of a file as it is now, or those of
-// the whole solution if file is empty.
-func (c *Client) Diagnostics(ctx context.Context, file string) ([]Diagnostic, error) {
+// Report is what a build would say of a file or of the solution.
+type Report struct {
+	// Diagnostics include the faults of loading, such as NuGet's errors. Errors come first.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+	// Withheld says which errors are not listed although a build may report them. It is empty if there are none.
+	Withheld string `json:"withheld"`
+}
+
+// Check reports on a file, or on the whole solution if file is empty. It waits for the restores,
+// design-time builds and analyzers that the latest changes call for.
+func (c *Client) Check(ctx context.Context, file string) (Report, error) {
+	return ask[Report](ctx, c, "check", fields{"file": file})
+}
+
+// QuickDiagnostics is the quick form of [Client.Check], for a file that is being typed in. It gives what the
+// compiler and the generators say of the file now, and what the analyzers said of it last.
+func (c *Client) QuickDiagnostics(ctx context.Context, file string) ([]Diagnostic, error) {
 	return ask[[]Diagnostic](ctx, c, "diagnostics", fields{"file": file})
 }
 
 // KnownDiagnostics gives what background compilation has found so far, at once.
+// It leaves out the faults of loading, which are in the [Status].
 func (c *Client) KnownDiagnostics(ctx context.Context) ([]Diagnostic, error) {
 	return ask[[]Diagnostic](ctx, c, "known_diagnostics", fields{})
 }

@@ -51,7 +51,7 @@ func TestGeneratorRunsOnceItHasWork(t *testing.T) {
 func TestPlacesAreThoseOfAnEditor(t *testing.T) {
 	w := solution(t)
 	want := w.edit(stores, "1.2m", "/* \u2028 \u0085 */\r\n\r/* 😀\t */ ‸rate")
-	if got := must(w.Diagnostics(t.Context(), stores)); len(got) != 1 || got[0].Start() != want || got[0].EndColumn != want.Column+len("rate") {
+	if got := must(w.QuickDiagnostics(t.Context(), stores)); len(got) != 1 || got[0].Start() != want || got[0].EndColumn != want.Column+len("rate") {
 		t.Errorf("got %v, want one at %v", got, want)
 	}
 }

@@ -22,6 +22,10 @@ type Status struct {
 	Err error `json:"-"`
 	// Faults lists everything that Problem sums up.
 	Faults []Fault `json:"faults,omitempty"`
+	// Withheld says which errors are not shown although a build may report them.
+	Withheld string `json:"withheld,omitempty"`
+	// Checked is set once every project has been checked.
+	Checked bool `json:"checked,omitempty"`
 	// Restarting is set from the loss of a server until the next one has loaded:
 	// earlier answers are stale.
 	Restarting bool `json:"restarting,omitempty"`
@@ -31,8 +35,13 @@ type Status struct {
 
 // Fault is one reason why a project could not be loaded in full.
 type Fault struct {
-	File    string `json:"file"`
-	Line    int    `json:"line"`
-	Message string `json:"message"`
-	Fix     string `json:"fix"`
+	File string `json:"file"`
+	Line int    `json:"line"`
+	// ID is the code that MSBuild or NuGet gives the fault, if one of them reported it.
+	ID string `json:"id"`
+	// Severity is error if a build fails because of the fault, and otherwise warning.
+	Severity string `json:"severity"`
+	Message  string `json:"message"`
+	// Text is the message, followed by what mends the fault.
+	Text string `json:"text"`
 }

@@ -3,6 +3,7 @@ package roslyn
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -99,7 +100,7 @@ func (c *Client) follow(ctx context.Context, s *server, restarting bool) error {
 		}
 		restarting = restarting && now.State == Loading
 		now.Restarting = restarting
-		if now.State != last.State || now.Progress != last.Progress || now.Problem != last.Problem {
+		if !reflect.DeepEqual(now.Status, last.Status) {
 			c.options.OnStatus(now.Status)
 		}
 		if now.Compiled != last.Compiled {

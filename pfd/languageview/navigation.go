@@ -61,7 +61,7 @@ func (v *assistant) goToProblem(direction int) {
 		}
 	}
 	if len(places) == 0 {
-		v.Host.Alerts.Inform("There are no problems.")
+		v.Host.Alerts.Inform("No problem with a place in the code is known.")
 		return
 	}
 	order := func(x, y documents.Cursor) int {

@@ -6,6 +6,8 @@ import (
 	"fyne.io/fyne/v2/container"
 
 	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/cockpit/language"
+	"flightdeck/manager/roslyn"
 	"flightdeck/ui"
 	"flightdeck/ui/editor"
 	"flightdeck/ui/shell"
@@ -30,7 +32,8 @@ func (v *assistant) addProblemsPanel() {
 	})
 	list.OnActivate = func(i int) { v.Editors.Open(shown[i].File, shown[i].Line, shown[i].Column) }
 	list.Surface, list.Tip = v.Surface, func(i int) string { return shown[i].Message + "\n" + v.Host.Rel(shown[i].File) }
-	_, empty := ui.Notice("No problems")
+	notice, empty := ui.Notice("")
+	ui.Watch(v.Surface, v.analysis.Status, func(status roslyn.Status) { notice.Set(language.NoProblems(status), ui.Muted) })
 	v.Bottom.Add(shell.Panel{
 		Tab: ui.Tab{Title: problemsTitle, Content: container.NewStack(empty, list), Focus: func() {
 			v.Focus(list)

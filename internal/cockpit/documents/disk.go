@@ -87,6 +87,9 @@ func (d *Documents) save(f *openFile) error {
 }
 
 func (d *Documents) write(f *openFile) error {
+	if err := d.requireEditable(f.path); err != nil {
+		return err
+	}
 	document, _ := d.Lookup(f.path)
 	if base := f.buffer.Current(); f.buffer.Apply(base, text.Transaction{Edits: document.Style.Tidy(f.saved, base.Text)}) == nil {
 		return d.write(f) // a keystroke came first

@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"flightdeck/internal/cockpit/host"
-	"flightdeck/internal/dotnet/librarysource"
 	"flightdeck/internal/git"
 	"flightdeck/internal/store"
 	"flightdeck/internal/text"
@@ -27,7 +26,7 @@ type Document struct {
 	Dirty    bool // it differs from what was last read or saved
 	Encoding text.Encoding
 	Style    editorconfig.Style
-	// Generated marks the listing of a framework or package type, which is not for editing.
+	// Generated marks a file that is not for editing: one of a package, a library's source, or the listing of a type.
 	Generated bool
 	// Buffer is for editors, which change the text through it.
 	Buffer *text.Buffer
@@ -189,7 +188,7 @@ func (d *Documents) add(file string, disk text.File) *openFile {
 	d.list.Update(func(old []Document) []Document {
 		return append(slices.Clip(old), Document{
 			File: file, Text: now.Text, Version: now.Version, Encoding: disk.Encoding, Buffer: f.buffer,
-			Style: style, Generated: store.Within(store.WorkspaceCacheDir(d.host.Root), file) || store.Within(librarysource.Dir(), file),
+			Style: style, Generated: d.requireEditable(file) != nil,
 			state: now.State, savedState: now.State, digest: disk.Digest,
 		})
 	})

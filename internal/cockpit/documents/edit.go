@@ -17,9 +17,13 @@ type Edit struct {
 
 // ApplyEdit makes an edit verbatim, as one undoable keystroke, and puts the
 // cursor after it. It opens the file if need be, and does not save. Its codes
-// are stale_edit and invalid_range.
+// are stale_edit, invalid_range and read_only_file.
 func (d *Documents) ApplyEdit(edit Edit) error {
 	document, err := d.Load(edit.File)
+	if err != nil {
+		return err
+	}
+	err = d.requireEditable(document.File)
 	if err != nil {
 		return err
 	}

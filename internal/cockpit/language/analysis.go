@@ -149,17 +149,41 @@ func (a *Analysis) report(status roslyn.Status) {
 	if status.Remark != "" {
 		a.host.Alerts.Inform(status.Remark)
 	}
-	var faults []host.Diagnostic
-	for _, fault := range status.Faults {
-		faults = append(faults, host.Diagnostic{Severity: host.SeverityWarning, Message: fault.Message + ". " + fault.Fix + ".", File: fault.File, Line: fault.Line})
-	}
-	a.host.Problems.Replace(analysisKey, faults)
+	a.host.Problems.Replace(analysisKey, faultEntries(status))
 	if alert, wanted := a.alertFor(status); wanted {
 		a.host.Alerts.Raise(alert)
 	} else {
 		a.host.Alerts.Clear(analysisKey)
 	}
 	a.status.Set(status)
+}
+
+// faultEntries lists the faults of loading for the Problems panel, followed by what they keep from being shown.
+func faultEntries(status roslyn.Status) []host.Diagnostic {
+	var entries []host.Diagnostic
+	for _, fault := range status.Faults {
+		entries = append(entries, host.Diagnostic{
+			ID: fault.ID, Severity: fault.Severity, Message: fault.Text, File: fault.File, Line: fault.Line,
+		})
+	}
+	if len(entries) > 0 && status.Withheld != "" {
+		entries = append(entries, host.Diagnostic{Severity: host.SeverityInfo, Message: status.Withheld})
+	}
+	return entries
+}
+
+// NoProblems is what to tell a person when the Problems panel is empty. It is a plain "No problems" only if
+// every error that a build could report has been looked for.
+func NoProblems(status roslyn.Status) string {
+	switch {
+	case status.State == roslyn.Failed:
+		return "The code is not being checked."
+	case status.State == roslyn.Loading || status.Progress != "" || !status.Checked:
+		return "The code has not been checked yet."
+	case status.Withheld != "":
+		return "Nothing found so far. " + status.Withheld
+	}
+	return "No problems"
 }
 
 // alertFor leaves out what the solution's own alert says already.

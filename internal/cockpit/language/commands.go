@@ -19,8 +19,8 @@ func (a *Analysis) declareCommands() {
 	})
 	host.Declare(a.host.Commands, host.Command[fileArguments]{
 		Tool: "get_diagnostics", Access: host.Reads, Run: a.getDiagnostics,
-		Description: "The compiler's errors and warnings for the current buffers, unsaved edits included, without building. " +
-			"Without a file, for the whole solution. The first call waits for the solution to load.",
+		Description: "The errors and warnings that a build would report for the current buffers, unsaved edits included, " +
+			"without building. Without a file, for the whole solution. If some errors cannot be known, withheld says which.",
 	})
 }
 
@@ -38,16 +38,26 @@ func (a *Analysis) getDiagnostics(ctx context.Context, call host.Call, in fileAr
 			return host.Result{}, err
 		}
 	}
-	found, err := a.Diagnostics(ctx, file)
+	report, err := a.Check(ctx, file)
 	if err != nil {
 		return host.Result{}, err
 	}
+	found := report.Diagnostics
 	shown := append([]roslyn.Diagnostic{}, found[:min(len(found), maxDiagnostics)]...)
 	message := fmt.Sprintf("Diagnostics: %d.", len(found))
+	if report.Withheld != "" {
+		message = fmt.Sprintf("Diagnostics found: %d, but a build may report more. %s", len(found), report.Withheld)
+		problem := a.Status.Get().Problem
+		if problem != "" {
+			message += " " + problem
+		}
+	}
 	if len(shown) < len(found) {
 		message += fmt.Sprintf(" Only the first %d are listed; name a file to see its own.", len(shown))
 	}
-	return host.Result{Message: message, Data: host.Object{"diagnostics": shown, "total": len(found), "truncated": len(shown) < len(found)}}, nil
+	return host.Result{Message: message, Data: host.Object{
+		"diagnostics": shown, "total": len(found), "truncated": len(shown) < len(found), "withheld": report.Withheld,
+	}}, nil
 }
 
 // MapResult words a map for an agent. ifEmpty is the message for a map with nothing on it.

@@ -74,7 +74,7 @@ func (f *problemFeed) checkEdited(ctx context.Context, versions map[string]int) 
 		if f.checked[file] == version {
 			continue
 		}
-		found, err := f.a.Diagnostics(ctx, file)
+		found, err := f.a.QuickDiagnostics(ctx, file)
 		if f.versions()[file] != version {
 			return false
 		}

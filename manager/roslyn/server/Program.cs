@@ -2,7 +2,7 @@
 //
 // The main thread reads requests, and each is answered on the thread pool from an immutable Snapshot.
 // LiveSolution owns the current one. Loader replaces its projects when build files change, and
-// Background compiles it, pausing whenever a request that somebody is waiting for is under way.
+// Background compiles and checks it, pausing whenever a request that somebody is waiting for is under way.
 using System.Runtime.Loader;
 using System.Text;
 using Flightdeck.Roslyn;
@@ -20,7 +20,9 @@ Encoding.RegisterProvider(CodePagesEncodingProvider.Instance);
 
 var sdk = new Sdk(args[0]);
 AssemblyLoadContext.Default.Resolving += (context, name) =>
-    sdk.RoslynAssembly(name.Name!) is { } file ? context.LoadFromAssemblyPath(file) : null;
+    (sdk.RoslynAssembly(name.Name!) ?? sdk.NuGetAssembly(name.Name!)) is { } file
+        ? context.LoadFromAssemblyPath(file)
+        : null;
 
 // A search of the solution takes a thread for each core, and a request must not queue behind it.
 ThreadPool.SetMinThreads((Environment.ProcessorCount * 2) + 8, 1);

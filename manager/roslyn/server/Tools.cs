@@ -60,12 +60,12 @@ internal sealed class Tools(Sdk sdk)
             async (_, c) => await Session.Background.Structure(c)),
         Tool.Of<EdgeArguments>("edge_references", "The references from one node of the structure to another.",
             async (a, c) => await Session.Background.EdgeReferences(a.From, a.To, a.Limit, c)),
-        Tool.Of<Position>("diagnostics", "The errors and warnings of a file, or without one of the solution.",
-            async (a, c) => string.IsNullOrEmpty(a.File)
-                ? await Session.Background.AllDiagnostics(c)
-                : await Session.Ask(s => Session.Background.Diagnostics(s, a.File, c), c)),
+        Tool.Of<Position>("check", "What a build would report of a file, or without one of the solution.",
+            async (a, c) => await Session.Check(a.File, c)),
+        Query<Position>("diagnostics", "The errors and warnings of a file, without waiting for analyzers.",
+            async (s, a, c) => await Session.Background.Diagnostics(s.Absolute(a.File), c)),
         Tool.Of<Nothing>("known_diagnostics", "The errors and warnings that background compilation has found so far.",
-            (_, _) => Task.FromResult<object>(Session.Background.KnownDiagnostics())),
+            async (_, c) => await Session.Background.KnownDiagnostics(c)),
     ];
 
     private Tool[] Navigation =>

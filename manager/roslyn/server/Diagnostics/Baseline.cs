@@ -1,45 +1,60 @@
 using System.Runtime.CompilerServices;
+using Flightdeck.Roslyn.Live;
 
 namespace Flightdeck.Roslyn.Diagnostics;
 
 /// <summary>
-/// The solution before the user's edits. A project that lacks some of its references is full of errors that are
-/// not in its code, and these are told from the user's own by having been there from the start.
+/// The solution as it was when some of its projects were found to lack something. Such a project is full of errors that
+/// are not in its code. An error is hidden only if it could follow from what is missing, and no edit since has caused it.
 /// </summary>
 internal sealed class Baseline(Solution? start, IReadOnlySet<string> spoiledProjects)
 {
     public static readonly Baseline None = new(null, new HashSet<string>());
 
-    // "Type or namespace not found", in its forms: with references missing, any new use of one gives these.
-    private static readonly HashSet<string> Unresolved = ["CS0012", "CS0234", "CS0246", "CS0400", "CS0518", "CS1069"];
-
     private readonly ConditionalWeakTable<DocumentId, HashSet<string>> known = [];
 
-    public Baseline With(Func<Solution, Solution> change) => new(change(start!), spoiledProjects);
+    /// <summary>Whether some errors of a project are hidden.</summary>
+    public bool Hides(Project project) => spoiledProjects.Contains(project.FilePath ?? "");
 
-    /// <summary>Leaves out those of a document's diagnostics that the user did not cause.</summary>
-    public async Task<List<Diagnostic>> Discount(Document document, List<Diagnostic> diagnostics, CancellationToken cancel)
+    /// <summary>The baseline after a load. While the same projects are spoiled, their files keep their first text.</summary>
+    public Baseline After(Solution saved, IReadOnlySet<string> spoiled)
     {
-        if (diagnostics.Count == 0 || !spoiledProjects.Contains(document.Project.FilePath ?? ""))
+        var kept = spoiled.SetEquals(spoiledProjects) ? start!.Projects.SelectMany(project => project.Documents) : [];
+        foreach (var first in kept)
+        {
+            var text = DocumentEdits.TextOf(first);
+            if (saved.GetDocument(first.Id) is { } now && DocumentEdits.TextOf(now) != text)
+            {
+                saved = saved.WithDocumentText(first.Id, text);
+            }
+        }
+        return new(saved, spoiled);
+    }
+
+    /// <summary>Leaves out those of a document's diagnostics that follow from what its project lacks.</summary>
+    public async Task<List<Diagnostic>> Discount(
+        Snapshot snapshot, Document document, SemanticModel model, List<Diagnostic> diagnostics, CancellationToken cancel)
+    {
+        if (diagnostics.Count == 0 || !Hides(document.Project))
         {
             return diagnostics;
         }
+        var consequences = new Consequences(snapshot, document.Project, model);
+        var syntactic = model.SyntaxTree.GetDiagnostics(cancel).Select(Key).ToHashSet();
+        var doubtful = diagnostics.Where(each => !syntactic.Contains(Key(each)) && consequences.Include(each)).ToHashSet();
         var original = start!.GetDocument(document.Id);
-        var tree = (await document.GetSyntaxTreeAsync(cancel))!;
-        var syntactic = tree.GetDiagnostics(cancel).Select(Key).ToHashSet();
-        if (original is not null
-            && await original.Project.GetCompilationAsync(cancel) == await document.Project.GetCompilationAsync(cancel))
+        // A new file has nothing to be compared with. If nothing that a file can see has been edited, it is as it was.
+        if (doubtful.Count == 0 || original is null
+            || await original.Project.GetCompilationAsync(cancel) == model.Compilation)
         {
-            // Nothing that it can see has been edited, so the whole file need not be bound to know that.
-            return diagnostics.FindAll(diagnostic => syntactic.Contains(Key(diagnostic)));
+            return diagnostics.FindAll(each => !doubtful.Contains(each));
         }
-        var old = original is null ? [] : await KeysOf(original, cancel);
-        // A file that found all its types needs nothing that is missing, so one that it does not find now is the
-        // user's slip.
-        var needy = original is null || old.Any(key => Unresolved.Contains(key.Split(' ')[0]));
-        return diagnostics.FindAll(diagnostic =>
-            syntactic.Contains(Key(diagnostic))
-                || !((needy && Unresolved.Contains(diagnostic.Id)) || old.Contains(Key(diagnostic))));
+        var old = await KeysOf(original, cancel);
+        // A file that found all its types needs nothing that is missing, so a type that it does not find now is a slip.
+        var isNeedy = old.Any(key => Consequences.Unresolved.Contains(key.Split(' ')[0])) || consequences.HasBrokenUsing();
+        return diagnostics.FindAll(each =>
+            !doubtful.Contains(each)
+                || !(old.Contains(Key(each)) || (isNeedy && Consequences.Unresolved.Contains(each.Id))));
     }
 
     private async Task<HashSet<string>> KeysOf(Document original, CancellationToken cancel)
@@ -52,6 +67,6 @@ internal sealed class Baseline(Solution? start, IReadOnlySet<string> spoiledProj
         return keys;
     }
 
-    // Without the place, which edits move.
+    // The key leaves out the place, which edits move.
     private static string Key(Diagnostic diagnostic) => $"{diagnostic.Id} {diagnostic.GetMessage()}";
 }

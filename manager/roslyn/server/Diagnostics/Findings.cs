@@ -2,40 +2,41 @@ using Flightdeck.Roslyn.Live;
 
 namespace Flightdeck.Roslyn.Diagnostics;
 
-/// <summary>A compiler's error or warning.</summary>
-internal sealed class Finding(Place at, Diagnostic diagnostic) : Located(at)
-{
-    public string Id { get; } = diagnostic.Id;
-
-    public string Severity { get; } = diagnostic.Severity == DiagnosticSeverity.Error ? "error" : "warning";
-
-    public string Message { get; } = diagnostic.GetMessage();
-}
-
-/// <summary>The diagnostics that are worth showing.</summary>
+/// <summary>The compiler's diagnostics of one document that are worth showing.</summary>
 internal static class Findings
 {
-    public static async Task<List<Finding>> OfDocument(Snapshot snapshot, Document document, CancellationToken cancel) =>
-        document.FilePath is null
-            ? []
-            : Merge([[.. (await In(snapshot, document, null, cancel)).Select(diagnostic => Of(snapshot, diagnostic))]]);
+    public static async Task<List<Finding>> OfDocument(Snapshot snapshot, Document document, CancellationToken cancel)
+    {
+        var found = document.FilePath is null ? [] : await In(snapshot, document, null, cancel);
+        var framework = snapshot.OtherFrameworkOf(document.Project);
+        return Merge(
+            [found.ConvertAll(diagnostic => Finding.Of(snapshot.PlaceOf(diagnostic.Location), diagnostic, framework))]);
+    }
 
     public static Finding Of(Snapshot snapshot, Diagnostic diagnostic) =>
-        new(snapshot.PlaceOf(diagnostic.Location), diagnostic);
+        Finding.Of(snapshot.PlaceOf(diagnostic.Location), diagnostic);
 
     public static async Task<List<Diagnostic>> ErrorsIn(
         Snapshot snapshot, Document document, TextSpan span, CancellationToken cancel) =>
         (await In(snapshot, document, span, cancel)).FindAll(diagnostic => diagnostic.Severity == DiagnosticSeverity.Error);
 
-    /// <summary>Sorts findings, errors first. A file that several projects share is reported once.</summary>
+    /// <summary>Sorts findings, errors first. What several projects or frameworks find is reported once.</summary>
     public static List<Finding> Merge(IEnumerable<List<Finding>> all) =>
     [
-        .. all.SelectMany(findings => findings).DistinctBy(f => (f.File, f.Line, f.Column, f.Id, f.Message))
+        .. all.SelectMany(findings => findings)
+            .OrderBy(f => (f.Severity != "error", !f.IsOfMainFramework))
+            .DistinctBy(f => f.Identity)
             .OrderBy(f => f.Severity != "error")
             .ThenBy(f => f.File, StringComparer.Ordinal)
             .ThenBy(f => f.Line)
             .ThenBy(f => f.Column),
     ];
+
+    /// <summary>Whether a build would print a diagnostic.</summary>
+    public static bool IsShown(Snapshot snapshot, Diagnostic diagnostic) =>
+        diagnostic is { Severity: >= DiagnosticSeverity.Warning, IsSuppressed: false }
+        // These compare assembly versions, which differ wherever one framework stands in for another.
+        && !(diagnostic.Id is "CS1701" or "CS1702" or "CS1705" && snapshot.Plans.Values.Any(plan => plan.StandsIn));
 
     private static async Task<List<Diagnostic>> In(
         Snapshot snapshot, Document document, TextSpan? span, CancellationToken cancel)
@@ -44,13 +45,10 @@ internal static class Findings
         // A file outside every project lacks its references, so only its syntax can be judged.
         var syntaxOnly = StrayFiles.IsStray(document) || (span?.Length ?? model.SyntaxTree.Length) > Binding.MaxLength;
         var all = syntaxOnly ? model.GetSyntaxDiagnostics(span, cancel) : model.GetDiagnostics(span, cancel);
-        var shown = all.Where(IsShown).OrderBy(diagnostic => diagnostic.Location.SourceSpan.Start).ToList();
-        return await snapshot.Baseline.Discount(document, shown, cancel);
+        var shown = all.Where(diagnostic => diagnostic.Location.IsInSource && IsShown(snapshot, diagnostic))
+            .OrderBy(diagnostic => diagnostic.Location.SourceSpan.Start)
+            .ToList();
+        shown = await snapshot.Baseline.Discount(snapshot, document, model, shown, cancel);
+        return await Suppressors.Apply(document.Project, model.SyntaxTree, shown, cancel);
     }
-
-    // CS1701 and CS1705 compare assembly versions, which differ here only because one framework stands for all of a
-    // project's.
-    private static bool IsShown(Diagnostic diagnostic) =>
-        diagnostic is { Severity: >= DiagnosticSeverity.Warning, IsSuppressed: false, Location.IsInSource: true }
-        && diagnostic.Id is not ("CS1701" or "CS1705");
 }

@@ -56,8 +56,9 @@ internal static class Edits
             foreach (var (old, now) in project.GetChangedDocuments(onlyGetDocumentsWithTextChanges: true)
                 .Select(id => (before.GetDocument(id)!, after.GetDocument(id)!)))
             {
-                var changes = await now.GetTextChangesAsync(old, cancel);
-                files.TryAdd(old.FilePath!, Of(snapshot, old.FilePath!, await old.GetTextAsync(cancel), changes));
+                var changes = await ChangesOf(old, now, cancel);
+                var edits = Of(snapshot, old.FilePath!, await old.GetTextAsync(cancel), changes);
+                files[old.FilePath!] = Join(files.GetValueOrDefault(old.FilePath!) ?? [], edits);
             }
             foreach (var added in project.GetAddedDocuments().Select(id => after.GetDocument(id)!))
             {
@@ -78,6 +79,42 @@ internal static class Edits
         Lines.Of(text) is [var first, _, ..]
             ? addition.ReplaceLineEndings(text.ToString(TextSpan.FromBounds(first.End, first.EndIncludingLineBreak)))
             : addition;
+
+    /// <summary>
+    /// The changes to a document. If only some tokens were replaced, as in a rename, there is one change for each, so that
+    /// the changes of two frameworks agree wherever both see the code.
+    /// </summary>
+    private static async Task<IEnumerable<TextChange>> ChangesOf(Document old, Document now, CancellationToken cancel)
+    {
+        var before = (await old.GetSyntaxRootAsync(cancel))!.DescendantTokens(descendIntoTrivia: true);
+        var after = (await now.GetSyntaxRootAsync(cancel))!.DescendantTokens(descendIntoTrivia: true);
+        var replaced = before.Zip(after).Where(pair => pair.First.Text != pair.Second.Text)
+            .Select(pair => new TextChange(pair.First.Span, pair.Second.Text))
+            .OrderBy(change => change.Span)
+            .ToList();
+        var result = DocumentEdits.TextOf(old).WithChanges(replaced);
+        return result.ToString() == DocumentEdits.TextOf(now).ToString()
+            ? replaced
+            : await now.GetTextChangesAsync(old, cancel);
+    }
+
+    /// <summary>
+    /// Joins the edits of one file from two projects or frameworks, each of which sees its own side of an #if.
+    /// </summary>
+    private static List<Edit> Join(List<Edit> some, List<Edit> others)
+    {
+        var all = some.Concat(others.ExceptBy(some.Select(KeyOf), KeyOf))
+            .OrderByDescending(edit => (edit.Line, edit.Column)).ToList();
+        var overlap = all.Zip(all.Skip(1), (later, earlier) =>
+            (earlier.EndLine, earlier.EndColumn).CompareTo((later.Line, later.Column)));
+        return overlap.Any(order => order > 0)
+            ? throw new RefusalException(
+                $"{all[0].File} would have to change differently for each project or framework that has it")
+            : all;
+
+        static (int, int, int, int, string) KeyOf(Edit edit) =>
+            (edit.Line, edit.Column, edit.EndLine, edit.EndColumn, edit.Text);
+    }
 
     /// <summary>Cuts each change down to what differs, never between the halves of a line end or a character.</summary>
     private static IEnumerable<TextChange> Tidy(SourceText text, IEnumerable<TextChange> changes)

@@ -1,25 +1,48 @@
 using System.Diagnostics;
 using Flightdeck.Roslyn.Diagnostics;
+using Flightdeck.Roslyn.Loading;
 using Flightdeck.Roslyn.Navigation;
 using Flightdeck.Roslyn.Structure;
 
 namespace Flightdeck.Roslyn.Live;
 
 /// <summary>
-/// Keeps the structure and the diagnostics of the whole solution up to date, in the pauses between requests.
+/// Keeps the structure and the diagnostics of the whole solution up to date, in the pauses between requests. One task
+/// compiles documents and runs generators after each pause in typing. Another checks whole projects after a longer
+/// pause, and stops at the next edit.
 /// </summary>
-internal sealed class Background(LiveSolution live, Foreground foreground, RightOfWay way, Progress progress)
+internal sealed class Background
 {
     // Longer than the gap between two keystrokes.
     private static readonly TimeSpan Pause = TimeSpan.FromMilliseconds(400);
 
+    // With Pause, longer than the gap between two words.
+    private static readonly TimeSpan LongPause = TimeSpan.FromMilliseconds(800);
+
     // How often a long pass shows what it has found so far.
     private static readonly TimeSpan Instalment = TimeSpan.FromSeconds(3);
 
-    private readonly Lazy<Task> warmCompletion = new(() => WarmUp.Completion(live, way));
-    private readonly ChangeTracker tracker = new(live);
-    private readonly DocumentResults<DocumentFacts> facts = new(foreground, way, DocumentFacts.Of);
-    private readonly DocumentResults<List<Finding>> findings = new(foreground, way, Findings.OfDocument);
+    private readonly LiveSolution live;
+    private readonly Foreground foreground;
+    private readonly Progress progress;
+    private readonly Signal documentsCompiled = new();
+    private readonly Lazy<Task> warmCompletion;
+    private readonly ChangeTracker tracker;
+    private readonly DocumentResults<DocumentFacts> facts;
+    private readonly DocumentResults<List<Finding>> findings;
+    private readonly ProjectResults generated;
+    private readonly ProjectResults analysed;
+
+    public Background(LiveSolution live, Foreground foreground, RightOfWay way, Progress progress, Generators generators)
+    {
+        (this.live, this.foreground, this.progress) = (live, foreground, progress);
+        warmCompletion = new(() => WarmUp.Completion(live, way));
+        tracker = new(live);
+        facts = new(foreground, way, DocumentFacts.Of);
+        findings = new(foreground, way, Findings.OfDocument);
+        generated = new(way, RunGenerators);
+        analysed = new(way, new ProjectChecks(generators).OfWhole);
+    }
 
     /// <summary>
     /// Parses every file and declares every type, which is what the first request about each would otherwise wait
@@ -28,32 +51,20 @@ internal sealed class Background(LiveSolution live, Foreground foreground, Right
     public async Task CompileDeclarations()
     {
         var solution = (await live.Current(default)).Solution;
-        foreach (var project in solution.GetProjectDependencyGraph()
-            .GetTopologicallySortedProjects()
-            .Select(solution.GetProject))
+        foreach (var project in InOrder(solution))
         {
             await foreground.Idle();
-            var compilation = await project!.GetCompilationAsync();
+            var compilation = await project.GetCompilationAsync();
             _ = compilation!.GlobalNamespace.GetMembers().Count();
         }
         Flow.BaseLists.Complete(solution);
     }
 
-    public void Start() => _ = Task.Run(async () =>
+    public void Start()
     {
-        while (true)
-        {
-            await live.Changed.Settled(Pause);
-            try
-            {
-                await Compile();
-            }
-            catch (Exception e)
-            {
-                Console.Error.WriteLine(e); // the next edit tries again
-            }
-        }
-    });
+        _ = Task.Run(() => Repeat(live.Changed, Pause, Compile));
+        _ = Task.Run(() => Repeat(documentsCompiled, LongPause, Analyse));
+    }
 
     public async Task<SolutionMap> Structure(CancellationToken cancel)
     {
@@ -68,27 +79,124 @@ internal sealed class Background(LiveSolution live, Foreground foreground, Right
             .References(from, to, limit);
     }
 
-    public async Task<List<Finding>> AllDiagnostics(CancellationToken cancel) =>
-        Findings.Merge(await findings.Of(await tracker.Survey(cancel), thorough: true, cancel));
+    /// <summary>Every finding in a file, or without one in the solution, however long the analyzers take.</summary>
+    public async Task<List<Finding>> Check(string? path, CancellationToken cancel)
+    {
+        IEnumerable<Project> Chosen(Snapshot snapshot) =>
+            path is null ? InOrder(snapshot.Solution) : snapshot.ProjectsOf(path);
+        var survey = await Generate(snapshot => WithReferenced(snapshot.Solution, Chosen(snapshot)), cancel);
+        foreach (var project in Chosen(survey.Snapshot))
+        {
+            await AnalyseProject(survey, project, cancel);
+        }
+        return path is null
+            ? Findings.Merge([.. await findings.Of(survey, thorough: true, cancel), OfProjects(survey.Snapshot)])
+            : await OfFile(survey, path, cancel);
+    }
 
     /// <summary>
-    /// One file's diagnostics, now. The background keeps them, and so neither repeats the work nor reports older
-    /// ones.
+    /// One file's findings, now: those of the compiler and the generators, and the last that the analyzers had. The
+    /// background keeps them, and so neither repeats the work nor reports older ones.
     /// </summary>
-    public async Task<List<Finding>> Diagnostics(Snapshot snapshot, string file, CancellationToken cancel)
+    public async Task<List<Finding>> Diagnostics(string path, CancellationToken cancel) =>
+        await OfFile(await Generate(snapshot => snapshot.ProjectsOf(path), cancel), path, cancel);
+
+    public async Task<List<Finding>> KnownDiagnostics(CancellationToken cancel) =>
+        Findings.Merge([.. findings.Known, OfProjects(await live.Current(cancel))]);
+
+    private static async Task Repeat(Signal signal, TimeSpan quiet, Func<Task> work)
     {
-        if (!Paths.IsCSharp(file))
+        while (true)
+        {
+            await signal.Settled(quiet);
+            try
+            {
+                await work();
+            }
+            catch (OperationCanceledException)
+            {
+                // An edit came, and the next pass takes up what is left.
+            }
+            catch (Exception e)
+            {
+                Console.Error.WriteLine(e); // The next edit tries again.
+            }
+        }
+    }
+
+    private static IEnumerable<Project> InOrder(Solution solution) =>
+        solution.GetProjectDependencyGraph().GetTopologicallySortedProjects().Select(id => solution.GetProject(id)!);
+
+    private static IEnumerable<Project> WithReferenced(Solution solution, IEnumerable<Project> projects)
+    {
+        var graph = solution.GetProjectDependencyGraph();
+        var wanted = projects
+            .SelectMany(project => graph.GetProjectsThatThisProjectTransitivelyDependsOn(project.Id).Add(project.Id))
+            .ToHashSet();
+        return InOrder(solution).Where(project => wanted.Contains(project.Id));
+    }
+
+    private async Task<List<Finding>> OfFile(Survey survey, string path, CancellationToken cancel)
+    {
+        var (snapshot, file) = (survey.Snapshot, survey.Snapshot.Display(path));
+        List<List<Finding>> all = [OfProjects(snapshot).FindAll(finding => finding.File == file)];
+        var documents = survey.Documents.Where(item => Paths.Comparer.Equals(item.Document.FilePath, path)).ToList();
+        foreach (var (document, stamp) in documents)
+        {
+            all.Add(await findings.Of(snapshot, document, stamp, thorough: true).WaitAsync(cancel));
+        }
+        if (documents.Count == 0 && Paths.IsCSharp(path))
+        {
+            all.Add(await Findings.OfDocument(snapshot, snapshot.DocumentOf(path), cancel));
+        }
+        return Findings.Merge(all);
+    }
+
+    private List<Finding> OfProjects(Snapshot snapshot) =>
+    [
+        .. generated.Known(snapshot, snapshot.Solution.Projects), .. analysed.Known(snapshot, snapshot.Solution.Projects),
+        .. live.Plan!.Warnings.Select(warning => Finding.Of(snapshot, warning)),
+    ];
+
+    /// <summary>Runs the generators of some projects, and gives a survey that takes in what they declared.</summary>
+    private async Task<Survey> Generate(Func<Snapshot, IEnumerable<Project>> projects, CancellationToken cancel)
+    {
+        var survey = await tracker.Survey(cancel);
+        foreach (var project in projects(survey.Snapshot))
+        {
+            await GenerateProject(survey, project, cancel);
+        }
+        return tracker.HasGeneratedNames ? await tracker.Survey(cancel) : survey;
+    }
+
+    private async Task GenerateProject(Survey survey, Project project, CancellationToken cancel)
+    {
+        var changed = await generated.Update(survey, project, cancel);
+        if (changed)
+        {
+            progress.Compiled();
+        }
+    }
+
+    private async Task AnalyseProject(Survey survey, Project project, CancellationToken cancel)
+    {
+        var changed = await analysed.Update(survey, project, cancel);
+        foreground.Worked.Raise();
+        if (changed)
+        {
+            progress.Compiled();
+        }
+    }
+
+    private async Task<List<KeptFinding>> RunGenerators(Snapshot snapshot, Project project, CancellationToken cancel)
+    {
+        if (project.AnalyzerReferences.Count == 0)
         {
             return [];
         }
-        var document = snapshot.DocumentOf(file);
-        var survey = await tracker.Survey(cancel);
-        return survey.Documents.FirstOrDefault(item => item.Document.Id == document.Id) is ({ } tracked, var stamp)
-            ? await findings.Of(survey.Snapshot, tracked, stamp, thorough: true).WaitAsync(cancel)
-            : await Findings.OfDocument(snapshot, document, cancel);
+        await tracker.NoteGenerated(project, cancel);
+        return await ProjectChecks.OfGenerators(snapshot, project, cancel);
     }
-
-    public List<Finding> KnownDiagnostics() => Findings.Merge(findings.Known);
 
     /// <summary>
     /// What an edit touched comes first, then what it may have. A newer edit ends the pass, and the next takes up
@@ -102,22 +210,47 @@ internal sealed class Background(LiveSolution live, Foreground foreground, Right
             await Task.WhenAny(warmCompletion.Value); // a failure there must not stop this
         }
         var survey = await tracker.Survey(default);
-        bool Outdated() => live.Changed.IsRaised;
-        foreach (var thorough in new[] { false, true })
+        await CompileDocuments(survey, thorough: false);
+        foreach (var project in InOrder(survey.Snapshot.Solution).TakeWhile(_ => !live.Changed.IsRaised))
         {
-            var worked = await facts.Update(survey, thorough, Outdated, default);
-            bool more;
-            do
-            {
-                var clock = Stopwatch.StartNew();
-                worked += await findings.Update(survey, thorough, () => Outdated() || clock.Elapsed > Instalment, default);
-                more = clock.Elapsed > Instalment && !Outdated();
-                if (!thorough || worked > 0)
-                {
-                    progress.Compiled();
-                }
-            }
-            while (more);
+            await foreground.Idle();
+            await GenerateProject(survey, project, default);
         }
+        await CompileDocuments(await tracker.Survey(default), thorough: true);
+        if (!live.Changed.IsRaised)
+        {
+            documentsCompiled.Raise();
+        }
+    }
+
+    private async Task CompileDocuments(Survey survey, bool thorough)
+    {
+        bool Outdated() => live.Changed.IsRaised;
+        var worked = await facts.Update(survey, thorough, Outdated, default);
+        bool more;
+        do
+        {
+            var clock = Stopwatch.StartNew();
+            worked += await findings.Update(survey, thorough, () => Outdated() || clock.Elapsed > Instalment, default);
+            more = clock.Elapsed > Instalment && !Outdated();
+            if (!thorough || worked > 0)
+            {
+                progress.Compiled();
+            }
+        }
+        while (more);
+    }
+
+    /// <summary>Checks each project that has changed as a whole, the most recently edited first.</summary>
+    private async Task Analyse()
+    {
+        var edited = live.Superseded;
+        var survey = await tracker.Survey(edited);
+        foreach (var project in InOrder(survey.Snapshot.Solution).OrderByDescending(project => survey.Projects[project.Id]))
+        {
+            await foreground.Idle(edited);
+            await AnalyseProject(survey, project, edited);
+        }
+        progress.Checked();
     }
 }

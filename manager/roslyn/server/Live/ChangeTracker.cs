@@ -1,3 +1,4 @@
+using System.Collections.Concurrent;
 using Flightdeck.Roslyn.Flow;
 
 namespace Flightdeck.Roslyn.Live;
@@ -8,8 +9,13 @@ namespace Flightdeck.Roslyn.Live;
 /// </summary>
 internal readonly record struct Stamp(int Touched, int Doubted);
 
-/// <summary>A snapshot, with the stamp of each of its documents.</summary>
-internal sealed record Survey(Snapshot Snapshot, IReadOnlyList<(Document Document, Stamp Stamp)> Documents);
+/// <summary>
+/// A snapshot, with the stamp of each of its documents and projects. A project's stamp moves when one of its files
+/// changes, or a declaration that it can see.
+/// </summary>
+internal sealed record Survey(
+    Snapshot Snapshot, IReadOnlyList<(Document Document, Stamp Stamp)> Documents,
+    IReadOnlyDictionary<ProjectId, int> Projects);
 
 /// <summary>Works out which documents an edit can have affected, so that the rest need not be compiled again.</summary>
 internal sealed class ChangeTracker(LiveSolution live)
@@ -18,9 +24,37 @@ internal sealed class ChangeTracker(LiveSolution live)
     private const int MaxNames = 64;
 
     private readonly SemaphoreSlim gate = new(1);
+    private readonly ConcurrentDictionary<ProjectId, Dictionary<DocumentId, SyntaxNode>> generated = new();
+    private readonly ConcurrentQueue<(ProjectId Project, string Name)> generatedNames = new();
     private Dictionary<DocumentId, (SyntaxNode Root, Stamp Stamp)> documents = [];
     private Dictionary<ProjectId, object?[]> setups = [];
+    private Dictionary<ProjectId, (int Born, int Stamp)> projects = [];
     private int clock;
+
+    /// <summary>Whether generators have changed a declaration since the last survey.</summary>
+    public bool HasGeneratedNames => !generatedNames.IsEmpty;
+
+    /// <summary>Compares what a project's generators declare with what they declared before, for the next survey.</summary>
+    public async Task NoteGenerated(Project project, CancellationToken cancel)
+    {
+        Dictionary<DocumentId, SyntaxNode> roots = [];
+        foreach (var document in await project.GetSourceGeneratedDocumentsAsync(cancel))
+        {
+            roots[document.Id] = (await document.GetSyntaxRootAsync(cancel))!;
+        }
+        // The first output is news only if the project has changed since its files were first compiled.
+        var isUnchanged = projects.TryGetValue(project.Id, out var life) && life.Born == life.Stamp;
+        var before = generated.GetValueOrDefault(project.Id) ?? (isUnchanged ? roots : []);
+        generated[project.Id] = roots;
+        foreach (var id in before.Keys.Union(roots.Keys)
+            .Where(id => before.GetValueOrDefault(id) != roots.GetValueOrDefault(id)))
+        {
+            foreach (var name in Surface.ChangedNames(before.GetValueOrDefault(id), roots.GetValueOrDefault(id)))
+            {
+                generatedNames.Enqueue((project.Id, name));
+            }
+        }
+    }
 
     public async Task<Survey> Survey(CancellationToken cancel)
     {
@@ -34,8 +68,9 @@ internal sealed class ChangeTracker(LiveSolution live)
             {
                 roots[document.Id] = (await document.GetSyntaxRootAsync(cancel))!;
             }
-            Advance(snapshot.Solution, all, roots);
-            return new(snapshot, [.. all.Select(document => (document, documents[document.Id].Stamp))]);
+            Advance(snapshot, all, roots);
+            return new(snapshot, [.. all.Select(document => (document, documents[document.Id].Stamp))],
+                projects.ToDictionary(project => project.Key, project => project.Value.Stamp));
         }
         finally
         {
@@ -43,11 +78,31 @@ internal sealed class ChangeTracker(LiveSolution live)
         }
     }
 
-    private void Advance(Solution solution, List<Document> all, Dictionary<DocumentId, SyntaxNode> roots)
+    private void Advance(Snapshot snapshot, List<Document> all, Dictionary<DocumentId, SyntaxNode> roots)
     {
+        var solution = snapshot.Solution;
         clock++;
-        var names = documents.Count == 0 ? [] : ChangedNames(solution, roots);
-        setups = solution.Projects.ToDictionary(project => project.Id, SetupOf);
+        var edited = documents.Keys.Union(roots.Keys)
+            .Select(id => (id.ProjectId, Before: documents.GetValueOrDefault(id).Root, After: roots.GetValueOrDefault(id)))
+            .Where(change => change.Before != change.After && solution.ContainsProject(change.ProjectId))
+            .ToList();
+        var declared = documents.Count == 0 ? [] : edited
+            .SelectMany(change => Surface.ChangedNames(change.Before, change.After).Select(name => (change.ProjectId, name)))
+            .Concat(Reconfigured(snapshot))
+            .ToList();
+        var moved = Spread(solution, declared).Keys.Concat(edited.Select(change => change.ProjectId)).ToHashSet();
+        projects = solution.ProjectIds.ToDictionary(id => id, id =>
+            !projects.TryGetValue(id, out var old) ? (clock, clock) : moved.Contains(id) ? (old.Born, clock) : old);
+        foreach (var gone in generated.Keys.Except(solution.ProjectIds))
+        {
+            generated.TryRemove(gone, out _);
+        }
+        while (generatedNames.TryDequeue(out var change))
+        {
+            declared.Add(change);
+        }
+        var names = Spread(solution, declared);
+        setups = solution.Projects.ToDictionary(project => project.Id, project => SetupOf(snapshot, project));
         if (names.Count > 0)
         {
             Hierarchy.Forget();
@@ -72,31 +127,28 @@ internal sealed class ChangeTracker(LiveSolution live)
             : old.Stamp;
     }
 
+    private IEnumerable<(ProjectId, string)> Reconfigured(Snapshot snapshot) => snapshot.Solution.Projects
+        .Where(project => !setups.TryGetValue(project.Id, out var old) || !old.SequenceEqual(SetupOf(snapshot, project)))
+        .Select(project => (project.Id, Surface.Everything));
+
     /// <summary>For each project that can see a changed declaration, the names declared.</summary>
-    private Dictionary<ProjectId, HashSet<string>> ChangedNames(Solution solution, Dictionary<DocumentId, SyntaxNode> roots)
+    private static Dictionary<ProjectId, HashSet<string>> Spread(
+        Solution solution, List<(ProjectId Project, string Name)> changes)
     {
-        var edited = documents.Keys.Union(roots.Keys)
-            .Select(id => (id.ProjectId, Before: documents.GetValueOrDefault(id).Root, After: roots.GetValueOrDefault(id)))
-            .Where(change => change.Before != change.After && solution.ContainsProject(change.ProjectId))
-            .SelectMany(change =>
-                Surface.ChangedNames(change.Before, change.After).Select(name => (change.ProjectId, Name: name)));
-        var reconfigured = solution.Projects
-            .Where(project => !setups.TryGetValue(project.Id, out var old) || !old.SequenceEqual(SetupOf(project)))
-            .Select(project => (ProjectId: project.Id, Name: Surface.Everything));
         var graph = solution.GetProjectDependencyGraph();
-        return edited.Concat(reconfigured).Distinct()
-            .SelectMany(change =>
-                graph.GetProjectsThatTransitivelyDependOnThisProject(change.ProjectId)
-                    .Append(change.ProjectId), (change, id) =>
-                    (id, change.Name))
+        return changes.Distinct().Where(change => solution.ContainsProject(change.Project))
+            .SelectMany(
+                change => graph.GetProjectsThatTransitivelyDependOnThisProject(change.Project).Append(change.Project),
+                (change, id) => (id, change.Name))
             .GroupBy(change => change.id)
             .ToDictionary(group => group.Key, group => group.Select(change => change.Name).ToHashSet());
     }
 
-    private static object?[] SetupOf(Project project) =>
+    private static object?[] SetupOf(Snapshot snapshot, Project project) =>
     [
+        snapshot.Baseline.Hides(project),
         .. project.AdditionalDocuments.Concat(project.AnalyzerConfigDocuments).Select(DocumentEdits.TextOf),
-        .. project.ProjectReferences.Select(reference => reference.ProjectId),
+        .. project.ProjectReferences,
         .. project.AnalyzerReferences,
     ];
 }

@@ -2,17 +2,31 @@ using Flightdeck.Roslyn.Loading;
 
 namespace Flightdeck.Roslyn.Live;
 
-/// <summary>Collects the paths that change under some folders. A folder stands for everything in it.</summary>
+/// <summary>
+/// Collects the paths that change under some folders, and among some paths that may lie anywhere. A folder stands for
+/// everything in it.
+/// </summary>
 internal sealed class DiskWatcher(Action changed)
 {
-    // Only for when the system has no watches left.
     private static readonly TimeSpan PollInterval = TimeSpan.FromSeconds(2);
 
+    // A file's time comes from a coarser clock than ours.
+    private static readonly TimeSpan ClockTick = TimeSpan.FromMilliseconds(20);
+
     private readonly List<IDisposable> sources = [];
+    private readonly List<string> folders = [];
     private readonly HashSet<string> paths = new(Paths.Comparer);
+    private readonly Dictionary<string, string> followed = new(Paths.Comparer);
+    private DateTime looked = DateTime.UtcNow;
+    private Task? following;
+
+    /// <summary>Whether a path is, or lies in, a watched folder.</summary>
+    public bool Covers(string path) => folders.Exists(folder => folder == path || Paths.IsUnder(folder, path));
 
     public void Watch(string folder)
     {
+        folders.Add(folder);
+        // A folder is polled only when the system has no watches left.
         var polling = new Lazy<Task>(() => Task.Run(() => Poll(folder)));
         try
         {
@@ -38,13 +52,79 @@ internal sealed class DiskWatcher(Action changed)
         }
     }
 
+    /// <summary>
+    /// Sets the files, folders and wildcards that are polled. They include what no watcher sees: the package cache,
+    /// folder feeds, and the files in a folder that was moved or deleted as a whole.
+    /// </summary>
+    public void Follow(IEnumerable<string> wanted)
+    {
+        lock (followed)
+        {
+            // A path that was followed already keeps its stamp, so that a change during a load is not lost.
+            var stamps = wanted.Distinct(Paths.Comparer)
+                .ToDictionary(path => path, path => followed.GetValueOrDefault(path) ?? Stamps.Of(path));
+            followed.Clear();
+            foreach (var (path, stamp) in stamps)
+            {
+                followed[path] = stamp;
+            }
+        }
+        following ??= Task.Run(async () =>
+        {
+            while (true)
+            {
+                await Task.Delay(PollInterval);
+                // Listing a folder costs too much to repeat where a watcher reports new files anyway.
+                LookAtFollowed(path => !Wildcard.Is(path) || !Covers(path));
+            }
+        });
+    }
+
+    /// <summary>Finds the changes that have not been reported yet. Listed are the files that the folders had.</summary>
+    public void Look(IEnumerable<string> listed)
+    {
+        var since = looked - ClockTick;
+        looked = DateTime.UtcNow;
+        var present = folders.SelectMany(FileListing.Scan).ToHashSet(Paths.Comparer);
+        var written = present.Where(FileListing.IsSource)
+            .Where(file => File.GetLastWriteTimeUtc(file) is var time && time > since && time <= looked)
+            .ToList();
+        present.SymmetricExceptWith(listed);
+        Note([.. written, .. present]);
+        LookAtFollowed(_ => true);
+    }
+
     public string[] Take()
     {
+        string[] taken;
         lock (paths)
         {
-            string[] taken = [.. paths];
+            taken = [.. paths];
             paths.Clear();
-            return taken;
+        }
+        // Polling need not report the same change again. A request with nothing to take does not wait for a poll.
+        foreach (var path in taken)
+        {
+            lock (followed)
+            {
+                if (followed.ContainsKey(path))
+                {
+                    followed[path] = Stamps.Of(path);
+                }
+            }
+        }
+        return taken;
+    }
+
+    private void LookAtFollowed(Func<string, bool> chosen)
+    {
+        lock (followed)
+        {
+            var moved = followed.Keys.Where(chosen).Select(path => (Path: path, Stamp: Stamps.Of(path)))
+                .Where(now => now.Stamp != followed[now.Path])
+                .ToList();
+            moved.ForEach(now => followed[now.Path] = now.Stamp);
+            Note(moved.ConvertAll(now => now.Path));
         }
     }
 
@@ -62,12 +142,12 @@ internal sealed class DiskWatcher(Action changed)
 
     private async Task Poll(string folder)
     {
-        HashSet<(string File, DateTime)> Look() =>
+        HashSet<(string File, DateTime)> List() =>
             [.. FileListing.Scan(folder).Select(file => (file, File.GetLastWriteTimeUtc(file)))];
-        for (var before = Look(); ;)
+        for (var before = List(); ;)
         {
             await Task.Delay(PollInterval);
-            var now = Look();
+            var now = List();
             before.SymmetricExceptWith(now);
             Note([.. before.Select(entry => entry.File)]);
             before = now;

@@ -37,14 +37,17 @@ internal static class DocumentEdits
     /// </summary>
     public static Solution Adopt(Solution solution, string file, SourceText text)
     {
-        var owner = solution.Projects.Select(project => (project.Id, Folder: Path.GetDirectoryName(project.FilePath)!))
-            .Where(project => Paths.IsUnder(project.Folder, file))
-            .OrderByDescending(project => project.Folder.Length)
-            .FirstOrDefault();
-        return owner.Id is null
-            || file[(owner.Folder.Length + 1)..].Split(Path.DirectorySeparatorChar).Any(name => FileListing.IsIgnored(name))
-            ? solution
-            : solution.AddDocument(SolutionBuilder.DocumentOf(owner.Id, file, text));
+        // A file-based app holds only its own file. A project with several frameworks is there once for each.
+        var owners = solution.Projects.Where(project => !Paths.IsCSharp(project.FilePath!))
+            .GroupBy(project => project.FilePath!)
+            .Where(same => Paths.IsUnder(Path.GetDirectoryName(same.Key)!, file))
+            .MaxBy(same => Path.GetDirectoryName(same.Key)!.Length);
+        if (owners is null || Path.GetRelativePath(Path.GetDirectoryName(owners.Key)!, file)
+            .Split(Path.DirectorySeparatorChar).Any(name => FileListing.IsIgnored(name)))
+        {
+            return solution;
+        }
+        return solution.AddDocuments([.. owners.Select(owner => SolutionBuilder.DocumentOf(owner.Id, file, text))]);
     }
 
     // Every text is in memory, so this never waits.

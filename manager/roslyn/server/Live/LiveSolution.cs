@@ -9,6 +9,9 @@ namespace Flightdeck.Roslyn.Live;
 /// <summary>Owns the current snapshot, and moves it on as buffers, files on disk and the plan change.</summary>
 internal sealed class LiveSolution
 {
+    // More sources than this change at once only in a checkout, and not by anybody's edit.
+    private const int MostEditedAtOnce = 16;
+
     private readonly object gate = new();
     private readonly TaskCompletionSource loaded = new(TaskCreationOptions.RunContinuationsAsynchronously);
     private readonly Lazy<Workspace> workspace = new(NewWorkspace);
@@ -19,8 +22,9 @@ internal sealed class LiveSolution
     private readonly DiskWatcher watcher;
     private readonly SolutionBuilder builder;
     private readonly StrayFiles strays;
+    private CancellationTokenSource superseded = new();
     private Snapshot? snapshot;
-    private HashSet<string> planInputs = [];
+    private List<Wildcard> wildcards = [];
 
     public LiveSolution(string root, string cache, ReferencePacks packs, Generators generators, Action planOutdated)
     {
@@ -33,6 +37,9 @@ internal sealed class LiveSolution
     /// <summary>Raised when the next snapshot may differ from the last.</summary>
     public Signal Changed { get; } = new();
 
+    /// <summary>A token that is cancelled when the current snapshot is replaced.</summary>
+    public CancellationToken Superseded => Volatile.Read(ref superseded).Token;
+
     public bool HasBuffers => texts.Open.Any();
 
     public SolutionPlan? Plan { get; private set; }
@@ -41,24 +48,39 @@ internal sealed class LiveSolution
 
     public void Fail(Exception reason) => loaded.TrySetException(reason);
 
-    /// <summary>The solution with every change that has been heard of, once it has been loaded.</summary>
+    /// <summary>The solution with every change that has been reported, once it has been loaded.</summary>
     public async Task<Snapshot> Current(CancellationToken cancel)
     {
         await loaded.Task.WaitAsync(cancel);
         lock (gate)
         {
-            foreach (var file in watcher.Take().SelectMany(FilesAt).Distinct().ToList())
+            var files = watcher.Take().SelectMany(FilesAt).Distinct().ToList();
+            var before = snapshot!;
+            files.ForEach(ChangedOnDisk);
+            if (before.Baseline != Baseline.None && files.Count(Paths.IsCSharp) > MostEditedAtOnce
+                && IsCheckout(before.Solution, snapshot!.Solution))
             {
-                ChangedOnDisk(file);
+                snapshot = snapshot with { Baseline = new(AsSaved(snapshot.Solution), Plan!.Spoiled) };
             }
             return snapshot!;
         }
     }
 
+    /// <summary>Looks at the disk, so that a change made a moment ago counts even if it has not been reported yet.</summary>
+    public async Task CatchUp(CancellationToken cancel)
+    {
+        await loaded.Task.WaitAsync(cancel);
+        lock (gate)
+        {
+            watcher.Look(Plan!.Listing.Files);
+        }
+        await Current(cancel);
+    }
+
     /// <summary>A snapshot that holds nothing but one made-up file.</summary>
     public Snapshot Scratch(string code) =>
         new(strays.Document(Path.Combine(root, "Scratch.cs"), SourceText.From(code)).Project.Solution, root, cache,
-            Baseline.None, Stray);
+            Baseline.None, new Dictionary<ProjectId, ProjectPlan>(), Stray);
 
     public void SetBuffers(IEnumerable<OpenBuffer> buffers)
     {
@@ -77,20 +99,27 @@ internal sealed class LiveSolution
     {
         lock (gate)
         {
+            // The folders' watchers report what the listing holds. They may miss a generated or linked file.
+            var unlisted = plan.CSharp
+                .SelectMany(project => project.Sources.Concat(project.AdditionalFiles).Concat(project.ConfigFiles))
+                .Where(file => !plan.Listing.Contains(file))
+                .ToHashSet(Paths.Comparer);
+            watcher.Follow(unlisted.Concat(plan.Inputs));
+            wildcards = [.. plan.Inputs.Where(Wildcard.Is).Select(pattern => new Wildcard(pattern))];
             Plan = plan;
-            planInputs =
-                new([.. plan.Projects.Select(project => project.Assets),
-                    .. plan.CSharp.SelectMany(p => p.Missing.Concat(p.Generators))],
-                    Paths.Comparer);
             texts.UseCodePages(plan.CSharp);
             var solution = builder.Apply(snapshot?.Solution ?? workspace.Value.CurrentSolution, plan);
-            var saved = texts.Open.Aggregate(solution, (result, file) =>
-                DocumentEdits.Set(result, file, FileTexts.Source(texts.OnDisk(file))));
-            snapshot = new(solution, root, cache, plan.Spoiled.Count == 0 ? Baseline.None : new(saved, plan.Spoiled), Stray);
+            if (snapshot is not null)
+            {
+                solution = unlisted.Aggregate(solution, (result, file) => DocumentEdits.Set(result, file, texts.Read(file)));
+            }
+            var baseline = plan.Spoiled.Count == 0
+                ? Baseline.None
+                : (snapshot?.Baseline ?? Baseline.None).After(AsSaved(solution), plan.Spoiled);
+            Publish(new(solution, root, cache, baseline, builder.Plans, Stray));
             texts.Open.ToList().ForEach(Refresh);
         }
         loaded.TrySetResult();
-        Changed.Raise();
     }
 
     // The default host also composes Visual Basic's services, on the way to the first map.
@@ -101,8 +130,23 @@ internal sealed class LiveSolution
             MefHostServices.Create(parts.Select(part => Assembly.Load("Microsoft.CodeAnalysis." + part))));
     }
 
+    private static bool IsCheckout(Solution before, Solution after) => after.GetChanges(before).GetProjectChanges()
+        .Sum(project => project.GetChangedDocuments(onlyGetDocumentsWithTextChanges: true).Count()) > MostEditedAtOnce;
+
     private Document Stray(string file) =>
         strays.Document(file, texts.Read(file) ?? throw new RefusalException($"{Paths.Display(root, file)} does not exist"));
+
+    /// <summary>The solution without its unsaved edits.</summary>
+    private Solution AsSaved(Solution solution) =>
+        texts.Open.Aggregate(solution, (result, file) =>
+            DocumentEdits.Set(result, file, FileTexts.Source(texts.OnDisk(file))));
+
+    private void Publish(Snapshot next)
+    {
+        snapshot = next;
+        _ = Interlocked.Exchange(ref superseded, new()).CancelAsync();
+        Changed.Raise();
+    }
 
     private void Refresh(string file)
     {
@@ -118,32 +162,34 @@ internal sealed class LiveSolution
         if (solution != before)
         {
             var documents = solution.GetDocumentIdsWithFilePath(file).Select(solution.GetDocument).OfType<Document>();
-            snapshot = snapshot with { Solution = builder.WakeGenerators(solution, documents) };
-            Changed.Raise();
+            Publish(snapshot with { Solution = builder.WakeGenerators(solution, documents) });
         }
     }
 
     private void ChangedOnDisk(string file)
     {
-        var isSource = FileListing.IsSource(file);
-        if (planInputs.Contains(file)
-            || (!InToolFolder(file)
-                && (FileListing.IsBuildFile(file) || (isSource && File.Exists(file) != Plan!.Listing.Contains(file)))))
+        if (OutdatesPlan(file))
         {
             planOutdated();
-        }
-        // Saving a buffer is the user's doing; any other change, such as a branch switch, is not.
-        if (isSource && snapshot!.Baseline != Baseline.None && texts.BufferOf(file) is var buffer
-            && texts.OnDisk(file) is var saved && buffer != saved)
-        {
-            var baseline = snapshot.Baseline.With(solution => DocumentEdits.Set(solution, file, FileTexts.Source(saved)));
-            snapshot = snapshot with { Baseline = baseline };
         }
         Refresh(file);
         if (!File.Exists(file))
         {
-            Plan!.Listing.Forget(file); // a checkout deletes a file and then writes it anew
+            Plan!.Listing.Forget(file); // A checkout deletes a file and then writes it anew.
         }
+    }
+
+    private bool OutdatesPlan(string file)
+    {
+        var (exists, isLoaded) = (File.Exists(file), snapshot!.Solution.GetDocumentIdsWithFilePath(file).Length > 0);
+        if (Plan!.Inputs.Contains(file) || (isLoaded && !exists))
+        {
+            return true;
+        }
+        return !InToolFolder(file)
+            && (FileListing.IsBuildFile(file)
+                || (FileListing.IsSource(file) && watcher.Covers(file) && exists != Plan.Listing.Contains(file))
+                || (!isLoaded && wildcards.Exists(wildcard => wildcard.Matches(file))));
     }
 
     private bool InToolFolder(string path) =>
@@ -152,5 +198,7 @@ internal sealed class LiveSolution
 
     /// <summary>The files that a changed path stands for: itself, and if it is or was a folder, those in it.</summary>
     private IEnumerable<string> FilesAt(string path) =>
-        InToolFolder(Path.Combine(path, "_")) ? [path] : [path, .. Plan!.Listing.Under(path), .. FileListing.Scan(path)];
+        InToolFolder(Path.Combine(path, "_")) || !Directory.Exists(path) || !watcher.Covers(path)
+            ? [path, .. Plan!.Listing.Under(path)]
+            : [path, .. Plan!.Listing.Under(path), .. FileListing.Scan(path)];
 }

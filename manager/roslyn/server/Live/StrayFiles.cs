@@ -17,6 +17,7 @@ internal sealed class StrayFiles(Lazy<Workspace> workspace, ReferencePacks packs
         }
         var project = workspace.Value.CurrentSolution.AddProject("Stray", "Stray", LanguageNames.CSharp)
             .WithCompilationOptions(new CSharpCompilationOptions(OutputKind.ConsoleApplication, allowUnsafe: true))
+            .WithParseOptions(CSharpParseOptions.Default.WithFeatures([new("FileBasedProgram", "true")]))
             .WithMetadataReferences(packs.Assemblies(ReferencePacks.Core).Select(assembly => packs.Load(assembly)))
             .AddDocument("Usings.g.cs", string.Concat(Guess.Usings.Select(name => $"global using {name};"))).Project;
         return last = project.AddDocument(Path.GetFileName(file), text, filePath: file);

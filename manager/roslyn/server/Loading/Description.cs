@@ -1,5 +1,11 @@
 namespace Flightdeck.Roslyn.Loading;
 
+/// <summary>Names a project as it is compiled for one framework. Framework is empty for the one that is edited.</summary>
+internal sealed record ProjectKey(string File, string Framework = "");
+
+/// <summary>An output of another project, with the framework that NuGet picked if that project has several.</summary>
+internal sealed record ProjectUse(string Project, string Framework, string Output);
+
 /// <summary>What a design-time build said of one project: the key=value lines of Describe.targets.</summary>
 internal sealed class Description(IReadOnlyList<string> lines)
 {
@@ -16,7 +22,33 @@ internal sealed class Description(IReadOnlyList<string> lines)
 
     public string Name => Path.GetFileNameWithoutExtension(File);
 
-    public bool IsCSharp => File.EndsWith(".csproj", StringComparison.OrdinalIgnoreCase);
+    /// <summary>The target framework, if this is not the one that the project is edited and mapped for.</summary>
+    public string OtherFramework => One("otherFramework");
+
+    public ProjectKey Key => new(File, OtherFramework);
+
+    /// <summary>Whether the project is one C# file, for which the SDK makes a project file in memory.</summary>
+    public bool IsFileBased => Source.Paths.IsCSharp(File);
+
+    public bool IsCSharp => IsFileBased || File.EndsWith(".csproj", StringComparison.OrdinalIgnoreCase);
+
+    /// <summary>Whether MSBuild could read the project file.</summary>
+    public bool IsEvaluated => values.Contains("assembly");
+
+    /// <summary>The frameworks of a project that has a list of them.</summary>
+    public IEnumerable<string> Frameworks => List("frameworks").Distinct();
+
+    /// <summary>The files of other projects that the compiler is given, as references or as analyzers.</summary>
+    public IEnumerable<ProjectUse> Uses =>
+        from line in All("uses")
+        let parts = line.Split('|', 3)
+        where parts[0].EndsWith("proj", StringComparison.OrdinalIgnoreCase)
+        select new ProjectUse(Resolve(parts[0]), parts[1].Split('=')[^1].Trim(), Resolve(parts[2]));
+
+    /// <summary>The projects that a build of this one builds first.</summary>
+    public IEnumerable<string> Prerequisites => References.Concat(Uses.Select(use => use.Project)).Distinct();
+
+    public IEnumerable<BuildError> Errors => All("error").Select(BuildError.FromLine);
 
     /// <summary>Whether the build got as far as the compiler's arguments.</summary>
     public bool HasArguments => values.Contains("argument");
@@ -38,6 +70,10 @@ internal sealed class Description(IReadOnlyList<string> lines)
     public IEnumerable<string> All(string key) => values[key];
 
     public IEnumerable<string> Paths(string key) => values[key].Select(Resolve);
+
+    /// <summary>The items of a value that is separated by semicolons.</summary>
+    public string[] List(string key) =>
+        One(key).Split(';', StringSplitOptions.TrimEntries | StringSplitOptions.RemoveEmptyEntries);
 
     public bool Is(string key) => One(key).Equals("true", StringComparison.OrdinalIgnoreCase);
 

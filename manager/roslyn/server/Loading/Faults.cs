@@ -1,22 +1,58 @@
-using System.Text.Json;
+using System.Text.Json.Serialization;
+using Flightdeck.Roslyn.Restoring;
 
 namespace Flightdeck.Roslyn.Loading;
 
 /// <summary>One reason why the solution could not be loaded in full, and what mends it.</summary>
 internal sealed record Fault(string File, int Line, string Message, string Fix)
 {
+    /// <summary>The code that MSBuild or NuGet gives the fault, if one of them reported it.</summary>
+    public string Id { get; init; } = "";
+
+    /// <summary>Whether a build fails because of the fault.</summary>
+    [JsonIgnore]
+    public bool IsError { get; init; }
+
+    public string Severity => IsError ? "error" : "warning";
+
+    /// <summary>The message and the fix, as two sentences.</summary>
+    public string Text => $"{Message.TrimEnd('.')}. {Fix}.";
+
     /// <summary>Whether the project will show errors that are not in its code.</summary>
-    internal bool Spoils { get; init; }
+    [JsonIgnore]
+    public bool Spoils { get; init; }
 }
 
-/// <summary>
-/// Works out what is wrong with a loaded project, from what it lacks rather than from MSBuild's exit status.
-/// </summary>
+/// <summary>Works out what is wrong with a loaded project, from the errors of its tools and from what it lacks.</summary>
 internal sealed class Faults(Sdk sdk, string root)
 {
-    /// <summary>The gravest fault of a project.</summary>
-    public Fault? Of(ProjectPlan plan) =>
-        Unloadable(plan.Description) ?? Lacking(plan) ?? StandIn(plan) ?? Unfinished(plan.Description);
+    /// <summary>The faults of a project, gravest first. The plan is null for a project that is not C#.</summary>
+    public List<Fault> Of(Description project, ProjectPlan? plan, RestoreState restore)
+    {
+        if (!project.IsEvaluated)
+        {
+            return plan is null
+                ? []
+                : FromErrors(project, "could not be loaded", "Correct that; until then its map is a guess");
+        }
+        var lacking = plan is null ? null : Lacking(plan, restore);
+        var standIn = plan is null ? null : StandIn(plan);
+        var unrestored = Unrestored(project, restore).ToList();
+        if (unrestored.Count > 0)
+        {
+            var spoils = lacking is not null || !project.HasArguments || restore.Messages.Exists(RestoreFaults.LosesPackage);
+            return [.. unrestored.Select(fault => fault with { Spoils = spoils }), .. new[] { standIn }.OfType<Fault>()];
+        }
+        if (plan is null || (lacking ?? standIn) is not null)
+        {
+            return [.. new[] { lacking ?? standIn }.OfType<Fault>()];
+        }
+        if (!project.HasArguments)
+        {
+            return FromErrors(project, "was loaded only in part", "Correct that, so that the project builds");
+        }
+        return project.Errors.Any() ? FromErrors(project, "does not build", "Correct that") : [];
+    }
 
     /// <summary>
     /// The fault of a global.json that no installed SDK satisfies. The dotnet host is asked, as it has the last word.
@@ -24,48 +60,58 @@ internal sealed class Faults(Sdk sdk, string root)
     public async Task<Fault?> OfPinnedSdk()
     {
         var file = Paths.Ancestors(root).Select(folder => Path.Combine(folder, "global.json")).FirstOrDefault(File.Exists);
-        if (file is null || (await sdk.Dotnet(root, TimeSpan.FromMinutes(1), "--version")).Succeeded)
+        if (file is null)
         {
             return null;
         }
-        var version = Read(file) is { ValueKind: JsonValueKind.Object } json && json.TryGetProperty("sdk", out var pin)
-            && pin.ValueKind == JsonValueKind.Object && pin.TryGetProperty("version", out var wanted) ? $" {wanted}" : "";
-        return new(file, 0, $"global.json asks for SDK{version}, which is not installed, so {sdk.Version} stands in",
-            "Install that SDK, or change global.json");
+        using var host = sdk.Start(root, "--version");
+        if ((await host.Finish(default)).Succeeded)
+        {
+            return null;
+        }
+        var wanted = $"SDK {JsonFile.Read(file).Member("sdk")?.Text("version")}".Trim();
+        return new(file, 0, $"global.json asks for {wanted}, which is not installed, so {sdk.Version} stands in",
+            "Install that SDK, or change global.json")
+        { IsError = true };
     }
 
-    private Fault? Unloadable(Description project) => project.All("assembly").Any() ? null
-        : FromError(project, "could not be loaded", "Correct that; until then its map is a guess");
+    private static IEnumerable<Fault> Unrestored(Description project, RestoreState restore) => restore.Unfinished == ""
+        ? restore.Messages.Where(message => message.IsError).Select(message => RestoreFaults.Of(project, message))
+        : [new(project.File, 0, restore.Unfinished,
+            "Check the feed and your connection; the packages load when they arrive")];
 
-    private Fault? Unfinished(Description project) => project.HasArguments ? null
-        : FromError(project, "was loaded only in part", "Correct that, so that the project builds");
+    private List<Fault> FromErrors(Description project, string what, string fix) =>
+    [
+        .. project.Errors.DefaultIfEmpty(BuildError.OfRun("MSBuild gave no reason")).Select(error =>
+        {
+            var text = error.Message.Replace(root + Path.DirectorySeparatorChar, "").TrimEnd('.');
+            var file = error.File == "" ? "" : project.Resolve(error.File);
+            var isUsers = File.Exists(file) && !sdk.Holds(file) && Packages.Of(file) is null;
+            return new Fault(isUsers ? file : project.File, isUsers ? error.Line : 0, $"{project.Name} {what} ({text})", fix)
+            {
+                Id = error.Code,
+                IsError = true,
+                Spoils = true,
+            };
+        }),
+    ];
 
-    private Fault FromError(Description project, string what, string fix)
-    {
-        var error = project.One("error").Replace(root + Path.DirectorySeparatorChar, "").TrimEnd('.');
-        var fault = Spoiled(project, $"{project.Name} {what}{(error == "" ? "" : $" ({error})")}", fix);
-        return Paths.IsUnder(root, project.One("errorFile"))
-            ? fault with { File = project.One("errorFile"), Line = int.Parse(project.One("errorLine")) }
-            : fault;
-    }
-
-    private Fault? Lacking(ProjectPlan plan)
+    private Fault? Lacking(ProjectPlan plan, RestoreState restore)
     {
         var project = plan.Description;
-        if (MissingPackages(project) is [var package, .. var others])
+        if (!restore.IsSound && MissingPackages(project) is [var package, .. var others])
         {
             var more = others.Count > 0 ? $" and {others.Count} more" : "";
-            return Spoiled(project, $"{project.Name} lacks the package {package}{more}",
-                "Check the package sources, then run `dotnet restore`");
+            return Spoiled(project, $"{project.Name} lacks the package {package}{more}", "Run `dotnet restore` to see why");
         }
         if (project.References.FirstOrDefault(file => !File.Exists(file)) is { } absent)
         {
             return Spoiled(project, $"{project.Name} references {Paths.Display(root, absent)}, which does not exist",
                 "Correct the reference");
         }
-        return plan.Missing is [var missing, ..]
-            ? Spoiled(project, $"{project.Name} needs {Path.GetFileName(missing)}, which does not exist",
-                "Build the solution")
+        return plan.Missing is [var missing, ..] && !project.Errors.Any()
+            ? Spoiled(
+                project, $"{project.Name} needs {Path.GetFileName(missing)}, which does not exist", "Build the solution")
             : null;
     }
 
@@ -79,7 +125,7 @@ internal sealed class Faults(Sdk sdk, string root)
         return !plan.StandsIn || (!project.HasArguments && framework == $"net{Environment.Version.Major}.0") ? null
             : new(project.File, 0,
                 $"{project.Name} has no reference pack for {framework}, so that of SDK {sdk.Version} stands in",
-                $"Run `dotnet restore` where the pack can be fetched, or install the SDK for {framework}")
+                $"Add a package source that has the pack, or install the SDK for {framework}")
             { Spoils = !project.HasArguments || !IsCovered(project) };
     }
 
@@ -99,27 +145,7 @@ internal sealed class Faults(Sdk sdk, string root)
 
     private static List<string> MissingPackages(Description project)
     {
-        var wanted = project.All("package").ToList();
-        if (wanted.Count == 0
-            || Read(project.Assets) is not { ValueKind: JsonValueKind.Object } assets
-            || !assets.TryGetProperty("libraries", out var libraries))
-        {
-            return wanted;
-        }
-        return [.. wanted.Except(
-            libraries.EnumerateObject().Select(library => library.Name.Split('/')[0]), StringComparer.OrdinalIgnoreCase)];
-    }
-
-    private static JsonElement? Read(string file)
-    {
-        try
-        {
-            return JsonDocument.Parse(File.ReadAllText(file),
-                new() { CommentHandling = JsonCommentHandling.Skip, AllowTrailingCommas = true }).RootElement;
-        }
-        catch (Exception e) when (e is JsonException or IOException or UnauthorizedAccessException)
-        {
-            return null;
-        }
+        var found = JsonFile.Read(project.Assets).Keys("libraries").Select(library => library.Split('/')[0]);
+        return [.. project.All("package").Except(found, StringComparer.OrdinalIgnoreCase)];
     }
 }

@@ -9,14 +9,14 @@ internal sealed class FileListing(IEnumerable<string> folders)
 
     public bool Contains(string file) => files.Contains(file);
 
+    public IEnumerable<string> Files => files;
+
     public void Forget(string file) => files.Remove(file);
 
     /// <summary>Files that any project may import.</summary>
     public IEnumerable<string> SharedBuildFiles => files.Where(file => IsBuildFile(file) && !IsProject(file));
 
-    public IEnumerable<string> SourcesOf(string project) => SourcesUnder(Path.GetDirectoryName(project)!);
-
-    public IEnumerable<string> SourcesUnder(string folder) => Under(folder).Where(IsSource);
+    public IEnumerable<string> SourcesOf(string project) => Under(Path.GetDirectoryName(project)!).Where(IsSource);
 
     public IEnumerable<string> Under(string folder)
     {
@@ -35,15 +35,27 @@ internal sealed class FileListing(IEnumerable<string> folders)
     /// <summary>Whether a folder of this name holds only tools' files.</summary>
     public static bool IsIgnored(ReadOnlySpan<char> name) => name is "bin" or "obj" or "node_modules" or ['.', ..];
 
-    public static IEnumerable<string> Scan(string folder) => !Directory.Exists(folder) ? [] :
-        new FileSystemEnumerable<string>(
-            folder,
-            (ref FileSystemEntry entry) => entry.IsDirectory ? "" : entry.ToFullPath(),
-            new EnumerationOptions { RecurseSubdirectories = true, AttributesToSkip = 0 })
+    public static IEnumerable<string> Scan(string folder) =>
+        Walk(folder, deep: true).Where(file => IsSource(file) || IsBuildFile(file));
+
+    /// <summary>The files of a folder, and if deep those of the folders in it, except the ones that tools own.</summary>
+    public static IEnumerable<string> Walk(string folder, bool deep)
+    {
+        try
         {
-            ShouldRecursePredicate = (ref FileSystemEntry entry) =>
-                !IsIgnored(entry.FileName) && !entry.Attributes.HasFlag(FileAttributes.ReparsePoint),
-        }.Where(file => IsSource(file) || IsBuildFile(file));
+            var options = new EnumerationOptions { RecurseSubdirectories = deep, AttributesToSkip = 0 };
+            return new FileSystemEnumerable<string>(folder, (ref FileSystemEntry entry) => entry.ToFullPath(), options)
+            {
+                ShouldIncludePredicate = (ref FileSystemEntry entry) => !entry.IsDirectory,
+                ShouldRecursePredicate = (ref FileSystemEntry entry) =>
+                    !IsIgnored(entry.FileName) && !entry.Attributes.HasFlag(FileAttributes.ReparsePoint),
+            };
+        }
+        catch (IOException)
+        {
+            return []; // There is no such folder.
+        }
+    }
 
     private static bool IsProject(string file) =>
         Path.GetExtension(file).ToLowerInvariant() is ".csproj" or ".fsproj" or ".vbproj";

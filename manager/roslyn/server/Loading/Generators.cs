@@ -5,7 +5,7 @@ using Microsoft.CodeAnalysis.Diagnostics;
 
 namespace Flightdeck.Roslyn.Loading;
 
-/// <summary>Loads the assemblies that hold source generators, each version of each with its own dependencies.</summary>
+/// <summary>Loads the assemblies of source generators and analyzers, each version with its own dependencies.</summary>
 internal sealed class Generators(Sdk sdk) : IAnalyzerAssemblyLoader
 {
     // Every project is given these, few use any, and each searches all its sources after every edit.
@@ -39,6 +39,8 @@ internal sealed class Generators(Sdk sdk) : IAnalyzerAssemblyLoader
     public AnalyzerReference Load(string file) =>
         references.GetOrAdd((file, File.GetLastWriteTimeUtc(file)), _ => new AnalyzerFileReference(file, this));
 
+    public bool IsTheSdks(string file) => sdk.Holds(file);
+
     public void AddDependencyLocation(string fullPath) =>
         dependencies[Path.GetFileNameWithoutExtension(fullPath)] = fullPath;
 
@@ -53,12 +55,11 @@ internal sealed class Generators(Sdk sdk) : IAnalyzerAssemblyLoader
 
     private sealed class Context(Generators owner, string folder) : AssemblyLoadContext
     {
-        // A generator that the solution builds is copied, as the next build overwrites it. Mapping the rest keeps
-        // their precompiled code.
-        public Assembly Read(string file) =>
-            file.Contains($"{Path.DirectorySeparatorChar}bin{Path.DirectorySeparatorChar}", StringComparison.Ordinal)
-            ? LoadFromStream(new MemoryStream(File.ReadAllBytes(file)))
-            : LoadFromAssemblyPath(file);
+        // Mapping the SDK's files keeps their precompiled code. The others are copied, as a build or a restore may
+        // replace them.
+        public Assembly Read(string file) => owner.IsTheSdks(file)
+            ? LoadFromAssemblyPath(file)
+            : LoadFromStream(new MemoryStream(File.ReadAllBytes(file)));
 
         protected override Assembly? Load(AssemblyName assemblyName)
         {

@@ -22,8 +22,10 @@ internal static class Guess
     [
         $"project={project}", "nullable=annotations", "define=DEBUG",
         .. Usings.Select(name => $"using=||{name}"),
-        .. listing.SourcesOf(project).Where(Paths.IsCSharp).Select(file => $"compile={file}"),
-        .. ReadableParts(project),
+        .. Paths.IsCSharp(project)
+            ? [$"compile={project}", "outputType=Exe"]
+            : listing.SourcesOf(project).Where(Paths.IsCSharp).Select(file => $"compile={file}")
+                .Concat(ReadableParts(project)),
     ]);
 
     private static List<string> ReadableParts(string project)

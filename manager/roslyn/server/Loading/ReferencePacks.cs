@@ -9,6 +9,9 @@ internal sealed class ReferencePacks(Sdk sdk)
 
     private readonly ConcurrentDictionary<(string, DateTime), PortableExecutableReference> loaded = new();
 
+    /// <summary>Whether an assembly comes neither with the SDK nor with a package.</summary>
+    public bool IsLocal(string file) => !sdk.Holds(file) && Packages.Of(file) is null;
+
     public MetadataReference Load(string file, MetadataReferenceProperties properties = default) =>
         loaded.GetOrAdd((file, File.GetLastWriteTimeUtc(file)), _ =>
         {

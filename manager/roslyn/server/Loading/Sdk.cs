@@ -18,49 +18,31 @@ internal sealed class Sdk(string folder)
     public string? RoslynAssembly(string name) =>
         roslyn.Select(folder => Path.Combine(folder, name + ".dll")).FirstOrDefault(File.Exists);
 
-    /// <summary>Runs MSBuild directly, which no global.json can redirect, and gives its errors.</summary>
-    public async Task<string> MSBuild(string workingFolder, TimeSpan limit, params string[] arguments)
-    {
-        string[] quiet = ["-nologo", "-nodeReuse:false", "-noAutoResponse", "-tl:off", "-v:q",
-            "-clp:ErrorsOnly;NoSummary;DisableConsoleColor"];
-        return (await Dotnet(
-            workingFolder, limit, ["exec", Path.Combine(Folder, "MSBuild.dll"), .. quiet, .. arguments])).Output;
-    }
+    public string? NuGetAssembly(string name) =>
+        name.StartsWith("NuGet.", StringComparison.Ordinal) && Path.Combine(Folder, name + ".dll") is var file
+            && File.Exists(file) ? file : null;
 
-    public async Task<(bool Succeeded, string Output)> Dotnet(
-        string workingFolder, TimeSpan limit, params string[] arguments)
+    /// <summary>Whether a file came with the .NET installation.</summary>
+    public bool Holds(string file) => Paths.IsUnder(Path.GetDirectoryName(Packs)!, file);
+
+    /// <summary>Starts the dotnet host, with this SDK's build files.</summary>
+    public Command Start(string workingFolder, params string[] arguments)
     {
         var start = new ProcessStartInfo(Environment.ProcessPath!, arguments)
         {
             WorkingDirectory = workingFolder,
-            RedirectStandardInput = true,
-            RedirectStandardOutput = true,
-            RedirectStandardError = true,
             Environment =
             {
                 ["DOTNET_HOST_PATH"] = Environment.ProcessPath,
                 ["MSBuildExtensionsPath"] = Folder + Path.DirectorySeparatorChar,
                 ["MSBuildSDKsPath"] = Path.Combine(Folder, "Sdks"),
+                ["MSBUILDDISABLENODEREUSE"] = "1",
             },
         };
         // This process's small generations would only slow a build.
         start.Environment.Remove("DOTNET_GCgen0size");
         start.Environment.Remove("DOTNET_GCgen1MaxSize");
-        using var process = Process.Start(start)!;
-        process.StandardInput.Close();
-        using var timeout = new CancellationTokenSource(limit);
-        try
-        {
-            var output = await Task.WhenAll(process.StandardOutput.ReadToEndAsync(), process.StandardError.ReadToEndAsync())
-                .WaitAsync(timeout.Token);
-            await process.WaitForExitAsync(timeout.Token);
-            return (process.ExitCode == 0, string.Concat(output));
-        }
-        catch (OperationCanceledException)
-        {
-            process.Kill(entireProcessTree: true);
-            return (false, $"MSBUILD : error : it did not finish in {limit.TotalMinutes} minutes");
-        }
+        return new(start);
     }
 
     /// <summary>

@@ -5,31 +5,34 @@ namespace Flightdeck.Roslyn.Loading;
 /// </summary>
 internal sealed class SolutionBuilder(ReferencePacks packs, Generators generators, Func<string, SourceText?> read)
 {
-    private readonly Dictionary<string, (ProjectId Id, string Setup)> built = new(Paths.Comparer);
+    private readonly Dictionary<ProjectKey, (ProjectId Id, string Setup)> built = [];
     private readonly Dictionary<ProjectId, List<string>> idle = [];
+
+    /// <summary>The plan of each project of the last solution.</summary>
+    public IReadOnlyDictionary<ProjectId, ProjectPlan> Plans { get; private set; } =
+        new Dictionary<ProjectId, ProjectPlan>();
 
     public Solution Apply(Solution solution, SolutionPlan plan)
     {
-        var plans = plan.CSharp.ToDictionary(project =>
-            project.Description.File, project => (Plan: project, project.Setup), Paths.Comparer);
-        foreach (var (file, (id, _)) in built.Where(old =>
-            !plans.TryGetValue(old.Key, out var now) || now.Setup != old.Value.Setup).ToList())
+        var setups = plan.CSharp.ToDictionary(project => project.Description.Key, project => project.Setup);
+        foreach (var (key, (id, _)) in built.Where(old => setups.GetValueOrDefault(old.Key) != old.Value.Setup).ToList())
         {
             solution = solution.RemoveProject(id);
-            built.Remove(file);
+            built.Remove(key);
             idle.Remove(id);
         }
-        var added = plans.Where(pair => !built.ContainsKey(pair.Key))
+        var added = plan.CSharp.Where(project => !built.ContainsKey(project.Description.Key))
             .AsParallel()
             .AsOrdered()
-            .Select(pair => Info(pair.Value.Plan))
+            .Select(project => (project, Info(project)))
             .ToList();
-        foreach (var info in added)
+        foreach (var (project, info) in added)
         {
             solution = solution.AddProject(info);
-            built[info.FilePath!] = (info.Id, plans[info.FilePath!].Setup);
-            idle[info.Id] = [.. plans[info.FilePath!].Plan.Generators.Distinct()];
+            built[project.Description.Key] = (info.Id, setups[project.Description.Key]);
+            idle[info.Id] = [.. project.Generators.Distinct()];
         }
+        Plans = plan.CSharp.ToDictionary(project => built[project.Description.Key].Id);
         solution = plan.CSharp.Aggregate(solution, (result, project) => Link(MatchSources(result, project), project));
         return WakeGenerators(solution, solution.Projects.SelectMany(project => project.Documents));
     }
@@ -74,7 +77,7 @@ internal sealed class SolutionBuilder(ReferencePacks packs, Generators generator
                     ? parsing.WithDocumentationMode(DocumentationMode.Parse)
                     : parsing,
                 documents: documents,
-                metadataReferences: plan.Assemblies.DistinctBy(reference => reference.Reference)
+                metadataReferences: plan.Assemblies.Distinct()
                     .Select(reference => packs.Load(reference.Reference, reference.Properties))
                     .ToList(),
                 additionalDocuments: Documents(id, plan.AdditionalFiles))
@@ -86,7 +89,7 @@ internal sealed class SolutionBuilder(ReferencePacks packs, Generators generator
 
     private Solution MatchSources(Solution solution, ProjectPlan plan)
     {
-        var project = solution.GetProject(built[plan.Description.File].Id)!;
+        var project = solution.GetProject(built[plan.Description.Key].Id)!;
         var wanted = plan.Sources.ToHashSet(Paths.Comparer);
         var gone = project.Documents.Where(document => document.FilePath is { } file && !wanted.Remove(file)).ToList();
         return solution.RemoveDocuments([.. gone.Select(document => document.Id)])
@@ -95,11 +98,17 @@ internal sealed class SolutionBuilder(ReferencePacks packs, Generators generator
 
     private Solution Link(Solution solution, ProjectPlan plan)
     {
-        var id = built[plan.Description.File].Id;
+        var id = built[plan.Description.Key].Id;
         var graph = solution.GetProjectDependencyGraph();
         var dependents = graph.GetProjectsThatTransitivelyDependOnThisProject(id); // a cycle is cut where it closes
-        var wanted = plan.Referenced.Where(project => project.IsCSharp).Select(project => built[project.File].Id)
-            .Where(other => !dependents.Contains(other)).Select(other => new ProjectReference(other)).ToList();
+        var wanted = (
+            from link in plan.Links
+            // A framework whose reference pack is missing is not loaded, and the project's main one stands in.
+            let other = built[built.ContainsKey(link.Key) ? link.Key : new(link.Key.File)].Id
+            where other != id && !dependents.Contains(other)
+            select new ProjectReference(other, link.Value.Aliases, link.Value.EmbedInteropTypes))
+            .DistinctBy(reference => reference.ProjectId)
+            .ToList();
         return solution.GetProject(id)!.ProjectReferences.ToHashSet().SetEquals(wanted)
             ? solution
             : solution.WithProjectReferences(id, wanted);

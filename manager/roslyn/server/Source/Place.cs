@@ -7,6 +7,9 @@ internal record Position(string File, int Line, int Column);
 internal sealed record Place(string File, int Line, int Column, int EndLine, int EndColumn)
 {
     public static readonly Place Nowhere = new("", 0, 0, 0, 0);
+
+    /// <summary>The start of a line of a file, or of its first line if the line is not known.</summary>
+    public static Place StartOf(string file, int line) => new(file, Math.Max(line, 1), 1, Math.Max(line, 1), 1);
 }
 
 /// <summary>An answer that carries the fields of a place among its own.</summary>

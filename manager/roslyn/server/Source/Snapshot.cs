@@ -1,4 +1,5 @@
 using Flightdeck.Roslyn.Diagnostics;
+using Flightdeck.Roslyn.Loading;
 using Flightdeck.Roslyn.Protocol;
 
 namespace Flightdeck.Roslyn.Source;
@@ -8,9 +9,12 @@ namespace Flightdeck.Roslyn.Source;
 /// project has.
 /// </summary>
 internal sealed record Snapshot(
-    Solution Solution, string Root, string Cache, Baseline Baseline, Func<string, Document> Stray)
+    Solution Solution, string Root, string Cache, Baseline Baseline,
+    IReadOnlyDictionary<ProjectId, ProjectPlan> Plans, Func<string, Document> Stray)
 {
-    /// <summary>The document of a file. One that several projects share is taken as the first has it.</summary>
+    /// <summary>
+    /// The document of a file. One that several projects share is taken as the first has it, for its main framework.
+    /// </summary>
     public Document DocumentOf(string? file)
     {
         if (string.IsNullOrEmpty(file) || !Paths.IsCSharp(file))
@@ -19,9 +23,20 @@ internal sealed record Snapshot(
                 $"{(string.IsNullOrEmpty(file) ? "that" : Display(Absolute(file)))} is not a C# file");
         }
         var path = Absolute(file);
-        return Solution.GetDocumentIdsWithFilePath(path).Select(Solution.GetDocument).OfType<Document>().FirstOrDefault()
-            ?? Stray(path);
+        var documents = Solution.GetDocumentIdsWithFilePath(path).Select(Solution.GetDocument).OfType<Document>();
+        return documents.OrderBy(document => OtherFrameworkOf(document.Project) != "").FirstOrDefault() ?? Stray(path);
     }
+
+    /// <summary>The projects that compile a file or hand it to their generators, or whose project file it is.</summary>
+    public List<Project> ProjectsOf(string path)
+    {
+        var ids = Solution.GetDocumentIdsWithFilePath(path).Select(id => id.ProjectId).ToHashSet();
+        return [.. Solution.Projects.Where(project => ids.Contains(project.Id)
+            || Paths.Comparer.Equals(project.FilePath, path))];
+    }
+
+    /// <summary>The target framework of a project, if that is not the one which is edited and mapped.</summary>
+    public string OtherFrameworkOf(Project project) => Plans.GetValueOrDefault(project.Id)?.Description.OtherFramework ?? "";
 
     public async Task<Caret> CaretAt(Position position, CancellationToken cancel)
     {

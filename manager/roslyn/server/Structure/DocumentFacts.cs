@@ -32,12 +32,13 @@ internal sealed class DocumentFacts
 
     public static async Task<DocumentFacts> Of(Snapshot snapshot, Document document, CancellationToken cancel)
     {
-        var model = await Binding.Quick(document, cancel);
-        var facts = new DocumentFacts(model.SyntaxTree);
-        if (!IsUsersOwn(snapshot, document))
+        var facts = new DocumentFacts((await document.GetSyntaxTreeAsync(cancel))!);
+        // A project with several frameworks is drawn as it is for its main one.
+        if (!IsUsersOwn(snapshot, document) || snapshot.OtherFrameworkOf(document.Project) != "")
         {
             return facts;
         }
+        var model = await Binding.Quick(document, cancel);
         var keys = new Dictionary<ISymbol, TypeKey?>(SymbolEqualityComparer.Default);
         TypeKey? KeyOf(INamedTypeSymbol type) => keys.TryGetValue(type, out var key) ? key : keys[type] =
             snapshot.DeclarationOf(type) is { } at && snapshot.Solution.GetDocument(at.SourceTree) is { } home
