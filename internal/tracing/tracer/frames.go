@@ -16,9 +16,9 @@ var frameHiders = map[string]func(stack []dap.Frame, names []string){
 	launchjson.Go: hideGoFrames, launchjson.Java: hideJavaFrames, launchjson.PHP: hidePHPFrames,
 }
 
-// Veil gives the dap.Config.Veil that shows a traced service's stacks as they would be
-// without the tracer, or nil for a configuration that Inject has not traced.
-func Veil(c launchjson.Config) func([]dap.Frame) []string {
+// FrameFilter gives the filter for a dap.Config that shows a traced service's stacks as they would be without the
+// tracer. It gives nil for a configuration that Inject has not traced.
+func FrameFilter(c launchjson.Config) func([]dap.Frame) []string {
 	if c.Env()[tokenVariable] == "" {
 		return nil
 	}

@@ -45,10 +45,10 @@ func TestStacksLookAsTheyWouldUntraced(t *testing.T) {
 			frames = append(frames, frame)
 		}
 		config := launchjson.Config{"type": stack.kind}
-		if tracer.Veil(config) != nil {
-			t.Fatal("an untraced service has a veil")
+		if tracer.FrameFilter(config) != nil {
+			t.Fatal("an untraced service has a frame filter")
 		}
 		config.SetEnv("FLIGHTDECK_HOPS_TOKEN", "token")
-		same(t, stack.traced, stack.want, strings.Join(slices.DeleteFunc(tracer.Veil(config)(frames), func(name string) bool { return name == "" }), " "))
+		same(t, stack.traced, stack.want, strings.Join(slices.DeleteFunc(tracer.FrameFilter(config)(frames), func(name string) bool { return name == "" }), " "))
 	}
 }
