@@ -8,7 +8,8 @@ import "strings"
 func SplitArgs(line string) []string {
 	args := []string{}
 	for {
-		if line = strings.TrimLeft(line, " \t"); line == "" {
+		line = strings.TrimLeft(line, " \t")
+		if line == "" {
 			return args
 		}
 		var arg string

@@ -44,7 +44,8 @@ func offerOf(solution *workspace.Solution, project workspace.Project, file strin
 		d.launchSettings, err = parseLaunchSettings(file, text, owner{d.relative, project.Runnable})
 	}
 	d.absent = errors.Is(err, fs.ErrNotExist)
-	if d.broken = err != nil && !d.absent; d.broken {
+	d.broken = err != nil && !d.absent
+	if d.broken {
 		d.problems = append(d.problems, *store.AsProblem(file, err))
 	}
 	// A project with broken launchSettings gets no default profile, because that would run it without its settings.

@@ -181,7 +181,8 @@ func FromLaunchSettings(file, project, name string) (Profile, error) {
 		return Profile{}, err
 	}
 	read, err := parseLaunchSettings(file, text, owner{filepath.ToSlash(project), true})
-	if name = cmp.Or(name, read.first); err != nil || name == "" {
+	name = cmp.Or(name, read.first)
+	if err != nil || name == "" {
 		return Profile{}, err
 	}
 	catalog := Catalog{Profiles: read.profiles, Skipped: read.skipped}

@@ -93,7 +93,8 @@ func (c Catalog) Request(profile Profile) (dotnet.Request, error) {
 func (c Catalog) Plan(sdk dotnet.SDK, profile Profile, target dotnet.Target, args []string) (*Plan, error) {
 	values := expansion{"solutiondir": c.dir + string(filepath.Separator)}
 	for name, value := range target.Properties {
-		if name = strings.ToLower(name); value != "*Undefined*" {
+		name = strings.ToLower(name)
+		if value != "*Undefined*" {
 			values[name] = cmp.Or(value, values[name])
 		}
 	}

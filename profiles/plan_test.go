@@ -124,7 +124,8 @@ func TestThePageToOpen(t *testing.T) {
 	defer giveUp()
 	silent, looks := s.plan(fmt.Sprintf("launch_browser = true\napplication_urls = 'http://localhost:%d'", rig.FreePort(t))), 0
 	if got := silent.AwaitPage(ctx, func() string {
-		if looks++; looks == 2 {
+		looks++
+		if looks == 2 {
 			giveUp()
 		}
 		return ""

@@ -53,7 +53,8 @@ type URLs string
 func (u URLs) List() []string {
 	list := []string{}
 	for url := range strings.SplitSeq(string(u), ";") {
-		if url = strings.TrimSpace(url); url != "" {
+		url = strings.TrimSpace(url)
+		if url != "" {
 			list = append(list, url)
 		}
 	}

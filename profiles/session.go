@@ -45,7 +45,8 @@ func (s Store) edit(change func(*session) error) error {
 		if err != nil {
 			return nil, store.AsProblem(s.path(), err)
 		}
-		if edit, err = s.begin(old != nil, content, past); err == nil {
+		edit, err = s.begin(old != nil, content, past)
+		if err == nil {
 			err = change(edit)
 		}
 		if err != nil {

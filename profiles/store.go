@@ -55,7 +55,8 @@ func (s Store) Load(previous Catalog) Catalog {
 		text, err = store.ReadText(s.path())
 	}
 	var stored *file
-	if c.Stored = !errors.Is(err, fs.ErrNotExist); err == nil {
+	c.Stored = !errors.Is(err, fs.ErrNotExist)
+	if err == nil {
 		stored, err = parseFile(s.path(), string(text))
 	}
 	switch {
@@ -193,7 +194,8 @@ func (s Store) startup() (Profile, error) {
 func (s Store) migrate(c *Catalog) bool {
 	profile, err := s.startup()
 	if profile.ID != "" {
-		if err = s.edit(func(*session) error { return nil }); err == nil {
+		err = s.edit(func(*session) error { return nil })
+		if err == nil {
 			return true
 		}
 		c.Active, c.Profiles = profile.ID, []Profile{profile} // it works from memory in a read-only folder

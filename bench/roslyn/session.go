@@ -68,7 +68,8 @@ func (s *session) drawn(ctx context.Context, wanted func(flowmap.View) bool) {
 		return
 	}
 	view, err := s.Flow.Wait(ctx, func(view flowmap.View) bool { return wanted(view) || view.Problem != "" })
-	if s.fail(err); view.Problem != "" {
+	s.fail(err)
+	if view.Problem != "" {
 		s.fail(errors.New(view.Problem))
 	}
 	drawing := layout.Flow(view.Map, s.font, layout.Marks{})
@@ -106,7 +107,8 @@ func (s *session) addType(ctx context.Context, file string, n int) {
 	s.fail(err)
 	end, before := document.Text.Position(document.Text.Len()), s.EFB.Get().Revision
 	s.fail(s.Documents.ApplyEdit(documents.Edit{File: file, Line: end.Line, Column: end.Column, Text: fmt.Sprintf("\nclass Added%d { }\n", n)}))
-	if s.fail(s.EFB.Refresh(ctx)); s.EFB.Get().Revision == before {
+	s.fail(s.EFB.Refresh(ctx))
+	if s.EFB.Get().Revision == before {
 		s.fail(fmt.Errorf("a new type in %s did not reach the EFB", file))
 	}
 }

@@ -282,7 +282,8 @@ func (p *oracle) check(s *session, frame dap.StackFrame, q question) string {
 	if gotKind == "char" {
 		got, _, _ = strings.Cut(got, " ")
 	}
-	if kind = cmp.Or(keywords[kind], kind); got != want || gotKind != kind {
+	kind = cmp.Or(keywords[kind], kind)
+	if got != want || gotKind != kind {
 		return fmt.Sprintf("got %s of type %s, want %s of type %s", got, answer.Type, want, kind)
 	}
 	return ""

@@ -63,11 +63,13 @@ func itemsOf(ctx context.Context, s *dap.Session, parent dap.Variable) (itemRun,
 	var children []dap.Variable
 	var err error
 	if parent.Indexed == 0 {
-		if children, err = s.Variables(ctx, parent.Reference, dap.Page{Count: analysisPage + 1}); err != nil {
+		children, err = s.Variables(ctx, parent.Reference, dap.Page{Count: analysisPage + 1})
+		if err != nil {
 			return itemRun{}, err
 		}
 		// Opening a collection may be what shows its size.
-		if parent, err = s.Parent(parent.Reference); err != nil {
+		parent, err = s.Parent(parent.Reference)
+		if err != nil {
 			return itemRun{}, err
 		}
 	}
@@ -77,7 +79,8 @@ func itemsOf(ctx context.Context, s *dap.Session, parent dap.Variable) (itemRun,
 		return itemRun{parent.Reference, dap.Items, parent.Indexed, isCut}, err
 	}
 	if len(children) > analysisPage && parent.Named == 0 {
-		if children, err = s.Variables(ctx, parent.Reference, dap.Page{}); err != nil {
+		children, err = s.Variables(ctx, parent.Reference, dap.Page{})
+		if err != nil {
 			return itemRun{}, err
 		}
 	}

@@ -74,7 +74,8 @@ func (s SDK) chooseFramework(request Request, values map[string]string) (Target,
 func (b Builder) evaluate(ctx context.Context, request Request, settled Target) (Target, error) {
 	values, err := b.properties(ctx, request, settled.Framework, true)
 	if err == nil && settled.Framework == "" {
-		if settled, err = b.SDK.chooseFramework(request, values); err == nil && settled.Framework != values["targetframework"] {
+		settled, err = b.SDK.chooseFramework(request, values)
+		if err == nil && settled.Framework != values["targetframework"] {
 			return b.evaluate(ctx, request, settled)
 		}
 	}

@@ -53,7 +53,8 @@ func gather(from *os.File, to io.Writer) {
 		if err != nil {
 			return
 		}
-		if _, _ = to.Write(buffer[:size]); size < pipeBytes/2 {
+		_, _ = to.Write(buffer[:size])
+		if size < pipeBytes/2 {
 			time.Sleep(gatherPause)
 		}
 	}

@@ -57,7 +57,8 @@ func start(cmd *exec.Cmd, foreground bool, linger func()) (*Process, error) {
 }
 
 func (p *Process) reap(linger func()) {
-	if p.err = p.cmd.Wait(); errors.Is(p.err, exec.ErrWaitDelay) {
+	p.err = p.cmd.Wait()
+	if errors.Is(p.err, exec.ErrWaitDelay) {
 		p.err = nil
 	}
 	linger()

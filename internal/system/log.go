@@ -39,7 +39,8 @@ type Splitter struct{ rest string }
 func (s *Splitter) Add(piece string) Printed {
 	piece = s.rest + piece
 	end := strings.LastIndexByte(piece, '\n') + 1
-	if s.rest = piece[end:]; len(s.rest) > longestLine {
+	s.rest = piece[end:]
+	if len(s.rest) > longestLine {
 		s.rest = ""
 		return Printed(piece + "\n")
 	}
@@ -113,7 +114,8 @@ func (l *Logs) Count() int {
 func (l *Logs) Clear(service string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if delete(l.rings, service); service == "" {
+	delete(l.rings, service)
+	if service == "" {
 		clear(l.rings)
 	}
 }

@@ -158,7 +158,8 @@ func ParseHeaders(text string) (map[string]string, error) {
 	headers := map[string]string{}
 	for i, line := range strings.Split(text, "\n") {
 		name, value, found := strings.Cut(strings.TrimSpace(line), ":")
-		if name = strings.TrimSpace(name); found && name != "" && !strings.ContainsAny(name, " \t\"{") {
+		name = strings.TrimSpace(name)
+		if found && name != "" && !strings.ContainsAny(name, " \t\"{") {
 			headers[name] = strings.TrimSpace(value)
 		} else if strings.TrimSpace(line) != "" {
 			return nil, problemf("invalid_argument", "line %d of the headers is not of the form Name: value", i+1)

@@ -32,13 +32,15 @@ type Change struct {
 // Apply gives the changed settings.
 func (c Change) Apply(s Settings) (_ Settings, err error) {
 	if c.Host != nil {
-		if s.Host, err = ParseHost(*c.Host); err != nil {
+		s.Host, err = ParseHost(*c.Host)
+		if err != nil {
 			return s, err
 		}
 		s.NoPort = s.NoPort && s.Host == ""
 	}
 	if c.NoPort != nil {
-		if s.NoPort = *c.NoPort; s.NoPort && c.Host != nil && s.Host != "" {
+		s.NoPort = *c.NoPort
+		if s.NoPort && c.Host != nil && s.Host != "" {
 			return s, problemf("invalid_argument", "a service has a host or no port, not both")
 		}
 	}
@@ -49,7 +51,8 @@ func (c Change) Apply(s Settings) (_ Settings, err error) {
 		}
 	}
 	if c.Kind != nil {
-		if s.Kind = *c.Kind; s.Kind != "" && !slices.Contains(Kinds, s.Kind) {
+		s.Kind = *c.Kind
+		if s.Kind != "" && !slices.Contains(Kinds, s.Kind) {
 			return s, problemf("invalid_argument", "there is no kind %q: choose one of %s", s.Kind, strings.Join(Kinds, ", "))
 		}
 	}

@@ -37,7 +37,8 @@ func BenchmarkCollector(b *testing.B) {
 			if status, answer := post(b, c, format.path, bytes.NewReader(body), TokenHeader, token, "Content-Type", format.media); status != http.StatusOK {
 				b.Fatal(status, answer)
 			}
-			if busy += time.Since(began); taken/format.hops%(200*batch) == 0 {
+			busy += time.Since(began)
+			if taken/format.hops%(200*batch) == 0 {
 				var memory runtime.MemStats
 				runtime.GC()
 				runtime.ReadMemStats(&memory)

@@ -261,7 +261,8 @@ func TestEveryCallShowsOnceWhateverItsParents(t *testing.T) {
 		for n := 1; n <= 8; n++ {
 			kind := rapid.SampledFrom([]Kind{Client, Server, Link}).Draw(r, "kind")
 			span := side(kind, "s", n, rapid.IntRange(0, 9).Draw(r, "parent"), "http://localhost:1/")
-			if span.Foreign = kind == Link; kind == Client {
+			span.Foreign = kind == Link
+			if kind == Client {
 				clients++
 			}
 			store.Add(span)
@@ -290,7 +291,8 @@ func TestAFloodIsBoundedAndSparesWhatWasSentByHand(t *testing.T) {
 	for n := range maxSpans + 5 {
 		store.Add(&Span{Kind: Client, Service: "loop", Trace: strings.Repeat("f", 32), ID: id(n + 1)})
 	}
-	if expect(t, &store, nil, "0 runner>localhost:1 GET /mine 200"); store.size > maxStored || len(store.order) != len(store.traces) || store.Dropped()["loop"] != 5 {
+	expect(t, &store, nil, "0 runner>localhost:1 GET /mine 200")
+	if store.size > maxStored || len(store.order) != len(store.traces) || store.Dropped()["loop"] != 5 {
 		t.Errorf("%d bytes in %d requests, and %v dropped", store.size, len(store.traces), store.Dropped())
 	}
 }
@@ -361,7 +363,8 @@ func FuzzExports(f *testing.F) {
 		for _, request := range store.Latest(10, nil) {
 			for _, hop := range request.Hops {
 				calls, _ := hop.Execution()
-				if hop.Request.Text(); len(hop.Request.Body) > MaxBody || len(calls) > 0 && calls[0].Depth != 0 {
+				hop.Request.Text()
+				if len(hop.Request.Body) > MaxBody || len(calls) > 0 && calls[0].Depth != 0 {
 					t.Fatalf("%+v", hop)
 				}
 			}

@@ -100,7 +100,8 @@ func bare(url string) string {
 // above finds the span's nearest ancestor that is a side of a call.
 func (j *joiner) above(span *Span) *Span {
 	for range len(j.byID) { // parents may go round in a circle
-		if span = j.byID[span.Parent]; span == nil || span.Kind != Link {
+		span = j.byID[span.Parent]
+		if span == nil || span.Kind != Link {
 			return span
 		}
 	}
@@ -122,7 +123,8 @@ func (j *joiner) called(span *Span) *Hop {
 		hop.Duration, hop.Response = max(hop.Duration, ending.Duration), hop.Response.or(ending.Response)
 	}
 	hop.Origin, hop.Path = splitURL(span.URL)
-	if hop.To = j.hosts[address(hop.Origin)]; hop.To == "" {
+	hop.To = j.hosts[address(hop.Origin)]
+	if hop.To == "" {
 		scheme, host, _ := strings.Cut(hop.Origin, "://")
 		hop.To, hop.Outside = cmp.Or(strings.TrimSuffix(host, ":"+defaultPorts[scheme]), "outside"), true
 	}

@@ -45,7 +45,8 @@ func jsonAnswer(rejected int, refused *refusal) []byte {
 	type object = map[string]any
 	message := object{}
 	if refused != nil {
-		if message["message"] = refused.text; refused.status == http.StatusBadRequest {
+		message["message"] = refused.text
+		if refused.status == http.StatusBadRequest {
 			message["details"] = []object{{"@type": badRequestType, "fieldViolations": []object{{"description": refused.text}}}}
 		}
 	} else if rejected > 0 {
@@ -58,7 +59,8 @@ func jsonAnswer(rejected int, refused *refusal) []byte {
 func protobufAnswer(rejected int, refused *refusal) (message []byte) {
 	if refused != nil {
 		const text, details, anyType, anyValue, violations, description = 2, 3, 1, 2, 1, 2
-		if message = fieldOf(text, refused.text); refused.status == http.StatusBadRequest {
+		message = fieldOf(text, refused.text)
+		if refused.status == http.StatusBadRequest {
 			detail := append(fieldOf(anyType, badRequestType), fieldOf(anyValue, fieldOf(violations, fieldOf(description, refused.text)))...)
 			message = append(message, fieldOf(details, detail)...)
 		}

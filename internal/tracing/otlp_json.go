@@ -158,7 +158,8 @@ func (a *jsonAttribute) UnmarshalJSON(data []byte) error {
 		if value != "" {
 			value += ", "
 		}
-		if value += item.StringValue + string(item.IntValue); len(value) > maxAttribute {
+		value += item.StringValue + string(item.IntValue)
+		if len(value) > maxAttribute {
 			break
 		}
 	}

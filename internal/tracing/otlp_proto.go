@@ -22,7 +22,8 @@ func eachField(message []byte, visit func(field) error) error {
 			return protowire.ParseError(n)
 		}
 		f := field{tag: tag}
-		switch message = message[n:]; kind {
+		message = message[n:]
+		switch kind {
 		case protowire.VarintType:
 			f.number, n = protowire.ConsumeVarint(message)
 		case protowire.Fixed64Type:

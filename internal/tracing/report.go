@@ -64,7 +64,8 @@ func decodeReported(data []byte) (*Span, []byte, error) {
 	var numbers [reportNumbers + reportTexts]int64
 	for i, word := range words[reportIDs:] {
 		var err error
-		if numbers[i], err = strconv.ParseInt(word, 10, 64); err != nil || numbers[i] < 0 {
+		numbers[i], err = strconv.ParseInt(word, 10, 64)
+		if err != nil || numbers[i] < 0 {
 			return nil, nil, fmt.Errorf("%q is not a count", word)
 		}
 	}

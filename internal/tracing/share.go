@@ -18,7 +18,8 @@ type shared struct {
 func (s *Store) Share(since int) (spans []byte, next int) {
 	s.mu.Lock()
 	var batch shared
-	if next = s.added; since >= 0 {
+	next = s.added
+	if since >= 0 {
 		batch.Missed = max(next-maxShared-since, 0)
 		for n := since + batch.Missed; n < next; n++ {
 			batch.Spans = append(batch.Spans, s.recent[n%maxShared])
@@ -41,7 +42,8 @@ func (s *Store) Receive(window string, encoded []byte, names map[string]string) 
 	}
 	var wanted []*Span
 	for _, span := range batch.Spans {
-		if span.Service = names[span.Service]; span.Service != "" {
+		span.Service = names[span.Service]
+		if span.Service != "" {
 			wanted = append(wanted, span)
 		}
 	}

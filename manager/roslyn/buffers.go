@@ -41,7 +41,8 @@ func (s *server) sync(ctx context.Context, buffers func() []Buffer) error {
 	var changes []bufferChange
 	for _, b := range buffers() {
 		last := s.sent[b.File]
-		if open[b.File] = last; last.revision != b.Revision {
+		open[b.File] = last
+		if last.revision != b.Revision {
 			open[b.File] = sentBuffer{b.Revision, b.Text()}
 			changes = append(changes, changeOf(b.File, last.text, open[b.File].text))
 		}

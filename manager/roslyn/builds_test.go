@@ -52,7 +52,8 @@ func TestOwnGeneratorsAreBuiltUnasked(t *testing.T) {
 	t.Parallel()
 	w := open(t, unpack(t, t.TempDir(), "generators.txtar"), roslyn.Options{})
 	same(t, w.errors(""))
-	if w.await(roslyn.Ready); !w.said("Building Gen") {
+	w.await(roslyn.Ready)
+	if !w.said("Building Gen") {
 		t.Error("the progress did not tell of the build")
 	}
 

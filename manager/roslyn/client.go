@@ -134,7 +134,8 @@ func ask[T any](ctx context.Context, c *Client, tool string, arguments any) (T, 
 		if err != nil {
 			return answer, err
 		}
-		if err = s.sync(ctx, c.options.Buffers); err == nil {
+		err = s.sync(ctx, c.options.Buffers)
+		if err == nil {
 			err = s.call(ctx, tool, arguments, &answer)
 		}
 		if lost != nil || !errors.Is(err, errLost) {

@@ -28,7 +28,8 @@ func TestSolutionWithPackages(t *testing.T) {
 	s := packaged.New(t)
 	w := openPackaged(t, s)
 	same(t, w.errors("")) // The suppressor takes back the warning in Ledger.cs.
-	if w.await(roslyn.Ready); !w.said("Restoring 3 projects") {
+	w.await(roslyn.Ready)
+	if !w.said("Restoring 3 projects") {
 		t.Error("the progress did not tell of the restore")
 	}
 	calls := each(w.flow(w.at(prices, "var each"), roslyn.Limits{}).Nodes, func(n graph.Node) string { return n.Symbol })

@@ -27,7 +27,8 @@ func TestMalformedRequestsAreAnsweredUnderTheirIDs(t *testing.T) {
 		{`"id":3,"method":"ping"`, `"id":3,"result"`},
 	} {
 		_, err := fmt.Fprintf(stdin, `{"jsonrpc":"2.0",%s}`+"\n", c[0])
-		if rig.Must(t, err); c[1] == "" {
+		rig.Must(t, err)
+		if c[1] == "" {
 			continue
 		}
 		if answer, _ := answers.ReadString('\n'); !strings.Contains(answer, c[1]) {

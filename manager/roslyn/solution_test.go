@@ -122,7 +122,8 @@ func TestShapeChangesOnlyWithTheStructure(t *testing.T) {
 	if shape() == first {
 		t.Error("a new type left the shape as it was")
 	}
-	if solution(t); shape() != first {
+	solution(t)
+	if shape() != first {
 		t.Error("closing the buffers did not bring the shape back")
 	}
 }

@@ -55,7 +55,8 @@ func (c *Client) keepServing(ctx context.Context, restarting bool) error {
 		if time.Since(began) > steadyAfter {
 			losses = 0
 		}
-		if losses++; losses == maxLosses || ctx.Err() != nil {
+		losses++
+		if losses == maxLosses || ctx.Err() != nil {
 			return fmt.Errorf("the Roslyn server keeps stopping (%w): run flightdeck doctor, then Restart Analysis", err)
 		}
 		restarting = true

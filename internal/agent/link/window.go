@@ -75,7 +75,8 @@ func succeed(ctx context.Context, at address, document string) (locks []*flock.F
 			continue
 		}
 		if c, answer, err := at.dial(greeting{Role: role, Show: document}); err == nil {
-			if _ = c.Close(); answer.GUI {
+			_ = c.Close()
+			if answer.GUI {
 				_ = window.Unlock()
 				return nil, nil, ErrAlreadyOpen
 			}

@@ -184,7 +184,8 @@ func (s *Layer) terminateDebug(ctx context.Context, call debugCall, _ debug.Addr
 	if err != nil {
 		return host.Result{}, err
 	}
-	if err = client.Terminate(ctx); host.Code(err) == dap.CodeUnsupported {
+	err = client.Terminate(ctx)
+	if host.Code(err) == dap.CodeUnsupported {
 		call.Stop()
 		return host.Result{Message: "This adapter cannot ask a program to end, so the session was stopped.", Data: object{"state": dap.Idle}}, nil
 	} else if err != nil && host.Code(err) != dap.CodeAdapterGone {

@@ -58,10 +58,11 @@ func (o *Operator) Annotate(ctx context.Context, s *debug.Session, maxWidth, dep
 		return nil, err
 	}
 	var picture *uiauto.Screenshot
-	if err = o.whileRunning(ctx, run, func(ctx context.Context) (err error) {
+	err = o.whileRunning(ctx, run, func(ctx context.Context) (err error) {
 		picture, err = program.Annotated(ctx, maxWidth, depth, interactiveOnly)
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return nil, err
 	}
 	o.mu.Lock()

@@ -146,7 +146,8 @@ func (s *Session) Input(ctx context.Context, text string) error {
 	if err != nil {
 		return err
 	}
-	if err = client.Call(ctx, "flightdeck/input", map[string]string{"text": text}, nil); host.Code(err) == dap.CodeRefused {
+	err = client.Call(ctx, "flightdeck/input", map[string]string{"text": text}, nil)
+	if host.Code(err) == dap.CodeRefused {
 		return host.Fail(dap.CodeUnsupported, "the program takes no input here; only one launched under Flightdeck's own debugger does (%w)", err)
 	}
 	return err

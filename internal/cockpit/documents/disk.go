@@ -16,14 +16,14 @@ import (
 	"flightdeck/internal/text/editorconfig"
 )
 
-// neverSaved is a State that no text has, for a buffer that differs from its file whatever is undone.
+// neverSaved is a State that no text has. It marks a buffer that differs from its file however much is undone.
 const neverSaved = -1
 
 func diskAlert(file string) string { return "document:" + file }
 
-// Save writes a file's unsaved changes. On any failure both the buffer and the
-// old file stay, and the alert line says why. Its codes are save_conflict, when
-// the file has changed on disk too, and save_failed.
+// Save writes a file's unsaved changes. After any failure, both the buffer and the old file stay as they were, and the
+// alert line says why. The code of the error is save_conflict if the file has changed on disk too, and otherwise
+// save_failed.
 func (d *Documents) Save(file string) error {
 	if _, err := d.Load(file); err != nil {
 		return err
@@ -56,7 +56,7 @@ func (d *Documents) Revert(file string) error {
 // Overwrite saves a buffer even though its file has changed on disk.
 func (d *Documents) Overwrite(file string) error { return d.withFile(file, d.write) }
 
-// withFile runs work on an open file under the lock, and then announces what work has saved.
+// withFile runs work on an open file while it holds the lock. It then announces the files that work has saved.
 func (d *Documents) withFile(file string, work func(*openFile) error) error {
 	var written []string
 	defer func() {
@@ -91,7 +91,9 @@ func (d *Documents) write(f *openFile) error {
 		return err
 	}
 	document, _ := d.Lookup(f.path)
-	if base := f.buffer.Current(); f.buffer.Apply(base, text.Transaction{Edits: document.Style.Tidy(f.saved, base.Text)}) == nil {
+	base := f.buffer.Current()
+	tidied := f.buffer.Apply(base, text.Transaction{Edits: document.Style.Tidy(f.saved, base.Text)})
+	if tidied == nil {
 		return d.write(f) // a keystroke came first
 	}
 	now := f.buffer.Seal()
@@ -125,13 +127,14 @@ func (d *Documents) saveFailed(f *openFile, cause error) error {
 		alert.Line, cause = lacking.Line, fmt.Errorf("line %d: %w", lacking.Line, cause)
 		choice = host.Choice{Label: "Save as UTF-8", Run: func() error { return d.SaveAsUTF8(file) }}
 	}
-	err := host.Fail("save_failed", "%s is not saved: %s. Your changes are still in the editor", d.host.Rel(file), store.AsProblem(file, cause).Message)
+	err := host.Fail("save_failed", "%s is not saved: %s. Your changes are still in the editor", d.host.Rel(file),
+		store.AsProblem(file, cause).Message)
 	alert.Text, alert.Choices = err.Error(), []host.Choice{choice}
 	d.host.Alerts.Raise(alert)
 	return err
 }
 
-// SaveCopy writes a buffer to a new file, as when its own cannot be written.
+// SaveCopy writes a buffer to a new file, which helps when the buffer's own file cannot be written.
 func (d *Documents) SaveCopy(file, to string) error {
 	document, err := d.Read(file)
 	if err != nil {
@@ -157,8 +160,8 @@ func (d *Documents) watch(f *openFile) {
 	f.unwatch = d.host.Watcher.File(file, func() { _ = d.withFile(file, d.compare) })
 }
 
-// compare looks for an outside change. It reloads a clean buffer; about a
-// changed one it asks, and returns the conflict.
+// compare checks whether another program has changed the file. If so, it reloads a buffer that has no unsaved changes.
+// For any other buffer, it asks the person which text to keep, and returns the conflict.
 func (d *Documents) compare(f *openFile) error {
 	disk, err := d.readDisk(f.path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -174,15 +177,20 @@ func (d *Documents) compare(f *openFile) error {
 		return nil
 	}
 	base := f.buffer.Current()
-	if err == nil && (base.State == document.savedState || base.Text.String() == disk.Text) && d.reload(f, base, disk) {
-		return nil
+	if err == nil && (base.State == document.savedState || base.Text.String() == disk.Text) {
+		reloaded := d.reload(f, base, disk)
+		if reloaded {
+			return nil
+		}
 	}
 	file := f.path
-	conflict := host.Fail("save_conflict", "%s has changed on disk, and differs from the editor's text; choose which to keep", d.host.Rel(file))
-	d.host.Alerts.Raise(host.Alert{Key: diskAlert(file), Level: host.LevelCaution, Text: conflict.Error(), File: file, Choices: []host.Choice{
-		{Label: "Keep mine", Run: func() error { return d.Overwrite(file) }},
-		{Label: "Take the disk's", Run: func() error { return d.Revert(file) }},
-	}})
+	conflict := host.Fail("save_conflict",
+		"%s has changed on disk, and differs from the editor's text; choose which to keep", d.host.Rel(file))
+	d.host.Alerts.Raise(host.Alert{Key: diskAlert(file), Level: host.LevelCaution, Text: conflict.Error(), File: file,
+		Choices: []host.Choice{
+			{Label: "Keep mine", Run: func() error { return d.Overwrite(file) }},
+			{Label: "Take the disk's", Run: func() error { return d.Revert(file) }},
+		}})
 	return conflict
 }
 
@@ -193,7 +201,7 @@ func (d *Documents) deletedChoices(file string) []host.Choice {
 	}
 }
 
-// reload reports false if a keystroke has overtaken base.
+// reload replaces the buffer's text with the file's. It reports false if a keystroke has changed the buffer since base.
 func (d *Documents) reload(f *openFile, base *text.Revision, disk text.File) bool {
 	now := f.buffer.Apply(base, text.Transaction{Edits: text.Diff(base.Text, disk.Text)})
 	if now == nil {
@@ -232,8 +240,8 @@ func (d *Documents) Moved(from, to string) {
 	})
 }
 
-// Deleted closes what was open of a file or folder that Flightdeck has just
-// deleted. A buffer with unsaved changes stays.
+// Deleted closes the open files at or under a path that Flightdeck has just deleted. A buffer with unsaved changes
+// stays open.
 func (d *Documents) Deleted(path string) {
 	d.under(d.host.Abs(path), func(f *openFile) {
 		if document, _ := d.Lookup(f.path); !document.Dirty {

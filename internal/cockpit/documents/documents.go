@@ -23,7 +23,7 @@ type Document struct {
 	// Version grows with each change, and is never used twice, even for a file
 	// that is opened again. It is 0 for a file that is not open.
 	Version  int
-	Dirty    bool // it differs from what was last read or saved
+	Dirty    bool // the text differs from what was last read or saved
 	Encoding text.Encoding
 	Style    editorconfig.Style
 	// Generated marks a file that is not for editing: one of a package, a library's source, or the listing of a type.
@@ -39,7 +39,7 @@ type Document struct {
 type Change struct {
 	text.Change
 	File string
-	// Typed marks a keystroke or an ApplyEdit, as against a reload or a refactoring.
+	// Typed marks a keystroke or an ApplyEdit, as opposed to a reload or a refactoring.
 	Typed bool
 }
 
@@ -58,10 +58,10 @@ type Documents struct {
 	Changed *host.Event[Change]
 	// Saved names a file that has been written. It is emitted with no lock held, before the save returns.
 	Saved *host.Event[string]
-	// Closed names a file whose text is the one on disk again.
+	// Closed names a file that has been closed, so that its text is the one on disk again.
 	Closed  *host.Event[string]
 	Renamed *host.Event[Rename]
-	// Restored is the last run's layout, once its files and unsaved work are back.
+	// Restored is the layout of the last run. It is set once that run's files and unsaved work have been restored.
 	Restored *host.Topic[*Layout]
 	// Commits counts the moves of git's HEAD.
 	Commits *host.Topic[int]
@@ -157,7 +157,7 @@ func (d *Documents) Load(file string) (Document, error) {
 	return document, nil
 }
 
-// readFailure words an error of text.ReadFile.
+// readFailure turns an error of text.ReadFile into an error with a code, for the person or an agent.
 func (d *Documents) readFailure(file string, err error) error {
 	switch {
 	case err == nil:
@@ -195,7 +195,7 @@ func (d *Documents) add(file string, disk text.File) *openFile {
 	return f
 }
 
-// revise publishes a change to f's Document, and returns its path, or "" if it is closed.
+// revise publishes a change to the Document of f. It returns the file's path, or "" if the file is closed.
 func (d *Documents) revise(f *openFile, change func(*Document)) (file string) {
 	d.list.Update(func(old []Document) []Document {
 		documents := slices.Clone(old)

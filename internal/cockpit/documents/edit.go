@@ -15,9 +15,8 @@ type Edit struct {
 	Expected *string
 }
 
-// ApplyEdit makes an edit verbatim, as one undoable keystroke, and puts the
-// cursor after it. It opens the file if need be, and does not save. Its codes
-// are stale_edit, invalid_range and read_only_file.
+// ApplyEdit makes an edit verbatim, as one undoable keystroke, and puts the cursor after the new text. It opens the
+// file if necessary, and does not save it. The codes of its errors are stale_edit and invalid_range.
 func (d *Documents) ApplyEdit(edit Edit) error {
 	document, err := d.Load(edit.File)
 	if err != nil {
@@ -58,10 +57,12 @@ func (d *Documents) locate(in text.Snapshot, edit Edit) (text.Edit, error) {
 	name := d.host.Rel(d.host.Abs(edit.File))
 	for _, p := range []text.Position{from, to} {
 		if p.Line < 1 || p.Column < 1 || p.Line > in.Lines()+1 || p.Line > in.Lines() && p.Column > 1 {
-			return text.Edit{}, host.Fail("invalid_range", "%s has no line %d, column %d: it has %d lines, and both count from 1", name, p.Line, p.Column, in.Lines())
+			return text.Edit{}, host.Fail("invalid_range",
+				"%s has no line %d, column %d: it has %d lines, and both count from 1", name, p.Line, p.Column, in.Lines())
 		}
 		if !in.Has(p) && in.Offset(p) < in.LineEnd(p.Line) {
-			return text.Edit{}, host.Fail("invalid_range", "%s:%d: column %d is inside a character; columns count UTF-16 units", name, p.Line, p.Column)
+			return text.Edit{}, host.Fail("invalid_range",
+				"%s:%d: column %d is inside a character; columns count UTF-16 units", name, p.Line, p.Column)
 		}
 	}
 	start, end := in.Offset(from), in.Offset(to)
@@ -69,7 +70,8 @@ func (d *Documents) locate(in text.Snapshot, edit Edit) (text.Edit, error) {
 		return text.Edit{}, host.Fail("invalid_range", "%s:%d: the range ends before it starts", name, from.Line)
 	}
 	if found := in.Slice(start, end); edit.Expected != nil && found != *edit.Expected {
-		return text.Edit{}, host.Fail("stale_edit", "%s:%d: the range holds %.200q, not the expected text; read the file again", name, from.Line, found)
+		return text.Edit{}, host.Fail("stale_edit",
+			"%s:%d: the range holds %.200q, not the expected text; read the file again", name, from.Line, found)
 	}
 	return text.Edit{Start: start, End: end, Text: edit.Text}, nil
 }

@@ -194,7 +194,8 @@ func (s *Services) runCanvas(ctx context.Context, call host.Call, in CanvasArgum
 	list := s.Current(ctx)
 	c, err := list.FindCanvas(cmp.Or(in.Canvas, list.Canvas))
 	seconds, invalid := host.Bounded("wait_seconds", in.WaitSeconds, canvasSeconds, 0, longestServiceWait)
-	if err = cmp.Or(err, invalid); err != nil {
+	err = cmp.Or(err, invalid)
+	if err != nil {
 		return host.Result{}, err
 	}
 	run := func(ctx context.Context) error { return s.Run(ctx, c, s.OptionsFor(call, in.Inputs)) }

@@ -43,7 +43,8 @@ func SDK(ctx context.Context, installer string, log io.Writer) (dotnet.SDK, erro
 		if err := errors.Join(os.RemoveAll(dotnet.OwnDir()), os.MkdirAll(filepath.Dir(dotnet.OwnDir()), 0o755)); err != nil {
 			return dotnet.SDK{}, err
 		}
-		if err = install(); err == nil {
+		err = install()
+		if err == nil {
 			return dotnet.Find()
 		}
 		if !errors.Is(err, exec.ErrNotFound) {

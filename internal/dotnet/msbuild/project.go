@@ -206,7 +206,8 @@ func (p *Project) paths(written, file string) []string {
 func split(list string) []string {
 	var parts []string
 	for part := range strings.SplitSeq(list, ";") {
-		if part = strings.TrimSpace(part); part != "" {
+		part = strings.TrimSpace(part)
+		if part != "" {
 			parts = append(parts, part)
 		}
 	}

@@ -34,7 +34,8 @@ func (r *Reader) parse(file string) (*Element, error) {
 	}
 	var parsed parsedFile
 	text, err := store.ReadText(file)
-	if parsed.err = err; err == nil {
+	parsed.err = err
+	if err == nil {
 		parsed.root, parsed.err = ParseXML(file, text, "Project")
 	}
 	if r.files == nil {

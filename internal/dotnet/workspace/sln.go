@@ -62,7 +62,8 @@ func (p *slnParser) fail(line int, message string) {
 func (p *slnParser) take(line string, number int) {
 	left, right, assigns := strings.Cut(line, "=")
 	keyword, argument, _ := strings.Cut(strings.ToLower(left), "(")
-	switch keyword = strings.TrimSpace(keyword); {
+	keyword = strings.TrimSpace(keyword)
+	switch {
 	case strings.HasPrefix(keyword, slnHeader):
 		p.header = true
 	case store.ConflictAt([]byte(line), 1):

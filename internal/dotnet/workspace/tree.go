@@ -111,7 +111,8 @@ func (t *tree) members(group string) []Node {
 		}
 	}
 	for _, project := range t.Projects {
-		if addGroup(project.Folder, true); project.Folder == group {
+		addGroup(project.Folder, true)
+		if project.Folder == group {
 			nodes = append(nodes, Node{Kind: NodeProject, Name: project.Name, Path: project.Dir(), Project: project.File, Unavailable: project.Unavailable})
 		}
 	}

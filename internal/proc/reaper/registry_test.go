@@ -38,7 +38,8 @@ func TestTheReaperEndsOrphansAndNothingElse(t *testing.T) {
 	}
 	rig.Must(t, registry.Save())
 	listed, err := registry.List()
-	if rig.Must(t, err); len(listed) != 1 || listed[0].Identity != own {
+	rig.Must(t, err)
+	if len(listed) != 1 || listed[0].Identity != own {
 		t.Errorf("listed %+v", listed)
 	}
 }

@@ -83,11 +83,13 @@ func (a *Adapter) Arguments(config launchjson.Config, folder, scratch string) la
 		}
 		delete(c, "console")
 	case kind == launchjson.Go:
-		if c["mode"] = cmp.Or(c.Text("mode"), "local"); c["processId"] != nil {
+		c["mode"] = cmp.Or(c.Text("mode"), "local")
+		if c["processId"] != nil {
 			c["processId"] = c.Number("processId")
 		}
 	case kind == launchjson.Java && !c.Attaches():
-		if c["console"] = "integratedTerminal"; a.plugin == "" {
+		c["console"] = "integratedTerminal"
+		if a.plugin == "" {
 			c["classPaths"], c["javaExec"] = classPaths(c), cmp.Or(c.Text("javaExec"), javaTool())
 		}
 		c["args"], c["vmArgs"] = profiles.JoinArgs(c.List("args")), profiles.JoinArgs(c.List("vmArgs"))

@@ -31,7 +31,8 @@ func ChooseProcess(ctx context.Context, c launchjson.Config, ask func(launchjson
 				c["processId"] = program.Pid
 			}
 		}
-		if delete(c, "processName"); c.Number("processId") == 0 {
+		delete(c, "processName")
+		if c.Number("processId") == 0 {
 			return system.Problem{Code: "process_not_found", Message: "no .NET process called " + name + " is running"}
 		}
 	}
@@ -46,7 +47,8 @@ func ChooseProcess(ctx context.Context, c launchjson.Config, ask func(launchjson
 	if _, alive := proc.Identify(pid); !alive || pid <= 0 {
 		return system.Problem{Code: "process_not_found", Message: fmt.Sprintf("there is no process %q", c.Text("processId"))}
 	}
-	if c["processId"] = pid; kind != launchjson.Node {
+	c["processId"] = pid
+	if kind != launchjson.Node {
 		return nil
 	}
 	// js-debug attaches to a port, which this has the process open.
@@ -78,7 +80,8 @@ func ExitCode(line string) (code int, said bool) {
 	if match == nil {
 		return 0, false
 	}
-	if code, _ = strconv.Atoi(match[1]); code < 0 && runtime.GOOS != "windows" {
+	code, _ = strconv.Atoi(match[1])
+	if code < 0 && runtime.GOOS != "windows" {
 		code = signalled - code
 	}
 	return code, true

@@ -40,7 +40,8 @@ func Complete(c launchjson.Config, project *launchjson.Project) {
 		}
 	case launchjson.Go:
 		if mode := c.Text("mode"); !c.Attaches() && (mode == "" || mode == "auto") {
-			if c["mode"] = "debug"; strings.HasSuffix(c.Text("program"), "_test.go") {
+			c["mode"] = "debug"
+			if strings.HasSuffix(c.Text("program"), "_test.go") {
 				c["mode"] = "test"
 			}
 		}

@@ -74,11 +74,13 @@ func (f *Finder) Find(ctx context.Context, c launchjson.Config) (*Adapter, error
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	a, kind := &Adapter{Type: c.Text("type")}, c.Kind()
-	if a.address = listeningAt(c); a.address != "" {
+	a.address = listeningAt(c)
+	if a.address != "" {
 		return a, nil
 	}
 	if command := f.commands[kind]; command != nil {
-		if a.command = slices.Clone(command); filepath.Base(command[0]) != command[0] {
+		a.command = slices.Clone(command)
+		if filepath.Base(command[0]) != command[0] {
 			a.command[0] = launchjson.Path(c.Text("cwd"), command[0])
 		}
 		if _, err := exec.LookPath(a.command[0]); err != nil {
@@ -101,12 +103,14 @@ func (f *Finder) Find(ctx context.Context, c launchjson.Config) (*Adapter, error
 	case kind == launchjson.Python:
 		return a, f.findDebugpy(ctx, c, a)
 	case kind == launchjson.Node || slices.Contains(jsDebugTypes, kind):
-		if a.command, a.announces = f.jsDebug(), true; a.command != nil {
+		a.command, a.announces = f.jsDebug(), true
+		if a.command != nil {
 			return a, nil
 		}
 		return nil, missing("for breakpoints, install js-debug: unpack a js-debug-dap release of microsoft/vscode-js-debug, and put its src folder on PATH")
 	}
-	if a.command = f.contributed(c.Text("type")); a.command != nil {
+	a.command = f.contributed(c.Text("type"))
+	if a.command != nil {
 		return a, nil
 	} else if wrapper := program(kind + "-debug-adapter"); wrapper != "" && kind == launchjson.PHP {
 		a.command = []string{wrapper}

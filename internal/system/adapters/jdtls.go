@@ -84,7 +84,8 @@ func (a *Adapter) connectJava(ctx context.Context) (io.ReadWriteCloser, error) {
 	}()
 	if err == nil {
 		conn, failure := dial(ctx, fmt.Sprint("127.0.0.1:", port))
-		if err = failure; err == nil {
+		err = failure
+		if err == nil {
 			return server{conn, process}, nil
 		}
 	}
@@ -182,7 +183,8 @@ func (s *languageServer) call(method string, params, result any) error {
 	err := s.send(map[string]any{"id": s.asked, "method": method, "params": params})
 	for err == nil {
 		var m lspMessage
-		if m, err = s.next(); err == nil && m.Method == "" && m.Error != nil {
+		m, err = s.next()
+		if err == nil && m.Method == "" && m.Error != nil {
 			return errors.New(m.Error.Message)
 		} else if err == nil && m.Method == "" {
 			return json.Unmarshal(m.Result, result)

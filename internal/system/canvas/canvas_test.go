@@ -35,7 +35,8 @@ func TestAnyCanvasStartsInOrderAndIsDrawnApart(t *testing.T) {
 		outcomes, err := c.Run(func(name string) error {
 			mu.Lock()
 			defer mu.Unlock()
-			if started = append(started, name); name == broken {
+			started = append(started, name)
+			if name == broken {
 				return errors.New("broken")
 			}
 			return nil

@@ -109,7 +109,8 @@ func (p Picture) drawBox(d *draw.Drawing, font *draw.Font, box Box, area draw.Re
 	}
 	d.Shapes, d.Spots = append(d.Shapes, frame), append(d.Spots, draw.Spot{Rect: area, ID: box.ID})
 	write := func(x, y, room float64, text string, style draw.Style, tone draw.Tone) {
-		if text = shorten(font, text, style, room); text != "" {
+		text = shorten(font, text, style, room)
+		if text != "" {
 			corner := area.Min.Add(draw.Pt(x, y))
 			d.Texts = append(d.Texts, draw.Text{Rect: draw.Rect{Min: corner, Max: corner.Add(draw.Pt(font.Width(text, style), style.Height()))}, Text: text, Style: style, Tone: tone})
 		}

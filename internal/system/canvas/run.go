@@ -30,7 +30,8 @@ func (c Canvas) Run(start func(service string) error) ([]Outcome, error) {
 			outcomes[i].Service = name
 			for _, before := range c.Before(name) {
 				j := slices.Index(names, before)
-				if <-done[j]; outcomes[j].Err != nil {
+				<-done[j]
+				if outcomes[j].Err != nil {
 					outcomes[i].Blocked = before
 					return
 				} else if outcomes[i].Blocked = outcomes[j].Blocked; outcomes[i].Blocked != "" {

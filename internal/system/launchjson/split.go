@@ -46,7 +46,8 @@ var bareWord = regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`)
 func Join(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = word; !bareWord.MatchString(word) {
+		quoted[i] = word
+		if !bareWord.MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

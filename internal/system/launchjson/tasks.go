@@ -47,7 +47,8 @@ func (p *Project) tasksFile() string { return filepath.Join(p.Folder, ".vscode",
 
 func (p *Project) tasks() (all []writtenTask, err error) {
 	own := taskFile{path: p.tasksFile()}
-	if own.root, err = keyed.ReadJSON(own.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	own.root, err = keyed.ReadJSON(own.path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, store.AsProblem(own.path, err)
 	}
 	for _, file := range []taskFile{own, p.shared} {
@@ -152,7 +153,8 @@ func (s *taskSearch) find(name any, chain []string) (*Task, error) {
 	problem := func(format string, args ...any) error {
 		return &store.Problem{File: written.file, Line: written.Line, Message: fmt.Sprintf(format, args...)}
 	}
-	switch chain = append(slices.Clip(chain), label); {
+	chain = append(slices.Clip(chain), label)
+	switch {
 	case written.Config == nil:
 		return nil, problem("there is no task %q: add it, or correct the name", label)
 	case slices.Index(chain, label) < len(chain)-1:
@@ -162,7 +164,8 @@ func (s *taskSearch) find(name any, chain []string) (*Task, error) {
 	}
 	x := expansion{Variables: s.Variables, inputs: written.inputs}
 	task := &Task{Label: label, Folder: s.Project.Folder, Config: AsConfig(x.value(written.Config))}
-	if task.secrets = x.secrets; x.err != nil {
+	task.secrets = x.secrets
+	if x.err != nil {
 		return nil, fmt.Errorf("task %q: %w", label, x.err)
 	}
 	for _, name := range task.Config.Items("dependsOn") {

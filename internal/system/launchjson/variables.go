@@ -127,7 +127,8 @@ func (x *expansion) lookUp(name, argument string) (value string, known bool, err
 		}
 		value, err = x.ask(name, argument)
 	default:
-		if value, known = x.ofEditor(name); known && (x.Ask == nil || x.Editor.File == "") {
+		value, known = x.ofEditor(name)
+		if known && (x.Ask == nil || x.Editor.File == "") {
 			err = fmt.Errorf("no file is open in the editor: open the one to run")
 		}
 		return value, known, err

@@ -33,7 +33,8 @@ func command(task *launchjson.Task) (*exec.Cmd, error) {
 		}
 	case kind == "dotnet":
 		verb, file, _ := strings.Cut(c.Text("task"), " ")
-		if words = []string{"dotnet", verb}; c.Text("file") != "" || exists(launchjson.Path(dir, file)) && file != "" {
+		words = []string{"dotnet", verb}
+		if c.Text("file") != "" || exists(launchjson.Path(dir, file)) && file != "" {
 			words = append(words, cmp.Or(c.Text("file"), file))
 		}
 		words = append(words, values(c.Items("args"))...)

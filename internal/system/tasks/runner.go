@@ -90,7 +90,8 @@ func (u *Use) Run(ctx context.Context, task *launchjson.Task) error {
 		if task.Config.Text("dependsOrder") != "sequence" {
 			continue
 		}
-		if before.Wait(); failures[i] != nil {
+		before.Wait()
+		if failures[i] != nil {
 			break
 		}
 	}
@@ -152,7 +153,8 @@ func (u *Use) start(ctx context.Context, task *launchjson.Task, cmd *exec.Cmd, j
 	watched := &watch{to: u.output, ready: make(chan struct{})}
 	if background {
 		var err error
-		if watched.pattern, err = system.CompilePattern(endsPattern(task.Config), false); err != nil {
+		watched.pattern, err = system.CompilePattern(endsPattern(task.Config), false)
+		if err != nil {
 			return err
 		} else if watched.pattern == nil {
 			close(watched.ready)
@@ -201,7 +203,8 @@ func (u *Use) hold(j *job) {
 func (u *Use) Close() {
 	for _, j := range u.held {
 		j.turn <- struct{}{}
-		if j.users--; j.users == 0 && j.running() {
+		j.users--
+		if j.users == 0 && j.running() {
 			j.process.Stop(stopGrace)
 		}
 		<-j.turn

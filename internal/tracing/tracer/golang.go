@@ -57,7 +57,8 @@ func injectGo(ctx context.Context, c launchjson.Config, run Run) (string, error)
 		return "", fmt.Errorf("%s was downloaded by the go command, and such a toolchain takes no overlay: install it", env.GOVERSION)
 	}
 	list := slices.Concat([]string{tool, "list", "-e", "-deps", "-json=ImportPath,Dir,GoFiles", fmt.Sprint("-test=", c.Text("mode") == "test")}, flags, []string{target})
-	if output, err = runTool(ctx, c, dir, list...); err != nil {
+	output, err = runTool(ctx, c, dir, list...)
+	if err != nil {
 		return "", err
 	}
 	replaced, err := goOverlay(output, store.Resolve(c.Text("cwd")), run.Execution, env.GOROOT, env.GOMODCACHE)
@@ -106,7 +107,8 @@ func patchHTTP(dir string, replaced map[string][]byte) (err error) {
 	for _, patch := range httpPatches {
 		file, find := filepath.Join(dir, patch.file), regexp.MustCompile(patch.find)
 		if replaced[file] == nil {
-			if replaced[file], err = os.ReadFile(file); err != nil {
+			replaced[file], err = os.ReadFile(file)
+			if err != nil {
 				return err
 			}
 		}

@@ -72,7 +72,8 @@ func (d deck) start(t *testing.T, names ...string) {
 			}
 		})
 	}
-	if starting.Wait(); t.Failed() {
+	starting.Wait()
+	if t.Failed() {
 		t.FailNow()
 	}
 }
@@ -292,7 +293,8 @@ func TestDebuggingIsTheSameWhenTraced(t *testing.T) {
 			transcripts[service] = append(transcripts[service], transcript)
 			session, _ := d.c.Debug.Session(service)
 			rig.Must(t, session.Move(t.Context(), 0, (*dap.Session).Continue))
-			if sending.Wait(); traced {
+			sending.Wait()
+			if traced {
 				if got, _ := d.tree(t, sent, true); strings.Contains(strings.ToLower(got), "even ") != (service != "python" || !oldPython()) {
 					t.Errorf("under its debugger, %s gave\n%s", service, got)
 				}
@@ -312,7 +314,8 @@ func (d deck) describeStop(service string, stop agenttest.Result) string {
 	scope := d.Call("get_scopes", args{"service": service, "frame_id": frames[0].Int("id")}).At("data.0")
 	text += " " + scope.Text("name")
 	for _, variable := range d.Call("get_variables", args{"service": service, "variables_reference": scope.Int("variablesReference")}).List("data") {
-		if text += " " + variable.Text("name"); variable.Int("variablesReference") == 0 && !strings.HasPrefix(variable.Text("name"), "~") {
+		text += " " + variable.Text("name")
+		if variable.Int("variablesReference") == 0 && !strings.HasPrefix(variable.Text("name"), "~") {
 			text += "=" + variable.Text("value")
 		}
 	}

@@ -120,7 +120,8 @@ func testSystem(t testing.TB) (dir string, configurations map[string]object) {
 	}
 	maps.Copy(configurations, withOpenTelemetry(in("node")))
 	for name, c := range configurations {
-		if c["name"], c["request"] = name, "launch"; c["type"] == "debugpy" {
+		c["name"], c["request"] = name, "launch"
+		if c["type"] == "debugpy" {
 			c["python"], c["env"] = []any{store.Resolve(python)}, pythonEnv
 		}
 		for _, variable := range []string{"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"} {
@@ -168,7 +169,8 @@ func startProcess(t testing.TB, configuration object, run *tracer.Run) (string, 
 	process, err := proc.Start(cmd)
 	rig.Must(t, err)
 	t.Cleanup(func() {
-		if process.Kill(); t.Failed() {
+		process.Kill()
+		if t.Failed() {
 			t.Logf("%s printed: %.3000s", c["name"], rig.Read(t, log.Name()))
 		}
 		_ = log.Close()

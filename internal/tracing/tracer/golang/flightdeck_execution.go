@@ -71,7 +71,8 @@ func flightdeckStack() (functions []string, handling bool) {
 	frames := runtime.CallersFrames(counters[:runtime.Callers(ours, counters[:])])
 	for more := true; more; {
 		var frame runtime.Frame
-		if frame, more = frames.Next(); frame.Function == "net/http.flightdeckServe" {
+		frame, more = frames.Next()
+		if frame.Function == "net/http.flightdeckServe" {
 			return functions, true
 		}
 		functions = append(functions, frame.Function)
@@ -128,17 +129,20 @@ func flightdeckEnter(site string) {
 	t := &place.span.calls
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.calls++; t.calls >= flightdeckMaxCalls || t.nodes >= flightdeckMaxNodes {
+	t.calls++
+	if t.calls >= flightdeckMaxCalls || t.nodes >= flightdeckMaxNodes {
 		t.cut.Store(true)
 	}
 	seen := t.seen[site]
 	if seen == nil {
-		if seen = new(flightdeckSeen); t.seen == nil {
+		seen = new(flightdeckSeen)
+		if t.seen == nil {
 			t.seen = map[string]*flightdeckSeen{}
 		}
 		t.seen[site] = seen
 	}
-	if seen.calls++; seen.calls <= flightdeckPlacedCalls {
+	seen.calls++
+	if seen.calls <= flightdeckPlacedCalls {
 		functions, handling := flightdeckStack()
 		caller := t.running(place, functions[1:], handling)
 		seen.last = nil

@@ -56,7 +56,8 @@ func (q *flightdeckQueue) send() {
 	} else {
 		q.dropped += spans
 	}
-	if q.sending = q.spans > 0; q.sending {
+	q.sending = q.spans > 0
+	if q.sending {
 		time.AfterFunc(flightdeckBatch, q.send)
 	}
 }
@@ -93,7 +94,8 @@ func flightdeckStatus(rw ResponseWriter) int {
 	}
 	value := reflect.ValueOf(rw)
 	for _, name := range []string{"rws", "status"} {
-		if value = reflect.Indirect(value); value.Kind() != reflect.Struct {
+		value = reflect.Indirect(value)
+		if value.Kind() != reflect.Struct {
 			return 0
 		}
 		value = value.FieldByName(name)

@@ -163,7 +163,8 @@ func flightdeckServe(handler Handler, rw ResponseWriter, req *Request) {
 	flightdeckLabel(&flightdeckPlace{span: span})
 	defer func() {
 		flightdeckSetLabels(before)
-		if span.status = flightdeckStatus(rw); !returned {
+		span.status = flightdeckStatus(rw)
+		if !returned {
 			span.failure = "the handler panicked"
 		} else if span.status == 0 {
 			span.status = StatusOK
