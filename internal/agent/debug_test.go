@@ -149,7 +149,9 @@ func TestLargeValuesArePagedAndAnalysed(t *testing.T) {
 	d.evaluate("json").Expect(t, "truncated", "true")
 	d.Refused("evaluation_failed", "evaluate_expression", agenttest.Args{"expression": "nothing"})
 
+	withGetter := d.inside(`new System.IO.FileInfo("missing")`, agenttest.Args{})
 	rig.Must(t, d.c.Agents.SetReadOnly(true))
+	d.expectWords(d.Call("get_variables", withGetter), "data", "may not run the program's code")
 	d.Refused("read_only", "evaluate_expression", agenttest.Args{"expression": "count"})
 	d.Refused("read_only", "get_output", agenttest.Args{"clear": true})
 	d.Call("get_output", nil)

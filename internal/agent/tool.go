@@ -15,6 +15,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"flightdeck/dap"
 	"flightdeck/internal/cockpit/host"
 )
 
@@ -61,6 +62,9 @@ func (s *Server) addTool(t host.Declared) {
 				return host.Result{}, err
 			}
 			defer done()
+			if s.c.Agents.ReadOnly.Get() { // reading a value may call a getter, which can change the program
+				ctx = dap.WithoutCode(ctx)
+			}
 			return t.Run(ctx, host.Call{ByAgent: true, OnProgress: call.progress, CheckPath: s.c.Agents.Path}, in.Elem().Interface())
 		}), nil
 	})

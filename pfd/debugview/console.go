@@ -3,6 +3,7 @@ package debugview
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -14,62 +15,77 @@ import (
 	"flightdeck/ui"
 )
 
-// consoleRow is a row of the console: an expression, its result, or a member of the result.
+// consoleRow is a row of the console: an expression, its result, or something that is open below the result.
 type consoleRow struct {
-	debug.ConsoleEntry
-	answer, member bool
+	debug.VariableRow
+	expression string
+	isQuestion bool
 }
 
 func (v *view) newConsolePage() debugPage {
-	console := v.debugger.Console
-	list := ui.NewRowList(v.Surface, "Any C# expression, in the selected frame.", consoleCells)
+	console, inspector := v.debugger.Console, v.debugger.Inspector
+	var list *ui.RowList[consoleRow]
+	list = ui.NewRowList(v.Surface, "Any C# expression, in the selected frame.", func(row consoleRow) []ui.Cell {
+		return consoleCells(row, list.Size().Width)
+	})
 	list.Follow, list.Height = true, ui.LogRowHeight
-	view := func(row consoleRow) {
-		if row.Error != "" {
-			row.Result = dap.Variable{Name: row.Expression, Value: row.Error}
-		}
-		v.viewText(row.Result)
-	}
 	list.OnActivateItem(func(row consoleRow) {
-		if row.answer {
-			view(row)
+		if row.Reference != 0 || row.More {
+			inspector.Toggle(row.VariableRow)
+		} else if !row.isQuestion {
+			v.viewText(row.Variable)
 		}
 	})
 	list.SetActions(func(row consoleRow) []ui.Action {
-		return []ui.Action{
-			{
-				Label: "View Full Text", Key: fyne.KeySpace, Run: func() { view(row) },
-			}, ui.CopyAction("Copy Value", dap.Unquote(row.Result.Value)),
-			{Label: "Add Watch", Key: fyne.KeyInsert, Run: func() { v.debugger.Inspector.Watch(row.Expression, "") }},
-		}
-	}, ui.Action{Label: "Clear Console", Run: func() { console.Clear() }})
-	ui.Watch(v.Surface, console.Topic, func(entries []debug.ConsoleEntry) {
-		var rows []consoleRow
-		for _, entry := range entries {
-			rows = append(rows, consoleRow{entry, false, false}, consoleRow{entry, true, false})
-			for _, member := range entry.Members {
-				rows = append(rows, consoleRow{
-					debug.ConsoleEntry{Expression: member.Expression, Result: member}, true, true,
-				})
+		if row.isQuestion {
+			return []ui.Action{
+				ui.CopyAction("Copy Expression", row.expression),
+				{Label: "Add Watch", Key: fyne.KeyInsert, Run: func() { inspector.Watch(row.expression, "") }},
 			}
 		}
-		list.SetItems(rows)
+		return v.valueActions(row.VariableRow)
+	}, ui.Action{Label: "Clear Console", Run: console.Clear})
+	// A new result scrolls into view. A result that is opened stays where it is.
+	show := func(follow bool) {
+		if rows := consoleRows(console.Get(), inspector.Get()); !slices.Equal(rows, list.Items()) {
+			list.Follow = follow
+			list.SetItems(rows)
+		}
+	}
+	ui.Watch(v.Surface, console.Topic, func([]debug.ConsoleEntry) {
+		show(true)
+		list.Select(len(list.Items()) - 1)
+		list.Unselect()
 	})
+	ui.Watch(v.Surface, inspector.Topic, func(debug.Inspection) { show(false) })
 	entry := v.newConsoleEntry()
 	return debugPage{"Console", withEntry(list.Content, entry), entry}
 }
 
-func consoleCells(row consoleRow) []ui.Cell {
-	prompt, text := ui.Cell{Tone: ui.Muted, Mono: true, Width: 8}, ui.Cell{
-		Text: clip(row.Result.Value), Mono: true, Grow: true,
+func consoleRows(entries []debug.ConsoleEntry, seen debug.Inspection) (rows []consoleRow) {
+	for _, entry := range entries {
+		result := entry.Result
+		if entry.Error != "" {
+			result = debug.VariableRow{Variable: dap.Variable{Name: entry.Expression, Value: entry.Error}, Failed: true}
+		}
+		rows = append(rows, consoleRow{expression: entry.Expression, isQuestion: true})
+		for _, row := range seen.Rows(result) {
+			rows = append(rows, consoleRow{VariableRow: row})
+		}
 	}
+	return rows
+}
+
+func consoleCells(row consoleRow, width float32) []ui.Cell {
+	prompt := ui.Cell{Text: twisty(row.VariableRow), Tone: ui.Muted, Mono: true, Width: 8}
+	text := ui.Cell{Text: clip(row.Value), Mono: true, Grow: true}
 	switch {
-	case !row.answer:
-		prompt.Text, text.Text, text.Tone = ">", clip(row.Expression), ui.Muted
-	case row.member:
-		text.Text = "  " + clip(memberText(row.Result))
-	case row.Error != "":
-		prompt.Text, text.Text, text.Tone = "!", clip(row.Error), ui.Amber
+	case row.isQuestion:
+		prompt.Text, text.Text, text.Tone = ">", clip(row.expression), ui.Muted
+	case row.Depth > 0:
+		return variableCells(row.VariableRow, width, true)
+	case row.Failed:
+		prompt.Text, text.Tone = "!", ui.Amber
 	}
 	return []ui.Cell{prompt, text}
 }

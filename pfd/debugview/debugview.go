@@ -41,6 +41,8 @@ type view struct {
 	debugger *debug.Debugger
 	docs     *documents.Documents
 	runner   *run.Runner
+	// tip is the data tip that is open, or nil.
+	tip *dataTip
 }
 
 // Add adds the debugger's views to the PFD. The line for typing to the program goes under output.
@@ -48,6 +50,7 @@ func Add(w *pfd.Window, output *outputview.Panel, debugger *debug.Debugger, docs
 	v := &view{Window: w, debugger: debugger, docs: docs, runner: runner}
 	v.addDebugCommands()
 	v.decorateDebugging()
+	v.addDataTips()
 	w.AddToolbarItem(ui.Grow(v.newRunControls()))
 	output.AddFooter(v.newProgramInput())
 	values := v.newDebugColumn(v.newVariablesPage(), v.newWatchPage(), v.newConsolePage(), v.newTracePage(),

@@ -2,7 +2,6 @@ package debugview
 
 import (
 	"cmp"
-	"context"
 	"strings"
 
 	"flightdeck/dap"
@@ -11,12 +10,8 @@ import (
 	"flightdeck/ui/editor"
 )
 
-const (
-	// inlineRunes keeps a value at a line's end from hiding the next one.
-	inlineRunes = 40
-	// hoverRunes keeps a member to one line of the hover card.
-	hoverRunes = 80
-)
+// inlineRunes keeps a value at a line's end from hiding the next one.
+const inlineRunes = 40
 
 // decorateDebugging draws breakpoints, the execution point and values in the editors.
 func (v *view) decorateDebugging() {
@@ -28,7 +23,6 @@ func (v *view) decorateDebugging() {
 			debugger.Breakpoints.Toggle(click.File, click.Line)
 		}
 	}
-	marks.AddHover(v.hoverValue)
 	markPoints := func() { marks.Set("breakpoints", v.breakpointMarks()) }
 	ui.Watch(v.Surface, debugger.Breakpoints.Topic, func([]debug.Breakpoint) { markPoints() })
 	ui.Watch(v.Surface, debugger.Bindings, func(map[string]dap.Binding) { markPoints() })
@@ -95,23 +89,6 @@ func inlineMarks(seen debug.Inspection) map[string][]editor.Decoration {
 		notes = append(notes, note)
 	}
 	return map[string][]editor.Decoration{seen.Frame.File: notes}
-}
-
-func (v *view) hoverValue(ctx context.Context, request editor.HoverRequest) editor.Hover {
-	session := v.debugger.Current()
-	client, state, err := session.Paused()
-	if err != nil || request.Expression == "" || request.File != state.Frame.File {
-		return editor.Hover{}
-	}
-	value, err := client.Evaluate(ctx, state.Frame.ID, request.Expression, dap.ForHover)
-	if err != nil {
-		return editor.Hover{}
-	}
-	lines := []string{request.Expression + " = " + clip(value.Value)}
-	for _, member := range session.FirstMembers(ctx, value) {
-		lines = append(lines, "  "+debug.Shorten(memberText(member), hoverRunes))
-	}
-	return editor.Hover{Code: strings.Join(lines, "\n")}
 }
 
 func memberText(member dap.Variable) string {

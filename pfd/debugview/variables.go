@@ -93,17 +93,11 @@ func (v *view) newValueTree(hint string, actions func(debug.VariableRow) []ui.Ac
 func variableCells(row debug.VariableRow, width float32, live bool) []ui.Cell {
 	name := ui.Cell{Text: shortVariableName(row.Variable), Tone: ui.CodeKeyword, Mono: true}
 	value := ui.Cell{Text: clip(row.Value), Mono: true, Grow: true}
-	indent, twisty, changed := float32(row.Depth*variableIndent+1), "", ""
+	indent, changed := float32(row.Depth*variableIndent+1), ""
 	spare := width - indent - 7*ui.Gap - monoWidth(value.Text) // a long name may use the room that its value leaves
 	name.Width = max(width*nameShare-indent-2*ui.Gap, 3*ui.Gap, min(monoWidth(name.Text)+1, spare))
 	switch {
-	case row.Open:
-		twisty = "▾"
-	case row.Reference != 0:
-		twisty = "▸"
-	}
-	switch {
-	case !live || row.More:
+	case !live || row.More || row.Past:
 		name.Tone, value.Tone = ui.Muted, ui.Muted
 	case row.Failed:
 		value.Tone = ui.Amber
@@ -111,9 +105,19 @@ func variableCells(row debug.VariableRow, width float32, live bool) []ui.Cell {
 		value.Tone, changed = ui.Magenta, "•"
 	}
 	return []ui.Cell{
-		{Width: indent}, {Text: twisty, Tone: ui.Muted, Mono: true, Width: 8}, name,
+		{Width: indent}, {Text: twisty(row), Tone: ui.Muted, Mono: true, Width: 8}, name,
 		{Text: changed, Tone: ui.Magenta, Mono: true, Width: 8}, value,
 	}
+}
+
+func twisty(row debug.VariableRow) string {
+	switch {
+	case row.Open:
+		return "▾"
+	case row.Reference != 0:
+		return "▸"
+	}
+	return ""
 }
 
 func monoWidth(text string) float32 {
@@ -133,7 +137,7 @@ func shortVariableName(v dap.Variable) string {
 func (v *view) valueActions(row debug.VariableRow) []ui.Action {
 	inspector := v.debugger.Inspector
 	var actions []ui.Action
-	if row.Open {
+	if row.Open && !row.Past {
 		actions = append(actions, ui.Action{Key: fyne.KeyLeft, Run: func() { inspector.Toggle(row) }})
 	} else if row.Reference != 0 || row.More {
 		actions = append(actions, ui.Action{Key: fyne.KeyRight, Run: func() { inspector.Toggle(row) }})
@@ -141,11 +145,14 @@ func (v *view) valueActions(row debug.VariableRow) []ui.Action {
 	if row.More {
 		return actions
 	}
+	if isCollection(row.Variable) {
+		actions = append(actions, ui.Action{Label: "View as Table", Key: fyne.KeySpace, Run: func() { v.viewTable(row.Variable) }})
+	}
 	actions = append(actions, ui.Action{
 		Label: "View Full Text", Key: fyne.KeySpace, Run: func() { v.viewText(row.Variable) },
 	})
-	if row.Failed {
-		return actions
+	if row.Failed || row.Past {
+		return append(actions, ui.CopyAction("Copy Value", dap.Unquote(row.Value)))
 	}
 	actions = append(actions, ui.Action{Label: "Set Value…", Key: fyne.KeyF2, Run: func() {
 		v.Ask("New value of "+row.Name, row.Value, func(text string) {

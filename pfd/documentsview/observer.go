@@ -12,7 +12,7 @@ type Observer interface {
 	// TextChanged is called when a pane's file has been edited, or the pane shows another file.
 	TextChanged(pane *Pane)
 	Scrolled(pane *Pane)
-	// Pointed is called with the offset of the character under the pointer, or with -1.
+	// Pointed is called with the offset of the character under the pointer, with -1, or with editor.Outside.
 	Pointed(pane *Pane, offset int)
 	// Interrupted is called when the user has left the place where they were typing.
 	Interrupted()

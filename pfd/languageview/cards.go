@@ -56,6 +56,17 @@ func (c *card) show(content fyne.CanvasObject, pane *documentsview.Pane, offset 
 	c.place(object, corner.SubtractXY(cardInset, 0), size)
 }
 
+// showBelow puts content that can be worked in under the place, so that its top stays under the pointer as it grows.
+func (c *card) showBelow(content fyne.CanvasObject, pane *documentsview.Pane, offset int) {
+	corner, height, visible := c.owner.anchor(pane, offset)
+	c.hide()
+	if visible {
+		// A Tappable keeps the pointer and its clicks from reaching the editor underneath.
+		object := ui.NewTappable(ui.Card(ui.Inset(cardInset, cardInset-2, content)), func() {})
+		c.place(object, corner.AddXY(-cardInset, height), object.MinSize())
+	}
+}
+
 // place keeps the card within the editor area as far as it can.
 func (c *card) place(object fyne.CanvasObject, corner fyne.Position, size fyne.Size) {
 	room := c.owner.Editors.Content.Size()

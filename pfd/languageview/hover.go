@@ -18,12 +18,19 @@ import (
 // hoverDelay is how long the pointer must rest on a word before the card is shown.
 const hoverDelay = 350 * time.Millisecond
 
+// reachDelay is how long the pointer may cross other text on its way into a card that can be worked in.
+const reachDelay = 300 * time.Millisecond
+
 // hoverCard says what is known about a place: its problems, its value and its symbol.
 type hoverCard struct {
 	card
 	requests []ui.Request // one for each source, so that a slow one holds up no other
 	sections []editor.Hover
 	word     text.Selection // the word that the pointer is on
+
+	live       editor.LiveHover // the section that can be worked in, if the card has one
+	liveObject fyne.CanvasObject
+	leaving    ui.Request
 }
 
 func newHoverCard(v *assistant) *hoverCard { return &hoverCard{card: card{owner: v}} }
@@ -43,12 +50,29 @@ func (h *hoverCard) dismiss() {
 	for i := range h.requests {
 		h.requests[i].Cancel()
 	}
-	h.requests, h.word = nil, text.Selection{}
+	h.leaving.Cancel()
+	if h.live != nil {
+		h.live.Close()
+	}
+	h.requests, h.word, h.live, h.liveObject = nil, text.Selection{}, nil, nil
 	h.hide()
 }
 
 func (h *hoverCard) pointed(pane *documentsview.Pane, offset int) {
-	if offset < 0 {
+	switch {
+	case h.live == nil:
+		h.follow(pane, offset)
+	case offset == editor.Outside || offset >= h.word.Start() && offset < h.word.End():
+		h.leaving.Cancel()
+	default:
+		ui.LoadAfter(h.owner.Surface, &h.leaving, reachDelay, func(context.Context) (int, error) { return offset, nil },
+			func(offset int, _ error) { h.follow(pane, offset) })
+	}
+}
+
+// follow moves the card to the word under the pointer.
+func (h *hoverCard) follow(pane *documentsview.Pane, offset int) {
+	if offset < 0 || pane.View() == nil || offset > pane.View().Revision().Text.Len() {
 		h.dismiss()
 		return
 	}
@@ -86,8 +110,12 @@ func (h *hoverCard) ask(pane *documentsview.Pane, offset int, delay time.Duratio
 			return source(ctx, request), nil
 		}, func(section editor.Hover, _ error) {
 			h.sections[i] = section
+			draw := func() { h.draw(pane, view.Revision().Text.Word(offset).Start()) }
+			if section.Live != nil {
+				h.live, h.liveObject = section.Live, section.Live.Open(draw, h.dismiss)
+			}
 			if section != (editor.Hover{}) {
-				h.draw(pane, view.Revision().Text.Word(offset).Start())
+				draw()
 			}
 		})
 	}
@@ -106,10 +134,17 @@ func (h *hoverCard) draw(pane *documentsview.Pane, offset int) {
 	for _, section := range h.sections {
 		lines := slices.Concat(codeLines(section.Code, text.Selection{}, h.owner.textWidth()),
 			proseLines(section.Prose, ui.Ink, h.owner.textWidth()))
+		if section.Live != nil {
+			lines = []fyne.CanvasObject{h.liveObject}
+		}
 		if len(lines) > 0 && len(rows) > 0 {
 			rows = append(rows, ui.Inset(0, 3, ui.NewFill(ui.Border)))
 		}
 		rows = append(rows, lines...)
 	}
-	h.show(ui.Column(2, rows...), pane, offset)
+	if h.live == nil {
+		h.show(ui.Column(2, rows...), pane, offset)
+	} else {
+		h.showBelow(ui.Column(2, rows...), pane, offset)
+	}
 }

@@ -68,6 +68,15 @@ type HoverRequest struct {
 type Hover struct {
 	Code  string // highlighted, in the editor's font
 	Prose string // wrapped
+	// Live, if set, is shown in place of the texts. The card then stays open while the pointer moves onto it.
+	Live LiveHover
+}
+
+// LiveHover is a section of the hover card that the user can work in. Its methods run on the UI thread.
+type LiveHover interface {
+	// Open makes the section. The section calls changed when its size may have changed, and dismiss to close the card.
+	Open(changed, dismiss func()) fyne.CanvasObject
+	Close()
 }
 
 // Decorations are shared by all editors of a window. A layer belongs to one

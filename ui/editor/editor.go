@@ -32,7 +32,7 @@ type Hooks struct {
 	Focus     func(gained bool)
 	// Refused is called for an edit of a read-only View.
 	Refused func()
-	// Pointed is called with the character under the pointer, or with -1.
+	// Pointed is called with the character under the pointer, with -1 if there is none, or with Outside.
 	Pointed func(offset int)
 	// Tip is called with the tip of the gutter mark under the pointer, or with "".
 	Tip func(tip string, corner fyne.Position, height float32)

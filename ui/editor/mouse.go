@@ -212,6 +212,9 @@ func (e *Editor) Scrolled(event *fyne.ScrollEvent) {
 	e.scrollBy(rows)
 }
 
+// Outside is what Pointed is called with when the pointer has left the editor, or has moved onto something above it.
+const Outside = -2
+
 // MouseIn implements desktop.Hoverable.
 func (e *Editor) MouseIn(event *desktop.MouseEvent) { e.MouseMoved(event) }
 
@@ -239,7 +242,7 @@ func (e *Editor) MouseMoved(event *desktop.MouseEvent) {
 }
 
 // MouseOut implements desktop.Hoverable.
-func (e *Editor) MouseOut() { e.point(false, -1, "", fyne.Position{}) }
+func (e *Editor) MouseOut() { e.point(false, Outside, "", fyne.Position{}) }
 
 func (e *Editor) point(inGutter bool, offset int, tip string, at fyne.Position) {
 	if inGutter != e.pointer.inGutter {

@@ -160,6 +160,10 @@ func (s *Layer) analyzeCollection(ctx context.Context, call debugCall, in collec
 	if c.Numbers > 0 {
 		data["min"], data["max"], data["sum"], data["average"] = c.Min, c.Max, c.Sum, c.Sum/float64(c.Numbers)
 	}
+	if c.GoesOn {
+		message := fmt.Sprintf("The sequence goes on after %d items, so its count is unknown. The figures cover its first %d.", c.Count, c.Analysed)
+		return host.Result{Data: data, Message: message}, err
+	}
 	if c.Analysed < c.Count {
 		return host.Result{Data: data, Message: fmt.Sprintf("The figures cover only the first %d of %d items: evaluate Sum, Min or Count for the whole.", c.Analysed, c.Count)}, err
 	}

@@ -82,7 +82,8 @@ func (a DotNetAdapter) Debuggee(title string, config map[string]any) Debuggee {
 	settings := a.debugger.Limits()
 	arguments := map[string]any{
 		"name": title, "type": "coreclr", "justMyCode": settings.JustMyCode,
-		"evaluationTimeout": Seconds(settings.EvaluationSeconds).Milliseconds(),
+		"evaluationTimeout":           Seconds(settings.EvaluationSeconds).Milliseconds(),
+		"expressionEvaluationOptions": map[string]bool{"allowImplicitFuncEval": settings.ImplicitEvaluation},
 	}
 	if len(settings.SourceFileMap) > 0 {
 		folders := map[string]string{}

@@ -13,17 +13,14 @@ const (
 	// consoleEntries and historyLength are more than anyone scrolls back through.
 	consoleEntries = 500
 	historyLength  = 100
-	// previewedMembers fits a hover card.
-	previewedMembers = 12
 )
 
 // ConsoleEntry is an expression and what came of it.
 type ConsoleEntry struct {
 	Expression string
-	Result     dap.Variable
-	// Members are the result's first members. They are read at once, since the result's reference ends with the stop.
-	Members []dap.Variable
-	Error   string
+	// Result is held by the Inspector, so Inspection.Rows has whatever is open below it.
+	Result VariableRow
+	Error  string
 }
 
 // Console evaluates what the person types, oldest entry first.
@@ -43,7 +40,19 @@ func newConsole(d *Debugger) *Console {
 }
 
 // Clear removes the entries, and keeps the history.
-func (c *Console) Clear() { c.entries.Set(nil) }
+func (c *Console) Clear() { c.keep(0) }
+
+// keep drops all but the last entries, and then adds more.
+func (c *Console) keep(last int, added ...ConsoleEntry) {
+	var dropped []ConsoleEntry
+	c.entries.Update(func(old []ConsoleEntry) []ConsoleEntry {
+		dropped = old[:max(0, len(old)-last)]
+		return slices.Concat(old[len(dropped):], added)
+	})
+	for _, entry := range dropped {
+		c.debugger.Inspector.Release(entry.Result)
+	}
+}
 
 // Enter evaluates an expression in the selected frame. A running program is paused for just that long.
 func (c *Console) Enter(ctx context.Context, expression string) error {
@@ -55,17 +64,12 @@ func (c *Console) Enter(ctx context.Context, expression string) error {
 		old = host.Without(old, func(o string) bool { return o == expression })
 		return append(old[max(0, len(old)+1-historyLength):], expression)
 	})
-	entry := ConsoleEntry{Expression: expression}
-	var err error
-	session := c.debugger.Current()
-	entry.Result, err = session.Peek(ctx, 0, expression)
+	result, err := c.debugger.Current().Peek(ctx, 0, expression)
+	entry := ConsoleEntry{Expression: expression, Result: c.debugger.Inspector.Hold(result)}
 	if err != nil {
 		entry.Error = err.Error()
 	}
-	entry.Members = session.FirstMembers(ctx, entry.Result)
-	c.entries.Update(func(old []ConsoleEntry) []ConsoleEntry {
-		return append(slices.Clip(old[max(0, len(old)+1-consoleEntries):]), entry)
-	})
+	c.keep(consoleEntries-1, entry)
 	return nil
 }
 
@@ -77,18 +81,4 @@ func (s *Session) Peek(ctx context.Context, frame int, expression string) (dap.V
 		return client.Peek(ctx, expression)
 	}
 	return s.Evaluate(ctx, frame, expression, dap.ForConsole)
-}
-
-// FirstMembers gives the first members or items of a value, and then one called "…" if it has more.
-func (s *Session) FirstMembers(ctx context.Context, value dap.Variable) []dap.Variable {
-	client, err := s.Client()
-	if err != nil || value.Reference == 0 {
-		return nil
-	}
-	members, _ := client.Variables(ctx, value.Reference, dap.Page{Count: previewedMembers + 1}) // the value is worth showing without them
-	members = host.Without(members, dap.Variable.IsView)
-	if len(members) > previewedMembers {
-		members[previewedMembers] = dap.Variable{Name: "…"}
-	}
-	return members
 }

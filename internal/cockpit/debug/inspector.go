@@ -2,6 +2,7 @@ package debug
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -14,9 +15,12 @@ import (
 type Inspection struct {
 	// Frame is the frame that the rows belong to. It is the zero Frame when
 	// nothing is stopped, and the rows are then those of the last stop, or none.
-	Frame           dap.Frame
-	Locals, Watches []VariableRow
-	Inline          []InlineValue
+	Frame                 dap.Frame
+	Locals, Watches, Pins []VariableRow
+	Inline                []InlineValue
+
+	// held has the rows of each held value, by the path of its first row.
+	held map[string][]VariableRow
 }
 
 // Inspector reads the selected frame's variables and the watches, as trees that
@@ -25,7 +29,10 @@ type Inspection struct {
 type Inspector struct {
 	*host.Topic[Inspection]
 	Watches *StoredList
+	// Pins are the expressions that are pinned to the editor. They are evaluated at every stop, as a data tip is.
+	Pins *host.Topic[[]string]
 
+	pins       host.Publisher[[]string]
 	debugger   *Debugger
 	inspection host.Publisher[Inspection]
 	wake       host.Counter
@@ -35,11 +42,13 @@ type Inspector struct {
 	shown map[string]int
 	// generation counts the times that values may have changed during a stop.
 	generation int
+	// held has the first row of each held value, by its path.
+	held map[string]VariableRow
 }
 
 func newInspector(d *Debugger) *Inspector {
-	i := &Inspector{debugger: d, shown: map[string]int{}, Watches: newStoredList(d.host, "watches.json")}
-	i.Topic = &i.inspection.Topic
+	i := &Inspector{debugger: d, shown: map[string]int{}, held: map[string]VariableRow{}}
+	i.Topic, i.Pins, i.Watches = &i.inspection.Topic, &i.pins.Topic, newStoredList(d.host, "watches.json")
 	return i
 }
 
@@ -92,6 +101,32 @@ func (i *Inspector) Watch(expression, replaced string) {
 	})
 }
 
+// Pin keeps an expression's value in view from stop to stop. It starts as far open as the row that it was seen in.
+func (i *Inspector) Pin(expression string, seenIn VariableRow) {
+	expression = strings.TrimSpace(expression)
+	if expression == "" {
+		return
+	}
+	i.pins.Update(func(old []string) []string {
+		return append(host.Without(old, func(pin string) bool { return pin == expression }), expression)
+	})
+	i.change(func() {
+		for path, listed := range maps.Clone(i.shown) {
+			if below, ok := strings.CutPrefix(path+"\x00", seenIn.Path+"\x00"); ok && seenIn.Path != "" {
+				i.shown[strings.TrimSuffix(pinPath+expression+"\x00"+below, "\x00")] = listed
+			}
+		}
+	})
+}
+
+// Unpin removes pinned expressions.
+func (i *Inspector) Unpin(expressions ...string) {
+	i.pins.Update(func(old []string) []string {
+		return host.Without(old, func(pin string) bool { return slices.Contains(expressions, pin) })
+	})
+	i.wake.Increment()
+}
+
 // Assign gives a row the value of an expression.
 func (i *Inspector) Assign(ctx context.Context, row VariableRow, value string) (err error) {
 	if row.parent == 0 {
@@ -105,40 +140,46 @@ func (i *Inspector) Assign(ctx context.Context, row VariableRow, value string) (
 func (i *Inspector) read(ctx context.Context, tree *variableTree) {
 	client, state, err := i.debugger.Current().Paused()
 	if err != nil {
-		i.showNoStop(state)
+		i.showNoStop(ctx, state)
 		return
 	}
 	i.mu.Lock()
 	tree.visit(client, state, i.generation, i.shown)
 	i.mu.Unlock()
-	now := Inspection{Frame: state.Frame, Locals: tree.locals(ctx), Watches: i.Get().Watches}
+	now := Inspection{Frame: state.Frame, Locals: tree.locals(ctx), Watches: i.Get().Watches, Pins: i.Get().Pins}
+	now.held = i.readHeld(ctx, tree)
 	if document, err := i.debugger.documents.Read(state.Frame.File); err == nil {
 		now.Inline = inlineValues(document.Text, state.Frame, now.Locals)
 	}
 	// The locals go out first, since a watch may wait for the compiler.
-	if i.debugger.Get().Stop == state.Stop {
+	if i.debugger.Get().Stop.Is(state.Stop) {
 		i.inspection.Set(now)
-		now.Watches = tree.watches(ctx, i.Watches.Get())
+		now.Pins = tree.expressions(ctx, pinPath, dap.ForHover, i.Pins.Get())
+		now.Watches = tree.expressions(ctx, watchPath, dap.ForWatch, i.Watches.Get())
 	}
-	if i.debugger.Get().Stop == state.Stop {
+	if i.debugger.Get().Stop.Is(state.Stop) {
 		i.inspection.Set(now)
 	}
 }
 
 // showNoStop keeps the last rows while the program runs, so that a step does not flicker.
-func (i *Inspector) showNoStop(state State) {
+func (i *Inspector) showNoStop(ctx context.Context, state State) {
 	old := i.Get()
-	var now Inspection
+	now := Inspection{held: i.readHeld(ctx, nil)}
 	for _, expression := range i.Watches.Get() {
 		now.Watches = append(now.Watches, VariableRow{Variable: dap.Variable{Name: expression}, Path: watchPath + expression})
 	}
 	if state.Active() {
 		now.Locals = old.Locals
+		if slices.Equal(i.Pins.Get(), rootNames(old.Pins)) {
+			now.Pins = old.Pins
+		}
 		if slices.Equal(i.Watches.Get(), rootNames(old.Watches)) {
 			now.Watches = old.Watches
 		}
 	}
-	if old.Frame != now.Frame || !slices.Equal(old.Locals, now.Locals) || !slices.Equal(old.Watches, now.Watches) {
+	if old.Frame != now.Frame || !slices.Equal(old.Locals, now.Locals) || !slices.Equal(old.Watches, now.Watches) ||
+		!slices.Equal(old.Pins, now.Pins) || !maps.EqualFunc(old.held, now.held, slices.Equal) {
 		i.inspection.Set(now)
 	}
 }

@@ -24,10 +24,11 @@ const (
 
 // Settings is the [debug] table of settings.toml.
 type Settings struct {
-	Adapter        string            `toml:"adapter"`
-	NetcoredbgPath string            `toml:"netcoredbg_path"`
-	JustMyCode     bool              `toml:"just_my_code"`
-	SourceFileMap  map[string]string `toml:"source_file_map"`
+	Adapter            string            `toml:"adapter"`
+	NetcoredbgPath     string            `toml:"netcoredbg_path"`
+	JustMyCode         bool              `toml:"just_my_code"`
+	ImplicitEvaluation bool              `toml:"implicit_evaluation"`
+	SourceFileMap      map[string]string `toml:"source_file_map"`
 
 	EvaluationSeconds  float64 `toml:"evaluation_timeout_seconds"`
 	TraceSeconds       float64 `toml:"tracepoint_timeout_seconds"`
@@ -44,7 +45,8 @@ type Settings struct {
 // The defaults of the limits are netcoredbg-mcp's, since its users expect them.
 func defaultSettings() Settings {
 	return Settings{
-		JustMyCode: true, EvaluationSeconds: 5, TraceSeconds: 0.5, TraceInterval: 0.1, StopWaitSeconds: 30,
+		JustMyCode: true, ImplicitEvaluation: true,
+		EvaluationSeconds: 5, TraceSeconds: 0.5, TraceInterval: 0.1, StopWaitSeconds: 30,
 		MaxTraceEntries: 1000, MaxSnapshots: 20, MaxVarsPerSnapshot: 200,
 		MaxOutputBytes: host.DefaultOutputBytes, MaxOutputEntry: host.DefaultLineBytes,
 	}
@@ -129,7 +131,7 @@ func (s *Settings) check(layer settings.Layer) error {
 	}
 	var file struct{ Debug map[string]any }
 	_ = layer.Decode(&file) // it has just decoded into stricter types
-	known := []string{"adapter", "netcoredbg_path", "just_my_code", "source_file_map"}
+	known := []string{"adapter", "netcoredbg_path", "just_my_code", "implicit_evaluation", "source_file_map"}
 	for _, limit := range s.limits() {
 		known = append(known, limit.key)
 	}

@@ -12,6 +12,7 @@ const (
 	// itemsPerPage fills a tall panel, and costs the same in a list of a million.
 	itemsPerPage = 100
 	watchPath    = "watch\x00"
+	pinPath      = "pin\x00"
 )
 
 // VariableRow is a row of a tree of values.
@@ -27,6 +28,8 @@ type VariableRow struct {
 	Failed bool
 	// More means that it stands for the items of Path that are not listed yet.
 	More bool
+	// Past means that it is a held value whose stop is over.
+	Past bool
 
 	parent int
 }
@@ -52,11 +55,11 @@ func (t *variableTree) visit(client *dap.Session, state State, generation int, s
 	if client != t.client {
 		t.before, t.now = map[string]string{}, map[string]string{}
 	}
-	if state.Stop != t.state.Stop {
+	if !state.Stop.Is(t.state.Stop) {
 		maps.Copy(t.before, t.now)
 		clear(t.now)
 	}
-	if state.Stop != t.state.Stop || state.Frame != t.state.Frame || generation != t.generation {
+	if !state.Stop.Is(t.state.Stop) || state.Frame.ID != t.state.Frame.ID || generation != t.generation {
 		t.fetched = map[string]fetched{}
 	}
 	t.client, t.state, t.generation, t.shown = client, state, generation, maps.Clone(shown)
@@ -90,11 +93,18 @@ func (t *variableTree) locals(ctx context.Context) (rows []VariableRow) {
 	return rows
 }
 
-func (t *variableTree) watches(ctx context.Context, expressions []string) (rows []VariableRow) {
-	for _, expression := range expressions {
-		path := watchPath + expression
+// has reports whether a reference belongs to the tree's stop.
+func (t *variableTree) has(reference int) bool {
+	_, err := t.client.Parent(reference)
+	return err == nil
+}
+
+// expressions evaluates a list of expressions for a purpose, and gives their rows paths that start with prefix.
+func (t *variableTree) expressions(ctx context.Context, prefix, purpose string, list []string) (rows []VariableRow) {
+	for _, expression := range list {
+		path := prefix + expression
 		values, err := t.once(path, func() ([]dap.Variable, error) {
-			value, err := t.client.Evaluate(ctx, t.state.Frame.ID, expression, dap.ForWatch)
+			value, err := t.client.Evaluate(ctx, t.state.Frame.ID, expression, purpose)
 			return []dap.Variable{value}, err
 		})
 		if err != nil {

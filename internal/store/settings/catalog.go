@@ -46,6 +46,7 @@ var Catalog = []Table{
 		{Name: "netcoredbg_path", Example: `"/opt/netcoredbg"`, Variable: "NETCOREDBG_PATH",
 			Means: "the program or its folder; this key outranks the variable"},
 		{Name: "just_my_code", Default: "true", Means: "step only through your own code; when false, also into libraries"},
+		{Name: "implicit_evaluation", Default: "true", Means: "run getters and `ToString` methods to show .NET values"},
 		{Name: "source_file_map", Example: `{ "/build/src" = "src" }`, Means: "for a program that was built elsewhere"},
 		{Name: "evaluation_timeout_seconds", Default: "5", Means: "for each evaluation but a tracepoint's"},
 		{Name: "tracepoint_timeout_seconds", Default: "0.5", Variable: "NETCOREDBG_EVALUATE_TIMEOUT",
