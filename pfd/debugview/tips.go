@@ -17,7 +17,7 @@ const (
 	// tipWidth has room for a name and a short line of members, and tipRows leaves most of the code in view.
 	tipWidth = 440
 	tipRows  = 12
-	// pinnedMargin keeps the pinned values clear of the editor's tabs and its scroll bar.
+	// The margins keep the pinned values clear of the editor's tabs and its scroll bar.
 	pinnedMarginTop, pinnedMarginRight = 44, 20
 )
 

@@ -85,6 +85,9 @@ func (v *view) newValueTree(hint string, actions func(debug.VariableRow) []ui.Ac
 	})
 	list.SetActions(actions)
 	list.SetTip(func(row debug.VariableRow) string {
+		if row.Open { // the tip would cover the members, which say the same
+			return ""
+		}
 		return strings.TrimSpace(row.Type + " " + clip(memberText(row.Variable)))
 	})
 	return list

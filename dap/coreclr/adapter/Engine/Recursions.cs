@@ -4,8 +4,9 @@ using System.Runtime.CompilerServices;
 namespace Flightdeck.Adapter.Engine;
 
 /// <summary>
-/// Finds the methods through which a call may recurse, by following the calls in their IL. The framework's code is not
-/// followed. Where it is asked to format, compare or hash a value, it is taken to call that value's own method.
+/// Finds the methods through which a call may recurse, by following the calls in their IL. Only the user's code is
+/// followed, since libraries recurse a great deal and on purpose. Where a library is asked to format, compare or hash
+/// a value, it is taken to call that value's own method.
 /// </summary>
 internal sealed class Recursions
 {
@@ -25,7 +26,7 @@ internal sealed class Recursions
             return Overrides(method.Name, [method.Owner.Instantiate()]).Prepend(method).Take(MaxFound)
                 .SelectMany(target => From(target, false)).Distinct().Take(MaxFound).ToList();
         }
-        return IsFramework(method.Module) ? [] : s_found.GetValue(method, _ =>
+        return IsLibrary(method.Module) ? [] : s_found.GetValue(method, _ =>
         {
             var search = new Recursions();
             search.Visit(method);
@@ -33,9 +34,9 @@ internal sealed class Recursions
         });
     }
 
-    private static bool IsFramework(Module module) => module.Set.IsFramework(module.Path);
+    private static bool IsLibrary(Module module) => !module.IsUserCode && !module.IsExpression;
 
-    /// <summary>The method of a value that the framework calls back, for a method of this name.</summary>
+    /// <summary>The method of a value that a library calls back, for a method of this name.</summary>
     private static string? Callback(string name) => name switch
     {
         "ToString" or "Format" or "Concat" or "Join" or "Append" or "AppendFormat" or "AppendFormatted" or "AppendJoin"
@@ -49,17 +50,17 @@ internal sealed class Recursions
     /// <summary>The program's methods that a virtual call of a name may reach, on a value of one of some types.</summary>
     private static IEnumerable<MethodDef> Overrides(string name, List<RuntimeType> types)
     {
-        var wanted = types.Where(type => type.Definition != null && !IsFramework(type.Definition.Module)).ToList();
+        var wanted = types.Where(type => type.Definition != null && !IsLibrary(type.Definition.Module)).ToList();
         if (wanted.Count == 0)
         {
             return [];
         }
         var own = wanted.SelectMany(type => Members.Methods(type, name)).Select(method => method.Definition);
-        var derived = wanted[0].Modules.OfProgram.Where(module => module.IsUserCode || wanted.Exists(type => type.Definition!.Module == module))
+        var derived = wanted[0].Modules.OfProgram.Where(module => module.IsUserCode)
             .SelectMany(module => Declarations.Of(module).VirtualMethods(name))
             .Where(method => method.Owner.Instantiate() is var owner && owner.Lineage.Concat(owner.Interfaces)
                 .Any(ancestor => wanted.Exists(type => type.Definition == ancestor.Definition)));
-        return own.Concat(derived).Where(method => !IsFramework(method.Module));
+        return own.Concat(derived).Where(method => !IsLibrary(method.Module));
     }
 
     private static List<MethodDef> ReadCallees(MethodDef method)
@@ -92,12 +93,12 @@ internal sealed class Recursions
             {
                 Array.ForEach([callee.ReturnType, .. callee.TypeArguments, .. step.Code == ILOpCode.Newobj ? [callee.Owner] : callee.Owner.Arguments], Note);
                 bool isVirtual = callee.Definition.IsOverridable && step.Code is ILOpCode.Callvirt or ILOpCode.Ldvirtftn;
-                callees.AddRange(IsFramework(callee.Definition.Module) ? [] : [callee.Definition]);
+                callees.AddRange(IsLibrary(callee.Definition.Module) ? [] : [callee.Definition]);
                 callees.AddRange(isVirtual ? Overrides(callee.Definition.Name, [callee.Owner]) : []);
-                callbacks.UnionWith(IsFramework(callee.Definition.Module) && Callback(callee.Definition.Name) is { } name ? [name] : []);
+                callbacks.UnionWith(IsLibrary(callee.Definition.Module) && Callback(callee.Definition.Name) is { } name ? [name] : []);
             }
             // The object itself is a value too, when the method does more with it than use one of its members.
-            if (followsThis && !readsField && (callee == null || IsFramework(callee.Definition.Module)))
+            if (followsThis && !readsField && (callee == null || IsLibrary(callee.Definition.Module)))
             {
                 values.Add(method.Owner.Instantiate());
             }
@@ -109,7 +110,7 @@ internal sealed class Recursions
         }
         callees.AddRange(callbacks.SelectMany(name => Overrides(name, values.Distinct().ToList())));
         // The body of an iterator or an async method is in a class of its own.
-        callees.AddRange(Attributes.Find(method.Module, method.Handle, "IteratorStateMachineAttribute") != null
+        callees.AddRange(Attributes.Has(method.Module, method.Handle, "IteratorStateMachineAttribute")
             || Attributes.Has(method.Module, method.Handle, "AsyncStateMachineAttribute") ? [method.Implementation] : []);
         return callees.Distinct().Where(callee => callee.Code.Count > 0).ToList();
     }

@@ -74,10 +74,11 @@ internal sealed class ProxyNode(Value value, RuntimeType proxy, Node raw, int? c
             }
             return _view;
         }
-        catch (DebugException) when (count == null)
+        catch (DebugException failure)
         {
             // The fields are better than nothing when the proxy throws, or when code cannot run.
-            return raw;
+            // A client that was promised items is told why there are none.
+            return count == null ? raw : new RowsNode(_ => [new("Items", () => throw failure, null)]);
         }
     }
 
