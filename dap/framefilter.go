@@ -9,14 +9,14 @@ import (
 // filterFrames applies Config.FrameFilter. It also counts the innermost frames that the filter has hidden. If the
 // filter would hide every frame, the stack stays as it is.
 func (s *Session) filterFrames(stack []protocol.StackFrame) (shown []protocol.StackFrame, hidden int) {
-	if s.config.Veil == nil {
+	if s.config.FrameFilter == nil {
 		return stack, 0
 	}
 	frames := make([]Frame, len(stack))
 	for i, f := range stack {
 		frames[i] = Frame{Name: f.Name, File: fileOf(f), Line: f.Line}
 	}
-	names := s.config.Veil(frames)
+	names := s.config.FrameFilter(frames)
 	for i, f := range stack {
 		f.Name = names[i]
 		if f.Name != "" {

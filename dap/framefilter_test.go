@@ -14,7 +14,7 @@ func TestHiddenCodeIsSteppedThroughAndLeftOutOfStacks(t *testing.T) {
 	cmd, err := coreclr.Command(t.Context(), rig.SDK(t), func(string) {})
 	rig.Must(t, err)
 	f := openFlight(t, cmd, "loop", func(config *dap.Config) {
-		config.Veil = func(stack []dap.Frame) []string {
+		config.FrameFilter = func(stack []dap.Frame) []string {
 			names := make([]string, len(stack))
 			for i, frame := range stack {
 				if !strings.Contains(frame.Name, "Loop") {

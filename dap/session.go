@@ -35,7 +35,7 @@ type Config struct {
 	Reverse func(ctx context.Context, command string, arguments json.RawMessage) (any, error)
 	// FrameFilter hides code that is not the program's own, such as a tracer, from call stacks, and steps pass through
 	// that code. It returns the name that each frame should have, or "" to hide the frame.
-	Veil func(stack []Frame) []string
+	FrameFilter func(stack []Frame) []string
 	// Libraries gets the source of libraries for an adapter that asks for it.
 	Libraries *Libraries
 }

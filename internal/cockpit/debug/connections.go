@@ -30,10 +30,10 @@ func (s *Session) open(ctx context.Context, run *Reservation, debuggee Debuggee)
 	target := &connection{}
 	config := dap.Config{
 		Type: debuggee.Type, Attach: debuggee.Attach, Arguments: debuggee.Arguments, Output: s.print, Reverse: debuggee.Reverse,
-		Veil:      debuggee.Veil,
-		Libraries: debuggee.Libraries,
-		Changed:   func(state dap.State) { s.connectionChanged(run, target, state) },
-		Bound:     func(key string, binding dap.Binding) { s.bound(target, key, binding) },
+		FrameFilter: debuggee.FrameFilter,
+		Libraries:   debuggee.Libraries,
+		Changed:     func(state dap.State) { s.connectionChanged(run, target, state) },
+		Bound:       func(key string, binding dap.Binding) { s.bound(target, key, binding) },
 	}
 	if debuggee.Child != nil {
 		config.Reverse = func(_ context.Context, command string, arguments json.RawMessage) (any, error) {

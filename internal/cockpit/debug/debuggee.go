@@ -23,8 +23,8 @@ type Debuggee struct {
 	Child func(configuration map[string]any) func(context.Context) (io.ReadWriteCloser, error)
 	// Skips, if set, picks out the files whose breakpoints are not for this adapter.
 	Skips func(file string) bool
-	// Veil, if set, is passed on as the field of dap.Config with this name.
-	Veil func([]dap.Frame) []string
+	// FrameFilter, if set, is passed on as the field of dap.Config with this name.
+	FrameFilter func([]dap.Frame) []string
 	// Libraries, if set, gets library source for the adapter.
 	Libraries *dap.Libraries
 	// Ending, if set, runs before the adapter is closed. If the program is being

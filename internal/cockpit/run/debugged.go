@@ -110,7 +110,7 @@ func (d *debugged) debuggee(launch *Launch, scratch string, cancel context.Cance
 	if other := launch.adapter.other; other != nil {
 		debuggee = debug.Debuggee{
 			Title: title, Type: other.Type, Arguments: other.Arguments(config, launch.Folder, scratch),
-			Child: other.Child, Veil: tracer.FrameFilter(config),
+			Child: other.Child, FrameFilter: tracer.FrameFilter(config),
 			Connect: func(ctx context.Context) (io.ReadWriteCloser, error) {
 				stdout, stderr := d.streams()
 				return other.Connect(ctx, stdout, stderr)

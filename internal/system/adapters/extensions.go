@@ -59,7 +59,9 @@ func (f *Finder) contributed(debugType string) []string {
 			runtime := d.Text("runtime")
 			if runtime == "" {
 				return append([]string{file}, d.List("args")...)
-			} else if runtime = program(runtime, e.folder); runtime != "" {
+			}
+			runtime = program(runtime, e.folder)
+			if runtime != "" {
 				return slices.Concat([]string{runtime}, d.List("runtimeArgs"), []string{file}, d.List("args"))
 			}
 		}
