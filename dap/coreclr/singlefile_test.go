@@ -86,7 +86,7 @@ func debugsSingleFile(t *testing.T, program string) {
 	s.runTo("first-line")
 	s.gives("args[0]", `"idle"`)
 	s.runTo("beat")
-	s.gives(`harbour.Hail("you", 2)`, `"you x2"`, "Array.TrueForAll(new[] { 1 }, n => n > beat)", "true")
+	s.gives(`harbour.Hail("you", 2)`, `"you x2"`, "new[] { 1, 2 }.Sum(n => n + beat)", "3")
 	modules := call[dap.ModulesResponseBody](s.client, "modules", nil).Modules
 	same(t, "the program's module", modules[1].Path, filepath.Join(filepath.Dir(program), "Lab.dll"))
 }

@@ -118,8 +118,9 @@ internal sealed class FrameCompilation
             : s_expected.Concat(used ?? []);
         foreach (string name in wanted.Where(names.Add))
         {
-            string? path = folders.Select(folder => Path.Combine(folder, name + ".dll")).FirstOrDefault(File.Exists);
-            if (path != null && _cache.Of(path) is { } metadata)
+            string? path = home?.Bundle?.PathOf(name)
+                ?? folders.Select(folder => Path.Combine(folder, name + ".dll")).FirstOrDefault(File.Exists);
+            if (path != null && _cache.Of(path, home?.Bundle) is { } metadata)
             {
                 Add(name, metadata, IsGlobal(name, path));
             }

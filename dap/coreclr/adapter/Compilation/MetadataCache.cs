@@ -12,8 +12,8 @@ internal sealed class MetadataCache
     public unsafe AssemblyMetadata Of(Module module) => _loaded.GetValue(module, _ => AssemblyMetadata.Create(
         ModuleMetadata.CreateFromMetadata((nint)module.Reader.MetadataPointer, module.Reader.MetadataLength, () => GC.KeepAlive(module))));
 
-    /// <summary>Null if the file is not an assembly.</summary>
-    public AssemblyMetadata? Of(string path)
+    /// <summary>Null if the file is not an assembly. A file that the bundle holds is read from there.</summary>
+    public AssemblyMetadata? Of(string path, Bundle? bundle)
     {
         if (_files.TryGetValue(path, out var known))
         {
@@ -21,7 +21,9 @@ internal sealed class MetadataCache
         }
         try
         {
-            var metadata = ModuleMetadata.CreateFromFile(path);
+            var metadata = bundle?.Holds(path) == true
+                ? ModuleMetadata.CreateFromImage(bundle.Read(path))
+                : ModuleMetadata.CreateFromFile(path);
             // A native library beside the program fails here, rather than as an error in the user's expression.
             _ = metadata.Name;
             return _files[path] = AssemblyMetadata.Create(metadata);
