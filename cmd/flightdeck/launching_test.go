@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -26,5 +27,23 @@ func TestServicesUpGoesThroughThePipeToOurOwnProgram(t *testing.T) {
 	status, stdout, stderr = flightdeck(t, dir, "services", "up", "broken")
 	if status != exitFailure || stdout != "" || !strings.Contains(stderr, "pipeProgram env ended with code 1") {
 		t.Errorf("with a broken pipe, status %d: %s\n%s", status, stdout, stderr)
+	}
+}
+
+func TestAFileBasedAppRunsAndItsBrokenSettingsAreNamed(t *testing.T) {
+	const settings = `{"profiles": {"count": {"commandName": "Project", "commandLineArgs": "one two"}}}`
+	dir := rig.Dir(t, map[string]string{
+		"nuget.config": "<configuration><packageSources><clear/></packageSources></configuration>",
+		"other.cs":     "Console.WriteLine(0);\n", "tally.run.json": settings,
+		"tally.cs": "#:property PublishAot=false\nConsole.WriteLine(Count(args));\nstatic int Count(string[] words) => words.Length;\n",
+	})
+	if status, stdout, stderr := flightdeck(t, dir, "run", "tally.cs"); status != 0 || stdout != "2\n" {
+		t.Fatalf("status %d: %q\n%s", status, stdout, stderr)
+	}
+
+	flightdeck(t, dir, "profiles", "import")
+	rig.Write(t, filepath.Join(dir, "tally.run.json"), "{\n\n]")
+	if _, _, stderr := flightdeck(t, dir, "run"); !strings.Contains(stderr, "tally.run.json:3: ") {
+		t.Errorf("with broken launch settings it printed %q", stderr)
 	}
 }

@@ -1,10 +1,15 @@
 package cockpit_test
 
 import (
+	"path/filepath"
+	"slices"
 	"testing"
 
 	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/run"
+	"flightdeck/internal/graph"
 	"flightdeck/internal/testkit/rig"
+	"flightdeck/manager/roslyn"
 )
 
 func TestANewFileBasedAppBecomesAProfile(t *testing.T) {
@@ -29,5 +34,34 @@ func TestASolutionWithNothingToRunOffersThoseBelowIt(t *testing.T) {
 	awaitProfile(t, c, "P", "")
 	if _, still := alertWith(c, "no program to run"); still || c.Solution.Get().Name != "B" {
 		t.Errorf("%s is open, and the alerts are %+v", c.Solution.Get().Name, c.Alerts.Get())
+	}
+}
+
+func TestAFileBasedAppIsCompletedMappedAndDebugged(t *testing.T) {
+	dir := rig.Dir(t, map[string]string{
+		"nuget.config": "<configuration><packageSources><clear/></packageSources></configuration>",
+		"other.cs":     "#:property PublishAot=false\nConsole.WriteLine(0);\n",
+		"tally.cs": "#!/usr/bin/env dotnet\n#:property PublishAot=false\n" +
+			"Console.WriteLine(Count(args));\nstatic int Count(string[] words) => words.Length;\n",
+	})
+	c, ctx := open(t, filepath.Join(dir, "tally.cs")), t.Context()
+	at, err := c.Analysis.Position(ctx, "tally.cs", 3, len("Console.W")+1)
+	rig.Must(t, err)
+	completions, err := c.Analysis.Complete(ctx, at)
+	rig.Must(t, err)
+	if !slices.ContainsFunc(completions.Items, func(item roslyn.Completion) bool { return item.Label == "WriteLine" }) {
+		t.Errorf("the completions are %v", completions.Items)
+	}
+	flow, err := c.Flow.At(ctx, c.Abs("tally.cs"), 3, 0, "")
+	rig.Must(t, err)
+	if !slices.ContainsFunc(flow.Nodes, func(node graph.Node) bool { return node.Label == "Count" }) {
+		t.Errorf("the map is %+v", flow.Nodes)
+	}
+
+	c.Debug.Breakpoints.Toggle(c.Abs("tally.cs"), 4)
+	_, err = c.Run.Launch(ctx, run.Request{})
+	rig.Must(t, err)
+	if state := awaitPause(t, c.Debug.Main(), 4); state.Title != "tally" {
+		t.Errorf("F5 has started %s", state.Title)
 	}
 }
