@@ -42,6 +42,9 @@ type Picker struct {
 	Items []Item
 	// Search gives the items for a query. It runs in the background.
 	Search func(ctx context.Context, query string) ([]Item, error)
+	// Instant, if set, is asked before Search, on the UI thread. Enter never has to wait for the
+	// items of a query that Instant answers, so keys that are typed ahead reach the chosen place.
+	Instant func(query string) (items []Item, answered bool)
 	// Selected is the item to start on.
 	Selected int
 	// Empty is shown when there are no items; by default "No matches".
@@ -107,6 +110,13 @@ type pickerView struct {
 }
 
 func (v *pickerView) search(query string) {
+	if v.Instant != nil {
+		if items, answered := v.Instant(query); answered {
+			v.request.Cancel()
+			v.show(items, nil)
+			return
+		}
+	}
 	if v.Search == nil {
 		v.show(Filter(v.Items, query), nil)
 		return

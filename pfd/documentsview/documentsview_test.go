@@ -62,6 +62,17 @@ func TestAFileIsOpenedEditedAndSaved(t *testing.T) {
 	}
 }
 
+func TestGoToLineActsBeforeTheNextKey(t *testing.T) {
+	s := open(t)
+	s.goTo("alpha", "alpha.txt")
+	s.Press("Ctrl+G")
+	s.Type("2")
+	s.Press("Enter")
+	if !s.editors.Typing() || s.editors.Active().View().Caret().Line != 2 {
+		t.Errorf("the next key would not go to line 2; the screen shows %s", s)
+	}
+}
+
 func TestSaveActsOnTheTabThatWasActiveAtTheKey(t *testing.T) {
 	s := open(t)
 	s.goTo("beta.txt", "beta.txt")

@@ -55,14 +55,18 @@ func (a *Editors) QuickOpen(query string) {
 		return nil
 	})
 	a.Pick(ui.Picker{Placeholder: "Go to a file, :line, @member of this file, or #symbol", Query: query,
-		Search: func(ctx context.Context, query string) ([]ui.Item, error) {
+		Instant: func(query string) ([]ui.Item, bool) {
 			query = strings.TrimSpace(query)
 			switch {
 			case strings.HasPrefix(query, ":"):
-				return a.lineItems(here, query), nil
+				return a.lineItems(here, query), true
 			case strings.HasPrefix(query, ">"):
-				return ui.Filter(commands, query[1:]), nil
+				return ui.Filter(commands, query[1:]), true
 			}
+			return nil, false
+		},
+		Search: func(ctx context.Context, query string) ([]ui.Item, error) {
+			query = strings.TrimSpace(query)
 			for prefix, find := range a.prefixes {
 				if rest, found := strings.CutPrefix(query, prefix); found {
 					return find(ctx, here.File, rest)
