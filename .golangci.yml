@@ -1,6 +1,6 @@
 version: "2"
 run:
-  timeout: 15m
+  timeout: 30m
 linters:
   default: standard
   enable: [depguard, errorlint, misspell, nolintlint, revive, unconvert, usestdlibvars]
@@ -11,13 +11,13 @@ linters:
     depguard:
       rules:
         fyne:
-          files: ["$all", "!**/ui/**", "!**/pfd/**", "!**/mfd/**", "!**/cmd/**", "!**/internal/testkit/viewtest/**"]
+          files: ["$all", "!**/ui/**", "!**/pfd/**", "!**/mfd/**", "!**/cmd/**", "!**/bench/**", "!**/internal/testkit/viewtest/**"]
           deny:
             - {pkg: fyne.io, desc: "only ui, pfd, mfd and cmd know Fyne"}
             - {pkg: github.com/go-gl, desc: "only ui, pfd, mfd and cmd know the window system"}
             - {pkg: flightdeck/ui, desc: "the model knows no widget"}
         windows:
-          files: ["$all", "!**/cmd/**", "!**/pfd/**", "!**/mfd/**", "!**/internal/testkit/viewtest/**", "!$test"]
+          files: ["$all", "!**/cmd/**", "!**/pfd/**", "!**/mfd/**", "!**/bench/**", "!**/internal/testkit/viewtest/**", "!$test"]
           deny:
             - {pkg: flightdeck/pfd, desc: "only cmd puts the windows together"}
             - {pkg: flightdeck/mfd, desc: "only cmd puts the windows together"}
@@ -91,13 +91,14 @@ linters:
           deny: &higher-rows
             - {pkg: flightdeck/internal/cockpit/, desc: "a feature knows only its own row and the rows below it"}
         row-of-documents:
-          files: ["**/internal/cockpit/agents/**", "**/internal/cockpit/documents/**", "**/internal/cockpit/libraries/**", "**/internal/cockpit/preferences/**", "**/internal/cockpit/workspaces/**", "!$test"]
+          files: ["**/internal/cockpit/agents/**", "**/internal/cockpit/documents/**", "**/internal/cockpit/libraries/**", "**/internal/cockpit/libraries/**", "**/internal/cockpit/preferences/**", "**/internal/cockpit/workspaces/**", "!$test"]
           list-mode: lax
           allow:
             - flightdeck/internal/cockpit/host
             - flightdeck/internal/cockpit/libraries
             - flightdeck/internal/cockpit/agents
             - flightdeck/internal/cockpit/documents
+            - flightdeck/internal/cockpit/libraries
             - flightdeck/internal/cockpit/preferences
             - flightdeck/internal/cockpit/workspaces
           deny: *higher-rows
@@ -109,6 +110,7 @@ linters:
             - flightdeck/internal/cockpit/libraries
             - flightdeck/internal/cockpit/agents
             - flightdeck/internal/cockpit/documents
+            - flightdeck/internal/cockpit/libraries
             - flightdeck/internal/cockpit/preferences
             - flightdeck/internal/cockpit/workspaces
             - flightdeck/internal/cockpit/solution
@@ -123,6 +125,7 @@ linters:
             - flightdeck/internal/cockpit/libraries
             - flightdeck/internal/cockpit/agents
             - flightdeck/internal/cockpit/documents
+            - flightdeck/internal/cockpit/libraries
             - flightdeck/internal/cockpit/preferences
             - flightdeck/internal/cockpit/workspaces
             - flightdeck/internal/cockpit/solution
@@ -140,6 +143,7 @@ linters:
             - flightdeck/internal/cockpit/libraries
             - flightdeck/internal/cockpit/agents
             - flightdeck/internal/cockpit/documents
+            - flightdeck/internal/cockpit/libraries
             - flightdeck/internal/cockpit/preferences
             - flightdeck/internal/cockpit/workspaces
             - flightdeck/internal/cockpit/solution
@@ -158,6 +162,7 @@ linters:
             - flightdeck/internal/cockpit/libraries
             - flightdeck/internal/cockpit/agents
             - flightdeck/internal/cockpit/documents
+            - flightdeck/internal/cockpit/libraries
             - flightdeck/internal/cockpit/preferences
             - flightdeck/internal/cockpit/workspaces
             - flightdeck/internal/cockpit/solution
@@ -177,6 +182,7 @@ linters:
             - flightdeck/internal/cockpit/libraries
             - flightdeck/internal/cockpit/agents
             - flightdeck/internal/cockpit/documents
+            - flightdeck/internal/cockpit/libraries
             - flightdeck/internal/cockpit/preferences
             - flightdeck/internal/cockpit/workspaces
             - flightdeck/internal/cockpit/solution

@@ -34,8 +34,6 @@ import (
 	"flightdeck/ui/shell"
 )
 
-//nolint:depguard // It times the real windows, so it puts them together as cmd does.
-
 const (
 	frames = 240
 	// sweep is how many frames pan one way, at 80 pixels each, before turning back.
