@@ -64,6 +64,15 @@ func TestRoslynHelpsInTheEditor(t *testing.T) {
 	s.Press("Ctrl+Shift+M")
 	s.AwaitText("CS0428 | Pricing.cs:7")
 
+	rig.Must(t, c.Documents.Open("App/Pricing.cs", 7, 16))
+	s.AwaitText("Ln 7, Col 16")
+	s.Press("Ctrl+Delete")
+	s.Type("new StringBuilde")
+	s.Press("Ctrl+Space")
+	s.AwaitText("StringBuilder | ")
+	s.Press("Tab")
+	awaitCode("using System.Text;")
+
 	rig.Must(t, c.Documents.Open("notes.txt", 1, 1))
 	s.AwaitText("Ln 1, Col 1")
 	s.Press("F12")
