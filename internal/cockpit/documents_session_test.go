@@ -43,11 +43,11 @@ func TestUnsavedWorkAndTheLayoutComeBackOnlyInTheWindows(t *testing.T) {
 
 	headless := openWith(t, cockpit.Options{Path: dir})
 	insertAt(t, headless, "a.txt", 1, "an agent's ")
-	expectBuffer(t, headless, "a.txt", "an agent's \xff\n", true)
+	expectBuffer(t, headless, "a.txt", "an agent's ÿ\n", true)
 	headless.Close()
 
 	c = reopen(t, dir)
-	expectBuffer(t, c, "a.txt", "my \xff\n", true)
+	expectBuffer(t, c, "a.txt", "my ÿ\n", true)
 	expectBuffer(t, c, "b.txt", "b", false)
 	expectBuffer(t, c, "gone.txt", "my g", true)
 	expectBuffer(t, c, "theirs.txt", "my t", true)
