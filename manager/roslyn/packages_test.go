@@ -179,9 +179,12 @@ func built(t *testing.T, s *packaged.Solution) []string {
 // The editor answers first after each change, so that the build has generated and restored nothing for it.
 func TestSeededChangesGiveTheBuildsErrors(t *testing.T) {
 	t.Parallel()
-	changes := packaged.Series(2, 3)
-	if rig.Long() {
-		changes = packaged.Series(1, len(packaged.All()))
+	changes := packaged.Series(1, len(packaged.All()))
+	if !rig.Long() {
+		// The short form takes the first changes that cause a diagnostic, each with its repair.
+		changes = slices.DeleteFunc(changes, func(change packaged.Change) bool {
+			return change.Diagnostic == "" && !strings.HasPrefix(change.Name, "undo: ")
+		})[:4]
 	}
 	s := packaged.New(t)
 	w := openPackaged(t, s)

@@ -101,9 +101,9 @@ internal sealed class SolutionBuilder(ReferencePacks packs, Generators generator
         var id = built[plan.Description.Key].Id;
         var graph = solution.GetProjectDependencyGraph();
         var dependents = graph.GetProjectsThatTransitivelyDependOnThisProject(id); // a cycle is cut where it closes
+        // A framework whose reference pack is missing is not loaded, and the project's main one stands in.
         var wanted = (
             from link in plan.Links
-            // A framework whose reference pack is missing is not loaded, and the project's main one stands in.
             let other = built[built.ContainsKey(link.Key) ? link.Key : new(link.Key.File)].Id
             where other != id && !dependents.Contains(other)
             select new ProjectReference(other, link.Value.Aliases, link.Value.EmbedInteropTypes))
