@@ -107,7 +107,8 @@ func (s *Session) remoteFrame(frame int) (*Stop, int, error) {
 	}
 	remote, ok := s.handles.frames[frame]
 	if !ok {
-		return nil, 0, failf(CodeStale, "frame %d does not belong to this stop: read the call stack again for fresh frame ids", frame)
+		return nil, 0, failf(CodeStale,
+			"frame %d does not belong to this stop: read the call stack again for fresh frame ids", frame)
 	}
 	return s.state.Stop, remote, nil
 }
@@ -121,7 +122,8 @@ func (s *Session) container(reference int) (*Stop, container, error) {
 	c, ok := s.handles.variables[reference]
 	if !ok {
 		return nil, c, failf(CodeStale,
-			"variable reference %d does not belong to this stop: read the scopes or evaluate the expression again for a fresh one", reference)
+			"variable reference %d does not belong to this stop: read the scopes or evaluate the expression again for "+
+				"a fresh one", reference)
 	}
 	return s.state.Stop, c, nil
 }

@@ -27,5 +27,6 @@ func (s *Session) mayOpen(ctx context.Context, parent container) error {
 	if MayRunCode(ctx) || parent.isScope || !runsGetters || s.Capabilities().RunCode {
 		return nil
 	}
-	return failf("read_only", "this debug adapter runs the getters of any object that is opened, and a read-only agent may run no code")
+	return failf("read_only",
+		"this debug adapter runs the getters of any object that is opened, and a read-only agent may run no code")
 }

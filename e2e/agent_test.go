@@ -64,7 +64,8 @@ func TestAnAgentSharesTheWindows(t *testing.T) {
 		probe := args{"file": file, "line": a.lineOf(file, line), "condition": condition, "watch": watch}
 		agent.call("add_hypothesis", args{"text": text, "probes": []args{probe}})
 	}
-	suspect("The member discount is not 5%", "return total - discount", "discount != Math.Round(total * 0.05m, 2, MidpointRounding.AwayFromZero)", "total", "discount")
+	suspect("The member discount is not 5%", "return total - discount",
+		"discount != Math.Round(total * 0.05m, 2, MidpointRounding.AwayFromZero)", "total", "discount")
 	suspect("The bulk discount is more than 10% of its line", "total -= discount", "discount > price / 10", "price", "discount")
 	agent.call("debug_launch", args{"profile_name": "Shop.Cli/complaint"})
 	agent.call("wait_for_stop", args{"timeout_seconds": 200}).Expect(t, "state", "terminated", "exit_code", "0")

@@ -27,7 +27,8 @@ func TestDebuggingFromTheKeyboard(t *testing.T) {
 
 	goTo("call")
 	a.key("F9")
-	a.Await("list_breakpoints", nil, "data", `{"Program.cs":[{"condition":null,"hit_count":0,"line":`+strconv.Itoa(sample.Line("call"))+`,"verified":false}]}`)
+	a.Await("list_breakpoints", nil, "data",
+		`{"Program.cs":[{"condition":null,"hit_count":0,"line":`+strconv.Itoa(sample.Line("call"))+`,"verified":false}]}`)
 	start("loop")
 	pausedAt(sample.Line("call"))
 	a.awaitTone("the execution point", monitor(0), "magenta")
@@ -57,7 +58,9 @@ func TestDebuggingFromTheKeyboard(t *testing.T) {
 	a.palette("Debug: Type Program Input")
 	a.typeText("ahoy")
 	a.key("Return")
-	rig.Eventually(t, "the program to hear its input", func() bool { return strings.Contains(a.Call("get_output", nil).Text("data.output"), "heard ahoy") })
+	rig.Eventually(t, "the program to hear its input", func() bool {
+		return strings.Contains(a.Call("get_output", nil).Text("data.output"), "heard ahoy")
+	})
 
 	start("spin")
 	first := a.Call("get_debug_state", nil).Text("data.processId")

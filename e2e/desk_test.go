@@ -42,7 +42,8 @@ type desk struct {
 func newDesk(t *testing.T, monitors int) *desk {
 	t.Helper()
 	screen := fmt.Sprintf("%dx%dx24", 2*monitorWidth, monitorHeight)
-	server, _, out, err := proc.Pipes(exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", screen, "-nolisten", "tcp", "-noreset",
+	server, _, out, err := proc.Pipes(exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", screen, "-nolisten", "tcp",
+		"-noreset",
 		"-ardelay", "60000")) // on a busy machine, xdotool can hold a key long enough for it to repeat
 	rig.Must(t, err)
 	t.Cleanup(func() { server.Stop(time.Second) })

@@ -32,8 +32,9 @@ return 0;`
 
 // awkward holds launchSettings profiles that a careless launcher gets wrong.
 var awkward = map[string]string{
-	"quotes":    `"commandLineArgs": "\"b c\" f\\ g \"h\\\"i\" j\\\\k \"l\\\\\" \"q\"\"r\" \"\" 's t' /x:\"a b\"c \"open  end"`,
-	"shell":     `"commandLineArgs": "* ~ $HOME $(pwd) %HOME% a;b | > out & ` + "`id`" + ` #c", "environmentVariables": {"S": "$(pwd) $HOME ; 'a' \"b\" \\"}`,
+	"quotes": `"commandLineArgs": "\"b c\" f\\ g \"h\\\"i\" j\\\\k \"l\\\\\" \"q\"\"r\" \"\" 's t' /x:\"a b\"c \"open  end"`,
+	"shell": `"commandLineArgs": "* ~ $HOME $(pwd) %HOME% a;b | > out & ` + "`id`" +
+		` #c", "environmentVariables": {"S": "$(pwd) $HOME ; 'a' \"b\" \\"}`,
 	"é 日本 (x)":  `"commandLineArgs": "é\t日本 🚀 a\r\nb", "environmentVariables": {"É": "🚀\nline", "a.b:c-d": " ", "Case": "1", "CASE": "2", "EMPTY": ""}`,
 	"variables": `"environmentVariables": {"A": "%OUTER%/%UNSET%/%%OUTER%%", "B": "%A%", "OUTER": "replaced", "C": "100%"}, "applicationUrl": " http://localhost:1; http://localhost:2;"`,
 	"overrides": `"applicationUrl": "http://localhost:1", "environmentVariables": {"ASPNETCORE_URLS": "http://localhost:2", "DOTNET_LAUNCH_PROFILE": "mine"}`,
@@ -104,7 +105,10 @@ func echoWorkspace(t *testing.T) shell {
 		"browser": "#!/bin/sh\necho \"$1\" > \"$0.opened\"\n",
 	})
 	rig.Must(t, os.Chmod(filepath.Join(dir, "browser"), 0o700))
-	return shell{t, dir, append(os.Environ(), "OUTER=outer", "BROWSER="+filepath.Join(dir, "browser"), "DOTNET_NOLOGO=1", "DOTNET_CLI_TELEMETRY_OPTOUT=1")}
+	return shell{
+		t, dir, append(os.Environ(), "OUTER=outer", "BROWSER="+filepath.Join(dir, "browser"), "DOTNET_NOLOGO=1",
+			"DOTNET_CLI_TELEMETRY_OPTOUT=1"),
+	}
 }
 
 // The parts share one build of the program.
@@ -120,7 +124,8 @@ func TestLaunch(t *testing.T) {
 func agreeWithDotnetRun(s shell, agent *agenttest.Client) {
 	t, sdk := s.t, rig.SDK(s.t)
 	dotnetRun := func(words ...string) sighting {
-		return sightingIn(t, s.run(sdk.Exe(), append([]string{"run", "--no-build", "--project", "my écho", "--launch-profile"}, words...)...))
+		return sightingIn(t, s.run(sdk.Exe(),
+			append([]string{"run", "--no-build", "--project", "my écho", "--launch-profile"}, words...)...))
 	}
 	same := func(what string, want, got sighting) {
 		if diff := cmp.Diff(want, got); diff != "" {
@@ -157,8 +162,12 @@ func passStreamsAndStatus(s shell) {
 		stdout string
 		status int
 	}{
-		{"run quotes -- cat", "typed", 7}, {"run nothing", "", 1}, {"run a b", "", 2}, {"profiles", "", 2}, {"profiles use", "", 2}, {"profiles bogus", "", 2},
-		{"profiles show nothing --json", `{"error":{"code":"profile_not_found"`, 1}, {"profiles use SHELL --json", `{"active":"shell","profiles":[{`, 0},
+		{"run quotes -- cat", "typed", 7}, {"run nothing", "", 1}, {"run a b", "", 2}, {"profiles", "", 2}, {
+			"profiles use", "", 2,
+		}, {"profiles bogus", "", 2},
+		{"profiles show nothing --json", `{"error":{"code":"profile_not_found"`, 1}, {
+			"profiles use SHELL --json", `{"active":"shell","profiles":[{`, 0,
+		},
 		{"profiles show --json", `{"id":"shell","project":"myécho/Echo.csproj","configuration":"Debug"`, 0},
 	} {
 		stdout, stderr, status := s.try("typed", program, strings.Fields(c.words)...)
@@ -172,7 +181,8 @@ func passStreamsAndStatus(s shell) {
 func serveAndBrowse(s shell, agent *agenttest.Client) {
 	t, base, opened := s.t, fmt.Sprint("http://localhost:", rig.FreePort(s.t)), filepath.Join(s.dir, "browser.opened")
 	rig.Write(t, filepath.Join(s.dir, ".cascade-ide", "launch-profiles.toml"), fmt.Sprintf(
-		"active_profile = 'web'\n[profiles.web]\nproject = 'my écho/Echo.csproj'\nprogram_args = 'serve'\napplication_urls = %q\nlaunch_browser = true\nlaunch_url = 'page'\n", base))
+		"active_profile = 'web'\n[profiles.web]\nproject = 'my écho/Echo.csproj'\nprogram_args = "+
+			"'serve'\napplication_urls = %q\nlaunch_browser = true\nlaunch_url = 'page'\n", base))
 	browse := func() {
 		rig.Eventually(t, "the browser", func() bool { page, _ := os.ReadFile(opened); return string(page) == base+"/page\n" })
 		response, err := http.Get(base + "/page")

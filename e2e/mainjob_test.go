@@ -43,8 +43,9 @@ func TestMainJobOnTheDemo(t *testing.T) {
 	d.installPackage()
 	d.run(d.program, "demo", dir, "--no-open")
 	mainJob(d, job{
-		dir: dir, profile: "Shop.Api/http", settings: "src/Shop.Api/Properties/launchSettings.json", port: "5180", route: "/orders/sample",
-		file: "src/Shop.Core/Pricing.cs", firstLine: "return total - discount", firstScope: "Shop.Core.Pricing.ApplyDiscount",
+		dir: dir, profile: "Shop.Api/http", settings: "src/Shop.Api/Properties/launchSettings.json", port: "5180",
+		route: "/orders/sample",
+		file:  "src/Shop.Core/Pricing.cs", firstLine: "return total - discount", firstScope: "Shop.Core.Pricing.ApplyDiscount",
 		line: "await stock.Reserve", scope: "Shop.Core.Pricing.Total", local: "order", value: "Order 1042",
 	})
 	// The same on samples/aspnetapp of dotnet/dotnet-docker, where a checkout is at hand.
@@ -53,9 +54,11 @@ func TestMainJobOnTheDemo(t *testing.T) {
 			dir := rig.Dir(t, nil)
 			rig.Must(t, os.CopyFS(dir, os.DirFS(sample)))
 			mainJob(newDesk(t, 2), job{
-				dir: dir, profile: "http", settings: "aspnetapp/Properties/launchSettings.json", port: "5032", route: "/Environment",
-				file: "aspnetapp/EnvironmentInfo.cs", firstLine: "return 0;", firstScope: "aspnetapp.EnvironmentInfo.GetBestValue",
-				line: "MemoryUsage = GetBestValue", scope: "aspnetapp.EnvironmentInfo.EnvironmentInfo", local: "memoryLimitPaths", value: "4",
+				dir: dir, profile: "http", settings: "aspnetapp/Properties/launchSettings.json", port: "5032",
+				route: "/Environment",
+				file:  "aspnetapp/EnvironmentInfo.cs", firstLine: "return 0;", firstScope: "aspnetapp.EnvironmentInfo.GetBestValue",
+				line: "MemoryUsage = GetBestValue", scope: "aspnetapp.EnvironmentInfo.EnvironmentInfo",
+				local: "memoryLimitPaths", value: "4",
 			})
 		})
 	}
@@ -83,7 +86,8 @@ static void Print`)
 func mainJob(d *desk, j job) {
 	t := d.t
 	port, settings := strconv.Itoa(rig.FreePort(t)), filepath.Join(j.dir, j.settings)
-	rig.Write(t, settings, strings.NewReplacer(j.port, port, `"launchBrowser": true`, `"launchBrowser": false`).Replace(rig.Read(t, settings)))
+	rig.Write(t, settings, strings.NewReplacer(j.port, port, `"launchBrowser": true`,
+		`"launchBrowser": false`).Replace(rig.Read(t, settings)))
 	a := d.open(j.dir)
 	a.awaitOn("PFD", 0)
 	a.awaitOn("MFD", 1)
@@ -104,7 +108,8 @@ func mainJob(d *desk, j job) {
 	a.awaitChange("the flow map to follow the cursor", flow)
 
 	a.typeThroughModes()
-	if now := a.Call("get_cockpit_state", nil).Text("data.mfd_revision"); now != efbRevision || !bytes.Equal(a.shot(efbArea).Pix, efb.Pix) {
+	if now := a.Call("get_cockpit_state", nil).Text("data.mfd_revision"); now != efbRevision ||
+		!bytes.Equal(a.shot(efbArea).Pix, efb.Pix) {
 		t.Fatalf("the EFB redrew: revision %s became %s", efbRevision, now)
 	}
 
@@ -116,7 +121,8 @@ func mainJob(d *desk, j job) {
 	a.Await("search_output", args{"pattern": "^ +Now listening on: http://localhost:" + port}, "data.match_count", "1")
 	answered := make(chan error, 1)
 	go func() { answered <- get("http://localhost:" + port + j.route) }()
-	a.Await("wait_for_stop", nil, "state", "stopped").Expect(t, "reason", "breakpoint", "location.file", j.file, "location.line", strconv.Itoa(a.lineOf(j.file, j.line)))
+	a.Await("wait_for_stop", nil, "state", "stopped").Expect(t, "reason", "breakpoint", "location.file", j.file,
+		"location.line", strconv.Itoa(a.lineOf(j.file, j.line)))
 	a.expectLocal(j.local, j.value)
 	a.awaitTone("the locals", variablesArea, "keyword")
 	a.awaitTone("the execution point in the editor", editorArea, "magenta")
@@ -154,7 +160,9 @@ func (a *app) typeThroughModes() {
 	a.typeText(mistake)
 	a.awaitState("mode", "combat").Expect(a.t, "roslyn_profile", "DeepScan")
 	a.awaitTone("the squiggle", editorArea, "red")
-	rig.Eventually(a.t, "the annunciator to show Combat", func() bool { return a.count(modeArea, "red")+a.count(modeArea, "amber") > 0 })
+	rig.Eventually(a.t, "the annunciator to show Combat", func() bool {
+		return a.count(modeArea, "red")+a.count(modeArea, "amber") > 0
+	})
 	a.key(slices.Repeat([]string{"BackSpace"}, len(mistake))...)
 	a.awaitState("mode", "auto_focus")
 }

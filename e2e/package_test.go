@@ -17,8 +17,12 @@ func (d *desk) installPackage() {
 	archive, deb := made[len(made)-2], made[len(made)-1]
 	d.run("tar", "-xzf", archive, "-C", dist, "--strip-components=1")
 	listed := d.run("dpkg-deb", "--contents", deb)
-	for _, file := range []string{"share/applications/flightdeck.desktop", "share/icons/hicolor/256x256/apps/flightdeck.png", "share/bash-completion/completions/flightdeck"} {
-		if info, err := os.Stat(filepath.Join(dist, file)); err != nil || info.Size() == 0 || !strings.Contains(listed, "./usr/"+file) {
+	for _, file := range []string{
+		"share/applications/flightdeck.desktop", "share/icons/hicolor/256x256/apps/flightdeck.png",
+		"share/bash-completion/completions/flightdeck",
+	} {
+		if info, err := os.Stat(filepath.Join(dist, file)); err != nil || info.Size() == 0 ||
+			!strings.Contains(listed, "./usr/"+file) {
 			d.t.Errorf("a package lacks %s", file)
 		}
 	}

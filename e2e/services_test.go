@@ -76,7 +76,8 @@ require("http").createServer((request, response) => {
 	a.key("F5")
 	a.awaitTone("the answer's status", image.Rectangle{at(860, 580), mfd.bounds.Max}, "green")
 
-	rig.Write(t, filepath.Join(dir, ".vscode", "launch.json"), strings.Replace(rig.Read(t, filepath.Join(dir, ".vscode", "launch.json")), `"web"`, `"site"`, 1))
+	rig.Write(t, filepath.Join(dir, ".vscode", "launch.json"),
+		strings.Replace(rig.Read(t, filepath.Join(dir, ".vscode", "launch.json")), `"web"`, `"site"`, 1))
 	a.key("ctrl+alt+s")
 	a.awaitTone("the renamed node", around(web), "amber")
 	a.focus(mfd)

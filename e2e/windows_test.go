@@ -58,12 +58,19 @@ func TestAWindowWorksWhateverIsWrong(t *testing.T) {
 		files      map[string]string
 		env        []string
 	}{
-		"no project":  {dir: rig.Dir(t, nil), alert: "project"},
-		"no SDK":      {dir: rig.Demo(t), alert: "flightdeck setup", env: []string{"DOTNET_ROOT=", "PATH=/nowhere"}},
-		"broken TOML": {dir: rig.Demo(t), alert: "launch-profiles.toml:2", files: map[string]string{".cascade-ide/launch-profiles.toml": "version = 1\n[profiles\n"}},
+		"no project": {dir: rig.Dir(t, nil), alert: "project"},
+		"no SDK":     {dir: rig.Demo(t), alert: "flightdeck setup", env: []string{"DOTNET_ROOT=", "PATH=/nowhere"}},
+		"broken TOML": {
+			dir: rig.Demo(t), alert: "launch-profiles.toml:2", files: map[string]string{
+				".cascade-ide/launch-profiles.toml": "version = 1\n[profiles\n",
+			},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := &desk{t: t, program: d.program, display: d.display, config: d.config, env: append(d.env[:len(d.env):len(d.env)], c.env...)}
+			d := &desk{
+				t: t, program: d.program, display: d.display, config: d.config,
+				env: append(d.env[:len(d.env):len(d.env)], c.env...),
+			}
 			notes := filepath.Join(c.dir, "notes.txt")
 			rig.Write(t, notes, "")
 			for file, content := range c.files {

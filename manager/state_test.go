@@ -114,7 +114,8 @@ type history struct {
 }
 
 func TestRandomSignalsKeepTheRules(t *testing.T) {
-	tiny := "[[agent.roslyn_mcp.profiles]]\nid = 'Tiny'\n[agent.roslyn_mcp.modes]\nauto_focus = 'Tiny'\n[agent.roslyn_mcp.ui_modes]\ndebug = 'Debug'"
+	tiny := "[[agent.roslyn_mcp.profiles]]\nid = 'Tiny'\n[agent.roslyn_mcp.modes]\nauto_focus = " +
+		"'Tiny'\n[agent.roslyn_mcp.ui_modes]\ndebug = 'Debug'"
 	configs := []*manager.Config{manager.DefaultConfig(), load(t, tiny)}
 	seen := map[manager.Mode]int{}
 	for seed := range uint64(200) {

@@ -76,18 +76,23 @@ func launchSettingsOf(specs ...string) string {
 	for _, spec := range specs {
 		words := append(strings.Fields(spec), "V=0")
 		name, value, _ := strings.Cut(words[2], "=")
-		members = append(members, fmt.Sprintf(`%q: {"commandName": "Project", "commandLineArgs": %q, "environmentVariables": {%q: %q}}`, words[0], words[1], name, value))
+		members = append(members,
+			fmt.Sprintf(`%q: {"commandName": "Project", "commandLineArgs": %q, "environmentVariables": {%q: %q}}`,
+				words[0], words[1], name, value))
 	}
 	return `{"profiles": {` + strings.Join(members, ",") + "}}"
 }
 
 func TestUntouchedProfilesFollowLaunchSettings(t *testing.T) {
-	s := newScene(t, files{settings: launchSettingsOf("plain 1", "edited 1", "byHand 1", "renamed 1", "deleted 1", "removed 1", "mine 1")})
+	s := newScene(t, files{
+		settings: launchSettingsOf("plain 1", "edited 1", "byHand 1", "renamed 1", "deleted 1", "removed 1", "mine 1"),
+	})
 	s.change("edited", func(form *profiles.Form) { form.Args = "my" })
 	s.change("renamed", func(form *profiles.Form) { form.ID = "new name" })
 	s.change("mine", func(form *profiles.Form) { form.Env = "MINE=1" })
 	rig.Must(t, s.store().Delete("deleted"))
-	s.write(tomlFile, strings.Replace(s.read(tomlFile), "[profiles.byHand]\n", "[profiles.byHand]\nworking_directory = 'here'\n", 1))
+	s.write(tomlFile, strings.Replace(s.read(tomlFile), "[profiles.byHand]\n",
+		"[profiles.byHand]\nworking_directory = 'here'\n", 1))
 	s.write(settings, launchSettingsOf("plain 2 V=2", "edited 2 V=2", "byHand 2", "renamed 2", "deleted 2", "added 2"))
 	want := []string{"*plain: 2 V=2", "edited: my V=2", "byHand: 2 here V=0", "new name: 2 V=0", "mine: 1 MINE=1", "added: 2 V=0"}
 	s.expect(want...)
@@ -113,7 +118,10 @@ func TestUntouchedProfilesFollowLaunchSettings(t *testing.T) {
 }
 
 func TestImportReplacesNothing(t *testing.T) {
-	s := newScene(t, files{tomlFile: handWritten, settings: launchSettingsOf("a 1", "c 1"), "elsewhere.json": launchSettingsOf("d 1"), "broken.json": "{\n\n]"})
+	s := newScene(t, files{
+		tomlFile: handWritten, settings: launchSettingsOf("a 1",
+			"c 1"), "elsewhere.json": launchSettingsOf("d 1"), "broken.json": "{\n\n]",
+	})
 	for range 2 {
 		result, err := s.store().Import("", "")
 		if err != nil || len(result.Skipped) != 1 || !strings.Contains(result.Skipped[0].Reason, `different profile "a"`) {
@@ -140,7 +148,8 @@ func TestMigration(t *testing.T) {
 	s.expect("Cli:", "Api:", startup+":2: StartupProjectRelativePath must be the path of a project")
 	s.write(startup, content)
 	s.expect("*Default:")
-	const want = "version = 1\nactive_profile = \"Default\"\n\n[profiles.Default]\nproject = \"Api/Api.csproj\"\nconfiguration = \"Debug\"\n"
+	const want = "version = 1\nactive_profile = \"Default\"\n\n[profiles.Default]\nproject = " +
+		"\"Api/Api.csproj\"\nconfiguration = \"Debug\"\n"
 	if s.read(tomlFile) != want || s.read(startup) != content {
 		t.Errorf("wrote %q", s.read(tomlFile))
 	}
@@ -183,7 +192,8 @@ func TestExportReadsBackTheSame(t *testing.T) {
 	content, remarks, err := s.load().Export("")
 	rig.Must(t, err)
 	again := newScene(t, files{settings: string(content)})
-	if got := again.profile(""); got.ID != "b" || !got.Same(s.profile("")) || len(remarks) != 1 || !strings.Contains(remarks[0], "-c Release") {
+	if got := again.profile(""); got.ID != "b" || !got.Same(s.profile("")) || len(remarks) != 1 ||
+		!strings.Contains(remarks[0], "-c Release") {
 		t.Errorf("%s gave %+v, with %q", content, got, remarks)
 	}
 }

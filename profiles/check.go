@@ -28,7 +28,8 @@ func (p *Plan) Check(ctx context.Context) error {
 		return fail(CodeUnresolved, "%s: the program %s was not found; install it, or correct its path", subject, p.Program)
 	}
 	if info, err := os.Stat(p.Dir); err != nil || !info.IsDir() {
-		return fail(CodeUnresolved, "%s: the working directory %s does not exist; create it, or correct the profile", subject, p.Dir)
+		return fail(CodeUnresolved, "%s: the working directory %s does not exist; create it, or correct the profile",
+			subject, p.Dir)
 	}
 	if _, err := p.browserURL(defaultURL); err != nil && p.launchBrowser {
 		p.Warnings = append(p.Warnings, err.Error())
@@ -43,7 +44,8 @@ func (p *Plan) Check(ctx context.Context) error {
 	secure := slices.IndexFunc(p.URLs, func(url string) bool { return parseEndpoint(url).scheme == "https" })
 	if web && secure >= 0 && !p.configures("certificate") && !p.sdk.HasDevCertificate(ctx) {
 		p.Warnings = append(p.Warnings, fmt.Sprintf(
-			"%s needs the HTTPS development certificate, which is missing or expired: run `dotnet dev-certs https --trust`, or use an http URL.", p.URLs[secure]))
+			"%s needs the HTTPS development certificate, which is missing or expired: run `dotnet dev-certs https "+
+				"--trust`, or use an http URL.", p.URLs[secure]))
 	}
 	return nil
 }

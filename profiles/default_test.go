@@ -17,7 +17,9 @@ const (
 )
 
 func TestFileAppsAreProfilesAndChangeNoOtherID(t *testing.T) {
-	s := newScene(t, files{settings: oneProfile, "api.cs": script, "http.cs": script, "seed.cs": script, "seed.run.json": oneProfile})
+	s := newScene(t, files{
+		settings: oneProfile, "api.cs": script, "http.cs": script, "seed.cs": script, "seed.run.json": oneProfile,
+	})
 	s.expect("*http: first", "api.cs:", "http.cs:", "seed/http: first")
 	if got := s.profile("./seed.cs"); got.ID != "seed/http" || got.Project != "seed.cs" {
 		t.Errorf("the app's path names %+v", got)

@@ -76,7 +76,9 @@ func (c Catalog) exported(p Profile) exportedProfile {
 	if dir != "" && !anchored(dir) {
 		dir = relativeTo(filepath.Dir(msbuild.Join(c.dir, cmp.Or(p.Project, "project"))), msbuild.Join(c.dir, dir))
 	}
-	return exportedProfile{command, p.Executable, JoinArgs(p.ProgramArgs), dir, string(p.ApplicationURLs), p.LaunchBrowser, p.LaunchURL, p.Env}
+	return exportedProfile{
+		command, p.Executable, JoinArgs(p.ProgramArgs), dir, string(p.ApplicationURLs), p.LaunchBrowser, p.LaunchURL, p.Env,
+	}
 }
 
 func exportRemarks(p Profile) []string {

@@ -94,7 +94,8 @@ func (f *fields) env(key string) map[string]string {
 			f.complain(variable, "%q cannot be the name of an environment variable", variable.Key)
 		}
 		if variable.Kind == keyed.Object {
-			f.complain(variable, "environment variable %s must be a string, not %s; a name with dots goes in quotes", variable.Key, variable.Kind)
+			f.complain(variable, "environment variable %s must be a string, not %s; a name with dots goes in quotes",
+				variable.Key, variable.Kind)
 		}
 		env[variable.Key] = f.scalar(variable, "environment variable "+variable.Key)
 	}

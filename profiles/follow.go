@@ -76,7 +76,9 @@ func follow(stored *file, past memory, all discovery) followed {
 		next.memory.Imports = append(next.memory.Imports, from)
 	}
 	next.profiles = slices.DeleteFunc(next.profiles, func(p Profile) bool { return gone[p.ID] })
-	next.sources = slices.DeleteFunc(slices.Clone(all), func(d *discovered) bool { return !past.Everything && !imported[d.relative] })
+	next.sources = slices.DeleteFunc(slices.Clone(all), func(d *discovered) bool {
+		return !past.Everything && !imported[d.relative]
+	})
 	next.addNew(stored, known, imported)
 	return next
 }

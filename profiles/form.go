@@ -20,7 +20,8 @@ type Form struct {
 func (p Profile) Form() Form {
 	return Form{
 		p.ID, p.Project, p.Configuration, p.Framework, p.Executable,
-		strings.NewReplacer("\r", "␍", "\n", "␊").Replace(JoinArgs(p.ProgramArgs)), p.WorkingDirectory, string(p.ApplicationURLs), p.LaunchURL,
+		strings.NewReplacer("\r", "␍", "\n", "␊").Replace(JoinArgs(p.ProgramArgs)), p.WorkingDirectory,
+		string(p.ApplicationURLs), p.LaunchURL,
 		strings.Join(EnvLines(p.Env), "\n"), p.LaunchBrowser,
 	}
 }

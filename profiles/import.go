@@ -63,7 +63,8 @@ func (s *session) sourcesFor(source, project string) (discovery, error) {
 		return s.all, nil
 	}
 	source = store.Resolve(source)
-	if i := slices.IndexFunc(s.all, func(d *discovered) bool { return store.Resolve(d.LaunchSettings) == source && !d.absent }); i >= 0 {
+	if i := slices.IndexFunc(s.all,
+		func(d *discovered) bool { return store.Resolve(d.LaunchSettings) == source && !d.absent }); i >= 0 {
 		return s.all[i : i+1], nil
 	}
 	owner, err := s.ownerOf(source, project)
@@ -94,7 +95,8 @@ func (s *session) ownerOf(source, project string) (workspace.Project, error) {
 	}
 	running := slices.DeleteFunc(slices.Clone(s.all), func(d *discovered) bool { return !d.runs() })
 	if len(running) != 1 {
-		return workspace.Project{}, fail(CodeUnresolved, "%s lies in no project's folder; say which project its profiles start with --project", source)
+		return workspace.Project{}, fail(CodeUnresolved,
+			"%s lies in no project's folder; say which project its profiles start with --project", source)
 	}
 	return running[0].Project, nil
 }
@@ -104,10 +106,14 @@ func (s *session) importFrom(d *discovered) (kept []Skipped) {
 	for _, offered := range d.profiles {
 		own := offered.Source == d.LaunchSettings || offered.Name == ""
 		key := originKey{offered.Project, offered.Name}
-		if own && slices.ContainsFunc(s.current.memory.Imports, func(o origin) bool { return o.key() == key && s.index(o.ID) >= 0 }) {
+		if own && slices.ContainsFunc(s.current.memory.Imports, func(o origin) bool {
+			return o.key() == key && s.index(o.ID) >= 0
+		}) {
 			continue
 		}
-		if offered.Name == "" && slices.ContainsFunc(s.current.profiles, func(p Profile) bool { return p.Project == offered.Project }) {
+		if offered.Name == "" && slices.ContainsFunc(s.current.profiles, func(p Profile) bool {
+			return p.Project == offered.Project
+		}) {
 			s.remember(originOf("", offered))
 			continue
 		}

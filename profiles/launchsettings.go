@@ -48,10 +48,14 @@ func parseLaunchSettings(file string, text []byte, project owner) (launchSetting
 	}
 	all := root.Get("profiles")
 	if root.Kind != keyed.Object {
-		return read, &store.Problem{File: file, Line: root.Line, Message: fmt.Sprintf(`must hold an object with "profiles", not %s`, root.Kind)}
+		return read, &store.Problem{
+			File: file, Line: root.Line, Message: fmt.Sprintf(`must hold an object with "profiles", not %s`, root.Kind),
+		}
 	}
 	if !all.Absent() && all.Kind != keyed.Object {
-		return read, &store.Problem{File: file, Line: all.Line, Message: fmt.Sprintf(`"profiles" must be an object, not %s`, all.Kind)}
+		return read, &store.Problem{
+			File: file, Line: all.Line, Message: fmt.Sprintf(`"profiles" must be an object, not %s`, all.Kind),
+		}
 	}
 	last := map[string]int{}
 	for i, value := range all.Items {
@@ -59,7 +63,8 @@ func parseLaunchSettings(file string, text []byte, project owner) (launchSetting
 	}
 	for i, value := range all.Items {
 		if later := last[value.Key]; later != i {
-			read.skipped = append(read.skipped, Skipped{value.Key, file, fmt.Sprintf("the profile on line %d has the same name", all.Items[later].Line)})
+			read.skipped = append(read.skipped,
+				Skipped{value.Key, file, fmt.Sprintf("the profile on line %d has the same name", all.Items[later].Line)})
 			continue
 		}
 		read.take(fieldsOf(file, value), root.Get("iisSettings").Get("iisExpress"), project)
@@ -83,13 +88,16 @@ func (s *launchSettings) take(f *fields, iisExpress keyed.Value, project owner) 
 		profile.Note = "This IIS Express profile runs on Kestrel, with its URLs and environment."
 	}
 	if slices.ContainsFunc(profile.ProgramArgs, func(arg string) bool { return strings.Contains(arg, "\n") }) {
-		profile.Note = strings.TrimSpace(profile.Note + " Line breaks in commandLineArgs do not separate arguments, as in dotnet run.")
+		profile.Note = strings.TrimSpace(profile.Note +
+			" Line breaks in commandLineArgs do not separate arguments, as in dotnet run.")
 	}
 	if f.profile.Get("remoteDebugEnabled").Text == "true" {
-		profile.Note = strings.TrimSpace(profile.Note + " remoteDebugEnabled is Visual Studio's: the program runs on this machine, as in dotnet run.")
+		profile.Note = strings.TrimSpace(profile.Note +
+			" remoteDebugEnabled is Visual Studio's: the program runs on this machine, as in dotnet run.")
 	}
 	if f.profile.Get("externalUrlConfiguration").Text == "true" && profile.ApplicationURLs != "" {
-		profile.Note = strings.TrimSpace(profile.Note + " externalUrlConfiguration is Visual Studio's: applicationUrl applies, as in dotnet run.")
+		profile.Note = strings.TrimSpace(profile.Note +
+			" externalUrlConfiguration is Visual Studio's: applicationUrl applies, as in dotnet run.")
 	}
 	reason := obstacle(command, profile, project)
 	if f.fault != nil {

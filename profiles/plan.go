@@ -84,7 +84,9 @@ func (c Catalog) Request(profile Profile) (dotnet.Request, error) {
 	if problem != nil {
 		return dotnet.Request{}, fail(CodeUnresolved, "%w", problem)
 	}
-	return dotnet.Request{Project: project, Configuration: profile.Configuration, Framework: profile.Framework, Properties: profile.properties()}, nil
+	return dotnet.Request{
+		Project: project, Configuration: profile.Configuration, Framework: profile.Framework, Properties: profile.properties(),
+	}, nil
 }
 
 // Plan works out the process for a profile whose project builds target. args, if
@@ -171,8 +173,9 @@ func (p *Plan) setTarget(target dotnet.Target) error {
 		p.Program, p.Args = p.Args[1], p.Args[2:]
 	}
 	if target.Chosen {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("%s has several target frameworks, and %s is used. The profile's framework key chooses another.",
-			filepath.Base(target.Project), target.Framework))
+		p.Warnings = append(p.Warnings,
+			fmt.Sprintf("%s has several target frameworks, and %s is used. The profile's framework key chooses another.",
+				filepath.Base(target.Project), target.Framework))
 	}
 	return nil
 }

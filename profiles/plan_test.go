@@ -22,8 +22,11 @@ func (s scene) plan(keys string, adjust ...func(*dotnet.Target)) *profiles.Plan 
 	s.write("out/Api", "")
 	s.write("out/Api.runtimeconfig.json", `{"frameworks": [{"name": "Microsoft.AspNetCore.App"}]}`)
 	target := dotnet.Target{
-		Project: filepath.Join(s.dir, "Api", "Api.csproj"), Assembly: filepath.Join(s.dir, "out", "Api.dll"), RunCommand: filepath.Join(s.dir, "out", "Api"),
-		Properties: map[string]string{"targetdir": filepath.Join(s.dir, "out") + "/", "configuration": "A B", "home": os.Getenv("HOME"), "unset": ""},
+		Project: filepath.Join(s.dir, "Api", "Api.csproj"), Assembly: filepath.Join(s.dir, "out", "Api.dll"),
+		RunCommand: filepath.Join(s.dir, "out", "Api"),
+		Properties: map[string]string{
+			"targetdir": filepath.Join(s.dir, "out") + "/", "configuration": "A B", "home": os.Getenv("HOME"), "unset": "",
+		},
 	}
 	for _, change := range adjust {
 		change(&target)
@@ -95,7 +98,9 @@ func TestPortAndCertificateAreNamedBeforeTheLaunch(t *testing.T) {
 	secure := s.plan(fmt.Sprintf("application_urls = 'https://localhost:%d'", rig.FreePort(t)))
 	overridden := s.plan(taken)
 	t.Setenv("HOME", t.TempDir())
-	for want, plan := range map[string]*profiles.Plan{fmt.Sprint("port ", port): overridden, "run `dotnet dev-certs https": secure} {
+	for want, plan := range map[string]*profiles.Plan{
+		fmt.Sprint("port ", port): overridden, "run `dotnet dev-certs https": secure,
+	} {
 		if err := plan.Check(t.Context()); err != nil || len(plan.Warnings) != 1 || !strings.Contains(plan.Warnings[0], want) {
 			t.Errorf("got %v and %q, want %s", err, plan.Warnings, want)
 		}
@@ -117,7 +122,8 @@ func TestThePageToOpen(t *testing.T) {
 			t.Errorf("%q: got %q, want %q", launchURL, got, want)
 		}
 	}
-	if got := page(t.Context(), "http://127.0.0.1:0", "x", "  Now listening on: http://127.0.0.1:77\r\n"); got != "http://127.0.0.1:77/x" {
+	if got := page(t.Context(), "http://127.0.0.1:0", "x",
+		"  Now listening on: http://127.0.0.1:77\r\n"); got != "http://127.0.0.1:77/x" {
 		t.Errorf("a port that the server chose gave %q", got)
 	}
 	ctx, giveUp := context.WithCancel(t.Context())
@@ -133,7 +139,9 @@ func TestThePageToOpen(t *testing.T) {
 		t.Errorf("%s was opened though nothing listens", got)
 	}
 	refused := s.plan("launch_browser = true\nlaunch_url = 'file:///x'")
-	if refused.Check(t.Context()) != nil || !slices.ContainsFunc(refused.Warnings, func(w string) bool { return strings.Contains(w, "only http") }) {
+	if refused.Check(t.Context()) != nil || !slices.ContainsFunc(refused.Warnings, func(w string) bool {
+		return strings.Contains(w, "only http")
+	}) {
 		t.Errorf("the refusal is not explained: %q", refused.Warnings)
 	}
 }

@@ -87,7 +87,8 @@ func (p Profile) complete() Profile {
 
 // Summary is what most tells a profile from its neighbours, on one line.
 func (p Profile) Summary() string {
-	return strings.Join(strings.Fields(p.Executable+" "+JoinArgs(p.ProgramArgs)+" "+strings.Join(p.ApplicationURLs.List(), " ")), " ")
+	return strings.Join(strings.Fields(p.Executable+" "+JoinArgs(p.ProgramArgs)+" "+
+		strings.Join(p.ApplicationURLs.List(), " ")), " ")
 }
 
 // Same reports whether two profiles start the same process, whatever their ids.

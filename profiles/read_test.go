@@ -20,7 +20,9 @@ import (
 func TestSplitArgs(t *testing.T) {
 	for line, want := range map[string][]string{
 		`"b c"`: {"b c"}, `f\ g`: {`f\`, "g"}, `"h\"i"`: {`h"i`}, `j\\k`: {`j\\k`}, `"l\\"`: {`l\`}, `"q""r"`: {`q"r`}, `""`: {""},
-		`'s t'`: {"'s", "t'"}, " \t": {}, `a "b  c`: {"a", "b  c"}, `/x:"a b"c *`: {"/x:a bc", "*"}, "a\r\nb\tc": {"a\r\nb", "c"}, `\\\"`: {`\"`},
+		`'s t'`: {"'s", "t'"}, " \t": {}, `a "b  c`: {"a", "b  c"}, `/x:"a b"c *`: {"/x:a bc", "*"}, "a\r\nb\tc": {
+			"a\r\nb", "c",
+		}, `\\\"`: {`\"`},
 	} {
 		if got := profiles.SplitArgs(line); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", line, got, want)
@@ -47,7 +49,8 @@ func TestDiscovery(t *testing.T) {
 				"launchBrowser": "maybe"}}}`})
 	bad := `profile "bad": launchBrowser must be true or false, not "maybe"`
 	s.expect("IIS Express: http://localhost:81 https://localhost:44300 A=1", "tool: node web", `*http: "a b" http://a:1 http://b:2`,
-		"skipped http: the profile on line 7 has the same name", "skipped Docker: commandName Docker needs Visual Studio's container tools",
+		"skipped http: the profile on line 7 has the same name",
+		"skipped Docker: commandName Docker needs Visual Studio's container tools",
 		"skipped odd: commandName web is not one of Project, Executable and IISExpress", "skipped none: it has no commandName",
 		"skipped bad: "+bad, settings+":10: "+bad)
 	if note := s.profile("iis express").Note; !strings.Contains(note, "Kestrel") {
@@ -66,7 +69,8 @@ func TestARunFileStandsInForLaunchSettings(t *testing.T) {
 			"remoteDebugEnabled": true, "externalUrlConfiguration": true, "applicationUrl": "http://a:1"}}}`,
 		"Both/Both.csproj": web, "Both/Both.run.json": "{", "Both/Properties/launchSettings.json": launchSettingsOf(),
 	})
-	if note := s.profile("Cli/flat").Note; !strings.Contains(note, "on this machine") || !strings.Contains(note, "applicationUrl applies") {
+	if note := s.profile("Cli/flat").Note; !strings.Contains(note, "on this machine") ||
+		!strings.Contains(note, "applicationUrl applies") {
 		t.Errorf("the note is %q", note)
 	}
 	if problems := s.load().Problems; len(problems) > 0 {
@@ -76,9 +80,11 @@ func TestARunFileStandsInForLaunchSettings(t *testing.T) {
 
 func TestIDsAndTheDefault(t *testing.T) {
 	const two = `{"profiles": {"a": {"commandName": "Project"}, "b": {"commandName": "Project"}}}`
-	s := newScene(t, files{settings: two, "Aa/Cli.csproj": web, "x/Twin.csproj": web, "y/Twin.csproj": web, "Lib/Lib.csproj": library,
+	s := newScene(t, files{settings: two, "Aa/Cli.csproj": web, "x/Twin.csproj": web, "y/Twin.csproj": web,
+		"Lib/Lib.csproj":                     library,
 		"Lib/Properties/launchSettings.json": `{"profiles": {"Lib": {"commandName": "Project"}}}`})
-	s.expect("Cli:", "*Api/a:", "Api/b:", "x/Twin.csproj:", "y/Twin.csproj:", "skipped Lib: Lib/Lib.csproj is a library, so it builds no program to run")
+	s.expect("Cli:", "*Api/a:", "Api/b:", "x/Twin.csproj:", "y/Twin.csproj:",
+		"skipped Lib: Lib/Lib.csproj is a library, so it builds no program to run")
 	s.write("S.slnx", `<Solution><Project Path="Aa/Cli.csproj"/><Project Path="Api/Api.csproj"/></Solution>`)
 	s.write("S.slnLaunch", `[{"Name": "Both", "Projects": [{"Path": "Api\\Api.csproj", "Action": "Start", "DebugTarget": "b"}, {"Path": "Aa\\Cli.csproj", "Action": "Start"}]}]`)
 	s.expect("Cli:", "Api/a:", "*Api/b:", "skipped Both: it starts 2 projects together, and a launch profile starts one")
@@ -107,17 +113,22 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 	for name, save := range map[string]func(string) string{
 		"plain": strings.Clone, "BOM": func(text string) string { return "\ufeff" + text },
-		"CRLF": strings.NewReplacer("\n", "\r\n").Replace, "CR": strings.NewReplacer("\n", "\r").Replace, "Windows-1252": strings.NewReplacer("é", "\xe9").Replace,
-		"UTF-16": utf16(unicode.LittleEndian, unicode.UseBOM), "UTF-16BE": utf16(unicode.BigEndian, unicode.UseBOM),
+		"CRLF": strings.NewReplacer("\n", "\r\n").Replace, "CR": strings.NewReplacer("\n", "\r").Replace,
+		"Windows-1252": strings.NewReplacer("é", "\xe9").Replace,
+		"UTF-16":       utf16(unicode.LittleEndian, unicode.UseBOM), "UTF-16BE": utf16(unicode.BigEndian, unicode.UseBOM),
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t, files{
-				"S.slnx": save("<?xml version=\"1.0\" encoding=\"utf-16\"?>\n<Solution><!-- é -->\n<Project Path=\"Api/Api.csproj\"/></Solution>"),
-				settings: save("// é\n{\"Profiles\": {\"é\": {\"COMMANDNAME\": \"project\",\n\"EnvironmentVariables\": {\"N\": 1.50, \"B\": true,},},},}"),
+				"S.slnx": save("<?xml version=\"1.0\" encoding=\"utf-16\"?>\n<Solution><!-- é -->\n<Project " +
+					"Path=\"Api/Api.csproj\"/></Solution>"),
+				settings: save("// é\n{\"Profiles\": {\"é\": {\"COMMANDNAME\": " +
+					"\"project\",\n\"EnvironmentVariables\": {\"N\": 1.50, \"B\": true,},},},}"),
 			})
-			s.write("Api/Api.csproj", save("<?xml version=\"1.0\" encoding=\"windows-1252\"?>\n<project sdk=\"microsoft.net.sdk.web\"/>\n"))
+			s.write("Api/Api.csproj",
+				save("<?xml version=\"1.0\" encoding=\"windows-1252\"?>\n<project sdk=\"microsoft.net.sdk.web\"/>\n"))
 			s.expect("*é: B=true N=1.50")
-			const toml = "Version = 1\nActive_Profile = 'x' # é\n[Profiles.'é']\nPROJECT = 'api\\api.csproj'\nEnv = { N = 1.50, B = true, }\n"
+			const toml = "Version = 1\nActive_Profile = 'x' # é\n[Profiles.'é']\nPROJECT = 'api\\api.csproj'\nEnv = " +
+				"{ N = 1.50, B = true, }\n"
 			s.write(tomlFile, save(toml))
 			rig.Must(t, s.store().Use("É"))
 			s.expect("*é: B=true N=1.50")
@@ -158,7 +169,9 @@ func TestFaultsKeepTheLastGoodProfiles(t *testing.T) {
 }
 
 func TestNoOtherProfileStandsIn(t *testing.T) {
-	s := newScene(t, files{tomlFile: "active_profile = 'gone'\n[profiles.a]\nproject = 'Api/Api.csproj'\n[profiles.b]\nproject = 'No.csproj'\n"})
+	s := newScene(t, files{
+		tomlFile: "active_profile = 'gone'\n[profiles.a]\nproject = 'Api/Api.csproj'\n[profiles.b]\nproject = 'No.csproj'\n",
+	})
 	s.expect("a:", "b:", tomlFile+`:4: profile "b": No.csproj does not exist`,
 		tomlFile+`:1: active_profile names "gone", which is not a profile; choose one of "a", "b"`)
 	_, err := s.load().Find("")
@@ -171,7 +184,10 @@ func TestNoOtherProfileStandsIn(t *testing.T) {
 
 // The launchSettings of public repositories are read where they lie, when they are there.
 func TestCorpus(t *testing.T) {
-	invalid := map[string]string{"aspnet+IISIntegration+2.json": ":30: not valid JSON: unexpected end", "GoogleCloudPlatform+cloud-code-samples+1.json": ":30: not valid JSON: it holds a merge conflict"}
+	invalid := map[string]string{
+		"aspnet+IISIntegration+2.json":                  ":30: not valid JSON: unexpected end",
+		"GoogleCloudPlatform+cloud-code-samples+1.json": ":30: not valid JSON: it holds a merge conflict",
+	}
 	corpus, _ := filepath.Glob(rig.Repo("..", "shared", "corpus", "launchSettings", "*.json"))
 	for _, file := range corpus {
 		s := newScene(t, files{"Api/Properties/x": ""})
@@ -187,8 +203,11 @@ func TestCorpus(t *testing.T) {
 		rig.Must(t, err)
 		for _, written := range root.Get("profiles").Items {
 			_, err := catalog.Find(written.Key)
-			skipped := slices.ContainsFunc(catalog.Skipped, func(s profiles.Skipped) bool { return s.Name == written.Key && s.Reason != "" })
-			if runs := slices.Contains([]string{"Project", "Executable", "IISExpress"}, written.Get("commandName").Text); runs != (err == nil) || runs == skipped {
+			skipped := slices.ContainsFunc(catalog.Skipped, func(s profiles.Skipped) bool {
+				return s.Name == written.Key && s.Reason != ""
+			})
+			if runs := slices.Contains([]string{"Project", "Executable", "IISExpress"},
+				written.Get("commandName").Text); runs != (err == nil) || runs == skipped {
 				t.Errorf("%s: %s: %v, skipped %v", file, written.Key, err, skipped)
 			}
 		}

@@ -77,7 +77,8 @@ func (s scene) expectOf(catalog profiles.Catalog, want ...string) {
 func outline(catalog profiles.Catalog) []string {
 	var lines []string
 	for _, p := range catalog.Profiles {
-		line := strings.Join(strings.Fields(p.ID+": "+p.Summary()+" "+p.WorkingDirectory+" "+strings.Join(profiles.EnvLines(p.Env), " ")), " ")
+		line := strings.Join(strings.Fields(p.ID+": "+p.Summary()+" "+p.WorkingDirectory+" "+
+			strings.Join(profiles.EnvLines(p.Env), " ")), " ")
 		if p.ID == catalog.Active {
 			line = "*" + line
 		}

@@ -185,7 +185,9 @@ func (s Store) startup() (Profile, error) {
 	}
 	project := root.Get("StartupProjectRelativePath")
 	if project.Kind != keyed.String || project.Text == "" {
-		return Profile{}, &store.Problem{File: file, Line: max(project.Line, root.Line), Message: "StartupProjectRelativePath must be the path of a project"}
+		return Profile{}, &store.Problem{
+			File: file, Line: max(project.Line, root.Line), Message: "StartupProjectRelativePath must be the path of a project",
+		}
 	}
 	return Profile{ID: migratedID, Name: migratedID, Project: project.Text}.complete(), nil
 }

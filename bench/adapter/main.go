@@ -149,7 +149,9 @@ func findPeers(scratch string, otherCommand []string) ([]*adapter, error) {
 		if err != nil {
 			return nil, fmt.Errorf("FLIGHTDECK_BASELINE is neither a file nor a git revision that builds: %w", err)
 		}
-		peers = append(peers, &adapter{name: "baseline " + filepath.Base(baseline), command: []string{binary, "dap"}, warmTarget: figure.AtMost(0.5)})
+		peers = append(peers, &adapter{
+			name: "baseline " + filepath.Base(baseline), command: []string{binary, "dap"}, warmTarget: figure.AtMost(0.5),
+		})
 	}
 	if len(otherCommand) > 0 {
 		peers = append(peers, &adapter{name: filepath.Base(otherCommand[0]), command: otherCommand})

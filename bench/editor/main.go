@@ -44,7 +44,8 @@ func write(path, content string) string {
 func source(lines int) string {
 	var code strings.Builder
 	for i := range lines / 5 {
-		fmt.Fprintf(&code, "class Item%d\n{ // %d\n    int a%d;\n    string Describe(int count) => $\"{count} of item %d\" + Name(count * %d);\n} // %d\n", i, i, i, i, i, i)
+		fmt.Fprintf(&code, "class Item%d\n{ // %d\n    int a%d;\n    string Describe(int count) => $\"{count} of item "+
+			"%d\" + Name(count * %d);\n} // %d\n", i, i, i, i, i, i)
 	}
 	return code.String()
 }

@@ -76,17 +76,21 @@ func launching(program, dir string) {
 	defer func() { _ = os.RemoveAll(store.WorkspaceCacheDir(dir)) }()
 	file := filepath.Join(dir, source)
 	lines := strings.SplitAfter(string(must(os.ReadFile(file))), "\n")
-	first := slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "using ") })
+	first := slices.IndexFunc(lines, func(line string) bool {
+		return strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "using ")
+	})
 	marked := slices.Insert(lines, first, fmt.Sprintf("System.Console.WriteLine(%q);\n", marker))
 	check(os.WriteFile(file, []byte(strings.Join(marked, "")), 0o600))
 	f5, closeSession := debugger(program, dir, profile, source, first+1)
 	defer closeSession()
 	dotnetRun := func() time.Duration {
-		return untilMarker(must(dotnet.Find()).Command("run", "--project", filepath.Dir(file), "--launch-profile", filepath.Base(profile)))
+		return untilMarker(must(dotnet.Find()).Command("run", "--project", filepath.Dir(file), "--launch-profile",
+			filepath.Base(profile)))
 	}
 	unchanged := median(dotnetRun)
 	report("F5 to a breakpoint, nothing changed", median(f5), "dotnet run", unchanged, figure.AtMost(0.1))
-	report("flightdeck run to that line, nothing changed", median(func() time.Duration { return untilMarker(exec.Command(program, "run", profile, "-w", dir)) }),
+	report("flightdeck run to that line, nothing changed",
+		median(func() time.Duration { return untilMarker(exec.Command(program, "run", profile, "-w", dir)) }),
 		"dotnet run", unchanged, figure.Target{})
 }
 
@@ -120,7 +124,8 @@ func debugger(program, dir, profile, source string, line int) (f5 func() time.Du
 	return func() time.Duration {
 		started := time.Now()
 		call("debug_launch", map[string]any{"profile_name": profile})
-		if stop := call("wait_for_stop", map[string]any{"timeout_seconds": rig.Patience.Seconds()}); stop["reason"] != "breakpoint" {
+		if stop := call("wait_for_stop",
+			map[string]any{"timeout_seconds": rig.Patience.Seconds()}); stop["reason"] != "breakpoint" {
 			log.Panicf("F5 did not stop at the breakpoint: %v", stop)
 		}
 		defer call("stop_debug", nil)
@@ -133,10 +138,12 @@ func listing(program, dir string, projects int) time.Duration {
 	write := func(name, content string) { check(store.Write(filepath.Join(dir, name), []byte(content))) }
 	solution := "Microsoft Visual Studio Solution File, Format Version 12.00\n"
 	for i := range projects {
-		solution += fmt.Sprintf("Project(\"{9A19103F}\") = \"P%[1]d\", \"src\\P%[1]d\\P%[1]d.csproj\", \"{%[1]d}\"\nEndProject\n", i)
+		solution += fmt.Sprintf("Project(\"{9A19103F}\") = \"P%[1]d\", \"src\\P%[1]d\\P%[1]d.csproj\", "+
+			"\"{%[1]d}\"\nEndProject\n", i)
 		write(fmt.Sprintf("src/P%[1]d/P%[1]d.csproj", i), fmt.Sprintf(
 			`<Project Sdk="Microsoft.NET.Sdk.Web"><ItemGroup><ProjectReference Include="..\P%[1]d\P%[1]d.csproj"/></ItemGroup></Project>`, i/2))
-		write(fmt.Sprintf("src/P%d/Properties/launchSettings.json", i), `{"profiles": {"http": {"commandName": "Project"}, "https": {"commandName": "Project"}}}`)
+		write(fmt.Sprintf("src/P%d/Properties/launchSettings.json", i),
+			`{"profiles": {"http": {"commandName": "Project"}, "https": {"commandName": "Project"}}}`)
 	}
 	write("Big.sln", solution)
 	return median(func() time.Duration {

@@ -126,7 +126,8 @@ func generate(dir string, lines int) (string, error) {
 	for p := range projects {
 		project := fmt.Sprintf("P%d/P%d.csproj", p, p)
 		files[project] = projectFile(p)
-		solution += fmt.Sprintf("Project(\"{FAE04EC0-301F-11D3-BF4B-00C04F79EFBC}\") = \"P%d\", \"%s\", \"{00000000-0000-0000-0000-%012d}\"\nEndProject\n", p, project, p+1)
+		solution += fmt.Sprintf("Project(\"{FAE04EC0-301F-11D3-BF4B-00C04F79EFBC}\") = \"P%d\", \"%s\", "+
+			"\"{00000000-0000-0000-0000-%012d}\"\nEndProject\n", p, project, p+1)
 		for f := range perProject {
 			space, typ := name(p, f)
 			spaceA, a := name(p, random.IntN(f+1))
@@ -151,5 +152,6 @@ func projectFile(p int) string {
 		references += fmt.Sprintf(`<ProjectReference Include="../P%d/P%d.csproj" />`, used, used)
 	}
 	return `<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>` +
-		`<Nullable>enable</Nullable><ImplicitUsings>enable</ImplicitUsings></PropertyGroup><ItemGroup>` + references + `</ItemGroup></Project>`
+		`<Nullable>enable</Nullable><ImplicitUsings>enable</ImplicitUsings></PropertyGroup><ItemGroup>` + references +
+		`</ItemGroup></Project>`
 }

@@ -81,7 +81,9 @@ func chooseMethods(ctx context.Context, solution string) (methods, longest []ros
 		if err != nil {
 			return nil, nil, err
 		}
-		outline = slices.DeleteFunc(outline, func(item roslyn.OutlineItem) bool { return item.Kind != "method" || length(item) < 5 })
+		outline = slices.DeleteFunc(outline, func(item roslyn.OutlineItem) bool {
+			return item.Kind != "method" || length(item) < 5
+		})
 		if len(outline) > 0 && len(longest) <= moves {
 			longest = append(longest, slices.MaxFunc(outline, func(a, b roslyn.OutlineItem) int { return length(a) - length(b) }))
 		} else if len(outline) > 0 {
@@ -136,7 +138,8 @@ func (f *figures) work(ctx context.Context, solution string, methods, longest []
 
 func timePeer(ctx context.Context, sdk dotnet.SDK, solution string, method roslyn.OutlineItem) (time.Duration, error) {
 	source, _ := fs.Sub(peerSource, "peer") // fails only for an invalid name
-	assembly, err := sdk.Compile(ctx, dotnet.Program{Name: "peer", Source: source, Project: "WorkspacePeer.csproj", Assembly: "WorkspacePeer.dll"}, nil)
+	assembly, err := sdk.Compile(ctx,
+		dotnet.Program{Name: "peer", Source: source, Project: "WorkspacePeer.csproj", Assembly: "WorkspacePeer.dll"}, nil)
 	if err != nil {
 		return 0, err
 	}

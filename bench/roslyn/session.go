@@ -106,7 +106,9 @@ func (s *session) addType(ctx context.Context, file string, n int) {
 	document, err := s.Documents.Read(file)
 	s.fail(err)
 	end, before := document.Text.Position(document.Text.Len()), s.EFB.Get().Revision
-	s.fail(s.Documents.ApplyEdit(documents.Edit{File: file, Line: end.Line, Column: end.Column, Text: fmt.Sprintf("\nclass Added%d { }\n", n)}))
+	s.fail(s.Documents.ApplyEdit(documents.Edit{
+		File: file, Line: end.Line, Column: end.Column, Text: fmt.Sprintf("\nclass Added%d { }\n", n),
+	}))
 	s.fail(s.EFB.Refresh(ctx))
 	if s.EFB.Get().Revision == before {
 		s.fail(fmt.Errorf("a new type in %s did not reach the EFB", file))

@@ -10,5 +10,6 @@ import (
 )
 
 func openWindows(context.Context, cockpit.Options) error {
-	return errors.New("this is the headless build, which has no windows: use a subcommand such as `flightdeck mcp`, or install the full build")
+	return errors.New("this is the headless build, which has no windows: use a subcommand such as `flightdeck mcp`, " +
+		"or install the full build")
 }

@@ -35,7 +35,8 @@ func TestAFileBasedAppRunsAndItsBrokenSettingsAreNamed(t *testing.T) {
 	dir := rig.Dir(t, map[string]string{
 		"nuget.config": "<configuration><packageSources><clear/></packageSources></configuration>",
 		"other.cs":     "Console.WriteLine(0);\n", "tally.run.json": settings,
-		"tally.cs": "#:property PublishAot=false\nConsole.WriteLine(Count(args));\nstatic int Count(string[] words) => words.Length;\n",
+		"tally.cs": "#:property PublishAot=false\nConsole.WriteLine(Count(args));\nstatic int Count(string[] words) " +
+			"=> words.Length;\n",
 	})
 	if status, stdout, stderr := flightdeck(t, dir, "run", "tally.cs"); status != 0 || stdout != "2\n" {
 		t.Fatalf("status %d: %q\n%s", status, stdout, stderr)

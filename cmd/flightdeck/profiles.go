@@ -36,7 +36,9 @@ func profilesCommand() *cobra.Command {
 }
 
 // profilesAction makes a subcommand that takes at most one argument.
-func profilesAction(use, short string, args cobra.PositionalArgs, act func(*cobra.Command, *cockpit.Cockpit, string) error) *cobra.Command {
+func profilesAction(
+	use, short string, args cobra.PositionalArgs, act func(*cobra.Command, *cockpit.Cockpit, string) error,
+) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
 		c, err := openHeadless(cmd)
 		if err != nil {

@@ -41,7 +41,8 @@ func checkReference(t *testing.T, name, title string, write func(page *strings.B
 
 func TestCommandLineReference(t *testing.T) {
 	checkReference(t, "commands.md", "Command line", func(page *strings.Builder) {
-		page.WriteString("\nThe exit status is 0, 1 for a failure, or 2 for wrong usage. Progress and messages go to standard error.\n" +
+		page.WriteString("\nThe exit status is 0, 1 for a failure, or 2 for wrong usage. Progress and messages go to " +
+			"standard error.\n" +
 			"With `--json`, a failure also prints `{\"error\": {\"code\", \"message\"}}`.\n")
 		var describe func(cmd *cobra.Command)
 		describe = func(cmd *cobra.Command) {
@@ -65,7 +66,8 @@ func TestCommandLineReference(t *testing.T) {
 func TestToolReference(t *testing.T) {
 	agent, _ := agenttest.Open(t, rig.Dir(t, nil))
 	checkReference(t, "tools.md", "MCP tools", func(page *strings.Builder) {
-		page.WriteString("\nRequired arguments are in bold. A tool marked \"reads\" is open to every agent, also in read-only mode.\n" +
+		page.WriteString("\nRequired arguments are in bold. A tool marked \"reads\" is open to every agent, " +
+			"also in read-only mode.\n" +
 			"\n| Tool | Arguments | Access | Does |\n|---|---|---|---|\n")
 		for tool, err := range agent.Tools(t.Context(), nil) {
 			rig.Must(t, err)
@@ -146,7 +148,8 @@ func TestKeyReference(t *testing.T) {
 		return strings.Compare(strings.Split(a.Title, ":")[0], strings.Split(b.Title, ":")[0])
 	})
 	checkReference(t, "keys.md", "Commands and keys", func(page *strings.Builder) {
-		page.WriteString("\nA key that is listed twice does what suits the part that has the keyboard. On macOS, read Command for Ctrl.\n" +
+		page.WriteString("\nA key that is listed twice does what suits the part that has the keyboard. On macOS, " +
+			"read Command for Ctrl.\n" +
 			"\n| Command | Keys | Id, for `[keys]` in the settings |\n|---|---|---|\n")
 		for _, command := range commands {
 			fmt.Fprintf(page, "| %s | %s | `%s` |\n", command.Title,

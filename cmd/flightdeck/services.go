@@ -73,7 +73,8 @@ func listServices(cmd *cobra.Command, c *cockpit.Cockpit, _ string) error {
 		}
 	}
 	if len(list.Services) == 0 && status == nil {
-		cmd.PrintErrln("There are no services here: add a configuration to .vscode/launch.json, or a project with `flightdeck services add`.")
+		cmd.PrintErrln("There are no services here: add a configuration to .vscode/launch.json, " +
+			"or a project with `flightdeck services add`.")
 	}
 	return status
 }

@@ -23,7 +23,8 @@ func TestWhereBreakpointsBind(t *testing.T) {
 			breakpoint := s.set(from, object{})[0]
 			s.reach("breakpoint", to)
 			breakpoint = s.latest(breakpoint)
-			same(t, "the breakpoint", []any{breakpoint.Verified, breakpoint.Line, s.stop.HitBreakpointIds}, []any{true, s.place(to).line, []int{breakpoint.Id}})
+			same(t, "the breakpoint", []any{breakpoint.Verified, breakpoint.Line, s.stop.HitBreakpointIds},
+				[]any{true, s.place(to).line, []int{breakpoint.Id}})
 		}
 		moves("gap-in-lambda", "lambda")
 		s.shows("", "depth = 5", `unit = "m"`, "metres = 2", "total = 7")
@@ -76,13 +77,16 @@ func TestConditionsCountsAndLogs(t *testing.T) {
 		s.set("loop", append(watchers, object{"condition": "n + 1"})...)
 		s.reach("breakpoint", "loop")
 		contains(t, "the console", s.output("console"), `condition "n + 1" failed: It gives int, not bool`)
-		contains(t, "a bad hit count", s.set("loop", append(watchers, object{"hitCondition": "often"})...)[2].Message, "not a hit count")
+		contains(t, "a bad hit count", s.set("loop", append(watchers, object{"hitCondition": "often"})...)[2].Message,
+			"not a hit count")
 		s.finish()
 		contains(t, "the log", s.output("console"), "{3} boat3 0x00000030 <The name 'missing' does not exist", "{6} boat6")
 		observed := events[object](s.client, "flightdeck/observed")
 		same(t, "observations", len(observed), 6)
 		same(t, "the first", observed[0]["values"], any([]any{
-			object{"value": "false", "type": "bool"}, object{"error": "System.NullReferenceException: the value is null.", "timedOut": false},
+			object{"value": "false", "type": "bool"}, object{
+				"error": "System.NullReferenceException: the value is null.", "timedOut": false,
+			},
 		}))
 		same(t, "the second", observed[1]["skipped"], any(true))
 	})

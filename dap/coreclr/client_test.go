@@ -155,7 +155,8 @@ func (c *client) do(command string, arguments object) json.RawMessage {
 // refuses checks that a request fails, and says why.
 func (c *client) refuses(command string, arguments object, reason string) {
 	c.t.Helper()
-	if response := c.try(command, arguments); response.Success || !strings.Contains(response.Message, reason) || response.Body == nil {
+	if response := c.try(command, arguments); response.Success || !strings.Contains(response.Message, reason) ||
+		response.Body == nil {
 		c.t.Errorf("%s %v: got %q %s, want a failure with %q", command, arguments, response.Message, response.Body, reason)
 	}
 }
@@ -195,5 +196,7 @@ func (c *client) output(category string) string {
 
 func (c *client) awaitOutput(category, text string) {
 	c.t.Helper()
-	c.await(category+" output "+text, 0, func(m message) bool { return m.Event == "output" && strings.Contains(c.output(category), text) })
+	c.await(category+" output "+text, 0, func(m message) bool {
+		return m.Event == "output" && strings.Contains(c.output(category), text)
+	})
 }

@@ -22,7 +22,9 @@ var source embed.FS
 // Program is the adapter's source, for an SDK to compile.
 func Program() dotnet.Program {
 	tree, _ := fs.Sub(source, "adapter") // fails only for a malformed name
-	return dotnet.Program{Name: "debug adapter", Source: tree, Project: "Flightdeck.Adapter.csproj", Assembly: "Flightdeck.Adapter.dll"}
+	return dotnet.Program{
+		Name: "debug adapter", Source: tree, Project: "Flightdeck.Adapter.csproj", Assembly: "Flightdeck.Adapter.dll",
+	}
 }
 
 // Supported reports whether the adapter is verified on this system, and so is the default.
@@ -60,7 +62,9 @@ func AsSpare(adapter *exec.Cmd) *exec.Cmd {
 
 // slowFeatures slow the adapter's own runtime at start-up: the endpoints for debugging and tracing it, remapping a
 // page for each method that it compiles, and preparing each loop to be recompiled while it runs.
-var slowFeatures = []string{"DOTNET_EnableDiagnostics", "DOTNET_EnableWriteXorExecute", "DOTNET_LTTng", "DOTNET_TC_OnStackReplacement"}
+var slowFeatures = []string{
+	"DOTNET_EnableDiagnostics", "DOTNET_EnableWriteXorExecute", "DOTNET_LTTng", "DOTNET_TC_OnStackReplacement",
+}
 
 // setForAdapter sets a variable, and adds it to the list of those that the adapter keeps from the debugged program.
 func setForAdapter(adapter *exec.Cmd, name, value string) {

@@ -19,10 +19,12 @@ var simpleExpressions = []string{
 	"a + 2 * -a % 4", "7", "a / 2 + half", "4.5", "wide >> 38 | 1", "5", "bits - 241", "4294967295", "small + small", "400",
 	"(byte)(small + small)", "144", "(int)-2.9", "-2", "1m / 8", "0.125", "'a' + 1", "98", "a > 3 ? word : null", `"keel"`,
 	"none ?? a", "9", "none + 1", "null", "none < 1", "false", "nothing?.Tender.Length ?? -1", "-1", "boat?.Length", "39",
-	"word[1]", "101 'e'", `word + "s" == "keels"`, "true", "word.Substring(1, 2).ToUpper()", `"EE"`, "_fleet[1].Rig == Rig.Ketch", "true",
+	"word[1]", "101 'e'", `word + "s" == "keels"`, "true", "word.Substring(1, 2).ToUpper()", `"EE"`,
+	"_fleet[1].Rig == Rig.Ketch", "true",
 	"Rig", "Ketch", "tide == Tide.Flood", "true", "(Rig)1", "Ketch", "floats.Draught", "3", "((Hull)boxed).Kind", `"vessel"`,
 	"boxed is IFloats && nothing is null", "true", "boxed == boat", "true", "name", `"Oslo"`, "s_visits + Berths(1)", "6",
-	"Vessel.Registry.Length + Vessel.MaxCrew", "15", "Vessel.Secret(a)", "10", "System.Math.Min(a, 2)", "2", "manifest[1].Value * 2", "20",
+	"Vessel.Registry.Length + Vessel.MaxCrew", "15", "Vessel.Secret(a)", "10", "System.Math.Min(a, 2)", "2",
+	"manifest[1].Value * 2", "20",
 	"boat.Planks", "40", "bits,h", "0x000000f0", "word,nq", "keel",
 }
 
@@ -60,13 +62,19 @@ func TestExpressions(t *testing.T) {
 		same(t, "a query's results", lines(s.children(query)), []string{"[0] = 39", "[1] = 21"})
 		s.gives("boat.Call() + new[] { 0 }[0]", "1", "boat.Call()", "2")
 		for expression, reason := range map[string]string{
-			"a +": "CS1733", "boat.Sink()": "CS1061", "word - 1": "CS0019", "a / (a - a)": "DivideByZeroException", "word[9]": "IndexOutOfRange",
-			"nothing.Length": "NullReferenceException", "(string)boxed": "InvalidCastException", "int.Parse(word)": "FormatException", " ": "no expression",
+			"a +": "CS1733", "boat.Sink()": "CS1061", "word - 1": "CS0019", "a / (a - a)": "DivideByZeroException",
+			"word[9]":        "IndexOutOfRange",
+			"nothing.Length": "NullReferenceException", "(string)boxed": "InvalidCastException",
+			"int.Parse(word)": "FormatException", " ": "no expression",
 		} {
 			s.refuses("evaluate", s.expression(expression), reason)
 		}
-		for text, want := range map[string]string{"boat.Le": "Length", "1 + wo": "word", "_fleet[0].Tender?.Ha": "Hail", "_fleet.Whe": "Where", "Tide.": "Ebb", "StringB": "StringBuilder", "pair.W": "Word"} {
-			targets := call[dap.CompletionsResponseBody](s.client, "completions", object{"frameId": s.top().Id, "text": text, "column": len(text) + 1}).Targets
+		for text, want := range map[string]string{
+			"boat.Le": "Length", "1 + wo": "word", "_fleet[0].Tender?.Ha": "Hail", "_fleet.Whe": "Where", "Tide.": "Ebb",
+			"StringB": "StringBuilder", "pair.W": "Word",
+		} {
+			targets := call[dap.CompletionsResponseBody](s.client, "completions",
+				object{"frameId": s.top().Id, "text": text, "column": len(text) + 1}).Targets
 			if !slices.ContainsFunc(targets, func(item dap.CompletionItem) bool { return item.Label == want }) {
 				t.Errorf("completions of %s: got %v, want %s", text, targets, want)
 			}
@@ -85,7 +93,8 @@ func TestCallingLocalFunctions(t *testing.T) {
 		s.runTo("local-functions")
 		s.gives("Deeper(Twice(3))", `"11m"`, "new[] { 1, 2 }.Select(Twice).Sum()", "6")
 		s.refuses("evaluate", s.expression(`Twice("1")`), "CS1503")
-		contains(t, "completions", string(s.do("completions", object{"frameId": s.top().Id, "text": "Twi", "column": 4})), `"Twice"`)
+		contains(t, "completions",
+			string(s.do("completions", object{"frameId": s.top().Id, "text": "Twi", "column": 4})), `"Twice"`)
 	})
 }
 
@@ -93,7 +102,9 @@ func TestEvaluationsThatNeverReturn(t *testing.T) {
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		s := launch(t, sdk, "expressions", object{"evaluationTimeout": 300})
 		s.runTo("expressions")
-		for _, expression := range []string{"Thread.Sleep(-1)", "Monitor.Enter(s_gate)", "new Trouble().Spins", "new TaskCompletionSource<int>().Task.Result"} {
+		for _, expression := range []string{
+			"Thread.Sleep(-1)", "Monitor.Enter(s_gate)", "new Trouble().Spins", "new TaskCompletionSource<int>().Task.Result",
+		} {
 			s.refuses("evaluate", s.expression(expression), "timed out after 300 ms and was aborted")
 		}
 		// This one blocks in native code, beyond the reach of an abort, until it gets its line.
@@ -112,11 +123,14 @@ func TestTheInterpreterAgreesWithTheCompiler(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(words string) string { return strings.Fields(words)[random.IntN(len(strings.Fields(words)))] }
 	operand := func() string {
-		return strings.TrimPrefix(pick("_ _ _ _ - ~ (int) (uint) (short) (double) (decimal)"), "_") + pick("a wide bits small half word[0] boat.Fee none")
+		return strings.TrimPrefix(pick("_ _ _ _ - ~ (int) (uint) (short) (double) (decimal)"), "_") +
+			pick("a wide bits small half word[0] boat.Fee none")
 	}
 	for range 40 {
-		expression := fmt.Sprintf("%s %s %s", operand(), pick("+ - * / % << >> & | ^ < >= =="), pick(operand()+" 3 -2 5u 7L 1.5f 2m"))
-		direct, compiled := s.try("evaluate", s.expression(expression)), s.try("evaluate", s.expression("new object[] { "+expression+" }[0]"))
+		expression := fmt.Sprintf("%s %s %s", operand(), pick("+ - * / % << >> & | ^ < >= =="),
+			pick(operand()+" 3 -2 5u 7L 1.5f 2m"))
+		direct, compiled := s.try("evaluate", s.expression(expression)), s.try("evaluate",
+			s.expression("new object[] { "+expression+" }[0]"))
 		if direct.Success != compiled.Success {
 			t.Errorf("%s: interpreted %q, compiled %q", expression, direct.Message, compiled.Message)
 		} else if direct.Success {

@@ -26,7 +26,9 @@ func TestMarkedMethodsUnderJustMyCode(t *testing.T) {
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		s := launch(t, sdk, "marks")
 		s.runTo("m1")
-		marks := []string{"DebuggerHidden", "DebuggerStepThrough", "DebuggerNonUserCode", "DebuggerNonUserCode", "DebuggerStepThrough"}
+		marks := []string{
+			"DebuggerHidden", "DebuggerStepThrough", "DebuggerNonUserCode", "DebuggerNonUserCode", "DebuggerStepThrough",
+		}
 		for i, breakpoint := range s.setOnMarkedLines() {
 			same(t, markedLines[i]+" is bound", breakpoint.Verified, false)
 			contains(t, "the reason", breakpoint.Message, "["+marks[i]+"]")

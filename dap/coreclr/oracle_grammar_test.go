@@ -106,7 +106,8 @@ func (g *grammar) literal(kind string) string {
 	case "float", "double", "decimal":
 		return fmt.Sprintf("(%s)%.3f", kind, g.random.Float64()*pick(g, 1.0, 300, 1e6))
 	}
-	return pick(g, kind+".MaxValue", kind+".MinValue", fmt.Sprintf("(%s)%d", kind, g.random.IntN(8)), fmt.Sprintf("(%s)%d", kind, g.random.IntN(128)))
+	return pick(g, kind+".MaxValue", kind+".MinValue", fmt.Sprintf("(%s)%d", kind, g.random.IntN(8)),
+		fmt.Sprintf("(%s)%d", kind, g.random.IntN(128)))
 }
 
 // promoted is the type of a binary operator's result, or "" if C# has no operator for the pair.

@@ -41,7 +41,10 @@ func TestSeededExpressionsAgreeWithTheProgram(t *testing.T) {
 			csc(t, sdk, dir, library, "-target:library", rig.Repo("dap", "coreclr", "testdata", "Oracle", library+".cs"))
 		}
 		// One adapter serves every seed, since warming its compiler up costs as much as thousands of expressions.
-		s := &session{fixture: fixture{root: dir, program: filepath.Join(dir, "Oracle.dll")}, client: connect(t, sdk), files: map[string]bool{}}
+		s := &session{
+			fixture: fixture{root: dir, program: filepath.Join(dir, "Oracle.dll")}, client: connect(t, sdk),
+			files: map[string]bool{},
+		}
 		s.do("initialize", object{"adapterID": "coreclr"})
 		for seed := range seeds {
 			t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
@@ -145,7 +148,8 @@ func (p *oracle) question(has []string, places []rule) question {
 		has = append(slices.Clip(has), onlySimple)
 	}
 	if p.random.IntN(8) > 0 {
-		q.text = p.expression(has, pick(p.grammar, "int", "int", "int", "bool", "bool", "string", "string", "result", "result", "int?", "Lights"), depth)
+		q.text = p.expression(has,
+			pick(p.grammar, "int", "int", "int", "bool", "bool", "string", "string", "result", "result", "int?", "Lights"), depth)
 		return q
 	}
 	place := pick(p.grammar, places...)
@@ -164,7 +168,9 @@ func csc(t *testing.T, sdk dotnet.SDK, dir, name string, arguments ...string) {
 	references, err := filepath.Glob(filepath.Join(sdk.Root, "packs", "Microsoft.NETCore.App.Ref", "*", "ref", "*", "*.dll"))
 	rig.Must(t, err)
 	compiler := filepath.Join(sdk.Root, "sdk", sdk.Version, "Roslyn", "bincore", "csc.dll")
-	arguments = append([]string{compiler, "-nologo", "-warn:0", "-unsafe", "-debug:portable", "-parallel-", "-out:" + name + ".dll"}, arguments...)
+	arguments = append([]string{
+		compiler, "-nologo", "-warn:0", "-unsafe", "-debug:portable", "-parallel-", "-out:" + name + ".dll",
+	}, arguments...)
 	for _, reference := range references {
 		arguments = append(arguments, "-reference:"+reference)
 	}
@@ -186,7 +192,8 @@ func runDotnet(t *testing.T, sdk dotnet.SDK, dir string, arguments ...string) st
 
 // build compiles the program, and runs it by itself for the right answers.
 func (p *oracle) build(t *testing.T, sdk dotnet.SDK, dir string) {
-	const usings = "global using System; global using System.Collections.Generic; global using System.Linq; global using System.Threading.Tasks;"
+	const usings = "global using System; global using System.Collections.Generic; global using System.Linq; " +
+		"global using System.Threading.Tasks;"
 	rig.Write(t, filepath.Join(dir, "Usings.cs"), usings)
 	rig.Write(t, filepath.Join(dir, "Frames.cs"), p.source)
 	if keep := os.Getenv("FLIGHTDECK_ORACLE_SOURCES"); keep != "" {
@@ -195,7 +202,8 @@ func (p *oracle) build(t *testing.T, sdk dotnet.SDK, dir string) {
 	rig.Write(t, filepath.Join(dir, "Oracle.runtimeconfig.json"), fmt.Sprintf(`{"runtimeOptions": {
 		"framework": {"name": "Microsoft.NETCore.App", "version": "%d.0.0"},
 		"configProperties": {"System.Globalization.Invariant": true}}}`, sdk.Major()))
-	csc(t, sdk, dir, "Oracle", fmt.Sprint("-define:CSHARP_", min(sdk.Major()+4, 14)), "-reference:Library.dll", "-reference:Before=Before.dll",
+	csc(t, sdk, dir, "Oracle", fmt.Sprint("-define:CSHARP_", min(sdk.Major()+4, 14)), "-reference:Library.dll",
+		"-reference:Before=Before.dll",
 		"Usings.cs", "Frames.cs", rig.Repo("dap", "coreclr", "testdata", "Oracle", "Support.cs"))
 	output := runDotnet(t, sdk, dir, "Oracle.dll", "by itself")
 	p.values, p.states = printed(output, "value"), printed(output, "state")
@@ -255,7 +263,8 @@ func (p *oracle) debug(t *testing.T, s *session) {
 
 var keywords = map[string]string{
 	"SByte": "sbyte", "Int16": "short", "UInt16": "ushort", "Int32": "int", "UInt32": "uint", "Int64": "long", "UInt64": "ulong",
-	"Single": "float", "Boolean": "bool", "Byte": "byte", "Char": "char", "Double": "double", "Decimal": "decimal", "String": "string",
+	"Single": "float", "Boolean": "bool", "Byte": "byte", "Char": "char", "Double": "double", "Decimal": "decimal",
+	"String": "string",
 }
 
 // check asks the debugger one question, and says how the answer differs from the program's.

@@ -57,7 +57,8 @@ func carriesTheSession(t *testing.T, here, file string) {
 	same(t, "exit code", s.finish(), 9)
 	contains(t, "stdout", s.output("stdout"), "env [remote|Trace]", "tuning []")
 	same(t, "the pipe's arguments", rig.Read(t, filepath.Join(dir, "called")), "k|a box|./adapter --interpreter=vscode|")
-	same(t, "the process", events[dap.ProcessEventBody](s.client, "process"), []dap.ProcessEventBody{{Name: s.program, StartMethod: "launch"}})
+	same(t, "the process", events[dap.ProcessEventBody](s.client, "process"),
+		[]dap.ProcessEventBody{{Name: s.program, StartMethod: "launch"}})
 }
 
 func TestAPipesArguments(t *testing.T) {
@@ -80,13 +81,16 @@ func TestAFailingPipeRunsNothingHere(t *testing.T) {
 	t.Parallel()
 	s := initialize(t, rig.SDK(t), "Lab")
 	refuses := func(transport any, reason string) {
-		s.refuses("launch", object{"program": s.program, "args": []string{"process"}, "noDebug": true, "pipeTransport": transport}, reason)
+		s.refuses("launch", object{
+			"program": s.program, "args": []string{"process"}, "noDebug": true, "pipeTransport": transport,
+		}, reason)
 	}
 	refuses(object{}, "no pipeProgram")
 	refuses("ssh", "must be an object")
 	refuses(object{"pipeProgram": "no-such-pipe"}, "no-such-pipe cannot be started")
 	refuses(object{"pipeProgram": "sh", "pipeCwd": "/no/such"}, "/no/such does not exist")
-	refuses(object{"pipeProgram": "sh", "pipeArgs": []string{"-c", "echo no such container >&2; exit 5"}}, "code 5. no such container")
+	refuses(object{"pipeProgram": "sh", "pipeArgs": []string{"-c", "echo no such container >&2; exit 5"}},
+		"code 5. no such container")
 	same(t, "stdout", s.output("stdout"), "")
 }
 
@@ -111,7 +115,9 @@ func TestEnvFilesAndEmptyTables(t *testing.T) {
 	samples := rig.Repo("internal", "system", "launchjson", "testdata", "csharp")
 	rig.Must(t, json.Unmarshal([]byte(rig.Read(t, samples+".json")), &want))
 	s := initialize(t, rig.SDK(t), "Lab")
-	s.launch(object{"program": "/usr/bin/env", "args": []string{"-0"}, "noDebug": true, "env": []any{}, "envFile": samples + ".env"})
+	s.launch(object{
+		"program": "/usr/bin/env", "args": []string{"-0"}, "noDebug": true, "env": []any{}, "envFile": samples + ".env",
+	})
 	s.resume("continue", nil)
 	s.await("terminated", 0, func(m message) bool { return m.Event == "terminated" })
 	got := map[string]string{}

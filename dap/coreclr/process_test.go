@@ -32,7 +32,8 @@ func TestLaunch(t *testing.T) {
 		s.reach("breakpoint", "first-line")
 		same(t, "exit code", s.finish(), 9)
 		same(t, "stdout", s.output("stdout"),
-			fmt.Sprintf("args [process|a b|\"$HOME\"|]\nenv [high=yes|Debug]\ncwd [%s]\ntuning []\nruntime %d\ngrön ⚓\n", dir, sdk.Major()))
+			fmt.Sprintf("args [process|a b|\"$HOME\"|]\nenv [high=yes|Debug]\ncwd [%s]\ntuning []\nruntime %d\ngrön ⚓\n",
+				dir, sdk.Major()))
 		same(t, "stderr", s.output("stderr"), "a warning\n")
 		contains(t, "console", s.output("console"), "for the debugger")
 		contains(t, "a log entry whose word the program has also printed", s.output("console"), "Harbour: Debug: runtime")
@@ -92,13 +93,15 @@ func TestPauseThreadsAndRestart(t *testing.T) {
 		frames := s.frames(s.stop.ThreadId)
 		idle := frames[slices.IndexFunc(frames, func(f dap.StackFrame) bool { return f.Name == "Lab.Processes.Idle()" })]
 		// No code can run on a sleeping thread, but a getter can still be read.
-		same(t, "a getter", call[dap.EvaluateResponseBody](s.client, "evaluate", object{"expression": "harbour.Fee", "frameId": idle.Id}).Result, "58.5")
+		same(t, "a getter", call[dap.EvaluateResponseBody](s.client, "evaluate",
+			object{"expression": "harbour.Fee", "frameId": idle.Id}).Result, "58.5")
 		threads := call[dap.ThreadsResponseBody](s.client, "threads", nil).Threads
 		same(t, "the first thread", threads[0].Name, "Main Thread")
 		lookout := threads[slices.IndexFunc(threads, func(thread dap.Thread) bool { return thread.Name == "lookout" })]
 		same(t, "its stack", s.trail(lookout.Id)[:2], []string{"[External Code]", "lookout"})
 		modules := call[dap.ModulesResponseBody](s.client, "modules", nil).Modules
-		same(t, "modules", fmt.Sprint(modules[0].Name, modules[0].IsUserCode, modules[1].Name, modules[1].IsUserCode), "System.Private.CoreLib.dllfalseLab.dlltrue")
+		same(t, "modules", fmt.Sprint(modules[0].Name, modules[0].IsUserCode, modules[1].Name, modules[1].IsUserCode),
+			"System.Private.CoreLib.dllfalseLab.dlltrue")
 
 		since = s.resume("continue", nil)
 		s.set("beat", object{})
@@ -170,7 +173,9 @@ func TestALaunchedProgramEndsWithTheAdapter(t *testing.T) {
 				end = func(s *session) { _ = syscall.Kill(s.adapter.Pid(), syscall.SIGKILL) }
 			}
 			end(s)
-			rig.Eventually(t, "the program and its keeper to end", func() bool { return !slices.ContainsFunc(family, proc.Identity.Alive) })
+			rig.Eventually(t, "the program and its keeper to end", func() bool {
+				return !slices.ContainsFunc(family, proc.Identity.Alive)
+			})
 		})
 	}
 }

@@ -80,7 +80,8 @@ func (s *session) set(marker string, options ...object) []dap.Breakpoint {
 func (s *session) setIn(file string, breakpoints ...object) []dap.Breakpoint {
 	s.t.Helper()
 	s.files[file] = len(breakpoints) > 0
-	return call[dap.SetBreakpointsResponseBody](s.client, "setBreakpoints", object{"source": object{"path": file}, "breakpoints": breakpoints}).Breakpoints
+	return call[dap.SetBreakpointsResponseBody](s.client, "setBreakpoints",
+		object{"source": object{"path": file}, "breakpoints": breakpoints}).Breakpoints
 }
 
 func (s *session) clear() {

@@ -57,7 +57,9 @@ func members(s *session) {
 	s.gives("trio[1] = 77", "77")
 	s.do("setVariable", object{"variablesReference": s.variable("spots", "[1]").VariablesReference, "name": "X", "value": "8"})
 	// The property gives a copy, so a change to it would be lost.
-	s.refuses("setVariable", object{"variablesReference": s.variable("pump", "Position").VariablesReference, "name": "X", "value": "8"}, "CS1612")
+	s.refuses("setVariable", object{
+		"variablesReference": s.variable("pump", "Position").VariablesReference, "name": "X", "value": "8",
+	}, "CS1612")
 }
 
 func emittedClasses(s *session) {
@@ -72,14 +74,16 @@ func emittedClasses(s *session) {
 
 func (s *session) typed(expression string) (result string, children []string) {
 	s.t.Helper()
-	answer := call[dap.EvaluateResponseBody](s.client, "evaluate", object{"expression": expression, "frameId": s.top().Id, "context": "repl"})
+	answer := call[dap.EvaluateResponseBody](s.client, "evaluate",
+		object{"expression": expression, "frameId": s.top().Id, "context": "repl"})
 	return answer.Result, lines(s.children(dap.Variable{VariablesReference: answer.VariablesReference}))
 }
 
 func sequences(s *session) {
 	s.runTo("sequences")
 	result, children := s.typed("items.Select(x => x.Title)")
-	same(s.t, "a query in the console", append(children, result), []string{`[0] = "Fram"`, `[1] = "Maud"`, `Count = 2 ["Fram", "Maud"]`})
+	same(s.t, "a query in the console", append(children, result),
+		[]string{`[0] = "Fram"`, `[1] = "Maud"`, `Count = 2 ["Fram", "Maud"]`})
 	result, children = s.typed("endless")
 	contains(s.t, "an endless sequence", result+children[len(children)-1], "Count > 100000 [1, 1,", "[Cut] = The sequence goes on")
 	s.typed("table")
@@ -98,7 +102,9 @@ func largeCollections(s *session) {
 		same(s.t, "pages of "+name, lines(append(page, end...)), []string{"[1500] = 1500", "[1501] = 1501", "[4999] = 4999"})
 	}
 	// The proxy's array is a copy, so a change to it would be lost.
-	s.refuses("setVariable", object{"variablesReference": s.variable("queue").VariablesReference, "name": "[0]", "value": "8"}, "read-only")
+	s.refuses("setVariable", object{
+		"variablesReference": s.variable("queue").VariablesReference, "name": "[0]", "value": "8",
+	}, "read-only")
 }
 
 func structResults(s *session) {
@@ -114,7 +120,8 @@ func structResults(s *session) {
 		same(s.t, "the results before @"+next, got, want)
 	}
 	s.runTo("small-results")
-	results("wide-result", "{Narrow { A = 1, B = 2, C = 3 }}", "{Mixed { Ratio = 0.5, Count = 7, Weight = 2.25 }}", "{Named { Name = nn, Size = 4 }}")
+	results("wide-result", "{Narrow { A = 1, B = 2, C = 3 }}", "{Mixed { Ratio = 0.5, Count = 7, Weight = 2.25 }}",
+		"{Named { Name = nn, Size = 4 }}")
 	s.gives("$ReturnValue.Name + $ReturnValue1.C", `"nn3"`)
 	results("framework-results", "{Wide { First = 1, Inner = Named { Name = ww, Size = 2 }, Price = 3.5, Last = 4 }}", "true")
 	results("span-results", "5", "null", `(1, "one")`, "{2024-02-29}")
@@ -173,7 +180,8 @@ func TestAStackOverflowCanBeLookedAt(t *testing.T) {
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		s := sights(t, sdk, "overflow")
 		s.reach("exception", "")
-		contains(t, "the exception", string(s.do("exceptionInfo", object{"threadId": s.stop.ThreadId})), "System.StackOverflowException")
+		contains(t, "the exception", string(s.do("exceptionInfo", object{"threadId": s.stop.ThreadId})),
+			"System.StackOverflowException")
 		s.children(s.variable("$exception"))
 		s.gives("depth > 1000", "true")
 		s.refuses("evaluate", s.expression("depth.ToString()"), "has overflowed")
@@ -188,7 +196,8 @@ func TestImplicitEvaluationCanBeTurnedOff(t *testing.T) {
 	t.Parallel()
 	s := sights(t, rig.SDK(t), "objects", object{"expressionEvaluationOptions": object{"allowImplicitFuncEval": false}})
 	s.runTo("objects")
-	s.shows("ticker", "Next = <Not evaluated, because implicit evaluation is off. Evaluate it in the console.>", "Ticks = 0", "Twice = 0")
+	s.shows("ticker", "Next = <Not evaluated, because implicit evaluation is off. Evaluate it in the console.>",
+		"Ticks = 0", "Twice = 0")
 	s.refuses("evaluate", object{"expression": "ticker.Next", "frameId": s.top().Id, "context": "hover"}, "is off")
 	s.gives("ticker.Next", "1")
 }

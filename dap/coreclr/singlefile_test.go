@@ -58,7 +58,8 @@ func addRuntime(t *testing.T, sdk dotnet.SDK, files string) {
 		Runtime.InteropServices Runtime.Loader Text.Encoding.Extensions ComponentModel.Primitives`) {
 		rig.Write(t, filepath.Join(files, "System."+name+".dll"), rig.Read(t, filepath.Join(runtime, "System."+name+".dll")))
 	}
-	rig.Write(t, filepath.Join(files, "Microsoft.Win32.Primitives.dll"), rig.Read(t, filepath.Join(runtime, "Microsoft.Win32.Primitives.dll")))
+	rig.Write(t, filepath.Join(files, "Microsoft.Win32.Primitives.dll"),
+		rig.Read(t, filepath.Join(runtime, "Microsoft.Win32.Primitives.dll")))
 	assemblies := object{}
 	paths, _ := filepath.Glob(filepath.Join(files, "*.dll"))
 	for _, path := range paths {

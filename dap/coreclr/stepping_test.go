@@ -15,7 +15,9 @@ import (
 
 func (s *session) returned(want ...string) {
 	s.t.Helper()
-	got := slices.DeleteFunc(lines(s.children(s.variable())), func(line string) bool { return !strings.Contains(line, " returned = ") })
+	got := slices.DeleteFunc(lines(s.children(s.variable())), func(line string) bool {
+		return !strings.Contains(line, " returned = ")
+	})
 	same(s.t, "return values", got, want)
 }
 
@@ -64,7 +66,10 @@ func TestStepping(t *testing.T) {
 }
 
 func (s *session) target(marker string) object {
-	return object{"threadId": s.stop.ThreadId, "targetId": call[dap.GotoTargetsResponseBody](s.client, "gotoTargets", s.source(marker)).Targets[0].Id}
+	return object{
+		"threadId": s.stop.ThreadId,
+		"targetId": call[dap.GotoTargetsResponseBody](s.client, "gotoTargets", s.source(marker)).Targets[0].Id,
+	}
 }
 
 func TestSteppingWithoutFilters(t *testing.T) {
@@ -140,7 +145,11 @@ func TestExceptionFilters(t *testing.T) {
 			stops             []string
 		}{
 			{"all", "ArgumentException, System.FormatException", []string{"throw-argument", "throw-format"}},
-			{"all", "!System.ArgumentNullException, NotSupportedException, System.IO.*", []string{"throw-format", "throw-escaping"}},
+			{
+				"all", "!System.ArgumentNullException, NotSupportedException, System.IO.*", []string{
+					"throw-format", "throw-escaping",
+				},
+			},
 			{"user-unhandled", "", []string{"throw-escaping", "throw-async"}},
 			{"none", "", nil},
 		} {
@@ -162,7 +171,8 @@ func TestAnUnhandledException(t *testing.T) {
 		s.gives("$exception.InnerExceptions.Select(e => e.Message).Last()", `"wind"`)
 		info := call[dap.ExceptionInfoResponseBody](s.client, "exceptionInfo", object{"threadId": s.stop.ThreadId})
 		inner := info.Details.InnerException
-		same(t, "the exception", []string{info.ExceptionId, string(info.BreakMode), inner[0].InnerException[0].Message, inner[1].TypeName},
+		same(t, "the exception",
+			[]string{info.ExceptionId, string(info.BreakMode), inner[0].InnerException[0].Message, inner[1].TypeName},
 			[]string{"System.AggregateException", "unhandled", "knot", "TimeoutException"})
 		contains(t, "its stack", info.Details.StackTrace, "Lab.Throws.Crash()")
 		same(t, "exit code", s.finish(), 134)

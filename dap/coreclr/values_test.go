@@ -53,7 +53,8 @@ func collections(s *session) {
 	s.shows("hold/[0]", `Name = "tea"`, "Value = 2.5")
 	s.shows("lazy/Results View", "[0] = 1", "[1] = 4", "[2] = 9")
 	contains(s.t, "a sorted dictionary", fmt.Sprint(lines(s.children(s.variable("sorted")))), `"one"`, `"two"`, "Raw View")
-	s.gives("jagged", "{int[2][]}", "shared", "Count = 1", "depths", "Count = 2", "frozen", "Length = 2", "stack,raw", "{System.Collections.Generic.Stack<int>}")
+	s.gives("jagged", "{int[2][]}", "shared", "Count = 1", "depths", "Count = 2", "frozen", "Length = 2", "stack,raw",
+		"{System.Collections.Generic.Stack<int>}")
 	same(s.t, "the raw view", s.variable("queue", "Raw View", "Non-Public members", "_head").Value, "1")
 	for _, path := range [][]string{{"hold", "[0]", "Name"}, {"depths", `["sound"]`}, {"marks", "[1]"}, {"chart", "[1, 0]"}} {
 		v := s.variable(path...)
@@ -62,15 +63,18 @@ func collections(s *session) {
 
 	many := s.variable("many")
 	same(s.t, "items", many.IndexedVariables, 1_000_000)
-	same(s.t, "a page", lines(s.children(many, object{"filter": "indexed", "start": 999_998, "count": 5})), []string{"[999998] = 999998", "[999999] = 999999"})
+	same(s.t, "a page", lines(s.children(many, object{"filter": "indexed", "start": 999_998, "count": 5})),
+		[]string{"[999998] = 999998", "[999999] = 999999"})
 	same(s.t, "the named", lines(s.children(many, object{"filter": "named"})), []string{"Raw View"})
 	same(s.t, "without paging", s.variable("many", "[More]", "[1000]").Value, "1000")
 }
 
 func objects(s *session) {
 	s.runTo("objects")
-	s.shows("", `hull = { Name = "Maud", Length = 36, Rig = Ketch, Tender = null, ... }`, "berth = {Berth { Pier = 3, Side = east }}", `anchor = bower at 0x0000001f {"rusty"}`,
-		"flag = {red-white}", "chest = { items = {string[2]} }", `anonymous = { Knots = 7, Wind = "SW" }`, "failure = {System.IO.IOException: torn}")
+	s.shows("", `hull = { Name = "Maud", Length = 36, Rig = Ketch, Tender = null, ... }`,
+		"berth = {Berth { Pier = 3, Side = east }}", `anchor = bower at 0x0000001f {"rusty"}`,
+		"flag = {red-white}", "chest = { items = {string[2]} }", `anonymous = { Knots = 7, Wind = "SW" }`,
+		"failure = {System.IO.IOException: torn}")
 	s.shows("hull", "Fee = 54.0", `Kind = "vessel"`, "Lab.IFloats.Draught = 3", "Length = 36", "length = 36",
 		`Name = "Maud"`, "Planks = 40", "Rig = Ketch", "Tender = null", "_calls = 0", "Static members")
 	s.shows("hull/Static members", "MaxCrew = 12", `Registry = "NIS"`)
@@ -85,7 +89,8 @@ func spans(s *session) {
 	s.shows("names", `[0] = "y"`, `[1] = "z"`, "Raw View")
 	s.shows("places/[1]", "Pier = 2", `Side = "b"`)
 	s.shows("pointer", "* = 11")
-	s.gives("word", `"board"`, "alias", "5", "numbers[2] + numbers.Length", "9", "word.Slice(1, 3)", `"oar"`, "numbers[1..]", "{int[2]}", "*pointer + 1", "12")
+	s.gives("word", `"board"`, "alias", "5", "numbers[2] + numbers.Length", "9", "word.Slice(1, 3)", `"oar"`,
+		"numbers[1..]", "{int[2]}", "*pointer + 1", "12")
 }
 
 func changes(s *session) {
@@ -94,8 +99,12 @@ func changes(s *session) {
 		return object{"variablesReference": parent.VariablesReference, "name": name, "value": value}
 	}
 	for _, c := range [][4]string{
-		{"", "count", "count + 41", "42"}, {"", "label", "null", "null"}, {"", "label", `"new"`, `"new"`}, {"", "fee", "2.75m", "2.75"},
-		{"", "maybe", "7", "7"}, {"", "rig", "Rig.Ketch", "Ketch"}, {"", "berth", `new Berth(8, "x")`, "{Berth { Pier = 8, Side = x }}"},
+		{"", "count", "count + 41", "42"}, {"", "label", "null", "null"}, {"", "label", `"new"`, `"new"`}, {
+			"", "fee", "2.75m", "2.75",
+		},
+		{"", "maybe", "7", "7"}, {"", "rig", "Rig.Ketch", "Ketch"}, {
+			"", "berth", `new Berth(8, "x")`, "{Berth { Pier = 8, Side = x }}",
+		},
 		{"berth", "Pier", "9", "9"}, {"boat", "Name", `"Maud"`, `"Maud"`}, {"list", "[1]", "6", "6"}, {"", "thing", "5", "5"},
 	} {
 		answer := call[dap.SetVariableResponseBody](s.client, "setVariable", set(s.variable(strings.Fields(c[0])...), c[1], c[2]))
@@ -116,7 +125,8 @@ func hoisted(s *session) {
 func trouble(s *session) {
 	s.runTo("trouble")
 	s.shows("trouble", "Calm = 1", "Circular = <Circular.get calls itself without end, so it was not run.>",
-		"Leaks = 'Leaks' threw an exception of type 'System.InvalidOperationException'", "Spins = <The evaluation timed out after 1500 ms and was aborted.>")
+		"Leaks = 'Leaks' threw an exception of type 'System.InvalidOperationException'",
+		"Spins = <The evaluation timed out after 1500 ms and was aborted.>")
 	s.step("next", "trouble-over")
 }
 

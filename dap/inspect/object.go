@@ -73,7 +73,8 @@ func circular(ctx context.Context, s *dap.Session, p *Property) bool {
 				return true
 			}
 		case dap.MayRunCode(ctx) && above.Expression != "" && p.Expression != "":
-			same, _ := s.Evaluate(ctx, p.Frame, fmt.Sprintf("System.Object.ReferenceEquals(%s, %s)", above.Expression, p.Expression), dap.ForWatch)
+			same, _ := s.Evaluate(ctx, p.Frame,
+				fmt.Sprintf("System.Object.ReferenceEquals(%s, %s)", above.Expression, p.Expression), dap.ForWatch)
 			if same.Value == "true" {
 				return true
 			}

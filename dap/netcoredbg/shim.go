@@ -19,8 +19,8 @@ func ShimWarning(path string, runtimeMajor int) string {
 		shim := filepath.Join(filepath.Dir(store.Resolve(path)), name)
 		library, err := os.ReadFile(shim)
 		if major := majorVersion(library); err == nil && major != 0 && runtimeMajor != 0 && major != runtimeMajor {
-			return fmt.Sprintf("%s is for .NET %d, but the program runs on .NET %d. If call stacks come back empty or with 0x80004002, "+
-				"replace it with the dbgshim of .NET %[3]d.", shim, major, runtimeMajor)
+			return fmt.Sprintf("%s is for .NET %d, but the program runs on .NET %d. If call stacks come back empty or "+
+				"with 0x80004002, replace it with the dbgshim of .NET %[3]d.", shim, major, runtimeMajor)
 		}
 	}
 	return ""

@@ -122,7 +122,8 @@ func TestNoInotifyWatchesAreLeft(t *testing.T) {
 	c.awaitAlert("fs.inotify.max_user_watches")
 	c.awaitType("Notes")
 	rig.Write(t, c.path("App/Outside.cs"), "class Outside { }")
-	rig.Write(t, c.path(".cascade-ide/launch-profiles.toml"), "version = 1\nactive_profile = 'mine'\n[profiles.mine]\nproject = 'App/App.csproj'\n")
+	rig.Write(t, c.path(".cascade-ide/launch-profiles.toml"),
+		"version = 1\nactive_profile = 'mine'\n[profiles.mine]\nproject = 'App/App.csproj'\n")
 	c.awaitType("Outside")
 	c.Await("get_cockpit_state", nil, "data.launch_profile", "mine")
 	c.quit()

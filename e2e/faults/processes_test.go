@@ -84,7 +84,9 @@ func TestABuildAdapterOrProgramIsKilledOrFrozen(t *testing.T) {
 		})
 		program, _ := proc.Identify(pid)
 		adapters := c.children("Flightdeck.Adapter.dll") // one of them may be waiting for the next launch
-		inUse := slices.IndexFunc(adapters, func(adapter proc.Identity) bool { return slices.Contains(proc.Descendants(adapter.Pid), program) })
+		inUse := slices.IndexFunc(adapters, func(adapter proc.Identity) bool {
+			return slices.Contains(proc.Descendants(adapter.Pid), program)
+		})
 		victims := map[string]proc.Identity{"adapter": adapters[inUse], "program": program}
 		if random.IntN(2) == 0 {
 			c.Call("pause_execution", nil)

@@ -122,7 +122,8 @@ func searchForm(o operator) {
 func typeKeys(o operator) {
 	t := o.t
 	o.Call("ui_set_focus", byID("customer"))
-	o.Call("ui_send_keys_focused", args{"keys": "^a{DEL}world!{HOME}+(he)llo {END}{BS}{LEFT 2}+{END}^x{{}~{%}"}).Expect(t, "data.target", "focused")
+	o.Call("ui_send_keys_focused",
+		args{"keys": "^a{DEL}world!{HOME}+(he)llo {END}{BS}{LEFT 2}+{END}^x{{}~{%}"}).Expect(t, "data.target", "focused")
 	o.Call("ui_get_focused_element", nil).Expect(t, "data.automationId", "customer", "data.value", "HEllo wor{~%")
 	o.Call("ui_send_keys_focused", args{"keys": "{TAB} "})
 	o.Call("ui_find_element", byID("member")).Expect(t, "data.hasKeyboardFocus", "true", "data.toggleState", "Off")
@@ -301,7 +302,8 @@ func respectRights(o operator) {
 				o.Refused(code, tool.Name, required[tool.Name])
 			}
 		}
-		const want = "ui_find_element ui_get_focused_element ui_get_selected_item ui_get_window_tree ui_read_text ui_take_annotated_screenshot ui_take_screenshot ui_wait_for"
+		const want = "ui_find_element ui_get_focused_element ui_get_selected_item ui_get_window_tree ui_read_text " +
+			"ui_take_annotated_screenshot ui_take_screenshot ui_wait_for"
 		if got := strings.Join(slices.Sorted(slices.Values(reads)), " "); got != want {
 			o.t.Fatalf("open to every agent: %s", got)
 		}

@@ -45,7 +45,8 @@ func (s *Server) newCall(ctx context.Context, request *mcp.CallToolRequest) *cal
 		sent := 0.0
 		c.pump(ended, s.state, func(message string) {
 			sent++
-			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: sent, Message: message})
+			_ = request.Session.NotifyProgress(ctx,
+				&mcp.ProgressNotificationParams{ProgressToken: token, Progress: sent, Message: message})
 		})
 	})
 	c.end = func() { // no progress may follow the result

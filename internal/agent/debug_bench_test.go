@@ -33,9 +33,12 @@ func bareSession(b *testing.B, sample daptest.Sample) *dap.Session {
 	rig.Must(b, err)
 	adapter, err := dap.Spawn(cmd)
 	rig.Must(b, err)
-	s := dap.Open(adapter, dap.Config{Type: "coreclr", Arguments: map[string]any{"program": sample.Assembly, "args": []string{"spin"}}})
+	s := dap.Open(adapter, dap.Config{
+		Type: "coreclr", Arguments: map[string]any{"program": sample.Assembly, "args": []string{"spin"}},
+	})
 	b.Cleanup(s.Close)
-	rig.Must(b, s.SetPoints(b.Context(), dap.Points{List: []dap.Point{{Key: "spin", File: sample.Source, Line: sample.Line("spin")}}}))
+	rig.Must(b, s.SetPoints(b.Context(),
+		dap.Points{List: []dap.Point{{Key: "spin", File: sample.Source, Line: sample.Line("spin")}}}))
 	rig.Must(b, s.Start(b.Context()))
 	return s
 }
@@ -65,7 +68,9 @@ func BenchmarkToolOverhead(b *testing.B) {
 		args   agenttest.Args
 		direct func()
 	}{
-		{"evaluate_expression", agenttest.Args{"expression": "turns + 1"}, func() { must(bare.Evaluate(ctx, frame(), "turns + 1", dap.ForConsole)) }},
+		{"evaluate_expression", agenttest.Args{"expression": "turns + 1"}, func() {
+			must(bare.Evaluate(ctx, frame(), "turns + 1", dap.ForConsole))
+		}},
 		{"get_scopes", nil, func() { must(bare.Scopes(ctx, frame())) }},
 		{"get_stop_context", nil, func() { must(bare.Locals(ctx, frame())) }},
 		{"step_over", nil, func() { rig.Must(b, bare.StepOver(ctx, 0)); frame() }},
@@ -85,7 +90,8 @@ func BenchmarkOutputFlood(b *testing.B) {
 	agent, server := realAgent(b, sample)
 	var answers []float64
 	total := elapsed(func() {
-		agent.Call("start_debug", agenttest.Args{"program": sample.Assembly, "pre_build": false, "args": []string{"flood", "1000000"}})
+		agent.Call("start_debug",
+			agenttest.Args{"program": sample.Assembly, "pre_build": false, "args": []string{"flood", "1000000"}})
 		for agent.Call("wait_for_stop", agenttest.Args{"timeout_seconds": 0.1}).Text("state") != "terminated" {
 			answers = append(answers, elapsed(func() { agent.Call("get_debug_state", nil) }))
 		}

@@ -54,7 +54,8 @@ func (d debugger) wait() agenttest.Result {
 
 func (d debugger) expectAt(stop agenttest.Result, reason, marker string) {
 	d.t.Helper()
-	stop.Expect(d.t, "state", "stopped", "reason", reason, "timed_out", "false", "location.file", "Program.cs", "location.line", strconv.Itoa(d.Line(marker)))
+	stop.Expect(d.t, "state", "stopped", "reason", reason, "timed_out", "false", "location.file", "Program.cs",
+		"location.line", strconv.Itoa(d.Line(marker)))
 }
 
 func (d debugger) evaluate(expression string) agenttest.Result {
@@ -90,9 +91,11 @@ func TestStoppingAndStepping(t *testing.T) {
 
 	stop := d.wait()
 	d.expectAt(stop, "breakpoint", "call")
-	stop.Expect(t, "location.source_context.5.current", "true", "location.source_context.5.text", "            total += Square(i); // call")
+	stop.Expect(t, "location.source_context.5.current", "true", "location.source_context.5.text",
+		"            total += Square(i); // call")
 	d.expectAt(d.Call("pause_execution", nil), "breakpoint", "call")
-	d.Call("list_breakpoints", nil).Expect(t, "data", `{"Program.cs":[{"condition":"i == 2","hit_count":1,"line":`+stop.Text("location.line")+`,"verified":true}]}`)
+	d.Call("list_breakpoints", nil).Expect(t, "data",
+		`{"Program.cs":[{"condition":"i == 2","hit_count":1,"line":`+stop.Text("location.line")+`,"verified":true}]}`)
 	d.expectWords(d.Call("add_breakpoint", agenttest.Args{"file": "Sample.csproj", "line": 1}), "message", "did not bind")
 	d.Call("get_stop_context", nil).Expect(t, "data.hitCount", "1", "data.locals.0.name", "total", "data.locals.0.value", "1",
 		"data.frames.1.line", strconv.Itoa(d.Line("outer")), "data.recentOutput.0.text", "turn 1")
@@ -106,20 +109,25 @@ func TestStoppingAndStepping(t *testing.T) {
 	d.expectWords(d.Refused("stale_reference", "get_variables", locals), "error", "get_scopes")
 	stack := d.Call("get_call_stack", agenttest.Args{"levels": 2})
 	stack.Expect(t, "data.truncated", "true", "data.frames.1.source", "Program.cs")
-	d.Call("evaluate_expression", agenttest.Args{"expression": "i", "frame_id": stack.Int("data.frames.1.id")}).Expect(t, "data.result", "2", "data.type", "int")
+	d.Call("evaluate_expression", agenttest.Args{"expression": "i", "frame_id": stack.Int("data.frames.1.id")}).Expect(t,
+		"data.result", "2", "data.type", "int")
 	d.expectAt(d.Call("step_out", nil), "step", "call")
 	d.expectAt(d.Call("step_over", nil), "step", "print")
 	d.Call("create_snapshot", agenttest.Args{"name": "after"})
-	d.Call("set_variable", agenttest.Args{"variables_reference": d.Call("get_scopes", nil).Int("data.0.variablesReference"), "name": "total", "value": "1000"})
+	d.Call("set_variable", agenttest.Args{
+		"variables_reference": d.Call("get_scopes", nil).Int("data.0.variablesReference"), "name": "total", "value": "1000",
+	})
 
 	end := d.Call("continue_execution", nil)
 	end.Expect(t, "state", "terminated", "exit_code", "3", "timed_out", "false")
 	d.expectWords(end, "message", "Sample.csproj:1 did not bind")
 	d.Call("stop_debug", nil).Expect(t, "state", "idle")
 	d.Call("diff_snapshots", agenttest.Args{"name1": "before", "name2": "after"}).Expect(t,
-		"data.changed", `[{"name":"total","new_value":"5","old_value":"1","type":"int"}]`, "data.removed", "[]", "data.unchanged_count", "1")
+		"data.changed", `[{"name":"total","new_value":"5","old_value":"1","type":"int"}]`, "data.removed", "[]",
+		"data.unchanged_count", "1")
 	d.Call("get_output_tail", agenttest.Args{"lines": 2}).Expect(t, "data.output", "turn 6\ntotal 1086")
-	d.Call("search_output", agenttest.Args{"pattern": "TURN [23]", "context_lines": 1}).Expect(t, "data.match_count", "2", "data.matches.0.context", `["turn 1","turn 2","turn 3"]`)
+	d.Call("search_output", agenttest.Args{"pattern": "TURN [23]", "context_lines": 1}).Expect(t, "data.match_count",
+		"2", "data.matches.0.context", `["turn 1","turn 2","turn 3"]`)
 	output, err := d.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "debug://output"})
 	rig.Must(t, err)
 	if !strings.HasSuffix(output.Contents[0].Text, "total 1086\n") {
@@ -136,16 +144,23 @@ func TestLargeValuesArePagedAndAnalysed(t *testing.T) {
 	d.Call("add_breakpoint", d.place("values"))
 	d.launch("values")
 	d.expectAt(d.wait(), "breakpoint", "values")
-	d.Call("get_variables", d.inside("numbers", agenttest.Args{})).Expect(t, "data.99.value", "100", "data.100", "null", "next_start", "100", "total", "250")
-	d.Call("get_variables", d.inside("numbers", agenttest.Args{"start": 200})).Expect(t, "data.49.value", "250", "truncated", "false")
-	d.Call("get_variables", d.inside("numbers", agenttest.Args{"start": 249, "count": 5, "filter": "indexed"})).Expect(t, "data.0.value", "250", "data.1", "null")
+	d.Call("get_variables", d.inside("numbers", agenttest.Args{})).Expect(t, "data.99.value", "100", "data.100", "null",
+		"next_start", "100", "total", "250")
+	d.Call("get_variables", d.inside("numbers", agenttest.Args{"start": 200})).Expect(t, "data.49.value", "250",
+		"truncated", "false")
+	d.Call("get_variables", d.inside("numbers", agenttest.Args{"start": 249, "count": 5, "filter": "indexed"})).Expect(t,
+		"data.0.value", "250", "data.1", "null")
 	d.Call("analyze_collection", d.inside("numbers", agenttest.Args{"sample_size": 2})).Expect(t,
-		"data.count", "250", "data.sum", "31375", "data.average", "125.5", "data.element_type", "int", "data.last_items.1.value", "250")
-	d.Call("analyze_collection", d.inside("names", agenttest.Args{})).Expect(t, "data.null_count", "1", "data.duplicate_count", "1", "data.last_items", "[]", "data.sum", "null")
+		"data.count", "250", "data.sum", "31375", "data.average", "125.5", "data.element_type", "int",
+		"data.last_items.1.value", "250")
+	d.Call("analyze_collection", d.inside("names", agenttest.Args{})).Expect(t, "data.null_count", "1",
+		"data.duplicate_count", "1", "data.last_items", "[]", "data.sum", "null")
 	d.Call("analyze_collection", d.inside("empty", agenttest.Args{})).Expect(t, "data.count", "0")
 	d.Refused("not_a_collection", "analyze_collection", d.inside("ring", agenttest.Args{}))
-	d.Call("summarize_object", d.inside("ring", agenttest.Args{})).Expect(t, "data.properties.3.path", "Next.Next", "data.properties.3.value", "<circular ref>")
-	d.Call("summarize_object", d.inside("ring", agenttest.Args{"max_properties": 3})).Expect(t, "data.truncated", "true", "data.total_properties", "3")
+	d.Call("summarize_object", d.inside("ring", agenttest.Args{})).Expect(t, "data.properties.3.path", "Next.Next",
+		"data.properties.3.value", "<circular ref>")
+	d.Call("summarize_object", d.inside("ring", agenttest.Args{"max_properties": 3})).Expect(t, "data.truncated", "true",
+		"data.total_properties", "3")
 	d.evaluate("json").Expect(t, "truncated", "true")
 	d.Refused("evaluation_failed", "evaluate_expression", agenttest.Args{"expression": "nothing"})
 
@@ -165,7 +180,8 @@ func TestAnExceptionIsReadInOneCall(t *testing.T) {
 	d.launch("throw")
 	d.expectAt(d.wait(), "exception", "throw")
 	whole := d.Call("get_exception_context", nil)
-	whole.Expect(t, "data.innerExceptions", `[{"depth":1,"message":"bad digit","type":"System.FormatException"}]`, "data.exception.details.message", "order 42 failed")
+	whole.Expect(t, "data.innerExceptions", `[{"depth":1,"message":"bad digit","type":"System.FormatException"}]`,
+		"data.exception.details.message", "order 42 failed")
 	d.expectWords(whole, "data.frames.0.variables.Locals", `"name":"order"`)
 	d.expectWords(d.Call("get_exception_info", nil), "data.exceptionId", "InvalidOperationException")
 }
@@ -213,14 +229,18 @@ func TestSlowWorkCanBeGivenUp(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	var waiting sync.WaitGroup
 	waiting.Go(func() {
-		_, _ = d.CallTool(ctx, &mcp.CallToolParams{Name: "wait_for_stop", Arguments: agenttest.Args{"timeout_seconds": 3600}, Meta: mcp.Meta{"progressToken": 1}})
+		_, _ = d.CallTool(ctx, &mcp.CallToolParams{
+			Name: "wait_for_stop", Arguments: agenttest.Args{"timeout_seconds": 3600}, Meta: mcp.Meta{"progressToken": 1},
+		})
 	})
 	rig.Eventually(t, "the wait to begin", func() bool { return slices.Contains(d.Progress(), "Waiting for the program to stop") })
 	cancel()
 	waiting.Wait()
 	d.Call("get_debug_state", nil).Expect(t, "state", "running")
 	rig.Eventually(t, "the server to give the wait up", func() bool {
-		return slices.ContainsFunc(d.c.Agents.Get().Calls, func(call agents.Call) bool { return call.Tool == "wait_for_stop" && call.Failed })
+		return slices.ContainsFunc(d.c.Agents.Get().Calls, func(call agents.Call) bool {
+			return call.Tool == "wait_for_stop" && call.Failed
+		})
 	})
 }
 
@@ -233,7 +253,8 @@ func TestOutputStaysWithinItsLimits(t *testing.T) {
 	d.expectWords(last, "data.output", "line 1000 ")
 	first := d.Call("get_output", agenttest.Args{"start_line": 1, "clear": true})
 	if kept, dropped := first.Int("data.total_lines"), first.Int("data.dropped_lines"); kept > 300 || kept+dropped != 1000 ||
-		!strings.HasPrefix(first.Text("data.output"), "line "+strconv.Itoa(dropped+1)+" ") || len(last.Text("data.output")) > 100_000 {
+		!strings.HasPrefix(first.Text("data.output"), "line "+strconv.Itoa(dropped+1)+" ") ||
+		len(last.Text("data.output")) > 100_000 {
 		t.Errorf("kept %d lines and dropped %d; the first page starts %.20q", kept, dropped, first.Text("data.output"))
 	}
 	d.expectWords(last, "message", "cut")
@@ -246,7 +267,8 @@ func TestNetcoredbgByChoice(t *testing.T) {
 	t.Setenv("NETCOREDBG_PATH", standIn)
 	d := openDebugger(t)
 	d.Call("add_breakpoint", d.place("call", "hit_condition", "3"))
-	d.expectWords(d.Call("debug_launch", agenttest.Args{"target_path": "out/Sample.dll", "netcoredbg_path": standIn}), "data.warning", "is for .NET 6")
+	d.expectWords(d.Call("debug_launch", agenttest.Args{"target_path": "out/Sample.dll", "netcoredbg_path": standIn}),
+		"data.warning", "is for .NET 6")
 	d.expectAt(d.wait(), "breakpoint", "call")
 	d.evaluate("i").Expect(t, "result", "3")
 	d.Refused("unsupported", "get_step_in_targets", nil)
@@ -264,7 +286,8 @@ func TestF5BuildsFirst(t *testing.T) {
 	}
 	a, c := agenttest.Open(t, rig.Dir(t, files))
 	a.Refused("build_failed", "debug_launch", nil).Expect(t, "state", "idle", "next_actions.0", "get_build_diagnostics")
-	a.Call("get_build_diagnostics", agenttest.Args{"include_warnings": false}).Expect(t, "data.success", "false", "data.diagnostics.0.code", "CS0103", "data.diagnostics.1", "null")
+	a.Call("get_build_diagnostics", agenttest.Args{"include_warnings": false}).Expect(t, "data.success", "false",
+		"data.diagnostics.0.code", "CS0103", "data.diagnostics.1", "null")
 
 	a.Call("add_breakpoint", agenttest.Args{"file": "Program.cs", "line": 2})
 	a.Call("apply_edit", agenttest.Args{"file": "Program.cs", "line": 2, "column": 1, "text": "var missing = \"!\";\n"})
@@ -272,7 +295,8 @@ func TestF5BuildsFirst(t *testing.T) {
 	a.Call("wait_for_stop", agenttest.Args{"timeout_seconds": rig.Patience.Seconds()}).Expect(t, "location.line", "3")
 	a.Call("continue_execution", nil).Expect(t, "exit_code", "0")
 	a.Call("get_output", nil).Expect(t, "data.output", "two words!\n")
-	a.Call("get_build_diagnostics", nil).Expect(t, "data.success", "true", "data.warningCount", "1", "data.diagnostics.0.code", "CS0168")
+	a.Call("get_build_diagnostics", nil).Expect(t, "data.success", "true", "data.warningCount", "1",
+		"data.diagnostics.0.code", "CS0168")
 	if progress := strings.Join(a.Progress(), "\n"); !strings.Contains(progress, "CS0103") {
 		t.Errorf("the build's lines were not sent as progress:\n%s", progress)
 	}

@@ -48,7 +48,8 @@ func TestPackagesAndWithheldErrors(t *testing.T) {
 	packaged.Named(t, "ask for a missing version").Apply(t, s)
 	agent.Call("get_diagnostics", nil).Expect(t, "data.total", "1", "data.diagnostics.0.id", "NU1102")
 	answer := agent.Call("get_diagnostics", agenttest.Args{"file": "src/App/Program.cs"})
-	if !strings.Contains(answer.Text("message"), "a build may report more") || !strings.Contains(answer.Text("data.withheld"), "App") {
+	if !strings.Contains(answer.Text("message"), "a build may report more") ||
+		!strings.Contains(answer.Text("data.withheld"), "App") {
 		t.Errorf("the agent is not told: %s", answer)
 	}
 	rig.Await(t, "Problems to hold the error and the note", func() ([]string, bool) {

@@ -34,13 +34,18 @@ func startOn(t *testing.T, agent *agenttest.Client, name string) (host string) {
 }
 
 func hopsOf(agent *agenttest.Client, service, path string) agenttest.Result {
-	return agent.Call("get_hops", agenttest.Args{"trace_id": agent.Call("send_request", agenttest.Args{"service": service, "path": path}).Text("data.trace_id")})
+	return agent.Call("get_hops", agenttest.Args{
+		"trace_id": agent.Call("send_request", agenttest.Args{"service": service, "path": path}).Text("data.trace_id"),
+	})
 }
 
 func TestHopToolsOnAServiceWithSourceMapsAndOneWithOpenTelemetry(t *testing.T) {
 	dir := rig.Dir(t, map[string]string{
-		"exporter.js": exporter, "dist/app.js": compiled, "dist/app.js.map": `{"version": 3, "sources": ["../app.ts"], "names": [], "mappings": "AAEA,4CAIA"}`,
-		".vscode/launch.json": launchFile(fields{"name": "app", "type": "node", "program": "dist/app.js"}, script("otel", "exec node exporter.js", fields{"env": fields{"FLIGHTDECK_COLLECT_OTEL": "true"}}), script("idle", "", nil)),
+		"exporter.js": exporter, "dist/app.js": compiled,
+		"dist/app.js.map": `{"version": 3, "sources": ["../app.ts"], "names": [], "mappings": "AAEA,4CAIA"}`,
+		".vscode/launch.json": launchFile(fields{"name": "app", "type": "node", "program": "dist/app.js"},
+			script("otel", "exec node exporter.js", fields{"env": fields{"FLIGHTDECK_COLLECT_OTEL": "true"}}),
+			script("idle", "", nil)),
 	})
 	agent, c := agenttest.Open(t, dir)
 	showLogs(t, c)
@@ -49,11 +54,14 @@ func TestHopToolsOnAServiceWithSourceMapsAndOneWithOpenTelemetry(t *testing.T) {
 	otel := startOn(t, agent, "otel")
 	agent.Call("configure_service", agenttest.Args{"name": "otel", "host": ""}) // so that only its span can name it
 	hops := hopsOf(agent, "app", "/?"+otel)
-	hops.Expect(t, "data.hops.0.from", "runner", "data.hops.0.parent", "", "data.hops.1.to", "otel", "data.hops.1.parent", hops.Text("data.hops.0.id"), "data.hops.2", "null")
+	hops.Expect(t, "data.hops.0.from", "runner", "data.hops.0.parent", "", "data.hops.1.to", "otel",
+		"data.hops.1.parent", hops.Text("data.hops.0.id"), "data.hops.2", "null")
 	first := agenttest.Args{"hop_id": hops.Text("data.hops.0.id")}
 	agent.Call("get_execution", first).Expect(t, "data.calls.0.file", "app.ts", "data.calls.0.line", "7",
 		"data.calls.1.function", "ask", "data.calls.1.line", "3", "data.calls.1.depth", "1", "data.calls.2.depth", "2")
-	if none := agent.Call("get_execution", agenttest.Args{"hop_id": hops.Text("data.hops.1.id")}); !strings.Contains(none.Text("message"), `no tracer for the type "script"`) {
+	if none := agent.Call("get_execution",
+		agenttest.Args{"hop_id": hops.Text("data.hops.1.id")}); !strings.Contains(none.Text("message"),
+		`no tracer for the type "script"`) {
 		t.Error(none)
 	}
 	agent.Call("get_hops", nil).Expect(t, "data.trace_id", hops.Text("data.trace_id"))
@@ -62,9 +70,12 @@ func TestHopToolsOnAServiceWithSourceMapsAndOneWithOpenTelemetry(t *testing.T) {
 	agent.Refused("hop_not_found", "get_execution", agenttest.Args{"hop_id": "abc"})
 	agent.Refused("redirect_not_found", "remove_redirect", agenttest.Args{"from_service": "app", "match": otel})
 	for code, redirect := range map[string][3]string{
-		"service_not_found": {"nobody", otel, "app"}, "no_host": {"app", otel, "idle"}, "invalid_argument": {"otel", "/path", "app"},
+		"service_not_found": {"nobody", otel, "app"}, "no_host": {"app", otel, "idle"}, "invalid_argument": {
+			"otel", "/path", "app",
+		},
 	} {
-		agent.Refused(code, "add_redirect", agenttest.Args{"from_service": redirect[0], "match": redirect[1], "to_service": redirect[2]})
+		agent.Refused(code, "add_redirect",
+			agenttest.Args{"from_service": redirect[0], "match": redirect[1], "to_service": redirect[2]})
 	}
 
 	// Settings and redirects are kept for the next cockpit.
@@ -84,8 +95,11 @@ func TestHopToolsOnAServiceWithSourceMapsAndOneWithOpenTelemetry(t *testing.T) {
 
 func TestHopsOfAServiceInAnotherWindowShowOnTheCanvasThatHasIt(t *testing.T) {
 	window := func(name string) (*agenttest.Client, *cockpit.Cockpit) {
-		dir := rig.Dir(t, map[string]string{"server.js": `require("http").createServer(function answer(q, r) { r.end() }).listen(process.env.PORT, "127.0.0.1")`})
-		rig.Write(t, filepath.Join(dir, ".vscode", "launch.json"), launchFile(fields{"name": name, "type": "node", "program": "server.js"}))
+		dir := rig.Dir(t, map[string]string{
+			"server.js": `require("http").createServer(function answer(q, r) { r.end() }).listen(process.env.PORT, "127.0.0.1")`,
+		})
+		rig.Write(t, filepath.Join(dir, ".vscode", "launch.json"),
+			launchFile(fields{"name": name, "type": "node", "program": "server.js"}))
 		c, err := cockpit.Open(cockpit.Options{Path: dir, Trusted: true, GUI: true})
 		rig.Must(t, err)
 		t.Cleanup(c.Close)
@@ -95,7 +109,9 @@ func TestHopsOfAServiceInAnotherWindowShowOnTheCanvasThatHasIt(t *testing.T) {
 	there, _ := window("far")
 	startOn(t, there, "far")
 	awaitService(t, c, "far", "running")
-	rig.Must(t, c.Services.EditCanvas(c.Services.Get().Canvas, func(drawn canvas.Canvas) (canvas.Canvas, error) { return drawn.Add("far"), nil }))
+	rig.Must(t, c.Services.EditCanvas(c.Services.Get().Canvas, func(drawn canvas.Canvas) (canvas.Canvas, error) {
+		return drawn.Add("far"), nil
+	}))
 	hop := agenttest.Args{"hop_id": hopsOf(here, "far", "/").Text("data.hops.0.id")}
 	here.Await("get_execution", hop, "data.calls.0.function", "answer")
 }

@@ -15,7 +15,9 @@ func TestProbesGatherEvidenceWithoutStopping(t *testing.T) {
 	line, source := rig.LineOf(t, filepath.Join(dir, file), "total += price"), rig.Read(t, filepath.Join(dir, file))
 	agent, c := agenttest.Open(t, dir)
 	add := func(condition string) string {
-		probe := agenttest.Args{"file": filepath.Join(dir, file), "line": line, "condition": condition, "watch": []string{"line.Sku"}}
+		probe := agenttest.Args{
+			"file": filepath.Join(dir, file), "line": line, "condition": condition, "watch": []string{"line.Sku"},
+		}
 		return agent.Call("add_hypothesis", agenttest.Args{"text": condition, "probes": []any{probe}}).Text("data.hypothesis.id")
 	}
 	run := func() agenttest.Result {
@@ -27,7 +29,8 @@ func TestProbesGatherEvidenceWithoutStopping(t *testing.T) {
 	never := add("order.Lines.Any(l => l.Quantity < 0)")
 	add("nonsense > 1")
 	first := run()
-	first.Expect(t, "0.probes.0.file", file, "0.evidence.hits", "6", "0.evidence.matches", "2", "0.evidence.samples.0.values", `{"line.Sku":"\"headset\""}`,
+	first.Expect(t, "0.probes.0.file", file, "0.evidence.hits", "6", "0.evidence.matches", "2",
+		"0.evidence.samples.0.values", `{"line.Sku":"\"headset\""}`,
 		"1.evidence.hits", "6", "1.evidence.matches", "0", "2.evidence.errors", "6")
 	if !strings.Contains(first.Text("2.probes.0.problem"), "nonsense") || rig.Read(t, filepath.Join(dir, file)) != source {
 		t.Fatalf("a faulty condition is not explained, or the source changed: %s", first)

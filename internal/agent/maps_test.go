@@ -94,7 +94,9 @@ func (m mapper) moveTo(text string) {
 
 func (m mapper) replace(old, text string) {
 	line, column := m.find(old)
-	m.Call("apply_edit", agenttest.Args{"file": pricingFile, "line": line, "column": column, "end_column": column + len(old), "text": text})
+	m.Call("apply_edit", agenttest.Args{
+		"file": pricingFile, "line": line, "column": column, "end_column": column + len(old), "text": text,
+	})
 }
 
 // awaitMap waits for the PFD's map to satisfy a condition.
@@ -105,7 +107,9 @@ func (m mapper) awaitMap(what string, holds func(graph.Map) bool) flowmap.View {
 
 func (m mapper) awaitScope(scope, profile string) flowmap.View {
 	m.t.Helper()
-	return m.awaitMap(scope+" under "+profile, func(m graph.Map) bool { return m.Scope == scope && m.Profile == profile && m.Callers != nil })
+	return m.awaitMap(scope+" under "+profile, func(m graph.Map) bool {
+		return m.Scope == scope && m.Profile == profile && m.Callers != nil
+	})
 }
 
 func labelled(m graph.Map, label string) (found []graph.Node) {
@@ -142,7 +146,8 @@ func (m mapper) opensCalleesAndFolds() {
 		m.awaitMap("the callee to open or close", func(m graph.Map) bool { return len(labelled(m, "Money.Percent")) == open })
 	}
 	m.cockpit.Flow.ToggleBreakpoint(call)
-	if line, _ := m.find("ApplyDiscount(total)"); m.cockpit.Debug.Breakpoints.Get()[0].Line != line || !m.cockpit.Flow.Breakpoints(m.cockpit.Flow.Get().Map)[call] {
+	if line, _ := m.find("ApplyDiscount(total)"); m.cockpit.Debug.Breakpoints.Get()[0].Line != line ||
+		!m.cockpit.Flow.Breakpoints(m.cockpit.Flow.Get().Map)[call] {
 		m.t.Fatal("the node's breakpoint is not on its line")
 	}
 
@@ -173,16 +178,21 @@ func (m mapper) holdsStillInEchelon() {
 	m.moveTo("var discount = Money")
 	m.awaitMode("auto_focus")
 	m.moveTo("order.IsMember")
-	m.awaitMap("the call that was typed", func(m graph.Map) bool { return m.Scope == totalScope && len(labelled(m, "Money.Percent")) == 1 })
+	m.awaitMap("the call that was typed", func(m graph.Map) bool {
+		return m.Scope == totalScope && len(labelled(m, "Money.Percent")) == 1
+	})
 }
 
 func (m mapper) showsTheCauseInCombat() {
 	m.replace("PriceOf(line)", "PriceOf(line, 2)")
-	if state := m.awaitMode("combat"); state.Text("roslyn_profile") != "DeepScan" || !strings.Contains(state.Text("mode_reason"), "CS1501") {
+	if state := m.awaitMode("combat"); state.Text("roslyn_profile") != "DeepScan" ||
+		!strings.Contains(state.Text("mode_reason"), "CS1501") {
 		m.t.Fatal(state)
 	}
 	m.awaitMap("the declaration", func(m graph.Map) bool {
-		return slices.ContainsFunc(m.Nodes, func(n graph.Node) bool { return n.Kind == graph.Cause && filepath.Base(n.File) == "Catalog.cs" })
+		return slices.ContainsFunc(m.Nodes, func(n graph.Node) bool {
+			return n.Kind == graph.Cause && filepath.Base(n.File) == "Catalog.cs"
+		})
 	})
 	m.replace("PriceOf(line, 2)", "PriceOf(line)")
 	m.awaitMode("auto_focus")
@@ -241,13 +251,16 @@ func (m mapper) keepsTheMapsThroughARestart() {
 }
 
 func (m mapper) reloadsSettings() {
-	const pinned = "[[agent.roslyn_mcp.profiles]]\nid = 'Small'\nmax_nodes_per_query = 4\n[agent.roslyn_mcp.modes]\nauto_focus = 'Small'\n"
+	const pinned = "[[agent.roslyn_mcp.profiles]]\nid = 'Small'\nmax_nodes_per_query = " +
+		"4\n[agent.roslyn_mcp.modes]\nauto_focus = 'Small'\n"
 	m.moveTo("order.IsMember")
 	rig.Write(m.t, settings.WorkspaceFile(m.cockpit.Root), pinned)
 	m.awaitScope(totalScope, "Small")
 
 	rig.Write(m.t, settings.WorkspaceFile(m.cockpit.Root), strings.Replace(pinned, "= 4", "= -4", 1))
-	rig.Eventually(m.t, "the alert", func() bool { return strings.Contains(m.state().Text("alerts"), `settings.toml:3: profile \"Small\"`) })
+	rig.Eventually(m.t, "the alert", func() bool {
+		return strings.Contains(m.state().Text("alerts"), `settings.toml:3: profile \"Small\"`)
+	})
 	if small := m.cockpit.Modes.Get().Profile; small.ID != "Small" || small.MaxNodes != 4 {
 		m.t.Fatalf("the last good profile is gone: %+v", small)
 	}
@@ -256,11 +269,13 @@ func (m mapper) reloadsSettings() {
 func (m mapper) keepsOrDropsAMapAfterATimeOut() {
 	// No server maps three levels of so long a method within a millisecond.
 	m.replace("var total = Money", strings.Repeat("AddTax(ApplyDiscount(1));\n", 300)+"var total = Money")
-	const hasty = "[[agent.roslyn_mcp.profiles]]\nid = 'Flight'\ntimeout_ms = 1\nmax_recursion_depth = 3\nmax_nodes_per_query = 9000\n"
+	const hasty = "[[agent.roslyn_mcp.profiles]]\nid = 'Flight'\ntimeout_ms = 1\nmax_recursion_depth = " +
+		"3\nmax_nodes_per_query = 9000\n"
 	rig.Write(m.t, settings.WorkspaceFile(m.cockpit.Root), hasty)
 	m.awaitMap("the last map, marked stale", func(m graph.Map) bool { return m.Stale && m.Scope == totalScope })
 	rig.Write(m.t, settings.WorkspaceFile(m.cockpit.Root), hasty+"allow_stale = false")
-	if view := m.awaitMap("no map", func(m graph.Map) bool { return len(m.Nodes) == 0 }); !strings.Contains(view.Problem, "timeout_ms") {
+	if view := m.awaitMap("no map", func(m graph.Map) bool { return len(m.Nodes) == 0 }); !strings.Contains(view.Problem,
+		"timeout_ms") {
 		m.t.Fatalf("the problem is %q", view.Problem)
 	}
 	m.state().Expect(m.t, "alerts", "[]")

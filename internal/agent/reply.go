@@ -42,7 +42,9 @@ func (s *Server) result(r host.Result, fields map[string]any) *mcp.CallToolResul
 		return s.failure(host.Result{}, host.Fail("internal_error", "the result cannot be written as JSON: %w", err))
 	}
 	encoded := bytes.TrimSpace(text.Bytes())
-	return &mcp.CallToolResult{StructuredContent: json.RawMessage(encoded), Content: []mcp.Content{&mcp.TextContent{Text: string(encoded)}}}
+	return &mcp.CallToolResult{
+		StructuredContent: json.RawMessage(encoded), Content: []mcp.Content{&mcp.TextContent{Text: string(encoded)}},
+	}
 }
 
 // state is the debugger's state, which every result carries.

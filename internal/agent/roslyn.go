@@ -76,7 +76,9 @@ func (s *Server) positionOf(ctx context.Context, in symbolArguments) (roslyn.Pos
 }
 
 // listUnder answers with a list, under the key that says what it lists, cut to the profile's size.
-func listUnder[T any](ctx context.Context, s *Server, in profileArguments, key string, find func(context.Context) ([]T, error)) (host.Result, error) {
+func listUnder[T any](
+	ctx context.Context, s *Server, in profileArguments, key string, find func(context.Context) ([]T, error),
+) (host.Result, error) {
 	profile, err := s.profileFor(in, s.autoFocusProfile(), manager.Keys{})
 	if err != nil {
 		return s.analysed("", nil), err
@@ -91,7 +93,8 @@ func listUnder[T any](ctx context.Context, s *Server, in profileArguments, key s
 	if len(shown) < len(found) {
 		message += fmt.Sprintf(" Only the first %d are listed; raise max_nodes_per_query for more.", len(shown))
 	}
-	return s.analysed(message, map[string]any{key: shown, "total": len(found), "truncated": len(shown) < len(found), "profile": profile.ID}), err
+	return s.analysed(message,
+		map[string]any{key: shown, "total": len(found), "truncated": len(shown) < len(found), "profile": profile.ID}), err
 }
 
 // analysed adds to an answer whatever makes it less than sure.
@@ -105,5 +108,9 @@ func (s *Server) analysed(message string, data any) host.Result {
 			message += " " + alert.Text // a fault in the settings or the solution file
 		}
 	}
-	return host.Result{Message: message, Data: data, Next: []string{"find_symbols", "get_semantic_map"}, Fields: map[string]any{"analysis": status.State}}
+	return host.Result{
+		Message: message, Data: data, Next: []string{"find_symbols", "get_semantic_map"}, Fields: map[string]any{
+			"analysis": status.State,
+		},
+	}
 }

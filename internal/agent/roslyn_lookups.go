@@ -33,11 +33,13 @@ func (s *Server) addRoslynLookups() {
 		Run:         s.findSymbols,
 	})
 	addLookup(s, "find_definition", "definitions", s.c.Analysis.Definition,
-		"Find where a symbol is declared. For a framework or package type, the file is its read-only source, or else a listing of its members.")
+		"Find where a symbol is declared. For a framework or package type, the file is its read-only source, "+
+			"or else a listing of its members.")
 	addLookup(s, "find_references", "references", s.c.Analysis.References,
 		"Find every declaration and use of a symbol in the solution, each with its source line and the member that holds it.")
 	addLookup(s, "find_callers", "callers", s.c.Analysis.Callers,
-		"Find the calls of a method or property, those through an interface or base class included. A position in a body means that member.")
+		"Find the calls of a method or property, those through an interface or base class included. "+
+			"A position in a body means that member.")
 	addLookup(s, "find_implementations", "implementations", s.c.Analysis.Implementations,
 		"Find what implements an interface or its member, overrides a method, or derives from a class.")
 	host.Declare(s.tools, host.Command[diagnosticArguments]{
@@ -48,15 +50,16 @@ func (s *Server) addRoslynLookups() {
 }
 
 func addLookup[T any](s *Server, name, key string, find func(context.Context, roslyn.Position) ([]T, error), description string) {
-	host.Declare(s.tools, host.Command[lookupArguments]{Tool: name, Description: description, Run: func(ctx context.Context, _ host.Call, in lookupArguments) (host.Result, error) {
-		return listUnder(ctx, s, in.profileArguments, key, func(ctx context.Context) ([]T, error) {
-			at, err := s.positionOf(ctx, in.symbolArguments)
-			if err != nil {
-				return nil, err
-			}
-			return find(ctx, at)
-		})
-	}})
+	host.Declare(s.tools, host.Command[lookupArguments]{Tool: name, Description: description,
+		Run: func(ctx context.Context, _ host.Call, in lookupArguments) (host.Result, error) {
+			return listUnder(ctx, s, in.profileArguments, key, func(ctx context.Context) ([]T, error) {
+				at, err := s.positionOf(ctx, in.symbolArguments)
+				if err != nil {
+					return nil, err
+				}
+				return find(ctx, at)
+			})
+		}})
 }
 
 func (s *Server) findSymbols(ctx context.Context, _ host.Call, in symbolSearchArguments) (host.Result, error) {
@@ -76,17 +79,18 @@ func (s *Server) findSymbols(ctx context.Context, _ host.Call, in symbolSearchAr
 
 func (s *Server) compilerDiagnostics(ctx context.Context, _ host.Call, in diagnosticArguments) (host.Result, error) {
 	var report roslyn.Report
-	result, err := listUnder(ctx, s, in.profileArguments, "diagnostics", func(ctx context.Context) (_ []roslyn.Diagnostic, err error) {
-		var at roslyn.Position
-		if in.File != "" {
-			at, err = s.positionOf(ctx, symbolArguments{File: in.File, Line: 1, Column: 1})
-			if err != nil {
-				return nil, err
+	result, err := listUnder(ctx, s, in.profileArguments, "diagnostics",
+		func(ctx context.Context) (_ []roslyn.Diagnostic, err error) {
+			var at roslyn.Position
+			if in.File != "" {
+				at, err = s.positionOf(ctx, symbolArguments{File: in.File, Line: 1, Column: 1})
+				if err != nil {
+					return nil, err
+				}
 			}
-		}
-		report, err = s.c.Analysis.Check(ctx, at.File)
-		return report.Diagnostics, err
-	})
+			report, err = s.c.Analysis.Check(ctx, at.File)
+			return report.Diagnostics, err
+		})
 	data, listed := result.Data.(map[string]any)
 	if listed {
 		data["withheld"] = report.Withheld

@@ -45,7 +45,9 @@ func logOf(c *cockpit.Cockpit, service string) string {
 
 func awaitLog(t *testing.T, c *cockpit.Cockpit, service, text string) {
 	t.Helper()
-	rig.Await(t, service+" to print "+text, func() (string, bool) { return logOf(c, service), strings.Contains(logOf(c, service), text) })
+	rig.Await(t, service+" to print "+text, func() (string, bool) {
+		return logOf(c, service), strings.Contains(logOf(c, service), text)
+	})
 }
 
 func named(name string) agenttest.Args { return agenttest.Args{"name": name} }
@@ -91,10 +93,13 @@ func TestEachLanguageFailsAndStopsAlikeWithItsDebuggerAndWithout(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			dir := rig.Dir(t, programs)
 			configuration := func(name string, env fields) fields {
-				return fields{"name": name, "type": kind, "program": program, "env": env, "serverReadyAction": fields{"pattern": "^UP$"}}
+				return fields{
+					"name": name, "type": kind, "program": program, "env": env, "serverReadyAction": fields{"pattern": "^UP$"},
+				}
 			}
 			rig.Write(t, filepath.Join(dir, ".vscode", "launch.json"), launchFile(
-				configuration("bad", fields{"FAIL": 1}), configuration("good", fields{"STRAY": "setsid sleep 600 >/dev/null 2>&1 & echo $! >stray"})))
+				configuration("bad", fields{"FAIL": 1}), configuration("good",
+					fields{"STRAY": "setsid sleep 600 >/dev/null 2>&1 & echo $! >stray"})))
 			agent, c := agenttest.Open(t, dir)
 			showLogs(t, c)
 			for _, debug := range []bool{true, false} {
@@ -107,7 +112,8 @@ func TestEachLanguageFailsAndStopsAlikeWithItsDebuggerAndWithout(t *testing.T) {
 				agent.Call("start_service", agenttest.Args{"name": "good", "wait_seconds": 600}).
 					Expect(t, "data.services.1.state", "running", "data.services.1.debugged", fmt.Sprint(debug))
 				if debug { // a paused service must still get to clean up
-					agent.Call("add_breakpoint", agenttest.Args{"file": program, "line": rig.LineOf(t, filepath.Join(dir, program), "tick")})
+					agent.Call("add_breakpoint",
+						agenttest.Args{"file": program, "line": rig.LineOf(t, filepath.Join(dir, program), "tick")})
 					awaitService(t, c, "good", system.Paused)
 				}
 				agent.Call("stop_service", named("good")).Expect(t, "data.services.1.state", "stopped", "state", "idle")
@@ -157,8 +163,16 @@ func TestAttachingLeavesTheProcessRunning(t *testing.T) {
 		command []string
 		fields
 	}{
-		"main.js":    {[]string{"node", fmt.Sprint("--inspect=127.0.0.1:", port), "main.js"}, fields{"type": "node", "address": "127.0.0.1", "port": port}},
-		"main.py":    {[]string{"/usr/bin/python3", "-um", "debugpy", "--listen", fmt.Sprint(port), "main.py"}, fields{"type": "debugpy", "connect": fields{"port": port}}},
+		"main.js": {
+			[]string{"node", fmt.Sprint("--inspect=127.0.0.1:", port), "main.js"}, fields{
+				"type": "node", "address": "127.0.0.1", "port": port,
+			},
+		},
+		"main.py": {
+			[]string{"/usr/bin/python3", "-um", "debugpy", "--listen", fmt.Sprint(port), "main.py"}, fields{
+				"type": "debugpy", "connect": fields{"port": port},
+			},
+		},
 		"go/main.go": {[]string{"go/built"}, fields{"type": "go", "processId": "${command:pickProcess}"}},
 	} {
 		t.Run(file, func(t *testing.T) {
@@ -193,7 +207,8 @@ func TestReadinessAndPreflight(t *testing.T) {
 	t.Parallel()
 	const gate = "until [ -e gate ]; do sleep 0.02; done; "
 	dir := rig.Dir(t, map[string]string{".vscode/launch.json": launchFile(
-		script("pattern", `printf '\033[3'; sleep 0.1; printf '2mlisten'; echo half >&2; `+gate+`printf 'ing\033[0m on 4711\n'; sleep 600`,
+		script("pattern", `printf '\033[3'; sleep 0.1; printf '2mlisten'; echo half >&2; `+gate+
+			`printf 'ing\033[0m on 4711\n'; sleep 600`,
 			fields{"serverReadyAction": fields{"pattern": `^(?=l)listening on (\d+)`}}),
 		script("port", `echo "PORT=$PORT"; sleep 600`, nil),
 		script("own port", `echo "PORT=$PORT"; sleep 600`, fields{"env": fields{"PORT": 9}}),
@@ -207,7 +222,8 @@ func TestReadinessAndPreflight(t *testing.T) {
 	agent, c := agenttest.Open(t, dir)
 	showLogs(t, c)
 	for name, code := range map[string]string{
-		"no folder": "cwd_missing", "no program": "program_missing", "nothing": "nothing_to_run", "no adapter": "adapter_missing", "twice": "duplicate_name",
+		"no folder": "cwd_missing", "no program": "program_missing", "nothing": "nothing_to_run",
+		"no adapter": "adapter_missing", "twice": "duplicate_name",
 	} {
 		agent.Call("list_services", nil)
 		if problems := serviceOf(c, name).Problems; len(problems) == 0 || problems[0].Code != code {
@@ -216,7 +232,9 @@ func TestReadinessAndPreflight(t *testing.T) {
 		agent.Refused(code, "start_service", named(name))
 	}
 	agent.Refused("service_not_found", "start_service", named("nobody"))
-	for _, bad := range []agenttest.Args{{"host": "localhost:99999"}, {"ready_pattern": "("}, {"host": "1", "no_port": true}, {"kind": "pet"}} {
+	for _, bad := range []agenttest.Args{
+		{"host": "localhost:99999"}, {"ready_pattern": "("}, {"host": "1", "no_port": true}, {"kind": "pet"},
+	} {
 		bad["name"] = "port"
 		agent.Refused("invalid_argument", "configure_service", bad)
 	}
@@ -232,7 +250,8 @@ func TestReadinessAndPreflight(t *testing.T) {
 
 	port := rig.FreePort(t)
 	for _, name := range []string{"port", "own port"} {
-		agent.Call("configure_service", agenttest.Args{"name": name, "host": fmt.Sprint(port)}).Expect(t, "data.services.1.host", fmt.Sprint("http://localhost:", port))
+		agent.Call("configure_service", agenttest.Args{"name": name, "host": fmt.Sprint(port)}).Expect(t,
+			"data.services.1.host", fmt.Sprint("http://localhost:", port))
 		if name == "port" {
 			agent.Call("start_service", at(name))
 		}
@@ -243,7 +262,8 @@ func TestReadinessAndPreflight(t *testing.T) {
 	rig.Must(t, err)
 	awaitService(t, c, "port", system.Running)
 	for _, holder := range []string{"the service port", fmt.Sprintf("(process %d)", os.Getpid())} {
-		if message := agent.Refused("port_in_use", "start_service", named("own port")).Text("error"); !strings.Contains(message, holder) {
+		if message := agent.Refused("port_in_use", "start_service",
+			named("own port")).Text("error"); !strings.Contains(message, holder) {
 			t.Errorf("%s does not name %s", message, holder)
 		}
 		agent.Call("stop_service", named("port"))
@@ -279,7 +299,8 @@ func TestTasksRunInOrderAndNeverSideBySideForTwoServices(t *testing.T) {
 			script("built", "echo service >>steps; echo up; sleep 600", fields{
 				"program": "made", "preLaunchTask": "all", "postDebugTask": "after", "serverReadyAction": fields{"pattern": "up"}}),
 			script("broken", "", fields{"preLaunchTask": "broken"}), script("loop", "", fields{"preLaunchTask": "loop"}),
-			script("a", "sleep 600", fields{"preLaunchTask": "a"}), script("b", "sleep 600", fields{"preLaunchTask": "b"}), script("last", "sleep 600", nil),
+			script("a", "sleep 600", fields{"preLaunchTask": "a"}), script("b", "sleep 600",
+				fields{"preLaunchTask": "b"}), script("last", "sleep 600", nil),
 		), "{", `{"compounds": [{"name": "all", "configurations": ["a", "b", "broken", "last"]}], "flightdeck": {"last": {"startsAfter": ["a", "broken"]}},`, 1),
 	})
 	agent, c := agenttest.Open(t, dir)
@@ -294,10 +315,13 @@ func TestTasksRunInOrderAndNeverSideBySideForTwoServices(t *testing.T) {
 	if _, alive := proc.Identify(pid); alive {
 		t.Error("the background task has outlived its service")
 	}
-	if message := agent.Refused("invalid_file", "start_service", named("loop")).Text("error"); !strings.Contains(message, "tasks.json:9: the tasks depend on each other") {
+	if message := agent.Refused("invalid_file", "start_service", named("loop")).Text("error"); !strings.Contains(message,
+		"tasks.json:9: the tasks depend on each other") {
 		t.Error(message)
 	}
-	agent.Refused("task_failed", "run_canvas", nil).Expect(t, "error", `broken failed: the task "broken" ended with code 4. Not started because of that: last`)
-	agent.Call("list_services", nil).Expect(t, "data.services.1.failure.exit_code", "4", "data.services.1.failure.last_output.1", "no compiler",
+	agent.Refused("task_failed", "run_canvas", nil).Expect(t, "error",
+		`broken failed: the task "broken" ended with code 4. Not started because of that: last`)
+	agent.Call("list_services", nil).Expect(t, "data.services.1.failure.exit_code", "4",
+		"data.services.1.failure.last_output.1", "no compiler",
 		"data.services.3.state", "running", "data.services.4.state", "running", "data.services.5.state", "stopped")
 }

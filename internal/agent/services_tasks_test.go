@@ -39,7 +39,11 @@ func TestACompoundsTaskCompilesTypeScriptAndDotNetAndHidesAPassword(t *testing.T
 			{"label": "all", "dependsOn": ["dotnet: build api/Api.proj", "tsc: watch - web/tsconfig.json", "log in"]},
 			{"label": "log in", "type": "shell", "command": "printf", "args": ["%s", "${input:key}", ">key"]}]}`,
 		".vscode/launch.json": strings.Replace(launchFile(
-			fields{"name": "web", "type": "node", "program": "web/out/main.js", "noDebug": true, "serverReadyAction": fields{"pattern": "^compiled"}},
+			fields{
+				"name": "web", "type": "node", "program": "web/out/main.js", "noDebug": true, "serverReadyAction": fields{
+					"pattern": "^compiled",
+				},
+			},
 			script("api", "cat built; sleep 600", fields{"serverReadyAction": fields{"pattern": "by MSBuild"}}),
 		), "{", `{"compounds": [{"name": "Shop", "configurations": ["web", "api"], "preLaunchTask": "all"}],`, 1),
 	})
@@ -48,7 +52,8 @@ func TestACompoundsTaskCompilesTypeScriptAndDotNetAndHidesAPassword(t *testing.T
 	showLogs(t, c)
 	agent.Call("run_canvas", agenttest.Args{"inputs": fields{"key": password}, "wait_seconds": 200}).
 		Expect(t, "data.services.0.state", "running", "data.services.1.state", "running")
-	if key, log := rig.Read(t, filepath.Join(dir, "key")), logOf(c, ""); key != password || strings.Contains(log, "hunter") || !strings.Contains(log, "printf %s •••••• >key") {
+	if key, log := rig.Read(t, filepath.Join(dir, "key")), logOf(c,
+		""); key != password || strings.Contains(log, "hunter") || !strings.Contains(log, "printf %s •••••• >key") {
 		t.Errorf("the task got %q, and the log has\n%s", key, log)
 	}
 }

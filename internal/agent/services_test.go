@@ -60,7 +60,8 @@ func TestOneRequestStopsInEachOfTheDemosFourServices(t *testing.T) {
 		{"Shipping", "services/shipping/shipping.py", `return {"from"`, "price", "7.1"},
 	}
 	for _, stop := range stops {
-		agent.Call("add_breakpoint", agenttest.Args{"file": stop.file, "line": rig.LineOf(t, filepath.Join(dir, stop.file), stop.code)})
+		agent.Call("add_breakpoint",
+			agenttest.Args{"file": stop.file, "line": rig.LineOf(t, filepath.Join(dir, stop.file), stop.code)})
 	}
 	agent.Call("run_canvas", agenttest.Args{"wait_seconds": 600})
 	var events []string
@@ -90,7 +91,8 @@ func TestOneRequestStopsInEachOfTheDemosFourServices(t *testing.T) {
 		if focus := c.Debug.Get().Service; focus != stop.service {
 			t.Errorf("the focus is on %q while %s is paused", focus, stop.service)
 		}
-		agent.Call("evaluate_expression", agenttest.Args{"service": stop.service, "expression": stop.expression}).Expect(t, "data.result", stop.value)
+		agent.Call("evaluate_expression",
+			agenttest.Args{"service": stop.service, "expression": stop.expression}).Expect(t, "data.result", stop.value)
 		agent.Call("step_over", at).Expect(t, "state", "stopped", "reason", "step")
 		session, _ := c.Debug.Session(stop.service)
 		rig.Must(t, session.Move(t.Context(), 0, (*dap.Session).Continue))
@@ -110,7 +112,8 @@ func TestOneRequestStopsInEachOfTheDemosFourServices(t *testing.T) {
 	rig.Eventually(t, "Shipping to be edited", func() bool { return serviceOf(c, "Shipping").Edited })
 	agent.Call("clear_breakpoints", nil)
 	agent.Call("restart_edited_services", nil).Expect(t, "message", "Restarted: Shipping.")
-	agent.Call("send_request", agenttest.Args{"service": "Shipping", "path": "quote?items=6"}).Expect(t, "data.body", `{"from": "Cargo ramp", "postage": 8.1}`)
+	agent.Call("send_request", agenttest.Args{"service": "Shipping", "path": "quote?items=6"}).Expect(t, "data.body",
+		`{"from": "Cargo ramp", "postage": 8.1}`)
 
 	// The profile that Shop API names shows on its node when F5 starts it.
 	agent.Call("stop_service", agenttest.Args{"name": "Shop API"})

@@ -25,7 +25,9 @@ func notes(t *testing.T) string { return rig.Dir(t, map[string]string{"notes.txt
 func TestEditsGoThroughTheBuffer(t *testing.T) {
 	dir := notes(t)
 	agent, c := agenttest.Open(t, dir)
-	edit := agenttest.Args{"file": "notes.txt", "line": 2, "column": 1, "end_line": 2, "end_column": 4, "text": "2 < 3", "expected_text": "two"}
+	edit := agenttest.Args{
+		"file": "notes.txt", "line": 2, "column": 1, "end_line": 2, "end_column": 4, "text": "2 < 3", "expected_text": "two",
+	}
 	agent.Call("apply_edit", edit).Expect(t, "state", "idle", "data.line", "2", "data.column", "6")
 	agent.Refused("stale_edit", "apply_edit", edit)
 	agent.Call("get_cockpit_state", nil).Expect(t, "data.file", "notes.txt", "data.unsaved", `["notes.txt"]`, "data.gui", "false")
@@ -43,8 +45,11 @@ func TestEditsGoThroughTheBuffer(t *testing.T) {
 
 func TestWrongArgumentsAreExplained(t *testing.T) {
 	agent, _ := agenttest.Open(t, notes(t))
-	for word, args := range map[string]agenttest.Args{"file": {}, "lien": {"file": "notes.txt", "lien": 1}, "line": {"file": "notes.txt", "line": "x"}} {
-		if message := agent.Refused("invalid_argument", "open_file", args).Text("error"); !strings.Contains(strings.Split(message, "(")[0], word) {
+	for word, args := range map[string]agenttest.Args{
+		"file": {}, "lien": {"file": "notes.txt", "lien": 1}, "line": {"file": "notes.txt", "line": "x"},
+	} {
+		if message := agent.Refused("invalid_argument", "open_file",
+			args).Text("error"); !strings.Contains(strings.Split(message, "(")[0], word) {
 			t.Errorf("%v gave %s", args, message)
 		}
 	}
@@ -103,22 +108,31 @@ func TestReadOnlyBarsEveryToolThatChangesOrEvaluates(t *testing.T) {
 func TestPathsStayInsideWhatIsAllowed(t *testing.T) {
 	dir, outside, allowed := notes(t), notes(t), notes(t)
 	tree := filepath.Join(t.TempDir(), "tree")
-	for _, git := range [][]string{{"init"}, {"add", "."}, {"-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-m", "t"}, {"worktree", "add", tree}} {
+	for _, git := range [][]string{
+		{"init"}, {"add", "."}, {"-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-m", "t"}, {
+			"worktree", "add", tree,
+		},
+	} {
 		rig.Must(t, exec.Command("git", append([]string{"-C", dir}, git...)...).Run())
 	}
 	rig.Write(t, filepath.Join(dir, ".git", "worktrees", "forged", "gitdir"), filepath.Join(outside, ".git"))
 	rig.Write(t, settings.WorkspaceFile(dir), "[agent]\nallowed_paths = ['"+outside+"']")
 	rig.Write(t, settings.UserFile(), "[agent]\nallowed_paths = ['"+allowed+"']")
 	t.Cleanup(func() { _ = os.Remove(settings.UserFile()) })
-	rig.Must(t, errors.Join(os.Symlink(outside, filepath.Join(dir, "link")), os.Symlink(filepath.Join(outside, "new"), filepath.Join(dir, "dangling"))))
+	rig.Must(t, errors.Join(os.Symlink(outside, filepath.Join(dir, "link")),
+		os.Symlink(filepath.Join(outside, "new"), filepath.Join(dir, "dangling"))))
 
 	agent, _ := agenttest.Open(t, dir)
 	for _, file := range []string{filepath.Join(tree, "notes.txt"), filepath.Join(allowed, "notes.txt")} {
 		agent.Call("open_file", agenttest.Args{"file": file})
 	}
-	for _, file := range []string{filepath.Join(outside, "notes.txt"), "../" + filepath.Base(outside) + "/notes.txt", "link/notes.txt", "dangling", dir + "2/x"} {
+	for _, file := range []string{
+		filepath.Join(outside, "notes.txt"), "../" + filepath.Base(outside) + "/notes.txt", "link/notes.txt", "dangling",
+		dir + "2/x",
+	} {
 		agent.Refused("path_not_allowed", "open_file", agenttest.Args{"file": file})
-		agent.Refused("path_not_allowed", "add_hypothesis", agenttest.Args{"text": "x", "probes": []any{agenttest.Args{"file": file, "line": 1}}})
+		agent.Refused("path_not_allowed", "add_hypothesis",
+			agenttest.Args{"text": "x", "probes": []any{agenttest.Args{"file": file, "line": 1}}})
 	}
 	fromTree, _ := agenttest.Open(t, tree)
 	fromTree.Call("open_file", agenttest.Args{"file": filepath.Join(dir, "notes.txt")})
@@ -146,7 +160,8 @@ func TestPromptsNameOnlyRealTools(t *testing.T) {
 	for prompt, err := range agent.Prompts(t.Context(), nil) {
 		rig.Must(t, err)
 		count++
-		result, err := agent.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: prompt.Name, Arguments: map[string]string{"symptom": symptom, "problem": symptom}})
+		result, err := agent.GetPrompt(t.Context(),
+			&mcp.GetPromptParams{Name: prompt.Name, Arguments: map[string]string{"symptom": symptom, "problem": symptom}})
 		rig.Must(t, err)
 		text := result.Messages[0].Content.(*mcp.TextContent).Text
 		if strings.Contains(text, symptom) != (len(prompt.Arguments) > 0) {

@@ -29,5 +29,6 @@ func BenchmarkInitialize(b *testing.B) {
 		ours = append(ours, elapsed(func() { agent = agenttest.Connect(b, &mcp.CommandTransport{Command: cmd}) }))
 		rig.Must(b, agent.Close())
 	}
-	figure.Print("start to `initialize`", "ms", figure.Median(ours), "no-op `dotnet build`", figure.Median(builds), figure.AtMost(0.1))
+	figure.Print("start to `initialize`", "ms", figure.Median(ours), "no-op `dotnet build`", figure.Median(builds),
+		figure.AtMost(0.1))
 }

@@ -34,8 +34,10 @@ func (s *Server) getCockpitState(context.Context, host.Call, host.NoArguments) (
 	}
 	modes, cursor, analysis := c.Modes.Get(), c.Documents.Cursor.Get(), c.Analysis.Status.Get().State
 	return host.Result{Message: fmt.Sprintf("The mode is %s, and analysis is %s.", modes.Mode, analysis), Data: map[string]any{
-		"mode": modes.Mode, "mode_reason": modes.Reason, "roslyn_profile": modes.Profile.ID, "launch_profile": c.Profiles.Get().Active,
-		"file": c.Rel(cursor.File), "line": cursor.Line, "column": cursor.Column, "unsaved": unsaved, "analysis": analysis,
+		"mode": modes.Mode, "mode_reason": modes.Reason, "roslyn_profile": modes.Profile.ID,
+		"launch_profile": c.Profiles.Get().Active,
+		"file":           c.Rel(cursor.File), "line": cursor.Line, "column": cursor.Column, "unsaved": unsaved,
+		"analysis":     analysis,
 		"pfd_revision": c.Flow.Get().Revision, "mfd_revision": c.EFB.Get().Revision, "alerts": alerts,
 		"gui": c.GUI, "workspace": c.Root, "trusted": c.Trust.Get(), "read_only": c.Agents.ReadOnly.Get(),
 	}}, nil

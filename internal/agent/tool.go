@@ -65,7 +65,8 @@ func (s *Server) addTool(t host.Declared) {
 			if s.c.Agents.ReadOnly.Get() { // reading a value may call a getter, which can change the program
 				ctx = dap.WithoutCode(ctx)
 			}
-			return t.Run(ctx, host.Call{ByAgent: true, OnProgress: call.progress, CheckPath: s.c.Agents.Path}, in.Elem().Interface())
+			return t.Run(ctx, host.Call{ByAgent: true, OnProgress: call.progress, CheckPath: s.c.Agents.Path},
+				in.Elem().Interface())
 		}), nil
 	})
 }
@@ -96,7 +97,9 @@ func decodeArguments(raw json.RawMessage, resolved func() (*jsonschema.Resolved,
 }
 
 // handle runs a call with its heartbeat, lists it on the Agent page, and wraps its result.
-func (s *Server) handle(ctx context.Context, request *mcp.CallToolRequest, run func(*call) (host.Result, error)) *mcp.CallToolResult {
+func (s *Server) handle(
+	ctx context.Context, request *mcp.CallToolRequest, run func(*call) (host.Result, error),
+) *mcp.CallToolResult {
 	call := s.newCall(ctx, request)
 	name, arguments := request.Params.Name, clip(string(request.Params.Arguments))
 	finish := s.c.Agents.Record(call.agent, name, arguments)

@@ -20,7 +20,8 @@ func BenchmarkWindowTree(b *testing.B) {
 		workspace := form
 		workspace.Dir = b.TempDir() // a cockpit of its own
 		agent, _ := realAgent(b, workspace)
-		agent.Call("start_debug", agenttest.Args{"program": form.Assembly, "pre_build": false, "args": []string{"buttons", strconv.Itoa(buttons)}})
+		agent.Call("start_debug",
+			agenttest.Args{"program": form.Assembly, "pre_build": false, "args": []string{"buttons", strconv.Itoa(buttons)}})
 		agent.Call("ui_wait_for", agenttest.Args{"name": "Button 0", "timeout": 90})
 		return agent
 	}
@@ -33,7 +34,8 @@ func BenchmarkWindowTree(b *testing.B) {
 	for range rounds {
 		for i, m := range measures {
 			var tree agenttest.Result
-			measures[i].times = append(m.times, elapsed(func() { tree = m.agent.Call("ui_get_window_tree", agenttest.Args{"max_children": m.children}) }))
+			measures[i].times = append(m.times,
+				elapsed(func() { tree = m.agent.Call("ui_get_window_tree", agenttest.Args{"max_children": m.children}) }))
 			if got := strings.Count(tree.String(), `"controlType":"Button"`); got != m.buttons {
 				b.Fatalf("the tree has %d buttons, not %d", got, m.buttons)
 			}

@@ -31,7 +31,8 @@ func TestAnUntrustedFolderRunsNothingUntilTheAnswer(t *testing.T) {
 	_, launchErr := launchNothing(t, c)
 	_, analysisErr := c.Analysis.Check(t.Context(), "")
 	built, _ := filepath.Glob(filepath.Join(dir, "src", "*", "obj"))
-	if host.Code(launchErr) != "untrusted" || host.Code(analysisErr) != "untrusted" || len(built) > 0 || len(proc.Children()) > before {
+	if host.Code(launchErr) != "untrusted" || host.Code(analysisErr) != "untrusted" || len(built) > 0 ||
+		len(proc.Children()) > before {
 		t.Fatalf("launch: %v; analysis: %v; built: %v", launchErr, analysisErr, built)
 	}
 	rig.Must(t, c.Documents.Open("src/Shop.Core/Pricing.cs", 1, 1))
@@ -68,7 +69,8 @@ func TestAnUntrustedFolderRunsNoTaskNorAnyProgramThatItNames(t *testing.T) {
 	c.Services.Current(ctx)
 	_, launchErr := c.Run.Launch(ctx, run.Request{})
 	for what, err := range map[string]error{
-		"a service": c.Services.Start(ctx, "task", services.StartOptions{}), "a canvas": c.Services.Run(ctx, all, services.StartOptions{}),
+		"a service": c.Services.Start(ctx, "task", services.StartOptions{}), "a canvas": c.Services.Run(ctx, all,
+			services.StartOptions{}),
 		"a launch": launchErr, "attaching": c.Run.Attach(ctx, os.Getpid()),
 	} {
 		if host.Code(err) != "untrusted" || ran() {
@@ -83,7 +85,9 @@ func TestAnUntrustedFolderRunsNoTaskNorAnyProgramThatItNames(t *testing.T) {
 func TestBrokenSettingsAreNamedAndTheLastGoodOnesStay(t *testing.T) {
 	dir := rig.Dir(t, map[string]string{".cascade-ide/settings.toml": "[agent]\nread_only = true\n"})
 	c, path := open(t, dir), filepath.Join(dir, ".cascade-ide", "settings.toml")
-	for content, want := range map[string]string{"[agent]\n\nread_only = \n": ":3: ", "[agent]\nread_only = 'no'\n": ":2: read_only: a TOML string is the wrong kind"} {
+	for content, want := range map[string]string{
+		"[agent]\n\nread_only = \n": ":3: ", "[agent]\nread_only = 'no'\n": ":2: read_only: a TOML string is the wrong kind",
+	} {
 		rig.Write(t, path, content)
 		alert := rig.Await(t, "the alert", func() (host.Alert, bool) { return alertHolding(c, ".cascade-ide/settings.toml"+want) })
 		if alert.File != path || !c.Agents.ReadOnly.Get() {
@@ -112,7 +116,8 @@ func TestOutputJoinsPiecesAndStaysBounded(t *testing.T) {
 	}
 	output.Append(host.CategoryStdout, "\nend")
 	text := output.Text()
-	if _, dropped := output.Len(); dropped == 0 || len(text) > 5000 || !strings.HasSuffix(text, "é\nend") || strings.ToValidUTF8(text, "?") != text {
+	if _, dropped := output.Len(); dropped == 0 || len(text) > 5000 || !strings.HasSuffix(text, "é\nend") ||
+		strings.ToValidUTF8(text, "?") != text {
 		t.Fatalf("dropped %d, kept %d bytes: %q", dropped, len(text), text)
 	}
 }

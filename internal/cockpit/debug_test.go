@@ -72,14 +72,16 @@ func TestTheInspectorFollowsTheStops(t *testing.T) {
 	inspector.Toggle(rowNamed(awaitRows(t, c, "count=1;count * 2=2;"), "numbers"))
 	inspector.Toggle(rowNamed(awaitRows(t, c, "[99]=100;More…=150 further items;"), "More…"))
 	rows := awaitRows(t, c, "[199]=200;More…=50 further items;")
-	if whole := session.FullText(t.Context(), rowNamed(rows, "json").Variable); len(whole) != 6014 || !strings.HasPrefix(whole, `{"padding":"x`) {
+	if whole := session.FullText(t.Context(), rowNamed(rows, "json").Variable); len(whole) != 6014 ||
+		!strings.HasPrefix(whole, `{"padding":"x`) {
 		t.Errorf("the full text has %d bytes: %.30s", len(whole), whole)
 	}
 	rig.Must(t, session.Move(t.Context(), 0, (*dap.Session).StepOver))
 	state := awaitPause(t, session, sample.Line("counted"))
 	awaitRows(t, c, "[199]=200;")
 	rows = awaitRows(t, c, "count=251*;count * 2=502*;")
-	if inline := inspector.Get().Inline; !slices.Contains(inline, debug.InlineValue{Line: sample.Line("counted"), Name: "count", Value: "251", Changed: true}) {
+	if inline := inspector.Get().Inline; !slices.Contains(inline,
+		debug.InlineValue{Line: sample.Line("counted"), Name: "count", Value: "251", Changed: true}) {
 		t.Errorf("the inline values are %+v", inline)
 	}
 	if len(state.Path) != 2 || state.Path[0].Stepped || !state.Path[1].Stepped {
@@ -130,7 +132,8 @@ func TestTwoSessionsAtOnceWithInput(t *testing.T) {
 	rig.Eventually(t, "the stop to take the focus", func() bool { return c.Debug.Get().Service == "worker" })
 	rig.Must(t, c.Debug.Main().Input(t.Context(), "ahoy\n"))
 	awaitPause(t, c.Debug.Main(), 0)
-	if ours, theirs := c.Output.Text(), service.Output.Text(); !strings.Contains(ours, "heard ahoy") || strings.Contains(ours, "turn") || !strings.Contains(theirs, "turn 6") {
+	if ours, theirs := c.Output.Text(), service.Output.Text(); !strings.Contains(ours, "heard ahoy") ||
+		strings.Contains(ours, "turn") || !strings.Contains(theirs, "turn 6") {
 		t.Errorf("the launched program printed %q, and the service %q", ours, theirs)
 	}
 	program, _ := proc.Identify(service.Get().Pid)
@@ -147,7 +150,8 @@ func TestAttachAndLetGo(t *testing.T) {
 	rig.Must(t, err)
 	defer program.Kill()
 	rig.Eventually(t, "the program to spin", func() bool { return c.Debug.SessionFor("outside").Output.Text() != "" })
-	if listed := dotnet.RunningPrograms(t.Context()); len(listed) != 1 || listed[0].Pid != program.Pid() || !strings.HasSuffix(listed[0].Command, "Sample.dll spin") {
+	if listed := dotnet.RunningPrograms(t.Context()); len(listed) != 1 || listed[0].Pid != program.Pid() ||
+		!strings.HasSuffix(listed[0].Command, "Sample.dll spin") {
 		t.Fatalf("the running programs are %+v", listed)
 	}
 	c.Debug.Breakpoints.Toggle(sample.Source, sample.Line("spin"))
@@ -210,7 +214,8 @@ func TestDebugSettings(t *testing.T) {
 		if i := slices.IndexFunc(c.Alerts.Get(), func(a host.Alert) bool { return a.Key == "settings:debug" }); i >= 0 {
 			alert = c.Alerts.Get()[i].Text
 		}
-		if applied := limits.MaxTraceEntries == 7; !strings.Contains(alert, want) || applied != (want == "") || limits.MaxSnapshots != 3 {
+		if applied := limits.MaxTraceEntries == 7; !strings.Contains(alert, want) || applied != (want == "") ||
+			limits.MaxSnapshots != 3 {
 			t.Errorf("%q gives the alert %q and the limits %+v", text, alert, limits)
 		}
 	}

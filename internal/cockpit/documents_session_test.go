@@ -32,7 +32,11 @@ func TestUnsavedWorkAndTheLayoutComeBackOnlyInTheWindows(t *testing.T) {
 	for _, file := range []string{"a.txt", "gone.txt", "theirs.txt"} {
 		insertAt(t, c, file, 1, "my ")
 	}
-	layout := documents.Layout{Active: 1, Panes: []documents.PaneLayout{{}, {Tabs: []documents.TabLayout{{File: c.Abs("b.txt"), Line: 1, Column: 2, Top: 1}}}}}
+	layout := documents.Layout{
+		Active: 1, Panes: []documents.PaneLayout{
+			{}, {Tabs: []documents.TabLayout{{File: c.Abs("b.txt"), Line: 1, Column: 2, Top: 1}}},
+		},
+	}
 	c.Documents.Arrange(layout)
 	if second := reopen(t, dir); slices.ContainsFunc(second.Documents.Get(), func(o documents.Document) bool { return o.Dirty }) {
 		t.Fatal("a second cockpit took the work of one that is running")
@@ -81,7 +85,8 @@ func TestRecentWorkspacesAreTheOthersThatStillExist(t *testing.T) {
 	removed.Close()
 	rig.Must(t, os.RemoveAll(removed.Root))
 	c := reopen(t, rig.Dir(t, nil))
-	if recent, err := c.Documents.RecentWorkspaces(); err != nil || !slices.Contains(recent, kept.Root) || slices.Contains(recent, removed.Root) || slices.Contains(recent, c.Root) {
+	if recent, err := c.Documents.RecentWorkspaces(); err != nil || !slices.Contains(recent, kept.Root) ||
+		slices.Contains(recent, removed.Root) || slices.Contains(recent, c.Root) {
 		t.Fatalf("got %v, %v", recent, err)
 	}
 }

@@ -112,7 +112,8 @@ func TestAFailedSaveKeepsTheBufferAndTheFile(t *testing.T) {
 
 func TestSavingTidiesOnlyTheEditedLines(t *testing.T) {
 	c := openFolder(t, map[string]string{
-		".editorconfig": "root = true\n[*]\ntrim_trailing_whitespace = true\ninsert_final_newline = true\n", "a.txt": "old  \r\nlast  ",
+		".editorconfig": "root = true\n[*]\ntrim_trailing_whitespace = true\ninsert_final_newline = true\n",
+		"a.txt":         "old  \r\nlast  ",
 	})
 	insertAt(t, c, "a.txt", 2, "new \t\r\nthe ")
 	rig.Must(t, c.Documents.Save("a.txt"))
@@ -154,7 +155,9 @@ func TestWhatIsNotTextIsRefused(t *testing.T) {
 func TestApplyEditCountsUTF16AndChecksItsRange(t *testing.T) {
 	c := openFolder(t, map[string]string{"a.txt": "😀ab\r\n"})
 	edit := func(column, endColumn int, expected string) error {
-		return c.Documents.ApplyEdit(documents.Edit{File: "a.txt", Line: 1, Column: column, EndLine: 1, EndColumn: endColumn, Text: "x\ny", Expected: &expected})
+		return c.Documents.ApplyEdit(documents.Edit{
+			File: "a.txt", Line: 1, Column: column, EndLine: 1, EndColumn: endColumn, Text: "x\ny", Expected: &expected,
+		})
 	}
 	expectRefusal(t, edit(3, 4, "b"), "stale_edit", `holds "a"`)
 	expectRefusal(t, edit(2, 3, ""), "invalid_range", "inside a character")
@@ -193,7 +196,10 @@ func TestReplacingAcrossTheWorkspaceIsUndoneAsOne(t *testing.T) {
 	matcher, err := search.Query{Pattern: "cat"}.Compile()
 	rig.Must(t, err)
 	hits, err := c.Documents.Search(t.Context(), matcher)
-	want := search.Hit{File: filepath.Join(c.Root, "sub", "b.txt"), Position: text.Position{Line: 1, Column: 12}, Before: "a cat, a ", Match: "Cat"}
+	want := search.Hit{
+		File: filepath.Join(c.Root, "sub", "b.txt"), Position: text.Position{Line: 1, Column: 12}, Before: "a cat, a ",
+		Match: "Cat",
+	}
 	if err != nil || len(hits) != 3 || hits[2] != want {
 		t.Fatalf("found %+v, %v", hits, err)
 	}

@@ -23,7 +23,8 @@ func TestTheEFBAndItsLayoutAreThereOnReopening(t *testing.T) {
 
 	// Untrusted, it cannot have asked Roslyn.
 	second := openWith(t, cockpit.Options{Path: dir, GUI: true})
-	if view := second.EFB.Get(); view.Solution == nil || !view.Stale || len(types.Nodes) == 0 || !reflect.DeepEqual(view.Solution.At(graph.Type), types) {
+	if view := second.EFB.Get(); view.Solution == nil || !view.Stale || len(types.Nodes) == 0 ||
+		!reflect.DeepEqual(view.Solution.At(graph.Type), types) {
 		t.Errorf("the cached map is %+v", view)
 	}
 	if got := second.EFB.Layout.Get(); !reflect.DeepEqual(got, arranged) {

@@ -14,7 +14,9 @@ import (
 
 func TestANewFileBasedAppBecomesAProfile(t *testing.T) {
 	c := openFolder(t, map[string]string{"A/A.csproj": webProject, "eng/seed.cs": "Console.WriteLine(1);\n"})
-	edit := documents.Edit{File: c.Abs("eng/seed.cs"), Line: 1, Column: 1, EndLine: 1, EndColumn: 1, Text: "#:property Nullable=disable\n"}
+	edit := documents.Edit{
+		File: c.Abs("eng/seed.cs"), Line: 1, Column: 1, EndLine: 1, EndColumn: 1, Text: "#:property Nullable=disable\n",
+	}
 	rig.Must(t, c.Documents.ApplyEdit(edit))
 	rig.Must(t, c.Documents.SaveAll())
 	awaitProfile(t, c, "seed", "")

@@ -78,21 +78,31 @@ func TestStoredDebugging(t *testing.T) {
 	program := c.Abs("App/Program.cs")
 	reads(t, "breakpoints", c.Debug.Breakpoints.Get(), []debug.Breakpoint{
 		{ID: "bp-7", Function: "App.Total", Disabled: true},
-		{ID: "bp-2", File: program, Line: 2, Condition: "total > 1", HitCondition: ">=3", LogMessage: "now {total}", Code: "total += 2;"},
+		{
+			ID: "bp-2", File: program, Line: 2, Condition: "total > 1", HitCondition: ">=3", LogMessage: "now {total}",
+			Code: "total += 2;",
+		},
 		{ID: "tp-4", File: program, Line: 3, Trace: "total", Code: "return total;"},
 	})
-	reads(t, "exceptions", c.Debug.Breakpoints.Exceptions.Get(), []dap.ExceptionFilter{{ID: "all", Condition: "System.FormatException"}})
+	reads(t, "exceptions", c.Debug.Breakpoints.Exceptions.Get(),
+		[]dap.ExceptionFilter{{ID: "all", Condition: "System.FormatException"}})
 
 	evidence := ledger.Evidence{
 		Count: ledger.Count{Hits: 9, Matches: 4, Errors: 2}, LastRun: ledger.Count{Hits: 3, Matches: 1}, Error: "no such name",
-		Samples: []ledger.Sample{{File: "App/Program.cs", Line: 2, Matched: true, Values: map[string]string{"total": "2"}, Error: "timed out"}},
+		Samples: []ledger.Sample{
+			{File: "App/Program.cs", Line: 2, Matched: true, Values: map[string]string{"total": "2"}, Error: "timed out"},
+		},
 	}
 	list := c.Hypotheses.List()
 	// Only the probe that the person typed may run while agents are read-only.
 	reads(t, "typed probes", []bool{list[0].Probes[0].Problem == "", list[0].Probes[1].Problem == ""}, []bool{true, false})
 	reads(t, "hypotheses and evidence", list, []hypotheses.Hypothesis{
 		{ID: "h1", Text: "The total is counted twice", Status: ledger.Open, Evidence: evidence, Probes: []hypotheses.Probe{
-			{Probe: ledger.Probe{File: "App/Program.cs", Line: 2, Condition: "total > 1", Watch: []string{"total", "args"}}, Evidence: evidence},
+			{
+				Probe: ledger.Probe{
+					File: "App/Program.cs", Line: 2, Condition: "total > 1", Watch: []string{"total", "args"},
+				}, Evidence: evidence,
+			},
 			{Probe: ledger.Probe{File: "App/Program.cs", Line: 3}},
 		}},
 		{ID: "h2", Text: "It is rounding", Status: ledger.Rejected},
@@ -110,8 +120,11 @@ func TestStoredLaunchProfiles(t *testing.T) {
 	reads(t, "the active profile", catalog.Active, "own")
 	reads(t, "launch-profiles and launch-imports", catalog.Profiles, []profiles.Profile{
 		{
-			ID: "own", Project: app, Configuration: "Release", Framework: "net9.0", Executable: "tools/run", ProgramArgs: seed, WorkingDirectory: "App/data",
-			ApplicationURLs: urls, LaunchBrowser: true, LaunchURL: "swagger", Env: map[string]string{"A": "1", "Logging:Level": "é"},
+			ID: "own", Project: app, Configuration: "Release", Framework: "net9.0", Executable: "tools/run",
+			ProgramArgs: seed, WorkingDirectory: "App/data",
+			ApplicationURLs: urls, LaunchBrowser: true, LaunchURL: "swagger", Env: map[string]string{
+				"A": "1", "Logging:Level": "é",
+			},
 		},
 		{ID: "other-spellings", Project: app, Configuration: "Debug", ProgramArgs: seed, ApplicationURLs: urls},
 		{ID: "followed", Project: app, Configuration: "Debug", ProgramArgs: []string{"new"}, ApplicationURLs: "http://localhost:2"},
@@ -128,7 +141,8 @@ func TestStoredServices(t *testing.T) {
 	list := c.Services.Current(t.Context())
 	api, _ := list.Find("Api")
 	worker, _ := list.Find("Worker")
-	reads(t, "the services' settings", []any{api.Host, api.ReadyPattern, api.Kind, api.Debug, api.NoPort, worker.Debug, worker.NoPort},
+	reads(t, "the services' settings",
+		[]any{api.Host, api.ReadyPattern, api.Kind, api.Debug, api.NoPort, worker.Debug, worker.NoPort},
 		[]any{"http://127.0.0.1:5001", `up on (\S+)`, "api", false, false, true, true})
 	reads(t, "the looks of a renamed service", list.Missing, []system.Missing{{Name: "Old name", RenamedTo: "New name"}})
 	reads(t, "projects", list.Added, []string{c.Abs("Tool")})
@@ -141,9 +155,12 @@ func TestStoredServices(t *testing.T) {
 		t.Errorf("services.adapters was not read: %v", snake.Problems)
 	}
 	reads(t, "requests", c.Services.Requests.Get(), []system.Exchange{{
-		Request: system.Request{Service: "Api", Method: "POST", Path: "/orders?x=1", Headers: map[string]string{"Accept": "text/plain"}, Body: "one"},
-		URL:     "http://127.0.0.1:5001/orders?x=1", At: sampleTime, TraceID: "0af7651916cd43dd8448eb211c80319c", Status: 201,
-		Headers: map[string]string{"Location": "/orders/1"}, Body: "made", Cut: true, Duration: 1500 * time.Microsecond, Err: "the connection was closed",
+		Request: system.Request{
+			Service: "Api", Method: "POST", Path: "/orders?x=1", Headers: map[string]string{"Accept": "text/plain"}, Body: "one",
+		},
+		URL: "http://127.0.0.1:5001/orders?x=1", At: sampleTime, TraceID: "0af7651916cd43dd8448eb211c80319c", Status: 201,
+		Headers: map[string]string{"Location": "/orders/1"}, Body: "made", Cut: true, Duration: 1500 * time.Microsecond,
+		Err: "the connection was closed",
 	}})
 	reads(t, "hops", c.Hops.Settings.Get(), hops.Settings{
 		Off: true, NoExecution: true, Redirects: []tracing.Redirect{{From: "Api", Match: "https://pay.example/v1", To: "Worker"}},
@@ -161,16 +178,23 @@ func TestStoredSettings(t *testing.T) {
 	const ms = time.Millisecond
 	config := c.Modes.Get().Config
 	tiny, _ := config.Profile("Tiny")
-	want, err := manager.Profile{ID: "Tiny", Preset: "cause", MaxNodes: 12, Depth: 2, Timeout: 9000 * ms, Debounce: 250 * ms, Declutter: "quiet"}.
+	want, err := manager.Profile{
+		ID: "Tiny", Preset: "cause", MaxNodes: 12, Depth: 2, Timeout: 9000 * ms, Debounce: 250 * ms, Declutter: "quiet",
+	}.
 		With(manager.Keys{Kinds: &[]string{"entry", "call"}, EdgeKinds: &[]string{"call"}})
 	rig.Must(t, err)
 	reads(t, "a Roslyn profile", tiny, want, cmp.AllowUnexported(want))
 	reads(t, "the Manager's times", config.Timing,
-		manager.Timing{CombatEnter: ms, CombatLeave: 2 * ms, EchelonEdits: 5, EchelonWindow: 3 * ms, EchelonIdle: 4 * ms, MinDwell: 6 * ms})
-	reads(t, "modes", config.Modes, map[manager.Mode]string{manager.AutoFocus: "Tiny", manager.Combat: "Debug", manager.Echelon: "Flight"})
+		manager.Timing{
+			CombatEnter: ms, CombatLeave: 2 * ms, EchelonEdits: 5, EchelonWindow: 3 * ms, EchelonIdle: 4 * ms, MinDwell: 6 * ms,
+		})
+	reads(t, "modes", config.Modes,
+		map[manager.Mode]string{manager.AutoFocus: "Tiny", manager.Combat: "Debug", manager.Echelon: "Flight"})
 	editing := manager.Start(config)
 	debugging := editing.Step(manager.Switched{To: manager.Debugging}, sampleTime)
-	reads(t, "surfaces and ui_modes", []string{config.MFD, editing.Profile(manager.PFD).ID, debugging.Profile(manager.PFD).ID}, []string{"Cruise", "Cruise", "DeepScan"})
+	reads(t, "surfaces and ui_modes", []string{
+		config.MFD, editing.Profile(manager.PFD).ID, debugging.Profile(manager.PFD).ID,
+	}, []string{"Cruise", "Cruise", "DeepScan"})
 
 	_, err = c.Agents.Path("/allowed/file")
 	rig.Must(t, err)
@@ -198,7 +222,11 @@ func TestStoredSession(t *testing.T) {
 	}))
 	journals.Close()
 	reads(t, "the journal's origin", origins, []journal.Origin{
-		{File: "/gone/notes.txt", Digest: text.Digest([]byte("on disk")), Encoding: text.Encoding{Charset: charset.UTF16LE, BOM: true}},
+		{
+			File: "/gone/notes.txt", Digest: text.Digest([]byte("on disk")), Encoding: text.Encoding{
+				Charset: charset.UTF16LE, BOM: true,
+			},
+		},
 	})
 
 	rig.Must(t, os.Remove(filepath.Join(store.ConfigDir(), "trusted.json"))) // which spares a start of Roslyn
@@ -213,7 +241,11 @@ func TestStoredSession(t *testing.T) {
 	program := c.Abs("App/Program.cs")
 	reads(t, "editors", *c.Documents.Restored.Get(), documents.Layout{Active: 1, Panes: []documents.PaneLayout{
 		{Tabs: []documents.TabLayout{{File: program, Line: 3, Column: 5, Top: 2}}},
-		{Active: 1, Tabs: []documents.TabLayout{{File: program, Line: 1, Column: 1, Top: 1}, {File: c.Abs("Second.slnx"), Line: 1, Column: 4, Top: 1}}},
+		{
+			Active: 1, Tabs: []documents.TabLayout{
+				{File: program, Line: 1, Column: 1, Top: 1}, {File: c.Abs("Second.slnx"), Line: 1, Column: 4, Top: 1},
+			},
+		},
 	}})
 	reads(t, "efb", c.EFB.Layout.Get(), efb.Layout{
 		Open: map[string]bool{"App": true, "Tool": false}, Slots: map[string]layout.Slot{"App": {Row: 2, X: 120.5}},

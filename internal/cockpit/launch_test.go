@@ -40,7 +40,8 @@ func awaitProfile(t *testing.T, c *cockpit.Cockpit, id, summary string) {
 
 func TestOutsideEditsOfProfilesAppearLive(t *testing.T) {
 	c := open(t, rig.Dir(t, map[string]string{"A/A.csproj": webProject}))
-	rig.Write(t, c.Abs("A/Properties/launchSettings.json"), `{"profiles": {"x": {"commandName": "Project", "commandLineArgs": "1"}}}`)
+	rig.Write(t, c.Abs("A/Properties/launchSettings.json"),
+		`{"profiles": {"x": {"commandName": "Project", "commandLineArgs": "1"}}}`)
 	awaitProfile(t, c, "x", "1")
 	const good = "active_profile = 'y'\n[profiles.y]\nproject = 'A/A.csproj'\nprogram_args = '2'\n"
 	rig.Write(t, c.Profiles.Get().File, good)
@@ -62,9 +63,12 @@ func TestASolutionIsChosenOnce(t *testing.T) {
 	solution := func(name string) string {
 		return `<Solution><Project Path="` + name + "/" + name + `.csproj"/></Solution>`
 	}
-	dir := rig.Dir(t, map[string]string{"A.slnx": solution("A"), "B.slnx": solution("B"), "A/A.csproj": webProject, "B/B.csproj": webProject})
+	dir := rig.Dir(t, map[string]string{
+		"A.slnx": solution("A"), "B.slnx": solution("B"), "A/A.csproj": webProject, "B/B.csproj": webProject,
+	})
 	c := open(t, dir)
-	if _, err := launchNothing(t, c); host.Code(err) != "active_profile_missing" || !strings.Contains(err.Error(), "A.slnx, B.slnx") {
+	if _, err := launchNothing(t, c); host.Code(err) != "active_profile_missing" ||
+		!strings.Contains(err.Error(), "A.slnx, B.slnx") {
 		t.Errorf("a launch guessed: %v", err)
 	}
 	alert, _ := alertWith(c, "several solutions")
@@ -108,7 +112,9 @@ func TestBuildCommands(t *testing.T) {
 			t.Errorf("after %s: %v", verb, err)
 		}
 	}
-	rig.Must(t, c.Documents.ApplyEdit(documents.Edit{File: c.Abs("A/P.cs"), Line: 2, Column: 1, EndLine: 2, EndColumn: 1, Text: "nope();"}))
+	rig.Must(t, c.Documents.ApplyEdit(documents.Edit{
+		File: c.Abs("A/P.cs"), Line: 2, Column: 1, EndLine: 2, EndColumn: 1, Text: "nope();",
+	}))
 	if _, err := launchNothing(t, c); host.Code(err) != "build_failed" || !strings.Contains(reported(), "error CS0103 A/P.cs;") {
 		t.Errorf("an unsaved error gave %v, and Problems has %q", err, reported())
 	}
@@ -123,7 +129,9 @@ func prepare(t *testing.T, c *cockpit.Cockpit) string {
 }
 
 func TestExplorerChangesFiles(t *testing.T) {
-	c := open(t, rig.Dir(t, map[string]string{"S.slnx": `<Solution><Project Path="A/A.csproj"/></Solution>`, "A/A.csproj": webProject, "A/Old.cs": "old"}))
+	c := open(t, rig.Dir(t, map[string]string{
+		"S.slnx": `<Solution><Project Path="A/A.csproj"/></Solution>`, "A/A.csproj": webProject, "A/Old.cs": "old",
+	}))
 	explorer, project := c.Explorer, c.Abs("A")
 	explorer.Start()
 	await := func(want string) {
@@ -139,7 +147,9 @@ func TestExplorerChangesFiles(t *testing.T) {
 	}
 	rig.Must(t, explorer.CreateFile(project, "Models/New.cs"))
 	await("A Models New.cs A.csproj Old.cs ")
-	rig.Must(t, c.Documents.ApplyEdit(documents.Edit{File: c.Abs("A/Models/New.cs"), Line: 1, Column: 1, EndLine: 1, EndColumn: 1, Text: "unsaved"}))
+	rig.Must(t, c.Documents.ApplyEdit(documents.Edit{
+		File: c.Abs("A/Models/New.cs"), Line: 1, Column: 1, EndLine: 1, EndColumn: 1, Text: "unsaved",
+	}))
 	rig.Must(t, explorer.Rename(c.Abs("A/Models"), "Types"))
 	rig.Write(t, c.Abs("A/Outside.cs"), "")
 	await("A Types New.cs A.csproj Old.cs Outside.cs ")
@@ -150,7 +160,9 @@ func TestExplorerChangesFiles(t *testing.T) {
 		code string
 		err  error
 	}{
-		{"already_exists", explorer.CreateFile(project, "Old.cs")}, {"already_exists", explorer.Rename(c.Abs("A/Outside.cs"), "Old.cs")},
+		{"already_exists", explorer.CreateFile(project, "Old.cs")}, {
+			"already_exists", explorer.Rename(c.Abs("A/Outside.cs"), "Old.cs"),
+		},
 		{"invalid_name", explorer.CreateFolder(project, "../../out")}, {"invalid_name", explorer.CreateFile(project, " ")},
 		{"invalid_name", explorer.Rename(c.Abs("A/Types"), "Types/In")}, {"in_solution", explorer.Delete(project)},
 	} {
@@ -167,5 +179,7 @@ func TestExplorerChangesFiles(t *testing.T) {
 
 // launchNothing takes the active profile through the launch pipeline, with a program that does nothing in its place.
 func launchNothing(t *testing.T, c *cockpit.Cockpit) (*profiles.Plan, error) {
-	return c.Run.LaunchInTerminal(t.Context(), run.Target{}, func(*exec.Cmd) (*proc.Process, error) { return proc.Start(exec.Command("true")) })
+	return c.Run.LaunchInTerminal(t.Context(), run.Target{}, func(*exec.Cmd) (*proc.Process, error) {
+		return proc.Start(exec.Command("true"))
+	})
 }

@@ -25,7 +25,8 @@ import (
 func sleepers(names ...string) string {
 	var configurations []string
 	for i, name := range names {
-		configurations = append(configurations, fmt.Sprintf(`{"name": %q, "type": "script", "program": "/bin/sh", "args": ["-c", "echo %d in $PWD; sleep 600"]}`, name, i))
+		configurations = append(configurations,
+			fmt.Sprintf(`{"name": %q, "type": "script", "program": "/bin/sh", "args": ["-c", "echo %d in $PWD; sleep 600"]}`, name, i))
 	}
 	return `{"configurations": [` + strings.Join(configurations, ",\n") + `]}`
 }
@@ -52,13 +53,15 @@ func TestARenamedConfigurationKeepsItsNodeHostKindAndRequests(t *testing.T) {
 	for range 2 {
 		x, err := c.Services.Send(t.Context(), system.Request{Service: "old", Method: "post", Path: "tea", Body: "[1]"})
 		rig.Must(t, err)
-		if x.Status != http.StatusTeapot || x.Formatted() != "{\n  \"type\": \"application/json\",\n  \"extra\": \"added\",\n  \"got\": [\n    1\n  ]\n}" {
+		if x.Status != http.StatusTeapot ||
+			x.Formatted() != "{\n  \"type\": \"application/json\",\n  \"extra\": \"added\",\n  \"got\": [\n    1\n  ]\n}" {
 			t.Fatalf("%+v", x)
 		}
 	}
 
 	rig.Write(t, file, "{\n\"configurations\": [,")
-	if list := awaitServices(t, c, "the fault", func(l services.List) bool { return l.Fault != nil }); len(list.Services) != 2 || list.Fault.Line != 2 {
+	if list := awaitServices(t, c, "the fault",
+		func(l services.List) bool { return l.Fault != nil }); len(list.Services) != 2 || list.Fault.Line != 2 {
 		t.Fatalf("a broken file gave %+v", list)
 	}
 	rig.Write(t, file, sleepers("db", "new", "unrelated"))
@@ -72,10 +75,12 @@ func TestARenamedConfigurationKeepsItsNodeHostKindAndRequests(t *testing.T) {
 	list, kept := c.Services.Get(), c.Services.Requests.Get()
 	service, _ := list.Find("new")
 	node, _ := list.Current().Node("new")
-	if service.Host != server.URL || service.Kind != "api" || node.Y != 200 || !slices.Equal(list.Current().Before("new"), []string{"db"}) || len(list.Missing) > 0 {
+	if service.Host != server.URL || service.Kind != "api" || node.Y != 200 ||
+		!slices.Equal(list.Current().Before("new"), []string{"db"}) || len(list.Missing) > 0 {
 		t.Errorf("%+v", list)
 	}
-	if len(kept) != 1 || kept[0].Request.Service != "new" || kept[0].Status != http.StatusTeapot || len(kept[0].Request.Headers) > 0 {
+	if len(kept) != 1 || kept[0].Request.Service != "new" || kept[0].Status != http.StatusTeapot ||
+		len(kept[0].Request.Headers) > 0 {
 		t.Errorf("the requests are %+v", kept)
 	}
 	if entries, _ := os.ReadDir(dir); len(entries) != 1 || rig.Read(t, file) != sleepers("db", "new", "unrelated") {
@@ -88,18 +93,22 @@ func TestARenameKeepsWhatOnlyLaunchJSONSaid(t *testing.T) {
 	dir := rig.Dir(t, map[string]string{".vscode/launch.json": shared + sleepers("db", "old")[1:]})
 	c := open(t, dir)
 	rig.Write(t, launchjson.FileIn(dir), shared+sleepers("db", "new")[1:])
-	if missing := c.Services.Current(t.Context()).Missing; !slices.Equal(missing, []system.Missing{{Name: "old", RenamedTo: "new"}}) {
+	if missing := c.Services.Current(t.Context()).Missing; !slices.Equal(missing,
+		[]system.Missing{{Name: "old", RenamedTo: "new"}}) {
 		t.Fatal(missing)
 	}
 	rig.Must(t, c.Services.Repoint("old", "new"))
 	list := c.Services.Get()
-	if service, _ := list.Find("new"); service.Host != "http://localhost:4711" || !slices.Equal(list.Current().Before("new"), []string{"db"}) {
+	if service, _ := list.Find("new"); service.Host != "http://localhost:4711" ||
+		!slices.Equal(list.Current().Before("new"), []string{"db"}) {
 		t.Fatalf("%+v", list)
 	}
 }
 
 func TestAServiceStartsInTheWindowThatHasItsProject(t *testing.T) {
-	parent := rig.Dir(t, map[string]string{".vscode/launch.json": sleepers("api"), "repos/other/.vscode/launch.json": sleepers("api")})
+	parent := rig.Dir(t, map[string]string{
+		".vscode/launch.json": sleepers("api"), "repos/other/.vscode/launch.json": sleepers("api"),
+	})
 	nested := filepath.Join(parent, "repos", "other")
 	here := openWith(t, cockpit.Options{Path: parent, Trusted: true, GUI: true})
 	if found := here.Services.Candidates(t.Context()); len(found) != 1 || found[0].Path != nested {
@@ -135,19 +144,26 @@ func TestAServiceStartsInTheWindowThatHasItsProject(t *testing.T) {
 
 func TestEditsMarkOnlyTheServicesThatTheyBelongTo(t *testing.T) {
 	const stay = "setInterval(() => require('fs').writeFileSync('state.json', 'x'), 10)"
-	dir := rig.Dir(t, map[string]string{"a/main.js": stay, "b/main.js": stay, "b/node_modules/x.js": "", "b.env": "A=1", "a/page.html": "", ".vscode/launch.json": `{
+	dir := rig.Dir(t, map[string]string{"a/main.js": stay, "b/main.js": stay, "b/node_modules/x.js": "", "b.env": "A=1",
+		"a/page.html": "", ".vscode/launch.json": `{
 		"inputs": [{"id": "word", "type": "promptString"}],
 		"configurations": [
 			{"name": "a", "type": "node", "program": "a/main.js", "args": ["${input:word}"]},
 			{"name": "b", "type": "node", "program": "main.js", "cwd": "b", "envFile": "${workspaceFolder}/b.env"}]}`})
 	c, asked := open(t, dir), 0
-	options := services.StartOptions{NoDebug: true, Ask: func(context.Context, string, launchjson.Question) (string, error) { asked++; return "", nil }}
+	options := services.StartOptions{
+		NoDebug: true, Ask: func(context.Context, string, launchjson.Question) (string, error) { asked++; return "", nil },
+	}
 	rig.Must(t, c.Services.Run(t.Context(), canvas.Canvas{}.Add("a").Add("b"), options))
 	for _, edit := range []struct{ file, service string }{{"a/new/deep.js", "a"}, {"b.env", "b"}, {"a/page.html", "a"}} {
 		rig.Write(t, filepath.Join(dir, "b", "node_modules", "x.js"), "fetched")
 		rig.Write(t, filepath.Join(dir, edit.file), "A=2")
-		awaitServices(t, c, edit.service+" to be edited", func(l services.List) bool { s, _ := l.Find(edit.service); return s.Edited })
-		if names, err := c.Services.RestartEdited(t.Context(), options); err != nil || !slices.Equal(names, []string{edit.service}) || asked != 1 {
+		awaitServices(t, c, edit.service+" to be edited", func(l services.List) bool {
+			s, _ := l.Find(edit.service)
+			return s.Edited
+		})
+		if names, err := c.Services.RestartEdited(t.Context(),
+			options); err != nil || !slices.Equal(names, []string{edit.service}) || asked != 1 {
 			t.Fatalf("restarted %v, asked %d times: %v", names, asked, err)
 		}
 	}
@@ -159,7 +175,8 @@ func TestAdaptersAreFoundInSettingsAndExtensions(t *testing.T) {
 	dir := rig.Dir(t, map[string]string{
 		"main.py": "print('done')\n", "extensions/snake/adapter.sh": adapter,
 		"extensions/snake/package.json": `{"contributes": {"debuggers": [{"type": "snake", "program": "./adapter.sh", "runtime": "sh"}]}}`,
-		".cascade-ide/settings.toml":    "[services.adapters.socket]\ncommand = ['sh', 'extensions/snake/adapter.sh', '--port', '${port}']\n",
+		".cascade-ide/settings.toml": "[services.adapters.socket]\ncommand = ['sh', 'extensions/snake/adapter.sh', " +
+			"'--port', '${port}']\n",
 		".vscode/launch.json": `{"configurations": [
 			{"name": "snake", "type": "snake", "request": "launch", "program": "main.py"},
 			{"name": "socket", "type": "socket", "request": "launch", "program": "main.py"}]}`,

@@ -33,7 +33,9 @@ func (a *deafAdapter) Write(data []byte) (int, error) {
 }
 
 // startSession debugs the sample in a service's session.
-func startSession(t *testing.T, c *cockpit.Cockpit, name string, sample daptest.Sample, args ...string) (*debug.Session, *deafAdapter) {
+func startSession(
+	t *testing.T, c *cockpit.Cockpit, name string, sample daptest.Sample, args ...string,
+) (*debug.Session, *deafAdapter) {
 	t.Helper()
 	session, adapter := c.Debug.SessionFor(name), &deafAdapter{}
 	connect := func(ctx context.Context) (io.ReadWriteCloser, error) {

@@ -48,7 +48,8 @@ func Inspect(program string) Application {
 		major, _, _ := strings.Cut(f.Version, ".")
 		app.RuntimeMajor, _ = strconv.Atoi(major)
 	}
-	if dependencies, _ := store.ReadText(stem + ".deps.json"); uiToolkitPackage.Match(dependencies) || callsGTK(stem, dependencies) {
+	if dependencies, _ := store.ReadText(stem + ".deps.json"); uiToolkitPackage.Match(dependencies) ||
+		callsGTK(stem, dependencies) {
 		app.Type = "gui"
 	}
 	return app
@@ -71,7 +72,8 @@ func callsGTK(stem string, dependencies []byte) bool {
 		code, _ := store.Read(assembly)
 		// An import's name is in UTF-8, after the zero that ends the name before it. A string for NativeLibrary is in UTF-16.
 		return slices.ContainsFunc(gtkLibraries, func(library string) bool {
-			return bytes.Contains(code, []byte("\x00"+library)) || strings.HasPrefix(library, "lib") && bytes.Contains(code, []byte(strings.Join(strings.Split(library, ""), "\x00")))
+			return bytes.Contains(code, []byte("\x00"+library)) ||
+				strings.HasPrefix(library, "lib") && bytes.Contains(code, []byte(strings.Join(strings.Split(library, ""), "\x00")))
 		})
 	})
 }

@@ -14,7 +14,8 @@ func TestInspectApplication(t *testing.T) {
 		"My.Tool.dll": "", "My.Tool.runtimeconfig.json": "\ufeff" + console,
 		"Wpf.dll": "", "Wpf.runtimeconfig.json": `{"runtimeOptions": {"frameworks": [{"name": "Microsoft.WindowsDesktop.App", "version": "10.0.0"}]}}`,
 		"Ava.dll": "", "Ava.runtimeconfig.json": console, "Ava.deps.json": `{"targets": {"x": {"Avalonia.Desktop/11.0.0": {}}}}`,
-		"Own.dll": "", "Own.runtimeconfig.json": console, "Own.deps.json": `{"libraries": {"Views/1.0.0": {"type": "project"}}}`, "Views.dll": "\x00libgtk-3.so.0\x00",
+		"Own.dll": "", "Own.runtimeconfig.json": console,
+		"Own.deps.json": `{"libraries": {"Views/1.0.0": {"type": "project"}}}`, "Views.dll": "\x00libgtk-3.so.0\x00",
 		"Native.exe": "", "Native.dll": "",
 	})
 	for program, want := range map[string]dotnet.Application{

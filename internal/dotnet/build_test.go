@@ -100,7 +100,8 @@ func TestABinaryIsNeverStale(t *testing.T) {
 	s := newSite(t, rig.SDK(t), map[string]string{
 		"Directory.Build.props": sharedProps(""), "Lib/Lib.cs": libraryOf("lib1"), "App/data/a.txt": "a1",
 		"Lib/Lib.csproj": `<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>` + bundled + `</PropertyGroup></Project>`,
-		"App/App.csproj": `<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><OutputType>Exe</OutputType>` + bundled + `</PropertyGroup><ItemGroup>
+		"App/App.csproj": `<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><OutputType>Exe</OutputType>` + bundled +
+			`</PropertyGroup><ItemGroup>
 			<ProjectReference Include="../Lib/Lib.csproj"/><Compile Include="../shared/*.cs"/><None Update="data/**" CopyToOutputDirectory="PreserveNewest"/></ItemGroup></Project>`,
 		"App/Program.cs": `var words = new List<string> { Lib.Word() };
 			words.AddRange(Directory.GetFiles(Path.Combine(AppContext.BaseDirectory, "data")).Order().Select(File.ReadAllText));
@@ -137,7 +138,8 @@ func TestABinaryIsNeverStale(t *testing.T) {
 	for range 2 { // a failed build is never remembered as good
 		outcome, err := s.Build(t.Context(), s.request)
 		want := "the build of App.csproj failed: Lib/Lib.cs:2: CS0029 Cannot implicitly convert type 'string' to 'int'"
-		if _, failed := errors.AsType[*dotnet.BuildError](err); !failed || err.Error() != want || len(outcome.Diagnostics) != 1 || outcome.Diagnostics[0].Column != 11 {
+		if _, failed := errors.AsType[*dotnet.BuildError](err); !failed || err.Error() != want ||
+			len(outcome.Diagnostics) != 1 || outcome.Diagnostics[0].Column != 11 {
 			t.Fatalf("got %v with %+v", err, outcome.Diagnostics)
 		}
 	}
@@ -160,7 +162,8 @@ func TestTheTargetComesFromMSBuild(t *testing.T) {
 		})
 		s.request.Configuration = "Release"
 		target := s.expect("nothing", false, "release")
-		if want := s.path("artifacts/bin/App/release_" + target.Framework + "/Named é.dll"); target.Assembly != want || !target.Chosen || strings.Contains(want, "browser") {
+		if want := s.path("artifacts/bin/App/release_" + target.Framework + "/Named é.dll"); target.Assembly != want ||
+			!target.Chosen || strings.Contains(want, "browser") {
 			t.Errorf("SDK %s: got %+v, want %s", sdk.Version, target, want)
 		}
 		s.request.Properties = []string{"TargetName"}
@@ -176,8 +179,11 @@ func TestTheTargetComesFromMSBuild(t *testing.T) {
 
 func TestAnAbsentPinnedSDKIsExplained(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, rig.SDK(t), map[string]string{"App/App.csproj": "<Project/>", "global.json": `{"sdk": {"version": "5.0.100", "rollForward": "disable"}}`})
-	if _, err := s.Build(t.Context(), s.request); err == nil || !strings.Contains(err.Error(), "global.json: it asks for a .NET SDK that is not installed") {
+	s := newSite(t, rig.SDK(t), map[string]string{
+		"App/App.csproj": "<Project/>", "global.json": `{"sdk": {"version": "5.0.100", "rollForward": "disable"}}`,
+	})
+	if _, err := s.Build(t.Context(), s.request); err == nil ||
+		!strings.Contains(err.Error(), "global.json: it asks for a .NET SDK that is not installed") {
 		t.Fatalf("got %v", err)
 	}
 }

@@ -63,7 +63,8 @@ func (c *compiler) warmUp(ctx context.Context, sdk SDK) {
 		}
 		time.Sleep(pollEvery)
 	}
-	runtimes, _ := filepath.Glob(filepath.Join(sdk.Root, "packs", "Microsoft.NETCore.App.Ref", "*", "ref", "*", "System.Runtime.dll"))
+	runtimes, _ := filepath.Glob(filepath.Join(sdk.Root, "packs", "Microsoft.NETCore.App.Ref", "*", "ref", "*",
+		"System.Runtime.dll"))
 	dir, err := os.MkdirTemp("", "flightdeck-warm-up")
 	if err != nil {
 		return

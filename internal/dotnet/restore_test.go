@@ -20,9 +20,11 @@ func TestABrokenFeedGivesOneClearError(t *testing.T) {
 		serve http.HandlerFunc // nil for a feed that is down
 		want  string
 	}{
-		"down":    {nil, "/index.json cannot be reached (Connection refused"},
-		"sign-in": {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) }, "/index.json wants a sign-in"},
-		"silent":  {silent, "/index.json gave no answer"},
+		"down": {nil, "/index.json cannot be reached (Connection refused"},
+		"sign-in": {
+			func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) }, "/index.json wants a sign-in",
+		},
+		"silent": {silent, "/index.json gave no answer"},
 		"silent after its index": {func(w http.ResponseWriter, r *http.Request) {
 			if r.URL.Path != "/index.json" {
 				silent(w, r)

@@ -47,7 +47,9 @@ func (e *BuildError) Error() string {
 	}
 	failures := slices.DeleteFunc(slices.Clone(e.Diagnostics), func(d Diagnostic) bool { return d.Severity != "error" })
 	first := failures[0]
-	cause := &store.Problem{File: store.Display(e.root, first.File), Line: first.Line, Message: strings.TrimSpace(first.ID + " " + first.Message)}
+	cause := &store.Problem{
+		File: store.Display(e.root, first.File), Line: first.Line, Message: strings.TrimSpace(first.ID + " " + first.Message),
+	}
 	message := fmt.Sprintf("the %s of %s failed: %v", e.Verb, filepath.Base(e.Project), cause)
 	if len(failures) > 1 {
 		message += fmt.Sprintf(" (and %d more)", len(failures)-1)
@@ -125,9 +127,14 @@ func (b Builder) explain(log *buildLog, err error) Diagnostic {
 			strings.Join(b.SDK.Installed(), ", "))}
 	}
 	if end, _ := errors.AsType[exit](err); !end.Exited() {
-		return Diagnostic{Severity: "error", File: log.project, Message: fmt.Sprintf("MSBuild was stopped from outside, or for lack of memory (%v); build again", err)}
+		return Diagnostic{
+			Severity: "error", File: log.project,
+			Message: fmt.Sprintf("MSBuild was stopped from outside, or for lack of memory (%v); build again", err),
+		}
 	}
-	return Diagnostic{Severity: "error", File: log.project, Message: strings.TrimSpace(fmt.Sprintf("%v. %s", err, strings.Join(log.tail, " ")))}
+	return Diagnostic{
+		Severity: "error", File: log.project, Message: strings.TrimSpace(fmt.Sprintf("%v. %s", err, strings.Join(log.tail, " "))),
+	}
 }
 
 // buildLog picks the diagnostics out of MSBuild's output.

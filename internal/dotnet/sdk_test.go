@@ -24,7 +24,8 @@ func installation(t *testing.T, versions ...string) string {
 
 func TestFindOrder(t *testing.T) {
 	t.Setenv("XDG_DATA_HOME", t.TempDir())
-	old, named, onPath := installation(t, "6.0.400"), installation(t, "9.0.100", "10.0.100-rc.1", "10.0.100", "8.0.1"), installation(t, "8.0.408")
+	old, named, onPath := installation(t, "6.0.400"), installation(t, "9.0.100", "10.0.100-rc.1", "10.0.100",
+		"8.0.1"), installation(t, "8.0.408")
 	for _, c := range []struct{ root, path, want string }{
 		{named, onPath, "10.0.100"}, {"", onPath, "8.0.408"}, {old, onPath, "8.0.408"}, {installation(t), onPath, "8.0.408"},
 	} {
@@ -35,7 +36,8 @@ func TestFindOrder(t *testing.T) {
 		}
 	}
 	t.Setenv("PATH", old)
-	if _, err := dotnet.Find(); !errors.Is(err, dotnet.ErrNoSDK) || !strings.Contains(err.Error(), "has only 6.0.400") || !strings.Contains(err.Error(), "flightdeck setup") {
+	if _, err := dotnet.Find(); !errors.Is(err, dotnet.ErrNoSDK) || !strings.Contains(err.Error(), "has only 6.0.400") ||
+		!strings.Contains(err.Error(), "flightdeck setup") {
 		t.Errorf("with only an old SDK: %v", err)
 	}
 }

@@ -11,7 +11,8 @@ import (
 // WriteDOT writes a map in Graphviz's language.
 func WriteDOT(w io.Writer, m Map) error {
 	out := &strings.Builder{}
-	fmt.Fprintf(out, "digraph %s {\n  node [shape=box, style=rounded, fontname=\"sans-serif\"];\n  edge [fontname=\"sans-serif\"];\n", quote(m.Scope))
+	fmt.Fprintf(out, "digraph %s {\n  node [shape=box, style=rounded, fontname=\"sans-serif\"];\n  edge "+
+		"[fontname=\"sans-serif\"];\n", quote(m.Scope))
 	if m.Truncated {
 		fmt.Fprintf(out, "  label=%s;\n", quote("truncated by profile "+m.Profile))
 	}

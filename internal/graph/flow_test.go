@@ -67,12 +67,14 @@ func TestFoldsCountWhatTheyHide(t *testing.T) {
 // total is a method with a guard, a loop and a conditional call, one node to a line.
 func total() graph.Map {
 	m := graph.Map{Callers: []graph.Node{{ID: "caller", File: "Api.cs", Line: 7}}}
-	for i, node := range strings.Fields("entry:entry guard:branch throw:throw loop:merge price:call member:branch discount:call join:merge log:call tax:call exit:exit") {
+	for i, node := range strings.Fields("entry:entry guard:branch throw:throw loop:merge price:call member:branch " +
+		"discount:call join:merge log:call tax:call exit:exit") {
 		id, kind, _ := strings.Cut(node, ":")
 		m.Nodes = append(m.Nodes, graph.Node{ID: id, Kind: kind, File: "P.cs", Line: 10 * (i + 1)})
 	}
 	m.Nodes[0].EndLine, m.Nodes[3].Construct, m.Nodes[8].Noise = 110, graph.ConstructLoop, "logging"
-	for pair := range strings.FieldsSeq("entry-guard guard-loop guard-throw loop-price price-member member-join member-discount discount-join join-log log-tax tax-exit") {
+	for pair := range strings.FieldsSeq("entry-guard guard-loop guard-throw loop-price price-member member-join " +
+		"member-discount discount-join join-log log-tax tax-exit") {
 		from, to, _ := strings.Cut(pair, "-")
 		m.Edges = append(m.Edges, graph.Edge{From: from, To: to, Kind: graph.Call})
 	}

@@ -11,7 +11,8 @@ import (
 
 func shop() *graph.Solution {
 	var m graph.Map
-	for path := range strings.FieldsSeq("Api Api/Web Api/Web/Orders Core Core/Sales Core/Sales/Order Core/Sales/Cart Core/Store Core/Store/Stock Core/Store/Unit") {
+	for path := range strings.FieldsSeq("Api Api/Web Api/Web/Orders Core Core/Sales Core/Sales/Order Core/Sales/Cart " +
+		"Core/Store Core/Store/Stock Core/Store/Unit") {
 		parts := append([]string{""}, strings.Split(path, "/")...)
 		id := parts[len(parts)-1]
 		m.Nodes = append(m.Nodes, graph.Node{ID: id, Label: id, Kind: graph.Levels()[len(parts)-2],
@@ -30,7 +31,8 @@ func TestDependenciesAreSummedUpToEachLevel(t *testing.T) {
 	for level, want := range map[string]string{
 		graph.Project:   "Api references Core 5 false;",
 		graph.Namespace: "Web uses Sales 5 false;Sales uses Store 1 true;Store uses Sales 4 true;",
-		graph.Type:      "Orders uses Cart 2 false;Orders uses Order 3 false;Order uses Stock 1 true;Stock uses Order 4 true;Stock inherits Unit 1 false;",
+		graph.Type: "Orders uses Cart 2 false;Orders uses Order 3 false;Order uses Stock 1 true;Stock uses Order " +
+			"4 true;Stock inherits Unit 1 false;",
 	} {
 		var got strings.Builder
 		for _, e := range shop().At(level).Edges {

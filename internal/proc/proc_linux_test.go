@@ -85,7 +85,9 @@ func TestTreeEnds(t *testing.T) {
 }
 
 func TestTreeEndsWhenTheParentIsKilled(t *testing.T) {
-	for name, script := range map[string]string{"in the group": stubborn, "in its own session": `setsid sh -c 'echo $$; exec sleep 600' & wait`} {
+	for name, script := range map[string]string{
+		"in the group": stubborn, "in its own session": `setsid sh -c 'echo $$; exec sleep 600' & wait`,
+	} {
 		t.Run(name, func(t *testing.T) {
 			parent := exec.Command(os.Args[0])
 			parent.Env = append(os.Environ(), "PROC_TEST_PARENT="+script)

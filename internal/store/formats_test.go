@@ -96,7 +96,8 @@ func TestEveryRecordHasASampleAndIsDocumented(t *testing.T) {
 	for _, record := range declared {
 		name, version, _ := strings.Cut(record, " ")
 		if !slices.Contains(sampled, record) {
-			t.Errorf("%s has no sample of version %s: add one under %s, and open it in internal/cockpit/formats_test.go", name, version, samples)
+			t.Errorf("%s has no sample of version %s: add one under %s, and open it in internal/cockpit/formats_test.go",
+				name, version, samples)
 		}
 		if !regexp.MustCompile("`" + name + "`.*\\| " + version + " \\|").MatchString(manual) {
 			t.Errorf("docs/architecture.md does not list version %s of %s", version, name)

@@ -52,7 +52,8 @@ func Load(solution *workspace.Solution, launch profiles.Catalog, added []string,
 	var c Catalog
 	for _, path := range slices.Concat([]string{solution.Root}, workspaceFiles(solution.Root), added) {
 		if slices.Contains(added, path) && !exists(path) {
-			c.Problems = append(c.Problems, store.Problem{File: path, Message: "the project is no longer there: remove it from the projects"})
+			c.Problems = append(c.Problems,
+				store.Problem{File: path, Message: "the project is no longer there: remove it from the projects"})
 			continue
 		}
 		for _, project := range launchjson.Read(path) {
@@ -63,7 +64,10 @@ func Load(solution *workspace.Solution, launch profiles.Catalog, added []string,
 		c.define(project)
 	}
 	for _, profile := range launch.Profiles {
-		d := &Definition{Name: c.unique(profile.ID, profile.ID+" (profile)"), Launch: ForProfile(profile, solution.Dir), Folder: solution.Root, File: profile.Source}
+		d := &Definition{
+			Name: c.unique(profile.ID, profile.ID+" (profile)"), Launch: ForProfile(profile, solution.Dir),
+			Folder: solution.Root, File: profile.Source,
+		}
 		if profile.Line > 0 {
 			d.File, d.Entry.Line = launch.File, profile.Line
 		}

@@ -38,7 +38,9 @@ func listing(dir string, catalog system.Catalog) string {
 	line.SetEscapeHTML(false)
 	for _, d := range catalog.Definitions {
 		s := d.Describe(system.Settings{})
-		_ = line.Encode([]any{s.Name, s.Type, s.Request, s.Cwd, s.Program, s.Args, s.Env, s.ReadyPattern, s.Host, s.Problems, s.Notes})
+		_ = line.Encode([]any{
+			s.Name, s.Type, s.Request, s.Cwd, s.Program, s.Args, s.Env, s.ReadyPattern, s.Host, s.Problems, s.Notes,
+		})
 	}
 	for _, c := range catalog.Suggested {
 		_ = line.Encode([]any{c.Name, c.Names(), c.Edges})

@@ -26,7 +26,8 @@ func (l *Launch) applyLaunchSettings(folder string) {
 			name = cmp.Or(part, name)
 		}
 	}
-	project, file := launchjson.Path(folder, c.Text("projectPath")), filepath.Join(c.Text("cwd"), "Properties", "launchSettings.json")
+	project, file := launchjson.Path(folder, c.Text("projectPath")), filepath.Join(c.Text("cwd"), "Properties",
+		"launchSettings.json")
 	if c.Remote() {
 		if c.Text("launchSettingsFilePath") == "" { // its cwd is no folder of this machine
 			return
@@ -104,7 +105,9 @@ func ForProfile(profile profiles.Profile, dir string) *Launch {
 	if written := launchjson.Path(dir, profile.WorkingDirectory); exists(written) {
 		cwd = written
 	}
-	l := &Launch{Config: launchjson.Config{"name": profile.ID, "type": "dotnet", "request": "launch", "cwd": cwd}, Profile: &profile}
+	l := &Launch{
+		Config: launchjson.Config{"name": profile.ID, "type": "dotnet", "request": "launch", "cwd": cwd}, Profile: &profile,
+	}
 	l.inherit(profile)
 	return l
 }

@@ -123,7 +123,11 @@ func NewEdits(watcher *store.Watcher) *Edits {
 // Watch calls edited after a file of a launch has changed, until stop. The files are those under the folders, and the
 // inputs of the launch's build, wherever those lie.
 func (e *Edits) Watch(config launchjson.Config, folders []string, inputs dotnet.Inputs, edited func()) (stop func()) {
-	w := &editWatch{Edits: e, kind: config.Kind(), edited: edited, cancels: map[string]func(){}, read: map[string]bool{config.Text("program"): true}}
+	w := &editWatch{
+		Edits: e, kind: config.Kind(), edited: edited, cancels: map[string]func(){}, read: map[string]bool{
+			config.Text("program"): true,
+		},
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, folder := range folders {

@@ -92,9 +92,11 @@ func (l *Launch) placePipe(folder string) {
 	ignoring := []string{launchjson.Node, launchjson.Python, launchjson.Go, launchjson.Java, launchjson.PHP}
 	if slices.Contains(ignoring, l.Config.Kind()) {
 		l.problems = append(l.problems, problemf(CodeInvalid,
-			"the debugger of %s has no pipeTransport, and would run it on this machine: attach to its port instead", l.Config.Kind()))
+			"the debugger of %s has no pipeTransport, and would run it on this machine: attach to its port instead",
+			l.Config.Kind()))
 	} else if pipe.Text("pipeProgram") == "" {
-		l.problems = append(l.problems, problemf(CodeInvalid, "its pipeTransport has no pipeProgram: add one, such as ssh or docker"))
+		l.problems = append(l.problems,
+			problemf(CodeInvalid, "its pipeTransport has no pipeProgram: add one, such as ssh or docker"))
 	}
 }
 
@@ -188,13 +190,15 @@ func (l *Launch) Check(built bool) []Problem {
 	}
 	if cwd := c.Text("cwd"); !launchjson.Unresolved(cwd) {
 		if info, err := os.Stat(cwd); err != nil || !info.IsDir() {
-			problems = append(problems, problemf(CodeCwdMissing, "the folder it runs in, %s, does not exist: create it, or correct cwd", cwd))
+			problems = append(problems,
+				problemf(CodeCwdMissing, "the folder it runs in, %s, does not exist: create it, or correct cwd", cwd))
 		}
 	}
 	switch program := c.Text("program"); {
 	case l.Profile != nil:
 		if l.Profile.Project != "" && !launchjson.Unresolved(l.Profile.Project) && !exists(l.Profile.Project) {
-			problems = append(problems, problemf(CodeProgramMissing, "its project, %s, does not exist: correct projectPath", l.Profile.Project))
+			problems = append(problems,
+				problemf(CodeProgramMissing, "its project, %s, does not exist: correct projectPath", l.Profile.Project))
 		}
 	case program == "":
 		if advice := l.lacks(); advice != "" {
@@ -202,7 +206,8 @@ func (l *Launch) Check(built bool) []Problem {
 		}
 	case launchjson.Unresolved(program), !built && c["preLaunchTask"] != nil:
 	case !exists(program) && (c.Kind() != launchjson.Node || !exists(program+".js")):
-		problems = append(problems, problemf(CodeProgramMissing, "the file it runs, %s, does not exist: build it, or correct program", program))
+		problems = append(problems,
+			problemf(CodeProgramMissing, "the file it runs, %s, does not exist: build it, or correct program", program))
 	}
 	return problems
 }
@@ -242,7 +247,8 @@ func (l *Launch) Guess() string {
 	candidates := append(profiles.URLs(env[urlsVariable]).List(), env["PORT"])
 	args := slices.Concat(l.Config.List("runtimeArgs"), l.Config.List("args"), []string{""})
 	for i, arg := range args[:len(args)-1] {
-		if flag, value, _ := strings.Cut(arg, "="); slices.Contains([]string{"--port", "-port", "--urls", "-S", "--server.port"}, flag) {
+		if flag, value, _ := strings.Cut(arg,
+			"="); slices.Contains([]string{"--port", "-port", "--urls", "-S", "--server.port"}, flag) {
 			candidates = append(candidates, cmp.Or(value, args[i+1]))
 		}
 	}
@@ -271,7 +277,8 @@ func (l *Launch) Listen(host string) {
 	// ASP.NET Core does not read PORT. The host replaces the profile's URLs, but not those of the configuration.
 	urls, set := l.Config.Env()[urlsVariable]
 	list := profiles.URLs(urls).List()
-	overridden := slices.Equal(list, l.URLs) && !slices.ContainsFunc(list, func(url string) bool { return Port(reachable(url)) == port })
+	overridden := slices.Equal(list, l.URLs) &&
+		!slices.ContainsFunc(list, func(url string) bool { return Port(reachable(url)) == port })
 	if l.Config.Kind() == launchjson.DotNet && (!set || overridden) {
 		l.Config.SetEnv(urlsVariable, origin(host))
 	}

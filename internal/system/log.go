@@ -99,7 +99,8 @@ func (l *Logs) Add(service, category string, printed Printed) {
 	for len(r.pieces) > 1 && (r.lines-r.pieces[0].lines >= logLines || r.size > logBytes) {
 		oldest := r.pieces[0]
 		r.pieces[0] = logPiece{}
-		r.pieces, r.lines, r.size, r.dropped = r.pieces[1:], r.lines-oldest.lines, r.size-len(oldest.printed), r.dropped+oldest.lines
+		r.pieces, r.lines, r.size, r.dropped = r.pieces[1:], r.lines-oldest.lines, r.size-len(oldest.printed), r.dropped+
+			oldest.lines
 	}
 }
 
@@ -147,7 +148,8 @@ func (l *Logs) Find(q Query) (found []Line, dropped int) {
 				break
 			}
 			for i, line := range slices.Backward(piece.printed.Lines()) {
-				if piece.first+i > q.After && len(found)-start < q.Limit && (wanted == "" || strings.Contains(strings.ToLower(line), wanted)) {
+				if piece.first+i > q.After && len(found)-start < q.Limit &&
+					(wanted == "" || strings.Contains(strings.ToLower(line), wanted)) {
 					found = append(found, Line{piece.first + i, service, piece.category, line})
 				}
 			}

@@ -32,7 +32,8 @@ func TestAFloodIsBoundedAndCostsOtherLogsNothing(t *testing.T) {
 	for i := range 25_000 {
 		logs.Add("flood", "stdout", system.Printed(fmt.Sprintln("needle", i)))
 	}
-	if lines, dropped := logs.Find(system.Query{Service: "flood", Limit: 1e6}); len(lines) != 10_000 || dropped != 15_000 || lines[0].Text != "needle 15000" {
+	if lines, dropped := logs.Find(system.Query{Service: "flood", Limit: 1e6}); len(lines) != 10_000 ||
+		dropped != 15_000 || lines[0].Text != "needle 15000" {
 		t.Fatalf("%d lines from %v, %d dropped", len(lines), lines[0], dropped)
 	}
 	merged, _ := logs.Find(system.Query{Text: "NEEDLE", Limit: 2})

@@ -45,7 +45,8 @@ func CompilePattern(written string, anyCase bool) (Pattern, error) {
 	}
 	backtracking, failure := regexp2.Compile(written, options)
 	if failure != nil {
-		return nil, problemf(CodeInvalid, "the ready pattern %s is no regular expression: %s", written, strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+		return nil, problemf(CodeInvalid, "the ready pattern %s is no regular expression: %s", written,
+			strings.TrimPrefix(err.Error(), "error parsing regexp: "))
 	}
 	backtracking.MatchTimeout = backtrackTimeout
 	return func(line string) (string, bool) {

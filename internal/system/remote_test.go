@@ -33,7 +33,9 @@ func TestAPipeTransportKeepsThisMachineOutOfTheLaunch(t *testing.T) {
 	if diff := cmp.Diff(want, far.Launch.Config); diff != "" || len(far.Problems()) > 0 || adapters.Known(far.Launch.Config) {
 		t.Errorf("%v\n%s", far.Problems(), diff)
 	}
-	for name, code := range map[string]string{"project": system.CodeNothingToRun, "no pipe": system.CodeInvalid, "node": system.CodeInvalid} {
+	for name, code := range map[string]string{
+		"project": system.CodeNothingToRun, "no pipe": system.CodeInvalid, "node": system.CodeInvalid,
+	} {
 		if problems := catalog.Find(name).Problems(); len(problems) != 1 || problems[0].Code != code {
 			t.Errorf("%s has the problems %v, want %s", name, problems, code)
 		}

@@ -37,7 +37,8 @@ type Request struct {
 
 // Same reports whether two requests ask the same of the same service.
 func (r Request) Same(o Request) bool {
-	return r.Service == o.Service && r.Method == o.Method && r.Path == o.Path && r.Body == o.Body && maps.Equal(r.Headers, o.Headers)
+	return r.Service == o.Service && r.Method == o.Method && r.Path == o.Path && r.Body == o.Body &&
+		maps.Equal(r.Headers, o.Headers)
 }
 
 // Exchange is a request and what came of it.
@@ -67,7 +68,9 @@ func NewExchange(r Request, host string) (*Exchange, error) {
 		return nil, problemf("invalid_argument", "%s is not on the service's host, %s: give a path such as /orders", r.Path, host)
 	}
 	r.Path = "/" + strings.TrimPrefix(r.Path, "/")
-	x := &Exchange{Request: r, Sent: r, URL: host + strings.ReplaceAll(r.Path, " ", "%20"), At: time.Now(), Headers: map[string]string{}}
+	x := &Exchange{
+		Request: r, Sent: r, URL: host + strings.ReplaceAll(r.Path, " ", "%20"), At: time.Now(), Headers: map[string]string{},
+	}
 	x.Sent.Headers = map[string]string{}
 	for name, value := range r.Headers {
 		x.Sent.Headers[http.CanonicalHeaderKey(name)] = value
@@ -103,7 +106,9 @@ func (x *Exchange) send(ctx context.Context) error {
 	}
 	request.Host = request.Header.Get("Host")
 	// A development certificate is seldom one that the system trusts, and on loopback nobody stands between.
-	transport := &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: isLoopback(request.URL.Hostname())}}
+	transport := &http.Transport{
+		DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: isLoopback(request.URL.Hostname())},
+	}
 	response, err := transport.RoundTrip(request)
 	if err != nil {
 		return err

@@ -74,12 +74,17 @@ type Looks struct {
 // Looks describes the configuration.
 func (d *Definition) Looks() Looks {
 	c := d.Launch.Config
-	program := slices.Concat([]string{c.Text("program"), c.Text("module"), c.Text("mainClass"), c.Text("command"), c.Text("runtimeExecutable")}, c.List("runtimeArgs"))
+	program := slices.Concat([]string{
+		c.Text("program"), c.Text("module"), c.Text("mainClass"), c.Text("command"), c.Text("runtimeExecutable"),
+	}, c.List("runtimeArgs"))
 	if d.Launch.Profile != nil {
 		program[0] = d.Launch.Profile.Project
 	}
 	env := sha256.Sum256(fmt.Append(nil, c.Env()))
-	return Looks{c.Kind(), c.Text("cwd"), strings.Join(strings.Fields(strings.Join(program, " ")), " "), strings.Join(c.List("args"), " "), hex.EncodeToString(env[:8])}
+	return Looks{
+		c.Kind(), c.Text("cwd"), strings.Join(strings.Fields(strings.Join(program, " ")), " "),
+		strings.Join(c.List("args"), " "), hex.EncodeToString(env[:8]),
+	}
 }
 
 // likeness is 0 for configurations that have nothing in common.
@@ -183,6 +188,8 @@ func (s Saved) AllCanvases(suggested []canvas.Canvas) (all []canvas.Canvas, curr
 	if len(all) == 0 {
 		all = []canvas.Canvas{{Name: "Main"}}
 	}
-	slices.SortStableFunc(all, func(a, b canvas.Canvas) int { return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
+	slices.SortStableFunc(all, func(a, b canvas.Canvas) int {
+		return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name))
+	})
 	return all, all[max(canvas.Index(all, s.Canvas), 0)].Name
 }

@@ -124,7 +124,8 @@ func ParseHost(typed string) (string, error) {
 	}
 	address, err := url.Parse(host)
 	if err == nil && address.Hostname() != "" && address.RawQuery == "" && (address.Scheme == "http" || address.Scheme == "https") {
-		if port, _ := strconv.Atoi(address.Port()); port > 0 && port < 1<<16 || address.Port() == "" && !strings.HasSuffix(address.Host, ":") {
+		if port, _ := strconv.Atoi(address.Port()); port > 0 && port < 1<<16 ||
+			address.Port() == "" && !strings.HasSuffix(address.Host, ":") {
 			return strings.TrimRight(host, "/"), nil
 		}
 	}
@@ -143,7 +144,8 @@ func Port(host string) int {
 
 // reachable turns an address that a server listens on into one to call.
 func reachable(listening string) string {
-	host, _ := ParseHost(strings.NewReplacer("*:", "localhost:", "+:", "localhost:", "0.0.0.0:", "localhost:", "[::]:", "localhost:").Replace(listening))
+	host, _ := ParseHost(strings.NewReplacer("*:", "localhost:", "+:", "localhost:", "0.0.0.0:", "localhost:", "[::]:",
+		"localhost:").Replace(listening))
 	return host
 }
 

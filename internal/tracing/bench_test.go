@@ -34,7 +34,8 @@ func BenchmarkCollector(b *testing.B) {
 				body = append(body, format.write(fmt.Sprintf("%032x", taken))...)
 			}
 			began := time.Now()
-			if status, answer := post(b, c, format.path, bytes.NewReader(body), TokenHeader, token, "Content-Type", format.media); status != http.StatusOK {
+			if status, answer := post(b, c, format.path, bytes.NewReader(body), TokenHeader, token, "Content-Type",
+				format.media); status != http.StatusOK {
 				b.Fatal(status, answer)
 			}
 			busy += time.Since(began)

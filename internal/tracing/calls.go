@@ -34,11 +34,15 @@ func parseCalls(text string) (calls []Call, cut bool) {
 			cut = cut || fields[0] == cutMark
 			continue
 		}
-		call := Call{Depth: min(number(fields[0]), deepest), Count: max(number(fields[1]), 1), Function: fields[2], File: fields[3], Line: number(fields[4])}
+		call := Call{
+			Depth: min(number(fields[0]), deepest), Count: max(number(fields[1]), 1), Function: fields[2],
+			File: fields[3], Line: number(fields[4]),
+		}
 		if len(fields) > 5 {
 			for statement := range strings.FieldsSeq(fields[5]) {
 				if n := strings.Split(statement, ","); len(n) == 5 {
-					call.Statements = append(call.Statements, Statement{number(n[0]), number(n[1]), number(n[2]), number(n[3]), number(n[4])})
+					call.Statements = append(call.Statements,
+						Statement{number(n[0]), number(n[1]), number(n[2]), number(n[3]), number(n[4])})
 				}
 			}
 		}

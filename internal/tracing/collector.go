@@ -53,8 +53,13 @@ func Listen(store *Store) (*Collector, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start the hop collector: %w", err)
 	}
-	c := &Collector{store: store, listener: listener, served: make(chan struct{}), inFlight: semaphore.NewWeighted(maxInFlight), services: map[string]string{}}
-	c.server = &http.Server{Handler: c, ReadTimeout: readLimit, IdleTimeout: time.Hour, MaxHeaderBytes: 16 << 10, ErrorLog: log.New(io.Discard, "", 0)}
+	c := &Collector{
+		store: store, listener: listener, served: make(chan struct{}), inFlight: semaphore.NewWeighted(maxInFlight),
+		services: map[string]string{},
+	}
+	c.server = &http.Server{
+		Handler: c, ReadTimeout: readLimit, IdleTimeout: time.Hour, MaxHeaderBytes: 16 << 10, ErrorLog: log.New(io.Discard, "", 0),
+	}
 	go func() {
 		defer close(c.served)
 		_ = c.server.Serve(listener)

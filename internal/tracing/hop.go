@@ -50,7 +50,10 @@ func (h Hop) Replay() (map[string]string, error) {
 	if h.Request.Cut() || number(headers["Content-Length"]) > len(h.Request.Body) {
 		return nil, errors.New("its body was not kept whole")
 	}
-	for _, name := range []string{"Host", "Connection", "Keep-Alive", "Content-Length", "Transfer-Encoding", "Accept-Encoding", "Expect", "Traceparent", "Tracestate", "Request-Id"} {
+	for _, name := range []string{
+		"Host", "Connection", "Keep-Alive", "Content-Length", "Transfer-Encoding", "Accept-Encoding", "Expect",
+		"Traceparent", "Tracestate", "Request-Id",
+	} {
 		delete(headers, name)
 	}
 	return headers, nil

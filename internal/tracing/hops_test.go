@@ -59,7 +59,8 @@ func zipped(data []byte) *bytes.Buffer {
 
 func outline(request Request) (lines []string) {
 	for _, h := range request.Hops {
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%d %s>%s %s %s %d %s", h.Depth, h.From, h.To, h.Method, h.Path, h.Status, h.Error)))
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%d %s>%s %s %s %d %s", h.Depth, h.From, h.To, h.Method,
+			h.Path, h.Status, h.Error)))
 	}
 	return lines
 }
@@ -96,10 +97,12 @@ func exported(trace string) []byte {
 	failed := span(4, 2, otlp.Span_SPAN_KIND_CLIENT, "db.system", "redis", "db.operation", "GET")
 	failed.Status = &otlp.Status{Code: otlp.Status_STATUS_CODE_ERROR, Message: "refused"}
 	data, _ := proto.Marshal(&otlp.TracesData{ResourceSpans: []*otlp.ResourceSpans{{ScopeSpans: []*otlp.ScopeSpans{{Spans: []*otlp.Span{
-		span(1, 0, otlp.Span_SPAN_KIND_SERVER, "http.request.method", "GET", "url.path", "/cart", "url.query", "a=1", "http.response.status_code", 200,
+		span(1, 0, otlp.Span_SPAN_KIND_SERVER, "http.request.method", "GET", "url.path", "/cart", "url.query", "a=1",
+			"http.response.status_code", 200,
 			"http.request.header.x-api-key", []string{"hunter2"}, "http.request.header.accept", []string{"*/*"}),
 		span(2, 1, otlp.Span_SPAN_KIND_INTERNAL),
-		span(3, 2, otlp.Span_SPAN_KIND_CLIENT, "http.method", "PUT", "http.url", "https://me:pw@pay.example:443/v1", "http.status_code", 402),
+		span(3, 2, otlp.Span_SPAN_KIND_CLIENT, "http.method", "PUT", "http.url", "https://me:pw@pay.example:443/v1",
+			"http.status_code", 402),
 		failed,
 	}}}}}})
 	return data
@@ -111,24 +114,33 @@ const exportedJSON = `{"resourceSpans": [{"resource": {"attributes": []}, "futur
 		{"key": "http.response.status_code", "value": {"intValue": "200"}}, {"key": "ratio", "value": {"doubleValue": 0.5}},
 		{"key": "http.request.header.x-api-key", "value": {"arrayValue": {"values": [{"stringValue": "hunter2"}]}}},
 		{"key": "http.request.header.accept", "value": {"arrayValue": {"values": [{"stringValue": "*/*"}]}}}]},
-	{"traceId": "` + traceID + `", "spanId": "0000000000000002", "parentSpanId": "0000000000000001", "kind": 1, "status": null, "attributes": null},
-	{"traceId": "` + traceID + `", "spanId": "0000000000000003", "parentSpanId": "0000000000000002", "kind": 3, "startTimeUnixNano": "3000000",
+	{"traceId": "` + traceID +
+	`", "spanId": "0000000000000002", "parentSpanId": "0000000000000001", "kind": 1, "status": null, "attributes": null},
+	{"traceId": "` + traceID +
+	`", "spanId": "0000000000000003", "parentSpanId": "0000000000000002", "kind": 3, "startTimeUnixNano": "3000000",
 	 "attributes": [{"key": "http.method", "value": {"stringValue": "PUT"}}, {"key": "url.full", "value": {"stringValue": "https://pay.example/v1"}},
 		{"key": "http.status_code", "value": {"intValue": 402}}]},
-	{"traceId": "` + traceID + `", "spanId": "0000000000000004", "parentSpanId": "0000000000000002", "kind": 3, "name": "work", "startTimeUnixNano": "4000000",
+	{"traceId": "` + traceID +
+	`", "spanId": "0000000000000004", "parentSpanId": "0000000000000002", "kind": 3, "name": "work", "startTimeUnixNano": "4000000",
 	 "status": {"code": 2, "message": "refused"}, "attributes": [{"key": "db.system", "value": {"stringValue": "redis"}}, {"key": "db.operation", "value": {"stringValue": "GET"}}]}
 ]}]}]}`
 
 func TestOTLPInEachEncoding(t *testing.T) {
-	for media, data := range map[string][]byte{protobufType: exported(traceID), jsonType + "; charset=utf-8": []byte(exportedJSON)} {
+	for media, data := range map[string][]byte{
+		protobufType: exported(traceID), jsonType + "; charset=utf-8": []byte(exportedJSON),
+	} {
 		for encoding, body := range map[string]io.Reader{"": bytes.NewReader(data), "gzip": zipped(data)} {
 			store, c := listen(t)
-			status, answer := post(t, c, "/v1/traces", body, "Authorization", "Bearer "+c.Admit("cart"), "Content-Type", media, "Content-Encoding", encoding)
-			if status != http.StatusOK || answer != protobufType+" " && answer != jsonType+" {}" || !strings.HasPrefix(media, strings.Fields(answer)[0]) {
+			status, answer := post(t, c, "/v1/traces", body, "Authorization", "Bearer "+c.Admit("cart"), "Content-Type",
+				media, "Content-Encoding", encoding)
+			if status != http.StatusOK || answer != protobufType+" " && answer != jsonType+" {}" ||
+				!strings.HasPrefix(media, strings.Fields(answer)[0]) {
 				t.Fatalf("%s %s: %d %q", media, encoding, status, answer)
 			}
-			first := expect(t, store, nil, "0 client>cart GET /cart?a=1 200", "1 cart>pay.example PUT /v1 402", "1 cart>redis GET /work 0 refused").Hops[0]
-			if diff := cmp.Diff(map[string]string{"X-Api-Key": Masked, "Accept": "*/*"}, first.Request.Headers()); diff != "" || first.Duration != 8*time.Millisecond {
+			first := expect(t, store, nil, "0 client>cart GET /cart?a=1 200", "1 cart>pay.example PUT /v1 402",
+				"1 cart>redis GET /work 0 refused").Hops[0]
+			if diff := cmp.Diff(map[string]string{"X-Api-Key": Masked, "Accept": "*/*"},
+				first.Request.Headers()); diff != "" || first.Duration != 8*time.Millisecond {
 				t.Error(diff, first.Duration)
 			}
 		}
@@ -138,7 +150,8 @@ func TestOTLPInEachEncoding(t *testing.T) {
 func TestTheCollectorRefusesWhatItShouldInLittleMemory(t *testing.T) {
 	store, c := listen(t)
 	stale, token := c.Admit("it"), c.Admit("it")
-	bomb, empties := bytes.NewReader(bytes.Repeat(zipped(make([]byte, 1<<16)).Bytes(), 1<<12)), `{"resourceSpans":[{"scopeSpans":[{"spans":[`+strings.Repeat("{},", 5000)+`{}]}]}]}`
+	bomb, empties := bytes.NewReader(bytes.Repeat(zipped(make([]byte, 1<<16)).Bytes(),
+		1<<12)), `{"resourceSpans":[{"scopeSpans":[{"spans":[`+strings.Repeat("{},", 5000)+`{}]}]}]}`
 	var before, after runtime.MemStats
 	for name, test := range map[string]struct {
 		path, media, encoding, token string
@@ -151,10 +164,14 @@ func TestTheCollectorRefusesWhatItShouldInLittleMemory(t *testing.T) {
 		"another path":         {"/", jsonType, "", token, nil, 404, "/v1/traces"},
 		"another type":         {"/v1/traces", "text/plain", "", token, nil, 415, "Content-Type"},
 		"another encoding":     {"/v1/traces", jsonType, "br", token, nil, 415, "Content-Encoding"},
-		"garbage protobuf":     {"/v1/traces", protobufType, "", token, strings.NewReader("\x0a\xff\xff\xff\xff\x0fx"), 400, "decoded"},
-		"garbage JSON":         {"/v1/traces", jsonType, "", token, strings.NewReader(`{"resourceSpans": 7}`), 400, "byte 19"},
-		"half of a message":    {"/v1/traces", jsonType, "", token, strings.NewReader(exportedJSON[:900]), 400, "decoded"},
-		"deep JSON":            {"/v1/traces", jsonType, "", token, strings.NewReader(`{"a":` + strings.Repeat("[", 20_000)), 400, "depth"},
+		"garbage protobuf": {
+			"/v1/traces", protobufType, "", token, strings.NewReader("\x0a\xff\xff\xff\xff\x0fx"), 400, "decoded",
+		},
+		"garbage JSON":      {"/v1/traces", jsonType, "", token, strings.NewReader(`{"resourceSpans": 7}`), 400, "byte 19"},
+		"half of a message": {"/v1/traces", jsonType, "", token, strings.NewReader(exportedJSON[:900]), 400, "decoded"},
+		"deep JSON": {
+			"/v1/traces", jsonType, "", token, strings.NewReader(`{"a":` + strings.Repeat("[", 20_000)), 400, "depth",
+		},
 		"garbage gzip":         {"/v1/traces", jsonType, "gzip", token, strings.NewReader("{}"), 400, "read"},
 		"garbage report":       {"/v1/hops", "", "", token, strings.NewReader("s 1 2\n"), 400, "span 1"},
 		"a gzip bomb":          {"/v1/traces", protobufType, "gzip", token, bomb, 413, "20 MiB"},
@@ -169,9 +186,11 @@ func TestTheCollectorRefusesWhatItShouldInLittleMemory(t *testing.T) {
 		"an unknown group":     {"/v1/traces", protobufType, "", token, strings.NewReader("\x7b\x08\x01\x7c"), 200, ""},
 	} {
 		runtime.ReadMemStats(&before)
-		status, answer := post(t, c, test.path, test.body, TokenHeader, test.token, "Content-Type", test.media, "Content-Encoding", test.encoding)
+		status, answer := post(t, c, test.path, test.body, TokenHeader, test.token, "Content-Type", test.media,
+			"Content-Encoding", test.encoding)
 		runtime.ReadMemStats(&after)
-		if allocated := after.TotalAlloc - before.TotalAlloc; status != test.status || !strings.Contains(answer, test.says) || allocated > 10*maxMessage {
+		if allocated := after.TotalAlloc - before.TotalAlloc; status != test.status ||
+			!strings.Contains(answer, test.says) || allocated > 10*maxMessage {
 			t.Errorf("%s: %d %q, with %d bytes allocated", name, status, answer, allocated)
 		}
 	}
@@ -203,7 +222,8 @@ func announce(t *testing.T, c *Collector, token, framing string) string {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = conn.Close() })
-	_, _ = fmt.Fprintf(conn, "POST /v1/hops HTTP/1.1\r\nHost: x\r\n%s: %s\r\nExpect: 100-continue\r\n%s\r\n\r\n", TokenHeader, token, framing)
+	_, _ = fmt.Fprintf(conn, "POST /v1/hops HTTP/1.1\r\nHost: x\r\n%s: %s\r\nExpect: 100-continue\r\n%s\r\n\r\n",
+		TokenHeader, token, framing)
 	line := make([]byte, len("HTTP/1.1 100"))
 	_, _ = io.ReadFull(conn, line)
 	return string(line[9:])
@@ -214,8 +234,10 @@ func TestSpansThatATraceHasNoRoomForAreAPartialSuccess(t *testing.T) {
 	for n := range maxSpans - 1 {
 		store.Add(side(Link, "it", n+10, 0, ""))
 	}
-	status, answer := post(t, c, "/v1/traces", bytes.NewReader(exported(traceID)), TokenHeader, c.Admit("it"), "Content-Type", protobufType)
-	if want := fmt.Sprintf("%s \x0a%c\x08\x03\x12%c%s", protobufType, len(whyRejected)+4, len(whyRejected), whyRejected); status != http.StatusOK || answer != want || store.Dropped()["it"] != 3 {
+	status, answer := post(t, c, "/v1/traces", bytes.NewReader(exported(traceID)), TokenHeader, c.Admit("it"),
+		"Content-Type", protobufType)
+	if want := fmt.Sprintf("%s \x0a%c\x08\x03\x12%c%s", protobufType, len(whyRejected)+4, len(whyRejected),
+		whyRejected); status != http.StatusOK || answer != want || store.Dropped()["it"] != 3 {
 		t.Errorf("%d %q, with %v dropped", status, answer, store.Dropped())
 	}
 }
@@ -237,10 +259,12 @@ func TestSpansJoinAlikeInAnyOrder(t *testing.T) {
 		side(Client, Runner, 1, 0, "http://localhost:1/a"), side(Server, "a", 2, 1, "http://localhost:1/a"),
 		// a has OpenTelemetry too, which tells of the same calls under other ids, and writes the header.
 		foreign(side(Server, "a", 3, 1, "/a")), foreign(side(Link, "a", 4, 3, "")),
-		side(Client, "a", 5, 2, "http://localhost:2/b?key=1"), foreign(side(Client, "a", 6, 4, "http://localhost:2/b?key=REDACTED")),
+		side(Client, "a", 5, 2, "http://localhost:2/b?key=1"),
+		foreign(side(Client, "a", 6, 4, "http://localhost:2/b?key=REDACTED")),
 		side(Server, "b", 7, 6, "http://localhost:2/b?key=1"),
 		// An untraced proxy passes the header on, twice.
-		side(Client, "b", 8, 7, "http://127.0.0.1:3/p"), side(Server, "c", 9, 8, "http://localhost:4/c"), side(Server, "c", 10, 8, "http://localhost:4/d"),
+		side(Client, "b", 8, 7, "http://127.0.0.1:3/p"), side(Server, "c", 9, 8, "http://localhost:4/c"), side(Server,
+			"c", 10, 8, "http://localhost:4/d"),
 		side(Client, "b", 11, 7, "http://localhost:5"), side(Client, "b", 11, 7, "http://localhost:5"),
 	}
 	rapid.Check(t, func(r *rapid.T) {
@@ -286,7 +310,9 @@ func TestAFloodIsBoundedAndSparesWhatWasSentByHand(t *testing.T) {
 	store.Add(side(Client, Runner, 1, 0, "http://localhost:1/mine"))
 	body := strings.Repeat("x", MaxBody)
 	for n := range 3 * maxStored / MaxBody {
-		store.Add(&Span{Kind: Server, Trace: fmt.Sprintf("%032x", n+1), ID: id(1), Exchange: Exchange{Request: Message{Body: body}}})
+		store.Add(&Span{
+			Kind: Server, Trace: fmt.Sprintf("%032x", n+1), ID: id(1), Exchange: Exchange{Request: Message{Body: body}},
+		})
 	}
 	for n := range maxSpans + 5 {
 		store.Add(&Span{Kind: Client, Service: "loop", Trace: strings.Repeat("f", 32), ID: id(n + 1)})
@@ -298,7 +324,8 @@ func TestAFloodIsBoundedAndSparesWhatWasSentByHand(t *testing.T) {
 }
 
 func TestMessagesAreMaskedAndReadable(t *testing.T) {
-	secret := strings.Fields("Authorization proxy-authorization Cookie Set-Cookie X-API-Key apikey X-Auth X-Amz-Security-Token X-CSRF-Token Client-Secret Ocp-Apim-Subscription-Key")
+	secret := strings.Fields("Authorization proxy-authorization Cookie Set-Cookie X-API-Key apikey X-Auth " +
+		"X-Amz-Security-Token X-CSRF-Token Client-Secret Ocp-Apim-Subscription-Key")
 	for _, name := range append(secret, "Author", "Keep-Alive", "Content-Type", "Sec-Fetch-Mode") {
 		got := Message{Head: "GET http://a:1/ HTTP/1.1\r\n" + name + ": v\r\n"}.Headers()
 		if len(got) != 1 || (got[http.CanonicalHeaderKey(name)] == Masked) != slices.Contains(secret, name) {
@@ -312,7 +339,8 @@ func TestMessagesAreMaskedAndReadable(t *testing.T) {
 		"caf":       {Body: "caf\xc3", Size: 5},
 		"":          {Body: "\x89PNG\x00"},
 	} {
-		if got, isText := message.unframed().Text(); got != want || isText != (want != "") || message.unframed().Cut() != (want == "caf") {
+		if got, isText := message.unframed().Text(); got != want || isText != (want != "") ||
+			message.unframed().Cut() != (want == "caf") {
 			t.Errorf("want %q, got %q", want, got)
 		}
 	}
@@ -322,7 +350,11 @@ func TestMessagesAreMaskedAndReadable(t *testing.T) {
 }
 
 func TestRedirectsBecomeRules(t *testing.T) {
-	redirects := []Redirect{{"", "HTTPS://Pay.example", "mock"}, {"a", "localhost:300", "b"}, {"a", "https://pay.example:443/v1", "b"}, {"b", "http://other", "a"}, {"a", "http://x", "hostless"}}
+	redirects := []Redirect{
+		{"", "HTTPS://Pay.example", "mock"}, {"a", "localhost:300", "b"}, {
+			"a", "https://pay.example:443/v1", "b",
+		}, {"b", "http://other", "a"}, {"a", "http://x", "hostless"},
+	}
 	got := Rules("a", redirects, func(service string) string {
 		return map[string]string{"mock": "http://m:1/", "b": "http://b:2"}[service]
 	})
@@ -339,7 +371,10 @@ func TestRedirectsBecomeRules(t *testing.T) {
 }
 
 func reported(kind Kind, trace string, n, parent int) string {
-	texts := []string{"GET", "http://localhost:1/orders/7", "", "", "Host: localhost:1\nAccept: */*\n", "Content-Type: application/json\n", "", strings.Repeat("x", 200), "0\t1\tf\tf.go\t1\n"}
+	texts := []string{
+		"GET", "http://localhost:1/orders/7", "", "", "Host: localhost:1\nAccept: */*\n",
+		"Content-Type: application/json\n", "", strings.Repeat("x", 200), "0\t1\tf\tf.go\t1\n",
+	}
 	line := fmt.Sprintf("%c %s %s %s 200 1 1 0 200", kind, trace, id(n), id(parent))
 	for _, text := range texts {
 		line += fmt.Sprint(" ", len(text))

@@ -31,7 +31,8 @@ func join(t trace, hosts Hosts) Request {
 	for _, span := range j.spans {
 		cause := j.above(span)
 		if span.Kind == Server {
-			if caller := j.hopOf[cause]; caller != nil && cause.Kind == Client && caller.served == nil && !j.passedOn(caller, span) {
+			if caller := j.hopOf[cause]; caller != nil && cause.Kind == Client && caller.served == nil &&
+				!j.passedOn(caller, span) {
 				j.hopOf[span] = caller
 				caller.serve(span)
 				continue
@@ -81,7 +82,8 @@ func (j *joiner) index(spans []*Span) {
 
 func twins(our, their *Span) bool {
 	const skew = 5 * time.Millisecond // some runtimes' clocks count only milliseconds
-	if our.Kind != their.Kind || our.Service != their.Service || our.Start.After(their.end().Add(skew)) || their.Start.After(our.end().Add(skew)) {
+	if our.Kind != their.Kind || our.Service != their.Service || our.Start.After(their.end().Add(skew)) ||
+		their.Start.After(our.end().Add(skew)) {
 		return false
 	}
 	if our.Kind == Server {

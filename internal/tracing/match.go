@@ -26,7 +26,9 @@ func (m *matcher) add(span *Span, wasEarlierTry func(call, served *Span) bool) (
 	switch {
 	case span.Foreign:
 	case span.Kind == Client && !strings.Contains(span.Request.Head, span.ID):
-		served = takeNearest(&m.served, span, func(other *Span) bool { return sameCall(span, other) && !wasEarlierTry(span, other) })
+		served = takeNearest(&m.served, span, func(other *Span) bool {
+			return sameCall(span, other) && !wasEarlierTry(span, other)
+		})
 		if served != nil {
 			return span, served
 		}

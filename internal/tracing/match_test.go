@@ -26,13 +26,17 @@ func chain(request int, headers []string) (spans []*Span) {
 			URL: fmt.Sprintf("http://localhost:%d/orders", depth+1), Exchange: exchange,
 		}
 		received = map[string]string{"fixed": fixed, "passed": received, "named": call.Traceparent()}[kind]
-		served := &Span{Kind: Server, Service: fmt.Sprint("s", depth+1), Trace: strings.Repeat(newID(), 2), ID: newID(), Exchange: exchange}
+		served := &Span{
+			Kind: Server, Service: fmt.Sprint("s", depth+1), Trace: strings.Repeat(newID(), 2), ID: newID(), Exchange: exchange,
+		}
 		served.URL, served.Calls = fmt.Sprintf("http://127.0.0.1:%d/orders", depth+1), fmt.Sprint(request)
 		if received != "" {
 			call.Request.Head, served.Request.Head = "traceparent: "+received+"\n", "Traceparent: "+received+"\n"
 			served.Trace, served.Parent = received[3:35], received[36:52]
 		}
-		ending := &Span{Kind: Ending, Service: call.Service, Trace: trace, ID: call.ID, Exchange: Exchange{Response: Message{Body: "answer"}}}
+		ending := &Span{
+			Kind: Ending, Service: call.Service, Trace: trace, ID: call.ID, Exchange: Exchange{Response: Message{Body: "answer"}},
+		}
 		spans, trace, parent = append(spans, call, served, ending), served.Trace, served.ID
 	}
 	return spans

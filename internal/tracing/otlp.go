@@ -74,7 +74,8 @@ func (o *otlpSpan) span() *Span {
 		return s
 	}
 	s.Duration = time.Duration(max(o.end, o.start) - o.start)
-	s.Method = o.first("http.request.method", "http.method", "db.operation.name", "db.operation", "rpc.system", "messaging.operation.name")
+	s.Method = o.first("http.request.method", "http.method", "db.operation.name", "db.operation", "rpc.system",
+		"messaging.operation.name")
 	s.Status, s.URL = number(o.first("http.response.status_code", "http.status_code")), o.url()
 	if o.failed && s.Status == 0 {
 		s.Error = cmp.Or(capped(o.failure), o.first("error.type"), "failed")

@@ -61,7 +61,8 @@ func protobufAnswer(rejected int, refused *refusal) (message []byte) {
 		const text, details, anyType, anyValue, violations, description = 2, 3, 1, 2, 1, 2
 		message = fieldOf(text, refused.text)
 		if refused.status == http.StatusBadRequest {
-			detail := append(fieldOf(anyType, badRequestType), fieldOf(anyValue, fieldOf(violations, fieldOf(description, refused.text)))...)
+			detail := append(fieldOf(anyType, badRequestType),
+				fieldOf(anyValue, fieldOf(violations, fieldOf(description, refused.text)))...)
 			message = append(message, fieldOf(details, detail)...)
 		}
 	} else if rejected > 0 {

@@ -72,7 +72,8 @@ func decodeReported(data []byte) (*Span, []byte, error) {
 	span.Status, span.Start, span.Duration = int(numbers[0]), time.UnixMicro(numbers[1]), time.Duration(numbers[2])*time.Microsecond
 	span.Request.Size, span.Response.Size = numbers[3], numbers[4]
 	for i, text := range [reportTexts]*string{
-		&span.Method, &span.URL, &span.Asked, &span.Error, &span.Request.Head, &span.Response.Head, &span.Request.Body, &span.Response.Body, &span.Calls,
+		&span.Method, &span.URL, &span.Asked, &span.Error, &span.Request.Head, &span.Response.Head, &span.Request.Body,
+		&span.Response.Body, &span.Calls,
 	} {
 		length := numbers[reportNumbers+i]
 		if length > int64(len(data)) {

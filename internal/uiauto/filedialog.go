@@ -104,7 +104,8 @@ func (p *Program) fileDialog(ctx context.Context) (dialog *Element, err error) {
 		return dialog != nil, err
 	})
 	if err == nil && !found {
-		err = Fail(CodeNotFound, "the program has no file dialog open: click what opens it first. A dialog that another process shows for it is out of reach")
+		err = Fail(CodeNotFound, "the program has no file dialog open: click what opens it first. "+
+			"A dialog that another process shows for it is out of reach")
 	}
 	return dialog, err
 }

@@ -195,7 +195,8 @@ func (e *Element) interactive() bool {
 
 func (s Selector) miss(tree Tree, scope []*Element, query *xpathQuery) error {
 	if tree.Lacking != "" {
-		return Fail(CodeNoTree, "nothing has %s, because %s. Use ui_take_screenshot, ui_click_at and ui_send_keys_focused", s, tree.Lacking)
+		return Fail(CodeNoTree,
+			"nothing has %s, because %s. Use ui_take_screenshot, ui_click_at and ui_send_keys_focused", s, tree.Lacking)
 	}
 	failure := &Error{Code: CodeNotFound, Message: fmt.Sprintf("no element has %s", s), Nearest: s.nearest(scope, query)}
 	if tree.Cut {

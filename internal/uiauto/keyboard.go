@@ -42,7 +42,8 @@ func (p *Program) activate(ctx context.Context, w Window) error {
 	if ok, err := Poll(ctx, effectWait, has); err != nil {
 		return err
 	} else if !ok {
-		return Fail(CodeCovered, "the window %q could not get the keyboard, so nothing was sent: ask the person to bring it to the front", w.Title)
+		return Fail(CodeCovered,
+			"the window %q could not get the keyboard, so nothing was sent: ask the person to bring it to the front", w.Title)
 	}
 	return p.settle(ctx)
 }

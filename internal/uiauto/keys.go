@@ -149,7 +149,8 @@ func braced(inside string) (stroke Stroke, count int, err error) {
 		return typed(' '), count, nil
 	}
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(Keys)), isFunctionKey)
-	return stroke, 0, fmt.Errorf("there is no key {%s}: choose from %s, SPACE and F1 to F24. Ctrl, Alt and Shift are the prefixes ^, %% and +",
+	return stroke, 0, fmt.Errorf("there is no key {%s}: choose from %s, SPACE and F1 to F24. Ctrl, "+
+		"Alt and Shift are the prefixes ^, %% and +",
 		name, strings.Join(names, ", "))
 }
 

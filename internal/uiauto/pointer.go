@@ -148,7 +148,8 @@ func (p *Program) uncover(ctx context.Context, e *Element, points []image.Point)
 	} else if ok, err := reaches(points); ok || err != nil {
 		return at, err
 	}
-	return at, Fail(CodeCovered, "%s is under another window, or beyond the edge of the screen, so nothing was sent: use ui_invoke, or ask the person to uncover it", e)
+	return at, Fail(CodeCovered, "%s is under another window, or beyond the edge of the screen, so nothing was sent: "+
+		"use ui_invoke, or ask the person to uncover it", e)
 }
 
 // uncoverPoint makes sure that one of the program's windows is on top at a point.
@@ -160,7 +161,8 @@ func (p *Program) uncoverPoint(ctx context.Context, at image.Point) error {
 	i := slices.IndexFunc(windows, func(w Window) bool { return !w.Hidden && at.In(w.Bounds) })
 	if i < 0 {
 		bounds := front(windows).Bounds
-		return Fail(CodeOutside, "%v is in none of the program's windows, so nothing was sent. Coordinates are the screen's, on which its window spans %v", at, bounds)
+		return Fail(CodeOutside, "%v is in none of the program's windows, so nothing was sent. "+
+			"Coordinates are the screen's, on which its window spans %v", at, bounds)
 	}
 	reaches := func() (bool, error) {
 		id, err := p.desktop.WindowAt(at)

@@ -74,7 +74,8 @@ func (p *Program) windows(ctx context.Context) (windows []Window, err error) {
 		return len(windows) > 0, err
 	})
 	if err == nil && !found {
-		return nil, Fail(CodeNoWindow, "the program has no window: if it is still starting, wait for one with ui_wait_for; else read its output")
+		return nil, Fail(CodeNoWindow,
+			"the program has no window: if it is still starting, wait for one with ui_wait_for; else read its output")
 	}
 	p.seen.CompareAndSwap(false, found)
 	return windows, err

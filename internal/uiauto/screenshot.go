@@ -45,7 +45,8 @@ func (p *Program) Screenshot(ctx context.Context, maxWidth int, paused bool) (*S
 	}
 	main := front(windows)
 	if main.Hidden {
-		return nil, Fail(CodeOffScreen, "the window %q is minimised or on another desktop: ui_set_focus with control_type Window brings it back", main.Title)
+		return nil, Fail(CodeOffScreen,
+			"the window %q is minimised or on another desktop: ui_set_focus with control_type Window brings it back", main.Title)
 	}
 	shot := &Screenshot{Title: main.Title}
 	var layers []*image.RGBA

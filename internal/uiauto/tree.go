@@ -118,7 +118,9 @@ func (w *walk) expand(ctx context.Context, elements []*Element, depth int) error
 
 // childrenOf returns up to limit of a node's children. A layout container is replaced by its own children. In the
 // total, a container that was not opened counts as one child.
-func (w *walk) childrenOf(ctx context.Context, parent *Element, node Node, limit, nesting int) (children []*Element, total int, err error) {
+func (w *walk) childrenOf(
+	ctx context.Context, parent *Element, node Node, limit, nesting int,
+) (children []*Element, total int, err error) {
 	limit = max(0, min(limit, MostElements-int(w.read.Load())))
 	done, unread := 0, 0               // done counts the node's own children, and unread those left inside its containers
 	for asked := limit; ; asked *= 2 { // ask again if hidden children have left room

@@ -83,5 +83,7 @@ func changeOf(file, before, after string) bufferChange {
 		end--
 	}
 	middle := after[start : len(after)-end]
-	return bufferChange{File: file, Text: &middle, KeepStart: text.Units(after[:start]), KeepEnd: text.Units(after[len(after)-end:])}
+	return bufferChange{
+		File: file, Text: &middle, KeepStart: text.Units(after[:start]), KeepEnd: text.Units(after[len(after)-end:]),
+	}
 }

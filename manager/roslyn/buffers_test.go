@@ -15,7 +15,8 @@ func FuzzBufferChange(f *testing.F) {
 	f.Fuzz(func(t *testing.T, before, after string) {
 		units := func(s string) []uint16 { return utf16.Encode([]rune(s)) }
 		old, change := units(before), changeOf("", before, after)
-		if got := slices.Concat(old[:change.KeepStart], units(*change.Text), old[len(old)-change.KeepEnd:]); !slices.Equal(got, units(after)) {
+		if got := slices.Concat(old[:change.KeepStart], units(*change.Text),
+			old[len(old)-change.KeepEnd:]); !slices.Equal(got, units(after)) {
 			t.Errorf("%+v makes %q of %q, not %q", change, string(utf16.Decode(got)), before, after)
 		}
 	})

@@ -63,7 +63,8 @@ func TestOwnGeneratorsAreBuiltUnasked(t *testing.T) {
 	w.edit("App/Model.cs", "years", "age")
 
 	t.Log("Analyzers and the checks of a whole project fail a build too.")
-	const more = "class More\n{\nvoid Banned() { }\nint unused;\nvoid Again() { try { } catch (System.Exception e) { throw e; } }\n}"
+	const more = "class More\n{\nvoid Banned() { }\nint unused;\nvoid Again() { try { } catch (System.Exception e) { " +
+		"throw e; } }\n}"
 	w.set("App/More.cs", more)
 	same(t, w.errors(""), "App/More.cs:3 OWN1", "App/More.cs:4 CS0169", "App/More.cs:5 CA2200")
 	w.set("App/More.cs", "\n"+more)
@@ -87,7 +88,8 @@ func TestOwnGeneratorsAreBuiltUnasked(t *testing.T) {
 
 func TestErrorsOfTheFrameworksGenerators(t *testing.T) {
 	w := solution(t)
-	w.set("Data/Bad.cs", "using System.Text.RegularExpressions;\npartial class Bad { [GeneratedRegex(\"(\")]\nprivate static partial Regex Open(); }")
+	w.set("Data/Bad.cs", "using System.Text.RegularExpressions;\npartial class Bad { [GeneratedRegex(\"(\")]\nprivate "+
+		"static partial Regex Open(); }")
 	same(t, w.errors("Data/Bad.cs"), "Data/Bad.cs:2 SYSLIB1042", "Data/Bad.cs:3 CS8795")
 	w.set("Data/Bad.cs", "")
 	w.set("Web/Home.razor", "<h1>Shop</h1>\n<p>@missing</p>")

@@ -26,7 +26,13 @@ func (w *workbench) accept(at roslyn.Position, item roslyn.Completion) string {
 	accepted := must(w.Accept(w.t.Context(), at, item.ID))
 	w.apply(accepted.Edits)
 	cursor := accepted.Cursor
-	w.apply([]roslyn.Edit{{Span: roslyn.Span{File: at.File, Line: cursor.Line, Column: cursor.Column, EndLine: cursor.Line, EndColumn: cursor.Column}, Text: "|"}})
+	w.apply([]roslyn.Edit{
+		{
+			Span: roslyn.Span{
+				File: at.File, Line: cursor.Line, Column: cursor.Column, EndLine: cursor.Line, EndColumn: cursor.Column,
+			}, Text: "|",
+		},
+	})
 	return w.read(at.File)
 }
 
@@ -34,7 +40,8 @@ func TestCompletion(t *testing.T) {
 	t.Run("ranked and documented", func(t *testing.T) {
 		w := solution(t)
 		list := must(w.Complete(t.Context(), w.edit(stores, "pricing.Total(order, true)", "pricing.to‸")))
-		same(t, each(list.Items[:2], func(c roslyn.Completion) string { return c.Kind + " " + c.Label }), "method Total", "method ToString")
+		same(t, each(list.Items[:2], func(c roslyn.Completion) string { return c.Kind + " " + c.Label }), "method Total",
+			"method ToString")
 		description := must(w.Describe(t.Context(), list.Items[0].ID))
 		holds(t, description.Signature, "decimal Pricing.Total(Order order")
 		holds(t, must(w.Describe(t.Context(), list.Items[1].ID)).Documentation, "Returns a string")
@@ -44,14 +51,16 @@ func TestCompletion(t *testing.T) {
 		w.set(pricing, strings.ReplaceAll(w.read(pricing), "\n", "\r\n"))
 		item := w.completion(w.edit(pricing, saving, "new StringB‸"), "StringBuilder")
 		holds(t, item.Detail, "System.Text")
-		holds(t, w.accept(w.edit(pricing, "new StringB", "new StringBui‸"), item), "using System.Text;\r\n", " new StringBuilder|\r\n")
+		holds(t, w.accept(w.edit(pricing, "new StringB", "new StringBui‸"), item), "using System.Text;\r\n",
+			" new StringBuilder|\r\n")
 	})
 	t.Run("after typing has gone on", func(t *testing.T) {
 		for _, listed := range []string{"new StringB‸", "new StringB‸uilder", "new StringBuilder‸"} {
 			w := solution(t)
 			item := w.completion(w.edit(pricing, saving, listed), "StringBuilder")
 			at := solution(t).edit(pricing, saving, "new StringBuilder‸();\n")
-			holds(t, w.accept(at, item), "using System.Text;\nusing System.Text.RegularExpressions;\n\nnamespace", " new StringBuilder|();\n")
+			holds(t, w.accept(at, item), "using System.Text;\nusing System.Text.RegularExpressions;\n\nnamespace",
+				" new StringBuilder|();\n")
 		}
 	})
 	t.Run("an extension method with its using", func(t *testing.T) {
@@ -62,7 +71,8 @@ func TestCompletion(t *testing.T) {
 	t.Run("an override", func(t *testing.T) {
 		w := solution(t)
 		at := w.edit(stores, "public override decimal Rate() => 1.2m;", "override ‸")
-		holds(t, w.accept(at, w.completion(at, "Rate()")), "  public override decimal Rate()\n  {\n    throw new NotImplementedException();|")
+		holds(t, w.accept(at, w.completion(at, "Rate()")),
+			"  public override decimal Rate()\n  {\n    throw new NotImplementedException();|")
 	})
 	t.Run("in the middle of a word", func(t *testing.T) {
 		w := solution(t)
@@ -98,7 +108,8 @@ func TestSignatureHelp(t *testing.T) {
 	w := solution(t)
 	help := must(w.SignatureHelp(t.Context(), w.at(stores, "Total(order, ‸true")))
 	active := help.Signatures[help.Active]
-	same(t, []string{active.Documentation, active.Parameters[1].Documentation}, "Works out what an Order costs.", "Whether the buyer is a member.")
+	same(t, []string{active.Documentation, active.Parameters[1].Documentation}, "Works out what an Order costs.",
+		"Whether the buyer is a member.")
 }
 
 func TestHover(t *testing.T) {
@@ -115,7 +126,8 @@ func TestClassify(t *testing.T) {
 	lines := strings.Split(w.read(pricing), "\n")
 	same(t, each(must(w.Classify(t.Context(), pricing, at.Line, at.Line+2)), func(token roslyn.Token) string {
 		return token.Kind + " " + lines[token.Line-1][token.Column-1:token.EndColumn-1]
-	}), "keyword var", "local tax2", "interface IStore", "parameter store", "method Discount", "parameter order", "property Price", "inactive   old();")
+	}), "keyword var", "local tax2", "interface IStore", "parameter store", "method Discount", "parameter order",
+		"property Price", "inactive   old();")
 }
 
 func TestRename(t *testing.T) {
@@ -140,14 +152,21 @@ func TestRename(t *testing.T) {
 }
 
 func (w *workbench) fixes(at roslyn.Position) []roslyn.Fix {
-	return must(w.Fixes(w.t.Context(), roslyn.Span{File: at.File, Line: at.Line, Column: at.Column, EndLine: at.Line, EndColumn: at.Column}))
+	return must(w.Fixes(w.t.Context(),
+		roslyn.Span{File: at.File, Line: at.Line, Column: at.Column, EndLine: at.Line, EndColumn: at.Column}))
 }
 
 func TestQuickFixes(t *testing.T) {
 	for _, c := range []struct{ title, file, old, typed, changed, want string }{
 		{"using System.Text;", pricing, saving, "store.Save(order); _ = new ‸StringBuilder();", pricing, "using System.Text;"},
-		{"Generate method 'Shelve'", stores, "stock.Count(order)", "stock.‸Shelve(order)", pricing, "public int Shelve(Order order)"},
-		{"Implement interface", stores, "public class FlatTax : Tax", "public class FlatTax : Tax, ‸IStore", stores, "public void Save(Order order)"},
+		{
+			"Generate method 'Shelve'", stores, "stock.Count(order)", "stock.‸Shelve(order)", pricing,
+			"public int Shelve(Order order)",
+		},
+		{
+			"Implement interface", stores, "public class FlatTax : Tax", "public class FlatTax : Tax, ‸IStore", stores,
+			"public void Save(Order order)",
+		},
 		{"Change 'Cuont' to 'Count'", stores, "stock.Count", "stock.‸Cuont", stores, "stock.Count(order)"},
 		{"Invert if", pricing, "if (price", "‸if (price", pricing, "if (price <= 100)"},
 	} {

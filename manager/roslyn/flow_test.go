@@ -98,7 +98,9 @@ func TestFlowOfEveryConstruct(t *testing.T) {
 		}
 	}
 	for _, place := range [][2]string{
-		{flows, "set {"}, {flows, "void Inner() => ‸A()"}, {program, "var app"}, {program, "orders.MapPost"}, {program, "static string"},
+		{flows, "set {"}, {flows, "void Inner() => ‸A()"}, {program, "var app"}, {program, "orders.MapPost"}, {
+			program, "static string",
+		},
 		{pricing, "void Save"}, {pricing, "store.Save"}, {"Core/Retired.cs", "class"},
 	} {
 		got.WriteString(sketch(w.flow(w.at(place[0], place[1]), roslyn.Limits{})))
@@ -137,7 +139,9 @@ func TestFlowListsCallers(t *testing.T) {
 
 func TestFlowIsEmptyOutsideMembers(t *testing.T) {
 	w := solution(t)
-	for _, at := range []roslyn.Position{w.at(pricing, "namespace"), w.at(pricing, "public class Stock"), {File: "Core/Core.csproj", Line: 1}} {
+	for _, at := range []roslyn.Position{
+		w.at(pricing, "namespace"), w.at(pricing, "public class Stock"), {File: "Core/Core.csproj", Line: 1},
+	} {
 		if m := w.flow(at, roslyn.Limits{}); m.Scope != "" || len(m.Nodes) > 0 {
 			t.Errorf("%v is mapped as %s", at, m.Scope)
 		}
@@ -149,7 +153,8 @@ func TestFlowIsEmptyOutsideMembers(t *testing.T) {
 func TestFlowKeepsIDsOverEdits(t *testing.T) {
 	w := solution(t)
 	before := w.flow(w.at(flows, "void BreakAndContinue"), roslyn.Limits{})
-	after := w.flow(w.edit(flows, "void BreakAndContinue(int[] items) {", "void BreakAndContinue(int[] items) {\n‸if (count > 0) C();\n"), roslyn.Limits{})
+	after := w.flow(w.edit(flows, "void BreakAndContinue(int[] items) {",
+		"void BreakAndContinue(int[] items) {\n‸if (count > 0) C();\n"), roslyn.Limits{})
 	for _, node := range before.Nodes {
 		if now, found := after.Find(node.ID); !found || now.Label != node.Label {
 			t.Errorf("%s has become %q", node.ID, now.Label)
@@ -159,32 +164,39 @@ func TestFlowKeepsIDsOverEdits(t *testing.T) {
 
 func TestCause(t *testing.T) {
 	causes := func(w *workbench, at roslyn.Position) []string {
-		nodes := slices.DeleteFunc(w.flow(at, roslyn.Limits{Cause: true}).Nodes, func(n graph.Node) bool { return n.Kind != graph.Cause })
+		nodes := slices.DeleteFunc(w.flow(at, roslyn.Limits{Cause: true}).Nodes, func(n graph.Node) bool {
+			return n.Kind != graph.Cause
+		})
 		return each(nodes, func(n graph.Node) string { return fmt.Sprintf("%s %s %s:%d", n.Construct, n.Label, n.File, n.Line) })
 	}
 	t.Run("a wrong argument, declared in another project", func(t *testing.T) {
 		w := solution(t)
-		same(t, causes(w, w.edit(stores, "stock.Count(order)", `stock.Count(‸"x")`)), "declaration Stock.Count(Order) Core/Pricing.cs:12")
+		same(t, causes(w, w.edit(stores, "stock.Count(order)", `stock.Count(‸"x")`)),
+			"declaration Stock.Count(Order) Core/Pricing.cs:12")
 	})
 	t.Run("a changed signature", func(t *testing.T) {
 		w := solution(t)
 		changed := w.edit(pricing, "Count(Order order)", "Count(‸Order order, int shelf)")
-		same(t, causes(w, w.at(stores, "stock.Count")), "declaration Stock.Count(Order, int) Core/Pricing.cs:12", "caller POST /orders/{id} Web/Program.cs:8")
+		same(t, causes(w, w.at(stores, "stock.Count")), "declaration Stock.Count(Order, int) Core/Pricing.cs:12",
+			"caller POST /orders/{id} Web/Program.cs:8")
 		same(t, causes(w, changed), "caller Report.Left Data/Stores.cs:40", "caller POST /orders/{id} Web/Program.cs:8")
 	})
 	t.Run("a missing member", func(t *testing.T) {
 		w := solution(t)
 		w.edit(pricing, "int Count(", "int Tally(")
-		same(t, causes(w, w.at(stores, "stock.Count")), "declaration Stock Core/Pricing.cs:10", "caller POST /orders/{id} Web/Program.cs:8")
+		same(t, causes(w, w.at(stores, "stock.Count")), "declaration Stock Core/Pricing.cs:10",
+			"caller POST /orders/{id} Web/Program.cs:8")
 	})
 	t.Run("a changed result", func(t *testing.T) {
 		w := solution(t)
 		w.edit(pricing, "int Count(Order order) => order.Id", `string Count(Order order) => ""`)
-		same(t, causes(w, w.at(stores, "stock.Count")), "declaration Stock.Count(Order) Core/Pricing.cs:12", "caller POST /orders/{id} Web/Program.cs:8")
+		same(t, causes(w, w.at(stores, "stock.Count")), "declaration Stock.Count(Order) Core/Pricing.cs:12",
+			"caller POST /orders/{id} Web/Program.cs:8")
 	})
 	t.Run("an unknown name", func(t *testing.T) {
 		w := solution(t)
-		same(t, causes(w, w.edit(stores, "1.2m", "‸rate")), "error The name 'rate' does not exist in the current c… Data/Stores.cs:22")
+		same(t, causes(w, w.edit(stores, "1.2m", "‸rate")),
+			"error The name 'rate' does not exist in the current c… Data/Stores.cs:22")
 	})
 }
 
@@ -216,7 +228,8 @@ func TestAnInvokedPropertyIsRead(t *testing.T) {
 func TestWorkThatGivesWayToMapsStillAnswers(t *testing.T) {
 	w := solution(t)
 	at := w.set("Core/Long.cs", "class Long { void Last() { ‸int n = \"\"; }\n"+
-		"int Sum(int[] all) { var sum = 0;\n"+strings.Repeat("sum += System.Linq.Enumerable.Sum(all, n => n * 2);\n", 300)+"return sum; } }")
+		"int Sum(int[] all) { var sum = 0;\n"+strings.Repeat("sum += System.Linq.Enumerable.Sum(all, n => n * 2);\n",
+		300)+"return sum; } }")
 	var asking sync.WaitGroup
 	asking.Go(func() {
 		for range 30 {

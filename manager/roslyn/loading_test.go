@@ -22,7 +22,8 @@ const (
 
 func (w *workbench) types() []string {
 	nodes := must(w.Structure(w.t.Context())).Nodes
-	return each(slices.DeleteFunc(nodes, func(n graph.Node) bool { return n.Kind != graph.Type }), func(n graph.Node) string { return n.Label })
+	return each(slices.DeleteFunc(nodes, func(n graph.Node) bool { return n.Kind != graph.Type }),
+		func(n graph.Node) string { return n.Label })
 }
 
 func (w *workbench) awaitTypes(want ...string) {
@@ -51,12 +52,14 @@ func TestDamagedSolutionGivesTheBestMapPossible(t *testing.T) {
 		return fmt.Sprintf("%s:%d %s %s", filepath.Base(f.File), f.Line, f.ID, f.Message)
 	}), "\n"),
 		"Broken.csproj:5 MSB4025 Broken could not be loaded", "Future has no reference pack for net99.0",
-		"Old has no reference pack for net6.0", "Unrestored.csproj:3 NU1100 Unable to resolve 'Absent.Package", "Orphan references Gone/Gone.csproj")
+		"Old has no reference pack for net6.0", "Unrestored.csproj:3 NU1100 Unable to resolve 'Absent.Package",
+		"Orphan references Gone/Gone.csproj")
 
 	same(t, w.types(), "Broken", "Future", "Old", "Orphan", "Sound", "Plain", "Unrestored")
 	for _, name := range []string{"Broken", "Future", "Orphan", "Unrestored"} {
 		at := w.at(name+"/"+name+".cs", "void Run")
-		same(t, each(w.flow(at, roslyn.Limits{}).Nodes[1:3], func(n graph.Node) string { return n.Symbol }), "Sound.Work", "System.IO.File.Delete")
+		same(t, each(w.flow(at, roslyn.Limits{}).Nodes[1:3], func(n graph.Node) string { return n.Symbol }),
+			"Sound.Work", "System.IO.File.Delete")
 		same(t, w.counted(at))
 	}
 	// A pack that stands in hides nothing, so an error that was there from the start is real.
@@ -69,7 +72,8 @@ func TestDamagedSolutionGivesTheBestMapPossible(t *testing.T) {
 	w.rewrite("Unrestored/Unrestored.cs", "File.Delete", `int n = "x"; File.Delete`)
 	w.write("Unrestored/Added.cs", "class Added : Absent.Base\n{\n  protected override void Run() => Inherited();\n}\n"+
 		"class Other { int Run() => totl + \"\".Lenght; }")
-	same(t, w.errorsInCode(), "Old/Old.cs:4 CS0029", "Unrestored/Added.cs:5 CS0103", "Unrestored/Added.cs:5 CS1061", "Unrestored/Unrestored.cs:3 CS0029")
+	same(t, w.errorsInCode(), "Old/Old.cs:4 CS0029", "Unrestored/Added.cs:5 CS0103", "Unrestored/Added.cs:5 CS1061",
+		"Unrestored/Unrestored.cs:3 CS0029")
 	w.rewrite("Unrestored/Unrestored.cs", `int n = "x"; `, "")
 
 	same(t, w.counted(w.edit("Unrestored/Unrestored.cs", "Sound.Work();", "\nSound.Work(‸1); Absent.Other more;")), "CS1501")
@@ -77,13 +81,17 @@ func TestDamagedSolutionGivesTheBestMapPossible(t *testing.T) {
 
 	rig.Write(t, filepath.Join(w.root, "Broken", "Broken.csproj"), library)
 	rig.Eventually(t, "the mended project to lose its fault", func() bool {
-		return !slices.ContainsFunc(w.await(roslyn.Degraded).Faults, func(f roslyn.Fault) bool { return strings.Contains(f.Message, "Broken") })
+		return !slices.ContainsFunc(w.await(roslyn.Degraded).Faults, func(f roslyn.Fault) bool {
+			return strings.Contains(f.Message, "Broken")
+		})
 	})
 }
 
 func TestFilesChangedOutside(t *testing.T) {
 	t.Parallel()
-	root := rig.Dir(t, map[string]string{"nuget.config": noFeeds, "Lib/Lib.csproj": library, "Lib/A.cs": "class A { }", "Lib/Sub/B.cs": "class B { }"})
+	root := rig.Dir(t, map[string]string{
+		"nuget.config": noFeeds, "Lib/Lib.csproj": library, "Lib/A.cs": "class A { }", "Lib/Sub/B.cs": "class B { }",
+	})
 	path := func(name string) string { return filepath.Join(root, "Lib", name) }
 	first := open(t, root, roslyn.Options{})
 	first.await(roslyn.Ready)
@@ -102,7 +110,8 @@ func TestFilesChangedOutside(t *testing.T) {
 	w.awaitTypes("A2", "C")
 
 	w.set("Lib/New/Deep/C.cs", "class Unsaved { }")
-	rig.Write(t, path("Lib.csproj"), strings.Replace(library, "<PropertyGroup>", "<PropertyGroup><DefineConstants>EXTRA</DefineConstants>", 1))
+	rig.Write(t, path("Lib.csproj"),
+		strings.Replace(library, "<PropertyGroup>", "<PropertyGroup><DefineConstants>EXTRA</DefineConstants>", 1))
 	w.awaitTypes("A2", "Extra", "Unsaved")
 	w.Close()
 

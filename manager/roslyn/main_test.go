@@ -205,7 +205,9 @@ func (w *workbench) apply(edits []roslyn.Edit) {
 // errors lists the diagnostics of a file, or of the solution, as "file:line id".
 func (w *workbench) errors(file string) []string {
 	w.t.Helper()
-	return each(w.check(file).Diagnostics, func(d roslyn.Diagnostic) string { return fmt.Sprintf("%s:%d %s", d.File, d.Line, d.ID) })
+	return each(w.check(file).Diagnostics, func(d roslyn.Diagnostic) string {
+		return fmt.Sprintf("%s:%d %s", d.File, d.Line, d.ID)
+	})
 }
 
 func (w *workbench) check(file string) roslyn.Report {

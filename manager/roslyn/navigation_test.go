@@ -47,7 +47,8 @@ func TestDefinitionWithoutSource(t *testing.T) {
 func TestImplementations(t *testing.T) {
 	w := solution(t)
 	same(t, places(must(w.Implementations(t.Context(), w.at(pricing, "store.‸Save")))),
-		"Shop.Data.CachedStore.Save Data/Stores.cs:12", "Shop.Data.FileStore.Save Data/Stores.cs:7", "Shop.Data.NullStore.Save Data/Stores.cs:17")
+		"Shop.Data.CachedStore.Save Data/Stores.cs:12", "Shop.Data.FileStore.Save Data/Stores.cs:7",
+		"Shop.Data.NullStore.Save Data/Stores.cs:17")
 	same(t, places(must(w.Implementations(t.Context(), w.at(pricing, "class ‸Tax")))), "Shop.Data.FlatTax Data/Stores.cs:20")
 }
 
@@ -60,7 +61,8 @@ func TestReferencesAndCallers(t *testing.T) {
 		t.Errorf("only the first is a declaration: %v", references)
 	}
 	same(t, holders(must(w.Callers(t.Context(), count))), "Shop.Data.Report.Left", "Program.POST /orders/{id}")
-	same(t, holders(must(w.Callers(t.Context(), w.at(pricing, "return ‸price")))), "Shop.Core.Pricing.Total", "Shop.Core.Pricing.Discount")
+	same(t, holders(must(w.Callers(t.Context(), w.at(pricing, "return ‸price")))), "Shop.Core.Pricing.Total",
+		"Shop.Core.Pricing.Discount")
 }
 
 func TestCallersAreFoundHoweverTheyCall(t *testing.T) {
@@ -97,7 +99,8 @@ class Tower(Bell bell) {
     void IBell.() { Plain(); }
 }`)
 	for member, want := range map[string]string{
-		"public void ‸Ring()": "Plain Maybe Through Group", "void ‸Ring(int": "Overload", "int ‸Pitch": "Tune", "T ‸Echo": "Inferred Given",
+		"public void ‸Ring()": "Plain Maybe Through Group", "void ‸Ring(int": "Overload", "int ‸Pitch": "Tune",
+		"T ‸Echo":    "Inferred Given",
 		"void ‸Pull": "Reduced Static", "void ‸Dispose": "Using", "int ‸this": "Indexed", "void ‸Longer": "", "{ ‸Plain()": "",
 	} {
 		m := w.flow(w.at(file, member), roslyn.Limits{Callers: true, EntryOnly: true})

@@ -93,7 +93,9 @@ func TestDowngradeAndLatePackage(t *testing.T) {
 	holds(t, w.await(roslyn.Degraded).Problem, "NU1102")
 
 	s.Publish(t, packaged.Newer)
-	rig.Eventually(t, "the package to be found by itself", func() bool { return strings.Contains(w.await(roslyn.Degraded).Problem, "NU1605") })
+	rig.Eventually(t, "the package to be found by itself", func() bool {
+		return strings.Contains(w.await(roslyn.Degraded).Problem, "NU1605")
+	})
 	same(t, w.errors(""), "Top/Top.cs:1 CS0029", "Top/Top.csproj:4 NU1605")
 	holds(t, w.check("Top/Top.csproj").Diagnostics[0].Message, "Detected package downgrade: Acme.Text from 1.1.0 to 1.0.0")
 }
@@ -143,7 +145,8 @@ func TestFeedInTrouble(t *testing.T) {
 			})))
 			address := feed(t, packaged.New(t), &trouble)
 			root := rig.Dir(t, map[string]string{
-				"nuget.config": `<configuration><packageSources><clear /><add key="team" value="` + address + `" allowInsecureConnections="true" />` +
+				"nuget.config": `<configuration><packageSources><clear /><add key="team" value="` + address +
+					`" allowInsecureConnections="true" />` +
 					`</packageSources><config><add key="globalPackagesFolder" value=".packages" /></config></configuration>`,
 				"Lib/Lib.csproj": strings.Replace(library, "</Project>",
 					`<ItemGroup><PackageReference Include="Acme.Data" Version="1.0.0" /></ItemGroup></Project>`, 1),
@@ -167,10 +170,12 @@ var buildMessage = regexp.MustCompile(`(?m)^(\S.*?)(?:\((\d+),[\d,]+\))? ?: (err
 
 // built lists what dotnet build reports, as "file:line severity id". NuGet gives its messages no line.
 func built(t *testing.T, s *packaged.Solution) []string {
-	output, _ := s.Dotnet(t, "build", s.File, "-tl:off", "-v:q", "-p:UseSharedCompilation=false") // It fails where there are errors.
+	// It fails where there are errors.
+	output, _ := s.Dotnet(t, "build", s.File, "-tl:off", "-v:q", "-p:UseSharedCompilation=false")
 	var found []string
 	for _, match := range buildMessage.FindAllStringSubmatch(output, -1) {
-		found = append(found, fmt.Sprintf("%s:%s %s %s", filepath.ToSlash(must(filepath.Rel(s.Dir, match[1]))), match[2], match[3], match[4]))
+		found = append(found, fmt.Sprintf("%s:%s %s %s", filepath.ToSlash(must(filepath.Rel(s.Dir, match[1]))), match[2],
+			match[3], match[4]))
 	}
 	slices.Sort(found)
 	return slices.Compact(found)

@@ -39,7 +39,8 @@ func TestLostServerComesBackWithUnsavedBuffers(t *testing.T) {
 		w.set("Lib/A.cs", fmt.Sprintf("class %s { } //%s", name, strings.Repeat("x", 1<<18)))
 		same(t, w.types(), name)
 		<-server.Done()
-		if w.await(roslyn.Ready).Restarting || !slices.ContainsFunc(w.history()[seen:], func(s roslyn.Status) bool { return s.Restarting }) {
+		if w.await(roslyn.Ready).Restarting ||
+			!slices.ContainsFunc(w.history()[seen:], func(s roslyn.Status) bool { return s.Restarting }) {
 			t.Errorf("%s: the statuses were %v", name, w.history()[seen:])
 		}
 	}

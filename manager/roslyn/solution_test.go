@@ -51,7 +51,8 @@ func TestGeneratorRunsOnceItHasWork(t *testing.T) {
 func TestPlacesAreThoseOfAnEditor(t *testing.T) {
 	w := solution(t)
 	want := w.edit(stores, "1.2m", "/* \u2028 \u0085 */\r\n\r/* 😀\t */ ‸rate")
-	if got := must(w.QuickDiagnostics(t.Context(), stores)); len(got) != 1 || got[0].Start() != want || got[0].EndColumn != want.Column+len("rate") {
+	if got := must(w.QuickDiagnostics(t.Context(), stores)); len(got) != 1 || got[0].Start() != want ||
+		got[0].EndColumn != want.Column+len("rate") {
 		t.Errorf("got %v, want one at %v", got, want)
 	}
 }
@@ -118,7 +119,8 @@ func TestShapeChangesOnlyWithTheStructure(t *testing.T) {
 	w.set("Core/Ledger.cs", "namespace Shop.Core; public class Ledger { public decimal Rate; }")
 	uses := must(w.EdgeReferences(t.Context(), "p:Data/Data.csproj", "t:Core/Core.csproj:Shop.Core.Ledger", 0))
 	same(t, each(uses, func(r roslyn.Reference) string { return r.From + " " + r.Text }),
-		"Shop.Data.FlatTax public override decimal Rate() => new Ledger().Rate;", "Shop.Data.FlatTax public override decimal Rate() => new Ledger().Rate;")
+		"Shop.Data.FlatTax public override decimal Rate() => new Ledger().Rate;",
+		"Shop.Data.FlatTax public override decimal Rate() => new Ledger().Rate;")
 	if shape() == first {
 		t.Error("a new type left the shape as it was")
 	}

@@ -103,7 +103,8 @@ func (p *Page) update(list services.List) {
 	} else {
 		p.Pages.SetBadge(servicesTitle, strings.TrimPrefix(fmt.Sprint(active), "0"), ui.Green)
 	}
-	summary := fmt.Sprintf("%d of %d services up. Drag one onto the canvas; drag from the dot under a node to the one that starts after it. Solid arrows are that order, and dashed ones are calls.", active, len(list.Services))
+	summary := fmt.Sprintf("%d of %d services up. Drag one onto the canvas; drag from the dot under a node to the one "+
+		"that starts after it. Solid arrows are that order, and dashed ones are calls.", active, len(list.Services))
 	if problems := list.Shown(p.Host.Root).Problems; len(problems) > 0 {
 		p.status.Set(problems[0].Error(), ui.Amber)
 	} else {

@@ -51,7 +51,8 @@ func (v *view) viewTable(collection dap.Variable) {
 		return t.cells(t.fields(row), ui.Ink)
 	})
 	t.rows.Height = ui.LogRowHeight
-	t.sheet = container.NewHScroll(container.New(sheetLayout{t}, ui.Column(0, t.header, ui.NewFill(ui.Border), ui.Grow(t.rows.Content))))
+	t.sheet = container.NewHScroll(container.New(sheetLayout{t},
+		ui.Column(0, t.header, ui.NewFill(ui.Border), ui.Grow(t.rows.Content))))
 	t.more = ui.NewButton(v.Surface, "More Rows", t.load)
 	dismiss := v.showOverWindow(t.title, t.sheet, t.rows.List, t.more, ui.NewButton(v.Surface, "Copy as CSV", t.copy))
 	t.rows.SetActions(func(inspect.TableRow) []ui.Action { return nil },
@@ -120,7 +121,9 @@ func (t *tableView) measure() {
 
 func (t *tableView) cells(fields []string, tone ui.Tone) (cells []ui.Cell) {
 	for column, width := range t.widths {
-		cells = append(cells, ui.Cell{Text: debug.Shorten(fields[column], cellRunes), Tone: tone, Mono: true, Width: width - listCellGap})
+		cells = append(cells, ui.Cell{
+			Text: debug.Shorten(fields[column], cellRunes), Tone: tone, Mono: true, Width: width - listCellGap,
+		})
 	}
 	if len(cells) > 0 {
 		cells[0].Tone = ui.Muted

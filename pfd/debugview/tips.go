@@ -110,7 +110,8 @@ func (v *view) addPinnedValues() {
 	card := ui.NewTappable(ui.Card(ui.Inset(2, 2, ui.Column(0, bar, container.New(rowsLayout{list}, list.Content)))), func() {})
 	corner := container.New(cornerLayout{}, card)
 	area := v.Editors.Content
-	area.Objects = slices.Insert(area.Objects, slices.Index(area.Objects, fyne.CanvasObject(v.Editors.Overlay)), fyne.CanvasObject(corner))
+	area.Objects = slices.Insert(area.Objects, slices.Index(area.Objects, fyne.CanvasObject(v.Editors.Overlay)),
+		fyne.CanvasObject(corner))
 	show := func() {
 		list.SetItems(withPending(inspector.Get().Pins, inspector.Pins.Get()))
 		isShown := len(inspector.Pins.Get()) > 0 && v.debugger.Get().Active()

@@ -144,7 +144,7 @@ func (f *findBar) search() {
 	if matcher == nil {
 		return
 	}
-	ui.LoadAfter(f.area.Surface, &f.recount, recountDelay, func(ctx context.Context) ([]text.Selection, error) {
+	ui.LoadAfter(f.area.Surface, &f.recount, recountDelay, func(context.Context) ([]text.Selection, error) {
 		return matcher.Find(in.String(), -1), nil
 	}, func(matches []text.Selection, _ error) { f.showCount(matches) })
 }

@@ -75,7 +75,8 @@ func (d *desk) admit(line []byte, within *batch) []admitted {
 	message, err := jsonrpc.DecodeMessage(line)
 	request, _ := message.(*jsonrpc.Request)
 	if _, taken := d.open[id]; err != nil || request != nil && (head.ID != nil && !usable || taken) {
-		d.deliver(within, refusal(id.Raw(), jsonrpc.CodeInvalidRequest, "the line is not a single JSON-RPC 2.0 message, with an id of its own that is a string or a whole number"))
+		d.deliver(within, refusal(id.Raw(), jsonrpc.CodeInvalidRequest,
+			"the line is not a single JSON-RPC 2.0 message, with an id of its own that is a string or a whole number"))
 		return nil
 	}
 	if request != nil && request.IsCall() {

@@ -98,7 +98,9 @@ func (c impatient) Write(data []byte) (written int, err error) {
 
 func (h *Host) reportUnreachable(err error) {
 	if err != nil {
-		h.Cockpit.Alerts.Raise(host.Alert{Key: "link", Level: host.LevelCaution, Text: "Agents cannot join this cockpit: " + err.Error()})
+		h.Cockpit.Alerts.Raise(host.Alert{
+			Key: "link", Level: host.LevelCaution, Text: "Agents cannot join this cockpit: " + err.Error(),
+		})
 	}
 }
 

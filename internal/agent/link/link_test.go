@@ -126,7 +126,10 @@ func TestWhatTheSpecificationAsksOnTheWire(t *testing.T) {
 	}
 	wait := `{"name":"wait_for_stop","arguments":{"timeout_seconds":600}}`
 	for _, c := range []struct{ line, want string }{
-		{request(`"id":1,`, "initialize", `{"protocolVersion":"2025-03-26","capabilities":{},"clientInfo":{"name":"a","version":"1"}}`), `"2025-03-26"`},
+		{
+			request(`"id":1,`, "initialize",
+				`{"protocolVersion":"2025-03-26","capabilities":{},"clientInfo":{"name":"a","version":"1"}}`), `"2025-03-26"`,
+		},
 		{request("", "notifications/initialized", "{}"), ""},
 		{request(`"id":2,`, "resources/read", `{"uri":"debug://output"}`), `"cacheScope":"private".*"text":""`},
 		{request(`"id":3,`, "resources/subscribe", `{"uri":"debug://typo"}`), "not found"},

@@ -144,18 +144,22 @@ func (r *relay) fail(id jsonrpc.ID, method, message string) {
 		return
 	}
 	r.untold = false
-	failure := map[string]any{"error": message, "code": "cockpit_closed", "state": "idle", "next_actions": []string{"get_cockpit_state"}}
+	failure := map[string]any{
+		"error": message, "code": "cockpit_closed", "state": "idle", "next_actions": []string{"get_cockpit_state"},
+	}
 	text, _ := json.Marshal(failure)
 	_, _ = r.desk.Write(answer(id.Raw(), "result", map[string]any{
-		"resultType": "complete", "isError": true, "structuredContent": failure, "content": []map[string]string{{"type": "text", "text": string(text)}},
+		"resultType": "complete", "isError": true, "structuredContent": failure, "content": []map[string]string{
+			{"type": "text", "text": string(text)},
+		},
 	}))
 }
 
 const (
 	closedMessage = "the cockpit that you had joined has closed, and its debug session has ended. " +
 		"Flightdeck carries on without it, headless unless a window is open: call get_cockpit_state, then repeat this call"
-	takenOverMessage = "the person opened a window on this workspace, which took over from the headless cockpit and ended its debug session. " +
-		"You share that window now: call get_cockpit_state, then repeat this call"
+	takenOverMessage = "the person opened a window on this workspace, which took over from the headless cockpit and " +
+		"ended its debug session. You share that window now: call get_cockpit_state, then repeat this call"
 )
 
 // lose answers what the host left unanswered. A window that takes over is

@@ -119,5 +119,7 @@ func adopt(c *cockpit.Cockpit, b buffer) error {
 		})
 	}
 	end := document.Text.Position(document.Text.Len())
-	return c.Documents.ApplyEdit(documents.Edit{File: b.File, Line: 1, Column: 1, EndLine: end.Line, EndColumn: end.Column, Text: string(b.Text)})
+	return c.Documents.ApplyEdit(documents.Edit{
+		File: b.File, Line: 1, Column: 1, EndLine: end.Line, EndColumn: end.Column, Text: string(b.Text),
+	})
 }

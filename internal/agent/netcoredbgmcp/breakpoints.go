@@ -14,8 +14,8 @@ import (
 func (s *Layer) addBreakpointTools() {
 	host.Declare(s.Tools, host.Command[breakpointArguments]{
 		Tool: "add_breakpoint", Access: host.Changes, Idempotent: true, Run: inSession(s, s.addBreakpoint),
-		Description: "Sets a line's breakpoint, before a launch or while the program runs. The person sees it too, and it stays for later runs. " +
-			"data.verified says whether it has bound; if not, the message says why.",
+		Description: "Sets a line's breakpoint, before a launch or while the program runs. The person sees it too, " +
+			"and it stays for later runs. data.verified says whether it has bound; if not, the message says why.",
 	})
 	host.Declare(s.Tools, host.Command[functionBreakpointArguments]{
 		Tool: "add_function_breakpoint", Access: host.Changes, Idempotent: true, Run: inSession(s, s.addFunctionBreakpoint),
@@ -27,8 +27,8 @@ func (s *Layer) addBreakpointTools() {
 	})
 	host.Declare(s.Tools, host.Command[breakpointFileArguments]{
 		Tool: "list_breakpoints", Access: host.Reads, Run: inSession(s, s.listBreakpoints),
-		Description: "The person's and the agents' breakpoints by file, each with its condition, whether it has bound, and its hits in this run. " +
-			"Function breakpoints and tracepoints are listed beside data.",
+		Description: "The person's and the agents' breakpoints by file, each with its condition, " +
+			"whether it has bound, and its hits in this run. Function breakpoints and tracepoints are listed beside data.",
 	})
 	host.Declare(s.Tools, host.Command[breakpointFileArguments]{
 		Tool: "clear_breakpoints", Access: host.Destroys, Idempotent: true, Run: inSession(s, s.clearBreakpoints),
@@ -74,7 +74,9 @@ type exceptionFilterArguments struct {
 }
 
 // put sets a point, waits for the adapters, and says whether it has bound.
-func (s *Layer) put(ctx context.Context, call debugCall, wanted debug.Breakpoint) (point debug.Breakpoint, binding dap.Binding, message string, err error) {
+func (s *Layer) put(
+	ctx context.Context, call debugCall, wanted debug.Breakpoint,
+) (point debug.Breakpoint, binding dap.Binding, message string, err error) {
 	wanted.File, err = call.Path(wanted.File)
 	if err != nil {
 		return point, binding, "", err
@@ -123,8 +125,13 @@ func (s *Layer) addBreakpoint(ctx context.Context, call debugCall, in breakpoint
 }
 
 func (s *Layer) addFunctionBreakpoint(ctx context.Context, call debugCall, in functionBreakpointArguments) (host.Result, error) {
-	point, binding, message, err := s.put(ctx, call, debug.Breakpoint{Function: in.FunctionName, Condition: in.Condition, HitCondition: in.HitCondition})
-	return host.Result{Message: message, Data: object{"function": point.Function, "condition": orNull(point.Condition), "verified": binding.Verified}}, err
+	point, binding, message, err := s.put(ctx, call,
+		debug.Breakpoint{Function: in.FunctionName, Condition: in.Condition, HitCondition: in.HitCondition})
+	return host.Result{
+		Message: message, Data: object{
+			"function": point.Function, "condition": orNull(point.Condition), "verified": binding.Verified,
+		},
+	}, err
 }
 
 func (s *Layer) removeBreakpoint(ctx context.Context, _ debugCall, in lineArguments) (host.Result, error) {
@@ -145,8 +152,12 @@ func (s *Layer) clearBreakpoints(ctx context.Context, call debugCall, in breakpo
 	if err != nil {
 		return host.Result{}, err
 	}
-	removed := s.debugger.Breakpoints.Remove(func(b debug.Breakpoint) bool { return b.Trace == "" && (file == "" || b.File == file) })
-	return host.Result{Message: fmt.Sprintf("Removed %d breakpoints.", len(removed)), Data: object{"removed": len(removed)}}, s.debugger.Sync(ctx)
+	removed := s.debugger.Breakpoints.Remove(func(b debug.Breakpoint) bool {
+		return b.Trace == "" && (file == "" || b.File == file)
+	})
+	return host.Result{
+		Message: fmt.Sprintf("Removed %d breakpoints.", len(removed)), Data: object{"removed": len(removed)},
+	}, s.debugger.Sync(ctx)
 }
 
 func (s *Layer) listBreakpoints(_ context.Context, call debugCall, in breakpointFileArguments) (host.Result, error) {
@@ -165,7 +176,9 @@ func (s *Layer) breakpointData(file string) (byFile map[string][]object, functio
 	for _, point := range s.debugger.Breakpoints.Get() {
 		binding, name := s.bindingOf(point), s.host.Rel(point.File)
 		entry := object{"condition": orNull(point.Condition), "verified": binding.Verified, "hit_count": hits[point.ID]}
-		for key, text := range map[string]string{"hit_condition": point.HitCondition, "log_message": point.LogMessage, "message": binding.Message} {
+		for key, text := range map[string]string{
+			"hit_condition": point.HitCondition, "log_message": point.LogMessage, "message": binding.Message,
+		} {
 			if text != "" {
 				entry[key] = text
 			}
@@ -196,7 +209,8 @@ func (s *Layer) configureExceptions(ctx context.Context, call debugCall, in exce
 		id, types, _ := strings.Cut(text, ":")
 		if !slices.Contains(known, id) && id != "unhandled" {
 			slices.Sort(known)
-			return host.Result{}, host.Fail(host.CodeInvalidArgument, "%q is no exception filter: choose from %s", id, strings.Join(slices.Compact(known), ", "))
+			return host.Result{}, host.Fail(host.CodeInvalidArgument, "%q is no exception filter: choose from %s", id,
+				strings.Join(slices.Compact(known), ", "))
 		}
 		filters = append(filters, dap.ExceptionFilter{ID: id, Condition: strings.TrimSpace(types)})
 	}

@@ -32,10 +32,12 @@ func (s *Layer) addExecutionTools() {
 		"Enters the first call of the current line, or the one that target_id names."+blocks, untilStop[run.StepIntoArguments](s))
 	host.Declare(s.Tools, host.Command[debug.ThreadArguments]{
 		Tool: "continue_execution", Access: host.Changes, Run: inSession(s, s.continueExecution),
-		Description: "Resumes the paused program; if it is running already, only waits. To wait with no risk of passing a stop, use wait_for_stop." + blocks,
+		Description: "Resumes the paused program; if it is running already, only waits. To wait with no risk of " +
+			"passing a stop, use wait_for_stop." + blocks,
 	})
 	offer(s, s.debugger.PauseCommand(), "pause_execution",
-		"Pauses the program wherever it is, as for a hang or an endless loop, and returns that location. Returns at once if it is paused.", s.pauseExecution)
+		"Pauses the program wherever it is, as for a hang or an endless loop, and returns that location. "+
+			"Returns at once if it is paused.", s.pauseExecution)
 	host.Declare(s.Tools, host.Command[waitArguments]{
 		Tool: "wait_for_stop", Access: host.Reads, Run: inSession(s, s.waitForStop),
 		Description: "Waits for the next stop or exit, whoever causes it, and returns the reason, location and source. " +
@@ -99,9 +101,11 @@ func (s *Layer) waitForStop(ctx context.Context, call debugCall, in waitArgument
 		call.Progress("Nothing is being debugged; waiting for a program to start")
 		limited, cancel := context.WithDeadline(ctx, deadline)
 		defer cancel()
-		if state, err := s.watched(call).Wait(limited, func(now debug.State) bool { return now.Run != before.Run || now.Active() }); err != nil {
+		if state, err := s.watched(call).Wait(limited,
+			func(now debug.State) bool { return now.Run != before.Run || now.Active() }); err != nil {
 			answer := s.describeStop(state, true)
-			answer.Message = "The wait timed out, and nothing is being debugged: start a program with debug_launch, or ask the person to press F5."
+			answer.Message = "The wait timed out, and nothing is being debugged: start a program with debug_launch, " +
+				"or ask the person to press F5."
 			return answer, ctx.Err()
 		}
 	}
@@ -129,16 +133,22 @@ func (s *Layer) awaitStop(ctx context.Context, session *host.Topic[debug.State],
 
 // describeStop says where a wait has ended.
 func (s *Layer) describeStop(state debug.State, timedOut bool) host.Result {
-	extra := object{"state": state.Phase, "reason": nil, "thread_id": nil, "timed_out": timedOut, "exit_code": state.ExitCode, "location": nil}
+	extra := object{
+		"state": state.Phase, "reason": nil, "thread_id": nil, "timed_out": timedOut, "exit_code": state.ExitCode, "location": nil,
+	}
 	answer := host.Result{Fields: extra}
 	switch stop := state.Stop; {
 	case timedOut:
-		answer.Message = "The wait timed out, and the program is still running. Wait again, pause it, or do what should lead it to a breakpoint." + s.unboundNote()
+		answer.Message = "The wait timed out, and the program is still running. Wait again, pause it, " +
+			"or do what should lead it to a breakpoint." + s.unboundNote()
 	case stop != nil:
 		extra["reason"], extra["thread_id"], extra["description"], extra["text"] = stop.Reason, stop.Thread, stop.Description, stop.Text
 		answer.Message = fmt.Sprintf("The program is paused (%s)", stop.Reason)
 		if frame := state.Frame; frame.ID != 0 {
-			extra["location"] = object{"file": orNull(s.host.Rel(frame.File)), "line": frame.Line, "function": frame.Name, "source_context": s.sourceContext(frame)}
+			extra["location"] = object{
+				"file": orNull(s.host.Rel(frame.File)), "line": frame.Line, "function": frame.Name,
+				"source_context": s.sourceContext(frame),
+			}
 			answer.Message += " in " + frame.Name
 		}
 		if frame := state.Frame; frame.File != "" {
@@ -165,7 +175,8 @@ func (s *Layer) unboundNote() string {
 	bindings := s.debugger.Bindings.Get()
 	for _, point := range s.debugger.Breakpoints.Get() {
 		if binding, seen := bindings[point.ID]; seen && !binding.Verified && !point.Disabled {
-			note.WriteString(strings.TrimRight(fmt.Sprintf(" The breakpoint at %s did not bind. %s", s.placeOf(point), binding.Message), " "))
+			note.WriteString(strings.TrimRight(fmt.Sprintf(" The breakpoint at %s did not bind. %s", s.placeOf(point),
+				binding.Message), " "))
 		}
 	}
 	return note.String()
@@ -182,7 +193,9 @@ func (s *Layer) sourceContext(frame dap.Frame) []object {
 		return lines
 	}
 	for line := max(1, frame.Line-sourceContextLines); line <= min(document.Text.Lines(), frame.Line+sourceContextLines); line++ {
-		lines = append(lines, object{"line": line, "text": debug.Shorten(document.Text.Line(line), sourceLineLength), "current": line == frame.Line})
+		lines = append(lines, object{
+			"line": line, "text": debug.Shorten(document.Text.Line(line), sourceLineLength), "current": line == frame.Line,
+		})
 	}
 	return lines
 }
@@ -202,5 +215,7 @@ func (s *Layer) getStepInTargets(ctx context.Context, call debugCall, in frameAr
 		return host.Result{}, err
 	}
 	targets, err := client.StepTargets(ctx, frame)
-	return host.Result{Data: object{"targets": mapped(targets, func(t dap.StepTarget) object { return object{"id": t.Id, "label": t.Label} })}}, err
+	return host.Result{
+		Data: object{"targets": mapped(targets, func(t dap.StepTarget) object { return object{"id": t.Id, "label": t.Label} })},
+	}, err
 }

@@ -73,7 +73,9 @@ type debugCall struct {
 }
 
 // inSession gives a handler its session, and its reply that session's state.
-func inSession[In interface{ SessionName() string }](s *Layer, run func(context.Context, debugCall, In) (host.Result, error)) func(context.Context, host.Call, In) (host.Result, error) {
+func inSession[In interface{ SessionName() string }](
+	s *Layer, run func(context.Context, debugCall, In) (host.Result, error),
+) func(context.Context, host.Call, In) (host.Result, error) {
 	return func(ctx context.Context, call host.Call, in In) (host.Result, error) {
 		session, err := s.debugger.Session(in.SessionName())
 		if err != nil {
@@ -131,7 +133,9 @@ func NextActions(state string) []string {
 	case dap.Initializing, dap.Configured:
 		return []string{"wait_for_stop", "get_debug_state", "add_breakpoint", "stop_debug"}
 	case dap.Running:
-		return []string{"wait_for_stop", "pause_execution", "add_breakpoint", "get_output", "get_output_tail", "get_debug_state", "stop_debug"}
+		return []string{
+			"wait_for_stop", "pause_execution", "add_breakpoint", "get_output", "get_output_tail", "get_debug_state", "stop_debug",
+		}
 	case dap.Stopped:
 		return []string{
 			"get_stop_context", "get_call_stack", "get_scopes", "get_variables", "evaluate_expression",

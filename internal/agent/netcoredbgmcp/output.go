@@ -26,8 +26,10 @@ var programCategories = []string{host.CategoryStdout, host.CategoryStderr, host.
 func (s *Layer) addOutputTools() {
 	categories := map[string][]string{"category": append(slices.Clip(programCategories), host.CategoryBuild)}
 	host.Declare(s.Tools, host.Command[outputArguments]{
-		Tool: "get_output", Access: host.Changes, Harmless: func(in outputArguments) bool { return !in.Clear }, Enums: categories, Run: inSession(s, s.getOutput),
-		Description: "What the program has printed in this run, also after it has ended. Long output is cut to its last 100 KB; start_line pages through the rest.",
+		Tool: "get_output", Access: host.Changes, Harmless: func(in outputArguments) bool { return !in.Clear },
+		Enums: categories, Run: inSession(s, s.getOutput),
+		Description: "What the program has printed in this run, also after it has ended. Long output is cut to its " +
+			"last 100 KB; start_line pages through the rest.",
 	})
 	host.Declare(s.Tools, host.Command[tailArguments]{
 		Tool: "get_output_tail", Access: host.Reads, Enums: categories, Run: inSession(s, s.getOutputTail),
@@ -35,11 +37,13 @@ func (s *Layer) addOutputTools() {
 	})
 	host.Declare(s.Tools, host.Command[searchArguments]{
 		Tool: "search_output", Access: host.Reads, Enums: categories, Run: inSession(s, s.searchOutput),
-		Description: "Finds the lines of output that match a regular expression, in any case, with the lines around each. Gives the first 50.",
+		Description: "Finds the lines of output that match a regular expression, in any case, " +
+			"with the lines around each. Gives the first 50.",
 	})
 	host.Declare(s.Tools, host.Command[buildDiagnosticsArguments]{
 		Tool: "get_build_diagnostics", Access: host.Reads, Run: inSession(s, s.getBuildDiagnostics),
-		Description: "The errors and warnings of the last build. A launch hides warnings, though they often explain a failure at run time.",
+		Description: "The errors and warnings of the last build. A launch hides warnings, though they often explain a " +
+			"failure at run time.",
 	})
 }
 
@@ -127,10 +131,12 @@ func (s *Layer) getOutput(_ context.Context, call debugCall, in outputArguments)
 	}
 	first, end := page(lines, in.StartLine)
 	answer := host.Result{Data: object{
-		"output": joinLines(lines[first:end]), "total_lines": len(lines), "truncated": end-first < len(lines) || dropped > 0, "dropped_lines": dropped,
+		"output": joinLines(lines[first:end]), "total_lines": len(lines), "truncated": end-first < len(lines) ||
+			dropped > 0, "dropped_lines": dropped,
 	}}
 	if end-first < len(lines) {
-		answer.Message = fmt.Sprintf("The output is cut to lines %d to %d of %d: start_line gives others, and search_output finds them. ", first+1, end, len(lines))
+		answer.Message = fmt.Sprintf("The output is cut to lines %d to %d of %d: start_line gives others, "+
+			"and search_output finds them. ", first+1, end, len(lines))
 	}
 	if dropped > 0 {
 		answer.Message += fmt.Sprintf("The log is full, so its first %d lines were dropped.", dropped)
@@ -144,9 +150,15 @@ func (s *Layer) getOutputTail(_ context.Context, call debugCall, in tailArgument
 	lines := in.read(call.Output)
 	tail := lines[max(0, len(lines)-count):]
 	first, _ := page(tail, 0)
-	answer := host.Result{Data: object{"output": strings.TrimSuffix(joinLines(tail[first:]), "\n"), "total_lines": len(lines), "returned_lines": len(tail) - first}}
+	answer := host.Result{
+		Data: object{
+			"output": strings.TrimSuffix(joinLines(tail[first:]), "\n"), "total_lines": len(lines),
+			"returned_lines": len(tail) - first,
+		},
+	}
 	if first > 0 {
-		answer.Message = fmt.Sprintf("Cut to the last %d lines, which fill a result: get_output pages through the rest.", len(tail)-first)
+		answer.Message = fmt.Sprintf("Cut to the last %d lines, which fill a result: get_output pages through the rest.",
+			len(tail)-first)
 	}
 	return answer, err
 }
@@ -171,7 +183,8 @@ func (s *Layer) searchOutput(_ context.Context, call debugCall, in searchArgumen
 			for _, near := range lines[max(0, i-around):min(len(lines), i+around+1)] {
 				nearby = append(nearby, debug.Shorten(near.Text, listedLength))
 			}
-			matches = append(matches, object{"line_number": i + 1, "match": debug.Shorten(line.Text, listedLength), "context": nearby})
+			matches = append(matches,
+				object{"line_number": i + 1, "match": debug.Shorten(line.Text, listedLength), "context": nearby})
 		}
 	}
 	message := fmt.Sprintf("%d lines match.", count)
@@ -196,15 +209,21 @@ func (s *Layer) getBuildDiagnostics(_ context.Context, _ debugCall, in buildDiag
 	}
 	slices.SortStableFunc(listed, func(a, b host.Diagnostic) int { return cmp.Compare(a.Severity, b.Severity) })
 	state := map[bool]string{true: "ready", false: "failed"}[last.Succeeded]
-	message := fmt.Sprintf("The last build had %d errors and %d warnings.", counts[host.SeverityError], counts[host.SeverityWarning])
+	message := fmt.Sprintf("The last build had %d errors and %d warnings.", counts[host.SeverityError],
+		counts[host.SeverityWarning])
 	if len(listed) > mostProblems {
 		listed, message = listed[:mostProblems], message+fmt.Sprintf(" The list is cut at %d.", mostProblems)
 	}
 	return host.Result{Message: message, Data: object{
-		"success": last.Succeeded, "state": state, "command": "build", "projectPath": s.host.Rel(last.Project), "configuration": last.Configuration,
-		"errorCount": counts[host.SeverityError], "warningCount": counts[host.SeverityWarning], "durationMs": last.Duration.Milliseconds(),
+		"success": last.Succeeded, "state": state, "command": "build", "projectPath": s.host.Rel(last.Project),
+		"configuration": last.Configuration,
+		"errorCount":    counts[host.SeverityError], "warningCount": counts[host.SeverityWarning],
+		"durationMs": last.Duration.Milliseconds(),
 		"diagnostics": mapped(listed, func(d host.Diagnostic) object {
-			return object{"severity": d.Severity, "code": d.ID, "message": d.Message, "file": s.host.Rel(d.File), "line": d.Line, "column": d.Column}
+			return object{
+				"severity": d.Severity, "code": d.ID, "message": d.Message, "file": s.host.Rel(d.File), "line": d.Line,
+				"column": d.Column,
+			}
 		}),
 	}}, nil
 }

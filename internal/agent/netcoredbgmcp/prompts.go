@@ -24,7 +24,10 @@ func (s *Layer) addPrompts() {
 		{Name: "debug-visual", Description: "When a window shows the wrong thing"},
 		{Name: "debug-mistakes", Description: "Common mistakes, and what to do instead"},
 		{Name: "investigate", Description: "A plan that suits a symptom", Arguments: []*mcp.PromptArgument{symptom}},
-		{Name: "debug-scenario", Description: "The calls to make for a problem, in order", Arguments: []*mcp.PromptArgument{problem}},
+		{
+			Name: "debug-scenario", Description: "The calls to make for a problem, in order",
+			Arguments: []*mcp.PromptArgument{problem},
+		},
 	} {
 		s.mcp.AddPrompt(prompt, func(_ context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 			return renderPrompt(prompt, request.Params.Arguments)
@@ -45,7 +48,9 @@ func renderPrompt(prompt *mcp.Prompt, arguments map[string]string) (*mcp.GetProm
 	for _, argument := range prompt.Arguments {
 		input.Argument = arguments[argument.Name]
 		if input.Argument == "" {
-			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: prompt.Name + " needs the argument " + argument.Name}
+			return nil, &jsonrpc.Error{
+				Code: jsonrpc.CodeInvalidParams, Message: prompt.Name + " needs the argument " + argument.Name,
+			}
 		}
 	}
 	source, err := template.ParseFS(promptFiles, "prompts/"+prompt.Name+".md")

@@ -30,10 +30,11 @@ func (s *Layer) addDebugResources() {
 	s.addResource(stateURI, "state", "The debugger's state, as get_debug_state gives it.", func(ctx context.Context) any {
 		return s.stateData(ctx, debugger.Current(), debugger.Get())
 	})
-	s.addResource(breakpointsURI, "breakpoints", "The breakpoints by file, as list_breakpoints gives them.", func(context.Context) any {
-		byFile, _, _ := s.breakpointData("")
-		return byFile
-	})
+	s.addResource(breakpointsURI, "breakpoints", "The breakpoints by file, as list_breakpoints gives them.",
+		func(context.Context) any {
+			byFile, _, _ := s.breakpointData("")
+			return byFile
+		})
 	s.addResource(threadsURI, "threads", "The threads of the debugged program.", func(ctx context.Context) any {
 		var threads []dap.Thread
 		if client, err := debugger.Current().Client(); err == nil {
@@ -41,7 +42,10 @@ func (s *Layer) addDebugResources() {
 		}
 		return mapped(threads, threadData)
 	})
-	output := &mcp.Resource{URI: outputURI, Name: "output", MIMEType: "text/plain", Description: "The last 100 KB that the debugged program has printed."}
+	output := &mcp.Resource{
+		URI: outputURI, Name: "output", MIMEType: "text/plain",
+		Description: "The last 100 KB that the debugged program has printed.",
+	}
 	s.mcp.AddResource(output, func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
 		lines := debugger.Current().Output.Lines(programCategories...)
 		first, _ := page(lines, 0)

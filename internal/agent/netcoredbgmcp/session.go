@@ -22,31 +22,39 @@ const terminateWait = 10 * time.Second
 func (s *Layer) addSessionTools() {
 	host.Declare(s.Tools, host.Command[debugLaunchArguments]{
 		Tool: "debug_launch", Access: host.Changes, Run: inSession(s, s.debugLaunch),
-		Description: "F5: saves, builds and starts the active launch profile under the debugger, with its arguments, environment and URLs, " +
-			"in place of any program that runs. Returns once it runs; then call wait_for_stop. Set breakpoints first.",
+		Description: "F5: saves, builds and starts the active launch profile under the debugger, with its arguments, " +
+			"environment and URLs, in place of any program that runs. Returns once it runs; then call wait_for_stop. " +
+			"Set breakpoints first.",
 	})
 	host.Declare(s.Tools, host.Command[startDebugArguments]{
 		Tool: "start_debug", Access: host.Changes, Run: inSession(s, s.startDebug),
-		Description: "Builds a project and debugs the program that you name, with no launch profile. Prefer debug_launch where a profile fits. " +
-			"An .exe is resolved to its .dll. data.app_type is gui for a desktop app: let its window open before it hits breakpoints.",
+		Description: "Builds a project and debugs the program that you name, with no launch profile. " +
+			"Prefer debug_launch where a profile fits. An .exe is resolved to its .dll. data.app_type is gui for a " +
+			"desktop app: let its window open before it hits breakpoints.",
 	})
 	offer(s, s.runner.AttachCommand(), "attach_debug",
 		"Debugs a .NET process that is already running. stop_debug lets it go again and leaves it running.", s.attachDebug)
 	offer(s, s.runner.RestartCommand(), "restart_debug",
-		"Starts the last launched program again, with the same arguments and breakpoints. Use it after editing code.", s.restartDebug)
+		"Starts the last launched program again, with the same arguments and breakpoints. Use it after editing code.",
+		s.restartDebug)
 	offer(s, s.runner.StopCommand(), "stop_debug",
-		"Ends the debug session at once: a launched program is killed, an attached one is let go. Output, traces and snapshots stay readable.", s.stopDebug)
+		"Ends the debug session at once: a launched program is killed, an attached one is let go. Output, "+
+			"traces and snapshots stay readable.", s.stopDebug)
 	host.Declare(s.Tools, host.Command[debug.Address]{
 		Tool: "terminate_debug", Access: host.Destroys, Run: inSession(s, s.terminateDebug),
-		Description: "Asks the program to shut down in its own way, and waits up to 10 seconds for that. Use stop_debug if it will not.",
+		Description: "Asks the program to shut down in its own way, and waits up to 10 seconds for that. " +
+			"Use stop_debug if it will not.",
 	})
 	host.Declare(s.Tools, host.Command[debug.Address]{
 		Tool: "get_debug_state", Access: host.Reads, Run: inSession(s, s.getDebugState),
-		Description: "The debugger's state, without waiting: the stop's reason, thread and frame, the exit code, the process, threads and modules.",
+		Description: "The debugger's state, without waiting: the stop's reason, thread and frame, the exit code, " +
+			"the process, threads and modules.",
 	})
 	host.Declare(s.Tools, host.Command[cleanupArguments]{
-		Tool: "cleanup_processes", Access: host.Destroys, Harmless: func(in cleanupArguments) bool { return !in.Force }, Run: inSession(s, s.cleanupProcesses),
-		Description: "Lists the debug adapters and programs that Flightdeck started here. With force, ends them all. No other process is ever touched.",
+		Tool: "cleanup_processes", Access: host.Destroys, Harmless: func(in cleanupArguments) bool { return !in.Force },
+		Run: inSession(s, s.cleanupProcesses),
+		Description: "Lists the debug adapters and programs that Flightdeck started here. With force, ends them all. " +
+			"No other process is ever touched.",
 	})
 }
 
@@ -61,7 +69,8 @@ type debugLaunchArguments struct {
 
 func (s *Layer) debugLaunch(ctx context.Context, call debugCall, in debugLaunchArguments) (host.Result, error) {
 	if in.WorkspacePath != "" && !store.Within(s.host.Root, store.Resolve(s.host.Abs(in.WorkspacePath))) {
-		return host.Result{}, host.Fail("workspace_mismatch", "%s is not the open workspace: leave workspace_path out, or run `flightdeck mcp --project` on it", in.WorkspacePath)
+		return host.Result{}, host.Fail("workspace_mismatch",
+			"%s is not the open workspace: leave workspace_path out, or run `flightdeck mcp --project` on it", in.WorkspacePath)
 	}
 	target, err := call.Path(in.TargetPath)
 	if err != nil {
@@ -102,9 +111,12 @@ func (s *Layer) startDebug(ctx context.Context, call debugCall, in startDebugArg
 	if in.PreBuild != nil && !*in.PreBuild {
 		project = ""
 	} else if project == "" {
-		return host.Result{}, host.Fail(host.CodeInvalidArgument, "pre_build needs build_project: give the project file, or set pre_build to false")
+		return host.Result{}, host.Fail(host.CodeInvalidArgument,
+			"pre_build needs build_project: give the project file, or set pre_build to false")
 	}
-	program := run.BuiltProgram{File: file, Dir: dir, Args: in.Args, Env: in.Env, Project: project, Configuration: in.BuildConfiguration}
+	program := run.BuiltProgram{
+		File: file, Dir: dir, Args: in.Args, Env: in.Env, Project: project, Configuration: in.BuildConfiguration,
+	}
 	answer, err := s.launching(call, func() (run.Launched, error) {
 		return s.runner.Launch(ctx, run.Request{Program: &program, StopAtEntry: in.StopAtEntry})
 	})
@@ -152,13 +164,16 @@ func (s *Layer) launching(call debugCall, launch func() (run.Launched, error)) (
 	}
 	plan := launched.Plan
 	data := object{
-		"success": true, "program": s.host.Rel(launched.Assembly), "app_type": orNull(launched.Type), "profile": orNull(plan.Profile),
-		"args": append([]string{}, plan.Args...), "urls": append([]string{}, plan.URLs...), "processId": orNull(s.debugger.Main().Get().Pid),
+		"success": true, "program": s.host.Rel(launched.Assembly), "app_type": orNull(launched.Type),
+		"profile": orNull(plan.Profile),
+		"args":    append([]string{}, plan.Args...), "urls": append([]string{}, plan.URLs...),
+		"processId": orNull(s.debugger.Main().Get().Pid),
 	}
 	message := s.host.Rel(launched.Assembly) + " has started."
 	var next []string
 	if launched.Type == "gui" {
-		message += " The program has a window, which freezes at every stop: wait for the window with ui_wait_for before you set breakpoints."
+		message += " The program has a window, which freezes at every stop: wait for the window with ui_wait_for " +
+			"before you set breakpoints."
 		if s.debugger.Main().Get().Phase == dap.Running {
 			next = uiActions
 		}
@@ -171,7 +186,9 @@ func (s *Layer) launching(call debugCall, launch func() (run.Launched, error)) (
 
 func (s *Layer) attachDebug(_ context.Context, _ debugCall, in run.AttachArguments, attach action) (host.Result, error) {
 	_, err := attach()
-	return host.Result{Message: fmt.Sprintf("Attached to process %d.", in.ProcessID), Data: object{"success": true, "processId": in.ProcessID}}, err
+	return host.Result{
+		Message: fmt.Sprintf("Attached to process %d.", in.ProcessID), Data: object{"success": true, "processId": in.ProcessID},
+	}, err
 }
 
 func (s *Layer) stopDebug(_ context.Context, _ debugCall, _ debug.Address, stop action) (host.Result, error) {
@@ -187,7 +204,9 @@ func (s *Layer) terminateDebug(ctx context.Context, call debugCall, _ debug.Addr
 	err = client.Terminate(ctx)
 	if host.Code(err) == dap.CodeUnsupported {
 		call.Stop()
-		return host.Result{Message: "This adapter cannot ask a program to end, so the session was stopped.", Data: object{"state": dap.Idle}}, nil
+		return host.Result{
+			Message: "This adapter cannot ask a program to end, so the session was stopped.", Data: object{"state": dap.Idle},
+		}, nil
 	} else if err != nil && host.Code(err) != dap.CodeAdapterGone {
 		return host.Result{}, err
 	}
@@ -242,7 +261,10 @@ func (s *Layer) cleanupProcesses(_ context.Context, _ debugCall, in cleanupArgum
 		if running {
 			alive++
 		}
-		return object{"pid": p.Pid, "role": p.Role, "program": p.Program, "session_id": p.Session, "registered_at": timestamp(p.Registered), "alive": running}
+		return object{
+			"pid": p.Pid, "role": p.Role, "program": p.Program, "session_id": p.Session,
+			"registered_at": timestamp(p.Registered), "alive": running,
+		}
 	})
 	if !in.Force {
 		return host.Result{
@@ -250,7 +272,11 @@ func (s *Layer) cleanupProcesses(_ context.Context, _ debugCall, in cleanupArgum
 			Data:    object{"action": "status", "processes": list, "total": len(list), "alive": alive},
 		}, nil
 	}
-	return host.Result{Message: fmt.Sprintf("Ended %d processes.", alive), Data: object{"action": "cleanup", "processes": list, "terminated": alive}}, s.debugger.Cleanup()
+	return host.Result{
+		Message: fmt.Sprintf("Ended %d processes.", alive), Data: object{
+			"action": "cleanup", "processes": list, "terminated": alive,
+		},
+	}, s.debugger.Cleanup()
 }
 
 // timestamp is in seconds since 1970.

@@ -20,11 +20,13 @@ func (s *Layer) addStackTools() {
 	})
 	host.Declare(s.Tools, host.Command[debug.Address]{
 		Tool: "get_modules", Access: host.Reads, Run: inSession(s, s.getModules),
-		Description: "The loaded assemblies, with their paths and whether they have symbols. Use it when a breakpoint does not bind.",
+		Description: "The loaded assemblies, with their paths and whether they have symbols. Use it when a breakpoint " +
+			"does not bind.",
 	})
 	host.Declare(s.Tools, host.Command[stackArguments]{
 		Tool: "get_call_stack", Access: host.Reads, Run: inSession(s, s.getCallStack),
-		Description: "A paused thread's frames, innermost first and across awaits, with the source around the first. Frame ids hold until the program resumes.",
+		Description: "A paused thread's frames, innermost first and across awaits, with the source around the first. " +
+			"Frame ids hold until the program resumes.",
 	})
 	host.Declare(s.Tools, host.Command[frameArguments]{
 		Tool: "get_scopes", Access: host.Reads, Run: inSession(s, s.getScopes),
@@ -95,5 +97,7 @@ func (s *Layer) getScopes(ctx context.Context, call debugCall, in frameArguments
 		return host.Result{}, err
 	}
 	scopes, err := client.Scopes(ctx, frame)
-	return host.Result{Data: mapped(scopes, func(v dap.Variable) object { return object{"name": v.Name, "variablesReference": v.Reference} })}, err
+	return host.Result{
+		Data: mapped(scopes, func(v dap.Variable) object { return object{"name": v.Name, "variablesReference": v.Reference} }),
+	}, err
 }

@@ -16,8 +16,9 @@ const contextFrames, contextLocals, mostContextLines = 10, 50, 200
 func (s *Layer) addStopTools() {
 	host.Declare(s.Tools, host.Command[stopContextArguments]{
 		Tool: "get_stop_context", Access: host.Reads, Run: inSession(s, s.getStopContext),
-		Description: "Everything about the current stop in one call: why and where, the source, the stack, the locals, any exception, and the last output. " +
-			"It reads the very frame that the person has selected. Call it first at any stop.",
+		Description: "Everything about the current stop in one call: why and where, the source, the stack, " +
+			"the locals, any exception, and the last output. It reads the very frame that the person has selected. " +
+			"Call it first at any stop.",
 	})
 	host.Declare(s.Tools, host.Command[debug.ThreadArguments]{
 		Tool: "get_exception_info", Access: host.Reads, Run: inSession(s, s.getExceptionInfo),
@@ -25,7 +26,8 @@ func (s *Layer) addStopTools() {
 	})
 	host.Declare(s.Tools, host.Command[exceptionContextArguments]{
 		Tool: "get_exception_context", Access: host.Reads, Run: inSession(s, s.getExceptionContext),
-		Description: "An exception stop in one call: the exception, its chain of inner exceptions, the stack, and the variables of the first frames.",
+		Description: "An exception stop in one call: the exception, its chain of inner exceptions, the stack, " +
+			"and the variables of the first frames.",
 	})
 }
 
@@ -53,8 +55,10 @@ func (s *Layer) getStopContext(ctx context.Context, call debugCall, in stopConte
 		hits = max(hits, s.debugger.Hits.Get()[id])
 	}
 	data := object{
-		"state": state.Phase, "reason": stop.Reason, "threadId": state.Thread, "description": orNull(stop.Description), "text": orNull(stop.Text),
-		"frames": mapped(state.Frames[:min(contextFrames, len(state.Frames))], s.frameData), "selectedFrameId": state.Frame.ID, "hitCount": hits,
+		"state": state.Phase, "reason": stop.Reason, "threadId": state.Thread, "description": orNull(stop.Description),
+		"text":            orNull(stop.Text),
+		"frames":          mapped(state.Frames[:min(contextFrames, len(state.Frames))], s.frameData),
+		"selectedFrameId": state.Frame.ID, "hitCount": hits,
 	}
 	if in.IncludeVariables == nil || *in.IncludeVariables {
 		locals, cut := localsData(ctx, client, state.Frame)
@@ -139,7 +143,8 @@ func (s *Layer) getExceptionContext(ctx context.Context, call debugCall, in exce
 	chain := innerExceptions([]object{}, exception.Details, 1)
 	answer := s.describeStop(state, false)
 	answer.Data = object{
-		"threadId": state.Stop.Thread, "exception": exception, "frames": list, "totalFrames": len(list), "innerExceptions": chain[:min(inner, len(chain))],
+		"threadId": state.Stop.Thread, "exception": exception, "frames": list, "totalFrames": len(list),
+		"innerExceptions": chain[:min(inner, len(chain))],
 	}
 	return answer, err
 }

@@ -15,8 +15,9 @@ import (
 func (s *Layer) addTraceTools() {
 	host.Declare(s.Tools, host.Command[tracepointArguments]{
 		Tool: "add_tracepoint", Access: host.Changes, Run: inSession(s, s.addTracepoint),
-		Description: "Records an expression each time a line is reached, without stopping the program or touching the source. " +
-			"It is evaluated at most 10 times a second, for 0.5 seconds; further hits are only counted. Read the values with get_trace_log.",
+		Description: "Records an expression each time a line is reached, without stopping the program or touching the " +
+			"source. It is evaluated at most 10 times a second, for 0.5 seconds; further hits are only counted. " +
+			"Read the values with get_trace_log.",
 	})
 	host.Declare(s.Tools, host.Command[tracepointIDArguments]{
 		Tool: "remove_tracepoint", Access: host.Changes, Run: inSession(s, s.removeTracepoint),
@@ -27,7 +28,8 @@ func (s *Layer) addTraceTools() {
 		Description: "What the tracepoints have recorded, oldest first. The log keeps the last 1000 entries, and outlives the run.",
 	})
 	host.Declare(s.Tools, host.Command[debug.Address]{
-		Tool: "clear_trace_log", Access: host.Destroys, Idempotent: true, Description: "Empties the trace log. The tracepoints stay.",
+		Tool: "clear_trace_log", Access: host.Destroys, Idempotent: true,
+		Description: "Empties the trace log. The tracepoints stay.",
 		Run: inSession(s, func(context.Context, debugCall, debug.Address) (host.Result, error) {
 			return host.Result{Message: "The trace log is empty.", Data: object{"cleared": s.debugger.Trace.Clear()}}, nil
 		}),
@@ -56,14 +58,16 @@ func (s *Layer) addTracepoint(ctx context.Context, call debugCall, in tracepoint
 	}
 	point, binding, message, err := s.put(ctx, call, debug.Breakpoint{File: in.File, Line: in.Line, Trace: in.Expression})
 	return host.Result{Message: message, Data: object{
-		"id": point.ID, "file": s.host.Rel(point.File), "line": point.Line, "expression": point.Trace, "breakpoint_verified": binding.Verified,
+		"id": point.ID, "file": s.host.Rel(point.File), "line": point.Line, "expression": point.Trace,
+		"breakpoint_verified": binding.Verified,
 	}}, err
 }
 
 func (s *Layer) removeTracepoint(ctx context.Context, _ debugCall, in tracepointIDArguments) (host.Result, error) {
 	removed := s.debugger.Breakpoints.Remove(func(b debug.Breakpoint) bool { return b.ID == in.TracepointID && b.Trace != "" })
 	if len(removed) == 0 {
-		return host.Result{}, host.Fail("tracepoint_not_found", "there is no tracepoint %q: list_breakpoints lists them", in.TracepointID)
+		return host.Result{}, host.Fail("tracepoint_not_found", "there is no tracepoint %q: list_breakpoints lists them",
+			in.TracepointID)
 	}
 	return host.Result{Message: "The tracepoint is removed.", Data: object{
 		"removed": in.TracepointID, "was_active": !removed[0].Disabled, "hit_count": s.debugger.Hits.Get()[in.TracepointID],
@@ -79,16 +83,18 @@ func (s *Layer) getTraceLog(_ context.Context, _ debugCall, in traceLogArguments
 	if dropped {
 		message += " The log is full, so older ones were dropped."
 	}
-	return host.Result{Message: message, Data: object{"total": len(entries), "truncated": dropped, "entries": mapped(entries, func(e debug.TraceEntry) object {
-		entry := object{
-			"timestamp": timestamp(e.Time), "file": s.host.Rel(e.Tracepoint.File), "line": e.Tracepoint.Line, "expression": e.Tracepoint.Trace,
-			"value": debug.Shorten(e.Value, listedLength), "thread_id": e.Thread, "tracepoint_id": e.Tracepoint.ID,
-		}
-		if e.Skipped > 0 {
-			entry["skipped"] = e.Skipped
-		}
-		return entry
-	})}}, nil
+	return host.Result{Message: message,
+		Data: object{"total": len(entries), "truncated": dropped, "entries": mapped(entries, func(e debug.TraceEntry) object {
+			entry := object{
+				"timestamp": timestamp(e.Time), "file": s.host.Rel(e.Tracepoint.File), "line": e.Tracepoint.Line,
+				"expression": e.Tracepoint.Trace,
+				"value":      debug.Shorten(e.Value, listedLength), "thread_id": e.Thread, "tracepoint_id": e.Tracepoint.ID,
+			}
+			if e.Skipped > 0 {
+				entry["skipped"] = e.Skipped
+			}
+			return entry
+		})}}, nil
 }
 
 func (s *Layer) addSnapshotTools() {
@@ -98,7 +104,8 @@ func (s *Layer) addSnapshotTools() {
 	})
 	host.Declare(s.Tools, host.Command[diffArguments]{
 		Tool: "diff_snapshots", Access: host.Reads, Run: inSession(s, s.diffSnapshots),
-		Description: "Which variables were added, removed or changed from one snapshot to another: between two turns of a loop, or a good run and a bad one.",
+		Description: "Which variables were added, removed or changed from one snapshot to another: " +
+			"between two turns of a loop, or a good run and a bad one.",
 	})
 	host.Declare(s.Tools, host.Command[debug.Address]{
 		Tool: "list_snapshots", Access: host.Reads, Description: "The snapshots, oldest first, the person's included.",
@@ -120,7 +127,10 @@ type diffArguments struct {
 }
 
 func snapshotData(s debug.Snapshot) object {
-	return object{"name": s.Name, "frame": s.Frame.Name, "variable_count": len(s.Variables), "timestamp": timestamp(s.Time), "truncated": s.Truncated}
+	return object{
+		"name": s.Name, "frame": s.Frame.Name, "variable_count": len(s.Variables), "timestamp": timestamp(s.Time),
+		"truncated": s.Truncated,
+	}
 }
 
 func (s *Layer) createSnapshot(ctx context.Context, call debugCall, in snapshotArguments) (host.Result, error) {
@@ -136,7 +146,8 @@ func (s *Layer) diffSnapshots(_ context.Context, _ debugCall, in diffArguments) 
 	diff, err := s.debugger.Snapshots.Diff(in.Name1, in.Name2)
 	value := func(v dap.Variable) string { return debug.Shorten(v.Value, listedLength) }
 	whole := func(v dap.Variable) object { return object{"name": v.Name, "value": value(v), "type": v.Type} }
-	return host.Result{Message: fmt.Sprintf("%d changed, %d added, %d removed.", len(diff.Changed), len(diff.Added), len(diff.Removed)), Data: object{
+	return host.Result{Message: fmt.Sprintf("%d changed, %d added, %d removed.", len(diff.Changed), len(diff.Added),
+		len(diff.Removed)), Data: object{
 		"snapshot1": in.Name1, "snapshot2": in.Name2, "unchanged_count": diff.Unchanged,
 		"added": mapped(diff.Added, whole), "removed": mapped(diff.Removed, whole),
 		"changed": mapped(diff.Changed, func(a inspect.Alteration) object {

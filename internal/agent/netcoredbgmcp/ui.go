@@ -42,7 +42,9 @@ type selector struct {
 }
 
 func (in selector) selector() uiauto.Selector {
-	return uiauto.Selector{AutomationID: in.AutomationID, Name: in.Name, ControlType: in.ControlType, RootID: in.RootID, XPath: in.XPath}
+	return uiauto.Selector{
+		AutomationID: in.AutomationID, Name: in.Name, ControlType: in.ControlType, RootID: in.RootID, XPath: in.XPath,
+	}
 }
 
 // uiCall is a call to a ui_* tool, with the program's windows and the result so far.
@@ -82,7 +84,9 @@ func (c *uiCall) noteRivals(data object, s uiauto.Selector, matches []*uiauto.El
 }
 
 // reading makes a handler that asks the running program something.
-func reading[In interface{ SessionName() string }](s *Layer, run func(context.Context, *uiCall, In) error) func(context.Context, host.Call, In) (host.Result, error) {
+func reading[In interface{ SessionName() string }](
+	s *Layer, run func(context.Context, *uiCall, In) error,
+) func(context.Context, host.Call, In) (host.Result, error) {
 	return inSession(s, func(ctx context.Context, call debugCall, in In) (host.Result, error) {
 		c := &uiCall{session: call.Session, data: object{}}
 		err := s.appUI.Read(ctx, call.Session, func(ctx context.Context, program *uiauto.Program) error {
@@ -94,7 +98,9 @@ func reading[In interface{ SessionName() string }](s *Layer, run func(context.Co
 }
 
 // acting makes a handler that sends the program input, and returns the stop or exit that it leads to.
-func acting[In interface{ SessionName() string }](s *Layer, run func(context.Context, *uiCall, In) error) func(context.Context, host.Call, In) (host.Result, error) {
+func acting[In interface{ SessionName() string }](
+	s *Layer, run func(context.Context, *uiCall, In) error,
+) func(context.Context, host.Call, In) (host.Result, error) {
 	return inSession(s, func(ctx context.Context, call debugCall, in In) (host.Result, error) {
 		c := &uiCall{session: call.Session, data: object{}}
 		acted, err := s.appUI.Act(ctx, call.Session, func(ctx context.Context, program *uiauto.Program) error {
@@ -127,7 +133,9 @@ func (s *Layer) uiReply(c *uiCall, err error) (host.Result, error) {
 	if failure, ok := errors.AsType[*uiauto.Error](err); ok && failure.Code == uiauto.CodeNotFound {
 		answer.Fields = object{"found": false, "candidates": mapped(failure.Nearest, candidateData)}
 	} else if host.Code(err) == appui.CodePaused && state.Stop != nil {
-		answer.Fields, answer.Next = s.describeStop(state, false).Fields, []string{"continue_execution", "get_stop_context", "ui_take_screenshot"}
+		answer.Fields, answer.Next = s.describeStop(state, false).Fields, []string{
+			"continue_execution", "get_stop_context", "ui_take_screenshot",
+		}
 	}
 	return answer, err
 }

@@ -14,9 +14,9 @@ import (
 
 const (
 	returnsStop = " If that leads to a breakpoint or ends the program, the result is that stop."
-	keySyntax   = " Text in any script is typed as it is. ^ is Ctrl, % Alt and + Shift, for the next key or (group): ^a, %{F4}, ^+s, +{TAB}. " +
-		"Named keys: {ENTER} {TAB} {ESC} {BACKSPACE} {DELETE} {INSERT} {SPACE} {UP} {DOWN} {LEFT} {RIGHT} {HOME} {END} {PGUP} {PGDN} {APPS} {F1} to {F24}. " +
-		"{DOWN 3} repeats. {^} {%} {+} {{} type those characters."
+	keySyntax   = " Text in any script is typed as it is. ^ is Ctrl, % Alt and + Shift, for the next key or (group): " +
+		"^a, %{F4}, ^+s, +{TAB}. Named keys: {ENTER} {TAB} {ESC} {BACKSPACE} {DELETE} {INSERT} {SPACE} {UP} {DOWN} " +
+		"{LEFT} {RIGHT} {HOME} {END} {PGUP} {PGDN} {APPS} {F1} to {F24}. {DOWN 3} repeats. {^} {%} {+} {{} type those characters."
 )
 
 func (s *Layer) addUIActionTools() {
@@ -33,23 +33,29 @@ func (s *Layer) addUIActionTools() {
 		Run: acting(s, func(ctx context.Context, c *uiCall, in keysArguments) error {
 			return sendKeys(ctx, c, sendKeysArguments{Keys: in.Keys})
 		}),
-		Description: "Types in whatever has the keyboard within the program. It needs no accessibility tree." + keySyntax + returnsStop,
+		Description: "Types in whatever has the keyboard within the program. It needs no accessibility tree." +
+			keySyntax + returnsStop,
 	})
 	host.Declare(s.Tools, host.Command[selector]{
 		Tool: "ui_invoke", Access: host.Changes, Run: acting(s, invoke),
-		Description: "Performs the action of a button, link or menu item without the mouse, so it may be covered or in a closed menu. An element with none is clicked." + returnsStop,
+		Description: "Performs the action of a button, link or menu item without the mouse, so it may be covered or " +
+			"in a closed menu. An element with none is clicked." + returnsStop,
 	})
 	host.Declare(s.Tools, host.Command[selector]{
 		Tool: "ui_toggle", Access: host.Changes, Run: acting(s, toggle),
-		Description: "Flips a check box, toggle button or switch, or chooses a radio button. newState is On, Off or Indeterminate." + returnsStop,
+		Description: "Flips a check box, toggle button or switch, or chooses a radio button. newState is On, " +
+			"Off or Indeterminate." + returnsStop,
 	})
 	host.Declare(s.Tools, host.Command[selectItemsArguments]{
-		Tool: "ui_select_items", Access: host.Changes, Idempotent: true, Run: acting(s, selectItems), Enums: map[string][]string{"mode": {"replace", "add"}},
-		Description: "Selects items of a list, grid, combo box or set of tabs by index, whether or not they are on the screen." + returnsStop,
+		Tool: "ui_select_items", Access: host.Changes, Idempotent: true, Run: acting(s,
+			selectItems), Enums: map[string][]string{"mode": {"replace", "add"}},
+		Description: "Selects items of a list, grid, combo box or set of tabs by index, whether or not they are on " +
+			"the screen." + returnsStop,
 	})
 	host.Declare(s.Tools, host.Command[fileDialogArguments]{
 		Tool: "ui_file_dialog", Access: host.Changes, Run: acting(s, s.fileDialog),
-		Description: "Completes the Open or Save dialog that the program is showing: enters the path, accepts, and waits for it to close." + returnsStop,
+		Description: "Completes the Open or Save dialog that the program is showing: enters the path, accepts, " +
+			"and waits for it to close." + returnsStop,
 	})
 }
 
@@ -136,7 +142,10 @@ func selectItems(ctx context.Context, c *uiCall, in selectItemsArguments) error 
 	for _, index := range in.Indices {
 		distinct[index] = true
 	}
-	maps.Copy(c.data, object{"selected": len(distinct), "indices": append([]int{}, in.Indices...), "mode": cmp.Or(in.Mode, "replace"), "method": "pattern"})
+	maps.Copy(c.data, object{
+		"selected": len(distinct), "indices": append([]int{}, in.Indices...), "mode": cmp.Or(in.Mode,
+			"replace"), "method": "pattern",
+	})
 	selection, err := c.Select(ctx, e, in.Indices, in.Mode == "add")
 	if err == nil {
 		c.say("%d of %d items are selected.", len(selection.Indices), selection.Items)
@@ -156,10 +165,14 @@ func (s *Layer) fileDialog(ctx context.Context, c *uiCall, in fileDialogArgument
 	}
 	path := s.host.Abs(in.Path)
 	outcome, err := c.CompleteFileDialog(ctx, path, in.AcceptButton)
-	c.data = object{"completed": outcome.ButtonMethod != "" && !outcome.Asks, "path": in.Path, "editMethod": outcome.EditMethod, "buttonMethod": outcome.ButtonMethod}
+	c.data = object{
+		"completed": outcome.ButtonMethod != "" && !outcome.Asks, "path": in.Path, "editMethod": outcome.EditMethod,
+		"buttonMethod": outcome.ButtonMethod,
+	}
 	c.say("Entered %s.", s.host.Rel(path))
 	if outcome.Asks {
-		c.say("The dialog is still open, and asks something in another window, as before overwriting: see ui_take_annotated_screenshot.")
+		c.say("The dialog is still open, and asks something in another window, as before overwriting: " +
+			"see ui_take_annotated_screenshot.")
 	}
 	return err
 }

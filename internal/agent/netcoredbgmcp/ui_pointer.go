@@ -13,7 +13,9 @@ import (
 // mostNotches keeps one call from scrolling for minutes.
 const mostNotches = 500
 
-var wheels = map[string]uiauto.Button{"up": uiauto.WheelUp, "down": uiauto.WheelDown, "left": uiauto.WheelLeft, "right": uiauto.WheelRight}
+var wheels = map[string]uiauto.Button{
+	"up": uiauto.WheelUp, "down": uiauto.WheelDown, "left": uiauto.WheelLeft, "right": uiauto.WheelRight,
+}
 
 func (s *Layer) addUIPointerTools() {
 	const guarded = " The element is scrolled into view and its window raised; if another program still covers it, nothing is sent."
@@ -33,20 +35,25 @@ func (s *Layer) addUIPointerTools() {
 		})
 	}
 	click("ui_click", "clicked", "Clicks an element with the mouse.", uiauto.LeftButton, 1)
-	click("ui_right_click", "right_clicked", "Clicks an element with the right button, as for its context menu.", uiauto.RightButton, 1)
+	click("ui_right_click", "right_clicked", "Clicks an element with the right button, as for its context menu.",
+		uiauto.RightButton, 1)
 	click("ui_double_click", "double_clicked", "Double-clicks an element.", uiauto.LeftButton, 2)
 	host.Declare(s.Tools, host.Command[clickAtArguments]{
 		Tool: "ui_click_at", Access: host.Changes, Run: acting(s, clickAt),
-		Description: "Clicks a point of the screen, which must be in one of the program's windows. It needs no accessibility tree. " +
-			"A screenshot's pixel (px, py) is at x = origin.x + px / scale, y = origin.y + py / scale." + returnsStop,
+		Description: "Clicks a point of the screen, which must be in one of the program's windows. " +
+			"It needs no accessibility tree. A screenshot's pixel (px, py) is at x = origin.x + px / scale, " +
+			"y = origin.y + py / scale." + returnsStop,
 	})
 	host.Declare(s.Tools, host.Command[scrollArguments]{
-		Tool: "ui_scroll", Access: host.Changes, Run: acting(s, scroll), Enums: map[string][]string{"direction": {"up", "down", "left", "right"}},
+		Tool: "ui_scroll", Access: host.Changes, Run: acting(s, scroll), Enums: map[string][]string{
+			"direction": {"up", "down", "left", "right"},
+		},
 		Description: "Turns the mouse wheel over an element.",
 	})
 	host.Declare(s.Tools, host.Command[dragArguments]{
 		Tool: "ui_drag", Access: host.Changes, Run: acting(s, drag),
-		Description: "Drags with the left button. Each end is an element or a point of the screen, and must be in the program's windows." + returnsStop,
+		Description: "Drags with the left button. Each end is an element or a point of the screen, " +
+			"and must be in the program's windows." + returnsStop,
 	})
 }
 

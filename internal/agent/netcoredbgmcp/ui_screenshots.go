@@ -20,16 +20,18 @@ func (s *Layer) addUIScreenshotTools() {
 	formats := map[string][]string{"format": {"png", "jpeg", "webp"}}
 	host.Declare(s.Tools, host.Command[screenshotArguments]{
 		Tool: "ui_take_screenshot", Access: host.Reads, Run: inSession(s, s.takeScreenshot), Enums: formats,
-		Description: "A picture of the debugged program's front window, with its dialogs and menus, and nothing of any other program. " +
-			"It needs no accessibility tree. A paused program shows what it painted last.",
+		Description: "A picture of the debugged program's front window, with its dialogs and menus, " +
+			"and nothing of any other program. It needs no accessibility tree. A paused program shows what it painted last.",
 	})
 	host.Declare(s.Tools, host.Command[annotatedArguments]{
 		Tool: "ui_take_annotated_screenshot", Access: host.Reads, Run: inSession(s, s.takeAnnotatedScreenshot), Enums: formats,
-		Description: "A screenshot on which each element that can be used has a red box and a number, with a list of them. Click one with ui_click_annotated.",
+		Description: "A screenshot on which each element that can be used has a red box and a number, " +
+			"with a list of them. Click one with ui_click_annotated.",
 	})
 	host.Declare(s.Tools, host.Command[clickAnnotatedArguments]{
 		Tool: "ui_click_annotated", Access: host.Changes, Run: acting(s, s.clickAnnotated),
-		Description: "Clicks the element that has this number on the last annotated screenshot, wherever it is by now." + returnsStop,
+		Description: "Clicks the element that has this number on the last annotated screenshot, wherever it is by now." +
+			returnsStop,
 	})
 }
 
@@ -40,7 +42,8 @@ type screenshotArguments struct {
 }
 
 func (in screenshotArguments) width() (int, error) {
-	return host.Bounded("max_width", in.MaxWidth, positiveVariable("NETCOREDBG_SCREENSHOT_MAX_WIDTH", screenshotWidth), 1, math.MaxInt16)
+	return host.Bounded("max_width", in.MaxWidth, positiveVariable("NETCOREDBG_SCREENSHOT_MAX_WIDTH", screenshotWidth),
+		1, math.MaxInt16)
 }
 
 func (s *Layer) takeScreenshot(ctx context.Context, call debugCall, in screenshotArguments) (host.Result, error) {
@@ -103,7 +106,10 @@ func (s *Layer) pictureReply(c *uiCall, shot *appui.Screenshot, format string) (
 		return host.Result{}, err
 	}
 	size := shot.Image.Rect.Size()
-	maps.Copy(c.data, object{"width": size.X, "height": size.Y, "preview_width": size.X, "format": format, "origin": pointData(shot.Area.Min), "scale": shot.Scale()})
+	maps.Copy(c.data, object{
+		"width": size.X, "height": size.Y, "preview_width": size.X, "format": format, "origin": pointData(shot.Area.Min),
+		"scale": shot.Scale(),
+	})
 	if path, err := s.appUI.Save(encoded, format); err == nil { // the picture is in the result either way
 		c.data["hd_path"] = path
 	}
@@ -128,7 +134,8 @@ func (s *Layer) clickAnnotated(ctx context.Context, c *uiCall, in clickAnnotated
 	c.data = object{"clicked": true, "element": e.Name, "position": pointData(at)}
 	c.say("Clicked %s.", e)
 	if in.Generation != 0 && in.Generation != newest {
-		c.data["warning"] = fmt.Sprintf("Generation %d is stale: the newest is %d. The number was read from the older screenshot.", in.Generation, newest)
+		c.data["warning"] = fmt.Sprintf("Generation %d is stale: the newest is %d. The number was read from the older "+
+			"screenshot.", in.Generation, newest)
 		c.say("%s", c.data["warning"])
 	}
 	return err

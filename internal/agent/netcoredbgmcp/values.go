@@ -33,8 +33,8 @@ func (s *Layer) addValueTools() {
 	})
 	host.Declare(s.Tools, host.Command[evaluateArguments]{
 		Tool: "quick_evaluate", Access: host.Changes, Idempotent: true, Run: inSession(s, s.quickEvaluate),
-		Description: "Evaluates an expression in the running program: pauses it for a moment, and resumes it. Best for static state. " +
-			"In a paused program it is evaluate_expression.",
+		Description: "Evaluates an expression in the running program: pauses it for a moment, and resumes it. " +
+			"Best for static state. In a paused program it is evaluate_expression.",
 	})
 	host.Declare(s.Tools, host.Command[setVariableArguments]{
 		Tool: "set_variable", Access: host.Changes, Run: inSession(s, s.setVariable),
@@ -42,11 +42,13 @@ func (s *Layer) addValueTools() {
 	})
 	host.Declare(s.Tools, host.Command[collectionArguments]{
 		Tool: "analyze_collection", Access: host.Reads, Run: inSession(s, s.analyzeCollection),
-		Description: "A collection in one call: its count, nulls, duplicates, first and last items, and for numbers the minimum, maximum, sum and average.",
+		Description: "A collection in one call: its count, nulls, duplicates, first and last items, " +
+			"and for numbers the minimum, maximum, sum and average.",
 	})
 	host.Declare(s.Tools, host.Command[summaryArguments]{
 		Tool: "summarize_object", Access: host.Reads, Run: inSession(s, s.summarizeObject),
-		Description: "An object and the objects in it, as a flat list of paths and values. A reference back to an enclosing object shows as <circular ref>.",
+		Description: "An object and the objects in it, as a flat list of paths and values. A reference back to an " +
+			"enclosing object shows as <circular ref>.",
 	})
 }
 
@@ -106,9 +108,12 @@ func (s *Layer) getVariables(ctx context.Context, call debugCall, in variablesAr
 	}
 	count = cmp.Or(count, mostVariables)
 	variables, err := client.Variables(ctx, in.VariablesReference, dap.Page{Filter: in.Filter, Start: start, Count: count + 1})
-	answer := host.Result{Data: mapped(variables[:min(count, len(variables))], variableData), Fields: object{"truncated": len(variables) > count}}
+	answer := host.Result{
+		Data: mapped(variables[:min(count, len(variables))], variableData), Fields: object{"truncated": len(variables) > count},
+	}
 	if len(variables) > count {
-		answer.Fields["next_start"], answer.Message = start+count, fmt.Sprintf("This is one page of %d: for more, call again with start=%d.", count, start+count)
+		answer.Fields["next_start"], answer.Message = start+
+			count, fmt.Sprintf("This is one page of %d: for more, call again with start=%d.", count, start+count)
 		if parent, _ := client.Parent(in.VariablesReference); parent.Indexed+parent.Named > 0 {
 			total := cmp.Or(parent.Indexed, parent.Named)
 			answer.Fields["total"], answer.Message = total, fmt.Sprintf("%s There are %d in all.", answer.Message, total)
@@ -126,7 +131,9 @@ func evaluated(value dap.Variable, err error) (host.Result, error) {
 		return host.Result{Data: data}, err
 	}
 	data["truncated"] = true
-	return host.Result{Message: fmt.Sprintf("The value is cut at %d characters: evaluate a part of it, as with Substring, for the rest.", evaluatedLength), Data: data}, err
+	return host.Result{
+		Message: fmt.Sprintf("The value is cut at %d characters: evaluate a part of it, as with Substring, for the rest.", evaluatedLength), Data: data,
+	}, err
 }
 
 func (s *Layer) evaluateExpression(ctx context.Context, call debugCall, in evaluateArguments) (host.Result, error) {
@@ -165,7 +172,10 @@ func (s *Layer) analyzeCollection(ctx context.Context, call debugCall, in collec
 		return host.Result{Data: data, Message: message}, err
 	}
 	if c.Analysed < c.Count {
-		return host.Result{Data: data, Message: fmt.Sprintf("The figures cover only the first %d of %d items: evaluate Sum, Min or Count for the whole.", c.Analysed, c.Count)}, err
+		return host.Result{
+			Data: data, Message: fmt.Sprintf("The figures cover only the first %d of %d items: evaluate Sum, "+
+				"Min or Count for the whole.", c.Analysed, c.Count),
+		}, err
 	}
 	return host.Result{Data: data}, err
 }
@@ -178,14 +188,16 @@ func (s *Layer) summarizeObject(ctx context.Context, call debugCall, in summaryA
 		return host.Result{}, err
 	}
 	properties, cut, err := inspect.Summarize(ctx, client, in.VariablesReference, depth, limit)
-	answer := host.Result{Data: object{"total_properties": len(properties), "truncated": cut, "depth_reached": depth, "properties": mapped(properties, func(p inspect.Property) object {
-		if p.Circular {
-			p.Value = "<circular ref>"
-		}
-		return object{"path": p.Path, "value": debug.Shorten(p.Value, listedLength), "type": p.Type}
-	})}}
+	answer := host.Result{Data: object{"total_properties": len(properties), "truncated": cut, "depth_reached": depth,
+		"properties": mapped(properties, func(p inspect.Property) object {
+			if p.Circular {
+				p.Value = "<circular ref>"
+			}
+			return object{"path": p.Path, "value": debug.Shorten(p.Value, listedLength), "type": p.Type}
+		})}}
 	if cut {
-		answer.Message = fmt.Sprintf("The summary is cut at %d properties, the deepest first: raise max_properties, or summarize a member.", limit)
+		answer.Message = fmt.Sprintf("The summary is cut at %d properties, the deepest first: raise max_properties, "+
+			"or summarize a member.", limit)
 	}
 	return answer, err
 }

@@ -58,7 +58,9 @@ func (r programRun) over(state debug.State) bool { return state.Run != r.run || 
 
 // New makes an operator, which prepares each program with windows as it is launched.
 func New(h *host.Host, agents *agents.Agents, debugger *debug.Debugger, runner *run.Runner) *Operator {
-	o := &Operator{host: h, agents: agents, debugger: debugger, input: make(chan struct{}, 1), programs: map[programRun]*uiauto.Program{}}
+	o := &Operator{
+		host: h, agents: agents, debugger: debugger, input: make(chan struct{}, 1), programs: map[programRun]*uiauto.Program{},
+	}
 	o.Screenshot = &o.screenshot.Topic
 	h.OnClose(o.desktop.Close)
 	h.OnClose(func() { o.forgetFiles(0) })
@@ -90,7 +92,8 @@ func (o *Operator) program(ctx context.Context, s *debug.Session) (*uiauto.Progr
 	if !state.Active() {
 		return nil, run, host.Fail(dap.CodeWrongState, "no program is running, so there is no window: start one")
 	} else if state.Pid == 0 {
-		return nil, run, host.Fail(uiauto.CodeNoWindow, "the debugger has not said which process the program is: it may still be starting")
+		return nil, run, host.Fail(uiauto.CodeNoWindow,
+			"the debugger has not said which process the program is: it may still be starting")
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -168,7 +171,9 @@ type Acted struct {
 }
 
 // Act sends the running program input, and waits until it has handled that, stopped or ended.
-func (o *Operator) Act(ctx context.Context, s *debug.Session, act func(context.Context, *uiauto.Program) error) (acted Acted, err error) {
+func (o *Operator) Act(
+	ctx context.Context, s *debug.Session, act func(context.Context, *uiauto.Program) error,
+) (acted Acted, err error) {
 	program, run, err := o.program(ctx, s)
 	if err != nil {
 		return acted, err

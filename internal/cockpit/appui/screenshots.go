@@ -89,12 +89,14 @@ func (o *Operator) Mark(s *debug.Session, generation, number int) (element *uiau
 		if generation != 0 && shot.Generation != generation {
 			continue
 		} else if number < 1 || number > len(shot.Marks) {
-			return nil, newest, host.Fail(uiauto.CodeNotFound, "that screenshot has no element %d: it numbers %d, from 1", number, len(shot.Marks))
+			return nil, newest, host.Fail(uiauto.CodeNotFound,
+				"that screenshot has no element %d: it numbers %d, from 1", number, len(shot.Marks))
 		}
 		return shot.Marks[number-1], newest, nil
 	}
 	if newest != 0 {
-		return nil, newest, host.Fail("stale_annotation", "generation %d is stale, and its numbers are forgotten: the newest is %d", generation, newest)
+		return nil, newest, host.Fail("stale_annotation",
+			"generation %d is stale, and its numbers are forgotten: the newest is %d", generation, newest)
 	}
 	return nil, 0, host.Fail("stale_annotation", "this run has no annotated screenshot yet: take one first")
 }

@@ -56,7 +56,9 @@ type Builder struct {
 
 // New makes a builder, which starts nothing until it is asked to build.
 func New(h *host.Host, documents *documents.Documents, solution *solution.Solution, profiles *launchprofiles.Profiles) *Builder {
-	b := &Builder{host: h, documents: documents, solution: solution, profiles: profiles, cancels: map[*context.CancelFunc]struct{}{}}
+	b := &Builder{
+		host: h, documents: documents, solution: solution, profiles: profiles, cancels: map[*context.CancelFunc]struct{}{},
+	}
 	b.Running, b.Last, b.Printed = &b.running.Topic, &b.last.Topic, &b.printed.Event
 	b.declareCommands()
 	h.OnClose(b.servers.Close)
@@ -83,7 +85,9 @@ func (b *Builder) Solution(ctx context.Context, verb dotnet.Verb) error {
 		return host.Fail("no_project", "there is no project to %s here", verb)
 	}
 	b.host.Output.Reveal()
-	whole := dotnet.Request{Project: cmp.Or(solution.File, solution.Root), Configuration: cmp.Or(active.Configuration, profiles.DefaultConfiguration)}
+	whole := dotnet.Request{
+		Project: cmp.Or(solution.File, solution.Root), Configuration: cmp.Or(active.Configuration, profiles.DefaultConfiguration),
+	}
 	err := b.run(ctx, verb, whole, func(ctx context.Context, builder dotnet.Builder) (all []dotnet.Diagnostic, first error) {
 		for _, file := range buildUnits(solution, builder.SDK) {
 			found, err := builder.Do(ctx, verb, dotnet.Request{Project: file, Configuration: whole.Configuration})
@@ -150,10 +154,11 @@ func (b *Builder) Cancel() {
 // Target brings a project up to date, and says what it has built.
 func (b *Builder) Target(ctx context.Context, request dotnet.Request) (dotnet.Target, error) {
 	var outcome dotnet.Outcome
-	err := b.run(ctx, dotnet.VerbBuild, request, func(ctx context.Context, builder dotnet.Builder) (_ []dotnet.Diagnostic, err error) {
-		outcome, err = builder.Build(ctx, request)
-		return outcome.Diagnostics, err
-	})
+	err := b.run(ctx, dotnet.VerbBuild, request,
+		func(ctx context.Context, builder dotnet.Builder) (_ []dotnet.Diagnostic, err error) {
+			outcome, err = builder.Build(ctx, request)
+			return outcome.Diagnostics, err
+		})
 	if err == nil && outcome.Skipped {
 		b.Print(filepath.Base(request.Project) + " is up to date.\n")
 	}

@@ -60,7 +60,9 @@ func (d *Debugger) KnowsAdapter(path string) bool {
 		found, _ := netcoredbg.Find(name, "")
 		known = append(known, found)
 	}
-	return slices.ContainsFunc(known, func(k string) bool { return k != "" && store.Resolve(d.host.Abs(k)) == store.Resolve(d.host.Abs(path)) })
+	return slices.ContainsFunc(known, func(k string) bool {
+		return k != "" && store.Resolve(d.host.Abs(k)) == store.Resolve(d.host.Abs(path))
+	})
 }
 
 // Warning says what is wrong with debugging a program under this adapter, if anything is.

@@ -100,7 +100,8 @@ func (b *Breakpoints) check(point *Breakpoint) error {
 		return err
 	}
 	if lines := document.Text.Lines(); point.Line < 1 || point.Line > lines {
-		return host.Fail(host.CodeInvalidArgument, "%s has no line %d: choose one from 1 to %d", b.debugger.host.Rel(document.File), point.Line, lines)
+		return host.Fail(host.CodeInvalidArgument, "%s has no line %d: choose one from 1 to %d",
+			b.debugger.host.Rel(document.File), point.Line, lines)
 	}
 	point.File, point.Code = document.File, codeAt(document.Text, point.Line)
 	return nil
@@ -124,7 +125,8 @@ func (b *Breakpoints) reserve(id string) {
 // tidy sorts points in place, and of several at one place keeps the first.
 func tidy(points []Breakpoint) []Breakpoint {
 	slices.SortStableFunc(points, func(x, y Breakpoint) int {
-		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Line, y.Line), cmp.Compare(x.Function, y.Function), cmp.Compare(x.Trace, y.Trace))
+		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Line, y.Line), cmp.Compare(x.Function, y.Function),
+			cmp.Compare(x.Trace, y.Trace))
 	})
 	return slices.CompactFunc(points, Breakpoint.samePlace)
 }

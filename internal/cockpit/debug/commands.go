@@ -61,7 +61,8 @@ func (d *Debugger) declareCommands() {
 		},
 	})
 	host.Declare(d.host.Commands, host.Command[Line]{
-		ID: "debug.toggleBreakpoint", Title: "Debug: Toggle Breakpoint", Keys: []string{"F9"}, Access: host.Changes, Immediate: true,
+		ID: "debug.toggleBreakpoint", Title: "Debug: Toggle Breakpoint", Keys: []string{"F9"}, Access: host.Changes,
+		Immediate: true,
 		Run: func(_ context.Context, _ host.Call, at Line) (host.Result, error) {
 			d.Breakpoints.Toggle(at.File, at.Line)
 			return host.Result{}, nil

@@ -53,7 +53,8 @@ func (s *Session) Pause(ctx context.Context, thread int) error {
 	if err != nil {
 		return err
 	} else if s.Get().NoDebug {
-		return host.Fail(dap.CodeWrongState, "the program runs without the debugger, so it cannot pause: stop it and start debugging")
+		return host.Fail(dap.CodeWrongState,
+			"the program runs without the debugger, so it cannot pause: stop it and start debugging")
 	}
 	return client.Pause(ctx, thread)
 }
@@ -148,7 +149,8 @@ func (s *Session) Input(ctx context.Context, text string) error {
 	}
 	err = client.Call(ctx, "flightdeck/input", map[string]string{"text": text}, nil)
 	if host.Code(err) == dap.CodeRefused {
-		return host.Fail(dap.CodeUnsupported, "the program takes no input here; only one launched under Flightdeck's own debugger does (%w)", err)
+		return host.Fail(dap.CodeUnsupported,
+			"the program takes no input here; only one launched under Flightdeck's own debugger does (%w)", err)
 	}
 	return err
 }

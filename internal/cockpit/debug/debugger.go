@@ -108,7 +108,9 @@ func (d *Debugger) showStops(ctx context.Context) error {
 			d.host.Alerts.Clear(exceptionKey)
 		} else if !stop.Is(last) {
 			text := cmp.Or(stop.Text, stop.Description, "The program threw an exception.")
-			d.host.Alerts.Raise(host.Alert{Key: exceptionKey, Level: host.LevelFailure, Text: text, File: state.Frame.File, Line: state.Frame.Line})
+			d.host.Alerts.Raise(host.Alert{
+				Key: exceptionKey, Level: host.LevelFailure, Text: text, File: state.Frame.File, Line: state.Frame.Line,
+			})
 		}
 		last = state.Stop
 		if frame := state.Frame; state.selection != shown && frame.File != "" {

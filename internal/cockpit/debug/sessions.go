@@ -45,9 +45,11 @@ func (d *Debugger) Session(service string) (*Session, error) {
 		known = append(known, s.Service)
 	}
 	if len(known) == 0 {
-		return nil, host.Fail("service_not_found", "no service %q is being debugged: leave out service to reach the launched program", service)
+		return nil, host.Fail("service_not_found",
+			"no service %q is being debugged: leave out service to reach the launched program", service)
 	}
-	return nil, host.Fail("service_not_found", "no service %q is being debugged: choose one of %s", service, strings.Join(known, ", "))
+	return nil, host.Fail("service_not_found", "no service %q is being debugged: choose one of %s", service,
+		strings.Join(known, ", "))
 }
 
 // NameSessions lets the feature that knows the services say which session a name means. find gives nil for any other name.

@@ -127,7 +127,9 @@ func readSettings(layers settings.Layers) (s Settings, err error) {
 
 func (s *Settings) check(layer settings.Layer) error {
 	problem := func(key, format string, args ...any) error {
-		return &store.Problem{File: layer.File, Line: layer.LineOf("debug." + key), Message: "debug." + key + " " + fmt.Sprintf(format, args...)}
+		return &store.Problem{
+			File: layer.File, Line: layer.LineOf("debug." + key), Message: "debug." + key + " " + fmt.Sprintf(format, args...),
+		}
 	}
 	var file struct{ Debug map[string]any }
 	_ = layer.Decode(&file) // it has just decoded into stricter types

@@ -78,7 +78,8 @@ func (s *Snapshots) Diff(before, after string) (inspect.Difference, error) {
 	}
 	for _, name := range []string{before, after} {
 		if !slices.Contains(names, name) {
-			return inspect.Difference{}, host.Fail("snapshot_not_found", "there is no snapshot %q: create it at a stop, or choose from [%s]", name, strings.Join(names, ", "))
+			return inspect.Difference{}, host.Fail("snapshot_not_found",
+				"there is no snapshot %q: create it at a stop, or choose from [%s]", name, strings.Join(names, ", "))
 		}
 	}
 	return inspect.Compare(variables[before], variables[after]), nil

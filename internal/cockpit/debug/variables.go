@@ -140,7 +140,9 @@ func (t *variableTree) addChildren(ctx context.Context, rows []VariableRow, pare
 			rows = append(rows, failedRow("", parent.Path, parent.Depth+1, err))
 		}
 		for _, child := range children {
-			rows = t.add(ctx, rows, VariableRow{Variable: child, Path: parent.Path + "\x00" + child.Name, Depth: parent.Depth + 1, parent: parent.Reference})
+			rows = t.add(ctx, rows, VariableRow{
+				Variable: child, Path: parent.Path + "\x00" + child.Name, Depth: parent.Depth + 1, parent: parent.Reference,
+			})
 		}
 	}
 	listed, total, filter := max(t.shown[parent.Path], itemsPerPage), parent.Indexed, dap.Items

@@ -62,7 +62,9 @@ type EFB struct {
 }
 
 // New starts with the last run's map if a person is at the windows, and else with none.
-func New(h *host.Host, documents *documents.Documents, solution *solution.Solution, analysis *language.Analysis, modes *modes.Modes) *EFB {
+func New(
+	h *host.Host, documents *documents.Documents, solution *solution.Solution, analysis *language.Analysis, modes *modes.Modes,
+) *EFB {
 	e := &EFB{host: h, documents: documents, solution: solution, analysis: analysis, modes: modes, wake: host.NewWakeup()}
 	e.Topic, e.Layout = &e.view.Topic, &e.layout.Topic
 	e.declareCommands()

@@ -101,7 +101,8 @@ func (e *Explorer) movable(path string) error {
 	solution := e.solution.Get()
 	holdsProject := slices.ContainsFunc(solution.Available(), func(p workspace.Project) bool { return store.Within(path, p.File) })
 	if store.Within(path, e.host.Root) || (solution.File != "" && (store.Within(path, solution.File) || holdsProject)) {
-		return host.Fail("in_solution", "%s is part of the solution's structure; change that with `dotnet sln`", filepath.Base(path))
+		return host.Fail("in_solution", "%s is part of the solution's structure; change that with `dotnet sln`",
+			filepath.Base(path))
 	}
 	return nil
 }

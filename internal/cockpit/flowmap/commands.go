@@ -11,8 +11,9 @@ func (f *Flow) declareCommands() {
 	host.DeclareImmediate(f.host.Commands, "flow.reset", "Map: Close the Opened Callees", f.Reset)
 	host.Declare(f.host.Commands, host.Command[semanticMapArguments]{
 		Tool: "get_semantic_map", Access: host.Reads, Run: f.getSemanticMap,
-		Description: "The flow map of the method at a line: its meaningful calls, branches, loops, awaits and throws in execution order, " +
-			"and its callers. Without arguments, the map that the person sees. Profile DeepScan opens callees and adds the causes of errors.",
+		Description: "The flow map of the method at a line: its meaningful calls, branches, loops, " +
+			"awaits and throws in execution order, and its callers. Without arguments, the map that the person sees. " +
+			"Profile DeepScan opens callees and adds the causes of errors.",
 	})
 }
 

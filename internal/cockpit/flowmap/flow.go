@@ -100,7 +100,8 @@ func (f *Flow) At(ctx context.Context, file string, line, column int, profileID 
 		return graph.Map{}, err
 	}
 	m, err := profile.MapAt(ctx, f.analysis.MapSource(at), true)
-	if last := f.Get().Map; errors.Is(err, context.DeadlineExceeded) && profile.AllowStale && last.Covers(f.host.Rel(at.File), at.Line) {
+	if last := f.Get().Map; errors.Is(err, context.DeadlineExceeded) && profile.AllowStale &&
+		last.Covers(f.host.Rel(at.File), at.Line) {
 		last.Stale = true
 		return last, nil
 	}
@@ -123,7 +124,8 @@ func (f *Flow) locate(file string, line, column int) (roslyn.Position, error) {
 		return language.PositionOf(cursor), nil
 	}
 	if lines := document.Text.Lines(); line < 1 || line > lines {
-		return roslyn.Position{}, host.Fail("invalid_range", "%s has no line %d: it has %d, counted from 1", f.host.Rel(document.File), line, lines)
+		return roslyn.Position{}, host.Fail("invalid_range", "%s has no line %d: it has %d, counted from 1",
+			f.host.Rel(document.File), line, lines)
 	}
 	if text := document.Text.Line(line); column < 1 {
 		column = len(text) - len(strings.TrimLeft(text, " \t")) + 1

@@ -238,7 +238,8 @@ func (f *Flow) accept(m graph.Map, at documents.Cursor, err error, holding bool)
 func (f *Flow) addCallers(ctx context.Context, at documents.Cursor, profile manager.Profile) {
 	ctx, cancel := context.WithTimeout(ctx, profile.Timeout)
 	defer cancel()
-	found, err := f.analysis.Flow(ctx, language.PositionOf(at), roslyn.Limits{MaxNodes: unfoldedLimit, Callers: true, EntryOnly: true})
+	found, err := f.analysis.Flow(ctx, language.PositionOf(at),
+		roslyn.Limits{MaxNodes: unfoldedLimit, Callers: true, EntryOnly: true})
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if view := f.Get(); err == nil && found.Scope == view.Scope {

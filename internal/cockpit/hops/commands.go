@@ -16,9 +16,10 @@ import (
 const listedTraces = 20
 
 func (h *Hops) declareCommands() {
-	host.DeclareAction(h.host.Commands, "hops.execution", "Hops: Switch Execution Recording On or Off", func(context.Context) error {
-		return h.Configure(func(s *Settings) { s.Off, s.NoExecution = false, !s.Off && !s.NoExecution })
-	})
+	host.DeclareAction(h.host.Commands, "hops.execution", "Hops: Switch Execution Recording On or Off",
+		func(context.Context) error {
+			return h.Configure(func(s *Settings) { s.Off, s.NoExecution = false, !s.Off && !s.NoExecution })
+		})
 	host.DeclareAction(h.host.Commands, "hops.tracing", "Hops: Switch Tracing On or Off", func(context.Context) error {
 		return h.Configure(func(s *Settings) { s.Off = !s.Off })
 	})
@@ -26,12 +27,14 @@ func (h *Hops) declareCommands() {
 	host.DeclareImmediate(h.host.Commands, "hops.clear", "Hops: Clear", h.Clear)
 	host.Declare(h.host.Commands, host.Command[getHopsArguments]{
 		Tool: "get_hops", Access: host.Reads, Run: h.getHops,
-		Description: "Gives the calls that one request led to, each after its parent: which services and outside hosts it reached, and what each answered. " +
-			"Credentials are masked. Without trace_id, gives the latest request and lists those before it.",
+		Description: "Gives the calls that one request led to, each after its parent: which services and outside " +
+			"hosts it reached, and what each answered. Credentials are masked. Without trace_id, " +
+			"gives the latest request and lists those before it.",
 	})
 	host.Declare(h.host.Commands, host.Command[HopArguments]{
 		Tool: "get_execution", Access: host.Reads, Run: h.getExecution,
-		Description: "Gives the tree of the called service's own functions that ran for a hop, callers first. Repeated calls from one caller are one entry with a count.",
+		Description: "Gives the tree of the called service's own functions that ran for a hop, callers first. " +
+			"Repeated calls from one caller are one entry with a count.",
 	})
 	host.Declare(h.host.Commands, host.Command[HopArguments]{
 		ID: "hops.resend", Title: "Hops: Send the Hop Again",
@@ -40,7 +43,8 @@ func (h *Hops) declareCommands() {
 	})
 	host.Declare(h.host.Commands, host.Command[addRedirectArguments]{
 		Tool: "add_redirect", Access: host.Changes, Idempotent: true,
-		Description: "Sends a service's calls for a URL prefix to another service's host, with the same path. It holds at once, also for a service that runs, and is kept.",
+		Description: "Sends a service's calls for a URL prefix to another service's host, with the same path. " +
+			"It holds at once, also for a service that runs, and is kept.",
 		Run: func(_ context.Context, _ host.Call, in addRedirectArguments) (host.Result, error) {
 			err := h.AddRedirect(tracing.Redirect{From: in.From, Match: in.Match, To: in.To})
 			answer := h.describeTracing()
@@ -60,8 +64,9 @@ func (h *Hops) declareCommands() {
 	})
 	host.Declare(h.host.Commands, host.Command[tracingArguments]{
 		Tool: "configure_tracing", Access: host.Changes, Idempotent: true, Run: h.configureTracing,
-		Harmless:    func(in tracingArguments) bool { return in == tracingArguments{} },
-		Description: "Switches hops or execution recording on or off, for services that start from now on. Gives the redirects, and what each running service reports or why it is untraced.",
+		Harmless: func(in tracingArguments) bool { return in == tracingArguments{} },
+		Description: "Switches hops or execution recording on or off, for services that start from now on. " +
+			"Gives the redirects, and what each running service reports or why it is untraced.",
 	})
 }
 
@@ -98,11 +103,16 @@ func (h *Hops) getHops(ctx context.Context, _ host.Call, in getHopsArguments) (h
 		traces := []host.Object{}
 		for _, request := range h.Latest(listedTraces) {
 			first := request.Hops[0]
-			traces = append(traces, host.Object{"trace_id": request.ID, "to": first.To, "method": first.Method, "path": first.Path, "status": first.Status, "hops": len(request.Hops)})
+			traces = append(traces, host.Object{
+				"trace_id": request.ID, "to": first.To, "method": first.Method, "path": first.Path,
+				"status": first.Status, "hops": len(request.Hops),
+			})
 		}
 		data["traces"] = traces
 		if len(traces) == 0 {
-			return host.Result{Message: "No request has been traced yet.", Data: data, Next: []string{"start_service", "send_request"}}, nil
+			return host.Result{
+				Message: "No request has been traced yet.", Data: data, Next: []string{"start_service", "send_request"},
+			}, nil
 		}
 		in.TraceID = traces[0]["trace_id"].(string)
 	}
@@ -123,12 +133,15 @@ func (h *Hops) getHops(ctx context.Context, _ host.Call, in getHopsArguments) (h
 		data["dropped"], notes = dropped, append(notes, "Some reports were dropped, so hops may be missing: see data.dropped.")
 	}
 	data["hops"], data["trace_id"], data["untraced"] = list, request.ID, untraced
-	return host.Result{Message: strings.Join(notes, " "), Data: data, Next: []string{"get_execution", "resend_hop", "add_redirect"}}, nil
+	return host.Result{
+		Message: strings.Join(notes, " "), Data: data, Next: []string{"get_execution", "resend_hop", "add_redirect"},
+	}, nil
 }
 
 func describeHop(hop tracing.Hop, start time.Time, brief bool) host.Object {
 	shown := host.Object{
-		"id": hop.ID, "parent": hop.Parent, "from": hop.From, "to": hop.To, "outside": hop.Outside, "method": hop.Method, "path": hop.Path,
+		"id": hop.ID, "parent": hop.Parent, "from": hop.From, "to": hop.To, "outside": hop.Outside, "method": hop.Method,
+		"path":   hop.Path,
 		"status": hop.Status, "start_ms": milliseconds(hop.Start.Sub(start)), "duration_ms": milliseconds(hop.Duration),
 	}
 	for key, text := range map[string]string{"error": hop.Error, "redirected_from": hop.Asked} {
@@ -139,7 +152,9 @@ func describeHop(hop tracing.Hop, start time.Time, brief bool) host.Object {
 	if !brief {
 		for key, message := range map[string]tracing.Message{"request": hop.Request, "response": hop.Response} {
 			body, isText := message.Text()
-			shown[key] = host.Object{"headers": message.Headers(), "body": body, "size": message.Size, "truncated": message.Cut(), "binary": !isText}
+			shown[key] = host.Object{
+				"headers": message.Headers(), "body": body, "size": message.Size, "truncated": message.Cut(), "binary": !isText,
+			}
 		}
 	}
 	return shown
@@ -153,7 +168,9 @@ func (h *Hops) getExecution(ctx context.Context, _ host.Call, in HopArguments) (
 	calls, cut := h.Execution(hop)
 	list := []host.Object{}
 	for _, c := range calls {
-		list = append(list, host.Object{"function": c.Function, "file": h.host.Rel(c.File), "line": c.Line, "depth": c.Depth, "count": c.Count})
+		list = append(list, host.Object{
+			"function": c.Function, "file": h.host.Rel(c.File), "line": c.Line, "depth": c.Depth, "count": c.Count,
+		})
 	}
 	message := fmt.Sprintf("Calls in %s: %d.", hop.To, len(calls))
 	if len(calls) == 0 {
@@ -161,7 +178,11 @@ func (h *Hops) getExecution(ctx context.Context, _ host.Call, in HopArguments) (
 	} else if cut {
 		message += " More ran than were recorded."
 	}
-	return host.Result{Message: message, Data: host.Object{"service": hop.To, "calls": list, "truncated": cut}, Next: []string{"open_file", "add_breakpoint", "resend_hop"}}, nil
+	return host.Result{
+		Message: message, Data: host.Object{"service": hop.To, "calls": list, "truncated": cut}, Next: []string{
+			"open_file", "add_breakpoint", "resend_hop",
+		},
+	}, nil
 }
 
 func (h *Hops) resendHop(ctx context.Context, _ host.Call, in HopArguments) (host.Result, error) {
@@ -169,7 +190,9 @@ func (h *Hops) resendHop(ctx context.Context, _ host.Call, in HopArguments) (hos
 	if err != nil {
 		return host.Result{Next: []string{"get_hops"}}, err
 	}
-	return h.services.AwaitAnswer(ctx, services.AnswerSeconds, func(life context.Context) (system.Exchange, error) { return h.Resend(life, hop) })
+	return h.services.AwaitAnswer(ctx, services.AnswerSeconds, func(life context.Context) (system.Exchange, error) {
+		return h.Resend(life, hop)
+	})
 }
 
 func (h *Hops) configureTracing(_ context.Context, _ host.Call, in tracingArguments) (host.Result, error) {
@@ -194,7 +217,10 @@ func (h *Hops) describeTracing() host.Result {
 	}
 	return host.Result{
 		Message: fmt.Sprintf("Redirects: %d.", len(settings.Redirects)),
-		Data:    host.Object{"hops": !settings.Off, "execution": !settings.NoExecution, "redirects": append([]tracing.Redirect{}, settings.Redirects...), "services": running},
-		Next:    []string{"send_request", "get_hops", "add_redirect", "remove_redirect"},
+		Data: host.Object{
+			"hops": !settings.Off, "execution": !settings.NoExecution, "redirects": append([]tracing.Redirect{},
+				settings.Redirects...), "services": running,
+		},
+		Next: []string{"send_request", "get_hops", "add_redirect", "remove_redirect"},
 	}
 }

@@ -133,7 +133,10 @@ func (h *Hops) Configure(change func(*Settings)) error {
 	err := h.file.Update(change)
 	h.reload()
 	if now := h.Settings.Get(); (now.Off != before.Off || now.NoExecution != before.NoExecution) && len(h.Tracing.Get()) > 0 {
-		h.host.Alerts.Flash(host.Alert{Key: "tracing", Level: host.LevelCaution, Text: "Services that run keep their tracing as it was: restart them for the change to apply"})
+		h.host.Alerts.Flash(host.Alert{
+			Key: "tracing", Level: host.LevelCaution, Text: "Services that run keep their tracing as it was: " +
+				"restart them for the change to apply",
+		})
 	}
 	return err
 }

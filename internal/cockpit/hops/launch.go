@@ -59,6 +59,8 @@ func (h *Hops) inject(ctx context.Context, launch *run.Launch, execution bool) t
 	}
 	return tracer.Inject(ctx, launch.Config, tracer.Run{
 		Address: collector.Address(), Token: collector.Admit(launch.Name), Redirects: h.rulesFile(launch.Name),
-		Execution: execution, Project: project, F5: launch.Kind == run.AsF5, Progress: func(text string) { h.host.Activity.Progress(task, text) },
+		Execution: execution, Project: project, F5: launch.Kind == run.AsF5, Progress: func(text string) {
+			h.host.Activity.Progress(task, text)
+		},
 	})
 }

@@ -51,7 +51,8 @@ func (h *Hops) Request(ctx context.Context, trace string) (tracing.Request, erro
 		} else if found {
 			return request, nil
 		} else {
-			return request, host.Fail("trace_not_found", "there is no trace %q: use the trace_id of a request that was sent lately", trace)
+			return request, host.Fail("trace_not_found",
+				"there is no trace %q: use the trace_id of a request that was sent lately", trace)
 		}
 	}
 }
@@ -130,7 +131,9 @@ func (h *Hops) Resend(ctx context.Context, hop tracing.Hop) (system.Exchange, er
 	if at, err := url.Parse(service.Address); err == nil && at.Host != "" && !hop.Outside {
 		origin = at.Scheme + "://" + at.Host
 	}
-	x, err := system.NewExchange(system.Request{Service: hop.To, Method: hop.Method, Path: hop.Path, Headers: headers, Body: hop.Request.Body}, origin)
+	x, err := system.NewExchange(system.Request{
+		Service: hop.To, Method: hop.Method, Path: hop.Path, Headers: headers, Body: hop.Request.Body,
+	}, origin)
 	if err != nil {
 		return system.Exchange{}, err
 	}
@@ -151,7 +154,9 @@ func (h *Hops) Light(hop tracing.Hop) {
 	times := map[graph.Stop]int{}
 	for _, call := range calls {
 		for _, s := range call.Statements {
-			times[graph.Stop{File: h.host.Rel(call.File), Line: s.Line, Column: s.Column, EndLine: s.EndLine, EndColumn: s.EndColumn}] += s.Times
+			times[graph.Stop{
+				File: h.host.Rel(call.File), Line: s.Line, Column: s.Column, EndLine: s.EndLine, EndColumn: s.EndColumn,
+			}] += s.Times
 		}
 	}
 	var lit *LitHop

@@ -98,7 +98,8 @@ func compareDiagnostics(a, b Diagnostic) int {
 func DiagnosticsOf(problems []store.Problem) []Diagnostic {
 	var diagnostics []Diagnostic
 	for _, problem := range problems {
-		diagnostics = append(diagnostics, Diagnostic{Severity: SeverityWarning, Message: problem.Message, File: problem.File, Line: problem.Line})
+		diagnostics = append(diagnostics,
+			Diagnostic{Severity: SeverityWarning, Message: problem.Message, File: problem.File, Line: problem.Line})
 	}
 	return diagnostics
 }

@@ -82,10 +82,11 @@ func TestACommandIsDeclaredOnlyOnce(t *testing.T) {
 	registry := host.NewCommands()
 	type arguments struct{ Times int }
 	got := -1
-	command := host.Command[arguments]{ID: "say.hello", Tool: "hello", Run: func(_ context.Context, _ host.Call, in arguments) (host.Result, error) {
-		got = in.Times
-		return host.Result{}, nil
-	}}
+	command := host.Command[arguments]{ID: "say.hello", Tool: "hello",
+		Run: func(_ context.Context, _ host.Call, in arguments) (host.Result, error) {
+			got = in.Times
+			return host.Result{}, nil
+		}}
 	host.Declare(registry, command)
 	for given, want := range map[any]int{nil: 0, arguments{3}: 3} {
 		rig.Must(t, registry.Run(t.Context(), "say.hello", given))

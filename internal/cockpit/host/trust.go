@@ -46,7 +46,9 @@ func newTrust(h *Host, forThisRun bool) *Trust {
 
 func (t *Trust) ask(text string) {
 	if !t.Get() {
-		t.host.Alerts.Raise(Alert{Key: trustKey, Level: LevelCaution, Text: text, Choices: []Choice{{Label: "Trust folder", Run: t.Grant}}})
+		t.host.Alerts.Raise(Alert{
+			Key: trustKey, Level: LevelCaution, Text: text, Choices: []Choice{{Label: "Trust folder", Run: t.Grant}},
+		})
 	}
 }
 

@@ -17,13 +17,15 @@ func (h *Hypotheses) declareCommands() {
 	host.Declare(h.host.Commands, host.Command[AddArguments]{
 		ID: "hypothesis.add", Title: "Hypotheses: New Hypothesis", Keys: []string{"Ctrl+Alt+H"},
 		Tool: "add_hypothesis", Access: host.Changes, Run: h.addHypothesis,
-		Description: "Records a guess at a bug's cause, which the person sees. While it is open, every debug run evaluates its probes " +
-			"without stopping or touching the source. Add rival hypotheses, run once, and compare their evidence.",
+		Description: "Records a guess at a bug's cause, which the person sees. While it is open, " +
+			"every debug run evaluates its probes without stopping or touching the source. Add rival hypotheses, " +
+			"run once, and compare their evidence.",
 	})
 	host.Declare(h.host.Commands, host.Command[updateHypothesisArguments]{
 		Tool: "update_hypothesis", Access: host.Changes, Idempotent: true, Run: h.updateHypothesis,
-		Enums:       map[string][]string{"status": {string(ledger.Open), string(ledger.Rejected), string(ledger.Confirmed)}},
-		Description: "Gives a verdict, or changes a hypothesis's text or probes. What is left out stays. A changed probe starts with no evidence.",
+		Enums: map[string][]string{"status": {string(ledger.Open), string(ledger.Rejected), string(ledger.Confirmed)}},
+		Description: "Gives a verdict, or changes a hypothesis's text or probes. What is left out stays. " +
+			"A changed probe starts with no evidence.",
 	})
 	host.Declare(h.host.Commands, host.Command[hypothesisArguments]{
 		Tool: "remove_hypothesis", Access: host.Destroys, Run: h.removeHypothesis,
@@ -117,5 +119,9 @@ func (h *Hypotheses) hypothesisReply(ctx context.Context, id string) host.Result
 			message += fmt.Sprintf(" Its probe cannot bind: %s.", h.host.Relative(err.Error()))
 		}
 	}
-	return host.Result{Message: message, Data: host.Object{"hypothesis": hypothesis}, Next: []string{"debug_launch", "wait_for_stop", "list_hypotheses"}}
+	return host.Result{
+		Message: message, Data: host.Object{"hypothesis": hypothesis}, Next: []string{
+			"debug_launch", "wait_for_stop", "list_hypotheses",
+		},
+	}
 }

@@ -132,7 +132,9 @@ func (h *Hypotheses) ClearEvidence(id string) { h.forget(id) }
 
 func (h *Hypotheses) forget(hypothesis string) {
 	h.change(func() {
-		maps.DeleteFunc(h.personal.Evidence, func(id string, _ ledger.Evidence) bool { return strings.HasPrefix(id, hypothesis+" ") })
+		maps.DeleteFunc(h.personal.Evidence, func(id string, _ ledger.Evidence) bool {
+			return strings.HasPrefix(id, hypothesis+" ")
+		})
 		h.unstored = true
 	})
 }

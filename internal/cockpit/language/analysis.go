@@ -98,13 +98,15 @@ func (a *Analysis) projects(context.Context) ([]string, error) {
 	return a.loaded, nil
 }
 
-var errNoProject = host.Fail("no_project", "there is no project to analyse here: open a folder that has one, or create one with `dotnet new`")
+var errNoProject = host.Fail("no_project",
+	"there is no project to analyse here: open a folder that has one, or create one with `dotnet new`")
 
 // projectFilesOf includes a C# project whose file does not parse: its code is still worth a map.
 func projectFilesOf(solution *workspace.Solution) []string {
 	var files []string
 	for _, project := range solution.Projects {
-		if info, err := os.Stat(project.File); project.Unavailable == "" || err == nil && info.Mode().IsRegular() && hasExtension(project.File, ".csproj") {
+		if info, err := os.Stat(project.File); project.Unavailable == "" ||
+			err == nil && info.Mode().IsRegular() && hasExtension(project.File, ".csproj") {
 			files = append(files, project.File)
 		}
 	}
@@ -190,7 +192,9 @@ func NoProblems(status roslyn.Status) string {
 func (a *Analysis) alertFor(status roslyn.Status) (alert host.Alert, wanted bool) {
 	alert = host.Alert{Key: analysisKey, Level: host.LevelCaution, Text: status.Problem}
 	if status.State == roslyn.Failed {
-		alert.Level, alert.Choices = host.LevelFailure, []host.Choice{{Label: "Retry", Run: func() error { a.Restart(); return nil }}}
+		alert.Level, alert.Choices = host.LevelFailure, []host.Choice{
+			{Label: "Retry", Run: func() error { a.Restart(); return nil }},
+		}
 		return alert, status.Err == nil || host.Code(status.Err) != host.Code(errNoProject)
 	}
 	if len(status.Faults) == 0 {

@@ -71,5 +71,7 @@ func MapResult(m graph.Map, ifEmpty string) host.Result {
 	case m.Truncated:
 		message += " It is truncated: a profile with a higher max_nodes_per_query shows more."
 	}
-	return host.Result{Message: message, Data: m, Next: []string{"open_file", "get_semantic_map", "get_solution_map", "get_diagnostics"}}
+	return host.Result{
+		Message: message, Data: m, Next: []string{"open_file", "get_semantic_map", "get_solution_map", "get_diagnostics"},
+	}
 }

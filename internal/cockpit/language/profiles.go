@@ -23,7 +23,8 @@ func (a *Analysis) Under(ctx context.Context, profile manager.Profile, query fun
 	defer cancel()
 	err := query(limited)
 	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
-		return host.Fail("timed_out", "no answer within the %d ms of profile %s: raise timeout_ms", profile.Timeout.Milliseconds(), profile.ID)
+		return host.Fail("timed_out", "no answer within the %d ms of profile %s: raise timeout_ms",
+			profile.Timeout.Milliseconds(), profile.ID)
 	}
 	return err
 }
@@ -76,7 +77,8 @@ func (a *Analysis) Declaration(ctx context.Context, name string) (roslyn.Positio
 		for _, symbol := range found {
 			places = append(places, symbol.String())
 		}
-		return roslyn.Position{}, host.Fail("symbol_ambiguous", "%s names several symbols, so give the file, line and column of one: %s", name, strings.Join(places, "; "))
+		return roslyn.Position{}, host.Fail("symbol_ambiguous",
+			"%s names several symbols, so give the file, line and column of one: %s", name, strings.Join(places, "; "))
 	}
 	return found[0].Start(), nil
 }
@@ -89,7 +91,8 @@ func (a *Analysis) Position(ctx context.Context, file string, line, column int) 
 		return roslyn.Position{}, err
 	}
 	if lines := document.Text.Lines(); line < 1 || line > lines {
-		return roslyn.Position{}, host.Fail("invalid_range", "%s has no line %d: it has %d, counted from 1", a.host.Rel(document.File), line, lines)
+		return roslyn.Position{}, host.Fail("invalid_range", "%s has no line %d: it has %d, counted from 1",
+			a.host.Rel(document.File), line, lines)
 	}
 	at := roslyn.Position{File: document.File, Line: line, Column: column}
 	if column > 0 {

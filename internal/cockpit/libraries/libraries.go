@@ -104,7 +104,8 @@ func (l *Libraries) allow(ctx context.Context, server string) error {
 	if l.answer.Get() == unanswered {
 		l.host.Alerts.Raise(host.Alert{
 			Key: questionKey, Level: host.LevelCaution,
-			Text: fmt.Sprintf("Download library source from %s, and from other hosts that libraries name? No credentials are sent.", server),
+			Text: fmt.Sprintf("Download library source from %s, and from other hosts that libraries name? No "+
+				"credentials are sent.", server),
 			Choices: []host.Choice{
 				{Label: "Download", Run: func() error { return l.remember(true) }},
 				{Label: "Never", Run: func() error { return l.remember(false) }},
@@ -156,11 +157,12 @@ func (l *Libraries) ForAdapter() (argument map[string]bool, answers *dap.Librari
 		"asksFirst": !l.Allowed(),
 		"decompile": librarysource.Decompiler() != "",
 	}
-	return argument, &dap.Libraries{NoSource: l.ReportNoSource, Fetch: func(ctx context.Context, description json.RawMessage) error {
-		var need librarysource.Need
-		if err := json.Unmarshal(description, &need); err != nil {
-			return err
-		}
-		return l.Fetch(ctx, need)
-	}}
+	return argument, &dap.Libraries{NoSource: l.ReportNoSource,
+		Fetch: func(ctx context.Context, description json.RawMessage) error {
+			var need librarysource.Need
+			if err := json.Unmarshal(description, &need); err != nil {
+				return err
+			}
+			return l.Fetch(ctx, need)
+		}}
 }

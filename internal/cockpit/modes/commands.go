@@ -30,7 +30,9 @@ func (m *Modes) declareCommands() {
 	pinProfile("efb.profile", "Map: Choose the Roslyn Profile of the EFB", manager.MFD)
 	host.Declare(m.host.Commands, host.Command[modeArguments]{
 		Tool: "set_mode", Access: host.Changes, Idempotent: true, Run: m.setMode,
-		Enums: map[string][]string{"mode": {string(manager.AutoFocus), string(manager.Echelon), string(manager.Combat), string(manager.Auto)}},
+		Enums: map[string][]string{
+			"mode": {string(manager.AutoFocus), string(manager.Echelon), string(manager.Combat), string(manager.Auto)},
+		},
 		Description: "Pins the mode of the person's flow map: auto_focus follows the cursor, echelon holds still while typing, " +
 			"combat shows the causes of errors. auto lifts the pin, and that of the PFD's profile.",
 	})
@@ -68,8 +70,9 @@ func (m *Modes) setRoslynProfile(_ context.Context, _ host.Call, in roslynProfil
 func (m *Modes) modesReply() host.Result {
 	status := m.Get()
 	return host.Result{
-		Message: fmt.Sprintf("The mode is %s (%s). The PFD uses %s, and the MFD %s.", status.Mode, status.Reason, status.Profile.ID, status.MFD.ID),
-		Next:    []string{"get_semantic_map", "get_solution_map", "get_cockpit_state"},
+		Message: fmt.Sprintf("The mode is %s (%s). The PFD uses %s, and the MFD %s.", status.Mode, status.Reason,
+			status.Profile.ID, status.MFD.ID),
+		Next: []string{"get_semantic_map", "get_solution_map", "get_cockpit_state"},
 		Data: host.Object{
 			"mode": status.Mode, "pinned": status.Pinned, "roslyn_profile": status.Profile.ID, "mfd_profile": status.MFD.ID,
 			"profiles": status.Config.IDs(),

@@ -131,7 +131,9 @@ func (m *Modes) step(signal manager.Signal) {
 	if deadline, due := s.Deadline(); due {
 		m.timer.Reset(time.Until(deadline))
 	}
-	status := Status{s.Mode, s.Reason, s.Pin != manager.Auto, s.Profile(manager.PFD), s.Profile(manager.MFD), s.PFDPin != "", s.Config}
+	status := Status{
+		s.Mode, s.Reason, s.Pin != manager.Auto, s.Profile(manager.PFD), s.Profile(manager.MFD), s.PFDPin != "", s.Config,
+	}
 	if !reflect.DeepEqual(status, m.Get()) {
 		m.status.Set(status)
 	}

@@ -45,7 +45,8 @@ func (r *Run) buildProfile(ctx context.Context, launch *Launch) error {
 // asks MSBuild, unless the project is as it was at the last build.
 func (r *Runner) Preview(ctx context.Context, profile profiles.Profile) (*profiles.Plan, error) {
 	if !r.host.Trust.Get() {
-		return nil, host.Fail(host.CodeUntrusted, "the command is known once this folder is trusted, since MSBuild must tell what the project builds")
+		return nil, host.Fail(host.CodeUntrusted,
+			"the command is known once this folder is trusted, since MSBuild must tell what the project builds")
 	}
 	return r.plan(ctx, profile, nil, r.builder.Describe)
 }

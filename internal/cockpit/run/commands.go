@@ -96,7 +96,8 @@ func (r *Runner) RestartCommand() host.Command[RestartArguments] {
 			if run := r.latest(session); run != nil && run.job.Restart != nil {
 				return host.Result{}, run.job.Restart(ctx, call)
 			}
-			return host.Result{}, host.Fail(dap.CodeWrongState, "%s has not been started yet, so there is nothing to restart", session.Service)
+			return host.Result{}, host.Fail(dap.CodeWrongState,
+				"%s has not been started yet, so there is nothing to restart", session.Service)
 		},
 	}
 }

@@ -72,9 +72,11 @@ func (r *Runner) Restart(ctx context.Context, rebuild bool) (Launched, error) {
 	last := r.last.Get()
 	switch {
 	case r.debugger.Main().Get().Attached:
-		return Launched{}, host.Fail(dap.CodeWrongState, "the program was attached to, not launched, so it cannot be restarted from here")
+		return Launched{}, host.Fail(dap.CodeWrongState,
+			"the program was attached to, not launched, so it cannot be restarted from here")
 	case last == nil:
-		return Launched{}, host.Fail(dap.CodeWrongState, "nothing has been launched yet, so there is nothing to restart: start a program first")
+		return Launched{}, host.Fail(dap.CodeWrongState,
+			"nothing has been launched yet, so there is nothing to restart: start a program first")
 	case rebuild:
 		return r.Launch(ctx, last.request)
 	}
@@ -168,13 +170,16 @@ func (r *Runner) resolveProgram(ctx context.Context, program BuiltProgram, launc
 	assembly := dotnet.Inspect(program.File).Assembly
 	if info, err := os.Stat(assembly); err != nil || info.IsDir() {
 		return host.Fail("program_missing",
-			"there is no program %s: give the dll that the build writes, under bin/<configuration>/<framework>/", r.host.Rel(assembly))
+			"there is no program %s: give the dll that the build writes, under bin/<configuration>/<framework>/",
+			r.host.Rel(assembly))
 	}
 	dir := cmp.Or(program.Dir, filepath.Dir(assembly))
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return host.Fail("cwd_missing", "the working folder %s: %w", r.host.Rel(dir), fs.ErrNotExist)
 	}
-	launch.Plan = &profiles.Plan{Program: assembly, Assembly: assembly, Args: program.Args, Dir: dir, Env: program.Env, Managed: true}
+	launch.Plan = &profiles.Plan{
+		Program: assembly, Assembly: assembly, Args: program.Args, Dir: dir, Env: program.Env, Managed: true,
+	}
 	return nil
 }
 

@@ -33,7 +33,9 @@ func (r *Runner) StepOverCommand() host.Command[debug.ThreadArguments] {
 	return host.Command[debug.ThreadArguments]{
 		ID: "debug.stepOver", Title: "Debug: Step Over", Keys: []string{"F10"}, Access: host.Changes, Enabled: r.paused,
 		Run: func(ctx context.Context, call host.Call, in debug.ThreadArguments) (host.Result, error) {
-			return r.stepOrStart(ctx, call, in.Address, func(s *debug.Session) error { return s.Move(ctx, in.ThreadID, (*dap.Session).StepOver) })
+			return r.stepOrStart(ctx, call, in.Address, func(s *debug.Session) error {
+				return s.Move(ctx, in.ThreadID, (*dap.Session).StepOver)
+			})
 		},
 	}
 }
@@ -43,7 +45,9 @@ func (r *Runner) StepIntoCommand() host.Command[StepIntoArguments] {
 	return host.Command[StepIntoArguments]{
 		ID: "debug.stepInto", Title: "Debug: Step Into", Keys: []string{"F11"}, Access: host.Changes, Enabled: r.paused,
 		Run: func(ctx context.Context, call host.Call, in StepIntoArguments) (host.Result, error) {
-			return r.stepOrStart(ctx, call, in.Address, func(s *debug.Session) error { return s.StepInto(ctx, in.ThreadID, in.TargetID) })
+			return r.stepOrStart(ctx, call, in.Address, func(s *debug.Session) error {
+				return s.StepInto(ctx, in.ThreadID, in.TargetID)
+			})
 		},
 	}
 }
@@ -53,7 +57,9 @@ func (r *Runner) StepOutCommand() host.Command[debug.ThreadArguments] {
 	return host.Command[debug.ThreadArguments]{
 		ID: "debug.stepOut", Title: "Debug: Step Out", Keys: []string{"Shift+F11"}, Access: host.Changes, Enabled: r.paused,
 		Run: func(ctx context.Context, call host.Call, in debug.ThreadArguments) (host.Result, error) {
-			return r.step(call, in.Address, func(s *debug.Session) error { return s.Move(ctx, in.ThreadID, (*dap.Session).StepOut) })
+			return r.step(call, in.Address, func(s *debug.Session) error {
+				return s.Move(ctx, in.ThreadID, (*dap.Session).StepOut)
+			})
 		},
 	}
 }
@@ -61,7 +67,9 @@ func (r *Runner) StepOutCommand() host.Command[debug.ThreadArguments] {
 func (r *Runner) paused() bool { return r.debugger.Get().Stop != nil }
 
 // stepOrStart is step, except that the person's key starts the program, paused at its first line, when none runs.
-func (r *Runner) stepOrStart(ctx context.Context, call host.Call, at debug.Address, move func(*debug.Session) error) (host.Result, error) {
+func (r *Runner) stepOrStart(
+	ctx context.Context, call host.Call, at debug.Address, move func(*debug.Session) error,
+) (host.Result, error) {
 	if !call.ByAgent && !r.debugger.Get().Active() {
 		return host.Result{}, r.launch(ctx, Request{StopAtEntry: true})
 	}

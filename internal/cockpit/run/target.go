@@ -61,15 +61,19 @@ func (r *Runner) chooseProfile(catalog profiles.Catalog, target Target) (profile
 func (r *Runner) profileFor(path string) (profiles.Profile, error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return profiles.Profile{}, host.Fail(profiles.CodeUnresolved, "the target %s does not exist; build it, or name its project", r.host.Rel(path))
+		return profiles.Profile{}, host.Fail(profiles.CodeUnresolved,
+			"the target %s does not exist; build it, or name its project", r.host.Rel(path))
 	}
 	if info.IsDir() {
-		projects := slices.DeleteFunc(workspace.Load(path, "").Available(), func(p workspace.Project) bool { return !p.Runnable || p.Referenced })
+		projects := slices.DeleteFunc(workspace.Load(path, "").Available(), func(p workspace.Project) bool {
+			return !p.Runnable || p.Referenced
+		})
 		if slices.ContainsFunc(projects, func(p workspace.Project) bool { return !p.FileBased() }) {
 			projects = slices.DeleteFunc(projects, workspace.Project.FileBased) // scripts beside a project do not count
 		}
 		if len(projects) != 1 {
-			return profiles.Profile{}, host.Fail(profiles.CodeUnresolved, "%s holds %d projects that build a program; name one", r.host.Rel(path), len(projects))
+			return profiles.Profile{}, host.Fail(profiles.CodeUnresolved,
+				"%s holds %d projects that build a program; name one", r.host.Rel(path), len(projects))
 		}
 		path = projects[0].File
 	}
@@ -95,7 +99,9 @@ func (r *Runner) usePlan(launch *Launch) {
 }
 
 // LaunchInTerminal builds a target and has spawn start it, with no debugger. It returns once the program runs.
-func (r *Runner) LaunchInTerminal(ctx context.Context, target Target, spawn func(*exec.Cmd) (*proc.Process, error)) (*profiles.Plan, error) {
+func (r *Runner) LaunchInTerminal(
+	ctx context.Context, target Target, spawn func(*exec.Cmd) (*proc.Process, error),
+) (*profiles.Plan, error) {
 	var plan *profiles.Plan
 	run := r.NewRun(Job{
 		Kind: InTerminal, Spawn: spawn,

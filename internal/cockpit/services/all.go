@@ -117,7 +117,8 @@ func (s *Services) StopAll(ctx context.Context, c canvas.Canvas) error {
 	}
 	var mu sync.Mutex
 	var failure error
-	_, _ = active.Ordered(c).Reversed().Run(func(name string) error { // a service that will not stop must not keep the others running
+	// A service that will not stop must not keep the others running.
+	_, _ = active.Ordered(c).Reversed().Run(func(name string) error {
 		err := s.Stop(ctx, name)
 		mu.Lock()
 		defer mu.Unlock()

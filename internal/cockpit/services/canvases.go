@@ -26,7 +26,8 @@ func (l List) FindCanvas(name string) (canvas.Canvas, error) {
 	if l.Fault != nil {
 		return canvas.Canvas{}, host.Fail("canvas_not_found", "there is no canvas %q: %w", name, l.Fault)
 	}
-	return canvas.Canvas{}, host.Fail("canvas_not_found", "there is no canvas %q: choose one of %s", name, strings.Join(names, ", "))
+	return canvas.Canvas{}, host.Fail("canvas_not_found", "there is no canvas %q: choose one of %s", name,
+		strings.Join(names, ", "))
 }
 
 // EditCanvas stores what edit makes of a canvas, a new name included. One that
@@ -114,7 +115,8 @@ func (s *Services) Gather(names []string) (canvas.Canvas, error) {
 	if active := catalog.Running(s.profiles.Get().Active); len(names) == 0 && len(active) > 0 {
 		names = []string{active[0].Name}
 	} else if len(names) == 0 {
-		return canvas.Canvas{}, host.Fail("service_not_found", "there is nothing to start: add a configuration to .vscode/launch.json")
+		return canvas.Canvas{}, host.Fail("service_not_found",
+			"there is nothing to start: add a configuration to .vscode/launch.json")
 	}
 	for _, name := range names {
 		if _, err := list.Require(name); err != nil {
@@ -140,7 +142,9 @@ func (s *Services) Candidates(ctx context.Context) (found []Candidate) {
 	known := s.catalog.Projects
 	s.mu.Unlock()
 	for _, path := range launchjson.Nested(ctx, s.host.Root) {
-		if slices.ContainsFunc(known, func(p *launchjson.Project) bool { return p.File == path || p.File == launchjson.FileIn(path) }) {
+		if slices.ContainsFunc(known, func(p *launchjson.Project) bool {
+			return p.File == path || p.File == launchjson.FileIn(path)
+		}) {
 			continue
 		}
 		candidate := Candidate{Path: path}
@@ -165,7 +169,8 @@ func (s *Services) AddProject(path string) error {
 		file = launchjson.FileIn(path)
 	}
 	if _, err := os.Stat(file); err != nil {
-		return host.Fail("not_found", "%s does not exist: name a folder that has a .vscode/launch.json, or a .code-workspace file", file)
+		return host.Fail("not_found",
+			"%s does not exist: name a folder that has a .vscode/launch.json, or a .code-workspace file", file)
 	}
 	return s.save(func(saved *system.Saved, _ system.Catalog) error {
 		if !slices.Contains(saved.Projects, path) && path != s.host.Root {

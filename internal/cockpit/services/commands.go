@@ -33,8 +33,9 @@ func (s *Services) declareCommands() {
 	anyActive := anyService(func(service system.Service) bool { return service.State.Active() })
 	host.EnabledDependsOn(s.host.Commands, s.Topic)
 	host.Declare(s.host.Commands, host.Command[host.NoArguments]{
-		ID: "services.stopAll", Title: "Services: Stop All", Keys: []string{"Ctrl+Alt+S"}, Access: host.Destroys, Enabled: anyActive,
-		Run: host.Action(func(ctx context.Context) error { return s.StopAll(ctx, s.Get().Current()) }),
+		ID: "services.stopAll", Title: "Services: Stop All", Keys: []string{"Ctrl+Alt+S"}, Access: host.Destroys,
+		Enabled: anyActive,
+		Run:     host.Action(func(ctx context.Context) error { return s.StopAll(ctx, s.Get().Current()) }),
 	})
 	host.Declare(s.host.Commands, host.Command[NameArguments]{
 		ID: "services.restart", Title: "Services: Restart…", Access: host.Changes, Enabled: anyActive,
@@ -44,8 +45,8 @@ func (s *Services) declareCommands() {
 	})
 	host.Declare(s.host.Commands, host.Command[host.NoArguments]{
 		Tool: "list_services", Access: host.Reads,
-		Description: "Lists the services: the configurations of .vscode/launch.json and the launch profiles, with their states, hosts and problems. " +
-			"A failed one has its exit code and last output. Nothing is started.",
+		Description: "Lists the services: the configurations of .vscode/launch.json and the launch profiles, " +
+			"with their states, hosts and problems. A failed one has its exit code and last output. Nothing is started.",
 		Run: func(ctx context.Context, _ host.Call, _ host.NoArguments) (host.Result, error) {
 			return s.describe(s.Current(ctx), ""), nil
 		},
@@ -53,8 +54,9 @@ func (s *Services) declareCommands() {
 	host.Declare(s.host.Commands, host.Command[StartArguments]{
 		ID: "services.start", Title: "Services: Start…",
 		Tool: "start_service", Access: host.Changes, Run: s.startService,
-		Description: "Runs a service's tasks and starts it under its debugger, beside those that run already. Returns once it is ready or paused, " +
-			"or says that it is still starting. Then give its name as service to the debugger tools, get_output included.",
+		Description: "Runs a service's tasks and starts it under its debugger, beside those that run already. " +
+			"Returns once it is ready or paused, or says that it is still starting. Then give its name as service to " +
+			"the debugger tools, get_output included.",
 	})
 	host.Declare(s.host.Commands, host.Command[NameArguments]{
 		ID: "services.stop", Title: "Services: Stop…", Enabled: anyActive,
@@ -67,13 +69,15 @@ func (s *Services) declareCommands() {
 	})
 	host.Declare(s.host.Commands, host.Command[configureServiceArguments]{
 		Tool: "configure_service", Access: host.Changes, Idempotent: true, Run: s.configureService,
-		Description: "Sets what launch.json does not say about a service. What is left out stays as it is. It applies from the next start, and is stored outside the repository.",
+		Description: "Sets what launch.json does not say about a service. What is left out stays as it is. " +
+			"It applies from the next start, and is stored outside the repository.",
 	})
 	host.Declare(s.host.Commands, host.Command[CanvasArguments]{
 		ID: "services.run", Title: "Services: Run the Canvas", Keys: []string{"Ctrl+Alt+R"},
 		Enabled: func() bool { return len(s.Get().Current().Nodes) > 0 },
 		Tool:    "run_canvas", Access: host.Changes, Run: s.runCanvas,
-		Description: "Starts the services of a canvas, compound or .slnLaunch entry, each once those that it starts after are ready. Returns when all are, or says which failed and why.",
+		Description: "Starts the services of a canvas, compound or .slnLaunch entry, each once those that it starts " +
+			"after are ready. Returns when all are, or says which failed and why.",
 	})
 	host.Declare(s.host.Commands, host.Command[host.NoArguments]{
 		ID: "services.restartEdited", Title: "Services: Restart Edited", Keys: []string{"Ctrl+Alt+E"},
@@ -118,7 +122,11 @@ func (s *Services) describe(list List, name string) host.Result {
 	for _, c := range list.Canvases {
 		data.Canvases = append(data.Canvases, c.Name)
 	}
-	return host.Result{Message: message, Data: data, Next: []string{"start_service", "send_request", "add_breakpoint", "wait_for_stop", "get_output", "stop_service"}}
+	return host.Result{
+		Message: message, Data: data, Next: []string{
+			"start_service", "send_request", "add_breakpoint", "wait_for_stop", "get_output", "stop_service",
+		},
+	}
 }
 
 // StartArguments name a service to start.
@@ -157,7 +165,9 @@ func (s *Services) DescribeStart(ctx context.Context, name string, seconds int) 
 	list := s.Get()
 	if service, _ := list.Find(name); !service.State.Active() {
 		if err := s.Await(ctx, name); err != nil {
-			return host.Result{Next: []string{"list_services", "get_output", "configure_service"}, Fields: host.Object{"failure": service.Failure}}, err
+			return host.Result{
+				Next: []string{"list_services", "get_output", "configure_service"}, Fields: host.Object{"failure": service.Failure},
+			}, err
 		}
 	}
 	return s.describe(list, name), ctx.Err()
@@ -179,7 +189,8 @@ func (s *Services) configureService(ctx context.Context, _ host.Call, in configu
 			return host.Result{}, err
 		}
 	}
-	err := s.Configure(ctx, in.Name, system.Change{Host: in.Host, NoPort: in.NoPort, ReadyPattern: in.ReadyPattern, Debug: in.Debug, Kind: in.Kind})
+	err := s.Configure(ctx, in.Name,
+		system.Change{Host: in.Host, NoPort: in.NoPort, ReadyPattern: in.ReadyPattern, Debug: in.Debug, Kind: in.Kind})
 	return s.describe(s.Get(), in.Name), err
 }
 
@@ -245,12 +256,16 @@ func (s *Services) sendRequest(ctx context.Context, _ host.Call, in sendRequestA
 		return host.Result{}, err
 	}
 	return s.AwaitAnswer(ctx, seconds, func(life context.Context) (system.Exchange, error) {
-		return s.Send(life, system.Request{Service: in.Service, Method: in.Method, Path: in.Path, Headers: in.Headers, Body: in.Body})
+		return s.Send(life, system.Request{
+			Service: in.Service, Method: in.Method, Path: in.Path, Headers: in.Headers, Body: in.Body,
+		})
 	})
 }
 
 // AwaitAnswer waits some seconds for an answer, and then leaves the request open.
-func (s *Services) AwaitAnswer(ctx context.Context, seconds int, send func(context.Context) (system.Exchange, error)) (_ host.Result, err error) {
+func (s *Services) AwaitAnswer(
+	ctx context.Context, seconds int, send func(context.Context) (system.Exchange, error),
+) (_ host.Result, err error) {
 	var x system.Exchange
 	over, err := s.within(ctx, seconds, func(ctx context.Context) (err error) {
 		x, err = send(ctx)
@@ -258,8 +273,9 @@ func (s *Services) AwaitAnswer(ctx context.Context, seconds int, send func(conte
 	})
 	if !over {
 		return host.Result{
-			Message: fmt.Sprintf("There is no answer after %d s, and the request stays open. %s", seconds, debug.DescribePhase(s.debugger.Get().Phase)),
-			Data:    host.Object{"pending": true, "status": 0, "headers": host.Object{}, "body": "", "trace_id": ""},
+			Message: fmt.Sprintf("There is no answer after %d s, and the request stays open. %s", seconds,
+				debug.DescribePhase(s.debugger.Get().Phase)),
+			Data: host.Object{"pending": true, "status": 0, "headers": host.Object{}, "body": "", "trace_id": ""},
 		}, err
 	}
 	return host.Result{

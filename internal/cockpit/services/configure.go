@@ -32,7 +32,8 @@ func (s *Services) Repoint(from, to string) error {
 	if _, err := list.Require(to); err != nil {
 		return err
 	} else if !slices.ContainsFunc(list.Missing, func(m system.Missing) bool { return m.Name == from }) {
-		return host.Fail(host.CodeInvalidArgument, "%q cannot be pointed at another service: it is still in launch.json, or nothing is kept for it", from)
+		return host.Fail(host.CodeInvalidArgument,
+			"%q cannot be pointed at another service: it is still in launch.json, or nothing is kept for it", from)
 	}
 	err := s.save(func(saved *system.Saved, catalog system.Catalog) error {
 		if settings := saved.Services[from]; settings.Host == "" && catalog.SharedHost(from) != "" {

@@ -39,7 +39,10 @@ func (s *Services) fail(r *serviceRun, err error) {
 	failure.LastOutput = failure.LastOutput[max(len(failure.LastOutput)-lastOutputLines, 0):]
 	s.note(r, "Failed: %s.", failure.Message)
 	if !r.f5 { // the toolbar shows the end of F5's program
-		s.host.Alerts.Raise(host.Alert{Key: serviceKey(r.name), Level: host.LevelFailure, Text: r.name + " failed: " + failure.Message, File: r.definition.File, Line: r.definition.Entry.Line})
+		s.host.Alerts.Raise(host.Alert{
+			Key: serviceKey(r.name), Level: host.LevelFailure, Text: r.name + " failed: " +
+				failure.Message, File: r.definition.File, Line: r.definition.Entry.Line,
+		})
 	}
 	s.change(func() { r.failure = failure })
 }

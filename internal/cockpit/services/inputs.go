@@ -31,7 +31,8 @@ func (s *Services) variables(ctx context.Context, r *serviceRun) launchjson.Vari
 			case question.Default != "":
 				answer = question.Default
 			default:
-				err = host.Fail("input_needed", "it needs the input %q (%s), which has no default: give it a value", question.ID, question.Prompt)
+				err = host.Fail("input_needed", "it needs the input %q (%s), which has no default: give it a value",
+					question.ID, question.Prompt)
 			}
 			if err == nil {
 				r.answers[question.ID] = answer
@@ -71,7 +72,8 @@ func (s *Services) AskPerson(ctx context.Context, service string, question launc
 		}})
 		return nil
 	}
-	s.host.Alerts.Raise(host.Alert{Key: key, Level: host.LevelCaution, Text: fmt.Sprintf("%s waits for an answer: %s", service, question.Prompt),
+	s.host.Alerts.Raise(host.Alert{Key: key, Level: host.LevelCaution,
+		Text:    fmt.Sprintf("%s waits for an answer: %s", service, question.Prompt),
 		Choices: []host.Choice{{Label: "Answer…", Run: ask}, {Label: "Do not start", Run: func() error { cancel(); return nil }}}})
 	defer s.host.Alerts.Clear(key)
 	_ = ask()

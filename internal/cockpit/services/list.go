@@ -45,9 +45,11 @@ func (l List) Require(name string) (system.Service, error) {
 	} else if l.Fault != nil {
 		return service, host.Fail("service_not_found", "there is no service %q: %w", name, l.Fault)
 	} else if i := slices.IndexFunc(l.Missing, func(m system.Missing) bool { return m.Name == name && m.RenamedTo != "" }); i >= 0 {
-		return service, host.Fail("service_not_found", "%q is not in launch.json; it seems to be renamed to %q, so point it at that", name, l.Missing[i].RenamedTo)
+		return service, host.Fail("service_not_found",
+			"%q is not in launch.json; it seems to be renamed to %q, so point it at that", name, l.Missing[i].RenamedTo)
 	} else if len(l.Services) == 0 {
-		return service, host.Fail("service_not_found", "there is no service %q, nor any other: add a configuration to .vscode/launch.json", name)
+		return service, host.Fail("service_not_found",
+			"there is no service %q, nor any other: add a configuration to .vscode/launch.json", name)
 	}
 	var names []string
 	for _, other := range l.Services[:min(len(l.Services), namesInError)] {

@@ -138,7 +138,11 @@ func (s *Services) news() (news peers.News) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.newsSerial++
-	return peers.News{Serial: s.newsSerial, Services: host.Without(s.Get().Services, func(service system.Service) bool { return service.Window != "" })}
+	return peers.News{
+		Serial: s.newsSerial, Services: host.Without(s.Get().Services, func(service system.Service) bool {
+			return service.Window != ""
+		}),
+	}
 }
 
 func (s *Services) sendNews(ctx context.Context, send func(peers.News) error) {
@@ -150,7 +154,9 @@ func (s *Services) sendNews(ctx context.Context, send func(peers.News) error) {
 		news.Hops, shared = s.hops.Since(shared)
 		lines, _ := s.Logs.Find(system.Query{After: sent, Limit: newsLines})
 		news.Lines = host.Without(lines, func(line system.Line) bool {
-			return line.Number > count || !slices.ContainsFunc(news.Services, func(own system.Service) bool { return own.Name == line.Service })
+			return line.Number > count || !slices.ContainsFunc(news.Services, func(own system.Service) bool {
+				return own.Name == line.Service
+			})
 		})
 		sent = count
 		if send(news) != nil {

@@ -78,7 +78,8 @@ func (s *Services) complete(ctx context.Context, r *serviceRun, launch *run.Laun
 	adapters.Complete(resolved.Config, r.definition.Project)
 	resolved.Listen(r.service.Host)
 	launch.Config = resolved.Config
-	if err := cmp.Or(adapters.Runtime(launch.Config), adapters.ChooseProcess(ctx, launch.Config, s.variables(ctx, r).Ask)); err != nil {
+	if err := cmp.Or(adapters.Runtime(launch.Config),
+		adapters.ChooseProcess(ctx, launch.Config, s.variables(ctx, r).Ask)); err != nil {
 		return err
 	}
 	r.completed = true

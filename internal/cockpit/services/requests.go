@@ -32,7 +32,8 @@ func (s *Services) Send(ctx context.Context, request system.Request) (system.Exc
 	if err != nil {
 		return system.Exchange{}, err
 	} else if service.Address == "" {
-		return system.Exchange{}, host.Fail("no_host", "%s has no host to send to: give it one, such as http://localhost:3000", service.Name)
+		return system.Exchange{}, host.Fail("no_host",
+			"%s has no host to send to: give it one, such as http://localhost:3000", service.Name)
 	}
 	x, err := system.NewExchange(request, service.Address)
 	if err != nil {
@@ -56,7 +57,9 @@ func (s *Services) Send(ctx context.Context, request system.Request) (system.Exc
 	for _, done := range slices.Backward(afterwards) {
 		done()
 	}
-	s.host.Alerts.Report("requests", s.changeRequests(func(kept []system.Exchange) []system.Exchange { return system.Keep(kept, x.Abridged()) }))
+	s.host.Alerts.Report("requests", s.changeRequests(func(kept []system.Exchange) []system.Exchange {
+		return system.Keep(kept, x.Abridged())
+	}))
 	return *x, err
 }
 
@@ -67,10 +70,13 @@ func (s *Services) WarnIfUnanswered(ctx context.Context, name string, request sy
 	}
 	alert := host.Alert{
 		Key: "silent:" + name, Level: host.LevelCaution,
-		Text: fmt.Sprintf("%s has not answered %s %s for %v: it may be slow, or frozen", name, request.Method, request.Path, silenceLimit),
+		Text: fmt.Sprintf("%s has not answered %s %s for %v: it may be slow, or frozen", name, request.Method,
+			request.Path, silenceLimit),
 	}
 	if service, _ := s.Get().Find(name); service.State.Active() { // and not an outside host
-		alert.Choices = []host.Choice{{Label: "Restart it", Run: func() error { return s.Restart(s.host.Context(), name, StartOptions{Ask: s.AskPerson}) }}}
+		alert.Choices = []host.Choice{
+			{Label: "Restart it", Run: func() error { return s.Restart(s.host.Context(), name, StartOptions{Ask: s.AskPerson}) }},
+		}
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	var watching sync.WaitGroup

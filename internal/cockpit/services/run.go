@@ -56,7 +56,9 @@ func (s *Services) newRecord(d *system.Definition, service system.Service) *serv
 }
 
 // newServiceRun makes a service's run, which has not begun yet.
-func (s *Services) newServiceRun(d *system.Definition, service system.Service, session *debug.Session, options StartOptions) *serviceRun {
+func (s *Services) newServiceRun(
+	d *system.Definition, service system.Service, session *debug.Session, options StartOptions,
+) *serviceRun {
 	r := s.newRecord(d, service)
 	r.session, r.options = session, options
 	r.run = s.runner.NewRun(run.Job{
@@ -183,6 +185,8 @@ func (s *Services) finish(r *serviceRun, outcome run.Outcome) {
 
 func (s *Services) watchEdits(r *serviceRun, launch *system.Launch) {
 	folders := launch.Folders(s.solution.Get())
-	stop := s.edits().Watch(launch.Config, folders, s.runner.Inputs(launch.Profile), func() { s.change(func() { r.edited = true }) })
+	stop := s.edits().Watch(launch.Config, folders, s.runner.Inputs(launch.Profile), func() {
+		s.change(func() { r.edited = true })
+	})
 	r.run.OnEnd(func(run.Outcome) { stop() })
 }

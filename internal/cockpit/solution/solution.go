@@ -75,8 +75,13 @@ func (s *Solution) load() *workspace.Solution {
 	s.host.Alerts.Report("solution-choice", err)
 	s.chosen = chosen != ""
 	if s.host.RootIsGone() {
-		gone := store.Problem{File: s.host.Root, Message: "this folder has been deleted or moved. Open files keep their text: save them to write them again"}
-		return &workspace.Solution{Root: s.host.Root, Dir: s.host.Root, Name: filepath.Base(s.host.Root), Problems: []store.Problem{gone}}
+		gone := store.Problem{
+			File: s.host.Root, Message: "this folder has been deleted or moved. Open files keep their text: " +
+				"save them to write them again",
+		}
+		return &workspace.Solution{
+			Root: s.host.Root, Dir: s.host.Root, Name: filepath.Base(s.host.Root), Problems: []store.Problem{gone},
+		}
 	}
 	return workspace.Load(s.path, s.host.Abs(chosen))
 }

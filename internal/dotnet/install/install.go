@@ -52,7 +52,8 @@ func SDK(ctx context.Context, installer string, log io.Writer) (dotnet.SDK, erro
 		}
 	}
 	_ = os.RemoveAll(dotnet.OwnDir()) // half an SDK must not be found later
-	return dotnet.SDK{}, fmt.Errorf("the .NET SDK could not be installed: %[2]w\nInstall version %[1]d or later yourself, and put dotnet on PATH or set DOTNET_ROOT. "+
+	return dotnet.SDK{}, fmt.Errorf("the .NET SDK could not be installed: %[2]w\nInstall version %[1]d or later "+
+		"yourself, and put dotnet on PATH or set DOTNET_ROOT. "+
 		"Where Microsoft's hosts are out of reach, put micromamba on PATH and try again, to get it from conda-forge",
 		dotnet.MinimumMajor, errors.Join(failures...))
 }
@@ -63,7 +64,8 @@ func installWithMamba(ctx context.Context, log io.Writer) error {
 		return err
 	}
 	_, _ = fmt.Fprintf(log, "Installing .NET SDK %s in %s with micromamba\n", installedVersion, dotnet.OwnDir())
-	return runLogged(ctx, log, mamba, "create", "-q", "-y", "-p", dotnet.OwnDir(), "--override-channels", "-c", "conda-forge", "dotnet="+installedVersion)
+	return runLogged(ctx, log, mamba, "create", "-q", "-y", "-p", dotnet.OwnDir(), "--override-channels", "-c",
+		"conda-forge", "dotnet="+installedVersion)
 }
 
 func installWithScript(ctx context.Context, installer string, log io.Writer) error {
@@ -73,7 +75,10 @@ func installWithScript(ctx context.Context, installer string, log io.Writer) err
 	command := []string{"bash", script, "--version", installedVersion, "--install-dir", root, "--no-path"}
 	if runtime.GOOS == "windows" {
 		script = filepath.Join(dotnet.OwnDir(), "install.ps1")
-		command = []string{"powershell", "-NoProfile", "-ExecutionPolicy", "Bypass", "-File", script, "-Version", installedVersion, "-InstallDir", root, "-NoPath"}
+		command = []string{
+			"powershell", "-NoProfile", "-ExecutionPolicy", "Bypass", "-File", script, "-Version", installedVersion,
+			"-InstallDir", root, "-NoPath",
+		}
 	}
 	if err := download(ctx, installer+filepath.Ext(script), script); err != nil {
 		return err

@@ -34,7 +34,8 @@ func TestInstallRunsTheInstaller(t *testing.T) {
 	defer server.Close()
 
 	var log strings.Builder
-	if _, err := install.SDK(t.Context(), server.URL+"/broken", &log); !strings.Contains(fmt.Sprint(err), "Install version 8 or later yourself") {
+	if _, err := install.SDK(t.Context(), server.URL+"/broken", &log); !strings.Contains(fmt.Sprint(err),
+		"Install version 8 or later yourself") {
 		t.Fatalf("a failed installation gave %v", err)
 	}
 	if sdk, err := dotnet.Find(); err == nil {

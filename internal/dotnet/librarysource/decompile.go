@@ -85,7 +85,8 @@ func runDecompiler(ctx context.Context, decompiler string, need Need) ([]byte, e
 		return nil, fmt.Errorf("%w: %s", err, reason)
 	}
 	if need.Type != "" {
-		header := fmt.Sprintf("// Decompiled from %s by ilspycmd. Breakpoints do not bind in this file.\n", filepath.Base(need.Assembly))
+		header := fmt.Sprintf("// Decompiled from %s by ilspycmd. Breakpoints do not bind in this file.\n",
+			filepath.Base(need.Assembly))
 		return append([]byte(header), output.Bytes()...), nil
 	}
 	return os.ReadFile(filepath.Join(scratch, strings.TrimSuffix(filepath.Base(need.Assembly), filepath.Ext(need.Assembly))+".pdb"))

@@ -24,8 +24,10 @@ var errNotFound = errors.New("does not have it")
 
 // client has no cookie jar, and takes the user name and password out of every address that it is redirected to.
 var client = &http.Client{
-	Timeout:   downloadTimeout,
-	Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, ResponseHeaderTimeout: answerTimeout, TLSHandshakeTimeout: answerTimeout},
+	Timeout: downloadTimeout,
+	Transport: &http.Transport{
+		Proxy: http.ProxyFromEnvironment, ResponseHeaderTimeout: answerTimeout, TLSHandshakeTimeout: answerTimeout,
+	},
 	CheckRedirect: func(request *http.Request, earlier []*http.Request) error {
 		request.URL.User = nil
 		if len(earlier) >= maxRedirects {

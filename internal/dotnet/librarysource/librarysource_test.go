@@ -89,7 +89,8 @@ func TestSourceIsSavedAsItWasCompiled(t *testing.T) {
 	if got := cached(t, need); got != "one\r\ntwo\r\n" {
 		t.Errorf("the damaged copy became %q", got)
 	}
-	fails(t, Fetcher{Allow: allow}.Fetch(t.Context(), sourceNeed("other", url)), "is not the one that the library was compiled from")
+	fails(t, Fetcher{Allow: allow}.Fetch(t.Context(), sourceNeed("other", url)),
+		"is not the one that the library was compiled from")
 }
 
 func TestNothingIsDownloadedWithoutPermission(t *testing.T) {
@@ -129,7 +130,8 @@ func TestWhatALibrarySaysIsNotTrusted(t *testing.T) {
 		need.Name = name
 		fails(t, Fetcher{Allow: allow}.Fetch(t.Context(), need), "is no library file")
 	}
-	fails(t, Fetcher{Allow: allow}.Fetch(t.Context(), Need{Kind: Source, ID: "../..", Name: "A.cs", URL: url}), "is no library file")
+	fails(t, Fetcher{Allow: allow}.Fetch(t.Context(), Need{Kind: Source, ID: "../..", Name: "A.cs", URL: url}),
+		"is no library file")
 	local := filepath.Join(rig.Dir(t, map[string]string{"A.cs": "text"}), "A.cs")
 	fails(t, Fetcher{Allow: allow}.Fetch(t.Context(), sourceNeed("text", "file://"+local)), "is not a web address")
 	if requests.Load() != 0 {

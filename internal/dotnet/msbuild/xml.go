@@ -74,9 +74,13 @@ func rootOf(file string, document *Element, name string) (*Element, error) {
 	case len(roots) == 0:
 		return nil, &store.Problem{File: file, Line: 1, Message: "has no <" + name + "> element"}
 	case !roots[0].Is(name):
-		return nil, &store.Problem{File: file, Line: roots[0].Line, Message: "starts with <" + roots[0].Name + ">, not <" + name + ">"}
+		return nil, &store.Problem{
+			File: file, Line: roots[0].Line, Message: "starts with <" + roots[0].Name + ">, not <" + name + ">",
+		}
 	case len(roots) > 1:
-		return nil, &store.Problem{File: file, Line: roots[1].Line, Message: "not valid XML: <" + roots[1].Name + "> follows the end of <" + name + ">"}
+		return nil, &store.Problem{
+			File: file, Line: roots[1].Line, Message: "not valid XML: <" + roots[1].Name + "> follows the end of <" + name + ">",
+		}
 	default:
 		return roots[0], nil
 	}

@@ -56,7 +56,9 @@ func TestFileApps(t *testing.T) {
 				"docs/snippet.cs": unmarkedApp, "eng/seed.cs": "#:project ../Lib\n" + unmarkedApp,
 				"eng/tool.cs": unmarkedApp, "eng/tool.run.json": "{}",
 			}, "",
-			[]string{"root ., file S.slnx", "W/W.csproj web", "eng/seed.cs console", "eng/tool.cs console", "Lib/Lib.csproj library"},
+			[]string{
+				"root ., file S.slnx", "W/W.csproj web", "eng/seed.cs console", "eng/tool.cs console", "Lib/Lib.csproj library",
+			},
 		},
 		"beside a project": {
 			files{"W.csproj": web, "Program.cs": unmarkedApp, "scripts/seed.cs": markedApp}, "",
@@ -67,7 +69,10 @@ func TestFileApps(t *testing.T) {
 		},
 		"a reference to nothing": {
 			files{"a.cs": "// A script.\n#:project Gone\n" + unmarkedApp}, "",
-			[]string{"root ., file ", "a.cs console", "a.cs:2: #:project Gone must name a project file, or a folder that has exactly one"},
+			[]string{
+				"root ., file ", "a.cs console",
+				"a.cs:2: #:project Gone must name a project file, or a folder that has exactly one",
+			},
 		},
 	} {
 		dir := rig.Dir(t, c.files)
@@ -118,7 +123,9 @@ func TestADocumentOpensInItsSolution(t *testing.T) {
 		if c.familiar != "" {
 			familiar = append(familiar, filepath.Join(dir, c.familiar))
 		}
-		got := workspace.Enclosing(filepath.Join(dir, c.document), familiar, func(string) string { return filepath.Join(dir, c.chosen) })
+		got := workspace.Enclosing(filepath.Join(dir, c.document), familiar, func(string) string {
+			return filepath.Join(dir, c.chosen)
+		})
 		if store.Display(dir, got) != c.want {
 			t.Errorf("%+v: opens %s", c, got)
 		}

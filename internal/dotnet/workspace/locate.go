@@ -103,7 +103,8 @@ func (l *loader) openAll(solutions []string) {
 	for _, file := range solutions {
 		names = append(names, filepath.Base(file))
 	}
-	l.complain(solutions[0], 0, "there are several solutions here (%s); the projects of all are open until you choose one, as with -w %s",
+	l.complain(solutions[0], 0,
+		"there are several solutions here (%s); the projects of all are open until you choose one, as with -w %s",
 		strings.Join(names, ", "), names[0])
 	for _, file := range solutions {
 		for _, entry := range l.read(file).entries {
@@ -142,7 +143,8 @@ func (l *loader) openBare(found findings, chosen string) {
 // its profiles lie beside it, or it lists every project.
 func (l *loader) standsFor(solution string, projects []string) bool {
 	for _, dir := range []string{l.Root, filepath.Dir(solution)} {
-		if exists(filepath.Join(dir, store.SharedFolder, ProfilesFile)) || exists(filepath.Join(dir, store.SharedFolder, StartupFile)) {
+		if exists(filepath.Join(dir, store.SharedFolder, ProfilesFile)) ||
+			exists(filepath.Join(dir, store.SharedFolder, StartupFile)) {
 			return dir != l.Root
 		}
 	}

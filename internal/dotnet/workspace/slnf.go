@@ -29,7 +29,10 @@ func (l *loader) parseFilter(file string, text []byte) (listing, error) {
 	written := root.Get("solution").Get("path")
 	solution, found := l.reader.Find(filepath.Dir(file), written.Text)
 	if !isSolution(solution) || extension(solution) == ".slnf" {
-		return listing{}, &store.Problem{File: file, Line: max(written.Line, root.Line), Message: `"solution" must have a "path" that names a .sln or .slnx file`}
+		return listing{}, &store.Problem{
+			File: file, Line: max(written.Line, root.Line),
+			Message: `"solution" must have a "path" that names a .sln or .slnx file`,
+		}
 	}
 	whole := map[string]entry{}
 	if found {

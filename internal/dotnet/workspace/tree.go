@@ -107,13 +107,16 @@ func (t *tree) members(group string) []Node {
 	addGroup := func(folder string, ofProject bool) {
 		rest, inside := strings.CutPrefix(folder, strings.TrimPrefix(group+"/", "/"))
 		if name, _, _ := strings.Cut(rest, "/"); inside && name != "" && !seen[name] {
-			seen[name], nodes = true, append(nodes, Node{Kind: NodeGroup, Name: name, HoldsProjects: ofProject, group: path.Join(group, name)})
+			seen[name], nodes = true, append(nodes,
+				Node{Kind: NodeGroup, Name: name, HoldsProjects: ofProject, group: path.Join(group, name)})
 		}
 	}
 	for _, project := range t.Projects {
 		addGroup(project.Folder, true)
 		if project.Folder == group {
-			nodes = append(nodes, Node{Kind: NodeProject, Name: project.Name, Path: project.Dir(), Project: project.File, Unavailable: project.Unavailable})
+			nodes = append(nodes, Node{
+				Kind: NodeProject, Name: project.Name, Path: project.Dir(), Project: project.File, Unavailable: project.Unavailable,
+			})
 		}
 	}
 	for _, folder := range t.Folders {
@@ -156,7 +159,8 @@ func (t *tree) hides(dir string) bool {
 // sorted puts groups first, then projects, folders and files, each by name.
 func sorted(nodes []Node) []Node {
 	slices.SortFunc(nodes, func(a, b Node) int {
-		return cmp.Or(cmp.Compare(b.Kind, a.Kind), cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)), cmp.Compare(a.Path, b.Path))
+		return cmp.Or(cmp.Compare(b.Kind, a.Kind), cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)),
+			cmp.Compare(a.Path, b.Path))
 	})
 	return nodes
 }

@@ -47,7 +47,8 @@ func slnx(projects ...string) string {
 func outline(dir string, s *workspace.Solution) []string {
 	lines := []string{"root " + store.Display(dir, s.Root) + ", file " + store.Display(dir, s.File)}
 	for _, p := range s.Projects {
-		lines = append(lines, strings.Join(strings.Fields(fmt.Sprintln(p.Folder, store.Display(dir, p.File), p.Kind, p.Unavailable)), " "))
+		lines = append(lines, strings.Join(strings.Fields(fmt.Sprintln(p.Folder, store.Display(dir, p.File), p.Kind,
+			p.Unavailable)), " "))
 	}
 	for _, problem := range s.Problems {
 		lines = append(lines, strings.TrimPrefix(problem.Error(), dir+"/"))
@@ -64,43 +65,72 @@ func TestLoad(t *testing.T) {
 	}{
 		"sln from Windows": {files{"S.sln": sln, "src/Café App/App.csproj": web}, "", "", []string{
 			"root ., file S.sln", "src src/Café App/App.csproj web", "src/Gone/Gone.csproj library the project file is missing",
-			"Native/Native.vcxproj library .vcxproj projects are not supported", `S.sln:9: project "Gone": src/Gone/Gone.csproj does not exist`,
+			"Native/Native.vcxproj library .vcxproj projects are not supported",
+			`S.sln:9: project "Gone": src/Gone/Gone.csproj does not exist`,
 		}},
 		"slnx beside its sln": {
-			files{"S.sln": sln, "S.slnx": `<solution><Folder Name="/a/b/"><project path="W\W.vbproj"/></Folder></solution>`, "W/W.vbproj": web}, "", "",
+			files{
+				"S.sln": sln, "S.slnx": `<solution><Folder Name="/a/b/"><project path="W\W.vbproj"/></Folder></solution>`, "W/W.vbproj": web,
+			}, "", "",
 			[]string{"root ., file S.slnx", "a/b W/W.vbproj web"},
 		},
 		"filter in a subfolder": {
-			files{"S.slnx": slnx("A/A.csproj", "B/B.csproj"), "A/A.csproj": web, "B/B.csproj": web, "eng/F.slnf": `{"Solution": {"path": "..\\S.slnx", "projects": ["B\\B.csproj",]}}`},
+			files{
+				"S.slnx": slnx("A/A.csproj", "B/B.csproj"), "A/A.csproj": web, "B/B.csproj": web,
+				"eng/F.slnf": `{"Solution": {"path": "..\\S.slnx", "projects": ["B\\B.csproj",]}}`,
+			},
 			"eng/F.slnf", "", []string{"root ., file eng/F.slnf", "B/B.csproj web"},
 		},
-		"lone project": {files{"App/App.csproj": console, "Lib/Lib.fsproj": library, "W/W.csproj": web}, "App/App.csproj", "", []string{
-			"root App, file App/App.csproj", "App/App.csproj console", "Lib/Lib.fsproj library",
-		}},
-		"bare folder":             {files{"a/b/W.csproj": web, "a/b/obj/X.csproj": web, ".hidden/Y.csproj": web}, "", "", []string{"root ., file ", "a/b/W.csproj web"}},
-		"solution in a subfolder": {files{"src/S.slnx": slnx("W/W.csproj"), "src/W/W.csproj": web}, "", "", []string{"root ., file src/S.slnx", "src/W/W.csproj web"}},
-		"sample in a subfolder": {files{"sample/S.slnx": slnx("S.csproj"), "sample/S.csproj": web, "W/W.csproj": web}, "", "", []string{
-			"root ., file ", "W/W.csproj web", "sample/S.csproj web",
-		}},
-		"several": {files{"A.slnx": slnx("A/A.csproj"), "B.slnx": slnx("B/B.csproj", "A/A.csproj"), "A/A.csproj": web, "B/B.csproj": web}, "", "", []string{
+		"lone project": {files{"App/App.csproj": console, "Lib/Lib.fsproj": library, "W/W.csproj": web},
+			"App/App.csproj", "", []string{
+				"root App, file App/App.csproj", "App/App.csproj console", "Lib/Lib.fsproj library",
+			}},
+		"bare folder": {
+			files{"a/b/W.csproj": web, "a/b/obj/X.csproj": web, ".hidden/Y.csproj": web}, "", "", []string{
+				"root ., file ", "a/b/W.csproj web",
+			},
+		},
+		"solution in a subfolder": {
+			files{"src/S.slnx": slnx("W/W.csproj"), "src/W/W.csproj": web}, "", "", []string{
+				"root ., file src/S.slnx", "src/W/W.csproj web",
+			},
+		},
+		"sample in a subfolder": {files{"sample/S.slnx": slnx("S.csproj"), "sample/S.csproj": web, "W/W.csproj": web},
+			"", "", []string{
+				"root ., file ", "W/W.csproj web", "sample/S.csproj web",
+			}},
+		"several": {files{
+			"A.slnx": slnx("A/A.csproj"), "B.slnx": slnx("B/B.csproj", "A/A.csproj"), "A/A.csproj": web, "B/B.csproj": web,
+		}, "", "", []string{
 			"root ., file ", "A/A.csproj web", "B/B.csproj web",
-			"A.slnx: there are several solutions here (A.slnx, B.slnx); the projects of all are open until you choose one, as with -w A.slnx",
+			"A.slnx: there are several solutions here (A.slnx, B.slnx); the projects of all are open until you choose " +
+				"one, as with -w A.slnx",
 		}},
-		"one chosen": {files{"A.slnx": slnx("A/A.csproj"), "B.slnx": slnx("B/B.csproj"), "B/B.csproj": web}, "", "B.slnx", []string{"root ., file B.slnx", "B/B.csproj web"}},
+		"one chosen": {
+			files{"A.slnx": slnx("A/A.csproj"), "B.slnx": slnx("B/B.csproj"), "B/B.csproj": web}, "", "B.slnx", []string{
+				"root ., file B.slnx", "B/B.csproj web",
+			},
+		},
 		"broken project": {files{"W.csproj": "<Project>\n<PropertyGroup>\n</Project>"}, "", "", []string{
-			"root ., file ", "W.csproj library the project file cannot be read: not valid XML: element <PropertyGroup> closed by </Project>",
+			"root ., file ", "W.csproj library the project file cannot be read: not valid XML: " +
+				"element <PropertyGroup> closed by </Project>",
 			"W.csproj:3: not valid XML: element <PropertyGroup> closed by </Project>",
 		}},
 		"deep slnx": {files{"S.slnx": "<Solution>\n" + strings.Repeat("<Folder>", 100_000)}, "", "", []string{
 			"root ., file S.slnx", "S.slnx:2: is nested too deeply: the limit is 200 levels",
 		}},
-		"huge sln": {files{"S.sln": strings.Repeat("#", store.MaxSize+1)}, "", "", []string{"root ., file S.sln", "S.sln: is too large: the limit is 8 MB"}},
+		"huge sln": {
+			files{"S.sln": strings.Repeat("#", store.MaxSize+1)}, "", "", []string{
+				"root ., file S.sln", "S.sln: is too large: the limit is 8 MB",
+			},
+		},
 		"cut sln": {files{"S.sln": "\nProject(\"{A}\") = \"W\", \"W.cs"}, "", "", []string{
 			"root ., file S.sln", `S.sln:2: a project line must read Project("{type}") = "name", "path", "{id}"`,
 		}},
 	} {
 		dir := rig.Dir(t, c.files)
-		if diff := cmp.Diff(c.want, outline(dir, workspace.Load(filepath.Join(dir, c.path), filepath.Join(dir, c.chosen)))); diff != "" {
+		if diff := cmp.Diff(c.want,
+			outline(dir, workspace.Load(filepath.Join(dir, c.path), filepath.Join(dir, c.chosen)))); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
@@ -108,7 +138,9 @@ func TestLoad(t *testing.T) {
 
 func TestSymlinksGiveEachProjectOnce(t *testing.T) {
 	dir := rig.Dir(t, map[string]string{"repo/z/W.csproj": web, "outside/O.csproj": web})
-	for link, target := range map[string]string{"repo/alias": "z", "repo/loop": ".", "repo/up": "..", "repo/out": "../outside", "door": "repo"} {
+	for link, target := range map[string]string{
+		"repo/alias": "z", "repo/loop": ".", "repo/up": "..", "repo/out": "../outside", "door": "repo",
+	} {
 		rig.Must(t, os.Symlink(target, filepath.Join(dir, link)))
 	}
 	want := []string{"root repo, file ", "repo/z/W.csproj web", "repo/out/O.csproj web"}
@@ -137,7 +169,10 @@ func TestWhichProjectsRun(t *testing.T) {
 		{sdk: "Company.Sdk/1.0.0", settings: true, want: true},
 		{sdk: "Company.Sdk/1.0.0"},
 	} {
-		files := map[string]string{"P/P.csproj": `<Project Sdk="` + c.sdk + `">` + c.body + "</Project>", "Directory.Build.props": "<Project>" + c.props + "</Project>"}
+		files := map[string]string{
+			"P/P.csproj":            `<Project Sdk="` + c.sdk + `">` + c.body + "</Project>",
+			"Directory.Build.props": "<Project>" + c.props + "</Project>",
+		}
 		if c.settings {
 			files["P/properties/launchsettings.json"] = "{}"
 		}
@@ -175,7 +210,8 @@ func TestCorpus(t *testing.T) {
 	for _, file := range files {
 		solution, text := workspace.Load(file, ""), rig.Read(t, file)
 		want := map[string]int{
-			".sln": strings.Count(text, "\nProject(") - strings.Count(text, `Project("{2150E333`), ".slnx": strings.Count(text, "<Project "), ".slnf": strings.Count(text, "proj\""),
+			".sln":  strings.Count(text, "\nProject(") - strings.Count(text, `Project("{2150E333`),
+			".slnx": strings.Count(text, "<Project "), ".slnf": strings.Count(text, "proj\""),
 		}[filepath.Ext(file)]
 		if filepath.Ext(file) != ".slnLaunch" && len(solution.Projects) != want {
 			t.Errorf("%s: %d projects, want %d", file, len(solution.Projects), want)

@@ -16,7 +16,8 @@ import (
 )
 
 func TestJSONKeepsOrderAndLines(t *testing.T) {
-	root, err := keyed.ParseJSON("f", []byte("// [[[\n{\"b\": 1.50, /* } */\n\"A\": [true, null, \"x//y\",],\n\"a\": \"last\",} // end"))
+	root, err := keyed.ParseJSON("f",
+		[]byte("// [[[\n{\"b\": 1.50, /* } */\n\"A\": [true, null, \"x//y\",],\n\"a\": \"last\",} // end"))
 	rig.Must(t, err)
 	want := keyed.Value{Kind: keyed.Object, Line: 2, Items: []keyed.Value{
 		{Kind: keyed.Number, Key: "b", Line: 2, Text: "1.50"},
@@ -81,7 +82,10 @@ func TestTOMLChangesKeepEveryOtherByte(t *testing.T) {
 		{"dotted", "[p]\ne.a = 1\nz = 2\n", set("p/e/k"), "[p]\ne.a = 1\ne.k = 9\nz = 2\n"},
 		{"new inline", "[p]\na = 1\n", set("p/e/k"), "[p]\na = 1\ne = { k = 9 }\n"},
 		{"implied table", "[p.e]\na = 1\n", set("p/k"), "[p.e]\na = 1\n\n[p]\nk = 9\n"},
-		{"delete sections", "v = 1\n\n[p.a]\nx = 1\n\n[p.a.e]\ny = 2\n\n# about b\n[p.b]\n", remove("p/a"), "v = 1\n\n# about b\n[p.b]\n"},
+		{
+			"delete sections", "v = 1\n\n[p.a]\nx = 1\n\n[p.a.e]\ny = 2\n\n# about b\n[p.b]\n", remove("p/a"),
+			"v = 1\n\n# about b\n[p.b]\n",
+		},
 		{"delete first", "e = { a = 1, b = 2 }\n", remove("e/a"), "e = { b = 2 }\n"},
 		{"delete last", "e = { a = 1, b = 2 }\n", remove("e/b"), "e = { a = 1 }\n"},
 		{"rename", "[p.a] # one\nx = 1\n[p.'a'.e]\n[q.a]\n", rename, "[p.\"b c\"] # one\nx = 1\n[p.\"b c\".e]\n[q.a]\n"},

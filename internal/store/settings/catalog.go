@@ -67,7 +67,10 @@ var Catalog = []Table{
 	}},
 	{Header: "[library_source]", About: "Only your own file counts for these.", Keys: []Key{
 		{Name: "download", Example: "true", Means: "whether symbols and source may be downloaded; without it, you are asked once"},
-		{Name: "symbol_servers", Default: `["microsoft", "nuget"]`, Means: "addresses, folders, or these two names for the public servers"},
+		{
+			Name: "symbol_servers", Default: `["microsoft", "nuget"]`,
+			Means: "addresses, folders, or these two names for the public servers",
+		},
 	}},
 	{Header: "[services.adapters.lldb]", About: "The debug adapter of a launch.json type, here `lldb`.", Free: true,
 		Keys: []Key{

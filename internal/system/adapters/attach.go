@@ -27,7 +27,9 @@ func ChooseProcess(ctx context.Context, c launchjson.Config, ask func(launchjson
 	}
 	if name := c.Text("processName"); name != "" && kind == launchjson.DotNet {
 		for _, program := range dotnet.RunningPrograms(ctx) {
-			if c.Number("processId") == 0 && regexp.MustCompile(`(^|[/\\ ])`+regexp.QuoteMeta(strings.TrimSuffix(name, ".exe"))+`(\.dll|\.exe)?( |$)`).MatchString(program.Command) {
+			if c.Number("processId") == 0 &&
+				regexp.MustCompile(`(^|[/\\ ])`+regexp.QuoteMeta(strings.TrimSuffix(name, ".exe"))+
+					`(\.dll|\.exe)?( |$)`).MatchString(program.Command) {
 				c["processId"] = program.Pid
 			}
 		}

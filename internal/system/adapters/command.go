@@ -82,7 +82,10 @@ func Runtime(c launchjson.Config) error {
 	if c.Attaches() || c.Remote() || len(words) == 0 || executable(words[0]) != "" {
 		return nil
 	}
-	return system.Problem{Code: system.CodeProgramMissing, Message: fmt.Sprintf("it runs on %s, which was not found: install it, or put it on PATH", words[0])}
+	return system.Problem{
+		Code:    system.CodeProgramMissing,
+		Message: fmt.Sprintf("it runs on %s, which was not found: install it, or put it on PATH", words[0]),
+	}
 }
 
 // Known reports whether a configuration can run on this machine without its debugger.

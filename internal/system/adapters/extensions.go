@@ -24,7 +24,9 @@ type extension struct {
 func installedExtensions() []extension {
 	home, _ := os.UserHomeDir()
 	roots := []string{os.Getenv("VSCODE_EXTENSIONS")}
-	for _, editor := range []string{".vscode", ".vscode-insiders", ".vscode-server", ".vscode-oss", ".cursor", ".local/share/code-server"} {
+	for _, editor := range []string{
+		".vscode", ".vscode-insiders", ".vscode-server", ".vscode-oss", ".cursor", ".local/share/code-server",
+	} {
 		roots = append(roots, filepath.Join(home, editor, "extensions"))
 	}
 	found := []extension{}
@@ -32,7 +34,8 @@ func installedExtensions() []extension {
 		entries, _ := os.ReadDir(root)
 		for _, entry := range entries {
 			e := extension{folder: filepath.Join(root, entry.Name())}
-			if manifest, err := store.ReadText(filepath.Join(e.folder, "package.json")); err == nil && json.Unmarshal(manifest, &e) == nil {
+			if manifest, err := store.ReadText(filepath.Join(e.folder, "package.json")); err == nil &&
+				json.Unmarshal(manifest, &e) == nil {
 				found = append(found, e)
 			}
 		}

@@ -107,7 +107,8 @@ func (f *Finder) Find(ctx context.Context, c launchjson.Config) (*Adapter, error
 		if a.command != nil {
 			return a, nil
 		}
-		return nil, missing("for breakpoints, install js-debug: unpack a js-debug-dap release of microsoft/vscode-js-debug, and put its src folder on PATH")
+		return nil, missing("for breakpoints, install js-debug: unpack a js-debug-dap release of " +
+			"microsoft/vscode-js-debug, and put its src folder on PATH")
 	}
 	a.command = f.contributed(c.Text("type"))
 	if a.command != nil {
@@ -118,7 +119,8 @@ func (f *Finder) Find(ctx context.Context, c launchjson.Config) (*Adapter, error
 	} else if kind == launchjson.PHP {
 		return nil, missing("for breakpoints, install Xdebug, and VS Code's PHP Debug extension (xdebug.php-debug)")
 	}
-	return nil, missing("there is no debug adapter for the type %q: install its VS Code extension, or name a command under [services.adapters.%s] in settings.toml", a.Type, a.Type)
+	return nil, missing("there is no debug adapter for the type %q: install its VS Code extension, "+
+		"or name a command under [services.adapters.%s] in settings.toml", a.Type, a.Type)
 }
 
 func missing(format string, args ...any) error {
@@ -157,7 +159,9 @@ func program(name string, folders ...string) string {
 
 func goFolders() []string {
 	home, _ := os.UserHomeDir()
-	folders := []string{os.Getenv("GOBIN"), filepath.Join(home, "go", "bin"), filepath.Join(os.Getenv("GOROOT"), "bin"), "/usr/local/go/bin"}
+	folders := []string{
+		os.Getenv("GOBIN"), filepath.Join(home, "go", "bin"), filepath.Join(os.Getenv("GOROOT"), "bin"), "/usr/local/go/bin",
+	}
 	for _, folder := range filepath.SplitList(os.Getenv("GOPATH")) {
 		folders = append(folders, filepath.Join(folder, "bin"))
 	}

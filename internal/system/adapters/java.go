@@ -37,11 +37,14 @@ func SkipClasses(c launchjson.Config, patterns ...string) {
 
 // automaticClassPath reports whether the class path is left to the tools, wholly or by $Auto and the like.
 func automaticClassPath(c launchjson.Config) bool {
-	return len(c.List("modulePaths")) == 0 && len(c.List("classPaths")) == 0 || len(writtenClassPaths(c)) < len(c.List("classPaths"))
+	return len(c.List("modulePaths")) == 0 && len(c.List("classPaths")) == 0 ||
+		len(writtenClassPaths(c)) < len(c.List("classPaths"))
 }
 
 func writtenClassPaths(c launchjson.Config) []string {
-	paths := slices.DeleteFunc(c.List("classPaths"), func(path string) bool { return strings.HasPrefix(path, "$") || strings.HasPrefix(path, "!") })
+	paths := slices.DeleteFunc(c.List("classPaths"), func(path string) bool {
+		return strings.HasPrefix(path, "$") || strings.HasPrefix(path, "!")
+	})
 	for i, path := range paths {
 		paths[i] = launchjson.Path(c.Text("cwd"), path)
 	}
@@ -54,7 +57,9 @@ func classPaths(c launchjson.Config) []string {
 	if !automaticClassPath(c) {
 		return paths
 	}
-	for _, pattern := range []string{"target/classes", "target/dependency/*.jar", "build/classes/*/main", "build/resources/main", "bin", "out", "lib/*.jar"} {
+	for _, pattern := range []string{
+		"target/classes", "target/dependency/*.jar", "build/classes/*/main", "build/resources/main", "bin", "out", "lib/*.jar",
+	} {
 		found, _ := filepath.Glob(filepath.Join(cwd, filepath.FromSlash(pattern)))
 		paths = append(paths, found...)
 	}

@@ -26,7 +26,8 @@ import (
 func (f *Finder) findJava(a *Adapter) error {
 	const plugin = "com.microsoft.java.debug.plugin-*.jar"
 	home, _ := os.UserHomeDir()
-	folders := append(filepath.SplitList(os.Getenv("PATH")), filepath.Join(home, ".local/share/nvim/mason/packages/java-debug-adapter/extension/server"))
+	folders := append(filepath.SplitList(os.Getenv("PATH")),
+		filepath.Join(home, ".local/share/nvim/mason/packages/java-debug-adapter/extension/server"))
 	const outside = "-Djava.import.generatesMetadataFilesAtProjectRoot=false" // or it writes into the repository
 	if server := program("jdtls"); server != "" {
 		a.command = []string{server, "--jvm-arg=" + outside}
@@ -34,13 +35,15 @@ func (f *Finder) findJava(a *Adapter) error {
 	for _, e := range f.extensions {
 		server := filepath.Join(e.folder, "server")
 		folders = append(folders, server)
-		if launcher := firstMatch(filepath.Join(server, "plugins"), "org.eclipse.equinox.launcher_*.jar"); launcher != "" && a.command == nil {
+		if launcher := firstMatch(filepath.Join(server, "plugins"),
+			"org.eclipse.equinox.launcher_*.jar"); launcher != "" && a.command == nil {
 			system := strings.NewReplacer("darwin", "mac", "windows", "win").Replace(runtime.GOOS)
 			a.command = []string{
 				cmp.Or(firstMatch(e.folder, "jre/*/bin/java*"), javaTool()), outside, "--add-modules=ALL-SYSTEM",
 				"--add-opens", "java.base/java.util=ALL-UNNAMED", "--add-opens", "java.base/java.lang=ALL-UNNAMED",
 				"-Declipse.application=org.eclipse.jdt.ls.core.id1", "-Declipse.product=org.eclipse.jdt.ls.core.product",
-				"-Dosgi.sharedConfiguration.area=" + filepath.Join(server, "config_"+system), "-Dosgi.sharedConfiguration.area.readOnly=true",
+				"-Dosgi.sharedConfiguration.area=" + filepath.Join(server, "config_"+system),
+				"-Dosgi.sharedConfiguration.area.readOnly=true",
 				"-Dosgi.configuration.cascaded=true", "-jar", launcher,
 			}
 		}
@@ -64,7 +67,8 @@ func firstMatch(folder, pattern string) string {
 // connectJava starts a language server for this run, and has it build the project,
 // work out the class path unless that is given, and open a debug session.
 func (a *Adapter) connectJava(ctx context.Context) (io.ReadWriteCloser, error) {
-	cmd := exec.Command(a.command[0], append(a.command[1:], "-configuration", filepath.Join(a.scratch, "jdtls"), "-data", filepath.Join(a.scratch, "jdtls-data"))...)
+	cmd := exec.Command(a.command[0], append(a.command[1:], "-configuration", filepath.Join(a.scratch, "jdtls"), "-data",
+		filepath.Join(a.scratch, "jdtls-data"))...)
 	log, err := os.Create(filepath.Join(a.scratch, "jdtls.log")) // it prints far too much for the service's own log
 	if err != nil {
 		return nil, err
@@ -110,8 +114,12 @@ type lspMessage struct {
 
 func (s *languageServer) openDebugger(folder, plugin string, c launchjson.Config) (port int, err error) {
 	// A folder with no build file becomes a project only through one of its files.
-	options := map[string]any{"bundles": []string{plugin}, "workspaceFolders": []string{fileURI(folder)}, "triggerFiles": mainSources(c)}
-	if err := s.call("initialize", map[string]any{"rootUri": fileURI(folder), "capabilities": struct{}{}, "initializationOptions": options}, new(any)); err != nil {
+	options := map[string]any{
+		"bundles": []string{plugin}, "workspaceFolders": []string{fileURI(folder)}, "triggerFiles": mainSources(c),
+	}
+	if err := s.call("initialize", map[string]any{
+		"rootUri": fileURI(folder), "capabilities": struct{}{}, "initializationOptions": options,
+	}, new(any)); err != nil {
 		return 0, err
 	}
 	for err = s.send(map[string]any{"method": "initialized", "params": struct{}{}}); err == nil && !s.ready; {
@@ -169,7 +177,8 @@ func (s *languageServer) resolve(c launchjson.Config) error {
 }
 
 func (s *languageServer) execute(command string, result any, arguments ...any) error {
-	return s.call("workspace/executeCommand", map[string]any{"command": command, "arguments": append([]any{}, arguments...)}, result)
+	return s.call("workspace/executeCommand",
+		map[string]any{"command": command, "arguments": append([]any{}, arguments...)}, result)
 }
 
 func (s *languageServer) send(message map[string]any) error {

@@ -40,7 +40,8 @@ func Interpreter(project *launchjson.Project, folders ...string) string {
 		}
 	}
 	for _, folder := range append(folders, project.Folder) {
-		if found := cmp.Or(inEnvironment(filepath.Join(folder, ".venv")), inEnvironment(filepath.Join(folder, "venv"))); found != "" {
+		if found := cmp.Or(inEnvironment(filepath.Join(folder, ".venv")),
+			inEnvironment(filepath.Join(folder, "venv"))); found != "" {
 			return found
 		}
 	}

@@ -52,7 +52,9 @@ func (c Canvas) Add(service string) Canvas {
 	}
 	for i := 0; !c.Has(service); i++ {
 		x, y := left+float64(i%(perRow-1))*columnStep, top+float64(i/(perRow-1))*rowStep
-		if !slices.ContainsFunc(c.Nodes, func(n Node) bool { return math.Abs(n.X-x) < columnStep && math.Abs(n.Y-y) < nodeHeight*1.5 }) {
+		if !slices.ContainsFunc(c.Nodes, func(n Node) bool {
+			return math.Abs(n.X-x) < columnStep && math.Abs(n.Y-y) < nodeHeight*1.5
+		}) {
 			c = c.Place(service, x, y)
 		}
 	}

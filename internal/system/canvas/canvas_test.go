@@ -24,7 +24,8 @@ func TestAnyCanvasStartsInOrderAndIsDrawnApart(t *testing.T) {
 		for range rapid.IntRange(0, 15).Draw(t, "edges") {
 			edge := canvas.Edge{From: name.Draw(t, "from"), To: name.Draw(t, "to")}
 			changed, err := c.Connect(edge)
-			if cycle, refused := errors.AsType[canvas.Cycle](err); refused && (!slices.Contains(cycle, edge.From) || !slices.Contains(cycle, edge.To)) {
+			if cycle, refused := errors.AsType[canvas.Cycle](err); refused &&
+				(!slices.Contains(cycle, edge.From) || !slices.Contains(cycle, edge.To)) {
 				t.Fatalf("%v is not the cycle of %v", cycle, edge)
 			}
 			c = changed
@@ -46,8 +47,12 @@ func TestAnyCanvasStartsInOrderAndIsDrawnApart(t *testing.T) {
 		}
 		for _, o := range outcomes {
 			at := slices.Index(started, o.Service)
-			held := slices.ContainsFunc(c.Before(o.Service), func(before string) bool { return before == broken || !slices.Contains(started, before) })
-			early := slices.ContainsFunc(c.Before(o.Service), func(before string) bool { return at >= 0 && slices.Index(started, before) > at })
+			held := slices.ContainsFunc(c.Before(o.Service), func(before string) bool {
+				return before == broken || !slices.Contains(started, before)
+			})
+			early := slices.ContainsFunc(c.Before(o.Service), func(before string) bool {
+				return at >= 0 && slices.Index(started, before) > at
+			})
 			if held != (at < 0) || held != (o.Blocked == broken) || early {
 				t.Fatalf("%+v, in %v with %v", o, started, c.Edges)
 			}
@@ -91,16 +96,25 @@ func TestACycleIsRefusedBeforeAnythingStarts(t *testing.T) {
 
 func TestLabelsCoverNeitherEachOtherNorANode(t *testing.T) {
 	picture := canvas.Picture{
-		Canvas: canvas.Canvas{Nodes: []canvas.Node{{Service: "stock", X: 600, Y: 180}, {Service: "shipping", X: 490, Y: 310}, {Service: "shop", X: 490, Y: 440}}},
-		Boxes:  []canvas.Box{{ID: "stock"}, {ID: "shipping"}, {ID: "shop"}},
-		Links:  []canvas.Link{{From: "shop", To: "stock", Label: "400 · 25 ms"}, {From: "shop", To: "stock", Label: "redirect localhost:8190/v1/audit"}},
+		Canvas: canvas.Canvas{
+			Nodes: []canvas.Node{
+				{Service: "stock", X: 600, Y: 180}, {Service: "shipping", X: 490, Y: 310}, {Service: "shop", X: 490, Y: 440},
+			},
+		},
+		Boxes: []canvas.Box{{ID: "stock"}, {ID: "shipping"}, {ID: "shop"}},
+		Links: []canvas.Link{
+			{From: "shop", To: "stock", Label: "400 · 25 ms"}, {
+				From: "shop", To: "stock", Label: "redirect localhost:8190/v1/audit",
+			},
+		},
 	}
 	drawing := picture.Draw(draw.PlainFont())
 	if len(drawing.Texts) != 2 || drawing.Texts[0].Overlaps(drawing.Texts[1].Rect) {
 		t.Fatalf("the labels are %v", drawing.Texts)
 	}
 	for _, label := range drawing.Texts {
-		if i := slices.IndexFunc(drawing.Spots, func(spot draw.Spot) bool { return spot.Part != draw.Opener && spot.Overlaps(label.Rect) }); i >= 0 {
+		if i := slices.IndexFunc(drawing.Spots,
+			func(spot draw.Spot) bool { return spot.Part != draw.Opener && spot.Overlaps(label.Rect) }); i >= 0 {
 			t.Errorf("%q covers %s", label.Text, drawing.Spots[i].ID)
 		}
 	}

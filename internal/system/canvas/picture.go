@@ -88,7 +88,8 @@ func (p Picture) Draw(font *draw.Font) *draw.Drawing {
 	}
 	drawLabels(d, font, labels, slices.Collect(maps.Values(areas)))
 	if from, pulling := areas[p.Pulling]; pulling && !from.Holds(p.Pointer) {
-		d.Wires = append(d.Wires, draw.Wire{Points: []draw.Point{gripOf(from), p.Pointer}, Tone: draw.Cyan, Width: 1.5, Dashed: true, Arrow: true})
+		d.Wires = append(d.Wires,
+			draw.Wire{Points: []draw.Point{gripOf(from), p.Pointer}, Tone: draw.Cyan, Width: 1.5, Dashed: true, Arrow: true})
 	}
 	d.Enclose(margin)
 	return d
@@ -112,7 +113,10 @@ func (p Picture) drawBox(d *draw.Drawing, font *draw.Font, box Box, area draw.Re
 		text = shorten(font, text, style, room)
 		if text != "" {
 			corner := area.Min.Add(draw.Pt(x, y))
-			d.Texts = append(d.Texts, draw.Text{Rect: draw.Rect{Min: corner, Max: corner.Add(draw.Pt(font.Width(text, style), style.Height()))}, Text: text, Style: style, Tone: tone})
+			d.Texts = append(d.Texts, draw.Text{
+				Rect: draw.Rect{Min: corner,
+					Max: corner.Add(draw.Pt(font.Width(text, style), style.Height()))}, Text: text, Style: style, Tone: tone,
+			})
 		}
 	}
 	const inner, statusY, dot = nodeWidth - 2*padding, 43, 12
@@ -166,7 +170,9 @@ func drawLink(d *draw.Drawing, link Link, areas map[string]draw.Rect, offset flo
 		return false
 	}
 	tone := cmp.Or(link.Tone, draw.Muted)
-	d.Wires = append(d.Wires, draw.Wire{From: link.From, To: link.To, Points: points, Tone: tone, Width: cmp.Or(link.Width, 1.2), Dashed: link.Dashed, Arrow: true})
+	d.Wires = append(d.Wires, draw.Wire{
+		From: link.From, To: link.To, Points: points, Tone: tone, Width: cmp.Or(link.Width, 1.2), Dashed: link.Dashed, Arrow: true,
+	})
 	return true
 }
 

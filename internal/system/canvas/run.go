@@ -34,7 +34,9 @@ func (c Canvas) Run(start func(service string) error) ([]Outcome, error) {
 				if outcomes[j].Err != nil {
 					outcomes[i].Blocked = before
 					return
-				} else if outcomes[i].Blocked = outcomes[j].Blocked; outcomes[i].Blocked != "" {
+				}
+				outcomes[i].Blocked = outcomes[j].Blocked
+				if outcomes[i].Blocked != "" {
 					return
 				}
 			}

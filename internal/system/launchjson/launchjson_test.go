@@ -126,7 +126,9 @@ func FuzzEnvFile(f *testing.F) {
 }
 
 func TestSplit(t *testing.T) {
-	if got, want := launchjson.Split(` a "b c" 'd "e"' f\ g C:\x\y "h\"i" "" `), []string{"a", "b c", `d "e"`, "f g", `C:\x\y`, `h"i`, ""}; !slices.Equal(got, want) {
+	if got, want := launchjson.Split(` a "b c" 'd "e"' f\ g C:\x\y "h\"i" "" `), []string{
+		"a", "b c", `d "e"`, "f g", `C:\x\y`, `h"i`, "",
+	}; !slices.Equal(got, want) {
 		t.Errorf("%q", got)
 	}
 	rapid.Check(t, func(t *rapid.T) {

@@ -81,7 +81,9 @@ func userSettings() Config {
 func (p *Project) open(file string) (root keyed.Value, found bool) {
 	root, err := keyed.ReadJSON(file)
 	if err == nil && root.Kind != keyed.Object {
-		err = &store.Problem{File: file, Line: root.Line, Message: fmt.Sprintf("must hold a set of keys in braces, not %s", root.Kind)}
+		err = &store.Problem{
+			File: file, Line: root.Line, Message: fmt.Sprintf("must hold a set of keys in braces, not %s", root.Kind),
+		}
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		p.Fault = store.AsProblem(file, err)

@@ -15,7 +15,8 @@ func Split(line string) []string {
 	runes := []rune(line)
 	for i := 0; i < len(runes); i++ {
 		switch r := runes[i]; {
-		case r == '\\' && i+1 < len(runes) && (quote == 0 && strings.ContainsRune(`"' `, runes[i+1]) || quote == '"' && runes[i+1] == '"'):
+		case r == '\\' && i+1 < len(runes) &&
+			(quote == 0 && strings.ContainsRune(`"' `, runes[i+1]) || quote == '"' && runes[i+1] == '"'):
 			i++
 			word.WriteRune(runes[i])
 		case quote != 0 && r == quote:

@@ -164,7 +164,8 @@ func (x *expansion) ofEditor(name string) (value string, known bool) {
 		"fileBasenameNoExtension": strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)),
 		"relativeFile":            relative, "relativeFileDirname": filepath.Dir(relative),
 		"fileWorkspaceFolder": folder, "fileWorkspaceFolderBasename": filepath.Base(folder),
-		"lineNumber": strconv.Itoa(x.Editor.Line), "columnNumber": strconv.Itoa(x.Editor.Column), "selectedText": x.Editor.Selection,
+		"lineNumber": strconv.Itoa(x.Editor.Line), "columnNumber": strconv.Itoa(x.Editor.Column),
+		"selectedText": x.Editor.Selection,
 	}[name]
 	return value, known
 }

@@ -25,11 +25,15 @@ func Read(path string) []*Project {
 		return []*Project{ReadFolder(path)}
 	}
 	name := filepath.Base(path)
-	own := &Project{Name: strings.TrimSuffix(name, filepath.Ext(name)), Folder: filepath.Dir(path), File: path, Sources: []string{path}}
+	own := &Project{
+		Name: strings.TrimSuffix(name, filepath.Ext(name)), Folder: filepath.Dir(path), File: path, Sources: []string{path},
+	}
 	root, _ := own.open(path)
 	own.take(root.Get("launch"))
 	settings := AsConfig(plain(root.Get("settings")))
-	own.settings, own.folders, own.shared = []Config{settings, userSettings()}, map[string]string{}, taskFile{path, root.Get("tasks")}
+	own.settings, own.folders, own.shared = []Config{settings, userSettings()}, map[string]string{}, taskFile{
+		path, root.Get("tasks"),
+	}
 	var projects []*Project
 	for _, item := range own.objects(root.Get("folders")) {
 		if item.Get("path").Text == "" { // a remote folder has a "uri"
@@ -70,7 +74,9 @@ func Path(base, written string) string {
 // Foreign reports whether a folder of this name holds what tools fetch or make.
 func Foreign(name string) bool {
 	return strings.HasPrefix(name, ".") ||
-		slices.Contains([]string{"node_modules", "vendor", "venv", "site-packages", "__pycache__", "bin", "obj", "target", "dist", "build", "out"}, name)
+		slices.Contains([]string{
+			"node_modules", "vendor", "venv", "site-packages", "__pycache__", "bin", "obj", "target", "dist", "build", "out",
+		}, name)
 }
 
 // Nested lists the folders below root that have a launch.json, and the .code-workspace files.

@@ -72,7 +72,9 @@ type Answer struct {
 func Dir() string { return filepath.Join(store.RuntimeDir(), "windows") }
 
 // Serve offers a window's services until ctx ends. news calls send with each News, until that fails.
-func Serve(ctx context.Context, root string, news func(ctx context.Context, send func(News) error), execute func(context.Context, Order) Answer) error {
+func Serve(
+	ctx context.Context, root string, news func(ctx context.Context, send func(News) error), execute func(context.Context, Order) Answer,
+) error {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err

@@ -95,8 +95,9 @@ func ignoreExtras(object map[string]any) {
 }
 
 func hideExtras(object map[string]any) {
-	const lacking = "hitBreakpointIds memoryReference supportsHitConditionalBreakpoints supportsLogPoints supportsFlightdeckObservers supportsFlightdeckRunCode " +
-		"supportsStepInTargetsRequest supportsGotoTargetsRequest supportsCompletionsRequest"
+	const lacking = "hitBreakpointIds memoryReference supportsHitConditionalBreakpoints supportsLogPoints " +
+		"supportsFlightdeckObservers supportsFlightdeckRunCode supportsStepInTargetsRequest " +
+		"supportsGotoTargetsRequest supportsCompletionsRequest"
 	for key := range strings.FieldsSeq(lacking) {
 		delete(object, key)
 	}

@@ -115,7 +115,9 @@ func toggle(name, file, content string) []Change {
 // fault makes an edit that causes a diagnostic, and then takes it back.
 func fault(name, diagnostic string, breaks bool, file, good, bad string) []Change {
 	return []Change{
-		{Name: name, Diagnostic: diagnostic, Breaks: breaks, Apply: func(t testing.TB, s *Solution) { s.Replace(t, file, good, bad) }},
+		{Name: name, Diagnostic: diagnostic, Breaks: breaks, Apply: func(t testing.TB, s *Solution) {
+			s.Replace(t, file, good, bad)
+		}},
 		{Name: "undo: " + name, Apply: func(t testing.TB, s *Solution) { s.Replace(t, file, bad, good) }},
 	}
 }

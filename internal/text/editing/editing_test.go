@@ -171,7 +171,8 @@ func TestNoActionLeavesACaretOutsideTheText(t *testing.T) {
 }
 
 func TestFolding(t *testing.T) {
-	s := parse("a.cs", "class A\n{\n    void B()\n    {\n        c();\n\n    }\n    #region d\n    int e;\n    #endregion\n}\nlast|")
+	s := parse("a.cs", "class A\n{\n    void B()\n    {\n        c();\n\n    }\n    #region d\n    int e;\n    "+
+		"#endregion\n}\nlast|")
 	var all []editing.Fold
 	for line := 1; line <= s.Text.Lines(); line++ {
 		if s.Foldable(line) {

@@ -201,7 +201,10 @@ func replay(path string) (Origin, text.Snapshot, error) {
 	decoder := gob.NewDecoder(bufio.NewReader(file))
 	if err := decoder.Decode(&head); err != nil {
 		return Origin{}, text.Snapshot{},
-			&store.Problem{File: path, Message: fmt.Sprintf("unsaved work cannot be read back (%v); copy what you need from the file, and delete it", err)}
+			&store.Problem{
+				File: path, Message: fmt.Sprintf("unsaved work cannot be read back (%v); copy what you need from the "+
+					"file, and delete it", err),
+			}
 	}
 	if head.Version > version {
 		return Origin{}, text.Snapshot{}, store.NewerVersion(path, 0, head.Version, version)

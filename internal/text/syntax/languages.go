@@ -135,7 +135,8 @@ var languages = []*Language{CSharp, {
 	regions: []region{hashComment, doubleQuoted}, words: words("true false null", ""),
 }, {
 	Name: "XML", BlockComment: [2]string{"<!--", "-->"}, Quotes: `"`, Markup: true, regions: xmlRegions,
-	extensions: ".xml .csproj .fsproj .vbproj .proj .props .targets .slnx .config .resx .nuspec .xaml .axaml .svg .html .htm .runsettings",
+	extensions: ".xml .csproj .fsproj .vbproj .proj .props .targets .slnx .config .resx .nuspec .xaml .axaml .svg " +
+		".html .htm .runsettings",
 }, {
 	Name: "Razor", extensions: ".razor .cshtml", BlockComment: [2]string{"@*", "*@"}, Quotes: `"`, Markup: true,
 	embedded: CSharp,

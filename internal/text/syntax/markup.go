@@ -7,7 +7,8 @@ import (
 )
 
 // razorLines are the words after "@" that turn the rest of the line into code.
-var razorLines = words("addTagHelper attribute implements inherits inject layout model namespace page rendermode section typeparam using",
+var razorLines = words("addTagHelper attribute implements inherits inject layout model namespace page rendermode "+
+	"section typeparam using",
 	"do for foreach if lock switch try while")
 
 func isName(r rune) bool { return text.IsWord(r) || r == '-' || r == ':' || r == '.' }

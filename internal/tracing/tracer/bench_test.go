@@ -25,7 +25,8 @@ func BenchmarkTracers(b *testing.B) {
 			hosts := []string{
 				start(b, configurations[name], nil),
 				start(b, configurations[name], &tracer.Run{Address: collector.Address(), Token: collector.Admit("hops")}),
-				start(b, configurations[name], &tracer.Run{Address: collector.Address(), Token: collector.Admit("execution"), Execution: true}),
+				start(b, configurations[name],
+					&tracer.Run{Address: collector.Address(), Token: collector.Admit("execution"), Execution: true}),
 			}
 			route, times := []byte(firstClients[name]+" "+outsideHost(b)+"\n"), make([][]float64, len(hosts))
 			for round := range warmUp + rounds {
@@ -41,11 +42,14 @@ func BenchmarkTracers(b *testing.B) {
 					}
 				}
 			}
-			if len(store.Dropped()) > 0 || !slices.ContainsFunc(store.Latest(each, nil), func(r tracing.Request) bool { return len(r.Hops) == 2 }) {
+			if len(store.Dropped()) > 0 || !slices.ContainsFunc(store.Latest(each, nil), func(r tracing.Request) bool {
+				return len(r.Hops) == 2
+			}) {
 				b.Fatalf("the hops did not all arrive: %v were dropped", store.Dropped())
 			}
 			plain := figure.Median(times[0])
-			figure.Print("request with hops, "+name, "ms", figure.Median(times[1]), "untraced", plain, figure.AtMost(1+max(allowedPart, allowedMs/plain)))
+			figure.Print("request with hops, "+name, "ms", figure.Median(times[1]), "untraced", plain,
+				figure.AtMost(1+max(allowedPart, allowedMs/plain)))
 			if name != "php" {
 				figure.Print("request with execution, "+name, "ms", figure.Median(times[2]), "untraced", plain, figure.Target{})
 			}

@@ -32,7 +32,8 @@ func TestAProgramThatWouldSeeTheProbesRunsWithoutThemAndSaysWhy(t *testing.T) {
 	for reason, change := range map[string]func(bin string){
 		"it uses DelegateDecompiler, which reads its compiled code": func(bin string) {
 			deps := filepath.Join(bin, "Demanding.Web.deps.json")
-			rig.Write(t, deps, strings.Replace(rig.Read(t, deps), `"libraries": {`, `"libraries": {"DelegateDecompiler/0.34.0": {"type": "package"},`, 1))
+			rig.Write(t, deps, strings.Replace(rig.Read(t, deps), `"libraries": {`,
+				`"libraries": {"DelegateDecompiler/0.34.0": {"type": "package"},`, 1))
 		},
 		"GetILAsByteArray": func(bin string) {
 			library := filepath.Join(bin, "Demanding.Library.dll")
@@ -47,7 +48,8 @@ func TestAProgramThatWouldSeeTheProbesRunsWithoutThemAndSaysWhy(t *testing.T) {
 		change(bin)
 		_, admit := collect(t)
 		got := tracer.Inject(t.Context(), web, *admit("Web"))
-		if !got.Hops || got.Execution || !strings.Contains(got.Reason, reason) || launchjson.Config(web).Env()["DOTNET_ADDITIONAL_DEPS"] != "" {
+		if !got.Hops || got.Execution || !strings.Contains(got.Reason, reason) ||
+			launchjson.Config(web).Env()["DOTNET_ADDITIONAL_DEPS"] != "" {
 			t.Errorf("want no execution for %q, got %+v", reason, got)
 		}
 	}
@@ -78,7 +80,9 @@ func withoutAspNetCore(t *testing.T, root string) dotnet.SDK {
 	bare := systemDir() + "-sdk"
 	rig.Must(t, os.RemoveAll(bare))
 	t.Cleanup(func() { _ = os.RemoveAll(bare) })
-	for _, folder := range []string{"host", "sdk", "sdk-manifests", "shared/Microsoft.NETCore.App", "packs/Microsoft.NETCore.App.Ref"} {
+	for _, folder := range []string{
+		"host", "sdk", "sdk-manifests", "shared/Microsoft.NETCore.App", "packs/Microsoft.NETCore.App.Ref",
+	} {
 		rig.Must(t, os.MkdirAll(filepath.Dir(filepath.Join(bare, folder)), 0o700))
 		rig.Must(t, os.Symlink(filepath.Join(root, folder), filepath.Join(bare, folder)))
 	}
@@ -98,11 +102,13 @@ func TestAnSDKWithoutAspNetCoreTracesConsolePrograms(t *testing.T) {
 	sdk := withoutAspNetCore(t, root)
 	t.Setenv("DOTNET_ROOT", sdk.Root)
 	store, admit := collect(t)
-	if output := runWorker(t, sdk.Root, web, host, admit("Worker"), []string{"S"}, []string{"s"}); !strings.Contains(output, "socket: hello") {
+	if output := runWorker(t, sdk.Root, web, host, admit("Worker"), []string{"S"},
+		[]string{"s"}); !strings.Contains(output, "socket: hello") {
 		t.Error(output)
 	}
 	rig.Eventually(t, "the worker's calls", func() bool { return len(store.Latest(20, nil)) == 20 })
-	if got := tracer.Inject(t.Context(), web, *admit("Web")); got.Execution || !strings.Contains(got.Reason, "no ASP.NET Core targeting pack") {
+	if got := tracer.Inject(t.Context(), web, *admit("Web")); got.Execution ||
+		!strings.Contains(got.Reason, "no ASP.NET Core targeting pack") {
 		t.Errorf("the web program is traced as %+v", got)
 	}
 }
@@ -139,7 +145,8 @@ func TestALaunchGetsItsStrandedFilesBackAndIsDebuggedUnderItsOwnPaths(t *testing
 	}
 	agent.Call("configure_tracing", nil).Expect(t, "data.services.Web.execution", "true")
 	stopInLibrary(t, agent, host, args{"service": "Web"})
-	if modules := agent.Call("get_modules", args{"service": "Web"}).Text("data"); !strings.Contains(modules, filepath.Join(bin, "Demanding.Library.dll")) {
+	if modules := agent.Call("get_modules", args{"service": "Web"}).Text("data"); !strings.Contains(modules,
+		filepath.Join(bin, "Demanding.Library.dll")) {
 		t.Errorf("the modules are %s", modules)
 	}
 }

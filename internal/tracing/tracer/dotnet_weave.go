@@ -157,7 +157,9 @@ func writeManifest(dir, built string, files []string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		assets[filepath.ToSlash(relative)] = object{"rid": "any", "assetType": "runtime", "assemblyVersion": newest, "fileVersion": newest}
+		assets[filepath.ToSlash(relative)] = object{
+			"rid": "any", "assetType": "runtime", "assemblyVersion": newest, "fileVersion": newest,
+		}
 	}
 	text, err := json.Marshal(object{
 		"runtimeTarget": object{"name": framework},

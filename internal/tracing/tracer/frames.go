@@ -47,7 +47,8 @@ var (
 func hideGoFrames(stack []dap.Frame, names []string) {
 	inside := false
 	for i, frame := range slices.Backward(stack) {
-		if inside = goTracer.MatchString(frame.Name) || inside && !goWrapped.MatchString(frame.Name); inside {
+		inside = goTracer.MatchString(frame.Name) || inside && !goWrapped.MatchString(frame.Name)
+		if inside {
 			names[i] = ""
 		}
 	}

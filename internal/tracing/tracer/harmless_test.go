@@ -29,13 +29,19 @@ func answers(t *testing.T, host, outside, client string) (text string) {
 	for _, request := range []struct {
 		method, path string
 		body         []byte
-	}{{"GET", "/stream", nil}, {"POST", "/echo", large}, {"POST", "/echo", []byte("é")}, {"POST", "/relay?id=1", []byte(client + " " + outside + "\n")}} {
+	}{
+		{"GET", "/stream", nil}, {"POST", "/echo", large}, {"POST", "/echo", []byte("é")}, {
+			"POST", "/relay?id=1", []byte(client + " " + outside + "\n"),
+		},
+	} {
 		response, body := send(t, request.method, host+request.path, request.body)
 		for _, changing := range []string{"Date", "Host"} {
 			response.Header.Del(changing)
 		}
-		text += fmt.Sprintf("%s %s %v %v %d %x\n", request.path, response.Status, response.TransferEncoding, response.Header, len(body), sha256.Sum256(body))
-		if response.StatusCode != http.StatusOK || request.path == "/echo" && !bytes.Equal(body, request.body) || request.path == "/stream" && len(body) != 3<<20 {
+		text += fmt.Sprintf("%s %s %v %v %d %x\n", request.path, response.Status, response.TransferEncoding,
+			response.Header, len(body), sha256.Sum256(body))
+		if response.StatusCode != http.StatusOK || request.path == "/echo" && !bytes.Equal(body, request.body) ||
+			request.path == "/stream" && len(body) != 3<<20 {
 			t.Fatalf("%s: %s %.200q", request.path, response.Status, body)
 		}
 	}
@@ -54,7 +60,9 @@ func send(t testing.TB, method, url string, body []byte) (*http.Response, []byte
 	return response, answer
 }
 
-var firstClients = map[string]string{"dotnet": "HttpClient", "node": "fetch", "python": "urllib", "go": "http", "java": "send", "php": "curl"}
+var firstClients = map[string]string{
+	"dotnet": "HttpClient", "node": "fetch", "python": "urllib", "go": "http", "java": "send", "php": "curl",
+}
 
 func TestAServiceAnswersAlikeWhateverBecomesOfTheCollector(t *testing.T) {
 	_, configurations := testSystem(t)
@@ -82,12 +90,14 @@ func TestAServiceAnswersAlikeWhateverBecomesOfTheCollector(t *testing.T) {
 			t.Cleanup(gate.Close)
 			outside := outsideHost(t)
 			want := answers(t, start(t, configurations[name], nil), outside, client)
-			host := start(t, configurations[name], &tracer.Run{Address: gate.Listener.Addr().String(), Token: collector.Admit(name), Execution: true})
+			host := start(t, configurations[name],
+				&tracer.Run{Address: gate.Listener.Addr().String(), Token: collector.Admit(name), Execution: true})
 			same(t, "with the collector", want, answers(t, host, outside, client))
 			rig.Await(t, "the hops, with capped bodies", func() ([]tracing.Request, bool) {
 				requests := store.Latest(10, nil)
 				for _, request := range requests {
-					if hop := request.Hops[0]; hop.Request.Size == 2<<20 && len(hop.Request.Body) == tracing.MaxBody && hop.Request.Cut() {
+					if hop := request.Hops[0]; hop.Request.Size == 2<<20 && len(hop.Request.Body) == tracing.MaxBody &&
+						hop.Request.Cut() {
 						return nil, len(requests) == 4
 					}
 				}
@@ -124,7 +134,8 @@ func TestAReleaseBuildIsTracedOnTheOlderRuntimes(t *testing.T) {
 	dir := filepath.Join(systemDir(), "older")
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	rig.Must(t, os.CopyFS(dir, os.DirFS("testdata/system/dotnet")))
-	_, err := run(dir, "env", "DOTNET_ROOT="+roots[0], filepath.Join(roots[0], "dotnet"), "build", "Api", "-o", "bin", "-c", "Release", "--disable-build-servers", "-p:RunAnalyzers=false")
+	_, err := run(dir, "env", "DOTNET_ROOT="+roots[0], filepath.Join(roots[0], "dotnet"), "build", "Api", "-o", "bin",
+		"-c", "Release", "--disable-build-servers", "-p:RunAnalyzers=false")
 	rig.Must(t, err)
 	for _, root := range roots {
 		var store tracing.Store
@@ -133,7 +144,8 @@ func TestAReleaseBuildIsTracedOnTheOlderRuntimes(t *testing.T) {
 		defer collector.Close()
 		c := configurations["dotnet"]
 		c["program"], c["env"] = filepath.Join(dir, "bin/Relay.Api"), object{"DOTNET_ROOT": root, "DOTNET_ROLL_FORWARD": "Major"}
-		answers(t, start(t, c, &tracer.Run{Address: collector.Address(), Token: collector.Admit("it"), Execution: true}), outsideHost(t), "HttpClient")
+		answers(t, start(t, c, &tracer.Run{Address: collector.Address(), Token: collector.Admit("it"), Execution: true}),
+			outsideHost(t), "HttpClient")
 		rig.Eventually(t, "the call and its execution on "+root, func() bool {
 			for _, request := range store.Latest(10, nil) {
 				if calls, _ := request.Hops[0].Execution(); len(request.Hops) == 2 && len(calls) > 0 {
@@ -148,14 +160,17 @@ func TestAReleaseBuildIsTracedOnTheOlderRuntimes(t *testing.T) {
 func TestADotNetServiceOwnsItsProjectsAndWhatIsUnderItsCwd(t *testing.T) {
 	dir, configurations := testSystem(t)
 	for project, want := range map[string]string{
-		t.TempDir():                       "Relay.Handlers.Handle 1\n",
-		filepath.Join(dir, "dotnet/Core"): "Relay.Handlers.Handle 1\n. Relay.Signer.Sign 1\n. . Relay.Signer.Digits 2\n. . Relay.Signer.Refuse 1\n. . Relay.Signer.Even 1\n",
+		t.TempDir(): "Relay.Handlers.Handle 1\n",
+		filepath.Join(dir, "dotnet/Core"): "Relay.Handlers.Handle 1\n. Relay.Signer.Sign 1\n. . " +
+			"Relay.Signer.Digits 2\n. . Relay.Signer.Refuse 1\n. . Relay.Signer.Even 1\n",
 	} {
 		var store tracing.Store
 		collector, err := tracing.Listen(&store)
 		rig.Must(t, err)
 		defer collector.Close()
-		send(t, "POST", start(t, configurations["dotnet"], &tracer.Run{Address: collector.Address(), Token: collector.Admit("it"), Execution: true, Project: project})+"/relay?id=2", nil)
+		send(t, "POST", start(t, configurations["dotnet"], &tracer.Run{
+			Address: collector.Address(), Token: collector.Admit("it"), Execution: true, Project: project,
+		})+"/relay?id=2", nil)
 		same(t, project, want, counted(rig.Await(t, "the hop", func() ([]tracing.Request, bool) {
 			requests := store.Latest(1, nil)
 			return requests, len(requests) > 0
@@ -165,16 +180,20 @@ func TestADotNetServiceOwnsItsProjectsAndWhatIsUnderItsCwd(t *testing.T) {
 
 func TestWhatCannotBeTracedSaysWhyAndIsLeftAlone(t *testing.T) {
 	dir, configurations := testSystem(t)
-	console := rig.Dir(t, map[string]string{"App.dll": "", "App.runtimeconfig.json": `{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "8.0.0"}}}`})
+	console := rig.Dir(t, map[string]string{
+		"App.dll": "", "App.runtimeconfig.json": `{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "8.0.0"}}}`,
+	})
 	for reason, c := range map[string]struct {
 		service string
 		change  object
 	}{
-		"attached to":            {"node", object{"request": "attach"}},
-		"pipeTransport":          {"dotnet", object{"pipeTransport": object{"pipeProgram": "ssh"}}},
-		"prebuilt binary":        {"go", object{"mode": "exec"}},
-		"its own -overlay":       {"go", object{"buildFlags": "-tags x -overlay=mine.json"}},
-		"allows only one":        {"go", object{"env": object{"GOFLAGS": "-overlay=" + filepath.Join(rig.Dir(t, map[string]string{"o": "{}"}), "o")}}},
+		"attached to":      {"node", object{"request": "attach"}},
+		"pipeTransport":    {"dotnet", object{"pipeTransport": object{"pipeProgram": "ssh"}}},
+		"prebuilt binary":  {"go", object{"mode": "exec"}},
+		"its own -overlay": {"go", object{"buildFlags": "-tags x -overlay=mine.json"}},
+		"allows only one": {
+			"go", object{"env": object{"GOFLAGS": "-overlay=" + filepath.Join(rig.Dir(t, map[string]string{"o": "{}"}), "o")}},
+		},
 		"own auto_prepend_file":  {"php", object{"runtimeArgs": []any{"-d", "auto_prepend_file=mine.php", "-S", "127.0.0.1:1"}}},
 		"built-in server":        {"php", object{"runtimeArgs": []any{}, "program": filepath.Join(dir, "php/forward.php")}},
 		"ignores the PYTHONPATH": {"python", object{"pythonArgs": []any{"-I"}}},

@@ -37,7 +37,8 @@ func TestAHeaderThatAServicePassesOnIsLeftAlone(t *testing.T) {
 			rig.Must(t, response.Body.Close())
 			rig.Await(t, "one chain of calls, whose end got the header", func() (tracing.Request, bool) {
 				got, _ := store.Request(asking.Trace, nil)
-				return got, len(got.Hops) == want && got.Hops[want-1].Depth == want-1 && got.Hops[want-1].Response.Body == "["+header+"]"
+				return got, len(got.Hops) == want && got.Hops[want-1].Depth == want-1 &&
+					got.Hops[want-1].Response.Body == "["+header+"]"
 			})
 		})
 	}

@@ -74,7 +74,9 @@ func collect(t testing.TB) (*tracing.Store, func(service string) *tracer.Run) {
 	rig.Must(t, err)
 	t.Cleanup(collector.Close)
 	return store, func(service string) *tracer.Run {
-		return &tracer.Run{Address: collector.Address(), Token: collector.Admit(service), Execution: true, F5: true, Project: demandingDir()}
+		return &tracer.Run{
+			Address: collector.Address(), Token: collector.Admit(service), Execution: true, F5: true, Project: demandingDir(),
+		}
 	}
 }
 
@@ -219,7 +221,8 @@ func checkHops(t *testing.T, store *tracing.Store, read, write []string) {
 			for _, hop := range request.Hops {
 				edges = append(edges, hop.From+">"+hop.To)
 			}
-			if first := request.Hops[0]; wanted[first.Path] != "" || first.From != "Worker" || !first.Served() && first.Status != 0 {
+			if first := request.Hops[0]; wanted[first.Path] != "" || first.From != "Worker" ||
+				!first.Served() && first.Status != 0 {
 				got[first.Path] = strings.Join(edges, " ")
 			}
 			hops[request.Hops[0].Path] = request.Hops[0]

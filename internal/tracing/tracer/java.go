@@ -18,7 +18,8 @@ import (
 
 const (
 	agentJar, hooksJar = "agent.jar", "hooks.jar"
-	agentManifest      = "Manifest-Version: 1.0\nPremain-Class: flightdeck.Agent\nCan-Retransform-Classes: true\nBoot-Class-Path: " + hooksJar + "\n"
+	agentManifest      = "Manifest-Version: 1.0\nPremain-Class: flightdeck.Agent\nCan-Retransform-Classes: " +
+		"true\nBoot-Class-Path: " + hooksJar + "\n"
 )
 
 func injectJava(ctx context.Context, c launchjson.Config, run Run) (string, error) {
@@ -60,8 +61,10 @@ func compileAgent(ctx context.Context, java, source, dir string) error {
 	classes := filepath.Join(dir, "classes")
 	defer func() { _ = os.RemoveAll(classes) }()
 	// Without line numbers, a debugger steps through the agent. Joining strings inline keeps it from loading classes while one loads.
-	if _, err := runTool(ctx, nil, source, java, "-XX:TieredStopAtLevel=1", "-m", "jdk.compiler/com.sun.tools.javac.Main", "--release", "11", "-g:none", "-nowarn",
-		"-XDstringConcat=inline", "-sourcepath", ".", "-cp", ".", "-d", classes, filepath.Join("flightdeck", "Agent.java")); err != nil {
+	if _, err := runTool(ctx, nil, source, java, "-XX:TieredStopAtLevel=1", "-m",
+		"jdk.compiler/com.sun.tools.javac.Main", "--release", "11", "-g:none", "-nowarn",
+		"-XDstringConcat=inline", "-sourcepath", ".", "-cp", ".", "-d", classes, filepath.Join("flightdeck",
+			"Agent.java")); err != nil {
 		return err
 	}
 	jars := map[string]map[string][]byte{agentJar: {"META-INF/MANIFEST.MF": []byte(agentManifest)}, hooksJar: {}}

@@ -45,7 +45,8 @@ func TestKotlinAndScalaAreNamedAsInTheirSource(t *testing.T) {
 		"src/Main.scala":    "package com.shop\npackage sc\n",
 		"src/package.scala": "package com.shop.sc\npackage object util {}\n",
 	})
-	_, err := run(".", "javac", "-J-XX:TieredStopAtLevel=1", "-sourcepath", "java", "-d", classes, "testdata/names/flightdeck/Describe.java")
+	_, err := run(".", "javac", "-J-XX:TieredStopAtLevel=1", "-sourcepath", "java", "-d", classes,
+		"testdata/names/flightdeck/Describe.java")
 	rig.Must(t, err)
 	command, want := []string{"java", "-cp", classes, "flightdeck.Describe", sources}, ""
 	for line := range strings.Lines(compiledNames) {
@@ -66,7 +67,8 @@ func TestTheDebuggersOfJavaAndPHPAreToldToStepThroughTheTracer(t *testing.T) {
 		return new(adapters.Adapter).Arguments(c, t.TempDir(), t.TempDir())
 	}
 	java := traced("java", "stepFilters", object{"skipClasses": []any{"own.*"}, "skipSynthetics": true}).Object("stepFilters")
-	if skipped := strings.Join(java.List("skipClasses"), " "); !strings.HasPrefix(skipped, "own.* flightdeck.* java.* ") || java["skipSynthetics"] != true {
+	if skipped := strings.Join(java.List("skipClasses"),
+		" "); !strings.HasPrefix(skipped, "own.* flightdeck.* java.* ") || java["skipSynthetics"] != true {
 		t.Errorf("Java's filters are %v", java)
 	}
 	php := traced("php", "skipFiles", []any{"**/vendor/**"})

@@ -22,13 +22,17 @@ import (
 func withOpenTelemetry(dir string) map[string]object {
 	sdk, server := filepath.Join(rig.Repo(), "e2e/tsclient/otel.cjs"), filepath.Join(dir, "server.mjs")
 	alone := func(env object) object {
-		return object{"type": "other", "cwd": dir, "program": "/usr/bin/env", "args": []any{"node", "--require", sdk, server}, "env": env}
+		return object{
+			"type": "other", "cwd": dir, "program": "/usr/bin/env", "args": []any{"node", "--require", sdk, server}, "env": env,
+		}
 	}
 	services := map[string]object{
-		"otel-json":  alone(object{"OTEL_EXPORTER_OTLP_PROTOCOL": "http/json", "OTEL_EXPORTER_OTLP_TRACES_HEADERS": "tenant=acme"}),
-		"otel-gzip":  alone(object{"OTEL_EXPORTER_OTLP_COMPRESSION": "gzip"}),
-		"otel-first": {"type": "node", "cwd": dir, "program": server, "env": object{"NODE_OPTIONS": fmt.Sprintf("--require %q", sdk)}},
-		"otel-last":  {"type": "node", "cwd": dir, "program": server, "runtimeArgs": []any{"--require", sdk}},
+		"otel-json": alone(object{"OTEL_EXPORTER_OTLP_PROTOCOL": "http/json", "OTEL_EXPORTER_OTLP_TRACES_HEADERS": "tenant=acme"}),
+		"otel-gzip": alone(object{"OTEL_EXPORTER_OTLP_COMPRESSION": "gzip"}),
+		"otel-first": {
+			"type": "node", "cwd": dir, "program": server, "env": object{"NODE_OPTIONS": fmt.Sprintf("--require %q", sdk)},
+		},
+		"otel-last": {"type": "node", "cwd": dir, "program": server, "runtimeArgs": []any{"--require", sdk}},
 	}
 	for _, c := range services {
 		launchjson.Config(c).SetEnv(tracer.CollectVariable, "true")
@@ -37,10 +41,12 @@ func withOpenTelemetry(dir string) map[string]object {
 }
 
 func (d deck) openTelemetry(t *testing.T) {
-	sent := d.relay(2, "otel-first", "fetch", "otel-json", "http", "otel-last", "fetch", "otel-gzip", "fetch", "otel-first", "http", "otel-last", "http", "go", "http")
+	sent := d.relay(2, "otel-first", "fetch", "otel-json", "http", "otel-last", "fetch", "otel-gzip", "fetch",
+		"otel-first", "http", "otel-last", "http", "go", "http")
 	want := ""
 	for depth, call := range []string{
-		"runner>otel-first", "otel-first>otel-json", "otel-json>otel-last", "otel-last>otel-gzip", "otel-gzip>otel-first", "otel-first>otel-last", "otel-last>go", "go>outside",
+		"runner>otel-first", "otel-first>otel-json", "otel-json>otel-last", "otel-last>otel-gzip",
+		"otel-gzip>otel-first", "otel-first>otel-last", "otel-last>go", "go>outside",
 	} {
 		want += fmt.Sprintf("%d %s POST /relay?id=2 200\n", depth, call)
 	}
@@ -76,7 +82,8 @@ func TestAskedForTheVariablesKeepTheTokenInOurEndpoint(t *testing.T) {
 	for own, want := range map[string]string{
 		"HEADERS=key=own": "OTEL_BSP_SCHEDULE_DELAY=200 " + otlp + "ENDPOINT=http://127.0.0.1:2/run/token " +
 			otlp + "HEADERS=key=own " + otlp + "PROTOCOL=http/protobuf",
-		"ENDPOINT=http://127.0.0.1:1": "", "TRACES_ENDPOINT=http://127.0.0.1:1": "", "PROTOCOL=grpc": "", "TRACES_PROTOCOL=grpc": "",
+		"ENDPOINT=http://127.0.0.1:1": "", "TRACES_ENDPOINT=http://127.0.0.1:1": "", "PROTOCOL=grpc": "",
+		"TRACES_PROTOCOL=grpc": "",
 	} {
 		name, value, _ := strings.Cut(own, "=")
 		c := launchjson.Config{"type": "other", "env": object{otlp + name: value, tracer.CollectVariable: "1"}}
@@ -130,7 +137,9 @@ func TestAServicesOwnSpansComeThroughTheTracerAndStillGoToItsBackend(t *testing.
 	}))
 	t.Cleanup(backend.Close)
 	_, configurations := testSystem(t)
-	dir := rig.Dir(t, map[string]string{"own.cjs": ownExporter, "own.py": pythonQuery, "opentelemetry/sdk/trace/__init__.py": pythonSDK})
+	dir := rig.Dir(t, map[string]string{
+		"own.cjs": ownExporter, "own.py": pythonQuery, "opentelemetry/sdk/trace/__init__.py": pythonSDK,
+	})
 	python := maps.Clone(configurations["python"])
 	python["cwd"], python["program"] = dir, filepath.Join(dir, "own.py")
 	node := object{
@@ -147,10 +156,13 @@ func TestAServicesOwnSpansComeThroughTheTracerAndStillGoToItsBackend(t *testing.
 		rig.Must(t, response.Body.Close())
 		rig.Await(t, name+"'s query", func() (tracing.Request, bool) {
 			got, _ := store.Request(asking.Trace, nil)
-			return got, slices.ContainsFunc(got.Hops, func(h tracing.Hop) bool { return h.From == name && h.To == "postgresql" && h.Method == "SELECT" })
+			return got, slices.ContainsFunc(got.Hops, func(h tracing.Hop) bool {
+				return h.From == name && h.To == "postgresql" && h.Method == "SELECT"
+			})
 		})
 		if name == "node" {
-			if headers := fmt.Sprint(<-exports); strings.Contains(headers, run.Token) || !strings.Contains(headers, "application/json") {
+			if headers := fmt.Sprint(<-exports); strings.Contains(headers, run.Token) ||
+				!strings.Contains(headers, "application/json") {
 				t.Errorf("the backend got %s", headers)
 			}
 		}

@@ -103,10 +103,12 @@ func (d deck) tree(t *testing.T, sent agenttest.Result, executions bool) (text s
 	depths := map[string]int{"": -1}
 	for _, hop := range hops {
 		depths[hop.Text("id")] = depths[hop.Text("parent")] + 1
-		text += fmt.Sprintf("%d %s>%s %s %s %s\n", depths[hop.Text("id")], hop.Text("from"), hop.Text("to"), hop.Text("method"), hop.Text("path"), hop.Text("status"))
+		text += fmt.Sprintf("%d %s>%s %s %s %s\n", depths[hop.Text("id")], hop.Text("from"), hop.Text("to"),
+			hop.Text("method"), hop.Text("path"), hop.Text("status"))
 		if executions {
 			for _, call := range d.Call("get_execution", args{"hop_id": hop.Text("id")}).List("data.calls") {
-				text += fmt.Sprintf("  %s%s %s:%d\n", strings.Repeat(". ", call.Int("depth")), call.Text("function"), call.Text("file"), call.Int("line"))
+				text += fmt.Sprintf("  %s%s %s:%d\n", strings.Repeat(". ", call.Int("depth")), call.Text("function"),
+					call.Text("file"), call.Int("line"))
 			}
 		}
 	}
@@ -122,9 +124,14 @@ func same(t *testing.T, what, want, got string) {
 
 // The parts share one start of the services.
 func TestRequestsThroughEveryLanguage(t *testing.T) {
-	names := []string{"dotnet", "node", "python", "asgi", "wsgi", "go", "java", "tomcat", "php", "router", "otel-json", "otel-gzip", "otel-first", "otel-last"}
+	names := []string{
+		"dotnet", "node", "python", "asgi", "wsgi", "go", "java", "tomcat", "php", "router", "otel-json", "otel-gzip",
+		"otel-first", "otel-last",
+	}
 	d := openSystem(t, false, names...)
-	for _, command := range []string{"git init -q", "git add -f .", "git -c user.name=test -c user.email=test@localhost commit -qm system"} {
+	for _, command := range []string{
+		"git init -q", "git add -f .", "git -c user.name=test -c user.email=test@localhost commit -qm system",
+	} {
 		_, err := run(d.dir, strings.Fields(command)...)
 		rig.Must(t, err)
 	}
@@ -139,10 +146,12 @@ func TestRequestsThroughEveryLanguage(t *testing.T) {
 	t.Run("the service's own hooks and files", func(t *testing.T) {
 		for service, want := range map[string]string{
 			"node": "yes", "python": "yes",
-			"php":    fmt.Sprintf("%[1]s 18 %[1]s", filepath.Join(d.dir, "php/public/index.php")),
-			"dotnet": fmt.Sprintf(`{"baseDirectory":"%s/dotnet/bin/","fault":%d,"preloaded":"yes"}`, d.dir, rig.LineOf(t, filepath.Join(d.dir, "dotnet/Core/Signer.cs"), "its own line")),
+			"php": fmt.Sprintf("%[1]s 18 %[1]s", filepath.Join(d.dir, "php/public/index.php")),
+			"dotnet": fmt.Sprintf(`{"baseDirectory":"%s/dotnet/bin/","fault":%d,"preloaded":"yes"}`, d.dir,
+				rig.LineOf(t, filepath.Join(d.dir, "dotnet/Core/Signer.cs"), "its own line")),
 		} {
-			if got := d.Call("send_request", args{"service": service, "path": "/about"}).Text("data.body"); !strings.HasPrefix(got, want) {
+			if got := d.Call("send_request",
+				args{"service": service, "path": "/about"}).Text("data.body"); !strings.HasPrefix(got, want) {
 				t.Errorf("%s says %s, want %s", service, got, want)
 			}
 		}
@@ -164,7 +173,8 @@ func (d deck) oneTreeAndFifty(t *testing.T) {
 	for id, parity := range []string{"even", "odd"} {
 		got, _ := d.tree(t, d.relay(id, route...), true)
 		if *update {
-			rig.Must(t, os.WriteFile("testdata/tree-"+parity+".txt", []byte(strings.ReplaceAll(got, fmt.Sprint("id=", id), "id=N")), 0o600))
+			rig.Must(t, os.WriteFile("testdata/tree-"+parity+".txt",
+				[]byte(strings.ReplaceAll(got, fmt.Sprint("id=", id), "id=N")), 0o600))
 		}
 		same(t, parity, wanted(id), got)
 	}
@@ -183,17 +193,20 @@ func (d deck) oneTreeAndFifty(t *testing.T) {
 	}
 
 	hops[0].Expect(t, "request.headers.Authorization", "••••••", "response.body", "DOTNET NODE PYTHON GO JAVA PHP outside")
-	hops[4].Expect(t, "request.body", fmt.Sprintf("send %s/relay?id=49\ncurl %s/relay?id=49\n", d.hosts["php"], d.outside), "response.body", "JAVA PHP outside")
+	hops[4].Expect(t, "request.body",
+		fmt.Sprintf("send %s/relay?id=49\ncurl %s/relay?id=49\n", d.hosts["php"], d.outside), "response.body", "JAVA PHP outside")
 	hops[6].Expect(t, "outside", "true", "response.body", "outside")
 	again := d.Call("resend_hop", args{"hop_id": hops[4].Text("id")})
 	got, _ := d.tree(t, again, false)
-	same(t, "sent again", "0 runner>java POST /relay?id=49 200\n1 java>php POST /relay?id=49 200\n2 php>outside POST /relay?id=49 200\n", got)
+	same(t, "sent again", "0 runner>java POST /relay?id=49 200\n1 java>php POST /relay?id=49 200\n2 php>outside POST "+
+		"/relay?id=49 200\n", got)
 	rig.Await(t, "the canvas's edges", func() ([]string, bool) {
 		var edges []string
 		for _, edge := range d.c.Hops.Get().Edges {
 			edges = append(edges, fmt.Sprint(edge.From, ">", edge.Outside, " "))
 		}
-		return edges, slices.Equal(edges, []string{"dotnet>false ", "go>false ", "java>false ", "node>false ", "php>true ", "python>false "})
+		return edges, slices.Equal(edges,
+			[]string{"dotnet>false ", "go>false ", "java>false ", "node>false ", "php>true ", "python>false "})
 	})
 }
 
@@ -203,14 +216,19 @@ func (d deck) awaitCall(t *testing.T, service, client string, id int, complete f
 	return rig.Await(t, fmt.Sprint(service, "'s call by ", client, " for ", id), func() ([]tracing.Hop, bool) {
 		request, _ := d.c.Hops.Peek(trace)
 		all := request.Hops
-		return all, len(all) == 2 && all[0].Served() && all[1].From == service && all[1].Parent == all[0].ID && all[1].Method == http.MethodPost && complete(all[1])
+		return all, len(all) == 2 && all[0].Served() && all[1].From == service && all[1].Parent == all[0].ID &&
+			all[1].Method == http.MethodPost && complete(all[1])
 	})[1]
 }
 
 func (d deck) eachClient(t *testing.T) {
 	for service, clients := range map[string][]string{
-		"dotnet": {"HttpClient"}, "node": {"fetch", "http"}, "python": {"urllib", "http.client", "requests", "httpx", "pool"}, "asgi": {"async"}, "wsgi": {"urllib"},
-		"go": {"http"}, "java": {"send", "async", "connection", "coroutine"}, "tomcat": {"send"}, "php": {"curl", "stream"}, "router": {"stream"},
+		"dotnet": {"HttpClient"}, "node": {"fetch", "http"}, "python": {
+			"urllib", "http.client", "requests", "httpx", "pool",
+		}, "asgi": {"async"}, "wsgi": {"urllib"},
+		"go": {"http"}, "java": {"send", "async", "connection", "coroutine"}, "tomcat": {"send"}, "php": {
+			"curl", "stream",
+		}, "router": {"stream"},
 	} {
 		standIn := "go"
 		if service == standIn {
@@ -239,7 +257,8 @@ func (d deck) eachClient(t *testing.T) {
 		for _, client := range clients {
 			for id, status := range map[int]int{404: 404, 499: 0} {
 				d.relay(id, service, client)
-				if call := d.awaitCall(t, service, client, id, func(tracing.Hop) bool { return true }); !call.Outside || call.Status != status || call.Failed() != (status == 0) {
+				if call := d.awaitCall(t, service, client, id, func(tracing.Hop) bool { return true }); !call.Outside ||
+					call.Status != status || call.Failed() != (status == 0) {
 					t.Errorf("%s by %s, for %d: %+v", service, client, id, call)
 				}
 			}
@@ -247,7 +266,8 @@ func (d deck) eachClient(t *testing.T) {
 	}
 	for _, service := range []string{"asgi", "wsgi", "tomcat"} {
 		got, _ := d.tree(t, d.relay(3, service), true)
-		if recorded := strings.Contains(got, ". . . odd ") || strings.Contains(got, ". . . Relay.odd "); recorded != (service == "tomcat" || !oldPython()) {
+		if recorded := strings.Contains(got, ". . . odd ") ||
+			strings.Contains(got, ". . . Relay.odd "); recorded != (service == "tomcat" || !oldPython()) {
 			t.Errorf("%s's execution is\n%s", service, got)
 		}
 	}
@@ -280,7 +300,8 @@ func TestDebuggingIsTheSameWhenTraced(t *testing.T) {
 			at := args{"service": service}
 			stop := d.Call("wait_for_stop", args{"service": service, "timeout_seconds": 200})
 			transcript, home := d.describeStop(service, stop), stop.Text("location.function")
-			for steps := 0; stop.Text("location.function") != home || !strings.Contains(strings.ToLower(transcript), "even"); steps++ {
+			for steps := 0; stop.Text("location.function") != home ||
+				!strings.Contains(strings.ToLower(transcript), "even"); steps++ {
 				if steps > 60 {
 					t.Fatalf("%s has lost its way:\n%s", service, transcript)
 				} else if steps < walk.over {
@@ -295,7 +316,8 @@ func TestDebuggingIsTheSameWhenTraced(t *testing.T) {
 			rig.Must(t, session.Move(t.Context(), 0, (*dap.Session).Continue))
 			sending.Wait()
 			if traced {
-				if got, _ := d.tree(t, sent, true); strings.Contains(strings.ToLower(got), "even ") != (service != "python" || !oldPython()) {
+				if got, _ := d.tree(t, sent,
+					true); strings.Contains(strings.ToLower(got), "even ") != (service != "python" || !oldPython()) {
 					t.Errorf("under its debugger, %s gave\n%s", service, got)
 				}
 			}
@@ -313,7 +335,8 @@ func (d deck) describeStop(service string, stop agenttest.Result) string {
 	frames := d.Call("get_call_stack", args{"service": service, "levels": 100}).List("data.frames")
 	scope := d.Call("get_scopes", args{"service": service, "frame_id": frames[0].Int("id")}).At("data.0")
 	text += " " + scope.Text("name")
-	for _, variable := range d.Call("get_variables", args{"service": service, "variables_reference": scope.Int("variablesReference")}).List("data") {
+	for _, variable := range d.Call("get_variables",
+		args{"service": service, "variables_reference": scope.Int("variablesReference")}).List("data") {
 		text += " " + variable.Text("name")
 		if variable.Int("variablesReference") == 0 && !strings.HasPrefix(variable.Text("name"), "~") {
 			text += "=" + variable.Text("value")

@@ -71,7 +71,8 @@ func injectPHP(ctx context.Context, c launchjson.Config, _ Run) (string, error) 
 	}
 	settings, router := phpArguments(args)
 	const probe = `echo "\n", PHP_MAJOR_VERSION, ini_get("auto_prepend_file");`
-	output, err := runTool(ctx, c, c.Text("cwd"), slices.Concat([]string{cmp.Or(c.Text("runtimeExecutable"), "php")}, settings, []string{"-r", probe})...)
+	output, err := runTool(ctx, c, c.Text("cwd"),
+		slices.Concat([]string{cmp.Or(c.Text("runtimeExecutable"), "php")}, settings, []string{"-r", probe})...)
 	output = output[strings.LastIndex(output, "\n")+1:]
 	switch {
 	case err != nil:

@@ -20,7 +20,8 @@ func strand(t *testing.T, bin, build string, link func(from, to string) error, a
 	dir := filepath.Join(store.CacheDir(), "tracers", "copies", store.Key(bin), build)
 	rig.Write(t, filepath.Join(dir, "App.dll"), "woven")
 	rig.Write(t, filepath.Join(dir, "App.pdb"), "woven")
-	rig.Write(t, filepath.Join(dir, "Flightdeck.deps.json"), `{"targets": {"net": {"Flightdeck.Copies/1.0.0": {"runtimeTargets": {"../x/App.dll": {}}}}}}`)
+	rig.Write(t, filepath.Join(dir, "Flightdeck.deps.json"),
+		`{"targets": {"net": {"Flightdeck.Copies/1.0.0": {"runtimeTargets": {"../x/App.dll": {}}}}}}`)
 	rig.Must(t, link(filepath.Join(bin, "App.runtimeconfig.json"), filepath.Join(dir, "App.runtimeconfig.json")))
 	for name, content := range written {
 		rig.Write(t, filepath.Join(dir, name), content)
@@ -46,17 +47,21 @@ func TestFilesStrandedInTheCacheGoBackAndOverwriteNothing(t *testing.T) {
 	for name, cache := range map[string]string{"one file system": t.TempDir(), "two file systems": memory} {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv("XDG_CACHE_HOME", cache)
-			want := map[string]string{"App.dll": "built", "App.runtimeconfig.json": "{}", "shop.db": "current", "logs/today.txt": "current"}
+			want := map[string]string{
+				"App.dll": "built", "App.runtimeconfig.json": "{}", "shop.db": "current", "logs/today.txt": "current",
+			}
 			bin := store.Resolve(rig.Dir(t, want))
 			strand(t, bin, "a", os.Symlink, time.Hour, map[string]string{"visits.txt": "older", "uploads/one/a.png": "a"})
 			strand(t, bin, "b", os.Symlink, time.Minute, map[string]string{
-				"visits.txt": "newer", "shop.db": "stranded", "shop.db-wal": "its journal", "logs/today.txt": "stranded", "uploads/b.png": "b",
+				"visits.txt": "newer", "shop.db": "stranded", "shop.db-wal": "its journal", "logs/today.txt": "stranded",
+				"uploads/b.png": "b",
 			})
 			restored, err := tracer.RestoreStranded(t.Context())
 			rig.Must(t, err)
 			for name, content := range map[string]string{
 				"visits.txt": "newer", "visits.txt.recovered-1": "older", "uploads/one/a.png": "a", "uploads/b.png": "b",
-				"shop.db.recovered-1": "stranded", "shop.db.recovered-1-wal": "its journal", "logs/today.txt.recovered-1": "stranded",
+				"shop.db.recovered-1": "stranded", "shop.db.recovered-1-wal": "its journal",
+				"logs/today.txt.recovered-1": "stranded",
 			} {
 				want[name] = content
 			}
@@ -79,7 +84,8 @@ func TestStrandedFilesWaitUntilTheirProgramIsKnown(t *testing.T) {
 	}
 	_, err := tracer.RestoreStrandedOf(t.Context(), launchjson.Config{"type": "coreclr", "program": filepath.Join(bin, "App.dll")})
 	rig.Must(t, err)
-	if diff := cmp.Diff(map[string]string{"App.dll": "built", "App.runtimeconfig.json": "{}", "visits.txt": "kept"}, filesIn(t, bin)); diff != "" {
+	if diff := cmp.Diff(map[string]string{"App.dll": "built", "App.runtimeconfig.json": "{}", "visits.txt": "kept"},
+		filesIn(t, bin)); diff != "" {
 		t.Error(diff)
 	}
 }

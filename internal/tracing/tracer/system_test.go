@@ -73,14 +73,21 @@ var buildSystem = sync.OnceValue(func() error {
 	}
 	secure := httptest.NewTLSServer(nil) // each has the same certificate, which it has signed itself
 	secure.Close()
-	if err := os.WriteFile(filepath.Join(dir, "trusted.pem"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw}), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "trusted.pem"),
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw}), 0o600); err != nil {
 		return err
 	}
 	sdk, err := dotnet.Find()
 	for _, command := range [][]string{
 		{sdk.Exe(), "build", "dotnet/Api", "-o", "dotnet/bin", "--disable-build-servers", "-p:RunAnalyzers=false"},
-		{"javac", "-J-XX:TieredStopAtLevel=1", "-g", "-cp", tomcat(), "-sourcepath", "java", "-d", "java/out", "java/shop/Hosted.java"},
-		{"keytool", "-J-XX:TieredStopAtLevel=1", "-importcert", "-noprompt", "-file", "trusted.pem", "-keystore", "trusted.jks", "-storetype", "jks", "-storepass", "public"},
+		{
+			"javac", "-J-XX:TieredStopAtLevel=1", "-g", "-cp", tomcat(), "-sourcepath", "java", "-d", "java/out",
+			"java/shop/Hosted.java",
+		},
+		{
+			"keytool", "-J-XX:TieredStopAtLevel=1", "-importcert", "-noprompt", "-file", "trusted.pem", "-keystore",
+			"trusted.jks", "-storetype", "jks", "-storepass", "public",
+		},
 	} {
 		if err == nil {
 			_, err = run(dir, command...)
@@ -107,15 +114,38 @@ func testSystem(t testing.TB) (dir string, configurations map[string]object) {
 	pythonEnv := object{"PYTHONPATH": in("python/own"), "PYTHONDONTWRITEBYTECODE": "1", "HOME": t.TempDir()}
 	trustStore := "-Djavax.net.ssl.trustStore=" + in("trusted.jks")
 	configurations = map[string]object{
-		"dotnet": {"type": "coreclr", "cwd": in("dotnet/Api"), "program": in("dotnet/bin/Relay.Api"), "env": object{"DOTNET_STARTUP_HOOKS": in("dotnet/bin/Relay.Core.dll")}},
-		"node":   {"type": "node", "cwd": in("node"), "runtimeExecutable": "npm", "runtimeArgs": []any{"run", "dev"}, "env": object{"NODE_OPTIONS": "--require " + in("node/preload.cjs")}},
+		"dotnet": {
+			"type": "coreclr", "cwd": in("dotnet/Api"), "program": in("dotnet/bin/Relay.Api"), "env": object{
+				"DOTNET_STARTUP_HOOKS": in("dotnet/bin/Relay.Core.dll"),
+			},
+		},
+		"node": {
+			"type": "node", "cwd": in("node"), "runtimeExecutable": "npm", "runtimeArgs": []any{"run", "dev"},
+			"env": object{"NODE_OPTIONS": "--require " + in("node/preload.cjs")},
+		},
 		"python": {"type": "debugpy", "cwd": in("python"), "program": in("python/server.py")},
-		"asgi":   {"type": "debugpy", "cwd": in("python"), "module": "uvicorn", "args": []any{"server:asgi", "--port={port}", "--lifespan=off", "--no-access-log"}},
-		"wsgi":   {"type": "debugpy", "cwd": in("python"), "module": "gunicorn", "args": []any{"server:wsgi", "--bind=127.0.0.1:{port}", "--threads=4"}},
-		"go":     {"type": "go", "cwd": in("go"), "program": in("go"), "mode": "debug", "buildFlags": "-buildvcs=false"},
-		"java":   {"type": "java", "cwd": in("java"), "mainClass": "shop.Relay", "vmArgs": []any{"-Xverify:all", trustStore}},
-		"tomcat": {"type": "java", "cwd": in("java"), "mainClass": "shop.Hosted", "classPaths": []any{in("java/out:") + tomcat()}, "args": []any{t.TempDir()}, "vmArgs": []any{trustStore}},
-		"php":    {"type": "php", "cwd": in("php"), "runtimeArgs": []any{"-q", "-dcurl.cainfo=" + in("trusted.pem"), "-S", "127.0.0.1:{port}", "-t", "public"}},
+		"asgi": {
+			"type": "debugpy", "cwd": in("python"), "module": "uvicorn", "args": []any{
+				"server:asgi", "--port={port}", "--lifespan=off", "--no-access-log",
+			},
+		},
+		"wsgi": {
+			"type": "debugpy", "cwd": in("python"), "module": "gunicorn", "args": []any{
+				"server:wsgi", "--bind=127.0.0.1:{port}", "--threads=4",
+			},
+		},
+		"go":   {"type": "go", "cwd": in("go"), "program": in("go"), "mode": "debug", "buildFlags": "-buildvcs=false"},
+		"java": {"type": "java", "cwd": in("java"), "mainClass": "shop.Relay", "vmArgs": []any{"-Xverify:all", trustStore}},
+		"tomcat": {
+			"type": "java", "cwd": in("java"), "mainClass": "shop.Hosted", "classPaths": []any{
+				in("java/out:") + tomcat(),
+			}, "args": []any{t.TempDir()}, "vmArgs": []any{trustStore},
+		},
+		"php": {
+			"type": "php", "cwd": in("php"), "runtimeArgs": []any{
+				"-q", "-dcurl.cainfo=" + in("trusted.pem"), "-S", "127.0.0.1:{port}", "-t", "public",
+			},
+		},
 		"router": {"type": "php", "cwd": in("php"), "runtimeArgs": []any{"-q", "-S", "127.0.0.1:{port}", "public/index.php"}},
 	}
 	maps.Copy(configurations, withOpenTelemetry(in("node")))
@@ -154,7 +184,8 @@ func start(t testing.TB, configuration object, run *tracer.Run) string {
 func startProcess(t testing.TB, configuration object, run *tracer.Run) (string, *proc.Process) {
 	c, host := onPort(t, configuration)
 	if run != nil {
-		run.Project, run.Redirects, run.Progress = cmp.Or(run.Project, systemDir()), filepath.Join(t.TempDir(), "redirects"), func(string) {}
+		run.Project, run.Redirects, run.Progress = cmp.Or(run.Project, systemDir()), filepath.Join(t.TempDir(),
+			"redirects"), func(string) {}
 		if tracing := tracer.Inject(t.Context(), c, *run); !tracing.Hops {
 			t.Fatalf("%s is untraced: %s", c["name"], tracing.Reason)
 		}

@@ -9,7 +9,8 @@ import (
 	"flightdeck/internal/uiauto"
 )
 
-const lacking = "Flightdeck cannot capture or operate windows on " + runtime.GOOS + ": it has X11 and AT-SPI for Linux, and UI Automation for Windows"
+const lacking = "Flightdeck cannot capture or operate windows on " + runtime.GOOS +
+	": it has X11 and AT-SPI for Linux, and UI Automation for Windows"
 
 // Open says what is missing.
 func Open(int) (uiauto.Desktop, error) {

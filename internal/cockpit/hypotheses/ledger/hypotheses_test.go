@@ -45,10 +45,16 @@ func fileWith(t *testing.T, content string) ledger.File {
 }
 
 func TestSavedFormsReadAlike(t *testing.T) {
-	want := []ledger.Hypothesis{{ID: "a", Text: "é < 1", Status: ledger.Open, Probes: []ledger.Probe{{File: "src/A.cs", Line: 3, Condition: "x > 1"}}}}
+	want := []ledger.Hypothesis{
+		{ID: "a", Text: "é < 1", Status: ledger.Open, Probes: []ledger.Probe{{File: "src/A.cs", Line: 3, Condition: "x > 1"}}},
+	}
 	for _, change := range [][]string{
-		{}, {"{\n  \"v", "\ufeff{\n  \"v"}, {"\n", "\r\n"}, {"é", "\xe9"}, {`"x > 1"`, `"x > 1", // why`}, {"]\n}\n", "]\n} // end"},
-		{`"text"`, `"Text"`, `"open"`, `"Open"`, `"line"`, `"Line"`}, {`: 3,`, `: "3",`, `: 1,`, `: 1.0,`}, {"src/", `src\\`}, {`"status": "open",`, ""},
+		{}, {"{\n  \"v", "\ufeff{\n  \"v"}, {"\n", "\r\n"}, {"é", "\xe9"}, {`"x > 1"`, `"x > 1", // why`}, {
+			"]\n}\n", "]\n} // end",
+		},
+		{`"text"`, `"Text"`, `"open"`, `"Open"`, `"line"`, `"Line"`}, {`: 3,`, `: "3",`, `: 1,`, `: 1.0,`}, {
+			"src/", `src\\`,
+		}, {`"status": "open",`, ""},
 	} {
 		got, err := fileWith(t, strings.NewReplacer(change...).Replace(clean)).Load()
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
@@ -92,7 +98,8 @@ func TestAFaultyFileIsNamedAndLeft(t *testing.T) {
 	} {
 		content := strings.Replace(clean, c[0], c[1], 1)
 		file := fileWith(t, content)
-		if _, err := file.Add("x", nil); !strings.Contains(fmt.Sprint(err), "debug-hypotheses.json"+c[2]) || rig.Read(t, string(file)) != content {
+		if _, err := file.Add("x", nil); !strings.Contains(fmt.Sprint(err), "debug-hypotheses.json"+c[2]) ||
+			rig.Read(t, string(file)) != content {
 			t.Errorf("want %s, got %v", c[2], err)
 		}
 	}
