@@ -5,6 +5,10 @@ internal sealed class CorException(int code) : DebugException(Explain(code))
 {
     public const int Neutered = unchecked((int)0x8013134F);
 
+    public const int ClassNotLoaded = unchecked((int)0x80131303);
+
+    public int Code { get; } = code;
+
     public static void Check(int code)
     {
         if (code < 0)

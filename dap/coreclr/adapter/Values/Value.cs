@@ -79,7 +79,7 @@ internal sealed class Value
         {
             if (_epoch != Thread.Debuggee.Epoch)
             {
-                _slot = (_locate ?? throw new DebugException("A constant has no members to read."))();
+                _slot = Locate(_locate ?? throw new DebugException("A constant has no members to read."));
                 _slot = _slot.Kind == ElementKind.ByRef ? _slot.Dereference() : _slot;
                 _target = null;
                 _actual = null;
@@ -114,6 +114,9 @@ internal sealed class Value
 
     /// <summary>Where an object is on the heap now; 0 for null.</summary>
     public nint Address => IsNull ? 0 : Slot.Referent;
+
+    /// <summary>Code that is shared among type arguments can hold a generic struct or enum whose exact type was never loaded.</summary>
+    private bool IsLoadedOnDemand => Type is { IsValueType: true, Arguments.Length: > 0, IsRefStruct: false };
 
     private bool IsBoxed => Type.IsValueType && Slot.IsReference;
 
@@ -182,6 +185,20 @@ internal sealed class Value
         }
         var handle = own(Slot.Dereference().CreateHandle());
         return new(Thread, Type, () => handle) { IsTemporary = true };
+    }
+
+    private CorValue Locate(Func<CorValue> locate)
+    {
+        try
+        {
+            return locate();
+        }
+        catch (CorException failure) when (failure.Code == CorException.ClassNotLoaded && IsLoadedOnDemand)
+        {
+            // Making an array of the type loads it, and runs none of the user's code.
+            new Invoker(Thread, 0).NewArray(Type, 0);
+            return locate();
+        }
     }
 
     private CorValue? Follow()
