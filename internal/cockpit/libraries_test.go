@@ -63,6 +63,9 @@ func (s libraryScene) awaitCursor(original, text string) (file string) {
 	if document, err := s.Documents.Load(file); err != nil || !document.Generated {
 		s.t.Errorf("%s is not read-only: %v", file, err)
 	}
+	if _, err := s.Agents.Path(file); err != nil {
+		s.t.Errorf("an agent cannot set a breakpoint in it: %v", err)
+	}
 	return file
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/dotnet/librarysource"
 	"flightdeck/internal/git/worktree"
 	"flightdeck/internal/store"
 	"flightdeck/internal/store/settings"
@@ -60,7 +61,7 @@ func readRights(layers settings.Layers) (rights, error) {
 }
 
 // Path gives the absolute form of a path that an agent named, provided that it
-// leads, after symlinks, into the workspace, its git worktrees or an allowed folder.
+// leads, after symlinks, into the workspace, its git worktrees, an allowed folder or the read-only library source.
 func (a *Agents) Path(path string) (string, error) {
 	abs := a.host.Abs(path)
 	target := store.Resolve(abs)
@@ -69,7 +70,7 @@ func (a *Agents) Path(path string) (string, error) {
 		return filepath.IsAbs(dir) && store.Within(store.Resolve(dir), target)
 	}
 	a.mu.Lock()
-	allowed := a.rights.allowed
+	allowed := append(slices.Clip(a.rights.allowed), librarysource.Dir())
 	a.mu.Unlock()
 	if store.Within(a.host.Root, target) || slices.ContainsFunc(allowed, holds) || slices.ContainsFunc(worktree.Others(a.host.Root), holds) {
 		return abs, nil
