@@ -100,6 +100,8 @@ public struct Counter
 {
     public int Count;
 
+    // The test opens counters to assign to them, and the variables view would run this getter.
+    [System.Diagnostics.DebuggerBrowsable(System.Diagnostics.DebuggerBrowsableState.Never)]
     public int Next => ++Count;
 
     public int Bump() => ++Count;
