@@ -44,6 +44,8 @@ type Run struct {
 	state  host.Publisher[State]
 	ctx    context.Context
 	cancel context.CancelFunc
+	// done closes once the run is over and its inline subscribers have been told so.
+	done chan struct{}
 
 	// These belong to the run's goroutine.
 	reservation *debug.Reservation
@@ -52,7 +54,7 @@ type Run struct {
 
 // NewRun makes a run of a job. The caller may subscribe to the run, and must then call Begin.
 func (r *Runner) NewRun(job Job) *Run {
-	run := &Run{runner: r, job: job}
+	run := &Run{runner: r, job: job, done: make(chan struct{})}
 	run.Topic = &run.state.Topic
 	run.ctx, run.cancel = context.WithCancel(r.host.Context())
 	return run
@@ -110,7 +112,7 @@ func (r *Run) prepare(ctx context.Context, previous *Run, launch *Launch) error 
 		defer context.AfterFunc(r.reservation.Context(), r.cancel)()
 	}
 	if previous != nil {
-		if _, err := previous.Wait(ctx, func(state State) bool { return state.Over }); err != nil {
+		if err := previous.AwaitEnd(ctx); err != nil {
 			return err
 		}
 	}
@@ -136,6 +138,7 @@ func (r *Run) prepare(ctx context.Context, previous *Run, launch *Launch) error 
 }
 
 func (r *Run) finish(outcome Outcome) {
+	defer close(r.done)
 	r.release()
 	if r.ctx.Err() != nil || errors.Is(outcome.Err, context.Canceled) {
 		outcome = Outcome{Err: context.Canceled}
@@ -164,8 +167,17 @@ func (r *Run) OnEnd(step func(Outcome)) { r.endSteps = append(r.endSteps, step) 
 func (r *Run) Stop(ctx context.Context) error {
 	r.change(func(state *State) { state.Stopping = true })
 	r.cancel()
-	_, err := r.Wait(ctx, func(state State) bool { return state.Over })
-	return err
+	return r.AwaitEnd(ctx)
+}
+
+// AwaitEnd waits until the run is over.
+func (r *Run) AwaitEnd(ctx context.Context) error {
+	select {
+	case <-r.done:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // AwaitLaunch returns once the program has started, or says why it has not. The end of ctx before then stops the run.

@@ -8,7 +8,6 @@ import (
 
 	"flightdeck/internal/cockpit/debug"
 	"flightdeck/internal/cockpit/host"
-	"flightdeck/internal/cockpit/run"
 	"flightdeck/internal/system/canvas"
 	"flightdeck/internal/system/launchjson"
 	"flightdeck/internal/system/peers"
@@ -54,7 +53,7 @@ func (s *Services) Begin(ctx context.Context, name string, options StartOptions)
 		return s.order(ctx, remote, peers.Order{Verb: peers.Start, Inputs: options.Inputs, Ask: options.Ask != nil})
 	}
 	if last := s.runOf(name); last != nil && last.ending() {
-		if _, err := last.run.Wait(ctx, func(state run.State) bool { return state.Over }); err != nil {
+		if err := last.run.AwaitEnd(ctx); err != nil {
 			return err
 		}
 	}
@@ -120,6 +119,7 @@ func (s *Services) Stop(ctx context.Context, name string) error {
 		return s.order(ctx, remote, peers.Order{Verb: peers.Stop})
 	}
 	if r := s.runOf(name); r != nil {
+		defer s.publish() // the list must show the end by now, even if another goroutine is passing it on
 		return r.run.Stop(ctx)
 	}
 	return nil

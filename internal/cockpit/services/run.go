@@ -87,7 +87,7 @@ func (s *Services) follow(r *serviceRun, address string) {
 		if state.Stopping && !r.f5 {
 			s.host.Alerts.Clear(serviceKey(r.name))
 		}
-		s.change(func() {})
+		s.publish()
 	})
 	r.run.OnEnd(func(outcome run.Outcome) {
 		noteLaunch()

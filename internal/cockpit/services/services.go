@@ -127,6 +127,9 @@ func New(h *host.Host, documents *documents.Documents, solution *solution.Soluti
 	return s
 }
 
+// publish brings the list up to date with the runs.
+func (s *Services) publish() { s.change(func() {}) }
+
 // change runs apply under the lock, and publishes what it has changed.
 func (s *Services) change(apply func()) {
 	s.mu.Lock()
