@@ -50,7 +50,9 @@ func CommandFor(sdk dotnet.SDK, assembly string) *exec.Cmd {
 			setForAdapter(cmd, name, "0")
 		}
 	}
-	setForAdapter(cmd, librarysource.CacheVariable, librarysource.Dir())
+	if os.Getenv(librarysource.CacheVariable) == "" { // the user's own variable must reach the program too
+		setForAdapter(cmd, librarysource.CacheVariable, librarysource.Dir())
+	}
 	return cmd
 }
 

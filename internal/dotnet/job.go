@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"flightdeck/internal/store"
 )
 
 // job brings one project up to date, and leaves the receipt by which the next job can tell what has changed.
@@ -30,6 +32,10 @@ func (j *job) run(ctx context.Context) error {
 	reason := redefined.reason
 	if isFileApp(j.request.Project) {
 		reason = "it is a file-based app"
+		// The SDK builds such an app under the user's data folder. While that folder is missing, it restores somewhere else.
+		if err := store.MakeDir(store.DataDir()); err != nil {
+			return err
+		}
 	} else if reason == "" {
 		reason = j.last.change()
 	}
