@@ -30,7 +30,7 @@ func TestWhereBreakpointsBind(t *testing.T) {
 		s.shows("", "depth = 5", `unit = "m"`, "metres = 2", "total = 7")
 		same(t, "the frame", s.top().Name, "Lab.Places.Nested.AnonymousMethod(int metres)")
 		s.runTo("local-function")
-		s.shows("", "turn = 1", "knots = 4", "drift = 2")
+		s.shows("", "knots = 4", "drift = 2", "turn = 1")
 		same(t, "the frame", s.top().Name, "Lab.Places.Inner.Course(int turn)")
 
 		places := call[dap.BreakpointLocationsResponseBody](s.client, "breakpointLocations", s.source("inline-lambda")).Breakpoints

@@ -178,6 +178,9 @@ func TestASlowCallGivesWay(t *testing.T) {
 
 func TestAStackOverflowCanBeLookedAt(t *testing.T) {
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
+		if sdk.Major() == 9 {
+			t.Skip("under the debugger, a .NET 9 program hangs at a stack overflow without reporting it")
+		}
 		s := sights(t, sdk, "overflow")
 		s.reach("exception", "")
 		contains(t, "the exception", string(s.do("exceptionInfo", object{"threadId": s.stop.ThreadId})),
