@@ -71,7 +71,7 @@ func TestDamagedSolutionGivesTheBestMapPossible(t *testing.T) {
 	// What cannot follow from the missing package shows, in a file that is changed on disk and in a new one.
 	w.rewrite("Unrestored/Unrestored.cs", "File.Delete", `int n = "x"; File.Delete`)
 	w.write("Unrestored/Added.cs", "class Added : Absent.Base\n{\n  protected override void Run() => Inherited();\n}\n"+
-		"class Other { int Run() => totl + \"\".Lenght; }")
+		"class Other { int Run() => totl + \"\".Extent; }")
 	same(t, w.errorsInCode(), "Old/Old.cs:4 CS0029", "Unrestored/Added.cs:5 CS0103", "Unrestored/Added.cs:5 CS1061",
 		"Unrestored/Unrestored.cs:3 CS0029")
 	w.rewrite("Unrestored/Unrestored.cs", `int n = "x"; `, "")

@@ -43,6 +43,12 @@ func Isolate() (cleanUp func(), err error) {
 	if err != nil {
 		return nil, err
 	}
+	// A build looks for NuGet's package folder. If another test made that folder meanwhile, the build would count as changed.
+	if user, err := os.UserHomeDir(); err == nil {
+		if err := store.MakeDir(filepath.Join(user, ".nuget", "packages")); err != nil {
+			return nil, err
+		}
+	}
 	env := map[string]string{
 		"XDG_CACHE_HOME":  filepath.Dir(store.CacheDir()),
 		"XDG_CONFIG_HOME": filepath.Join(home, "config"),
