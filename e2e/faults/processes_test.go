@@ -48,7 +48,7 @@ func TestABuildAdapterOrProgramIsKilledOrFrozen(t *testing.T) {
 		return answer
 	}
 	t.Log("a frozen build is called off")
-	answer, build := launch(), c.child("\x00build\x00")
+	answer, build := launch(), c.child("Flightdeck.BuildHost.dll")
 	signal(t, build.Pid, syscall.SIGSTOP)
 	c.Call("stop_debug", nil)
 	if text := <-answer; !strings.Contains(text, "cancelled") {
@@ -57,7 +57,7 @@ func TestABuildAdapterOrProgramIsKilledOrFrozen(t *testing.T) {
 	awaitEnd(t, "the frozen build", build)
 
 	t.Log("a killed build starts nothing")
-	answer, build = launch(), c.child("\x00build\x00")
+	answer, build = launch(), c.child("Flightdeck.BuildHost.dll")
 	drift(random, 300*time.Millisecond)
 	signal(t, build.Pid, syscall.SIGKILL)
 	if text := <-answer; !strings.Contains(text, "build_failed") {
