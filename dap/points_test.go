@@ -30,6 +30,7 @@ func TestHitCountsConditionsAndLogpoints(t *testing.T) {
 }
 
 func TestObserversShareALineWithABreakpoint(t *testing.T) {
+	rig.Slow(t)
 	underBothAdapters(t, "loop", func(f *flight) {
 		breakpoint, limited := f.at("call"), f.observer("limited", "call", "i")
 		breakpoint.Condition, limited.Observer.Interval = "i == 4", time.Hour

@@ -12,6 +12,7 @@ import (
 )
 
 func TestReferencesEndWithTheirStop(t *testing.T) {
+	rig.Slow(t)
 	underBothAdapters(t, "values", func(f *flight) {
 		f.start(f.at("values"))
 		frame, list := f.expectStop("breakpoint", "values"), f.value("numbers")

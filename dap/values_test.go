@@ -13,6 +13,7 @@ import (
 )
 
 func TestCollectionsHaveTheirTrueSize(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	f := underOwnAdapter(t, "loop")
 	f.start(f.at("outer"))

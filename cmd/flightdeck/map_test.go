@@ -8,6 +8,7 @@ import (
 )
 
 func TestTheMapCommand(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	dir := rig.Demo(t)
 	for _, c := range []struct {

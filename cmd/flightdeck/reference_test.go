@@ -97,6 +97,7 @@ func TestToolReference(t *testing.T) {
 }
 
 func TestTheManualsLinksLeadSomewhereAndTheREADMEHasEveryPage(t *testing.T) {
+	rig.Slow(t)
 	pages, _ := filepath.Glob(rig.Repo("docs", "*.md"))
 	generated, _ := filepath.Glob(rig.Repo("docs", "reference", "*.md"))
 	link, notInAnchor := regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`), regexp.MustCompile(`[^\w\n #-]`)

@@ -20,6 +20,7 @@ func openAllViews(t *testing.T) (*cockpit.Cockpit, *viewtest.Screen) {
 
 // TestEveryCommandRuns finds a command whose view passes the wrong arguments, or needs something that is not there.
 func TestEveryCommandRuns(t *testing.T) {
+	rig.Slow(t)
 	c, s := openAllViews(t)
 	leavesTheWindows := []string{"file.quit", "file.openDemo", "file.trust", "window.tearOff"}
 	for _, withFile := range []bool{false, true} {

@@ -11,11 +11,13 @@ import (
 
 	"github.com/google/go-dap"
 
+	"flightdeck/dap"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/testkit/rig"
 )
 
 func TestWhereBreakpointsBind(t *testing.T) {
+	rig.Slow(t)
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		s := launch(t, sdk, "breakpoints")
 		moves := func(from, to string) {
@@ -62,6 +64,7 @@ func TestWhereBreakpointsBind(t *testing.T) {
 }
 
 func TestConditionsCountsAndLogs(t *testing.T) {
+	rig.Slow(t)
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		s := launch(t, sdk, "breakpoints")
 		watchers := []object{
@@ -156,6 +159,7 @@ func TestUnboundBreakpointsSayWhy(t *testing.T) {
 }
 
 func TestAPluginWithEmbeddedSource(t *testing.T) {
+	rig.Slow(t)
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		lab := built(t, sdk, "Lab")
 		dir := rig.Dir(t, map[string]string{"Moved.dll": rig.Read(t, filepath.Join(filepath.Dir(lab.program), "Moved.dll"))})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-dap"
 
+	"flightdeck/dap"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/testkit/rig"
 )
@@ -53,6 +54,7 @@ var compiledExpressions = []string{
 }
 
 func TestExpressions(t *testing.T) {
+	rig.Slow(t)
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		s := launch(t, sdk, "expressions")
 		s.runTo("expressions")
@@ -85,6 +87,7 @@ func TestExpressions(t *testing.T) {
 }
 
 func TestCallingLocalFunctions(t *testing.T) {
+	rig.Slow(t)
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		s := launch(t, sdk, "breakpoints")
 		s.runTo("local-function")
@@ -99,6 +102,7 @@ func TestCallingLocalFunctions(t *testing.T) {
 }
 
 func TestEvaluationsThatNeverReturn(t *testing.T) {
+	rig.Slow(t)
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		s := launch(t, sdk, "expressions", object{"evaluationTimeout": 300})
 		s.runTo("expressions")

@@ -30,6 +30,7 @@ func (s *session) launchShell(script string, options ...object) {
 }
 
 func TestEachChildThatAHostStartsIsDebuggedFromItsFirstLine(t *testing.T) {
+	rig.Slow(t)
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		hostSDK, host := dock(t)
 		s := initialize(t, rig.SDK(t), "Lab")

@@ -12,6 +12,7 @@ import (
 )
 
 func TestRazorAndEndpoints(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	s := initialize(t, rig.SDK(t), "Site")
 	url := fmt.Sprint("http://127.0.0.1:", rig.FreePort(t))
@@ -58,6 +59,7 @@ func TestAnExceptionOutOfAnAsyncMain(t *testing.T) {
 }
 
 func TestFSharp(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	s := initialize(t, rig.SDK(t), "Functional")
 	s.launch()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-dap"
 
+	"flightdeck/dap"
 	"flightdeck/dap/coreclr"
 	"flightdeck/internal/dotnet/librarysource"
 	"flightdeck/internal/testkit/libraries"
@@ -48,6 +49,7 @@ func (s *session) showsSource(original, signature string) {
 }
 
 func TestLibrarySourceForOtherEditors(t *testing.T) {
+	rig.Slow(t)
 	w := libraries.New(t)
 	servers := object{"symbolOptions": object{"searchPaths": []string{w.SymbolServer}}}
 	tank := w.Original("Fuel/Flight Plan/Tank.cs")

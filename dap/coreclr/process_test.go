@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-dap"
 
+	"flightdeck/dap"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/testkit/rig"
@@ -41,6 +42,7 @@ func TestLaunch(t *testing.T) {
 }
 
 func TestAnOlderRuntimeThanTheAdapters(t *testing.T) {
+	rig.Slow(t)
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		s := initialize(t, rig.SDK(t), "Lab")
 		s.fixture = built(t, sdk, "Lab")
@@ -223,6 +225,7 @@ func attach(t *testing.T, sdk dotnet.SDK, pid int) *session {
 }
 
 func TestAnAttachedProgramOutlivesTheAdapter(t *testing.T) {
+	rig.Slow(t)
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		cmd := sdk.Command(built(t, sdk, "Lab").program, "idle")
 		log := startLogged(t, cmd)

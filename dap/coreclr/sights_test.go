@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-dap"
 
+	"flightdeck/dap"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/testkit/rig"
 )
@@ -21,6 +22,7 @@ func sights(t *testing.T, sdk dotnet.SDK, scenario string, options ...object) *s
 }
 
 func TestValuesAreWhatTheProgramHas(t *testing.T) {
+	rig.Slow(t)
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		s := sights(t, sdk, "objects")
 		checks := []func(*session){withoutCode, members, emittedClasses, sequences, largeCollections, structResults, namesakes}
@@ -137,6 +139,7 @@ func namesakes(s *session) {
 }
 
 func TestLookingAtValuesDoesNoHarm(t *testing.T) {
+	rig.Slow(t)
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		s := sights(t, sdk, "hazards")
 		s.runTo("hazards")
@@ -177,6 +180,7 @@ func TestASlowCallGivesWay(t *testing.T) {
 }
 
 func TestAStackOverflowCanBeLookedAt(t *testing.T) {
+	rig.Slow(t)
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		if sdk.Major() == 9 {
 			t.Skip("under the debugger, a .NET 9 program hangs at a stack overflow without reporting it")

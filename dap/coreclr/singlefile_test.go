@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-dap"
 
+	"flightdeck/dap"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/testkit/rig"
 )
@@ -93,11 +94,13 @@ func debugsSingleFile(t *testing.T, program string) {
 }
 
 func TestASingleFileProgramIsDebugged(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	debugsSingleFile(t, singleFile(t, rig.SDK(t), false))
 }
 
 func TestASelfContainedSingleFileIsDebuggedOrItsBreakpointSaysWhyNot(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	sdk := rig.SDK(t)
 	program := singleFile(t, sdk, true)

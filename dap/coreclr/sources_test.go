@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-dap"
 
+	"flightdeck/dap"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/testkit/rig"
 )
@@ -56,6 +57,7 @@ func (s *session) stopsIn(command, reason, file string, line int) {
 }
 
 func TestEachDocumentLeadsToItsOwnFile(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	root := twins(t)
 	south := func(t *testing.T, folder string) *session {

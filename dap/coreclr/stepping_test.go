@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-dap"
 
+	"flightdeck/dap"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/testkit/rig"
 )
@@ -29,6 +30,7 @@ func (s *session) stepInto(label string, nth int, marker string) {
 }
 
 func TestStepping(t *testing.T) {
+	rig.Slow(t)
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		s := launch(t, sdk, "steps")
 		s.runTo("s1")
@@ -139,6 +141,7 @@ func TestAwaits(t *testing.T) {
 }
 
 func TestExceptionFilters(t *testing.T) {
+	rig.Slow(t)
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		for _, c := range []struct {
 			filter, condition string
@@ -164,6 +167,7 @@ func TestExceptionFilters(t *testing.T) {
 }
 
 func TestAnUnhandledException(t *testing.T) {
+	rig.Slow(t)
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		s := launch(t, sdk, "crash")
 		s.reach("exception", "crash")

@@ -9,11 +9,13 @@ import (
 
 	"github.com/google/go-dap"
 
+	"flightdeck/dap"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/testkit/rig"
 )
 
 func TestValues(t *testing.T) {
+	rig.Slow(t)
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		s := launch(t, sdk, "values")
 		for _, check := range []func(*session){scalars, collections, objects, spans, changes, hoisted, trouble} {

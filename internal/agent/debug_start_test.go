@@ -39,6 +39,7 @@ func TestAnAttachedProgramIsOnlyLetGo(t *testing.T) {
 }
 
 func TestStartDebugBuildsItsProject(t *testing.T) {
+	rig.Slow(t)
 	dir := rig.Dir(t, map[string]string{
 		"nuget.config": "<configuration><packageSources><clear/></packageSources></configuration>",
 		"Main.cs":      "int unused;\nreturn 5;\n",

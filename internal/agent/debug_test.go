@@ -278,6 +278,7 @@ func TestNetcoredbgByChoice(t *testing.T) {
 }
 
 func TestF5BuildsFirst(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	sample := daptest.BuildSample(t)
 	files := map[string]string{"Program.cs": "int unused;\nConsole.WriteLine(args[0] + missing);\n"}

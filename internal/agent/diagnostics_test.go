@@ -16,6 +16,7 @@ import (
 )
 
 func TestPackagesAndWithheldErrors(t *testing.T) {
+	rig.Slow(t)
 	s := packaged.New(t)
 	agent, c := agenttest.Open(t, s.Dir)
 	if strings.Contains(language.NoProblems(c.Analysis.Status.Get()), "No problems") {

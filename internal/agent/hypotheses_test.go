@@ -10,6 +10,7 @@ import (
 )
 
 func TestProbesGatherEvidenceWithoutStopping(t *testing.T) {
+	rig.Slow(t)
 	const file = "src/Shop.Core/Pricing.cs"
 	dir := rig.Demo(t)
 	line, source := rig.LineOf(t, filepath.Join(dir, file), "total += price"), rig.Read(t, filepath.Join(dir, file))

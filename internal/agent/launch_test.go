@@ -8,6 +8,7 @@ import (
 )
 
 func TestLaunchProfileTools(t *testing.T) {
+	rig.Slow(t)
 	client, c := agenttest.Open(t, rig.Demo(t))
 	client.Call("list_launch_profiles", nil).Expect(t, "data.active", "Shop.Cli/complaint", "data.skipped", "[]",
 		"data.problems", "[]",

@@ -48,6 +48,7 @@ type mapper struct {
 }
 
 func TestMapsAndModes(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	dir := rig.Demo(t)
 	rig.Write(t, settings.WorkspaceFile(dir), patientModes)

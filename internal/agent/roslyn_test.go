@@ -13,6 +13,7 @@ import (
 )
 
 func TestRoslynServer(t *testing.T) {
+	rig.Slow(t)
 	dir := rig.Demo(t)
 	rig.Write(t, filepath.Join(dir, ".cascade-ide", "settings.toml"),
 		"[[agent.roslyn_mcp.profiles]]\nid = \"Tiny\"\nmax_nodes_per_query = 3\n")

@@ -88,6 +88,7 @@ func main() {
 }
 
 func TestEachLanguageFailsAndStopsAlikeWithItsDebuggerAndWithout(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	for kind, program := range map[string]string{"node": "main.js", "debugpy": "main.py", "go": "go/main.go"} {
 		t.Run(kind, func(t *testing.T) {
@@ -127,6 +128,7 @@ func TestEachLanguageFailsAndStopsAlikeWithItsDebuggerAndWithout(t *testing.T) {
 }
 
 func TestBreakpointsAreHitInTheProcessesThatAServiceStarts(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	dir := rig.Dir(t, map[string]string{
 		"package.json": `{"scripts": {"dev": "node child.js"}}`,
@@ -153,6 +155,7 @@ func TestBreakpointsAreHitInTheProcessesThatAServiceStarts(t *testing.T) {
 }
 
 func TestAttachingLeavesTheProcessRunning(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	dir := rig.Dir(t, programs)
 	build := exec.Command("go", "build", "-gcflags=-N -l", "-o", "built")
@@ -204,6 +207,7 @@ func TestAttachingLeavesTheProcessRunning(t *testing.T) {
 }
 
 func TestReadinessAndPreflight(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	const gate = "until [ -e gate ]; do sleep 0.02; done; "
 	dir := rig.Dir(t, map[string]string{".vscode/launch.json": launchFile(

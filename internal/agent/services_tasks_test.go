@@ -29,6 +29,7 @@ func TestARunWaitsForWhatSomeoneElseHasStartedMeanwhile(t *testing.T) {
 }
 
 func TestACompoundsTaskCompilesTypeScriptAndDotNetAndHidesAPassword(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	const password = "hunter 2's"
 	dir := rig.Dir(t, map[string]string{

@@ -49,6 +49,7 @@ func showLogs(t *testing.T, c *cockpit.Cockpit) {
 }
 
 func TestOneRequestStopsInEachOfTheDemosFourServices(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	dir := rig.DemoOnFreePorts(t)
 	agent, c := agenttest.Open(t, dir)

@@ -39,6 +39,7 @@ func awaitCompilerProblems(t *testing.T, c *cockpit.Cockpit, want ...string) {
 }
 
 func TestAnalysisFollowsTheWorkspace(t *testing.T) {
+	rig.Slow(t)
 	c := open(t, rig.Dir(t, map[string]string{
 		"nuget.config":   "<configuration><packageSources><clear /></packageSources></configuration>",
 		"global.json":    `{"sdk": {"version": "3.1.100"}}`,

@@ -28,6 +28,7 @@ func renameWidget(t *testing.T, c *cockpit.Cockpit) (files int, err error) {
 }
 
 func TestARenameIsRightInClosedFilesOfAnyEncoding(t *testing.T) {
+	rig.Slow(t)
 	wide := func(ascii string) string { return "\xff\xfe" + strings.Join(strings.Split(ascii, ""), "\x00") + "\x00" }
 	sources := func(name string) map[string]string {
 		return map[string]string{

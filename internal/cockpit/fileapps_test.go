@@ -40,6 +40,7 @@ func TestASolutionWithNothingToRunOffersThoseBelowIt(t *testing.T) {
 }
 
 func TestAFileBasedAppIsCompletedMappedAndDebugged(t *testing.T) {
+	rig.Slow(t)
 	dir := rig.Dir(t, map[string]string{
 		"nuget.config": "<configuration><packageSources><clear/></packageSources></configuration>",
 		"other.cs":     "#:property PublishAot=false\nConsole.WriteLine(0);\n",

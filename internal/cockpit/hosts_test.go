@@ -39,6 +39,7 @@ func writeScript(t *testing.T, file, script string) {
 }
 
 func TestF5DebugsTheChildOfAHostOrSaysWhyNot(t *testing.T) {
+	rig.Slow(t)
 	dir := rig.Dir(t, map[string]string{"Worker.csproj": hostedProject, "Program.cs": "System.Console.WriteLine(args[0]);\n"})
 	writeScript(t, filepath.Join(dir, "func"), fmt.Sprintf("'%s' Worker.dll --host; exit", rig.SDK(t).Exe()))
 	c := open(t, dir)

@@ -82,6 +82,7 @@ func TestASolutionIsChosenOnce(t *testing.T) {
 }
 
 func TestBuildCommands(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	c := open(t, rig.Dir(t, map[string]string{
 		"nuget.config": "<configuration><packageSources><clear/></packageSources></configuration>",

@@ -104,6 +104,7 @@ func (s libraryScene) awaitStopIn(function string) debug.State {
 }
 
 func TestLibrarySource(t *testing.T) {
+	rig.Slow(t)
 	world := libraries.New(t)
 	const tank = "Fuel/Flight Plan/Tank.cs"
 

@@ -10,6 +10,7 @@ import (
 
 // The .proto file lies outside the folder of every project.
 func TestAServiceIsEditedWhenAnInputOfItsBuildChanges(t *testing.T) {
+	rig.Slow(t)
 	s := packaged.New(t)
 	s.Replace(t, "src/App/Program.cs", "static void Print", "Thread.Sleep(Timeout.Infinite);\n\nstatic void Print")
 	c := open(t, s.Dir)

@@ -12,6 +12,7 @@ import (
 )
 
 func TestALaunchTakesTheAdapterThatIsReady(t *testing.T) {
+	rig.Slow(t)
 	c, sample := openSample(t, false)
 	c.Debug.Breakpoints.Toggle(sample.Source, sample.Line("values"))
 	launchScene(t, c, sample, "values") // this compiles the adapter if need be

@@ -96,6 +96,7 @@ func libraryOf(word string) string {
 
 // One run through every kind of change, since each real build costs seconds.
 func TestABinaryIsNeverStale(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	s := newSite(t, rig.SDK(t), map[string]string{
 		"Directory.Build.props": sharedProps(""), "Lib/Lib.cs": libraryOf("lib1"), "App/data/a.txt": "a1",
@@ -146,6 +147,7 @@ func TestABinaryIsNeverStale(t *testing.T) {
 }
 
 func TestTheTargetComesFromMSBuild(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	sdks := []dotnet.SDK{rig.SDK(t)}
 	if roots := filepath.SplitList(os.Getenv("FLIGHTDECK_TEST_RUNTIMES")); len(roots) > 0 {

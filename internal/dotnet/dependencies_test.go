@@ -9,6 +9,7 @@ import (
 )
 
 func TestBuildDependenciesAreBuiltFirst(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	s := newSite(t, rig.SDK(t), map[string]string{
 		"Directory.Build.props": sharedProps(""),

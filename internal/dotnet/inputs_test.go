@@ -15,6 +15,7 @@ const printsMetadata = `using System.Reflection;
 
 // It is not parallel, since it sets environment variables.
 func TestWhatMSBuildLookedForCountsAsAnInput(t *testing.T) {
+	rig.Slow(t)
 	s := newSite(t, rig.SDK(t), map[string]string{
 		"Directory.Build.props": sharedProps("<Copyright>$([System.DateTime]::Now.Year)</Copyright>"),
 		"App/Program.cs": printsMetadata + `
@@ -53,6 +54,7 @@ func TestWhatMSBuildLookedForCountsAsAnInput(t *testing.T) {
 }
 
 func TestWhatMayReadAnythingIsAlwaysBuilt(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	s := newSite(t, rig.SDK(t), map[string]string{"Directory.Build.props": sharedProps(""), "App/Program.cs": printsMetadata})
 	inTarget := func(steps string) string {
@@ -83,6 +85,7 @@ func TestWhatMayReadAnythingIsAlwaysBuilt(t *testing.T) {
 }
 
 func TestOnlyWhatAnEditReachesIsBuilt(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	refersTo := func(name string) string {
 		return `<ItemGroup><ProjectReference Include="../` + name + `/` + name + `.csproj"/></ItemGroup>`
@@ -116,6 +119,7 @@ func TestOnlyWhatAnEditReachesIsBuilt(t *testing.T) {
 
 // The target stands for a person who saves a file just after the compiler has read it.
 func TestASaveDuringTheBuildIsBuiltNextTime(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	s := newSite(t, rig.SDK(t), map[string]string{
 		"Directory.Build.props": sharedProps(""),
@@ -130,6 +134,7 @@ func TestASaveDuringTheBuildIsBuiltNextTime(t *testing.T) {
 }
 
 func TestAFileBasedAppIsBuilt(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	s := newSite(t, rig.SDK(t), map[string]string{})
 	s.request.Project = s.path("tally.cs")

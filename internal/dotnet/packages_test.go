@@ -33,6 +33,7 @@ func (s *site) expectSkipped(after string) {
 }
 
 func TestPackagesNeverLeaveABinaryStale(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	depot := packaged.New(t)
 	depot.Replace(t, "Directory.Build.props", "<Store>", "<UseArtifactsOutput>true</UseArtifactsOutput><Store>")
@@ -53,6 +54,7 @@ func TestPackagesNeverLeaveABinaryStale(t *testing.T) {
 
 // The twin gets the same changes, and only dotnet run ever builds it.
 func TestSeededChangesRunAsUnderDotnetRun(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	const seed = 15
 	count := 2

@@ -43,6 +43,7 @@ func TestFindOrder(t *testing.T) {
 }
 
 func TestCompileCachesAndRepairs(t *testing.T) {
+	rig.Slow(t)
 	sdk := rig.SDK(t)
 	t.Setenv("XDG_CACHE_HOME", rig.Dir(t, map[string]string{"global.json": `{"sdk": {"version": "1.0.0"}}`}))
 	source := fstest.MapFS{

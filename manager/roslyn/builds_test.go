@@ -87,6 +87,7 @@ func TestOwnGeneratorsAreBuiltUnasked(t *testing.T) {
 }
 
 func TestErrorsOfTheFrameworksGenerators(t *testing.T) {
+	rig.Slow(t)
 	w := solution(t)
 	w.set("Data/Bad.cs", "using System.Text.RegularExpressions;\npartial class Bad { [GeneratedRegex(\"(\")]\nprivate "+
 		"static partial Regex Open(); }")

@@ -12,6 +12,7 @@ import (
 func TestMain(m *testing.M) { rig.Main(m) }
 
 func TestATypeIsFoundWithWhatDependsOnIt(t *testing.T) {
+	rig.Slow(t)
 	c := viewtest.TrustedCockpit(t, viewtest.Program(t, map[string]string{
 		"App/Money.cs":   "public class Money { }",
 		"App/Order.cs":   "public class Order { public Money Total = new Money(); }",

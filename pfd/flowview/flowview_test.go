@@ -50,6 +50,7 @@ func TestTheModeAndTheProfileArePinnedFromTheToolbar(t *testing.T) {
 }
 
 func TestTheMapFollowsTheCursorAndIsWorkedFromTheKeyboard(t *testing.T) {
+	rig.Slow(t)
 	c := viewtest.TrustedCockpit(t, viewtest.Program(t, map[string]string{
 		"App/Pricing.cs": pricing, "Pricing.Total.svg": "mine",
 	}))

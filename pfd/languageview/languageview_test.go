@@ -29,6 +29,7 @@ const pricing = `public static class Pricing
 `
 
 func TestRoslynHelpsInTheEditor(t *testing.T) {
+	rig.Slow(t)
 	c := viewtest.TrustedCockpit(t, viewtest.Program(t, map[string]string{"App/Pricing.cs": pricing, "notes.txt": "text"}))
 	s := viewtest.PFD(t, c, func(w *pfd.Window) {
 		languageview.Add(documentsview.Add(w, c.Documents, c.Preferences), c.Analysis, c.Problems, c.Documents)

@@ -29,6 +29,7 @@ func copyOfWeb(t *testing.T) (web object, bin string) {
 }
 
 func TestAProgramThatWouldSeeTheProbesRunsWithoutThemAndSaysWhy(t *testing.T) {
+	rig.Slow(t)
 	for reason, change := range map[string]func(bin string){
 		"it uses DelegateDecompiler, which reads its compiled code": func(bin string) {
 			deps := filepath.Join(bin, "Demanding.Web.deps.json")
@@ -96,6 +97,7 @@ func withoutAspNetCore(t *testing.T, root string) dotnet.SDK {
 }
 
 func TestAnSDKWithoutAspNetCoreTracesConsolePrograms(t *testing.T) {
+	rig.Slow(t)
 	root := runtimes(t)[0]
 	web := demanding(t, "Web", root)
 	host := start(t, web, nil)
@@ -115,6 +117,7 @@ func TestAnSDKWithoutAspNetCoreTracesConsolePrograms(t *testing.T) {
 
 // The process runs woven copies under their originals' paths, and the debugger must not take the files for them.
 func TestAttachingToATracedProgramFindsItsCode(t *testing.T) {
+	rig.Slow(t)
 	for _, root := range runtimes(t) {
 		_, admit := collect(t)
 		host, process := startProcess(t, demanding(t, "Web", root), admit("Web"))

@@ -65,6 +65,7 @@ var firstClients = map[string]string{
 }
 
 func TestAServiceAnswersAlikeWhateverBecomesOfTheCollector(t *testing.T) {
+	rig.Slow(t)
 	_, configurations := testSystem(t)
 	for name, client := range firstClients {
 		t.Run(name, func(t *testing.T) {
@@ -125,6 +126,7 @@ func TestAServiceAnswersAlikeWhateverBecomesOfTheCollector(t *testing.T) {
 }
 
 func TestAReleaseBuildIsTracedOnTheOlderRuntimes(t *testing.T) {
+	rig.Slow(t)
 	// The service itself is built for the main SDK, so the tracer is checked against each older runtime's own libraries.
 	roots := filepath.SplitList(os.Getenv("FLIGHTDECK_TEST_RUNTIMES"))
 	if len(roots) == 0 {

@@ -149,6 +149,7 @@ func largeBody() string {
 }
 
 func TestSeededProgramsBehaveAlikeTracedAndUntraced(t *testing.T) {
+	rig.Slow(t)
 	count := 6
 	if rig.Long() {
 		count = 200

@@ -124,6 +124,7 @@ func same(t *testing.T, what, want, got string) {
 
 // The parts share one start of the services.
 func TestRequestsThroughEveryLanguage(t *testing.T) {
+	rig.Slow(t)
 	names := []string{
 		"dotnet", "node", "python", "asgi", "wsgi", "go", "java", "tomcat", "php", "router", "otel-json", "otel-gzip",
 		"otel-first", "otel-last",
@@ -275,6 +276,7 @@ func (d deck) eachClient(t *testing.T) {
 
 // A transcript of stepping through each service is the same with the tracer as without.
 func TestDebuggingIsTheSameWhenTraced(t *testing.T) {
+	rig.Slow(t)
 	walks := map[string]struct {
 		file, client string
 		over         int // steps over, before it steps into until it is back from even
