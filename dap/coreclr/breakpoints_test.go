@@ -11,7 +11,6 @@ import (
 
 	"github.com/google/go-dap"
 
-	"flightdeck/dap"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/testkit/rig"
 )

@@ -10,7 +10,6 @@ import (
 
 	"github.com/google/go-dap"
 
-	"flightdeck/dap"
 	"flightdeck/dap/coreclr"
 	"flightdeck/internal/dotnet/librarysource"
 	"flightdeck/internal/testkit/libraries"

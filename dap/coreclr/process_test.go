@@ -14,7 +14,6 @@ import (
 
 	"github.com/google/go-dap"
 
-	"flightdeck/dap"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/testkit/rig"

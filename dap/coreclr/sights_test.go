@@ -9,7 +9,6 @@ import (
 
 	"github.com/google/go-dap"
 
-	"flightdeck/dap"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/testkit/rig"
 )

@@ -10,7 +10,6 @@ import (
 
 	"github.com/google/go-dap"
 
-	"flightdeck/dap"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/testkit/rig"
 )

@@ -98,6 +98,7 @@ func TestErrorsOfTheFrameworksGenerators(t *testing.T) {
 }
 
 func TestFileBasedApp(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	root := rig.Dir(t, map[string]string{
 		"nuget.config": noFeeds, "Lib/Lib.csproj": library,

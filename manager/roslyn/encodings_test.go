@@ -13,6 +13,7 @@ import (
 const password = "\x83\x70\x83\x58\x83\x8f\x81\x5b\x83\x68\x82\xaa\x88\xe1\x82\xa2\x82\xdc\x82\xb7"
 
 func TestClosedFilesAreReadAsTheBuildReadsThem(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	const japanese = `class Login { string Text = "` + password + `" + Core.Widget; }`
 	root := rig.Dir(t, map[string]string{

@@ -44,6 +44,7 @@ func (w *workbench) counted(at roslyn.Position) []string {
 }
 
 func TestDamagedSolutionGivesTheBestMapPossible(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	w := open(t, unpack(t, t.TempDir(), "damaged.txtar"), roslyn.Options{})
 	status := w.await(roslyn.Degraded)
@@ -88,6 +89,7 @@ func TestDamagedSolutionGivesTheBestMapPossible(t *testing.T) {
 }
 
 func TestFilesChangedOutside(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	root := rig.Dir(t, map[string]string{
 		"nuget.config": noFeeds, "Lib/Lib.csproj": library, "Lib/A.cs": "class A { }", "Lib/Sub/B.cs": "class B { }",
@@ -123,6 +125,7 @@ func TestFilesChangedOutside(t *testing.T) {
 }
 
 func TestEverySupportedSDK(t *testing.T) {
+	rig.Slow(t)
 	roots := filepath.SplitList(os.Getenv("FLIGHTDECK_TEST_RUNTIMES"))
 	if len(roots) == 0 {
 		t.Fatal("FLIGHTDECK_TEST_RUNTIMES names no older SDK; `make test` sets it")

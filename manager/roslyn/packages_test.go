@@ -23,6 +23,7 @@ func openPackaged(t *testing.T, s *packaged.Solution) *workbench {
 }
 
 func TestSolutionWithPackages(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	const prices, program = "src/Core/Prices.cs", "src/App/Program.cs"
 	s := packaged.New(t)
@@ -78,6 +79,7 @@ func TestSolutionWithPackages(t *testing.T) {
 }
 
 func TestDowngradeAndLatePackage(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	s := packaged.New(t)
 	uses := func(version, more string) string {
@@ -183,6 +185,7 @@ func built(t *testing.T, s *packaged.Solution) []string {
 
 // The editor answers first after each change, so that the build has generated and restored nothing for it.
 func TestSeededChangesGiveTheBuildsErrors(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	changes := packaged.Series(1, len(packaged.All()))
 	if !rig.Long() {

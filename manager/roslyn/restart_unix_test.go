@@ -28,6 +28,7 @@ func newServer(t *testing.T, known []*proc.Process) *proc.Process {
 }
 
 func TestLostServerComesBackWithUnsavedBuffers(t *testing.T) {
+	rig.Slow(t)
 	others := proc.Children()
 	root := rig.Dir(t, map[string]string{"nuget.config": noFeeds, "Lib/Lib.csproj": library, "Lib/A.cs": "class A { }"})
 	w := open(t, root, roslyn.Options{Patience: 3 * time.Second})
