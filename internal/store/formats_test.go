@@ -53,7 +53,7 @@ func declaredRecords(t *testing.T) (records []string) {
 	inspectProduct(t, func(function string, node ast.Node) {
 		switch node := node.(type) {
 		case *ast.CallExpr:
-			callee := types.ExprString(node.Fun)
+			callee, _, _ := strings.Cut(types.ExprString(node.Fun), "[")
 			callee = callee[strings.LastIndex(callee, ".")+1:]
 			calls[callee] = append(calls[callee], node)
 		case *ast.CompositeLit:

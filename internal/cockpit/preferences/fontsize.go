@@ -17,7 +17,7 @@ const leastFontSize, greatestFontSize = 6, 48
 
 // followFontSize publishes the size in the settings, plus the steps that the user has zoomed by.
 func (p *Preferences) followFontSize() {
-	zoom := remember[float32](p.host, "editor-zoom.json", "zoom")
+	zoom := storedChoice[float32](p.host, "editor-zoom.json", "zoom")
 	var mu sync.Mutex
 	base := float32(DefaultFontSize)
 	size := func(steps float32) float32 { return min(max(base+steps, leastFontSize), greatestFontSize) }

@@ -34,9 +34,9 @@ func New(h *host.Host) *Preferences {
 	return p
 }
 
-// remember loads a value from the user's config folder, and returns its publisher. Each new value is stored in the
+// storedChoice loads a value from the user's config folder, and returns its publisher. Each new value is stored in the
 // background, and the last one at Close. A file that cannot be read or written is reported under alert.
-func remember[T comparable](h *host.Host, name, alert string) *host.Publisher[T] {
+func storedChoice[T comparable](h *host.Host, name, alert string) *host.Publisher[T] {
 	record := store.Record[T]{Path: filepath.Join(store.ConfigDir(), name), Version: 1}
 	stored, err := record.Load()
 	h.Alerts.Report(alert, err)

@@ -10,7 +10,7 @@ import (
 
 // followTheme starts with the theme that the settings name, or else with the one that was last toggled to.
 func (p *Preferences) followTheme() {
-	toggled := remember[bool](p.host, "light-theme.json", "theme")
+	toggled := storedChoice[bool](p.host, "light-theme.json", "theme")
 	p.light.Set(toggled.Get())
 	var named string
 	p.host.Settings.Apply("appearance", func(layers settings.Layers) error {
