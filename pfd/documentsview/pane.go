@@ -42,10 +42,12 @@ func newPane(a *Editors, tabs *shell.Pane) *Pane {
 		ViewMoved: func() { a.notify(func(o Observer) { o.Scrolled(p) }) },
 		Pointed:   func(offset int) { a.notify(func(o Observer) { o.Pointed(p, offset) }) },
 		Focus:     p.focused,
-		Refused:   func() { a.Host.Alerts.Inform("This file belongs to a library or is generated, so it cannot be edited.") },
-		Tip:       func(tip string, corner fyne.Position, height float32) { a.ShowTipAt(corner, height, tip) },
-		Follow:    func() { a.Commands.Run("go.definition") },
-		Menu:      a.showContextMenu,
+		Refused: func() {
+			a.Host.Alerts.Inform("This file belongs to a library or is generated, so it cannot be edited.")
+		},
+		Tip:    func(tip string, corner fyne.Position, height float32) { a.ShowTipAt(corner, height, tip) },
+		Follow: func() { a.Commands.Run("go.definition") },
+		Menu:   a.showContextMenu,
 	}
 	return p
 }
