@@ -189,8 +189,13 @@ func TestAStackOverflowCanBeLookedAt(t *testing.T) {
 		contains(t, "the exception", string(s.do("exceptionInfo", object{"threadId": s.stop.ThreadId})),
 			"System.StackOverflowException")
 		s.children(s.variable("$exception"))
-		s.gives("depth > 1000", "true")
-		s.refuses("evaluate", s.expression("depth.ToString()"), "has overflowed")
+		// The stack may have run out inside a constructor that Overflow calls, so the test reads a frame further down.
+		frames := call[dap.StackTraceResponseBody](s.client, "stackTrace", object{"threadId": s.stop.ThreadId, "levels": 10})
+		inOverflow := func(text string) object {
+			return object{"expression": text, "frameId": frames.StackFrames[9].Id, "context": "watch"}
+		}
+		same(t, "depth > 1000", call[dap.EvaluateResponseBody](s.client, "evaluate", inOverflow("depth > 1000")).Result, "true")
+		s.refuses("evaluate", inOverflow("depth.ToString()"), "has overflowed")
 		// The runtime prints this when a call is started on the full stack, and the call then hangs.
 		if strings.Contains(s.output(""), "on the same thread again") {
 			t.Error("code was run on the thread")
