@@ -179,7 +179,9 @@ func TestASlowCallGivesWay(t *testing.T) {
 }
 
 func TestAStackOverflowCanBeLookedAt(t *testing.T) {
-	rig.Slow(t)
+	if !rig.Long() {
+		t.Skip("this test sometimes hangs, so only make test-long runs it")
+	}
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		if sdk.Major() == 9 {
 			t.Skip("under the debugger, a .NET 9 program hangs at a stack overflow without reporting it")
