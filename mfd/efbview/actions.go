@@ -11,6 +11,7 @@ import (
 	"flightdeck/internal/graph"
 	"flightdeck/internal/graph/draw"
 	"flightdeck/internal/graph/layout"
+	"flightdeck/manager"
 	"flightdeck/ui"
 	"flightdeck/ui/graphview"
 )
@@ -21,8 +22,12 @@ func (p *efbPage) addCommands() {
 		ID: "efb.export", Title: "Map: Export the EFB as SVG, PNG or DOT", When: p.canvas.Focused,
 		Run: func() { p.ExportMap(p.canvas, p.laidOut.Shown, p.docs) },
 	})
-	p.Prompt("efb.profile", func() { p.PickOption("efb.profile", "Roslyn profile of the MFD", p.modes.ProfileOptions()) })
-	p.KeysWhen("efb.profile", p.canvas.Focused)
+	p.Add(ui.Command{
+		ID: "efb.profile", Title: "Map: Choose the Roslyn Profile of the EFB", When: p.canvas.Focused,
+		Run: func() {
+			p.PickOption("set_roslyn_profile", "Roslyn profile of the MFD", p.modes.ProfileOptions(manager.MFD))
+		},
+	})
 	onMap := func(id, title string, run func(), keys ...string) ui.Command {
 		return ui.Command{ID: id, Title: title, Keys: keys, When: p.canvas.Focused, Run: run}
 	}

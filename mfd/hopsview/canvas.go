@@ -9,6 +9,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"flightdeck/internal/cockpit/hops"
 	"flightdeck/internal/graph/draw"
 	"flightdeck/internal/system"
 	"flightdeck/internal/system/canvas"
@@ -106,18 +107,21 @@ func (h *hopsTab) askPrefix(r tracing.Redirect, replaces bool) {
 	question := fmt.Sprintf("%s's calls for this URL prefix go to %s", cmp.Or(r.From, everyService), r.To)
 	h.page.Ask(question, r.Match, func(match string) {
 		changed := tracing.Redirect{From: r.From, Match: match, To: r.To}
-		h.page.Perform(func(context.Context) error {
-			err := h.model.AddRedirect(changed)
+		h.page.Perform(func(ctx context.Context) error {
+			commands := h.page.Host.Commands
+			err := commands.Run(ctx, "add_redirect", hops.RedirectArguments{RedirectMatch: matchOf(changed), To: r.To})
 			if err == nil && replaces && !changed.Same(r) {
-				err = h.model.RemoveRedirect(r.From, r.Match)
+				err = commands.Run(ctx, "remove_redirect", matchOf(r))
 			}
 			return err
 		}, nil)
 	})
 }
 
-func (h *hopsTab) remove(r tracing.Redirect) {
-	h.page.Perform(func(context.Context) error { return h.model.RemoveRedirect(r.From, r.Match) }, nil)
+func (h *hopsTab) remove(r tracing.Redirect) { h.page.PerformCommand("remove_redirect", matchOf(r)) }
+
+func matchOf(r tracing.Redirect) hops.RedirectMatch {
+	return hops.RedirectMatch{From: r.From, Match: r.Match}
 }
 
 func (h *hopsTab) pickTarget(r tracing.Redirect) {

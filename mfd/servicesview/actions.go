@@ -134,8 +134,9 @@ func (p *Page) pickNewName(old string) {
 	picker := ui.Picker{Placeholder: "Point " + old + " at"}
 	for _, service := range p.list.Services {
 		item := ui.Item{Label: service.Name, Detail: service.Type, Run: func() {
-			p.Perform(func(context.Context) error {
-				return p.model.Repoint(old, service.Name)
+			rename := services.ConfigureArguments{NameArguments: services.NameArguments{Name: service.Name}, RenamedFrom: old}
+			p.Perform(func(ctx context.Context) error {
+				return p.Host.Commands.Run(ctx, "configure_service", rename)
 			}, func() { p.selected = service.Name })
 		}}
 		if service.Name == missing.RenamedTo {

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"flightdeck/internal/cockpit/services"
 	"flightdeck/internal/graph/draw"
-	"flightdeck/internal/system"
 	"flightdeck/internal/system/canvas"
 	"flightdeck/ui"
 )
@@ -31,7 +31,7 @@ func (p *Page) put(name string, at *draw.Point) {
 	if service, _ := p.list.Find(name); !placed && service.Host == "" && !service.NoPort && !service.Profile {
 		p.Ask("Where does "+name+" listen? Such as localhost:3000; leave it empty if it has no port.",
 			service.Address, func(host string) {
-				p.configure(name, system.Change{Host: &host, NoPort: new(strings.TrimSpace(host) == "")})
+				p.configure(name, services.ConfigureArguments{Host: &host, NoPort: new(strings.TrimSpace(host) == "")})
 			})
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
+	"flightdeck/internal/cockpit/services"
 	"flightdeck/internal/graph/draw"
 	"flightdeck/internal/system"
 	"flightdeck/ui"
@@ -44,10 +45,10 @@ func (p *Page) newServiceDetails() *serviceDetails {
 	d.toggle = ui.NewButton(p.Surface, "Start", func() { p.toggle(d.shown.Name) })
 	d.restart = ui.NewButton(p.Surface, "Restart", func() { p.restart(d.shown.Name) })
 	d.kind = ui.NewButton(p.Surface, "", d.pickKind)
-	d.host = newSettingEntry(func(text *string) { d.configure(system.Change{Host: text}) })
-	d.pattern = newSettingEntry(func(text *string) { d.configure(system.Change{ReadyPattern: text}) })
-	d.noPort = widget.NewCheck("It has no port", func(on bool) { d.configure(system.Change{NoPort: &on}) })
-	d.debug = widget.NewCheck("Start under its debugger", func(on bool) { d.configure(system.Change{Debug: &on}) })
+	d.host = newSettingEntry(func(text *string) { d.configure(services.ConfigureArguments{Host: text}) })
+	d.pattern = newSettingEntry(func(text *string) { d.configure(services.ConfigureArguments{ReadyPattern: text}) })
+	d.noPort = widget.NewCheck("It has no port", func(on bool) { d.configure(services.ConfigureArguments{NoPort: &on}) })
+	d.debug = widget.NewCheck("Start under its debugger", func(on bool) { d.configure(services.ConfigureArguments{Debug: &on}) })
 	d.form = container.NewVScroll(ui.Inset(ui.Gap, ui.Gap, ui.Column(ui.Gap/2,
 		d.title, ui.NewTappable(d.origin, func() { p.openConfiguration(d.shown.Name) }),
 		ui.Row(ui.Gap/2, ui.Grow(d.state), d.restart, d.toggle), d.remarks,
@@ -65,21 +66,22 @@ func (d *serviceDetails) commit() {
 	d.pattern.commit()
 }
 
-func (d *serviceDetails) configure(change system.Change) {
+func (d *serviceDetails) configure(change services.ConfigureArguments) {
 	if !d.filling {
 		d.page.configure(d.shown.Name, change)
 	}
 }
 
-func (p *Page) configure(name string, change system.Change) {
-	p.Perform(func(ctx context.Context) error { return p.model.Configure(ctx, name, change) }, nil)
+func (p *Page) configure(name string, change services.ConfigureArguments) {
+	change.Name = name
+	p.Perform(func(ctx context.Context) error { return p.Host.Commands.Run(ctx, "configure_service", change) }, nil)
 }
 
 func (d *serviceDetails) pickKind() {
 	var items []ui.Item
 	for _, kind := range append([]string{""}, system.Kinds...) {
 		items = append(items, ui.Item{
-			Label: cmp.Or(kind, "not said"), Run: func() { d.configure(system.Change{Kind: &kind}) },
+			Label: cmp.Or(kind, "not said"), Run: func() { d.configure(services.ConfigureArguments{Kind: &kind}) },
 		})
 	}
 	d.page.Pick(ui.Picker{Placeholder: "What " + d.shown.Name + " is", Items: items})

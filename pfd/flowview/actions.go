@@ -13,6 +13,7 @@ import (
 	"flightdeck/internal/graph"
 	"flightdeck/internal/graph/draw"
 	"flightdeck/internal/graph/layout"
+	"flightdeck/manager"
 	"flightdeck/ui"
 	"flightdeck/ui/graphview"
 )
@@ -23,10 +24,12 @@ func (p *flowPane) addCommands() {
 		ID: "flow.export", Title: "Map: Export the Flow Map as SVG, PNG or DOT", When: p.canvas.Focused,
 		Run: func() { p.ExportMap(p.canvas, p.shown, p.model.Documents) },
 	})
-	p.Prompt("flow.profile", func() {
-		p.PickOption("flow.profile", "Roslyn profile of the PFD", p.model.Modes.ProfileOptions())
+	p.Add(ui.Command{
+		ID: "flow.profile", Title: "Map: Choose the Roslyn Profile of the Flow Map", When: p.canvas.Focused,
+		Run: func() {
+			p.PickOption("set_roslyn_profile", "Roslyn profile of the PFD", p.model.Modes.ProfileOptions(manager.PFD))
+		},
 	})
-	p.KeysWhen("flow.profile", p.canvas.Focused)
 	onNode := func(id, title, key string, run func(id string)) ui.Command {
 		return ui.Command{
 			ID: id, Title: title, Keys: []string{key}, When: p.canvas.Focused, Hidden: true,

@@ -43,15 +43,21 @@ func (p *hypothesesPanel) choose(act func(hypotheses.Hypothesis)) {
 	})
 }
 
-func (p *hypothesesPanel) save(change func(*hypotheses.Hypotheses) error) {
+// invoke runs a command of the model, and shows the panel where its effect appears.
+func (p *hypothesesPanel) invoke(name string, arguments any) {
 	p.Bottom.Select(hypothesesTitle)
-	p.Host.Go(func(context.Context) error { return change(p.model) })
+	p.Invoke(name, arguments)
+}
+
+// putProbe stores a probe that the person has typed, or with nil removes one.
+func (p *hypothesesPanel) putProbe(h hypotheses.Hypothesis, index int, probe *ledger.Probe) {
+	p.Bottom.Select(hypothesesTitle)
+	p.Host.Go(func(context.Context) error { return p.model.PutProbe(h.ID, index, probe) })
 }
 
 func (p *hypothesesPanel) add() {
 	p.Ask("What do you think causes it?", "", func(text string) {
-		p.Bottom.Select(hypothesesTitle)
-		p.Invoke("hypothesis.add", hypotheses.AddArguments{Text: text})
+		p.invoke("hypothesis.add", hypotheses.AddArguments{Text: text})
 	})
 }
 
@@ -76,38 +82,38 @@ func (p *hypothesesPanel) editProbe(h hypotheses.Hypothesis, index int, probe le
 							probe.Watch = append(probe.Watch, watch)
 						}
 					}
-					p.save(func(all *hypotheses.Hypotheses) error { return all.PutProbe(h.ID, index, &probe) })
+					p.putProbe(h, index, &probe)
 				})
 		})
 }
 
 func (p *hypothesesPanel) reword(h hypotheses.Hypothesis) {
 	p.Ask("Hypothesis", h.Text, func(text string) {
-		p.save(func(all *hypotheses.Hypotheses) error { return all.Change(h.ID, ledger.Change{Text: &text}) })
+		p.invoke("update_hypothesis", hypotheses.UpdateArguments{ID: h.ID, Text: &text})
 	})
 }
 
 // offer lists all that can be done with a hypothesis.
 func (p *hypothesesPanel) offer(h hypotheses.Hypothesis) {
 	var items []ui.Item
-	saving := func(label, detail string, change func(*hypotheses.Hypotheses) error) {
-		items = append(items, ui.Item{Label: label, Detail: detail, Run: func() { p.save(change) }})
+	add := func(label, detail string, run func()) {
+		items = append(items, ui.Item{Label: label, Detail: detail, Run: run})
 	}
 	for i, status := range []ledger.Status{ledger.Confirmed, ledger.Rejected, ledger.Open} {
 		if status != h.Status {
-			saving([]string{"Confirm", "Reject", "Reopen"}[i], "", func(all *hypotheses.Hypotheses) error {
-				return all.Change(h.ID, ledger.Change{Status: &status})
+			add([]string{"Confirm", "Reject", "Reopen"}[i], "", func() {
+				p.invoke("update_hypothesis", hypotheses.UpdateArguments{ID: h.ID, Status: &status})
 			})
 		}
 	}
-	items = append(items, ui.Item{Label: "Reword", Run: func() { p.reword(h) }},
-		ui.Item{Label: "Clear evidence", Run: func() { p.model.ClearEvidence(h.ID) }})
+	add("Reword", "", func() { p.reword(h) })
+	add("Clear evidence", "", func() { p.model.ClearEvidence(h.ID) })
 	for i, probe := range h.Probes {
 		detail := ui.ShortPlace(probe.File, probe.Line) + "  " + probe.Condition
-		items = append(items, ui.Item{Label: "Edit probe", Detail: detail, Run: func() { p.editProbe(h, i, probe.Probe) }})
-		saving("Remove probe", detail, func(all *hypotheses.Hypotheses) error { return all.PutProbe(h.ID, i, nil) })
+		add("Edit probe", detail, func() { p.editProbe(h, i, probe.Probe) })
+		add("Remove probe", detail, func() { p.putProbe(h, i, nil) })
 	}
-	saving("Delete hypothesis", "", func(all *hypotheses.Hypotheses) error { return all.Remove(h.ID) })
+	add("Delete hypothesis", "", func() { p.invoke("remove_hypothesis", hypotheses.RemoveArguments{ID: h.ID}) })
 	p.Pick(ui.Picker{Placeholder: h.Text, Items: items})
 }
 

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"context"
-	"fmt"
 
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/ui"
@@ -20,24 +19,11 @@ func (w *Window) addDeclared() {
 	}
 }
 
-// declared finds a command of the model. A view that names one that does not exist is a bug.
-func (w *Window) declared(id string) host.Declared {
-	for _, declared := range w.Host.Commands.All() {
-		if declared.ID == id {
-			return declared
-		}
-	}
-	panic(fmt.Sprintf("the model declares no command %q", id))
-}
-
-// Invoke runs a command of the model with its arguments, or with nil for none. An error goes to the alert line.
-func (w *Window) Invoke(id string, arguments any) {
-	declared := w.declared(id)
-	run := func(ctx context.Context) error {
-		_, err := declared.Run(ctx, host.Call{}, arguments)
-		return err
-	}
-	if declared.Immediate {
+// Invoke runs a command of the model with its arguments, or with nil for none. The name is the command's ID or its tool's
+// name. An error goes to the alert line.
+func (w *Window) Invoke(name string, arguments any) {
+	run := func(ctx context.Context) error { return w.Host.Commands.Run(ctx, name, arguments) }
+	if w.Host.Commands.Named(name).Immediate {
 		w.Host.Alerts.Notify(run(w.Host.Context()))
 	} else {
 		w.Host.Go(run)
@@ -45,7 +31,7 @@ func (w *Window) Invoke(id string, arguments any) {
 }
 
 // Prompt says how the windows get the arguments of a command of the model. The command's keys, menu item and
-// buttons then call ask, which reads the arguments off the view or asks the user for them, and calls Invoke.
+// buttons then call ask, which reads the arguments off the view or asks the person for them, and calls Invoke.
 func (w *Window) Prompt(id string, ask func()) {
 	w.adjust(id, func(command *ui.Command) { command.Run = ask })
 	w.Commands.prompted[id] = true
@@ -63,18 +49,18 @@ func (w *Window) KeysWhen(id string, when func() bool) {
 
 // adjust changes a command of the model for as long as this window lives.
 func (w *Window) adjust(id string, change func(*ui.Command)) {
-	command := w.Commands.find(w.declared(id).ID)
+	command := w.Commands.find(w.Host.Commands.Named(id).ID)
 	before := *command
 	change(command)
 	w.Commands.byKeys = nil
 	w.OnClose(func() { *command, w.Commands.byKeys = before, nil })
 }
 
-// PickOption lets the user choose among the arguments that the model offers for a command, and then runs the command.
-func (w *Window) PickOption(id, placeholder string, options []host.Option) {
+// PickOption lets the person choose among the arguments that the model offers for a command, and then runs the command.
+func (w *Window) PickOption(name, placeholder string, options []host.Option) {
 	items := make([]ui.Item, len(options))
 	for i, option := range options {
-		items[i] = ui.Item{Label: option.Label, Detail: option.Detail, Run: func() { w.Invoke(id, option.Arguments) }}
+		items[i] = ui.Item{Label: option.Label, Detail: option.Detail, Run: func() { w.Invoke(name, option.Arguments) }}
 	}
 	w.Pick(ui.Picker{Placeholder: placeholder, Items: items})
 }

@@ -41,11 +41,11 @@ func (h *Hops) declareCommands() {
 		Tool: "resend_hop", Access: host.Changes, Run: h.resendHop,
 		Description: "Sends a hop's request again, with its headers and body, as a new trace.",
 	})
-	host.Declare(h.host.Commands, host.Command[addRedirectArguments]{
+	host.Declare(h.host.Commands, host.Command[RedirectArguments]{
 		Tool: "add_redirect", Access: host.Changes, Idempotent: true,
 		Description: "Sends a service's calls for a URL prefix to another service's host, with the same path. " +
 			"It holds at once, also for a service that runs, and is kept.",
-		Run: func(_ context.Context, _ host.Call, in addRedirectArguments) (host.Result, error) {
+		Run: func(_ context.Context, _ host.Call, in RedirectArguments) (host.Result, error) {
 			err := h.AddRedirect(tracing.Redirect{From: in.From, Match: in.Match, To: in.To})
 			answer := h.describeTracing()
 			if tracing, runs := h.Tracing.Get()[in.From]; runs && !tracing.Hops {
@@ -54,10 +54,10 @@ func (h *Hops) declareCommands() {
 			return answer, err
 		},
 	})
-	host.Declare(h.host.Commands, host.Command[redirectMatch]{
+	host.Declare(h.host.Commands, host.Command[RedirectMatch]{
 		Tool: "remove_redirect", Access: host.Destroys,
 		Description: "Removes a redirect, so that the calls go where the service sends them.",
-		Run: func(_ context.Context, _ host.Call, in redirectMatch) (host.Result, error) {
+		Run: func(_ context.Context, _ host.Call, in RedirectMatch) (host.Result, error) {
 			err := h.RemoveRedirect(in.From, in.Match)
 			return h.describeTracing(), err
 		},
@@ -80,13 +80,15 @@ type HopArguments struct {
 	HopID string `json:"hop_id" jsonschema:"an id from get_hops"`
 }
 
-type redirectMatch struct {
+// RedirectMatch says which calls a redirect takes.
+type RedirectMatch struct {
 	From  string `json:"from_service,omitempty" jsonschema:"the caller; every other service if left out"`
 	Match string `json:"match" jsonschema:"a URL prefix, such as https://api.example.com/v1"`
 }
 
-type addRedirectArguments struct {
-	redirectMatch
+// RedirectArguments describe a redirect.
+type RedirectArguments struct {
+	RedirectMatch
 	To string `json:"to_service"`
 }
 

@@ -26,12 +26,14 @@ const (
 // the menu, the toolbar, the keys and the MCP tool all derive from it.
 type Command[In any] struct {
 	// ID names the command in the windows and under [keys] in the settings, as in "debug.stop".
-	// A command without one is for agents alone.
+	// A command without one has no key, menu item or palette entry, and a view runs it by its tool's name.
 	ID string
 	// Title has the form "Menu: Action", as in "Debug: Stop".
 	Title string
 	// Keys are the default keys, such as "Shift+F5".
 	Keys []string
+	// Presets give the windows an entry for each of some fixed arguments.
+	Presets []Preset[In]
 
 	// Tool is the command's name as an MCP tool. A command without one is for the person alone.
 	// A field of In without omitempty is a required argument, and its jsonschema tag describes it.
@@ -54,6 +56,12 @@ type Command[In any] struct {
 
 	// Run may block. The windows call it in the background, unless the command is Immediate.
 	Run func(ctx context.Context, call Call, in In) (Result, error)
+}
+
+// Preset is a command with its arguments filled in, under an ID and a title of its own.
+type Preset[In any] struct {
+	ID, Title string
+	Arguments In
 }
 
 // Option is one value of a command's arguments, as the windows offer it to the person.
@@ -111,6 +119,19 @@ func NewCommands() *Commands {
 
 // Declare adds a command to a registry. It panics if the command's ID or tool name is taken.
 func Declare[In any](registry *Commands, c Command[In]) {
+	registry.add(erase(c))
+	for _, preset := range c.Presets {
+		registry.add(erase(Command[NoArguments]{
+			ID: preset.ID, Title: preset.Title, Access: c.Access, Enabled: c.Enabled, Immediate: c.Immediate,
+			Run: func(ctx context.Context, call Call, _ NoArguments) (Result, error) {
+				return c.Run(ctx, call, preset.Arguments)
+			},
+		}))
+	}
+}
+
+// erase hides the type of a command's arguments, so that one list can hold all commands.
+func erase[In any](c Command[In]) Declared {
 	typed := func(arguments any) (in In) {
 		if arguments == nil {
 			return in
@@ -130,14 +151,18 @@ func Declare[In any](registry *Commands, c Command[In]) {
 	if declared.Enabled == nil {
 		declared.Enabled = func() bool { return true }
 	}
-	registry.mu.Lock()
-	defer registry.mu.Unlock()
-	for _, other := range registry.all {
-		if c.ID != "" && other.ID == c.ID || c.Tool != "" && other.Tool == c.Tool {
-			panic(fmt.Sprintf("the command %q (tool %q) is declared twice", c.ID, c.Tool))
+	return declared
+}
+
+func (c *Commands) add(declared Declared) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, other := range c.all {
+		if declared.ID != "" && other.ID == declared.ID || declared.Tool != "" && other.Tool == declared.Tool {
+			panic(fmt.Sprintf("the command %q (tool %q) is declared twice", declared.ID, declared.Tool))
 		}
 	}
-	registry.all = append(slices.Clip(registry.all), declared)
+	c.all = append(slices.Clip(c.all), declared)
 }
 
 // All lists the commands in the order in which they were declared.
@@ -147,15 +172,20 @@ func (c *Commands) All() []Declared {
 	return c.all
 }
 
-// Run runs the command with an ID for the person. arguments is a value of the command's In, or nil.
-func (c *Commands) Run(ctx context.Context, id string, arguments any) error {
+// Named finds a command by its ID or by its tool's name. It panics if there is none, since the name comes from our code.
+func (c *Commands) Named(name string) Declared {
 	for _, command := range c.All() {
-		if command.ID == id {
-			_, err := command.Run(ctx, Call{}, arguments)
-			return err
+		if command.ID == name || command.Tool == name {
+			return command
 		}
 	}
-	return fmt.Errorf("there is no command %q", id)
+	panic(fmt.Sprintf("no feature declares the command %q", name))
+}
+
+// Run runs a named command for the person. arguments is a value of the command's In, or nil.
+func (c *Commands) Run(ctx context.Context, name string, arguments any) error {
+	_, err := c.Named(name).Run(ctx, Call{}, arguments)
+	return err
 }
 
 // EnabledDependsOn makes the registry's Revision count each change of a topic.

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"context"
 	"reflect"
 	"sync"
 
@@ -58,18 +57,9 @@ func (s *Settings) Trusted() settings.Layers {
 
 // Apply calls apply with the settings now, and in the background after each change. The alert
 // line shows apply's error for this part of the settings, until a later call succeeds.
-func (s *Settings) Apply(part string, apply func(settings.Layers) error) (cancel func()) {
+func (s *Settings) Apply(part string, apply func(settings.Layers) error) {
 	run := func(layers settings.Layers) { s.host.Alerts.Report("settings:"+part, apply(layers)) }
 	layers, changed := s.Next()
 	run(layers)
-	ctx, cancel := context.WithCancel(s.host.Context())
-	s.host.Go(func(context.Context) error {
-		select {
-		case <-changed:
-			s.Follow(ctx, run)
-		case <-ctx.Done():
-		}
-		return nil
-	})
-	return cancel
+	followAfter(s.host, s.Topic, changed, run)
 }

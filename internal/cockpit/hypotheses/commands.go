@@ -21,13 +21,13 @@ func (h *Hypotheses) declareCommands() {
 			"every debug run evaluates its probes without stopping or touching the source. Add rival hypotheses, " +
 			"run once, and compare their evidence.",
 	})
-	host.Declare(h.host.Commands, host.Command[updateHypothesisArguments]{
+	host.Declare(h.host.Commands, host.Command[UpdateArguments]{
 		Tool: "update_hypothesis", Access: host.Changes, Idempotent: true, Run: h.updateHypothesis,
 		Enums: map[string][]string{"status": {string(ledger.Open), string(ledger.Rejected), string(ledger.Confirmed)}},
 		Description: "Gives a verdict, or changes a hypothesis's text or probes. What is left out stays. " +
 			"A changed probe starts with no evidence.",
 	})
-	host.Declare(h.host.Commands, host.Command[hypothesisArguments]{
+	host.Declare(h.host.Commands, host.Command[RemoveArguments]{
 		Tool: "remove_hypothesis", Access: host.Destroys, Run: h.removeHypothesis,
 		Description: "Deletes a hypothesis and its evidence. To keep it as a record, reject it instead.",
 	})
@@ -61,14 +61,15 @@ func (h *Hypotheses) addHypothesis(ctx context.Context, call host.Call, in AddAr
 	return h.hypothesisReply(ctx, id), nil
 }
 
-type updateHypothesisArguments struct {
+// UpdateArguments name a hypothesis, and say what changes in it.
+type UpdateArguments struct {
 	ID     string          `json:"id" jsonschema:"from list_hypotheses"`
 	Text   *string         `json:"text,omitempty" jsonschema:"the new text"`
 	Status *ledger.Status  `json:"status,omitempty" jsonschema:"probes run only while it is open"`
 	Probes *[]ledger.Probe `json:"probes,omitempty" jsonschema:"replaces all its probes"`
 }
 
-func (h *Hypotheses) updateHypothesis(ctx context.Context, call host.Call, in updateHypothesisArguments) (host.Result, error) {
+func (h *Hypotheses) updateHypothesis(ctx context.Context, call host.Call, in UpdateArguments) (host.Result, error) {
 	if in.Probes != nil {
 		if err := h.checkProbes(call, *in.Probes); err != nil {
 			return host.Result{}, err
@@ -80,11 +81,12 @@ func (h *Hypotheses) updateHypothesis(ctx context.Context, call host.Call, in up
 	return h.hypothesisReply(ctx, in.ID), nil
 }
 
-type hypothesisArguments struct {
+// RemoveArguments name a hypothesis to delete.
+type RemoveArguments struct {
 	ID string `json:"id" jsonschema:"from list_hypotheses"`
 }
 
-func (h *Hypotheses) removeHypothesis(_ context.Context, _ host.Call, in hypothesisArguments) (host.Result, error) {
+func (h *Hypotheses) removeHypothesis(_ context.Context, _ host.Call, in RemoveArguments) (host.Result, error) {
 	if err := h.Remove(in.ID); err != nil {
 		return host.Result{}, err
 	}

@@ -9,27 +9,15 @@ import (
 )
 
 func (m *Modes) declareCommands() {
-	pin := func(mode manager.Mode, title string) {
-		host.DeclareAction(m.host.Commands, "mode."+string(mode), title, func(context.Context) error {
-			return m.Pin(string(mode), "you")
-		})
+	pin := func(mode manager.Mode, title string) host.Preset[modeArguments] {
+		return host.Preset[modeArguments]{ID: "mode." + string(mode), Title: title, Arguments: modeArguments{string(mode)}}
 	}
-	pin(manager.AutoFocus, "Map: Pin Auto-Focus Mode")
-	pin(manager.Echelon, "Map: Pin Echelon Mode")
-	pin(manager.Combat, "Map: Pin Combat Mode")
-	pin(manager.Auto, "Map: Unpin the Mode")
-	pinProfile := func(id, title string, surface manager.Surface) {
-		host.Declare(m.host.Commands, host.Command[string]{
-			ID: id, Title: title, Access: host.Changes,
-			Run: func(_ context.Context, _ host.Call, profile string) (host.Result, error) {
-				return host.Result{}, m.PinProfile(profile, string(surface))
-			},
-		})
-	}
-	pinProfile("flow.profile", "Map: Choose the Roslyn Profile of the Flow Map", manager.PFD)
-	pinProfile("efb.profile", "Map: Choose the Roslyn Profile of the EFB", manager.MFD)
 	host.Declare(m.host.Commands, host.Command[modeArguments]{
 		Tool: "set_mode", Access: host.Changes, Idempotent: true, Run: m.setMode,
+		Presets: []host.Preset[modeArguments]{
+			pin(manager.AutoFocus, "Map: Pin Auto-Focus Mode"), pin(manager.Echelon, "Map: Pin Echelon Mode"),
+			pin(manager.Combat, "Map: Pin Combat Mode"), pin(manager.Auto, "Map: Unpin the Mode"),
+		},
 		Enums: map[string][]string{
 			"mode": {string(manager.AutoFocus), string(manager.Echelon), string(manager.Combat), string(manager.Auto)},
 		},
@@ -80,12 +68,13 @@ func (m *Modes) modesReply() host.Result {
 	}
 }
 
-// ProfileOptions lists the arguments that the commands flow.profile and efb.profile can be given.
-func (m *Modes) ProfileOptions() []host.Option {
-	options := []host.Option{{Label: "Automatic", Detail: "as the settings say", Arguments: string(manager.Auto)}}
+// ProfileOptions lists the arguments that set_roslyn_profile can be given for one of the maps.
+func (m *Modes) ProfileOptions(surface manager.Surface) []host.Option {
+	pin := func(id string) any { return roslynProfileArguments{Profile: id, Surface: string(surface)} }
+	options := []host.Option{{Label: "Automatic", Detail: "as the settings say", Arguments: pin(string(manager.Auto))}}
 	for _, p := range m.Get().Config.Profiles {
 		detail := fmt.Sprintf("%s, %d nodes, depth %d, declutter %s", p.Preset, p.MaxNodes, p.Depth, p.Declutter)
-		options = append(options, host.Option{Label: p.ID, Detail: detail, Arguments: p.ID})
+		options = append(options, host.Option{Label: p.ID, Detail: detail, Arguments: pin(p.ID)})
 	}
 	return options
 }

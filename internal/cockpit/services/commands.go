@@ -67,7 +67,7 @@ func (s *Services) declareCommands() {
 			return s.describe(s.Get(), in.Name), err
 		},
 	})
-	host.Declare(s.host.Commands, host.Command[configureServiceArguments]{
+	host.Declare(s.host.Commands, host.Command[ConfigureArguments]{
 		Tool: "configure_service", Access: host.Changes, Idempotent: true, Run: s.configureService,
 		Description: "Sets what launch.json does not say about a service. What is left out stays as it is. " +
 			"It applies from the next start, and is stored outside the repository.",
@@ -173,7 +173,8 @@ func (s *Services) DescribeStart(ctx context.Context, name string, seconds int) 
 	return s.describe(list, name), ctx.Err()
 }
 
-type configureServiceArguments struct {
+// ConfigureArguments name a service, and say what changes in its settings.
+type ConfigureArguments struct {
 	NameArguments
 	Host         *string `json:"host,omitempty" jsonschema:"where it listens, such as http://localhost:3000; its port is passed as PORT. Empty clears it"`
 	NoPort       *bool   `json:"no_port,omitempty" jsonschema:"it listens on nothing"`
@@ -183,7 +184,7 @@ type configureServiceArguments struct {
 	RenamedFrom  string  `json:"renamed_from,omitempty" jsonschema:"a name under missing, whose nodes, settings and requests it takes over"`
 }
 
-func (s *Services) configureService(ctx context.Context, _ host.Call, in configureServiceArguments) (host.Result, error) {
+func (s *Services) configureService(ctx context.Context, _ host.Call, in ConfigureArguments) (host.Result, error) {
 	if in.RenamedFrom != "" {
 		if err := s.Repoint(in.RenamedFrom, in.Name); err != nil {
 			return host.Result{}, err
