@@ -13,18 +13,18 @@ type Call struct {
 	Line     int
 	Depth    int
 	Count    int
-	// Statements are all of the function's. Only .NET tells of them.
+	// Statements lists every statement of the function. Only the .NET tracer reports statements.
 	Statements []Statement
 }
 
 // Statement is a statement's place in its function's file, and how often it ran.
 type Statement struct{ Line, Column, EndLine, EndColumn, Times int }
 
-// cutMark is the last line of an execution that passed its tracer's limit.
+// cutMark is the last line of an execution that was cut short because it exceeded its tracer's limit.
 const cutMark = "cut"
 
-// parseCalls reads a line for each call, callers first. Its fields, between tabs, are
-// depth, count, function, file, line, and perhaps its statements, as five numbers with commas each.
+// parseCalls reads one line for each call, with callers before their callees. A line has these fields, separated by tabs:
+// depth, count, function, file, line and, optionally, the statements. Each statement is five numbers with commas between.
 func parseCalls(text string) (calls []Call, cut bool) {
 	calls = []Call{}
 	deepest := 0

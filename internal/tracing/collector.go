@@ -20,14 +20,15 @@ import (
 const (
 	// maxMessage bounds one export, before and after it is unzipped. It is the size that OTLP recommends.
 	maxMessage = 20 << 20
-	// maxInFlight bounds all the exports that are being read.
+	// maxInFlight bounds the total size of the exports that are being read at one time.
 	maxInFlight = 3 * maxMessage
 	// maxExported bounds the spans that one export adds.
 	maxExported = 20_000
 	// readLimit frees the memory that is reserved for a sender that stalls, such as one that is stopped at a breakpoint.
 	readLimit = 30 * time.Second
 
-	// TokenHeader carries a run's token. "Authorization: Bearer" does too, and so does the path of an Endpoint.
+	// TokenHeader is the header that carries a run's token. The token may also come as "Authorization: Bearer", or in the
+	// path of an Endpoint.
 	TokenHeader   = "Flightdeck-Token"
 	droppedHeader = "Flightdeck-Dropped"
 	runPrefix     = "/run/"
@@ -76,11 +77,11 @@ func (c *Collector) Close() {
 	<-c.served
 }
 
-// Endpoint gives the OTLP endpoint for one run. The token is part of the URL, so a program that exports to another
-// endpoint cannot take the token along, as it would a header.
+// Endpoint gives the OTLP endpoint for one run. The token is part of the URL, and not a header, so that a program which
+// exports to another endpoint does not send the token there.
 func Endpoint(address, token string) string { return "http://" + address + runPrefix + token }
 
-// Admit gives the token for a new run of a service. The token of its last run stops working.
+// Admit gives the token for a new run of a service. The token of the service's previous run stops working.
 func (c *Collector) Admit(service string) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -90,7 +91,7 @@ func (c *Collector) Admit(service string) string {
 	return token
 }
 
-// sender gives the service whose token a request has, and the request's path without any token.
+// sender gives the service that the request's token belongs to, and the request's path with any token removed.
 func (c *Collector) sender(r *http.Request) (service, path string, known bool) {
 	path = r.URL.Path
 	tokens := []string{r.Header.Get(TokenHeader), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")}
@@ -123,7 +124,7 @@ func decoderFor(path, media string) (func([]byte, func(*Span)) error, *refusal) 
 		return decodeReport, nil
 	case path != "/v1/traces" && !slices.Contains(unwanted, path):
 		return nil, &refusal{http.StatusNotFound, "export traces to /v1/traces"}
-	case media == jsonType: // the other signals have no member that holds spans, so this finds none in them
+	case media == jsonType: // logs and metrics have no member that holds spans, so decoding them finds none
 		return decodeJSON, nil
 	case media != protobufType:
 		return nil, &refusal{http.StatusUnsupportedMediaType, "the Content-Type must be " + protobufType + " or " + jsonType}

@@ -15,7 +15,7 @@ import (
 
 var errNoRoom = errors.New("too many exports are being read")
 
-// share is one export's part of the memory for all that are being read.
+// share is the part of the collector's memory budget that one export has reserved.
 type share struct {
 	of     *semaphore.Weighted
 	held   int64
@@ -32,7 +32,8 @@ func (s *share) reserve(size int64) error {
 	return nil
 }
 
-// Write grows the share with the export. Most SDKs zip theirs or send it in chunks, so its size is not known before.
+// Write reserves more memory as the export arrives. Most SDKs compress an export or send it in chunks, so its size is not
+// known in advance.
 func (s *share) Write(data []byte) (int, error) {
 	if err := s.reserve(int64(s.buffer.Len() + len(data))); err != nil {
 		return 0, err
@@ -42,7 +43,7 @@ func (s *share) Write(data []byte) (int, error) {
 
 func (s *share) release() { s.of.Release(s.held) }
 
-// read gives an export, unzipped.
+// read gives the body of an export, decompressed.
 func read(r *http.Request, room *share) ([]byte, *refusal) {
 	encoding := strings.ToLower(r.Header.Get("Content-Encoding"))
 	if encoding != "" && encoding != "identity" && encoding != "gzip" {
@@ -54,7 +55,7 @@ func read(r *http.Request, room *share) ([]byte, *refusal) {
 		return room.buffer.Bytes(), nil
 	case tooLarge:
 		return nil, &refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("an export may have %d MiB at most", maxMessage>>20)}
-	case errors.Is(err, errNoRoom), errors.Is(err, os.ErrDeadlineExceeded): // the status that has the sender try again
+	case errors.Is(err, errNoRoom), errors.Is(err, os.ErrDeadlineExceeded): // this status makes the sender try again
 		return nil, &refusal{http.StatusServiceUnavailable, err.Error()}
 	}
 	return nil, &refusal{http.StatusBadRequest, "the export cannot be read: " + err.Error()}

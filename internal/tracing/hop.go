@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// Unknown is the caller of a hop that came from nothing traced, such as a browser.
+// Unknown is the name of the caller when a hop came from a program that is not traced, such as a browser.
 const Unknown = "client"
 
 // Hop is one call.
@@ -33,7 +33,7 @@ func (h Hop) Failed() bool { return h.Error != "" || h.Status >= 500 }
 // Served reports whether the callee has reported its side of the call.
 func (h Hop) Served() bool { return h.served != nil }
 
-// Expects reports whether a hop without a caller came with a traceparent, so that its caller may yet report.
+// Expects reports whether a hop that has no caller came with a traceparent header, which means that its caller may still report.
 func (h Hop) Expects() bool { return h.served != nil && h.served.Parent != "" }
 
 // Execution gives the callee's own functions that ran, and whether more ran than were recorded.
@@ -89,7 +89,7 @@ func (r Request) Span() (start time.Time, length time.Duration) {
 	return start, length
 }
 
-// Hosts names the service at each address, for calls whose callee does not report.
+// Hosts maps each address to the service that listens there. It names the callee of a call when the callee does not report.
 type Hosts map[string]string
 
 // Add records where a service listens.
@@ -148,7 +148,7 @@ const maxEdges = 200
 
 // Edges adds the calls of some requests to the edges that are known.
 func Edges(known []Edge, requests []Request) []Edge {
-	// An outside host turns out to be a service when that service reports, so its edges are made again.
+	// A host that seemed to be outside turns out to be a service once that service reports, so its edges are rebuilt.
 	edges := slices.DeleteFunc(slices.Clone(known), func(e Edge) bool {
 		return e.Outside && slices.ContainsFunc(requests, func(r Request) bool { return r.ID == e.Trace })
 	})

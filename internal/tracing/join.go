@@ -11,7 +11,7 @@ import (
 type joiner struct {
 	hosts Hosts
 	spans []*Span
-	// byID leads from a span's id to the span that stands for it.
+	// byID maps a span's id to the span that is used for it, which differs when the span was a duplicate.
 	byID    map[string]*Span
 	endings map[string]*Span
 	hopOf   map[*Span]*Hop
@@ -54,7 +54,8 @@ func join(t trace, hosts Hosts) Request {
 	return Request{ID: t.id, Hops: inTreeOrder(hops), Updated: t.updated}
 }
 
-// index drops duplicates. A service that has OpenTelemetry reports each call twice, and our tracer's span has more in it.
+// index drops duplicate spans. A service that has its own OpenTelemetry reports each call twice. Our tracer's span is the
+// one that is kept, because it has more detail.
 func (j *joiner) index(spans []*Span) {
 	spans = slices.Clone(spans)
 	slices.SortStableFunc(spans, func(a, b *Span) int { return a.Start.Compare(b.Start) })
@@ -92,16 +93,16 @@ func twins(our, their *Span) bool {
 	return our.Method == their.Method && bare(cmp.Or(our.Asked, our.URL)) == bare(their.URL)
 }
 
-// bare is a URL's path, without the query that OpenTelemetry may have redacted.
+// bare gives a URL's path without the query, which OpenTelemetry may have redacted.
 func bare(url string) string {
 	_, path := splitURL(url)
 	path, _, _ = strings.Cut(path, "?")
 	return path
 }
 
-// above finds the span's nearest ancestor that is a side of a call.
+// above finds the span's nearest ancestor that is a client span or a server span.
 func (j *joiner) above(span *Span) *Span {
-	for range len(j.byID) { // parents may go round in a circle
+	for range len(j.byID) { // the parent ids may form a cycle
 		span = j.byID[span.Parent]
 		if span == nil || span.Kind != Link {
 			return span
@@ -133,7 +134,7 @@ func (j *joiner) called(span *Span) *Hop {
 	return hop
 }
 
-// serve adds the callee's side. Its headers are the ones that really arrived.
+// serve adds the callee's side to the hop. The callee's headers are preferred, since they are the ones that arrived.
 func (h *Hop) serve(span *Span) {
 	origin, path := splitURL(span.URL)
 	h.served, h.To, h.Outside = span, span.Service, false
@@ -170,7 +171,7 @@ func inTreeOrder(hops []*Hop) []Hop {
 			place(child, depth+1)
 		}
 	}
-	for _, hop := range slices.Concat(children[""], hops) { // any hop that is left has parents that go round in a circle
+	for _, hop := range slices.Concat(children[""], hops) { // any hop that is left over is part of a cycle of parents
 		place(hop, 0)
 	}
 	return ordered

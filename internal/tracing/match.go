@@ -7,12 +7,12 @@ import (
 	"time"
 )
 
-// A tracer never changes a program's own traceparent header, and the .NET tracer adds none. So some calls do not tell
-// their callee which span they are, and the callee may even report in another trace. The Store finds the two sides of
+// A tracer never changes a program's own traceparent header, and the .NET tracer adds none. So some calls do not carry
+// the id of their client span, and the callee may even report under another trace id. The Store matches the two sides of
 // such a call by what was sent and when, and shows the callee's spans in the caller's request.
 
 const (
-	// maxWaiting bounds the calls, and the served requests, that wait for their other side.
+	// maxWaiting bounds how many calls, and how many served requests, can wait for their other side.
 	maxWaiting = 1024
 	// clockSkew allows for the runtimes whose clocks count only milliseconds.
 	clockSkew = 2 * time.Millisecond
@@ -21,7 +21,7 @@ const (
 // matcher pairs calls with served requests, whichever is reported first.
 type matcher struct{ calls, served []*Span }
 
-// add gives the pair that a span completes, or else nil for both.
+// add takes a new span. If the span's other side was waiting, add gives the pair, and otherwise it gives nil for both.
 func (m *matcher) add(span *Span, wasEarlierTry func(call, served *Span) bool) (call, served *Span) {
 	switch {
 	case span.Foreign:
@@ -67,7 +67,8 @@ func takeNearest(waiting *[]*Span, span *Span, fits func(*Span) bool) *Span {
 	return found
 }
 
-// timeOutside is zero if the request arrived while the call was under way, and otherwise by how much it missed.
+// timeOutside is zero if the request arrived while the call was under way. Otherwise it is how long before or after the
+// call the request arrived.
 func timeOutside(call, served *Span) time.Duration {
 	after := served.Start.Sub(call.Start)
 	return max(-after, after-call.Duration, 0)
@@ -80,7 +81,7 @@ func sameCall(call, served *Span) bool {
 	switch {
 	case call.Method != served.Method,
 		call.Parent == served.ID,
-		call.Service == served.Service && !served.Start.After(call.Start), // one service has one clock
+		call.Service == served.Service && !served.Start.After(call.Start), // a service that calls itself has no clock skew
 		calledPath != servedPath && bare(calledPath) != servedPath,        // some WSGI servers give no query
 		call.Status != served.Status && call.Status != 0 && served.Status != 0,
 		!strings.HasPrefix(call.Request.Body, served.Request.Body) && !strings.HasPrefix(served.Request.Body, call.Request.Body):
@@ -98,7 +99,7 @@ func (s *Store) match(span *Span) {
 		return
 	}
 	caller, callee := s.traces[call.Trace], s.traces[served.Trace]
-	if caller == nil || callee == nil { // one has made room for newer requests
+	if caller == nil || callee == nil { // one of the traces was dropped to make room for newer ones
 		return
 	}
 	if caller.callees == nil {
@@ -139,7 +140,7 @@ func (t *trace) divide() map[*Span][]*Span {
 		}
 	}
 	partOf := func(span *Span) *Span {
-		for steps := 0; span != nil && steps <= len(byID); steps++ { // parents may go round in a circle
+		for steps := 0; span != nil && steps <= len(byID); steps++ { // the parent ids may form a cycle
 			call := t.callers[span]
 			if call != nil && call.Trace != t.id {
 				return span
@@ -155,8 +156,9 @@ func (t *trace) divide() map[*Span][]*Span {
 	return parts
 }
 
-// gather gives a trace as people see it: with the spans that its calls were matched with, and without those that were
-// matched with the calls of other traces. The result does not change when the Store does.
+// gather gives a trace as it is shown. It adds the spans that the trace's calls were matched with, and removes the spans
+// that were matched with the calls of other traces. The result is a snapshot, which later changes of the Store leave
+// alone.
 func (s *Store) gather(t *trace) trace {
 	if len(t.callees) == 0 {
 		return trace{id: t.id, spans: t.part(nil), updated: t.updated}

@@ -17,9 +17,9 @@ const Masked = "••••••"
 
 // Message is a request or a response, as far as it was seen.
 type Message struct {
-	// Head has a line for each header, credentials included: show Headers instead.
+	// Head has a line for each header, including credentials. To show the headers, use Headers, which masks those.
 	Head string
-	// Body is the first MaxBody bytes, and Size how many there were.
+	// Body holds the first MaxBody bytes of the body, and Size is the length of the whole body.
 	Body string
 	Size int64
 }
@@ -67,7 +67,7 @@ func (m Message) Cut() bool { return m.Size > int64(len(m.Body)) }
 
 var firstChunk = regexp.MustCompile(`^[0-9a-fA-F]{1,8}\r\n`)
 
-// unframed takes the chunks' framing out of a body that a tracer saw as it was on the wire.
+// unframed removes the framing of chunked encoding, for a body that a tracer recorded as it was sent on the wire.
 func (m Message) unframed() Message {
 	if !firstChunk.MatchString(m.Body) || !strings.EqualFold(m.unmasked()["Transfer-Encoding"], "chunked") {
 		return m
@@ -78,7 +78,7 @@ func (m Message) unframed() Message {
 	return m
 }
 
-// Text gives the body for reading, and false if it is not text.
+// Text gives the body as readable text, or false if the body is not text.
 func (m Message) Text() (string, bool) {
 	body := m.Body
 	if unzipped, err := gzip.NewReader(strings.NewReader(body)); err == nil {

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// otlpSpan is what a hop needs of an OpenTelemetry span. Both encodings are
-// read piece by piece into one of these, so that no message is ever whole in memory twice.
+// otlpSpan holds the parts of an OpenTelemetry span that a hop needs. Both the JSON and the protobuf encoding are decoded
+// one span at a time, so that a whole message is never in memory twice.
 type otlpSpan struct {
 	trace, id, parent string
 	name              string
@@ -46,7 +46,8 @@ func capped(text string) string {
 	return text
 }
 
-// first gives the first attribute that is set: the semantic conventions have renamed most of them.
+// first gives the value of the first of these attributes that is set. There are several keys because OpenTelemetry's
+// semantic conventions have renamed most attributes.
 func (o *otlpSpan) first(keys ...string) string {
 	for _, key := range keys {
 		if value := o.attributes[key]; value != "" {

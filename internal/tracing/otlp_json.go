@@ -50,7 +50,7 @@ func (r jsonReader) eachAt(path []string, visit func() error) error {
 	})
 }
 
-// within calls next until an object or an array ends. A null is an empty one.
+// within calls next until the current object or array ends. A null counts as an empty object or array.
 func (r jsonReader) within(opening json.Delim, next func() error) error {
 	token, err := r.Token()
 	if err != nil || token == nil {
@@ -118,7 +118,7 @@ type ignored struct{}
 
 func (*ignored) UnmarshalJSON([]byte) error { return nil }
 
-// jsonTime is written as a number or as a string.
+// jsonTime is a timestamp, which JSON may hold as a number or as a string.
 type jsonTime uint64
 
 func (t *jsonTime) UnmarshalJSON(data []byte) error {

@@ -10,7 +10,7 @@ import (
 
 // Redirect sends a service's calls for a URL prefix to another service's host. The path stays as it is.
 type Redirect struct {
-	// From is the calling service. If it is empty, the redirect applies to every service but To.
+	// From is the calling service. If it is empty, the redirect applies to every service except the one named by To.
 	From  string `json:"from_service"`
 	Match string `json:"match"`
 	To    string `json:"to_service"`
@@ -57,8 +57,8 @@ func (r Redirect) Same(other Redirect) bool {
 	return r.From == other.From && slices.Equal(a, b)
 }
 
-// Rules gives what a service's tracer reads before each call: lines of a prefix, a tab, and what
-// replaces the URL's origin. The first that matches counts, so the longest come first.
+// Rules gives the text that a service's tracer reads before each call. Each line has a URL prefix, a tab, and the origin
+// that replaces the URL's own. The tracer uses the first line that matches, so the longest prefixes come first.
 func Rules(service string, redirects []Redirect, hostOf func(service string) string) string {
 	type rule struct {
 		Redirect

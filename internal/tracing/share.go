@@ -5,7 +5,8 @@ import (
 	"encoding/gob"
 )
 
-// maxShared is how many spans another window gets at a time. Any more since it last asked count as dropped there.
+// maxShared is how many spans another window gets at a time. If more were added since that window last asked, it counts
+// the rest as dropped.
 const maxShared = 256
 
 type shared struct {
@@ -13,8 +14,8 @@ type shared struct {
 	Missed int
 }
 
-// Share encodes, for another window, the spans that were added since it last asked, and gives the since for its next call.
-// The spans are nil if there are none. A negative since starts from now.
+// Share encodes, for another window, the spans that were added since that window last asked. The result next is the value
+// to pass as since in the following call. The spans are nil if there are none. A negative since starts from now.
 func (s *Store) Share(since int) (spans []byte, next int) {
 	s.mu.Lock()
 	var batch shared
@@ -33,8 +34,8 @@ func (s *Store) Share(since int) (spans []byte, next int) {
 	return encoded.Bytes(), next
 }
 
-// Receive adds the spans that another window has shared. names leads from a service's name there to its name here, and
-// the spans of any other service are left out. Received spans are not shared again.
+// Receive adds the spans that another window has shared. names maps a service's name in that window to its name in this
+// one, and the spans of any other service are left out. Received spans are not shared again.
 func (s *Store) Receive(window string, encoded []byte, names map[string]string) {
 	var batch shared
 	if len(names) == 0 || gob.NewDecoder(bytes.NewReader(encoded)).Decode(&batch) != nil {

@@ -21,7 +21,7 @@ const MaxBody = 16 << 10
 // Kind says which side of a call a span is.
 type Kind byte
 
-// The letters are those of the tracers' reports.
+// The values are the letters that the tracers' reports use.
 const (
 	Server Kind = 's'
 	Client Kind = 'c'
@@ -51,13 +51,13 @@ type Span struct {
 	Trace, ID, Parent string
 	URL               string
 	Exchange
-	// Calls is the execution, as parseCalls reads it.
+	// Calls is the recorded execution, in the format that parseCalls reads.
 	Calls string
 	// Foreign says that the span comes from the service's own OpenTelemetry.
 	Foreign bool
 }
 
-// spanOverhead is about what a span costs in a Store beside its texts.
+// spanOverhead is roughly how many bytes a span takes in a Store, apart from its texts.
 const spanOverhead = 600
 
 func (s *Span) size() int {

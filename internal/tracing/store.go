@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// maxStored bounds a Store, in bytes. The oldest requests make room.
+	// maxStored bounds a Store, in bytes. The oldest requests are dropped to make room.
 	maxStored = 48 << 20
-	// maxSpans bounds one request.
+	// maxSpans bounds the number of spans in one request.
 	maxSpans = 2000
 )
 
@@ -23,7 +23,7 @@ type Store struct {
 	dropped map[string]int
 	changed chan struct{}
 	matcher matcher
-	// recent is a ring of the last spans that were added in this window, and added counts them all.
+	// recent is a ring buffer of the last spans that were added in this window, and added counts every span ever added.
 	recent [maxShared]*Span
 	added  int
 }
@@ -34,9 +34,9 @@ type trace struct {
 	size    int
 	updated time.Time
 
-	// callees and callers lead from this trace's calls and served spans to the spans that they were matched with.
+	// callees maps this trace's calls, and callers maps its served spans, to the spans that they were matched with.
 	callees, callers map[*Span]*Span
-	// parts is what divide gives, or nil when that is out of date.
+	// parts caches the result of divide. It is nil when that result is out of date.
 	parts map[*Span][]*Span
 }
 
@@ -76,7 +76,8 @@ func (s *Store) add(spans []*Span) (dropped int) {
 	return dropped
 }
 
-// makeRoom forgets the oldest requests. It keeps the latest few of the request runner's, even in a flood of others.
+// makeRoom forgets the oldest requests. It spares the latest few that the request runner sent, so that a flood of other
+// requests does not push those out.
 func (s *Store) makeRoom() {
 	const keptByHand = 50
 	var kept []*trace

@@ -39,11 +39,11 @@ func FrameFilter(c launchjson.Config) func([]dap.Frame) []string {
 
 var (
 	goTracer = regexp.MustCompile(`^http\.(\(\*)?flightdeck`)
-	// goWrapped matches what the tracer calls on the service's behalf.
+	// goWrapped matches the functions that the tracer calls on the service's behalf.
 	goWrapped = regexp.MustCompile(`\.(ServeHTTP|roundTrip|Read|Close)$`)
 )
 
-// hideGoFrames also hides the library code that the tracer calls for itself.
+// hideGoFrames hides the Go tracer's frames, and the library code that the tracer calls for its own purposes.
 func hideGoFrames(stack []dap.Frame, names []string) {
 	inside := false
 	for i, frame := range slices.Backward(stack) {
@@ -54,9 +54,9 @@ func hideGoFrames(stack []dap.Frame, names []string) {
 	}
 }
 
-// hideJavaFrames puts each wrapped method together again: its code has moved to name$traced, which the
-// agent calls through a method handle. The debugger gives no packages, so the agent's classes are
-// known by their names and by having no line numbers.
+// hideJavaFrames makes each wrapped method look like one frame again. The method's code has moved to name$traced, which
+// the Java agent calls through a method handle. The debugger gives no package names, so the agent's classes are
+// recognised by their simple names and by their lack of line numbers.
 func hideJavaFrames(stack []dap.Frame, names []string) {
 	inHandle := false
 	for i, frame := range slices.Backward(stack) {
@@ -71,14 +71,14 @@ func hideJavaFrames(stack []dap.Frame, names []string) {
 		case frame.Line < 1 && err == nil:
 			names[i], inHandle = "", strings.HasPrefix(frame.Name, "Invocation.proceed(")
 			if i+1 < len(stack) && (strings.HasPrefix(frame.Name, "Hooks.around(") || strings.HasPrefix(method, "lambda$")) {
-				names[i+1] = "" // what stands in the method's place, or the lambda's own class
+				names[i+1] = "" // the caller is the stub that replaced the method, or the lambda's own class
 			}
 		}
 	}
 }
 
-// hidePHPFrames hides the stops at the tracer's return values, which Xdebug places in the caller's
-// file, and gives curl's functions and the requested script their own names.
+// hidePHPFrames hides the frames in which Xdebug stops to show a return value of the tracer, which it places in the
+// caller's file. It also gives curl's functions and the requested script their original names.
 func hidePHPFrames(stack []dap.Frame, names []string) {
 	last := len(stack) - 1
 	if last > 0 && names[last] == "" && names[last-1] == "require" {

@@ -17,7 +17,8 @@ import (
 	"flightdeck/internal/system/launchjson"
 )
 
-// httpPatches lead net/http through the files that join it. Each stays within its line.
+// httpPatches make net/http call the tracer's files, which the overlay adds to that package. No patch adds a line, so
+// line numbers stay the same.
 var httpPatches = []struct{ file, find, with string }{
 	{"server.go", `\ntype response struct \{`, "$0 flightdeck *flightdeckBody"},
 	{"server.go", `\nfunc \(w \*response\) write\(lenData int, dataB \[\]byte, dataS string\) .*\{`, "$0 if w.flightdeck != nil { w.flightdeck.add(dataB, dataS) }"},

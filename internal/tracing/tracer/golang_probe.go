@@ -18,7 +18,7 @@ import (
 type goProber struct {
 	files      *token.FileSet
 	path       string
-	suffix     string // keeps this file's declarations apart from its package's others
+	suffix     string // keeps this file's declarations from clashing with those of the package's other files
 	insertions []insertion
 }
 
@@ -27,12 +27,13 @@ type insertion struct {
 	text   string
 }
 
-// probeGo gives nil for a file that has no functions, or whose errors the compiler will report.
+// probeGo gives the source with probes added. It gives nil for a file that has no functions, or that has syntax errors,
+// which the compiler will report.
 func probeGo(path string, source []byte) []byte {
 	hash := sha256.Sum256([]byte(filepath.Base(path)))
 	p := goProber{files: token.NewFileSet(), path: path, suffix: fmt.Sprintf("%x", hash[:4])}
 	file, err := parser.ParseFile(p.files, path, source, parser.SkipObjectResolution)
-	// Such functions may run in places where calling another function is not allowed.
+	// A function with one of these directives may run where calling another function is not allowed.
 	if err != nil || bytes.Contains(source, []byte("//go:nosplit")) || bytes.Contains(source, []byte("//go:norace")) {
 		return nil
 	}
@@ -95,7 +96,7 @@ func (p *goProber) visit(node ast.Node, outer string) {
 	})
 }
 
-// markSpawns encloses go statements, and calls such as WaitGroup.Go.
+// markSpawns puts a call of the tracer before and after each go statement, and each call such as WaitGroup.Go.
 func (p *goProber) markSpawns(statements []ast.Stmt) {
 	for _, statement := range statements {
 		_, spawns := statement.(*ast.GoStmt)

@@ -60,7 +60,8 @@ func isJar(file string) bool {
 func compileAgent(ctx context.Context, java, source, dir string) error {
 	classes := filepath.Join(dir, "classes")
 	defer func() { _ = os.RemoveAll(classes) }()
-	// Without line numbers, a debugger steps through the agent. Joining strings inline keeps it from loading classes while one loads.
+	// The agent is compiled without line numbers, so that a debugger does not stop in it. Inline string concatenation
+	// keeps the agent from loading further classes while it is patching one.
 	if _, err := runTool(ctx, nil, source, java, "-XX:TieredStopAtLevel=1", "-m",
 		"jdk.compiler/com.sun.tools.javac.Main", "--release", "11", "-g:none", "-nowarn",
 		"-XDstringConcat=inline", "-sourcepath", ".", "-cp", ".", "-d", classes, filepath.Join("flightdeck",

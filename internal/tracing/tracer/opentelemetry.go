@@ -8,11 +8,11 @@ import (
 	"flightdeck/internal/tracing"
 )
 
-// CollectVariable is the switch, in a service's environment, that has its own OpenTelemetry export to Flightdeck.
+// CollectVariable is the environment variable by which a service asks that its own OpenTelemetry export to Flightdeck.
 const CollectVariable = "FLIGHTDECK_COLLECT_OTEL"
 
-// offerCollector sets OpenTelemetry's variables for a service that asks for that. It is never done unasked: a program
-// may keep its own choice in a settings file or in code, where we cannot see it and where the variables would win.
+// offerCollector sets OpenTelemetry's variables, but only for a service that asks for it. A program may choose its
+// endpoint in a settings file or in code, where Flightdeck cannot see the choice, and the variables would override it.
 func offerCollector(c launchjson.Config, run Run) {
 	const otlp = "OTEL_EXPORTER_OTLP_"
 	setting := func(name string) string { return cmp.Or(variable(c, otlp+"TRACES_"+name), variable(c, otlp+name)) }

@@ -44,7 +44,7 @@ func injectPython(ctx context.Context, c launchjson.Config, _ Run) (string, erro
 	if i := slices.IndexFunc(options, ignoresPythonPath.MatchString); i >= 0 {
 		return "", fmt.Errorf("with %s, Python ignores the PYTHONPATH that the tracer needs", options[i])
 	}
-	// In a folder of this name, debugpy takes the tracer for a library and steps over it.
+	// The tracer goes in a folder named site-packages, so that debugpy takes it for a library and steps over it.
 	dir, err := unpack("python", "site-packages")
 	if err != nil {
 		return "", err
@@ -98,7 +98,7 @@ func injectPHP(ctx context.Context, c launchjson.Config, _ Run) (string, error) 
 	return "PHP reports hops only", err
 }
 
-// phpArguments picks out the options that change settings, and the router script's index or -1.
+// phpArguments gives the options that change PHP's settings, and the index of the router script, or -1 if there is none.
 func phpArguments(args []string) (settings []string, router int) {
 	for i := 0; i < len(args); i++ {
 		option := args[i : i+1]

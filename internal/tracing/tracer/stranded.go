@@ -29,7 +29,7 @@ const (
 // Restored gives the new paths of the files and folders that have been moved out of the cache.
 type Restored []string
 
-// String tells the user what has happened.
+// String tells the person what has happened.
 func (r Restored) String() string {
 	const listed = 3
 	text := "Files that programs had written into Flightdeck's cache are back beside those programs: " +
@@ -89,7 +89,7 @@ func (r *restorer) restoreProgram(ctx context.Context) error {
 		dirs = append(dirs, filepath.Join(r.from, build.Name()))
 		r.findProgramFolder(dirs[len(dirs)-1])
 	}
-	if r.to == "" || !exists(r.to) { // the files wait until the program is built again
+	if r.to == "" || !exists(r.to) { // the files stay in the cache until the program is built again
 		return nil
 	}
 	written, changed := map[string][]string{}, map[string]time.Time{}
@@ -155,8 +155,8 @@ func lastChange(dir string, names []string) (last time.Time) {
 	return last
 }
 
-// moveAll moves the named entries, which are sorted. A database's journal, such as shop.db-wal, would damage another
-// shop.db than its own, so it is renamed along with its database.
+// moveAll moves the named entries, which must be sorted. When a database has to be renamed, its journal (such as
+// shop.db-wal) is renamed with it, because the journal would damage any other shop.db.
 func (r *restorer) moveAll(from, to string, names []string) (err error) {
 	renamed := map[string]string{}
 	for _, name := range names {

@@ -31,20 +31,20 @@ const tokenVariable = "FLIGHTDECK_HOPS_TOKEN"
 
 // Run holds what a tracer needs to know about one run of a service.
 type Run struct {
-	// Address and Token are the collector's.
+	// Address is the collector's address, and Token is the token that the collector gave this run.
 	Address, Token string
-	// Redirects is the file of tracing.Rules, which is there only while there are any.
+	// Redirects is the path of the file that holds tracing.Rules. The file exists only while there are redirects.
 	Redirects string
 	Execution bool
-	// Project is a folder whose .NET projects count as the service's own code, as does the code under its cwd.
+	// Project is a folder whose .NET projects count as the service's own code, in addition to the code under the service's cwd.
 	Project string
-	// F5 leaves a program that makes no HTTP calls exactly as it is.
+	// F5 says that the run was started with F5. A program that makes no HTTP calls is then left exactly as it is.
 	F5 bool
 	// Progress is told of slow steps.
 	Progress func(string)
 }
 
-// Tracing says what a service reports. Reason says why that is not everything.
+// Tracing says what a service reports. If the service does not report everything, Reason says why.
 type Tracing struct {
 	Hops      bool   `json:"hops"`
 	Execution bool   `json:"execution"`
@@ -59,7 +59,7 @@ var injectors = map[string]injector{
 	launchjson.Go: injectGo, launchjson.Java: injectJava, launchjson.PHP: injectPHP,
 }
 
-// Inject adds the tracer to a configuration. Where that cannot be done, the service is left to run without.
+// Inject adds the tracer to a configuration. Where that cannot be done, the service runs untraced.
 func Inject(ctx context.Context, c launchjson.Config, run Run) Tracing {
 	if c.Attaches() {
 		return Tracing{Reason: "it is attached to, so it was started without the tracer"}
@@ -111,7 +111,7 @@ func cacheDir(elements ...string) string {
 	return filepath.Join(append([]string{store.Resolve(store.CacheDir()), "tracers"}, elements...)...)
 }
 
-// sourcesOf gives a tracer's files by their names within its folder, and a name for that content.
+// sourcesOf gives a tracer's files by their names within its folder, and a version that is a hash of their content.
 func sourcesOf(language string) (files map[string][]byte, version string) {
 	files = map[string][]byte{}
 	hash := sha256.New()

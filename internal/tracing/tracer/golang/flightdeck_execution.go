@@ -27,13 +27,14 @@ func flightdeckLabels() unsafe.Pointer
 //go:linkname flightdeckSetLabels runtime/pprof.runtime_setProfLabel
 func flightdeckSetLabels(unsafe.Pointer)
 
-// flightdeckPlace says which request a goroutine works for. The profiler reads it as an empty set of labels.
+// flightdeckPlace says which request a goroutine works for. It is stored as the goroutine's profiler labels, and is laid
+// out so that the profiler reads it as an empty set of labels.
 type flightdeckPlace struct {
 	mark  *[16]uintptr
 	_     [3]uintptr
 	span  *flightdeckSpan
 	start *flightdeckCall  // the function that started the goroutine
-	outer *flightdeckPlace // the starter's own place
+	outer *flightdeckPlace // the place of the goroutine that started this one
 	used  atomic.Bool
 }
 
@@ -51,8 +52,9 @@ func flightdeckHere() *flightdeckPlace {
 	return nil
 }
 
-// flightdeckServing gives the request for which this goroutine makes a call. One that a request started may be a
-// worker that goes on to serve others: once the request is over, only its first call counts as the request's.
+// flightdeckServing gives the request for which this goroutine makes a call. A goroutine that a request started may be a
+// worker that goes on to serve other requests. So once the request is over, only the goroutine's first call is attributed
+// to it.
 func flightdeckServing() *flightdeckSpan {
 	place := flightdeckHere()
 	if place == nil {
@@ -117,7 +119,8 @@ func (t *flightdeckTree) running(place *flightdeckPlace, functions []string, han
 	return call
 }
 
-// flightdeckEnter is what the service's functions call first. It has a name in package runtime, since delve steps into none of those.
+// flightdeckEnter is called at the start of each of the service's functions. It is linked under a name in package
+// runtime, because delve does not step into the functions of that package.
 //
 //go:linkname flightdeckEnter runtime.flightdeckEnter
 //go:noinline
@@ -159,7 +162,7 @@ func flightdeckEnter(site string) {
 	seen.last.count++
 }
 
-// flightdeckSpawn is called before and after a go statement, so that the goroutine knows its starter.
+// flightdeckSpawn is called before and after a go statement, so that the new goroutine knows which function started it.
 //
 //go:linkname flightdeckSpawn runtime.flightdeckSpawn
 //go:noinline

@@ -17,8 +17,8 @@ const (
 	flightdeckPatience  = 10 * time.Second
 )
 
-// flightdeckQueue sends spans to the collector. What does not fit is counted and dropped. Its goroutine
-// lives only while there is something to send, so that a test for leaked goroutines finds none.
+// flightdeckQueue sends spans to the collector. Spans that do not fit in the queue are counted and dropped. The sending
+// goroutine lives only while there is something to send, so that a test for leaked goroutines finds none.
 type flightdeckQueue struct {
 	mu             sync.Mutex
 	queued         []byte
@@ -84,7 +84,8 @@ func (q *flightdeckQueue) post(batch []byte, dropped int) bool {
 	return false
 }
 
-// flightdeckStatus gives the status that a handler has written, or 0. HTTP/2's writer has no name that every version shares.
+// flightdeckStatus gives the status that a handler has written, or 0. HTTP/2's writer is read by reflection, because its
+// type has different names in different versions of Go.
 func flightdeckStatus(rw ResponseWriter) int {
 	if w, plain := rw.(*response); plain {
 		if w.status == 0 && w.conn.hijacked() {

@@ -1,6 +1,6 @@
 //go:build flightdeck_overlay
 
-// These files join net/http through -overlay. They keep to what Go 1.20 has.
+// The -overlay flag adds these files to package net/http. They use nothing newer than Go 1.20.
 
 package http
 
@@ -133,7 +133,8 @@ func (s *flightdeckSpan) report(kind string) {
 	flightdeckReporter.add(record)
 }
 
-// flightdeckServe stands in for a server's call of its handler. The writer and the body keep their types, which callers test for.
+// flightdeckServe replaces a server's call of its handler. The writer and the body keep their concrete types, because
+// other code makes type assertions on them.
 func flightdeckServe(handler Handler, rw ResponseWriter, req *Request) {
 	if flightdeckToken == "" {
 		handler.ServeHTTP(rw, req)
@@ -197,7 +198,8 @@ func flightdeckRoundTrip(t *Transport, asked *Request) (*Response, error) {
 	if above != nil {
 		span.trace, span.parent = above.trace, above.id
 	}
-	// The service's header always stays. One that it made for this call, and did not merely pass on, names the span.
+	// The service's own traceparent header is never changed. If the service made the header for this call, and did not
+	// merely pass it on, the span takes its ids from the header.
 	if trace, id, given := flightdeckParent(req.Header); given && (above == nil || id != above.parent) {
 		span.trace, span.id = trace, id
 	} else if req.Header["Traceparent"] == nil && req.Header["traceparent"] == nil {
@@ -224,7 +226,8 @@ func flightdeckRoundTrip(t *Transport, asked *Request) (*Response, error) {
 	return resp, nil
 }
 
-// flightdeckRedirected gives the URL to call instead, if a redirect matches. The file is there only while there are any.
+// flightdeckRedirected gives the URL to call instead, if a redirect matches. The file of rules exists only while there
+// are redirects.
 func flightdeckRedirected(full, path string) *url.URL {
 	rules, _ := os.ReadFile(flightdeckRedirects)
 	for _, rule := range strings.Split(string(rules), "\n") {

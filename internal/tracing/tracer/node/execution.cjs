@@ -1,5 +1,5 @@
-// Records which of the service's own functions ran for a request. Each tells only that it has
-// been entered; its caller is read from the stack, so that no variable or block is added to it.
+// Records which of the service's own functions ran for a request. A function reports only that it has been entered, and
+// its caller is read from the stack, so that no variable or block has to be added to the function.
 "use strict";
 const fs = require("node:fs");
 const Module = require("node:module");
@@ -14,7 +14,10 @@ const MAX_CALLS = 100_000;
 const PLACED_CALLS = 100;
 const MAX_FRAMES = 100;
 
-/** The site of each function that has been entered, by where V8 says that it starts. @type {Map<string, string>} */
+/**
+ * The site of each function that has been entered, keyed by the position at which V8 says that the function starts.
+ * @type {Map<string, string>}
+ */
 const sites = new Map();
 
 /** @typedef {{start: string, awaits: boolean}} Frame */
@@ -115,7 +118,7 @@ function instrumentModule(url, loaded) {
   return { ...loaded, source: instrument(source, fileURLToPath(url)) };
 }
 
-/** Before Node 22.15 a hook for ES modules costs a thread, so it is only for a service that has them. */
+/** Whether the service uses ES modules. Before Node 22.15 a hook for them costs a thread, so it is added only if needed. */
 function usesModules() {
   const main = process.argv[1] ?? "";
   if (/\.m[jt]s$/.test(main)) return true;

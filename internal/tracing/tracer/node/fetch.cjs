@@ -1,4 +1,4 @@
-// Traces fetch, through the channels of undici, which is behind it.
+// Traces fetch through the diagnostics channels of undici, the library that implements it.
 "use strict";
 const { subscribe } = require("node:diagnostics_channel");
 const { replace, tap } = require("./http.cjs");
@@ -6,10 +6,13 @@ const { Span, headOf, redirected } = require("./span.cjs");
 
 /** @type {WeakMap<object, InstanceType<typeof Span>>} */
 const spans = new WeakMap();
-/** What each redirected call under way asked for. @type {Map<string, string>} */
+/** The original URL of each redirected call that is under way. @type {Map<string, string>} */
 const askedFor = new Map();
 
-/** A subscriber that throws ends the process. @param {string} channel @param {(message: any) => void} listener */
+/**
+ * Subscribes to a channel and catches the listener's errors, because a subscriber that throws ends the process.
+ * @param {string} channel @param {(message: any) => void} listener
+ */
 function follow(channel, listener) {
   subscribe(`undici:request:${channel}`, (message) => {
     try {
@@ -79,7 +82,7 @@ function install() {
     askedFor.set(href, redirect.asked);
     const moved = async () => {
       if (!(input instanceof Request)) return untraced(href, init);
-      // A stream would be sent in chunks, which not every server reads.
+      // The body is read whole, because a stream would be sent in chunks, which not every server accepts.
       const { method, headers, signal, redirect: following } = input;
       return untraced(href, { method, headers, signal, redirect: following, body: input.body && (await input.arrayBuffer()), ...init });
     };

@@ -24,7 +24,8 @@ function replace(object, name, value) {
 }
 
 /**
- * Events come from the connection, which may have been opened for another request.
+ * Runs an emitter's listeners on behalf of a span. Otherwise they would run in the context of the connection, which may
+ * have been opened for another request.
  * @param {import("node:events").EventEmitter} emitter @param {InstanceType<typeof Span>} span
  */
 function emitWithin(emitter, span) {
@@ -102,7 +103,7 @@ function traceCall(request, url, asked) {
   span.asked = asked;
   if (!request.headersSent && !span.keepsHeader) request.setHeader("traceparent", span.traceparent);
   for (const name of ["write", "end"]) tap(request, name, (chunk, encoding) => span.request.add(chunk, encoding));
-  // Listening for these events would change what Node does when the service has no listener of its own.
+  // The tracer taps emit, because adding a listener would change what Node does when the service has none of its own.
   tap(request, "emit", (event, /** @type {http.IncomingMessage} */ response) => {
     span.requestHead ||= sentHead(request);
     if (event === "response" || event === "upgrade") {

@@ -1,12 +1,12 @@
-// Puts a probe at the start of each function of a file as it is loaded. No line moves, and where it
-// can the probe joins the first statement, so that a debugger stops just where it did.
+// Puts a probe at the start of each function of a file as the file is loaded. Line numbers stay the same. Where possible
+// the probe becomes part of the first statement, so that a debugger stops in the same places as without it.
 "use strict";
 const path = require("node:path");
 const { SourceMapping } = require("./sourcemap.cjs");
 
 const root = (process.env.FLIGHTDECK_HOPS_ROOT ?? "") + path.sep;
 const PROBE = "globalThis.__flightdeck?.(";
-// Anything larger is a bundle, with its libraries in it.
+// A larger file is taken to be a bundle that includes its libraries, and gets no probes.
 const MAX_SOURCE = 1 << 20;
 
 /** @typedef {any} Syntax a node of ESTree */
@@ -20,7 +20,7 @@ function isOwn(file) {
 /** @type {{parse(source: string, options: object): Syntax} | undefined} */
 let acorn;
 
-/** Node carries a parser for its own use. @param {string} source */
+/** Parses with the copy of acorn that Node carries for its own use. @param {string} source */
 function parse(source) {
   if (!acorn) {
     const exported = {};

@@ -1,4 +1,4 @@
-// The hook for ES modules, where Node runs such hooks on a thread of their own.
+// The load hook for ES modules, for the versions of Node that run such hooks on a separate thread.
 import { instrumentModule } from "./execution.cjs";
 
 /** @type {import("node:module").LoadHook} */

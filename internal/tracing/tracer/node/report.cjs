@@ -1,4 +1,4 @@
-// Sends spans to the collector, off the path of any request. What does not fit is counted and dropped.
+// Sends spans to the collector without delaying any request. Spans that do not fit in the queue are counted and dropped.
 "use strict";
 const net = require("node:net");
 const { setTimeout } = require("node:timers");

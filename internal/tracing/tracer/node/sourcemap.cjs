@@ -1,4 +1,4 @@
-// Follows a compiled file's source map, and keeps it true after text is put into the file.
+// Reads a compiled file's source map, and adjusts the map after text is inserted into the file.
 "use strict";
 const { readFileSync } = require("node:fs");
 const { SourceMap } = require("node:module");
@@ -47,7 +47,7 @@ class SourceMapping {
     }
   }
 
-  /** Gives where a position was written. @param {{line: number, column: number}} position */
+  /** Maps a position to its original file and line. @param {{line: number, column: number}} position */
   origin({ line, column }) {
     if (!this.map) return { file: this.file, line };
     const entry = this.map.findEntry(line - 1, column);

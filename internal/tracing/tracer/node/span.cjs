@@ -51,7 +51,8 @@ class Body {
 
 class Span {
   began = performance.now();
-  // The wall clock counts only milliseconds, but the finer one stands still while the machine sleeps.
+  // Date.now counts only milliseconds. The performance clock is finer but stops while the machine sleeps, so it is used
+  // only while the two agree.
   start = Math.abs(performance.timeOrigin + this.began - Date.now()) < 2 ? performance.timeOrigin + this.began : Date.now();
   id = randomId(8);
   status = 0;
@@ -83,7 +84,7 @@ class Span {
   }
 
   /**
-   * Takes the ids of a header that the service made for this call, and did not merely pass on.
+   * Takes the span's ids from a header, if the service made the header for this call and did not merely pass it on.
    * @param {unknown} traceparent
    */
   adopt(traceparent) {
@@ -126,7 +127,7 @@ function headOf(pairs) {
 }
 
 /**
- * Gives the URL to call instead, if a redirect matches. The file is there only while there are any.
+ * Gives the URL to call instead, if a redirect matches. The file of rules exists only while there are redirects.
  * @param {() => string} urlOf
  */
 function redirected(urlOf) {

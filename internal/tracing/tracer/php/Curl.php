@@ -10,7 +10,7 @@ use WeakMap;
 
 // phpcs:disable PSR1.Methods.CamelCapsMethodName -- each method stands in for the function of its name.
 
-/** Traces curl. A handle does not tell its options, so they are noted as they are set. */
+/** Traces curl. The options of a handle cannot be read back, so they are recorded as they are set. */
 final class Curl
 {
     public const FUNCTIONS = [

@@ -4,7 +4,7 @@ declare(strict_types=1);
 
 namespace Flightdeck;
 
-/** Hands a request's spans to the collector without waiting for it. What it does not take is counted and dropped. */
+/** Hands a request's spans to the collector without waiting. Spans that cannot be sent are counted and dropped. */
 final class Report
 {
     private const MAX_QUEUED = 1 << 20;
@@ -25,7 +25,7 @@ final class Report
         self::$spans++;
     }
 
-    /** Runs work whose warnings are not for the service's error handler. */
+    /** Runs work without letting its warnings reach the service's error handler. */
     public static function quietly(callable $work): mixed
     {
         set_error_handler(static fn () => true);
@@ -39,7 +39,7 @@ final class Report
     public static function send(): void
     {
         self::quietly(static function (): void {
-            // No variable outlives a request, so the count waits in a file.
+            // No PHP variable outlives a request, so the count of dropped spans is kept in a file.
             $tally = getenv('FLIGHTDECK_HOPS_REDIRECTS') . '.dropped';
             $earlier = file_exists($tally) ? (int) file_get_contents($tally) : 0;
             $dropped = $earlier + self::$dropped;
@@ -52,7 +52,8 @@ final class Report
     }
 
     /**
-     * Corked, a new connection has Linux gather reports for 200 ms, so that no request pays for waking the collector.
+     * Sets up a new connection. With TCP_CORK, Linux holds reports back for up to 200 ms and sends them together, so that
+     * no request pays for waking the collector.
      *
      * @param resource $socket
      */

@@ -7,7 +7,7 @@ namespace Flightdeck;
 use ParseError;
 use PhpToken;
 
-/** Leads a file's includes and HTTP calls through the tracer. No line moves. */
+/** Rewrites a file so that its includes and HTTP calls go through the tracer. Line numbers stay the same. */
 final class Rewriter
 {
     private const INCLUDES = [T_INCLUDE, T_INCLUDE_ONCE, T_REQUIRE, T_REQUIRE_ONCE];
@@ -34,7 +34,7 @@ final class Rewriter
         } catch (ParseError) {
             return $source;
         }
-        // A file that reads its own tail, or has functions of these names, is left alone.
+        // A file is left alone if it reads the data after its own __halt_compiler, or has its own functions of these names.
         $names = implode('|', [...Curl::FUNCTIONS, ...array_keys(Streams::CONTEXT_AT)]);
         if (preg_match("/__halt_compiler|^\\s*function\\s+&?curl_|use\\s+function\\s+\\S+\\\\($names)\\b/im", $source)) {
             return $source;
@@ -64,7 +64,8 @@ final class Rewriter
         }
         $name = strtolower(ltrim($token->text, '\\'));
         if (in_array($name, Curl::FUNCTIONS, true)) {
-            // Xdebug shows what one of PHP's own functions returns, but what a method does only if that is used.
+            // Xdebug always shows the return value of a built-in function, but shows that of a method only if the value
+            // is used. The "null ??" uses it.
             $token->text = ($this->is($at - 1, [';', '{', '}']) ? 'null ?? ' : '') . "\\Flightdeck\\Curl::$name";
         } elseif (isset(Streams::CONTEXT_AT[$name]) && $this->mayBeUrl($at + 2)) {
             // The call stays where it is, because it sets a variable in its caller's scope.

@@ -10,7 +10,9 @@ final class Server
     private const FATAL = E_ERROR | E_PARSE | E_COMPILE_ERROR | E_USER_ERROR;
 
     public static ?Span $span = null;
-    /** What to include for the requested script. A variable would be one of the service's globals. */
+    /**
+     * The path to include for the requested script. It is kept here because a variable would become one of the service's globals.
+     */
     public static string $script = '';
 
     public static function begin(): void
@@ -28,17 +30,17 @@ final class Server
             $span->requestBody = (string) file_get_contents('php://input', false, null, 0, Span::MAX_BODY);
         }
         self::$span = $span;
-        // Registered from within, it runs after the service's own.
+        // A shutdown function that is registered during shutdown runs last, so the span ends after the service's own ones.
         register_shutdown_function(static fn () => register_shutdown_function(static fn () => self::end($span)));
     }
 
-    /** Whether the router is yet to run, as it is where PHP prepends to that too. */
+    /** Whether the router script has yet to run. That is so where PHP also runs auto_prepend_file before a router. */
     public static function awaitsRouter(): bool
     {
         return self::$span === null && getenv('FLIGHTDECK_HOPS_ROUTER') !== false;
     }
 
-    /** Gives the service's router, having put its name wherever PHP has put its stand-in's. */
+    /** Gives the path of the service's router. It first puts the router's name wherever PHP has put the stand-in's name. */
     public static function route(string $router, string $standIn): string
     {
         self::begin();

@@ -6,7 +6,7 @@ namespace Flightdeck;
 
 // phpcs:disable PSR1.Methods.CamelCapsMethodName -- PHP names a stream wrapper's methods.
 
-/** Serves the service's files to PHP with their HTTP calls led through the tracer, under their own names. */
+/** A stream wrapper that gives PHP the rewritten text of the service's files, under their original names. */
 final class Source
 {
     private const SCHEME = 'flightdeck';
@@ -37,7 +37,7 @@ final class Source
         return self::$texts[$file] === '' ? $path : self::SCHEME . "://$file";
     }
 
-    /** Looks where include does. */
+    /** Searches for a file in the same places as include does. */
     private static function find(string $path, string $folder): ?string
     {
         $places = [''];
@@ -53,7 +53,10 @@ final class Source
         return null;
     }
 
-    /** What is kept is PHP that returns the text, so that the opcode cache holds it and a request reads no file. */
+    /**
+     * Gives a file's rewritten text. The text is cached as a PHP file that returns it, so that the opcode cache holds it
+     * and a request reads no file.
+     */
     private static function rewritten(string $file): string
     {
         $changed = filectime($file);
@@ -64,7 +67,8 @@ final class Source
         $source = is_readable($file) ? (string) file_get_contents($file) : '';
         $text = preg_match(self::NOTABLE, $source) && function_exists('token_get_all') ? Rewriter::rewrite($source) : $source;
         $text = $text === $source ? '' : $text;
-        // A file's times count only seconds, so one that has just changed may change again unnoticed.
+        // A file's times count only whole seconds. A file that has just changed could change again unnoticed, so it is
+        // not cached yet.
         if (max($changed, filemtime($file)) < time() - 1) {
             Report::quietly(static function () use ($cached, $text): void {
                 [$draft, $code] = [$cached . getmypid(), '<?php return ' . var_export($text, true) . ';'];

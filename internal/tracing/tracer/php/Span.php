@@ -26,7 +26,7 @@ final class Span
     public function __construct(private string $kind, private string $method, public string $url, string $traceparent)
     {
         $this->start = microtime(true);
-        // One draw from the system serves a whole request.
+        // The system is asked for random bytes once for each request, and later ids are derived from those by hashing.
         self::$entropy = md5(self::$entropy ?: random_bytes(16));
         [$this->trace, $this->id] = [self::$entropy, substr(self::$entropy, 16)];
         $valid = $traceparent !== '' && preg_match('/^\s*[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-(?!0{16})([0-9a-f]{16})-/', $traceparent, $given);
@@ -35,7 +35,8 @@ final class Span
             [, $this->trace, $this->parent] = $given;
         } elseif ($above !== null) {
             [$this->trace, $this->parent] = [$above->trace, $above->id];
-            // A header that the service made for this call, and did not merely pass on, names the span.
+            // If the service made the header for this call, and did not merely pass it on, the span takes its ids from
+            // the header.
             if ($valid && $given[2] !== $above->parent) {
                 [, $this->trace, $this->id] = $given;
             }
@@ -75,7 +76,7 @@ final class Span
         Report::add("$this->kind $this->trace $this->id $this->parent $this->status $times $sizes\n" . implode('', $texts));
     }
 
-    /** Gives the URL to call. The file of redirects is there only while there are any. */
+    /** Gives the URL to call. The file of rules exists only while there are redirects. */
     private static function redirected(string $url): string
     {
         $file = (string) getenv('FLIGHTDECK_HOPS_REDIRECTS');

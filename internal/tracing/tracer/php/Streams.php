@@ -50,7 +50,7 @@ final class Streams
             }
             $span->responseHead .= "$line\n";
         }
-        // Without a response, the headers are those of an earlier call.
+        // If no response arrived, PHP still holds the headers of an earlier call, so they are discarded.
         if ($result === false && $span->status < 300) {
             [$span->status, $span->responseHead, $span->error] = [0, '', 'the stream could not be opened'];
         }

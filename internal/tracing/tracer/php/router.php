@@ -1,6 +1,6 @@
 <?php
 
-// Stands in for the service's router script, before which PHP runs no auto_prepend_file.
+// Stands in for the service's router script, because PHP runs no auto_prepend_file before a router.
 
 declare(strict_types=1);
 

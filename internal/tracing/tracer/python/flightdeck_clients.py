@@ -12,7 +12,7 @@ from typing import Any, AsyncIterator, Iterator
 from flightdeck_report import ADDRESS
 from flightdeck_span import Span, around, head_of, redirected, text
 
-# What a library above http.client was asked for, while it makes a call that it has redirected.
+# The original URL of a call that the tracer has redirected in a library above http.client, while that call is under way.
 _asked: ContextVar[str] = ContextVar("flightdeck_asked", default="")
 
 
@@ -42,7 +42,7 @@ def _origin(connection: Any) -> str:
 
 
 def _aim(connection: Any, path: str) -> tuple[str, str, str]:
-    """Points a connection where a redirect says, or back again. Gives the path, the URL and what was asked for."""
+    """Points a connection at a redirect's target, or back at its own host. Gives the path, the URL and the original URL."""
     if not path.startswith("/"):  # through a proxy
         return path, path, _asked.get()
     now, own = (connection.host, connection.port), connection.__dict__
@@ -66,7 +66,7 @@ def _aim(connection: Any, path: str) -> tuple[str, str, str]:
 
 
 def _connect(connection: Any, secure: bool) -> None:
-    """Connects by the scheme of a redirect's target, whichever the connection was made for."""
+    """Connects with the scheme of a redirect's target, whichever scheme the connection was made for."""
     if secure == (connection.default_port == 443):
         type(connection).connect(connection)
         return
@@ -188,7 +188,7 @@ def httpx(module: Any) -> None:
         url = str(request.url)
         moved = redirected(url)
         span = Span("c", request.method, moved or url, request.headers.get("traceparent"))
-        # Not copy.copy, which leaves a request's stream behind.
+        # The request is copied by hand, because copy.copy leaves out its stream.
         original, request = request, object.__new__(type(request))
         request.__dict__.update(original.__dict__)
         request.headers = request.headers.copy()

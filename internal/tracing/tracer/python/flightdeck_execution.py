@@ -92,7 +92,8 @@ def _return(code: CodeType, offset: int, value: object) -> object:
     return None if _site(code) else _monitoring.DISABLE
 
 
-# A coroutine keeps its place while it waits, since its task has a context of its own. A generator shares its consumer's.
+# A coroutine stays on the recorded stack while it waits, because its task has a context of its own. A generator shares
+# the context of its consumer, so it leaves the stack at each yield and enters again when it resumes.
 def _resume(code: CodeType, offset: int) -> object:
     return _enter(code, offset, 0) if code.co_flags & _GENERATOR else _monitoring.DISABLE
 

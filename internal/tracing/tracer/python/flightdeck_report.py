@@ -1,4 +1,4 @@
-"""Sends spans to the collector from a thread of its own. What does not fit is counted and dropped."""
+"""Sends spans to the collector from a thread of its own. Spans that do not fit in the queue are counted and dropped."""
 
 from __future__ import annotations
 

@@ -12,7 +12,7 @@ _server_traced = False
 
 
 class _Tap:
-    """Stands in for a handler's rfile or wfile, and tells what passes while a request is open."""
+    """Stands in for a handler's rfile or wfile, and records the bytes that pass through while a request is open."""
 
     span: Span | None = None
     head: bytes | None = None
@@ -89,7 +89,7 @@ def http_server(module: Any) -> None:
         span.serve()
         return True
 
-    # Subclasses replace one or the other of these.
+    # Both methods end the span, because a subclass may override either one.
     around(handler_type, "handle_one_request")(_then_end)
     around(handler_type, "finish")(_then_end)
 
@@ -151,7 +151,7 @@ def _wsgi(application: Any) -> Callable[..., Any]:
         except BaseException as failure:
             _end_request(failure)
             raise
-        # A server frames a list or a file differently from any other body, so these go back as they are.
+        # A server frames a list or a file differently from any other body, so these are returned unwrapped.
         if not hasattr(body, "__len__") and type(body) is not environ.get("wsgi.file_wrapper"):
             return _Answer(body, span)
         for chunk in body if isinstance(body, (list, tuple)) else ():
@@ -222,7 +222,7 @@ def uvicorn(module: Any) -> None:
 
 
 async def _framework(call: Any, application: Any, scope: Any, receive: Any, send: Any) -> Any:
-    """Under another ASGI server than uvicorn, the outermost application is traced instead."""
+    """Traces the outermost application, for ASGI servers other than uvicorn."""
     if _server_traced or "flightdeck.traced" in scope:
         return await call(application, scope, receive, send)
     scope["flightdeck.traced"] = True

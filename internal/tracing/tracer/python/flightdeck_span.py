@@ -38,7 +38,7 @@ class Span:
     asked = error = request_head = response_head = ""
     ended = body_ended = keeps_header = False
     calls: flightdeck_execution.Tree | None = None
-    # For a thread that a request started: see flightdeck_threads.
+    # These two are for a thread that a request has started: see flightdeck_threads.
     lent: Span | None = None
     used = False
 
@@ -56,7 +56,8 @@ class Span:
         above = current()
         if above:
             self.trace, self.parent = above.trace, above.id
-        # The service's header always stays. One that it made for this call, and did not merely pass on, names the span.
+        # The service's own traceparent header is never changed. If the service made the header for this call, and did not
+        # merely pass it on, the span takes its ids from the header.
         self.keeps_header = traceparent is not None
         if given and not (above and given[2] == above.parent):
             self.trace, self.id = given.groups()
@@ -110,7 +111,7 @@ def head_of(headers: Iterable[tuple[object, object]]) -> str:
 
 
 def redirected(url: str) -> str | None:
-    """Gives the URL to call instead, if a redirect matches. The file is there only while there are any."""
+    """Gives the URL to call instead, if a redirect matches. The file of rules exists only while there are redirects."""
     parts = os.access(_REDIRECTS, os.R_OK) and _URL.match(url)
     if not parts:
         return None
@@ -128,7 +129,7 @@ def redirected(url: str) -> str | None:
 
 
 def around(owner: Any, name: str) -> Callable[[Callable[..., Any]], None]:
-    """Puts the decorated function in place of a method. It gets the method before its arguments."""
+    """Replaces a method with the decorated function, which gets the original method as its first argument."""
 
     def replace(function: Callable[..., Any]) -> None:
         original = getattr(owner, name)

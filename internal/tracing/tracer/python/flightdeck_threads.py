@@ -24,7 +24,8 @@ def threads(module: Any) -> None:
     def _(start: Any, thread: Any) -> Any:
         span = serving.get()
         if span:
-            # The thread may go on to serve other requests. Once this request is over, only the thread's first call counts for it.
+            # The thread may go on to serve other requests. So once this request is over, only the thread's first call is
+            # attributed to it.
             loan = Span("s", "", "", None)
             loan.lent = span.lent or span
             thread.run = _carried(thread.run, loan)

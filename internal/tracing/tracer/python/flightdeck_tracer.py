@@ -1,4 +1,4 @@
-"""Patches each HTTP library once the service imports it, so that nothing is loaded that it does not use."""
+"""Patches each HTTP library when the service imports it, so that the tracer loads no library that the service does not use."""
 
 from __future__ import annotations
 

@@ -23,7 +23,7 @@ final class Body {
         kept.writeBytes(start);
     }
 
-    /** The size of a longer text is taken to be its length. */
+    /** Adds text to the body. Beyond the part that is kept, each character is counted as one byte. */
     synchronized void add(String text) {
         int length = Math.min(text.length(), MAX_BODY);
         add(ByteBuffer.wrap(text.substring(0, length).getBytes(StandardCharsets.UTF_8)));
@@ -70,7 +70,7 @@ final class Body {
         };
     }
 
-    /** Copies what is written, and tells when the stream is closed. */
+    /** Copies what is written, and runs closed when the stream is closed. */
     OutputStream tap(OutputStream target, Runnable closed) {
         return new FilterOutputStream(target) {
             @Override

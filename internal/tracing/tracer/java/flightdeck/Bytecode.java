@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** The three changes that the agent makes to methods. None adds a branch, so no stack map has to be worked out. */
+/** The three changes that the agent makes to methods. None adds a branch, so no stack map has to be computed. */
 final class Bytecode {
     private static final String HOOKS = "flightdeck/Hooks";
     private static final int FIRST_WITH_HANDLES = 51;
@@ -49,7 +49,7 @@ final class Bytecode {
         return lines == null || lines.data.length < 6 ? 0 : ByteBuffer.wrap(lines.data).getChar(4);
     }
 
-    /** Whether a method only gives the field that it is named after. */
+    /** Whether a method is a plain getter, which only returns the field that it is named after. */
     static boolean isProperty(ClassFile file, ClassFile.Method method) throws IOException {
         byte[] code = new Code(file.find(method.attributes, "Code").data).instructions;
         int read = code.length - 4; // before the field's index and the return
@@ -57,7 +57,10 @@ final class Bytecode {
             && method.name.toLowerCase(Locale.ROOT).endsWith(file.memberName(ByteBuffer.wrap(code).getChar(read + 1)).toLowerCase(Locale.ROOT));
     }
 
-    /** Moves an instance method's code aside, and has Hooks.around called in its place. It takes objects, and gives one or nothing. */
+    /**
+     * Moves an instance method's code to a new method, and makes the original call Hooks.around instead. The method must
+     * take only objects, and return an object or nothing.
+     */
     static void wrap(ClassFile file, ClassFile.Method method, String kind) throws IOException {
         ClassFile.Attribute code = file.find(method.attributes, "Code");
         if (code == null || file.version < FIRST_WITH_HANDLES || (method.access & (ClassFile.STATIC | ClassFile.BRIDGE)) != 0) {

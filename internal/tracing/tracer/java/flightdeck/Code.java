@@ -7,7 +7,10 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A method's Code attribute, for putting instructions before its first. Branches are relative, so only its tables move. */
+/**
+ * A method's Code attribute, to which instructions can be prepended. Branches are relative, so only the offsets in the
+ * attribute's tables have to be shifted.
+ */
 final class Code {
     /** The size is a multiple of four, which keeps switches aligned. The unused bytes are nop instructions. */
     static final int PREFIX = 8;
@@ -51,7 +54,7 @@ final class Code {
         out.write(code.instructions);
         out.writeShort(code.handlers.length / 8);
         for (int at = 0; at < code.handlers.length; at += 2) {
-            if (at % 8 != 6) { // the fourth of each is a type
+            if (at % 8 != 6) { // the fourth number of each entry is a type, not an offset
                 shift(ByteBuffer.wrap(code.handlers), at);
             }
         }
@@ -64,10 +67,11 @@ final class Code {
         table.putChar(at, (char) (table.getChar(at) + PREFIX));
     }
 
-    /** Tables of other kinds, such as annotations on types, are left out. */
+    /** Shifts the offsets in the known tables. Tables of other kinds, such as annotations on types, are dropped. */
     private List<ClassFile.Attribute> shiftedTables(ClassFile file) throws IOException {
         ClassFile.Attribute frames = file.find(attributes, "StackMapTable");
-        // The prefix counts as part of the first line, unless a loop jumps back to that line, whose breakpoint must be hit again.
+        // The prefix counts as part of the first line. The exception is a loop that jumps back to that line: the line
+        // must then start after the prefix, so that a breakpoint on it is hit in each round.
         boolean loopsToStart = frames != null && frames.data.length > 2 && firstOffset(ByteBuffer.wrap(frames.data)) == 0;
         List<ClassFile.Attribute> kept = new ArrayList<>();
         for (ClassFile.Attribute attribute : attributes) {
@@ -98,7 +102,10 @@ final class Code {
         return type < SHORT_FRAMES ? type % SAME_WITH_ITEM : frames.getChar(3);
     }
 
-    /** Each frame's offset is relative to the frame before. So only the first moves, and any offset that names a "new". */
+    /**
+     * Shifts a stack map. Each frame's offset is relative to the frame before, so only the first frame's offset changes,
+     * along with any offset that refers to a "new" instruction.
+     */
     private static byte[] shiftedFrames(ByteBuffer frames) {
         int count = frames.getChar();
         if (count == 0) {

@@ -5,7 +5,10 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The service's own methods that ran for a request. Each tells only that it has been entered; its caller is read from the stack. */
+/**
+ * The service's own methods that ran for a request. A method reports only that it has been entered, and its caller is
+ * read from the stack.
+ */
 final class Execution {
     private static final int MAX_NODES = 2000;
     private static final int MAX_CALLS = 100_000;
@@ -32,7 +35,7 @@ final class Execution {
             this.frame = frame;
         }
 
-        /** The descriptor tells a method from the bridge that leads to it. */
+        /** Whether a frame is in this call's method. Only the descriptor distinguishes a method from its bridge method. */
         boolean isAt(StackWalker.StackFrame other) {
             return frame != null && frame.getDeclaringClass() == other.getDeclaringClass() && frame.getMethodName().equals(other.getMethodName())
                 && frame.getDescriptor().equals(other.getDescriptor());
@@ -54,7 +57,7 @@ final class Execution {
         return frames;
     }
 
-    /** Sites are constants, so that they can be told apart by identity. */
+    /** Records that a method was entered. Sites are string constants, so they can be compared by identity. */
     void enter(String site, Place place) {
         if (!closed && !(place.coroutine && resumes(site, place))) {
             record(site, place.start);

@@ -4,7 +4,7 @@ import java.lang.invoke.MethodHandle;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 
-/** What patched classes call. It is on the boot class path, where the JDK's own classes can see it. */
+/** The methods that patched classes call. This class is on the boot class path, where the JDK's own classes can see it. */
 public final class Hooks {
     /** The rest of the agent, which needs modules that the boot loader cannot see. */
     public interface Tracer {

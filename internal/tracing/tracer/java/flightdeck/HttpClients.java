@@ -39,7 +39,7 @@ final class HttpClients {
         }
     }
 
-    /** Whatever the service chains to the answer runs for the same request. */
+    /** Makes whatever the service chains to the future run on behalf of the same request. */
     private static <T> CompletableFuture<T> follow(CompletableFuture<T> answer, Span span) {
         Place place = Place.handOver();
         CompletableFuture<T> followed = answer.newIncompleteFuture();
@@ -89,7 +89,7 @@ final class HttpClients {
         };
     }
 
-    /** The body is taken from the response. A body handler of ours would be given its own thread, which is slow. */
+    /** Records the response, and takes the body from it. A body handler of our own would get its own thread, which is slow. */
     private static void answered(Span span, Object result) {
         HttpResponse<?> response = (HttpResponse<?>) result;
         span.status = response.statusCode();

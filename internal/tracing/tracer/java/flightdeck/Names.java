@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Gives a method the name that it has in its source, from what the compilers of Java, Kotlin and Scala make of that. */
+/** Recovers a method's name in the source from the name that the Java, Kotlin or Scala compiler gave it. */
 final class Names {
     private static final String LAMBDA = "lambda";
     private static final Set<String> MADE_UP = Set.of(
@@ -19,7 +19,7 @@ final class Names {
     private Names() {
     }
 
-    /** Whether a compiler has made the method only to lead to another, or to make one of Scala's objects. */
+    /** Whether a compiler generated the method only to forward to another method, or to construct a Scala object. */
     static boolean isGlue(String className, ClassFile.Method method) {
         String name = method.name;
         boolean madeUpConstructor = name.equals("<init>") && ((method.access & ClassFile.SYNTHETIC) != 0 || className.endsWith("$"));
@@ -46,7 +46,7 @@ final class Names {
     }
 
     private static List<String> ofMethod(ClassFile.Method method) {
-        String name = method.name.split("-")[0]; // Kotlin adds a hash to a function of value classes
+        String name = method.name.split("-")[0]; // Kotlin appends a hash to the name of a function that uses value classes
         List<String> words = written(name);
         if (name.contains("$anonfun") || name.startsWith("lambda$") || name.contains("$lambda")) {
             words.add(LAMBDA);
@@ -57,7 +57,7 @@ final class Names {
                 operator.append(OPERATORS.get(word));
             }
             return List.of(operator.toString());
-        } else if (name.contains("$$")) { // Scala puts the class's whole name before a private one's
+        } else if (name.contains("$$")) { // Scala prefixes a private method's name with its class's full name
             return written(name.substring(name.lastIndexOf("$$")));
         }
         // The suffix of a private function names a local function. The suffix of any other names its Kotlin module.

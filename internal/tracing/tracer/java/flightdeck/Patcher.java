@@ -4,7 +4,10 @@ import java.io.IOException;
 import java.lang.instrument.ClassFileTransformer;
 import java.security.ProtectionDomain;
 
-/** Chooses what to change in each class as it is loaded. It runs while the JDK loads its own, so it uses no lambda. */
+/**
+ * Chooses what to change in each class as it is loaded. It uses no lambda, because it also runs while the JDK loads the
+ * classes that lambdas need.
+ */
 final class Patcher implements ClassFileTransformer {
     static final String EXCHANGE = "exchange";
     static final String SERVLET = "servlet";
@@ -16,7 +19,9 @@ final class Patcher implements ClassFileTransformer {
     static final String RESUME = "resume";
     static final String RUN = "run";
 
-    /** A class, a kind of hook, and the methods to wrap, each by the start of its name and descriptor. */
+    /**
+     * Each row has a class, a kind of hook, and the methods to wrap. A method is given by the start of its name and descriptor.
+     */
     private static final String[][] WRAPPED = {
         {"com/sun/net/httpserver/Filter$Chain", EXCHANGE, "doFilter("},
         {"org/apache/catalina/core/ApplicationFilterChain", SERVLET, "doFilter("},
@@ -34,7 +39,7 @@ final class Patcher implements ClassFileTransformer {
         {"scala/concurrent/impl/Promise$Transformation", RUN, "run()"},
     };
 
-    /** A class, a method whose second local is a task for another thread, and the task's type. */
+    /** Each row has a class, a method whose second local is a task for another thread, and the task's type. */
     private static final String[][] CARRIED = {
         {"java/util/concurrent/AbstractExecutorService", "newTaskFor(Ljava/lang/Runnable;", "Ljava/lang/Runnable;"},
         {"java/util/concurrent/AbstractExecutorService", "newTaskFor(Ljava/util/concurrent/Callable;", "Ljava/util/concurrent/Callable;"},
@@ -44,7 +49,7 @@ final class Patcher implements ClassFileTransformer {
 
     private final Sources sources;
 
-    /** Without sources, no execution is recorded. */
+    /** If sources is null, no execution is recorded. */
     Patcher(Sources sources) {
         this.sources = sources;
     }

@@ -8,7 +8,7 @@ import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
 
-/** Sends spans to the collector from a thread of its own. What does not fit is counted and dropped. */
+/** Sends spans to the collector from a thread of its own. Spans that do not fit in the queue are counted and dropped. */
 final class Report {
     static final String ADDRESS = System.getenv("FLIGHTDECK_HOPS_ADDRESS");
 

@@ -79,7 +79,7 @@ final class Servlets {
         return ask(response, "http.HttpServletResponse", name, arguments);
     }
 
-    /** Gives null for a second dispatch of a request, as to an error page. */
+    /** Starts the request's span. Gives null for a second dispatch of the same request, such as to an error page. */
     private Span begin(Object request) throws ReflectiveOperationException {
         if (!ofRequest(request, "getDispatcherType").toString().equals("REQUEST")) {
             return null;

@@ -42,7 +42,7 @@ final class Span {
     private volatile boolean ended;
     private boolean bodyEnded;
 
-    /** The request may have a traceparent already. */
+    /** The argument traceparent is the header that the request already has, or null. */
     Span(boolean served, String method, String url, String traceparent) {
         this.served = served;
         this.method = method;
@@ -53,7 +53,8 @@ final class Span {
             trace = place.span.trace;
             parent = place.span.id;
         }
-        // The service's header always stays. One that it made for this call, and did not merely pass on, names the span.
+        // The service's own traceparent header is never changed. If the service made the header for this call, and did
+        // not merely pass it on, the span takes its ids from the header.
         header = served ? null : traceparent;
         if (given.length > 3 && isId(given[1], 32) && isId(given[2], 16) && (place == null || !given[2].equals(place.span.parent))) {
             trace = given[1];
@@ -90,7 +91,7 @@ final class Span {
         return head.toString();
     }
 
-    /** Gives the URL to call instead, or null. The file is there only while there are redirects. */
+    /** Gives the URL to call instead, or null. The file of rules exists only while there are redirects. */
     static String redirected(Object url) {
         if (!REDIRECTS.isFile()) {
             return null;

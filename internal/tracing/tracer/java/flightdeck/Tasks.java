@@ -4,7 +4,10 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.WeakHashMap;
 
-/** Follows a request into Kotlin's coroutines and Scala's futures. Their schedulers know a task's type, so it is noted and not wrapped. */
+/**
+ * Follows a request into Kotlin's coroutines and Scala's futures. Their schedulers depend on a task's type, so a task is
+ * recorded in a map instead of being wrapped.
+ */
 final class Tasks {
     private static final Map<Object, Place> PLACES = Collections.synchronizedMap(new WeakHashMap<>());
 

@@ -83,7 +83,7 @@ final class UrlConnections {
         }
     }
 
-    /** The connection throws for a status of 400 and up, which is an answer all the same. */
+    /** The connection throws for a status of 400 or more, but the tracer still records such a status as an answer. */
     private InputStream answer(HttpURLConnection connection, InputStream stream, IOException failure) {
         if (!answered) {
             answered = true;
