@@ -17,17 +17,17 @@ import (
 type Application struct {
 	// Assembly is the managed code: for an apphost, the dll beside it.
 	Assembly string
-	// Type is "gui" or "console", or empty if it is no .NET application.
+	// Type is "gui" or "console", or empty if the program is not a .NET application.
 	Type string
 	// RuntimeMajor is the version of .NET that it asks for, or 0.
 	RuntimeMajor int
 }
 
-// A dependency on one of these opens windows without the Windows desktop framework.
+// uiToolkitPackage matches the packages with which a program opens windows without the Windows desktop framework.
 var uiToolkitPackage = regexp.MustCompile(`"(Avalonia(\.Desktop)?|Microsoft\.WindowsAppSDK|Microsoft\.Maui\.Controls|GtkSharp|GirCore\.Gtk-4\.0|Eto\.Forms|Uno\.WinUI)/`)
 
-// Inspect describes a dll or an apphost. A name that ends in .exe finds the dll
-// on any platform, even where the apphost is not called so.
+// Inspect describes a dll or an apphost. A name that ends in .exe finds the dll on any platform, even where the apphost
+// has no such extension.
 func Inspect(program string) Application {
 	app, stem := Application{Assembly: program}, program
 	if ext := filepath.Ext(program); strings.EqualFold(ext, ".exe") || strings.EqualFold(ext, ".dll") {
@@ -55,13 +55,13 @@ func Inspect(program string) Application {
 	return app
 }
 
-// ownProject matches a dependency that was built with the program, rather than restored.
+// ownProject matches a dependency in deps.json that was built with the program, and not restored as a package.
 var ownProject = regexp.MustCompile(`"([^"/]+)/[^"]*":\s*\{\s*"type":\s*"project"`)
 
-// gtkLibraries are how a DllImport names GTK.
+// gtkLibraries are the names by which a DllImport can refer to GTK.
 var gtkLibraries = []string{"libgtk-3", "libgtk-4", "libgtk-x11", "gtk-3", "gtk-4"}
 
-// callsGTK reports whether the program's own code imports GTK, with no package to show for it.
+// callsGTK reports whether the program's own code imports GTK directly, without a package.
 func callsGTK(stem string, dependencies []byte) bool {
 	assemblies := []string{stem + ".dll"}
 	for _, project := range ownProject.FindAllSubmatch(dependencies, -1) {
@@ -70,7 +70,8 @@ func callsGTK(stem string, dependencies []byte) bool {
 	slices.Sort(assemblies)
 	return slices.ContainsFunc(slices.Compact(assemblies), func(assembly string) bool {
 		code, _ := store.Read(assembly)
-		// An import's name is in UTF-8, after the zero that ends the name before it. A string for NativeLibrary is in UTF-16.
+		// A DllImport's name is stored in UTF-8, after the zero byte that ends the previous name. A string that is passed
+		// to NativeLibrary is stored in UTF-16.
 		return slices.ContainsFunc(gtkLibraries, func(library string) bool {
 			return bytes.Contains(code, []byte("\x00"+library)) ||
 				strings.HasPrefix(library, "lib") && bytes.Contains(code, []byte(strings.Join(strings.Split(library, ""), "\x00")))

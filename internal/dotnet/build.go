@@ -30,7 +30,7 @@ type Request struct {
 	// Framework chooses among several target frameworks. If it is needed and
 	// missing, the first that can run here is taken.
 	Framework string
-	// Properties are the names whose values Target is to hold.
+	// Properties names the MSBuild properties whose values are wanted in the Target.
 	Properties []string
 }
 
@@ -38,7 +38,7 @@ type Request struct {
 type Builder struct {
 	SDK  SDK
 	Root string // the workspace's folder
-	// SolutionDir, if set, is what $(SolutionDir) is, as in Visual Studio.
+	// SolutionDir, if set, is the value of $(SolutionDir), as in Visual Studio.
 	SolutionDir string
 	// Output receives MSBuild's output as it comes.
 	Output io.Writer
@@ -53,7 +53,7 @@ type Builder struct {
 	hostAssembly string // if set, MSBuild runs in the build host
 }
 
-// Outcome is what came of a build.
+// Outcome is the result of a build.
 type Outcome struct {
 	Target      Target
 	Diagnostics []Diagnostic
@@ -140,8 +140,8 @@ type description struct {
 	Target    Target
 }
 
-// Describe says what a project builds, without building it. The answer is kept until a file changes from which the
-// project is listed, which is good enough to show but not to launch.
+// Describe says what a project builds, without building it. The answer is cached until one of the files changes that the
+// project is listed from. That is accurate enough for display, but not for a launch.
 func (b Builder) Describe(ctx context.Context, request Request) (Target, error) {
 	built := load[receipt](b.receiptFile(request))
 	if built.Target.holds(request.Properties) && built.redefinition(b).reason == "" {

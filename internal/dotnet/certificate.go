@@ -12,7 +12,7 @@ import (
 	"flightdeck/internal/store"
 )
 
-// certificateTrust is how long a good answer is believed; asking costs half a second.
+// certificateTrust is how long a positive answer is cached, since asking takes half a second.
 const certificateTrust = 24 * time.Hour
 
 // HasDevCertificate reports whether there is a valid ASP.NET Core development

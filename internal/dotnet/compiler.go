@@ -26,7 +26,7 @@ type compiler struct {
 func startCompiler(sdk SDK) *compiler {
 	c := &compiler{pipe: "flightdeck-" + rand.Text()}
 	cmd := sdk.Command("exec", filepath.Join(sdk.compilerDir(), "VBCSCompiler.dll"), "-pipename:"+c.pipe)
-	// The server's own settings suit long batches, and make its first compilation take half as long again.
+	// The server's default settings suit long batches, and make its first compilation about 50% slower.
 	cmd.Env = append(cmd.Env, "DOTNET_TieredCompilation=1", "DOTNET_TieredPGO=0")
 	process, err := proc.Start(cmd)
 	if err != nil {
@@ -87,8 +87,8 @@ func (c *compiler) stop() {
 
 func (s SDK) compilerDir() string { return filepath.Join(s.Dir(), "Roslyn", "bincore") }
 
-// sharedCompilerRuns reports whether the server is listening that dotnet build leaves running for later builds.
-// MSBuild uses that one unless it is told of another.
+// sharedCompilerRuns reports whether the shared compiler server is listening, which dotnet build leaves running for later
+// builds. MSBuild uses that server unless it is told of another.
 func (s SDK) sharedCompilerRuns() bool {
 	account, err := user.Current()
 	if err != nil {
@@ -98,8 +98,8 @@ func (s SDK) sharedCompilerRuns() bool {
 	return listens(strings.ReplaceAll(base64.RawStdEncoding.EncodeToString(digest[:]), "/", "_"))
 }
 
-// listens asks Linux whether a server has a pipe open, and is false elsewhere. A killed server leaves its socket's file
-// behind, and a live one shuts down if a client connects without making a request.
+// listens asks Linux whether a server has a pipe open, and is false on other systems. The simpler checks do not work: a
+// killed server leaves its socket's file behind, and a live one shuts down if a client connects without a request.
 func listens(pipe string) bool {
 	sockets, _ := os.ReadFile("/proc/net/unix")
 	return strings.Contains(string(sockets), " "+filepath.Join(socketDir, pipe)+"\n")

@@ -17,18 +17,18 @@ var (
 	// nearby are the files that the dotnet program, MSBuild and NuGet look for in a project's folder and those above
 	// it, before any project is evaluated.
 	nearby = []string{"global.json", "Directory.Build.rsp", "nuget.config", "NuGet.config", "NuGet.Config"}
-	// sourceFile matches what only a compiler reads.
+	// sourceFile matches the files that only a compiler reads.
 	sourceFile = regexp.MustCompile(`(?i)\.(cs|fs|fsi|vb)$`)
 	importFile = regexp.MustCompile(`(?i)\.(props|targets)$`)
-	// dataFile matches what programs and editors leave in a project's folder. Such a file counts only if something
-	// other than the SDK's wildcard for None items takes it in.
+	// dataFile matches the files that programs and editors leave in a project's folder. Such a file counts as an input
+	// only if something other than the SDK's wildcard for None items includes it.
 	dataFile = regexp.MustCompile(`(?i)(\.(log|txt|md|csv|out|tmp|pid|sw[po]|db|sqlite3?)(-(shm|wal|journal))?|~)$`)
 )
 
-// definition is the state of all that decides how MSBuild evaluates the projects, and what NuGet restores.
+// definition is the state of everything that decides how MSBuild evaluates the projects, and what NuGet restores.
 type definition struct {
 	Doubt string
-	// Date is set if a project reads it.
+	// Date is set if a project reads the current date.
 	Date            string
 	Files, Packages stamps
 	Probes          map[string]bool
@@ -41,8 +41,8 @@ type definition struct {
 	Items               []item
 }
 
-// newDefinition stamps what the build host recorded of a build that began at started. before is the definition
-// of the build before that one.
+// newDefinition stamps the files that the build host recorded for a build that began at started. before is the definition
+// of the previous build.
 func newDefinition(recorded *recordedDefinition, projects []recordedProject, started time.Time, before definition) definition {
 	d := definition{
 		Doubt: recorded.Doubt, Packages: stampAll(recorded.Packages), Probes: map[string]bool{},
@@ -68,7 +68,8 @@ func newDefinition(recorded *recordedDefinition, projects []recordedProject, sta
 	}
 	d.Files = stampAll(files)
 
-	// What came or changed while the build ran is noted as it may have been before, so that it counts as a change.
+	// The build may have missed a file that appeared or changed while it ran. Such a file is recorded as if the change
+	// had not happened yet, so that the next launch sees a change.
 	late := func(path string) bool { return !d.madeByBuild(path) && stampOf(path).changedSince(started) }
 	for path := range d.Files {
 		if late(path) {
@@ -112,7 +113,8 @@ func (d *definition) madeByBuild(path string) bool {
 	return within(path, d.Generated) || within(path, d.Restored)
 }
 
-// isNewFolder reports whether a folder that holds no output was made, or had its entries changed, since a moment.
+// isNewFolder reports whether a folder was created, or had its entries changed, since a moment. Folders that hold the
+// build's output do not count.
 func (d *definition) isNewFolder(path string, moment time.Time) bool {
 	info, err := os.Stat(path)
 	if err != nil || !info.IsDir() || !(stamp{Changed: info.ModTime().UnixNano()}).changedSince(moment) {
@@ -141,7 +143,7 @@ func (d *definition) list(listing wildcard) []string {
 	return names
 }
 
-// ignores reports whether a file is a log, a note or a database that no wildcard of any consequence takes in.
+// ignores reports whether a file is a log, a note or a database that none of the recorded wildcards includes.
 func (d *definition) ignores(path string) bool {
 	return dataFile.MatchString(path) && !slices.ContainsFunc(d.Wildcards, func(w wildcard) bool { return w.takes(path) })
 }

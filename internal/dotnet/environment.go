@@ -8,13 +8,13 @@ import (
 	"strings"
 )
 
-// environment holds a digest of each variable's value, since some are secrets.
+// environment holds a digest of each variable's value instead of the value, since some values are secrets.
 type environment map[string][sha256.Size]byte
 
-// toolVariable matches what the .NET host, MSBuild, NuGet and git read in their own code.
+// toolVariable matches the environment variables that the .NET host, MSBuild, NuGet and git read in their own code.
 var toolVariable = regexp.MustCompile(`(?i)^(DOTNET_|MSBUILD|NUGET_|GIT_(DIR|WORK_TREE)$|HOME$|USERPROFILE$)`)
 
-// currentEnvironment holds the variables that a build can see. properties are sorted, and in lower case.
+// currentEnvironment gives the variables that can affect a build. properties must be sorted, and in lower case.
 func currentEnvironment(properties []string) environment {
 	env := environment{}
 	for _, variable := range os.Environ() {

@@ -36,7 +36,7 @@ type host struct {
 	output  *os.File
 	lines   *bufio.Reader
 	endMark string // starts the line that ends MSBuild's output
-	// assembly and environ are what it was started with.
+	// assembly and environ are what the host was started with.
 	assembly string
 	environ  []string
 }
@@ -71,7 +71,7 @@ func startHost(sdk SDK, assembly string, environ []string) (*host, error) {
 // call runs MSBuild once. After an error the host has ended.
 func (h *host) call(ctx context.Context, request hostRequest, output io.Writer) (reply hostReply, err error) {
 	defer context.AfterFunc(ctx, h.process.Kill)()
-	_ = json.NewEncoder(h.input).Encode(request) // if the host has ended, so has its output
+	_ = json.NewEncoder(h.input).Encode(request) // if this fails the host has ended, which reading its output will show
 	for {
 		line, err := h.lines.ReadBytes('\n')
 		printed, answer, ended := bytes.Cut(line, []byte(h.endMark))
@@ -131,8 +131,8 @@ func (b Builder) chosenVersion(ctx context.Context, project string) string {
 	return strings.TrimSpace(output.String())
 }
 
-// hosted returns a Builder that runs the MSBuild of the given SDK in the build host. If that cannot be, the Builder
-// is unchanged: it starts the dotnet program, whose builds are not recorded and so never skipped.
+// hosted returns a Builder that runs the MSBuild of the given SDK in the build host. If that is not possible, it returns
+// the Builder unchanged. That Builder starts the dotnet program, whose builds are not recorded and so are never skipped.
 func (b Builder) hosted(ctx context.Context, version string) Builder {
 	sdk := SDK{Root: b.SDK.Root, Version: version}
 	if !slices.Contains(sdk.Installed(), version) || sdk.Major() < MinimumMajor {

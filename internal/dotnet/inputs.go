@@ -6,23 +6,24 @@ import (
 	"slices"
 )
 
-// Inputs are the user's own files that the last good build of a project took in.
+// Inputs are the user's own files that the last good build of a project depended on.
 type Inputs struct {
-	// Files includes those that would be taken in if they existed.
+	// Files includes those that the build would use if they existed.
 	Files map[string]bool
 
 	listings  map[string]bool
 	wildcards []wildcard
 }
 
-// Inputs tells what MSBuild said that the last good build of a project depends on. It runs nothing.
+// Inputs gives the files that the last good build of a project depended on, as MSBuild reported them. It runs nothing.
 func (b Builder) Inputs(request Request) Inputs {
 	in := Inputs{Files: map[string]bool{}, listings: map[string]bool{}}
 	for _, step := range b.steps(request) {
 		built := load[receipt](b.receiptFile(step))
 		d := &built.Definition
 		add := func(path string, state stamp) {
-			// The places for a missing file reach up to the root of the disk, where too much else happens.
+			// MSBuild looks for a missing file in every folder up to the root of the disk. Those folders are too busy to
+			// watch, so a missing file counts only inside the workspace.
 			if !d.madeByBuild(path) && state != folderStamp && (state.exists() || within(path, []string{b.Root})) {
 				in.Files[path] = true
 			}

@@ -12,11 +12,11 @@ import (
 	"flightdeck/internal/store"
 )
 
-// job brings one project up to date, and leaves the receipt by which the next job can tell what has changed.
+// job brings one project up to date, and leaves a receipt from which the next job can tell what has changed.
 type job struct {
 	Builder
 	request Request
-	// file holds the receipt, and last is what it held. A build that fails leaves the file as it was.
+	// file is the path of the receipt. A build that fails leaves that file as it was.
 	file       string
 	last, next receipt
 	skipped    bool
@@ -32,7 +32,8 @@ func (j *job) run(ctx context.Context) error {
 	reason := redefined.reason
 	if isFileApp(j.request.Project) {
 		reason = "it is a file-based app"
-		// The SDK builds such an app under the user's data folder. While that folder is missing, it restores somewhere else.
+		// The SDK builds such an app under the user's data folder. If that folder does not exist yet, the restore writes
+		// somewhere else.
 		if err := store.MakeDir(store.DataDir()); err != nil {
 			return err
 		}
@@ -50,7 +51,7 @@ func (j *job) run(ctx context.Context) error {
 		}
 	}
 	if !j.next.Target.holds(j.request.Properties) {
-		// What other profiles asked for is kept, so that switching between them evaluates nothing.
+		// The properties that other profiles asked for are kept, so that switching between profiles needs no evaluation.
 		request := j.request
 		request.Properties = slices.Concat(request.Properties, j.last.Target.names())
 		target, err := j.evaluate(ctx, request, j.next.Target)
@@ -85,12 +86,12 @@ func (j *job) build(ctx context.Context, redefined redefinition) error {
 	return err
 }
 
-// needsRestore reports the SDK's complaints of missing assets and packages.
+// needsRestore reports whether a diagnostic is one of the SDK's complaints about missing assets or packages.
 func needsRestore(d Diagnostic) bool {
 	return slices.Contains([]string{"NETSDK1004", "NETSDK1005", "NETSDK1047", "NETSDK1064", "NETSDK1112", "NETSDK1127"}, d.ID)
 }
 
-// restoreAndBuild takes nothing from the last build for granted.
+// restoreAndBuild restores and builds, without relying on anything from the last build.
 func (j *job) restoreAndBuild(ctx context.Context) (err error) {
 	started := time.Now()
 	j.next = receipt{Toolchain: j.toolchain()}
@@ -116,15 +117,16 @@ func (j *job) restoreAndBuild(ctx context.Context) (err error) {
 	return err
 }
 
-// onlyUnlisted reports whether a second build, which has nothing to do, would make the receipt complete.
+// onlyUnlisted reports whether the receipt lacks only the inputs of targets that ran. A second build would skip those
+// targets, and list their inputs.
 func (j *job) onlyUnlisted() bool {
 	unlisted := slices.ContainsFunc(j.next.Projects, func(p projectReceipt) bool { return p.Facts.Unlisted != "" })
 	doubted := slices.ContainsFunc(j.next.Projects, func(p projectReceipt) bool { return p.Facts.Doubt != "" })
 	return unlisted && !doubted && j.next.Definition.Doubt == ""
 }
 
-// buildAll builds the project with all that it refers to. define says that the definition has changed since the
-// receipt was made, and force that MSBuild is to start from scratch.
+// buildAll builds the project and every project that it refers to. define says that the definition has changed since the
+// receipt was made. force says that MSBuild is to start from scratch.
 func (j *job) buildAll(ctx context.Context, started time.Time, define, force bool) error {
 	verb, request := VerbBuild, j.request
 	if force {
@@ -154,7 +156,8 @@ func (j *job) buildAll(ctx context.Context, started time.Time, define, force boo
 	if define {
 		j.next.Definition = newDefinition(reply.Definition, reply.Projects, started, j.last.Definition)
 		j.Servers.notePackages(j.next.Definition.Packages)
-		// A build that rewrites one of its own imports would otherwise start from scratch every time.
+		// A forced build never sets this. Otherwise a build that rewrites one of its own imports would start from scratch
+		// every time.
 		j.next.SavedLate = !force && slices.Contains(slices.Collect(maps.Values(j.next.Definition.Files)), unsettled)
 	}
 	for _, project := range reply.Projects {

@@ -11,15 +11,15 @@ import (
 	"time"
 )
 
-// maxAlone is how many projects are built one by one. For more, one build of them all is quicker.
+// maxAlone is the most projects that are built one by one. With more, a single build of all of them is quicker.
 const maxAlone = 3
 
-// need is what it takes to bring one project up to date, once the projects that it refers to are.
+// need is what it takes to bring one project up to date, once the projects that it refers to are up to date.
 type need int
 
 const (
 	needNothing need = iota
-	// needCopies says that only assemblies have changed which the project copies, and does not compile against.
+	// needCopies says that the only changes are in assemblies that the project copies but does not compile against.
 	needCopies
 	needOwnBuild
 	needFullBuild
@@ -74,7 +74,8 @@ func (r *receipt) assemblyFiles() map[string]bool {
 
 func (j *job) need(project projectReceipt, assemblies map[string]bool) need {
 	changed, certain := project.changedFiles(), project.doubt() == ""
-	// Any other change in a library, such as to its content files, can change the builds that refer to it.
+	// staysInside accepts the changes that affect only the library's own build. Any other change, such as to a content
+	// file, can change the builds of the projects that refer to the library.
 	staysInside := func(path string) bool {
 		return sourceFile.MatchString(path) || (!project.Files[path].Item && within(path, j.next.Definition.Generated))
 	}
@@ -95,7 +96,8 @@ func every(paths []string, holds func(string) bool) bool {
 	return !slices.ContainsFunc(paths, func(path string) bool { return !holds(path) })
 }
 
-// onlyCopies reports whether each changed file is another project's assembly, and no step reads it or its copies.
+// onlyCopies reports whether each changed file is another project's assembly, and no build step reads that assembly or
+// its copies.
 func (p projectReceipt) onlyCopies(changed []string, assemblies map[string]bool) bool {
 	replaced := map[string]bool{}
 	for _, copied := range p.Facts.Copies {
@@ -109,7 +111,7 @@ func (p projectReceipt) onlyCopies(changed []string, assemblies map[string]bool)
 	})
 }
 
-// copyChanged repeats the copies of the files that have changed, and stamps them anew.
+// copyChanged copies the changed files again as the build did, and updates their stamps.
 func (p projectReceipt) copyChanged() error {
 	changed := p.changedFiles()
 	restamp := func(path string) {
@@ -154,7 +156,7 @@ func replaceFile(from, to string) error {
 	return err
 }
 
-// worthBuildingAlone reports whether, as far as can be told now, at most limit builds are left, and no full build.
+// worthBuildingAlone reports whether, as far as is known now, at most limit projects need a build and none needs a full build.
 func (j *job) worthBuildingAlone(projects []projectReceipt, limit int, assemblies map[string]bool) bool {
 	count := map[need]int{}
 	for _, project := range projects {
@@ -163,8 +165,8 @@ func (j *job) worthBuildingAlone(projects []projectReceipt, limit int, assemblie
 	return count[needFullBuild] == 0 && count[needOwnBuild] <= limit
 }
 
-// buildAlone builds one project with the properties that the whole build gave it. contained says that the effect on
-// other projects lies wholly in the files that they were seen to use.
+// buildAlone builds one project with the properties that the full build gave it. contained says that this build can
+// affect other projects only through files that their receipts already list.
 func (j *job) buildAlone(ctx context.Context, project *projectReceipt) (contained bool, err error) {
 	old, started := project.Facts, time.Now()
 	args := []string{old.File, property("BuildProjectReferences", "false")}

@@ -17,13 +17,13 @@ import (
 
 // Program is a C# program that Flightdeck carries as source.
 type Program struct {
-	Name     string // for the user, such as "Roslyn server"
+	Name     string // for messages, such as "Roslyn server"
 	Source   fs.FS  // the whole tree, with its nuget.config
 	Project  string // the project file in Source
 	Assembly string // the file that building it gives, such as "Adapter.dll"
 }
 
-// Compiled returns the program's assembly, and whether it is in the cache, whole.
+// Compiled returns the path of the program's assembly, and whether the cache holds an undamaged build of the program.
 func (s SDK) Compiled(p Program) (assembly string, ok bool) {
 	dir := s.programDir(p)
 	manifest, err := os.ReadFile(filepath.Join(dir, manifestName))
@@ -85,12 +85,12 @@ func (s SDK) compileInto(ctx context.Context, p Program, dir string) error {
 	if err := os.CopyFS(source, p.Source); err != nil {
 		return err
 	}
-	// The pin hides any global.json above the cache.
+	// This global.json hides any other in the folders above the cache.
 	pin := fmt.Sprintf(`{"sdk": {"version": %q, "rollForward": "disable"}}`, s.Version)
 	if err := os.WriteFile(filepath.Join(work, "global.json"), []byte(pin), 0o600); err != nil {
 		return err
 	}
-	// Warnings and analyzers are for our own checks: one that a later SDK adds must not stop a user.
+	// Warnings and analyzers are only for our own checks. A warning that a later SDK adds must not fail this build.
 	cmd := s.Command("build", filepath.FromSlash(p.Project), "-c", "Release", "-o", out, "--disable-build-servers",
 		"-p:TreatWarningsAsErrors=false", "-p:RunAnalyzers=false", "-p:ImportDirectoryPackagesProps=false", "-clp:ErrorsOnly",
 		// Otherwise the restore asks for ASP.NET Core's targeting pack, which some SDKs come without.
@@ -106,8 +106,8 @@ func (s SDK) compileInto(ctx context.Context, p Program, dir string) error {
 	return os.Rename(out, dir)
 }
 
-// The manifest lists each built file with its checksum, so that a cache which a
-// cleaner or a full disk damaged is built again.
+// The manifest lists each built file with its checksum, so that a program is built again if a cleaning tool or a full
+// disk has damaged its files in the cache.
 const manifestName = "manifest.txt"
 
 func writeManifest(dir string) error {

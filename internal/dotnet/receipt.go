@@ -23,11 +23,11 @@ const (
 	saveTime = 2 * time.Second
 )
 
-// bookkeepingFile matches MSBuild's caches and markers. They follow from the other files, and any run of MSBuild can
+// bookkeepingFile matches MSBuild's caches and markers. They are derived from the other files, and any run of MSBuild can
 // rewrite them.
 var bookkeepingFile = regexp.MustCompile(`\.(cache|Up2Date|CopyComplete|FileListAbsolute\.txt)$`)
 
-// receipt is the state of all that a project's last good build read and wrote.
+// receipt is the state of every file that a project's last good build read and wrote.
 type receipt struct {
 	Toolchain string
 	// Version is that of the SDK which built the project.
@@ -51,12 +51,12 @@ type projectReceipt struct {
 
 type fileState struct {
 	Stamp stamp
-	// Read says that a step may depend on the file's content, other than by copying it.
+	// Read says that a build step may depend on the file's content, other than by copying the file.
 	Read    bool
 	Written bool
 	// Item says that the project's evaluation names the file.
 	Item bool
-	// Linked says that a .resx takes the file in. MSBuild does not notice when a linked text file changes.
+	// Linked says that a .resx links to the file. MSBuild does not notice when a linked text file changes.
 	Linked bool
 }
 
@@ -146,7 +146,7 @@ func (p projectReceipt) changedFiles() []string {
 	return changed
 }
 
-// doubt says why the project's files may not be all that it depends on, or returns "".
+// doubt says why the project may depend on more than its recorded files, or returns "".
 func (p projectReceipt) doubt() string {
 	switch name := filepath.Base(p.Facts.File); {
 	case p.Facts.Doubt != "":
@@ -157,12 +157,13 @@ func (p projectReceipt) doubt() string {
 	return ""
 }
 
-// hidesChange reports whether there is a change that MSBuild would miss, because it goes by modification times: an
-// input was put back with an old time, or was saved while the compiler ran, or is linked by a .resx, or an import is gone.
+// hidesChange reports whether there is a change that MSBuild would miss, because MSBuild compares only modification
+// times. It misses an input that was put back with an old time, one that was saved while the compiler ran, one that a
+// .resx links to, and an import that is gone.
 func (r *receipt) hidesChange() bool {
 	hidden := func(path string, old stamp) bool {
 		now := stampOf(path)
-		// MSBuild does notice a file that came or went.
+		// MSBuild does notice a file that was added or removed.
 		if now == old || old == unsettled || old == folderStamp || !old.exists() || !now.exists() {
 			return false
 		}
@@ -186,8 +187,8 @@ func (r *receipt) hidesChange() bool {
 	return r.SavedLate
 }
 
-// stampProject notes the state of a project's files after a build that began at started. known holds the files that
-// an earlier build of the same definition used, if this build may have named only some of them.
+// stampProject records the state of a project's files after a build that began at started. If this build may have named
+// only some of the files, known holds those that an earlier build of the same definition used.
 func (r *receipt) stampProject(recorded recordedProject, known map[string]fileState, started time.Time) projectReceipt {
 	files, uses, idle := map[string]fileState{}, map[string]fileUse{}, map[string]bool{}
 	for path, file := range known {

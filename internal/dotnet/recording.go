@@ -11,7 +11,7 @@ type hostRequest struct {
 // hostReply is MSBuild's own account of a build. Its paths are absolute, and the SDK's files are left out.
 type hostReply struct {
 	ExitCode int
-	// LoadedUserCode says that the host now holds an assembly which the next build may replace.
+	// LoadedUserCode says that the host has loaded an assembly which the next build may replace.
 	LoadedUserCode bool
 	// Projects lists each project after those that it refers to.
 	Projects   []recordedProject
@@ -25,12 +25,14 @@ type projectFacts struct {
 	Properties map[string]string
 	// Doubt, if set, says why the project may depend on more than was recorded.
 	Doubt string
-	// Unlisted names a target that ran. MSBuild will list its inputs at the next build, when it skips the target.
+	// Unlisted names a target that ran, so its inputs are not known yet. MSBuild will list them at the next build, when
+	// it skips the target.
 	Unlisted string
 	// Entangled says that the project can be built only together with the others.
 	Entangled bool
 	Assembly  string
-	// Shape is what the projects that refer to this one read from Assembly, other than to compile against it.
+	// Shape is the name, version and references of Assembly. Apart from compiling against the assembly, the projects that
+	// refer to this one read only that.
 	Shape  string
 	Copies []struct{ From, To string }
 }
@@ -45,9 +47,9 @@ type fileUse struct {
 	Path string
 	// Existed says that the file was there when the build first named it.
 	Existed, Written bool
-	// Linked says that a .resx takes the file in.
+	// Linked says that a .resx links to the file.
 	Linked bool
-	// LastRead is when a step last got the file that may depend on its content, in Unix milliseconds, or 0.
+	// LastRead is when the file was last given to a step that may depend on its content, in Unix milliseconds, or 0.
 	LastRead int64
 }
 
@@ -59,7 +61,7 @@ type recordedDefinition struct {
 	Files []string
 	// Packages holds one file of each package, which NuGet writes whenever it unpacks the package.
 	Packages []string
-	// Variables are the properties that are read, any of which the environment can set.
+	// Variables are the properties that the projects read. An environment variable can set any of them.
 	Variables []string
 	// Generated are the folders that the build writes, and Restored the folders and files that the restore writes.
 	Generated, Restored []string
@@ -67,7 +69,7 @@ type recordedDefinition struct {
 	Probes []string
 	// Listings are the folders that were listed.
 	Listings []wildcard
-	// Wildcards take in files at any depth. The SDK's own wildcard for None items is not among them.
+	// Wildcards match files at any depth. The SDK's own wildcard for None items is not among them.
 	Wildcards []wildcard
 	Items     []item
 }
@@ -78,6 +80,6 @@ type wildcard struct{ Dir, Pattern string }
 // item is a file that the evaluation of a project names.
 type item struct {
 	Project, Path string
-	// Idle says that it is a None item which is not copied, as is any file that only lies in the project's folder.
+	// Idle says that the item is a None item which is not copied. Any file that merely lies in the project's folder is one.
 	Idle bool
 }

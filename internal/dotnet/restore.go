@@ -19,15 +19,16 @@ import (
 )
 
 const (
-	// defaultFeedPatience is far below NuGet's own, which waits 100 seconds for each of several tries.
+	// defaultFeedPatience is far shorter than NuGet's own timeout, which is 100 seconds for each of several tries.
 	defaultFeedPatience = 30 * time.Second
-	// evaluationPatience multiplies the patience before NuGet has begun, when a large solution is silent for long.
+	// evaluationPatience multiplies the timeout until NuGet has begun, because a large solution prints nothing for a long
+	// time while it is evaluated.
 	evaluationPatience = 4
-	// downloadPatience multiplies it while a package is arriving. NuGet itself ends a download that has stalled.
+	// downloadPatience multiplies the timeout while a package is arriving. NuGet itself ends a download that has stalled.
 	downloadPatience = 20
 )
 
-// restore runs NuGet, and ends it if a feed stops answering. A failure is reported as one of the given verb.
+// restore runs NuGet, and ends it if a feed stops answering. A failure is reported as a failure of the given verb.
 func (b Builder) restore(ctx context.Context, verb Verb, request Request) ([]Diagnostic, error) {
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -51,7 +52,7 @@ func (b Builder) restore(ctx context.Context, verb Verb, request Request) ([]Dia
 	return log.diagnostics, err
 }
 
-// feedSilence is why a restore was ended.
+// feedSilence is the error of a restore that was ended because a feed did not answer.
 type feedSilence struct {
 	feeds []string
 	limit time.Duration

@@ -41,7 +41,7 @@ func repositoryFiles(git string) []string {
 	return files
 }
 
-// pointee is what follows the prefix in one of git's one-line files.
+// pointee gives the text after the prefix in one of git's one-line files.
 func pointee(file, prefix string) string {
 	content, _ := store.Read(file)
 	return strings.TrimPrefix(strings.TrimSpace(string(content)), prefix)

@@ -19,7 +19,7 @@ import (
 	"flightdeck/internal/store"
 )
 
-// tailLines is how much of its output explains a failure that gave no diagnostic.
+// tailLines is how many of MSBuild's last lines are shown for a failure that gave no diagnostic.
 const tailLines = 12
 
 // Diagnostic is an error or warning of a build. File is absolute, or empty.
@@ -57,7 +57,7 @@ func (e *BuildError) Error() string {
 	return message
 }
 
-// run runs a verb with the dotnet program, which restores nothing. The run is not recorded.
+// run runs a verb with the dotnet program, without a restore. The run is not recorded.
 func (b Builder) run(ctx context.Context, verb Verb, request Request) ([]Diagnostic, error) {
 	args := []string{string(verb), request.Project}
 	if verb == VerbRebuild {
@@ -79,11 +79,11 @@ func (b Builder) run(ctx context.Context, verb Verb, request Request) ([]Diagnos
 
 // command prepares MSBuild in the project's folder, where the SDK looks for a global.json.
 func (b Builder) command(request Request, args ...string) *exec.Cmd {
-	if !isFileApp(request.Project) { // given an option of MSBuild's own, dotnet takes any file for a project file
+	if !isFileApp(request.Project) { // given one of MSBuild's options, dotnet would treat the C# file as a project file
 		args = append(args, "-nologo")
 	}
 	cmd := b.SDK.Command(append(args, property("Configuration", request.Configuration))...)
-	// Nodes that linger would be killed with the tree, perhaps in the middle of another's build.
+	// Worker nodes that stayed on would be killed with the process tree, perhaps while another build was using them.
 	cmd.Dir, cmd.Env = filepath.Dir(request.Project), append(b.environ(), "MSBUILDDISABLENODEREUSE=1")
 	return cmd
 }
@@ -166,7 +166,7 @@ func (l *buildLog) take(line string) {
 	if line != "" {
 		l.tail = append(l.tail[max(0, len(l.tail)-tailLines+1):], line)
 	}
-	// Each is printed again in the summary, and once for each target framework.
+	// MSBuild repeats each diagnostic in its summary, and once for each target framework.
 	if diagnostic, ok := parseDiagnostic(line, l.project); ok && !l.seen[diagnostic] {
 		if l.seen == nil {
 			l.seen = map[Diagnostic]bool{}

@@ -38,7 +38,8 @@ func RunningPrograms(ctx context.Context) []RunningProgram {
 		}
 		pid, _ := strconv.Atoi(match[1])
 		id, alive := proc.Identify(pid)
-		// A killed runtime leaves its socket behind. On Linux the name also holds its start time.
+		// A killed runtime leaves its socket behind. On Linux the socket's name holds the process's start time, which
+		// gives a stale one away.
 		stale := runtime.GOOS == "linux" && match[2] != strconv.FormatUint(id.Started, 10)
 		if alive && !stale && !slices.Contains(found, id) {
 			found = append(found, id)
@@ -63,7 +64,7 @@ func commandOf(ctx context.Context, pid string) string {
 		cmd = exec.Command("tasklist", "/FI", "PID eq "+pid, "/FO", "CSV", "/NH")
 	}
 	cmd.Stdout = &out
-	_ = proc.Run(ctx, cmd) // without its name, it can still be chosen by its id
+	_ = proc.Run(ctx, cmd) // if this fails, the process can still be chosen by its id
 	name, _, _ := strings.Cut(strings.TrimSpace(out.String()), `","`)
 	return strings.TrimPrefix(name, `"`)
 }

@@ -14,7 +14,7 @@ import (
 const (
 	// socketDir is where MSBuild and the compiler put their sockets on Unix, whatever TMPDIR says.
 	socketDir = "/tmp"
-	// hostIdleLimit is when an unused build host gives its memory back. MSBuild's own nodes wait as long.
+	// hostIdleLimit is how long an unused build host keeps running. MSBuild's own nodes wait just as long.
 	hostIdleLimit = 15 * time.Minute
 )
 
@@ -24,25 +24,25 @@ type Servers struct {
 	mu     sync.Mutex
 	closed bool
 
-	sdk      SDK // the compiler's
+	sdk      SDK // the SDK that the compiler belongs to
 	compiler *compiler
 
-	// host is nil while a build has it.
+	// host is nil while a build is using it.
 	host *host
 	idle *time.Timer
 	// packages are those that the servers may have loaded. Both servers assume that a package never changes.
 	packages stamps
 }
 
-// options starts the compiler if need be, and tells MSBuild where it is. If it cannot be reached, MSBuild compiles
-// without it.
+// options starts the compiler server if necessary, and gives the options that tell MSBuild where it is. If the server
+// cannot be reached, MSBuild compiles without it.
 func (s *Servers) options(sdk SDK) []string {
 	if s == nil {
 		return nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.sdk != sdk || (s.compiler != nil && ended(s.compiler.process)) { // it leaves when it has been idle for some minutes
+	if s.sdk != sdk || (s.compiler != nil && ended(s.compiler.process)) { // the server exits after some idle minutes
 		s.stopCompiler()
 		s.sdk = sdk
 	}
@@ -110,7 +110,8 @@ func (s *Servers) keepHost(h *host) {
 	})
 }
 
-// notePackages ends the servers if a package that they may have loaded has changed, and adds to those packages.
+// notePackages ends the servers if a package that they may have loaded has changed. It then adds the given packages to
+// those that they may have loaded.
 func (s *Servers) notePackages(packages stamps) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -13,7 +13,7 @@ type stamp struct {
 	Changed int64
 }
 
-// unsettled is the stamp of a file that changed during the build. No file has it, so the next launch builds again.
+// unsettled is the stamp of a file that changed during the build. It matches no real file, so the next launch builds again.
 var unsettled = stamp{Size: -2}
 
 // folderStamp is the stamp of every folder.
@@ -21,7 +21,8 @@ var folderStamp = stamp{Size: -1}
 
 func (s stamp) exists() bool { return s != stamp{} }
 
-// changedSince reports whether the file changed between a moment and now. A later time comes from another clock.
+// changedSince reports whether the file changed between a moment and now. A time in the future comes from another
+// machine's clock, and does not count.
 func (s stamp) changedSince(moment time.Time) bool {
 	return s.Changed >= moment.UnixNano() && s.Changed <= time.Now().UnixNano()
 }

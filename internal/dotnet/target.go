@@ -22,7 +22,7 @@ type Target struct {
 	Project   string
 	Assembly  string
 	Framework string
-	// Chosen says that Framework is one of several, and none was asked for.
+	// Chosen says that the project has several frameworks, and that Flightdeck chose Framework because none was asked for.
 	Chosen bool
 	// RunCommand is "" for a library.
 	RunCommand, RunArguments, RunDirectory string
@@ -45,7 +45,7 @@ type unknownFramework struct{ error }
 // ErrorCode is the code for scripts and agents.
 func (unknownFramework) ErrorCode() string { return "profile_target_unresolved" }
 
-// settle gives a Target that has only its framework, for a project that may have several.
+// settle chooses the framework of a project that may have several. It gives a Target in which only the framework is known.
 func (b Builder) settle(ctx context.Context, request Request) (Target, error) {
 	values, err := b.properties(ctx, request, "", false)
 	if err != nil {
@@ -93,8 +93,8 @@ func (b Builder) evaluate(ctx context.Context, request Request, settled Target) 
 	return target, nil
 }
 
-// properties evaluates a project. With run, the target by which packages adjust
-// the run command is executed first; SDK 8 does not have it.
+// properties evaluates a project. If run is set, MSBuild first executes the target with which packages adjust the run
+// command. SDK 8 does not have that target.
 func (b Builder) properties(ctx context.Context, request Request, framework string, run bool) (map[string]string, error) {
 	names := []string{"targetpath", "targetframework", "targetframeworks", "runcommand", "runarguments", "runworkingdirectory"}
 	for _, name := range request.Properties {
@@ -129,14 +129,14 @@ func (b Builder) properties(ctx context.Context, request Request, framework stri
 	return result.Properties, nil
 }
 
-// query runs MSBuild for what it prints.
+// query runs MSBuild only to read its output.
 func (b Builder) query(ctx context.Context, request Request, args []string, output io.Writer) error {
 	if b.hostAssembly != "" {
 		_, err := b.callHost(ctx, request, hostRequest{Arguments: args}, output)
 		return err
 	}
 	command := []string{"msbuild"}
-	if isFileApp(request.Project) { // only dotnet build can make a project of it
+	if isFileApp(request.Project) { // only dotnet build can turn a C# file into a project
 		command = []string{"build", "--no-restore"}
 	}
 	cmd := b.command(request, append(command, args...)...)

@@ -16,16 +16,16 @@ import (
 	"flightdeck/profiles"
 )
 
-// Definition is a service as its files have it.
+// Definition is a service as its files define it.
 type Definition struct {
 	// Name is unique among all projects. The name in Entry may not be.
 	Name string
 	// Project is nil for a launch profile.
 	Project *launchjson.Project
 	Entry   launchjson.Entry
-	// Launch is resolved as far as it can be without asking.
+	// Launch is resolved as far as is possible without asking the person.
 	Launch *Launch
-	// Folder is that of its project, and File the one that it is written in.
+	// Folder is the folder of the service's project, and File is the file that defines the service.
 	Folder, File string
 
 	twin int // the line of another configuration with the same name
@@ -45,9 +45,8 @@ type Catalog struct {
 	Departed map[string]Looks
 }
 
-// Load reads the workspace's own launch.json and .code-workspace, the projects
-// that were added, and the profiles. A file that has broken keeps the services
-// that it had in previous.
+// Load reads the workspace's own launch.json and .code-workspace, the projects that were added, and the profiles. A file
+// that can no longer be parsed keeps the services that it had in previous.
 func Load(solution *workspace.Solution, launch profiles.Catalog, added []string, previous Catalog) Catalog {
 	var c Catalog
 	for _, path := range slices.Concat([]string{solution.Root}, workspaceFiles(solution.Root), added) {
@@ -105,7 +104,7 @@ func (c *Catalog) addProject(project *launchjson.Project, previous Catalog) {
 		project = &kept
 	}
 	if i := slices.IndexFunc(c.Projects, same); i >= 0 {
-		c.Projects[i] = project // a .code-workspace knows more of a folder than the folder does
+		c.Projects[i] = project // a .code-workspace adds to what the folder's own files say
 	} else {
 		c.Projects = append(c.Projects, project)
 	}
@@ -117,7 +116,7 @@ func (c *Catalog) define(project *launchjson.Project) {
 	first := map[string]*Definition{}
 	for _, entry := range project.Entries {
 		d := &Definition{Project: project, Entry: entry, Folder: project.Folder, File: project.File}
-		// Resolve can fail only when it asks the user, which it does not do here.
+		// Resolve can fail only when it asks the person, which it does not do here.
 		d.Launch, _ = Resolve(entry.Config, launchjson.Variables{Project: project})
 		name := entry.Config.Text("name")
 		if twin := first[name]; twin != nil {
@@ -138,7 +137,7 @@ func (c *Catalog) unique(name, qualified string) string {
 	return Unique(name, qualified, func(name string) bool { return c.Find(name) != nil })
 }
 
-// Unique is name if that is free, else qualified, with a number if need be.
+// Unique returns name if that is not taken. Otherwise it returns qualified, with a number added if necessary.
 func Unique(name, qualified string, taken func(string) bool) string {
 	if !taken(name) {
 		return name
@@ -200,7 +199,7 @@ func (d *Definition) Problems() []Problem {
 	return problems
 }
 
-// Duplicate is the problem of sharing a name, or nil.
+// Duplicate gives the problem that another configuration has the same name, or nil.
 func (d *Definition) Duplicate() *Problem {
 	if d.twin == 0 {
 		return nil
@@ -236,7 +235,7 @@ func (d *Definition) defaults() launchjson.Defaults {
 	return d.Project.Defaults[d.Entry.Config.Text("name")]
 }
 
-// absent stands in for a configuration that has gone, whose defaults may still be there.
+// absent stands in for a configuration that has been removed, since launch.json may still have defaults for it.
 func (c Catalog) absent(name string) *Definition {
 	d := &Definition{Name: name, Entry: launchjson.Entry{Config: launchjson.Config{"name": name}}}
 	for _, project := range slices.Backward(c.Projects) {
@@ -247,7 +246,7 @@ func (c Catalog) absent(name string) *Definition {
 	return d
 }
 
-// SharedHost is the host that launch.json gives a name, which may have no configuration.
+// SharedHost is the default host that launch.json gives a service's name, even if no configuration has that name.
 func (c Catalog) SharedHost(name string) string { return reachable(c.absent(name).defaults().Host) }
 
 // member finds a configuration by the name that a project's file calls it.

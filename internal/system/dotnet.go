@@ -15,7 +15,7 @@ import (
 
 const urlsVariable = "ASPNETCORE_URLS"
 
-// applyLaunchSettings lays the configuration over its launchSettings profile.
+// applyLaunchSettings merges in the launchSettings profile. The configuration's own values win.
 func (l *Launch) applyLaunchSettings(folder string) {
 	c := l.Config
 	name, framework := c.Text("launchSettingsProfile"), ""
@@ -29,7 +29,7 @@ func (l *Launch) applyLaunchSettings(folder string) {
 	project, file := launchjson.Path(folder, c.Text("projectPath")), filepath.Join(c.Text("cwd"), "Properties",
 		"launchSettings.json")
 	if c.Remote() {
-		if c.Text("launchSettingsFilePath") == "" { // its cwd is no folder of this machine
+		if c.Text("launchSettingsFilePath") == "" { // a remote program's cwd is not on this machine
 			return
 		}
 		project = ""
@@ -66,7 +66,7 @@ func (l *Launch) chooseProfile(file, project, name string) profiles.Profile {
 	return profile
 }
 
-// inherit takes from a profile what the configuration leaves open.
+// inherit takes from a profile the values that the configuration does not set.
 func (l *Launch) inherit(profile profiles.Profile) {
 	c := l.Config
 	l.profileName = profile.Name
@@ -115,8 +115,8 @@ func ForProfile(profile profiles.Profile, dir string) *Launch {
 // Built turns the launch of a project into that of the program that the plan starts.
 func (l *Launch) Built(plan *profiles.Plan) { ApplyPlan(l.Config, plan, l.Profile.Env) }
 
-// ApplyPlan makes a configuration start a plan's process. The plan's variables
-// give way to the configuration's own, except for those that are named in outranking.
+// ApplyPlan makes a configuration start a plan's process. The configuration's own environment variables override the
+// plan's, except for those that are named in outranking.
 func ApplyPlan(c launchjson.Config, plan *profiles.Plan, outranking map[string]string) {
 	c["type"], c["program"], c["args"], c["cwd"] = launchjson.DotNet, plan.Program, append([]string{}, plan.Args...), plan.Dir
 	for name, value := range plan.Env {

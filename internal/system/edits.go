@@ -17,7 +17,7 @@ import (
 const (
 	// maxFolders keeps a service that runs in a huge tree from using up the system's watches.
 	maxFolders = 2000
-	// maxWritten bounds what is remembered of a service that writes files without end.
+	// maxWritten bounds how many files are remembered for a service that keeps writing new ones.
 	maxWritten = 10_000
 )
 
@@ -105,9 +105,9 @@ func (l *Launch) Folders(solution *workspace.Solution) (folders []string) {
 	return []string{cwd, program}
 }
 
-// Edits watches the files of running services. Code always counts. Any other file
-// counts if it was there at the start, unless it first appeared while a service
-// ran: then it is taken for something that a service writes.
+// Edits watches the files of running services. A change to source code always counts as an edit. A change to any other
+// file counts if the file existed when the service started. But a file that first appeared while a service ran is taken
+// to be a service's output, and never counts.
 type Edits struct {
 	watcher *store.Watcher
 
@@ -120,8 +120,8 @@ func NewEdits(watcher *store.Watcher) *Edits {
 	return &Edits{watcher: watcher, written: map[string]bool{}}
 }
 
-// Watch calls edited after a file of a launch has changed, until stop. The files are those under the folders, and the
-// inputs of the launch's build, wherever those lie.
+// Watch calls edited after a file of a launch has changed, until stop is called. The files are those under the folders,
+// and the inputs of the launch's build, wherever those lie.
 func (e *Edits) Watch(config launchjson.Config, folders []string, inputs dotnet.Inputs, edited func()) (stop func()) {
 	w := &editWatch{
 		Edits: e, kind: config.Kind(), edited: edited, cancels: map[string]func(){}, read: map[string]bool{
@@ -152,7 +152,7 @@ type editWatch struct {
 	*Edits
 	kind    string
 	edited  func()
-	read    map[string]bool   // the files that count, beside code
+	read    map[string]bool   // the files other than source code whose changes count
 	cancels map[string]func() // by folder; nil once stopped
 }
 

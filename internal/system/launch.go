@@ -20,9 +20,9 @@ import (
 // Launch is a configuration with its variables replaced, its paths absolute and its env files merged in.
 type Launch struct {
 	Config launchjson.Config
-	// Profile is set if a .NET project is to be built, and run as this says.
+	// Profile is set if a .NET project is to be built, and then run as the profile says.
 	Profile *profiles.Profile
-	// URLs are where a launch profile tells it to listen.
+	// URLs are the addresses on which a launch profile tells the program to listen.
 	URLs []string
 	// Files are the env files and launchSettings files that the launch was read from.
 	Files []string
@@ -56,7 +56,7 @@ func Resolve(written launchjson.Config, variables launchjson.Variables) (*Launch
 	} else {
 		l.placeProgram(folder)
 	}
-	for name, value := range config.Env() { // adapters take no number there
+	for name, value := range config.Env() { // adapters accept only strings as values
 		config.SetEnv(name, value)
 	}
 	l.mergeEnvFiles(folder)
@@ -77,8 +77,8 @@ func (l *Launch) placeProgram(folder string) {
 	}
 }
 
-// placePipe makes the pipe program's folder and the source folders absolute. The other paths belong to the far side,
-// and stay as written.
+// placePipe makes the pipe program's folder and the source folders absolute. The other paths belong to the remote
+// machine, and stay as written.
 func (l *Launch) placePipe(folder string) {
 	pipe := l.Config.Object("pipeTransport").ForThisOS()
 	pipe["pipeCwd"] = launchjson.Path(folder, cmp.Or(pipe.Text("pipeCwd"), "."))
@@ -132,7 +132,7 @@ func (l *Launch) checkShapes() {
 	}
 }
 
-// locate lets a bare name be a program on PATH, such as dotnet.
+// locate resolves a program's path. A bare name, such as dotnet, may also be a program on PATH.
 func locate(cwd, written string) string {
 	path := launchjson.Path(cwd, written)
 	if !exists(path) && !strings.ContainsAny(written, `/\.`) {
@@ -149,7 +149,7 @@ func exists(path string) bool {
 }
 
 func (l *Launch) mergeEnvFiles(folder string) {
-	// The last file wins, and env beats them all.
+	// A later env file overrides an earlier one, and "env" overrides them all.
 	for _, item := range slices.Backward(l.Config.Items("envFile")) {
 		written, _ := item.(string)
 		if written == "" || launchjson.Unresolved(written) {
@@ -175,7 +175,8 @@ func (l *Launch) mergeEnvFiles(folder string) {
 	delete(l.Config, "envFile")
 }
 
-// Check finds what would keep the service from starting. Unless built is set, a preLaunchTask may yet make the program.
+// Check finds what would keep the service from starting. Unless built is set, it allows for a preLaunchTask that has yet
+// to build the program.
 func (l *Launch) Check(built bool) []Problem {
 	c, problems := l.Config, slices.Clone(l.problems)
 	if c.Attaches() {
@@ -274,7 +275,8 @@ func (l *Launch) Listen(host string) {
 		return
 	}
 	l.Config.DefaultEnv("PORT", fmt.Sprint(port))
-	// ASP.NET Core does not read PORT. The host replaces the profile's URLs, but not those of the configuration.
+	// ASP.NET Core does not read PORT. The host replaces URLs that came from the profile, but not URLs that the
+	// configuration sets.
 	urls, set := l.Config.Env()[urlsVariable]
 	list := profiles.URLs(urls).List()
 	overridden := slices.Equal(list, l.URLs) &&

@@ -47,7 +47,7 @@ func (s *Splitter) Add(piece string) Printed {
 	return Printed(piece[:end])
 }
 
-// Open is the line whose end has not come yet.
+// Open gives the last line, which has no line end yet.
 func (s *Splitter) Open() string {
 	line, _, _ := strings.Cut(text.StripTerminalCodes(s.rest), "\x1b") // an escape sequence that is not complete yet
 	return oneLine(line)
@@ -62,8 +62,8 @@ type Line struct {
 	Service, Category, Text string
 }
 
-// Logs keeps the last lines of each service apart, so that one that floods its
-// log costs the others nothing. The zero Logs is ready to use.
+// Logs keeps the last lines of each service separately, so that a service that floods its log does not push out the
+// others' lines. The zero Logs is ready to use.
 type Logs struct {
 	mu    sync.Mutex
 	rings map[string]*ring

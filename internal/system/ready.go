@@ -15,11 +15,11 @@ import (
 )
 
 const (
-	// knockEvery keeps the time to notice a port well under a tenth of a second.
+	// knockEvery is how often a port is tried. It keeps the delay in noticing an open port well under a tenth of a second.
 	knockEvery = 20 * time.Millisecond
 	// knockTimeout is for a host on another machine, which may not answer at all.
 	knockTimeout = time.Second
-	// backtrackTimeout keeps a pattern that explodes on some line from holding up the output.
+	// backtrackTimeout keeps a pattern that backtracks without end on some line from holding up the output.
 	backtrackTimeout = 50 * time.Millisecond
 )
 
@@ -114,7 +114,7 @@ func CheckPort(ctx context.Context, host string) error {
 	return PortInUse(port, holder)
 }
 
-// PortInUse is the problem of a port that something else has.
+// PortInUse gives the problem that another program is listening on the port.
 func PortInUse(port int, holder string) error {
 	return problemf(CodePortInUse, "port %d is in use by %s: stop that, or give the service another host", port, holder)
 }

@@ -35,7 +35,7 @@ type Request struct {
 	Body    string            `json:"body,omitempty"`
 }
 
-// Same reports whether two requests ask the same of the same service.
+// Same reports whether two requests are equal and go to the same service.
 func (r Request) Same(o Request) bool {
 	return r.Service == o.Service && r.Method == o.Method && r.Path == o.Path && r.Body == o.Body &&
 		maps.Equal(r.Headers, o.Headers)
@@ -43,7 +43,7 @@ func (r Request) Same(o Request) bool {
 
 // Exchange is a request and what came of it.
 type Exchange struct {
-	// Request is as it was written, and Sent as it went out.
+	// Request is the request as it was written, and Sent is the request as it went out.
 	Request Request   `json:"request"`
 	Sent    Request   `json:"-"`
 	URL     string    `json:"url"`
@@ -81,7 +81,7 @@ func NewExchange(r Request, host string) (*Exchange, error) {
 	return x, nil
 }
 
-// Send sends the request once. A redirect is an answer like any other.
+// Send sends the request once. It does not follow a redirect, but records it as the answer.
 func (x *Exchange) Send(ctx context.Context) error {
 	x.At = time.Now()
 	err := x.send(ctx)
@@ -105,7 +105,8 @@ func (x *Exchange) send(ctx context.Context) error {
 		request.Header.Set(name, value)
 	}
 	request.Host = request.Header.Get("Host")
-	// A development certificate is seldom one that the system trusts, and on loopback nobody stands between.
+	// The system seldom trusts a development certificate, and loopback traffic cannot be intercepted, so the check is
+	// skipped there.
 	transport := &http.Transport{
 		DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: isLoopback(request.URL.Hostname())},
 	}
@@ -135,7 +136,8 @@ func (x Exchange) Formatted() string {
 	return x.Body
 }
 
-// Keep puts an exchange first, in place of the last of the same request. Each service keeps its latest.
+// Keep puts an exchange first in the list, and removes any earlier exchange of the same request. Each service keeps its
+// latest keptRequests exchanges.
 func Keep(kept []Exchange, x Exchange) []Exchange {
 	count := 1
 	return append([]Exchange{x}, slices.DeleteFunc(slices.Clone(kept), func(old Exchange) bool {

@@ -12,7 +12,7 @@ import (
 	"flightdeck/internal/system/canvas"
 )
 
-// Settings are what the user has chosen for a service.
+// Settings are what the person has chosen for a service.
 type Settings struct {
 	Host         string `json:"host,omitempty"`
 	NoPort       bool   `json:"no_port,omitempty"`
@@ -62,7 +62,7 @@ func (c Change) Apply(s Settings) (_ Settings, err error) {
 	return s, nil
 }
 
-// Looks is what tells one configuration from another, apart from its name.
+// Looks holds the values that identify a configuration, apart from its name.
 type Looks struct {
 	Kind    string `json:"kind"`
 	Cwd     string `json:"cwd"`
@@ -87,7 +87,7 @@ func (d *Definition) Looks() Looks {
 	}
 }
 
-// likeness is 0 for configurations that have nothing in common.
+// likeness scores how similar two configurations are. It is 0 if they have nothing in common.
 func (l Looks) likeness(other Looks) (score int) {
 	if l.Kind != other.Kind || l.Program != other.Program {
 		return 0

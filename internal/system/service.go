@@ -37,7 +37,7 @@ const (
 	CodeInvalid        = "invalid_configuration"
 )
 
-// Problem is something to put right. Only a missing adapter still lets a service start.
+// Problem is something that the person has to put right. Every problem except a missing adapter keeps the service from starting.
 type Problem struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
@@ -74,21 +74,22 @@ type Service struct {
 	Debugged bool `json:"debugged"`
 	// Address is where requests go: the host, or else the address that the service has printed or seems to listen on.
 	Address string `json:"address,omitempty"`
-	// Project is the folder that it belongs to, and File and Line where it is written.
+	// Project is the folder that the service belongs to. File and Line say where the service is defined.
 	Project string `json:"project"`
 	File    string `json:"file,omitempty"`
 	Line    int    `json:"line,omitempty"`
 	// Profile is set for a launch profile, and Window for a service of another Flightdeck.
 	Profile bool   `json:"profile,omitempty"`
 	Window  string `json:"window,omitempty"`
-	// Notes are remarks for the user that do not keep the service from starting.
+	// Notes are remarks for the person that do not keep the service from starting.
 	Notes []string `json:"notes,omitempty"`
 	// Doing says what a starting or stopping service waits for.
 	Doing   string   `json:"doing,omitempty"`
 	Failure *Failure `json:"failure,omitempty"`
 	// RunsAs names the service whose run this one shares. That happens when F5 starts a program that both describe.
 	RunsAs string `json:"runs_as,omitempty"`
-	// Launched says that its process exists. Ready stays set while it is paused, and after it exits with success.
+	// Launched says that the service's process exists. Ready stays set while the service is paused, and after it exits
+	// with success.
 	Launched bool `json:"launched,omitempty"`
 	Ready    bool `json:"ready,omitempty"`
 }
@@ -107,7 +108,7 @@ func (f *Failure) Error() string {
 	return f.Message + ". Its last output:\n" + strings.Join(f.LastOutput, "\n")
 }
 
-// Kinds are the roles that the user can give a service.
+// Kinds are the roles that the person can give a service.
 var Kinds = []string{"api", "web", "worker"}
 
 // ParseHost completes a host as people type it: a port, host:port or a URL.
@@ -142,7 +143,7 @@ func Port(host string) int {
 	return port
 }
 
-// reachable turns an address that a server listens on into one to call.
+// reachable turns an address that a server listens on, such as 0.0.0.0:80, into one that a client can call.
 func reachable(listening string) string {
 	host, _ := ParseHost(strings.NewReplacer("*:", "localhost:", "+:", "localhost:", "0.0.0.0:", "localhost:", "[::]:",
 		"localhost:").Replace(listening))

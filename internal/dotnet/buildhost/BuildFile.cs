@@ -41,13 +41,15 @@ internal sealed record Expression(string Attribute, string Text)
 
     private const string Call = @"\[([\w.]+)\]\s*::\s*(\w+)";
 
-    /// <summary>The functions whose result follows from their arguments, or from files that MSBuild looks for itself.</summary>
+    /// <summary>
+    /// The property functions whose result depends only on their arguments, or on files that MSBuild itself looks for.
+    /// </summary>
     private const string PureCall =
         @"^(MSBuild::(?!GetRegistry|FileExists|DirectoryExists)|System\.IO\.Path::(?!Exists|GetTempFile|GetRandom)|System\.IO\.Directory::GetParent$" +
         @"|System\.(String|Math|Convert|Version|Char|Boolean|U?Int\d+|Double|Uri|OperatingSystem|StringComparison" +
         @"|Text\.RegularExpressions\.\w+|Runtime\.InteropServices\.\w+)::|System\.Environment::(NewLine|GetFolderPath|Is64Bit\w+)$)";
 
-    /// <summary>The clock, read no more finely than to the day, as a copyright notice does.</summary>
+    /// <summary>Matches a use of the clock that is no finer than a day, such as the year in a copyright notice.</summary>
     private const string Date = @"\[System\.DateTime\]::(Utc)?Now\.(Year|ToString\(\s*['""`]?(?-i:[yMd./-]{2,})['""`]?\s*\))";
 
     /// <summary>An environment variable that is read by its literal name, which is the first group.</summary>
@@ -68,7 +70,7 @@ internal sealed record Expression(string Attribute, string Text)
         Text.Contains("FileAbove", StringComparison.OrdinalIgnoreCase)
         || Text.Contains("Exists", StringComparison.OrdinalIgnoreCase) && Regex.IsMatch(Text, @"\bExists\s*\(", Options)
         || TakesWildcards && HasWildcard(Text)
-        || Attribute == "" && Text.Contains('*') && Regex.IsMatch(Text, @"[/\\]\*|\*[/\\.]"); // a property that holds one
+        || Attribute == "" && Text.Contains('*') && Regex.IsMatch(Text, @"[/\\]\*|\*[/\\.]"); // a property whose value is a wildcard
 
     public bool TakesWildcards => Attribute is "Include" or "Inputs" or "Outputs";
 

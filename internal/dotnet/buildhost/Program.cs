@@ -52,7 +52,7 @@ internal static class Program
         }
     }
 
-    // The serializer would take a tenth of a second to learn the type by reflection.
+    // Parses a request by hand, because the serializer would take a tenth of a second to learn the type by reflection.
     private static Request Parse(string line)
     {
         using var document = JsonDocument.Parse(line);

@@ -1,6 +1,6 @@
 namespace Flightdeck.BuildHost;
 
-/// <summary>The .NET installation, whose files change only with the list of its versions.</summary>
+/// <summary>The .NET installation. Its files are assumed to change only when the list of its versions does.</summary>
 internal sealed class Sdk(string sdkFolder)
 {
     private readonly string _root = Path.GetFullPath(Path.Combine(sdkFolder, "..", "..")) + Path.DirectorySeparatorChar;

@@ -1,4 +1,4 @@
-// Package install gets a .NET SDK for a user who has none.
+// Package install gets a .NET SDK for a person who has none.
 package install
 
 import (
@@ -20,12 +20,11 @@ import (
 // installedVersion is the SDK that is fetched.
 const installedVersion = "10.0.100"
 
-// MicrosoftInstaller is the address of Microsoft's install script, less its extension.
+// MicrosoftInstaller is the address of Microsoft's install script, without its extension.
 const MicrosoftInstaller = "https://dot.net/v1/dotnet-install"
 
-// SDK puts an SDK in the user's data folder, where dotnet.Find looks last. It
-// needs no administrator. It uses micromamba if that is there, and otherwise
-// the script at installer. It says what it does on log.
+// SDK installs an SDK in the user's data folder, where dotnet.Find looks last. It needs no administrator. It uses
+// micromamba if that is installed, and otherwise the script at the address installer. It writes its progress to log.
 func SDK(ctx context.Context, installer string, log io.Writer) (dotnet.SDK, error) {
 	unlock, err := store.Lock(ctx, dotnet.OwnDir())
 	if err != nil {

@@ -22,7 +22,7 @@ const (
 // errNotFound means that a server has answered that it does not have a file.
 var errNotFound = errors.New("does not have it")
 
-// client has no cookie jar, and takes the user name and password out of every address that it is redirected to.
+// client has no cookie jar, and removes the user name and password from every address that it is redirected to.
 var client = &http.Client{
 	Timeout: downloadTimeout,
 	Transport: &http.Transport{
@@ -37,7 +37,7 @@ var client = &http.Client{
 	},
 }
 
-// download gets a web address once the user allows it, and sends no credentials.
+// download gets a web address once the person allows it, and sends no credentials.
 func (f Fetcher) download(ctx context.Context, address string, header http.Header, maxBytes int64) ([]byte, error) {
 	target, err := url.Parse(address)
 	if err != nil || target.Host == "" || (target.Scheme != "http" && target.Scheme != "https") {

@@ -17,7 +17,7 @@ import (
 	"flightdeck/internal/store"
 )
 
-// CacheVariable names the cache's folder. It tells the C# programs where the cache is, and lets a user move it.
+// CacheVariable names the cache's folder. It tells the C# programs where the cache is, and lets a person move it.
 const CacheVariable = "FLIGHTDECK_LIBRARY_CACHE"
 
 // Dir is the cache's folder.
@@ -55,11 +55,11 @@ type Need struct {
 	Type string `json:"type,omitempty"`
 }
 
-// Fetcher meets needs.
+// Fetcher puts the file that a Need describes into the cache.
 type Fetcher struct {
 	// Servers are the addresses of symbol servers, or folders of PDBs, in the order in which they are asked.
 	Servers []string
-	// Allow is called before every download, with the host to be contacted. It may wait for the user's answer.
+	// Allow is called before every download, with the host to be contacted. It may wait for the person's answer.
 	Allow func(ctx context.Context, host string) error
 }
 

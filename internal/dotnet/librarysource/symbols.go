@@ -16,12 +16,13 @@ import (
 	"flightdeck/internal/store"
 )
 
-// ServersVariable replaces the public symbol servers with a list that is separated by commas, and may be empty.
+// ServersVariable names the environment variable that replaces the public symbol servers. Its value is a list with commas
+// between the entries, and may be empty.
 const ServersVariable = "FLIGHTDECK_SYMBOL_SERVERS"
 
 const (
 	maxSymbolBytes = 256 << 20
-	// missLifetime is how long the servers are not asked again for a PDB that none of them has.
+	// missLifetime is how long Flightdeck waits before it asks again for a PDB that no server had.
 	missLifetime = 24 * time.Hour
 )
 
@@ -34,7 +35,7 @@ var publicServers = map[string]string{
 // DefaultServers names the public symbol servers of the framework and of packages.
 func DefaultServers() []string { return []string{"microsoft", "nuget"} }
 
-// addresses puts addresses in the place of the public servers' names.
+// addresses replaces the names of the public servers with their addresses.
 func addresses(servers []string) (list []string) {
 	replacement, replaced := os.LookupEnv(ServersVariable)
 	for _, server := range servers {
@@ -79,7 +80,7 @@ func (f Fetcher) fetchSymbols(ctx context.Context, need Need, file string) error
 	if failure != nil {
 		return failure
 	}
-	_ = store.Write(marker, []byte(asked)) // without it, the servers are only asked again
+	_ = store.Write(marker, []byte(asked)) // if this fails, the servers are merely asked again
 	return missing
 }
 
@@ -98,7 +99,7 @@ func (f Fetcher) readPDB(ctx context.Context, server string, need Need) ([]byte,
 	if strings.Contains(server, "://") {
 		header := http.Header{}
 		if need.Checksum != "" {
-			header.Set("SymbolChecksum", need.Checksum) // NuGet's server answers only with it
+			header.Set("SymbolChecksum", need.Checksum) // NuGet's server answers only if this header is set
 		}
 		path := strings.Join([]string{strings.TrimSuffix(server, "/"), url.PathEscape(name), key, url.PathEscape(name)}, "/")
 		return f.download(ctx, path, header, maxSymbolBytes)

@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	// maxValues and maxLength bound what conditions and self-references can multiply into.
+	// maxValues and maxLength bound how far conditions and self-references can make a property's possible values grow.
 	maxValues = 32
 	maxLength = 16 << 10
-	// unknown stands for a value that was given up on.
+	// unknown stands for a value that could not be worked out.
 	unknown = "$(?)"
 )
 
@@ -102,7 +102,7 @@ func (p *Project) reference(name, file string) []string {
 
 var pathFunction = regexp.MustCompile(`(?is)^\[(?:MSBuild|System\.IO\.Path)\]::(\w+)\((.*)\)$`)
 
-// call evaluates the functions by which repositories find their own folders.
+// call evaluates the property functions that repositories use to find their own folders.
 func (p *Project) call(function, arguments, file string) []string {
 	var args []string
 	for written := range strings.SplitSeq(arguments, ",") {
@@ -155,13 +155,13 @@ func (p *Project) decide(condition, file string) (holds, decided bool) {
 }
 
 var (
-	// The command line outranks what the files set these to.
+	// The command line overrides whatever the files set these properties to.
 	setByCommand = regexp.MustCompile(`(?i)\$\((Configuration|TargetFramework)\)`)
 	// MSBuild compares numbers and booleans by value, not by spelling.
 	byValue = regexp.MustCompile(`(?i)^([-+.\dx]+|!?(true|false|on|off|yes|no))$`)
 )
 
-// isDefaultOf reports whether a condition only asks that the named property is unset.
+// isDefaultOf reports whether a condition only tests that the named property is unset.
 func isDefaultOf(name, condition string) bool {
 	return strings.EqualFold(strings.ReplaceAll(condition, " ", ""), "'$("+name+")'==''")
 }

@@ -15,7 +15,7 @@ import (
 type Project struct {
 	File string
 	SDKs []string // names, without versions
-	// Files are all that were read, and Probes the paths at which one was looked for.
+	// Files are all the files that were read, and Probes are the paths at which a file was looked for.
 	Files, Probes []string
 	Items         []Item
 	// Gaps say where an import could not be followed.
@@ -27,7 +27,7 @@ type Project struct {
 	itemGroups []itemGroup
 }
 
-// Item is an item element. Its paths hold every possibility, split at semicolons.
+// Item is an item element. Its paths are split at semicolons, and include every value that they may have.
 type Item struct {
 	Type string
 	// Include may hold wildcards, and references that could not be expanded.
@@ -88,7 +88,7 @@ func (p *Project) Includes(itemType string) []string {
 	return includes
 }
 
-// walk takes in an element's children. certain says that no undecided condition encloses them.
+// walk evaluates an element's children. certain says that they are not inside a condition that could not be decided.
 func (p *Project) walk(parent *Element, file string, certain bool) {
 	p.addSDKs(parent.Attribute("Sdk"))
 	for _, element := range parent.Children {
@@ -166,7 +166,7 @@ func (p *Project) importNearest(name string) {
 	}
 }
 
-// above finds the nearest file of this name in dir or over it, or returns "".
+// above finds the nearest file of this name in dir or a folder above it, or returns "".
 func (p *Project) above(dir, name string) string {
 	for _, dir := range Ancestors(dir) {
 		file := filepath.Join(dir, name)

@@ -1,8 +1,7 @@
-// Package msbuild reads project files and their imports without running
-// MSBuild. That is quick and runs none of the workspace's code, but conditions
-// mostly cannot be decided, so it gives every value that a property may have,
-// and says where it could not follow. That is enough to list projects. What a
-// build depends on is always asked of MSBuild.
+// Package msbuild reads project files and their imports without running MSBuild. That is quick and runs none of the
+// workspace's code. Most conditions cannot be decided this way, so the package gives every value that a property may
+// have, and says which imports it could not follow. That is enough to list projects. What a build depends on is always
+// asked of MSBuild.
 package msbuild
 
 import (
@@ -20,7 +19,7 @@ type Reader struct {
 	SolutionDir string
 
 	files    map[string]parsedFile
-	listings map[string]map[string]string // folder, then lower-case name, to name
+	listings map[string]map[string]string // maps a folder, and then a lower-case name, to the real name
 }
 
 type parsedFile struct {

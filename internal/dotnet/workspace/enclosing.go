@@ -18,10 +18,10 @@ func IsDocument(path string) bool {
 
 // Enclosing gives the path to open so that a document is shown in its solution.
 //
-// familiar lists the folders of workspaces that the user already has, the preferred ones first. One of them is taken
-// if the document belongs to it, so that its trust and its open window serve. chosen gives the solution that the user
-// chose in a folder, or "". Without a familiar workspace the nearest solution is taken, then the document's project,
-// and then the document itself.
+// familiar lists the folders of the workspaces that the person has used before, the preferred ones first. If the document
+// belongs to one of them, that one is taken, so that its trust and its open window are reused. Otherwise the nearest
+// solution is taken, then the document's project, and then the document itself. chosen gives the solution that the person
+// chose in a folder, or "".
 func Enclosing(document string, familiar []string, chosen func(root string) string) string {
 	document = store.Resolve(document)
 	above := msbuild.Ancestors(filepath.Dir(document))
@@ -56,7 +56,8 @@ func nearestSolution(document string, above, projects []string, chosen func(root
 				return path
 			}
 		}
-		// A solution outside the repository counts only by listing the project, as it may list a submodule's.
+		// A solution outside the repository counts only if it lists the document's project, as when the repository is a
+		// submodule.
 		if isTop && len(projects) == 0 {
 			break
 		}
@@ -83,7 +84,7 @@ func isHome(dir string) bool {
 }
 
 // pathHolding gives the path that opens this workspace with the document's project in it, or "" if there is none.
-// projects are those in whose folder the document lies.
+// projects are the projects whose folder holds the document.
 func pathHolding(solution *Solution, document string, projects []string) string {
 	if IsFileApp(document) && isApp(document, len(projects) == 0) {
 		switch {

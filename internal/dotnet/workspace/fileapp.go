@@ -28,7 +28,7 @@ type directive struct {
 type appSource struct {
 	directives []directive
 	shebang    bool
-	// statements says that the code starts with top-level statements, and types that it starts with a declaration.
+	// statements says that the code starts with top-level statements. types says that it starts with a type declaration.
 	statements, types bool
 	main              bool
 }
@@ -69,8 +69,8 @@ func parseAppSource(text string) appSource {
 	return source
 }
 
-// isApp reports whether a C# file is a program of its own. A file that has a directive, a #! line or a .run.json says
-// so itself. With unmarked, having an entry point is enough.
+// isApp reports whether a C# file is a program of its own. A file that has a directive, a #! line or a .run.json always
+// is. If unmarked is set, so is any file that has an entry point.
 func isApp(file string, unmarked bool) bool {
 	text, err := store.ReadText(file)
 	if err != nil {

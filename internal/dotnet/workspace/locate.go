@@ -139,8 +139,8 @@ func (l *loader) openBare(found findings, chosen string) {
 	}
 }
 
-// standsFor reports whether a solution in a subfolder is the repository's own:
-// its profiles lie beside it, or it lists every project.
+// standsFor reports whether a solution in a subfolder is the repository's main solution. It is if the launch profiles lie
+// beside it, or if it lists every project.
 func (l *loader) standsFor(solution string, projects []string) bool {
 	for _, dir := range []string{l.Root, filepath.Dir(solution)} {
 		if exists(filepath.Join(dir, store.SharedFolder, ProfilesFile)) ||

@@ -27,8 +27,8 @@ type Project struct {
 	File   string // the project file, or the C# file of a file-based app
 	Folder string // its solution folder, such as "src/Services"
 	Kind   Kind
-	// Runnable says that it builds a program. Where only MSBuild could tell, it
-	// goes by whether the project has launchSettings.
+	// Runnable says that the project builds a program. Where only MSBuild could tell, a project with launchSettings
+	// counts as runnable.
 	Runnable bool
 	// InBrowser says that its code runs in a browser, as that of a Blazor WebAssembly client does.
 	InBrowser bool
@@ -82,7 +82,7 @@ func (l *loader) add(listed entry) {
 	l.Projects = append(l.Projects, project)
 }
 
-// addReferenced adds what the projects from the index first onwards refer to, and what those refer to.
+// addReferenced adds the projects that are referred to, directly or not, by the projects from the index first onwards.
 func (l *loader) addReferenced(first int) {
 	own := len(l.Projects)
 	for i := first; i < len(l.Projects); i++ {
@@ -162,7 +162,7 @@ func runnable(project *msbuild.Project, hasLaunchSettings bool) bool {
 	switch {
 	case others == 0:
 		return true
-	case programs > 0 && project.SetsItself("OutputType"): // its own conditions, such as one for each configuration
+	case programs > 0 && project.SetsItself("OutputType"): // under its own conditions, such as one for each configuration
 		return true
 	default:
 		return hasLaunchSettings && (programs > 0 || hidden)

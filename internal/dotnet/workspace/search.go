@@ -22,7 +22,7 @@ var (
 	topOnly = searchLimits{folders: 1}
 	// wholeFolder is for a folder with no solution at its top, which may be a whole home folder.
 	wholeFolder = searchLimits{folders: 20_000}
-	// besideSolution is for the other solutions and the file-based apps of a folder whose projects are already known.
+	// besideSolution limits the search for other solutions and file-based apps, in a folder whose projects are already known.
 	besideSolution = searchLimits{folders: 1_000, skipProjects: true}
 )
 

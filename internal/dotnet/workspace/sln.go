@@ -32,7 +32,7 @@ type slnParser struct {
 	section string
 	parents map[string]string
 	header  bool
-	fault   error // the first
+	fault   error // the first fault that was found
 }
 
 // parseSln reads the classic format. After a fault it reads on, so that one bad
@@ -108,7 +108,7 @@ func (p *slnParser) listing() listing {
 	var listed listing
 	for _, node := range p.nodes {
 		var path []string
-		// The bound ends a folder that is its own ancestor.
+		// The limit on depth ends the loop if a folder is its own ancestor.
 		for id := p.parents[node.id]; names[id] != "" && len(path) < store.MaxDepth; id = p.parents[id] {
 			path = append([]string{names[id]}, path...)
 		}

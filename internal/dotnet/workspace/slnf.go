@@ -19,8 +19,8 @@ func filteredDir(filter string) string {
 	return ""
 }
 
-// parseFilter reads a .slnf. Its solution is relative to the filter, and its
-// projects to the solution, which adds their names and folders.
+// parseFilter reads a .slnf. The path of its solution is relative to the filter, and the paths of its projects are
+// relative to the solution. The projects' names and solution folders come from the solution.
 func (l *loader) parseFilter(file string, text []byte) (listing, error) {
 	root, err := keyed.ParseJSON(file, text)
 	if err != nil {

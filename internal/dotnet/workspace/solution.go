@@ -22,8 +22,8 @@ type Solution struct {
 	Name string
 	// App is the file-based app by whose path the workspace was opened, or "".
 	App string
-	// Choices are the solutions among which the user may choose, if there are several, with those in subfolders last.
-	// If several lie at the top, File is "" and the projects of all of those are open until one is chosen.
+	// Choices are the solutions among which the person may choose, if there are several, with those in subfolders last.
+	// If several lie in the top folder, File is "" and the projects of all of them are open until one is chosen.
 	Choices  []string
 	Projects []Project // in the solution's order, and then the file-based apps
 	Folders  []Folder
@@ -183,8 +183,8 @@ func Shapes(file string) bool {
 	return isSolution(file) || IsProject(file) || slices.Contains([]string{".props", ".targets", ".slnlaunch"}, extension(file))
 }
 
-// ShapedBy reports whether a change to this file can change what Load gives for this workspace. Beside the files that
-// Shapes names, those are the ones that can be a file-based app, or mark one.
+// ShapedBy reports whether a change to this file can change what Load gives for this workspace. That is so for the files
+// that Shapes accepts, and for those that can be a file-based app or mark a file as one.
 func (s *Solution) ShapedBy(file string) bool {
 	if IsFileApp(file) {
 		owner, owned := s.ProjectOf(file)

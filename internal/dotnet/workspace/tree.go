@@ -30,7 +30,7 @@ type Node struct {
 	Path  string // the file or folder; "" for a solution folder
 	Depth int
 	Open  bool
-	// Project is the project file of a NodeProject, and Unavailable its fault if it has one.
+	// Project is the project file of a NodeProject. Unavailable, if set, says why that project cannot be loaded.
 	Project, Unavailable string
 	// HoldsProjects marks a solution folder with a project somewhere in it.
 	HoldsProjects bool
@@ -52,9 +52,8 @@ func (n Node) Dir() string {
 // otherFiles names the group of what lies outside every project.
 const otherFiles = "Other files"
 
-// Tree lists the rows that show when isOpen says which branches are open:
-// solution folders and projects, each opening into its files. Only the folders
-// that show are read.
+// Tree lists the visible rows: solution folders, projects and their files. isOpen says which branches are open, and only
+// the visible folders are read.
 func (s *Solution) Tree(isOpen func(Node) bool) []Node {
 	s = s.withoutApps()
 	t := tree{Solution: s, isOpen: isOpen, projectDirs: map[string]bool{}}
@@ -145,7 +144,8 @@ func (t *tree) entries(dir string) []Node {
 	return sorted(nodes)
 }
 
-// hides reports whether a folder is a tool's, shows as a project, or holds nothing but projects.
+// hides reports whether a folder gets no row. That is so if it belongs to a tool, is shown as a project, or holds nothing
+// but projects.
 func (t *tree) hides(dir string) bool {
 	if t.projectDirs[dir] || slices.Contains([]string{"bin", "obj", ".git", ".vs", ".idea"}, filepath.Base(dir)) {
 		return true
@@ -165,7 +165,7 @@ func sorted(nodes []Node) []Node {
 	return nodes
 }
 
-// Leads gives a test of whether a branch has to be open for a file to show.
+// Leads gives a function that reports whether a branch has to be open for the file to be visible.
 func (s *Solution) Leads(file string) func(Node) bool {
 	project, owned := s.withoutApps().ProjectOf(file)
 	return func(node Node) bool {

@@ -42,7 +42,7 @@ type Adapter struct {
 	Type string
 
 	command []string
-	// announces says that it prints the address that it listens at.
+	// announces says that the adapter prints the address at which it listens.
 	announces bool
 	address   string // where it listens, once that is known
 	dir       string
@@ -97,7 +97,7 @@ func (a *Adapter) Arguments(config launchjson.Config, folder, scratch string) la
 		if c["port"] == nil && c["xdebugCloudToken"] == nil {
 			c["port"] = xdebugPort
 		}
-		if Known(c) { // it would listen on every interface, which only PHP that runs elsewhere needs
+		if Known(c) { // by default the adapter listens on every interface, which only remote PHP needs
 			c["hostname"] = cmp.Or(c.Text("hostname"), "127.0.0.1")
 		}
 	}
@@ -108,8 +108,8 @@ func (a *Adapter) Arguments(config launchjson.Config, folder, scratch string) la
 	return c
 }
 
-// Connect starts the adapter, unless it runs already. What it prints goes to
-// stdout and stderr, since delve lets the program print there too.
+// Connect starts the adapter, unless it is running already. The adapter's output goes to stdout and stderr, because under
+// delve the program's own output is part of it.
 func (a *Adapter) Connect(ctx context.Context, stdout, stderr io.Writer) (io.ReadWriteCloser, error) {
 	if a.command == nil {
 		return dial(ctx, a.address)
@@ -191,7 +191,7 @@ func (a *Adapter) Child(configuration map[string]any) func(context.Context) (io.
 	}
 }
 
-// server is the first connection to an adapter that listens, which owns its process.
+// server is the first connection to an adapter that listens on a port. This connection owns the adapter's process.
 type server struct {
 	net.Conn
 	*proc.Process
@@ -207,7 +207,7 @@ func (s server) Close() error {
 	return err
 }
 
-// banner takes the line in which an adapter says where it listens out of its output.
+// banner filters an adapter's output. It takes out the line in which the adapter says where it listens.
 type banner struct {
 	to      io.Writer
 	address chan string

@@ -15,7 +15,7 @@ import (
 	"flightdeck/internal/system/launchjson"
 )
 
-// ChooseProcess gives a configuration that attaches to a process the number of a running one.
+// ChooseProcess fills in the id of a running process, for a configuration that attaches to one.
 func ChooseProcess(ctx context.Context, c launchjson.Config, ask func(launchjson.Question) (string, error)) error {
 	kind := c.Kind()
 	needed := kind == launchjson.DotNet || kind == launchjson.Go && c.Text("mode") != "remote"
@@ -53,7 +53,7 @@ func ChooseProcess(ctx context.Context, c launchjson.Config, ask func(launchjson
 	if kind != launchjson.Node {
 		return nil
 	}
-	// js-debug attaches to a port, which this has the process open.
+	// js-debug attaches to a port, so this makes the process open its debug port.
 	delete(c, "processId")
 	return proc.Run(ctx, exec.Command("node", "-e", "process._debugProcess("+strconv.Itoa(pid)+")"))
 }
@@ -75,7 +75,8 @@ func chooseRemoteProcess(c launchjson.Config, ask func(launchjson.Question) (str
 
 var delveExit = regexp.MustCompile(`^Process \d+ has exited with status (-?\d+)`)
 
-// ExitCode reads the exit code that delve only prints. A signal counts as in a shell.
+// ExitCode reads the program's exit code from a line of delve's output, which is the only place where delve gives it. A
+// signal becomes 128 plus its number, as in a shell.
 func ExitCode(line string) (code int, said bool) {
 	const signalled = 128
 	match := delveExit.FindStringSubmatch(line)
@@ -89,7 +90,7 @@ func ExitCode(line string) (code int, said bool) {
 	return code, true
 }
 
-// Chatter reports whether a line is what a debugger has a program print about itself.
+// Chatter reports whether a line of a program's output is only a message from its debugger.
 func Chatter(line string) bool {
 	switch line {
 	case "Debugger attached.", "Waiting for the debugger to disconnect...", "Type 'dlv help' for list of commands.", "Detaching", "Detaching and terminating target process":

@@ -33,7 +33,7 @@ func Complete(c launchjson.Config, project *launchjson.Project) {
 		}
 		interpreter[0], c["python"] = runner(interpreter[0], cwd, project.Folder), interpreter
 		delete(c, "pythonPath")
-		c.DefaultEnv("PYTHONUNBUFFERED", "1") // its output is no terminal, and a ready pattern must not wait in a buffer
+		c.DefaultEnv("PYTHONUNBUFFERED", "1") // Python buffers output to a pipe, which would delay the ready pattern
 	case launchjson.Node:
 		if named := c.Text("runtimeExecutable"); named != "" {
 			c["runtimeExecutable"] = runner(named, cwd, project.Folder)
@@ -51,7 +51,8 @@ func Complete(c launchjson.Config, project *launchjson.Project) {
 	}
 }
 
-// runner finds a program among the packages of some folders, or by a path from them. Any other is left to PATH.
+// runner finds a program among the packages of some folders, or by a path relative to those folders. Any other program is
+// left to be found on PATH.
 func runner(written string, folders ...string) string {
 	for _, folder := range folders {
 		file := launchjson.Path(folder, written)
@@ -135,8 +136,8 @@ func commandLine(c launchjson.Config) []string {
 	return append(target, args...)
 }
 
-// Command prepares a Known configuration to run without a debugger. Go is built
-// first, into scratch, and prints to build.
+// Command prepares a Known configuration to run without a debugger. A Go program is first built into the folder scratch,
+// and the compiler's output goes to build.
 func Command(ctx context.Context, c launchjson.Config, scratch string, build io.Writer) (*exec.Cmd, error) {
 	words := commandLine(c)
 	if mode := c.Text("mode"); c.Kind() == launchjson.Go && mode != "exec" {
@@ -162,7 +163,7 @@ func Command(ctx context.Context, c launchjson.Config, scratch string, build io.
 
 func goTool() string { return cmp.Or(program("go", goFolders()...), "go") }
 
-// withGo puts Go on the PATH of an environment, where its installer has not.
+// withGo adds Go's folder to the PATH of an environment, if Go's installer has not done so.
 func withGo(env []string) []string {
 	if tool := goTool(); executable("go") == "" && filepath.IsAbs(tool) {
 		return append(env, "PATH="+os.Getenv("PATH")+string(os.PathListSeparator)+filepath.Dir(tool))
@@ -170,8 +171,8 @@ func withGo(env []string) []string {
 	return env
 }
 
-// goPackage says what to build from where, so that Go finds the right module.
-// A file stands for its package, if it is in a module.
+// goPackage gives the folder to build in and the target to build, so that Go finds the right module. A file that is in a
+// module stands for its whole package.
 func goPackage(program string) (dir, target string) {
 	if info, err := os.Stat(program); err != nil || info.IsDir() {
 		return program, "."

@@ -1,5 +1,5 @@
-// Package adapters finds and starts the debug adapters of other languages than
-// .NET, and knows the command that runs a configuration without one.
+// Package adapters finds and starts the debug adapters for languages other than .NET. It also knows the command that runs
+// a configuration without a debugger.
 package adapters
 
 import (
@@ -65,11 +65,11 @@ func (f *Finder) Forget() {
 	maps.DeleteFunc(f.pythons, func(_ string, p python) bool { return p.debugpy == "" && time.Since(p.asked) > probeLifetime })
 }
 
-// jsDebugTypes are those beside Node that js-debug serves.
+// jsDebugTypes are the configuration types that js-debug serves in addition to Node.
 var jsDebugTypes = []string{"chrome", "pwa-chrome", "msedge", "pwa-msedge"}
 
-// Find gives the adapter of a completed configuration, or an adapter_missing that
-// says what to install. For Python it runs the interpreter.
+// Find gives the adapter of a completed configuration, or an adapter_missing problem that says what to install. For
+// Python it runs the interpreter.
 func (f *Finder) Find(ctx context.Context, c launchjson.Config) (*Adapter, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -143,7 +143,7 @@ func listeningAt(c launchjson.Config) string {
 	return net.JoinHostPort(cmp.Or(at.Text("host"), "127.0.0.1"), at.Text("port"))
 }
 
-// program looks on PATH, in some more folders, and where Neovim's Mason installs adapters.
+// program looks for a program on PATH, in the given folders, and where Neovim's Mason installs adapters.
 func program(name string, folders ...string) string {
 	if found, err := exec.LookPath(name); err == nil {
 		return found

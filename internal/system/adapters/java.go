@@ -27,7 +27,8 @@ func javaCommand(c launchjson.Config) []string {
 // runtimeClasses are stepped through. The editor has no source for them, and the tracer calls them on the way into a method.
 var runtimeClasses = []string{"java.*", "javax.*", "jdk.*", "sun.*", "com.sun.*", "kotlin.*", "kotlinx.*", "scala.*"}
 
-// SkipClasses has Java's debugger step through the classes that match some patterns, beside those that the configuration names.
+// SkipClasses makes Java's debugger step through the classes that match some patterns, in addition to those that the
+// configuration names.
 func SkipClasses(c launchjson.Config, patterns ...string) {
 	filters := launchjson.Config{}
 	maps.Copy(filters, c.Object("stepFilters"))
@@ -51,7 +52,7 @@ func writtenClassPaths(c launchjson.Config) []string {
 	return paths
 }
 
-// classPaths stands the usual output folders in for those that the language server would work out.
+// classPaths gives the class path, with the usual output folders in place of those that the language server would work out.
 func classPaths(c launchjson.Config) []string {
 	cwd, paths := c.Text("cwd"), writtenClassPaths(c)
 	if !automaticClassPath(c) {

@@ -22,13 +22,13 @@ import (
 	"flightdeck/internal/system/launchjson"
 )
 
-// findJava looks for the two halves of Java's adapter, which is a plug-in of its language server.
+// findJava looks for Java's language server and for its debug plug-in, which together make the adapter.
 func (f *Finder) findJava(a *Adapter) error {
 	const plugin = "com.microsoft.java.debug.plugin-*.jar"
 	home, _ := os.UserHomeDir()
 	folders := append(filepath.SplitList(os.Getenv("PATH")),
 		filepath.Join(home, ".local/share/nvim/mason/packages/java-debug-adapter/extension/server"))
-	const outside = "-Djava.import.generatesMetadataFilesAtProjectRoot=false" // or it writes into the repository
+	const outside = "-Djava.import.generatesMetadataFilesAtProjectRoot=false" // keeps metadata files out of the repository
 	if server := program("jdtls"); server != "" {
 		a.command = []string{server, "--jvm-arg=" + outside}
 	}
@@ -113,7 +113,7 @@ type lspMessage struct {
 }
 
 func (s *languageServer) openDebugger(folder, plugin string, c launchjson.Config) (port int, err error) {
-	// A folder with no build file becomes a project only through one of its files.
+	// A folder with no build file becomes a project only when the server is pointed at one of its source files.
 	options := map[string]any{
 		"bundles": []string{plugin}, "workspaceFolders": []string{fileURI(folder)}, "triggerFiles": mainSources(c),
 	}
@@ -202,7 +202,7 @@ func (s *languageServer) call(method string, params, result any) error {
 	return err
 }
 
-// next reads a message, and gives an empty answer if it is a request.
+// next reads a message. If the message is a request from the server, next sends an empty answer.
 func (s *languageServer) next() (m lspMessage, err error) {
 	content, err := protocol.ReadBaseMessage(s.out)
 	if err != nil {

@@ -16,7 +16,7 @@ import (
 
 const (
 	probeTimeout = 20 * time.Second
-	// probeLifetime spares services that start together from each asking the same Python.
+	// probeLifetime is how long an interpreter's answer is cached, so that services that start together ask it only once.
 	probeLifetime = 10 * time.Second
 	probeScript   = `import importlib.util, sys
 found = importlib.util.find_spec("debugpy")
@@ -67,7 +67,7 @@ func (f *Finder) probe(ctx context.Context, interpreter string) python {
 	defer cancel()
 	var out strings.Builder
 	cmd := exec.Command(interpreter, "-c", probeScript)
-	cmd.Dir, cmd.Stdout = filepath.Dir(interpreter), &out // Python would import from any other current folder
+	cmd.Dir, cmd.Stdout = filepath.Dir(interpreter), &out // in the project's folder, Python would import the project's files
 	found := python{asked: time.Now()}
 	if proc.Run(limited, cmd) == nil {
 		version, folder, _ := strings.Cut(out.String(), "\n")
@@ -114,8 +114,8 @@ func (f *Finder) findDebugpy(ctx context.Context, c launchjson.Config, a *Adapte
 	return missing("for breakpoints, install debugpy: %s -m pip install debugpy", interpreter)
 }
 
-// lend gives the program the one package that a distribution's debugpy takes
-// from beside itself, and none of the others there.
+// lend makes one package available to the program: bytecode, which a Linux distribution's debugpy imports from its own
+// packages folder. The other packages in that folder stay hidden.
 func (a *Adapter) lend(c launchjson.Config) {
 	const needed = "bytecode"
 	folder := filepath.Join(store.CacheDir(), "debugpy", store.Key(a.borrowed))

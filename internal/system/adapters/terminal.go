@@ -8,8 +8,8 @@ import (
 	"flightdeck/internal/system/launchjson"
 )
 
-// Terminal prepares what an adapter asks for with runInTerminal. Running it
-// ourselves gives us the program's output and exit code at first hand.
+// Terminal prepares the command that an adapter asks for with runInTerminal. By running it ourselves, we get the
+// program's output and exit code directly.
 func Terminal(arguments json.RawMessage) (*exec.Cmd, error) {
 	var request launchjson.Config
 	if err := json.Unmarshal(arguments, &request); err != nil {

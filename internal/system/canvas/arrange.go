@@ -41,7 +41,7 @@ func (c Canvas) Arranged() Canvas {
 	return c
 }
 
-// Add puts a service on the first free place, unless it is there already.
+// Add puts a service on the first free place, unless the service is on the canvas already.
 func (c Canvas) Add(service string) Canvas {
 	var left, top float64
 	for i, node := range c.Nodes {

@@ -13,7 +13,7 @@ type Canvas struct {
 	Name  string `json:"name"`
 	Nodes []Node `json:"nodes"`
 	Edges []Edge `json:"edges"`
-	// Task, a compound's preLaunchTask, runs first. TaskOf is the launch.json that names it.
+	// Task is a compound's preLaunchTask, which runs first. TaskOf is the launch.json that names the task.
 	Task   string `json:"task,omitempty"`
 	TaskOf string `json:"task_of,omitempty"`
 }
@@ -31,7 +31,7 @@ type Edge struct {
 	To   string `json:"to"`
 }
 
-// Index is where the canvas of a name is, or -1.
+// Index gives the position of the canvas with this name, or -1.
 func Index(all []Canvas, name string) int {
 	return slices.IndexFunc(all, func(c Canvas) bool { return c.Name == name })
 }
@@ -113,7 +113,7 @@ func (c Canvas) Renamed(from, to string) Canvas {
 	return renamed
 }
 
-// Before lists the services that one starts after.
+// Before lists the services that must be ready before the given service starts.
 func (c Canvas) Before(service string) (names []string) {
 	for _, edge := range c.Edges {
 		if edge.To == service && c.Has(edge.From) {

@@ -9,7 +9,7 @@ import (
 // drawLabels puts each wire's label on that wire. A label goes as near to the middle as it can without covering a node,
 // another label or another wire.
 func drawLabels(d *draw.Drawing, font *draw.Font, labels []string, taken []draw.Rect) {
-	// A step along a wire costs 1, so a label moves far to uncover a text, and a little to uncover a wire.
+	// Each step away from the middle of a wire costs 1. So a label moves far to avoid a text, and only a little to avoid a wire.
 	const coversText, coversWire, places, clearOfEnds = 1000, 15, 24, 5
 	for i, text := range labels {
 		if text == "" {

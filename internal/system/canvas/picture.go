@@ -24,9 +24,9 @@ var (
 
 // Box is how a node looks.
 type Box struct {
-	// ID is a service's name, or any other for a node of an Overlay.
+	// ID is a service's name, or any other name for a node of an Overlay.
 	ID, Title, Detail string
-	// Status says its state in words, in Tone. Mark is a caution beside that.
+	// Status gives the node's state in words, and is drawn in Tone. Mark is a warning that is shown beside the status.
 	Status, Mark string
 	Tone         draw.Tone
 	// Faint is for a node that is not part of the canvas. It has no grip to draw an edge from, unless Grip is set.
@@ -41,7 +41,7 @@ type Link struct {
 	Dashed          bool
 }
 
-// Overlay is what is drawn beside a canvas's own services and edges.
+// Overlay is what is drawn in addition to a canvas's own services and edges.
 type Overlay struct {
 	Nodes []Box
 	Edges []Link
@@ -50,7 +50,7 @@ type Overlay struct {
 // Picture is a canvas with all that is shown on it.
 type Picture struct {
 	Canvas Canvas
-	// Boxes whose ids the canvas lacks are given free places.
+	// A box whose id is not on the canvas is given a free place.
 	Boxes    []Box
 	Links    []Link
 	Selected string

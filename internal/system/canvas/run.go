@@ -56,8 +56,8 @@ func (c Canvas) Reversed() Canvas {
 	return c
 }
 
-// Ordered adds the order that another canvas gives to this canvas's services, even through services that only the
-// other canvas has.
+// Ordered adds the edges that make this canvas's services start in the order that another canvas gives. That includes any
+// order that follows only from services which this canvas lacks.
 func (c Canvas) Ordered(by Canvas) Canvas {
 	for _, name := range c.Names() {
 		earlier := by.Before(name)

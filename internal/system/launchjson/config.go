@@ -19,7 +19,7 @@ import (
 // does not know are kept, since they are the debug adapter's.
 type Config map[string]any
 
-// The kinds of configuration, each of which goes by several types.
+// The kinds of configuration. Each kind covers several values of "type".
 const (
 	DotNet = "coreclr"
 	Node   = "node"
@@ -31,7 +31,7 @@ const (
 
 var kinds = map[string]string{"dotnet": DotNet, "pwa-node": Node, "node2": Node, "node-terminal": Node, "debugpy": Python}
 
-// Kind is one of the kinds, or else the configuration's type.
+// Kind gives the kind of the configuration, or its type if that belongs to no known kind.
 func (c Config) Kind() string {
 	name := strings.ToLower(c.Text("type"))
 	if kind, ok := kinds[name]; ok {
@@ -40,7 +40,7 @@ func (c Config) Kind() string {
 	return name
 }
 
-// Attaches reports whether it joins a process that was started elsewhere.
+// Attaches reports whether the configuration attaches to a process that was started elsewhere.
 func (c Config) Attaches() bool { return c.Text("request") == "attach" }
 
 // Remote reports whether its program runs at the other end of a pipeTransport, such as in a container. Its paths, ports

@@ -58,10 +58,10 @@ func csharpValue(written string) string {
 	return outerQuote.ReplaceAllString(written, "")
 }
 
-// dotenvValue has godotenv read one value, and says how many of the following lines a quoted value has taken.
+// dotenvValue lets godotenv read one value. The result more is how many of the following lines a quoted value has used.
 //
 // The library gets one value at a time, because its errors name no line and quote the rest of the file, which holds
-// secrets. It never sees a dollar sign, because it would cut a password such as pa$SW0RD short.
+// secrets. The library never sees a dollar sign, because it would cut a password such as pa$SW0RD short.
 func dotenvValue(written string, following []string, earlier map[string]string) (value string, more int, ok bool) {
 	for text := written; more <= min(len(following), maxValueLines); more++ {
 		if more > 0 {

@@ -19,10 +19,10 @@ type Project struct {
 	File      string
 	Entries   []Entry
 	Compounds []Compound
-	// Defaults are what the "flightdeck" section says, by configuration.
+	// Defaults holds what the "flightdeck" section says, by the name of the configuration.
 	Defaults map[string]Defaults
 	Problems []store.Problem
-	// Fault, if set, is the one of the Problems that kept the file from being read at all.
+	// Fault, if set, is the problem that kept the file from being read at all. It is also among the Problems.
 	Fault *store.Problem
 	// Sources are the files to watch.
 	Sources []string
@@ -49,7 +49,7 @@ type Compound struct {
 // Member is a configuration of a compound. Folder is set if it names its project.
 type Member struct{ Name, Folder string }
 
-// Defaults are the settings of a service that a team shares. A user's own settings replace them.
+// Defaults are the settings of a service that a team shares. A person's own settings replace them.
 type Defaults struct {
 	Host        string
 	StartsAfter []string

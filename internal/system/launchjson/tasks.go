@@ -64,7 +64,8 @@ func (p *Project) tasks() (all []writtenTask, err error) {
 	return all, nil
 }
 
-// inherit merges a task's options key by key, and its variables one by one. A launch configuration replaces them whole.
+// inherit merges the file's general options into a task, key by key and variable by variable. That differs from a launch
+// configuration, whose overrides replace a whole value.
 func inherit(written, general Config) Config {
 	task, options, env := written.ForThisOS(), map[string]any{}, map[string]any{}
 	for _, layer := range []Config{general, written, task} {

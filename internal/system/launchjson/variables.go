@@ -35,8 +35,8 @@ type Editor struct {
 // Variables gives the ${…} of a project their values.
 type Variables struct {
 	Project *Project
-	// Ask answers questions. Without it nothing is being started, and whatever
-	// depends on the moment, or has no value, stays as it is written.
+	// Ask answers questions. If it is nil, nothing is being started, and a variable that depends on the moment or has no
+	// value stays as it is written.
 	Ask    func(Question) (string, error)
 	Editor Editor
 	// Python is the interpreter of ${command:python.interpreterPath}.
@@ -170,7 +170,7 @@ func (x *expansion) ofEditor(name string) (value string, known bool) {
 	return value, known
 }
 
-// ask gets the value of an input or a command. Commands belong to VS Code's extensions, so the user is asked instead.
+// ask gets the value of an input or a command. Commands belong to VS Code's extensions, so the person is asked instead.
 func (x *expansion) ask(kind, id string) (string, error) {
 	switch lower := strings.ToLower(kind + id); {
 	case kind == "input":
@@ -206,5 +206,5 @@ func (x *expansion) ask(kind, id string) (string, error) {
 // ProcessQuestion asks which process to attach to.
 var ProcessQuestion = Question{ID: "processId", Prompt: "The id of the process to attach to", Process: true}
 
-// RemoteProcessQuestion asks the same of a pipeTransport, for which this machine's processes are no answer.
+// RemoteProcessQuestion is ProcessQuestion for a pipeTransport, where this machine's processes must not be offered.
 var RemoteProcessQuestion = Question{ID: "processId", Prompt: "The id of the process to attach to, at the other end of the pipe"}

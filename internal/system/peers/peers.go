@@ -56,7 +56,7 @@ const (
 type Order struct {
 	Verb, Service string
 	Inputs        map[string]string
-	// Ask lets that window ask the user for inputs.
+	// Ask lets that window ask the person for inputs.
 	Ask    bool
 	Change system.Change
 }
@@ -71,7 +71,7 @@ type Answer struct {
 // Dir is where the windows leave their addresses.
 func Dir() string { return filepath.Join(store.RuntimeDir(), "windows") }
 
-// Serve offers a window's services until ctx ends. news calls send with each News, until that fails.
+// Serve offers a window's services until ctx ends. The function news is to call send with each News, until send fails.
 func Serve(
 	ctx context.Context, root string, news func(ctx context.Context, send func(News) error), execute func(context.Context, Order) Answer,
 ) error {

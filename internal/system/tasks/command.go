@@ -90,7 +90,7 @@ func values(items []any) (words []string) {
 	return words
 }
 
-// shellLine quotes as VS Code does. A command with no arguments is never quoted; otherwise each word with a space is.
+// shellLine quotes as VS Code does. A command with no arguments is never quoted. Otherwise each word that has a space is quoted.
 func shellLine(c launchjson.Config) string {
 	items := append(c.Items("command"), c.Items("args")...)
 	if line, plain := items[0].(string); plain && len(items) == 1 {

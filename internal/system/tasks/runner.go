@@ -35,13 +35,13 @@ type Runner struct {
 
 // job is the state that all runs of one task share.
 type job struct {
-	turn     chan struct{} // held while it is being started or stopped
+	turn     chan struct{} // held while the task is being started or stopped
 	finished time.Time     // when it last succeeded
 	process  *proc.Process // of a background task
 	users    int
 }
 
-// Use is one service's use of tasks.
+// Use runs tasks for one service, and keeps the background tasks that the service needs alive.
 type Use struct {
 	runner *Runner
 	output io.Writer

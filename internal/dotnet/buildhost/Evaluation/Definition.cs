@@ -7,12 +7,13 @@ using Microsoft.Build.Evaluation.Context;
 
 namespace Flightdeck.BuildHost;
 
-/// <param name="Idle">It is a None item that is not copied, as is any file that only lies in the project's folder.</param>
+/// <param name="Idle">The item is a None item that is not copied. Any file that merely lies in the project's folder is
+/// one.</param>
 internal sealed record Item(string Project, string Path, bool Idle);
 
 /// <summary>
-/// All that the evaluation and the restore of a build's projects depend on. A build's events do not tell which files
-/// a condition or a wildcard looked for, so MSBuild evaluates the projects once more, on a disk that is watched.
+/// Everything that the evaluation and the restore of a build's projects depend on. A build's events do not say which
+/// files a condition or a wildcard looked for, so MSBuild evaluates the projects once more on a watched file system.
 /// </summary>
 internal sealed class Definition(Sdk sdk)
 {
@@ -191,7 +192,9 @@ internal sealed class Definition(Sdk sdk)
         }
     }
 
-    /// <summary>An Update can have a file copied that otherwise only lies in the project's folder.</summary>
+    /// <summary>
+    /// Watches the files that Update items name, because an Update can make the build copy a file that it otherwise ignores.
+    /// </summary>
     private void AddUpdates(Project project, ProjectRootElement file)
     {
         foreach (var update in file.Items.Select(item => item.Update).Where(update => update != ""))
@@ -202,7 +205,9 @@ internal sealed class Definition(Sdk sdk)
         }
     }
 
-    /// <summary>Widens each glob to its fixed folder and the pattern of its file names.</summary>
+    /// <summary>
+    /// Reduces each glob to its fixed folder and its pattern of file names, which together match at least the same files.
+    /// </summary>
     private void AddWildcards(Project project, IEnumerable<string> globs)
     {
         foreach (var glob in globs.Select(glob => ProjectCollection.Unescape(glob).Replace('\\', '/')))

@@ -2,10 +2,12 @@ using System.Text.RegularExpressions;
 
 namespace Flightdeck.BuildHost;
 
-/// <summary>What is known about particular tasks and targets. Leaving one out costs builds, and never correctness.</summary>
+/// <summary>
+/// What is known about particular tasks and targets. A missing entry can cause a needless build, but never a stale one.
+/// </summary>
 internal static class KnownSteps
 {
-    /// <summary>The SDK's steps that sort, list or copy files, or read no more of an assembly than its shape.</summary>
+    /// <summary>The SDK's steps that only sort, list or copy files, or read no more of an assembly than its AssemblyShape.</summary>
     private static readonly HashSet<string> IgnoreContent =
     [
         "AssignTargetPath", "ConvertToAbsolutePath", "Copy", "Delete", "FindAppConfigFile", "FindInList", "FindUnderPath", "Hash",
@@ -14,13 +16,13 @@ internal static class KnownSteps
         "CheckForUnsupportedWinMDReferences", "FindAssembliesWithReferencesTo",
     ];
 
-    /// <summary>Tasks that touch no file but those that they are given, and give the same result each time.</summary>
+    /// <summary>Tasks that touch only the files that they are given, and give the same result each time.</summary>
     private static readonly HashSet<string> Transparent = new(StringComparer.OrdinalIgnoreCase)
     {
         "AssignTargetPath", "CallTarget", "CombinePath", "ConvertToAbsolutePath", "CreateProperty", "Error", "FindInList",
         "FindUnderPath", "GetFileHash", "Hash", "MakeDir", "Message", "ReadLinesFromFile", "RemoveDuplicates", "Warning",
         "WriteCodeFragment", "DefineStaticWebAssets", "DefineStaticWebAssetEndpoints",
-        // It reads git's head and tags, which count for every project.
+        // This task reads git's head and tags, which are inputs of every project anyway.
         "MinVerTask",
     };
 

@@ -5,17 +5,17 @@ internal sealed class FileUse(string path)
 {
     public string Path { get; } = path;
 
-    /// <summary>Whether it was there when the build first named it.</summary>
+    /// <summary>Whether the file existed when the build first named it.</summary>
     public bool Existed { get; } = File.Exists(path);
 
     public bool Written { get; set; }
 
     public bool Linked { get; set; }
 
-    /// <summary>Whether it matters even while it does not exist.</summary>
+    /// <summary>Whether the file counts as an input even while it does not exist.</summary>
     public bool Awaited { get; set; }
 
-    /// <summary>When a step last got the file that may depend on its content. Copying does not count.</summary>
+    /// <summary>When the file was last given to a step that may depend on its content. Copying does not count.</summary>
     public DateTime LastRead { get; set; }
 }
 
@@ -42,7 +42,7 @@ internal sealed class ProjectRecord(string file, Sdk sdk)
 
     public bool SawTaskInput { get; set; }
 
-    /// <summary>Guards against an MSBuild that keeps its tasks' parameters to itself.</summary>
+    /// <summary>The reason for doubt if this MSBuild does not report the parameters of its tasks, or else null.</summary>
     public string? MissingEvents => Builds.Count > 0 && !SawTaskInput ? "MSBuild does not say what its tasks are given" : null;
 
     public string? Unlisted { get; set; }
@@ -51,7 +51,10 @@ internal sealed class ProjectRecord(string file, Sdk sdk)
 
     public HashSet<FileCopy> Copies { get; } = [];
 
-    /// <summary>Any text that a step was given may be a path. Those that name no file are left out, unless awaited.</summary>
+    /// <summary>
+    /// The files that the build used. Any text that a step was given may be a path, so the texts that name no file are
+    /// left out, unless they are awaited.
+    /// </summary>
     public IEnumerable<FileUse> Uses =>
         _byPath.Values.Where(use => use.Existed || use.Awaited || System.IO.File.Exists(use.Path));
 

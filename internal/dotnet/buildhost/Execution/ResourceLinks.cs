@@ -3,7 +3,7 @@ using System.Xml.Linq;
 
 namespace Flightdeck.BuildHost;
 
-/// <summary>The files that a .resx takes in. The task that compiles it follows them without telling MSBuild.</summary>
+/// <summary>The files that a .resx links to. The task that compiles the .resx reads those files without telling MSBuild.</summary>
 internal static class ResourceLinks
 {
     public static List<string> Of(string resx)

@@ -6,7 +6,7 @@ namespace Flightdeck.BuildHost;
 /// <param name="ConditionLooksAround">The same, of its condition alone.</param>
 internal sealed record TargetText(bool Incremental, bool LooksAround, bool ConditionLooksAround);
 
-/// <summary>Reads the targets of the user and of packages, each file once.</summary>
+/// <summary>Reads the targets in the user's files and in packages. Each file is read once.</summary>
 internal sealed class TargetTexts
 {
     private static readonly TargetText Unreadable = new(false, true, true);
