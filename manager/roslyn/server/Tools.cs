@@ -51,7 +51,8 @@ internal sealed class Tools(Sdk sdk)
         Query<FlowRequest>("flow", "The flow map of the member at a position.", async (s, a, c) => await (a switch
         {
             { EntryOnly: true } => Session.RightOfWay.GiveWay(interrupted => FlowQuery.Run(s, a, interrupted), c),
-            { Callers: true } => FlowQuery.Run(s, a, c), // an agent's, which must not start anew at each key of the person's
+            // Only an agent asks for callers, and its query must not start again at each key that the person types.
+            { Callers: true } => FlowQuery.Run(s, a, c),
             _ => Session.RightOfWay.Take(() => FlowQuery.Run(s, a, c)),
         })),
         Query<Position>("member", "The member at the cursor, and its errors that count.", async (s, a, c) =>

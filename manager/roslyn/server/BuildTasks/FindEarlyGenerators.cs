@@ -5,8 +5,8 @@ using Microsoft.Build.Framework;
 namespace Flightdeck.Roslyn.BuildTasks;
 
 /// <summary>
-/// An MSBuild task that names the targets which write C# before a build reaches Compile. A design-time build would
-/// leave them out. Other early targets, such as one that installs npm packages, stay left out.
+/// An MSBuild task that finds the targets which generate C# before a build reaches Compile, because a design-time build
+/// would not run them. Other early targets, such as one that installs npm packages, are still not run.
 /// </summary>
 public sealed class FindEarlyGenerators : ITask
 {

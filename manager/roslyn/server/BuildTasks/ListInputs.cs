@@ -8,8 +8,9 @@ using Microsoft.Build.Framework;
 namespace Flightdeck.Roslyn.BuildTasks;
 
 /// <summary>
-/// An MSBuild task that adds to a description the files on which the design-time build depended: its imports, whatever
-/// the targets of the solution and its packages name, and the wildcards through which a new file would join them.
+/// An MSBuild task that adds to a project's description the files that the design-time build depended on. These are the
+/// imports, the files that the targets of the solution and its packages name, and the wildcards that a new file could
+/// match.
 /// </summary>
 public sealed class ListInputs : ITask
 {
@@ -62,18 +63,18 @@ public sealed class ListInputs : ITask
 
     private static string PathOf(ProjectItemInstance item) => item.GetMetadataValue("FullPath");
 
-    // "MSBuild:" is how an item tells an IDE that a target makes code from it, as XAML does.
+    // An item's Generator starts with "MSBuild:" to tell an IDE that a target generates code from the item, as for XAML.
     private static bool IsGeneratorInput(ProjectItemInstance item) =>
         item.GetMetadataValue("Generator").StartsWith("MSBuild:", StringComparison.OrdinalIgnoreCase)
         || (item.ItemType == "EmbeddedResource" && FindEarlyGenerators.HasTypedClass(item));
 
-    // These change with each build of another project, and the server follows them by itself.
+    // These items change with each build of another project, and the server already watches them.
     private static bool IsResolvedByTheBuild(string type) =>
         type.Contains("Reference", StringComparison.Ordinal) || type is "Analyzer" or "FileWrites";
 
     private void AddTarget(ProjectTargetInstance target)
     {
-        // A source file is followed as text, unless the target says that it makes more code from that file.
+        // A change to a source file needs no new design-time build, unless the target generates more code from that file.
         var makesCode = Regex.IsMatch(project.Expand(target.Outputs, target.FullPath), @"\.cs\b");
         foreach (var expression in RunningProject.Expressions(target))
         {
@@ -91,7 +92,8 @@ public sealed class ListInputs : ITask
             ItemType.Matches(expression).Select(match => match.Value).Where(type => !IsResolvedByTheBuild(type)).ToList();
         usedTypes.UnionWith(types);
         var items = types.SelectMany(project.Instance.GetItems).Select(item => item.EvaluatedInclude);
-        // Words are cut before and after expansion: a property may hold a path with spaces, or a whole command.
+        // The text is split into words both before and after expansion, because a property may hold either a path with
+        // spaces or a whole command.
         var words = Pieces(expression).Select(piece => project.Expand(piece, file)).SelectMany(Pieces);
         return items.Concat(words).Where(word => !word.Any(char.IsControl)).Distinct().Select(project.Resolve);
     }
@@ -109,7 +111,7 @@ public sealed class ListInputs : ITask
         {
             AddFilesOf(new(Path.Combine(path, "**", "*")));
         }
-        // A tool that is not built yet counts too, so that building it mends the project.
+        // A tool that is not built yet counts too, so that the project is loaded again once the tool has been built.
         else if (File.Exists(path) || Path.GetExtension(path) is ".dll" or ".exe")
         {
             Add("input", path);
@@ -118,7 +120,7 @@ public sealed class ListInputs : ITask
 
     private void AddFilesOf(Wildcard wildcard)
     {
-        // A working folder, or a stray slash or star in some text, is no input.
+        // A working folder is not an input, and neither is a slash or star that merely occurs in some text.
         if (!IsFollowed(wildcard.Folder)
             || (wildcard.Name == "*" && (HoldsProject(wildcard.Folder) || IsSystems(wildcard.Folder)))
             || wildcard.Files().Take(MaxFilesOfFolder + 1).ToList() is not { Count: <= MaxFilesOfFolder } files)
@@ -158,7 +160,7 @@ public sealed class ListInputs : ITask
     /// <summary>Whether a folder is the root of the disk or lies directly in it, as /tmp and /usr do.</summary>
     private bool IsSystems(string folder) => Paths.Ancestors(folder).Count() <= 2 && folder != project.Instance.Directory;
 
-    /// <summary>Whether a path can change by the user's hand, as those of the SDK, packages and builds cannot.</summary>
+    /// <summary>Whether a path is one that the person may edit. The files of the SDK, of packages and of builds are not.</summary>
     private bool IsFollowed(string path) =>
         project.IsCustom(path) && Packages.Of(Path.Combine(path, "_")) is null
         && !outputFolders.Any(folder => folder == path || Paths.IsUnder(folder, path));

@@ -14,7 +14,7 @@ internal sealed class RunningProject
     private readonly BuildResult? results;
     private readonly string installation;
 
-    // MSBuild has no public way from a task to its project.
+    // Uses reflection, because MSBuild has no public way to get from a task to its project.
     public RunningProject(IBuildEngine engine)
     {
         Instance = (ProjectInstance)Member(engine, "_requestEntry", "RequestConfiguration", "Project")!;
@@ -45,8 +45,8 @@ internal sealed class RunningProject
         .Append(target.Condition);
 
     /// <summary>
-    /// Puts the values of properties into an expression of some file. Unlike MSBuild's own expansion, this calls no
-    /// function, and so it cannot fail or do anything twice.
+    /// Replaces the properties in an expression that is written in the given file. Unlike MSBuild's own expansion, this
+    /// calls no function, so it cannot fail or repeat a side effect.
     /// </summary>
     public string Expand(string expression, string file) => Regex.Replace(expression, @"\$\(([\w-]+)\)", match =>
         match.Groups[1].Value.Equals("MSBuildThisFileDirectory", StringComparison.OrdinalIgnoreCase)

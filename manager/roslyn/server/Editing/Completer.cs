@@ -17,10 +17,10 @@ internal sealed record Acceptance(List<Edit> Edits, Position Cursor);
 /// <summary>Lists completions, and remembers the latest lists so that an entry can be described and accepted.</summary>
 internal sealed class Completer
 {
-    // Nobody scrolls further; they type another letter, and the list is asked for again.
+    // Nobody scrolls further than this. People type another letter instead, which asks for a new list.
     private const int MaxItems = 200;
 
-    // A list may be accepted from while its successors are still on their way.
+    // The person may accept an entry from an older list while newer lists are still being computed.
     private const int ListsKept = 4;
 
     private readonly ConcurrentDictionary<int, (Document Document, int Offset, List<CompletionItem> Items)> lists = new();
@@ -53,8 +53,8 @@ internal sealed class Completer
     }
 
     /// <summary>
-    /// The change is worked out for the text that the list was made from, and then fitted to the word as it has grown
-    /// since.
+    /// Gives the edits for an entry. They are computed for the text that the list was made from, and then adjusted for
+    /// the letters that have been typed since.
     /// </summary>
     public async Task<Acceptance> Accept(Snapshot snapshot, Position cursor, string id, CancellationToken cancel)
     {
@@ -71,8 +71,8 @@ internal sealed class Completer
         var change = await ServiceOf(document).GetChangeAsync(document, item, cancellationToken: cancel);
         var result = listed.WithChanges(change.TextChanges);
 
-        // Changes above the word, such as a using directive, stand as they are. The rest become one, which replaces
-        // the word.
+        // Changes above the word, such as a using directive, are kept as they are. The others are merged into one change,
+        // which replaces the word.
         var above = change.TextChanges.Where(part => part.Span.End < start).ToList();
         var around = change.TextChanges.Except(above)
             .Select(part => part.Span)
@@ -93,8 +93,8 @@ internal sealed class Completer
     }
 
     /// <summary>
-    /// How much of what Roslyn would replace after the cursor may go: white space, or the rest of the very word that
-    /// is inserted.
+    /// How many characters after the cursor may be replaced. Of those that Roslyn would replace, only white space or the
+    /// end of the inserted word itself is allowed.
     /// </summary>
     private static int Swallowed(string replaced, ReadOnlySpan<char> following, string inserted) =>
         following.StartsWith(replaced)
@@ -109,11 +109,11 @@ internal sealed class Completer
             ? (list.Document, list.Offset, item)
             : throw new RefusalException("that completion is no longer on offer");
 
-    /// <summary>Of the items that begin with the word, those in scope come before those that need a using.</summary>
+    /// <summary>Among the items that begin with the word, those in scope come before those that need a using directive.</summary>
     private static IEnumerable<CompletionItem> Rank(IEnumerable<CompletionItem> items, string typed) =>
         from item in items
         where !item.Tags.Contains(WellKnownTags.Snippet) && (typed != "" || !Imports(item))
-        where item.FilterText != typed || KindOf(item) != "text" // an unknown type, offered back as it was typed
+        where item.FilterText != typed || KindOf(item) != "text" // Roslyn offers an unknown type's name as it was typed
         let fit = Match.Of(typed, item.FilterText)
         where fit is not null
         orderby fit > Match.Fit.PrefixInAnyCase,

@@ -3,7 +3,7 @@ using Flightdeck.Roslyn.Protocol;
 
 namespace Flightdeck.Roslyn.Editing;
 
-/// <summary>Replaces a stretch of a file.</summary>
+/// <summary>Replaces a range of a file.</summary>
 internal sealed class Edit(Place at, string text, string basis) : Located(at)
 {
     public string Text => text;
@@ -13,7 +13,8 @@ internal sealed class Edit(Place at, string text, string basis) : Located(at)
 }
 
 /// <summary>
-/// Turns Roslyn's changes into edits that can be applied one by one: last first, in the line ends that the file has.
+/// Turns Roslyn's changes into edits that can be applied one by one. The last edit in a file comes first, and the edits
+/// use the file's own line ends.
 /// </summary>
 internal static class Edits
 {
@@ -116,7 +117,7 @@ internal static class Edits
             (edit.Line, edit.Column, edit.EndLine, edit.EndColumn, edit.Text);
     }
 
-    /// <summary>Cuts each change down to what differs, never between the halves of a line end or a character.</summary>
+    /// <summary>Trims each change to the part that differs, without splitting a CRLF or a surrogate pair.</summary>
     private static IEnumerable<TextChange> Tidy(SourceText text, IEnumerable<TextChange> changes)
     {
         bool Splits(int at) =>

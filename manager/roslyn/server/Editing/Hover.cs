@@ -2,7 +2,7 @@ using Microsoft.CodeAnalysis.QuickInfo;
 
 namespace Flightdeck.Roslyn.Editing;
 
-/// <summary>What a symbol is. The signature is empty where there is none.</summary>
+/// <summary>The signature and documentation of a symbol. The signature is empty if there is no symbol.</summary>
 internal sealed record Hover(string Signature, string Documentation)
 {
     public static async Task<Hover> At(Snapshot snapshot, Position position, CancellationToken cancel)

@@ -4,8 +4,8 @@ using Microsoft.CodeAnalysis.Completion;
 namespace Flightdeck.Roslyn.Editing;
 
 /// <summary>
-/// Asks for completions with the types that are not imported yet. Only later versions of Roslyn give those by default,
-/// and the option that turns them on is internal. Where it cannot be found, the default has to do.
+/// Asks for completions that include the types which are not imported yet. Only later versions of Roslyn give those by
+/// default, and the option that turns them on is internal. If that option cannot be found, the default is used.
 /// </summary>
 internal static class ImportCompletion
 {

@@ -5,8 +5,7 @@ using Microsoft.CodeAnalysis.CodeRefactorings;
 namespace Flightdeck.Roslyn.Editing;
 
 /// <summary>
-/// Roslyn's own code fixes and refactorings for C#. The service that would run them is internal, so they are made
-/// here.
+/// Roslyn's own code fixes and refactorings for C#. The service that would run them is internal, so they are created here.
 /// </summary>
 internal static class Providers
 {
@@ -25,7 +24,8 @@ internal static class Providers
 
     public static List<CodeRefactoringProvider> Refactorings => LazyRefactorings.Value;
 
-    // The public constructor is the one for composition; those that need services from an IDE are left out.
+    // Creates each provider with its public constructor, which is meant for MEF composition. Providers that need services
+    // from an IDE are left out.
     private static List<T> Make<T, TExport>(Func<TExport, string[]> languages) where TExport : Attribute =>
     [
         .. from type in Types.Value

@@ -4,7 +4,7 @@ using Microsoft.CodeAnalysis.CodeActions;
 
 namespace Flightdeck.Roslyn.Editing;
 
-/// <summary>A quick fix on offer, or without a diagnostic a refactoring.</summary>
+/// <summary>A quick fix that is on offer. One that has no diagnostic is a refactoring.</summary>
 internal sealed record Fix(string Id, string Title, string Diagnostic);
 
 /// <summary>Lists fixes, and remembers the latest list so that one can be carried out.</summary>
@@ -71,15 +71,13 @@ internal sealed class QuickFixes
             : throw new RefusalException($"\"{action.Title}\" changes no code");
     }
 
-    /// <summary>
-    /// A missing using or a typing slip is far more often the cause than something that is yet to be written.
-    /// </summary>
+    /// <summary>An error comes far more often from a missing using or a typo than from code that has yet to be generated.</summary>
     private static int Rank(object provider) =>
         provider.GetType().Name is var name && name.Contains("AddImport") ? 0 : name.Contains("Generate") ? 2 : 1;
 
     /// <summary>
-    /// The actions of a group, each under a title that stands alone. Those that need a dialog or rename a file are
-    /// left out.
+    /// Flattens a group of actions, and gives each a title that makes sense without the group. Actions that need a dialog
+    /// or rename a file are left out.
     /// </summary>
     private static IEnumerable<(CodeAction, string, string)> Leaves(CodeAction action, string group, string diagnostic)
     {
@@ -94,7 +92,7 @@ internal sealed class QuickFixes
             : [(action, title, diagnostic)];
     }
 
-    // Some providers expect services that only an IDE has. One that fails offers nothing, and the others still do.
+    // Some providers expect services that only an IDE has. A provider that fails offers nothing, but does not stop the others.
     private static async Task Try(Func<Task> provide)
     {
         try

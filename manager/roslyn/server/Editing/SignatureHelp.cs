@@ -5,7 +5,7 @@ namespace Flightdeck.Roslyn.Editing;
 /// <summary>One parameter of an overload.</summary>
 internal sealed record Parameter(string Label, string Documentation);
 
-/// <summary>One overload. Its active parameter is -1 past the last.</summary>
+/// <summary>One overload. ActiveParameter is -1 if the cursor is past the overload's last parameter.</summary>
 internal sealed record Signature(string Label, string Documentation, List<Parameter> Parameters, int ActiveParameter);
 
 /// <summary>The overloads of the call around the cursor. Roslyn's own service for this is internal.</summary>

@@ -3,7 +3,7 @@ using Flightdeck.Roslyn.Live;
 
 namespace Flightdeck.Roslyn.Flow;
 
-/// <summary>Which types of a solution name which in their base lists, going by syntax alone.</summary>
+/// <summary>An index of the base types that each type of a solution names, built from syntax alone.</summary>
 internal sealed class BaseLists
 {
     private static readonly ConditionalWeakTable<SyntaxTree, List<(string Base, TypeDeclarationSyntax Type)>> OfTree = [];
@@ -11,7 +11,7 @@ internal sealed class BaseLists
 
     private readonly ILookup<string, TypeDeclarationSyntax> derived;
 
-    // While the solution loads, only the files that mention a name are parsed for it.
+    // While the solution loads, a search for a name parses only the files that mention that name.
     private readonly List<Document> unparsed;
 
     private BaseLists(Solution solution)

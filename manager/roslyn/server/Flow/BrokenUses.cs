@@ -3,12 +3,12 @@ using Flightdeck.Roslyn.Diagnostics;
 namespace Flightdeck.Roslyn.Flow;
 
 /// <summary>
-/// Finds the uses of a member that no longer compile, or of a type's member that is not there. Roslyn's own search
-/// follows what binds, so the places to put to the compiler are found by their text.
+/// Finds the uses of a member that no longer compile, or the uses of a member that a type lacks. Roslyn's own search
+/// finds only uses that bind, so the candidates are found by their text and then checked with the compiler.
 /// </summary>
 internal sealed class BrokenUses(Snapshot snapshot, ISymbol symbol, string name, CancellationToken cancel)
 {
-    // Each place costs the binding of its method, and Combat's map must not wait for a name that is everywhere.
+    // Checking a place means binding its method, and the map of Combat mode must stay quick even for a very common name.
     private const int MaxPlaces = 150;
 
     private readonly string key = Names.Key(symbol);
@@ -70,7 +70,7 @@ internal sealed class BrokenUses(Snapshot snapshot, ISymbol symbol, string name,
             && model.GetTypeInfo(access.Expression, cancel).Type is { } receiver && Names.Key(receiver) == key;
     }
 
-    /// <summary>The expression in which an error would be this use's: the name, with its receiver and arguments.</summary>
+    /// <summary>The expression in which an error counts as an error of this use: the name, with its receiver and arguments.</summary>
     private static SyntaxNode Extent(SyntaxNode use) =>
         use.Parent is MemberAccessExpressionSyntax or MemberBindingExpressionSyntax or InvocationExpressionSyntax
             or ObjectCreationExpressionSyntax or AssignmentExpressionSyntax

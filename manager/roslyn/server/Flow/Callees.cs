@@ -1,8 +1,8 @@
 namespace Flightdeck.Roslyn.Flow;
 
 /// <summary>
-/// Opens calls in place, nearest first, so that a small budget is spread over the member and not spent on its first
-/// call.
+/// Expands calls in place, level by level, so that a small budget of nodes is spread over the whole member and not spent
+/// on its first call.
 /// </summary>
 internal sealed class Callees(Snapshot snapshot, FlowGraph graph, FlowRequest request, int budget, CancellationToken cancel)
 {
@@ -78,7 +78,7 @@ internal sealed class Callees(Snapshot snapshot, FlowGraph graph, FlowRequest re
             }
             foreach (var ((scope, flow), index) in bodies.Select((body, index) => (body, index)))
             {
-                // The implementation's entry stays, as a call, to say whose code follows.
+                // The implementation's entry node is kept, as a call, to show which implementation the following nodes belong to.
                 var entry = flow.Nodes[0];
                 (entry.Kind, entry.Label, entry.Construct) = ("call", scope.Title, "implementation");
                 ends.AddRange(
@@ -97,7 +97,7 @@ internal sealed class Callees(Snapshot snapshot, FlowGraph graph, FlowRequest re
         graph.Nodes.InsertRange(graph.Nodes.IndexOf(call) + 1, added);
     }
 
-    /// <summary>Moves a callee's flow in after start, and gives the ends that return from it.</summary>
+    /// <summary>Inserts a callee's flow after start, and gives the ends at which the callee returns.</summary>
     private List<End> Insert(Node call, string prefix, End start, FlowGraph flow, List<Node> added)
     {
         var entry = flow.Nodes[0];

@@ -2,11 +2,11 @@ using Flightdeck.Roslyn.Diagnostics;
 
 namespace Flightdeck.Roslyn.Flow;
 
-/// <summary>A node that explains an error, and the node that it hangs from.</summary>
+/// <summary>A node that explains an error, and the node that it is attached to.</summary>
 internal sealed record Cause(Node From, Node Node, string Label);
 
 /// <summary>
-/// Finds why a member does not compile: the declarations that its errors involve, and who else they break.
+/// Finds why a member does not compile: the declarations that its errors involve, and the other code that those break.
 /// </summary>
 internal sealed class Causes(Snapshot snapshot, Scope scope, CancellationToken cancel)
 {
@@ -33,13 +33,13 @@ internal sealed class Causes(Snapshot snapshot, Scope scope, CancellationToken c
                     from, New(snapshot.PlaceOf(error.Location), error.GetMessage(), "", "error", error), error.Id));
             }
         }
-        // A member whose signature has just changed has no error itself.
+        // The member itself is a suspect too. After its signature has changed, the errors are in its callers and not in it.
         suspects.Add((graph.Nodes[0], scope.Symbol, Names.Own(scope.Symbol)));
         foreach (var (from, symbol, name) in suspects.Distinct())
         {
             await AddBrokenCallers(from, symbol, name);
         }
-        // Causes get at most half the map, and keep the member's flow in sight.
+        // Causes get at most half of the map's nodes, so that the member's own flow stays visible.
         var room = Math.Max(1, budget / 2);
         graph.Truncated |= found.Count > room;
         return [.. found.Take(room)];
@@ -70,7 +70,7 @@ internal sealed class Causes(Snapshot snapshot, Scope scope, CancellationToken c
     /// <summary>The type that lacks a member, and the member's name.</summary>
     private (ISymbol, string)? MissingMember(SyntaxNode at)
     {
-        // A member that is not there may still be the name of some extension method of the framework, such as Count.
+        // A missing member may still have candidates, if an extension method of the framework has the same name, such as Count.
         var access = at.Parent as MemberAccessExpressionSyntax ?? at as MemberAccessExpressionSyntax;
         if (access is not null && Model.GetSymbolInfo(access, cancel) is { Symbol: null } info
             && info.CandidateSymbols.All(candidate =>
@@ -89,7 +89,7 @@ internal sealed class Causes(Snapshot snapshot, Scope scope, CancellationToken c
         return null;
     }
 
-    /// <summary>What a call that fails could have meant, or else the members whose types do not fit.</summary>
+    /// <summary>The members that a failing call could have meant, or else the members whose types do not fit.</summary>
     private IEnumerable<ISymbol> Declarations(SyntaxNode at)
     {
         var enclosing = at.AncestorsAndSelf()

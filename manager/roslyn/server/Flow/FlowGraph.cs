@@ -17,7 +17,7 @@ internal sealed record Callee(string Symbol, string Label, string File, int Line
             : null;
 }
 
-/// <summary>A waypoint.</summary>
+/// <summary>A waypoint: one node of a flow map.</summary>
 internal sealed class Node(Place at, string kind, string label) : Located(at)
 {
     public string Id { get; set; } = "";
@@ -46,12 +46,14 @@ internal sealed class Node(Place at, string kind, string label) : Located(at)
     internal TextSpan Span { get; init; }
 }
 
-/// <summary>An edge whose far end is not known yet. Of a node's edges, those that lead aside are listed last.</summary>
+/// <summary>An edge whose target is not known yet. Among a node's edges, those marked Aside are listed last.</summary>
 internal sealed record End(Node From, string Kind = "call", string Label = "", bool Aside = false)
 {
     private static long made;
 
-    /// <summary>Keeps the arms of a switch in source order, whenever their far ends come to be known.</summary>
+    /// <summary>
+    /// The order of creation. It keeps the arms of a switch in source order, however late their targets become known.
+    /// </summary>
     public long Serial { get; } = Interlocked.Increment(ref made);
 
     public bool IsPlain => Kind == "call";
@@ -75,7 +77,8 @@ internal sealed class FlowGraph
     public bool Truncated { get; set; }
 
     /// <summary>
-    /// Gives a node an id made of what it is and how many like it came before, which other edits leave alone.
+    /// Adds a node. Its id is made of its key and the number of earlier nodes with that key, so that unrelated edits do
+    /// not change the id.
     /// </summary>
     public Node Add(string key, Node node)
     {

@@ -2,7 +2,7 @@ using Flightdeck.Roslyn.Navigation;
 
 namespace Flightdeck.Roslyn.Flow;
 
-/// <summary>A flow query. MaxNodes bounds what is added to the member's own flow, which always comes whole.</summary>
+/// <summary>A flow query. MaxNodes limits only the nodes that are added to the member's own flow, which is always complete.</summary>
 internal sealed record FlowRequest(string File, int Line, int Column, int MaxNodes = 0, int Depth = 1, bool Cause = false,
     bool Callers = false, bool EntryOnly = false, string[]? Open = null)
     : Position(File, Line, Column)
@@ -35,7 +35,7 @@ internal static class FlowQuery
         return graph.Map(scope);
     }
 
-    /// <summary>The flow of one scope, in which each call knows what it can run.</summary>
+    /// <summary>The flow of one scope, in which each call lists the members that it can run.</summary>
     public static async Task<FlowGraph> Draw(Snapshot snapshot, Scope scope, CancellationToken cancel)
     {
         var graph = Walker.Draw(snapshot, scope, cancel);

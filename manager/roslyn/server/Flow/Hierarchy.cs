@@ -4,15 +4,15 @@ using System.Runtime.CompilerServices;
 namespace Flightdeck.Roslyn.Flow;
 
 /// <summary>
-/// Finds what an interface or virtual call can run, fast enough to be part of every flow map. Base lists, read as syntax,
-/// narrow the solution down to a few types, and only those are put to the compiler.
+/// Finds the members that an interface call or a virtual call can run, fast enough to be part of every flow map. The
+/// syntax of base lists narrows the solution down to a few types, and only those are checked with the compiler.
 /// </summary>
 internal static class Hierarchy
 {
-    // More than this says only "many", and nobody opens them one by one.
+    // A longer list would say no more than "many", and nobody would open its entries one by one.
     private const int MaxImplementations = 32;
 
-    // Kept over edits, as an answer from a project that depends on the edited one would need it compiled again.
+    // Answers are cached across edits, because asking a project that depends on the edited one would compile that project again.
     private static readonly ConditionalWeakTable<TypeDeclarationSyntax, ConcurrentDictionary<string, Callee[]>> Answers = [];
 
     /// <summary>Drops what is remembered, once a declaration has changed.</summary>
@@ -73,7 +73,10 @@ internal static class Hierarchy
             !symbol.IsAbstract);
     }
 
-    /// <summary>Whether a type's interface can be the one called: IHandler of Order is not IHandler of Refund.</summary>
+    /// <summary>
+    /// Whether an interface that a type implements can be the one that is called. For example, a call through IHandler of
+    /// Order cannot reach an IHandler of Refund.
+    /// </summary>
     private static bool CanBe(INamedTypeSymbol face, INamedTypeSymbol called) =>
         face.Name == called.Name && face.TypeParameters.Zip(face.TypeArguments, called.TypeArguments).All(argument =>
             argument.First.Variance != VarianceKind.None

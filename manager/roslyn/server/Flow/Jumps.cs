@@ -37,7 +37,7 @@ internal sealed class Jumps
         (model.GetOperation(jump) as IBranchOperation)?.Target.DeclaringSyntaxReferences.FirstOrDefault()?.GetSyntax();
 
     /// <summary>
-    /// Draws a block and holds back the jumps out of it, as a finally or a Dispose runs before they arrive.
+    /// Draws a block and holds back the jumps out of it, because a finally or a Dispose runs before they reach their targets.
     /// </summary>
     public List<(string Word, List<End> Held, List<End> Target)> Intercept(Action draw)
     {
@@ -64,7 +64,7 @@ internal sealed class Jumps
         return arrivals;
     }
 
-    /// <summary>The target of gotos. One that is jumped back to is the head of a loop.</summary>
+    /// <summary>The target of goto statements. A label that is jumped back to is the head of a loop.</summary>
     internal sealed class Label(bool isLoop)
     {
         public bool IsLoop => isLoop;

@@ -9,7 +9,8 @@ internal static class Noise
 
     private static readonly string[] LoggingNamespaces = ["Microsoft.Extensions.Logging", "Serilog", "NLog", "log4net"];
 
-    // Values, collections and text. Files, networks, databases and serializers are left out: those are what a method is for.
+    // The namespaces of values, collections and text. Those of files, networks, databases and serializers are not listed,
+    // because such calls are the purpose of a method.
     private static readonly string[] PlumbingFamilies =
         ["System.Buffers", "System.Collections", "System.Globalization", "System.Linq", "System.Numerics",
         "System.Reflection", "System.Runtime"];
@@ -17,7 +18,7 @@ internal static class Noise
     private static readonly string[] PlumbingNamespaces =
         ["System", "System.Text", "System.Threading", "System.Threading.Tasks"];
 
-    /// <summary>The class of noise of a call made from within a type, or null if it means something.</summary>
+    /// <summary>The kind of noise that a call from within a type is, or null if the call is worth showing.</summary>
     public static string? Of(ISymbol called, INamedTypeSymbol? within)
     {
         if (called.ContainingType is not { } type
@@ -41,7 +42,7 @@ internal static class Noise
     public static bool IsLogger(string typeName) =>
         typeName is "Log" or "ILog" || typeName.EndsWith("Logger", StringComparison.Ordinal);
 
-    /// <summary>Whether a member has code of its own, as against an automatic or abstract property.</summary>
+    /// <summary>Whether a member has code of its own, unlike an automatic or abstract property.</summary>
     public static bool HasBody(ISymbol member) => BodiesOf(member).Any();
 
     private static bool IsLogging(ISymbol called, INamedTypeSymbol type, string space) =>

@@ -52,7 +52,7 @@ internal static class Routes
         _ => null,
     };
 
-    // With no candidate at all the framework's references are missing, and the name is the best evidence there is.
+    // If the call has no candidate at all, the framework's references are missing, and the method's name is the best evidence.
     private static bool IsRouting(InvocationExpressionSyntax call, SemanticModel model) =>
         model.GetSymbolInfo(call) is var info && (info.Symbol ?? info.CandidateSymbols.FirstOrDefault()) is { } method
             ? method.ContainingType?.Name == "EndpointRouteBuilderExtensions"

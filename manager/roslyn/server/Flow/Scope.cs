@@ -15,7 +15,9 @@ internal sealed record Scope(SemanticModel Model, SyntaxNode Syntax, ISymbol Sym
     public TextSpan Span =>
         Syntax is CompilationUnitSyntax ? TextSpan.FromBounds(Body[0].SpanStart, Body[^1].Span.End) : Syntax.Span;
 
-    /// <summary>The scope for a cursor. Ahead of the code on a line, it is the one that the line starts.</summary>
+    /// <summary>
+    /// The scope for a cursor. If the cursor is in a line's indentation, this is the scope that starts on that line.
+    /// </summary>
     public static Scope? At(Caret caret, SemanticModel model)
     {
         var line = Lines.At(caret.Text, caret.Offset).Span;

@@ -1,6 +1,6 @@
 namespace Flightdeck.Roslyn.Flow;
 
-/// <summary>The pen that draws a flow: each new node is joined to wherever control can be at that point.</summary>
+/// <summary>Builds a flow node by node. Each new node is joined to every place where control can be at that point.</summary>
 internal sealed class Track(Snapshot snapshot, SyntaxTree tree)
 {
     public FlowGraph Graph { get; } = new();
@@ -35,7 +35,7 @@ internal sealed class Track(Snapshot snapshot, SyntaxTree tree)
         return Step($"{construct}:{node.Label}", node);
     }
 
-    /// <summary>Draws one way on from a node, and gives the ends that it leaves.</summary>
+    /// <summary>Draws one path out of a node, and gives the ends of that path.</summary>
     public List<End> Arm(End start, Action draw)
     {
         Ends = start.From.Id == "" ? [] : [start]; // a node without an id was never reached
@@ -51,7 +51,9 @@ internal sealed class Track(Snapshot snapshot, SyntaxTree tree)
         return ends;
     }
 
-    /// <summary>Goes on from several ends, through a merge at the close of a construct if there is more than one.</summary>
+    /// <summary>
+    /// Continues from several ends. If there is more than one, they meet in a merge node at the close of the construct.
+    /// </summary>
     public void Join(IEnumerable<End> ends, Node? opener, SyntaxNode construct)
     {
         Ends = [.. ends];

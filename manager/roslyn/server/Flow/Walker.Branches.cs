@@ -1,6 +1,6 @@
 namespace Flightdeck.Roslyn.Flow;
 
-// Choices: if and switch in both forms, and the operators that may skip their right side.
+// Branches: if statements, conditional expressions, both forms of switch, and the operators that may skip their right side.
 internal sealed partial class Walker
 {
     private void If(IfStatementSyntax first)
@@ -36,7 +36,7 @@ internal sealed partial class Walker
         return track.Branch(construct, condition);
     }
 
-    /// <summary>A condition is one decision to its reader, so its operands get no diamonds of their own.</summary>
+    /// <summary>A reader sees a condition as one decision, so its operands get no branch nodes of their own.</summary>
     private void Condition(ExpressionSyntax? condition)
     {
         if (condition?.Kind() is SyntaxKind.LogicalAndExpression or SyntaxKind.LogicalOrExpression
@@ -59,7 +59,7 @@ internal sealed partial class Walker
             return;
         }
         var label = string.Format(predicate, Names.Excerpt(first));
-        // In a ?? b ?? c ?? Call(), one branch says all that a staircase of three would.
+        // A chain such as a ?? b ?? c ?? Call() is drawn as one branch, which says as much as three nested ones.
         for (var tried = 2; first.Parent.IsKind(SyntaxKind.CoalesceExpression)
             && then is BinaryExpressionSyntax next && next.IsKind(SyntaxKind.CoalesceExpression)
             && !waypoints.Matters(next.Left); tried++)

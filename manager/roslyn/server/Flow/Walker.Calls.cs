@@ -51,7 +51,7 @@ internal sealed partial class Walker
         Walk(creation.Initializer);
     }
 
-    /// <summary>Arguments are worked out before a call, except that a callback runs after it has begun.</summary>
+    /// <summary>Arguments are drawn before the call, except for a callback, which runs after the call has begun.</summary>
     private void CallWith(ArgumentListSyntax? list, Node call)
     {
         var arguments = list?.Arguments.Select(argument => argument.Expression).ToList() ?? [];

@@ -86,7 +86,7 @@ internal sealed partial class Walker
         track.Ends.AddRange(held.SelectMany(jump => jump.Held));
         if (!track.IsLive)
         {
-            // Every way out of the block throws, and the finally runs all the same.
+            // Every path through the block throws, but the finally still runs.
             track.Ends.AddRange(track.Graph.Nodes.TakeLast(1).Select(last => new End(last)));
         }
         var node = track.Step("finally", track.New("merge", "finally", final.FinallyKeyword.Span));
@@ -95,7 +95,7 @@ internal sealed partial class Walker
         Resume(held, goesOn, final);
     }
 
-    /// <summary>After a finally, sends each way in on to where it was going.</summary>
+    /// <summary>After a finally, sends each jump that entered it on to its original target.</summary>
     private void Resume(List<(string Word, List<End> Held, List<End> Target)> held, bool goesOn, FinallyClauseSyntax final)
     {
         if (held.Count + (goesOn ? 1 : 0) > 1 && track.IsLive)
@@ -147,7 +147,9 @@ internal sealed partial class Walker
         Walk(clause.Block);
     }
 
-    /// <summary>Each way out of a using gets its own Dispose, so that the ways stay apart when it is decluttered.</summary>
+    /// <summary>
+    /// Each exit from a using gets its own Dispose node, so that the paths stay separate when the Dispose nodes are decluttered.
+    /// </summary>
     private void Using(SyntaxNode resource, SyntaxToken awaited, SyntaxNode extent, Action body)
     {
         void Dispose()

@@ -1,6 +1,6 @@
 namespace Flightdeck.Roslyn.Flow;
 
-// Loops. Each is a head, its body and an edge back, and the way on leaves from the end of the body.
+// Loops. Each is drawn as a head, a body and an edge back. The code after the loop follows on from the end of the body.
 internal sealed partial class Walker
 {
     private void While(WhileStatementSyntax loop) =>
@@ -83,7 +83,7 @@ internal sealed partial class Walker
             track.Join([.. track.Ends, .. continues], head, loop);
         });
         beforeRepeating?.Invoke();
-        // Where the body never ends, the way on is that of not entering it.
+        // If the end of the body cannot be reached, the flow continues from the head, as when the loop is not entered.
         var onward = track.IsLive
             ? new End(Repeat(head, loop))
             : loop is DoStatementSyntax ? null : new End(head, Aside: true);
@@ -103,8 +103,8 @@ internal sealed partial class Walker
     }
 
     /// <summary>
-    /// Draws the edge back to a head, and gives the node that it leaves from, which is neither the head nor a
-    /// diamond.
+    /// Draws the edge back to a loop's head, and gives the node that the edge leaves from. That node is never the head or
+    /// a branch.
     /// </summary>
     private Node Repeat(Node head, SyntaxNode loop)
     {

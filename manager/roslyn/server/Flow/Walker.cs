@@ -37,7 +37,7 @@ internal sealed partial class Walker
         return track.Graph;
     }
 
-    /// <summary>The entry alone, for which no statement is bound.</summary>
+    /// <summary>Draws only the entry node, which needs no statement to be bound.</summary>
     public static FlowGraph Entry(Snapshot snapshot, Scope scope) => Enter(new(snapshot, scope.Model.SyntaxTree), scope);
 
     private static FlowGraph Enter(Track track, Scope scope)

@@ -37,7 +37,7 @@ internal sealed class Waypoints(Snapshot snapshot, Scope scope, Track track, Can
         syntax is InvocationExpressionSyntax { Expression: IdentifierNameSyntax { Identifier.Text: "nameof" } }
             && Model.GetConstantValue(syntax, cancel).HasValue;
 
-    /// <summary>Whether some code would leave anything on a decluttered map.</summary>
+    /// <summary>Whether some code would still have a node on a decluttered map.</summary>
     public bool Matters(SyntaxNode code) => code.DescendantNodesAndSelf(node => !IsNameOf(node)).Any(node =>
         node is AwaitExpressionSyntax or ThrowExpressionSyntax or ThrowStatementSyntax or IfStatementSyntax
             or SwitchStatementSyntax or SwitchExpressionSyntax
@@ -122,7 +122,7 @@ internal sealed class Waypoints(Snapshot snapshot, Scope scope, Track track, Can
 
     private Node Call(SyntaxNode syntax, ISymbol? called, string label)
     {
-        // In a chain, each call has its own name and arguments for a span, and so its own line.
+        // In a chain of calls, each call's span covers only its own name and arguments, so that each is placed on its own line.
         var access = (syntax as InvocationExpressionSyntax)?.Expression as MemberAccessExpressionSyntax;
         var start = access is { Expression: not (SimpleNameSyntax or ThisExpressionSyntax) }
             ? access.Name.SpanStart
@@ -142,7 +142,7 @@ internal sealed class Waypoints(Snapshot snapshot, Scope scope, Track track, Can
     }
 
     /// <summary>
-    /// The name alone where the code reads that way: for the type's own and inherited members, local functions and
+    /// The label omits the type where source code would: for the type's own and inherited members, local functions and
     /// extension methods.
     /// </summary>
     private string LabelOf(ISymbol member) =>

@@ -16,7 +16,7 @@ internal sealed class Background
     // Longer than the gap between two keystrokes.
     private static readonly TimeSpan Pause = TimeSpan.FromMilliseconds(400);
 
-    // With Pause, longer than the gap between two words.
+    // Added to Pause, this is longer than the gap between two words.
     private static readonly TimeSpan LongPause = TimeSpan.FromMilliseconds(800);
 
     // How often a long pass shows what it has found so far.
@@ -79,7 +79,9 @@ internal sealed class Background
             .References(from, to, limit);
     }
 
-    /// <summary>Every finding in a file, or without one in the solution, however long the analyzers take.</summary>
+    /// <summary>
+    /// Every finding in a file, or in the whole solution if path is null. It waits for the analyzers, however long they take.
+    /// </summary>
     public async Task<List<Finding>> Check(string? path, CancellationToken cancel)
     {
         IEnumerable<Project> Chosen(Snapshot snapshot) =>
@@ -95,8 +97,9 @@ internal sealed class Background
     }
 
     /// <summary>
-    /// One file's findings, now: those of the compiler and the generators, and the last that the analyzers had. The
-    /// background keeps them, and so neither repeats the work nor reports older ones.
+    /// One file's findings, without waiting for the analyzers. It gives fresh findings of the compiler and the
+    /// generators, and the analyzers' last ones. The background work keeps the result, so it neither repeats the work nor
+    /// reports older findings.
     /// </summary>
     public async Task<List<Finding>> Diagnostics(string path, CancellationToken cancel) =>
         await OfFile(await Generate(snapshot => snapshot.ProjectsOf(path), cancel), path, cancel);
@@ -115,7 +118,7 @@ internal sealed class Background
             }
             catch (OperationCanceledException)
             {
-                // An edit came, and the next pass takes up what is left.
+                // An edit cancelled this pass. The next pass does what is left.
             }
             catch (Exception e)
             {
@@ -158,7 +161,7 @@ internal sealed class Background
         .. live.Plan!.Warnings.Select(warning => Finding.Of(snapshot, warning)),
     ];
 
-    /// <summary>Runs the generators of some projects, and gives a survey that takes in what they declared.</summary>
+    /// <summary>Runs the generators of some projects, and gives a survey that includes what they declared.</summary>
     private async Task<Survey> Generate(Func<Snapshot, IEnumerable<Project>> projects, CancellationToken cancel)
     {
         var survey = await tracker.Survey(cancel);
@@ -199,8 +202,8 @@ internal sealed class Background
     }
 
     /// <summary>
-    /// What an edit touched comes first, then what it may have. A newer edit ends the pass, and the next takes up
-    /// what is left.
+    /// Compiles the documents that an edit touched, and then those that it may have affected. A newer edit ends the pass,
+    /// and the next pass does what is left.
     /// </summary>
     private async Task Compile()
     {

@@ -4,14 +4,15 @@ using Flightdeck.Roslyn.Flow;
 namespace Flightdeck.Roslyn.Live;
 
 /// <summary>
-/// How far a document's meaning has moved. Touched moves when its text does, or the declaration of a name in it.
-/// Doubted moves also with a declaration that it could be using without naming it, such as an operator.
+/// Two counters that say when a document has to be compiled again. Touched rises when the document's text changes, or the
+/// declaration of a name in it. Doubted also rises when a declaration changes that the document could be using without
+/// naming it, such as an operator.
 /// </summary>
 internal readonly record struct Stamp(int Touched, int Doubted);
 
 /// <summary>
-/// A snapshot, with the stamp of each of its documents and projects. A project's stamp moves when one of its files
-/// changes, or a declaration that it can see.
+/// A snapshot, with the stamp of each of its documents and projects. A project's stamp rises when one of its files
+/// changes, or a declaration that the project can see.
 /// </summary>
 internal sealed record Survey(
     Snapshot Snapshot, IReadOnlyList<(Document Document, Stamp Stamp)> Documents,
@@ -42,7 +43,7 @@ internal sealed class ChangeTracker(LiveSolution live)
         {
             roots[document.Id] = (await document.GetSyntaxRootAsync(cancel))!;
         }
-        // The first output is news only if the project has changed since its files were first compiled.
+        // The generators' first output counts as a change only if the project has changed since its files were first compiled.
         var isUnchanged = projects.TryGetValue(project.Id, out var life) && life.Born == life.Stamp;
         var before = generated.GetValueOrDefault(project.Id) ?? (isUnchanged ? roots : []);
         generated[project.Id] = roots;
@@ -131,7 +132,7 @@ internal sealed class ChangeTracker(LiveSolution live)
         .Where(project => !setups.TryGetValue(project.Id, out var old) || !old.SequenceEqual(SetupOf(snapshot, project)))
         .Select(project => (project.Id, Surface.Everything));
 
-    /// <summary>For each project that can see a changed declaration, the names declared.</summary>
+    /// <summary>Gives each project the names of the changed declarations that it can see.</summary>
     private static Dictionary<ProjectId, HashSet<string>> Spread(
         Solution solution, List<(ProjectId Project, string Name)> changes)
     {

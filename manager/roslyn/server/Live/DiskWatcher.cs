@@ -3,8 +3,8 @@ using Flightdeck.Roslyn.Loading;
 namespace Flightdeck.Roslyn.Live;
 
 /// <summary>
-/// Collects the paths that change under some folders, and among some paths that may lie anywhere. A folder stands for
-/// everything in it.
+/// Collects the paths that change under some watched folders, and among some polled paths that may lie anywhere. A
+/// changed folder stands for everything in it.
 /// </summary>
 internal sealed class DiskWatcher(Action changed)
 {
@@ -80,7 +80,9 @@ internal sealed class DiskWatcher(Action changed)
         });
     }
 
-    /// <summary>Finds the changes that have not been reported yet. Listed are the files that the folders had.</summary>
+    /// <summary>
+    /// Finds the changes that have not been reported yet. The argument lists the files that the folders are known to have held.
+    /// </summary>
     public void Look(IEnumerable<string> listed)
     {
         var since = looked - ClockTick;
@@ -102,7 +104,8 @@ internal sealed class DiskWatcher(Action changed)
             taken = [.. paths];
             paths.Clear();
         }
-        // Polling need not report the same change again. A request with nothing to take does not wait for a poll.
+        // The stamps are updated so that polling does not report the same change again. The lock is taken inside the
+        // loop, so that a request with no changes to take does not wait for a poll.
         foreach (var path in taken)
         {
             lock (followed)

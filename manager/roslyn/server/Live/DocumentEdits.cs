@@ -6,8 +6,7 @@ namespace Flightdeck.Roslyn.Live;
 internal static class DocumentEdits
 {
     /// <summary>
-    /// Changes every document of a file, or removes them if there is no text. Equal text gives the same solution
-    /// back.
+    /// Changes every document of a file, or removes them all if text is null. If the text is unchanged, so is the solution.
     /// </summary>
     public static Solution Set(Solution solution, string file, SourceText? text)
     {
@@ -32,8 +31,8 @@ internal static class DocumentEdits
     }
 
     /// <summary>
-    /// Adds a new file to the project whose folder holds it, as the SDK's default globs would, ahead of the
-    /// design-time build that decides.
+    /// Adds a new file to the project whose folder holds it, as the SDK's default globs would. That is a guess, which
+    /// holds until the next design-time build.
     /// </summary>
     public static Solution Adopt(Solution solution, string file, SourceText text)
     {

@@ -2,11 +2,11 @@ using System.Collections.Concurrent;
 
 namespace Flightdeck.Roslyn.Live;
 
-/// <summary>One result for each document, worked out again only when the document's stamp has moved.</summary>
+/// <summary>One result for each document, which is computed again only when the document's stamp has changed.</summary>
 internal sealed class DocumentResults<T>(
     Foreground foreground, RightOfWay way, Func<Snapshot, Document, CancellationToken, Task<T>> compute)
 {
-    // One core is left for requests, and more than a few bring memory but little speed.
+    // One core is left for requests. More than a few workers would use more memory for little more speed.
     private static readonly int Workers = Math.Clamp(Environment.ProcessorCount - 1, 1, 4);
 
     private readonly ConcurrentDictionary<DocumentId, (Stamp Stamp, Lazy<Task<T>> Work)> started = new();
@@ -15,8 +15,8 @@ internal sealed class DocumentResults<T>(
     public IEnumerable<T> Known => finished.Values.Select(entry => entry.Result);
 
     /// <summary>
-    /// Brings the touched documents up to date, or with thorough the doubted ones too, until stop says otherwise.
-    /// Gives the number worked on.
+    /// Brings the touched documents up to date, and the doubted ones too if thorough is set. It ends early when stop
+    /// returns true. Gives the number of documents that it worked on.
     /// </summary>
     public async Task<int> Update(Survey survey, bool thorough, Func<bool> stop, CancellationToken cancel)
     {
@@ -51,8 +51,7 @@ internal sealed class DocumentResults<T>(
     }
 
     /// <summary>
-    /// The result for one document. Of a request and the background, whichever comes second waits for the other's
-    /// work.
+    /// The result for one document. If a request and the background both want it, the second waits for the first one's work.
     /// </summary>
     public Task<T> Of(Snapshot snapshot, Document document, Stamp stamp, bool thorough)
     {

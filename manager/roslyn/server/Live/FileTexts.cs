@@ -5,8 +5,8 @@ using Flightdeck.Roslyn.Loading;
 namespace Flightdeck.Roslyn.Live;
 
 /// <summary>
-/// The editor's text of a file, which may keep some characters from each end of the last one. Without a text, the
-/// file is closed.
+/// The editor's text of a file. To send only a change, the editor says how many characters to keep from the start and the
+/// end of the previous text. A null Text means that the file was closed.
 /// </summary>
 internal sealed record OpenBuffer(string File, string? Text, int KeepStart, int KeepEnd);
 
@@ -52,7 +52,7 @@ internal sealed class FileTexts
     {
         try
         {
-            // A pipe or a device has no length, so this also keeps one from being opened.
+            // A pipe or a device has a length of 0, so this check also keeps it from being opened.
             return new FileInfo(file).Length is 0 or > MaxSize
                 ? ""
                 : new CompilerReader(file, codePages.GetValueOrDefault(file)).Read();

@@ -6,10 +6,10 @@ using Microsoft.CodeAnalysis.Host.Mef;
 
 namespace Flightdeck.Roslyn.Live;
 
-/// <summary>Owns the current snapshot, and moves it on as buffers, files on disk and the plan change.</summary>
+/// <summary>Owns the current snapshot, and replaces it as buffers, files on disk and the plan change.</summary>
 internal sealed class LiveSolution
 {
-    // More sources than this change at once only in a checkout, and not by anybody's edit.
+    // Only a checkout changes more source files than this at once. A person's edit does not.
     private const int MostEditedAtOnce = 16;
 
     private readonly object gate = new();
@@ -99,7 +99,8 @@ internal sealed class LiveSolution
     {
         lock (gate)
         {
-            // The folders' watchers report what the listing holds. They may miss a generated or linked file.
+            // The folders' watchers report only the files in the listing. They may miss a generated or linked file, so
+            // those are polled.
             var unlisted = plan.CSharp
                 .SelectMany(project => project.Sources.Concat(project.AdditionalFiles).Concat(project.ConfigFiles))
                 .Where(file => !plan.Listing.Contains(file))
@@ -122,7 +123,7 @@ internal sealed class LiveSolution
         loaded.TrySetResult();
     }
 
-    // The default host also composes Visual Basic's services, on the way to the first map.
+    // Lists the parts itself, because the default host would also load Visual Basic's services, which delays the first map.
     private static Workspace NewWorkspace()
     {
         string[] parts = ["Workspaces", "CSharp.Workspaces", "Features", "CSharp.Features"];
@@ -196,7 +197,7 @@ internal sealed class LiveSolution
         Paths.IsUnder(root, path) && Path.GetRelativePath(root, path)
             .Split(Path.DirectorySeparatorChar)[..^1].Any(name => FileListing.IsIgnored(name));
 
-    /// <summary>The files that a changed path stands for: itself, and if it is or was a folder, those in it.</summary>
+    /// <summary>The files that a changed path stands for: the path itself and, if it is or was a folder, the files in it.</summary>
     private IEnumerable<string> FilesAt(string path) =>
         InToolFolder(Path.Combine(path, "_")) || !Directory.Exists(path) || !watcher.Covers(path)
             ? [path, .. Plan!.Listing.Under(path)]

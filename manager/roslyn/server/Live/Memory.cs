@@ -1,11 +1,9 @@
 namespace Flightdeck.Roslyn.Live;
 
-/// <summary>
-/// Gives memory back to the system after heavy work, which the collector would otherwise keep for the next.
-/// </summary>
+/// <summary>Gives memory back to the system after heavy work. The garbage collector would otherwise keep it for later.</summary>
 internal sealed class Memory(Foreground foreground)
 {
-    // Compacting stops every thread for a moment, so it waits for a real pause, and for something to gain.
+    // Compacting stops every thread for a moment, so it happens only in a real pause, and only if enough can be freed.
     private const long WorthReturning = 70 << 20;
     private static readonly TimeSpan Pause = TimeSpan.FromSeconds(1.5);
 

@@ -2,7 +2,7 @@ using Flightdeck.Roslyn.Loading;
 
 namespace Flightdeck.Roslyn.Live;
 
-/// <summary>The server's status. Serial moves with every change, and Compiled with every background compilation.</summary>
+/// <summary>The server's status. Serial rises with every change, and Compiled rises with every background compilation.</summary>
 internal sealed record Status(
     int Serial, string State, string Progress, string Problem, IReadOnlyList<Fault> Faults, int Compiled)
 {
@@ -27,7 +27,7 @@ internal sealed class Progress
     public void Loaded(SolutionPlan plan, Fault? pinned)
     {
         List<Fault> faults = [.. new[] { pinned }.OfType<Fault>(), .. plan.Faults];
-        // A feed that is down is the same fault in every project.
+        // A feed that is down gives the same fault in every project, which is counted once.
         var others = faults.DistinctBy(fault => fault.Message).Count() - 1;
         var more = others > 0 ? $" ({others} more in Problems.)" : "";
         var problem = faults is [var first, ..] ? $"{$"{first.Id} {first.Text}".Trim()}{more}" : "";

@@ -4,15 +4,15 @@ using Flightdeck.Roslyn.Diagnostics;
 namespace Flightdeck.Roslyn.Live;
 
 /// <summary>
-/// The findings of one kind of check that looks at a whole project. They are worked out again only when the project's
-/// stamp has moved.
+/// The findings of one kind of check that looks at a whole project. They are computed again only when the project's stamp
+/// has changed.
 /// </summary>
 internal sealed class ProjectResults(
     RightOfWay way, Func<Snapshot, Project, CancellationToken, Task<List<KeptFinding>>> check)
 {
     private readonly ConcurrentDictionary<ProjectId, Entry> entries = new();
 
-    /// <summary>The last findings of some projects, moved along with the edits since.</summary>
+    /// <summary>The last findings of some projects, with their positions adjusted for later edits.</summary>
     public List<Finding> Known(Snapshot snapshot, IEnumerable<Project> projects) =>
     [
         .. projects.SelectMany(project => entries.GetValueOrDefault(project.Id)?.Findings ?? [])
@@ -21,8 +21,8 @@ internal sealed class ProjectResults(
     ];
 
     /// <summary>
-    /// Brings a project up to date, and says whether its findings may have changed. Of a request and the background,
-    /// whichever comes second waits for the other's work.
+    /// Brings a project up to date, and says whether its findings may have changed. If a request and the background both
+    /// want the project, the second waits for the first one's work.
     /// </summary>
     public async Task<bool> Update(Survey survey, Project project, CancellationToken cancel)
     {

@@ -3,15 +3,15 @@ using System.Diagnostics;
 namespace Flightdeck.Roslyn.Live;
 
 /// <summary>
-/// Lets a flow map have the processor to itself. Binding cannot be paused, so work that gives way is cancelled, and
-/// begun again afterwards.
+/// Lets a flow map have the processor to itself. Binding cannot be paused, so other work is cancelled for the map, and
+/// started again afterwards.
 /// </summary>
 internal sealed class RightOfWay
 {
-    // Someone who never stops asking for maps must still get their errors.
+    // Other work gives way for at most this long, so that a person who keeps asking for maps still gets errors.
     private static readonly TimeSpan Patience = TimeSpan.FromSeconds(10);
 
-    // What a map needs after it has left here, to be read, laid out and painted.
+    // The time that the client needs to read, lay out and paint a map after the server has sent it.
     private static readonly TimeSpan Drawing = TimeSpan.FromMilliseconds(15);
 
     private readonly Foreground maps = new();
@@ -44,7 +44,7 @@ internal sealed class RightOfWay
             }
             catch (OperationCanceledException) when (either.IsCancellationRequested && !cancel.IsCancellationRequested)
             {
-                // A map came between.
+                // A map interrupted the work.
             }
         }
         return await work(cancel);

@@ -9,7 +9,7 @@ namespace Flightdeck.Roslyn.Live;
 /// </summary>
 internal sealed record Report(List<Finding> Diagnostics, string Withheld);
 
-/// <summary>One open solution: loads it, loads it again when its build files change, and lets requests at it.</summary>
+/// <summary>One open solution. The session loads it, loads it again when its build files change, and runs requests on it.</summary>
 internal sealed class Session
 {
     // A generator may be needed to build another generator. A longer chain waits for the next change.
@@ -48,8 +48,8 @@ internal sealed class Session
     }
 
     /// <summary>
-    /// Everything that is wrong with one file, or without one with the solution. It waits for the restores, design-time
-    /// builds and analyzers that the latest changes call for.
+    /// Everything that is wrong with one file, or with the whole solution if file is null. It waits for the restores,
+    /// design-time builds and analyzers that the latest changes call for.
     /// </summary>
     public async Task<Report> Check(string? file, CancellationToken cancel)
     {
@@ -92,7 +92,7 @@ internal sealed class Session
             plan = await Complete(plan);
             Progress.Loading("Compiling");
             await Task.WhenAll(warm, Background.CompileDeclarations());
-            await Task.WhenAny(WarmUp.Rehearse(Live, RightOfWay)); // however it ends
+            await Task.WhenAny(WarmUp.Rehearse(Live, RightOfWay)); // WhenAny ignores a failure
             Progress.Loaded(plan, await pinned);
             Background.Start();
             while (true)

@@ -11,7 +11,7 @@ internal sealed class Signal
 
     public void Raise() => raised.Writer.TryWrite(true);
 
-    /// <summary>Waits until it has been raised and then left alone for a while.</summary>
+    /// <summary>Waits until the signal has been raised, and then has not been raised again for a while.</summary>
     public async Task Settled(TimeSpan quiet)
     {
         await raised.Reader.ReadAsync();

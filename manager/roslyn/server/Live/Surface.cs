@@ -3,13 +3,13 @@ namespace Flightdeck.Roslyn.Live;
 /// <summary>The part of a file that other files can see: its declarations, without their bodies.</summary>
 internal static class Surface
 {
-    /// <summary>Stands for every name, as every text contains it.</summary>
+    /// <summary>Stands for every name. It is the empty string, which every text contains.</summary>
     public const string Everything = "";
 
     /// <summary>Stands for a change that code can depend on without naming it. No text contains it.</summary>
     public const string Unnamed = "\0unnamed";
 
-    // What foreach, await, using, deconstruction, initializers, ranges and queries call by themselves.
+    // The members that foreach, await, using, deconstruction, initializers, ranges and queries call implicitly.
     private static readonly HashSet<string> Patterns =
     [
         "GetEnumerator", "GetAsyncEnumerator", "MoveNext", "MoveNextAsync", "Current", "GetAwaiter", "GetResult",
@@ -26,7 +26,7 @@ internal static class Surface
         var difference = Declarations(before);
         var oldTypes = difference.Select(declaration => declaration.Type).ToHashSet();
         difference.SymmetricExceptWith(Declarations(after));
-        // Nothing can be using a new type yet, unless by its name.
+        // Existing code cannot be using a new type without naming it, so only the old types count here.
         var unnamed = difference.Any(declaration => declaration.IsUsedUnnamed && oldTypes.Contains(declaration.Type));
         return difference.Select(declaration => declaration.Name).Concat(unnamed ? [Unnamed] : []);
     }
@@ -44,14 +44,16 @@ internal static class Surface
         return found;
     }
 
-    // A declaration's hash takes in those of all that encloses it, since a using or a base type can change what it means.
+    // A declaration's hash includes the hashes of everything that encloses it, because a using directive or a base type
+    // can change what the declaration means.
     private static void Collect(SyntaxNode node, int outer, HashSet<Declaration> found)
     {
         var hash = Hash(node, outer);
         var type = node.AncestorsAndSelf()
             .FirstOrDefault(each => each is BaseTypeDeclarationSyntax or DelegateDeclarationSyntax);
         var typeName = type is null ? "" : NamesOf(type).First();
-        // A name that stands for the type itself is that of its header, a constructor, an operator or a contract.
+        // A declaration is listed under the type's own name if it is the type's header, a constructor, an operator, or a
+        // member that others must implement or set.
         found.UnionWith(
             NamesOf(node).Select(name =>
                 new Declaration(name, hash, typeName, name == typeName || Patterns.Contains(name))));
@@ -88,7 +90,7 @@ internal static class Surface
         _ => [],
     };
 
-    /// <summary>A member that others must implement or set concerns whoever names its type.</summary>
+    /// <summary>A member that others must implement or set affects all code that names the member's type.</summary>
     private static IEnumerable<string> Contract(SyntaxNode member) =>
         member.Parent is InterfaceDeclarationSyntax || ((MemberDeclarationSyntax)member).Modifiers.Any(IsDemand)
             ? NamesOf(member.Parent!)

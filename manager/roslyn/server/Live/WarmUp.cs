@@ -5,11 +5,11 @@ using Flightdeck.Roslyn.Protocol;
 namespace Flightdeck.Roslyn.Live;
 
 /// <summary>
-/// Does once, unasked, what is slow the first time, so that the first real request finds Roslyn loaded and jitted.
+/// Does the work that is slow the first time in advance, so that the first real request finds Roslyn loaded and jitted.
 /// </summary>
 internal static class WarmUp
 {
-    // Binding cannot be interrupted, so a long method could outlast the rehearsal.
+    // Only short methods are rehearsed. Binding cannot be interrupted, so a long one could overrun the time limit.
     private const int RehearsedLength = 4000;
     private static readonly TimeSpan Rehearsal = TimeSpan.FromMilliseconds(600);
 
@@ -59,9 +59,7 @@ internal static class WarmUp
         }
     }
 
-    /// <summary>
-    /// The first completion indexes the framework, which takes seconds that should not fall on a keystroke.
-    /// </summary>
+    /// <summary>The first completion indexes the framework. That takes seconds, so it is done here and not at a keystroke.</summary>
     public static async Task Completion(LiveSolution live, RightOfWay way)
     {
         var snapshot = live.Scratch(Code);

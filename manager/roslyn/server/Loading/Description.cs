@@ -1,12 +1,14 @@
 namespace Flightdeck.Roslyn.Loading;
 
-/// <summary>Names a project as it is compiled for one framework. Framework is empty for the one that is edited.</summary>
+/// <summary>
+/// Names a project as it is compiled for one framework. Framework is empty for the main framework, which the editor uses.
+/// </summary>
 internal sealed record ProjectKey(string File, string Framework = "");
 
 /// <summary>An output of another project, with the framework that NuGet picked if that project has several.</summary>
 internal sealed record ProjectUse(string Project, string Framework, string Output);
 
-/// <summary>What a design-time build said of one project: the key=value lines of Describe.targets.</summary>
+/// <summary>What a design-time build reported about one project, as the key=value lines that Describe.targets writes.</summary>
 internal sealed class Description(IReadOnlyList<string> lines)
 {
     private readonly ILookup<string, string> values = lines
@@ -22,7 +24,7 @@ internal sealed class Description(IReadOnlyList<string> lines)
 
     public string Name => Path.GetFileNameWithoutExtension(File);
 
-    /// <summary>The target framework, if this is not the one that the project is edited and mapped for.</summary>
+    /// <summary>The target framework, if this description is not for the main framework, which the editor and the maps use.</summary>
     public string OtherFramework => One("otherFramework");
 
     public ProjectKey Key => new(File, OtherFramework);

@@ -26,7 +26,9 @@ internal sealed class DescriptionCache(Sdk sdk, string root, string folder, File
 
     public string SharedStamp => sharedStamp ??= Digest.Of(SharedFiles.Select(Stamps.Of));
 
-    /// <summary>The last description, current or not. If there is none, it knows only the project's path.</summary>
+    /// <summary>
+    /// The last description of a project, even if it is out of date. If there is none, the result holds only the project's path.
+    /// </summary>
     public Description Last(ProjectKey project) =>
         read.TryGetValue(project, out var known) ? known : read[project] = Read(project);
 
@@ -34,7 +36,7 @@ internal sealed class DescriptionCache(Sdk sdk, string root, string folder, File
         project.One("inputs") == Inputs(project.File) && project.One("outputs") == Outputs(project);
 
     /// <summary>
-    /// A stamp of what every build reads. It is taken before the build, so that a change during it is noticed.
+    /// A stamp of the files that every build reads. It is taken before the build, so that a change during the build is noticed.
     /// </summary>
     public string Inputs(string project) => Digest.Of(
     [
@@ -57,8 +59,8 @@ internal sealed class DescriptionCache(Sdk sdk, string root, string folder, File
             .. project.Prerequisites];
 
     /// <summary>
-    /// A stamp of what only the build can name: the assets file, the inputs of its targets, the projects that it
-    /// refers to, and which of the files that it generates are gone.
+    /// A stamp of the things that are known only after the build: the assets file, the inputs of its targets, the
+    /// projects that it refers to, and which of its generated files are missing.
     /// </summary>
     private string Outputs(Description project) => Digest.Of(
     [

@@ -18,7 +18,7 @@ internal sealed record Fault(string File, int Line, string Message, string Fix)
     /// <summary>The message and the fix, as two sentences.</summary>
     public string Text => $"{Message.TrimEnd('.')}. {Fix}.";
 
-    /// <summary>Whether the project will show errors that are not in its code.</summary>
+    /// <summary>Whether the fault makes the project show errors that its code does not cause.</summary>
     [JsonIgnore]
     public bool Spoils { get; init; }
 }
@@ -55,7 +55,8 @@ internal sealed class Faults(Sdk sdk, string root)
     }
 
     /// <summary>
-    /// The fault of a global.json that no installed SDK satisfies. The dotnet host is asked, as it has the last word.
+    /// The fault of a global.json that no installed SDK satisfies. The dotnet host is asked, since it is the host that
+    /// chooses the SDK.
     /// </summary>
     public async Task<Fault?> OfPinnedSdk()
     {
@@ -121,7 +122,7 @@ internal sealed class Faults(Sdk sdk, string root)
         var framework = project.One("framework") is { Length: > 0 } name
             ? name
             : $"{project.One("family")} {project.One("version")}";
-        // The SDK has the pack of its own framework: such a project stopped for another reason.
+        // The SDK always has the pack of its own framework, so a project for that framework has failed for another reason.
         return !plan.StandsIn || (!project.HasArguments && framework == $"net{Environment.Version.Major}.0") ? null
             : new(project.File, 0,
                 $"{project.Name} has no reference pack for {framework}, so that of SDK {sdk.Version} stands in",
@@ -130,8 +131,8 @@ internal sealed class Faults(Sdk sdk, string root)
     }
 
     /// <summary>
-    /// Whether the installed packs have all that a project's own would: it is for an earlier .NET, and not for the
-    /// desktop.
+    /// Whether the installed packs have everything that the project's own packs would. That is so if the project is for
+    /// this or an earlier .NET, and not for the Windows desktop.
     /// </summary>
     private static bool IsCovered(Description project) =>
         project.One("family") == ".NETCoreApp"

@@ -38,7 +38,9 @@ internal sealed class FileListing(IEnumerable<string> folders)
     public static IEnumerable<string> Scan(string folder) =>
         Walk(folder, deep: true).Where(file => IsSource(file) || IsBuildFile(file));
 
-    /// <summary>The files of a folder, and if deep those of the folders in it, except the ones that tools own.</summary>
+    /// <summary>
+    /// The files of a folder. If deep is set, they include those of its subfolders, except the subfolders that tools own.
+    /// </summary>
     public static IEnumerable<string> Walk(string folder, bool deep)
     {
         try

@@ -8,8 +8,8 @@ namespace Flightdeck.Roslyn.Loading;
 /// <summary>Loads the assemblies of source generators and analyzers, each version with its own dependencies.</summary>
 internal sealed class Generators(Sdk sdk) : IAnalyzerAssemblyLoader
 {
-    // Every project is given these, few use any, and each searches all its sources after every edit.
-    // Each acts only on an attribute with one of these words in its name.
+    // Every project gets these generators, few projects use any, and each generator searches all sources after every
+    // edit. A generator acts only on an attribute that has one of the listed words in its name.
     private static readonly Dictionary<string, string[]> Triggers = new()
     {
         ["Microsoft.Extensions.Logging.Generators"] = ["LoggerMessage"],
@@ -55,8 +55,8 @@ internal sealed class Generators(Sdk sdk) : IAnalyzerAssemblyLoader
 
     private sealed class Context(Generators owner, string folder) : AssemblyLoadContext
     {
-        // Mapping the SDK's files keeps their precompiled code. The others are copied, as a build or a restore may
-        // replace them.
+        // The SDK's files are loaded by path, which keeps their precompiled code. The others are copied into memory,
+        // because a build or a restore may replace them.
         public Assembly Read(string file) => owner.IsTheSdks(file)
             ? LoadFromAssemblyPath(file)
             : LoadFromStream(new MemoryStream(File.ReadAllBytes(file)));

@@ -6,11 +6,11 @@ namespace Flightdeck.Roslyn.Loading;
 internal sealed class Loader(
     Sdk sdk, string root, IReadOnlyList<string> projects, string cacheFolder, ReferencePacks packs, Action loadAgain)
 {
-    // Each target framework is a compilation of its own. Those that no project refers to are loaded only for their
-    // errors, up to this many bytes of source in all, which take about 100 MB of memory.
+    // Each target framework is a separate compilation. The frameworks that no project refers to are loaded only for their
+    // errors, and only up to this many bytes of source in all, which take about 100 MB of memory.
     private const long OptionalSource = 3 << 20;
 
-    // A file that changes during this many design-time builds in a row is written by one of their targets.
+    // A file that changes during this many design-time builds in a row is assumed to be written by one of their targets.
     private const int RewritesOfOutput = 4;
 
     private readonly Dictionary<string, int> rewrites = new(Paths.Comparer);
@@ -32,8 +32,8 @@ internal sealed class Loader(
             : $"{files.Count} projects";
 
     /// <summary>
-    /// Makes a plan of the files as they are now. In a hurry, as for the first map, it leaves out what can follow later:
-    /// another try of a restore that failed, and the frameworks that no project refers to.
+    /// Makes a plan of the files as they are now. If hurry is set, as for the first map, it leaves out what can follow
+    /// later: another try of a restore that failed, and the frameworks that no project refers to.
     /// </summary>
     public async Task<SolutionPlan> Load(bool hurry, Action<string> report)
     {
@@ -107,7 +107,7 @@ internal sealed class Loader(
             if (stale.Count > 0)
             {
                 report($"Reading {Count(stale)}");
-                // The stamps of a target's inputs are taken after it has run, so one that changed meanwhile needs
+                // A target's inputs are stamped after it has run, so a project whose input changed during the run needs
                 // another run.
                 var overtaken = await Build(stale, cache, listing);
                 await Build(overtaken, cache, listing);
@@ -135,7 +135,7 @@ internal sealed class Loader(
         {
             rewrites[file] = changed.Contains(file) ? rewrites.GetValueOrDefault(file) + 1 : 0;
         }
-        // Two projects that took such a file for an input would outdate each other without end.
+        // If two projects counted such a file as an input, each one's build would make the other out of date, without end.
         var written = rewrites.Where(file => file.Value >= RewritesOfOutput).Select(file => $"input={file.Key}").ToHashSet();
         return described.Select(project => new Description([.. project.Lines.Where(line => !written.Contains(line))]))
             .Select(project => cache.Save(project, inputs[project.Key]))

@@ -3,8 +3,8 @@ using System.Xml.Linq;
 namespace Flightdeck.Roslyn.Loading;
 
 /// <summary>
-/// Runs the server's own MSBuild, which no global.json can redirect, from a temporary folder. Each method gives the
-/// errors of its run.
+/// Runs the MSBuild of the server's own SDK. It runs in a temporary folder, so that no global.json can choose another.
+/// Each method gives the errors of its run.
 /// </summary>
 internal sealed class MSBuild(Sdk sdk, string root, string cache) : IDisposable
 {

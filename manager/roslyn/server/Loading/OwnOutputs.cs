@@ -1,9 +1,9 @@
 namespace Flightdeck.Roslyn.Loading;
 
 /// <summary>
-/// Keeps the assemblies up to date that the compiler needs from the solution's own projects: analyzers, generators, and
-/// libraries in other languages. The output of the user's build serves while it is newer than its sources. Otherwise
-/// the project is built into the cache.
+/// Keeps up to date the assemblies that the compiler needs from the solution's own projects: analyzers, generators, and
+/// libraries in other languages. The output of the person's own build is used while it is newer than its sources.
+/// Otherwise the project is built into the cache.
 /// </summary>
 internal sealed class OwnOutputs(Sdk sdk, string root, string cacheFolder)
 {
@@ -56,7 +56,7 @@ internal sealed class OwnOutputs(Sdk sdk, string root, string cacheFolder)
             "TreatWarningsAsErrors=false",
         ];
         Directory.CreateDirectory(folder);
-        // Each is built in a run of its own, so that an error in a project that it refers to is known to be its own.
+        // Each project is built in a separate run, so that an error in a project that it refers to can be attributed to it.
         foreach (var (project, _, _, stamp, _) in outputs)
         {
             var key = new ProjectKey(project.File, project.Frameworks.Any() ? project.One("framework") : "");

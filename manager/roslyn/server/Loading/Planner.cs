@@ -26,7 +26,7 @@ internal sealed class Planner(
             .ToList();
         var buildable = needed.Values.Where(output => !output.IsCurrent && restores[output.Project.File].IsSound).ToList();
         var spoilers = found.Where(pair => pair.Fault.Spoils).Select(pair => pair.File).ToHashSet();
-        // A generator that does not build lacks nothing itself. It spoils the projects that use it.
+        // A generator that does not build is not itself spoiled, but it spoils the projects that use it.
         var unbuildable = buildable.SelectMany(Failed).ToList();
         bool IsSpoiled(Description project) => spoilers.Contains(project.File)
             || projects.Closure(project, each => each.Prerequisites)

@@ -1,7 +1,7 @@
 namespace Flightdeck.Roslyn.Loading;
 
 /// <summary>
-/// How one project is to be compiled here: its description, with what is installed standing in for what is missing.
+/// How one project is to be compiled here. It is the project's description, with installed assemblies in place of missing ones.
 /// </summary>
 internal sealed class ProjectPlan
 {
@@ -14,7 +14,7 @@ internal sealed class ProjectPlan
         Description description, ProjectSet projects, bool isRestored, Func<string, string> locate, ReferencePacks packs)
     {
         Description = description;
-        // The server runs without cultures, so it would take any language for the compiler's messages as an error.
+        // The server runs without culture data, so an option that sets the language of the compiler's messages would be an error.
         var arguments =
             description.All("argument").Where(each => !each.StartsWith("/preferreduilang:", StringComparison.Ordinal));
         Arguments = CSharpCommandLineParser.Default.Parse(
@@ -82,10 +82,10 @@ internal sealed class ProjectPlan
     /// </summary>
     public List<string> LocalAssemblies { get; }
 
-    /// <summary>The assemblies, generators and generated sources that it names and that do not exist.</summary>
+    /// <summary>The assemblies, generators and generated sources that the description names but that do not exist.</summary>
     public List<string> Missing { get; }
 
-    /// <summary>Whether an installed reference pack takes the place of its own.</summary>
+    /// <summary>Whether an installed reference pack takes the place of the project's own.</summary>
     public bool StandsIn { get; }
 
     public IEnumerable<string> Sources =>
@@ -106,7 +106,7 @@ internal sealed class ProjectPlan
         select $"global using {prefix}global::{parts[2]};\n");
 
     /// <summary>
-    /// A digest of everything but the list of sources, which can change without compiling the project afresh.
+    /// A digest of everything except the list of sources. That list can change without the project being compiled from scratch.
     /// </summary>
     public string Setup => Digest.Of(
     [
@@ -119,7 +119,7 @@ internal sealed class ProjectPlan
     public static string AssemblyOf(Description project) =>
         project.One("assembly") is { Length: > 0 } name ? name : project.Name;
 
-    // A project can also hand on other files than its own assembly, such as the packages that its generator needs.
+    // A project can also pass on files other than its own assembly, such as the packages that its generator needs.
     private static bool IsOutputOf(Description producer, string file) =>
         Path.GetFileNameWithoutExtension(file).Equals(AssemblyOf(producer), StringComparison.OrdinalIgnoreCase);
 

@@ -7,14 +7,16 @@ internal sealed class ProjectSet
 
     public IEnumerable<Description> All => described.Values;
 
-    /// <summary>One description of each project: that of the framework which is edited.</summary>
+    /// <summary>One description of each project: the one for its main framework.</summary>
     public IEnumerable<Description> Main => All.Where(project => project.OtherFramework == "");
 
     public Description? Find(ProjectKey key) => described.GetValueOrDefault(key);
 
     public void Add(Description project) => described[project.Key] = project;
 
-    /// <summary>The description that a use needs. Until the project is known, that is its main one.</summary>
+    /// <summary>
+    /// The key of the description that a ProjectUse needs. Until the project has been described, that is its main description.
+    /// </summary>
     public ProjectKey KeyOf(ProjectUse use) =>
         Find(new(use.Project)) is { } main && main.One("framework") != use.Framework
             && main.Frameworks.Contains(use.Framework)

@@ -3,7 +3,9 @@ using System.Reflection;
 
 namespace Flightdeck.Roslyn.Loading;
 
-/// <summary>The SDK that this server runs on. It loads every project, so that generators suit its Roslyn.</summary>
+/// <summary>
+/// The SDK that this server runs on. Every project is loaded with this SDK, so that the generators match its Roslyn.
+/// </summary>
 internal sealed class Sdk(string folder)
 {
     private readonly string[] roslyn = RoslynFolders(Path.GetFullPath(folder));
@@ -39,15 +41,16 @@ internal sealed class Sdk(string folder)
                 ["MSBUILDDISABLENODEREUSE"] = "1",
             },
         };
-        // This process's small generations would only slow a build.
+        // This process uses small GC generations, which would only slow a build down.
         start.Environment.Remove("DOTNET_GCgen0size");
         start.Environment.Remove("DOTNET_GCgen1MaxSize");
         return new(start);
     }
 
     /// <summary>
-    /// The compiler's own copy comes first, since it alone is compiled ahead of time. dotnet-format has the rest of Roslyn.
-    /// In SDK 8 that is older than the compiler, and too old for the SDK's own Razor generator; there dotnet-watch has it.
+    /// The folders in which to look for Roslyn's assemblies. The compiler's folder comes first, because only that copy is
+    /// compiled ahead of time. The rest of Roslyn comes from dotnet-format. In SDK 8 that copy is older than the
+    /// compiler, and too old for the SDK's own Razor generator, so the copy in dotnet-watch is used there.
     /// </summary>
     private static string[] RoslynFolders(string sdk)
     {

@@ -37,7 +37,7 @@ internal sealed class SolutionBuilder(ReferencePacks packs, Generators generator
         return WakeGenerators(solution, solution.Projects.SelectMany(project => project.Documents));
     }
 
-    /// <summary>Gives the projects of some documents the generators that these have work for.</summary>
+    /// <summary>Adds to each document's project the generators that the document has work for.</summary>
     public Solution WakeGenerators(Solution solution, IEnumerable<Document> documents)
     {
         foreach (var sources in documents.GroupBy(document => document.Project.Id, Live.DocumentEdits.TextOf))
@@ -101,7 +101,7 @@ internal sealed class SolutionBuilder(ReferencePacks packs, Generators generator
         var id = built[plan.Description.Key].Id;
         var graph = solution.GetProjectDependencyGraph();
         var dependents = graph.GetProjectsThatTransitivelyDependOnThisProject(id); // a cycle is cut where it closes
-        // A framework whose reference pack is missing is not loaded, and the project's main one stands in.
+        // A framework whose reference pack is missing is not loaded, and the project's main framework is used instead.
         var wanted = (
             from link in plan.Links
             let other = built[built.ContainsKey(link.Key) ? link.Key : new(link.Key.File)].Id

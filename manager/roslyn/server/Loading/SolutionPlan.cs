@@ -1,6 +1,6 @@
 namespace Flightdeck.Roslyn.Loading;
 
-/// <summary>Everything that is known of the solution's projects, short of their text.</summary>
+/// <summary>Everything that is known about the solution's projects, except their source text.</summary>
 internal sealed record SolutionPlan
 {
     /// <summary>One description of each project, in any language.</summary>
@@ -9,7 +9,7 @@ internal sealed record SolutionPlan
     /// <summary>The C# projects, once for each framework that is loaded.</summary>
     public required IReadOnlyList<ProjectPlan> CSharp { get; init; }
 
-    /// <summary>The files of the projects that lack something, and so have errors that are not in their code.</summary>
+    /// <summary>The files of the projects that lack something, and so show errors that their code does not cause.</summary>
     public required IReadOnlySet<string> Spoiled { get; init; }
 
     public required IReadOnlyList<Fault> Faults { get; init; }
@@ -30,12 +30,12 @@ internal sealed record SolutionPlan
     /// <summary>The target frameworks that are not loaded.</summary>
     public required IReadOnlyList<ProjectKey> OtherFrameworks { get; init; }
 
-    /// <summary>Whether a load that is in no hurry would do more.</summary>
+    /// <summary>Whether the load was hurried, and left out work that a normal load does.</summary>
     public bool IsHurried { get; init; }
 
     /// <summary>
-    /// Says which errors of some project files, or of all, are not shown although a build may report them. It is empty
-    /// if there are none.
+    /// Says which errors are not shown although a build may report them, for the given project files or else for all. The
+    /// text is empty if there are none.
     /// </summary>
     public string Withheld(IReadOnlyCollection<string>? files = null)
     {

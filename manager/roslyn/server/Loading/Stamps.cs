@@ -23,7 +23,9 @@ internal static class Stamps
 
     public static string OfNames(Wildcard wildcard) => Digest.Of(wildcard.Files().Order(StringComparer.Ordinal));
 
-    /// <summary>The stamp of a project file. Of a file-based app, only the directives make the project.</summary>
+    /// <summary>
+    /// The stamp of a project file. For a file-based app it covers only the directives, since only they define the project.
+    /// </summary>
     public static string OfProject(string file)
     {
         try

@@ -3,8 +3,8 @@ using System.IO.Enumeration;
 namespace Flightdeck.Roslyn.Loading;
 
 /// <summary>
-/// The files that an absolute MSBuild pattern may match. Wildcards in the names of folders stand for any folders, which
-/// can only match too much.
+/// The files that an absolute MSBuild pattern may match. A wildcard in a folder's name is taken to match any folders, so
+/// the result may have too many files but never too few.
 /// </summary>
 internal sealed record Wildcard(string Pattern)
 {

@@ -4,8 +4,8 @@ using System.Text;
 namespace Flightdeck.Roslyn.Loading;
 
 /// <summary>
-/// Reads members from an assembly's documentation file by offset. Roslyn's own reader keeps it all, tens of megabytes
-/// for the framework.
+/// Reads members from an assembly's documentation file by their offsets. Roslyn's own reader keeps the whole file in
+/// memory, which is tens of megabytes for the framework.
 /// </summary>
 internal sealed class XmlDocumentation(string file) : DocumentationProvider
 {

@@ -3,7 +3,7 @@ using Microsoft.CodeAnalysis.FindSymbols;
 
 namespace Flightdeck.Roslyn.Navigation;
 
-/// <summary>A place that calls a member, with the full and the short name of what holds it.</summary>
+/// <summary>A place that calls a member, with the full and the short name of the caller.</summary>
 internal sealed record CallSite(Location At, string Caller, string Label);
 
 /// <summary>Finds who calls a member: directly, or through an interface or a base class.</summary>
@@ -40,7 +40,7 @@ internal static class Calls
         return new(location, type is null ? "" : Names.Full(type), type?.Name ?? "");
     }
 
-    // The search also follows the member's siblings, whose callers are not its own.
+    // Roslyn's search also finds the other implementations of the member's interface or base, whose callers are left out.
     private static async Task<IEnumerable<Location>> AnyUses(
         Snapshot snapshot, ISymbol member, List<ISymbol> ways, CancellationToken cancel) =>
         from found in await SymbolFinder.FindReferencesAsync(member, snapshot.Solution, cancel)
@@ -48,7 +48,8 @@ internal static class Calls
         from use in found.Locations
         select use.Location;
 
-    // A call of the framework's ToString or Dispose could be anybody's.
+    // The member, and the members that it overrides or implements. Those outside the solution are left out, because a
+    // call of the framework's ToString or Dispose could reach any type.
     private static IEnumerable<ISymbol> WaysToReach(ISymbol member)
     {
         var lineage = Hierarchy.Lineage(member).ToList();

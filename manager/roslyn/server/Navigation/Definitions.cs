@@ -16,7 +16,7 @@ internal class Declared(Place at, ISymbol symbol) : Located(at)
 
     public bool External { get; init; }
 
-    /// <summary>Set when the place is in a listing of declarations, for want of source.</summary>
+    /// <summary>Set when there is no source, and the place is in a generated listing of declarations.</summary>
     public bool? Listed { get; init; }
 
     /// <summary>For a library's symbol, the files that would each lead to better source, best first.</summary>
@@ -27,7 +27,7 @@ internal class Declared(Place at, ISymbol symbol) : Located(at)
 internal static class Definitions
 {
     /// <summary>
-    /// The symbol that the cursor is on or just behind, or that a call which does not compile was meant for.
+    /// The symbol that the cursor is on or just behind. For a call that does not compile, it is the symbol that was meant.
     /// </summary>
     public static async Task<ISymbol?> SymbolAt(Caret caret, CancellationToken cancel)
     {

@@ -176,7 +176,7 @@ internal sealed class LibraryDefinition(Snapshot snapshot, string assembly, PERe
         var text = Read(file);
         int? offset = statement is { } point ? Lines.Offset(text, point.StartLine, point.StartColumn) : null;
         var name = Paths.IsCSharp(file) ? DeclarationSearch.Find(text, options, symbol, offset) : null;
-        // In another language, or for a member that the compiler wrote, the statement is the nearest place that is known.
+        // If the file is not C#, or the compiler generated the member, the statement is the nearest place that is known.
         var span = name ?? (offset is int start ? new TextSpan(start, 0) : null);
         return span is { } found ? Lines.PlaceOf(snapshot.Display(file), text, found) : null;
     }

@@ -29,7 +29,10 @@ internal sealed class LibraryPdb(MetadataReaderProvider provider) : IDisposable
 
     public void Dispose() => provider.Dispose();
 
-    /// <summary>The last statement of a method, or null if it has none. A constructor's first may be a field's initialiser.</summary>
+    /// <summary>
+    /// The last statement of a method, or null if it has none. The first is no use, because in a constructor it may be a
+    /// field's initialiser.
+    /// </summary>
     public SequencePoint? StatementOf(ISymbol method)
     {
         var handle = MetadataTokens.MethodDefinitionHandle(method.MetadataToken);

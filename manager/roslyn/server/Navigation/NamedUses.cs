@@ -3,12 +3,12 @@ using Flightdeck.Roslyn.Live;
 namespace Flightdeck.Roslyn.Navigation;
 
 /// <summary>
-/// Finds a member's uses by its name. Callers are sought at every move of the cursor, and Roslyn's own search would first
-/// index the whole solution, on every core and in tens of megabytes.
+/// Finds a member's uses by its name. Callers are looked for at every move of the cursor, and Roslyn's own search would
+/// first index the whole solution, which takes every core and tens of megabytes.
 /// </summary>
 internal static class NamedUses
 {
-    // What foreach, using, await, initializers, deconstruction, ranges, queries and interpolation call without naming it.
+    // The members that foreach, using, await, initializers, deconstruction, ranges, queries and interpolation call implicitly.
     private static readonly HashSet<string> CalledUnnamed =
     [
         "GetEnumerator", "GetAsyncEnumerator", "MoveNext", "MoveNextAsync", "Current", "Dispose", "DisposeAsync",

@@ -6,7 +6,8 @@ namespace Flightdeck.Roslyn.Protocol;
 /// <summary>Wraps a tool's JSON as MCP content.</summary>
 internal static class Content
 {
-    // MCP's client reads through a message many times, at 50 ms for each megabyte in all, and a map packs to a tenth.
+    // The client's MCP library parses a message several times, which takes 50 ms for each megabyte. So a longer answer is
+    // compressed, which shrinks a map to a tenth.
     public const int MostText = 16 << 10;
 
     /// <summary>Gives text, or for a long answer a resource in gzip.</summary>

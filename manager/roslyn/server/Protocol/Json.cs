@@ -16,7 +16,7 @@ internal static class Json
 
     public static string Write(object value) => JsonSerializer.Serialize(value, Options);
 
-    /// <summary>The same without the pooled buffers, which would keep the largest answer's size for good.</summary>
+    /// <summary>Like Write, but without the pooled buffers, which would stay as large as the largest answer for ever.</summary>
     public static ReadOnlyMemory<byte> Utf8(object value)
     {
         var bytes = new MemoryStream();

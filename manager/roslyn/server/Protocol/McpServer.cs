@@ -61,7 +61,7 @@ internal sealed class McpServer(IReadOnlyList<Tool> tools, Outbox output)
                 Answer(id, $$$"""{"protocolVersion":"{{{ProtocolVersion}}}","capabilities":{"tools":{}},"serverInfo":{"name":"flightdeck-roslyn","version":"1"}}""");
                 break;
             case "ping":
-                // By way of the pool, so that a starved one shows as a hang.
+                // The ping is answered on the thread pool, so that the client sees a starved pool as a hang.
                 _ = Task.Run(() => Answer(id, "{}"));
                 break;
             case "tools/list":

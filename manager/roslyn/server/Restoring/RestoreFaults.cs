@@ -9,11 +9,14 @@ namespace Flightdeck.Roslyn.Restoring;
 internal static class RestoreFaults
 {
     /// <summary>
-    /// Whether an error can pass with no change to the solution: a package was not found, or a feed failed.
+    /// Whether an error can go away with no change to the solution, because a package was not found or a feed failed.
     /// </summary>
     public static bool DependsOnFeed(BuildError error) => Regex.IsMatch(error.Code, "^(NU110[1-3]|NU130.|NU1801|NU1900|)$");
 
-    /// <summary>Whether an error leaves the compiler without a package. The framework's packs have stand-ins.</summary>
+    /// <summary>
+    /// Whether an error leaves the compiler without a package. The framework's packs do not count, because installed ones
+    /// replace them.
+    /// </summary>
     public static bool LosesPackage(RestoreMessage message) =>
         message.IsError && Regex.IsMatch(message.Code, "^(NU1[123]0.|)$")
         && !Regex.IsMatch(message.Package, @"^Microsoft\.(\w+\.App\.|NET\.ILLink|DotNet\.ILCompiler)|\.ILCompiler$");
@@ -35,8 +38,8 @@ internal static class RestoreFaults
     };
 
     /// <summary>
-    /// The line that asks for the package. If the project only inherits the package, it is that of a reference which the
-    /// message names, or else of the first reference.
+    /// The line that asks for the package. If the project only inherits the package, this is the line of a reference that
+    /// the message names, or else of the first reference.
     /// </summary>
     private static int LineOf(Description project, RestoreMessage message)
     {

@@ -4,8 +4,8 @@ using Flightdeck.Roslyn.Loading;
 namespace Flightdeck.Roslyn.Restoring;
 
 /// <summary>
-/// One restore of some projects. It tells a restore that waits for a feed from one that is slow on a busy machine by
-/// the processor time that NuGet uses.
+/// One restore of some projects. It watches the processor time that NuGet uses, to distinguish a restore that is waiting
+/// for a feed from one that is slow on a busy machine.
 /// </summary>
 internal sealed class RestoreRun
 {
@@ -13,13 +13,13 @@ internal sealed class RestoreRun
     private static readonly TimeSpan Interval = TimeSpan.FromSeconds(4);
     private static readonly TimeSpan Idle = TimeSpan.FromMilliseconds(40);
 
-    // After this long the maps are worth more than the packages, even if these are still arriving.
+    // After this long, loading goes on without the packages, even if they are still arriving, so that the maps can be shown.
     private static readonly TimeSpan Long = TimeSpan.FromSeconds(45);
 
     private readonly TaskCompletionSource overdue = new(TaskCreationOptions.RunContinuationsAsynchronously);
     private readonly CancellationTokenSource stop = new();
 
-    /// <summary>Starts a restore, which is given up once it has waited for a feed for as long as the patience.</summary>
+    /// <summary>Starts a restore, which is given up once it has waited longer than patience for a feed.</summary>
     public RestoreRun(MSBuild build, List<Description> projects, TimeSpan patience)
     {
         Errors = Restore(build, projects.ConvertAll(project => project.File));
@@ -43,7 +43,7 @@ internal sealed class RestoreRun
         {
             var files = projects.Where(project => !Paths.IsCSharp(project)).ToList();
             var errors = files.Count > 0 ? await build.RestoreTogether(files, stop.Token) : [];
-            // A project that does not load stops the restore of all, before NuGet has begun.
+            // One project that does not load stops the restore of all of them, before NuGet has begun.
             if (files.Count > 1
                 && errors.Any(error => error.Code != "" && !error.Code.StartsWith("NU", StringComparison.Ordinal)))
             {

@@ -3,8 +3,8 @@ using Flightdeck.Roslyn.Loading;
 namespace Flightdeck.Roslyn.Restoring;
 
 /// <summary>
-/// How a project's packages stand. Unfinished says why a restore has not ended, if one has not. A change to one of the
-/// watched paths calls for another look.
+/// The state of a project's packages. If a restore has not ended, Unfinished says why. The state has to be checked again
+/// when one of the watched paths changes.
 /// </summary>
 internal sealed record RestoreState(List<RestoreMessage> Messages, bool IsSound, string Unfinished, List<string> Watched);
 
@@ -35,8 +35,8 @@ internal sealed class Restorer(Sdk sdk, string root, string cacheFolder, Action 
     }
 
     /// <summary>
-    /// Restores what is due, and returns when that has ended or is overdue. In a hurry it leaves out the projects whose
-    /// descriptions are as good as they were when last used, and says whether there were any.
+    /// Restores the projects that need it, and returns when the restore has ended or is overdue. If hurry is set and each
+    /// of those projects still has a current description and its package files, it puts the restore off and returns true.
     /// </summary>
     public async Task<bool> Restore(ProjectSet projects, DescriptionCache cache, bool hurry, Action<string> report)
     {

@@ -7,8 +7,8 @@ namespace Flightdeck.Roslyn.Source;
 internal static class Binding
 {
     /// <summary>
-    /// The length past which a file's bodies are not bound all at once. It is generated data as a rule, and would keep
-    /// a core busy for a minute after each edit.
+    /// The bodies of a file longer than this are not bound all at once. Such a file is usually generated data, and would
+    /// keep a core busy for a minute after each edit.
     /// </summary>
     public const int MaxLength = 2 << 20;
 
@@ -39,8 +39,8 @@ internal static class Binding
     }
 
     /// <summary>
-    /// What a name stands for. That of a called method is taken from the call: asking about the name itself would search
-    /// every extension method in scope, at as much as the rest of the binding costs.
+    /// The symbol that a name stands for. For a called method it is taken from the call. Asking about the name itself
+    /// would search every extension method in scope, which costs as much as all the rest of the binding.
     /// </summary>
     public static SymbolInfo OfName(SemanticModel model, SyntaxNode name, CancellationToken cancel)
     {

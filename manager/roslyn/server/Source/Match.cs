@@ -19,7 +19,7 @@ internal static class Match
     /// </summary>
     private static bool StartsWords(string typed, string name)
     {
-        // Bit i is set while the letters so far can end just before name[i]. A longer name is matched by its start.
+        // Bit i is set if the letters so far can match up to just before name[i]. Only the first 63 letters of a name are used.
         var length = Math.Min(name.Length, 63);
         var ends = 1UL;
         foreach (var letter in typed)

@@ -3,7 +3,7 @@ namespace Flightdeck.Roslyn.Source;
 /// <summary>The ways in which a symbol or a piece of code is written in answers.</summary>
 internal static class Names
 {
-    // A label is read at a glance, and a detail in a hover; past these lengths neither is.
+    // A label is read at a glance, and a detail is read in a tooltip. Longer ones would not be read.
     public const int LabelLength = 48;
     public const int DetailLength = 240;
 
@@ -32,7 +32,7 @@ internal static class Names
         _ => symbol.Name[(symbol.Name.LastIndexOf('.') + 1)..], // an explicit implementation has its interface in its name
     };
 
-    /// <summary>Shop.Pricing.Total</summary>
+    /// <summary>A symbol's full name, such as Shop.Pricing.Total.</summary>
     public static string Full(ISymbol symbol)
     {
         var container = symbol.ContainingSymbol is null or IModuleSymbol or INamespaceSymbol { IsGlobalNamespace: true }
@@ -42,7 +42,7 @@ internal static class Names
         return container == "" || own == "" ? container + own : $"{container}.{own}";
     }
 
-    /// <summary>Pricing.Total</summary>
+    /// <summary>A symbol's name with its type, such as Pricing.Total.</summary>
     public static string Short(ISymbol symbol) =>
         symbol.ContainingType is { Name: not "" } type && symbol is not ITypeSymbol
             ? $"{type.Name}.{Own(symbol)}"

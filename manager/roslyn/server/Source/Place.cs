@@ -3,7 +3,7 @@ namespace Flightdeck.Roslyn.Source;
 /// <summary>A point in a file. Lines and columns count from 1, columns in UTF-16 units.</summary>
 internal record Position(string File, int Line, int Column);
 
-/// <summary>A stretch of a file, with its end left out.</summary>
+/// <summary>A range of a file. The end is exclusive.</summary>
 internal sealed record Place(string File, int Line, int Column, int EndLine, int EndColumn)
 {
     public static readonly Place Nowhere = new("", 0, 0, 0, 0);

@@ -13,7 +13,7 @@ internal sealed record Snapshot(
     IReadOnlyDictionary<ProjectId, ProjectPlan> Plans, Func<string, Document> Stray)
 {
     /// <summary>
-    /// The document of a file. One that several projects share is taken as the first has it, for its main framework.
+    /// The document of a file. If several projects share the file, this is the first project's document for its main framework.
     /// </summary>
     public Document DocumentOf(string? file)
     {
@@ -35,7 +35,7 @@ internal sealed record Snapshot(
             || Paths.Comparer.Equals(project.FilePath, path))];
     }
 
-    /// <summary>The target framework of a project, if that is not the one which is edited and mapped.</summary>
+    /// <summary>The target framework of a project, if that is not the main framework, which the editor and the maps use.</summary>
     public string OtherFrameworkOf(Project project) => Plans.GetValueOrDefault(project.Id)?.Description.OtherFramework ?? "";
 
     public async Task<Caret> CaretAt(Position position, CancellationToken cancel)
@@ -60,12 +60,12 @@ internal sealed record Snapshot(
     /// <summary>Whether a file lies where builds keep the code that they generate.</summary>
     public bool IsBuildOutput(string path) => Path.GetRelativePath(Root, path).Split('/', '\\').Contains("obj");
 
-    /// <summary>Whether a person can open the file of a tree, as against its being a source generator's output.</summary>
+    /// <summary>Whether a tree comes from a file that a person can open, and not from a source generator.</summary>
     public bool IsWritten(SyntaxTree? tree) =>
         tree is not null && Solution.GetDocumentIdsWithFilePath(tree.FilePath).Length > 0;
 
     /// <summary>
-    /// Where a symbol is declared in the files of the solution. Of a partial method, the part with the body.
+    /// Where a symbol is declared in the files of the solution. For a partial method, this is the part with the body.
     /// </summary>
     public Location? DeclarationOf(ISymbol? symbol) =>
         symbol is null
@@ -76,7 +76,7 @@ internal sealed record Snapshot(
         Solution.GetDocument(tree) is { } document ? await Binding.Quick(document, cancel) : null;
 }
 
-/// <summary>A position, resolved.</summary>
+/// <summary>A position, with its document, text and syntax tree.</summary>
 internal sealed record Caret(Document Document, SourceText Text, SyntaxNode Root, int Offset)
 {
     public async Task<SemanticModel> Model(CancellationToken cancel) => (await Document.GetSemanticModelAsync(cancel))!;

@@ -10,7 +10,7 @@ internal sealed record SolutionNode(string Id, string Kind, string Label, string
 /// <summary>A dependency, with the number of references behind it.</summary>
 internal sealed record SolutionEdge(string From, string To, string Kind, int Weight);
 
-/// <summary>The whole structure. Its shape stays the same as long as only weights and lines change.</summary>
+/// <summary>The whole structure. Shape stays the same as long as only weights and line numbers change.</summary>
 internal sealed record SolutionMap(string Shape, List<SolutionNode> Nodes, List<SolutionEdge> Edges);
 
 /// <summary>Joins the facts of all documents.</summary>
@@ -24,7 +24,7 @@ internal sealed class StructureGraph
     public StructureGraph(Snapshot snapshot, SolutionPlan plan, List<DocumentFacts> facts)
     {
         (this.snapshot, this.plan, this.facts) = (snapshot, plan, facts);
-        // Of a partial type's files, the one with the shortest name is as a rule the main one.
+        // Among the files of a partial type, the one with the shortest name is usually the main one.
         types = facts.SelectMany(document => document.Types)
             .OrderBy(type => type.At.File.Length)
             .ThenBy(type => type.At.File, StringComparer.Ordinal)
@@ -78,7 +78,9 @@ internal sealed class StructureGraph
                 ? "inherits"
                 : "uses", same.Sum(d => d.Uses.Count)));
 
-    /// <summary>The declared references, used or not, and those that are used by way of another project.</summary>
+    /// <summary>
+    /// The declared project references, whether used or not, and the projects that are used through another project.
+    /// </summary>
     private IEnumerable<SolutionEdge> ProjectEdges()
     {
         var weights = Dependencies.Where(dependency => dependency.From.Project != dependency.To.Project)
