@@ -14,7 +14,7 @@ import (
 )
 
 func mcpCommand() *cobra.Command {
-	var project string
+	var project, tools string
 	var fromCwd bool
 	cmd := &cobra.Command{
 		Use:     "mcp",
@@ -23,6 +23,10 @@ func mcpCommand() *cobra.Command {
 		Example: "  flightdeck mcp --project-from-cwd",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			listing, err := agent.ParseListing(tools)
+			if err != nil {
+				return usagef("--tools: %w", err)
+			}
 			path := workspacePath(cmd)
 			switch named := netcoredbgmcp.ProjectRoot(); {
 			case project != "":
@@ -35,13 +39,17 @@ func mcpCommand() *cobra.Command {
 			}
 			log, closeLog := agent.OpenLog()
 			defer closeLog()
-			config := link.Config{Cockpit: cockpit.Options{Path: path, Trusted: true}, Version: version, Log: log}
+			config := link.Config{
+				Cockpit: cockpit.Options{Path: path, Trusted: true}, Version: version, Log: log, Tools: listing,
+			}
 			return link.Relay(cmd.Context(), config, cmd.InOrStdin(), cmd.OutOrStdout())
 		},
 	}
 	cmd.Flags().StringVar(&project, "project", "", "the folder, solution or project to serve")
 	cmd.Flags().BoolVar(&fromCwd, "project-from-cwd", false,
 		"serve the solution, project or repository that holds the current folder")
+	cmd.Flags().StringVar(&tools, "tools", "",
+		"list all, core, or some of code,debug,hypotheses,services,tests,recorder,ui (default: what the workspace can use)")
 	cmd.MarkFlagsMutuallyExclusive("project", "project-from-cwd")
 	return cmd
 }

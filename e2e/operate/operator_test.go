@@ -81,10 +81,10 @@ func (o operator) picture(tool string, arguments args) (image.Image, agenttest.R
 	o.t.Helper()
 	answer, err := o.CallTool(o.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: arguments})
 	rig.Must(o.t, err)
-	result := agenttest.Result{Value: answer.StructuredContent}
+	result := agenttest.ResultOf(o.t, answer)
 	content, ok := answer.Content[0].(*mcp.ImageContent)
-	if !ok {
-		o.t.Fatalf("%s gave no image: %s", tool, result)
+	if !ok || answer.StructuredContent != nil {
+		o.t.Fatalf("%s gave no image, or structured content that hides it: %s", tool, result)
 	}
 	picture, format, err := image.Decode(bytes.NewReader(content.Data))
 	rig.Must(o.t, err)

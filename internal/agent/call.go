@@ -58,9 +58,7 @@ func (s *Server) newCall(ctx context.Context, request *mcp.CallToolRequest) *cal
 }
 
 func (s *Server) identify(request *mcp.CallToolRequest) agents.Agent {
-	s.mu.Lock()
-	agent := agents.Agent{Connection: s.connections[request.Session]}
-	s.mu.Unlock()
+	agent := agents.Agent{Connection: s.connectionOf(request.Session).number}
 	name := "agent"
 	if client := request.ClientInfo(); client != nil && client.Name != "" {
 		name = client.Name

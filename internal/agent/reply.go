@@ -18,6 +18,7 @@ func (s *Server) success(r host.Result) *mcp.CallToolResult {
 	result := s.result(r, map[string]any{"message": r.Message, "data": r.Data})
 	if r.Image != nil {
 		result.Content = append([]mcp.Content{&mcp.ImageContent{Data: r.Image.Data, MIMEType: r.Image.MIMEType}}, result.Content...)
+		result.StructuredContent = nil // a client that finds it passes on nothing else
 	}
 	return result
 }
@@ -35,16 +36,24 @@ func (s *Server) result(r host.Result, fields map[string]any) *mcp.CallToolResul
 	}
 	fields["state"], fields["next_actions"] = state, r.Next
 	maps.Copy(fields, r.Fields)
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false) // a model reads List<int> better than List\u003cint\u003e
-	if err := encoder.Encode(fields); err != nil {
+	encoded, err := encode(fields)
+	if err == nil && len(encoded) > longestResult {
+		encoded, err = encode(s.pages.first(encoded))
+	}
+	if err != nil {
 		return s.failure(host.Result{}, host.Fail("internal_error", "the result cannot be written as JSON: %w", err))
 	}
-	encoded := bytes.TrimSpace(text.Bytes())
 	return &mcp.CallToolResult{
 		StructuredContent: json.RawMessage(encoded), Content: []mcp.Content{&mcp.TextContent{Text: string(encoded)}},
 	}
+}
+
+func encode(value any) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // a model reads List<int> better than List\u003cint\u003e
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(text.Bytes()), err
 }
 
 // state is the debugger's state, which every result carries.

@@ -21,12 +21,13 @@ const roslynInstructions = `The C# compiler's view of one .NET solution, as its 
 
 // NewRoslynServer offers the analysis alone, under the Manager's profiles. It starts nothing.
 func NewRoslynServer(c *cockpit.Cockpit, version string, log *slog.Logger) *Server {
-	s := &Server{c: c, log: log, tools: host.NewCommands(), connections: map[*mcp.ServerSession]int{}}
+	s := newServer(c, log)
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "flightdeck-roslyn", Title: "Flightdeck Roslyn", Version: version},
 		&mcp.ServerOptions{Instructions: roslynInstructions, Capabilities: &mcp.ServerCapabilities{}})
 	s.addRoslynLookups()
 	s.addRoslynMaps()
-	s.serve(s.tools)
+	s.serve(s.tools, host.FamilyCode)
+	s.addPageTool()
 	return s
 }
 

@@ -28,7 +28,7 @@ type diagnosticArguments struct {
 
 func (s *Server) addRoslynLookups() {
 	host.Declare(s.tools, host.Command[symbolSearchArguments]{
-		Tool:        "find_symbols",
+		Tool: "find_symbols", Access: host.Reads,
 		Description: "Find the solution's types and members by name, best match first, or list those that one file declares.",
 		Run:         s.findSymbols,
 	})
@@ -43,14 +43,14 @@ func (s *Server) addRoslynLookups() {
 	addLookup(s, "find_implementations", "implementations", s.c.Analysis.Implementations,
 		"Find what implements an interface or its member, overrides a method, or derives from a class.")
 	host.Declare(s.tools, host.Command[diagnosticArguments]{
-		Tool:        "get_diagnostics",
+		Tool: "get_diagnostics", Access: host.Reads,
 		Description: "Get the compiler's errors and warnings for a file or the solution, errors first, without building.",
 		Run:         s.compilerDiagnostics,
 	})
 }
 
 func addLookup[T any](s *Server, name, key string, find func(context.Context, roslyn.Position) ([]T, error), description string) {
-	host.Declare(s.tools, host.Command[lookupArguments]{Tool: name, Description: description,
+	host.Declare(s.tools, host.Command[lookupArguments]{Tool: name, Access: host.Reads, Description: description,
 		Run: func(ctx context.Context, _ host.Call, in lookupArguments) (host.Result, error) {
 			return listUnder(ctx, s, in.profileArguments, key, func(ctx context.Context) ([]T, error) {
 				at, err := s.positionOf(ctx, in.symbolArguments)

@@ -42,19 +42,19 @@ type dependencyArguments struct {
 
 func (s *Server) addRoslynMaps() {
 	host.Declare(s.tools, host.Command[flowQueryArguments]{
-		Tool: "get_semantic_map",
+		Tool: "get_semantic_map", Access: host.Reads,
 		Description: "Map what a member does: its calls, branches, loops, awaits and throws in order of execution, " +
 			"with its callers and the implementations behind interface calls.",
 		Run: s.flowUnderProfile,
 	})
 	host.Declare(s.tools, host.Command[graphQueryArguments]{
-		Tool:        "get_solution_map",
+		Tool: "get_solution_map", Access: host.Reads,
 		Description: "Map the solution's projects, namespaces or types, with weighted dependencies and their cycles.",
 		Enums:       map[string][]string{"level": graph.Levels()},
 		Run:         s.solutionUnderProfile,
 	})
 	host.Declare(s.tools, host.Command[dependencyArguments]{
-		Tool:        "find_dependency_references",
+		Tool: "find_dependency_references", Access: host.Reads,
 		Description: "List the places in the source behind an edge of get_solution_map.",
 		Run: func(ctx context.Context, _ host.Call, in dependencyArguments) (host.Result, error) {
 			return listUnder(ctx, s, in.profileArguments, "references", func(ctx context.Context) ([]roslyn.Reference, error) {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -21,6 +22,8 @@ const instructions = `Flightdeck is the person's .NET editor and debugger. You s
 	`the same open files, cursor, launch profile, breakpoints and paused program, and they see each call. ` +
 	`Start with get_cockpit_state. If the program is stopped, get_stop_context reads that very stop. ` +
 	`To debug: add_breakpoint, debug_launch, wait_for_stop. Paths are relative to the workspace; lines and columns count from 1. ` +
+	`A tool that moves the program returns at the next stop or exit, or after 30 seconds with timed_out. ` +
+	`A debugger tool without service addresses the program that stopped or was launched last. ` +
 	`Every result gives the debugger's state and the useful next_actions.`
 
 // Server serves any number of agents from one cockpit.
@@ -29,16 +32,33 @@ type Server struct {
 	mcp *mcp.Server
 	log *slog.Logger
 	// tools are those that belong to the server itself, and to no feature.
-	tools *host.Commands
+	tools    *host.Commands
+	families map[string]host.Family // by tool
+	pages    pages
+	// listedByDefault is the default listing that an agent was given last.
+	listedByDefault atomic.Pointer[Listing]
 
 	mu          sync.Mutex
-	connections map[*mcp.ServerSession]int
+	connections map[mcp.Session]connection
 	connected   int
 }
 
-// NewServer offers the cockpit's tools, resources and prompts. It starts nothing.
+// connection is one client.
+type connection struct {
+	number  int
+	listing Listing
+}
+
+func newServer(c *cockpit.Cockpit, log *slog.Logger) *Server {
+	return &Server{
+		c: c, log: log, tools: host.NewCommands(), families: map[string]host.Family{},
+		connections: map[mcp.Session]connection{},
+	}
+}
+
+// NewServer offers the cockpit's tools, resources and prompts. It starts no process.
 func NewServer(c *cockpit.Cockpit, version string, log *slog.Logger) *Server {
-	s := &Server{c: c, log: log, tools: host.NewCommands(), connections: map[*mcp.ServerSession]int{}}
+	s := newServer(c, log)
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "flightdeck", Title: "Flightdeck", Version: version}, &mcp.ServerOptions{
 		Instructions:       instructions,
 		SubscribeHandler:   netcoredbgmcp.Subscribe,
@@ -48,12 +68,24 @@ func NewServer(c *cockpit.Cockpit, version string, log *slog.Logger) *Server {
 	})
 	layer := netcoredbgmcp.New(s.mcp, c)
 	s.addStateTool()
-	s.serve(s.tools, c.Commands, layer.Tools)
+	s.serve(s.tools, host.FamilyCode)
+	s.serve(c.Commands, host.FamilyCode)
+	s.serve(layer.Tools, host.FamilyDebug)
+	s.serve(layer.UITools, host.FamilyUI)
+	s.addPageTool()
+	s.mcp.AddReceivingMiddleware(s.listChosen)
+	host.OnChange(c.Host, c.Families.Revision, s.announceFamilies)
 	return s
 }
 
+func (s *Server) connectionOf(session mcp.Session) connection {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.connections[session]
+}
+
 // Serve speaks MCP with one agent until the connection or ctx ends.
-func (s *Server) Serve(ctx context.Context, conn io.ReadWriteCloser) error {
+func (s *Server) Serve(ctx context.Context, conn io.ReadWriteCloser, listing Listing) error {
 	s.mu.Lock() // held until the session is known, since its first call may come at once
 	session, err := s.mcp.Connect(ctx, &mcp.IOTransport{Reader: conn, Writer: conn}, nil)
 	if err != nil {
@@ -61,7 +93,7 @@ func (s *Server) Serve(ctx context.Context, conn io.ReadWriteCloser) error {
 		return err
 	}
 	s.connected++
-	s.connections[session] = s.connected
+	s.connections[session] = connection{s.connected, listing}
 	defer s.c.Agents.Connect(s.connected)()
 	s.mu.Unlock()
 

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -19,37 +20,25 @@ import (
 	"flightdeck/internal/cockpit/host"
 )
 
-// serve lists every command that has a tool's name.
-func (s *Server) serve(registries ...*host.Commands) {
-	for _, registry := range registries {
-		for _, command := range registry.All() {
-			if command.Tool != "" {
-				s.addTool(command)
-			}
+// serve offers every command that has a tool's name. family is for the commands that name none.
+func (s *Server) serve(registry *host.Commands, family host.Family) {
+	for _, command := range registry.All() {
+		if command.Tool == "" {
+			continue
 		}
+		if s.families[command.Tool] == "" {
+			s.families[command.Tool] = cmp.Or(command.Family, family)
+		}
+		s.addTool(command)
 	}
 }
 
 func (s *Server) addTool(t host.Declared) {
-	schema, err := jsonschema.ForType(t.Arguments, nil)
-	if err != nil {
-		panic(fmt.Sprintf("tool %s: %v", t.Tool, err))
-	}
-	if schema.Properties == nil { // some clients refuse an object without them
-		schema.Properties = map[string]*jsonschema.Schema{}
-	}
-	for name, values := range t.Enums {
-		for _, value := range values {
-			schema.Properties[name].Enum = append(schema.Properties[name].Enum, value)
-		}
-	}
-	resolved := sync.OnceValues(func() (*jsonschema.Resolved, error) { return schema.Resolve(nil) })
+	schema := schemaOf(t)
+	simplify(schema)
+	resolved := sync.OnceValues(func() (*jsonschema.Resolved, error) { return schemaOf(t).Resolve(nil) })
 	s.mcp.AddTool(&mcp.Tool{
-		Name: t.Tool, Description: t.Description, InputSchema: schema,
-		Annotations: &mcp.ToolAnnotations{
-			ReadOnlyHint: t.Access == host.Reads, DestructiveHint: new(t.Access == host.Destroys),
-			IdempotentHint: t.Idempotent || t.Access == host.Reads, OpenWorldHint: new(false),
-		},
+		Name: t.Tool, Description: t.Description, InputSchema: schema, Annotations: annotationsOf(t),
 	}, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		return s.handle(ctx, request, func(call *call) (host.Result, error) {
 			in := reflect.New(t.Arguments)

@@ -89,7 +89,7 @@ func Open(options Options) (*Cockpit, error) {
 	c.Debug = debug.New(h, c.Documents, c.Libraries)
 	c.Run = run.New(h, c.Documents, c.Solution, c.Profiles, c.Build, c.Debug)
 	c.Services = services.New(h, c.Documents, c.Solution, c.Profiles, c.Debug, c.Run)
-	c.AppUI = appui.New(h, c.Agents, c.Debug, c.Run)
+	c.AppUI = appui.New(h, c.Agents, c.Solution, c.Debug, c.Run)
 	c.Hops = hops.New(h, c.Documents, c.Run, c.Services)
 	c.Modes = modes.New(h, c.Documents, c.Analysis, c.Debug)
 	c.Flow = flowmap.New(h, c.Documents, c.Analysis, c.Debug, c.Hops, c.Modes)

@@ -3,6 +3,7 @@ package dotnet
 import (
 	"bytes"
 	"encoding/json"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -77,6 +78,27 @@ func callsGTK(stem string, dependencies []byte) bool {
 				strings.HasPrefix(library, "lib") && bytes.Contains(code, []byte(strings.Join(strings.Split(library, ""), "\x00")))
 		})
 	})
+}
+
+// SourceCallsGTK reports whether a C# file in a project's folder names GTK's library. It needs no build. In a large
+// project it looks only at the first files.
+func SourceCallsGTK(dir string) (calls bool) {
+	filesLeft := 300
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case calls || filesLeft == 0:
+			return fs.SkipAll
+		case entry.IsDir() && path != dir && slices.Contains([]string{"bin", "obj", "node_modules", ".git"}, entry.Name()):
+			return fs.SkipDir
+		case filepath.Ext(path) == ".cs":
+			filesLeft--
+			code, _ := store.ReadText(path)
+			calls = slices.ContainsFunc(gtkLibraries, func(library string) bool { return bytes.Contains(code, []byte(`"`+library)) })
+		}
+		return nil
+	})
+	return calls
 }
 
 type requiredFramework struct{ Name, Version string }

@@ -64,6 +64,8 @@ const (
 type greeting struct {
 	Role string `json:"role,omitempty"`
 	GUI  bool   `json:"gui,omitempty"`
+	// Tools chooses the tools that are listed for an agent.
+	Tools []string `json:"tools,omitempty"`
 	// Show is a file that a second window asks the first to show.
 	Show string `json:"show,omitempty"`
 	// Unsaved is what a headless host hands to the window that succeeds it.

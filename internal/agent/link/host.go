@@ -25,6 +25,8 @@ type Config struct {
 	Cockpit cockpit.Options
 	Version string
 	Log     *slog.Logger
+	// Tools chooses what the agent of a relay finds listed.
+	Tools agent.Listing
 }
 
 // Host is the open cockpit of a workspace, serving agents. One goroutine
@@ -113,7 +115,7 @@ func (h *Host) admit(raw net.Conn) {
 		switch {
 		case received.Role == roleAgent:
 			if err := c.sendGreeting(greeting{GUI: gui}); err == nil {
-				_ = h.server.Serve(h.ctx, c)
+				_ = h.server.Serve(h.ctx, c, received.Tools)
 			}
 		case received.Role == roleProbe, received.Role == roleWindow && gui:
 			_ = c.sendGreeting(greeting{GUI: gui})

@@ -17,7 +17,7 @@ func (r *relay) join(ctx context.Context) error {
 	waiting, cancel := context.WithTimeout(ctx, greetingTimeout)
 	defer cancel()
 	for {
-		host, answer, err := at.dial(greeting{Role: roleAgent})
+		host, answer, err := at.dial(greeting{Role: roleAgent, Tools: r.config.Tools})
 		if err == nil {
 			r.config.Log.Info("joined the open cockpit", "workspace", r.root, "gui", answer.GUI)
 			r.attach(ctx, host, answer.GUI)
@@ -41,7 +41,7 @@ func (r *relay) becomeHost(ctx context.Context, listen func(*Host) error, locks 
 	}
 	ours, theirs := net.Pipe()
 	own.admit(theirs)
-	host, _, err := greet(ours, greeting{Role: roleAgent})
+	host, _, err := greet(ours, greeting{Role: roleAgent, Tools: r.config.Tools})
 	if err != nil {
 		own.Close()
 		return err

@@ -31,7 +31,7 @@ func Serve(ctx context.Context, server *agent.Server, in io.Reader, out io.Write
 	err := server.Serve(ctx, struct {
 		io.ReadCloser
 		io.Writer
-	}{reader, desk})
+	}{reader, desk}, nil)
 	if ctx.Err() != nil {
 		return nil
 	}

@@ -22,7 +22,7 @@ func (s *Layer) addBreakpointTools() {
 		Description: "Stops on entering a method, for when you know its name but not its line. clear_breakpoints removes it.",
 	})
 	host.Declare(s.Tools, host.Command[lineArguments]{
-		Tool: "remove_breakpoint", Access: host.Changes, Idempotent: true, Run: inSession(s, s.removeBreakpoint),
+		Tool: "remove_breakpoint", Access: host.Destroys, Idempotent: true, Run: inSession(s, s.removeBreakpoint),
 		Description: "Removes a line's breakpoint. Tracepoints and probes on that line stay.",
 	})
 	host.Declare(s.Tools, host.Command[breakpointFileArguments]{
@@ -35,7 +35,7 @@ func (s *Layer) addBreakpointTools() {
 		Description: "Removes the breakpoints of one file, or all of them, the person's and function breakpoints included.",
 	})
 	host.Declare(s.Tools, host.Command[exceptionFilterArguments]{
-		Tool: "configure_exceptions", Access: host.Changes, Idempotent: true, Run: inSession(s, s.configureExceptions),
+		Tool: "configure_exceptions", Access: host.Adjusts, Idempotent: true, Run: inSession(s, s.configureExceptions),
 		Description: "Chooses which exceptions stop the program, in this run and later ones. An unhandled exception always does.",
 	})
 }

@@ -22,8 +22,7 @@ const (
 )
 
 func (s *Layer) addExecutionTools() {
-	const blocks = " Blocks until the program stops or exits, and returns the reason, the location and the source around it; " +
-		"after 30 seconds it returns with timed_out, and the program keeps running."
+	const blocks = " Returns at the next stop or exit."
 	offer(s, s.runner.StepOverCommand(), "step_over",
 		"Runs the current line, calls and awaits included, and stops at the next."+blocks, untilStop[debug.ThreadArguments](s))
 	offer(s, s.runner.StepOutCommand(), "step_out",
@@ -51,7 +50,7 @@ func (s *Layer) addExecutionTools() {
 
 type frameArguments struct {
 	debug.Address
-	FrameID int `json:"frame_id,omitempty" jsonschema:"from get_call_stack at this stop; by default the frame that the person has selected, at first the innermost with source"`
+	FrameID int `json:"frame_id,omitempty" jsonschema:"from get_call_stack; by default the selected frame"`
 }
 
 type waitArguments struct {

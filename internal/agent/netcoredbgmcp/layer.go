@@ -27,8 +27,8 @@ import (
 
 // Layer serves the shapes from the features of one cockpit.
 type Layer struct {
-	// Tools are the layer's tools, for the MCP server to list.
-	Tools *host.Commands
+	// Tools are the debugger's tools, and UITools work the program's windows.
+	Tools, UITools *host.Commands
 
 	host      *host.Host
 	agents    *agents.Agents
@@ -44,7 +44,8 @@ type Layer struct {
 // New declares the layer's tools, and adds its resources and prompts to server.
 func New(server *mcp.Server, c *cockpit.Cockpit) *Layer {
 	s := &Layer{
-		Tools: host.NewCommands(), mcp: server, host: c.Host, agents: c.Agents, documents: c.Documents, builder: c.Build,
+		Tools: host.NewCommands(), UITools: host.NewCommands(),
+		mcp: server, host: c.Host, agents: c.Agents, documents: c.Documents, builder: c.Build,
 		debugger: c.Debug, runner: c.Run, services: c.Services, appUI: c.AppUI,
 	}
 	s.addSessionTools()

@@ -15,7 +15,7 @@ import (
 
 // These keep a result within what a model can read.
 const (
-	outputPageBytes             = 100_000
+	outputPageBytes             = 30_000
 	mostMatches, mostAround     = 50, 20
 	mostTailLines, mostProblems = 10_000, 200
 )
@@ -26,10 +26,10 @@ var programCategories = []string{host.CategoryStdout, host.CategoryStderr, host.
 func (s *Layer) addOutputTools() {
 	categories := map[string][]string{"category": append(slices.Clip(programCategories), host.CategoryBuild)}
 	host.Declare(s.Tools, host.Command[outputArguments]{
-		Tool: "get_output", Access: host.Changes, Harmless: func(in outputArguments) bool { return !in.Clear },
+		Tool: "get_output", Access: host.Destroys, Harmless: func(in outputArguments) bool { return !in.Clear },
 		Enums: categories, Run: inSession(s, s.getOutput),
 		Description: "What the program has printed in this run, also after it has ended. Long output is cut to its " +
-			"last 100 KB; start_line pages through the rest.",
+			"last 30 KB; start_line pages through the rest.",
 	})
 	host.Declare(s.Tools, host.Command[tailArguments]{
 		Tool: "get_output_tail", Access: host.Reads, Enums: categories, Run: inSession(s, s.getOutputTail),

@@ -44,7 +44,7 @@ func (s *Layer) addDebugResources() {
 	})
 	output := &mcp.Resource{
 		URI: outputURI, Name: "output", MIMEType: "text/plain",
-		Description: "The last 100 KB that the debugged program has printed.",
+		Description: "The last 30 KB that the debugged program has printed.",
 	}
 	s.mcp.AddResource(output, func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
 		lines := debugger.Current().Output.Lines(programCategories...)

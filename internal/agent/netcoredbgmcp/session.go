@@ -41,7 +41,7 @@ func (s *Layer) addSessionTools() {
 		"Ends the debug session at once: a launched program is killed, an attached one is let go. Output, "+
 			"traces and snapshots stay readable.", s.stopDebug)
 	host.Declare(s.Tools, host.Command[debug.Address]{
-		Tool: "terminate_debug", Access: host.Destroys, Run: inSession(s, s.terminateDebug),
+		Tool: "terminate_debug", Access: host.Changes, Run: inSession(s, s.terminateDebug),
 		Description: "Asks the program to shut down in its own way, and waits up to 10 seconds for that. " +
 			"Use stop_debug if it will not.",
 	})

@@ -20,7 +20,7 @@ func (s *Layer) addTraceTools() {
 			"Read the values with get_trace_log.",
 	})
 	host.Declare(s.Tools, host.Command[tracepointIDArguments]{
-		Tool: "remove_tracepoint", Access: host.Changes, Run: inSession(s, s.removeTracepoint),
+		Tool: "remove_tracepoint", Access: host.Destroys, Run: inSession(s, s.removeTracepoint),
 		Description: "Removes a tracepoint. Its entries stay in the log, and so does a breakpoint on the same line.",
 	})
 	host.Declare(s.Tools, host.Command[traceLogArguments]{
@@ -99,7 +99,7 @@ func (s *Layer) getTraceLog(_ context.Context, _ debugCall, in traceLogArguments
 
 func (s *Layer) addSnapshotTools() {
 	host.Declare(s.Tools, host.Command[snapshotArguments]{
-		Tool: "create_snapshot", Access: host.Changes, Run: inSession(s, s.createSnapshot),
+		Tool: "create_snapshot", Access: host.Adjusts, Run: inSession(s, s.createSnapshot),
 		Description: "Keeps the paused frame's variables under a name, for diff_snapshots. The last 20 are kept, across runs too.",
 	})
 	host.Declare(s.Tools, host.Command[diffArguments]{

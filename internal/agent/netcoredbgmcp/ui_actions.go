@@ -20,15 +20,15 @@ const (
 )
 
 func (s *Layer) addUIActionTools() {
-	host.Declare(s.Tools, host.Command[selector]{
+	host.Declare(s.UITools, host.Command[selector]{
 		Tool: "ui_set_focus", Access: host.Changes, Idempotent: true, Run: acting(s, setFocus),
 		Description: "Brings the element's window to the front and gives the element the keyboard.",
 	})
-	host.Declare(s.Tools, host.Command[sendKeysArguments]{
+	host.Declare(s.UITools, host.Command[sendKeysArguments]{
 		Tool: "ui_send_keys", Access: host.Changes, Run: acting(s, sendKeys),
 		Description: "Focuses an element and types in it. Start with ^a to replace its text." + keySyntax + returnsStop,
 	})
-	host.Declare(s.Tools, host.Command[keysArguments]{
+	host.Declare(s.UITools, host.Command[keysArguments]{
 		Tool: "ui_send_keys_focused", Access: host.Changes,
 		Run: acting(s, func(ctx context.Context, c *uiCall, in keysArguments) error {
 			return sendKeys(ctx, c, sendKeysArguments{Keys: in.Keys})
@@ -36,23 +36,23 @@ func (s *Layer) addUIActionTools() {
 		Description: "Types in whatever has the keyboard within the program. It needs no accessibility tree." +
 			keySyntax + returnsStop,
 	})
-	host.Declare(s.Tools, host.Command[selector]{
+	host.Declare(s.UITools, host.Command[selector]{
 		Tool: "ui_invoke", Access: host.Changes, Run: acting(s, invoke),
 		Description: "Performs the action of a button, link or menu item without the mouse, so it may be covered or " +
 			"in a closed menu. An element with none is clicked." + returnsStop,
 	})
-	host.Declare(s.Tools, host.Command[selector]{
+	host.Declare(s.UITools, host.Command[selector]{
 		Tool: "ui_toggle", Access: host.Changes, Run: acting(s, toggle),
 		Description: "Flips a check box, toggle button or switch, or chooses a radio button. newState is On, " +
 			"Off or Indeterminate." + returnsStop,
 	})
-	host.Declare(s.Tools, host.Command[selectItemsArguments]{
+	host.Declare(s.UITools, host.Command[selectItemsArguments]{
 		Tool: "ui_select_items", Access: host.Changes, Idempotent: true, Run: acting(s,
 			selectItems), Enums: map[string][]string{"mode": {"replace", "add"}},
 		Description: "Selects items of a list, grid, combo box or set of tabs by index, whether or not they are on " +
 			"the screen." + returnsStop,
 	})
-	host.Declare(s.Tools, host.Command[fileDialogArguments]{
+	host.Declare(s.UITools, host.Command[fileDialogArguments]{
 		Tool: "ui_file_dialog", Access: host.Changes, Run: acting(s, s.fileDialog),
 		Description: "Completes the Open or Save dialog that the program is showing: enters the path, accepts, " +
 			"and waits for it to close." + returnsStop,

@@ -20,7 +20,7 @@ var wheels = map[string]uiauto.Button{
 func (s *Layer) addUIPointerTools() {
 	const guarded = " The element is scrolled into view and its window raised; if another program still covers it, nothing is sent."
 	click := func(name, done, description string, button uiauto.Button, times int) {
-		host.Declare(s.Tools, host.Command[selector]{
+		host.Declare(s.UITools, host.Command[selector]{
 			Tool: name, Access: host.Changes, Description: description + guarded + returnsStop,
 			Run: acting(s, func(ctx context.Context, c *uiCall, in selector) error {
 				e, err := c.find(ctx, in.selector())
@@ -38,19 +38,19 @@ func (s *Layer) addUIPointerTools() {
 	click("ui_right_click", "right_clicked", "Clicks an element with the right button, as for its context menu.",
 		uiauto.RightButton, 1)
 	click("ui_double_click", "double_clicked", "Double-clicks an element.", uiauto.LeftButton, 2)
-	host.Declare(s.Tools, host.Command[clickAtArguments]{
+	host.Declare(s.UITools, host.Command[clickAtArguments]{
 		Tool: "ui_click_at", Access: host.Changes, Run: acting(s, clickAt),
 		Description: "Clicks a point of the screen, which must be in one of the program's windows. " +
 			"It needs no accessibility tree. A screenshot's pixel (px, py) is at x = origin.x + px / scale, " +
 			"y = origin.y + py / scale." + returnsStop,
 	})
-	host.Declare(s.Tools, host.Command[scrollArguments]{
+	host.Declare(s.UITools, host.Command[scrollArguments]{
 		Tool: "ui_scroll", Access: host.Changes, Run: acting(s, scroll), Enums: map[string][]string{
 			"direction": {"up", "down", "left", "right"},
 		},
 		Description: "Turns the mouse wheel over an element.",
 	})
-	host.Declare(s.Tools, host.Command[dragArguments]{
+	host.Declare(s.UITools, host.Command[dragArguments]{
 		Tool: "ui_drag", Access: host.Changes, Run: acting(s, drag),
 		Description: "Drags with the left button. Each end is an element or a point of the screen, " +
 			"and must be in the program's windows." + returnsStop,

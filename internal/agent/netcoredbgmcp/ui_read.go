@@ -17,32 +17,32 @@ import (
 const longestElementWait = 90
 
 func (s *Layer) addUIReadTools() {
-	host.Declare(s.Tools, host.Command[windowTreeArguments]{
+	host.Declare(s.UITools, host.Command[windowTreeArguments]{
 		Tool: "ui_get_window_tree", Access: host.Reads, Run: reading(s, getWindowTree),
 		Description: "The elements of the debugged program's main window, with its dialogs and open menus as " +
 			"children. Each has automationId, name, controlType and its place on the screen. " +
 			"The program must be running, as for all ui_ tools but ui_take_screenshot.",
 	})
-	host.Declare(s.Tools, host.Command[selector]{
+	host.Declare(s.UITools, host.Command[selector]{
 		Tool: "ui_find_element", Access: host.Reads, Run: reading(s, findElement),
 		Description: "Finds an element at any depth in any of the program's windows. Of several matches it gives the " +
 			"likeliest, with alternatives; a miss lists the nearest candidates.",
 	})
-	host.Declare(s.Tools, host.Command[waitForArguments]{
+	host.Declare(s.UITools, host.Command[waitForArguments]{
 		Tool: "ui_wait_for", Access: host.Reads, Run: reading(s, waitForElement),
 		Description: "Waits for an element to exist, such as the first window after a start, a dialog or a result. " +
 			"It ends at once if the program stops.",
 	})
-	host.Declare(s.Tools, host.Command[selector]{
+	host.Declare(s.UITools, host.Command[selector]{
 		Tool: "ui_read_text", Access: host.Reads, Run: reading(s, readText),
 		Description: "An element's text: its value, else its name, else the text inside it. source says which.",
 	})
-	host.Declare(s.Tools, host.Command[selector]{
+	host.Declare(s.UITools, host.Command[selector]{
 		Tool: "ui_get_selected_item", Access: host.Reads, Run: reading(s, getSelectedItem),
 		Description: "The first selected item of a list, grid, combo box or set of tabs, with index -1 if there is " +
 			"none. indices lists all that are selected.",
 	})
-	host.Declare(s.Tools, host.Command[debug.Address]{
+	host.Declare(s.UITools, host.Command[debug.Address]{
 		Tool: "ui_get_focused_element", Access: host.Reads, Run: reading(s, getFocusedElement),
 		Description: "The program's element that has the keyboard, and its value. The fields are empty if none has.",
 	})

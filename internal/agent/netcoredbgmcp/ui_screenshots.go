@@ -18,17 +18,17 @@ const screenshotWidth, screenshotQuality = 1568, 80
 
 func (s *Layer) addUIScreenshotTools() {
 	formats := map[string][]string{"format": {"png", "jpeg", "webp"}}
-	host.Declare(s.Tools, host.Command[screenshotArguments]{
+	host.Declare(s.UITools, host.Command[screenshotArguments]{
 		Tool: "ui_take_screenshot", Access: host.Reads, Run: inSession(s, s.takeScreenshot), Enums: formats,
 		Description: "A picture of the debugged program's front window, with its dialogs and menus, " +
 			"and nothing of any other program. It needs no accessibility tree. A paused program shows what it painted last.",
 	})
-	host.Declare(s.Tools, host.Command[annotatedArguments]{
+	host.Declare(s.UITools, host.Command[annotatedArguments]{
 		Tool: "ui_take_annotated_screenshot", Access: host.Reads, Run: inSession(s, s.takeAnnotatedScreenshot), Enums: formats,
 		Description: "A screenshot on which each element that can be used has a red box and a number, " +
 			"with a list of them. Click one with ui_click_annotated.",
 	})
-	host.Declare(s.Tools, host.Command[clickAnnotatedArguments]{
+	host.Declare(s.UITools, host.Command[clickAnnotatedArguments]{
 		Tool: "ui_click_annotated", Access: host.Changes, Run: acting(s, s.clickAnnotated),
 		Description: "Clicks the element that has this number on the last annotated screenshot, wherever it is by now." +
 			returnsStop,

@@ -4,7 +4,9 @@ package appui
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"flightdeck/dap"
@@ -12,7 +14,9 @@ import (
 	"flightdeck/internal/cockpit/debug"
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/cockpit/run"
+	"flightdeck/internal/cockpit/solution"
 	"flightdeck/internal/dotnet"
+	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/internal/system/launchjson"
 	"flightdeck/internal/uiauto"
 	"flightdeck/internal/uiauto/native"
@@ -40,6 +44,8 @@ type Operator struct {
 	desktop    native.Host
 	// input is held while one action has the mouse and keyboard.
 	input chan struct{}
+	// launchedGUI is set once a program has turned out to have windows.
+	launchedGUI atomic.Bool
 
 	mu         sync.Mutex
 	programs   map[programRun]*uiauto.Program
@@ -57,7 +63,9 @@ type programRun struct {
 func (r programRun) over(state debug.State) bool { return state.Run != r.run || !state.Active() }
 
 // New makes an operator, which prepares each program with windows as it is launched.
-func New(h *host.Host, agents *agents.Agents, debugger *debug.Debugger, runner *run.Runner) *Operator {
+func New(
+	h *host.Host, agents *agents.Agents, solution *solution.Solution, debugger *debug.Debugger, runner *run.Runner,
+) *Operator {
 	o := &Operator{
 		host: h, agents: agents, debugger: debugger, input: make(chan struct{}, 1), programs: map[programRun]*uiauto.Program{},
 	}
@@ -65,7 +73,15 @@ func New(h *host.Host, agents *agents.Agents, debugger *debug.Debugger, runner *
 	h.OnClose(o.desktop.Close)
 	h.OnClose(func() { o.forgetFiles(0) })
 	runner.Amend(o.prepare)
+	h.Families.UsableWhen(host.FamilyUI, func() bool {
+		return o.launchedGUI.Load() || slices.ContainsFunc(solution.Get().Projects, canHaveWindows)
+	})
+	solution.SubscribeInline(func(*workspace.Solution) { h.Families.Changed() })
 	return o
+}
+
+func canHaveWindows(project workspace.Project) bool {
+	return project.Desktop || project.Kind == workspace.KindConsole && dotnet.SourceCallsGTK(project.Dir())
 }
 
 // prepare adds the variables that let a program's windows be operated.
@@ -76,6 +92,8 @@ func (o *Operator) prepare(ctx context.Context, launch *run.Launch) error {
 		return nil
 	}
 	if dotnet.Inspect(config.Text("program")).Type == "gui" {
+		o.launchedGUI.Store(true)
+		o.host.Families.Changed()
 		for name, value := range o.desktop.Prepare(ctx, config.Env(), o.agents.Get().Connected > 0) {
 			config.SetEnv(name, value)
 		}

@@ -9,7 +9,7 @@ import (
 
 // Address is the argument that picks a session.
 type Address struct {
-	Service string `json:"service,omitempty" jsonschema:"one of several debugged services; by default the program that stopped or was launched last"`
+	Service string `json:"service,omitempty" jsonschema:"which, if several are debugged"`
 }
 
 // SessionName gives the service that is addressed, or "" for the session in focus.
@@ -30,7 +30,7 @@ type Line struct {
 // PauseCommand declares the command that pauses a program.
 func (d *Debugger) PauseCommand() host.Command[ThreadArguments] {
 	return host.Command[ThreadArguments]{
-		ID: "debug.pause", Title: "Debug: Pause", Keys: []string{"Ctrl+Shift+F6"}, Access: host.Changes, Idempotent: true,
+		ID: "debug.pause", Title: "Debug: Pause", Keys: []string{"Ctrl+Shift+F6"}, Access: host.Adjusts, Idempotent: true,
 		Enabled: func() bool { return d.Get().Phase == dap.Running && !d.Get().NoDebug },
 		Run: func(ctx context.Context, _ host.Call, in ThreadArguments) (host.Result, error) {
 			session, err := d.Session(in.Service)

@@ -12,19 +12,19 @@ func (d *Documents) declareCommands() {
 	d.declareEncodingCommands()
 	d.declareFileCommands()
 	host.Declare(d.host.Commands, host.Command[openArguments]{
-		Tool: "open_file", Access: host.Changes, Idempotent: true, Run: d.openFile,
+		Tool: "open_file", Access: host.Adjusts, Idempotent: true, Run: d.openFile,
 		Description: "Opens a file in the person's editor and moves the cursor there. The flow map follows. " +
 			"Use it to show them something.",
 	})
 	host.Declare(d.host.Commands, host.Command[editArguments]{
-		Tool: "apply_edit", Access: host.Changes, Run: d.applyEdit,
+		Tool: "apply_edit", Access: host.Destroys, Run: d.applyEdit,
 		Description: "Replaces a range of a file's buffer with text, verbatim, as one undoable keystroke. " +
 			"Leave out the end to insert. The file stays unsaved until save_file or a launch. " +
 			"Give expected_text to fail with stale_edit if the person has changed the range.",
 	})
 	host.Declare(d.host.Commands, host.Command[fileArguments]{
 		ID: "file.saveAll", Title: "File: Save All", Keys: []string{"Ctrl+K S", "Ctrl+Shift+S"},
-		Tool: "save_file", Access: host.Changes, Idempotent: true, Run: d.saveFile,
+		Tool: "save_file", Access: host.Destroys, Idempotent: true, Run: d.saveFile,
 		Description: "Saves a file's buffer, keeping its encoding and line endings. Without a file, saves every changed buffer.",
 	})
 }

@@ -26,23 +26,23 @@ func (h *Hops) declareCommands() {
 	host.DeclareImmediate(h.host.Commands, "hops.unlight", "Hops: Take the Hop off the Flow Map", h.Unlight)
 	host.DeclareImmediate(h.host.Commands, "hops.clear", "Hops: Clear", h.Clear)
 	host.Declare(h.host.Commands, host.Command[getHopsArguments]{
-		Tool: "get_hops", Access: host.Reads, Run: h.getHops,
+		Tool: "get_hops", Family: host.FamilyServices, Access: host.Reads, Run: h.getHops,
 		Description: "Gives the calls that one request led to, each after its parent: which services and outside " +
 			"hosts it reached, and what each answered. Credentials are masked. Without trace_id, " +
 			"gives the latest request and lists those before it.",
 	})
 	host.Declare(h.host.Commands, host.Command[HopArguments]{
-		Tool: "get_execution", Access: host.Reads, Run: h.getExecution,
+		Tool: "get_execution", Family: host.FamilyServices, Access: host.Reads, Run: h.getExecution,
 		Description: "Gives the tree of the called service's own functions that ran for a hop, callers first. " +
 			"Repeated calls from one caller are one entry with a count.",
 	})
 	host.Declare(h.host.Commands, host.Command[HopArguments]{
 		ID: "hops.resend", Title: "Hops: Send the Hop Again",
-		Tool: "resend_hop", Access: host.Changes, Run: h.resendHop,
+		Tool: "resend_hop", Family: host.FamilyServices, Access: host.Changes, Run: h.resendHop,
 		Description: "Sends a hop's request again, with its headers and body, as a new trace.",
 	})
 	host.Declare(h.host.Commands, host.Command[RedirectArguments]{
-		Tool: "add_redirect", Access: host.Changes, Idempotent: true,
+		Tool: "add_redirect", Family: host.FamilyServices, Access: host.Changes, Idempotent: true,
 		Description: "Sends a service's calls for a URL prefix to another service's host, with the same path. " +
 			"It holds at once, also for a service that runs, and is kept.",
 		Run: func(_ context.Context, _ host.Call, in RedirectArguments) (host.Result, error) {
@@ -55,7 +55,7 @@ func (h *Hops) declareCommands() {
 		},
 	})
 	host.Declare(h.host.Commands, host.Command[RedirectMatch]{
-		Tool: "remove_redirect", Access: host.Destroys,
+		Tool: "remove_redirect", Family: host.FamilyServices, Access: host.Destroys,
 		Description: "Removes a redirect, so that the calls go where the service sends them.",
 		Run: func(_ context.Context, _ host.Call, in RedirectMatch) (host.Result, error) {
 			err := h.RemoveRedirect(in.From, in.Match)
@@ -63,7 +63,7 @@ func (h *Hops) declareCommands() {
 		},
 	})
 	host.Declare(h.host.Commands, host.Command[tracingArguments]{
-		Tool: "configure_tracing", Access: host.Changes, Idempotent: true, Run: h.configureTracing,
+		Tool: "configure_tracing", Family: host.FamilyServices, Access: host.Adjusts, Idempotent: true, Run: h.configureTracing,
 		Harmless: func(in tracingArguments) bool { return in == tracingArguments{} },
 		Description: "Switches hops or execution recording on or off, for services that start from now on. " +
 			"Gives the redirects, and what each running service reports or why it is untraced.",

@@ -8,18 +8,20 @@ import (
 	"sync"
 )
 
-// Access is what a command may do. It gives an MCP tool's annotations, and decides whether
-// an agent may run the command while agents are read-only or another agent owns the session.
+// Access is what a command may do. It gives an MCP tool's annotations, by which a client decides whether to ask the user
+// first. Only a command that reads may run while agents are read-only or another agent owns the session.
 type Access int
 
 // The kinds of access.
 const (
-	// Reads changes nothing, and is open to every agent.
-	Reads Access = iota
-	// Changes alters the cockpit or the program, or evaluates code in the program.
-	Changes
-	// Destroys removes something that does not come back.
+	// Changes may do anything. It is right for a command that builds, runs or evaluates code, or sends input or a request.
+	Changes Access = iota
+	// Destroys replaces or removes something in the cockpit or the workspace, and runs no code.
 	Destroys
+	// Adjusts only adds something or changes what is shown. It runs no code, and nothing is lost by it.
+	Adjusts
+	// Reads changes nothing, and is open to every agent.
+	Reads
 )
 
 // Command is the one declaration of an action, whose arguments are the fields of In. The palette,
@@ -39,6 +41,7 @@ type Command[In any] struct {
 	// A field of In without omitempty is a required argument, and its jsonschema tag describes it.
 	Tool        string
 	Description string
+	Family      Family
 	// Enums lists the allowed values of string arguments, by name.
 	Enums map[string][]string
 
@@ -140,7 +143,7 @@ func erase[In any](c Command[In]) Declared {
 	}
 	declared := Declared{Arguments: reflect.TypeFor[In](), Command: Command[any]{
 		ID: c.ID, Title: c.Title, Keys: c.Keys, Tool: c.Tool, Description: c.Description, Enums: c.Enums,
-		Access: c.Access, Idempotent: c.Idempotent, Enabled: c.Enabled, Immediate: c.Immediate,
+		Family: c.Family, Access: c.Access, Idempotent: c.Idempotent, Enabled: c.Enabled, Immediate: c.Immediate,
 		Harmless: func(arguments any) bool {
 			return c.Access == Reads || c.Harmless != nil && c.Harmless(typed(arguments))
 		},

@@ -56,6 +56,7 @@ type Host struct {
 	Trust    *Trust
 	Settings *Settings
 	Commands *Commands
+	Families *Families
 	Watcher  *store.Watcher
 
 	ctx     context.Context
@@ -73,6 +74,7 @@ func New(root string, trusted, gui bool) *Host {
 	h := &Host{
 		Root: root, GUI: gui, Watcher: store.NewWatcher(), started: make(chan struct{}),
 		Activity: newActivity(), Output: NewOutput(), Problems: newProblems(), Commands: NewCommands(),
+		Families: newFamilies(),
 	}
 	h.ctx, h.cancel = context.WithCancel(context.Background())
 	h.Alerts = newAlerts(h)

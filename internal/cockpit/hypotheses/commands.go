@@ -10,25 +10,25 @@ import (
 
 func (h *Hypotheses) declareCommands() {
 	host.Declare(h.host.Commands, host.Command[host.NoArguments]{
-		Tool: "list_hypotheses", Access: host.Reads, Run: h.listHypotheses,
+		Tool: "list_hypotheses", Family: host.FamilyHypotheses, Access: host.Reads, Run: h.listHypotheses,
 		Description: "The debugging hypotheses, each with its evidence: how often its probes were reached (hits), " +
 			"how often their condition held (matches), and sample values. Counts cover all runs; last_run has the latest alone.",
 	})
 	host.Declare(h.host.Commands, host.Command[AddArguments]{
 		ID: "hypothesis.add", Title: "Hypotheses: New Hypothesis", Keys: []string{"Ctrl+Alt+H"},
-		Tool: "add_hypothesis", Access: host.Changes, Run: h.addHypothesis,
+		Tool: "add_hypothesis", Family: host.FamilyHypotheses, Access: host.Changes, Run: h.addHypothesis,
 		Description: "Records a guess at a bug's cause, which the person sees. While it is open, " +
 			"every debug run evaluates its probes without stopping or touching the source. Add rival hypotheses, " +
 			"run once, and compare their evidence.",
 	})
 	host.Declare(h.host.Commands, host.Command[UpdateArguments]{
-		Tool: "update_hypothesis", Access: host.Changes, Idempotent: true, Run: h.updateHypothesis,
+		Tool: "update_hypothesis", Family: host.FamilyHypotheses, Access: host.Changes, Idempotent: true, Run: h.updateHypothesis,
 		Enums: map[string][]string{"status": {string(ledger.Open), string(ledger.Rejected), string(ledger.Confirmed)}},
 		Description: "Gives a verdict, or changes a hypothesis's text or probes. What is left out stays. " +
 			"A changed probe starts with no evidence.",
 	})
 	host.Declare(h.host.Commands, host.Command[RemoveArguments]{
-		Tool: "remove_hypothesis", Access: host.Destroys, Run: h.removeHypothesis,
+		Tool: "remove_hypothesis", Family: host.FamilyHypotheses, Access: host.Destroys, Run: h.removeHypothesis,
 		Description: "Deletes a hypothesis and its evidence. To keep it as a record, reject it instead.",
 	})
 }

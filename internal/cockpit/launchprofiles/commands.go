@@ -24,7 +24,7 @@ func (p *Profiles) declareCommands() {
 	})
 	host.Declare(p.host.Commands, host.Command[UseArguments]{
 		ID: "launch.switchProfile", Title: "Debug: Switch Launch Profile", Keys: []string{"Ctrl+Alt+P"},
-		Tool: "set_launch_profile", Access: host.Changes, Idempotent: true,
+		Tool: "set_launch_profile", Access: host.Destroys, Idempotent: true,
 		Description: "Make a launch profile the active one, which F5 and debug_launch start. The choice is stored in " +
 			".cascade-ide/launch-profiles.toml.",
 		Run: func(_ context.Context, _ host.Call, in UseArguments) (host.Result, error) {

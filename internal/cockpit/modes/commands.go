@@ -13,7 +13,7 @@ func (m *Modes) declareCommands() {
 		return host.Preset[modeArguments]{ID: "mode." + string(mode), Title: title, Arguments: modeArguments{string(mode)}}
 	}
 	host.Declare(m.host.Commands, host.Command[modeArguments]{
-		Tool: "set_mode", Access: host.Changes, Idempotent: true, Run: m.setMode,
+		Tool: "set_mode", Access: host.Adjusts, Idempotent: true, Run: m.setMode,
 		Presets: []host.Preset[modeArguments]{
 			pin(manager.AutoFocus, "Map: Pin Auto-Focus Mode"), pin(manager.Echelon, "Map: Pin Echelon Mode"),
 			pin(manager.Combat, "Map: Pin Combat Mode"), pin(manager.Auto, "Map: Unpin the Mode"),
@@ -25,7 +25,7 @@ func (m *Modes) declareCommands() {
 			"combat shows the causes of errors. auto lifts the pin, and that of the PFD's profile.",
 	})
 	host.Declare(m.host.Commands, host.Command[roslynProfileArguments]{
-		Tool: "set_roslyn_profile", Access: host.Changes, Idempotent: true, Run: m.setRoslynProfile,
+		Tool: "set_roslyn_profile", Access: host.Adjusts, Idempotent: true, Run: m.setRoslynProfile,
 		Enums: map[string][]string{"surface": {string(manager.PFD), string(manager.MFD)}},
 		Description: "Pins the Roslyn profile of the flow map (pfd) or the solution map (mfd), which says how much it shows. " +
 			"Built in: Flight, Cruise, DeepScan, Debug, GlobalMap; settings.toml may declare more. auto lifts the pin.",

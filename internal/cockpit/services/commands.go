@@ -44,7 +44,7 @@ func (s *Services) declareCommands() {
 		},
 	})
 	host.Declare(s.host.Commands, host.Command[host.NoArguments]{
-		Tool: "list_services", Access: host.Reads,
+		Tool: "list_services", Family: host.FamilyServices, Access: host.Reads,
 		Description: "Lists the services: the configurations of .vscode/launch.json and the launch profiles, " +
 			"with their states, hosts and problems. A failed one has its exit code and last output. Nothing is started.",
 		Run: func(ctx context.Context, _ host.Call, _ host.NoArguments) (host.Result, error) {
@@ -53,14 +53,14 @@ func (s *Services) declareCommands() {
 	})
 	host.Declare(s.host.Commands, host.Command[StartArguments]{
 		ID: "services.start", Title: "Services: Start…",
-		Tool: "start_service", Access: host.Changes, Run: s.startService,
+		Tool: "start_service", Family: host.FamilyServices, Access: host.Changes, Run: s.startService,
 		Description: "Runs a service's tasks and starts it under its debugger, beside those that run already. " +
 			"Returns once it is ready or paused, or says that it is still starting. Then give its name as service to " +
 			"the debugger tools, get_output included.",
 	})
 	host.Declare(s.host.Commands, host.Command[NameArguments]{
 		ID: "services.stop", Title: "Services: Stop…", Enabled: anyActive,
-		Tool: "stop_service", Access: host.Destroys, Idempotent: true,
+		Tool: "stop_service", Family: host.FamilyServices, Access: host.Changes, Idempotent: true,
 		Description: "Asks a service and all its processes to end, and kills them after 5 seconds. An attached one is let go.",
 		Run: func(ctx context.Context, _ host.Call, in NameArguments) (host.Result, error) {
 			err := s.Stop(ctx, in.Name)
@@ -68,21 +68,21 @@ func (s *Services) declareCommands() {
 		},
 	})
 	host.Declare(s.host.Commands, host.Command[ConfigureArguments]{
-		Tool: "configure_service", Access: host.Changes, Idempotent: true, Run: s.configureService,
+		Tool: "configure_service", Family: host.FamilyServices, Access: host.Destroys, Idempotent: true, Run: s.configureService,
 		Description: "Sets what launch.json does not say about a service. What is left out stays as it is. " +
 			"It applies from the next start, and is stored outside the repository.",
 	})
 	host.Declare(s.host.Commands, host.Command[CanvasArguments]{
 		ID: "services.run", Title: "Services: Run the Canvas", Keys: []string{"Ctrl+Alt+R"},
 		Enabled: func() bool { return len(s.Get().Current().Nodes) > 0 },
-		Tool:    "run_canvas", Access: host.Changes, Run: s.runCanvas,
+		Tool:    "run_canvas", Family: host.FamilyServices, Access: host.Changes, Run: s.runCanvas,
 		Description: "Starts the services of a canvas, compound or .slnLaunch entry, each once those that it starts " +
 			"after are ready. Returns when all are, or says which failed and why.",
 	})
 	host.Declare(s.host.Commands, host.Command[host.NoArguments]{
 		ID: "services.restartEdited", Title: "Services: Restart Edited", Keys: []string{"Ctrl+Alt+E"},
 		Enabled: anyService(func(service system.Service) bool { return service.Edited }),
-		Tool:    "restart_edited_services", Access: host.Changes,
+		Tool:    "restart_edited_services", Family: host.FamilyServices, Access: host.Changes,
 		Description: "Restarts the running services whose files have changed, and no others.",
 		Run: func(ctx context.Context, call host.Call, _ host.NoArguments) (host.Result, error) {
 			names, err := s.RestartEdited(ctx, s.OptionsFor(call, nil))
@@ -95,7 +95,7 @@ func (s *Services) declareCommands() {
 		},
 	})
 	host.Declare(s.host.Commands, host.Command[sendRequestArguments]{
-		Tool: "send_request", Access: host.Changes, Run: s.sendRequest,
+		Tool: "send_request", Family: host.FamilyServices, Access: host.Changes, Run: s.sendRequest,
 		Description: "Sends an HTTP request to a service's host, and keeps it on the Services page. Redirects are not followed. " +
 			"If no answer comes in time, as at a breakpoint, data.pending is true and the request stays open.",
 	})

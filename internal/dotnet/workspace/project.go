@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,6 +33,8 @@ type Project struct {
 	Runnable bool
 	// InBrowser says that its code runs in a browser, as that of a Blazor WebAssembly client does.
 	InBrowser bool
+	// Desktop says that its project file asks for a toolkit that opens windows.
+	Desktop bool
 	// Referenced says that it is open only because another project refers to it.
 	Referenced bool
 	Frameworks []string
@@ -113,6 +116,16 @@ func (l *loader) describe(project *Project) {
 	project.Runnable = runnable(read, exists(project.LaunchSettings))
 	project.Kind = kind(read, project.Runnable)
 	project.InBrowser = anyOf(read.SDKs, browserSDKs...)
+	project.Desktop = desktop(read)
+}
+
+var toolkitPackage = regexp.MustCompile(`(?i)^(Avalonia|GtkSharp|GirCore\.(Gtk|Adw)|Eto\.|Uno\.|Microsoft\.(Maui|WindowsAppSDK))`)
+
+func desktop(project *msbuild.Project) bool {
+	switchedOn := func(property string) bool { return anyOf(project.Values(property), "true") }
+	return anyOf(project.Values("OutputType"), "WinExe") ||
+		slices.ContainsFunc([]string{"UseWPF", "UseWindowsForms", "UseWinUI", "UseMaui"}, switchedOn) ||
+		slices.ContainsFunc(slices.Concat(project.SDKs, project.Includes("PackageReference")), toolkitPackage.MatchString)
 }
 
 func splitFrameworks(list string) []string {

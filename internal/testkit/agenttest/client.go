@@ -47,12 +47,18 @@ func NewServer(c *cockpit.Cockpit) *agent.Server {
 	return agent.NewServer(c, "test", slog.New(slog.DiscardHandler))
 }
 
-// Join connects one more agent to a server.
+// Join connects one more agent to a server, which lists all its tools.
 func Join(t testing.TB, server *agent.Server) *Client {
+	t.Helper()
+	return JoinListing(t, server, "all")
+}
+
+// JoinListing is Join with the value of --tools. Without one, the server lists what it does by default.
+func JoinListing(t testing.TB, server *agent.Server, listing ...string) *Client {
 	t.Helper()
 	ours, theirs := net.Pipe()
 	var serving sync.WaitGroup
-	serving.Go(func() { _ = server.Serve(t.Context(), theirs) })
+	serving.Go(func() { _ = server.Serve(t.Context(), theirs, listing) })
 	t.Cleanup(serving.Wait)
 	return Connect(t, &mcp.IOTransport{Reader: ours, Writer: ours})
 }
@@ -70,6 +76,7 @@ func Connect(t testing.TB, transport mcp.Transport) *Client {
 		ProgressNotificationHandler: func(_ context.Context, r *mcp.ProgressNotificationClientRequest) {
 			note(&c.progress, r.Params.Message)
 		},
+		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { note(&c.updated, "tools") },
 		ResourceUpdatedHandler: func(_ context.Context, r *mcp.ResourceUpdatedNotificationRequest) {
 			note(&c.updated, r.Params.URI)
 		},
@@ -84,7 +91,7 @@ func Connect(t testing.TB, transport mcp.Transport) *Client {
 // Progress lists the progress messages so far.
 func (c *Client) Progress() []string { return c.copyOf(&c.progress) }
 
-// Updated lists the resources that the server has said were updated.
+// Updated lists the resources that the server has said were updated, and "tools" for each change of the tools' list.
 func (c *Client) Updated() []string { return c.copyOf(&c.updated) }
 
 func (c *Client) copyOf(list *[]string) []string {
@@ -104,7 +111,15 @@ func (c *Client) Try(tool string, args Args) Result {
 	}
 	answer, err := c.CallTool(ctx, params)
 	rig.Must(c.t, err)
-	return Result{answer.StructuredContent, answer.IsError}
+	return ResultOf(c.t, answer)
+}
+
+// ResultOf reads the JSON text of an answer, which comes after any image.
+func ResultOf(t testing.TB, answer *mcp.CallToolResult) Result {
+	t.Helper()
+	result := Result{Failed: answer.IsError}
+	rig.Must(t, json.Unmarshal([]byte(answer.Content[len(answer.Content)-1].(*mcp.TextContent).Text), &result.Value))
+	return result
 }
 
 // Call calls a tool, which must succeed.
