@@ -55,7 +55,7 @@ func SpawnSpare(ctx context.Context, cmd *exec.Cmd) (*Adapter, error) {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, adapter.process.Kill)()
-	// The adapter sends nothing more until it is asked, so the buffer keeps nothing from the session.
+	// The adapter sends nothing more until it is asked, so this temporary buffer cannot swallow any of the session's messages.
 	if _, err := readMessage(bufio.NewReader(adapter)); err != nil {
 		_ = adapter.Close()
 		return nil, err

@@ -84,7 +84,7 @@ func (s *Session) ofObject(ctx context.Context, parent container, page Page) ([]
 	}
 	children, err := s.children(ctx, parent, Page{})
 	if more := slices.IndexFunc(children, isRest); more >= 0 && page != (Page{}) {
-		// The adapter learned the size only as it opened the value. From now on it is paged like any collection.
+		// The adapter learned the size only when it opened the value. From now on the value is paged like any collection.
 		parent.Indexed, parent.members = more+children[more].IndexedVariables, children[more+1:]
 		s.amend(parent.Reference, func(c *container) { *c = parent })
 		return s.ofCollection(ctx, parent, page)

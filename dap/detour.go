@@ -8,7 +8,8 @@ import (
 )
 
 // step is a step in progress. An adapter cancels a step at any breakpoint. So when the client resumes from a breakpoint
-// that the person should not see, the client finishes the step itself, in one or more legs.
+// that the person should not see, the client finishes the step itself. It does so with one or more further steps, which
+// are called legs.
 type step struct {
 	command string
 	thread  int

@@ -15,7 +15,7 @@ const (
 	RunInTerminal  = "runInTerminal"
 )
 
-// Important is the category of the output that an adapter wants the user to notice.
+// Important is the category of the output that an adapter wants the person to notice.
 const Important = "important"
 
 // receive runs on the reader goroutine.

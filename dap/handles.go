@@ -26,7 +26,7 @@ type container struct {
 	members []protocol.Variable
 }
 
-// amend changes what is known of a container, unless its stop is over.
+// amend changes what is known about a container, unless the program has left the stop that the container belongs to.
 func (s *Session) amend(reference int, change func(*container)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -81,7 +81,8 @@ func (s *Session) filteredStack(ctx context.Context, thread, levels int) (stack 
 	err = s.Call(ctx, "stackTrace", protocol.StackTraceArguments{ThreadId: thread, Levels: levels}, &body)
 	stack, hidden = s.filterFrames(body.StackFrames)
 	if levels > 0 && len(body.StackFrames) == levels && len(stack) < levels {
-		// A short stack would be taken for a whole one. Asking for every frame would take minutes after an overflow.
+		// The frames must be fetched again, or the caller would take a short stack for the whole one. Their number is
+		// only doubled, because fetching every frame would take minutes after a stack overflow.
 		stack, hidden, err = s.filteredStack(ctx, thread, 2*levels)
 	}
 	if levels > 0 && len(stack) > levels {

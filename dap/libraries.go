@@ -7,11 +7,11 @@ import (
 	"slices"
 )
 
-// Libraries gets library source for Flightdeck's own .NET adapter, which asks for it and never waits.
+// Libraries gets library source for Flightdeck's own .NET adapter, which asks for the source but never waits for it.
 type Libraries struct {
-	// Fetch meets a need of the adapter. It may take its time.
+	// Fetch puts a file that the adapter needs into the cache. It may block.
 	Fetch func(ctx context.Context, need json.RawMessage) error
-	// NoSource is told why a module that the user is looking at has no source.
+	// NoSource is told why a module that the person is looking at has no source.
 	NoSource func(module, reason string)
 }
 

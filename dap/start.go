@@ -56,7 +56,7 @@ func (s *Session) initialize(ctx context.Context) error {
 	return err
 }
 
-// addCapabilities merges in more capabilities. They may come in a response and in events, in any order.
+// learn merges in more capabilities. They may come in a response and in events, in any order.
 func (s *Session) learn(capabilities json.RawMessage) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// FramesAtStop fills a call stack panel; deeper frames are fetched when asked for.
+	// FramesAtStop is how many frames are fetched at a stop, which fills a call stack panel. Deeper frames are fetched on demand.
 	FramesAtStop = 50
 	// netcoredbg may report a stop a moment before the runtime will show its stack.
 	notSynchronized = "0x80131302"

@@ -4,8 +4,8 @@ import "context"
 
 type withoutCodeKey struct{}
 
-// WithoutCode makes the requests for values under a context run none of the program's code, such as getters and
-// ToString methods. A value that needs code says so in its place.
+// WithoutCode returns a context under which requests for values run none of the program's code, such as getters and
+// ToString methods. A value that needs such code is replaced by a note that says so.
 func WithoutCode(ctx context.Context) context.Context {
 	return context.WithValue(ctx, withoutCodeKey{}, true)
 }
@@ -13,7 +13,7 @@ func WithoutCode(ctx context.Context) context.Context {
 // MayRunCode reports whether a context was not made by WithoutCode.
 func MayRunCode(ctx context.Context) bool { return ctx.Value(withoutCodeKey{}) == nil }
 
-// callForValues is Call for a request whose answer may take the program's code to work out.
+// callForValues is Call for a request that may have to run the program's code.
 func (s *Session) callForValues(ctx context.Context, command string, arguments map[string]any, body any) error {
 	if !MayRunCode(ctx) && s.Capabilities().RunCode {
 		arguments["runCode"] = false
@@ -21,7 +21,7 @@ func (s *Session) callForValues(ctx context.Context, command string, arguments m
 	return s.Call(ctx, command, arguments, body)
 }
 
-// mayOpen refuses to open an object without code, when the adapter would run its getters whatever it is told.
+// mayOpen refuses to open an object under WithoutCode if the adapter would run the object's getters anyway.
 func (s *Session) mayOpen(ctx context.Context, parent container) error {
 	runsGetters := s.config.Type == "coreclr" || s.config.Type == "debugpy" || s.config.Type == "python"
 	if MayRunCode(ctx) || parent.isScope || !runsGetters || s.Capabilities().RunCode {

@@ -31,7 +31,7 @@ func (p Profile) MapAt(ctx context.Context, source Source, callers bool, open ..
 	})
 }
 
-// structureAt maps the type at the position and those around it.
+// structureAt maps the type at the position and its neighbouring types.
 func (p Profile) structureAt(ctx context.Context, source Source) (graph.Map, error) {
 	member, err := source.Flow(ctx, roslyn.Limits{MaxNodes: 1, Depth: 1})
 	if err != nil {

@@ -56,7 +56,7 @@ func quoteArg(arg string) string {
 		return arg
 	}
 	parts := strings.Split(arg, `"`)
-	for i, part := range parts { // each is followed by a quote, so its last backslashes double
+	for i, part := range parts { // each part is followed by a quote, so its trailing backslashes are doubled
 		parts[i] += part[len(strings.TrimRight(part, `\`)):]
 	}
 	return `"` + strings.Join(parts, `\"`) + `"`

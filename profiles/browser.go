@@ -44,9 +44,9 @@ func (p *Plan) browserURL(base string) (string, error) {
 
 var announcement = regexp.MustCompile(`Now listening on: (https?://\S+)`)
 
-// AwaitPage waits until the started program listens, and returns the page to
-// open. That is "" if the profile wants none, or ctx ends first. output, which may
-// be nil, gives what the program has printed: that tells of a port that it chose itself.
+// AwaitPage waits until the started program listens, and returns the page to open. It returns "" if the profile wants no
+// page, or if ctx ends first. output, which may be nil, gives what the program has printed, which reveals a port that the
+// program chose itself.
 func (p *Plan) AwaitPage(ctx context.Context, output func() string) string {
 	if _, err := p.browserURL(defaultURL); err != nil || !p.launchBrowser {
 		return ""
@@ -79,7 +79,7 @@ func (p *Plan) AwaitPage(ctx context.Context, output func() string) string {
 	return ""
 }
 
-// OpenPage shows an http or https page in the user's browser: $BROWSER, else the system's.
+// OpenPage shows an http or https page in the browser that $BROWSER names, or else in the system's browser.
 func OpenPage(page string) error {
 	if !strings.HasPrefix(page, "http://") && !strings.HasPrefix(page, "https://") {
 		return fmt.Errorf("%q is not opened: only http and https URLs are", page)

@@ -22,7 +22,7 @@ type Catalog struct {
 	Skipped  []Skipped       `json:"skipped"`
 	Problems []store.Problem `json:"problems"`
 
-	// File is where launch-profiles.toml is or would be, and Stored whether it is there.
+	// File is the path of launch-profiles.toml, and Stored says whether that file exists.
 	File   string `json:"-"`
 	Stored bool   `json:"-"`
 	// Importable counts the launchSettings profiles that the file neither has nor follows.
@@ -111,8 +111,7 @@ func (c Catalog) choices() string {
 // Relative gives a path as a profile names it.
 func (c Catalog) Relative(path string) string { return relativeTo(c.dir, path) }
 
-// Shown returns the catalog as output shows it: paths from the workspace's
-// folder, and no list nil.
+// Shown returns the catalog as output shows it. Its paths are relative to the workspace's folder, and none of its lists is nil.
 func (c Catalog) Shown(root string) Catalog {
 	c.Profiles = append([]Profile{}, c.Profiles...)
 	c.Skipped, c.Problems = append([]Skipped{}, c.Skipped...), append([]store.Problem{}, c.Problems...)

@@ -17,8 +17,7 @@ import (
 // defaultURL is where Kestrel listens unless it is told otherwise.
 const defaultURL = "http://localhost:5000"
 
-// Check finds what would make the launch fail. What is certain to is an error;
-// what only may is added to Warnings.
+// Check finds what would make the launch fail. A certain failure is an error, and a possible one is added to Warnings.
 func (p *Plan) Check(ctx context.Context) error {
 	subject := "the target"
 	if p.Profile != "" {
@@ -89,7 +88,7 @@ func (p *Plan) checkPorts() error {
 	return nil
 }
 
-// inUse tries to listen, which unlike connecting disturbs nobody.
+// inUse tries to listen on the address. Unlike connecting, that does not disturb a server that is there.
 func inUse(address string) bool {
 	listener, err := net.Listen("tcp", address)
 	if err == nil {

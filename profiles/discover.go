@@ -125,9 +125,9 @@ func (d *discovered) named(name string) (Profile, bool) {
 	return Profile{}, false
 }
 
-// defaultID is the profile that is active until the user chooses: that of the file-based app that was opened, what the
-// solution's .slnLaunch starts first, or else the default profile of the likeliest project. Code that runs in a browser
-// cannot be debugged, so such a project is taken only if nothing else is offered with it.
+// defaultID gives the profile that is active until the person chooses one. That is the profile of the file-based app that
+// was opened, or else what the solution's .slnLaunch starts first, or else the default profile of the likeliest project.
+// Code that runs in a browser cannot be debugged, so such a project is taken only if there is no other.
 func (all discovery) defaultID(solution *workspace.Solution) string {
 	candidates := slices.DeleteFunc(slices.Clone(all), func(d *discovered) bool { return len(d.profiles) == 0 })
 	if i := slices.IndexFunc(candidates, func(d *discovered) bool { return d.File == solution.App }); i >= 0 {
@@ -193,7 +193,7 @@ func (d *discovered) idOf(name string) string {
 	return d.profiles[0].ID
 }
 
-// skippedBySolution lists what the solution offers to start, and cannot be.
+// skippedBySolution lists the entries that the solution offers to start, but that cannot be started.
 func skippedBySolution(solution *workspace.Solution) []Skipped {
 	var skipped []Skipped
 	for _, project := range solution.Projects {

@@ -33,8 +33,8 @@ func (s Store) Add(profile Profile) (string, error) {
 	return added.ID, err
 }
 
-// Save stores the changes that were made from before to after, a new id among
-// them. Whatever else has changed on disk meanwhile stays.
+// Save stores the changes that were made from before to after, which may include a new id. Anything else that has changed
+// on disk meanwhile is kept.
 func (s Store) Save(before, after Profile) error {
 	if err := after.validate(); err != nil {
 		return err
@@ -93,7 +93,7 @@ func (s *session) finish() error {
 	return s.setActive(s.current.profiles[0].ID)
 }
 
-// validate refuses what could be stored but not read again, or not started.
+// validate refuses a profile that could be stored, but could not be read again or started.
 func (p Profile) validate() error {
 	switch {
 	case strings.TrimSpace(p.ID) == "" || strings.ContainsFunc(p.ID, unicode.IsControl):

@@ -31,8 +31,8 @@ func parseEndpoint(written string) endpoint {
 	return at
 }
 
-// addresses are the loopback addresses that a server at this endpoint takes. One
-// that is bound to another interface has none.
+// addresses are the loopback addresses that a server at this endpoint occupies. A server that is bound to another
+// interface has none.
 func (e endpoint) addresses() []string {
 	port := strconv.Itoa(e.port)
 	switch ip, err := netip.ParseAddr(e.host); {

@@ -31,9 +31,8 @@ func (p Profile) properties() []string {
 // expansion holds the values of properties, by lower-case name.
 type expansion map[string]string
 
-// text expands $(Property). A property that has no value stays as written, and so
-// does one that MSBuild merely took from the environment: `$(pwd)` in an argument
-// is text for the program.
+// text expands $(Property). A property that has no value stays as written. So does one that MSBuild merely took from the
+// environment, because `$(pwd)` in an argument is meant for the program.
 func (e expansion) text(written string) string {
 	return e.replace(written, func(name, value string) bool {
 		return value != "" && os.Getenv(name) != value && os.Getenv(strings.ToUpper(name)) != value
@@ -50,14 +49,14 @@ func (e expansion) replace(written string, counts func(name, value string) bool)
 	})
 }
 
-// path expands a folder or program as Visual Studio does: properties and variables alike.
+// path expands the path of a folder or program. Like Visual Studio, it expands both properties and environment variables.
 func (e expansion) path(written string) string {
 	expanded := e.replace(expandVariables(written), func(_, value string) bool { return value != "" })
 	return filepath.FromSlash(strings.ReplaceAll(expanded, `\`, "/"))
 }
 
-// expandVariables replaces each %NAME% that this process has a value for. As in
-// .NET, the closing sign of an unknown name may open the next.
+// expandVariables replaces each %NAME% that this process has a value for. As in .NET, the closing % of an unknown name
+// may be the opening % of the next name.
 func expandVariables(written string) string {
 	var text strings.Builder
 	for {
@@ -76,7 +75,7 @@ func expandVariables(written string) string {
 	}
 }
 
-// rootVariable is how dotnet run tells a program's launcher where .NET is.
+// rootVariable names the environment variable with which dotnet run tells a program's launcher where .NET is.
 func rootVariable() string {
 	names := map[string]string{"amd64": "X64", "386": "X86"}
 	if name, ok := names[runtime.GOARCH]; ok {

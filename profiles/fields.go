@@ -44,7 +44,7 @@ func (f *fields) scalar(value keyed.Value, name string) string {
 
 func (f *fields) text(key string) string { return f.scalar(f.profile.Get(key), key) }
 
-// word reads a name or path, around which spaces can only be a slip.
+// word reads a name or a path, and trims spaces around it, which can only be a typing mistake.
 func (f *fields) word(key string) string { return strings.TrimSpace(f.text(key)) }
 
 func (f *fields) flag(key string) bool {

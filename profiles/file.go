@@ -133,7 +133,7 @@ func (p Profile) lines() []string {
 	return lines
 }
 
-// spelled gives a key of ours as the file spells it.
+// spelled gives one of our keys in the letter case that the file uses.
 func spelled(table keyed.Value, key string) string { return cmp.Or(table.Get(key).Key, key) }
 
 func (f *file) pathOf(id string, keys ...string) []string {

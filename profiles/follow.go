@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// memory records what was imported into launch-profiles.toml. With it, the user's changes can be told apart from
-// changes to launchSettings, and a profile that the user deleted from one that is new.
+// memory records what was imported into launch-profiles.toml. It is needed to distinguish the person's changes from
+// changes to launchSettings, and a profile that the person deleted from a new one.
 type memory struct {
 	// Everything says that projects which are added later are followed too.
 	Everything bool     `json:"everything"`
@@ -15,7 +15,7 @@ type memory struct {
 
 // origin is a launchSettings profile as it was when it was last written to the file.
 type origin struct {
-	ID      string  `json:"id"` // in the file; "" once the user has deleted it
+	ID      string  `json:"id"` // the id in the file, or "" once the person has deleted the profile
 	Name    string  `json:"name"`
 	Profile Profile `json:"profile"`
 	URLs    string  `json:"urls"` // as written, which Profile's JSON does not keep
@@ -41,8 +41,7 @@ type followed struct {
 	sources  discovery // the projects that are followed
 }
 
-// follow applies what changed in launchSettings since the import. A key that the
-// user changed keeps the user's value.
+// follow applies what has changed in launchSettings since the import. A key that the person changed keeps the person's value.
 func follow(stored *file, past memory, all discovery) followed {
 	next := followed{profiles: slices.Clone(stored.profiles), memory: memory{Everything: past.Everything}}
 	projects, offers, index := map[string]*discovered{}, map[originKey]Profile{}, map[string]int{}
@@ -83,8 +82,8 @@ func follow(stored *file, past memory, all discovery) followed {
 	return next
 }
 
-// withdrew reports whether a profile that is no longer offered was taken out on
-// purpose. A file that is broken or gone withdraws nothing.
+// withdrew reports whether a profile that is no longer offered was removed on purpose. That is not so if its file is
+// broken or gone.
 func (d *discovered) withdrew(name string) bool {
 	return d != nil && name != "" && !d.absent && !d.broken && !slices.Contains(d.faulty, name)
 }

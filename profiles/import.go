@@ -16,7 +16,7 @@ type Imported struct {
 	Problems []store.Problem
 }
 
-// With adds what an import could not take to the catalog's own lists.
+// With adds the profiles that an import skipped, and its problems, to the catalog's own lists.
 func (c Catalog) With(result Imported) Catalog {
 	c.Skipped, c.Problems = union(c.Skipped, result.Skipped), union(c.Problems, result.Problems)
 	return c
@@ -26,10 +26,9 @@ func union[T comparable](items, more []T) []T {
 	return slices.Concat(items, slices.DeleteFunc(slices.Clone(more), func(item T) bool { return slices.Contains(items, item) }))
 }
 
-// Import writes launchSettings profiles into the file: those of every project,
-// or those of source if it is set. It brings followed profiles up to date and
-// deleted ones back, and replaces nothing that the user wrote. project says whose
-// profiles source holds, where that cannot be told.
+// Import writes launchSettings profiles into the file: those of every project, or those of the file source if it is set.
+// It brings followed profiles up to date, restores deleted ones, and replaces nothing that the person wrote. project
+// names the project that source belongs to, where that cannot be worked out.
 func (s Store) Import(source, project string) (Imported, error) {
 	var result Imported
 	before := s.Load(Catalog{})
@@ -101,7 +100,7 @@ func (s *session) ownerOf(source, project string) (workspace.Project, error) {
 	return running[0].Project, nil
 }
 
-// importFrom adds the profiles that are missing, and lists those whose id the user has taken.
+// importFrom adds the profiles that are missing, and lists those whose id the person has already used.
 func (s *session) importFrom(d *discovered) (kept []Skipped) {
 	for _, offered := range d.profiles {
 		own := offered.Source == d.LaunchSettings || offered.Name == ""

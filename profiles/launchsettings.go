@@ -114,7 +114,7 @@ func (s *launchSettings) take(f *fields, iisExpress keyed.Value, project owner) 
 	s.profiles = append(s.profiles, profile.complete())
 }
 
-// needs says what the commands of other tools depend on.
+// needs says which tool each of the other values of commandName depends on.
 var needs = map[string]string{
 	"docker":               "Visual Studio's container tools",
 	"dockercompose":        "Visual Studio's container tools",

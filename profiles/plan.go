@@ -29,7 +29,7 @@ type Plan struct {
 	URLs     []string          // where it is told to listen
 	// Managed says that Program is a .NET program, as far as the files beside it show.
 	Managed bool
-	// Warnings are what the user should know, though the launch goes ahead.
+	// Warnings are things that the person should know, although the launch goes ahead.
 	Warnings []string
 
 	sdk           dotnet.SDK
@@ -77,8 +77,8 @@ func (p *Plan) Command() *exec.Cmd {
 
 func isAssembly(file string) bool { return strings.EqualFold(filepath.Ext(file), ".dll") }
 
-// Request says what MSBuild must build and tell for a profile. Its Project is ""
-// for a profile that only starts an executable.
+// Request says what MSBuild must build for a profile, and which properties it must report. Its Project is "" for a
+// profile that only starts an executable.
 func (c Catalog) Request(profile Profile) (dotnet.Request, error) {
 	project, problem := c.projectOf(new(msbuild.Reader), profile)
 	if problem != nil {
@@ -89,9 +89,8 @@ func (c Catalog) Request(profile Profile) (dotnet.Request, error) {
 	}, nil
 }
 
-// Plan works out the process for a profile whose project builds target. args, if
-// not nil, replace the profile's and are passed as they are. The program and the
-// folder need not exist yet: Check looks at that.
+// Plan works out the process for a profile whose project builds target. If args is not nil, it replaces the profile's
+// arguments and is passed on unchanged. The program and the folder need not exist yet, since Check tests that.
 func (c Catalog) Plan(sdk dotnet.SDK, profile Profile, target dotnet.Target, args []string) (*Plan, error) {
 	values := expansion{"solutiondir": c.dir + string(filepath.Separator)}
 	for name, value := range target.Properties {
@@ -180,7 +179,7 @@ func (p *Plan) setTarget(target dotnet.Target) error {
 	return nil
 }
 
-// setArgs follows dotnet run: the project's RunArguments come first, and stand in for the profile's.
+// setArgs follows dotnet run. The project's RunArguments come before any given arguments, and replace the profile's own.
 func (p *Plan) setArgs(own, given []string) {
 	switch {
 	case given != nil:
@@ -194,7 +193,7 @@ func (p *Plan) setArgs(own, given []string) {
 	if !set {
 		urls = os.Getenv(urlsVariable)
 	}
-	for i, arg := range p.Args { // a host's command line outranks its environment
+	for i, arg := range p.Args { // the command line's URLs override the environment's
 		if value, ok := strings.CutPrefix(arg, "--urls="); ok {
 			urls = value
 		} else if arg == "--urls" && i+1 < len(p.Args) {
@@ -205,7 +204,7 @@ func (p *Plan) setArgs(own, given []string) {
 	p.Managed = p.isManaged()
 }
 
-// locate finds a program: a bare name on PATH, else in the folders that a profile may mean.
+// locate finds a program. A bare name is looked for on PATH, and otherwise in the folders that a profile may mean.
 func (p *Plan) locate(written, solutionDir string) string {
 	if bare := strings.ToLower(written); bare == "dotnet" || bare == "dotnet.exe" {
 		return p.sdk.Exe()
@@ -217,7 +216,7 @@ func (p *Plan) locate(written, solutionDir string) string {
 	}
 	var reader msbuild.Reader
 	for _, base := range []string{p.Dir, filepath.Dir(p.project), solutionDir, filepath.Dir(p.Assembly)} {
-		// A launcher has the suffix only on Windows.
+		// A launcher has the suffix .exe only on Windows.
 		for _, name := range []string{written, strings.TrimSuffix(written, ".exe")} {
 			if file, found := reader.Find(base, name); found && filepath.IsAbs(file) && isFile(file) {
 				return file

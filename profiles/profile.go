@@ -31,12 +31,12 @@ type Profile struct {
 	Framework string `json:"framework,omitempty"`
 	// Executable, if set, is started in place of what the project builds.
 	Executable string `json:"executable,omitempty"`
-	// Note says how it differs from what its launchSettings profile asked for.
+	// Note says how the profile differs from what its launchSettings profile asked for.
 	Note string `json:"note,omitempty"`
 
 	// Name is what DOTNET_LAUNCH_PROFILE is set to, if anything.
 	Name string `json:"-"`
-	// Line is where launch-profiles.toml has it, or 0.
+	// Line is the profile's line in launch-profiles.toml, or 0.
 	Line int `json:"-"`
 	// Source is the launchSettings file that it follows, if any.
 	Source string `json:"-"`
@@ -85,7 +85,7 @@ func (p Profile) complete() Profile {
 	return p
 }
 
-// Summary is what most tells a profile from its neighbours, on one line.
+// Summary gives, on one line, the values that best distinguish a profile from others.
 func (p Profile) Summary() string {
 	return strings.Join(strings.Fields(p.Executable+" "+JoinArgs(p.ProgramArgs)+" "+
 		strings.Join(p.ApplicationURLs.List(), " ")), " ")
@@ -96,8 +96,8 @@ func (p Profile) Same(other Profile) bool {
 	return slices.Equal(p.complete().lines(), other.complete().lines())
 }
 
-// withChanges returns p with every change that was made from base to changed.
-// Each key and each environment variable is taken on its own.
+// withChanges returns p with every change that was made from base to changed. Each key and each environment variable is
+// merged separately.
 func (p Profile) withChanges(base, changed Profile) Profile {
 	carry(&p.Project, base.Project, changed.Project)
 	carry(&p.Configuration, base.Configuration, changed.Configuration)

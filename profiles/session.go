@@ -12,7 +12,7 @@ import (
 	"flightdeck/internal/text"
 )
 
-// lockTimeout is far longer than any change takes, so reaching it means a frozen holder.
+// lockTimeout is far longer than any change takes, so reaching it means that the holder of the lock is frozen.
 const lockTimeout = time.Minute
 
 // session is one change to the file, made on what is on disk under its lock.
@@ -60,7 +60,7 @@ func (s Store) edit(change func(*session) error) error {
 	return s.memory().Save(edit.remembered)
 }
 
-// decode gives a file's text, and the way to save a changed text as the file was saved.
+// decode gives a file's text, and a function that encodes a changed text in the same way as the file.
 func decode(data []byte) (content string, encode func(string) ([]byte, error), err error) {
 	content, encoding, err := text.Decode(data)
 	lineEnd := "\n"

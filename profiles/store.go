@@ -41,8 +41,8 @@ func (s Store) Sources() []string {
 	return files
 }
 
-// Load reads the profiles. A profile that a fault makes unreadable is taken from previous.
-// It writes nothing, except to migrate a lone startup-project.json.
+// Load reads the profiles. A profile that a fault makes unreadable is taken from previous. Load writes nothing, except to
+// migrate a startup-project.json that has no launch-profiles.toml beside it.
 func (s Store) Load(previous Catalog) Catalog {
 	c := Catalog{File: s.path(), dir: s.Solution.Dir, Skipped: skippedBySolution(s.Solution)}
 	for _, other := range s.Solution.Choices {
@@ -200,7 +200,7 @@ func (s Store) migrate(c *Catalog) bool {
 		if err == nil {
 			return true
 		}
-		c.Active, c.Profiles = profile.ID, []Profile{profile} // it works from memory in a read-only folder
+		c.Active, c.Profiles = profile.ID, []Profile{profile} // in a read-only folder, the profile is used from memory
 	}
 	if err != nil {
 		c.fault(*store.AsProblem(s.path(), err))

@@ -21,7 +21,7 @@ const (
 // Collection holds the statistics of a collection.
 type Collection struct {
 	Count int
-	// GoesOn means that it is a lazy sequence which was enumerated only as far as Count.
+	// GoesOn means that the collection is a lazy sequence which was enumerated only as far as Count.
 	GoesOn bool
 	// Analysed is the number of items, counted from the first, that the figures below cover.
 	Analysed          int
@@ -67,7 +67,7 @@ func itemsOf(ctx context.Context, s *dap.Session, parent dap.Variable) (itemRun,
 		if err != nil {
 			return itemRun{}, err
 		}
-		// Opening a collection may be what shows its size.
+		// The adapter may learn a collection's size only when the collection is opened.
 		parent, err = s.Parent(parent.Reference)
 		if err != nil {
 			return itemRun{}, err
@@ -122,7 +122,7 @@ func read(ctx context.Context, s *dap.Session, run itemRun, start, end int) (ite
 	return items, err
 }
 
-// identityOf is the same for two items only if they are equal. It is empty where their text cannot show that.
+// identityOf gives a key that two items share only if they are equal. The key is empty if an item's text cannot show equality.
 func identityOf(item dap.Variable) string {
 	hasNoText := item.Value == "{"+item.Type+"}" || strings.HasPrefix(item.Value, "{ ") && !strings.Contains(item.Type, "Anonymous")
 	isCut := strings.HasSuffix(item.Value, "...") || strings.HasSuffix(item.Value, "... }")

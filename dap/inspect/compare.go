@@ -7,7 +7,7 @@ import (
 	"flightdeck/dap"
 )
 
-// Difference is how one list of variables became another. Each part is in order of name.
+// Difference is how one list of variables became another. Each of its lists is sorted by name.
 type Difference struct {
 	Added, Removed []dap.Variable
 	Changed        []Alteration

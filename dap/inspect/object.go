@@ -12,7 +12,7 @@ import (
 type Property struct {
 	dap.Variable
 	Path string
-	// Circular means that it is an object which it is itself a part of.
+	// Circular means that the property refers back to an object that contains it.
 	Circular bool
 
 	parent   *Property
@@ -20,8 +20,8 @@ type Property struct {
 	children []*Property
 }
 
-// Summarize lists an object's members and, to so many levels below them, theirs.
-// When there are more than limit, the deepest are left out, and cut is true.
+// Summarize lists an object's members, and their members in turn, down to the given number of levels. If there are more
+// than limit, the deepest are left out, and cut is true.
 func Summarize(ctx context.Context, s *dap.Session, reference, levels, limit int) (properties []Property, cut bool, err error) {
 	top, err := s.Parent(reference)
 	if err != nil {
@@ -63,7 +63,8 @@ func (p *Property) flatten(list []Property) []Property {
 	return list
 }
 
-// circular goes by addresses and, where the adapter gives none, asks the program.
+// circular compares the property with the objects that contain it. It uses their addresses, or asks the program if the
+// adapter gives none.
 func circular(ctx context.Context, s *dap.Session, p *Property) bool {
 	for above := p.parent; above != nil && p.Reference != 0; above = above.parent {
 		switch {

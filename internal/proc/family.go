@@ -14,12 +14,11 @@ import (
 // FamilyVariable marks the members of a Family.
 const FamilyVariable = "FLIGHTDECK_FAMILY"
 
-// familyPoll is how often a stopping family is looked at, since its members are not our children.
+// familyPoll is how often a stopping family is checked. Its members are not our children, so they cannot be waited for.
 const familyPoll = 15 * time.Millisecond
 
-// Family is a program and all that it starts, whoever started the program: a
-// debug adapter may have. Where there is /proc, a variable in their environment
-// also finds the members whose parents have gone.
+// Family is a program and every process that it starts, even if another process, such as a debug adapter, started the
+// program. On systems with /proc, a variable in the members' environment also identifies those whose parents have exited.
 type Family struct {
 	// Mark is the value to give FamilyVariable.
 	Mark string
@@ -34,7 +33,7 @@ func NewFamily() (*Family, error) {
 	return f, guardFamily("mark", f.Mark)
 }
 
-// Add makes a process, and its descendants, members.
+// Add adds a process and its descendants to the family.
 func (f *Family) Add(pid int) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -75,7 +74,7 @@ func (f *Family) Stop(grace time.Duration) (forced bool) {
 	members := f.members()
 	for _, member := range members {
 		if process, err := os.FindProcess(member.Pid); err == nil {
-			if member.Alive() && process.Signal(syscall.SIGTERM) != nil { // Windows has no way to ask
+			if member.Alive() && process.Signal(syscall.SIGTERM) != nil { // Windows has no signal that asks a process to end
 				member.Kill()
 			}
 			_ = process.Release()

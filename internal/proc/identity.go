@@ -2,21 +2,21 @@ package proc
 
 import "os"
 
-// Identity names one process for good: ids are reused, start times are not.
+// Identity names one process unambiguously. A process id can be reused, but not together with the same start time.
 type Identity struct {
 	Pid     int    `json:"pid"`
 	Started uint64 `json:"started"`
 }
 
-// Alive reports whether that very process is still running.
+// Alive reports whether this same process is still running.
 func (id Identity) Alive() bool {
 	now, ok := Identify(id.Pid)
 	return ok && now == id
 }
 
-// Kill ends that very process, and reports whether it was still there.
+// Kill ends this same process, and reports whether it was still running.
 func (id Identity) Kill() bool {
-	// The handle is taken first: where it pins the process, the check cannot go stale.
+	// The handle is taken before the check. On systems where a handle pins the process, its id then cannot be reused in between.
 	process, err := os.FindProcess(id.Pid)
 	if err != nil {
 		return false

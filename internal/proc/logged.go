@@ -10,14 +10,14 @@ import (
 )
 
 const (
-	// pipeBytes is what a pipe holds. After reading less than half of that, its reader
-	// rests for gatherPause, so that a flood comes in a few large pieces and not line by line.
+	// pipeBytes is the capacity of a pipe. After reading less than half of that, the reader sleeps for gatherPause, so
+	// that a flood of output comes in a few large pieces and not line by line.
 	pipeBytes   = 64 << 10
 	gatherPause = 3 * time.Millisecond
 )
 
-// StartLogged is Start for a child that may print without end. Once the child has
-// ended, its descendants have grace to finish with its output before they are killed.
+// StartLogged is Start for a child that may print without end. Once the child has ended, its descendants get the time
+// grace to finish writing to its output, and are then killed.
 func StartLogged(cmd *exec.Cmd, stdout, stderr io.Writer, grace time.Duration) (*Process, error) {
 	outRead, outWrite, err := quietPipe()
 	if err != nil {

@@ -16,8 +16,8 @@ type group struct {
 	mu     sync.Mutex
 	pid    int
 	target int // what kill(2) takes: negative for a group
-	// strays are descendants seen outside the group. Once their parent has
-	// gone, nothing else links them to the tree.
+	// strays are descendants that were seen outside the group. Once their parent has exited, only this list links them to
+	// the tree.
 	strays   []Identity
 	released bool
 }
@@ -70,8 +70,8 @@ func (g *group) killStrays() {
 	g.strays = nil
 }
 
-// release ends what the reaped child left behind. A group's id is not reused
-// while it has members, so this cannot reach a stranger.
+// release ends the processes that the child left behind, after the child has been reaped. A group's id is not reused
+// while the group has members, so this cannot kill an unrelated process.
 func (g *group) release() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -93,7 +93,7 @@ func exitCode(state *os.ProcessState) int {
 	return state.ExitCode()
 }
 
-// quietPipe is a pipe that Go's poller does not know, which every write would wake.
+// quietPipe makes a pipe that is not registered with Go's poller, because every write would otherwise wake the poller.
 func quietPipe() (read, write *os.File, err error) {
 	var ends [2]int
 	syscall.ForkLock.RLock()

@@ -10,8 +10,7 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// tree is a job object that kills its members when its last handle closes,
-// which Windows does however Flightdeck dies.
+// tree is a job object that kills its members when its last handle closes. Windows closes the handle however Flightdeck ends.
 type tree = *job
 
 type job struct {

@@ -11,11 +11,10 @@ import (
 	"syscall"
 )
 
-// watchdogScript keeps the list of trees that it is told about, and ends them
-// when its input closes, which the kernel does however Flightdeck dies. It asks
-// first, so that a debug adapter can detach from a process that it only joined.
-// On Linux it also finds descendants that have left their tree's process group,
-// and the processes whose environment holds a mark.
+// watchdogScript keeps a list of the process trees that it is told about, and ends them when its input closes. The kernel
+// closes that input however Flightdeck ends. The script asks the processes to end before it kills them, so that a debug
+// adapter can detach from a process that it only attached to. On Linux it also finds the descendants that have left their
+// tree's process group, and the processes whose environment holds a mark.
 const watchdogScript = `trap '' INT TERM HUP
 all=' ' marks=' '
 while read -r verb id; do
@@ -72,7 +71,7 @@ func (w *watchdog) ensure() error {
 		_ = write.Close()
 		return fmt.Errorf("start the watchdog: %w", err)
 	}
-	// It ends only after this process has, so there is nothing to wait for.
+	// The watchdog ends only after this process has, so there is nothing to wait for.
 	w.input = write
 	return cmd.Process.Release()
 }

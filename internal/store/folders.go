@@ -1,5 +1,5 @@
-// Package store reads, writes and watches the files that Flightdeck keeps, so
-// that a crash or a second writer never costs the user any data.
+// Package store reads, writes and watches the files that Flightdeck keeps, so that a crash or a second writer never loses
+// any data.
 package store
 
 import (

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 )
 
-// Problem is a mistake in a file that the user can correct. Line is 0 if the mistake is not on one particular line.
+// Problem is a mistake in a file that the person can correct. Line is 0 if the mistake is not on one particular line.
 type Problem struct {
 	File    string `json:"file"`
 	Line    int    `json:"line"`

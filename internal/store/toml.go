@@ -15,7 +15,7 @@ func TOMLProblem(file string, err error) *Problem {
 	}
 	line, _ := decode.Position()
 	message := strings.TrimPrefix(decode.Error(), "toml: ")
-	// The library's wording for a wrong type names Go types, which mean nothing to the user.
+	// The library's wording for a wrong type names Go types, which mean nothing to the person.
 	if rest, wrongType := strings.CutPrefix(message, "cannot decode TOML "); wrongType {
 		kind, _, _ := strings.Cut(rest, " into ")
 		message = "a TOML " + kind + " is the wrong kind of value here"

@@ -15,13 +15,14 @@ type Buffer struct {
 	Text     func() string
 }
 
-// sentBuffer is what the server has of a buffer. The zero value stands for not knowing.
+// sentBuffer is the server's copy of a buffer, as far as the client knows. The zero value means that the copy is unknown.
 type sentBuffer struct {
 	revision any
 	text     string
 }
 
-// bufferChange replaces all but some UTF-16 units at each end of a buffer. Without Text it closes the buffer.
+// bufferChange replaces the middle of a buffer, and keeps a number of UTF-16 units at each end. Without Text it closes
+// the buffer.
 type bufferChange struct {
 	File      string  `json:"file"`
 	Text      *string `json:"text,omitempty"`
@@ -55,7 +56,7 @@ func (s *server) sync(ctx context.Context, buffers func() []Buffer) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	// A cancelled call may still be carried out, so these are unknown until it is answered.
+	// A cancelled call may still be carried out, so the server's copies count as unknown until the call is answered.
 	for _, change := range changes {
 		s.sent[change.File] = sentBuffer{}
 	}
@@ -66,7 +67,8 @@ func (s *server) sync(ctx context.Context, buffers func() []Buffer) error {
 	return nil
 }
 
-// changeOf cuts only beside ASCII bytes, so that each part decodes as it does within the whole, even if it is not UTF-8.
+// changeOf gives the change from before to after. It cuts only beside ASCII bytes, so that each part decodes as it does
+// within the whole text, even if the text is not valid UTF-8.
 func changeOf(file, before, after string) bufferChange {
 	shorter := min(len(before), len(after))
 	start, end := 0, 0

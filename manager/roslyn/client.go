@@ -89,7 +89,7 @@ func (c *Client) Sync(ctx context.Context) error {
 	return s.sync(ctx, c.options.Buffers)
 }
 
-// offer makes a server, or the reason for having none, known to requests.
+// offer gives waiting requests a server, or the reason why there is none.
 func (c *Client) offer(s *server, failure error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -98,7 +98,7 @@ func (c *Client) offer(s *server, failure error) {
 	c.changed = make(chan struct{})
 }
 
-// await waits for a server other than lost.
+// await waits for a server other than lost, which is the one that a request has just lost.
 func (c *Client) await(ctx context.Context, lost *server) (*server, error) {
 	if err := c.Start(); err != nil {
 		return nil, err
@@ -124,8 +124,8 @@ func (c *Client) await(ctx context.Context, lost *server) (*server, error) {
 // fields are the arguments of a tool.
 type fields map[string]any
 
-// ask calls a tool. No tool changes anything, so a call that loses its server is
-// repeated on the next; only once, in case it was the call that killed it.
+// ask calls a tool. No tool changes anything, so a call that loses its server is repeated on the next server. It is
+// repeated only once, in case the call itself killed the server.
 func ask[T any](ctx context.Context, c *Client, tool string, arguments any) (T, error) {
 	var answer T
 	var lost *server

@@ -11,8 +11,8 @@ import (
 // maxFetches bounds the files that one definition may fetch: its symbols, and the parts of a partial class.
 const maxFetches = 12
 
-// FetchDefinition gets what a library symbol's [Symbol.Needs] name, and asks for the definition again until no need is
-// left. It returns the best definition that it has found. The error says why that is still only a listing.
+// FetchDefinition fetches the files that a library symbol's [Symbol.Needs] name, and asks for the definition again until
+// no need is left. It returns the best definition that it has found. If that is still only a listing, the error says why.
 func (c *Client) FetchDefinition(
 	ctx context.Context, at Position, found Symbol, fetch func(context.Context, librarysource.Need) error,
 ) (Symbol, error) {

@@ -5,17 +5,17 @@ import (
 	"time"
 )
 
-// defaultPatience is far longer than a garbage collection on a busy machine.
+// defaultPatience is far longer than a garbage collection takes on a busy machine.
 const defaultPatience = 15 * time.Second
 
-// Options say what a [Client] analyses, and whom it tells.
+// Options say what a [Client] analyses, and which callbacks it reports to.
 type Options struct {
 	// Root is the workspace's folder.
 	Root string
-	// Projects gives absolute paths, whenever a server starts. The projects that
-	// they reference are loaded too.
+	// Projects gives the absolute paths of the projects, and is called whenever a server starts. The projects that they
+	// reference are loaded too.
 	Projects func(context.Context) ([]string, error)
-	// Permit says why the workspace's code may not run yet, if it may not.
+	// Permit returns an error if the workspace's code may not run yet.
 	Permit func() error
 	// Cache is a folder for this workspace's design-time builds and type listings.
 	Cache string

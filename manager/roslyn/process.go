@@ -43,8 +43,8 @@ func compile(ctx context.Context, progress func(string)) (program, error) {
 	return program{sdk, assembly, named}, err
 }
 
-// superseded reports whether another SDK has taken the program's place. In the
-// middle of an upgrade there may be none, which is no reason to stop yet.
+// superseded reports whether another SDK has replaced the one that the program runs on. In the middle of an upgrade there
+// may be no SDK at all, which is no reason to stop yet.
 func (p program) superseded() (dotnet.SDK, bool) {
 	sdk, err := dotnet.FindFrom(p.named)
 	return sdk, err == nil && sdk != p.sdk
@@ -61,23 +61,24 @@ func (p program) start() (*process, error) {
 	cmd := p.sdk.Command(p.assembly, p.sdk.Dir())
 	stderr := &lastWords{}
 	cmd.Dir, cmd.Stderr = filepath.Dir(p.assembly), stderr
-	// Each saves tens of megabytes: a second mapping of all compiled code, which
-	// also slows the first map, and the C library's heap for each thread.
+	// Each of these settings saves tens of megabytes. The first avoids a second mapping of all compiled code, which also
+	// slows the first map. The second avoids a separate C heap for each thread.
 	cmd.Env = append(cmd.Env, "DOTNET_EnableWriteXorExecute=0", "MALLOC_ARENA_MAX=2")
-	// A collection stops everything for some 3 ms for each megabyte that survives, so the young
-	// generations are kept to 4 and 1 MiB. The runtime takes these only from the environment.
+	// A garbage collection stops everything for about 3 ms for each megabyte that survives, so the young generations are
+	// kept to 4 and 1 MiB. The runtime takes these sizes only from the environment.
 	cmd.Env = append(cmd.Env, "DOTNET_GCgen0size=400000", "DOTNET_GCgen1MaxSize=100000")
-	cmd.Env = append(cmd.Env, "DOTNET_EnableDiagnostics=0") // it is ended by a kill, which would leave its sockets behind
+	// The server is ended by a kill, which would leave its diagnostic sockets behind.
+	cmd.Env = append(cmd.Env, "DOTNET_EnableDiagnostics=0")
 	cmd.Env = append(cmd.Env, librarysource.CacheVariable+"="+librarysource.Dir())
 	child, stdin, stdout, err := proc.Pipes(cmd)
 	if err != nil {
 		return nil, err
 	}
-	// A large solution's structure is one long line.
+	// Lines have no limit, because a large solution's structure comes as one long line.
 	return &process{child, &mcp.IOTransport{Reader: stdout, Writer: stdin, MaxLineLength: -1}, stderr}, nil
 }
 
-// stop ends the process, and adds what it last said to the cause.
+// stop ends the process, and adds its last line of standard error to the cause.
 func (p *process) stop(cause error) error {
 	p.child.Kill()
 	_, _ = p.transport.Reader.Close(), p.transport.Writer.Close()

@@ -8,15 +8,15 @@ import (
 
 // Limits says how much a flow query asks for.
 type Limits struct {
-	// MaxNodes bounds what is added to the member's own flow, which always comes whole.
+	// MaxNodes limits only the nodes that are added to the member's own flow, which is always complete.
 	MaxNodes int `json:"max_nodes,omitempty"`
 	// Depth is 1 for the member alone, 2 with the bodies of its callees, and so on.
 	Depth int `json:"depth,omitempty"`
 	// Cause adds the declarations behind the member's errors, and what else they break.
 	Cause bool `json:"cause,omitempty"`
-	// Callers adds who calls the member, which takes a search of the solution.
+	// Callers adds the member's callers, which takes a search of the solution.
 	Callers bool `json:"callers,omitempty"`
-	// EntryOnly leaves out the flow, for one who has it already and wants the callers.
+	// EntryOnly leaves out the flow, for a caller that has the flow already and wants only the callers.
 	EntryOnly bool `json:"entry_only,omitempty"`
 	// Open names call nodes whose callees are shown whatever the depth.
 	Open []string `json:"open,omitempty"`
@@ -27,8 +27,8 @@ type Limits struct {
 type Member struct {
 	Symbol string `json:"symbol"`
 	Span
-	// Errors are those that count: not the ones in a statement that is still being
-	// typed, nor the ones that come from references that could not be loaded.
+	// Errors are the member's errors that count. They exclude those in a statement that is still being typed, and those
+	// that come from references that could not be loaded.
 	Errors []Diagnostic `json:"errors"`
 }
 

@@ -17,7 +17,7 @@ import (
 // protocolVersion is the revision of MCP that the server speaks.
 const protocolVersion = "2025-06-18"
 
-// errLost marks a failure of the connection, as against a tool's own.
+// errLost marks a failure of the connection, as opposed to a failure of a tool.
 var errLost = errors.New("the Roslyn server stopped")
 
 // server is one run of the server's process.
@@ -52,14 +52,14 @@ func startServer(ctx context.Context, program program, options Options, projects
 // startPatience allows for a cold start of the runtime on a busy machine.
 const startPatience = time.Minute
 
-// stop ends the server, and adds its last words to the cause.
+// stop ends the server, and adds its last line of standard error to the cause.
 func (s *server) stop(cause error) error {
 	err := s.process.stop(cause)
 	_ = s.session.Close() // its only error is that the process has gone
 	return err
 }
 
-// call runs a tool and decodes its answer, unless that is nil.
+// call runs a tool and decodes the result into answer, unless answer is nil.
 func (s *server) call(ctx context.Context, tool string, arguments, answer any) error {
 	result, err := s.session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: arguments})
 	var refusal *jsonrpc.Error
@@ -83,7 +83,7 @@ func (s *server) call(ctx context.Context, tool string, arguments, answer any) e
 	return json.Unmarshal(text, answer)
 }
 
-// textOf gives an answer, which comes in gzip if it is long.
+// textOf gives the text of a result. A long result comes compressed with gzip.
 func textOf(result *mcp.CallToolResult) ([]byte, error) {
 	for _, content := range result.Content {
 		switch part := content.(type) {
@@ -100,8 +100,8 @@ func textOf(result *mcp.CallToolResult) ([]byte, error) {
 	return nil, nil
 }
 
-// watch returns when the server stops answering pings or its SDK is replaced,
-// having ended its process so that nothing stays blocked on it.
+// watch returns when the server stops answering pings or its SDK is replaced. It kills the server's process first, so
+// that nothing stays blocked on the server.
 func (s *server) watch(ctx context.Context, program program, patience time.Duration) error {
 	defer s.process.child.Kill()
 	ticker := time.NewTicker(patience / pingsPerPatience)
@@ -115,7 +115,7 @@ func (s *server) watch(ctx context.Context, program program, patience time.Durat
 		if _, changed := program.superseded(); changed {
 			return errors.New("the .NET SDK changed")
 		}
-		// A time-out would not do: a write to a full pipe does not heed it.
+		// A context's timeout would not work here, because a write to a full pipe ignores it.
 		hung := time.AfterFunc(patience, s.process.child.Kill)
 		err := s.session.Ping(ctx, nil)
 		if !hung.Stop() {

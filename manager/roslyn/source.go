@@ -15,8 +15,8 @@ type Position struct {
 	Column int    `json:"column"`
 }
 
-// Span is a stretch of a file, with its end left out. In answers, File is
-// relative to the workspace, with forward slashes, where it lies inside it.
+// Span is a range of a file, whose end is exclusive. In answers, a File inside the workspace is relative to the
+// workspace, with forward slashes.
 type Span struct {
 	File      string `json:"file"`
 	Line      int    `json:"line"`
@@ -28,9 +28,8 @@ type Span struct {
 // Start is where the span begins.
 func (s Span) Start() Position { return Position{File: s.File, Line: s.Line, Column: s.Column} }
 
-// Edit replaces a span with text. The edits of one answer do not overlap, refer
-// to the text as it was before any of them, and come last first within each
-// file, so they can be applied one by one in order.
+// Edit replaces a span with text. The edits of one answer do not overlap, and refer to the text as it was before any of
+// them. Within each file the last edit comes first, so they can be applied one by one in order.
 type Edit struct {
 	Span
 	Text string `json:"text"`
@@ -72,7 +71,7 @@ type Symbol struct {
 	Signature string `json:"signature"`
 	// External is set for a symbol of a library or a source generator.
 	External bool `json:"external,omitempty"`
-	// Listed is set when the span lies in a listing of the type's declarations, for want of source.
+	// Listed is set when there is no source, and the span lies in a generated listing of the type's declarations.
 	Listed bool `json:"listed,omitempty"`
 	// Needs are the files that would each lead to better source, best first. See [Client.FetchDefinition].
 	Needs []librarysource.Need `json:"needs,omitempty"`

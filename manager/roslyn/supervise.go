@@ -10,11 +10,10 @@ import (
 )
 
 const (
-	// A server that is lost maxLosses times in a row, each time within
-	// steadyAfter of its start, would go on failing.
+	// If the server is lost maxLosses times in a row, each time within steadyAfter of its start, it is not started again.
 	maxLosses   = 5
 	steadyAfter = time.Minute
-	// pingsPerPatience keeps an idle server almost asleep.
+	// pingsPerPatience is how many pings are sent within Options.Patience. So few keep an idle server almost asleep.
 	pingsPerPatience = 5
 )
 
@@ -44,7 +43,7 @@ func (c *Client) keepServing(ctx context.Context, restarting bool) error {
 		return err
 	}
 	for losses := 0; ; {
-		// Each time, since a server may have died of a changed SDK or a damaged cache.
+		// The compiled program is checked each time, because a changed SDK or a damaged cache may be why the last server died.
 		program, err := compile(ctx, report)
 		if err != nil {
 			return err
@@ -88,7 +87,7 @@ type progress struct {
 	Compiled int `json:"compiled"`
 }
 
-// follow hands a server the buffers, then passes on its progress.
+// follow sends the buffers to a server, and then passes on the server's progress.
 func (c *Client) follow(ctx context.Context, s *server, restarting bool) error {
 	if err := s.sync(ctx, c.options.Buffers); err != nil {
 		return err

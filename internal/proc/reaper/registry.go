@@ -22,9 +22,9 @@ type Process struct {
 	Owner proc.Identity `json:"owner"`
 }
 
-// Registry lists the processes of debug sessions in a file, so that any that
-// outlive their Flightdeck can be ended by the next. A process is known by its
-// id and start time together, so one that has reused an id is never touched.
+// Registry lists the processes of debug sessions in a file, so that the next Flightdeck can end any that outlived the one
+// that started them. A process is identified by its id and its start time, so another process that reuses the id is never
+// touched.
 type Registry struct {
 	file store.Record[[]Process]
 	self proc.Identity

@@ -10,7 +10,7 @@ import (
 type Table struct {
 	// Header is the table's line in the file, and About says what it is for.
 	Header, About string
-	// Free marks a table whose name or keys the user chooses. Its Keys are only examples.
+	// Free marks a table whose name or keys the person chooses. Its Keys are only examples.
 	Free bool
 	Keys []Key
 }

@@ -45,8 +45,8 @@ func Ensure(path string) error {
 	return store.Write(path, []byte(template()))
 }
 
-// Load reads both files. One that is missing is left out. One that is not valid
-// TOML is named in the error, and its layer in previous stands in for it.
+// Load reads both files. A missing file is left out. A file that is not valid TOML is named in the error, and its layer
+// from previous is used instead.
 func Load(root string, previous Layers) (Layers, error) {
 	var layers Layers
 	var failures []error
@@ -70,8 +70,7 @@ func (l *Layer) read() (err error) {
 	return l.Decode(&map[string]any{})
 }
 
-// Decode fills in the keys of the file that into, a struct with toml tags,
-// declares. An error is a *store.Problem.
+// Decode fills into, which is a struct with toml tags, from the file. An error is a *store.Problem.
 func (l Layer) Decode(into any) error {
 	if err := toml.Unmarshal(l.Text, into); err != nil {
 		return store.TOMLProblem(l.File, err)

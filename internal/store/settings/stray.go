@@ -13,13 +13,13 @@ import (
 const roslynTable = "agent.roslyn_mcp"
 
 // Stray returns a Problem if one of our tables has a key that nothing reads, and nil otherwise. Other tools share the
-// file, so such a key does not make the settings invalid. But it is usually a typing mistake, so the user should be
+// file, so such a key does not make the settings invalid. But it is usually a typing mistake, so the person should be
 // told.
 func (ls Layers) Stray() *store.Problem {
 	for _, layer := range ls {
 		root := layer.tree()
 		for _, table := range Catalog {
-			// The debugger checks its own table, and refuses all of it for a stray key.
+			// The debugger checks its own table, and refuses the whole table if it has a stray key.
 			if table.Free || table.Path() == "debug" {
 				continue
 			}
