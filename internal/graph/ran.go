@@ -44,7 +44,7 @@ func TraceOfRun(m Map, ran []Ran) Trace {
 				unsure = append(unsure, edge)
 			}
 		}
-		// The passes that the counts do not explain took the other edges. That is certain only if there is a single
+		// Any executions that the counts do not explain took the other edges. That is certain only if there is a single
 		// such edge.
 		for _, edge := range unsure {
 			if left > 0 {

@@ -226,7 +226,7 @@ func distances(next map[string][]string, start string) map[string]int {
 }
 
 // Heaviest reduces a solution map to at most limit nodes, and marks it as truncated if that removed any. It keeps the
-// nodes that first names, and then those with the most references to and from them.
+// nodes whose ids are in first, and then those with the most references to and from them.
 func Heaviest(m Map, limit int, first ...string) Map {
 	if len(m.Nodes) <= limit {
 		return m

@@ -9,7 +9,7 @@ import (
 type Stop struct {
 	File                             string
 	Line, Column, EndLine, EndColumn int
-	// Stepped means that the program has passed no statement unseen since the previous stop.
+	// Stepped means that no other statement ran between the previous stop and this one.
 	Stepped bool
 }
 

@@ -50,8 +50,8 @@ func DiffLines(old, now []string) (hunks []Hunk) {
 	return hunks
 }
 
-// symbolsFor stands one rune for each line, because the library compares runes. Equal lines get the same rune.
-// When the runes run out, after a million different lines, the remaining lines count as changed.
+// symbolsFor assigns one rune to each line, because the library compares runes. Equal lines get the same rune. When the
+// runes run out, after a million different lines, the remaining lines count as changed.
 func symbolsFor(old, now []string) (oldSymbols, nowSymbols []rune) {
 	const onlyInOld, onlyInNow, first = 1, 2, 0xe000 // the runes just below first are not valid
 	symbols := make(map[string]rune, len(old))

@@ -35,7 +35,7 @@ type Result struct {
 type Builder struct {
 	// Running counts the builds that are under way or waiting their turn.
 	Running *host.Topic[int]
-	// Last is the latest build that ran to its end, or was skipped as up to date.
+	// Last is the latest build that ran to its end, or was skipped because it was up to date.
 	Last *host.Topic[Result]
 	// Printed carries the output as it comes, which need not be whole lines.
 	Printed *host.Event[string]
@@ -66,15 +66,16 @@ func New(h *host.Host, documents *documents.Documents, solution *solution.Soluti
 	return b
 }
 
-// dropDiagnostics withdraws the build's diagnostics for an edited file. Their places are wrong now, and Roslyn's are right.
+// dropDiagnostics withdraws the build's diagnostics for an edited file. Their positions are out of date now, while
+// Roslyn's diagnostics are current.
 func (b *Builder) dropDiagnostics(change documents.Change) {
 	if slices.ContainsFunc(b.host.Problems.From(ProblemSource), func(d host.Diagnostic) bool { return d.File == change.File }) {
 		b.host.Problems.ReplaceFile(ProblemSource, change.File, nil)
 	}
 }
 
-// Solution builds, rebuilds, cleans or restores every project, in the active
-// profile's configuration. It saves first. Its code is build_failed.
+// Solution builds, rebuilds, cleans or restores every project, in the active profile's configuration. It saves the open
+// files first. A failure has the code build_failed.
 func (b *Builder) Solution(ctx context.Context, verb dotnet.Verb) error {
 	if err := b.documents.SaveAll(); err != nil {
 		return err
@@ -124,13 +125,13 @@ func buildUnits(solution *workspace.Solution, sdk dotnet.SDK) []string {
 			units = append(units, project.File)
 		}
 	}
-	if len(units) == 0 { // they refer to each other, which MSBuild will say
+	if len(units) == 0 { // the projects refer to each other in a cycle, which MSBuild will report
 		return []string{projects[0].File}
 	}
 	return units
 }
 
-// Project brings one project up to date. Its code is build_failed.
+// Project brings one project up to date. A failure has the code build_failed.
 func (b *Builder) Project(ctx context.Context, project, configuration string) error {
 	request := dotnet.Request{Project: b.host.Abs(project), Configuration: cmp.Or(configuration, profiles.DefaultConfiguration)}
 	if workspace.IsProject(project) || workspace.IsFileApp(project) {
@@ -174,7 +175,7 @@ func (b *Builder) Describe(ctx context.Context, request dotnet.Request) (dotnet.
 	return builder.Describe(ctx, request)
 }
 
-// Inputs says which of the user's files the last good build of a project took in.
+// Inputs says which of the user's files the last good build of a project depended on.
 func (b *Builder) Inputs(request dotnet.Request) dotnet.Inputs {
 	return dotnet.Builder{Root: b.host.Root, BuildFirst: b.solution.Get().BuildFirst}.Inputs(request)
 }

@@ -25,8 +25,8 @@ type DotNetAdapter struct {
 	path     string // of netcoredbg or dncdbg; empty for our own
 }
 
-// ChooseAdapter goes by the path that was asked for, then the settings, then
-// NETCOREDBG_PATH, then the platform.
+// ChooseAdapter picks the adapter by the first of these that is set: the given path, the settings, NETCOREDBG_PATH, and
+// the platform's default.
 func (d *Debugger) ChooseAdapter(path string) (adapter DotNetAdapter, err error) {
 	adapter.debugger = d
 	adapter.sdk, err = dotnet.Find()

@@ -26,10 +26,10 @@ type Breakpoint struct {
 	Function     string `json:"function,omitempty"`
 	Condition    string `json:"condition,omitempty"`
 	HitCondition string `json:"hit_condition,omitempty"`
-	// LogMessage makes it a logpoint, which prints and goes on.
+	// LogMessage makes the breakpoint a logpoint, which prints a message and lets the program continue.
 	LogMessage string `json:"log_message,omitempty"`
-	// Trace makes it a tracepoint, which records this expression and goes on.
-	// A line has at most one breakpoint, and any number of tracepoints.
+	// Trace makes the breakpoint a tracepoint, which records this expression and lets the program continue. A line has at
+	// most one breakpoint, and any number of tracepoints.
 	Trace    string `json:"trace,omitempty"`
 	Disabled bool   `json:"disabled,omitempty"`
 	// Code is the text of its line. The line is found again by that text if the file changes while it is closed.
@@ -57,8 +57,8 @@ type Breakpoints struct {
 
 	debugger *Debugger
 	file     store.Record[*storedBreakpoints]
-	// numbers holds the last number given with each prefix, so that an ID never
-	// comes to mean another point. It is used only within an update of the Topic.
+	// numbers holds the last number that was given out with each prefix, so that an ID is never reused for another point.
+	// It is used only within an update of the Topic.
 	numbers map[string]int
 }
 
@@ -69,8 +69,8 @@ func newBreakpoints(d *Debugger) *Breakpoints {
 	return b
 }
 
-// Put adds a breakpoint, in place of the one with its ID or at its place. It
-// does not wait for the adapters; Debugger.Sync does.
+// Put adds a breakpoint, and replaces any that has the same ID or place. It does not wait for the adapters, which
+// Debugger.Sync does.
 func (b *Breakpoints) Put(point Breakpoint) (Breakpoint, error) {
 	if err := b.check(&point); err != nil {
 		return point, err
@@ -122,7 +122,7 @@ func (b *Breakpoints) reserve(id string) {
 	b.numbers[prefix] = max(b.numbers[prefix], number)
 }
 
-// tidy sorts points in place, and of several at one place keeps the first.
+// tidy sorts points in place. If several are at one place, it keeps the first.
 func tidy(points []Breakpoint) []Breakpoint {
 	slices.SortStableFunc(points, func(x, y Breakpoint) int {
 		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Line, y.Line), cmp.Compare(x.Function, y.Function),
@@ -131,7 +131,7 @@ func tidy(points []Breakpoint) []Breakpoint {
 	return slices.CompactFunc(points, Breakpoint.samePlace)
 }
 
-// ChangeExceptions publishes what change makes of the kinds of exception to stop at.
+// ChangeExceptions applies change to the kinds of exception to stop at, and publishes the result.
 func (b *Breakpoints) ChangeExceptions(change func([]dap.ExceptionFilter) []dap.ExceptionFilter) {
 	b.exceptions.Update(change)
 }
@@ -174,7 +174,7 @@ func (b *Breakpoints) Enable(on bool, match func(Breakpoint) bool) {
 	})
 }
 
-// revise publishes what change makes of each point, if that differs.
+// revise applies change to each point, and publishes the result if any point has changed.
 func (b *Breakpoints) revise(change func(*Breakpoint)) {
 	revised := func(old []Breakpoint) []Breakpoint {
 		points := slices.Clone(old)

@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// anchorReach is how far a line's code is looked for after a change that nobody saw.
+	// anchorReach is how many lines away a breakpoint's code is looked for, after its file has changed outside the editor.
 	anchorReach = 300
-	// anchorLength keeps a minified line out of the stored file.
+	// anchorLength limits how much of a line is stored, which keeps a minified line out of the stored file.
 	anchorLength = 200
 	// breakpointsSaveDelay gathers the moves of a burst of typing into one write.
 	breakpointsSaveDelay = 300 * time.Millisecond
@@ -98,8 +98,7 @@ func (b *Breakpoints) keep(ctx context.Context, saved *storedBreakpoints) {
 	})
 }
 
-// follow keeps points with their code through an edit. One whose line is deleted
-// stays on the line that takes its place.
+// follow keeps points with their code through an edit. A point whose line is deleted moves to the line that takes its place.
 func (b *Breakpoints) follow(change documents.Change) {
 	b.revise(func(point *Breakpoint) {
 		if point.File == change.File {
@@ -109,7 +108,7 @@ func (b *Breakpoints) follow(change documents.Change) {
 	})
 }
 
-// anchor brings the points of a file, or of all files, back to their code.
+// anchor moves the points of a file, or of all files, to the lines that now hold their code.
 func (b *Breakpoints) anchor(file string) {
 	texts := map[string]text.Snapshot{}
 	for _, point := range b.Get() {

@@ -15,7 +15,7 @@ import (
 // debugpy ask for another for each process of the program.
 type connection struct {
 	client *dap.Session
-	state  dap.State // the last that was reported, under Reservation.reporting
+	state  dap.State // the last reported state; Reservation.reporting guards it
 }
 
 // open adds a connection to a run.
@@ -80,7 +80,8 @@ func (s *Session) startChild(ctx context.Context, run *Reservation, parent Debug
 	s.debugger.host.Go(func(context.Context) error {
 		if err := client.Start(ctx); err == nil {
 			_, _ = client.Wait(ctx, func(state dap.State) bool { return !state.Active() })
-		} else if ctx.Err() == nil && host.Code(err) != dap.CodeAdapterGone { // a short-lived process is gone before it is joined
+			// A short-lived process may be gone before the adapter has attached to it, which is no error.
+		} else if ctx.Err() == nil && host.Code(err) != dap.CodeAdapterGone {
 			s.Output.Append(host.CategoryRun, fmt.Sprintf("A process of %s cannot be debugged: %v\n", parent.Title, err))
 		}
 		if ctx.Err() == nil { // otherwise the run is ending, and closes them all in order
@@ -94,7 +95,8 @@ func (s *Session) startChild(ctx context.Context, run *Reservation, parent Debug
 	return nil
 }
 
-// connectionChanged shows the run in the state of its front connection: one that is paused, or else the newest.
+// connectionChanged records a connection's new state. The run shows the state of a connection that is paused, or else of
+// the newest connection.
 func (s *Session) connectionChanged(run *Reservation, target *connection, now dap.State) {
 	run.reporting.Lock()
 	defer run.reporting.Unlock()
@@ -132,7 +134,7 @@ func (s *Session) clients(run *Reservation) (clients []*dap.Session) {
 	return clients
 }
 
-// runFree lets the program run on with no breakpoints, so that it can act on being asked to end.
+// runFree lets the program continue with no breakpoints, so that it can respond to a request to end.
 func (s *Session) runFree(ctx context.Context, run *Reservation) {
 	s.mu.Lock()
 	run.noDebug = true

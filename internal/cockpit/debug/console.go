@@ -15,15 +15,15 @@ const (
 	historyLength  = 100
 )
 
-// ConsoleEntry is an expression and what came of it.
+// ConsoleEntry is an expression and its result.
 type ConsoleEntry struct {
 	Expression string
-	// Result is held by the Inspector, so Inspection.Rows has whatever is open below it.
+	// Result is a held value of the Inspector, so Inspection.Rows gives the rows that are open below it.
 	Result VariableRow
 	Error  string
 }
 
-// Console evaluates what the person types, oldest entry first.
+// Console evaluates what the person types. It publishes its entries, oldest first.
 type Console struct {
 	*host.Topic[[]ConsoleEntry]
 	// History is what has been typed, oldest first. It is kept between runs of Flightdeck.
@@ -42,7 +42,7 @@ func newConsole(d *Debugger) *Console {
 // Clear removes the entries, and keeps the history.
 func (c *Console) Clear() { c.keep(0) }
 
-// keep drops all but the last entries, and then adds more.
+// keep drops all entries except the given number of last ones, and then adds more.
 func (c *Console) keep(last int, added ...ConsoleEntry) {
 	var dropped []ConsoleEntry
 	c.entries.Update(func(old []ConsoleEntry) []ConsoleEntry {
@@ -54,7 +54,7 @@ func (c *Console) keep(last int, added ...ConsoleEntry) {
 	}
 }
 
-// Enter evaluates an expression in the selected frame. A running program is paused for just that long.
+// Enter evaluates an expression in the selected frame. A running program is paused for the evaluation only.
 func (c *Console) Enter(ctx context.Context, expression string) error {
 	expression = strings.TrimSpace(expression)
 	if expression == "" {

@@ -23,7 +23,7 @@ func (s *Session) Move(ctx context.Context, thread int, how func(*dap.Session, c
 	return how(client, ctx, thread)
 }
 
-// StepInto enters one of the calls that dap.Session.StepTargets lists; nil is the first.
+// StepInto enters one of the calls that dap.Session.StepTargets lists. A nil target means the first call.
 func (s *Session) StepInto(ctx context.Context, thread int, target *int) error {
 	if target == nil {
 		return s.Move(ctx, thread, (*dap.Session).StepInto)
@@ -47,7 +47,7 @@ func (s *Session) Jump(ctx context.Context, file string, line int) error {
 	})
 }
 
-// Pause asks the program to stop. Thread 0 is any.
+// Pause asks the program to stop. Thread 0 means any thread.
 func (s *Session) Pause(ctx context.Context, thread int) error {
 	client, err := s.Client()
 	if err != nil {
@@ -64,7 +64,7 @@ func (s *Session) AwaitStop(ctx context.Context) (State, error) {
 	return s.Wait(ctx, State.Settled)
 }
 
-// Stack gives up to levels frames of a thread; 0 is the selected thread, and all frames.
+// Stack gives up to levels frames of a thread. Thread 0 means the selected thread, and 0 levels means all frames.
 func (s *Session) Stack(ctx context.Context, thread, levels int) ([]dap.Frame, error) {
 	client, state, err := s.Paused()
 	if err != nil {
@@ -102,7 +102,7 @@ func (s *Session) SelectFrame(frame dap.Frame) {
 	})
 }
 
-// Evaluate gives an expression's value in a frame; 0 is the selected one.
+// Evaluate gives an expression's value in a frame. Frame 0 means the selected frame.
 func (s *Session) Evaluate(ctx context.Context, frame int, expression, purpose string) (dap.Variable, error) {
 	client, state, err := s.Paused()
 	if err != nil {
@@ -111,13 +111,13 @@ func (s *Session) Evaluate(ctx context.Context, frame int, expression, purpose s
 	if frame == 0 {
 		frame = state.Frame.ID
 	}
-	if purpose == dap.ForConsole { // it may assign
+	if purpose == dap.ForConsole { // the expression may be an assignment
 		defer s.debugger.Inspector.invalidate()
 	}
 	return client.Evaluate(ctx, frame, expression, purpose)
 }
 
-// SetVariable gives a child of reference the value of an expression.
+// SetVariable assigns the value of an expression to the named child of reference.
 func (s *Session) SetVariable(ctx context.Context, reference int, name, value string) (dap.Variable, error) {
 	client, _, err := s.Paused()
 	if err != nil {
@@ -130,8 +130,8 @@ func (s *Session) SetVariable(ctx context.Context, reference int, name, value st
 // cutLength is where our adapter cuts a string.
 const cutLength = 4096
 
-// FullText gives the whole of a value that lists show cut short or escaped. Only
-// one that was cut is evaluated again, since that may repeat a side effect.
+// FullText gives the whole text of a value that lists show cut short or escaped. The value is evaluated again only if it
+// was cut, because evaluating may repeat a side effect.
 func (s *Session) FullText(ctx context.Context, v dap.Variable) string {
 	if client, err := s.Client(); err == nil && v.Expression != "" && len(v.Value) >= cutLength {
 		if whole, err := client.Evaluate(ctx, v.Frame, v.Expression+",nq", dap.ForClipboard); err == nil {

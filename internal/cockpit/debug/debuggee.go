@@ -27,7 +27,7 @@ type Debuggee struct {
 	FrameFilter func([]dap.Frame) []string
 	// Libraries, if set, gets library source for the adapter.
 	Libraries *dap.Libraries
-	// Ending, if set, runs before the adapter is closed. If the program is being
-	// stopped, and has not ended by itself, it runs on meanwhile with no breakpoints.
+	// Ending, if set, runs before the adapter is closed. If the program is being stopped, and has not ended by itself,
+	// the program continues with no breakpoints while Ending runs.
 	Ending func(byItself bool)
 }

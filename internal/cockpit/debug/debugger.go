@@ -1,8 +1,8 @@
-// Package debug holds the one debug state of the person and the agent: the sessions, the
-// breakpoints, and what is read from a paused program. It starts no program by itself: package run does that.
+// Package debug holds the debug state that the person and the agent share: the sessions, the breakpoints, and what is
+// read from a paused program. It starts no program by itself, which is the job of package run.
 //
-// Each session has a goroutine that sends its adapter the breakpoints, so that an adapter
-// that hangs holds up no other. Each running program has one more, which waits for its end.
+// Each session has a goroutine that sends the breakpoints to its adapter, so that an adapter that hangs delays no other
+// session. Each running program has one more goroutine, which waits for the program's end.
 package debug
 
 import (
@@ -20,7 +20,7 @@ import (
 // Debugger publishes the state of the session in focus, which is the one that was last started or last stopped.
 type Debugger struct {
 	*host.Topic[State]
-	// Live lists the sessions that have a program, for the switcher.
+	// Live lists the sessions that have a program, so that the person can switch between them.
 	Live *host.Topic[[]State]
 	// Started names each session in which a new run begins.
 	Started *host.Event[*Session]
@@ -48,11 +48,11 @@ type Debugger struct {
 	bindings host.Publisher[map[string]dap.Binding]
 	hits     host.Publisher[map[string]int]
 	settings host.Publisher[Settings]
-	// points counts the changes to what the sessions are to stop at or observe.
+	// points counts the changes to the breakpoints and observers that the sessions need.
 	points host.Counter
 
 	mu        sync.Mutex
-	sessions  []*Session // the first is that of F5
+	sessions  []*Session // the first is the session of F5
 	focus     *Session
 	observers map[string][]Observer
 	findNamed func(name string) *Session

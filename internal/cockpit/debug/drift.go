@@ -22,7 +22,7 @@ type drift struct {
 
 type driftedFile struct {
 	built text.Snapshot
-	// forward and back hold for this version of the buffer.
+	// forward and back are valid for this version of the buffer.
 	version       int
 	forward, back text.Change
 }
@@ -75,7 +75,7 @@ func (d *drift) toBuilt(file string, line int) int {
 	return line
 }
 
-// frames gives an adapter's frames the cockpit's paths and the buffers' lines.
+// frames converts an adapter's frames to the cockpit's paths and the buffers' lines.
 func (d *drift) frames(built []dap.Frame) []dap.Frame {
 	frames := slices.Clone(built)
 	for i := range frames {

@@ -10,11 +10,12 @@ import (
 	"flightdeck/dap/inspect"
 )
 
-// tableRowsPerPage fills the table's window a few times. Each row costs a request.
+// tableRowsPerPage is enough rows to fill the table's window a few times. Each row costs a request.
 const tableRowsPerPage = 100
 
 // Hold lets a value that has already been evaluated be opened like a variable, and returns its row. The value is not
-// evaluated again. Inspection.Rows has its rows until Release, and they stay as they were once the stop is over.
+// evaluated again. Inspection.Rows gives the value's rows until Release. Once the stop is over, those rows no longer
+// change.
 func (i *Inspector) Hold(value dap.Variable) VariableRow {
 	row := VariableRow{Variable: value}
 	if value.Reference != 0 {

@@ -8,7 +8,7 @@ import (
 	"flightdeck/internal/text"
 )
 
-// inlineReach is about a tall screen of code above the execution point.
+// inlineReach is how many lines above the execution point get inline values, which is about one tall screen.
 const inlineReach = 80
 
 // InlineValue is a local to show at the end of a line.
@@ -18,11 +18,12 @@ type InlineValue struct {
 	Changed     bool
 }
 
-// A name, with what makes it no variable: a dot before it, or being in a comment or a plain string.
+// codeWord matches a name. It also matches a dot before a name, comments and plain strings, so that the names in those
+// are not taken for variables.
 var codeWord = regexp.MustCompile(`//.*|\$"|"(?:[^"\\]|\\.)*"|\.?[\pL_][\pL\pN_]*`)
 
-// inlineValues puts each local beside its last mention at or above the frame's
-// line. It goes by words, not by Roslyn, so that it is there at once and in any language.
+// inlineValues puts each local beside its last mention at or above the frame's line. It matches words instead of asking
+// Roslyn, so that the values appear at once and in any language.
 func inlineValues(source text.Snapshot, frame dap.Frame, locals []VariableRow) (values []InlineValue) {
 	waiting := map[string]VariableRow{}
 	for _, row := range locals {

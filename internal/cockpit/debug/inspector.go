@@ -23,9 +23,8 @@ type Inspection struct {
 	held map[string][]VariableRow
 }
 
-// Inspector reads the selected frame's variables and the watches, as trees that
-// stay open from stop to stop. It runs only for the windows, so that an agent
-// pays for nothing it has not asked for.
+// Inspector reads the selected frame's variables and the watches, as trees that stay open from stop to stop. It runs only
+// when there are windows, so that an agent does not wait for values that it has not asked for.
 type Inspector struct {
 	*host.Topic[Inspection]
 	Watches *StoredList
@@ -84,8 +83,8 @@ func (i *Inspector) Toggle(row VariableRow) {
 	})
 }
 
-// Watch adds an expression to the watches, or puts it in the place of another.
-// With the empty expression, it only removes the other watch.
+// Watch adds an expression to the watches, or puts it in the place of the watch replaced. If the expression is empty,
+// Watch only removes that watch.
 func (i *Inspector) Watch(expression, replaced string) {
 	expression = strings.TrimSpace(expression)
 	i.Watches.change(func(old []string) []string {
@@ -101,7 +100,7 @@ func (i *Inspector) Watch(expression, replaced string) {
 	})
 }
 
-// Pin keeps an expression's value in view from stop to stop. It starts as far open as the row that it was seen in.
+// Pin keeps an expression's value in view from stop to stop. At first the same children are open as in the row seenIn.
 func (i *Inspector) Pin(expression string, seenIn VariableRow) {
 	expression = strings.TrimSpace(expression)
 	if expression == "" {
@@ -151,7 +150,7 @@ func (i *Inspector) read(ctx context.Context, tree *variableTree) {
 	if document, err := i.debugger.documents.Read(state.Frame.File); err == nil {
 		now.Inline = inlineValues(document.Text, state.Frame, now.Locals)
 	}
-	// The locals go out first, since a watch may wait for the compiler.
+	// The locals are published first, because a watch may have to wait for the compiler.
 	if i.debugger.Get().Stop.Is(state.Stop) {
 		i.inspection.Set(now)
 		now.Pins = tree.expressions(ctx, pinPath, dap.ForHover, i.Pins.Get())

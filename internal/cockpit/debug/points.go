@@ -41,8 +41,8 @@ func (d *Debugger) Observe(owner string, observers []Observer) {
 	d.points.Increment()
 }
 
-// Sync returns once every adapter has every breakpoint and observer. The adapters get them side by side,
-// and one that does not answer is waited for only until it has been silent for syncPatience.
+// Sync returns once every adapter has every breakpoint and observer. The adapters get them concurrently. Sync stops
+// waiting for an adapter that has not answered within syncPatience.
 func (d *Debugger) Sync(ctx context.Context) error {
 	sessions := d.Sessions()
 	failures := make([]error, len(sessions))
@@ -54,7 +54,8 @@ func (d *Debugger) Sync(ctx context.Context) error {
 	return errors.Join(failures...)
 }
 
-// awaitPoints is SendPoints, which it leaves to go on in the background once the adapter has used up its patience.
+// awaitPoints calls SendPoints, and waits for it until the adapter has been silent for syncPatience. After that, the
+// sending continues in the background.
 func (s *Session) awaitPoints(ctx context.Context) error {
 	patience := syncPatience
 	if since := s.sendingSince.Load(); since != nil {
@@ -112,7 +113,7 @@ func (s *Session) wantedPoints() dap.Points {
 	return dap.Points{List: list, Exceptions: d.Breakpoints.Exceptions.Get()}
 }
 
-// bound keeps a point bound for as long as the connection that bound it says so.
+// bound records a point's binding. Once a connection has bound the point, only that connection can unbind it.
 func (s *Session) bound(target *connection, key string, binding dap.Binding) {
 	s.rebind(func(bindings map[string]dap.Binding) map[string]dap.Binding {
 		if bindings == nil {
@@ -125,8 +126,8 @@ func (s *Session) bound(target *connection, key string, binding dap.Binding) {
 	})
 }
 
-// rebind changes this session's bindings and publishes those of all sessions:
-// a point has bound if it has in any of them.
+// rebind changes this session's bindings, and publishes those of all sessions. A point counts as bound if it is bound in
+// any session.
 func (s *Session) rebind(change func(map[string]dap.Binding) map[string]dap.Binding) {
 	sessions := s.debugger.Sessions()
 	s.debugger.bindings.Update(func(map[string]dap.Binding) map[string]dap.Binding {

@@ -12,14 +12,14 @@ import (
 	"flightdeck/internal/proc"
 )
 
-// releaseTimeout is how long an adapter gets to let a program run on, so that the program can end in good order.
+// releaseTimeout is how long an adapter gets to resume a program, so that the program can end in good order.
 const releaseTimeout = 2 * time.Second
 
 // KilledCode is the exit code by which a shell, and so an adapter, reports SIGKILL.
 const KilledCode = 137
 
-// Reservation holds a session for one program, from the program's build to the end of its adapter.
-// One goroutine owns it, and calls Release at the end whether or not it has called Start.
+// Reservation holds a session for one program, from the program's build to the end of its adapter. One goroutine owns the
+// Reservation, and calls Release at the end whether or not it has called Start.
 type Reservation struct {
 	session *Session
 	number  int // the session's State.Run
@@ -27,12 +27,12 @@ type Reservation struct {
 	cancel  context.CancelFunc
 	done    chan struct{}
 	started bool
-	// attached says that the program was not launched by this run, so it is only let go.
+	// attached says that this run did not launch the program, so the run detaches from it instead of ending it.
 	attached bool
 	// last is the state in which the program ended by itself. It is set before done closes.
 	last *State
 
-	// These are under the session's lock. client is that of the first connection, and is set once the adapter is there.
+	// The session's lock guards these. client belongs to the first connection, and is set once the adapter has started.
 	client      *dap.Session
 	connections []*connection
 	front       *connection
@@ -79,7 +79,7 @@ func (r *Reservation) Context() context.Context { return r.ctx }
 // Owns reports whether a state of the session belongs to this run.
 func (r *Reservation) Owns(state State) bool { return state.Run == r.number }
 
-// Start starts the adapter and the program, and returns once the program runs. The end of ctx before then calls it off.
+// Start starts the adapter and the program, and returns once the program runs. If ctx ends before then, the start is cancelled.
 func (r *Reservation) Start(ctx context.Context, debuggee Debuggee) error {
 	defer context.AfterFunc(ctx, r.cancel)()
 	s := r.session
@@ -98,7 +98,8 @@ func (r *Reservation) Start(ctx context.Context, debuggee Debuggee) error {
 		return err
 	}
 	r.started = true
-	// Close waits for this goroutine through Session.Stop. The host's Go would refuse it during Close, and leave the adapter running.
+	// Close waits for this goroutine through Session.Stop. Host.Go is not used, because during Close it would refuse to
+	// start the goroutine, which would leave the adapter running.
 	go r.supervise(debuggee.Title)
 	return nil
 }
@@ -116,7 +117,8 @@ func (r *Reservation) Wait(ctx context.Context) (last State, byItself bool) {
 	return State{}, false
 }
 
-// Release ends whatever is left of the run. The session goes on showing a program that ended by itself, and is idle otherwise.
+// Release ends whatever is left of the run. If the program ended by itself, the session goes on showing its last state.
+// Otherwise the session becomes idle.
 func (r *Reservation) Release() {
 	if r.started {
 		r.end()
@@ -173,7 +175,7 @@ func (r *Reservation) closeAdapter() {
 	s.mu.Lock()
 	r.closed = true
 	s.mu.Unlock()
-	// Some adapters end only the program itself, and after that nothing leads to the processes that it has started.
+	// Some adapters end only the program itself. Its child processes cannot be found after that, so they are listed now.
 	var children []proc.Identity
 	if state := r.client.State(); state.Active() && state.Pid != 0 && !r.attached {
 		children = proc.Descendants(state.Pid)

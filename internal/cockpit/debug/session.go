@@ -37,7 +37,8 @@ func newSession(d *Debugger, service string, output *host.Output) *Session {
 	s.Topic = &s.state.Topic
 	s.state.Set(State{State: dap.State{Phase: dap.Idle}, Service: service})
 	d.host.Go(func(ctx context.Context) error {
-		d.points.Follow(ctx, func(int) { _ = s.SendPoints(ctx) }) // an adapter that fails ends its session, which says so
+		// The error is ignored, because an adapter that fails ends its session, which reports the failure.
+		d.points.Follow(ctx, func(int) { _ = s.SendPoints(ctx) })
 		return nil
 	})
 	return s
@@ -67,7 +68,7 @@ func (s *Session) showState(now dap.State) {
 	if now.Pid != old.Pid && !old.Attached {
 		s.register(now.Pid, "debuggee", old.Title)
 	}
-	// A run that was ended on purpose goes straight to Idle, with no moment as Terminated.
+	// A run that was ended on purpose goes straight to Idle, without passing through Terminated.
 	if now.Phase != dap.Terminated {
 		s.change(func(state State) State { return state.follow(now, s.drift.frames) })
 	}
@@ -93,8 +94,8 @@ func (s *Session) idle(run *Reservation) {
 	}
 }
 
-// Stop ends a launched program, or lets an attached one go, and waits for that.
-// Output, traces and snapshots stay.
+// Stop ends a launched program, or detaches from an attached one, and waits until that is done. Output, traces and
+// snapshots are kept.
 func (s *Session) Stop() {
 	s.mu.Lock()
 	run := s.run
@@ -103,7 +104,7 @@ func (s *Session) Stop() {
 	s.idle(run)
 }
 
-// Client is the adapter's session, for what only reads or changes values.
+// Client gives the adapter's session, for callers that only read or change values.
 func (s *Session) Client() (*dap.Session, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -52,7 +52,7 @@ func (d *Debugger) Session(service string) (*Session, error) {
 		strings.Join(known, ", "))
 }
 
-// NameSessions lets the feature that knows the services say which session a name means. find gives nil for any other name.
+// NameSessions registers the function that maps a service's name to its session. find gives nil for any other name.
 func (d *Debugger) NameSessions(find func(name string) *Session) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -83,7 +83,7 @@ func (d *Debugger) Cleanup() error {
 	return errors.Join(err, d.Processes.Save())
 }
 
-// Focus makes a session the one that the windows show and the keys work.
+// Focus makes a session the one that the windows show and that the keys control.
 func (d *Debugger) Focus(s *Session) { d.publish(s, true) }
 
 func (d *Debugger) list() {
@@ -98,8 +98,9 @@ func (d *Debugger) list() {
 	})
 }
 
-// publish passes on a session's state if the session has the focus, or with take gives it the focus first.
-// A service that starts takes the focus from an idle session. A service that is stopped hands the focus on.
+// publish publishes a session's state if the session has the focus. If take is set, the session gets the focus first. A
+// service that starts takes the focus from an idle session, and a service that has been stopped passes the focus to
+// another session.
 func (d *Debugger) publish(s *Session, take bool) {
 	d.mu.Lock()
 	if phase := s.Get().Phase; take || phase == dap.Initializing && !d.focus.Get().Active() {

@@ -52,7 +52,7 @@ func defaultSettings() Settings {
 	}
 }
 
-// limit is a number of Settings.
+// limit describes one of the numbers in Settings.
 type limit struct {
 	key     string
 	least   float64
@@ -132,7 +132,7 @@ func (s *Settings) check(layer settings.Layer) error {
 		}
 	}
 	var file struct{ Debug map[string]any }
-	_ = layer.Decode(&file) // it has just decoded into stricter types
+	_ = layer.Decode(&file) // cannot fail, since the file has just been decoded into stricter types
 	known := []string{"adapter", "netcoredbg_path", "just_my_code", "implicit_evaluation", "source_file_map"}
 	for _, limit := range s.limits() {
 		known = append(known, limit.key)
@@ -169,5 +169,5 @@ func (d *Debugger) followSettings() {
 // Limits gives the settings in force.
 func (d *Debugger) Limits() Settings { return d.settings.Get() }
 
-// Seconds converts a limit.
+// Seconds converts a limit in seconds to a Duration.
 func Seconds(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }

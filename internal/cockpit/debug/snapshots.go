@@ -21,7 +21,7 @@ type Snapshot struct {
 	Truncated bool
 }
 
-// Snapshots outlive the run, so that two runs can be compared. The oldest give way.
+// Snapshots outlive the run, so that two runs can be compared. At the limit, the oldest are dropped.
 type Snapshots struct {
 	*host.Topic[[]Snapshot]
 

@@ -15,15 +15,15 @@ import (
 // spareDelay keeps the start of a spare adapter from competing with the workspace's opening, or with a launch.
 const spareDelay = time.Second
 
-// spare keeps one of our .NET adapters started and compiled, so that F5 does not wait for that. It runs none of the
-// workspace's code. Its goroutine starts the next adapter after each one has been taken.
+// spare keeps one of our .NET adapters compiled and started, so that F5 does not have to wait for it. The spare adapter
+// runs none of the workspace's code. A goroutine starts the next adapter after each one has been taken.
 type spare struct {
 	debugger *Debugger
 	wanted   host.Wakeup
 
 	mu      sync.Mutex
 	adapter *dap.Adapter // nil unless one is ready
-	command *exec.Cmd    // what a cold start would have run in its place
+	command *exec.Cmd    // the command that a launch would run if no adapter were ready
 }
 
 // newSpare waits for a sign that F5 may come: open windows, a breakpoint, or an earlier launch.
@@ -61,7 +61,7 @@ func (s *spare) keep(ctx context.Context) error {
 	return nil
 }
 
-// start gives up in silence, because the launch that follows meets the same fault and reports it.
+// start reports no failure, because the launch that follows meets the same fault and reports it.
 func (s *spare) start(ctx context.Context) {
 	chosen, err := s.debugger.ChooseAdapter("")
 	if err != nil || !chosen.Own() {
@@ -87,7 +87,7 @@ func (s *spare) replace(adapter *dap.Adapter, command *exec.Cmd) {
 	}
 }
 
-// take returns the adapter that is ready if it is alive and the same as the command would start. Otherwise it starts that.
+// take returns the adapter that is ready, if it is alive and is the one that command would start. Otherwise it runs command.
 func (s *spare) take(command *exec.Cmd) (*dap.Adapter, error) {
 	defer s.wanted.Signal()
 	s.mu.Lock()

@@ -8,14 +8,14 @@ import (
 	"flightdeck/internal/cockpit/host"
 )
 
-// pathLength is more stops than a flow map can tell apart.
+// pathLength limits State.Path. It is more stops than a flow map can distinguish.
 const pathLength = 1000
 
 // Place is a span of source.
 type Place struct {
 	File                             string
 	Line, Column, EndLine, EndColumn int
-	// Stepped means that a step ended here, so no statement ran unseen since the place before.
+	// Stepped means that a step ended here, so no other statement ran between the previous place and this one.
 	Stepped bool
 }
 
@@ -26,10 +26,10 @@ type State struct {
 	Service string // empty for the session of F5
 	Title   string // what is being debugged
 	Run     int    // counts the session's runs
-	// NoDebug means that the program merely runs; Attached, that it was not started here.
+	// NoDebug means that the program runs without a debugger. Attached means that Flightdeck did not start the program.
 	NoDebug, Attached bool
 
-	// While stopped: the selected thread, its stack and the selected frame.
+	// While the program is stopped, these are the selected thread, its stack and the selected frame.
 	Thread int
 	Frames []dap.Frame
 	Frame  dap.Frame
@@ -38,8 +38,8 @@ type State struct {
 	Path []Place
 
 	selection int         // differs each time a frame is selected
-	function  string      // of the last place in Path
-	calls     []dap.Frame // its stack, as far as that has source
+	function  string      // the function of the last place in Path
+	calls     []dap.Frame // the frames of that place's stack that have source
 }
 
 var selections atomic.Int64
@@ -47,7 +47,7 @@ var selections atomic.Int64
 // Settled reports whether the program is neither starting nor running.
 func (s State) Settled() bool { return s.Phase == dap.Stopped || !s.Active() }
 
-// follow takes in the adapter's state, with its frames in the buffers' terms.
+// follow updates the State from the adapter's state, and translates the frames to the buffers' lines.
 func (s State) follow(now dap.State, translate func([]dap.Frame) []dap.Frame) State {
 	same, reread := now.Stop == s.Stop, now.Stop.Is(s.Stop)
 	s.State = now
@@ -97,13 +97,14 @@ func (s State) extendPath() State {
 	}
 	s.function, s.calls = f.Name, calls
 	if f.File != "" {
-		kept := s.Path[max(0, len(s.Path)-pathLength+1):] // earlier states end before what is appended
+		kept := s.Path[max(0, len(s.Path)-pathLength+1):] // appending is safe, since earlier states do not see the new element
 		s.Path = append(kept, Place{f.File, f.Line, f.Column, f.EndLine, f.EndColumn, s.Stop.Reason == dap.ReasonStep})
 	}
 	return s
 }
 
-// calledElsewhere compares the callers that two stacks both show. An await may have taken some away.
+// calledElsewhere reports whether two stacks of one function come from different calls. It compares only the callers that
+// both stacks show, because an await may have removed some.
 func calledElsewhere(a, b []dap.Frame) bool {
 	for i := 1; i < min(len(a), len(b)); i++ {
 		if a[i].Name != b[i].Name {

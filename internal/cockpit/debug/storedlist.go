@@ -25,7 +25,7 @@ func newStoredList(h *host.Host, name string) *StoredList {
 	return l
 }
 
-// change publishes what apply makes of the list, and stores the list in the background.
+// change applies a function to the list, publishes the result, and stores it in the background.
 func (l *StoredList) change(apply func([]string) []string) {
 	l.items.Update(apply)
 	l.host.Go(func(context.Context) error { return l.file.Update(func(stored *[]string) { *stored = l.Get() }) })

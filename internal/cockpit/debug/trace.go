@@ -15,7 +15,7 @@ const (
 	TraceTimedOut    = "<timeout>"
 )
 
-// TraceEntry is one evaluation of a tracepoint, or a run of hits that came too soon for one.
+// TraceEntry is one evaluation of a tracepoint, or a series of hits that came too soon after the last evaluation.
 type TraceEntry struct {
 	Time       time.Time
 	Tracepoint Breakpoint
@@ -26,7 +26,7 @@ type TraceEntry struct {
 
 // TraceLog is the bounded log of the tracepoints. It outlives the run.
 type TraceLog struct {
-	// Revision counts changes; entries are read on demand, since a hot loop outruns any reader.
+	// Revision counts changes. The entries are read on demand, because a hot loop adds them faster than any reader could follow.
 	Revision *host.Topic[int]
 
 	debugger *Debugger
@@ -88,7 +88,7 @@ func (t *TraceLog) change(apply func()) {
 	t.revision.Increment()
 }
 
-// Entries copies the log, oldest first, and says whether older entries gave way.
+// Entries copies the log, oldest first, and says whether older entries have been dropped.
 func (t *TraceLog) Entries() (entries []TraceEntry, dropped bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// itemsPerPage fills a tall panel, and costs the same in a list of a million.
+	// itemsPerPage is enough items to fill a tall panel. A page costs the same however long the list is.
 	itemsPerPage = 100
 	watchPath    = "watch\x00"
 	pinPath      = "pin\x00"
@@ -18,17 +18,17 @@ const (
 // VariableRow is a row of a tree of values.
 type VariableRow struct {
 	dap.Variable
-	// Path names it from one stop to the next.
+	// Path identifies the row from one stop to the next.
 	Path  string
 	Depth int
 	Open  bool
-	// Changed means that it had another value when this function last stopped.
+	// Changed means that the variable had another value when this function last stopped.
 	Changed bool
-	// Failed means that Value says why there is none.
+	// Failed means that the evaluation failed, and Value says why.
 	Failed bool
-	// More means that it stands for the items of Path that are not listed yet.
+	// More means that the row stands for the items of Path that are not listed yet.
 	More bool
-	// Past means that it is a held value whose stop is over.
+	// Past means that the row is a held value whose stop is over.
 	Past bool
 
 	parent int
@@ -42,7 +42,7 @@ type variableTree struct {
 
 	generation int
 	fetched    map[string]fetched
-	// before and now hold values by function and path.
+	// before and now hold the values at the previous stop and at this one, by function and path.
 	before, now map[string]string
 }
 

@@ -28,7 +28,7 @@ type View struct {
 	// Solution is nil until the first map.
 	Solution *graph.Solution
 	Profile  manager.Profile
-	// Revision counts the map's changes. It is 1 from when the solution has loaded.
+	// Revision counts the map's changes. It becomes 1 when the solution has loaded.
 	Revision int
 	// Changed is when the structure last changed.
 	Changed time.Time
@@ -55,9 +55,9 @@ type EFB struct {
 	wake   host.Wakeup
 
 	mu    sync.Mutex
-	due   time.Time // of the next query
+	due   time.Time // when the next query is due
 	drawn storedStructure
-	// latest may differ from drawn in weights and lines, which are no reason to redraw.
+	// latest is the last answer. It may differ from drawn in weights and line numbers, which are no reason to redraw.
 	latest graph.Map
 }
 
@@ -73,7 +73,7 @@ func New(
 		e.restore()
 		e.keepLayout()
 	}
-	// These are inline, so that the map's profile and revision are right as soon as a pin or a load has ended.
+	// These subscribers run inline, so that the map's profile and revision are right as soon as a pin or a load has ended.
 	modes.SubscribeInline(e.useProfile)
 	analysis.Status.SubscribeInline(e.analysisChanged)
 	host.OnChange(h, analysis.Compiled, func(int) { e.schedule() })
@@ -81,8 +81,8 @@ func New(
 	return e
 }
 
-// Map gives one level of the solution map, under a profile or else the EFB's.
-// With refresh, or before the first map, it asks Roslyn and brings the EFB up to date.
+// Map gives one level of the solution map, under the named profile or else the EFB's own. If refresh is set, or there is
+// no map yet, it asks Roslyn and brings the EFB up to date.
 func (e *EFB) Map(ctx context.Context, level, profileID string, refresh bool) (graph.Map, error) {
 	profile, err := e.modes.Profile(profileID, e.Get().Profile)
 	if err != nil {
@@ -229,8 +229,8 @@ func (e *EFB) accept(all graph.Map, view View, requested bool) {
 	e.cache()
 }
 
-// halfTyped reports whether a map lacks something that is drawn while an unsaved
-// file does not parse. One open brace can swallow every type after it.
+// halfTyped reports whether a new map lacks something that is drawn now, while an unsaved file has a syntax error. One
+// unclosed brace can hide every type after it.
 func (e *EFB) halfTyped(all graph.Map) bool {
 	broken := slices.ContainsFunc(e.host.Problems.Get(), func(d host.Diagnostic) bool {
 		if !syntaxError.MatchString(d.ID) {

@@ -19,7 +19,7 @@ type Layout struct {
 	Slots map[string]layout.Slot `json:"slots"`
 }
 
-// Arrange publishes what change makes of the layout.
+// Arrange applies change to the layout, and publishes the result.
 func (e *EFB) Arrange(change func(Layout) Layout) { e.layout.Update(change) }
 
 // keepLayout loads the layout, and from then on stores it when it changes.

@@ -88,7 +88,7 @@ func (e *Explorer) follow(ctx context.Context) error {
 			}
 		}
 		watches.Replace(dirs, func(dir string) func() {
-			e.wake.Signal() // it may have changed between reading and watching
+			e.wake.Signal() // the folder may have changed between reading it and watching it
 			return e.host.Watcher.Dir(dir, func([]string) { e.wake.Signal() })
 		})
 		if !slices.Equal(rows, e.Get()) {

@@ -70,8 +70,8 @@ func (e *Explorer) Delete(path string) error {
 	return nil
 }
 
-// place checks a typed name, makes the folders that it leads through, and gives
-// its path. self, if set, is what is being renamed.
+// place checks a name that the person typed, creates any folders in it, and gives its path. self, if set, is the file or
+// folder that is being renamed.
 func (e *Explorer) place(dir, name, self string) (string, error) {
 	name = strings.TrimSpace(name)
 	path := msbuild.Join(dir, name)
@@ -86,7 +86,7 @@ func (e *Explorer) place(dir, name, self string) (string, error) {
 		return "", host.Fail("invalid_name", "%s cannot be moved into itself", e.host.Rel(self))
 	}
 	taken, err := os.Lstat(path)
-	// Where letter case does not count, a change of case finds the file itself.
+	// On a file system that ignores letter case, a name that differs only in case finds the file that is being renamed.
 	if original, _ := os.Lstat(self); err == nil && (!strings.EqualFold(self, path) || !os.SameFile(taken, original)) {
 		return "", host.Fail("already_exists", "%s already exists; choose another name", e.host.Rel(path))
 	}
@@ -96,7 +96,7 @@ func (e *Explorer) place(dir, name, self string) (string, error) {
 	return path, store.MakeDir(filepath.Dir(path))
 }
 
-// movable refuses what the open solution would lose track of.
+// movable refuses to move or delete a path that the open solution would then lose track of.
 func (e *Explorer) movable(path string) error {
 	solution := e.solution.Get()
 	holdsProject := slices.ContainsFunc(solution.Available(), func(p workspace.Project) bool { return store.Within(path, p.File) })

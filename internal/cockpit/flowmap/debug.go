@@ -5,8 +5,8 @@ import (
 	"flightdeck/internal/graph"
 )
 
-// Trace gives the way that the debugged program has taken through a map, and where it is now.
-// Unless the program is paused, a hop that is lit takes its place.
+// Trace gives the path that the debugged program has taken through a map, and where the program is now. If the program is
+// not paused and a hop is lit, Trace gives the path of that hop instead.
 func (f *Flow) Trace(m graph.Map) graph.Trace {
 	state := f.debugger.Get()
 	if trace := f.hopTrace(m); len(trace.Nodes) > 0 {
@@ -34,7 +34,7 @@ func (f *Flow) hopTrace(m graph.Map) graph.Trace {
 	return graph.Trace{}
 }
 
-// ShowsHop reports whether Trace gives what ran for a hop.
+// ShowsHop reports whether Trace gives the path of a hop.
 func (f *Flow) ShowsHop(m graph.Map) bool { return len(f.hopTrace(m).Nodes) > 0 }
 
 func (f *Flow) stopAt(p debug.Place) graph.Stop {

@@ -1,4 +1,4 @@
-// Package flowmap keeps the flow map of the member at the cursor, and lights on it what has run.
+// Package flowmap keeps the flow map of the member at the cursor, and lights up the code that has run.
 package flowmap
 
 import (
@@ -26,7 +26,7 @@ const settleLimit = 2 * time.Second
 // View is the map on the PFD.
 type View struct {
 	graph.Map
-	// Revision counts the map's changes. Its callers, which arrive later, complete a revision.
+	// Revision counts the map's changes. The callers, which arrive later, belong to the same revision.
 	Revision int
 	// Problem says why the map is stale or missing.
 	Problem string
@@ -45,12 +45,12 @@ type Flow struct {
 
 	view host.Publisher[View]
 	wake host.Wakeup
-	// following is set while a map is on its way that no debounce holds back.
+	// following is set while a new map is expected without a debounce delay.
 	following host.Publisher[bool]
 
 	mu sync.Mutex
 	flowWants
-	cancel func(by flowEvent) // gives up the query under way, if the event outdates it
+	cancel func(by flowEvent) // cancels the query under way, if the event makes it out of date
 }
 
 // New starts with an empty map, and follows the cursor from then on.
@@ -64,7 +64,7 @@ func New(h *host.Host, documents *documents.Documents, analysis *language.Analys
 	f.Topic, f.profile = &f.view.Topic, modes.Get().Profile
 	f.view.Set(View{Map: graph.Map{Profile: f.profile.ID}})
 	f.declareCommands()
-	// These are inline, so that Shown already waits for the new map when the edit, move or pin returns.
+	// These subscribers run inline, so that as soon as an edit, a move or a pin has returned, Shown waits for the new map.
 	modes.SubscribeInline(f.useProfile)
 	documents.Changed.SubscribeInline(f.edited)
 	documents.Cursor.SubscribeInline(f.moved)
@@ -84,9 +84,8 @@ func (f *Flow) Shown(ctx context.Context) View {
 	return f.Get()
 }
 
-// At maps the member at a line, under a profile or else the PFD's. It leaves the
-// PFD alone. The empty file stands for the cursor's place, and column 0 for the
-// line's first word.
+// At maps the member at a line, under the named profile or else the PFD's own. It does not change the PFD. An empty file
+// means the cursor's place, and column 0 means the line's first word.
 func (f *Flow) At(ctx context.Context, file string, line, column int, profileID string) (graph.Map, error) {
 	profile, err := f.modes.Profile(profileID, f.modes.Get().Profile)
 	if err != nil {
@@ -153,7 +152,7 @@ func (f *Flow) Toggle(id string) {
 // Reset closes the callees that were opened, and folds a long member again.
 func (f *Flow) Reset() { f.record(flowAsked, func() { f.byHand = byHand{} }) }
 
-// publish shows a map, and counts it if it differs from the last.
+// publish shows a map, and raises the revision if the map differs from the last.
 func (f *Flow) publish(m graph.Map, problem string) {
 	old := f.Get()
 	view := View{m, old.Revision, problem}
@@ -166,7 +165,7 @@ func (f *Flow) publish(m graph.Map, problem string) {
 	}
 }
 
-// awaitFile waits until a file can be mapped: loading the solution counts against no profile's time-out.
+// awaitFile waits until a file can be mapped, so that loading the solution does not count against a profile's time-out.
 func (f *Flow) awaitFile(ctx context.Context, at roslyn.Position) error {
 	if f.analysis.Status.Get().State != roslyn.Loading {
 		return nil

@@ -23,8 +23,8 @@ type flowEvent int
 
 const (
 	flowRecompiled flowEvent = iota // other code has changed: follow it after the debounce
-	flowEdited                      // the same, and an answer on its way is out of date
-	flowNavigated                   // follow at once, if it is to another member
+	flowEdited                      // the same, and any query under way is out of date
+	flowNavigated                   // follow at once, if the cursor is in another member
 	flowAsked                       // follow at once
 )
 
@@ -34,7 +34,7 @@ type byHand struct {
 	unfolded       bool
 }
 
-// flowWants is what the map should show, and how far it is behind.
+// flowWants is what the map should show, and which events it has yet to catch up with.
 type flowWants struct {
 	cursor documents.Cursor
 	// anchor is the last cursor that was in a member, kept in step with edits.
@@ -57,7 +57,7 @@ func (w flowWants) due() time.Time {
 	return host.Never
 }
 
-// imminent reports whether a new map is on its way, with no pause to wait for.
+// imminent reports whether a new map is due without a debounce delay.
 func (w flowWants) imminent() bool {
 	return w.navigated || w.asked || w.behind && w.profile.Debounce == 0
 }
@@ -146,7 +146,7 @@ func (f *Flow) refresh(ctx context.Context) {
 	defer cancel()
 	f.mu.Lock()
 	wants := f.flowWants
-	// Typing must not keep the map of the member just entered from showing.
+	// After navigation, typing does not cancel the query, so that the map of the new member still appears.
 	outdatedBy := flowEdited
 	if wants.navigated {
 		outdatedBy = flowNavigated
@@ -209,7 +209,8 @@ func (f *Flow) mapAt(ctx context.Context, at documents.Cursor, wants flowWants) 
 	return wants.profile.MapAt(ctx, source, false)
 }
 
-// accept publishes an answer, unless it is of the same member and the map is holding still. It reports whether it did.
+// accept publishes an answer, and reports whether it did. It does not publish an answer for the same member while the map
+// is holding still.
 func (f *Flow) accept(m graph.Map, at documents.Cursor, err error, holding bool) bool {
 	old := f.Get().Map
 	switch {
@@ -234,7 +235,7 @@ func (f *Flow) accept(m graph.Map, at documents.Cursor, err error, holding bool)
 	return true
 }
 
-// addCallers completes the map with its callers, whose search the flow must not wait for.
+// addCallers adds the callers to the map. They come in a separate query, so that the flow need not wait for their search.
 func (f *Flow) addCallers(ctx context.Context, at documents.Cursor, profile manager.Profile) {
 	ctx, cancel := context.WithTimeout(ctx, profile.Timeout)
 	defer cancel()

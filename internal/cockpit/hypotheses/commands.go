@@ -113,7 +113,7 @@ func (h *Hypotheses) checkProbes(call host.Call, probes []ledger.Probe) error {
 }
 
 func (h *Hypotheses) hypothesisReply(ctx context.Context, id string) host.Result {
-	_ = h.debugger.Sync(ctx) // a running program has the probes before the agent's next move
+	_ = h.debugger.Sync(ctx) // so that a running program has the probes before the agent's next call
 	hypothesis := h.Find(id)
 	message := fmt.Sprintf("Hypothesis %s is %s.", id, hypothesis.Status)
 	for _, probe := range hypothesis.Probes {

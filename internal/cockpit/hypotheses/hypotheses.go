@@ -25,8 +25,8 @@ type Hypothesis struct {
 	Evidence ledger.Evidence `json:"evidence"`
 }
 
-// Probe is a probe with its own share of the evidence. Its line is that of the
-// open buffer; the file follows when the buffer is saved.
+// Probe is a probe with its own share of the evidence. Its line is the line in the open buffer. The hypotheses file gets
+// that line when the buffer is saved.
 type Probe struct {
 	ledger.Probe
 	Evidence ledger.Evidence `json:"-"`
@@ -48,7 +48,7 @@ type Hypotheses struct {
 	revision host.Counter
 	file     ledger.File
 	record   store.Record[probeRecord]
-	writing  sync.Mutex // keeps reading the file, and acting on it, in order
+	writing  sync.Mutex // held from reading the file until its content has been applied
 
 	mu       sync.Mutex
 	list     []ledger.Hypothesis
@@ -59,7 +59,7 @@ type Hypotheses struct {
 	lastRuns map[string]map[*debug.Session]int
 }
 
-// probeRecord is what is personal about probes, by probeID.
+// probeRecord holds the data about probes that is not shared with the team, by probeID.
 type probeRecord struct {
 	Evidence map[string]ledger.Evidence `json:"evidence"`
 	// Typed holds the probes that the person wrote in the window. Only these run
@@ -158,8 +158,8 @@ func (h *Hypotheses) Change(id string, change ledger.Change) error {
 	})
 }
 
-// PutProbe is the person's way to set the probe at an index: past the end adds
-// it, and a nil probe removes the one there.
+// PutProbe sets the probe at an index on behalf of the person. An index past the end adds the probe, and a nil probe
+// removes the one at the index.
 func (h *Hypotheses) PutProbe(id string, index int, probe *ledger.Probe) error {
 	return h.write(func() error {
 		return h.file.Update(id, func(stored ledger.Hypothesis) ledger.Change {

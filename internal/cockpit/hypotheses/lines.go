@@ -28,7 +28,7 @@ func (h *Hypotheses) eachIn(file string, visit func(id string, probe ledger.Prob
 }
 
 func (h *Hypotheses) followEdit(change documents.Change) {
-	// A reload from disk, as after a branch switch, brings its own hypotheses file.
+	// A reload from disk, as after a branch switch, moves no probes, because the hypotheses file changes along with the source.
 	if document, open := h.documents.Lookup(change.File); !change.Typed && open && !document.Dirty {
 		return
 	}
@@ -48,7 +48,8 @@ func (h *Hypotheses) followEdit(change documents.Change) {
 	}
 }
 
-// storeLines runs before Save returns, so that a launch which saves finds the probes in place.
+// storeLines writes the probes' new lines to the file. It runs before Save returns, so that a launch which saves first
+// finds the probes on the right lines.
 func (h *Hypotheses) storeLines(file string) {
 	for _, hypothesis := range h.List() {
 		if !h.anyShifted(hypothesis.ID, file) {

@@ -37,7 +37,7 @@ func New(h *host.Host, solution *solution.Solution) *Profiles {
 
 func (p *Profiles) store() profiles.Store { return profiles.Store{Solution: p.solution.Get()} }
 
-// Current reads the files again, for a caller that may be ahead of the watcher.
+// Current reads the files again, for a caller that may have changed them before the watcher has noticed.
 func (p *Profiles) Current() profiles.Catalog {
 	p.solution.Reload()
 	p.reload()
@@ -53,7 +53,7 @@ func (p *Profiles) reload() {
 	if reflect.DeepEqual(catalog, p.Get()) {
 		return
 	}
-	// The solution's problems come last, and it reports those itself.
+	// The solution's problems come last in the list. They are left out, because package solution reports them.
 	problems := catalog.Problems[:len(catalog.Problems)-len(source.Solution.Problems)]
 	p.host.Problems.Replace(profilesKey, host.DiagnosticsOf(problems))
 	if len(problems) > 0 {
@@ -95,8 +95,8 @@ func (p *Profiles) Delete(id string) error {
 	return p.change(func(s profiles.Store) error { return s.Delete(id) })
 }
 
-// Import takes in the launchSettings of every project, or one file if it is named.
-// project says whose profiles that file holds, where that cannot be told.
+// Import imports the launchSettings of every project, or only one file if it is named. project names the project that the
+// file belongs to, where that cannot be worked out.
 func (p *Profiles) Import(file, project string) (result profiles.Imported, err error) {
 	err = p.change(func(s profiles.Store) error {
 		result, err = s.Import(file, project)

@@ -48,7 +48,7 @@ func New(h *host.Host) *Libraries {
 	return l
 }
 
-// readSettings takes only the user's own file, because a workspace must not choose whom this machine contacts.
+// readSettings reads only the user's own settings file, because a workspace must not choose which servers this machine contacts.
 func (l *Libraries) readSettings(layers settings.Layers) error {
 	var file struct {
 		Table struct {
@@ -128,7 +128,7 @@ func (l *Libraries) Servers() []string { return l.servers.Get() }
 // Allowed reports whether the person has allowed downloads.
 func (l *Libraries) Allowed() bool { return l.answer.Get() == allowed }
 
-// Fetch meets a need, and shows that as an activity while it works.
+// Fetch puts a needed file into the cache, and shows an activity while it works.
 func (l *Libraries) Fetch(ctx context.Context, need librarysource.Need) error {
 	task := "library-source:" + need.ID + need.Name
 	defer l.host.Activity.Progress(task, "")
@@ -149,7 +149,8 @@ func (l *Libraries) ReportNoSource(name, reason string) {
 	l.host.Alerts.Inform(fmt.Sprintf("There is no source for %s: %s.", name, reason))
 }
 
-// ForAdapter gives the launch argument that tells our .NET adapter what it may ask for, and what answers its requests.
+// ForAdapter gives the launch argument that tells our .NET adapter what it may ask for, and the callbacks that answer its
+// requests.
 func (l *Libraries) ForAdapter() (argument map[string]bool, answers *dap.Libraries) {
 	given := l.answer.Get()
 	argument = map[string]bool{

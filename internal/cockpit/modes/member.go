@@ -15,7 +15,7 @@ import (
 // memberWatch follows the member that holds the cursor. Modes.mu guards it.
 type memberWatch struct {
 	wake   host.Wakeup
-	cancel context.CancelFunc // of the question under way
+	cancel context.CancelFunc // cancels the query under way
 
 	cursor documents.Cursor
 	// member holds the cursor, and has its lines kept in step with edits. known is
@@ -82,7 +82,7 @@ func (m *Modes) watchMember(ctx context.Context) error {
 			if awaitMap != nil {
 				awaitMap(asking)
 			}
-			// Without an answer there is no error that counts. The analysis raises its own alert.
+			// If the query fails, the member counts as having no errors. The analysis raises its own alert.
 			member, _ = m.analysis.Member(asking, language.PositionOf(cursor))
 		}
 		m.diagnosed(asking, member)

@@ -27,8 +27,7 @@ type Status struct {
 	Config        *manager.Config
 }
 
-// Modes runs the Manager: it gives it the clock, the settings, and the signals
-// of the editor, Roslyn and the debugger.
+// Modes runs the Manager, and feeds it the clock, the settings, and the signals of the editor, Roslyn and the debugger.
 type Modes struct {
 	*host.Topic[Status]
 
@@ -87,8 +86,8 @@ func (m *Modes) debugging(state debug.State) {
 	}
 }
 
-// Pin holds the Manager in a mode; "auto" lifts the pin, and that of the PFD's
-// profile. by says who asked, for the annunciator.
+// Pin holds the Manager in a mode. The mode "auto" lifts the pin, and also the pin of the PFD's profile. by says who
+// asked, which is shown with the mode.
 func (m *Modes) Pin(mode, by string) error {
 	pinned, err := manager.ParseMode(mode)
 	if err == nil {

@@ -15,7 +15,7 @@ const DefaultFontSize = 13
 // The font sizes that can still be read, and that still leave room for code.
 const leastFontSize, greatestFontSize = 6, 48
 
-// followFontSize publishes the size in the settings, plus the steps that the user has zoomed by.
+// followFontSize publishes the size in the settings, plus the steps that the person has zoomed by.
 func (p *Preferences) followFontSize() {
 	zoom := storedChoice[float32](p.host, "editor-zoom.json", "zoom")
 	var mu sync.Mutex

@@ -1,4 +1,4 @@
-// Package preferences holds how the user likes the windows: the theme, the size of the font, and where the windows are.
+// Package preferences holds how the person likes the windows: the theme, the size of the font, and where the windows are.
 package preferences
 
 import (
@@ -9,8 +9,8 @@ import (
 	"flightdeck/internal/store"
 )
 
-// Preferences publishes how the windows look. Each choice follows the settings and the
-// user's last command, and is stored for the next run.
+// Preferences publishes how the windows look. Each choice follows the settings and the person's last command, and is
+// stored for the next run.
 type Preferences struct {
 	// Light is true while the light theme is on.
 	Light *host.Topic[bool]
@@ -22,7 +22,7 @@ type Preferences struct {
 	fontSize host.Publisher[float32]
 }
 
-// New reads the user's preferences. A cockpit without windows has no use for them, and reads nothing.
+// New reads the person's preferences. A cockpit without windows has no use for them, and reads nothing.
 func New(h *host.Host) *Preferences {
 	p := &Preferences{host: h}
 	p.Light, p.FontSize = &p.light.Topic, &p.fontSize.Topic

@@ -29,7 +29,7 @@ type Solution struct {
 	watches host.WatchSet
 	// projectsOptional is set while the workspace has something else to run.
 	projectsOptional bool
-	// chosen says that the user has picked one of the folder's solutions.
+	// chosen says that the person has picked one of the folder's solutions.
 	chosen bool
 }
 
@@ -51,7 +51,7 @@ func choiceIn(root string) store.Record[string] {
 	return store.Record[string]{Path: filepath.Join(store.PersonalDir(root), "solution.json"), Version: 1}
 }
 
-// ChosenIn gives the solution that the user has chosen in a workspace's folder, or "".
+// ChosenIn gives the solution that the person has chosen in a workspace's folder, or "".
 func ChosenIn(root string) string {
 	chosen, _ := choiceIn(root).Load() // a damaged record is reported when the workspace opens
 	if chosen == "" {
@@ -60,7 +60,7 @@ func ChosenIn(root string) string {
 	return filepath.Join(root, chosen)
 }
 
-// SetProjectsOptional says whether the workspace is of use without a .NET project, as one with services is.
+// SetProjectsOptional says whether the workspace is useful without a .NET project, as it is if it has services.
 func (s *Solution) SetProjectsOptional(optional bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -1,4 +1,4 @@
-// Package workspaces helps the user to choose another workspace: it browses folders, and writes the demo.
+// Package workspaces helps the person to choose another workspace: it browses folders, and writes the demo.
 package workspaces
 
 import (
@@ -12,7 +12,7 @@ import (
 	"flightdeck/internal/store"
 )
 
-// Workspaces finds what the user can open in place of this workspace.
+// Workspaces finds what the person can open in place of this workspace.
 type Workspaces struct{ host *host.Host }
 
 // New makes the feature. It reads nothing until it is asked.

@@ -78,8 +78,8 @@ func (t *tracks) land(l *lane, s *step) *lane {
 	return home
 }
 
-// tap opens an arm from a lane that continues to other steps. It returns the lane at which the link's label starts, and
-// the width of the label.
+// tap opens an arm that branches off a lane which continues to other steps. It returns the lane at which the link's label
+// starts, and the width of the label.
 func (t *tracks) tap(l *link, s *step) (*lane, float64) {
 	bus := l.lane
 	if bus.passing {

@@ -6,13 +6,13 @@ import (
 )
 
 const (
-	// keptSamples is enough for each probe to show a pattern, and few enough to read.
+	// keptSamples is how many samples each probe keeps: enough to show a pattern, and few enough to read.
 	keptSamples = 5
 	// longestValue bounds a sampled value.
 	longestValue = 500
 )
 
-// Result is what one expression gave: a value, or why not.
+// Result is the value of one expression, or the reason why it has none.
 type Result struct{ Value, Error string }
 
 // Sample is one hit of a probe, with its watched values.
@@ -54,7 +54,7 @@ func (e Evidence) Hit(probe Probe, results []Result) Evidence {
 		count.Errors, e.Error = 1, sample.Error
 	}
 	e.Count, e.LastRun = e.plus(count), e.LastRun.plus(count)
-	// Matches are what the reader is after, so they come first and push other hits out.
+	// The hits at which the condition held matter most, so they come first and push other hits out.
 	at := slices.IndexFunc(e.Samples, func(s Sample) bool { return sample.Matched && !s.Matched })
 	if at < 0 {
 		at = len(e.Samples)

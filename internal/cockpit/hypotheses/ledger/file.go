@@ -52,7 +52,7 @@ func (f File) Add(text string, probes []Probe) (id string, err error) {
 	return id, err
 }
 
-// Update changes a hypothesis by what decide makes of its state in the file.
+// Update changes a hypothesis. The function decide gets the hypothesis as it is in the file, and returns the change.
 func (f File) Update(id string, decide func(Hypothesis) Change) error {
 	return f.editOne(id, func(d *document, i int) error {
 		change := decide(d.list[i])
@@ -120,7 +120,7 @@ func (d *document) format() []byte {
 	return lines
 }
 
-// freshID is short enough to say aloud: h1, h2 and so on.
+// freshID gives an unused id that is short enough to say aloud: h1, h2 and so on.
 func (d *document) freshID() string {
 	highest := 0
 	for _, h := range d.list {

@@ -35,7 +35,7 @@ type Probe struct {
 	Watch     []string `json:"watch,omitempty" jsonschema:"C# expressions whose values are sampled"`
 }
 
-// Key tells probes apart: evidence belongs to the exact question that was asked.
+// Key identifies a probe. It includes the condition and the watches, because evidence is valid only for those.
 func (p Probe) Key() string { return fmt.Sprintf("%s:%d %q %q", p.File, p.Line, p.Condition, p.Watch) }
 
 // Expressions is what to evaluate at each hit: the condition, then the watches.
