@@ -82,7 +82,7 @@ func (a *alertLine) follow() {
 	}
 }
 
-// pick lists everything that can be done about the alerts, for a user at the keyboard.
+// pick lists everything that can be done about the alerts, for a person at the keyboard.
 func (a *alertLine) pick() {
 	var items []ui.Item
 	for _, alert := range a.alerts {

@@ -1,4 +1,4 @@
-// Package pfd is the frame of the window that the user edits and debugs in: a
+// Package pfd is the frame of the window that the person edits and debugs in: a
 // toolbar, the editor area with a dock on three sides, and the alert line. What
 // fills the frame comes from the folders below, one for each feature's views.
 package pfd
@@ -12,7 +12,7 @@ import (
 	"flightdeck/ui/shell"
 )
 
-// The first extents of the docks, as they suit a 1280 by 720 window.
+// The initial sizes of the docks, which suit a window of 1280 by 720.
 const (
 	leftWidth    = 210
 	rightWidth   = 370

@@ -65,8 +65,8 @@ func Column(gap float32, objects ...fyne.CanvasObject) *fyne.Container {
 	return container.New(lineLayout{gap: gap, vertical: true}, objects...)
 }
 
-// Grow marks what takes the spare room of a Row or Column. Several such objects share the room evenly. With no content,
-// Grow is a spacer.
+// Grow marks an object that takes the spare room of a Row or Column. Several such objects share the room evenly. With no
+// content, Grow is a spacer.
 func Grow(content ...fyne.CanvasObject) *fyne.Container {
 	return container.New(growLayout{layout.NewStackLayout()}, content...)
 }

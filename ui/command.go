@@ -10,8 +10,8 @@ type Command struct {
 	// When, if set, says whether the keys apply now, such as while the editor has the keyboard. While it holds, the
 	// command wins over one that has the same key and no condition.
 	When func() bool
-	// Enabled, if set, says whether the command has anything to act on now. While it has not, its
-	// buttons and menu items are switched off and the palette dims it. Its keys still run it.
+	// Enabled, if set, says whether the command has anything to act on now. While it returns false, the command's buttons
+	// and menu items are disabled and the palette dims it. Its keys still run it.
 	Enabled func() bool
 	// Hidden keeps a command, such as a cursor movement, out of the menu and palette.
 	Hidden bool

@@ -22,7 +22,7 @@ type Label struct {
 	Style    fyne.TextStyle
 	Align    fyne.TextAlign
 	// An elastic label asks for no width of its own, so a long text cannot stretch the window. Use one for any text
-	// that comes from the user or a program.
+	// that comes from the person or a program.
 	elastic bool
 }
 

@@ -21,8 +21,8 @@ type Cell struct {
 	Icon fyne.Resource
 	// Bar, if set, is drawn in Tone in place of a text.
 	Bar *Bar
-	// Width is fixed if positive. Otherwise the cell is as wide as its text, and
-	// with Grow it also takes the row's spare room and gives way first.
+	// If Width is positive, the cell has that width. Otherwise the cell is as wide as its text. With Grow it also takes
+	// the row's spare room, and is the first to shrink.
 	Width float32
 	Grow  bool
 }
@@ -43,7 +43,7 @@ type List struct {
 	OnMenu func(index int, at fyne.Position)
 	// OnKey, if set, sees keys first and reports whether it used one.
 	OnKey func(key fyne.KeyName) bool
-	// Follow keeps the last row in view, unless the user has scrolled up.
+	// Follow keeps the last row in view, unless the person has scrolled up.
 	Follow bool
 	// Passive lists leave the keyboard where it is when clicked.
 	Passive bool

@@ -42,14 +42,14 @@ type Picker struct {
 	Items []Item
 	// Search gives the items for a query. It runs in the background.
 	Search func(ctx context.Context, query string) ([]Item, error)
-	// Instant, if set, is asked before Search, on the UI thread. Enter never has to wait for the
-	// items of a query that Instant answers, so keys that are typed ahead reach the chosen place.
+	// Instant, if set, is asked before Search, on the UI thread. Enter does not have to wait for a query that Instant
+	// answers, so the keys that are typed next go to the chosen place.
 	Instant func(query string) (items []Item, answered bool)
 	// Selected is the item to start on.
 	Selected int
 	// Empty is shown when there are no items; by default "No matches".
 	Empty string
-	// Under, if set, is the object that it drops down from.
+	// Under, if set, is the object that the picker drops down from.
 	Under fyne.CanvasObject
 }
 

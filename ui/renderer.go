@@ -32,7 +32,7 @@ func (r *renderer) Layout(size fyne.Size) {
 }
 
 func (r *renderer) Objects() []fyne.CanvasObject {
-	// Fyne discards the renderer of a widget that is hidden for a minute, and shows its successor without a layout.
+	// Fyne discards the renderer of a widget that is hidden for a minute, and shows the new renderer without laying it out.
 	if !r.drawn {
 		r.Refresh()
 	}

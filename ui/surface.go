@@ -19,7 +19,7 @@ type Environment struct {
 	Go func(work func(ctx context.Context) error)
 	// Post has the UI thread make a call. Any goroutine may use it.
 	Post func(call func())
-	// Front returns the surface that the user is working in.
+	// Front returns the surface that the person is working in.
 	Front func() *Surface
 }
 
@@ -60,13 +60,13 @@ func (s *Surface) Close() {
 // Closed reports whether Close has been called.
 func (s *Surface) Closed() bool { return s.closed }
 
-// InFront reports whether the user is working in this surface.
+// InFront reports whether the person is working in this surface.
 func (s *Surface) InFront() bool { return s.env.Front() == s }
 
 // Focus gives an object the keyboard, if the object is in the window.
 func (s *Surface) Focus(object fyne.Focusable) { s.Canvas().Focus(object) }
 
-// HasFocus reports whether the keys that the user presses now go to an object.
+// HasFocus reports whether the keys that the person presses now go to an object.
 func (s *Surface) HasFocus(object fyne.Focusable) bool {
 	return s.Canvas().Focused() == object && s.InFront()
 }

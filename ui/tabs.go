@@ -13,7 +13,7 @@ type Tab struct {
 	Content fyne.CanvasObject
 	// Tools, if set, is shown at the right of the strip while the page is.
 	Tools fyne.CanvasObject
-	// Focus, if set, is called when the user asks for the page.
+	// Focus, if set, is called when the person asks for the page.
 	Focus func()
 	// OnSelect, if set, is called whenever the page is selected, whether or not it gets the keyboard.
 	OnSelect func()

@@ -27,7 +27,7 @@ const (
 	Faint  Tone = "faint" // line numbers, and what is switched off
 )
 
-// The signal colours. Each has one meaning, and a word or a shape always says the same.
+// The signal colours. Each has one meaning, which a word or a shape always shows as well.
 const (
 	Cyan    Tone = "cyan"    // selection
 	Magenta Tone = "magenta" // the execution point
@@ -91,9 +91,8 @@ var sizes = map[fyne.ThemeSizeName]float32{
 
 var monoFont = fyne.NewStaticResource("DejaVuSansMono.ttf", withLineGap(fonts.Mono()))
 
-// withLineGap gives a TrueType font room under its descent. Fyne rounds the
-// baseline down and crops text to the font's height, which at some sizes would
-// cut off underscores.
+// withLineGap adds room under a TrueType font's descent. Fyne rounds the baseline down and crops text to the font's
+// height, which at some sizes would cut off underscores.
 func withLineGap(font []byte) []byte {
 	const (
 		tableCountAt, tablesAt, tableSize, offsetAt = 4, 12, 16, 8

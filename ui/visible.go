@@ -13,7 +13,8 @@ func SetVisible(object fyne.CanvasObject, visible bool) {
 		object.Show()
 		object.Refresh() // a container that is shown does not ask for a new frame
 		if driver := fyne.CurrentApp().Driver(); driver.CanvasForObject(object) == nil {
-			for _, window := range driver.AllWindows() { // it was hidden for so long that Fyne has forgotten its window
+			// The object was hidden for so long that Fyne has forgotten its window.
+			for _, window := range driver.AllWindows() {
 				Repaint(window)
 			}
 		}

@@ -25,8 +25,7 @@ import (
 	"flightdeck/internal/system/launchjson"
 )
 
-// pipedAnswerWait is how long we wait for an answer before we take an input's default, when standard input is not a
-// terminal.
+// pipedAnswerWait is how long we wait for an answer before we use an input's default, when standard input is not a terminal.
 const pipedAnswerWait = time.Second
 
 func upCommand() *cobra.Command {

@@ -14,8 +14,8 @@ const undoDepth = 10_000
 // and opened again never repeats a version.
 var versions atomic.Int64
 
-// Revision is a buffer's text at one moment. It links forward to the next, so
-// whoever holds one can catch up at leisure, and history nobody holds is freed.
+// Revision is a buffer's text at one moment. It links forward to the next, so whoever holds one can catch up at leisure,
+// and the revisions that nobody holds are freed.
 type Revision struct {
 	Text    Snapshot
 	Version int

@@ -43,14 +43,14 @@ func (p *efbPage) addCommands() {
 	p.KeysWhen("efb.refresh", p.canvas.Focused)
 }
 
-// choose selects the node id. If to is not empty, it selects the edge from id to to instead.
+// choose selects the node with an id. If the argument to is not empty, choose selects the edge between the two nodes instead.
 func (p *efbPage) choose(id, to string) {
 	p.selected, p.selectedTo, p.dependents = id, to, nil
 	p.search.SetText("")
 	p.relayout(nil)
 }
 
-// reveal selects a node, opens what holds it and brings it into view.
+// reveal selects a node, opens the nodes that hold it, and brings it into view.
 func (p *efbPage) reveal(id string) {
 	p.remember(func(l *efb.Layout) {
 		for _, holder := range p.shown.Solution.Ancestors(id) {
@@ -62,8 +62,8 @@ func (p *efbPage) reveal(id string) {
 	p.Focus(p.canvas)
 }
 
-// refit moves the view after a change that the user asked for. It fits the whole map, unless the user has panned or
-// zoomed, and then brings a node into view.
+// refit moves the view after a change that the person asked for. It fits the whole map into the view. If the person has
+// panned or zoomed, it only brings a node into view.
 func (p *efbPage) refit(id string, zoom float64) {
 	if !p.canvas.Panned() {
 		p.canvas.Fit()

@@ -25,9 +25,10 @@ import (
 )
 
 const (
-	// A map of at most fewProjects, one of them open with at most fewChildren, fits a monitor at a readable size.
+	// A map fits a monitor at a readable size if it has at most fewProjects projects, and the one that is open has at
+	// most fewChildren children.
 	fewProjects, fewChildren = 5, 16
-	// foundZoom is the least zoom at which a node that was searched for shows.
+	// foundZoom is the least zoom at which a search result is shown.
 	foundZoom = 0.8
 )
 

@@ -79,7 +79,7 @@ func shortPrefix(match string) string {
 		ui.SmallSize, fyne.TextStyle{})
 }
 
-// Connect turns an edge into a redirect, if the user drew the edge from an outside host or with Shift held.
+// Connect turns an edge into a redirect, if the person drew the edge from an outside host or with Shift held.
 func (h *hopsTab) Connect(from, to string, shift bool) bool {
 	_, isService := h.page.List().Find(to)
 	outside := strings.HasPrefix(from, outsidePrefix)

@@ -29,7 +29,7 @@ type hopRow struct {
 	cells []ui.Cell
 	tip   string
 	call  *tracing.Call
-	// copies is what the row's menu offers to copy.
+	// copies is the text that the row's menu offers to copy.
 	copies string
 }
 

@@ -106,7 +106,8 @@ func (h *hopsTab) addCommands() {
 	p.Order("hops.show", "hops.resend", "hops.redirects")
 }
 
-// chainKeys lets Left and Right move between the lists. In all but the last, moving the selection chooses it.
+// chainKeys lets Left and Right move between the lists. In every list but the last, moving the selection also activates
+// the selected row.
 func (h *hopsTab) chainKeys(lists ...*ui.List) {
 	for i, list := range lists {
 		list.OnKey = func(key fyne.KeyName) bool {
@@ -145,7 +146,7 @@ func (h *hopsTab) update(view hops.View) {
 	h.choose(id, h.hop, false)
 }
 
-// choose shows a request and one of its hops, by default the first. A hop that the user chose by hand is also shown on
+// choose shows a request and one of its hops, by default the first. A hop that the person chose by hand is also shown on
 // the flow map.
 func (h *hopsTab) choose(trace, id string, byHand bool) {
 	if request, found := h.model.Peek(trace); found {
@@ -291,7 +292,7 @@ func describeRequest(request tracing.Request) string {
 	return text
 }
 
-// Remarks says in a service's details, and on its node, what cannot be traced in that service.
+// Remarks says what cannot be traced in a service, as a sentence for its details and a word for its node.
 func (h *hopsTab) Remarks(s system.Service) (text, mark string) {
 	tracing, runs := h.model.Tracing.Get()[cmp.Or(s.RunsAs, s.Name)]
 	switch {

@@ -10,7 +10,7 @@ import (
 	"flightdeck/ui"
 )
 
-// previewDelay lets the user finish a word before MSBuild is asked for the preview.
+// previewDelay lets the person finish a word before MSBuild is asked for the preview.
 const previewDelay = 150 * time.Millisecond
 
 // profilePreview shows the exact process that the form's profile would start.

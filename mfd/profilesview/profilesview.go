@@ -121,7 +121,7 @@ func (p *profilesPage) summary() (string, ui.Tone) {
 	return "Discovered from the projects. The first change writes " + file, ui.Muted
 }
 
-// choose shows the profile in a row, or why there is none.
+// choose shows the profile of a row, or the reason why the row has none.
 func (p *profilesPage) choose(index int) {
 	p.shown = ""
 	switch skipped := index - len(p.catalog.Profiles); {

@@ -116,7 +116,7 @@ func (p *Page) openConfiguration(name string) {
 	}
 }
 
-// PickService asks the user to choose one of the services that fit.
+// PickService asks the person to choose one of the services that fit.
 func (p *Page) PickService(question string, fits func(system.Service) bool, chosen func(name string)) {
 	var items []ui.Item
 	for _, service := range p.list.Services {

@@ -21,7 +21,7 @@ import (
 // snap is the spacing of the grid on which dragged nodes line up.
 const snap = 10
 
-// serviceBoard draws the current canvas, and lets the user arrange it.
+// serviceBoard draws the current canvas, and lets the person arrange it.
 type serviceBoard struct {
 	*graphview.View
 	page   *Page

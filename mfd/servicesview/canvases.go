@@ -50,7 +50,7 @@ func (p *Page) disconnect(edge canvas.Edge) {
 	p.editCanvas(func(c canvas.Canvas) (canvas.Canvas, error) { return c.Disconnect(edge), nil }, nil)
 }
 
-// pickEarlier asks which service a service starts after, and adds or removes that edge.
+// pickEarlier asks which other service a service starts after, and adds or removes that edge.
 func (p *Page) pickEarlier(name string) {
 	var items []ui.Item
 	current := p.list.Current()

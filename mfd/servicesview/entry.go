@@ -34,7 +34,7 @@ func (e *settingEntry) commit() {
 	}
 }
 
-// fill shows a stored text. It keeps what the user is typing, unless another service has been selected.
+// fill shows a stored text. It keeps what the person is typing, unless another service has been selected.
 func (e *settingEntry) fill(text, placeholder string, another bool) {
 	e.PlaceHolder = placeholder
 	if another || e.Text == e.stored {

@@ -15,7 +15,7 @@ type Extension interface {
 	Overlay() canvas.Overlay
 	// Menu returns more items for the menu of a node or an edge.
 	Menu(target graphview.Target) []*fyne.MenuItem
-	// Connect is offered each edge that the user draws, and reports whether it has
+	// Connect is offered each edge that the person draws, and reports whether it has
 	// handled the edge. An edge that no extension handles means "starts after".
 	Connect(from, to string, shift bool) (handled bool)
 	// Remarks returns a sentence for a service's details, and a word for its node. Call RedrawRemarks when they change.
@@ -35,7 +35,7 @@ func (p *Page) RedrawRemarks() {
 	p.Redraw()
 }
 
-// edgeDrawn handles an edge that the user has drawn from one node to another.
+// edgeDrawn handles an edge that the person has drawn from one node to another.
 func (p *Page) edgeDrawn(from, to string) {
 	for _, extension := range p.extensions {
 		if extension.Connect(from, to, shiftHeld()) {

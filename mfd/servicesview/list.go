@@ -12,7 +12,7 @@ import (
 	"flightdeck/ui/graphview"
 )
 
-// serviceList lists every service under its project, and lets the user drag one onto the canvas. As a widget, it is a
+// serviceList lists every service under its project, and lets the person drag one onto the canvas. As a widget, it is a
 // transparent layer over the list, because the list's scroller would take the drags.
 type serviceList struct {
 	widget.BaseWidget
@@ -97,7 +97,7 @@ func (r *serviceList) cells(i int) []ui.Cell {
 	return []ui.Cell{{Text: row.service.Name, Grow: true}, {Text: word, Tone: tone}}
 }
 
-// key makes the page follow the selection. Enter starts or stops, and Insert puts on the canvas.
+// key makes the page follow the selection. Enter starts or stops the service, and Insert puts it on the canvas.
 func (r *serviceList) key(key fyne.KeyName) bool {
 	switch p := r.page; {
 	case key == fyne.KeyReturn && p.selected != "":

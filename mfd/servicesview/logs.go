@@ -79,7 +79,7 @@ func (p *Page) newLogs() ui.Tab {
 	}
 }
 
-// follow refreshes the log as it grows, and does nothing while it does not.
+// follow refreshes the log whenever the log grows.
 func (l *serviceLogs) follow() {
 	p := l.page
 	var due host.Publisher[int]

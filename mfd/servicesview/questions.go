@@ -9,7 +9,7 @@ import (
 	"flightdeck/ui"
 )
 
-// ask shows the user a question that a service needs answered before it can start.
+// ask shows the person a question that a service needs answered before it can start.
 func (p *Page) ask(q *services.Question) {
 	prompt := q.Service + ": " + q.Prompt
 	switch {
@@ -28,7 +28,7 @@ func (p *Page) ask(q *services.Question) {
 	}
 }
 
-// askForProcess offers the running .NET programs, and any process id that the user types.
+// askForProcess offers the running .NET programs, and any process id that the person types.
 func (p *Page) askForProcess(prompt string, answer func(pid string)) {
 	search := func(ctx context.Context, query string) (items []ui.Item, _ error) {
 		for _, program := range p.model.Processes(ctx) {

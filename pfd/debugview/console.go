@@ -150,7 +150,7 @@ func (v *view) completeExpression(entry *ui.Entry) {
 	})
 }
 
-// newProgramInput makes the line on which the user types to the running program.
+// newProgramInput makes the line on which the person types to the running program.
 func (v *view) newProgramInput() fyne.CanvasObject {
 	entry := ui.NewEntry("Input for the program (Enter sends the line)")
 	entry.TextStyle.Monospace = true

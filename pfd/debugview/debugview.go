@@ -24,7 +24,7 @@ const (
 	// valuesShare is the part of the panel's width that the variables get. The call stack needs less.
 	valuesShare   = 0.58
 	headingHeight = 28
-	// traceRedraw is as often as anyone can read. A tracepoint in a loop must not take every frame.
+	// traceRedraw is the shortest time between two redraws, so that a tracepoint in a loop does not take every frame.
 	traceRedraw = 100 * time.Millisecond
 )
 
@@ -67,7 +67,7 @@ func Add(w *pfd.Window, output *outputview.Panel, debugger *debug.Debugger, docs
 }
 
 // revealDebugging shows the Output panel when a program starts, and the Debug panel when the program pauses. After a
-// step it switches nothing, because the user may be watching another panel.
+// step it switches nothing, because the person may be watching another panel.
 func (v *view) revealDebugging() {
 	var last debug.State
 	ui.Watch(v.Surface, v.debugger.Topic, func(state debug.State) {

@@ -10,7 +10,7 @@ import (
 	"flightdeck/ui"
 )
 
-// deepestFrame is the most frames that are listed, so that a runaway recursion has an end.
+// deepestFrame is the most frames that are listed, so that the stack of a runaway recursion stays manageable.
 const deepestFrame = 2000
 
 func (v *view) newStackPage() debugPage {

@@ -59,7 +59,7 @@ func (v *view) newWatchPage() debugPage {
 	return debugPage{"Watch", withEntry(list.Content, entry), entry}
 }
 
-// withPending adds the watches that have no value yet, since a first lambda takes a while to compile.
+// withPending adds the watches that have no value yet, since the first lambda takes a while to compile.
 func withPending(rows []debug.VariableRow, watches []string) []debug.VariableRow {
 	for _, watch := range watches {
 		if !slices.ContainsFunc(rows, func(row debug.VariableRow) bool { return row.Depth == 0 && row.Name == watch }) {
@@ -97,7 +97,7 @@ func variableCells(row debug.VariableRow, width float32, live bool) []ui.Cell {
 	name := ui.Cell{Text: shortVariableName(row.Variable), Tone: ui.CodeKeyword, Mono: true}
 	value := ui.Cell{Text: clip(row.Value), Mono: true, Grow: true}
 	indent, changed := float32(row.Depth*variableIndent+1), ""
-	spare := width - indent - 7*ui.Gap - monoWidth(value.Text) // a long name may use the room that its value leaves
+	spare := width - indent - 7*ui.Gap - monoWidth(value.Text) // a long name may use the room that a short value leaves
 	name.Width = max(width*nameShare-indent-2*ui.Gap, 3*ui.Gap, min(monoWidth(name.Text)+1, spare))
 	switch {
 	case !live || row.More || row.Past:

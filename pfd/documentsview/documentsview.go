@@ -19,7 +19,7 @@ import (
 	"flightdeck/ui/shell"
 )
 
-// LargeFile is the size above which nothing, such as Roslyn or git, is asked about a file while the user types.
+// LargeFile is the size above which nothing, such as Roslyn or git, is asked about a file while the person types.
 const LargeFile = 1 << 20
 
 // Editors shows the open files as tabs of the editor area. Other features' views
@@ -35,7 +35,7 @@ type Editors struct {
 	results   *searchPanel
 
 	position, format *ui.Label
-	shown            int // the serial of the last request to show a place that was followed
+	shown            int // the serial number of the last request to show a place that was carried out
 	closedFiles      []string
 }
 
@@ -139,7 +139,7 @@ func (a *Editors) syncTabs() {
 	if a.Editors.Active().Current() == before {
 		return
 	}
-	// A first tab may be about to be given its place, which the model knows already.
+	// For the first tab, the cursor is not reported if the model already has one, because the tab may be about to move there.
 	if before != nil || a.docs.Cursor.Get().File == "" {
 		a.report(false)
 	}
@@ -205,7 +205,8 @@ func (a *Editors) open(file string, line, column int) {
 	a.Host.Go(func(context.Context) error { return a.docs.Open(file, line, column) })
 }
 
-// activated follows the user to another pane or tab. Go: Back returns from a tab that the user chose.
+// activated follows the person to another pane or tab. If the person chose the tab, the previous place is remembered for
+// the command "Go: Back".
 func (a *Editors) activated(chosen bool) {
 	if from, view := a.docs.Cursor.Get(), a.Active().View(); chosen && view != nil && from.File != view.File() {
 		a.docs.Remember(from)

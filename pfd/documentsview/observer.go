@@ -14,7 +14,7 @@ type Observer interface {
 	Scrolled(pane *Pane)
 	// Pointed is called with the offset of the character under the pointer, with -1, or with editor.Outside.
 	Pointed(pane *Pane, offset int)
-	// Interrupted is called when the user has left the place where they were typing.
+	// Interrupted is called when the person has left the place where they were typing.
 	Interrupted()
 }
 

@@ -18,7 +18,7 @@ import (
 	"flightdeck/ui"
 )
 
-// MaxChoices is more than anyone scrolls through before typing another letter.
+// MaxChoices limits the list. It is more than anyone scrolls through before typing another letter.
 const MaxChoices = 200
 
 // placeSuffix matches a line and perhaps a column at the end of a query, as in "Pricing.cs:31:9".
@@ -39,8 +39,8 @@ type PrefixSearch func(ctx context.Context, file, query string) ([]ui.Item, erro
 // AddPrefix makes quick open search with find when the query starts with prefix.
 func (a *Editors) AddPrefix(prefix string, find PrefixSearch) { a.prefixes[prefix] = find }
 
-// QuickOpen opens the picker of files with a query typed already. After ":" it
-// offers a line, after ">" the commands, and after other prefixes what AddPrefix added.
+// QuickOpen opens the file picker with a query already typed. After ":" it offers a line, after ">" the commands, and
+// after any other prefix what AddPrefix registered for it.
 func (a *Editors) QuickOpen(query string) {
 	here, commands := a.docs.Cursor.Get(), a.Commands.PaletteItems()
 	var recent []string

@@ -124,7 +124,8 @@ func (s *searchPanel) search(delay time.Duration) {
 	})
 }
 
-// ShowResults lists what find returns in the Search panel. one and many name a result and several, for the summary.
+// ShowResults lists what find returns in the Search panel. one and many are the singular and the plural noun for the
+// results, which the summary uses.
 func (a *Editors) ShowResults(one, many string, find func(context.Context) ([]search.Hit, error)) {
 	a.results.reveal()
 	a.results.load(one, many, find)
@@ -175,7 +176,7 @@ func (s *searchPanel) step(by int) {
 		return
 	}
 	i, here := s.list.Selected(), s.area.docs.Cursor.Get()
-	// The selected result comes first, if the cursor has not been to it.
+	// The search starts with the selected result, unless the cursor is in that result's file already.
 	for visited := s.rows[i].File == here.File; visited || s.rows[i].Line == 0; visited = false {
 		i = (i + by + len(s.rows)) % len(s.rows)
 	}

@@ -41,7 +41,7 @@ func (t *textTab) Content(pane *shell.Pane) fyne.CanvasObject {
 
 func (t *textTab) Focus(pane *shell.Pane) { t.area.Focus(t.area.panes[pane.Index].Editor) }
 
-// Beside shows the file at the same place in the other pane.
+// Beside gives a tab that shows the file at the same place in the other pane.
 func (t *textTab) Beside(other *shell.Pane) shell.Tab {
 	pane, view := t.area.panes[other.Index], t.view
 	twin := pane.add(documents.Document{

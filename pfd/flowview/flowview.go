@@ -28,7 +28,7 @@ import (
 
 const (
 	flowHeaderHeight = 40
-	// flowReadableZoom keeps labels above ten pixels.
+	// flowReadableZoom keeps the labels more than ten pixels tall.
 	flowReadableZoom = 0.78
 )
 
@@ -44,7 +44,7 @@ type flowPane struct {
 	shown       graph.Map
 	marks       layout.Marks
 	breakpoints int // how many breakpoints there were when they were last marked
-	// chosen is the node that the user has picked with the keyboard. It stays picked until the editor's cursor moves.
+	// chosen is the node that the person has picked with the keyboard. It stays picked until the editor's cursor moves.
 	chosen   string
 	chosenAt documents.Cursor
 }

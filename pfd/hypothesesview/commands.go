@@ -49,7 +49,7 @@ func (p *hypothesesPanel) invoke(name string, arguments any) {
 	p.Invoke(name, arguments)
 }
 
-// putProbe stores a probe that the person has typed, or with nil removes one.
+// putProbe stores a probe that the person has typed. A nil probe removes the one at the index.
 func (p *hypothesesPanel) putProbe(h hypotheses.Hypothesis, index int, probe *ledger.Probe) {
 	p.Bottom.Select(hypothesesTitle)
 	p.Host.Go(func(context.Context) error { return p.model.PutProbe(h.ID, index, probe) })

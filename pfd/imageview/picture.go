@@ -11,7 +11,7 @@ import (
 )
 
 // picture shows an image in the middle of its room, as large as fits but never enlarged.
-// It takes the keyboard only so that typing does not go to a view that the user has left.
+// It takes the keyboard only so that typing does not go to a view that the person has left.
 type picture struct {
 	widget.BaseWidget
 	image *canvas.Image

@@ -18,8 +18,7 @@ const (
 	cardInset = 8
 )
 
-// card is something that floats beside a place in the text. Unlike Fyne's
-// pop-ups it leaves the keyboard in the editor.
+// card is something that floats beside a place in the text. Unlike Fyne's pop-ups, it leaves the keyboard focus in the editor.
 type card struct {
 	owner  *assistant
 	object fyne.CanvasObject // nil while hidden
@@ -56,7 +55,7 @@ func (c *card) show(content fyne.CanvasObject, pane *documentsview.Pane, offset 
 	c.place(object, corner.SubtractXY(cardInset, 0), size)
 }
 
-// showBelow puts content that can be worked in under the place, so that its top stays under the pointer as it grows.
+// showBelow puts interactive content under the place, so that its top stays under the pointer as it grows.
 func (c *card) showBelow(content fyne.CanvasObject, pane *documentsview.Pane, offset int) {
 	corner, height, visible := c.owner.anchor(pane, offset)
 	c.hide()

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// colourDelay lets a burst of keys end before anything is asked.
+	// colourDelay lets a burst of keys end before Roslyn is asked.
 	colourDelay = 250 * time.Millisecond
 	// colourMargin is how many lines beyond those in view are coloured, so that a short scroll shows no change.
 	colourMargin = 60
@@ -32,7 +32,7 @@ func semanticTone(kind string) ui.Tone {
 	return ui.Ink
 }
 
-// assisted reports whether Roslyn should be asked about a file automatically, as the user types.
+// assisted reports whether Roslyn should be asked about a file automatically, as the person types.
 func (v *assistant) assisted(view *editor.View) bool {
 	if view == nil || view.Language() != syntax.CSharp || view.Revision().Text.Len() > documentsview.LargeFile {
 		return false

@@ -55,7 +55,7 @@ func (v *assistant) codeCommands() []ui.Command {
 	}
 }
 
-// onCode is OnView for what needs Roslyn.
+// onCode is OnView for a command that needs Roslyn.
 func (v *assistant) onCode(run func(*editor.View)) func() {
 	return v.editors.OnView(func(view *editor.View) {
 		if !isCSharp(view.File()) {
@@ -94,8 +94,8 @@ func wordAtCaret(view *editor.View) string {
 	return state.Text.Slice(word.Start(), word.End())
 }
 
-// change applies a refactoring in the background. It tells the user if several files changed, and shows the message
-// nothing if none did.
+// change applies a refactoring in the background. It tells the person if several files changed. If none did, it shows the
+// message in the argument nothing.
 func (v *assistant) change(nothing string, ask func(context.Context) ([]roslyn.Edit, error)) {
 	v.Host.Go(func(ctx context.Context) error {
 		files, err := v.docs.Refactor(ctx, ask)

@@ -38,10 +38,10 @@ type completion struct {
 
 	active    bool
 	start     int    // the offset at which the word starts
-	asked     string // the word for which Roslyn listed all
+	asked     string // the word for which Roslyn gave the list
 	all       roslyn.Completions
 	shown     []roslyn.Completion
-	stepped   bool // the user has chosen an item with the arrow keys
+	stepped   bool // the person has chosen an item with the arrow keys
 	listing   ui.Request
 	described ui.Request
 }
@@ -121,7 +121,7 @@ func (c *completion) enterAccepts() bool {
 	return c.stepped || !c.all.Suggestion && (item.Filter != word || item.Detail != "")
 }
 
-// typing accepts an item that was chosen with the arrow keys, when the user types a character that can follow a name.
+// typing accepts an item that was chosen with the arrow keys, when the person types a character that can follow a name.
 func (c *completion) typing(r rune) {
 	if c.object != nil && c.stepped && strings.ContainsRune(".(;,)[<", r) {
 		c.accept()
@@ -223,8 +223,8 @@ func (c *completion) describe() {
 	})
 }
 
-// accept puts the name in at once, so that typing can go on, and adds what else
-// Roslyn wants, such as a using directive, when that arrives.
+// accept inserts the name at once, so that typing can go on. Roslyn's other edits, such as a using directive, are applied
+// when they arrive.
 func (c *completion) accept() {
 	if c.object == nil {
 		return
@@ -251,7 +251,7 @@ func (c *completion) accept() {
 		})
 }
 
-// completionGroup makes one undo step of a name and its using directive.
+// completionGroup makes a name and its using directive one undo step.
 const completionGroup = "completion"
 
 func finishCompletion(s editing.State, base *text.Revision, at roslyn.Position, accepted roslyn.Acceptance) editing.Result {
@@ -262,7 +262,7 @@ func finishCompletion(s editing.State, base *text.Revision, at roslyn.Position, 
 	edits := documents.OffsetEdits(seen.Text, accepted.Edits)
 	caret := base.Text.Offset(text.Position{Line: at.Line, Column: at.Column})
 	now, rebased := seen.Rebase(edits)
-	if now != base { // typing has gone on, so only what lies before the name still applies
+	if now != base { // typing has gone on, so only the edits before the name still apply
 		rebased = slices.DeleteFunc(rebased, func(e text.Edit) bool {
 			return e.End >= base.Text.SkipBack(caret, text.IsWord)
 		})

@@ -18,7 +18,7 @@ import (
 // hoverDelay is how long the pointer must rest on a word before the card is shown.
 const hoverDelay = 350 * time.Millisecond
 
-// reachDelay is how long the pointer may cross other text on its way into a card that can be worked in.
+// reachDelay is how long the pointer may cross other text on its way into an interactive card.
 const reachDelay = 300 * time.Millisecond
 
 // hoverCard says what is known about a place: its problems, its value and its symbol.
@@ -28,7 +28,7 @@ type hoverCard struct {
 	sections []editor.Hover
 	word     text.Selection // the word that the pointer is on
 
-	live       editor.LiveHover // the section that can be worked in, if the card has one
+	live       editor.LiveHover // the interactive section, if the card has one
 	liveObject fyne.CanvasObject
 	leaving    ui.Request
 }

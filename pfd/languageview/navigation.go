@@ -92,7 +92,7 @@ func (v *assistant) goTo(
 	ui.Load(v.Surface, &v.navigation, func(ctx context.Context) ([]roslyn.Symbol, error) { return find(ctx, at) },
 		func(found []roslyn.Symbol, err error) {
 			switch items := v.symbolItems(found); {
-			case v.editors.Active().View() != view || view.Revision() != revision: // the user has gone on to something else
+			case v.editors.Active().View() != view || view.Revision() != revision: // the person has gone on to something else
 			case err != nil:
 				v.Host.Alerts.Notify(err)
 			case len(items) == 0:
@@ -115,7 +115,7 @@ func (v *assistant) findReferences(view *editor.View) {
 			for _, r := range references {
 				file := v.Host.Abs(r.File)
 				if _, read := texts[file]; !read {
-					document, _ := v.docs.Read(file) // an error is reported when the user opens the result
+					document, _ := v.docs.Read(file) // an error is reported when the person opens the result
 					texts[file] = document.Text
 				}
 				in := texts[file]

@@ -22,7 +22,7 @@ type signatureHelp struct {
 	request ui.Request
 	wanted  bool
 	help    roslyn.SignatureHelp
-	chosen  string // the overload that the user stepped to
+	chosen  string // the overload that the person stepped to
 }
 
 func newSignatureHelp(v *assistant) *signatureHelp { return &signatureHelp{card: card{owner: v}} }

@@ -1,4 +1,4 @@
-// Package launchview shows on the toolbar which launch profile F5 starts, and lets the user choose another.
+// Package launchview shows on the toolbar which launch profile F5 starts, and lets the person choose another.
 package launchview
 
 import (

@@ -54,7 +54,7 @@ func (e *tree) create(what string, create func(dir, name string) error) {
 	})
 }
 
-// onDisk reports whether a row is a file or a folder. If it is neither, onDisk tells the user to select one.
+// onDisk reports whether a row is a file or a folder. If it is neither, onDisk tells the person to select one.
 func (e *tree) onDisk(row workspace.Node) bool {
 	if row.Kind > workspace.NodeFolder {
 		e.Host.Alerts.Inform("Select a file or folder in the explorer first.")

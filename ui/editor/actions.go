@@ -10,12 +10,12 @@ import (
 	"flightdeck/internal/text/editing"
 )
 
-// copiedLines is what was last copied with nothing selected. Pasting it makes whole lines.
+// copiedLines is the text that was last copied with nothing selected. Pasting that text inserts whole lines.
 var copiedLines string
 
 func (e *Editor) copy() {
 	copied, wholeLines := e.view.State().Copy()
-	// A clipboard holds valid text with no NUL, and would otherwise be cut short.
+	// The clipboard takes only valid UTF-8 with no NUL, and would cut any other text short.
 	copied = strings.ReplaceAll(strings.ToValidUTF8(copied, "\ufffd"), "\x00", "\ufffd")
 	copiedLines = ""
 	if wholeLines {
@@ -35,7 +35,7 @@ func (e *Editor) paste() {
 	}
 }
 
-// move applies a motion, and carries a caret that lands in a fold on to its far side.
+// move applies a motion. A caret that lands inside a fold moves on to the far side of the fold.
 func (e *Editor) move(motion editing.Motion, extend bool) {
 	e.Select(e.view.State().Move(func(in text.Snapshot, from int) int {
 		return e.view.overFolds(from, motion(in, from))

@@ -19,8 +19,8 @@ type action struct {
 	run             func(*Editor)
 }
 
-// Commands lists the editing commands, with VS Code's keys. They act on the
-// Editor that active gives, if any, and their keys apply while focused holds.
+// Commands lists the editing commands, with VS Code's keys. They act on the Editor that active returns, if any, and their
+// keys apply while focused returns true.
 func Commands(active func() *Editor, focused func() bool) (commands []ui.Command) {
 	add := func(hidden bool, actions []action) {
 		for _, a := range actions {

@@ -19,8 +19,8 @@ type Mark int
 const (
 	NoMark      Mark = iota
 	MarkDot          // a breakpoint
-	MarkRing         // one that is disabled or not bound
-	MarkBarred       // a dot with a bar: one with a condition
+	MarkRing         // a breakpoint that is disabled or not bound
+	MarkBarred       // a dot with a bar: a breakpoint with a condition
 	MarkDiamond      // an outline: a probe
 	MarkLozenge      // a filled diamond: a logpoint
 	MarkArrow        // the execution point
@@ -31,8 +31,8 @@ const (
 // Decoration adds to how text is drawn. It follows its text through edits until
 // its layer is set again.
 type Decoration struct {
-	// Line is all that a Mark, Band or Note needs. The whole range is for
-	// Squiggle, Fill and Ink; an empty one stands for the word there.
+	// A Mark, Band or Note needs only Line. Squiggle, Fill and Ink use the whole range, and an empty range stands for the
+	// word at that place.
 	Line, Column       int
 	EndLine, EndColumn int
 
@@ -72,7 +72,7 @@ type Hover struct {
 	Live LiveHover
 }
 
-// LiveHover is a section of the hover card that the user can work in. Its methods run on the UI thread.
+// LiveHover is an interactive section of the hover card. Its methods run on the UI thread.
 type LiveHover interface {
 	// Open makes the section. The section calls changed when its size may have changed, and dismiss to close the card.
 	Open(changed, dismiss func()) fyne.CanvasObject

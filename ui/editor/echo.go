@@ -9,13 +9,11 @@ import (
 	"flightdeck/ui"
 )
 
-// Echo shows a keystroke ahead of Fyne's next frame.
+// Echo shows a keystroke before Fyne's next frame does.
 //
-// Fyne reads keys sixty times a second, and then repaints the whole window.
-// Without a graphics card, as in a virtual machine or a remote desktop, that
-// takes tens of milliseconds. There, an Echo has keys read as they arrive, and
-// sends the caret's row straight to the display. The frame that follows paints
-// the same pixels.
+// Fyne reads keys sixty times a second, and then repaints the whole window. Without a graphics card, as in a virtual
+// machine or a remote desktop, that takes tens of milliseconds. On such a machine, an Echo makes GLFW read each key as it
+// arrives, and sends the caret's row straight to the display. The frame that follows paints the same pixels.
 type Echo interface {
 	// Put copies an opaque picture to a place in the window.
 	Put(picture *image.RGBA, at image.Point)

@@ -4,5 +4,5 @@ package editor
 
 import "fyne.io/fyne/v2"
 
-// NewEcho gives nil: only X11 has one.
+// NewEcho gives nil, because only X11 has an Echo.
 func NewEcho(fyne.Window) Echo { return nil }

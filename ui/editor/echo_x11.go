@@ -15,7 +15,7 @@ import (
 // maxPut keeps a picture within the size of one X request.
 const maxPut = 250_000
 
-// x11Echo has a connection of its own, and one goroutine that ends with it.
+// x11Echo has its own X connection, and one goroutine that ends with that connection.
 type x11Echo struct {
 	conn   *xgb.Conn
 	window xproto.Drawable
@@ -24,8 +24,8 @@ type x11Echo struct {
 	closed bool
 }
 
-// NewEcho makes the Echo of a window that is showing. It gives nil where frames
-// are drawn by a graphics card, which needs none and must not be drawn over.
+// NewEcho makes the Echo of a window that is showing. It gives nil if a graphics card draws the frames, because such a
+// window needs no Echo and must not be drawn over.
 func NewEcho(window fyne.Window) Echo {
 	var handle uintptr
 	if native, ok := window.(driver.NativeWindow); ok {
@@ -60,7 +60,7 @@ func accelerated(conn *xgb.Conn) bool {
 	return false
 }
 
-// attach reports whether the window has the usual pixels, and can be drawn on and listened to.
+// attach reports whether the window has the usual pixel format, and whether we can draw on it and receive its events.
 func (e *x11Echo) attach() bool {
 	geometry, err := xproto.GetGeometry(e.conn, e.window).Reply()
 	if err != nil || geometry.Depth != 24 && geometry.Depth != 32 ||

@@ -21,7 +21,7 @@ const (
 
 // Hooks tell an Editor's owner what happens in the Editor. Any of them may be nil.
 type Hooks struct {
-	// Moved is called when the user has moved the caret, by typing or otherwise.
+	// Moved is called when the person has moved the caret, by typing or otherwise.
 	Moved func(typing bool)
 	// Typing is called before a character is typed, and Typed after.
 	Typing, Typed func(r rune)
@@ -51,7 +51,7 @@ type Editor struct {
 	focused  bool
 	grid     grid
 	pointer  pointer
-	// pending is a reveal that waits for the first layout.
+	// pending scrolls the caret into view, and is called after the first layout.
 	pending func()
 
 	echo       Echo
@@ -87,10 +87,10 @@ func (e *Editor) SetFontSize(size float32) {
 	e.Refresh()
 }
 
-// Do makes the edit that action works out, as a keystroke.
+// Do makes the edit that action returns, and counts it as a keystroke.
 func (e *Editor) Do(action func(editing.State) editing.Result) { e.edit(action, true) }
 
-// Amend is Do for an edit that is no keystroke, such as the using directive that a completion adds.
+// Amend is Do for an edit that is not a keystroke, such as the using directive that a completion adds.
 func (e *Editor) Amend(action func(editing.State) editing.Result) { e.edit(action, false) }
 
 func (e *Editor) edit(action func(editing.State) editing.Result, typed bool) {
@@ -99,7 +99,7 @@ func (e *Editor) edit(action func(editing.State) editing.Result, typed bool) {
 		call(e.Refused)
 		return
 	}
-	for { // again if another goroutine's edit got in between
+	for { // try again if another goroutine has edited the buffer meanwhile
 		state := v.State()
 		base, result := v.revision, action(state)
 		now := v.buffer.Apply(base, text.Transaction{
@@ -130,7 +130,7 @@ func (e *Editor) undoOrRedo(step func(*text.Buffer) (*text.Revision, []text.Sele
 	}
 }
 
-// Select replaces the selections, as the user's own move.
+// Select replaces the selections, and counts that as a move by the person.
 func (e *Editor) Select(selections ...text.Selection) {
 	if v := e.view; len(selections) > 0 {
 		v.selections, v.goals = selections, nil
@@ -144,7 +144,7 @@ func (e *Editor) Jump(selection text.Selection) {
 	e.moved(false)
 }
 
-// Place is Jump without the call of Moved, for a move that the owner asked for.
+// Place is Jump without the call of Hooks.Moved, for a move that the owner asked for.
 func (e *Editor) Place(selection text.Selection) {
 	v := e.view
 	in := v.Revision().Text

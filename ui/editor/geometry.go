@@ -9,7 +9,7 @@ import (
 	"flightdeck/internal/text"
 )
 
-// The gutter, in cells: marks, the line number, then the execution arrow or fold handle.
+// The widths of the gutter's parts, in cells: the marks, the line number, and the execution arrow or fold handle.
 const markCells, leastDigits, handleCells = 2, 3, 3
 
 // grid is the editor's measurements, in pixels.
@@ -130,7 +130,7 @@ func (e *Editor) Locate(offset int) (corner fyne.Position, height float32, visib
 		row >= 0 && row <= e.rows()
 }
 
-// lineAt is the line at a height within the Editor; past the end, a line that does not exist.
+// lineAt is the line at a height within the Editor. Below the end of the text, it is a line that does not exist.
 func (e *Editor) lineAt(y float32) int {
 	row := int(y*e.grid.scale) / e.grid.line
 	if y < 0 {

@@ -25,12 +25,12 @@ import (
 
 const (
 	lineSpacing = 1.55
-	// maxGlyphs is more than a screen of Chinese; past it the cache starts afresh.
+	// maxGlyphs is more than a screen of Chinese text needs. Beyond it, the cache is emptied.
 	maxGlyphs = 8000
 )
 
-// face draws characters at one size. Fyne's own text keeps a texture for every
-// distinct string for a minute, which paging through a file would pile up.
+// face draws characters at one size. Fyne's own text is not used, because it keeps a texture of every distinct string for
+// a minute, and paging through a file would pile those up.
 type face struct {
 	size                 float32
 	cell, line, baseline int
@@ -46,7 +46,7 @@ type glyph struct {
 var (
 	monoFont  = sync.OnceValue(func() *font.Face { return parseFont(fonts.Mono()) })
 	emojiFont = sync.OnceValue(func() *font.Face { return parseFont(theme.DefaultEmojiFont().Content()) })
-	// systemFonts shares the index that Fyne has made. Without one, a missing character is a box.
+	// systemFonts shares the font index that Fyne has made. Without an index, a character that our font lacks shows as a box.
 	systemFonts = sync.OnceValue(func() *fontscan.FontMap {
 		all := fontscan.NewFontMap(log.New(io.Discard, "", 0))
 		_ = all.UseSystemFonts("")

@@ -15,7 +15,7 @@ import (
 const (
 	// multiClick is the longest pause between the clicks of a double or triple click.
 	multiClick = 400 * time.Millisecond
-	// wheelUnits is how much of Fyne's scroll distance makes one row: a notch is then three.
+	// wheelUnits is how much of Fyne's scroll distance makes one row. One notch of the wheel then scrolls three rows.
 	wheelUnits = 8
 	// edgeScroll is how often the view moves while a selection is dragged past its edge.
 	edgeScroll = 40 * time.Millisecond
@@ -31,7 +31,7 @@ type pointer struct {
 	clicks             int
 	clicked            time.Time
 	clickedAt          int
-	wheel              fyne.Delta // what is left over of less than a row or cell
+	wheel              fyne.Delta // scroll distance that does not yet make a whole row or cell
 }
 
 func (e *Editor) inGutter(x float32) bool { return int(x*e.grid.scale) < e.grid.gutter-e.grid.cell/2 }
@@ -81,7 +81,7 @@ func (e *Editor) pressSecondary(event *desktop.MouseEvent) {
 // pressBar takes hold of a scroll bar, if there is one at the point.
 func (e *Editor) pressBar(at fyne.Position) bool {
 	size := e.Size()
-	// follow is given how far along its track the thumb has been dragged, as a fraction.
+	// follow makes a function that gives how far along its track the thumb has been dragged, as a fraction.
 	follow := func(pressed, start, length, track float32) func(float32) float32 {
 		grip := pressed - start
 		if grip < 0 || grip > length {

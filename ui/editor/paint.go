@@ -91,7 +91,7 @@ func (s sheet) blend(x, y int, c color.NRGBA, coverage uint8) {
 
 func (s sheet) fill(left, top, right, bottom int, c color.NRGBA) {
 	left, right, bottom = max(left, s.clip, 0), min(right, s.Rect.Max.X), min(bottom, s.Rect.Max.Y)
-	var under, over [4]uint8 // a wash mostly lies on one colour, which need be blended only once
+	var under, over [4]uint8 // a tint mostly lies on one colour, which is blended only once
 	known := false
 	for y := top; y < bottom; y++ {
 		for x := left; x < right; x++ {

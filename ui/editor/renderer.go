@@ -60,7 +60,7 @@ type renderer struct {
 // CreateRenderer implements fyne.Widget.
 func (e *Editor) CreateRenderer() fyne.WidgetRenderer {
 	r := &renderer{editor: e, size: e.Size(), down: &canvas.Rectangle{}, across: &canvas.Rectangle{}}
-	r.Refresh() // Fyne makes a renderer anew for a widget that was long hidden, and does not lay it out
+	r.Refresh() // Fyne makes a new renderer for a widget that was long hidden, and does not lay it out
 	return r
 }
 

@@ -12,7 +12,7 @@ import (
 	"flightdeck/ui"
 )
 
-// How strongly each wash tints what is behind the text.
+// How strongly each highlight tints the background of the text.
 const (
 	selectionTint = 0.28
 	matchTint     = 0.3
@@ -173,7 +173,7 @@ func (c *composer) write(s string, x, cells, clip int, tone ui.Tone) {
 	})
 }
 
-// code strokes the text in runs of one colour, and returns the cell after the last one laid out.
+// code adds a stroke for each run of text in one colour, and returns the cell after the last one that it laid out.
 func (c *composer) code(line int) (end int) {
 	s, v := c.segment, c.view
 	c.colour(line)
@@ -219,7 +219,7 @@ func (c *composer) colour(line int) {
 }
 
 func (c *composer) underlines() {
-	for _, p := range slices.Backward(c.decorations) { // the first, an error, ends up on top
+	for _, p := range slices.Backward(c.decorations) { // the first decoration, which is an error, ends up on top
 		if p.Squiggle {
 			c.over(strokeSquiggle, p.start, p.end, c.color(p.Color))
 		}
@@ -247,7 +247,7 @@ func (c *composer) notes(line, cell int) {
 	}
 }
 
-// carets do not blink: a blink would repaint the whole window twice a second.
+// carets draws the carets. They do not blink, because a blink would repaint the whole window twice a second.
 func (c *composer) carets() {
 	s, thickness, tone := c.segment, c.grid.hairline(), ui.Cyan
 	if !c.focused {

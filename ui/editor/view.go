@@ -211,7 +211,7 @@ func (v *View) HoverRequest(offset int) (request HoverRequest, found bool) {
 	request = HoverRequest{File: v.file, At: in.Position(min(offset, word.End()-1)), Text: in}
 	if !v.syntax.KindAt(in, word.Start()).Prose() {
 		start := in.SkipBack(word.Start(), func(r rune) bool { return text.IsWord(r) || r == '.' })
-		if in.Byte(start) != '.' { // what follows a call cannot be evaluated without making the call
+		if in.Byte(start) != '.' { // a name after a call cannot be evaluated without making the call
 			request.Expression = strings.Clone(in.Slice(start, word.End()))
 		}
 	}

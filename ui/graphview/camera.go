@@ -6,7 +6,7 @@ import (
 	"flightdeck/internal/graph/draw"
 )
 
-// Panned reports whether the user has panned or zoomed since the view was last fitted.
+// Panned reports whether the person has panned or zoomed since the view was last fitted.
 func (v *View) Panned() bool { return v.panned }
 
 // Hold keeps the view where it is from now on, as panning does.

@@ -1,4 +1,4 @@
-// Package graphview shows the drawing of a map, and lets the user pan it, zoom it and point at it. The view's owner
+// Package graphview shows the drawing of a map, and lets the person pan it, zoom it and point at it. The view's owner
 // decides what a click or a key means.
 package graphview
 
@@ -19,9 +19,9 @@ const (
 	leastZoom, mostZoom = 0.04, 3
 	// zoomStep is how much one key or notch of the wheel zooms.
 	zoomStep = 1.2
-	// keptInView is how much of the drawing panning must leave showing.
+	// keptInView is how much of the drawing stays visible however far it is panned.
 	keptInView = 80
-	// revealMargin keeps a node that is scrolled to off the very edge.
+	// revealMargin keeps a node that is scrolled into view away from the very edge.
 	revealMargin = 24
 )
 
@@ -62,7 +62,7 @@ type View struct {
 	drawing *draw.Drawing
 	zoom    float64
 	corner  draw.Point // the point of the drawing at the view's top left
-	// panned is set once the user has panned or zoomed. The view then stops fitting the drawing by itself.
+	// panned is set once the person has panned or zoomed. The view then stops fitting the drawing by itself.
 	panned  bool
 	fitted  fyne.Size // the size that the view was last fitted to
 	tiles   tiles

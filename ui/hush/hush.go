@@ -12,5 +12,5 @@ import (
 
 func init() { log.SetOutput(io.Discard) }
 
-// End gives the logger its voice back.
+// End lets the logger write again.
 func End() { log.SetOutput(os.Stderr) }

@@ -12,8 +12,8 @@ import (
 
 const dockedAlertHeight = 30
 
-// withAlert puts the most urgent alert under the docked MFD, which covers the
-// PFD's alert line. A click goes to that line.
+// withAlert puts the most urgent alert under the docked MFD, because the MFD covers the PFD's alert line. A click
+// switches to that line.
 func (w *Window) withAlert(view fyne.CanvasObject) fyne.CanvasObject {
 	word, text := ui.NewHeading(""), ui.NewLabel("", ui.Ink).Small().Stretch()
 	message := ui.NewTappable(text, w.windows.pfd.Raise)

@@ -9,7 +9,7 @@ import (
 // disableAnimations turns Fyne's animations off, which Fyne itself allows only by a build tag or for all of the user's
 // programs. Each blink of a text box's caret would repaint the whole window, even after its picker has closed.
 func disableAnimations(app fyne.App) {
-	if runtime.GOOS != "darwin" { // there, Fyne needs its own type of settings when the system's theme changes
+	if runtime.GOOS != "darwin" { // on macOS, Fyne needs its own type of settings when the system's theme changes
 		fyne.SetCurrentApp(unanimatedApp{app})
 	}
 }

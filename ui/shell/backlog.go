@@ -14,7 +14,7 @@ type backlog struct {
 	mu    sync.Mutex
 	calls []*func()
 
-	flushing bool // the UI thread owns it
+	flushing bool // only the UI thread uses this
 }
 
 // add has the UI thread make a call.

@@ -11,7 +11,7 @@ import (
 // Commands is the registry that both windows share.
 type Commands struct {
 	all      []*ui.Command
-	rebound  map[string][]string // the user's keys, by command id
+	rebound  map[string][]string // the person's keys, by command id
 	byKeys   map[string][]*ui.Command
 	prompted map[string]bool
 	order    map[string]int // the places that Window.Order has given commands in their menus
@@ -130,8 +130,8 @@ func (c *Commands) applicable(keys string) *ui.Command {
 	return nil
 }
 
-// index lists each key's commands by precedence: the user's bindings, then
-// those with a condition, and among equals the one added last.
+// index lists each key's commands by precedence. The person's bindings come first, and then the commands with a
+// condition. Among equals, the one that was added last comes first.
 func (c *Commands) index() map[string][]*ui.Command {
 	if c.byKeys != nil {
 		return c.byKeys

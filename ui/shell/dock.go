@@ -58,8 +58,8 @@ func (d *Dock) Open(title string) {
 // Toggle opens or closes a dock that Beside has placed.
 func (d *Dock) Toggle() { d.split.ShowPanel(!d.split.PanelShown()) }
 
-// Beside puts the dock along one side of main, at a first width or height. A
-// dock at the left or the right shows its tabs only if it has several panels.
+// Beside puts the dock along one side of main, with an initial width or height. A dock at the left or the right shows its
+// tabs only if it has several panels.
 func (d *Dock) Beside(main fyne.CanvasObject, side ui.Side, extent float32, background ui.Tone) fyne.CanvasObject {
 	var content fyne.CanvasObject = d.Pages
 	if side == ui.Bottom || len(d.Strip.Objects) > 1 {

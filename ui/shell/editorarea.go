@@ -56,7 +56,7 @@ func (a *EditorArea) SetPlaceholder(content fyne.CanvasObject, focus func()) {
 	a.placeholder.Objects, a.focusPlaceholder = []fyne.CanvasObject{content}, focus
 }
 
-// AddOpener adds a way to show files. Open tries the opener that was added last first.
+// AddOpener adds a way to show files. Open tries the newest opener first.
 func (a *EditorArea) AddOpener(opener Opener) { a.openers = append(a.openers, opener) }
 
 // Open shows a file in the kind of tab that suits it. It does nothing if file is empty.
@@ -78,8 +78,8 @@ func (a *EditorArea) OpenTab(tab Tab) {
 // OnShow has a function called whenever another tab, or none, has come to the front of a pane.
 func (a *EditorArea) OnShow(shown func(*Pane)) { a.onShow = append(a.onShow, shown) }
 
-// OnActivate has a function called when the user has gone to another pane or tab.
-// chosen is true if the user picked the tab, and false if it only came into view.
+// OnActivate has a function called when the person has gone to another pane or tab.
+// chosen is true if the person picked the tab, and false if it only came into view.
 func (a *EditorArea) OnActivate(activated func(chosen bool)) {
 	a.onActivate = append(a.onActivate, activated)
 }
@@ -96,7 +96,7 @@ func (a *EditorArea) Other() *Pane { return a.panes[1-a.active.Index] }
 // SetActive makes a pane the active one without telling anybody. Call Arrange afterwards.
 func (a *EditorArea) SetActive(pane *Pane) { a.active = pane }
 
-// Activate makes a pane the active one, because the user has gone to it.
+// Activate makes a pane the active one, because the person has gone to it.
 func (a *EditorArea) Activate(pane *Pane) { a.activate(pane, false) }
 
 func (a *EditorArea) activate(pane *Pane, chosen bool) {

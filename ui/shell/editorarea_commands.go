@@ -42,7 +42,7 @@ func (a *EditorArea) commands() []ui.Command {
 	}
 }
 
-// showBeside shows what a tab shows in the other pane too.
+// showBeside shows a tab's content in the other pane too.
 func (a *EditorArea) showBeside(tab Tab) {
 	other := a.Other()
 	other.Choose(other.Add(tab.Beside(other)))

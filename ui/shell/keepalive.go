@@ -9,13 +9,11 @@ import (
 	"flightdeck/ui"
 )
 
-// keepAlive stops Fyne from forgetting which window an object is in. Fyne drops
-// that link a minute after it last used it, unless the window has been idle for
-// most of the minute; an object without it cannot ask for a frame, so a window
-// that is redrawn now and then would freeze. Looking the link up renews it.
+// keepAlive stops Fyne from forgetting which window an object is in. Fyne drops that link a minute after it last used it,
+// unless the window has been idle for most of the minute. An object without the link cannot ask for a frame, so a window
+// that is redrawn only now and then would freeze. Looking the link up renews it.
 //
-// Only an internal method of the canvas visits the parts of widgets, so it is
-// called by reflection.
+// Only an internal method of the canvas visits the parts of widgets, so that method is called by reflection.
 func keepAlive(window fyne.Window) {
 	walk := reflect.ValueOf(window.Canvas()).MethodByName("WalkTrees")
 	if !walk.IsValid() {

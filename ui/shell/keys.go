@@ -27,7 +27,7 @@ var keyNames = func() map[string]string {
 	return names
 }()
 
-// normalKeys spells keys such as "shift+ctrl+p" the one way, "Ctrl+Shift+P".
+// normalKeys converts keys such as "shift+ctrl+p" to their standard spelling, "Ctrl+Shift+P".
 func normalKeys(keys string) (string, error) {
 	steps := strings.Fields(strings.ReplaceAll(keys, " + ", "+"))
 	if len(steps) == 0 || len(steps) > 2 {

@@ -44,7 +44,7 @@ func afterResize(native *glfw.Window, repaint func()) {
 	})
 }
 
-// catchKeys offers each key to press before Fyne sees it.
+// catchKeys passes each key to the function press before Fyne sees it.
 func catchKeys(native *glfw.Window, press func(key string) bool) {
 	var toFyne glfw.KeyCallback
 	var toFyneText glfw.CharCallback
@@ -81,7 +81,7 @@ var namedKeys = func() map[glfw.Key]string {
 	return names
 }()
 
-// keyName names a key as the user's keyboard layout prints it. Digits and keys that print no Latin character are named
+// keyName names a key as the person's keyboard layout prints it. Digits and keys that print no Latin character are named
 // by their position instead, so that Ctrl+S works in any script.
 func keyName(key glfw.Key, scancode int) string {
 	if name, ok := namedKeys[key]; ok {

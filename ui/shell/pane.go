@@ -25,7 +25,7 @@ type Tab interface {
 type EditableTab interface {
 	Tab
 	Dirty() bool
-	// RequestClose is called when the user closes the last tab with this key. The
+	// RequestClose is called when the person closes the last tab with this key. The
 	// tab may ask about its changes first, and is removed from its pane by its owner.
 	RequestClose()
 	// Removed is called once the tab has left its pane.
@@ -102,7 +102,7 @@ func (p *Pane) Show(tab Tab) {
 	}
 }
 
-// Choose shows a tab that the user has picked, and gives it the keyboard.
+// Choose shows a tab that the person has picked, and gives it the keyboard.
 func (p *Pane) Choose(tab Tab) {
 	p.Show(tab)
 	p.area.activate(p, true)
@@ -122,7 +122,7 @@ func (p *Pane) Remove(tab Tab) {
 	}
 }
 
-// close closes a tab at the user's wish.
+// close closes a tab because the person asked for that.
 func (p *Pane) close(tab Tab) {
 	area := p.area
 	if editable, ok := tab.(EditableTab); ok && area.panes[1-p.Index].Find(tab.Key()) == nil {

@@ -16,8 +16,8 @@ import (
 	"flightdeck/ui/shell/internal/monitors"
 )
 
-// monitorCheck is how often the monitors and the windows' places are looked
-// at. No event tells of both on every platform, and looking costs microseconds.
+// monitorCheck is how often the monitors and the windows' places are polled. No event reports both on every platform, and
+// a poll takes only microseconds.
 const monitorCheck = time.Second
 
 // Builder builds the content of a window.
@@ -37,10 +37,10 @@ type Windows struct {
 	pages    *fyne.Container   // the content of the PFD's window, which also holds a docked MFD
 	onDock   func(docked bool) // redraws the PFD's nameplate
 	active   *Window           // where the last key was pressed
-	// hiddenFocus had the keyboard in the tab that is not showing.
+	// hiddenFocus is the object that had the keyboard in the tab that is now hidden.
 	hiddenFocus fyne.Focusable
 
-	next    string // the workspace that the user chose to open in place of this one
+	next    string // the workspace that the person chose to open in place of this one
 	closed  chan struct{}
 	stopped atomic.Bool // set once no more work may be sent to the UI thread
 
@@ -122,7 +122,7 @@ func (w *Windows) post(call func()) {
 	}
 }
 
-// Front returns the window that the user is working in.
+// Front returns the window that the person is working in.
 func (w *Windows) Front() *Window {
 	switch {
 	case w.mfd == nil || w.mfd.content == nil: // the MFD is still being built

@@ -25,7 +25,7 @@ func (w *Windows) apply(placement monitors.Placement) {
 	}
 }
 
-// current is where the windows are now: the user may have moved them.
+// current is where the windows are now: the person may have moved them.
 func (w *Windows) current() monitors.Placement {
 	placement := w.placement
 	for native, bounds := range map[*glfw.Window]*image.Rectangle{w.pfd.native: &placement.PFD,

@@ -8,7 +8,7 @@ import (
 // closeGrace is how long a signal waits for the UI thread to close the views.
 const closeGrace = time.Second
 
-// Run runs the windows until the user quits or ctx ends. It then calls exit,
+// Run runs the windows until the person quits or ctx ends. It then calls exit,
 // which must end the process, with the workspace to open next if there is one.
 //
 // It never returns, because Fyne's own shutdown can deadlock with its last event.

@@ -43,8 +43,8 @@ func humps(name, word string, anchored bool) bool {
 	if len(letters) > maxLetters {
 		return false
 	}
-	// Bit n is set if n letters of word can be matched. In ever, the match may end anywhere so far. In running, it must
-	// end at the previous rune.
+	// Bit n is set if n letters of word can be matched. In the mask ever, the match may end anywhere so far. In the mask
+	// running, it must end at the previous rune.
 	ever, running, previous := uint64(1), uint64(0), utf8.RuneError
 	for at, r := range name {
 		from := running

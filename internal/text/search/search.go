@@ -23,7 +23,7 @@ type Query struct {
 type Matcher struct {
 	query   Query
 	pattern *regexp.Regexp
-	// needle, if set, is a text that every match contains. It is in lower case unless the query matches case.
+	// needle, if set, is a text that every match contains. It is in lower case unless the query is case-sensitive.
 	needle string
 }
 

@@ -15,7 +15,7 @@ func fromGLFW() Layout {
 	return layout.usable()
 }
 
-// usable never gives an empty layout: a remote desktop may report no monitor.
+// usable never gives an empty layout, although a remote desktop may report no monitor.
 func (l Layout) usable() Layout {
 	l = l.distinct()
 	if len(l) == 0 {

@@ -44,8 +44,8 @@ func (l Layout) distinct() Layout {
 	return apart
 }
 
-// Place gives the remembered placement where its windows are still in view.
-// Otherwise each window fills a monitor, and with only one the MFD is docked.
+// Place gives the remembered placement if its windows are still in view. Otherwise each window fills a monitor, and if
+// there is only one monitor, the MFD is docked.
 func (l Layout) Place(remembered *Placement) Placement {
 	const inset = 60 // leaves the PFD visible behind an MFD that is torn off
 	p := Placement{PFD: l[0], MFD: l[0].Inset(inset), Docked: len(l) == 1}
