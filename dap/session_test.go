@@ -31,7 +31,7 @@ func TestReferencesEndWithTheirStop(t *testing.T) {
 		}
 		f.do(f.StepOver)
 		f.expectStop("step", "counted")
-		f.value("ring") // an adapter that numbers afresh now has another value under the old reference
+		f.value("ring") // an adapter that restarts its numbering now has another value under the old reference
 		_, err = f.Variables(f.ctx, list.Reference, dap.Page{})
 		expectCode(f.t, err, dap.CodeStale)
 		_, err = f.Scopes(f.ctx, frame.ID)

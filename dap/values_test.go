@@ -37,7 +37,7 @@ func TestCollectionsHaveTheirTrueSize(t *testing.T) {
 	if err != nil || len(page) != 2 || page[1].Value != "1501" {
 		t.Errorf("the page at 1500 is %+v, %v", page, err)
 	}
-	// These two differ only in a member that their line leaves out.
+	// These two objects differ only in a member that their one-line summary leaves out.
 	c, err := inspect.Analyse(f.ctx, f.Session, f.value("new[] { new Random(1), new Random(2) }").Reference, 2)
 	if err != nil || c.Duplicates != 0 {
 		t.Errorf("two objects that look alike: %+v, %v", c, err)

@@ -182,7 +182,7 @@ func TestNoOtherProfileStandsIn(t *testing.T) {
 	expectError(t, err, profiles.CodeUnresolved, `launch-profiles.toml:4: profile "b": No.csproj does not exist`)
 }
 
-// The launchSettings of public repositories are read where they lie, when they are there.
+// This test reads the launchSettings of public repositories in place, if the machine has them.
 func TestCorpus(t *testing.T) {
 	invalid := map[string]string{
 		"aspnet+IISIntegration+2.json":                  ":30: not valid JSON: unexpected end",

@@ -94,7 +94,7 @@ func libraryOf(word string) string {
 	return `public static class Lib { public static string Word() => "` + word + `"; }`
 }
 
-// One run through every kind of change, since each real build costs seconds.
+// This one test goes through every kind of change, because each real build takes seconds.
 func TestABinaryIsNeverStale(t *testing.T) {
 	rig.Slow(t)
 	t.Parallel()

@@ -13,7 +13,7 @@ const printsMetadata = `using System.Reflection;
 	Console.WriteLine(string.Join(" ", Assembly.GetExecutingAssembly().GetCustomAttributes<AssemblyMetadataAttribute>()
 		.OrderBy(data => data.Key).Select(data => data.Value)));`
 
-// It is not parallel, since it sets environment variables.
+// This test is not parallel, since it sets environment variables.
 func TestWhatMSBuildLookedForCountsAsAnInput(t *testing.T) {
 	rig.Slow(t)
 	s := newSite(t, rig.SDK(t), map[string]string{

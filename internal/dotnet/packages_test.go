@@ -16,7 +16,7 @@ func packagedSite(t *testing.T, s *packaged.Solution) *site {
 	return siteAt(t, rig.SDK(t), s.Dir, s.App)
 }
 
-// expectValue builds, and checks how one of the values starts that the program prints.
+// expectValue builds and runs the program, and checks the start of one of the values that it prints.
 func (s *site) expectValue(after, name, want string) {
 	s.Helper()
 	outcome, printed := s.buildAndRun(after)
@@ -52,7 +52,7 @@ func TestPackagesNeverLeaveABinaryStale(t *testing.T) {
 	}
 }
 
-// The twin gets the same changes, and only dotnet run ever builds it.
+// A twin of the workspace gets the same changes, and only dotnet run ever builds the twin.
 func TestSeededChangesRunAsUnderDotnetRun(t *testing.T) {
 	rig.Slow(t)
 	t.Parallel()

@@ -36,7 +36,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// startUntilKilled is nearly always in the middle of starting a child.
+// startUntilKilled starts children in a loop, so that a kill nearly always comes in the middle of a start.
 func startUntilKilled() {
 	const starters, each = 8, 50
 	for range starters {

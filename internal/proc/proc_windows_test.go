@@ -21,7 +21,7 @@ func playing(role string) *exec.Cmd {
 	return cmd
 }
 
-// TestMain also plays three generations, of which the last prints its id.
+// TestMain also acts as a parent, a child and a grandchild process. The grandchild prints its id.
 func TestMain(m *testing.M) {
 	switch os.Getenv(roleVariable) {
 	case "parent":

@@ -257,7 +257,7 @@ func TestSpansJoinAlikeInAnyOrder(t *testing.T) {
 	hosts.Add("proxy", "http://localhost:3")
 	spans := []*Span{
 		side(Client, Runner, 1, 0, "http://localhost:1/a"), side(Server, "a", 2, 1, "http://localhost:1/a"),
-		// a has OpenTelemetry too, which tells of the same calls under other ids, and writes the header.
+		// Service a also has OpenTelemetry, which reports the same calls under other ids, and writes the header.
 		foreign(side(Server, "a", 3, 1, "/a")), foreign(side(Link, "a", 4, 3, "")),
 		side(Client, "a", 5, 2, "http://localhost:2/b?key=1"),
 		foreign(side(Client, "a", 6, 4, "http://localhost:2/b?key=REDACTED")),

@@ -63,13 +63,13 @@ func TestDamagedSolutionGivesTheBestMapPossible(t *testing.T) {
 			"Sound.Work", "System.IO.File.Delete")
 		same(t, w.counted(at))
 	}
-	// A pack that stands in hides nothing, so an error that was there from the start is real.
+	// A substitute reference pack hides no errors, so an error that was there from the start is real.
 	same(t, w.errorsInCode(), "Old/Old.cs:4 CS0029")
 	holds(t, w.check("").Withheld, "are hidden in Broken, Future and 2 more projects", "stands in for that of Old")
 	holds(t, w.check("Unrestored/Plain.cs").Withheld, "are hidden in Unrestored.")
 	same(t, []string{w.check("Sound/Sound.cs").Withheld}, "")
 
-	// What cannot follow from the missing package shows, in a file that is changed on disk and in a new one.
+	// An error that the missing package cannot cause is shown, both in a file that is changed on disk and in a new one.
 	w.rewrite("Unrestored/Unrestored.cs", "File.Delete", `int n = "x"; File.Delete`)
 	w.write("Unrestored/Added.cs", "class Added : Absent.Base\n{\n  protected override void Run() => Inherited();\n}\n"+
 		"class Other { int Run() => totl + \"\".Extent; }")

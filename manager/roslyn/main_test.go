@@ -128,7 +128,7 @@ func (w *workbench) await(state roslyn.State) roslyn.Status {
 	})
 }
 
-// said reports whether the progress has ever begun with these words.
+// said reports whether any progress message has begun with these words.
 func (w *workbench) said(progress string) bool {
 	return slices.ContainsFunc(w.history(), func(s roslyn.Status) bool { return strings.HasPrefix(s.Progress, progress) })
 }

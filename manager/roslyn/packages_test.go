@@ -102,7 +102,7 @@ func TestDowngradeAndLatePackage(t *testing.T) {
 	holds(t, w.check("Top/Top.csproj").Diagnostics[0].Message, "Detected package downgrade: Acme.Text from 1.1.0 to 1.0.0")
 }
 
-// feed serves the fixture's Acme.Data as a NuGet server does, unless its trouble answers instead.
+// feed serves the fixture's Acme.Data as a NuGet server does. If trouble holds a handler, that handler answers instead.
 func feed(t *testing.T, s *packaged.Solution, trouble *atomic.Pointer[http.HandlerFunc]) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch handler := trouble.Load(); {
@@ -172,7 +172,7 @@ var buildMessage = regexp.MustCompile(`(?m)^(\S.*?)(?:\((\d+),[\d,]+\))? ?: (err
 
 // built lists what dotnet build reports, as "file:line severity id". NuGet gives its messages no line.
 func built(t *testing.T, s *packaged.Solution) []string {
-	// It fails where there are errors.
+	// The build fails when there are errors, so its failure is ignored.
 	output, _ := s.Dotnet(t, "build", s.File, "-tl:off", "-v:q", "-p:UseSharedCompilation=false")
 	var found []string
 	for _, match := range buildMessage.FindAllStringSubmatch(output, -1) {
@@ -183,7 +183,7 @@ func built(t *testing.T, s *packaged.Solution) []string {
 	return slices.Compact(found)
 }
 
-// The editor answers first after each change, so that the build has generated and restored nothing for it.
+// After each change the editor is asked first, so that it cannot rely on anything that the build generated or restored.
 func TestSeededChangesGiveTheBuildsErrors(t *testing.T) {
 	rig.Slow(t)
 	t.Parallel()

@@ -36,7 +36,7 @@ func TestLostServerComesBackWithUnsavedBuffers(t *testing.T) {
 	for name, signal := range map[string]syscall.Signal{"Died": syscall.SIGKILL, "Hung": syscall.SIGSTOP} {
 		server, seen := newServer(t, others), len(w.history())
 		rig.Must(t, syscall.Kill(server.Pid(), signal))
-		// More than a pipe holds, so that the request is stuck in its write.
+		// The text is more than a pipe holds, so that the request is stuck in its write.
 		w.set("Lib/A.cs", fmt.Sprintf("class %s { } //%s", name, strings.Repeat("x", 1<<18)))
 		same(t, w.types(), name)
 		<-server.Done()

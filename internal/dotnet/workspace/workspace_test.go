@@ -204,7 +204,7 @@ func TestTree(t *testing.T) {
 	}
 }
 
-// The solutions of public repositories are read where they lie, when they are there.
+// This test reads the solutions of public repositories in place, if the machine has them.
 func TestCorpus(t *testing.T) {
 	files, _ := filepath.Glob(rig.Repo("..", "shared", "corpus", "solutions", "*.sln*"))
 	for _, file := range files {

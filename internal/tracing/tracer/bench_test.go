@@ -12,7 +12,8 @@ import (
 	"flightdeck/internal/tracing/tracer"
 )
 
-// BenchmarkTracers times a request that makes one call, on three copies of each service in turn: untraced, with hops, and with execution too.
+// BenchmarkTracers times a request that makes one call. It runs three copies of each service in turn: one untraced, one
+// that records hops, and one that also records execution.
 func BenchmarkTracers(b *testing.B) {
 	const rounds, each, warmUp, allowedMs, allowedPart = 15, 100, 25, 0.3, 0.1
 	_, configurations := testSystem(b)

@@ -74,7 +74,7 @@ func TestAServiceAnswersAlikeWhateverBecomesOfTheCollector(t *testing.T) {
 			collector, err := tracing.Listen(&store)
 			rig.Must(t, err)
 			defer collector.Close()
-			// Between the tracer and the collector stands a gate that can stall.
+			// A proxy that the test can stall stands between the tracer and the collector.
 			var stalled atomic.Bool
 			released := make(chan struct{})
 			forward := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: collector.Address()})

@@ -13,7 +13,8 @@ import (
 	"flightdeck/internal/tracing/tracer"
 )
 
-// compiledNames has a source file, and a class, method and access flags as javac 17, Kotlin 2.3 and Scala 3.4 write them. Last is what the tree shows.
+// Each line of compiledNames has a source file, and then a class, a method and access flags as javac 17, Kotlin 2.3 and
+// Scala 3.4 write them. The last field is the name that the call tree shows.
 const compiledNames = `Relay.java shop/Relay lambda$serve$0 0x100a Relay.serve.lambda
 Relay.java shop/Relay$1 run 1 Relay.anonymous.run
 Relay.java shop/Relay$Inner <init> 0 Relay.Inner.new
@@ -76,7 +77,8 @@ func TestTheDebuggersOfJavaAndPHPAreToldToStepThroughTheTracer(t *testing.T) {
 	same(t, "PHP's files", folder+"/** **/vendor/**", strings.Join(php.List("skipFiles"), " "))
 }
 
-// A coroutine that goes on is not called again, and a method that is called through a bridge does not call itself.
+// A coroutine that resumes does not count as called again, and a method that is called through a bridge does not count as
+// calling itself.
 func (d deck) coroutine(t *testing.T) {
 	request, err := d.c.Hops.Request(t.Context(), d.relay(2, "java", "coroutine").Text("data.trace_id"))
 	rig.Must(t, err)

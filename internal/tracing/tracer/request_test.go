@@ -29,7 +29,7 @@ type args = agenttest.Args
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-// deck is the system in a cockpit, as an agent works it.
+// deck is the test system in a cockpit, operated as an agent would operate it.
 type deck struct {
 	*agenttest.Client
 	c       *cockpit.Cockpit
@@ -245,7 +245,7 @@ func (d deck) eachClient(t *testing.T) {
 					t.Errorf("%s by %s: %s should have answered, not %s", service, client, answerer, sent)
 					continue
 				}
-				// The whole body may be told of after the call.
+				// The complete body may be reported after the call itself.
 				call := d.awaitCall(t, service, client, 2, func(call tracing.Hop) bool {
 					return call.Served() == (answerer == standIn) && strings.TrimSpace(call.Response.Body) == answerer
 				})

@@ -29,7 +29,7 @@ import (
 
 type object = map[string]any
 
-// The system's folder keeps its path from run to run, so that Go's build cache serves.
+// The system's folder keeps its path from run to run, so that Go's build cache can be used.
 var systemDir = sync.OnceValue(func() string {
 	return store.Resolve(filepath.Join(os.TempDir(), "flightdeck-hops-"+store.Key(rig.Repo())))
 })
