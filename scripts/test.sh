@@ -15,6 +15,6 @@ case ${1:-} in
   packages) packages | xargs go test -race -tags ci -vet=off -timeout 30m ;;
   program) go test -p 1 -vet=off -timeout 30m ./e2e/... ;;
   quick) packages | xargs go test -short -tags ci -vet=off ;;
-  long) packages | FLIGHTDECK_LONG=1 xargs go test -p 1 -tags ci -vet=off -timeout 3h -run 'Seeded|StackOverflow' ;;
+  long) packages | FLIGHTDECK_LONG=1 xargs go test -p 1 -tags ci -vet=off -timeout 3h -run Seeded ;;
   *) echo "usage: $0 packages|program|quick|long" >&2 && exit 2 ;;
 esac

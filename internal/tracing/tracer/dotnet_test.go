@@ -170,6 +170,6 @@ func stopInLibrary(t *testing.T, agent *agenttest.Client, host string, session a
 		return all
 	}
 	agent.Call("wait_for_stop", with("timeout_seconds", 200)).Expect(t, "location.line", fmt.Sprint(line))
-	agent.Call("evaluate_expression", with("expression", "(depth + next) * 10")).Expect(t, "data.result", "10")
+	agent.Call("evaluate_expression", with("expression", "new[] { depth, next }.Sum(n => n * 10)")).Expect(t, "data.result", "10")
 	agent.Call("remove_breakpoint", args{"file": file, "line": line})
 }

@@ -7,11 +7,16 @@ internal sealed record StackRow(Frame? Frame, string? Label);
 internal static class CallStack
 {
     private const string External = "[External Code]", Async = "[Async Call]";
+    private const string Cut = "[The rest of the stack is too deep to show]";
+
+    // The runtime takes minutes to walk a stack that has overflowed, so the search for the user's next frame has an end.
+    private const int MaxSkipped = 5000;
 
     /// <summary>At an exception the stack starts at the user's code, whatever library threw it.</summary>
     public static IEnumerable<StackRow> Rows(DebugThread thread, bool atException, bool includeAll = false)
     {
         bool justMyCode = thread.Debuggee.Options.JustMyCode && !includeAll, skipping = false, any = false;
+        int skipped = 0;
         foreach (var frame in thread.ThrownAt)
         {
             any = true;
@@ -22,6 +27,13 @@ internal static class CallStack
             if (row.Frame != null && (row.Frame.Method == null || (justMyCode && !row.Frame.IsSteppable)))
             {
                 skipping |= !IsPlumbing(row.Frame.Method);
+                skipped++;
+                if (skipped == MaxSkipped)
+                {
+                    yield return new(null, External);
+                    yield return new(null, Cut);
+                    yield break;
+                }
                 continue;
             }
             if (!includeAll && row.Frame?.Method is { IsHidden: true })
@@ -33,6 +45,7 @@ internal static class CallStack
                 yield return new(null, External);
             }
             skipping = false;
+            skipped = 0;
             any = true;
             yield return row;
         }

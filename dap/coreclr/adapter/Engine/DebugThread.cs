@@ -34,6 +34,8 @@ internal sealed class DebugThread(Debuggee debuggee, CorThread cor)
 
     public Value? Exception => ReportedException ?? InFlight;
 
+    public bool HasOverflowed => Exception is { IsNull: false, Actual.Key: "System.StackOverflowException" };
+
     private Value? InFlight => Cor.CurrentException == null ? null : Value.Of(this, () => Cor.CurrentException ?? throw new CorException(CorException.Neutered));
 
     public void RequireFree()
@@ -47,7 +49,7 @@ internal sealed class DebugThread(Debuggee debuggee, CorThread cor)
     /// <summary>The runtime would start a call on a stack that has overflowed, and the call would never end.</summary>
     public void RequireStack()
     {
-        if (Exception is { IsNull: false, Actual.Key: "System.StackOverflowException" })
+        if (HasOverflowed)
         {
             throw new NotEvaluatedException("Not evaluated, because code cannot run on a thread whose stack has overflowed.");
         }
@@ -78,11 +80,19 @@ internal sealed class DebugThread(Debuggee debuggee, CorThread cor)
             {
                 _walk = null;
             }
-            else if (StuckAt == null || _frames.Count > 0 || Debuggee.Modules.MethodOf(frame.Function) == StuckAt.Method)
+            else if (_frames.Count > 0 || MayBeTop(frame))
             {
                 _frames.Add(frame);
             }
         }
         return depth < _frames.Count ? _frames[depth] : null;
     }
+
+    /// <summary>
+    /// The frames of a blocked evaluation are not the program's. A call for whose frame the stack had no room has not
+    /// begun, and its variables hold nothing yet.
+    /// </summary>
+    private bool MayBeTop(CorFrame frame) => StuckAt != null
+        ? Debuggee.Modules.MethodOf(frame.Function) == StuckAt.Method
+        : !(frame.IsInProlog && HasOverflowed);
 }

@@ -55,9 +55,21 @@ internal sealed class Frame(DebugThread thread, int depth, MethodDef? method, in
     public Signatures Signatures => new(Method!.Module, Owner.Arguments, MethodArguments);
 
     /// <summary>The object that the method runs on, which may be one that the compiler made.</summary>
-    public Value? Receiver => Suspended ?? (Method!.IsStatic || Depth == OffStack ? null : new Value(Thread, Owner, () => Cor.Argument(0)));
+    public Value? Receiver => Suspended ?? (Method!.IsStatic || Depth == OffStack ? null : new Value(Thread, Owner, () => Argument(0)));
 
     private RuntimeType[] TypeArguments => _typeArguments ??= ReadTypeArguments();
+
+    /// <summary>
+    /// Before the runtime reads a variable from a register, it walks the whole stack. That takes minutes when the stack
+    /// has overflowed, so such a frame's variables are not read then.
+    /// </summary>
+    private CorFrame Readable => Method!.Module.IsOptimised && Thread.HasOverflowed && Cor.HasVariableInRegister
+        ? throw new DebugException("The variables of optimised code cannot be read on a stack that has overflowed.")
+        : Cor;
+
+    public CorValue Argument(int index) => Readable.Argument(index);
+
+    public CorValue Local(int slot) => Readable.Local(slot);
 
     private RuntimeType[] ReadTypeArguments()
     {

@@ -7,6 +7,8 @@ internal sealed class CorException(int code) : DebugException(Explain(code))
 
     public const int ClassNotLoaded = unchecked((int)0x80131303);
 
+    public const int ModuleNotLoaded = unchecked((int)0x80131343);
+
     public int Code { get; } = code;
 
     public static void Check(int code)

@@ -55,7 +55,7 @@ internal sealed unsafe class CorModule(nint pointer) : ComObject(pointer)
     public CorType ArrayOrPointerOf(CorType element, ElementKind kind, int rank) =>
         new(new ComObject(new ComObject(Get(5)).Get(4)).As(Iid.AppDomain2).Get(3, (int)kind, rank, element.Pointer));
 
-    public bool TryMarkAsUserCode() => As(Iid.Module2).Try(3, 1) >= 0;
+    public bool TryMarkAsUserCode(bool isUserCode = true) => As(Iid.Module2).Try(3, isUserCode ? 1 : 0) >= 0;
 
     /// <summary>Possible only while the module's load callback is being handled.</summary>
     public bool TryDisableOptimisation() => As(Iid.Module2).Try(5, DisableOptimisation) >= 0;
@@ -98,6 +98,22 @@ internal sealed unsafe class CorCode(nint pointer) : ComObject(pointer)
         int offset = entries.Find(entry => entry[0] == ilOffset)?[1] ?? -1;
         previous = entries.Max(entry => entry[1] < offset ? entry[1] : 0);
         return offset;
+    }
+
+    /// <summary>Whether any argument or local is in a register at a native offset.</summary>
+    public bool HasVariableInRegister(int nativeOffset)
+    {
+        const int InRegister = 0;
+        foreach (var home in new ComObject(As(Iid.Code4).Get(3)).Drain(pointer => new ComObject(pointer)))
+        {
+            int start = 0, end = 0;
+            home.Call(6, (nint)(&start), (nint)(&end));
+            if (start <= nativeOffset && nativeOffset <= end && (int)home.Get(7) == InRegister)
+            {
+                return true;
+            }
+        }
+        return false;
     }
 
     /// <summary>The native offset at which a call's result is live, or -1 if the runtime cannot tell.</summary>

@@ -80,6 +80,17 @@ internal sealed unsafe class CorFrame(nint pointer) : ComObject(pointer)
         }
     }
 
+    public bool IsInProlog
+    {
+        get
+        {
+            int offset = 0, mapping = 0;
+            return Try(11, (nint)(&offset), (nint)(&mapping)) >= 0 && mapping == InProlog;
+        }
+    }
+
+    public bool HasVariableInRegister => NativeCode.HasVariableInRegister((int)As(Iid.NativeFrame).Get(11));
+
     /// <summary>The frame's outer edge on the stack, which tells it from other calls of the same method.</summary>
     public nint StackAddress
     {
@@ -128,7 +139,20 @@ internal sealed unsafe class CorStepper(nint pointer) : ComObject(pointer)
 /// <summary>ICorDebugEval: one call in the debuggee, which runs at the next Continue.</summary>
 internal sealed unsafe class CorEval(nint pointer) : ComObject(pointer)
 {
-    public CorValue? Result => Get(10) is not 0 and var value ? new(value) : null;
+    public CorValue? Result
+    {
+        get
+        {
+            nint value = 0;
+            int status = Try(10, (nint)(&value));
+            if (status == CorException.ModuleNotLoaded && ClearItemModule())
+            {
+                status = Try(10, (nint)(&value));
+            }
+            CorException.Check(status);
+            return value == 0 ? null : new(value);
+        }
+    }
 
     public void Call(CorFunction function, bool construct, CorType[] typeArguments, CorValue[] arguments)
     {
@@ -158,4 +182,27 @@ internal sealed unsafe class CorEval(nint pointer) : ComObject(pointer)
     public void Abort() => Try(9);
 
     public void RudeAbort() => As(Iid.Eval2).Try(9);
+
+    /// <summary>
+    /// When a call returns an array of a class or a struct, .NET 10.0.0 does not fill in the module of the item type, and
+    /// the field keeps whatever an earlier message left there (dotnet/runtime, issue 120848). The debugging library finds
+    /// the module through the assembly if that field is zero. So this clears the field in the library's own record of the
+    /// evaluation, where the array's kind is followed by the item's kind and token, and then by the module.
+    /// </summary>
+    private bool ClearItemModule()
+    {
+        const int RecordWords = 14, TypeDefinitionTable = 0x02;
+        long* words = (long*)Pointer;
+        for (int i = 0; i + 2 < RecordWords; i++)
+        {
+            if ((ElementKind)words[i] is ElementKind.Vector or ElementKind.Array
+                && (ElementKind)words[i + 1] is ElementKind.Class or ElementKind.Struct
+                && words[i + 1] >> 56 == TypeDefinitionTable)
+            {
+                words[i + 2] = 0;
+                return true;
+            }
+        }
+        return false;
+    }
 }

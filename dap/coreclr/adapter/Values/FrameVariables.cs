@@ -85,7 +85,7 @@ internal sealed class FrameVariables
         var types = _frame.Signatures.Locals(method);
         var openTypes = Generics?.Signatures.Locals(method);
         var locals = _scope.Lexical!.Locals.ConvertAll(local =>
-            new Variable(local.Name, new Value(_frame.Thread, types[local.Slot], () => _frame.Cor.Local(local.Slot))
+            new Variable(local.Name, new Value(_frame.Thread, types[local.Slot], () => _frame.Local(local.Slot))
             {
                 IsInFrame = types[local.Slot].Kind != ElementKind.ByRef,
                 OpenType = openTypes?[local.Slot].WithoutRef,
@@ -116,7 +116,7 @@ internal sealed class FrameVariables
             var row = method.Parameter(i);
             var type = signature[i + 1];
             string name = method.ParameterName(i) is not "" and var given ? given : "arg" + i.ToString();
-            arguments.Add(new(name, new Value(_frame.Thread, type, () => _frame.Cor.Argument(slot))
+            arguments.Add(new(name, new Value(_frame.Thread, type, () => _frame.Argument(slot))
             {
                 IsInFrame = type.Kind != ElementKind.ByRef,
                 RefersToStack = type is { Kind: ElementKind.ByRef, Element: { IsRefStruct: true } or { Definition.IsClosure: true } },

@@ -34,6 +34,7 @@ internal sealed class LinuxHost : Host
         nint library = DebuggingLibrary.Load(folder + "/libmscordbi.so", SpeedUp);
         BusyThreads.Watch(processId, folder);
         DebuggingLibrary.Attach(library, processId, runtimeBase, callback);
+        OverflowStack.Enlarge(processId, folder, runtimeBase);
     }
 
     public override List<int> FindLoaders(int processId, string fileName) => ProcessTree.Descendants(processId).Prepend(processId)
