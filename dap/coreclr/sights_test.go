@@ -135,6 +135,14 @@ func namesakes(s *session) {
 	s.refuses("evaluate", s.expression("Count"), "not captured")
 	s.runTo("twice")
 	s.gives("xs.Sum(x => x.X)", "5")
+	s.runTo("logged")
+	s.gives("xs.ToArray()", "{Sights.Spot[2]}")
+}
+
+// refusesRecursion checks that a getter which recurses without end is stopped, when it runs unasked for a data tip.
+func (s *session) refusesRecursion(getter string) {
+	s.t.Helper()
+	s.refuses("evaluate", object{"expression": getter, "frameId": s.top().Id, "context": "hover"}, "was aborted")
 }
 
 func TestLookingAtValuesDoesNoHarm(t *testing.T) {
@@ -144,7 +152,7 @@ func TestLookingAtValuesDoesNoHarm(t *testing.T) {
 		s.runTo("hazards")
 		s.shows("", "first = {Link { Name = a, Next = Link { Name = b, Next = Link { ... } } }}",
 			"second = {Link { Name = b, Next = Link { Name = a, Next = Link { ... } } }}",
-			"slow = { Runs = 1 }", "loops = {Sights.Loops}", "ring = { Next = {Sights.Ring} }")
+			"slow = { Runs = 1 }", "loops = {Sights.Loops}", "detours = {Sights.Detours}", "ring = { Next = {Sights.Ring} }")
 		for _, member := range s.children(s.variable("loops")) {
 			if want := map[byte]string{'P': "calls itself without end", 'T': "The evaluation "}[member.Name[0]]; want != "" {
 				contains(t, member.Name, member.Value, want)
@@ -152,6 +160,10 @@ func TestLookingAtValuesDoesNoHarm(t *testing.T) {
 		}
 		s.refuses("evaluate", s.expression("new[] { loops }.Sum(each => each.Tick)"), "was aborted")
 		s.gives("Loops.Depth(60)", "60")
+		for _, getter := range []string{"Callback", "Lambda", "Reflection", "Joined", "Enumerated"} {
+			s.refusesRecursion("detours." + getter)
+		}
+		s.gives("detours.Wide", "5000")
 		s.step("next", "hazards-again")
 		same(t, "a slow ToString, at the next stop", s.variable("slow").Value, "{ Runs = 1 }")
 		same(t, "exit code", s.finish(), 0)
@@ -179,25 +191,16 @@ func TestASlowCallGivesWay(t *testing.T) {
 }
 
 func TestAStackOverflowCanBeLookedAt(t *testing.T) {
-	if !rig.Long() {
-		t.Skip("this test sometimes hangs, so only make test-long runs it")
-	}
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
-		if sdk.Major() == 9 {
-			t.Skip("under the debugger, a .NET 9 program hangs at a stack overflow without reporting it")
-		}
 		s := sights(t, sdk, "overflow")
 		s.reach("exception", "")
 		contains(t, "the exception", string(s.do("exceptionInfo", object{"threadId": s.stop.ThreadId})),
 			"System.StackOverflowException")
 		s.children(s.variable("$exception"))
-		// The stack may have run out inside a constructor that Overflow calls, so the test reads a frame further down.
-		frames := call[dap.StackTraceResponseBody](s.client, "stackTrace", object{"threadId": s.stop.ThreadId, "levels": 10})
-		inOverflow := func(text string) object {
-			return object{"expression": text, "frameId": frames.StackFrames[9].Id, "context": "watch"}
-		}
-		same(t, "depth > 1000", call[dap.EvaluateResponseBody](s.client, "evaluate", inOverflow("depth > 1000")).Result, "true")
-		s.refuses("evaluate", inOverflow("depth.ToString()"), "has overflowed")
+		// The stack may have run out before a call had its frame, and the top frame must then be the caller's.
+		same(t, "the top frame", s.where(s.top()), "overflow")
+		s.gives("depth > 1000", "true")
+		s.refuses("evaluate", s.expression("depth.ToString()"), "has overflowed")
 		// The runtime prints this when a call is started on the full stack, and the call then hangs.
 		if strings.Contains(s.output(""), "on the same thread again") {
 			t.Error("code was run on the thread")

@@ -43,6 +43,7 @@ func TestStepping(t *testing.T) {
 
 		s.step("stepIn", "callback")
 		same(t, "the stack", s.trail(s.stop.ThreadId), []string{"callback", "[External Code]", "s3", "scenario"})
+		s.refusesRecursion("Tuned.Engine.Intake")
 		s.step("stepOut", "s3")
 		s.step("next", "s4")
 		s.step("stepIn", "halve")

@@ -174,12 +174,16 @@ func TestLibrarySource(t *testing.T) {
 		rig.Must(s.t, s.Debug.Main().StepInto(s.t.Context(), 0, nil))
 		s.awaitStopIn("Tank.Needed")
 	}
-	t.Run("a step in", func(t *testing.T) {
-		s := openLibraries(t, world, "[debug]\njust_my_code = false\n")
+	t.Run("a step in, without implicit evaluation", func(t *testing.T) {
+		s := openLibraries(t, world, "[debug]\njust_my_code = false\nimplicit_evaluation = false\n")
 		stepIntoFuel(s)
 		s.answer("Download")
 		s.awaitCursor(tank, "int burned")
 		awaitRows(t, s.Cockpit, "miles=120")
+		_, err := s.Debug.Main().Evaluate(t.Context(), 0, "System.DateTime.UtcNow", "hover")
+		if err == nil || !strings.Contains(err.Error(), "implicit evaluation is off") {
+			t.Errorf("a data tip ran a getter: %v", err)
+		}
 	})
 	t.Run("never", func(t *testing.T) {
 		rig.Write(t, settings.WorkspaceFile(world.Workspace), "[library_source]\ndownload = true\n")

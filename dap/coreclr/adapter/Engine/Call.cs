@@ -10,7 +10,7 @@ internal class AbortedException(string message, string? reason) : DebugException
 internal sealed class TimedOutException(string message) : AbortedException(message, "it timed out");
 
 /// <summary>One call in the debuggee, watched until it returns, runs out of time, recurses too deeply or has to give way.</summary>
-internal sealed class Call(Invoker invoker)
+internal sealed class Call(Invoker invoker, DepthGuard? guard = null)
 {
     // An abort takes effect at the next safe point, after any finally blocks.
     private const int AbortMilliseconds = 1500;
@@ -24,21 +24,9 @@ internal sealed class Call(Invoker invoker)
     // How often a running call looks for a request to give way to.
     private const int PollMilliseconds = 25;
 
-    // How deep a recursion may go, unasked and when asked for. Even a small thread's stack holds this many frames.
-    private const int ImplicitDepth = 100, AskedDepth = 1000;
-
-    // Each entry into a recursive method costs a stop. A call that was asked for, and has shown itself to be wide rather
-    // than deep by this many, runs on freely.
-    private const int AskedEntries = 2500;
-
     private readonly DebugThread _thread = invoker.Thread;
     private readonly Debuggee _debuggee = invoker.Debuggee;
-    private readonly List<Trap> _traps = [];
-
-    /// <summary>The stack addresses of the calls of recursive methods that have not returned.</summary>
-    private readonly Stack<nint> _open = [];
-    private int _entries;
-    private nint _yield;
+    private nint _yield, _ledAt;
 
     private enum Outcome
     {
@@ -49,14 +37,11 @@ internal sealed class Call(Invoker invoker)
         GaveWay,
     }
 
-    /// <summary>The methods through which the call may recurse. A stack overflow would end the program, so they are watched.</summary>
-    public List<MethodDef> Recursive { get; init; } = [];
-
     public Value Run(RuntimeType type, Action<CorEval> prepare)
     {
         _thread.RequireFree();
         _thread.RequireStack();
-        _yield = Recursive.Count == 0 ? 0 : _debuggee.Rescuer.YieldAddress(invoker.Patient);
+        _yield = guard is { IsNeeded: true } ? _debuggee.Rescuer.YieldAddress(invoker.Patient) : 0;
         // The stack cannot be walked once a call has been set up on it.
         var top = _thread.Top;
         var eval = _thread.Cor.CreateEval();
@@ -85,7 +70,7 @@ internal sealed class Call(Invoker invoker)
         SuspendOthers(true);
         try
         {
-            Recursive.ForEach(Watch);
+            guard?.Start();
             long start = Environment.TickCount64;
             var outcome = Await(eval, invoker.Milliseconds, isAborting: false);
             if (outcome is Outcome.Returned or Outcome.Threw)
@@ -93,56 +78,23 @@ internal sealed class Call(Invoker invoker)
                 return outcome;
             }
             bool wasSlow = Environment.TickCount64 - start > invoker.Milliseconds / 2;
-            string ending = Abort(eval, top) ? " and was aborted." : ", and is blocked where it cannot be aborted.";
+            string ending = (outcome == Outcome.TooDeep ? AbortSilently(eval, top) : Abort(eval, top))
+                ? " and was aborted."
+                : ", and is blocked where it cannot be aborted.";
             throw outcome switch
             {
                 Outcome.OutOfTime => new TimedOutException($"The evaluation timed out after {invoker.Milliseconds} ms{ending}"),
                 Outcome.TooDeep => new AbortedException(
-                    $"The evaluation recursed {_open.Count} times, which might overflow the stack,{ending.TrimStart(',')}", "it recursed without end"),
+                    $"The evaluation recursed {guard!.Depth} times, which might overflow the stack,{ending.TrimStart(',')}", "it recursed without end"),
                 _ => new AbortedException($"The evaluation was in the way of another request{ending}", wasSlow ? "it was slow" : null),
             };
         }
         finally
         {
-            Unwatch();
+            guard?.Stop();
             _debuggee.Evaluating = null;
             SuspendOthers(false);
         }
-    }
-
-    private void Watch(MethodDef method)
-    {
-        try
-        {
-            _traps.Add(_debuggee.SetTrap(method, 0, this));
-        }
-        catch (CorException)
-        {
-            // Optimised code does not always take a breakpoint.
-        }
-    }
-
-    private void Unwatch()
-    {
-        _traps.ForEach(_debuggee.Remove);
-        _traps.Clear();
-    }
-
-    /// <summary>Notes that the thread has entered a recursive method, and says whether it is now too deep.</summary>
-    private bool Enter()
-    {
-        nint frame = _thread.CorFrameAt(0)?.StackAddress ?? 0;
-        while (_open.TryPeek(out nint outer) && outer <= frame)
-        {
-            _open.Pop();
-        }
-        _open.Push(frame);
-        bool isImplicit = invoker.Purpose == Purpose.Implicit;
-        if (++_entries == AskedEntries && !isImplicit)
-        {
-            Unwatch();
-        }
-        return _open.Count >= (isImplicit ? ImplicitDepth : AskedDepth);
     }
 
     private void SuspendOthers(bool suspend)
@@ -150,6 +102,24 @@ internal sealed class Call(Invoker invoker)
         if (!invoker.LeavesOthersAlone)
         {
             _debuggee.Rescuer.SuspendOthers(_thread, suspend);
+        }
+    }
+
+    /// <summary>
+    /// The runtime reports each exception that reaches the user's code, and each report takes a walk of the whole stack.
+    /// A recursion may catch the abort and throw again at every level, so no code counts as the user's meanwhile.
+    /// </summary>
+    private bool AbortSilently(CorEval eval, Frame top)
+    {
+        var modules = _debuggee.Modules.OfProgram.FindAll(module => module.IsSteppable);
+        modules.ForEach(module => module.Cor.TryMarkAsUserCode(false));
+        try
+        {
+            return Abort(eval, top);
+        }
+        finally
+        {
+            modules.ForEach(_debuggee.AllowSteps);
         }
     }
 
@@ -177,6 +147,23 @@ internal sealed class Call(Invoker invoker)
         return ended;
     }
 
+    /// <summary>
+    /// The runtime raises an abort only where a thread leaves managed code, which a recursion may never do. So a thread
+    /// that has stopped at one of the guard's breakpoints is made to call a method that leaves managed code.
+    /// </summary>
+    private void LeadToAbort()
+    {
+        nint stack = _debuggee.Process.StackPointer(_thread.Id);
+        // Inside a catch or a finally the abort has to wait, so the inserted call returns to the same breakpoint.
+        // It has then changed registers that optimised code may need, which only a likely overflow justifies.
+        bool isWorthIt = guard!.IsTooDeep || _thread.Top.Method is { Module.IsOptimised: false };
+        if (_yield != 0 && stack != _ledAt && isWorthIt)
+        {
+            _ledAt = stack;
+            _debuggee.Process.InsertCall(_thread.Id, _yield);
+        }
+    }
+
     /// <summary>Runs the process until the evaluation ends, or has to be ended. Either way the process is held afterwards.</summary>
     private Outcome Await(CorEval eval, int limit, bool isAborting)
     {
@@ -196,14 +183,14 @@ internal sealed class Call(Invoker invoker)
             {
                 return debugEvent.Kind == EventKind.EvalComplete ? Outcome.Returned : Outcome.Threw;
             }
-            bool hasEntered = debugEvent is { Kind: EventKind.Breakpoint } && debugEvent.Thread == _thread.Cor.Pointer;
-            if (hasEntered && isAborting && _yield != 0 && _traps.Count > 0)
+            bool hasEntered = guard is { IsWatching: true } && debugEvent is { Kind: EventKind.Breakpoint }
+                && debugEvent.Thread == _thread.Cor.Pointer;
+            if (hasEntered && isAborting)
             {
-                // The runtime raises an abort only where a thread leaves managed code, which a recursion may never do.
-                _debuggee.Process.InsertCall(_thread.Id, _yield);
+                LeadToAbort();
             }
             long elapsed = Environment.TickCount64 - start;
-            Outcome? outcome = hasEntered && !isAborting && _traps.Count > 0 && Enter() ? Outcome.TooDeep
+            Outcome? outcome = hasEntered && !isAborting && guard!.Enter() ? Outcome.TooDeep
                 : elapsed >= limit ? Outcome.OutOfTime
                 : !isAborting && elapsed >= GraceMilliseconds && invoker.MustGiveWay ? Outcome.GaveWay
                 : null;

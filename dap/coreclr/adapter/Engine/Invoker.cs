@@ -128,6 +128,12 @@ internal sealed record Invoker(DebugThread Thread, int Milliseconds, Purpose Pur
         return created;
     }
 
+    private DepthGuard Guard(MethodDef method, bool isVirtual, Value[] arguments)
+    {
+        var suspects = Suspects.From(method, isVirtual, Array.ConvertAll(arguments, argument => argument.Actual));
+        return new(Thread, Purpose == Purpose.Implicit, Recursions.From(method, isVirtual), suspects);
+    }
+
     private Value Start(object? culprit, BoundMethod method, bool construct, Value[] arguments)
     {
         RuntimeType[] typeArguments = [.. method.Owner.Arguments, .. method.TypeArguments];
@@ -151,13 +157,16 @@ internal sealed record Invoker(DebugThread Thread, int Milliseconds, Purpose Pur
         {
             throw new NotEvaluatedException($"Not evaluated, because {reason} before. Evaluate it by itself to try again.");
         }
+        DepthGuard? guard = null;
+        // Code that is too plain to wait is also too plain to recurse.
         if (reached == null || Waits.ArePossibleIn(reached))
         {
             Debuggee.Rescuer.Prepare(Patient with { LeavesOthersAlone = true });
+            guard = Guard((reached ?? method).Definition, isVirtual: reached == null, arguments);
         }
         try
         {
-            var result = Run(new(this) { Recursive = Recursions.From((reached ?? method).Definition, isVirtual: reached == null) });
+            var result = Run(new(this, guard));
             aborted.Remove(culprit);
             return result;
         }

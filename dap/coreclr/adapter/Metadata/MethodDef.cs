@@ -30,6 +30,8 @@ internal sealed class MethodDef
 
     public bool IsStatic => Has(MethodAttributes.Static);
 
+    public bool IsVirtual => Has(MethodAttributes.Virtual);
+
     public bool IsOverridable => Has(MethodAttributes.Virtual) && !Has(MethodAttributes.Final);
 
     public bool IsOverride => Has(MethodAttributes.Virtual) && !Has(MethodAttributes.NewSlot);

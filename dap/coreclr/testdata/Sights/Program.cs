@@ -109,6 +109,7 @@ internal static class Program
         first.Next = second;
         var slow = new Slow();
         var loops = new Loops();
+        var detours = new Detours();
         var ring = new Ring();
         ring.Next = new Ring { Next = ring };
         Console.WriteLine("hazards"); // @hazards
@@ -116,11 +117,7 @@ internal static class Program
         Console.WriteLine("survived"); // @hazards-over
     }
 
-    private static int Overflow(int depth)
-    {
-        var link = new Link("deep");
-        return Overflow(depth + 1) + link.Name.Length; // @overflow
-    }
+    private static int Overflow(int depth) => Overflow(depth + 1) + 1; // @overflow
 }
 
 public static class Twice
@@ -129,5 +126,8 @@ public static class Twice
     {
         List<Spot> xs = [new() { X = 2 }, new() { X = 3 }];
         Console.WriteLine(xs.Count); // @twice
+        // On .NET 10.0.0, a long category leaves bytes behind that spoil the next array that a debugger's call returns.
+        System.Diagnostics.Debugger.Log(0, new string('x', 100), "");
+        Console.WriteLine(xs.Count); // @logged
     }
 }

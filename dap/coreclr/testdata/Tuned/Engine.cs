@@ -2,6 +2,13 @@ namespace Tuned;
 
 public static class Engine
 {
+    private static int s_strokes;
+
+    // These two call each other without end.
+    public static int Intake => ++s_strokes + Exhaust;
+
+    public static int Exhaust => Intake + 1;
+
     public static int Revs(int gear)
     {
         Console.WriteLine($"gear {gear}"); // @tuned
