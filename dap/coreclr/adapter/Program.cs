@@ -13,8 +13,12 @@ using Microsoft.Win32.SafeHandles;
 
 WarmStart.Begin();
 Checksum.Prepare();
-var input = OperatingSystem.IsWindows() ? Console.OpenStandardInput() : new FileStream(new SafeFileHandle(0, false), FileAccess.Read);
-var output = OperatingSystem.IsWindows() ? Console.OpenStandardOutput() : new FileStream(new SafeFileHandle(1, false), FileAccess.Write, 0);
+var input = OperatingSystem.IsWindows()
+    ? Console.OpenStandardInput()
+    : new FileStream(new SafeFileHandle(0, false), FileAccess.Read);
+var output = OperatingSystem.IsWindows()
+    ? Console.OpenStandardOutput()
+    : new FileStream(new SafeFileHandle(1, false), FileAccess.Write, 0);
 bool isSecond = args is [Relay.Flag, _];
 var client = new Connection(input, output) { AlreadySent = isSecond ? int.Parse(args[1]) : 0 };
 if (args is [WarmStart.SpareFlag])

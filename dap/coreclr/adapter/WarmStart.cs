@@ -31,7 +31,8 @@ internal static class WarmStart
     /// </summary>
     public static void CompileAll()
     {
-        const BindingFlags Declared = BindingFlags.DeclaredOnly | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.Instance | BindingFlags.Static;
+        const BindingFlags Declared = BindingFlags.DeclaredOnly | BindingFlags.Public | BindingFlags.NonPublic
+            | BindingFlags.Instance | BindingFlags.Static;
         var adapter = typeof(WarmStart).Assembly;
         // The recorded methods, which include the generic ones, are compiled only once their assemblies have loaded.
         foreach (var reference in adapter.GetReferencedAssemblies())

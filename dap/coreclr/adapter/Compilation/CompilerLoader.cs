@@ -9,9 +9,11 @@ internal static class CompilerLoader
     private static readonly ConditionalWeakTable<Debuggee, ExpressionCompiler> s_compilers = [];
 
     static CompilerLoader() => AssemblyLoadContext.Default.Resolving += (context, name) =>
-        Path.Combine(AppContext.GetData("Flightdeck.RoslynFolder") as string ?? "", name.Name + ".dll") is var path && File.Exists(path)
+        Path.Combine(AppContext.GetData("Flightdeck.RoslynFolder") as string ?? "", name.Name + ".dll") is var path
+            && File.Exists(path)
             ? context.LoadFromAssemblyPath(Path.GetFullPath(path))
             : null;
 
-    public static ExpressionCompiler For(Debuggee debuggee) => s_compilers.GetValue(debuggee, _ => new ExpressionCompiler(debuggee.Modules));
+    public static ExpressionCompiler For(Debuggee debuggee) =>
+        s_compilers.GetValue(debuggee, _ => new ExpressionCompiler(debuggee.Modules));
 }

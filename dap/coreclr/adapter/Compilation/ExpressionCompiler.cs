@@ -48,7 +48,10 @@ internal sealed class ExpressionCompiler(ModuleSet modules)
         };
     }
 
-    /// <summary>Opens what the compiler found and could not use. Whatever it could bind stays bound as it was.</summary>
+    /// <summary>
+    /// Makes accessible the members that the compiler found and could not use. Every name that the compiler could bind
+    /// keeps its meaning.
+    /// </summary>
     private static Reading OpenInaccessible(SemanticModel model, Reading reading)
     {
         var uses = model.SyntaxTree.GetRoot().DescendantNodes()
@@ -59,7 +62,9 @@ internal sealed class ExpressionCompiler(ModuleSet modules)
             {
                 string assembly = symbol.ContainingAssembly.Name;
                 ISymbol?[] parts = symbol is IPropertySymbol property ? [property.GetMethod, property.SetMethod] : [symbol];
-                var owners = symbol is IMethodSymbol { IsExtensionMethod: true } ? [symbol.ContainingType] : Array.Empty<ISymbol>();
+                var owners = symbol is IMethodSymbol { IsExtensionMethod: true }
+                    ? [symbol.ContainingType]
+                    : Array.Empty<ISymbol>();
                 foreach (var part in parts.Concat(owners).OfType<ISymbol>())
                 {
                     reading = reading.Open(assembly, MetadataView.Speakable(part.Name));
@@ -69,7 +74,7 @@ internal sealed class ExpressionCompiler(ModuleSet modules)
         return reading;
     }
 
-    /// <summary>The next reading that relaxes a whole rule, or null after the last.</summary>
+    /// <summary>Returns the next reading, which relaxes one whole rule, or null after the last reading.</summary>
     private static Reading? Relax(Reading reading, Scope scope) => reading switch
     {
         { IsClosed: false } when scope.Generics != null => reading with { IsClosed = true },
@@ -78,7 +83,9 @@ internal sealed class ExpressionCompiler(ModuleSet modules)
         _ => null,
     };
 
-    /// <summary>Tries the strictest reading first, and relaxes one thing at a time until the expression compiles.</summary>
+    /// <summary>
+    /// Tries the strictest reading first, and relaxes one thing at a time until the expression compiles.
+    /// </summary>
     private (Reading, ExpressionImage) Build(Scope scope, string expression)
     {
         var tried = new HashSet<Reading>();

@@ -43,12 +43,15 @@ internal sealed class ExpressionImage
     {
         using var image = new PEReader(new MemoryStream(Bytes));
         var reader = image.GetMetadataReader();
-        var methods = reader.MethodDefinitions.Select(reader.GetMethodDefinition).Where(method => method.RelativeVirtualAddress != 0).ToList();
+        var methods = reader.MethodDefinitions.Select(reader.GetMethodDefinition)
+            .Where(method => method.RelativeVirtualAddress != 0).ToList();
         IEnumerable<Instruction> TypeLoads(MethodDefinition method) =>
-            Instruction.Decode(image.GetMethodBody(method.RelativeVirtualAddress).GetILReader()).Where(step => step.Code == ILOpCode.Ldtoken);
+            Instruction.Decode(image.GetMethodBody(method.RelativeVirtualAddress).GetILReader())
+                .Where(step => step.Code == ILOpCode.Ldtoken);
 
         var context = methods.Single(method => reader.StringComparer.Equals(method.Name, ExpressionSource.ContextMethod));
-        int frameType = (int)TypeLoads(context).Single().Operand, ownClass = MetadataTokens.GetToken(context.GetDeclaringType());
+        int frameType = (int)TypeLoads(context).Single().Operand;
+        int ownClass = MetadataTokens.GetToken(context.GetDeclaringType());
         foreach (var method in methods)
         {
             image.PEHeaders.TryGetDirectoryOffset(new(method.RelativeVirtualAddress, 0), out int body);

@@ -6,7 +6,9 @@ using Microsoft.CodeAnalysis.CSharp.Syntax;
 
 namespace Flightdeck.Adapter.Compilation;
 
-/// <summary>The C# file around an expression: the scope's usings and namespace, and a method that takes its variables.</summary>
+/// <summary>
+/// The C# file around an expression: the scope's usings and namespace, and a method that takes its variables.
+/// </summary>
 internal sealed class ExpressionSource
 {
     public const string MethodName = "__Run";
@@ -14,7 +16,7 @@ internal sealed class ExpressionSource
     /// <summary>A method that only names the frame's type, for <see cref="ExpressionImage"/>.</summary>
     public const string ContextMethod = "__Context";
 
-    /// <summary>Stands for the $ of $exception and $ReturnValue, which C# does not allow.</summary>
+    /// <summary>This prefix stands for the $ of $exception and $ReturnValue, which C# does not allow in a name.</summary>
     public const string Dollar = "__dollar_";
 
     private const string ClassName = "FlightdeckExpression";
@@ -61,9 +63,11 @@ internal sealed class ExpressionSource
     /// <summary>The file's text, with the using directives for the namespaces that exist.</summary>
     public string Text(Predicate<Import> exists)
     {
-        var imports = Imports().FindAll(import => import.Type == null ? import.Namespace != "" && exists(import) : TypeSpeller.CanSpell(import.Type));
+        var imports = Imports().FindAll(import =>
+            import.Type == null ? import.Namespace != "" && exists(import) : TypeSpeller.CanSpell(import.Type));
         string[] parts = NamespaceOf(_scope).Split('.', StringSplitOptions.RemoveEmptyEntries);
-        // The PDB tells how deep each directive is, and not how the name was divided among namespace declarations.
+        // The PDB tells how deeply each directive is nested. It does not tell how the namespace's name was divided
+        // among the declarations.
         int depth = Math.Min(parts.Length, imports.Select(import => import.Depth).Append(1).Max());
         string text = Class();
         for (int level = depth; level > 0; level--)
@@ -81,20 +85,24 @@ internal sealed class ExpressionSource
         var parsed = SyntaxFactory.ParseExpression(expression, 0, options);
         if (parsed.ContainsDiagnostics && expression.Contains('$'))
         {
-            parsed = SyntaxFactory.ParseExpression(Regex.Replace(expression, @"\$(?=exception\b|ReturnValue\d*\b)", Dollar), 0, options);
+            parsed = SyntaxFactory.ParseExpression(
+                Regex.Replace(expression, @"\$(?=exception\b|ReturnValue\d*\b)", Dollar), 0, options);
         }
         var error = parsed.GetDiagnostics().FirstOrDefault(diagnostic => diagnostic.Severity == DiagnosticSeverity.Error);
         return error == null ? parsed : throw new DebugException($"error {error.Id}: {error.GetMessage()}");
     }
 
-    private static string NamespaceOf(Scope scope) => scope.Namespace.Split('.').All(Identifiers.IsValid) ? scope.Namespace : "";
+    private static string NamespaceOf(Scope scope) =>
+        scope.Namespace.Split('.').All(Identifiers.IsValid) ? scope.Namespace : "";
 
     private static string Usings(IEnumerable<Import> imports) => string.Concat(imports
         .DistinctBy(import => import.Alias ?? Target(import))
-        .Select(import => $"using {(import.Alias != null ? $"@{import.Alias} = " : import.Type != null ? "static " : "")}{Target(import)};\n"));
+        .Select(import =>
+            $"using {(import.Alias != null ? $"@{import.Alias} = " : import.Type != null ? "static " : "")}{Target(import)};\n"));
 
     private static string Target(Import import) => import.Type != null ? TypeSpeller.Spell(import.Type, asTuple: false)
-        : (import.Assembly == null ? "global" : FrameCompilation.Alias(import.Assembly)) + "::" + TypeSpeller.Namespace(import.Namespace!);
+        : (import.Assembly == null ? "global" : FrameCompilation.Alias(import.Assembly)) + "::"
+            + TypeSpeller.Namespace(import.Namespace!);
 
     private static string Constraints(TypeParameter parameter)
     {
@@ -103,13 +111,18 @@ internal sealed class ExpressionSource
         bool isStruct = Has(GenericParameterAttributes.NotNullableValueTypeConstraint);
         string?[] parts =
         [
-            parameter.IsUnmanaged ? "unmanaged" : isStruct ? "struct" : Has(GenericParameterAttributes.ReferenceTypeConstraint) ? "class" : null,
+            parameter.IsUnmanaged ? "unmanaged"
+                : isStruct ? "struct"
+                : Has(GenericParameterAttributes.ReferenceTypeConstraint) ? "class"
+                : null,
             .. parameter.Constraints.Where(TypeSpeller.CanSpell).OrderBy(type => type.Definition?.IsInterface != false)
                 .Select(type => TypeSpeller.Spell(type)),
             !isStruct && Has(GenericParameterAttributes.DefaultConstructorConstraint) ? "new()" : null,
             Has(AllowsRefStruct) ? "allows ref struct" : null,
         ];
-        return parts.Any(part => part != null) ? $" where @{parameter.Type.Name} : {string.Join(", ", parts.OfType<string>())}" : "";
+        return parts.Any(part => part != null)
+            ? $" where @{parameter.Type.Name} : {string.Join(", ", parts.OfType<string>())}"
+            : "";
     }
 
     private List<Import> Imports()
@@ -120,17 +133,20 @@ internal sealed class ExpressionSource
         {
             aliases.Add(new(MemberQualifier.This, null, _scope.Type));
         }
-        return [.. aliases, .. _scope.Imports, .. s_lenientUsings.Where(_ => Reading.IsLenient).Select(space => new Import(null, space, null))];
+        return [.. aliases, .. _scope.Imports,
+            .. s_lenientUsings.Where(_ => Reading.IsLenient).Select(space => new Import(null, space, null))];
     }
 
     private string TypeOf(Value value)
     {
         var type = (_generics == null ? null : value.OpenType) ?? value.Type;
-        // Where the program does not say what was dynamic, an object that can only be used dynamically was.
+        // Where the PDB does not say which variables were dynamic, an object that can only be used dynamically is taken
+        // as dynamic.
         bool isDynamic = value.MayBeDynamic && (Reading.IsLenient
             || value.Actual.Interfaces.Exists(other => other.Key == "System.Dynamic.IDynamicMetaObjectProvider"));
         return TypeSpeller.Spell(
-            TypeSpeller.CanSpell(type) ? type : value.Actual, value.TupleNames, isDynamic ? DynamicMarks.All(type) : value.DynamicMarks);
+            TypeSpeller.CanSpell(type) ? type : value.Actual, value.TupleNames,
+            isDynamic ? DynamicMarks.All(type) : value.DynamicMarks);
     }
 
     private string Class()
@@ -152,7 +168,9 @@ internal sealed class ExpressionSource
             body = handover.Around(body, type, use.Usage);
         }
         var generic = _generics?.Parameters ?? [];
-        string angled = generic.Count == 0 ? "" : $"<{string.Join(", ", generic.Select(parameter => "@" + parameter.Type.Name))}>";
+        string angled = generic.Count == 0
+            ? ""
+            : $"<{string.Join(", ", generic.Select(parameter => "@" + parameter.Type.Name))}>";
         string Method(string name) => $"{(Reading.Form == ResultForm.Statement ? "void" : "object")} {name}{angled}"
             + $"({string.Join(", ", parameters)}){string.Concat(generic.Select(Constraints))}";
         string context = _scope.Type is { } place && TypeSpeller.CanSpell(place) && _scope.Access.Allows(place.Definition!)
@@ -167,7 +185,8 @@ internal sealed class ExpressionSource
         const string Services = "global::System.Runtime.CompilerServices";
         var inherited = _scope.Type!.Lineage[1];
         string kind = Members.Methods(inherited, "<Clone>$").Count > 0 ? "record" : "class";
-        var forwarded = parameters.Select(parameter => (parameter.StartsWith("ref ", StringComparison.Ordinal) ? "ref " : "") + parameter.Split(' ')[^1]);
+        var forwarded = parameters.Select(parameter =>
+            (parameter.StartsWith("ref ", StringComparison.Ordinal) ? "ref " : "") + parameter.Split(' ')[^1]);
         return $$"""
             abstract unsafe {{kind}} {{ClassName}} : {{TypeSpeller.Spell(inherited)}} {
             [{{Services}}.MethodImpl({{Services}}.MethodImplOptions.InternalCall)] extern {{ClassName}}();

@@ -12,7 +12,9 @@ namespace Flightdeck.Adapter.Compilation;
 /// </summary>
 internal sealed class FrameCompilation
 {
-    /// <summary>Every expression is compiled under this name, and gets a name of its own of the same length afterwards.</summary>
+    /// <summary>
+    /// Every expression is compiled under this name, and gets a name of its own of the same length afterwards.
+    /// </summary>
     public static readonly string AssemblyName = ModuleSet.ExpressionPrefix + Guid.Empty.ToString("N");
 
     private const string AliasPrefix = "FlightdeckAssembly";
@@ -41,7 +43,8 @@ internal sealed class FrameCompilation
         _reading = reading;
         _build = BuildRecord.Of(access.Home);
         var version = LanguageVersion.Latest;
-        if (!reading.IsLenient && _build.LanguageVersion != null && LanguageVersionFacts.TryParse(_build.LanguageVersion, out var built))
+        if (!reading.IsLenient && _build.LanguageVersion != null
+            && LanguageVersionFacts.TryParse(_build.LanguageVersion, out var built))
         {
             version = built;
         }
@@ -55,7 +58,10 @@ internal sealed class FrameCompilation
 
     public CSharpParseOptions ParseOptions { get; }
 
-    /// <summary>The original names of what the compiler knows by <see cref="MetadataView.Speakable"/> ones.</summary>
+    /// <summary>
+    /// The original names of the types and methods that the compiler knows by <see cref="MetadataView.Speakable"/>
+    /// names.
+    /// </summary>
     public HashSet<string> Renamed { get; } = [];
 
     public static string Alias(string assembly) =>
@@ -87,7 +93,7 @@ internal sealed class FrameCompilation
     private bool IsGlobal(IAssemblySymbol assembly) =>
         _empty.GetMetadataReference(assembly)?.Properties.Aliases.Contains("global") != false;
 
-    /// <summary>Of an assembly that is loaded several times, the copy that the frame's code uses.</summary>
+    /// <summary>When an assembly is loaded several times, this chooses the copy that the frame's code uses.</summary>
     private Module ChooseCopy(IGrouping<string, Module> copies) =>
         copies.FirstOrDefault(copy => copy == _access.Home)
         ?? (_access.Home != null && copies.Count() > 1 ? _modules.Named(copies.Key, _access.Home) : null)
@@ -98,7 +104,9 @@ internal sealed class FrameCompilation
         string name = module.AssemblyName;
         var opened = _reading.OpenedIn(name);
         bool hasView = opened.Count > 0 || MetadataView.IsNeeded(module, _access);
-        var metadata = hasView ? AssemblyMetadata.Create(MetadataView.Create(module, _access, opened, Renamed)) : _cache.Of(module);
+        var metadata = hasView
+            ? AssemblyMetadata.Create(MetadataView.Create(module, _access, opened, Renamed))
+            : _cache.Of(module);
         Add(name, metadata, module == _access.Home || IsGlobal(name, module.Path));
         if (hasView)
         {
@@ -112,9 +120,11 @@ internal sealed class FrameCompilation
         var names = loaded.Select(module => module.AssemblyName).ToHashSet();
         var folders = loaded.OrderBy(module => module != home).Select(module => Path.GetDirectoryName(module.Path))
             .OfType<string>().Distinct().Where(Directory.Exists).ToList();
-        var used = home?.Reader.AssemblyReferences.Select(handle => home.Reader.GetString(home.Reader.GetAssemblyReference(handle).Name));
+        var used = home?.Reader.AssemblyReferences.Select(handle =>
+            home.Reader.GetString(home.Reader.GetAssemblyReference(handle).Name));
         var wanted = _reading.IsLenient
-            ? folders.SelectMany(folder => Directory.GetFiles(folder, "*.dll")).Select(path => Path.GetFileNameWithoutExtension(path))
+            ? folders.SelectMany(folder => Directory.GetFiles(folder, "*.dll"))
+                .Select(path => Path.GetFileNameWithoutExtension(path))
             : s_expected.Concat(used ?? []);
         foreach (string name in wanted.Where(names.Add))
         {
@@ -129,11 +139,13 @@ internal sealed class FrameCompilation
 
     /// <summary>A lenient reading also sees the assemblies that the frame's own did not refer to.</summary>
     private bool IsGlobal(string assembly, string path) =>
-        _build.IsGlobal(assembly, _modules.IsFramework(path)) || (_reading.IsLenient && !_build.References.ContainsKey(assembly));
+        _build.IsGlobal(assembly, _modules.IsFramework(path))
+            || (_reading.IsLenient && !_build.References.ContainsKey(assembly));
 
     private void Add(string name, AssemblyMetadata metadata, bool isGlobal)
     {
-        string[] aliases = [Alias(name), .. _build.References.GetValueOrDefault(name, []).Where(alias => alias != "global")];
+        string[] aliases = [Alias(name),
+            .. _build.References.GetValueOrDefault(name, []).Where(alias => alias != "global")];
         _aliases.UnionWith(aliases);
         _references.Add(metadata.GetReference(aliases: isGlobal ? ["global", .. aliases] : [.. aliases], display: name));
         if (_reading.IgnoresAccessibility)
@@ -147,7 +159,8 @@ internal sealed class FrameCompilation
         var options = new CSharpCompilationOptions(
             OutputKind.DynamicallyLinkedLibrary, checkOverflow: _build.IsChecked, allowUnsafe: true, warningLevel: 0,
             concurrentBuild: false, metadataImportOptions: MetadataImportOptions.All);
-        var withFlags = typeof(CSharpCompilationOptions).GetMethod("WithTopLevelBinderFlags", BindingFlags.Instance | BindingFlags.NonPublic);
+        var withFlags = typeof(CSharpCompilationOptions)
+            .GetMethod("WithTopLevelBinderFlags", BindingFlags.Instance | BindingFlags.NonPublic);
         if (!_reading.IgnoresAccessibility || withFlags == null)
         {
             return options;
@@ -156,7 +169,9 @@ internal sealed class FrameCompilation
         return (CSharpCompilationOptions)withFlags.Invoke(options, [flags])!;
     }
 
-    /// <summary>The runtime lets an assembly with these attributes use the private members of the assemblies that they name.</summary>
+    /// <summary>
+    /// The runtime lets an assembly with these attributes use the private members of the assemblies that they name.
+    /// </summary>
     private SyntaxTree AccessGrants()
     {
         const string Definition = """

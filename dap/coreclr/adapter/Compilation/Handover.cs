@@ -20,14 +20,18 @@ internal sealed class Handover
         {
             _way = Way.Constant;
         }
-        else if (value.Type.Kind == ElementKind.Struct ? !TypeSpeller.CanSpell(value.Type) : value.IsTemporary || name == MemberQualifier.This)
+        else if (value.Type.Kind == ElementKind.Struct
+            ? !TypeSpeller.CanSpell(value.Type)
+            : value.IsTemporary || name == MemberQualifier.This)
         {
             _way = Way.ByValue;
         }
         else
         {
             _holder = value.Holder;
-            _way = _holder != null ? Way.InObject : value.IsOnStack || value.Type.IsRefStruct ? Way.AtAddress : Way.ByReference;
+            _way = _holder != null ? Way.InObject
+                : value.IsOnStack || value.Type.IsRefStruct ? Way.AtAddress
+                : Way.ByReference;
         }
     }
 
@@ -38,7 +42,9 @@ internal sealed class Handover
         ByReference,
         AtAddress,
 
-        /// <summary>An object and an offset, which stay right if the garbage collector moves the object.</summary>
+        /// <summary>
+        /// The expression gets an object and an offset, which stay right if the garbage collector moves the object.
+        /// </summary>
         InObject,
     }
 
@@ -79,12 +85,13 @@ internal sealed class Handover
             _ => $"*({type}*)(__pin_{_name} + __at_{_name})",
         };
         const string Services = "global::System.Runtime.CompilerServices";
-        // A lambda cannot capture a reference, so it gets a copy. That is written back only if its bits have changed,
-        // since the expression may also have changed the variable by another way.
+        // A lambda cannot capture a reference, so it gets a copy. The copy is written back only if its bits have
+        // changed, since the expression may also have changed the variable in another way.
         bool mayChange = usage.HasFlag(Usage.Assigned) || (_value.Type.IsValueType && !Scalars.IsScalar(_value.Type));
         string isChanged = _value.Type.Kind == ElementKind.Pointer ? $"@{_name} != __was_{_name}"
             : $"!{Services}.RuntimeHelpers.Equals((object)@{_name}, (object)__was_{_name})";
-        string block = !usage.HasFlag(Usage.Captured) || _value.Type.IsRefStruct ? $"ref {type} @{_name} = ref {place};\n{statements}"
+        string block = !usage.HasFlag(Usage.Captured) || _value.Type.IsRefStruct
+            ? $"ref {type} @{_name} = ref {place};\n{statements}"
             : !mayChange ? $"{type} @{_name} = {place};\n{statements}"
             : $"{type} @{_name} = {place}, __was_{_name} = @{_name};\n"
                 + $"try {{ {statements} }} finally {{ if ({isChanged}) {{ {place} = @{_name}; }} }}";

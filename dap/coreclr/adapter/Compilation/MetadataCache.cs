@@ -3,16 +3,19 @@ using Microsoft.CodeAnalysis;
 
 namespace Flightdeck.Adapter.Compilation;
 
-/// <summary>Unchanged metadata, which all compilations share, so that the compiler shares what it has read from it.</summary>
+/// <summary>Holds unchanged metadata for all compilations, so that the compiler reads each assembly only once.</summary>
 internal sealed class MetadataCache
 {
     private readonly Dictionary<string, AssemblyMetadata?> _files = [];
     private readonly ConditionalWeakTable<Module, AssemblyMetadata> _loaded = [];
 
     public unsafe AssemblyMetadata Of(Module module) => _loaded.GetValue(module, _ => AssemblyMetadata.Create(
-        ModuleMetadata.CreateFromMetadata((nint)module.Reader.MetadataPointer, module.Reader.MetadataLength, () => GC.KeepAlive(module))));
+        ModuleMetadata.CreateFromMetadata(
+            (nint)module.Reader.MetadataPointer, module.Reader.MetadataLength, () => GC.KeepAlive(module))));
 
-    /// <summary>Null if the file is not an assembly. A file that the bundle holds is read from there.</summary>
+    /// <summary>
+    /// Returns null if the file is not an assembly. A file that the bundle holds is read from the bundle.
+    /// </summary>
     public AssemblyMetadata? Of(string path, Bundle? bundle)
     {
         if (_files.TryGetValue(path, out var known))

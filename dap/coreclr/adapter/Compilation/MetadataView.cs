@@ -38,7 +38,8 @@ internal sealed class MetadataView
 
     /// <summary>
     /// C# cannot spell the names of anonymous and file-local types, closures and local functions. In a view they have
-    /// these names, which are as long, and they are changed back in what the compiler emits.
+    /// the names that this method gives, which are of the same length. The names are changed back in what the compiler
+    /// emits.
     /// </summary>
     public static string Speakable(string name) =>
         name.Replace('<', '_').Replace('>', '_').Replace('|', '_').Replace('$', '_').Replace('.', '_');
@@ -46,11 +47,16 @@ internal sealed class MetadataView
     /// <summary>Whether the frame's code sees the module differently from how an outsider does.</summary>
     public static bool IsNeeded(Module module, Access access) =>
         access.SeesInternalsOf(module)
-        || access.Relatives().Any(type => type.Module == module && type.FullName is not ("System.Object" or "System.ValueType"))
+        || access.Relatives().Any(type =>
+            type.Module == module && type.FullName is not ("System.Object" or "System.ValueType"))
         || (!module.Set.IsFramework(module.Path) && (module.IsUserCode || Shadowed(module, access).Any()));
 
-    /// <summary>Types and members with the opened names become public too. Names that change are added to a set.</summary>
-    public static unsafe ModuleMetadata Create(Module module, Access access, HashSet<string> opened, HashSet<string> renamed)
+    /// <summary>
+    /// Makes the view of a module. Types and members with the opened names become public too. The names that change are
+    /// added to <paramref name="renamed"/>.
+    /// </summary>
+    public static unsafe ModuleMetadata Create(
+        Module module, Access access, HashSet<string> opened, HashSet<string> renamed)
     {
         var view = new MetadataView(module, access, opened);
         view.ChangeVisibility();
@@ -60,18 +66,24 @@ internal sealed class MetadataView
         }
         byte[] bytes = view._bytes;
         // The callback is there to keep the copy alive for as long as the compiler has its address.
-        return ModuleMetadata.CreateFromMetadata((nint)Unsafe.AsPointer(ref bytes[0]), bytes.Length, () => GC.KeepAlive(bytes));
+        return ModuleMetadata.CreateFromMetadata(
+            (nint)Unsafe.AsPointer(ref bytes[0]), bytes.Length, () => GC.KeepAlive(bytes));
     }
 
-    /// <summary>The rows of a library's types for which the frame's assembly declares a namesake, which wins.</summary>
+    /// <summary>
+    /// The rows of a library's types that are hidden, because the frame's assembly declares a type of the same name.
+    /// </summary>
     private static IEnumerable<int> Shadowed(Module module, Access access) =>
         access.Home == null || module == access.Home || module.Set.IsFramework(module.Path) ? []
-        : module.TypesByName.Where(entry => entry.Key[0] != '<' && access.Home.TypesByName.GetValueOrDefault(entry.Key) is int)
+        : module.TypesByName.Where(entry =>
+            entry.Key[0] != '<' && access.Home.TypesByName.GetValueOrDefault(entry.Key) is int)
             .Select(entry => entry.Value).OfType<int>();
 
     private void ChangeVisibility()
     {
-        var shadowed = BuildRecord.Of(_access.Home).IsGlobal(_module.AssemblyName, false) ? Shadowed(_module, _access).ToHashSet() : [];
+        var shadowed = BuildRecord.Of(_access.Home).IsGlobal(_module.AssemblyName, false)
+            ? Shadowed(_module, _access).ToHashSet()
+            : [];
         bool isWhole = _opened.Count > 0 || _access.SeesInternalsOf(_module);
         var relatives = _access.Relatives().Where(type => type.Module == _module).ToHashSet();
         foreach (var handle in _reader.TypeDefinitions)
@@ -113,7 +125,8 @@ internal sealed class MetadataView
         foreach (var handle in row.GetMethods())
         {
             var method = _reader.GetMethodDefinition(handle);
-            bool isExplicitImplementation = (method.Attributes & (MethodAttributes.MemberAccessMask | MethodAttributes.Virtual))
+            bool isExplicitImplementation =
+                (method.Attributes & (MethodAttributes.MemberAccessMask | MethodAttributes.Virtual))
                 == (MethodAttributes.Private | MethodAttributes.Virtual);
             if (!isExplicitImplementation && (_access.Allows(type, method.Attributes) || IsOpened(method.Name)))
             {
@@ -128,9 +141,11 @@ internal sealed class MetadataView
     private void SetVisibility(TableIndex table, EntityHandle row, int flagsOffset, int visibility)
     {
         const int Mask = 7;
-        int start = _reader.GetTableMetadataOffset(table) + ((MetadataTokens.GetRowNumber(row) - 1) * _reader.GetTableRowSize(table));
+        int start = _reader.GetTableMetadataOffset(table)
+            + ((MetadataTokens.GetRowNumber(row) - 1) * _reader.GetTableRowSize(table));
         var flags = _bytes.AsSpan(start + flagsOffset);
-        BinaryPrimitives.WriteUInt16LittleEndian(flags, (ushort)((BinaryPrimitives.ReadUInt16LittleEndian(flags) & ~Mask) | visibility));
+        BinaryPrimitives.WriteUInt16LittleEndian(
+            flags, (ushort)((BinaryPrimitives.ReadUInt16LittleEndian(flags) & ~Mask) | visibility));
     }
 
     private void Rename(HashSet<string> renamed)
@@ -139,7 +154,8 @@ internal sealed class MetadataView
             .Where(type => type.IsClosure || type.IsAnonymous || type.IsFileLocal)
             .Select(type => _reader.GetTypeDefinition(type.Handle).Name);
         var functions = _reader.MethodDefinitions.Select(handle => _reader.GetMethodDefinition(handle).Name)
-            .Where(name => _reader.StringComparer.StartsWith(name, "<") && _reader.GetString(name).Contains(LocalFunction.Mark));
+            .Where(name => _reader.StringComparer.StartsWith(name, "<")
+                && _reader.GetString(name).Contains(LocalFunction.Mark));
         int heap = _reader.GetHeapMetadataOffset(HeapIndex.String);
         foreach (var handle in types.Concat(functions))
         {

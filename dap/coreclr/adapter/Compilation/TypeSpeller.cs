@@ -14,8 +14,11 @@ internal sealed class TypeSpeller
         _asTuple = asTuple;
     }
 
-    /// <summary>A type that cannot be named, such as an iterator's, is spelled as the nearest that can.</summary>
-    public static string Spell(RuntimeType type, string?[]? tupleNames = null, bool[]? dynamicMarks = null, bool asTuple = true)
+    /// <summary>
+    /// A type that cannot be named, such as an iterator's, is spelled as the nearest base type that can be named.
+    /// </summary>
+    public static string Spell(
+        RuntimeType type, string?[]? tupleNames = null, bool[]? dynamicMarks = null, bool asTuple = true)
     {
         var nameable = CanSpell(type) ? type
             : type.Interfaces.Find(other => other.Key == "System.Collections.Generic.IEnumerable`1" && CanSpell(other))
@@ -23,7 +26,7 @@ internal sealed class TypeSpeller
         return new TypeSpeller(tupleNames, dynamicMarks, asTuple).Type(nameable);
     }
 
-    /// <summary>A definition as typeof takes it, with empty type arguments.</summary>
+    /// <summary>Spells a generic definition as typeof takes it, with empty type arguments.</summary>
     public static string Open(TypeDef type) => Named(type, Array.ConvertAll(type.TypeParameters, _ => ""));
 
     public static bool CanSpell(RuntimeType type) => type switch
@@ -42,14 +45,18 @@ internal sealed class TypeSpeller
 
     private static bool CanSpell(TypeDef type) => !type.Module.IsExpression
         && (type.IsClosure || type.IsAnonymous || type.IsFileLocal || Identifiers.IsValid(type.Name.Split('`')[0]))
-        && (type.Outer != null ? CanSpell(type.Outer) : type.Namespace == "" || type.Namespace.Split('.').All(Identifiers.IsValid));
+        && (type.Outer != null
+            ? CanSpell(type.Outer)
+            : type.Namespace == "" || type.Namespace.Split('.').All(Identifiers.IsValid));
 
     private static string Named(TypeDef type, string[] arguments)
     {
         int inherited = type.Outer?.TypeParameters.Length ?? 0;
         string prefix = type.Outer != null ? Named(type.Outer, arguments[..inherited]) + "."
-            : FrameCompilation.Alias(type.Module.AssemblyName) + "::" + (type.Namespace == "" ? "" : Namespace(type.Namespace) + ".");
-        return prefix + SimpleName(type) + (arguments.Length > inherited ? "<" + string.Join(", ", arguments[inherited..]) + ">" : "");
+            : FrameCompilation.Alias(type.Module.AssemblyName) + "::"
+                + (type.Namespace == "" ? "" : Namespace(type.Namespace) + ".");
+        return prefix + SimpleName(type)
+            + (arguments.Length > inherited ? "<" + string.Join(", ", arguments[inherited..]) + ">" : "");
     }
 
     private string Type(RuntimeType type) => type switch
@@ -63,11 +70,15 @@ internal sealed class TypeSpeller
         _ => Named(type.Definition!, Array.ConvertAll(type.Arguments, Type)),
     };
 
-    /// <summary>The names of all the tuples in a type are recorded in one list, each tuple's before those inside it.</summary>
+    /// <summary>
+    /// The names of all the tuples in a type are recorded in one list. A tuple's own names come before the names of the
+    /// tuples inside it.
+    /// </summary>
     private string Tuple(RuntimeType[] elements)
     {
         string?[] names = Array.ConvertAll(elements, _ => _tupleNames.TryDequeue(out string? name) ? name : null);
-        var spelled = elements.Select((element, i) => Type(element) + (string.IsNullOrEmpty(names[i]) ? "" : " @" + names[i]));
+        var spelled = elements.Select((element, i) =>
+            Type(element) + (string.IsNullOrEmpty(names[i]) ? "" : " @" + names[i]));
         return "(" + string.Join(", ", spelled) + ")";
     }
 }

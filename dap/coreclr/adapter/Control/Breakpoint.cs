@@ -13,7 +13,7 @@ internal sealed class Breakpoint(int id, string? path, Json request)
 
     public int Id { get; } = id;
 
-    /// <summary>Null for a function breakpoint.</summary>
+    /// <summary>The file, which is null for a function breakpoint.</summary>
     public string? Path { get; } = path;
 
     public int Line { get; init; }
@@ -26,13 +26,18 @@ internal sealed class Breakpoint(int id, string? path, Json request)
 
     public Statement? Statement { get; set; }
 
-    /// <summary>Why the breakpoint is not bound, if more is known than that no module has its file.</summary>
+    /// <summary>
+    /// Why the breakpoint is not bound. It is null when all that is known is that no module has the file.
+    /// </summary>
     public string? Problem { get; set; }
 
     /// <summary>Why no breakpoint can be bound at present, as when the debugger cannot attach to the program.</summary>
     public string? Obstacle { get; set; }
 
-    public string? Message => Invalid ?? (Traps.Count > 0 ? null : Obstacle ?? Problem ?? (Path == null ? "No loaded module with symbols has this function yet." : Pending));
+    public string? Message =>
+        Invalid ?? (Traps.Count > 0
+            ? null
+            : Obstacle ?? Problem ?? (Path == null ? "No loaded module with symbols has this function yet." : Pending));
 
     public string? Invalid => HitCondition == null || CountMatches(HitCondition, 1) != null ? null
         : $"\"{HitCondition}\" is not a hit count. Use a number, after ==, >=, >, <=, < or % if you like.";
@@ -45,10 +50,13 @@ internal sealed class Breakpoint(int id, string? path, Json request)
 
     private Json? Observation { get; set; } = request.Member("observe") == null ? null : request.Object("observe");
 
-    /// <summary>Takes over what a new request for the same breakpoint may change, keeping the id and the hit count.</summary>
+    /// <summary>
+    /// Takes over what a new request for the same breakpoint may change, keeping the id and the hit count.
+    /// </summary>
     public bool TryUpdate(Breakpoint wanted)
     {
-        bool same = Line == wanted.Line && Column == wanted.Column && Function == wanted.Function && Condition == wanted.Condition
+        bool same = Line == wanted.Line && Column == wanted.Column && Function == wanted.Function
+            && Condition == wanted.Condition
             && HitCondition == wanted.HitCondition && Equals(Observation?.Member("key"), wanted.Observation?.Member("key"));
         if (same)
         {
@@ -67,7 +75,9 @@ internal sealed class Breakpoint(int id, string? path, Json request)
         _hits = 0;
     }
 
-    /// <summary>Returns whether to stop. A condition that cannot be evaluated stops, and says why.</summary>
+    /// <summary>
+    /// Returns whether to stop. A condition that cannot be evaluated stops the program, and the client is told why.
+    /// </summary>
     public bool Hit(Trap trap, DebugThread thread, Connection client)
     {
         var invoker = new Invoker(thread, thread.Debuggee.Options.Timeout);
@@ -99,9 +109,10 @@ internal sealed class Breakpoint(int id, string? path, Json request)
         return LogMessage == null && Observation == null;
     }
 
-    private static string? Given(Json request, string name) => request.Text(name)?.Trim() is not "" and var text ? text : null;
+    private static string? Given(Json request, string name) =>
+        request.Text(name)?.Trim() is not "" and var text ? text : null;
 
-    /// <summary>Null if the condition is malformed.</summary>
+    /// <summary>Returns null if the hit condition is malformed.</summary>
     private static bool? CountMatches(string condition, int hits)
     {
         string digits = condition.TrimStart('=', '>', '<', '%', ' ');
@@ -120,7 +131,8 @@ internal sealed class Breakpoint(int id, string? path, Json request)
     private static string Log(Invoker invoker, string message)
     {
         var scope = invoker.Thread.Top.Scope;
-        return Template.Fill(message, expression => Evaluator.Describe(new Display(invoker), scope, expression, new Style { NoQuotes = true }));
+        return Template.Fill(message,
+            expression => Evaluator.Describe(new Display(invoker), scope, expression, new Style { NoQuotes = true }));
     }
 
     private static Json Observe(Invoker invoker, Scope scope, string expression)
@@ -154,9 +166,11 @@ internal sealed class Breakpoint(int id, string? path, Json request)
             seen["skipped"] = true;
             return seen;
         }
-        var invoker = new Invoker(thread, observation.Number("timeoutMs") is > 0 and int limit ? limit : thread.Debuggee.Options.Timeout);
+        var invoker = new Invoker(
+            thread, observation.Number("timeoutMs") is > 0 and int limit ? limit : thread.Debuggee.Options.Timeout);
         var scope = thread.Top.Scope;
-        seen["values"] = observation.List<string>("expressions").ConvertAll(expression => Observe(invoker, scope, expression));
+        seen["values"] = observation.List<string>("expressions")
+            .ConvertAll(expression => Observe(invoker, scope, expression));
         _lastObserved = Environment.TickCount64;
         return seen;
     }

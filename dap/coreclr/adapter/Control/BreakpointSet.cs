@@ -1,6 +1,8 @@
 namespace Flightdeck.Adapter.Control;
 
-/// <summary>The client's breakpoints. They outlive a restart, and bind to each module as it loads, before any of it runs.</summary>
+/// <summary>
+/// The client's breakpoints. They outlive a restart, and bind to each module as it loads, before any of it runs.
+/// </summary>
 internal sealed class BreakpointSet
 {
     private readonly List<Breakpoint> _all = [];
@@ -17,19 +19,22 @@ internal sealed class BreakpointSet
         _debuggee = debuggee;
         _all.ForEach(breakpoint => Update(breakpoint, breakpoint.Reset));
         debuggee.ModuleChanged += (module, loaded) =>
-            _all.ForEach(breakpoint => Update(breakpoint, loaded ? () => Bind(breakpoint, module) : () => Unbind(breakpoint, module)));
+            _all.ForEach(breakpoint =>
+                Update(breakpoint, loaded ? () => Bind(breakpoint, module) : () => Unbind(breakpoint, module)));
         debuggee.SymbolsChanged += module =>
             _all.ForEach(breakpoint => Update(breakpoint, () => BindToSymbols(breakpoint, module)));
     }
 
-    /// <summary>Gives every unbound breakpoint, and those set later, this reason. Null withdraws it.</summary>
+    /// <summary>
+    /// Gives this reason to every unbound breakpoint, including those that are set later. Null withdraws the reason.
+    /// </summary>
     public void Explain(string? obstacle)
     {
         _obstacle = obstacle;
         _all.ForEach(breakpoint => Update(breakpoint, () => breakpoint.Obstacle = obstacle));
     }
 
-    /// <summary>Replaces the breakpoints of one file, or with a null path those on functions.</summary>
+    /// <summary>Replaces the breakpoints of one file. A null path replaces the breakpoints on functions.</summary>
     public List<Breakpoint> Replace(string? path, List<Breakpoint> wanted)
     {
         var old = _all.FindAll(breakpoint => breakpoint.Path == path);
@@ -75,9 +80,13 @@ internal sealed class BreakpointSet
         }
     }
 
-    /// <summary>Without symbols it is a guess: the program itself, or a module named like a folder of the file or a part of the function.</summary>
+    /// <summary>
+    /// Without symbols the adapter has to guess the module. It takes the program itself, or a module that is named like
+    /// a folder of the file or a part of the function's name.
+    /// </summary>
     private static bool MayHold(Module module, Breakpoint breakpoint) =>
-        module.Image != null && (module == module.Set.Program || (breakpoint.Path ?? breakpoint.Function!).Contains(module.AssemblyName, StringComparison.Ordinal));
+        module.Image != null && (module == module.Set.Program
+            || (breakpoint.Path ?? breakpoint.Function!).Contains(module.AssemblyName, StringComparison.Ordinal));
 
     private void Update(Breakpoint breakpoint, Action change)
     {
@@ -89,10 +98,12 @@ internal sealed class BreakpointSet
         }
     }
 
-    private static bool IsInLibrarySource(Breakpoint breakpoint) => breakpoint.Path != null && LibraryCache.Holds(breakpoint.Path);
+    private static bool IsInLibrarySource(Breakpoint breakpoint) =>
+        breakpoint.Path != null && LibraryCache.Holds(breakpoint.Path);
 
-    private static string WhyHidden(MethodDef method) => $"This method is marked [{method.Mark}], so the debugger does not stop in it."
-        + (method.Mark == DebuggerMarks.Hidden ? "" : " Set justMyCode to false to stop here.");
+    private static string WhyHidden(MethodDef method) =>
+        $"This method is marked [{method.Mark}], so the debugger does not stop in it."
+            + (method.Mark == DebuggerMarks.Hidden ? "" : " Set justMyCode to false to stop here.");
 
     private void Bind(Breakpoint breakpoint, Module module)
     {
@@ -117,7 +128,9 @@ internal sealed class BreakpointSet
         {
             return;
         }
-        foreach (var statement in breakpoint.Path == null ? Placement.In(module, breakpoint.Function!) : Statements(breakpoint, breakpoint.Path, module))
+        foreach (var statement in breakpoint.Path == null
+            ? Placement.In(module, breakpoint.Function!)
+            : Statements(breakpoint, breakpoint.Path, module))
         {
             if (!module.IsSteppable && IsInLibrarySource(breakpoint))
             {
@@ -127,7 +140,8 @@ internal sealed class BreakpointSet
             }
             if (!module.IsSteppable)
             {
-                breakpoint.Problem = $"{module.Name} is optimised code, which Just My Code skips. Build it in the Debug configuration, or set justMyCode to false.";
+                breakpoint.Problem = $"{module.Name} is optimised code, which Just My Code skips. "
+                    + "Build it in the Debug configuration, or set justMyCode to false.";
                 return;
             }
             if (statement.Method.IsHidden)
@@ -142,7 +156,9 @@ internal sealed class BreakpointSet
             }
             catch (CorException failure)
             {
-                breakpoint.Problem = module.IsOptimised ? $"{module.Name} is optimised code, and this statement was optimised away." : failure.Message;
+                breakpoint.Problem = module.IsOptimised
+                    ? $"{module.Name} is optimised code, and this statement was optimised away."
+                    : failure.Message;
             }
         }
     }
@@ -154,7 +170,8 @@ internal sealed class BreakpointSet
         {
             if (_debuggee.Options.RequireExactSource && Placement.HasChanged(document, path))
             {
-                breakpoint.Problem = $"The source file has changed since {module.Name} was built. Rebuild, or set requireExactSource to false.";
+                breakpoint.Problem = $"The source file has changed since {module.Name} was built. "
+                    + "Rebuild, or set requireExactSource to false.";
                 continue;
             }
             statements.AddRange(Placement.At(document, breakpoint.Line, breakpoint.Column));

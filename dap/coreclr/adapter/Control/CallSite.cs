@@ -25,7 +25,10 @@ internal sealed record CallSite(Instruction Instruction, BoundMethod Callee)
     }
 
     private static bool IsPlumbing(BoundMethod callee) =>
-        callee.Owner.Definition!.Namespace is "System.Runtime.CompilerServices" or "Flightdeck.Tracer.Hook" || callee.Definition.Name == "GetAwaiter"
-        || (callee.Definition.IsAccessorOrOperator && callee.Definition is { Name: ['o', 'p', '_', ..], Module.IsUserCode: false })
-        || (callee.Definition.Name == ".ctor" && (callee.Owner.Definition.IsGenerated || callee.Owner.Ancestor("System.Delegate") != null));
+        callee.Owner.Definition!.Namespace is "System.Runtime.CompilerServices" or "Flightdeck.Tracer.Hook"
+            || callee.Definition.Name == "GetAwaiter"
+        || (callee.Definition.IsAccessorOrOperator
+            && callee.Definition is { Name: ['o', 'p', '_', ..], Module.IsUserCode: false })
+        || (callee.Definition.Name == ".ctor"
+            && (callee.Owner.Definition.IsGenerated || callee.Owner.Ancestor("System.Delegate") != null));
 }

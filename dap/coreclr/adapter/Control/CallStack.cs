@@ -55,11 +55,14 @@ internal static class CallStack
         }
     }
 
-    /// <summary>What the compiler puts between an async method and its caller is not worth a row.</summary>
+    /// <summary>The frames that the compiler puts between an async method and its caller are not worth a row.</summary>
     private static bool IsPlumbing(MethodDef? method) =>
-        method != null && (method.Owner.Namespace == "System.Runtime.CompilerServices" || (method.Module.IsUserCode && !method.Symbols.HasStatements));
+        method != null && (method.Owner.Namespace == "System.Runtime.CompilerServices"
+            || (method.Module.IsUserCode && !method.Symbols.HasStatements));
 
-    /// <summary>Below an async method that has resumed, its awaiters take the place of the thread pool's frames.</summary>
+    /// <summary>
+    /// Below an async method that has resumed, its awaiters take the place of the thread pool's frames.
+    /// </summary>
     private static IEnumerable<StackRow> Logical(DebugThread thread)
     {
         foreach (var frame in thread.Frames())

@@ -7,7 +7,8 @@ namespace Flightdeck.Adapter.Control;
 /// </summary>
 internal sealed class DeferredExceptions(Debuggee debuggee)
 {
-    // Each is kept alive in the program. A library decides about an exception soon after it has caught it.
+    // Each remembered exception is kept alive in the program. A library decides about an exception soon after it has
+    // caught it, so a few are enough.
     private const int MaxKept = 32;
 
     private readonly List<Deferred> _kept = [];
@@ -15,7 +16,8 @@ internal sealed class DeferredExceptions(Debuggee debuggee)
 
     public void Add(DebugThread thread)
     {
-        var report = debuggee.Modules.Core.Find("System.Diagnostics.Debugger")?.Methods.Find(method => method.Name == "BreakForUserUnhandledException");
+        var report = debuggee.Modules.Core.Find("System.Diagnostics.Debugger")?.Methods.Find(method =>
+            method.Name == "BreakForUserUnhandledException");
         if (report == null || thread.Exception is not { IsNull: false } exception)
         {
             return;
@@ -29,7 +31,9 @@ internal sealed class DeferredExceptions(Debuggee debuggee)
         _kept.Add(new(ComObject.Keep(exception.Target.CreateHandle()), origin));
     }
 
-    /// <summary>The stop for a thread that has called BreakForUserUnhandledException, or null if its exception was not deferred.</summary>
+    /// <summary>
+    /// The stop for a thread that has called BreakForUserUnhandledException, or null if its exception was not deferred.
+    /// </summary>
     public Stop? Judge(DebugThread thread)
     {
         nint reported;
@@ -50,7 +54,11 @@ internal sealed class DeferredExceptions(Debuggee debuggee)
         var handle = debuggee.Track(found.Handle);
         thread.ReportedException = Value.Of(thread, () => handle);
         thread.ThrownAt = found.Origin.ConvertAll(frame => new Frame(thread, Frame.OffStack, frame.Method, frame.Offset));
-        return new(thread, "exception") { BreakMode = "userUnhandled", Text = Exceptions.Summary(thread.ReportedException) };
+        return new(thread, "exception")
+        {
+            BreakMode = "userUnhandled",
+            Text = Exceptions.Summary(thread.ReportedException),
+        };
     }
 
     public void Clear() => new List<Deferred>(_kept).ForEach(Forget);

@@ -3,10 +3,13 @@ namespace Flightdeck.Adapter.Control;
 /// <summary>Finds the statements that a line of a file, or the name of a function, stands for.</summary>
 internal static class Placement
 {
-    /// <summary>The module's documents for a file. From now on the client is shown those documents under that path.</summary>
+    /// <summary>
+    /// The module's documents for a file. From now on the client is shown those documents under that path.
+    /// </summary>
     public static List<Document> Documents(Module module, string path, SourceFinder sources)
     {
-        var found = module.Symbols?.Named(SourceMap.FileName(path)).FindAll(document => sources.IsFileOf(document, path)) ?? [];
+        var found = module.Symbols?.Named(SourceMap.FileName(path))
+            .FindAll(document => sources.IsFileOf(document, path)) ?? [];
         if (found.Count > 0 && File.Exists(path))
         {
             found.ForEach(document => document.LocalPath = path);
@@ -15,11 +18,13 @@ internal static class Placement
         return found;
     }
 
-    public static bool HasChanged(Document document, string path) => Files.TryRead(path) is { } text && !document.Matches(text);
+    public static bool HasChanged(Document document, string path) =>
+        Files.TryRead(path) is { } text && !document.Matches(text);
 
     /// <summary>
-    /// The first statement that starts on the line; else the one that the line is part of; else the next one.
-    /// There are several results when the same text is compiled into several methods, as a field initialiser is.
+    /// Finds the first statement that starts on the line. If there is none, it takes the statement that the line is
+    /// part of, or else the next statement. There are several results when the same text is compiled into several
+    /// methods, as a field initialiser is.
     /// </summary>
     public static List<Statement> At(Document document, int line, int column)
     {
@@ -40,12 +45,14 @@ internal static class Placement
             }
         }
         // A blank line in a lambda's body is covered by the statement around the lambda, but belongs to the lambda.
-        bool inLambda = covering != null && next != null && next.Line <= covering.EndLine && next.Method.Symbols.First!.Line < line;
+        bool inLambda = covering != null && next != null && next.Line <= covering.EndLine
+            && next.Method.Symbols.First!.Line < line;
         var chosen = starting ?? (inLambda ? next : covering) ?? next;
         var found = new List<Statement>();
         foreach (var statement in document.Statements)
         {
-            if (statement.Line == chosen?.Line && statement.Column == chosen.Column && !found.Exists(other => other.Method == statement.Method))
+            if (statement.Line == chosen?.Line && statement.Column == chosen.Column
+                && !found.Exists(other => other.Method == statement.Method))
             {
                 found.Add(statement);
             }
@@ -53,7 +60,10 @@ internal static class Placement
         return found;
     }
 
-    /// <summary>The first statements of the methods called Method, Type.Method or Namespace.Type.Method, with or without (types).</summary>
+    /// <summary>
+    /// The first statements of the methods called Method, Type.Method or Namespace.Type.Method, with or without
+    /// (types).
+    /// </summary>
     public static List<Statement> In(Module module, string function)
     {
         var found = new List<Statement>();
@@ -63,8 +73,10 @@ internal static class Placement
         {
             var method = module.Method(handle);
             string name = "." + TypeNames.Qualified(method.Owner.Written, []) + ".", source = TypeNames.SourceName(method);
-            bool named = (name + source).EndsWith(wanted, StringComparison.Ordinal) || (name + method.Name).EndsWith(wanted, StringComparison.Ordinal);
-            if (named && (parts.Length == 1 || Takes(method, parts[1].TrimEnd(')'))) && method.Implementation.Symbols.First is { } first && !found.Contains(first))
+            bool named = (name + source).EndsWith(wanted, StringComparison.Ordinal)
+                || (name + method.Name).EndsWith(wanted, StringComparison.Ordinal);
+            if (named && (parts.Length == 1 || Takes(method, parts[1].TrimEnd(')')))
+                && method.Implementation.Symbols.First is { } first && !found.Contains(first))
             {
                 found.Add(first);
             }
@@ -81,11 +93,17 @@ internal static class Placement
     }
 
     private static string WithoutTypeArguments(string name) =>
-        name.LastIndexOf('<') is > 0 and var open && name.IndexOf('>', open) is > 0 and var close ? WithoutTypeArguments(name.Remove(open, close - open + 1)) : name;
+        name.LastIndexOf('<') is > 0 and var open && name.IndexOf('>', open) is > 0 and var close
+            ? WithoutTypeArguments(name.Remove(open, close - open + 1))
+            : name;
 
     private static bool Precedes(Statement a, Statement b) => a.Line < b.Line || (a.Line == b.Line && a.Column < b.Column);
 
-    /// <summary>On one line: the last statement that starts at or before the column, or else the first.</summary>
+    /// <summary>
+    /// Among the statements of one line, this chooses the last that starts at or before the column, or else the first.
+    /// </summary>
     private static bool IsBetter(Statement candidate, Statement best, int column) =>
-        candidate.Column <= column ? best.Column > column || candidate.Column > best.Column : candidate.Column < best.Column;
+        candidate.Column <= column
+            ? best.Column > column || candidate.Column > best.Column
+            : candidate.Column < best.Column;
 }

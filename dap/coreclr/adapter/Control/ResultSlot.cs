@@ -3,18 +3,22 @@ using System.Runtime.InteropServices;
 namespace Flightdeck.Adapter.Control;
 
 /// <summary>
-/// Where a call leaves a result that is a struct, which the runtime does not tell. Unoptimised x64 code stores a result
-/// that comes in registers in its frame straight after the call, so the place is read off those instructions. Any other
+/// Where a call leaves a result that is a struct, which the runtime does not tell. When the result comes in registers,
+/// unoptimised x64 code stores it in the frame straight after the call, so those instructions show the place. Any other
 /// result is written to the frame by the callee, which returns its address.
 /// </summary>
 /// <param name="ReadyAt">How far into the code the result can be read.</param>
-/// <param name="FrameOffset">Where it is then, from the frame pointer; null if the callee returns its address.</param>
+/// <param name="FrameOffset">
+/// The result's distance from the frame pointer, or null if the callee returns its address.
+/// </param>
 internal sealed record ResultSlot(int ReadyAt, int? FrameOffset)
 {
     public static bool IsNeeded(RuntimeType type) =>
         type.Kind == ElementKind.Struct && RuntimeInformation.ProcessArchitecture == Architecture.X64;
 
-    /// <summary>Finds the slot of the last call in some machine code; null unless only plain moves follow that call.</summary>
+    /// <summary>
+    /// Finds the slot of the last call in some machine code. Returns null unless only plain moves follow that call.
+    /// </summary>
     public static ResultSlot? Find(byte[] code)
     {
         // A few bytes of a move can look like a call, so the reading that explains the most code wins.
@@ -29,7 +33,7 @@ internal sealed record ResultSlot(int ReadyAt, int? FrameOffset)
         return null;
     }
 
-    /// <summary>The result's address, when the thread is at <see cref="ReadyAt"/>; 0 if it cannot be found.</summary>
+    /// <summary>The result's address when the thread is at <see cref="ReadyAt"/>, or 0 if it cannot be found.</summary>
     public nint Address(CorProcess process, DebugThread thread)
     {
         nint framePointer = process.FramePointer(thread.Id);
@@ -49,7 +53,9 @@ internal sealed record ResultSlot(int ReadyAt, int? FrameOffset)
     /// <summary>An instruction that moves data among registers, constants and the frame.</summary>
     private sealed record Move(int End, int? FrameOffset = null, bool StoresResult = false, bool WidensResult = false)
     {
-        /// <summary>The moves from a position to the end of the code; null if anything else is there.</summary>
+        /// <summary>
+        /// Reads the moves from a position to the end of the code. Returns null if any other instruction is there.
+        /// </summary>
         public static List<Move>? DecodeAll(byte[] code, int start)
         {
             var moves = new List<Move>();
@@ -79,7 +85,8 @@ internal sealed record ResultSlot(int ReadyAt, int? FrameOffset)
                 (false, 0x90) => new(operands),
                 (false, >= 0xB8 and <= 0xBF) => new(operands + (isWide ? 8 : 4)),
                 (false, 0x88 or 0x89) or (true, 0x11 or 0x7E or 0xD6) => WithOperands(code, operands, 0, isStore: true),
-                (false, 0x33 or 0x63 or 0x8A or 0x8B or 0x8D) or (true, 0x10 or 0x57 or 0x6F or 0x7F) => WithOperands(code, operands, 0),
+                (false, 0x33 or 0x63 or 0x8A or 0x8B or 0x8D) or (true, 0x10 or 0x57 or 0x6F or 0x7F) =>
+                    WithOperands(code, operands, 0),
                 (true, 0xB6 or 0xB7 or 0xBE or 0xBF) => code.ElementAtOrDefault(operands) == 0xC0
                     ? new(operands + 1, WidensResult: true)
                     : WithOperands(code, operands, 0),
@@ -89,19 +96,25 @@ internal sealed record ResultSlot(int ReadyAt, int? FrameOffset)
             };
         }
 
-        /// <summary>The operands must be registers, a constant in the code, or a place at a distance from the frame pointer.</summary>
+        /// <summary>
+        /// The operands must be registers, a constant in the code, or a place at a distance from the frame pointer.
+        /// </summary>
         private static Move? WithOperands(byte[] code, int at, int immediateSize, bool isStore = false)
         {
             const int FramePointer = 5;
             byte operands = code.ElementAtOrDefault(at);
-            int mode = operands >> 6, distanceSize = mode == 3 ? 0 : mode == 1 ? 1 : 4, end = at + 1 + distanceSize + immediateSize;
+            int mode = operands >> 6;
+            int distanceSize = mode == 3 ? 0 : mode == 1 ? 1 : 4;
+            int end = at + 1 + distanceSize + immediateSize;
             if (end > code.Length || (mode != 3 && (operands & 7) != FramePointer))
             {
                 return null;
             }
-            // Results come in the first three registers of either kind.
+            // Results come in the first three integer registers or the first three vector registers.
             bool storesResult = isStore && mode is 1 or 2 && ((operands >> 3) & 7) <= 2;
-            return !storesResult ? new(end) : new(end, mode == 1 ? (sbyte)code[at + 1] : BitConverter.ToInt32(code, at + 1), true);
+            return !storesResult
+                ? new(end)
+                : new(end, mode == 1 ? (sbyte)code[at + 1] : BitConverter.ToInt32(code, at + 1), true);
         }
     }
 }

@@ -9,7 +9,8 @@ internal sealed record Returned(string Name, Lazy<Value> Value);
 /// </summary>
 internal sealed class ReturnValues(Debuggee debuggee)
 {
-    // Recursion and other threads hit the same traps. Beyond this, losing the value is better than slowing the step.
+    // Recursion and other threads hit the same traps. After this many hits, losing the value is better than slowing the
+    // step.
     private const int MaxStrayHits = 50;
 
     // A span's items are copied, and must fit in an array that is not a large object.
@@ -18,7 +19,7 @@ internal sealed class ReturnValues(Debuggee debuggee)
     private readonly List<Trap> _traps = [];
     private readonly List<CorValue> _handles = [];
 
-    /// <summary>In the order of their return, under the names of their methods.</summary>
+    /// <summary>The results in the order in which the calls returned, under the names of their methods.</summary>
     public List<Returned> Values { get; } = [];
 
     public int ThreadId { get; private set; }
@@ -28,13 +29,15 @@ internal sealed class ReturnValues(Debuggee debuggee)
     {
         foreach (var call in frame.Method!.Module.IsOptimised ? [] : CallSite.Ahead(frame))
         {
-            if (call.Instruction.Code == System.Reflection.Metadata.ILOpCode.Newobj || call.Callee.ReturnType.Kind == ElementKind.Void)
+            if (call.Instruction.Code == System.Reflection.Metadata.ILOpCode.Newobj
+                || call.Callee.ReturnType.Kind == ElementKind.Void)
             {
                 continue;
             }
             var code = frame.Cor.NativeCode;
             nint home = frame.Cor.StackAddress;
-            if (!_traps.Exists(trap => trap.Owner is Watched other && other.Frame == home && other.Call.Instruction == call.Instruction)
+            if (!_traps.Exists(trap =>
+                trap.Owner is Watched other && other.Frame == home && other.Call.Instruction == call.Instruction)
                 && Locate(code, call, out var slot) is >= 0 and var offset)
             {
                 _traps.Add(debuggee.SetTrap(code, frame.Method!.Module, offset, new Watched(call, home) { Slot = slot }));
@@ -95,7 +98,7 @@ internal sealed class ReturnValues(Debuggee debuggee)
         return slot == null ? -1 : start + slot.ReadyAt;
     }
 
-    /// <summary>Takes what is needed of a result now, and returns the way to make a value of it later.</summary>
+    /// <summary>Copies what is needed of a result now, and returns a function that makes a value of it later.</summary>
     private Func<Value> Read(DebugThread thread, CorFrame frame, Watched watched)
     {
         var type = watched.Call.Callee.ReturnType;
@@ -130,7 +133,8 @@ internal sealed class ReturnValues(Debuggee debuggee)
         int length = BitConverter.ToInt32(span, nint.Size);
         if ((long)length * StructCopy.MaxSize(item) > MaxSpanBytes)
         {
-            throw new DebugException($"The span's {length} items are too many to keep. Assign it to a variable to see them.");
+            throw new DebugException(
+                $"The span's {length} items are too many to keep. Assign it to a variable to see them.");
         }
         if (item.Kind == ElementKind.Char)
         {

@@ -5,7 +5,7 @@ internal sealed record Stop(DebugThread Thread, string Reason)
 {
     public List<object>? Breakpoints { get; init; }
 
-    /// <summary>For an exception, how far it had got.</summary>
+    /// <summary>For an exception, this says at which stage the program stopped.</summary>
     public string? BreakMode { get; init; }
 
     public string? Text { get; init; }
@@ -43,10 +43,14 @@ internal sealed class Runner
 
     public ReturnValues Returns { get; }
 
-    /// <summary>Null while the program runs, even if the adapter holds it for a moment.</summary>
+    /// <summary>
+    /// The current stop. It is null while the program runs, even if the adapter holds the program for a moment.
+    /// </summary>
     public Stop? Stop { get; private set; }
 
-    /// <summary>Deals with the halts that are waiting, and lets the program run unless one of them is a reason to stop.</summary>
+    /// <summary>
+    /// Deals with the halts that are waiting, and lets the program run unless one of them is a reason to stop.
+    /// </summary>
     public void Advance()
     {
         while (Stop == null && Debuggee.IsHeld && Debuggee.Halts.Count > 0)
@@ -146,7 +150,8 @@ internal sealed class Runner
     private void ChooseExceptionEvents()
     {
         bool needed = !Debuggee.Options.JustMyCode
-            && (_exceptions.IsEnabled(ExceptionFilters.All) || Debuggee.Modules.All.Exists(module => module.IsUserCode && module.IsOptimised));
+            && (_exceptions.IsEnabled(ExceptionFilters.All)
+                || Debuggee.Modules.All.Exists(module => module.IsUserCode && module.IsOptimised));
         if (needed != _hearsLibraryExceptions && Debuggee.Threads.Count > 0 && Debuggee.Hold())
         {
             _hearsLibraryExceptions = needed;
@@ -156,7 +161,8 @@ internal sealed class Runner
 
     private void WatchEntry(Module module, bool loaded)
     {
-        if (loaded && !_entryFound && Debuggee.WasLaunched && Debuggee.Options.StopAtEntry && module.Symbols?.EntryPoint?.Implementation.Symbols.First is { } first)
+        if (loaded && !_entryFound && Debuggee.WasLaunched && Debuggee.Options.StopAtEntry
+            && module.Symbols?.EntryPoint?.Implementation.Symbols.First is { } first)
         {
             _entryFound = true;
             Debuggee.SetTrap(first.Method, first.Offset, Entry);
@@ -186,7 +192,9 @@ internal sealed class Runner
         }
     }
 
-    /// <summary>If a halt cannot be judged, stopping is the mistake that loses least.</summary>
+    /// <summary>
+    /// If a halt cannot be judged, the program stops, because a missed stop would be the worse mistake.
+    /// </summary>
     private Stop? JudgeSafely(DebugThread thread, List<Halt> halts)
     {
         try
@@ -195,7 +203,10 @@ internal sealed class Runner
         }
         catch (Exception failure)
         {
-            return new(thread, _step != null ? "step" : "pause") { Text = failure is DebugException ? failure.Message : failure.ToString() };
+            return new(thread, _step != null ? "step" : "pause")
+            {
+                Text = failure is DebugException ? failure.Message : failure.ToString(),
+            };
         }
     }
 
@@ -216,8 +227,12 @@ internal sealed class Runner
                 _ => null,
             };
         }
-        // Last, because a trap of the step may have replaced the stepper that completed at the same place.
-        return stop ?? (halts.Exists(halt => halt.Kind == EventKind.StepComplete && _step?.Handle(halt, thread) == true) ? new(thread, "step") : null);
+        // A completed step is judged last, because a trap of the step may have replaced the stepper that completed at
+        // the same place.
+        return stop
+            ?? (halts.Exists(halt => halt.Kind == EventKind.StepComplete && _step?.Handle(halt, thread) == true)
+                ? new(thread, "step")
+                : null);
     }
 
     private Stop? JudgeException(DebugThread thread, Halt halt)
@@ -228,7 +243,11 @@ internal sealed class Runner
             _deferred.Add(thread);
             return null;
         }
-        return mode == null ? null : new(thread, "exception") { BreakMode = mode, Text = thread.Exception is { } exception ? Exceptions.Summary(exception) : null };
+        return mode == null ? null : new(thread, "exception")
+        {
+            BreakMode = mode,
+            Text = thread.Exception is { } exception ? Exceptions.Summary(exception) : null,
+        };
     }
 
     private Stop? JudgeTraps(DebugThread thread, List<Trap> traps)

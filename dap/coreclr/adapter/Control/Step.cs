@@ -8,8 +8,8 @@ internal enum StepKind
 }
 
 /// <summary>
-/// One step as the user sees it, which may take several of the runtime's: through hidden code, out of a property,
-/// and across an await, where the method returns and later resumes on any thread.
+/// One step as the user sees it. It may take several of the runtime's steps to pass through hidden code, to leave a
+/// property, or to cross an await, where the method returns and later resumes on any thread.
 /// </summary>
 internal sealed class Step
 {
@@ -37,10 +37,12 @@ internal sealed class Step
             call.Instruction.Offset < target.Instruction.Offset && call.Callee.Definition == target.Callee.Definition);
     }
 
-    /// <summary>Whether a step may end in optimised code, which the runtime cannot be told to treat as user code.</summary>
+    /// <summary>
+    /// Whether a step may end in optimised code, which the runtime cannot be told to treat as user code.
+    /// </summary>
     private bool HasOptimisedSource => _debuggee.Modules.All.Exists(module => module.IsSteppable && module.IsOptimised);
 
-    /// <summary>Starts, or goes on, from where the frame stands.</summary>
+    /// <summary>Starts or continues the step from the frame's current position.</summary>
     public void Advance(Frame frame)
     {
         Cancel();
@@ -59,7 +61,8 @@ internal sealed class Step
         {
             WatchAsync(frame, start, end);
         }
-        else if ((_kind == StepKind.Out || symbols.Points.FindLast(point => point.Document != null) == _origin) && frame.Thread.FrameAt(1) is { IsSteppable: true } caller)
+        else if ((_kind == StepKind.Out || symbols.Points.FindLast(point => point.Document != null) == _origin)
+            && frame.Thread.FrameAt(1) is { IsSteppable: true } caller)
         {
             _returns.Watch(caller);
         }
@@ -67,7 +70,8 @@ internal sealed class Step
         {
             _returns.Watch(frame);
             bool into = _kind == StepKind.Into;
-            NewStepper(frame.Thread, stopsAnywhere: HasOptimisedSource || (into && _debuggee.Libraries.FetchesForSteps)).StepRange(into, start, end);
+            NewStepper(frame.Thread, stopsAnywhere: HasOptimisedSource || (into && _debuggee.Libraries.FetchesForSteps))
+                .StepRange(into, start, end);
         }
         else if (!symbols.IsAsync)
         {
@@ -98,7 +102,9 @@ internal sealed class Step
 
     private CorStepper NewStepper(DebugThread thread) => NewStepper(thread, stopsAnywhere: HasOptimisedSource);
 
-    /// <summary>The runtime's stepper either ends only in the code that it knows as the user's, or in any method at all.</summary>
+    /// <summary>
+    /// The runtime's stepper either ends only in the code that it knows as the user's, or in any method at all.
+    /// </summary>
     private CorStepper NewStepper(DebugThread thread, bool stopsAnywhere)
     {
         _stepper?.Deactivate();
@@ -116,14 +122,17 @@ internal sealed class Step
     {
         var method = frame.Method;
         bool goesIn = _kind == StepKind.Into && !_retreating;
-        if (goesIn && entered && method is { IsSteppedThrough: false } && method.Owner.Namespace != "System.Runtime.CompilerServices")
+        if (goesIn && entered && method is { IsSteppedThrough: false }
+            && method.Owner.Namespace != "System.Runtime.CompilerServices")
         {
             bool awaitsSource = _debuggee.Libraries.MayGetSymbols(method.Module) && IsWanted(method);
-            // The statements of an async method are in its state machine, and no stepper finds its way into an optimised one.
+            // The statements of an async method are in its state machine, and no stepper finds its way into an
+            // optimised one.
             if ((awaitsSource || method.Module is { IsSteppable: true, IsOptimised: true }) && method.AsyncBody is { } body)
             {
                 Cancel();
-                SetTrap(body, 0, started => started.Thread == frame.Thread && (awaitsSource || Landed(started, entered: true)));
+                SetTrap(body, 0, started =>
+                    started.Thread == frame.Thread && (awaitsSource || Landed(started, entered: true)));
                 return false;
             }
             if (awaitsSource)
@@ -132,7 +141,7 @@ internal sealed class Step
                 return true;
             }
         }
-        // The runtime knows user code by module only, until it is told of each exception to that.
+        // The runtime takes a whole module as user code, until it is told of each method that is not.
         method?.Cor.MarkAsExternalCode();
         if (goesIn && _origin?.Method.Module.IsOptimised != true)
         {
@@ -154,7 +163,8 @@ internal sealed class Step
         }
         var point = frame.Method!.Symbols.PointAt(frame.Offset);
         bool atHome = frame.Cor.StackAddress == _originFrame && frame.Method == _origin?.Method;
-        if (!atHome && (entered || frame.Cor.StackAddress < _originFrame) && _kind == StepKind.Into && _origin != null && !IsWanted(frame.Method))
+        if (!atHome && (entered || frame.Cor.StackAddress < _originFrame) && _kind == StepKind.Into && _origin != null
+            && !IsWanted(frame.Method))
         {
             _retreating = true;
             NewStepper(frame.Thread).StepOut();
@@ -181,9 +191,11 @@ internal sealed class Step
         {
             return !_debuggee.Options.StepFiltering || !callee.IsAccessorOrOperator;
         }
-        // By name, because a virtual call lands in an override and a delegate's in anything.
+        // Methods are compared by name, because a virtual call lands in an override. A delegate's call may land in any
+        // method.
         var wanted = _target.Callee.Definition;
-        bool named = ("." + callee.Written.Name).EndsWith("." + wanted.Name, StringComparison.Ordinal) && (wanted.IsOverridable || callee.Written == wanted);
+        bool named = ("." + callee.Written.Name).EndsWith("." + wanted.Name, StringComparison.Ordinal)
+            && (wanted.IsOverridable || callee.Written == wanted);
         return (named || (wanted.Name == "Invoke" && callee.Written.Name.StartsWith('<'))) && _namesakesAhead-- <= 0;
     }
 
@@ -191,13 +203,17 @@ internal sealed class Step
     {
         var method = frame.Method!;
         Remember(frame.Receiver!);
-        foreach (var point in _kind == StepKind.Out ? [] : method.Symbols.Awaits.FindAll(point => point.Yield >= start && point.Yield < end))
+        foreach (var point in _kind == StepKind.Out
+            ? []
+            : method.Symbols.Awaits.FindAll(point => point.Yield >= start && point.Yield < end))
         {
             SetTrap(method, point.Yield, yielding => AwaitResumption(yielding, [point], Resumed));
         }
-        foreach (var call in method.Code.FindAll(instruction => instruction.IsCall && method.Symbols.PointAt(instruction.Offset) is { Document: null }))
+        foreach (var call in method.Code.FindAll(instruction =>
+            instruction.IsCall && method.Symbols.PointAt(instruction.Offset) is { Document: null }))
         {
-            if (frame.Signatures.Callee(call.Token) is { Definition.Name: "SetResult" or "SetException" } callee && callee.Owner.IsValueType)
+            if (frame.Signatures.Callee(call.Token) is { Definition.Name: "SetResult" or "SetException" } callee
+                && callee.Owner.IsValueType)
             {
                 SetTrap(method, method.Symbols.PointAt(call.Offset)!.Offset, Completing);
             }
@@ -210,7 +226,10 @@ internal sealed class Step
         return false;
     }
 
-    /// <summary>The method is about to complete its task: go to whoever awaits it, or else return as any method does.</summary>
+    /// <summary>
+    /// The method is about to complete its task. The step goes to the method that awaits the task, or else returns as
+    /// from any method.
+    /// </summary>
     private bool Completing(Frame frame)
     {
         if (AsyncChain.Callers(frame).FirstOrDefault(caller => caller.IsSteppable) is { } awaiter)
@@ -232,10 +251,15 @@ internal sealed class Step
         return false;
     }
 
-    private void SetTrap(MethodDef method, int offset, Func<Frame, bool> proceed) => _traps.Add(_debuggee.SetTrap(method, offset, proceed));
+    private void SetTrap(MethodDef method, int offset, Func<Frame, bool> proceed) =>
+        _traps.Add(_debuggee.SetTrap(method, offset, proceed));
 
-    /// <summary>Other calls of the same async method hit the same traps. A struct machine, as optimised code has, cannot be told from them.</summary>
-    private void Remember(Value machine) => _machine = machine.Actual.IsValueType ? null : ComObject.Keep(machine.Target.CreateHandle());
+    /// <summary>
+    /// Other calls of the same async method hit the same traps. In optimised code the state machine is a struct, so the
+    /// calls cannot be told apart there.
+    /// </summary>
+    private void Remember(Value machine) =>
+        _machine = machine.Actual.IsValueType ? null : ComObject.Keep(machine.Target.CreateHandle());
 
     private bool IsOurs(Frame frame) => _machine == null || frame.Receiver?.Address == _machine.Referent;
 }

@@ -1,6 +1,9 @@
 namespace Flightdeck.Adapter.Engine;
 
-/// <summary>Code that ran in the debuggee was stopped. The reason completes "because", if the code itself was at fault.</summary>
+/// <summary>
+/// Code that ran in the debuggee was stopped. If the code itself was at fault, the reason is a clause that can follow
+/// "because".
+/// </summary>
 internal class AbortedException(string message, string? reason) : DebugException(message)
 {
     public string? Reason { get; } = reason;
@@ -9,16 +12,20 @@ internal class AbortedException(string message, string? reason) : DebugException
 /// <summary>Code that ran in the debuggee did not return in time.</summary>
 internal sealed class TimedOutException(string message) : AbortedException(message, "it timed out");
 
-/// <summary>One call in the debuggee, watched until it returns, runs out of time, recurses too deeply or has to give way.</summary>
+/// <summary>
+/// One call in the debuggee, watched until it returns, runs out of time, recurses too deeply or has to give way.
+/// </summary>
 internal sealed class Call(Invoker invoker, DepthGuard? guard = null)
 {
     // An abort takes effect at the next safe point, after any finally blocks.
     private const int AbortMilliseconds = 1500;
 
-    // Code that is running, or sleeping briefly, meets its abort well within this; what does not is probably waiting.
+    // Code that is running, or sleeping briefly, meets its abort well within this time. Code that takes longer is
+    // probably waiting.
     private const int PromptAbortMilliseconds = 100;
 
-    // A call that must give way may still finish in this time. Most do, and an abort may leave their work half done.
+    // A call that must give way may still finish in this time. Most calls do, and an abort could leave their work half
+    // done.
     private const int GraceMilliseconds = 150;
 
     // How often a running call looks for a request to give way to.
@@ -61,7 +68,9 @@ internal sealed class Call(Invoker invoker, DepthGuard? guard = null)
             _debuggee.Track(result);
             return new Value(_thread, type, () => result) { IsTemporary = true };
         }
-        return result == null ? Value.Constant(_thread, type, null) : new Value(_thread, type, () => result).Detached(_debuggee.Track);
+        return result == null
+            ? Value.Constant(_thread, type, null)
+            : new Value(_thread, type, () => result).Detached(_debuggee.Track);
     }
 
     private Outcome Finish(CorEval eval, Frame top)
@@ -83,10 +92,13 @@ internal sealed class Call(Invoker invoker, DepthGuard? guard = null)
                 : ", and is blocked where it cannot be aborted.";
             throw outcome switch
             {
-                Outcome.OutOfTime => new TimedOutException($"The evaluation timed out after {invoker.Milliseconds} ms{ending}"),
+                Outcome.OutOfTime => new TimedOutException(
+                    $"The evaluation timed out after {invoker.Milliseconds} ms{ending}"),
                 Outcome.TooDeep => new AbortedException(
-                    $"The evaluation recursed {guard!.Depth} times, which might overflow the stack,{ending.TrimStart(',')}", "it recursed without end"),
-                _ => new AbortedException($"The evaluation was in the way of another request{ending}", wasSlow ? "it was slow" : null),
+                    $"The evaluation recursed {guard!.Depth} times, which might overflow the stack,{ending.TrimStart(',')}",
+                    "it recursed without end"),
+                _ => new AbortedException(
+                    $"The evaluation was in the way of another request{ending}", wasSlow ? "it was slow" : null),
             };
         }
         finally
@@ -123,7 +135,7 @@ internal sealed class Call(Invoker invoker, DepthGuard? guard = null)
         }
     }
 
-    /// <summary>Returns whether the call has ended.</summary>
+    /// <summary>Aborts the call, and returns whether it has ended.</summary>
     private bool Abort(CorEval eval, Frame top)
     {
         bool Ends(int limit) => Await(eval, limit, isAborting: true) != Outcome.OutOfTime;
@@ -164,7 +176,9 @@ internal sealed class Call(Invoker invoker, DepthGuard? guard = null)
         }
     }
 
-    /// <summary>Runs the process until the evaluation ends, or has to be ended. Either way the process is held afterwards.</summary>
+    /// <summary>
+    /// Runs the process until the evaluation ends, or has to be ended. Either way the process is held afterwards.
+    /// </summary>
     private Outcome Await(CorEval eval, int limit, bool isAborting)
     {
         long start = Environment.TickCount64;
@@ -179,7 +193,8 @@ internal sealed class Call(Invoker invoker, DepthGuard? guard = null)
             {
                 throw new DebugException("The program ended during the evaluation.");
             }
-            if (debugEvent is { Kind: EventKind.EvalComplete or EventKind.EvalException } && debugEvent.Subject == eval.Pointer)
+            if (debugEvent is { Kind: EventKind.EvalComplete or EventKind.EvalException }
+                && debugEvent.Subject == eval.Pointer)
             {
                 return debugEvent.Kind == EventKind.EvalComplete ? Outcome.Returned : Outcome.Threw;
             }

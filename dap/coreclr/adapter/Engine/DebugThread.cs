@@ -13,13 +13,14 @@ internal sealed class DebugThread(Debuggee debuggee, CorThread cor)
 
     public int Id { get; } = cor.Id;
 
-    /// <summary>While an evaluation that could not be aborted is on the stack, the program's own top frame.</summary>
+    /// <summary>The program's own top frame, while an evaluation that could not be aborted is on the stack.</summary>
     public Frame? StuckAt { get; set; }
 
     /// <summary>The System.Threading.Thread, if the program has had a use for one.</summary>
-    public Value? Managed => Cor.Object != null && Value.Of(this, () => Cor.Object!) is { IsNull: false } value ? value : null;
+    public Value? Managed =>
+        Cor.Object != null && Value.Of(this, () => Cor.Object!) is { IsNull: false } value ? value : null;
 
-    /// <summary>True until the thread has been seen past its first instruction.</summary>
+    /// <summary>This is true until the thread has been seen past its first instruction.</summary>
     public bool MayBeStarting { get; set; } = true;
 
     public Frame Top => FrameAt(0) ?? throw new DebugException("The thread is not running managed code.");
@@ -29,20 +30,25 @@ internal sealed class DebugThread(Debuggee debuggee, CorThread cor)
     /// <summary>The exception that a library has asked the debugger to stop for, during that stop.</summary>
     public Value? ReportedException { get; set; }
 
-    /// <summary>The user's frames from which <see cref="ReportedException"/> was thrown. They have left the stack since.</summary>
+    /// <summary>
+    /// The user's frames from which <see cref="ReportedException"/> was thrown. They have left the stack since.
+    /// </summary>
     public List<Frame> ThrownAt { get; set; } = [];
 
     public Value? Exception => ReportedException ?? InFlight;
 
     public bool HasOverflowed => Exception is { IsNull: false, Actual.Key: "System.StackOverflowException" };
 
-    private Value? InFlight => Cor.CurrentException == null ? null : Value.Of(this, () => Cor.CurrentException ?? throw new CorException(CorException.Neutered));
+    private Value? InFlight => Cor.CurrentException == null
+        ? null
+        : Value.Of(this, () => Cor.CurrentException ?? throw new CorException(CorException.Neutered));
 
     public void RequireFree()
     {
         if (StuckAt != null)
         {
-            throw new DebugException("An earlier evaluation is still blocked on this thread. Continue the program to let it finish.");
+            throw new DebugException(
+                "An earlier evaluation is still blocked on this thread. Continue the program to let it finish.");
         }
     }
 
@@ -51,12 +57,15 @@ internal sealed class DebugThread(Debuggee debuggee, CorThread cor)
     {
         if (HasOverflowed)
         {
-            throw new NotEvaluatedException("Not evaluated, because code cannot run on a thread whose stack has overflowed.");
+            throw new NotEvaluatedException(
+                "Not evaluated, because code cannot run on a thread whose stack has overflowed.");
         }
     }
 
     public Frame? FrameAt(int depth) =>
-        CorFrameAt(depth) is { } frame ? new Frame(this, depth, Debuggee.Modules.MethodOf(frame.Function), frame.Offset) : null;
+        CorFrameAt(depth) is { } frame
+            ? new Frame(this, depth, Debuggee.Modules.MethodOf(frame.Function), frame.Offset)
+            : null;
 
     public IEnumerable<Frame> Frames()
     {

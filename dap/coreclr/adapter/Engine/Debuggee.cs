@@ -6,7 +6,7 @@ namespace Flightdeck.Adapter.Engine;
 /// </summary>
 internal sealed class Debuggee(Mailbox mailbox, Options options)
 {
-    // A callback that is already queued follows a Continue at once; this only bounds a runtime that has died.
+    // A callback that is already queued follows a Continue at once. This limit matters only if the runtime has died.
     private const int QueuedEventMilliseconds = 5000;
 
     private readonly List<Trap> _traps = [];
@@ -48,7 +48,9 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
 
     public int? ExitCode { get; private set; }
 
-    /// <summary>Counts the times that the process has run. Frames and values from an earlier epoch must be found again.</summary>
+    /// <summary>
+    /// Counts the times that the process has run. Frames and values from an earlier epoch must be found again.
+    /// </summary>
     public int Epoch { get; private set; }
 
     /// <summary>The thread that is running an evaluation. Its breakpoints and exceptions are ignored.</summary>
@@ -61,9 +63,12 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
 
     public Rescuer Rescuer => _rescuer ??= new(this);
 
-    public DebugThread Thread(int id) => Threads.Find(thread => thread.Id == id) ?? throw new DebugException($"There is no thread {id}.");
+    public DebugThread Thread(int id) =>
+        Threads.Find(thread => thread.Id == id) ?? throw new DebugException($"There is no thread {id}.");
 
-    /// <summary>Takes in an event, and with it all that happened at the same moment, so that they are judged together.</summary>
+    /// <summary>
+    /// Takes in an event and all others that happened at the same moment, so that they are judged together.
+    /// </summary>
     public void Receive(DebugEvent debugEvent)
     {
         bool wasHeld = IsHeld;
@@ -90,7 +95,7 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
         return debugEvent;
     }
 
-    /// <summary>Suspends the process if it is running. False if there is none to suspend.</summary>
+    /// <summary>Suspends the process if it is running. Returns false if there is no process to suspend.</summary>
     public bool Hold() => IsHeld = !HasEnded && (IsHeld || (_process?.TryStop() ?? false));
 
     /// <summary>Lets the process run without ending the stop, as an evaluation must.</summary>
@@ -134,7 +139,8 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
         }
     }
 
-    public Trap SetTrap(MethodDef method, int offset, object owner) => SetTrap(method.Cor.ILCode, method.Module, offset, owner);
+    public Trap SetTrap(MethodDef method, int offset, object owner) =>
+        SetTrap(method.Cor.ILCode, method.Module, offset, owner);
 
     public Trap SetTrap(CorCode code, Module module, int offset, object owner)
     {
@@ -195,7 +201,7 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
         }
         catch (CorException)
         {
-            // The process died under us, and its end is the next event.
+            // The process has just died, and the next event reports its end.
         }
         finally
         {
@@ -222,7 +228,8 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
                 Modules.All.Remove(module);
                 ModuleChanged?.Invoke(module, false);
                 break;
-            case EventKind.SymbolsGiven when Modules.Of(new CorModule(debugEvent.Subject)) is { Image: not null, IsExpression: false } module:
+            case EventKind.SymbolsGiven
+                when Modules.Of(new CorModule(debugEvent.Subject)) is { Image: not null, IsExpression: false } module:
                 if (Symbols.FromBytes(module, debugEvent.Content!, SymbolOrigin.Build) is { } symbols)
                 {
                     UseSymbols(module, symbols);
@@ -232,7 +239,8 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
                 Add(thread!);
                 if (Evaluating != null)
                 {
-                    // It may have been suspended with the rest before we heard of it, at a point that is not safe.
+                    // The thread may have been suspended with the others before the adapter heard of it, at a point
+                    // that is not safe.
                     thread!.Suspend(false);
                 }
                 break;
@@ -253,7 +261,8 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
                     halted.MayBeStarting = false;
                     if (Evaluating != null)
                     {
-                        // It was left running as a new thread, and must now wait here until its halt is judged.
+                        // The thread was left running because it was new, and must now wait here until its halt is
+                        // judged.
                         halted.Cor.Suspend(true);
                     }
                 }
@@ -309,7 +318,9 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
             return new(debugEvent.Kind, threadId) { Trap = _traps.Find(trap => trap.Cor.Pointer == breakpoint) };
         }
         // The frame is valid only during this callback.
-        var handler = debugEvent is { Kind: EventKind.Exception, Detail: (int)ExceptionStage.HandlerFound } ? CorFrame.From(subject) : null;
+        var handler = debugEvent is { Kind: EventKind.Exception, Detail: (int)ExceptionStage.HandlerFound }
+            ? CorFrame.From(subject)
+            : null;
         return new(debugEvent.Kind, threadId)
         {
             Stepper = subject.Pointer,

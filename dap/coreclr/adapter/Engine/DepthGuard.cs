@@ -21,7 +21,9 @@ internal sealed class DepthGuard(DebugThread thread, bool isImplicit, List<Metho
 
     private readonly Dictionary<MethodDef, Watch> _watches = [];
 
-    /// <summary>The calls of watched methods that have not returned: each one's stack address, and the weight of all so far.</summary>
+    /// <summary>
+    /// The calls of watched methods that have not returned: each one's stack address, and the weight of all so far.
+    /// </summary>
     private readonly Stack<(nint Frame, int Weight)> _open = [];
     private int _entries;
 

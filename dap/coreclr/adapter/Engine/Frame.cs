@@ -13,7 +13,7 @@ internal sealed class Frame(DebugThread thread, int depth, MethodDef? method, in
 
     public int Depth { get; } = depth;
 
-    /// <summary>Null in code that was generated at run time.</summary>
+    /// <summary>The method, which is null in code that was generated at run time.</summary>
     public MethodDef? Method { get; } = method;
 
     public int Offset { get; } = offset;
@@ -27,12 +27,14 @@ internal sealed class Frame(DebugThread thread, int depth, MethodDef? method, in
 
     public Statement? Statement => Method?.Symbols.StatementAt(Offset);
 
-    public CorFrame Cor => (Depth == OffStack ? null : Thread.CorFrameAt(Depth)) ?? throw new DebugException("The method is no longer on the stack.");
+    public CorFrame Cor => (Depth == OffStack ? null : Thread.CorFrameAt(Depth))
+        ?? throw new DebugException("The method is no longer on the stack.");
 
     public Scope Scope => _scope ??= FrameVariables.Read(this);
 
     /// <summary>The method's owner, with this call's type arguments.</summary>
-    public RuntimeType Owner => Suspended?.Actual ?? Method!.Owner.Instantiate(TypeArguments[..Method.Owner.TypeParameters.Length]);
+    public RuntimeType Owner =>
+        Suspended?.Actual ?? Method!.Owner.Instantiate(TypeArguments[..Method.Owner.TypeParameters.Length]);
 
     public RuntimeType[] MethodArguments => Suspended != null ? [] : TypeArguments[Method!.Owner.TypeParameters.Length..];
 
@@ -55,7 +57,8 @@ internal sealed class Frame(DebugThread thread, int depth, MethodDef? method, in
     public Signatures Signatures => new(Method!.Module, Owner.Arguments, MethodArguments);
 
     /// <summary>The object that the method runs on, which may be one that the compiler made.</summary>
-    public Value? Receiver => Suspended ?? (Method!.IsStatic || Depth == OffStack ? null : new Value(Thread, Owner, () => Argument(0)));
+    public Value? Receiver =>
+        Suspended ?? (Method!.IsStatic || Depth == OffStack ? null : new Value(Thread, Owner, () => Argument(0)));
 
     private RuntimeType[] TypeArguments => _typeArguments ??= ReadTypeArguments();
 

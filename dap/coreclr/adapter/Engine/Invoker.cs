@@ -6,26 +6,31 @@ internal sealed class ThrownException(Value exception) : DebugException(Exceptio
     public Value Exception { get; } = exception;
 }
 
-/// <summary>Code was not run, because nobody may run it, or there is no time for it now.</summary>
+/// <summary>Code was not run, because running code is not allowed, or because there is no time for it now.</summary>
 internal sealed class NotEvaluatedException(string message) : DebugException(message);
 
 /// <summary>Why code runs in the debuggee, which decides how much patience it gets.</summary>
 internal enum Purpose
 {
-    /// <summary>The user asked for it once. Only the end of the session cuts it short.</summary>
+    /// <summary>The user asked for the value once. Only the end of the session cuts the call short.</summary>
     Command,
 
-    /// <summary>The user wants its value at each stop. It gives way to a step.</summary>
+    /// <summary>The user wants the value at each stop. The call gives way to a step.</summary>
     Watch,
 
-    /// <summary>A getter or a ToString that runs only to show a value. It gives way, and once too slow, is not run again.</summary>
+    /// <summary>
+    /// A getter or a ToString runs only to show a value. The call gives way to a step, and is not repeated if it was
+    /// too slow.
+    /// </summary>
     Implicit,
 
     /// <summary>The adapter's own calls, which run none of the user's code.</summary>
     Own,
 }
 
-/// <summary>Runs code on one thread of the debuggee, with the others suspended and with a time limit for each call.</summary>
+/// <summary>
+/// Runs code on one thread of the debuggee, with the others suspended and with a time limit for each call.
+/// </summary>
 internal sealed record Invoker(DebugThread Thread, int Milliseconds, Purpose Purpose = Purpose.Command)
 {
     private const int OwnWorkMilliseconds = 10_000;
@@ -34,27 +39,38 @@ internal sealed record Invoker(DebugThread Thread, int Milliseconds, Purpose Pur
 
     public ModuleSet Modules => Debuggee.Modules;
 
-    /// <summary>When to stop starting calls, by <see cref="Environment.TickCount64"/>, if several share one allowance.</summary>
+    /// <summary>
+    /// When several calls share one allowance, no call starts after this time, by
+    /// <see cref="Environment.TickCount64"/>.
+    /// </summary>
     public long Deadline { get; init; } = long.MaxValue;
 
-    /// <summary>When the program's code may not run at all, the reason to give.</summary>
+    /// <summary>The reason to give when the program's code may not run at all.</summary>
     public string? Refusal { get; init; }
 
     /// <summary>Whether the caller sees to suspending the other threads.</summary>
     public bool LeavesOthersAlone { get; init; }
 
-    /// <summary>For the adapter's own calls, which the user's time limit is not about.</summary>
-    public Invoker Patient => Purpose == Purpose.Own ? this : new(Thread, Math.Max(Milliseconds, OwnWorkMilliseconds), Purpose.Own);
+    /// <summary>An invoker for the adapter's own calls, to which the user's time limit does not apply.</summary>
+    public Invoker Patient =>
+        Purpose == Purpose.Own ? this : new(Thread, Math.Max(Milliseconds, OwnWorkMilliseconds), Purpose.Own);
 
     /// <summary>Whether a request is waiting that this invoker's calls must not hold up.</summary>
-    public bool MustGiveWay => Purpose != Purpose.Own && Debuggee.Waiting >= (Purpose == Purpose.Command ? Urgency.End : Urgency.Motion);
+    public bool MustGiveWay =>
+        Purpose != Purpose.Own && Debuggee.Waiting >= (Purpose == Purpose.Command ? Urgency.End : Urgency.Motion);
 
-    /// <summary>Whether the runtime can be trusted to call a method for a debugger, with the arguments that the adapter can make.</summary>
+    /// <summary>
+    /// Whether the runtime can be trusted to call a method for a debugger, with the arguments that the adapter can
+    /// make.
+    /// </summary>
     public static bool CanCall(BoundMethod method)
     {
-        // It garbles structs of some sizes, and cannot be handed a decimal or a nullable that exists only here.
-        static bool CanPass(RuntimeType type) => type.Kind is not (ElementKind.Unknown or ElementKind.ByRef or ElementKind.Pointer)
-            && (type.Kind != ElementKind.Struct || type.IsEnum || type.Key is "System.Guid" or "System.DateTime" or "System.TimeSpan");
+        // The runtime garbles structs of some sizes, and cannot be handed a decimal or a nullable that exists only in
+        // the adapter.
+        static bool CanPass(RuntimeType type) =>
+            type.Kind is not (ElementKind.Unknown or ElementKind.ByRef or ElementKind.Pointer)
+                && (type.Kind != ElementKind.Struct || type.IsEnum
+                    || type.Key is "System.Guid" or "System.DateTime" or "System.TimeSpan");
         var result = method.ReturnType;
         // On .NET 9, an exception from one of the runtime's own native methods is fatal unless managed code called it.
         return Array.TrueForAll(method.Parameters, CanPass) && !method.Definition.IsNative
@@ -66,7 +82,8 @@ internal sealed record Invoker(DebugThread Thread, int Milliseconds, Purpose Pur
     {
         Thread.RequireStack();
         string? reason = Refusal ?? (MustGiveWay ? "Not evaluated, because the program is about to move on."
-            : Environment.TickCount64 > Deadline ? "Not evaluated, because other values here took too long. Evaluate it by itself."
+            : Environment.TickCount64 > Deadline
+                ? "Not evaluated, because other values here took too long. Evaluate it by itself."
             : null);
         if (reason != null)
         {
@@ -74,20 +91,28 @@ internal sealed record Invoker(DebugThread Thread, int Milliseconds, Purpose Pur
         }
     }
 
-    /// <summary>Calls a method. One that only reads and computes is interpreted instead, and nothing runs.</summary>
+    /// <summary>
+    /// Calls a method. A method that only reads and computes is interpreted instead, and nothing runs in the program.
+    /// </summary>
     public Value Call(BoundMethod method, params Value[] arguments) =>
         Expressions.IlInterpreter.TryCall(Thread, method, arguments) ?? Execute(method, arguments);
 
     public Value Execute(BoundMethod method, params Value[] arguments) => Start(null, method, false, arguments);
 
-    /// <summary>Executes a method that only passes the call on. If that is too slow, the blame goes to the culprit given.</summary>
-    public Value ExecuteAs(object culprit, BoundMethod method, params Value[] arguments) => Start(culprit, method, false, arguments);
+    /// <summary>
+    /// Executes a method that only passes the call on. If the call is too slow, the given culprit is remembered as the
+    /// slow one.
+    /// </summary>
+    public Value ExecuteAs(object culprit, BoundMethod method, params Value[] arguments) =>
+        Start(culprit, method, false, arguments);
 
     public Value Construct(BoundMethod constructor, params Value[] arguments) => Start(null, constructor, true, arguments);
 
     public Value NewString(string text) => new Call(Patient).Run(Modules[ElementKind.String], eval => eval.NewString(text));
 
-    /// <summary>The runtime makes no array of structs for a debugger, so the framework is asked for those.</summary>
+    /// <summary>
+    /// The runtime makes no array of structs for a debugger, so the framework is asked to make such an array.
+    /// </summary>
     public Value NewArray(RuntimeType element, int length)
     {
         if (element.IsPrimitive)
@@ -97,7 +122,8 @@ internal sealed record Invoker(DebugThread Thread, int Milliseconds, Purpose Pur
         var allocate = Members.Method(Modules.CoreType("System.GC"), "AllocateArray", "int", "bool");
         return Patient.Execute(
             new(allocate.Owner, allocate.Definition, [element]),
-            Value.Constant(Thread, Modules[ElementKind.Int32], length), Value.Constant(Thread, Modules[ElementKind.Boolean], false));
+            Value.Constant(Thread, Modules[ElementKind.Int32], length),
+            Value.Constant(Thread, Modules[ElementKind.Boolean], false));
     }
 
     public Value NewBytes(byte[] bytes)
@@ -107,7 +133,7 @@ internal sealed record Invoker(DebugThread Thread, int Milliseconds, Purpose Pur
         return array;
     }
 
-    /// <summary>Gives a string that exists only in the adapter a home in the debuggee.</summary>
+    /// <summary>Copies a string that exists only in the adapter into the debuggee.</summary>
     public Value Materialise(Value value) => value is { IsConstant: true, Scalar: string text } ? NewString(text) : value;
 
     private static CorValue Argument(CorEval eval, Value value)
@@ -141,7 +167,8 @@ internal sealed record Invoker(DebugThread Thread, int Milliseconds, Purpose Pur
         {
             var values = Array.ConvertAll(arguments, Materialise);
             return call.Run(construct ? method.Owner : method.ReturnType.WithoutRef, eval => eval.Call(
-                method.Definition.Cor, construct, Array.ConvertAll(typeArguments, type => type.Cor), Array.ConvertAll(values, value => Argument(eval, value))));
+                method.Definition.Cor, construct, Array.ConvertAll(typeArguments, type => type.Cor),
+                Array.ConvertAll(values, value => Argument(eval, value))));
         }
 
         if (Purpose == Purpose.Own)

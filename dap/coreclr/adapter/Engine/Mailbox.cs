@@ -1,14 +1,14 @@
 namespace Flightdeck.Adapter.Engine;
 
-/// <summary>What a request that is waiting may cut short in the one that is being answered.</summary>
+/// <summary>How much of the current request's work a waiting request may cut short.</summary>
 internal enum Urgency
 {
     None,
 
-    /// <summary>It moves the program, so the values of this stop are no longer wanted.</summary>
+    /// <summary>The request moves the program, so the values of this stop are no longer wanted.</summary>
     Motion,
 
-    /// <summary>It ends the program or the session.</summary>
+    /// <summary>The request ends the program or the session.</summary>
     End,
 }
 
@@ -40,7 +40,9 @@ internal sealed class Mailbox
         }
     }
 
-    /// <summary>Returns the way in for a new process's events. Those of earlier processes no longer arrive.</summary>
+    /// <summary>
+    /// Returns the function that delivers a new process's events. The events of earlier processes no longer arrive.
+    /// </summary>
     public Action<DebugEvent> Listen()
     {
         var events = new Queue<DebugEvent>();
@@ -58,7 +60,10 @@ internal sealed class Mailbox
         };
     }
 
-    /// <summary>An <see cref="Action"/> or a <see cref="DebugEvent"/>. Work goes first, so a hot breakpoint cannot starve a pause.</summary>
+    /// <summary>
+    /// Waits for an <see cref="Action"/> or a <see cref="DebugEvent"/>. Work goes first, so that a hot breakpoint
+    /// cannot starve a pause.
+    /// </summary>
     public object Take()
     {
         lock (_gate)

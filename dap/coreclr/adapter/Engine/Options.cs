@@ -3,10 +3,10 @@ namespace Flightdeck.Adapter.Engine;
 /// <summary>The arguments that launch and attach share.</summary>
 internal sealed class Options(Json arguments)
 {
-    // Long enough for a query over a large collection; short enough that a hang is only a nuisance.
+    // This is long enough for a query over a large collection, and short enough that a hang is only a nuisance.
     private const int DefaultTimeout = 5000;
 
-    // Getters and ToString run unasked, many at a time, so they get less.
+    // Getters and ToString run unasked, many at a time, so they get less time.
     private const int LongestImplicitTimeout = 1500;
 
     public bool JustMyCode { get; } = arguments.Flag("justMyCode", true);
@@ -20,8 +20,11 @@ internal sealed class Options(Json arguments)
     /// <summary>Milliseconds for a call that the user asked for.</summary>
     public int Timeout { get; } = arguments.Number("evaluationTimeout") is > 0 and int given ? given : DefaultTimeout;
 
-    /// <summary>Whether getters and ToString methods may run to show values. The argument is that of VS Code's C# debugger.</summary>
-    public bool ImplicitEvaluation { get; } = arguments.Object("expressionEvaluationOptions").Flag("allowImplicitFuncEval", true);
+    /// <summary>
+    /// Whether getters and ToString methods may run to show values. The argument is that of VS Code's C# debugger.
+    /// </summary>
+    public bool ImplicitEvaluation { get; } = arguments.Object("expressionEvaluationOptions")
+        .Flag("allowImplicitFuncEval", true);
 
     public int ImplicitTimeout => Math.Min(Timeout, LongestImplicitTimeout);
 

@@ -3,10 +3,10 @@ using System.Runtime.InteropServices;
 namespace Flightdeck.Adapter.Engine;
 
 /// <summary>
-/// Wakes an evaluation that is waiting: in Sleep, on a lock or for a task. On Unix the runtime's abort never does,
-/// and only another thread can interrupt one. So before the user's code first runs, a spare thread is started whose
-/// whole job is to call Thread.Interrupt, and is suspended before it can. Until it is needed it is aimed at itself,
-/// which is harmless if it is ever let go by a detach.
+/// Wakes an evaluation that is waiting in Sleep, on a lock or for a task. On Unix the runtime's abort does not end a
+/// wait, and only another thread can interrupt one. So before the user's code first runs, the adapter starts a spare
+/// thread whose only job is to call Thread.Interrupt, and suspends the thread before it can make that call. Until the
+/// spare is needed, the call is aimed at the spare itself, which is harmless if a detach ever lets the spare go.
 /// </summary>
 internal sealed class Rescuer(Debuggee debuggee)
 {
@@ -31,7 +31,8 @@ internal sealed class Rescuer(Debuggee debuggee)
         try
         {
             // This also gives the thread the managed object that an interrupt needs.
-            var current = invoker.Execute(Members.Method(invoker.Modules.CoreType("System.Threading.Thread"), "get_CurrentThread"));
+            var current = invoker.Execute(
+                Members.Method(invoker.Modules.CoreType("System.Threading.Thread"), "get_CurrentThread"));
             if (!_ready)
             {
                 Release();
@@ -40,7 +41,8 @@ internal sealed class Rescuer(Debuggee debuggee)
         }
         catch (DebugException failure) when (failure is not CorException)
         {
-            // A trimmed runtime may lack what this needs. Evaluations still work; only one that waits cannot be aborted.
+            // A trimmed runtime may lack what the spare needs. Evaluations still work, but one that waits cannot be
+            // aborted.
             _unavailable = true;
         }
         finally
@@ -73,7 +75,10 @@ internal sealed class Rescuer(Debuggee debuggee)
         return isSpare;
     }
 
-    /// <summary>The machine code of Thread.Yield, a harmless method in which a thread meets its abort; 0 unless this is x64.</summary>
+    /// <summary>
+    /// The address of the machine code of Thread.Yield, a harmless method in which a thread meets its abort. It is 0 on
+    /// any processor but x64.
+    /// </summary>
     public nint YieldAddress(Invoker invoker)
     {
         if (_yield == 0 && RuntimeInformation.ProcessArchitecture == Architecture.X64)
@@ -105,21 +110,26 @@ internal sealed class Rescuer(Debuggee debuggee)
     }
 
     /// <summary>
-    /// The spare first waits at a gate, and is suspended there before the gate is opened. Suspended any earlier,
-    /// at its first instruction, it would not be at a safe point, and would block every garbage collection.
+    /// The spare first waits at a gate, and is suspended there before the gate is opened. If it were suspended at its
+    /// first instruction, it would not be at a safe point, and would block every garbage collection.
     /// </summary>
     private void Start(Invoker invoker, Value current)
     {
         var modules = debuggee.Modules;
-        RuntimeType thread = current.Type, delegates = modules.CoreType("System.Delegate"), gates = modules.CoreType("System.Threading.ManualResetEventSlim");
+        RuntimeType thread = current.Type;
+        RuntimeType delegates = modules.CoreType("System.Delegate");
+        RuntimeType gates = modules.CoreType("System.Threading.ManualResetEventSlim");
         Value Constant(ElementKind kind, object value) => Value.Constant(invoker.Thread, modules[kind], value);
-        var jobType = invoker.Execute(Members.Method(modules.CoreType("System.Type"), "GetType", "string"), Constant(ElementKind.String, Job));
+        var jobType = invoker.Execute(
+            Members.Method(modules.CoreType("System.Type"), "GetType", "string"), Constant(ElementKind.String, Job));
         Value Calling(Value target, string method) =>
-            invoker.Execute(Members.Method(delegates, "CreateDelegate", "System.Type", "object", "string"), jobType, target, Constant(ElementKind.String, method));
+            invoker.Execute(Members.Method(delegates, "CreateDelegate", "System.Type", "object", "string"), jobType,
+                target, Constant(ElementKind.String, method));
 
         var gate = invoker.Construct(Members.Method(gates, ".ctor"));
         _interrupt = Calling(current, "Interrupt").Detached(Own);
-        var job = invoker.Execute(Members.Method(delegates, "Combine", delegates.Name, delegates.Name), Calling(gate, "Wait"), _interrupt);
+        var job = invoker.Execute(
+            Members.Method(delegates, "Combine", delegates.Name, delegates.Name), Calling(gate, "Wait"), _interrupt);
         _spare = invoker.Construct(Members.Method(thread, ".ctor", Job), job).Detached(Own);
         _interrupt.Field("_target").Slot.Referent = _spare.Address;
         invoker.Execute(Members.Method(thread, "set_IsBackground", "bool"), _spare, Constant(ElementKind.Boolean, true));

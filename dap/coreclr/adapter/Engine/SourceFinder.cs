@@ -74,16 +74,22 @@ internal sealed class SourceFinder(Options options, ModuleSet modules)
         return File.Exists(folder + string.Join(Path.DirectorySeparatorChar, pdb[recordedFolder.Length..])) ? folder : null;
     }
 
-    /// <summary>Whether the module runs from a copy of the folder in which it was built, and the file is in that copy.</summary>
+    /// <summary>
+    /// Whether the module runs from a copy of the folder in which it was built, and the file is in that copy.
+    /// </summary>
     private static bool IsInCopyOfBuild(Document document, string file) =>
         BuildFolder(document, file) is { } folder && Files.IsUnder(folder, document.Module.Path);
 
-    /// <summary>The repository or solution around a program, or else the folder that holds its project's folder.</summary>
+    /// <summary>
+    /// The repository or solution around a program, or else the folder that holds its project's folder.
+    /// </summary>
     private static string? SolutionFolder(string program)
     {
-        static bool Has(string folder, string pattern) => Directory.EnumerateFiles(folder, pattern, new EnumerationOptions()).Any();
+        static bool Has(string folder, string pattern) =>
+            Directory.EnumerateFiles(folder, pattern, new EnumerationOptions()).Any();
         var folders = Files.Ancestors(program).Where(Directory.Exists).ToList();
-        return folders.Find(folder => Path.Exists(Path.Combine(folder, ".git")) || Has(folder, "*.sln") || Has(folder, "*.slnx"))
+        return folders.Find(folder =>
+            Path.Exists(Path.Combine(folder, ".git")) || Has(folder, "*.sln") || Has(folder, "*.slnx"))
             ?? Path.GetDirectoryName(folders.Find(folder => Has(folder, "*.*proj")));
     }
 

@@ -13,7 +13,7 @@ internal sealed class SourceMap
         }
     }
 
-    /// <summary>The PDB may come from another system, so either slash separates.</summary>
+    /// <summary>The PDB may come from another system, so both kinds of slash separate the names.</summary>
     public static string FileName(string path) => path[(Slashed(path).LastIndexOf('/') + 1)..];
 
     /// <summary>A client's path in the form in which paths are compared.</summary>
@@ -37,7 +37,9 @@ internal sealed class SourceMap
         return Path.IsPathRooted(mapped) || (longest != null && IsOnAnotherSystem(mapped)) ? Normalised(mapped) : mapped;
     }
 
-    /// <summary>Whether a path is that of a client on Windows, which reaches this adapter through a pipeTransport.</summary>
+    /// <summary>
+    /// Whether a path is that of a client on Windows, which reaches this adapter through a pipeTransport.
+    /// </summary>
     private static bool IsOnAnotherSystem(string path) => !OperatingSystem.IsWindows() && path is [_, ':', '\\' or '/', ..];
 
     private static string Slashed(string path) => path.Replace('\\', '/');

@@ -13,7 +13,7 @@ internal sealed class Suspects
     // Each suspect costs every call a breakpoint, so only the nearest ones are taken.
     private const int MaxMethods = 200, MaxTypes = 200, MaxFound = 16;
 
-    private static readonly ConditionalWeakTable<MethodDef, List<(RuntimeType[] Types, List<MethodDef> Found)>> s_known = [];
+    private static readonly ConditionalWeakTable<MethodDef, List<Known>> s_known = [];
 
     private readonly List<MethodDef> _methods = [], _blind = [];
     private readonly HashSet<RuntimeType> _types = [];
@@ -26,7 +26,7 @@ internal sealed class Suspects
         int index = known.FindIndex(entry => RuntimeType.Same(entry.Types, arguments));
         if (index < 0)
         {
-            known.Add((arguments, new Suspects().Search(method, isVirtual, arguments)));
+            known.Add(new(arguments, new Suspects().Search(method, isVirtual, arguments)));
         }
         return known[index < 0 ? ^1 : index].Found;
     }
@@ -53,7 +53,8 @@ internal sealed class Suspects
         var cycles = new Recursions(_methods.Contains);
         _methods.ForEach(cycles.Visit);
         // Nothing can call back into the code of an expression.
-        return _methods.Where(method => !method.Module.IsExpression && (_blind.Contains(method) || cycles.Found.Contains(method)))
+        return _methods.Where(method =>
+            !method.Module.IsExpression && (_blind.Contains(method) || cycles.Found.Contains(method)))
             .Take(MaxFound).ToList();
     }
 
@@ -75,10 +76,13 @@ internal sealed class Suspects
         callees.Values.ForEach(Expose);
     }
 
-    /// <summary>Adds the user's ToString methods that may recurse. That of a record throws before the stack overflows.</summary>
+    /// <summary>
+    /// Adds the user's ToString methods that may recurse. That of a record throws before the stack overflows.
+    /// </summary>
     private void AddFormatters(ModuleSet modules)
     {
-        foreach (var formatter in Callees.UserOverrides(modules, "ToString").Where(method => !IsGenerated(method)).Take(MaxMethods))
+        var formatters = Callees.UserOverrides(modules, "ToString").Where(method => !IsGenerated(method));
+        foreach (var formatter in formatters.Take(MaxMethods))
         {
             Recursions.From(formatter, isVirtual: false).ForEach(Add);
         }
@@ -112,9 +116,12 @@ internal sealed class Suspects
 
     private void Add(MethodDef method)
     {
-        if (_methods.Count < MaxMethods && !method.Module.IsFramework && method.Code.Count > 0 && !_methods.Contains(method))
+        if (_methods.Count < MaxMethods && !method.Module.IsFramework && method.Code.Count > 0
+            && !_methods.Contains(method))
         {
             _methods.Add(method);
         }
     }
+
+    private sealed record Known(RuntimeType[] Types, List<MethodDef> Found);
 }

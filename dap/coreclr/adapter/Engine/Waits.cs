@@ -8,7 +8,7 @@ namespace Flightdeck.Adapter.Engine;
 /// </summary>
 internal static class Waits
 {
-    // A ToString calls a few getters at most. Deeper code, and so also a recursion, is taken as able to wait.
+    // A ToString calls a few getters at most. Any deeper code, which includes a recursion, is taken as able to wait.
     private const int MaxDepth = 3;
 
     public static bool ArePossibleIn(BoundMethod method, int depth = 0)
@@ -19,7 +19,8 @@ internal static class Waits
             return !IsPlainFormatting(method);
         }
         // A static constructor may have to run first, and can do anything.
-        bool initialises = (definition.IsStatic || definition.Name == ".ctor") && definition.Owner.Methods.Exists(other => other.Name == ".cctor");
+        bool initialises = (definition.IsStatic || definition.Name == ".ctor")
+            && definition.Owner.Methods.Exists(other => other.Name == ".cctor");
         if (depth == MaxDepth || initialises || definition.Body == null)
         {
             return true;
@@ -27,7 +28,8 @@ internal static class Waits
         var signatures = new Signatures(definition.Module, method.Owner.Arguments, method.TypeArguments);
         return definition.Code.Exists(instruction => instruction.IsCall
             ? signatures.Callee(instruction.Token) is not { } callee
-                || (instruction.Code == ILOpCode.Callvirt && callee.Definition.IsOverridable) || ArePossibleIn(callee, depth + 1)
+                || (instruction.Code == ILOpCode.Callvirt && callee.Definition.IsOverridable)
+                || ArePossibleIn(callee, depth + 1)
             : instruction.Code is ILOpCode.Calli or ILOpCode.Jmp or ILOpCode.Ldsfld or ILOpCode.Ldsflda or ILOpCode.Stsfld);
     }
 
@@ -38,5 +40,6 @@ internal static class Waits
     /// <summary>Whether formatting a value of the type runs none of the program's code.</summary>
     private static bool IsPlain(RuntimeType type) =>
         type.IsPrimitive || type.IsEnum || (type.IsNullable && IsPlain(type.Arguments[0]))
-        || type.Key is "System.String" or "System.Decimal" or "System.DateTime" or "System.DateTimeOffset" or "System.TimeSpan" or "System.Guid";
+        || type.Key is "System.String" or "System.Decimal" or "System.DateTime" or "System.DateTimeOffset"
+            or "System.TimeSpan" or "System.Guid";
 }

@@ -3,7 +3,9 @@ using System.Numerics;
 
 namespace Flightdeck.Adapter.Expressions;
 
-/// <summary>C#'s operators and conversions on numbers that the adapter holds. Integers wrap, as they do by default.</summary>
+/// <summary>
+/// C#'s operators and conversions on numbers that the adapter holds. Integers wrap, as they do by default.
+/// </summary>
 internal static class Arithmetic
 {
     /// <summary>Both operands have the same promoted type, except that a shift count is an int.</summary>
@@ -49,7 +51,8 @@ internal static class Arithmetic
                 double a => to == ElementKind.Struct ? (decimal)a : From(a, to),
                 decimal a when to is ElementKind.Struct or ElementKind.Single or ElementKind.Double => From(a, to),
                 decimal a when to == ElementKind.Char => (char)a,
-                decimal a => System.Convert.ChangeType(decimal.Truncate(a), From(0, to).GetType(), CultureInfo.InvariantCulture),
+                decimal a => System.Convert.ChangeType(
+                    decimal.Truncate(a), From(0, to).GetType(), CultureInfo.InvariantCulture),
                 ulong a => From(a, to),
                 _ => From(Scalars.Bits(number), to),
             };

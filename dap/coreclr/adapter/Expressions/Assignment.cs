@@ -3,19 +3,24 @@ namespace Flightdeck.Adapter.Expressions;
 /// <summary>Changes a variable, field, element or property.</summary>
 internal static class Assignment
 {
-    /// <summary>Stores straight into <paramref name="place"/> where the types allow; otherwise compiles the assignment.</summary>
+    /// <summary>
+    /// Stores a value straight into <paramref name="place"/> if the types allow that, and otherwise compiles the
+    /// assignment.
+    /// </summary>
     public static void Assign(Invoker invoker, Scope scope, Value? place, string? path, string expression)
     {
         bool isPlace = place is { IsConstant: false, IsTemporary: false };
         var source = isPlace && Parser.Parse(expression) is { } syntax ? new Binder(invoker, scope).Bind(syntax) : null;
         var converted = source is { MayBeDynamic: false } ? Conversions.Implicit(source, place!.Type) : null;
-        if (converted != null && (Scalars.IsScalar(place!.Type) || place.Type.Kind is ElementKind.Class or ElementKind.String or ElementKind.Object))
+        if (converted != null && (Scalars.IsScalar(place!.Type)
+            || place.Type.Kind is ElementKind.Class or ElementKind.String or ElementKind.Object))
         {
             Store(place, invoker.Materialise(converted.Run()));
         }
         else if (isPlace)
         {
-            // A name of its own lets a place be assigned that C# could not reach, or would call read-only.
+            // The place gets a name of its own, so that it can be assigned even if C# could not reach it or would call
+            // it read-only.
             const string Name = "__target";
             scope.Declare(Name, place!);
             try
@@ -29,7 +34,8 @@ internal static class Assignment
         }
         else
         {
-            Evaluator.Compile(invoker, scope, (path ?? throw new DebugException("This value cannot be changed.")) + " = " + expression);
+            Evaluator.Compile(invoker, scope,
+                (path ?? throw new DebugException("This value cannot be changed.")) + " = " + expression);
         }
         invoker.Debuggee.Invalidate();
     }

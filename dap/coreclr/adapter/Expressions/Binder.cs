@@ -43,10 +43,15 @@ internal sealed class Binder(Invoker invoker, Scope scope)
             MayBeDynamic = value.MayBeDynamic || value.DynamicMarks != null,
         };
 
-    /// <summary>Binds a part of a larger expression. An operation on a dynamic value is for the runtime's binder.</summary>
-    private Bound? Operand(Syntax syntax) => Bind(syntax) is { } bound && !(bound.MayBeDynamic && bound.Type.Kind == ElementKind.Object) ? bound : null;
+    /// <summary>
+    /// Binds a part of a larger expression. An operation on a dynamic value is for the runtime's binder.
+    /// </summary>
+    private Bound? Operand(Syntax syntax) =>
+        Bind(syntax) is { } bound && !(bound.MayBeDynamic && bound.Type.Kind == ElementKind.Object) ? bound : null;
 
-    /// <summary>Binds operands in order. One that a later call could change is read before that call is made.</summary>
+    /// <summary>
+    /// Binds operands in order. An operand that a later call could change is read before that call is made.
+    /// </summary>
     private List<Bound>? Operands(IEnumerable<Syntax> parts)
     {
         var operands = new List<Bound>();
@@ -100,12 +105,16 @@ internal sealed class Binder(Invoker invoker, Scope scope)
         {
             return access;
         }
-        return StaticReceiver(syntax.Receiver, receiver) is { } type && _members.FieldOrGetter(type, syntax.Name) is { } shared
+        return StaticReceiver(syntax.Receiver, receiver) is { } type
+            && _members.FieldOrGetter(type, syntax.Name) is { } shared
             ? Access(shared, null)
             : null;
     }
 
-    /// <summary>The type that a receiver names. A value may have the name of its own type, as in Color.Red beside a property Color.</summary>
+    /// <summary>
+    /// The type that a receiver names. A value may have the name of its own type, as in Color.Red beside a property
+    /// Color.
+    /// </summary>
     private RuntimeType? StaticReceiver(Syntax syntax, Bound? asValue)
     {
         var first = syntax;
@@ -113,7 +122,9 @@ internal sealed class Binder(Invoker invoker, Scope scope)
         {
             first = member.Receiver;
         }
-        var type = asValue == null && first is NameSyntax name && _members.MayBeValue(name.Name) ? null : _types.Find(syntax);
+        var type = asValue == null && first is NameSyntax name && _members.MayBeValue(name.Name)
+            ? null
+            : _types.Find(syntax);
         return asValue == null || asValue.Type == type ? type : null;
     }
 
@@ -128,11 +139,13 @@ internal sealed class Binder(Invoker invoker, Scope scope)
     {
         var definition = field.Definition;
         var closed = field with { Owner = scope.Close(field.Owner) };
-        return new(field.Type.WithoutRef, () => receiver == null ? Statics.Read(invoker, closed) : receiver.Run().Field(closed))
+        return new(field.Type.WithoutRef,
+            () => receiver == null ? Statics.Read(invoker, closed) : receiver.Run().Field(closed))
         {
             Literal = definition.IsLiteral ? new(definition.Constant) : null,
             IsVariable = !definition.IsReadOnly && (receiver == null || receiver.IsVariable || !closed.Owner.IsValueType),
-            MayBeDynamic = receiver?.MayBeDynamic == true || DynamicMarks.Of(definition.Owner.Module, definition.Handle, field.Type) != null,
+            MayBeDynamic = receiver?.MayBeDynamic == true
+                || DynamicMarks.Of(definition.Owner.Module, definition.Handle, field.Type) != null,
         };
     }
 
@@ -155,8 +168,12 @@ internal sealed class Binder(Invoker invoker, Scope scope)
         {
             var receiver = Receiver(member.Receiver);
             var call = receiver == null ? null
-                : Intrinsics.Method(_operators, receiver, member.Name, arguments) ?? Choose(receiver.Type, member.Name, receiver, arguments);
-            return call ?? (StaticReceiver(member.Receiver, receiver) is { } type ? Choose(type, member.Name, null, arguments) : null);
+                : Intrinsics.Method(_operators, receiver, member.Name, arguments)
+                    ?? Choose(receiver.Type, member.Name, receiver, arguments);
+            return call
+                ?? (StaticReceiver(member.Receiver, receiver) is { } type
+                    ? Choose(type, member.Name, null, arguments)
+                    : null);
         }
         if (syntax.Target is not NameSyntax { IsKeyword: false, Name: var name } || scope.Type == null
             || scope.Find(name) != null || LocalFunction.Names(scope).Contains(name))
@@ -164,7 +181,8 @@ internal sealed class Binder(Invoker invoker, Scope scope)
             return null;
         }
         var own = scope.EnclosingTypes(open: true).First();
-        return Choose(own, name, null, arguments) ?? (Known(scope.This) is { } self ? Choose(own, name, self, arguments) : null);
+        return Choose(own, name, null, arguments)
+            ?? (Known(scope.This) is { } self ? Choose(own, name, self, arguments) : null);
     }
 
     private Bound? Choose(RuntimeType type, string name, Bound? receiver, List<Bound> arguments)
@@ -198,7 +216,10 @@ internal sealed class Binder(Invoker invoker, Scope scope)
         };
     }
 
-    /// <summary>A struct is not boxed or copied here, so the method must be its own, and must not change what C# would have copied.</summary>
+    /// <summary>
+    /// A struct is not boxed or copied here, so the method must be its own, and must not change what C# would have
+    /// copied.
+    /// </summary>
     private bool CanBeReceiver(Bound receiver, BoundMethod method)
     {
         var type = scope.Close(receiver.Type);
@@ -225,7 +246,8 @@ internal sealed class Binder(Invoker invoker, Scope scope)
             return Operand(syntax.Operands[0]) is not { } subject ? null
                 : symbol == "is" ? Is(subject, syntax.Operands[1]) : NullConditional(subject, syntax.Operands[1]);
         }
-        if ((symbol is "+" or "-" or "*" or "cast" && IsChecked) || Operands(syntax.Operands[(symbol == "cast" ? 1 : 0)..]) is not { } operands)
+        if ((symbol is "+" or "-" or "*" or "cast" && IsChecked)
+            || Operands(syntax.Operands[(symbol == "cast" ? 1 : 0)..]) is not { } operands)
         {
             return null;
         }
@@ -242,7 +264,7 @@ internal sealed class Binder(Invoker invoker, Scope scope)
         {
             return null;
         }
-        // What is made of constants is a constant, and converts as freely as a literal.
+        // An expression that is made of constants is a constant, and converts as freely as a literal.
         bool isConstant = Scalars.IsScalar(bound.Type) && operands.TrueForAll(operand => operand.Literal != null);
         return bound with
         {
@@ -252,9 +274,14 @@ internal sealed class Binder(Invoker invoker, Scope scope)
         };
     }
 
-    /// <summary>C# has no arithmetic on an unconstrained type parameter, so there it can only mean that of the type argument.</summary>
+    /// <summary>
+    /// C# has no arithmetic on an unconstrained type parameter, so an operator there can only mean the type argument's
+    /// operator.
+    /// </summary>
     private Bound AsNumber(Bound operand) =>
-        operand.Type.IsParameter && Scalars.IsScalar(scope.Close(operand.Type)) ? operand with { Type = scope.Close(operand.Type) } : operand;
+        operand.Type.IsParameter && Scalars.IsScalar(scope.Close(operand.Type))
+            ? operand with { Type = scope.Close(operand.Type) }
+            : operand;
 
     private Bound? NullConditional(Bound receiver, Syntax chain)
     {

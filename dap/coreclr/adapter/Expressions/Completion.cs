@@ -3,7 +3,7 @@ namespace Flightdeck.Adapter.Expressions;
 /// <summary>Suggests names for the debug console. It runs nothing in the debuggee.</summary>
 internal sealed class Completion
 {
-    // More would not be read, and the client asks again with the next letter.
+    // Nobody would read more suggestions than this, and the client asks again at the next letter.
     private const int MaxTargets = 300;
 
     private readonly SortedDictionary<string, string> _kinds = new(StringComparer.Ordinal);
@@ -36,7 +36,13 @@ internal sealed class Completion
             completion.AddVisibleNames();
         }
         return completion._kinds.OrderBy(entry => entry.Value is "class" or "module").Take(MaxTargets)
-            .Select(entry => new Json { ["label"] = entry.Key, ["type"] = entry.Value, ["start"] = start + firstColumn, ["length"] = completion._prefix.Length }).ToList();
+            .Select(entry => new Json
+            {
+                ["label"] = entry.Key,
+                ["type"] = entry.Value,
+                ["start"] = start + firstColumn,
+                ["length"] = completion._prefix.Length,
+            }).ToList();
     }
 
     /// <summary>The chain of names, calls and indexes that ends the text.</summary>
@@ -49,7 +55,8 @@ internal sealed class Completion
             char c = text[start - 1];
             quoted ^= c == '"';
             depth += quoted ? 0 : c is ')' or ']' ? 1 : c is '(' or '[' ? -1 : 0;
-            if (depth < 0 || (depth == 0 && !quoted && !Identifiers.IsPart(c) && c is not ('.' or '(' or '[' or '"' or '$' or '@') && !text.AsSpan(start - 1).StartsWith("?.")))
+            if (depth < 0 || (depth == 0 && !quoted && !Identifiers.IsPart(c)
+                && c is not ('.' or '(' or '[' or '"' or '$' or '@') && !text.AsSpan(start - 1).StartsWith("?.")))
             {
                 break;
             }
@@ -98,7 +105,8 @@ internal sealed class Completion
         if (_prefix != "")
         {
             AddTypes(new TypeLookup(_scope).EnclosingNamespaces().ToList(), namespaces: true);
-            AddTypes(_scope.Imports.Where(import => import is { Alias: null, Namespace: not null }).Select(import => import.Namespace + ".").ToList(), namespaces: false);
+            AddTypes(_scope.Imports.Where(import => import is { Alias: null, Namespace: not null })
+                .Select(import => import.Namespace + ".").ToList(), namespaces: false);
         }
     }
 
@@ -107,19 +115,24 @@ internal sealed class Completion
         foreach (var owner in Members.Owners(type).Select(owner => owner.Definition!))
         {
             bool Shown(bool isStatic, bool isPublic) => isStatic == statics && (isPublic || owner.Module.IsUserCode);
-            owner.Fields.FindAll(field => Shown(field.IsStatic, field.IsPublic) && field.Name != "value__").ForEach(field => Add(field.SourceName, "field"));
-            owner.Properties.FindAll(property => Shown(property.Getter.IsStatic, property.Getter.IsPublic) && property.Getter.ParameterCount == 0)
+            owner.Fields.FindAll(field => Shown(field.IsStatic, field.IsPublic) && field.Name != "value__")
+                .ForEach(field => Add(field.SourceName, "field"));
+            owner.Properties.FindAll(property =>
+                Shown(property.Getter.IsStatic, property.Getter.IsPublic) && property.Getter.ParameterCount == 0)
                 .ForEach(property => Add(property.Name, "property"));
-            owner.Methods.FindAll(method => Shown(method.IsStatic, method.IsPublic) && !method.IsAccessorOrOperator).ForEach(method => Add(method.Name, "method"));
+            owner.Methods.FindAll(method => Shown(method.IsStatic, method.IsPublic) && !method.IsAccessorOrOperator)
+                .ForEach(method => Add(method.Name, "method"));
         }
     }
 
     private void AddQueryOperators(RuntimeType type)
     {
-        if (type.IsArray || type.Key == "System.Collections.Generic.IEnumerable`1" || type.Interfaces.Exists(other => other.Key == "System.Collections.IEnumerable"))
+        if (type.IsArray || type.Key == "System.Collections.Generic.IEnumerable`1"
+            || type.Interfaces.Exists(other => other.Key == "System.Collections.IEnumerable"))
         {
-            // The adapter's own copy, since the program may not have loaded LINQ.
-            foreach (var method in typeof(Enumerable).GetMethods().Where(method => method.IsDefined(typeof(System.Runtime.CompilerServices.ExtensionAttribute), false)))
+            // The names come from the adapter's own copy of LINQ, since the program may not have loaded LINQ.
+            foreach (var method in typeof(Enumerable).GetMethods()
+                .Where(method => method.IsDefined(typeof(System.Runtime.CompilerServices.ExtensionAttribute), false)))
             {
                 Add(method.Name, "method");
             }
@@ -132,10 +145,12 @@ internal sealed class Completion
         {
             foreach (string fullName in module.TypesByName.Keys)
             {
-                foreach (string space in spaces.Where(space => fullName.StartsWith(space + _prefix, StringComparison.OrdinalIgnoreCase)))
+                foreach (string space in spaces.Where(space =>
+                    fullName.StartsWith(space + _prefix, StringComparison.OrdinalIgnoreCase)))
                 {
                     string[] parts = fullName[space.Length..].Split('.');
-                    if ((parts.Length == 1 || namespaces) && module.TypesByName[fullName] is int row && (module.IsUserCode || module.Type(row).IsPublic))
+                    if ((parts.Length == 1 || namespaces) && module.TypesByName[fullName] is int row
+                        && (module.IsUserCode || module.Type(row).IsPublic))
                     {
                         Add(parts[0].Split('`')[0], parts.Length == 1 ? "class" : "module");
                     }

@@ -3,10 +3,14 @@ namespace Flightdeck.Adapter.Expressions;
 /// <summary>An expression whose type is known and which has not run yet.</summary>
 internal sealed record Bound(RuntimeType Type, Func<Value> Run)
 {
-    /// <summary>Set when the expression is a constant, which converts more freely.</summary>
+    /// <summary>
+    /// The literal, if the expression is a constant. A constant converts more freely than other expressions.
+    /// </summary>
     public LiteralSyntax? Literal { get; init; }
 
-    /// <summary>Whether the expression is a place that can be changed, so that a struct's method runs on it and not on a copy.</summary>
+    /// <summary>
+    /// Whether the expression is a place that can be changed, so that a struct's method runs on it and not on a copy.
+    /// </summary>
     public bool IsVariable { get; init; }
 
     /// <summary>Whether any object in the type may have been declared dynamic.</summary>
@@ -18,12 +22,13 @@ internal sealed record Bound(RuntimeType Type, Func<Value> Run)
     public RuntimeType Plain => Type.IsNullable ? Type.Arguments[0] : Type;
 }
 
-/// <summary>C#'s built-in conversions. Null means that it takes the compiler to decide.</summary>
+/// <summary>C#'s built-in conversions. A null result means that the compiler has to decide.</summary>
 internal static class Conversions
 {
     public static bool IsInteger(RuntimeType type) => type.Kind is >= ElementKind.Char and <= ElementKind.UInt64;
 
-    public static bool IsNumber(RuntimeType type) => type.Kind is >= ElementKind.Char and <= ElementKind.Double || type.IsDecimal;
+    public static bool IsNumber(RuntimeType type) =>
+        type.Kind is >= ElementKind.Char and <= ElementKind.Double || type.IsDecimal;
 
     public static Bound? Implicit(Bound source, RuntimeType to)
     {
@@ -33,12 +38,16 @@ internal static class Conversions
         }
         if (source.IsNullLiteral || !source.Type.IsValueType)
         {
-            // A string may exist only in the adapter, and then has no identity for an object to have.
-            bool fits = source.IsNullLiteral ? !to.IsValueType && to.Kind is not (ElementKind.Unknown or ElementKind.Pointer or ElementKind.ByRef)
-                : source.Type.Kind is not (ElementKind.Unknown or ElementKind.Pointer or ElementKind.String) && source.Type.Is(to);
+            // A string may exist only in the adapter. It then has no identity, so it cannot be treated as an object.
+            bool fits = source.IsNullLiteral
+                ? !to.IsValueType && to.Kind is not (ElementKind.Unknown or ElementKind.Pointer or ElementKind.ByRef)
+                : source.Type.Kind is not (ElementKind.Unknown or ElementKind.Pointer or ElementKind.String)
+                    && source.Type.Is(to);
             return fits ? new(to, () => source.Run().As(to)) : null;
         }
-        return IsNumber(source.Type) && IsNumber(to) && (Widens(source.Type, to) || LiteralFits(source, to)) ? Numeric(source, to) : null;
+        return IsNumber(source.Type) && IsNumber(to) && (Widens(source.Type, to) || LiteralFits(source, to))
+            ? Numeric(source, to)
+            : null;
     }
 
     public static Bound? Explicit(Invoker invoker, Bound source, RuntimeType to)
@@ -46,13 +55,14 @@ internal static class Conversions
         var from = source.Type;
         if (from.Kind is ElementKind.Single or ElementKind.Double && IsInteger(to.Underlying))
         {
-            // What becomes of a real number that does not fit differs between runtimes.
+            // Runtimes differ in how they convert a real number that does not fit.
             return source.Literal != null ? Numeric(source, to) : new(to, () =>
             {
                 var value = source.Run();
                 double whole = Math.Truncate((double)Arithmetic.Convert(value.Scalar!, ElementKind.Double));
                 object converted = Arithmetic.Convert(whole, to.Underlying.Kind);
-                bool fits = Math.Abs(whole) < long.MaxValue && (double)Arithmetic.Convert(converted, ElementKind.Double) == whole;
+                bool fits = Math.Abs(whole) < long.MaxValue
+                    && (double)Arithmetic.Convert(converted, ElementKind.Double) == whole;
                 return fits ? Value.Constant(value.Thread, to, converted) : Ask(invoker, "(T)value", value, to);
             });
         }
@@ -61,7 +71,8 @@ internal static class Conversions
             return Numeric(source, to);
         }
         bool isRelated = to.Is(from) || from.Is(to);
-        if (from.IsValueType || from.Kind is ElementKind.Unknown or ElementKind.String or ElementKind.Pointer || source.IsNullLiteral
+        if (from.IsValueType || from.Kind is ElementKind.Unknown or ElementKind.String or ElementKind.Pointer
+            || source.IsNullLiteral
             || to.IsNullable || !isRelated)
         {
             return Implicit(source, to);
@@ -70,8 +81,10 @@ internal static class Conversions
         {
             var value = source.Run();
             return (value.IsNull ? !to.IsValueType : value.Actual.Is(to)) ? value.As(to)
-                : value.IsNull || to.IsEnum || value.Actual.IsEnum || MayBeInstance(value.Actual, to) ? Ask(invoker, "(T)value", value.As(from), to)
-                : throw new DebugException($"System.InvalidCastException: {value.Actual.Name} cannot be cast to {to.Name}.");
+                : value.IsNull || to.IsEnum || value.Actual.IsEnum || MayBeInstance(value.Actual, to)
+                    ? Ask(invoker, "(T)value", value.As(from), to)
+                : throw new DebugException(
+                    $"System.InvalidCastException: {value.Actual.Name} cannot be cast to {to.Name}.");
         });
     }
 
@@ -85,23 +98,30 @@ internal static class Conversions
         var modules = left.Type.Modules;
         RuntimeType[] candidates =
         [
-            modules[ElementKind.Int32], modules[ElementKind.UInt32], modules[ElementKind.Int64], modules[ElementKind.UInt64],
+            modules[ElementKind.Int32], modules[ElementKind.UInt32], modules[ElementKind.Int64],
+            modules[ElementKind.UInt64],
             modules[ElementKind.Single], modules[ElementKind.Double], left.Plain.IsDecimal ? left.Plain : right.Plain,
         ];
-        bool Fits(Bound operand, RuntimeType type) => operand.Plain == type || Widens(operand.Plain, type) || LiteralFits(operand, type);
+        bool Fits(Bound operand, RuntimeType type) =>
+            operand.Plain == type || Widens(operand.Plain, type) || LiteralFits(operand, type);
         var found = Array.Find(candidates, type => Fits(left, type) && Fits(right, type));
         // A ulong and a signed integer have no common type, although both would fit a float.
         return found == null || (IsInteger(left.Plain) && IsInteger(right.Plain) && !IsInteger(found)) ? null : found;
     }
 
-    /// <summary>Whether a type may fit another in a way that its declaration does not show, so that only the runtime can tell.</summary>
+    /// <summary>
+    /// Whether a type may fit another in a way that its declaration does not show, so that only the runtime can tell.
+    /// </summary>
     private static bool MayBeInstance(RuntimeType actual, RuntimeType type) => type.IsArray ? actual.IsArray
         : type.Definition is { IsInterface: true }
             ? actual.IsEmitted || type.Arguments.Length > 0
-                || actual.Interfaces.Exists(other => other.Key == "System.Runtime.InteropServices.IDynamicInterfaceCastable")
+                || actual.Interfaces.Exists(other =>
+                    other.Key == "System.Runtime.InteropServices.IDynamicInterfaceCastable")
             : type.Arguments.Length > 0 && type.Ancestor("System.Delegate") != null;
 
-    /// <summary>Has the program work out an expression over a value and a type, which it calls value and T.</summary>
+    /// <summary>
+    /// Has the program evaluate an expression, in which the value is named value and the type is named T.
+    /// </summary>
     private static Value Ask(Invoker invoker, string expression, Value value, RuntimeType type)
     {
         var scope = new Scope(invoker.Thread) { TypeParameters = new() { ["T"] = type } };
@@ -130,10 +150,12 @@ internal static class Conversions
             return from.Kind == ElementKind.Single && to.Kind == ElementKind.Double;
         }
         return !IsInteger(to) || (from.Kind == ElementKind.Char && to.Kind == ElementKind.UInt16)
-            || (to.Kind != ElementKind.Char && Width(to.Kind) > Width(from.Kind) && (IsUnsigned(from.Kind) || !IsUnsigned(to.Kind)));
+            || (to.Kind != ElementKind.Char && Width(to.Kind) > Width(from.Kind)
+                && (IsUnsigned(from.Kind) || !IsUnsigned(to.Kind)));
     }
 
-    private static bool IsUnsigned(ElementKind kind) => kind is ElementKind.Char or ElementKind.Byte or ElementKind.UInt16 or ElementKind.UInt32 or ElementKind.UInt64;
+    private static bool IsUnsigned(ElementKind kind) =>
+        kind is ElementKind.Char or ElementKind.Byte or ElementKind.UInt16 or ElementKind.UInt32 or ElementKind.UInt64;
 
     // The kinds come in signed and unsigned pairs, in order of size.
     private static int Width(ElementKind kind) => (int)(kind == ElementKind.Char ? ElementKind.UInt16 : kind) / 2;

@@ -4,7 +4,7 @@ namespace Flightdeck.Adapter.Expressions;
 
 /// <summary>
 /// Evaluates C#. The adapter interprets simple expressions itself, and hands everything else to the compiler.
-/// Which it will be is settled before anything runs, so no side effect happens twice.
+/// The choice between the two is made before anything runs, so no side effect happens twice.
 /// </summary>
 internal static class Evaluator
 {

@@ -11,7 +11,7 @@ namespace Flightdeck.Adapter.Expressions;
 /// </summary>
 internal sealed class IlInterpreter
 {
-    // Beyond these, running the method is quicker than interpreting it.
+    // Beyond these limits, running the method is quicker than interpreting it.
     private const int MaxInstructions = 2000;
     private const int MaxDepth = 40;
 
@@ -54,7 +54,8 @@ internal sealed class IlInterpreter
         }
     }
 
-    private static object? Call(DebugThread thread, BoundMethod? method, object[] arguments, bool isVirtual, IlInterpreter? caller)
+    private static object? Call(
+        DebugThread thread, BoundMethod? method, object[] arguments, bool isVirtual, IlInterpreter? caller)
     {
         if (method != null && IlOperations.Intrinsic(thread, method, arguments) is { } known)
         {
@@ -62,11 +63,14 @@ internal sealed class IlInterpreter
         }
         if (method is { Definition.IsStatic: false })
         {
-            method = arguments[0] is not Value { IsNull: false, IsConstant: false } receiver ? null : isVirtual ? Members.Override(method, receiver.Actual) : method;
+            method = arguments[0] is not Value { IsNull: false, IsConstant: false } receiver
+                ? null
+                : isVirtual ? Members.Override(method, receiver.Actual) : method;
         }
-        // The framework's intrinsics have bodies that are not what runs.
+        // The IL of the framework's intrinsics is not the code that really runs.
         if (method == null || method.Definition.Code.Count == 0 || method.ReturnType.Kind == ElementKind.ByRef
-            || (method.Definition.Module == method.Owner.Modules.Core && Attributes.Has(method.Definition.Module, method.Definition.Handle, "IntrinsicAttribute")))
+            || (method.Definition.Module == method.Owner.Modules.Core
+                && Attributes.Has(method.Definition.Module, method.Definition.Handle, "IntrinsicAttribute")))
         {
             return null;
         }
@@ -74,7 +78,8 @@ internal sealed class IlInterpreter
         for (var outer = caller; outer != null; outer = outer._caller)
         {
             // Nothing has changed since that call began, so this one would come back to the same place again.
-            if (outer._method.Definition == method.Definition && outer._method.Owner == method.Owner && method.TypeArguments.Length == 0
+            if (outer._method.Definition == method.Definition && outer._method.Owner == method.Owner
+                && method.TypeArguments.Length == 0
                 && outer._arguments.Zip(arguments, IlOperations.AreSame).All(same => same))
             {
                 throw new EndlessRecursionException(method.Definition);
@@ -123,14 +128,18 @@ internal sealed class IlInterpreter
             ILOpCode.Dup => Push(_stack[^1]),
             ILOpCode.Pop => Pop() != null,
             ILOpCode.Br => Branch(operand, true),
-            ILOpCode.Brtrue or ILOpCode.Brfalse => Branch(operand, IlOperations.IsTrue(Pop()) == (instruction.Code == ILOpCode.Brtrue)),
+            ILOpCode.Brtrue or ILOpCode.Brfalse =>
+                Branch(operand, IlOperations.IsTrue(Pop()) == (instruction.Code == ILOpCode.Brtrue)),
             >= ILOpCode.Beq and <= ILOpCode.Blt_un => Binary(instruction.Code) is int holds && Branch(operand, holds != 0),
-            (>= ILOpCode.Add and <= ILOpCode.Shr_un) or (>= ILOpCode.Ceq and <= ILOpCode.Clt_un) => Push(Binary(instruction.Code)),
+            (>= ILOpCode.Add and <= ILOpCode.Shr_un) or (>= ILOpCode.Ceq and <= ILOpCode.Clt_un) =>
+                Push(Binary(instruction.Code)),
             ILOpCode.Ldfld or ILOpCode.Ldflda => Push(Field(instruction)),
-            ILOpCode.Ldsfld => _tokens.FieldOf(instruction.Token) is { } field && Statics.Peek(_thread, field) is { } shared && Push(IlOperations.Load(shared)),
+            ILOpCode.Ldsfld => _tokens.FieldOf(instruction.Token) is { } field
+                && Statics.Peek(_thread, field) is { } shared && Push(IlOperations.Load(shared)),
             ILOpCode.Ldlen => Pop() is Value { IsNull: false } array && Push(array.Target.Count),
             (>= ILOpCode.Ldelem_i1 and <= ILOpCode.Ldelem_ref) or ILOpCode.Ldelem => Push(Element()),
-            ILOpCode.Ldstr => Push(Value.Constant(_thread, modules[ElementKind.String], _method.Definition.Module.Reader.GetUserString(MetadataTokens.UserStringHandle(operand)))),
+            ILOpCode.Ldstr => Push(Value.Constant(_thread, modules[ElementKind.String],
+                _method.Definition.Module.Reader.GetUserString(MetadataTokens.UserStringHandle(operand)))),
             ILOpCode.Call or ILOpCode.Callvirt or ILOpCode.Newobj => Invoke(instruction),
             _ => _stack.Count > 0 && Push(IlOperations.Unary(instruction.Code, Pop())),
         };
@@ -173,18 +182,22 @@ internal sealed class IlInterpreter
 
     private object? Field(Instruction instruction)
     {
-        if (Pop() is not Value { IsNull: false, IsConstant: false } owner || _tokens.FieldOf(instruction.Token) is not { } field || field.Type.Kind == ElementKind.ByRef)
+        if (Pop() is not Value { IsNull: false, IsConstant: false } owner
+            || _tokens.FieldOf(instruction.Token) is not { } field || field.Type.Kind == ElementKind.ByRef)
         {
             return null;
         }
-        // An address is only ever read through, so a struct can stand for its own; the address of anything else is for more than reading.
+        // The interpreter only reads through an address, so a struct can stand for its own address. The address of
+        // anything else is taken in order to write there.
         return instruction.Code == ILOpCode.Ldfld ? IlOperations.Load(owner.Field(field))
             : field.Type.Kind == ElementKind.Struct && !field.Type.IsEnum ? owner.Field(field)
             : null;
     }
 
     private object? Element() =>
-        Pop() is int index && Pop() is Value { IsNull: false } array && (uint)index < (uint)array.Target.Count ? IlOperations.Load(array.Element(index)) : null;
+        Pop() is int index && Pop() is Value { IsNull: false } array && (uint)index < (uint)array.Target.Count
+            ? IlOperations.Load(array.Element(index))
+            : null;
 
     private bool Invoke(Instruction instruction)
     {
@@ -196,11 +209,15 @@ internal sealed class IlInterpreter
         int count = callee.Definition.ParameterCount + (callee.Definition.IsStatic || constructs ? 0 : 1);
         object[] arguments = _stack.GetRange(_stack.Count - count, count).ToArray();
         _stack.RemoveRange(_stack.Count - count, count);
-        object? result = constructs ? IlOperations.Construct(_thread, callee, arguments) : Call(_thread, callee, arguments, instruction.Code == ILOpCode.Callvirt, this);
+        object? result = constructs
+            ? IlOperations.Construct(_thread, callee, arguments)
+            : Call(_thread, callee, arguments, instruction.Code == ILOpCode.Callvirt, this);
         return result == s_void || Push(result);
     }
 
-    /// <summary>Getters that return themselves or each other are a common slip, which is found here without running them.</summary>
+    /// <summary>
+    /// Getters that return themselves or each other are a common slip, which is found here without running them.
+    /// </summary>
     private sealed class EndlessRecursionException(MethodDef method)
         : DebugException($"{TypeNames.SourceName(method)} calls itself without end, so it was not run.");
 }

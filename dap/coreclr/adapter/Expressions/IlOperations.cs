@@ -2,7 +2,9 @@ using System.Reflection.Metadata;
 
 namespace Flightdeck.Adapter.Expressions;
 
-/// <summary>What IL's instructions do to the items on the interpreter's stack. Null means that the interpreter must give up.</summary>
+/// <summary>
+/// What IL's instructions do to the items on the interpreter's stack. Null means that the interpreter must give up.
+/// </summary>
 internal static class IlOperations
 {
     public static object Load(Value value) => !value.Type.IsPrimitive && !value.Type.IsEnum ? value : value.Scalar switch
@@ -15,16 +17,19 @@ internal static class IlOperations
 
     public static Value? Store(DebugThread thread, object item, RuntimeType type) => item switch
     {
-        // A string that exists only here has no identity, which would matter once it was just an object.
+        // A string that exists only in the adapter has no identity, which would matter once it was treated as an object.
         Value { IsConstant: true, Scalar: string } when type.Kind != ElementKind.String => null,
         Value value => value.As(type),
         _ when type.Kind == ElementKind.Boolean => Value.Constant(thread, type, IsTrue(item)),
-        _ => type.IsPrimitive || type.IsEnum ? Value.Constant(thread, type, Arithmetic.Convert(item, type.Underlying.Kind)) : null,
+        _ => type.IsPrimitive || type.IsEnum
+            ? Value.Constant(thread, type, Arithmetic.Convert(item, type.Underlying.Kind))
+            : null,
     };
 
     /// <summary>Whether two items on the stack are certainly the same number or the same object.</summary>
     public static bool AreSame(object left, object right) => left.Equals(right)
-        || (left is Value { IsConstant: false, Type.IsValueType: false } a && right is Value { IsConstant: false } b && a.Address == b.Address);
+        || (left is Value { IsConstant: false, Type.IsValueType: false } a && right is Value { IsConstant: false } b
+            && a.Address == b.Address);
 
     public static bool IsTrue(object item) => item is Value value ? !value.IsNull : Scalars.Bits(item) != 0;
 
@@ -34,8 +39,10 @@ internal static class IlOperations
         ILOpCode.Not => item is int word ? ~word : (object)~(long)item,
         ILOpCode.Conv_r4 => Arithmetic.Convert(item, ElementKind.Single),
         ILOpCode.Conv_r8 => Arithmetic.Convert(item, ElementKind.Double),
-        // How a real number that does not fit becomes an integer differs between runtimes.
-        _ when item is float or double && !(Math.Abs((double)Arithmetic.Convert(item, ElementKind.Double)) < int.MaxValue && code is ILOpCode.Conv_i4 or ILOpCode.Conv_i8) => null,
+        // Runtimes differ in how they convert a real number that does not fit into an integer.
+        _ when item is float or double
+            && !(Math.Abs((double)Arithmetic.Convert(item, ElementKind.Double)) < int.MaxValue
+                && code is ILOpCode.Conv_i4 or ILOpCode.Conv_i8) => null,
         ILOpCode.Conv_i4 or ILOpCode.Conv_u4 => Arithmetic.Convert(item, ElementKind.Int32),
         ILOpCode.Conv_i8 => Arithmetic.Convert(item, ElementKind.Int64),
         ILOpCode.Conv_u8 => item is int word ? (long)(uint)word : item,
@@ -50,7 +57,9 @@ internal static class IlOperations
         if (left is Value a && right is Value b)
         {
             // cgt.un is how C# asks whether a reference is not null.
-            bool? same = a.IsNull || b.IsNull ? a.IsNull == b.IsNull : a.IsConstant || b.IsConstant ? null : a.Address == b.Address;
+            bool? same = a.IsNull || b.IsNull ? a.IsNull == b.IsNull
+                : a.IsConstant || b.IsConstant ? null
+                : a.Address == b.Address;
             return same == null ? null : same == (symbol == "==") ? 1 : 0;
         }
         bool isShift = symbol is "<<" or ">>";
@@ -58,7 +67,8 @@ internal static class IlOperations
         {
             return null;
         }
-        bool unsigned = code is (>= ILOpCode.Bne_un and <= ILOpCode.Blt_un) or ILOpCode.Cgt_un or ILOpCode.Clt_un or ILOpCode.Div_un or ILOpCode.Rem_un or ILOpCode.Shr_un;
+        bool unsigned = code is (>= ILOpCode.Bne_un and <= ILOpCode.Blt_un) or ILOpCode.Cgt_un or ILOpCode.Clt_un
+            or ILOpCode.Div_un or ILOpCode.Rem_un or ILOpCode.Shr_un;
         if (unsigned && (left is double.NaN or float.NaN || right is double.NaN or float.NaN))
         {
             return 1;
@@ -82,8 +92,10 @@ internal static class IlOperations
             return (name, arguments) switch
             {
                 ("get_Length", [Value { IsNull: false } text]) => Intrinsics.Length(text),
-                ("op_Equality" or "op_Inequality", [Value a, Value b]) => Equals(a.Scalar, b.Scalar) == (name == "op_Equality") ? 1 : 0,
-                ("Concat", _) when Array.TrueForAll(method.Parameters, type => type == method.Owner) => Value.Constant(thread, method.Owner, string.Concat(Scalars())),
+                ("op_Equality" or "op_Inequality", [Value a, Value b]) =>
+                    Equals(a.Scalar, b.Scalar) == (name == "op_Equality") ? 1 : 0,
+                ("Concat", _) when Array.TrueForAll(method.Parameters, type => type == method.Owner) =>
+                    Value.Constant(thread, method.Owner, string.Concat(Scalars())),
                 _ => null,
             };
         }
@@ -101,14 +113,18 @@ internal static class IlOperations
     }
 
     /// <summary>The compiler writes a decimal literal as a call of a constructor.</summary>
-    public static object? Construct(DebugThread thread, BoundMethod constructor, object[] arguments) => !constructor.Owner.IsDecimal ? null : arguments switch
-    {
-        [int number] when constructor.Parameters[0].Kind == ElementKind.Int32 => Value.Constant(thread, constructor.Owner, (decimal)number),
-        [int low, int middle, int high, int sign, int scale and >= 0 and <= 28] => Value.Constant(thread, constructor.Owner, new decimal(low, middle, high, sign != 0, (byte)scale)),
-        _ => null,
-    };
+    public static object? Construct(DebugThread thread, BoundMethod constructor, object[] arguments) =>
+        !constructor.Owner.IsDecimal ? null : arguments switch
+        {
+            [int number] when constructor.Parameters[0].Kind == ElementKind.Int32 =>
+                Value.Constant(thread, constructor.Owner, (decimal)number),
+            [int low, int middle, int high, int sign, int scale and >= 0 and <= 28] =>
+                Value.Constant(thread, constructor.Owner, new decimal(low, middle, high, sign != 0, (byte)scale)),
+            _ => null,
+        };
 
-    private static object Unsigned(object number) => number switch { int word => (uint)word, long wide => (ulong)wide, _ => number };
+    private static object Unsigned(object number) =>
+        number switch { int word => (uint)word, long wide => (ulong)wide, _ => number };
 
     private static string? OperatorSymbol(string method) => method switch
     {

@@ -9,8 +9,10 @@ internal static class Intrinsics
         var modules = type.Modules;
         return name switch
         {
-            "Length" when type.Kind == ElementKind.String || type.IsArray || Spans.IsSpan(type) => operators.Computed(modules[ElementKind.Int32], () => Length(receiver.Run())),
-            "HasValue" when type.IsNullable => operators.Computed(modules[ElementKind.Boolean], () => !receiver.Run().Unwrapped.IsNull),
+            "Length" when type.Kind == ElementKind.String || type.IsArray || Spans.IsSpan(type) =>
+                operators.Computed(modules[ElementKind.Int32], () => Length(receiver.Run())),
+            "HasValue" when type.IsNullable =>
+                operators.Computed(modules[ElementKind.Boolean], () => !receiver.Run().Unwrapped.IsNull),
             "Value" when type.IsNullable => new(receiver.Plain, () => receiver.Run().Unwrapped is { IsNull: false } value
                 ? value
                 : throw new DebugException("System.InvalidOperationException: Nullable object must have a value."))
@@ -30,11 +32,14 @@ internal static class Intrinsics
         }
         if (receiver.Type.IsEnum && name == "HasFlag")
         {
-            return operators.Computed(truth, () => (~Scalars.Bits(receiver.Run().Scalar!) & Scalars.Bits(argument.Run().Scalar!)) == 0);
+            return operators.Computed(
+                truth, () => (~Scalars.Bits(receiver.Run().Scalar!) & Scalars.Bits(argument.Run().Scalar!)) == 0);
         }
         // StartsWith and EndsWith follow the program's culture, so they are left to the program.
-        return receiver.Type.Kind == ElementKind.String && argument.Literal?.Value is string other && name is "Contains" or "Equals"
-            ? operators.Computed(truth, () => Text(receiver.Run()) is var text && (name == "Equals" ? text == other : text.Contains(other, StringComparison.Ordinal)))
+        return receiver.Type.Kind == ElementKind.String && argument.Literal?.Value is string other
+            && name is "Contains" or "Equals"
+            ? operators.Computed(truth, () => Text(receiver.Run()) is var text
+                && (name == "Equals" ? text == other : text.Contains(other, StringComparison.Ordinal)))
             : null;
     }
 
@@ -70,9 +75,13 @@ internal static class Intrinsics
     }
 
     public static int Length(Value value) =>
-        value.IsConstant ? Text(value).Length : value.Actual.IsArray ? value.Target.Count : Spans.IsSpan(value.Actual) ? Spans.Length(value) : value.Target.StringLength;
+        value.IsConstant ? Text(value).Length
+            : value.Actual.IsArray ? value.Target.Count
+            : Spans.IsSpan(value.Actual) ? Spans.Length(value)
+            : value.Target.StringLength;
 
-    private static string Text(Value value) => value.Scalar as string ?? throw new DebugException("System.NullReferenceException: the value is null.");
+    private static string Text(Value value) =>
+        value.Scalar as string ?? throw new DebugException("System.NullReferenceException: the value is null.");
 
     private static Value SpanElement(Invoker invoker, Value span, int index) =>
         Spans.Element(invoker, span, Checked(index, Length(span)));
@@ -89,5 +98,7 @@ internal static class Intrinsics
     }
 
     private static int Checked(int index, int length) =>
-        (uint)index < (uint)length ? index : throw new DebugException($"System.IndexOutOfRangeException: {index} is outside the length of {length}.");
+        (uint)index < (uint)length
+            ? index
+            : throw new DebugException($"System.IndexOutOfRangeException: {index} is outside the length of {length}.");
 }

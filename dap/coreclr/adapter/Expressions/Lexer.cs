@@ -3,18 +3,19 @@ using System.Text;
 
 namespace Flightdeck.Adapter.Expressions;
 
-/// <summary>A symbol or keyword has only text; an identifier or a literal has its syntax too.</summary>
+/// <summary>A symbol or a keyword has only its text. An identifier or a literal also has its syntax node.</summary>
 internal sealed record Token(string Text, Syntax? Syntax = null);
 
 /// <summary>Splits a simple expression into tokens.</summary>
 internal sealed class Lexer(string text)
 {
-    // The last few are not in the simple grammar; they are here so as not to be read as two operators that are.
+    // The last few symbols are not in the simple grammar. They are listed so that they are not read as two simple
+    // operators.
     private const string Pairs = " && || == != <= >= << >> ?? ?. ++ -- => ";
 
     private int _at;
 
-    /// <summary>Null if the text holds anything that only the compiler can read.</summary>
+    /// <summary>Returns null if the text holds anything that only the compiler can read.</summary>
     public List<Token>? Tokens()
     {
         var tokens = new List<Token>();
@@ -65,7 +66,8 @@ internal sealed class Lexer(string text)
         {
             return Word();
         }
-        int length = _at + 1 < text.Length && Pairs.Contains(" " + text.Substring(_at, 2) + " ", StringComparison.Ordinal) ? 2 : 1;
+        int length = _at + 1 < text.Length
+            && Pairs.Contains(" " + text.Substring(_at, 2) + " ", StringComparison.Ordinal) ? 2 : 1;
         return new(text[_at..(_at += length)]);
     }
 
@@ -89,7 +91,9 @@ internal sealed class Lexer(string text)
     private object? Number()
     {
         int start = _at;
-        while (_at < text.Length && (Identifiers.IsPart(text[_at]) || (text[_at] == '.' && _at + 1 < text.Length && char.IsAsciiDigit(text[_at + 1]))))
+        while (_at < text.Length
+            && (Identifiers.IsPart(text[_at])
+                || (text[_at] == '.' && _at + 1 < text.Length && char.IsAsciiDigit(text[_at + 1]))))
         {
             _at++;
         }

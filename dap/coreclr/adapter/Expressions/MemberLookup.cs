@@ -1,6 +1,8 @@
 namespace Flightdeck.Adapter.Expressions;
 
-/// <summary>Finds the member that a name means to the compiler, where there is no doubt. Otherwise it gives null.</summary>
+/// <summary>
+/// Finds the member that a name means to the compiler, where there is no doubt. Otherwise it gives null.
+/// </summary>
 internal sealed class MemberLookup(Scope scope)
 {
     /// <summary>Whether a method's result, or a part of it, was declared dynamic.</summary>
@@ -13,8 +15,9 @@ internal sealed class MemberLookup(Scope scope)
         scope.Find(name) != null || scope.EnclosingTypes().Any(type => Members.FieldOrGetter(type, name) != null);
 
     /// <summary>
-    /// The type whose members a value's are. For a type parameter, that is the constraint that has the name. If none has,
-    /// the program could not have used the name, and it means a member of the type argument.
+    /// The type in which a value's members are looked up. For a type parameter, that is the constraint that has the
+    /// name. If no constraint has it, the program could not have used the name, and the name means a member of the type
+    /// argument.
     /// </summary>
     public RuntimeType? Searched(RuntimeType type, string name)
     {
@@ -29,7 +32,7 @@ internal sealed class MemberLookup(Scope scope)
         {
             return having is [var only] ? only : null;
         }
-        // Any method could also be an extension, or one of object's that the type argument hides.
+        // Any method could also be an extension method, or a method of object that the type argument hides.
         return Members.Methods(closed, name).Count > 0 || MayBeExtension(name) ? null : closed;
     }
 
@@ -43,14 +46,17 @@ internal sealed class MemberLookup(Scope scope)
         if (scope.Access.Allows(found[0]))
         {
             // Interfaces can hide each other's members in any order, unless the type's own comes first.
-            bool isNearest = found.Count == 1 || type.Definition is not { IsInterface: true } || (found[0] as BoundMethod)?.Owner == type;
+            bool isNearest = found.Count == 1 || type.Definition is not { IsInterface: true }
+                || (found[0] as BoundMethod)?.Owner == type;
             return isNearest ? found[0] : null;
         }
-        // What is inaccessible is a last resort, for when the name can mean nothing else.
+        // An inaccessible member is a last resort, for when the name can mean nothing else.
         return found.Exists(scope.Access.Allows) || MayBeExtension(name) ? null : found[0];
     }
 
-    /// <summary>The only exact match in the most derived type that has the name, or else the only method of that name.</summary>
+    /// <summary>
+    /// The only exact match in the most derived type that has the name, or else the only method of that name.
+    /// </summary>
     public BoundMethod? Method(RuntimeType type, string name, List<Bound> arguments)
     {
         var named = Members.Methods(type, name).FindAll(method => !method.Definition.IsOverride);
@@ -60,8 +66,12 @@ internal sealed class MemberLookup(Scope scope)
         }
         var chosen = named.Count == 1 ? named[0] : Exact(type, named, arguments);
         bool fits = chosen is { Definition.TypeParameters: [] } && chosen.Definition.ParameterCount == arguments.Count;
-        // An inaccessible method is a last resort. An extension method, even one of the framework's, would come before it.
-        return fits && (scope.Access.Allows(chosen!) || (named.Count == 1 && chosen!.Definition.IsStatic && !MayBeExtension(name))) ? chosen : null;
+        // An inaccessible method is a last resort. An extension method, even one of the framework's, would come before
+        // it.
+        return fits && (scope.Access.Allows(chosen!)
+            || (named.Count == 1 && chosen!.Definition.IsStatic && !MayBeExtension(name)))
+            ? chosen
+            : null;
     }
 
     private static BoundMethod? Exact(RuntimeType type, List<BoundMethod> named, List<Bound> arguments)
@@ -69,9 +79,11 @@ internal sealed class MemberLookup(Scope scope)
         var nearest = named.FindAll(method => method.Owner == named[0].Owner);
         bool isInDoubt = arguments.Exists(argument => argument.IsNullLiteral)
             || (type.Definition is { IsInterface: true } && named[0].Owner != type && nearest.Count < named.Count)
-            || nearest.Exists(method => Attributes.Has(method.Definition.Module, method.Definition.Handle, "OverloadResolutionPriorityAttribute"));
+            || nearest.Exists(method => Attributes.Has(
+                method.Definition.Module, method.Definition.Handle, "OverloadResolutionPriorityAttribute"));
         var types = arguments.ConvertAll(argument => argument.Type).ToArray();
-        var exact = nearest.FindAll(method => method.Definition.ParameterCount == types.Length && RuntimeType.Same(method.Parameters, types));
+        var exact = nearest.FindAll(method =>
+            method.Definition.ParameterCount == types.Length && RuntimeType.Same(method.Parameters, types));
         return !isInDoubt && exact is [var only] ? only : null;
     }
 

@@ -1,6 +1,6 @@
 namespace Flightdeck.Adapter.Expressions;
 
-/// <summary>Binds C#'s built-in operators. Null means that it takes the compiler to decide.</summary>
+/// <summary>Binds C#'s built-in operators. A null result means that the compiler has to decide.</summary>
 internal sealed class Operators(DebugThread thread)
 {
     private ModuleSet Modules => thread.Debuggee.Modules;
@@ -17,9 +17,11 @@ internal sealed class Operators(DebugThread thread)
         return Computed(type, () => literal.Value) with { Literal = literal };
     }
 
-    public Bound Computed(RuntimeType type, Func<object?> compute) => new(type, () => Value.Constant(thread, type, compute()));
+    public Bound Computed(RuntimeType type, Func<object?> compute) =>
+        new(type, () => Value.Constant(thread, type, compute()));
 
-    public RuntimeType Nullable(RuntimeType type) => type.IsValueType && !type.IsNullable ? Modules.CoreType("System.Nullable`1", type) : type;
+    public RuntimeType Nullable(RuntimeType type) =>
+        type.IsValueType && !type.IsNullable ? Modules.CoreType("System.Nullable`1", type) : type;
 
     public Bound? Unary(string symbol, Bound operand)
     {
@@ -54,7 +56,8 @@ internal sealed class Operators(DebugThread thread)
         bool isEquality = symbol is "==" or "!=";
         if (symbol == "??")
         {
-            return (left.Type.IsValueType && !left.Type.IsNullable) || left.IsNullLiteral || Conversions.Implicit(right, a) is not { } otherwise ? null
+            return (left.Type.IsValueType && !left.Type.IsNullable) || left.IsNullLiteral
+                || Conversions.Implicit(right, a) is not { } otherwise ? null
                 : new(a, () => left.Run().Unwrapped is { IsNull: false } value ? value : otherwise.Run());
         }
         if (isEquality && (left.IsNullLiteral || right.IsNullLiteral))
@@ -89,14 +92,20 @@ internal sealed class Operators(DebugThread thread)
     private static bool SameObject(Value left, Value right) => left.IsNull || right.IsNull ? left.IsNull == right.IsNull
         : !left.IsConstant && !right.IsConstant && left.Address == right.Address;
 
-    /// <summary>Records and the framework's types define ==, but as everyone expects it to be where null is concerned.</summary>
+    /// <summary>
+    /// Records and the framework's types define ==, but their operators treat null as the built-in operator does.
+    /// </summary>
     private static bool HasOwnEquality(RuntimeType type) =>
-        Members.Methods(type, "op_Equality").Concat(Members.Methods(type, "op_Implicit")).Select(method => method.Definition).Any(method =>
-            !type.Modules.IsFramework(method.Module.Path) && !Attributes.Has(method.Module, method.Handle, "CompilerGeneratedAttribute"));
+        Members.Methods(type, "op_Equality").Concat(Members.Methods(type, "op_Implicit"))
+            .Select(method => method.Definition).Any(method =>
+            !type.Modules.IsFramework(method.Module.Path)
+                && !Attributes.Has(method.Module, method.Handle, "CompilerGeneratedAttribute"));
 
     private static bool IsPlainReference(Bound operand) =>
-        operand.Type.Kind is ElementKind.Class or ElementKind.Object or ElementKind.Vector && operand.Type.Ancestor("System.Delegate") == null
-        && Members.Methods(operand.Type, "op_Equality").Count == 0 && Members.Methods(operand.Type, "op_Implicit").Count == 0;
+        operand.Type.Kind is ElementKind.Class or ElementKind.Object or ElementKind.Vector
+            && operand.Type.Ancestor("System.Delegate") == null
+        && Members.Methods(operand.Type, "op_Equality").Count == 0
+        && Members.Methods(operand.Type, "op_Implicit").Count == 0;
 
     private static bool IsComparison(string symbol) => symbol is "==" or "!=" or "<" or ">" or "<=" or ">=";
 
@@ -121,22 +130,29 @@ internal sealed class Operators(DebugThread thread)
             return null;
         }
         return Lifted(symbol, left, right, type, (a, b) =>
-            Arithmetic.Apply(symbol, left.Plain == type ? a : Arithmetic.Convert(a, type.Kind), isShift || right.Plain == type ? b : Arithmetic.Convert(b, type.Kind)));
+            Arithmetic.Apply(symbol, left.Plain == type ? a : Arithmetic.Convert(a, type.Kind),
+                isShift || right.Plain == type ? b : Arithmetic.Convert(b, type.Kind)));
     }
 
     private Bound? Enumeration(string symbol, Bound left, Bound right)
     {
         var kind = left.Plain.Underlying.Kind;
         var wide = kind == ElementKind.UInt64 ? kind : ElementKind.Int64;
-        return !IsComparison(symbol) && symbol is not ("&" or "|" or "^") ? null : Lifted(symbol, left, right, left.Plain, (a, b) =>
-            Arithmetic.Apply(symbol, Arithmetic.Convert(a, wide), Arithmetic.Convert(b, wide)) is var result && result is bool ? result : Arithmetic.Convert(result, kind));
+        return !IsComparison(symbol) && symbol is not ("&" or "|" or "^")
+            ? null
+            : Lifted(symbol, left, right, left.Plain, (a, b) =>
+            Arithmetic.Apply(symbol, Arithmetic.Convert(a, wide), Arithmetic.Convert(b, wide)) is var result
+                && result is bool ? result : Arithmetic.Convert(result, kind));
     }
 
-    /// <summary>An operator that also works on nullables: null spreads through arithmetic, and equals only null.</summary>
+    /// <summary>Lifts an operator to nullables. Arithmetic on null gives null, and null equals only null.</summary>
     private Bound Lifted(string symbol, Bound left, Bound right, RuntimeType type, Func<object, object, object> apply) =>
         Computed(IsComparison(symbol) ? Bool : left.Type.IsNullable || right.Type.IsNullable ? Nullable(type) : type, () =>
         {
             object? a = left.Run().Scalar, b = right.Run().Scalar;
-            return a != null && b != null ? apply(a, b) : !IsComparison(symbol) ? null : symbol == "==" ? a == b : symbol == "!=" && a != b;
+            return a != null && b != null ? apply(a, b)
+                : !IsComparison(symbol) ? null
+                : symbol == "==" ? a == b
+                : symbol == "!=" && a != b;
         });
 }

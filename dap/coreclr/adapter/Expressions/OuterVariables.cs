@@ -2,7 +2,9 @@ using System.Runtime.CompilerServices;
 
 namespace Flightdeck.Adapter.Expressions;
 
-/// <summary>What the method around a lambda or a local function declares at the place where that function is written.</summary>
+/// <summary>
+/// What the method around a lambda or a local function declares at the place where that function is written.
+/// </summary>
 internal sealed class OuterVariables
 {
     private static readonly ConditionalWeakTable<Statement, OuterVariables> s_all = [];
@@ -17,12 +19,13 @@ internal sealed class OuterVariables
         frame is { Method.Written.Name: ['<', ..], Statement: { } here } ? s_all.GetValue(here, Read) : s_none;
 
     /// <summary>
-    /// An outer variable is there only if the function captures it. One that is not there still hides a member of the same
-    /// name, which must not be shown in its place.
+    /// An outer variable is available only if the function captures it. A variable that was not captured still hides a
+    /// member of the same name, and that member must not be shown in its place.
     /// </summary>
     public static void RefuseIfHidden(Scope scope, string name)
     {
-        if (Of(scope.Frame)._names.Contains(name) && scope.EnclosingTypes().Any(type => Members.FieldOrGetter(type, name) != null))
+        if (Of(scope.Frame)._names.Contains(name)
+            && scope.EnclosingTypes().Any(type => Members.FieldOrGetter(type, name) != null))
         {
             throw new DebugException($"The variable '{name}' is not captured here. Select the frame that declares it.");
         }

@@ -1,6 +1,9 @@
 namespace Flightdeck.Adapter.Expressions;
 
-/// <summary>Parses simple expressions. It reports no errors: whatever it cannot read goes to the compiler, which does.</summary>
+/// <summary>
+/// Parses simple expressions. It reports no errors, because whatever it cannot read goes to the compiler, which reports
+/// them.
+/// </summary>
 internal sealed class Parser
 {
     // Longer expressions go to the compiler, which guards its own recursion.
@@ -123,7 +126,9 @@ internal sealed class Parser
     }
 
     private Syntax Member(Syntax receiver) =>
-        Current.Syntax is NameSyntax { IsKeyword: false } name && Accept("name") ? new MemberSyntax(receiver, name.Name) : Fail();
+        Current.Syntax is NameSyntax { IsKeyword: false } name && Accept("name")
+            ? new MemberSyntax(receiver, name.Name)
+            : Fail();
 
     private List<Syntax> Arguments(string closer)
     {

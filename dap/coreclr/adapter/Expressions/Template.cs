@@ -2,7 +2,9 @@ using System.Text;
 
 namespace Flightdeck.Adapter.Expressions;
 
-/// <summary>Text with {expressions} in it, as in logpoints and DebuggerDisplay. A backslash makes a brace plain.</summary>
+/// <summary>
+/// Text with {expressions} in it, as in logpoints and DebuggerDisplay. A backslash makes a brace plain.
+/// </summary>
 internal static class Template
 {
     public static string Fill(string template, Func<string, string> evaluate)

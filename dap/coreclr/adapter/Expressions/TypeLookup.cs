@@ -43,7 +43,8 @@ internal sealed class TypeLookup(Scope scope)
         NameSyntax { IsKeyword: true } keyword => TypeNames.FromKeyword(Modules, keyword.Name),
         NameSyntax name => Find(name.Name),
         MemberSyntax member when Find(member.Receiver) is { } outer => Accessible(Nested(outer, member.Name)),
-        _ => Dotted(syntax) is { } dotted && !scope.Imports.Exists(import => dotted.StartsWith(import.Alias + ".", StringComparison.Ordinal))
+        _ => Dotted(syntax) is { } dotted
+            && !scope.Imports.Exists(import => dotted.StartsWith(import.Alias + ".", StringComparison.Ordinal))
             ? Only(EnclosingNamespaces().SelectMany(space => Named(space + dotted)), dotted.Split('.')[^1])
             : null,
     };
@@ -54,7 +55,8 @@ internal sealed class TypeLookup(Scope scope)
         {
             return null;
         }
-        if (scope.EnclosingTypes(open: true).Select(outer => Nested(outer, name)).FirstOrDefault(type => type != null) is { } nested)
+        if (scope.EnclosingTypes(open: true).Select(outer => Nested(outer, name))
+            .FirstOrDefault(type => type != null) is { } nested)
         {
             return Accessible(nested);
         }
@@ -67,17 +69,24 @@ internal sealed class TypeLookup(Scope scope)
             }
             else if (import.Alias == null)
             {
-                candidates.AddRange(import.Type == null ? Named(import.Namespace + "." + name) : Nested(import.Type, name) is { } inner ? [inner] : []);
+                candidates.AddRange(import.Type == null
+                    ? Named(import.Namespace + "." + name)
+                    : Nested(import.Type, name) is { } inner ? [inner] : []);
             }
         }
         return Only(candidates, name);
     }
 
-    private RuntimeType? Accessible(RuntimeType? type) => type != null && scope.Access.Allows(type.Definition!) ? type : null;
+    private RuntimeType? Accessible(RuntimeType? type) =>
+        type != null && scope.Access.Allows(type.Definition!) ? type : null;
 
-    /// <summary>Which of several candidates is nearest is for the compiler to decide, as is a file-local namesake.</summary>
+    /// <summary>
+    /// The compiler has to decide which of several candidates is nearest, and whether a file-local type of that name
+    /// wins.
+    /// </summary>
     private RuntimeType? Only(IEnumerable<RuntimeType?> candidates, string name) =>
-        candidates.Distinct().ToList() is [{ Kind: not ElementKind.Unknown } only] && !scope.Access.FileLocalTypes(name).Any() ? only : null;
+        candidates.Distinct().ToList() is [{ Kind: not ElementKind.Unknown } only]
+            && !scope.Access.FileLocalTypes(name).Any() ? only : null;
 
     /// <summary>The types of that full name which the scope's assembly could use with no extern alias.</summary>
     private IEnumerable<RuntimeType> Named(string fullName)

@@ -54,7 +54,7 @@ internal unsafe class ComObject : IDisposable
 
     public static nint[] Pointers(ComObject[] objects)
     {
-        // One extra, because some methods refuse a null array even when it is empty.
+        // The array has one extra item, because some methods refuse a null array even when the count is zero.
         nint[] pointers = new nint[objects.Length + 1];
         for (int i = 0; i < objects.Length; i++)
         {
@@ -75,7 +75,8 @@ internal unsafe class ComObject : IDisposable
     public int Try(int slot, nint a = 0, nint b = 0, nint c = 0, nint d = 0, nint e = 0) =>
         Pointer == 0 ? CorException.Neutered : Invoke(Pointer, slot, a, b, c, d, e);
 
-    public void Call(int slot, nint a = 0, nint b = 0, nint c = 0, nint d = 0, nint e = 0) => CorException.Check(Try(slot, a, b, c, d, e));
+    public void Call(int slot, nint a = 0, nint b = 0, nint c = 0, nint d = 0, nint e = 0) =>
+        CorException.Check(Try(slot, a, b, c, d, e));
 
     /// <summary>Calls a method whose last parameter receives the result.</summary>
     public nint Get(int slot)
@@ -115,7 +116,7 @@ internal unsafe class ComObject : IDisposable
 
     public ComObject As(Guid id) => new(Get(0, (nint)(&id)));
 
-    /// <summary>Empties an ICorDebugEnum.</summary>
+    /// <summary>Reads all the items of an ICorDebugEnum.</summary>
     public T[] Drain<T>(Func<nint, T> wrap)
     {
         var items = new List<T>();

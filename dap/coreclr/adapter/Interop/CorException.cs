@@ -1,6 +1,6 @@
 namespace Flightdeck.Adapter.Interop;
 
-/// <summary>A failed ICorDebug call, explained where the code is one that users meet.</summary>
+/// <summary>A failed ICorDebug call. The codes that users meet have an explanation.</summary>
 internal sealed class CorException(int code) : DebugException(Explain(code))
 {
     public const int Neutered = unchecked((int)0x8013134F);

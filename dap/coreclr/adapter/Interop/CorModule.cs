@@ -35,7 +35,9 @@ internal sealed unsafe class CorModule(nint pointer) : ComObject(pointer)
 
     public CorClass Class(int token) => new(Get(11, token));
 
-    /// <summary>The full name of a type, from the runtime's own copy of the metadata. An emitted module has no other.</summary>
+    /// <summary>
+    /// The full name of a type, from the runtime's own copy of the metadata. An emitted module has no other copy.
+    /// </summary>
     public string? TypeName(int token)
     {
         const int GetTypeDefProps = 12;
@@ -57,7 +59,7 @@ internal sealed unsafe class CorModule(nint pointer) : ComObject(pointer)
 
     public bool TryMarkAsUserCode(bool isUserCode = true) => As(Iid.Module2).Try(3, isUserCode ? 1 : 0) >= 0;
 
-    /// <summary>Possible only while the module's load callback is being handled.</summary>
+    /// <summary>This works only while the module's load callback is being handled.</summary>
     public bool TryDisableOptimisation() => As(Iid.Module2).Try(5, DisableOptimisation) >= 0;
 }
 
@@ -70,7 +72,7 @@ internal sealed unsafe class CorFunction(nint pointer) : ComObject(pointer)
 
     public CorCode ILCode => new(Get(6));
 
-    /// <summary>Fails unless the method has been compiled.</summary>
+    /// <summary>The machine code. Getting it fails unless the method has been compiled.</summary>
     public CorCode NativeCode => new(Get(7));
 
     public void MarkAsExternalCode() => As(Iid.Function2).Try(3, 0);
@@ -83,7 +85,10 @@ internal sealed unsafe class CorCode(nint pointer) : ComObject(pointer)
 
     public CorBreakpoint CreateBreakpoint(int offset) => Keep(new CorBreakpoint(Get(7, offset)));
 
-    /// <summary>The native offset at which the code for exactly this IL offset starts, or -1; and where the piece before it starts.</summary>
+    /// <summary>
+    /// Returns the native offset at which the code for exactly this IL offset starts, or -1. It also gives the start of
+    /// the piece of code before that.
+    /// </summary>
     public int NativeOffset(int ilOffset, out int previous)
     {
         const int Fields = 3;
@@ -141,7 +146,8 @@ internal sealed unsafe class CorClass(nint pointer) : ComObject(pointer)
     {
         fixed (nint* start = Pointers(arguments))
         {
-            return new(As(Iid.Class2).Get(3, (int)(isValueType ? ElementKind.Struct : ElementKind.Class), arguments.Length, (nint)start));
+            return new(As(Iid.Class2)
+                .Get(3, (int)(isValueType ? ElementKind.Struct : ElementKind.Class), arguments.Length, (nint)start));
         }
     }
 }

@@ -29,7 +29,9 @@ internal sealed unsafe class CorProcess(nint pointer) : ComObject(pointer)
 
     public bool TryStop() => Try(3, -1) >= 0;
 
-    /// <summary>Fails only when the process has ended, which is reported by an event of its own.</summary>
+    /// <summary>
+    /// Lets the process run. The call fails only when the process has ended, which an event of its own reports.
+    /// </summary>
     public void Continue() => Try(4);
 
     public void SuspendOthers(CorThread except, bool suspend) => Try(8, suspend ? 1 : 0, except.Pointer);
@@ -39,7 +41,9 @@ internal sealed unsafe class CorProcess(nint pointer) : ComObject(pointer)
 
     public void EnableLogMessages() => Try(24, 1);
 
-    /// <summary>When off, the runtime reports an exception only once it has reached user code, or if nothing handles it.</summary>
+    /// <summary>
+    /// With false, the runtime reports an exception only once it has reached user code, or if nothing handles it.
+    /// </summary>
     public void ReportExceptionsOutsideUserCode(bool report) => As(Iid.Process8).Try(3, report ? 1 : 0);
 
     /// <summary>RBP of an x64 thread that is stopped at a breakpoint, or 0.</summary>
@@ -49,7 +53,9 @@ internal sealed unsafe class CorProcess(nint pointer) : ComObject(pointer)
 
     public nint Accumulator(int threadId) => Register(threadId, Rax);
 
-    /// <summary>Makes an x64 thread that is stopped at a breakpoint call some code, which returns to that breakpoint.</summary>
+    /// <summary>
+    /// Makes an x64 thread that is stopped at a breakpoint call some code, which returns to that breakpoint.
+    /// </summary>
     public void InsertCall(int threadId, nint target)
     {
         byte* context = stackalloc byte[ContextSize];

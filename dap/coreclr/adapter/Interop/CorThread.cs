@@ -38,7 +38,9 @@ internal sealed unsafe class CorThread(nint pointer) : ComObject(pointer)
     }
 }
 
-/// <summary>ICorDebugStackWalk. Unlike the thread's own frame accessors, it unwinds only as far as it is asked to.</summary>
+/// <summary>
+/// ICorDebugStackWalk. Unlike the thread's own frame accessors, it unwinds only as far as it is asked to.
+/// </summary>
 internal sealed unsafe class CorStackWalk(nint pointer) : ComObject(pointer)
 {
     private bool _started;
@@ -69,7 +71,7 @@ internal sealed unsafe class CorFrame(nint pointer) : ComObject(pointer)
 
     public CorCode NativeCode => new(As(Iid.NativeFrame).Get(4));
 
-    /// <summary>The IL offset; in an epilogue, one beyond every statement.</summary>
+    /// <summary>The IL offset. In an epilogue it is an offset beyond every statement.</summary>
     public int Offset
     {
         get
@@ -104,7 +106,8 @@ internal sealed unsafe class CorFrame(nint pointer) : ComObject(pointer)
     /// <summary>The type's arguments, followed by the method's.</summary>
     public CorType[] TypeArguments => new ComObject(As(Iid.ILFrame2).Get(4)).Drain(p => new CorType(p));
 
-    public static CorFrame? From(ComObject frame) => frame.Query(Iid.ILFrame) is not 0 and var managed ? new(managed) : null;
+    public static CorFrame? From(ComObject frame) =>
+        frame.Query(Iid.ILFrame) is not 0 and var managed ? new(managed) : null;
 
     public void SetOffset(int offset) => Call(12, offset);
 
@@ -158,7 +161,8 @@ internal sealed unsafe class CorEval(nint pointer) : ComObject(pointer)
     {
         fixed (nint* types = Pointers(typeArguments), values = Pointers(arguments))
         {
-            As(Iid.Eval2).Call(construct ? 5 : 3, function.Pointer, typeArguments.Length, (nint)types, arguments.Length, (nint)values);
+            As(Iid.Eval2).Call(construct ? 5 : 3, function.Pointer, typeArguments.Length, (nint)types, arguments.Length,
+                (nint)values);
         }
     }
 

@@ -41,7 +41,8 @@ internal sealed unsafe class CorValue(nint pointer) : ComObject(pointer)
         {
             fixed (byte* start = value)
             {
-                As(Iid.GenericValue).Call(8, value.Length == Size ? (nint)start : throw new DebugException("The value has the wrong size."));
+                As(Iid.GenericValue).Call(
+                    8, value.Length == Size ? (nint)start : throw new DebugException("The value has the wrong size."));
             }
         }
     }
@@ -60,7 +61,8 @@ internal sealed unsafe class CorValue(nint pointer) : ComObject(pointer)
         get
         {
             nint function = 0;
-            return Query(Iid.DelegateObjectValue) is not 0 and var self && new ComObject(self).Try(4, (nint)(&function)) >= 0 && function != 0 ? new(function) : null;
+            return Query(Iid.DelegateObjectValue) is not 0 and var self
+                && new ComObject(self).Try(4, (nint)(&function)) >= 0 && function != 0 ? new(function) : null;
         }
     }
 

@@ -6,7 +6,7 @@ internal enum EventKind
     ProcessCreated,
     ProcessExited,
 
-    /// <summary>Not a callback: the launcher has the exit code.</summary>
+    /// <summary>This event is not a callback. The launcher sends it when it has the exit code.</summary>
     ProgramEnded,
     ThreadCreated,
     ThreadExited,

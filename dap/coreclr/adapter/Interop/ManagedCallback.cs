@@ -57,7 +57,9 @@ internal static unsafe class ManagedCallback
     [UnmanagedCallersOnly]
     private static int QueryInterface(Face* self, Guid* id, Face** result)
     {
-        *result = *id == Iid.ManagedCallback2 ? self->First + 1 : *id == Iid.ManagedCallback || *id == Iid.Unknown ? self->First : null;
+        *result = *id == Iid.ManagedCallback2
+            ? self->First + 1
+            : *id == Iid.ManagedCallback || *id == Iid.Unknown ? self->First : null;
         return *result == null ? NoInterface : 0;
     }
 
@@ -68,7 +70,8 @@ internal static unsafe class ManagedCallback
     private static int Ignored(Face* self) => Post(self, new(EventKind.Ignored));
 
     [UnmanagedCallersOnly]
-    private static int Breakpoint(Face* self, nint domain, nint thread, nint breakpoint) => Post(self, new(EventKind.Breakpoint, thread, breakpoint));
+    private static int Breakpoint(Face* self, nint domain, nint thread, nint breakpoint) =>
+        Post(self, new(EventKind.Breakpoint, thread, breakpoint));
 
     [UnmanagedCallersOnly]
     private static int StepComplete(Face* self, nint domain, nint thread, nint stepper, int reason) =>
@@ -78,10 +81,12 @@ internal static unsafe class ManagedCallback
     private static int Break(Face* self, nint domain, nint thread) => Post(self, new(EventKind.Break, thread));
 
     [UnmanagedCallersOnly]
-    private static int EvalComplete(Face* self, nint domain, nint thread, nint eval) => Post(self, new(EventKind.EvalComplete, thread, eval));
+    private static int EvalComplete(Face* self, nint domain, nint thread, nint eval) =>
+        Post(self, new(EventKind.EvalComplete, thread, eval));
 
     [UnmanagedCallersOnly]
-    private static int EvalException(Face* self, nint domain, nint thread, nint eval) => Post(self, new(EventKind.EvalException, thread, eval));
+    private static int EvalException(Face* self, nint domain, nint thread, nint eval) =>
+        Post(self, new(EventKind.EvalException, thread, eval));
 
     [UnmanagedCallersOnly]
     private static int CreateProcess(Face* self, nint process) => Post(self, new(EventKind.ProcessCreated, 0, process));
@@ -90,16 +95,19 @@ internal static unsafe class ManagedCallback
     private static int ExitProcess(Face* self) => Post(self, new(EventKind.ProcessExited));
 
     [UnmanagedCallersOnly]
-    private static int CreateThread(Face* self, nint domain, nint thread) => Post(self, new(EventKind.ThreadCreated, thread));
+    private static int CreateThread(Face* self, nint domain, nint thread) =>
+        Post(self, new(EventKind.ThreadCreated, thread));
 
     [UnmanagedCallersOnly]
     private static int ExitThread(Face* self, nint domain, nint thread) => Post(self, new(EventKind.ThreadExited, thread));
 
     [UnmanagedCallersOnly]
-    private static int LoadModule(Face* self, nint domain, nint module) => Post(self, new(EventKind.ModuleLoaded, 0, module));
+    private static int LoadModule(Face* self, nint domain, nint module) =>
+        Post(self, new(EventKind.ModuleLoaded, 0, module));
 
     [UnmanagedCallersOnly]
-    private static int UnloadModule(Face* self, nint domain, nint module) => Post(self, new(EventKind.ModuleUnloaded, 0, module));
+    private static int UnloadModule(Face* self, nint domain, nint module) =>
+        Post(self, new(EventKind.ModuleUnloaded, 0, module));
 
     [UnmanagedCallersOnly]
     private static int UpdateModuleSymbols(Face* self, nint domain, nint module, nint stream)

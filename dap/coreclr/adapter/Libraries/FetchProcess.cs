@@ -10,10 +10,12 @@ internal static class FetchProcess
 
     public static bool IsAvailable => s_flightdeck != null;
 
-    public static bool HasDecompiler => IsAvailable && Environment.GetEnvironmentVariable("FLIGHTDECK_LIBRARY_DECOMPILER") != null;
+    public static bool HasDecompiler =>
+        IsAvailable && Environment.GetEnvironmentVariable("FLIGHTDECK_LIBRARY_DECOMPILER") != null;
 
     /// <summary>Calls back on another thread, with null or with the reason for failing.</summary>
-    public static void Start(Json request, Action<string?> done) => new Thread(() => done(Run(request))) { IsBackground = true }.Start();
+    public static void Start(Json request, Action<string?> done) =>
+        new Thread(() => done(Run(request))) { IsBackground = true }.Start();
 
     private static string? Run(Json request)
     {
@@ -32,7 +34,9 @@ internal static class FetchProcess
             process.StandardInput.WriteLine(line);
             string failure = process.StandardOutput.ReadToEnd().Trim();
             process.WaitForExit();
-            return failure != "" ? failure : process.ExitCode == 0 ? null : $"{s_flightdeck} exited with code {process.ExitCode}";
+            return failure != "" ? failure
+                : process.ExitCode == 0 ? null
+                : $"{s_flightdeck} exited with code {process.ExitCode}";
         }
         catch (Exception failure) when (failure is IOException or System.ComponentModel.Win32Exception)
         {

@@ -19,7 +19,8 @@ internal static class LibraryCache
             return null;
         }
         string name = SourceMap.FileName(pdb.Path), id = pdb.Id.ToString("N");
-        return new(Place("symbols", id, name), new() { ["kind"] = "symbols", ["id"] = id, ["name"] = name, ["checksum"] = pdb.Checksum });
+        return new(Place("symbols", id, name),
+            new() { ["kind"] = "symbols", ["id"] = id, ["name"] = name, ["checksum"] = pdb.Checksum });
     }
 
     /// <summary>The PDB, with embedded source, that the decompiler can make for a module that has a file.</summary>
@@ -31,7 +32,8 @@ internal static class LibraryCache
         }
         string id = module.Reader.GetGuid(module.Reader.GetModuleDefinition().Mvid).ToString("N");
         string name = Path.GetFileNameWithoutExtension(module.Path) + ".pdb";
-        return new(Place("decompiled", id, name), new() { ["kind"] = "decompiled", ["id"] = id, ["name"] = name, ["assembly"] = module.Path });
+        return new(Place("decompiled", id, name),
+            new() { ["kind"] = "decompiled", ["id"] = id, ["name"] = name, ["assembly"] = module.Path });
     }
 
     /// <summary>The copy of a document, which is embedded or comes from its Source Link address.</summary>
@@ -42,13 +44,17 @@ internal static class LibraryCache
             return null;
         }
         string id = Convert.ToHexString(document.Hash).ToLowerInvariant();
-        return new(Place("sources", id, document.Name), new() { ["kind"] = "source", ["id"] = id, ["name"] = document.Name, ["url"] = document.Url });
+        return new(Place("sources", id, document.Name),
+            new() { ["kind"] = "source", ["id"] = id, ["name"] = document.Name, ["url"] = document.Url });
     }
 
     /// <summary>Whether the symbol servers have said that they do not have a PDB.</summary>
     public static bool IsKnownMissing(Need symbols) => File.Exists(symbols.File + ".missing");
 
-    /// <summary>Writes a document's embedded source to its place in the cache. Returns that file, or null if it cannot be written.</summary>
+    /// <summary>
+    /// Writes a document's embedded source to its place in the cache. Returns that file, or null if it cannot be
+    /// written.
+    /// </summary>
     public static string? Extract(Document document)
     {
         if (Source(document)?.File is not { } file)
@@ -64,7 +70,8 @@ internal static class LibraryCache
             File.SetAttributes(file, FileAttributes.ReadOnly);
             return file;
         }
-        catch (Exception failure) when (failure is IOException or UnauthorizedAccessException or ArgumentException or InvalidDataException)
+        catch (Exception failure) when (failure is IOException or UnauthorizedAccessException or ArgumentException
+            or InvalidDataException)
         {
             return null;
         }

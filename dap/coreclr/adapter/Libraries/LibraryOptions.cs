@@ -33,14 +33,18 @@ internal sealed class LibraryOptions
     /// <summary>The symbol servers and folders that the launch arguments name.</summary>
     public List<string> Servers { get; }
 
-    public bool DownloadsSymbols => ClientFetches ? _client.Flag("download") : FetchProcess.IsAvailable && Servers.Count > 0;
+    public bool DownloadsSymbols =>
+        ClientFetches ? _client.Flag("download") : FetchProcess.IsAvailable && Servers.Count > 0;
 
     /// <summary>Whether a download can start without a question to the user.</summary>
     public bool DownloadsUnasked => DownloadsSymbols && !_client.Flag("asksFirst");
 
     public bool Decompiles => ClientFetches ? _client.Flag("decompile") : FetchProcess.HasDecompiler;
 
-    /// <summary>The first pattern that fits decides. Without one, a launch that names symbol servers also allows Source Link.</summary>
+    /// <summary>
+    /// The first pattern that fits decides. If no pattern fits, a launch that names symbol servers also allows Source
+    /// Link.
+    /// </summary>
     public bool Downloads(string url)
     {
         foreach (string pattern in ClientFetches || !FetchProcess.IsAvailable ? [] : _sourceLinks.Keys.ToArray())

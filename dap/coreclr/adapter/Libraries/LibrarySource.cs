@@ -11,7 +11,9 @@ internal sealed class LibrarySource(Debuggee debuggee)
 
     private PackageSymbols? _packages;
 
-    /// <summary>Sends a need's description away. The answer is null or a reason, and comes on the session thread.</summary>
+    /// <summary>
+    /// Sends a need's description away. The answer is null or a reason, and comes on the session thread.
+    /// </summary>
     public Action<Json, Action<string?>> Fetch { get; set; } = (_, _) => { };
 
     /// <summary>Whether a step in may end in a library whose symbols have yet to be fetched.</summary>
@@ -19,7 +21,10 @@ internal sealed class LibrarySource(Debuggee debuggee)
 
     private LibraryOptions Options => debuggee.Options.Libraries;
 
-    /// <summary>Gives a module that has just loaded the symbols that this machine has for it, and asks early for those of a package.</summary>
+    /// <summary>
+    /// Gives a module that has just loaded the symbols that this machine has for it, and asks early for those of a
+    /// package.
+    /// </summary>
     public void Prepare(Module module)
     {
         if (debuggee.Options.JustMyCode || !LacksSymbols(module))
@@ -31,7 +36,8 @@ internal sealed class LibrarySource(Debuggee debuggee)
         {
             module.Use(original);
         }
-        else if (!ServerMayHave(symbols) && Open(module, LibraryCache.Decompiled(module), SymbolOrigin.Decompiler) is { } decompiled)
+        else if (!ServerMayHave(symbols)
+            && Open(module, LibraryCache.Decompiled(module), SymbolOrigin.Decompiler) is { } decompiled)
         {
             module.Use(decompiled);
         }
@@ -46,10 +52,13 @@ internal sealed class LibrarySource(Debuggee debuggee)
         FetchesForSteps && LacksSymbols(module)
         && (ServerMayHave(LibraryCache.Symbols(module)) || (Options.Decompiles && IsOpen(LibraryCache.Decompiled(module))));
 
-    /// <summary>If a breakpoint's file is a copy that came from cached symbols of a module, makes the module use those symbols.</summary>
+    /// <summary>
+    /// If a breakpoint's file is a copy that came from cached symbols of a module, makes the module use those symbols.
+    /// </summary>
     public void UseSymbolsOfCopy(Module module, string copy)
     {
-        bool Describes(Symbols? symbols) => symbols?.Named(SourceMap.FileName(copy)).Exists(document => document.MatchesFile(copy)) == true;
+        bool Describes(Symbols? symbols) =>
+            symbols?.Named(SourceMap.FileName(copy)).Exists(document => document.MatchesFile(copy)) == true;
 
         if (module.Image == null || Describes(module.Symbols))
         {
@@ -70,19 +79,24 @@ internal sealed class LibrarySource(Debuggee debuggee)
         if (debuggee.Sources.FileOf(document) == null && (Options.ClientFetches || !document.IsEmbedded))
         {
             string? copy = LibraryCache.Source(document)?.File;
-            document.LocalPath = copy != null && document.MatchesFile(copy) ? copy : document.IsEmbedded ? LibraryCache.Extract(document) : null;
+            document.LocalPath = copy != null && document.MatchesFile(copy)
+                ? copy
+                : document.IsEmbedded ? LibraryCache.Extract(document) : null;
         }
         document.Symbols.IsInUse |= document.LocalPath != null || document.IsEmbedded;
         return document.LocalPath;
     }
 
-    public bool CanDownload(Document document) => document.Url is { } url && Options.Downloads(url) && IsOpen(LibraryCache.Source(document));
+    public bool CanDownload(Document document) =>
+        document.Url is { } url && Options.Downloads(url) && IsOpen(LibraryCache.Source(document));
 
     /// <summary>Downloads a document's source, and calls back with null or with the reason for failing.</summary>
     public void Download(Document document, Action<string?> done)
     {
         var need = LibraryCache.Source(document)!;
-        Request(need, () => done(FileOf(document) != null ? null : _attempts[need.File].Failure ?? "the file is not the one that was compiled"));
+        Request(need, () => done(FileOf(document) != null
+            ? null
+            : _attempts[need.File].Failure ?? "the file is not the one that was compiled"));
     }
 
     /// <summary>
@@ -144,18 +158,22 @@ internal sealed class LibrarySource(Debuggee debuggee)
         }
         else if (tried.Count > 0)
         {
-            done(string.Join("; ", tried.ConvertAll(need => _attempts[need.File].Failure).OfType<string>().DefaultIfEmpty("its symbols cannot be used")));
+            done(string.Join("; ", tried.ConvertAll(need => _attempts[need.File].Failure).OfType<string>()
+                .DefaultIfEmpty("its symbols cannot be used")));
         }
     }
 
-    private bool ServerMayHave(Need? symbols) => Options.DownloadsSymbols && IsOpen(symbols) && !LibraryCache.IsKnownMissing(symbols!);
+    private bool ServerMayHave(Need? symbols) =>
+        Options.DownloadsSymbols && IsOpen(symbols) && !LibraryCache.IsKnownMissing(symbols!);
 
-    /// <summary>Whether a need is still worth waiting for. Each is tried once in a session.</summary>
+    /// <summary>Whether a need is still worth waiting for. Each need is tried once in a session.</summary>
     private bool IsOpen(Need? need) => need != null && _attempts.GetValueOrDefault(need.File) is not { Waiting: null };
 
     private bool Use(Module module, Need? need, SymbolOrigin origin)
     {
-        bool replaces = module.Symbols == null || (origin == SymbolOrigin.Decompiler && module.Symbols is { IsInUse: false, Origin: not SymbolOrigin.Decompiler });
+        bool replaces = module.Symbols == null
+            || (origin == SymbolOrigin.Decompiler
+                && module.Symbols is { IsInUse: false, Origin: not SymbolOrigin.Decompiler });
         if (!replaces || !debuggee.Modules.All.Contains(module) || Open(module, need, origin) is not { } symbols)
         {
             return false;
@@ -187,7 +205,7 @@ internal sealed class LibrarySource(Debuggee debuggee)
 
     private sealed class Attempt
     {
-        /// <summary>Null once the answer has come.</summary>
+        /// <summary>The callbacks that wait for the answer. The list is null once the answer has come.</summary>
         public List<Action>? Waiting { get; set; }
 
         public string? Failure { get; set; }

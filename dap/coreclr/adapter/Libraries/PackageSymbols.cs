@@ -1,9 +1,11 @@
 namespace Flightdeck.Adapter.Libraries;
 
-/// <summary>Finds the PDBs that NuGet packages carry beside their assemblies, by way of the program's deps.json.</summary>
+/// <summary>
+/// Finds the PDBs that NuGet packages carry beside their assemblies, by way of the program's deps.json.
+/// </summary>
 internal sealed class PackageSymbols
 {
-    /// <summary>For the name of an assembly's file, the path of its PDB from a package folder.</summary>
+    /// <summary>The path of each PDB from a package folder, by the name of its assembly's file.</summary>
     private readonly Dictionary<string, string> _pdbs = [];
     private readonly List<string> _folders = [];
 
@@ -15,12 +17,16 @@ internal sealed class PackageSymbols
             string home = Environment.GetFolderPath(Environment.SpecialFolder.UserProfile);
             _folders.Add(Environment.GetEnvironmentVariable("NUGET_PACKAGES") ?? Path.Join(home, ".nuget", "packages"));
             // A nuget.config may name another folder, which the restore has recorded.
-            string? restored = Files.Ancestors(program).Select(folder => Path.Join(folder, "obj", "project.assets.json")).FirstOrDefault(File.Exists);
-            _folders.AddRange(restored == null || _pdbs.Count == 0 ? [] : Read(restored).Object("packageFolders").Keys.ToArray());
+            string? restored = Files.Ancestors(program).Select(folder => Path.Join(folder, "obj", "project.assets.json"))
+                .FirstOrDefault(File.Exists);
+            _folders.AddRange(restored == null || _pdbs.Count == 0
+                ? []
+                : Read(restored).Object("packageFolders").Keys.ToArray());
         }
         catch (Exception failure) when (failure is FormatException or DebugException)
         {
-            // The runtime has accepted the file, so it is only in a form that we do not know. Symbol servers remain.
+            // The runtime has accepted the file, so the file is just in a form that the adapter does not know. The
+            // symbol servers can still be asked.
         }
     }
 
@@ -31,11 +37,14 @@ internal sealed class PackageSymbols
             return null;
         }
         return _folders
-            .Select(folder => Files.TryRead(Path.Join(folder, path)) is { } pdb ? Symbols.FromBytes(module, pdb, SymbolOrigin.Package) : null)
+            .Select(folder => Files.TryRead(Path.Join(folder, path)) is { } pdb
+                ? Symbols.FromBytes(module, pdb, SymbolOrigin.Package)
+                : null)
             .FirstOrDefault(symbols => symbols != null);
     }
 
-    private static Json Read(string file) => Files.TryRead(file) is { } content ? JsonReader.Parse(Files.Text(content)) : [];
+    private static Json Read(string file) =>
+        Files.TryRead(file) is { } content ? JsonReader.Parse(Files.Text(content)) : [];
 
     private void ReadAssets(Json dependencies)
     {

@@ -5,7 +5,8 @@ namespace Flightdeck.Adapter.Metadata;
 /// <summary>Finds custom attributes by their simple names.</summary>
 internal static class Attributes
 {
-    public static AttributeValue? Find(Module module, EntityHandle owner, string name) => All(module, owner, name) is [var first, ..] ? first : null;
+    public static AttributeValue? Find(Module module, EntityHandle owner, string name) =>
+        All(module, owner, name) is [var first, ..] ? first : null;
 
     public static bool Has(Module module, EntityHandle owner, string name) => All(module, owner, name).Count > 0;
 
@@ -25,16 +26,20 @@ internal static class Attributes
     }
 
     /// <summary>The names that source code gave to the elements of the tuples in a field's or parameter's type.</summary>
-    public static string?[]? TupleNames(Module module, EntityHandle owner) => Find(module, owner, "TupleElementNamesAttribute")?.Texts();
+    public static string?[]? TupleNames(Module module, EntityHandle owner) =>
+        Find(module, owner, "TupleElementNamesAttribute")?.Texts();
 
     private static StringHandle TypeName(MetadataReader reader, EntityHandle constructor)
     {
         if (constructor.Kind == HandleKind.MethodDefinition)
         {
-            return reader.GetTypeDefinition(reader.GetMethodDefinition((MethodDefinitionHandle)constructor).GetDeclaringType()).Name;
+            return reader.GetTypeDefinition(reader.GetMethodDefinition((MethodDefinitionHandle)constructor)
+                .GetDeclaringType()).Name;
         }
         var parent = reader.GetMemberReference((MemberReferenceHandle)constructor).Parent;
-        return parent.Kind == HandleKind.TypeReference ? reader.GetTypeReference((TypeReferenceHandle)parent).Name : default;
+        return parent.Kind == HandleKind.TypeReference
+            ? reader.GetTypeReference((TypeReferenceHandle)parent).Name
+            : default;
     }
 }
 

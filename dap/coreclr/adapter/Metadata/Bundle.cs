@@ -84,7 +84,8 @@ internal sealed class Bundle
             string program = process.MainModule?.FileName ?? "";
             return Launcher.BundleManifest(program) is > 0 and var manifest ? new Bundle(program, manifest) : null;
         }
-        catch (Exception failure) when (failure is IOException or ArgumentException or InvalidOperationException or Win32Exception)
+        catch (Exception failure) when (failure is IOException or ArgumentException or InvalidOperationException
+            or Win32Exception)
         {
             return null;
         }

@@ -5,7 +5,9 @@ namespace Flightdeck.Adapter.Metadata;
 /// <summary>Checks source text against the hash in a PDB.</summary>
 internal static class Checksum
 {
-    /// <summary>Loads the system's hashing library in the background, since the first breakpoint would wait for that.</summary>
+    /// <summary>
+    /// Loads the system's hashing library in the background, since the first breakpoint would wait for that.
+    /// </summary>
     public static void Prepare() => new Thread(() => SHA256.HashData([])) { IsBackground = true }.Start();
 
     /// <summary>A hash that is absent, or of an unknown kind, matches anything.</summary>

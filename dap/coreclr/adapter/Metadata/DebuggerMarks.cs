@@ -28,7 +28,9 @@ internal static class DebuggerMarks
         return null;
     }
 
-    /// <summary>Whether a method, or the async method whose body it is, asks not to stop for the exceptions that it catches.</summary>
+    /// <summary>
+    /// Whether a method, or the async method whose body it is, asks not to stop for the exceptions that it catches.
+    /// </summary>
     public static bool DisablesUserUnhandled(MethodDef method)
     {
         const string Mark = "DebuggerDisableUserUnhandledExceptions";

@@ -4,7 +4,7 @@ using System.Runtime.CompilerServices;
 
 namespace Flightdeck.Adapter.Metadata;
 
-/// <summary>Searches of a whole module. Each is made once.</summary>
+/// <summary>Searches a whole module. Each search is made only once.</summary>
 internal sealed class Declarations(Module module)
 {
     private static readonly ConditionalWeakTable<Module, Declarations> s_all = [];

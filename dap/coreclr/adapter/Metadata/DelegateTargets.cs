@@ -6,9 +6,11 @@ namespace Flightdeck.Adapter.Metadata;
 /// <summary>Finds the methods for which a module's code makes delegates.</summary>
 internal static class DelegateTargets
 {
-    private static readonly ConditionalWeakTable<Module, ILookup<TypeDef?, (RuntimeType Type, MethodDef Target)>> s_all = [];
+    private static readonly ConditionalWeakTable<Module, ILookup<TypeDef?, Made>> s_all = [];
 
-    /// <summary>The methods that a delegate of a type may call. A type parameter on either side matches any type.</summary>
+    /// <summary>
+    /// The methods that a delegate of a type may call. A type parameter on either side matches any type.
+    /// </summary>
     public static List<MethodDef> Of(Module module, RuntimeType type) => s_all.GetValue(module, Read)[type.Definition]
         .Where(made => MayBeSame(made.Type, type))
         .Select(made => made.Target)
@@ -18,10 +20,12 @@ internal static class DelegateTargets
         left.Kind == ElementKind.Unknown || right.Kind == ElementKind.Unknown
         || (left.Definition == right.Definition && left.Arguments.Zip(right.Arguments, MayBeSame).All(same => same));
 
-    /// <summary>A delegate is made by ldftn or ldvirtftn, which the newobj of the delegate's type follows at once.</summary>
-    private static ILookup<TypeDef?, (RuntimeType Type, MethodDef Target)> Read(Module module)
+    /// <summary>
+    /// A delegate is made by ldftn or ldvirtftn, which the newobj of the delegate's type follows at once.
+    /// </summary>
+    private static ILookup<TypeDef?, Made> Read(Module module)
     {
-        var made = new List<(RuntimeType Type, MethodDef Target)>();
+        var made = new List<Made>();
         var tokens = new Signatures(module, [], []);
         foreach (var handle in module.Reader.MethodDefinitions)
         {
@@ -38,10 +42,12 @@ internal static class DelegateTargets
                 if (load.Code is ILOpCode.Ldftn or ILOpCode.Ldvirtftn && create.Code == ILOpCode.Newobj
                     && tokens.Callee(load.Token) is { } target && tokens.Callee(create.Token) is { } constructor)
                 {
-                    made.Add((constructor.Owner, target.Definition));
+                    made.Add(new(constructor.Owner, target.Definition));
                 }
             }
         }
         return made.ToLookup(entry => entry.Type.Definition);
     }
+
+    private sealed record Made(RuntimeType Type, MethodDef Target);
 }

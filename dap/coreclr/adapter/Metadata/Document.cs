@@ -38,7 +38,7 @@ internal sealed class Document(Symbols symbols, DocumentHandle handle)
     public bool MatchesFile(string path) => Files.TryRead(path) is { } content && Matches(content);
 
     /// <summary>
-    /// Whether a file holds what was compiled. Other line endings move no statement, so they are allowed. Embedded
+    /// Whether a file holds what was compiled. Different line endings move no statement, so they are allowed. Embedded
     /// source is compared as text, because a source generator's output never had a file with an encoding of its own.
     /// </summary>
     public bool Matches(byte[] content)

@@ -8,13 +8,15 @@ namespace Flightdeck.Adapter.Metadata;
 /// </summary>
 internal static class DynamicMarks
 {
-    /// <summary>The marks of a field, property or parameter; null if it has nothing dynamic.</summary>
+    /// <summary>Returns the marks of a field, property or parameter, or null if its type has nothing dynamic.</summary>
     public static bool[]? Of(Module module, EntityHandle owner, RuntimeType type) =>
         Count(type) > 0 && Attributes.Find(module, owner, "DynamicAttribute") is { } attribute
             ? From(attribute.Flags(), type)
             : null;
 
-    /// <summary>Reduces the compiler's flags, of which every part of a type has one, to those of its objects.</summary>
+    /// <summary>
+    /// The compiler has a flag for every part of a type. This keeps only the flags of the parts that are objects.
+    /// </summary>
     public static bool[] From(bool[] flags, RuntimeType type)
     {
         var marks = new List<bool>();

@@ -44,7 +44,8 @@ internal static class Files
     /// <summary>The folders that hold a path, nearest first.</summary>
     public static IEnumerable<string> Ancestors(string path)
     {
-        for (string? folder = Path.GetDirectoryName(path); !string.IsNullOrEmpty(folder); folder = Path.GetDirectoryName(folder))
+        for (string? folder = Path.GetDirectoryName(path); !string.IsNullOrEmpty(folder);
+            folder = Path.GetDirectoryName(folder))
         {
             yield return folder;
         }

@@ -48,12 +48,12 @@ internal sealed class LexicalScope
         }
     }
 
-    /// <summary>Outermost first.</summary>
+    /// <summary>The locals, with those of the outermost scope first.</summary>
     public List<LocalSlot> Locals { get; } = [];
 
     public List<NamedConstant> Constants { get; } = [];
 
-    /// <summary>Innermost first, ending with the project's global usings.</summary>
+    /// <summary>The using directives, from the innermost to the project's global usings.</summary>
     public List<Import> Imports => _imports ??= ReadImports();
 
     /// <summary>Whether a state machine's hoisted local, numbered from 1 in its field's name, is in scope.</summary>

@@ -3,9 +3,13 @@ namespace Flightdeck.Adapter.Metadata;
 /// <summary>Looks members up by name, most derived first.</summary>
 internal static class Members
 {
-    /// <summary>The types whose members a value of this type has. For an interface, those that it extends.</summary>
+    /// <summary>
+    /// The types whose members a value of this type has. For an interface, they include the interfaces that it extends.
+    /// </summary>
     public static List<RuntimeType> Owners(RuntimeType type) =>
-        type.Definition is { IsInterface: true } ? [type, .. type.Interfaces, type.Modules[ElementKind.Object]] : type.Lineage;
+        type.Definition is { IsInterface: true }
+            ? [type, .. type.Interfaces, type.Modules[ElementKind.Object]]
+            : type.Lineage;
 
     public static BoundField? Field(RuntimeType type, string name)
     {
@@ -62,7 +66,8 @@ internal static class Members
 
     /// <summary>A method that the adapter itself needs, chosen by its parameters' type names.</summary>
     public static BoundMethod Method(RuntimeType type, string name, params string[] parameters) =>
-        Methods(type, name).Find(method => method.Definition.ParameterCount == parameters.Length && method.Parameters.Select(p => p.Name).SequenceEqual(parameters))
+        Methods(type, name).Find(method => method.Definition.ParameterCount == parameters.Length
+            && method.Parameters.Select(p => p.Name).SequenceEqual(parameters))
         ?? throw new DebugException($"{type.Name} has no method {name}.");
 
     /// <summary>The method that a virtual call reaches, or null where only the runtime can be sure.</summary>
@@ -79,8 +84,9 @@ internal static class Members
             return null;
         }
         var namesakes = Methods(receiver, declared.Name).FindAll(other =>
-            other.Definition.ParameterCount == declared.ParameterCount && RuntimeType.Same(other.Parameters, method.Parameters));
-        // One method must start the chain of overrides. With two, one hides the other.
+            other.Definition.ParameterCount == declared.ParameterCount
+                && RuntimeType.Same(other.Parameters, method.Parameters));
+        // Exactly one method must start the chain of overrides. If there are two, one of them hides the other.
         if (namesakes.FindAll(other => !other.Definition.IsOverride) is not [var first])
         {
             return null;

@@ -40,7 +40,8 @@ internal sealed class MethodDef
 
     public bool IsPrivate => (_row.Attributes & MethodAttributes.MemberAccessMask) == MethodAttributes.Private;
 
-    public bool IsNative => (_row.ImplAttributes & MethodImplAttributes.InternalCall) != 0 || Has(MethodAttributes.PinvokeImpl);
+    public bool IsNative =>
+        (_row.ImplAttributes & MethodImplAttributes.InternalCall) != 0 || Has(MethodAttributes.PinvokeImpl);
 
     public bool IsAccessorOrOperator => Has(MethodAttributes.SpecialName) && !Has(MethodAttributes.RTSpecialName);
 
@@ -50,16 +51,24 @@ internal sealed class MethodDef
 
     public CorFunction Cor => _cor ??= ComObject.Keep(Module.Cor.Function(MetadataTokens.GetToken(Handle)));
 
-    /// <summary>Empty when the module has no symbols. A library's symbols may arrive, or be replaced, while the program runs.</summary>
+    /// <summary>
+    /// The method's symbols, which are empty when the module has none. A library's symbols may arrive, or be replaced,
+    /// while the program runs.
+    /// </summary>
     public MethodSymbols Symbols => SymbolsFrom(Module.Symbols);
 
     /// <summary>The strongest of the <see cref="DebuggerMarks"/> that apply to the method, or "" if none does.</summary>
     public string Mark => _mark ??= DebuggerMarks.Of(this) ?? "";
 
-    /// <summary>Whether a mark keeps steps out of the method. DebuggerNonUserCode counts only under Just My Code.</summary>
+    /// <summary>
+    /// Whether a mark keeps steps out of the method. DebuggerNonUserCode counts only under Just My Code.
+    /// </summary>
     public bool IsSteppedThrough => Mark != "" && (Module.Set.JustMyCode || Mark != DebuggerMarks.NonUserCode);
 
-    /// <summary>Whether a mark keeps breakpoints and the call stack out of the method. Without Just My Code, only DebuggerHidden does.</summary>
+    /// <summary>
+    /// Whether a mark keeps breakpoints and the call stack out of the method. Without Just My Code, only DebuggerHidden
+    /// does.
+    /// </summary>
     public bool IsHidden => Mark != "" && (Module.Set.JustMyCode || Mark == DebuggerMarks.Hidden);
 
     /// <summary>Whether the method is the user's own, which decides whether an exception is user-unhandled.</summary>
@@ -77,7 +86,8 @@ internal sealed class MethodDef
     /// <summary>Where the statements are: the state machine's MoveNext, or else the method itself.</summary>
     public MethodDef Implementation => Module.Symbols?.StateMachineOf(this) ?? this;
 
-    public MethodBodyBlock? Body => _row.RelativeVirtualAddress == 0 ? null : Module.Image!.GetMethodBody(_row.RelativeVirtualAddress);
+    public MethodBodyBlock? Body =>
+        _row.RelativeVirtualAddress == 0 ? null : Module.Image!.GetMethodBody(_row.RelativeVirtualAddress);
 
     public List<Instruction> Code => _code ??= Body is { } body ? Instruction.Decode(body.GetILReader()) : [];
 
@@ -101,7 +111,8 @@ internal sealed class MethodDef
     public string ParameterName(int index) =>
         Parameter(index) is { IsNil: false } handle ? Module.Reader.GetString(Module.Reader.GetParameter(handle).Name) : "";
 
-    public MethodSymbols SymbolsFrom(Symbols? pdb) => _symbols = _symbols != null && _symbols.Pdb == pdb ? _symbols : new(this, pdb);
+    public MethodSymbols SymbolsFrom(Symbols? pdb) =>
+        _symbols = _symbols != null && _symbols.Pdb == pdb ? _symbols : new(this, pdb);
 
     private bool Has(MethodAttributes flag) => (_row.Attributes & flag) != 0;
 }

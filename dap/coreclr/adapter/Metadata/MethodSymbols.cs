@@ -3,8 +3,11 @@ using System.Reflection.Metadata.Ecma335;
 
 namespace Flightdeck.Adapter.Metadata;
 
-/// <summary>A sequence point. One without a document is hidden: code that the compiler added.</summary>
-internal sealed record Statement(MethodDef Method, int Offset, Document? Document, int Line, int Column, int EndLine, int EndColumn);
+/// <summary>
+/// A sequence point. A point without a document is hidden, which means that the compiler added the code.
+/// </summary>
+internal sealed record Statement(
+    MethodDef Method, int Offset, Document? Document, int Line, int Column, int EndLine, int EndColumn);
 
 /// <summary>The IL offsets at which an await leaves its method, and comes back.</summary>
 internal sealed record AwaitPoint(int Yield, int Resume);
@@ -29,15 +32,18 @@ internal sealed class MethodSymbols
         foreach (var point in information.GetSequencePoints())
         {
             var document = point.IsHidden ? null : symbols.Document(MetadataTokens.GetRowNumber(point.Document));
-            Points.Add(new(method, point.Offset, document, point.StartLine, point.StartColumn, point.EndLine, point.EndColumn));
+            Points.Add(new(method, point.Offset, document, point.StartLine, point.StartColumn, point.EndLine,
+                point.EndColumn));
             First ??= document == null ? null : Points[^1];
         }
-        Kickoff = information.GetStateMachineKickoffMethod() is { IsNil: false } kickoff ? method.Module.Method(kickoff) : null;
+        Kickoff = information.GetStateMachineKickoffMethod() is { IsNil: false } kickoff
+            ? method.Module.Method(kickoff)
+            : null;
     }
 
     public Symbols? Pdb { get; }
 
-    /// <summary>In order of offset, with the hidden ones.</summary>
+    /// <summary>The statements in the order of their offsets, including the hidden ones.</summary>
     public List<Statement> Points { get; } = [];
 
     public Statement? First { get; }
@@ -55,9 +61,12 @@ internal sealed class MethodSymbols
     public Statement? PointAt(int offset) => Points.FindLast(point => point.Offset <= offset);
 
     /// <summary>The statement to show for an offset.</summary>
-    public Statement? StatementAt(int offset) => Points.FindLast(point => point.Offset <= offset && point.Document != null) ?? First;
+    public Statement? StatementAt(int offset) =>
+        Points.FindLast(point => point.Offset <= offset && point.Document != null) ?? First;
 
-    /// <summary>Where the next statement after an offset starts, counting hidden code as part of the one before.</summary>
+    /// <summary>
+    /// Where the next statement after an offset starts, counting hidden code as part of the one before.
+    /// </summary>
     public int EndOfStatement(int offset) =>
         Points.Find(point => point.Offset > offset && point.Document != null)?.Offset ?? _method.Body!.GetILReader().Length;
 

@@ -5,7 +5,9 @@ using System.Runtime.InteropServices;
 
 namespace Flightdeck.Adapter.Metadata;
 
-/// <summary>A loaded module. Its metadata is read when first needed, because most modules are never looked into.</summary>
+/// <summary>
+/// A loaded module. Its metadata is read when first needed, because most modules are never looked into.
+/// </summary>
 internal sealed class Module
 {
     // DebuggableAttribute's DisableOptimizations mode.
@@ -54,7 +56,9 @@ internal sealed class Module
     /// <summary>Whether the module came with symbols and, under Just My Code, was built for debugging.</summary>
     public bool IsUserCode { get; private set; }
 
-    /// <summary>Whether the user has set a breakpoint in the library's source, which opens the library to Just My Code.</summary>
+    /// <summary>
+    /// Whether the user has set a breakpoint in the library's source, which opens the library to Just My Code.
+    /// </summary>
     public bool IsOpenedByBreakpoint { get; set; }
 
     /// <summary>Whether steps may end in the module.</summary>
@@ -69,14 +73,20 @@ internal sealed class Module
     /// <summary>Whether the adapter loaded this module itself, to evaluate an expression.</summary>
     public bool IsExpression => Name.StartsWith(ModuleSet.ExpressionPrefix, StringComparison.Ordinal);
 
-    /// <summary>Null for a module that is generated at run time, or whose file has gone.</summary>
+    /// <summary>
+    /// The module's image. It is null for a module that is generated at run time, or whose file has gone.
+    /// </summary>
     public PEReader? Image => _opened ? _image : Open();
 
-    public MetadataReader Reader => _reader ??= (Image ?? throw new DebugException($"The metadata of {Name} cannot be read.")).GetMetadataReader();
+    public MetadataReader Reader =>
+        _reader ??= (Image ?? throw new DebugException($"The metadata of {Name} cannot be read.")).GetMetadataReader();
 
     public string AssemblyName => Reader.IsAssembly ? Reader.GetString(Reader.GetAssemblyDefinition().Name) : Name;
 
-    /// <summary>Top-level types by full name: each a boxed row number, or the name of the assembly that it moved to.</summary>
+    /// <summary>
+    /// The top-level types by their full names. Each value is a boxed row number, or the name of the assembly that the
+    /// type has moved to.
+    /// </summary>
     public Dictionary<string, object> TypesByName => _typesByName ??= IndexTypes();
 
     /// <summary>Reads the symbols that came with the module.</summary>
@@ -94,7 +104,10 @@ internal sealed class Module
         SymbolStatus = status;
     }
 
-    /// <summary>Has the runtime compile the module without optimisation. This works only as it loads, and not for precompiled code.</summary>
+    /// <summary>
+    /// Has the runtime compile the module without optimisation. This works only as it loads, and not for precompiled
+    /// code.
+    /// </summary>
     public void DisableOptimisation()
     {
         if (IsOptimised && Image != null && !IsExpression && !IsFramework)
@@ -150,7 +163,8 @@ internal sealed class Module
 
     private bool HasDebuggableAttribute()
     {
-        if (!Reader.IsAssembly || Attributes.Find(this, EntityHandle.AssemblyDefinition, "DebuggableAttribute") is not { } debuggable)
+        if (!Reader.IsAssembly
+            || Attributes.Find(this, EntityHandle.AssemblyDefinition, "DebuggableAttribute") is not { } debuggable)
         {
             return false;
         }
@@ -168,9 +182,12 @@ internal sealed class Module
             }
             else if (File.Exists(Path) && !Cor.IsInMemory)
             {
-                // A rebuild rewrites the file in place, so the user's modules are copied. Packages are too many for that.
+                // A rebuild rewrites the file in place, so the user's modules are copied into memory. Packages are too
+                // many to copy.
                 _image = new PEReader(File.OpenRead(Path));
-                if (!Set.IsFramework(Path) && (File.Exists(System.IO.Path.ChangeExtension(Path, ".pdb")) || (_image.HasMetadata && IsBuiltForDebugging)))
+                if (!Set.IsFramework(Path)
+                    && (File.Exists(System.IO.Path.ChangeExtension(Path, ".pdb"))
+                        || (_image.HasMetadata && IsBuiltForDebugging)))
                 {
                     _image.Dispose();
                     _reader = null;
@@ -181,11 +198,14 @@ internal sealed class Module
             else if (!Cor.IsDynamic)
             {
                 _image = FromBytes(Cor.Process.Read(Cor.BaseAddress, Cor.Size));
-                Name = _image.GetMetadataReader() is var reader ? reader.GetString(reader.GetModuleDefinition().Name) : Name;
+                Name = _image.GetMetadataReader() is var reader
+                    ? reader.GetString(reader.GetModuleDefinition().Name)
+                    : Name;
             }
             return _image = _image is { HasMetadata: true } ? _image : null;
         }
-        catch (Exception failure) when (failure is IOException or BadImageFormatException or UnauthorizedAccessException or DebugException)
+        catch (Exception failure) when (failure is IOException or BadImageFormatException or UnauthorizedAccessException
+            or DebugException)
         {
             return _image = null;
         }
@@ -211,7 +231,8 @@ internal sealed class Module
         {
             if (Reader.GetExportedType(handle) is { Implementation.Kind: HandleKind.AssemblyReference } moved)
             {
-                index[FullName(moved.Namespace, moved.Name)] = Reader.GetString(Reader.GetAssemblyReference((AssemblyReferenceHandle)moved.Implementation).Name);
+                index[FullName(moved.Namespace, moved.Name)] =
+                    Reader.GetString(Reader.GetAssemblyReference((AssemblyReferenceHandle)moved.Implementation).Name);
             }
         }
         return index;

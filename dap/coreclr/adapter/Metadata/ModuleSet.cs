@@ -35,7 +35,8 @@ internal sealed class ModuleSet
     /// <summary>The first module that is not the framework's.</summary>
     public Module? Program => All.Find(module => !IsFramework(module.Path));
 
-    public RuntimeType this[ElementKind primitive] => _primitives[(int)primitive] ??= CoreType("System." + primitive.ToString());
+    public RuntimeType this[ElementKind primitive] =>
+        _primitives[(int)primitive] ??= CoreType("System." + primitive.ToString());
 
     public Module Add(CorModule cor)
     {
@@ -57,12 +58,16 @@ internal sealed class ModuleSet
         return null;
     }
 
-    public MethodDef? MethodOf(CorFunction function) => Of(function.Module) is { Image: not null } module ? module.Method(function.Token) : null;
+    public MethodDef? MethodOf(CorFunction function) =>
+        Of(function.Module) is { Image: not null } module ? module.Method(function.Token) : null;
 
     /// <summary>Whether a file belongs to a shared framework, which ships without symbols and is never rebuilt.</summary>
-    public bool IsFramework(string path) => path.Contains("/shared/Microsoft.", StringComparison.Ordinal) || path == Core.Path;
+    public bool IsFramework(string path) =>
+        path.Contains("/shared/Microsoft.", StringComparison.Ordinal) || path == Core.Path;
 
-    /// <summary>Finds an assembly by name. Among namesakes in several load contexts, the neighbour's folder wins.</summary>
+    /// <summary>
+    /// Finds an assembly by name. If several load contexts have one, the assembly in the neighbour's folder wins.
+    /// </summary>
     public Module? Named(string assembly, Module neighbour)
     {
         string file = assembly + ".dll";

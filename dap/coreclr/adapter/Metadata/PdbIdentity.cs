@@ -2,7 +2,9 @@ using System.Reflection.PortableExecutable;
 
 namespace Flightdeck.Adapter.Metadata;
 
-/// <summary>What a module says about its portable PDB: where the build wrote it, its id, and its checksum if it has one.</summary>
+/// <summary>
+/// What a module says about its portable PDB: where the build wrote it, its id, and its checksum if it has one.
+/// </summary>
 internal sealed record PdbIdentity(string Path, Guid Id, string? Checksum)
 {
     /// <summary>Returns null for a module that was built without a portable PDB.</summary>

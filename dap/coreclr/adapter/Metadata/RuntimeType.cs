@@ -29,7 +29,9 @@ internal sealed class RuntimeType
         _unresolvedName = name;
     }
 
-    /// <summary>A class that the program emitted at run time. It is described by the declared class that it derives from.</summary>
+    /// <summary>
+    /// A class that the program emitted at run time. It is described by the declared class that it derives from.
+    /// </summary>
     public RuntimeType(RuntimeType inherited, CorType cor, string name)
     {
         Modules = inherited.Modules;
@@ -84,7 +86,8 @@ internal sealed class RuntimeType
     /// <summary>The definition's reflection name, for recognising well-known types.</summary>
     public string Key => Definition?.FullName ?? "";
 
-    public bool IsPrimitive => Kind is (>= ElementKind.Boolean and <= ElementKind.Double) or ElementKind.IntPtr or ElementKind.UIntPtr;
+    public bool IsPrimitive =>
+        Kind is (>= ElementKind.Boolean and <= ElementKind.Double) or ElementKind.IntPtr or ElementKind.UIntPtr;
 
     public bool IsDecimal => Key == "System.Decimal";
 
@@ -108,7 +111,8 @@ internal sealed class RuntimeType
 
     public CorType Cor => _cor ??= ComObject.Keep(
         Element != null ? Modules.Core.Cor.ArrayOrPointerOf(Element.Cor, Kind, Rank)
-        : Definition != null ? Definition.Cor.Instantiate(IsValueType, Array.ConvertAll(Arguments, argument => argument.Cor))
+        : Definition != null
+            ? Definition.Cor.Instantiate(IsValueType, Array.ConvertAll(Arguments, argument => argument.Cor))
         : throw new DebugException($"The type {Name} is not loaded."));
 
     /// <summary>The type and its base classes, most derived first. Each has a definition.</summary>
@@ -147,9 +151,13 @@ internal sealed class RuntimeType
         return derived;
     }
 
-    /// <summary>Assignability by inheritance alone: variance and arrays' interfaces are left to the compiler.</summary>
+    /// <summary>
+    /// Whether the type is assignable to another by inheritance alone. Variance and the interfaces of arrays are left
+    /// to the compiler.
+    /// </summary>
     public bool Is(RuntimeType other) =>
-        this == other || other.Kind == ElementKind.Object || (other.Definition is { IsInterface: true } ? Interfaces : Lineage).Contains(other);
+        this == other || other.Kind == ElementKind.Object
+            || (other.Definition is { IsInterface: true } ? Interfaces : Lineage).Contains(other);
 
     /// <summary>The base class, or the type itself, that has the given reflection name.</summary>
     public RuntimeType? Ancestor(string key) => Lineage.Find(type => type.Key == key);

@@ -28,8 +28,10 @@ internal sealed class Signatures(Module module, RuntimeType[] typeArguments, Run
     /// <summary>The full name of a type definition or reference, without resolving it.</summary>
     public static string NameOf(Module module, EntityHandle handle) => handle.IsNil ? "" : handle.Kind switch
     {
-        HandleKind.TypeDefinition when module.Reader.GetTypeDefinition((TypeDefinitionHandle)handle) is var type => module.FullName(type.Namespace, type.Name),
-        HandleKind.TypeReference when module.Reader.GetTypeReference((TypeReferenceHandle)handle) is var type => module.FullName(type.Namespace, type.Name),
+        HandleKind.TypeDefinition when module.Reader.GetTypeDefinition((TypeDefinitionHandle)handle) is var type =>
+            module.FullName(type.Namespace, type.Name),
+        HandleKind.TypeReference when module.Reader.GetTypeReference((TypeReferenceHandle)handle) is var type =>
+            module.FullName(type.Namespace, type.Name),
         _ => "",
     };
 
@@ -54,7 +56,9 @@ internal sealed class Signatures(Module module, RuntimeType[] typeArguments, Run
     }
 
     public RuntimeType[] Locals(MethodDef method) =>
-        method.Body is { LocalSignature: { IsNil: false } locals } ? List(_reader.GetStandaloneSignature(locals).Signature) : [];
+        method.Body is { LocalSignature: { IsNil: false } locals }
+            ? List(_reader.GetStandaloneSignature(locals).Signature)
+            : [];
 
     public RuntimeType Type(EntityHandle handle)
     {
@@ -66,7 +70,7 @@ internal sealed class Signatures(Module module, RuntimeType[] typeArguments, Run
         return Read(ref blob);
     }
 
-    /// <summary>Resolves the operand of a call. Null if its assembly is not loaded.</summary>
+    /// <summary>Resolves the operand of a call. Returns null if the method's assembly is not loaded.</summary>
     public BoundMethod? Callee(EntityHandle handle)
     {
         switch (handle.Kind)
@@ -76,7 +80,9 @@ internal sealed class Signatures(Module module, RuntimeType[] typeArguments, Run
                 return new(method.Owner.Instantiate(), method, []);
             case HandleKind.MethodSpecification:
                 var generic = _reader.GetMethodSpecification((MethodSpecificationHandle)handle);
-                return Callee(generic.Method) is { } open ? new(open.Owner, open.Definition, List(generic.Signature)) : null;
+                return Callee(generic.Method) is { } open
+                    ? new(open.Owner, open.Definition, List(generic.Signature))
+                    : null;
             case HandleKind.MemberReference:
                 return Callee(_reader.GetMemberReference((MemberReferenceHandle)handle));
             default:
@@ -84,7 +90,9 @@ internal sealed class Signatures(Module module, RuntimeType[] typeArguments, Run
         }
     }
 
-    /// <summary>Resolves the operand of a field instruction. Null if its assembly is not loaded.</summary>
+    /// <summary>
+    /// Resolves the operand of a field instruction. Returns null if the field's assembly is not loaded.
+    /// </summary>
     public BoundField? FieldOf(EntityHandle handle)
     {
         if (handle.Kind == HandleKind.FieldDefinition)
@@ -107,7 +115,8 @@ internal sealed class Signatures(Module module, RuntimeType[] typeArguments, Run
 
     private BoundMethod? Callee(MemberReference reference)
     {
-        if (reference.Parent.Kind is not (HandleKind.TypeDefinition or HandleKind.TypeReference or HandleKind.TypeSpecification))
+        if (reference.Parent.Kind is not (HandleKind.TypeDefinition or HandleKind.TypeReference
+            or HandleKind.TypeSpecification))
         {
             return null;
         }
@@ -115,7 +124,8 @@ internal sealed class Signatures(Module module, RuntimeType[] typeArguments, Run
         var wanted = new Signatures(module, owner.Arguments, []).Method(reference.Signature);
         return Members.Methods(owner, _reader.GetString(reference.Name)).Find(method =>
             method.Definition.ParameterCount == wanted.Length - 1
-            && method.Definition.Signature(method.Owner.Arguments, []).Zip(wanted).All(pair => pair.First.Name == pair.Second.Name));
+            && method.Definition.Signature(method.Owner.Arguments, []).Zip(wanted)
+                .All(pair => pair.First.Name == pair.Second.Name));
     }
 
     private RuntimeType[] List(BlobHandle signature)
@@ -171,7 +181,7 @@ internal sealed class Signatures(Module module, RuntimeType[] typeArguments, Run
         var array = Read(ref blob).Derive(ElementKind.Array, blob.ReadCompressedInteger());
         for (int list = 0; list < 2; list++)
         {
-            // The sizes, then the lower bounds, which C# leaves to each instance.
+            // The sizes and then the lower bounds are skipped, because C# leaves them to each instance.
             for (int count = blob.ReadCompressedInteger(); count > 0; count--)
             {
                 blob.ReadCompressedInteger();

@@ -1,11 +1,15 @@
 namespace Flightdeck.Adapter.Metadata;
 
-/// <summary>The table in a PDB that gives a web address for each source file, or for each prefix that ends in *.</summary>
+/// <summary>
+/// The table in a PDB that gives a web address for each source file, or for each prefix that ends in *.
+/// </summary>
 internal sealed class SourceLink
 {
     private readonly Json _documents = [];
 
-    /// <summary>A table that cannot be read is taken as empty, since the library's source is then just not on offer.</summary>
+    /// <summary>
+    /// A table that cannot be read is taken as empty, since the library's source is then just not on offer.
+    /// </summary>
     public SourceLink(string json)
     {
         try
@@ -26,7 +30,8 @@ internal sealed class SourceLink
         foreach (var (pattern, target) in _documents)
         {
             string prefix = pattern.TrimEnd('*');
-            bool fits = path.StartsWith(prefix, StringComparison.OrdinalIgnoreCase) && (prefix != pattern || path.Length == prefix.Length);
+            bool fits = path.StartsWith(prefix, StringComparison.OrdinalIgnoreCase)
+                && (prefix != pattern || path.Length == prefix.Length);
             if (fits && prefix.Length > longest && target is string template)
             {
                 string[] rest = Array.ConvertAll(path[prefix.Length..].Split('/', '\\'), Uri.EscapeDataString);

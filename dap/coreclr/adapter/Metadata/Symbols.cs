@@ -6,10 +6,12 @@ namespace Flightdeck.Adapter.Metadata;
 /// <summary>Where a module's symbols came from.</summary>
 internal enum SymbolOrigin
 {
-    /// <summary>They came with the module: beside it, inside it, or as bytes when it was loaded.</summary>
+    /// <summary>The symbols came with the module: beside it, inside it, or as bytes when it was loaded.</summary>
     Build,
 
-    /// <summary>They are in the module's NuGet package. A build does not copy them to the program's folder.</summary>
+    /// <summary>
+    /// The symbols are in the module's NuGet package. A build does not copy them to the program's folder.
+    /// </summary>
     Package,
     Server,
     Decompiler,
@@ -57,15 +59,20 @@ internal sealed class Symbols
     {
         get
         {
-            var entry = Reader.DebugMetadataHeader is { EntryPoint.IsNil: false } header ? Module.Method(header.EntryPoint) : null;
+            var entry = Reader.DebugMetadataHeader is { EntryPoint.IsNil: false } header
+                ? Module.Method(header.EntryPoint)
+                : null;
             // An async Main is called by a wrapper that waits for it.
-            return entry is { Name: "<Main>" } && entry.Code.Find(instruction => instruction.IsCall)?.Token is { Kind: HandleKind.MethodDefinition } main
+            return entry is { Name: "<Main>" }
+                && entry.Code.Find(instruction => instruction.IsCall)?.Token is { Kind: HandleKind.MethodDefinition } main
                 ? Module.Method((MethodDefinitionHandle)main)
                 : entry?.Written;
         }
     }
 
-    /// <summary>Opens the PDB that lies beside a module or is embedded in it. The status says why there is none.</summary>
+    /// <summary>
+    /// Opens the PDB that lies beside a module or is embedded in it. The status says why there is none.
+    /// </summary>
     public static Symbols? Open(Module module, out string status)
     {
         bool present = false;
@@ -80,25 +87,30 @@ internal sealed class Symbols
 
         try
         {
-            bool opened = module.Image!.TryOpenAssociatedPortablePdb(module.Path == "" ? module.Name : module.Path, Read, out var provider, out _);
+            bool opened = module.Image!.TryOpenAssociatedPortablePdb(
+                module.Path == "" ? module.Name : module.Path, Read, out var provider, out _);
             status = opened ? "Symbols loaded." : present ? "The PDB file is from another build." : "No symbols.";
             return opened ? new Symbols(module, provider!, SymbolOrigin.Build) : null;
         }
-        catch (Exception failure) when (failure is BadImageFormatException or IOException or UnauthorizedAccessException or ArgumentException)
+        catch (Exception failure) when (failure is BadImageFormatException or IOException or UnauthorizedAccessException
+            or ArgumentException)
         {
             status = "The PDB file cannot be read; only portable PDBs are supported.";
             return null;
         }
     }
 
-    /// <summary>Returns null if the bytes are not this module's portable PDB. The decompiler's PDB has no id to go by.</summary>
+    /// <summary>
+    /// Returns null if the bytes are not this module's portable PDB. The decompiler's PDB has no id to go by.
+    /// </summary>
     public static Symbols? FromBytes(Module module, byte[] pdb, SymbolOrigin origin)
     {
         try
         {
             var symbols = new Symbols(module, MetadataReaderProvider.FromPortablePdbStream(new MemoryStream(pdb)), origin);
             return symbols.Reader.DebugMetadataHeader is { } header
-                && (origin == SymbolOrigin.Decompiler || module.Pdb == null || new BlobContentId(header.Id).Guid == module.Pdb.Id) ? symbols : null;
+                && (origin == SymbolOrigin.Decompiler || module.Pdb == null
+                    || new BlobContentId(header.Id).Guid == module.Pdb.Id) ? symbols : null;
         }
         catch (BadImageFormatException)
         {
@@ -129,8 +141,9 @@ internal sealed class Symbols
         var methods = new List<MethodDef>();
         foreach (var handle in Reader.MethodDebugInformation)
         {
-            // A method that spans documents, as a Razor view does, names none.
-            if (Reader.GetMethodDebugInformation(handle) is { SequencePointsBlob.IsNil: false } method && (method.Document.IsNil || method.Document == document))
+            // A method that spans documents, as a Razor view does, names no document.
+            if (Reader.GetMethodDebugInformation(handle) is { SequencePointsBlob.IsNil: false } method
+                && (method.Document.IsNil || method.Document == document))
             {
                 methods.Add(Module.Method(handle.ToDefinitionHandle()));
             }

@@ -43,7 +43,7 @@ internal sealed class TypeDef
 
     public TypeDef? Outer { get; }
 
-    /// <summary>The outer types' parameters come first.</summary>
+    /// <summary>The names of the type parameters. Those of the outer types come first.</summary>
     public string[] TypeParameters { get; }
 
     public bool IsEnum { get; }
@@ -52,20 +52,24 @@ internal sealed class TypeDef
 
     public bool IsInterface => (_row.Attributes & TypeAttributes.Interface) != 0;
 
-    /// <summary>Whether the compiler made it to hold captured variables.</summary>
+    /// <summary>Whether the compiler made this type to hold captured variables.</summary>
     public bool IsClosure => Name.StartsWith("<>c__DisplayClass", StringComparison.Ordinal)
         || Name.StartsWith("_Closure$__", StringComparison.Ordinal);
 
     public TypeAttributes Visibility => _row.Attributes & TypeAttributes.VisibilityMask;
 
-    /// <summary>Whether it was declared with the file modifier, which gives it a name like &lt;File&gt;F12AB__Name.</summary>
+    /// <summary>
+    /// Whether the type was declared with the file modifier, which gives it a name like &lt;File&gt;F12AB__Name.
+    /// </summary>
     public bool IsFileLocal => Outer == null && Name.StartsWith('<') && Name.Contains(">F") && Name.Contains("__");
 
     public bool IsPublic => Visibility is TypeAttributes.Public or TypeAttributes.NestedPublic;
 
     public bool IsAnonymous => Name.StartsWith("<>f__AnonymousType", StringComparison.Ordinal);
 
-    /// <summary>Whether the compiler made this type for a lambda, an iterator or an async method. F# marks its own with @.</summary>
+    /// <summary>
+    /// Whether the compiler made this type for a lambda, an iterator or an async method. F# marks its own with @.
+    /// </summary>
     public bool IsGenerated => Outer != null && (Name.StartsWith('<') || Name.Contains('@') || IsClosure
         || Name.StartsWith("VB$StateMachine", StringComparison.Ordinal));
 
@@ -78,7 +82,8 @@ internal sealed class TypeDef
         get
         {
             string name = Name.IndexOf('`') is > 0 and var arity ? Name[..arity] : Name;
-            return Outer == null && !IsAnonymous && name.StartsWith('<') && name.IndexOf("__", name.IndexOf('>') + 1, StringComparison.Ordinal) is > 0 and var end
+            return Outer == null && !IsAnonymous && name.StartsWith('<')
+                && name.IndexOf("__", name.IndexOf('>') + 1, StringComparison.Ordinal) is > 0 and var end
                 ? name[(end + 2)..]
                 : name;
         }
@@ -112,7 +117,9 @@ internal sealed class TypeDef
         }
     }
 
-    /// <summary>Whether the type says explicitly which of its methods implements or overrides a method of this name.</summary>
+    /// <summary>
+    /// Whether the type says explicitly which of its methods implements or overrides a method of this name.
+    /// </summary>
     public bool Reimplements(string name)
     {
         var reader = Module.Reader;
@@ -186,7 +193,8 @@ internal sealed class TypeDef
             var property = Module.Reader.GetPropertyDefinition(handle);
             if (property.GetAccessors() is { Getter.IsNil: false } accessors)
             {
-                properties.Add(new PropertyDef(Module.Reader.GetString(property.Name), handle, Module.Method(accessors.Getter), !accessors.Setter.IsNil));
+                properties.Add(new PropertyDef(Module.Reader.GetString(property.Name), handle,
+                    Module.Method(accessors.Getter), !accessors.Setter.IsNil));
             }
         }
         return properties;

@@ -3,9 +3,10 @@ namespace Flightdeck.Adapter.Metadata;
 /// <summary>Spells types and methods for people.</summary>
 internal static class TypeNames
 {
-    // Indexed by ElementKind.
+    // This list is indexed by ElementKind.
     private static readonly string[] s_keywords =
-        ["", "void", "bool", "char", "sbyte", "byte", "short", "ushort", "int", "uint", "long", "ulong", "float", "double", "string"];
+        ["", "void", "bool", "char", "sbyte", "byte", "short", "ushort", "int", "uint", "long", "ulong", "float",
+            "double", "string"];
 
     public static RuntimeType? FromKeyword(ModuleSet modules, string word) => word switch
     {
@@ -44,7 +45,9 @@ internal static class TypeNames
 
     /// <summary>The elements of a tuple, with those that a long one keeps in Rest.</summary>
     public static RuntimeType[] TupleElements(RuntimeType tuple) =>
-        tuple.Arguments is [.. var first, { IsTuple: true } rest] && first.Length == 7 ? [.. first, .. TupleElements(rest)] : tuple.Arguments;
+        tuple.Arguments is [.. var first, { IsTuple: true } rest] && first.Length == 7
+            ? [.. first, .. TupleElements(rest)]
+            : tuple.Arguments;
 
     public static string Qualified(TypeDef type, string[] arguments)
     {
@@ -53,15 +56,21 @@ internal static class TypeNames
         return (prefix == "" ? "" : prefix + ".") + type.SourceName + Angled(arguments[inherited..]);
     }
 
-    /// <summary>A method as the call stack shows it: under its source name, even if the compiler moved it. A parameter is spelled from its type and name.</summary>
-    public static string Method(MethodDef method, Dictionary<string, RuntimeType>? typeArguments = null, Func<string, string, string>? spell = null)
+    /// <summary>
+    /// A method as the call stack shows it: under its source name, even if the compiler moved it. A parameter is
+    /// spelled from its type and name.
+    /// </summary>
+    public static string Method(MethodDef method, Dictionary<string, RuntimeType>? typeArguments = null,
+        Func<string, string, string>? spell = null)
     {
-        RuntimeType[] Given(string[] names) => Array.ConvertAll(names, name => typeArguments?.GetValueOrDefault(name) ?? new RuntimeType(method.Module.Set, name));
+        RuntimeType[] Given(string[] names) => Array.ConvertAll(
+            names, name => typeArguments?.GetValueOrDefault(name) ?? new RuntimeType(method.Module.Set, name));
         string[] Spelled(string[] names) => Array.ConvertAll(Given(names), type => type.Name);
 
         var written = method.Written;
         var owner = written.Owner.Written;
-        string name = Qualified(owner, Spelled(owner.TypeParameters)) + "." + SourceName(written) + Angled(Spelled(written.TypeParameters));
+        string name = Qualified(owner, Spelled(owner.TypeParameters)) + "." + SourceName(written)
+            + Angled(Spelled(written.TypeParameters));
         var signature = written.Signature(Given(written.Owner.TypeParameters), Given(written.TypeParameters));
         var parameters = new List<string>();
         for (int i = 1; i < signature.Length; i++)
@@ -84,7 +93,9 @@ internal static class TypeNames
         _ => Unmangle(method.Name),
     };
 
-    /// <summary>Reads names such as &lt;Run&gt;b__0 (a lambda), &lt;Run&gt;g__Inner|0 (a local function) and &lt;Main&gt;$.</summary>
+    /// <summary>
+    /// Reads names such as &lt;Run&gt;b__0 (a lambda), &lt;Run&gt;g__Inner|0 (a local function) and &lt;Main&gt;$.
+    /// </summary>
     private static string Unmangle(string name)
     {
         int close = name.LastIndexOf('>');
@@ -98,7 +109,8 @@ internal static class TypeNames
             : outer;
     }
 
-    private static string Angled(string[] arguments) => arguments.Length == 0 ? "" : "<" + string.Join(", ", arguments) + ">";
+    private static string Angled(string[] arguments) =>
+        arguments.Length == 0 ? "" : "<" + string.Join(", ", arguments) + ">";
 
     private static string Join(RuntimeType[] types) => string.Join(", ", Array.ConvertAll(types, type => type.Name));
 }

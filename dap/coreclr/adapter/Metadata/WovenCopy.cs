@@ -16,7 +16,9 @@ internal static class WovenCopy
     // Offsets from the start of the COFF header, which has the same place in a copy as in its original.
     private const int TimeStampAt = 4, ImageSizeAt = 76;
 
-    /// <summary>Gives the image that the program runs for a module's file, and the path by which the program knows it.</summary>
+    /// <summary>
+    /// Gives the image that the program runs for a module's file, and the path by which the program knows it.
+    /// </summary>
     public static (PEReader Image, string Path) Resolve(CorModule module, PEReader file, string path)
     {
         try
@@ -36,22 +38,29 @@ internal static class WovenCopy
         {
             if (entry.Type == OriginalPathEntry)
             {
-                return Encoding.UTF8.GetString(image.GetSectionData(entry.DataRelativeVirtualAddress).GetContent(0, entry.DataSize).AsSpan());
+                return Encoding.UTF8.GetString(
+                    image.GetSectionData(entry.DataRelativeVirtualAddress).GetContent(0, entry.DataSize).AsSpan());
             }
         }
         return null;
     }
 
-    /// <summary>Gives the image in the program's memory if that is a copy of the file, whose time stamp the weaver changes by one bit.</summary>
+    /// <summary>
+    /// Gives the image in the program's memory if that is a copy of the file, whose time stamp the weaver changes by
+    /// one bit.
+    /// </summary>
     private static PEReader? InMemory(CorModule module, PEReader file)
     {
-        byte[] header = module.Process.Read(module.BaseAddress + file.PEHeaders.CoffHeaderStartOffset, ImageSizeAt + sizeof(int));
+        byte[] header = module.Process.Read(
+            module.BaseAddress + file.PEHeaders.CoffHeaderStartOffset, ImageSizeAt + sizeof(int));
         if (BitConverter.ToInt32(header, TimeStampAt) != (file.PEHeaders.CoffHeader.TimeDateStamp ^ 1))
         {
             return null;
         }
         bool isMapped = module.Size == BitConverter.ToInt32(header, ImageSizeAt);
-        return isMapped ? ReadMapped(module, file.PEHeaders.PEHeader!.SizeOfHeaders) : new(new MemoryStream(module.Process.Read(module.BaseAddress, module.Size)));
+        return isMapped
+            ? ReadMapped(module, file.PEHeaders.PEHeader!.SizeOfHeaders)
+            : new(new MemoryStream(module.Process.Read(module.BaseAddress, module.Size)));
     }
 
     /// <summary>Reads section by section, since the gaps between them may be unreadable.</summary>
@@ -61,7 +70,8 @@ internal static class WovenCopy
         module.Process.Read(module.BaseAddress, headerSize).CopyTo(image, 0);
         foreach (var section in new PEHeaders(new MemoryStream(image), image.Length, isLoadedImage: true).SectionHeaders)
         {
-            module.Process.Read(module.BaseAddress + section.VirtualAddress, section.VirtualSize).CopyTo(image, section.VirtualAddress);
+            module.Process.Read(module.BaseAddress + section.VirtualAddress, section.VirtualSize)
+                .CopyTo(image, section.VirtualAddress);
         }
         return new(new MemoryStream(image), PEStreamOptions.IsLoadedImage);
     }

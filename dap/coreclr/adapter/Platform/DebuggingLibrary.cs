@@ -9,7 +9,9 @@ internal static unsafe class DebuggingLibrary
 
     private static readonly Dictionary<string, object> s_libraries = [];
 
-    /// <summary>Loads the library at a path, unless that has been done, and then calls first.</summary>
+    /// <summary>
+    /// Loads the library at a path, unless it is already loaded. After loading it, this calls <paramref name="first"/>.
+    /// </summary>
     public static nint Load(string path, Action<string>? first = null)
     {
         lock (s_libraries)
@@ -22,7 +24,7 @@ internal static unsafe class DebuggingLibrary
                 }
                 if (!OperatingSystem.IsWindows())
                 {
-                    // The runtime's own loader would make this call; without it the library's globals are unset.
+                    // The runtime's own loader would make this call. Without the call, the library's globals are not set.
                     ((delegate* unmanaged<nint, int, nint, int>)NativeLibrary.GetExport(library, "DllMain"))(library, 1, 0);
                 }
                 first?.Invoke(path);
@@ -36,10 +38,12 @@ internal static unsafe class DebuggingLibrary
     public static void Attach(nint library, int processId, nint runtimeBase, nint callback)
     {
         nint unknown = 0;
-        var create = (delegate* unmanaged<int, int, nint, nint, nint*, int>)NativeLibrary.GetExport(library, "CoreCLRCreateCordbObjectEx");
+        var create = (delegate* unmanaged<int, int, nint, nint, nint*, int>)NativeLibrary.GetExport(
+            library, "CoreCLRCreateCordbObjectEx");
         CorException.Check(create(DebuggerVersion, processId, 0, runtimeBase, &unknown));
         ComObject.Keep(new CorDebug(new ComObject(unknown).Query(Iid.Debug))).Attach(processId, callback);
     }
 
-    public static DebugException NoRuntime(int processId) => new($"Process {processId} has not loaded a .NET runtime that can be debugged.");
+    public static DebugException NoRuntime(int processId) =>
+        new($"Process {processId} has not loaded a .NET runtime that can be debugged.");
 }

@@ -18,7 +18,8 @@ internal sealed class DiagnosticPort : IDisposable
 {
     public const string Variable = "DOTNET_DiagnosticPorts";
 
-    // A runtime greets with 8 bytes of magic, 16 that tell it from every other runtime, its process id, and 2 spare.
+    // A runtime's greeting has 8 bytes of magic, 16 bytes that tell it from every other runtime, its process id, and 2
+    // spare bytes.
     private const int GreetingSize = 34, CookieOffset = 8, CookieSize = 16, ProcessIdOffset = 24;
 
     // A message starts with 14 bytes of magic, its size, a command set, a command, and 2 spare bytes.
@@ -31,7 +32,9 @@ internal sealed class DiagnosticPort : IDisposable
     private readonly string? _folder;
     private readonly string _name;
 
-    /// <param name="starting">Called for each runtime, on a thread of its own. The runtime waits until it returns.</param>
+    /// <param name="starting">
+    /// Called for each runtime, on a thread of its own. The runtime waits until it returns.
+    /// </param>
     public DiagnosticPort(Action<StartingRuntime> starting)
     {
         _starting = starting;
@@ -79,7 +82,7 @@ internal sealed class DiagnosticPort : IDisposable
         }
         string NextText() => System.Text.Encoding.Unicode.GetString(answer.ReadBytes(2 * answer.ReadInt32())).TrimEnd('\0');
         answer.BaseStream.Position = sizeof(long) + CookieSize;
-        // The command line, the operating system, the architecture, and the entry assembly.
+        // The answer has the command line, the operating system, the architecture, and the entry assembly.
         string[] texts = [NextText(), NextText(), NextText(), NextText()];
         return new(processId, texts[3], texts[0]);
     }

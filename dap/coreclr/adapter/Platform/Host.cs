@@ -24,10 +24,15 @@ internal sealed record ProgramStart(List<string> Command, string Folder, Diction
     /// <summary>Receives the exit code, after the last output, on any thread.</summary>
     public required Action<int> Exited { get; init; }
 
-    /// <summary>If set, runs a command in the client's terminal, which the program then uses instead of ours. It calls back if the client refuses.</summary>
+    /// <summary>
+    /// If set, runs a command in the client's terminal, which the program then uses instead of ours. It calls back if
+    /// the client refuses.
+    /// </summary>
     public Action<List<string>, Action<string>>? RunInTerminal { get; init; }
 
-    /// <summary>The command for a shell to run. That drops variables such as Logging:LogLevel:Default, so env puts them back.</summary>
+    /// <summary>
+    /// The command for a shell to run. A shell drops variables such as Logging:LogLevel:Default, so env puts them back.
+    /// </summary>
     public List<string> CommandForShell()
     {
         List<string> command = ["/usr/bin/env", "--"];
@@ -85,7 +90,9 @@ internal abstract class Host
     // A registration stops working once it is collected.
     private readonly List<PosixSignalRegistration> _signals = [];
 
-    public static Host Current { get; } = OperatingSystem.IsWindows() ? new WindowsHost() : OperatingSystem.IsMacOS() ? new MacHost() : new LinuxHost();
+    public static Host Current { get; } = OperatingSystem.IsWindows() ? new WindowsHost()
+        : OperatingSystem.IsMacOS() ? new MacHost()
+        : new LinuxHost();
 
     /// <summary>Starts a program with the debugger attached before any managed code runs.</summary>
     public abstract LaunchedProgram Launch(ProgramStart start);
@@ -96,7 +103,9 @@ internal abstract class Host
     /// <summary>Prepares to meet the runtime of a process that has not yet started its debugging services.</summary>
     public abstract RuntimeHandshake Handshake(int processId);
 
-    /// <summary>Lists the .NET processes, among a process and its descendants, that have a file of this name loaded.</summary>
+    /// <summary>
+    /// Lists the .NET processes, among a process and its descendants, that have a file of this name loaded.
+    /// </summary>
     public virtual List<int> FindLoaders(int processId, string fileName) => [];
 
     public virtual bool IsRunning(int processId)
@@ -121,12 +130,15 @@ internal abstract class Host
         }
         catch (ArgumentException)
         {
-            // It has ended already.
+            // The process has ended already.
         }
     }
 
-    /// <summary>Starts a process that shares our output but survives the killing of our process tree, and returns its input.</summary>
-    public virtual Stream StartIndependent(List<string> command, Action exited) => throw new PlatformNotSupportedException();
+    /// <summary>
+    /// Starts a process that shares our output but survives the killing of our process tree, and returns its input.
+    /// </summary>
+    public virtual Stream StartIndependent(List<string> command, Action exited) =>
+        throw new PlatformNotSupportedException();
 
     /// <summary>Calls back when the adapter is asked to end by a signal.</summary>
     public void OnTermination(Action end)

@@ -11,7 +11,10 @@ internal static class Launcher
 
     public static bool IsDotnet(string executable) => BundleManifest(executable) != null;
 
-    /// <summary>Where a single-file program lists its files; 0 for another .NET launcher, and null for any other file.</summary>
+    /// <summary>
+    /// Returns the offset at which a single-file program lists its files. Returns 0 for another .NET launcher, and null
+    /// for any other file.
+    /// </summary>
     public static long? BundleManifest(string executable)
     {
         var launcher = Read(executable);

@@ -1,8 +1,9 @@
 namespace Flightdeck.Adapter.Platform;
 
 /// <summary>
-/// Meets a starting runtime. One that finds a signal named after its process gives that signal and then waits,
-/// which leaves time to attach before any managed code runs. So make this before the process starts its runtime.
+/// Meets a starting runtime. A runtime that finds a signal named after its process gives that signal and then waits,
+/// which leaves time to attach before any managed code runs. So the handshake must be made before the process starts
+/// its runtime.
 /// </summary>
 internal abstract class RuntimeHandshake
 {

@@ -8,7 +8,8 @@ internal sealed unsafe class SemaphoreHandshake : RuntimeHandshake
     private const int LinuxCreate = 0x40, MacCreate = 0x200, OwnerOnly = 0x1C0;
 
     // Older C libraries keep semaphores apart from the rest.
-    private static readonly nint s_library = NativeLibrary.TryLoad(OperatingSystem.IsMacOS() ? "/usr/lib/libSystem.dylib" : "libpthread.so.0", out nint threads)
+    private static readonly nint s_library = NativeLibrary.TryLoad(
+        OperatingSystem.IsMacOS() ? "/usr/lib/libSystem.dylib" : "libpthread.so.0", out nint threads)
         ? threads
         : NativeLibrary.Load("libc");
 
@@ -45,15 +46,19 @@ internal sealed unsafe class SemaphoreHandshake : RuntimeHandshake
     private static nint Open(nint name)
     {
         // The mode and the value are variadic, which Apple's arm64 takes from the stack. So they are given twice.
-        var open = (delegate* unmanaged<nint, nint, nint, nint, nint, nint, nint, nint, nint, nint, nint>)NativeLibrary.GetExport(s_library, "sem_open");
-        nint semaphore = open(name, OperatingSystem.IsMacOS() ? MacCreate : LinuxCreate, OwnerOnly, 0, 0, 0, 0, 0, OwnerOnly, 0);
+        var open = (delegate* unmanaged<nint, nint, nint, nint, nint, nint, nint, nint, nint, nint, nint>)
+            NativeLibrary.GetExport(s_library, "sem_open");
+        nint semaphore = open(name, OperatingSystem.IsMacOS() ? MacCreate : LinuxCreate, OwnerOnly, 0, 0, 0, 0, 0,
+            OwnerOnly, 0);
         int errno = Marshal.GetLastSystemError();
         return semaphore is 0 or -1
-            ? throw new DebugException($"Cannot create the runtime's start-up semaphores, which Linux keeps in /dev/shm: {Marshal.GetPInvokeErrorMessage(errno)}.")
+            ? throw new DebugException("Cannot create the runtime's start-up semaphores, which Linux keeps in /dev/shm: "
+                + $"{Marshal.GetPInvokeErrorMessage(errno)}.")
             : semaphore;
     }
 
-    private static int Call(string function, nint argument) => ((delegate* unmanaged<nint, int>)NativeLibrary.GetExport(s_library, function))(argument);
+    private static int Call(string function, nint argument) =>
+        ((delegate* unmanaged<nint, int>)NativeLibrary.GetExport(s_library, function))(argument);
 
     private void Unlink()
     {

@@ -5,7 +5,7 @@ namespace Flightdeck.Adapter.Protocol;
 /// <summary>The framed DAP stream. One thread receives; any thread may send.</summary>
 internal sealed class Connection(Stream input, Stream output)
 {
-    // A length beyond this is a broken client, not a message worth allocating for.
+    // Only a broken client sends a length beyond this, so no memory is allocated for such a message.
     private const int MaxMessageBytes = 64 << 20;
     private const int MaxHeaderLineBytes = 8 << 10;
     private const string LengthHeader = "Content-Length:";
@@ -14,10 +14,13 @@ internal sealed class Connection(Stream input, Stream output)
     private int _sequence;
     private volatile Action<string>? _refused;
 
-    /// <summary>How many messages to leave out at the start, because the client has had them from another process.</summary>
+    /// <summary>
+    /// How many messages to leave out at the start, because the client has had them from another process.
+    /// </summary>
     public int AlreadySent { get; init; }
 
-    public static byte[] Frame(string body) => Encoding.UTF8.GetBytes(LengthHeader + " " + Encoding.UTF8.GetByteCount(body).ToString() + "\r\n\r\n" + body);
+    public static byte[] Frame(string body) =>
+        Encoding.UTF8.GetBytes(LengthHeader + " " + Encoding.UTF8.GetByteCount(body).ToString() + "\r\n\r\n" + body);
 
     /// <summary>Returns the next message's text, or null when the client has gone.</summary>
     public string? Receive()
@@ -29,7 +32,8 @@ internal sealed class Connection(Stream input, Stream output)
             {
                 return null;
             }
-            if (line.StartsWith(LengthHeader, StringComparison.OrdinalIgnoreCase) && int.TryParse(line[LengthHeader.Length..], out int given))
+            if (line.StartsWith(LengthHeader, StringComparison.OrdinalIgnoreCase)
+                && int.TryParse(line[LengthHeader.Length..], out int given))
             {
                 length = given;
             }
@@ -42,11 +46,16 @@ internal sealed class Connection(Stream input, Stream output)
         return input.ReadAtLeast(body, length, throwOnEndOfStream: false) < length ? null : Encoding.UTF8.GetString(body);
     }
 
-    public void Event(string name, Json? body = null) => Send(new() { ["type"] = "event", ["event"] = name, ["body"] = body });
+    public void Event(string name, Json? body = null) =>
+        Send(new() { ["type"] = "event", ["event"] = name, ["body"] = body });
 
-    public void Output(string category, string text) => Event("output", new() { ["category"] = category, ["output"] = text });
+    public void Output(string category, string text) =>
+        Event("output", new() { ["category"] = category, ["output"] = text });
 
-    /// <summary>Asks something of the client, one thing at a time. Its reason for refusing arrives on the receiving thread.</summary>
+    /// <summary>
+    /// Sends a request to the client, which is asked one thing at a time. A refusal's reason arrives on the receiving
+    /// thread.
+    /// </summary>
     public void Request(string command, Json arguments, Action<string> refused)
     {
         _refused = refused;

@@ -60,7 +60,8 @@ internal sealed class Json : Dictionary<string, object?>
         }
         foreach (object? item in Member(name) as List<object?> ?? throw Mistyped(name, "a list"))
         {
-            items.Add(item as T ?? throw Mistyped(name, typeof(T) == typeof(string) ? "a list of strings" : "a list of objects"));
+            items.Add(item as T
+                ?? throw Mistyped(name, typeof(T) == typeof(string) ? "a list of strings" : "a list of objects"));
         }
         return items;
     }

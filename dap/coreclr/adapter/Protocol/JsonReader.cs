@@ -6,7 +6,7 @@ namespace Flightdeck.Adapter.Protocol;
 /// <summary>Parses one message. Anything malformed is a <see cref="FormatException"/>.</summary>
 internal sealed class JsonReader(string text)
 {
-    // Deeper than any real message, and shallow enough that recursion cannot overflow the stack.
+    // This is deeper than any real message, and shallow enough that recursion cannot overflow the stack.
     private const int MaxDepth = 64;
 
     private int _at;

@@ -5,10 +5,11 @@ namespace Flightdeck.Adapter.Requests;
 internal static class Capabilities
 {
     private const string Supported =
-        "ConfigurationDoneRequest FunctionBreakpoints ConditionalBreakpoints HitConditionalBreakpoints LogPoints BreakpointLocationsRequest "
-        + "EvaluateForHovers ClipboardContext SetVariable SetExpression ValueFormattingOptions CompletionsRequest "
-        + "ExceptionInfoRequest ExceptionFilterOptions GotoTargetsRequest StepInTargetsRequest ModulesRequest "
-        + "RestartRequest TerminateRequest DelayedStackTraceLoading ANSIStyling FlightdeckObservers FlightdeckRunCode";
+        "ConfigurationDoneRequest FunctionBreakpoints ConditionalBreakpoints HitConditionalBreakpoints LogPoints "
+        + "BreakpointLocationsRequest EvaluateForHovers ClipboardContext SetVariable SetExpression "
+        + "ValueFormattingOptions CompletionsRequest ExceptionInfoRequest ExceptionFilterOptions GotoTargetsRequest "
+        + "StepInTargetsRequest ModulesRequest RestartRequest TerminateRequest DelayedStackTraceLoading ANSIStyling "
+        + "FlightdeckObservers FlightdeckRunCode";
 
     public static Json Describe()
     {
@@ -19,7 +20,8 @@ internal static class Capabilities
             ["exceptionBreakpointFilters"] = new[]
             {
                 Filter(ExceptionFilters.All, "All Exceptions", "Stop where an exception is thrown.", false),
-                Filter(ExceptionFilters.UserUnhandled, "User-Unhandled Exceptions", "Stop when an exception escapes your code into a library.", true),
+                Filter(ExceptionFilters.UserUnhandled, "User-Unhandled Exceptions",
+                    "Stop when an exception escapes your code into a library.", true),
             },
         };
         foreach (string feature in Supported.Split(' '))

@@ -10,7 +10,8 @@ internal sealed class DebugLog(Connection client)
     private const int WaitMilliseconds = 500;
     private const int RecentChars = 64 << 10;
 
-    // Room for an event's id and the indentation. An entry with scopes between shows twice.
+    // This leaves room for an event's id and the indentation. An entry that has scopes between its category and its
+    // message is shown twice.
     private const int MostBetween = 32;
 
     private readonly object _gate = new();
@@ -23,7 +24,8 @@ internal sealed class DebugLog(Connection client)
     {
         lock (_gate)
         {
-            if (text.Split('\n', 2)[0].Split(": ", 3) is not [var category, "Trace" or "Debug" or "Information" or "Warning" or "Error" or "Critical", var message])
+            if (text.Split('\n', 2)[0].Split(": ", 3) is not [var category, "Trace" or "Debug" or "Information"
+                or "Warning" or "Error" or "Critical", var message])
             {
                 client.Output("console", text);
                 return;
@@ -63,7 +65,9 @@ internal sealed class DebugLog(Connection client)
         }
     }
 
-    /// <summary>Whether the console has shown an entry: in each of its formats, the message closely follows the category.</summary>
+    /// <summary>
+    /// Whether the console has shown an entry: in each of its formats, the message closely follows the category.
+    /// </summary>
     private static bool Shows(ReadOnlySpan<char> printed, Entry entry)
     {
         for (int at; entry.Category != "" && (at = printed.IndexOf(entry.Category)) >= 0;)

@@ -11,7 +11,9 @@ internal static class EnvFile
 {
     public static void Read(string path, Action<string, string> set, Action<string> warn)
     {
-        string[] lines = File.Exists(path) ? File.ReadAllLines(path) : throw new DebugException($"The envFile {path} does not exist.");
+        string[] lines = File.Exists(path)
+            ? File.ReadAllLines(path)
+            : throw new DebugException($"The envFile {path} does not exist.");
         for (int i = 0; i < lines.Length; i++)
         {
             var assignment = Regex.Match(lines[i], @"^\s*(?:export\s+)?([^\s=#'""\0]+)\s*=\s*([^\0]*)$");

@@ -10,9 +10,11 @@ internal static class FrameFormat
         var display = format.Flag("parameterValues") ? ValueRequests.DisplayFor(frame.Thread, []) : null;
         string Parameter(string type, string name)
         {
-            string declared = $"{(format.Flag("parameterTypes", true) ? type : "")} {(format.Flag("parameterNames", true) ? name : "")}".Trim();
+            string declared =
+                $"{(format.Flag("parameterTypes", true) ? type : "")} {(format.Flag("parameterNames", true) ? name : "")}".Trim();
             return display == null || name == "" ? declared
-                : (declared == "" ? "" : declared + " = ") + Evaluator.Describe(display, frame.Scope, Identifiers.Escape(name), new Style { Hexadecimal = format.Flag("hex") });
+                : (declared == "" ? "" : declared + " = ") + Evaluator.Describe(
+                    display, frame.Scope, Identifiers.Escape(name), new Style { Hexadecimal = format.Flag("hex") });
         }
 
         bool parameters = format.Flag("parameters", true);

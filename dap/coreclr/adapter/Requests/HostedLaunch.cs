@@ -16,15 +16,16 @@ internal sealed class HostedLaunch : IDisposable
 {
     private const int SearchMilliseconds = 200, AttachMilliseconds = 5000;
 
-    // These start or build programs, and never run the user's code themselves.
-    private static readonly string[] s_tools = ["dotnet", "dotnet-watch", "MSBuild", "VBCSCompiler", "csc", "vbc", "fsc", "rzc"];
+    // These programs start or build others, and never run the user's code themselves.
+    private static readonly string[] s_tools =
+        ["dotnet", "dotnet-watch", "MSBuild", "VBCSCompiler", "csc", "vbc", "fsc", "rzc"];
 
     private readonly Session _session;
     private readonly Func<int, string, bool, Attachment> _follow;
     private readonly DiagnosticPort _port;
     private readonly ManualResetEventSlim _over = new();
 
-    /// <summary>Set unless a process is being attached to and has not yet reported its first module.</summary>
+    /// <summary>This is set unless a process is being attached to and has not yet reported its first module.</summary>
     private readonly ManualResetEventSlim _settled = new(initialState: true);
 
     /// <summary>The processes that the search must not attach to.</summary>
@@ -54,7 +55,8 @@ internal sealed class HostedLaunch : IDisposable
         (_session, _follow) = (session, follow);
         _host = Path.GetFileName(launch.Program);
         _assembly = Path.GetFileName(launch.ProjectAssembly);
-        _assemblyIsProgram = _assembly == null || File.Exists(Path.ChangeExtension(launch.ProjectAssembly, ".runtimeconfig.json"));
+        _assemblyIsProgram = _assembly == null
+            || File.Exists(Path.ChangeExtension(launch.ProjectAssembly, ".runtimeconfig.json"));
         _port = new DiagnosticPort(Hold);
         string? inherited = launch.Environment.GetValueOrDefault(DiagnosticPort.Variable);
         launch.Change(DiagnosticPort.Variable, _port.AddedTo(inherited));
@@ -66,7 +68,8 @@ internal sealed class HostedLaunch : IDisposable
     public void Begin(int hostId)
     {
         Switch(0, "", isProject: false);
-        _session.Client.Output("console", $"{_host} is a host program. The debugger attaches to the process that loads {Wanted}.\n");
+        _session.Client.Output(
+            "console", $"{_host} is a host program. The debugger attaches to the process that loads {Wanted}.\n");
         if (_assembly != null)
         {
             new Thread(() => Search(hostId, _assembly)) { IsBackground = true }.Start();
@@ -195,7 +198,8 @@ internal sealed class HostedLaunch : IDisposable
 
     private void AttachLate(int processId)
     {
-        if (_over.IsSet || _found || processId == _current || !Host.Current.IsRunning(processId) || !_passedOver.Add(processId))
+        if (_over.IsSet || _found || processId == _current || !Host.Current.IsRunning(processId)
+            || !_passedOver.Add(processId))
         {
             return;
         }
@@ -211,7 +215,7 @@ internal sealed class HostedLaunch : IDisposable
         _handshake = null;
         if (_found)
         {
-            // It is on its way out, and must not be found again.
+            // The process is about to end, and must not be found again.
             _passedOver.Add(_current);
         }
         (_current, _found) = (processId, false);

@@ -11,7 +11,8 @@ internal sealed class LaunchArguments
     {
         if (PipeTransport.IsAskedFor(arguments))
         {
-            throw new DebugException("A session that has begun on this machine cannot move to a pipeTransport. Start a new one.");
+            throw new DebugException(
+                "A session that has begun on this machine cannot move to a pipeTransport. Start a new one.");
         }
         string program = arguments.RequiredText("program");
         string? folder = arguments.Text("cwd") is not "" and var given ? given : null;
@@ -21,11 +22,14 @@ internal sealed class LaunchArguments
         }
         InClientTerminal = arguments.Text("console") is "integratedTerminal" or "externalTerminal";
         ReadEnvironment(arguments, folder);
-        Program = Locate(program, folder) ?? throw new DebugException($"The program {program} does not exist. Build the project first.");
+        Program = Locate(program, folder)
+            ?? throw new DebugException($"The program {program} does not exist. Build the project first.");
         Folder = Path.GetFullPath(folder ?? Path.GetDirectoryName(Program)!);
         Command = IsAssembly(Program) ? [Dotnet(), Program] : [Executable(Program)];
         Command.AddRange(arguments.Member("args") is string line ? Split(line) : arguments.List<string>("args"));
-        ProjectAssembly = arguments.Text("projectAssembly") is { Length: > 0 } assembly ? Path.GetFullPath(assembly, Folder) : null;
+        ProjectAssembly = arguments.Text("projectAssembly") is { Length: > 0 } assembly
+            ? Path.GetFullPath(assembly, Folder)
+            : null;
         IsHosted = !arguments.Flag("noDebug") && !RunsTheProject();
     }
 
@@ -40,7 +44,9 @@ internal sealed class LaunchArguments
     /// <summary>The assembly that the user means to debug, if the client has said.</summary>
     public string? ProjectAssembly { get; }
 
-    /// <summary>Whether the code to debug is started or loaded by another program, the host, which the command runs.</summary>
+    /// <summary>
+    /// Whether the code to debug is started or loaded by another program, the host, which the command runs.
+    /// </summary>
     public bool IsHosted { get; }
 
     /// <summary>What the user should know, although the launch goes ahead.</summary>
@@ -51,7 +57,9 @@ internal sealed class LaunchArguments
     /// <summary>What a terminal's own environment needs for the launch. Null removes a variable.</summary>
     public Json Changes { get; } = [];
 
-    /// <summary>The environment that the adapter was started in, without the variables that tune its own runtime.</summary>
+    /// <summary>
+    /// The environment that the adapter was started in, without the variables that tune its own runtime.
+    /// </summary>
     public static Dictionary<string, string> InheritedEnvironment()
     {
         var environment = new Dictionary<string, string>();
@@ -69,9 +77,10 @@ internal sealed class LaunchArguments
     /// <summary>A JSON value as that of an environment variable.</summary>
     public static string? VariableText(object? value) => value is bool flag ? (flag ? "true" : "false") : value?.ToString();
 
-    private static string Executable(string path) => OperatingSystem.IsWindows() || (File.GetUnixFileMode(path) & UnixFileMode.UserExecute) != 0
-        ? path
-        : throw new DebugException($"{path} is neither a .dll nor an executable file.");
+    private static string Executable(string path) =>
+        OperatingSystem.IsWindows() || (File.GetUnixFileMode(path) & UnixFileMode.UserExecute) != 0
+            ? path
+            : throw new DebugException($"{path} is neither a .dll nor an executable file.");
 
     /// <summary>Splits at spaces outside double quotes.</summary>
     public static List<string> Split(string line)
@@ -103,7 +112,9 @@ internal sealed class LaunchArguments
     private static string Stem(string path) =>
         IsAssembly(path) || path.EndsWith(".exe", StringComparison.OrdinalIgnoreCase) ? path[..^4] : path;
 
-    /// <summary>Whether the command itself starts a .NET program, and that is the project's if the client has named one.</summary>
+    /// <summary>
+    /// Whether the command itself starts a .NET program, and that is the project's if the client has named one.
+    /// </summary>
     private bool RunsTheProject()
     {
         string? entry = Program;
@@ -117,19 +128,23 @@ internal sealed class LaunchArguments
         {
             return false;
         }
-        return entry != null && (ProjectAssembly == null || Path.GetFileName(Stem(entry)) == Path.GetFileName(Stem(ProjectAssembly)));
+        return entry != null
+            && (ProjectAssembly == null || Path.GetFileName(Stem(entry)) == Path.GetFileName(Stem(ProjectAssembly)));
     }
 
     private string? Locate(string program, string? folder)
     {
         string path = Path.GetFullPath(Path.Combine(folder ?? "", program));
-        return File.Exists(path) ? path : File.Exists(program) ? Path.GetFullPath(program) : program == "dotnet" ? Dotnet() : null;
+        return File.Exists(path)
+            ? path
+            : File.Exists(program) ? Path.GetFullPath(program) : program == "dotnet" ? Dotnet() : null;
     }
 
     /// <summary>The host that DOTNET_ROOT names in the program's environment, or else the adapter's own.</summary>
     private string Dotnet()
     {
-        string own = System.Environment.ProcessPath!, named = Path.Combine(Environment["DOTNET_ROOT"], Path.GetFileName(own));
+        string own = System.Environment.ProcessPath!;
+        string named = Path.Combine(Environment["DOTNET_ROOT"], Path.GetFileName(own));
         return File.Exists(named) ? named : own;
     }
 
@@ -160,8 +175,12 @@ internal sealed class LaunchArguments
             Change(change.Key, VariableText(change.Value));
         }
         // An apphost needs this to find a runtime that is not installed system-wide.
-        Change("DOTNET_ROOT", Environment.TryGetValue("DOTNET_ROOT", out string? root) ? root : Path.GetDirectoryName(System.Environment.ProcessPath));
-        foreach (string name in arguments.Flag("noDebug") ? [] : new[] { "EnableDiagnostics", "EnableDiagnostics_Debugger" })
+        Change("DOTNET_ROOT", Environment.TryGetValue("DOTNET_ROOT", out string? root)
+            ? root
+            : Path.GetDirectoryName(System.Environment.ProcessPath));
+        foreach (string name in arguments.Flag("noDebug")
+            ? []
+            : new[] { "EnableDiagnostics", "EnableDiagnostics_Debugger" })
         {
             Environment.Remove("DOTNET_" + name);
             Environment.Remove("COMPlus_" + name);

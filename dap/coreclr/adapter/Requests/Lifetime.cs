@@ -22,7 +22,10 @@ internal sealed class Lifetime(Session session)
 
     private Connection Client => session.Client;
 
-    /// <summary>Runs after every request and event. The program waits at its first event until the client has set its breakpoints.</summary>
+    /// <summary>
+    /// Runs after every request and event. The program waits at its first event until the client has set its
+    /// breakpoints.
+    /// </summary>
     public void Advance()
     {
         _hosted?.Advance();
@@ -66,12 +69,13 @@ internal sealed class Lifetime(Session session)
         var debuggee = new Debuggee(session.Mailbox, new Options(arguments));
         Host.Current.Attach(id, ManagedCallback.Create(session.Mailbox.Listen()));
         _attachedId = id;
-        // A launched program dies with the adapter by itself, but this one has to be let go.
+        // A launched program dies with the adapter by itself, but an attached program has to be let go.
         Host.Current.OnTermination(session.Leave);
         Follow(debuggee);
         session.AfterResponse(() => Announce(id, "process " + id.ToString(), "attach"));
         // The client then restarts by attaching again.
-        session.AfterResponse(() => Client.Event("capabilities", new() { ["capabilities"] = new Json { ["supportsRestartRequest"] = false } }));
+        session.AfterResponse(() =>
+            Client.Event("capabilities", new() { ["capabilities"] = new Json { ["supportsRestartRequest"] = false } }));
         session.AfterResponse(() => Client.Event("initialized"));
         return null;
     }
@@ -90,7 +94,9 @@ internal sealed class Lifetime(Session session)
         return null;
     }
 
-    /// <summary>Lets a running program shut down in good order. A stopped one could not, so it is killed.</summary>
+    /// <summary>
+    /// Lets a running program shut down in good order. A stopped program could not do that, so it is killed.
+    /// </summary>
     public Json? Terminate()
     {
         if (_program != null && _configured && session.Runner!.Stop == null)
@@ -135,7 +141,8 @@ internal sealed class Lifetime(Session session)
     public Json? Type(string keys)
     {
         _ = session.Running;
-        (_program ?? throw new DebugException("The input of a program that was attached to is not ours to write.")).Type(keys);
+        (_program ?? throw new DebugException("The input of a program that was attached to is not ours to write."))
+            .Type(keys);
         return null;
     }
 
@@ -165,7 +172,9 @@ internal sealed class Lifetime(Session session)
         Start(arguments, launch, attempt);
     }
 
-    /// <summary>Tells the client that the process which was debugged until now has no stop, threads or modules any more.</summary>
+    /// <summary>
+    /// Tells the client that the process which was debugged until now has no stop, threads or modules any more.
+    /// </summary>
     private void Withdraw(Runner runner)
     {
         if (runner.Stop is { } stop)
@@ -184,7 +193,8 @@ internal sealed class Lifetime(Session session)
     private void RetryIfSilent(Debuggee debuggee, ManualResetEventSlim heard, Action retry)
     {
         // Until the client has configured it, the program is held on purpose.
-        for (bool released = _configured; !heard.Wait(FirstModuleMilliseconds) && !debuggee.HasEnded; released = _configured)
+        for (bool released = _configured; !heard.Wait(FirstModuleMilliseconds) && !debuggee.HasEnded;
+            released = _configured)
         {
             bool overdue = released;
             session.Mailbox.Post(() =>
@@ -231,7 +241,9 @@ internal sealed class Lifetime(Session session)
         session.AfterResponse(() => Announce(_program.Id, launch.Program, "launch"));
     }
 
-    /// <summary>Lets go of the process that is being debugged, and prepares to debug another that the host has started.</summary>
+    /// <summary>
+    /// Lets go of the process that is being debugged, and prepares to debug another that the host has started.
+    /// </summary>
     private Attachment FollowHosted(Json arguments, int attempt, int id, string name, bool stopAtEntry)
     {
         session.Runner?.Detach();
@@ -246,7 +258,10 @@ internal sealed class Lifetime(Session session)
         return attachment;
     }
 
-    /// <summary>Sends the events of a starting runtime to the session thread from now on. post adds one of the adapter's own.</summary>
+    /// <summary>
+    /// From now on, sends the events of a starting runtime to the session thread. <paramref name="post"/> adds an event
+    /// of the adapter's own.
+    /// </summary>
     private Attachment Prepare(Debuggee debuggee, Json arguments, int attempt, out Action<DebugEvent> post)
     {
         var deliver = session.Mailbox.Listen();
@@ -280,7 +295,8 @@ internal sealed class Lifetime(Session session)
             Attachment = attachment,
             Exited = exited,
             RunInTerminal = launch.InClientTerminal && session.ClientCapabilities.Flag("supportsRunInTerminalRequest")
-                ? (command, refused) => Client.Request("runInTerminal", TerminalRequest(arguments, launch, command), refused)
+                ? (command, refused) =>
+                    Client.Request("runInTerminal", TerminalRequest(arguments, launch, command), refused)
                 : null,
             Output = (category, text) =>
             {
@@ -324,15 +340,18 @@ internal sealed class Lifetime(Session session)
     }
 
     private void Announce(int id, string name, string method) =>
-        Client.Event("process", new() { ["name"] = name, ["systemProcessId"] = id, ["isLocalProcess"] = true, ["startMethod"] = method });
+        Client.Event("process",
+            new() { ["name"] = name, ["systemProcessId"] = id, ["isLocalProcess"] = true, ["startMethod"] = method });
 
     private void ReportModule(Module module, bool loaded)
     {
         if (!module.IsExpression)
         {
-            Client.Event("module", new() { ["reason"] = loaded ? "new" : "removed", ["module"] = StackRequests.Describe(module) });
+            Client.Event("module",
+                new() { ["reason"] = loaded ? "new" : "removed", ["module"] = StackRequests.Describe(module) });
         }
     }
 
-    private void ReportThread(int id, bool started) => Client.Event("thread", new() { ["reason"] = started ? "started" : "exited", ["threadId"] = id });
+    private void ReportThread(int id, bool started) =>
+        Client.Event("thread", new() { ["reason"] = started ? "started" : "exited", ["threadId"] = id });
 }

@@ -41,7 +41,11 @@ internal sealed class MotionRequests(Session session)
     public Json? RunTo(Json arguments)
     {
         _ = session.Stop;
-        session.Running.RunTo(new Breakpoint(0, session.Places.Path(arguments), []) { Line = session.Places.Line(arguments), Column = session.Places.Column(arguments) });
+        session.Running.RunTo(new Breakpoint(0, session.Places.Path(arguments), [])
+        {
+            Line = session.Places.Line(arguments),
+            Column = session.Places.Column(arguments),
+        });
         session.References.Clear();
         return null;
     }
@@ -52,7 +56,11 @@ internal sealed class MotionRequests(Session session)
         var calls = frame is { Depth: 0, IsSteppable: true } ? CallSite.Ahead(frame) : [];
         calls.RemoveAll(call => call.Callee.Definition is { Module.IsSteppable: false, IsOverridable: false } callee
             && !session.Running.Debuggee.Libraries.MayGetSymbols(callee.Module));
-        return new() { ["targets"] = calls.ConvertAll(call => new Json { ["id"] = session.References.Add(call), ["label"] = TypeNames.Method(call.Callee.Definition) }) };
+        return new()
+        {
+            ["targets"] = calls.ConvertAll(call =>
+                new Json { ["id"] = session.References.Add(call), ["label"] = TypeNames.Method(call.Callee.Definition) }),
+        };
     }
 
     public Json GotoTargets(Json arguments)
@@ -60,19 +68,22 @@ internal sealed class MotionRequests(Session session)
         string path = session.Places.Path(arguments);
         var statements = session.Stop.Thread.Debuggee.Modules.All
             .SelectMany(module => Placement.Documents(module, path, session.Places.Sources))
-            .SelectMany(document => Placement.At(document, session.Places.Line(arguments), session.Places.Column(arguments)))
+            .SelectMany(document =>
+                Placement.At(document, session.Places.Line(arguments), session.Places.Column(arguments)))
             .ToList();
         return new()
         {
             ["targets"] = statements.Take(1).Select(first =>
-                session.Places.Spanning(first, new() { ["id"] = session.References.Add(statements), ["label"] = $"Line {first.Line}" })).ToList(),
+                session.Places.Spanning(first,
+                    new() { ["id"] = session.References.Add(statements), ["label"] = $"Line {first.Line}" })).ToList(),
         };
     }
 
     public Json? Goto(Json arguments)
     {
         var thread = session.Thread(arguments);
-        var statement = session.References.Get<List<Statement>>(arguments, "targetId").Find(candidate => candidate.Method == thread.Top.Method)
+        var statement = session.References.Get<List<Statement>>(arguments, "targetId")
+            .Find(candidate => candidate.Method == thread.Top.Method)
             ?? throw new DebugException("The next statement must be in the method that is running.");
         var stop = session.Running.Jump(thread, statement);
         session.References.Clear();

@@ -16,7 +16,7 @@ internal sealed class PipeTransport
     // How long the other adapter gets to end its program once the client has gone.
     private const int ExitMilliseconds = 15_000;
 
-    // The pipe program's last words may arrive just after its end.
+    // The pipe program's last output may arrive just after the program has ended.
     private const int LastWordsMilliseconds = 1000;
     private const int LastWordsLines = 10;
 
@@ -43,7 +43,9 @@ internal sealed class PipeTransport
 
     public static bool IsAskedFor(Json arguments) => arguments.Member(Key) != null;
 
-    /// <summary>Replays the conversation so far, which ends with the request, and forwards the rest. It does not return.</summary>
+    /// <summary>
+    /// Replays the conversation so far, which ends with the request, and forwards the rest. It does not return.
+    /// </summary>
     public void Run(List<string> opening)
     {
         var errors = new Thread(ForwardErrors) { IsBackground = true };
@@ -109,12 +111,14 @@ internal sealed class PipeTransport
     }
 
     /// <summary>
-    /// The debugger's command goes where ${debuggerCommand} stands, or else last. With quoteArgs each argument and that
-    /// command stay whole, as ssh and `sh -c` need. Without it all are split at spaces, as `docker exec` needs.
+    /// The debugger's command goes where ${debuggerCommand} stands, or else last. With quoteArgs, each argument and
+    /// that command stay whole, as ssh and `sh -c` need. Without quoteArgs they are all split at spaces, as `docker
+    /// exec` needs.
     /// </summary>
     private static List<string> Arguments(Json transport)
     {
-        string command = (transport.Text("debuggerPath") is { Length: > 0 } path ? path : "flightdeck") + " --interpreter=vscode";
+        string command = (transport.Text("debuggerPath") is { Length: > 0 } path ? path : "flightdeck")
+            + " --interpreter=vscode";
         bool keepWhole = transport.Flag("quoteArgs", true);
         var words = transport.Member("pipeArgs") is not string line ? transport.List<string>("pipeArgs")
             : keepWhole ? LaunchArguments.Split(line) : [line];
@@ -129,7 +133,8 @@ internal sealed class PipeTransport
     private void Send(Stream input, string message)
     {
         // System.Text.Json rewrites the message because it keeps null members, which remove variables from `env`.
-        if (message.Contains(Key) && JsonNode.Parse(message) is JsonObject request && request["arguments"] is JsonObject arguments)
+        if (message.Contains(Key) && JsonNode.Parse(message) is JsonObject request
+            && request["arguments"] is JsonObject arguments)
         {
             MakeRemote(arguments["arguments"] as JsonObject ?? arguments);
             message = request.ToJsonString();
@@ -151,7 +156,8 @@ internal sealed class PipeTransport
         {
             configuration.Remove("envFile");
             var fromFile = new Dictionary<string, string>();
-            EnvFile.Read(file, (name, value) => fromFile[name] = value, warning => _client.Output("important", warning + "\n"));
+            EnvFile.Read(file, (name, value) => fromFile[name] = value,
+                warning => _client.Output("important", warning + "\n"));
             if (configuration["env"] is not JsonObject)
             {
                 configuration["env"] = new JsonObject();
@@ -179,7 +185,9 @@ internal sealed class PipeTransport
         }
     }
 
-    /// <summary>Forwards the other adapter's messages until it ends, without the answers that the client has already had.</summary>
+    /// <summary>
+    /// Forwards the other adapter's messages until it ends, without the answers that the client has already had.
+    /// </summary>
     private Outcome ForwardAnswers(int answeredHere)
     {
         var outcome = new Outcome();
@@ -204,7 +212,8 @@ internal sealed class PipeTransport
                 else if (message.Member("event") is "process")
                 {
                     // A client would take the id for that of a process on this machine.
-                    _client.Event("process", new(message.Object("body")) { ["systemProcessId"] = null, ["isLocalProcess"] = false });
+                    _client.Event("process",
+                        new(message.Object("body")) { ["systemProcessId"] = null, ["isLocalProcess"] = false });
                 }
                 else
                 {
@@ -219,7 +228,9 @@ internal sealed class PipeTransport
         return outcome;
     }
 
-    /// <summary>The other adapter's capabilities, with a denial of each one that only this adapter has announced.</summary>
+    /// <summary>
+    /// The other adapter's capabilities, with a denial of each one that only this adapter has announced.
+    /// </summary>
     private static Json Corrections(Json remote)
     {
         foreach (var own in Capabilities.Describe())
@@ -241,7 +252,8 @@ internal sealed class PipeTransport
         {
             Environment.Exit(0);
         }
-        string failure = $"The pipeProgram {_pipe.StartInfo.FileName} {outcome.Fault ?? $"ended with code {_pipe.ExitCode}"}.";
+        string failure =
+            $"The pipeProgram {_pipe.StartInfo.FileName} {outcome.Fault ?? $"ended with code {_pipe.ExitCode}"}.";
         lock (_lastWords)
         {
             failure = string.Join(' ', _lastWords.Prepend(failure));

@@ -3,7 +3,9 @@ namespace Flightdeck.Adapter.Requests;
 /// <summary>Translates files, lines and columns between the client and the PDB.</summary>
 internal sealed class Places(Session session)
 {
-    /// <summary>The documents that the client knows by a source reference, which is their place in this list plus one.</summary>
+    /// <summary>
+    /// The documents that the client knows by a source reference, which is their place in this list plus one.
+    /// </summary>
     private readonly List<Document> _referenced = [];
 
     public int LineShift { get; set; }
@@ -23,7 +25,9 @@ internal sealed class Places(Session session)
         }
         string path = source.RequiredText("path");
         path = path.StartsWith("file://", StringComparison.Ordinal) ? FromUri(path) : path;
-        return path == "" || path.Contains('\0') ? throw new DebugException("\"path\" is not a file name.") : SourceMap.Normalised(path);
+        return path == "" || path.Contains('\0')
+            ? throw new DebugException("\"path\" is not a file name.")
+            : SourceMap.Normalised(path);
     }
 
     public string ForClient(string path) => UsesUris ? ToUri(path) : path;
@@ -51,7 +55,11 @@ internal sealed class Places(Session session)
         var debuggee = session.Runner!.Debuggee;
         bool isRemote = debuggee.Options.ClientIsRemote;
         string? file = isRemote ? null : debuggee.Libraries.FileOf(document);
-        var source = new Json { ["name"] = document.Name, ["path"] = ForClient(file ?? debuggee.Options.Sources.Mapped(document.Path)) };
+        var source = new Json
+        {
+            ["name"] = document.Name,
+            ["path"] = ForClient(file ?? debuggee.Options.Sources.Mapped(document.Path)),
+        };
         source["origin"] = document.Symbols.Origin == SymbolOrigin.Decompiler ? "decompiled" : null;
         if (file != null || (isRemote && document.Module.IsUserCode && !document.IsEmbedded))
         {
@@ -73,11 +81,15 @@ internal sealed class Places(Session session)
     }
 
     public Document Referenced(Json arguments) =>
-        _referenced.ElementAtOrDefault(arguments.RequiredNumber("sourceReference") - 1) ?? throw new DebugException("That source is not embedded in any PDB.");
+        _referenced.ElementAtOrDefault(arguments.RequiredNumber("sourceReference") - 1)
+            ?? throw new DebugException("That source is not embedded in any PDB.");
 
     private static string FromUri(string uri) =>
-        Uri.TryCreate(uri.Replace("file://localhost/", "file:///"), UriKind.Absolute, out var parsed) ? parsed.LocalPath : throw new DebugException($"{uri} is not a file's URI.");
+        Uri.TryCreate(uri.Replace("file://localhost/", "file:///"), UriKind.Absolute, out var parsed)
+            ? parsed.LocalPath
+            : throw new DebugException($"{uri} is not a file's URI.");
 
     private static string ToUri(string path) =>
-        "file:///" + string.Join("/", Array.ConvertAll(path.Replace('\\', '/').TrimStart('/').Split('/'), Uri.EscapeDataString));
+        "file:///" + string.Join(
+            "/", Array.ConvertAll(path.Replace('\\', '/').TrimStart('/').Split('/'), Uri.EscapeDataString));
 }

@@ -1,6 +1,9 @@
 namespace Flightdeck.Adapter.Requests;
 
-/// <summary>The numbers by which the client names frames, variables and targets. None is reused, so a stale one is an error.</summary>
+/// <summary>
+/// The numbers by which the client names frames, variables and targets. No number is reused, so a stale number is an
+/// error.
+/// </summary>
 internal sealed class References
 {
     private readonly List<object> _live = [];
@@ -16,7 +19,8 @@ internal sealed class References
         where T : class
     {
         int index = arguments.RequiredNumber(name) - _first;
-        return (index >= 0 && index < _live.Count ? _live[index] as T : null) ?? throw new DebugException($"\"{name}\" does not belong to this stop.");
+        return (index >= 0 && index < _live.Count ? _live[index] as T : null)
+            ?? throw new DebugException($"\"{name}\" does not belong to this stop.");
     }
 
     public void Clear()

@@ -9,13 +9,18 @@ namespace Flightdeck.Adapter.Requests;
 /// </summary>
 internal static class Relay
 {
-    /// <summary>Marks the second adapter. The number after it is that of the requests which the first has already answered.</summary>
+    /// <summary>
+    /// Marks the second adapter. The number after it is that of the requests which the first has already answered.
+    /// </summary>
     public const string Flag = "--after";
 
-    /// <summary>Replays the conversation so far, which ends with the attach request, and then forwards the rest.</summary>
+    /// <summary>
+    /// Replays the conversation so far, which ends with the attach request, and then forwards the rest.
+    /// </summary>
     public static void HandOver(Connection client, List<string> requests)
     {
-        List<string> command = [Environment.ProcessPath!, typeof(Relay).Assembly.Location, Flag, (requests.Count - 1).ToString()];
+        List<string> command =
+            [Environment.ProcessPath!, typeof(Relay).Assembly.Location, Flag, (requests.Count - 1).ToString()];
         using var second = Host.Current.StartIndependent(command, () => Environment.Exit(0));
         try
         {

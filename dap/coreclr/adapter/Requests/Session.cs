@@ -15,7 +15,9 @@ internal sealed class Session
     private readonly ValueRequests _values;
     private readonly List<Action> _afterResponse = [];
 
-    /// <summary>The requests so far, for as long as they may have to be handed over. The reader owns it.</summary>
+    /// <summary>
+    /// The requests so far, for as long as they may have to be handed over. The reader thread owns this list.
+    /// </summary>
     private List<string>? _opening = [];
     private bool _mayHandOver;
 
@@ -48,15 +50,18 @@ internal sealed class Session
 
     public SourceRequests Sources { get; }
 
-    /// <summary>Null until launch or attach.</summary>
+    /// <summary>The runner, which is null until launch or attach.</summary>
     public Runner? Runner { get; set; }
 
-    public Runner Running => Runner is { Debuggee.HasEnded: false } runner ? runner : throw new DebugException("No program is being debugged.");
+    public Runner Running => Runner is { Debuggee.HasEnded: false } runner
+        ? runner
+        : throw new DebugException("No program is being debugged.");
 
     public Stop Stop => Running.Stop ?? throw new DebugException("The program is running. Pause it first.");
 
     /// <summary>The stopped thread that a request names.</summary>
-    public DebugThread Thread(Json arguments) => arguments.Number("threadId") is int id ? Stop.Thread.Debuggee.Thread(id) : Stop.Thread;
+    public DebugThread Thread(Json arguments) =>
+        arguments.Number("threadId") is int id ? Stop.Thread.Debuggee.Thread(id) : Stop.Thread;
 
     /// <summary>Puts off an event until the current request has been answered.</summary>
     public void AfterResponse(Action action) => _afterResponse.Add(action);
@@ -153,7 +158,9 @@ internal sealed class Session
         }
     }
 
-    /// <summary>Takes the request that starts the debugging. It may pass the whole conversation to another adapter.</summary>
+    /// <summary>
+    /// Takes the request that starts the debugging. It may pass the whole conversation to another adapter.
+    /// </summary>
     private void Open(Json request, List<string> opening)
     {
         if (request.Member("arguments") is Json arguments && PipeTransport.IsAskedFor(arguments))
@@ -192,7 +199,8 @@ internal sealed class Session
         }
         catch (Exception failure)
         {
-            Client.Respond(request, null, failure is DebugException ? failure.Message : $"The debug adapter failed: {failure}");
+            Client.Respond(request, null,
+                failure is DebugException ? failure.Message : $"The debug adapter failed: {failure}");
         }
         _afterResponse.Clear();
     }
@@ -229,13 +237,16 @@ internal sealed class Session
         "variables" => _values.Variables(arguments),
         "setVariable" => _values.SetVariable(arguments),
         "setExpression" => _values.SetExpression(arguments),
-        "evaluate" when Runner?.Stop == null && arguments.Text("context") == "repl" => TypeLine(arguments.RequiredText("expression")),
+        "evaluate" when Runner?.Stop == null && arguments.Text("context") == "repl" =>
+            TypeLine(arguments.RequiredText("expression")),
         "evaluate" => _values.Evaluate(arguments),
         "completions" => _values.Completions(arguments),
         _ => throw new DebugException($"The request \"{command}\" is not supported."),
     };
 
-    /// <summary>A client asks for the scopes of the frame that the user has selected, so that is when its source is wanted.</summary>
+    /// <summary>
+    /// A client asks for the scopes of the frame that the user has selected, so that is when its source is wanted.
+    /// </summary>
     private Json Scopes(Json arguments)
     {
         var scopes = _values.Scopes(arguments);

@@ -2,7 +2,10 @@ using Flightdeck.Adapter.Control;
 
 namespace Flightdeck.Adapter.Requests;
 
-/// <summary>Serves source that the client cannot read from a file, and looks for the source of the frames that the user looks at.</summary>
+/// <summary>
+/// Serves source that the client cannot read from a file, and looks for the source of the frames that the user looks
+/// at.
+/// </summary>
 internal sealed class SourceRequests(Session session)
 {
     private readonly Dictionary<int, Action<string?>> _awaited = [];
@@ -16,15 +19,20 @@ internal sealed class SourceRequests(Session session)
             session.Client.Event("module", new() { ["reason"] = "changed", ["module"] = StackRequests.Describe(module) });
     }
 
-    /// <summary>Answers a source request, at once if the source is embedded and otherwise when its download is over.</summary>
+    /// <summary>
+    /// Answers a source request, at once if the source is embedded and otherwise when its download is over.
+    /// </summary>
     public void Answer(Json request)
     {
         var document = session.Places.Referenced(request.Object("arguments"));
         void Respond(string? failure)
         {
-            byte[]? content = failure != null ? null : document.IsEmbedded ? document.ReadEmbedded() : Files.TryRead(document.LocalPath!);
+            byte[]? content = failure != null ? null
+                : document.IsEmbedded ? document.ReadEmbedded()
+                : Files.TryRead(document.LocalPath!);
             var body = content == null ? null : new Json { ["content"] = Files.Text(content) };
-            session.Client.Respond(request, body, body != null ? null : $"{document.Name} cannot be shown: {failure ?? "its copy has gone"}.");
+            session.Client.Respond(request, body,
+                body != null ? null : $"{document.Name} cannot be shown: {failure ?? "its copy has gone"}.");
         }
 
         if (document.IsEmbedded || document.LocalPath != null)
@@ -41,11 +49,14 @@ internal sealed class SourceRequests(Session session)
     public Json? Fetched(Json arguments)
     {
         _awaited.Remove(arguments.RequiredNumber("id"), out var done);
-        (done ?? throw new DebugException("\"id\" names nothing that the adapter has asked for."))(arguments.Text("failure") is { Length: > 0 } failure ? failure : null);
+        (done ?? throw new DebugException("\"id\" names nothing that the adapter has asked for."))(
+            arguments.Text("failure") is { Length: > 0 } failure ? failure : null);
         return null;
     }
 
-    /// <summary>Starts to get a frame's source if it has none. The client is told to read the stack again when it has arrived.</summary>
+    /// <summary>
+    /// Starts to get a frame's source if it has none. The client is told to read the stack again when it has arrived.
+    /// </summary>
     public void Show(Frame? frame)
     {
         var debuggee = frame?.Thread.Debuggee;
@@ -61,7 +72,8 @@ internal sealed class SourceRequests(Session session)
             }
             else if (debuggee.Options.Libraries.ClientFetches)
             {
-                session.Client.Event("flightdeck/noSource", new() { ["module"] = method.Module.Name, ["reason"] = failure });
+                session.Client.Event("flightdeck/noSource",
+                    new() { ["module"] = method.Module.Name, ["reason"] = failure });
             }
             else
             {
@@ -79,7 +91,8 @@ internal sealed class SourceRequests(Session session)
         }
         else
         {
-            FetchProcess.Start(new() { ["need"] = need, ["servers"] = options.Servers }, failure => session.Mailbox.Post(() => done(failure)));
+            FetchProcess.Start(new() { ["need"] = need, ["servers"] = options.Servers },
+                failure => session.Mailbox.Post(() => done(failure)));
         }
     }
 }

@@ -5,7 +5,7 @@ namespace Flightdeck.Adapter.Requests;
 /// <summary>The requests about threads, their stacks and their exceptions, and about modules.</summary>
 internal sealed class StackRequests(Session session)
 {
-    // For a client that asks for all frames: a stack that has overflowed has hundreds of thousands.
+    // This limits a client that asks for all frames, because a stack that has overflowed has hundreds of thousands.
     private const int MaxFrames = 10_000;
 
     public static Json Describe(Module module) => new()
@@ -21,24 +21,33 @@ internal sealed class StackRequests(Session session)
     public Json Modules(Json arguments)
     {
         var modules = session.Runner?.Debuggee.Modules.All.FindAll(module => !module.IsExpression) ?? [];
-        var page = modules.Skip(arguments.Number("startModule") ?? 0).Take(arguments.Number("moduleCount") is > 0 and int count ? count : int.MaxValue);
+        var page = modules.Skip(arguments.Number("startModule") ?? 0)
+            .Take(arguments.Number("moduleCount") is > 0 and int count ? count : int.MaxValue);
         return new() { ["modules"] = page.Select(Describe).ToList(), ["totalModules"] = modules.Count };
     }
 
     public Json Threads()
     {
-        var threads = session.Runner?.Debuggee is { Threads.Count: > 0 } debuggee && debuggee.Hold() ? debuggee.Threads : [];
-        return new() { ["threads"] = threads.ConvertAll(thread => new Json { ["id"] = thread.Id, ["name"] = Name(thread, thread == threads[0]) }) };
+        var threads = session.Runner?.Debuggee is { Threads.Count: > 0 } debuggee && debuggee.Hold()
+            ? debuggee.Threads
+            : [];
+        return new()
+        {
+            ["threads"] = threads.ConvertAll(thread =>
+                new Json { ["id"] = thread.Id, ["name"] = Name(thread, thread == threads[0]) }),
+        };
     }
 
     public Json StackTrace(Json arguments)
     {
         var thread = session.Thread(arguments);
-        int start = arguments.Number("startFrame") ?? 0, levels = arguments.Number("levels") is > 0 and int given ? given : MaxFrames;
+        int start = arguments.Number("startFrame") ?? 0;
+        int levels = arguments.Number("levels") is > 0 and int given ? given : MaxFrames;
         var format = arguments.Object("format");
         var frames = new List<Json>();
         int seen = 0;
-        foreach (var row in CallStack.Rows(thread, session.Stop.Thread == thread && session.Stop.BreakMode != null, format.Flag("includeAll")))
+        foreach (var row in CallStack.Rows(
+            thread, session.Stop.Thread == thread && session.Stop.BreakMode != null, format.Flag("includeAll")))
         {
             if (frames.Count == levels)
             {
@@ -88,7 +97,10 @@ internal sealed class StackRequests(Session session)
     private Json Describe(StackRow row, Json format)
     {
         var description = new Json { ["id"] = session.References.Add(row), ["line"] = 0, ["column"] = 0 };
-        description["name"] = row.Label ?? (format.Count == 0 ? TypeNames.Method(row.Frame!.Method!, row.Frame.TypeParameters) : FrameFormat.Name(row.Frame!, format));
+        description["name"] = row.Label
+            ?? (format.Count == 0
+                ? TypeNames.Method(row.Frame!.Method!, row.Frame.TypeParameters)
+                : FrameFormat.Name(row.Frame!, format));
         description["moduleId"] = row.Frame?.Method!.Module.Id;
         var statement = row.Frame?.Statement;
         description["source"] = statement == null ? null : session.Places.Source(statement.Document!);

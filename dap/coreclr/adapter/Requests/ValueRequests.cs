@@ -6,7 +6,7 @@ namespace Flightdeck.Adapter.Requests;
 /// <summary>The requests that look at values and change them.</summary>
 internal sealed class ValueRequests(Session session)
 {
-    // What a client gets that does not page. The rest is behind a last row.
+    // A client that does not page gets this many items. The rest are behind a last row.
     private const int PageSize = 1000;
 
     // How many items of a sequence the console writes on the line of its result.
@@ -16,14 +16,22 @@ internal sealed class ValueRequests(Session session)
     public static Display DisplayFor(DebugThread thread, Json arguments, Purpose purpose = Purpose.Watch) =>
         new(new Invoker(thread, thread.Debuggee.Options.Timeout, purpose)
         {
-            Refusal = arguments.Flag("runCode", true) ? null : "Not evaluated, because this client may not run the program's code.",
+            Refusal = arguments.Flag("runCode", true)
+                ? null
+                : "Not evaluated, because this client may not run the program's code.",
         });
 
     public Json Scopes(Json arguments)
     {
         var scope = ScopeOf(arguments);
         var locals = new Branch(new RowsNode(_ => Locals(scope)), scope, new Style());
-        Json description = new() { ["name"] = "Locals", ["presentationHint"] = "locals", ["variablesReference"] = session.References.Add(locals), ["expensive"] = false };
+        Json description = new()
+        {
+            ["name"] = "Locals",
+            ["presentationHint"] = "locals",
+            ["variablesReference"] = session.References.Add(locals),
+            ["expensive"] = false,
+        };
         return new() { ["scopes"] = new[] { description } };
     }
 
@@ -51,7 +59,8 @@ internal sealed class ValueRequests(Session session)
         {
             var members = branch.Node.Members(display);
             int skipped = Math.Clamp(start - items, 0, members.Count);
-            rows.AddRange(members.GetRange(skipped, Math.Min(members.Count - skipped, count > 0 ? count - rows.Count : int.MaxValue)));
+            rows.AddRange(members.GetRange(
+                skipped, Math.Min(members.Count - skipped, count > 0 ? count - rows.Count : int.MaxValue)));
         }
         branch.Shown.AddRange(rows);
         var style = Formatted(branch.Style, arguments);
@@ -61,17 +70,25 @@ internal sealed class ValueRequests(Session session)
     public Json Evaluate(Json arguments)
     {
         var scope = ScopeOf(arguments);
-        var style = Formatted(new Style { Limit = arguments.Text("context") == "clipboard" ? int.MaxValue - 1 : Style.DefaultLimit }, arguments);
+        var style =
+            Formatted(
+                new Style { Limit = arguments.Text("context") == "clipboard" ? int.MaxValue - 1 : Style.DefaultLimit },
+                arguments);
         string expression = Specifiers.Split(arguments.RequiredText("expression"), ref style);
         string? context = arguments.Text("context");
         var before = DisplayFor(scope.Thread, arguments, context is "watch" or "hover" ? Purpose.Watch : Purpose.Command);
         var value = Evaluator.Evaluate(context == "hover" ? before.Invoker : before.Asked, scope, expression);
         var display = DisplayFor(scope.Thread, arguments);
-        var results = style.Results || (context == "repl" && !style.Raw && ResultsNode.IsLazy(value)) ? ResultsNode.For(value) : null;
+        var results = style.Results || (context == "repl" && !style.Raw && ResultsNode.IsLazy(value))
+            ? ResultsNode.For(value)
+            : null;
         string? items = results == null ? null : OneLine(display, results, style);
         string path = expression.All(c => Identifiers.IsPart(c) || c is '.' or '$') ? expression : "(" + expression + ")";
-        var result = Describe(display, scope, new Row(expression, () => value, path) { Children = results }, style, lenient: false);
-        result["result"] = value.Type.Kind == ElementKind.Void ? "Expression has been evaluated and has no value" : items ?? result["value"];
+        var result = Describe(display, scope, new Row(expression, () => value, path) { Children = results }, style,
+            lenient: false);
+        result["result"] = value.Type.Kind == ElementKind.Void
+            ? "Expression has been evaluated and has no value"
+            : items ?? result["value"];
         result["name"] = result["value"] = result["evaluateName"] = null;
         return result;
     }
@@ -81,13 +98,17 @@ internal sealed class ValueRequests(Session session)
         var branch = BranchOf(arguments);
         var display = DisplayFor(branch.Scope.Thread, arguments, Purpose.Command);
         string name = arguments.RequiredText("name");
-        var row = branch.Shown.FindLast(shown => shown.Name == name) ?? branch.Node.Members(display).Find(member => member.Name == name)
-            ?? (int.TryParse(name.Trim('[', ']'), out int index) && index >= 0 && index < branch.Node.Count(display) ? branch.Node.Item(display, index) : null);
+        var row = branch.Shown.FindLast(shown => shown.Name == name)
+            ?? branch.Node.Members(display).Find(member => member.Name == name)
+            ?? (int.TryParse(name.Trim('[', ']'), out int index) && index >= 0 && index < branch.Node.Count(display)
+                ? branch.Node.Item(display, index)
+                : null);
         if (row?.Read == null || row.IsReadOnly)
         {
             throw new DebugException(row == null ? $"There is no variable {name} here." : $"{name} is read-only.");
         }
-        Assignment.Assign(display.Asked, branch.Scope, row.Kind == "property" ? null : row.Read(), row.Path, arguments.RequiredText("value"));
+        Assignment.Assign(display.Asked, branch.Scope, row.Kind == "property" ? null : row.Read(), row.Path,
+            arguments.RequiredText("value"));
         return Describe(DisplayFor(branch.Scope.Thread, arguments), branch.Scope, row, Formatted(branch.Style, arguments));
     }
 
@@ -105,20 +126,28 @@ internal sealed class ValueRequests(Session session)
     {
         var scope = ScopeOf(arguments);
         string[] lines = arguments.RequiredText("text").Split('\n');
-        string line = lines[Math.Clamp(arguments.Member("line") == null ? 0 : session.Places.Line(arguments) - 1, 0, lines.Length - 1)];
+        string line = lines[Math.Clamp(
+            arguments.Member("line") == null ? 0 : session.Places.Line(arguments) - 1, 0, lines.Length - 1)];
         string typed = line[..Math.Clamp(session.Places.Column(arguments) - 1, 0, line.Length)];
-        return new() { ["targets"] = Completion.For(DisplayFor(scope.Thread, arguments).WithoutCode.Invoker, scope, typed, 1 - session.Places.ColumnShift) };
+        return new()
+        {
+            ["targets"] = Completion.For(
+                DisplayFor(scope.Thread, arguments).WithoutCode.Invoker, scope, typed, 1 - session.Places.ColumnShift),
+        };
     }
 
     /// <summary>Enumerates a sequence, and writes how many items it has and the first of them.</summary>
     private static string OneLine(Display display, ResultsNode results, Style style)
     {
         int count = results.Count(display);
-        var first = Enumerable.Range(0, Math.Min(count, ItemsOnOneLine)).Select(i => display.Text(results.Item(display, i).Read!(), style.Nested));
+        var first = Enumerable.Range(0, Math.Min(count, ItemsOnOneLine))
+            .Select(i => display.Text(results.Item(display, i).Read!(), style.Nested));
         return $"Count {(results.IsCut ? ">" : "=")} {count} [{string.Join(", ", first)}{(count > ItemsOnOneLine ? ", ..." : "")}]";
     }
 
-    /// <summary>An item may name itself through DebuggerDisplay, as the entries of the framework's dictionaries do.</summary>
+    /// <summary>
+    /// An item may name itself through DebuggerDisplay, as the entries of the framework's dictionaries do.
+    /// </summary>
     private static Row Named(Display display, Row item)
     {
         try
@@ -134,7 +163,8 @@ internal sealed class ValueRequests(Session session)
         }
     }
 
-    private static Style Formatted(Style style, Json arguments) => arguments.Object("format").Flag("hex") ? style with { Hexadecimal = true } : style;
+    private static Style Formatted(Style style, Json arguments) =>
+        arguments.Object("format").Flag("hex") ? style with { Hexadecimal = true } : style;
 
     private Branch BranchOf(Json arguments)
     {
@@ -142,7 +172,9 @@ internal sealed class ValueRequests(Session session)
         return session.References.Get<Branch>(arguments, "variablesReference");
     }
 
-    /// <summary>A frame's scope with the debugger's own variables. A label has no frame, and sees only those and the statics.</summary>
+    /// <summary>
+    /// A frame's scope with the debugger's own variables. A label has no frame, and sees only those and the statics.
+    /// </summary>
     private Scope ScopeOf(Json arguments)
     {
         var stop = session.Stop;
@@ -179,7 +211,9 @@ internal sealed class ValueRequests(Session session)
     }
 
     private List<Returned> Returned(Scope scope) =>
-        session.Running.Returns is var returns && returns.ThreadId == scope.Thread.Id && scope.IsInnermost ? returns.Values : [];
+        session.Running.Returns is var returns && returns.ThreadId == scope.Thread.Id && scope.IsInnermost
+            ? returns.Values
+            : [];
 
     private List<Row> Locals(Scope scope)
     {
@@ -192,7 +226,8 @@ internal sealed class ValueRequests(Session session)
         for (int i = 0; i < returned.Count; i++)
         {
             var result = returned[i];
-            rows.Add(new(result.Name + " returned", () => result.Value.Value, "$ReturnValue" + (i == returned.Count - 1 ? "" : (i + 1).ToString())) { IsReadOnly = true });
+            string path = "$ReturnValue" + (i == returned.Count - 1 ? "" : (i + 1).ToString());
+            rows.Add(new(result.Name + " returned", () => result.Value.Value, path) { IsReadOnly = true });
         }
         if (scope.This is { } self)
         {
@@ -200,7 +235,10 @@ internal sealed class ValueRequests(Session session)
         }
         foreach (var variable in scope.Variables.FindAll(variable => !variable.Name.StartsWith('$')))
         {
-            rows.Add(new(variable.Name, () => variable.Value, Identifiers.Escape(variable.Name)) { IsReadOnly = variable.Value.IsConstant });
+            rows.Add(new(variable.Name, () => variable.Value, Identifiers.Escape(variable.Name))
+            {
+                IsReadOnly = variable.Value.IsConstant,
+            });
         }
         return rows;
     }
@@ -217,7 +255,8 @@ internal sealed class ValueRequests(Session session)
                 description["value"] = display.Text(value, style);
                 description["type"] = Display.TypeOf(value);
                 children ??= Expansion.Of(display, value, row.Path, style.Raw);
-                description["memoryReference"] = children == null || value.IsConstant || value.Actual.IsValueType || !session.ClientCapabilities.Flag("supportsMemoryReferences")
+                description["memoryReference"] = children == null || value.IsConstant || value.Actual.IsValueType
+                    || !session.ClientCapabilities.Flag("supportsMemoryReferences")
                     ? null
                     : "0x" + value.Address.ToString("x");
             }
@@ -232,7 +271,9 @@ internal sealed class ValueRequests(Session session)
             description["value"] = "<" + failure.Message + ">";
         }
         var inherited = new Style { Hexadecimal = style.Hexadecimal };
-        description["variablesReference"] = children == null ? 0 : session.References.Add(new Branch(children, scope, inherited));
+        description["variablesReference"] = children == null
+            ? 0
+            : session.References.Add(new Branch(children, scope, inherited));
         description["indexedVariables"] = children?.KnownCount;
         description["namedVariables"] = children switch
         {

@@ -12,7 +12,9 @@ internal sealed class CollectionNode(Value value, Collection collection, string?
             return Entry(display, collection.ItemAt(index), index);
         }
         string name = "[" + (value.Actual.Kind == ElementKind.Array ? Coordinates(index) : index.ToString()) + "]";
-        string? itemPath = path == null ? null : collection.HasIndexer ? path + name : $"System.Linq.Enumerable.ElementAt({path}, {index})";
+        string? itemPath = path == null ? null
+            : collection.HasIndexer ? path + name
+            : $"System.Linq.Enumerable.ElementAt({path}, {index})";
         return new(name, () => collection.ItemAt(index), itemPath);
     }
 
@@ -24,17 +26,21 @@ internal sealed class CollectionNode(Value value, Collection collection, string?
         var type = key.Unwrapped.Actual;
         string name = "[" + display.Text(key, new Style().Nested) + "]";
         string? literal = type.IsEnum && !name.Contains('|') && !char.IsDigit(name[1]) ? $"[{type.Name}.{name[1..]}"
-            : type.Kind is ElementKind.String or ElementKind.Int32 or ElementKind.Int64 && key.Type == type && name.Length < Style.DefaultLimit ? name
+            : type.Kind is ElementKind.String or ElementKind.Int32 or ElementKind.Int64 && key.Type == type
+                && name.Length < Style.DefaultLimit ? name
             : null;
         string? pair = path == null ? null : $"System.Linq.Enumerable.ElementAt({path}, {index})";
         if (type.Kind == ElementKind.String || Scalars.IsScalar(type) || type.Key is "System.Guid" or "System.DateTime")
         {
-            return new(name, () => entry.Field("value"), path != null && literal != null ? path + literal : Expansion.Member(pair, "Value"));
+            return new(name, () => entry.Field("value"),
+                path != null && literal != null ? path + literal : Expansion.Member(pair, "Value"));
         }
         // A key with parts of its own must be open to inspection too.
         return new(name, () => entry.Field("value"), Expansion.Member(pair, "Value"))
         {
-            Children = new RowsNode(_ => [new("Key", () => key, Expansion.Member(pair, "Key")), new("Value", () => entry.Field("value"), Expansion.Member(pair, "Value"))]),
+            Children = new RowsNode(_ =>
+                [new("Key", () => key, Expansion.Member(pair, "Key")),
+                    new("Value", () => entry.Field("value"), Expansion.Member(pair, "Value"))]),
         };
     }
 

@@ -33,7 +33,8 @@ internal static class Collections
         }
         foreach (var type in value.Actual.Lineage)
         {
-            if (type.Definition!.Namespace.StartsWith("System", StringComparison.Ordinal) && Read(invoker, value, type) is { } collection)
+            if (type.Definition!.Namespace.StartsWith("System", StringComparison.Ordinal)
+                && Read(invoker, value, type) is { } collection)
             {
                 return collection;
             }
@@ -43,7 +44,8 @@ internal static class Collections
 
     private static Collection? Read(Invoker invoker, Value value, RuntimeType type)
     {
-        Value Field(string name) => value.Field(Members.Field(type, name) ?? throw new DebugException($"{type.Name} has no field {name}."));
+        Value Field(string name) =>
+            value.Field(Members.Field(type, name) ?? throw new DebugException($"{type.Name} has no field {name}."));
         switch (type.Key)
         {
             case "System.Collections.Generic.List`1" or "System.Collections.ArrayList":
@@ -61,13 +63,19 @@ internal static class Collections
             case "System.ArraySegment`1" when Field("_offset").Int is var offset && Field("_array") is var whole:
                 return new(type, Field("_count").Int, i => whole.Element(offset + i)) { HasIndexer = true };
             case "System.Collections.ObjectModel.Collection`1" or "System.Collections.ObjectModel.ReadOnlyCollection`1":
-                return Field(type.Definition!.Name[0] == 'C' ? "items" : "list") is { IsNull: false, Actual.Key: "" or "System.Collections.Generic.List`1" } inner
+                return Field(type.Definition!.Name[0] == 'C'
+                    ? "items"
+                    : "list") is { IsNull: false, Actual.Key: "" or "System.Collections.Generic.List`1" } inner
                     ? Read(invoker, inner)! with { Type = type }
                     : null;
             case "System.Collections.Generic.LinkedList`1":
                 return Linked(type, Field("count").Int, Field("head"));
             case "System.Span`1" or "System.ReadOnlySpan`1":
-                return new(type, Spans.Length(value), i => Spans.Element(invoker, value, i)) { Label = "Length", HasIndexer = true };
+                return new(type, Spans.Length(value), i => Spans.Element(invoker, value, i))
+                {
+                    Label = "Length",
+                    HasIndexer = true,
+                };
             default:
                 return null;
         }
@@ -105,7 +113,7 @@ internal static class Collections
         });
     }
 
-    /// <summary>A removed entry's link is below -1.</summary>
+    /// <summary>The link of an entry that has been removed is below -1.</summary>
     private static void FindLive(Value entries, string link, int start, int count, List<int> live)
     {
         var first = entries.Element(start);

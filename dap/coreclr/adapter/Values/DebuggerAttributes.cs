@@ -3,14 +3,19 @@ namespace Flightdeck.Adapter.Values;
 /// <summary>An attribute, and the module in which the names that it mentions are looked up.</summary>
 internal sealed record FoundAttribute(Module Module, AttributeValue Value);
 
-/// <summary>Finds a type's DebuggerDisplay or DebuggerTypeProxy: on the type, or on a user's assembly with the type as its target.</summary>
+/// <summary>
+/// Finds a type's DebuggerDisplay or DebuggerTypeProxy: on the type, or on a user's assembly with the type as its
+/// target.
+/// </summary>
 internal static class DebuggerAttributes
 {
     public static FoundAttribute? Find(TypeDef type, string name)
     {
         foreach (var module in type.Module.Set.OfProgram)
         {
-            foreach (var attribute in module.IsUserCode && module.Reader.IsAssembly ? Declarations.Of(module).AssemblyAttributes(name) : [])
+            foreach (var attribute in module.IsUserCode && module.Reader.IsAssembly
+                ? Declarations.Of(module).AssemblyAttributes(name)
+                : [])
             {
                 if ((attribute.Named("Target") ?? attribute.Named("TargetTypeName"))?.Split(',')[0] == type.FullName)
                 {
@@ -27,7 +32,8 @@ internal static class DebuggerAttributes
         foreach (var owner in type.Lineage)
         {
             // An AggregateException's display is only a count, and its message says more.
-            if (owner.Key != "System.AggregateException" && Find(owner.Definition!, "DebuggerDisplayAttribute") is { } found)
+            if (owner.Key != "System.AggregateException"
+                && Find(owner.Definition!, "DebuggerDisplayAttribute") is { } found)
             {
                 return found.Value;
             }

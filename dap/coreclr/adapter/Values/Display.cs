@@ -24,7 +24,9 @@ internal sealed record Style
 
     public int Depth { get; init; }
 
-    /// <summary>Whether the value is a part of another's line, where an object's members would take too much room.</summary>
+    /// <summary>
+    /// Whether the value is a part of another's line, where an object's members would take too much room.
+    /// </summary>
     public bool IsBrief { get; init; }
 
     /// <summary>The addresses of the records that are being written around this value.</summary>
@@ -44,10 +46,10 @@ internal sealed class Display(Invoker asked)
     // All the getters and ToString calls behind one request share this much time.
     private const int ImplicitBudget = 4000;
 
-    /// <summary>For code that the user has asked to run.</summary>
+    /// <summary>The invoker for code that the user has asked to run.</summary>
     public Invoker Asked { get; } = asked;
 
-    /// <summary>For the getters and ToString methods that run only to show a value.</summary>
+    /// <summary>The invoker for the getters and ToString methods that run only to show a value.</summary>
     public Invoker Invoker { get; } = asked with
     {
         Purpose = Purpose.Implicit,
@@ -61,7 +63,8 @@ internal sealed class Display(Invoker asked)
     /// <summary>The declared type, followed by the actual one where they differ.</summary>
     public static string TypeOf(Value value) =>
         value.Actual == value.Type || value.Type.IsNullable ? value.Type.Name
-        : value.Type.Kind == ElementKind.Unknown || (value.IsTemporary && value.Type.Kind == ElementKind.Object) ? value.Actual.Name
+        : value.Type.Kind == ElementKind.Unknown || (value.IsTemporary && value.Type.Kind == ElementKind.Object)
+            ? value.Actual.Name
         : value.Type.Name + " {" + value.Actual.Name + "}";
 
     public string Text(Value value, Style style)
@@ -74,14 +77,17 @@ internal sealed class Display(Invoker asked)
         var type = value.Actual;
         return type switch
         {
-            { Kind: ElementKind.String } => String(value.IsConstant ? (string)value.Scalar! : value.Target.ReadString(style.Limit + 1), style),
+            { Kind: ElementKind.String } =>
+                String(value.IsConstant ? (string)value.Scalar! : value.Target.ReadString(style.Limit + 1), style),
             { IsEnum: true } => Scalars.FormatEnum(type.Definition!, value.Scalar!, style.Hexadecimal),
             { Kind: ElementKind.IntPtr or ElementKind.UIntPtr } => Scalars.Format(value.Scalar!, true),
             { Kind: ElementKind.Pointer } => Scalars.Format((long)value.Slot.Referent, true),
             { Kind: ElementKind.Char } when style.NoQuotes => value.Scalar!.ToString()!,
             _ when Scalars.IsScalar(type) => Scalars.Format(value.Scalar!, style.Hexadecimal),
-            { IsArray: true } => "{" + TypeNames.ArrayOf(type, string.Join(", ", value.Target.Dimensions), element => element.Name) + "}",
-            _ => (style.Depth > MaxDepth || style.Raw ? null : Cut(Composite(value, style), style)) ?? "{" + type.Name + "}",
+            { IsArray: true } => "{"
+                + TypeNames.ArrayOf(type, string.Join(", ", value.Target.Dimensions), element => element.Name) + "}",
+            _ => (style.Depth > MaxDepth || style.Raw ? null : Cut(Composite(value, style), style))
+                ?? "{" + type.Name + "}",
         };
     }
 
@@ -92,15 +98,20 @@ internal sealed class Display(Invoker asked)
     private static string String(string text, Style style)
     {
         string shown = text.Length > style.Limit ? text[..style.Limit] : text;
-        return (style.NoQuotes || (style.Raw && style.Depth > 0) ? shown : Scalars.Quote(shown)) + (shown.Length < text.Length ? "..." : "");
+        return (style.NoQuotes || (style.Raw && style.Depth > 0) ? shown : Scalars.Quote(shown))
+            + (shown.Length < text.Length ? "..." : "");
     }
 
     private static bool HasOwnDisplay(RuntimeType type) => !type.IsArray && type.Lineage.Exists(owner =>
-        DebuggerAttributes.Find(owner.Definition!, "DebuggerDisplayAttribute") is { } found && !type.Modules.IsFramework(found.Module.Path));
+        DebuggerAttributes.Find(owner.Definition!, "DebuggerDisplayAttribute") is { } found
+            && !type.Modules.IsFramework(found.Module.Path));
 
-    private static string? Cut(string? text, Style style) => text?.Length > style.Limit ? text[..style.Limit] + "..." : text;
+    private static string? Cut(string? text, Style style) =>
+        text?.Length > style.Limit ? text[..style.Limit] + "..." : text;
 
-    /// <summary>Structs whose layout is the same in the adapter, which can therefore write them without running code.</summary>
+    /// <summary>
+    /// Writes the structs that have the same layout in the adapter, which needs no code to run in the program.
+    /// </summary>
     private static string? Mirrored(Value value)
     {
         const string Moment = "yyyy-MM-dd HH:mm:ss.FFFFFFF";
@@ -110,8 +121,10 @@ internal sealed class Display(Invoker asked)
         return value.Actual.Key switch
         {
             "System.DateTime" => Read<DateTime>(value).ToString(Moment, invariant),
-            "System.DateTimeOffset" when TimeSpan.FromMinutes(Scalars.Bits(value.Field("_offsetMinutes").Scalar!)) is var offset =>
-                new DateTimeOffset(Read<DateTime>(value.Field("_dateTime")) + offset, offset).ToString(Moment + " zzz", invariant),
+            "System.DateTimeOffset"
+                when TimeSpan.FromMinutes(Scalars.Bits(value.Field("_offsetMinutes").Scalar!)) is var offset =>
+                new DateTimeOffset(Read<DateTime>(value.Field("_dateTime")) + offset, offset)
+                    .ToString(Moment + " zzz", invariant),
             "System.DateOnly" => Read<DateOnly>(value).ToString("yyyy-MM-dd", invariant),
             "System.TimeOnly" => Read<TimeOnly>(value).ToString("HH:mm:ss.FFFFFFF", invariant),
             "System.TimeSpan" => Read<TimeSpan>(value).ToString(),
@@ -129,7 +142,8 @@ internal sealed class Display(Invoker asked)
         }
         if (type.IsTuple)
         {
-            return "(" + string.Join(", ", Tuples.Elements(value).ConvertAll(element => Text(element.Value, style.Nested))) + ")";
+            return "("
+                + string.Join(", ", Tuples.Elements(value).ConvertAll(element => Text(element.Value, style.Nested))) + ")";
         }
         if (type.Key == "System.Collections.Generic.KeyValuePair`2")
         {
@@ -142,9 +156,11 @@ internal sealed class Display(Invoker asked)
         // A class derived from a collection may have a display of its own.
         if (Collections.Read(Invoker, value) is { } collection && !HasOwnDisplay(type))
         {
-            return (collection.Type == type ? null : Overridden(value, style)) ?? collection.Label + " = " + Scalars.Format(collection.Count, style.Hexadecimal);
+            return (collection.Type == type ? null : Overridden(value, style))
+                ?? collection.Label + " = " + Scalars.Format(collection.Count, style.Hexadecimal);
         }
-        if (type.Ancestor("System.Delegate") != null && value.Target.DelegateFunction is { } function && type.Modules.MethodOf(function) is { } target)
+        if (type.Ancestor("System.Delegate") != null && value.Target.DelegateFunction is { } function
+            && type.Modules.MethodOf(function) is { } target)
         {
             return "{Method = " + TypeNames.Method(target) + "}";
         }
@@ -156,10 +172,14 @@ internal sealed class Display(Invoker asked)
         {
             return "{" + Exceptions.Summary(value) + "}";
         }
-        return Overridden(value, style) ?? (style.IsBrief || ResultsNode.IsLazy(value) ? null : Previews.FirstMembers(this, value, style));
+        return Overridden(value, style)
+            ?? (style.IsBrief || ResultsNode.IsLazy(value) ? null : Previews.FirstMembers(this, value, style));
     }
 
-    /// <summary>Null if the display needs code that may not run, as the members then say more than the reason would.</summary>
+    /// <summary>
+    /// Returns null if the display needs code that may not run, because the object's members then say more than the
+    /// refusal would.
+    /// </summary>
     private string? TryFill(string template, Value value, Style style)
     {
         try
@@ -174,7 +194,8 @@ internal sealed class Display(Invoker asked)
 
     private string? Overridden(Value value, Style style)
     {
-        var method = Members.Methods(value.Actual, "ToString").Find(candidate => candidate.Definition is { ParameterCount: 0, IsOverride: true });
+        var method = Members.Methods(value.Actual, "ToString")
+            .Find(candidate => candidate.Definition is { ParameterCount: 0, IsOverride: true });
         if (method == null || method.Owner.Key == "System.ValueType" || value.Actual.IsRefStruct)
         {
             return null;

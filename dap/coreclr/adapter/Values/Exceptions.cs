@@ -3,23 +3,27 @@ namespace Flightdeck.Adapter.Values;
 /// <summary>Describes exception objects.</summary>
 internal static class Exceptions
 {
-    // Deeper chains say nothing more, and one that is a cycle must end somewhere.
+    // A deeper chain of inner exceptions says nothing more, and a chain that is a cycle must end somewhere.
     private const int MaxDepth = 8;
     private const int MaxInner = 16;
 
     /// <summary>The type and message, without running any code.</summary>
     public static string Summary(Value exception) =>
-        exception.FieldOrNull("_message")?.Scalar is string message ? exception.Actual.Name + ": " + message : exception.Actual.Name;
+        exception.FieldOrNull("_message")?.Scalar is string message
+            ? exception.Actual.Name + ": " + message
+            : exception.Actual.Name;
 
     /// <summary>The protocol's ExceptionDetails.</summary>
     public static Json Details(Invoker invoker, Value exception, string path, int depth = 0)
     {
         var inner = new List<Json>();
-        if (depth < MaxDepth && exception.FieldOrNull("_innerExceptions") is { IsNull: false, Actual.IsArray: true } several)
+        if (depth < MaxDepth
+            && exception.FieldOrNull("_innerExceptions") is { IsNull: false, Actual.IsArray: true } several)
         {
             for (int i = 0; i < Math.Min(several.Target.Count, MaxInner); i++)
             {
-                inner.Add(Details(invoker, several.Element(i), $"((System.AggregateException){path}).InnerExceptions[{i}]", depth + 1));
+                inner.Add(Details(invoker, several.Element(i),
+                    $"((System.AggregateException){path}).InnerExceptions[{i}]", depth + 1));
             }
         }
         else if (depth < MaxDepth && exception.FieldOrNull("_innerException") is { IsNull: false } one)
@@ -32,7 +36,8 @@ internal static class Exceptions
             ["typeName"] = exception.Actual.Definition?.SourceName,
             ["fullTypeName"] = exception.Actual.Name,
             ["evaluateName"] = path,
-            ["stackTrace"] = Text(IsOverridden(exception, "get_StackTrace") ? invoker : invoker with { Refusal = null }, exception, "get_StackTrace"),
+            ["stackTrace"] = Text(IsOverridden(exception, "get_StackTrace") ? invoker : invoker with { Refusal = null },
+                exception, "get_StackTrace"),
             ["innerException"] = inner.Count > 0 ? inner : null,
         };
     }
@@ -45,7 +50,9 @@ internal static class Exceptions
     {
         try
         {
-            return exception.Actual.Ancestor("System.Exception") is { } type ? invoker.Call(Members.Method(type, getter), exception).Scalar as string : null;
+            return exception.Actual.Ancestor("System.Exception") is { } type
+                ? invoker.Call(Members.Method(type, getter), exception).Scalar as string
+                : null;
         }
         catch (DebugException)
         {

@@ -16,12 +16,17 @@ internal static class Expansion
         if (type.Kind == ElementKind.Pointer)
         {
             return type.Element!.Kind == ElementKind.Void || value.Slot.Referent == 0 ? null
-                : new RowsNode(_ => [new("*", () => new Value(value.Thread, type.Element, () => value.Slot.Dereference()), path == null ? null : $"(*{path})")]);
+                : new RowsNode(_ =>
+                    [new("*", () => new Value(value.Thread, type.Element, () => value.Slot.Dereference()),
+                        path == null ? null : $"(*{path})")]);
         }
-        path = type.Declared == declared || declared.IsNullable ? path : Cast(type.Declared.Is(declared) ? type.Declared : declared, path);
+        path = type.Declared == declared || declared.IsNullable
+            ? path
+            : Cast(type.Declared.Is(declared) ? type.Declared : declared, path);
         if (type.IsTuple)
         {
-            return new RowsNode(_ => Tuples.Elements(value).ConvertAll(element => new Row(element.Name, () => element.Value, Member(path, element.Name))));
+            return new RowsNode(_ => Tuples.Elements(value)
+                .ConvertAll(element => new Row(element.Name, () => element.Value, Member(path, element.Name))));
         }
         var members = new ObjectNode(value, path);
         if (raw && !type.IsArray)
@@ -44,8 +49,10 @@ internal static class Expansion
 
     public static string? Member(string? path, string name) => path == null ? null : path + "." + Identifiers.Escape(name);
 
-    private static string? Cast(RuntimeType type, string? path) => path == null || !IsSpeakable(type) ? path : $"(({type.Name}){path})";
+    private static string? Cast(RuntimeType type, string? path) =>
+        path == null || !IsSpeakable(type) ? path : $"(({type.Name}){path})";
 
     private static bool IsSpeakable(RuntimeType type) =>
-        type.Element != null ? IsSpeakable(type.Element) : type.Definition is { } definition && !definition.FullName.Contains('<') && Array.TrueForAll(type.Arguments, IsSpeakable);
+        type.Element != null ? IsSpeakable(type.Element) : type.Definition is { } definition
+            && !definition.FullName.Contains('<') && Array.TrueForAll(type.Arguments, IsSpeakable);
 }

@@ -52,11 +52,14 @@ internal sealed class FrameVariables
     {
         var owner = _frame.Owner;
         var written = method.Owner.Written;
-        _scope.Type = written.Instantiate(owner.Arguments[..Math.Min(written.TypeParameters.Length, owner.Arguments.Length)]);
-        _scope.Lexical = new LexicalScope(method, _frame.Offset == int.MaxValue ? _frame.Statement?.Offset ?? 0 : _frame.Offset);
+        _scope.Type = written.Instantiate(
+            owner.Arguments[..Math.Min(written.TypeParameters.Length, owner.Arguments.Length)]);
+        _scope.Lexical = new LexicalScope(
+            method, _frame.Offset == int.MaxValue ? _frame.Statement?.Offset ?? 0 : _frame.Offset);
         _scope.TypeParameters = _frame.TypeParameters;
         _scope.TypeArguments = [.. owner.Arguments, .. _frame.MethodArguments];
-        if (_scope.TypeArguments.Length > 0 && Array.TrueForAll(_scope.TypeArguments, type => type.Kind != ElementKind.Unknown))
+        if (_scope.TypeArguments.Length > 0
+            && Array.TrueForAll(_scope.TypeArguments, type => type.Kind != ElementKind.Unknown))
         {
             _scope.Generics = Generics.Of(method);
         }
@@ -90,9 +93,12 @@ internal sealed class FrameVariables
                 IsInFrame = types[local.Slot].Kind != ElementKind.ByRef,
                 OpenType = openTypes?[local.Slot].WithoutRef,
                 TupleNames = local.TupleNames,
-                DynamicMarks = local.DynamicFlags == null ? null : DynamicMarks.From(local.DynamicFlags, types[local.Slot].WithoutRef),
+                DynamicMarks = local.DynamicFlags == null
+                    ? null
+                    : DynamicMarks.From(local.DynamicFlags, types[local.Slot].WithoutRef),
             }));
-        // A local function is passed the closures of the method around it, whose variables its own may hide.
+        // A local function is passed the closures of the method around it. Its own variables may hide the variables in
+        // those closures.
         arguments.FindAll(argument => IsClosure(argument.Value)).ForEach(argument => Unpack(argument.Value));
         foreach (var (name, value) in (Variable[])[.. arguments, .. locals])
         {
@@ -101,7 +107,7 @@ internal sealed class FrameVariables
                 _scope.Declare(name, value);
             }
         }
-        // Last, because a captured parameter lives on in its closure, and its own slot goes stale.
+        // The closures come last, because a captured parameter lives on in its closure, and its own slot goes stale.
         locals.FindAll(local => IsClosure(local.Value)).ForEach(local => Unpack(local.Value));
     }
 
@@ -119,7 +125,8 @@ internal sealed class FrameVariables
             arguments.Add(new(name, new Value(_frame.Thread, type, () => _frame.Argument(slot))
             {
                 IsInFrame = type.Kind != ElementKind.ByRef,
-                RefersToStack = type is { Kind: ElementKind.ByRef, Element: { IsRefStruct: true } or { Definition.IsClosure: true } },
+                RefersToStack =
+                    type is { Kind: ElementKind.ByRef, Element: { IsRefStruct: true } or { Definition.IsClosure: true } },
                 OpenType = open?[i + 1].WithoutRef,
                 TupleNames = row.IsNil ? null : Attributes.TupleNames(method.Module, row),
                 DynamicMarks = row.IsNil ? null : DynamicMarks.Of(method.Module, row, open?[i + 1] ?? type),
@@ -132,10 +139,13 @@ internal sealed class FrameVariables
     {
         var outer = Expressions.OuterVariables.Of(_frame).Constants.FindAll(constant => _scope.Find(constant.Name) == null);
         outer.AddRange(_scope.Lexical!.Constants);
-        outer.ForEach(constant => _scope.Declare(constant.Name, Value.Literal(_frame.Thread, constant.Type, constant.Value)));
+        outer.ForEach(constant =>
+            _scope.Declare(constant.Name, Value.Literal(_frame.Thread, constant.Type, constant.Value)));
     }
 
-    /// <summary>In a property's accessors, the keyword field means the field that the compiler made for the property.</summary>
+    /// <summary>
+    /// In a property's accessors, the keyword field means the field that the compiler made for the property.
+    /// </summary>
     private void ReadBackingField(MethodDef method)
     {
         if (GeneratedNames.BackingField(method.Written.Name) is not { } name || _scope.Find("field") != null
@@ -151,7 +161,9 @@ internal sealed class FrameVariables
         }
     }
 
-    /// <summary>Declares the variables in a closure or a state machine, those of outer scopes before those of inner ones.</summary>
+    /// <summary>
+    /// Declares the variables in a closure or a state machine, those of outer scopes before those of inner ones.
+    /// </summary>
     private void Unpack(Value holder)
     {
         if (holder.Type.Definition is not { } definition || !IsReadable(holder)
@@ -196,5 +208,6 @@ internal sealed class FrameVariables
     }
 
     /// <summary>Only a state machine's fields come into scope and go out of it.</summary>
-    private bool IsInScope(string field) => GeneratedNames.HoistedNumber(field) is not int number || _scope.Lexical!.HasHoisted(number);
+    private bool IsInScope(string field) =>
+        GeneratedNames.HoistedNumber(field) is not int number || _scope.Lexical!.HasHoisted(number);
 }

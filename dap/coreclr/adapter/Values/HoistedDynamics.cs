@@ -37,7 +37,8 @@ internal static class HoistedDynamics
     private static string DeclaredType(Frame frame, FieldDef field, string name)
     {
         var method = frame.Method!;
-        var store = method.Code.Find(step => step.Code == ILOpCode.Stfld && frame.Signatures.FieldOf(step.Token)?.Definition == field);
+        var store = method.Code.Find(step =>
+            step.Code == ILOpCode.Stfld && frame.Signatures.FieldOf(step.Token)?.Definition == field);
         if (store == null || method.Symbols.StatementAt(store.Offset) is not { Document: { } document } statement
             || frame.Thread.Debuggee.Sources.FileOf(document) is not { } file)
         {
@@ -46,7 +47,8 @@ internal static class HoistedDynamics
         try
         {
             string line = File.ReadLines(file).ElementAtOrDefault(statement.Line - 1) ?? "";
-            return Regex.Match(line[Math.Min(statement.Column - 1, line.Length)..], $@"^([^=]*?)\s@?{Regex.Escape(name)}\b").Groups[1].Value;
+            return Regex.Match(line[Math.Min(statement.Column - 1, line.Length)..],
+                $@"^([^=]*?)\s@?{Regex.Escape(name)}\b").Groups[1].Value;
         }
         catch (Exception failure) when (failure is IOException or UnauthorizedAccessException)
         {

@@ -39,7 +39,8 @@ internal sealed class ObjectNode(Value value, string? path, bool isProxy = false
             rows.AddRange(EmittedRows(display));
         }
         AddHeading(rows, "Static members", member => member.IsStatic);
-        AddHeading(rows, "Non-Public members", member => member is { IsStatic: false, IsProminent: false, IsRootHidden: false });
+        AddHeading(rows, "Non-Public members",
+            member => member is { IsStatic: false, IsProminent: false, IsRootHidden: false });
         if (ResultsNode.For(value) is { } results)
         {
             rows.Add(results.AsHeading());
@@ -47,7 +48,9 @@ internal sealed class ObjectNode(Value value, string? path, bool isProxy = false
         return rows;
     }
 
-    /// <summary>The properties that an emitted class adds to its base, such as those of the interface that a mock implements.</summary>
+    /// <summary>
+    /// The properties that an emitted class adds to its base, such as those of the interface that a mock implements.
+    /// </summary>
     private List<Row> EmittedRows(Display display)
     {
         try
@@ -69,10 +72,14 @@ internal sealed class ObjectNode(Value value, string? path, bool isProxy = false
         }
     }
 
-    private List<Row> Rows(Display display, Predicate<Member> wanted) => All.FindAll(wanted).ConvertAll(member => ToRow(display, member));
+    private List<Row> Rows(Display display, Predicate<Member> wanted) =>
+        All.FindAll(wanted).ConvertAll(member => ToRow(display, member));
 
     private Row ToRow(Display display, Member member) =>
-        new(member.Name, () => member.Read(display.Invoker), Identifiers.IsValid(member.Name) ? Expansion.Member(member.IsStatic ? member.Owner.Name : path, member.Name) : null)
+        new(member.Name, () => member.Read(display.Invoker),
+            Identifiers.IsValid(member.Name)
+                ? Expansion.Member(member.IsStatic ? member.Owner.Name : path, member.Name)
+                : null)
         {
             Kind = member.Getter == null ? "data" : "property",
             IsReadOnly = member.IsReadOnly,
@@ -108,9 +115,12 @@ internal sealed class ObjectNode(Value value, string? path, bool isProxy = false
         void Add(Member member, EntityHandle handle, bool isPublic, bool isPrivate)
         {
             var module = member.Owner.Definition!.Module;
-            // The compiler hides the field that keeps a parameter of a primary constructor, but to the user that is state.
+            // The compiler hides the field that keeps a parameter of a primary constructor, but the user sees that
+            // field as part of the object's state.
             bool isParameter = member.Field is { } field && field.Definition.Name != member.Name;
-            var state = isParameter ? null : (DebuggerBrowsableState?)Attributes.Find(module, handle, "DebuggerBrowsableAttribute")?.Number();
+            var state = isParameter
+                ? null
+                : (DebuggerBrowsableState?)Attributes.Find(module, handle, "DebuggerBrowsableAttribute")?.Number();
             bool isHidden = !seen.Add(member.Name);
             if (isHidden && member.Getter is not { Definition.IsOverridable: true })
             {
@@ -118,10 +128,15 @@ internal sealed class ObjectNode(Value value, string? path, bool isProxy = false
                 member = member with { Name = $"{member.Name} ({member.Owner.Name})" };
                 isHidden = false;
             }
-            if (!member.Name.StartsWith('<') && !member.Name.EndsWith('@') && !isHidden && state != DebuggerBrowsableState.Never
+            if (!member.Name.StartsWith('<') && !member.Name.EndsWith('@') && !isHidden
+                && state != DebuggerBrowsableState.Never
                 && !(isPrivate && isProxy && state == null))
             {
-                members.Add(member with { IsProminent = isPublic || isProxy || module.IsUserCode, IsRootHidden = state == DebuggerBrowsableState.RootHidden });
+                members.Add(member with
+                {
+                    IsProminent = isPublic || isProxy || module.IsUserCode,
+                    IsRootHidden = state == DebuggerBrowsableState.RootHidden,
+                });
             }
         }
 
@@ -130,14 +145,18 @@ internal sealed class ObjectNode(Value value, string? path, bool isProxy = false
             foreach (var property in owner.Definition!.Properties)
             {
                 var getter = new BoundMethod(owner, property.Getter, []);
-                if (property.Getter.ParameterCount == 0 && property.Name != "EqualityContract" && !getter.ReturnType.IsRefStruct)
+                if (property.Getter.ParameterCount == 0 && property.Name != "EqualityContract"
+                    && !getter.ReturnType.IsRefStruct)
                 {
-                    Add(new(property.Name, owner, value, null, getter) { IsReadOnly = !property.CanWrite }, property.Handle, property.Getter.IsPublic, property.Getter.IsPrivate);
+                    Add(new(property.Name, owner, value, null, getter) { IsReadOnly = !property.CanWrite },
+                        property.Handle, property.Getter.IsPublic, property.Getter.IsPrivate);
                 }
             }
-            foreach (var field in owner.Definition.Fields.FindAll(field => !owner.Definition.Properties.Exists(property => property.Name == field.SourceName)))
+            foreach (var field in owner.Definition.Fields.FindAll(field =>
+                !owner.Definition.Properties.Exists(property => property.Name == field.SourceName)))
             {
-                Add(new(field.SourceName, owner, value, new(owner, field), null) { IsReadOnly = field.IsLiteral }, field.Handle, field.IsPublic, !field.IsPublic);
+                Add(new(field.SourceName, owner, value, new(owner, field), null) { IsReadOnly = field.IsLiteral },
+                    field.Handle, field.IsPublic, !field.IsPublic);
             }
         }
         return members.OrderBy(member => member.Name, StringComparer.OrdinalIgnoreCase).ToList();
@@ -147,7 +166,9 @@ internal sealed class ObjectNode(Value value, string? path, bool isProxy = false
     {
         public bool IsStatic => Field?.Definition.IsStatic ?? Getter!.Definition.IsStatic;
 
-        /// <summary>Public, or the user's own: the private parts of a library go under a heading.</summary>
+        /// <summary>
+        /// Whether a member is public or the user's own. The private members of a library go under a heading.
+        /// </summary>
         public bool IsProminent { get; init; }
 
         public bool IsRootHidden { get; init; }

@@ -6,15 +6,20 @@ namespace Flightdeck.Adapter.Values;
 /// <summary>Writes an object from its members, without running any of the program's code.</summary>
 internal static class Previews
 {
-    // Enough to tell objects apart on one line. Members that would have to run are passed over, up to a limit.
+    // This many members tell objects apart on one line. Members that would have to run code are passed over, up to a
+    // limit.
     private const int MaxShown = 4, MaxTried = 12;
     private const int MaxText = 60;
 
-    /// <summary>The first few members of an object that has no text of its own. Null if none can be read.</summary>
+    /// <summary>
+    /// Writes the first few members of an object that has no text of its own. Returns null if no member can be read.
+    /// </summary>
     public static string? FirstMembers(Display display, Value value, Style style)
     {
         var members = Listed(value.Actual, member => IsPublic(member) && !IsHidden(member));
-        members = members.Count > 0 ? members : Listed(value.Actual, member => member is BoundField { Owner.Definition.Module.IsUserCode: true });
+        members = members.Count > 0
+            ? members
+            : Listed(value.Actual, member => member is BoundField { Owner.Definition.Module.IsUserCode: true });
         var brief = style.Nested with { Limit = Math.Min(style.Limit, MaxText), IsBrief = true };
         var quiet = display.WithoutCode;
         var shown = new List<string>();
@@ -26,8 +31,8 @@ internal static class Previews
     }
 
     /// <summary>
-    /// What the ToString that the compiler wrote for a record gives, or null for any other value. Running it would be slow,
-    /// and for records that refer to each other it would recurse until the stack was nearly full.
+    /// What the ToString that the compiler wrote for a record gives, or null for any other value. Running it would be
+    /// slow, and for records that refer to each other it would recurse until the stack was nearly full.
     /// </summary>
     public static string? Record(Display display, Value value, BoundMethod toString, Style style)
     {
@@ -46,7 +51,9 @@ internal static class Previews
         var parts = new List<string>();
         foreach (var (name, member) in Printed(printers))
         {
-            var read = member is BoundField field ? value.Field(field) : TryRead(value, member) ?? display.Invoker.Call((BoundMethod)member, value);
+            var read = member is BoundField field
+                ? value.Field(field)
+                : TryRead(value, member) ?? display.Invoker.Call((BoundMethod)member, value);
             parts.Add(name + " = " + AsPrinted(display, read.Unwrapped, inner));
         }
         return type.Definition!.SourceName + (parts.Count == 0 ? " { }" : " { " + string.Join(", ", parts) + " }");
@@ -55,17 +62,24 @@ internal static class Previews
     private static bool IsGenerated(BoundMethod method) =>
         Attributes.Has(method.Definition.Module, method.Definition.Handle, "CompilerGeneratedAttribute");
 
-    private static bool IsPublic(object member) => member is BoundField field ? field.Definition.IsPublic : ((BoundMethod)member).Definition.IsPublic;
+    private static bool IsPublic(object member) =>
+        member is BoundField field ? field.Definition.IsPublic : ((BoundMethod)member).Definition.IsPublic;
 
     private static bool IsHidden(object member)
     {
-        var (owner, handle) = member is BoundField field ? (field.Definition.Owner, (System.Reflection.Metadata.EntityHandle)field.Definition.Handle)
-            : ((BoundMethod)member).Definition is var getter ? (getter.Owner, getter.Owner.Properties.Find(property => property.Getter == getter)!.Handle)
+        var (owner, handle) = member is BoundField field
+            ? (field.Definition.Owner, (System.Reflection.Metadata.EntityHandle)field.Definition.Handle)
+            : ((BoundMethod)member).Definition is var getter
+                ? (getter.Owner, getter.Owner.Properties.Find(property => property.Getter == getter)!.Handle)
             : default;
-        return Attributes.Find(owner.Module, handle, "DebuggerBrowsableAttribute")?.Number() == (int)DebuggerBrowsableState.Never;
+        return Attributes.Find(
+            owner.Module, handle, "DebuggerBrowsableAttribute")?.Number() == (int)DebuggerBrowsableState.Never;
     }
 
-    /// <summary>The instance members that pass a test, those of base classes first. Of namesakes, the most derived is kept.</summary>
+    /// <summary>
+    /// The instance members that pass a test, with those of base classes first. If several have one name, the most
+    /// derived is kept.
+    /// </summary>
     private static List<(string Name, object Member)> Listed(RuntimeType type, Predicate<object> wanted)
     {
         var members = new List<(string Name, object Member)>();
@@ -86,12 +100,15 @@ internal static class Previews
                     own.Add((field.SourceName, new BoundField(owner, field)));
                 }
             }
-            members.InsertRange(0, own.FindAll(entry => wanted(entry.Member) && !members.Exists(known => known.Name == entry.Name)));
+            members.InsertRange(0,
+                own.FindAll(entry => wanted(entry.Member) && !members.Exists(known => known.Name == entry.Name)));
         }
         return members;
     }
 
-    /// <summary>The members that a record prints, in order. Each name is in a string that its PrintMembers appends.</summary>
+    /// <summary>
+    /// The members that a record prints, in order. Each name is in a string that its PrintMembers appends.
+    /// </summary>
     private static IEnumerable<(string Name, object Member)> Printed(List<BoundMethod> printers)
     {
         for (int i = printers.Count - 1; i >= 0; i--)
@@ -100,7 +117,8 @@ internal static class Previews
             foreach (var step in printer.Code)
             {
                 string label = step.Code != System.Reflection.Metadata.ILOpCode.Ldstr ? ""
-                    : printer.Module.Reader.GetUserString(System.Reflection.Metadata.Ecma335.MetadataTokens.UserStringHandle((int)step.Operand));
+                    : printer.Module.Reader.GetUserString(
+                        System.Reflection.Metadata.Ecma335.MetadataTokens.UserStringHandle((int)step.Operand));
                 string name = label.Trim(',', ' ', '=');
                 if (name != "" && Members.FieldOrGetter(printers[i].Owner, name) is { } member)
                 {
@@ -117,14 +135,18 @@ internal static class Previews
             return value.Scalar?.ToString() ?? "";
         }
         string text = display.Text(value, style with { IsBrief = true });
-        return value.Actual.IsEnum ? text.Replace(" | ", ", ") : value.Actual.Kind != ElementKind.String && text is ['{', not ' ', .., '}'] ? text[1..^1] : text;
+        return value.Actual.IsEnum
+            ? text.Replace(" | ", ", ")
+            : value.Actual.Kind != ElementKind.String && text is ['{', not ' ', .., '}'] ? text[1..^1] : text;
     }
 
     private static Value? TryRead(Value value, object member)
     {
         try
         {
-            return member is BoundField field ? value.Field(field) : IlInterpreter.TryCall(value.Thread, (BoundMethod)member, [value]);
+            return member is BoundField field
+                ? value.Field(field)
+                : IlInterpreter.TryCall(value.Thread, (BoundMethod)member, [value]);
         }
         catch (DebugException)
         {

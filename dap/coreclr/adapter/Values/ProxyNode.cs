@@ -9,7 +9,10 @@ internal sealed class ProxyNode(Value value, RuntimeType proxy, Node raw, int? c
 
     public override bool HasNamedItems => true;
 
-    /// <summary>The proxy for a type or its bases. The framework's are not used for a collection that the adapter reads itself.</summary>
+    /// <summary>
+    /// Finds the proxy for a type or its bases. The framework's proxies are not used for a collection that the adapter
+    /// reads itself.
+    /// </summary>
     public static RuntimeType? TypeFor(RuntimeType type, bool isKnownCollection)
     {
         foreach (var owner in type.IsArray || type.IsRefStruct ? [] : type.Lineage)
@@ -32,11 +35,14 @@ internal sealed class ProxyNode(Value value, RuntimeType proxy, Node raw, int? c
         return null;
     }
 
-    /// <summary>The framework's proxies list exactly a collection's items, so their number is known before one is made.</summary>
+    /// <summary>
+    /// The framework's proxies list exactly a collection's items, so their number is known before one is made.
+    /// </summary>
     public static int? CountOf(Display display, Value value, RuntimeType proxy)
     {
         var type = value.Actual;
-        if (!type.Modules.IsFramework(proxy.Definition!.Module.Path) || Metadata.Members.FieldOrGetter(type, "Count") is not BoundMethod getter
+        if (!type.Modules.IsFramework(proxy.Definition!.Module.Path)
+            || Metadata.Members.FieldOrGetter(type, "Count") is not BoundMethod getter
             || !type.Interfaces.Exists(other => other.Key == "System.Collections.IEnumerable")
             || !(type.Modules.IsFramework(getter.Definition.Module.Path) && proxy.Definition.Properties.Count == 1))
         {
@@ -60,7 +66,9 @@ internal sealed class ProxyNode(Value value, RuntimeType proxy, Node raw, int? c
         : [.. view.Members(display).Select(AsCopy), Row.Heading("Raw View", raw)];
 
     /// <summary>What a proxy shows is a copy, so a change to it would not reach the object.</summary>
-    private static Row AsCopy(Row row) => row.Read is not { } read || row.Path != null ? row : row with { Read = () => read().AsResult(), IsReadOnly = true };
+    private static Row AsCopy(Row row) => row.Read is not { } read || row.Path != null
+        ? row
+        : row with { Read = () => read().AsResult(), IsReadOnly = true };
 
     private Node View(Display display)
     {
@@ -68,9 +76,13 @@ internal sealed class ProxyNode(Value value, RuntimeType proxy, Node raw, int? c
         {
             if (_view == null)
             {
-                var constructors = Metadata.Members.Methods(proxy, ".ctor").FindAll(method => method.Owner == proxy && method.Definition.ParameterCount == 1);
-                var constructor = constructors.Find(method => value.Actual.Is(method.Parameters[0])) ?? constructors.FirstOrDefault();
-                _view = constructor == null ? raw : new ObjectNode(Construct(display.Invoker, constructor), null, isProxy: true);
+                var constructors = Metadata.Members.Methods(proxy, ".ctor")
+                    .FindAll(method => method.Owner == proxy && method.Definition.ParameterCount == 1);
+                var constructor = constructors.Find(method => value.Actual.Is(method.Parameters[0]))
+                    ?? constructors.FirstOrDefault();
+                _view = constructor == null
+                    ? raw
+                    : new ObjectNode(Construct(display.Invoker, constructor), null, isProxy: true);
             }
             return _view;
         }

@@ -3,14 +3,18 @@ namespace Flightdeck.Adapter.Values;
 /// <summary>Uses the program's own reflection, for what the adapter cannot read from metadata.</summary>
 internal static class Reflected
 {
-    /// <summary>The System.Type of a type. It is taken from an empty array, since a name could mean several types.</summary>
+    /// <summary>
+    /// The System.Type of a type. It is taken from an empty array, since a name could mean several types.
+    /// </summary>
     public static Value TypeOf(Invoker invoker, RuntimeType type)
     {
         var arrayType = TypeOf(invoker, invoker.NewArray(type, 0));
         return invoker.Patient.Execute(Members.Method(arrayType.Type, "GetElementType"), arrayType);
     }
 
-    /// <summary>The rows of the public properties of an object whose class was emitted, except those already known.</summary>
+    /// <summary>
+    /// The rows of the public properties of an object whose class was emitted, except those already known.
+    /// </summary>
     public static List<Row> Properties(Invoker invoker, Value instance, Predicate<string> isKnown)
     {
         var type = TypeOf(invoker, instance);
@@ -21,9 +25,14 @@ internal static class Reflected
         {
             var property = properties.Element(i);
             string name = (string)invoker.Patient.Call(Members.Method(info, "get_Name"), property).Scalar!;
-            if (!isKnown(name) && invoker.Patient.Execute(Members.Method(info, "GetIndexParameters"), property).Target.Count == 0)
+            if (!isKnown(name)
+                && invoker.Patient.Execute(Members.Method(info, "GetIndexParameters"), property).Target.Count == 0)
             {
-                rows.Add(new(name, () => Read(invoker, property, instance, name), null) { Kind = "property", IsReadOnly = true });
+                rows.Add(new(name, () => Read(invoker, property, instance, name), null)
+                {
+                    Kind = "property",
+                    IsReadOnly = true,
+                });
             }
         }
         return rows;
@@ -36,7 +45,8 @@ internal static class Reflected
     {
         try
         {
-            return invoker.ExecuteAs((instance.Actual, name), Members.Method(property.Type, "GetValue", "object"), property, instance);
+            return invoker.ExecuteAs(
+                (instance.Actual, name), Members.Method(property.Type, "GetValue", "object"), property, instance);
         }
         catch (ThrownException thrown) when (thrown.Exception.Actual.Key == "System.Reflection.TargetInvocationException")
         {

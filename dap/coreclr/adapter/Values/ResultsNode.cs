@@ -1,6 +1,8 @@
 namespace Flightdeck.Adapter.Values;
 
-/// <summary>The items of a lazy sequence. Enumerating may have effects, so it waits until the user asks for them.</summary>
+/// <summary>
+/// The items of a lazy sequence. Enumerating may have effects, so it waits until the user asks for them.
+/// </summary>
 internal sealed class ResultsNode(Value sequence, RuntimeType? element) : Node
 {
     // A sequence may be endless, and its items take the program's memory.
@@ -14,7 +16,8 @@ internal sealed class ResultsNode(Value sequence, RuntimeType? element) : Node
 
     /// <summary>A collection that knows its size has an end, and already holds its items.</summary>
     private bool IsSized => element != null && !sequence.Actual.IsValueType
-        && sequence.Actual.Interfaces.Exists(type => type.Key is "System.Collections.Generic.ICollection`1" or "System.Collections.Generic.IReadOnlyCollection`1");
+        && sequence.Actual.Interfaces.Exists(type =>
+            type.Key is "System.Collections.Generic.ICollection`1" or "System.Collections.Generic.IReadOnlyCollection`1");
 
     private int Limit => IsSized ? int.MaxValue : MaxItems;
 
@@ -30,16 +33,20 @@ internal sealed class ResultsNode(Value sequence, RuntimeType? element) : Node
             : new(value, interfaces.FindLast(type => type.Key == "System.Collections.Generic.IEnumerable`1"));
     }
 
-    /// <summary>Whether a value is what a LINQ operator or an iterator returns, whose fields mean nothing to the user.</summary>
+    /// <summary>
+    /// Whether a value is what a LINQ operator or an iterator returns, whose fields mean nothing to the user.
+    /// </summary>
     public static bool IsLazy(Value value)
     {
         var type = value.Actual;
-        return type.Definition is { } definition && (definition.IsGenerated || (definition.Namespace == "System.Linq" && !definition.IsPublic))
+        return type.Definition is { } definition
+            && (definition.IsGenerated || (definition.Namespace == "System.Linq" && !definition.IsPublic))
             && type.Interfaces.Exists(other => other.Key == "System.Collections.IEnumerable")
             && !type.Interfaces.Exists(other => other.Key is "System.Linq.IQueryable" or "System.Linq.IGrouping`2");
     }
 
-    public Row AsHeading() => Row.Heading("Results View", this, "Expanding the Results View will enumerate the IEnumerable");
+    public Row AsHeading() =>
+        Row.Heading("Results View", this, "Expanding the Results View will enumerate the IEnumerable");
 
     public override int Count(Display display)
     {
@@ -51,10 +58,12 @@ internal sealed class ResultsNode(Value sequence, RuntimeType? element) : Node
         return KnownCount!.Value;
     }
 
-    public override Row Item(Display display, int index) => new($"[{index}]", () => _items!.ItemAt(index).AsResult(), null) { IsReadOnly = true };
+    public override Row Item(Display display, int index) =>
+        new($"[{index}]", () => _items!.ItemAt(index).AsResult(), null) { IsReadOnly = true };
 
     public override List<Row> Members(Display display) => !IsCut ? []
-        : [new("[Cut]", null, null) { Kind = "virtual", Remark = $"The sequence goes on after {MaxItems} items. Use Skip to see more." }];
+        : [new("[Cut]", null,
+            null) { Kind = "virtual", Remark = $"The sequence goes on after {MaxItems} items. Use Skip to see more." }];
 
     private Value Enumerate(Invoker invoker)
     {
@@ -65,7 +74,10 @@ internal sealed class ResultsNode(Value sequence, RuntimeType? element) : Node
         }
         const string Linq = "global::System.Linq.Enumerable";
         var scope = new Scope(sequence.Thread);
-        scope.Declare("items", sequence.As(sequence.Actual.IsValueType ? sequence.Actual : invoker.Modules.CoreType("System.Collections.IEnumerable")));
-        return Expressions.Evaluator.Compile(invoker, scope, $"{Linq}.ToList({Linq}.Take({Linq}.Cast<object>(items), {MaxItems + 1}))");
+        scope.Declare("items", sequence.As(sequence.Actual.IsValueType
+            ? sequence.Actual
+            : invoker.Modules.CoreType("System.Collections.IEnumerable")));
+        return Expressions.Evaluator.Compile(
+            invoker, scope, $"{Linq}.ToList({Linq}.Take({Linq}.Cast<object>(items), {MaxItems + 1}))");
     }
 }

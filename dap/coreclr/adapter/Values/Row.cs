@@ -13,7 +13,8 @@ internal sealed record Row(string Name, Func<Value>? Read, string? Path)
 
     public bool IsReadOnly { get; init; }
 
-    public static Row Heading(string name, Node children, string remark = "") => new(name, null, null) { Children = children, Remark = remark, Kind = "virtual" };
+    public static Row Heading(string name, Node children, string remark = "") =>
+        new(name, null, null) { Children = children, Remark = remark, Kind = "virtual" };
 }
 
 /// <summary>The children of a row: numbered items, which can be paged, then named members.</summary>

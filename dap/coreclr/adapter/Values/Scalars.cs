@@ -36,9 +36,11 @@ internal static class Scalars
     };
 
     /// <summary>An integer's bits, extended by its sign.</summary>
-    public static long Bits(object integer) => integer is ulong large ? (long)large : Convert.ToInt64(integer, CultureInfo.InvariantCulture);
+    public static long Bits(object integer) =>
+        integer is ulong large ? (long)large : Convert.ToInt64(integer, CultureInfo.InvariantCulture);
 
-    public static int SizeOf(RuntimeType type) => type.IsDecimal ? sizeof(decimal) : SizeOf(FromBytes(type.Underlying, new byte[sizeof(long)]));
+    public static int SizeOf(RuntimeType type) =>
+        type.IsDecimal ? sizeof(decimal) : SizeOf(FromBytes(type.Underlying, new byte[sizeof(long)]));
 
     public static string Format(object scalar, bool hexadecimal) => scalar switch
     {
@@ -70,7 +72,10 @@ internal static class Scalars
         return quoted.Append(quote).ToString();
     }
 
-    /// <summary>An enum's name; for flags, the names that add up to it; failing that, its number.</summary>
+    /// <summary>
+    /// Writes an enum's name. For flags it writes the names that add up to the value, and if there are no such names,
+    /// the number.
+    /// </summary>
     public static string FormatEnum(TypeDef type, object number, bool hexadecimal)
     {
         long bits = Bits(number);

@@ -29,7 +29,10 @@ internal sealed class Scope(DebugThread thread)
 
     public Dictionary<string, RuntimeType> TypeParameters { get; set; } = [];
 
-    /// <summary>The type parameters of the frame's method. Null unless it has some, and this call's arguments are known.</summary>
+    /// <summary>
+    /// The type parameters of the frame's method. This is null unless the method has some, and this call's arguments
+    /// are known.
+    /// </summary>
     public Generics? Generics { get; set; }
 
     /// <summary>What the parameters of <see cref="Generics"/> stand for, in their order.</summary>
@@ -42,7 +45,8 @@ internal sealed class Scope(DebugThread thread)
     public string Namespace => Type?.Definition?.Namespace ?? "";
 
     /// <summary>The scope of a DebuggerDisplay expression: the members of one object.</summary>
-    public static Scope Of(Value value) => new(value.Thread) { This = value.As(value.Actual), Type = value.Actual.Declared };
+    public static Scope Of(Value value) =>
+        new(value.Thread) { This = value.As(value.Actual), Type = value.Actual.Declared };
 
     public Value? Find(string name) => Variables.Find(variable => variable.Name == name)?.Value;
 
@@ -60,7 +64,9 @@ internal sealed class Scope(DebugThread thread)
         }
     }
 
-    /// <summary>The type that the code is in, then the types around it. Open ones are over the frame's type parameters.</summary>
+    /// <summary>
+    /// The type that the code is in, then the types around it. Open ones are over the frame's type parameters.
+    /// </summary>
     public IEnumerable<RuntimeType> EnclosingTypes(bool open = false)
     {
         var arguments = (open ? Generics?.Owner : null)?.Arguments ?? Type?.Arguments ?? [];
@@ -70,7 +76,7 @@ internal sealed class Scope(DebugThread thread)
         }
     }
 
-    /// <summary>What an open type is in this call.</summary>
+    /// <summary>Returns the type that an open type stands for in this call.</summary>
     public RuntimeType Close(RuntimeType type) => Generics?.Close(type, TypeArguments) ?? type;
 
     public List<RuntimeType> ConstraintsOf(RuntimeType type) => type.IsParameter ? Generics!.ConstraintsOf(type) : [];

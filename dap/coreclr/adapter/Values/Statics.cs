@@ -2,7 +2,9 @@ using System.Runtime.CompilerServices;
 
 namespace Flightdeck.Adapter.Values;
 
-/// <summary>Reads static fields as the program would see them, which may mean running the type's initialiser first.</summary>
+/// <summary>
+/// Reads static fields as the program would see them, which may mean running the type's initialiser first.
+/// </summary>
 internal static class Statics
 {
     private static readonly ConditionalWeakTable<RuntimeType, object> s_initialised = [];
@@ -14,7 +16,8 @@ internal static class Statics
         {
             return Value.Constant(invoker.Thread, field.Type, definition.Constant);
         }
-        if (field.Type.IsDecimal && Attributes.Find(definition.Owner.Module, definition.Handle, "DecimalConstantAttribute") is { } constant)
+        if (field.Type.IsDecimal
+            && Attributes.Find(definition.Owner.Module, definition.Handle, "DecimalConstantAttribute") is { } constant)
         {
             return Value.Constant(invoker.Thread, field.Type, constant.Decimal());
         }
@@ -33,7 +36,8 @@ internal static class Statics
         try
         {
             bool blank = value.IsNull || (!value.Slot.IsReference && Array.TrueForAll(value.Slot.Bytes, b => b == 0));
-            bool pending = !s_initialised.TryGetValue(field.Owner, out _) && field.Owner.Definition!.Methods.Exists(method => method.Name == ".cctor");
+            bool pending = !s_initialised.TryGetValue(field.Owner, out _)
+                && field.Owner.Definition!.Methods.Exists(method => method.Name == ".cctor");
             return blank && pending ? null : value;
         }
         catch (CorException)
@@ -49,13 +53,15 @@ internal static class Statics
     private static void Initialise(Invoker invoker, RuntimeType type)
     {
         var modules = invoker.Modules;
-        var run = Members.Method(modules.CoreType("System.Runtime.CompilerServices.RuntimeHelpers"), "RunClassConstructor", "System.RuntimeTypeHandle");
+        var run = Members.Method(modules.CoreType("System.Runtime.CompilerServices.RuntimeHelpers"),
+            "RunClassConstructor", "System.RuntimeTypeHandle");
         try
         {
-            // The runtime makes no Type of a ref struct for us.
+            // The runtime cannot make the Type of a ref struct for the adapter.
             if (!type.IsRefStruct)
             {
-                var handle = invoker.Execute(Members.Method(modules.CoreType("System.Type"), "get_TypeHandle"), Reflected.TypeOf(invoker, type));
+                var handle = invoker.Execute(
+                    Members.Method(modules.CoreType("System.Type"), "get_TypeHandle"), Reflected.TypeOf(invoker, type));
                 invoker.Execute(run, handle);
             }
             s_initialised.AddOrUpdate(type, type);

@@ -31,7 +31,9 @@ internal sealed class StructCopy
         }
     }
 
-    /// <summary>A type's size in an array, rounded up to whole words. One that holds references needs no rounding.</summary>
+    /// <summary>
+    /// A type's size in an array, rounded up to whole words. A type that holds references needs no rounding.
+    /// </summary>
     public static int MaxSize(RuntimeType type) => !type.IsValueType ? nint.Size
         : Scalars.IsScalar(type) ? Scalars.SizeOf(type)
         : type.Modules.Core.Cor.Process.StructSize(type.Cor.Id);
@@ -43,7 +45,8 @@ internal sealed class StructCopy
         if (_count > 0)
         {
             // The array is new, so the garbage collector needs no notice of the references that are written into it.
-            _references.ForEach(reference => BitConverter.GetBytes(reference.Handle.Referent).CopyTo(_bytes, reference.Offset));
+            _references.ForEach(reference =>
+                BitConverter.GetBytes(reference.Handle.Referent).CopyTo(_bytes, reference.Offset));
             var first = array.Target.Element(0);
             _thread.Debuggee.Process.Write(first.Address, _bytes[..(first.Size * _count)]);
         }
@@ -51,7 +54,8 @@ internal sealed class StructCopy
     }
 
     private static IEnumerable<int> Repeated(List<int> offsets, int count, int stride) =>
-        Enumerable.Range(0, offsets.Count == 0 ? 0 : count).SelectMany(i => offsets.Select(offset => (i * stride) + offset));
+        Enumerable.Range(0, offsets.Count == 0 ? 0 : count)
+            .SelectMany(i => offsets.Select(offset => (i * stride) + offset));
 
     /// <summary>The offsets of the references in a value of a type.</summary>
     private static List<int> References(CorProcess process, RuntimeType type)

@@ -35,10 +35,14 @@ internal sealed class Value
     /// <summary>The names that source code gave to the elements of the tuples in <see cref="Type"/>.</summary>
     public string?[]? TupleNames { get; init; }
 
-    /// <summary>The type as a generic method declares it, over its type parameters. Null outside generic code.</summary>
+    /// <summary>
+    /// The type as a generic method declares it, over its type parameters. It is null outside generic code.
+    /// </summary>
     public RuntimeType? OpenType { get; init; }
 
-    /// <summary>Which objects in <see cref="Type"/> source code wrote as dynamic. Null if it wrote none.</summary>
+    /// <summary>
+    /// Which objects in <see cref="Type"/> the source code wrote as dynamic, or null if there are none.
+    /// </summary>
     public bool[]? DynamicMarks { get; init; }
 
     /// <summary>Whether the compiler kept no record of which objects in <see cref="Type"/> were dynamic.</summary>
@@ -50,7 +54,9 @@ internal sealed class Value
     /// <summary>Whether this is a result, rather than a place that can be assigned to.</summary>
     public bool IsTemporary { get; init; }
 
-    /// <summary>Whether this is a local or an argument that is stored in its frame, rather than referred to from there.</summary>
+    /// <summary>
+    /// Whether this is a local or an argument that is stored in its frame, rather than referred to from there.
+    /// </summary>
     public bool IsInFrame { get; init; }
 
     /// <summary>Whether this is a reference to something that can only be on the stack.</summary>
@@ -63,9 +69,10 @@ internal sealed class Value
     public Value? Holder => IsBoxed ? this : Parent == null ? null : Parent.Slot.IsReference ? Parent : Parent.Holder;
 
     /// <summary>Whether the value is on the stack, where the garbage collector cannot move it.</summary>
-    public bool IsOnStack => (IsInFrame || RefersToStack || (Parent is { Slot.IsReference: false, IsOnStack: true })) && Location != 0;
+    public bool IsOnStack =>
+        (IsInFrame || RefersToStack || (Parent is { Slot.IsReference: false, IsOnStack: true })) && Location != 0;
 
-    /// <summary>Where the variable, field or element is now; 0 if it is in a register.</summary>
+    /// <summary>The current address of the variable, field or element, or 0 if it is in a register.</summary>
     public nint Location => IsBoxed ? Target.Address : Slot.Address;
 
     public bool IsConstant => _locate == null;
@@ -89,7 +96,9 @@ internal sealed class Value
         }
     }
 
-    /// <summary>The object that the slot refers to, out of its box; for a value type, the slot.</summary>
+    /// <summary>
+    /// The object that the slot refers to, taken out of its box. For a value type it is the slot itself.
+    /// </summary>
     public CorValue Target => Follow() ?? throw new DebugException("System.NullReferenceException: the value is null.");
 
     /// <summary>The type at run time.</summary>
@@ -102,7 +111,9 @@ internal sealed class Value
         : IsConstant ? Constant(Thread, Actual.Arguments[0], _constant)
         : Field("hasValue").Scalar is true ? Field("value") : Constant(Thread, Actual, null);
 
-    /// <summary>A primitive, decimal or string, or an enum's number. Null for null and for anything else.</summary>
+    /// <summary>
+    /// A primitive, decimal or string, or an enum's number. It is null for a null reference and for any other value.
+    /// </summary>
     public object? Scalar => IsConstant ? _constant : IsNull ? null : Actual switch
     {
         { Kind: ElementKind.String } => Target.ReadString(int.MaxValue),
@@ -112,20 +123,25 @@ internal sealed class Value
 
     public int Int => Scalar as int? ?? throw new DebugException($"Expected an int, not {Actual.Name}.");
 
-    /// <summary>Where an object is on the heap now; 0 for null.</summary>
+    /// <summary>The object's current address on the heap, or 0 for null.</summary>
     public nint Address => IsNull ? 0 : Slot.Referent;
 
-    /// <summary>Code that is shared among type arguments can hold a generic struct or enum whose exact type was never loaded.</summary>
+    /// <summary>
+    /// Code that is shared among type arguments can hold a generic struct or enum whose exact type was never loaded.
+    /// </summary>
     private bool IsLoadedOnDemand => Type is { IsValueType: true, Arguments.Length: > 0, IsRefStruct: false };
 
     private bool IsBoxed => Type.IsValueType && Slot.IsReference;
 
-    public static Value Constant(DebugThread thread, RuntimeType type, object? constant) => new(thread, type, constant, null);
+    public static Value Constant(DebugThread thread, RuntimeType type, object? constant) =>
+        new(thread, type, constant, null);
 
-    public static Value Literal(DebugThread thread, RuntimeType type, object? constant) => new(thread, type, constant, null) { IsLiteral = true };
+    public static Value Literal(DebugThread thread, RuntimeType type, object? constant) =>
+        new(thread, type, constant, null) { IsLiteral = true };
 
     /// <summary>A value whose declared type is not known.</summary>
-    public static Value Of(DebugThread thread, Func<CorValue> locate) => new(thread, thread.Debuggee.Modules[ElementKind.Object], locate) { IsTemporary = true };
+    public static Value Of(DebugThread thread, Func<CorValue> locate) =>
+        new(thread, thread.Debuggee.Modules[ElementKind.Object], locate) { IsTemporary = true };
 
     /// <summary>The same value under another declared type.</summary>
     public Value As(RuntimeType type) => IsConstant
@@ -151,7 +167,8 @@ internal sealed class Value
         MayBeDynamic = mayBeDynamic,
     };
 
-    public Value Field(string name) => Field(Members.Field(Actual, name) ?? throw new DebugException($"{Actual.Name} has no field {name}."));
+    public Value Field(string name) =>
+        Field(Members.Field(Actual, name) ?? throw new DebugException($"{Actual.Name} has no field {name}."));
 
     public Value? FieldOrNull(string name) => !IsNull && Members.Field(Actual, name) is { } field ? Field(field) : null;
 
@@ -161,7 +178,9 @@ internal sealed class Value
         var type = field.Type;
         return new(Thread, type, () => Target.Field(definition.Owner.Cor, definition.Token))
         {
-            TupleNames = type.Arguments.Length == 0 && !type.IsArray ? null : Attributes.TupleNames(definition.Owner.Module, definition.Handle),
+            TupleNames = type.Arguments.Length == 0 && !type.IsArray
+                ? null
+                : Attributes.TupleNames(definition.Owner.Module, definition.Handle),
             DynamicMarks = Metadata.DynamicMarks.Of(definition.Owner.Module, definition.Handle, type),
             Parent = type.Kind == ElementKind.ByRef ? null : this,
             // A change to a field of a struct that is only a copy would be lost.
@@ -172,7 +191,9 @@ internal sealed class Value
     /// <summary>An array's element by its position in memory.</summary>
     public Value Element(int position) => new(Thread, Actual.Element!, () => Target.Element(position)) { Parent = this };
 
-    /// <summary>A copy that outlives the place that it came from. <paramref name="own"/> takes over any handle that this needs.</summary>
+    /// <summary>
+    /// A copy that outlives the place that it came from. <paramref name="own"/> takes over any handle that this needs.
+    /// </summary>
     public Value Detached(Func<CorValue, CorValue> own)
     {
         if (IsConstant || IsNull)

@@ -4,10 +4,11 @@ using System.Runtime.InteropServices;
 namespace Flightdeck.Adapter.Platform.Linux;
 
 /// <summary>
-/// To stop for a debugger, .NET 8 waits for each thread to call into the runtime, which one in a tight loop never
+/// To stop for a debugger, .NET 8 waits for each thread to call into the runtime, which a thread in a tight loop never
 /// does. That would hang a pause, an evaluation's time-out, and every breakpoint on any other thread. Later runtimes
-/// send such a thread the signal that brings it to a safe point for a garbage collection; for .NET 8 the adapter sends it.
-/// Nothing tells the adapter that a stop is waiting, so it goes to every busy thread; with no stop pending it does nothing.
+/// send such a thread the signal that brings it to a safe point for a garbage collection. For .NET 8 the adapter sends
+/// that signal. Nothing tells the adapter that a stop is waiting, so the signal goes to every busy thread. It has no
+/// effect when no stop is pending.
 /// </summary>
 internal static unsafe class BusyThreads
 {
@@ -21,7 +22,8 @@ internal static unsafe class BusyThreads
         try
         {
             Thread.Sleep(PeriodMilliseconds);
-            if (AssemblyName.GetAssemblyName(runtimeFolder + "/System.Private.CoreLib.dll").Version?.Major < FirstRuntimeThatSignals)
+            var version = AssemblyName.GetAssemblyName(runtimeFolder + "/System.Private.CoreLib.dll").Version;
+            if (version?.Major < FirstRuntimeThatSignals)
             {
                 Run(processId);
             }
@@ -34,7 +36,8 @@ internal static unsafe class BusyThreads
     { IsBackground = true }.Start();
 
     /// <summary>A field of a stat file, numbered as in proc(5).</summary>
-    public static string Field(string stat, int number) => stat[(stat.LastIndexOf(')') + 2)..].Split(' ')[number - StateField];
+    public static string Field(string stat, int number) =>
+        stat[(stat.LastIndexOf(')') + 2)..].Split(' ')[number - StateField];
 
     private static void Run(int processId)
     {

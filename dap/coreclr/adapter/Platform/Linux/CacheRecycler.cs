@@ -28,7 +28,9 @@ internal static unsafe class CacheRecycler
         *map = (delegate* unmanaged<nint, nint, int, int, int, long, nint>)&Map;
     }
 
-    /// <summary>Huge pages, where the kernel grants them, also spare a thousand address translations on each pass.</summary>
+    /// <summary>
+    /// Huge pages, where the kernel grants them, also spare a thousand address translations on each pass.
+    /// </summary>
     private static bool Reserve()
     {
         const int HugePageSize = 2 << 20;

@@ -2,7 +2,9 @@ using System.Runtime.InteropServices;
 
 namespace Flightdeck.Adapter.Platform.Linux;
 
-/// <summary>Redirects the C library calls of one 64-bit ELF library that is loaded in the adapter's own process.</summary>
+/// <summary>
+/// Redirects the C library calls of one 64-bit ELF library that is loaded in the adapter's own process.
+/// </summary>
 internal sealed unsafe class ImportTable
 {
     private const int LinkMapRequest = 2;
@@ -16,7 +18,8 @@ internal sealed unsafe class ImportTable
     public ImportTable(nint library)
     {
         nint* map = null;
-        var dlinfo = (delegate* unmanaged<nint, int, nint**, int>)NativeLibrary.GetExport(NativeLibrary.GetMainProgramHandle(), "dlinfo");
+        var dlinfo = (delegate* unmanaged<nint, int, nint**, int>)NativeLibrary.GetExport(
+            NativeLibrary.GetMainProgramHandle(), "dlinfo");
         if (dlinfo(library, LinkMapRequest, &map) == 0)
         {
             _base = map[0];
@@ -24,17 +27,22 @@ internal sealed unsafe class ImportTable
         }
     }
 
-    /// <summary>The slot through which the library calls a function, or null if it does not.</summary>
+    /// <summary>
+    /// The slot through which the library calls a function, or null if the library does not import the function.
+    /// </summary>
     public void** Slot(ReadOnlySpan<byte> name)
     {
         nint relocations = Address(Relocations), symbols = Address(Symbols), strings = Address(Strings);
         for (nint at = relocations, end = relocations + Entry(RelocationsSize); at < end; at += EntrySize)
         {
             uint symbol = ((uint*)at)[3];
-            if (MemoryMarshal.CreateReadOnlySpanFromNullTerminated((byte*)strings + *(uint*)(symbols + (symbol * EntrySize))).SequenceEqual(name))
+            byte* imported = (byte*)strings + *(uint*)(symbols + (symbol * EntrySize));
+            if (MemoryMarshal.CreateReadOnlySpanFromNullTerminated(imported).SequenceEqual(name))
             {
                 nint slot = _base + *(nint*)at;
-                return Libc.mprotect(slot & -Environment.SystemPageSize, Environment.SystemPageSize, ReadWrite) == 0 ? (void**)slot : null;
+                return Libc.mprotect(slot & -Environment.SystemPageSize, Environment.SystemPageSize, ReadWrite) == 0
+                    ? (void**)slot
+                    : null;
             }
         }
         return null;

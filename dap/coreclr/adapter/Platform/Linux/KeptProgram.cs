@@ -63,7 +63,9 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
         Libc.close(theirReports);
         if (Id <= 0)
         {
-            throw new DebugException(_refusal == null ? "The program did not start in its terminal." : "The editor did not open a terminal: " + _refusal);
+            throw new DebugException(_refusal == null
+                ? "The program did not start in its terminal."
+                : "The editor did not open a terminal: " + _refusal);
         }
         _handshake = start.Attachment == null ? null : Host.Current.Handshake(Id);
         _handshake?.Begin(Id, start.Attachment!, () => Signal(Libc.SigKill));
@@ -98,7 +100,9 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
         SendOrder();
     }
 
-    /// <summary>Ends whatever the program has left behind. It does so only once, because a restart has children of its own.</summary>
+    /// <summary>
+    /// Ends whatever the program has left behind. It does so only once, because a restart has children of its own.
+    /// </summary>
     private void KillLeftovers()
     {
         lock (_start)
@@ -116,7 +120,8 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
     {
         string files = "/proc/" + Environment.ProcessId.ToString() + "/fd/";
         string group = _start.RunInTerminal == null ? "0" : "";
-        List<string> command = [Shell, "-c", Keeper, "keeper", files + orders.ToString(), files + reports.ToString(), Inner, group];
+        List<string> command =
+            [Shell, "-c", Keeper, "keeper", files + orders.ToString(), files + reports.ToString(), Inner, group];
         command.AddRange(_start.CommandForShell());
         return command;
     }
@@ -202,7 +207,7 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
         }
         catch (Exception failure) when (failure is IOException or UnauthorizedAccessException or ArgumentException)
         {
-            // They are litter, and harm nothing.
+            // The files are only litter, and leaving them does no harm.
         }
     }
 }

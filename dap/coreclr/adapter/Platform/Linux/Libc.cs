@@ -4,7 +4,9 @@ using System.Runtime.InteropServices;
 
 namespace Flightdeck.Adapter.Platform.Linux;
 
-/// <summary>C library calls. Every signature is blittable, so none needs a marshalling stub compiled at start-up.</summary>
+/// <summary>
+/// C library calls. Every signature is blittable, so none needs a marshalling stub compiled at start-up.
+/// </summary>
 internal static unsafe class Libc
 {
     public const int ReadWrite = 0x2, NoControllingTerminal = 0x100, CloseOnExec = 0x80000;
@@ -16,10 +18,11 @@ internal static unsafe class Libc
 
     public static int Errno => Marshal.GetLastSystemError();
 
-    /// <summary>A C string that is never freed. Only a launch makes them, and few.</summary>
+    /// <summary>Makes a C string that is never freed. Only a launch makes such strings, and it makes few.</summary>
     public static nint String(string text) => Marshal.StringToCoTaskMemUTF8(text);
 
-    public static DebugException Failure(string action, int errno) => new($"Cannot {action}: {Marshal.GetPInvokeErrorMessage(errno)}.");
+    public static DebugException Failure(string action, int errno) =>
+        new($"Cannot {action}: {Marshal.GetPInvokeErrorMessage(errno)}.");
 
     public static void Pipe(out int reading, out int writing)
     {
@@ -99,7 +102,8 @@ internal static unsafe class Libc
     public static extern int ioctl(int file, nint request, void* argument);
 
     [DllImport(Name)]
-    public static extern int posix_spawn(int* process, nint path, void* actions, void* attributes, nint* arguments, nint* environment);
+    public static extern int posix_spawn(
+        int* process, nint path, void* actions, void* attributes, nint* arguments, nint* environment);
 
     [DllImport(Name)]
     public static extern int posix_spawn_file_actions_init(void* actions);

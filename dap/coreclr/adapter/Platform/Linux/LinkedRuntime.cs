@@ -10,10 +10,14 @@ internal static class LinkedRuntime
 {
     private const int BuildIdSize = 20;
 
-    /// <summary>The start of an ELF note that holds a build id: the sizes of its name and content, its type, and its name.</summary>
+    /// <summary>
+    /// The start of an ELF note that holds a build id: the sizes of its name and content, its type, and its name.
+    /// </summary>
     private static ReadOnlySpan<byte> BuildIdNote => "\u0004\0\0\0\u0014\0\0\0\u0003\0\0\0GNU\0"u8;
 
-    /// <summary>The folder that has the program's debugging library, or null if no runtime is linked into the program.</summary>
+    /// <summary>
+    /// The folder that has the program's debugging library, or null if no runtime is linked into the program.
+    /// </summary>
     public static string? FolderFor(string program)
     {
         var executable = Launcher.Read(program);

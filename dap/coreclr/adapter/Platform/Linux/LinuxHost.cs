@@ -37,9 +37,11 @@ internal sealed class LinuxHost : Host
         OverflowStack.Enlarge(processId, folder, runtimeBase);
     }
 
-    public override List<int> FindLoaders(int processId, string fileName) => ProcessTree.Descendants(processId).Prepend(processId)
-        .Where(id => ProcessTree.Read(id, "maps") is var maps && maps.Contains("/" + fileName + "\n") && maps.Contains("/libcoreclr.so"))
-        .ToList();
+    public override List<int> FindLoaders(int processId, string fileName) =>
+        ProcessTree.Descendants(processId).Prepend(processId)
+            .Where(id => ProcessTree.Read(id, "maps") is var maps && maps.Contains("/" + fileName + "\n")
+                && maps.Contains("/libcoreclr.so"))
+            .ToList();
 
     public override bool IsRunning(int processId) => ProcessTree.IsRunning(processId);
 
@@ -52,7 +54,8 @@ internal sealed class LinuxHost : Host
         var spawn = new Spawn(".");
         spawn.Pass(theirInput, 3);
         spawn.Pass(theirAlive, 4);
-        var environment = Environment.GetEnvironmentVariables().Cast<DictionaryEntry>().ToDictionary(variable => (string)variable.Key, variable => (string)variable.Value!);
+        var environment = Environment.GetEnvironmentVariables().Cast<DictionaryEntry>()
+            .ToDictionary(variable => (string)variable.Key, variable => (string)variable.Value!);
         // The shell exits at once, which leaves its child to init.
         Libc.waitpid(spawn.Start(["/bin/sh", "-c", "\"$@\" <&3 3<&- &", "relay", .. command], environment), null, 0);
         Libc.close(theirInput);
@@ -66,8 +69,9 @@ internal sealed class LinuxHost : Host
         return new FileStream(new SafeFileHandle(input, true), FileAccess.Write, 0);
     }
 
-    /// <summary>In clock ticks since the system started.</summary>
-    private static ulong StartTime(int processId) => ulong.Parse(BusyThreads.Field(ReadProc(processId, "stat"), StartTimeField));
+    /// <summary>The process's start time, in clock ticks since the system started.</summary>
+    private static ulong StartTime(int processId) =>
+        ulong.Parse(BusyThreads.Field(ReadProc(processId, "stat"), StartTimeField));
 
     /// <summary>The lowest address and the whole path of the mapped file whose path has this text.</summary>
     private static (nint Address, string Path)? FirstMapping(string maps, string text)
@@ -82,8 +86,9 @@ internal sealed class LinuxHost : Host
     }
 
     /// <summary>
-    /// A debugging library imports its runtime's data access library by a name that every runtime uses, so a second
-    /// one would be bound to the first runtime's. Loading its own with global symbols beforehand takes precedence.
+    /// A debugging library imports its runtime's data access library by a name that every runtime uses. So a second
+    /// debugging library would be bound to the first runtime's data access library, unless its own is loaded with
+    /// global symbols first.
     /// </summary>
     private unsafe void PreferDataAccessOf(string folder)
     {
@@ -91,7 +96,8 @@ internal sealed class LinuxHost : Host
         _firstRuntime ??= folder;
         if (folder != _firstRuntime)
         {
-            var dlopen = (delegate* unmanaged<nint, int, nint>)NativeLibrary.GetExport(NativeLibrary.GetMainProgramHandle(), "dlopen");
+            var dlopen = (delegate* unmanaged<nint, int, nint>)NativeLibrary.GetExport(
+                NativeLibrary.GetMainProgramHandle(), "dlopen");
             dlopen(Libc.String(folder + "/libmscordaccore.so"), BindNowAndGlobal);
         }
     }

@@ -29,7 +29,8 @@ internal static class OverflowStack
         }
         try
         {
-            using var memory = File.OpenHandle($"/proc/{processId}/mem", FileMode.Open, FileAccess.ReadWrite, FileShare.ReadWrite);
+            using var memory = File.OpenHandle(
+                $"/proc/{processId}/mem", FileMode.Open, FileAccess.ReadWrite, FileShare.ReadWrite);
             long inUse = DebuggingThreadStack(processId);
             var mappings = Mappings(processId);
             var variables = new List<long>();
@@ -37,11 +38,13 @@ internal static class OverflowStack
             {
                 long[] words = new long[(data.End - data.Start) / sizeof(long)];
                 RandomAccess.Read(memory, MemoryMarshal.AsBytes(words.AsSpan()), data.Start);
-                variables.AddRange(PointersToSpare(words, mappings).ConvertAll(index => data.Start + (index * sizeof(long))));
+                variables.AddRange(PointersToSpare(words, mappings)
+                    .ConvertAll(index => data.Start + (index * sizeof(long))));
             }
             if (variables.Count == 1 && mappings.Exists(stack => stack.Start <= inUse - (2 * Room) && inUse < stack.End))
             {
-                RandomAccess.Write(memory, BitConverter.GetBytes((inUse - Room) & -Environment.SystemPageSize), variables[0]);
+                RandomAccess.Write(memory, BitConverter.GetBytes((inUse - Room) & -Environment.SystemPageSize),
+                    variables[0]);
             }
         }
         catch (Exception failure) when (failure is IOException or UnauthorizedAccessException or NotSupportedException)
@@ -66,7 +69,9 @@ internal static class OverflowStack
         return 0;
     }
 
-    /// <summary>A library's variables are in its writable mappings, and in the nameless mapping that follows them.</summary>
+    /// <summary>
+    /// A library's variables are in its writable mappings, and in the nameless mapping that follows them.
+    /// </summary>
     private static List<Mapping> VariablesOf(List<Mapping> mappings, nint library)
     {
         int first = mappings.FindIndex(mapping => mapping.Start == library), end = first + 1;
@@ -82,12 +87,14 @@ internal static class OverflowStack
     private static List<int> PointersToSpare(long[] words, List<Mapping> mappings)
     {
         int page = Environment.SystemPageSize;
-        var guards = mappings.FindAll(mapping => mapping is { Access: "---p", File: "0" } && mapping.End - mapping.Start == page);
+        var guards = mappings.FindAll(mapping =>
+            mapping is { Access: "---p", File: "0" } && mapping.End - mapping.Start == page);
         var found = new List<int>();
         for (int i = 0; i < words.Length; i++)
         {
             long word = words[i];
-            if (word != 0 && word % page == 0 && guards.Exists(guard => word - guard.End is >= SmallestSpare and <= LargestSpare))
+            if (word != 0 && word % page == 0
+                && guards.Exists(guard => word - guard.End is >= SmallestSpare and <= LargestSpare))
             {
                 found.Add(i);
             }
@@ -108,6 +115,8 @@ internal static class OverflowStack
 
     private static long Hex(string digits) => long.Parse(digits, NumberStyles.AllowHexSpecifier);
 
-    /// <summary>A line of a process's memory map. The file is given by its inode, which is 0 if there is no file.</summary>
+    /// <summary>
+    /// A line of a process's memory map. The file is given by its inode, which is 0 if there is no file.
+    /// </summary>
     private sealed record Mapping(long Start, long End, string Access, string File);
 }

@@ -1,6 +1,8 @@
 namespace Flightdeck.Adapter.Platform.Linux;
 
-/// <summary>Finds and ends the descendants of a process, also those that have left its session or process group.</summary>
+/// <summary>
+/// Finds and ends the descendants of a process, also those that have left its session or process group.
+/// </summary>
 internal static unsafe class ProcessTree
 {
     private const int SetChildSubreaper = 36;
@@ -9,10 +11,14 @@ internal static unsafe class ProcessTree
     // A descendant may fork while it is being killed, so the tree is looked at again, though not for ever.
     private const int MaxKillRounds = 50, RoundMilliseconds = 2;
 
-    /// <summary>Makes the adapter the parent of any descendant whose own parent ends, so that none drops out of its tree.</summary>
+    /// <summary>
+    /// Makes the adapter the parent of any descendant whose own parent ends, so that none drops out of its tree.
+    /// </summary>
     public static void AdoptOrphans() => Libc.prctl(SetChildSubreaper, 1, 0, 0, 0);
 
-    /// <summary>Collects the program's keeper and orphans as they end, as init would, until the adapter has no child left.</summary>
+    /// <summary>
+    /// Collects the program's keeper and orphans as they end, as init would, until the adapter has no child left.
+    /// </summary>
     public static void ReapOrphans() => new Thread(() =>
     {
         const int AnyChild = 0, EndedAndLeftWaiting = 0x1000004, InformationSize = 32, ProcessIdIndex = 4;

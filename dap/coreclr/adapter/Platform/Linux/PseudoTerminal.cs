@@ -13,7 +13,7 @@ internal sealed unsafe class PseudoTerminal
     private const int SetWindowSize = 0x5414;
     private const int Rows = 40, Columns = 160;
 
-    // Enough to empty the kernel's buffers, yet bounded, because a child of the program may never stop writing.
+    // This many reads empty the kernel's buffers. There is a limit because a child of the program may never stop writing.
     private const int MaxFlushReads = 64;
 
     // A program that is not reading takes no more input once the terminal's buffer is full.
@@ -84,7 +84,7 @@ internal sealed unsafe class PseudoTerminal
 
     public void Type(string keys)
     {
-        // A whole character at a time, since .NET 8 decodes each read by itself.
+        // Each write is one whole character, since .NET 8 decodes each read by itself.
         const int MaxBytes = 4;
         byte* bytes = stackalloc byte[MaxBytes];
         foreach (var key in keys.EnumerateRunes())

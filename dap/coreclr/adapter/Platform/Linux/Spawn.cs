@@ -2,10 +2,12 @@ using System.Runtime.InteropServices;
 
 namespace Flightdeck.Adapter.Platform.Linux;
 
-/// <summary>Starts a process as the leader of a new session, so that no signal meant for the adapter reaches it.</summary>
+/// <summary>
+/// Starts a process as the leader of a new session, so that no signal meant for the adapter reaches it.
+/// </summary>
 internal sealed unsafe class Spawn
 {
-    // Larger than either opaque structure in any C library.
+    // This is larger than either opaque structure in any C library.
     private const int OpaqueSize = 512;
     private const short DefaultSignals = 0x04, EmptySignalMask = 0x08, NewSession = 0x80;
 
@@ -18,7 +20,8 @@ internal sealed unsafe class Spawn
     }
 
     /// <summary>A terminal opened this way becomes the session's controlling terminal.</summary>
-    public void Open(int file, string path) => Libc.posix_spawn_file_actions_addopen(_actions, file, Libc.String(path), Libc.ReadWrite, 0);
+    public void Open(int file, string path) =>
+        Libc.posix_spawn_file_actions_addopen(_actions, file, Libc.String(path), Libc.ReadWrite, 0);
 
     public void Pass(int ours, int theirs) => Libc.posix_spawn_file_actions_adddup2(_actions, ours, theirs);
 
@@ -37,7 +40,8 @@ internal sealed unsafe class Spawn
             variables.Add(variable.Key + "=" + variable.Value);
         }
         int process = 0;
-        int error = Libc.posix_spawn(&process, Libc.String(command[0]), _actions, attributes, Strings(command), Strings(variables));
+        int error = Libc.posix_spawn(
+            &process, Libc.String(command[0]), _actions, attributes, Strings(command), Strings(variables));
         return error == 0 ? process : throw Libc.Failure("start " + command[0], error);
     }
 

@@ -20,7 +20,8 @@ internal sealed unsafe class MacHost : Host
             string path = Encoding.UTF8.GetString(MemoryMarshal.CreateReadOnlySpanFromNullTerminated(region + PathOffset));
             if (Path.GetFileName(path) == "libcoreclr.dylib" && (*(int*)region & Executable) != 0)
             {
-                DebuggingLibrary.Attach(DebuggingLibrary.Load(Path.GetDirectoryName(path) + "/libmscordbi.dylib"), processId, address, callback);
+                DebuggingLibrary.Attach(DebuggingLibrary.Load(Path.GetDirectoryName(path) + "/libmscordbi.dylib"),
+                    processId, address, callback);
                 return;
             }
             next = address + *(nint*)(region + LengthOffset);
@@ -28,7 +29,7 @@ internal sealed unsafe class MacHost : Host
         throw DebuggingLibrary.NoRuntime(processId);
     }
 
-    /// <summary>In seconds since 1970, from proc_bsdinfo.</summary>
+    /// <summary>The process's start time in seconds since 1970, from proc_bsdinfo.</summary>
     private static ulong StartTime(int processId)
     {
         const int BsdInformation = 3, Size = 136, SecondsOffset = 120;

@@ -43,7 +43,9 @@ internal sealed class ShellProgram : PipedProgram
         }
         _shell = Process.Start(shell)!;
         Stream input = _shell.StandardInput.BaseStream, output = _shell.StandardOutput.BaseStream;
-        (Id, _guard) = ReadLine(output).Split(' ') is [var id, var guard] ? (int.Parse(id), int.Parse(guard)) : throw new DebugException("The program did not start.");
+        (Id, _guard) = ReadLine(output).Split(' ') is [var id, var guard]
+            ? (int.Parse(id), int.Parse(guard))
+            : throw new DebugException("The program did not start.");
         Follow(input, output, _shell.StandardError.BaseStream);
         input.Write("\n"u8);
         input.Flush();

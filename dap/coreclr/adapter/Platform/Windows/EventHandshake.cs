@@ -1,12 +1,14 @@
 namespace Flightdeck.Adapter.Platform.Windows;
 
-/// <summary>On Windows, the runtime sets a named event, and waits on one without a name that only its memory leads to.</summary>
+/// <summary>
+/// On Windows, the runtime sets a named event. It then waits on a nameless event, whose handle is found in its memory.
+/// </summary>
 internal sealed unsafe class EventHandshake : RuntimeHandshake
 {
     private const nint ThisProcess = -1;
     private const int SameAccess = 2, MapOnly = 1, ReadMemory = 0x10, DuplicateHandles = 0x40;
 
-    // The runtime exports, by number alone, a size, a version, and the address of its event's handle.
+    // The runtime has an export without a name, which holds a size, a version, and the address of its event's handle.
     private const int MetricsOrdinal = 2, HandleAddressOffset = 8;
 
     private readonly int _processId;
@@ -15,7 +17,8 @@ internal sealed unsafe class EventHandshake : RuntimeHandshake
     public EventHandshake(int processId)
     {
         _processId = processId;
-        _process = Kernel32.Check(Kernel32.OpenProcess(ReadMemory | DuplicateHandles, 0, processId), "open the program's process");
+        _process = Kernel32.Check(
+            Kernel32.OpenProcess(ReadMemory | DuplicateHandles, 0, processId), "open the program's process");
         fixed (char* name = "TelestoStartupEvent_" + processId.ToString("x8"))
         {
             _started = Kernel32.Check(Kernel32.CreateEventW(0, 0, 0, name), "create the runtime's start-up event");
@@ -58,7 +61,8 @@ internal sealed unsafe class EventHandshake : RuntimeHandshake
     private nint Read(nint address)
     {
         nint value = 0;
-        Kernel32.Check(Kernel32.ReadProcessMemory(_process, address, &value, sizeof(nint), null), "read the program's memory");
+        Kernel32.Check(Kernel32.ReadProcessMemory(_process, address, &value, sizeof(nint), null),
+            "read the program's memory");
         return value;
     }
 }

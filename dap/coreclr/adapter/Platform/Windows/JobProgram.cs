@@ -17,7 +17,9 @@ internal sealed unsafe class JobProgram : PipedProgram
     {
         _job = Kernel32.Check(Kernel32.CreateJobObjectW(0, null), "create a job");
         Limit(KillOnClose);
-        AnonymousPipeServerStream input = Pipe(PipeDirection.Out), output = Pipe(PipeDirection.In), errors = Pipe(PipeDirection.In);
+        AnonymousPipeServerStream input = Pipe(PipeDirection.Out);
+        AnonymousPipeServerStream output = Pipe(PipeDirection.In);
+        AnonymousPipeServerStream errors = Pipe(PipeDirection.In);
         var started = Create(start, new()
         {
             Size = sizeof(Kernel32.Startup),
@@ -38,7 +40,7 @@ internal sealed unsafe class JobProgram : PipedProgram
 
     public override void RequestExit()
     {
-        // Without a console that both share, there is no way to ask.
+        // The program cannot be asked to end, because it shares no console with the adapter.
         if (Kernel32.GenerateConsoleCtrlEvent(CtrlBreak, Id) == 0)
         {
             KillTree();
@@ -65,14 +67,17 @@ internal sealed unsafe class JobProgram : PipedProgram
         return code;
     }
 
-    private static AnonymousPipeServerStream Pipe(PipeDirection direction) => new(direction, HandleInheritability.Inheritable);
+    private static AnonymousPipeServerStream Pipe(PipeDirection direction) =>
+        new(direction, HandleInheritability.Inheritable);
 
     /// <summary>Backslashes are special only before a quote, which includes the closing one.</summary>
-    private static string Quote(string word) => '"' + Regex.Replace(word, @"(\\*)(""|\z)", found => found.Groups[1].Value + found.Groups[1].Value + found.Groups[2].Value.Replace("\"", "\\\"")) + '"';
+    private static string Quote(string word) =>
+        '"' + Regex.Replace(word, @"(\\*)(""|\z)", found => found.Groups[1].Value + found.Groups[1].Value
+            + found.Groups[2].Value.Replace("\"", "\\\"")) + '"';
 
     private static Kernel32.Started Create(ProgramStart start, Kernel32.Startup startup)
     {
-        // Of two names that differ only in case, the later is the launch's own.
+        // If two names differ only in case, the later one is the launch's own.
         var variables = new SortedDictionary<string, string>(StringComparer.OrdinalIgnoreCase);
         foreach (var variable in start.Environment)
         {
@@ -80,9 +85,11 @@ internal sealed unsafe class JobProgram : PipedProgram
         }
         Kernel32.Started started = default;
         fixed (char* line = (string.Join(' ', start.Command.Select(Quote)) + '\0').ToCharArray())
-        fixed (char* environment = string.Concat(variables.Select(variable => variable.Key + "=" + variable.Value + '\0')), folder = start.Folder)
+        fixed (char* environment =
+            string.Concat(variables.Select(variable => variable.Key + "=" + variable.Value + '\0')), folder = start.Folder)
         {
-            Kernel32.Check(Kernel32.CreateProcessW(null, line, 0, 0, 1, Suspended | OwnGroup | UnicodeEnvironment, environment, folder, &startup, &started), "start " + start.Command[0]);
+            Kernel32.Check(Kernel32.CreateProcessW(null, line, 0, 0, 1, Suspended | OwnGroup | UnicodeEnvironment,
+                environment, folder, &startup, &started), "start " + start.Command[0]);
         }
         return started;
     }

@@ -22,7 +22,8 @@ internal static unsafe class Kernel32
     public static extern int CloseHandle(nint handle);
 
     [DllImport(Name)]
-    public static extern int DuplicateHandle(nint fromProcess, nint handle, nint toProcess, nint* copy, int access, int inherit, int options);
+    public static extern int DuplicateHandle(
+        nint fromProcess, nint handle, nint toProcess, nint* copy, int access, int inherit, int options);
 
     [DllImport(Name)]
     public static extern int WaitForSingleObject(nint handle, int milliseconds);
@@ -47,7 +48,8 @@ internal static unsafe class Kernel32
 
     [DllImport(Name)]
     public static extern int CreateProcessW(
-        char* program, char* commandLine, nint processSecurity, nint threadSecurity, int inherit, int flags, char* environment, char* folder, Startup* startup, Started* started);
+        char* program, char* commandLine, nint processSecurity, nint threadSecurity, int inherit, int flags,
+        char* environment, char* folder, Startup* startup, Started* started);
 
     [DllImport(Name)]
     public static extern int ResumeThread(nint thread);

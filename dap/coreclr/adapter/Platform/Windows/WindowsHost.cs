@@ -10,7 +10,8 @@ internal sealed class WindowsHost : Host
         try
         {
             using var process = Process.GetProcessById(processId);
-            return process.Modules.Cast<ProcessModule>().FirstOrDefault(module => module.ModuleName.Equals("coreclr.dll", StringComparison.OrdinalIgnoreCase))
+            return process.Modules.Cast<ProcessModule>()
+                .FirstOrDefault(module => module.ModuleName.Equals("coreclr.dll", StringComparison.OrdinalIgnoreCase))
                 ?? throw DebuggingLibrary.NoRuntime(processId);
         }
         catch (Exception failure) when (failure is ArgumentException or InvalidOperationException)
