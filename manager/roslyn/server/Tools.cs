@@ -5,6 +5,7 @@ using Flightdeck.Roslyn.Live;
 using Flightdeck.Roslyn.Loading;
 using Flightdeck.Roslyn.Navigation;
 using Flightdeck.Roslyn.Protocol;
+using Flightdeck.Roslyn.Testing;
 
 namespace Flightdeck.Roslyn;
 
@@ -13,6 +14,7 @@ internal sealed class Tools(Sdk sdk)
 {
     private readonly Completer completer = new();
     private readonly QuickFixes fixes = new();
+    private readonly TestListing tests = new();
     private Session? session;
 
     private sealed record Nothing;
@@ -82,6 +84,11 @@ internal sealed class Tools(Sdk sdk)
         Query<Position>("outline", "The declarations of a file.", async (s, a, c) => await Outline.Of(s, a.File, c)),
         Query<SearchArguments>("symbols", "Types and members by name.", async (s, a, c) =>
             await SymbolSearch.Find(s, a.Query, a.Limit, c)),
+        Tool.Of<TestRequest>("tests", "The tests of each test project.", async (a, c) =>
+        {
+            await (a.Settled ? Session.Settle(c) : Task.CompletedTask);
+            return await Session.Ask(snapshot => tests.Of(snapshot, a, c), c);
+        }),
     ];
 
     private Tool[] Editing =>

@@ -47,14 +47,20 @@ internal sealed class Session
         return await answer(await Live.Current(cancel));
     }
 
+    /// <summary>Waits until the latest changes on disk have been seen, and the loads that they call for are done.</summary>
+    public async Task Settle(CancellationToken cancel)
+    {
+        await Live.CatchUp(cancel);
+        await reloads.CaughtUp.WaitAsync(cancel);
+    }
+
     /// <summary>
     /// Everything that is wrong with one file, or with the whole solution if file is null. It waits for the restores,
     /// design-time builds and analyzers that the latest changes call for.
     /// </summary>
     public async Task<Report> Check(string? file, CancellationToken cancel)
     {
-        await Live.CatchUp(cancel);
-        await reloads.CaughtUp.WaitAsync(cancel);
+        await Settle(cancel);
         var (snapshot, plan) = (await Live.Current(cancel), Live.Plan!);
         var ofLoading = Progress.Faults.Select(fault => Finding.Of(snapshot, fault)).ToList();
         var path = string.IsNullOrEmpty(file) ? null : snapshot.Absolute(file);
