@@ -51,6 +51,7 @@ type Builder struct {
 	FeedPatience time.Duration
 
 	hostAssembly string // if set, MSBuild runs in the build host
+	batch        *batch // if set, the build is one of several
 }
 
 // Outcome is the result of a build.

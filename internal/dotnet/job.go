@@ -61,13 +61,14 @@ func (j *job) run(ctx context.Context) error {
 		j.next.Target = target
 	}
 	save(j.file, j.next)
+	j.batch.note(j.next)
 	return nil
 }
 
 func (j *job) build(ctx context.Context, redefined redefinition) error {
 	j.next.Diagnostics = nil
 	if redefined.reason != "" && !redefined.sourcesOnly {
-		return j.restoreAndBuild(ctx)
+		return j.buildRedefined(ctx)
 	}
 	j.Builder = j.hosted(ctx, j.last.Version)
 	j.Servers.notePackages(j.last.Definition.Packages)
@@ -91,6 +92,23 @@ func needsRestore(d Diagnostic) bool {
 	return slices.Contains([]string{"NETSDK1004", "NETSDK1005", "NETSDK1047", "NETSDK1064", "NETSDK1112", "NETSDK1127"}, d.ID)
 }
 
+// buildRedefined relies on the restore of the job's batch, if there was one and it has covered the project.
+func (j *job) buildRedefined(ctx context.Context) error {
+	if j.batch != nil && !j.batch.restored.IsZero() {
+		j.next = receipt{Toolchain: j.toolchain()}
+		for _, warning := range j.batch.warnings {
+			if warning.File == j.request.Project {
+				j.next.Diagnostics = append(j.next.Diagnostics, warning)
+			}
+		}
+		err := j.buildRestored(ctx, j.batch.restored)
+		if !slices.ContainsFunc(j.next.Diagnostics, needsRestore) {
+			return err
+		}
+	}
+	return j.restoreAndBuild(ctx)
+}
+
 // restoreAndBuild restores and builds, without relying on anything from the last build.
 func (j *job) restoreAndBuild(ctx context.Context) (err error) {
 	started := time.Now()
@@ -99,6 +117,11 @@ func (j *job) restoreAndBuild(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	return j.buildRestored(ctx, started)
+}
+
+// buildRestored builds everything, after a restore that began at started.
+func (j *job) buildRestored(ctx context.Context, started time.Time) (err error) {
 	if !isFileApp(j.request.Project) {
 		j.next.Version = j.chosenVersion(ctx, j.request.Project)
 		j.Builder = j.hosted(ctx, j.next.Version)

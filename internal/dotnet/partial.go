@@ -42,6 +42,9 @@ func (j *job) buildChanged(ctx context.Context) (done bool, err error) {
 				return false, nil // MSBuild will try again, and report what is in the way
 			}
 		case needOwnBuild:
+			if j.batch.adopt(&j.next.Projects[i]) {
+				continue
+			}
 			if !j.worthBuildingAlone(j.next.Projects[i:], maxAlone-built, assemblies) {
 				return false, nil
 			}

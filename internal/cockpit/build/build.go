@@ -104,15 +104,20 @@ func (b *Builder) Solution(ctx context.Context, verb dotnet.Verb) error {
 	return err
 }
 
+// buildsWhole reports whether the SDK can take the solution's file.
+func buildsWhole(solution *workspace.Solution, sdk dotnet.SDK) bool {
+	const firstWithSlnx = 10
+	readable := strings.EqualFold(filepath.Ext(solution.File), ".sln") || sdk.Major() >= firstWithSlnx
+	return solution.SolutionDir() != "" && readable && solution.Sound()
+}
+
 // buildUnits is the solution file if the SDK can build it whole. Otherwise it is
 // the projects that no other refers to.
 func buildUnits(solution *workspace.Solution, sdk dotnet.SDK) []string {
-	const firstWithSlnx = 10
-	projects := solution.Available()
-	readable := strings.EqualFold(filepath.Ext(solution.File), ".sln") || sdk.Major() >= firstWithSlnx
-	if solution.SolutionDir() != "" && readable && solution.Sound() {
+	if buildsWhole(solution, sdk) {
 		return []string{solution.File}
 	}
+	projects := solution.Available()
 	referenced := map[string]bool{}
 	for _, project := range projects {
 		for _, reference := range project.References {
@@ -164,6 +169,37 @@ func (b *Builder) Target(ctx context.Context, request dotnet.Request) (dotnet.Ta
 		b.Print(filepath.Base(request.Project) + " is up to date.\n")
 	}
 	return outcome.Target, err
+}
+
+// Targets brings several projects up to date, and calls done as each is built or has failed to build. Problems gets the
+// diagnostics of them all.
+func (b *Builder) Targets(ctx context.Context, requests []dotnet.Request, done func(int, dotnet.Target, error)) error {
+	solution := b.solution.Get()
+	whole := requests[0]
+	if len(requests) > 1 {
+		whole.Project = cmp.Or(solution.File, solution.Root)
+	}
+	return b.run(ctx, dotnet.VerbBuild, whole, func(ctx context.Context, builder dotnet.Builder) (all []dotnet.Diagnostic, first error) {
+		restorable := ""
+		if buildsWhole(solution, builder.SDK) {
+			restorable = solution.File
+		}
+		seen := map[dotnet.Diagnostic]bool{}
+		builder.BuildEach(ctx, restorable, requests, func(i int, outcome dotnet.Outcome, err error) {
+			found := outcome.Diagnostics
+			if failure, failed := errors.AsType[*dotnet.BuildError](err); failed {
+				found = slices.Concat(found, failure.Diagnostics)
+			}
+			for _, diagnostic := range found {
+				if !seen[diagnostic] {
+					seen[diagnostic], all = true, append(all, diagnostic)
+				}
+			}
+			first = cmp.Or(first, err)
+			done(i, outcome.Target, err)
+		})
+		return all, cmp.Or(ctx.Err(), first)
+	})
 }
 
 // Describe says what a project would build, without building it.

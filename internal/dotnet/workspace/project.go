@@ -154,7 +154,10 @@ var (
 	// programSDKs make OutputType default to Exe, and librarySDKs to Library.
 	programSDKs  = append([]string{"Microsoft.NET.Sdk.Worker", "Microsoft.NET.Sdk.WebAssembly", "Aspire.AppHost.Sdk"}, webSDKs...)
 	librarySDKs  = []string{"Microsoft.NET.Sdk", "Microsoft.NET.Sdk.Razor", "Microsoft.NET.Sdk.WindowsDesktop"}
-	testPackages = []string{"Microsoft.NET.Test.Sdk", "xunit", "xunit.v3", "NUnit", "MSTest", "TUnit"}
+	testPackages = []string{
+		"Microsoft.NET.Test.Sdk", "xunit", "xunit.v3", "xunit.v3.mtp-v1", "xunit.v3.mtp-v2", "NUnit", "NUnit3TestAdapter",
+		"MSTest", "MSTest.TestAdapter", "TUnit", "TUnit.Engine",
+	}
 )
 
 func runnable(project *msbuild.Project, hasLaunchSettings bool) bool {
@@ -192,6 +195,7 @@ func orEmpty(values []string) []string {
 func kind(project *msbuild.Project, runnable bool) Kind {
 	switch {
 	case strings.EqualFold(project.Value("IsTestProject"), "true"), anyOf(project.SDKs, "MSTest.Sdk"),
+		strings.EqualFold(project.Value("IsTestingPlatformApplication"), "true"),
 		anyOf(project.Includes("PackageReference"), testPackages...) && project.Values("IsTestProject") == nil:
 		return KindTest
 	case !runnable:
