@@ -155,7 +155,7 @@ linters:
             - flightdeck/internal/cockpit/run
           deny: *higher-rows
         row-of-services:
-          files: ["**/internal/cockpit/services/**", "!$test"]
+          files: ["**/internal/cockpit/services/**", "**/internal/cockpit/tests/**", "!$test"]
           list-mode: lax
           allow:
             - flightdeck/internal/cockpit/host
@@ -173,6 +173,7 @@ linters:
             - flightdeck/internal/cockpit/language
             - flightdeck/internal/cockpit/run
             - flightdeck/internal/cockpit/services
+            - flightdeck/internal/cockpit/tests
           deny: *higher-rows
         row-of-hops:
           files: ["**/internal/cockpit/hops/**", "!$test"]
@@ -193,6 +194,7 @@ linters:
             - flightdeck/internal/cockpit/language
             - flightdeck/internal/cockpit/run
             - flightdeck/internal/cockpit/services
+            - flightdeck/internal/cockpit/tests
             - flightdeck/internal/cockpit/hops
           deny: *higher-rows
         foundations:

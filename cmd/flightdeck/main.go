@@ -65,9 +65,13 @@ func execute() int {
 		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 	}
 	if wantsJSON(os.Args[1:]) {
-		_ = printJSON(cmd, map[string]any{"error": map[string]string{"code": code, "message": err.Error()}})
+		_ = printJSON(cmd, map[string]any{"error": errorObject(code, err)})
 	}
 	return status
+}
+
+func errorObject(code string, err error) map[string]string {
+	return map[string]string{"code": code, "message": err.Error()}
 }
 
 // wantsJSON looks for the flag among the raw arguments, because parsing may have failed before it reached the flag.
@@ -119,8 +123,8 @@ func rootCommand() *cobra.Command {
 			"act as the debug adapter at the other end of a pipeTransport, which passes `vscode`")
 	}
 	root.PersistentFlags().StringP("workspace", "w", ".", "the folder, solution or project to work on")
-	root.AddCommand(demoCommand(), profilesCommand(), runCommand(), servicesCommand(), mapCommand(), mcpCommand(),
-		roslynMCPCommand(), adapter, doctorCommand(), setupCommand())
+	root.AddCommand(demoCommand(), profilesCommand(), runCommand(), testCommand(), servicesCommand(), mapCommand(),
+		mcpCommand(), roslynMCPCommand(), adapter, doctorCommand(), setupCommand())
 	return root
 }
 

@@ -25,6 +25,7 @@ import (
 	"flightdeck/internal/cockpit/run"
 	"flightdeck/internal/cockpit/services"
 	"flightdeck/internal/cockpit/solution"
+	"flightdeck/internal/cockpit/tests"
 	"flightdeck/internal/cockpit/workspaces"
 	"flightdeck/internal/dotnet/workspace"
 )
@@ -56,6 +57,7 @@ type Cockpit struct {
 	Build       *build.Builder
 	Debug       *debug.Debugger
 	Run         *run.Runner
+	Tests       *tests.Tests
 	Services    *services.Services
 	AppUI       *appui.Operator
 	Hops        *hops.Hops
@@ -88,6 +90,7 @@ func Open(options Options) (*Cockpit, error) {
 	c.Build = build.New(h, c.Documents, c.Solution, c.Profiles)
 	c.Debug = debug.New(h, c.Documents, c.Libraries)
 	c.Run = run.New(h, c.Documents, c.Solution, c.Profiles, c.Build, c.Debug)
+	c.Tests = tests.New(h, c.Documents, c.Solution, c.Analysis, c.Build, c.Debug, c.Run)
 	c.Services = services.New(h, c.Documents, c.Solution, c.Profiles, c.Debug, c.Run)
 	c.AppUI = appui.New(h, c.Agents, c.Solution, c.Debug, c.Run)
 	c.Hops = hops.New(h, c.Documents, c.Run, c.Services)

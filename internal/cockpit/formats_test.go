@@ -20,6 +20,7 @@ import (
 	"flightdeck/internal/cockpit/hops"
 	"flightdeck/internal/cockpit/hypotheses"
 	"flightdeck/internal/cockpit/hypotheses/ledger"
+	"flightdeck/internal/cockpit/tests"
 	"flightdeck/internal/graph/layout"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/proc/reaper"
@@ -174,6 +175,7 @@ func TestStoredSettings(t *testing.T) {
 		EvaluationSeconds: 1.5, TraceSeconds: 2.5, TraceInterval: 3.5, StopWaitSeconds: 4.5, MaxTraceEntries: 11,
 		MaxSnapshots: 7, MaxVarsPerSnapshot: 13, MaxOutputBytes: 14000, MaxOutputEntry: 1500, StackTraceDelayMs: 16,
 	})
+	reads(t, "tests", c.Tests.Settings.Get(), tests.Settings{RunSettings: "ci.runsettings", HangSeconds: 7.5, MaxHosts: 3})
 	reads(t, "library_source", []any{c.Libraries.Allowed(), c.Libraries.Servers()}, []any{true, []string{"/symbols"}})
 	const ms = time.Millisecond
 	config := c.Modes.Get().Config

@@ -7,6 +7,7 @@ import (
 	"flightdeck/dap"
 	"flightdeck/internal/cockpit/debug"
 	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/dotnet"
 )
 
 // repeatedKey is how long after continuing a service F5 still means "continue", and does not start the launch profile.
@@ -82,12 +83,16 @@ func (r *Runner) RestartCommand() host.Command[RestartArguments] {
 		ID: "debug.restart", Title: "Debug: Restart", Keys: []string{"Ctrl+Shift+F5"}, Access: host.Changes,
 		Enabled: func() bool {
 			state := r.debugger.Get()
-			return !state.Attached && (state.Service != "" || r.last.Get() != nil)
+			return !state.Attached && (state.Service != "" || r.last.Get() != nil || r.lastTests() != nil)
 		},
 		Run: func(ctx context.Context, call host.Call, in RestartArguments) (host.Result, error) {
 			session, err := r.debugger.Session(in.Service)
 			if err != nil {
 				return host.Result{}, err
+			}
+			if tests := r.lastTests(); tests != nil && session.Service == "" {
+				launched := Launched{Application: dotnet.Application{Assembly: tests.job.Assembly}}
+				return host.Result{Data: launched}, tests.job.Restart(ctx, call)
 			}
 			if session.Service == "" {
 				launched, err := r.Restart(ctx, in.Rebuild == nil || *in.Rebuild)
@@ -100,6 +105,14 @@ func (r *Runner) RestartCommand() host.Command[RestartArguments] {
 				"%s has not been started yet, so there is nothing to restart", session.Service)
 		},
 	}
+}
+
+// lastTests gives the main session's latest run if that debugged tests, and otherwise nil.
+func (r *Runner) lastTests() *Run {
+	if run := r.latest(r.debugger.Main()); run != nil && run.job.Kind == AsTest {
+		return run
+	}
+	return nil
 }
 
 // AttachCommand declares the command that debugs a running process.

@@ -76,6 +76,10 @@ func (d *debugged) runSession(ctx context.Context, debuggee debug.Debuggee) Outc
 	if err != nil {
 		return Outcome{Err: cmp.Or(reservation.Context().Err(), err)}
 	}
+	if d.job.Kind == AsTest {
+		session, _ := d.job.Session.Wait(reservation.Context(), func(now debug.State) bool { return now.Pid != 0 })
+		d.change(func(state *State) { state.Pid = session.Pid })
+	}
 	d.markLaunched()
 	last, byItself := reservation.Wait(ctx)
 	if !byItself {

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"io"
 	"os/exec"
 
 	"flightdeck/internal/cockpit/debug"
@@ -24,13 +25,19 @@ const (
 	AsService
 	// InTerminal runs the program on Flightdeck's own terminal, with no debug session.
 	InTerminal
+	// AsTest runs a test host. With a Session it is debugged there as F5 would do it. Without one it runs as a plain
+	// process beside others, and whatever it starts ends with it.
+	AsTest
 )
 
 // Job is what a caller brings to the pipeline.
 type Job struct {
 	Kind Kind
-	// Session is nil for InTerminal.
+	// Session is nil for InTerminal, and for a test host that is not debugged.
 	Session *debug.Session
+	// Assembly holds the tests of an AsTest run, and Output takes what their host prints if it is not debugged.
+	Assembly string
+	Output   io.Writer
 	// Resolve is the first step. It fills in the launch's Config, or its Profile for the second step to build.
 	Resolve func(ctx context.Context, launch *Launch) error
 	// Complete, if set, runs after the build. It must turn the launch's Plan, if there is one, into its Config.

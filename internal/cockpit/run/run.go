@@ -19,6 +19,8 @@ type State struct {
 	// Launched means that the program has started, Debugged that it did so under a debugger,
 	// and Paused that it is stopped in that debugger now.
 	Launched, Debugged, Paused bool
+	// Pid is the process of a test host, once it is launched.
+	Pid int
 	// Stopping means that the run was told to stop. It stays set when the run is over.
 	Stopping bool
 	// Over means that the run and its OnEnd steps have ended, and that Outcome is set.
@@ -84,7 +86,7 @@ func (r *Run) register() (previous *Run) {
 	if session == nil {
 		return nil
 	}
-	if r.job.Kind == AsF5 {
+	if r.job.Kind != AsService {
 		runner.beginning.Lock()
 		defer runner.beginning.Unlock()
 		r.reservation = session.Reserve()

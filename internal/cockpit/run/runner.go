@@ -1,4 +1,5 @@
-// Package run is the one way to launch a program. F5, a service and `flightdeck run` all take the same four steps:
+// Package run is the one way to launch a program. F5, a service, a test host and `flightdeck run` all take
+// the same four steps:
 //
 //  1. Resolve: the caller's Job says what is to start.
 //  2. Build: MSBuild brings the program's project up to date, if it has one.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"flightdeck/internal/cockpit/host"
@@ -13,8 +14,12 @@ import (
 	"flightdeck/internal/system/adapters"
 )
 
-// stopGrace is how long a service gets to end in its own way.
-const stopGrace = 5 * time.Second
+const (
+	// stopGrace is how long a service gets to end in its own way.
+	stopGrace = 5 * time.Second
+	// lastOutputWait bounds the wait for the end of a test host's output, which a child of the host may hold open.
+	lastOutputWait = 500 * time.Millisecond
+)
 
 // start is the last step. It returns once the program, and all that a service has started, is gone.
 func (r *Run) start(ctx context.Context, launch *Launch) Outcome {
@@ -24,6 +29,8 @@ func (r *Run) start(ctx context.Context, launch *Launch) Outcome {
 		return r.startInTerminal(ctx, launch)
 	case AsF5:
 		return r.startDebugged(ctx, launch, nil, "")
+	case AsTest:
+		return r.startTestHost(ctx, launch)
 	default:
 		return r.startService(ctx, launch)
 	}
@@ -38,6 +45,32 @@ func (r *Run) startInTerminal(ctx context.Context, launch *Launch) Outcome {
 	if err != nil {
 		return Outcome{Err: err}
 	}
+	return r.awaitProcess(ctx, process, process.Kill)
+}
+
+func (r *Run) startTestHost(ctx context.Context, launch *Launch) Outcome {
+	family, err := proc.NewFamily()
+	if err != nil {
+		return Outcome{Err: err}
+	}
+	defer family.Stop(0)
+	launch.Config.SetEnv(proc.FamilyVariable, family.Mark)
+	if r.job.Session != nil {
+		if launch.adapter == nil {
+			return Outcome{Err: host.Fail("adapter_missing", "the tests cannot be debugged. %s", strings.Join(r.Get().Notes, " "))}
+		}
+		return r.startDebugged(ctx, launch, nil, "")
+	}
+	cmd, err := adapters.Command(ctx, launch.Config, "", io.Discard)
+	if err != nil {
+		return Outcome{Err: err}
+	}
+	process, err := proc.StartLogged(cmd, r.job.Output, r.job.Output, lastOutputWait)
+	if err != nil {
+		return Outcome{Err: err}
+	}
+	family.Add(process.Pid())
+	r.change(func(state *State) { state.Pid = process.Pid() })
 	return r.awaitProcess(ctx, process, process.Kill)
 }
 

@@ -65,6 +65,12 @@ var Catalog = []Table{
 		{Name: "stacktrace_delay_ms", Default: "0", Variable: "NETCOREDBG_STACKTRACE_DELAY_MS",
 			Means: "a pause before `get_call_stack`, to probe an adapter's timing"},
 	}},
+	{Header: "[tests]", Keys: []Key{
+		{Name: "run_settings", Example: `"ci.runsettings"`,
+			Means: "for every project; without it, the file that the project names, or else the nearest `.runsettings`"},
+		{Name: "hang_seconds", Default: "300", Means: "a host in which no test begins or ends for this long is killed"},
+		{Name: "max_hosts", Default: "0", Means: "how many projects run side by side; 0 is one for each core"},
+	}},
 	{Header: "[library_source]", About: "Only your own file counts for these.", Keys: []Key{
 		{Name: "download", Example: "true", Means: "whether symbols and source may be downloaded; without it, you are asked once"},
 		{
