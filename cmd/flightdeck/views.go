@@ -21,6 +21,7 @@ import (
 	"flightdeck/pfd/launchview"
 	"flightdeck/pfd/outputview"
 	"flightdeck/pfd/solutionview"
+	"flightdeck/pfd/testsview"
 	"flightdeck/pfd/welcomeview"
 	"flightdeck/ui/shell"
 )
@@ -37,6 +38,7 @@ func pfdViews(c *cockpit.Cockpit) shell.Builder {
 		launchview.Add(w, c.Profiles)
 		debugview.Add(w, output, c.Debug, c.Documents, c.Run)
 		hypothesesview.Add(w, c.Hypotheses, c.Documents)
+		testsview.Add(w, c.Tests)
 		flowview.Add(w, flowview.Model{
 			Flow: c.Flow, Modes: c.Modes, Analysis: c.Analysis, Documents: c.Documents, Debug: c.Debug, Hops: c.Hops,
 		})

@@ -15,7 +15,7 @@ import (
 // Mark is a shape in the gutter.
 type Mark int
 
-// The marks. The first five stand left of the line number, and the rest right of it.
+// The marks. Those before MarkArrow stand left of the line number, and the rest right of it.
 const (
 	NoMark      Mark = iota
 	MarkDot          // a breakpoint
@@ -23,6 +23,10 @@ const (
 	MarkBarred       // a dot with a bar: a breakpoint with a condition
 	MarkDiamond      // an outline: a probe
 	MarkLozenge      // a filled diamond: a logpoint
+	MarkPlay         // a triangle: a test that can be run
+	MarkCheck        // a test that has passed
+	MarkCross        // one that has failed
+	MarkDash         // one that was skipped
 	MarkArrow        // the execution point
 	MarkBar          // changed lines, up to EndLine
 	MarkWedge        // lines were deleted above
@@ -45,6 +49,8 @@ type Decoration struct {
 	Note     string // follows the end of the line
 	// Tip shows while the pointer rests on the range or the mark.
 	Tip string
+	// Action, if set, makes the mark a button. It gives way to any other mark left of the line number.
+	Action string
 }
 
 // GutterClick is a click left of the text.
@@ -53,6 +59,7 @@ type GutterClick struct {
 	Line      int
 	Secondary bool
 	At        fyne.Position // on the canvas, for a menu
+	Action    string        // that of the mark which was clicked
 }
 
 // HoverRequest asks what to show about a place.
@@ -84,6 +91,8 @@ type LiveHover interface {
 type Decorations struct {
 	// OnGutter is called for a click on the marks or the line numbers.
 	OnGutter func(GutterClick)
+	// OnAction is called in its place for a click on a mark that has an action.
+	OnAction func(GutterClick)
 
 	layers map[string]map[string][]Decoration
 	hovers []func(context.Context, HoverRequest) Hover

@@ -58,13 +58,34 @@ func (e *Editor) MouseDown(event *desktop.MouseEvent) {
 
 func (e *Editor) pressGutter(event *desktop.MouseEvent) {
 	v, line, secondary := e.view, e.lineAt(event.Position.Y), event.Button == desktop.MouseButtonSecondary
+	click := GutterClick{File: v.file, Line: line, Secondary: secondary, At: event.AbsolutePosition}
+	if int(event.Position.X*e.grid.scale) < (markCells*4+1)*e.grid.cell/4 && line <= v.revision.Text.Lines() {
+		s := e.segmentOf(line)
+		click.Action = actionAmong(v.decorationsIn(s.lineStart, s.lineEnd, nil))
+	}
 	switch onHandle := int(event.Position.X*e.grid.scale) >= e.grid.gutter-handleCells*e.grid.cell; {
 	case line > v.revision.Text.Lines():
 	case onHandle && !secondary:
 		e.toggleFold(line)
+	case click.Action != "" && v.decorations.OnAction != nil:
+		v.decorations.OnAction(click)
 	case v.decorations.OnGutter != nil:
-		v.decorations.OnGutter(GutterClick{v.file, line, secondary, event.AbsolutePosition})
+		v.decorations.OnGutter(click)
 	}
+}
+
+// actionAmong gives the action of the mark that a line shows left of its number, or "".
+func actionAmong(decorations []placed) (action string) {
+	for _, p := range decorations {
+		switch {
+		case p.Mark <= NoMark || p.Mark >= MarkArrow:
+		case p.Action == "":
+			return ""
+		default:
+			action = p.Action
+		}
+	}
+	return action
 }
 
 func (e *Editor) pressSecondary(event *desktop.MouseEvent) {

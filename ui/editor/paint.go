@@ -157,18 +157,31 @@ func coverage(outside float64) uint8 { return uint8(255 * min(max(0.5-outside, 0
 
 // outlines gives the distance from a point to each mark's edge, in units of its radius.
 var outlines = map[Mark]func(x, y float64) float64{
-	MarkDot:      func(x, y float64) float64 { return math.Hypot(x, y) - 1 },
-	MarkRing:     func(x, y float64) float64 { return math.Abs(math.Hypot(x, y)-0.85) - 0.15 },
-	MarkBarred:   func(x, y float64) float64 { return max(math.Hypot(x, y)-1, -max(math.Abs(x)-0.6, math.Abs(y)-0.2)) },
-	MarkDiamond:  func(x, y float64) float64 { return math.Abs(diamond(x, y)+0.14) - 0.14 },
-	MarkLozenge:  diamond,
-	MarkArrow:    func(x, y float64) float64 { return max(-x-0.7, (x-0.9)*0.53+math.Abs(y)*0.85) },
-	MarkWedge:    func(x, y float64) float64 { return max(-x-0.3, (x-0.8)*0.7+math.Abs(y+1.3)*0.7) },
+	MarkDot:     func(x, y float64) float64 { return math.Hypot(x, y) - 1 },
+	MarkRing:    func(x, y float64) float64 { return math.Abs(math.Hypot(x, y)-0.85) - 0.15 },
+	MarkBarred:  func(x, y float64) float64 { return max(math.Hypot(x, y)-1, -max(math.Abs(x)-0.6, math.Abs(y)-0.2)) },
+	MarkDiamond: func(x, y float64) float64 { return math.Abs(diamond(x, y)+0.14) - 0.14 },
+	MarkLozenge: diamond,
+	MarkArrow:   func(x, y float64) float64 { return max(-x-0.7, (x-0.9)*0.53+math.Abs(y)*0.85) },
+	MarkWedge:   func(x, y float64) float64 { return max(-x-0.3, (x-0.8)*0.7+math.Abs(y+1.3)*0.7) },
+	MarkPlay:    func(x, y float64) float64 { return math.Abs(max(-x-0.6, (x-0.9)*0.5+math.Abs(y)*0.87)+0.1) - 0.13 },
+	MarkCheck: func(x, y float64) float64 {
+		return min(bar(x, y, -0.8, 0.1, -0.25, 0.65), bar(x, y, -0.25, 0.65, 0.85, -0.6))
+	},
+	MarkCross:    func(x, y float64) float64 { return bar(math.Abs(x), math.Abs(y), 0, 0, 0.68, 0.68) },
+	MarkDash:     func(x, y float64) float64 { return bar(x, y, -0.7, 0, 0.7, 0) },
 	markFolded:   chevron,
 	markUnfolded: func(x, y float64) float64 { return chevron(y, x) },
 }
 
 func diamond(x, y float64) float64 { return (math.Abs(x) + math.Abs(y) - 1.15) / math.Sqrt2 }
+
+// bar is a thick line between two points.
+func bar(x, y, fromX, fromY, toX, toY float64) float64 {
+	dx, dy := toX-fromX, toY-fromY
+	along := min(max(((x-fromX)*dx+(y-fromY)*dy)/(dx*dx+dy*dy), 0), 1)
+	return math.Hypot(x-fromX-along*dx, y-fromY-along*dy) - 0.19
+}
 
 func chevron(x, y float64) float64 {
 	return max(math.Abs(x+math.Abs(y)-0.35)/math.Sqrt2-0.12, math.Abs(y)-0.75)

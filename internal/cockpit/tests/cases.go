@@ -20,6 +20,8 @@ type runnerCase struct {
 	ownName string
 	// shared marks a case that has had results under several names, so it goes by the name of its method.
 	shared bool
+	// active says that a host is running the case.
+	active bool
 	// sighting is the latest in which the runner has told the case.
 	sighting int
 }

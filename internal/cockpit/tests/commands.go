@@ -9,6 +9,12 @@ import (
 	"flightdeck/manager/roslyn"
 )
 
+// These commands take the Request that Choose makes of the tests that a view has.
+const (
+	RunCommand   = "test.runSelected"
+	DebugCommand = "test.debugSelected"
+)
+
 // scope is a way to choose tests, with a command that runs them and one that debugs them.
 type scope struct {
 	id, title string
@@ -33,8 +39,17 @@ func (t *Tests) declareCommands() {
 		host.DeclareAction(t.host.Commands, "test.run"+s.id, "Test: Run "+s.title, t.start(s, false), "Ctrl+; "+s.key)
 		host.DeclareAction(t.host.Commands, "test.debug"+s.id, "Test: Debug "+s.title, t.start(s, true), "Ctrl+; Ctrl+"+s.key)
 	}
+	for _, c := range []struct{ id, title string }{{RunCommand, "Test: Run Selected Tests"}, {DebugCommand, "Test: Debug Selected Tests"}} {
+		host.Declare(t.host.Commands, host.Command[Request]{
+			ID: c.id, Title: c.title, Access: host.Changes,
+			Run: func(ctx context.Context, _ host.Call, request Request) (host.Result, error) {
+				request.Debug = c.id == DebugCommand
+				return host.Result{}, t.runForPerson(ctx, request)
+			},
+		})
+	}
 	host.DeclareAction(t.host.Commands, "test.refresh", "Test: Build and Discover Tests", func(ctx context.Context) error {
-		return t.Start(ctx, Request{discover: true})
+		return t.runForPerson(ctx, Request{discover: true})
 	}, "Ctrl+; Ctrl+R")
 	host.Declare(t.host.Commands, host.Command[host.NoArguments]{
 		ID: "test.cancel", Title: "Test: Cancel Run", Keys: []string{"Ctrl+; Ctrl+X"}, Access: host.Changes, Immediate: true,
@@ -54,8 +69,8 @@ func (t *Tests) declareCommands() {
 	t.declareTools()
 }
 
-// Start runs tests for the person, who sees the results in the windows.
-func (t *Tests) Start(ctx context.Context, request Request) error {
+// runForPerson drops the report, since the windows show the results.
+func (t *Tests) runForPerson(ctx context.Context, request Request) error {
 	_, err := t.Run(ctx, request)
 	return err
 }
@@ -67,7 +82,7 @@ func (t *Tests) start(s scope, debug bool) func(context.Context) error {
 			return err
 		}
 		request.Debug = debug
-		return t.Start(ctx, request)
+		return t.runForPerson(ctx, request)
 	}
 }
 
@@ -144,14 +159,9 @@ func inClass(all []*Test, at documents.Cursor) []*Test {
 			}
 		}
 	}
-	return InClass(all, innermost)
-}
-
-// InClass picks the tests of the class that is declared at a place, with those of the classes inside it.
-func InClass(all []*Test, class roslyn.TestPlace) []*Test {
 	return host.Without(all, func(test *Test) bool {
 		return !slices.ContainsFunc(test.ClassPlaces, func(place roslyn.TestPlace) bool {
-			return class.Holds(place.File, place.FirstLine) && class.Holds(place.File, place.EndLine)
+			return innermost.Holds(place.File, place.FirstLine) && innermost.Holds(place.File, place.EndLine)
 		})
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/cockpit/run"
@@ -171,8 +172,8 @@ func narrow(tests []*Test, ids map[string]bool) []*Test {
 
 // fate says what has become of a host that has not done its work.
 func (a *attempt) fate(err error) string {
-	if a.hung.Load() {
-		return fmt.Sprintf("was killed after %v with no progress (the setting tests.hang_seconds)", a.options.hang())
+	if limit := time.Duration(a.hung.Load()); limit > 0 {
+		return fmt.Sprintf("was killed after %v with no progress (the setting tests.hang_seconds)", limit)
 	}
 	if cause, _ := testrun.Crash(a.printed()); cause != "" {
 		return "has crashed (" + strings.TrimSuffix(shorten(cause, lastWordsBytes), ".") + ")"

@@ -63,7 +63,8 @@ type attempt struct {
 	// process is set once the host's launch has begun, and gone is closed once that is over.
 	process atomic.Pointer[run.Run]
 	gone    chan struct{}
-	hung    atomic.Bool
+	// hung is the limit by which the host was killed for its silence, or 0.
+	hung atomic.Int64
 
 	// These are under Tests.mu. open holds the cases that have begun and not ended.
 	open       map[*runnerCase]bool
@@ -108,6 +109,11 @@ func (p *part) runHost(ctx context.Context, cases []testrun.Case, chooses func(*
 	if err == nil && about.All {
 		p.change(func() { p.suite.endSighting(a.sighting, assembly) })
 	}
+	p.change(func() {
+		for known := range a.open {
+			known.active, p.suite.view = false, nil
+		}
+	})
 	return a.conclude(ctx, err)
 }
 
@@ -145,12 +151,13 @@ func (a *attempt) watch(life, talk context.Context, kill, hangUp context.CancelF
 	killed, gone, heard := life.Done(), a.gone, time.Now()
 	for {
 		var slow, due <-chan time.Time
+		settings, resettled := a.settings.Next()
 		parting := killed == nil || gone == nil
 		switch silence := time.Since(heard); {
 		case parting:
 			due = time.After(partingSilence - silence)
 		case !a.debugged(): // a debugged host may be paused
-			due = time.After(a.options.hang() - silence)
+			due = time.After(settings.hang() - silence)
 			if silence < slowSilence {
 				slow = time.After(slowSilence - silence)
 			}
@@ -158,6 +165,7 @@ func (a *attempt) watch(life, talk context.Context, kill, hangUp context.CancelF
 		select {
 		case <-talk.Done():
 			return
+		case <-resettled:
 		case <-a.heard:
 			heard = time.Now()
 		case <-gone:
@@ -173,7 +181,7 @@ func (a *attempt) watch(life, talk context.Context, kill, hangUp context.CancelF
 			if parting {
 				hangUp()
 			} else {
-				a.hung.Store(true)
+				a.hung.Store(int64(settings.hang()))
 				kill()
 			}
 		}

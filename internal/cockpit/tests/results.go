@@ -30,7 +30,10 @@ func (a *attempt) Found(told testrun.Case) {
 // Started notes that a case runs.
 func (a *attempt) Started(told testrun.Case) {
 	a.heard.Signal()
-	a.change(func() { a.open[a.suite.sight(told, a.sighting, false)] = true })
+	a.change(func() {
+		known := a.suite.sight(told, a.sighting, false)
+		a.open[known], known.active, a.suite.view = true, true, nil
+	})
 }
 
 // Ended records a result.
@@ -44,6 +47,7 @@ func (a *attempt) Ended(told testrun.Result) {
 	a.change(func() {
 		known := a.suite.sight(told.Case, a.sighting, false)
 		delete(a.open, known)
+		known.active = false
 		test := a.suite.describeCase(known)
 		if result.State == Failed {
 			a.failures++
@@ -100,7 +104,7 @@ func (p *part) record(test *Test, result Result) {
 func (o *outcome) locate(test *Test, root string) {
 	frames := testrun.Frames(o.Stack)
 	inTest := slices.IndexFunc(frames, func(frame testrun.Frame) bool {
-		return frame.File == test.File && test.FirstLine <= frame.Line && frame.Line <= test.EndLine
+		return frame.File != "" && frame.File == test.File && test.FirstLine <= frame.Line && frame.Line <= test.EndLine
 	})
 	inCode := slices.IndexFunc(frames, func(frame testrun.Frame) bool {
 		return frame.File != "" && (frame.File == test.File || store.Within(root, frame.File))

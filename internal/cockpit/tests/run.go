@@ -154,12 +154,15 @@ func (e *execution) run(ctx context.Context) (Report, error) {
 	defer e.progress("")
 	e.progress("Looking for tests")
 	e.begin()
-	// Without Roslyn the runners still know the tests.
-	if err := e.relist(ctx, true); ctx.Err() != nil {
+	err := e.relist(ctx, true)
+	if ctx.Err() != nil {
 		return Report{Cancelled: true}, err
 	}
+	if err != nil && host.Code(err) != "no_project" {
+		e.note("Only the runners know the tests, since Roslyn cannot list them: %v", err)
+	}
 	e.started.Emit(Report{Number: e.number, Request: e.request})
-	err := e.buildAndRun(ctx, e.plan())
+	err = e.buildAndRun(ctx, e.plan())
 
 	report := e.finish(ctx)
 	report.Duration = time.Since(began)

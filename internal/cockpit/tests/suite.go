@@ -148,6 +148,7 @@ func (s *suite) describeCase(known *runnerCase) *Test {
 		test.File, test.Line, test.FirstLine, test.EndLine = known.File, known.Line, known.Line, known.Line
 	}
 	test.ID, test.Name, test.DisplayName = known.id, known.name, cmp.Or(test.DisplayName, known.ownName)
+	test.Active = known.active
 	for _, trait := range known.Traits {
 		if !slices.Contains(test.Traits, trait) {
 			test.Traits = append(slices.Clip(test.Traits), trait)

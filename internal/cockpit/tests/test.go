@@ -40,6 +40,8 @@ type Test struct {
 	Traits      []string
 	// Explicit marks a test that runs only when it is asked for.
 	Explicit bool
+	// Active says that the runner has begun the test. Any other test that is Running waits for its turn.
+	Active bool
 	// Line is that of the method's name. FirstLine and EndLine span the method with its attributes.
 	File                     string
 	Line, FirstLine, EndLine int
@@ -88,7 +90,7 @@ func qualified(class, method string) string {
 }
 
 // Tally counts tests by their state.
-type Tally struct{ Passed, Failed, Skipped, Running, NotRun, Outdated int }
+type Tally struct{ Passed, Failed, Skipped, Running, NotRun, Outdated, OutdatedFailures int }
 
 // Add counts one more test. An outdated result counts under its state too.
 func (t *Tally) Add(test *Test) {
@@ -104,8 +106,11 @@ func (t *Tally) Add(test *Test) {
 	case NotRun:
 		t.NotRun++
 	}
-	if test.Outdated {
+	if test.Outdated && test.State != Running {
 		t.Outdated++
+	}
+	if test.Outdated && test.State == Failed {
+		t.OutdatedFailures++
 	}
 }
 

@@ -28,12 +28,12 @@ type runArguments struct {
 
 func (t *Tests) declareTools() {
 	host.Declare(t.host.Commands, host.Command[listArguments]{
-		Tool: "list_tests", Access: host.Reads, Run: t.listTests,
+		Tool: "list_tests", Family: host.FamilyTests, Access: host.Reads, Run: t.listTests,
 		Description: "The tests in the code as it is now, with no build, and each one's last result. " +
 			"An outdated result is from code that has changed since.",
 	})
 	host.Declare(t.host.Commands, host.Command[runArguments]{
-		Tool: "run_tests", Access: host.Changes, Run: t.runTests,
+		Tool: "run_tests", Family: host.FamilyTests, Access: host.Changes, Run: t.runTests,
 		Description: "Saves, builds and runs tests, by default all, and gives their results with failures first. " +
 			"With debug it returns once they run, as debug_launch does: set breakpoints first.",
 	})

@@ -34,6 +34,14 @@ func Compare(message string) *Comparison {
 	return nil
 }
 
+// valueLine matches a line that holds only a compared value, or only points into one.
+var valueLine = regexp.MustCompile(`(?im)^[ \t]*(?:(?:expected|actual|but was|difference):[ \t].*|[↓↑] \(pos \d+\)|-+\^)(?:\n|$)`)
+
+// WithoutValues gives what a failure's message says beside its Comparison.
+func WithoutValues(message string) string {
+	return strings.TrimSpace(valueLine.ReplaceAllString(message, ""))
+}
+
 // Frame is one line of a stack trace. File is empty if the line names no source.
 type Frame struct {
 	Text, Function, File string

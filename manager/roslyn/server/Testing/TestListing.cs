@@ -70,6 +70,8 @@ internal sealed class TestListing
     private static async Task<(VersionStamp, VersionStamp)> StampOf(Project project, bool outside, CancellationToken cancel) =>
     (
         await project.GetDependentSemanticVersionAsync(cancel),
-        await (outside ? project.GetDependentVersionAsync(cancel) : project.GetVersionAsync(cancel))
+        outside
+            ? await project.GetDependentVersionAsync(cancel)
+            : project.Version.GetNewerVersion(await project.GetLatestDocumentVersionAsync(cancel))
     );
 }
