@@ -104,10 +104,11 @@ func Crash(output string) (cause, stack string) {
 	frames := Frames(output[found[len(found)-1][0]:])
 	var causeLines, stackLines []string
 	for _, frame := range frames {
-		if frame.Function == "" && stackLines == nil {
-			causeLines = append(causeLines, frame.Text)
-		} else {
+		switch {
+		case frame.Function != "":
 			stackLines = append(stackLines, "   "+frame.Text)
+		case stackLines == nil && !strings.HasPrefix(frame.Text, "Repeat") && !strings.HasPrefix(frame.Text, "---"):
+			causeLines = append(causeLines, frame.Text)
 		}
 	}
 	return strings.Join(causeLines, " "), strings.Join(stackLines, "\n")

@@ -32,9 +32,12 @@ func (t *testCase) UnmarshalJSON(text []byte) error {
 		Line: max(sent.LineNumber, 0), Raw: bytes.Clone(text),
 	}
 	class, method := testrun.SplitName(sent.FullyQualifiedName)
+	if named, hasOwnName := strings.CutSuffix(sent.FullyQualifiedName, "."+sent.DisplayName); hasOwnName && strings.Contains(sent.DisplayName, ".") {
+		class, method = named, sent.DisplayName // NUnit ends the full name with a test's own name, dots and all
+	}
 	for _, property := range sent.Properties {
 		switch property.Key.ID {
-		case "TestCase.ManagedType", "NUnit.ClassName":
+		case "TestCase.ManagedType": // NUnit.ClassName is of no use, since it names the class that declares the method
 			var named string
 			_ = json.Unmarshal(property.Value, &named)
 			if named != "" && !strings.HasPrefix(class, named+"(") { // only the full name has a fixture's arguments
