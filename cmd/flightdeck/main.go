@@ -107,7 +107,7 @@ func rootCommand() *cobra.Command {
 			path := workspacePath(cmd)
 			if len(args) == 1 {
 				path = args[0]
-			} else if last {
+			} else if last || !cmd.Flag("workspace").Changed && refuseAsFallback(path) != nil {
 				return openLast(cmd, trust)
 			}
 			if _, err := os.Stat(path); err != nil && !strings.ContainsAny(path, `./\`) {

@@ -1,10 +1,6 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"flightdeck/internal/agent"
@@ -28,19 +24,20 @@ func mcpCommand() *cobra.Command {
 				return usagef("--tools: %w", err)
 			}
 			path := workspacePath(cmd)
+			var choose func(roots []string) (string, error)
 			switch named := netcoredbgmcp.ProjectRoot(); {
 			case project != "":
 				path = project
 			case cmd.Flag("workspace").Changed:
 			case named != "":
 				path = named
-			case fromCwd:
-				path = enclosingWorkspace()
+			default:
+				choose = func(roots []string) (string, error) { return chooseWorkspace(roots, fromCwd) }
 			}
 			log, closeLog := agent.OpenLog()
 			defer closeLog()
 			config := link.Config{
-				Cockpit: cockpit.Options{Path: path, Trusted: true}, Version: version, Log: log, Tools: listing,
+				Cockpit: cockpit.Options{Path: path, Trusted: true}, Version: version, Log: log, Tools: listing, Choose: choose,
 			}
 			return link.Relay(cmd.Context(), config, cmd.InOrStdin(), cmd.OutOrStdout())
 		},
@@ -52,23 +49,4 @@ func mcpCommand() *cobra.Command {
 		"list all, core, or some of code,debug,hypotheses,services,tests,recorder,ui (default: what the workspace can use)")
 	cmd.MarkFlagsMutuallyExclusive("project", "project-from-cwd")
 	return cmd
-}
-
-// enclosingWorkspace searches from the current folder up to the top of its repository. It returns the nearest folder
-// that has a solution, or else the nearest that has a project, or else the top of the repository.
-func enclosingWorkspace() string {
-	start, _ := filepath.Abs(".")
-	for _, wanted := range [][]string{{".sln", ".slnx"}, {".csproj", ".fsproj", ".vbproj"}, {".git"}} {
-		for dir, top := start, false; !top; dir = filepath.Dir(dir) {
-			entries, _ := os.ReadDir(dir)
-			for _, entry := range entries {
-				if slices.Contains(wanted, filepath.Ext(entry.Name())) {
-					return dir
-				}
-				top = top || entry.Name() == ".git"
-			}
-			top = top || dir == filepath.Dir(dir)
-		}
-	}
-	return start
 }

@@ -5,6 +5,8 @@ import (
 
 	"flightdeck/internal/agent"
 	"flightdeck/internal/agent/link"
+	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/dotnet/workspace"
 )
 
 func roslynMCPCommand() *cobra.Command {
@@ -15,7 +17,11 @@ func roslynMCPCommand() *cobra.Command {
 		Example: "  flightdeck roslyn-mcp -w Shop.sln",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			c, err := openHeadless(cmd)
+			root, err := workspace.Locate(workspacePath(cmd))
+			if err != nil {
+				return err
+			}
+			c, err := openQuietly(cmd, !host.TrustIsWithheld(root))
 			if err != nil {
 				return err
 			}

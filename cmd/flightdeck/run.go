@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"flightdeck/internal/cockpit"
 	"flightdeck/internal/cockpit/run"
 	"flightdeck/internal/proc"
 	"flightdeck/profiles"
@@ -41,7 +40,7 @@ func runCommand() *cobra.Command {
 }
 
 func runTarget(cmd *cobra.Command, target run.Target, browser bool) error {
-	c, err := cockpit.Open(cockpit.Options{Path: workspacePath(cmd), Trusted: true})
+	c, err := openQuietly(cmd, true)
 	if err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ func upCommand() *cobra.Command {
 					return usagef("--input %s: write it as ID=VALUE", input)
 				}
 			}
-			c, err := cockpit.Open(cockpit.Options{Path: workspacePath(cmd), Trusted: true})
+			c, err := openQuietly(cmd, true)
 			if err != nil {
 				return err
 			}

@@ -53,6 +53,6 @@ func mfdViews(c *cockpit.Cockpit) shell.Builder {
 		page := servicesview.Add(w, c.Services, c.Documents)
 		hopsview.Add(page, c.Hops, c.Services, c.Documents)
 		profilesview.Add(w, c.Profiles, c.Solution, c.Run)
-		agentview.Add(w, c.Agents, c.AppUI)
+		agentview.Add(w, c.Agents, c.Documents, c.AppUI)
 	})
 }

@@ -2,6 +2,8 @@ package main
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -34,10 +36,30 @@ func isDemo(workspace string) bool {
 	return store.Resolve(workspace) == store.Resolve(assets.DemoDir())
 }
 
+// refuseAsFallback fails for a folder that nobody means as a workspace unless they name it: the home folder, a folder
+// above it, or the root of a file system. Opening one would search and trust everything that the person has.
+func refuseAsFallback(dir string) error {
+	dir = store.Resolve(dir)
+	home, err := os.UserHomeDir()
+	if dir == filepath.Dir(dir) || err == nil && store.Within(dir, store.Resolve(home)) {
+		return host.Fail("no_workspace", "%s is the home folder or lies above it, so it is not taken as a workspace: "+
+			"start Flightdeck in your solution's folder, or name that folder with --workspace", dir)
+	}
+	return nil
+}
+
+// openQuietly opens the cockpit of --workspace, or else of the current folder, without windows.
+func openQuietly(cmd *cobra.Command, trusted bool) (*cockpit.Cockpit, error) {
+	if err := refuseAsFallback("."); err != nil && !cmd.Flag("workspace").Changed {
+		return nil, err
+	}
+	return cockpit.Open(cockpit.Options{Path: workspacePath(cmd), Trusted: trusted})
+}
+
 // openHeadless opens the cockpit for a subcommand, which trusts its workspace as dotnet does. Progress goes to standard
 // error. The caller must close the cockpit.
 func openHeadless(cmd *cobra.Command) (*cockpit.Cockpit, error) {
-	c, err := cockpit.Open(cockpit.Options{Path: workspacePath(cmd), Trusted: true})
+	c, err := openQuietly(cmd, true)
 	if err != nil {
 		return nil, err
 	}

@@ -3,17 +3,27 @@ package agent
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"maps"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"flightdeck/internal/agent/netcoredbgmcp"
+	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/cockpit/host"
 )
+
+const waysOutOfConflict = "save_file with overwrite keeps the buffer, and revert_file takes the disk's version"
 
 func (s *Server) success(r host.Result) *mcp.CallToolResult {
 	if r.Data == nil {
 		r.Data = host.Object{}
+	}
+	for _, document := range s.c.Documents.Get() {
+		if document.Conflicted {
+			r.Message += fmt.Sprintf(" %s has changed on disk, but answers are for its unsaved buffer: %s.",
+				s.c.Rel(document.File), waysOutOfConflict)
+		}
 	}
 	result := s.result(r, map[string]any{"message": r.Message, "data": r.Data})
 	if r.Image != nil {
@@ -24,6 +34,9 @@ func (s *Server) success(r host.Result) *mcp.CallToolResult {
 }
 
 func (s *Server) failure(r host.Result, err error) *mcp.CallToolResult {
+	if host.Code(err) == documents.CodeConflict {
+		r.Next, err = []string{"save_file", "revert_file"}, fmt.Errorf("%w: %s", err, waysOutOfConflict)
+	}
 	result := s.result(r, map[string]any{"error": s.c.Relative(err.Error()), "code": host.Code(err)})
 	result.IsError = true
 	return result

@@ -45,7 +45,7 @@ func simplify(schema *jsonschema.Schema) {
 	simplify(schema.AdditionalProperties)
 }
 
-// annotationsOf tells a client whether to ask the user before it calls a tool.
+// annotationsOf tells a client whether to ask the person before it calls a tool.
 func annotationsOf(t host.Declared) *mcp.ToolAnnotations {
 	if t.Access == host.Reads {
 		return &mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false)}

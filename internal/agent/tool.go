@@ -18,6 +18,7 @@ import (
 
 	"flightdeck/dap"
 	"flightdeck/internal/cockpit/host"
+	"flightdeck/manager/roslyn"
 )
 
 // serve offers every command that has a tool's name. family is for the commands that name none.
@@ -46,6 +47,8 @@ func (s *Server) addTool(t host.Declared) {
 				takes := strings.Join(slices.Sorted(maps.Keys(schema.Properties)), ", ")
 				return host.Result{}, host.Fail(host.CodeInvalidArgument, "%s: %w (its arguments: %s)", t.Tool, err, takes)
 			}
+			s.c.CatchUp(ctx) // before the agent is admitted, because the settings may have changed
+			ctx = roslyn.Fresh(ctx)
 			done, err := s.c.Agents.Admit(call.agent, !t.Harmless(in.Elem().Interface()))
 			if err != nil {
 				return host.Result{}, err
@@ -54,8 +57,11 @@ func (s *Server) addTool(t host.Declared) {
 			if s.c.Agents.ReadOnly.Get() { // reading a value may call a getter, which can change the program
 				ctx = dap.WithoutCode(ctx)
 			}
-			return t.Run(ctx, host.Call{ByAgent: true, OnProgress: call.progress, CheckPath: s.c.Agents.Path},
-				in.Elem().Interface())
+			caller := host.Call{ByAgent: true, OnProgress: call.progress, CheckPath: s.c.Agents.Path}
+			if t.Access != host.Reads {
+				s.c.Keyboard.SetDriver(caller)
+			}
+			return t.Run(ctx, caller, in.Elem().Interface())
 		}), nil
 	})
 }
@@ -100,7 +106,7 @@ func (s *Server) handle(
 		s.log.Warn("call failed", "tool", name, "code", host.Code(err), "error", err)
 		return s.failure(answer, err)
 	}
-	finish(clip(answer.Message), false)
+	finish(clip(answer.Message), false, answer.Edited...)
 	return s.success(answer)
 }
 

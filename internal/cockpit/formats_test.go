@@ -18,6 +18,7 @@ import (
 	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/cockpit/efb"
 	"flightdeck/internal/cockpit/hops"
+	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/cockpit/hypotheses"
 	"flightdeck/internal/cockpit/hypotheses/ledger"
 	"flightdeck/internal/cockpit/tests"
@@ -73,6 +74,7 @@ func TestStoredDebugging(t *testing.T) {
 	c := openWith(t, cockpit.Options{Path: dir})
 	rig.Eventually(t, "the orphan to be struck off", func() bool { return !strings.Contains(rig.Read(t, registry), "adapter") })
 	reads(t, "trusted", c.Trust.Get(), true)
+	reads(t, "trust-withheld", host.TrustIsWithheld(dir), true)
 	reads(t, "agents-read-only", c.Agents.ReadOnly.Get(), true)
 	reads(t, "watches", c.Debug.Inspector.Watches.Get(), []string{"total", "items[0]"})
 	reads(t, "debug-history", c.Debug.Console.History.Get(), []string{"total * 2", `"é".Length`})

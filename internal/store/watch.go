@@ -27,6 +27,10 @@ type Watcher struct {
 	notify *fsnotify.Watcher // nil if the system refused to create a watcher
 	quit   chan struct{}
 	done   chan struct{}
+	// hurry asks for the callbacks now. The channel that it carries is closed once they have run.
+	hurry chan chan struct{}
+	// markers maps each file that CatchUp has made to a channel that the file's event closes.
+	markers sync.Map
 
 	mu      sync.Mutex
 	watches map[*watch]struct{}
@@ -50,7 +54,7 @@ type stamp struct{ size, modified int64 }
 // NewWatcher starts a Watcher, which Close ends.
 func NewWatcher() *Watcher {
 	w := &Watcher{
-		quit: make(chan struct{}), done: make(chan struct{}),
+		quit: make(chan struct{}), done: make(chan struct{}), hurry: make(chan chan struct{}),
 		watches: map[*watch]struct{}{}, folders: map[string]int{}, starved: func() {},
 	}
 	w.notify, _ = fsnotify.NewWatcher()
@@ -185,7 +189,13 @@ func (w *Watcher) run() {
 			settled = nil
 			w.deliver()
 			continue
+		case delivered := <-w.hurry:
+			w.each((*watch).poll)
+			w.deliver()
+			close(delivered)
+			continue
 		case event := <-events:
+			w.noteMarker(event.Name)
 			w.each(func(x *watch) { x.note(event.Name) })
 		case <-failures: // the queue overflowed, so anything may have changed
 			w.each(func(x *watch) { x.note(x.real) })

@@ -27,8 +27,9 @@ const (
 	draftLifetime = 5 * time.Minute
 )
 
-// Write replaces a file atomically, and creates its folder if necessary. It writes through symlinks, keeps the file's
-// permissions, and refuses a read-only file. After any failure, the file still has its old content.
+// Write replaces a file atomically, and creates its folder if necessary. It keeps the file's permissions, and refuses
+// a read-only file. It writes through symlinks, but never out of the workspace for a file of the SharedFolder.
+// After any failure, the file still has its old content.
 func Write(path string, data []byte) error {
 	return replace(path, data, func() bool { return true })
 }
@@ -37,6 +38,9 @@ var errOvertaken = errors.New("it keeps changing while being saved; try again")
 
 func replace(path string, data []byte, stillValid func() bool) error {
 	const newFileMode, writable = 0o644, 0o222
+	if err := confineShared(path); err != nil {
+		return err
+	}
 	path = Resolve(path)
 	mode := fs.FileMode(newFileMode)
 	if info, err := os.Stat(path); err == nil {

@@ -124,9 +124,17 @@ func (c *Client) await(ctx context.Context, lost *server) (*server, error) {
 // fields are the arguments of a tool.
 type fields map[string]any
 
-// ask calls a tool. No tool changes anything, so a call that loses its server is repeated on the next server. It is
-// repeated only once, in case the call itself killed the server.
-func ask[T any](ctx context.Context, c *Client, tool string, arguments any) (T, error) {
+// ask calls a tool, after the wait that a Fresh context asks for.
+func ask[T any](ctx context.Context, c *Client, tool string, arguments any) (answer T, err error) {
+	if _, err := c.CatchUp(ctx); err != nil {
+		return answer, err
+	}
+	return askAsIs[T](ctx, c, tool, arguments)
+}
+
+// askAsIs calls a tool. No tool changes anything, so a call that loses its server is repeated on the next server.
+// It is repeated only once, in case the call itself killed the server.
+func askAsIs[T any](ctx context.Context, c *Client, tool string, arguments any) (T, error) {
 	var answer T
 	var lost *server
 	for {

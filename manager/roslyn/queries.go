@@ -67,7 +67,7 @@ type Report struct {
 // Check reports on a file, or on the whole solution if file is empty. It waits for the restores,
 // design-time builds and analyzers that the latest changes call for.
 func (c *Client) Check(ctx context.Context, file string) (Report, error) {
-	return ask[Report](ctx, c, "check", fields{"file": file})
+	return askAsIs[Report](ctx, c, "check", fields{"file": file}) // it always looks at the disk
 }
 
 // QuickDiagnostics is the quick form of [Client.Check], for a file that is being typed in. It gives what the

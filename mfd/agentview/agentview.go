@@ -2,6 +2,7 @@
 package agentview
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -12,33 +13,41 @@ import (
 
 	"flightdeck/internal/cockpit/agents"
 	"flightdeck/internal/cockpit/appui"
+	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/host"
 	"flightdeck/mfd"
 	"flightdeck/ui"
 )
 
-const callDetailHeight = 150
+const (
+	callDetailHeight = 150
+	// mostLinks keeps the rename of a much used name from filling the pane with buttons.
+	mostLinks = 50
+)
 
 // agentPage lists each call as it happens, and holds the read-only switch.
 type agentPage struct {
 	*mfd.Window
 	calls    []agents.Call
 	list     *ui.List
+	docs     *documents.Documents
 	detail   *widget.Label
+	links    *fyne.Container
 	split    *ui.Split
 	selected int // the id of the call in the detail pane
 }
 
 // Add adds the Agent page to the MFD.
-func Add(w *mfd.Window, model *agents.Agents, appUI *appui.Operator) {
+func Add(w *mfd.Window, model *agents.Agents, docs *documents.Documents, appUI *appui.Operator) {
 	p := &agentPage{
-		Window: w, detail: &widget.Label{
+		Window: w, docs: docs, links: ui.Column(2), detail: &widget.Label{
 			Wrapping: fyne.TextWrapBreak, Selectable: true, TextStyle: fyne.TextStyle{Monospace: true},
 		},
 	}
 	p.list = ui.NewList(func() int { return len(p.calls) }, p.row)
 	p.list.Follow, p.list.OnActivate = true, func(i int) { p.showDetail(p.calls[i].ID) }
 	p.split = ui.NewSplit(ui.Inset(0, 6, p.list), ui.Bottom, callDetailHeight,
-		ui.On(ui.Panel, container.NewVScroll(ui.Inset(6, 4, p.detail))))
+		ui.On(ui.Panel, container.NewVScroll(ui.Inset(6, 4, container.NewVBox(p.links, p.detail)))))
 	p.split.ShowPanel(false)
 
 	_, first := ui.Notice("An agent's calls appear here as it makes them.")
@@ -88,6 +97,9 @@ func (p *agentPage) row(i int) []ui.Cell {
 	if call.Done {
 		outcome.Text, outcome.Tone, took = call.Outcome, ui.Ink, duration(call.Took)
 	}
+	if len(call.Edited) > 0 {
+		outcome.Tone = ui.Cyan
+	}
 	if call.Failed {
 		outcome.Text, outcome.Tone = "failed: "+call.Outcome, ui.Red
 	}
@@ -121,6 +133,21 @@ func (p *agentPage) showDetail(id int) {
 	call := p.calls[i]
 	if text := call.Tool + " " + call.Arguments + "\n\n" + call.Outcome; text != p.detail.Text {
 		p.detail.SetText(text)
+		p.showLinks(call.Edited)
 		p.split.ShowPanel(true)
 	}
+}
+
+// showLinks offers the places that a call has edited.
+func (p *agentPage) showLinks(places []host.Place) {
+	p.links.Objects = nil
+	for _, place := range places[:min(len(places), mostLinks)] {
+		link := ui.NewButton(p.Surface, fmt.Sprintf("%s:%d", p.Host.Rel(place.File), place.Line), p.Do(func(context.Context) error {
+			now := p.docs.Locate(place)
+			return p.docs.Open(now.File, now.Line, 1)
+		}))
+		link.Tone, link.Tip = ui.Cyan, func() string { return "Show this edit" }
+		p.links.Objects = append(p.links.Objects, ui.Row(0, link, ui.Grow()))
+	}
+	p.links.Refresh()
 }

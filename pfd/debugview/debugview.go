@@ -73,11 +73,11 @@ func (v *view) revealDebugging() {
 	ui.Watch(v.Surface, v.debugger.Topic, func(state debug.State) {
 		switch {
 		case state.Stop != nil && state.Stop != last.Stop && state.Stop.Reason != dap.ReasonStep:
-			v.Bottom.Select(debugTitle)
+			v.Bottom.Reveal(debugTitle)
 		case state.Service != "": // a service's output is on the Services page
 		case state.Active() && state.Run != last.Run,
 			state.Phase == dap.Terminated && last.Active() && v.Bottom.Selected() == debugTitle:
-			v.Bottom.Select(outputview.Title)
+			v.Bottom.Reveal(outputview.Title)
 		}
 		last = state
 	})

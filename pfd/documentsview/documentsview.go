@@ -95,6 +95,7 @@ func (a *Editors) followDocuments() {
 			}
 		}
 	})
+	ui.Watch(a.Surface, a.docs.AgentEdits, a.markAgentEdits)
 	ui.Watch(a.Surface, a.docs.Commits, func(int) {
 		for _, pane := range a.panes {
 			pane.markSoon()
@@ -131,7 +132,12 @@ func (a *Editors) syncTabs() {
 		pane.sync(open, hasTab)
 	}
 	for _, document := range open {
-		if !hasTab[document.Buffer] {
+		if !hasTab[document.Buffer] && !document.Aside {
+			a.Active().add(document)
+		}
+	}
+	for _, document := range open { // a pane's first tab comes to the front, which an agent's file must not do
+		if !hasTab[document.Buffer] && a.Active().tabs.Current() != nil {
 			a.Active().add(document)
 		}
 	}
@@ -181,7 +187,7 @@ func (a *Editors) followShown() {
 		a.Editors.SetActive(a.Editors.Other())
 	}
 	a.Active().tabs.Show(a.Active().add(document))
-	a.arrange()
+	a.syncTabs() // agents' files get their tabs once there is another
 	if request.Line > 0 {
 		in := a.Active().View().Revision().Text
 		a.Active().Editor.Place(text.Caret(in.Snap(in.Offset(text.Position{Line: request.Line, Column: request.Column}))))

@@ -33,8 +33,11 @@ func newPane(a *Editors, tabs *shell.Pane) *Pane {
 			a.report(typing)
 			a.notify(func(o Observer) { o.CaretMoved(typing) })
 		},
-		Typing: func(r rune) { a.notify(func(o Observer) { o.BeforeTyping(r) }) },
-		Typed:  func(r rune) { a.notify(func(o Observer) { o.AfterTyping(r) }) },
+		Typing: func(r rune) {
+			a.Host.Keyboard.Pressed() // an input method's text comes with no key
+			a.notify(func(o Observer) { o.BeforeTyping(r) })
+		},
+		Typed: func(r rune) { a.notify(func(o Observer) { o.AfterTyping(r) }) },
 		Undone: func(from, to int) {
 			a.notify(Observer.Undone)
 			a.docs.UndoMoved(p.View().Buffer(), from, to)

@@ -51,7 +51,7 @@ func (v *assistant) addProblemsPanel() {
 			v.Bottom.SetBadge(problemsTitle, strconv.Itoa(len(shown)), severityTones[shown[0].Severity])
 		}
 	})
-	ui.OnEvent(v.Surface, v.problems.Revealed, func(struct{}) { v.Bottom.Select(problemsTitle) })
+	ui.OnEvent(v.Surface, v.problems.Revealed, func(struct{}) { v.Bottom.Reveal(problemsTitle) })
 }
 
 func (v *assistant) followProblems() {

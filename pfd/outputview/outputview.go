@@ -52,7 +52,7 @@ func Add(w *pfd.Window) *Panel {
 	})
 	w.Add(ui.Command{ID: "output.copy", Title: "View: Copy Output", Run: func() { ui.Copy(output.Text()) }})
 	ui.WatchSlowly(w.Surface, output.Revision, outputRedraw, func(int) { p.redraw() })
-	ui.OnEvent(w.Surface, output.Revealed, func(struct{}) { w.Bottom.Select(Title) })
+	ui.OnEvent(w.Surface, output.Revealed, func(struct{}) { w.Bottom.Reveal(Title) })
 	return p
 }
 

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"context"
+	"strings"
 
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/ui"
@@ -22,8 +23,12 @@ func (w *Window) addDeclared() {
 // Invoke runs a command of the model with its arguments, or with nil for none. The name is the command's ID or its tool's
 // name. An error goes to the alert line.
 func (w *Window) Invoke(name string, arguments any) {
+	declared := w.Host.Commands.Named(name)
+	if declared.Access == host.Changes && !declared.Immediate && !strings.HasPrefix(name, "file.") { // saving is a part of typing
+		w.Host.Keyboard.SetDriver(host.Call{})
+	}
 	run := func(ctx context.Context) error { return w.Host.Commands.Run(ctx, name, arguments) }
-	if w.Host.Commands.Named(name).Immediate {
+	if declared.Immediate {
 		w.Host.Alerts.Notify(run(w.Host.Context()))
 	} else {
 		w.Host.Go(run)

@@ -55,6 +55,14 @@ func (d *Dock) Open(title string) {
 	d.Focus(title)
 }
 
+// Reveal shows a panel because of something that has happened, and leaves the keyboard where it is. It does nothing if
+// an agent is the cause and the person is typing, because it might hide the place where the keys go.
+func (d *Dock) Reveal(title string) {
+	if !d.window.Host.Keyboard.Guarded() {
+		d.Select(title)
+	}
+}
+
 // Toggle opens or closes a dock that Beside has placed.
 func (d *Dock) Toggle() { d.split.ShowPanel(!d.split.PanelShown()) }
 

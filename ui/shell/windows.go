@@ -156,6 +156,7 @@ func (w *Windows) open(window *Window, bounds image.Rectangle) {
 // Press handles a key such as "Ctrl+S" that was pressed in the window, and reports whether a command used it.
 func (w *Window) Press(key string) bool {
 	w.windows.active = w
+	w.Host.Keyboard.Pressed()
 	wake()
 	w.windows.backlog.flush()
 	w.HideTip()

@@ -68,13 +68,6 @@ type greeting struct {
 	Tools []string `json:"tools,omitempty"`
 	// Show is a file that a second window asks the first to show.
 	Show string `json:"show,omitempty"`
-	// Unsaved is what a headless host hands to the window that succeeds it.
-	Unsaved []buffer `json:"unsaved,omitempty"`
-}
-
-type buffer struct {
-	File string `json:"file"`
-	Text []byte `json:"text"` // bytes, since a file may hold invalid UTF-8
 }
 
 // conn is a connection with whatever was read past its greeting.

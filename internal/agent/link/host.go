@@ -27,6 +27,9 @@ type Config struct {
 	Log     *slog.Logger
 	// Tools chooses what the agent of a relay finds listed.
 	Tools agent.Listing
+	// Choose, if set, picks a relay's workspace in place of Cockpit.Path. It is called first with no roots, and again
+	// whenever the client gives its roots.
+	Choose func(roots []string) (path string, err error)
 }
 
 // Host is the open cockpit of a workspace, serving agents. One goroutine
@@ -124,7 +127,7 @@ func (h *Host) admit(raw net.Conn) {
 			}
 			h.summoned.Emit(struct{}{})
 		case received.Role == roleWindow:
-			if err := c.sendGreeting(greeting{Unsaved: unsaved(h.Cockpit)}); err == nil {
+			if err := c.sendGreeting(greeting{}); err == nil {
 				go h.Close() // Close waits for this goroutine, and the host's owner waits for Close
 			}
 		}

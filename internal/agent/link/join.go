@@ -6,10 +6,15 @@ import (
 	"net"
 
 	"github.com/gofrs/flock"
+
+	"flightdeck/internal/cockpit/host"
 )
 
 // join connects to the workspace's host, and becomes it if there is none.
 func (r *relay) join(ctx context.Context) error {
+	if r.homeless != nil { // an empty cockpit lists the tools, and the relay refuses their calls
+		return r.becomeHost(ctx, func(*Host) error { return nil })
+	}
 	at, unreachable := addressOf(r.root)
 	if unreachable != nil {
 		return r.becomeHost(ctx, func(*Host) error { return unreachable })
@@ -35,20 +40,25 @@ func (r *relay) join(ctx context.Context) error {
 }
 
 func (r *relay) becomeHost(ctx context.Context, listen func(*Host) error, locks ...*flock.Flock) error {
-	own, err := newHost(r.config, locks...)
+	config := r.config
+	config.Cockpit.Trusted = config.Cockpit.Trusted && !host.TrustIsWithheld(r.root)
+	own, err := newHost(config, locks...)
 	if err != nil {
 		return err
 	}
+	if r.homeless == nil {
+		own.Cockpit.Documents.KeepAgentEdits()
+	}
 	ours, theirs := net.Pipe()
 	own.admit(theirs)
-	host, _, err := greet(ours, greeting{Role: roleAgent, Tools: r.config.Tools})
+	joined, _, err := greet(ours, greeting{Role: roleAgent, Tools: r.config.Tools})
 	if err != nil {
 		own.Close()
 		return err
 	}
 	own.reportUnreachable(listen(own))
 	r.own = own
-	r.attach(ctx, host, false)
+	r.attach(ctx, joined, false)
 	return nil
 }
 

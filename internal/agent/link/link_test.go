@@ -30,11 +30,13 @@ func configFor(dir string, gui bool) Config {
 	return Config{Cockpit: cockpit.Options{Path: dir, GUI: gui}, Log: slog.New(slog.DiscardHandler)}
 }
 
-func startRelay(t *testing.T, dir string) net.Conn {
+func startRelay(t *testing.T, dir string) net.Conn { return relayWith(t, configFor(dir, false)) }
+
+func relayWith(t *testing.T, config Config) net.Conn {
 	ours, theirs := net.Pipe()
 	var running sync.WaitGroup
 	running.Go(func() {
-		if err := Relay(context.Background(), configFor(dir, false), theirs, theirs); err != nil {
+		if err := Relay(context.Background(), config, theirs, theirs); err != nil {
 			t.Error(err)
 		}
 		_ = theirs.Close()
@@ -46,8 +48,9 @@ func startRelay(t *testing.T, dir string) net.Conn {
 	return ours
 }
 
-func startAgent(t *testing.T, dir string) *agenttest.Client {
-	conn := startRelay(t, dir)
+func startAgent(t *testing.T, dir string) *agenttest.Client { return connect(t, startRelay(t, dir)) }
+
+func connect(t *testing.T, conn net.Conn) *agenttest.Client {
 	return agenttest.Connect(t, &mcp.IOTransport{Reader: conn, Writer: conn})
 }
 
@@ -61,6 +64,7 @@ func TestOneCockpitThroughWindowsComingAndGoing(t *testing.T) {
 	window, err := OpenWindow(t.Context(), configFor(dir, true))
 	rig.Must(t, err)
 	defer window.Close()
+	window.Cockpit.CatchUp(t.Context())
 	if document, _ := window.Cockpit.Documents.Lookup("a.cs"); !document.Dirty || document.Text.String() != "one\r\nnew two\r\n" {
 		t.Fatalf("the agent's edit did not reach the window: %q", document.Text.String())
 	}
@@ -81,7 +85,7 @@ func TestOneCockpitThroughWindowsComingAndGoing(t *testing.T) {
 	window.Close()
 	for _, agent := range []*agenttest.Client{first, second} {
 		agent.Refused("cockpit_closed", "get_cockpit_state", nil)
-		agent.Call("get_cockpit_state", nil).Expect(t, "data.gui", "false", "data.unsaved", "[]")
+		agent.Call("get_cockpit_state", nil).Expect(t, "data.gui", "false", "data.unsaved", `["a.cs"]`)
 	}
 }
 

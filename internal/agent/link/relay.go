@@ -2,17 +2,21 @@ package link
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/dotnet/workspace"
+	"flightdeck/internal/store"
 )
 
 const (
@@ -40,6 +44,13 @@ type relay struct {
 	session session
 	// untold is set when the cockpit closed and no call has said so yet.
 	untold bool
+	// lastResult is the host's last answer to a tool call.
+	lastResult []byte
+
+	roots roots
+	// homeless says why there is no workspace. The client's roots may still lead to one, unless refused is set.
+	homeless error
+	refused  bool
 }
 
 type input struct {
@@ -52,19 +63,29 @@ func (in input) ended() bool { return in.err != nil && !errors.Is(in.err, errToo
 // Relay serves one agent on in and out until in or ctx ends. It joins the
 // workspace's open cockpit, or else runs one headless.
 func Relay(ctx context.Context, config Config, in io.Reader, out io.Writer) error {
+	var homeless error
+	if config.Choose != nil {
+		config.Cockpit.Path, homeless = config.Choose(nil)
+	}
+	if homeless != nil {
+		config.Cockpit.Path = filepath.Join(store.RuntimeDir(), "no-workspace")
+		if store.MakeDir(config.Cockpit.Path) != nil {
+			return homeless
+		}
+	}
 	root, err := workspace.Locate(config.Cockpit.Path)
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	r := &relay{config: config, root: root, desk: newDesk(out)}
+	r := &relay{config: config, root: root, desk: newDesk(out), homeless: homeless}
 	defer r.leave()
 	if err := r.join(ctx); err != nil {
 		return err
 	}
 	r.run(ctx, readLines(ctx, bufio.NewReader(in), maxMessage))
-	return nil
+	return r.homeless
 }
 
 func readLines(ctx context.Context, reader *bufio.Reader, limit int) <-chan input {
@@ -87,31 +108,57 @@ func readLines(ctx context.Context, reader *bufio.Reader, limit int) <-chan inpu
 
 func (r *relay) run(ctx context.Context, requests <-chan input) {
 	var drained <-chan time.Time
-	for requests != nil || len(r.pending()) > 0 {
+	if r.homeless != nil {
+		drained = time.After(rootsTimeout) // for a user who has started the command by hand
+	}
+	for !r.refused && (requests != nil || len(r.pending()) > 0) {
 		select {
+		case <-r.roots.overdue:
+			r.release(ctx)
 		case <-ctx.Done():
 			return
 		case <-drained:
 			return
 		case in := <-requests:
+			for _, message := range r.desk.screen(in) {
+				drained = nil
+				r.route(ctx, message)
+			}
 			if in.ended() {
 				requests, drained = nil, time.After(drainTimeout)
-			}
-			for _, message := range r.desk.screen(in) {
-				r.fromAgent(ctx, message.request, message.line)
+				r.release(ctx)
 			}
 		case in := <-r.answers:
 			if in.err != nil {
 				r.lose(ctx)
 			} else {
-				_, _ = r.desk.Write(in.line)
+				r.fromHost(in.line)
 			}
 		}
 	}
 }
 
+func (r *relay) fromHost(line []byte) {
+	if bytes.Contains(line, []byte(`next_actions`)) {
+		r.lastResult = line
+	}
+	_, _ = r.desk.Write(line)
+}
+
+// sawAProgram reports whether the agent was last told of a debug session.
+func (r *relay) sawAProgram() bool {
+	var last struct {
+		Result struct{ StructuredContent struct{ State string } }
+	}
+	return json.Unmarshal(r.lastResult, &last) == nil && last.Result.StructuredContent.State != "idle"
+}
+
 func (r *relay) fromAgent(ctx context.Context, request *jsonrpc.Request, line []byte) {
 	isCall := request != nil && request.IsCall()
+	if isCall && r.homeless != nil && request.Method == methodCallTool {
+		r.failWith(request.ID, request.Method, host.Code(r.homeless), r.homeless.Error())
+		return
+	}
 	if isCall && r.untold && request.Method == methodCallTool {
 		r.fail(request.ID, request.Method, closedMessage)
 		return
@@ -139,13 +186,17 @@ func (r *relay) pending() map[jsonrpc.ID]ticket {
 
 // fail answers for a cockpit that is gone. A tool call gets a tool's failure, which a model sees.
 func (r *relay) fail(id jsonrpc.ID, method, message string) {
+	r.failWith(id, method, "cockpit_closed", message)
+}
+
+func (r *relay) failWith(id jsonrpc.ID, method, code, message string) {
 	if method != methodCallTool {
 		_, _ = r.desk.Write(refusal(id.Raw(), jsonrpc.CodeInternalError, message))
 		return
 	}
 	r.untold = false
 	failure := map[string]any{
-		"error": message, "code": "cockpit_closed", "state": "idle", "next_actions": []string{"get_cockpit_state"},
+		"error": message, "code": code, "state": "idle", "next_actions": []string{"get_cockpit_state"},
 	}
 	text, _ := json.Marshal(failure)
 	_, _ = r.desk.Write(answer(id.Raw(), "result", map[string]any{
@@ -156,7 +207,7 @@ func (r *relay) fail(id jsonrpc.ID, method, message string) {
 }
 
 const (
-	closedMessage = "the cockpit that you had joined has closed, and its debug session has ended. " +
+	closedMessage = "the cockpit that you had joined has closed, and its debug session has ended. Your unsaved edits are kept. " +
 		"Flightdeck carries on without it, headless unless a window is open: call get_cockpit_state, then repeat this call"
 	takenOverMessage = "the person opened a window on this workspace, which took over from the headless cockpit and " +
 		"ended its debug session. You share that window now: call get_cockpit_state, then repeat this call"
@@ -169,12 +220,22 @@ func (r *relay) lose(ctx context.Context) {
 	r.leave()
 	takenOver := !wasGUI && r.windowIsOpen()
 	r.config.Log.Info("the cockpit closed", "taken_over", takenOver)
-	r.untold = !takenOver
-	for id, t := range r.pending() {
-		r.fail(id, t.method, map[bool]string{true: takenOverMessage, false: closedMessage}[takenOver])
-	}
+	// The next headless cockpit has the unsaved edits, so an agent without a debug session has lost nothing.
+	r.untold = !takenOver && (wasGUI || r.sawAProgram())
+	r.failSent(map[bool]string{true: takenOverMessage, false: closedMessage}[takenOver])
 	if takenOver {
 		_ = r.join(ctx)
+	}
+}
+
+// failSent answers the requests that were with the host.
+func (r *relay) failSent(message string) {
+	pending := r.pending()
+	for _, held := range r.roots.held {
+		delete(pending, held.request.ID)
+	}
+	for id, t := range pending {
+		r.fail(id, t.method, message)
 	}
 }
 

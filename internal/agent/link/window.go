@@ -8,9 +8,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"flightdeck/internal/cockpit"
-	"flightdeck/internal/cockpit/documents"
-	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/internal/store"
 )
@@ -33,9 +30,8 @@ func OpenWindow(ctx context.Context, config Config) (*Host, error) {
 	}
 	at, unreachable := addressOf(root)
 	var locks []*flock.Flock
-	var inherited []buffer
 	if unreachable == nil {
-		locks, inherited, err = succeed(ctx, at, document)
+		locks, err = succeed(ctx, at, document)
 		if err != nil {
 			return nil, err
 		}
@@ -43,9 +39,6 @@ func OpenWindow(ctx context.Context, config Config) (*Host, error) {
 	h, err := newHost(config, locks...)
 	if err != nil {
 		return nil, err
-	}
-	for _, b := range inherited {
-		h.Cockpit.Alerts.Report("handover:"+b.File, adopt(h.Cockpit, b))
 	}
 	h.show(document)
 	if unreachable == nil {
@@ -56,7 +49,7 @@ func OpenWindow(ctx context.Context, config Config) (*Host, error) {
 }
 
 // succeed gets both locks, asking whoever is host to step down. A host that has a window shows the document.
-func succeed(ctx context.Context, at address, document string) (locks []*flock.Flock, inherited []buffer, err error) {
+func succeed(ctx context.Context, at address, document string) (locks []*flock.Flock, err error) {
 	window, host := flock.New(at.windowLock()), flock.New(at.hostLock())
 	ctx, cancel := context.WithTimeout(ctx, greetingTimeout)
 	defer cancel()
@@ -64,7 +57,7 @@ func succeed(ctx context.Context, at address, document string) (locks []*flock.F
 		claimed, _ := window.TryLock()
 		if claimed {
 			if hosting, _ := host.TryLock(); hosting {
-				return []*flock.Flock{host, window}, inherited, nil
+				return []*flock.Flock{host, window}, nil
 			}
 		}
 		role := roleWindow
@@ -78,13 +71,13 @@ func succeed(ctx context.Context, at address, document string) (locks []*flock.F
 			_ = c.Close()
 			if answer.GUI {
 				_ = window.Unlock()
-				return nil, nil, ErrAlreadyOpen
+				return nil, ErrAlreadyOpen
 			}
-			asked, inherited = claimed, answer.Unsaved
+			asked = claimed
 		}
 	}
 	_ = window.Unlock()
-	return nil, nil, fmt.Errorf("another Flightdeck holds this workspace and does not answer; end it and try again: %w", err)
+	return nil, fmt.Errorf("another Flightdeck holds this workspace and does not answer; end it and try again: %w", err)
 }
 
 func pause(ctx context.Context) error {
@@ -94,32 +87,4 @@ func pause(ctx context.Context) error {
 	case <-time.After(retryEvery):
 		return nil
 	}
-}
-
-func unsaved(c *cockpit.Cockpit) (buffers []buffer) {
-	for _, document := range c.Documents.Get() {
-		if document.Dirty {
-			buffers = append(buffers, buffer{document.File, []byte(document.Text.String())})
-		}
-	}
-	return buffers
-}
-
-// adopt applies an agent's unsaved text as one edit, so that undo brings back
-// whatever the person's own recovered buffer held.
-func adopt(c *cockpit.Cockpit, b buffer) error {
-	document, err := c.Documents.Load(b.File)
-	if err != nil {
-		return err
-	}
-	if document.Dirty {
-		c.Alerts.Raise(host.Alert{
-			Key: "adopted:" + b.File, Level: host.LevelCaution, File: b.File,
-			Text: "An agent's unsaved edits replaced yours in " + b.File + ". Undo there brings yours back.",
-		})
-	}
-	end := document.Text.Position(document.Text.Len())
-	return c.Documents.ApplyEdit(documents.Edit{
-		File: b.File, Line: 1, Column: 1, EndLine: end.Line, EndColumn: end.Column, Text: string(b.Text),
-	})
 }

@@ -34,6 +34,14 @@ func (s *Layer) addExecutionTools() {
 		Description: "Resumes the paused program; if it is running already, only waits. To wait with no risk of " +
 			"passing a stop, use wait_for_stop." + blocks,
 	})
+	host.Declare(s.Tools, host.Command[runToArguments]{
+		Tool: "run_to", Access: host.Changes, Run: inSession(s, s.runTo),
+		Description: "Runs to a line without leaving a breakpoint there. If nothing runs, it starts the launch profile first." + blocks,
+	})
+	host.Declare(s.Tools, host.Command[inputArguments]{
+		Tool: "send_input", Access: host.Changes, Run: inSession(s, sendInput),
+		Description: "Types text on the program's standard input, verbatim. End it with a line break to press Enter.",
+	})
 	offer(s, s.debugger.PauseCommand(), "pause_execution",
 		"Pauses the program wherever it is, as for a hang or an endless loop, and returns that location. "+
 			"Returns at once if it is paused.", s.pauseExecution)
@@ -81,6 +89,43 @@ func (s *Layer) continueExecution(ctx context.Context, call debugCall, in debug.
 		return s.afterMove(ctx, call, nil)
 	}
 	return s.afterMove(ctx, call, call.Move(ctx, in.ThreadID, (*dap.Session).Continue))
+}
+
+type runToArguments struct {
+	debug.Address
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+func (s *Layer) runTo(ctx context.Context, call debugCall, in runToArguments) (host.Result, error) {
+	file, err := call.Path(in.File)
+	if err != nil {
+		return host.Result{}, err
+	}
+	document, err := s.documents.Read(file)
+	if err != nil {
+		return host.Result{}, err
+	}
+	if lines := document.Text.Lines(); in.Line < 1 || in.Line > lines {
+		return host.Result{}, host.Fail("invalid_range", "%s has no line %d: it has %d, counted from 1", in.File, in.Line, lines)
+	}
+	if call.named {
+		return s.afterMove(ctx, call, call.RunTo(ctx, file, in.Line))
+	}
+	return s.afterMove(ctx, call, s.runner.RunTo(ctx, file, in.Line))
+}
+
+type inputArguments struct {
+	debug.Address
+	Text string `json:"text"`
+}
+
+func sendInput(ctx context.Context, call debugCall, in inputArguments) (host.Result, error) {
+	message := "The text was typed."
+	if !strings.HasSuffix(in.Text, "\n") && !strings.HasSuffix(in.Text, "\r") {
+		message += " It has no line break at its end, so a program that reads a line is still waiting."
+	}
+	return host.Result{Message: message, Data: object{"success": true}}, call.Input(ctx, in.Text)
 }
 
 func (s *Layer) pauseExecution(ctx context.Context, call debugCall, _ debug.ThreadArguments, pause action) (host.Result, error) {

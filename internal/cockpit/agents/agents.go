@@ -34,6 +34,7 @@ type Call struct {
 	Took                   time.Duration
 	Done, Failed           bool
 	Outcome                string
+	Edited                 []host.Place
 }
 
 // State is what the person sees of agents.
@@ -78,17 +79,26 @@ func New(h *host.Host) *Agents {
 	on, err := a.switched.Load()
 	a.host.Alerts.Report("agents", err)
 	a.switchOn, a.rights = on || err != nil, defaultRights()
-	a.host.Settings.Apply("agent", func(layers settings.Layers) error {
-		rights, err := readRights(layers)
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		if err == nil {
-			a.rights = rights
-		}
-		a.readOnly.Set(a.switchOn || a.rights.readOnly)
-		return err
-	})
+	h.Settings.Faulty.SubscribeInline(func(settings.Layers) { a.readRights() }) // which is set after every reading
+	a.readRights()
 	return a
+}
+
+// readRights follows the settings. After a mistake the last rights stay, except that agents become read-only if that is
+// what the settings may be asking for.
+func (a *Agents) readRights() {
+	layers, doubtful := a.host.Settings.Get(), a.host.Settings.Faulty.Get()
+	rights, err := readRights(layers)
+	a.host.Alerts.Report("settings:agent", err)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if err == nil {
+		a.rights = rights
+	} else {
+		doubtful = slices.Concat(doubtful, layers)
+	}
+	a.rights.readOnly = a.rights.readOnly || slices.ContainsFunc(doubtful, mayAskForReadOnly)
+	a.readOnly.Set(a.switchOn || a.rights.readOnly)
 }
 
 // SetReadOnly sets the person's switch. The switch is remembered, so that it also binds a
@@ -172,13 +182,14 @@ func (a *Agents) setOwner(owner *ownership) {
 }
 
 // Record lists a call as under way, until finish gives its outcome.
-func (a *Agents) Record(agent Agent, tool, arguments string) (finish func(outcome string, failed bool)) {
+func (a *Agents) Record(agent Agent, tool, arguments string) (finish func(outcome string, failed bool, edited ...host.Place)) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.lastCall++
 	call := Call{ID: a.lastCall, Agent: agent.Name, Tool: tool, Arguments: arguments, Started: time.Now()}
 	a.change(func(s *State) { s.Calls = append(slices.Clone(s.Calls[max(len(s.Calls)-keptCalls+1, 0):]), call) })
-	return func(outcome string, failed bool) {
+	return func(outcome string, failed bool, edited ...host.Place) {
+		call.Edited = edited
 		call.Took, call.Done, call.Failed, call.Outcome = time.Since(call.Started), true, failed, outcome
 		a.change(func(s *State) {
 			if i := slices.IndexFunc(s.Calls, func(c Call) bool { return c.ID == call.ID }); i >= 0 {

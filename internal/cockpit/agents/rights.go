@@ -2,6 +2,7 @@ package agents
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,6 +59,17 @@ func readRights(layers settings.Layers) (rights, error) {
 	rights.idle = time.Duration(min(idle, (365*24*time.Hour).Seconds()) * float64(time.Second))
 	rights.allowed = append(rights.allowed, strings.Split(settings.Override("agent.allowed_paths").Value, ",")...)
 	return rights, nil
+}
+
+var (
+	comment     = regexp.MustCompile(`(?m)^\s*#.*`)
+	readOnlyKey = regexp.MustCompile(`(?i)read_only(["']?\s*=\s*false\b)?`)
+)
+
+// mayAskForReadOnly looks at the text of a settings file that cannot be understood.
+func mayAskForReadOnly(layer settings.Layer) bool {
+	mentions := readOnlyKey.FindAllSubmatch(comment.ReplaceAll(layer.Text, nil), -1)
+	return layer.Text == nil || slices.ContainsFunc(mentions, func(mention [][]byte) bool { return mention[1] == nil })
 }
 
 // Path gives the absolute form of a path that an agent named, provided that it

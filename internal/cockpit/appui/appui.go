@@ -196,6 +196,9 @@ func (o *Operator) Act(
 	if err != nil {
 		return acted, err
 	}
+	if err := o.host.Keyboard.AwaitPause(ctx); err != nil { // an action raises the program's window
+		return acted, err
+	}
 	sent := false
 	err = o.whileRunning(ctx, run, func(ctx context.Context) error {
 		select {

@@ -1,7 +1,11 @@
 package build
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"slices"
+	"strings"
 
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/dotnet"
@@ -27,6 +31,64 @@ func (b *Builder) declareCommands() {
 		}),
 	})
 	host.EnabledDependsOn(b.host.Commands, b.Running)
+	host.Declare(b.host.Commands, host.Command[buildArguments]{
+		Tool: "build", Access: host.Changes, Idempotent: true, Run: b.buildForAgent,
+		Description: "Saves every buffer, and builds the solution or one project with MSBuild. Gives succeeded and the diagnostics.",
+	})
+}
+
+type buildArguments struct {
+	Project string `json:"project,omitempty" jsonschema:"a project's name or file; by default the solution"`
+}
+
+func (b *Builder) buildForAgent(ctx context.Context, call host.Call, in buildArguments) (host.Result, error) {
+	var err error
+	if in.Project == "" {
+		err = b.Solution(ctx, dotnet.VerbBuild)
+	} else {
+		err = b.buildNamed(ctx, call, in.Project)
+	}
+	if _, failed := errors.AsType[*dotnet.BuildError](err); err != nil && !failed {
+		return host.Result{}, err
+	}
+	found := slices.Clone(b.host.Problems.From(ProblemSource))
+	slices.SortStableFunc(found, func(x, y host.Diagnostic) int { return cmp.Compare(x.Severity, y.Severity) })
+	diagnostics := []host.Object{}
+	for _, d := range found {
+		diagnostics = append(diagnostics, host.Object{
+			"id": d.ID, "severity": d.Severity, "message": d.Message, "file": b.host.Rel(d.File), "line": d.Line, "column": d.Column,
+		})
+	}
+	answer := host.Result{
+		Message: "The build succeeded.", Data: host.Object{"succeeded": err == nil, "diagnostics": diagnostics},
+	}
+	if err != nil {
+		answer.Message, answer.Next = b.host.Relative(err.Error()), []string{"apply_edit", "get_diagnostics", "build"}
+	}
+	return answer, nil
+}
+
+// buildNamed builds the project that has a name, a file or a folder, in the active profile's configuration.
+func (b *Builder) buildNamed(ctx context.Context, call host.Call, name string) error {
+	file, err := call.Path(name)
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, project := range b.solution.Get().Available() {
+		names = append(names, project.Name)
+		if strings.EqualFold(project.Name, name) || project.Dir() == file {
+			file = project.File
+		}
+	}
+	if !b.documents.Exists(file) {
+		return host.Fail("project_not_found", "there is no project %q: choose one of %s", name, strings.Join(names, ", "))
+	}
+	if err := b.documents.SaveAll(); err != nil {
+		return err
+	}
+	active, _ := b.profiles.Current().Find("")
+	return b.Project(ctx, file, active.Configuration)
 }
 
 // SDKVersion returns the major version of the .NET SDK that builds use. It reads the disk.

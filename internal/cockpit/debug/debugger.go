@@ -112,9 +112,16 @@ func (d *Debugger) showStops(ctx context.Context) error {
 				Key: exceptionKey, Level: host.LevelFailure, Text: text, File: state.Frame.File, Line: state.Frame.Line,
 			})
 		}
+		arrived := state.Stop != last
 		last = state.Stop
-		if frame := state.Frame; state.selection != shown && frame.File != "" {
-			shown = state.selection
+		frame := state.Frame
+		if state.selection == shown || frame.File == "" {
+			return
+		}
+		shown = state.selection
+		if arrived && d.host.Keyboard.Guarded() {
+			d.documents.OpenAfterTyping(frame.File, frame.Line, frame.Column, func() bool { return d.Get().Stop.Is(state.Stop) })
+		} else {
 			d.host.Alerts.Notify(d.documents.Open(frame.File, frame.Line, frame.Column))
 		}
 	})

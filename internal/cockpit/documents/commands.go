@@ -2,7 +2,9 @@ package documents
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/store/charset"
@@ -14,18 +16,22 @@ func (d *Documents) declareCommands() {
 	host.Declare(d.host.Commands, host.Command[openArguments]{
 		Tool: "open_file", Access: host.Adjusts, Idempotent: true, Run: d.openFile,
 		Description: "Opens a file in the person's editor and moves the cursor there. The flow map follows. " +
-			"Use it to show them something.",
+			"While they type, that waits until they pause.",
 	})
 	host.Declare(d.host.Commands, host.Command[editArguments]{
-		Tool: "apply_edit", Access: host.Destroys, Run: d.applyEdit,
-		Description: "Replaces a range of a file's buffer with text, verbatim, as one undoable keystroke. " +
+		Tool: "apply_edit", Access: host.Destroys, Run: d.editFile,
+		Description: "Replaces a range of a file's buffer with text, verbatim, as one step of undo. " +
 			"Leave out the end to insert. The file stays unsaved until save_file or a launch. " +
 			"Give expected_text to fail with stale_edit if the person has changed the range.",
 	})
-	host.Declare(d.host.Commands, host.Command[fileArguments]{
+	host.Declare(d.host.Commands, host.Command[saveArguments]{
 		ID: "file.saveAll", Title: "File: Save All", Keys: []string{"Ctrl+K S", "Ctrl+Shift+S"},
 		Tool: "save_file", Access: host.Destroys, Idempotent: true, Run: d.saveFile,
 		Description: "Saves a file's buffer, keeping its encoding and line endings. Without a file, saves every changed buffer.",
+	})
+	host.Declare(d.host.Commands, host.Command[revertArguments]{
+		Tool: "revert_file", Access: host.Destroys, Idempotent: true, Run: d.revertFile,
+		Description: "Drops a buffer's unsaved changes and takes the file on disk, as after save_conflict.",
 	})
 }
 
@@ -53,19 +59,29 @@ func (d *Documents) openFile(_ context.Context, call host.Call, in openArguments
 			return host.Result{}, err
 		}
 	}
+	next := []string{"get_semantic_map", "get_diagnostics", "apply_edit"}
+	if call.ByAgent && d.host.Keyboard.Typing() {
+		if _, err := d.Read(file); err != nil {
+			return host.Result{}, err
+		}
+		d.OpenAfterTyping(file, in.Line, in.Column, func() bool { return true })
+		data := d.cursorData(Cursor{File: file, Line: max(in.Line, 1), Column: max(in.Column, 1)})
+		data["deferred"] = true
+		return host.Result{
+			Message: "The person is typing, so the cursor has not moved. The file is shown once they pause.", Data: data, Next: next,
+		}, nil
+	}
 	if err := d.Open(file, in.Line, in.Column); err != nil {
 		return host.Result{}, err
 	}
-	return d.cursorReply("The cursor is at %s:%d.", "get_semantic_map", "get_diagnostics", "apply_edit"), nil
+	cursor := d.Cursor.Get()
+	return host.Result{
+		Message: fmt.Sprintf("The cursor is at %s:%d.", d.host.Rel(cursor.File), cursor.Line), Data: d.cursorData(cursor), Next: next,
+	}, nil
 }
 
-func (d *Documents) cursorReply(format string, next ...string) host.Result {
-	cursor := d.Cursor.Get()
-	file := d.host.Rel(cursor.File)
-	return host.Result{
-		Message: fmt.Sprintf(format, file, cursor.Line), Next: next,
-		Data: host.Object{"file": file, "line": cursor.Line, "column": cursor.Column},
-	}
+func (d *Documents) cursorData(cursor Cursor) host.Object {
+	return host.Object{"file": d.host.Rel(cursor.File), "line": cursor.Line, "column": cursor.Column}
 }
 
 type editArguments struct {
@@ -78,7 +94,7 @@ type editArguments struct {
 	Expected  *string `json:"expected_text,omitempty" jsonschema:"what the range must hold now"`
 }
 
-func (d *Documents) applyEdit(_ context.Context, call host.Call, in editArguments) (host.Result, error) {
+func (d *Documents) editFile(_ context.Context, call host.Call, in editArguments) (host.Result, error) {
 	file, err := call.Path(in.File)
 	if err != nil {
 		return host.Result{}, err
@@ -89,26 +105,106 @@ func (d *Documents) applyEdit(_ context.Context, call host.Call, in editArgument
 	if in.EndColumn == 0 && in.EndLine == in.Line {
 		in.EndColumn = in.Column
 	}
-	if err := d.ApplyEdit(Edit{
+	// Without windows the cursor is the agent's own, and the edit is its keystroke.
+	first, after, err := d.applyEdit(Edit{
 		File: file, Line: in.Line, Column: in.Column, EndLine: in.EndLine, EndColumn: in.EndColumn, Text: in.Text,
 		Expected: in.Expected,
-	}); err != nil {
+	}, !d.host.GUI)
+	if err != nil {
 		return host.Result{}, err
 	}
-	return d.cursorReply("Edited %s at line %d. It is not saved yet.", "get_diagnostics", "save_file", "debug_launch"), nil
+	last := after.Line
+	if after.Column == 1 && last > first {
+		last--
+	}
+	place := d.noteAgentEdit(after.File, first, last)
+	return host.Result{
+		Message: fmt.Sprintf("Edited %s at line %d. It is not saved yet.", d.host.Rel(after.File), after.Line) + d.Protect(),
+		Data:    d.cursorData(after), Edited: []host.Place{place}, Next: []string{"get_diagnostics", "save_file", "debug_launch"},
+	}, nil
 }
 
-type fileArguments struct {
-	File string `json:"file,omitempty" jsonschema:"relative to the workspace, or absolute"`
+// Protect makes the unsaved buffers outlive this process before an agent is told of its edit. If that fails, it returns
+// a warning to add to the result's message.
+func (d *Documents) Protect() (warning string) {
+	if err := d.Journal(); err != nil {
+		return " Warning: " + err.Error()
+	}
+	return ""
 }
 
-func (d *Documents) saveFile(_ context.Context, call host.Call, in fileArguments) (host.Result, error) {
+type saveArguments struct {
+	File      string `json:"file,omitempty" jsonschema:"by default every changed buffer"`
+	Overwrite bool   `json:"overwrite,omitempty" jsonschema:"after save_conflict, replace the disk's version of file"`
+}
+
+func (d *Documents) saveFile(_ context.Context, call host.Call, in saveArguments) (host.Result, error) {
+	if !call.ByAgent {
+		return host.Result{}, d.SaveAll()
+	}
 	file, err := call.Path(in.File)
 	if err != nil {
 		return host.Result{}, err
 	}
-	if file == "" {
-		return host.Result{Message: "Every buffer is saved."}, d.SaveAll()
+	var changed []string
+	if file != "" {
+		document, err := d.LoadAside(file)
+		if err != nil {
+			return host.Result{}, err
+		}
+		if document.Dirty || document.Gone {
+			changed = []string{file}
+		}
 	}
-	return host.Result{Message: d.host.Rel(file) + " is saved.", Data: host.Object{"file": d.host.Rel(file)}}, d.Save(file)
+	for _, document := range d.Get() {
+		if file == "" && document.Dirty {
+			changed = append(changed, document.File)
+		}
+	}
+	save, saved := d.Save, []string{}
+	if in.Overwrite {
+		save = d.Overwrite
+	}
+	for _, one := range changed {
+		_, failure := call.Path(one) // a buffer's file may have become a symlink
+		if failure == nil {
+			failure = save(one)
+		}
+		if failure == nil {
+			saved = append(saved, d.host.Rel(one))
+		}
+		err = errors.Join(err, failure)
+	}
+	_ = d.Journal() // so that no later cockpit brings back what is saved
+	message := "Saved " + strings.Join(saved, ", ") + "."
+	if len(saved) == 0 {
+		message = "There were no unsaved changes, so nothing was written."
+	}
+	return host.Result{
+		Message: message, Data: host.Object{"file": d.host.Rel(file), "files": saved},
+	}, errors.Join(err, d.reportDiscarded(file))
+}
+
+type revertArguments struct {
+	File string `json:"file"`
+}
+
+func (d *Documents) revertFile(_ context.Context, call host.Call, in revertArguments) (host.Result, error) {
+	file, err := call.Path(in.File)
+	if err != nil {
+		return host.Result{}, err
+	}
+	document, err := d.Read(file)
+	if err != nil {
+		return host.Result{}, err
+	}
+	message := d.host.Rel(file) + " is as it is on disk."
+	if document.Gone {
+		d.Close(file)
+		message = d.host.Rel(file) + " has been deleted on disk, so its buffer is closed."
+	}
+	err = d.revert(file)
+	d.discarded.Delete(file)
+	_ = d.Journal() // so that no later cockpit brings back what is dropped
+	return host.Result{Message: message, Data: host.Object{"file": d.host.Rel(file)}}, err
 }

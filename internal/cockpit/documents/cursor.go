@@ -1,6 +1,7 @@
 package documents
 
 import (
+	"context"
 	"sync"
 
 	"flightdeck/internal/text"
@@ -45,6 +46,7 @@ func (t *trail) rename(from, to string) {
 // Open shows a file and moves the cursor there, which counts as navigation. A place past the end of the file is
 // clamped. If line is 0, an editor that already shows the file keeps its place.
 func (d *Documents) Open(file string, line, column int) error {
+	d.deferred.Set(nil)
 	from := d.Cursor.Get()
 	if err := d.show(file, line, column); err != nil {
 		return err
@@ -52,6 +54,27 @@ func (d *Documents) Open(file string, line, column int) error {
 	if to := d.Cursor.Get(); to.File != from.File || to.Line != from.Line {
 		d.Remember(from)
 	}
+	return nil
+}
+
+// deferredPlace is a place to show once the person stops typing, if it is still wanted by then.
+type deferredPlace struct {
+	file         string
+	line, column int
+	wanted       func() bool
+}
+
+// OpenAfterTyping is Open for when the person has stopped typing. A later Open or OpenAfterTyping takes its place.
+func (d *Documents) OpenAfterTyping(file string, line, column int, stillWanted func() bool) {
+	d.deferred.Set(&deferredPlace{file, line, column, stillWanted})
+}
+
+func (d *Documents) showDeferred(ctx context.Context) error {
+	d.deferred.Follow(ctx, func(place *deferredPlace) {
+		if place != nil && d.host.Keyboard.AwaitPause(ctx) == nil && place == d.deferred.Get() && place.wanted() {
+			d.host.Alerts.Notify(d.Open(place.file, place.line, place.column))
+		}
+	})
 	return nil
 }
 

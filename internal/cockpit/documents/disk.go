@@ -19,6 +19,9 @@ import (
 // neverSaved is a State that no text has. It marks a buffer that differs from its file however much is undone.
 const neverSaved = -1
 
+// CodeConflict is the code of a save that would overwrite another program's changes.
+const CodeConflict = "save_conflict"
+
 func diskAlert(file string) string { return "document:" + file }
 
 // Save writes a file's unsaved changes. After any failure, both the buffer and the old file stay as they were, and the
@@ -44,6 +47,11 @@ func (d *Documents) SaveAll() error {
 
 // Revert replaces a buffer with the file on disk. It can be undone.
 func (d *Documents) Revert(file string) error {
+	d.noteDiscarded(file)
+	return d.revert(file)
+}
+
+func (d *Documents) revert(file string) error {
 	return d.withFile(file, func(f *openFile) error {
 		disk, err := d.readDisk(f.path)
 		for err == nil && !d.reload(f, f.buffer.Current(), disk) {
@@ -107,7 +115,7 @@ func (d *Documents) write(f *openFile) error {
 	}
 	f.saved = now.Text
 	digest := text.Digest(data)
-	d.revise(f, func(o *Document) { o.savedState, o.digest = now.State, digest })
+	d.revise(f, func(o *Document) { o.savedState, o.digest, o.Gone, o.Conflicted = now.State, digest, false, false })
 	if chosen := d.chosenCharset(f.path); chosen != "" && chosen != document.Encoding.Charset { // it has been converted
 		d.chooseCharset(f.path, "")
 	}
@@ -165,12 +173,14 @@ func (d *Documents) watch(f *openFile) {
 func (d *Documents) compare(f *openFile) error {
 	disk, err := d.readDisk(f.path)
 	if errors.Is(err, fs.ErrNotExist) {
+		d.setDiskState(f, true, false)
 		d.host.Alerts.Raise(host.Alert{Key: diskAlert(f.path), Level: host.LevelCaution, File: f.path,
 			Text: d.host.Rel(f.path) + " was deleted on disk", Choices: d.deletedChoices(f.path)})
 		return nil
 	}
 	document, _ := d.Lookup(f.path)
 	if err == nil && disk.Digest == document.digest {
+		d.setDiskState(f, false, false)
 		if !f.refused || !document.Dirty {
 			d.host.Alerts.Clear(diskAlert(f.path))
 		}
@@ -183,8 +193,9 @@ func (d *Documents) compare(f *openFile) error {
 			return nil
 		}
 	}
+	d.setDiskState(f, false, true)
 	file := f.path
-	conflict := host.Fail("save_conflict",
+	conflict := host.Fail(CodeConflict,
 		"%s has changed on disk, and differs from the editor's text; choose which to keep", d.host.Rel(file))
 	d.host.Alerts.Raise(host.Alert{Key: diskAlert(file), Level: host.LevelCaution, Text: conflict.Error(), File: file,
 		Choices: []host.Choice{
@@ -192,6 +203,12 @@ func (d *Documents) compare(f *openFile) error {
 			{Label: "Take the disk's", Run: func() error { return d.Revert(file) }},
 		}})
 	return conflict
+}
+
+func (d *Documents) setDiskState(f *openFile, gone, conflicted bool) {
+	if document, _ := d.Lookup(f.path); document.Gone != gone || document.Conflicted != conflicted {
+		d.revise(f, func(o *Document) { o.Gone, o.Conflicted = gone, conflicted })
+	}
 }
 
 func (d *Documents) deletedChoices(file string) []host.Choice {
@@ -210,6 +227,8 @@ func (d *Documents) reload(f *openFile, base *text.Revision, disk text.File) boo
 	f.buffer.Seal()
 	f.saved = now.Text
 	d.revise(f, func(o *Document) { o.Encoding, o.savedState, o.digest = disk.Encoding, now.State, disk.Digest })
+	d.setDiskState(f, false, false)
+	d.reloads.Increment()
 	d.host.Alerts.Clear(diskAlert(f.path))
 	return true
 }

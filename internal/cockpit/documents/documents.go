@@ -3,6 +3,7 @@
 package documents
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -28,11 +29,16 @@ type Document struct {
 	Style    editorconfig.Style
 	// Generated marks a file that is not for editing: one of a package, a library's source, or the listing of a type.
 	Generated bool
+	// Aside marks a file that was opened for an agent's edit. It must not come to the front by itself.
+	Aside bool
+	// Gone says that the file has been deleted on disk. Conflicted says that both it and the buffer have changed.
+	Gone, Conflicted bool
 	// Buffer is for editors, which change the text through it.
 	Buffer *text.Buffer
 
 	state, savedState int
 	digest            string // of the bytes last read or written
+	byAgent           bool   // an agent has made some of the unsaved changes
 }
 
 // Change is an edit of an open file, whoever made it.
@@ -65,20 +71,28 @@ type Documents struct {
 	Restored *host.Topic[*Layout]
 	// Commits counts the moves of git's HEAD.
 	Commits *host.Topic[int]
+	// Reloads counts the times that a buffer has followed its file on disk.
+	Reloads *host.Topic[int]
+	// AgentEdits lists the latest edits of agents in the open files, oldest first.
+	AgentEdits *host.Topic[[]AgentEdit]
 
 	host *host.Host
 
-	list      host.Publisher[[]Document]
-	cursor    host.Publisher[Cursor]
-	selection host.Publisher[func() string]
-	shown     host.Publisher[Showing]
-	changed   host.Emitter[Change]
-	saved     host.Emitter[string]
-	closed    host.Emitter[string]
-	renamed   host.Emitter[Rename]
-	restored  host.Publisher[*Layout]
-	commits   host.Counter
-	layout    host.Publisher[*Layout]
+	list       host.Publisher[[]Document]
+	cursor     host.Publisher[Cursor]
+	selection  host.Publisher[func() string]
+	shown      host.Publisher[Showing]
+	changed    host.Emitter[Change]
+	saved      host.Emitter[string]
+	closed     host.Emitter[string]
+	renamed    host.Emitter[Rename]
+	restored   host.Publisher[*Layout]
+	commits    host.Counter
+	layout     host.Publisher[*Layout]
+	reloads    host.Counter
+	agentEdits host.Publisher[[]AgentEdit]
+	// deferred is the place that is to be shown once the person stops typing, or nil.
+	deferred host.Publisher[*deferredPlace]
 
 	// mu orders all reading and writing of files. Typing never takes it.
 	mu    sync.Mutex
@@ -89,6 +103,9 @@ type Documents struct {
 	trail        trail
 	refactorings refactorings
 	encodings    encodingChoices
+	journals     journals
+	// discarded holds the files whose edits by an agent the person has dropped, until that agent tries to save them.
+	discarded sync.Map
 }
 
 // openFile is what Documents knows of a file on disk. Documents.mu guards it.
@@ -107,11 +124,17 @@ func New(h *host.Host) *Documents {
 	d.Topic, d.Cursor, d.Shown = &d.list.Topic, &d.cursor.Topic, &d.shown.Topic
 	d.Restored, d.Commits = &d.restored.Topic, &d.commits.Topic
 	d.Changed, d.Saved, d.Closed, d.Renamed = &d.changed.Event, &d.saved.Event, &d.closed.Event, &d.renamed.Event
+	d.Reloads, d.AgentEdits = &d.reloads.Topic, &d.agentEdits.Topic
 	d.loadEncodingChoices()
+	d.followAgentEdits()
 	d.declareCommands()
 	h.Watcher.File(filepath.Join(h.Root, editorconfig.FileName), d.restyle)
 	if h.GUI {
 		h.Go(d.keepSession)
+		h.Go(d.showDeferred)
+		h.OnCatchUp(func(ctx context.Context) {
+			_, _ = d.Restored.Wait(ctx, func(layout *Layout) bool { return layout != nil })
+		})
 		if dir := git.Dir(h.Root); dir != "" {
 			h.Watcher.File(filepath.Join(dir, "logs", "HEAD"), d.commits.Increment)
 		}
@@ -139,7 +162,9 @@ func (d *Documents) Read(file string) (Document, error) {
 }
 
 // Load opens a file without showing it.
-func (d *Documents) Load(file string) (Document, error) {
+func (d *Documents) Load(file string) (Document, error) { return d.load(file, false) }
+
+func (d *Documents) load(file string, aside bool) (Document, error) {
 	if document, open := d.Lookup(file); open {
 		return document, nil
 	}
@@ -151,7 +176,7 @@ func (d *Documents) Load(file string) (Document, error) {
 		if err != nil {
 			return Document{}, d.readFailure(file, err)
 		}
-		d.add(file, disk)
+		d.add(file, disk, aside)
 	}
 	document, _ := d.Lookup(file)
 	return document, nil
@@ -174,7 +199,7 @@ func (d *Documents) readFailure(file string, err error) error {
 	return host.Fail("unreadable_file", "%w", store.AsProblem(d.host.Rel(file), err))
 }
 
-func (d *Documents) add(file string, disk text.File) *openFile {
+func (d *Documents) add(file string, disk text.File, aside bool) *openFile {
 	f := &openFile{path: file, saved: text.New(disk.Text)}
 	f.buffer = text.NewBuffer(f.saved, func(now *text.Revision, change text.Change, typed bool) {
 		name := d.revise(f, func(o *Document) { o.Text, o.Version, o.state = now.Text, now.Version, now.State })
@@ -188,7 +213,7 @@ func (d *Documents) add(file string, disk text.File) *openFile {
 	d.list.Update(func(old []Document) []Document {
 		return append(slices.Clip(old), Document{
 			File: file, Text: now.Text, Version: now.Version, Encoding: disk.Encoding, Buffer: f.buffer,
-			Style: style, Generated: d.requireEditable(file) != nil,
+			Style: style, Generated: d.requireEditable(file) != nil, Aside: aside,
 			state: now.State, savedState: now.State, digest: disk.Digest,
 		})
 	})
@@ -203,6 +228,7 @@ func (d *Documents) revise(f *openFile, change func(*Document)) (file string) {
 			if o := &documents[i]; o.Buffer == f.buffer {
 				change(o)
 				o.Dirty, file = o.state != o.savedState, o.File
+				o.byAgent = o.byAgent && o.Dirty
 			}
 		}
 		return documents
@@ -212,6 +238,7 @@ func (d *Documents) revise(f *openFile, change func(*Document)) (file string) {
 
 // Close closes a file, and drops its unsaved changes.
 func (d *Documents) Close(file string) {
+	d.noteDiscarded(file)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if f := d.files[d.host.Abs(file)]; f != nil {

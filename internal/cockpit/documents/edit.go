@@ -18,32 +18,41 @@ type Edit struct {
 // ApplyEdit makes an edit verbatim, as one undoable keystroke, and puts the cursor after the new text. It opens the
 // file if necessary, and does not save it. The codes of its errors are stale_edit and invalid_range.
 func (d *Documents) ApplyEdit(edit Edit) error {
-	document, err := d.Load(edit.File)
-	if err != nil {
-		return err
+	_, _, err := d.applyEdit(edit, true)
+	return err
+}
+
+// applyEdit returns the first line of the new text, and the place after that text. Unless the edit is typed, it leaves
+// the cursor and the editor alone.
+func (d *Documents) applyEdit(edit Edit, typed bool) (firstLine int, after Cursor, err error) {
+	document, err := d.load(edit.File, !typed)
+	if err == nil {
+		err = d.requireEditable(document.File)
 	}
-	err = d.requireEditable(document.File)
 	if err != nil {
-		return err
+		return 0, after, err
 	}
 	for {
 		base := document.Buffer.Current()
 		change, err := d.locate(base.Text, edit)
 		if err != nil {
-			return err
+			return 0, after, err
 		}
 		end := change.Start + len(change.Text)
 		now := document.Buffer.Apply(base, text.Transaction{
-			Edits: text.Edits{change}, Typed: true,
+			Edits: text.Edits{change}, Typed: typed,
 			Before: []text.Selection{{Anchor: change.Start, Caret: change.End}}, After: []text.Selection{text.Caret(end)},
 		})
-		if now != nil {
-			at := now.Text.Position(end)
-			cursor := Cursor{document.File, at.Line, at.Column, now.Version, true}
-			d.cursor.Set(cursor)
-			d.askToShow(cursor)
-			return nil
+		if now == nil {
+			continue // a keystroke came first
 		}
+		at := now.Text.Position(end)
+		after = Cursor{document.File, at.Line, at.Column, now.Version, true}
+		if typed {
+			d.cursor.Set(after)
+			d.askToShow(after)
+		}
+		return now.Text.LineAt(change.Start), after, nil
 	}
 }
 

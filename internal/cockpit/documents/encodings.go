@@ -93,7 +93,7 @@ func (d *Documents) ReopenAs(file string, name charset.Name) error {
 		return d.readFailure(file, err)
 	}
 	if f := d.files[file]; f == nil {
-		d.add(file, disk)
+		d.add(file, disk, false)
 	} else if err := d.reinterpret(f, disk); err != nil {
 		return err
 	}

@@ -53,6 +53,9 @@ func (d *Documents) UnusedName(name string) string {
 // Export writes a file that Flightdeck has produced, such as the picture of a map, and says so on the alert line.
 func (d *Documents) Export(file string, content []byte) error {
 	file = d.host.Abs(file)
+	if err := store.Confine(d.host.Root, file); err != nil {
+		return err
+	}
 	if err := store.Write(file, content); err != nil {
 		return err
 	}

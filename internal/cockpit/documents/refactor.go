@@ -170,6 +170,9 @@ func OffsetEdits(in text.Snapshot, edits []roslyn.Edit) text.Edits {
 
 func (d *Documents) loadOrCreate(file string) (Document, error) {
 	if _, err := os.Lstat(file); errors.Is(err, fs.ErrNotExist) && store.Within(d.host.Root, file) {
+		if err := store.Confine(d.host.Root, file); err != nil {
+			return Document{}, err
+		}
 		if err := store.Write(file, nil); err != nil {
 			return Document{}, err
 		}

@@ -2,8 +2,6 @@ package documents
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,18 +9,12 @@ import (
 
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/store"
-	"flightdeck/internal/text"
-	"flightdeck/internal/text/journal"
 )
 
 const (
 	// layoutEvery spaces out the writes of the layout, which changes with each move of the cursor.
 	layoutEvery = time.Second
-	// journalEvery is the longest stretch of typing that a crash can lose. Waiting this long avoids a write for each
-	// keystroke.
-	journalEvery  = 50 * time.Millisecond
-	recentsKept   = 12
-	recoveryAlert = "recovery"
+	recentsKept = 12
 )
 
 // Layout is how the editor's tabs are arranged.
@@ -50,70 +42,11 @@ func (d *Documents) Arrange(layout Layout) { d.layout.Set(&layout) }
 
 // keepSession restores the work of the last run, and then records the work of this run.
 func (d *Documents) keepSession(ctx context.Context) error {
-	journals, err := journal.Open(d.host.PersonalFile("unsaved"))
-	if err == nil {
-		defer journals.Close()
-		d.host.Alerts.Report(recoveryAlert+":read", journals.Adopt(func(origin journal.Origin, content text.Snapshot) bool {
-			return d.recover(origin, content) && d.journal(journals) == nil
-		}))
-	}
+	d.recoverSet(&d.journals.user, false)
+	d.recoverSet(&d.journals.agents, true)
 	d.host.Alerts.Report("recents", d.noteRecent())
 	d.restoreLayout()
-	if err != nil {
-		d.host.Alerts.Report(recoveryAlert, unprotected(err))
-		return nil
-	}
-	d.Follow(ctx, func([]Document) {
-		d.host.Alerts.Report(recoveryAlert, d.journal(journals))
-		host.Sleep(ctx, journalEvery)
-	})
-	return d.journal(journals)
-}
-
-func unprotected(cause error) error {
-	return fmt.Errorf("unsaved changes will not survive quitting, so save them first: %w", cause)
-}
-
-func (d *Documents) journal(journals *journal.Set) error {
-	unsaved := map[journal.Origin]*text.Revision{}
-	for _, o := range d.Get() {
-		if o.Dirty {
-			unsaved[journal.Origin{File: o.File, Digest: o.digest, Encoding: o.Encoding}] = o.Buffer.Current()
-		}
-	}
-	if err := journals.Keep(unsaved); err != nil {
-		return unprotected(err)
-	}
-	return nil
-}
-
-// recover opens a file with its unsaved text, unless the file has other unsaved changes already.
-func (d *Documents) recover(origin journal.Origin, content text.Snapshot) bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	f := d.files[origin.File]
-	if f == nil {
-		disk, err := d.readDisk(origin.File) // a file that has gone counts as empty, and compare reports it
-		if errors.Is(err, text.ErrBinary) {
-			// The journal knows the charset of a file whose charset is not detected.
-			disk, _ = text.ReadFileAs(origin.File, origin.Encoding.Charset)
-			if disk.Digest == origin.Digest {
-				d.chooseCharset(origin.File, origin.Encoding.Charset)
-			}
-		}
-		f = d.add(origin.File, disk)
-	}
-	base := f.buffer.Current()
-	if document, _ := d.Lookup(f.path); document.Dirty {
-		return false
-	}
-	restored := f.buffer.Apply(base, text.Transaction{Edits: text.Diff(base.Text, content.String())})
-	if restored == nil {
-		return false
-	}
-	d.revise(f, func(o *Document) { o.digest, o.Encoding = origin.Digest, origin.Encoding })
-	_ = d.compare(f) // a conflict goes to the alert line
-	return true
+	return d.keepJournals(ctx)
 }
 
 func (d *Documents) restoreLayout() {

@@ -59,6 +59,8 @@ type EFB struct {
 	drawn storedStructure
 	// latest is the last answer. It may differ from drawn in weights and line numbers, which are no reason to redraw.
 	latest graph.Map
+	// diskChanges counts the changes by other programs that a caller of Map has been answered for.
+	diskChanges int
 }
 
 // New starts with the last run's map if a person is at the windows, and else with none.
@@ -91,20 +93,36 @@ func (e *EFB) Map(ctx context.Context, level, profileID string, refresh bool) (g
 	if _, err := profile.SolutionMap(graph.NewSolution(graph.Map{}), level); err != nil {
 		return graph.Map{}, err // a wrong level need not wait for the solution to load
 	}
-	if view := e.Get(); refresh || view.Solution == nil || view.Stale {
+	outdated := e.diskHasChanged(ctx)
+	if view := e.Get(); refresh || outdated || view.Solution == nil || view.Stale {
 		if err := e.query(ctx, profile, refresh); err != nil && (e.Get().Solution == nil || !profile.AllowStale) {
 			return graph.Map{}, err
 		}
 	}
 	e.mu.Lock()
 	all, view := e.drawn.Map, e.Get()
+	ahead := e.diskChanges > 0 && e.latest.Shape == all.Shape // with the weights and lines of now
+	if ahead {
+		all = e.latest
+	}
 	e.mu.Unlock()
-	if profileID != "" {
+	if profileID != "" || ahead {
 		view.Solution = profile.Solution(all)
 	}
 	m, err := profile.SolutionMap(view.Solution, level)
 	m.Stale = view.Stale
 	return m, err
+}
+
+// diskHasChanged reports whether another program has changed the solution since it was last asked.
+func (e *EFB) diskHasChanged(ctx context.Context) bool {
+	changes, _ := e.analysis.CatchUp(ctx) // the query reports a failure
+	changes += e.documents.Reloads.Get()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	before := e.diskChanges
+	e.diskChanges = changes
+	return changes != before
 }
 
 // Refresh brings the EFB up to date, weights included.

@@ -85,6 +85,9 @@ func (e *Explorer) place(dir, name, self string) (string, error) {
 	case self != "" && self != path && store.Within(self, path):
 		return "", host.Fail("invalid_name", "%s cannot be moved into itself", e.host.Rel(self))
 	}
+	if err := store.Confine(e.host.Root, filepath.Dir(path)); err != nil {
+		return "", err
+	}
 	taken, err := os.Lstat(path)
 	// On a file system that ignores letter case, a name that differs only in case finds the file that is being renamed.
 	if original, _ := os.Lstat(self); err == nil && (!strings.EqualFold(self, path) || !os.SameFile(taken, original)) {

@@ -5,6 +5,7 @@ import (
 
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/cockpit/language"
+	"flightdeck/manager/roslyn"
 )
 
 func (f *Flow) declareCommands() {
@@ -26,6 +27,10 @@ type semanticMapArguments struct {
 
 func (f *Flow) getSemanticMap(ctx context.Context, call host.Call, in semanticMapArguments) (host.Result, error) {
 	if in == (semanticMapArguments{}) {
+		if state := f.analysis.Status.Get().State; state == roslyn.Ready || state == roslyn.Degraded {
+			_, _ = f.analysis.CatchUp(ctx) // the view says what is wrong with the analysis
+			f.record(flowRecompiled, func() {})
+		}
 		view := f.Shown(ctx)
 		answer := language.MapResult(view.Map, "The PFD shows no map yet: call open_file, or name a file and a line.")
 		if view.Problem != "" {

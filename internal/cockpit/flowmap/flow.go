@@ -98,6 +98,7 @@ func (f *Flow) At(ctx context.Context, file string, line, column int, profileID 
 	if err != nil {
 		return graph.Map{}, err
 	}
+	_, _ = f.analysis.CatchUp(ctx) // ahead of the profile's time-out; the query reports a failure
 	m, err := profile.MapAt(ctx, f.analysis.MapSource(at), true)
 	if last := f.Get().Map; errors.Is(err, context.DeadlineExceeded) && profile.AllowStale &&
 		last.Covers(f.host.Rel(at.File), at.Line) {

@@ -39,6 +39,15 @@ type Result struct {
 	Fields Object
 	// Image, if set, goes before the text.
 	Image *Image
+	// Edited are the places that the command has changed, which the Agent page links to.
+	Edited []Place
+}
+
+// Place is a line of a file that an agent has edited.
+type Place struct {
+	ID   int
+	File string
+	Line int
 }
 
 // Image is an encoded picture in a Result.

@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-// Access is what a command may do. It gives an MCP tool's annotations, by which a client decides whether to ask the user
+// Access is what a command may do. It gives an MCP tool's annotations, by which a client decides whether to ask the person
 // first. Only a command that reads may run while agents are read-only or another agent owns the session.
 type Access int
 

@@ -57,6 +57,7 @@ type Host struct {
 	Settings *Settings
 	Commands *Commands
 	Families *Families
+	Keyboard *Keyboard
 	Watcher  *store.Watcher
 
 	ctx     context.Context
@@ -66,7 +67,9 @@ type Host struct {
 	mu      sync.Mutex
 	closed  bool
 	closers []func()
-	running sync.WaitGroup
+	// catchUps are the steps of CatchUp.
+	catchUps []func(context.Context)
+	running  sync.WaitGroup
 }
 
 // New makes the host of the workspace at root. With trusted, the workspace's code may run until Close.
@@ -74,7 +77,7 @@ func New(root string, trusted, gui bool) *Host {
 	h := &Host{
 		Root: root, GUI: gui, Watcher: store.NewWatcher(), started: make(chan struct{}),
 		Activity: newActivity(), Output: NewOutput(), Problems: newProblems(), Commands: NewCommands(),
-		Families: newFamilies(),
+		Families: newFamilies(), Keyboard: &Keyboard{},
 	}
 	h.ctx, h.cancel = context.WithCancel(context.Background())
 	h.Alerts = newAlerts(h)
@@ -116,6 +119,25 @@ func (h *Host) OnClose(closer func()) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.closers = append(h.closers, closer)
+}
+
+// CatchUp brings the cockpit up to date with the disk, for a caller that may have changed files a moment ago.
+func (h *Host) CatchUp(ctx context.Context) {
+	h.Watcher.CatchUp(ctx)
+	h.mu.Lock()
+	steps := h.catchUps
+	h.mu.Unlock()
+	for _, step := range steps {
+		step(ctx)
+	}
+}
+
+// OnCatchUp adds a step to CatchUp, for a feature that learns of changes on a goroutine of its own. The steps run in
+// order, after the callbacks of the Watcher.
+func (h *Host) OnCatchUp(step func(context.Context)) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.catchUps = append(h.catchUps, step)
 }
 
 // Context ends when Close starts.

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"context"
 	"reflect"
 	"sync"
 
@@ -11,15 +12,18 @@ import (
 // stops parsing is named on the alert line, and its last good content stays.
 type Settings struct {
 	*Topic[settings.Layers]
+	// Faulty holds the files that are there but do not parse.
+	Faulty *Topic[settings.Layers]
 
 	host    *Host
 	layers  Publisher[settings.Layers]
+	faulty  Publisher[settings.Layers]
 	loading sync.Mutex
 }
 
 func newSettings(h *Host) *Settings {
 	s := &Settings{host: h}
-	s.Topic = &s.layers.Topic
+	s.Topic, s.Faulty = &s.layers.Topic, &s.faulty.Topic
 	h.Watcher.File(settings.UserFile(), s.reload)
 	h.Watcher.File(settings.WorkspaceFile(h.Root), s.reload)
 	s.reload()
@@ -35,6 +39,11 @@ func (s *Settings) reload() {
 		s.pointOutStray(layers)
 		s.layers.Set(layers)
 	}
+	var faulty settings.Layers
+	if err != nil {
+		faulty = settings.Faulty(s.host.Root)
+	}
+	s.faulty.Set(faulty)
 }
 
 func (s *Settings) pointOutStray(layers settings.Layers) {
@@ -58,8 +67,23 @@ func (s *Settings) Trusted() settings.Layers {
 // Apply calls apply with the settings now, and in the background after each change. The alert
 // line shows apply's error for this part of the settings, until a later call succeeds.
 func (s *Settings) Apply(part string, apply func(settings.Layers) error) {
-	run := func(layers settings.Layers) { s.host.Alerts.Report("settings:"+part, apply(layers)) }
-	layers, changed := s.Next()
-	run(layers)
-	followAfter(s.host, s.Topic, changed, run)
+	var mu sync.Mutex
+	var outdated <-chan struct{} // closed once the settings differ from those that were applied
+	run := func() {
+		var layers settings.Layers
+		layers, outdated = s.Next()
+		s.host.Alerts.Report("settings:"+part, apply(layers))
+	}
+	update := func() {
+		mu.Lock()
+		defer mu.Unlock()
+		select {
+		case <-outdated:
+			run()
+		default:
+		}
+	}
+	run()
+	s.host.OnCatchUp(func(context.Context) { update() })
+	Follow(s.host, s.Topic, func(settings.Layers) { update() })
 }

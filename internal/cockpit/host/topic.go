@@ -124,11 +124,6 @@ func Follow[T any](h *Host, topic *Topic[T], seen func(T)) {
 // OnChange is Follow without the call for the present value.
 func OnChange[T any](h *Host, topic *Topic[T], seen func(T)) {
 	_, changed := topic.Next()
-	followAfter(h, topic, changed, seen)
-}
-
-// followAfter begins to follow a topic when changed closes.
-func followAfter[T any](h *Host, topic *Topic[T], changed <-chan struct{}, seen func(T)) {
 	h.Go(func(ctx context.Context) error {
 		select {
 		case <-changed:

@@ -34,12 +34,31 @@ func trustedFolders() store.Record[[]string] {
 // TrustedFolders lists the workspaces that the user has trusted.
 func TrustedFolders() ([]string, error) { return trustedFolders().Load() }
 
+// withheld records that a workspace's window has asked for trust, and has not got it.
+func withheld(root string) store.Record[bool] {
+	return store.Record[bool]{Path: filepath.Join(store.PersonalDir(root), "trust-withheld.json"), Version: 1}
+}
+
+// TrustIsWithheld reports whether the person was last asked to trust a workspace, and has not done so. An agent must not
+// get that trust by running a cockpit of its own.
+func TrustIsWithheld(root string) bool {
+	is, err := withheld(root).Load()
+	return is || err != nil
+}
+
+func (t *Trust) remember() {
+	if is := !t.Get(); t.host.GUI && is != TrustIsWithheld(t.host.Root) {
+		t.host.Alerts.Report("trust-withheld", withheld(t.host.Root).Save(is))
+	}
+}
+
 func newTrust(h *Host, forThisRun bool) *Trust {
 	t := &Trust{host: h, folders: trustedFolders()}
 	t.Topic = &t.trusted.Topic
 	folders, err := t.folders.Load()
 	h.Alerts.Report("trusted-folders", err)
 	t.trusted.Set(forThisRun || slices.Contains(folders, h.Root))
+	t.remember()
 	t.ask(trustQuestion)
 	return t
 }
@@ -56,6 +75,7 @@ func (t *Trust) ask(text string) {
 func (t *Trust) Grant() error {
 	t.trusted.Set(true)
 	t.host.Alerts.Clear(trustKey)
+	t.remember()
 	return t.folders.Update(func(folders *[]string) {
 		if !slices.Contains(*folders, t.host.Root) {
 			*folders = append(*folders, t.host.Root)
@@ -70,6 +90,10 @@ func (t *Trust) Require() error {
 		return nil
 	}
 	t.ask(trustQuestion)
+	if !t.host.GUI {
+		return Fail(CodeUntrusted, "the person has not trusted this folder: they can open it with `flightdeck %s`, "+
+			"and choose Trust folder", t.host.Root)
+	}
 	return Fail(CodeUntrusted, "this folder is not trusted: choose Trust folder in the PFD window, or open it with --trust")
 }
 

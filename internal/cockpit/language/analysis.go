@@ -48,6 +48,8 @@ type Analysis struct {
 
 	mu     sync.Mutex
 	loaded []string // the projects that the server was given
+	// followed is the solution that solutionChanged has dealt with.
+	followed *workspace.Solution
 }
 
 // New starts the Roslyn server as soon as the folder is trusted if a person is at the windows, and else at the first question.
@@ -72,6 +74,7 @@ func New(h *host.Host, documents *documents.Documents, solution *solution.Soluti
 func (a *Analysis) start() {
 	a.host.OnClose(a.Close)
 	host.OnChange(a.host, a.solution.Topic, a.solutionChanged)
+	a.host.OnCatchUp(func(context.Context) { a.solutionChanged(a.solution.Get()) })
 	a.host.Go(newProblemFeed(a).run)
 	if a.host.GUI {
 		a.documents.Changed.SubscribeInline(func(change documents.Change) {
@@ -117,9 +120,12 @@ func projectFilesOf(solution *workspace.Solution) []string {
 // solutionChanged follows the list of projects. The server itself follows what the projects hold.
 func (a *Analysis) solutionChanged(solution *workspace.Solution) {
 	a.mu.Lock()
-	changed := !slices.Equal(a.loaded, projectFilesOf(solution))
-	a.mu.Unlock()
-	if changed {
+	defer a.mu.Unlock()
+	if solution == a.followed {
+		return
+	}
+	a.followed = solution
+	if !slices.Equal(a.loaded, projectFilesOf(solution)) {
 		a.Restart()
 	}
 }
@@ -134,7 +140,7 @@ func (a *Analysis) buffersAfterKey() []roslyn.Buffer {
 func (a *Analysis) buffers() []roslyn.Buffer {
 	var buffers []roslyn.Buffer
 	for _, document := range a.documents.Get() {
-		if CanAnalyse(document.File) && !document.Generated {
+		if CanAnalyse(document.File) && !document.Generated && (document.Dirty || !document.Gone) {
 			buffers = append(buffers, roslyn.Buffer{File: document.File, Revision: document.Version, Text: document.Text.String})
 		}
 	}

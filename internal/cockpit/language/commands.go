@@ -13,6 +13,7 @@ import (
 const maxDiagnostics = 500
 
 func (a *Analysis) declareCommands() {
+	a.declareSymbolCommands()
 	host.DeclareAction(a.host.Commands, "code.restartAnalysis", "Code: Restart Analysis", func(context.Context) error {
 		a.Restart()
 		return nil

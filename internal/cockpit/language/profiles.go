@@ -58,7 +58,10 @@ func (a *Analysis) awaitLoad(ctx context.Context) error {
 	if err := a.Start(); err != nil {
 		return err
 	}
-	_, err := a.Status.Wait(ctx, func(s roslyn.Status) bool { return s.State != roslyn.Loading })
+	if _, err := a.Status.Wait(ctx, func(s roslyn.Status) bool { return s.State != roslyn.Loading }); err != nil {
+		return err
+	}
+	_, err := a.CatchUp(ctx)
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -50,7 +51,7 @@ func Ensure(path string) error {
 func Load(root string, previous Layers) (Layers, error) {
 	var layers Layers
 	var failures []error
-	for _, layer := range []Layer{{File: UserFile()}, {File: WorkspaceFile(root), Workspace: true}} {
+	for _, layer := range unread(root) {
 		switch err := layer.read(); {
 		case err == nil:
 			layers = append(layers, layer)
@@ -60,6 +61,21 @@ func Load(root string, previous Layers) (Layers, error) {
 		}
 	}
 	return layers, errors.Join(failures...)
+}
+
+func unread(root string) Layers {
+	return Layers{{File: UserFile()}, {File: WorkspaceFile(root), Workspace: true}}
+}
+
+// Faulty gives the files that Load leaves out for an error. The Text of one that cannot even be read is nil.
+func Faulty(root string) (faulty Layers) {
+	for _, layer := range unread(root) {
+		err := layer.read()
+		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+			faulty = append(faulty, layer)
+		}
+	}
+	return faulty
 }
 
 func (l *Layer) read() (err error) {

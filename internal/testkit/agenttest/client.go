@@ -63,8 +63,8 @@ func JoinListing(t testing.TB, server *agent.Server, listing ...string) *Client 
 	return Connect(t, &mcp.IOTransport{Reader: ours, Writer: ours})
 }
 
-// Connect connects an agent over any transport, such as `flightdeck mcp`.
-func Connect(t testing.TB, transport mcp.Transport) *Client {
+// Connect connects an agent over any transport, such as `flightdeck mcp`. roots are the URIs of the client's folders.
+func Connect(t testing.TB, transport mcp.Transport, roots ...string) *Client {
 	t.Helper()
 	c := &Client{t: t}
 	note := func(list *[]string, text string) {
@@ -81,6 +81,9 @@ func Connect(t testing.TB, transport mcp.Transport) *Client {
 			note(&c.updated, r.Params.URI)
 		},
 	})
+	for _, uri := range roots {
+		client.AddRoots(&mcp.Root{URI: uri}) //nolint:staticcheck // clients still give roots
+	}
 	session, err := client.Connect(t.Context(), transport, nil)
 	rig.Must(t, err)
 	t.Cleanup(func() { _ = session.Close() })

@@ -195,3 +195,13 @@ func Await[T any](t testing.TB, what string, look func() (T, bool)) T {
 		}
 	}
 }
+
+// NoFeeds is a nuget.config with which a project that needs no package restores offline.
+const NoFeeds = "<configuration><packageSources><clear/></packageSources></configuration>"
+
+// ConsoleProject is the text of a console project for the installed SDK.
+func ConsoleProject(t testing.TB) string {
+	t.Helper()
+	return fmt.Sprintf(`<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><OutputType>Exe</OutputType>`+
+		`<TargetFramework>net%d.0</TargetFramework></PropertyGroup></Project>`, SDK(t).Major())
+}

@@ -1,7 +1,6 @@
 package viewtest
 
 import (
-	"fmt"
 	"maps"
 	"testing"
 
@@ -12,11 +11,7 @@ import (
 // the given files. The project needs no package, so it builds offline.
 func Program(t *testing.T, files map[string]string) string {
 	t.Helper()
-	all := map[string]string{
-		"nuget.config": "<configuration><packageSources><clear/></packageSources></configuration>",
-		"App/App.csproj": fmt.Sprintf(`<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><OutputType>Exe</OutputType>`+
-			`<TargetFramework>net%d.0</TargetFramework></PropertyGroup></Project>`, rig.SDK(t).Major()),
-	}
+	all := map[string]string{"nuget.config": rig.NoFeeds, "App/App.csproj": rig.ConsoleProject(t)}
 	maps.Copy(all, files)
 	return rig.Dir(t, all)
 }

@@ -25,6 +25,8 @@ internal sealed class Tools(Sdk sdk)
 
     private sealed record ChangeArguments(int Serial);
 
+    private sealed record CaughtUp(int Changes);
+
     private sealed record EdgeArguments(string From, string To, int Limit);
 
     private sealed record SearchArguments(string Query, int Limit);
@@ -44,6 +46,8 @@ internal sealed class Tools(Sdk sdk)
         Command<BufferArguments>(
             "set_buffers", "Sets the unsaved text of files. A file without text is read from disk again.",
             a => Session.Live.SetBuffers(a.Buffers)),
+        Tool.Of<Nothing>("catch_up", "Reads what has changed on disk, and counts the changes so far.",
+            async (_, c) => new CaughtUp(await Session.CatchUp(c))),
         Tool.Of<ChangeArguments>("wait_for_change", "Gives the status once its serial number differs from the one given.",
             async (a, c) => await Session.Progress.After(a.Serial, c)),
     ];

@@ -44,6 +44,9 @@ internal sealed class LiveSolution
 
     public SolutionPlan? Plan { get; private set; }
 
+    /// <summary>Counts the changes on disk that have changed a file's text or called for another plan.</summary>
+    public int ChangesOnDisk { get; private set; }
+
     public void Watch(IEnumerable<string> folders) => folders.ToList().ForEach(watcher.Watch);
 
     public void Fail(Exception reason) => loaded.TrySetException(reason);
@@ -169,11 +172,16 @@ internal sealed class LiveSolution
 
     private void ChangedOnDisk(string file)
     {
-        if (OutdatesPlan(file))
+        var (before, outdatesPlan) = (snapshot, OutdatesPlan(file));
+        if (outdatesPlan)
         {
             planOutdated();
         }
         Refresh(file);
+        if (outdatesPlan || !ReferenceEquals(before, snapshot))
+        {
+            ChangesOnDisk++;
+        }
         if (!File.Exists(file))
         {
             Plan!.Listing.Forget(file); // A checkout deletes a file and then writes it anew.

@@ -23,11 +23,15 @@ internal sealed class Reloads
         }
     }
 
+    /// <summary>Completes when the last load that was asked for has ended. The first load does not count.</summary>
+    public Task Requested { get; private set; } = Task.CompletedTask;
+
     public void Request()
     {
         lock (gate)
         {
             next ??= running.Task.IsFaulted ? running : NewLoad();
+            Requested = next.Task;
             wanted.Raise();
         }
     }

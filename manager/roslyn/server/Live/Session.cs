@@ -55,6 +55,16 @@ internal sealed class Session
     }
 
     /// <summary>
+    /// Waits until the solution is the one on disk now, and gives the count of changes that the disk has made to it.
+    /// </summary>
+    public async Task<int> CatchUp(CancellationToken cancel)
+    {
+        await Live.CatchUp(cancel);
+        await reloads.Requested.WaitAsync(cancel);
+        return Live.ChangesOnDisk;
+    }
+
+    /// <summary>
     /// Everything that is wrong with one file, or with the whole solution if file is null. It waits for the restores,
     /// design-time builds and analyzers that the latest changes call for.
     /// </summary>
