@@ -171,16 +171,28 @@ func TestFeedInTrouble(t *testing.T) {
 var buildMessage = regexp.MustCompile(`(?m)^(\S.*?)(?:\((\d+),[\d,]+\))? ?: (error|warning) (\w+):`)
 
 // built lists what dotnet build reports, as "file:line severity id". NuGet gives its messages no line.
-func built(t *testing.T, s *packaged.Solution) []string {
-	// The build fails when there are errors, so its failure is ignored.
-	output, _ := s.Dotnet(t, "build", s.File, "-tl:off", "-v:q", "-p:UseSharedCompilation=false")
+func built(t *testing.T, dir, file string) []string {
+	cmd := rig.SDK(t).Command("build", file, "-tl:off", "-v:q", "-nodeReuse:false", "-p:UseSharedCompilation=false")
+	cmd.Dir = dir
+	printed, _ := cmd.CombinedOutput() // The build fails when there are errors.
+	output := string(printed)
 	var found []string
 	for _, match := range buildMessage.FindAllStringSubmatch(output, -1) {
-		found = append(found, fmt.Sprintf("%s:%s %s %s", filepath.ToSlash(must(filepath.Rel(s.Dir, match[1]))), match[2],
+		found = append(found, fmt.Sprintf("%s:%s %s %s", filepath.ToSlash(must(filepath.Rel(dir, match[1]))), match[2],
 			match[3], match[4]))
 	}
 	slices.Sort(found)
 	return slices.Compact(found)
+}
+
+// shown lists the editor's diagnostics in the form of built.
+func (w *workbench) shown() []string {
+	return slices.Sorted(slices.Values(each(w.check("").Diagnostics, func(d roslyn.Diagnostic) string {
+		if strings.HasPrefix(d.ID, "NU") {
+			return fmt.Sprintf("%s: %s %s", d.File, d.Severity, d.ID)
+		}
+		return fmt.Sprintf("%s:%d %s %s", d.File, d.Line, d.Severity, d.ID)
+	})))
 }
 
 // After each change the editor is asked first, so that it cannot rely on anything that the build generated or restored.
@@ -200,14 +212,21 @@ func TestSeededChangesGiveTheBuildsErrors(t *testing.T) {
 	for _, change := range changes {
 		t.Log(change.Name)
 		change.Apply(t, s)
-		shown := each(w.check("").Diagnostics, func(d roslyn.Diagnostic) string {
-			if strings.HasPrefix(d.ID, "NU") {
-				return fmt.Sprintf("%s: %s %s", d.File, d.Severity, d.ID)
-			}
-			return fmt.Sprintf("%s:%d %s %s", d.File, d.Line, d.Severity, d.ID)
-		})
+		shown := w.shown()
 		holds(t, strings.Join(shown, "\n"), change.Diagnostic)
-		slices.Sort(shown)
-		same(t, shown, built(t, s)...)
+		same(t, shown, built(t, s.Dir, s.File)...)
 	}
+}
+
+func TestTheSDKsRulesThatAreErrorsByDefaultGiveTheBuildsErrors(t *testing.T) {
+	rig.Slow(t)
+	t.Parallel()
+	root := unpack(t, t.TempDir(), "rules.txtar")
+	reported := built(t, root, "All.proj")
+	for _, broken := range []string{
+		"ByAssembly/Use.cs:3 error CA2252", "ByProject/Use.cs:3 error CA2252", "Shift.cs:5 error CA1856", "error SYSLIB1042",
+	} {
+		holds(t, strings.Join(reported, "\n"), broken)
+	}
+	same(t, open(t, root, roslyn.Options{Projects: projectsAt(root, "src/*/*.csproj")}).shown(), reported...)
 }

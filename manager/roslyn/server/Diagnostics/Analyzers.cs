@@ -49,9 +49,7 @@ internal sealed class Analyzers
     /// <summary>The analyzers to run. Suppressors are among them, but are no reason for a run by themselves.</summary>
     public ImmutableArray<DiagnosticAnalyzer> Choose(ProjectPlan plan, Generators loader)
     {
-        var isStrict =
-            warningsAreErrors || errors.Any(id => id == Any || Regex.IsMatch(id, "^(CA|IDE)", RegexOptions.IgnoreCase));
-        var large = isStrict && !plan.Arguments.SkipAnalyzers ? plan.SdkAnalyzers.Select(loader.Load) : [];
+        var large = !plan.Arguments.SkipAnalyzers && SdkRulesCanFail() ? plan.SdkAnalyzers.Select(loader.Load) : [];
         return
         [
             .. from reference in project.AnalyzerReferences.Concat(large).Distinct()
@@ -61,6 +59,11 @@ internal sealed class Analyzers
                select analyzer,
         ];
     }
+
+    private bool SdkRulesCanFail() =>
+        warningsAreErrors
+        || errors.Any(id => id == Any || Regex.IsMatch(id, "^(CA|IDE)", RegexOptions.IgnoreCase))
+        || DefaultErrors.ArePossible(project);
 
     private bool IsWanted(DiagnosticAnalyzer analyzer, bool mustFail)
     {
