@@ -25,7 +25,7 @@ const (
 
 // bookkeepingFile matches MSBuild's caches and markers. They are derived from the other files, and any run of MSBuild can
 // rewrite them.
-var bookkeepingFile = regexp.MustCompile(`\.(cache|Up2Date|CopyComplete|FileListAbsolute\.txt)$`)
+var bookkeepingFile = regexp.MustCompile(`\.(cache|Up2Date|BuildWithSkipAnalyzers|CopyComplete|FileListAbsolute\.txt)$`)
 
 // receipt is the state of every file that a project's last good build read and wrote.
 type receipt struct {

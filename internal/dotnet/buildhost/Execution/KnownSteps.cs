@@ -26,6 +26,18 @@ internal static class KnownSteps
         "MinVerTask",
     };
 
+    /// <summary>
+    /// Targets of test packages that look only for their package's own files, or for testconfig.json. That file lies in
+    /// the project's folder, where its coming and going is noticed anyway.
+    /// </summary>
+    private static readonly HashSet<string> LookHarmlessly = new(StringComparer.OrdinalIgnoreCase)
+    {
+        "GetMSTestV2CultureHierarchy", "_GenerateTestingPlatformConfigurationFileCore",
+        "_RemoveStaleTestingPlatformConfigurationFileFromOutput",
+    };
+
+    public static bool LooksHarmlessly(string target) => LookHarmlessly.Contains(target);
+
     public static bool IsBuiltIn(string task) =>
         task is "Exec" or "Copy" or "Move" or "Delete" or "Touch" or "RemoveDir" or "CreateItem" or "WriteLinesToFile" or "MSBuild";
 
@@ -36,6 +48,9 @@ internal static class KnownSteps
         "EXEC" => task.Input("WorkingDirectory") is [] && task.Input("Command") is [var command] && AsksGitForHeadOrTags(command),
         _ when inSdk => true,
         "COPY" => task.Input("SourceFolders") is [],
+        // The coverage packages, one of which Microsoft.NET.Test.Sdk brings, ask each referenced project for its source root.
+        "MSBUILD" => task.Input("Targets") is ["InitializeSourceRootMappedPaths"],
+        "DELETE" => task.Input("Files") is [var file] && file.EndsWith(".testconfig.json", StringComparison.Ordinal),
         "WRITELINESTOFILE" => task.Input("Overwrite") is [var overwrite] && overwrite.Equals("true", StringComparison.OrdinalIgnoreCase),
         _ => Transparent.Contains(task.Name),
     };

@@ -29,10 +29,11 @@ internal sealed class TargetTexts
         foreach (var target in BuildFile.Load(file)?.Targets ?? [])
         {
             var attribute = (string name) => target.Attribute(name)?.Value ?? "";
+            var mayLook = !KnownSteps.LooksHarmlessly(attribute("Name"));
             targets[attribute("Name")] = new TargetText(
                 Incremental: attribute("Inputs") != "" && attribute("Outputs") != "",
-                LooksAround: BuildFile.Expressions(target).Any(LooksAround),
-                ConditionLooksAround: LooksAround(new Expression("Condition", attribute("Condition"))));
+                LooksAround: mayLook && BuildFile.Expressions(target).Any(LooksAround),
+                ConditionLooksAround: mayLook && LooksAround(new Expression("Condition", attribute("Condition"))));
         }
         return targets;
     }
