@@ -66,7 +66,7 @@ func detailsOf(test *tests.Test) (lines []line) {
 		lines = append(append(lines, heading("Output")), plainLines(test.Output, tone)...)
 	}
 	if len(lines) == 0 {
-		lines = plainLines(test.Name+": "+strings.ReplaceAll(string(test.State), "_", " "), ui.Muted)
+		lines = plainLines(ui.Sentence(strings.ReplaceAll(string(test.State), "_", " ")), ui.Muted)
 	}
 	if len(test.Traits) > 0 {
 		lines = append(append(lines, heading("Traits")), plainLines(strings.Join(test.Traits, "\n"), ui.Muted)...)
@@ -80,8 +80,10 @@ func frameLines(frames []testrun.Frame) (lines []line) {
 			lines = append(lines, plainLines(frame.Text, ui.Faint)...)
 			continue
 		}
+		names := strings.Split(frame.Method(), ".")
 		lines = append(lines, line{file: frame.File, line: frame.Line, cells: []ui.Cell{
-			{Text: ui.ShortPlace(frame.File, frame.Line), Tone: ui.Cyan, Mono: true}, {Text: frame.Method(), Mono: true, Grow: true},
+			{Text: ui.ShortPlace(frame.File, frame.Line), Tone: ui.Cyan, Mono: true},
+			{Text: strings.Join(names[max(len(names)-2, 0):], "."), Mono: true, Grow: true},
 		}})
 	}
 	return lines
@@ -103,10 +105,10 @@ func diffLines(values testrun.Comparison) (lines []line) {
 	}
 	shown := 0
 	for _, hunk := range text.DiffLines(expected, actual) {
-		add("", ui.Muted, expected[shown:hunk.Old])
-		shown = hunk.Old + hunk.OldCount
-		add("Expected", ui.Green, expected[hunk.Old:shown])
-		add("Actual", ui.Red, actual[hunk.New:hunk.New+hunk.NewCount])
+		add("", ui.Muted, expected[shown:hunk.Old-1])
+		add("Expected", ui.Green, expected[hunk.Old-1:][:hunk.OldCount])
+		add("Actual", ui.Red, actual[hunk.New-1:][:hunk.NewCount])
+		shown = hunk.Old - 1 + hunk.OldCount
 	}
 	add("", ui.Muted, expected[shown:])
 	return lines

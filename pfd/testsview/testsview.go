@@ -4,6 +4,7 @@ package testsview
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -178,12 +179,12 @@ func (p *panel) cells(n *node) []ui.Cell {
 	twisty, label := ui.Cell{Width: float32(twistyWidth + n.depth*indentWidth), Tone: ui.Muted}, ui.Cell{Text: n.label, Grow: true}
 	count := ui.Cell{Tone: ui.Muted}
 	if !n.isTest() {
-		twisty.Icon, count.Text = ui.ChevronRight, strconv.Itoa(len(n.tests))
+		twisty.Icon, count.Text = ui.ChevronRight, ui.Count(len(n.tests), "test", "tests")
 		if p.isOpen(n) {
 			twisty.Icon = ui.ChevronDown
 		}
 		if n.tally.Failed > 0 {
-			count.Text = strconv.Itoa(n.tally.Failed) + " of " + count.Text + " failed"
+			count.Text = fmt.Sprintf("%d of %d failed", n.tally.Failed, len(n.tests))
 		}
 	}
 	took := ui.Cell{Text: durationText(n.duration), Tone: ui.Muted}
@@ -316,7 +317,7 @@ func (p *panel) runActions(chosen []*tests.Test) []ui.Action {
 // tests may follow each save.
 func (p *panel) runStarted(report tests.Report) {
 	if !report.Request.Debug && !report.Request.Affected {
-		p.Bottom.Select(title)
+		p.Bottom.Reveal(title)
 	}
 }
 

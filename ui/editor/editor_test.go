@@ -180,6 +180,26 @@ func TestDecorationsFollowTheirCode(t *testing.T) {
 	}
 }
 
+func TestAMarkWithAnActionIsAButtonUnlessABreakpointIsThere(t *testing.T) {
+	s := newFixture(t, "a\nb\nc\n")
+	var clicked []string
+	s.decorations.OnAction = func(click editor.GutterClick) { clicked = append(clicked, click.Action) }
+	s.decorations.OnGutter = func(click editor.GutterClick) { clicked = append(clicked, fmt.Sprint("line ", click.Line)) }
+	s.decorations.Set("tests", map[string][]editor.Decoration{"a.cs": {
+		{Line: 1, Mark: editor.MarkCheck, Color: ui.Green, Action: "first"},
+		{Line: 2, Mark: editor.MarkCross, Color: ui.Magenta, Action: "second"},
+		{Line: 3, Mark: editor.MarkDash, Color: ui.Amber, Action: "third"},
+	}})
+	s.decorations.Set("breakpoints", map[string][]editor.Decoration{"a.cs": {{Line: 3, Mark: editor.MarkDot, Color: ui.Red}}})
+	for _, tone := range []ui.Tone{ui.Green, ui.Magenta, ui.Red} {
+		mark := s.drawn(tone)
+		s.mouse(0, fyne.NewPos(float32(mark.Min.X), float32(mark.Min.Y)))
+	}
+	if got := strings.Join(clicked, ", "); got != "first, second, line 3" || !s.drawn(ui.Amber).Empty() {
+		t.Fatalf("the clicks have reached %s, or the covered mark is drawn", got)
+	}
+}
+
 func TestOnlyTheRowsInViewExist(t *testing.T) {
 	var content strings.Builder
 	for i := range 50_000 {

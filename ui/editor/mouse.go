@@ -61,7 +61,7 @@ func (e *Editor) pressGutter(event *desktop.MouseEvent) {
 	click := GutterClick{File: v.file, Line: line, Secondary: secondary, At: event.AbsolutePosition}
 	if int(event.Position.X*e.grid.scale) < (markCells*4+1)*e.grid.cell/4 && line <= v.revision.Text.Lines() {
 		s := e.segmentOf(line)
-		click.Action = actionAmong(v.decorationsIn(s.lineStart, s.lineEnd, nil))
+		click.Action = actionOn(s, v.decorationsIn(s.lineStart, s.lineEnd, nil))
 	}
 	switch onHandle := int(event.Position.X*e.grid.scale) >= e.grid.gutter-handleCells*e.grid.cell; {
 	case line > v.revision.Text.Lines():
@@ -74,11 +74,11 @@ func (e *Editor) pressGutter(event *desktop.MouseEvent) {
 	}
 }
 
-// actionAmong gives the action of the mark that a line shows left of its number, or "".
-func actionAmong(decorations []placed) (action string) {
+// actionOn gives the action of the mark that a line shows left of its number, or "".
+func actionOn(line segment, decorations []placed) (action string) {
 	for _, p := range decorations {
 		switch {
-		case p.Mark <= NoMark || p.Mark >= MarkArrow:
+		case p.Mark <= NoMark || p.Mark >= MarkArrow || p.start < line.lineStart || p.start > line.lineEnd:
 		case p.Action == "":
 			return ""
 		default:

@@ -148,7 +148,7 @@ func (c *composer) gutter(line int) {
 		switch bar := c.grid.gutter - cell*3/4; {
 		case p.Mark == MarkBar && p.start <= c.segment.lineEnd && p.end >= c.segment.lineStart:
 			c.strokes = append(c.strokes, stroke{from: bar, to: bar + 2*c.grid.hairline(), color: c.color(p.Color)})
-		case p.Mark == NoMark || !c.startsHere(p) || p.Action != "" && p.Action != actionAmong(c.decorations):
+		case p.Mark == NoMark || !c.startsHere(p) || p.Action != "" && p.Action != actionOn(c.segment, c.decorations):
 		case p.Mark == MarkWedge:
 			mark(p.Mark, bar-cell*3/4, p.Color)
 		case p.Mark == MarkArrow:

@@ -78,7 +78,8 @@ func (a *attempt) conclude(ctx context.Context, err error) (blamed bool) {
 		a.recordAll(culprits, Result{State: Failed, Message: "The test host " + a.fate(err) + ", while this test was running.", Stack: stack})
 	}
 	a.reportFault(err, culprits)
-	a.recordAll(a.unended(a.about.Tests), Result{State: NotRun, Message: "The runner gave no result for this test."})
+	missing := host.Without(a.unended(a.about.Tests), func(test *Test) bool { return test.Explicit && a.about.All })
+	a.recordAll(missing, Result{State: NotRun, Message: "The runner gave no result for this test."})
 	return len(culprits) > 0
 }
 

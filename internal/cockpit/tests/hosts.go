@@ -25,6 +25,8 @@ import (
 const (
 	// slowSilence is when the person is told which tests a silent host is running.
 	slowSilence = 15 * time.Second
+	// startingSilence is the least that a host gets for its first news, however low the limit of a hang is set.
+	startingSilence = time.Minute
 	// partingSilence is how long a runner may stay silent once its host is gone, before it is given up.
 	partingSilence = 10 * time.Second
 	// exitGrace is how long a host gets to exit after its request.
@@ -149,6 +151,7 @@ func (a *attempt) converse(ctx context.Context, cases []testrun.Case) error {
 // watch kills a host that has been silent for too long, and hangs up on a runner that outlasts its host.
 func (a *attempt) watch(life, talk context.Context, kill, hangUp context.CancelFunc) {
 	killed, gone, heard := life.Done(), a.gone, time.Now()
+	least := startingSilence
 	for {
 		var slow, due <-chan time.Time
 		settings, resettled := a.settings.Next()
@@ -157,7 +160,7 @@ func (a *attempt) watch(life, talk context.Context, kill, hangUp context.CancelF
 		case parting:
 			due = time.After(partingSilence - silence)
 		case !a.debugged(): // a debugged host may be paused
-			due = time.After(settings.hang() - silence)
+			due = time.After(max(settings.hang(), least) - silence)
 			if silence < slowSilence {
 				slow = time.After(slowSilence - silence)
 			}
@@ -167,7 +170,7 @@ func (a *attempt) watch(life, talk context.Context, kill, hangUp context.CancelF
 			return
 		case <-resettled:
 		case <-a.heard:
-			heard = time.Now()
+			heard, least = time.Now(), 0
 		case <-gone:
 			gone, heard = nil, time.Now()
 		case <-killed:
@@ -181,7 +184,7 @@ func (a *attempt) watch(life, talk context.Context, kill, hangUp context.CancelF
 			if parting {
 				hangUp()
 			} else {
-				a.hung.Store(int64(settings.hang()))
+				a.hung.Store(int64(max(settings.hang(), least)))
 				kill()
 			}
 		}

@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -89,8 +90,8 @@ func (p *part) prepare(request dotnet.Request, target dotnet.Target) bool {
 		return false
 	}
 	inputs := p.builder.Inputs(request)
-	if p.runSettings.File != "" && len(inputs.Files) > 0 {
-		inputs.Add(p.runSettings.File)
+	if len(inputs.Files) > 0 {
+		inputs.Add(cmp.Or(p.runSettings.File, filepath.Join(p.host.Root, ".runsettings")))
 	}
 	p.change(func() {
 		p.basis, p.suite.assembly, p.suite.view = &basis{inputs: inputs}, target.Assembly, nil
@@ -112,7 +113,7 @@ func (p *part) leave() {
 // run runs the part's tests. After a crash or a hang, a new host runs those that are left.
 func (p *part) run(ctx context.Context) {
 	defer p.leave()
-	if p.hostTurn.take(ctx) != nil {
+	if ctx.Err() != nil || p.hostTurn.take(ctx) != nil {
 		return
 	}
 	defer p.hostTurn.giveBack()

@@ -86,7 +86,9 @@ func (p *part) record(test *Test, result Result) {
 	}
 	switch last := p.suite.results[test.ID]; {
 	case last == nil || last.Run < p.number || last.State == NotRun:
-		p.tally.Add(&Test{Result: Result{State: result.State}})
+		if result.State != NotRun {
+			p.tally.Add(&Test{Result: Result{State: result.State}})
+		}
 	case last.Run > p.number: // a later run, which went beside this one, has been quicker
 		return
 	default:

@@ -176,9 +176,6 @@ func (e *execution) run(ctx context.Context) (Report, error) {
 func (e *execution) begin() {
 	e.options = e.settings.Get()
 	e.hostTurn = newTurn(e.options.hosts())
-	if e.request.Debug {
-		e.hostTurn = newTurn(1)
-	}
 	e.Log.Clear()
 	e.host.Alerts.Clear(key)
 	e.change(func() {
@@ -191,7 +188,8 @@ func (e *execution) begin() {
 	})
 }
 
-// buildAndRun starts each suite as soon as it is built, unless the choice of tests depends on all the builds.
+// buildAndRun starts each suite as soon as it is built, unless it is debugged, or the choice of tests depends on all
+// the builds.
 func (e *execution) buildAndRun(ctx context.Context, parts []*part) error {
 	if len(parts) == 0 {
 		return nil
@@ -210,7 +208,7 @@ func (e *execution) buildAndRun(ctx context.Context, parts []*part) error {
 		switch p := parts[i]; {
 		case err != nil || !p.prepare(requests[i], target):
 			p.leave()
-		case e.request.Affected:
+		case e.request.Affected || e.request.Debug:
 			built = append(built, p)
 		default:
 			running.Go(func() { p.run(ctx) })
@@ -219,8 +217,14 @@ func (e *execution) buildAndRun(ctx context.Context, parts []*part) error {
 	if errors.Is(err, context.Canceled) { // the person may have cancelled the build
 		e.cancel()
 	}
-	for _, p := range e.narrowToAffected(ctx, built) {
+	if e.request.Affected {
+		built = e.narrowToAffected(ctx, built)
+	}
+	for _, p := range built {
 		running.Go(func() { p.run(ctx) })
+		if e.request.Debug { // there is one main session
+			running.Wait()
+		}
 	}
 	return err
 }

@@ -181,6 +181,7 @@ func (w *till) fullRun(t *testing.T) {
 }
 
 func (w *till) choices(t *testing.T) {
+	defer w.Build.Printed.SubscribeInline(func(text string) { t.Errorf("nothing has changed, and the build says %q", text) })()
 	expectStates(t, w.run(t, tests.Request{Filter: `NOTE: "c(d)"`}).Tests,
 		map[string]tests.State{`TillTests.Rows(a: 2, sum: 9, note: "c(d)")`: tests.Failed})
 
@@ -205,7 +206,11 @@ func (w *till) dimming(t *testing.T) {
 	rig.Must(t, w.Documents.ApplyEdit(documents.Edit{File: file, Line: line, Column: 1, Text: "sum++;"}))
 	rig.Eventually(t, "an unsaved edit to dim the results", func() bool { return named(w.Tests.Get().Tests, ".Passes")[0].Outdated })
 
+	w.Output.Clear()
 	report := w.run(t, tests.Request{Filter: "Passes", Affected: true})
+	if printed := w.Output.Text(host.CategoryBuild); strings.Count(printed, " -> ") != 1 {
+		t.Errorf("the library alone was to be built, and only once:\n%s", printed)
+	}
 	expectStates(t, report.Tests, map[string]tests.State{"TillTests.Passes": tests.Failed})
 	if outdated() != 0 {
 		t.Error("a result is outdated right after its run")
