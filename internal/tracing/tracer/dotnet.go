@@ -60,8 +60,8 @@ func programOf(c launchjson.Config) string {
 	return launchjson.Path(c.Text("cwd"), program)
 }
 
-func readDotNetProgram(c launchjson.Config) dotNetProgram {
-	p := dotNetProgram{Application: dotnet.Inspect(programOf(c))}
+func readDotNetProgram(program string) dotNetProgram {
+	p := dotNetProgram{Application: dotnet.Inspect(program)}
 	p.runtimeConfig, _ = store.ReadText(p.fileWith(".runtimeconfig.json"))
 	p.own = []string{p.Assembly}
 	p.readDependencies()
@@ -135,11 +135,22 @@ func (p *dotNetProgram) mentions(name string) bool {
 	})
 }
 
-// whyNoExecution says why the program must run its own assemblies, or gives "" if it can run woven copies.
-func (p *dotNetProgram) whyNoExecution() string {
+// checkHook says why the program cannot load the startup hook.
+func (p *dotNetProgram) checkHook() error {
+	switch {
+	case p.Type == "":
+		return errors.New("it is no .NET program with a runtimeconfig.json beside it")
+	case p.RuntimeMajor < oldestRuntime:
+		return fmt.Errorf("the tracer needs .NET %d or later, and it is built for %d", oldestRuntime, p.RuntimeMajor)
+	case hooksOff.Match(p.runtimeConfig):
+		return errors.New("it has switched startup hooks off, as trimming does")
+	}
+	return nil
+}
+
+// whyNoCopies says why the program must run its own assemblies, or gives "" if it can run woven copies.
+func (p *dotNetProgram) whyNoCopies() string {
 	switch reader := p.packageOf(instructionReaders...); {
-	case !p.serves():
-		return "it does not use ASP.NET Core, so it serves no hops"
 	case bytes.Contains(p.runtimeConfig, []byte("includedFrameworks")):
 		return "a self-contained program cannot be given copies of its assemblies"
 	case reader != "":
@@ -151,15 +162,11 @@ func (p *dotNetProgram) whyNoExecution() string {
 }
 
 func injectDotNet(ctx context.Context, c launchjson.Config, run Run) (string, error) {
-	p := readDotNetProgram(c)
-	switch {
-	case p.Type == "":
-		return "", errors.New("it is no .NET program with a runtimeconfig.json beside it")
-	case p.RuntimeMajor < oldestRuntime:
-		return "", fmt.Errorf("the tracer needs .NET %d or later, and it is built for %d", oldestRuntime, p.RuntimeMajor)
-	case hooksOff.Match(p.runtimeConfig):
-		return "", errors.New("it has switched startup hooks off, as trimming does")
-	case run.F5 && !p.serves() && p.packageOf("OpenTelemetry") == "" && !p.mentions("System.Net.Http"):
+	p := readDotNetProgram(programOf(c))
+	if err := p.checkHook(); err != nil {
+		return "", err
+	}
+	if run.F5 && !p.serves() && p.packageOf("OpenTelemetry") == "" && !p.mentions("System.Net.Http") {
 		return "", errors.New("it neither serves nor calls HTTP")
 	}
 	sdk, err := dotnet.Find()
@@ -170,23 +177,34 @@ func injectDotNet(ctx context.Context, c launchjson.Config, run Run) (string, er
 	if err != nil {
 		return "", err
 	}
-	// Our hook comes first, so that the program's own hooks find everything as it would be without us.
-	c.SetEnv("DOTNET_STARTUP_HOOKS", joined(pathSeparator, filepath.Join(tracer, hookFile), variable(c, "DOTNET_STARTUP_HOOKS")))
+	addHook(c, tracer)
 	if p.serves() && !exists(filepath.Join(tracer, serverFile)) {
 		return "only the calls that it makes are traced, since the SDK in " + sdk.Root + " has no ASP.NET Core targeting pack", nil
 	}
-	if reason := p.whyNoExecution(); reason != "" || !run.Execution {
+	if !p.serves() {
+		return "it does not use ASP.NET Core, so it serves no hops", nil
+	}
+	if reason := p.whyNoCopies(); reason != "" || !run.Execution {
 		return reason, nil
 	}
 	if err := checkRuntime(ctx, c, sdk, tracer, &p); err != nil {
 		return err.Error(), nil
 	}
-	manifest, err := weave(ctx, sdk, tracer, p.own, ownFolders(c.Text("cwd"), run.Project))
+	manifest, _, err := forExecution.weave(ctx, sdk, tracer, p.own, ownFolders(c.Text("cwd"), run.Project))
 	if err != nil {
 		return err.Error(), nil
 	}
-	c.SetEnv("DOTNET_ADDITIONAL_DEPS", joined(pathSeparator, variable(c, "DOTNET_ADDITIONAL_DEPS"), manifest))
+	addCopies(c, manifest)
 	return "", nil
+}
+
+// addHook puts our hook first, so that the program's own hooks find everything as it would be without us.
+func addHook(c launchjson.Config, tracer string) {
+	c.SetEnv("DOTNET_STARTUP_HOOKS", joined(pathSeparator, filepath.Join(tracer, hookFile), variable(c, "DOTNET_STARTUP_HOOKS")))
+}
+
+func addCopies(c launchjson.Config, manifest string) {
+	c.SetEnv("DOTNET_ADDITIONAL_DEPS", joined(pathSeparator, variable(c, "DOTNET_ADDITIONAL_DEPS"), manifest))
 }
 
 // compileDotNet gives the folder of the compiled tracer. It compiles again once the SDK has gained ASP.NET Core.

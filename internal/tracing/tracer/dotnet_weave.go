@@ -19,16 +19,17 @@ import (
 	"flightdeck/internal/system/launchjson"
 )
 
-// A program whose execution is recorded runs woven copies of its assemblies. The copies lie in the cache, and an extra
+// A program whose execution or coverage is recorded runs woven copies of its assemblies. The copies lie in the cache, and an extra
 // deps.json, the manifest, has the host load them in place of the originals. As each one loads, the tracer gives it its
 // original's path (dotnet/Hook/AssemblyLocation.cs). So the program never learns of the cache, and nothing is written
 // into the program's folder. For each such folder, the cache holds:
 //
 //	NAME.dll/HASH/NAME.dll     the copy of one build of one assembly, if the assembly has code to record
+//	NAME.dll/HASH/map.json     what the probes of a copy for coverage mean
 //	NAME.dll/HASH/size         the copy's size, or 0 for no copy; it is written last
 //	HASH.Flightdeck.deps.json  the manifest of one build of the program
 const (
-	sizeFile, manifestSuffix = "size", ".Flightdeck.deps.json"
+	sizeFile, mapFile, manifestSuffix = "size", "map.json", ".Flightdeck.deps.json"
 	// keptBuilds allows for services that still run an earlier build, and load its assemblies only when they need them.
 	keptBuilds = 4
 )
@@ -74,16 +75,21 @@ func checkRuntime(ctx context.Context, c launchjson.Config, sdk dotnet.SDK, trac
 	return store.Write(passed, nil)
 }
 
-// weave makes the copies that are missing, and gives the manifest.
-func weave(ctx context.Context, sdk dotnet.SDK, tracer string, assemblies, roots []string) (string, error) {
+// A weaving is one kind of probes: the weaver's verb, and the cache's folder for its copies.
+type weaving struct{ verb, folder string }
+
+var forExecution, forCoverage = weaving{"weave", "woven"}, weaving{"cover", "covered"}
+
+// weave makes the copies that are missing. It gives the manifest, and the copies, which have their originals' names.
+func (w weaving) weave(ctx context.Context, sdk dotnet.SDK, tracer string, assemblies, roots []string) (string, []string, error) {
 	built := filepath.Dir(store.Resolve(assemblies[0]))
-	dir := cacheDir("woven", store.Key(built))
+	dir := cacheDir(w.folder, store.Key(built))
 	if filepath.VolumeName(built) != filepath.VolumeName(dir) {
-		return "", errors.New("it is on another drive than the cache, where the copies of its assemblies would be")
+		return "", nil, errors.New("it is on another drive than the cache, where the copies of its assemblies would be")
 	}
 	unlock, err := store.Lock(ctx, dir)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	defer unlock()
 	var copies, missing, pairs []string
@@ -91,7 +97,7 @@ func weave(ctx context.Context, sdk dotnet.SDK, tracer string, assemblies, roots
 		name := filepath.Base(assembly)
 		image, err := os.ReadFile(assembly)
 		if err != nil {
-			return "", err
+			return "", nil, err
 		}
 		symbols := strconv.FormatBool(exists(strings.TrimSuffix(assembly, ".dll") + ".pdb"))
 		woven := filepath.Join(dir, name, shortHash(tracer, roots, symbols, image), name)
@@ -100,21 +106,22 @@ func weave(ctx context.Context, sdk dotnet.SDK, tracer string, assemblies, roots
 			missing, pairs = append(missing, woven), append(pairs, filepath.Join(built, name), woven)
 		}
 	}
-	if err := runWeaver(ctx, sdk, tracer, roots, missing, pairs); err != nil {
-		return "", fmt.Errorf("its assemblies could not be copied: %w", err)
+	if err := w.run(ctx, sdk, tracer, roots, missing, pairs); err != nil {
+		return "", nil, fmt.Errorf("its assemblies could not be copied: %w", err)
 	}
 	for _, woven := range copies {
 		dropOldCopies(woven)
 	}
 	copies = slices.DeleteFunc(copies, func(woven string) bool { return !exists(woven) })
 	if len(copies) == 0 {
-		return "", fmt.Errorf("its assemblies have no portable symbols for source under %s", strings.Join(roots, " or "))
+		return "", nil, fmt.Errorf("its assemblies have no portable symbols for source under %s", strings.Join(roots, " or "))
 	}
-	return writeManifest(dir, built, append(copies, store.Resolve(filepath.Join(tracer, hookFile))))
+	manifest, err := writeManifest(dir, built, append(slices.Clip(copies), store.Resolve(filepath.Join(tracer, hookFile))))
+	return manifest, copies, err
 }
 
-// runWeaver makes the missing copies. pairs has each one's original, and then the copy.
-func runWeaver(ctx context.Context, sdk dotnet.SDK, tracer string, roots, missing, pairs []string) error {
+// run makes the missing copies. pairs has each one's original, and then the copy.
+func (w weaving) run(ctx context.Context, sdk dotnet.SDK, tracer string, roots, missing, pairs []string) error {
 	if len(missing) == 0 {
 		return nil
 	}
@@ -124,7 +131,7 @@ func runWeaver(ctx context.Context, sdk dotnet.SDK, tracer string, roots, missin
 			return err
 		}
 	}
-	command := append([]string{sdk.Exe(), filepath.Join(tracer, weaverFile), "weave", strings.Join(roots, "\n")}, pairs...)
+	command := append([]string{sdk.Exe(), filepath.Join(tracer, weaverFile), w.verb, strings.Join(roots, "\n")}, pairs...)
 	if _, err := runTool(ctx, launchjson.Config{"env": toolEnvironment}, tracer, command...); err != nil {
 		return err
 	}
@@ -183,8 +190,8 @@ func writeManifest(dir, built string, files []string) (string, error) {
 // that holds anything else stays.
 func dropOldCopies(woven string) {
 	for _, old := range leastUsed(filepath.Dir(woven), "") {
-		for _, file := range []string{filepath.Join(old, sizeFile), filepath.Join(old, filepath.Base(woven)), old} {
-			_ = os.Remove(file)
+		for _, name := range []string{sizeFile, mapFile, filepath.Base(woven), ""} {
+			_ = os.Remove(filepath.Join(old, name))
 		}
 	}
 }

@@ -14,6 +14,9 @@ internal static class Launch
 
     public static string Token { get; private set; } = "";
 
+    /// <summary>The folder for the record of what each test runs, or "" if the program is no test host.</summary>
+    public static string CoverageFolder { get; private set; } = "";
+
     /// <summary>The deps.json that lists the woven copies, or null if the program runs its own files.</summary>
     public static string? CopiesManifest { get; private set; }
 
@@ -23,6 +26,7 @@ internal static class Launch
         Address = Take("FLIGHTDECK_HOPS_ADDRESS");
         Token = Take("FLIGHTDECK_HOPS_TOKEN");
         s_redirectsFile = Take("FLIGHTDECK_HOPS_REDIRECTS");
+        CoverageFolder = Take("FLIGHTDECK_COVERAGE");
         TakeFromList("DOTNET_STARTUP_HOOKS", HookFile);
         CopiesManifest = TakeFromList("DOTNET_ADDITIONAL_DEPS", ".Flightdeck.deps.json");
         if (AppContext.GetData("STARTUP_HOOKS") is string hooks)

@@ -3,8 +3,8 @@ using Flightdeck.Tracer.Hook;
 
 /// <summary>
 /// The runtime calls this class before Main, and requires it to have no namespace.
-/// A program that scans its loaded assemblies also meets ours. So every type here loads without ASP.NET Core, only the
-/// static Probe is public, and every other class that can be instantiated is marked [CompilerGenerated], which makes
+/// A program that scans its loaded assemblies also meets ours. So every type here loads without ASP.NET Core, only static
+/// classes are public, and every other class that can be instantiated is marked [CompilerGenerated], which makes
 /// dependency injection scanners such as Scrutor's and Autofac's pass over it.
 /// </summary>
 internal static class StartupHook
@@ -33,6 +33,10 @@ internal static class StartupHook
         if (Launch.CopiesManifest != null)
         {
             WovenCopies.Hide(Launch.CopiesManifest);
+        }
+        if (Launch.CoverageFolder != "")
+        {
+            Hits.Start();
         }
         if (Launch.Token != "")
         {

@@ -1,172 +1,168 @@
 using System.Reflection.Emit;
 using System.Reflection.Metadata;
+using System.Reflection.Metadata.Ecma335;
 
 namespace Flightdeck.Tracer.Weaving;
 
-/// <summary>What to put into one method. Its two new locals hold its place in the tree and its counters.</summary>
-internal sealed record Probing(ProbeTokens Probes, int Site, int Signature, int FirstLocal, bool IsAsync, List<int> Statements);
+/// <summary>What to put into one method. The body is written twice, so each member must write the same code on every call.</summary>
+internal interface IProbes
+{
+    /// <summary>The types of the locals that the probes need, as they stand in a signature.</summary>
+    List<byte[]> Locals { get; }
 
-/// <summary>
-/// Writes a method's body again with a probe at its start, at each handler and before each return, and a counter at each statement.
-/// It adds no try block, so exceptions and stepping go as they did.
-/// </summary>
+    /// <summary>Asks for a try block around the method's own code, whose finally handler <see cref="WriteFinally"/> writes.</summary>
+    bool HasFinally => false;
+
+    void WriteEntry(BodyRewriter body);
+
+    /// <summary>Writes the probes before an instruction, and then the instruction or whatever takes its place.</summary>
+    void Write(BodyRewriter body, Instruction instruction);
+
+    void WriteFinally(BodyRewriter body)
+    {
+    }
+
+    /// <summary>Writes the code after the finally handler, to which <see cref="BodyRewriter.Leave"/> leads.</summary>
+    void WriteExit(BodyRewriter body)
+    {
+    }
+}
+
+/// <summary>Writes a method's body again with probes, and moves its branches and handlers to suit.</summary>
 internal sealed class BodyRewriter
 {
-    private const int TwoBytePrefix = 0xFE;
     private const int FatHeader = 0x3003, MoreSections = 0x8, ZeroLocals = 0x10, FatHandlers = 0x41, HandlerSize = 24;
     private const int ProbeStack = 5;
 
-    private static readonly Dictionary<ILOpCode, OperandType> s_operands = typeof(OpCodes).GetFields()
-        .Select(field => (OpCode)field.GetValue(null)!).ToDictionary(code => (ILOpCode)(ushort)code.Value, code => code.OperandType);
-
-    private readonly MethodBodyBlock _body;
-    private readonly byte[] _il;
-    private readonly List<Instruction> _instructions = [];
     private readonly int[] _moved;
     private readonly BlobBuilder _code = new();
+    private int _exit;
 
-    public BodyRewriter(MethodBodyBlock body)
+    public BodyRewriter(MethodBodyBlock original)
     {
-        (_body, _il) = (body, body.GetILBytes()!);
-        _moved = new int[_il.Length + 1];
-        for (int offset = 0; offset < _il.Length; offset = _instructions[^1].End)
-        {
-            int operand = offset + (_il[offset] == TwoBytePrefix ? 2 : 1);
-            var code = (ILOpCode)(_il[offset] == TwoBytePrefix ? (TwoBytePrefix << 8) | _il[offset + 1] : _il[offset]);
-            _instructions.Add(new(code, offset, operand, operand + OperandSize(code, operand)));
-        }
+        byte[] code = original.GetILBytes()!;
+        (Original, Instructions, _moved) = (original, Instruction.Decode(code), new int[code.Length + 1]);
     }
 
-    public StandaloneSignatureHandle Locals => _body.LocalSignature;
+    public MethodBodyBlock Original { get; }
 
-    public bool HasTailCall => _instructions.Exists(instruction => instruction.Code is ILOpCode.Tail or ILOpCode.Jmp);
+    public List<Instruction> Instructions { get; }
 
-    public bool HasCall => _instructions.Exists(instruction => instruction.Code is ILOpCode.Call or ILOpCode.Callvirt or ILOpCode.Newobj);
+    /// <summary>The number of the first local that belongs to the probes.</summary>
+    public int FirstLocal { get; private set; }
 
     /// <summary>Gives an instruction's new offset, which is that of any probe put before it.</summary>
     public int Moved(int offset) => _moved[offset];
 
-    public void Write(BlobBuilder target, Probing probing)
+    /// <summary>Gives the new body. The signature is that of the method's own locals, followed by those of the probes.</summary>
+    public byte[] Write(IProbes probes, int signature, int firstLocal)
     {
+        FirstLocal = firstLocal;
         // The first pass finds the offsets that the second one's branches need.
-        WriteCode(probing);
-        WriteCode(probing);
-        var handlers = _body.ExceptionRegions;
-        target.WriteUInt16((ushort)(FatHeader | (handlers.IsEmpty ? 0 : MoreSections) | (_body.LocalVariablesInitialized || Locals.IsNil ? ZeroLocals : 0)));
-        target.WriteUInt16((ushort)(_body.MaxStack + ProbeStack));
+        WriteCode(probes);
+        WriteCode(probes);
+        int handlers = Original.ExceptionRegions.Length + (probes.HasFinally ? 1 : 0);
+        bool zeroesLocals = Original.LocalVariablesInitialized || Original.LocalSignature.IsNil || probes.HasFinally;
+        var target = new BlobBuilder();
+        target.WriteUInt16((ushort)(FatHeader | (handlers == 0 ? 0 : MoreSections) | (zeroesLocals ? ZeroLocals : 0)));
+        target.WriteUInt16((ushort)(Original.MaxStack + ProbeStack));
         target.WriteInt32(_code.Count);
-        target.WriteInt32(probing.Signature);
+        target.WriteInt32(signature);
         _code.WriteContentTo(target);
-        if (handlers.IsEmpty)
+        if (handlers > 0)
         {
-            return;
+            target.Align(sizeof(int));
+            target.WriteInt32(FatHandlers | ((sizeof(int) + (HandlerSize * handlers)) << 8));
+            WriteHandlers(target, probes.HasFinally);
         }
-        target.Align(sizeof(int));
-        target.WriteInt32(FatHandlers | ((sizeof(int) + (HandlerSize * handlers.Length)) << 8));
-        foreach (var region in handlers)
-        {
-            target.WriteInt32((int)region.Kind);
-            foreach (var (start, length) in new[] { (region.TryOffset, region.TryLength), (region.HandlerOffset, region.HandlerLength) })
-            {
-                target.WriteInt32(Moved(start));
-                target.WriteInt32(Moved(start + length) - Moved(start));
-            }
-            target.WriteInt32(region.Kind switch
-            {
-                ExceptionRegionKind.Catch => System.Reflection.Metadata.Ecma335.MetadataTokens.GetToken(region.CatchType),
-                ExceptionRegionKind.Filter => Moved(region.FilterOffset),
-                _ => 0,
-            });
-        }
+        return target.ToArray();
     }
 
-    private int OperandSize(ILOpCode code, int at) => s_operands[code] switch
-    {
-        OperandType.InlineNone => 0,
-        OperandType.ShortInlineBrTarget or OperandType.ShortInlineI or OperandType.ShortInlineVar => 1,
-        OperandType.InlineVar => 2,
-        OperandType.InlineI8 or OperandType.InlineR => 8,
-        OperandType.InlineSwitch => sizeof(int) * (1 + BitConverter.ToInt32(_il, at)),
-        _ => 4,
-    };
-
-    private void WriteCode(Probing probing)
-    {
-        int place = probing.FirstLocal, counters = place + 1, statement = 0;
-        var handlers = _body.ExceptionRegions.Select(region => region.HandlerOffset).ToHashSet();
-        _code.Clear();
-        WriteEntry(probing);
-        foreach (var instruction in _instructions)
-        {
-            _moved[instruction.Offset] = _code.Count;
-            if (handlers.Contains(instruction.Offset))
-            {
-                Emit(ILOpCode.Ldloc, place).Emit(ILOpCode.Call, probing.Probes.Resume);
-            }
-            if (statement < probing.Statements.Count && probing.Statements[statement] == instruction.Offset)
-            {
-                Emit(ILOpCode.Ldloc, counters).Emit(ILOpCode.Ldc_i4, statement).Emit(ILOpCode.Ldloc, counters).Emit(ILOpCode.Ldc_i4, statement++);
-                Emit(ILOpCode.Ldelem_i4).Emit(ILOpCode.Ldc_i4_1).Emit(ILOpCode.Add).Emit(ILOpCode.Stelem_i4);
-            }
-            if (instruction.Code == ILOpCode.Ret)
-            {
-                Emit(ILOpCode.Ldloc, place).Emit(ILOpCode.Call, probing.Probes.Exit);
-            }
-            Copy(instruction);
-        }
-        _moved[_il.Length] = _code.Count;
-    }
-
-    private void WriteEntry(Probing probing)
-    {
-        Emit(ILOpCode.Ldstr, probing.Site).Emit(ILOpCode.Ldc_i4, probing.Statements.Count);
-        // An async method's state machine starts by reading its state.
-        if (probing.IsAsync && _instructions is [{ Code: ILOpCode.Ldarg_0 }, { Code: ILOpCode.Ldfld } state, ..])
-        {
-            Emit(ILOpCode.Ldarg_0).Copy(state);
-        }
-        else
-        {
-            Emit(ILOpCode.Ldc_i4_m1);
-        }
-        Emit(ILOpCode.Ldloca, probing.FirstLocal).Emit(ILOpCode.Ldloca, probing.FirstLocal + 1).Emit(ILOpCode.Call, probing.Probes.Enter);
-    }
-
-    private void Copy(Instruction instruction)
-    {
-        if (instruction.Code.IsBranch())
-        {
-            int distance = instruction.End - instruction.Operand == 1 ? (sbyte)_il[instruction.Operand] : BitConverter.ToInt32(_il, instruction.Operand);
-            Emit(instruction.Code.GetLongBranch(), Moved(instruction.End + distance) - (_code.Count + 1 + sizeof(int)));
-        }
-        else if (instruction.Code == ILOpCode.Switch)
-        {
-            int end = _code.Count + instruction.End - instruction.Offset;
-            _code.WriteBytes(_il, instruction.Offset, 1 + sizeof(int));
-            for (int at = instruction.Operand + sizeof(int); at < instruction.End; at += sizeof(int))
-            {
-                _code.WriteInt32(Moved(instruction.End + BitConverter.ToInt32(_il, at)) - end);
-            }
-        }
-        else
-        {
-            _code.WriteBytes(_il, instruction.Offset, instruction.End - instruction.Offset);
-        }
-    }
-
-    private BodyRewriter Emit(ILOpCode code, int? operand = null)
+    public BodyRewriter Emit(ILOpCode code, int? operand = null)
     {
         if ((int)code > byte.MaxValue)
         {
-            _code.WriteByte(TwoBytePrefix);
+            _code.WriteByte(Instruction.TwoBytePrefix);
         }
         _code.WriteByte((byte)code);
         if (operand is { } value)
         {
-            _code.WriteReference(value, isSmall: s_operands[code] == OperandType.InlineVar);
+            _code.WriteReference(value, isSmall: Instruction.FactsOf(code).OperandType == OperandType.InlineVar);
         }
         return this;
     }
 
-    private sealed record Instruction(ILOpCode Code, int Offset, int Operand, int End);
+    public BodyRewriter Load(ulong constant)
+    {
+        Emit(ILOpCode.Ldc_i8)._code.WriteUInt64(constant);
+        return this;
+    }
+
+    /// <summary>Leaves the try block that <see cref="IProbes.HasFinally"/> has asked for.</summary>
+    public void Leave() => Branch(ILOpCode.Leave, _exit);
+
+    public void Copy(Instruction instruction)
+    {
+        var (code, body, offset, operand, end) = instruction;
+        if (code.IsBranch())
+        {
+            int distance = end - operand == 1 ? (sbyte)body[operand] : BitConverter.ToInt32(body, operand);
+            Branch(code.GetLongBranch(), Moved(end + distance));
+        }
+        else if (code == ILOpCode.Switch)
+        {
+            int movedEnd = _code.Count + end - offset;
+            _code.WriteBytes(body, offset, 1 + sizeof(int));
+            for (int at = operand + sizeof(int); at < end; at += sizeof(int))
+            {
+                _code.WriteInt32(Moved(end + BitConverter.ToInt32(body, at)) - movedEnd);
+            }
+        }
+        else
+        {
+            _code.WriteBytes(body, offset, end - offset);
+        }
+    }
+
+    private void Branch(ILOpCode code, int target) => Emit(code, target - (_code.Count + 1 + sizeof(int)));
+
+    private void WriteCode(IProbes probes)
+    {
+        _code.Clear();
+        probes.WriteEntry(this);
+        foreach (var instruction in Instructions)
+        {
+            _moved[instruction.Offset] = _code.Count;
+            probes.Write(this, instruction);
+        }
+        _moved[^1] = _code.Count;
+        if (probes.HasFinally)
+        {
+            probes.WriteFinally(this);
+            _exit = Emit(ILOpCode.Endfinally)._code.Count;
+            probes.WriteExit(this);
+        }
+    }
+
+    private void WriteHandlers(BlobBuilder target, bool hasFinally)
+    {
+        void Write(ExceptionRegionKind kind, int tryStart, int tryEnd, int start, int end, int detail) =>
+            Array.ForEach([(int)kind, tryStart, tryEnd - tryStart, start, end - start, detail], target.WriteInt32);
+
+        foreach (var region in Original.ExceptionRegions)
+        {
+            int detail = region.Kind switch
+            {
+                ExceptionRegionKind.Catch => MetadataTokens.GetToken(region.CatchType),
+                ExceptionRegionKind.Filter => Moved(region.FilterOffset),
+                _ => 0,
+            };
+            Write(region.Kind, Moved(region.TryOffset), Moved(region.TryOffset + region.TryLength),
+                Moved(region.HandlerOffset), Moved(region.HandlerOffset + region.HandlerLength), detail);
+        }
+        if (hasFinally)
+        {
+            Write(ExceptionRegionKind.Finally, Moved(0), _moved[^1], _moved[^1], _exit, 0);
+        }
+    }
 }

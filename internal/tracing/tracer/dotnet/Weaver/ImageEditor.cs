@@ -11,7 +11,7 @@ internal sealed class ImageEditor(byte[] image, PEHeaders headers)
     // Sizes and offsets that the PE format lays down.
     private const int CoffHeaderSize = 20, TimeStampAt = 4, ImageSizeAt = 56, MetadataDirectoryAt = 8;
     private const int SectionHeaderSize = 40, VirtualSizeAt = 8, RawSizeAt = 16, CharacteristicsAt = 36;
-    private const int DebugDirectoryAt32 = 144, DebugDirectoryAt64 = 160, DebugEntrySize = 28;
+    private const int DebugDirectoryAt32 = 144, DebugDirectoryAt64 = 160;
     private const int PortablePdbVersion = 0x0100_0100;
 
     /// <summary>The type of our own debug entry, from which the debug adapter reads the original's path.</summary>
@@ -35,10 +35,13 @@ internal sealed class ImageEditor(byte[] image, PEHeaders headers)
     /// Gives the finished file. Its symbols are embedded and it names no PDB file, because the copy runs under the
     /// original's path, where the PDB describes the original's instructions.
     /// </summary>
-    public byte[] ToArray(byte[] metadata, byte[] symbols, string originalPath)
+    public byte[] ToArray(byte[] metadata, byte[]? symbols, string originalPath)
     {
         var debugEntries = new BlobBuilder();
-        AddDebugEntry(debugEntries, (int)DebugDirectoryEntryType.EmbeddedPortablePdb, PortablePdbVersion, Compress(symbols));
+        if (symbols != null)
+        {
+            AddDebugEntry(debugEntries, (int)DebugDirectoryEntryType.EmbeddedPortablePdb, PortablePdbVersion, Compress(symbols));
+        }
         AddDebugEntry(debugEntries, OriginalPathEntry, 0, Encoding.UTF8.GetBytes(originalPath));
         int debugAt = Append(debugEntries.ToArray()), metadataAt = Append(metadata);
         var header = headers.PEHeader!;
@@ -57,7 +60,7 @@ internal sealed class ImageEditor(byte[] image, PEHeaders headers)
         Set(headers.CorHeaderStartOffset + MetadataDirectoryAt + sizeof(int), metadata.Length);
         int debugDirectory = headers.PEHeaderStartOffset + (header.Magic == PEMagic.PE32 ? DebugDirectoryAt32 : DebugDirectoryAt64);
         Set(debugDirectory, debugAt);
-        Set(debugDirectory + sizeof(int), 2 * DebugEntrySize);
+        Set(debugDirectory + sizeof(int), debugEntries.Count);
         // Debuggers compare time stamps to learn that the file at a module's path is not the image in memory.
         Set(headers.CoffHeaderStartOffset + TimeStampAt, headers.CoffHeader.TimeDateStamp ^ 1);
         return extended;

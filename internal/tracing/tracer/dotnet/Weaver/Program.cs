@@ -3,6 +3,7 @@ using System.Reflection.Metadata.Ecma335;
 using System.Reflection.PortableExecutable;
 using Flightdeck.Tracer.Hook;
 using Flightdeck.Tracer.Weaving;
+using Flightdeck.Tracer.Weaving.Coverage;
 
 switch (args)
 {
@@ -13,7 +14,10 @@ switch (args)
         }
         return 0;
     case ["weave", var roots, .. var pairs] when pairs.Length % 2 == 0:
-        Parallel.For(0, pairs.Length / 2, pair => Weaver.Weave(pairs[2 * pair], pairs[(2 * pair) + 1], roots.Split('\n')));
+        ForEach(pairs, (path, target) => AssemblyCopy.Make(path, target, copy => ExecutionWeaver.Weave(copy, roots.Split('\n'))));
+        return 0;
+    case ["cover", var roots, .. var pairs] when pairs.Length % 2 == 0:
+        ForEach(pairs, (path, target) => CoverageWeaver.Cover(path, target, roots.Split('\n')));
         return 0;
     case ["check"]:
         // Flightdeck runs this on a program's own runtime before it gives that program any woven copy.
@@ -24,9 +28,12 @@ switch (args)
         Console.Error.WriteLine($"on .NET {Environment.Version}, a copy of an assembly cannot take the original's Assembly.Location");
         return 1;
     default:
-        Console.Error.WriteLine("usage: unversion ASSEMBLY... | weave SOURCE-ROOTS [ASSEMBLY COPY]... | check");
+        Console.Error.WriteLine("usage: unversion ASSEMBLY... | weave|cover SOURCE-ROOTS [ASSEMBLY COPY]... | check");
         return 2;
 }
+
+static void ForEach(string[] pairs, Action<string, string> copy) =>
+    Parallel.For(0, pairs.Length / 2, pair => copy(pairs[2 * pair], pairs[(2 * pair) + 1]));
 
 // Any version of an assembly satisfies a reference to version 0.
 static byte[] WithoutReferenceVersions(byte[] image)

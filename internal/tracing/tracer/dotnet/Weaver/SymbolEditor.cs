@@ -34,7 +34,11 @@ internal sealed class SymbolEditor
             return (from, length == 0 ? 0 : moved(start + length) - from);
         }
 
-        _editor.Row(method.ToDebugInformationHandle())[PointsColumn] = _editor.AddBlob(MovedPoints(_reader.GetMethodDebugInformation(method), localsRow, moved));
+        var points = _reader.GetMethodDebugInformation(method);
+        if (!points.SequencePointsBlob.IsNil)
+        {
+            _editor.Row(method.ToDebugInformationHandle())[PointsColumn] = _editor.AddBlob(MovedPoints(points, localsRow, moved));
+        }
         foreach (var handle in _reader.GetLocalScopes(method))
         {
             int[] row = _editor.Row(handle);
