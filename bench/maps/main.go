@@ -65,7 +65,7 @@ func main() {
 	app.SetMetadata(fyne.AppMetadata{Migrations: map[string]bool{"fyneDo": true}})
 	windows := shell.ShowWindows(app.NewWithID("dev.flightdeck.bench"), c.Host, c.Preferences,
 		pfd.New(func(w *pfd.Window) { documentsview.Add(w, c.Documents, c.Preferences) }),
-		mfd.New(func(w *mfd.Window) { efbview.Add(w, c.EFB, c.Modes, c.Analysis, c.Documents) }))
+		mfd.New(func(w *mfd.Window) { efbview.Add(w, c.EFB, c.Modes, c.Analysis, c.Documents, c.Coverage) }))
 	go func() {
 		measure(c, windows.Commands)
 		c.Close()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,7 +16,10 @@ import (
 	"flightdeck/internal/cockpit/tests"
 )
 
-type testFlags struct{ list, affected, json bool }
+type testFlags struct {
+	list, affected, json bool
+	coverage             string
+}
 
 func testCommand() *cobra.Command {
 	var flags testFlags
@@ -41,7 +45,9 @@ func testCommand() *cobra.Command {
 	command.Flags().BoolVar(&flags.list, "list", false, "list the tests, with no build")
 	command.Flags().BoolVar(&flags.affected, "affected", false, "run only failed and new tests, and those that changes can reach")
 	command.Flags().BoolVar(&flags.json, "json", false, "print JSON")
+	command.Flags().StringVar(&flags.coverage, "coverage", "", "write the coverage to `FILE`, as Cobertura")
 	command.MarkFlagsMutuallyExclusive("list", "affected")
+	command.MarkFlagsMutuallyExclusive("list", "coverage")
 	return command
 }
 
@@ -73,6 +79,9 @@ func runTests(cmd *cobra.Command, c *cockpit.Cockpit, filter string, flags testF
 	for _, problem := range report.Problems {
 		cmd.PrintErrln("flightdeck:", c.Relative(problem.Error()))
 	}
+	if flags.coverage != "" && err == nil {
+		err = exportCoverage(cmd, c, flags.coverage, report)
+	}
 	if flags.json {
 		err = printOutcome(cmd, c.Tests.DescribeReport(report), err)
 	} else if len(report.Tests) > report.NotRun || err == nil {
@@ -82,6 +91,27 @@ func runTests(cmd *cobra.Command, c *cockpit.Cockpit, filter string, flags testF
 		return exitStatus(exitFailure)
 	}
 	return err
+}
+
+// exportCoverage leaves out what earlier runs have covered, unless the run has left out tests because those still hold.
+func exportCoverage(cmd *cobra.Command, c *cockpit.Cockpit, file string, report tests.Report) error {
+	path, err := filepath.Abs(file)
+	if err != nil {
+		return err
+	}
+	only := report.Tests
+	if report.Request.Affected {
+		only = nil
+	}
+	total, err := c.Coverage.Export(path, only)
+	if err != nil {
+		return err
+	}
+	for _, gap := range c.Coverage.Gaps() {
+		cmd.PrintErrln(gap + ".")
+	}
+	cmd.PrintErrf("%d of %d lines are covered; wrote %s\n", total.Covered, total.Lines, file)
+	return nil
 }
 
 // printOutcome prints one JSON object, which holds the results so far beside any error.

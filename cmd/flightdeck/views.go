@@ -12,6 +12,7 @@ import (
 	"flightdeck/mfd/servicesview"
 	"flightdeck/pfd"
 	"flightdeck/pfd/agentstatus"
+	"flightdeck/pfd/coverageview"
 	"flightdeck/pfd/debugview"
 	"flightdeck/pfd/documentsview"
 	"flightdeck/pfd/flowview"
@@ -39,8 +40,10 @@ func pfdViews(c *cockpit.Cockpit) shell.Builder {
 		debugview.Add(w, output, c.Debug, c.Documents, c.Run)
 		hypothesesview.Add(w, c.Hypotheses, c.Documents)
 		testsview.Add(w, c.Tests)
+		coverageview.Add(w, c.Coverage, c.Tests, c.Documents)
 		flowview.Add(w, flowview.Model{
 			Flow: c.Flow, Modes: c.Modes, Analysis: c.Analysis, Documents: c.Documents, Debug: c.Debug, Hops: c.Hops,
+			Tests: c.Tests, Coverage: c.Coverage,
 		})
 		agentstatus.Add(w, c.Agents)
 	})
@@ -49,7 +52,7 @@ func pfdViews(c *cockpit.Cockpit) shell.Builder {
 // mfdViews lists the pages of the MFD, from left to right.
 func mfdViews(c *cockpit.Cockpit) shell.Builder {
 	return mfd.New(func(w *mfd.Window) {
-		efbview.Add(w, c.EFB, c.Modes, c.Analysis, c.Documents)
+		efbview.Add(w, c.EFB, c.Modes, c.Analysis, c.Documents, c.Coverage)
 		page := servicesview.Add(w, c.Services, c.Documents)
 		hopsview.Add(page, c.Hops, c.Services, c.Documents)
 		profilesview.Add(w, c.Profiles, c.Solution, c.Run)

@@ -9,6 +9,7 @@ import (
 	"flightdeck/internal/cockpit/agents"
 	"flightdeck/internal/cockpit/appui"
 	"flightdeck/internal/cockpit/build"
+	"flightdeck/internal/cockpit/coverage"
 	"flightdeck/internal/cockpit/debug"
 	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/cockpit/efb"
@@ -58,6 +59,7 @@ type Cockpit struct {
 	Debug       *debug.Debugger
 	Run         *run.Runner
 	Tests       *tests.Tests
+	Coverage    *coverage.Coverage
 	Services    *services.Services
 	AppUI       *appui.Operator
 	Hops        *hops.Hops
@@ -91,6 +93,7 @@ func Open(options Options) (*Cockpit, error) {
 	c.Debug = debug.New(h, c.Documents, c.Libraries)
 	c.Run = run.New(h, c.Documents, c.Solution, c.Profiles, c.Build, c.Debug)
 	c.Tests = tests.New(h, c.Documents, c.Solution, c.Analysis, c.Build, c.Debug, c.Run)
+	c.Coverage = coverage.New(h, c.Documents, c.Build, c.Run, c.Tests)
 	c.Services = services.New(h, c.Documents, c.Solution, c.Profiles, c.Debug, c.Run)
 	c.AppUI = appui.New(h, c.Agents, c.Solution, c.Debug, c.Run)
 	c.Hops = hops.New(h, c.Documents, c.Run, c.Services)

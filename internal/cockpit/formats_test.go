@@ -14,6 +14,7 @@ import (
 	"flightdeck/dap"
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/cockpit/agents"
+	"flightdeck/internal/cockpit/coverage"
 	"flightdeck/internal/cockpit/debug"
 	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/cockpit/efb"
@@ -76,6 +77,7 @@ func TestStoredDebugging(t *testing.T) {
 	reads(t, "trusted", c.Trust.Get(), true)
 	reads(t, "trust-withheld", host.TrustIsWithheld(dir), true)
 	reads(t, "agents-read-only", c.Agents.ReadOnly.Get(), true)
+	reads(t, "coverage", c.Coverage.Switches.Get(), coverage.Switches{Hidden: true, Shaded: true, RunAfterSave: true})
 	reads(t, "watches", c.Debug.Inspector.Watches.Get(), []string{"total", "items[0]"})
 	reads(t, "debug-history", c.Debug.Console.History.Get(), []string{"total * 2", `"é".Length`})
 	program := c.Abs("App/Program.cs")

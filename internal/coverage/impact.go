@@ -20,7 +20,7 @@ func (l *Ledger) Affected(b *Build, tests []Test) (affected []Test) {
 		reached := r.reachedBy(change{build: b.build})
 		for _, test := range r.Tests {
 			// Before a method has run in this process, its rows are not known by their ids.
-			holds[test.ID], holds[test.key()] = true, true
+			holds[test.ID], holds[test.key()] = true, holds[test.key()] || !test.Apart
 			doubted[test.key()] = doubted[test.key()] || test.Outcome == Failed || reached(test)
 		}
 	}

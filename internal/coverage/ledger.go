@@ -24,8 +24,8 @@ import (
 
 // The ledger lies in the workspace's cache. Whatever cannot be read there is forgotten, and its tests then count as affected.
 const (
-	// ledgerFolder needs a new number when the stored types or the weaver's fingerprints change.
-	ledgerFolder                = "coverage-1"
+	// format needs a new number when the stored types change. Each version of the weaver has a ledger of its own too.
+	format                      = "1"
 	programEnding, moduleEnding = ".program", ".module"
 	scannerFile                 = "files"
 )
@@ -55,7 +55,7 @@ type program struct {
 // NewLedger returns at once, and reads what earlier runs have stored when it is first asked.
 func NewLedger(root string) *Ledger {
 	l := &Ledger{
-		root: root, folder: filepath.Join(store.WorkspaceCacheDir(root), ledgerFolder), scanner: scanner{Known: map[string]scanned{}},
+		root: root, scanner: scanner{Known: map[string]scanned{}},
 		programs: map[string]*program{}, modules: map[digest]*module{}, unsaved: map[string]bool{},
 	}
 	l.load = sync.OnceFunc(l.read)
@@ -63,6 +63,7 @@ func NewLedger(root string) *Ledger {
 }
 
 func (l *Ledger) read() {
+	l.folder = filepath.Join(store.WorkspaceCacheDir(l.root), "coverage", format+"-"+tracer.DotNetVersion())
 	var known map[string]scanned
 	if l.readFile(scannerFile, &known) && known != nil {
 		l.scanner.Known = known
@@ -89,12 +90,24 @@ func (l *Ledger) readFile(name string, value any) bool {
 	return err == nil && gob.NewDecoder(bytes.NewReader(data)).Decode(value) == nil
 }
 
+// writeFile does not wait for the disk, as store.Write would for each of many projects. A run's verdict waits for it.
 func (l *Ledger) writeFile(name string, value any) error {
-	var data bytes.Buffer
-	if err := gob.NewEncoder(&data).Encode(value); err != nil {
+	file, err := os.CreateTemp(l.folder, "writing")
+	if err != nil {
 		return err
 	}
-	return store.Write(filepath.Join(l.folder, name), data.Bytes())
+	if err := errors.Join(gob.NewEncoder(file).Encode(value), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return os.Rename(file.Name(), filepath.Join(l.folder, name))
+}
+
+// makeFolder removes the ledgers of other versions when it first makes this one.
+func (l *Ledger) makeFolder() error {
+	if _, err := os.Stat(l.folder); err != nil {
+		_ = os.RemoveAll(filepath.Dir(l.folder)) // they only take room
+	}
+	return store.MakeDir(l.folder)
 }
 
 func moduleFile(image digest) string { return fmt.Sprintf("%016x%s", uint64(image), moduleEnding) }
@@ -198,6 +211,9 @@ func (l *Ledger) Save() (err error) {
 	defer l.mu.Unlock()
 	if len(l.unsaved) == 0 {
 		return nil
+	}
+	if err := l.makeFolder(); err != nil {
+		return err
 	}
 	needed := map[string]*module{}
 	for _, p := range l.programs {

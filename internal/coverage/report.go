@@ -95,6 +95,8 @@ func (f *File) Lines() (lines []Line) {
 type Query struct {
 	// Wanted picks the files. If it is nil, all are wanted.
 	Wanted func(path string) bool
+	// Tests has the ids of the tests that count. If it is nil, all do.
+	Tests map[string]bool
 	// Text gives a file's present text. Statements move with their lines, and those on edited lines are left out.
 	Text func(path string) (string, error)
 }
@@ -104,8 +106,12 @@ func (l *Ledger) Report(query Query) map[string]*File {
 	r := reporter{Query: query, files: map[string]*File{}, places: map[*module]map[uint64][]*Statement{}, statements: map[place]*Statement{}}
 	programs := l.all()
 	for _, assembly := range slices.Sorted(maps.Keys(programs)) {
-		if p := programs[assembly]; len(p.Runs) > 0 {
-			r.addProgram(p)
+		p := *programs[assembly]
+		if query.Tests != nil {
+			p.keep(func(test Test) bool { return query.Tests[test.ID] })
+		}
+		if len(p.Runs) > 0 {
+			r.addProgram(&p)
 		}
 	}
 	for at, s := range r.statements {
@@ -196,6 +202,9 @@ func (r reporter) placeStatements(m *module, ofTests bool) map[uint64][]*Stateme
 		}
 	}
 	places := map[uint64][]*Statement{}
+	if !slices.ContainsFunc(sources, func(s *source) bool { return s != nil }) {
+		return places
+	}
 	for i := range m.Methods {
 		method := &m.Methods[i]
 		for number := range method.statements() {

@@ -13,6 +13,8 @@ type Test struct {
 	// Type and Method are the metadata names of the class that runs the test, and of its method.
 	Type, Method string
 	Outcome      Outcome
+	// Apart marks a row that may have run without the other rows of its method.
+	Apart bool
 }
 
 // Outcome is how a test's last run has ended.

@@ -19,8 +19,8 @@ func TraceOfRun(m Map, ran []Ran) Trace {
 	for _, node := range m.Nodes {
 		if node.Kind == Entry {
 			times[node.ID] = 1
-		} else if node.Kind != Merge && node.Kind != Exit && node.Kind != Cause && node.Line > 0 {
-			times[node.ID], counted[node.ID] = timesOf(node, ran), true
+		} else if node.IsStep() {
+			times[node.ID], counted[node.ID] = TimesOf(node, ran), true
 		}
 	}
 	// Nodes are in execution order, so whatever leads to a merge has been seen before it.
@@ -58,9 +58,14 @@ func TraceOfRun(m Map, ran []Ran) Trace {
 	return t
 }
 
-// timesOf returns the count of the narrowest statement around a node. The head of a branch or a loop consists of
+// IsStep reports whether a node of a flow map stands for a part of a statement.
+func (n Node) IsStep() bool {
+	return n.Kind != Entry && n.Kind != Merge && n.Kind != Exit && n.Kind != Cause && n.Line > 0
+}
+
+// TimesOf returns the count of the narrowest statement around a node. The head of a branch or a loop consists of
 // several statements, so it gets the highest count on its line.
-func timesOf(node Node, ran []Ran) (times int) {
+func TimesOf(node Node, ran []Ran) (times int) {
 	var narrowest *Ran
 	for i, r := range ran {
 		if r.File != node.File {

@@ -12,6 +12,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
+	"flightdeck/internal/cockpit/coverage"
 	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/cockpit/efb"
 	"flightdeck/internal/cockpit/language"
@@ -39,6 +40,7 @@ type efbPage struct {
 	modes    *modes.Modes
 	analysis *language.Analysis
 	docs     *documents.Documents
+	coverage *coverage.Coverage
 
 	canvas                 *graphview.View
 	details                *details
@@ -56,12 +58,18 @@ type efbPage struct {
 	selected, selectedTo string
 	// dependents is set while the map shows what depends on the selected node.
 	dependents map[string]int
+
+	// tallies is set while the map is shaded by coverage.
+	tallies map[string]coverage.Tally
+	shading ui.Request
 }
 
 // Add adds the EFB page to the MFD.
-func Add(w *mfd.Window, model *efb.EFB, modes *modes.Modes, analysis *language.Analysis, docs *documents.Documents) {
+func Add(w *mfd.Window, model *efb.EFB, modes *modes.Modes, analysis *language.Analysis, docs *documents.Documents,
+	covered *coverage.Coverage,
+) {
 	p := &efbPage{
-		Window: w, model: model, modes: modes, analysis: analysis, docs: docs,
+		Window: w, model: model, modes: modes, analysis: analysis, docs: docs, coverage: covered,
 		canvas: graphview.New(w.Surface), search: ui.NewEntry("Find a project or type"),
 	}
 	p.counts, p.change = ui.NewLabel("", ui.Muted).Small().Stretch(), ui.NewLabel("", ui.Muted).Small().Stretch()
@@ -80,11 +88,12 @@ func Add(w *mfd.Window, model *efb.EFB, modes *modes.Modes, analysis *language.A
 	ui.Watch(p.Surface, p.analysis.Status, func(roslyn.Status) { p.caption() })
 	ui.Watch(p.Surface, p.Host.Trust.Topic, func(bool) { p.caption() })
 	p.keepTime()
+	shade := p.followCoverage()
 	w.AddPage(ui.Tab{
 		Title: "EFB", Focus: func() { p.Focus(p.canvas) },
 		Content: ui.NewSplit(container.NewStack(notice, p.canvas), ui.Right, ui.DetailsWidth,
 			ui.On(ui.Panel, p.details.content)),
-		Tools: ui.Row(ui.Gap, ui.Middle(ui.Sized(ui.SearchWidth, 0, p.search)), p.profile),
+		Tools: ui.Row(ui.Gap, ui.Middle(ui.Sized(ui.SearchWidth, 0, p.search)), shade, p.profile),
 	}, ui.Row(ui.Gap, ui.Grow(p.counts), ui.Grow(p.change)))
 }
 
@@ -140,7 +149,7 @@ func (p *efbPage) options() layout.Options {
 	options := layout.Options{
 		Open: remembered.Open, Slots: remembered.Slots, Levels: p.shown.Profile.Levels(),
 		MaxNodes: p.shown.Profile.MaxNodes,
-		Selected: p.selected, SelectedTo: p.selectedTo,
+		Selected: p.selected, SelectedTo: p.selectedTo, Gauges: p.gauges(),
 	}
 	if p.dependents != nil {
 		options.Lit = map[string]bool{}
@@ -207,6 +216,7 @@ func (p *efbPage) caption() {
 	p.notice.Set("", ui.Muted)
 	counts := layout.Count(len(view.Solution.Children("")), "project") + ", " +
 		layout.Count(view.Solution.Types(""), "type")
+	counts += p.coverageCaption()
 	if p.laidOut.Shown.Truncated {
 		counts += fmt.Sprintf(" · truncated to %d nodes", view.Profile.MaxNodes)
 	}

@@ -18,7 +18,7 @@ func TestATypeIsFoundWithWhatDependsOnIt(t *testing.T) {
 		"App/Order.cs":   "public class Order { public Money Total = new Money(); }",
 		"App/Program.cs": "class Program { static void Main() { new Order(); } }",
 	}))
-	s := viewtest.MFD(t, c, func(w *mfd.Window) { efbview.Add(w, c.EFB, c.Modes, c.Analysis, c.Documents) })
+	s := viewtest.MFD(t, c, func(w *mfd.Window) { efbview.Add(w, c.EFB, c.Modes, c.Analysis, c.Documents, c.Coverage) })
 	s.AwaitText("1 project, 3 types")
 
 	s.Press("Ctrl+F")

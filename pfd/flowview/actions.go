@@ -169,5 +169,6 @@ func (p *flowPane) tip(target graphview.Target) string {
 	if node.File != "" {
 		lines = append(lines, fmt.Sprintf("%s:%d", path.Base(node.File), node.Line))
 	}
+	lines = append(lines, p.coverageOf(p.shown).Nodes[node.ID].Summary)
 	return strings.TrimSpace(strings.Join(lines, "\n"))
 }

@@ -11,12 +11,14 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 
+	"flightdeck/internal/cockpit/coverage"
 	"flightdeck/internal/cockpit/debug"
 	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/cockpit/flowmap"
 	"flightdeck/internal/cockpit/hops"
 	"flightdeck/internal/cockpit/language"
 	"flightdeck/internal/cockpit/modes"
+	"flightdeck/internal/cockpit/tests"
 	"flightdeck/internal/graph"
 	"flightdeck/internal/graph/layout"
 	"flightdeck/manager/roslyn"
@@ -47,6 +49,9 @@ type flowPane struct {
 	// chosen is the node that the person has picked with the keyboard. It stays picked until the editor's cursor moves.
 	chosen   string
 	chosenAt documents.Cursor
+
+	covered  coveredMap
+	covering ui.Request
 }
 
 // Model names the features that the flow map shows.
@@ -57,6 +62,8 @@ type Model struct {
 	Documents *documents.Documents
 	Debug     *debug.Debugger
 	Hops      *hops.Hops
+	Tests     *tests.Tests
+	Coverage  *coverage.Coverage
 }
 
 // Add adds the flow map to the PFD, and its mode to the toolbar.
@@ -87,6 +94,7 @@ func Add(w *pfd.Window, model Model) {
 	ui.Watch(w.Surface, model.Hops.Lit, func(*hops.LitHop) { p.redraw() })
 	ui.Watch(w.Surface, model.Analysis.Status, func(roslyn.Status) { p.redraw() })
 	ui.Watch(w.Surface, w.Host.Trust.Topic, func(bool) { p.redraw() })
+	p.followCoverage()
 }
 
 func (p *flowPane) redraw() {
@@ -131,6 +139,7 @@ func firstCause(m graph.Map) string {
 func (p *flowPane) marksOn(m graph.Map) layout.Marks {
 	cursor := p.model.Documents.Cursor.Get()
 	marks := layout.Marks{Cursor: p.marks.Cursor, Breakpoints: p.marks.Breakpoints, Trace: p.model.Flow.Trace(m)}
+	p.addCoverage(&marks, m)
 	if cursor != p.chosenAt {
 		p.chosen = ""
 	}
@@ -153,6 +162,9 @@ func (p *flowPane) caption(view flowmap.View) {
 	}
 	if p.model.Flow.ShowsHop(view.Map) {
 		notes = append(notes, "as it ran")
+	}
+	if test := p.litTest(view.Map); test != "" {
+		notes = append(notes, "path of "+ui.Ellipsize(test, litTestWidth, ui.SmallSize, fyne.TextStyle{}))
 	}
 	if view.Truncated {
 		notes = append(notes, "truncated")

@@ -32,6 +32,7 @@ func open(t *testing.T, c *cockpit.Cockpit) *viewtest.Screen {
 	return viewtest.PFD(t, c, func(w *pfd.Window) {
 		flowview.Add(w, flowview.Model{
 			Flow: c.Flow, Modes: c.Modes, Analysis: c.Analysis, Documents: c.Documents, Debug: c.Debug, Hops: c.Hops,
+			Tests: c.Tests, Coverage: c.Coverage,
 		})
 	})
 }

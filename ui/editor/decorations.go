@@ -30,6 +30,10 @@ const (
 	MarkArrow        // the execution point
 	MarkBar          // changed lines, up to EndLine
 	MarkWedge        // lines were deleted above
+
+	// These stand at the gutter's left edge, beside any other mark.
+	MarkStrip     // a line's coverage
+	MarkHalfStrip // covers the right half of a strip
 )
 
 // Decoration adds to how text is drawn. It follows its text through edits until

@@ -12,6 +12,9 @@ import (
 // The widths of the gutter's parts, in cells: the marks, the line number, and the execution arrow or fold handle.
 const markCells, leastDigits, handleCells = 2, 3, 3
 
+// stripLines is the width of a MarkStrip, in hairlines.
+const stripLines = 4
+
 // grid is the editor's measurements, in pixels.
 type grid struct {
 	*face

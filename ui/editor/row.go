@@ -149,6 +149,11 @@ func (c *composer) gutter(line int) {
 		case p.Mark == MarkBar && p.start <= c.segment.lineEnd && p.end >= c.segment.lineStart:
 			c.strokes = append(c.strokes, stroke{from: bar, to: bar + 2*c.grid.hairline(), color: c.color(p.Color)})
 		case p.Mark == NoMark || !c.startsHere(p) || p.Action != "" && p.Action != actionOn(c.segment, c.decorations):
+		case p.Mark == MarkStrip:
+			c.strokes = append(c.strokes, stroke{to: stripLines * c.grid.hairline(), color: c.color(p.Color)})
+		case p.Mark == MarkHalfStrip:
+			width := stripLines * c.grid.hairline()
+			c.strokes = append(c.strokes, stroke{from: width / 2, to: width, color: c.color(p.Color)})
 		case p.Mark == MarkWedge:
 			mark(p.Mark, bar-cell*3/4, p.Color)
 		case p.Mark == MarkArrow:

@@ -112,7 +112,7 @@ func (e *execution) narrowToAffected(ctx context.Context, built []*part) []*part
 	})
 	affected := host.Without(all, func(test *Test) bool { return (test.State == Passed || test.State == Skipped) && !test.Outdated })
 	if advisor := e.currentAdvisor(); advisor != nil {
-		picked, err := advisor.Affected(ctx, all)
+		picked, err := advisor.Affected(ctx, e.number, all)
 		affected = picked
 		if err != nil && ctx.Err() == nil {
 			e.note("All tests are run, since the affected ones cannot be told: %v", err)

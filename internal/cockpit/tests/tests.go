@@ -45,7 +45,7 @@ type Snapshot struct {
 // Advisor knows which code each test runs.
 type Advisor interface {
 	// Affected picks the tests that the changes since they last ran can reach. Every test project is built by then.
-	Affected(ctx context.Context, all []*Test) ([]*Test, error)
+	Affected(ctx context.Context, run int, all []*Test) ([]*Test, error)
 	// Outdated picks, among the tests that have a result, those that a change since then can reach. After an error,
 	// each result's InputsChanged decides.
 	Outdated(ctx context.Context, ended []*Test) ([]*Test, error)

@@ -26,6 +26,7 @@ type Marks struct {
 	// Cursor is the id of the node at the editor's cursor, or of the one chosen with the keyboard.
 	Cursor      string
 	Breakpoints map[string]bool // by node id
+	Gauges      map[string]Gauge
 	Trace       graph.Trace
 }
 
@@ -58,6 +59,7 @@ func Flow(m graph.Map, font *draw.Font, marks Marks) *draw.Drawing {
 	}
 	for _, s := range steps {
 		f.step(s, slices.ContainsFunc(s.out, func(l *link) bool { return l.to.Parent == s.ID }))
+		f.gauge(draw.Shape{Rect: s.rect(), Radius: boxRadius, Diamond: s.Kind == graph.Branch}, f.Gauges[s.ID], false)
 	}
 	f.Enclose(margin)
 	return f.Drawing

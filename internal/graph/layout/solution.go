@@ -40,6 +40,8 @@ type Options struct {
 	Selected, SelectedTo string
 	// Lit, if not nil, names the nodes to highlight. The other nodes fade.
 	Lit map[string]bool
+	// Gauges shade the nodes that have one.
+	Gauges map[string]Gauge
 }
 
 // Result is a solution, laid out.

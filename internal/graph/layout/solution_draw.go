@@ -109,11 +109,13 @@ func (l *solution) drawBox(b *box, fill draw.Tone, inCycle bool) {
 			shape.Radius = boxHeight / 2
 		}
 		l.Shapes = append(l.Shapes, shape)
+		l.gauge(shape, l.Gauges[b.ID], false)
 		l.writeCentred(b.Label, labelStyle, ink, b.area.Centre())
 		return
 	}
 	shape.Radius = 8
 	l.Frames = append(l.Frames, shape)
+	l.gauge(shape, l.Gauges[b.ID], len(b.rows) > 0)
 	title := l.write(b.Label, titleStyle, ink, b.area.Min.Add(draw.Pt(margin, 21)))
 	caption := draw.Pt(title.Min.X, title.Max.Y+10)
 	if len(b.rows) > 0 {

@@ -71,6 +71,9 @@ var Catalog = []Table{
 		{Name: "hang_seconds", Default: "300", Means: "a host in which no test begins or ends for this long is killed"},
 		{Name: "max_hosts", Default: "0", Means: "how many projects run side by side; 0 is one for each core"},
 	}},
+	{Header: "[coverage]", Keys: []Key{
+		{Name: "off", Default: "false", Means: "tests run without probes; any change then affects every test that is built from it"},
+	}},
 	{Header: "[library_source]", About: "Only your own file counts for these.", Keys: []Key{
 		{Name: "download", Example: "true", Means: "whether symbols and source may be downloaded; without it, you are asked once"},
 		{

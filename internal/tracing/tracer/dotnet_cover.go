@@ -17,6 +17,12 @@ import (
 // drops the execution context, and NUnit's engine loads the tests by their path.
 var testLibraries = []string{"Microsoft.AspNetCore.TestHost.dll", "nunit.engine.core.dll"}
 
+// DotNetVersion names the source of the tracer, and so the fingerprints that its weaver gives to methods.
+func DotNetVersion() string {
+	_, version := sourcesOf("dotnet")
+	return version
+}
+
 // TestProgram is a built test assembly, whose host can run copies that record what each test covers.
 type TestProgram struct {
 	program dotNetProgram

@@ -1,0 +1,88 @@
+package efbview
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	"fyne.io/fyne/v2"
+
+	"flightdeck/internal/cockpit/coverage"
+	"flightdeck/internal/cockpit/efb"
+	"flightdeck/internal/graph/draw"
+	"flightdeck/internal/graph/layout"
+	"flightdeck/ui"
+)
+
+// A node is green from wellCovered on, amber from halfCovered on, and otherwise red.
+const wellCovered, halfCovered = 0.8, 0.5
+
+// followCoverage keeps the shading up to date, and returns the button that switches it.
+func (p *efbPage) followCoverage() fyne.CanvasObject {
+	button := p.CommandButton("Coverage", "coverage.shade")
+	button.Outlined = false
+	ui.Watch(p.Surface, p.model.Topic, func(efb.View) { p.loadCoverage() })
+	ui.Watch(p.Surface, p.coverage.Revision, func(int) { p.loadCoverage() })
+	ui.Watch(p.Surface, p.coverage.Switches, func(switches coverage.Switches) {
+		button.Tone = ui.Muted
+		if switches.Shaded {
+			button.Tone = ui.Cyan
+		}
+		button.Refresh()
+		p.loadCoverage()
+	})
+	return button
+}
+
+func (p *efbPage) loadCoverage() {
+	solution := p.model.Get().Solution
+	ui.Load(p.Surface, &p.shading, func(context.Context) (map[string]coverage.Tally, error) {
+		if solution == nil || !p.coverage.Switches.Get().Shaded {
+			return nil, nil
+		}
+		return p.coverage.OnSolution(solution), nil
+	}, func(tallies map[string]coverage.Tally, _ error) {
+		changed := !maps.Equal(tallies, p.tallies)
+		p.tallies = tallies
+		if changed {
+			p.relayout(nil)
+		}
+		p.caption()
+	})
+}
+
+func (p *efbPage) gauges() map[string]layout.Gauge {
+	gauges := map[string]layout.Gauge{}
+	for id, tally := range p.tallies {
+		gauge := layout.Gauge{Tone: draw.Red, Share: tally.Rate()}
+		if gauge.Share >= wellCovered {
+			gauge.Tone = draw.Green
+		} else if gauge.Share >= halfCovered {
+			gauge.Tone = draw.Amber
+		}
+		gauges[id] = gauge
+	}
+	return gauges
+}
+
+// coverageCaption sums up the projects that hold no tests.
+func (p *efbPage) coverageCaption() string {
+	var total coverage.Tally
+	for _, project := range p.shown.Solution.Children("") {
+		if project.Construct != "test" {
+			total.Lines += p.tallies[project.ID].Lines
+			total.Covered += p.tallies[project.ID].Covered
+		}
+	}
+	switch {
+	case p.tallies != nil && len(p.tallies) == 0:
+		return " · run the tests to see their coverage"
+	case total.Lines == 0:
+		return ""
+	}
+	return " · " + describeTally(total)
+}
+
+func describeTally(tally coverage.Tally) string {
+	return fmt.Sprintf("%d of %s covered (%d%%)", tally.Covered, layout.Count(tally.Lines, "line"), 100*tally.Covered/tally.Lines)
+}
