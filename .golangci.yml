@@ -176,7 +176,7 @@ linters:
             - flightdeck/internal/cockpit/tests
           deny: *higher-rows
         row-of-hops:
-          files: ["**/internal/cockpit/hops/**", "!$test"]
+          files: ["**/internal/cockpit/hops/**", "**/internal/cockpit/coverage/**", "!$test"]
           list-mode: lax
           allow:
             - flightdeck/internal/cockpit/host
@@ -196,6 +196,7 @@ linters:
             - flightdeck/internal/cockpit/services
             - flightdeck/internal/cockpit/tests
             - flightdeck/internal/cockpit/hops
+            - flightdeck/internal/cockpit/coverage
           deny: *higher-rows
         foundations:
           files: ["**/internal/proc/**", "**/internal/store/**", "**/internal/text/**", "**/internal/graph/**", "**/internal/dotnet/**", "!$test"]
