@@ -185,7 +185,7 @@ func (p *efbPage) tip(target graphview.Target) string {
 		return tip
 	case target.Part == draw.Opener:
 		return "Open or close " + node.Label
-	case p.tallies[node.ID].Lines > 0:
+	case node.ID != "" && p.tallies[node.ID].Lines > 0:
 		return cmp.Or(node.Construct, node.Kind) + " " + cmp.Or(node.Symbol, node.Label) + "\n" + describeTally(p.tallies[node.ID])
 	case node.Kind == graph.Type || node.ID != "" && p.canvas.Shrunk() && !p.model.Layout.Get().Open[node.ID]:
 		return cmp.Or(node.Construct, node.Kind) + " " + cmp.Or(node.Symbol, node.Label)

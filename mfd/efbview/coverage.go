@@ -65,22 +65,14 @@ func (p *efbPage) gauges() map[string]layout.Gauge {
 	return gauges
 }
 
-// coverageCaption sums up the projects that hold no tests.
 func (p *efbPage) coverageCaption() string {
-	var total coverage.Tally
-	for _, project := range p.shown.Solution.Children("") {
-		if project.Construct != "test" {
-			total.Lines += p.tallies[project.ID].Lines
-			total.Covered += p.tallies[project.ID].Covered
-		}
-	}
 	switch {
-	case p.tallies != nil && len(p.tallies) == 0:
-		return " · run the tests to see their coverage"
-	case total.Lines == 0:
+	case p.tallies == nil:
 		return ""
+	case p.tallies[""].Lines == 0:
+		return " · run the tests to see their coverage"
 	}
-	return " · " + describeTally(total)
+	return " · " + describeTally(p.tallies[""])
 }
 
 func describeTally(tally coverage.Tally) string {

@@ -77,16 +77,11 @@ func (c *Coverage) Export(file string, only []*tests.Test) (total Tally, err err
 		return total, host.Fail(CodeNoCoverage, "there is no coverage to export: %s",
 			cmp.Or(strings.Join(c.Gaps(), ". "), "no test has run yet"))
 	}
-	for _, covered := range files {
-		for _, line := range covered.Lines() {
-			total.Add(line)
-		}
-	}
 	content, err := coverage.Cobertura(c.host.Root, files, time.Now())
 	if err != nil {
 		return total, err
 	}
-	return total, c.documents.Export(file, content)
+	return tally(files), c.documents.Export(file, content)
 }
 
 func (c *Coverage) getCoverage(ctx context.Context, call host.Call, in getArguments) (host.Result, error) {

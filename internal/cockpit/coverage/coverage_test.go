@@ -155,7 +155,7 @@ var (
 )
 
 func (s *shop) editsDim(t *testing.T) {
-	for _, e := range append([]edit{
+	edits := append([]edit{
 		bodyEdit, constantEdit, dataEdit,
 		{pricing, "return price;", "price++;\n        return price;", "Guest Member Rows"},
 		{pricing, "price + 1)", "price + 2)", "Awaits"},
@@ -171,8 +171,11 @@ func (s *shop) editsDim(t *testing.T) {
 		{cart, "DefaultValue(5)", "DefaultValue(6)", "all"},
 		{caches, "= 19", "= 20", "all"},
 		{testsFile, "Assert.Equal(47", "Assert.Equal(48", "Member"},
-		{"Shop/Shop.csproj", "<ImplicitUsings>", "<Optimize>false</Optimize><ImplicitUsings>", "all"},
-	}, cacheEdits...) {
+	}, cacheEdits...)
+	if rig.Long() { // Roslyn and MSBuild load the project again, twice
+		edits = append(edits, edit{"Shop/Shop.csproj", "<ImplicitUsings>", "<Optimize>false</Optimize><ImplicitUsings>", "all"})
+	}
+	for _, e := range edits {
 		if strings.HasSuffix(e.file, ".cs") {
 			s.typeIn(t, e)
 			expect(t, "dimmed by typing "+e.now, s.outdated(t), e.reaches)

@@ -82,6 +82,7 @@ func (c *Coverage) chosen() (name string, is func(*coverage.Test) bool) {
 type Tally = coverage.Tally
 
 // OnSolution tallies the lines of each type, namespace and project that has any, by the id of its node.
+// The empty id has the lines of all code under test.
 func (c *Coverage) OnSolution(solution *graph.Solution) map[string]Tally {
 	type class struct{ module, name string }
 	plain := func(name string) string { return name[:strings.IndexAny(name+"`", "`<")] }
@@ -89,12 +90,15 @@ func (c *Coverage) OnSolution(solution *graph.Solution) map[string]Tally {
 	for _, file := range files {
 		for _, line := range file.Lines() {
 			of := class{file.Module, plain(line.Statements[0].Type)}
-			tally := types[of]
-			tally.Add(line)
-			types[of] = tally
+			own := types[of]
+			own.Add(line)
+			types[of] = own
 		}
 	}
 	tallies, counted := map[string]Tally{}, map[class]bool{}
+	if total := tally(coverage.Tested(files)); total.Lines > 0 {
+		tallies[""] = total
+	}
 	for _, node := range solution.Nodes {
 		file := files[c.host.Abs(node.File)]
 		if node.Kind != graph.Type || file == nil {
@@ -112,4 +116,13 @@ func (c *Coverage) OnSolution(solution *graph.Solution) map[string]Tally {
 		}
 	}
 	return tallies
+}
+
+func tally(files []*coverage.File) (total Tally) {
+	for _, file := range files {
+		for _, line := range file.Lines() {
+			total.Add(line)
+		}
+	}
+	return total
 }

@@ -1,6 +1,7 @@
 package coverage_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -56,5 +57,7 @@ func (s *shop) windows(t *testing.T) {
 
 	efb := viewtest.MFD(t, s.Cockpit, func(w *mfd.Window) { efbview.Add(w, s.EFB, s.Modes, s.Analysis, s.Documents, s.Coverage) })
 	efb.Click("Coverage")
-	efb.AwaitText(" lines covered (99%)")
+	total, err := s.Coverage.Export("out/coverage.xml", nil)
+	rig.Must(t, err)
+	efb.AwaitText(fmt.Sprintf("%d of %d lines covered", total.Covered, total.Lines))
 }
