@@ -199,7 +199,7 @@ linters:
             - flightdeck/internal/cockpit/coverage
           deny: *higher-rows
         foundations:
-          files: ["**/internal/proc/**", "**/internal/store/**", "**/internal/text/**", "**/internal/graph/**", "**/internal/dotnet/**", "!$test"]
+          files: ["**/internal/proc/**", "**/internal/secret/**", "**/internal/store/**", "**/internal/text/**", "**/internal/graph/**", "**/internal/dotnet/**", "!$test"]
           deny:
             - {pkg: flightdeck/dap, desc: "a foundation knows no feature"}
             - {pkg: flightdeck/manager, desc: "a foundation knows no feature"}

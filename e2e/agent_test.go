@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -12,6 +13,7 @@ import (
 	"flightdeck/internal/proc"
 	"flightdeck/internal/testkit/agenttest"
 	"flightdeck/internal/testkit/rig"
+	"flightdeck/internal/testkit/uitest"
 )
 
 // typescriptAgent is the official TypeScript MCP client, running `flightdeck mcp`.
@@ -88,6 +90,23 @@ func TestAnAgentSharesTheWindows(t *testing.T) {
 	if !strings.Contains(stop.Text("data"), `"16.00"`) {
 		t.Fatalf("the stop's locals are missing: %s", stop)
 	}
+
+	t.Log("its edit, its step and its open_file leave the typing where it is")
+	const mine, other = "src/Shop.Core/Money.cs", "src/Shop.Core/Stock.cs"
+	a.goTo(mine, "namespace")
+	a.key("End")
+	typing := uitest.Start(t, a.command("xdotool", "type", "--delay", "120", "--", " // "+strings.Repeat("z", 30)))
+	a.awaitState("unsaved", `["`+mine+`"]`)
+	agent.call("apply_edit", args{"file": other, "line": 1, "column": 1, "text": "// An agent wrote this.\n"})
+	agent.call("step_over", args{})
+	agent.call("open_file", args{"file": other, "line": 2})
+	<-typing.Done()
+	a.awaitState("file", other)
+	agent.call("save_file", args{})
+	if typed := rig.Read(t, filepath.Join(dir, mine)); !strings.Contains(typed, " // "+strings.Repeat("z", 30)) {
+		t.Fatalf("some keys went elsewhere: %s", typed)
+	}
+	a.keep("agent-edit")
 
 	t.Log("the person makes it read-only")
 	a.palette("Agent: Toggle Read-Only")

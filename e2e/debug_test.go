@@ -22,7 +22,7 @@ func TestDebuggingFromTheKeyboard(t *testing.T) {
 		a.awaitState("line", strconv.Itoa(line))
 	}
 	goTo := func(marker string) {
-		a.Call("open_file", agenttest.Args{"file": sample.Source, "line": sample.Line(marker)})
+		a.Await("open_file", agenttest.Args{"file": sample.Source, "line": sample.Line(marker)}, "data.deferred", "null")
 	}
 
 	goTo("call")

@@ -18,6 +18,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/testkit/agenttest"
 	"flightdeck/internal/testkit/rig"
 	"flightdeck/ui"
@@ -64,11 +65,19 @@ func TestCommandLineReference(t *testing.T) {
 }
 
 func TestToolReference(t *testing.T) {
-	agent, _ := agenttest.Open(t, rig.Dir(t, nil))
+	agent, c := agenttest.Open(t, rig.Dir(t, nil))
+	server, families := agenttest.NewServer(c), map[string][]string{}
+	for _, family := range append(host.AllFamilies(), "core") {
+		for tool, err := range agenttest.JoinListing(t, server, string(family)).Tools(t.Context(), nil) {
+			rig.Must(t, err)
+			families[tool.Name] = append(families[tool.Name], string(family))
+		}
+	}
+	families["get_page"] = []string{"any"}
 	checkReference(t, "tools.md", "MCP tools", func(page *strings.Builder) {
 		page.WriteString("\nRequired arguments are in bold. A tool marked \"reads\" is open to every agent, " +
 			"also in read-only mode.\n" +
-			"\n| Tool | Arguments | Access | Does |\n|---|---|---|---|\n")
+			"\n| Tool | Arguments | Listed by `--tools` | Access | Does |\n|---|---|---|---|---|\n")
 		for tool, err := range agent.Tools(t.Context(), nil) {
 			rig.Must(t, err)
 			schema := agenttest.Result{Value: tool.InputSchema}
@@ -80,8 +89,8 @@ func TestToolReference(t *testing.T) {
 				}
 			}
 			access := map[bool]string{true: "reads", false: "changes"}[tool.Annotations.ReadOnlyHint]
-			fmt.Fprintf(page, "| `%s` | %s | %s | %s |\n", tool.Name, strings.Join(names, ", "), access,
-				strings.ReplaceAll(tool.Description, "|", `\|`))
+			fmt.Fprintf(page, "| `%s` | %s | %s | %s | %s |\n", tool.Name, strings.Join(names, ", "),
+				strings.Join(families[tool.Name], ", "), access, strings.ReplaceAll(tool.Description, "|", `\|`))
 		}
 		page.WriteString("\n| Resource | Holds |\n|---|---|\n")
 		for resource, err := range agent.Resources(t.Context(), nil) {

@@ -84,7 +84,7 @@ func TestEveryAnswerIsForTheDiskAsItIsNow(t *testing.T) {
 	write := func(name, content string) {
 		rig.Must(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))
 	}
-	agent, _ := agenttest.Open(t, dir)
+	agent, c := agenttest.Open(t, dir)
 	mentions := func(tool string, args agenttest.Args, text string, want bool) {
 		t.Helper()
 		if answer := agent.Call(tool, args).Text("data"); strings.Contains(answer, text) != want {
@@ -116,10 +116,17 @@ func TestEveryAnswerIsForTheDiskAsItIsNow(t *testing.T) {
 	agent.Refused("project_not_found", "build", agenttest.Args{"project": "Nothing"})
 
 	write("Program.cs", "class Program\n{\n    static int Main()\n    {\n        var name = System.Console.ReadLine();\n"+
-		"        return name.Length;\n    }\n\n    internal static void Hail() { }\n}\n")
+		"        var counter = new Program();\n        return name.Length + counter.n;\n    }\n\n"+
+		"    int n;\n    public int Next => ++n;\n    internal static void Hail() { }\n}\n")
 	agent.Call("run_to", agenttest.Args{"file": "Program.cs", "line": 5}).Expect(t, "state", "stopped", "location.line", "5")
 	agent.Call("send_input", agenttest.Args{"text": "Ada\n"})
-	agent.Call("run_to", agenttest.Args{"file": "Program.cs", "line": 6}).Expect(t, "location.line", "6")
+	agent.Call("run_to", agenttest.Args{"file": "Program.cs", "line": 7}).Expect(t, "location.line", "7")
+	rig.Must(t, c.Agents.SetReadOnly(true)) // so that opening the counter must not call its getter, which the exit code would show
+	locals := agenttest.Args{"variables_reference": agent.Call("get_scopes", nil).Int("data.0.variablesReference")}
+	for _, tool := range []string{"get_variables", "summarize_object"} {
+		mentions(tool, agenttest.Args{"variables_reference": agent.Call("get_variables", locals).Int("data.1.variablesReference")}, "Next", true)
+	}
+	rig.Must(t, c.Agents.SetReadOnly(false))
 	agent.Call("list_breakpoints", nil).Expect(t, "data", "{}")
 	agent.Call("continue_execution", nil).Expect(t, "exit_code", "3")
 	agent.Call("build", agenttest.Args{"project": "App.csproj"}).Expect(t, "data.succeeded", "true", "data.diagnostics", "[]")

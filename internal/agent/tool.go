@@ -18,6 +18,7 @@ import (
 
 	"flightdeck/dap"
 	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/secret"
 	"flightdeck/manager/roslyn"
 )
 
@@ -96,7 +97,8 @@ func (s *Server) handle(
 	ctx context.Context, request *mcp.CallToolRequest, run func(*call) (host.Result, error),
 ) *mcp.CallToolResult {
 	call := s.newCall(ctx, request)
-	name, arguments := request.Params.Name, clip(string(request.Params.Arguments))
+	// The log may be a file, so the arguments are masked even while the person has revealed secrets.
+	name, arguments := request.Params.Name, secret.Veil{}.Text(clip(string(request.Params.Arguments)))
 	finish := s.c.Agents.Record(call.agent, name, arguments)
 	s.log.Debug("call", "agent", call.agent.Name, "tool", name, "arguments", arguments)
 	answer, err := s.runSafely(call, run)

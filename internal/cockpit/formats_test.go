@@ -165,11 +165,23 @@ func TestStoredServices(t *testing.T) {
 		},
 		URL: "http://127.0.0.1:5001/orders?x=1", At: sampleTime, TraceID: "0af7651916cd43dd8448eb211c80319c", Status: 201,
 		Headers: map[string]string{"Location": "/orders/1"}, Body: "made", Cut: true, Duration: 1500 * time.Microsecond,
-		Err: "the connection was closed",
+		Err: "the connection was closed", Masked: true,
 	}})
 	reads(t, "hops", c.Hops.Settings.Get(), hops.Settings{
 		Off: true, NoExecution: true, Redirects: []tracing.Redirect{{From: "Api", Match: "https://pay.example/v1", To: "Worker"}},
 	})
+}
+
+func TestStoredSecretsOfRequests(t *testing.T) {
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+	c := open(t, rig.Samples(t, "2", store.ConfigDir()))
+	c.CatchUp(t.Context())
+	reads(t, "requests and request-secrets", c.Services.Unmasked(t.Context(), c.Services.Requests.Get()[0].Request), system.Request{
+		Service: "Api", Method: "POST", Path: "/login", Headers: map[string]string{"Authorization": "Bearer sample"}, Body: `{"pin":1234}`,
+	})
+	if alerts := fmt.Sprint(c.Alerts.Get()); strings.Contains(alerts, "keyring") {
+		t.Errorf("the person's answer was not read: %s", alerts)
+	}
 }
 
 func TestStoredSettings(t *testing.T) {

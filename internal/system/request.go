@@ -16,6 +16,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"flightdeck/internal/secret"
 )
 
 const (
@@ -33,12 +35,14 @@ type Request struct {
 	Path    string            `json:"path"`
 	Headers map[string]string `json:"headers,omitempty"`
 	Body    string            `json:"body,omitempty"`
+	// Secrets is the id under which the secrets of a kept request are stored. Its other fields have masks in their place.
+	Secrets string `json:"secrets,omitempty"`
 }
 
 // Same reports whether two requests are equal and go to the same service.
 func (r Request) Same(o Request) bool {
 	return r.Service == o.Service && r.Method == o.Method && r.Path == o.Path && r.Body == o.Body &&
-		maps.Equal(r.Headers, o.Headers)
+		maps.Equal(r.Headers, o.Headers) && r.Secrets == o.Secrets
 }
 
 // Exchange is a request and what came of it.
@@ -57,6 +61,8 @@ type Exchange struct {
 	Duration time.Duration     `json:"duration"`
 	// Err says why there was no answer, or only part of one.
 	Err string `json:"error,omitempty"`
+	// Masked says that the secrets of the URL and of the answer have been masked, as they always are in a file.
+	Masked bool `json:"masked,omitempty"`
 }
 
 // NewExchange prepares a request to a host.
@@ -91,7 +97,7 @@ func (x *Exchange) Send(ctx context.Context) error {
 	}
 	if err != nil {
 		x.Err = err.Error()
-		return problemf("request_failed", "%s %s: %v", x.Sent.Method, x.URL, err)
+		return problemf("request_failed", "%s %s: %v", x.Sent.Method, secret.Veil{}.Text(x.URL), err)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"flightdeck/internal/secret"
 	"flightdeck/internal/system/canvas"
 )
 
@@ -83,7 +84,7 @@ func (d *Definition) Looks() Looks {
 	env := sha256.Sum256(fmt.Append(nil, c.Env()))
 	return Looks{
 		c.Kind(), c.Text("cwd"), strings.Join(strings.Fields(strings.Join(program, " ")), " "),
-		strings.Join(c.List("args"), " "), hex.EncodeToString(env[:8]),
+		strings.Join(secret.Veil{}.Args(c.List("args")), " "), hex.EncodeToString(env[:8]),
 	}
 }
 

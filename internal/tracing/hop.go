@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"flightdeck/internal/secret"
 )
 
 // Unknown is the name of the caller when a hop came from a program that is not traced, such as a browser.
@@ -42,6 +44,18 @@ func (h Hop) Execution() (calls []Call, cut bool) {
 		return []Call{}, false
 	}
 	return parseCalls(h.served.Calls)
+}
+
+// Veil gives a veil that also knows the secrets of the hop's request, which its response may repeat.
+func (h Hop) Veil(veil secret.Veil) secret.Veil {
+	body, _ := h.Request.Text()
+	parts := h.Request.unmasked()
+	parts[""] = h.Path + "\n" + body
+	for name, text := range parts {
+		_, secrets := secret.Split(name, text)
+		veil = veil.Knowing(secrets)
+	}
+	return veil
 }
 
 // Replay gives the headers for sending the hop again, with its credentials.

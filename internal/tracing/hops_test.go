@@ -19,6 +19,8 @@ import (
 	otlp "go.opentelemetry.io/proto/otlp/trace/v1"
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
+
+	"flightdeck/internal/secret"
 )
 
 const traceID = "0af7651916cd43dd8448eb211c80319c"
@@ -139,8 +141,8 @@ func TestOTLPInEachEncoding(t *testing.T) {
 			}
 			first := expect(t, store, nil, "0 client>cart GET /cart?a=1 200", "1 cart>pay.example PUT /v1 402",
 				"1 cart>redis GET /work 0 refused").Hops[0]
-			if diff := cmp.Diff(map[string]string{"X-Api-Key": Masked, "Accept": "*/*"},
-				first.Request.Headers()); diff != "" || first.Duration != 8*time.Millisecond {
+			if diff := cmp.Diff(map[string]string{"X-Api-Key": secret.Masked, "Accept": "*/*"},
+				first.Request.Headers(secret.Veil{})); diff != "" || first.Duration != 8*time.Millisecond {
 				t.Error(diff, first.Duration)
 			}
 		}
@@ -324,13 +326,9 @@ func TestAFloodIsBoundedAndSparesWhatWasSentByHand(t *testing.T) {
 }
 
 func TestMessagesAreMaskedAndReadable(t *testing.T) {
-	secret := strings.Fields("Authorization proxy-authorization Cookie Set-Cookie X-API-Key apikey X-Auth " +
-		"X-Amz-Security-Token X-CSRF-Token Client-Secret Ocp-Apim-Subscription-Key")
-	for _, name := range append(secret, "Author", "Keep-Alive", "Content-Type", "Sec-Fetch-Mode") {
-		got := Message{Head: "GET http://a:1/ HTTP/1.1\r\n" + name + ": v\r\n"}.Headers()
-		if len(got) != 1 || (got[http.CanonicalHeaderKey(name)] == Masked) != slices.Contains(secret, name) {
-			t.Errorf("%s shows as %v", name, got)
-		}
+	got := Message{Head: "GET http://a:1/ HTTP/1.1\r\ncookie: a=b\r\nAuthor: Ann\r\n"}.Headers(secret.Veil{})
+	if len(got) != 2 || got["Cookie"] != secret.Masked || got["Author"] != "Ann" {
+		t.Errorf("the headers show as %v", got)
 	}
 	for want, message := range map[string]Message{
 		"in chunks": {Head: "transfer-encoding: chunked", Body: "9\r\nin chunks\r\n0\r\n\r\n", Size: 19},

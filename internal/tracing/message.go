@@ -10,10 +10,9 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-)
 
-// Masked stands in for a credential.
-const Masked = "••••••"
+	"flightdeck/internal/secret"
+)
 
 // Message is a request or a response, as far as it was seen.
 type Message struct {
@@ -33,18 +32,8 @@ func NewMessage(headers map[string]string, body string) Message {
 	return Message{head.String(), strings.Clone(body[:min(len(body), MaxBody)]), int64(len(body))}
 }
 
-var credential = regexp.MustCompile(`(?i)authoriz|authentic|(^|[-_])auth($|[-_])|cookie|token|secret|passw|credential|signature|session|jwt|(^|[-_]|api|access)key($|[-_])`)
-
-// Headers gives the headers, with credentials masked.
-func (m Message) Headers() map[string]string {
-	headers := m.unmasked()
-	for name := range headers {
-		if credential.MatchString(name) && name != "Www-Authenticate" && name != "Idempotency-Key" {
-			headers[name] = Masked
-		}
-	}
-	return headers
-}
+// Headers gives the headers behind a veil.
+func (m Message) Headers(veil secret.Veil) map[string]string { return veil.Table(m.unmasked()) }
 
 func (m Message) unmasked() map[string]string {
 	headers := map[string]string{}

@@ -20,9 +20,16 @@ func (p *Program) usable(ctx context.Context, e *Element) error {
 
 // blocking returns the modal dialog that blocks input to an element, if there is one.
 func (t Tree) blocking(e *Element) *Element {
+	window := e.place.window
 	return first(slices.Values(t.Windows), func(other *Element) bool {
-		return other.Modal && other.place.window.Kind == Dialog && other.place.window.ID != e.place.window.ID &&
-			!e.place.window.popup() && (!e.root().Modal || other.place.rank < e.place.rank)
+		dialog := other.place.window
+		if dialog.Kind != Dialog || dialog.ID == window.ID || window.popup() {
+			return false
+		}
+		if dialog.Owner == window.ID && (window.RefusesInput || other.MayBeModal && !window.TakesInput) {
+			return true
+		}
+		return other.Modal && (!e.root().Modal || other.place.rank < e.place.rank)
 	})
 }
 
@@ -39,8 +46,13 @@ func (p *Program) Invoke(ctx context.Context, e *Element) (clicked bool, err err
 	if err := p.usable(ctx, e); err != nil {
 		return false, err
 	}
-	if e.inMenu() { // otherwise an open menu would stay open
-		if err := p.closeMenus(ctx); err != nil {
+	if e.inMenu() {
+		shielded, err := p.shielded(ctx)
+		if err == nil && shielded { // such a menu has its items only while it is open, and a click closes it
+			_, err = p.Click(ctx, e, LeftButton, 1)
+			return true, err
+		}
+		if err = cmp.Or(err, p.closeMenus(ctx)); err != nil { // otherwise an open menu would stay open
 			return false, err
 		}
 	}
@@ -66,11 +78,14 @@ func (p *Program) Toggle(ctx context.Context, e *Element) (state string, err err
 	if err != nil {
 		return "", err
 	}
-	_, err = Poll(ctx, effectWait, func() (bool, error) { // a switch changes its state only after its animation
+	changed, err := Poll(ctx, effectWait, func() (bool, error) { // a switch changes its state only after its animation
 		now, err := e.node.Describe(ctx)
 		state = now.ToggleState
 		return state != e.ToggleState || e.is("RadioButton") && state == "On", err
 	})
+	if err == nil && !changed {
+		return state, Fail(CodeNoEffect, "%s is still %s: the program may have refused the change", e, state)
+	}
 	return state, unlessGone(err)
 }
 
@@ -80,6 +95,10 @@ func (p *Program) Select(ctx context.Context, e *Element, indices []int, add boo
 	if err != nil {
 		return Selection{}, err
 	}
+	indices = slices.Compact(slices.Sorted(slices.Values(indices)))
+	if list.Rows {
+		return p.selectRows(ctx, list, indices, add)
+	}
 	before, err := p.Selection(ctx, list)
 	err = cmp.Or(err, p.usable(ctx, list))
 	if err != nil {
@@ -87,11 +106,11 @@ func (p *Program) Select(ctx context.Context, e *Element, indices []int, add boo
 	}
 	for _, index := range indices {
 		if index < 0 || index >= before.Items {
-			return before, Fail(CodeInvalid, "there is no item %d: %s has %d, counted from 0", index, list, before.Items)
+			return before, errNoItem(list, index, before.Items)
 		}
 	}
 	p.inputs.Add(1)
-	if err := list.node.Select(ctx, slices.Compact(slices.Sorted(slices.Values(indices))), add); err != nil {
+	if err := list.node.Select(ctx, indices, add); err != nil {
 		return before, err
 	}
 	after, err := p.Selection(ctx, list)

@@ -29,8 +29,43 @@ func (p *Program) Click(ctx context.Context, e *Element, button Button, times in
 func (p *Program) ClickAt(ctx context.Context, at image.Point) error {
 	if err := p.uncoverPoint(ctx, at); err != nil {
 		return err
+	} else if err := p.usableAt(ctx, at); err != nil {
+		return err
 	}
 	return p.click(ctx, at, LeftButton, 1)
+}
+
+// usableAt fails if a modal dialog blocks the window at a point.
+func (p *Program) usableAt(ctx context.Context, at image.Point) error {
+	id, err := p.desktop.WindowAt(at)
+	windows, _ := p.desktop.Windows()
+	if err != nil || !slices.ContainsFunc(windows, func(w Window) bool { return w.Kind == Dialog && w.ID != id }) {
+		return err
+	}
+	tree, err := p.roots(ctx)
+	if window := first(slices.Values(tree.Windows), func(e *Element) bool { return e.place.window.ID == id }); window != nil {
+		return p.usable(ctx, window)
+	}
+	return err
+}
+
+// reachRow gives a point of the screen at which the mouse reaches a part of a list. The part is in the tree's coordinates.
+func (p *Program) reachRow(ctx context.Context, list *Element, part image.Rectangle) (image.Point, error) {
+	part = list.place.onScreen(part)
+	if !list.is("ComboBox") {
+		now, err := p.expose(ctx, list)
+		if err != nil {
+			return image.Point{}, err
+		}
+		return p.uncover(ctx, now, spots(part.Intersect(now.Visible())))
+	}
+	windows, err := p.desktop.Windows()
+	for _, w := range windows {
+		if w.popup() && w.Bounds.Overlaps(part) {
+			return centre(w.Bounds.Intersect(part)), nil
+		}
+	}
+	return image.Point{}, cmp.Or(err, Fail(CodeOffScreen, "the drop-down list of %s is not on the screen", list))
 }
 
 func (p *Program) click(ctx context.Context, at image.Point, button Button, times int) error {
@@ -212,7 +247,10 @@ func (p *Program) reach(ctx context.Context, t Target) (image.Point, error) {
 	if t.Element != nil {
 		return p.aim(ctx, t.Element)
 	}
-	return t.Point, p.uncoverPoint(ctx, t.Point)
+	if err := p.uncoverPoint(ctx, t.Point); err != nil {
+		return t.Point, err
+	}
+	return t.Point, p.usableAt(ctx, t.Point)
 }
 
 // Drag drags with the left button. Both ends must be in the program's windows.

@@ -28,6 +28,9 @@ type Program struct {
 	inputs  atomic.Int64
 	unshown sync.Map // the names of the roots whose window never appeared
 
+	// counted is the last view of a RowList whose rows have been counted.
+	counted atomic.Pointer[rowView]
+
 	lastClick   image.Point
 	lastClickAt time.Time
 }

@@ -67,6 +67,9 @@ type Selection struct {
 	Indices []int
 	First   *Element // nil if nothing is selected
 	Items   int      // how many items the list has
+	// Partial means that the list offers only some of its items. Items is then only a lower limit, more may be selected
+	// than Indices says, and the index of First may be unknown.
+	Partial bool
 }
 
 // Selection reads the selection of a list, or of the list inside e.
@@ -75,12 +78,21 @@ func (p *Program) Selection(ctx context.Context, e *Element) (Selection, error) 
 	if err != nil {
 		return Selection{}, err
 	}
+	if list.Rows {
+		return p.rowSelection(ctx, list)
+	}
 	indices, node, items, err := list.node.Selection(ctx)
 	selection := Selection{Indices: indices, Items: items}
 	if err != nil || node == nil {
 		return selection, err
 	}
-	item := &Element{Parent: list, node: node, place: list.place}
+	selection.First, err = describeItem(ctx, list, node)
+	return selection, err
+}
+
+// describeItem reads an item of a list, and names it after its first text.
+func describeItem(ctx context.Context, list *Element, node Node) (item *Element, err error) {
+	item = &Element{Parent: list, node: node, place: list.place}
 	item.Properties, err = node.Describe(ctx)
 	if err == nil {
 		_, err = expand(ctx, everyday, item)
@@ -90,8 +102,8 @@ func (p *Program) Selection(ctx context.Context, e *Element) (Selection, error) 
 	}); label != nil {
 		item.Name = label.Name
 	}
-	item.Bounds, selection.First = item.place.onScreen(item.Bounds), item
-	return selection, err
+	item.Bounds = item.place.onScreen(item.Bounds)
+	return item, err
 }
 
 func listIn(e *Element) (*Element, error) {

@@ -53,6 +53,10 @@ type Window struct {
 	Kind   WindowKind
 	// Hidden means minimised, or on another desktop.
 	Hidden bool
+	// Owner is the window that a dialog belongs to, or 0.
+	Owner WindowID
+	// TakesInput and RefusesInput say what the window has told the window manager. Most toolkits tell it neither.
+	TakesInput, RefusesInput bool
 }
 
 // WindowKind tells windows that stay from those that pop up.
@@ -129,6 +133,12 @@ type Properties struct {
 	Absent bool
 	// Leaf says that the element has no children, which saves asking for them.
 	Leaf bool
+	// MayBeModal marks a window whose toolkit never says whether it is modal.
+	MayBeModal bool
+	// Shield marks a layer that takes the next click in order to close a pop-up.
+	Shield bool
+	// Rows says that the Node is a RowList.
+	Rows bool
 }
 
 // The patterns that this package uses.

@@ -9,6 +9,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"flightdeck/internal/secret"
 	"flightdeck/internal/system"
 	"flightdeck/internal/tracing"
 	"flightdeck/ui"
@@ -22,6 +23,7 @@ type hopDetails struct {
 	tab  *hopsTab
 	list *ui.List
 	hop  tracing.Hop
+	veil secret.Veil
 	rows []hopRow
 }
 
@@ -56,20 +58,21 @@ func (d *hopDetails) open(i int) {
 }
 
 func (d *hopDetails) show(hop tracing.Hop, another bool) {
-	if hop == d.hop {
+	veil := d.tab.page.Host.Secrets.Veil()
+	if hop == d.hop && veil.Lifted == d.veil.Lifted {
 		return
 	}
-	d.hop, d.rows = hop, nil
+	d.hop, d.veil, d.rows = hop, hop.Veil(veil), nil
 	if hop.ID != "" {
 		d.addText(fmt.Sprintf("From %s to %s", hop.From, hop.To), ui.Ink)
 		if hop.Asked != "" {
-			d.addText("Redirected from "+hop.Asked, ui.Amber)
+			d.addText("Redirected from "+d.veil.Text(hop.Asked), ui.Amber)
 		}
 		if hop.Error != "" {
-			d.addText(ui.Sentence(hop.Error), ui.Red)
+			d.addText(ui.Sentence(d.veil.Text(hop.Error)), ui.Red)
 		}
 		d.addExecution()
-		d.addMessage("Request", hop.Method+" "+hop.Origin+hop.Path, hop.Request)
+		d.addMessage("Request", hop.Method+" "+hop.Origin+d.veil.Text(hop.Path), hop.Request)
 		if hop.Status != 0 {
 			d.addMessage("Response", fmt.Sprint(hop.Status, " ", http.StatusText(hop.Status)), hop.Response)
 		}
@@ -137,9 +140,9 @@ func (d *hopDetails) addMessage(title, first string, message tracing.Message) {
 		}
 	}
 	add(first, ui.Ink)
-	add(system.FormatHeaders(message.Headers()), ui.Muted)
+	add(system.FormatHeaders(message.Headers(d.veil)), ui.Muted)
 	body, isText := message.Text()
-	add(system.Exchange{Body: body}.Formatted(), ui.Ink)
+	add(system.Exchange{Body: d.veil.Text(body)}.Formatted(), ui.Ink)
 	if !isText {
 		d.addText(fmt.Sprintf("%d bytes that are not text.", message.Size), ui.Muted)
 	} else if message.Cut() {

@@ -59,16 +59,16 @@ func Add(p *servicesview.Page, model *hops.Hops, running *services.Services, doc
 	h := &hopsTab{page: p, model: model, docs: docs, dropped: ui.NewLabel("", ui.Amber).Small()}
 	h.traces = ui.NewList(func() int { return len(h.view.Requests) }, h.traceCells)
 	h.traces.OnActivate = func(i int) { h.choose(h.view.Requests[i].ID, "", true) }
-	h.traces.Surface, h.traces.Tip = p.Surface, func(i int) string { return describeRequest(h.view.Requests[i]) }
+	h.traces.Surface, h.traces.Tip = p.Surface, func(i int) string { return h.masked(describeRequest(h.view.Requests[i])) }
 	h.waterfall = ui.NewList(func() int { return len(h.request.Hops) }, h.hopCells)
 	h.waterfall.OnActivate = func(i int) { h.choose(h.request.ID, h.request.Hops[i].ID, true) }
-	h.waterfall.Surface, h.waterfall.Tip = p.Surface, func(i int) string { return describeHop(h.request.Hops[i]) }
+	h.waterfall.Surface, h.waterfall.Tip = p.Surface, func(i int) string { return h.masked(describeHop(h.request.Hops[i])) }
 	h.details = h.newHopDetails()
 	h.chainKeys(h.traces, h.waterfall, h.details.list)
 
 	h.resend, h.execution = ui.NewButton(p.Surface, "Send again", h.sendAgain), p.CommandButton("", "hops.execution")
 	h.execution.Tip = func() string { return "Whether services that start from now on record which of their functions ran" }
-	h.tools = ui.Row(ui.Gap/2, h.dropped, h.resend, p.CommandButton("Redirects…", "hops.redirects"), h.execution,
+	h.tools = ui.Row(ui.Gap/2, h.dropped, h.resend, p.RevealButton(), p.CommandButton("Redirects…", "hops.redirects"), h.execution,
 		p.CommandButton("Clear", "hops.clear"))
 	var notice fyne.CanvasObject
 	h.hint, notice = ui.Notice("")
@@ -81,6 +81,7 @@ func Add(p *servicesview.Page, model *hops.Hops, running *services.Services, doc
 	p.Extend(h)
 	h.addCommands()
 	ui.Watch(p.Surface, h.model.Topic, h.update)
+	ui.Watch(p.Surface, p.Host.Secrets.Revealed, func(bool) { h.update(h.view) })
 	ui.Watch(p.Surface, h.model.Settings, h.showSettings)
 	ui.Watch(p.Surface, h.model.Tracing, func(map[string]tracer.Tracing) { p.RedrawRemarks() })
 	ui.OnEvent(p.Surface, h.model.Resent, func(trace string) { h.choose(trace, "", false) })
@@ -216,6 +217,8 @@ func (h *hopsTab) sendAgain() {
 	}
 }
 
+func (h *hopsTab) masked(text string) string { return h.page.Host.Secrets.Veil().Text(text) }
+
 func (h *hopsTab) traceCells(i int) []ui.Cell {
 	request := h.view.Requests[i]
 	first := request.Hops[0]
@@ -223,7 +226,7 @@ func (h *hopsTab) traceCells(i int) []ui.Cell {
 	if !first.Failed() && slices.ContainsFunc(request.Hops, tracing.Hop.Failed) {
 		status, tone = status+" !", ui.Amber
 	}
-	return []ui.Cell{{Text: first.Method + " " + first.Path, Grow: true}, {Text: status, Tone: tone}}
+	return []ui.Cell{{Text: first.Method + " " + h.masked(first.Path), Grow: true}, {Text: status, Tone: tone}}
 }
 
 func (h *hopsTab) hopCells(i int) []ui.Cell {
@@ -245,7 +248,7 @@ func (h *hopsTab) hopCells(i int) []ui.Cell {
 	indent := float32(1 + hopIndent*min(hop.Depth, 8))
 	return []ui.Cell{
 		{Width: indent}, {
-			Text: hop.To + "  " + hop.Method + " " + hop.Path, Tone: name, Width: hopNameWidth - indent, Joined: true,
+			Text: hop.To + "  " + hop.Method + " " + h.masked(hop.Path), Tone: name, Width: hopNameWidth - indent, Joined: true,
 		},
 		{Text: status, Tone: tone, Width: hopStatusWidth},
 		{Bar: &ui.Bar{From: part(hop.Start.Sub(start)), Length: part(hop.Duration)}, Tone: bar, Grow: true},

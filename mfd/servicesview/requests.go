@@ -32,8 +32,15 @@ type serviceRequests struct {
 	target        *ui.Label
 	outcome       *ui.Label
 
-	service     string
-	shown       system.Exchange
+	service string
+	shown   system.Exchange
+	// masked is shown with its secrets masked. A long answer is masked in the background.
+	masked             system.Exchange
+	masking, unmasking ui.Request
+	// secrets is the id of the kept request whose secrets the masks in the form stand for.
+	secrets string
+	// filled is the text of the form as it was filled in from a kept request.
+	filled      [3]string
 	lines       []string
 	withHeaders bool
 	request     ui.Request
@@ -52,23 +59,27 @@ func (p *Page) newRequests() ui.Tab {
 	r.path.OnSubmitted = func(string) { r.submit() }
 	r.list = ui.NewList(func() int { return len(r.kept) }, r.cells)
 	r.list.OnActivate, r.list.OnKey = func(i int) { r.showKept(r.kept[i]) }, r.key
-	r.list.Surface, r.list.Tip = p.Surface, func(i int) string { return r.kept[i].URL }
+	r.list.Surface, r.list.Tip = p.Surface, func(i int) string { return p.Host.Secrets.Veil().Text(r.kept[i].URL) }
 	r.answer = ui.NewList(func() int { return len(r.lines) }, func(i int) []ui.Cell {
 		return []ui.Cell{{Text: r.lines[i], Mono: true, Grow: true}}
 	})
 	r.answer.Height, r.answer.Surface, r.answer.Tip = ui.LogRowHeight, p.Surface, func(i int) string { return r.lines[i] }
 	headers := ui.NewButton(p.Surface, "Headers", func() {
 		r.withHeaders = !r.withHeaders
-		r.showAnswer(r.shown)
+		r.drawAnswer()
 	})
 	copyBody := ui.NewButton(p.Surface, "Copy", func() { ui.Copy(strings.Join(r.lines, "\n")) })
 	form := ui.Inset(ui.Gap/2, ui.Gap/2,
 		ui.Column(ui.Gap/2, r.target, ui.Row(ui.Gap/2, ui.Sized(methodWidth, 0, r.method), ui.Grow(r.path), r.send),
 			r.headers, ui.Grow(r.body)))
-	answer := ui.Column(0, ui.Inset(ui.Gap, ui.Gap/2, ui.Row(ui.Gap/2, ui.Grow(r.outcome), headers, copyBody)),
+	answer := ui.Column(0, ui.Inset(ui.Gap, ui.Gap/2, ui.Row(ui.Gap/2, ui.Grow(r.outcome), p.RevealButton(), headers, copyBody)),
 		ui.Grow(r.answer))
 	p.onSelect = append(p.onSelect, r.follow)
 	ui.Watch(p.Surface, p.model.Requests, func([]system.Exchange) { r.follow() })
+	ui.Watch(p.Surface, p.Host.Secrets.Revealed, func(bool) {
+		r.showAnswer(r.shown)
+		r.veilForm()
+	})
 	return ui.Tab{
 		Title: requestsTitle, Content: ui.NewSplit(ui.NewSplit(form, ui.Right, answerWidth, answer), ui.Left,
 			keptWidth, r.list),
@@ -120,11 +131,58 @@ func (r *serviceRequests) showKept(x system.Exchange) {
 }
 
 func (r *serviceRequests) fill(x system.Exchange) {
-	r.setMethod(cmp.Or(x.Request.Method, http.MethodGet))
-	r.path.Fill(x.Request.Path)
-	r.headers.SetText(system.FormatHeaders(x.Request.Headers))
-	r.body.SetText(x.Request.Body)
+	r.secrets = x.Request.Secrets
+	r.fillForm(x.Request)
 	r.showAnswer(x)
+	r.veilForm()
+}
+
+func (r *serviceRequests) fillForm(request system.Request) {
+	r.setMethod(cmp.Or(request.Method, http.MethodGet))
+	r.path.Fill(request.Path)
+	r.headers.SetText(system.FormatHeaders(request.Headers))
+	r.body.SetText(request.Body)
+	r.filled = r.formText()
+}
+
+func (r *serviceRequests) formText() [3]string {
+	return [3]string{r.path.Text, r.headers.Text, r.body.Text}
+}
+
+// veilForm shows or masks the secrets of the kept request in the form, unless the person has edited the form.
+func (r *serviceRequests) veilForm() {
+	r.unmasking.Cancel()
+	kept := r.shown.Request
+	if kept.Secrets == "" {
+		return
+	}
+	revealed := r.page.Host.Secrets.Revealed.Get()
+	ui.Load(r.page.Surface, &r.unmasking, func(ctx context.Context) (system.Request, error) {
+		if revealed {
+			return r.page.model.Unmasked(ctx, kept), nil
+		}
+		return kept, nil
+	}, func(request system.Request, _ error) {
+		if r.formText() == r.filled {
+			r.fillForm(request)
+		}
+	})
+}
+
+// RevealButton makes a button that reveals or masks secrets.
+func (p *Page) RevealButton() *ui.Button {
+	button := p.CommandButton("", "secrets.reveal")
+	button.Tip = func() string {
+		return "Passwords, keys and tokens are masked for you and for agents, unless you reveal them"
+	}
+	ui.Watch(p.Surface, p.Host.Secrets.Revealed, func(revealed bool) {
+		button.Text, button.Tone = "Reveal", ui.Ink
+		if revealed {
+			button.Text, button.Tone = "Mask", ui.Amber
+		}
+		button.Refresh()
+	})
+	return button
 }
 
 func (r *serviceRequests) setMethod(method string) {
@@ -206,7 +264,7 @@ func (r *serviceRequests) submit() {
 		return
 	}
 	request := system.Request{
-		Service: r.service, Method: r.method.Text, Path: r.path.Text, Headers: headers, Body: r.body.Text,
+		Service: r.service, Method: r.method.Text, Path: r.path.Text, Headers: headers, Body: r.body.Text, Secrets: r.secrets,
 	}
 	r.showAnswer(system.Exchange{})
 	r.outcome.Set("Waiting for the answer…", ui.Muted)
@@ -219,13 +277,32 @@ func (r *serviceRequests) submit() {
 		if err != nil {
 			x.Err = err.Error()
 		}
+		r.secrets = cmp.Or(x.Request.Secrets, r.secrets)
 		r.showAnswer(x)
 		r.follow()
 	})
 }
 
 func (r *serviceRequests) showAnswer(x system.Exchange) {
-	r.shown, r.lines = x, nil
+	const maskedAtOnce = 32 << 10
+	veil := r.page.Host.Secrets.Veil()
+	r.masking.Cancel()
+	r.shown = x
+	if len(x.Body) > maskedAtOnce {
+		ui.Load(r.page.Surface, &r.masking, func(context.Context) (system.Exchange, error) { return x.Shown(veil), nil },
+			func(masked system.Exchange, _ error) {
+				r.masked = masked
+				r.drawAnswer()
+			})
+		return
+	}
+	r.masked = x.Shown(veil)
+	r.drawAnswer()
+}
+
+func (r *serviceRequests) drawAnswer() {
+	x := r.masked
+	r.lines = nil
 	if x.Err != "" {
 		r.lines = ui.Wrap(x.Err, answerWidth-2*ui.Gap, ui.SmallSize, fyne.TextStyle{Monospace: true})
 	}

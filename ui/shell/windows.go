@@ -4,6 +4,7 @@ import (
 	"context"
 	"image"
 	"path/filepath"
+	"regexp"
 	"sync/atomic"
 	"time"
 
@@ -153,10 +154,15 @@ func (w *Windows) open(window *Window, bounds image.Rectangle) {
 	monitors.Move(window.native, bounds)
 }
 
+// functionKey matches the keys that are no part of typing.
+var functionKey = regexp.MustCompile(`F\d+$`)
+
 // Press handles a key such as "Ctrl+S" that was pressed in the window, and reports whether a command used it.
 func (w *Window) Press(key string) bool {
 	w.windows.active = w
-	w.Host.Keyboard.Pressed()
+	if !functionKey.MatchString(key) {
+		w.Host.Keyboard.Pressed()
+	}
 	wake()
 	w.windows.backlog.flush()
 	w.HideTip()

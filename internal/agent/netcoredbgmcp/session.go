@@ -166,7 +166,7 @@ func (s *Layer) launching(call debugCall, launch func() (run.Launched, error)) (
 	data := object{
 		"success": true, "program": s.host.Rel(launched.Assembly), "app_type": orNull(launched.Type),
 		"profile": orNull(plan.Profile),
-		"args":    append([]string{}, plan.Args...), "urls": append([]string{}, plan.URLs...),
+		"args":    append([]string{}, s.host.Secrets.Veil().Args(plan.Args)...), "urls": append([]string{}, plan.URLs...),
 		"processId": orNull(s.debugger.Main().Get().Pid),
 	}
 	message := s.host.Rel(launched.Assembly) + " has started."

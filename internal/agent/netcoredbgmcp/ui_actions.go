@@ -3,6 +3,7 @@ package netcoredbgmcp
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"strings"
 	"unicode"
@@ -85,18 +86,25 @@ func sendKeys(ctx context.Context, c *uiCall, in sendKeysArguments) error {
 		return err
 	}
 	c.data["sent"], c.data["keysSent"] = in.Keys, 0
+	var field *uiauto.Element
 	if wanted := in.selector.selector(); wanted.Empty() {
 		c.data["target"] = "focused"
 	} else {
 		c.data["method"] = "element_search"
-		if e, err := c.find(ctx, wanted); err != nil {
+		field, err = c.find(ctx, wanted)
+		if err != nil {
 			return err
-		} else if err := c.Focus(ctx, e); err != nil {
+		} else if err := c.Focus(ctx, field); err != nil {
 			return err
 		}
 	}
-	c.data["keysSent"], err = c.Type(ctx, strokes)
-	c.say("Sent %d of %d keys.", c.data["keysSent"], len(strokes))
+	sent, differs, err := c.TypeInto(ctx, field, strokes)
+	c.data["keysSent"] = sent
+	c.say("Sent %d of %d keys.", sent, len(strokes))
+	if differs != "" {
+		c.data["warning"] = fmt.Sprintf("The field does not hold that text, but %.200q.", differs)
+		c.say("%s", c.data["warning"])
+	}
 	return err
 }
 
@@ -148,9 +156,20 @@ func selectItems(ctx context.Context, c *uiCall, in selectItemsArguments) error 
 	})
 	selection, err := c.Select(ctx, e, in.Indices, in.Mode == "add")
 	if err == nil {
-		c.say("%d of %d items are selected.", len(selection.Indices), selection.Items)
+		c.saySelected(selection)
 	}
 	return err
+}
+
+func (c *uiCall) saySelected(selection uiauto.Selection) {
+	switch {
+	case !selection.Partial:
+		c.say("%d of %d items are selected.", len(selection.Indices), selection.Items)
+	case selection.First != nil && len(selection.Indices) == 0:
+		c.say("%s is selected. The list offers only the rows that it has drawn, so its index is not known.", selection.First)
+	default:
+		c.say("Selected: %v. The list offers only the rows that it has drawn, so nothing is known of the others.", selection.Indices)
+	}
 }
 
 type fileDialogArguments struct {

@@ -139,8 +139,10 @@ func getSelectedItem(ctx context.Context, c *uiCall, in selector) error {
 	c.data["index"], c.data["indices"] = -1, append([]int{}, selection.Indices...)
 	if len(selection.Indices) > 0 {
 		c.data["index"] = selection.Indices[0]
+	} else if selection.First != nil {
+		c.data["index"] = nil
 	}
-	c.say("%d of %d items are selected.", len(selection.Indices), selection.Items)
+	c.saySelected(selection)
 	return err
 }
 

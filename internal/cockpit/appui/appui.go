@@ -143,6 +143,9 @@ func (o *Operator) Read(ctx context.Context, s *debug.Session, read func(context
 	if err != nil {
 		return err
 	}
+	if o.agents.ReadOnly.Get() || o.host.Keyboard.Typing() {
+		ctx = uiauto.LookOnly(ctx)
+	}
 	return o.whileRunning(ctx, run, func(ctx context.Context) error { return read(ctx, program) })
 }
 

@@ -123,7 +123,7 @@ func (d *Documents) recover(origin journal.Origin, content text.Snapshot, byAgen
 	base := f.buffer.Current()
 	before, _ := d.Lookup(f.path)
 	if before.Dirty && (!byAgent || before.byAgent) {
-		return false
+		return base.Text.String() == content.String() // a cockpit that was killed while it took a journal over leaves two
 	}
 	restored := f.buffer.Apply(base, text.Transaction{Edits: text.Diff(base.Text, content.String())})
 	if restored == nil {

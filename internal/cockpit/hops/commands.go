@@ -8,6 +8,7 @@ import (
 
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/cockpit/services"
+	"flightdeck/internal/secret"
 	"flightdeck/internal/system"
 	"flightdeck/internal/tracing"
 )
@@ -28,7 +29,7 @@ func (h *Hops) declareCommands() {
 	host.Declare(h.host.Commands, host.Command[getHopsArguments]{
 		Tool: "get_hops", Family: host.FamilyServices, Access: host.Reads, Run: h.getHops,
 		Description: "Gives the calls that one request led to, each after its parent: which services and outside " +
-			"hosts it reached, and what each answered. Credentials are masked. Without trace_id, " +
+			"hosts it reached, and what each answered. Secrets are masked. Without trace_id, " +
 			"gives the latest request and lists those before it.",
 	})
 	host.Declare(h.host.Commands, host.Command[HopArguments]{
@@ -106,7 +107,7 @@ func (h *Hops) getHops(ctx context.Context, _ host.Call, in getHopsArguments) (h
 		for _, request := range h.Latest(listedTraces) {
 			first := request.Hops[0]
 			traces = append(traces, host.Object{
-				"trace_id": request.ID, "to": first.To, "method": first.Method, "path": first.Path,
+				"trace_id": request.ID, "to": first.To, "method": first.Method, "path": h.host.Secrets.Veil().Text(first.Path),
 				"status": first.Status, "hops": len(request.Hops),
 			})
 		}
@@ -126,7 +127,7 @@ func (h *Hops) getHops(ctx context.Context, _ host.Call, in getHopsArguments) (h
 	notes, untraced := []string{fmt.Sprintf("Hops: %d.", len(request.Hops))}, host.Object{}
 	var list []host.Object
 	for _, hop := range request.Hops {
-		list = append(list, describeHop(hop, start, in.Brief))
+		list = append(list, describeHop(hop, start, in.Brief, hop.Veil(h.host.Secrets.Veil())))
 		if tracing, runs := h.Tracing.Get()[hop.To]; runs && !tracing.Hops && !hop.Served() && untraced[hop.To] == nil {
 			untraced[hop.To], notes = tracing.Reason, append(notes, h.WhyNoExecution(hop))
 		}
@@ -140,22 +141,23 @@ func (h *Hops) getHops(ctx context.Context, _ host.Call, in getHopsArguments) (h
 	}, nil
 }
 
-func describeHop(hop tracing.Hop, start time.Time, brief bool) host.Object {
+func describeHop(hop tracing.Hop, start time.Time, brief bool, veil secret.Veil) host.Object {
 	shown := host.Object{
 		"id": hop.ID, "parent": hop.Parent, "from": hop.From, "to": hop.To, "outside": hop.Outside, "method": hop.Method,
-		"path":   hop.Path,
+		"path":   veil.Text(hop.Path),
 		"status": hop.Status, "start_ms": milliseconds(hop.Start.Sub(start)), "duration_ms": milliseconds(hop.Duration),
 	}
 	for key, text := range map[string]string{"error": hop.Error, "redirected_from": hop.Asked} {
 		if text != "" {
-			shown[key] = text
+			shown[key] = veil.Text(text)
 		}
 	}
 	if !brief {
 		for key, message := range map[string]tracing.Message{"request": hop.Request, "response": hop.Response} {
 			body, isText := message.Text()
 			shown[key] = host.Object{
-				"headers": message.Headers(), "body": body, "size": message.Size, "truncated": message.Cut(), "binary": !isText,
+				"headers": message.Headers(veil), "body": veil.Text(body),
+				"size": message.Size, "truncated": message.Cut(), "binary": !isText,
 			}
 		}
 	}

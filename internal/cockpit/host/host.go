@@ -58,6 +58,7 @@ type Host struct {
 	Commands *Commands
 	Families *Families
 	Keyboard *Keyboard
+	Secrets  *Secrets
 	Watcher  *store.Watcher
 
 	ctx     context.Context
@@ -87,6 +88,7 @@ func New(root string, trusted, gui bool) *Host {
 	})
 	h.Trust = newTrust(h, trusted)
 	h.Settings = newSettings(h)
+	h.Secrets = newSecrets(h.Commands)
 	DeclareAction(h.Commands, "file.trust", "File: Trust This Folder", func(context.Context) error { return h.Trust.Grant() })
 	DeclareImmediate(h.Commands, "output.clear", "View: Clear Output", h.Output.Clear)
 	return h

@@ -15,7 +15,7 @@ type Keyboard struct {
 	agentDrives atomic.Bool
 }
 
-// Pressed notes a key in any window.
+// Pressed notes a key that types or edits, in any window.
 func (k *Keyboard) Pressed() { k.lastKey.Store(new(time.Now())) }
 
 func (k *Keyboard) untilPause() time.Duration {

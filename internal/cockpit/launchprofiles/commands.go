@@ -41,5 +41,11 @@ func (p *Profiles) describe(catalog profiles.Catalog) host.Result {
 	if _, err := catalog.Find(""); err != nil {
 		message = fmt.Sprintf("Launch profiles: %d; %s.", len(catalog.Profiles), p.host.Relative(err.Error()))
 	}
-	return host.Result{Message: message, Data: catalog.Shown(p.host.Root), Next: []string{"debug_launch", "set_launch_profile"}}
+	shown, veil := catalog.Shown(p.host.Root), p.host.Secrets.Veil()
+	for i := range shown.Profiles {
+		profile := &shown.Profiles[i]
+		profile.Env, profile.ProgramArgs = veil.Table(profile.Env), veil.Args(profile.ProgramArgs)
+		profile.LaunchURL = veil.Text(profile.LaunchURL)
+	}
+	return host.Result{Message: message, Data: shown, Next: []string{"debug_launch", "set_launch_profile"}}
 }

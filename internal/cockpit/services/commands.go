@@ -96,7 +96,7 @@ func (s *Services) declareCommands() {
 	})
 	host.Declare(s.host.Commands, host.Command[sendRequestArguments]{
 		Tool: "send_request", Family: host.FamilyServices, Access: host.Changes, Run: s.sendRequest,
-		Description: "Sends an HTTP request to a service's host, and keeps it on the Services page. Redirects are not followed. " +
+		Description: "Sends an HTTP request to a service's host, and keeps it on the Services page. Redirects are not followed. Secrets in the answer are masked. " +
 			"If no answer comes in time, as at a breakpoint, data.pending is true and the request stays open.",
 	})
 }
@@ -119,6 +119,12 @@ func (s *Services) describe(list List, name string) host.Result {
 		List
 		Canvases []string `json:"canvases"`
 	}{List: list.Shown(s.host.Root)}
+	veil := s.host.Secrets.Veil()
+	for i := range data.Services {
+		service := &data.Services[i]
+		service.Env, service.Args = veil.Table(service.Env), veil.Args(service.Args)
+		service.Host, service.Address = veil.Text(service.Host), veil.Text(service.Address)
+	}
 	for _, c := range list.Canvases {
 		data.Canvases = append(data.Canvases, c.Name)
 	}
@@ -257,9 +263,9 @@ func (s *Services) sendRequest(ctx context.Context, _ host.Call, in sendRequestA
 		return host.Result{}, err
 	}
 	return s.AwaitAnswer(ctx, seconds, func(life context.Context) (system.Exchange, error) {
-		return s.Send(life, system.Request{
+		return s.send(life, system.Request{
 			Service: in.Service, Method: in.Method, Path: in.Path, Headers: in.Headers, Body: in.Body,
-		})
+		}, refuseMask)
 	})
 }
 
@@ -279,11 +285,13 @@ func (s *Services) AwaitAnswer(
 			Data: host.Object{"pending": true, "status": 0, "headers": host.Object{}, "body": "", "trace_id": ""},
 		}, err
 	}
+	x.Body, x.Cut = x.Body[:min(len(x.Body), shownBody)], x.Cut || len(x.Body) > shownBody
+	x = x.Shown(s.host.Secrets.Veil())
 	return host.Result{
 		Message: fmt.Sprintf("%s %s answered %d.", x.Sent.Method, x.URL, x.Status),
 		Data: host.Object{
-			"status": x.Status, "headers": x.Headers, "body": x.Body[:min(len(x.Body), shownBody)], "trace_id": x.TraceID,
-			"truncated": x.Cut || len(x.Body) > shownBody, "duration_ms": float64(x.Duration.Microseconds()) / 1000,
+			"status": x.Status, "headers": x.Headers, "body": x.Body, "trace_id": x.TraceID,
+			"truncated": x.Cut, "duration_ms": float64(x.Duration.Microseconds()) / 1000,
 		},
 		Next: []string{"get_hops", "send_request", "get_output", "list_services"},
 	}, err

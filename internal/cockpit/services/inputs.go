@@ -74,7 +74,7 @@ func (s *Services) AskPerson(ctx context.Context, service string, question launc
 	}
 	s.host.Alerts.Raise(host.Alert{Key: key, Level: host.LevelCaution,
 		Text:    fmt.Sprintf("%s waits for an answer: %s", service, question.Prompt),
-		Choices: []host.Choice{{Label: "Answer…", Run: ask}, {Label: "Do not start", Run: func() error { cancel(); return nil }}}})
+		Choices: []host.Choice{{Label: "Answer…", Run: ask}, {Label: "Cancel", Run: func() error { cancel(); return nil }}}})
 	defer s.host.Alerts.Clear(key)
 	_ = ask()
 	select {

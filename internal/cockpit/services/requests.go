@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/secret"
 	"flightdeck/internal/system"
+	"flightdeck/internal/system/launchjson"
 )
 
 // silenceLimit is how long a request may go unanswered before the alert line says so. It stays open all the same.
@@ -24,7 +26,27 @@ func (s *Services) AroundSend(before func(*system.Exchange) (done func())) {
 
 // Send sends a request to a service's host and keeps it. It waits for as long as
 // ctx lasts, since the service may be at a breakpoint.
+//
+// A mask in the request stands for the secret of a kept request. The person is asked for a secret that cannot be had.
 func (s *Services) Send(ctx context.Context, request system.Request) (system.Exchange, error) {
+	return s.send(ctx, request, func(part, before string) (string, error) {
+		const shown = 20
+		prompt := "The secret in the " + part
+		if lead := []rune(before); len(lead) > 0 {
+			prompt += ", after " + string(lead[max(len(lead)-shown, 0):])
+		}
+		return s.AskPerson(ctx, request.Service, launchjson.Question{Prompt: prompt, Secret: true})
+	})
+}
+
+func refuseMask(part, _ string) (string, error) {
+	return "", host.Fail("secret_needed", "the %s holds %s, which stands for a secret that Flightdeck does not have for this "+
+		"request: give the real value, or ask the person to reveal secrets on the Services page", part, secret.Masked)
+}
+
+func (s *Services) send(
+	ctx context.Context, request system.Request, ask func(part, before string) (string, error),
+) (system.Exchange, error) {
 	if err := s.host.Trust.Require(); err != nil { // launch.json may name any host
 		return system.Exchange{}, err
 	}
@@ -34,6 +56,10 @@ func (s *Services) Send(ctx context.Context, request system.Request) (system.Exc
 	} else if service.Address == "" {
 		return system.Exchange{}, host.Fail("no_host",
 			"%s has no host to send to: give it one, such as http://localhost:3000", service.Name)
+	}
+	request, err = s.Unmasked(ctx, request).Complete(ask)
+	if err != nil {
+		return system.Exchange{}, err
 	}
 	x, err := system.NewExchange(request, service.Address)
 	if err != nil {
@@ -57,6 +83,7 @@ func (s *Services) Send(ctx context.Context, request system.Request) (system.Exc
 	for _, done := range slices.Backward(afterwards) {
 		done()
 	}
+	x.Request = s.conceal(x.Request)
 	s.host.Alerts.Report("requests", s.changeRequests(func(kept []system.Exchange) []system.Exchange {
 		return system.Keep(kept, x.Abridged())
 	}))
@@ -71,7 +98,7 @@ func (s *Services) WarnIfUnanswered(ctx context.Context, name string, request sy
 	alert := host.Alert{
 		Key: "silent:" + name, Level: host.LevelCaution,
 		Text: fmt.Sprintf("%s has not answered %s %s for %v: it may be slow, or frozen", name, request.Method,
-			request.Path, silenceLimit),
+			s.host.Secrets.Veil().Text(request.Path), silenceLimit),
 	}
 	if service, _ := s.Get().Find(name); service.State.Active() { // and not an outside host
 		alert.Choices = []host.Choice{
@@ -97,33 +124,4 @@ func (s *Services) WarnIfUnanswered(ctx context.Context, name string, request sy
 		cancel()
 		watching.Wait()
 	}
-}
-
-// Forget drops a kept request.
-func (s *Services) Forget(request system.Request) error {
-	return s.changeRequests(func(kept []system.Exchange) []system.Exchange {
-		return host.Without(kept, func(x system.Exchange) bool { return x.Request.Same(request) })
-	})
-}
-
-// changeRequests publishes at once. Changes that come while the file is being written are stored together.
-func (s *Services) changeRequests(change func([]system.Exchange) []system.Exchange) error {
-	s.requests.Update(change)
-	s.mu.Lock()
-	s.unstored = append(s.unstored, change)
-	s.mu.Unlock()
-	s.storing.Lock()
-	defer s.storing.Unlock()
-	s.mu.Lock()
-	changes := s.unstored
-	s.unstored = nil
-	s.mu.Unlock()
-	if len(changes) == 0 {
-		return nil
-	}
-	return s.requestFile.Update(func(stored *[]system.Exchange) {
-		for _, change := range changes {
-			*stored = change(*stored)
-		}
-	})
 }

@@ -57,6 +57,7 @@ type Services struct {
 
 	file        store.Record[system.Saved]
 	requestFile store.Record[[]system.Exchange]
+	secrets     *requestSecrets
 	tasks       tasks.Runner
 	hops        HopSharing
 	// asking is held by the one service that is asking the person something.
@@ -102,7 +103,8 @@ func New(h *host.Host, documents *documents.Documents, solution *solution.Soluti
 		host: h, documents: documents, solution: solution, profiles: launchProfiles, debugger: debugger, runner: runner,
 		Logs: &system.Logs{}, asking: make(chan struct{}, 1), runs: map[string]*serviceRun{}, waiting: map[string]string{},
 		file:        store.Record[system.Saved]{Path: h.PersonalFile("services.json"), Version: 1},
-		requestFile: store.Record[[]system.Exchange]{Path: h.PersonalFile("requests.json"), Version: 1},
+		requestFile: store.Record[[]system.Exchange]{Path: h.PersonalFile("requests.json"), Version: 2},
+		secrets:     newRequestSecrets(h),
 	}
 	s.Topic, s.Requests = &s.list.Topic, &s.requests.Topic
 	s.Printed, s.Asked, s.Repointed = &s.printed.Event, &s.asked.Event, &s.repointed.Event
@@ -114,9 +116,7 @@ func New(h *host.Host, documents *documents.Documents, solution *solution.Soluti
 	})
 	s.declareCommands()
 	s.followFiles()
-	kept, err := s.requestFile.Load()
-	h.Alerts.Report("requests", err)
-	s.requests.Set(kept)
+	s.loadRequests()
 	runner.Amend(s.followF5)
 	debugger.NameSessions(s.session)
 	h.OnClose(s.endCanvasTasks)

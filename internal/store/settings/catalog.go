@@ -84,7 +84,7 @@ var Catalog = []Table{
 	{Header: "[services.adapters.lldb]", About: "The debug adapter of a launch.json type, here `lldb`.", Free: true,
 		Keys: []Key{
 			{Name: "command", Example: `["lldb-dap"]`,
-				Means: "it speaks on standard input and output, or listens on `${port}`"},
+				Means: "it speaks on standard input and output, or listens on `${socket}` or `${port}`"},
 		}},
 	{Header: "[agent]", Keys: []Key{
 		{Name: "read_only", Default: "false", Means: "bars every change; a workspace can set it, never lift it"},

@@ -26,7 +26,9 @@ import (
 
 const (
 	portVariable = "${port}"
-	xdebugPort   = 9003
+	// socketVariable stands for a socket that only this user can reach. Any user of the machine can reach a port.
+	socketVariable = "${socket}"
+	xdebugPort     = 9003
 	// listenTimeout allows for an adapter that starts on a busy machine.
 	listenTimeout = time.Minute
 	redialEvery   = 25 * time.Millisecond
@@ -34,7 +36,7 @@ const (
 	exitGrace = 200 * time.Millisecond
 )
 
-var announcement = regexp.MustCompile(`listening at:? (\S+:\d+)`)
+var announcement = regexp.MustCompile(`listening at:? (.+)`)
 
 // Adapter is a debug adapter for one run.
 type Adapter struct {
@@ -45,6 +47,7 @@ type Adapter struct {
 	// announces says that the adapter prints the address at which it listens.
 	announces bool
 	address   string // where it listens, once that is known
+	socket    string // in place of address, if it was started with socketVariable
 	dir       string
 	scratch   string
 	arguments launchjson.Config
@@ -112,7 +115,7 @@ func (a *Adapter) Arguments(config launchjson.Config, folder, scratch string) la
 // delve the program's own output is part of it.
 func (a *Adapter) Connect(ctx context.Context, stdout, stderr io.Writer) (io.ReadWriteCloser, error) {
 	if a.command == nil {
-		return dial(ctx, a.address)
+		return a.dial(ctx)
 	} else if a.plugin != "" {
 		return a.connectJava(ctx)
 	}
@@ -128,46 +131,69 @@ func (a *Adapter) Connect(ctx context.Context, stdout, stderr io.Writer) (io.Rea
 			words[i] = strings.ReplaceAll(words[i], portVariable, port)
 		}
 	}
+	removeSocket := func() {}
+	if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, socketVariable) }) {
+		var err error
+		a.socket, removeSocket, err = newSocket()
+		if err != nil {
+			return nil, err
+		}
+		for i := range words {
+			words[i] = strings.ReplaceAll(words[i], socketVariable, a.socket)
+		}
+	}
 	cmd := exec.Command(words[0], words[1:]...)
 	cmd.Dir, cmd.Env = a.dir, withGo(os.Environ())
-	if a.address == "" && !a.announces {
+	if a.address == "" && a.socket == "" && !a.announces {
 		return dap.Spawn(cmd)
 	}
 	startup := &banner{to: stdout, address: make(chan string, 1)}
-	if a.address != "" {
+	if !a.announces {
 		startup.over = true
 		startup.address <- a.address
 	}
 	process, err := proc.StartLogged(cmd, startup, stderr, exitGrace)
 	if err != nil {
+		removeSocket()
 		return nil, err
 	}
 	conn, err := a.await(ctx, process, startup.address)
 	if err != nil {
 		process.Kill()
+		removeSocket()
 		return nil, fmt.Errorf("the debug adapter %s did not start to listen: %w", filepath.Base(words[0]), err)
 	}
-	return server{conn, process}, nil
+	return server{conn, process, removeSocket}, nil
 }
 
-func (a *Adapter) await(ctx context.Context, process *proc.Process, announced <-chan string) (net.Conn, error) {
+func (a *Adapter) await(ctx context.Context, process *proc.Process, announced <-chan string) (io.ReadWriteCloser, error) {
 	ctx, cancel := context.WithTimeout(ctx, listenTimeout)
 	defer cancel()
 	var again <-chan time.Time
 	for {
 		select {
-		case a.address = <-announced:
+		case address := <-announced:
+			if a.socket == "" {
+				a.address = strings.TrimSpace(address)
+			}
 		case <-again:
 		case <-process.Done():
 			return nil, errors.New("it ended with code " + strconv.Itoa(process.ExitCode()))
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
-		if conn, err := dial(ctx, a.address); err == nil {
+		if conn, err := a.dial(ctx); err == nil {
 			return conn, nil
 		}
 		again = time.After(redialEvery)
 	}
+}
+
+func (a *Adapter) dial(ctx context.Context) (io.ReadWriteCloser, error) {
+	if a.socket != "" {
+		return dialSocket(ctx, a.socket)
+	}
+	return dial(ctx, a.address)
 }
 
 func dial(ctx context.Context, address string) (net.Conn, error) {
@@ -181,10 +207,10 @@ func dial(ctx context.Context, address string) (net.Conn, error) {
 // Child gives a way to connect to the adapter for a child process that the adapter has asked to debug.
 func (a *Adapter) Child(configuration map[string]any) func(context.Context) (io.ReadWriteCloser, error) {
 	return func(ctx context.Context) (io.ReadWriteCloser, error) {
-		child := Adapter{address: a.address, dir: a.dir}
+		child := Adapter{address: a.address, socket: a.socket, dir: a.dir}
 		if at := launchjson.Config(configuration).Object("connect"); at != nil {
-			child.address = net.JoinHostPort(at.Text("host"), at.Text("port"))
-		} else if a.address == "" {
+			child.address, child.socket = net.JoinHostPort(at.Text("host"), at.Text("port")), ""
+		} else if a.address == "" && a.socket == "" {
 			child.command = a.command
 		}
 		return child.Connect(ctx, io.Discard, io.Discard)
@@ -193,12 +219,14 @@ func (a *Adapter) Child(configuration map[string]any) func(context.Context) (io.
 
 // server is the first connection to an adapter that listens on a port. This connection owns the adapter's process.
 type server struct {
-	net.Conn
+	io.ReadWriteCloser
 	*proc.Process
+	cleanUp func()
 }
 
 func (s server) Close() error {
-	err := s.Conn.Close()
+	defer s.cleanUp()
+	err := s.ReadWriteCloser.Close()
 	select {
 	case <-s.Done():
 	case <-time.After(exitGrace):

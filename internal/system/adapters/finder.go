@@ -11,11 +11,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"flightdeck/internal/proc"
 	"flightdeck/internal/store"
 	"flightdeck/internal/store/settings"
 	"flightdeck/internal/system"
@@ -94,7 +96,7 @@ func (f *Finder) Find(ctx context.Context, c launchjson.Config) (*Adapter, error
 	switch {
 	case kind == launchjson.Go:
 		if dlv := program("dlv", goFolders()...); dlv != "" {
-			a.command, a.announces = []string{dlv, "dap", "--listen", "127.0.0.1:0", "--check-go-version=false"}, true
+			a.command, a.announces = []string{dlv, "dap", "--listen", delveAddress(ctx, dlv), "--check-go-version=false"}, true
 			return a, nil
 		}
 		return nil, missing("for breakpoints, install delve: go install github.com/go-delve/delve/cmd/dlv@latest")
@@ -157,6 +159,19 @@ func program(name string, folders ...string) string {
 	return ""
 }
 
+// delveAddress is a private socket if this delve can listen on one. On a port, delve itself takes only one connection,
+// and on Linux only from its own user.
+func delveAddress(ctx context.Context, dlv string) string {
+	var help strings.Builder
+	cmd := exec.Command(dlv, "dap", "--help")
+	cmd.Stdout = &help
+	_ = proc.Run(ctx, cmd) // a delve that cannot run fails again when it is started, and is reported then
+	if runtime.GOOS != "windows" && strings.Contains(help.String(), "unix:") {
+		return "unix:" + socketVariable
+	}
+	return "127.0.0.1:0"
+}
+
 func goFolders() []string {
 	home, _ := os.UserHomeDir()
 	folders := []string{
@@ -169,7 +184,7 @@ func goFolders() []string {
 }
 
 func (f *Finder) jsDebug() []string {
-	address := []string{"0", "127.0.0.1"}
+	address := []string{socketVariable}
 	if wrapper := cmp.Or(program("js-debug-adapter"), program("js-debug"), program("js-debug-dap")); wrapper != "" {
 		return append([]string{wrapper}, address...)
 	}

@@ -90,7 +90,7 @@ func (a *Adapter) connectJava(ctx context.Context) (io.ReadWriteCloser, error) {
 		conn, failure := dial(ctx, fmt.Sprint("127.0.0.1:", port))
 		err = failure
 		if err == nil {
-			return server{conn, process}, nil
+			return server{conn, process, func() {}}, nil
 		}
 	}
 	process.Kill()

@@ -57,7 +57,8 @@ func Isolate() (cleanUp func(), err error) {
 		"RunAnalyzers":    "false", // MSBuild reads this, and builds the fixtures sooner
 		"NETCOREDBG_PATH": "",      // if it is set for a benchmark, it would choose the debugger under test
 
-		"FLIGHTDECK_SYMBOL_SERVERS": "", // no test may contact the public ones
+		"DBUS_SESSION_BUS_ADDRESS":  "unix:path=" + filepath.Join(home, "none"), // no test may reach the person's keyring
+		"FLIGHTDECK_SYMBOL_SERVERS": "",                                         // no test may contact the public ones
 		"FLIGHTDECK_LIBRARY_CACHE":  filepath.Join(home, "library"),
 		"NUGET_PACKAGES":            "", // it would override the package cache that a fixture names
 	}

@@ -25,6 +25,9 @@ func Samples(t testing.TB, set, config string) (dir string) {
 	personal := filepath.Join(config, store.Display(store.ConfigDir(), store.PersonalDir(dir)))
 	for from, to := range map[string]string{"config": config, "personal": personal, "workspace": dir} {
 		from = Repo("internal", "store", "testdata", "formats", set, from)
+		if _, err := os.Stat(from); err != nil { // a later set has only the formats that have changed
+			continue
+		}
 		Must(t, fs.WalkDir(os.DirFS(from), ".", func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {
 				return err

@@ -19,10 +19,10 @@ func (n *node) Do(ctx context.Context, action uiauto.Action) error {
 		return n.focus(ctx, k)
 	case action == uiauto.Reveal && k.has("Component"):
 		return n.reveal(ctx, k)
-	case action == uiauto.Invoke && k.role == rolePageTab:
+	case action == uiauto.Invoke && k.role == rolePageTab && !n.app.avalonia:
 		return n.selectInParent(ctx)
 	case action == uiauto.Invoke && k.has("Action"):
-		return n.perform(ctx, "click", "press", "activate", "jump", "toggle")
+		return n.perform(ctx, "click", "press", "activate", "jump", "toggle", "select")
 	case action == uiauto.Toggle && k.has("Action"):
 		return n.perform(ctx, "toggle", "click", "press")
 	}
@@ -33,6 +33,8 @@ func (n *node) focus(ctx context.Context, k *kind) error {
 	state, err := n.states(ctx)
 	if err != nil || state.any(stateFocused) {
 		return err
+	} else if n.app.avalonia && !state.any(stateFocusable) { // it answers that it has taken the focus all the same
+		return uiauto.ErrUnsupported
 	} else if err := tell(ctx, n.object, "Component.GrabFocus"); err != nil || !k.has("EditableText") ||
 		state.any(stateMultiLine) {
 		return err

@@ -28,6 +28,8 @@ const (
 type node struct {
 	object
 	kind atomic.Pointer[kind]
+	// inControl marks a part of the template of a button, a field or the like.
+	inControl bool
 }
 
 // kind holds the facts about an object that never change.
@@ -153,6 +155,11 @@ func (n *node) Describe(ctx context.Context) (p uiauto.Properties, err error) {
 		return p, err
 	}
 	p.Leaf, p.Layout = children <= 0, p.ControlType == "Group" && p.Name == "" && p.AutomationID == ""
+	if n.app.avalonia {
+		if err := n.describeAvalonia(ctx, &p, k); err != nil {
+			return p, err
+		}
+	}
 	if k.has("Component") && !p.Layout {
 		p.Bounds, err = n.bounds(ctx)
 	}
@@ -166,7 +173,7 @@ func (n *node) Describe(ctx context.Context) (p uiauto.Properties, err error) {
 func (n *node) refine(ctx context.Context, p *uiauto.Properties, k *kind, state states) (err error) {
 	toggles := roles[k.role].toggles || state.any(stateCheckable)
 	switch {
-	case k.role == roleMenu && k.has("Action"): // an item that opens a menu
+	case k.role == roleMenu && k.has("Action") && !n.app.avalonia: // an item that opens a menu
 		p.ControlType = "MenuItem"
 	case k.role == roleText && !k.has("EditableText"):
 		p.ControlType = "Text"
@@ -259,11 +266,19 @@ func (n *node) Children(ctx context.Context, limit int, inView bool) ([]uiauto.N
 					return nil, 0, err
 				}
 			}
-			return nodes(children), int(count), nil
+			return n.asChildren(children, k), int(count), nil
 		}
 	}
 	children, err := n.children(ctx)
-	return nodes(children[:min(limit, len(children))]), len(children), optional(err)
+	return n.asChildren(children[:min(limit, len(children))], k), len(children), optional(err)
+}
+
+func (n *node) asChildren(objects []object, k *kind) []uiauto.Node {
+	children := make([]uiauto.Node, len(objects))
+	for i, o := range objects {
+		children[i] = &node{object: o, inControl: n.inControl || slices.Contains(templatedRoles, k.role)}
+	}
+	return children
 }
 
 // Text implements uiauto.Node.

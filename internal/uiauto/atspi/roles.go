@@ -2,20 +2,39 @@ package atspi
 
 // The roles that are treated specially, by their numbers in AtspiRole.
 const (
-	roleComboBox   = 11
-	roleFiller     = 20
-	roleMenu       = 33
-	rolePageTab    = 37
-	rolePanel      = 39
-	roleScrollBar  = 48
-	roleScrollPane = 49
-	roleTable      = 55
-	roleTableCell  = 56
-	roleText       = 61
-	roleToolTip    = 64
-	roleTreeTable  = 66
-	roleViewport   = 68
-	roleGrouping   = 99
+	roleCheckBox     = 7
+	roleComboBox     = 11
+	roleFiller       = 20
+	roleFrame        = 23
+	roleLabel        = 29
+	roleListItem     = 32
+	roleMenu         = 33
+	roleMenuItem     = 35
+	rolePageTab      = 37
+	rolePageTabList  = 38
+	rolePanel        = 39
+	rolePassword     = 40
+	roleProgressBar  = 42
+	roleButton       = 43
+	roleRadioButton  = 44
+	roleScrollBar    = 48
+	roleScrollPane   = 49
+	roleSlider       = 51
+	roleSpinButton   = 52
+	roleTable        = 55
+	roleTableCell    = 56
+	roleText         = 61
+	roleToggleButton = 62
+	roleToolTip      = 64
+	roleTree         = 65
+	roleTreeTable    = 66
+	roleUnknown      = 67
+	roleViewport     = 68
+	roleWindow       = 69
+	roleEntry        = 79
+	roleTableRow     = 90
+	roleTreeItem     = 91
+	roleGrouping     = 99
 )
 
 // role is a role's name, and the control type that UI Automation has for it.
@@ -71,19 +90,23 @@ var roles = map[uint32]role{
 type states uint64
 
 const (
-	stateChecked       states = 1 << 4
-	stateDefunct       states = 1 << 6
-	stateEnabled       states = 1 << 8
-	stateFocused       states = 1 << 12
-	stateModal         states = 1 << 16
-	stateMultiLine     states = 1 << 17
-	statePressed       states = 1 << 20
-	stateSensitive     states = 1 << 24
-	stateShowing       states = 1 << 25
-	stateVertical      states = 1 << 29
-	stateVisible       states = 1 << 30
-	stateIndeterminate states = 1 << 32
-	stateCheckable     states = 1 << 41
+	stateChecked         states = 1 << 4
+	stateDefunct         states = 1 << 6
+	stateEnabled         states = 1 << 8
+	stateExpanded        states = 1 << 10
+	stateFocusable       states = 1 << 11
+	stateFocused         states = 1 << 12
+	stateModal           states = 1 << 16
+	stateMultiLine       states = 1 << 17
+	stateMultiSelectable states = 1 << 18
+	statePressed         states = 1 << 20
+	stateSelected        states = 1 << 23
+	stateSensitive       states = 1 << 24
+	stateShowing         states = 1 << 25
+	stateVertical        states = 1 << 29
+	stateVisible         states = 1 << 30
+	stateIndeterminate   states = 1 << 32
+	stateCheckable       states = 1 << 41
 )
 
 func (s states) any(of states) bool { return s&of != 0 }

@@ -3,6 +3,7 @@ package atspi
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -25,18 +26,20 @@ type Tree struct {
 	pid     uint32
 	findBus func(context.Context) string
 
-	mu  sync.Mutex
-	bus *dbus.Conn
-	app *application
+	mu   sync.Mutex
+	bus  *dbus.Conn
+	apps []*application
+	// others holds the connections of the bus that are known to offer nothing of the process.
+	others map[string]bool
 }
 
 // application is the process's end of the bus.
 type application struct {
-	name  string
-	conn  *dbus.Conn // the bus, or a line straight to the process
-	lines lines
-	kinds kinds
-	gtk3  bool
+	name           string
+	conn           *dbus.Conn // the bus, or a line straight to the process
+	lines          lines
+	kinds          kinds
+	gtk3, avalonia bool
 }
 
 // New makes a Tree without connecting yet, because a program may offer its tree late.
@@ -48,31 +51,50 @@ func New(pid int, findBus func(context.Context) string) *Tree {
 func (t *Tree) Close() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.app != nil {
-		_ = t.app.conn.Close()
-		t.app.lines.close()
+	for _, app := range t.apps {
+		app.close()
 	}
 	if t.bus != nil {
 		_ = t.bus.Close()
 	}
 }
 
+func (a *application) close() {
+	if a.lines.address != "" {
+		_ = a.conn.Close()
+	}
+	a.lines.close()
+}
+
 // Roots implements uiauto.Desktop.
-func (t *Tree) Roots(ctx context.Context) ([]uiauto.Node, error) {
-	app, err := t.connect(ctx)
+func (t *Tree) Roots(ctx context.Context) (roots []uiauto.Node, err error) {
+	apps, err := t.connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	windows, err := object{app, rootPath}.children(ctx)
-	return nodes(windows), err
+	for _, app := range apps {
+		windows, err := object{app, rootPath}.children(ctx)
+		if err != nil && (len(apps) == 1 || !missing(err)) {
+			return nil, err
+		}
+		for _, window := range windows {
+			roots = append(roots, &node{object: window})
+		}
+	}
+	return roots, nil
 }
 
-func (t *Tree) connect(ctx context.Context) (*application, error) {
+// Drain returns once the program's UI thread has answered a request, and so has got through the input before it.
+func (t *Tree) Drain(ctx context.Context) error {
+	_, err := t.Roots(ctx)
+	return err
+}
+
+// connect returns the process's ends of the bus. It has one for each toolkit: an Avalonia program gets a second when it
+// first shows GTK's file dialog.
+func (t *Tree) connect(ctx context.Context) ([]*application, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.app != nil && t.app.conn.Connected() {
-		return t.app, nil
-	}
 	if t.bus == nil || !t.bus.Connected() {
 		limited, cancel := context.WithTimeout(ctx, 2*busWait)
 		defer cancel()
@@ -83,25 +105,38 @@ func (t *Tree) connect(ctx context.Context) (*application, error) {
 			return nil, uiauto.Fail(uiauto.CodeNoTree,
 				"the program has no accessibility bus (install at-spi2-core and dbus, and start it again from Flightdeck)")
 		}
-		t.bus = bus
+		t.bus, t.others = bus, map[string]bool{}
 	}
 	var names []string
 	if err := t.bus.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.ListNames", 0).Store(&names); err != nil {
 		return nil, err
 	}
+	t.apps = slices.DeleteFunc(slices.Clone(t.apps), func(app *application) bool {
+		return !app.conn.Connected() || !slices.Contains(names, app.name)
+	})
 	for _, name := range names {
-		var pid uint32
-		// That connection may have closed by now.
-		_ = t.bus.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetConnectionUnixProcessID", 0, name).Store(&pid)
-		if pid != t.pid || !strings.HasPrefix(name, ":") {
+		known := slices.ContainsFunc(t.apps, func(app *application) bool { return app.name == name })
+		if known || t.others[name] || !strings.HasPrefix(name, ":") {
 			continue
 		}
-		if app, err := greet(ctx, t.bus, name); err == nil {
-			t.app = app
-			return app, nil
-		} else if !missing(err) {
+		var pid uint32
+		err := t.bus.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetConnectionUnixProcessID", 0, name).Store(&pid)
+		if pid != t.pid || name == t.bus.Names()[0] {
+			t.others[name] = err == nil // otherwise that connection has closed
+			continue
+		}
+		app, err := greet(ctx, t.bus, name)
+		switch {
+		case err == nil:
+			t.apps = append(t.apps, app)
+		case len(t.apps) > 0 && uiauto.Is(err, uiauto.CodeNotResponding): // it serves nothing
+			t.others[name] = true
+		case !missing(err):
 			return nil, err
 		}
+	}
+	if len(t.apps) > 0 {
+		return t.apps, nil
 	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -118,6 +153,7 @@ func greet(ctx context.Context, bus *dbus.Conn, name string) (*application, erro
 		return nil, err
 	}
 	app.gtk3 = toolkit == "gtk" // GTK 4 spells it in capitals
+	app.avalonia = strings.EqualFold(toolkit, "Avalonia")
 	app.lines.address, err = ask[string](ctx, root, "Application.GetApplicationBusAddress")
 	if err != nil && !missing(err) {
 		return nil, err
@@ -227,12 +263,4 @@ func (o object) one(r reference, err error) (object, error) {
 func (o object) children(ctx context.Context) ([]object, error) {
 	references, err := ask[[]reference](ctx, o, "Accessible.GetChildren")
 	return o.resolve(references...), err
-}
-
-func nodes(objects []object) []uiauto.Node {
-	list := make([]uiauto.Node, len(objects))
-	for i, o := range objects {
-		list[i] = &node{object: o}
-	}
-	return list
 }

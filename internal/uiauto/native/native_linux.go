@@ -34,9 +34,11 @@ func Open(pid int) (uiauto.Desktop, error) {
 	if err != nil {
 		return nil, err
 	}
-	return desktop{screen, atspi.New(pid, func(ctx context.Context) string {
+	tree := atspi.New(pid, func(ctx context.Context) string {
 		return atspi.FindBus(ctx, getenv, screen.AccessibilityBus(), false)
-	})}, nil
+	})
+	screen.Drain = tree.Drain
+	return desktop{screen, tree}, nil
 }
 
 func environmentOf(pid int) func(string) string {

@@ -121,7 +121,7 @@ func (s *Screen) Settle(ctx context.Context) error {
 	s.keys.Lock()
 	defer s.keys.Unlock()
 	err := s.settle(ctx)
-	if err == nil {
+	if err == nil && !s.unanswered { // otherwise the keys stay borrowed until Close
 		s.returnKeys()
 	}
 	return err
@@ -153,6 +153,16 @@ func (s *Screen) modifiers() uint16 {
 	return 0
 }
 
+// waitBlind stands in for the ping of a program that answers none.
+func (s *Screen) waitBlind(ctx context.Context) error {
+	s.unanswered = true
+	if err := uiauto.Sleep(ctx, blindWait); err != nil || s.Drain == nil {
+		return err
+	}
+	_ = s.Drain(ctx) // a program without an accessibility tree gets only the wait
+	return ctx.Err()
+}
+
 // ping returns once the process's event loop has reached the end of its queue.
 func (s *Screen) ping(ctx context.Context) error {
 	xproto.ChangeWindowAttributes(s.conn, s.root, xproto.CwEventMask, []uint32{xproto.EventMaskSubstructureNotify})
@@ -170,8 +180,9 @@ func (s *Screen) ping(ctx context.Context) error {
 				return s.lists(s.property(xproto.Window(w.ID), "WM_PROTOCOLS"), "_NET_WM_PING")
 			})
 			if i < 0 {
-				return uiauto.Sleep(ctx, blindWait)
+				return s.waitBlind(ctx)
 			}
+			s.unanswered = false
 			asked = windows[i].ID
 			s.send(xproto.Window(asked), 0, xproto.Window(asked), "WM_PROTOCOLS", uint32(s.atom("_NET_WM_PING")), token,
 				uint32(asked))

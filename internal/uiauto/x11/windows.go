@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 
 	"flightdeck/internal/uiauto"
@@ -100,15 +101,37 @@ func (s *Screen) describe(id xproto.Window) (w uiauto.Window, ok bool) {
 	case s.lists(kind, prefix+"_TOOLTIP", prefix+"_DND"):
 		return w, false
 	case !attributes.OverrideRedirect:
-		if s.lists(kind, prefix+"_DIALOG") || len(s.property(id, "WM_TRANSIENT_FOR")) > 0 {
+		w.Owner = uiauto.WindowID(word(s.property(id, "WM_TRANSIENT_FOR"), 0))
+		if s.lists(kind, prefix+"_DIALOG") || w.Owner != 0 {
 			w.Kind = uiauto.Dialog
 		}
+		w.TakesInput, w.RefusesInput = s.inputHints(id)
 	case s.lists(kind, prefix+"_POPUP_MENU", prefix+"_DROPDOWN_MENU", prefix+"_COMBO", prefix+"_MENU"):
 		w.Kind = uiauto.Menu
 	default:
 		w.Kind = uiauto.Overlay
 	}
 	return w, !attributes.OverrideRedirect || bounds.Max.X > 0 && bounds.Max.Y > 0
+}
+
+// inputHints reads what Avalonia tells the window manager of a window that a modal dialog blocks: that it wants no
+// input, and cannot be minimised.
+func (s *Screen) inputHints(id xproto.Window) (takes, refuses bool) {
+	const hasInputHint, hasFunctions, minimise = 1, 1, 8
+	hints, motif := s.property(id, "WM_HINTS"), s.property(id, "_MOTIF_WM_HINTS")
+	if word(motif, 0)&hasFunctions == 0 {
+		return false, false
+	}
+	wantsNone, minimises := word(hints, 0)&hasInputHint != 0 && word(hints, 1) == 0, word(motif, 1)&minimise != 0
+	return minimises && !wantsNone, wantsNone && !minimises
+}
+
+// word gives one of the numbers of a property, or 0 if there are fewer.
+func word(property []byte, index int) uint32 {
+	if len(property) < 4*(index+1) {
+		return 0
+	}
+	return xgb.Get32(property[4*index:])
 }
 
 // WindowAt implements uiauto.Screen.

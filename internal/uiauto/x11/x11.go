@@ -6,6 +6,7 @@ package x11
 
 import (
 	"cmp"
+	"context"
 	"io"
 	"log"
 	"os"
@@ -35,6 +36,9 @@ type Screen struct {
 	// process ids as this machine uses.
 	XTest, Composite, samePids bool
 
+	// Drain, if set, waits for the UI thread of a program that answers no ping. It fails if it has no way to.
+	Drain func(context.Context) error
+
 	atoms   sync.Map
 	pongs   chan uint32
 	reading sync.WaitGroup
@@ -48,6 +52,8 @@ type Screen struct {
 	lent    []xproto.Keycode
 	pending int
 	pings   uint32
+	// unanswered says that the program answers no ping, so we cannot know when it has looked its keys up.
+	unanswered bool
 }
 
 // Open connects to a display.
