@@ -2,6 +2,8 @@ package agent_test
 
 import (
 	"path/filepath"
+	"strconv"
+	"strings"
 	"testing"
 
 	"flightdeck/internal/proc"
@@ -51,4 +53,18 @@ func TestStartDebugBuildsItsProject(t *testing.T) {
 	d := debugger{Client: agent, t: t}
 	d.wait().Expect(t, "exit_code", "5")
 	d.expectWords(agent.Call("get_build_diagnostics", nil), "data", "CS0168")
+}
+
+func TestAnAgentRunsToALineAndTypesToTheProgram(t *testing.T) {
+	d := openDebugger(t)
+	d.Call("add_breakpoint", d.place("entry"))
+	d.launch("echo")
+	d.wait()
+	line := rig.LineOf(t, d.Source, "Console.ReadLine")
+	d.Call("run_to", agenttest.Args{"file": "Program.cs", "line": line}).Expect(t, "state", "stopped", "location.line", strconv.Itoa(line))
+	d.Call("send_input", agenttest.Args{"text": "Ada\n"})
+	d.Call("continue_execution", nil).Expect(t, "exit_code", "3")
+	if output := d.Call("get_output", nil).Text("data.output"); !strings.Contains(output, "heard Ada") {
+		t.Errorf("the program printed %q", output)
+	}
 }

@@ -39,6 +39,7 @@ func TestTheDemosBugIsFoundAndMendedInTwelveCoreCalls(t *testing.T) {
 		"expected_text": wrong, "text": right,
 	})
 	agent.Call("run_tests", agenttest.Args{"filter": test}).Expect(t, "data.failed", "0", "data.passed", "1")
+	agent.Call("build", agenttest.Args{"project": "Shop.Tests"}).Expect(t, "data.succeeded", "true")
 
 	_, core := listed(t, agent)
 	calls := c.Agents.Get().Calls

@@ -73,8 +73,8 @@ func TestAnEditThatTheUserDiscardedIsNotCalledSaved(t *testing.T) {
 	}
 }
 
-// TestEveryAnswerIsForTheDiskAsItIsNow edits files as agents do with their own tools, and asks at once.
-func TestEveryAnswerIsForTheDiskAsItIsNow(t *testing.T) {
+// This test edits files as agents do with their own tools, and asks at once. Its long form also builds and runs them.
+func TestSeededEveryAnswerIsForTheDiskAsItIsNow(t *testing.T) {
 	rig.Slow(t)
 	const program = "class Program\n{\n    static void Main()\n    {\n        Greet();\n    }\n\n    static void Greet() { }\n}\n"
 	project := rig.ConsoleProject(t)
@@ -101,19 +101,23 @@ func TestEveryAnswerIsForTheDiskAsItIsNow(t *testing.T) {
 	agent.Call("get_diagnostics", nil).Expect(t, "data.diagnostics.0.id", "CS0103")
 	write("Program.cs", strings.Replace(program, "static void Greet", "internal static void Greet", 1))
 	write("Caller.cs", "class Caller\n{\n#if EXTRA\n    void Extra() { Program.Greet(); }\n#endif\n    void Call() { Program.Greet(); }\n}\n")
-	agent.Call("find_references", greet).Expect(t, "data.references.0.file", "Caller.cs", "data.references.0.line", "6")
 	write("App.csproj", strings.Replace(project, "</PropertyGroup>", "<DefineConstants>EXTRA</DefineConstants></PropertyGroup>", 1))
-	mentions("get_semantic_map", greet, "Extra", true)
 	rig.Must(t, os.Rename(filepath.Join(dir, "Old.cs"), filepath.Join(dir, "Old.txt")))
+	agent.Call("find_references", greet).Expect(t, "data.references.0.file", "Caller.cs", "data.references.0.line", "4")
+	mentions("get_semantic_map", greet, "Extra", true)
 	mentions("get_solution_map", types, "Old", false)
 
 	agent.Call("rename_symbol", agenttest.Args{"file": "Program.cs", "line": 5, "column": 9, "new_name": "Hail"}).
 		Expect(t, "data.files", `["Caller.cs","Program.cs"]`)
 	agent.Call("get_cockpit_state", nil).Expect(t, "data.unsaved", `["Program.cs","Caller.cs"]`)
+	agent.Refused("project_not_found", "build", agenttest.Args{"project": "Nothing"})
+	if !rig.Long() {
+		return
+	}
+
 	agent.Call("apply_edit", agenttest.Args{"file": "Program.cs", "line": 5, "column": 9, "text": "Un"})
 	agent.Call("build", agenttest.Args{"project": "App"}).Expect(t, "data.succeeded", "false",
 		"data.diagnostics.0.id", "CS0103", "data.diagnostics.0.file", "Program.cs", "data.diagnostics.0.line", "5")
-	agent.Refused("project_not_found", "build", agenttest.Args{"project": "Nothing"})
 
 	write("Program.cs", "class Program\n{\n    static int Main()\n    {\n        var name = System.Console.ReadLine();\n"+
 		"        var counter = new Program();\n        return name.Length + counter.n;\n    }\n\n"+

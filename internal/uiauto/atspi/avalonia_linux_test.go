@@ -123,8 +123,12 @@ func (l *virtualList) scrollTo(offset int) {
 
 func order(i int) string { return fmt.Sprint("Order ", i) }
 
-func TestAVirtualisedListIsCountedFromItsTop(t *testing.T) {
+func TestSeededAVirtualisedListIsCountedFromItsTop(t *testing.T) {
 	t.Parallel()
+	far := 40 // the rows are counted one by one, so the long form goes further
+	if rig.Long() {
+		far = 250
+	}
 	o, list := operateList(t, 300, order)
 	selects := func(indices ...int) {
 		t.Helper()
@@ -136,14 +140,14 @@ func TestAVirtualisedListIsCountedFromItsTop(t *testing.T) {
 			}
 		})
 	}
-	selects(250)
+	selects(far)
 	read, err := o.Selection(t.Context(), o.element("Orders"))
-	if err != nil || read.First.Name != "Order 250" || !slices.Equal(read.Indices, []int{250}) || !read.Partial {
+	if err != nil || read.First.Name != order(far) || !slices.Equal(read.Indices, []int{far}) || !read.Partial {
 		t.Errorf("the selection reads as %+v, %v", read, err)
 	}
-	o.change(func() { list.scrollTo(249*rowHeight - 10) }) // as the person might
+	o.change(func() { list.scrollTo((far-1)*rowHeight - 10) }) // as the person might
 	read, err = o.Selection(t.Context(), o.element("Orders"))
-	if err != nil || read.First.Name != "Order 250" || len(read.Indices) > 0 {
+	if err != nil || read.First.Name != order(far) || len(read.Indices) > 0 {
 		t.Errorf("after scrolling, the selection reads as %+v, %v", read, err)
 	}
 	o.change(func() { list.scrollTo(26*rowHeight + 12) })
