@@ -43,7 +43,7 @@ func TestABrokenMethodFailsItsTestsAndIsDebuggedAndMended(t *testing.T) {
 		right, wrong          = "return total - discount;", "return total + discount;"
 		planted               = "TheOrderOfLinesDoesNotMatter"
 	)
-	panel, projectIcon, gutter := image.Rect(215, 670, 560, 860), image.Rect(238, 668, 258, 860), image.Rect(212, 100, 232, 620)
+	panel, gutter := image.Rect(215, 670, 560, 860), image.Rect(212, 100, 232, 620)
 	a := newDesk(t, 2).open(rig.Demo(t), "--trust")
 	a.awaitState("analysis", "ready")
 
@@ -83,7 +83,7 @@ func TestABrokenMethodFailsItsTestsAndIsDebuggedAndMended(t *testing.T) {
 	a.retype(pricing, "var discount = BulkDiscount(line, total);", "var discount = BulkDiscount(line, price);")
 	a.Await("list_tests", agenttest.Args{"filter": planted}, "data.tests.0.outdated", "true")
 	a.key("ctrl+semicolon", "t", "ctrl+semicolon", "ctrl+o")
-	a.awaitTone("the project's pass in the panel", projectIcon, "green")
+	a.awaitTone("the passes in the panel", panel, "green")
 	a.awaitFailures()
 	a.keep("tests-mended")
 	a.quit()

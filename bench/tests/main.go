@@ -119,9 +119,10 @@ func running(program, dir string) {
 	dotnetTest := func(want int, args ...string) {
 		cmd := sdk.Command(append([]string{"test"}, args...)...)
 		cmd.Dir, cmd.Env = dir, append(cmd.Env, "MSBUILDDISABLENODEREUSE=0", proc.FamilyVariable+"="+servers.Mark)
-		cmd.WaitDelay = time.Millisecond // the servers hold the pipe open
-		printed, _ := cmd.CombinedOutput()
-		expectPassed(string(printed), `Passed: +(\d+)`, want)
+		printed := must(os.Create(filepath.Join(dir, "..", "printed.txt"))) // the servers would hold a pipe open
+		cmd.Stdout, cmd.Stderr = printed, printed
+		_, _ = cmd.Run(), printed.Close()
+		expectPassed(string(must(os.ReadFile(printed.Name()))), `Passed: +(\d+)`, want)
 	}
 	full := median(func() { dotnetTest(few) })
 	fullAfterEdit := medianWarm(func() { edit(); dotnetTest(few) })
