@@ -23,9 +23,7 @@ unless_passed() {
 }
 
 lint_go() {
-  step "go vet"
-  go vet ./...
-  step "golangci-lint"
+  step "golangci-lint, which includes go vet"
   golangci-lint run --allow-serial-runners ./...
 }
 
@@ -77,12 +75,16 @@ lint_csharp() (
   trap 'rm -rf "$copy"' EXIT
   git ls-files -z --cached --others --exclude-standard | tar --null --ignore-failed-read -T - -cf - | tar -xf - -C "$copy"
   cd "$copy"
+  # The build reports what the analyzers find, so the formatter only has to check the layout.
+  step "dotnet format"
+  dotnet format whitespace --folder --verify-no-changes
   dotnet new sln --name All >/dev/null
   find . -name '*.csproj' -print0 | xargs -0 dotnet sln All.sln* add >/dev/null
   step "dotnet build, with nullable on and warnings as errors"
-  dotnet build All.sln* --disable-build-servers -warnaserror -p:Nullable=enable -clp:NoSummary -v:quiet
-  step "dotnet format"
-  dotnet format All.sln* --no-restore --verify-no-changes
+  # One compiler server is much quicker than a compiler for each project. Its own name keeps it apart from any other.
+  server="$DOTNET_ROOT/sdk/$(dotnet --version)/Roslyn/bincore/VBCSCompiler.dll"
+  trap 'dotnet "$server" -pipename:"lint$$" -shutdown; rm -rf "$copy"' EXIT
+  dotnet build All.sln* -m:1 -warnaserror -p:Nullable=enable -clp:NoSummary -v:quiet -p:SharedCompilationId="lint$$"
 )
 
 unless_passed go '*.go' go.mod .golangci.yml
