@@ -11,7 +11,8 @@ using Flightdeck.Adapter;
 using Flightdeck.Adapter.Requests;
 using Microsoft.Win32.SafeHandles;
 
-WarmStart.Begin();
+bool isSpare = args is [WarmStart.SpareFlag];
+WarmStart.Begin(isSpare);
 Checksum.Prepare();
 var input = OperatingSystem.IsWindows()
     ? Console.OpenStandardInput()
@@ -21,7 +22,7 @@ var output = OperatingSystem.IsWindows()
     : new FileStream(new SafeFileHandle(1, false), FileAccess.Write, 0);
 bool isSecond = args is [Relay.Flag, _];
 var client = new Connection(input, output) { AlreadySent = isSecond ? int.Parse(args[1]) : 0 };
-if (args is [WarmStart.SpareFlag])
+if (isSpare)
 {
     WarmStart.CompileAll();
     // The client reads this before its session starts, so it does not count as a message of the session.

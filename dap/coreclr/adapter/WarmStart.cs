@@ -16,13 +16,28 @@ internal static class WarmStart
     /// <summary>Starts a spare adapter, which compiles itself and then sends the event flightdeck/ready.</summary>
     public const string SpareFlag = "--spare";
 
-    public static void Begin()
+    // By then a session has launched, shown values and stepped. Compiling ahead of that would seldom repay its CPU time.
+    private const int RecordedStops = 3;
+
+    private static int s_stops;
+
+    /// <summary>A spare has a record of its own, because it compiles far more methods, and in another order.</summary>
+    public static void Begin(bool isSpare)
     {
         ProfileOptimization.SetProfileRoot(AppContext.BaseDirectory);
-        ProfileOptimization.StartProfile("startup.jit");
+        ProfileOptimization.StartProfile(isSpare ? "spare.jit" : "startup.jit");
     }
 
-    /// <summary>Saves the record now, because a client may kill the adapter as soon as it has said goodbye.</summary>
+    public static void NoteStop()
+    {
+        s_stops++;
+        if (s_stops == RecordedStops)
+        {
+            End();
+        }
+    }
+
+    /// <summary>Saves the record, and stops compiling ahead. Later calls do nothing.</summary>
     public static void End() => ProfileOptimization.StartProfile(null);
 
     /// <summary>

@@ -16,7 +16,7 @@ internal enum Urgency
 internal sealed class Mailbox
 {
     private readonly object _gate = new();
-    private readonly Queue<(Action Action, Urgency Urgency)> _work = new();
+    private readonly Queue<Work> _work = new();
     private Queue<DebugEvent> _events = new();
 
     /// <summary>The greatest urgency of the work that is waiting.</summary>
@@ -35,7 +35,7 @@ internal sealed class Mailbox
     {
         lock (_gate)
         {
-            _work.Enqueue((work, urgency));
+            _work.Enqueue(new(work, urgency));
             Monitor.Pulse(_gate);
         }
     }
@@ -93,4 +93,7 @@ internal sealed class Mailbox
             return _events.Dequeue();
         }
     }
+
+    // This is a class because the framework has precompiled collections only for reference types.
+    private sealed record Work(Action Action, Urgency Urgency);
 }

@@ -29,6 +29,8 @@ internal static class Evaluator
     public static Value Compile(Invoker invoker, Scope scope, string expression)
     {
         invoker.RequirePermission();
+        // Otherwise the next session would load the compiler as it starts, whether or not it needs one.
+        WarmStart.End();
         return CompilerLoader.For(invoker.Debuggee).Evaluate(invoker, scope, expression);
     }
 

@@ -114,6 +114,7 @@ internal sealed class Lifetime(Session session)
     {
         bool terminate = arguments.Flag("terminateDebuggee", _program != null);
         IsOver = _configured = true;
+        // A client may kill the adapter as soon as it has said goodbye.
         WarmStart.End();
         _hosted?.Dispose();
         if (session.Runner is not { Debuggee.HasEnded: false } runner)
@@ -336,6 +337,7 @@ internal sealed class Lifetime(Session session)
             _program?.FlushOutput();
             _log.Flush();
             MotionRequests.Announce(Client, stop);
+            WarmStart.NoteStop();
         };
     }
 

@@ -12,7 +12,8 @@ namespace Flightdeck.Adapter.Platform.Linux;
 /// </summary>
 internal static unsafe class BusyThreads
 {
-    private const int FirstRuntimeThatSignals = 9;
+    public const int FirstRuntimeThatSignals = 9;
+
     private const int PeriodMilliseconds = 150;
     private const int QueuedSignal = -1;
     private const int StateField = 3, UserTimeField = 14;

@@ -41,14 +41,25 @@ internal static unsafe class CacheRecycler
     }
 
     [UnmanagedCallersOnly]
-    private static nint Map(nint address, nint size, int protection, int flags, int file, long offset) =>
-        address == 0 && size == TableSize && flags == PrivateAnonymous && Interlocked.Exchange(ref s_inUse, 1) == 0
+    private static nint Map(nint address, nint size, int protection, int flags, int file, long offset)
+    {
+        bool isTable = address == 0 && size == TableSize && flags == PrivateAnonymous;
+        if (isTable)
+        {
+            PageCache.Open();
+        }
+        return isTable && Interlocked.Exchange(ref s_inUse, 1) == 0
             ? s_table
             : Libc.mmap(address, size, protection, flags, file, offset);
+    }
 
     [UnmanagedCallersOnly]
     private static int Unmap(nint address, nint size)
     {
+        if (size == TableSize)
+        {
+            PageCache.Close();
+        }
         if (address != s_table)
         {
             return Libc.munmap(address, size);

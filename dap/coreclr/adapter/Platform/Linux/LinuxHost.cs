@@ -19,9 +19,11 @@ internal sealed class LinuxHost : Host
     {
         string maps = ReadProc(processId, "maps");
         string folder;
-        if (FirstMapping(maps, "/libcoreclr.so") is var (runtimeBase, runtime))
+        nint runtimeBase;
+        if (FirstMapping(maps, "/libcoreclr.so") is { } runtime)
         {
-            folder = Path.GetDirectoryName(runtime)!;
+            folder = Path.GetDirectoryName(runtime.Path)!;
+            runtimeBase = runtime.Address;
         }
         else
         {
@@ -32,9 +34,18 @@ internal sealed class LinuxHost : Host
         }
         PreferDataAccessOf(folder);
         nint library = DebuggingLibrary.Load(folder + "/libmscordbi.so", SpeedUp);
-        BusyThreads.Watch(processId, folder);
+        // The folder of a shared runtime is named by its version. That of a self-contained program is not.
+        string name = folder.Contains("/shared/Microsoft.") ? Path.GetFileName(folder) : "";
+        int major = int.TryParse(name.Split('.')[0], out int number) ? number : 0;
+        if (major < BusyThreads.FirstRuntimeThatSignals)
+        {
+            BusyThreads.Watch(processId, folder);
+        }
         DebuggingLibrary.Attach(library, processId, runtimeBase, callback);
-        OverflowStack.Enlarge(processId, folder, runtimeBase);
+        if (major < OverflowStack.FirstRuntimeWithEnough)
+        {
+            OverflowStack.Enlarge(processId, runtimeBase);
+        }
     }
 
     public override List<int> FindLoaders(int processId, string fileName) =>
@@ -74,7 +85,7 @@ internal sealed class LinuxHost : Host
         ulong.Parse(BusyThreads.Field(ReadProc(processId, "stat"), StartTimeField));
 
     /// <summary>The lowest address and the whole path of the mapped file whose path has this text.</summary>
-    private static (nint Address, string Path)? FirstMapping(string maps, string text)
+    private static Mapping? FirstMapping(string maps, string text)
     {
         int found = maps.IndexOf(text, StringComparison.Ordinal);
         if (found < 0)
@@ -82,7 +93,7 @@ internal sealed class LinuxHost : Host
             return null;
         }
         string line = maps[(maps.LastIndexOf('\n', found) + 1)..(found + text.Length)];
-        return ((nint)long.Parse(line[..line.IndexOf('-')], NumberStyles.AllowHexSpecifier), line[line.IndexOf('/')..]);
+        return new((nint)long.Parse(line[..line.IndexOf('-')], NumberStyles.AllowHexSpecifier), line[line.IndexOf('/')..]);
     }
 
     /// <summary>
@@ -127,4 +138,6 @@ internal sealed class LinuxHost : Host
             throw new DebugException($"There is no process {processId}.");
         }
     }
+
+    private sealed record Mapping(nint Address, string Path);
 }

@@ -12,7 +12,8 @@ namespace Flightdeck.Adapter.Platform.Linux;
 /// </summary>
 internal static class OverflowStack
 {
-    private const int FirstRuntimeWithEnough = 10;
+    public const int FirstRuntimeWithEnough = 10;
+
     private const int SmallestSpare = 32 << 10, LargestSpare = 64 << 10;
 
     // The debugging thread keeps this much of its stack, and the new spare stack is at least as large.
@@ -21,12 +22,8 @@ internal static class OverflowStack
     // A thread tells its stack pointer only while it waits, which the debugging thread nearly always does.
     private const int MaxLooks = 1000;
 
-    public static void Enlarge(int processId, string runtimeFolder, nint runtimeBase)
+    public static void Enlarge(int processId, nint runtimeBase)
     {
-        if (int.TryParse(Path.GetFileName(runtimeFolder).Split('.')[0], out int major) && major >= FirstRuntimeWithEnough)
-        {
-            return;
-        }
         try
         {
             using var memory = File.OpenHandle(

@@ -31,6 +31,10 @@ internal static unsafe class ReadAhead
     [UnmanagedCallersOnly]
     private static nint Read(int file, byte* buffer, nint size, long address)
     {
+        if (PageCache.TryRead(file, buffer, size, address))
+        {
+            return size;
+        }
         if (Interlocked.Exchange(ref s_busy, 1) != 0)
         {
             return Libc.pread(file, buffer, size, address);
