@@ -14,7 +14,7 @@ internal sealed class Callees
     {
         var tokens = Generics.Of(method).Signatures;
         bool followsThis = false;
-        Array.ForEach(method.Signature([], [])[1..], Note);
+        Array.ForEach([.. method.Signature([], [])[1..], .. tokens.Locals(method)], Note);
         foreach (var step in method.Code)
         {
             bool namesMethod = step.IsCall || step.Code is ILOpCode.Ldftn or ILOpCode.Ldvirtftn;
