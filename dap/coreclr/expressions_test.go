@@ -36,6 +36,7 @@ var compiledExpressions = []string{
 	"boxed is Vessel { Length: > 30, Name: var name } ? name : \"\"", `"Fram"`,
 	"a switch { < 5 => Tide.Ebb, _ => tide }", "Flood",
 	`$"{word,6}|{half:P0}|{name}"`, `"  keel|50 %|Oslo"`,
+	`$"{ReferenceEquals(word, word)}"`, `"True"`,
 	"new Vessel(word, a) { Rig = Rig }.Fee", "13.5",
 	"new Manifest(manifest).Count + Max(a, 10) + new StringBuilder(\"ab\").Length", "14",
 	"pair.Word + pair.Count + triple(2)", `"two26"`,

@@ -19,6 +19,9 @@ internal static class WarmStart
     // By then a session has launched, shown values and stepped. Compiling ahead of that would seldom repay its CPU time.
     private const int RecordedStops = 3;
 
+    // Compiling one method takes far less time than this.
+    private const int SettleMilliseconds = 10;
+
     private static int s_stops;
 
     /// <summary>A spare has a record of its own, because it compiles far more methods, and in another order.</summary>
@@ -78,6 +81,11 @@ internal static class WarmStart
                     RuntimeHelpers.PrepareMethod(method.MethodHandle);
                 }
             }
+        }
+        // The generic methods come last in the record, so the runtime's own thread is still compiling them.
+        for (long count = -1; count != JitInfo.GetCompiledMethodCount(); Thread.Sleep(SettleMilliseconds))
+        {
+            count = JitInfo.GetCompiledMethodCount();
         }
     }
 }

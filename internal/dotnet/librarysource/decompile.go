@@ -19,6 +19,9 @@ import (
 // decompileTimeout allows for the runtime's core library, which takes a few minutes.
 const decompileTimeout = 10 * time.Minute
 
+// partialFailure is the exit code with which ilspycmd says that it could not decompile everything.
+const partialFailure = 70
+
 // ErrNoDecompiler says how to get the decompiler.
 var ErrNoDecompiler = errors.New("to see decompiled code, run `dotnet tool install --global ilspycmd`")
 
@@ -80,7 +83,11 @@ func runDecompiler(ctx context.Context, decompiler string, need Need) ([]byte, e
 	}
 	var output, complaints bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &output, &complaints
-	if err := proc.Run(ctx, cmd); err != nil {
+	err = proc.Run(ctx, cmd)
+	// Newer versions report failure if any one method cannot be decompiled, and still print the rest of the type.
+	var exit *exec.ExitError
+	isPartial := errors.As(err, &exit) && exit.ExitCode() == partialFailure && need.Type != "" && output.Len() > 0
+	if err != nil && !isPartial {
 		reason, _, _ := strings.Cut(strings.TrimSpace(complaints.String()), "\n")
 		return nil, fmt.Errorf("%w: %s", err, reason)
 	}

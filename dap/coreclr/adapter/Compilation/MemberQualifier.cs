@@ -69,6 +69,13 @@ internal sealed class MemberQualifier(Scope scope, SyntaxNode expression, Readin
             ? base.VisitAwaitExpression(node)
             : SyntaxFactory.ParseExpression($"({Visit(node.Expression)}).GetAwaiter().GetResult()");
 
+    /// <summary>A name may be rewritten with an extern alias, whose colons would start the hole's format.</summary>
+    public override SyntaxNode? VisitInterpolation(InterpolationSyntax node)
+    {
+        var hole = (InterpolationSyntax)base.VisitInterpolation(node)!;
+        return hole.WithExpression(SyntaxFactory.ParenthesizedExpression(hole.Expression));
+    }
+
     public override SyntaxNode? VisitInvocationExpression(InvocationExpressionSyntax node)
     {
         if (node is { Expression: IdentifierNameSyntax { Identifier.Text: "nameof" }, ArgumentList.Arguments: [var named] }
