@@ -11,7 +11,7 @@ linters:
     depguard:
       rules:
         fyne:
-          files: ["$all", "!**/ui/**", "!**/pfd/**", "!**/mfd/**", "!**/cmd/**", "!**/bench/**", "!**/internal/testkit/viewtest/**"]
+          files: ["$all", "!**/ui/**", "!**/pfd/**", "!**/mfd/**", "!**/cmd/**", "!**/bench/**", "!**/internal/testkit/viewtest/**", "!$test"]
           deny:
             - {pkg: fyne.io, desc: "only ui, pfd, mfd and cmd know Fyne"}
             - {pkg: github.com/go-gl, desc: "only ui, pfd, mfd and cmd know the window system"}

@@ -113,9 +113,10 @@ func staysInside(removed, added string) bool {
 	// depths gives the lowest and the last depth of braces in a text.
 	depths := func(code string) (lowest, last int) {
 		for _, c := range code {
-			if c == '{' {
+			switch c {
+			case '{':
 				last++
-			} else if c == '}' {
+			case '}':
 				last--
 			}
 			lowest = min(lowest, last)

@@ -286,12 +286,12 @@ func (e *execution) announce(report Report, err error) {
 	case len(report.Problems) > 0:
 		e.host.Alerts.Raise(host.AlertFor(key, host.LevelCaution, report.Problems[0]))
 	case report.Cancelled:
-		e.host.Alerts.Inform("The tests were stopped: " + report.Tally.String() + ".")
+		e.host.Alerts.Inform("The tests were stopped: " + report.String() + ".")
 	case err != nil || e.request.discover:
 	case len(report.Tests) == 0:
 		e.host.Alerts.Inform("No test is affected.")
 	default:
-		e.host.Alerts.Inform("Tests: " + report.Tally.String() + ".")
+		e.host.Alerts.Inform("Tests: " + report.String() + ".")
 	}
 }
 

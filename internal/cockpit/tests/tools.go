@@ -64,7 +64,7 @@ func (t *Tests) runTests(ctx context.Context, _ host.Call, in runArguments) (hos
 	if err != nil {
 		return afterFailure(err), err
 	}
-	answer := host.Result{Message: "Tests: " + report.Tally.String() + ".", Data: t.DescribeReport(report), Next: []string{"list_tests"}}
+	answer := host.Result{Message: "Tests: " + report.String() + ".", Data: t.DescribeReport(report), Next: []string{"list_tests"}}
 	if len(report.Tests) == 0 && report.Good() {
 		answer.Message = "No test is affected."
 	}
