@@ -15,6 +15,7 @@ internal sealed record Stop(DebugThread Thread, string Reason)
 internal sealed class Runner
 {
     private const string Entry = "entry";
+    private const int PauseAttempts = 4;
 
     private readonly BreakpointSet _breakpoints;
     private readonly ExceptionFilters _exceptions;
@@ -60,9 +61,9 @@ internal sealed class Runner
             Debuggee.Halts.RemoveAll(halt => halt.ThreadId == threadId);
             Report(JudgeSafely(Debuggee.Thread(threadId), halts));
         }
-        if (Stop == null && _pauseWanted && Debuggee.Threads.Count > 0 && Debuggee.Hold())
+        if (Stop == null && _pauseWanted && Debuggee.Threads.Count > 0 && HoldInUserCode() is { } paused)
         {
-            Report(new(Debuggee.Threads.Find(RunsUserCode) ?? Debuggee.Threads[0], "pause"));
+            Report(new(paused, "pause"));
         }
         ChooseExceptionEvents();
         if (Stop == null && Debuggee.IsHeld)
@@ -128,6 +129,25 @@ internal sealed class Runner
             _deferred.Clear();
         }
         Debuggee.Detach();
+    }
+
+    /// <summary>
+    /// Suspends the program and chooses the thread to show, or returns null if the program has ended. A thread that is
+    /// caught in the runtime's own work, such as passing a breakpoint, may have no frames, so it gets a moment more.
+    /// </summary>
+    private DebugThread? HoldInUserCode()
+    {
+        for (int attempt = 1; Debuggee.Hold(); attempt++)
+        {
+            var thread = Debuggee.Threads.Find(RunsUserCode);
+            if (thread != null || attempt == PauseAttempts)
+            {
+                return thread ?? Debuggee.Threads[0];
+            }
+            Debuggee.Resume();
+            Thread.Sleep(attempt);
+        }
+        return null;
     }
 
     private static bool RunsUserCode(DebugThread thread)
