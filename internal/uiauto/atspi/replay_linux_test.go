@@ -169,6 +169,8 @@ func (r *replay) serve(toolkit string, app *part) {
 	} {
 		rig.Must(r.t, conn.ExportSubtreeMethodTable(methods, paths, face))
 	}
+	// The library reads a subtree's interfaces under the lock of all objects, which only adding another object takes.
+	rig.Must(r.t, conn.ExportMethodTable(map[string]any{}, "/exported", "flightdeck.Exported"))
 }
 
 func read[T any](r *replay, of func(dbus.Message) *part, answer func(*part) T) any {
