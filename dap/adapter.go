@@ -63,6 +63,15 @@ func SpawnSpare(ctx context.Context, cmd *exec.Cmd) (*Adapter, error) {
 	return adapter, nil
 }
 
+// AfterClose has Close call cleanUp once the adapter has ended. Call it before the adapter is used.
+func (a *Adapter) AfterClose(cleanUp func()) {
+	end := a.close
+	a.close = sync.OnceFunc(func() {
+		end()
+		cleanUp()
+	})
+}
+
 // Alive reports whether the adapter's process is still running.
 func (a *Adapter) Alive() bool {
 	select {

@@ -28,7 +28,6 @@ const (
 	portVariable = "${port}"
 	// socketVariable stands for a socket that only this user can reach. Any user of the machine can reach a port.
 	socketVariable = "${socket}"
-	xdebugPort     = 9003
 	// listenTimeout allows for an adapter that starts on a busy machine.
 	listenTimeout = time.Minute
 	redialEvery   = 25 * time.Millisecond
@@ -53,6 +52,11 @@ type Adapter struct {
 	arguments launchjson.Config
 	plugin    string // the debug plug-in of the Java language server; command then starts that server
 	borrowed  string // the packages folder of another Python, if debugpy is taken from there
+	// serverJava is the Java that runs the language server.
+	serverJava string
+	localPHP   bool
+	// socketFile says that the adapter takes the path of a Unix socket, also on Windows, where other adapters take a pipe.
+	socketFile bool
 }
 
 // Arguments completes a configuration for the adapter, as VS Code's extensions would.
@@ -97,12 +101,8 @@ func (a *Adapter) Arguments(config launchjson.Config, folder, scratch string) la
 		}
 		c["args"], c["vmArgs"] = profiles.JoinArgs(c.List("args")), profiles.JoinArgs(c.List("vmArgs"))
 	case kind == launchjson.PHP:
-		if c["port"] == nil && c["xdebugCloudToken"] == nil {
-			c["port"] = xdebugPort
-		}
-		if Known(c) { // by default the adapter listens on every interface, which only remote PHP needs
-			c["hostname"] = cmp.Or(c.Text("hostname"), "127.0.0.1")
-		}
+		a.localPHP = localPHP(c)
+		completePHP(c)
 	}
 	if c.Kind() == launchjson.Java {
 		SkipClasses(c, runtimeClasses...)
@@ -133,8 +133,12 @@ func (a *Adapter) Connect(ctx context.Context, stdout, stderr io.Writer) (io.Rea
 	}
 	removeSocket := func() {}
 	if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, socketVariable) }) {
+		create := newSocket
+		if a.socketFile {
+			create = newSocketFile
+		}
 		var err error
-		a.socket, removeSocket, err = newSocket()
+		a.socket, removeSocket, err = create()
 		if err != nil {
 			return nil, err
 		}
@@ -144,6 +148,9 @@ func (a *Adapter) Connect(ctx context.Context, stdout, stderr io.Writer) (io.Rea
 	}
 	cmd := exec.Command(words[0], words[1:]...)
 	cmd.Dir, cmd.Env = a.dir, withGo(os.Environ())
+	if a.localPHP {
+		return spawnPHP(cmd, a.arguments)
+	}
 	if a.address == "" && a.socket == "" && !a.announces {
 		return dap.Spawn(cmd)
 	}
@@ -217,7 +224,7 @@ func (a *Adapter) Child(configuration map[string]any) func(context.Context) (io.
 	}
 }
 
-// server is the first connection to an adapter that listens on a port. This connection owns the adapter's process.
+// server is the first connection to an adapter that listens. This connection owns the adapter's process.
 type server struct {
 	io.ReadWriteCloser
 	*proc.Process

@@ -11,7 +11,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -97,6 +96,7 @@ func (f *Finder) Find(ctx context.Context, c launchjson.Config) (*Adapter, error
 	case kind == launchjson.Go:
 		if dlv := program("dlv", goFolders()...); dlv != "" {
 			a.command, a.announces = []string{dlv, "dap", "--listen", delveAddress(ctx, dlv), "--check-go-version=false"}, true
+			a.socketFile = true
 			return a, nil
 		}
 		return nil, missing("for breakpoints, install delve: go install github.com/go-delve/delve/cmd/dlv@latest")
@@ -166,7 +166,7 @@ func delveAddress(ctx context.Context, dlv string) string {
 	cmd := exec.Command(dlv, "dap", "--help")
 	cmd.Stdout = &help
 	_ = proc.Run(ctx, cmd) // a delve that cannot run fails again when it is started, and is reported then
-	if runtime.GOOS != "windows" && strings.Contains(help.String(), "unix:") {
+	if strings.Contains(help.String(), "unix:") {
 		return "unix:" + socketVariable
 	}
 	return "127.0.0.1:0"

@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	protocol "github.com/google/go-dap"
@@ -29,6 +30,7 @@ func (f *Finder) findJava(a *Adapter) error {
 	folders := append(filepath.SplitList(os.Getenv("PATH")),
 		filepath.Join(home, ".local/share/nvim/mason/packages/java-debug-adapter/extension/server"))
 	const outside = "-Djava.import.generatesMetadataFilesAtProjectRoot=false" // keeps metadata files out of the repository
+	a.serverJava = javaTool()
 	if server := program("jdtls"); server != "" {
 		a.command = []string{server, "--jvm-arg=" + outside}
 	}
@@ -38,8 +40,9 @@ func (f *Finder) findJava(a *Adapter) error {
 		if launcher := firstMatch(filepath.Join(server, "plugins"),
 			"org.eclipse.equinox.launcher_*.jar"); launcher != "" && a.command == nil {
 			system := strings.NewReplacer("darwin", "mac", "windows", "win").Replace(runtime.GOOS)
+			a.serverJava = cmp.Or(firstMatch(e.folder, "jre/*/bin/java*"), a.serverJava)
 			a.command = []string{
-				cmp.Or(firstMatch(e.folder, "jre/*/bin/java*"), javaTool()), outside, "--add-modules=ALL-SYSTEM",
+				a.serverJava, outside, "--add-modules=ALL-SYSTEM",
 				"--add-opens", "java.base/java.util=ALL-UNNAMED", "--add-opens", "java.base/java.lang=ALL-UNNAMED",
 				"-Declipse.application=org.eclipse.jdt.ls.core.id1", "-Declipse.product=org.eclipse.jdt.ls.core.product",
 				"-Dosgi.sharedConfiguration.area=" + filepath.Join(server, "config_"+system),
@@ -66,9 +69,26 @@ func firstMatch(folder, pattern string) string {
 
 // connectJava starts a language server for this run, and has it build the project,
 // work out the class path unless that is given, and open a debug session.
-func (a *Adapter) connectJava(ctx context.Context) (io.ReadWriteCloser, error) {
-	cmd := exec.Command(a.command[0], append(a.command[1:], "-configuration", filepath.Join(a.scratch, "jdtls"), "-data",
-		filepath.Join(a.scratch, "jdtls-data"))...)
+func (a *Adapter) connectJava(ctx context.Context) (conn io.ReadWriteCloser, err error) {
+	socket, removeSocket, err := newSocketFile()
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			removeSocket()
+		}
+	}()
+	jar, err := buildJavaAgent(ctx, filepath.Dir(socket), a.serverJava)
+	if err != nil {
+		return nil, err
+	}
+	agent := "-javaagent:" + jar + "=" + socket
+	if a.command[0] != a.serverJava {
+		agent = "--jvm-arg=" + agent
+	}
+	folders := []string{"-configuration", filepath.Join(a.scratch, "jdtls"), "-data", filepath.Join(a.scratch, "jdtls-data")}
+	cmd := exec.Command(a.command[0], slices.Concat([]string{agent}, a.command[1:], folders)...)
 	log, err := os.Create(filepath.Join(a.scratch, "jdtls.log")) // it prints far too much for the service's own log
 	if err != nil {
 		return nil, err
@@ -81,17 +101,16 @@ func (a *Adapter) connectJava(ctx context.Context) (io.ReadWriteCloser, error) {
 	}
 	defer context.AfterFunc(ctx, process.Kill)()
 	lsp := &languageServer{in: stdin, out: bufio.NewReader(stdout)}
-	port, err := lsp.openDebugger(a.dir, a.plugin, a.arguments)
+	err = lsp.prepare(a.dir, a.plugin, a.arguments)
 	go func() { // the server blocks if its output is not read
 		_, _ = io.Copy(io.Discard, lsp.out)
 		_, _ = stdin.Close(), stdout.Close()
 	}()
 	if err == nil {
-		conn, failure := dial(ctx, fmt.Sprint("127.0.0.1:", port))
-		err = failure
-		if err == nil {
-			return server{conn, process, func() {}}, nil
-		}
+		conn, err = dialSocket(ctx, socket)
+	}
+	if err == nil {
+		return server{conn, process, removeSocket}, nil
 	}
 	process.Kill()
 	return nil, cmp.Or(ctx.Err(), fmt.Errorf("the Java language server, whose log is %s: %w", log.Name(), err))
@@ -112,7 +131,8 @@ type lspMessage struct {
 	Error      *struct{ Message string }
 }
 
-func (s *languageServer) openDebugger(folder, plugin string, c launchjson.Config) (port int, err error) {
+// prepare loads the project and the debug plug-in, and completes the configuration.
+func (s *languageServer) prepare(folder, plugin string, c launchjson.Config) (err error) {
 	// A folder with no build file becomes a project only when the server is pointed at one of its source files.
 	options := map[string]any{
 		"bundles": []string{plugin}, "workspaceFolders": []string{fileURI(folder)}, "triggerFiles": mainSources(c),
@@ -120,7 +140,7 @@ func (s *languageServer) openDebugger(folder, plugin string, c launchjson.Config
 	if err := s.call("initialize", map[string]any{
 		"rootUri": fileURI(folder), "capabilities": struct{}{}, "initializationOptions": options,
 	}, new(any)); err != nil {
-		return 0, err
+		return err
 	}
 	for err = s.send(map[string]any{"method": "initialized", "params": struct{}{}}); err == nil && !s.ready; {
 		_, err = s.next()
@@ -130,10 +150,7 @@ func (s *languageServer) openDebugger(folder, plugin string, c launchjson.Config
 	} else if !c.Attaches() {
 		c["classPaths"], c["javaExec"] = classPaths(c), cmp.Or(c.Text("javaExec"), javaTool())
 	}
-	if err == nil {
-		err = s.execute("vscode.java.startDebugSession", &port)
-	}
-	return port, err
+	return err
 }
 
 func fileURI(path string) string {

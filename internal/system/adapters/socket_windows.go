@@ -4,17 +4,24 @@ import (
 	"context"
 	"crypto/rand"
 	"io"
+	"net"
 	"os"
+	"strings"
 
 	"golang.org/x/sys/windows"
 )
 
+const pipePrefix = `\\.\pipe\`
+
 // newSocket gives the name of a pipe. By default only the person who has made a pipe can write to it.
 func newSocket() (path string, remove func(), err error) {
-	return `\\.\pipe\flightdeck-dap-` + rand.Text(), func() {}, nil
+	return pipePrefix + "flightdeck-dap-" + rand.Text(), func() {}, nil
 }
 
-func dialSocket(_ context.Context, path string) (io.ReadWriteCloser, error) {
+func dialSocket(ctx context.Context, path string) (io.ReadWriteCloser, error) {
+	if !strings.HasPrefix(path, pipePrefix) {
+		return (&net.Dialer{}).DialContext(ctx, "unix", path)
+	}
 	name, err := windows.UTF16PtrFromString(path)
 	if err != nil {
 		return nil, err
