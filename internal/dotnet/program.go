@@ -19,8 +19,22 @@ import (
 type Program struct {
 	Name     string // for messages, such as "Roslyn server"
 	Source   fs.FS  // the whole tree, with its nuget.config
+	Shared   fs.FS  // if set, files that other programs compile too; they go beside the project file
 	Project  string // the project file in Source
 	Assembly string // the file that building it gives, such as "Adapter.dll"
+}
+
+// sourceTree is a part of a program's source, and the folder in which it is unpacked.
+type sourceTree struct {
+	files  fs.FS
+	folder string
+}
+
+func (p Program) trees() []sourceTree {
+	if p.Shared == nil {
+		return []sourceTree{{p.Source, "."}}
+	}
+	return []sourceTree{{p.Source, "."}, {p.Shared, filepath.Dir(p.Project)}}
 }
 
 // Compiled returns the path of the program's assembly, and whether the cache holds an undamaged build of the program.
@@ -58,14 +72,16 @@ func (s SDK) Compile(ctx context.Context, p Program, progress func(string)) (str
 func (s SDK) programDir(p Program) string {
 	hash := sha256.New()
 	_, _ = fmt.Fprintln(hash, s.Root, p.Project)
-	_ = fs.WalkDir(p.Source, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			content, _ := fs.ReadFile(p.Source, path)
-			_, _ = fmt.Fprintln(hash, path, len(content))
-			_, _ = hash.Write(content)
-		}
-		return nil
-	})
+	for _, tree := range p.trees() {
+		_ = fs.WalkDir(tree.files, ".", func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() {
+				content, _ := fs.ReadFile(tree.files, path)
+				_, _ = fmt.Fprintln(hash, path, len(content))
+				_, _ = hash.Write(content)
+			}
+			return nil
+		})
+	}
 	name := fmt.Sprintf("%s-%s-%x", strings.TrimSuffix(p.Assembly, ".dll"), s.Version, hash.Sum(nil)[:8])
 	return filepath.Join(store.CacheDir(), "programs", name)
 }
@@ -82,8 +98,10 @@ func (s SDK) compileInto(ctx context.Context, p Program, dir string) error {
 	if err := store.MakeDir(work); err != nil {
 		return err
 	}
-	if err := os.CopyFS(source, p.Source); err != nil {
-		return err
+	for _, tree := range p.trees() {
+		if err := os.CopyFS(filepath.Join(source, tree.folder), tree.files); err != nil {
+			return err
+		}
 	}
 	// This global.json hides any other in the folders above the cache.
 	pin := fmt.Sprintf(`{"sdk": {"version": %q, "rollForward": "disable"}}`, s.Version)

@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"flightdeck/internal/dotnet"
+	"flightdeck/internal/dotnet/metadataeditor"
 	"flightdeck/internal/store"
 	"flightdeck/internal/system/launchjson"
 )
@@ -36,7 +37,9 @@ var instructionReaders = []string{"DelegateDecompiler", "Lib.Harmony", "HarmonyX
 // DotNet is the .NET tracer's source, for an SDK to compile.
 func DotNet() dotnet.Program {
 	tree, _ := fs.Sub(sources, "dotnet") // fails only for a malformed name
-	return dotnet.Program{Name: "tracer", Source: tree, Project: "Weaver/Flightdeck.Weaver.csproj", Assembly: hookFile}
+	return dotnet.Program{
+		Name: "tracer", Source: tree, Shared: metadataeditor.Source, Project: "Weaver/Flightdeck.Weaver.csproj", Assembly: hookFile,
+	}
 }
 
 // dotNetProgram is a built .NET program, as the files beside it describe it.

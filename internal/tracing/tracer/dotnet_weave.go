@@ -29,7 +29,8 @@ import (
 //	NAME.dll/HASH/size         the copy's size, or 0 for no copy; it is written last
 //	HASH.Flightdeck.deps.json  the manifest of one build of the program
 const (
-	sizeFile, mapFile, manifestSuffix = "size", "map.json", ".Flightdeck.deps.json"
+	sizeFile, mapFile, manifestSuffix  = "size", "map.json", ".Flightdeck.deps.json"
+	manifestFramework, manifestLibrary = ".NETCoreApp,Version=v8.0", "Flightdeck.Copies/1.0.0"
 	// keptBuilds allows for services that still run an earlier build, and load its assemblies only when they need them.
 	keptBuilds = 4
 )
@@ -157,7 +158,7 @@ func sizeOf(file string) string {
 // be newer. Only an asset for a particular platform can have a path, which starts from the program's folder.
 func writeManifest(dir, built string, files []string) (string, error) {
 	type object = map[string]any
-	const framework, library, newest = ".NETCoreApp,Version=v8.0", "Flightdeck.Copies/1.0.0", "65534.0.0.0"
+	const framework, library, newest = manifestFramework, manifestLibrary, "65534.0.0.0"
 	assets := object{}
 	for _, file := range files {
 		relative, err := filepath.Rel(built, file)

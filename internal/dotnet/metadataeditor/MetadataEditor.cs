@@ -2,14 +2,17 @@ using System.Reflection.Metadata;
 using System.Reflection.Metadata.Ecma335;
 using System.Text;
 
-namespace Flightdeck.Tracer.Weaving;
+namespace Flightdeck.MetadataEditing;
 
 /// <summary>Metadata as rows of numbers and heaps of bytes. Everything is added at the end, so every token stays what it was.</summary>
 internal sealed class MetadataEditor
 {
     private const int VersionLengthAt = 12, TablesHeader = 24, WideHeapsAt = 6, PresentAt = 8, PdbTablesAt = 24;
     private const int MaxUserStrings = 1 << 24;
+    private const string CompressedTables = "#~", UncompressedTables = "#-";
 
+    // In the delta of an edit, every index takes four bytes.
+    private readonly bool _isDelta;
     private readonly byte[] _root, _tablesHeader;
     private readonly Dictionary<string, BlobBuilder> _streams = [];
     private readonly List<int[]>[] _tables = new List<int[]>[Schema.Tables];
@@ -34,10 +37,19 @@ internal sealed class MetadataEditor
         {
             _foreignRows = ReadCounts(new BinaryReader(new MemoryStream(pdb.ToArray()[PdbTablesAt..])), 0);
         }
-        byte[] tables = _streams["#~"].ToArray();
+        _isDelta = _streams.ContainsKey("#JTD");
+        byte[] tables = _streams[_isDelta ? UncompressedTables : CompressedTables].ToArray();
         _tablesHeader = tables[..TablesHeader];
         ReadTables(new BinaryReader(new MemoryStream(tables[PresentAt..])));
     }
+
+    public List<int[]> this[TableIndex table]
+    {
+        get => _tables[(int)table];
+        set => _tables[(int)table] = value;
+    }
+
+    public void SetHeap(string name, byte[] content) => (_streams[name] = new BlobBuilder()).WriteBytes(content);
 
     public int[] Row(EntityHandle handle) => _tables[(int)handle.Kind][MetadataTokens.GetRowNumber(handle) - 1];
 
@@ -67,7 +79,9 @@ internal sealed class MetadataEditor
 
     public byte[] ToArray()
     {
-        _streams["#~"] = WriteTables();
+        // Only uncompressed metadata may have pointer tables.
+        _streams.Remove(CompressedTables);
+        _streams[this[TableIndex.MethodPtr].Count > 0 ? UncompressedTables : CompressedTables] = WriteTables();
         var whole = new BlobBuilder();
         whole.WriteBytes(_root);
         whole.WriteInt16((short)_streams.Count);
@@ -109,7 +123,8 @@ internal sealed class MetadataEditor
 
     private void ReadTables(BinaryReader reader)
     {
-        int[] counts = ReadCounts(reader, sizeof(long)), all = [.. counts.Zip(_foreignRows, Math.Max)];
+        int[] counts = ReadCounts(reader, sizeof(long));
+        int[] all = [.. counts.Zip(_foreignRows, (own, foreign) => _isDelta ? int.MaxValue : Math.Max(own, foreign))];
         for (int table = 0; table < Schema.Tables; table++)
         {
             bool[] wide = counts[table] == 0 ? [] : Schema.WideColumns(table, all, _tablesHeader[WideHeapsAt]);

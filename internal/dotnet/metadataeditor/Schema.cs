@@ -1,4 +1,4 @@
-namespace Flightdeck.Tracer.Weaving;
+namespace Flightdeck.MetadataEditing;
 
 /// <summary>The columns of the metadata tables of ECMA-335 and of portable PDBs, as far as their widths go.</summary>
 internal static class Schema
