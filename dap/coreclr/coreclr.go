@@ -14,6 +14,7 @@ import (
 
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/dotnet/librarysource"
+	"flightdeck/internal/dotnet/metadataeditor"
 )
 
 //go:embed adapter
@@ -23,7 +24,8 @@ var source embed.FS
 func Program() dotnet.Program {
 	tree, _ := fs.Sub(source, "adapter") // fails only for a malformed name
 	return dotnet.Program{
-		Name: "debug adapter", Source: tree, Project: "Flightdeck.Adapter.csproj", Assembly: "Flightdeck.Adapter.dll",
+		Name: "debug adapter", Source: tree, Shared: metadataeditor.Source,
+		Project: "Flightdeck.Adapter.csproj", Assembly: "Flightdeck.Adapter.dll",
 	}
 }
 

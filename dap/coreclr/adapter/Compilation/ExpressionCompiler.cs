@@ -18,9 +18,17 @@ internal sealed class ExpressionCompiler(ModuleSet modules)
     private readonly List<(Access Access, Reading Reading, FrameCompilation Compilation)> _compilations = [];
     private readonly Dictionary<(Access, string), (Reading Reading, MethodDef Method)> _loaded = [];
     private Module? _newestModule;
+    private int _editCount;
 
     public Value Evaluate(Invoker invoker, Scope scope, string expression)
     {
+        // After an edit, the same names may mean other members.
+        if (_editCount != modules.EditCount)
+        {
+            _editCount = modules.EditCount;
+            _compilations.Clear();
+            _loaded.Clear();
+        }
         var source = new ExpressionSource(scope, expression, new Reading());
         var key = (scope.Access, source.Text(_ => true));
         if (!_loaded.TryGetValue(key, out var loaded))

@@ -7,11 +7,11 @@ namespace Flightdeck.Adapter.Compilation;
 internal sealed class MetadataCache
 {
     private readonly Dictionary<string, AssemblyMetadata?> _files = [];
-    private readonly ConditionalWeakTable<Module, AssemblyMetadata> _loaded = [];
+    private readonly ConditionalWeakTable<System.Reflection.Metadata.MetadataReader, AssemblyMetadata> _loaded = [];
 
-    public unsafe AssemblyMetadata Of(Module module) => _loaded.GetValue(module, _ => AssemblyMetadata.Create(
+    public unsafe AssemblyMetadata Of(Module module) => _loaded.GetValue(module.Reader, reader => AssemblyMetadata.Create(
         ModuleMetadata.CreateFromMetadata(
-            (nint)module.Reader.MetadataPointer, module.Reader.MetadataLength, () => GC.KeepAlive(module))));
+            (nint)reader.MetadataPointer, reader.MetadataLength, () => GC.KeepAlive((module, reader)))));
 
     /// <summary>
     /// Returns null if the file is not an assembly. A file that the bundle holds is read from the bundle.

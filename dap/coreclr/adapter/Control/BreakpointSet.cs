@@ -1,3 +1,5 @@
+using Flightdeck.Adapter.Editing;
+
 namespace Flightdeck.Adapter.Control;
 
 /// <summary>
@@ -6,6 +8,7 @@ namespace Flightdeck.Adapter.Control;
 internal sealed class BreakpointSet
 {
     private readonly List<Breakpoint> _all = [];
+    private List<MethodDef> _oldCode = [];
     private Debuggee? _debuggee;
     private string? _obstacle;
     private int _lastId;
@@ -17,6 +20,7 @@ internal sealed class BreakpointSet
     public void Follow(Debuggee debuggee)
     {
         _debuggee = debuggee;
+        _oldCode = [];
         _all.ForEach(breakpoint => Update(breakpoint, breakpoint.Reset));
         debuggee.ModuleChanged += (module, loaded) =>
             _all.ForEach(breakpoint =>
@@ -70,6 +74,27 @@ internal sealed class BreakpointSet
         }
     }
 
+    /// <summary>
+    /// Binds every breakpoint again after an edit. Frames that stay in the given old code stop at them too.
+    /// </summary>
+    public void Rebind(List<MethodDef> oldCode)
+    {
+        _oldCode = oldCode;
+        foreach (var breakpoint in _all)
+        {
+            var before = (breakpoint.Message, breakpoint.Statement?.Line);
+            var traps = breakpoint.Traps.ToList();
+            breakpoint.Traps.Clear();
+            (breakpoint.Statement, breakpoint.Problem) = (null, null);
+            Bind(breakpoint);
+            traps.ForEach(trap => KeepIfStillSet(breakpoint, trap));
+            if (before != (breakpoint.Message, breakpoint.Statement?.Line))
+            {
+                Changed?.Invoke(breakpoint);
+            }
+        }
+    }
+
     /// <summary>Removes a breakpoint's traps from one module, or from all.</summary>
     public void Unbind(Breakpoint breakpoint, Module? module)
     {
@@ -87,6 +112,18 @@ internal sealed class BreakpointSet
     private static bool MayHold(Module module, Breakpoint breakpoint) =>
         module.Image != null && (module == module.Set.Program
             || (breakpoint.Path ?? breakpoint.Function!).Contains(module.AssemblyName, StringComparison.Ordinal));
+
+    /// <summary>A thread may have hit the old trap already, and be waiting for that to be judged.</summary>
+    private void KeepIfStillSet(Breakpoint breakpoint, Trap old)
+    {
+        int same = breakpoint.Traps.FindIndex(trap =>
+            (trap.Statement!.Method, trap.Statement.Offset) == (old.Statement!.Method, old.Statement.Offset));
+        _debuggee!.Remove(same < 0 ? old : breakpoint.Traps[same]);
+        if (same >= 0)
+        {
+            breakpoint.Traps[same] = old;
+        }
+    }
 
     private void Update(Breakpoint breakpoint, Action change)
     {
@@ -152,6 +189,7 @@ internal sealed class BreakpointSet
             try
             {
                 breakpoint.Traps.Add(_debuggee!.SetTrap(statement.Method, statement.Offset, breakpoint));
+                breakpoint.Traps[^1].Statement = statement;
                 breakpoint.Statement ??= statement;
             }
             catch (CorException failure)
@@ -176,6 +214,13 @@ internal sealed class BreakpointSet
             }
             statements.AddRange(Placement.At(document, breakpoint.Line, breakpoint.Column));
             breakpoint.Problem = statements.Count == 0 ? "There is no executable code at or after this line." : null;
+        }
+        if (statements is [var first, ..])
+        {
+            statements.AddRange(_oldCode.Where(method => method.Module == module)
+                .Select(method => method.Symbols.Points.Find(point =>
+                    point.Document == first.Document && Remapping.Shown(point).Line == first.Line))
+                .OfType<Statement>());
         }
         return statements;
     }

@@ -21,6 +21,7 @@ internal sealed class Runner
     private readonly ExceptionFilters _exceptions;
     private readonly Connection _client;
     private readonly DeferredExceptions _deferred;
+    private readonly Remapper _remapper;
     private Step? _step;
     private Breakpoint? _destination;
     private bool _pauseWanted, _entryFound;
@@ -34,6 +35,7 @@ internal sealed class Runner
         _exceptions = exceptions;
         _client = client;
         _deferred = new(debuggee);
+        _remapper = new(debuggee);
         breakpoints.Follow(debuggee);
         debuggee.ModuleChanged += WatchEntry;
     }
@@ -48,6 +50,9 @@ internal sealed class Runner
     /// The current stop. It is null while the program runs, even if the adapter holds the program for a moment.
     /// </summary>
     public Stop? Stop { get; private set; }
+
+    /// <summary>Keeps the program from running while an edit is being compiled and applied.</summary>
+    public bool IsHeldForEdit { get; set; }
 
     /// <summary>
     /// Deals with the halts that are waiting, and lets the program run unless one of them is a reason to stop.
@@ -66,7 +71,7 @@ internal sealed class Runner
             Report(new(paused, "pause"));
         }
         ChooseExceptionEvents();
-        if (Stop == null && Debuggee.IsHeld)
+        if (Stop == null && Debuggee.IsHeld && !IsHeldForEdit)
         {
             Debuggee.Resume();
         }
@@ -81,6 +86,7 @@ internal sealed class Runner
         {
             Stop.Thread.ReportedException = null;
             Stop.Thread.ThrownAt = [];
+            _remapper.Depart(Stop.Thread);
         }
         Stop = null;
     }
@@ -118,6 +124,16 @@ internal sealed class Runner
         Returns.Clear();
         Stop = new(thread, "goto");
         return Stop;
+    }
+
+    /// <summary>
+    /// Moves the next statement of a thread that is still in its method's old code. Only a running thread can change to
+    /// the new code, so the stop is reported when it has arrived. The step holds the thread if the runtime offers no move.
+    /// </summary>
+    public void JumpToNewCode(DebugThread thread, Statement statement)
+    {
+        _remapper.JumpOnDeparture(thread.Top, statement);
+        BeginStep(thread, StepKind.Over, null);
     }
 
     public void Detach()
@@ -235,6 +251,10 @@ internal sealed class Runner
         // Results are read first, since they are in registers that a condition's evaluation would not preserve.
         var traps = halts.ConvertAll(halt => halt.Trap!).FindAll(trap => trap is { IsSet: true });
         traps.ForEach(trap => Returns.Hit(trap, thread));
+        if (_remapper.Arrived(thread, halts) is { } arrival)
+        {
+            return JudgeArrival(arrival);
+        }
         var stop = traps.Count > 0 ? JudgeTraps(thread, traps) : null;
         foreach (var halt in halts)
         {
@@ -253,6 +273,17 @@ internal sealed class Runner
             ?? (halts.Exists(halt => halt.Kind == EventKind.StepComplete && _step?.Handle(halt, thread) == true)
                 ? new(thread, "step")
                 : null);
+    }
+
+    private Stop? JudgeArrival(Arrival arrival)
+    {
+        var thread = arrival.Thread;
+        if (arrival.IsJump)
+        {
+            return new(thread, "goto");
+        }
+        return (arrival.InPlace ? null : JudgeTraps(thread, Debuggee.TrapsAt(arrival.Target)))
+            ?? (_step?.FollowToNewCode(arrival) == true ? new(thread, "step") : null);
     }
 
     private Stop? JudgeException(DebugThread thread, Halt halt)

@@ -16,6 +16,7 @@ internal sealed class Step
     private const int EnteredCall = 2;
 
     private readonly Debuggee _debuggee;
+    private DebugThread _thread;
     private readonly ReturnValues _returns;
     private readonly CallSite? _target;
     private readonly List<Trap> _traps = [];
@@ -30,6 +31,7 @@ internal sealed class Step
     public Step(DebugThread thread, StepKind kind, CallSite? target, ReturnValues returns)
     {
         _debuggee = thread.Debuggee;
+        _thread = thread;
         _returns = returns;
         _kind = kind;
         _target = target;
@@ -47,6 +49,7 @@ internal sealed class Step
     {
         Cancel();
         _retreating = false;
+        _thread = frame.Thread;
         if (!frame.IsSteppable)
         {
             NewStepper(frame.Thread).StepOut();
@@ -87,6 +90,27 @@ internal sealed class Step
             return halt.Stepper == _stepper?.Pointer && Landed(thread.Top, halt.Detail == EnteredCall);
         }
         return halt.Trap is { IsSet: true, Owner: Func<Frame, bool> proceed } && IsOurs(thread.Top) && proceed(thread.Top);
+    }
+
+    /// <summary>
+    /// A frame has moved to its method's new code, where the runtime's stepper does not follow. Returns whether the step
+    /// ends there.
+    /// </summary>
+    public bool FollowToNewCode(Arrival arrival)
+    {
+        var frame = arrival.Thread.Top;
+        if (arrival.Thread != _thread || arrival.OldFrame < _originFrame)
+        {
+            return false;
+        }
+        _returns.StopWatching();
+        if (arrival.InPlace || (_kind == StepKind.Out && arrival.OldFrame == _originFrame))
+        {
+            Advance(frame);
+            return false;
+        }
+        _originFrame = frame.Cor.StackAddress;
+        return Landed(frame, entered: false);
     }
 
     public void Cancel()
@@ -170,7 +194,7 @@ internal sealed class Step
             NewStepper(frame.Thread).StepOut();
             return false;
         }
-        bool unfinished = atHome && !entered && _kind != StepKind.Out && point == _origin && _originStarted;
+        bool unfinished = atHome && !entered && _kind != StepKind.Out && point?.Offset == _origin!.Offset && _originStarted;
         if (entered)
         {
             // What the caller's other calls returned does not belong among the callee's variables.

@@ -72,6 +72,8 @@ internal sealed class Callees
 
     private bool HasValueOfAnyType => Values.Exists(type => type.Kind == ElementKind.Object || type.IsParameter);
 
+    public static void Forget() => s_all.Clear();
+
     public static Callees Of(MethodDef method) => s_all.GetValue(method, _ => new(method));
 
     public static bool IsLibrary(Module module) => !module.IsUserCode && !module.IsExpression;

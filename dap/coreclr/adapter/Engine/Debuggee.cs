@@ -1,3 +1,5 @@
+using Flightdeck.Adapter.Editing;
+
 namespace Flightdeck.Adapter.Engine;
 
 /// <summary>
@@ -15,6 +17,7 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
     private Rescuer? _rescuer;
     private SourceFinder? _sources;
     private LibrarySource? _libraries;
+    private ModuleEditor? _editor;
 
     public event Action<Module, bool>? ModuleChanged;
 
@@ -25,6 +28,9 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
 
     public event Action<string>? Logged;
 
+    /// <summary>A thread is about to run an offset of a method's code that an edit has replaced.</summary>
+    public event Action<DebugThread, MethodDef, int>? RemapOffered;
+
     public Options Options { get; } = options;
 
     public ModuleSet Modules { get; } = new() { JustMyCode = options.JustMyCode };
@@ -32,6 +38,8 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
     public SourceFinder Sources => _sources ??= new(Options, Modules);
 
     public LibrarySource Libraries => _libraries ??= new(this);
+
+    public ModuleEditor Editor => _editor ??= new(Modules);
 
     public List<DebugThread> Threads { get; } = [];
 
@@ -148,6 +156,10 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
         return _traps[^1];
     }
 
+    /// <summary>The traps of the breakpoints on a statement.</summary>
+    public List<Trap> TrapsAt(Statement statement) =>
+        _traps.FindAll(trap => trap.Statement?.Method == statement.Method && trap.Statement.Offset == statement.Offset);
+
     public void Remove(Trap trap)
     {
         if (trap.IsSet && Hold())
@@ -250,10 +262,13 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
                 gone.Cor.Dispose();
                 ThreadChanged?.Invoke(gone.Id, false);
                 break;
+            case EventKind.RemapOffered when Modules.MethodOf(new CorFunction(debugEvent.Subject)) is { } old:
+                RemapOffered?.Invoke(Add(thread!), old, debugEvent.Offset);
+                break;
             case EventKind.LogMessage:
                 Logged?.Invoke(debugEvent.Text!);
                 break;
-            case EventKind.Breakpoint or EventKind.StepComplete or EventKind.Break or EventKind.Exception:
+            case EventKind.Breakpoint or EventKind.StepComplete or EventKind.Break or EventKind.Exception or EventKind.Remapped:
                 var subject = new ComObject(debugEvent.Subject);
                 if (Add(thread!) is var halted && halted != Evaluating && Threads.Contains(halted))
                 {
@@ -306,7 +321,15 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
         {
             module.DisableOptimisation();
         }
+        module.IsEditable = Options.AllowsEdits && module is { IsUserCode: true, IsBuiltForDebugging: true }
+            && cor.TryAllowEdits();
+        if (module.IsExpression && Modules.EditCount > 0)
+        {
+            // The runtime finds a field that an edit has added only for a module that is editable itself.
+            cor.TryAllowEdits();
+        }
         AllowSteps(module);
+        _editor?.CatchUp(module);
         ModuleChanged?.Invoke(module, true);
     }
 

@@ -1,3 +1,5 @@
+using Flightdeck.Adapter.Editing;
+
 namespace Flightdeck.Adapter.Engine;
 
 /// <summary>A call on a thread's stack, or an async method that is waiting for one.</summary>
@@ -26,6 +28,9 @@ internal sealed class Frame(DebugThread thread, int depth, MethodDef? method, in
     public bool IsSteppable => Method is { IsSteppable: true };
 
     public Statement? Statement => Method?.Symbols.StatementAt(Offset);
+
+    /// <summary>The statement with the place that it has in the source now, also if the frame runs old code.</summary>
+    public Statement? ShownStatement => Method?.Next == null || Statement == null ? Statement : Remapping.Shown(Statement);
 
     public CorFrame Cor => (Depth == OffStack ? null : Thread.CorFrameAt(Depth))
         ?? throw new DebugException("The method is no longer on the stack.");

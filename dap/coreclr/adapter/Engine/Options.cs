@@ -15,6 +15,9 @@ internal sealed class Options(Json arguments)
 
     public bool StepFiltering { get; } = arguments.Flag("enableStepFiltering", true);
 
+    /// <summary>Whether the user's modules are loaded so that they can be edited.</summary>
+    public bool AllowsEdits { get; } = arguments.Flag("flightdeckEdits");
+
     public bool RequireExactSource { get; } = arguments.Flag("requireExactSource", true);
 
     /// <summary>Milliseconds for a call that the user asked for.</summary>

@@ -34,6 +34,8 @@ internal sealed class Recursions(Predicate<MethodDef> follows)
         });
     }
 
+    public static void Forget() => s_found.Clear();
+
     public void Visit(MethodDef method)
     {
         if (_path.Contains(method) && !Found.Contains(method) && Found.Count < MaxFound)

@@ -3,6 +3,9 @@ namespace Flightdeck.Adapter.Engine;
 /// <summary>A physical breakpoint. Its owner is a user's breakpoint, or a part of a step.</summary>
 internal sealed class Trap(CorBreakpoint cor, object owner, Module module)
 {
+    /// <summary>The statement at which a user's breakpoint has set the trap.</summary>
+    public Statement? Statement { get; set; }
+
     public CorBreakpoint Cor { get; } = cor;
 
     public object Owner { get; } = owner;

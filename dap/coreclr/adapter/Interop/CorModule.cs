@@ -4,7 +4,7 @@ namespace Flightdeck.Adapter.Interop;
 internal sealed unsafe class CorModule(nint pointer) : ComObject(pointer)
 {
     private const int MaxPath = 4096;
-    private const int DisableOptimisation = 3;
+    private const int DisableOptimisation = 3, AllowEdits = 7;
 
     public string Name
     {
@@ -61,6 +61,20 @@ internal sealed unsafe class CorModule(nint pointer) : ComObject(pointer)
 
     /// <summary>This works only while the module's load callback is being handled.</summary>
     public bool TryDisableOptimisation() => As(Iid.Module2).Try(5, DisableOptimisation) >= 0;
+
+    /// <summary>This works only while the module's load callback is being handled.</summary>
+    public bool TryAllowEdits() => As(Iid.Module2).Try(5, AllowEdits) == 0;
+
+    public void ApplyChanges(byte[] metadata, byte[] code)
+    {
+        // The debugging library crashes unless it has read the module's metadata before.
+        var id = Iid.MetaDataImport;
+        _ = new ComObject(Get(14, (nint)(&id)));
+        fixed (byte* rows = metadata, bodies = code)
+        {
+            As(Iid.Module2).Call(4, metadata.Length, (nint)rows, code.Length, (nint)bodies);
+        }
+    }
 }
 
 /// <summary>ICorDebugFunction.</summary>
@@ -69,6 +83,9 @@ internal sealed unsafe class CorFunction(nint pointer) : ComObject(pointer)
     public CorModule Module => new(Get(3));
 
     public int Token => (int)Get(5);
+
+    /// <summary>The version of the module in which an edit gave the method this code. The original's is 1.</summary>
+    public int Version => (int)As(Iid.Function2).Get(6);
 
     public CorCode ILCode => new(Get(6));
 

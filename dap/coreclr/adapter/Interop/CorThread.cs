@@ -111,6 +111,9 @@ internal sealed unsafe class CorFrame(nint pointer) : ComObject(pointer)
 
     public void SetOffset(int offset) => Call(12, offset);
 
+    /// <summary>Accepts the runtime's offer to go on in the method's newest code.</summary>
+    public bool TryRemap(int offset) => As(Iid.ILFrame2).Try(3, offset) >= 0;
+
     public CorValue Local(int slot) => new(Get(14, slot));
 
     public CorValue Argument(int index) => new(Get(16, index));

@@ -22,6 +22,12 @@ internal enum EventKind
     EvalComplete,
     EvalException,
     LogMessage,
+
+    /// <summary>A thread is about to go on in code that an edit has replaced.</summary>
+    RemapOffered,
+
+    /// <summary>A thread has arrived in the new code. The runtime passes over any breakpoint at that place.</summary>
+    Remapped,
 }
 
 /// <summary>CorDebugExceptionCallbackType.</summary>
@@ -40,13 +46,13 @@ internal sealed class DebugEvent(EventKind kind, nint thread = 0, nint subject =
 
     public nint Thread { get; } = thread == 0 ? 0 : ComObject.AddRef(thread);
 
-    /// <summary>The process, module, breakpoint, stepper, evaluation or frame concerned.</summary>
+    /// <summary>The process, module, breakpoint, stepper, evaluation, function or frame concerned.</summary>
     public nint Subject { get; } = subject == 0 ? 0 : ComObject.AddRef(subject);
 
     /// <summary>The step's reason, the exception's stage or the exit code.</summary>
     public int Detail { get; init; }
 
-    /// <summary>Where in its frame an exception's handler starts.</summary>
+    /// <summary>Where in its frame an exception's handler starts, or where old code is about to go on.</summary>
     public int Offset { get; init; }
 
     public string? Text { get; init; }

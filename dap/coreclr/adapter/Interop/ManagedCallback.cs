@@ -32,6 +32,8 @@ internal static unsafe class ManagedCallback
         table[14] = (delegate* unmanaged<Face*, nint, nint, int>)&UnloadModule;
         table[18] = (delegate* unmanaged<Face*, nint, nint, int, char*, char*, int>)&LogMessage;
         table[26] = (delegate* unmanaged<Face*, nint, nint, nint, int>)&UpdateModuleSymbols;
+        faces[1].Table[3] = (delegate* unmanaged<Face*, nint, nint, nint, nint, int, int>)&FunctionRemapOpportunity;
+        faces[1].Table[9] = (delegate* unmanaged<Face*, nint, nint, nint, int>)&FunctionRemapComplete;
         faces[1].Table[7] = (delegate* unmanaged<Face*, nint, nint, nint, int, int, int>)&Exception;
         return (nint)faces;
     }
@@ -133,6 +135,14 @@ internal static unsafe class ManagedCallback
     [UnmanagedCallersOnly]
     private static int Exception(Face* self, nint domain, nint thread, nint frame, int offset, int stage) =>
         Post(self, new(EventKind.Exception, thread, frame) { Detail = stage, Offset = offset });
+
+    [UnmanagedCallersOnly]
+    private static int FunctionRemapOpportunity(Face* self, nint domain, nint thread, nint old, nint newest, int offset) =>
+        Post(self, new(EventKind.RemapOffered, thread, old) { Offset = offset });
+
+    [UnmanagedCallersOnly]
+    private static int FunctionRemapComplete(Face* self, nint domain, nint thread, nint function) =>
+        Post(self, new(EventKind.Remapped, thread, function));
 
     private struct Face
     {

@@ -7,7 +7,7 @@ namespace Flightdeck.Adapter.Metadata;
 /// <summary>Searches a whole module. Each search is made only once.</summary>
 internal sealed class Declarations(Module module)
 {
-    private static readonly ConditionalWeakTable<Module, Declarations> s_all = [];
+    private static readonly ConditionalWeakTable<object, Declarations> s_all = [];
 
     private readonly Dictionary<string, List<MethodDef>> _virtualMethods = [];
     private readonly Dictionary<string, List<AttributeValue>> _assemblyAttributes = [];
@@ -20,7 +20,7 @@ internal sealed class Declarations(Module module)
     /// <summary>The names of the methods, with accessors and operators, in the module's classes of extensions.</summary>
     public HashSet<string> ExtensionMembers => _extensionMembers ??= ReadExtensionMembers();
 
-    public static Declarations Of(Module module) => s_all.GetValue(module, _ => new(module));
+    public static Declarations Of(Module module) => s_all.GetValue(module.Edition, _ => new(module));
 
     public List<AttributeValue> AssemblyAttributes(string name) => _assemblyAttributes.GetValueOrDefault(name)
         ?? (_assemblyAttributes[name] = Attributes.All(module, EntityHandle.AssemblyDefinition, name));

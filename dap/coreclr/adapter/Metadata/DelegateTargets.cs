@@ -6,12 +6,13 @@ namespace Flightdeck.Adapter.Metadata;
 /// <summary>Finds the methods for which a module's code makes delegates.</summary>
 internal static class DelegateTargets
 {
-    private static readonly ConditionalWeakTable<Module, ILookup<TypeDef?, Made>> s_all = [];
+    private static readonly ConditionalWeakTable<object, ILookup<TypeDef?, Made>> s_all = [];
 
     /// <summary>
     /// The methods that a delegate of a type may call. A type parameter on either side matches any type.
     /// </summary>
-    public static List<MethodDef> Of(Module module, RuntimeType type) => s_all.GetValue(module, Read)[type.Definition]
+    public static List<MethodDef> Of(Module module, RuntimeType type) => s_all
+        .GetValue(module.Edition, _ => Read(module))[type.Definition]
         .Where(made => MayBeSame(made.Type, type))
         .Select(made => made.Target)
         .ToList();
@@ -29,9 +30,8 @@ internal static class DelegateTargets
         var tokens = new Signatures(module, [], []);
         foreach (var handle in module.Reader.MethodDefinitions)
         {
-            int address = module.Reader.GetMethodDefinition(handle).RelativeVirtualAddress;
             // Few methods have these two opcodes, and looking for their bytes is much faster than decoding.
-            ReadOnlySpan<byte> il = address == 0 ? [] : module.Image!.GetMethodBody(address).GetILBytes();
+            ReadOnlySpan<byte> il = module.Method(handle).Body?.GetILBytes();
             if (il.IndexOf<byte>([0xFE, 0x06]) < 0 && il.IndexOf<byte>([0xFE, 0x07]) < 0)
             {
                 continue;

@@ -1,6 +1,7 @@
 using System.IO.Compression;
 using System.Reflection.Metadata;
 using System.Text;
+using Flightdeck.Adapter.Editing;
 
 namespace Flightdeck.Adapter.Metadata;
 
@@ -9,7 +10,12 @@ internal sealed class Document(Symbols symbols, DocumentHandle handle)
 {
     private static readonly Guid s_embeddedSource = new("0E8A571B-6926-466E-B4AD-8AB04611F5FE");
 
+    /// <summary>How each version of the module has moved the statements that it did not compile again.</summary>
+    private readonly List<(int Version, List<LineShift> Shifts)> _moves = [];
     private List<Statement>? _statements;
+    private int _listedVersion;
+    private byte[]? _editedHash;
+    private Document? _newest;
 
     public Symbols Symbols { get; } = symbols;
 
@@ -31,9 +37,36 @@ internal sealed class Document(Symbols symbols, DocumentHandle handle)
     /// <summary>The address from which Source Link offers the file, or null.</summary>
     public string? Url => Hash.Length == 0 ? null : Symbols.SourceLink.UrlOf(Path);
 
-    public byte[] Hash => Symbols.Reader.GetBlobBytes(Symbols.Reader.GetDocument(handle).Hash);
+    public byte[] Hash => _editedHash ?? Symbols.Reader.GetBlobBytes(Symbols.Reader.GetDocument(handle).Hash);
 
-    public List<Statement> Statements => _statements ??= ReadStatements();
+    public List<Statement> Statements =>
+        _statements = _statements != null && _listedVersion == Module.Version ? _statements : ReadStatements();
+
+    /// <summary>Notes the content that the file has in the edit that was applied last.</summary>
+    public void Accept(byte[] content) => _editedHash = System.Security.Cryptography.SHA256.HashData(content);
+
+    /// <summary>Takes the embedded source from the PDB of an edit, as a source generator has written it anew.</summary>
+    public void FollowEdit(Document edited) => _newest = edited != this && edited.IsEmbedded ? edited : _newest;
+
+    public void Move(List<LineShift> shifts) => _moves.Add((Module.Version, shifts));
+
+    /// <summary>How far a line has moved since a version of the module.</summary>
+    public int LinesMoved(int line, int version)
+    {
+        int now = line;
+        foreach (var move in _moves)
+        {
+            for (int i = move.Shifts.Count - 1; i >= 0 && move.Version > version; i--)
+            {
+                if (move.Shifts[i].From <= now)
+                {
+                    now += move.Shifts[i].By;
+                    break;
+                }
+            }
+        }
+        return now - line;
+    }
 
     public bool MatchesFile(string path) => Files.TryRead(path) is { } content && Matches(content);
 
@@ -56,6 +89,10 @@ internal sealed class Document(Symbols symbols, DocumentHandle handle)
 
     public byte[] ReadEmbedded()
     {
+        if (_newest != null)
+        {
+            return _newest.ReadEmbedded();
+        }
         var blob = Symbols.Custom(handle, s_embeddedSource);
         bool compressed = blob.ReadInt32() > 0;
         byte[] stored = blob.ReadBytes(blob.RemainingBytes);
@@ -72,9 +109,10 @@ internal sealed class Document(Symbols symbols, DocumentHandle handle)
     private List<Statement> ReadStatements()
     {
         var statements = new List<Statement>();
-        foreach (var method in Symbols.MethodsIn(handle))
+        _listedVersion = Module.Version;
+        foreach (var method in Symbols.IsOfEdit ? Module.Symbols!.MethodsIn(default) : Symbols.MethodsIn(handle))
         {
-            statements.AddRange(method.SymbolsFrom(Symbols).Points.FindAll(point => point.Document == this));
+            statements.AddRange(method.SymbolsFrom(Symbols.IsOfEdit ? Module.Symbols : Symbols).Points.FindAll(point => point.Document == this));
         }
         return statements;
     }

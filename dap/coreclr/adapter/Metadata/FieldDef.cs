@@ -6,14 +6,11 @@ namespace Flightdeck.Adapter.Metadata;
 
 internal sealed class FieldDef
 {
-    private readonly FieldDefinition _row;
-
     public FieldDef(TypeDef owner, FieldDefinitionHandle handle)
     {
         Owner = owner;
         Handle = handle;
-        _row = owner.Module.Reader.GetFieldDefinition(handle);
-        Name = owner.Module.Reader.GetString(_row.Name);
+        Name = owner.Module.Reader.GetString(Row.Name);
     }
 
     public TypeDef Owner { get; }
@@ -24,16 +21,16 @@ internal sealed class FieldDef
 
     public int Token => MetadataTokens.GetToken(Handle);
 
-    public bool IsStatic => (_row.Attributes & FieldAttributes.Static) != 0;
+    public bool IsStatic => (Row.Attributes & FieldAttributes.Static) != 0;
 
-    public bool IsLiteral => (_row.Attributes & FieldAttributes.Literal) != 0;
+    public bool IsLiteral => (Row.Attributes & FieldAttributes.Literal) != 0;
 
-    public bool IsPublic => (_row.Attributes & FieldAttributes.FieldAccessMask) == FieldAttributes.Public;
+    public bool IsPublic => (Row.Attributes & FieldAttributes.FieldAccessMask) == FieldAttributes.Public;
 
-    public bool IsReadOnly => (_row.Attributes & FieldAttributes.InitOnly) != 0;
+    public bool IsReadOnly => (Row.Attributes & FieldAttributes.InitOnly) != 0;
 
     /// <summary>Fields and methods encode who may use them in the same way.</summary>
-    public MethodAttributes Visibility => (MethodAttributes)(_row.Attributes & FieldAttributes.FieldAccessMask);
+    public MethodAttributes Visibility => (MethodAttributes)(Row.Attributes & FieldAttributes.FieldAccessMask);
 
     /// <summary>The name in source code. It differs for a captured parameter of a primary constructor.</summary>
     public string SourceName => Name.StartsWith('<') && Name.EndsWith(">P", StringComparison.Ordinal) ? Name[1..^2] : Name;
@@ -42,10 +39,12 @@ internal sealed class FieldDef
     {
         get
         {
-            var constant = Owner.Module.Reader.GetConstant(_row.GetDefaultValue());
+            var constant = Owner.Module.Reader.GetConstant(Row.GetDefaultValue());
             return Owner.Module.Reader.GetBlobReader(constant.Value).ReadConstant(constant.TypeCode);
         }
     }
 
-    public RuntimeType TypeIn(RuntimeType owner) => new Signatures(Owner.Module, owner.Arguments, []).Field(_row.Signature);
+    private FieldDefinition Row => Owner.Module.Reader.GetFieldDefinition(Handle);
+
+    public RuntimeType TypeIn(RuntimeType owner) => new Signatures(Owner.Module, owner.Arguments, []).Field(Row.Signature);
 }

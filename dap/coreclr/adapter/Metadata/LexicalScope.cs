@@ -33,11 +33,11 @@ internal sealed class LexicalScope
     {
         _method = method;
         _offset = offset;
-        if (method.Module.Symbols is not { } symbols)
+        if (method.Symbols is not { Pdb: { } symbols, Row.IsNil: false })
         {
             return;
         }
-        foreach (var handle in symbols.Reader.GetLocalScopes(method.Handle))
+        foreach (var handle in symbols.Reader.GetLocalScopes(method.Symbols.Row))
         {
             var scope = symbols.Reader.GetLocalScope(handle);
             _importScope = _importScope.IsNil ? scope.ImportScope : _importScope;
@@ -60,7 +60,7 @@ internal sealed class LexicalScope
     public bool HasHoisted(int number)
     {
         const int EntrySize = 2 * sizeof(int);
-        var blob = _method.Module.Symbols?.Custom(_method.Handle, s_hoistedScopes) ?? default;
+        var blob = _method.Symbols.Pdb?.Custom(_method.Symbols.Row, s_hoistedScopes) ?? default;
         if (number < 1 || number * EntrySize > blob.Length)
         {
             return true;
@@ -117,7 +117,7 @@ internal sealed class LexicalScope
         var scopes = new List<ImportScope>();
         for (var handle = _importScope; !handle.IsNil; handle = scopes[^1].Parent)
         {
-            scopes.Add(_method.Module.Symbols!.Reader.GetImportScope(handle));
+            scopes.Add(_method.Symbols.Pdb!.Reader.GetImportScope(handle));
         }
         // The last scope is the module's, and the one before it is the file's.
         return scopes.SelectMany((scope, i) => scope.GetImports().Select(ReadImport).OfType<Import>()
@@ -127,7 +127,7 @@ internal sealed class LexicalScope
     private Import? ReadImport(ImportDefinition import)
     {
         var module = _method.Module;
-        string Text(BlobHandle blob) => Encoding.UTF8.GetString(module.Symbols!.Reader.GetBlobBytes(blob));
+        string Text(BlobHandle blob) => Encoding.UTF8.GetString(_method.Symbols.Pdb!.Reader.GetBlobBytes(blob));
         string? alias = import.Alias.IsNil ? null : Text(import.Alias);
         return import.Kind switch
         {

@@ -4,9 +4,14 @@ using System.Reflection.Metadata.Ecma335;
 
 namespace Flightdeck.Adapter.Metadata;
 
+/// <summary>One version of a method. An edit makes a new one, and frames that run the old code keep the old one.</summary>
 internal sealed class MethodDef
 {
-    private readonly MethodDefinition _row;
+    private readonly MethodBodyBlock? _editedBody;
+    private readonly Symbols? _editedSymbols;
+    private Dictionary<int, int>? _successors;
+    private MethodBodyBlock? _originalBody;
+    private bool _isRetired;
     private MethodSymbols? _symbols;
     private List<Instruction>? _code;
     private CorFunction? _cor;
@@ -16,17 +21,40 @@ internal sealed class MethodDef
     {
         Module = module;
         Handle = handle;
-        _row = module.Reader.GetMethodDefinition(handle);
-        Name = module.Reader.GetString(_row.Name);
+        Name = module.Reader.GetString(Row.Name);
+    }
+
+    /// <summary>Makes the version that an edit has given a method. A new method has no previous version.</summary>
+    public MethodDef(Module module, MethodDefinitionHandle handle, MethodDef? previous, MethodBodyBlock? body, Symbols symbols)
+        : this(module, handle)
+    {
+        (Version, Previous, _editedBody, _editedSymbols) = (module.Version, previous, body, symbols);
+        if (previous != null)
+        {
+            previous.Next = this;
+        }
     }
 
     public Module Module { get; }
+
+    /// <summary>The version of the module that brought this code.</summary>
+    public int Version { get; } = 1;
+
+    public MethodDef? Previous { get; }
+
+    public MethodDef? Next { get; private set; }
+
+    /// <summary>For the offsets of the statements that were running when an edit came, their offsets in <see cref="Next"/>.</summary>
+    public Dictionary<int, int> Successors => _successors ??= [];
+
+    /// <summary>Whether an edit has deleted the method. The runtime keeps it, with a body that only throws.</summary>
+    public bool IsDeleted => Previous != null && !Symbols.HasStatements && Code is [.., { Code: ILOpCode.Throw }];
 
     public MethodDefinitionHandle Handle { get; }
 
     public string Name { get; }
 
-    public TypeDef Owner => Module.Type(_row.GetDeclaringType());
+    public TypeDef Owner => Module.Type(Row.GetDeclaringType());
 
     public bool IsStatic => Has(MethodAttributes.Static);
 
@@ -36,18 +64,18 @@ internal sealed class MethodDef
 
     public bool IsOverride => Has(MethodAttributes.Virtual) && !Has(MethodAttributes.NewSlot);
 
-    public bool IsPublic => (_row.Attributes & MethodAttributes.MemberAccessMask) == MethodAttributes.Public;
+    public bool IsPublic => (Row.Attributes & MethodAttributes.MemberAccessMask) == MethodAttributes.Public;
 
-    public bool IsPrivate => (_row.Attributes & MethodAttributes.MemberAccessMask) == MethodAttributes.Private;
+    public bool IsPrivate => (Row.Attributes & MethodAttributes.MemberAccessMask) == MethodAttributes.Private;
 
     public bool IsNative =>
-        (_row.ImplAttributes & MethodImplAttributes.InternalCall) != 0 || Has(MethodAttributes.PinvokeImpl);
+        (Row.ImplAttributes & MethodImplAttributes.InternalCall) != 0 || Has(MethodAttributes.PinvokeImpl);
 
     public bool IsAccessorOrOperator => Has(MethodAttributes.SpecialName) && !Has(MethodAttributes.RTSpecialName);
 
-    public string[] TypeParameters => TypeDef.ParameterNames(Module.Reader, _row.GetGenericParameters());
+    public string[] TypeParameters => TypeDef.ParameterNames(Module.Reader, Row.GetGenericParameters());
 
-    public int ParameterCount => Signatures.CountParameters(Module, _row.Signature);
+    public int ParameterCount => Signatures.CountParameters(Module, Row.Signature);
 
     public CorFunction Cor => _cor ??= ComObject.Keep(Module.Cor.Function(MetadataTokens.GetToken(Handle)));
 
@@ -86,19 +114,22 @@ internal sealed class MethodDef
     /// <summary>Where the statements are: the state machine's MoveNext, or else the method itself.</summary>
     public MethodDef Implementation => Module.Symbols?.StateMachineOf(this) ?? this;
 
-    public MethodBodyBlock? Body =>
-        _row.RelativeVirtualAddress == 0 ? null : Module.Image!.GetMethodBody(_row.RelativeVirtualAddress);
+    public MethodBodyBlock? Body => Version > 1 ? _editedBody
+        : _isRetired ? _originalBody
+        : Row.RelativeVirtualAddress == 0 ? null : Module.Image!.GetMethodBody(Row.RelativeVirtualAddress);
 
     public List<Instruction> Code => _code ??= Body is { } body ? Instruction.Decode(body.GetILReader()) : [];
 
+    private MethodDefinition Row => Module.Reader.GetMethodDefinition(Handle);
+
     /// <summary>The return type, then the parameters' types.</summary>
     public RuntimeType[] Signature(RuntimeType[] typeArguments, RuntimeType[] methodArguments) =>
-        new Signatures(Module, typeArguments, methodArguments).Method(_row.Signature);
+        new Signatures(Module, typeArguments, methodArguments).Method(Row.Signature);
 
     /// <summary>The parameter's row, or a nil handle for one that the compiler added without a name.</summary>
     public ParameterHandle Parameter(int index)
     {
-        foreach (var handle in _row.GetParameters())
+        foreach (var handle in Row.GetParameters())
         {
             if (Module.Reader.GetParameter(handle).SequenceNumber == index + 1)
             {
@@ -111,8 +142,19 @@ internal sealed class MethodDef
     public string ParameterName(int index) =>
         Parameter(index) is { IsNil: false } handle ? Module.Reader.GetString(Module.Reader.GetParameter(handle).Name) : "";
 
-    public MethodSymbols SymbolsFrom(Symbols? pdb) =>
-        _symbols = _symbols != null && _symbols.Pdb == pdb ? _symbols : new(this, pdb);
+    public MethodSymbols SymbolsFrom(Symbols? pdb)
+    {
+        pdb = _editedSymbols ?? pdb;
+        bool isCurrent = _symbols != null && _symbols.Pdb == pdb && (_isRetired || _symbols.ModuleVersion == Module.Version);
+        return _symbols = isCurrent ? _symbols! : new(this, pdb);
+    }
 
-    private bool Has(MethodAttributes flag) => (_row.Attributes & flag) != 0;
+    /// <summary>Keeps all that frames may still need of this version, just before an edit replaces it.</summary>
+    public void Retire()
+    {
+        _ = (Cor, Symbols);
+        (_originalBody, _isRetired) = (Body, true);
+    }
+
+    private bool Has(MethodAttributes flag) => (Row.Attributes & flag) != 0;
 }

@@ -24,15 +24,18 @@ internal sealed class MethodSymbols
     {
         _method = method;
         Pdb = symbols;
-        if (symbols == null || MetadataTokens.GetRowNumber(method.Handle) > symbols.Reader.MethodDebugInformation.Count)
+        ModuleVersion = method.Module.Version;
+        Row = symbols?.RowOf(method.Handle) ?? default;
+        if (symbols == null || Row.IsNil)
         {
             return;
         }
-        var information = symbols.Reader.GetMethodDebugInformation(method.Handle);
+        var information = symbols.Reader.GetMethodDebugInformation(Row);
         foreach (var point in information.GetSequencePoints())
         {
             var document = point.IsHidden ? null : symbols.Document(MetadataTokens.GetRowNumber(point.Document));
-            Points.Add(new(method, point.Offset, document, point.StartLine, point.StartColumn, point.EndLine,
+            int moved = document?.LinesMoved(point.StartLine, method.Version) ?? 0;
+            Points.Add(new(method, point.Offset, document, point.StartLine + moved, point.StartColumn, point.EndLine + moved,
                 point.EndColumn));
             First ??= document == null ? null : Points[^1];
         }
@@ -42,6 +45,12 @@ internal sealed class MethodSymbols
     }
 
     public Symbols? Pdb { get; }
+
+    /// <summary>The handle by which <see cref="Pdb"/> knows the method. It is nil if that says nothing of the method.</summary>
+    public MethodDefinitionHandle Row { get; }
+
+    /// <summary>The version of the module for which the statements' lines hold.</summary>
+    public int ModuleVersion { get; }
 
     /// <summary>The statements in the order of their offsets, including the hidden ones.</summary>
     public List<Statement> Points { get; } = [];
@@ -53,7 +62,7 @@ internal sealed class MethodSymbols
     /// <summary>For a state machine's MoveNext, the method that the user wrote.</summary>
     public MethodDef? Kickoff { get; }
 
-    public bool IsAsync => Kickoff != null && Pdb!.Custom(_method.Handle, s_asyncStepping).Length > 0;
+    public bool IsAsync => Kickoff != null && Pdb!.Custom(Row, s_asyncStepping).Length > 0;
 
     public List<AwaitPoint> Awaits => _awaits ??= ReadAwaits();
 
@@ -75,7 +84,7 @@ internal sealed class MethodSymbols
         var awaits = new List<AwaitPoint>();
         if (IsAsync)
         {
-            var blob = Pdb!.Custom(_method.Handle, s_asyncStepping);
+            var blob = Pdb!.Custom(Row, s_asyncStepping);
             blob.ReadInt32();
             while (blob.RemainingBytes > 0)
             {

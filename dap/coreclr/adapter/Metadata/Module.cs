@@ -64,6 +64,18 @@ internal sealed class Module
     /// <summary>Whether steps may end in the module.</summary>
     public bool IsSteppable => IsUserCode || (Symbols != null && (IsOpenedByBreakpoint || !Set.JustMyCode));
 
+    /// <summary>Whether the runtime has agreed to let the module be edited.</summary>
+    public bool IsEditable { get; set; }
+
+    /// <summary>Starts at 1 and rises with each edit, as the runtime's own count does.</summary>
+    public int Version { get; private set; } = 1;
+
+    /// <summary>The key for what is cached about the module's metadata. Each edit changes it.</summary>
+    public object Edition => Version == 1 ? this : Reader;
+
+    /// <summary>The id of the module's build, which edits keep.</summary>
+    public Guid VersionId => Reader.GetGuid(Reader.GetModuleDefinition().Mvid);
+
     public bool IsFramework => Set.IsFramework(Path);
 
     public bool IsBuiltForDebugging => _isBuiltForDebugging ??= HasDebuggableAttribute();
@@ -128,6 +140,24 @@ internal sealed class Module
             SymbolOrigin.Decompiler => "Symbols made by the decompiler.",
             _ => "Symbols loaded.",
         };
+    }
+
+    /// <summary>Takes the metadata of the module's next version.</summary>
+    public void Advance(MetadataReader merged)
+    {
+        (_reader, _typesByName) = (merged, null);
+        Version++;
+        Set.EditCount++;
+        Array.Resize(ref _types, merged.GetTableRowCount(TableIndex.TypeDef) + 1);
+        Array.Resize(ref _methods, merged.GetTableRowCount(TableIndex.MethodDef) + 1);
+        Array.ForEach(_types, type => type?.ForgetMembers());
+    }
+
+    /// <summary>Gives a method the code of the module's present version.</summary>
+    public void Replace(MethodDefinitionHandle method, MethodBodyBlock? body, Symbols symbols)
+    {
+        int row = MetadataTokens.GetRowNumber(method);
+        _methods![row] = new MethodDef(this, method, _methods[row], body, symbols);
     }
 
     public TypeDef Type(int token)

@@ -13,6 +13,9 @@ internal sealed class ModuleSet
 
     public bool JustMyCode { get; init; }
 
+    /// <summary>Counts the times that an edit has changed a module.</summary>
+    public int EditCount { get; set; }
+
     public List<Module> All { get; } = [];
 
     /// <summary>The modules without those of compiled expressions, of which a long session gathers thousands.</summary>
@@ -58,8 +61,15 @@ internal sealed class ModuleSet
         return null;
     }
 
-    public MethodDef? MethodOf(CorFunction function) =>
-        Of(function.Module) is { Image: not null } module ? module.Method(function.Token) : null;
+    public MethodDef? MethodOf(CorFunction function)
+    {
+        var method = Of(function.Module) is { Image: not null } module ? module.Method(function.Token) : null;
+        while (method?.Previous != null && method.Version > function.Version)
+        {
+            method = method.Previous;
+        }
+        return method;
+    }
 
     /// <summary>Whether a file belongs to a shared framework, which ships without symbols and is never rebuilt.</summary>
     public bool IsFramework(string path) =>

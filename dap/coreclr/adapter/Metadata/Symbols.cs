@@ -17,7 +17,7 @@ internal enum SymbolOrigin
     Decompiler,
 }
 
-/// <summary>A module's portable PDB.</summary>
+/// <summary>A module's portable PDB, or the PDB of one edit of the module.</summary>
 internal sealed class Symbols
 {
     private static readonly Guid s_sourceLink = new("CC110556-A091-4D38-9FEC-25AB9A351A6A");
@@ -25,6 +25,11 @@ internal sealed class Symbols
     // The provider owns the memory that the reader reads.
     private readonly MetadataReaderProvider _provider;
     private readonly Document?[] _documents;
+    private readonly List<Document> _addedDocuments = [];
+    private readonly HashSet<MethodDefinitionHandle> _editedMethods = [];
+
+    /// <summary>The methods of an edit's PDB, which numbers them from 1. It is null in a module's own PDB.</summary>
+    private List<MethodDefinitionHandle>? _ownMethods;
     private SourceLink? _sourceLink;
 
     private Symbols(Module module, MetadataReaderProvider provider, SymbolOrigin origin)
@@ -118,13 +123,40 @@ internal sealed class Symbols
         }
     }
 
+    /// <summary>Takes in the PDB of an edit. That PDB shares the documents of this one.</summary>
+    public Symbols Add(byte[] pdb)
+    {
+        var edit = new Symbols(Module, MetadataReaderProvider.FromPortablePdbStream(new MemoryStream(pdb)), Origin);
+        edit._ownMethods = edit.Reader.GetEditAndContinueMapEntries()
+            .Where(handle => handle.Kind == HandleKind.MethodDebugInformation)
+            .Select(handle => ((MethodDebugInformationHandle)handle).ToDefinitionHandle()).ToList();
+        _editedMethods.UnionWith(edit._ownMethods);
+        for (int row = 1; row < edit._documents.Length; row++)
+        {
+            var named = edit.Document(row);
+            var known = Named(named.Name).Find(document => document.Path == named.Path);
+            if (known == null)
+            {
+                _addedDocuments.Add(named);
+            }
+            edit._documents[row] = known ?? named;
+            edit._documents[row]!.FollowEdit(named);
+        }
+        return edit;
+    }
+
+    /// <summary>The handle by which this PDB knows a method, which is nil if it does not know the method.</summary>
+    public MethodDefinitionHandle RowOf(MethodDefinitionHandle method) => _ownMethods != null
+        ? MetadataTokens.MethodDefinitionHandle(_ownMethods.IndexOf(method) + 1)
+        : MetadataTokens.GetRowNumber(method) <= Reader.MethodDebugInformation.Count ? method : default;
+
     /// <summary>Rows count from 1.</summary>
     public Document Document(int row) => _documents[row] ??= new Document(this, MetadataTokens.DocumentHandle(row));
 
     /// <summary>The documents that have a file name, in whatever folder.</summary>
     public List<Document> Named(string name)
     {
-        var found = new List<Document>();
+        var found = _addedDocuments.FindAll(document => document.Name == name);
         for (int row = 1; row < _documents.Length; row++)
         {
             if (Document(row).Name == name)
@@ -135,7 +167,7 @@ internal sealed class Symbols
         return found;
     }
 
-    /// <summary>The methods that may have statements in a document.</summary>
+    /// <summary>The methods that may have statements in a document. Its handle is nil if an edit has added it.</summary>
     public List<MethodDef> MethodsIn(DocumentHandle document)
     {
         var methods = new List<MethodDef>();
@@ -143,18 +175,33 @@ internal sealed class Symbols
         {
             // A method that spans documents, as a Razor view does, names no document.
             if (Reader.GetMethodDebugInformation(handle) is { SequencePointsBlob.IsNil: false } method
-                && (method.Document.IsNil || method.Document == document))
+                && (method.Document.IsNil || method.Document == document)
+                && !_editedMethods.Contains(handle.ToDefinitionHandle()))
             {
                 methods.Add(Module.Method(handle.ToDefinitionHandle()));
             }
         }
+        foreach (var handle in _editedMethods)
+        {
+            methods.Add(Module.Method(handle));
+        }
         return methods;
     }
+
+    /// <summary>Whether this is the PDB of an edit.</summary>
+    public bool IsOfEdit => _ownMethods != null;
 
     public MethodDef? StateMachineOf(MethodDef kickoff)
     {
         if (!kickoff.Symbols.HasStatements)
         {
+            foreach (var handle in _editedMethods)
+            {
+                if (Module.Method(handle).Symbols.Kickoff?.Handle == kickoff.Handle)
+                {
+                    return Module.Method(handle);
+                }
+            }
             foreach (var handle in Reader.MethodDebugInformation)
             {
                 if (Reader.GetMethodDebugInformation(handle).GetStateMachineKickoffMethod() == kickoff.Handle)

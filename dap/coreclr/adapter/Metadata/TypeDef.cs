@@ -7,7 +7,6 @@ namespace Flightdeck.Adapter.Metadata;
 /// <summary>A type as it is declared, before any type arguments are given.</summary>
 internal sealed class TypeDef
 {
-    private readonly TypeDefinition _row;
     private readonly List<RuntimeType> _instances = [];
     private List<FieldDef>? _fields;
     private List<MethodDef>? _methods;
@@ -18,13 +17,12 @@ internal sealed class TypeDef
     {
         Module = module;
         Handle = handle;
-        _row = module.Reader.GetTypeDefinition(handle);
-        Name = module.Reader.GetString(_row.Name);
-        Outer = _row.IsNested ? module.Type(_row.GetDeclaringType()) : null;
-        Namespace = Outer?.Namespace ?? module.Reader.GetString(_row.Namespace);
-        FullName = Outer != null ? Outer.FullName + "+" + Name : module.FullName(_row.Namespace, _row.Name);
-        TypeParameters = ParameterNames(module.Reader, _row.GetGenericParameters());
-        string inherited = Signatures.NameOf(module, _row.BaseType);
+        Name = module.Reader.GetString(Row.Name);
+        Outer = Row.IsNested ? module.Type(Row.GetDeclaringType()) : null;
+        Namespace = Outer?.Namespace ?? module.Reader.GetString(Row.Namespace);
+        FullName = Outer != null ? Outer.FullName + "+" + Name : module.FullName(Row.Namespace, Row.Name);
+        TypeParameters = ParameterNames(module.Reader, Row.GetGenericParameters());
+        string inherited = Signatures.NameOf(module, Row.BaseType);
         IsEnum = inherited == "System.Enum";
         IsValueType = IsEnum || (inherited == "System.ValueType" && FullName != "System.Enum");
     }
@@ -50,13 +48,13 @@ internal sealed class TypeDef
 
     public bool IsValueType { get; }
 
-    public bool IsInterface => (_row.Attributes & TypeAttributes.Interface) != 0;
+    public bool IsInterface => (Row.Attributes & TypeAttributes.Interface) != 0;
 
     /// <summary>Whether the compiler made this type to hold captured variables.</summary>
     public bool IsClosure => Name.StartsWith("<>c__DisplayClass", StringComparison.Ordinal)
         || Name.StartsWith("_Closure$__", StringComparison.Ordinal);
 
-    public TypeAttributes Visibility => _row.Attributes & TypeAttributes.VisibilityMask;
+    public TypeAttributes Visibility => Row.Attributes & TypeAttributes.VisibilityMask;
 
     /// <summary>
     /// Whether the type was declared with the file modifier, which gives it a name like &lt;File&gt;F12AB__Name.
@@ -89,7 +87,7 @@ internal sealed class TypeDef
         }
     }
 
-    public EntityHandle BaseHandle => _row.BaseType;
+    public EntityHandle BaseHandle => Row.BaseType;
 
     public CorClass Cor => _cor ??= ComObject.Keep(Module.Cor.Class(MetadataTokens.GetToken(Handle)));
 
@@ -98,6 +96,8 @@ internal sealed class TypeDef
     public List<MethodDef> Methods => _methods ??= ReadMethods();
 
     public List<PropertyDef> Properties => _properties ??= ReadProperties();
+
+    private TypeDefinition Row => Module.Reader.GetTypeDefinition(Handle);
 
     public static string[] ParameterNames(MetadataReader reader, GenericParameterHandleCollection parameters)
     {
@@ -109,9 +109,12 @@ internal sealed class TypeDef
         return names;
     }
 
+    /// <summary>Has the members read again, after an edit.</summary>
+    public void ForgetMembers() => (_fields, _methods, _properties) = (null, null, null);
+
     public IEnumerable<EntityHandle> InterfaceHandles()
     {
-        foreach (var handle in _row.GetInterfaceImplementations())
+        foreach (var handle in Row.GetInterfaceImplementations())
         {
             yield return Module.Reader.GetInterfaceImplementation(handle).Interface;
         }
@@ -123,7 +126,7 @@ internal sealed class TypeDef
     public bool Reimplements(string name)
     {
         var reader = Module.Reader;
-        foreach (var handle in _row.GetMethodImplementations())
+        foreach (var handle in Row.GetMethodImplementations())
         {
             var declaration = reader.GetMethodImplementation(handle).MethodDeclaration;
             var declared = declaration.Kind == HandleKind.MethodDefinition
@@ -139,7 +142,7 @@ internal sealed class TypeDef
 
     public TypeDef? Nested(string name)
     {
-        foreach (var handle in _row.GetNestedTypes())
+        foreach (var handle in Row.GetNestedTypes())
         {
             if (Module.Reader.StringComparer.Equals(Module.Reader.GetTypeDefinition(handle).Name, name))
             {
@@ -168,7 +171,7 @@ internal sealed class TypeDef
     private List<FieldDef> ReadFields()
     {
         var fields = new List<FieldDef>();
-        foreach (var handle in _row.GetFields())
+        foreach (var handle in Row.GetFields())
         {
             fields.Add(new FieldDef(this, handle));
         }
@@ -178,7 +181,7 @@ internal sealed class TypeDef
     private List<MethodDef> ReadMethods()
     {
         var methods = new List<MethodDef>();
-        foreach (var handle in _row.GetMethods())
+        foreach (var handle in Row.GetMethods())
         {
             methods.Add(Module.Method(handle));
         }
@@ -188,10 +191,10 @@ internal sealed class TypeDef
     private List<PropertyDef> ReadProperties()
     {
         var properties = new List<PropertyDef>();
-        foreach (var handle in _row.GetProperties())
+        foreach (var handle in Row.GetProperties())
         {
             var property = Module.Reader.GetPropertyDefinition(handle);
-            if (property.GetAccessors() is { Getter.IsNil: false } accessors)
+            if (property.GetAccessors() is { Getter.IsNil: false } accessors && !Module.Method(accessors.Getter).IsDeleted)
             {
                 properties.Add(new PropertyDef(Module.Reader.GetString(property.Name), handle,
                     Module.Method(accessors.Getter), !accessors.Setter.IsNil));

@@ -83,8 +83,15 @@ internal sealed class MotionRequests(Session session)
     {
         var thread = session.Thread(arguments);
         var statement = session.References.Get<List<Statement>>(arguments, "targetId")
-            .Find(candidate => candidate.Method == thread.Top.Method)
+            .Find(candidate => candidate.Method.Module == thread.Top.Method?.Module
+                && candidate.Method.Handle == thread.Top.Method.Handle)
             ?? throw new DebugException("The next statement must be in the method that is running.");
+        if (statement.Method != thread.Top.Method)
+        {
+            session.Running.JumpToNewCode(thread, statement);
+            session.References.Clear();
+            return null;
+        }
         var stop = session.Running.Jump(thread, statement);
         session.References.Clear();
         session.AfterResponse(() => Announce(session.Client, stop));

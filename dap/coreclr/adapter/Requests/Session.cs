@@ -10,6 +10,7 @@ internal sealed class Session
 
     private readonly Lifetime _lifetime;
     private readonly BreakpointRequests _breakpoints;
+    private readonly EditRequests _edits;
     private readonly MotionRequests _motion;
     private readonly StackRequests _stack;
     private readonly ValueRequests _values;
@@ -28,6 +29,7 @@ internal sealed class Session
         Sources = new(this);
         _lifetime = new(this);
         _breakpoints = new(this);
+        _edits = new(this);
         _motion = new(this);
         _stack = new(this);
         _values = new(this);
@@ -228,6 +230,9 @@ internal sealed class Session
         "gotoTargets" => _motion.GotoTargets(arguments),
         "goto" => _motion.Goto(arguments),
         "flightdeck/runTo" => _motion.RunTo(arguments),
+        "flightdeck/beginEdit" => _edits.Begin(arguments),
+        "flightdeck/applyEdit" => _edits.Apply(arguments),
+        "flightdeck/endEdit" => _edits.End(),
         "threads" => _stack.Threads(),
         "stackTrace" => _stack.StackTrace(arguments),
         "modules" => _stack.Modules(arguments),

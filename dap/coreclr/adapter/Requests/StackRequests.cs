@@ -102,7 +102,11 @@ internal sealed class StackRequests(Session session)
                 ? TypeNames.Method(row.Frame!.Method!, row.Frame.TypeParameters)
                 : FrameFormat.Name(row.Frame!, format));
         description["moduleId"] = row.Frame?.Method!.Module.Id;
-        var statement = row.Frame?.Statement;
+        if (row.Frame is { Method.Next: not null } frame && Editing.Remapping.IsOld(frame))
+        {
+            description["name"] += " (old code)";
+        }
+        var statement = row.Frame?.ShownStatement;
         description["source"] = statement == null ? null : session.Places.Source(statement.Document!);
         if (statement == null || description["source"] == null)
         {
