@@ -5,6 +5,7 @@ using Flightdeck.Roslyn.Live;
 using Flightdeck.Roslyn.Loading;
 using Flightdeck.Roslyn.Navigation;
 using Flightdeck.Roslyn.Protocol;
+using Flightdeck.Roslyn.Reloading;
 using Flightdeck.Roslyn.Testing;
 
 namespace Flightdeck.Roslyn;
@@ -15,6 +16,7 @@ internal sealed class Tools(Sdk sdk)
     private readonly Completer completer = new();
     private readonly QuickFixes fixes = new();
     private readonly TestListing tests = new();
+    private readonly RunningPrograms programs = new(sdk);
     private Session? session;
 
     private sealed record Nothing;
@@ -24,6 +26,8 @@ internal sealed class Tools(Sdk sdk)
     private sealed record BufferArguments(OpenBuffer[] Buffers);
 
     private sealed record ChangeArguments(int Serial);
+
+    private sealed record ProgramArguments(string Program);
 
     private sealed record CaughtUp(int Changes);
 
@@ -35,7 +39,7 @@ internal sealed class Tools(Sdk sdk)
 
     private sealed record RenameArguments(string File, int Line, int Column, string Name) : Position(File, Line, Column);
 
-    public IReadOnlyList<Tool> All => [.. Upkeep, .. Maps, .. Navigation, .. Editing];
+    public IReadOnlyList<Tool> All => [.. Upkeep, .. Maps, .. Navigation, .. Editing, .. Reloading];
 
     private Session Session => session ?? throw new RefusalException("no solution is open: call open first");
 
@@ -113,6 +117,23 @@ internal sealed class Tools(Sdk sdk)
         Query<Place>("format", "The edits that format a file, or a part of it.", async (s, a, c) =>
             await Formatting.Edits(s, a, c)),
     ];
+
+    private Tool[] Reloading =>
+    [
+        Tool.Of<EditRequest>("prepare_edits", "Gets ready to compile edits for a running program.",
+            async (a, c) => await programs.Prepare(Session, a, c)),
+        Tool.Of<EditRequest>("compile_edit", "The deltas that bring a running program up to date.",
+            async (a, c) => await programs.Compile(Session, a, c)),
+        Step<ProgramArguments>("commit_edit", "Notes that the program has taken those deltas.", a => programs.Commit(a.Program)),
+        Step<ProgramArguments>("end_edits", "Forgets a program that has ended.", a => programs.End(a.Program)),
+    ];
+
+    private static Tool Step<T>(string name, string description, Func<T, Task> run) =>
+        Tool.Of<T>(name, description, async (arguments, _) =>
+        {
+            await run(arguments);
+            return new Nothing();
+        });
 
     private static Tool Command<T>(string name, string description, Action<T> run) =>
         Tool.Of<T>(name, description, (arguments, _) =>

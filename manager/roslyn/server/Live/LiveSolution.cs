@@ -80,6 +80,9 @@ internal sealed class LiveSolution
         await Current(cancel);
     }
 
+    /// <summary>A snapshot without its unsaved edits.</summary>
+    public Snapshot Saved(Snapshot edited) => edited with { Solution = AsSaved(edited.Solution) };
+
     /// <summary>A snapshot that holds nothing but one made-up file.</summary>
     public Snapshot Scratch(string code) =>
         new(strays.Document(Path.Combine(root, "Scratch.cs"), SourceText.From(code)).Project.Solution, root, cache,

@@ -1,0 +1,144 @@
+using Flightdeck.Roslyn.Live;
+
+namespace Flightdeck.Roslyn.Reloading;
+
+/// <summary>Makes the chain of deltas for some of a program's modules.</summary>
+internal sealed class EditSession
+{
+    private readonly ProgramSource source;
+    private readonly DeltaCompiler compiler;
+    private Solution applied;
+    private Solution? pending;
+
+    private EditSession(ProgramSource source, string[] capabilities)
+    {
+        (this.source, applied) = (source, source.Built);
+        compiler = new(capabilities, file => source.Built.GetDocumentIdsWithFilePath(file)
+            .Where(id => source.Modules.ContainsKey(id.ProjectId)).Select(source.Built.GetDocument).OfType<Document>()
+            .Select(document => DocumentEdits.TextOf(document).ToString()).FirstOrDefault());
+    }
+
+    public static async Task<EditSession> Start(ProgramSource source, string[] capabilities)
+    {
+        var session = new EditSession(source, capabilities);
+        await session.compiler.Start(source.Built);
+        return session;
+    }
+
+    /// <summary>Adds to the edit what brings the modules up to date with a snapshot.</summary>
+    public async Task Compile(Snapshot live, EditRequest request, Edit edit, CancellationToken cancel)
+    {
+        pending = null;
+        var edited = source.Update(applied, live, edit);
+        if (edited == applied || edit.Blocked.Count > 0)
+        {
+            return;
+        }
+        edit.Blocked.AddRange(await Errors(edited, edit, cancel));
+        if (edit.Blocked.Count > 0)
+        {
+            return;
+        }
+        var (updates, diagnostics) = await compiler.Emit(edited, request.Statements, cancel);
+        foreach (var diagnostic in diagnostics.Where(found => found.Severity >= DiagnosticSeverity.Warning))
+        {
+            // Roslyn's own faults, from ENC1001 on, are warnings that mean that it has passed over a file.
+            var blocks = diagnostic.Severity == DiagnosticSeverity.Error || diagnostic.Id.StartsWith("ENC1", StringComparison.Ordinal);
+            var list = blocks ? edit.Blocked : diagnostic.Id.StartsWith("ENC", StringComparison.Ordinal) ? edit.Warnings : [];
+            list.Add(Obstacle.Of(diagnostic, edit.Files.FirstOrDefault()?.File ?? ""));
+        }
+        // A library's update comes before the updates of the projects that may call its new members.
+        var order = edited.GetProjectDependencyGraph().GetTopologicallySortedProjects(cancel)
+            .Select(source.Modules.GetValueOrDefault).OfType<BuiltModule>();
+        edit.Updates.AddRange(
+            from module in order
+            from update in updates
+            where module.Id.Equals(update["Module"].Value)
+            select DeltaCompiler.Translate(update, module.Size));
+        pending = edited;
+    }
+
+    public async Task Commit()
+    {
+        if (pending is not null)
+        {
+            (applied, pending) = (pending, null);
+            await compiler.Commit();
+        }
+    }
+
+    /// <summary>
+    /// Compiles a made-up edit in each project and throws it away, so that the first real edit finds the projects compiled
+    /// and Roslyn's code warm.
+    /// </summary>
+    public async Task Rehearse(Func<Func<CancellationToken, Task<bool>>, Task> giveWay)
+    {
+        foreach (var project in source.Modules.Keys.Select(id => applied.GetProject(id)!))
+        {
+            await giveWay(async cancel =>
+            {
+                if (await WithEmptyStatement(project, cancel) is { } edited)
+                {
+                    await Errors(edited, new(), cancel);
+                    var (updates, _) = await compiler.Emit(edited, [], cancel);
+                    Protocol.Json.Write(updates.ConvertAll(update => DeltaCompiler.Translate(update, 0)));
+                }
+                return true;
+            });
+        }
+    }
+
+    public Task End() => compiler.End();
+
+    private static async Task<Solution?> WithEmptyStatement(Project project, CancellationToken cancel)
+    {
+        foreach (var document in project.Documents)
+        {
+            var statement = (await document.GetSyntaxRootAsync(cancel))!.DescendantNodes().OfType<StatementSyntax>()
+                .FirstOrDefault(found => found.Parent is BlockSyntax or GlobalStatementSyntax);
+            if (statement is not null)
+            {
+                var text = DocumentEdits.TextOf(document).Replace(statement.SpanStart, 0, ";");
+                return project.Solution.WithDocumentText(document.Id, text);
+            }
+        }
+        return null;
+    }
+
+    private static async Task<Dictionary<string, SyntaxTree>> Trees(Project project, CancellationToken cancel) =>
+        (await project.GetCompilationAsync(cancel))!.SyntaxTrees.DistinctBy(tree => tree.FilePath).ToDictionary(tree => tree.FilePath);
+
+    /// <summary>
+    /// Roslyn compiles only the members that have changed, but a changed declaration can break any code that uses it. So
+    /// after such a change, this checks the project and those that depend on it. It also lists the changed members.
+    /// </summary>
+    private async Task<List<Obstacle>> Errors(Solution edited, Edit edit, CancellationToken cancel)
+    {
+        var (found, suspects) = (new List<Diagnostic>(), new HashSet<ProjectId>());
+        foreach (var id in edited.GetChanges(applied).GetProjectChanges().Select(change => change.ProjectId))
+        {
+            var (before, after) = (await Trees(applied.GetProject(id)!, cancel), await Trees(edited.GetProject(id)!, cancel));
+            foreach (var file in before.Keys.Union(after.Keys))
+            {
+                var (old, now) = (before.GetValueOrDefault(file), after.GetValueOrDefault(file));
+                if (old == now || (old is not null && now is not null && old.GetText(cancel).ContentEquals(now.GetText(cancel))))
+                {
+                    continue;
+                }
+                found.AddRange(now?.GetDiagnostics(cancel) ?? []);
+                edit.Members.AddRange(ChangedMembers.Between(old?.GetRoot(cancel), now?.GetRoot(cancel)));
+                if (old is null || now is null || !old.IsEquivalentTo(now, topLevel: true))
+                {
+                    suspects.UnionWith([id, .. edited.GetProjectDependencyGraph().GetProjectsThatTransitivelyDependOnThisProject(id)]);
+                }
+            }
+        }
+        found.RemoveAll(diagnostic => diagnostic.Severity != DiagnosticSeverity.Error);
+        foreach (var id in found.Count > 0 ? [] : suspects.Where(source.Modules.ContainsKey))
+        {
+            var compilation = (await edited.GetProject(id)!.GetCompilationAsync(cancel))!;
+            found.AddRange(compilation.GetDiagnostics(cancel).Where(diagnostic => diagnostic.DefaultSeverity == DiagnosticSeverity.Error));
+        }
+        return found.ConvertAll(diagnostic => Obstacle.Of(diagnostic, edit.Files.FirstOrDefault()?.File ?? ""));
+    }
+}
