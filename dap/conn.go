@@ -81,14 +81,21 @@ func (c *conn) send(command string, arguments any) (pending, error) {
 }
 
 func (c *conn) write(m message, reply chan message) (sequence, error) {
+	return c.writeNumbered(m, func(seq sequence) {
+		if reply != nil {
+			c.waiting[seq] = reply
+		}
+	})
+}
+
+// writeNumbered gives a message its number, and tells numbered of that, with c.mu held, before the message can be answered.
+func (c *conn) writeNumbered(m message, numbered func(sequence)) (sequence, error) {
 	c.writing.Lock()
 	defer c.writing.Unlock()
 	c.mu.Lock()
 	c.seq++
 	m.Seq = c.seq
-	if reply != nil {
-		c.waiting[m.Seq] = reply
-	}
+	numbered(m.Seq)
 	c.mu.Unlock()
 	content, err := json.Marshal(m)
 	if err != nil {

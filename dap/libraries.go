@@ -37,11 +37,17 @@ func (s *Session) onNoSource(body struct{ Module, Reason string }) {
 	}
 }
 
-// onInvalidated reads the stack of the current stop again, as when the source of one of its frames has arrived.
-// The stop is published anew, and references from before stay valid.
 func (s *Session) onInvalidated(body struct{ Areas []string }) {
+	if slices.Contains(body.Areas, "stacks") {
+		s.Reread()
+	}
+}
+
+// Reread reads the stack of the current stop again, as when the source of one of its frames has arrived or was edited.
+// The stop is published anew, and references from before stay valid.
+func (s *Session) Reread() {
 	old := s.State().Stop
-	if old == nil || !slices.Contains(body.Areas, "stacks") {
+	if old == nil {
 		return
 	}
 	stack, err := s.stackTrace(s.ctx, old.Thread, FramesAtStop)

@@ -7,10 +7,11 @@ import (
 
 	"flightdeck/dap/coreclr"
 	"flightdeck/internal/dotnet"
+	"flightdeck/internal/reload"
 )
 
 func dapCommand() *cobra.Command {
-	var fetch bool
+	var fetch, hotReload bool
 	command := &cobra.Command{
 		Use:   "dap",
 		Short: "Run the .NET debug adapter on standard input and output",
@@ -31,9 +32,13 @@ func dapCommand() *cobra.Command {
 			if self, err := os.Executable(); err == nil {
 				coreclr.AllowFetching(adapter, self)
 			}
+			if hotReload {
+				return reload.Serve(cmd.Context(), adapter, cmd.InOrStdin(), cmd.OutOrStdout())
+			}
 			return coreclr.Serve(cmd.Context(), adapter)
 		},
 	}
+	command.Flags().BoolVar(&hotReload, "hot-reload", false, "also answer the request flightdeck/hotReload")
 	command.Flags().BoolVar(&fetch, "fetch", false, "get one file of library source for the adapter")
 	_ = command.Flags().MarkHidden("fetch") // it fails only for a flag that does not exist
 	return command
