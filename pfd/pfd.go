@@ -27,6 +27,7 @@ type Window struct {
 	Editors             *shell.EditorArea
 
 	toolbar, status []fyne.CanvasObject
+	topBar          fyne.CanvasObject
 	alerts          *alertLine
 }
 
@@ -42,14 +43,21 @@ func New(addViews func(*Window)) shell.Builder {
 		body = w.Right.Beside(body, ui.Right, rightWidth, ui.Canvas)
 		body = w.Left.Beside(body, ui.Left, leftWidth, ui.Panel)
 		w.addCommands()
-		toolbar := w.TopBar("PFD", w.toolbar...)
-		return ui.Column(0, toolbar, ui.NewFill(ui.Border), ui.Grow(body), ui.NewFill(ui.Border), w.newAlertLine())
+		w.topBar = w.TopBar("PFD", w.toolbar...)
+		return ui.Column(0, w.topBar, ui.NewFill(ui.Border), ui.Grow(body), ui.NewFill(ui.Border), w.newAlertLine())
 	}
 }
 
 // AddToolbarItem adds an item to the toolbar, to the right of those that it has.
 // An item that is wrapped in ui.Grow takes the spare room.
 func (w *Window) AddToolbarItem(item fyne.CanvasObject) { w.toolbar = append(w.toolbar, item) }
+
+// RefreshToolbar lays the toolbar out again, after an item has changed its size.
+func (w *Window) RefreshToolbar() {
+	if w.topBar != nil {
+		w.topBar.Refresh()
+	}
+}
 
 // AddStatusItem adds an item to the right end of the alert line, to the left of those that it has.
 func (w *Window) AddStatusItem(item fyne.CanvasObject) { w.status = slices.Insert(w.status, 0, item) }

@@ -22,3 +22,4 @@ for root in "$tools"/dotnet*/lib/dotnet; do
   [ -d "$root" ] && FLIGHTDECK_TEST_RUNTIMES+="${FLIGHTDECK_TEST_RUNTIMES:+:}$root"
 done
 export FLIGHTDECK_TEST_RUNTIMES
+export FLIGHTDECK_TEST_NEWEST_SDK="$tools/newest-sdk/lib/dotnet"

@@ -7,6 +7,8 @@ cd "$(dirname "$0")/.."
 lint_version=2.12.2
 delve_version=1.26.0 ruff_version=0.16.9 mypy_version=2.3.0
 python_packages=(python=3.12.15 debugpy=1.8.22 requests=2.34.2 httpx=0.28.1 uvicorn=0.54.0 gunicorn=25.3.0)
+# Roslyn's internal entry points for hot reload differ between this SDK and 10.0.100.
+newest_sdk=10.0.401
 sdk_versions=(8.0.408 9.0.203 10.0.100)
 windows_runtime=10.0.0
 
@@ -63,6 +65,7 @@ for_testing() {
   install_language_tools
   install_traced_python
   for version in "${sdk_versions[@]}"; do install_sdk "$version"; done
+  install_newest_sdk
   install_windows_runtime
   if [ ! -d e2e/tsclient/node_modules ] || [ e2e/tsclient/package-lock.json -nt e2e/tsclient/node_modules ]; then
     say "Installing the TypeScript MCP client, js-debug, OpenTelemetry, ESLint and tsc in e2e/tsclient"
@@ -141,6 +144,14 @@ install_sdk() {
   say "Installing .NET SDK $1 in $tools, to test the debugger on it"
   from_conda "$prefix" "dotnet=$1" ||
     from_makers ".NET SDK $1" https://dot.net/v1/dotnet-install.sh --version "$1" --install-dir "$prefix/lib/dotnet" --no-path
+}
+
+install_newest_sdk() {
+  local prefix="$tools/newest-sdk"
+  [ -d "$prefix/lib/dotnet/sdk/$newest_sdk" ] && return
+  say "Installing .NET SDK $newest_sdk in $tools, to test hot reload on it"
+  from_conda "$prefix" "dotnet-sdk=$newest_sdk" ||
+    from_makers ".NET SDK $newest_sdk" https://dot.net/v1/dotnet-install.sh --version "$newest_sdk" --install-dir "$prefix/lib/dotnet" --no-path
 }
 
 install_windows_runtime() {

@@ -21,6 +21,7 @@ import (
 	"flightdeck/pfd/languageview"
 	"flightdeck/pfd/launchview"
 	"flightdeck/pfd/outputview"
+	"flightdeck/pfd/reloadview"
 	"flightdeck/pfd/solutionview"
 	"flightdeck/pfd/testsview"
 	"flightdeck/pfd/welcomeview"
@@ -38,6 +39,7 @@ func pfdViews(c *cockpit.Cockpit) shell.Builder {
 		output := outputview.Add(w)
 		launchview.Add(w, c.Profiles)
 		debugview.Add(w, output, c.Debug, c.Documents, c.Run)
+		reloadview.Add(w, c.HotReload)
 		hypothesesview.Add(w, c.Hypotheses, c.Documents)
 		testsview.Add(w, c.Tests)
 		coverageview.Add(w, c.Coverage, c.Tests, c.Documents)

@@ -17,6 +17,7 @@ import (
 	"flightdeck/internal/cockpit/flowmap"
 	"flightdeck/internal/cockpit/hops"
 	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/cockpit/hotreload"
 	"flightdeck/internal/cockpit/hypotheses"
 	"flightdeck/internal/cockpit/language"
 	"flightdeck/internal/cockpit/launchprofiles"
@@ -63,6 +64,7 @@ type Cockpit struct {
 	Services    *services.Services
 	AppUI       *appui.Operator
 	Hops        *hops.Hops
+	HotReload   *hotreload.Reloader
 	Modes       *modes.Modes
 	Flow        *flowmap.Flow
 	EFB         *efb.EFB
@@ -97,6 +99,7 @@ func Open(options Options) (*Cockpit, error) {
 	c.Services = services.New(h, c.Documents, c.Solution, c.Profiles, c.Debug, c.Run)
 	c.AppUI = appui.New(h, c.Agents, c.Solution, c.Debug, c.Run)
 	c.Hops = hops.New(h, c.Documents, c.Run, c.Services)
+	c.HotReload = hotreload.New(h, c.Documents, c.Solution, c.Analysis, c.Debug, c.Run, c.Hops)
 	c.Modes = modes.New(h, c.Documents, c.Analysis, c.Debug)
 	c.Flow = flowmap.New(h, c.Documents, c.Analysis, c.Debug, c.Hops, c.Modes)
 	c.EFB = efb.New(h, c.Documents, c.Solution, c.Analysis, c.Modes)

@@ -122,6 +122,9 @@ func (d *hopDetails) addExecution() {
 	if cut {
 		d.addText("More ran than was recorded.", ui.Amber)
 	}
+	if note := d.tab.model.Unrecorded(d.hop); note != "" {
+		d.addText(note, ui.Amber)
+	}
 }
 
 func (d *hopDetails) addMessage(title, first string, message tracing.Message) {

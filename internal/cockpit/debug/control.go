@@ -17,11 +17,17 @@ func (s *Session) Move(ctx context.Context, thread int, how func(*dap.Session, c
 	if thread == 0 {
 		thread = state.Thread
 	}
+	if prepare := s.debugger.beforeMove; prepare != nil {
+		prepare(ctx, s)
+	}
 	if err := s.SendPoints(ctx); err != nil {
 		return err
 	}
 	return how(client, ctx, thread)
 }
+
+// BeforeMove registers work that must be done before a stopped program continues or steps. Call it from a constructor.
+func (d *Debugger) BeforeMove(prepare func(context.Context, *Session)) { d.beforeMove = prepare }
 
 // StepInto enters one of the calls that dap.Session.StepTargets lists. A nil target means the first call.
 func (s *Session) StepInto(ctx context.Context, thread int, target *int) error {

@@ -41,6 +41,8 @@ type Debugger struct {
 	documents *documents.Documents
 	libraries *libraries.Libraries
 	spare     *spare
+	// beforeMove is set before any program runs.
+	beforeMove func(context.Context, *Session)
 
 	state    host.Publisher[State]
 	live     host.Publisher[[]State]
@@ -102,7 +104,7 @@ func (d *Debugger) stopAll() {
 func (d *Debugger) showStops(ctx context.Context) error {
 	const exceptionKey = "exception"
 	var last *dap.Stop
-	shown := 0
+	shown, shownFile := 0, ""
 	d.Follow(ctx, func(state State) {
 		if stop := state.Stop; stop == nil || stop.Reason != dap.ReasonException {
 			d.host.Alerts.Clear(exceptionKey)
@@ -112,13 +114,17 @@ func (d *Debugger) showStops(ctx context.Context) error {
 				Key: exceptionKey, Level: host.LevelFailure, Text: text, File: state.Frame.File, Line: state.Frame.Line,
 			})
 		}
-		arrived := state.Stop != last
+		arrived, reread := state.Stop != last, state.Stop != last && state.Stop.Is(last)
 		last = state.Stop
 		frame := state.Frame
 		if state.selection == shown || frame.File == "" {
 			return
 		}
-		shown = state.selection
+		stays := reread && frame.File == shownFile // an edit that is applied leaves the cursor where the person is typing
+		shown, shownFile = state.selection, frame.File
+		if stays {
+			return
+		}
 		if arrived && d.host.Keyboard.Guarded() {
 			d.documents.OpenAfterTyping(frame.File, frame.Line, frame.Column, func() bool { return d.Get().Stop.Is(state.Stop) })
 		} else {

@@ -1,6 +1,7 @@
 package debug
 
 import (
+	"context"
 	"slices"
 	"sync"
 
@@ -25,6 +26,68 @@ type driftedFile struct {
 	// forward and back are valid for this version of the buffer.
 	version       int
 	forward, back text.Change
+	// translated says that frames have been given in the lines of an edited buffer.
+	translated bool
+}
+
+// Rebase notes that the program now runs these texts of its files, and sends its adapter the points' new lines.
+func (s *Session) Rebase(ctx context.Context, texts map[string]string) error {
+	moves := s.drift.rebase(texts)
+	s.change(func(state State) State {
+		var path []Place
+		for _, place := range state.Path {
+			_, edited := texts[place.File]
+			move, known := moves[place.File]
+			if known {
+				place, known = place.after(move)
+			}
+			if known || !edited {
+				path = append(path, place)
+			}
+		}
+		state.Path = path
+		return state
+	})
+	for file := range texts {
+		if _, open := s.debugger.documents.Lookup(file); !open { // the points of an open file follow its buffer
+			s.debugger.Breakpoints.anchor(file)
+		}
+	}
+	if client, err := s.Client(); err == nil {
+		client.Reread()
+	}
+	s.debugger.points.Increment()
+	return s.SendPoints(ctx)
+}
+
+// after gives the place after a change, and reports false if the change has touched its line.
+func (p Place) after(change text.Change) (Place, bool) {
+	line, _ := change.MapLine(p.Line)
+	if p.Line > change.Before.Lines() || line > change.After.Lines() || codeAt(change.Before, p.Line) != codeAt(change.After, line) {
+		return p, false
+	}
+	if p.EndLine > 0 {
+		p.EndLine += line - p.Line
+	}
+	p.Line = line
+	return p, true
+}
+
+// rebase takes texts as the built ones. It gives the change of each file whose earlier stops are all in the old text's lines.
+func (d *drift) rebase(texts map[string]string) map[string]text.Change {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	moves := map[string]text.Change{}
+	for file, content := range texts {
+		built := text.New(content)
+		if old := d.files[file]; old != nil && !old.translated {
+			moves[file] = changeBetween(old.built, built)
+		}
+		if d.files != nil {
+			d.files[file] = &driftedFile{built: built}
+		}
+	}
+	return moves
 }
 
 func (d *drift) reset(running bool) {
@@ -86,6 +149,7 @@ func (d *drift) frames(built []dap.Frame) []dap.Frame {
 		f.File = d.host.Abs(f.File)
 		if forward, _, edited := d.changes(f.File); edited {
 			line, _ := forward.MapLine(f.Line)
+			d.noteTranslation(f.File, len(forward.Edits) > 0)
 			if f.EndLine > 0 {
 				f.EndLine += line - f.Line
 			}
@@ -93,4 +157,12 @@ func (d *drift) frames(built []dap.Frame) []dap.Frame {
 		}
 	}
 	return frames
+}
+
+func (d *drift) noteTranslation(file string, moved bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if f := d.files[file]; f != nil && moved {
+		f.translated = true
+	}
 }

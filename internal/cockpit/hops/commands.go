@@ -182,6 +182,7 @@ func (h *Hops) getExecution(ctx context.Context, _ host.Call, in HopArguments) (
 	} else if cut {
 		message += " More ran than were recorded."
 	}
+	message = strings.TrimSpace(message + " " + h.Unrecorded(hop))
 	return host.Result{
 		Message: message, Data: host.Object{"service": hop.To, "calls": list, "truncated": cut}, Next: []string{
 			"open_file", "add_breakpoint", "resend_hop",

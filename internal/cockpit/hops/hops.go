@@ -61,6 +61,7 @@ type Hops struct {
 	tracing  host.Publisher[map[string]tracer.Tracing]
 	lit      host.Publisher[*LitHop]
 	resent   host.Emitter[string]
+	edits    host.Publisher[map[string]edits] // by service
 
 	store     tracing.Store
 	file      store.Record[Settings]

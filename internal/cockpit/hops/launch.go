@@ -22,6 +22,7 @@ func (h *Hops) trace(life context.Context, launch *run.Launch) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.runs[name] = life
+	h.setEdits(name, func(edits) edits { return edits{} })
 	h.setTracing(func(all map[string]tracer.Tracing) { all[name] = tracing })
 	context.AfterFunc(life, func() {
 		h.mu.Lock()

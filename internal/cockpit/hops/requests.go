@@ -95,6 +95,7 @@ func (h *Hops) Execution(hop tracing.Hop) (calls []tracing.Call, cut bool) {
 			calls[i].File = filepath.Join(service.Cwd, calls[i].File)
 		}
 		calls[i].File = h.host.Abs(calls[i].File)
+		h.edits.Get()[hop.To].move(&calls[i])
 	}
 	return calls, cut
 }

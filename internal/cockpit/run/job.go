@@ -76,3 +76,19 @@ type Launch struct {
 
 	adapter *adapter
 }
+
+// Session is the debug session that shows the launch, or nil.
+func (l *Launch) Session() *debug.Session { return l.Run.job.Session }
+
+// Assembly is the .NET program's own assembly, or that of its tests. It is empty if only the Config can tell.
+func (l *Launch) Assembly() string {
+	if l.Plan != nil {
+		return l.Plan.Assembly
+	}
+	return l.Run.job.Assembly
+}
+
+// UnderOwnDebugger reports whether Flightdeck's own .NET adapter is to debug the program.
+func (l *Launch) UnderOwnDebugger() bool {
+	return l.Debug && l.adapter != nil && l.adapter.other == nil && l.adapter.dotnet.Own()
+}

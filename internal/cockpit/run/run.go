@@ -19,7 +19,7 @@ type State struct {
 	// Launched means that the program has started, Debugged that it did so under a debugger,
 	// and Paused that it is stopped in that debugger now.
 	Launched, Debugged, Paused bool
-	// Pid is the process of a test host, once it is launched.
+	// Pid is the process of a test host, or of a program without a debug adapter, once it is launched.
 	Pid int
 	// Stopping means that the run was told to stop. It stays set when the run is over.
 	Stopping bool

@@ -70,7 +70,6 @@ func (r *Run) startTestHost(ctx context.Context, launch *Launch) Outcome {
 		return Outcome{Err: err}
 	}
 	family.Add(process.Pid())
-	r.change(func(state *State) { state.Pid = process.Pid() })
 	return r.awaitProcess(ctx, process, process.Kill)
 }
 
@@ -107,6 +106,7 @@ func (r *Run) startService(ctx context.Context, launch *Launch) Outcome {
 
 // awaitProcess waits for a started process to exit. If ctx ends first, it calls stop.
 func (r *Run) awaitProcess(ctx context.Context, process *proc.Process, stop func()) Outcome {
+	r.change(func(state *State) { state.Pid = process.Pid() })
 	r.markLaunched()
 	select {
 	case <-process.Done():

@@ -74,6 +74,14 @@ var Catalog = []Table{
 	{Header: "[coverage]", Keys: []Key{
 		{Name: "off", Default: "false", Means: "tests run without probes; any change then affects every test that is built from it"},
 	}},
+	{Header: "[hot_reload]", Keys: []Key{
+		{Name: "on_save", Default: "true", Means: "a change on disk is applied at once; without it, only by the command, a step or continuing"},
+		{
+			Name: "prepare", Default: "true", Variable: "FLIGHTDECK_HOT_RELOAD_PREPARE",
+			Means: "the solution is compiled in the background after a launch, so that the first edit is quick",
+		},
+		{Name: "off", Default: "false", Means: "programs start as they would without Flightdeck, and take no edits"},
+	}},
 	{Header: "[library_source]", About: "Only your own file counts for these.", Keys: []Key{
 		{Name: "download", Example: "true", Means: "whether symbols and source may be downloaded; without it, you are asked once"},
 		{

@@ -2,7 +2,7 @@ package settings
 
 import "os"
 
-// Variable is an environment variable that outranks a setting. The variables are those of netcoredbg-mcp,
+// Variable is an environment variable that outranks a setting. Most of the variables are those of netcoredbg-mcp,
 // so that a client's set-up for that server works with Flightdeck. The Catalog lists them all.
 type Variable struct {
 	// Name is empty for a setting that has no variable, and Value is empty if the variable is not set.

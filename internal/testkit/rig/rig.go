@@ -57,10 +57,11 @@ func Isolate() (cleanUp func(), err error) {
 		"RunAnalyzers":    "false", // MSBuild reads this, and builds the fixtures sooner
 		"NETCOREDBG_PATH": "",      // if it is set for a benchmark, it would choose the debugger under test
 
-		"DBUS_SESSION_BUS_ADDRESS":  "unix:path=" + filepath.Join(home, "none"), // no test may reach the person's keyring
-		"FLIGHTDECK_SYMBOL_SERVERS": "",                                         // no test may contact the public ones
-		"FLIGHTDECK_LIBRARY_CACHE":  filepath.Join(home, "library"),
-		"NUGET_PACKAGES":            "", // it would override the package cache that a fixture names
+		"DBUS_SESSION_BUS_ADDRESS":      "unix:path=" + filepath.Join(home, "none"), // no test may reach the person's keyring
+		"FLIGHTDECK_SYMBOL_SERVERS":     "",                                         // no test may contact the public ones
+		"FLIGHTDECK_LIBRARY_CACHE":      filepath.Join(home, "library"),
+		"FLIGHTDECK_HOT_RELOAD_PREPARE": "false", // otherwise each test that runs a program would load Roslyn
+		"NUGET_PACKAGES":                "",      // it would override the package cache that a fixture names
 	}
 	if sdk, err := dotnet.Find(); err == nil {
 		env["DOTNET_ROOT"], env["PATH"] = sdk.Root, sdk.Root+string(os.PathListSeparator)+os.Getenv("PATH")
