@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"flightdeck/internal/testkit/figure"
+	"flightdeck/internal/testkit/large"
 )
 
 // patience ends a run that has stalled.
@@ -42,7 +43,7 @@ func run(lines int, solution string) error {
 		if size == 0 {
 			continue
 		}
-		file, err := generate(filepath.Join(dir, fmt.Sprint(size)), size)
+		file, err := large.Generate(filepath.Join(dir, fmt.Sprint(size)), size)
 		if err != nil {
 			return err
 		}

@@ -1,4 +1,5 @@
-package main
+// Package large generates a solution of any size for the benchmarks.
+package large
 
 import (
 	"errors"
@@ -114,8 +115,8 @@ public sealed class {T}({IA} first, {IB} second) : I{T}
 }
 `
 
-// generate writes a solution whose projects each use the two before them, and returns its file.
-func generate(dir string, lines int) (string, error) {
+// Generate writes a solution whose projects, P0 to P19, each use the two before them, and returns its file.
+func Generate(dir string, lines int) (string, error) {
 	files := map[string]string{"nuget.config": "<configuration><packageSources><clear /></packageSources></configuration>"}
 	perProject := lines / projects / strings.Count(service, "\n")
 	name := func(project, file int) (space, typ string) {
