@@ -268,7 +268,7 @@ func TestATracedWebProgramShowsItsNewPages(t *testing.T) {
 
 	hop := rig.Await(t, "the last request's hop", func() (id string, found bool) {
 		for _, request := range d.Hops.Get().Requests[:min(1, len(d.Hops.Get().Requests))] {
-			id, found = request.Hops[0].ID, request.Hops[0].Path == "/price" && strings.Contains(string(request.Hops[0].Response.Body), "tag1")
+			id, found = request.Hops[0].ID, request.Hops[0].Path == "/price" && strings.Contains(request.Hops[0].Response.Body, "tag1")
 		}
 		return id, found
 	})

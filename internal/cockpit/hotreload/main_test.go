@@ -84,7 +84,7 @@ func (d *desk) answer() string {
 	})
 	answer, _, found := strings.Cut(output, "\n")
 	if !found {
-		d.t.Fatalf("the program has ended with %+v:\n%s", d.Debug.Get().State.ExitCode, d.Output.Text())
+		d.t.Fatalf("the program has ended with %+v:\n%s", d.Debug.Get().ExitCode, d.Output.Text())
 	}
 	return strings.TrimSpace(answer)
 }
