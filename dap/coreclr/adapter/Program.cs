@@ -3,7 +3,7 @@
 // - The session thread (this one) owns all state, and makes every ICorDebug call after the attach.
 //   It takes requests and debug events from the Mailbox, one at a time.
 // - The reader turns standard input into requests.
-// - The debugging library's own thread makes callbacks, which only post to the Mailbox.
+// - The debugging library's own thread makes callbacks, which post to the Mailbox. Only one waits for an answer.
 // - A launched program has three more: one meets its runtime, one forwards its output, one awaits its exit.
 //   On Linux a fourth collects its orphans. HostedLaunch and PipeTransport describe their own threads.
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/testkit/rig"
 )
@@ -177,7 +178,9 @@ func replay(t *testing.T, versions []map[string]string, answers []string) {
 			d.reload()
 			d.expectPlace(work, "// stop")
 		}
-		d.agent.Call("step_over", nil)
+		if step := d.agent.Call("step_over", nil); step.Text("reason") != "step" {
+			t.Fatalf("the step after edit %d gives %s\n%s", n, step, d.Output.Text(host.CategoryConsole, host.CategoryStderr))
+		}
 		d.expectPlace(work, "// next")
 		d.expectValue("total", fmt.Sprint(3*n+1))
 		d.resume()

@@ -217,6 +217,7 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
         }
         finally
         {
+            debugEvent.Answered?.Set();
             // An event that crossed with our own Stop holds the process a second time.
             if (wasHeld)
             {

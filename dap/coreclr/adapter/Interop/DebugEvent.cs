@@ -52,6 +52,9 @@ internal sealed class DebugEvent(EventKind kind, nint thread = 0, nint subject =
     /// <summary>The step's reason, the exception's stage or the exit code.</summary>
     public int Detail { get; init; }
 
+    /// <summary>If set, the callback returns only once this has been signalled.</summary>
+    public ManualResetEventSlim? Answered { get; init; }
+
     /// <summary>Where in its frame an exception's handler starts, or where old code is about to go on.</summary>
     public int Offset { get; init; }
 

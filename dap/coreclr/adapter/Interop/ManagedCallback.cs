@@ -9,6 +9,9 @@ namespace Flightdeck.Adapter.Interop;
 internal static unsafe class ManagedCallback
 {
     private const int Slots = 29;
+
+    // A session that is ending answers no event, and must not wait long for the callback's thread.
+    private const int AnswerMilliseconds = 2000;
     private const int NoInterface = unchecked((int)0x80004002);
 
     public static nint Create(Action<DebugEvent> post)
@@ -136,9 +139,18 @@ internal static unsafe class ManagedCallback
     private static int Exception(Face* self, nint domain, nint thread, nint frame, int offset, int stage) =>
         Post(self, new(EventKind.Exception, thread, frame) { Detail = stage, Offset = offset });
 
+    /// <summary>
+    /// This callback waits for its answer. RemapFunction takes the debugging library's locks in the opposite order from
+    /// a thread that is returning from a callback, and the two would deadlock.
+    /// </summary>
     [UnmanagedCallersOnly]
-    private static int FunctionRemapOpportunity(Face* self, nint domain, nint thread, nint old, nint newest, int offset) =>
-        Post(self, new(EventKind.RemapOffered, thread, old) { Offset = offset });
+    private static int FunctionRemapOpportunity(Face* self, nint domain, nint thread, nint old, nint newest, int offset)
+    {
+        var answered = new ManualResetEventSlim();
+        int result = Post(self, new(EventKind.RemapOffered, thread, old) { Offset = offset, Answered = answered });
+        answered.Wait(AnswerMilliseconds);
+        return result;
+    }
 
     [UnmanagedCallersOnly]
     private static int FunctionRemapComplete(Face* self, nint domain, nint thread, nint function) =>
