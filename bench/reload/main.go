@@ -43,8 +43,8 @@ func check(err error) {
 
 // scene is a web project whose endpoint answers with a number from a library.
 type scene struct {
-	name, dir, project, library, address string
-	word                                 int
+	name, dir, project, profile, library, address string
+	word                                          int
 }
 
 func main() {
@@ -54,12 +54,14 @@ func main() {
 	dir := store.Resolve(must(os.MkdirTemp("", "reload")))
 	defer func() { _ = os.RemoveAll(dir) }()
 
-	demo := &scene{name: "the demo's API", dir: filepath.Join(dir, "shop"), project: "src/Shop.Api", library: "src/Shop.Core"}
+	demo := &scene{
+		name: "the demo's API", dir: filepath.Join(dir, "shop"), project: "src/Shop.Api", profile: "Shop.Api/bench", library: "src/Shop.Core",
+	}
 	check(assets.WriteDemo(demo.dir))
 	demo.write("src/Shop.Api/Program.cs", strings.Replace(demo.read("src/Shop.Api/Program.cs"), "app.Run();", endpoint, 1))
 	demo.measure(program)
 
-	big := &scene{name: "200,000 lines", dir: filepath.Join(dir, "large"), project: "Api", library: "P0"}
+	big := &scene{name: "200,000 lines", dir: filepath.Join(dir, "large"), project: "Api", profile: "bench", library: "P0"}
 	must(large.Generate(big.dir, 200_000))
 	big.write("Api/Api.csproj", strings.NewReplacer(`NET.Sdk"`, `NET.Sdk.Web"`, "P17", "P19").Replace(big.read("P19/P19.csproj")))
 	big.write("Api/Program.cs", "var app = WebApplication.Create(args);\n"+endpoint)
@@ -161,7 +163,7 @@ func (s *scene) inFlightdeck(program string) (first, later, restart, ready, unre
 			log.Panicf("%s: %v", tool, result.StructuredContent)
 		}
 	}
-	launch := func() { call("debug_launch", map[string]any{"profile_name": filepath.Base(s.project) + "/bench"}) }
+	launch := func() { call("debug_launch", map[string]any{"profile_name": s.profile}) }
 	s.untilAnswered(launch)
 	first, later = s.editTimes()
 

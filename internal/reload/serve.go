@@ -24,9 +24,8 @@ const Request = "flightdeck/hotReload"
 
 // editorSession is one debug session of another editor.
 type editorSession struct {
-	relay   *dap.Relay
-	watcher *store.Watcher
-	pid     atomic.Int64
+	relay *dap.Relay
+	pid   atomic.Int64
 	// started is closed once the program has a process.
 	started chan struct{}
 	working sync.WaitGroup
@@ -51,7 +50,7 @@ func Serve(ctx context.Context, command *exec.Cmd, in io.Reader, out io.Writer) 
 		io.Reader
 		io.Writer
 	}{in, out}
-	s := &editorSession{relay: dap.NewRelay(editor, adapter), watcher: store.NewWatcher(), started: make(chan struct{})}
+	s := &editorSession{relay: dap.NewRelay(editor, adapter), started: make(chan struct{})}
 	s.relay.Amend, s.relay.Seen = s.amend, s.noteProcess
 	s.relay.Answers = map[string]func(context.Context) (any, error){Request: s.reload}
 	s.working.Go(func() { s.prepare(ctx) })
@@ -64,8 +63,8 @@ func Serve(ctx context.Context, command *exec.Cmd, in io.Reader, out io.Writer) 
 	if s.program != nil {
 		s.compiler.Close()
 		s.program.Close()
+		s.program.sources.Close()
 	}
-	s.watcher.Close()
 	return nil
 }
 
@@ -90,7 +89,7 @@ func (s *editorSession) amend(command string, arguments json.RawMessage) json.Ra
 	})
 	s.debugged = config["noDebug"] != true
 	s.program = Open(Launch{Config: config, Assembly: assembly, Debugged: s.debugged}, s.compiler,
-		NewSources(s.watcher, solution.Available, func() {}))
+		NewSources(solution.Available, func() {}))
 	amended, _ := json.Marshal(config) // it came from JSON
 	return amended
 }

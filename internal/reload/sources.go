@@ -9,10 +9,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/internal/store"
 )
+
+// settle lets an editor finish writing one file. The usual wait would be longer than the edit itself takes.
+const settle = 3 * time.Millisecond
 
 var (
 	// compiledKinds are the kinds of file whose changes the compiler judges.
@@ -33,12 +37,13 @@ func IsSource(file string) bool { return hasKind(file, compiledKinds) || hasKind
 // Sources keeps the content of the projects' source files, so that the text that a program was built from is still known
 // after an edit. All programs share one Sources, and their snapshots share what has not changed.
 type Sources struct {
-	watcher  *store.Watcher
 	projects func() []workspace.Project
 	changed  func()
 
-	// scanning guards latest and watches.
+	// scanning guards the fields below it.
 	scanning sync.Mutex
+	watcher  *store.Watcher // nil before the first scan, and after Close
+	closed   bool
 	latest   snapshot
 	watches  map[string]func()
 
@@ -56,15 +61,31 @@ type listing struct {
 
 // NewSources reads and watches nothing until a program starts. From then on it calls changed, which must not block, after
 // each change in the projects' folders.
-func NewSources(watcher *store.Watcher, projects func() []workspace.Project, changed func()) *Sources {
-	return &Sources{watcher: watcher, projects: projects, changed: changed, watches: map[string]func(){}, stale: map[string][]string{}}
+func NewSources(projects func() []workspace.Project, changed func()) *Sources {
+	return &Sources{projects: projects, changed: changed, watches: map[string]func(){}, stale: map[string][]string{}}
+}
+
+// Close stops the watching.
+func (s *Sources) Close() {
+	s.scanning.Lock()
+	defer s.scanning.Unlock()
+	if s.watcher != nil {
+		s.watcher.Close()
+	}
+	s.watcher, s.closed = nil, true
 }
 
 // scan gives the files as they are now. It reads only what has changed.
 func (s *Sources) scan(ctx context.Context) snapshot {
-	s.watcher.CatchUp(ctx)
 	s.scanning.Lock()
 	defer s.scanning.Unlock()
+	if s.closed {
+		return s.latest
+	}
+	if s.watcher == nil {
+		s.watcher = store.NewQuickWatcher(settle)
+	}
+	s.watcher.CatchUp(ctx)
 	s.mu.Lock()
 	stale := s.stale
 	s.stale = map[string][]string{}

@@ -25,6 +25,7 @@ const (
 // system has no watches left, the Watcher polls instead. Callbacks run one at a time, on the Watcher's goroutine.
 type Watcher struct {
 	notify *fsnotify.Watcher // nil if the system refused to create a watcher
+	settle time.Duration
 	quit   chan struct{}
 	done   chan struct{}
 	// hurry asks for the callbacks now. The channel that it carries is closed once they have run.
@@ -52,9 +53,13 @@ type watch struct {
 type stamp struct{ size, modified int64 }
 
 // NewWatcher starts a Watcher, which Close ends.
-func NewWatcher() *Watcher {
+func NewWatcher() *Watcher { return NewQuickWatcher(settle) }
+
+// NewQuickWatcher is NewWatcher for a caller that would rather hear of one save twice than wait the usual time.
+func NewQuickWatcher(settle time.Duration) *Watcher {
 	w := &Watcher{
-		quit: make(chan struct{}), done: make(chan struct{}), hurry: make(chan chan struct{}),
+		settle: settle,
+		quit:   make(chan struct{}), done: make(chan struct{}), hurry: make(chan chan struct{}),
 		watches: map[*watch]struct{}{}, folders: map[string]int{}, starved: func() {},
 	}
 	w.notify, _ = fsnotify.NewWatcher()
@@ -203,7 +208,7 @@ func (w *Watcher) run() {
 			w.each((*watch).poll)
 		}
 		if settled == nil {
-			settled = time.After(settle)
+			settled = time.After(w.settle)
 		}
 	}
 }

@@ -81,9 +81,10 @@ func New(h *host.Host, documents *documents.Documents, solution *solution.Soluti
 ) *Reloader {
 	r := &Reloader{host: h, documents: documents, analysis: analysis, debugger: debugger, runner: runner, hops: hops}
 	r.Topic = &r.standing.Topic
-	r.sources = reload.NewSources(h.Watcher, func() []workspace.Project { return solution.Get().Projects }, func() {
+	r.sources = reload.NewSources(func() []workspace.Project { return solution.Get().Projects }, func() {
 		r.each(func(p *program) { p.diskChanged.Signal() })
 	})
+	h.OnClose(r.sources.Close)
 	h.Settings.Apply(key, r.readSettings)
 	runner.Amend(r.amend)
 	debugger.BeforeMove(r.beforeMove)
