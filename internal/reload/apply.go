@@ -66,13 +66,21 @@ func (p *Program) Changes(ctx context.Context) (untried, unapplied bool) {
 }
 
 // Prepare does ahead of time what would slow the first edit. An Apply cancels it.
-func (p *Program) Prepare(ctx context.Context) error {
+func (p *Program) Prepare(ctx context.Context, process Process) error {
 	return p.inBackground(ctx, func(ctx context.Context) error {
 		if p.unavailable != "" || p.request.Edited {
 			return nil
 		}
-		_, _ = p.compiler.CatchUp(ctx) // the request reports a failure
-		return p.compiler.PrepareEdits(ctx, p.ask(p.sources.scan(ctx)))
+		if _, err := p.compiler.CatchUp(ctx); err != nil {
+			return err
+		}
+		request := p.ask(p.sources.scan(ctx))
+		var program running
+		if process.Call != nil { // the debugger's first look at the stacks is slow too
+			_ = process.Call(ctx, "flightdeck/beginEdit", struct{}{}, &program)
+		}
+		request.Statements = program.Statements
+		return errors.Join(p.compiler.PrepareEdits(ctx, request), p.agent.install(ctx))
 	})
 }
 
@@ -160,8 +168,11 @@ func (p *Program) needsBuild(now snapshot) (blocked []roslyn.Obstacle) {
 }
 
 func (p *Program) apply(ctx context.Context, process Process, now snapshot) (Outcome, error) {
-	// The server may take long to load or to look at the disk, and the program need not be held for that.
-	if _, err := p.compiler.CatchUp(ctx); err != nil {
+	// The server may take long to load, and the program need not be held for that. Once loaded, it looks at the disk while
+	// the adapter looks at the stacks.
+	if p.asked {
+		p.running.Go(func() { _, _ = p.compiler.CatchUp(ctx) }) // the request that follows waits for this, or does it again
+	} else if _, err := p.compiler.CatchUp(ctx); err != nil {
 		return Outcome{}, err
 	}
 	var program running

@@ -103,30 +103,30 @@ func (s *editorSession) noteProcess(event string, body json.RawMessage) {
 	}
 }
 
-func (s *editorSession) launched() (program *Program, debugged bool) {
+func (s *editorSession) launched() (*Program, Process) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.program, s.debugged
+	process := Process{Pid: int(s.pid.Load())}
+	if s.debugged {
+		process.Call = s.relay.Call
+	}
+	return s.program, process
 }
 
 func (s *editorSession) prepare(ctx context.Context) {
 	select {
 	case <-s.started:
-		if program, _ := s.launched(); program != nil {
-			_ = program.Prepare(ctx) // the first edit meets the same fault, and reports it
+		if program, process := s.launched(); program != nil {
+			_ = program.Prepare(ctx, process) // the first edit meets the same fault, and reports it
 		}
 	case <-ctx.Done():
 	}
 }
 
 func (s *editorSession) reload(ctx context.Context) (any, error) {
-	program, debugged := s.launched()
-	process := Process{Pid: int(s.pid.Load())}
+	program, process := s.launched()
 	if program == nil || process.Pid == 0 {
 		return nil, errors.New("hot reload needs a launched program whose project lies above it, or in the launch's workspaceFolder")
-	}
-	if debugged {
-		process.Call = s.relay.Call
 	}
 	outcome, err := program.Apply(ctx, process)
 	if _, damaged := errors.AsType[*DamageError](err); damaged {

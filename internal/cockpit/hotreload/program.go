@@ -130,7 +130,7 @@ func (p *program) followTyping(life context.Context) error {
 	}
 	host.Sleep(life, prepareDelay)
 	if p.reloader.options.Load().Prepare {
-		_ = p.engine.Prepare(life) // the first edit meets the same fault, and reports it
+		_ = p.engine.Prepare(life, p.process()) // the first edit meets the same fault, and reports it
 	}
 	for p.reloader.host.GUI && p.typed.Wait(life, host.Never) {
 		if standing, _ := p.standing(); standing != UpToDate {

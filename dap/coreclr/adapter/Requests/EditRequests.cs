@@ -11,6 +11,9 @@ internal sealed class EditRequests(Session session)
     // The runtime takes minutes to walk a stack that has overflowed.
     private const int MaxFrames = 2000;
 
+    /// <summary>The frames of all threads, from when the program was held.</summary>
+    private List<Frame> _running = [];
+
     /// <summary>Says which statements are running, and which modules can be edited.</summary>
     public Json Begin(Json arguments)
     {
@@ -19,11 +22,11 @@ internal sealed class EditRequests(Session session)
         bool isHeld = (runner.Stop != null || !arguments.Flag("only_if_stopped")) && debuggee.Threads.Count > 0
             && debuggee.Hold();
         runner.IsHeldForEdit = arguments.Flag("hold");
-        var statements = isHeld ? RunningFrames().Select(Remapping.Describe).OfType<Json>().ToList() : [];
+        _running = isHeld ? RunningFrames().ToList() : [];
         return new()
         {
             ["stopped"] = runner.Stop != null,
-            ["statements"] = statements,
+            ["statements"] = _running.Select(Remapping.Describe).OfType<Json>().ToList(),
             ["assemblies"] = debuggee.Modules.All.Where(module => module.IsEditable && !module.Cor.IsInMemory)
                 .Select(module => module.Cor.Name).ToList(),
         };
@@ -46,7 +49,7 @@ internal sealed class EditRequests(Session session)
             return new() { ["damage"] = failure.Message };
         }
         debuggee.Invalidate();
-        var old = RunningFrames().Where(Remapping.IsOld).Select(frame => frame.Method!).Distinct().ToList();
+        var old = _running.Where(Remapping.IsOld).Select(frame => frame.Method!).Distinct().ToList();
         session.Breakpoints.Rebind(old);
         return new() { ["old_code"] = old.ConvertAll(method => TypeNames.Method(method)) };
     }

@@ -51,8 +51,11 @@ internal sealed class Session
     public async Task Settle(CancellationToken cancel)
     {
         await Live.CatchUp(cancel);
-        await reloads.CaughtUp.WaitAsync(cancel);
+        await Loaded(cancel);
     }
+
+    /// <summary>Waits until the loads are done that the changes seen so far call for.</summary>
+    public Task Loaded(CancellationToken cancel) => reloads.CaughtUp.WaitAsync(cancel);
 
     /// <summary>
     /// Waits until the solution is the one on disk now, and gives the count of changes that the disk has made to it.

@@ -68,23 +68,33 @@ internal sealed class EditSession
     }
 
     /// <summary>
-    /// Compiles a made-up edit in each project and throws it away, so that the first real edit finds the projects compiled
-    /// and Roslyn's code warm.
+    /// Compiles a made-up edit in each project and throws it away, so that the first real edit finds the projects compiled.
+    /// A spare session then commits two such edits, which warms the rest of the way.
     /// </summary>
-    public async Task Rehearse(Func<Func<CancellationToken, Task<bool>>, Task> giveWay)
+    public async Task Rehearse(Snapshot live, EditRequest request, Func<Func<CancellationToken, Task<bool>>, Task> giveWay)
     {
-        foreach (var project in source.Modules.Keys.Select(id => applied.GetProject(id)!))
+        var spare = await Start(source, request.Capabilities);
+        var first = source.Modules.Keys.Take(1);
+        try
         {
-            await giveWay(async cancel =>
+            foreach (var (session, id) in source.Modules.Keys.Select(id => (this, id)).Concat(first.Concat(first).Select(id => (spare, id))))
             {
-                if (await WithEmptyStatement(project, cancel) is { } edited)
+                await giveWay(async cancel =>
                 {
-                    await Errors(edited, new(), cancel);
-                    var (updates, _) = await compiler.Emit(edited, [], cancel);
-                    Protocol.Json.Write(updates.ConvertAll(update => DeltaCompiler.Translate(update, 0)));
-                }
-                return true;
-            });
+                    if (await WithEmptyStatement(session.applied.GetProject(id)!, cancel) is { } edited)
+                    {
+                        var edit = new Edit();
+                        await session.Compile(live with { Solution = edited }, request, edit, cancel);
+                        Protocol.Json.Write(edit);
+                    }
+                    return true;
+                });
+                await spare.Commit();
+            }
+        }
+        finally
+        {
+            await spare.End();
         }
     }
 
@@ -105,6 +115,11 @@ internal sealed class EditSession
         return null;
     }
 
+    private static bool HasOwnChanges(ProjectChanges change) =>
+        change.GetChangedDocuments().Concat(change.GetAddedDocuments()).Concat(change.GetRemovedDocuments())
+            .Concat(change.GetChangedAdditionalDocuments()).Concat(change.GetAddedAdditionalDocuments())
+            .Concat(change.GetRemovedAdditionalDocuments()).Concat(change.GetChangedAnalyzerConfigDocuments()).Any();
+
     private static async Task<Dictionary<string, SyntaxTree>> Trees(Project project, CancellationToken cancel) =>
         (await project.GetCompilationAsync(cancel))!.SyntaxTrees.DistinctBy(tree => tree.FilePath).ToDictionary(tree => tree.FilePath);
 
@@ -115,7 +130,8 @@ internal sealed class EditSession
     private async Task<List<Obstacle>> Errors(Solution edited, Edit edit, CancellationToken cancel)
     {
         var (found, suspects) = (new List<Diagnostic>(), new HashSet<ProjectId>());
-        foreach (var id in edited.GetChanges(applied).GetProjectChanges().Select(change => change.ProjectId))
+        // A project that only uses a changed one is left out, because its generators would run again.
+        foreach (var id in edited.GetChanges(applied).GetProjectChanges().Where(HasOwnChanges).Select(change => change.ProjectId))
         {
             var (before, after) = (await Trees(applied.GetProject(id)!, cancel), await Trees(edited.GetProject(id)!, cancel));
             foreach (var file in before.Keys.Union(after.Keys))

@@ -16,7 +16,8 @@ internal sealed class RunningPrograms(Sdk sdk)
         {
             foreach (var edits in program.Sessions)
             {
-                await edits.Rehearse(work => session.RightOfWay.GiveWay(work, cancel));
+                var live = await session.Ask(snapshot => Task.FromResult(session.Live.Saved(snapshot)), cancel);
+                await edits.Rehearse((Snapshot)live, request, work => session.RightOfWay.GiveWay(work, cancel));
             }
         });
 
@@ -66,7 +67,7 @@ internal sealed class RunningPrograms(Sdk sdk)
         await program.Turn.WaitAsync(cancel);
         try
         {
-            await session.Settle(cancel);
+            await session.Loaded(cancel);
             // A module that the program has loaded by itself, as a plug-in, gets a session when it is first heard of.
             var unseen = request.Assemblies.Where(file => !program.Assemblies.Contains(file)).ToList();
             if (unseen.Count > 0)
