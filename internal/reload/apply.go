@@ -1,19 +1,22 @@
 package reload
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
+	"sync"
 
+	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/manager/roslyn"
 )
 
 // Process is how a running program is reached.
 type Process struct {
 	Pid int
+	// Stopped says that the program is known to be paused.
+	Stopped bool
 	// Call sends a request to Flightdeck's debug adapter. It is nil for a program without a debugger.
 	Call func(ctx context.Context, command string, arguments, body any) error
 	// Applied, if set, is told of an edit that is in, before a debugged program runs on.
@@ -65,67 +68,10 @@ func (p *Program) Changes(ctx context.Context) (untried, unapplied bool) {
 	return len(differences(p.tried, now)) > 0, slices.ContainsFunc(differences(p.applied, now), p.Owns)
 }
 
-// Prepare does ahead of time what would slow the first edit. An Apply cancels it.
-func (p *Program) Prepare(ctx context.Context, process Process) error {
-	return p.inBackground(ctx, func(ctx context.Context) error {
-		if p.unavailable != "" || p.request.Edited {
-			return nil
-		}
-		if _, err := p.compiler.CatchUp(ctx); err != nil {
-			return err
-		}
-		request := p.ask(p.sources.scan(ctx))
-		var program running
-		if process.Call != nil { // the debugger's first look at the stacks is slow too
-			_ = process.Call(ctx, "flightdeck/beginEdit", struct{}{}, &program)
-		}
-		request.Statements = program.Statements
-		return errors.Join(p.compiler.PrepareEdits(ctx, request), p.agent.install(ctx))
-	})
-}
-
-// Try says what would keep the edits so far from being applied, including the unsaved ones. An Apply cancels it.
-func (p *Program) Try(ctx context.Context, process Process) (outcome Outcome, err error) {
-	err = p.inBackground(ctx, func(ctx context.Context) error {
-		now := p.sources.scan(ctx)
-		outcome.Blocked = p.needsBuild(now)
-		if p.unavailable != "" || len(outcome.Blocked) > 0 {
-			return nil
-		}
-		request := p.ask(now)
-		request.Trial = true
-		if process.Call != nil {
-			var program running
-			if err := process.Call(ctx, "flightdeck/beginEdit", map[string]bool{"only_if_stopped": true}, &program); err != nil {
-				return err
-			}
-			request.Statements = program.Statements
-		}
-		edit, err := p.compiler.CompileEdit(ctx, request)
-		outcome = p.outcomeOf(edit)
-		return err
-	})
-	return outcome, err
-}
-
-func (p *Program) inBackground(ctx context.Context, work func(context.Context) error) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(p.ctx, cancel)()
-	if err := p.take(ctx); err != nil {
-		return err
-	}
-	defer p.release()
-	p.mu.Lock()
-	p.yield = cancel
-	p.mu.Unlock()
-	return work(roslyn.Fresh(ctx))
-}
-
 // Apply brings the program up to date with the files on disk, wholly or not at all. An error other than a DamageError
-// leaves the program as it was.
-func (p *Program) Apply(ctx context.Context, process Process) (Outcome, error) {
-	ctx, cancel := context.WithCancel(roslyn.Fresh(ctx))
+// leaves the program as it was. With thorough, it also looks for changes in the files that Sources does not follow.
+func (p *Program) Apply(ctx context.Context, process Process, thorough bool) (Outcome, error) {
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(p.ctx, cancel)()
 	p.mu.Lock()
@@ -140,7 +86,14 @@ func (p *Program) Apply(ctx context.Context, process Process) (Outcome, error) {
 	outcome := Outcome{Blocked: p.needsBuild(now)}
 	var err error
 	if p.unavailable == "" && len(outcome.Blocked) == 0 {
-		outcome, err = p.apply(ctx, process, now)
+		if thorough || !p.asked || slices.ContainsFunc(differences(p.tried, now), p.reshapes(now)) {
+			// The server may take long to load, and the program is not held for that.
+			_, err = p.compiler.CatchUp(roslyn.Fresh(ctx))
+			now = p.sources.scan(ctx)
+		}
+		if err == nil {
+			outcome, err = p.apply(ctx, process, now)
+		}
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -167,111 +120,72 @@ func (p *Program) needsBuild(now snapshot) (blocked []roslyn.Obstacle) {
 	return blocked
 }
 
-func (p *Program) apply(ctx context.Context, process Process, now snapshot) (Outcome, error) {
-	// The server may take long to load, and the program need not be held for that. Once loaded, it looks at the disk while
-	// the adapter looks at the stacks.
-	if p.asked {
-		p.running.Go(func() { _, _ = p.compiler.CatchUp(ctx) }) // the request that follows waits for this, or does it again
-	} else if _, err := p.compiler.CatchUp(ctx); err != nil {
-		return Outcome{}, err
+// reshapes gives a test for the changed files that may change which files a project has.
+func (p *Program) reshapes(now snapshot) func(file string) bool {
+	return func(file string) bool {
+		_, was := p.tried.content(file)
+		_, is := now.content(file)
+		return was != is || workspace.IsProject(file)
 	}
-	var program running
-	sure := context.WithoutCancel(ctx) // for the steps that must not be left half done
-	if process.Call != nil {
-		if err := process.Call(sure, "flightdeck/beginEdit", map[string]bool{"hold": true}, &program); err != nil {
+}
+
+func (p *Program) apply(ctx context.Context, process Process, now snapshot) (Outcome, error) {
+	request := p.ask(now)
+	request.Written = differences(p.tried, now)
+	if process.Call == nil {
+		edit, err := p.compiler.CompileEdit(ctx, request)
+		if err != nil {
 			return Outcome{}, err
 		}
+		return p.commit(ctx, process, edit)
 	}
-	edit, outcome, err := p.compileAndDeliver(ctx, process, program, now)
-	if process.Call != nil {
-		_ = process.Call(sure, "flightdeck/endEdit", struct{}{}, nil) // it fails only when the session has ended
-		if err == nil && len(edit.Updates) > 0 {
-			p.notifyHandlers(ctx, process.Pid, edit.Updates, program.Stopped)
-		}
+	edit, stopped, err := p.holdAndCompile(ctx, process, request)
+	var outcome Outcome
+	if err == nil {
+		outcome, err = p.commit(ctx, process, edit)
+	}
+	_ = process.Call(context.WithoutCancel(ctx), "flightdeck/endEdit", struct{}{}, nil) // it fails only when the session has ended
+	if err == nil && len(edit.Updates) > 0 {
+		p.notifyHandlers(ctx, process.Pid, edit.Updates, stopped)
 	}
 	return outcome, err
 }
 
-func (p *Program) compileAndDeliver(
-	ctx context.Context, process Process, program running, now snapshot,
-) (edit roslyn.CompiledEdit, outcome Outcome, err error) {
-	if err := p.adopt(program.Assemblies); err != nil {
-		return edit, outcome, err
+// holdAndCompile has the adapter hold the program, and compiles the edit for the statements that are then running.
+// Most edits of a running program touch none of those, so the compiler starts without waiting to hear of them.
+func (p *Program) holdAndCompile(
+	ctx context.Context, process Process, request roslyn.EditRequest,
+) (edit roslyn.CompiledEdit, stopped bool, err error) {
+	var early sync.WaitGroup
+	var compileErr error
+	if !process.Stopped {
+		early.Go(func() { edit, compileErr = p.compiler.CompileEdit(ctx, request) })
 	}
-	if !p.asked { // files may have changed while the server was loading, and the first request must bring their originals
-		now = p.sources.scan(ctx)
+	var program running
+	err = process.Call(context.WithoutCancel(ctx), "flightdeck/beginEdit", map[string]bool{"hold": true}, &program)
+	early.Wait()
+	if err := cmp.Or(err, compileErr, p.adopt(program.Assemblies)); err != nil {
+		return edit, false, err
 	}
-	request := p.ask(now)
-	request.Statements = program.Statements
+	if !process.Stopped && len(request.Assemblies) == len(p.request.Assemblies) && !program.runsIn(edit.Files) {
+		return edit, program.Stopped, nil
+	}
+	request.Assemblies, request.Statements = p.request.Assemblies, program.Statements
 	edit, err = p.compiler.CompileEdit(ctx, request)
-	if err == nil && !program.Stopped && len(request.Statements) > 0 && slices.ContainsFunc(edit.Blocked, isRudeEdit) {
+	if err == nil && !program.Stopped && slices.ContainsFunc(edit.Blocked, roslyn.Obstacle.IsRudeEdit) {
 		// The statements that a running program happens to be in must not decide. Those frames end in their old code.
 		request.Statements = nil
 		edit, err = p.compiler.CompileEdit(ctx, request)
 	}
-	outcome = p.outcomeOf(edit)
-	if err != nil || len(edit.Blocked) > 0 || len(edit.Files)+len(edit.Updates) == 0 {
-		return edit, outcome, err
-	}
-	ctx = context.WithoutCancel(ctx)
-	outcome.OldCode, err = p.deliver(ctx, process, edit)
-	if err != nil {
-		return edit, outcome, err
-	}
-	p.request.Edited = true
-	if err := p.compiler.CommitEdit(ctx, p.request.Program); err != nil {
-		p.unavailable = "The analysis has lost track of the program's edits."
-	}
-	if process.Applied != nil {
-		process.Applied(outcome)
-	}
-	return edit, outcome, nil
+	return edit, program.Stopped, err
 }
 
-func isRudeEdit(obstacle roslyn.Obstacle) bool { return strings.HasPrefix(obstacle.ID, "ENC") }
-
-func (p *Program) deliver(ctx context.Context, process Process, edit roslyn.CompiledEdit) (oldCode []string, err error) {
-	if process.Call == nil {
-		if len(edit.Updates) == 0 {
-			return nil, nil
-		}
-		return nil, p.agent.apply(p.ctx, process.Pid, edit.Updates)
-	}
-	files := []string{}
-	for _, file := range edit.Files {
-		files = append(files, file.File)
-	}
-	var answer struct {
-		OldCode []string `json:"old_code"`
-		Damage  string
-	}
-	err = process.Call(ctx, "flightdeck/applyEdit", map[string]any{"updates": edit.Updates, "files": files}, &answer)
-	if answer.Damage != "" {
-		err = errors.Join(err, &DamageError{answer.Damage})
-	}
-	return answer.OldCode, err
-}
-
-// notifyHandlers has the agent call the update handlers, and waits a moment for that unless the program is stopped.
-// A program whose diagnostic endpoint is switched off goes without.
-func (p *Program) notifyHandlers(ctx context.Context, pid int, updates []roslyn.ModuleUpdate, stopped bool) {
-	number, err := p.agent.post(ctx, updates, true)
-	if err != nil {
-		return
-	}
-	done := make(chan struct{})
-	p.running.Go(func() {
-		defer close(done)
-		_ = p.agent.await(p.ctx, pid, number)
+func (r running) runsIn(files []roslyn.EditedFile) bool {
+	return slices.ContainsFunc(r.Statements, func(described json.RawMessage) bool {
+		var statement struct{ File string }
+		_ = json.Unmarshal(described, &statement) // it has been read as JSON once already
+		return slices.ContainsFunc(files, func(file roslyn.EditedFile) bool { return file.File == statement.File })
 	})
-	if !stopped {
-		ctx, cancel := context.WithTimeout(ctx, handlersPatience)
-		defer cancel()
-		select {
-		case <-done:
-		case <-ctx.Done():
-		}
-	}
 }
 
 // ask words a request to the compiler.

@@ -128,7 +128,7 @@ func (s *editorSession) reload(ctx context.Context) (any, error) {
 	if program == nil || process.Pid == 0 {
 		return nil, errors.New("hot reload needs a launched program whose project lies above it, or in the launch's workspaceFolder")
 	}
-	outcome, err := program.Apply(ctx, process)
+	outcome, err := program.Apply(ctx, process, true)
 	if _, damaged := errors.AsType[*DamageError](err); damaged {
 		err = errors.Join(err, s.relay.Call(ctx, "terminate", struct{}{}, nil))
 	}

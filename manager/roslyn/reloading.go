@@ -14,9 +14,11 @@ type EditRequest struct {
 	// Assemblies are copies of those that the program runs. The server changes them.
 	Assemblies []string `json:"assemblies"`
 	// Originals are the source files that have changed or gone since the program started, as they were then.
-	Originals    []OriginalFile `json:"originals,omitempty"`
-	Started      time.Time      `json:"started"`
-	Capabilities []string       `json:"capabilities"`
+	Originals []OriginalFile `json:"originals,omitempty"`
+	// Written are files that the server may not have noticed yet. They spare the caller a Fresh context.
+	Written      []string  `json:"written,omitempty"`
+	Started      time.Time `json:"started"`
+	Capabilities []string  `json:"capabilities"`
 	// Statements are those that are running, as the debug adapter describes them.
 	Statements []json.RawMessage `json:"statements,omitempty"`
 	// Edited says that the program has taken an edit before.
@@ -55,7 +57,10 @@ type Obstacle struct {
 }
 
 // IsBuildError reports whether a build would fail for the same reason, so that a restart is no help.
-func (o Obstacle) IsBuildError() bool { return o.ID != "" && !strings.HasPrefix(o.ID, "ENC") }
+func (o Obstacle) IsBuildError() bool { return o.ID != "" && !o.IsRudeEdit() }
+
+// IsRudeEdit reports whether the compiler knows that the runtime cannot take the edit.
+func (o Obstacle) IsRudeEdit() bool { return strings.HasPrefix(o.ID, "ENC") }
 
 // EditedFile is a source file with the text that an edit gives it.
 type EditedFile struct {

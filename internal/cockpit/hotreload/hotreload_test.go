@@ -210,6 +210,16 @@ func (d *desk) checkEitherWay() {
 	d.step("code that does not compile applies nothing", func() {
 		blocks(calc, "return n * 2;", "return missing;", "return missing", "missing", hotreload.Broken)
 	})
+	d.step("nor does a declaration that breaks another file", func() {
+		for old, now := range map[string]string{
+			"int Sum(int n)":    "int Sum(int n, int more)",
+			"namespace Sample;": "namespace Sample;\npublic static class Task;",
+		} {
+			d.replace(calc, old, now)
+			d.agent.Call("hot_reload", nil).Expect(d.t, "data.applied", "false", "data.blocked.0.file", work)
+			d.replace(calc, now, old)
+		}
+	})
 	d.step("an edit that the runtime cannot take applies nothing", func() {
 		blocks(calc, "public class Calc", "public class Calc : Exception", "public class Calc", "restarting", hotreload.NeedsRestart)
 	})

@@ -153,7 +153,8 @@ func (p *program) check(ctx context.Context) {
 }
 
 func (p *program) process() reload.Process {
-	process := reload.Process{Pid: cmp.Or(p.run.Get().Pid, p.session.Get().Pid), Applied: p.rebase}
+	state := p.session.Get()
+	process := reload.Process{Pid: cmp.Or(p.run.Get().Pid, state.Pid), Stopped: state.Stop != nil, Applied: p.rebase}
 	if p.debugged {
 		process.Call = func(ctx context.Context, command string, arguments, body any) error {
 			client, err := p.session.Client()
@@ -173,10 +174,11 @@ func (p *program) applyIfDue(ctx context.Context, beforeMove bool) {
 	defer p.applying.Unlock()
 	untried, unapplied := p.engine.Changes(ctx)
 	p.mu.Lock()
-	due := p.due || untried || beforeMove && unapplied && !slices.ContainsFunc(p.blocked, roslyn.Obstacle.IsBuildError)
+	elsewhere := p.due
+	due := elsewhere || untried || beforeMove && unapplied && !slices.ContainsFunc(p.blocked, roslyn.Obstacle.IsBuildError)
 	p.mu.Unlock()
 	if due {
-		p.applyLocked(ctx)
+		p.applyLocked(ctx, elsewhere)
 	}
 }
 
@@ -184,16 +186,16 @@ func (p *program) applyIfDue(ctx context.Context, beforeMove bool) {
 func (p *program) apply(ctx context.Context) reload.Outcome {
 	p.applying.Lock()
 	defer p.applying.Unlock()
-	return p.applyLocked(ctx)
+	return p.applyLocked(ctx, true)
 }
 
-func (p *program) applyLocked(ctx context.Context) reload.Outcome {
+func (p *program) applyLocked(ctx context.Context, thorough bool) reload.Outcome {
 	h := p.reloader.host
 	p.update(func() { p.busy, p.due = true, false })
 	err := p.awaitLaunch(ctx)
 	var outcome reload.Outcome
 	if err == nil {
-		outcome, err = p.engine.Apply(ctx, p.process())
+		outcome, err = p.engine.Apply(ctx, p.process(), thorough)
 	}
 	if err != nil {
 		outcome = reload.Outcome{Blocked: []roslyn.Obstacle{{Message: sentence(err.Error())}}}

@@ -79,6 +79,33 @@ internal sealed class MergedMetadata
             .GetMetadataReader();
     }
 
+    public byte[] Write()
+    {
+        foreach (var (heap, merged) in s_heaps.Zip(_heaps))
+        {
+            _editor.SetHeap(heap.Name, merged.ToArray());
+        }
+        foreach (var (list, members) in s_lists.Zip(_members))
+        {
+            var pointers = _editor[list.Pointers] = [];
+            foreach (var (owner, own) in _editor[list.Owners].Zip(members))
+            {
+                owner[list.Column] = pointers.Count + 1;
+                pointers.AddRange(own.Select(row => new[] { row }));
+            }
+        }
+        // Later deltas name rows in the order in which they were added, so only a copy is sorted.
+        var unsorted = Array.ConvertAll(s_sorted, entry => _editor[entry.Table]);
+        Array.ForEach(s_sorted, entry => _editor[entry.Table] = _editor[entry.Table].ConvertAll(row => (int[])row.Clone()));
+        Array.ForEach(s_sorted, entry => Sort(entry.Table, entry.Column, entry.Tag));
+        byte[] whole = _editor.ToArray();
+        foreach (var (entry, rows) in s_sorted.Zip(unsorted))
+        {
+            _editor[entry.Table] = rows;
+        }
+        return whole;
+    }
+
     private static unsafe ReadOnlySpan<byte> Bytes(MetadataReader reader) =>
         new(reader.MetadataPointer, reader.MetadataLength);
 
@@ -116,33 +143,6 @@ internal sealed class MergedMetadata
                 members.Add(MetadataTokens.GetRowNumber(member.Handle));
             }
         }
-    }
-
-    private byte[] Write()
-    {
-        foreach (var (heap, merged) in s_heaps.Zip(_heaps))
-        {
-            _editor.SetHeap(heap.Name, merged.ToArray());
-        }
-        foreach (var (list, members) in s_lists.Zip(_members))
-        {
-            var pointers = _editor[list.Pointers] = [];
-            foreach (var (owner, own) in _editor[list.Owners].Zip(members))
-            {
-                owner[list.Column] = pointers.Count + 1;
-                pointers.AddRange(own.Select(row => new[] { row }));
-            }
-        }
-        // Later deltas name rows in the order in which they were added, so only a copy is sorted.
-        var unsorted = Array.ConvertAll(s_sorted, entry => _editor[entry.Table]);
-        Array.ForEach(s_sorted, entry => _editor[entry.Table] = _editor[entry.Table].ConvertAll(row => (int[])row.Clone()));
-        Array.ForEach(s_sorted, entry => Sort(entry.Table, entry.Column, entry.Tag));
-        byte[] whole = _editor.ToArray();
-        foreach (var (entry, rows) in s_sorted.Zip(unsorted))
-        {
-            _editor[entry.Table] = rows;
-        }
-        return whole;
     }
 
     private void Sort(TableIndex table, int column, int? tag)

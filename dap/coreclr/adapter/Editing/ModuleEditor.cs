@@ -39,6 +39,17 @@ internal sealed class ModuleEditor(ModuleSet modules)
         modules.All.FindAll(module => module.IsEditable).ForEach(module => AcceptFiles(module, files));
     }
 
+    /// <summary>Does what would slow the first edit, on the smallest module.</summary>
+    public void Rehearse()
+    {
+        if (modules.All.FindAll(module => module.IsEditable).MinBy(module => module.Reader.MetadataLength) is { } smallest)
+        {
+            smallest.Cor.ReadMetadata();
+            var reader = smallest.Reader;
+            Task.Run(() => new MergedMetadata(reader).Write());
+        }
+    }
+
     /// <summary>Gives a module that has just loaded the edits so far.</summary>
     public void CatchUp(Module module)
     {
@@ -64,19 +75,20 @@ internal sealed class ModuleEditor(ModuleSet modules)
 
     private void Apply(Delta delta, Module module)
     {
-        if (!_merged.TryGetValue(module, out var merged))
-        {
-            _merged[module] = merged = new(module.Reader);
-        }
+        var (known, reader) = (module.Reader.GetTableRowCount(TableIndex.MethodDef), delta.Reader);
+        var merged = _merged.GetValueOrDefault(module);
+        var original = module.Reader;
+        // The runtime takes about as long to apply the delta as this does to merge it.
+        var merging = Task.Run(() => (merged ??= new(original)).Add(reader));
         var symbols = module.Symbols!;
         var methods = delta.Methods().ToList();
-        int known = module.Reader.GetTableRowCount(TableIndex.MethodDef);
         foreach (var (handle, _) in methods.Where(method => MetadataTokens.GetRowNumber(method.Handle) <= known))
         {
             module.Method(handle).Retire();
         }
         module.Cor.ApplyChanges(delta.Metadata, delta.Code);
-        module.Advance(merged.Add(delta.Reader));
+        module.Advance(merging.Result);
+        _merged[module] = merged!;
         var edited = symbols.Add(delta.Pdb);
         methods.ForEach(method => module.Replace(method.Handle, method.Body, edited));
         foreach (var (file, shifts) in delta.Moves)

@@ -65,11 +65,16 @@ internal sealed unsafe class CorModule(nint pointer) : ComObject(pointer)
     /// <summary>This works only while the module's load callback is being handled.</summary>
     public bool TryAllowEdits() => As(Iid.Module2).Try(5, AllowEdits) == 0;
 
+    public void ReadMetadata()
+    {
+        var id = Iid.MetaDataImport;
+        _ = new ComObject(Get(14, (nint)(&id)));
+    }
+
     public void ApplyChanges(byte[] metadata, byte[] code)
     {
         // The debugging library crashes unless it has read the module's metadata before.
-        var id = Iid.MetaDataImport;
-        _ = new ComObject(Get(14, (nint)(&id)));
+        ReadMetadata();
         fixed (byte* rows = metadata, bodies = code)
         {
             As(Iid.Module2).Call(4, metadata.Length, (nint)rows, code.Length, (nint)bodies);

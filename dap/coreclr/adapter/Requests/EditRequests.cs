@@ -23,6 +23,10 @@ internal sealed class EditRequests(Session session)
             && debuggee.Hold();
         runner.IsHeldForEdit = arguments.Flag("hold");
         _running = isHeld ? RunningFrames().ToList() : [];
+        if (isHeld && arguments.Flag("rehearse"))
+        {
+            debuggee.Editor.Rehearse();
+        }
         return new()
         {
             ["stopped"] = runner.Stop != null,

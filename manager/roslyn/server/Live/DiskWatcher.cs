@@ -131,7 +131,7 @@ internal sealed class DiskWatcher(Action changed)
         }
     }
 
-    private void Note(IReadOnlyCollection<string> changes)
+    public void Note(IReadOnlyCollection<string> changes)
     {
         lock (paths)
         {

@@ -80,6 +80,9 @@ internal sealed class LiveSolution
         await Current(cancel);
     }
 
+    /// <summary>Takes the client's word that some files have been written, which is quicker than looking at the disk.</summary>
+    public void NoteWritten(string[] files) => watcher.Note(files);
+
     /// <summary>A snapshot without its unsaved edits.</summary>
     public Snapshot Saved(Snapshot edited) => edited with { Solution = AsSaved(edited.Solution) };
 

@@ -11,11 +11,35 @@ internal static class ChangedMembers
             || !before[name].Zip(after[name], (left, right) => SyntaxFactory.AreEquivalent(left, right)).All(same => same));
     }
 
-    private static ILookup<string, MemberDeclarationSyntax> Members(SyntaxNode? root) =>
-        (root?.DescendantNodes(node => node is CompilationUnitSyntax or BaseNamespaceDeclarationSyntax or BaseTypeDeclarationSyntax) ?? [])
-        .OfType<MemberDeclarationSyntax>()
-        .Where(member => member is not (BaseNamespaceDeclarationSyntax or BaseTypeDeclarationSyntax))
-        .ToLookup(member => string.Join('.', member.AncestorsAndSelf().Reverse().Select(NameOf).OfType<string>()));
+    /// <summary>
+    /// Gives the names of a file's new types and members, or null if its declarations differ in any way that other files
+    /// could notice without naming one of those.
+    /// </summary>
+    public static List<string>? OnlyAdded(SyntaxNode? old, SyntaxNode now)
+    {
+        static SyntaxNode Without(SyntaxNode root, IEnumerable<SyntaxNode> nodes) => root.RemoveNodes(
+            nodes.Concat(Declared(root).OfType<UsingDirectiveSyntax>().Where(line => line.GlobalKeyword == default)),
+            SyntaxRemoveOptions.KeepNoTrivia)!;
+
+        var known = Declared(old).OfType<MemberDeclarationSyntax>().Select(PathOf).ToHashSet();
+        var added = Declared(now).OfType<MemberDeclarationSyntax>()
+            .Where(member => member is not BaseNamespaceDeclarationSyntax && !known.Contains(PathOf(member))).ToList();
+        var names = added.ConvertAll(member => member.Modifiers.Any(SyntaxKind.RequiredKeyword) ? "" : NameOf(member) ?? "");
+        var rest = Without(now, added);
+        var isSame = old is null
+            ? Declared(rest).All(node => node is BaseNamespaceDeclarationSyntax or NameSyntax)
+            : Without(old, []).IsEquivalentTo(rest, topLevel: true);
+        return isSame && names.All(SyntaxFacts.IsValidIdentifier) ? names : null;
+    }
+
+    private static IEnumerable<SyntaxNode> Declared(SyntaxNode? root) =>
+        root?.DescendantNodes(node => node is CompilationUnitSyntax or BaseNamespaceDeclarationSyntax or BaseTypeDeclarationSyntax) ?? [];
+
+    private static ILookup<string, MemberDeclarationSyntax> Members(SyntaxNode? root) => Declared(root).OfType<MemberDeclarationSyntax>()
+        .Where(member => member is not (BaseNamespaceDeclarationSyntax or BaseTypeDeclarationSyntax)).ToLookup(PathOf);
+
+    private static string PathOf(MemberDeclarationSyntax member) =>
+        string.Join('.', member.AncestorsAndSelf().Reverse().Select(NameOf).OfType<string>());
 
     private static string? NameOf(SyntaxNode node) => node switch
     {

@@ -34,7 +34,7 @@ internal sealed class EditSession
         {
             return;
         }
-        edit.Blocked.AddRange(await Errors(edited, edit, cancel));
+        edit.Blocked.AddRange(await new EditErrors(applied, edited, source.Modules.ContainsKey).Find(edit, request.Trial, cancel));
         if (edit.Blocked.Count > 0)
         {
             return;
@@ -113,48 +113,5 @@ internal sealed class EditSession
             }
         }
         return null;
-    }
-
-    private static bool HasOwnChanges(ProjectChanges change) =>
-        change.GetChangedDocuments().Concat(change.GetAddedDocuments()).Concat(change.GetRemovedDocuments())
-            .Concat(change.GetChangedAdditionalDocuments()).Concat(change.GetAddedAdditionalDocuments())
-            .Concat(change.GetRemovedAdditionalDocuments()).Concat(change.GetChangedAnalyzerConfigDocuments()).Any();
-
-    private static async Task<Dictionary<string, SyntaxTree>> Trees(Project project, CancellationToken cancel) =>
-        (await project.GetCompilationAsync(cancel))!.SyntaxTrees.DistinctBy(tree => tree.FilePath).ToDictionary(tree => tree.FilePath);
-
-    /// <summary>
-    /// Roslyn compiles only the members that have changed, but a changed declaration can break any code that uses it. So
-    /// after such a change, this checks the project and those that depend on it. It also lists the changed members.
-    /// </summary>
-    private async Task<List<Obstacle>> Errors(Solution edited, Edit edit, CancellationToken cancel)
-    {
-        var (found, suspects) = (new List<Diagnostic>(), new HashSet<ProjectId>());
-        // A project that only uses a changed one is left out, because its generators would run again.
-        foreach (var id in edited.GetChanges(applied).GetProjectChanges().Where(HasOwnChanges).Select(change => change.ProjectId))
-        {
-            var (before, after) = (await Trees(applied.GetProject(id)!, cancel), await Trees(edited.GetProject(id)!, cancel));
-            foreach (var file in before.Keys.Union(after.Keys))
-            {
-                var (old, now) = (before.GetValueOrDefault(file), after.GetValueOrDefault(file));
-                if (old == now || (old is not null && now is not null && old.GetText(cancel).ContentEquals(now.GetText(cancel))))
-                {
-                    continue;
-                }
-                found.AddRange(now?.GetDiagnostics(cancel) ?? []);
-                edit.Members.AddRange(ChangedMembers.Between(old?.GetRoot(cancel), now?.GetRoot(cancel)));
-                if (old is null || now is null || !old.IsEquivalentTo(now, topLevel: true))
-                {
-                    suspects.UnionWith([id, .. edited.GetProjectDependencyGraph().GetProjectsThatTransitivelyDependOnThisProject(id)]);
-                }
-            }
-        }
-        found.RemoveAll(diagnostic => diagnostic.Severity != DiagnosticSeverity.Error);
-        foreach (var id in found.Count > 0 ? [] : suspects.Where(source.Modules.ContainsKey))
-        {
-            var compilation = (await edited.GetProject(id)!.GetCompilationAsync(cancel))!;
-            found.AddRange(compilation.GetDiagnostics(cancel).Where(diagnostic => diagnostic.DefaultSeverity == DiagnosticSeverity.Error));
-        }
-        return found.ConvertAll(diagnostic => Obstacle.Of(diagnostic, edit.Files.FirstOrDefault()?.File ?? ""));
     }
 }

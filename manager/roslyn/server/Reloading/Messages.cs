@@ -12,6 +12,9 @@ internal sealed record EditRequest
     /// <summary>The source files that have changed or gone since the program started, as they were then.</summary>
     public OriginalFile[] Originals { get; init; } = [];
 
+    /// <summary>Files that have just been written, which the server may not have noticed yet.</summary>
+    public string[] Written { get; init; } = [];
+
     public DateTimeOffset Started { get; init; }
 
     /// <summary>The kinds of edit that the program's runtime allows.</summary>

@@ -11,11 +11,11 @@ internal sealed class ProgramSource
 {
     private readonly Dictionary<ProjectId, ProjectKey> keys = [];
 
-    /// <summary>The files whose text at the time of the build is not known.</summary>
-    private readonly HashSet<string> unknown = new(Paths.Comparer);
-
     /// <summary>The projects whose modules take no edit, each with the reason.</summary>
     private readonly Dictionary<ProjectId, string> closed = [];
+
+    /// <summary>For each project, the versions in the applied and the live solution that were last found to be equal.</summary>
+    private readonly Dictionary<ProjectId, (object Applied, object Live)> equal = [];
 
     /// <summary>The snapshot must have no unsaved edits.</summary>
     public ProgramSource(Snapshot saved, EditRequest request, IEnumerable<BuiltModule> modules)
@@ -38,6 +38,9 @@ internal sealed class ProgramSource
 
     public Solution Built { get; private set; }
 
+    /// <summary>The files whose text at the time of the build is not known.</summary>
+    public HashSet<string> Unknown { get; } = new(Paths.Comparer);
+
     public Dictionary<ProjectId, BuiltModule> Modules { get; } = [];
 
     public static IEnumerable<TextDocument> Documents(Project project) =>
@@ -56,13 +59,17 @@ internal sealed class ProgramSource
             var old = applied.GetProject(id)!;
             var current = live.Plans.Where(plan => plan.Value.Description.Key == key)
                 .Select(plan => live.Solution.GetProject(plan.Key)).FirstOrDefault();
+            var (versions, filesBefore) = ((VersionOf(old), VersionOf(current)), edit.Files.Count);
+            if (equal.TryGetValue(id, out var known) && known.Equals(versions))
+            {
+                continue;
+            }
             if (current is null || !HaveSameSettings(old, current))
             {
                 edit.Blocked.Add(Obstacle.In(key.File, "The project's settings or references have changed."));
                 continue;
             }
             var wanted = Documents(current).Where(IsFollowed).ToDictionary(document => document.FilePath!, Paths.Comparer);
-            var changed = new List<string>();
             foreach (var document in Documents(old).Where(IsFollowed))
             {
                 wanted.Remove(document.FilePath!, out var now);
@@ -78,7 +85,12 @@ internal sealed class ProgramSource
                 solution = Add(solution, id, document, DocumentEdits.TextOf(document));
                 Note(document, DocumentEdits.TextOf(document));
             }
-            solution = solution.AddAnalyzerReferences(id, current.AnalyzerReferences.Except(old.AnalyzerReferences));
+            var generators = current.AnalyzerReferences.Except(old.AnalyzerReferences).ToList();
+            solution = solution.AddAnalyzerReferences(id, generators);
+            if (edit.Files.Count == filesBefore && generators.Count == 0)
+            {
+                equal[id] = versions;
+            }
 
             void Note(TextDocument document, SourceText? text)
             {
@@ -89,9 +101,11 @@ internal sealed class ProgramSource
                 edit.Blocked.AddRange(reason is null ? [] : [Obstacle.In(file, reason)]);
             }
         }
-        edit.Blocked.AddRange(unknown.Select(file => Obstacle.In(file, "The program was built from other text than this file has.")));
         return solution;
     }
+
+    private static object VersionOf(Project? project) =>
+        (project?.Version, project?.GetLatestDocumentVersionAsync().GetAwaiter().GetResult());
 
     /// <summary>A build writes its version and commit into AssemblyInfo.cs, which therefore changes with no edit.</summary>
     private static bool IsFollowed(TextDocument document) =>
@@ -170,7 +184,7 @@ internal sealed class ProgramSource
             }
             else if (module.Holds(file) && !module.WasBuiltFrom(file, original ?? File.ReadAllBytes(file)))
             {
-                unknown.Add(file);
+                Unknown.Add(file);
             }
             else if (original is not null)
             {

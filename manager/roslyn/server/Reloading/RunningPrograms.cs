@@ -67,17 +67,27 @@ internal sealed class RunningPrograms(Sdk sdk)
         await program.Turn.WaitAsync(cancel);
         try
         {
+            session.Live.NoteWritten(request.Written);
             await session.Loaded(cancel);
+            var edit = new Edit();
             // A module that the program has loaded by itself, as a plug-in, gets a session when it is first heard of.
             var unseen = request.Assemblies.Where(file => !program.Assemblies.Contains(file)).ToList();
             if (unseen.Count > 0)
             {
                 var saved = session.Live.Saved(await session.Live.Current(cancel));
-                var modules = unseen.Select(BuiltModule.Open).OfType<BuiltModule>().Where(module => program.Modules.Add(module.Id));
+                var modules = unseen.Select(BuiltModule.Open).OfType<BuiltModule>().DistinctBy(module => module.Id)
+                    .Where(module => !program.Modules.Contains(module.Id)).ToList();
+                var source = new ProgramSource(saved, request, modules);
+                // The files may have been written since the client looked, and then its next request brings their originals.
+                edit.Blocked.AddRange(source.Unknown.Select(file => Obstacle.In(file, "The program was built from other text than this file has.")));
+                if (edit.Blocked.Count > 0)
+                {
+                    return edit;
+                }
+                program.Sessions.Add(await EditSession.Start(source, request.Capabilities));
                 program.Assemblies.UnionWith(unseen);
-                program.Sessions.Add(await EditSession.Start(new(saved, request, modules), request.Capabilities));
+                program.Modules.UnionWith(modules.Select(module => module.Id));
             }
-            var edit = new Edit();
             await work(program, edit);
             return edit;
         }
