@@ -101,8 +101,10 @@ func TestTheInspectorFollowsTheStops(t *testing.T) {
 	rig.Eventually(t, "the exception to leave the alert line", func() bool { return !alerted() })
 }
 
-func TestEditsDuringARunKeepTheLinesRight(t *testing.T) {
+func TestEditsThatAreNotAppliedKeepTheLinesRight(t *testing.T) {
 	c, sample := openSample(t, false)
+	rig.Write(t, settings.UserFile(), "[hot_reload]\noff = true\n")
+	c.CatchUp(t.Context())
 	session, breakpoints := c.Debug.Main(), c.Debug.Breakpoints
 	breakpoints.Toggle(sample.Source, sample.Line("call"))
 	launchScene(t, c, sample, "loop")

@@ -52,6 +52,8 @@ type Launch struct {
 type Program struct {
 	// Woven says that the program runs copies with probes, which an edited method loses.
 	Woven bool
+	// Editable says that the program has started in a way that lets it take edits.
+	Editable bool
 
 	compiler *roslyn.Client
 	sources  *Sources
@@ -100,6 +102,7 @@ func Open(launch Launch, compiler *roslyn.Client, sources *Sources) *Program {
 	default:
 		config.DefaultEnv("DOTNET_MODIFIABLE_ASSEMBLIES", "debug")
 	}
+	p.Editable = p.unavailable == ""
 	p.agent.temporary = cmp.Or(config.Env()["TMPDIR"], os.TempDir())
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	p.running.Go(func() {

@@ -175,7 +175,7 @@ func (r *Reloader) beforeMove(ctx context.Context, session *debug.Session) {
 		if p.session != session {
 			continue
 		}
-		if !r.options.Load().Off {
+		if p.engine.Editable {
 			for _, file := range p.unsaved() {
 				_ = r.documents.Save(file) // a failure is on the alert line
 			}

@@ -123,6 +123,18 @@ func TestEditsReachADebuggedProgram(t *testing.T) {
 		d.expectAnswer("1", "3109 7")
 	})
 
+	d.step("the next statement can be one of the new code", func() {
+		d.breakAt(work, "// stop")
+		d.send("1")
+		d.awaitStop()
+		d.replace(work, "        int added", "        total = 5; // jumped\n        int added")
+		rig.Must(d.t, d.Debug.Main().Jump(d.t.Context(), d.Abs(work), d.line(work, "// jumped")))
+		d.awaitStop()
+		d.expectPlace(work, "// jumped")
+		d.resume()
+		d.expectAnswer("", "3110 7")
+	})
+
 	d.step("an async method keeps its locals", func() {
 		d.breakAt(work, "// resumed")
 		d.send("waiting")
