@@ -16,7 +16,7 @@ import (
 )
 
 // settle lets an editor finish writing one file. The usual wait would be longer than the edit itself takes.
-const settle = 3 * time.Millisecond
+const settle = 2 * time.Millisecond
 
 var (
 	// compiledKinds are the kinds of file whose changes the compiler judges.

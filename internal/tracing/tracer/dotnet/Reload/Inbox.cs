@@ -7,25 +7,21 @@ namespace Flightdeck.Reload;
 internal static class Inbox
 {
     private static readonly string Folder = Path.GetDirectoryName(typeof(Inbox).Assembly.Location)!;
-    private static readonly object Gate = new();
     private static int s_next = 1;
 
     public static void Drain()
     {
-        lock (Gate)
+        try
         {
-            try
+            for (; File.Exists(Named("edit")); s_next++)
             {
-                for (; File.Exists(Named("edit")); s_next++)
-                {
-                    Take();
-                    File.Delete(Named("edit"));
-                }
+                Take();
+                File.Delete(Named("edit"));
             }
-            catch (IOException)
-            {
-                // Flightdeck has removed the folder, since the program is ending.
-            }
+        }
+        catch (IOException)
+        {
+            // Flightdeck has removed the folder, since the program is ending.
         }
     }
 

@@ -9,10 +9,29 @@ internal static class StartupHook
     // An update handler that hangs must not take the diagnostic endpoint with it.
     private const int PatienceMilliseconds = 10_000;
 
+    private static readonly SemaphoreSlim Posted = new(0);
+    private static readonly AutoResetEvent Drained = new(false);
+    private static Thread? s_worker;
+
     public static void Initialize()
     {
-        var worker = new Thread(Inbox.Drain) { IsBackground = true, Name = "Hot reload" };
-        worker.Start();
-        worker.Join(PatienceMilliseconds);
+        // One thread serves all edits, because a debugger stops the whole program for each thread that starts or ends.
+        if (s_worker == null)
+        {
+            s_worker = new(Work) { IsBackground = true, Name = "Hot reload" };
+            s_worker.Start();
+        }
+        Posted.Release();
+        Drained.WaitOne(PatienceMilliseconds);
+    }
+
+    private static void Work()
+    {
+        while (true)
+        {
+            Posted.Wait();
+            Inbox.Drain();
+            Drained.Set();
+        }
     }
 }
