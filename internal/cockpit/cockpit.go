@@ -99,11 +99,11 @@ func Open(options Options) (*Cockpit, error) {
 	c.Services = services.New(h, c.Documents, c.Solution, c.Profiles, c.Debug, c.Run)
 	c.AppUI = appui.New(h, c.Agents, c.Solution, c.Debug, c.Run)
 	c.Hops = hops.New(h, c.Documents, c.Run, c.Services)
-	c.HotReload = hotreload.New(h, c.Documents, c.Solution, c.Analysis, c.Debug, c.Run, c.Hops)
 	c.Modes = modes.New(h, c.Documents, c.Analysis, c.Debug)
 	c.Flow = flowmap.New(h, c.Documents, c.Analysis, c.Debug, c.Hops, c.Modes)
 	c.EFB = efb.New(h, c.Documents, c.Solution, c.Analysis, c.Modes)
 	c.Hypotheses = hypotheses.New(h, c.Agents, c.Documents, c.Debug)
+	c.HotReload = hotreload.New(h, c.Documents, c.Solution, c.Analysis, c.Debug, c.Run, c.Hops, c.Hypotheses)
 
 	h.Start()
 	return c, nil

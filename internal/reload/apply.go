@@ -38,8 +38,8 @@ type Outcome struct {
 // File is a source file that an edit changes.
 type File struct {
 	Path, Text string
-	// Built is its content when the program started.
-	Built []byte
+	// Built is its content when the program started, and Before its content until this edit.
+	Built, Before []byte
 }
 
 // DamageError says that an edit has failed halfway. The program must be ended.
@@ -205,7 +205,8 @@ func (p *Program) outcomeOf(edit roslyn.CompiledEdit) Outcome {
 	outcome := Outcome{Members: slices.Compact(edit.Members), Blocked: slices.Compact(edit.Blocked), Warnings: edit.Warnings}
 	for _, file := range edit.Files {
 		built, _ := p.built.content(file.File)
-		outcome.Files = append(outcome.Files, File{file.File, file.Text, built})
+		before, _ := p.applied.content(file.File)
+		outcome.Files = append(outcome.Files, File{file.File, file.Text, built, before})
 	}
 	return outcome
 }

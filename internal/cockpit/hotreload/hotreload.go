@@ -16,6 +16,7 @@ import (
 	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/cockpit/hops"
 	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/cockpit/hypotheses"
 	"flightdeck/internal/cockpit/language"
 	"flightdeck/internal/cockpit/run"
 	"flightdeck/internal/cockpit/solution"
@@ -56,12 +57,13 @@ type options struct {
 type Reloader struct {
 	*host.Topic[Standing]
 
-	host      *host.Host
-	documents *documents.Documents
-	analysis  *language.Analysis
-	debugger  *debug.Debugger
-	runner    *run.Runner
-	hops      *hops.Hops
+	host       *host.Host
+	documents  *documents.Documents
+	analysis   *language.Analysis
+	debugger   *debug.Debugger
+	runner     *run.Runner
+	hops       *hops.Hops
+	hypotheses *hypotheses.Hypotheses
 
 	standing host.Publisher[Standing]
 	sources  *reload.Sources
@@ -77,9 +79,11 @@ type Reloader struct {
 // New has every .NET program of the solution start ready for edits. It must come after the features that give a launch
 // woven assemblies.
 func New(h *host.Host, documents *documents.Documents, solution *solution.Solution, analysis *language.Analysis,
-	debugger *debug.Debugger, runner *run.Runner, hops *hops.Hops,
+	debugger *debug.Debugger, runner *run.Runner, hops *hops.Hops, hypotheses *hypotheses.Hypotheses,
 ) *Reloader {
-	r := &Reloader{host: h, documents: documents, analysis: analysis, debugger: debugger, runner: runner, hops: hops}
+	r := &Reloader{
+		host: h, documents: documents, analysis: analysis, debugger: debugger, runner: runner, hops: hops, hypotheses: hypotheses,
+	}
 	r.Topic = &r.standing.Topic
 	r.sources = reload.NewSources(func() []workspace.Project { return solution.Get().Projects }, func() {
 		r.each(func(p *program) { p.diskChanged.Signal() })

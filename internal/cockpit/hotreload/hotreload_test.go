@@ -135,6 +135,19 @@ func TestEditsReachADebuggedProgram(t *testing.T) {
 		d.expectAnswer("", "3110 7")
 	})
 
+	d.step("a probe stays with its statement, whoever edits the file", func() {
+		probe := args{"file": calc, "line": d.line(calc, "// moved"), "watch": []string{"n"}}
+		d.agent.Call("add_hypothesis", args{"text": "n is even", "probes": []any{probe}})
+		d.replace(calc, "public class Calc", "// on\n// disk\npublic class Calc")
+		d.reload()
+		d.agent.Call("apply_edit", args{"file": calc, "line": 2, "column": 1, "text": "// in the editor\n"})
+		d.reload()
+		d.expectAnswer("1", "3110 7")
+		d.agent.Await("list_hypotheses", nil, "data.hypotheses.0.evidence.hits", "1").Expect(d.t,
+			"data.hypotheses.0.probes.0.line", fmt.Sprint(d.line(calc, "// moved")),
+			"data.hypotheses.0.evidence.samples.0.values", `{"n":"2"}`)
+	})
+
 	d.step("an async method keeps its locals", func() {
 		d.breakAt(work, "// resumed")
 		d.send("waiting")

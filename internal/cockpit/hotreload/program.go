@@ -232,8 +232,10 @@ func (p *program) rebase(outcome reload.Outcome) {
 	for _, file := range outcome.Files {
 		texts[file.Path] = file.Text
 		if p.engine.Woven && file.Built != nil {
-			built := text.New(string(store.DecodeText(file.Built)))
-			moves[file.Path] = text.Change{Before: built, After: text.New(file.Text), Edits: text.Diff(built, file.Text)}
+			moves[file.Path] = changeBetween(file.Built, file.Text)
+		}
+		if file.Before != nil {
+			p.reloader.hypotheses.FollowHotReload(file.Path, changeBetween(file.Before, file.Text))
 		}
 	}
 	if p.engine.Woven && p.service != "" {
@@ -242,6 +244,11 @@ func (p *program) rebase(outcome reload.Outcome) {
 	if p.debugged {
 		p.reloader.host.Alerts.Notify(p.session.Rebase(p.reloader.host.Context(), texts))
 	}
+}
+
+func changeBetween(content []byte, after string) text.Change {
+	before := text.New(string(store.DecodeText(content)))
+	return text.Change{Before: before, After: text.New(after), Edits: text.Diff(before, after)}
 }
 
 func (p *program) report(outcome reload.Outcome) {

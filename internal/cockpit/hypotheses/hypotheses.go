@@ -57,6 +57,9 @@ type Hypotheses struct {
 	shifted  map[string]int // a probe's line in an edited buffer, by probeID
 	// lastRuns says which run of each session has added to a probe's last-run evidence, by probeID.
 	lastRuns map[string]map[*debug.Session]int
+
+	// followed has, by file, the last text on disk that the probes have been moved to.
+	followed sync.Map
 }
 
 // probeRecord holds the data about probes that is not shared with the team, by probeID.

@@ -5,6 +5,7 @@ import (
 
 	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/cockpit/hypotheses/ledger"
+	"flightdeck/internal/text"
 )
 
 // A probe stays with its statement. While a buffer is unsaved the new line is
@@ -32,9 +33,30 @@ func (h *Hypotheses) followEdit(change documents.Change) {
 	if document, open := h.documents.Lookup(change.File); !change.Typed && open && !document.Dirty {
 		return
 	}
+	h.shift(change.File, change.Change)
+}
+
+// FollowHotReload keeps the probes of a file with their statements when a running program takes a change that another
+// program has made on disk. It does nothing for a text that the probes have followed already.
+func (h *Hypotheses) FollowHotReload(file string, change text.Change) {
+	followed, _ := h.followed.Swap(file, change.After.String())
+	if document, _ := h.documents.Lookup(file); followed != change.After.String() && !document.Dirty {
+		h.shift(file, change)
+		h.storeLines(file)
+	}
+}
+
+func (h *Hypotheses) followSave(file string) {
+	if document, open := h.documents.Lookup(file); open {
+		h.followed.Store(file, document.Text.String())
+	}
+	h.storeLines(file)
+}
+
+func (h *Hypotheses) shift(file string, change text.Change) {
 	moved := map[string]int{}
 	h.mu.Lock()
-	h.eachIn(change.File, func(id string, probe ledger.Probe) {
+	h.eachIn(file, func(id string, probe ledger.Probe) {
 		if line, _ := change.MapLine(h.line(id, probe)); line != h.line(id, probe) {
 			moved[id] = line
 		}

@@ -27,7 +27,7 @@ func (h *Hypotheses) startProbes() {
 	host.OnChange(h.host, h.debugger.Bindings, func(map[string]dap.Binding) { h.revision.Increment() })
 	h.agents.ReadOnly.SubscribeInline(func(bool) { h.reloadSoon() })
 	h.documents.Changed.SubscribeInline(h.followEdit)
-	h.documents.Saved.SubscribeInline(h.storeLines)
+	h.documents.Saved.SubscribeInline(h.followSave)
 	h.documents.Closed.SubscribeInline(func(file string) {
 		h.change(func() { h.eachIn(file, func(id string, _ ledger.Probe) { delete(h.shifted, id) }) })
 		h.reloadSoon()
