@@ -79,3 +79,8 @@ func Diff(old Snapshot, now string) (edits Edits) {
 	}
 	return edits
 }
+
+// ChangeBetween gives the change that Diff finds between two texts.
+func ChangeBetween(before, after Snapshot) Change {
+	return Change{Before: before, After: after, Edits: Diff(before, after.String())}
+}

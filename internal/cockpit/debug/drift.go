@@ -81,7 +81,7 @@ func (d *drift) rebase(texts map[string]string) map[string]text.Change {
 	for file, content := range texts {
 		built := text.New(content)
 		if old := d.files[file]; old != nil && !old.translated {
-			moves[file] = changeBetween(old.built, built)
+			moves[file] = text.ChangeBetween(old.built, built)
 		}
 		if d.files != nil {
 			d.files[file] = &driftedFile{built: built}
@@ -122,13 +122,9 @@ func (d *drift) changes(file string) (forward, back text.Change, edited bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if now.Version != f.version || now.Version == 0 {
-		f.version, f.forward, f.back = now.Version, changeBetween(f.built, now.Text), changeBetween(now.Text, f.built)
+		f.version, f.forward, f.back = now.Version, text.ChangeBetween(f.built, now.Text), text.ChangeBetween(now.Text, f.built)
 	}
 	return f.forward, f.back, true
-}
-
-func changeBetween(before, after text.Snapshot) text.Change {
-	return text.Change{Before: before, After: after, Edits: text.Diff(before, after.String())}
 }
 
 func (d *drift) toBuilt(file string, line int) int {

@@ -232,10 +232,10 @@ func (p *program) rebase(outcome reload.Outcome) {
 	for _, file := range outcome.Files {
 		texts[file.Path] = file.Text
 		if p.engine.Woven && file.Built != nil {
-			moves[file.Path] = changeBetween(file.Built, file.Text)
+			moves[file.Path] = changeSince(file.Built, file.Text)
 		}
 		if file.Before != nil {
-			p.reloader.hypotheses.FollowHotReload(file.Path, changeBetween(file.Before, file.Text))
+			p.reloader.hypotheses.FollowHotReload(file.Path, changeSince(file.Before, file.Text))
 		}
 	}
 	if p.engine.Woven && p.service != "" {
@@ -246,9 +246,8 @@ func (p *program) rebase(outcome reload.Outcome) {
 	}
 }
 
-func changeBetween(content []byte, after string) text.Change {
-	before := text.New(string(store.DecodeText(content)))
-	return text.Change{Before: before, After: text.New(after), Edits: text.Diff(before, after)}
+func changeSince(content []byte, now string) text.Change {
+	return text.ChangeBetween(text.New(string(store.DecodeText(content))), text.New(now))
 }
 
 func (p *program) report(outcome reload.Outcome) {
