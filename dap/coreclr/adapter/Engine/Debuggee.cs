@@ -172,6 +172,7 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
 
     public void Detach()
     {
+        FinishAttaching();
         if (Hold())
         {
             new List<Trap>(_traps).ForEach(Remove);
@@ -187,6 +188,23 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
         HasEnded = true;
         IsHeld = false;
         ExitCode = exitCode;
+    }
+
+    /// <summary>A request can overtake the events of an attach. A runtime that is left amid them stays suspended.</summary>
+    private void FinishAttaching()
+    {
+        long deadline = Environment.TickCount64 + QueuedEventMilliseconds;
+        while (!WasLaunched && !HasEnded && (Modules.All.Count == 0 || Hold() && Process.HasQueuedCallbacks && Halts.Count == 0))
+        {
+            if (IsHeld)
+            {
+                Run();
+            }
+            if (NextEvent(deadline) == null)
+            {
+                return;
+            }
+        }
     }
 
     private void FreeHandles()
