@@ -57,6 +57,10 @@ func (s State) follow(now dap.State, translate func([]dap.Frame) []dap.Frame) St
 	case same:
 	case reread:
 		s = s.withSource(translate(now.Stop.Frames))
+		// An edit takes its own statement off the path, although the program may stand at that statement's new code.
+		if top := dap.FirstWithSource(s.Frames); s.Thread == s.Stop.Thread && s.Frame == top && !s.pathEndsAt(top) {
+			s = s.extendPath()
+		}
 	case now.Stop == nil:
 		s.Thread, s.Frames, s.Frame = 0, nil, dap.Frame{}
 	default:
@@ -87,6 +91,11 @@ func (s State) selectThread(thread int, frames []dap.Frame) State {
 func (s State) selectFrame(frame dap.Frame) State {
 	s.Frame, s.selection = frame, int(selections.Add(1))
 	return s
+}
+
+func (s State) pathEndsAt(frame dap.Frame) bool {
+	last := len(s.Path) - 1
+	return last >= 0 && s.Path[last].File == frame.File && s.Path[last].Line == frame.Line
 }
 
 func (s State) extendPath() State {

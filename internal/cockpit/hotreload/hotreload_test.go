@@ -78,6 +78,27 @@ func TestEditsReachADebuggedProgram(t *testing.T) {
 		d.expectAnswer("", "6109")
 	})
 
+	d.step("the lit path moves with its statements", func() {
+		d.breakAt(work, "// stop")
+		d.send("1")
+		d.awaitStop()
+		d.agent.Call("step_over", nil)
+		d.replace(work, "    // two\n", "    // one\n    // two\n")
+		d.replace(work, "first * 1000", "1000 * first")
+		d.reload()
+		d.agent.Call("step_over", nil)
+		var lines []int
+		for _, place := range d.Debug.Get().Path {
+			lines = append(lines, place.Line)
+		}
+		want := []int{d.line(work, "// stop"), d.line(work, "int added"), d.line(work, "total += added")}
+		if !slices.Equal(lines[max(len(lines)-len(want), 0):], want) {
+			d.t.Errorf("the path has the lines %v, and should end in %v", lines, want)
+		}
+		d.resume()
+		d.expectAnswer("", "3105")
+	})
+
 	d.step("a step saves and applies, and a caller changes when its callee returns", func() {
 		d.breakAt(calc, "// sum")
 		d.send("1")

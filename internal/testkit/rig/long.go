@@ -15,3 +15,10 @@ func Slow(t testing.TB) {
 		t.Skip("this test is slow, so only make test runs it")
 	}
 }
+
+// OnlyLong leaves a test to `make test-long`, which finds it by the word Long in its name.
+func OnlyLong(t testing.TB) {
+	if !Long() {
+		t.Skip("make test-long runs this")
+	}
+}
