@@ -31,6 +31,7 @@ func TestServicesUpGoesThroughThePipeToOurOwnProgram(t *testing.T) {
 }
 
 func TestAFileBasedAppRunsAndItsBrokenSettingsAreNamed(t *testing.T) {
+	rig.Slow(t)
 	const settings = `{"profiles": {"count": {"commandName": "Project", "commandLineArgs": "one two"}}}`
 	dir := rig.Dir(t, map[string]string{
 		"nuget.config": "<configuration><packageSources><clear/></packageSources></configuration>",

@@ -95,6 +95,7 @@ func TestConditionsCountsAndLogs(t *testing.T) {
 }
 
 func TestEveryThreadsHitIsReported(t *testing.T) {
+	rig.Slow(t)
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		s := launch(t, sdk, "crowd")
 		s.set("row", object{"condition": "seat % 2 == 1", "logMessage": "odd {seat}"}, object{"condition": "oar.Call() == 1"})
@@ -113,6 +114,7 @@ func TestEveryThreadsHitIsReported(t *testing.T) {
 }
 
 func TestABreakpointBesideABusyThread(t *testing.T) {
+	rig.Slow(t)
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		s := launch(t, sdk, "spin")
 		s.runTo("spinning")

@@ -121,6 +121,7 @@ func TestEvaluationsThatNeverReturn(t *testing.T) {
 
 // The interpreter must agree with the compiler, which an expression is forced through by an array around it.
 func TestTheInterpreterAgreesWithTheCompiler(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	s := launch(t, rig.SDK(t), "expressions")
 	s.runTo("expressions")

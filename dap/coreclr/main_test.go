@@ -30,6 +30,9 @@ func onEachRuntime(t *testing.T, test func(*testing.T, dotnet.SDK)) {
 	if len(roots) == 0 {
 		t.Fatal("FLIGHTDECK_TEST_RUNTIMES must list the folders of the other .NET SDKs; `make test` sets it")
 	}
+	if testing.Short() {
+		roots = nil
+	}
 	for _, root := range append(roots, rig.SDK(t).Root) {
 		sdk, err := dotnet.At(root)
 		rig.Must(t, err)

@@ -133,6 +133,7 @@ int sem_wait(void *semaphore) {
 }`
 
 func TestARuntimeThatHangsBeforeItsFirstModuleIsStartedAgain(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	dir := rig.Dir(t, map[string]string{"stall.c": stall})
 	rig.Must(t, exec.Command("cc", "-shared", "-fPIC", "-o", dir+"/stall.so", dir+"/stall.c").Run())

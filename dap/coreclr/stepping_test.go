@@ -112,6 +112,7 @@ func TestDecimalAndEnumResults(t *testing.T) {
 }
 
 func TestAwaits(t *testing.T) {
+	rig.Slow(t)
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		s := launch(t, sdk, "awaits")
 		s.set("sail", object{"condition": "boat == 2"})

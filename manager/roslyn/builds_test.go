@@ -12,6 +12,7 @@ import (
 )
 
 func TestProjectsAreCompiledAsTheirBuildsAre(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	w := open(t, unpack(t, filepath.Join(t.TempDir(), "a b (1) $x, é"), "references.txtar"), roslyn.Options{})
 	same(t, w.errors(""))
@@ -49,6 +50,7 @@ func TestProjectsAreCompiledAsTheirBuildsAre(t *testing.T) {
 }
 
 func TestOwnGeneratorsAreBuiltUnasked(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	w := open(t, unpack(t, t.TempDir(), "generators.txtar"), roslyn.Options{})
 	same(t, w.errors(""))

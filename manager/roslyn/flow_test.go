@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"flightdeck/internal/graph"
+	"flightdeck/internal/testkit/rig"
 	"flightdeck/manager/roslyn"
 )
 
@@ -202,6 +203,7 @@ func TestCause(t *testing.T) {
 
 // Code is broken for most of the time that it is being typed.
 func TestFlowOfDamagedCodeIsWellFormed(t *testing.T) {
+	rig.Slow(t)
 	w := solution(t)
 	source := w.read(flows)
 	start := strings.Index(source, "public class Flows")

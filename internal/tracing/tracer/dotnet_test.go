@@ -57,6 +57,7 @@ func TestAProgramThatWouldSeeTheProbesRunsWithoutThemAndSaysWhy(t *testing.T) {
 }
 
 func TestADamagedCopyIsMadeAgain(t *testing.T) {
+	rig.Slow(t)
 	web, bin := copyOfWeb(t)
 	_, admit := collect(t)
 	c, _ := onPort(t, web)

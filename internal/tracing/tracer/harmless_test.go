@@ -160,6 +160,7 @@ func TestAReleaseBuildIsTracedOnTheOlderRuntimes(t *testing.T) {
 }
 
 func TestADotNetServiceOwnsItsProjectsAndWhatIsUnderItsCwd(t *testing.T) {
+	rig.Slow(t)
 	dir, configurations := testSystem(t)
 	for project, want := range map[string]string{
 		t.TempDir(): "Relay.Handlers.Handle 1\n",

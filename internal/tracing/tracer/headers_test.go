@@ -13,6 +13,7 @@ import (
 
 // A proxy passes on the traceparent that it received. Sampling is off in this one, and must stay off.
 func TestAHeaderThatAServicePassesOnIsLeftAlone(t *testing.T) {
+	rig.Slow(t)
 	_, configurations := testSystem(t)
 	store, admit := collect(t)
 	echo := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

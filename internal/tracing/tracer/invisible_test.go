@@ -250,6 +250,7 @@ func checkHops(t *testing.T, store *tracing.Store, read, write []string) {
 }
 
 func TestAFileBesideTheAssemblyGrowsFromBuildToBuild(t *testing.T) {
+	rig.Slow(t)
 	const builds = 6 // more than the cache keeps
 	web, bin := copyOfWeb(t)
 	assembly := filepath.Join(bin, "Demanding.Web.dll")

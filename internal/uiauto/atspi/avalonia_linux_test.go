@@ -156,6 +156,7 @@ func TestSeededAVirtualisedListIsCountedFromItsTop(t *testing.T) {
 }
 
 func TestEveryItemOfAListIsFoundEvenIfAllLookAlike(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	const items = 12
 	o, list := operateList(t, items, func(int) string { return "Same" })
