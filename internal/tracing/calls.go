@@ -15,6 +15,8 @@ type Call struct {
 	Count    int
 	// Statements lists every statement of the function. Only the .NET tracer reports statements.
 	Statements []Statement
+	// Query is set where the call is SQL. Function is then the SQL on one line, and the place is that of its caller.
+	Query *Query
 }
 
 // Statement is a statement's place in its function's file, and how often it ran.
@@ -25,17 +27,22 @@ const cutMark = "cut"
 
 // parseCalls reads one line for each call, with callers before their callees. A line has these fields, separated by tabs:
 // depth, count, function, file, line and, optionally, the statements. Each statement is five numbers with commas between.
+// A query has a line of the form that parseQuery reads.
 func parseCalls(text string) (calls []Call, cut bool) {
 	calls = []Call{}
-	deepest := 0
+	var callers []Call // by depth
 	for line := range strings.Lines(text) {
 		fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
 		if len(fields) < 5 {
 			cut = cut || fields[0] == cutMark
 			continue
 		}
+		if fields[0] == queryMark {
+			calls = append(calls, parseQuery(fields[1:], callers))
+			continue
+		}
 		call := Call{
-			Depth: min(number(fields[0]), deepest), Count: max(number(fields[1]), 1), Function: fields[2],
+			Depth: min(number(fields[0]), len(callers)), Count: max(number(fields[1]), 1), Function: fields[2],
 			File: fields[3], Line: number(fields[4]),
 		}
 		if len(fields) > 5 {
@@ -46,7 +53,7 @@ func parseCalls(text string) (calls []Call, cut bool) {
 				}
 			}
 		}
-		calls, deepest = append(calls, call), call.Depth+1
+		calls, callers = append(calls, call), append(callers[:call.Depth], call)
 	}
 	return calls, cut
 }

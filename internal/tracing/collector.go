@@ -158,9 +158,7 @@ func (c *Collector) receive(r *http.Request, media string) (rejected int, refuse
 			rejected++
 			return
 		}
-		if !span.exportsTelemetry() {
-			span.Service, spans = service, append(spans, span)
-		}
+		span.Service, spans = service, append(spans, span)
 	})
 	if err != nil {
 		return 0, &refusal{http.StatusBadRequest, "the export cannot be decoded: " + err.Error()}

@@ -25,11 +25,12 @@ type Hop struct {
 	// Origin is the scheme, host and port that were called, where known.
 	Origin, Path string
 	Exchange
+	GRPC GRPC
 
 	served *Span // nil until the callee has reported
 }
 
-// Failed reports whether the call got no answer, or a status of 500 or more.
+// Failed reports whether the call got no answer, a status of 500 or more, or a gRPC status other than OK.
 func (h Hop) Failed() bool { return h.Error != "" || h.Status >= 500 }
 
 // Served reports whether the callee has reported its side of the call.
@@ -110,6 +111,15 @@ type Hosts map[string]string
 func (h Hosts) Add(service, host string) {
 	if origin, _ := splitURL(host); origin != "" {
 		h[address(origin)] = service
+	}
+}
+
+// AddProxy records an address at which calls are passed on to a service. Where replicas share the address, only the one
+// that answers can tell whose call it was.
+func (h Hosts) AddProxy(service, host string, shared bool) {
+	h.Add(service, host)
+	if origin, _ := splitURL(host); shared {
+		delete(h, address(origin))
 	}
 }
 

@@ -43,6 +43,13 @@ func join(t trace, hosts Hosts) Request {
 		}
 		causes[j.hopOf[span]] = cause
 	}
+	for _, hop := range hops {
+		responses := []Message{hop.Response}
+		if hop.served != nil {
+			responses = append(responses, hop.served.Response)
+		}
+		hop.readGRPC(responses...)
+	}
 	for hop, cause := range causes {
 		if parent := j.hopOf[cause]; parent != nil && parent != hop {
 			hop.Parent = parent.ID
@@ -123,7 +130,8 @@ func (j *joiner) called(span *Span) *Hop {
 		hop.Asked = origin + path // without credentials
 	}
 	if ending := j.endings[span.ID]; ending != nil {
-		hop.Duration, hop.Response = max(hop.Duration, ending.Duration), hop.Response.or(ending.Response)
+		hop.Duration, hop.Response = max(hop.Duration, ending.Duration), hop.Response.or(Message{Body: ending.Response.Body, Size: ending.Response.Size})
+		hop.Response.Head += ending.Response.Head // the trailers
 	}
 	hop.Origin, hop.Path = splitURL(span.URL)
 	hop.To = j.hosts[address(hop.Origin)]

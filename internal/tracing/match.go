@@ -109,6 +109,7 @@ func (s *Store) match(span *Span) {
 		callee.callers = map[*Span]*Span{}
 	}
 	caller.callees[call], callee.callers[served], callee.parts = served, call, nil
+	s.matchRoutine(caller, callee, served)
 }
 
 // wasEarlierTry reports whether the served request belongs to another call of the same caller. A program that tries a

@@ -75,7 +75,7 @@ func (o *otlpSpan) span() *Span {
 		return s
 	}
 	s.Duration = time.Duration(max(o.end, o.start) - o.start)
-	s.Method = o.first("http.request.method", "http.method", "db.operation.name", "db.operation", "rpc.system",
+	s.Method = o.first("http.request.method", "http.method", "db.operation.name", "db.operation", "rpc.system", "rpc.system.name",
 		"messaging.operation.name")
 	s.Status, s.URL = number(o.first("http.response.status_code", "http.status_code")), o.url()
 	if o.failed && s.Status == 0 {
@@ -89,6 +89,7 @@ func (o *otlpSpan) span() *Span {
 			response[name] = value
 		}
 	}
+	o.grpcHeaders(response)
 	s.Request, s.Response = NewMessage(request, ""), NewMessage(response, "")
 	return s
 }

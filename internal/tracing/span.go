@@ -65,13 +65,6 @@ func (s *Span) size() int {
 		len(s.Request.Head) + len(s.Request.Body) + len(s.Response.Head) + len(s.Response.Body)
 }
 
-// exportsTelemetry reports whether the span is a call by which a program's OpenTelemetry sends its data somewhere.
-// Every official exporter has OTLP in its User-Agent.
-func (s *Span) exportsTelemetry() bool {
-	return s.Kind == Client && strings.Contains(s.Request.Head, "OTLP") &&
-		strings.Contains(s.Request.unmasked()["User-Agent"], "OTLP")
-}
-
 func (s *Span) end() time.Time { return s.Start.Add(s.Duration) }
 
 // Begin starts a new trace with a call that Flightdeck itself makes.

@@ -23,6 +23,9 @@ type Store struct {
 	dropped map[string]int
 	changed chan struct{}
 	matcher matcher
+	// routine counts the routine requests, and routines holds the latest of them, oldest first.
+	routine  Routine
+	routines []*trace
 	// recent is a ring buffer of the last spans that were added in this window, and added counts every span ever added.
 	recent [maxShared]*Span
 	added  int
@@ -33,6 +36,9 @@ type trace struct {
 	spans   []*Span // never changed in place
 	size    int
 	updated time.Time
+	// first is the side of a call that began first, and routine is what that makes of the trace.
+	first   *Span
+	routine Routine
 
 	// callees maps this trace's calls, and callers maps its served spans, to the spans that they were matched with.
 	callees, callers map[*Span]*Span
@@ -53,6 +59,10 @@ func (s *Store) Add(spans ...*Span) (dropped int) {
 func (s *Store) add(spans []*Span) (dropped int) {
 	now := time.Now()
 	for _, span := range spans {
+		if span.isOTLPCall() { // an exporter's thread may have kept the trace of the request that started it
+			s.routine.Exports++
+			continue
+		}
 		t := s.traces[span.Trace]
 		if t == nil {
 			if s.traces == nil {
@@ -69,8 +79,10 @@ func (s *Store) add(spans []*Span) (dropped int) {
 		}
 		t.spans, t.updated, t.parts = append(t.spans, span), now, nil
 		t.size, s.size = t.size+size, s.size+size
+		s.classify(t, span)
 		s.match(span)
 	}
+	s.dropRoutine()
 	s.makeRoom()
 	s.announce()
 	return dropped
@@ -145,6 +157,7 @@ func (s *Store) Clear() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.traces, s.order, s.size, s.dropped, s.matcher = nil, nil, 0, nil, matcher{}
+	s.routine, s.routines = Routine{}, nil
 	s.announce()
 }
 
@@ -166,6 +179,9 @@ func (s *Store) Latest(n int, hosts Hosts) []Request {
 	var traces []trace
 	isSide := func(span *Span) bool { return span.Kind == Client || span.Kind == Server }
 	for i := len(s.order) - 1; i >= 0 && len(traces) < n; i-- {
+		if s.order[i].routine != (Routine{}) {
+			continue
+		}
 		if t := s.gather(s.order[i]); slices.ContainsFunc(t.spans, isSide) {
 			traces = append(traces, t)
 		}

@@ -3,8 +3,10 @@ package hopsview
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -101,6 +103,10 @@ func (d *hopDetails) addExecution() {
 		d.addText(d.tab.model.WhyNoExecution(d.hop), ui.Muted)
 	}
 	for _, call := range calls {
+		if call.Query != nil {
+			d.addQuery(call)
+			continue
+		}
 		// The namespace is left out, because the file's name beside the function says more.
 		names := strings.Split(call.Function, ".")
 		name := strings.Join(names[max(len(names)-2, 0):], ".")
@@ -125,6 +131,29 @@ func (d *hopDetails) addExecution() {
 	if note := d.tab.model.Unrecorded(d.hop); note != "" {
 		d.addText(note, ui.Amber)
 	}
+}
+
+// addQuery puts the count before the SQL, where a long statement cannot hide it.
+func (d *hopDetails) addQuery(call tracing.Call) {
+	query, label, tone := call.Query, "SQL", ui.Muted
+	if call.Count > 1 {
+		label, tone = fmt.Sprint("SQL ×", call.Count), ui.Amber
+	}
+	whole := query.Text
+	for _, name := range slices.Sorted(maps.Keys(query.Parameters)) {
+		whole += fmt.Sprintf("\n-- %s = %s", name, query.Parameters[name])
+	}
+	if query.Error != "" {
+		whole, tone = whole+"\n-- "+query.Error, ui.Red
+	}
+	row := hopRow{tip: whole, copies: whole, cells: []ui.Cell{
+		{Width: float32(1 + hopIndent*min(call.Depth, 12))}, {Text: label, Tone: tone, Joined: true},
+		{Text: call.Function, Mono: true, Grow: true}, {Text: formatDuration(query.Duration), Tone: tone},
+	}}
+	if call.File != "" {
+		row.call = &call
+	}
+	d.rows = append(d.rows, row)
 }
 
 func (d *hopDetails) addMessage(title, first string, message tracing.Message) {

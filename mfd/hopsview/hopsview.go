@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -50,6 +49,7 @@ type hopsTab struct {
 	traces, waterfall *ui.List
 	details           *hopDetails
 	hint, dropped     *ui.Label
+	routine           *ui.Label
 	tools             *fyne.Container
 	resend, execution *ui.Button
 }
@@ -57,6 +57,7 @@ type hopsTab struct {
 // Add adds the Hops tab to the Services page, and the calls between services to its canvas.
 func Add(p *servicesview.Page, model *hops.Hops, running *services.Services, docs *documents.Documents) {
 	h := &hopsTab{page: p, model: model, docs: docs, dropped: ui.NewLabel("", ui.Amber).Small()}
+	h.routine = ui.NewLabel("", ui.Muted).Small().Stretch()
 	h.traces = ui.NewList(func() int { return len(h.view.Requests) }, h.traceCells)
 	h.traces.OnActivate = func(i int) { h.choose(h.view.Requests[i].ID, "", true) }
 	h.traces.Surface, h.traces.Tip = p.Surface, func(i int) string { return h.masked(describeRequest(h.view.Requests[i])) }
@@ -74,7 +75,7 @@ func Add(p *servicesview.Page, model *hops.Hops, running *services.Services, doc
 	h.hint, notice = ui.Notice("")
 	middle := ui.NewSplit(container.NewStack(notice, h.waterfall), ui.Right, hopDetailsWidth, h.details.list)
 	p.Tabs.Append(ui.Tab{
-		Title: hopsTitle, Content: ui.NewSplit(middle, ui.Left, tracesWidth, h.traces), Tools: h.tools,
+		Title: hopsTitle, Content: ui.NewSplit(middle, ui.Left, tracesWidth, ui.Column(0, ui.Grow(h.traces), ui.Inset(ui.Gap, 0, h.routine))), Tools: h.tools,
 		Focus: func() { p.Focus(h.waterfall) },
 	})
 
@@ -139,6 +140,7 @@ func (h *hopsTab) update(view hops.View) {
 		h.dropped.Set("", ui.Amber)
 		h.page.Tabs.SetBadge(hopsTitle, "", ui.Muted)
 	}
+	h.routine.Set(describeRoutine(view.Routine), ui.Muted)
 	h.page.Tabs.Tools.Refresh()
 	id := h.request.ID
 	if id == "" && len(view.Requests) > 0 {
@@ -226,7 +228,7 @@ func (h *hopsTab) traceCells(i int) []ui.Cell {
 	if !first.Failed() && slices.ContainsFunc(request.Hops, tracing.Hop.Failed) {
 		status, tone = status+" !", ui.Amber
 	}
-	return []ui.Cell{{Text: first.Method + " " + h.masked(first.Path), Grow: true}, {Text: status, Tone: tone}}
+	return []ui.Cell{{Text: h.masked(callOf(first)), Grow: true}, {Text: status, Tone: tone}}
 }
 
 func (h *hopsTab) hopCells(i int) []ui.Cell {
@@ -248,51 +250,20 @@ func (h *hopsTab) hopCells(i int) []ui.Cell {
 	indent := float32(1 + hopIndent*min(hop.Depth, 8))
 	return []ui.Cell{
 		{Width: indent}, {
-			Text: hop.To + "  " + hop.Method + " " + h.masked(hop.Path), Tone: name, Width: hopNameWidth - indent, Joined: true,
+			Text: hop.To + "  " + h.masked(callOf(hop)), Tone: name, Width: hopNameWidth - indent, Joined: true,
 		},
-		{Text: status, Tone: tone, Width: hopStatusWidth},
+		{Text: status, Tone: tone, Width: h.statusWidth()},
 		{Bar: &ui.Bar{From: part(hop.Start.Sub(start)), Length: part(hop.Duration)}, Tone: bar, Grow: true},
 		{Text: formatDuration(hop.Duration), Tone: ui.Muted, Width: hopTimeWidth},
 	}
 }
 
-func statusOf(hop tracing.Hop) (string, ui.Tone) {
-	text := cmp.Or(strings.TrimPrefix(fmt.Sprint(hop.Status), "0"), "ok")
-	switch {
-	case hop.Status == 0 && hop.Error != "":
-		return "failed", ui.Red
-	case hop.Failed():
-		return text, ui.Red
-	case hop.Status >= http.StatusBadRequest:
-		return text, ui.Amber
+// statusWidth makes room for the names of gRPC's statuses.
+func (h *hopsTab) statusWidth() float32 {
+	if slices.ContainsFunc(h.request.Hops, func(hop tracing.Hop) bool { return hop.GRPC.Status != 0 }) {
+		return 3 * hopStatusWidth
 	}
-	return text, ui.Muted
-}
-
-func formatDuration(d time.Duration) string {
-	switch {
-	case d >= time.Second:
-		return fmt.Sprintf("%.1f s", d.Seconds())
-	case d >= 10*time.Millisecond:
-		return fmt.Sprint(d.Milliseconds(), " ms")
-	}
-	return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
-}
-
-func describeHop(hop tracing.Hop) string {
-	text := fmt.Sprintf("%s to %s at %s: %s %s", hop.From, hop.To, hop.Start.Format(time.TimeOnly), hop.Method, hop.Path)
-	if hop.Asked != "" {
-		text += ", redirected from " + hop.Asked
-	}
-	return text
-}
-
-func describeRequest(request tracing.Request) string {
-	text := describeHop(request.Hops[0])
-	if i := slices.IndexFunc(request.Hops, tracing.Hop.Failed); i > 0 {
-		text += fmt.Sprintf(". On the way, %s's call to %s failed", request.Hops[i].From, request.Hops[i].To)
-	}
-	return text
+	return hopStatusWidth
 }
 
 // Remarks says what cannot be traced in a service, as a sentence for its details and a word for its node.

@@ -34,7 +34,7 @@ func (h *Hops) declareCommands() {
 	})
 	host.Declare(h.host.Commands, host.Command[HopArguments]{
 		Tool: "get_execution", Family: host.FamilyServices, Access: host.Reads, Run: h.getExecution,
-		Description: "Gives the tree of the called service's own functions that ran for a hop, callers first. " +
+		Description: "Gives the tree of the called service's own functions and SQL that ran for a hop, callers first. " +
 			"Repeated calls from one caller are one entry with a count.",
 	})
 	host.Declare(h.host.Commands, host.Command[HopArguments]{
@@ -102,6 +102,7 @@ func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 
 
 func (h *Hops) getHops(ctx context.Context, _ host.Call, in getHopsArguments) (host.Result, error) {
 	data := host.Object{"hops": []host.Object{}, "trace_id": "", "dropped": host.Object{}, "untraced": host.Object{}}
+	data["not_listed"] = h.store.Routine()
 	if in.TraceID == "" {
 		traces := []host.Object{}
 		for _, request := range h.Latest(listedTraces) {
@@ -146,6 +147,14 @@ func describeHop(hop tracing.Hop, start time.Time, brief bool, veil secret.Veil)
 		"id": hop.ID, "parent": hop.Parent, "from": hop.From, "to": hop.To, "outside": hop.Outside, "method": hop.Method,
 		"path":   veil.Text(hop.Path),
 		"status": hop.Status, "start_ms": milliseconds(hop.Start.Sub(start)), "duration_ms": milliseconds(hop.Duration),
+		"failed": hop.Failed(),
+	}
+	if call := hop.GRPC; call.Known {
+		shown["grpc"] = host.Object{
+			"method": call.Method, "status": call.Status, "status_name": call.StatusName(), "message": veil.Text(call.Message),
+		}
+	} else if call.Method != "" {
+		shown["grpc"] = host.Object{"method": call.Method}
 	}
 	for key, text := range map[string]string{"error": hop.Error, "redirected_from": hop.Asked} {
 		if text != "" {
@@ -172,9 +181,14 @@ func (h *Hops) getExecution(ctx context.Context, _ host.Call, in HopArguments) (
 	calls, cut := h.Execution(hop)
 	list := []host.Object{}
 	for _, c := range calls {
-		list = append(list, host.Object{
-			"function": c.Function, "file": h.host.Rel(c.File), "line": c.Line, "depth": c.Depth, "count": c.Count,
-		})
+		shown := host.Object{"function": c.Function, "file": h.host.Rel(c.File), "line": c.Line, "depth": c.Depth, "count": c.Count}
+		if q := c.Query; q != nil {
+			shown["sql"], shown["duration_ms"], shown["parameters"] = q.Text, milliseconds(q.Duration), q.Parameters
+			if q.Error != "" {
+				shown["error"] = q.Error
+			}
+		}
+		list = append(list, shown)
 	}
 	message := fmt.Sprintf("Calls in %s: %d.", hop.To, len(calls))
 	if len(calls) == 0 {

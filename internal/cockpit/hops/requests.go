@@ -86,11 +86,16 @@ func (h *Hops) Hop(ctx context.Context, id string) (tracing.Hop, error) {
 	return tracing.Hop{}, host.Fail("hop_not_found", "there is no hop %q: use the id of one of a request that was sent lately", id)
 }
 
-// Execution gives the functions that ran for a hop, with absolute files.
+// Execution gives the functions and the queries that ran for a hop, with absolute files, and with secrets masked.
 func (h *Hops) Execution(hop tracing.Hop) (calls []tracing.Call, cut bool) {
 	calls, cut = hop.Execution()
 	service, _ := h.services.Get().Find(hop.To)
+	veil := hop.Veil(h.host.Secrets.Veil())
 	for i := range calls {
+		calls[i].Mask(veil)
+		if calls[i].File == "" { // a query that no recorded function has run
+			continue
+		}
 		if !filepath.IsAbs(calls[i].File) {
 			calls[i].File = filepath.Join(service.Cwd, calls[i].File)
 		}

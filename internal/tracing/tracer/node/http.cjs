@@ -53,7 +53,7 @@ function traceServer(prototype, scheme) {
     emitWithin(response, span);
     response.once("close", () => {
       span.status = response.headersSent ? response.statusCode : 0;
-      span.responseHead = sentHead(response);
+      span.responseHead = sentHead(response) + String(Reflect.get(response, "_trailer") ?? "");
       span.end(response.writableEnded ? undefined : "the connection closed before the response was complete");
     });
     return serving.run(span, inherited);

@@ -23,6 +23,14 @@ internal static class Server
                 span.Fail(Listeners.Property<Exception>(payload, "exception"));
             }
             (span.Status, span.ResponseHead) = (context.Response.StatusCode, HeadOf(context.Response.Headers));
+            if (context.Features.Get<IHttpResponseTrailersFeature>()?.Trailers is { } trailers)
+            {
+                span.ResponseHead += HeadOf(trailers);
+            }
+            if (context.GetEndpoint()?.DisplayName == "Health checks")
+            {
+                span.ResponseHead += "health check: yes\n"; // routine.go reads this line
+            }
             span.End();
         }
     }

@@ -127,7 +127,7 @@ internal sealed class Client
         _span.End();
         if (response.StatusCode != HttpStatusCode.SwitchingProtocols && _request.Method != HttpMethod.Connect)
         {
-            TapResponse(response.Content);
+            TapResponse(response);
         }
     }
 
@@ -142,12 +142,13 @@ internal sealed class Client
     }
 
     /// <summary>Replaces the stream inside the content, because the program can see the content's type.</summary>
-    private void TapResponse(HttpContent content)
+    private void TapResponse(HttpResponseMessage response)
     {
+        var content = response.Content;
         var field = content.GetType().GetField("_stream", PrivateField);
         if (field?.FieldType == typeof(Stream) && field.GetValue(content) is Stream stream)
         {
-            field.SetValue(content, new TappedStream(stream, _span.Response, _span.EndBody));
+            field.SetValue(content, new TappedStream(stream, _span.Response, () => _span.EndBody(HeadOf(response.TrailingHeaders, null))));
         }
     }
 }

@@ -29,6 +29,14 @@ internal static class Listeners
             // The lambda keeps System.Net.Http from being loaded before the program uses it.
             Follow(listener, name => name is ClientBegin or ClientEnd or ClientFailure, (name, payload) => Client.OnEvent(name, payload));
         }
+        else if (listener.Name == CommandEvents.EfListener)
+        {
+            Follow(listener, CommandEvents.IsOfEf, (name, payload) => CommandEvents.OnEf(name, payload));
+        }
+        else if (listener.Name == CommandEvents.SqlClientListener)
+        {
+            Follow(listener, CommandEvents.IsOfSqlClient, (name, payload) => CommandEvents.OnSqlClient(name, payload));
+        }
     }));
 
     /// <summary>Reads a property of an event's payload, whose type is private to its library.</summary>

@@ -11,7 +11,8 @@ public static class Probe
     /// <summary>Only this many of a method's statements are counted.</summary>
     internal const int MaxStatements = 1024;
 
-    private const int MaxNodes = 2000;
+    internal const int MaxNodes = 2000;
+
     private const int MaxEntries = 100_000;
 
     private static readonly AsyncLocal<Call?> s_running = new();
@@ -73,6 +74,7 @@ public static class Probe
 internal sealed class Call(Span span, Call? caller, string site)
 {
     private Call? _firstCallee, _next;
+    private Query? _query;
     private int _count;
 
     public Span Span => span;
@@ -100,10 +102,33 @@ internal sealed class Call(Span span, Call? caller, string site)
         }
     }
 
+    /// <summary>Counts one more run of the SQL that has this shape.</summary>
+    public Query Queried(string shape, Func<Query> first)
+    {
+        for (ref Call? link = ref _firstCallee; ; link = ref link._next)
+        {
+            if (link == null)
+            {
+                Interlocked.CompareExchange(ref link, new Call(span, this, shape) { _query = first() }, null);
+                span.Closed |= ++span.Nodes >= Probe.MaxNodes;
+            }
+            if (link._query is { } query && link.Site == shape)
+            {
+                Interlocked.Increment(ref link._count);
+                return query;
+            }
+        }
+    }
+
     public void WriteCallees(StringBuilder text, int depth)
     {
         for (var call = _firstCallee; call != null; call = call._next)
         {
+            if (call._query is { } query)
+            {
+                query.Write(text, depth, call._count);
+                continue;
+            }
             int start = call.Site.LastIndexOf('\t') + 1;
             text.Append(depth).Append('\t').Append(call._count).Append('\t').Append(call.Site, 0, start);
             foreach (int times in call.Counters)

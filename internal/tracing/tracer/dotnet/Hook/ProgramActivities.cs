@@ -16,7 +16,7 @@ internal static class ProgramActivities
 
     public static void Subscribe() => Activity.CurrentChanged += (_, change) =>
     {
-        if (change.Current is { Source.Name: { Length: > 0 } source } && !IsHttp(source))
+        if (change.Current is { Source.Name: { Length: > 0 } source } && !IsHttp(source) && !DriverActivities.IsDriver(source))
         {
             Follow(source);
         }
@@ -34,7 +34,7 @@ internal static class ProgramActivities
         }
     }
 
-    private static void Report(Activity activity)
+    public static void Report(Activity activity)
     {
         if (!activity.IsAllDataRequested || activity.IdFormat != ActivityIdFormat.W3C)
         {

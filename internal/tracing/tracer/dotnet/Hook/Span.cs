@@ -59,12 +59,12 @@ internal sealed class Span(char kind, string trace, string id, string? parent, s
         Report(kind, start, duration, [method, url, Asked, Error ?? "", RequestHead, ResponseHead], Request, calls.ToString());
     }
 
-    /// <summary>Reports the response's body, which a caller reads after the call has returned.</summary>
-    public void EndBody()
+    /// <summary>Reports the response's body and trailers, which a caller reads after the call has returned.</summary>
+    public void EndBody(string trailers)
     {
         if (Interlocked.Exchange(ref _bodyEnded, 1) == 0)
         {
-            Report('e', _start, Stopwatch.GetElapsedTime(_startTimestamp), ["", "", "", "", "", ""], new Body(), "");
+            Report('e', _start, Stopwatch.GetElapsedTime(_startTimestamp), ["", "", "", "", "", trailers], new Body(), "");
         }
     }
 

@@ -42,6 +42,7 @@ internal static class StartupHook
         {
             Listeners.Subscribe();
             ProgramActivities.Subscribe();
+            DriverActivities.Subscribe();
         }
     }
 }
