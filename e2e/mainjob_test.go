@@ -138,7 +138,7 @@ func mainJob(d *desk, j job) {
 func (a *app) goTo(file, text string) {
 	a.t.Helper()
 	a.key("ctrl+p")
-	a.typeText(filepath.Base(file))
+	a.typeText(file)
 	a.key("Return")
 	a.awaitState("file", file)
 	line := strconv.Itoa(a.lineOf(file, text))

@@ -51,6 +51,9 @@ func (p *Plan) AwaitPage(ctx context.Context, output func() string) string {
 	if _, err := p.browserURL(defaultURL); err != nil || !p.launchBrowser {
 		return ""
 	}
+	if p.AppHost {
+		return awaitLogin(ctx, output)
+	}
 	expected := p.URLs
 	if len(expected) == 0 {
 		expected = []string{defaultURL}
@@ -78,6 +81,38 @@ func (p *Plan) AwaitPage(ctx context.Context, output func() string) string {
 	}
 	return ""
 }
+
+// login matches the line in which an app host gives its dashboard's page. A dashboard that asks for no login is only
+// named as listening.
+var (
+	login            = regexp.MustCompile(`Login to the dashboard at (https?://\S+)\s`)
+	startedDashboard = regexp.MustCompile(`(?:Now listening on:|- Dashboard:) +(https?://\S+)\s`)
+)
+
+// loginDelay is how long after the dashboard's address its login line may still come.
+const loginDelay = 2 * time.Second
+
+// awaitLogin waits for the page of an app host's dashboard. The bare address would only ask for the token.
+func awaitLogin(ctx context.Context, output func() string) string {
+	tick := time.NewTicker(listenPoll)
+	defer tick.Stop()
+	for polls := 0; ctx.Err() == nil && output != nil; <-tick.C {
+		printed := output()
+		if found := login.FindStringSubmatch(printed); found != nil {
+			return found[1]
+		}
+		if found := startedDashboard.FindStringSubmatch(printed); found != nil {
+			polls++
+			if polls > int(loginDelay/listenPoll) {
+				return found[1]
+			}
+		}
+	}
+	return ""
+}
+
+// OpensPage reports whether the profile asks for a page to be opened.
+func (p *Plan) OpensPage() bool { return p.launchBrowser }
 
 // OpenPage shows an http or https page in the browser that $BROWSER names, or else in the system's browser.
 func OpenPage(page string) error {

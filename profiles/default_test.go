@@ -42,6 +42,19 @@ func TestTheServerOfABrowserClientIsTheDefault(t *testing.T) {
 	s.expect("*http: first")
 }
 
+func TestAnAppHostIsTheDefault(t *testing.T) {
+	for name, appHost := range map[string]string{
+		"Z/Z.csproj": `<Project Sdk="Aspire.AppHost.Sdk/13.0.0"/>`,
+		"Y/Z.csproj": `<Project Sdk="Microsoft.NET.Sdk"><Sdk Name="Aspire.AppHost.Sdk" Version="9.0.0"/><PropertyGroup><OutputType>Exe</OutputType></PropertyGroup></Project>`,
+		"X/Z.csproj": `<Project Sdk="Microsoft.NET.Sdk.Web"><PropertyGroup><IsAspireHost>true</IsAspireHost></PropertyGroup></Project>`,
+		"Z.cs":       "#:sdk Aspire.AppHost.Sdk@13.0.0\nDistributedApplication.CreateBuilder(args).Build().Run();\n",
+	} {
+		if catalog := newScene(t, files{settings: oneProfile, name: appHost}).load(); catalog.Active != "Z" {
+			t.Errorf("with %s, the default is %q", name, catalog.Active)
+		}
+	}
+}
+
 func TestALaunchNamesTheFaultInTheLaunchSettingsThatItFollows(t *testing.T) {
 	for broken, want := range map[string]string{
 		"{\n\"profiles\": {\n]": "launchSettings.json:3: ",

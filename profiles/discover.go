@@ -126,11 +126,15 @@ func (d *discovered) named(name string) (Profile, bool) {
 }
 
 // defaultID gives the profile that is active until the person chooses one. That is the profile of the file-based app that
-// was opened, or else what the solution's .slnLaunch starts first, or else the default profile of the likeliest project.
+// was opened, or else an app host's, or else what the solution's .slnLaunch starts first, or else the default profile of
+// the likeliest project.
 // Code that runs in a browser cannot be debugged, so such a project is taken only if there is no other.
 func (all discovery) defaultID(solution *workspace.Solution) string {
 	candidates := slices.DeleteFunc(slices.Clone(all), func(d *discovered) bool { return len(d.profiles) == 0 })
 	if i := slices.IndexFunc(candidates, func(d *discovered) bool { return d.File == solution.App }); i >= 0 {
+		return candidates[i].idOf("")
+	}
+	if i := slices.IndexFunc(candidates, func(d *discovered) bool { return d.AppHost }); i >= 0 {
 		return candidates[i].idOf("")
 	}
 	for _, start := range solution.Starts {

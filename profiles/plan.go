@@ -15,7 +15,7 @@ import (
 	"flightdeck/internal/dotnet/workspace"
 )
 
-const urlsVariable = "ASPNETCORE_URLS"
+const urlsVariable, appHostProperty = "ASPNETCORE_URLS", "isaspirehost"
 
 // Plan is the exact process that a profile starts. Its paths are absolute.
 type Plan struct {
@@ -29,6 +29,8 @@ type Plan struct {
 	URLs     []string          // where it is told to listen
 	// Managed says that Program is a .NET program, as far as the files beside it show.
 	Managed bool
+	// AppHost says that MSBuild knows the project as an Aspire app host.
+	AppHost bool
 	// Warnings are things that the person should know, although the launch goes ahead.
 	Warnings []string
 
@@ -85,7 +87,8 @@ func (c Catalog) Request(profile Profile) (dotnet.Request, error) {
 		return dotnet.Request{}, fail(CodeUnresolved, "%w", problem)
 	}
 	return dotnet.Request{
-		Project: project, Configuration: profile.Configuration, Framework: profile.Framework, Properties: profile.properties(),
+		Project: project, Configuration: profile.Configuration, Framework: profile.Framework,
+		Properties: append(profile.properties(), appHostProperty),
 	}, nil
 }
 
@@ -102,6 +105,7 @@ func (c Catalog) Plan(sdk dotnet.SDK, profile Profile, target dotnet.Target, arg
 	plan := &Plan{
 		Profile: profile.ID, project: target.Project, Assembly: target.Assembly, sdk: sdk,
 		launchBrowser: profile.LaunchBrowser, launchURL: values.text(profile.LaunchURL),
+		AppHost: strings.EqualFold(values[appHostProperty], "true"),
 	}
 	if profile.Note != "" {
 		plan.Warnings = []string{profile.Note}
@@ -189,6 +193,17 @@ func (p *Plan) setArgs(own, given []string) {
 	case len(own) > 0:
 		p.Warnings = append(p.Warnings, "The project sets RunArguments, so the profile's arguments are not used, as in dotnet run.")
 	}
+	p.findURLs()
+	p.Managed = p.isManaged()
+}
+
+// Override sets variables as they are, over those of the profile.
+func (p *Plan) Override(env map[string]string) {
+	maps.Copy(p.Env, env)
+	p.findURLs()
+}
+
+func (p *Plan) findURLs() {
 	urls, set := p.Env[urlsVariable]
 	if !set {
 		urls = os.Getenv(urlsVariable)
@@ -201,7 +216,6 @@ func (p *Plan) setArgs(own, given []string) {
 		}
 	}
 	p.URLs = URLs(urls).List()
-	p.Managed = p.isManaged()
 }
 
 // locate finds a program. A bare name is looked for on PATH, and otherwise in the folders that a profile may mean.

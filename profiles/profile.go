@@ -6,6 +6,7 @@ package profiles
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -146,6 +147,12 @@ type codedError struct {
 
 func (e codedError) ErrorCode() string { return e.code }
 func (e codedError) Unwrap() error     { return e.error }
+
+// IsNotFound reports whether an error says that no profile of the name can run.
+func IsNotFound(err error) bool {
+	coded, ok := errors.AsType[codedError](err)
+	return ok && coded.code == CodeNotFound
+}
 
 func fail(code, format string, args ...any) error {
 	return codedError{code, fmt.Errorf(format, args...)}

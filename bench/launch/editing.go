@@ -13,6 +13,7 @@ import (
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/store"
+	"flightdeck/internal/testkit/benchkit"
 	"flightdeck/internal/testkit/figure"
 )
 
@@ -20,27 +21,27 @@ const editRounds = 3
 
 // editing measures launches after a one-line edit in the library that every other project depends on.
 func editing(program, dir string, projects int) {
-	sdk := must(dotnet.Find())
+	sdk := benchkit.Must(dotnet.Find())
 	writeLayers(dir, fmt.Sprintf("net%d.0", sdk.Major()), projects)
 	defer func() { _ = os.RemoveAll(store.WorkspaceCacheDir(dir)) }()
 	edits := 0
 	edit := func() (printed string) {
 		edits++
 		code := fmt.Sprintf("public static class Lib0 { public static int Value() => %d; }\n", edits)
-		check(store.Write(filepath.Join(dir, "Lib0", "Lib.cs"), []byte(code)))
+		benchkit.Check(store.Write(filepath.Join(dir, "Lib0", "Lib.cs"), []byte(code)))
 		return fmt.Sprintf("%s %d\n", marker, edits)
 	}
 	// The program only prints, so a run is timed to its end. It must print the value of the last edit.
 	run := func(cmd *exec.Cmd) time.Duration {
 		want, started := edit(), time.Now()
 		cmd.Dir = dir
-		if output := string(must(cmd.Output())); !strings.HasSuffix(output, want) {
+		if output := string(benchkit.Must(cmd.Output())); !strings.HasSuffix(output, want) {
 			log.Panicf("%q printed %q, want %q", cmd.Args, output, want)
 		}
 		return time.Since(started)
 	}
 	// dotnet run leaves its servers running, as it does for a user. The family finds them again.
-	servers := must(proc.NewFamily())
+	servers := benchkit.Must(proc.NewFamily())
 	dotnetRun := func() time.Duration {
 		cmd := sdk.Command("run", "--project", "App")
 		cmd.Env = append(cmd.Env, "MSBUILDDISABLENODEREUSE=", proc.FamilyVariable+"="+servers.Mark)
@@ -80,7 +81,7 @@ func inTurns(measures ...func() time.Duration) []time.Duration {
 
 // writeLayers makes a tree of libraries with Lib0 at its root, and a program that refers to them all.
 func writeLayers(dir, framework string, projects int) {
-	write := func(name, content string) { check(store.Write(filepath.Join(dir, name), []byte(content))) }
+	write := func(name, content string) { benchkit.Check(store.Write(filepath.Join(dir, name), []byte(content))) }
 	project := func(name, kind, references string) {
 		write(name+"/"+name+".csproj", fmt.Sprintf(`<Project Sdk="Microsoft.NET.Sdk">
 			<PropertyGroup><TargetFramework>%s</TargetFramework><OutputType>%s</OutputType></PropertyGroup>

@@ -4,7 +4,6 @@ package main
 
 import (
 	"bufio"
-	"context"
 	"fmt"
 	"log"
 	"os"
@@ -14,12 +13,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"flightdeck/assets"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/store"
+	"flightdeck/internal/testkit/benchkit"
 	"flightdeck/internal/testkit/figure"
 	"flightdeck/internal/testkit/rig"
 )
@@ -32,21 +30,10 @@ const (
 	marker = "reached"
 )
 
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		log.Panic(err)
-	}
-}
-
 func main() {
-	program := must(filepath.Abs(os.Args[1]))
-	defer must(rig.Isolate())()
-	dir := store.Resolve(must(os.MkdirTemp("", "launch")))
+	program := benchkit.Must(filepath.Abs(os.Args[1]))
+	defer benchkit.Must(rig.Isolate())()
+	dir := store.Resolve(benchkit.Must(os.MkdirTemp("", "launch")))
 	defer func() { _ = os.RemoveAll(dir) }()
 	launching(program, filepath.Join(dir, "shop"))
 	for _, projects := range []int{2, 20} {
@@ -72,19 +59,19 @@ func median(measure func() time.Duration) time.Duration {
 }
 
 func launching(program, dir string) {
-	check(assets.WriteDemo(dir))
+	benchkit.Check(assets.WriteDemo(dir))
 	defer func() { _ = os.RemoveAll(store.WorkspaceCacheDir(dir)) }()
 	file := filepath.Join(dir, source)
-	lines := strings.SplitAfter(string(must(os.ReadFile(file))), "\n")
+	lines := strings.SplitAfter(string(benchkit.Must(os.ReadFile(file))), "\n")
 	first := slices.IndexFunc(lines, func(line string) bool {
 		return strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "using ")
 	})
 	marked := slices.Insert(lines, first, fmt.Sprintf("System.Console.WriteLine(%q);\n", marker))
-	check(os.WriteFile(file, []byte(strings.Join(marked, "")), 0o600))
+	benchkit.Check(os.WriteFile(file, []byte(strings.Join(marked, "")), 0o600))
 	f5, closeSession := debugger(program, dir, profile, source, first+1)
 	defer closeSession()
 	dotnetRun := func() time.Duration {
-		return untilMarker(must(dotnet.Find()).Command("run", "--project", filepath.Dir(file), "--launch-profile",
+		return untilMarker(benchkit.Must(dotnet.Find()).Command("run", "--project", filepath.Dir(file), "--launch-profile",
 			filepath.Base(profile)))
 	}
 	unchanged := median(dotnetRun)
@@ -97,7 +84,7 @@ func launching(program, dir string) {
 func untilMarker(cmd *exec.Cmd) time.Duration {
 	started := time.Now()
 	process, input, output, err := proc.Pipes(cmd)
-	check(err)
+	benchkit.Check(err)
 	defer func() { _, _, _ = input.Close(), process.Wait(), output.Close() }()
 	for lines := bufio.NewScanner(output); lines.Scan(); {
 		if strings.HasPrefix(lines.Text(), marker) {
@@ -110,16 +97,8 @@ func untilMarker(cmd *exec.Cmd) time.Duration {
 
 // debugger starts a headless cockpit, and gives a function that times F5 until it stops at line.
 func debugger(program, dir, profile, source string, line int) (f5 func() time.Duration, end func()) {
-	ctx := context.Background()
-	transport := &mcp.CommandTransport{Command: exec.Command(program, "mcp", "--project", dir)}
-	session := must(mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).Connect(ctx, transport, nil))
-	call := func(tool string, arguments map[string]any) map[string]any {
-		result := must(session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: arguments}))
-		if result.IsError {
-			log.Panicf("%s: %v", tool, result.StructuredContent)
-		}
-		return result.StructuredContent.(map[string]any)
-	}
+	agent := benchkit.Open(program, dir)
+	call := agent.Call
 	call("add_breakpoint", map[string]any{"file": source, "line": line})
 	return func() time.Duration {
 		started := time.Now()
@@ -130,12 +109,12 @@ func debugger(program, dir, profile, source string, line int) (f5 func() time.Du
 		}
 		defer call("stop_debug", nil)
 		return time.Since(started)
-	}, func() { _ = session.Close() }
+	}, agent.Close
 }
 
 // listing times `profiles list` on a solution of web projects, with no SDK to be found.
 func listing(program, dir string, projects int) time.Duration {
-	write := func(name, content string) { check(store.Write(filepath.Join(dir, name), []byte(content))) }
+	write := func(name, content string) { benchkit.Check(store.Write(filepath.Join(dir, name), []byte(content))) }
 	solution := "Microsoft Visual Studio Solution File, Format Version 12.00\n"
 	for i := range projects {
 		solution += fmt.Sprintf("Project(\"{9A19103F}\") = \"P%[1]d\", \"src\\P%[1]d\\P%[1]d.csproj\", "+
@@ -150,7 +129,7 @@ func listing(program, dir string, projects int) time.Duration {
 		cmd := exec.Command(program, "profiles", "list", "-w", dir)
 		cmd.Env = append(os.Environ(), "DOTNET_ROOT=", "PATH=")
 		started := time.Now()
-		if listed := strings.Count(string(must(cmd.Output())), "\n"); listed != 2*projects {
+		if listed := strings.Count(string(benchkit.Must(cmd.Output())), "\n"); listed != 2*projects {
 			log.Panicf("%d profiles were listed for %d projects", listed, projects)
 		}
 		return time.Since(started)

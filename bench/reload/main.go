@@ -2,25 +2,22 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"log"
 	"net"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"flightdeck/assets"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/store"
+	"flightdeck/internal/testkit/benchkit"
 	"flightdeck/internal/testkit/figure"
 	"flightdeck/internal/testkit/large"
 	"flightdeck/internal/testkit/rig"
@@ -30,17 +27,6 @@ const edits, launches = 7, 3
 
 const endpoint = `app.MapGet("/word", () => Word.Get());` + "\napp.Run();"
 
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		log.Panic(err)
-	}
-}
-
 // scene is a web project whose endpoint answers with a number from a library.
 type scene struct {
 	name, dir, project, profile, library, address string
@@ -48,21 +34,21 @@ type scene struct {
 }
 
 func main() {
-	program := must(filepath.Abs(os.Args[1]))
-	defer must(rig.Isolate())()
-	check(os.Unsetenv("FLIGHTDECK_HOT_RELOAD_PREPARE"))
-	dir := store.Resolve(must(os.MkdirTemp("", "reload")))
+	program := benchkit.Must(filepath.Abs(os.Args[1]))
+	defer benchkit.Must(rig.Isolate())()
+	benchkit.Check(os.Unsetenv("FLIGHTDECK_HOT_RELOAD_PREPARE"))
+	dir := store.Resolve(benchkit.Must(os.MkdirTemp("", "reload")))
 	defer func() { _ = os.RemoveAll(dir) }()
 
 	demo := &scene{
 		name: "the demo's API", dir: filepath.Join(dir, "shop"), project: "src/Shop.Api", profile: "Shop.Api/bench", library: "src/Shop.Core",
 	}
-	check(assets.WriteDemo(demo.dir))
+	benchkit.Check(assets.WriteDemo(demo.dir))
 	demo.write("src/Shop.Api/Program.cs", strings.Replace(demo.read("src/Shop.Api/Program.cs"), "app.Run();", endpoint, 1))
 	demo.measure(program)
 
 	big := &scene{name: "200,000 lines", dir: filepath.Join(dir, "large"), project: "Api", profile: "bench", library: "P0"}
-	must(large.Generate(big.dir, 200_000))
+	benchkit.Must(large.Generate(big.dir, 200_000))
 	big.write("Api/Api.csproj", strings.NewReplacer(`NET.Sdk"`, `NET.Sdk.Web"`, "P17", "P19").Replace(big.read("P19/P19.csproj")))
 	big.write("Api/Program.cs", "var app = WebApplication.Create(args);\n"+endpoint)
 	big.write("Large.sln", strings.Replace(big.read("Large.sln"), "Global\n",
@@ -72,13 +58,13 @@ func main() {
 }
 
 func (s *scene) read(file string) string {
-	return string(must(os.ReadFile(filepath.Join(s.dir, file))))
+	return string(benchkit.Must(os.ReadFile(filepath.Join(s.dir, file))))
 }
 
 func (s *scene) write(file, content string) {
 	path := filepath.Join(s.dir, file)
-	check(store.MakeDir(filepath.Dir(path)))
-	check(os.WriteFile(path, []byte(content), 0o600))
+	benchkit.Check(store.MakeDir(filepath.Dir(path)))
+	benchkit.Check(os.WriteFile(path, []byte(content), 0o600))
 }
 
 func (s *scene) edit() {
@@ -97,7 +83,7 @@ func (s *scene) untilAnswered(work func()) float64 {
 			continue
 		}
 		body, _ := io.ReadAll(response.Body)
-		check(response.Body.Close())
+		benchkit.Check(response.Body.Close())
 		if string(body) == strconv.Itoa(s.word) {
 			return time.Since(started).Seconds() * 1000
 		}
@@ -121,8 +107,8 @@ func (s *scene) editTimes() (first, later float64) {
 func awaitRest() {
 	const window, mostBusyTicks = 500 * time.Millisecond, 10
 	busy := func() (ticks int) {
-		for _, field := range strings.Fields(string(must(os.ReadFile("/proc/stat"))))[1:4] {
-			ticks += must(strconv.Atoi(field))
+		for _, field := range strings.Fields(string(benchkit.Must(os.ReadFile("/proc/stat"))))[1:4] {
+			ticks += benchkit.Must(strconv.Atoi(field))
 		}
 		return ticks
 	}
@@ -137,9 +123,9 @@ func awaitRest() {
 
 func (s *scene) measure(program string) {
 	defer func() { _ = os.RemoveAll(store.WorkspaceCacheDir(s.dir)) }()
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	listener := benchkit.Must(net.Listen("tcp", "127.0.0.1:0"))
 	s.address = "http://" + listener.Addr().String()
-	check(listener.Close())
+	benchkit.Check(listener.Close())
 	s.write(s.project+"/Properties/launchSettings.json",
 		fmt.Sprintf(`{"profiles": {"bench": {"commandName": "Project", "applicationUrl": %q}}}`, s.address))
 	s.edit()
@@ -154,15 +140,9 @@ func (s *scene) measure(program string) {
 }
 
 func (s *scene) inFlightdeck(program string) (first, later, restart, ready, unready float64) {
-	ctx := context.Background()
-	transport := &mcp.CommandTransport{Command: exec.Command(program, "mcp", "--project", s.dir)}
-	session := must(mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).Connect(ctx, transport, nil))
-	defer func() { _ = session.Close() }()
-	call := func(tool string, arguments map[string]any) {
-		if result := must(session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: arguments})); result.IsError {
-			log.Panicf("%s: %v", tool, result.StructuredContent)
-		}
-	}
+	agent := benchkit.Open(program, s.dir)
+	defer agent.Close()
+	call := agent.Call
 	launch := func() { call("debug_launch", map[string]any{"profile_name": s.profile}) }
 	s.untilAnswered(launch)
 	first, later = s.editTimes()
@@ -186,9 +166,9 @@ func (s *scene) inFlightdeck(program string) (first, later, restart, ready, unre
 }
 
 func (s *scene) inWatch() (first, later float64) {
-	command := must(dotnet.Find()).Command("watch", "--non-interactive", "--project", s.project)
+	command := benchkit.Must(dotnet.Find()).Command("watch", "--non-interactive", "--project", s.project)
 	command.Dir = s.dir
-	watch := must(proc.Start(command))
+	watch := benchkit.Must(proc.Start(command))
 	defer watch.Kill()
 	s.untilAnswered(func() {})
 	return s.editTimes()

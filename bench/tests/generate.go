@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"flightdeck/internal/store"
+	"flightdeck/internal/testkit/benchkit"
 	"flightdeck/internal/testkit/testframework"
 )
 
@@ -35,7 +36,7 @@ func generate(dir string, tests int) {
 	}
 	for project := range testProjects {
 		area, suite := fmt.Sprint("Area", project%libraries), fmt.Sprint("Tests", project)
-		add(suite, must(testframework.ProjectText(context.Background(), testframework.VSTest, "../"+area+"/"+area+".csproj")))
+		add(suite, benchkit.Must(testframework.ProjectText(context.Background(), testframework.VSTest, "../"+area+"/"+area+".csproj")))
 		for class := project; class < tests/testsOfClass; class += testProjects {
 			files[fmt.Sprintf("%s/Rules%d.cs", area, class)] = rules(area, class, 0)
 			files[fmt.Sprintf("%s/Rules%dTests.cs", suite, class)] = rulesTests(area, class)
@@ -43,7 +44,7 @@ func generate(dir string, tests int) {
 	}
 	files["Many.slnx"] = solution + "</Solution>\n"
 	for name, text := range files {
-		check(store.Write(filepath.Join(dir, name), []byte(text)))
+		benchkit.Check(store.Write(filepath.Join(dir, name), []byte(text)))
 	}
 }
 

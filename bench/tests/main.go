@@ -15,11 +15,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/store"
+	"flightdeck/internal/testkit/benchkit"
 	"flightdeck/internal/testkit/figure"
 	"flightdeck/internal/testkit/rig"
 )
@@ -31,22 +30,11 @@ var (
 	only   = flag.String("only", "", "measure just `running` or `listing`")
 )
 
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func check(err error) {
-	if err != nil {
-		log.Panic(err)
-	}
-}
-
 func main() {
 	flag.Parse()
-	program := must(filepath.Abs(flag.Arg(0)))
-	defer must(rig.Isolate())()
-	parent := store.Resolve(must(os.MkdirTemp("", "tests")))
+	program := benchkit.Must(filepath.Abs(flag.Arg(0)))
+	defer benchkit.Must(rig.Isolate())()
+	parent := store.Resolve(benchkit.Must(os.MkdirTemp("", "tests")))
 	defer func() { _ = os.RemoveAll(parent) }()
 	small, large := filepath.Join(parent, "few"), filepath.Join(parent, "many")
 	defer func() {
@@ -92,7 +80,7 @@ func output(cmd *exec.Cmd, dir string) string {
 func expectPassed(printed, pattern string, want int) {
 	got := 0
 	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(printed, -1) {
-		got += must(strconv.Atoi(match[1]))
+		got += benchkit.Must(strconv.Atoi(match[1]))
 	}
 	if got != want {
 		log.Panicf("%d tests have passed, not %d:\n%s", got, want, printed)
@@ -108,21 +96,21 @@ func listing(program, dir string, tests int) float64 {
 }
 
 func running(program, dir string) {
-	sdk, revision := must(dotnet.Find()), 0
+	sdk, revision := benchkit.Must(dotnet.Find()), 0
 	edit := func() {
 		revision++
-		check(store.Write(filepath.Join(dir, edited), []byte(rules("Area3", 3, revision))))
+		benchkit.Check(store.Write(filepath.Join(dir, edited), []byte(rules("Area3", 3, revision))))
 	}
 	// The peer keeps its servers warm, as it does for a user. They end with this program.
-	servers := must(proc.NewFamily())
+	servers := benchkit.Must(proc.NewFamily())
 	defer servers.Stop(time.Second)
 	dotnetTest := func(want int, args ...string) {
 		cmd := sdk.Command(append([]string{"test"}, args...)...)
 		cmd.Dir, cmd.Env = dir, append(cmd.Env, "MSBUILDDISABLENODEREUSE=0", proc.FamilyVariable+"="+servers.Mark)
-		printed := must(os.Create(filepath.Join(dir, "..", "printed.txt"))) // the servers would hold a pipe open
+		printed := benchkit.Must(os.Create(filepath.Join(dir, "..", "printed.txt"))) // the servers would hold a pipe open
 		cmd.Stdout, cmd.Stderr = printed, printed
 		_, _ = cmd.Run(), printed.Close()
-		expectPassed(string(must(os.ReadFile(printed.Name()))), `Passed: +(\d+)`, want)
+		expectPassed(string(benchkit.Must(os.ReadFile(printed.Name()))), `Passed: +(\d+)`, want)
 	}
 	full := median(func() { dotnetTest(few) })
 	fullAfterEdit := medianWarm(func() { edit(); dotnetTest(few) })
@@ -130,9 +118,9 @@ func running(program, dir string) {
 
 	settings := filepath.Join(dir, store.SharedFolder, "settings.toml")
 	flightdeckTest := func() { expectPassed(output(exec.Command(program, "test"), dir), `(\d+) passed`, few) }
-	check(store.Write(settings, []byte("[coverage]\noff = true\n")))
+	benchkit.Check(store.Write(settings, []byte("[coverage]\noff = true\n")))
 	figure.Print("flightdeck test, without coverage", "s", median(flightdeckTest), "dotnet test", full, figure.AtMost(1))
-	check(os.Remove(settings))
+	benchkit.Check(os.Remove(settings))
 	figure.Print("flightdeck test, with coverage", "s", median(flightdeckTest), "dotnet test", full, figure.AtMost(1.5))
 
 	runTests, end := agent(program, dir)
@@ -150,15 +138,12 @@ func running(program, dir string) {
 
 // agent starts a headless cockpit, and gives a function that runs tests in it and counts those that pass.
 func agent(program, dir string) (runTests func(affected bool) int, end func()) {
-	ctx := context.Background()
-	transport := &mcp.CommandTransport{Command: exec.Command(program, "mcp", "--project", dir)}
-	session := must(mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).Connect(ctx, transport, nil))
+	agent := benchkit.Open(program, dir)
 	return func(affected bool) int {
-		result := must(session.CallTool(ctx, &mcp.CallToolParams{Name: "run_tests", Arguments: map[string]any{"affected": affected}}))
-		data, _ := result.StructuredContent.(map[string]any)["data"].(map[string]any)
-		if result.IsError || data["failed"] != 0.0 || !affected && data["passed"] != float64(few) {
-			log.Panicf("run_tests: %.2000v", result.StructuredContent)
+		data, _ := agent.Call("run_tests", map[string]any{"affected": affected})["data"].(map[string]any)
+		if data["failed"] != 0.0 || !affected && data["passed"] != float64(few) {
+			log.Panicf("run_tests: %.2000v", data)
 		}
 		return int(data["passed"].(float64))
-	}, func() { _ = session.Close() }
+	}, agent.Close
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"io"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -11,6 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/cockpit/run"
 	"flightdeck/internal/proc"
 	"flightdeck/profiles"
@@ -51,9 +54,16 @@ func runTarget(cmd *cobra.Command, target run.Target, browser bool) error {
 	interactive := term.IsTerminal(int(os.Stdin.Fd()))
 	var child *exec.Cmd
 	var process *proc.Process
-	plan, err := c.Run.LaunchInTerminal(cmd.Context(), target, func(program *exec.Cmd) (_ *proc.Process, err error) {
+	printed := host.NewOutput()
+	plan, err := c.Run.LaunchInTerminal(cmd.Context(), target, func(program *exec.Cmd, plan *profiles.Plan) (_ *proc.Process, err error) {
 		child = program
 		child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, os.Stderr
+		if plan.AppHost {
+			reportProjects(cmd, c)
+		}
+		if browser && plan.AppHost && plan.OpensPage() { // only its output tells the dashboard's login page
+			child.Stdout = io.MultiWriter(os.Stdout, printed.Writer(host.CategoryStdout))
+		}
 		signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		// A program can read the terminal only if it is in our own process group, where Ctrl+C reaches it too.
 		if interactive {
@@ -71,7 +81,7 @@ func runTarget(cmd *cobra.Command, target run.Target, browser bool) error {
 	ctx, ended := context.WithCancel(cmd.Context())
 	defer ended()
 	if browser {
-		opening.Go(func() { openPage(ctx, cmd, plan) })
+		opening.Go(func() { openPage(ctx, cmd, plan, printed) })
 	}
 	for {
 		select {
@@ -85,8 +95,21 @@ func runTarget(cmd *cobra.Command, target run.Target, browser bool) error {
 	}
 }
 
-func openPage(ctx context.Context, cmd *cobra.Command, plan *profiles.Plan) {
-	if page := plan.AwaitPage(ctx, nil); page != "" {
+// reportProjects prints why a project of an app host has failed, which Aspire shows nowhere.
+func reportProjects(cmd *cobra.Command, c *cockpit.Cockpit) {
+	shown := map[string]bool{}
+	host.Follow(c.Host, c.Alerts.Topic, func(alerts []host.Alert) {
+		for _, alert := range alerts {
+			if alert.Level == host.LevelFailure && !shown[alert.Text] {
+				shown[alert.Text] = true
+				cmd.PrintErrln("flightdeck:", alert.Text)
+			}
+		}
+	})
+}
+
+func openPage(ctx context.Context, cmd *cobra.Command, plan *profiles.Plan, printed *host.Output) {
+	if page := plan.AwaitPage(ctx, func() string { return printed.Text(host.CategoryStdout) }); page != "" {
 		if err := profiles.OpenPage(page); err != nil {
 			cmd.PrintErrln("flightdeck:", err)
 		}

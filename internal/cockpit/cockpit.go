@@ -7,6 +7,7 @@ package cockpit
 
 import (
 	"flightdeck/internal/cockpit/agents"
+	"flightdeck/internal/cockpit/apphost"
 	"flightdeck/internal/cockpit/appui"
 	"flightdeck/internal/cockpit/build"
 	"flightdeck/internal/cockpit/coverage"
@@ -62,6 +63,7 @@ type Cockpit struct {
 	Tests       *tests.Tests
 	Coverage    *coverage.Coverage
 	Services    *services.Services
+	AppHosts    *apphost.AppHosts
 	AppUI       *appui.Operator
 	Hops        *hops.Hops
 	HotReload   *hotreload.Reloader
@@ -97,6 +99,7 @@ func Open(options Options) (*Cockpit, error) {
 	c.Tests = tests.New(h, c.Documents, c.Solution, c.Analysis, c.Build, c.Debug, c.Run)
 	c.Coverage = coverage.New(h, c.Documents, c.Build, c.Run, c.Tests)
 	c.Services = services.New(h, c.Documents, c.Solution, c.Profiles, c.Debug, c.Run)
+	c.AppHosts = apphost.New(h, c.Documents, c.Solution, c.Run, c.Services)
 	c.AppUI = appui.New(h, c.Agents, c.Solution, c.Debug, c.Run)
 	c.Hops = hops.New(h, c.Documents, c.Run, c.Services)
 	c.Modes = modes.New(h, c.Documents, c.Analysis, c.Debug)

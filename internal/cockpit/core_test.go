@@ -68,10 +68,11 @@ func TestAnUntrustedFolderRunsNoTaskNorAnyProgramThatItNames(t *testing.T) {
 	all := canvas.Canvas{Name: "all", Nodes: []canvas.Node{{Service: "task"}, {Service: "python"}}}
 	c.Services.Current(ctx)
 	_, launchErr := c.Run.Launch(ctx, run.Request{})
+	_, attachErr := c.Run.Attach(ctx, os.Getpid())
 	for what, err := range map[string]error{
 		"a service": c.Services.Start(ctx, "task", services.StartOptions{}), "a canvas": c.Services.Run(ctx, all,
 			services.StartOptions{}),
-		"a launch": launchErr, "attaching": c.Run.Attach(ctx, os.Getpid()),
+		"a launch": launchErr, "attaching": attachErr,
 	} {
 		if host.Code(err) != "untrusted" || ran() {
 			t.Errorf("%s gave %v, and the folder's program ran: %v", what, err, ran())

@@ -157,7 +157,8 @@ func TestAttachAndLetGo(t *testing.T) {
 		t.Fatalf("the running programs are %+v", listed)
 	}
 	c.Debug.Breakpoints.Toggle(sample.Source, sample.Line("spin"))
-	rig.Must(t, c.Run.Attach(t.Context(), program.Pid()))
+	_, err = c.Run.Attach(t.Context(), program.Pid())
+	rig.Must(t, err)
 	awaitPause(t, c.Debug.Main(), sample.Line("spin"))
 	rig.Must(t, c.Debug.Cleanup())
 	if _, alive := proc.Identify(program.Pid()); !alive || c.Debug.Get().Phase != dap.Idle {

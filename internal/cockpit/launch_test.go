@@ -180,7 +180,7 @@ func TestExplorerChangesFiles(t *testing.T) {
 
 // launchNothing takes the active profile through the launch pipeline, with a program that does nothing in its place.
 func launchNothing(t *testing.T, c *cockpit.Cockpit) (*profiles.Plan, error) {
-	return c.Run.LaunchInTerminal(t.Context(), run.Target{}, func(*exec.Cmd) (*proc.Process, error) {
+	return c.Run.LaunchInTerminal(t.Context(), run.Target{}, func(*exec.Cmd, *profiles.Plan) (*proc.Process, error) {
 		return proc.Start(exec.Command("true"))
 	})
 }

@@ -14,6 +14,12 @@ import (
 // FamilyVariable marks the members of a Family.
 const FamilyVariable = "FLIGHTDECK_FAMILY"
 
+// startVariable marks a child from its start until the watchdog has its id.
+const startVariable = "FLIGHTDECK_START"
+
+// IsMark reports whether an environment variable is one by which Flightdeck finds its own processes.
+func IsMark(name string) bool { return name == FamilyVariable || name == startVariable }
+
 // familyPoll is how often a stopping family is checked. Its members are not our children, so they cannot be waited for.
 const familyPoll = 15 * time.Millisecond
 
@@ -42,7 +48,13 @@ func (f *Family) Add(pid int) {
 	}
 }
 
-func (f *Family) members() (found []Identity) {
+func (f *Family) members() []Identity {
+	found, _ := f.membersAndParents()
+	return found
+}
+
+func (f *Family) membersAndParents() (found []Identity, parents map[int]int) {
+	parents = map[int]int{}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	mark, table := []byte(FamilyVariable+"="+f.Mark), processTable()
@@ -61,11 +73,41 @@ func (f *Family) members() (found []Identity) {
 	}
 	for _, entry := range table {
 		if pids[entry.Pid] {
-			found = append(found, entry.Identity)
+			found, parents[entry.Pid] = append(found, entry.Identity), entry.parent
 		}
 	}
 	f.heads = found // once a parent has gone, nothing else may link its children to the family
-	return slices.Clone(found)
+	return slices.Clone(found), parents
+}
+
+// StopFromTop asks only the program, and each member that has no parent in the family, to end. Each of those is left to
+// end its own children. It then kills what is left after grace, and reports whether there was any.
+func (f *Family) StopFromTop(program int, grace time.Duration) (forced bool) {
+	const poll = 5 * familyPoll
+	asked := map[Identity]bool{}
+	for deadline := time.Now().Add(grace); time.Now().Before(deadline); time.Sleep(poll) {
+		members, parents := f.membersAndParents()
+		if len(members) == 0 {
+			break
+		}
+		for _, member := range members {
+			hasParent := slices.ContainsFunc(members, func(other Identity) bool { return other.Pid == parents[member.Pid] })
+			if !asked[member] && (member.Pid == program || !hasParent) {
+				asked[member] = true
+				member.askToEnd()
+			}
+		}
+	}
+	return f.Stop(0)
+}
+
+func (id Identity) askToEnd() {
+	if process, err := os.FindProcess(id.Pid); err == nil {
+		if id.Alive() && process.Signal(syscall.SIGTERM) != nil { // Windows has no signal that asks a process to end
+			id.Kill()
+		}
+		_ = process.Release()
+	}
 }
 
 // Stop asks every member to end, and kills those that are left after grace. It
@@ -73,12 +115,7 @@ func (f *Family) members() (found []Identity) {
 func (f *Family) Stop(grace time.Duration) (forced bool) {
 	members := f.members()
 	for _, member := range members {
-		if process, err := os.FindProcess(member.Pid); err == nil {
-			if member.Alive() && process.Signal(syscall.SIGTERM) != nil { // Windows has no signal that asks a process to end
-				member.Kill()
-			}
-			_ = process.Release()
-		}
+		member.askToEnd()
 	}
 	gone := func(members []Identity, limit time.Duration) bool {
 		for deadline := time.Now().Add(limit); slices.ContainsFunc(members, Identity.Alive); time.Sleep(familyPoll) {

@@ -43,9 +43,6 @@ for try in 1 2 3 4 5 6 7 8 9 10; do
 done
 for id in $all; do kill -KILL "$id"; done`
 
-// startVariable marks a child from its start until the watchdog has its id.
-const startVariable = "FLIGHTDECK_START"
-
 var guard watchdog
 
 type watchdog struct {

@@ -130,7 +130,7 @@ func projectsOf(all []workspace.Project, project, program string, assemblies []s
 		isIt := func(p workspace.Project) bool { return p.File == file }
 		if i := slices.IndexFunc(all, isIt); i >= 0 && !slices.ContainsFunc(own, isIt) {
 			own = append(own, all[i])
-			for _, reference := range all[i].References {
+			for _, reference := range all[i].Linked() {
 				add(reference)
 			}
 		}

@@ -81,7 +81,7 @@ func (l *Launch) Folders(solution *workspace.Solution) (folders []string) {
 	}
 	for i := 0; i < len(projects); i++ {
 		folders = append(folders, filepath.Dir(projects[i]))
-		for _, reference := range workspace.Describe(projects[i]).References {
+		for _, reference := range workspace.Describe(projects[i]).Linked() {
 			if !slices.Contains(projects, reference) {
 				projects = append(projects, reference)
 			}

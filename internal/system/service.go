@@ -81,6 +81,9 @@ type Service struct {
 	// Profile is set for a launch profile, and Window for a service of another Flightdeck.
 	Profile bool   `json:"profile,omitempty"`
 	Window  string `json:"window,omitempty"`
+	// HostedBy names the app host that has asked for the service, and Proxies are where that host takes calls for it.
+	HostedBy string   `json:"hosted_by,omitempty"`
+	Proxies  []string `json:"proxies,omitempty"`
 	// Notes are remarks for the person that do not keep the service from starting.
 	Notes []string `json:"notes,omitempty"`
 	// Doing says what a starting or stopping service waits for.

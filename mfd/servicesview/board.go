@@ -30,13 +30,15 @@ type serviceBoard struct {
 	drawn  canvas.Picture
 
 	// moved is the new place of a dragged node. It is drawn there until the model has stored that place.
-	moved   *canvas.Node
+	moved *canvas.Node
+	// hosted holds the places to which an app host's projects were dragged. No stored canvas has those projects.
+	hosted  map[string]canvas.Node
 	pulling string
 	pointer draw.Point
 }
 
 func (p *Page) newBoard() *serviceBoard {
-	b := &serviceBoard{View: graphview.New(p.Surface), page: p}
+	b := &serviceBoard{View: graphview.New(p.Surface), page: p, hosted: map[string]canvas.Node{}}
 	b.hint, b.notice = ui.Notice("")
 	b.Menu, b.Tip, b.OnDrag = p.serviceMenu, b.tip, b.drag
 	b.OnClick = func(target graphview.Target, twice bool) {
@@ -99,10 +101,14 @@ func (b *serviceBoard) draw() {
 		picture.Boxes = append(picture.Boxes, b.box(name))
 	}
 	for _, service := range p.list.Services { // a running service is drawn even if it is not on the canvas, as after F5
-		if service.State.Active() && service.Window == "" && service.RunsAs == "" && !current.Has(service.Name) {
+		hosted := service.HostedBy != ""
+		if (hosted || service.State.Active()) && service.Window == "" && service.RunsAs == "" && !current.Has(service.Name) {
 			guest := b.box(service.Name)
-			guest.Faint = true
+			guest.Faint, guest.Fixed = !hosted, hosted
 			picture.Boxes = append(picture.Boxes, guest)
+		}
+		if at, moved := b.hosted[service.Name]; hosted && moved && (b.moved == nil || b.moved.Service != service.Name) {
+			picture.Canvas = picture.Canvas.Place(at.Service, at.X, at.Y)
 		}
 	}
 	for _, edge := range current.Edges {
@@ -151,6 +157,8 @@ func (b *serviceBoard) tip(target graphview.Target) string {
 		return service.Failure.Message
 	case len(service.Problems) > 0:
 		return service.Problems[0].Message
+	case service.HostedBy != "":
+		return "A project of the app host " + service.HostedBy + "."
 	case !b.page.list.Current().Has(target.ID):
 		return "It runs, and is not on this canvas. Drag it to put it there."
 	}
@@ -160,7 +168,8 @@ func (b *serviceBoard) tip(target graphview.Target) string {
 // drag moves a node, or draws an edge from its grip.
 func (b *serviceBoard) drag(from graphview.Target, start, at draw.Point, done bool) bool {
 	p := b.page
-	if _, found := p.list.Find(from.ID); !found && !p.list.Current().Has(from.ID) && from.Part != draw.Opener {
+	service, found := p.list.Find(from.ID)
+	if !found && !p.list.Current().Has(from.ID) && from.Part != draw.Opener {
 		return false
 	}
 	b.Hold()
@@ -177,6 +186,8 @@ func (b *serviceBoard) drag(from graphview.Target, start, at draw.Point, done bo
 		if over.ID != "" && over.ID != from.ID {
 			p.edgeDrawn(from.ID, over.ID)
 		}
+	case service.HostedBy != "":
+		b.hosted[from.ID], b.moved = *b.moved, nil
 	default:
 		node := b.moved
 		p.editCanvas(func(c canvas.Canvas) (canvas.Canvas, error) {

@@ -32,7 +32,7 @@ type serviceDetails struct {
 	toggle, restart, kind *ui.Button
 	host, pattern         *settingEntry
 	noPort, debug         *widget.Check
-	remarks               *fyne.Container
+	remarks, settings     *fyne.Container
 	filling               bool
 }
 
@@ -49,12 +49,13 @@ func (p *Page) newServiceDetails() *serviceDetails {
 	d.pattern = newSettingEntry(func(text *string) { d.configure(services.ConfigureArguments{ReadyPattern: text}) })
 	d.noPort = widget.NewCheck("It has no port", func(on bool) { d.configure(services.ConfigureArguments{NoPort: &on}) })
 	d.debug = widget.NewCheck("Start under its debugger", func(on bool) { d.configure(services.ConfigureArguments{Debug: &on}) })
+	d.settings = ui.Column(ui.Gap/2,
+		ui.NewHeading("Host"), d.host, ui.Outlined(d.noPort), ui.NewHeading("Ready pattern"), d.pattern, ui.Outlined(d.debug),
+		ui.Row(ui.Gap, ui.NewHeading("Kind"), d.kind))
 	d.form = container.NewVScroll(ui.Inset(ui.Gap, ui.Gap, ui.Column(ui.Gap/2,
 		d.title, ui.NewTappable(d.origin, func() { p.openConfiguration(d.shown.Name) }),
 		ui.Row(ui.Gap/2, ui.Grow(d.state), d.restart, d.toggle), d.remarks,
-		ui.NewHeading("Host"), d.host, ui.Outlined(d.noPort), ui.NewHeading("Ready pattern"), d.pattern,
-		ui.Outlined(d.debug),
-		ui.Row(ui.Gap, ui.NewHeading("Kind"), d.kind),
+		d.settings,
 	)))
 	_, d.nothing = ui.Notice("Select a service")
 	d.content = container.NewStack(d.nothing, d.form)
@@ -81,7 +82,7 @@ func (d *serviceDetails) pickKind() {
 	var items []ui.Item
 	for _, kind := range append([]string{""}, system.Kinds...) {
 		items = append(items, ui.Item{
-			Label: cmp.Or(kind, "not said"), Run: func() { d.configure(services.ConfigureArguments{Kind: &kind}) },
+			Label: cmp.Or(kind, "none"), Run: func() { d.configure(services.ConfigureArguments{Kind: &kind}) },
 		})
 	}
 	d.page.Pick(ui.Picker{Placeholder: "What " + d.shown.Name + " is", Items: items})
@@ -104,11 +105,13 @@ func (d *serviceDetails) show() {
 	}
 	d.origin.Set(origin, ui.Muted)
 	d.state.Set(stateOf(s))
-	d.toggle.Text, d.kind.Text = "Start", cmp.Or(s.Kind, "not said")
+	d.toggle.Text, d.kind.Text = "Start", cmp.Or(s.Kind, "none")
 	if s.State.Active() {
 		d.toggle.Text = "Stop"
 	}
 	ui.SetVisible(d.restart, s.State.Active())
+	ui.SetVisible(d.toggle, s.State.Active() || s.HostedBy == "")
+	ui.SetVisible(d.settings, s.HostedBy == "")
 	d.host.fill(s.Host, cmp.Or(s.Address, "such as http://localhost:3000"), another)
 	d.pattern.fill(s.ReadyPattern, "such as listening (at|on)", another)
 	d.noPort.SetChecked(s.NoPort)
@@ -148,6 +151,9 @@ func (d *serviceDetails) remark(s system.Service) {
 	}
 	if s.Edited {
 		addLines("Its files have changed since it started.", ui.Amber)
+	}
+	if s.HostedBy != "" {
+		addLines("The app host "+s.HostedBy+" configures it, and its dashboard starts it.", ui.Muted)
 	}
 	if s.Window != "" {
 		addLines("It starts in the window on "+s.Window+".", ui.Muted)

@@ -64,6 +64,8 @@ func (r *serviceList) show() {
 		heading := filepath.Base(service.Project)
 		if service.Window != "" {
 			heading += ", other window"
+		} else if service.HostedBy != "" {
+			heading = service.HostedBy
 		} else if service.Profile {
 			heading = "Launch profiles"
 		}

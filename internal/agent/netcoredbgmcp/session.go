@@ -33,7 +33,7 @@ func (s *Layer) addSessionTools() {
 			"desktop app: let its window open before it hits breakpoints.",
 	})
 	offer(s, s.runner.AttachCommand(), "attach_debug",
-		"Debugs a .NET process that is already running. stop_debug lets it go again and leaves it running.", s.attachDebug)
+		"Debugs a running .NET process, beside any other program. stop_debug lets it go again and leaves it running.", s.attachDebug)
 	offer(s, s.runner.RestartCommand(), "restart_debug",
 		"Starts the last launched program again, with the same arguments and breakpoints. Use it after editing code.",
 		s.restartDebug)
@@ -185,10 +185,13 @@ func (s *Layer) launching(call debugCall, launch func() (run.Launched, error)) (
 }
 
 func (s *Layer) attachDebug(_ context.Context, _ debugCall, in run.AttachArguments, attach action) (host.Result, error) {
-	_, err := attach()
-	return host.Result{
-		Message: fmt.Sprintf("Attached to process %d.", in.ProcessID), Data: object{"success": true, "processId": in.ProcessID},
-	}, err
+	attached, err := attach()
+	message, data := fmt.Sprintf("Attached to process %d.", in.ProcessID), object{"success": true, "processId": in.ProcessID}
+	if service, _ := attached.Data.(string); service != "" {
+		data["service"] = service
+		message += fmt.Sprintf(" The launched program runs on, and service %q names this session.", service)
+	}
+	return host.Result{Message: message, Data: data}, err
 }
 
 func (s *Layer) stopDebug(_ context.Context, _ debugCall, _ debug.Address, stop action) (host.Result, error) {

@@ -117,6 +117,15 @@ func (r *Reservation) Wait(ctx context.Context) (last State, byItself bool) {
 	return State{}, false
 }
 
+// AwaitExitCode waits a while for the adapter to report the exit code of a program that has gone. Only a Debuggee's Ending
+// may call it.
+func (r *Reservation) AwaitExitCode(limit time.Duration) *int {
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	last, _ := r.client.Wait(ctx, func(state dap.State) bool { return !state.Active() })
+	return last.ExitCode
+}
+
 // Release ends whatever is left of the run. If the program ended by itself, the session goes on showing its last state.
 // Otherwise the session becomes idle.
 func (r *Reservation) Release() {

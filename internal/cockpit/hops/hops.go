@@ -33,6 +33,7 @@ type View struct {
 	Edges    []tracing.Edge
 	// Dropped counts, by service, the reports that there was no room for.
 	Dropped map[string]int
+	Routine tracing.Routine
 }
 
 // Settings are personal, and apply to a service from its next start. Redirects apply at once.
@@ -152,6 +153,13 @@ func (h *Hops) hosts() tracing.Hosts {
 			}
 		}
 	}
+	proxied := map[string]string{}
+	for _, service := range list {
+		for _, proxy := range service.Proxies {
+			proxied[proxy] = cmp.Or(proxied[proxy], service.Name)
+			hosts.AddProxy(service.Name, proxy, proxied[proxy] != service.Name)
+		}
+	}
 	return hosts
 }
 
@@ -168,7 +176,7 @@ func (h *Hops) publish(ctx context.Context) error {
 			if len(requests) == 0 {
 				old.Edges = nil
 			}
-			return View{requests, tracing.Edges(old.Edges, requests), h.store.Dropped()}
+			return View{requests, tracing.Edges(old.Edges, requests), h.store.Dropped(), h.store.Routine()}
 		})
 		host.Sleep(ctx, hopsEvery)
 	}

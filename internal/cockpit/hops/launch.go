@@ -11,7 +11,8 @@ import (
 
 // trace puts the tracer into a service that is about to start. Nothing that goes wrong here keeps it from starting.
 func (h *Hops) trace(life context.Context, launch *run.Launch) error {
-	if launch.Name == "" { // hops run between services, so a program that is no service has none
+	// Hops run between services, so a program that is no service has none. An app host's dashboard would inherit its tracer.
+	if launch.Name == "" || launch.Untraced || launch.AppHost {
 		return nil
 	}
 	name, settings := launch.Name, h.Settings.Get()

@@ -17,23 +17,31 @@ func (r *Run) build(ctx context.Context, launch *Launch) error {
 	switch {
 	case launch.Profile == nil:
 		return nil
+	case launch.Built:
+		if r.buildProfile(ctx, launch, r.runner.builder.Describe) == nil {
+			return nil
+		}
 	case launch.Kind != AsService:
-		return r.buildProfile(ctx, launch)
+		return r.buildProfile(ctx, launch, r.runner.builder.Target)
 	}
 	return r.runner.InBuildTurn(ctx, r.SetDoing, func() error {
 		output := r.job.Session.Output
 		defer r.runner.builder.Printed.SubscribeInline(func(text string) { output.Append(host.CategoryBuild, text) })()
-		return r.buildProfile(ctx, launch)
+		return r.buildProfile(ctx, launch, r.runner.builder.Target)
 	})
 }
 
-func (r *Run) buildProfile(ctx context.Context, launch *Launch) error {
+// describer says what a project builds, and may build it first.
+type describer func(context.Context, dotnet.Request) (dotnet.Target, error)
+
+func (r *Run) buildProfile(ctx context.Context, launch *Launch, describe describer) error {
 	profile := *launch.Profile
 	profile.Configuration = cmp.Or(profile.Configuration, profiles.DefaultConfiguration)
-	plan, err := r.runner.plan(ctx, profile, launch.Args, r.runner.builder.Target)
+	plan, err := r.runner.plan(ctx, profile, launch.Args, describe)
 	if err != nil {
 		return err
 	}
+	plan.Override(launch.Env)
 	if port := system.Port(launch.Host); port != 0 && !strings.Contains(strings.Join(plan.URLs, ";"), fmt.Sprint(":", port)) {
 		plan.URLs = nil // the service's host takes the place of the profile's URLs
 	}
@@ -51,10 +59,8 @@ func (r *Runner) Preview(ctx context.Context, profile profiles.Profile) (*profil
 	return r.plan(ctx, profile, nil, r.builder.Describe)
 }
 
-// plan works out a profile's process. describe says what the profile's project builds.
-func (r *Runner) plan(ctx context.Context, profile profiles.Profile, args []string,
-	describe func(context.Context, dotnet.Request) (dotnet.Target, error),
-) (*profiles.Plan, error) {
+// plan works out a profile's process.
+func (r *Runner) plan(ctx context.Context, profile profiles.Profile, args []string, describe describer) (*profiles.Plan, error) {
 	catalog := r.profiles.Get()
 	request, err := catalog.Request(profile)
 	if err != nil {

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"flightdeck/dap"
@@ -72,6 +73,10 @@ func (r *Runner) StopCommand() host.Command[debug.Address] {
 			if err != nil {
 				return host.Result{}, err
 			}
+			// One F5 has started an app host's projects, so one Stop ends them, whichever of them has the focus.
+			if run := r.latest(session); in.Service == "" && run != nil && run.job.Parent != nil {
+				return host.Result{}, run.job.Parent.Stop(ctx)
+			}
 			return host.Result{}, r.Stop(ctx, session)
 		},
 	}
@@ -89,6 +94,9 @@ func (r *Runner) RestartCommand() host.Command[RestartArguments] {
 			session, err := r.debugger.Session(in.Service)
 			if err != nil {
 				return host.Result{}, err
+			}
+			if session.Get().Attached && strings.HasPrefix(session.Service, attachedPrefix) {
+				return host.Result{}, errAttached
 			}
 			if tests := r.lastTests(); tests != nil && session.Service == "" {
 				launched := Launched{Application: dotnet.Application{Assembly: tests.job.Assembly}}
@@ -115,12 +123,13 @@ func (r *Runner) lastTests() *Run {
 	return nil
 }
 
-// AttachCommand declares the command that debugs a running process.
+// AttachCommand declares the command that debugs a running process. Its Data is the name of the session, as Attach gives it.
 func (r *Runner) AttachCommand() host.Command[AttachArguments] {
 	return host.Command[AttachArguments]{
 		ID: "debug.attach", Title: "Debug: Attach to Process…", Keys: []string{"Ctrl+Alt+A"}, Access: host.Changes,
 		Run: func(ctx context.Context, _ host.Call, in AttachArguments) (host.Result, error) {
-			return host.Result{}, r.Attach(ctx, in.ProcessID)
+			service, err := r.Attach(ctx, in.ProcessID)
+			return host.Result{Data: service}, err
 		},
 	}
 }

@@ -32,7 +32,9 @@ var errProgramGone = errors.New("the program has ended")
 // debugged is the part of a run that its debug session lasts.
 type debugged struct {
 	*Run
-	// family holds a service's processes. It is nil for F5, whose adapter ends the program.
+	// session is the run's reservation, which the adapter's goroutine uses too.
+	session *debug.Reservation
+	// family holds a service's processes. It is nil for F5, whose adapter ends any program but an app host.
 	family *proc.Family
 	// cutShort says that the program was still there when its session ended.
 	cutShort bool
@@ -46,7 +48,7 @@ type debugged struct {
 func (r *Run) startDebugged(life context.Context, launch *Launch, family *proc.Family, scratch string) Outcome {
 	ctx, cancel := context.WithCancelCause(life)
 	defer cancel(nil)
-	d := &debugged{Run: r, family: family}
+	d := &debugged{Run: r, session: r.reservation, family: family}
 	outcome := d.runSession(ctx, d.debuggee(launch, scratch, cancel))
 	if program := d.startedProgram(); program != nil {
 		select {
@@ -64,7 +66,7 @@ func (r *Run) startDebugged(life context.Context, launch *Launch, family *proc.F
 
 // runSession starts the adapter, and returns once the adapter is closed again.
 func (d *debugged) runSession(ctx context.Context, debuggee debug.Debuggee) Outcome {
-	reservation := d.reservation
+	reservation := d.session
 	defer d.release()
 	defer d.job.Session.SubscribeInline(func(now debug.State) {
 		if paused := reservation.Owns(now) && now.Stop != nil; paused != d.Get().Paused {
@@ -76,7 +78,7 @@ func (d *debugged) runSession(ctx context.Context, debuggee debug.Debuggee) Outc
 	if err != nil {
 		return Outcome{Err: cmp.Or(reservation.Context().Err(), err)}
 	}
-	if d.job.Kind == AsTest {
+	if d.job.Kind == AsTest || d.job.Parent != nil {
 		session, _ := d.job.Session.Wait(reservation.Context(), func(now debug.State) bool { return now.Pid != 0 })
 		d.change(func(state *State) { state.Pid = session.Pid })
 	}
@@ -127,6 +129,9 @@ func (d *debugged) debuggee(launch *Launch, scratch string, cancel context.Cance
 			},
 		}
 	} else {
+		if launch.AppHost && launch.adapter.dotnet.Own() {
+			config["flightdeckKeepsChildren"] = true
+		}
 		debuggee = launch.adapter.dotnet.Debuggee(title, config)
 	}
 	debuggee.Attach, debuggee.NoDebug = config.Attaches(), config["noDebug"] == true
@@ -175,5 +180,9 @@ func (d *debugged) endInGoodOrder(byItself bool) {
 		pid = cmp.Or(pid, program.Pid())
 	}
 	d.family.Add(pid)
-	d.stopFamily(d.family)
+	d.stopFamily(d.family, pid)
+	if d.job.Parent != nil {
+		code := d.session.AwaitExitCode(partingGrace)
+		d.change(func(state *State) { state.ExitCode = code })
+	}
 }

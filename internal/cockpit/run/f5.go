@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,9 +15,7 @@ import (
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/dotnet/workspace"
-	"flightdeck/internal/proc"
 	"flightdeck/internal/system"
-	"flightdeck/internal/system/launchjson"
 	"flightdeck/profiles"
 )
 
@@ -72,8 +69,7 @@ func (r *Runner) Restart(ctx context.Context, rebuild bool) (Launched, error) {
 	last := r.last.Get()
 	switch {
 	case r.debugger.Main().Get().Attached:
-		return Launched{}, host.Fail(dap.CodeWrongState,
-			"the program was attached to, not launched, so it cannot be restarted from here")
+		return Launched{}, errAttached
 	case last == nil:
 		return Launched{}, host.Fail(dap.CodeWrongState,
 			"nothing has been launched yet, so there is nothing to restart: start a program first")
@@ -181,21 +177,4 @@ func (r *Runner) resolveProgram(ctx context.Context, program BuiltProgram, launc
 		Program: assembly, Assembly: assembly, Args: program.Args, Dir: dir, Env: program.Env, Managed: true,
 	}
 	return nil
-}
-
-// Attach debugs a running .NET process in the main session. Stop lets the process go again.
-func (r *Runner) Attach(ctx context.Context, pid int) error {
-	if _, alive := proc.Identify(pid); !alive || pid <= 0 {
-		return host.Fail("process_not_found", "there is no process %d", pid)
-	}
-	run := r.NewRun(Job{
-		Kind: AsF5, Session: r.debugger.Main(),
-		Resolve: func(_ context.Context, launch *Launch) error {
-			launch.Title, launch.Debug = fmt.Sprint("Process ", pid), true
-			launch.Config = launchjson.Config{"type": launchjson.DotNet, "request": "attach", "processId": pid}
-			return nil
-		},
-	})
-	run.Begin()
-	return run.AwaitLaunch(ctx)
 }

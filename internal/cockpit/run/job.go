@@ -8,6 +8,7 @@ import (
 	"flightdeck/internal/cockpit/debug"
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/proc"
+	"flightdeck/internal/system"
 	"flightdeck/internal/system/launchjson"
 	"flightdeck/profiles"
 )
@@ -44,6 +45,8 @@ type Job struct {
 	Complete func(ctx context.Context, launch *Launch) error
 	// Spawn starts the process of an InTerminal run.
 	Spawn func(cmd *exec.Cmd) (*proc.Process, error)
+	// Parent is the run of the app host that has asked for this one.
+	Parent *Run
 	// Log, if set, takes the lines that the pipeline has to say about the run.
 	Log func(line string)
 	// Restart, if set, stops the run and begins its job again.
@@ -63,9 +66,12 @@ type Launch struct {
 	// Folder is the folder of the launch configuration's project.
 	Folder string
 
-	// Profile, if set, is built and turned into the Plan. Args, if not nil, replace the profile's.
+	// Profile, if set, is built and turned into the Plan. Args, if not nil, replace the profile's, and Env goes over its
+	// variables. Built says that another build has just brought its project up to date.
 	Profile *profiles.Profile
 	Args    []string
+	Env     map[string]string
+	Built   bool
 	Plan    *profiles.Plan
 
 	// Config is the launch as a debug adapter takes it, and is what amenders change. By then its paths are
@@ -73,12 +79,22 @@ type Launch struct {
 	Config launchjson.Config
 	// Debug asks for a debugger. When the amenders run, it says whether the program gets one.
 	Debug bool
+	// AppHost tells the amenders that the program is an Aspire app host. All that it starts inherits its variables.
+	AppHost bool
+	// Untraced says that nobody could look at the program's hops.
+	Untraced bool
 
 	adapter *adapter
 }
 
 // Session is the debug session that shows the launch, or nil.
 func (l *Launch) Session() *debug.Session { return l.Run.job.Session }
+
+// UsePlan makes the Config start exactly what the Plan says.
+func (l *Launch) UsePlan() {
+	l.Config = launchjson.Config{"request": "launch", "env": map[string]any{}}
+	system.ApplyPlan(l.Config, l.Plan, l.Plan.Env)
+}
 
 // Assembly is the .NET program's own assembly, or that of its tests. It is empty if only the Config can tell.
 func (l *Launch) Assembly() string {

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,8 +20,10 @@ type State struct {
 	// Launched means that the program has started, Debugged that it did so under a debugger,
 	// and Paused that it is stopped in that debugger now.
 	Launched, Debugged, Paused bool
-	// Pid is the process of a test host, or of a program without a debug adapter, once it is launched.
+	// Pid is the process of a test host, of an app host's project, or of a program without a debug adapter, once it is launched.
 	Pid int
+	// ExitCode is that of a program that has ended or has been stopped, where it is known.
+	ExitCode *int
 	// Stopping means that the run was told to stop. It stays set when the run is over.
 	Stopping bool
 	// Over means that the run and its OnEnd steps have ended, and that Outcome is set.
@@ -52,6 +55,9 @@ type Run struct {
 	// These belong to the run's goroutine.
 	reservation *debug.Reservation
 	endSteps    []func(Outcome)
+	// appHost and beforeStop are set before the program starts.
+	appHost    bool
+	beforeStop func()
 }
 
 // NewRun makes a run of a job. The caller may subscribe to the run, and must then call Begin.
@@ -132,6 +138,8 @@ func (r *Run) prepare(ctx context.Context, previous *Run, launch *Launch) error 
 	if err := r.chooseAdapter(ctx, launch); err != nil {
 		return err
 	}
+	launch.AppHost = r.runner.isAppHost(launch)
+	r.appHost = launch.AppHost
 	if launch.Config.Remote() { // amenders add files and addresses of this machine
 		r.note("It runs at the other end of its pipeTransport, where it is not traced.")
 		return nil
@@ -150,7 +158,9 @@ func (r *Run) finish(outcome Outcome) {
 	for _, step := range slices.Backward(r.endSteps) {
 		step(outcome)
 	}
-	r.change(func(state *State) { state.Over, state.Paused, state.Outcome = true, false, outcome })
+	r.change(func(state *State) {
+		state.Over, state.Paused, state.Outcome, state.ExitCode = true, false, outcome, cmp.Or(outcome.ExitCode, state.ExitCode)
+	})
 }
 
 // release gives the debug session back, if the run holds it.
@@ -164,6 +174,9 @@ func (r *Run) release() {
 // OnEnd adds a step that runs when the program is gone, before the run counts as over. Steps run newest first.
 // Call it before Begin, or from one of the run's own steps.
 func (r *Run) OnEnd(step func(Outcome)) { r.endSteps = append(r.endSteps, step) }
+
+// BeforeStop sets a step that runs before an app host and its processes are asked to end. Call it from an amender.
+func (r *Run) BeforeStop(step func()) { r.beforeStop = step }
 
 // Stop ends the run, and waits until it is over.
 func (r *Run) Stop(ctx context.Context) error {

@@ -24,9 +24,12 @@ const (
 // start is the last step. It returns once the program, and all that a service has started, is gone.
 func (r *Run) start(ctx context.Context, launch *Launch) Outcome {
 	r.change(func(state *State) { state.Debugged, state.Doing = launch.Debug, "launching" })
+	if launch.AppHost && launch.Kind != AsService {
+		return r.startAppHost(ctx, launch)
+	}
 	switch launch.Kind {
 	case InTerminal:
-		return r.startInTerminal(ctx, launch)
+		return r.startInTerminal(ctx, launch, (*proc.Process).Kill)
 	case AsF5:
 		return r.startDebugged(ctx, launch, nil, "")
 	case AsTest:
@@ -36,7 +39,7 @@ func (r *Run) start(ctx context.Context, launch *Launch) Outcome {
 	}
 }
 
-func (r *Run) startInTerminal(ctx context.Context, launch *Launch) Outcome {
+func (r *Run) startInTerminal(ctx context.Context, launch *Launch, stop func(*proc.Process)) Outcome {
 	cmd, err := adapters.Command(ctx, launch.Config, "", io.Discard)
 	if err != nil {
 		return Outcome{Err: err}
@@ -45,7 +48,7 @@ func (r *Run) startInTerminal(ctx context.Context, launch *Launch) Outcome {
 	if err != nil {
 		return Outcome{Err: err}
 	}
-	return r.awaitProcess(ctx, process, process.Kill)
+	return r.awaitProcess(ctx, process, func() { stop(process) })
 }
 
 func (r *Run) startTestHost(ctx context.Context, launch *Launch) Outcome {
@@ -78,7 +81,7 @@ func (r *Run) startService(ctx context.Context, launch *Launch) Outcome {
 	if err != nil {
 		return Outcome{Err: err}
 	}
-	defer family.Stop(stopGrace)
+	defer r.endFamily(family, 0)
 	if !launch.Config.Attaches() && !launch.Config.Remote() {
 		launch.Config.SetEnv(proc.FamilyVariable, family.Mark)
 	}
@@ -101,7 +104,7 @@ func (r *Run) startService(ctx context.Context, launch *Launch) Outcome {
 	}
 	defer process.Kill()
 	family.Add(process.Pid())
-	return r.awaitProcess(ctx, process, func() { r.stopFamily(family) })
+	return r.awaitProcess(ctx, process, func() { r.stopFamily(family, process.Pid()) })
 }
 
 // awaitProcess waits for a started process to exit. If ctx ends first, it calls stop.
@@ -113,6 +116,11 @@ func (r *Run) awaitProcess(ctx context.Context, process *proc.Process, stop func
 		return Outcome{Exited: true, ExitCode: new(process.ExitCode())}
 	case <-ctx.Done():
 		stop()
+		select {
+		case <-process.Done():
+			r.change(func(state *State) { state.ExitCode = new(process.ExitCode()) })
+		case <-time.After(lastOutputWait):
+		}
 		return Outcome{Err: ctx.Err()}
 	}
 }
@@ -128,9 +136,20 @@ func (r *Run) streams() (stdout, stderr io.Writer) {
 	return output.Writer(host.CategoryStdout), output.Writer(host.CategoryStderr)
 }
 
-func (r *Run) stopFamily(family *proc.Family) {
-	killed := family.Stop(stopGrace)
+// stopFamily ends a program's processes, and says so if they had to be killed.
+func (r *Run) stopFamily(family *proc.Family, pid int) {
+	grace, killed := r.endFamily(family, pid)
 	if killed {
-		r.log("It had not ended %v after it was asked to, so it was killed.", stopGrace)
+		r.log("It had not ended %v after it was asked to, so it was killed.", grace)
 	}
+}
+
+func (r *Run) endFamily(family *proc.Family, pid int) (grace time.Duration, killed bool) {
+	if !r.appHost {
+		return stopGrace, family.Stop(stopGrace)
+	}
+	if r.beforeStop != nil {
+		r.beforeStop()
+	}
+	return appHostGrace, family.StopFromTop(pid, appHostGrace)
 }

@@ -11,8 +11,6 @@ import (
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/internal/proc"
-	"flightdeck/internal/system"
-	"flightdeck/internal/system/launchjson"
 	"flightdeck/profiles"
 )
 
@@ -86,8 +84,7 @@ func (r *Runner) profileFor(path string) (profiles.Profile, error) {
 // usePlan turns the launch's plan into its configuration, and shows the plan's warnings.
 func (r *Runner) usePlan(launch *Launch) {
 	plan := launch.Plan
-	launch.Config = launchjson.Config{"request": "launch", "env": map[string]any{}}
-	system.ApplyPlan(launch.Config, plan, plan.Env)
+	launch.UsePlan()
 
 	r.host.Alerts.Clear(warningsKey)
 	for _, warning := range plan.Warnings {
@@ -100,11 +97,11 @@ func (r *Runner) usePlan(launch *Launch) {
 
 // LaunchInTerminal builds a target and has spawn start it, with no debugger. It returns once the program runs.
 func (r *Runner) LaunchInTerminal(
-	ctx context.Context, target Target, spawn func(*exec.Cmd) (*proc.Process, error),
+	ctx context.Context, target Target, spawn func(*exec.Cmd, *profiles.Plan) (*proc.Process, error),
 ) (*profiles.Plan, error) {
 	var plan *profiles.Plan
 	run := r.NewRun(Job{
-		Kind: InTerminal, Spawn: spawn,
+		Kind: InTerminal, Spawn: func(cmd *exec.Cmd) (*proc.Process, error) { return spawn(cmd, plan) },
 		Resolve: func(_ context.Context, launch *Launch) error { return r.resolveTarget(target, launch) },
 		Complete: func(_ context.Context, launch *Launch) error {
 			plan = launch.Plan

@@ -1,6 +1,7 @@
 package services
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -41,6 +42,10 @@ func (s *Services) EditCanvas(name string, edit func(canvas.Canvas) (canvas.Canv
 		}
 		after, err := edit(before)
 		after.Name = strings.TrimSpace(after.Name)
+		for _, added := range host.Without(after.Names(), before.Has) {
+			service, _ := s.Get().Find(added)
+			err = cmp.Or(err, refuseChange(service))
+		}
 		if err != nil {
 			return err
 		} else if after.Name != name {

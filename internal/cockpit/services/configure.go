@@ -1,6 +1,7 @@
 package services
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -13,7 +14,8 @@ import (
 // Configure changes a service's host, ready pattern, kind or debugging. They apply from its next start.
 func (s *Services) Configure(ctx context.Context, name string, change system.Change) error {
 	s.Reload()
-	if _, err := s.Get().Require(name); err != nil {
+	service, err := s.Get().Require(name)
+	if err := cmp.Or(err, refuseChange(service)); err != nil {
 		return err
 	} else if remote, ok := s.inOtherWindow(name); ok {
 		return s.order(ctx, remote, peers.Order{Verb: peers.Configure, Change: change})

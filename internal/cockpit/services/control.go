@@ -51,6 +51,8 @@ func (s *Services) Begin(ctx context.Context, name string, options StartOptions)
 		return err
 	} else if remote, ok := s.inOtherWindow(name); ok {
 		return s.order(ctx, remote, peers.Order{Verb: peers.Start, Inputs: options.Inputs, Ask: options.Ask != nil})
+	} else if service.HostedBy != "" && !service.State.Active() {
+		return RefuseStart(name, service.HostedBy)
 	}
 	if last := s.runOf(name); last != nil && last.ending() {
 		if err := last.run.AwaitEnd(ctx); err != nil {
@@ -131,6 +133,8 @@ func (s *Services) Restart(ctx context.Context, name string, options StartOption
 	if last != nil && last.f5 && !last.ending() {
 		_, err := s.runner.Restart(ctx, true)
 		return err
+	} else if last != nil && last.hosted != nil {
+		return last.hosted.Restart(ctx)
 	} else if err := s.Stop(ctx, name); err != nil {
 		return err
 	}

@@ -82,7 +82,7 @@ func (s *Services) Reload() {
 	s.change(func() {
 		s.catalog, s.saved, s.listed, s.profilesChanged = catalog, saved, listed, profilesChanged
 		for _, r := range s.runs {
-			if now := catalog.Find(r.name); now != nil && !r.definition.Launch.Same(now.Launch) {
+			if now := catalog.Find(r.name); now != nil && r.hosted == nil && !r.definition.Launch.Same(now.Launch) {
 				r.edited = true
 			}
 		}

@@ -19,11 +19,7 @@ const lastTaskTimeout = 10 * time.Second
 
 // resolve is a service's first step in the launch pipeline. It works out the configuration, and runs the preLaunchTask.
 func (s *Services) resolve(ctx context.Context, r *serviceRun, launch *run.Launch) error {
-	s.host.Alerts.Clear(serviceKey(r.name))
-	r.session.Stop()
-	r.session.Output.Clear()
-	r.stopLogging = r.session.Output.Printed.SubscribeInline(func(piece host.OutputLine) { s.print(r, piece) })
-	s.note(r, "Starting.")
+	s.beginLog(r)
 	if duplicate := r.definition.Duplicate(); duplicate != nil {
 		return *duplicate
 	}
@@ -61,6 +57,15 @@ func (s *Services) resolve(ctx context.Context, r *serviceRun, launch *run.Launc
 	launch.Name, launch.Host, launch.Folder = r.name, r.service.Host, r.definition.Folder
 	launch.Profile, launch.Debug = resolved.Profile, r.service.Debug && !r.options.NoDebug
 	return firstProblem(resolved.Check(true))
+}
+
+// beginLog clears what the service's last run has left, and logs the output of this one.
+func (s *Services) beginLog(r *serviceRun) {
+	s.host.Alerts.Clear(serviceKey(r.name))
+	r.session.Stop()
+	r.session.Output.Clear()
+	r.stopLogging = r.session.Output.Printed.SubscribeInline(func(piece host.OutputLine) { s.print(r, piece) })
+	s.note(r, "Starting.")
 }
 
 // complete finishes a service's configuration after its build.

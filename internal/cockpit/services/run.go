@@ -10,6 +10,8 @@ import (
 	"flightdeck/internal/cockpit/debug"
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/cockpit/run"
+	"flightdeck/internal/dotnet"
+	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/internal/system"
 	"flightdeck/internal/system/launchjson"
 	"flightdeck/internal/system/tasks"
@@ -24,7 +26,9 @@ type serviceRun struct {
 	// run is nil only for the record that a canvas's task prints to.
 	run *run.Run
 	// f5 means that F5 began the run, and that the service only shows it.
-	f5        bool
+	f5 bool
+	// hosted is set for a project of an app host.
+	hosted    *Hosted
 	firstLine int // the number of the last line of the log before the run
 	launched  sync.Once
 
@@ -184,8 +188,11 @@ func (s *Services) finish(r *serviceRun, outcome run.Outcome) {
 }
 
 func (s *Services) watchEdits(r *serviceRun, launch *system.Launch) {
-	folders := launch.Folders(s.solution.Get())
-	stop := s.edits().Watch(launch.Config, folders, s.runner.Inputs(launch.Profile), func() {
+	folders, inputs := launch.Folders(s.solution.Get()), s.runner.Inputs(launch.Profile)
+	if launch.Profile != nil && workspace.Describe(launch.Profile.Project).AppHost { // its build took in all its projects
+		inputs = dotnet.Inputs{}
+	}
+	stop := s.edits().Watch(launch.Config, folders, inputs, func() {
 		s.change(func() { r.edited = true })
 	})
 	r.run.OnEnd(func(run.Outcome) { stop() })

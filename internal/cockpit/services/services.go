@@ -4,6 +4,7 @@
 package services
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -73,6 +74,7 @@ type Services struct {
 	catalog         system.Catalog
 	saved           system.Saved
 	listed          []system.Service // the catalog's services, all shown as stopped
+	hosted          []*hostedService
 	adapterProblems map[string]system.Problem
 	runs            map[string]*serviceRun // the latest run of each service
 	waiting         map[string]string      // why a canvas has not started a service
@@ -137,15 +139,25 @@ func (s *Services) change(apply func()) {
 	apply()
 	list := List{Problems: s.catalog.Problems, Fault: s.catalog.Fault, Added: s.saved.Projects}
 	for _, service := range s.listed {
+		if s.hostedIndex(service.Name) >= 0 {
+			continue
+		}
 		if problem, lacks := s.adapterProblems[service.Name]; lacks && service.Debug {
 			service.Problems = append(slices.Clip(service.Problems), problem)
 		}
 		list.Services = append(list.Services, s.runs[service.Name].overlay(service))
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.runs)) {
-		if r := s.runs[name]; !r.over() && s.catalog.Find(name) == nil { // it has left launch.json, and can still be stopped
+		r := s.runs[name]
+		if r.hosted == nil && !r.over() && s.catalog.Find(name) == nil { // it has left launch.json, and can still be stopped
 			list.Services = append(list.Services, r.overlay(r.service))
 		}
+	}
+	for _, h := range slices.SortedFunc(slices.Values(s.hosted), func(a, b *hostedService) int { return cmp.Compare(a.Name, b.Name) }) {
+		r := s.runs[h.Name]
+		service := r.overlay(r.service)
+		service.Proxies = h.proxies
+		list.Services = append(list.Services, service)
 	}
 	list.Services = s.withRemote(list.Services)
 	for i := range list.Services {

@@ -116,7 +116,10 @@ func (l *loader) describeApp(project *Project) {
 	for _, directive := range parseAppSource(string(text)).directives {
 		switch directive.kind {
 		case "sdk":
-			if sdk, _, _ := strings.Cut(directive.value, "@"); anyOf(webSDKs, strings.TrimSpace(sdk)) {
+			sdk, _, _ := strings.Cut(directive.value, "@")
+			sdk = strings.TrimSpace(sdk)
+			project.AppHost = project.AppHost || strings.EqualFold(sdk, appHostSDK)
+			if anyOf(webSDKs, sdk) {
 				project.Kind = KindWeb
 			}
 		case "project":
@@ -137,6 +140,8 @@ func (p *Project) setAppProperty(name, value string) {
 		if frameworks := splitFrameworks(value); len(frameworks) > 0 {
 			p.Frameworks = frameworks
 		}
+	case "isaspirehost":
+		p.AppHost = strings.EqualFold(value, "true")
 	case "outputtype":
 		p.Runnable = !strings.EqualFold(value, "Library")
 	}

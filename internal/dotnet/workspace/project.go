@@ -35,6 +35,8 @@ type Project struct {
 	InBrowser bool
 	// Desktop says that its project file asks for a toolkit that opens windows.
 	Desktop bool
+	// AppHost says that it is an Aspire app host.
+	AppHost bool
 	// Referenced says that it is open only because another project refers to it.
 	Referenced bool
 	Frameworks []string
@@ -49,6 +51,15 @@ type Project struct {
 
 // Dir is the project's folder.
 func (p Project) Dir() string { return filepath.Dir(p.File) }
+
+// Linked gives the references whose code is part of the project's own program. An app host only starts the programs that
+// it refers to.
+func (p Project) Linked() []string {
+	if !p.AppHost {
+		return p.References
+	}
+	return slices.DeleteFunc(slices.Clone(p.References), func(file string) bool { return Describe(file).Runnable })
+}
 
 // Describe reads one project that need not be in any solution.
 func Describe(file string) Project {
@@ -117,6 +128,7 @@ func (l *loader) describe(project *Project) {
 	project.Kind = kind(read, project.Runnable)
 	project.InBrowser = anyOf(read.SDKs, browserSDKs...)
 	project.Desktop = desktop(read)
+	project.AppHost = project.Runnable && (anyOf(read.SDKs, appHostSDK) || anyOf(read.Values("IsAspireHost"), "true"))
 }
 
 var toolkitPackage = regexp.MustCompile(`(?i)^(Avalonia|GtkSharp|GirCore\.(Gtk|Adw)|Eto\.|Uno\.|Microsoft\.(Maui|WindowsAppSDK))`)
@@ -148,11 +160,13 @@ func (l *loader) launchSettings(project *Project) string {
 	return file
 }
 
+const appHostSDK = "Aspire.AppHost.Sdk"
+
 var (
 	browserSDKs = []string{"Microsoft.NET.Sdk.BlazorWebAssembly", "Microsoft.NET.Sdk.WebAssembly"}
 	webSDKs     = []string{"Microsoft.NET.Sdk.Web", "Microsoft.NET.Sdk.BlazorWebAssembly"}
 	// programSDKs make OutputType default to Exe, and librarySDKs to Library.
-	programSDKs  = append([]string{"Microsoft.NET.Sdk.Worker", "Microsoft.NET.Sdk.WebAssembly", "Aspire.AppHost.Sdk"}, webSDKs...)
+	programSDKs  = append([]string{"Microsoft.NET.Sdk.Worker", "Microsoft.NET.Sdk.WebAssembly", appHostSDK}, webSDKs...)
 	librarySDKs  = []string{"Microsoft.NET.Sdk", "Microsoft.NET.Sdk.Razor", "Microsoft.NET.Sdk.WindowsDesktop"}
 	testPackages = []string{
 		"Microsoft.NET.Test.Sdk", "xunit", "xunit.v3", "xunit.v3.mtp-v1", "xunit.v3.mtp-v2", "NUnit", "NUnit3TestAdapter",

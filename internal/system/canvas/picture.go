@@ -31,6 +31,8 @@ type Box struct {
 	Tone         draw.Tone
 	// Faint is for a node that is not part of the canvas. It has no grip to draw an edge from, unless Grip is set.
 	Faint, Grip bool
+	// Fixed is for a node whose order something else decides, so that it has no grip either.
+	Fixed bool
 }
 
 // Link is how an edge looks.
@@ -129,7 +131,7 @@ func (p Picture) drawBox(d *draw.Drawing, font *draw.Font, box Box, area draw.Re
 		d.Shapes = append(d.Shapes, draw.Shape{Rect: lamp, Radius: 3.5, Fill: tone})
 		write(padding+dot, statusY, inner-dot-mark, box.Status, detailStyle, tone)
 	}
-	if !box.Faint || box.Grip {
+	if !box.Fixed && (!box.Faint || box.Grip) {
 		grip := draw.Centred(gripOf(area), gripSize, gripSize)
 		d.Shapes = append(d.Shapes, draw.Shape{Rect: grip, Radius: gripSize / 2, Fill: draw.Canvas, Stroke: draw.Faint, Width: 1})
 		d.Spots = append(d.Spots, draw.Spot{Rect: grip.Grow(gripSize / 2), ID: box.ID, Part: draw.Opener})

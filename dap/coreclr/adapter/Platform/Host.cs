@@ -24,6 +24,9 @@ internal sealed record ProgramStart(List<string> Command, string Folder, Diction
     /// <summary>Receives the exit code, after the last output, on any thread.</summary>
     public required Action<int> Exited { get; init; }
 
+    /// <summary>Whether the client ends the program's children, so that they may outlive the program.</summary>
+    public bool KeepsChildren { get; init; }
+
     /// <summary>
     /// If set, runs a command in the client's terminal, which the program then uses instead of ours. It calls back if
     /// the client refuses.

@@ -295,6 +295,7 @@ internal sealed class Lifetime(Session session)
         {
             Attachment = attachment,
             Exited = exited,
+            KeepsChildren = arguments.Flag("flightdeckKeepsChildren"),
             RunInTerminal = launch.InClientTerminal && session.ClientCapabilities.Flag("supportsRunInTerminalRequest")
                 ? (command, refused) =>
                     Client.Request("runInTerminal", TerminalRequest(arguments, launch, command), refused)

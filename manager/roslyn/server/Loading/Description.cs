@@ -60,6 +60,9 @@ internal sealed class Description(IReadOnlyList<string> lines)
 
     public IEnumerable<string> References => Paths("reference");
 
+    /// <summary>The projects that it refers to, with those that an app host only starts and does not compile against.</summary>
+    public IEnumerable<string> Dependencies => References.Union(Paths("starts"));
+
     /// <summary>The kind of project, as the solution map shows it.</summary>
     public string Kind =>
         Is("test") || All("package").Any(IsTestPackage) ? "test"

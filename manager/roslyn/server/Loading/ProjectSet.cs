@@ -25,7 +25,7 @@ internal sealed class ProjectSet
 
     /// <summary>The projects that some descriptions need, and that are not in the set yet.</summary>
     public IEnumerable<ProjectKey> Unknown() => All
-        .SelectMany(project => project.References.Select(file => new ProjectKey(file)).Concat(project.Uses.Select(KeyOf)))
+        .SelectMany(project => project.Dependencies.Select(file => new ProjectKey(file)).Concat(project.Uses.Select(KeyOf)))
         .Where(key => Find(key) is null && File.Exists(key.File))
         .Distinct();
 

@@ -88,7 +88,7 @@ internal sealed class StructureGraph
             .ToDictionary(same => same.Key, same => same.Sum(d => d.Uses.Count));
         var files = plan.Projects.Select(project => project.File).ToHashSet();
         return plan.Projects.SelectMany(project =>
-            project.References.Where(files.Contains), (project, other) => (project.File, other)).Union(weights.Keys)
+            project.Dependencies.Where(files.Contains), (project, other) => (project.File, other)).Union(weights.Keys)
             .Select(pair =>
                 new SolutionEdge(
                     ProjectId(pair.Item1), ProjectId(pair.Item2), "references", weights.GetValueOrDefault(pair)));

@@ -19,7 +19,7 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
 
     // File 3 brings orders, 4 takes reports, and 5 saves standard error from the shell's own remarks.
     private const string Keeper = """
-        exec 3<"$1" 4>"$2" 5>&2 2>/dev/null; inner=$3; shift 3; trap : INT QUIT
+        exec 3<"$1" 4>"$2" 5>&2 2>/dev/null; inner=$3; shift 3; trap : INT QUIT TERM
         /bin/sh -c "$inner" keeper "$@"; echo $? >&4
         """;
 
@@ -182,7 +182,10 @@ internal sealed unsafe class KeptProgram : LaunchedProgram
         _gone = true;
         _handshake?.Cancel();
         _terminal?.Flush();
-        KillLeftovers();
+        if (!_start.KeepsChildren)
+        {
+            KillLeftovers();
+        }
         if (_keeper == 0)
         {
             SendOrder();

@@ -1,0 +1,108 @@
+// Aspire measures F5 on an app host with ten projects in the flightdeck program named by its argument, beside the start of
+// the same ten as services and the host's own start.
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"log"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"flightdeck/internal/store"
+	"flightdeck/internal/testkit/aspiretest"
+	"flightdeck/internal/testkit/benchkit"
+	"flightdeck/internal/testkit/figure"
+	"flightdeck/internal/testkit/rig"
+)
+
+const projects, rounds = 10, 5
+
+func main() {
+	program := benchkit.Must(filepath.Abs(os.Args[1]))
+	defer benchkit.Must(rig.Isolate())()
+	benchkit.Check(os.Setenv("BROWSER", "true"))
+	dir := store.Resolve(benchkit.Must(os.MkdirTemp("", "aspire")))
+	defer func() { _, _ = os.RemoveAll(dir), os.RemoveAll(store.WorkspaceCacheDir(dir)) }()
+	system := write(dir)
+	all := system.Resources
+	agent := benchkit.Open(program, dir)
+	defer agent.Close()
+
+	launchHost := func(resources []aspiretest.Resource) float64 {
+		system.Resources = resources
+		benchkit.Check(system.Save())
+		defer agent.Call("stop_debug", nil)
+		return untilAnswered(func() { agent.Call("debug_launch", nil) }, system.Dashboard+"/state", resources)
+	}
+	launchServices := func() float64 {
+		defer agent.Call("cleanup_processes", map[string]any{"force": true})
+		return untilAnswered(func() { agent.Call("run_canvas", map[string]any{"canvas": "All"}) }, "", all)
+	}
+	var hosted, alone, services []float64
+	for round := range rounds + 1 {
+		h, a, s := launchHost(all), launchHost([]aspiretest.Resource{}), launchServices()
+		if round > 0 { // the first round builds
+			hosted, alone, services = append(hosted, h), append(alone, a), append(services, s)
+		}
+	}
+	figure.Print("F5 on an app host until its ten projects answer", "ms", figure.Median(hosted),
+		fmt.Sprintf("the ten as services, and %.0f ms for the host", figure.Median(alone)),
+		figure.Median(services)+figure.Median(alone), figure.AtMost(1))
+}
+
+func freePort() int {
+	listener := benchkit.Must(net.Listen("tcp", "127.0.0.1:0"))
+	defer func() { _ = listener.Close() }()
+	return listener.Addr().(*net.TCPAddr).Port
+}
+
+// write gives the test host ten copies of its API, and a solution entry that starts those together.
+func write(dir string) *aspiretest.System {
+	system := benchkit.Must(aspiretest.Write(dir, freePort))
+	put := func(file, text string) { benchkit.Check(store.Write(filepath.Join(dir, file), []byte(text))) }
+	read := func(file string) string { return string(benchkit.Must(os.ReadFile(filepath.Join(dir, file)))) }
+	system.Resources = nil
+	listed, references, starts := "", "", []map[string]string{}
+	for i := range projects {
+		name, proxy := fmt.Sprint("P", i), freePort()
+		project := name + "/" + name + ".csproj"
+		benchkit.Check(os.CopyFS(filepath.Join(dir, name), os.DirFS(filepath.Join(dir, "Api"))))
+		benchkit.Check(os.Rename(filepath.Join(dir, name, "Hosted.Api.csproj"), filepath.Join(dir, project)))
+		put(name+"/Properties/launchSettings.json", aspiretest.LaunchSettings(aspiretest.Address(proxy)))
+		listed += fmt.Sprintf(`<Project Path=%q/>`, project)
+		references += fmt.Sprintf(`<ProjectReference Include="../%s" ReferenceOutputAssembly="false" Private="false"/>`, project)
+		starts = append(starts, map[string]string{"Path": project, "Action": "Start"})
+		system.Resources = append(system.Resources,
+			aspiretest.Resource{Name: name, Project: "../" + project, Profile: new("http"), Port: freePort(), Proxy: proxy})
+	}
+	const host = "AppHost/Hosted.AppHost.csproj"
+	put(host, strings.Replace(read(host), "</ItemGroup>", references+"</ItemGroup>", 1))
+	put("Shop.slnx", strings.Replace(read("Shop.slnx"), "</Solution>", listed+"</Solution>", 1))
+	put("Shop.slnLaunch", string(benchkit.Must(json.Marshal([]any{map[string]any{"Name": "All", "Projects": starts}}))))
+	return system
+}
+
+// untilAnswered gives the milliseconds from a start until the dashboard, if there is one, and each project answer.
+func untilAnswered(start func(), dashboard string, resources []aspiretest.Resource) float64 {
+	started := time.Now()
+	start()
+	await := func(url, want string) {
+		for !strings.HasPrefix(aspiretest.Get(url), want) {
+			if time.Since(started) > rig.Patience {
+				log.Panicf("%s never answered", url)
+			}
+			time.Sleep(20 * time.Millisecond)
+		}
+	}
+	if dashboard != "" {
+		await(dashboard, "{")
+	}
+	for _, resource := range resources {
+		await(aspiretest.Address(resource.Proxy)+"/price", "price")
+	}
+	return time.Since(started).Seconds() * 1000
+}

@@ -1,0 +1,3 @@
+Console.WriteLine($"job profile={Environment.GetEnvironmentVariable("PROFILE")} folder={Path.GetFileName(Environment.CurrentDirectory)}");
+Console.Error.WriteLine("job failed");
+return 3;
