@@ -70,12 +70,10 @@ internal sealed record Case(Type Type, MethodInfo Method, FactAttribute Fact, st
     private static IEnumerable<Case> Of(Type type, MethodInfo method, FactAttribute fact)
     {
         var name = fact.DisplayName ?? $"{type.FullName}.{method.Name}";
-        List<object?[]> rows = fact is not TheoryAttribute ? [[]] :
-        [
-            .. method.GetCustomAttributes<InlineDataAttribute>().Select(inline => inline.Data),
-            .. method.GetCustomAttributes<MemberDataAttribute>().SelectMany(member =>
-                (IEnumerable<object?[]>)method.DeclaringType!.GetProperty(member.Name)!.GetValue(null)!),
-        ];
+        var inline = method.GetCustomAttributes<InlineDataAttribute>().Select(row => row.Data);
+        var computed = method.GetCustomAttributes<MemberDataAttribute>().SelectMany(member =>
+            (IEnumerable<object?[]>)method.DeclaringType!.GetProperty(member.Name)!.GetValue(null)!);
+        var rows = fact is TheoryAttribute ? inline.Concat(computed).ToList() : new List<object?[]> { Array.Empty<object?>() };
         return rows.All(row => row.All(value => value is null or IConvertible))
             ? rows.Select(row => new Case(type, method, fact, NameOf(name, method, row), [row]))
             : [new(type, method, fact, name, rows)];
