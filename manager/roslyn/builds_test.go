@@ -33,7 +33,7 @@ func TestProjectsAreCompiledAsTheirBuildsAre(t *testing.T) {
 	same(t, w.errors("Both/Rate.cs"), "Both/Rate.cs:8 CS0029")
 	holds(t, w.check("").Diagnostics[0].Message, "-browser]")
 	w.edit("Both/Rate.cs", `Cookie() => ""`, "Cookie() => Percent()")
-	w.apply(must(w.Rename(t.Context(), w.at("Both/Rate.cs", "Percent"), "Share")))
+	w.apply(must(w.Rename(t.Context(), w.at("Both/Rate.cs", "Percent"), "Share")).Edits)
 	same(t, w.errors(""))
 
 	t.Log("Generated code follows a resource, a file that a target reads, and the files that a wildcard finds.")

@@ -66,7 +66,8 @@ type Token struct {
 	Line      int `json:"line"`
 	Column    int `json:"column"`
 	EndColumn int `json:"end_column"`
-	// Kind is that of a [Symbol], or type_parameter, keyword, control or inactive.
+	// Kind is that of a [Symbol], or type_parameter, keyword, control or inactive. In Razor it may also be
+	// string, number, comment or plain.
 	Kind string `json:"kind"`
 }
 
@@ -77,6 +78,28 @@ type Fix struct {
 	Title string `json:"title"`
 	// Diagnostic is the id of the diagnostic that it mends; empty for a refactoring.
 	Diagnostic string `json:"diagnostic"`
+}
+
+// FixResult is what a fix does. An edit of a file that does not exist is its whole text.
+type FixResult struct {
+	Edits []Edit `json:"edits"`
+	// Name is set if the fix makes up a name, and says where that stands once the edits are made.
+	Name *Position `json:"name"`
+}
+
+// Renamed is what a rename does.
+type Renamed struct {
+	Edits []Edit `json:"edits"`
+	Moves []Move `json:"moves"`
+	// Unreached lists the lines, as file:line, that may use the name but cannot be changed, such as those of XAML.
+	Unreached []string `json:"unreached"`
+}
+
+// Move gives a file the name of a renamed type. It is Required for a component, which takes its name from its file.
+type Move struct {
+	From     string `json:"from"`
+	To       string `json:"to"`
+	Required bool   `json:"required"`
 }
 
 // Complete lists what can be typed at a position.
@@ -115,8 +138,8 @@ func (c *Client) Classify(ctx context.Context, file string, line, endLine int) (
 
 // Rename gives the edits that rename the symbol at a position throughout the
 // solution. It fails if the name is not valid or would break the code.
-func (c *Client) Rename(ctx context.Context, at Position, name string) ([]Edit, error) {
-	return ask[[]Edit](ctx, c, "rename", struct {
+func (c *Client) Rename(ctx context.Context, at Position, name string) (Renamed, error) {
+	return ask[Renamed](ctx, c, "rename", struct {
 		Position
 		Name string `json:"name"`
 	}{at, name})
@@ -127,9 +150,14 @@ func (c *Client) Fixes(ctx context.Context, selection Span) ([]Fix, error) {
 	return ask[[]Fix](ctx, c, "fixes", selection)
 }
 
-// FixEdits gives the edits of a fix. An edit of a file that does not exist is its whole text.
-func (c *Client) FixEdits(ctx context.Context, id string) ([]Edit, error) {
-	return ask[[]Edit](ctx, c, "fix_edits", fields{"id": id})
+// FixEdits works out what a fix does.
+func (c *Client) FixEdits(ctx context.Context, id string) (FixResult, error) {
+	return ask[FixResult](ctx, c, "fix_edits", fields{"id": id})
+}
+
+// DocTags gives the opening tags, other than summary, of the documentation comment that is being written at a position.
+func (c *Client) DocTags(ctx context.Context, at Position) ([]string, error) {
+	return ask[[]string](ctx, c, "doc_tags", at)
 }
 
 // Format gives the edits that format a span by its .editorconfig. A span with

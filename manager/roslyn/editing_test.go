@@ -132,8 +132,8 @@ func TestClassify(t *testing.T) {
 
 func TestRename(t *testing.T) {
 	w := solution(t)
-	w.apply(must(w.Rename(t.Context(), w.at(pricing, "store.Save‸("), "Keep")))
-	w.apply(must(w.Rename(t.Context(), w.at(stores, "‸Order order"), "Purchase")))
+	w.apply(must(w.Rename(t.Context(), w.at(pricing, "store.Save‸("), "Keep")).Edits)
+	w.apply(must(w.Rename(t.Context(), w.at(stores, "‸Order order"), "Purchase")).Edits)
 	holds(t, w.read(stores), "void IStore.Keep(Purchase order)", "base.Keep(order)")
 	holds(t, w.read(pricing), `<see cref="Purchase"/>`)
 	holds(t, w.read(program), "(Purchase order,")
@@ -177,7 +177,7 @@ func TestQuickFixes(t *testing.T) {
 			if i < 0 {
 				t.Fatalf("on offer: %v", offered)
 			}
-			w.apply(must(w.FixEdits(t.Context(), offered[i].ID)))
+			w.apply(must(w.FixEdits(t.Context(), offered[i].ID)).Edits)
 			holds(t, w.read(c.changed), c.want)
 			same(t, w.errors(""))
 		})

@@ -34,7 +34,7 @@ func TestClosedFilesAreReadAsTheBuildReadsThem(t *testing.T) {
 
 	renamed := func(file, text string) string {
 		t.Helper()
-		edits := must(w.Rename(t.Context(), w.at("Lib/Core.cs", "Widget"), "Gadget"))
+		edits := must(w.Rename(t.Context(), w.at("Lib/Core.cs", "Widget"), "Gadget")).Edits
 		edit := edits[slices.IndexFunc(edits, func(e roslyn.Edit) bool { return e.File == file })]
 		if edit.Basis != roslyn.Fingerprint(text) {
 			return "another text"

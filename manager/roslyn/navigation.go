@@ -42,3 +42,36 @@ func (c *Client) Outline(ctx context.Context, file string) ([]OutlineItem, error
 func (c *Client) Symbols(ctx context.Context, query string, limit int) ([]Symbol, error) {
 	return ask[[]Symbol](ctx, c, "symbols", fields{"query": query, "limit": limit})
 }
+
+// Relation is the direction of a call hierarchy or a type hierarchy.
+type Relation string
+
+// The relations.
+const (
+	CalledBy   Relation = "callers"
+	Calls      Relation = "callees"
+	Supertypes Relation = "supertypes"
+	Subtypes   Relation = "subtypes"
+)
+
+// Relative is a member or a type in a hierarchy. Its File is empty if the solution does not declare it.
+type Relative struct {
+	Symbol
+	Title string `json:"title"`
+	// Use is where the call is, in a call hierarchy.
+	Use *Span `json:"use"`
+}
+
+// Relatives is one level of a hierarchy.
+type Relatives struct {
+	Of    Relative   `json:"of"`
+	Items []Relative `json:"items"`
+}
+
+// Relatives finds the direct relatives of the member or type that is named at a position, or else of the one around it.
+func (c *Client) Relatives(ctx context.Context, at Position, relation Relation) (Relatives, error) {
+	return ask[Relatives](ctx, c, "relatives", struct {
+		Position
+		Relation Relation `json:"relation"`
+	}{at, relation})
+}

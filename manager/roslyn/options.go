@@ -15,6 +15,8 @@ type Options struct {
 	// Projects gives the absolute paths of the projects, and is called whenever a server starts. The projects that they
 	// reference are loaded too.
 	Projects func(context.Context) ([]string, error)
+	// Variant is called whenever a server starts.
+	Variant func() Variant
 	// Permit returns an error if the workspace's code may not run yet.
 	Permit func() error
 	// Cache is a folder for this workspace's design-time builds and type listings.
@@ -32,6 +34,9 @@ type Options struct {
 func (o Options) withDefaults() Options {
 	if o.Permit == nil {
 		o.Permit = func() error { return nil }
+	}
+	if o.Variant == nil {
+		o.Variant = func() Variant { return Variant{} }
 	}
 	if o.Buffers == nil {
 		o.Buffers = func() []Buffer { return nil }

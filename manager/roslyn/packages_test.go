@@ -36,6 +36,8 @@ func TestSolutionWithPackages(t *testing.T) {
 	calls := each(w.flow(w.at(prices, "var each"), roslyn.Limits{}).Nodes, func(n graph.Node) string { return n.Symbol })
 	holds(t, strings.Join(calls, " "), "Acme.Sources.Guard.Positive", "Core.Prices.Discount")
 
+	w.expectRoslynsReferences(prices, "src/App/Ledger.cs")
+
 	t.Log("A package's source file is not the user's.")
 	same(t, w.types(), "Ledger", "Program", "Prices")
 	_, err := w.Rename(t.Context(), w.at(prices, "Positive"), "AboveZero")

@@ -42,7 +42,9 @@ func startServer(ctx context.Context, program program, options Options, projects
 		return nil, p.stop(err)
 	}
 	s := &server{process: p, session: session, syncing: make(chan struct{}, 1), sent: map[string]sentBuffer{}}
-	open := fields{"root": options.Root, "projects": append([]string{}, projects...), "cache": options.Cache}
+	open := fields{
+		"root": options.Root, "projects": append([]string{}, projects...), "cache": options.Cache, "variant": options.Variant(),
+	}
 	if err := s.call(ctx, "open", open, nil); err != nil {
 		return nil, s.stop(err)
 	}

@@ -21,7 +21,7 @@ internal sealed class Tools(Sdk sdk)
 
     private sealed record Nothing;
 
-    private sealed record OpenArguments(string Root, string[] Projects, string Cache);
+    private sealed record OpenArguments(string Root, string[] Projects, string Cache, Variant? Variant);
 
     private sealed record BufferArguments(OpenBuffer[] Buffers);
 
@@ -46,7 +46,9 @@ internal sealed class Tools(Sdk sdk)
     private Tool[] Upkeep =>
     [
         Command<OpenArguments>("open", "Starts to load projects.", a =>
-            session ??= new Session(sdk, a.Root, a.Projects, a.Cache)),
+            session ??= new Session(sdk, a.Root, a.Projects, a.Cache, a.Variant ?? new())),
+        Query<Nothing>("variants", "The target frameworks and configurations that the projects have.", (s, _, _) =>
+            Task.FromResult<object>(Variants.Of(s.Plans.Values))),
         Command<BufferArguments>(
             "set_buffers", "Sets the unsaved text of files. A file without text is read from disk again.",
             a => Session.Live.SetBuffers(a.Buffers)),
@@ -75,6 +77,8 @@ internal sealed class Tools(Sdk sdk)
             async (a, c) => await Session.Check(a.File, c)),
         Query<Position>("diagnostics", "The errors and warnings of a file, without waiting for analyzers.",
             async (s, a, c) => await Session.Background.Diagnostics(s.Absolute(a.File), c)),
+        Tool.Of<Position>("hints", "Runs the analyzers on an open file, and gives their suggestions.",
+            async (a, c) => await Session.Background.Hints(a.File, c)),
         Tool.Of<Nothing>("known_diagnostics", "The errors and warnings that background compilation has found so far.",
             async (_, c) => await Session.Background.KnownDiagnostics(c)),
     ];
@@ -89,6 +93,8 @@ internal sealed class Tools(Sdk sdk)
             await References.Find(s, a, c)),
         Query<Position>("callers", "The calls of the member at a position.", async (s, a, c) =>
             await References.Callers(s, a, c)),
+        Query<RelativesRequest>("relatives", "One level of a call or type hierarchy.", async (s, a, c) =>
+            await Relatives.Find(s, a, c)),
         Query<Position>("outline", "The declarations of a file.", async (s, a, c) => await Outline.Of(s, a.File, c)),
         Query<SearchArguments>("symbols", "Types and members by name.", async (s, a, c) =>
             await SymbolSearch.Find(s, a.Query, a.Limit, c)),
@@ -101,7 +107,12 @@ internal sealed class Tools(Sdk sdk)
 
     private Tool[] Editing =>
     [
-        Query<Position>("complete", "What can be typed at a position.", async (s, a, c) => await completer.List(s, a, c)),
+        Tool.Of<Position>("complete", "What can be typed at a position.", async (a, c) =>
+        {
+            // Only a design-time build can add a new Razor file to its project.
+            await ((await Session.Live.Current(c)).Knows(a.File) ? Task.CompletedTask : Session.Settle(c));
+            return await Session.Ask(snapshot => completer.List(snapshot, a, c), c);
+        }),
         Query<ItemArguments>("describe_completion", "The documentation of a completion.", async (_, a, c) =>
             await completer.Describe(a.Id, c)),
         Query<ItemArguments>("accept_completion", "The edits that insert a completion.", async (s, a, c) =>
@@ -110,9 +121,15 @@ internal sealed class Tools(Sdk sdk)
             await SignatureHelp.At(s, a, c)),
         Query<Position>("hover", "What the symbol at a position is.", async (s, a, c) => await Hover.At(s, a, c)),
         Query<Place>("classify", "What the names on some lines mean.", async (s, a, c) => await SemanticTokens.In(s, a, c)),
+        Query<Place>("inlays", "The inlay hints of some lines.", async (s, a, c) =>
+            await Session.RightOfWay.GiveWay(interrupted => InlayHints.In(s, a, interrupted), c)),
+        Query<Position>("caret_marks", "The file's uses of the symbol at a position, and whether there are fixes.", async (s, a, c) =>
+            await Session.RightOfWay.GiveWay(interrupted => CaretMarks.At(s, Session.Background.OpenFiles, a, interrupted), c)),
+        Query<Position>("doc_tags", "The tags of a new documentation comment.", async (s, a, c) => await DocComment.Tags(s, a, c)),
         Query<RenameArguments>("rename", "The edits that rename a symbol.", async (s, a, c) =>
-            await Renaming.Edits(s, a, a.Name, c)),
-        Query<Place>("fixes", "Quick fixes and refactorings for a selection.", async (s, a, c) => await fixes.List(s, a, c)),
+            await Renaming.Plan(s, a, a.Name, c)),
+        Query<Place>("fixes", "Quick fixes and refactorings for a selection.", async (s, a, c) =>
+            await fixes.List(s, Session.Background.OpenFiles, a, c)),
         Query<ItemArguments>("fix_edits", "The edits of a quick fix.", async (s, a, c) => await fixes.Edits(s, a.Id, c)),
         Query<Place>("format", "The edits that format a file, or a part of it.", async (s, a, c) =>
             await Formatting.Edits(s, a, c)),

@@ -9,6 +9,10 @@ internal static class Findings
     {
         var found = document.FilePath is null ? [] : await In(snapshot, document, null, cancel);
         var framework = snapshot.OtherFrameworkOf(document.Project);
+        if (snapshot.PageOf(await document.GetSyntaxTreeAsync(cancel)) is { } page)
+        {
+            found = OfPage(page, found);
+        }
         return Merge(
             [found.ConvertAll(diagnostic => Finding.Of(snapshot.PlaceOf(diagnostic.Location), diagnostic, framework))]);
     }
@@ -37,6 +41,20 @@ internal static class Findings
         diagnostic is { Severity: >= DiagnosticSeverity.Warning, IsSuppressed: false }
         // These compare assembly versions, which differ wherever one framework stands in for another.
         && !(diagnostic.Id is "CS1701" or "CS1702" or "CS1705" && snapshot.Plans.Values.Any(plan => plan.StandsIn));
+
+    /// <summary>
+    /// The generator repeats what is written, and with it each error. An error in the generator's own code is therefore
+    /// shown only if the page has no other. Those of an imports file are reported by that file's own code.
+    /// </summary>
+    private static List<Diagnostic> OfPage(Razor.Page page, List<Diagnostic> all)
+    {
+        var own = all.FindAll(each => each.Location.GetMappedLineSpan() is var at
+            && (!Paths.IsRazor(at.Path) || Paths.Comparer.Equals(at.Path, page.File)));
+        var written = own.FindAll(each => page.Around(each.Location.SourceSpan) is not null);
+        return written.Exists(each => each.Severity == DiagnosticSeverity.Error)
+            ? written
+            : [.. written, .. own.ExceptBy(written.Select(each => each.Id), each => each.Id)];
+    }
 
     private static async Task<List<Diagnostic>> In(
         Snapshot snapshot, Document document, TextSpan? span, CancellationToken cancel)

@@ -18,7 +18,7 @@ internal static class MemberErrors
 
     public static async Task<Member> At(Snapshot snapshot, Position position, CancellationToken cancel)
     {
-        if (!Paths.IsCSharp(position.File ?? ""))
+        if (!snapshot.Knows(position.File))
         {
             return new(Place.Nowhere, "", []);
         }

@@ -7,7 +7,7 @@ using Microsoft.CodeAnalysis.Diagnostics;
 namespace Flightdeck.Roslyn.Diagnostics;
 
 /// <summary>Finds the diagnostics of a build that no single document shows.</summary>
-internal sealed class ProjectChecks(Generators generators)
+internal sealed class ProjectChecks(Generators generators, AnalyzerHealth health)
 {
     // The compiler reports these only when it has seen the whole project: unused members, and entry points.
     private static readonly HashSet<string> OfWholeProject =
@@ -35,7 +35,7 @@ internal sealed class ProjectChecks(Generators generators)
         var compilation = (await project.GetCompilationAsync(cancel))!;
         var isSound = !snapshot.Baseline.Hides(project);
         var choice = new Analyzers(project);
-        var analyzers = isSound ? choice.Choose(plan, generators) : [];
+        var analyzers = isSound ? choice.Choose(plan, generators).RemoveAll(health.IsSlow) : [];
         var lacksEntryPoint =
             compilation.Options.OutputKind is OutputKind.ConsoleApplication or OutputKind.WindowsApplication
             && compilation.GetEntryPoint(cancel) is null;
@@ -53,7 +53,7 @@ internal sealed class ProjectChecks(Generators generators)
         }
         else
         {
-            foreach (var tree in compilation.SyntaxTrees.Where(tree => tree.FilePath != "" && !snapshot.IsWritten(tree)))
+            foreach (var tree in compilation.SyntaxTrees.Where(tree => tree.FilePath != "" && !IsSurveyed(snapshot, tree)))
             {
                 var own = compilation.GetSemanticModel(tree).GetDiagnostics(null, cancel)
                     .Where(each => Findings.IsShown(snapshot, each));
@@ -66,7 +66,10 @@ internal sealed class ProjectChecks(Generators generators)
     private static bool IsFoundInDocument(Snapshot snapshot, Diagnostic diagnostic) =>
         diagnostic.Descriptor.CustomTags.Contains(WellKnownDiagnosticTags.Compiler)
             && !OfWholeProject.Contains(diagnostic.Id)
-        && snapshot.IsWritten(diagnostic.Location.SourceTree);
+        && IsSurveyed(snapshot, diagnostic.Location.SourceTree);
+
+    private static bool IsSurveyed(Snapshot snapshot, SyntaxTree? tree) =>
+        snapshot.IsWritten(tree) || snapshot.PageOf(tree) is not null;
 
     private static IEnumerable<KeptFinding> AbsentSources(Snapshot snapshot, Project project, ProjectPlan plan) =>
         from file in plan.Sources.Concat(plan.AdditionalFiles).Except(plan.Missing)

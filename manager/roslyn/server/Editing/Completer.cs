@@ -1,5 +1,6 @@
 using System.Collections.Concurrent;
 using Flightdeck.Roslyn.Protocol;
+using Flightdeck.Roslyn.Razor;
 using Microsoft.CodeAnalysis.Completion;
 using Microsoft.CodeAnalysis.Tags;
 
@@ -13,6 +14,9 @@ internal sealed record Completions(List<Completion> Items, bool Incomplete, bool
 
 /// <summary>What choosing an entry does.</summary>
 internal sealed record Acceptance(List<Edit> Edits, Position Cursor);
+
+/// <summary>Everything that can stand at a caret, before it is matched with what has been typed of the word.</summary>
+internal sealed record Candidates(Caret Caret, string Typed, IReadOnlyList<CompletionItem> Items, bool Suggestion);
 
 /// <summary>Lists completions, and remembers the latest lists so that an entry can be described and accepted.</summary>
 internal sealed class Completer
@@ -28,25 +32,24 @@ internal sealed class Completer
 
     public async Task<Completions> List(Snapshot snapshot, Position position, CancellationToken cancel)
     {
-        var caret = await snapshot.CaretAt(position, cancel);
-        var list = await ImportCompletion.List(ServiceOf(caret.Document), caret, cancel);
-        var start = list.ItemsList.Count > 0 ? Math.Min(list.Span.Start, caret.Offset) : caret.Offset;
-        var typed = caret.Text.ToString(TextSpan.FromBounds(start, caret.Offset));
-        var fitting = Rank(list.ItemsList, typed).ToList();
+        var (caret, typed, all, suggestion) = await (Paths.IsRazor(position.File ?? "")
+            ? PageCompletion.List(snapshot, position, cancel)
+            : InCSharp(snapshot, position, cancel));
+        var fitting = Rank(all, typed).Take(MaxItems + 1).ToList();
 
         var number = Interlocked.Increment(ref serial);
         var items = (lists[number] = (caret.Document, caret.Offset, [.. fitting.Take(MaxItems)])).Items;
         lists.TryRemove(number - ListsKept, out _);
         return new(
             [.. items.Select((item, index) => Entry($"{number}:{index}", item))],
-            Incomplete: fitting.Count > MaxItems || (typed == "" && list.ItemsList.Any(Imports)),
-            Suggestion: list.SuggestionModeItem is not null);
+            Incomplete: fitting.Count > MaxItems || (typed == "" && all.Any(Imports)), suggestion);
     }
 
     public async Task<Hover> Describe(string id, CancellationToken cancel)
     {
         var (document, _, item) = Find(id);
-        var lines = ((await ServiceOf(document).GetDescriptionAsync(document, item, cancel))?.Text ?? "")
+        var lines = (item.Properties.GetValueOrDefault(MarkupCompletion.Description)
+                ?? (await ServiceOf(document).GetDescriptionAsync(document, item, cancel))?.Text ?? "")
             .ReplaceLineEndings("\n")
             .Split('\n', 2);
         return new(lines[0], lines is [_, var rest] ? rest.Trim() : "");
@@ -59,6 +62,10 @@ internal sealed class Completer
     public async Task<Acceptance> Accept(Snapshot snapshot, Position cursor, string id, CancellationToken cancel)
     {
         var (document, offset, item) = Find(id);
+        if (Paths.IsRazor(cursor.File))
+        {
+            return await PageCompletion.Accept(snapshot, cursor, document, item, cancel);
+        }
         var caret = await snapshot.CaretAt(cursor, cancel);
         var (listed, now) = (await document.GetTextAsync(cancel), caret.Text.ToString());
         var start = Math.Min(item.Span.Start, offset);
@@ -92,6 +99,23 @@ internal sealed class Completer
         return new(edits, new(file, place.Line, place.Column));
     }
 
+    /// <summary>Whether an item needs a using directive. Such an item shows its namespace beside it.</summary>
+    public static bool Imports(CompletionItem item) => item.InlineDescription != "" && item.IsComplexTextEdit;
+
+    private static async Task<Candidates> InCSharp(Snapshot snapshot, Position position, CancellationToken cancel)
+    {
+        var caret = await snapshot.CaretAt(position, cancel);
+        var list = await ImportCompletion.List(caret, cancel);
+        var start = list.ItemsList.Count > 0 ? Math.Min(list.Span.Start, caret.Offset) : caret.Offset;
+        var typed = caret.Text.ToString(TextSpan.FromBounds(start, caret.Offset));
+        return new(caret, typed, list.ItemsList, list.SuggestionModeItem is not null || IsNewName(caret, start));
+    }
+
+    /// <summary>Whether the word at an offset names what is being declared.</summary>
+    private static bool IsNewName(Caret caret, int start) =>
+        caret.Root.FindToken(start) is var token && token.SpanStart == start && token.IsKind(SyntaxKind.IdentifierToken)
+        && token.Parent is not SimpleNameSyntax;
+
     /// <summary>
     /// How many characters after the cursor may be replaced. Of those that Roslyn would replace, only white space or the
     /// end of the inserted word itself is allowed.
@@ -111,18 +135,22 @@ internal sealed class Completer
 
     /// <summary>Among the items that begin with the word, those in scope come before those that need a using directive.</summary>
     private static IEnumerable<CompletionItem> Rank(IEnumerable<CompletionItem> items, string typed) =>
-        from item in items
-        where !item.Tags.Contains(WellKnownTags.Snippet) && (typed != "" || !Imports(item))
-        where item.FilterText != typed || KindOf(item) != "text" // Roslyn offers an unknown type's name as it was typed
-        let fit = Match.Of(typed, item.FilterText)
-        where fit is not null
-        orderby fit > Match.Fit.PrefixInAnyCase,
-            fit != Match.Fit.Exact && Imports(item),
-            fit,
-            Imports(item),
-            item.Rules.MatchPriority descending,
-            typed != "" && !IsNear(item)
-        select item;
+        items.Select(item => (Item: item, Fit: Match.Of(typed, item.FilterText)))
+            .Where(each => each.Fit is not null && IsOffered(each.Item, typed))
+            .OrderBy(each => (
+                each.Fit > Match.Fit.PrefixInAnyCase,
+                each.Fit != Match.Fit.Exact && Imports(each.Item),
+                (int)each.Fit!,
+                Imports(each.Item),
+                -(long)each.Item.Rules.MatchPriority,
+                typed != "" && !IsNear(each.Item)))
+            .ThenBy(each => each.Item.SortText, StringComparer.OrdinalIgnoreCase)
+            .Select(each => each.Item);
+
+    // Roslyn offers an unknown type's name as it was typed, as an item of no kind.
+    private static bool IsOffered(CompletionItem item, string typed) =>
+        !item.Tags.Contains(WellKnownTags.Snippet) && (typed != "" || !Imports(item))
+        && (item.FilterText != typed || KindOf(item) != "text");
 
     private static Completion Entry(string id, CompletionItem item)
     {
@@ -131,9 +159,6 @@ internal sealed class Completer
     }
 
     private static CompletionService ServiceOf(Document document) => CompletionService.GetService(document)!;
-
-    // An item that needs a using directive shows its namespace beside it.
-    private static bool Imports(CompletionItem item) => item.InlineDescription != "" && item.IsComplexTextEdit;
 
     private static bool IsNear(CompletionItem item) =>
         item.Tags.Contains(WellKnownTags.Local) || item.Tags.Contains(WellKnownTags.Parameter);

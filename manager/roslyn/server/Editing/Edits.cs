@@ -1,5 +1,6 @@
 using Flightdeck.Roslyn.Live;
 using Flightdeck.Roslyn.Protocol;
+using Flightdeck.Roslyn.Razor;
 
 namespace Flightdeck.Roslyn.Editing;
 
@@ -58,8 +59,12 @@ internal static class Edits
                 .Select(id => (before.GetDocument(id)!, after.GetDocument(id)!)))
             {
                 var changes = await ChangesOf(old, now, cancel);
-                var edits = Of(snapshot, old.FilePath!, await old.GetTextAsync(cancel), changes);
-                files[old.FilePath!] = Join(files.GetValueOrDefault(old.FilePath!) ?? [], edits);
+                var page = Page.Of(before, await old.GetSyntaxTreeAsync(cancel));
+                var (file, text) = (page?.File ?? old.FilePath!, page?.Text ?? await old.GetTextAsync(cancel));
+                changes = page is null
+                    ? changes
+                    : PageEdits.Of(page, Tidy(page.Tree.GetText(cancel), changes), (await now.GetSyntaxRootAsync(cancel))!);
+                files[file] = Join(files.GetValueOrDefault(file) ?? [], Of(snapshot, file, text, changes));
             }
             foreach (var added in project.GetAddedDocuments().Select(id => after.GetDocument(id)!))
             {
@@ -74,6 +79,27 @@ internal static class Edits
             }
         }
         return [.. files.OrderBy(file => file.Key, StringComparer.Ordinal).SelectMany(file => file.Value)];
+    }
+
+    /// <summary>Joins two sets of edits to the same texts.</summary>
+    public static List<Edit> Together(List<Edit> some, IEnumerable<Edit> others) =>
+    [
+        .. some.Concat(others).GroupBy(edit => edit.File).OrderBy(file => file.Key, StringComparer.Ordinal)
+            .SelectMany(file => Join([], [.. file])),
+    ];
+
+    /// <summary>The solution as it will be once some edits are made.</summary>
+    public static Solution Apply(Snapshot snapshot, List<Edit> edits)
+    {
+        var solution = snapshot.Solution;
+        foreach (var file in edits.GroupBy(edit => snapshot.Absolute(edit.File)))
+        {
+            var text = snapshot.TextOf(file.Key);
+            var changes = file.Reverse().Select(edit =>
+                new TextChange(Lines.Span(text, new("", edit.Line, edit.Column, edit.EndLine, edit.EndColumn)), edit.Text));
+            solution = DocumentEdits.Set(solution, file.Key, text.WithChanges(changes));
+        }
+        return solution;
     }
 
     public static string InLineEndsOf(SourceText text, string addition) =>

@@ -8,6 +8,10 @@ internal sealed record Hover(string Signature, string Documentation)
     public static async Task<Hover> At(Snapshot snapshot, Position position, CancellationToken cancel)
     {
         var caret = await snapshot.CaretAt(position, cancel);
+        if (await caret.InMarkup(cancel) is { } named)
+        {
+            return new(Names.Signature(named), Navigation.Documentation.Of(named).Summary);
+        }
         if (await QuickInfoService.GetService(caret.Document)!
             .GetQuickInfoAsync(caret.Document, caret.Offset, cancel) is not { Sections: [var first, .. var rest] })
         {

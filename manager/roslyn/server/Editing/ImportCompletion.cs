@@ -15,8 +15,9 @@ internal static class ImportCompletion
         method.Name == nameof(CompletionService.GetCompletionsAsync)
         && method.GetParameters() is [_, _, { ParameterType.Name: "CompletionOptions" }, _, _, _, _]);
 
-    public static Task<CompletionList> List(CompletionService service, Caret caret, CancellationToken cancel)
+    public static Task<CompletionList> List(Caret caret, CancellationToken cancel)
     {
+        var service = CompletionService.GetService(caret.Document)!;
         if (WithOptions is null)
         {
             return service.GetCompletionsAsync(caret.Document, caret.Offset, cancellationToken: cancel);
@@ -25,6 +26,8 @@ internal static class ImportCompletion
         var options = Activator.CreateInstance(type, nonPublic: true);
         type.GetProperty("ShowItemsFromUnimportedNamespaces", Any)?.SetValue(options, true);
         type.GetProperty("ForceExpandedCompletionIndexCreation", Any)?.SetValue(options, true);
+        // We rank the items ourselves, and sorting them all by the culture's rules takes longer than finding them.
+        type.GetProperty("PerformSort", Any)?.SetValue(options, false);
         var passedThrough = caret.Document.Project.Solution.Options;
         return (Task<CompletionList>)WithOptions.Invoke(
             service, [caret.Document, caret.Offset, options, passedThrough, CompletionTrigger.Invoke, null, cancel])!;

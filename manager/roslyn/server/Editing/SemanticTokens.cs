@@ -1,3 +1,4 @@
+using Flightdeck.Roslyn.Razor;
 using Microsoft.CodeAnalysis.Classification;
 using static Microsoft.CodeAnalysis.Classification.ClassificationTypeNames;
 
@@ -11,13 +12,17 @@ internal static class SemanticTokens
 {
     public static async Task<List<Token>> In(Snapshot snapshot, Place lines, CancellationToken cancel)
     {
-        var document = snapshot.DocumentOf(lines.File);
-        var text = await document.GetTextAsync(cancel);
+        var document = await snapshot.CodeOf(lines.File, cancel);
+        var page = snapshot.PageOf(await document.GetSyntaxTreeAsync(cancel));
+        var text = page?.Text ?? await document.GetTextAsync(cancel);
         var range = Lines.Span(text, lines with { Column = 1, EndColumn = int.MaxValue });
+        var all = page is null
+            ? (await Classifier.GetClassifiedSpansAsync(document, range, cancel)).Select(each => (each.TextSpan, KindOf(each.ClassificationType)))
+            : await InPage(document, page, range, cancel);
         List<Token> tokens = [];
-        foreach (var classified in await Classifier.GetClassifiedSpansAsync(document, range, cancel))
+        foreach (var (whole, kind) in all)
         {
-            if (KindOf(classified.ClassificationType) is { } kind && classified.TextSpan.Overlap(range) is { } span)
+            if (kind is not null && whole.Overlap(range) is { } span)
             {
                 var at = Lines.PlaceOf("", text, span);
                 tokens.AddRange(Enumerable.Range(at.Line, at.EndLine - at.Line + 1).Select(line =>
@@ -29,6 +34,27 @@ internal static class SemanticTokens
             .DistinctBy(token => (token.Line, token.Column))
             .OrderBy(token => (token.Line, token.Column))];
     }
+
+    /// <summary>The editor's lexer knows only the markup of a Razor file, so every token of its C# gets a kind.</summary>
+    private static async Task<IEnumerable<(TextSpan, string?)>> InPage(Document document, Page page, TextSpan range, CancellationToken cancel)
+    {
+        var uses = new Markup(page, await Binding.Quick(document, cancel)).Uses();
+        List<(TextSpan, string?)> all = [.. uses.Select(use => (use.Span, (string?)Names.Kind(use.Symbol)))];
+        foreach (var piece in page.Pieces.Where(piece => piece.Source.OverlapsWith(range)))
+        {
+            all.AddRange(
+                from each in await Classifier.GetClassifiedSpansAsync(document, piece.InGenerated, cancel)
+                where !AdditiveTypeNames.Contains(each.ClassificationType) && each.TextSpan.OverlapsWith(piece.InGenerated)
+                select (page.ToSource(each.TextSpan.Overlap(piece.InGenerated)!.Value)!.Value, (string?)LexicalKindOf(each.ClassificationType)));
+        }
+        return all;
+    }
+
+    private static string LexicalKindOf(string classification) => KindOf(classification)
+        ?? (classification == NumericLiteral ? "number"
+            : classification.Contains("comment") ? "comment"
+            : classification.Contains("string") ? "string"
+            : "plain");
 
     private static string? KindOf(string classification) => classification switch
     {

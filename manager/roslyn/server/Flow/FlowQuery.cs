@@ -15,7 +15,7 @@ internal static class FlowQuery
 {
     public static async Task<FlowMap> Run(Snapshot snapshot, FlowRequest request, CancellationToken cancel)
     {
-        var caret = Paths.IsCSharp(request.File ?? "") ? await snapshot.CaretAt(request, cancel) : null;
+        var caret = snapshot.Knows(request.File) ? await snapshot.CaretAt(request, cancel) : null;
         if (caret is null || Scope.At(caret, await Binding.Quick(caret.Document, cancel)) is not { } scope)
         {
             return new("", "", false, [], []);
@@ -67,8 +67,10 @@ internal static class FlowQuery
         var calls = scope.Route is null ? await Calls.Of(snapshot, scope.Symbol, cancel) : [];
         var callers = calls.DistinctBy(call => call.Caller + call.Label).ToList();
         graph.Truncated |= callers.Count > budget;
-        callers.Take(budget)
-            .ToList()
-            .ForEach(call => Add(snapshot.PlaceOf(call.At), call.Label, call.Caller, Reference.LineAt(call.At)));
+        foreach (var call in callers.Take(budget))
+        {
+            var use = Reference.At(snapshot, call.At, "", "");
+            Add(use.Place(), call.Label, call.Caller, use.Text);
+        }
     }
 }

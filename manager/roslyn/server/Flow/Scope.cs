@@ -18,22 +18,11 @@ internal sealed record Scope(SemanticModel Model, SyntaxNode Syntax, ISymbol Sym
     /// <summary>
     /// The scope for a cursor. If the cursor is in a line's indentation, this is the scope that starts on that line.
     /// </summary>
-    public static Scope? At(Caret caret, SemanticModel model)
-    {
-        var line = Lines.At(caret.Text, caret.Offset).Span;
-        var token = caret.Root.FindToken(caret.Offset);
-        var around =
-            Around(token.IsKind(SyntaxKind.EndOfFileToken)
-                && token.GetPreviousToken() is var last
-                && last.Span.End >= line.Start ? last.Parent : token.Parent, model);
-        var starting = caret.Root.DescendantNodes(line).Where(node => line.Contains(node.SpanStart));
-        if (around is null)
-        {
-            return starting.Select(node => Of(node, model)).FirstOrDefault(scope => scope is not null);
-        }
-        return around.Route is not null ? around : starting.OfType<AnonymousFunctionExpressionSyntax>()
-            .Select(node => Of(node, model)).FirstOrDefault(scope => scope is not null) ?? around;
-    }
+    public static Scope? At(Caret caret, SemanticModel model) =>
+        Nearest(caret, model) is { } scope && scope.IsWrittenIn(caret.Page) ? scope : null;
+
+    /// <summary>Whether the scope is a person's, and not the method into which Razor turns the markup of a page.</summary>
+    public bool IsWrittenIn(Razor.Page? page) => page is null || page.ToSource(new(Syntax.SpanStart, 1)) is not null;
 
     public static Scope? Around(SyntaxNode? node, SemanticModel model) =>
         node?.AncestorsAndSelf().Select(ancestor => Of(ancestor, model)).FirstOrDefault(scope => scope is not null);
@@ -50,6 +39,23 @@ internal sealed record Scope(SemanticModel Model, SyntaxNode Syntax, ISymbol Sym
         return Of(setter && node is BasePropertyDeclarationSyntax property
             ? property.AccessorList?.Accessors.FirstOrDefault(IsSetter) ?? node
             : node, model);
+    }
+
+    private static Scope? Nearest(Caret caret, SemanticModel model)
+    {
+        var line = Lines.At(caret.Text, caret.Offset).Span;
+        var token = caret.Root.FindToken(caret.Offset);
+        var around =
+            Around(token.IsKind(SyntaxKind.EndOfFileToken)
+                && token.GetPreviousToken() is var last
+                && last.Span.End >= line.Start ? last.Parent : token.Parent, model);
+        var starting = caret.Root.DescendantNodes(line).Where(node => line.Contains(node.SpanStart));
+        if (around is null)
+        {
+            return starting.Select(node => Of(node, model)).FirstOrDefault(scope => scope is not null);
+        }
+        return around.Route is not null ? around : starting.OfType<AnonymousFunctionExpressionSyntax>()
+            .Select(node => Of(node, model)).FirstOrDefault(scope => scope is not null) ?? around;
     }
 
     private static bool IsSetter(AccessorDeclarationSyntax accessor) => !accessor.IsKind(SyntaxKind.GetAccessorDeclaration);

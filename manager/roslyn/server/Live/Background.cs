@@ -26,6 +26,7 @@ internal sealed class Background
     private readonly Foreground foreground;
     private readonly Progress progress;
     private readonly Signal documentsCompiled = new();
+    private readonly RightOfWay way;
     private readonly Lazy<Task> warmCompletion;
     private readonly ChangeTracker tracker;
     private readonly DocumentResults<DocumentFacts> facts;
@@ -35,14 +36,17 @@ internal sealed class Background
 
     public Background(LiveSolution live, Foreground foreground, RightOfWay way, Progress progress, Generators generators)
     {
-        (this.live, this.foreground, this.progress) = (live, foreground, progress);
+        (this.live, this.foreground, this.way, this.progress) = (live, foreground, way, progress);
         warmCompletion = new(() => WarmUp.Completion(live, way));
+        OpenFiles = new(live, generators);
         tracker = new(live);
         facts = new(foreground, way, DocumentFacts.Of);
         findings = new(foreground, way, Findings.OfDocument);
         generated = new(way, RunGenerators);
-        analysed = new(way, new ProjectChecks(generators).OfWhole);
+        analysed = new(way, new ProjectChecks(generators, OpenFiles.Health).OfWhole);
     }
+
+    public FileAnalyses OpenFiles { get; }
 
     /// <summary>
     /// Parses every file and declares every type, which is what the first request about each would otherwise wait
@@ -87,6 +91,10 @@ internal sealed class Background
         IEnumerable<Project> Chosen(Snapshot snapshot) =>
             path is null ? InOrder(snapshot.Solution) : snapshot.ProjectsOf(path);
         var survey = await Generate(snapshot => WithReferenced(snapshot.Solution, Chosen(snapshot)), cancel);
+        if (path is not null && live.IsOpen(path))
+        {
+            await OpenFiles.Of(survey.Snapshot, path, cancel);
+        }
         foreach (var project in Chosen(survey.Snapshot))
         {
             await AnalyseProject(survey, project, cancel);
@@ -103,6 +111,30 @@ internal sealed class Background
     /// </summary>
     public async Task<List<Finding>> Diagnostics(string path, CancellationToken cancel) =>
         await OfFile(await Generate(snapshot => snapshot.ProjectsOf(path), cancel), path, cancel);
+
+    /// <summary>Runs the analyzers on an open file. Their warnings join the known diagnostics. An edit stops them.</summary>
+    public async Task<FileHints> Hints(string file, CancellationToken cancel)
+    {
+        await foreground.Idle(cancel);
+        var snapshot = await live.Current(cancel);
+        using var untilEdited = CancellationTokenSource.CreateLinkedTokenSource(cancel, live.Superseded);
+        var before = OpenFiles.Known(snapshot).Select(finding => finding.Identity).ToHashSet();
+        List<Diagnostic> found;
+        try
+        {
+            found = await way.GiveWay(interrupted => OpenFiles.Of(snapshot, snapshot.Absolute(file), interrupted), untilEdited.Token);
+        }
+        catch (OperationCanceledException) when (!cancel.IsCancellationRequested)
+        {
+            throw new Protocol.RefusalException("the code was edited while the analyzers ran");
+        }
+        foreground.Worked.Raise();
+        if (!before.SetEquals(OpenFiles.Known(snapshot).Select(finding => finding.Identity)))
+        {
+            progress.Compiled();
+        }
+        return FileHints.Of(snapshot, found, OpenFiles.Health.SetAside);
+    }
 
     public async Task<List<Finding>> KnownDiagnostics(CancellationToken cancel) =>
         Findings.Merge([.. findings.Known, OfProjects(await live.Current(cancel))]);
@@ -143,7 +175,7 @@ internal sealed class Background
     {
         var (snapshot, file) = (survey.Snapshot, survey.Snapshot.Display(path));
         List<List<Finding>> all = [OfProjects(snapshot).FindAll(finding => finding.File == file)];
-        var documents = survey.Documents.Where(item => Paths.Comparer.Equals(item.Document.FilePath, path)).ToList();
+        var documents = survey.Documents.Where(item => Paths.Comparer.Equals(Razor.Pages.FileOf(item.Document), path)).ToList();
         foreach (var (document, stamp) in documents)
         {
             all.Add(await findings.Of(snapshot, document, stamp, thorough: true).WaitAsync(cancel));
@@ -158,7 +190,7 @@ internal sealed class Background
     private List<Finding> OfProjects(Snapshot snapshot) =>
     [
         .. generated.Known(snapshot, snapshot.Solution.Projects), .. analysed.Known(snapshot, snapshot.Solution.Projects),
-        .. live.Plan!.Warnings.Select(warning => Finding.Of(snapshot, warning)),
+        .. OpenFiles.Known(snapshot), .. live.Plan!.Warnings.Select(warning => Finding.Of(snapshot, warning)),
     ];
 
     /// <summary>Runs the generators of some projects, and gives a survey that includes what they declared.</summary>

@@ -1,5 +1,6 @@
 using System.Collections.Concurrent;
 using Flightdeck.Roslyn.Flow;
+using Flightdeck.Roslyn.Razor;
 
 namespace Flightdeck.Roslyn.Live;
 
@@ -16,7 +17,12 @@ internal readonly record struct Stamp(int Touched, int Doubted);
 /// </summary>
 internal sealed record Survey(
     Snapshot Snapshot, IReadOnlyList<(Document Document, Stamp Stamp)> Documents,
-    IReadOnlyDictionary<ProjectId, int> Projects);
+    IReadOnlyDictionary<ProjectId, int> Projects)
+{
+    /// <summary>Those of the documents that are generated from Razor files.</summary>
+    public IEnumerable<DocumentId> Pages =>
+        Documents.Where(item => item.Document is SourceGeneratedDocument).Select(item => item.Document.Id);
+}
 
 /// <summary>Works out which documents an edit can have affected, so that the rest need not be compiled again.</summary>
 internal sealed class ChangeTracker(LiveSolution live)
@@ -64,6 +70,10 @@ internal sealed class ChangeTracker(LiveSolution live)
         {
             var snapshot = await live.Current(cancel);
             var all = snapshot.Solution.Projects.SelectMany(project => project.Documents).ToList();
+            foreach (var project in snapshot.Solution.Projects)
+            {
+                all.AddRange((await Pages.In(project, cancel)).OfType<SourceGeneratedDocument>());
+            }
             Dictionary<DocumentId, SyntaxNode> roots = [];
             foreach (var document in all)
             {
@@ -148,7 +158,8 @@ internal sealed class ChangeTracker(LiveSolution live)
     private static object?[] SetupOf(Snapshot snapshot, Project project) =>
     [
         snapshot.Baseline.Hides(project),
-        .. project.AdditionalDocuments.Concat(project.AnalyzerConfigDocuments).Select(DocumentEdits.TextOf),
+        .. project.AdditionalDocuments.Where(file => !Paths.IsRazor(file.Name)).Concat(project.AnalyzerConfigDocuments)
+            .Select(DocumentEdits.TextOf),
         .. project.ProjectReferences,
         .. project.AnalyzerReferences,
     ];

@@ -76,7 +76,7 @@ internal sealed class DocumentResults<T>(
 
     private void Drop(Survey survey)
     {
-        foreach (var id in started.Keys.Where(id => !survey.Snapshot.Solution.ContainsDocument(id)))
+        foreach (var id in started.Keys.Where(id => !survey.Snapshot.Solution.ContainsDocument(id)).Except(survey.Pages))
         {
             started.TryRemove(id, out _);
             finished.TryRemove(id, out _);

@@ -47,6 +47,8 @@ internal sealed class LiveSolution
     /// <summary>Counts the changes on disk that have changed a file's text or called for another plan.</summary>
     public int ChangesOnDisk { get; private set; }
 
+    public bool IsOpen(string file) => texts.BufferOf(file) is not null;
+
     public void Watch(IEnumerable<string> folders) => folders.ToList().ForEach(watcher.Watch);
 
     public void Fail(Exception reason) => loaded.TrySetException(reason);

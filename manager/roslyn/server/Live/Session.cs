@@ -20,17 +20,20 @@ internal sealed class Session
     private readonly Loader loader;
     private readonly Faults faults;
 
-    public Session(Sdk sdk, string root, string[] projects, string cache)
+    public Session(Sdk sdk, string root, string[] projects, string cache, Variant variant)
     {
+        Variant = variant;
         var packs = new ReferencePacks(sdk);
         var generators = new Generators(sdk);
-        loader = new(sdk, root, projects, cache, packs, reloads.Request);
+        loader = new(sdk, root, projects, cache, variant, packs, reloads.Request);
         faults = new(sdk, root);
         Live = new(root, cache, packs, generators, reloads.Request);
         Background = new(Live, foreground, RightOfWay, Progress, generators);
         _ = Task.Run(KeepLoaded);
         _ = Task.Run(new Memory(foreground).KeepSmall);
     }
+
+    public Variant Variant { get; }
 
     public Progress Progress { get; } = new();
 
@@ -79,7 +82,8 @@ internal sealed class Session
         var path = string.IsNullOrEmpty(file) ? null : snapshot.Absolute(file);
         var found = await Background.Check(path, cancel);
         ofLoading.RemoveAll(finding => path is not null && finding.File != snapshot.Display(path));
-        return new(Findings.Merge([ofLoading, found]), Withheld(snapshot, plan, path));
+        var withheld = string.Join(' ', Background.OpenFiles.Health.SetAside.Prepend(Withheld(snapshot, plan, path)));
+        return new(Findings.Merge([ofLoading, found]), withheld.Trim());
     }
 
     private static string Withheld(Snapshot snapshot, SolutionPlan plan, string? path)

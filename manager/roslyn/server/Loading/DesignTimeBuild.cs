@@ -5,10 +5,10 @@ internal static class DesignTimeBuild
 {
     /// <summary>Describes projects. A project's main framework and its others must not be asked for together.</summary>
     public static async Task<List<Description>> Describe(
-        MSBuild build, IReadOnlyList<ProjectKey> projects, FileListing listing)
+        MSBuild build, IReadOnlyList<ProjectKey> projects, Variant variant, FileListing listing)
     {
         var output = Directory.CreateDirectory(Path.Combine(build.Folder, "described")).FullName;
-        var properties = Properties(build.Unpack("Describe.targets"), output);
+        string[] properties = [.. Properties(build.Unpack("Describe.targets"), output), .. variant.Properties];
         var isApp = projects.ToLookup(project => Paths.IsCSharp(project.File));
         var errors = isApp[false].Any() ? await build.Each([.. isApp[false]], "FlightdeckDescribe", properties) : [];
         foreach (var app in isApp[true])

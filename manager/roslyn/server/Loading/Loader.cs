@@ -4,7 +4,8 @@ namespace Flightdeck.Roslyn.Loading;
 
 /// <summary>Turns project files into a plan, running NuGet and MSBuild only for those that have changed.</summary>
 internal sealed class Loader(
-    Sdk sdk, string root, IReadOnlyList<string> projects, string cacheFolder, ReferencePacks packs, Action loadAgain)
+    Sdk sdk, string root, IReadOnlyList<string> projects, string cacheFolder, Variant variant, ReferencePacks packs,
+    Action loadAgain)
 {
     // Each target framework is a separate compilation. The frameworks that no project refers to are loaded only for their
     // errors, and only up to this many bytes of source in all, which take about 100 MB of memory.
@@ -39,7 +40,7 @@ internal sealed class Loader(
     {
         var listing = new FileListing(Folders);
         var cache = new DescriptionCache(
-            sdk, root, Directory.CreateDirectory(Path.Combine(cacheFolder, "projects")).FullName, listing);
+            sdk, root, Directory.CreateDirectory(Path.Combine(cacheFolder, variant.Folder)).FullName, listing);
         var listed = projects.Where(File.Exists).Distinct(Paths.Comparer).Select(file => new ProjectKey(file)).ToList();
         var skippedRestore = await restorer.Restore(LastKnown(listed, cache), cache, hurry, report);
 
@@ -126,7 +127,7 @@ internal sealed class Loader(
         var began = DateTime.UtcNow;
         var inputs = stale.ToDictionary(project => project.Key, project => cache.Inputs(project.File));
         using var build = new MSBuild(sdk, root, cacheFolder);
-        var described = await DesignTimeBuild.Describe(build, [.. inputs.Keys], listing);
+        var described = await DesignTimeBuild.Describe(build, [.. inputs.Keys], variant, listing);
         var changed = described.SelectMany(DescriptionCache.NamedInputs)
             .Where(file => !Wildcard.Is(file) && File.GetLastWriteTimeUtc(file) is var time && time > began
                 && time <= DateTime.UtcNow)

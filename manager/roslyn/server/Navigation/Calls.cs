@@ -4,7 +4,7 @@ using Microsoft.CodeAnalysis.FindSymbols;
 namespace Flightdeck.Roslyn.Navigation;
 
 /// <summary>A place that calls a member, with the full and the short name of the caller.</summary>
-internal sealed record CallSite(Location At, string Caller, string Label);
+internal sealed record CallSite(Location At, ISymbol? Holder, string Caller, string Label);
 
 /// <summary>Finds who calls a member: directly, or through an interface or a base class.</summary>
 internal static class Calls
@@ -17,7 +17,7 @@ internal static class Calls
             ? await NamedUses.Of(snapshot, ways, cancel)
             : await AnyUses(snapshot, member, ways, cancel);
         List<CallSite> sites = [];
-        foreach (var location in uses.Where(location => snapshot.IsWritten(location.SourceTree) && IsCode(location)))
+        foreach (var location in uses.Where(location => Reference.IsShown(snapshot, location) && IsCode(location)))
         {
             sites.Add(await HolderOf(snapshot, location, cancel));
         }
@@ -29,22 +29,23 @@ internal static class Calls
     {
         var model = (await snapshot.ModelOf(location.SourceTree!, cancel))!;
         var node = NodeAt(location);
-        if (Scope.Around(node, model) is { } scope)
+        var page = snapshot.PageOf(location.SourceTree);
+        if (Scope.Around(node, model) is { } scope && scope.IsWrittenIn(page))
         {
             var route = Routes.OfHandler(node.Parent is MemberAccessExpressionSyntax access ? access : node, model);
-            return new(location, scope.Name, route ?? scope.Title);
+            return new(location, scope.Symbol, scope.Name, route ?? scope.Title);
         }
         var type = node.FirstAncestorOrSelf<BaseTypeDeclarationSyntax>() is { } declaration
             ? model.GetDeclaredSymbol(declaration, cancel)
             : null;
-        return new(location, type is null ? "" : Names.Full(type), type?.Name ?? "");
+        return new(location, type, type is null ? "" : Names.Full(type), Path.GetFileName(page?.File) ?? type?.Name ?? "");
     }
 
     // Roslyn's search also finds the other implementations of the member's interface or base, whose callers are left out.
     private static async Task<IEnumerable<Location>> AnyUses(
         Snapshot snapshot, ISymbol member, List<ISymbol> ways, CancellationToken cancel) =>
         from found in await SymbolFinder.FindReferencesAsync(member, snapshot.Solution, cancel)
-        where ways.Select(Names.Key).Contains(Names.Key(found.Definition))
+        where new SameMembers(ways).Include(found.Definition)
         from use in found.Locations
         select use.Location;
 

@@ -1,4 +1,3 @@
-using System.Text;
 using Microsoft.CodeAnalysis.FindSymbols;
 
 namespace Flightdeck.Roslyn.Navigation;
@@ -31,6 +30,10 @@ internal static class Definitions
     /// </summary>
     public static async Task<ISymbol?> SymbolAt(Caret caret, CancellationToken cancel)
     {
+        if (await caret.InMarkup(cancel) is { } named)
+        {
+            return named;
+        }
         var behind = caret.Offset > 0 && caret.Root.FindToken(caret.Offset - 1, findInsideTrivia: true) is var token
             && token.IsKind(SyntaxKind.IdentifierToken) && token.Span.End == caret.Offset;
         var offset = behind ? caret.Offset - 1 : caret.Offset;
@@ -58,7 +61,7 @@ internal static class Definitions
         }
         if (symbol.Locations.FirstOrDefault(location => location.IsInSource) is { } generated)
         {
-            return [Generated(snapshot, symbol, generated)];
+            return [new(LibraryCache.PlaceOfGenerated(snapshot, generated), symbol) { External = true }];
         }
         var (source, needs) = LibraryDefinition.Find(snapshot, (await caret.Model(cancel)).Compilation, symbol);
         return (source ?? Listing.Of(snapshot, symbol)) is { } place
@@ -93,16 +96,7 @@ internal static class Definitions
         ];
     }
 
-    /// <summary>A source generator's output is saved where the debug adapter looks for copies of embedded source.</summary>
-    private static Declared Generated(Snapshot snapshot, ISymbol symbol, Location location)
-    {
-        var text = location.SourceTree!.GetText();
-        var file = LibraryCache.FileOf(snapshot, LibraryCache.Source(text.GetChecksum().AsSpan(), location.SourceTree.FilePath));
-        LibraryCache.Save(file, Encoding.UTF8.GetBytes(text.ToString()));
-        return new(Lines.PlaceOf(file, text, location.SourceSpan), symbol) { External = true };
-    }
-
     private static IEnumerable<Declared> Written(Snapshot snapshot, ISymbol symbol) =>
-        symbol.Locations.Where(location => snapshot.IsWritten(location.SourceTree))
+        symbol.Locations.Where(snapshot.Declares)
             .Select(location => new Declared(snapshot.PlaceOf(location), symbol));
 }

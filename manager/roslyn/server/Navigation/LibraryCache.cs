@@ -27,6 +27,15 @@ internal static class LibraryCache
     public static Need Source(ReadOnlySpan<byte> hash, string path) =>
         new("source", Convert.ToHexString(hash).ToLowerInvariant(), path.Split('/', '\\')[^1]);
 
+    /// <summary>Saves a source generator's output where the debug adapter looks for copies of embedded source.</summary>
+    public static Place PlaceOfGenerated(Snapshot snapshot, Location location)
+    {
+        var text = location.SourceTree!.GetText();
+        var file = FileOf(snapshot, Source(text.GetChecksum().AsSpan(), location.SourceTree.FilePath));
+        Save(file, System.Text.Encoding.UTF8.GetBytes(text.ToString()));
+        return Lines.PlaceOf(file, text, location.SourceSpan);
+    }
+
     /// <summary>Writes a read-only file, unless it exists.</summary>
     public static void Save(string file, byte[] content)
     {

@@ -27,9 +27,10 @@ internal static class NamedUses
     public static async Task<IEnumerable<Location>> Of(Snapshot snapshot, List<ISymbol> members, CancellationToken cancel)
     {
         var name = Names.Own(members[0]);
-        var keys = members.Select(Names.Key).ToHashSet();
+        var same = new SameMembers(members);
+        string[] spellings = [name, "get_" + name, "set_" + name]; // an extension property can be called by its accessors
         List<Location> uses = [];
-        foreach (var document in members.SelectMany(member => CanSee(snapshot.Solution, member)).DistinctBy(d => d.Id))
+        foreach (var document in await CanSee(snapshot.Solution, members, cancel))
         {
             SemanticModel? model = null;
             var text = DocumentEdits.TextOf(document).ToString();
@@ -37,9 +38,9 @@ internal static class NamedUses
             {
                 cancel.ThrowIfCancellationRequested();
                 var token = (await document.GetSyntaxRootAsync(cancel))!.FindToken(at);
-                if (token.Parent is SimpleNameSyntax use && token.ValueText == name && token.Span.Contains(at)
+                if (token.Parent is SimpleNameSyntax use && spellings.Contains(token.ValueText) && token.Span.Contains(at)
                     && Binding.OfName(model ??= await Binding.Quick(document, cancel), use, cancel) is var info
-                    && info.CandidateSymbols.Prepend(info.Symbol).Any(s => s is not null && keys.Contains(Names.Key(s))))
+                    && info.CandidateSymbols.Prepend(info.Symbol).Any(same.Include))
                 {
                     uses.Add(token.GetLocation());
                 }
@@ -48,17 +49,27 @@ internal static class NamedUses
         return uses.DistinctBy(use => (use.SourceTree!.FilePath, use.SourceSpan));
     }
 
-    private static IEnumerable<Document> CanSee(Solution solution, ISymbol member)
+    /// <summary>The documents that can name some members, generated ones included.</summary>
+    private static async Task<List<Document>> CanSee(Solution solution, List<ISymbol> members, CancellationToken cancel)
     {
-        if (member.DeclaredAccessibility == Accessibility.Private)
+        List<DocumentId> DocumentsOf(ISymbol symbol) =>
+        [
+            .. symbol.Locations.Select(at => solution.GetDocument(at.SourceTree)).OfType<Document>()
+                .SelectMany(document => solution.GetDocumentIdsWithFilePath(document.FilePath).Add(document.Id)),
+        ];
+        var homes = members.SelectMany(DocumentsOf).Select(id => id.ProjectId).ToHashSet();
+        var isPrivate = members.TrueForAll(member => member is { DeclaredAccessibility: Accessibility.Private, ContainingType.Name: not "" });
+        var graph = solution.GetProjectDependencyGraph();
+        var projects = homes.Count == 0 ? solution.ProjectIds
+            : isPrivate ? homes
+            : homes.SelectMany(graph.GetProjectsThatTransitivelyDependOnThisProject).Union(homes);
+        var parts = isPrivate ? DocumentsOf(members[0].ContainingType) : null;
+        List<Document> documents = [];
+        foreach (var project in projects.Select(id => solution.GetProject(id)!))
         {
-            return member.ContainingType.Locations.Select(at => solution.GetDocument(at.SourceTree)).OfType<Document>();
+            documents.AddRange(project.Documents.Where(document => parts?.Contains(document.Id) ?? true));
+            documents.AddRange(project.AnalyzerReferences.Count == 0 ? [] : await project.GetSourceGeneratedDocumentsAsync(cancel));
         }
-        var home = member.Locations.Select(at => solution.GetDocument(at.SourceTree)).OfType<Document>().FirstOrDefault();
-        var projects = home is null
-            ? solution.ProjectIds
-            : solution.GetProjectDependencyGraph().GetProjectsThatTransitivelyDependOnThisProject(home.Project.Id)
-                .Append(home.Project.Id);
-        return projects.SelectMany(project => solution.GetProject(project)!.Documents);
+        return documents;
     }
 }

@@ -15,8 +15,9 @@ internal static class Outline
 {
     public static async Task<List<OutlineItem>> Of(Snapshot snapshot, string file, CancellationToken cancel)
     {
-        var model = (await snapshot.DocumentOf(file).GetSemanticModelAsync(cancel))!;
+        var model = (await (await snapshot.CodeOf(file, cancel)).GetSemanticModelAsync(cancel))!;
         var root = await model.SyntaxTree.GetRootAsync(cancel);
+        bool IsWritten(Location at) => snapshot.PageOf(at.SourceTree) is null || snapshot.IsWritten(at);
         return
         [
             .. from node in root.DescendantNodes(node =>
@@ -27,8 +28,9 @@ internal static class Outline
                where symbol is not null
                let name = symbol.Locations.FirstOrDefault(at =>
                    at.SourceTree == node.SyntaxTree && node.Span.Contains(at.SourceSpan)) ?? node.GetLocation()
-               let depth = node.Ancestors()
-                   .Count(outer => outer is BaseNamespaceDeclarationSyntax or BaseTypeDeclarationSyntax)
+               where IsWritten(name)
+               let depth = node.Ancestors().Count(outer =>
+                   outer is BaseNamespaceDeclarationSyntax or BaseTypeDeclarationSyntax && IsWritten(outer.GetLocation()))
                select new OutlineItem(snapshot.PlaceOf(name), symbol, snapshot.PlaceOf(node), depth),
         ];
     }

@@ -1,4 +1,5 @@
 using Flightdeck.Roslyn.Flow;
+using Flightdeck.Roslyn.Razor;
 using Microsoft.CodeAnalysis.FindSymbols;
 
 namespace Flightdeck.Roslyn.Navigation;
@@ -14,11 +15,29 @@ internal sealed class Reference(Place at, string text, string from, string to) :
 
     public bool Declaration { get; private init; }
 
-    public static Reference At(Snapshot snapshot, Location location, string from, string to, bool declaration = false) =>
-        new(snapshot.PlaceOf(location), LineAt(location), from, to) { Declaration = declaration };
+    /// <summary>Whether a use can be shown. Razor's generator repeats what is written, and those copies are left out.</summary>
+    public static bool IsShown(Snapshot snapshot, Location location) =>
+        location.IsInSource && (snapshot.PageOf(location.SourceTree) is null || snapshot.IsWritten(location));
 
-    public static string LineAt(Location location) =>
-        Names.Excerpt(Lines.At(location.SourceTree!.GetText(), location.SourceSpan.Start).ToString(), Names.DetailLength);
+    public static Reference At(Snapshot snapshot, Location location, string from, string to, bool declaration = false)
+    {
+        var page = snapshot.PageOf(location.SourceTree);
+        var place = page is not null || snapshot.IsWritten(location)
+            ? snapshot.PlaceOf(location)
+            : LibraryCache.PlaceOfGenerated(snapshot, location);
+        return new(place, LineOf(page?.Text ?? location.SourceTree!.GetText(), place), from, to) { Declaration = declaration };
+    }
+
+    public static Reference At(Snapshot snapshot, string file, SourceText text, TextSpan span, string from, string to)
+    {
+        var place = Lines.PlaceOf(snapshot.Display(file), text, span);
+        return new(place, LineOf(text, place), from, to);
+    }
+
+    public Place Place() => new(File, Line, Column, EndLine, EndColumn);
+
+    private static string LineOf(SourceText text, Place place) =>
+        Names.Excerpt(Lines.Of(text)[place.Line - 1].ToString(), Names.DetailLength);
 }
 
 /// <summary>Finds the uses of a symbol throughout the solution.</summary>
@@ -38,15 +57,15 @@ internal static class References
             var declared = found.Definition is { IsImplicitlyDeclared: true } or IMethodSymbol { AssociatedSymbol: not null }
                 ? []
                 : found.Definition.Locations;
-            foreach (var location in declared.Concat(found.Locations.Select(use => use.Location))
-                .Where(location => snapshot.IsWritten(location.SourceTree)))
+            var uses = found.Locations.Select(use => use.Location).Where(use => Reference.IsShown(snapshot, use));
+            foreach (var location in declared.Where(snapshot.Declares).Concat(uses))
             {
                 var holder = (await Calls.HolderOf(snapshot, location, cancel)).Caller;
                 references.Add(
                     Reference.At(snapshot, location, holder, Names.Full(found.Definition), declared.Contains(location)));
             }
         }
-        return Sorted(references);
+        return Sorted([.. references, .. await InMarkup(snapshot, symbol, cancel)]);
     }
 
     public static async Task<List<Reference>> Callers(Snapshot snapshot, Position position, CancellationToken cancel)
@@ -59,8 +78,15 @@ internal static class References
         var calls = symbol is null
             ? []
             : await Calls.Of(snapshot with { Solution = caret.Document.Project.Solution }, symbol, cancel);
-        return Sorted(calls.Select(call => Reference.At(snapshot, call.At, call.Caller, Names.Full(symbol!))));
+        var inMarkup = symbol is null ? [] : await InMarkup(snapshot, symbol, cancel);
+        return Sorted([.. calls.Select(call => Reference.At(snapshot, call.At, call.Caller, Names.Full(symbol!))), .. inMarkup]);
     }
+
+    private static async Task<IEnumerable<Reference>> InMarkup(Snapshot snapshot, ISymbol symbol, CancellationToken cancel) =>
+        from use in await Markup.UsesOf(snapshot, symbol, cancel)
+        let holder = use.Page.Class!
+        let space = holder.Parent is BaseNamespaceDeclarationSyntax declared ? $"{declared.Name}." : ""
+        select Reference.At(snapshot, use.Page.File, use.Page.Text, use.Span, space + holder.Identifier, Names.Full(symbol));
 
     private static List<Reference> Sorted(IEnumerable<Reference> references) =>
         [.. references.DistinctBy(r => (r.File, r.Line, r.Column))

@@ -62,6 +62,10 @@ internal sealed class RunningPrograms(Sdk sdk)
         {
             throw new RefusalException("the analysis has restarted since the last edit, and no longer knows the program's code");
         }
+        if (session.Variant.Configuration is not ("" or "Debug") and var shown)
+        {
+            throw new RefusalException($"hot reload is unavailable while the editor shows the configuration {shown}");
+        }
         var program = programs.GetOrAdd(request.Program, _ => new());
         // A cancelled request may still be running.
         await program.Turn.WaitAsync(cancel);

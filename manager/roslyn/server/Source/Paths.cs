@@ -11,6 +11,10 @@ internal static class Paths
 
     public static bool IsCSharp(string file) => file.EndsWith(".cs", StringComparison.OrdinalIgnoreCase);
 
+    public static bool IsRazor(string file) => Path.GetExtension(file).ToLowerInvariant() is ".razor" or ".cshtml";
+
+    public static bool HoldsCSharp(string? file) => file is not null && (IsCSharp(file) || IsRazor(file));
+
     public static bool IsUnder(string folder, string path) =>
         path.Length > folder.Length
             && path[folder.Length] == Path.DirectorySeparatorChar

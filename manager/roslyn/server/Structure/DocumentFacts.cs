@@ -1,3 +1,5 @@
+using Flightdeck.Roslyn.Razor;
+
 namespace Flightdeck.Roslyn.Structure;
 
 /// <summary>An outermost type of the solution, named by its project's file and its full name.</summary>
@@ -22,9 +24,12 @@ internal sealed class DocumentFacts
     private static readonly SymbolDisplayFormat ShortName =
         new(genericsOptions: SymbolDisplayGenericsOptions.IncludeTypeParameters);
 
-    private DocumentFacts(SyntaxTree tree) => Tree = tree;
+    private DocumentFacts(string file, SourceText text) => (File, Text) = (file, text);
 
-    public SyntaxTree Tree { get; }
+    /// <summary>The file that the uses are in. For code that is generated from a Razor file, it is that file.</summary>
+    public string File { get; }
+
+    public SourceText Text { get; }
 
     public List<TypeFact> Types { get; } = [];
 
@@ -32,9 +37,10 @@ internal sealed class DocumentFacts
 
     public static async Task<DocumentFacts> Of(Snapshot snapshot, Document document, CancellationToken cancel)
     {
-        var facts = new DocumentFacts((await document.GetSyntaxTreeAsync(cancel))!);
+        var page = snapshot.PageOf(await document.GetSyntaxTreeAsync(cancel));
+        var facts = new DocumentFacts(page?.File ?? document.FilePath ?? "", page?.Text ?? await document.GetTextAsync(cancel));
         // A project with several frameworks is drawn as it is for its main one.
-        if (!IsUsersOwn(snapshot, document) || snapshot.OtherFrameworkOf(document.Project) != "")
+        if (!IsUsersOwn(snapshot, facts.File) || snapshot.OtherFrameworkOf(document.Project) != "")
         {
             return facts;
         }
@@ -45,7 +51,7 @@ internal sealed class DocumentFacts
                 ? new(home.Project.FilePath!, type.ToDisplayString())
                 : null;
 
-        foreach (var declarations in Declarations(model).GroupBy(pair =>
+        foreach (var declarations in Declarations(model).Where(pair => page is null || pair.Node == page.Class).GroupBy(pair =>
             pair.Type, pair => pair.Node, SymbolEqualityComparer.Default))
         {
             var type = (INamedTypeSymbol)declarations.Key!;
@@ -53,17 +59,19 @@ internal sealed class DocumentFacts
             var name = type.Locations.FirstOrDefault(location => location.SourceTree == model.SyntaxTree)
                 ?? declarations.First().GetLocation();
             var space = type.ContainingNamespace.IsGlobalNamespace ? "" : type.ContainingNamespace.ToDisplayString();
-            facts.Types.Add(new(key, space, type.ToDisplayString(ShortName), Names.Kind(type), snapshot.PlaceOf(name)));
+            var label = page is { IsComponent: false } ? Path.GetFileName(page.File) : type.ToDisplayString(ShortName);
+            facts.Types.Add(new(key, space, label, Names.Kind(type), snapshot.PlaceOf(name)));
             if (model.SyntaxTree.Length <= Binding.MaxLength)
             {
-                facts.Dependencies.AddRange(DependenciesOf(key, declarations, model, KeyOf, cancel));
+                facts.Dependencies.AddRange(DependenciesOf(key, UsesIn(declarations, model, page, cancel), KeyOf));
             }
         }
         return facts;
     }
 
-    private static bool IsUsersOwn(Snapshot snapshot, Document document) =>
-        document.FilePath is { } file && !snapshot.IsBuildOutput(file) && Packages.Of(file) is null;
+    private static bool IsUsersOwn(Snapshot snapshot, string file) =>
+        file != "" && !snapshot.IsBuildOutput(file) && Packages.Of(file) is null
+        && Path.GetFileName(file) is not ("_Imports.razor" or "_ViewImports.cshtml");
 
     private static IEnumerable<(INamedTypeSymbol Type, SyntaxNode Node)> Declarations(SemanticModel model) =>
         from node in model.SyntaxTree.GetRoot()
@@ -77,29 +85,42 @@ internal sealed class DocumentFacts
         where type is { Name: not "" }
         select (type, node);
 
+    private static IEnumerable<(ISymbol? Symbol, TextSpan Span, bool Inherits)> UsesIn(
+        IEnumerable<SyntaxNode> declarations, SemanticModel model, Page? page, CancellationToken cancel)
+    {
+        // A call with a wrong argument still depends on what it meant to call, and the map should not move while it is typed.
+        var inCode =
+            from node in declarations.SelectMany(declaration => declaration.DescendantNodes())
+            where node is (SimpleNameSyntax and not IdentifierNameSyntax { IsVar: true }) or ImplicitObjectCreationExpressionSyntax
+            let span = page is null ? node.GetFirstToken().Span : page.ToSource(node.GetFirstToken().Span)
+            where span is not null
+            let info = Binding.OfName(model, node, cancel)
+            select (info.Symbol ?? info.CandidateSymbols.FirstOrDefault(), span.Value, IsBaseType(node));
+        return page is null
+            ? inCode
+            : inCode.Concat(new Markup(page, model).Uses().Select(use => ((ISymbol?)use.Symbol, use.Span, false)))
+                .DistinctBy(use => use.Item2);
+    }
+
     private static IEnumerable<Dependency> DependenciesOf(
-        TypeKey from, IEnumerable<SyntaxNode> declarations, SemanticModel model, Func<INamedTypeSymbol, TypeKey?> keyOf,
-        CancellationToken cancel)
+        TypeKey from, IEnumerable<(ISymbol? Symbol, TextSpan Span, bool Inherits)> uses, Func<INamedTypeSymbol, TypeKey?> keyOf)
     {
         Dictionary<TypeKey, Dependency> found = [];
-        foreach (var node in declarations.SelectMany(declaration => declaration.DescendantNodes()))
+        foreach (var use in uses)
         {
-            if (node is (SimpleNameSyntax and not IdentifierNameSyntax { IsVar: true })
-                or ImplicitObjectCreationExpressionSyntax
-                && OutermostType(Binding.OfName(model, node, cancel)) is { } type && keyOf(type) is { } to && to != from)
+            if (OutermostType(use.Symbol) is { } type && keyOf(type) is { } to && to != from)
             {
                 var dependency = found.TryGetValue(to, out var known) ? known : found[to] = new(from, to);
-                dependency.Uses.Add(node is SimpleNameSyntax name ? name.Identifier.Span : node.GetFirstToken().Span);
-                dependency.Inherits |= IsBaseType(node);
+                dependency.Uses.Add(use.Span);
+                dependency.Inherits |= use.Inherits;
             }
         }
         return found.Values;
     }
 
-    // A call with a wrong argument still depends on what it meant to call, and the map should not move while it is typed.
-    private static INamedTypeSymbol? OutermostType(SymbolInfo info)
+    private static INamedTypeSymbol? OutermostType(ISymbol? symbol)
     {
-        var type = (info.Symbol ?? info.CandidateSymbols.FirstOrDefault()) switch
+        var type = symbol switch
         {
             INamedTypeSymbol named => named,
             ISymbol member and (IMethodSymbol or IPropertySymbol or IFieldSymbol or IEventSymbol) => member.ContainingType,

@@ -59,11 +59,10 @@ internal sealed class StructureGraph
             from dependency in document.Dependencies
             where IsWithin(dependency.From, source) && IsWithin(dependency.To, target)
             from use in dependency.Uses
-            orderby document.Tree.FilePath, use.Start
-            select (document.Tree, use, dependency)).Take(limit > 0 ? limit : int.MaxValue)
-            .Select(found =>
-                Reference.At(
-                    snapshot, found.Tree.GetLocation(found.use), found.dependency.From.Name, found.dependency.To.Name)),
+            orderby document.File, use.Start
+            select (document, use, dependency)).Take(limit > 0 ? limit : int.MaxValue)
+            .Select(found => Reference.At(
+                snapshot, found.document.File, found.document.Text, found.use, found.dependency.From.Name, found.dependency.To.Name)),
     ];
 
     private IEnumerable<Dependency> Dependencies =>
