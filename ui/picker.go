@@ -20,6 +20,7 @@ type Item struct {
 	Detail string // dimmed after the label; searched too, with less weight
 	Hint   string // at the right, such as a key
 	Dimmed bool   // it has nothing to act on now
+	Code   Tone   // if set, the label is a line of code in this colour
 	Run    func()
 }
 
@@ -28,6 +29,9 @@ func (item Item) Cells() []Cell {
 	label, rest := Ink, Muted
 	if item.Dimmed {
 		label, rest = Faint, Faint
+	}
+	if item.Code != "" {
+		return []Cell{{Text: item.Label, Tone: item.Code, Mono: true, Grow: true}, {Text: item.Hint, Tone: rest}}
 	}
 	return []Cell{
 		{Text: item.Label, Tone: label}, {Text: item.Detail, Tone: rest, Grow: true}, {Text: item.Hint, Tone: rest},
@@ -51,6 +55,8 @@ type Picker struct {
 	Empty string
 	// Under, if set, is the object that the picker drops down from.
 	Under fyne.CanvasObject
+	// At, if set, is the place of the picker's top left corner in the window.
+	At *fyne.Position
 }
 
 // Filter keeps the items that match a query, the best first.
@@ -92,6 +98,9 @@ func (s *Surface) Pick(p Picker) {
 	v.entry.Fill(p.Query)
 	v.entry.OnChanged, v.entry.OnKey = v.search, v.key
 	v.popup = v.surface.dropDown(p.Under, Column(0, Inset(6, 6, v.entry), Grow(noticeView, v.list)), v.entry)
+	if p.At != nil {
+		v.popup.Move(*p.At)
+	}
 	v.search(p.Query)
 	v.list.Select(p.Selected)
 }

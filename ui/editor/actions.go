@@ -64,20 +64,23 @@ func (e *Editor) step(motion editing.Motion, forward, extend bool) {
 }
 
 // movedByRows returns each caret moved up or down by some rows, and the cell that each one aims for.
-func (v *View) movedByRows(rows int) (carets []text.Selection, goals []int) {
+func (e *Editor) movedByRows(rows int) (carets []text.Selection, goals []int) {
+	e.measure()
+	v := e.view
 	state := v.State()
 	in, goals := state.Text, v.goals
 	for i, selection := range state.Selections {
 		if len(v.goals) != len(state.Selections) {
-			goals = append(goals[:i:i], in.Cell(selection.Caret, v.Style.TabWidth))
+			goals = append(goals[:i:i], e.goalOf(selection.Caret))
 		}
-		switch row := v.folds.Row(in.LineAt(selection.Caret)) + rows; {
-		case row < 0:
+		from := e.rowOf(selection.Caret)
+		switch to := e.rowAfter(from, rows); {
+		case e.rowsBetween(from, to) > rows && rows < 0:
 			carets = append(carets, text.Caret(0))
-		case row > v.lastRow():
+		case to.line > in.Lines():
 			carets = append(carets, text.Caret(in.LineEnd(v.folds.Line(v.lastRow()))))
 		default:
-			carets = append(carets, text.Caret(in.AtCell(v.folds.Line(row), goals[i], v.Style.TabWidth)))
+			carets = append(carets, text.Caret(e.atGoal(to, goals[i])))
 		}
 	}
 	return carets, goals
@@ -85,7 +88,7 @@ func (v *View) movedByRows(rows int) (carets []text.Selection, goals []int) {
 
 func (e *Editor) moveByRows(rows int, extend bool) {
 	v := e.view
-	carets, goals := v.movedByRows(rows)
+	carets, goals := e.movedByRows(rows)
 	for i := range carets {
 		if extend {
 			carets[i].Anchor = v.selections[i].Anchor
@@ -100,20 +103,35 @@ func (e *Editor) moveByRows(rows int, extend bool) {
 func (e *Editor) page(direction int, extend bool) {
 	e.measure()
 	v, rows := e.view, direction*max(e.rows()-1, 1)
-	e.scrollTo(min(v.folds.Row(v.top)+rows, max(v.lastRow()-e.rows()+1, v.folds.Row(v.top))))
+	below := e.rowsBetween(e.topRow(), e.rowOf(v.Revision().Text.Len())) + 1 - e.rows()
+	if e.wrap && below > 0 { // then below is only an estimate
+		below = rows
+	}
+	e.scrollTo(e.rowAfter(e.topRow(), min(rows, max(below, 0))))
 	e.moveByRows(rows, extend)
 }
 
 // addCursor adds a caret in the row above or below the primary one.
 func (e *Editor) addCursor(rows int) {
 	v := e.view
-	carets, goals := v.movedByRows(rows)
-	in, last := v.revision.Text, len(carets)-1
-	if in.LineAt(carets[last].Caret) == in.LineAt(v.selections[last].Caret) {
+	carets, goals := e.movedByRows(rows)
+	last := len(carets) - 1
+	if e.rowOf(carets[last].Caret) == e.rowOf(v.selections[last].Caret) {
 		return
 	}
 	e.Select(editing.Merge(append(slices.Clip(v.selections), carets[last]))...)
 	v.goals = slices.Repeat(goals[last:], len(v.selections))
+}
+
+// keepOneCursor drops the other cursors, or else the selection. It also ends a snippet.
+func (e *Editor) keepOneCursor() {
+	state := e.view.State()
+	e.view.stops = tabStops{}
+	if len(state.Selections) > 1 {
+		e.Select(state.Primary())
+	} else {
+		e.Select(text.Caret(state.Primary().Caret))
+	}
 }
 
 func (e *Editor) toggleFold(line int) {
@@ -164,7 +182,7 @@ func (e *Editor) unfoldAll() {
 // refold moves the carets out of the lines that have just been folded.
 func (e *Editor) refold() {
 	v := e.view
-	e.scrollTo(v.folds.Row(v.top))
+	e.scrollTo(e.rowOf(e.segmentOf(e.topRow()).start))
 	out := func(_ text.Snapshot, offset int) int { return v.overFolds(offset, offset) }
 	if state := v.State(); slices.ContainsFunc(state.Selections,
 		func(o text.Selection) bool { return out(state.Text, o.Caret) != o.Caret }) {

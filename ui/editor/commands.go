@@ -83,19 +83,14 @@ func motions() (actions []action) {
 
 var keystrokes = []action{
 	{"newline", "Edit: New Line", "Enter, Shift+Enter", does(state.Newline)},
-	{"tab", "Edit: Tab", "Tab", does(state.Tab)},
+	{"tab", "Edit: Tab", "Tab", tab(1, does(state.Tab))},
 	{"backspace", "Edit: Delete Left", "Backspace, Shift+Backspace", does(state.Backspace)},
 	{"delete", "Edit: Delete Right", "Delete", deletes(editing.Right)},
 	{"deleteWordLeft", "Edit: Delete Word Left", "Ctrl+Backspace", deletes(editing.WordLeft)},
 	{"deleteWordRight", "Edit: Delete Word Right", "Ctrl+Delete", deletes(editing.WordRight)},
 	{"scrollUp", "Cursor: Scroll Up", "Ctrl+Up", func(e *Editor) { e.scrollBy(-1) }},
 	{"scrollDown", "Cursor: Scroll Down", "Ctrl+Down", func(e *Editor) { e.scrollBy(1) }},
-	{"singleCursor", "Cursor: Keep One Cursor", "Escape", selects(func(s state) []text.Selection {
-		if len(s.Selections) > 1 {
-			return []text.Selection{s.Primary()}
-		}
-		return []text.Selection{text.Caret(s.Primary().Caret)}
-	})},
+	{"singleCursor", "Cursor: Keep One Cursor", "Escape", (*Editor).keepOneCursor},
 }
 
 var edits = []action{
@@ -106,7 +101,7 @@ var edits = []action{
 	{"paste", "Edit: Paste", "Ctrl+V, Shift+Insert", (*Editor).paste},
 	{"toggleComment", "Edit: Toggle Comment", "Ctrl+/, Ctrl+K Ctrl+C", does(state.ToggleComment)},
 	{"indent", "Edit: Indent Lines", "Ctrl+]", does(func(s state) result { return s.Indent(1) })},
-	{"outdent", "Edit: Outdent Lines", "Ctrl+[, Shift+Tab", does(func(s state) result { return s.Indent(-1) })},
+	{"outdent", "Edit: Outdent Lines", "Ctrl+[, Shift+Tab", tab(-1, does(func(s state) result { return s.Indent(-1) }))},
 	{"lineBelow", "Edit: Insert Line Below", "Ctrl+Enter", does(state.LineBelow)},
 	{"lineAbove", "Edit: Insert Line Above", "Ctrl+Shift+Enter", does(state.LineAbove)},
 	{"deleteLines", "Edit: Delete Lines", "Ctrl+Shift+K", does(state.DeleteLines)},

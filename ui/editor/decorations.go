@@ -28,6 +28,7 @@ const (
 	MarkCross        // one that has failed
 	MarkDash         // one that was skipped
 	MarkArrow        // the execution point
+	MarkBulb         // the line has quick fixes
 	MarkBar          // changed lines, up to EndLine
 	MarkWedge        // lines were deleted above
 
@@ -51,6 +52,12 @@ type Decoration struct {
 	Fill     bool   // tints the range
 	Ink      bool   // colours the range's text
 	Note     string // follows the end of the line
+	// Inlay is shown in the text before Column, although it is no part of it. A layer with inlays holds nothing else.
+	Inlay string
+	// Scope marks a declaration, whose first line stays in view while any line up to EndLine is at the top.
+	Scope bool
+	// Lane, if set, also shows the decoration in the scroll bar.
+	Lane Lane
 	// Tip shows while the pointer rests on the range or the mark.
 	Tip string
 	// Action, if set, makes the mark a button. It gives way to any other mark left of the line number.

@@ -25,9 +25,10 @@ func (e *Editor) SetEcho(echo Echo) { e.echo = echo }
 
 // caretRow is where the primary caret's row is drawn.
 type caretRow struct {
-	view            *View
-	line, left, top int
-	y               int
+	view    *View
+	at, top row
+	left    int
+	y       int
 }
 
 // handle runs the handler of a key. It echoes the result if that stays within one row.

@@ -38,7 +38,9 @@ type Hooks struct {
 	Tip func(tip string, corner fyne.Position, height float32)
 	// Follow is called after a click with Ctrl has put the caret on a name.
 	Follow func()
-	Menu   func(at fyne.Position)
+	// Bulb is called for a click on a MarkBulb.
+	Bulb func()
+	Menu func(at fyne.Position)
 }
 
 // Editor is the widget. Its keys are commands; see Commands.
@@ -49,6 +51,8 @@ type Editor struct {
 	view     *View
 	fontSize float32
 	focused  bool
+	wrap     bool
+	pinned   []int // the lines that are drawn over the first rows
 	grid     grid
 	pointer  pointer
 	// pending scrolls the caret into view, and is called after the first layout.
@@ -87,6 +91,15 @@ func (e *Editor) SetFontSize(size float32) {
 	e.Refresh()
 }
 
+// SetWrap says whether long lines go on in the next row.
+func (e *Editor) SetWrap(wrap bool) {
+	e.wrap = wrap
+	if e.view != nil {
+		e.view.left = 0
+	}
+	e.Refresh()
+}
+
 // Do makes the edit that action returns, and counts it as a keystroke.
 func (e *Editor) Do(action func(editing.State) editing.Result) { e.edit(action, true) }
 
@@ -122,6 +135,7 @@ func (e *Editor) adoptSelections(now *text.Revision, selections []text.Selection
 
 func (e *Editor) undoOrRedo(step func(*text.Buffer) (*text.Revision, []text.Selection)) {
 	from := e.view.Revision()
+	e.view.stops = tabStops{}
 	if now, selections := step(e.view.buffer); now != nil {
 		e.adoptSelections(now, selections, nil)
 		if e.Undone != nil {
@@ -148,12 +162,13 @@ func (e *Editor) Jump(selection text.Selection) {
 func (e *Editor) Place(selection text.Selection) {
 	v := e.view
 	in := v.Revision().Text
-	v.selections, v.goals, v.closers = []text.Selection{selection}, nil, nil
+	v.selections, v.goals, v.closers, v.stops = []text.Selection{selection}, nil, nil, tabStops{}
 	line := in.LineAt(selection.Caret)
 	v.folds.Reveal(line)
 	e.whenLaidOut(func() {
-		if row := v.folds.Row(line) - v.folds.Row(v.top); row < 0 || row >= e.rows() {
-			e.scrollTo(v.folds.Row(line) - e.rows()/2)
+		at := e.rowOf(selection.Caret)
+		if below := e.rowsBetween(e.topRow(), at); below < 0 || below >= e.rows() {
+			e.scrollTo(e.rowAfter(at, -e.rows()/2))
 		}
 		e.reveal()
 	})
@@ -174,6 +189,7 @@ func (e *Editor) moved(typing bool) {
 	for _, selection := range state.Selections {
 		v.folds.Reveal(state.Text.LineAt(selection.Caret))
 	}
+	v.stops.leave(state.Primary().Caret)
 	// A closing bracket that was added automatically can be typed over until the caret leaves its line or passes it.
 	v.closers = slices.DeleteFunc(v.closers, func(closer int) bool {
 		return !slices.ContainsFunc(state.Selections, func(o text.Selection) bool {

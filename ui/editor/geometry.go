@@ -1,12 +1,10 @@
 package editor
 
 import (
+	"slices"
 	"strconv"
-	"unicode/utf8"
 
 	"fyne.io/fyne/v2"
-
-	"flightdeck/internal/text"
 )
 
 // The widths of the gutter's parts, in cells: the marks, the line number, and the execution arrow or fold handle.
@@ -47,25 +45,96 @@ func (e *Editor) cells() int { return max((e.grid.width-e.grid.gutter)/e.grid.ce
 
 func (v *View) lastRow() int { return v.folds.Row(v.revision.Text.Lines()) }
 
+// row is one row of the text as it is shown: a line that no fold hides, and which of its segments.
+type row struct{ line, part int }
+
+// topRow is the first row in view.
+func (e *Editor) topRow() row {
+	v := e.view
+	return row{v.top, min(v.topPart, e.parts(v.top)-1)}
+}
+
+// parts is how many rows a line takes.
+func (e *Editor) parts(line int) int {
+	if !e.wrap {
+		return 1
+	}
+	return len(e.segments(line))
+}
+
+func (e *Editor) segmentOf(r row) segment {
+	all := e.segments(r.line)
+	return all[min(r.part, len(all)-1)]
+}
+
+func (e *Editor) rowOf(offset int) row {
+	v := e.view
+	line := v.revision.Text.LineAt(offset)
+	if shown := v.folds.Line(v.folds.Row(line)); shown != line || !e.wrap {
+		return row{shown, 0}
+	}
+	return row{line, max(slices.IndexFunc(e.segments(line), func(s segment) bool { return s.holds(offset) }), 0)}
+}
+
+// rowAfter is the row that lies some rows below another, or above it. It stops at the first row, but not at the last:
+// below that are lines that do not exist.
+func (e *Editor) rowAfter(from row, rows int) row {
+	folds := &e.view.folds
+	if !e.wrap {
+		return row{folds.Line(max(folds.Row(from.line)+rows, 0)), 0}
+	}
+	line, part := from.line, from.part+rows
+	for part < 0 && line > 1 {
+		line = folds.Line(folds.Row(line) - 1)
+		part += e.parts(line)
+	}
+	for part >= e.parts(line) {
+		part -= e.parts(line)
+		line = folds.Line(folds.Row(line) + 1)
+	}
+	return row{line, max(part, 0)}
+}
+
+// rowsBetween is the reverse of rowAfter. It is exact only as far as one screen, which is all that scrolling needs.
+func (e *Editor) rowsBetween(from, to row) int {
+	folds := &e.view.folds
+	first, last := folds.Row(from.line), folds.Row(to.line)
+	switch {
+	case !e.wrap || last-first > e.rows():
+		return last - first
+	case last < first:
+		return -e.rowsBetween(to, from)
+	}
+	rows := to.part - from.part
+	for ; first < last; first++ {
+		rows += e.parts(folds.Line(first))
+	}
+	return rows
+}
+
 // Lines gives the first and last line in view.
 func (e *Editor) Lines() (first, last int) {
 	v := e.view
 	e.measure()
-	return v.top, min(v.folds.Line(v.folds.Row(v.top)+e.rows()), v.Revision().Text.Lines())
+	lines := v.Revision().Text.Lines()
+	return v.top, min(e.rowAfter(e.topRow(), e.rows()).line, lines)
 }
 
 // scrollTo makes a row the first in view.
-func (e *Editor) scrollTo(row int) {
+func (e *Editor) scrollTo(top row) {
 	v := e.view
-	if top := v.folds.Line(max(min(row, v.lastRow()), 0)); top != v.top {
-		v.top = top
+	if last := v.folds.Line(v.lastRow()); top.line > last {
+		top = row{last, e.parts(last) - 1}
+	}
+	if top != (row{v.top, v.topPart}) {
+		v.top, v.topPart = top.line, top.part
 		call(e.ViewMoved)
 	}
 }
 
 func (e *Editor) scrollBy(rows int) {
 	e.view.Revision()
-	e.scrollTo(e.view.folds.Row(e.view.top) + rows)
+	e.scrollTo(e.rowAfter(e.topRow(), rows))
 	e.Refresh()
 }
 
@@ -74,10 +143,18 @@ func (e *Editor) reveal() {
 	v := e.view
 	state := v.State()
 	caret := state.Primary().Caret
-	row, margin := v.folds.Row(state.Text.LineAt(caret)), min(marginRows, (e.rows()-1)/2)
-	e.scrollTo(max(min(v.folds.Row(v.top), row-margin), row+margin-e.rows()+1))
+	at, margin := e.rowOf(caret), min(marginRows, (e.rows()-1)/2)
+	if below := e.rowsBetween(e.topRow(), at); below < margin {
+		e.scrollTo(e.rowAfter(at, -margin))
+	} else if lowest := e.rows() - 1 - margin; below > lowest {
+		e.scrollTo(e.rowAfter(at, -lowest))
+	}
+	if e.wrap && !e.segmentOf(at).isLong() {
+		v.left = 0
+		return
+	}
 
-	cell, margin := state.Text.Cell(caret, v.Style.TabWidth), min(marginCells, (e.cells()-1)/2)
+	cell, margin := e.goalOf(caret), min(marginCells, (e.cells()-1)/2)
 	if cell-margin < v.left && cell+margin < e.cells() {
 		v.left = 0
 	}
@@ -87,36 +164,21 @@ func (e *Editor) reveal() {
 	}
 }
 
-// segment is the part of a line that is laid out. That is the whole line, unless the line is very long.
-type segment struct {
-	text      string
-	start     int // the offset of text
-	origin    int // the cell that text starts in
-	lineStart int
-	lineEnd   int
-}
+func (e *Editor) cellOf(offset int) int { return e.segmentOf(e.rowOf(offset)).cell(offset) }
 
-func (e *Editor) segmentOf(line int) segment {
-	v := e.view
-	in := v.revision.Text
-	s := segment{lineStart: in.LineStart(line), lineEnd: in.LineEnd(line)}
-	end := s.lineEnd
-	s.start = s.lineStart
-	if end-s.start > text.LongLine {
-		s.start = in.AtCell(line, v.left, v.Style.TabWidth)
-		s.origin, end = in.Cell(s.start, v.Style.TabWidth), min(end, s.start+(e.cells()+1)*utf8.UTFMax)
+// goalOf is cellOf, also for a part of a very long line that is out of view. atGoal is its reverse.
+func (e *Editor) goalOf(offset int) int {
+	if s := e.segmentOf(e.rowOf(offset)); !s.isLong() {
+		return s.cell(offset)
 	}
-	s.text = in.Slice(s.start, end)
-	return s
+	return e.view.revision.Text.Cell(offset, e.view.Style.TabWidth)
 }
 
-// cell returns the cell of an offset. An offset outside the segment counts as its nearer end.
-func (s segment) cell(offset, tabWidth int) int {
-	return s.origin + text.Width(s.text[:min(max(offset-s.start, 0), len(s.text))], tabWidth)
-}
-
-func (e *Editor) cellOf(offset int) int {
-	return e.segmentOf(e.view.revision.Text.LineAt(offset)).cell(offset, e.view.Style.TabWidth)
+func (e *Editor) atGoal(r row, cell int) int {
+	if s := e.segmentOf(r); !s.isLong() {
+		return s.nearest(float32(cell))
+	}
+	return e.view.revision.Text.AtCell(r.line, cell, e.view.Style.TabWidth)
 }
 
 // x is the left edge of a cell.
@@ -126,20 +188,24 @@ func (e *Editor) x(cell int) int { return e.grid.gutter + (cell-e.view.left)*e.g
 // Editor, and the height of its row. visible is false if it is scrolled away.
 func (e *Editor) Locate(offset int) (corner fyne.Position, height float32, visible bool) {
 	e.measure()
-	v, g := e.view, e.grid
-	row := v.folds.Row(v.Revision().Text.LineAt(offset)) - v.folds.Row(v.top)
-	x := min(max(e.x(e.cellOf(offset)), g.gutter), g.width)
-	return fyne.NewPos(float32(x)/g.scale, float32(row*g.line)/g.scale), float32(g.line) / g.scale,
-		row >= 0 && row <= e.rows()
+	e.view.Revision()
+	g, at := e.grid, e.rowOf(offset)
+	below := e.rowsBetween(e.topRow(), at)
+	x := min(max(e.x(e.segmentOf(at).cellBehind(offset, offset)), g.gutter), g.width)
+	return fyne.NewPos(float32(x)/g.scale, float32(below*g.line)/g.scale), float32(g.line) / g.scale,
+		below >= 0 && below <= e.rows()
 }
 
-// lineAt is the line at a height within the Editor. Below the end of the text, it is a line that does not exist.
-func (e *Editor) lineAt(y float32) int {
-	row := int(y*e.grid.scale) / e.grid.line
+// rowAt is the row at a height within the Editor, or the heading that is pinned over that row.
+func (e *Editor) rowAt(y float32) row {
+	below := int(y*e.grid.scale) / e.grid.line
 	if y < 0 {
-		row--
+		below--
 	}
-	return e.view.folds.Line(max(e.view.folds.Row(e.view.top)+row, 0))
+	if below >= 0 && below < len(e.pinned) && !e.pointer.selecting {
+		return row{e.pinned[below], 0}
+	}
+	return e.rowAfter(e.topRow(), below)
 }
 
 func (e *Editor) cellAt(x float32) float32 {
@@ -149,6 +215,5 @@ func (e *Editor) cellAt(x float32) float32 {
 // offsetAt is the caret position nearest to a point.
 func (e *Editor) offsetAt(at fyne.Position) int {
 	e.view.Revision()
-	s := e.segmentOf(e.lineAt(at.Y))
-	return s.start + text.Nearest(s.text, e.cellAt(at.X)-float32(s.origin), e.view.Style.TabWidth)
+	return e.segmentOf(e.rowAt(at.Y)).nearest(e.cellAt(at.X))
 }

@@ -51,20 +51,25 @@ func (e *Editor) MouseDown(event *desktop.MouseEvent) {
 	case event.Button == desktop.MouseButtonSecondary:
 		e.pressSecondary(event)
 	case event.Button == desktop.MouseButtonPrimary && e.pressBar(at):
+	case int(at.Y*e.grid.scale) < len(e.pinned)*e.grid.line:
+		e.Select(text.Caret(e.offsetAt(at)))
 	default:
 		e.pressText(event)
 	}
 }
 
 func (e *Editor) pressGutter(event *desktop.MouseEvent) {
-	v, line, secondary := e.view, e.lineAt(event.Position.Y), event.Button == desktop.MouseButtonSecondary
+	v, line, secondary := e.view, e.rowAt(event.Position.Y).line, event.Button == desktop.MouseButtonSecondary
 	click := GutterClick{File: v.file, Line: line, Secondary: secondary, At: event.AbsolutePosition}
-	if int(event.Position.X*e.grid.scale) < (markCells*4+1)*e.grid.cell/4 && line <= v.revision.Text.Lines() {
-		s := e.segmentOf(line)
-		click.Action = actionOn(s, v.decorationsIn(s.lineStart, s.lineEnd, nil))
+	s := e.wholeLine(line)
+	marks := v.decorationsIn(s.lineStart, s.lineEnd, nil)
+	if int(event.Position.X*e.grid.scale) < (markCells*4+1)*e.grid.cell/4 {
+		click.Action = actionOn(s, marks)
 	}
 	switch onHandle := int(event.Position.X*e.grid.scale) >= e.grid.gutter-handleCells*e.grid.cell; {
 	case line > v.revision.Text.Lines():
+	case onHandle && !v.folds.Folded(line) && slices.ContainsFunc(marks, func(p placed) bool { return p.Mark == MarkBulb }):
+		call(e.Bulb)
 	case onHandle && !secondary:
 		e.toggleFold(line)
 	case click.Action != "" && v.decorations.OnAction != nil:
@@ -112,7 +117,9 @@ func (e *Editor) pressBar(at fyne.Position) bool {
 	}
 	if t := e.verticalThumb(); !t.size.IsZero() && at.X > size.Width-barReach {
 		fraction := follow(at.Y, t.corner.Y, t.size.Height, size.Height)
-		e.pointer.drag = func(to fyne.Position) { e.scrollTo(int(fraction(to.Y)*float32(e.view.lastRow()) + 0.5)) }
+		e.pointer.drag = func(to fyne.Position) {
+			e.scrollTo(row{e.view.folds.Line(int(fraction(to.Y)*float32(e.view.lastRow()) + 0.5)), 0})
+		}
 	} else if t := e.horizontalThumb(); !t.size.IsZero() && at.Y > size.Height-barReach {
 		fraction := follow(at.X, t.corner.X, t.size.Width, size.Width)
 		e.pointer.drag = func(to fyne.Position) { e.view.left = int(fraction(to.X) * float32(e.lastLeft())) }
@@ -170,14 +177,15 @@ func (e *Editor) unit(offset int) text.Selection {
 
 // box selects a rectangle, with a cursor in each line.
 func (e *Editor) box(from fyne.Position) func(fyne.Position) {
-	v := e.view
-	firstRow, firstCell := min(v.folds.Row(e.lineAt(from.Y)), v.lastRow()), int(e.cellAt(from.X)+0.5)
+	firstRow, firstCell := e.rowOf(e.offsetAt(from)), int(e.cellAt(from.X)+0.5)
 	return func(to fyne.Position) {
-		in, lastRow := v.Revision().Text, min(v.folds.Row(e.lineAt(to.Y)), v.lastRow())
+		upper, lower := firstRow, e.rowOf(e.offsetAt(to))
+		if e.rowsBetween(upper, lower) < 0 {
+			upper, lower = lower, upper
+		}
 		var selections []text.Selection
-		for row := min(firstRow, lastRow); row <= max(firstRow, lastRow); row++ {
-			at := func(cell int) int { return in.AtCell(v.folds.Line(row), cell, v.Style.TabWidth) }
-			selections = append(selections, text.Selection{Anchor: at(firstCell), Caret: at(int(e.cellAt(to.X) + 0.5))})
+		for r := upper; e.rowsBetween(r, lower) >= 0; r = e.rowAfter(r, 1) {
+			selections = append(selections, text.Selection{Anchor: e.atGoal(r, firstCell), Caret: e.atGoal(r, int(e.cellAt(to.X)+0.5))})
 		}
 		e.Select(selections...)
 	}
@@ -246,9 +254,9 @@ func (e *Editor) MouseMoved(event *desktop.MouseEvent) {
 	}
 	e.measure()
 	at, offset, tips := event.Position, -1, []string(nil)
-	s := e.segmentOf(e.lineAt(at.Y))
-	for cluster := range text.Clusters(s.text, e.view.Style.TabWidth) {
-		if cell := int(e.cellAt(at.X)) - s.origin; cell >= cluster.Cell && cell < cluster.Cell+cluster.Width &&
+	s := e.segmentOf(e.rowAt(at.Y))
+	for cluster := range s.clusters() {
+		if cell := int(e.cellAt(at.X)); cell >= cluster.Cell && cell < cluster.Cell+cluster.Width &&
 			!e.inGutter(at.X) {
 			offset = s.start + cluster.Offset
 		}

@@ -168,8 +168,11 @@ var outlines = map[Mark]func(x, y float64) float64{
 	MarkCheck: func(x, y float64) float64 {
 		return min(bar(x, y, -0.8, 0.1, -0.25, 0.65), bar(x, y, -0.25, 0.65, 0.85, -0.6))
 	},
-	MarkCross:    func(x, y float64) float64 { return bar(math.Abs(x), math.Abs(y), 0, 0, 0.68, 0.68) },
-	MarkDash:     func(x, y float64) float64 { return bar(x, y, -0.7, 0, 0.7, 0) },
+	MarkCross: func(x, y float64) float64 { return bar(math.Abs(x), math.Abs(y), 0, 0, 0.68, 0.68) },
+	MarkDash:  func(x, y float64) float64 { return bar(x, y, -0.7, 0, 0.7, 0) },
+	MarkBulb: func(x, y float64) float64 {
+		return min(math.Hypot(x, y+0.25)-0.68, max(math.Abs(x)-0.3, math.Abs(y-0.75)-0.22))
+	},
 	markFolded:   chevron,
 	markUnfolded: func(x, y float64) float64 { return chevron(y, x) },
 }

@@ -2,6 +2,7 @@ package editor
 
 import (
 	"image"
+	"image/color"
 	"slices"
 
 	"fyne.io/fyne/v2"
@@ -54,6 +55,7 @@ type renderer struct {
 	composer     composer
 	strips       []*strip
 	down, across *canvas.Rectangle
+	ticks        []*canvas.Rectangle
 	objects      []fyne.CanvasObject
 }
 
@@ -87,6 +89,7 @@ func (r *renderer) Refresh() {
 		}
 		r.drawRows()
 		r.drawThumb(r.down, e.verticalThumb())
+		r.drawOverview()
 		r.drawThumb(r.across, e.horizontalThumb())
 	}
 	if len(r.objects) != before {
@@ -100,14 +103,20 @@ func (r *renderer) drawRows() {
 		r.strips = append(r.strips, newStrip())
 	}
 	r.composer.begin(e)
-	e.grid.widest, e.caretStrip = 0, nil
-	for row, y := v.folds.Row(v.top), 0; row <= v.lastRow() && y < e.grid.height; row, y = row+1, y+e.grid.line {
-		s := r.strips[row%len(r.strips)] // a row keeps its picture while the view scrolls
-		s.show(r.composer.compose(v.folds.Line(row)), e.grid, y)
-		r.objects = append(r.objects, s.Raster)
-		if line := v.folds.Line(row); line == r.composer.caretLine {
-			e.caretStrip, e.caretRow = s, caretRow{v, line, v.left, v.top, y}
+	e.grid.widest, e.caretStrip, e.pinned = 0, nil, e.headingsAbove()
+	at, caret := e.topRow(), e.rowOf(r.composer.state.Primary().Caret)
+	for i, y := 0, 0; at.line <= v.revision.Text.Lines() && y < e.grid.height; i, y = i+1, y+e.grid.line {
+		s := r.strips[(v.folds.Row(v.top)+i)%len(r.strips)] // a row keeps its picture while the view scrolls
+		if i < len(e.pinned) {
+			s.show(r.composer.composeHeading(e.pinned[i]), e.grid, y)
+		} else {
+			s.show(r.composer.compose(at), e.grid, y)
 		}
+		r.objects = append(r.objects, s.Raster)
+		if at == caret {
+			e.caretStrip, e.caretRow = s, caretRow{v, at, e.topRow(), v.left, y}
+		}
+		at = e.rowAfter(at, 1)
 	}
 }
 
@@ -118,11 +127,15 @@ type thumb struct {
 }
 
 func (r *renderer) drawThumb(shape *canvas.Rectangle, t thumb) {
+	r.drawBox(shape, ui.Tint(ui.Muted, 0.22), t.corner, t.size)
+}
+
+func (r *renderer) drawBox(shape *canvas.Rectangle, ink color.Color, corner fyne.Position, size fyne.Size) {
 	r.objects = append(r.objects, shape)
-	if ink := ui.Tint(ui.Muted, 0.22); shape.FillColor != ink || shape.Position() != t.corner || shape.Size() != t.size {
+	if shape.FillColor != ink || shape.Position() != corner || shape.Size() != size {
 		shape.FillColor = ink
-		shape.Move(t.corner)
-		shape.Resize(t.size)
+		shape.Move(corner)
+		shape.Resize(size)
 		shape.Refresh()
 	}
 }
@@ -136,7 +149,7 @@ func slide(track float32, first, last, shown int) (start, length float32) {
 
 func (e *Editor) verticalThumb() thumb {
 	v := e.view
-	if v.top == 1 && v.lastRow() < e.rows() {
+	if e.topRow() == (row{1, 0}) && e.rowsBetween(e.topRow(), e.rowOf(v.revision.Text.Len())) < e.rows() {
 		return thumb{}
 	}
 	start, length := slide(e.Size().Height, v.folds.Row(v.top), v.lastRow(), e.rows())

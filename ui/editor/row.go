@@ -19,6 +19,7 @@ const (
 	fillTint      = 0.22
 	bandTint      = 0.15
 	caretLineTint = 0.04
+	headingTint   = 0.08
 )
 
 // Tones gives each kind of token its colour.
@@ -75,15 +76,31 @@ func (c *composer) tint(tone ui.Tone, opacity float32) color.NRGBA {
 	return tinted
 }
 
-// compose gives a line's strokes, back to front. They are valid until the next call.
-func (c *composer) compose(line int) []stroke {
-	c.segment, c.strokes = c.segmentOf(line), c.strokes[:0]
-	c.washes(line)
-	c.gutter(line)
-	end := c.code(line)
+// compose gives a row's strokes, back to front. They are valid until the next call.
+func (c *composer) compose(r row) []stroke {
+	c.segment, c.strokes = c.segmentOf(r), c.strokes[:0]
+	c.washes(r.line)
+	if r.part == 0 {
+		c.gutter(r.line)
+	}
+	end := c.code(r.line)
 	c.underlines()
-	c.notes(line, end)
+	if !c.segment.continues {
+		c.notes(r.line, end)
+	}
 	c.carets()
+	return c.strokes
+}
+
+// composeHeading is compose for a line that is pinned at the top.
+func (c *composer) composeHeading(line int) []stroke {
+	inView := c.decorations
+	defer func() { c.decorations = inView }()
+	c.segment = c.segmentOf(row{line, 0})
+	c.decorations = c.view.decorationsIn(c.segment.lineStart, c.segment.lineEnd, nil)
+	c.strokes = append(c.strokes[:0], stroke{to: c.grid.width, color: c.tint(ui.Ink, headingTint)})
+	c.gutter(line)
+	c.code(line)
 	return c.strokes
 }
 
@@ -91,16 +108,17 @@ func (c *composer) startsHere(p placed) bool {
 	return p.start >= c.segment.lineStart && p.start <= c.segment.lineEnd
 }
 
-func (c *composer) xOf(offset int) int { return c.x(c.segment.cell(offset, c.view.Style.TabWidth)) }
+func (c *composer) xOf(offset int) int { return c.x(c.segment.cell(offset)) }
 
 // over draws the part of a range that lies in this row, at least one cell wide.
 func (c *composer) over(kind strokeKind, start, end int, ink color.NRGBA) {
 	s := c.segment
-	if start > s.start+len(s.text) || end < s.start || end == s.start && start < end {
+	if start > s.end() || start == s.end() && s.continues || end < s.start || end == s.start && start < end {
 		return
 	}
-	from, to := c.xOf(start), c.xOf(end)
-	if end > s.lineEnd || to == from {
+	from := c.x(s.cellBehind(start, start))
+	to := max(c.xOf(end), from)
+	if end > s.lineEnd && !s.continues || to == from {
 		to += c.grid.cell
 	}
 	c.strokes = append(c.strokes, stroke{kind: kind, from: from, to: to, clip: c.grid.gutter, color: ink})
@@ -143,7 +161,7 @@ func (c *composer) gutter(line int) {
 			kind: strokeMark, mark: shape, from: from, to: from + 2*cell, color: c.color(tone),
 		})
 	}
-	arrow := false
+	arrow, bulb := false, false
 	for _, p := range c.decorations {
 		switch bar := c.grid.gutter - cell*3/4; {
 		case p.Mark == MarkBar && p.start <= c.segment.lineEnd && p.end >= c.segment.lineStart:
@@ -156,6 +174,8 @@ func (c *composer) gutter(line int) {
 			c.strokes = append(c.strokes, stroke{from: width / 2, to: width, color: c.color(p.Color)})
 		case p.Mark == MarkWedge:
 			mark(p.Mark, bar-cell*3/4, p.Color)
+		case p.Mark == MarkBulb:
+			bulb = true
 		case p.Mark == MarkArrow:
 			arrow = true
 			mark(p.Mark, handle, p.Color)
@@ -167,6 +187,8 @@ func (c *composer) gutter(line int) {
 	case arrow:
 	case c.view.folds.Folded(line):
 		mark(markFolded, handle, ui.Ink)
+	case bulb:
+		mark(MarkBulb, handle, ui.Amber)
 	case c.pointer.inGutter && c.state.Foldable(line):
 		mark(markUnfolded, handle, ui.Muted)
 	}
@@ -185,23 +207,32 @@ func (c *composer) code(line int) (end int) {
 	run := text.Cluster{Offset: -1} // where the current run starts
 	flush := func(offset, cell int) {
 		if run.Offset >= 0 {
-			c.write(s.text[run.Offset:offset], c.x(s.origin+run.Cell), cell-run.Cell, c.grid.gutter, c.tones[run.Offset])
+			c.write(s.text[run.Offset:offset], c.x(run.Cell), cell-run.Cell, c.grid.gutter, c.tones[run.Offset])
 		}
 		run.Offset = -1
 	}
-	for cluster := range text.Clusters(s.text, v.Style.TabWidth) {
-		end = cluster.Cell + cluster.Width
-		shown := cluster.Text != "\t" && s.origin+end > v.left && s.origin+cluster.Cell <= v.left+c.cells()
-		if !shown || run.Offset >= 0 && c.tones[cluster.Offset] != c.tones[run.Offset] {
-			flush(cluster.Offset, cluster.Cell)
+	end = s.origin
+	for cluster := range s.clusters() {
+		shown := cluster.Text != "\t" && cluster.Cell+cluster.Width > v.left && cluster.Cell <= v.left+c.cells()
+		if !shown || cluster.Cell != end || run.Offset >= 0 && c.tones[cluster.Offset] != c.tones[run.Offset] {
+			flush(cluster.Offset, end)
 		}
 		if shown && run.Offset < 0 && cluster.Text != " " {
 			run = cluster
 		}
+		end = cluster.Cell + cluster.Width
 	}
 	flush(len(s.text), end)
-	c.grid.widest = max(c.grid.widest, s.origin+end+s.lineEnd-s.start-len(s.text))
-	return s.origin + end
+	for _, p := range s.inlays {
+		from, cells := c.xOf(p.start), inlayCells(p)-1
+		c.strokes = append(c.strokes,
+			stroke{from: from, to: from + cells*c.grid.cell, clip: c.grid.gutter, color: c.tint(ui.Ink, headingTint)})
+		c.write(p.Inlay, from, cells, c.grid.gutter, p.Color)
+	}
+	if !s.continues {
+		c.grid.widest = max(c.grid.widest, end+s.lineEnd-s.end())
+	}
+	return end
 }
 
 func (c *composer) colour(line int) {
@@ -214,7 +245,7 @@ func (c *composer) colour(line int) {
 	}
 	dye(0, len(s.text), ui.Ink)
 	for _, token := range c.view.syntax.Tokens(c.state.Text, line) {
-		dye(token.Start, token.End, Tones[token.Kind])
+		dye(s.lineStart+token.Start-s.start, s.lineStart+token.End-s.start, Tones[token.Kind])
 	}
 	for _, p := range c.decorations {
 		if p.Ink {
@@ -259,7 +290,7 @@ func (c *composer) carets() {
 		tone = ui.Faint
 	}
 	for _, selection := range c.selections {
-		if selection.Caret >= s.start && selection.Caret <= s.start+len(s.text) {
+		if s.holds(selection.Caret) {
 			x := c.xOf(selection.Caret)
 			c.strokes = append(c.strokes, stroke{
 				from: x - thickness, to: x + thickness, clip: c.grid.gutter - thickness, color: c.color(tone),

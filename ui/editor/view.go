@@ -25,6 +25,8 @@ type View struct {
 	goals       []int // the cell that each caret aims for while it moves up or down
 	closers     []int
 	top, left   int // the first line and cell in view
+	topPart     int // the first row in view of the line top, if that line is wrapped
+	stops       tabStops
 	folds       editing.Folds
 	syntax      syntax.Highlighter
 	layers      []layer // by name, so that they are drawn in a steady order
@@ -93,6 +95,7 @@ func (v *View) follow(change text.Change) {
 	v.selections, v.goals = editing.Map(v.selections, edits), nil
 	v.top = change.After.LineAt(edits.MapBefore(change.Before.LineStart(v.top)))
 	v.folds.Follow(change)
+	v.stops.follow(edits)
 	v.closers = slices.DeleteFunc(v.closers, edits.Replaces)
 	for i, closer := range v.closers {
 		v.closers[i] = edits.Map(closer)
@@ -155,7 +158,7 @@ func (v *View) Decorate(name string, revision *text.Revision, decorations []Deco
 }
 
 func place(in text.Snapshot, d *Decoration) placed {
-	if !d.Squiggle && !d.Fill && !d.Ink {
+	if !d.Squiggle && !d.Fill && !d.Ink && d.Inlay == "" {
 		return placed{d, in.IndentEnd(min(d.Line, in.Lines())), in.LineEnd(max(d.Line, d.EndLine))}
 	}
 	start := in.Offset(text.Position{Line: d.Line, Column: d.Column})
@@ -182,7 +185,7 @@ func (v *View) decorationsIn(start, end int, found []placed) []placed {
 func (v *View) Tips(offset int) (tips []string) {
 	v.Revision()
 	for _, p := range v.decorationsIn(offset, offset, nil) {
-		if p.Tip != "" && (p.Squiggle || p.Fill) {
+		if p.Tip != "" && (p.Squiggle || p.Fill || p.Ink) {
 			tips = append(tips, p.Tip)
 		}
 	}

@@ -135,6 +135,8 @@ func (s State) WithEOL(inserted string) string {
 	return strings.NewReplacer("\r\n", s.eol(), "\n", s.eol(), "\r", s.eol()).Replace(inserted)
 }
 
+func (s State) languageOf(line int) *syntax.Language { return s.Syntax.LanguageOf(s.Text, line) }
+
 func (s State) indentOf(line int) string {
 	return s.Text.Slice(s.Text.LineStart(line), s.Text.IndentEnd(line))
 }

@@ -92,6 +92,18 @@ func press(s state, key rune) result {
 func TestActions(t *testing.T) {
 	for _, c := range []struct{ name, file, before, script, after string }{
 		{"pairs are typed over", "a.cs", "|", `f("a", b[0]);`, `f("a", b[0]);|`},
+		{"a semicolon steps over brackets", "a.cs", "|", "f(g[h(1;", "f(g[h(1)]);|"},
+		{"and over a semicolon behind them", "a.cs", "f(1|); // x", ";", "f(1);| // x"},
+		{"but not out of a for loop's head", "a.cs", "|", "for (i = f(1;;", "for (i = f(1);;|)"},
+		{"nor out of a string, or into a chain", "a.cs", "f(\"a|\")\ng(|).h()", ";", "f(\"a;|\")\ng(;|).h()"},
+		{"a tag is closed", "a.csproj", "|", `<A B="1 > 0">x`, `<A B="1 > 0">x|</A>`},
+		{"a closing tag can be typed all the same", "a.razor", "|", "<p>x</p>", "<p>x</p>|"},
+		{"an empty element is not closed", "a.html", "|", "<br><a/>", "<br><a/>|"},
+		{"nor is a generic type", "a.razor", "|", "List<int>", "List<int>|"},
+		{"Razor's code is indented and commented as C#", "a.razor", "@code {\n  if (a)|", "\nb();¢", "@code {\n  if (a)\n      // b();|"},
+		{"SQL comments", "a.sql", "a|", "¢", "-- a|"},
+		{"a Dockerfile's comments", "Dockerfile.dev", "a|", "¢", "# a|"},
+		{"CSS comments", "a.css", "a|b", "¢", "/* a|b */"},
 		{"no pair before a word", "a.cs", "|x", "(", "(|x"},
 		{"a closer that was there stays", "a.cs", "f(g(|)", ")", "f(g()|)"},
 		{"an apostrophe in a comment is single", "a.cs", "// a |", "'", "// a '|"},

@@ -160,7 +160,7 @@ func (s State) MoveLines(direction int) Result {
 func (s State) ToggleComment() Result {
 	var edits text.Edits
 	for _, block := range s.blocks() {
-		if language := s.Syntax.Language; language.LineComment != "" {
+		if language := s.languageOf(block.first); language.LineComment != "" {
 			edits = append(edits, s.lineComments(block, language.LineComment)...)
 		} else if language.BlockComment[0] != "" {
 			edits = append(edits, s.blockComment(block, language.BlockComment[0], language.BlockComment[1])...)

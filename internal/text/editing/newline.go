@@ -26,7 +26,7 @@ func (s State) codeBefore(offset int) string {
 
 func (s State) governsNext(line int) bool {
 	code := s.codeBefore(s.Text.LineEnd(line))
-	return s.Syntax.Language.LineComment == "//" && header.MatchString(code) &&
+	return s.languageOf(line).LineComment == "//" && header.MatchString(code) &&
 		strings.Count(code, "(") == strings.Count(code, ")")
 }
 
@@ -61,7 +61,8 @@ func (s State) splitsPair(start, end int) bool {
 
 // indentAfter returns the text with which a new line starts after a line break at offset.
 func (s State) indentAfter(offset int) string {
-	line, code, language := s.Text.LineAt(offset), s.codeBefore(offset), s.Syntax.Language
+	line, code := s.Text.LineAt(offset), s.codeBefore(offset)
+	language := s.languageOf(line)
 	switch {
 	case code == "":
 	case language == syntax.CSharp && strings.HasPrefix(code, "///") && !s.endsDocumentation(line, code):

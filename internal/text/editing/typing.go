@@ -1,6 +1,7 @@
 package editing
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,8 @@ const (
 	groupTyping   = "typing"
 	groupDeleting = "deleting"
 )
+
+var forHead = regexp.MustCompile(`\bfor$`)
 
 // StartsWord reports whether typing r should begin a new undo group.
 func (s State) StartsWord(r rune) bool {
@@ -41,12 +44,46 @@ func (s State) Type(r rune) Result {
 			pair := around(end, end, typed, closer)
 			pair.Start, pair.closes = s.outdentBrace(&pair, r), true
 			return pair
+		case r == ';' && o.Empty() && s.pastBrackets(end) > end:
+			return s.endStatement(s.pastBrackets(end))
+		case r == '>' && o.Empty() && s.closerOfTag(end) != "":
+			pair := around(end, end, typed, s.closerOfTag(end))
+			pair.closes = true
+			return pair
+		case r == '/' && o.Empty() && s.Text.Byte(end-1) == '<': // the person writes the closing tag after all
+			return replace(end, end+s.addedTag(end), typed)
 		case r == '}' && o.Empty():
 			return s.closeBrace(end)
 		default:
 			return replace(start, end, typed)
 		}
 	})
+}
+
+// pastBrackets gives the offset after the closing brackets at an offset, where a semicolon belongs. In the head of a for
+// loop, it stops before the head's own bracket.
+func (s State) pastBrackets(at int) int {
+	if language := s.Syntax.Language; language != syntax.CSharp && language != syntax.Razor || s.InProse(at) {
+		return at
+	}
+	end := at
+	for ; s.Text.Byte(end) == ')' || s.Text.Byte(end) == ']'; end++ {
+		opener, found := s.enclosing(end, '(', ')', -1, NearReach)
+		if found && s.Text.Byte(end) == ')' && forHead.MatchString(s.codeBefore(opener)) {
+			return end
+		}
+	}
+	if after := s.Text.SkipForward(end, isBlank); after == End(s.Text, end) || strings.IndexByte(";}/", s.Text.Byte(after)) >= 0 {
+		return end
+	}
+	return at
+}
+
+func (s State) endStatement(at int) outcome {
+	if s.Text.Byte(at) == ';' {
+		return replace(at+1, at+1, "")
+	}
+	return replace(at, at, ";")
 }
 
 func (s State) closerOf(r rune) string {

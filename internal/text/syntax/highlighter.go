@@ -64,3 +64,15 @@ func (h *Highlighter) KindAt(in text.Snapshot, offset int) Kind {
 
 // Prose reports whether a kind is a string or a comment, where brackets and names mean nothing.
 func (k Kind) Prose() bool { return k == String || k == Comment }
+
+// LanguageOf gives the language in which a line starts. That is C# inside a code block of Razor, unless a tag starts the line.
+func (h *Highlighter) LanguageOf(in text.Snapshot, line int) *Language {
+	if h.Language.embedded == nil || in.Byte(in.IndentEnd(line)) == '<' {
+		return h.Language
+	}
+	h.Tokens(in, line)
+	if h.states[line-h.first].depth > 0 {
+		return h.Language.embedded
+	}
+	return h.Language
+}

@@ -1,6 +1,6 @@
 // Package syntax colours source text one line at a time. A line's colours depend only on its text and on a small State,
-// so a keystroke never lexes a whole file. The general highlighting libraries cannot work that way. The package knows
-// only the shape of tokens, and leaves their meaning to Roslyn.
+// so a keystroke never lexes a whole file. The general highlighting libraries cannot work that way, so the languages
+// that one of them colours get their colours a moment later. The package knows only the shape of tokens, and leaves their meaning to Roslyn.
 package syntax
 
 import (
@@ -11,7 +11,11 @@ import (
 
 // Language describes how one kind of file is written.
 type Language struct {
-	Name        string
+	Name string
+	// ID is VS Code's name for the language, which snippets use.
+	ID string
+	// Library, if set, names the lexer of the package library that colours the language.
+	Library     string
 	LineComment string
 	// BlockComment opens and closes a comment, in a language that has no LineComment.
 	BlockComment [2]string
@@ -79,7 +83,7 @@ var (
 
 // CSharp is the language that Roslyn's features apply to.
 var CSharp = &Language{
-	Name: "C#", extensions: ".cs .csx", LineComment: "//", Quotes: `"'`, directive: '#',
+	Name: "C#", ID: "csharp", extensions: ".cs .csx", LineComment: "//", Quotes: `"'`, directive: '#',
 	regions: append([]region{slashComment, starComment}, dotnetStrings...),
 	words: words(`abstract and as async base bool byte char checked class const decimal default delegate double dynamic enum
 		event explicit extern false fixed float get global implicit in init int interface internal is lock long nameof namespace
@@ -92,8 +96,21 @@ var CSharp = &Language{
 // Plain is the language of any other file.
 var Plain = &Language{Name: "Plain text"}
 
-var languages = []*Language{CSharp, {
-	Name: "F#", extensions: ".fs .fsi .fsx", LineComment: "//", Quotes: `"`, directive: '#',
+// XML is the language of project files too.
+var XML = &Language{
+	Name: "XML", ID: "xml", BlockComment: [2]string{"<!--", "-->"}, Quotes: `"`, Markup: true, regions: xmlRegions,
+	extensions: ".xml .csproj .fsproj .vbproj .proj .props .targets .slnx .config .resx .nuspec .xaml .axaml .svg .runsettings",
+}
+
+// Razor is markup with C# in it.
+var Razor = &Language{
+	Name: "Razor", ID: "razor", extensions: ".razor .cshtml", BlockComment: [2]string{"@*", "*@"}, Quotes: `"`, Markup: true,
+	embedded: CSharp,
+	regions:  append([]region{{open: "@*", close: "*@", kind: Comment, multiline: true}}, xmlRegions...),
+}
+
+var languages = []*Language{CSharp, XML, Razor, {
+	Name: "F#", ID: "fsharp", extensions: ".fs .fsi .fsx", LineComment: "//", Quotes: `"`, directive: '#',
 	regions: append([]region{
 		slashComment, {open: "(*)", kind: Text, character: true}, {open: "(*", close: "*)", kind: Comment, multiline: true},
 	}, dotnetStrings...),
@@ -102,19 +119,19 @@ var languages = []*Language{CSharp, {
 		private public rec static struct true type upcast use val void`,
 		`async do done downto elif else finally for if match return task then to try when while with yield`),
 }, {
-	Name: "Go", extensions: ".go", LineComment: "//", Quotes: "\"'`",
+	Name: "Go", ID: "go", extensions: ".go", LineComment: "//", Quotes: "\"'`",
 	regions: []region{slashComment, starComment, doubleQuoted, character,
 		{open: "`", close: "`", kind: String, multiline: true}},
 	words: words(`any bool byte chan const error false float32 float64 func import int int8 int16 int32 int64 interface iota map nil
 		package rune string struct true type uint uint8 uint16 uint32 uint64 uintptr var`,
 		`break case continue default defer else fallthrough for go goto if range return select switch`),
 }, {
-	Name: "Python", extensions: ".py .pyi .pyw", LineComment: "#", Quotes: `"'`, ColonIndents: true,
+	Name: "Python", ID: "python", extensions: ".py .pyi .pyw", LineComment: "#", Quotes: `"'`, ColonIndents: true,
 	regions: []region{hashComment, tripleDouble, tripleSingle, doubleQuoted, singleQuoted},
 	words: words(`False None True and as async class def del from global import in is lambda nonlocal not or self`,
 		`assert await break case continue elif else except finally for if match pass raise return try while with yield`),
 }, {
-	Name: "JavaScript", extensions: ".js .mjs .cjs .jsx .ts .mts .cts .tsx", LineComment: "//", Quotes: "\"'`",
+	Name: "JavaScript", ID: "javascript", extensions: ".js .mjs .cjs .jsx .ts .mts .cts .tsx", LineComment: "//", Quotes: "\"'`",
 	regions: []region{
 		slashComment, starComment, doubleQuoted, singleQuoted,
 		{open: "`", close: "`", kind: String, escapes: true, multiline: true, hole: "${"},
@@ -123,25 +140,28 @@ var languages = []*Language{CSharp, {
 		let new null of private public readonly static super this true type typeof undefined var void`,
 		`await break case catch continue default do else finally for if return switch throw try while yield`),
 }, {
-	Name: "JSON", extensions: ".json .jsonc .jsonl .slnf .webmanifest", LineComment: "//", Quotes: `"`, keyMark: ':',
+	Name: "JSON", ID: "json", extensions: ".json .jsonc .jsonl .slnf .webmanifest", LineComment: "//", Quotes: `"`, keyMark: ':',
 	regions: []region{slashComment, starComment, doubleQuoted}, words: words("true false null", ""),
 }, {
-	Name: "TOML", extensions: ".toml .editorconfig .globalconfig .ini", LineComment: "#", Quotes: `"'`, keyMark: '=',
+	Name: "TOML", ID: "toml", extensions: ".toml .editorconfig .globalconfig .ini", LineComment: "#", Quotes: `"'`, keyMark: '=',
 	directive: '[',
 	regions:   []region{hashComment, tripleDouble, tripleSingle, doubleQuoted, {open: "'", close: "'", kind: String}},
 	words:     words("true false inf nan", ""),
 }, {
-	Name: "YAML", extensions: ".yaml .yml", LineComment: "#", Quotes: `"`, keyMark: ':', ColonIndents: true,
+	Name: "YAML", ID: "yaml", extensions: ".yaml .yml", LineComment: "#", Quotes: `"`, keyMark: ':', ColonIndents: true,
 	regions: []region{hashComment, doubleQuoted}, words: words("true false null", ""),
 }, {
-	Name: "XML", BlockComment: [2]string{"<!--", "-->"}, Quotes: `"`, Markup: true, regions: xmlRegions,
-	extensions: ".xml .csproj .fsproj .vbproj .proj .props .targets .slnx .config .resx .nuspec .xaml .axaml .svg " +
-		".html .htm .runsettings",
-}, {
-	Name: "Razor", extensions: ".razor .cshtml", BlockComment: [2]string{"@*", "*@"}, Quotes: `"`, Markup: true,
-	embedded: CSharp,
-	regions:  append([]region{{open: "@*", close: "*@", kind: Comment, multiline: true}}, xmlRegions...),
-}}
+	Name: "HTML", ID: "html", Library: "html", extensions: ".html .htm", BlockComment: XML.BlockComment, Quotes: `"`,
+	Markup: true, regions: xmlRegions,
+},
+	{Name: "CSS", ID: "css", Library: "css", extensions: ".css", BlockComment: [2]string{"/*", "*/"}, Quotes: `"'`},
+	{Name: "SCSS", ID: "scss", Library: "scss", extensions: ".scss .less", LineComment: "//", Quotes: `"'`},
+	{Name: "SQL", ID: "sql", Library: "tsql", extensions: ".sql", LineComment: "--", Quotes: `'`},
+	{Name: "Markdown", ID: "markdown", Library: "markdown", extensions: ".md .markdown", BlockComment: XML.BlockComment},
+	{Name: "Shell", ID: "shellscript", Library: "bash", extensions: ".sh .bash .zsh", LineComment: "#", Quotes: `"`},
+	{Name: "PowerShell", ID: "powershell", Library: "powershell", extensions: ".ps1 .psm1", LineComment: "#", Quotes: `"`},
+	{Name: "Dockerfile", ID: "dockerfile", Library: "docker", extensions: ".dockerfile", LineComment: "#", Quotes: `"`},
+}
 
 // For picks a language by a file's name.
 func For(file string) *Language {
@@ -150,6 +170,9 @@ func For(file string) *Language {
 		if slices.Contains(strings.Fields(language.extensions), extension) {
 			return language
 		}
+	}
+	if name, _, _ := strings.Cut(strings.ToLower(filepath.Base(file)), "."); name == "dockerfile" || name == "containerfile" {
+		return For(".dockerfile")
 	}
 	return Plain
 }

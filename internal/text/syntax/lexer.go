@@ -52,7 +52,7 @@ type lexer struct {
 
 // Lex appends a line's tokens, in order, and returns the state after it.
 func (l *Language) Lex(line string, state State, tokens []Token) ([]Token, State) {
-	if l == Plain {
+	if l == Plain || l.Library != "" && !l.Markup {
 		return tokens, state
 	}
 	x := lexer{Language: l, State: state, line: line, tokens: tokens}
