@@ -35,7 +35,7 @@ func pfdViews(c *cockpit.Cockpit) shell.Builder {
 		editors := documentsview.Add(w, c.Documents, c.Preferences)
 		imageview.Add(w, c.Documents)
 		welcomeview.Add(w, c.Documents, c.Workspaces)
-		languageview.Add(editors, c.Analysis, c.Problems, c.Documents)
+		languageview.Add(editors, c.Analysis, c.Documents, c.Preferences)
 		output := outputview.Add(w)
 		launchview.Add(w, c.Profiles)
 		debugview.Add(w, output, c.Debug, c.Documents, c.Run)

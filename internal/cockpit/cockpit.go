@@ -92,7 +92,7 @@ func Open(options Options) (*Cockpit, error) {
 	c.Explorer = explorer.New(h, c.Documents, c.Solution)
 	c.Profiles = launchprofiles.New(h, c.Solution)
 	c.Libraries = libraries.New(h)
-	c.Analysis = language.New(h, c.Documents, c.Solution, c.Libraries)
+	c.Analysis = language.New(h, c.Documents, c.Solution, c.Explorer, c.Libraries)
 	c.Build = build.New(h, c.Documents, c.Solution, c.Profiles)
 	c.Debug = debug.New(h, c.Documents, c.Libraries)
 	c.Run = run.New(h, c.Documents, c.Solution, c.Profiles, c.Build, c.Debug)

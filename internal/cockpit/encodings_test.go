@@ -23,7 +23,8 @@ const noPackageFeeds = "<configuration><packageSources><clear /></packageSources
 func renameWidget(t *testing.T, c *cockpit.Cockpit) (files int, err error) {
 	at := roslyn.Position{File: "Lib/Core.cs", Line: 2, Column: 1}
 	return c.Documents.Refactor(t.Context(), func(ctx context.Context) ([]roslyn.Edit, error) {
-		return c.Analysis.Rename(ctx, at, "Gadget")
+		plan, err := c.Analysis.Rename(ctx, at, "Gadget")
+		return plan.Edits, err
 	})
 }
 

@@ -22,6 +22,7 @@ import (
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/cockpit/hypotheses"
 	"flightdeck/internal/cockpit/hypotheses/ledger"
+	"flightdeck/internal/cockpit/preferences"
 	"flightdeck/internal/cockpit/tests"
 	"flightdeck/internal/graph/layout"
 	"flightdeck/internal/proc"
@@ -36,6 +37,7 @@ import (
 	"flightdeck/internal/text/journal"
 	"flightdeck/internal/tracing"
 	"flightdeck/manager"
+	"flightdeck/manager/roslyn"
 	"flightdeck/profiles"
 )
 
@@ -271,4 +273,12 @@ func TestStoredSession(t *testing.T) {
 	recent, err := c.Documents.RecentWorkspaces()
 	rig.Must(t, err)
 	reads(t, "recent-workspaces", recent, []string{c.Abs("App")})
+}
+
+func TestStoredLookOfTheEditor(t *testing.T) {
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+	c := open(t, rig.Samples(t, "2", store.ConfigDir()))
+	reads(t, "variant", c.Analysis.Variant.Get(), roslyn.Variant{Framework: "net8.0", Configuration: "Release"})
+	c = openWith(t, cockpit.Options{Path: samples(t), GUI: true})
+	reads(t, "the editor's look", c.Preferences.Editor.Get(), preferences.EditorLook{WordWrap: true})
 }

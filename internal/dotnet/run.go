@@ -26,6 +26,8 @@ const tailLines = 12
 type Diagnostic struct {
 	ID, Severity, Message, File      string
 	Line, Column, EndLine, EndColumn int
+
+	inGenerated bool // it was reported in the code that is generated from File
 }
 
 // BuildError is a run of MSBuild that failed. It has at least one error.
@@ -172,6 +174,9 @@ func (l *buildLog) take(line string) {
 			l.seen = map[Diagnostic]bool{}
 		}
 		l.seen[diagnostic], l.diagnostics = true, append(l.diagnostics, diagnostic)
+		if extension := filepath.Ext(diagnostic.File); extension == ".razor" || extension == ".cshtml" {
+			l.diagnostics = withoutRazorCopies(l.diagnostics)
+		}
 	}
 }
 
@@ -197,5 +202,5 @@ func parseDiagnostic(line, project string) (Diagnostic, bool) {
 	for i, place := range []*int{&d.Line, &d.Column, &d.EndLine, &d.EndColumn} {
 		*place, _ = strconv.Atoi(match[2+i])
 	}
-	return d, true
+	return atRazorLine(d, project), true
 }

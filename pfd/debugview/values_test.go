@@ -23,7 +23,7 @@ func TestValuesOpenInTipsInTheConsoleAndAsTables(t *testing.T) {
 	sample := daptest.BuildSample(t)
 	c := viewtest.TrustedCockpit(t, sample.Dir)
 	s := viewtest.PFD(t, c, func(w *pfd.Window) {
-		languageview.Add(documentsview.Add(w, c.Documents, c.Preferences), c.Analysis, c.Problems, c.Documents)
+		languageview.Add(documentsview.Add(w, c.Documents, c.Preferences), c.Analysis, c.Documents, c.Preferences)
 		debugview.Add(w, outputview.Add(w), c.Debug, c.Documents, c.Run)
 	})
 	c.Debug.Breakpoints.Toggle(sample.Source, sample.Line("values"))

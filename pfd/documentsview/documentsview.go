@@ -71,6 +71,11 @@ func Add(w *pfd.Window, docs *documents.Documents, prefs *preferences.Preference
 			pane.Editor.SetFontSize(size)
 		}
 	})
+	ui.Watch(w.Surface, prefs.Editor, func(look preferences.EditorLook) {
+		for _, pane := range a.panes {
+			pane.Editor.SetWrap(look.WordWrap)
+		}
+	})
 	a.followDocuments()
 	return a
 }

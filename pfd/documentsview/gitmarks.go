@@ -26,7 +26,7 @@ func (p *Pane) markSoon() {
 		for i, hunk := range hunks {
 			mark := editor.Decoration{
 				Line: hunk.New, EndLine: hunk.New + hunk.NewCount - 1, Mark: editor.MarkBar, Color: ui.CodeKeyword,
-				Tip: "Changed since the last commit",
+				Tip: "Changed since the last commit", Lane: editor.LaneChanges,
 			}
 			if hunk.OldCount == 0 {
 				mark.Color, mark.Tip = ui.CodeType, "Added since the last commit"

@@ -17,11 +17,11 @@ import (
 type Pane struct {
 	Editor *editor.Editor
 
-	area    *Editors
-	tabs    *shell.Pane
-	find    *findBar
-	content *fyne.Container
-	marking ui.Request
+	area               *Editors
+	tabs               *shell.Pane
+	find               *findBar
+	content            *fyne.Container
+	marking, colouring ui.Request
 }
 
 func newPane(a *Editors, tabs *shell.Pane) *Pane {
@@ -42,14 +42,18 @@ func newPane(a *Editors, tabs *shell.Pane) *Pane {
 			a.notify(Observer.Undone)
 			a.docs.UndoMoved(p.View().Buffer(), from, to)
 		},
-		ViewMoved: func() { a.notify(func(o Observer) { o.Scrolled(p) }) },
-		Pointed:   func(offset int) { a.notify(func(o Observer) { o.Pointed(p, offset) }) },
-		Focus:     p.focused,
+		ViewMoved: func() {
+			p.colourSoon()
+			a.notify(func(o Observer) { o.Scrolled(p) })
+		},
+		Pointed: func(offset int) { a.notify(func(o Observer) { o.Pointed(p, offset) }) },
+		Focus:   p.focused,
 		Refused: func() {
 			a.Host.Alerts.Inform("This file belongs to a library or is generated, so it cannot be edited.")
 		},
 		Tip:    func(tip string, corner fyne.Position, height float32) { a.ShowTipAt(corner, height, tip) },
 		Follow: func() { a.Commands.Run("go.definition") },
+		Bulb:   func() { a.Commands.Run("code.quickFix") },
 		Menu:   a.showContextMenu,
 	}
 	return p
@@ -121,5 +125,6 @@ func (p *Pane) changed(change documents.Change) {
 func (p *Pane) textChanged() {
 	p.find.search()
 	p.markSoon()
+	p.colourSoon()
 	p.area.notify(func(o Observer) { o.TextChanged(p) })
 }

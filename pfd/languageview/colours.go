@@ -4,24 +4,21 @@ import (
 	"context"
 	"time"
 
-	"flightdeck/internal/text/syntax"
+	"flightdeck/internal/cockpit/language"
 	"flightdeck/manager/roslyn"
 	"flightdeck/pfd/documentsview"
 	"flightdeck/ui"
 	"flightdeck/ui/editor"
 )
 
-const (
-	// colourDelay lets a burst of keys end before Roslyn is asked.
-	colourDelay = 250 * time.Millisecond
-	// colourMargin is how many lines beyond those in view are coloured, so that a short scroll shows no change.
-	colourMargin = 60
-)
+// colourDelay lets a burst of keys end before Roslyn is asked.
+const colourDelay = 250 * time.Millisecond
 
 var semanticTones = map[string]ui.Tone{
 	"class": ui.CodeType, "struct": ui.CodeType, "interface": ui.CodeType, "enum": ui.CodeType, "record": ui.CodeType,
 	"delegate": ui.CodeType, "type_parameter": ui.CodeType, "method": ui.CodeMethod, "constructor": ui.CodeType,
 	"keyword": ui.CodeKeyword, "control": ui.CodeKeyword, "constant": ui.CodeNumber, "inactive": ui.Faint,
+	"string": ui.CodeString, "number": ui.CodeNumber, "comment": ui.CodeComment,
 }
 
 // semanticTone is the colour of a kind of symbol.
@@ -34,7 +31,7 @@ func semanticTone(kind string) ui.Tone {
 
 // assisted reports whether Roslyn should be asked about a file automatically, as the person types.
 func (v *assistant) assisted(view *editor.View) bool {
-	if view == nil || view.Language() != syntax.CSharp || view.Revision().Text.Len() > documentsview.LargeFile {
+	if view == nil || !language.CanAnalyse(view.File()) || view.Revision().Text.Len() > documentsview.LargeFile {
 		return false
 	}
 	state := v.analysis.Status.Get().State
@@ -49,8 +46,10 @@ func (v *assistant) colourSoon(pane *documentsview.Pane) {
 	}
 	file, revision := view.File(), view.Revision()
 	first, last := pane.Editor.Lines()
-	ui.LoadAfter(v.Surface, v.colouring[pane], colourDelay, func(ctx context.Context) ([]roslyn.Token, error) {
-		return v.analysis.Classify(ctx, file, max(first-colourMargin, 1), min(last+colourMargin, revision.Text.Lines()))
+	first, last = max(first-documentsview.ColourMargin, 1), min(last+documentsview.ColourMargin, revision.Text.Lines())
+	v.inlaySoon(pane, first, last)
+	ui.LoadAfter(v.Surface, &v.requests[pane].colours, colourDelay, func(ctx context.Context) ([]roslyn.Token, error) {
+		return v.analysis.Classify(ctx, file, first, last)
 	}, func(tokens []roslyn.Token, err error) {
 		if err != nil || view.Revision() != revision {
 			return

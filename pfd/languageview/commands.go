@@ -1,20 +1,15 @@
 package languageview
 
 import (
-	"context"
 	"errors"
-	"fmt"
 
-	"flightdeck/internal/text"
-	"flightdeck/internal/text/syntax"
+	"flightdeck/internal/cockpit/language"
 	"flightdeck/manager/roslyn"
 	"flightdeck/ui"
 	"flightdeck/ui/editor"
 )
 
-var errOnlyCSharp = errors.New("this works in C# files only")
-
-func isCSharp(file string) bool { return syntax.For(file) == syntax.CSharp }
+var errOnlyCSharp = errors.New("this works in C# and Razor files only")
 
 func (v *assistant) codeCommands() []ui.Command {
 	return []ui.Command{
@@ -58,7 +53,7 @@ func (v *assistant) codeCommands() []ui.Command {
 // onCode is OnView for a command that needs Roslyn.
 func (v *assistant) onCode(run func(*editor.View)) func() {
 	return v.editors.OnView(func(view *editor.View) {
-		if !isCSharp(view.File()) {
+		if !language.CanAnalyse(view.File()) {
 			v.Host.Alerts.Notify(errOnlyCSharp)
 			return
 		}
@@ -92,71 +87,4 @@ func wordAtCaret(view *editor.View) string {
 	state := view.State()
 	word := state.Text.Word(state.Primary().Caret)
 	return state.Text.Slice(word.Start(), word.End())
-}
-
-// change applies a refactoring in the background. It tells the person if several files changed. If none did, it shows the
-// message in the argument nothing.
-func (v *assistant) change(nothing string, ask func(context.Context) ([]roslyn.Edit, error)) {
-	v.Host.Go(func(ctx context.Context) error {
-		files, err := v.docs.Refactor(ctx, ask)
-		if err == nil && files == 0 {
-			v.Host.Alerts.Inform(nothing)
-		} else if files > 1 {
-			v.Host.Alerts.Inform(fmt.Sprintf("Changed %d files, which are open and not saved yet.", files))
-		}
-		return err
-	})
-}
-
-func (v *assistant) rename(view *editor.View) {
-	at, old := caretOf(view), wordAtCaret(view)
-	if old == "" {
-		v.Host.Alerts.Inform("Put the cursor on the name to rename.")
-		return
-	}
-	v.Ask("Rename "+old+" throughout the solution to", old, func(name string) {
-		v.change("Nothing was renamed.", func(ctx context.Context) ([]roslyn.Edit, error) {
-			return v.analysis.Rename(ctx, at, name)
-		})
-	})
-}
-
-func (v *assistant) formatCode(span roslyn.Span) {
-	v.change("The code is formatted already.", func(ctx context.Context) ([]roslyn.Edit, error) {
-		return v.analysis.Format(ctx, span)
-	})
-}
-
-// quickFix opens its list at once, so that keys typed ahead go to the list and not into the code.
-func (v *assistant) quickFix(view *editor.View) {
-	span, revision := selectionOf(view), view.Revision()
-	// This keeps the list between searches, because the ids of the fixes expire when Roslyn is asked again.
-	fixes := make(chan []ui.Item, 1)
-	fixes <- nil
-	v.Pick(ui.Picker{Placeholder: "Quick fixes and refactorings", Empty: "Nothing to fix here",
-		Search: func(ctx context.Context, query string) (_ []ui.Item, err error) {
-			items := <-fixes
-			defer func() { fixes <- items }()
-			if items == nil {
-				items, err = v.fixItems(ctx, span, view.Buffer(), revision)
-			}
-			return ui.Filter(items, query), err
-		}})
-}
-
-func (v *assistant) fixItems(
-	ctx context.Context, span roslyn.Span, buffer *text.Buffer, revision *text.Revision,
-) (items []ui.Item, err error) {
-	fixes, err := v.analysis.Fixes(ctx, span)
-	for _, fix := range fixes {
-		items = append(items, ui.Item{Label: fix.Title, Hint: fix.Diagnostic, Run: func() {
-			v.change("The fix changes nothing.", func(ctx context.Context) ([]roslyn.Edit, error) {
-				if buffer.Current() != revision {
-					return nil, errors.New("the file has changed since the fixes were listed; ask again")
-				}
-				return v.analysis.FixEdits(ctx, fix.ID)
-			})
-		}})
-	}
-	return items, err
 }

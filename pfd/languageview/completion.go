@@ -9,13 +9,13 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/language"
 	"flightdeck/internal/text"
-	"flightdeck/internal/text/editing"
 	"flightdeck/internal/text/search"
+	"flightdeck/internal/text/snippet"
+	"flightdeck/internal/text/syntax"
 	"flightdeck/manager/roslyn"
 	"flightdeck/ui"
-	"flightdeck/ui/editor"
 )
 
 const (
@@ -39,11 +39,13 @@ type completion struct {
 	active    bool
 	start     int    // the offset at which the word starts
 	asked     string // the word for which Roslyn gave the list
+	answered  bool
 	all       roslyn.Completions
 	shown     []roslyn.Completion
 	stepped   bool // the person has chosen an item with the arrow keys
 	listing   ui.Request
 	described ui.Request
+	late      []lateCommit
 }
 
 func newCompletion(v *assistant) *completion {
@@ -51,11 +53,14 @@ func newCompletion(v *assistant) *completion {
 	c.list = ui.NewList(func() int { return len(c.shown) }, func(i int) []ui.Cell {
 		item := c.shown[i]
 		detail := item.Kind
-		if item.Detail != "" {
+		if item.Kind == snippetKind {
+			detail = item.Detail
+		} else if item.Detail != "" {
 			detail = "using " + item.Detail
 		}
 		return []ui.Cell{
-			{Text: item.Label, Tone: semanticTone(item.Kind), Mono: true}, {Text: detail, Tone: ui.Muted, Grow: true},
+			kindCell(item.Kind), {Text: item.Label, Tone: semanticTone(item.Kind), Mono: true},
+			{Text: detail, Tone: ui.Muted, Grow: true},
 		}
 	})
 	c.list.Height, c.list.Passive = completionRowHeight, true
@@ -78,11 +83,17 @@ func (c *completion) commands() []ui.Command {
 	return []ui.Command{
 		{
 			ID: "completion.show", Title: "Code: Complete", Keys: []string{"Ctrl+Space"},
-			When: c.owner.editors.Typing, Run: c.owner.onCode(func(*editor.View) { c.ask(true) }),
+			When: c.owner.editors.Typing, Run: func() { c.ask(true) },
 		},
 		{
-			ID: "completion.accept", Title: "Completion: Accept", Keys: []string{"Tab"}, Hidden: true, When: showing,
-			Run: c.accept,
+			ID: "completion.accept", Title: "Completion: Accept", Keys: []string{"Tab"}, Hidden: true, Run: c.acceptOnTab,
+			When: func() bool {
+				if !c.owner.editors.Typing() {
+					return false
+				}
+				_, isTyped := c.typedSnippet()
+				return isTyped || c.object != nil
+			},
 		},
 		{ID: "completion.acceptOnEnter", Title: "Completion: Accept If It Changes the Word", Keys: []string{"Enter"},
 			Hidden: true,
@@ -96,7 +107,7 @@ func (c *completion) commands() []ui.Command {
 
 func (c *completion) dismiss() {
 	c.listing.Cancel()
-	c.active, c.all, c.stepped = false, roslyn.Completions{}, false
+	c.active, c.answered, c.all, c.shown, c.stepped = false, false, roslyn.Completions{}, nil, false
 	c.hideCards()
 }
 
@@ -118,26 +129,29 @@ func (c *completion) word() (start int, word string) {
 func (c *completion) enterAccepts() bool {
 	_, word := c.word()
 	item := c.shown[max(c.list.Selected(), 0)]
-	return c.stepped || !c.all.Suggestion && (item.Filter != word || item.Detail != "")
+	return c.stepped || !c.all.Suggestion && item.Kind != snippetKind && (item.Filter != word || item.Detail != "")
 }
 
-// typing accepts an item that was chosen with the arrow keys, when the person types a character that can follow a name.
-func (c *completion) typing(r rune) {
-	if c.object != nil && c.stepped && strings.ContainsRune(".(;,)[<", r) {
-		c.accept()
-	}
-}
-
+// typed opens the list at the start of a name, and after the characters that call for one.
 func (c *completion) typed(r rune) {
 	view := c.owner.editors.Active().View()
-	if c.active || !c.owner.assisted(view) {
+	if c.active {
 		return
 	}
 	state := view.State()
 	start, word := c.word()
 	before := state.Text.Slice(state.Text.SkipBack(start-1, text.IsWord), start)
 	startsName := word != "" && text.IsWord(r) && !unicode.IsDigit(rune(word[0]))
-	if (startsName || r == '.' || before == "new " || before == "override ") && !state.InProse(state.Primary().Caret) {
+	var wanted bool
+	switch {
+	case view.Language() == syntax.XML:
+		wanted = state.Text.Byte(start-1) == '<' && (startsName || r == '<')
+	case view.Language() == syntax.Razor: // only Roslyn knows which of its strings are C#
+		wanted = startsName || r == '.' || r == '@' || before == "new " || before == "override "
+	default:
+		wanted = (startsName || r == '.' || before == "new " || before == "override ") && !state.InProse(state.Primary().Caret)
+	}
+	if wanted && (c.owner.assisted(view) || view.Language() == syntax.XML) {
 		c.ask(false)
 	}
 }
@@ -147,7 +161,7 @@ func (c *completion) moved(typing bool) {
 		return
 	}
 	switch start, word := c.word(); {
-	case !typing || start != c.start || word == "" && c.owner.editors.Active().View().Revision().Text.Byte(start-1) != '.':
+	case !typing || start != c.start || word == "" && !strings.ContainsRune(".<@", rune(c.owner.editors.Active().View().Revision().Text.Byte(start-1))):
 		c.dismiss()
 	case c.all.Incomplete || !strings.HasPrefix(word, c.asked):
 		c.ask(false)
@@ -159,20 +173,27 @@ func (c *completion) moved(typing bool) {
 
 func (c *completion) ask(explicit bool) {
 	v := c.owner
-	at := caretOf(v.editors.Active().View())
+	view := v.editors.Active().View()
 	start, word := c.word()
+	at, snippets := caretOf(view), v.snippetsAt(view, start)
 	c.active, c.start = true, start
 	delay := completionDelay
 	if explicit {
 		delay = 0
 	}
 	ui.LoadAfter(v.Surface, &c.listing, delay, func(ctx context.Context) (roslyn.Completions, error) {
+		if !language.CanAnalyse(at.File) {
+			return roslyn.Completions{}, nil
+		}
 		return v.analysis.Complete(ctx, at)
 	}, func(all roslyn.Completions, err error) {
 		if explicit {
 			v.Host.Alerts.Notify(err)
 		}
-		c.all, c.asked = all, word
+		if !all.Suggestion {
+			all.Items = append(all.Items, snippets...)
+		}
+		c.all, c.asked, c.answered = all, word, true
 		if _, now := c.word(); now != word && (all.Incomplete || !strings.HasPrefix(now, word)) {
 			c.ask(false)
 		}
@@ -180,13 +201,15 @@ func (c *completion) ask(explicit bool) {
 	})
 }
 
+func filterOf(item roslyn.Completion) string { return item.Filter }
+
 func (c *completion) narrow() {
 	_, word := c.word()
 	chosen := ""
 	if c.stepped && c.list.Selected() >= 0 {
 		chosen = c.shown[c.list.Selected()].Label
 	}
-	c.shown = search.Rank(c.all.Items, word, func(item roslyn.Completion) string { return item.Filter })
+	c.shown = search.Rank(c.all.Items, word, filterOf)
 	if len(c.shown) == 0 {
 		c.hideCards()
 		return
@@ -212,69 +235,16 @@ func (c *completion) step(by int) {
 }
 
 func (c *completion) describe() {
-	id := c.shown[c.list.Selected()].ID
+	item := c.shown[c.list.Selected()]
 	c.aside.hide()
 	ui.LoadAfter(c.owner.Surface, &c.described, describeDelay, func(ctx context.Context) (roslyn.Hover, error) {
-		return c.owner.analysis.Describe(ctx, id)
+		if item.Kind == snippetKind {
+			return roslyn.Hover{Signature: strings.ReplaceAll(snippet.Expand(item.ID, nil).Text, "\t", "    ")}, nil
+		}
+		return c.owner.analysis.Describe(ctx, item.ID)
 	}, func(about roslyn.Hover, _ error) {
 		if about.Signature+about.Documentation != "" {
 			c.showAside(about)
 		}
 	})
-}
-
-// accept inserts the name at once, so that typing can go on. Roslyn's other edits, such as a using directive, are applied
-// when they arrive.
-func (c *completion) accept() {
-	if c.object == nil {
-		return
-	}
-	v, item := c.owner, c.shown[max(c.list.Selected(), 0)]
-	pane, view := v.editors.Active(), v.editors.Active().View()
-	c.dismiss()
-	if !strings.ContainsFunc(item.Filter, func(r rune) bool { return !text.IsWord(r) }) {
-		pane.Editor.Do(func(s editing.State) editing.Result {
-			result := s.Complete(item.Filter)
-			result.Group = completionGroup
-			return result
-		})
-	}
-	at, base := caretOf(view), view.Revision()
-	ui.Load(v.Surface, &ui.Request{}, func(ctx context.Context) (roslyn.Acceptance, error) {
-		return v.analysis.Accept(ctx, at, item.ID)
-	},
-		func(accepted roslyn.Acceptance, err error) {
-			v.Host.Alerts.Notify(err)
-			if err == nil && pane.View() == view {
-				pane.Editor.Amend(func(s editing.State) editing.Result { return finishCompletion(s, base, at, accepted) })
-			}
-		})
-}
-
-// completionGroup makes a name and its using directive one undo step.
-const completionGroup = "completion"
-
-func finishCompletion(s editing.State, base *text.Revision, at roslyn.Position, accepted roslyn.Acceptance) editing.Result {
-	seen := documents.RevisionSeen(base, accepted.Edits)
-	if seen == nil {
-		return s.Carry(nil)
-	}
-	edits := documents.OffsetEdits(seen.Text, accepted.Edits)
-	caret := base.Text.Offset(text.Position{Line: at.Line, Column: at.Column})
-	now, rebased := seen.Rebase(edits)
-	if now != base { // typing has gone on, so only the edits before the name still apply
-		rebased = slices.DeleteFunc(rebased, func(e text.Edit) bool {
-			return e.End >= base.Text.SkipBack(caret, text.IsWord)
-		})
-	}
-	result := s.Carry(rebased)
-	if now == base && len(edits) > 0 && len(s.Selections) == 1 && s.Primary() == text.Caret(caret) {
-		result.Selections = []text.Selection{
-			text.Caret(s.Text.Apply(edits).Offset(text.Position{
-				Line: accepted.Cursor.Line, Column: accepted.Cursor.Column,
-			})),
-		}
-	}
-	result.Group = completionGroup
-	return result
 }

@@ -1,14 +1,10 @@
 package languageview_test
 
 import (
-	"strings"
 	"testing"
 
 	"flightdeck/internal/testkit/rig"
 	"flightdeck/internal/testkit/viewtest"
-	"flightdeck/pfd"
-	"flightdeck/pfd/documentsview"
-	"flightdeck/pfd/languageview"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
@@ -31,16 +27,8 @@ const pricing = `public static class Pricing
 func TestRoslynHelpsInTheEditor(t *testing.T) {
 	rig.Slow(t)
 	c := viewtest.TrustedCockpit(t, viewtest.Program(t, map[string]string{"App/Pricing.cs": pricing, "notes.txt": "text"}))
-	s := viewtest.PFD(t, c, func(w *pfd.Window) {
-		languageview.Add(documentsview.Add(w, c.Documents, c.Preferences), c.Analysis, c.Problems, c.Documents)
-	})
-	awaitCode := func(code string) {
-		t.Helper()
-		s.Await("the file to hold "+code, func() bool {
-			document, _ := c.Documents.Lookup("App/Pricing.cs")
-			return strings.Contains(document.Text.String(), code)
-		})
-	}
+	s := newDesk(t, c)
+	awaitCode := func(code string) { s.awaitCode("App/Pricing.cs", code) }
 	rig.Must(t, c.Documents.Open("App/Pricing.cs", 6, 21))
 	s.AwaitText("Ln 6, Col 21")
 
@@ -77,5 +65,5 @@ func TestRoslynHelpsInTheEditor(t *testing.T) {
 	rig.Must(t, c.Documents.Open("notes.txt", 1, 1))
 	s.AwaitText("Ln 1, Col 1")
 	s.Press("F12")
-	s.AwaitText("This works in C# files only")
+	s.AwaitText("This works in C# and Razor files only")
 }

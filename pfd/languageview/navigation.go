@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/language"
 	"flightdeck/internal/text"
 	"flightdeck/internal/text/search"
 	"flightdeck/manager/roslyn"
@@ -17,7 +18,7 @@ import (
 )
 
 func (v *assistant) outlineItems(ctx context.Context, file, query string) ([]ui.Item, error) {
-	if !isCSharp(file) {
+	if !language.CanAnalyse(file) {
 		return nil, errOnlyCSharp
 	}
 	outline, err := v.analysis.Outline(ctx, file)

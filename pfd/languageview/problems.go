@@ -61,7 +61,8 @@ func (v *assistant) followProblems() {
 			if p.Line > 0 {
 				byFile[p.File] = append(byFile[p.File], editor.Decoration{
 					Line: p.Line, Column: p.Column, EndLine: p.EndLine, EndColumn: p.EndColumn,
-					Color: severityTones[p.Severity], Squiggle: true, Tip: p.Severity + " " + p.ID + ": " + p.Message,
+					Color: severityTones[p.Severity], Squiggle: true, Lane: editor.LaneProblems,
+					Tip: p.Severity + " " + p.ID + ": " + p.Message,
 				})
 			}
 		}

@@ -28,6 +28,7 @@ func diskAlert(file string) string { return "document:" + file }
 // alert line says why. The code of the error is save_conflict if the file has changed on disk too, and otherwise
 // save_failed.
 func (d *Documents) Save(file string) error {
+	d.awaitEdits()
 	if _, err := d.Load(file); err != nil {
 		return err
 	}
@@ -36,6 +37,7 @@ func (d *Documents) Save(file string) error {
 
 // SaveAll saves every changed file that it can.
 func (d *Documents) SaveAll() error {
+	d.awaitEdits()
 	var failures []error
 	for _, document := range d.Get() {
 		if document.Dirty {

@@ -101,6 +101,7 @@ type Documents struct {
 	written []string
 
 	trail        trail
+	pending      host.Publisher[int] // how many edits ExpectEdit has announced
 	refactorings refactorings
 	encodings    encodingChoices
 	journals     journals

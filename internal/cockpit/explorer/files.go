@@ -12,10 +12,12 @@ import (
 	"flightdeck/internal/dotnet/msbuild"
 	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/internal/store"
+	"flightdeck/internal/text"
+	"flightdeck/internal/text/editorconfig"
 )
 
-// CreateFile makes an empty file, with any folders that its name leads through,
-// and opens it.
+// CreateFile makes a file, with any folders that its name leads through, and opens it. A C# file gets its namespace and
+// its type, and any other is empty.
 func (e *Explorer) CreateFile(dir, name string) error {
 	path, err := e.place(dir, name, "")
 	if err != nil {
@@ -25,8 +27,26 @@ func (e *Explorer) CreateFile(dir, name string) error {
 	if err != nil {
 		return err
 	}
+	content := e.newText(path)
+	_, err = file.WriteString(content.String())
+	err = errors.Join(err, file.Close())
 	e.changed(path)
-	return errors.Join(file.Close(), e.documents.Open(path, 1, 1))
+	caret := text.Position{Line: 1, Column: 1}
+	for line := 1; line < content.Lines(); line++ {
+		if end := content.LineEnd(line); content.IndentEnd(line) == end { // the last blank line is inside the type
+			caret = content.Position(end)
+		}
+	}
+	return errors.Join(err, e.documents.Open(path, caret.Line, caret.Column))
+}
+
+func (e *Explorer) newText(path string) text.Snapshot {
+	style, _ := editorconfig.For(path, text.Snapshot{}) // opening the file reports a fault of .editorconfig
+	step := strings.Repeat(" ", style.Indent)
+	if style.Tabs {
+		step = "\t"
+	}
+	return text.New(strings.NewReplacer("\t", step, "\n", style.EOL).Replace(e.solution.Get().NewSource(path)))
 }
 
 // CreateFolder makes a folder.

@@ -39,12 +39,12 @@ func TestLongWithAnUnknownSDKOnlyHotReloadIsUnavailable(t *testing.T) {
 	d := open(t, unpack(t, "console.txtar", nil))
 	d.launch(false)
 	d.expectAnswer("1", "105")
+	d.breakAt(calc, "// sum")
 	d.replace(calc, "n + 100", "n + 200")
 	if said := d.agent.Try("hot_reload", nil).String(); !strings.Contains(said, "unavailable with .NET SDK "+rig.SDK(t).Version) {
 		t.Errorf("the answer is %s", said)
 	}
 	d.awaitStanding(hotreload.NeedsRestart)
-	d.breakAt(calc, "// sum")
 	d.send("1")
 	d.awaitStop()
 	d.resume()

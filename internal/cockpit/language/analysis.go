@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/explorer"
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/cockpit/libraries"
 	"flightdeck/internal/cockpit/solution"
@@ -36,12 +37,16 @@ type Analysis struct {
 	Status *host.Topic[roslyn.Status]
 	// Compiled counts the background compilations that have ended.
 	Compiled *host.Topic[int]
+	// Variant is the framework and configuration that the person has chosen.
+	Variant *host.Topic[roslyn.Variant]
 
 	host      *host.Host
 	documents *documents.Documents
 	solution  *solution.Solution
+	explorer  *explorer.Explorer
 	libraries *libraries.Libraries
 
+	variant  host.Publisher[roslyn.Variant]
 	status   host.Publisher[roslyn.Status]
 	compiled host.Counter
 	typed    atomic.Pointer[time.Time] // the last keystroke in a window
@@ -53,15 +58,20 @@ type Analysis struct {
 }
 
 // New starts the Roslyn server as soon as the folder is trusted if a person is at the windows, and else at the first question.
-func New(h *host.Host, documents *documents.Documents, solution *solution.Solution, libraries *libraries.Libraries) *Analysis {
-	a := &Analysis{host: h, documents: documents, solution: solution, libraries: libraries}
-	a.Status, a.Compiled = &a.status.Topic, &a.compiled.Topic
+func New(
+	h *host.Host, documents *documents.Documents, solution *solution.Solution, explorer *explorer.Explorer,
+	libraries *libraries.Libraries,
+) *Analysis {
+	a := &Analysis{host: h, documents: documents, solution: solution, explorer: explorer, libraries: libraries}
+	a.Status, a.Compiled, a.Variant = &a.status.Topic, &a.compiled.Topic, &a.variant.Topic
+	a.loadVariant()
 	a.status.Set(roslyn.Status{State: roslyn.Loading})
 	a.Client = roslyn.New(roslyn.Options{
 		Root:       h.Root,
 		Cache:      filepath.Join(store.WorkspaceCacheDir(h.Root), "roslyn"),
 		Permit:     h.Trust.Require,
 		Projects:   a.projects,
+		Variant:    a.Variant.Get,
 		Buffers:    a.buffersAfterKey,
 		OnStatus:   a.report,
 		OnCompiled: a.compiled.Increment,
@@ -77,6 +87,7 @@ func (a *Analysis) start() {
 	a.host.OnCatchUp(func(context.Context) { a.solutionChanged(a.solution.Get()) })
 	a.host.Go(newProblemFeed(a).run)
 	if a.host.GUI {
+		a.host.Go(a.checkDataFiles)
 		a.documents.Changed.SubscribeInline(func(change documents.Change) {
 			if change.Typed {
 				a.typed.Store(new(time.Now()))

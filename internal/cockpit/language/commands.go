@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/graph"
 	"flightdeck/manager/roslyn"
@@ -34,8 +35,9 @@ func (a *Analysis) getDiagnostics(ctx context.Context, call host.Call, in fileAr
 	if err != nil {
 		return host.Result{}, err
 	}
+	var document documents.Document
 	if file != "" {
-		if _, err := a.documents.Read(file); err != nil {
+		if document, err = a.documents.Read(file); err != nil {
 			return host.Result{}, err
 		}
 	}
@@ -44,6 +46,12 @@ func (a *Analysis) getDiagnostics(ctx context.Context, call host.Call, in fileAr
 		return host.Result{}, err
 	}
 	found := report.Diagnostics
+	for _, fault := range syntaxErrors(document) {
+		if len(found) == 0 { // otherwise the build has reported it
+			at := roslyn.Span{File: a.host.Rel(file), Line: fault.Line, Column: fault.Column, EndLine: fault.EndLine, EndColumn: fault.EndColumn}
+			found = append(found, roslyn.Diagnostic{Severity: fault.Severity, Message: fault.Message, Span: at})
+		}
+	}
 	shown := append([]roslyn.Diagnostic{}, found[:min(len(found), maxDiagnostics)]...)
 	message := fmt.Sprintf("Diagnostics: %d.", len(found))
 	if report.Withheld != "" {

@@ -17,7 +17,7 @@ func (a *Analysis) declareSymbolCommands() {
 	host.Declare(a.host.Commands, host.Command[renameArguments]{
 		Tool: "rename_symbol", Access: host.Destroys, Run: a.renameSymbol,
 		Description: "Renames the symbol at a position throughout the solution, or changes nothing if that would break the code. " +
-			"The files stay unsaved until save_file.",
+			"The files stay unsaved until save_file. A component's files are renamed with it.",
 	})
 }
 
@@ -30,6 +30,7 @@ type symbolArguments struct {
 type renameArguments struct {
 	symbolArguments
 	NewName string `json:"new_name"`
+	Partly  bool   `json:"allow_unreached,omitempty" jsonschema:"go on although lines in XAML or other languages keep the old name"`
 }
 
 func (a *Analysis) symbolAt(ctx context.Context, call host.Call, in symbolArguments) (roslyn.Position, error) {
@@ -61,15 +62,35 @@ func (a *Analysis) renameSymbol(ctx context.Context, call host.Call, in renameAr
 	if err != nil {
 		return host.Result{}, err
 	}
-	places, err := a.documents.RefactorFor(ctx, call, func(ctx context.Context) ([]roslyn.Edit, error) {
-		return a.Rename(ctx, at, in.NewName)
+	var plan roslyn.Renamed
+	places, err := a.documents.RefactorFor(ctx, call, func(ctx context.Context) (_ []roslyn.Edit, err error) {
+		plan, err = a.Rename(ctx, at, in.NewName)
+		if len(plan.Unreached) > 0 && !in.Partly {
+			return nil, host.Fail("unreached_uses", "nothing was changed, because the name also stands where a rename cannot "+
+				"follow it: %s. Call again with allow_unreached, and edit those lines yourself", listed(plan.Unreached))
+		}
+		for _, move := range plan.Moves {
+			if _, err := call.Path(move.From); err != nil && move.Required {
+				return nil, err
+			}
+		}
+		return plan.Edits, err
 	})
+	if err == nil {
+		err = a.MoveFiles(plan.Moves, false)
+	}
 	if err != nil {
 		return host.Result{}, err
 	}
 	files := []string{}
-	for _, place := range places {
-		files = append(files, a.host.Rel(place.File))
+	for _, move := range plan.Moves {
+		if move.Required {
+			files = append(files, move.To)
+		}
+	}
+	for i, place := range places {
+		places[i] = a.documents.Locate(place)
+		files = append(files, a.host.Rel(places[i].File))
 	}
 	slices.Sort(files)
 	files = slices.Compact(files)

@@ -1,4 +1,5 @@
-// Package preferences holds how the person likes the windows: the theme, the size of the font, and where the windows are.
+// Package preferences holds how the person likes the windows: the theme, the editors' look and snippets, and where the
+// windows are.
 package preferences
 
 import (
@@ -7,6 +8,7 @@ import (
 
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/store"
+	"flightdeck/internal/text/snippet"
 )
 
 // Preferences publishes how the windows look. Each choice follows the settings and the person's last command, and is
@@ -16,20 +18,27 @@ type Preferences struct {
 	Light *host.Topic[bool]
 	// FontSize is the size of the editors' text.
 	FontSize *host.Topic[float32]
+	Editor   *host.Topic[EditorLook]
+	Snippets *host.Topic[[]snippet.Snippet]
 
 	host     *host.Host
 	light    host.Publisher[bool]
 	fontSize host.Publisher[float32]
+	editor   host.Publisher[EditorLook]
+	snippets host.Publisher[[]snippet.Snippet]
 }
 
 // New reads the person's preferences. A cockpit without windows has no use for them, and reads nothing.
 func New(h *host.Host) *Preferences {
 	p := &Preferences{host: h}
 	p.Light, p.FontSize = &p.light.Topic, &p.fontSize.Topic
+	p.Editor, p.Snippets = &p.editor.Topic, &p.snippets.Topic
 	p.fontSize.Set(DefaultFontSize)
 	if h.GUI {
 		p.followTheme()
 		p.followFontSize()
+		p.followEditorLook()
+		p.followSnippets()
 	}
 	return p
 }

@@ -34,6 +34,8 @@ var Catalog = []Table{
 	}},
 	{Header: "[editor]", Keys: []Key{
 		{Name: "font_size", Default: "13", Means: "from 6 to 48"},
+		{Name: "word_wrap", Default: "false", Means: "a long line goes on in the next row"},
+		{Name: "inlay_hints", Default: "true", Means: "show the names of parameters before literals, and the types of `var`"},
 	}},
 	{Header: "[keys]", About: "Keys by command id. Ctrl+K Ctrl+S lists the ids.", Free: true, Keys: []Key{
 		{Name: `"debug.start"`, Example: `"F8"`, Means: "one key"},
