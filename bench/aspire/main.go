@@ -102,6 +102,10 @@ func untilAnswered(start func(), dashboard string, resources []aspiretest.Resour
 		await(dashboard, "{")
 	}
 	for _, resource := range resources {
+		// Asking the test host's proxy for a project that is not up yet would keep a core busy with its exceptions.
+		if dashboard != "" {
+			await(aspiretest.Address(resource.Port)+"/price", "price")
+		}
 		await(aspiretest.Address(resource.Proxy)+"/price", "price")
 	}
 	return time.Since(started).Seconds() * 1000

@@ -52,6 +52,11 @@ func run(lines int, solution string) error {
 			return err
 		}
 		f.print(fmt.Sprintf("%d lines", size), small)
+		if size == lines {
+			if err := measureTyping(ctx, fmt.Sprintf("%d lines", size), file); err != nil {
+				return err
+			}
+		}
 		small = cmp.Or(small, f)
 	}
 	if solution == "" {
