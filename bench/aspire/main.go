@@ -76,8 +76,10 @@ func write(dir string) *aspiretest.System {
 		listed += fmt.Sprintf(`<Project Path=%q/>`, project)
 		references += fmt.Sprintf(`<ProjectReference Include="../%s" ReferenceOutputAssembly="false" Private="false"/>`, project)
 		starts = append(starts, map[string]string{"Path": project, "Action": "Start"})
-		system.Resources = append(system.Resources,
-			aspiretest.Resource{Name: name, Project: "../" + project, Profile: new("http"), Port: freePort(), Proxy: proxy})
+		system.Resources = append(system.Resources, aspiretest.Resource{
+			Name: name, Project: "../" + project, Profile: new("http"), Port: freePort(), Proxy: proxy,
+			NoHealthCheck: true, // the services get none either
+		})
 	}
 	const host = "AppHost/Hosted.AppHost.csproj"
 	put(host, strings.Replace(read(host), "</ItemGroup>", references+"</ItemGroup>", 1))

@@ -34,6 +34,8 @@ type Resource struct {
 	Port, Proxy int
 	Args        []string
 	Env         map[string]string
+	// NoHealthCheck spares the project the host's two requests a second.
+	NoHealthCheck bool
 }
 
 // System is the solution. It has a web project that calls an API, and a job that fails at once.

@@ -6,7 +6,8 @@ namespace AppHost;
 
 /// <summary>One replica of a project. Port is where it listens, and Proxy is its launch profile's port.</summary>
 internal sealed record Resource(
-    string Name, string Replica, string Project, string? Profile, int Port, int Proxy, string[]? Args, Dictionary<string, string>? Env)
+    string Name, string Replica, string Project, string? Profile, int Port, int Proxy, string[]? Args, Dictionary<string, string>? Env,
+    bool NoHealthCheck)
 {
     private static readonly HttpClient s_health = new();
 
@@ -90,7 +91,7 @@ internal sealed record Resource(
 
     private async Task CheckHealth(Task ended)
     {
-        while (Proxy != 0 && State == "Running" && await Task.WhenAny(ended, Task.Delay(500)) != ended)
+        while (Proxy != 0 && !NoHealthCheck && State == "Running" && await Task.WhenAny(ended, Task.Delay(500)) != ended)
         {
             _ = s_health.GetAsync($"http://localhost:{Proxy}/how-are-you");
         }
