@@ -2,7 +2,7 @@
 # test.sh packages: tests the Go packages with the race detector.
 # test.sh program: tests the built program from outside.
 # test.sh quick: tests the Go packages without the race detector, and leaves out the tests that are marked as slow.
-# test.sh long: runs the seeded tests in their long form, and the tests that are too long for every run.
+# test.sh long: runs the tests in their long form, with those that are too long for every run.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/env.sh
@@ -15,6 +15,7 @@ case ${1:-} in
   packages) packages | xargs go test -race -tags ci -vet=off -timeout 30m ;;
   program) go test -p 1 -vet=off -timeout 30m ./e2e/... ;;
   quick) packages | xargs go test -short -tags ci -vet=off ;;
-  long) packages | FLIGHTDECK_LONG=1 xargs go test -p 1 -tags ci -vet=off -timeout 3h -run 'Seeded|TestLong' ;;
+  long) packages | FLIGHTDECK_LONG=1 xargs go test -p 1 -tags ci -vet=off -timeout 3h
+    FLIGHTDECK_LONG=1 go test -vet=off -timeout 1h -run TestLong ./e2e ;;
   *) echo "usage: $0 packages|program|quick|long" >&2 && exit 2 ;;
 esac

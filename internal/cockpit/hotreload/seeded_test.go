@@ -126,10 +126,10 @@ func freshAnswers(t *testing.T, versions []map[string]string) []string {
 
 func TestSeededEditsGiveWhatAFreshBuildDoes(t *testing.T) {
 	rig.Slow(t)
-	roots := append(filepath.SplitList(os.Getenv("FLIGHTDECK_TEST_RUNTIMES")), os.Getenv("FLIGHTDECK_TEST_NEWEST_SDK"), rig.SDK(t).Root)
+	roots := append(filepath.SplitList(os.Getenv("FLIGHTDECK_TEST_RUNTIMES")), os.Getenv("FLIGHTDECK_TEST_NEWEST_SDK"))
 	edits := 16
 	if rig.Long() {
-		edits = 200
+		edits, roots = 200, append(roots, rig.SDK(t).Root) // the other tests of the usual run have this SDK
 	}
 	random, s := rand.New(rand.NewPCG(20, uint64(edits))), &sample{}
 	versions := []map[string]string{s.files("Sample")}
