@@ -92,7 +92,7 @@ func builtIn(base Profile) []Profile {
 	}
 	return []Profile{
 		profile("Flight", presetFlow, 40, 1, 0, graph.DeclutterNormal),
-		profile("Cruise", presetFlow, 40, 1, 1000, graph.DeclutterQuiet),
+		profile("Cruise", presetFlow, 40, 1, 1000, graph.DeclutterNormal),
 		profile("DeepScan", presetCause, 120, 3, 150, graph.DeclutterOff),
 		profile("Debug", presetFlow, 80, 1, 0, graph.DeclutterOff),
 		profile("GlobalMap", presetStructure, 2000, 3, 1500, graph.DeclutterNormal),

@@ -13,6 +13,8 @@ import (
 
 // Source answers a profile's queries about one position in the code.
 type Source struct {
+	// Focus is that position, in the form that a map's nodes have.
+	Focus     graph.Place
 	Flow      func(context.Context, roslyn.Limits) (graph.Map, error)
 	Structure func(context.Context) (graph.Map, error)
 }
@@ -27,7 +29,7 @@ func (p Profile) MapAt(ctx context.Context, source Source, callers bool, open ..
 		m, err := source.Flow(ctx, roslyn.Limits{MaxNodes: p.MaxNodes, Depth: max(p.Depth, 1),
 			Cause: p.Preset == presetCause, Callers: callers, Open: open})
 		m = graph.OnlyKinds(graph.Declutter(graph.SetCallersApart(m), p.Declutter), p.Kinds, p.edgeKinds)
-		return graph.Fold(m, p.MaxNodes), err
+		return graph.Fold(m, p.MaxNodes, source.Focus), err
 	})
 }
 

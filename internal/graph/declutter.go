@@ -9,10 +9,9 @@ import (
 const (
 	// DeclutterOff keeps everything.
 	DeclutterOff = "off"
-	// DeclutterNormal drops logging, trivial getters and framework plumbing.
+	// DeclutterNormal drops logging, trivial getters, framework plumbing, and the branches that only chose between those.
 	DeclutterNormal = "normal"
-	// DeclutterQuiet also drops calls into code without source, accessors, disposals, and branches that have become
-	// empty.
+	// DeclutterQuiet also drops calls into code without source, accessors, disposals, and every empty branch.
 	DeclutterQuiet = "quiet"
 )
 
@@ -36,29 +35,27 @@ func Declutter(m Map, level string) Map {
 			}
 		}
 	}
-	m = bypass(m, dropped)
-	if level == DeclutterQuiet {
-		m = dropEmptyBranches(m, offending)
-	}
-	return m
+	return dropEmptyBranches(bypass(m, dropped), offending, level)
 }
 
 func minor(n Node) bool {
 	external := n.Target == nil && len(n.Implementations) == 0
-	return n.Kind == Call && (external || slices.Contains([]string{"get", "set", "dispose"}, n.Construct))
+	return n.Kind == Call && !n.Changes && (external || slices.Contains([]string{"get", "set", "dispose"}, n.Construct))
 }
 
 // dropEmptyBranches removes each branch whose arms all lead straight to one node. It then removes each merge that has
 // nothing left to merge.
-func dropEmptyBranches(m Map, offending map[string]bool) Map {
+func dropEmptyBranches(m Map, offending map[string]bool, level string) Map {
 	for {
 		in, out := map[string][]string{}, map[string][]string{}
 		for _, edge := range m.Edges {
-			in[edge.To], out[edge.From] = append(in[edge.To], edge.From), append(out[edge.From], edge.To)
+			in[edge.To], out[edge.From] = append(in[edge.To], edge.From), append(out[edge.From], edge.To+edge.Returns)
 		}
 		dropped := map[string]bool{}
 		for _, node := range m.Nodes {
-			empty := node.Kind == Branch && len(slices.Compact(out[node.ID])) == 1
+			// The cases of a switch say something even if nothing is drawn in them.
+			mayGo := level == DeclutterQuiet || node.Construct == "if" || node.Construct == "conditional"
+			empty := node.Kind == Branch && mayGo && len(slices.Compact(out[node.ID])) == 1
 			idle := node.Kind == Merge && node.Construct == "" && len(in[node.ID]) == 1 && len(out[node.ID]) == 1
 			if (empty || idle) && !offending[node.ID] {
 				dropped[node.ID] = true
@@ -132,6 +129,7 @@ func joined(first, second Edge) Edge {
 		edge = second
 	}
 	edge.From, edge.To, edge.Label = first.From, second.To, cmp.Or(edge.Label, first.Label, second.Label)
+	edge.Returns = second.Returns
 	return edge
 }
 

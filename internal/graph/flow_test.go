@@ -35,7 +35,7 @@ func TestDeclutterAndFoldingKeepAMapWhole(t *testing.T) {
 		m := graphtest.Flow(seed, true)
 		normal, quiet := graph.Declutter(m, graph.DeclutterNormal), graph.Declutter(m, graph.DeclutterQuiet)
 		limit := 1 + int(seed%45)
-		folded := graph.Fold(normal, limit)
+		folded := graph.Fold(normal, limit, graph.Place{})
 		for _, result := range []graph.Map{normal, quiet, folded} {
 			if fault := unsound(result); fault != "" {
 				t.Fatalf("seed %d: %s", seed, fault)
@@ -55,7 +55,7 @@ func TestDeclutterAndFoldingKeepAMapWhole(t *testing.T) {
 func TestFoldsCountWhatTheyHide(t *testing.T) {
 	for seed := range uint64(100) {
 		m, count := graphtest.Flow(seed, false), 0
-		for _, node := range graph.Fold(m, 10).Nodes {
+		for _, node := range graph.Fold(m, 10, graph.Place{}).Nodes {
 			count += max(node.Folded, 1)
 		}
 		if count != len(m.Nodes) {
@@ -144,7 +144,7 @@ func TestAnyStopsCanBeTracedOnAnyMap(t *testing.T) {
 			stops = append(stops, graph.Stop{File: graphtest.File, Line: random.IntN(len(whole.Nodes) + 2),
 				Stepped: random.IntN(2) == 0})
 		}
-		for _, m := range []graph.Map{{}, whole, graph.Fold(whole, 1+int(seed%9)),
+		for _, m := range []graph.Map{{}, whole, graph.Fold(whole, 1+int(seed%9), graph.Place{}),
 			graph.OnlyKinds(whole, []string{graph.Call}, []string{graph.Loop})} {
 			trace := graph.TraceOf(m, stops, stops[:seed%4])
 			if _, found := m.Find(trace.Current); trace.Current != "" && (!found || !trace.Nodes[trace.Current]) {
@@ -174,5 +174,30 @@ func TestJSONHasNoNullsAndAlwaysWeighsADependency(t *testing.T) {
 		`{"from":"","to":"","kind":"references","label":"","weight":0,"cycle":false},{"from":"","to":"","kind":"call","label":""}]}`
 	if err != nil || string(got) != want {
 		t.Errorf("%s, %v", got, err)
+	}
+}
+
+func TestFoldingKeepsTheFocusAndTheBranchesAroundIt(t *testing.T) {
+	for seed := range uint64(100) {
+		m := graphtest.Flow(seed, false)
+		for i := range m.Nodes {
+			m.Nodes[i].File, m.Nodes[i].Line, m.Nodes[i].EndLine = "P.cs", i+1, i+1
+		}
+		for _, node := range m.Nodes {
+			folded := graph.Fold(m, 12, graph.Place{File: "P.cs", Line: node.Line})
+			if _, shown := folded.Find(node.ID); !shown && node.Kind == graph.Call {
+				t.Fatalf("seed %d: %s is folded away", seed, node.ID)
+			}
+		}
+	}
+	m := total()
+	m.Nodes[4].Label, m.Nodes[4].Symbol = "Price", "P.Price"
+	folded := graph.Fold(m, 6, graph.Place{File: "P.cs", Line: 70})
+	var shown []string
+	for _, node := range folded.Nodes {
+		shown = append(shown, node.ID+" "+node.Label)
+	}
+	if want := "entry ,fold:guard Price,member ,discount ,fold:join …,exit "; strings.Join(shown, ",") != want {
+		t.Errorf("got %q, want %q", strings.Join(shown, ","), want)
 	}
 }

@@ -88,6 +88,8 @@ type Node struct {
 	Detail string `json:"detail,omitempty"`
 	// Noise says why declutter may drop the node: logging, getter or plumbing.
 	Noise string `json:"noise,omitempty"`
+	// Changes is set for a call of the framework that changes state, such as the Add of a list.
+	Changes bool `json:"changes,omitempty"`
 	// Construct refines Kind: if, switch, loop, new, class, web and so on.
 	Construct string `json:"construct,omitempty"`
 	// Parent is the call whose opened callee holds the node, or the project or namespace that holds the node.
@@ -114,6 +116,8 @@ type Edge struct {
 	To    string `json:"to"`
 	Kind  string `json:"kind"`
 	Label string `json:"label"`
+	// Returns is the code of the value that is returned along an edge to the exit.
+	Returns string `json:"returns,omitempty"`
 	// Weight counts the references behind a dependency.
 	Weight int `json:"weight,omitempty"`
 	// Cycle marks a dependency that is a part of a cycle.

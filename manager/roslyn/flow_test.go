@@ -242,3 +242,39 @@ func TestWorkThatGivesWayToMapsStillAnswers(t *testing.T) {
 	same(t, each(must(w.Member(t.Context(), at)).Errors, func(d roslyn.Diagnostic) string { return d.ID }), "CS0029")
 	same(t, w.errors(at.File), "Core/Long.cs:1 CS0029")
 }
+
+func TestFlowOfMessagesRoutesAndChanges(t *testing.T) {
+	w := solution(t)
+	const file = "Web/Mediated.cs"
+	w.set(file, `namespace Mediated;
+interface IRequest<T> { }
+interface ISender { T Send<T>(IRequest<T> request); }
+interface IRequestHandler<TRequest, T> { T Handle(TRequest request); }
+record GetOrders : IRequest<int>;
+record GetUsers : IRequest<int>;
+class OrdersHandler : IRequestHandler<GetOrders, int> { public int Handle(GetOrders request) => 1; }
+class UsersHandler : IRequestHandler<GetUsers, int> { public int Handle(GetUsers request) => 2; }
+static class EndpointRouteBuilderExtensions { public static void MapPut(this Page page, Action handler, string pattern) { } }
+class Page(ISender sender, List<int> items)
+{
+    int Show(int item)
+    {
+        this.MapPut(Update, "{id}");
+        if (item > 0) items.Add(item.CompareTo(1));
+        if (item > 9) item = 9;
+        if (item < 0) return -1;
+        return sender.Send(new GetOrders());
+    }
+    void Update() { }
+}`)
+	m := w.flow(w.at(file, "int Show"), roslyn.Limits{})
+	holds(t, sketch(m), " call MapPut\n", " call List.Add →", "CompareTo (plumbing)", "merge/statement item = 9",
+		"call Send GetOrders [OrdersHandler.Handle:7]\n")
+	returns := slices.DeleteFunc(each(m.Edges, func(e graph.Edge) string { return e.Returns }), func(s string) bool { return s == "" })
+	same(t, returns, "-1", "sender.Send(new GetOrders())")
+	callers := func(code string) []string {
+		return labels(w.flow(w.at(file, code), roslyn.Limits{Callers: true}), graph.ConstructCaller)
+	}
+	same(t, callers("Handle(GetOrders"), "Page.Show")
+	same(t, callers("Handle(GetUsers"))
+}

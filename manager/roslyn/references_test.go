@@ -47,7 +47,9 @@ func (w *workbench) expectRoslynsReferences(files ...string) {
 
 func TestCallersAreRoslynsOwn(t *testing.T) {
 	rig.Slow(t)
-	solution(t).expectRoslynsReferences(pricing, stores)
+	w := solution(t)
+	w.set("Stray.cs", "class Stray { void A() => B(); void B() { } }")
+	w.expectRoslynsReferences(pricing, stores, "Stray.cs")
 }
 
 // TestLongCallersInARepository takes every tenth C# file of the solution that FLIGHTDECK_REPOSITORY names, or else of the demo.
@@ -61,11 +63,14 @@ func TestLongCallersInARepository(t *testing.T) {
 	var files, projects []string
 	for i, file := range search.Files(t.Context(), root) {
 		if filepath.Ext(file) == ".csproj" {
-			projects = append(projects, filepath.Join(root, file))
+			projects = append(projects, file)
 		} else if filepath.Ext(file) == ".cs" && i%step == 0 {
 			files = append(files, file)
 		}
 	}
 	w := open(t, root, roslyn.Options{Projects: func(context.Context) ([]string, error) { return projects, nil }})
+	if len(w.types()) == 0 {
+		t.Fatalf("no project of %v was loaded", projects)
+	}
 	w.expectRoslynsReferences(files...)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
 
 	"flightdeck/internal/cockpit/coverage"
@@ -30,6 +31,7 @@ import (
 
 const (
 	flowHeaderHeight = 40
+	dimming          = 0.6
 	// flowReadableZoom keeps the labels more than ten pixels tall.
 	flowReadableZoom = 0.78
 )
@@ -41,6 +43,7 @@ type flowPane struct {
 
 	canvas              *graphview.View
 	header              *fyne.Container
+	dimmer              *canvas.Rectangle // lies over a map that is not of the cursor's member
 	title, note, notice *ui.Label
 
 	shown       graph.Map
@@ -69,7 +72,7 @@ type Model struct {
 // Add adds the flow map to the PFD, and its mode to the toolbar.
 func Add(w *pfd.Window, model Model) {
 	p := &flowPane{
-		Window: w, model: model, canvas: graphview.New(w.Surface),
+		Window: w, model: model, canvas: graphview.New(w.Surface), dimmer: &canvas.Rectangle{},
 		title: ui.NewLabel("", ui.Ink).Stretch(), note: ui.NewLabel("", ui.Muted).Small(),
 	}
 	p.canvas.ReadableZoom, p.canvas.FromTop = flowReadableZoom, true
@@ -80,7 +83,7 @@ func Add(w *pfd.Window, model Model) {
 	header := ui.Sized(0, flowHeaderHeight, ui.Inset(ui.Gap, 0, p.header))
 	w.Right.Add(shell.Panel{
 		Tab: ui.Tab{
-			Title: "Flow", Content: ui.Column(0, header, ui.Grow(container.NewStack(notice, p.canvas))), Focus: p.focus,
+			Title: "Flow", Content: ui.Column(0, header, ui.Grow(container.NewStack(notice, p.canvas, p.dimmer))), Focus: p.focus,
 		},
 		Command: ui.Command{ID: "flow.focus", Title: "Map: Focus the Flow Map", Keys: []string{"Ctrl+Alt+M"}},
 	})
@@ -100,6 +103,7 @@ func Add(w *pfd.Window, model Model) {
 func (p *flowPane) redraw() {
 	view := p.model.Flow.Get()
 	p.caption(view)
+	p.dim(view.Map)
 	m, marks := view.Map, p.marksOn(view.Map)
 	if reflect.DeepEqual(m, p.shown) && reflect.DeepEqual(marks, p.marks) {
 		return
@@ -127,6 +131,21 @@ func (p *flowPane) redraw() {
 		p.canvas.Reveal(cause, 0)
 	}
 	p.shown, p.marks = m, marks
+}
+
+// dim shows whether the map is that of the cursor's member. While the person types in its file, the map's lines are out of
+// date, so the look stays as it is.
+func (p *flowPane) dim(m graph.Map) {
+	cursor := p.model.Documents.Cursor.Get()
+	file := p.Host.Rel(cursor.File)
+	isElsewhere := len(m.Nodes) > 0 && m.Nodes[0].Kind == graph.Entry && !m.Covers(file, cursor.Line)
+	if isElsewhere && cursor.Typing && m.Nodes[0].File == file {
+		return
+	}
+	if wash := ui.Tint(ui.Canvas, dimming); p.dimmer.Hidden == isElsewhere || p.dimmer.FillColor != wash {
+		p.dimmer.Hidden, p.dimmer.FillColor = !isElsewhere, wash
+		p.dimmer.Refresh()
+	}
 }
 
 func firstCause(m graph.Map) string {

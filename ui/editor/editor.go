@@ -93,9 +93,12 @@ func (e *Editor) SetFontSize(size float32) {
 
 // SetWrap says whether long lines go on in the next row.
 func (e *Editor) SetWrap(wrap bool) {
+	if wrap == e.wrap {
+		return
+	}
 	e.wrap = wrap
 	if e.view != nil {
-		e.view.left = 0
+		e.whenLaidOut(e.reveal)
 	}
 	e.Refresh()
 }

@@ -64,7 +64,8 @@ func (v *View) inlaysIn(start, end int) (found []placed) {
 	return found
 }
 
-// segments lays out the rows of a line. A row ends after a space if it can, and later rows are indented under the first.
+// segments lays out the rows of a line. A row ends after a space, a dot or an opening bracket if it can, and
+// later rows are indented under the first.
 func (e *Editor) segments(line int) (rows []segment) {
 	s, room := e.wholeLine(line), e.cells()-wrapMargin
 	if !e.wrap || s.isLong() || room < 2*wrapMargin {
@@ -87,14 +88,14 @@ func (e *Editor) segments(line int) (rows []segment) {
 
 // cut gives how many bytes of the text go into a row of so many cells.
 func (s segment) cut(room int) int {
-	afterSpace, inCode := 0, false
+	lastBreak, inCode := 0, false
 	for cluster := range s.clusters() {
 		isSpace := cluster.Text == " " || cluster.Text == "\t"
 		if cluster.Cell+cluster.Width > room && cluster.Offset > 0 {
-			return cmp.Or(afterSpace, cluster.Offset)
+			return cmp.Or(lastBreak, cluster.Offset)
 		}
-		if isSpace && inCode {
-			afterSpace = cluster.Offset + 1
+		if isSpace && inCode || cluster.Text == "(" || cluster.Text == "." {
+			lastBreak = cluster.Offset + 1
 		}
 		inCode = inCode || !isSpace
 	}

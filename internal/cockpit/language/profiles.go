@@ -115,6 +115,7 @@ func (a *Analysis) Position(ctx context.Context, file string, line, column int) 
 // MapSource answers a profile's queries, with the flow map of the member at a position.
 func (a *Analysis) MapSource(at roslyn.Position) manager.Source {
 	return manager.Source{
+		Focus:     graph.Place{File: a.host.Rel(a.host.Abs(at.File)), Line: at.Line, Column: at.Column},
 		Flow:      func(ctx context.Context, limits roslyn.Limits) (graph.Map, error) { return a.Flow(ctx, at, limits) },
 		Structure: a.Structure,
 	}

@@ -252,6 +252,7 @@ func (f flow) step(s *step, open bool) {
 		shape.Radius, shape.Fill = exitSize, draw.Canvas
 		f.Shapes = append(f.Shapes, shape)
 		f.dot(centre, 4, shape.Stroke)
+		f.write(s.note, noteStyle, draw.Muted, draw.Pt(area.Max.X+noteGap, s.y))
 	default:
 		f.box(s, shape, open)
 	}

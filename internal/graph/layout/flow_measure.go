@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +17,7 @@ const (
 	// widestLabel is the width at which a label wraps. Two such boxes still fit side by side in the pane, if it is
 	// zoomed out a little.
 	widestLabel = 190
-	// widestEdgeLabel is the width at which the label of a case wraps. A wider condition shows only on hovering.
+	// widestEdgeLabel is the width at which a condition or the label of a case wraps.
 	widestEdgeLabel = 170
 	stepPadding     = 20
 	diamondSize     = 28
@@ -27,12 +28,15 @@ const (
 	turnGap = 15
 )
 
+// qualifier matches a dotted name, and keeps its last part.
+var qualifier = regexp.MustCompile(`\b(?:[A-Za-z_]\w*\.)+([A-Za-z_])`)
+
 // measure gives a step its text and size.
 func (p pen) measure(s *step) {
 	switch {
 	case s.junction():
-		if s.Construct != "" && p.font.Width(s.Label, noteStyle) <= widestEdgeLabel {
-			s.note = s.Label
+		if s.Construct != "" {
+			s.note = strings.Join(p.shortened(s.Label, 1), "")
 		}
 		return
 	case s.Kind == graph.Branch:
@@ -40,7 +44,12 @@ func (p pen) measure(s *step) {
 		return
 	case s.Kind == graph.Exit:
 		s.width, s.height = exitSize, exitSize
+		if len(s.in) > 0 {
+			s.note = strings.Join(p.shortened(s.in[0].Returns, 1), "")
+		}
 		return
+	case s.Folded > 0:
+		s.caption = "in " + Count(s.Folded, "step")
 	case s.Kind == graph.Cause && s.File != "":
 		s.caption = fmt.Sprintf("%s · %s:%d", s.Construct, path.Base(s.File), s.Line)
 	}
@@ -77,6 +86,19 @@ func mark(n graph.Node) string {
 	return ""
 }
 
+// shortened wraps a note to at most some lines. It first leaves out what qualifies the names, and then the end. Hovering
+// shows the whole.
+func (p pen) shortened(text string, most int) []string {
+	lines := p.font.Wrap(text, noteStyle, widestEdgeLabel)
+	if len(lines) > most {
+		lines = p.font.Wrap(qualifier.ReplaceAllString(text, "$1"), noteStyle, widestEdgeLabel)
+	}
+	if len(lines) > most {
+		lines = append(lines[:most-1], strings.TrimRight(lines[most-1], " ")+"…")
+	}
+	return lines
+}
+
 func (p pen) noteWidth(s *step) float64 {
 	if s.note == "" {
 		return 0
@@ -87,11 +109,20 @@ func (p pen) noteWidth(s *step) float64 {
 // label writes a link's label above a level and to the right of a lane. It returns the room that the label needs there.
 func (t *tracks) label(l *link, at turn) float64 {
 	text := l.Label
-	if l.from.Construct == graph.ConstructTry {
+	isFirst := !slices.ContainsFunc(l.from.out, func(other *link) bool { return other.lines != nil })
+	switch {
+	case l.from.Construct == graph.ConstructTry:
 		text = graph.ConstructTry
+	case l.from.Kind != graph.Branch || !isFirst:
+	case text == l.from.Label:
+		text = cmp.Or(l.from.Detail, text)
+	case l.Kind == graph.MultiBranch && l.from.Construct == "switch":
+		text = l.from.Label + " is " + text
+	case text == "" || text == "else":
+		text = "not " + l.from.Label
 	}
-	lines := t.font.Wrap(text, noteStyle, widestEdgeLabel)
-	if text == "" || l.Kind == graph.Cause || l.Kind != graph.MultiBranch && len(lines) > 1 {
+	lines := t.shortened(text, 2)
+	if text == "" || l.Kind == graph.Cause {
 		return 0
 	}
 	l.lines, l.labelAt = lines, at

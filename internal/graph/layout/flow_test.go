@@ -23,7 +23,7 @@ func TestFlowMapsAreLegible(t *testing.T) {
 		m.Callers = []graph.Node{{ID: "a", Label: "Orders.Place"}, {ID: "b", Label: "POST /orders"},
 			{ID: "c", Label: "Main"}}[:seed%4]
 		variant := []graph.Map{
-			m, graph.Declutter(m, graph.DeclutterNormal), graph.Declutter(m, graph.DeclutterQuiet), graph.Fold(m, 12),
+			m, graph.Declutter(m, graph.DeclutterNormal), graph.Declutter(m, graph.DeclutterQuiet), graph.Fold(m, 12, graph.Place{}),
 			graph.OnlyKinds(m, []string{graph.Call, graph.Branch}, nil),
 			graph.OnlyKinds(m, nil, []string{graph.Call, graph.Loop}),
 		}[seed%6]

@@ -17,6 +17,9 @@ internal sealed record FixResult(List<Edit> Edits, Position? Name);
 /// <summary>Lists fixes, and remembers the latest list so that one can be carried out.</summary>
 internal sealed class QuickFixes
 {
+    // Roslyn fixes IDE0005 through this hidden diagnostic, which covers all the using directives of a file.
+    private const string UnusedUsings = "RemoveUnnecessaryImportsFixable";
+
     private Offer offer = new(0, null, []);
     private int serial;
 
@@ -28,7 +31,7 @@ internal sealed class QuickFixes
         var line = Lines.At(caret.Text, caret.Offset).Span;
         var known = analyses.Known(caret.Document).Where(each => each.Location.SourceSpan.IntersectsWith(line));
         return (await caret.Model(cancel)).GetDiagnostics(line, cancel).Concat(known)
-            .Where(each => each.Severity != DiagnosticSeverity.Hidden || each.Id == "RemoveUnnecessaryImportsFixable")
+            .Where(each => each.Severity != DiagnosticSeverity.Hidden || each.Id == UnusedUsings)
             .Any(each => Providers.Fixes(each, analyses.Assemblies(snapshot, caret.Document.Project)).Any());
     }
 
@@ -68,7 +71,8 @@ internal sealed class QuickFixes
         }
         var made = offer =
             new(Interlocked.Increment(ref serial), document.Project.Solution, [.. choices.DistinctBy(each => each.Title)]);
-        return [.. made.Choices.Select((each, index) => new Fix($"{made.Serial}:{index}", each.Title, each.Diagnostic))];
+        return [.. made.Choices.Select((each, index) =>
+            new Fix($"{made.Serial}:{index}", each.Title, each.Diagnostic.Replace(UnusedUsings, "IDE0005")))];
     }
 
     public async Task<FixResult> Edits(Snapshot snapshot, string id, CancellationToken cancel)

@@ -33,7 +33,7 @@ internal sealed class BaseLists
         HashSet<string> seen = [name];
         for (Queue<string> names = new([name]); names.TryDequeue(out var next);)
         {
-            var late = unparsed.Where(document => DocumentEdits.TextOf(document).ToString().Contains(next)).SelectMany(In);
+            var late = unparsed.Where(document => DocumentEdits.TextOf(document).ToString().Contains(next.Split(' ')[^1])).SelectMany(In);
             foreach (var type in derived[next].Concat(late.Where(pair => pair.Base == next).Select(pair => pair.Type)))
             {
                 if (!type.Modifiers.Any(SyntaxKind.SealedKeyword) && seen.Add(type.Identifier.ValueText))
@@ -53,8 +53,14 @@ internal sealed class BaseLists
     [
         .. from type in tree.GetRoot().DescendantNodes(HoldsTypes).OfType<TypeDeclarationSyntax>()
            from listed in type.BaseList?.Types ?? []
-           select (LastName(listed.Type).GetFirstToken().ValueText, type),
+           from name in NamesOf(LastName(listed.Type))
+           select (name, type),
     ];
+
+    private static string[] NamesOf(TypeSyntax listed) =>
+        listed is GenericNameSyntax { TypeArgumentList.Arguments: [var message, ..] } generic && Messages.IsHandlerName(generic.Identifier.ValueText)
+            ? [generic.Identifier.ValueText, Messages.HandlersOf(LastName(message).GetFirstToken().ValueText)]
+            : [listed.GetFirstToken().ValueText];
 
     private static bool HoldsTypes(SyntaxNode node) =>
         node is CompilationUnitSyntax or BaseNamespaceDeclarationSyntax or TypeDeclarationSyntax;

@@ -32,6 +32,9 @@ internal sealed class Node(Place at, string kind, string label) : Located(at)
 
     public string? Noise { get; set; }
 
+    /// <summary>Set for a call of the framework that changes state.</summary>
+    public bool? Changes { get; set; }
+
     public string? Construct { get; set; }
 
     public string? Parent { get; set; }
@@ -42,6 +45,9 @@ internal sealed class Node(Place at, string kind, string label) : Located(at)
 
     /// <summary>The member that it calls, if that could be resolved.</summary>
     internal ISymbol? Called { get; set; }
+
+    /// <summary>The type of the message that it sends, if it may send one.</summary>
+    internal INamedTypeSymbol? Message { get; set; }
 
     internal TextSpan Span { get; init; }
 }
@@ -56,11 +62,14 @@ internal sealed record End(Node From, string Kind = "call", string Label = "", b
     /// </summary>
     public long Serial { get; } = Interlocked.Increment(ref made);
 
+    /// <summary>The code of the value that is being returned along the edge.</summary>
+    public string? Returns { get; init; }
+
     public bool IsPlain => Kind == "call";
 }
 
 /// <summary>An edge as it is sent.</summary>
-internal sealed record Edge(string From, string To, string Kind, string Label);
+internal sealed record Edge(string From, string To, string Kind, string Label, string? Returns);
 
 /// <summary>A flow map as it is sent.</summary>
 internal sealed record FlowMap(string Scope, string Title, bool Truncated, List<Node> Nodes, List<Edge> Edges);
@@ -96,7 +105,8 @@ internal sealed class FlowGraph
         var order = Nodes.Select((node, index) => (node, index)).ToDictionary(pair => pair.node, pair => pair.index);
         var edges = Links.OrderBy(link => order[link.Start.From]).ThenBy(link => link.Start.Kind is "loop" or "cause")
             .ThenBy(link => (link.Start.Aside, link.Start.Serial))
-            .Select(link => new Edge(link.Start.From.Id, link.To.Id, link.Start.Kind, link.Start.Label));
+            .Select(link => new Edge(
+                link.Start.From.Id, link.To.Id, link.Start.Kind, link.Start.Label, link.To.Kind == "exit" ? link.Start.Returns : null));
         return new(scope.Name, scope.Title, Truncated, Nodes, [.. edges.Distinct()]);
     }
 }

@@ -41,7 +41,11 @@ internal static class FlowQuery
         var graph = Walker.Draw(snapshot, scope, cancel);
         foreach (var node in graph.Nodes)
         {
-            if (node is { Called: { } called, Noise: null or Noise.Getter } && Hierarchy.IsDispatched(called)
+            if (node.Message is { } message && await Messages.Handlers(snapshot, message, cancel) is [_, ..] handlers)
+            {
+                (node.Label, node.Implementations) = ($"{node.Label.Split('.')[^1]} {message.Name}", handlers);
+            }
+            else if (node is { Called: { } called, Noise: null or Noise.Getter } && Hierarchy.IsDispatched(called)
                 && await Hierarchy.Implementations(snapshot, called, cancel) is [_, ..] found)
             {
                 node.Implementations = found;

@@ -18,6 +18,12 @@ internal static class Noise
     private static readonly string[] PlumbingNamespaces =
         ["System", "System.Text", "System.Threading", "System.Threading.Tasks"];
 
+    private static readonly string[] ChangingVerbs =
+    [
+        "Add", "Append", "Clear", "CompareExchange", "Decrement", "Dequeue", "Exchange", "GetOrAdd", "Increment", "Insert", "Pop",
+        "Release", "Remove", "Replace", "Set", "TryAdd", "TryDequeue", "TryPop", "TryRemove", "TrySet", "TryTake", "TryUpdate",
+    ];
+
     /// <summary>The kind of noise that a call from within a type is, or null if the call is worth showing.</summary>
     public static string? Of(ISymbol called, INamedTypeSymbol? within)
     {
@@ -35,8 +41,27 @@ internal static class Noise
         {
             return OfOwnCode(called);
         }
-        return PlumbingNamespaces.Contains(space) || PlumbingFamilies.Any(family => IsIn(family, space))
-            || (space, type.Name) is ("System.IO", "Path") or ("System.Diagnostics", "Stopwatch") ? Plumbing : null;
+        var isPlumbing = PlumbingNamespaces.Contains(space) || PlumbingFamilies.Any(family => IsIn(family, space))
+            || (space, type.Name) is ("System.IO", "Path") or ("System.Diagnostics", "Stopwatch");
+        return isPlumbing && !ChangesState(called) ? Plumbing : null;
+    }
+
+    /// <summary>
+    /// Whether a method of a library changes something. One that returns nothing has no other use, unless it only guards or
+    /// disposes. The others are known by their verbs, except on a type that cannot be changed.
+    /// </summary>
+    public static bool ChangesState(ISymbol called)
+    {
+        if (called is not IMethodSymbol { MethodKind: MethodKind.Ordinary or MethodKind.ReducedExtension, ContainingType: { } type } method
+            || type.Locations.Any(location => location.IsInSource) || type.Name is "Stopwatch" or "GC")
+        {
+            return false;
+        }
+        var isFixed = type.IsValueType || type.SpecialType == SpecialType.System_String || type.Name.Contains("Immutable")
+            || (method.IsStatic || method.IsExtensionMethod) && type.Name is not ("Interlocked" or "CollectionExtensions");
+        return method.ReturnsVoid
+            ? method.Name != "Dispose" && !method.Name.StartsWith("Throw", StringComparison.Ordinal)
+            : !isFixed && ChangingVerbs.Any(verb => method.Name.StartsWith(verb, StringComparison.Ordinal));
     }
 
     public static bool IsLogger(string typeName) =>

@@ -55,7 +55,7 @@ internal static class Routes
     // If the call has no candidate at all, the framework's references are missing, and the method's name is the best evidence.
     private static bool IsRouting(InvocationExpressionSyntax call, SemanticModel model) =>
         model.GetSymbolInfo(call) is var info && (info.Symbol ?? info.CandidateSymbols.FirstOrDefault()) is { } method
-            ? method.ContainingType?.Name == "EndpointRouteBuilderExtensions"
+            ? method.ContainingType is { Name: "EndpointRouteBuilderExtensions", Locations: [{ IsInMetadata: true }] }
             : ((MemberAccessExpressionSyntax)call.Expression).Name.Identifier.ValueText != "Map";
 
     private static string Prefix(ExpressionSyntax builder, SemanticModel model, int depth) =>

@@ -20,7 +20,7 @@ internal sealed class Track(Snapshot snapshot, SyntaxTree tree)
         {
             Graph.Add(key, node);
             Ends.ForEach(end =>
-                Graph.Link(node.Kind == "merge" && node.Construct != "loop" && end.IsPlain
+                Graph.Link(node.Kind == "merge" && node.Construct is not ("loop" or "statement") && end.IsPlain
                     ? end with { Kind = "merge" }
                     : end, node));
             Ends = [new(node)];

@@ -14,12 +14,25 @@ internal sealed partial class Walker
             var branch = Test("if", choice.Condition);
             opener ??= branch;
             ends.AddRange(
-                track.Arm(new(branch, "conditional_call", branch.Label, Aside: true), () => Walk(choice.Statement)));
+                track.Arm(new(branch, "conditional_call", branch.Label, Aside: true), () => Arm(choice.Statement)));
             rest = choice.Else?.Statement;
             track.Ends = track.Arm(rest is null ? new(branch) : new(branch, "conditional_call", "else"), Nothing);
         }
-        Walk(rest);
+        Arm(rest);
         track.Join([.. track.Ends, .. ends], opener, first);
+    }
+
+    /// <summary>Draws an arm of an if. One that calls nothing is shown by its first statement, so that it is not empty.</summary>
+    private void Arm(StatementSyntax? arm)
+    {
+        var before = track.Graph.Nodes.Count;
+        Walk(arm);
+        if (track.Graph.Nodes.Count == before && (arm is BlockSyntax block ? block.Statements.FirstOrDefault() : arm) is { } first)
+        {
+            var node = track.New("merge", Names.Excerpt(first).TrimEnd(';'), first.Span);
+            (node.Construct, node.Detail) = ("statement", Names.Excerpt(arm!, Names.DetailLength));
+            track.Step($"statement:{node.Label}", node);
+        }
     }
 
     private void Conditional(ConditionalExpressionSyntax choice)

@@ -6,8 +6,11 @@ internal sealed partial class Walker
     private void Jump(ExpressionSyntax? value, List<End> target)
     {
         Walk(value);
-        target.AddRange(track.Leave());
+        target.AddRange(track.Leave().Select(end => end with { Returns = value is null ? null : Names.Excerpt(value) }));
     }
+
+    private static string? ReturnedBy(List<End> ends) =>
+        string.Join(" or ", ends.Select(end => end.Returns).OfType<string>().Distinct()) is { Length: > 0 } all ? all : null;
 
     private void Yield(YieldStatementSyntax yield)
     {
@@ -101,11 +104,11 @@ internal sealed partial class Walker
         if (held.Count + (goesOn ? 1 : 0) > 1 && track.IsLive)
         {
             var branch = track.Branch("finally", final.Block, "after finally");
-            held.ForEach(jump => jump.Target.Add(new(branch, "conditional_call", jump.Word, Aside: true)));
+            held.ForEach(jump => jump.Target.Add(new(branch, "conditional_call", jump.Word, Aside: true) { Returns = ReturnedBy(jump.Held) }));
         }
         else
         {
-            held.ForEach(jump => jump.Target.AddRange(track.Ends));
+            held.ForEach(jump => jump.Target.AddRange(track.Ends.Select(end => end with { Returns = ReturnedBy(jump.Held) })));
         }
         track.Ends = goesOn ? track.Ends : [];
     }
@@ -170,7 +173,7 @@ internal sealed partial class Walker
         {
             track.Ends = ends;
             Dispose();
-            Jump(null, target);
+            target.AddRange(track.Leave().Select(end => end with { Returns = ReturnedBy(ends) }));
         }
         track.Ends = onward;
         Dispose();

@@ -59,7 +59,7 @@ internal sealed class Waypoints(Snapshot snapshot, Scope scope, Track track, Can
                 ? Model.GetTypeInfo(member.Expression, cancel).Type
                 : null;
             unresolved.Noise = Noise.IsLogger(receiver?.Name ?? "") ? Noise.Logging : null;
-            return WithRoute(unresolved, call);
+            return WithRoute(WithMessage(unresolved, call), call);
         }
         if (method.MethodKind == MethodKind.DelegateInvoke)
         {
@@ -81,7 +81,13 @@ internal sealed class Waypoints(Snapshot snapshot, Scope scope, Track track, Can
         {
             (node.Label, node.Called) = (Names.Short(method), null); // it is not dispatched, so no override runs
         }
-        return WithRoute(node, call);
+        return WithRoute(WithMessage(node, call), call);
+    }
+
+    private Node WithMessage(Node node, InvocationExpressionSyntax call)
+    {
+        node.Message = Messages.SentBy(call, Model, cancel);
+        return node;
     }
 
     private Node WithRoute(Node node, InvocationExpressionSyntax call)
@@ -136,6 +142,7 @@ internal sealed class Waypoints(Snapshot snapshot, Scope scope, Track track, Can
         {
             (node.Called, node.Symbol, node.Noise) =
                 (called, Names.Full(Names.Definition(called)), Noise.Of(called, scope.Symbol.ContainingType));
+            node.Changes = node.Noise is null && Noise.ChangesState(called) ? true : null;
             node.Target = called.IsImplicitlyDeclared ? null : Callee.Of(snapshot, called);
         }
         return node;

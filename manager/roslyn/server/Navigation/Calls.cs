@@ -6,7 +6,7 @@ namespace Flightdeck.Roslyn.Navigation;
 /// <summary>A place that calls a member, with the full and the short name of the caller.</summary>
 internal sealed record CallSite(Location At, ISymbol? Holder, string Caller, string Label);
 
-/// <summary>Finds who calls a member: directly, or through an interface or a base class.</summary>
+/// <summary>Finds who calls a member: directly, through an interface or a base class, or by sending it a message.</summary>
 internal static class Calls
 {
     public static async Task<List<CallSite>> Of(Snapshot snapshot, ISymbol member, CancellationToken cancel)
@@ -16,6 +16,7 @@ internal static class Calls
         var uses = NamedUses.AreAll(member)
             ? await NamedUses.Of(snapshot, ways, cancel)
             : await AnyUses(snapshot, member, ways, cancel);
+        uses = uses.Concat(await Messages.Sendings(snapshot, member, cancel));
         List<CallSite> sites = [];
         foreach (var location in uses.Where(location => Reference.IsShown(snapshot, location) && IsCode(location)))
         {

@@ -75,9 +75,8 @@ internal static class References
             and var named
             ? named
             : Scope.At(caret, await caret.Model(cancel))?.Symbol;
-        var calls = symbol is null
-            ? []
-            : await Calls.Of(snapshot with { Solution = caret.Document.Project.Solution }, symbol, cancel);
+        snapshot = snapshot with { Solution = caret.Document.Project.Solution };
+        var calls = symbol is null ? [] : await Calls.Of(snapshot, symbol, cancel);
         var inMarkup = symbol is null ? [] : await InMarkup(snapshot, symbol, cancel);
         return Sorted([.. calls.Select(call => Reference.At(snapshot, call.At, call.Caller, Names.Full(symbol!))), .. inMarkup]);
     }
