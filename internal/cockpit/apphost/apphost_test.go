@@ -224,7 +224,7 @@ func TestOneF5DebugsTheWholeSystem(t *testing.T) {
 		d.awaitReady("api")
 	})
 
-	d.step("Stop ends everything, whichever project has the focus", func(t *testing.T) {
+	d.step("Stop ends everything, whichever project has the focus", func(*testing.T) {
 		d.Debug.Focus(d.Debug.SessionFor("api"))
 		agent.Call("stop_debug", nil)
 		d.expectNothingLeft()
