@@ -44,6 +44,11 @@ func TestAnalyzersRunOnOpenFiles(t *testing.T) {
 		}
 	}
 
+	t.Log("A warning goes when it is mended from another line.")
+	w.edit(paint, "using System;", "#pragma warning disable CA1825\nusing System;")
+	same(t, w.errors(""), paint+":11 IDE0011", paint+":14 CS0162")
+	w.edit(paint, "#pragma warning disable CA1825\n", "")
+
 	w.fix(w.at(paint, "new int"), "Use Array.Empty")
 	w.fix(w.at(paint, "if ("), "Add braces")
 	w.fix(w.at(paint, "Console.Clear"), "Remove unreachable code")

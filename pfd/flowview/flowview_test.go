@@ -1,14 +1,18 @@
 package flowview_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
+
+	"fyne.io/fyne/v2/canvas"
 
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/testkit/rig"
 	"flightdeck/internal/testkit/viewtest"
 	"flightdeck/pfd"
 	"flightdeck/pfd/flowview"
+	"flightdeck/ui"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
@@ -75,4 +79,13 @@ func TestTheMapFollowsTheCursorAndIsWorkedFromTheKeyboard(t *testing.T) {
 
 	s.Press("F12")
 	s.AwaitText("FLOW | Pricing.Discount")
+
+	isDimmed := func() bool {
+		return slices.ContainsFunc(viewtest.All[*canvas.Rectangle](s), func(r *canvas.Rectangle) bool {
+			return r.FillColor == ui.Tint(ui.Canvas, 0.6)
+		})
+	}
+	s.Await("the map of the cursor's member to be bright", func() bool { return !isDimmed() })
+	rig.Must(t, c.Documents.Open("Pricing.Total.svg", 1, 1))
+	s.Await("the map to be dimmed in another file", isDimmed)
 }

@@ -16,6 +16,7 @@ import (
 	"flightdeck/internal/text/syntax"
 	"flightdeck/manager/roslyn"
 	"flightdeck/ui"
+	"flightdeck/ui/editor"
 )
 
 const (
@@ -83,7 +84,10 @@ func (c *completion) commands() []ui.Command {
 	return []ui.Command{
 		{
 			ID: "completion.show", Title: "Code: Complete", Keys: []string{"Ctrl+Space"},
-			When: c.owner.editors.Typing, Run: func() { c.ask(true) },
+			When: c.owner.editors.Typing, Run: c.owner.editors.OnView(func(*editor.View) {
+				c.owner.Interrupted()
+				c.ask(true)
+			}),
 		},
 		{
 			ID: "completion.accept", Title: "Completion: Accept", Keys: []string{"Tab"}, Hidden: true, Run: c.acceptOnTab,

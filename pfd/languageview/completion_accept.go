@@ -130,6 +130,13 @@ func (c *completion) commitLate() {
 	})
 }
 
+func (c *completion) dropLate() {
+	for _, late := range c.late {
+		late.done()
+	}
+	c.late = nil
+}
+
 func (c *completion) replaceLate(view *editor.View, edit text.Edit, item roslyn.Completion, then func()) {
 	edit.Text = item.Filter
 	wasActive := c.active

@@ -90,7 +90,7 @@ func (v *assistant) AfterTyping(r rune) {
 
 func (v *assistant) Undone() {
 	v.completion.dismiss()
-	v.completion.late = nil
+	v.completion.dropLate()
 }
 
 func (v *assistant) TextChanged(pane *documentsview.Pane) {

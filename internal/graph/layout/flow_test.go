@@ -127,3 +127,20 @@ func TestAnExceptionKeepsItsWholeNameWhereThatFits(t *testing.T) {
 		}
 	}
 }
+
+func TestALongConditionIsShortenedAndAnExitSaysWhatItReturns(t *testing.T) {
+	const asked = "Serializer.Options.MetadataPropertyHandling == MetadataPropertyHandling.ReadAhead"
+	m := graph.Map{Nodes: []graph.Node{
+		{ID: "entry", Kind: graph.Entry}, {ID: "if", Kind: graph.Branch, Label: asked[:47] + "…", Detail: asked}, {ID: "exit", Kind: graph.Exit},
+	}, Edges: []graph.Edge{
+		{From: "entry", To: "if", Kind: graph.Call}, {From: "if", To: "exit", Kind: graph.Call, Returns: "total"},
+		{From: "if", To: "exit", Kind: graph.ConditionalCall, Label: asked[:47] + "…", Returns: "null"},
+	}}
+	var written []string
+	for _, text := range layout.Flow(m, font, layout.Marks{}).Texts {
+		written = append(written, strings.TrimSpace(text.Text))
+	}
+	if got := strings.Join(written, " "); got != "MetadataPropertyHandling == ReadAhead total null" {
+		t.Errorf("the map says %q", got)
+	}
+}

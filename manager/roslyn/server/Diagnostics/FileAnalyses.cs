@@ -56,6 +56,20 @@ internal sealed class FileAnalyses(LiveSolution live, Generators loader)
         return found;
     }
 
+    /// <summary>
+    /// Runs the analyzers again on the open files that have findings, which an edit anywhere may have mended. Gives whether
+    /// the findings have changed.
+    /// </summary>
+    public async Task<bool> Recheck(Snapshot snapshot, CancellationToken cancel)
+    {
+        var before = Known(snapshot).Select(finding => finding.Identity).ToHashSet();
+        foreach (var file in kept.Where(file => file.Value.Count > 0 && live.IsOpen(file.Key)))
+        {
+            await Of(snapshot, file.Key, cancel);
+        }
+        return !before.SetEquals(Known(snapshot).Select(finding => finding.Identity));
+    }
+
     /// <summary>Runs the analyzers of some rules, or else all of them.</summary>
     public async Task<List<Diagnostic>> Run(Snapshot snapshot, Document document, IReadOnlySet<string>? rules, CancellationToken cancel)
     {

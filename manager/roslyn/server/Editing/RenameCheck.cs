@@ -64,7 +64,7 @@ internal static class RenameCheck
         return
         [
             .. from file in FileListing.Walk(snapshot.Root, deep: true).Where(file => PatternFor(file) is not null).Order()
-               from line in File.ReadLines(file).Select((text, index) => (Text: text, Number: index + 1))
+               from line in (new FileTexts().OnDisk(file) ?? "").Split('\n').Select((text, index) => (Text: text, Number: index + 1))
                where PatternFor(file)!.IsMatch(line.Text)
                select $"{snapshot.Display(file)}:{line.Number}",
         ];

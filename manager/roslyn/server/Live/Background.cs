@@ -91,7 +91,11 @@ internal sealed class Background
         IEnumerable<Project> Chosen(Snapshot snapshot) =>
             path is null ? InOrder(snapshot.Solution) : snapshot.ProjectsOf(path);
         var survey = await Generate(snapshot => WithReferenced(snapshot.Solution, Chosen(snapshot)), cancel);
-        if (path is not null && live.IsOpen(path))
+        if (path is null)
+        {
+            await OpenFiles.Recheck(survey.Snapshot, cancel);
+        }
+        else if (live.IsOpen(path))
         {
             await OpenFiles.Of(survey.Snapshot, path, cancel);
         }
@@ -285,6 +289,11 @@ internal sealed class Background
         {
             await foreground.Idle(edited);
             await AnalyseProject(survey, project, edited);
+        }
+        var changed = await way.GiveWay(interrupted => OpenFiles.Recheck(survey.Snapshot, interrupted), edited);
+        if (changed)
+        {
+            progress.Compiled();
         }
         progress.Checked();
     }

@@ -114,7 +114,13 @@ internal sealed class Markup
     public IEnumerable<INamedTypeSymbol> Components() =>
         page.IsComponent ? model.LookupNamespacesAndTypes(Inside).OfType<INamedTypeSymbol>().Where(IsComponent) : [];
 
-    private static IEnumerable<Tag> Around(Tag? tag) => tag is null ? [] : Around(tag.Parent).Prepend(tag);
+    private static IEnumerable<Tag> Around(Tag? tag)
+    {
+        for (; tag is not null; tag = tag.Parent)
+        {
+            yield return tag;
+        }
+    }
 
     /// <summary>The file's text, in which the C# has lost the characters that mean something in a tag.</summary>
     private static string WithoutCode(Page page)
