@@ -13,7 +13,8 @@ import (
 	"flightdeck/internal/testkit/rig"
 )
 
-func TestOneF5DebugsAnAppHostsProjects(t *testing.T) {
+func TestLongOneF5DebugsAnAppHostsProjects(t *testing.T) {
+	rig.OnlyLong(t)
 	system, err := aspiretest.Write(rig.Dir(t, nil), func() int { return rig.FreePort(t) })
 	rig.Must(t, err)
 	opened := filepath.Join(t.TempDir(), "opened")

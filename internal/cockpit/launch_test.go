@@ -154,7 +154,7 @@ func TestExplorerChangesFiles(t *testing.T) {
 	rig.Must(t, explorer.Rename(c.Abs("A/Models"), "Types"))
 	rig.Write(t, c.Abs("A/Outside.cs"), "")
 	await("A Types New.cs A.csproj Old.cs Outside.cs ")
-	if moved, _ := c.Documents.Lookup(c.Abs("A/Types/New.cs")); moved.Text.String() != "unsaved" {
+	if moved, _ := c.Documents.Lookup(c.Abs("A/Types/New.cs")); !strings.HasPrefix(moved.Text.String(), "unsavednamespace A.Models;") {
 		t.Errorf("the buffer did not follow: %+v", moved)
 	}
 	for i, refusal := range []struct {

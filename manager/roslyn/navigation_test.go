@@ -40,8 +40,7 @@ func TestDefinitionWithoutSource(t *testing.T) {
 		holds(t, listing, want...)
 		same(t, []string{strings.Split(listing, "\n")[found[0].Line-1][found[0].Column-1 : found[0].EndColumn-1]}, found[0].Name)
 	}
-	generated := must(w.Definition(t.Context(), w.at(program, "Web.‸Home")))
-	holds(t, rig.Read(t, generated[0].File), "partial class Home")
+	same(t, places(must(w.Definition(t.Context(), w.at(program, "Web.‸Home")))), "Web.Home Web/Home.razor:1")
 }
 
 func TestImplementations(t *testing.T) {

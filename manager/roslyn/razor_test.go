@@ -162,6 +162,8 @@ func unusualCallers(t *testing.T, w *workbench) {
 	if len(generated) == 0 || !strings.Contains(rig.Read(t, generated[0].File), generated[0].Text[:20]) {
 		t.Errorf("the callers in generated code are %v", generated)
 	}
+	declared := must(w.Definition(t.Context(), w.at("Model/Json.cs", "‸Default")))
+	holds(t, rig.Read(t, declared[0].File), "partial class Context")
 	w.expectRoslynsReferences("Linked.cs", person, card, home, "Model/Json.cs")
 	if slices.Contains([]string{"8.", "9."}, rig.SDK(t).Version[:2]) {
 		return // their C# has no extension blocks
