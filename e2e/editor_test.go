@@ -84,7 +84,9 @@ func TestAFeatureIsAddedWithTheKeyboardAlone(t *testing.T) {
 	line := a.lineOf(till, "To pay")
 	a.jump("ctrl+p", "till:"+strconv.Itoa(line), till, line)
 	a.key("ctrl+Return")
-	a.typeText(`Console.WriteLine(receipt.Points.ToString("  0 points", CultureInfo.InvariantCulture));`)
+	a.typeText(`Console.WriteLine(receipt.Points.ToString("  0 points", CultureInfo`)
+	a.key("Escape") // or the dot would add the using directive
+	a.typeText(".InvariantCulture));")
 	a.Await("get_diagnostics", args{"file": till}, "data.diagnostics.0.id", "CS0103")
 	a.awaitTone("the squiggle", editorText, "red")
 	a.key("ctrl+period")
