@@ -148,7 +148,12 @@ internal sealed class Client
         var field = content.GetType().GetField("_stream", PrivateField);
         if (field?.FieldType == typeof(Stream) && field.GetValue(content) is Stream stream)
         {
-            field.SetValue(content, new TappedStream(stream, _span.Response, () => _span.EndBody(HeadOf(response.TrailingHeaders, null))));
+            field.SetValue(content, new TappedStream(stream, _span.Response, () => _span.EndBody(HeadOf(TrailersOf(response), null))));
         }
     }
+
+    /// <summary>The property TrailingHeaders would make an empty collection, which the response's ToString then shows.</summary>
+    private static HttpResponseHeaders TrailersOf(HttpResponseMessage response) =>
+        typeof(HttpResponseMessage).GetField("_trailingHeaders", PrivateField)?.GetValue(response) as HttpResponseHeaders
+        ?? new HttpResponseMessage().TrailingHeaders;
 }
