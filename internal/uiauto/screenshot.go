@@ -3,6 +3,7 @@ package uiauto
 import (
 	"bytes"
 	"context"
+	"errors"
 	"image"
 	"image/color"
 	"image/jpeg"
@@ -111,6 +112,9 @@ func (s *Screenshot) inPicture(r image.Rectangle) image.Rectangle {
 	return image.Rectangle{r.Min.Mul(s.Image.Rect.Dx()).Div(s.Area.Dx()), r.Max.Mul(s.Image.Rect.Dx()).Div(s.Area.Dx())}
 }
 
+// leastWebPPixels keeps from the encoder the black pictures of up to three pixels, on which it panics.
+const leastWebPPixels = 4
+
 // Encode returns the picture as png, webp or jpeg. The quality applies only to jpeg.
 func (s *Screenshot) Encode(format string, quality int) ([]byte, error) {
 	var out bytes.Buffer
@@ -119,6 +123,9 @@ func (s *Screenshot) Encode(format string, quality int) ([]byte, error) {
 	case "jpeg":
 		err = jpeg.Encode(&out, s.Image, &jpeg.Options{Quality: quality})
 	case "webp":
+		if s.Image.Rect.Dx()*s.Image.Rect.Dy() < leastWebPPixels {
+			return nil, errors.New("the picture is too small for webp: ask for png")
+		}
 		err = nativewebp.Encode(&out, s.Image, nil)
 	default:
 		err = png.Encode(&out, s.Image)

@@ -19,8 +19,10 @@ func TestAWebPScreenshotKeepsEveryPixel(t *testing.T) {
 			copy(picture.Pix[4*i:], []byte{shade, shade * 3, shade / 2, 0xff})
 		}
 		encoded, err := (&Screenshot{Image: picture}).Encode("webp", 0)
-		if err != nil {
-			t.Fatal(err)
+		if (err != nil) != (width*height < leastWebPPixels) {
+			t.Fatalf("the error is %v", err)
+		} else if err != nil {
+			return
 		}
 		decoded, err := webp.Decode(bytes.NewReader(encoded))
 		if err != nil || !bytes.Equal(decoded.(*image.NRGBA).Pix, picture.Pix) {
