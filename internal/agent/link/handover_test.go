@@ -66,7 +66,7 @@ func TestTrustThatWasWithheldStaysSoWithoutTheWindow(t *testing.T) {
 	agent.Refused("untrusted", "get_diagnostics", nil)
 	rig.Must(t, agent.Close())
 	agent = connect(t, relayWith(t, config))
-	agent.Refused("untrusted", "get_diagnostics", nil)
+	agent.Await("get_diagnostics", nil, "code", "untrusted") // it may first join the cockpit that is just closing
 	visit(true)
 	agent.Call("get_cockpit_state", nil).Expect(t, "data.trusted", "true")
 }
