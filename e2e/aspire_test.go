@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -15,12 +13,7 @@ import (
 
 func TestLongOneF5DebugsAnAppHostsProjects(t *testing.T) {
 	rig.OnlyLong(t)
-	system, err := aspiretest.Write(rig.Dir(t, nil), func() int { return rig.FreePort(t) })
-	rig.Must(t, err)
-	opened := filepath.Join(t.TempDir(), "opened")
-	rig.Write(t, opened+".sh", "#!/bin/sh\necho \"$1\" >"+opened+"\n")
-	rig.Must(t, os.Chmod(opened+".sh", 0o700))
-	t.Setenv("BROWSER", opened+".sh")
+	system, opened := aspiretest.New(t)
 	awaitAnswer := func() {
 		rig.Eventually(t, "the projects to listen", func() bool {
 			return strings.Contains(system.State("api").Logs, "Now listening") && strings.Contains(system.State("web").Logs, "Now listening")
@@ -59,14 +52,14 @@ func TestLongOneF5DebugsAnAppHostsProjects(t *testing.T) {
 	a.endBy(func() { rig.Must(t, syscall.Kill(a.process.Pid(), syscall.SIGKILL)) })
 	rig.Eventually(t, "the orchestrator to end", func() bool { return len(system.Processes()) == 0 })
 
-	rig.Must(t, os.Remove(opened))
+	pages := opened()
 	system.CleanedUp()
 	cmd := a.command(a.program, "run", "-w", system.Dir)
 	run, err := proc.Start(cmd)
 	rig.Must(t, err)
 	defer run.Kill()
 	awaitAnswer()
-	rig.Eventually(t, "the login page", func() bool { page, _ := os.ReadFile(opened); return strings.Contains(string(page), "/login?t=") })
+	rig.Eventually(t, "the login page", func() bool { return strings.Contains(opened()[len(pages):], "/login?t=") })
 	answer := aspiretest.Get(system.Web)
 	rig.Must(t, cmd.Process.Signal(syscall.SIGTERM))
 	if err := run.Wait(); err != nil || answer != "web: price 42" || len(system.Processes()) > 0 || !system.CleanedUp() {

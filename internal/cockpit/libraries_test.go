@@ -168,7 +168,7 @@ func TestLibrarySource(t *testing.T) {
 
 	stepIntoFuel := func(s libraryScene) {
 		s.Debug.Breakpoints.Toggle(world.Source, rig.LineOf(s.t, world.Source, "Tank.Needed"))
-		rig.Eventually(s.t, "an adapter to be ready", s.Debug.AdapterReady)
+		rig.Eventually(s.t, "an adapter to be ready", func() bool { return s.Debug.AdaptersReady() > 0 })
 		s.launch()
 		s.awaitStopIn("Main")
 		rig.Must(s.t, s.Debug.Main().StepInto(s.t.Context(), 0, nil))

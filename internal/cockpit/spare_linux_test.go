@@ -1,6 +1,7 @@
 package cockpit_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -18,7 +19,7 @@ func TestALaunchTakesTheAdapterThatIsReady(t *testing.T) {
 	launchScene(t, c, sample, "values") // this compiles the adapter if need be
 	for _, killed := range []bool{false, true} {
 		c.Debug.Main().Stop()
-		rig.Eventually(t, "an adapter to be ready", c.Debug.AdapterReady)
+		rig.Eventually(t, "an adapter to be ready", func() bool { return c.Debug.AdaptersReady() == 1 })
 		spare := slices.DeleteFunc(proc.Children(), func(child *proc.Process) bool {
 			command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", child.Pid()))
 			return !strings.Contains(string(command), "--spare")
@@ -32,4 +33,10 @@ func TestALaunchTakesTheAdapterThatIsReady(t *testing.T) {
 			t.Errorf("the spare was killed: %v; it runs the program: %v", killed, used)
 		}
 	}
+
+	life, end := context.WithCancel(t.Context())
+	c.Debug.ExpectLaunches(life, 2, func() bool { return false })
+	rig.Eventually(t, "adapters for an app host's projects", func() bool { return c.Debug.AdaptersReady() >= 2 })
+	end()
+	rig.Eventually(t, "those that were not taken to end", func() bool { return c.Debug.AdaptersReady() == 1 })
 }

@@ -2,7 +2,6 @@ package apphost_test
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -96,12 +95,7 @@ func (d *desk) expectNothingLeft() {
 
 func TestOneF5DebugsTheWholeSystem(t *testing.T) {
 	rig.Slow(t)
-	system, err := aspiretest.Write(rig.Dir(t, nil), func() int { return rig.FreePort(t) })
-	rig.Must(t, err)
-	opened := filepath.Join(t.TempDir(), "opened")
-	rig.Write(t, opened+".sh", "#!/bin/sh\necho \"$1\" >>"+opened+"\n")
-	rig.Must(t, os.Chmod(opened+".sh", 0o700))
-	t.Setenv("BROWSER", opened+".sh")
+	system, opened := aspiretest.New(t)
 	agent, c := agenttest.Open(t, system.Dir)
 	d := &desk{c, system, t, agent}
 	const api, web = "Api/Program.cs", "Web/Program.cs"
@@ -119,8 +113,7 @@ func TestOneF5DebugsTheWholeSystem(t *testing.T) {
 		}
 		d.awaitReady("api", "web")
 		rig.Await(t, "only the login page", func() (string, bool) {
-			pages, _ := os.ReadFile(opened)
-			return string(pages), string(pages) == d.Dashboard+"/login?t=0123456789abcdef\n"
+			return opened(), opened() == d.Dashboard+"/login?t=0123456789abcdef\n"
 		})
 		if inherited := aspiretest.Get(d.Dashboard + "/environment"); strings.Contains(inherited, "FLIGHTDECK_HOPS") || strings.Contains(inherited, "STARTUP_HOOKS") {
 			t.Errorf("the dashboard has inherited a tracer: %s", inherited)

@@ -12,8 +12,14 @@ import (
 	"flightdeck/internal/cockpit/host"
 )
 
-// spareDelay keeps the start of a spare adapter from competing with the workspace's opening, or with a launch.
-const spareDelay = time.Second
+const (
+	// spareDelay keeps the start of a spare adapter from competing with the workspace's opening, or with a launch.
+	spareDelay = time.Second
+	// mostSpares limits the memory of adapters that wait, at about 40 MB each.
+	mostSpares = 16
+	// surplusLife is how long adapters wait for launches that were expected and may never come.
+	surplusLife = time.Minute
+)
 
 // spare keeps one of our .NET adapters compiled and started, so that F5 does not have to wait for it. The spare adapter
 // runs none of the workspace's code. A goroutine starts the next adapter after each one has been taken.
@@ -21,9 +27,13 @@ type spare struct {
 	debugger *Debugger
 	wanted   host.Wakeup
 
-	mu      sync.Mutex
-	adapter *dap.Adapter // nil unless one is ready
-	command *exec.Cmd    // the command that a launch would run if no adapter were ready
+	mu    sync.Mutex
+	ready []readyAdapter
+}
+
+type readyAdapter struct {
+	*dap.Adapter
+	command *exec.Cmd // the command that a launch would run if no adapter were ready
 }
 
 // newSpare waits for a sign that F5 may come: open windows, a breakpoint, or an earlier launch.
@@ -38,15 +48,30 @@ func newSpare(d *Debugger) *spare {
 	return s
 }
 
-// AdapterReady reports whether an adapter is waiting for the next launch.
-func (d *Debugger) AdapterReady() bool {
+// AdaptersReady counts the adapters that are waiting for a launch.
+func (d *Debugger) AdaptersReady() int {
 	d.spare.mu.Lock()
 	defer d.spare.mu.Unlock()
-	return d.spare.adapter != nil
+	return len(d.spare.ready)
+}
+
+// ExpectLaunches starts adapters for launches that will come soon. It starts one at a time, which uses the core that a
+// build leaves idle, and starts no more once begun reports that the launches are there. Those that are not taken end with life.
+func (d *Debugger) ExpectLaunches(life context.Context, count int, begun func() bool) {
+	d.host.Go(func(context.Context) error {
+		defer d.spare.trim(1)
+		for range min(count, mostSpares) {
+			if life.Err() == nil && !begun() {
+				d.spare.start(life)
+			}
+		}
+		host.Sleep(life, surplusLife)
+		return nil
+	})
 }
 
 func (s *spare) keep(ctx context.Context) error {
-	defer func() { s.replace(nil, nil) }()
+	defer s.trim(0)
 	for s.debugger.host.Trust.Await(ctx) == nil {
 		select {
 		case <-s.wanted:
@@ -54,7 +79,7 @@ func (s *spare) keep(ctx context.Context) error {
 			return nil
 		}
 		host.Sleep(ctx, spareDelay)
-		if ctx.Err() == nil && !s.debugger.AdapterReady() {
+		if ctx.Err() == nil && s.debugger.AdaptersReady() == 0 {
 			s.start(ctx)
 		}
 	}
@@ -73,33 +98,42 @@ func (s *spare) start(ctx context.Context) {
 	}
 	adapter, err := dap.SpawnSpare(ctx, coreclr.AsSpare(coreclr.CommandFor(chosen.sdk, assembly)))
 	if err == nil {
-		s.replace(adapter, coreclr.CommandFor(chosen.sdk, assembly))
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.ready = append(s.ready, readyAdapter{adapter, coreclr.CommandFor(chosen.sdk, assembly)})
 	}
 }
 
-func (s *spare) replace(adapter *dap.Adapter, command *exec.Cmd) {
+// trim ends all but some of the adapters that wait, or all of them once the cockpit closes.
+func (s *spare) trim(keep int) {
+	if s.debugger.host.Context().Err() != nil {
+		keep = 0
+	}
+	for ready := s.next(keep); ready != nil; ready = s.next(keep) {
+		_ = ready.Close()
+	}
+}
+
+// next removes an adapter from those that wait, if there are more than keep.
+func (s *spare) next(keep int) *readyAdapter {
 	s.mu.Lock()
-	old := s.adapter
-	s.adapter, s.command = adapter, command
-	s.mu.Unlock()
-	if old != nil {
-		_ = old.Close()
+	defer s.mu.Unlock()
+	if len(s.ready) <= keep {
+		return nil
 	}
+	first := s.ready[0]
+	s.ready = s.ready[1:]
+	return &first
 }
 
-// take returns the adapter that is ready, if it is alive and is the one that command would start. Otherwise it runs command.
+// take returns an adapter that is ready, if it is alive and is the one that command would start. Otherwise it runs command.
 func (s *spare) take(command *exec.Cmd) (*dap.Adapter, error) {
 	defer s.wanted.Signal()
-	s.mu.Lock()
-	adapter, started := s.adapter, s.command
-	s.adapter = nil
-	s.mu.Unlock()
-	if adapter == nil {
-		return dap.Spawn(command)
+	for ready := s.next(0); ready != nil; ready = s.next(0) {
+		if ready.Alive() && slices.Equal(ready.command.Args, command.Args) && slices.Equal(ready.command.Env, command.Env) {
+			return ready.Adapter, nil
+		}
+		_ = ready.Close()
 	}
-	if adapter.Alive() && slices.Equal(started.Args, command.Args) && slices.Equal(started.Env, command.Env) {
-		return adapter, nil
-	}
-	_ = adapter.Close()
 	return dap.Spawn(command)
 }

@@ -27,6 +27,19 @@ func (r *Runner) isAppHost(launch *Launch) bool {
 	})
 }
 
+// expectProjects has the adapters for an app host's projects start while the host is built.
+func (r *Runner) expectProjects(life context.Context, launch *Launch) {
+	if launch.Profile == nil {
+		return
+	}
+	request, err := r.profiles.Get().Request(*launch.Profile)
+	for _, project := range r.solution.Get().Projects {
+		if err == nil && project.AppHost && project.File == request.Project {
+			r.debugger.ExpectLaunches(life, len(project.References)-len(project.Linked()), launch.Run.hasChildren.Load)
+		}
+	}
+}
+
 // startAppHost starts an app host with F5 or on the terminal. Like a service, and unlike other programs there, it is
 // asked to end and not killed.
 func (r *Run) startAppHost(ctx context.Context, launch *Launch) Outcome {

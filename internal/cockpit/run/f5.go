@@ -93,7 +93,11 @@ func (r *Runner) launchMain(ctx context.Context, request Request, resolve func(c
 				return err
 			}
 			launch.adapter = &adapter{dotnet: chosen}
-			return resolve(ctx, launch)
+			err = resolve(ctx, launch)
+			if err == nil && !request.NoDebug {
+				r.expectProjects(ctx, launch)
+			}
+			return err
 		},
 		Complete: func(ctx context.Context, launch *Launch) error { return r.completeMain(ctx, launch, &launched) },
 	})

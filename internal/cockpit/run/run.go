@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"flightdeck/internal/cockpit/debug"
 	"flightdeck/internal/cockpit/host"
@@ -58,6 +59,8 @@ type Run struct {
 	// appHost and beforeStop are set before the program starts.
 	appHost    bool
 	beforeStop func()
+	// hasChildren is set once an app host has asked for a project.
+	hasChildren atomic.Bool
 }
 
 // NewRun makes a run of a job. The caller may subscribe to the run, and must then call Begin.
@@ -65,6 +68,9 @@ func (r *Runner) NewRun(job Job) *Run {
 	run := &Run{runner: r, job: job, done: make(chan struct{})}
 	run.Topic = &run.state.Topic
 	run.ctx, run.cancel = context.WithCancel(r.host.Context())
+	if job.Parent != nil {
+		job.Parent.hasChildren.Store(true)
+	}
 	return run
 }
 

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"testing"
 
 	"flightdeck/internal/store"
 	"flightdeck/internal/testkit/rig"
@@ -46,6 +47,19 @@ type System struct {
 	Dashboard string
 	// Web is the address of the web project's proxy.
 	Web string
+}
+
+// New makes the solution for a test, with a browser that only notes its pages. opened gives those, one on each line.
+func New(t *testing.T) (system *System, opened func() string) {
+	t.Helper()
+	system, err := Write(rig.Dir(t, nil), func() int { return rig.FreePort(t) })
+	rig.Must(t, err)
+	pages := filepath.Join(t.TempDir(), "opened")
+	rig.Write(t, pages, "")
+	rig.Write(t, pages+".sh", "#!/bin/sh\necho \"$1\" >>"+pages+"\n")
+	rig.Must(t, os.Chmod(pages+".sh", 0o700))
+	t.Setenv("BROWSER", pages+".sh")
+	return system, func() string { return rig.Read(t, pages) }
 }
 
 // Write makes the solution in a folder. port gives a free port each time that it is called.
