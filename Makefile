@@ -1,5 +1,5 @@
 # Each target installs what it needs. See docs/development.md.
-.PHONY: build run tools portable race lint check test-program test test-long bench package
+.PHONY: build run tools portable race lint check test-program test-packages test test-long bench package
 
 build:
 	@scripts/provision.sh build
@@ -25,17 +25,20 @@ lint: tools
 check: lint
 	@scripts/test.sh quick
 
+test-long: export FLIGHTDECK_LONG = 1
 test-long: tools
 	@scripts/test.sh long
 
 test-program: tools
 	@scripts/test.sh program
 
+test-packages: tools
+	@scripts/test.sh packages
+
 # In two lanes, since OpenGL's bindings and the real windows each keep only one core busy.
 test:
 	@scripts/provision.sh build
-	@$(MAKE) --no-print-directory -j2 race lint test-program
-	@scripts/test.sh packages
+	@$(MAKE) --no-print-directory -j2 race test-program lint test-packages
 
 bench: tools
 	@scripts/bench.sh $(AREA)

@@ -16,9 +16,10 @@ if [ -x bin/flightdeck ]; then
   export DOTNET_ROOT PATH="$DOTNET_ROOT:$PATH"
 fi
 
-# The debugger is tested on every supported runtime, whichever SDK is the main one.
+# The usual run tests on the oldest runtime and the newest, whichever SDK is the main one. The long run has .NET 9 too.
 FLIGHTDECK_TEST_RUNTIMES=
 for root in "$tools"/dotnet*/lib/dotnet; do
+  [[ $root == */dotnet9/* && -z ${FLIGHTDECK_LONG:-} ]] && continue
   [ -d "$root" ] && FLIGHTDECK_TEST_RUNTIMES+="${FLIGHTDECK_TEST_RUNTIMES:+:}$root"
 done
 export FLIGHTDECK_TEST_RUNTIMES

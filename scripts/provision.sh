@@ -9,7 +9,7 @@ delve_version=1.26.0 ruff_version=0.16.9 mypy_version=2.3.0
 python_packages=(python=3.12.15 debugpy=1.8.22 requests=2.34.2 httpx=0.28.1 uvicorn=0.54.0 gunicorn=25.3.0)
 # Roslyn's internal entry points for hot reload differ between this SDK and 10.0.100.
 newest_sdk=10.0.401
-sdk_versions=(8.0.408 9.0.203 10.0.100)
+sdk_versions=(8.0.408 ${FLIGHTDECK_LONG:+9.0.203} 10.0.100)
 windows_runtime=10.0.0
 
 for_building() {

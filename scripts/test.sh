@@ -5,6 +5,7 @@
 # test.sh long: runs the tests in their long form, with those that are too long for every run.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+[ "${1:-}" != long ] || export FLIGHTDECK_LONG=1
 . scripts/env.sh
 
 # Fyne's ci tag leaves out the OpenGL bindings, which would take minutes to compile again for the race detector.
@@ -15,7 +16,7 @@ case ${1:-} in
   packages) packages | xargs go test -race -tags ci -vet=off -timeout 30m ;;
   program) go test -p 1 -vet=off -timeout 30m ./e2e/... ;;
   quick) packages | xargs go test -short -tags ci -vet=off ;;
-  long) packages | FLIGHTDECK_LONG=1 xargs go test -p 1 -tags ci -vet=off -timeout 3h
-    FLIGHTDECK_LONG=1 go test -vet=off -timeout 1h -run TestLong ./e2e ;;
+  long) packages | xargs go test -p 1 -tags ci -vet=off -timeout 3h
+    go test -p 1 -vet=off -timeout 1h -run TestLong ./e2e/... ;;
   *) echo "usage: $0 packages|program|quick|long" >&2 && exit 2 ;;
 esac

@@ -36,9 +36,7 @@ func onEachRuntime(t *testing.T, test func(*testing.T, dotnet.SDK)) {
 	for _, root := range append(roots, rig.SDK(t).Root) {
 		sdk, err := dotnet.At(root)
 		rig.Must(t, err)
-		if sdk.Major() != 9 || rig.Long() { // the usual run has the oldest runtime and the newest
-			t.Run(fmt.Sprint("net", sdk.Major()), func(t *testing.T) { test(t, sdk) })
-		}
+		t.Run(fmt.Sprint("net", sdk.Major()), func(t *testing.T) { test(t, sdk) })
 	}
 }
 

@@ -29,7 +29,8 @@ func held(t *testing.T) holdings {
 }
 
 // This test is not parallel, because it counts what the whole process holds.
-func TestASoakLeavesGoroutinesHandlesAndMemoryFlat(t *testing.T) {
+func TestLongASoakLeavesGoroutinesHandlesAndMemoryFlat(t *testing.T) {
+	rig.OnlyLong(t)
 	const runs, editsEach, warmUp = 200, 100, 100 // by then the undo history is full
 	// The slack is far less than one goroutine or handle for each run, and far less than 100 bytes for each edit.
 	slack := holdings{goroutines: 10, handles: 10, heapKB: 600}
