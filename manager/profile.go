@@ -99,6 +99,14 @@ func builtIn(base Profile) []Profile {
 	}
 }
 
+// isPlainCruise reports whether a profile is Cruise, and shows what the built-in one does.
+func (p Profile) isPlainCruise() bool {
+	return slices.ContainsFunc(builtIn(p), func(plain Profile) bool {
+		plain.Debounce = p.Debounce
+		return plain.ID == "Cruise" && reflect.DeepEqual(plain, p)
+	})
+}
+
 // With returns a copy of the profile in which the given keys replace its own. It fails if a value is not allowed.
 func (p Profile) With(keys Keys) (Profile, error) {
 	if err := keys.check(); err != nil {

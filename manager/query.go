@@ -27,7 +27,7 @@ func (p Profile) MapAt(ctx context.Context, source Source, callers bool, open ..
 			return p.structureAt(ctx, source)
 		}
 		m, err := source.Flow(ctx, roslyn.Limits{MaxNodes: p.MaxNodes, Depth: max(p.Depth, 1),
-			Cause: p.Preset == presetCause, Callers: callers, Open: open})
+			Cause: p.Preset == presetCause, Callers: callers, Statement: true, Open: open})
 		m = graph.OnlyKinds(graph.Declutter(graph.SetCallersApart(m), p.Declutter), p.Kinds, p.edgeKinds)
 		return graph.Fold(m, p.MaxNodes, source.Focus), err
 	})

@@ -182,5 +182,12 @@ func (s State) Profile(surface Surface) Profile {
 	case s.Mode == Combat:
 		id = cmp.Or(s.PFDPin, s.Config.Modes[Combat])
 	}
-	return s.Config.Profiles[slices.Index(s.Config.IDs(), id)]
+	profile := s.Config.Profiles[slices.Index(s.Config.IDs(), id)]
+	if surface == PFD && s.Mode == Echelon && s.Pin != Echelon && s.PFDPin == "" && profile.isPlainCruise() {
+		// Nobody has asked for this mode or chosen its look, so it changes only when the map refreshes.
+		shown := s.Config.Profiles[slices.Index(s.Config.IDs(), s.Config.Modes[AutoFocus])]
+		shown.ID, shown.Debounce = profile.ID, profile.Debounce
+		return shown
+	}
+	return profile
 }

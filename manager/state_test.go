@@ -214,3 +214,21 @@ func (h *history) judge(before, after manager.State, signal manager.Signal, now 
 	}
 	return ""
 }
+
+func TestTypingChangesOnlyWhenTheMapRefreshes(t *testing.T) {
+	const tiny = "[[agent.roslyn_mcp.profiles]]\nid = 'Tiny'\nmax_nodes_per_query = 12\ndeclutter = 'off'\n[agent.roslyn_mcp.modes]\n"
+	for _, c := range []struct {
+		settings, id string
+		nodes        int
+	}{{tiny + "auto_focus = 'Tiny'", "Cruise", 12}, {tiny + "auto_focus = 'Tiny'\nechelon = 'Debug'", "Debug", 80}} {
+		typing := newClock(load(t, c.settings))
+		for range typing.Config.Timing.EchelonEdits {
+			typing.until(typing.now.Add(300 * time.Millisecond))
+			typing.send(manager.Edited{})
+		}
+		own, _ := typing.Config.Profile(c.id)
+		if p := typing.Profile(manager.PFD); p.ID != c.id || p.MaxNodes != c.nodes || p.Debounce != own.Debounce {
+			t.Errorf("with %q, typing uses %+v", c.settings, p)
+		}
+	}
+}

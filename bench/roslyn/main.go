@@ -38,6 +38,9 @@ func run(lines int, solution string) error {
 	if err := os.Setenv("XDG_CONFIG_HOME", filepath.Join(dir, "config")); err != nil {
 		return err
 	}
+	if err := measureChain(ctx, filepath.Join(dir, "chain")); err != nil {
+		return err
+	}
 	var small *figures
 	for _, size := range []int{lines / 10, lines} {
 		if size == 0 {

@@ -23,6 +23,9 @@ const glance = 50 * time.Millisecond
 // pane is the flow map's share of a large monitor.
 var pane = image.Rect(0, 0, 500, 1000)
 
+// paneRoom is how wide a map may be in the pane as it first opens, which makes the most work of fitting.
+const paneRoom = 474
+
 // session is a headless cockpit that is driven as the windows would drive it. Its first error sticks.
 type session struct {
 	*cockpit.Cockpit
@@ -32,7 +35,11 @@ type session struct {
 
 func openSession(solution string) (*session, error) {
 	c, err := cockpit.Open(cockpit.Options{Path: solution, Trusted: true})
-	return &session{Cockpit: c, font: draw.PlainFont()}, err
+	font := draw.PlainFont()
+	if err == nil {
+		c.Flow.FitTo(layout.Fits(paneRoom, font))
+	}
+	return &session{Cockpit: c, font: font}, err
 }
 
 func (s *session) fail(err error) {
@@ -72,7 +79,7 @@ func (s *session) drawn(ctx context.Context, wanted func(flowmap.View) bool) {
 	if view.Problem != "" {
 		s.fail(errors.New(view.Problem))
 	}
-	drawing := layout.Flow(view.Map, s.font, layout.Marks{})
+	drawing := layout.FlowWithin(paneRoom, view.Map, s.font, layout.Marks{})
 	draw.Painter{Font: s.font}.Paint(drawing, 1, pane.Add(image.Pt(int(drawing.Bounds.Min.X), int(drawing.Bounds.Min.Y))))
 }
 

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 )
 
@@ -11,61 +12,126 @@ const (
 	DeclutterOff = "off"
 	// DeclutterNormal drops logging, trivial getters, framework plumbing, and the branches that only chose between those.
 	DeclutterNormal = "normal"
-	// DeclutterQuiet also drops calls into code without source, accessors, disposals, and every empty branch.
+	// DeclutterQuiet also drops calls into code without source, getters, disposals, and every empty branch.
 	DeclutterQuiet = "quiet"
 )
 
 // Declutter drops the nodes of a flow map that say nothing about the member's intent, and joins up the paths that led
-// through them. A node that has an edge to a cause always stays.
+// through them. A node that has an edge to a cause always stays, and so does one call of an arm that would be left empty.
 func Declutter(m Map, level string) Map {
-	if level == DeclutterOff {
-		return m
+	if level != DeclutterOff {
+		needed := map[string]bool{}
+		for _, edge := range m.Edges {
+			needed[edge.From] = needed[edge.From] || edge.Kind == Cause
+		}
+		calm := dropNoise(m, needed, level)
+		if fillers := armFillers(m, calm); len(fillers) > 0 {
+			maps.Copy(needed, fillers)
+			calm = dropNoise(m, needed, level)
+		}
+		m = calm
 	}
-	offending := map[string]bool{}
-	for _, edge := range m.Edges {
-		offending[edge.From] = offending[edge.From] || edge.Kind == Cause
+	return withoutCursor(m, func(note Node) bool {
+		return slices.ContainsFunc(m.Nodes, func(n Node) bool {
+			return n.ID != note.ID && n.Kind != Entry && n.Parent == "" && n.drawn() && note.spans(n.File, n.Line) &&
+				note.holds(n.Line, n.Column)
+		})
+	})
+}
+
+// WithoutCursor gives a flow map without the note that stands for the cursor's statement.
+func WithoutCursor(m Map) Map { return withoutCursor(m, func(Node) bool { return true }) }
+
+func withoutCursor(m Map, needless func(note Node) bool) Map {
+	dropped := map[string]bool{}
+	for _, node := range m.Nodes {
+		if node.Construct == ConstructCursor && needless(node) {
+			dropped[node.ID] = true
+		}
 	}
+	return bypass(m, dropped)
+}
+
+func dropNoise(m Map, needed map[string]bool, level string) Map {
 	dropped := map[string]bool{}
 	for _, node := range m.Nodes {
 		noisy := node.Noise != "" || level == DeclutterQuiet && minor(node)
-		if dropped[node.Parent] || noisy && !offending[node.ID] {
+		if dropped[node.Parent] || noisy && !needed[node.ID] {
 			dropped[node.ID] = true
 			if node.Kind == Call && !dropped[node.Parent] {
 				m.Hidden++
 			}
 		}
 	}
-	return dropEmptyBranches(bypass(m, dropped), offending, level)
+	return dropEmptyBranches(bypass(m, dropped), needed, level)
+}
+
+// armFillers picks a node of the whole map for each arm that the calm one would draw empty.
+func armFillers(whole, calm Map) map[string]bool {
+	fillers, index, shown, ways := map[string]bool{}, whole.Index(), calm.Index(), whole.outgoing()
+	for _, edge := range calm.Edges {
+		if edge.Kind != ConditionalCall && edge.Kind != MultiBranch || edge.Label == "else" || calm.Nodes[shown[edge.To]].drawn() ||
+			calm.Nodes[shown[edge.To]].Kind == Exit && edge.Returns != "" {
+			continue
+		}
+		for _, way := range ways[edge.From] {
+			for at := index[way.To]; way.Label == edge.Label && at < index[edge.To]; at++ {
+				node := whole.Nodes[at]
+				if _, isShown := shown[node.ID]; isShown {
+					break
+				}
+				// The last call of a statement is the one that the others serve.
+				if next := whole.Nodes[at+1]; node.drawn() && node.Kind != Branch && (next.Line != node.Line || next.Kind != Call) {
+					fillers[node.ID] = true
+					break
+				}
+			}
+		}
+	}
+	return fillers
 }
 
 func minor(n Node) bool {
 	external := n.Target == nil && len(n.Implementations) == 0
-	return n.Kind == Call && !n.Changes && (external || slices.Contains([]string{"get", "set", "dispose"}, n.Construct))
+	return n.Kind == Call && !n.Changes && (external || slices.Contains([]string{"get", "dispose"}, n.Construct))
 }
 
 // dropEmptyBranches removes each branch whose arms all lead straight to one node. It then removes each merge that has
 // nothing left to merge.
-func dropEmptyBranches(m Map, offending map[string]bool, level string) Map {
-	for {
-		in, out := map[string][]string{}, map[string][]string{}
-		for _, edge := range m.Edges {
-			in[edge.To], out[edge.From] = append(in[edge.To], edge.From), append(out[edge.From], edge.To+edge.Returns)
+func dropEmptyBranches(m Map, needed map[string]bool, level string) Map {
+	out, dropped := m.outgoing(), map[string]bool{}
+	beyond := map[string]string{} // for a node that shows nothing, where it leads and what is returned there
+	goal := func(e Edge) string { return cmp.Or(beyond[e.To], e.To+e.Returns) }
+	isJunction := func(n Node) bool { return n.Kind == Merge && n.Construct == "" && len(out[n.ID]) == 1 && !needed[n.ID] }
+	for _, node := range slices.Backward(m.Nodes) {
+		ways := out[node.ID]
+		// The cases of a switch say something even if nothing is drawn in them.
+		mayGo := level == DeclutterQuiet || node.Construct == "if" || node.Construct == "conditional"
+		if node.Kind == Branch && mayGo && len(ways) > 0 && !slices.ContainsFunc(ways, func(e Edge) bool { return goal(e) != goal(ways[0]) }) {
+			dropped[node.ID] = true
+			out[node.ID] = []Edge{{From: node.ID, To: ways[0].To, Kind: Call, Returns: ways[0].Returns}}
 		}
-		dropped := map[string]bool{}
-		for _, node := range m.Nodes {
-			// The cases of a switch say something even if nothing is drawn in them.
-			mayGo := level == DeclutterQuiet || node.Construct == "if" || node.Construct == "conditional"
-			empty := node.Kind == Branch && mayGo && len(slices.Compact(out[node.ID])) == 1
-			idle := node.Kind == Merge && node.Construct == "" && len(in[node.ID]) == 1 && len(out[node.ID]) == 1
-			if (empty || idle) && !offending[node.ID] {
-				dropped[node.ID] = true
+		if (dropped[node.ID] || isJunction(node)) && ways[0].Kind != Loop {
+			beyond[node.ID] = goal(ways[0])
+		}
+	}
+	var edges []Edge
+	arrivals := map[string]int{}
+	for i, node := range m.Nodes {
+		if isJunction(node) && arrivals[node.ID] <= 1 && out[node.ID][0].Kind != Loop {
+			dropped[node.ID] = true
+		}
+		if i == 0 || arrivals[node.ID] > 0 || !dropped[node.ID] {
+			for _, edge := range out[node.ID] {
+				edges = append(edges, edge)
+				arrivals[edge.To]++
 			}
 		}
-		if len(dropped) == 0 {
-			return m
-		}
-		m = bypass(m, dropped)
 	}
+	if len(dropped) > 0 {
+		m.Edges = edges
+	}
+	return bypass(m, dropped)
 }
 
 // OnlyKinds keeps the nodes and edges of the given kinds. An empty list allows every kind. In a flow map, the paths
@@ -92,10 +158,7 @@ func bypass(m Map, dropped map[string]bool) Map {
 	if len(dropped) == 0 {
 		return m
 	}
-	out := map[string][]Edge{}
-	for _, edge := range m.Edges {
-		out[edge.From] = append(out[edge.From], edge)
-	}
+	out := m.outgoing()
 	var edges []Edge
 	added := map[Edge]bool{}
 	var follow func(edge Edge, passed map[string]bool)

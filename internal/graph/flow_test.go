@@ -159,8 +159,9 @@ func TestTheCursorFindsTheInnermostNode(t *testing.T) {
 		return graph.Node{ID: id, Kind: graph.Call, File: "P.cs", Line: 3, EndLine: 3, Column: column, EndColumn: end}
 	}
 	m := graph.Map{Nodes: []graph.Node{{ID: "entry", Kind: graph.Entry, File: "P.cs", Line: 1, EndLine: 5},
-		call("inner", 15, 20), call("outer", 9, 22)}}
-	for at, want := range map[[2]int]string{{1, 4}: "entry", {2, 1}: "", {3, 1}: "inner", {3, 10}: "outer",
+		call("inner", 15, 20), call("outer", 9, 22),
+		{ID: "lambda", Kind: graph.Call, File: "P.cs", Line: 2, Column: 5, EndLine: 4, EndColumn: 7}}}
+	for at, want := range map[[2]int]string{{1, 4}: "entry", {5, 1}: "", {4, 1}: "lambda", {3, 1}: "inner", {3, 10}: "outer",
 		{3, 16}: "inner"} {
 		if got := m.NodeAt("P.cs", at[0], at[1]); got != want {
 			t.Errorf("%v is at %q, want %q", at, got, want)

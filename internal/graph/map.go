@@ -46,6 +46,7 @@ const (
 // The values of Node.Construct that change how a node is treated.
 const (
 	ConstructCaller = "caller"
+	ConstructCursor = "cursor"
 	ConstructFold   = "fold"
 	ConstructLoop   = "loop"
 	ConstructTry    = "try"
@@ -90,6 +91,8 @@ type Node struct {
 	Noise string `json:"noise,omitempty"`
 	// Changes is set for a call of the framework that changes state, such as the Add of a list.
 	Changes bool `json:"changes,omitempty"`
+	// Skippable is set for a node that its statement may pass by, as the right side of && is.
+	Skippable bool `json:"skippable,omitempty"`
 	// Construct refines Kind: if, switch, loop, new, class, web and so on.
 	Construct string `json:"construct,omitempty"`
 	// Parent is the call whose opened callee holds the node, or the project or namespace that holds the node.
@@ -99,6 +102,8 @@ type Node struct {
 	Implementations []Place `json:"implementations,omitempty"`
 	// Folded counts the nodes that a fold stands for.
 	Folded int `json:"folded,omitempty"`
+	// Conditions are those within a fold that lead to the cursor, the outermost first.
+	Conditions []string `json:"conditions,omitempty"`
 }
 
 // Place is a declaration in the source.
@@ -182,6 +187,15 @@ func (m Map) Index() map[string]int {
 		index[node.ID] = i
 	}
 	return index
+}
+
+// outgoing gives the edges that leave each node.
+func (m Map) outgoing() map[string][]Edge {
+	out := make(map[string][]Edge, len(m.Nodes))
+	for _, edge := range m.Edges {
+		out[edge.From] = append(out[edge.From], edge)
+	}
+	return out
 }
 
 // keep returns the nodes that satisfy wanted, with the edges between them.

@@ -39,7 +39,7 @@ func (m Map) NodeAt(file string, line, column int) string {
 	var best Node
 	for _, node := range m.Nodes {
 		end := node
-		if node.Kind == Entry || node.Kind == Merge && node.Construct != ConstructFold {
+		if node.Kind == Entry || node.Construct == ConstructLoop {
 			end.EndLine = node.Line // the span of such a node covers all the nodes within it
 		}
 		if node.drawn() && end.spans(file, line) && (best.ID == "" || closer(node, best, line, column)) {
@@ -52,6 +52,9 @@ func (m Map) NodeAt(file string, line, column int) string {
 func closer(a, b Node, line, column int) bool {
 	if a.Kind == Entry || b.Kind == Entry {
 		return b.Kind == Entry
+	}
+	if a.Line != b.Line && a.EndLine-a.Line != b.EndLine-b.Line { // such as a call within the lambda of another
+		return a.EndLine-a.Line < b.EndLine-b.Line
 	}
 	if inA, inB := a.holds(line, column), b.holds(line, column); inA != inB {
 		return inA

@@ -23,6 +23,12 @@ func TraceOfRun(m Map, ran []Ran) Trace {
 			times[node.ID], counted[node.ID] = TimesOf(node, ran), true
 		}
 	}
+	proof, arrivals := evidenceOf(m, ran), map[string]int{}
+	for _, edge := range m.Edges {
+		if edge.Kind != Loop {
+			arrivals[edge.To]++
+		}
+	}
 	// Nodes are in execution order, so whatever leads to a merge has been seen before it.
 	for _, node := range m.Nodes {
 		t.Nodes[node.ID] = times[node.ID] > 0
@@ -31,14 +37,12 @@ func TraceOfRun(m Map, ran []Ran) Trace {
 		}
 		var unsure []Edge
 		left := times[node.ID]
-		for _, edge := range m.Edges {
+		for _, edge := range proof.out[node.ID] {
 			switch {
-			case edge.From != node.ID || edge.Kind == Cause || counted[edge.To] && times[edge.To] == 0:
+			case edge.Kind == Cause || counted[edge.To] && times[edge.To] == 0:
 			case edge.Kind == Loop:
 				t.Edges[edge], t.Turns[edge.To] = true, max(t.Turns[edge.To], times[node.ID])
-			case counted[edge.To] && !slices.ContainsFunc(m.Edges, func(other Edge) bool {
-				return other.To == edge.To && other != edge && other.Kind != Loop
-			}):
+			case counted[edge.To] && arrivals[edge.To] == 1:
 				t.Edges[edge], left = true, left-times[edge.To]
 			default:
 				unsure = append(unsure, edge)
@@ -55,7 +59,34 @@ func TraceOfRun(m Map, ran []Ran) Trace {
 			}
 		}
 	}
+	t.darken(proof)
 	return t
+}
+
+// darken takes the light from the nodes that may not have run, and from what only they lead to.
+func (t Trace) darken(proof evidence) {
+	for _, node := range proof.Nodes {
+		if !t.Nodes[node.ID] || !proof.doubts(node) {
+			continue
+		}
+		t.Nodes[node.ID] = false
+		for _, edge := range proof.Edges {
+			// The path passes an operand of a condition, whether or not that ran. It ends at a statement that threw.
+			isArm := edge.To == node.ID && node.Skippable && edge.Kind != Call
+			isPast := edge.From == node.ID && (!node.Skippable || edge.Kind == Merge)
+			if isArm || isPast {
+				delete(t.Edges, edge)
+			}
+		}
+	}
+	reached := map[string]bool{}
+	for _, node := range proof.Nodes {
+		t.Nodes[node.ID] = t.Nodes[node.ID] && (reached[node.ID] || node.Kind != Exit)
+		for _, edge := range proof.out[node.ID] {
+			_, isPossible := t.Edges[edge]
+			reached[edge.To] = reached[edge.To] || isPossible
+		}
+	}
 }
 
 // IsStep reports whether a node of a flow map stands for a part of a statement.
@@ -66,23 +97,25 @@ func (n Node) IsStep() bool {
 // TimesOf returns the count of the narrowest statement around a node. The head of a branch or a loop consists of
 // several statements, so it gets the highest count on its line.
 func TimesOf(node Node, ran []Ran) (times int) {
-	var narrowest *Ran
-	for i, r := range ran {
-		if r.File != node.File {
-			continue
-		}
-		if r.Line == node.Line || node.Folded > 0 && node.spans(r.File, r.Line) {
+	if narrowest := statementOf(node, ran); narrowest != nil && node.Folded == 0 && node.Construct != ConstructLoop {
+		return narrowest.Times
+	}
+	for _, r := range ran {
+		if r.File == node.File && (r.Line == node.Line || node.Folded > 0 && node.spans(r.File, r.Line)) {
 			times = max(times, r.Times)
 		}
+	}
+	return times
+}
+
+// statementOf finds the narrowest statement around the start of a node, or nil.
+func statementOf(node Node, ran []Ran) (narrowest *Ran) {
+	for i, r := range ran {
 		around := r.covers(node) && (node.Line > r.Line || node.Column >= r.Column) &&
 			(node.Line < r.EndLine || node.Column < r.EndColumn)
-		if around && (narrowest == nil || r.Line > narrowest.Line ||
-			r.Line == narrowest.Line && r.Column > narrowest.Column) {
+		if around && (narrowest == nil || narrowest.startsBefore(r.Line, r.Column)) {
 			narrowest = &ran[i]
 		}
 	}
-	if narrowest != nil && node.Folded == 0 && node.Construct != "loop" {
-		return narrowest.Times
-	}
-	return times
+	return narrowest
 }

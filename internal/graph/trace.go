@@ -22,6 +22,17 @@ type Trace struct {
 	// Current is the node at the execution point. If that statement has no node, Next is the node that follows the
 	// statement.
 	Current, Next string
+	// entered says that the stack shows the program to be within the call of Current.
+	entered bool
+}
+
+// AtException corrects a trace whose last stop is at an exception. The statement's first call may never have begun, so
+// the execution point moves to just before it, unless the stack shows the program within that call.
+func (t Trace) AtException(m Map) Trace {
+	if node, _ := m.Find(t.Current); !t.entered && (node.Kind == Call || node.Kind == Await) {
+		t.Nodes[t.Current], t.Current, t.Next = false, "", t.Current
+	}
+	return t
 }
 
 // TraceOf follows the stops of a run through a map. Between two stops, it includes only what the program must have
@@ -40,6 +51,14 @@ func TraceOf(m Map, path, stack []Stop) Trace {
 	}
 	for i, stop := range path {
 		t.visit(stop, frame >= 0 && i == len(path)-1)
+	}
+	if frame > 0 && t.Current != "" {
+		t.enter(stack[frame], stack[frame-1])
+	}
+	for _, node := range m.Nodes { // the debugger cannot tell whether a statement has skipped an operand
+		if node.Skippable && node.ID != t.Current && !t.stoppedWithin(node) {
+			delete(t.Trace.Nodes, node.ID)
+		}
 	}
 	for _, caller := range m.Callers {
 		t.Trace.Nodes[caller.ID] = frame >= 0 && slices.ContainsFunc(stack[frame+1:], func(s Stop) bool {
@@ -118,6 +137,32 @@ func (t *tracer) visit(s Stop, current bool) {
 	} else if current {
 		t.Next = id
 	}
+}
+
+// enter moves the execution point to that call of a waiting statement whose callee is declared last before the frame above.
+func (t *tracer) enter(waiting, above Stop) {
+	call, declared := -1, 0
+	for i := t.at; i < len(t.Map.Nodes); i++ {
+		for _, callee := range t.Map.Nodes[i].callees() {
+			if waiting.covers(t.Map.Nodes[i]) && callee.File == above.File && declared < callee.Line && callee.Line <= above.Line {
+				call, declared = i, callee.Line
+			}
+		}
+	}
+	if call >= 0 && t.light(t.at, call, false) {
+		t.at, t.Current, t.entered = call, t.Map.Nodes[call].ID, true
+		t.Trace.Nodes[t.Current] = true
+	}
+}
+
+// stoppedWithin reports whether the program has stopped in the opened callee of a call.
+func (t *tracer) stoppedWithin(call Node) bool {
+	for node := range t.visits {
+		if t.Map.Nodes[node].Parent == call.ID {
+			return true
+		}
+	}
+	return false
 }
 
 // advance lights the path up to a node. If the node lies behind, the path goes round the innermost loop.

@@ -212,7 +212,10 @@ func TestFlowOfDamagedCodeIsWellFormed(t *testing.T) {
 		at := start + random.IntN(len(source)-start-40)
 		from := start + random.IntN(len(source)-start-40)
 		cursor := w.set(flows, source[:at]+source[from:from+random.IntN(40)]+"‸"+source[at+random.IntN(20):])
-		w.flow(cursor, roslyn.Limits{Depth: 3, MaxNodes: 100, Cause: true})
+		m := w.flow(cursor, roslyn.Limits{Depth: 3, MaxNodes: 100, Cause: true, Statement: true})
+		if calm := graph.Declutter(m, graph.DeclutterQuiet); len(m.Nodes) > 0 && malformed(calm) != "" {
+			t.Fatalf("%s after decluttering\n%s", malformed(calm), sketch(m))
+		}
 		must(w.Member(t.Context(), cursor))
 	}
 }

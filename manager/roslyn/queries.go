@@ -18,6 +18,8 @@ type Limits struct {
 	Callers bool `json:"callers,omitempty"`
 	// EntryOnly leaves out the flow, for a caller that has the flow already and wants only the callers.
 	EntryOnly bool `json:"entry_only,omitempty"`
+	// Statement adds a note for the statement at the position, which graph.Declutter drops if that has another node.
+	Statement bool `json:"statement,omitempty"`
 	// Open names call nodes whose callees are shown whatever the depth.
 	Open []string `json:"open,omitempty"`
 }

@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
+	fynelayout "fyne.io/fyne/v2/layout"
 
 	"flightdeck/internal/cockpit/coverage"
 	"flightdeck/internal/cockpit/debug"
@@ -42,11 +43,13 @@ type flowPane struct {
 	model Model
 
 	canvas              *graphview.View
+	fitting             *fitting
 	header              *fyne.Container
 	dimmer              *canvas.Rectangle // lies over a map that is not of the cursor's member
 	title, note, notice *ui.Label
 
 	shown       graph.Map
+	room        float64 // the width that shown was laid out for
 	marks       layout.Marks
 	breakpoints int // how many breakpoints there were when they were last marked
 	// chosen is the node that the person has picked with the keyboard. It stays picked until the editor's cursor moves.
@@ -81,9 +84,11 @@ func Add(w *pfd.Window, model Model) {
 	p.notice, notice = ui.Notice("")
 	p.header = ui.Row(ui.Gap, ui.NewHeading("Flow"), ui.Grow(p.title), p.note)
 	header := ui.Sized(0, flowHeaderHeight, ui.Inset(ui.Gap, 0, p.header))
+	p.fitting = &fitting{stack: fynelayout.NewStackLayout(), flow: model.Flow, resized: p.redraw}
+	sheet := container.New(p.fitting, notice, p.canvas, p.dimmer)
 	w.Right.Add(shell.Panel{
 		Tab: ui.Tab{
-			Title: "Flow", Content: ui.Column(0, header, ui.Grow(container.NewStack(notice, p.canvas, p.dimmer))), Focus: p.focus,
+			Title: "Flow", Content: ui.Column(0, header, ui.Grow(sheet)), Focus: p.focus,
 		},
 		Command: ui.Command{ID: "flow.focus", Title: "Map: Focus the Flow Map", Keys: []string{"Ctrl+Alt+M"}},
 	})
@@ -104,18 +109,18 @@ func (p *flowPane) redraw() {
 	view := p.model.Flow.Get()
 	p.caption(view)
 	p.dim(view.Map)
-	m, marks := view.Map, p.marksOn(view.Map)
-	if reflect.DeepEqual(m, p.shown) && reflect.DeepEqual(marks, p.marks) {
+	m, marks, room := view.Map, p.marksOn(view.Map), p.fitting.room()
+	if reflect.DeepEqual(m, p.shown) && reflect.DeepEqual(marks, p.marks) && room == p.room {
 		return
 	}
-	drawing := layout.Flow(m, graphview.Font(), marks)
+	drawing := layout.FlowWithin(room, m, graphview.Font(), marks)
 	if m.IsSolution() {
 		drawing = layout.Any(m, graphview.Font())
 	}
 	other, reshaped := m.Scope != p.shown.Scope, drawing.Bounds != p.canvas.Drawing().Bounds
 	// An edit leaves the view where it is, unless that would cut the map off.
 	if other || reshaped && !p.canvas.Panned() &&
-		(p.canvas.TooNarrowFor(drawing) || p.canvas.Shrunk() && m.Profile != p.shown.Profile) {
+		(p.canvas.TooNarrowFor(drawing) || room != p.room || p.canvas.Shrunk() && m.Profile != p.shown.Profile) {
 		p.canvas.Replace(drawing)
 		p.marks = layout.Marks{}
 	} else {
@@ -130,7 +135,7 @@ func (p *flowPane) redraw() {
 	if cause := firstCause(m); cause != firstCause(p.shown) {
 		p.canvas.Reveal(cause, 0)
 	}
-	p.shown, p.marks = m, marks
+	p.shown, p.marks, p.room = m, marks, room
 }
 
 // dim shows whether the map is that of the cursor's member. While the person types in its file, the map's lines are out of

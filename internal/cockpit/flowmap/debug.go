@@ -24,7 +24,11 @@ func (f *Flow) Trace(m graph.Map) graph.Trace {
 			File: frame.File, Line: frame.Line, Column: frame.Column, EndLine: frame.EndLine, EndColumn: frame.EndColumn,
 		}))
 	}
-	return graph.TraceOf(m, path, stack)
+	trace := graph.TraceOf(m, path, stack)
+	if state.Stop != nil && state.Stop.Reason == "exception" {
+		return trace.AtException(m)
+	}
+	return trace
 }
 
 func (f *Flow) hopTrace(m graph.Map) graph.Trace {

@@ -26,7 +26,7 @@ const settleLimit = 2 * time.Second
 // View is the map on the PFD.
 type View struct {
 	graph.Map
-	// Revision counts the map's changes. The callers, which arrive later, belong to the same revision.
+	// Revision counts the map's changes. The callers, which arrive later, and the note of the cursor's statement do not count.
 	Revision int
 	// Problem says why the map is stale or missing.
 	Problem string
@@ -150,6 +150,9 @@ func (f *Flow) Toggle(id string) {
 	})
 }
 
+// FitTo has the map folded until fits reports that the pane is wide enough for it.
+func (f *Flow) FitTo(fits func(graph.Map) bool) { f.record(flowAsked, func() { f.fits = fits }) }
+
 // Reset closes the callees that were opened, and folds a long member again.
 func (f *Flow) Reset() { f.record(flowAsked, func() { f.byHand = byHand{} }) }
 
@@ -158,7 +161,7 @@ func (f *Flow) publish(m graph.Map, problem string) {
 	old := f.Get()
 	view := View{m, old.Revision, problem}
 	old.Callers = m.Callers
-	if !reflect.DeepEqual(m, old.Map) && (m.Scope != "" || old.Scope != "") {
+	if !reflect.DeepEqual(graph.WithoutCursor(m), graph.WithoutCursor(old.Map)) && (m.Scope != "" || old.Scope != "") {
 		view.Revision++
 	}
 	if !reflect.DeepEqual(view, f.Get()) {

@@ -41,6 +41,8 @@ type flowWants struct {
 	anchor  documents.Cursor
 	profile manager.Profile
 	byHand
+	// fits, if set, reports whether the pane is wide enough for a map.
+	fits func(graph.Map) bool
 
 	lastEdit                 time.Time
 	behind, navigated, asked bool
@@ -206,7 +208,11 @@ func (f *Flow) mapAt(ctx context.Context, at documents.Cursor, wants flowWants) 
 			return graph.CloseCallees(m, wants.closed...), err
 		}
 	}
-	return wants.profile.MapAt(ctx, source, false)
+	m, err := wants.profile.MapAt(ctx, source, false)
+	if err == nil && wants.fits != nil {
+		m = graph.Narrow(m, source.Focus, wants.fits)
+	}
+	return m, err
 }
 
 // accept publishes an answer, and reports whether it did. It does not publish an answer for the same member while the map

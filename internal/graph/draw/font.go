@@ -108,8 +108,12 @@ func (f *Font) Wrap(text string, style Style, width float64) []string {
 	rest := []rune(strings.Join(strings.Fields(text), " "))
 	for f.Width(string(rest), style) > width && len(rest) > 1 {
 		fits, natural, hump := 1, 0, 0
-		for ; f.Width(string(rest[:fits+1]), style) <= width; fits++ {
-			if strings.ContainsRune(" .,(</_", rest[fits]) {
+		for used := f.Width(string(rest[0]), style); fits < len(rest); fits++ {
+			used += f.Width(string(rest[fits]), style)
+			if used > width {
+				break
+			}
+			if strings.ContainsRune(" .,(</", rest[fits]) || rest[fits] == '_' && unicode.IsLetter(rest[fits-1]) {
 				natural = fits + 1
 			} else if unicode.IsUpper(rest[fits]) {
 				hump = fits

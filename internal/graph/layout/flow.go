@@ -19,6 +19,8 @@ const (
 	callerHeight = 26
 	callerGap    = 5
 	callerWidth  = 250 // the width of a caller's name
+	// hangingInset is how far from its left end a box hangs from its line, in an indented map.
+	hangingInset = 16
 )
 
 // Marks says what is highlighted on a flow map. Marks never change the layout.
@@ -32,17 +34,41 @@ type Marks struct {
 
 // Flow lays out a flow map, with the top of its entry at 0, 0.
 func Flow(m graph.Map, font *draw.Font, marks Marks) *draw.Drawing {
-	f := flow{pen{&draw.Drawing{}, font}, marks}
-	steps := stepsOf(m)
+	return flow{pen: pen{&draw.Drawing{}, font}, Marks: marks}.draw(m)
+}
+
+// FlowWithin lays out a flow map for a pane of some width. Where boxes that are centred on their lines would not fit, they
+// hang from the lines by their left ends, and a level of nesting then takes no more room than an indent.
+func FlowWithin(room float64, m graph.Map, font *draw.Font, marks Marks) *draw.Drawing {
+	const half = callerWidth/2 + stepPadding + margin // the callers may yet arrive
+	bare := m
+	bare.Callers = nil
+	bounds := Flow(bare, font, Marks{}).Bounds
+	indented := max(bounds.Max.X, half)-min(bounds.Min.X, -half) > room
+	return flow{pen: pen{&draw.Drawing{}, font}, Marks: marks, indented: indented}.draw(m)
+}
+
+// Fits gives a function that reports whether a flow map can be laid out within some width.
+func Fits(room float64, font *draw.Font) func(graph.Map) bool {
+	return func(m graph.Map) bool { return FlowWithin(room, m, font, Marks{}).Bounds.W() <= room }
+}
+
+func (f flow) draw(m graph.Map) *draw.Drawing {
+	steps := f.arrange(m, nil)
 	if len(steps) == 0 {
 		return f.Drawing
 	}
+	// A condition is written on an arm. A branch that has no arm with room for it gets it as a note.
+	unlabelled := map[string]bool{}
 	for _, s := range steps {
-		f.measure(s)
+		if s.Kind == graph.Branch && !slices.ContainsFunc(s.out, func(l *link) bool { return l.lines != nil }) {
+			unlabelled[s.ID] = true
+		}
 	}
-	laid := tracks{pen: f.pen}
-	laid.lay(steps)
-	stack(steps)
+	if len(unlabelled) > 0 {
+		steps = f.arrange(m, unlabelled)
+	}
+	f.way = m.WayTo(f.Cursor)
 
 	if steps[0].Kind == graph.Entry {
 		f.callers(m.Callers)
@@ -65,20 +91,48 @@ func Flow(m graph.Map, font *draw.Font, marks Marks) *draw.Drawing {
 	return f.Drawing
 }
 
+func (f flow) arrange(m graph.Map, noted map[string]bool) []*step {
+	steps, uses := stepsOf(m), map[string]int{}
+	for _, s := range steps {
+		uses[s.Label]++
+	}
+	for _, s := range steps {
+		f.measure(s, uses[s.Label] > 1)
+		s.left = f.leftOf(s.width)
+		if noted[s.ID] {
+			s.note = f.shortNote(s.Label)
+		}
+	}
+	laid := tracks{pen: f.pen, indented: f.indented}
+	laid.lay(steps)
+	stack(steps)
+	return steps
+}
+
 type flow struct {
 	pen
 	Marks
+	indented bool
+	// way holds the edges by which branches lead to the cursor.
+	way map[graph.Edge]bool
+}
+
+// leftOf gives how much of a shape's width lies to the left of its line.
+func (f flow) leftOf(width float64) float64 {
+	if f.indented {
+		return min(width/2, hangingInset)
+	}
+	return width / 2
 }
 
 func (f flow) callers(callers []graph.Node) {
 	const top = -rowGap - callerRows*(callerHeight+callerGap) + callerGap
-	f.Bounds = draw.Around(draw.Pt(-stepWidth/2, top), draw.Pt(stepWidth/2, 0))
+	f.Bounds = draw.Around(draw.Pt(-f.leftOf(stepWidth), top), draw.Pt(0, 0))
 	shown := f.callersShown(callers)
 	for i, caller := range shown {
-		centre := draw.Pt(0, -rowGap-callerHeight/2-float64(i)*(callerHeight+callerGap))
-		box := draw.Shape{Radius: callerHeight, Stroke: draw.Border, Width: 1.2}
-		box.Rect = draw.Centred(centre, max(stepWidth-stepPadding,
-			f.font.Width(caller.Label, labelStyle)+1.5*stepPadding), callerHeight)
+		width := max(stepWidth-stepPadding, f.font.Width(caller.Label, labelStyle)+1.5*stepPadding)
+		centre := draw.Pt(width/2-f.leftOf(width), -rowGap-callerHeight/2-float64(i)*(callerHeight+callerGap))
+		box := draw.Shape{Rect: draw.Centred(centre, width, callerHeight), Radius: callerHeight, Stroke: draw.Border, Width: 1.2}
 		if caller.ID == f.Cursor {
 			box.Stroke = draw.Cyan
 		}
@@ -175,9 +229,13 @@ func (f flow) link(l *link, lit bool) {
 		wire.Tone = draw.Red
 	}
 	f.Wires = append(f.Wires, wire)
+	tone := draw.Muted
+	if f.way[l.Edge] {
+		tone = draw.Cyan
+	}
 	for i, line := range l.lines {
 		rise := (float64(len(l.lines)-i)-0.5)*noteStyle.Height() + 2
-		f.write(line, noteStyle, draw.Muted, draw.Pt(l.labelAt.lane.x+labelInset, l.labelAt.y()-rise))
+		f.write(line, noteStyle, tone, draw.Pt(l.labelAt.lane.x+labelInset, l.labelAt.y()-rise))
 	}
 }
 
@@ -218,102 +276,4 @@ func coilAt(centre draw.Point, size float64) []draw.Point {
 	return slices.Concat([]draw.Point{at(0, 1)},
 		draw.Curve(at(0, 1), at(0, -0.5), at(-1, -0.75), at(-1, 0)),
 		draw.Curve(at(-1, 0), at(-1, 0.75), at(0, 0.5), at(0, -1)))
-}
-
-func (f flow) step(s *step, open bool) {
-	area, centre := s.rect(), s.rect().Centre()
-	shape := draw.Shape{Rect: area, Fill: draw.Panel, Stroke: draw.Muted, Width: lineWidth}
-	if lit := f.Trace.Nodes[s.ID] && (s.Kind != graph.Exit || len(s.in) == 0 || f.Trace.Edges[s.in[0].Edge]); lit {
-		shape.Stroke, shape.Width = draw.Magenta, boldWidth
-	} else if s.ID == f.Cursor && s.Kind != graph.Exit {
-		shape.Stroke, shape.Width = draw.Cyan, boldWidth
-	}
-	f.Spots = append(f.Spots, draw.Spot{Rect: area.Union(draw.Centred(centre, exitSize, exitSize)), ID: s.ID})
-	if s.ID == f.Trace.Next && (s.Kind != graph.Exit || len(s.in) == 0 || f.Trace.Edges[s.in[0].Edge]) {
-		f.point(draw.Pt(centre.X, area.Min.Y-turnGap+2))
-	}
-	if s.ID == f.Trace.Current && s.junction() {
-		f.point(centre)
-	} else if s.ID == f.Trace.Current {
-		f.Frames = append(f.Frames, draw.Shape{Rect: area.Grow(5), Radius: 10, Diamond: s.Kind == graph.Branch,
-			Fill: draw.Magenta, Wash: 0.8})
-	}
-	switch {
-	case s.junction():
-		if forward := slices.DeleteFunc(slices.Clone(s.in),
-			func(l *link) bool { return !l.forward() }); len(forward) > 1 || shape.Width == boldWidth && s.note != "" {
-			f.dot(centre, 3.5, shape.Stroke)
-		}
-		f.write(s.note, noteStyle, draw.Muted, centre.Add(draw.Pt(noteGap, -noteStyle.Height()/2-2)))
-	case s.Kind == graph.Branch:
-		shape.Diamond = true
-		f.Shapes = append(f.Shapes, shape)
-	case s.Kind == graph.Exit:
-		shape.Radius, shape.Fill = exitSize, draw.Canvas
-		f.Shapes = append(f.Shapes, shape)
-		f.dot(centre, 4, shape.Stroke)
-		f.write(s.note, noteStyle, draw.Muted, draw.Pt(area.Max.X+noteGap, s.y))
-	default:
-		f.box(s, shape, open)
-	}
-	f.breakpoint(s)
-}
-
-// point marks the execution point on a line, for a statement that has no box.
-func (f flow) point(centre draw.Point) {
-	f.Frames = append(f.Frames, draw.Shape{Rect: draw.Centred(centre, 20, 20), Radius: 10, Fill: draw.Magenta, Wash: 0.75})
-	f.dot(centre, 4.5, draw.Magenta)
-}
-
-func (f flow) box(s *step, shape draw.Shape, open bool) {
-	ink := draw.Ink
-	shape.Radius = boxRadius
-	if s.Kind == graph.Entry {
-		shape.Radius = boxHeight / 2
-	}
-	switch {
-	case s.ID == f.Trace.Current:
-		ink = draw.Magenta
-	case shape.Stroke != draw.Muted:
-	case s.Kind == graph.Cause:
-		shape.Stroke = draw.Red
-	case s.Kind == graph.Entry:
-		shape.Stroke = draw.Faint
-	case s.Kind == graph.Throw || s.Noise != "" || s.Folded > 0:
-		shape.Stroke, ink = draw.Border, draw.Muted
-	default:
-		shape.Stroke = draw.Border
-	}
-	if s.Folded > 0 { // a stack of boxes
-		f.Frames = append(f.Frames, draw.Shape{Rect: shape.Move(draw.Pt(4, -4)), Radius: boxRadius, Stroke: draw.Border,
-			Width: lineWidth})
-	}
-	f.Shapes = append(f.Shapes, shape)
-	at := draw.Pt(s.lane.x, shape.Min.Y+boxHeight/2)
-	for _, line := range s.lines {
-		f.writeCentred(line, labelStyle, ink, at)
-		at.Y += labelStyle.Height()
-	}
-	f.writeCentred(s.caption, noteStyle, draw.Muted, at)
-	f.write(s.note, noteStyle, draw.Muted, draw.Pt(shape.Max.X+noteGap, s.y))
-	if s.Opens() {
-		f.opener(s.ID, draw.Pt(shape.Max.X-stepPadding/2, s.y), open)
-	}
-}
-
-func (f flow) breakpoint(s *step) {
-	const radius, reach = 5, 14
-	if !s.boxed() && s.Kind != graph.Branch || s.Kind == graph.Cause {
-		return
-	}
-	area := s.rect()
-	corner := area.Min
-	if s.Kind == graph.Branch || s.Kind == graph.Entry {
-		corner = corner.Add(draw.Pt(radius, radius))
-	}
-	f.Spots = append(f.Spots, draw.Spot{Rect: draw.Centred(draw.Pt(area.Min.X, s.y), reach, s.height+2*radius),
-		ID: s.ID, Part: draw.Margin})
-	if f.Breakpoints[s.ID] {
-		f.dot(corner, radius, draw.Red)
-	}
 }

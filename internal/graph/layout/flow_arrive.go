@@ -94,9 +94,13 @@ func (t *tracks) tap(l *link, s *step) (*lane, float64) {
 		at = turn{l.from, middle, s.lane}
 	}
 	l.moveTo(at)
-	s.lane.keepRightOf(bus, armOffset)
-	if s.boxed() {
+	switch {
+	case t.indented:
+		s.lane.keepRightOf(bus, indentOffset)
+	case s.boxed():
 		s.lane.keepRightOf(bus, 2*armOffset)
+	default:
+		s.lane.keepRightOf(bus, armOffset)
 	}
 	at.lane = bus
 	if s.Kind == graph.Catch || l.lines != nil {

@@ -14,6 +14,8 @@ const (
 	// armOffset is the smallest distance between an arm and its branch. It is doubled for an arm that starts with a
 	// box.
 	armOffset = 48
+	// indentOffset is that distance in an indented map, whatever the arm starts with.
+	indentOffset = 32
 	// railMargin is the room to the left of a rail, for its coil and the count of turns.
 	railMargin = 44
 	// labelInset keeps the start of a label clear of its diamond.
@@ -53,7 +55,8 @@ type turn struct {
 // tracks lays out the lanes, one row after another.
 type tracks struct {
 	pen
-	lanes []*lane // from left to right
+	indented bool
+	lanes    []*lane // from left to right
 }
 
 func (t *tracks) lay(steps []*step) {
@@ -61,7 +64,7 @@ func (t *tracks) lay(steps []*step) {
 		t.arrive(s)
 		t.openRail(s)
 		t.depart(s)
-		t.space(s.lane, s.width/2, s.width/2+t.noteWidth(s))
+		t.space(s.lane, s.left, s.width-s.left+t.noteWidth(s))
 		if i+1 < len(steps) {
 			t.collect(s, steps[i+1])
 		}

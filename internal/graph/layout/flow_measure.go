@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -28,15 +27,12 @@ const (
 	turnGap = 15
 )
 
-// qualifier matches a dotted name, and keeps its last part.
-var qualifier = regexp.MustCompile(`\b(?:[A-Za-z_]\w*\.)+([A-Za-z_])`)
-
-// measure gives a step its text and size.
-func (p pen) measure(s *step) {
+// measure gives a step its text and size. isRepeated says that another step has the same label.
+func (p pen) measure(s *step, isRepeated bool) {
 	switch {
 	case s.junction():
 		if s.Construct != "" {
-			s.note = strings.Join(p.shortened(s.Label, 1), "")
+			s.note = p.shortNote(s.Label)
 		}
 		return
 	case s.Kind == graph.Branch:
@@ -45,11 +41,13 @@ func (p pen) measure(s *step) {
 	case s.Kind == graph.Exit:
 		s.width, s.height = exitSize, exitSize
 		if len(s.in) > 0 {
-			s.note = strings.Join(p.shortened(s.in[0].Returns, 1), "")
+			s.note = p.shortNote(s.in[0].Returns)
 		}
 		return
 	case s.Folded > 0:
 		s.caption = "in " + Count(s.Folded, "step")
+	case (s.Kind == graph.Call || s.Kind == graph.Await) && (s.Changes || isRepeated) && s.Construct != "route":
+		s.caption = p.arguments(s.Node)
 	case s.Kind == graph.Cause && s.File != "":
 		s.caption = fmt.Sprintf("%s · %s:%d", s.Construct, path.Base(s.File), s.Line)
 	}
@@ -64,11 +62,17 @@ func (p pen) measure(s *step) {
 	}
 	s.lines, s.note = p.font.Wrap(label, labelStyle, widestLabel), cmp.Or(s.note, mark(s.Node))
 	width := p.font.Width(s.caption, noteStyle)
+	for _, condition := range s.Conditions {
+		s.conditions = append(s.conditions, p.shortened("› "+condition, widestLabel, 2)...)
+	}
+	for _, line := range s.conditions {
+		width = max(width, p.font.Width(line, noteStyle))
+	}
 	for _, line := range s.lines {
 		width = max(width, p.font.Width(line, labelStyle))
 	}
 	s.width = max(stepWidth, 2*math.Ceil(width/2+stepPadding))
-	s.height = boxHeight + float64(len(s.lines)-1)*labelStyle.Height()
+	s.height = boxHeight + float64(len(s.lines)-1)*labelStyle.Height() + float64(len(s.conditions))*noteStyle.Height()
 	if s.caption != "" {
 		s.height += noteStyle.Height()
 	}
@@ -86,19 +90,6 @@ func mark(n graph.Node) string {
 	return ""
 }
 
-// shortened wraps a note to at most some lines. It first leaves out what qualifies the names, and then the end. Hovering
-// shows the whole.
-func (p pen) shortened(text string, most int) []string {
-	lines := p.font.Wrap(text, noteStyle, widestEdgeLabel)
-	if len(lines) > most {
-		lines = p.font.Wrap(qualifier.ReplaceAllString(text, "$1"), noteStyle, widestEdgeLabel)
-	}
-	if len(lines) > most {
-		lines = append(lines[:most-1], strings.TrimRight(lines[most-1], " ")+"…")
-	}
-	return lines
-}
-
 func (p pen) noteWidth(s *step) float64 {
 	if s.note == "" {
 		return 0
@@ -110,18 +101,10 @@ func (p pen) noteWidth(s *step) float64 {
 func (t *tracks) label(l *link, at turn) float64 {
 	text := l.Label
 	isFirst := !slices.ContainsFunc(l.from.out, func(other *link) bool { return other.lines != nil })
-	switch {
-	case l.from.Construct == graph.ConstructTry:
-		text = graph.ConstructTry
-	case l.from.Kind != graph.Branch || !isFirst:
-	case text == l.from.Label:
-		text = cmp.Or(l.from.Detail, text)
-	case l.Kind == graph.MultiBranch && l.from.Construct == "switch":
-		text = l.from.Label + " is " + text
-	case text == "" || text == "else":
-		text = "not " + l.from.Label
+	if l.from.Kind == graph.Branch && (isFirst || l.from.Construct == graph.ConstructTry) {
+		text = l.Condition(l.from.Node)
 	}
-	lines := t.shortened(text, 2)
+	lines := t.shortened(text, widestEdgeLabel, 3)
 	if text == "" || l.Kind == graph.Cause {
 		return 0
 	}

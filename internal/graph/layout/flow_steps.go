@@ -18,7 +18,9 @@ type step struct {
 
 	lines         []string // the label, wrapped
 	note, caption string   // the note is beside the step, and the caption is under its label
+	conditions    []string // under the caption of a fold
 	width, height float64
+	left          float64 // how much of the width lies to the left of the lane
 	// A link may turn in the gap above a step or the one below, which widens that gap.
 	turnAbove, turnBelow bool
 	labelAbove           float64 // the height of what is written in the gap above
@@ -39,7 +41,9 @@ type link struct {
 
 func (l *link) forward() bool { return l.to.row > l.from.row }
 
-func (s *step) rect() draw.Rect { return draw.Centred(draw.Pt(s.lane.x, s.y), s.width, s.height) }
+func (s *step) rect() draw.Rect {
+	return draw.Centred(draw.Pt(s.lane.x-s.left+s.width/2, s.y), s.width, s.height)
+}
 
 // junction reports whether a step is only a point where lines meet.
 func (s *step) junction() bool { return s.Kind == graph.Merge && s.Folded == 0 }

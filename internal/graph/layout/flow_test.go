@@ -27,7 +27,7 @@ func TestFlowMapsAreLegible(t *testing.T) {
 			graph.OnlyKinds(m, []string{graph.Call, graph.Branch}, nil),
 			graph.OnlyKinds(m, nil, []string{graph.Call, graph.Loop}),
 		}[seed%6]
-		d := layout.Flow(variant, font, layout.Marks{})
+		d := layout.FlowWithin(float64(seed/6%2*10000), variant, font, layout.Marks{}) // indented, or centred
 		if err := illegible(d, nothingHolds); err != nil {
 			t.Errorf("seed %d: %v", seed, err)
 		}
@@ -36,6 +36,48 @@ func TestFlowMapsAreLegible(t *testing.T) {
 			labelled := node.Kind != graph.Branch && node.Kind != graph.Merge
 			if !drawn || labelled && !strings.HasPrefix(written(d, area), node.Label) {
 				t.Errorf("seed %d: %s shows %q, want %q", seed, node.ID, written(d, area), node.Label)
+			}
+		}
+	}
+}
+
+func TestAMapFitsANarrowPaneAndKeepsItsFocus(t *testing.T) {
+	t.Parallel()
+	const room = 474
+	for seed := range uint64(seeds / 3) {
+		m := graphtest.Flow(seed, false)
+		focus := m.Nodes[int(seed)%len(m.Nodes)]
+		narrow := graph.Narrow(m, graph.Place{File: focus.File, Line: focus.Line}, layout.Fits(room, font))
+		d := layout.FlowWithin(room, narrow, font, layout.Marks{})
+		if _, shown := d.Place(focus.ID); d.Bounds.W() > room || !shown && focus.Kind == graph.Call {
+			t.Errorf("seed %d: the map is %.0f wide, and shows %s: %v", seed, d.Bounds.W(), focus.ID, shown)
+		}
+		if err := illegible(d, nothingHolds); err != nil {
+			t.Errorf("seed %d: %v", seed, err)
+		}
+	}
+}
+
+func TestEveryBranchSaysWhatItAsks(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(seeds / 3) {
+		m := graphtest.Flow(seed, true)
+		asks := map[string]string{}
+		for i, node := range m.Nodes {
+			if node.Kind == graph.Branch && node.Construct != graph.ConstructTry {
+				asks[node.ID], m.Nodes[i].Label = "<"+node.ID+">", "<"+node.ID+">"
+			}
+		}
+		for i, edge := range m.Edges {
+			if edge.Kind == graph.ConditionalCall && edge.Label != "else" {
+				m.Edges[i].Label = asks[edge.From]
+			}
+		}
+		m = graph.Fold(m, 8+int(seed%20), graph.Place{File: graphtest.File, Line: int(seed) % len(m.Nodes)})
+		d := layout.Flow(m, font, layout.Marks{})
+		for _, node := range m.Nodes {
+			if !strings.Contains(written(d, d.Bounds), asks[node.ID]) {
+				t.Errorf("seed %d: %s is blank", seed, node.ID)
 			}
 		}
 	}

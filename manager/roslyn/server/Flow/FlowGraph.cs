@@ -35,6 +35,9 @@ internal sealed class Node(Place at, string kind, string label) : Located(at)
     /// <summary>Set for a call of the framework that changes state.</summary>
     public bool? Changes { get; set; }
 
+    /// <summary>Set for a node that its statement may pass by, as the right side of &amp;&amp; is.</summary>
+    public bool? Skippable { get; set; }
+
     public string? Construct { get; set; }
 
     public string? Parent { get; set; }

@@ -4,7 +4,7 @@ namespace Flightdeck.Roslyn.Flow;
 
 /// <summary>A flow query. MaxNodes limits only the nodes that are added to the member's own flow, which is always complete.</summary>
 internal sealed record FlowRequest(string File, int Line, int Column, int MaxNodes = 0, int Depth = 1, bool Cause = false,
-    bool Callers = false, bool EntryOnly = false, string[]? Open = null)
+    bool Callers = false, bool EntryOnly = false, string[]? Open = null, bool Statement = false)
     : Position(File, Line, Column)
 {
     internal int Budget => MaxNodes > 0 ? MaxNodes : int.MaxValue;
@@ -21,6 +21,7 @@ internal static class FlowQuery
             return new("", "", false, [], []);
         }
         snapshot = snapshot with { Solution = caret.Document.Project.Solution };
+        scope = scope with { Cursor = request.Statement ? caret.Offset : null };
         var graph = request.EntryOnly ? Walker.Entry(snapshot, scope) : await Draw(snapshot, scope, cancel);
         var causes = request.Cause
             ? await new Causes(snapshot, scope, cancel).Find(caret.Document, graph, request.Budget)

@@ -20,8 +20,10 @@ internal static class Noise
 
     private static readonly string[] ChangingVerbs =
     [
-        "Add", "Append", "Clear", "CompareExchange", "Decrement", "Dequeue", "Exchange", "GetOrAdd", "Increment", "Insert", "Pop",
-        "Release", "Remove", "Replace", "Set", "TryAdd", "TryDequeue", "TryPop", "TryRemove", "TrySet", "TryTake", "TryUpdate",
+        "Add", "Append", "Cancel", "Clear", "Commit", "CompareExchange", "CreateDirectory", "Decrement", "Delete", "Dequeue", "Exchange",
+        "Execute", "GetOrAdd", "Increment", "Insert", "Move", "Pop", "Post", "Publish", "Put", "Release", "Remove", "Replace", "Save",
+        "Send", "Set", "Start", "TryAdd", "TryDequeue", "TryPop", "TryRemove", "TrySet", "TryTake", "TryUpdate", "TryWrite", "Update",
+        "Write",
     ];
 
     /// <summary>The kind of noise that a call from within a type is, or null if the call is worth showing.</summary>
@@ -58,7 +60,8 @@ internal static class Noise
             return false;
         }
         var isFixed = type.IsValueType || type.SpecialType == SpecialType.System_String || type.Name.Contains("Immutable")
-            || (method.IsStatic || method.IsExtensionMethod) && type.Name is not ("Interlocked" or "CollectionExtensions");
+            || (method.IsStatic || method.IsExtensionMethod)
+                && type.Name is not ("Interlocked" or "CollectionExtensions" or "Directory" or "File" or "Process");
         return method.ReturnsVoid
             ? method.Name != "Dispose" && !method.Name.StartsWith("Throw", StringComparison.Ordinal)
             : !isFixed && ChangingVerbs.Any(verb => method.Name.StartsWith(verb, StringComparison.Ordinal));

@@ -6,6 +6,9 @@ namespace Flightdeck.Roslyn.Flow;
 /// </summary>
 internal sealed record Scope(SemanticModel Model, SyntaxNode Syntax, ISymbol Symbol, IReadOnlyList<SyntaxNode> Body)
 {
+    /// <summary>The offset of a cursor whose statement must have a node.</summary>
+    public int? Cursor { get; init; }
+
     public string? Route => Syntax is AnonymousFunctionExpressionSyntax ? Routes.OfHandler(Syntax, Model) : null;
 
     public string Name => Route is { } route ? $"{Names.Full(Symbol.ContainingType)}.{route}" : Names.Full(Symbol);

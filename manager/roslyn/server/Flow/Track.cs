@@ -3,6 +3,9 @@ namespace Flightdeck.Roslyn.Flow;
 /// <summary>Builds a flow node by node. Each new node is joined to every place where control can be at that point.</summary>
 internal sealed class Track(Snapshot snapshot, SyntaxTree tree)
 {
+    /// <summary>Whether the statement that is being drawn may end without coming here.</summary>
+    private bool isSkippable;
+
     public FlowGraph Graph { get; } = new();
 
     /// <summary>Where control can be now; empty after a jump.</summary>
@@ -18,9 +21,10 @@ internal sealed class Track(Snapshot snapshot, SyntaxTree tree)
     {
         if (IsLive || node.Kind == "entry")
         {
+            node.Skippable = isSkippable && node.Label != "" ? true : null;
             Graph.Add(key, node);
             Ends.ForEach(end =>
-                Graph.Link(node.Kind == "merge" && node.Construct is not ("loop" or "statement") && end.IsPlain
+                Graph.Link(node.Kind == "merge" && node.Construct is not ("loop" or "statement" or "cursor") && end.IsPlain
                     ? end with { Kind = "merge" }
                     : end, node));
             Ends = [new(node)];
@@ -41,6 +45,14 @@ internal sealed class Track(Snapshot snapshot, SyntaxTree tree)
         Ends = start.From.Id == "" ? [] : [start]; // a node without an id was never reached
         draw();
         return Leave();
+    }
+
+    /// <summary>Draws an operand that may be skipped, or else code whose runs are counted by themselves.</summary>
+    public void Draw(bool skippable, Action draw)
+    {
+        (var outer, isSkippable) = (isSkippable, skippable);
+        draw();
+        isSkippable = outer;
     }
 
     /// <summary>Takes the ends away, for a jump to carry elsewhere.</summary>

@@ -11,36 +11,28 @@ internal sealed partial class Walker
         StatementSyntax? rest = first;
         while (rest is IfStatementSyntax choice && track.IsLive)
         {
+            if (choice != first)
+            {
+                NoteCursor(choice);
+            }
             var branch = Test("if", choice.Condition);
             opener ??= branch;
             ends.AddRange(
-                track.Arm(new(branch, "conditional_call", branch.Label, Aside: true), () => Arm(choice.Statement)));
+                track.Arm(new(branch, "conditional_call", branch.Label, Aside: true), () => Arm([choice.Statement])));
             rest = choice.Else?.Statement;
             track.Ends = track.Arm(rest is null ? new(branch) : new(branch, "conditional_call", "else"), Nothing);
         }
-        Arm(rest);
+        Arm(rest is null ? [] : [rest]);
         track.Join([.. track.Ends, .. ends], opener, first);
-    }
-
-    /// <summary>Draws an arm of an if. One that calls nothing is shown by its first statement, so that it is not empty.</summary>
-    private void Arm(StatementSyntax? arm)
-    {
-        var before = track.Graph.Nodes.Count;
-        Walk(arm);
-        if (track.Graph.Nodes.Count == before && (arm is BlockSyntax block ? block.Statements.FirstOrDefault() : arm) is { } first)
-        {
-            var node = track.New("merge", Names.Excerpt(first).TrimEnd(';'), first.Span);
-            (node.Construct, node.Detail) = ("statement", Names.Excerpt(arm!, Names.DetailLength));
-            track.Step($"statement:{node.Label}", node);
-        }
     }
 
     private void Conditional(ConditionalExpressionSyntax choice)
     {
         var branch = Test("conditional", choice.Condition);
-        var whenTrue = track.Arm(new(branch, "conditional_call", branch.Label, Aside: true), () => Walk(choice.WhenTrue));
-        track.Join([.. track.Arm(new(branch, "conditional_call", "else"), () => Walk(choice.WhenFalse)), .. whenTrue],
-            branch, choice);
+        var matters = waypoints.Matters(choice.WhenTrue) || waypoints.Matters(choice.WhenFalse);
+        List<End> Draw(End start, ExpressionSyntax value) => track.Arm(start, () => track.Draw(skippable: true, () => Arm(value, matters)));
+        var whenTrue = Draw(new(branch, "conditional_call", branch.Label, Aside: true), choice.WhenTrue);
+        track.Join([.. Draw(new(branch, "conditional_call", "else"), choice.WhenFalse), .. whenTrue], branch, choice);
     }
 
     private Node Test(string construct, ExpressionSyntax condition)
@@ -52,10 +44,14 @@ internal sealed partial class Walker
     /// <summary>A reader sees a condition as one decision, so its operands get no branch nodes of their own.</summary>
     private void Condition(ExpressionSyntax? condition)
     {
-        if (condition?.Kind() is SyntaxKind.LogicalAndExpression or SyntaxKind.LogicalOrExpression
-            or SyntaxKind.LogicalNotExpression or SyntaxKind.ParenthesizedExpression)
+        if (condition is BinaryExpressionSyntax { RawKind: (int)SyntaxKind.LogicalAndExpression or (int)SyntaxKind.LogicalOrExpression } both)
         {
-            condition.ChildNodes().OfType<ExpressionSyntax>().ToList().ForEach(Condition);
+            Condition(both.Left);
+            track.Draw(skippable: true, () => Condition(both.Right));
+        }
+        else if (condition?.Kind() is SyntaxKind.LogicalNotExpression or SyntaxKind.ParenthesizedExpression)
+        {
+            Condition(condition.ChildNodes().OfType<ExpressionSyntax>().Single());
         }
         else
         {
@@ -68,7 +64,7 @@ internal sealed partial class Walker
         Walk(first);
         if (!waypoints.Matters(then))
         {
-            Walk(then);
+            track.Draw(skippable: true, () => Walk(then));
             return;
         }
         var label = string.Format(predicate, Names.Excerpt(first));
@@ -77,12 +73,12 @@ internal sealed partial class Walker
             && then is BinaryExpressionSyntax next && next.IsKind(SyntaxKind.CoalesceExpression)
             && !waypoints.Matters(next.Left); tried++)
         {
-            Walk(next.Left);
+            track.Draw(skippable: true, () => Walk(next.Left));
             (then, label) = (next.Right, tried == 2 ? "both are null" : $"all {tried} are null");
         }
         var branch = track.Branch(construct, first, label);
         track.Join([.. track.Arm(new(branch), Nothing),
-            .. track.Arm(new(branch, "conditional_call", branch.Label, Aside: true), () => Walk(then))],
+            .. track.Arm(new(branch, "conditional_call", branch.Label, Aside: true), () => track.Draw(skippable: true, () => Walk(then)))],
             branch, then);
     }
 
@@ -111,7 +107,7 @@ internal sealed partial class Walker
             Condition((label as CasePatternSwitchLabelSyntax)?.WhenClause?.Condition);
             Arrive(label, CaseText(label));
         }
-        Sequence(section.Statements);
+        Arm(section.Statements);
     }
 
     private void Switch(SwitchExpressionSyntax choice)
@@ -125,7 +121,7 @@ internal sealed partial class Walker
                 track.Arm(new(branch, "multi_branch", Names.Excerpt($"{arm.Pattern} {arm.WhenClause}"), Aside: true), () =>
             {
                 Condition(arm.WhenClause?.Condition);
-                Walk(arm.Expression);
+                Arm(arm.Expression, branchMatters: true);
             }));
         }
         track.Join(choice.Arms.Count == 0 ? track.Ends : ends, branch, choice);

@@ -79,7 +79,7 @@ internal sealed partial class Walker
             return;
         }
         var parameters = lambda?.ChildNodes().FirstOrDefault(child => child is ParameterSyntax or ParameterListSyntax);
-        Action body = lambda is null ? () => Visit(group) : () => LambdaBody(lambda);
+        Action body = () => track.Draw(skippable: lambda is null, lambda is null ? () => Visit(group) : () => LambdaBody(lambda));
         if (repeated)
         {
             Loop(callback, $"each {(parameters is null ? "item" : Names.Excerpt(parameters))}", callback.Span,

@@ -125,7 +125,7 @@ internal sealed partial class Walker
         var handlers = attempt.Catches.Select(clause =>
             (Clause: clause, Arrivals: new List<End> { new(branch, "conditional_call", Aside: true) })).ToList();
         Enumerable.Reverse(handlers).ToList().ForEach(jumps.Catches.Push);
-        var ends = track.Arm(new(branch), () => Walk(attempt.Block));
+        var ends = track.Arm(new(branch), () => Arm([attempt.Block]));
         handlers.ForEach(_ => jumps.Catches.Pop());
         foreach (var (clause, arrivals) in handlers)
         {

@@ -7,12 +7,12 @@ internal sealed partial class Walker
         Loop(loop, $"while {loop.Condition}", Header(loop, loop.CloseParenToken), IsTrue(loop.Condition), () =>
         {
             Condition(loop.Condition);
-            Walk(loop.Statement);
+            Arm([loop.Statement]);
         });
 
     private void Do(DoStatementSyntax loop) =>
         Loop(loop, $"do while {loop.Condition}", loop.DoKeyword.Span, IsTrue(loop.Condition), () =>
-            Walk(loop.Statement), () => Condition(loop.Condition));
+            Arm([loop.Statement]), () => Condition(loop.Condition));
 
     private void For(ForStatementSyntax loop)
     {
@@ -22,7 +22,7 @@ internal sealed partial class Walker
             loop.Condition is null || IsTrue(loop.Condition), () =>
         {
             Condition(loop.Condition);
-            Walk(loop.Statement);
+            Arm([loop.Statement]);
         }, () => Sequence([.. loop.Incrementors]));
     }
 
@@ -37,7 +37,7 @@ internal sealed partial class Walker
             Visit(loop.AwaitKeyword == default
                 ? null
                 : track.New("await", Names.Excerpt($"next {variable}"), loop.Expression.Span));
-            Walk(loop.Statement);
+            Arm([loop.Statement]);
         });
     }
 

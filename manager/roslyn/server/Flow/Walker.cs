@@ -12,11 +12,12 @@ internal sealed partial class Walker
     private readonly Track track;
     private readonly Waypoints waypoints;
     private readonly CancellationToken cancel;
+    private readonly int? cursor;
     private Jumps jumps;
 
     private Walker(Snapshot snapshot, Scope scope, CancellationToken cancel)
     {
-        (model, this.cancel) = (scope.Model, cancel);
+        (model, cursor, this.cancel) = (scope.Model, CodeAt(scope), cancel);
         track = new(snapshot, model.SyntaxTree);
         waypoints = new(snapshot, scope, track, cancel);
         jumps = new(scope.Body, model);
@@ -70,6 +71,7 @@ internal sealed partial class Walker
         {
             if (track.IsLive && steps[i] is LocalDeclarationStatementSyntax { UsingKeyword.RawKind: not 0 } declaration)
             {
+                NoteCursor(declaration);
                 Using(declaration.Declaration, declaration.AwaitKeyword,
                     steps[^1].Parent is BlockSyntax block ? block : steps[^1], () => Sequence([.. steps.Skip(i + 1)]));
                 return;
@@ -86,7 +88,13 @@ internal sealed partial class Walker
         {
             return;
         }
-        (node is StatementSyntax statement ? Statement(statement) : Expression(node))();
+        if (node is not StatementSyntax statement)
+        {
+            Expression(node)();
+            return;
+        }
+        NoteCursor(statement);
+        Statement(statement)();
     }
 
     private Action Statement(StatementSyntax statement) => statement switch

@@ -76,6 +76,17 @@ internal static class Names
             : line[..(char.IsHighSurrogate(line[length - 2]) ? length - 2 : length - 1)] + "…";
     }
 
-    public static string Excerpt(SyntaxNode code, int length = LabelLength) =>
-        Excerpt(code.SyntaxTree.GetText().ToString(new(code.SpanStart, Math.Min(code.Span.Length, length * 8))), length);
+    /// <summary>The start of some code on one line, without its comments.</summary>
+    public static string Excerpt(SyntaxNode code, int length = LabelLength)
+    {
+        var written = new System.Text.StringBuilder();
+        SyntaxToken last = default;
+        foreach (var token in code.DescendantTokens().TakeWhile(_ => written.Length <= length * 2))
+        {
+            var isSpaced = (last.HasTrailingTrivia || token.HasLeadingTrivia) && last.Text != "(" && token.Text is not ("." or ")");
+            written.Append(isSpaced ? " " : "").Append(token.Text);
+            last = token;
+        }
+        return Excerpt(written.ToString(), length);
+    }
 }
