@@ -8,6 +8,7 @@ require (
 	codeberg.org/go-fonts/dejavu v0.4.0
 	fyne.io/fyne/v2 v2.7.1
 	github.com/HugoSmits86/nativewebp v0.9.3
+	github.com/Microsoft/go-winio v0.6.2
 	github.com/alecthomas/chroma/v2 v2.27.0
 	github.com/antchfx/xpath v1.3.9
 	github.com/coder/websocket v1.8.17

@@ -13,7 +13,11 @@ import (
 func (d *desk) installPackage() {
 	d.t.Helper()
 	dist, home := d.t.TempDir(), d.t.TempDir()
-	made := strings.Fields(d.run("env", "DIST="+dist, rig.Repo("scripts", "package.sh"), "linux"))
+	trim := "TRIMPATH=" // trimming compiles OpenGL's bindings again, so only the long run does it
+	if rig.Long() {
+		trim += "-trimpath"
+	}
+	made := strings.Fields(d.run("env", "DIST="+dist, trim, rig.Repo("scripts", "package.sh"), "linux"))
 	archive, deb := made[len(made)-2], made[len(made)-1]
 	d.run("tar", "-xzf", archive, "-C", dist, "--strip-components=1")
 	listed := d.run("dpkg-deb", "--contents", deb)
@@ -25,6 +29,9 @@ func (d *desk) installPackage() {
 			!strings.Contains(listed, "./usr/"+file) {
 			d.t.Errorf("a package lacks %s", file)
 		}
+	}
+	if rig.Long() && strings.Contains(rig.Read(d.t, filepath.Join(dist, "flightdeck")), rig.Repo("cmd")) {
+		d.t.Error("the program holds paths of this machine")
 	}
 	d.program, d.env = filepath.Join(dist, "flightdeck"), append(d.env, "HOME="+home)
 }

@@ -20,21 +20,22 @@ import (
 	"flightdeck/internal/store"
 )
 
-// Releases is the address of the official archives of the supported version.
-const Releases = "https://github.com/Samsung/netcoredbg/releases/download/3.1.2-1054"
+// Releases is the address of the official archives.
+const Releases = "https://github.com/Samsung/netcoredbg/releases/download"
 
 // maxArchiveBytes is many times the size of a release.
 const maxArchiveBytes = 200 << 20
 
-// archives names the release for each platform that has one, and its SHA-256.
+// archives names the release for each platform that has one, and its SHA-256. Version 3.2.0 has none for Intel Macs.
 var archives = map[string]struct{ name, sum string }{
-	"linux/amd64":   {"netcoredbg-linux-amd64.tar.gz", "4f58ae90aacbccdf85dc7d6a0d8893796dd3750d6867fe31396a6b7bee09c9cb"},
-	"linux/arm64":   {"netcoredbg-linux-arm64.tar.gz", "4dc745eecf694f2151ecf1635229a0cc97e9f00868b14916aea7785b0184cc05"},
-	"darwin/amd64":  {"netcoredbg-osx-amd64.tar.gz", "a958c50be5fd3bec5804657fef49935cd819830e700797044519594fee17a1a1"},
-	"windows/amd64": {"netcoredbg-win64.zip", "09b4385fd556014a8a96df7a368d4937f4fc9e06f031365d41a288aabd2d78f9"},
+	"linux/amd64":   {"3.2.0-1092/netcoredbg-linux-amd64.tar.gz", "080eb3b2d2152465f599d3b33d1ee6e747794e11cc0a3773ec689f5e5f2c5afa"},
+	"linux/arm64":   {"3.2.0-1092/netcoredbg-linux-arm64.tar.gz", "065ff49badec8a695dbea2de6ab6a330c774a191e426a217ab8cc05250627ccb"},
+	"darwin/arm64":  {"3.2.0-1092/netcoredbg-osx-arm64.zip", "f4fa33b3ff874910cc184b4bb3b9c56d0abdf5c6521cee0b144d7c6e4a6e59ea"},
+	"darwin/amd64":  {"3.1.2-1054/netcoredbg-osx-amd64.tar.gz", "a958c50be5fd3bec5804657fef49935cd819830e700797044519594fee17a1a1"},
+	"windows/amd64": {"3.2.0-1092/netcoredbg-win64.zip", "3c410a45fa502415203a94fcb88654af65bf8e3dac158a5527a722e7a6b9274a"},
 }
 
-// ErrNoRelease is Install's error on a platform such as Apple silicon.
+// ErrNoRelease is Install's error on a platform such as Windows on Arm.
 var ErrNoRelease = errors.New("netcoredbg has no release")
 
 // Install downloads this platform's archive from releases, and returns the path of the program. An installed copy is

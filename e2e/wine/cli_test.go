@@ -64,6 +64,8 @@ func commandLine(t *testing.T, exe string) {
 	if !strings.HasPrefix(rig.Read(t, filepath.Join(dir, file)), "// é\n") {
 		t.Fatal("the edit was not saved")
 	}
+	joined := agenttest.Connect(t, &mcp.CommandTransport{Command: exec.Command("wine", exe, "mcp", "--project", workspace)})
+	joined.Call("get_cockpit_state", nil).Expect(t, "data.file", file) // it has joined the first through the named pipe
 	agent.Refused("path_not_allowed", "open_file", agenttest.Args{"file": `..\windows\win.ini`})
 	agent.Refused("sdk_missing", "debug_launch", nil)
 	agent.Refused("wrong_state", "ui_take_screenshot", nil)

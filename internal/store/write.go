@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/gofrs/flock"
 )
 
@@ -67,7 +69,7 @@ func replace(path string, data []byte, stillValid func() bool) error {
 	if !stillValid() {
 		return &fs.PathError{Op: "write", Path: path, Err: errOvertaken}
 	}
-	return os.Rename(temp.Name(), path)
+	return robustio.Rename(temp.Name(), path) // on Windows it tries again while a scanner or an indexer holds the file
 }
 
 // removeOldDrafts removes the temporary copies that a Flightdeck left behind when it was killed while writing.

@@ -50,6 +50,9 @@ func catchKeys(native *glfw.Window, press func(key string) bool) {
 	var toFyneText glfw.CharCallback
 	used := false
 	toFyne = native.SetKeyCallback(func(w *glfw.Window, key glfw.Key, scancode int, action glfw.Action, mods glfw.ModifierKey) {
+		if isAltGr(mods, func(held glfw.Key) bool { return w.GetKey(held) == glfw.Press }) {
+			mods &^= glfw.ModControl | glfw.ModAlt
+		}
 		name := keyName(key, scancode)
 		used = action != glfw.Release && name != "" && press(modifierNames(mods)+name)
 		if used {
@@ -64,6 +67,13 @@ func catchKeys(native *glfw.Window, press func(key string) bool) {
 		}
 		used = false
 	})
+}
+
+// isAltGr reports whether Ctrl and Alt are only how Windows reports AltGr, which types characters and is no shortcut.
+// GLFW then has the right Alt key as held, and neither Ctrl key.
+func isAltGr(mods glfw.ModifierKey, isHeld func(glfw.Key) bool) bool {
+	const both = glfw.ModControl | glfw.ModAlt
+	return mods&both == both && isHeld(glfw.KeyRightAlt) && !isHeld(glfw.KeyLeftControl) && !isHeld(glfw.KeyRightControl)
 }
 
 var namedKeys = func() map[glfw.Key]string {

@@ -1,7 +1,7 @@
 // Package link keeps to one cockpit for each workspace, and connects agents to it.
 //
 // The cockpit's host, a window or a headless `flightdeck mcp`, holds the host
-// lock and listens on a socket that only the user can open. A window also holds
+// lock and listens on a socket, or on Windows a named pipe, that only the user can open. A window also holds
 // the window lock for its whole life; while it does, no agent becomes the host,
 // so a window that asks a headless host to step down always succeeds it.
 package link
@@ -94,7 +94,7 @@ func (c *conn) readGreeting(limit int) (greeting, error) {
 func (c *conn) sendGreeting(g greeting) error { return json.NewEncoder(c).Encode(g) }
 
 func (a address) dial(hello greeting) (*conn, greeting, error) {
-	raw, err := net.Dial("unix", a.socket())
+	raw, err := a.connect()
 	if err != nil {
 		return nil, greeting{}, err
 	}

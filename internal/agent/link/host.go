@@ -66,7 +66,7 @@ func newHost(config Config, locks ...*flock.Flock) (*Host, error) {
 
 func (h *Host) listen(at address) error {
 	_ = os.Remove(at.socket()) // left by a host that was killed; we hold the lock now
-	listener, err := net.Listen("unix", at.socket())
+	listener, err := at.listen()
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (h *Host) listen(at address) error {
 			}
 		}
 	})
-	return os.Chmod(at.socket(), 0o600)
+	return nil
 }
 
 // impatient hangs up on an agent that has stopped reading, since the others'
