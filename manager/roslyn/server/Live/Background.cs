@@ -76,6 +76,8 @@ internal sealed class Background
         return new StructureGraph(survey.Snapshot, live.Plan!, await facts.Of(survey, thorough: false, cancel)).Map();
     }
 
+    public async Task<KnownFacts> Facts(CancellationToken cancel) => new(await tracker.Survey(cancel), facts);
+
     public async Task<List<Reference>> EdgeReferences(string from, string to, int limit, CancellationToken cancel)
     {
         var survey = await tracker.Survey(cancel);

@@ -66,7 +66,7 @@ internal sealed class DocumentResults<T>(
             Covers(old.Stamp, stamp, thorough) ? old : mine).Work.Value;
     }
 
-    private bool IsFresh(DocumentId id, Stamp wanted, bool thorough) =>
+    public bool IsFresh(DocumentId id, Stamp wanted, bool thorough) =>
         started.TryGetValue(id, out var entry)
             && Covers(entry.Stamp, wanted, thorough)
             && entry.Work is { IsValueCreated: true, Value.IsCompleted: true };

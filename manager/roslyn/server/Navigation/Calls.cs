@@ -52,7 +52,7 @@ internal static class Calls
 
     // The member, and the members that it overrides or implements. Those outside the solution are left out, because a
     // call of the framework's ToString or Dispose could reach any type.
-    private static IEnumerable<ISymbol> WaysToReach(ISymbol member)
+    public static IEnumerable<ISymbol> WaysToReach(ISymbol member)
     {
         var lineage = Hierarchy.Lineage(member).ToList();
         var faces = member.ContainingType?.AllInterfaces.SelectMany(face => face.GetMembers())
@@ -66,7 +66,7 @@ internal static class Calls
     private static SyntaxNode NodeAt(Location location) =>
         location.SourceTree!.GetRoot().FindToken(location.SourceSpan.Start, findInsideTrivia: true).Parent!;
 
-    private static bool IsCode(Location location) => !NodeAt(location).AncestorsAndSelf().Any(node =>
+    public static bool IsCode(Location location) => !NodeAt(location).AncestorsAndSelf().Any(node =>
         node is StructuredTriviaSyntax
             or InvocationExpressionSyntax { Expression: IdentifierNameSyntax { Identifier.Text: "nameof" } });
 }
