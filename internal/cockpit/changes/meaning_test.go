@@ -33,7 +33,7 @@ func TestChanges(t *testing.T) {
 	for _, file := range archive.Files {
 		files[file.Name] = string(file.Data)
 	}
-	project := rig.ConsoleProject(t)
+	project := strings.Replace(rig.ConsoleProject(t), "</PropertyGroup>", "<ImplicitUsings>enable</ImplicitUsings></PropertyGroup>", 1)
 	top := rig.Dir(t, map[string]string{
 		".gitignore": "bin/\nobj/\n*.ignored.cs\n", "elsewhere/Other.cs": "class Other { }\n", "src/nuget.config": rig.NoFeeds,
 		"src/Lib/Lib.csproj": strings.Replace(project, "Exe", "Library", 1),

@@ -23,9 +23,9 @@ internal sealed class CallerSearch
     private readonly ConcurrentBag<(Member Member, CallSite Site)> found = [];
 
     /// <summary>Facts are those of the snapshot's version, or null.</summary>
-    public CallerSearch(Snapshot snapshot, KnownFacts? facts, List<Member> members)
+    public CallerSearch(Snapshot snapshot, KnownFacts? facts, IEnumerable<Member> members)
     {
-        (this.snapshot, this.facts, this.members) = (snapshot, facts, members.FindAll(member => member.Node is not CompilationUnitSyntax));
+        (this.snapshot, this.facts, this.members) = (snapshot, facts, [.. members.Where(member => member.Node is not CompilationUnitSyntax)]);
         var ways = this.members.Where(member => IsCalledByName(member.Symbol))
             .SelectMany(member => WaysTo(member).Select(way => (Way: way, Member: member))).ToList();
         wanted = ways.ToLookup(each => KeyOf(each.Way), each => each.Member);
@@ -35,8 +35,17 @@ internal sealed class CallerSearch
         seeksConstructors = ways.Exists(each => each.Way is IMethodSymbol { MethodKind: MethodKind.Constructor });
     }
 
-    public async Task<ILookup<Member, CallSite>> Run(CancellationToken cancel)
+    /// <summary>Of the code that #if switches off, it searches only those of the compared members that lie there.</summary>
+    public async Task<ILookup<Member, CallSite>> Run(List<Member> compared, CancellationToken cancel)
     {
+        foreach (var holder in compared.Where(member => member.Model != member.File.Model))
+        {
+            foreach (var token in holder.Anatomy.Header.Concat(holder.Anatomy.Body).Where(MayCall))
+            {
+                CalledAt(token, holder.Model, cancel).ForEach(member =>
+                    found.Add((member, new(token.GetLocation(), holder.Symbol, Names.Full(holder.Symbol), holder.Label))));
+            }
+        }
         await Parallel.ForEachAsync(await Documents(cancel), cancel, Search);
         foreach (var member in members)
         {
@@ -111,12 +120,9 @@ internal sealed class CallerSearch
         foreach (var token in (await document.GetSyntaxRootAsync(cancel))!.DescendantTokens().Where(MayCall))
         {
             model ??= await Binding.Quick(document, cancel);
-            foreach (var member in SymbolsAt(token, model, cancel).SelectMany(symbol => wanted[KeyOf(symbol)]).Distinct())
+            foreach (var member in CalledAt(token, model, cancel))
             {
-                if (Reference.IsShown(snapshot, token.GetLocation()) && Calls.IsCode(token.GetLocation()))
-                {
-                    found.Add((member, await Calls.HolderOf(snapshot, token.GetLocation(), cancel)));
-                }
+                found.Add((member, await Calls.HolderOf(snapshot, token.GetLocation(), cancel)));
             }
         }
     }
@@ -129,10 +135,10 @@ internal sealed class CallerSearch
         _ => false,
     };
 
-    private IEnumerable<ISymbol> SymbolsAt(SyntaxToken token, SemanticModel model, CancellationToken cancel)
+    private List<Member> CalledAt(SyntaxToken token, SemanticModel model, CancellationToken cancel)
     {
         var node = token.Parent!;
-        if (IsAnotherTypesOwn(node, model, cancel))
+        if (!Reference.IsShown(snapshot, token.GetLocation()) || !Calls.IsCode(token.GetLocation()) || IsAnotherTypesOwn(node, model, cancel))
         {
             return [];
         }
@@ -140,7 +146,8 @@ internal sealed class CallerSearch
         SymbolInfo[] infos = whole.Parent is ObjectCreationExpressionSyntax or PrimaryConstructorBaseTypeSyntax
             ? [model.GetSymbolInfo(node, cancel), model.GetSymbolInfo(whole.Parent, cancel)]
             : [Binding.OfName(model, node, cancel)];
-        return infos.SelectMany(info => info.CandidateSymbols.Prepend(info.Symbol)).OfType<ISymbol>();
+        return [.. infos.SelectMany(info => info.CandidateSymbols.Prepend(info.Symbol)).OfType<ISymbol>()
+            .SelectMany(symbol => wanted[KeyOf(symbol)]).Distinct()];
     }
 
     /// <summary>Whether a call without a receiver is to a method of its own type, which is not one of those sought. That needs no binding.</summary>

@@ -43,8 +43,10 @@ internal sealed class Comparison
     {
         var versions = Versions.Of(facts.Snapshot, changed);
         var comparison = await Of(versions, versions.Files, cancel);
-        // A new overload can take over a call in a file that nobody has touched, and a removed one leaves its calls to another.
-        var contested = comparison.Differences.FindAll(each => (each.Before is null || each.After is null) && HasRivals(each.Latest));
+        // A new or changed overload can take a call from another, or leave one to it, in a file that nobody has touched.
+        var contested = comparison.Differences.Where(each => each.Answer.Change is not (Judge.Body or Judge.Cosmetic))
+            .SelectMany(each => new[] { each with { Before = null }, each with { After = null } })
+            .Where(side => (side.After ?? side.Before) is { } member && HasRivals(member)).ToList();
         var callers = await comparison.CallsOf(contested, facts, cancel);
         var reached = callers.Values.SelectMany(sites => sites).Select(site => site.At.SourceTree!.FilePath)
             .Where(file => !versions.After.Solution.GetDocumentIdsWithFilePath(file).IsEmpty).Except(versions.Files).ToList();
@@ -86,8 +88,9 @@ internal sealed class Comparison
     private async Task<Dictionary<Difference, IEnumerable<Navigation.CallSite>>> CallsOf(
         List<Difference> differences, KnownFacts? facts, CancellationToken cancel)
     {
-        var now = await new CallerSearch(Versions.After, facts, [.. differences.Select(each => each.After).OfType<Member>()]).Run(cancel);
-        var former = await new CallerSearch(Versions.Before, null, [.. differences.Where(each => each.After is null).Select(each => each.Latest)]).Run(cancel);
+        var present = differences.ToLookup(each => each.After is not null, each => each.Latest);
+        var now = await new CallerSearch(Versions.After, facts, present[true]).Run(After, cancel);
+        var former = await new CallerSearch(Versions.Before, null, present[false]).Run(Before, cancel);
         return differences.ToDictionary(each => each, each => (each.After is null ? former : now)[each.Latest]);
     }
 

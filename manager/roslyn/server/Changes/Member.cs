@@ -72,7 +72,9 @@ internal sealed class Member(SourceFile file, SemanticModel model, SyntaxNode no
         IFieldSymbol { ContainingType.TypeKind: TypeKind.Enum } => Names.Short(symbol),
         _ when node is CompilationUnitSyntax => "top-level statements",
         INamedTypeSymbol { Name: "" } => $"extension({Overload})",
-        INamedTypeSymbol => $"{Names.Kind(symbol)} {Names.Signature(symbol)}",
+        INamedTypeSymbol => Names.Excerpt(
+            $"{Names.Kind(symbol)} {Names.Signature(symbol)}{node.ChildNodes().OfType<ParameterListSyntax>().FirstOrDefault()}",
+            Names.DetailLength),
         _ => Names.Excerpt(Names.Signature(symbol), Names.DetailLength),
     };
 

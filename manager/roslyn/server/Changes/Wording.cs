@@ -3,7 +3,7 @@ namespace Flightdeck.Roslyn.Changes;
 /// <summary>A token, with the identity of the symbol that it stands for, if that is known.</summary>
 internal readonly record struct Word(string Text, string? Identity = null)
 {
-    public bool Means(Word other) => Identity is null || other.Identity is null ? Text == other.Text : Identity == other.Identity;
+    public bool Means(Word other) => Identity == other.Identity && (Identity is not null || Text == other.Text);
 }
 
 /// <summary>
