@@ -68,6 +68,6 @@ func measure(program string, lines int) float64 {
 // edit changes three members: the body of one that other projects call, one whose name every class has, and a new one.
 func edit(file string, project int) {
 	added := fmt.Sprintf("    public int Spare() => new P%d.Area0.Service%[1]dx9Item(1, \"\", 2, []).Id;\n\n    public int Count =>", project)
-	edits := strings.NewReplacer("total > 100", "total > 200", "Count + 1", "Count + 2", "    public int Count =>", added)
+	edits := strings.NewReplacer("total > 100", "total > Math.Max(id, 200)", "Count + 1", "Count + 2", "    public int Count =>", added)
 	benchkit.Check(os.WriteFile(file, []byte(edits.Replace(string(benchkit.Must(os.ReadFile(file))))), 0o600))
 }

@@ -111,3 +111,9 @@ func (c *Client) ChangeDetail(ctx context.Context, key string, files []FileVersi
 	}
 	return found.ChangeDetail, err
 }
+
+// ChangesOnDisk counts the times that the disk has changed the solution. Unlike [Client.CatchUp], it does not look for more.
+func (c *Client) ChangesOnDisk(ctx context.Context) (int, error) {
+	answer, err := askAsIs[struct{ Changes int }](ctx, c, "changes_on_disk", fields{})
+	return answer.Changes, err
+}

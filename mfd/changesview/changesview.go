@@ -35,7 +35,7 @@ type page struct {
 	list    *ui.List
 	details *details
 
-	content, empty fyne.CanvasObject
+	empty          fyne.CanvasObject
 	notice, status *ui.Label
 	base           *ui.Button
 	tools          *fyne.Container
@@ -48,14 +48,16 @@ func Add(w *mfd.Window, model *changes.Changes, docs *documents.Documents) {
 	p.list.Surface, p.list.Tip = w.Surface, func(i int) string { return p.rows[i].tip() }
 	p.list.OnActivate, p.list.OnKey, p.list.OnMenu = func(i int) { p.selectFrom(i, 1) }, p.typed, p.menu
 	p.details = newDetails(p)
-	p.notice, p.empty = ui.Notice("")
-	p.content = ui.NewSplit(p.details.content, ui.Left, listWidth, ui.On(ui.Panel, ui.Inset(0, 6, p.list)))
+	notice, empty := ui.Notice("")
+	// The notice lies over the list, which can then have the keyboard before it has any rows.
+	p.notice, p.empty = notice, ui.On(ui.Canvas, empty)
+	content := ui.NewSplit(p.details.content, ui.Left, listWidth, ui.On(ui.Panel, ui.Inset(0, 6, p.list)))
 	p.addCommands()
 	p.base = w.CommandButton("", "changes.base")
 	p.tools = ui.Row(8, ui.Grow(), p.base, w.CommandButton("Refresh", "changes.refresh"))
 	w.Pages.Add(shell.Panel{
 		Tab: ui.Tab{
-			Title: title, Content: container.NewStack(p.empty, p.content), Tools: p.tools,
+			Title: title, Content: container.NewStack(content, p.empty), Tools: p.tools,
 			Focus: func() { w.Focus(p.list) }, OnSelect: model.Refresh,
 		},
 		Status:  p.status,
@@ -67,7 +69,7 @@ func Add(w *mfd.Window, model *changes.Changes, docs *documents.Documents) {
 
 func (p *page) addCommands() {
 	inList := func() bool { return p.HasFocus(p.list) }
-	onPage := func() bool { return p.Pages.Selected() == title && p.InFront() && p.content.Visible() }
+	onPage := func() bool { return p.Pages.Selected() == title && p.InFront() }
 	hasChanges := func() bool { return len(p.rows) > 0 }
 	command := func(id, name string, when func() bool, run func(), keys ...string) ui.Command {
 		return ui.Command{ID: "changes." + id, Title: "Changes: " + name, Keys: keys, When: when, Enabled: hasChanges, Run: run}
@@ -105,12 +107,7 @@ func (p *page) show(view changes.View) {
 	default:
 		p.notice.Set("Comparing…", ui.Muted)
 	}
-	appears := len(p.rows) > 0 && !p.content.Visible()
 	ui.SetVisible(p.empty, len(p.rows) == 0)
-	ui.SetVisible(p.content, len(p.rows) > 0)
-	if appears && p.Pages.Selected() == title && p.InFront() && p.Canvas().Focused() == nil {
-		p.Focus(p.list)
-	}
 	p.showProgress()
 }
 
@@ -144,7 +141,9 @@ func (p *page) showProgress() {
 	p.list.Refresh()
 }
 
-func (p *page) isUnread(r row) bool { return r.id() != "" && !r.isCosmetic() && !p.model.Read.Get()[r.id()] }
+func (p *page) isUnread(r row) bool {
+	return r.id() != "" && !r.isCosmetic() && !p.model.Read.Get()[r.id()]
+}
 
 func (p *page) selected() row {
 	if i := p.list.Selected(); i >= 0 {
@@ -225,8 +224,8 @@ func (p *page) open() {
 	switch {
 	case current.member != nil:
 		p.openAt(current.member.File, cmp.Or(p.details.diff.firstChange(), current.member.Line), 1)
-	case current.file != nil:
-		p.openAt(current.file.File, p.details.diff.firstChange(), 1)
+	case p.details.diff.file != "":
+		p.openAt(p.details.diff.file, p.details.diff.firstChange(), 1)
 	}
 }
 

@@ -69,7 +69,7 @@ func TestAReviewFromTheKeyboard(t *testing.T) {
 	c := viewtest.TrustedCockpit(t, dir)
 	s := show(t, c)
 	for _, text := range []string{
-		"body | Pricing.Total", "FORMATTING AND COMMENTS", "cosmetic | Pricing.Other", "0 of 2 read", "7 | + |     if (price < 0)",
+		"body | Total", "FORMATTING AND COMMENTS", "cosmetic | Pricing.Other", "0 of 2 read", "7 | + |     if (price < 0)",
 		"+ 2 steps added", "PricingTests.Adds", "No test has run yet",
 	} {
 		s.AwaitText(text)
@@ -78,10 +78,7 @@ func TestAReviewFromTheKeyboard(t *testing.T) {
 	_, err := c.Tests.Run(t.Context(), tests.Request{})
 	rig.Must(t, err)
 	s.AwaitText("throw new ArgumentException(); | untested")
-	s.AwaitText("TESTS | Adds")
-	if s.Shows("Line 7") {
-		t.Error("a changed line that has run counts as untested")
-	}
+	s.AwaitText("1 changed line untested | TESTS  1 | Adds")
 
 	s.Press("Space")
 	s.AwaitText("1 of 2 read")

@@ -29,35 +29,21 @@ type details struct {
 	title, caption *ui.Label
 	diff           *diffPane
 	flows          *flowsPane
-	related        *ui.RowList[link]
+	callers, tests *linkPane
 	beside, below  *ui.Split
 
 	shown              row
-	callers            []link
 	diffing, detailing ui.Request
-}
-
-// link is a row of the list beside the diff. One without a file leads nowhere.
-type link struct {
-	cells []ui.Cell
-	tip   string
-	at    roslyn.Position
 }
 
 func newDetails(p *page) *details {
 	d := &details{
 		page: p, title: ui.NewLabel("", ui.Ink).Stretch(), caption: ui.NewLabel("", ui.Muted).Small().Stretch(),
 		diff: newDiffPane(p), flows: newFlowsPane(p),
-		related: ui.NewRowList(p.Surface, "", func(l link) []ui.Cell { return l.cells }),
+		callers: newLinkPane(p), tests: newLinkPane(p),
 	}
 	d.title.TextSize, d.title.Style.Bold = titleSize, true
-	d.related.SetTip(func(l link) string { return l.tip })
-	d.related.OnActivateItem(func(l link) {
-		if l.at.File != "" {
-			p.openAt(l.at.File, l.at.Line, l.at.Column)
-		}
-	})
-	d.beside = ui.NewSplit(d.diff.Content, ui.Right, relatedWidth, d.related.Content)
+	d.beside = ui.NewSplit(d.diff.Content, ui.Right, relatedWidth, ui.Column(0, ui.Grow(d.callers.Content), ui.NewFill(ui.Border), ui.Grow(d.tests.Content)))
 	d.below = ui.NewSplit(d.beside, ui.Bottom, flowsHeight, d.flows.content)
 	head := ui.Inset(ui.Gap, ui.Gap, ui.Column(4, d.title, d.caption))
 	d.content = ui.Column(0, head, ui.NewFill(ui.Border), ui.Grow(d.below))
@@ -71,7 +57,7 @@ func (d *details) show(r row) {
 	d.diffing.Cancel()
 	d.detailing.Cancel()
 	if !isAsBefore {
-		d.callers = []link{remark("Looking…")}
+		d.callers.show("Callers", nil, "Looking…")
 		d.diff.show(nil, "", nil, true)
 		d.flows.show(nil)
 	}
@@ -83,7 +69,7 @@ func (d *details) show(r row) {
 	case r.file != nil:
 		d.showFile(d.page.review, *r.file, !isAsBefore)
 	case r.dependency != nil:
-		d.showDependency(*r.dependency)
+		d.showDependency(d.page.review, *r.dependency)
 	default:
 		d.head("")
 	}
@@ -98,7 +84,7 @@ func (d *details) head(title string, notes ...string) {
 func (d *details) showMember(review *changes.Review, m changes.Member, isNew bool) {
 	p := d.page
 	d.head(m.Signature, wordFor(m.Change), m.Story(), fmt.Sprintf("%s:%d", m.File, m.Line))
-	d.showRelated(review, m)
+	d.tests.showTests(review, m)
 	var untested []int
 	if review.HasCoverage {
 		untested = m.UntestedLines
@@ -107,8 +93,7 @@ func (d *details) showMember(review *changes.Review, m changes.Member, isNew boo
 		func(lines []changes.DiffLine, _ error) { d.diff.show(lines, m.File, untested, isNew) })
 	ui.LoadAfter(p.Surface, &d.detailing, walkPause, func(ctx context.Context) (changes.Detail, error) { return p.model.Detail(ctx, review, m) },
 		func(detail changes.Detail, err error) {
-			d.callers = callerLinks(detail.Callers, err)
-			d.showRelated(review, m)
+			d.callers.showCallers(m, detail.Callers, err)
 			d.below.ShowPanel(len(detail.Flows) > 0)
 			d.flows.show(detail.Flows)
 		})
@@ -127,62 +112,30 @@ func (d *details) showFile(review *changes.Review, file changes.File, isNew bool
 		})
 }
 
-func (d *details) showDependency(dependency roslyn.ChangedDependency) {
+func (d *details) showDependency(review *changes.Review, dependency roslyn.ChangedDependency) {
 	switch {
 	case dependency.Change == changes.Removed:
 		d.head(dependency.From, "no longer uses "+dependency.To)
 	case dependency.Cycle:
-		d.head(dependency.From, "now uses "+dependency.To, "that type depends on this one, which makes a cycle", "the EFB marks it")
+		d.head(dependency.From, "now uses "+dependency.To, "that type depends on this one, which makes a cycle")
 	default:
-		d.head(dependency.From, "now uses "+dependency.To, "the EFB marks it")
+		d.head(dependency.From, "now uses "+dependency.To)
 	}
-}
-
-func (d *details) showRelated(review *changes.Review, m changes.Member) {
-	heading := func(text string) []link { return []link{{cells: []ui.Cell{{Text: text, Heading: true}}}} }
-	users := "Callers"
-	if m.Change == changes.Removed {
-		users = "Former callers"
-	} else if !slices.Contains([]string{"method", "constructor"}, m.Kind) {
-		users = "Used by"
-	}
-	var tests, untested []link
-	for _, name := range m.Tests {
-		method, row, _ := strings.Cut(name, "(")
-		tests = append(tests, link{cells: []ui.Cell{{Text: strings.TrimSuffix(lastName(method)+"("+row, "("), Grow: true}}, tip: name})
-	}
-	if !review.HasCoverage {
-		tests = []link{remark("No test has run yet")}
-	} else if len(tests) == 0 {
-		tests = []link{remark("No test has run it")}
-	}
-	for _, line := range m.UntestedLines {
-		untested = append(untested, link{
-			cells: []ui.Cell{{Text: fmt.Sprintf("Line %d", line), Tone: ui.Amber}}, at: roslyn.Position{File: m.File, Line: line, Column: 1},
+	ui.Load(d.page.Surface, &d.diffing, func(ctx context.Context) ([]roslyn.Reference, error) {
+		return d.page.model.Uses(ctx, review, dependency)
+	},
+		func(uses []roslyn.Reference, err error) {
+			d.page.Host.Alerts.Notify(err)
+			var lines []changes.DiffLine
+			for _, use := range uses {
+				if use.File == uses[0].File {
+					lines = append(lines, changes.DiffLine{New: use.Line, Text: use.Text})
+				}
+			}
+			if len(lines) > 0 {
+				d.diff.show(slices.Compact(lines), uses[0].File, nil, true)
+			}
 		})
-	}
-	links := slices.Concat(heading(users), d.callers, []link{{}}, heading("Tests"), tests)
-	if review.HasCoverage && len(untested) > 0 {
-		links = slices.Concat(heading("Changed, and run by no test"), untested, []link{{}}, links)
-	}
-	d.related.SetItems(links)
-}
-
-func callerLinks(callers []roslyn.Caller, err error) (links []link) {
-	if err != nil {
-		return []link{remark(ui.Sentence(err.Error()))}
-	}
-	for _, caller := range callers {
-		links = append(links, link{[]ui.Cell{{Text: caller.Label, Grow: true}}, caller.Symbol, caller.Position})
-	}
-	if len(links) == 0 {
-		return []link{remark("None in the solution")}
-	}
-	return links
-}
-
-func remark(text string) link {
-	return link{cells: []ui.Cell{{Text: text, Tone: ui.Muted, Grow: true}}, tip: text}
 }
 
 func wordFor(change string) string {

@@ -110,7 +110,7 @@ func (f *flowsPane) walk(step int) {
 	}
 	from.side.canvas.Update(from.side.drawing(""))
 	to.side.canvas.Update(to.side.drawing(to.id))
-	to.side.canvas.Reveal(to.id, 0)
+	to.side.reveal(to.id)
 }
 
 func (f *flowsPane) draw(index int) {
@@ -150,8 +150,15 @@ func (s *flowSide) show(m graph.Map, marks map[string]string, part string) {
 	s.note.Set(note, ui.Muted)
 	s.canvas.Replace(s.drawing(""))
 	if first := slices.IndexFunc(m.Nodes, func(n graph.Node) bool { return marks[n.ID] != "" }); first >= 0 {
-		s.canvas.Reveal(m.Nodes[first].ID, 0)
+		s.reveal(m.Nodes[first].ID)
 	}
+}
+
+// reveal brings a step into view, with a few of the steps after it.
+func (s *flowSide) reveal(id string) {
+	const stepsAfter = 3
+	s.canvas.Reveal(s.shown.Nodes[min(s.shown.Index()[id]+stepsAfter, len(s.shown.Nodes)-1)].ID, 0)
+	s.canvas.Reveal(id, 0)
 }
 
 func (s *flowSide) drawing(current string) *draw.Drawing {
@@ -159,6 +166,9 @@ func (s *flowSide) drawing(current string) *draw.Drawing {
 	d := layout.Flow(s.shown, font, layout.Marks{Cursor: current})
 	for _, node := range s.shown.Nodes {
 		place, isDrawn := d.Place(node.ID)
+		if node.Kind == graph.Entry && isDrawn { // the layout keeps room above it for callers, which are listed apart here
+			d.Bounds.Min.Y = place.Min.Y - float64(ui.Gap)
+		}
 		change := s.marks[node.ID]
 		if change == "" || !isDrawn {
 			continue

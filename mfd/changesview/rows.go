@@ -101,7 +101,7 @@ func (r row) cells(read changes.ReadMarks) []ui.Cell {
 	}
 	switch {
 	case r.member != nil:
-		return []ui.Cell{mark, change(r.member.Change), {Text: r.member.Label, Tone: ink, Grow: true}}
+		return []ui.Cell{mark, change(r.member.Change), {Text: r.label(), Tone: ink, Grow: true}}
 	case r.file != nil:
 		return []ui.Cell{mark, change(r.file.Change), {Text: path.Base(r.file.File), Tone: ink}, {Text: r.file.Note, Tone: ui.Muted, Grow: true}}
 	case r.dependency != nil:
@@ -114,6 +114,12 @@ func (r row) cells(read changes.ReadMarks) []ui.Cell {
 		return []ui.Cell{{Text: r.heading, Heading: true}}
 	}
 	return []ui.Cell{{Text: path.Base(r.heading), Tone: ui.Muted}, {Text: strings.TrimPrefix(path.Dir(r.heading), "."), Tone: ui.Faint, Grow: true}}
+}
+
+// label leaves out the name of a member's type where the heading says it already.
+func (r row) label() string {
+	stem, _, _ := strings.Cut(path.Base(r.group), ".")
+	return strings.TrimPrefix(r.member.Label, stem+".")
 }
 
 func (r row) tip() string {

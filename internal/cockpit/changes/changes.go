@@ -113,6 +113,7 @@ func (c *Changes) follow(suite *tests.Tests) {
 	h := c.host
 	c.documents.Saved.SubscribeInline(func(string) { c.Refresh() })
 	host.OnChange(h, c.documents.Commits, func(int) { c.Refresh() })
+	host.OnChange(h, c.documents.Reloads, func(int) { c.Refresh() })
 	host.OnChange(h, h.Trust.Topic, func(bool) { c.Refresh() })
 	host.OnEvent(h, suite.Ended, func(tests.Report) { c.retest() })
 	h.Go(c.followOtherPrograms)
@@ -138,7 +139,7 @@ func (c *Changes) followOtherPrograms(ctx context.Context) error {
 		if compilations == 0 || git.Dir(c.host.Root) == "" {
 			return
 		}
-		count, err := c.analysis.CatchUp(roslyn.Fresh(ctx))
+		count, err := c.analysis.ChangesOnDisk(ctx)
 		if err == nil && count != seen {
 			seen = count
 			c.Refresh()

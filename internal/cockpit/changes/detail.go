@@ -8,6 +8,9 @@ import (
 	"flightdeck/manager/roslyn"
 )
 
+// mostUses is more than anyone scrolls through.
+const mostUses = 500
+
 // Detail is what the page shows of a member after a question to Roslyn.
 type Detail struct {
 	Flows   []Flow
@@ -23,6 +26,16 @@ func (c *Changes) Detail(ctx context.Context, r *Review, m Member) (Detail, erro
 	texts, latest := c.textsOf(r), cmp.Or(m.after, m.before)
 	before, after := texts.before[c.host.Abs(cmp.Or(m.before, latest).File)], texts.after[c.host.Abs(latest.File)]
 	return Detail{flowsOf(found.Flows, text.New(before), text.New(after)), found.Callers}, nil
+}
+
+// Uses lists the places that make one of a review's dependencies. A removed one has none.
+func (c *Changes) Uses(ctx context.Context, r *Review, dependency roslyn.ChangedDependency) ([]roslyn.Reference, error) {
+	for _, added := range r.added {
+		if added.From == dependency.From && added.To == dependency.To {
+			return c.analysis.EdgeReferences(ctx, added.FromID, added.ToID, mostUses)
+		}
+	}
+	return nil, nil
 }
 
 // MemberDiff compares the text of one of a review's members.

@@ -24,7 +24,7 @@ func git(t *testing.T, dir string, args ...string) string {
 
 func commitAll(t *testing.T, dir string) {
 	t.Helper()
-	git(t, dir, "add", "--all")
+	git(t, dir, "add", "--all", "--", ":/", ":(top,glob,exclude)**/obj/**")
 	git(t, dir, "commit", "--allow-empty", "--message", "work")
 }
 

@@ -35,7 +35,7 @@ func TestChanges(t *testing.T) {
 	}
 	project := strings.Replace(rig.ConsoleProject(t), "</PropertyGroup>", "<ImplicitUsings>enable</ImplicitUsings></PropertyGroup>", 1)
 	top := rig.Dir(t, map[string]string{
-		".gitignore": "bin/\nobj/\n*.ignored.cs\n", "elsewhere/Other.cs": "class Other { }\n", "src/nuget.config": rig.NoFeeds,
+		".gitignore": "*.ignored.cs\n", "elsewhere/Other.cs": "class Other { }\n", "src/nuget.config": rig.NoFeeds,
 		"src/Lib/Lib.csproj": strings.Replace(project, "Exe", "Library", 1),
 		"src/App/App.csproj": strings.Replace(project, "</Project>", `<ItemGroup><ProjectReference Include="../Lib/Lib.csproj" /></ItemGroup></Project>`, 1),
 	})

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"flightdeck/internal/cockpit/documents"
+	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/cockpit/language"
 	"flightdeck/internal/git/baseline"
 	"flightdeck/internal/store"
@@ -64,7 +65,7 @@ func (c *Changes) readSources(ctx context.Context, revision string) (sources, er
 		return sources{}, err
 	}
 	s := sources{base, map[string]*source{}}
-	for _, file := range differing {
+	for _, file := range host.Without(differing, func(file baseline.File) bool { return isBuildOutput(base.Top, file.Path) }) {
 		s.files[file.Path] = &source{File: file}
 		if info, err := os.Lstat(file.Path); err == nil && (file.Special || !info.IsDir()) {
 			s.files[file.Path].exists, s.files[file.Path].stamp = true, fmt.Sprint(info.Size(), info.ModTime().UnixNano())
@@ -89,6 +90,18 @@ func (c *Changes) readSources(ctx context.Context, revision string) (sources, er
 		return file.before != nil && file.after != nil && *file.before == *file.after
 	})
 	return s, err
+}
+
+// isBuildOutput knows the folders that a build writes, for a repository that does not ignore them.
+func isBuildOutput(top, path string) bool {
+	for dir := filepath.Dir(path); len(dir) > len(top); dir = filepath.Dir(dir) {
+		if name := filepath.Base(dir); name == "obj" || name == "bin" {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(dir), "obj")); err == nil {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // readTexts reads both versions of some files, with their line ends made alike. It marks a file that is no text as special.

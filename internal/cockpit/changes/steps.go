@@ -1,7 +1,6 @@
 package changes
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -82,17 +81,18 @@ func mark(marks map[string]string, steps []graph.Node, change string) {
 	}
 }
 
-// declutter drops the noise of a map, but never a marked step.
+// declutter drops the noise of a map, but never a marked step. No callee can be opened on these maps.
 func declutter(m graph.Map, marks map[string]string) graph.Map {
 	m.Nodes = slices.Clone(m.Nodes)
 	for i, node := range m.Nodes {
+		m.Nodes[i].Target, m.Nodes[i].Implementations = nil, nil
 		if marks[node.ID] != "" {
 			m.Nodes[i].Noise = ""
 		}
 	}
 	quiet := graph.Declutter(m, graph.DeclutterNormal)
 	kept := quiet.Index()
-	for id := range maps.Keys(marks) {
+	for id := range marks {
 		if _, isKept := kept[id]; !isKept {
 			return m
 		}

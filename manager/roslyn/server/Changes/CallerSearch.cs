@@ -66,6 +66,7 @@ internal sealed class CallerSearch
     public static List<Caller> Describe(Snapshot snapshot, IEnumerable<CallSite> sites) =>
     [
         .. from site in sites.Where(site => site.Caller != "").DistinctBy(site => (site.Caller, site.Label, site.Holder?.ToDisplayString()))
+           orderby Comparison.IsOfTests(snapshot, snapshot.Solution.GetDocument(site.At.SourceTree))
            let at = Reference.At(snapshot, site.At, "", "")
            select new Caller(site.Caller, site.Label, at.File, at.Line, at.Column),
     ];

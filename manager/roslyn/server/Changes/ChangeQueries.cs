@@ -18,14 +18,14 @@ internal sealed class ChangeQueries
             kept = null;
             var comparison = await Comparison.Of(facts, request.Files, interrupted);
             var (now, differences) = (comparison.Versions.After, comparison.Differences);
-            var dependencies = new DependencyChanges(comparison, facts, interrupted).Find();
+            var dependencies = Task.Run(new DependencyChanges(comparison, facts, interrupted).Find, interrupted);
             var meaningful = differences.FindAll(each => each.Answer.Change != Judge.Cosmetic);
             foreach (var (difference, callers) in await comparison.CallersOf(request.Callers ? meaningful : [], facts, interrupted))
             {
                 difference.Answer.Callers = callers;
             }
             var types = meaningful.SelectMany(each => new[] { each.After, Survivor(each.Before) }).OfType<Member>()
-                .Select(member => DependencyChanges.IdOf(now, DependencyChanges.KeyOf(member)));
+                .Select(member => DependencyChanges.IdOf(now, TypeUses.KeyOf(member)));
             return new ChangeList(differences.ConvertAll(each => each.Answer), comparison.Remainders(), await dependencies,
                 [.. types.Distinct()], comparison.Versions.Unknown.ConvertAll(now.Display));
         }, cancel);

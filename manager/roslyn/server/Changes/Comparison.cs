@@ -25,7 +25,8 @@ internal sealed class Comparison
                 ? Describe(old, now, judge.Of(old, now, disturbed.Contains(now)))
                 : Describe(null, now, judge.OfUnpaired(now, Judge.Added)))
             .Concat(Before.Where(old => old.Other is null).Select(old => Describe(old, null, judge.OfUnpaired(old, Judge.Removed))));
-        Differences = [.. differences.OfType<Difference>().OrderBy(each => each.Latest.File.Path, StringComparer.Ordinal).ThenBy(PlaceNow)];
+        Differences = [.. differences.OfType<Difference>().OrderBy(each => IsOfTests(each.Latest.File.Snapshot, each.Latest.File.Document))
+            .ThenBy(each => each.Latest.File.Path, StringComparer.Ordinal).ThenBy(PlaceNow)];
     }
 
     public Versions Versions { get; }
@@ -36,7 +37,7 @@ internal sealed class Comparison
 
     public List<Member> After { get; }
 
-    /// <summary>In the order of the files, and of the text.</summary>
+    /// <summary>In the order of the files and of their text, with the tests last.</summary>
     public List<Difference> Differences { get; }
 
     public static async Task<Comparison> Of(KnownFacts facts, FileVersions[] changed, CancellationToken cancel)
@@ -52,6 +53,9 @@ internal sealed class Comparison
             .Where(file => !versions.After.Solution.GetDocumentIdsWithFilePath(file).IsEmpty).Except(versions.Files).ToList();
         return reached.Count == 0 ? comparison : await Of(versions, [.. versions.Files, .. reached], cancel);
     }
+
+    public static bool IsOfTests(Snapshot snapshot, Document? document) =>
+        document is not null && snapshot.Plans.GetValueOrDefault(document.Project.Id)?.Description.Kind == "test";
 
     public static INamedTypeSymbol Outermost(ISymbol symbol) =>
         symbol.ContainingType is { } outer ? Outermost(outer) : ((INamedTypeSymbol)symbol).OriginalDefinition;

@@ -10,91 +10,105 @@ namespace Flightdeck.Roslyn.Changes;
 internal sealed class DependencyChanges(Comparison comparison, KnownFacts facts, CancellationToken cancel)
 {
     private readonly Snapshot now = comparison.Versions.After;
-    private readonly Dictionary<string, ILookup<string, INamedTypeSymbol>> typesOfProject = [];
-    private readonly Dictionary<TypeKey, HashSet<TypeKey>> usedElsewhere = [];
+    private readonly Dictionary<TypeKey, HashSet<TypeKey>> reaches = [];
+    private readonly Dictionary<(TypeKey, bool), List<TypeKey>> uses = [];
     private readonly HashSet<string> changedTrees = [.. comparison.Files.Select(file => file.After?.Model.SyntaxTree.FilePath).OfType<string>()];
-
-    public static TypeKey KeyOf(Member member) =>
-        new(member.File.Document.Project.FilePath!, Comparison.Outermost(member.Symbol).ToDisplayString());
 
     public static string IdOf(Snapshot snapshot, TypeKey key) => $"t:{snapshot.Display(key.Project)}:{key.Name}";
 
     public async Task<List<ChangedDependency>> Find()
     {
-        var renamed = comparison.Before.Where(member => member is { IsType: true, Parent: null, Other: not null })
-            .DistinctBy(KeyOf).ToDictionary(KeyOf, member => KeyOf(member.Other!));
+        var renamed = comparison.Before.Where(member => member is { IsType: true, Parent: null, Other: { Parent: null } })
+            .DistinctBy(TypeUses.KeyOf).ToDictionary(TypeUses.KeyOf, member => TypeUses.KeyOf(member.Other!));
         TypeKey Now(TypeKey key) => renamed.GetValueOrDefault(key, key);
-        var reading = new[] { Read(comparison.Files.Select(file => file.Before)), Read(comparison.Files.Select(file => file.After)) };
-        var before = (await reading[0]).Select(edge => (From: Now(edge.From), To: Now(edge.To))).Where(edge => edge.From != edge.To).ToHashSet();
-        var after = (await reading[1]).ToHashSet();
-        var used = after.ToLookup(edge => edge.From, edge => edge.To);
+        var (before, after) = (new TypeUses(comparison.Before, Now, cancel), new TypeUses(comparison.After, key => key, cancel));
+        var rebound = comparison.Differences.Where(each => each.Answer.Note is not null && each.Answer.Change != Judge.Cosmetic)
+            .SelectMany(each => new[] { each.Before, each.After }).ToHashSet();
+        bool IsSuspect(Member member) => rebound.Contains(member) || HasLeft(member);
+        HashSet<(TypeKey From, TypeKey To)> Only(TypeUses own, TypeUses other) =>
+        [
+            .. own.Candidates(IsSuspect).DistinctBy(use => (use.From, use.To)).Where(use => !other.Uses(use.From, use.To, use.Type))
+                .Select(use => (use.From, use.To)),
+        ];
+        var (added, removed) = (Only(after, before), Only(before, after));
+        var (pagesBefore, pagesAfter) = (await OfPages(file => file.Before), await OfPages(file => file.After));
+        pagesBefore = [.. pagesBefore.Select(edge => (Now(edge.From), Now(edge.To)))];
+        added.UnionWith(pagesAfter.Except(pagesBefore));
+        removed.UnionWith(pagesBefore.Except(pagesAfter));
         List<ChangedDependency> changes = [];
-        foreach (var (from, to) in after.Except(before).Concat(before.Except(after)))
+        foreach (var (from, to) in added.Concat(removed))
         {
-            if (!(await UsedElsewhere(from)).Contains(to))
+            if (!(await UsedBy(from, inChanged: false)).Contains(to))
             {
-                var isAdded = after.Contains((from, to));
+                var isAdded = added.Contains((from, to));
                 changes.Add(new(from.Name, to.Name, IdOf(now, from), IdOf(now, to), isAdded ? Judge.Added : Judge.Removed,
-                    isAdded && await Leads(to, from, used)));
+                    isAdded && from.Project == to.Project && (await ReachOf(to)).Contains(from)));
             }
         }
         return [.. changes.OrderBy(change => change.Change, StringComparer.Ordinal)
             .ThenBy(change => change.From, StringComparer.Ordinal).ThenBy(change => change.To, StringComparer.Ordinal)];
     }
 
-    private Task<List<(TypeKey From, TypeKey To)>> Read(IEnumerable<SourceFile?> files) => Task.Run(async () =>
+    /// <summary>Whether a declaration, or a type around it, is in another type in the other version.</summary>
+    private static bool HasLeft(Member member) =>
+        member.Parent?.Other != member.Other?.Parent || member.Parent is not null && HasLeft(member.Parent);
+
+    // A page uses types in its markup too, so it is read as a whole.
+    private async Task<List<(TypeKey From, TypeKey To)>> OfPages(Func<(string Path, SourceFile? Before, SourceFile? After), SourceFile?> version)
     {
         List<(TypeKey, TypeKey)> edges = [];
-        foreach (var file in files.OfType<SourceFile>())
+        foreach (var file in comparison.Files.Select(version).OfType<SourceFile>().Where(file => file.Page is not null))
         {
-            // What the background has is of the same text, unless the person has typed since the request was made.
-            var isCurrent = file.Snapshot == now && facts.Snapshot.Solution == now.Solution;
-            var known = (isCurrent ? await facts.Of(file.Document.Id, cancel) : null) ?? await DocumentFacts.Of(file.Snapshot, file.Document, cancel);
-            edges.AddRange(known.Dependencies.Select(dependency => (dependency.From, dependency.To)));
+            edges.AddRange((await DocumentFacts.Of(file.Snapshot, file.Document, cancel)).Dependencies.Select(each => (each.From, each.To)));
         }
         return edges;
-    }, cancel);
+    }
 
-    /// <summary>Whether one type depends on another through any others. Projects make no cycle, so it stays within theirs.</summary>
-    private async Task<bool> Leads(TypeKey from, TypeKey to, ILookup<TypeKey, TypeKey> usedInChanged)
+    /// <summary>The types of its own project that a type depends on, through any others. Projects make no cycle.</summary>
+    private async Task<HashSet<TypeKey>> ReachOf(TypeKey from)
     {
-        HashSet<TypeKey> seen = [from];
-        Queue<TypeKey> next = new(from.Project == to.Project ? [from] : []);
-        while (!seen.Contains(to) && next.TryDequeue(out var type))
+        if (reaches.TryGetValue(from, out var seen))
         {
-            foreach (var used in usedInChanged[type].Concat(await UsedElsewhere(type)).Where(used => used.Project == to.Project).Where(seen.Add))
+            return seen;
+        }
+        seen = reaches[from] = [from];
+        for (Queue<TypeKey> next = new(seen); next.TryDequeue(out var type);)
+        {
+            foreach (var used in (await UsedBy(type, inChanged: true)).Where(used => used.Project == from.Project).Where(seen.Add))
             {
                 next.Enqueue(used);
             }
         }
-        return seen.Contains(to);
+        return seen;
     }
 
-    /// <summary>The types that a type uses in its files that have not changed.</summary>
-    private async Task<HashSet<TypeKey>> UsedElsewhere(TypeKey key)
+    /// <summary>The types that a type uses now, in all its files or only in those that have not changed.</summary>
+    private async Task<List<TypeKey>> UsedBy(TypeKey key, bool inChanged)
     {
-        if (usedElsewhere.TryGetValue(key, out var used))
+        if (uses.TryGetValue((key, inChanged), out var used))
         {
             return used;
         }
-        used = usedElsewhere[key] = [];
-        var trees = (await TypesOf(key.Project))[key.Name].SelectMany(type => type.DeclaringSyntaxReferences).Select(part => part.SyntaxTree);
-        foreach (var id in trees.Where(tree => !changedTrees.Contains(tree.FilePath)).Select(now.Solution.GetDocumentId).OfType<DocumentId>())
+        used = uses[(key, inChanged)] = [];
+        var trees = (await SymbolOf(key))?.DeclaringSyntaxReferences.Select(part => part.SyntaxTree) ?? [];
+        foreach (var id in trees.Where(tree => inChanged || !changedTrees.Contains(tree.FilePath)).Select(now.Solution.GetDocumentId).OfType<DocumentId>())
         {
-            used.UnionWith((await facts.Of(id, cancel))?.Dependencies.Where(each => each.From == key).Select(each => each.To) ?? []);
+            used.AddRange((await facts.Of(id, cancel))?.Dependencies.Where(each => each.From == key).Select(each => each.To) ?? []);
         }
         return used;
     }
 
-    private async Task<ILookup<string, INamedTypeSymbol>> TypesOf(string file)
+    private async Task<INamedTypeSymbol?> SymbolOf(TypeKey key)
     {
-        static IEnumerable<INamedTypeSymbol> In(INamespaceSymbol space) => space.GetTypeMembers().Concat(space.GetNamespaceMembers().SelectMany(In));
-        if (!typesOfProject.TryGetValue(file, out var types))
+        if (now.Solution.Projects.FirstOrDefault(each => each.FilePath == key.Project && now.OtherFrameworkOf(each) == "") is not { } project)
         {
-            var project = now.Solution.Projects.FirstOrDefault(each => each.FilePath == file && now.OtherFrameworkOf(each) == "");
-            var all = project is null ? [] : In((await project.GetCompilationAsync(cancel))!.Assembly.GlobalNamespace);
-            types = typesOfProject[file] = all.ToLookup(type => type.ToDisplayString());
+            return null;
         }
-        return types;
+        IEnumerable<INamespaceOrTypeSymbol> found = [(await project.GetCompilationAsync(cancel))!.Assembly.GlobalNamespace];
+        foreach (var name in key.Name.Split('<')[0].Split('.'))
+        {
+            found = [.. found.SelectMany(holder => holder.GetMembers(name.TrimStart('@'))).OfType<INamespaceOrTypeSymbol>()];
+        }
+        return found.OfType<INamedTypeSymbol>().FirstOrDefault(type => type.ToDisplayString() == key.Name);
     }
 }

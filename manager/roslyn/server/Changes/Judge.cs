@@ -96,8 +96,10 @@ internal sealed class Judge(Matcher matcher, Identities before, Identities after
         {
             return true;
         }
-        var (a, b) = (wordsOf(new(old, before, cancel)), wordsOf(new(now, after, cancel)));
-        return a.Count != b.Count || !a.Zip(b).All(pair => pair.First.Means(pair.Second));
+        static bool Differ(List<Word> a, List<Word> b) => a.Count != b.Count || !a.Zip(b).All(pair => pair.First.Means(pair.Second));
+        // Most edits show without the names, which would have to be bound.
+        return Differ(wordsOf(new(old, null, cancel)), wordsOf(new(now, null, cancel)))
+            || Differ(wordsOf(new(old, before, cancel)), wordsOf(new(now, after, cancel)));
     }
 
     private static bool Shape(string token) => token == "#";

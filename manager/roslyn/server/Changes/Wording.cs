@@ -9,8 +9,9 @@ internal readonly record struct Word(string Text, string? Identity = null)
 /// <summary>
 /// Writes a declaration as words, without the choices of style that change nothing: the qualifier of a name, braces around
 /// one statement, an expression body in place of a block, the order of modifiers, the form of a literal and a last comma.
+/// Without identities it binds nothing, and leaves every name out.
 /// </summary>
-internal sealed class Wording(Member member, Identities identities, CancellationToken cancel)
+internal sealed class Wording(Member member, Identities? identities, CancellationToken cancel)
 {
     private static readonly SyntaxKind[] Unsaid =
     [
@@ -114,6 +115,10 @@ internal sealed class Wording(Member member, Identities identities, Cancellation
     /// <summary>Whether a qualifier says only where to find a name, which the name's identity says too.</summary>
     private bool IsMerePlace(ExpressionSyntax qualifier, SimpleNameSyntax name)
     {
+        if (identities is null)
+        {
+            return false;
+        }
         var isPlace = qualifier is ThisExpressionSyntax
             || qualifier is NameSyntax or MemberAccessExpressionSyntax or PredefinedTypeSyntax
                 && member.Model.GetSymbolInfo(qualifier, cancel).Symbol
@@ -126,7 +131,9 @@ internal sealed class Wording(Member member, Identities identities, Cancellation
         SyntaxKind.SemicolonToken => !isHeader,
         SyntaxKind.CommaToken => token.Parent is not (InitializerExpressionSyntax or SwitchExpressionSyntax or CollectionExpressionSyntax
             or AnonymousObjectCreationExpressionSyntax) || token.GetNextToken() != token.Parent.GetLastToken(),
-        _ => !Anatomy.IsName(token),
+        SyntaxKind.IdentifierToken or SyntaxKind.DotToken or SyntaxKind.ColonColonToken or SyntaxKind.ThisKeyword
+            or SyntaxKind.GlobalKeyword when identities is null => false,
+        _ => !Anatomy.IsName(token) && (identities is not null || token.Parent is not PredefinedTypeSyntax),
     };
 
     private Word WordOf(SyntaxToken token)
@@ -136,7 +143,7 @@ internal sealed class Wording(Member member, Identities identities, Cancellation
             return new($"{literal.Kind()} {token.Value?.GetType().Name} {(token.Text.Contains('\r') ? token.ValueText.ReplaceLineEndings("\n") : token.ValueText)}");
         }
         var text = token.IsKind(SyntaxKind.IdentifierToken) ? token.ValueText : TextOf(token);
-        return new(text, IsData(token) ? null : identities.Of(Identities.SymbolOf(token, member.Model, cancel)));
+        return new(text, IsData(token) ? null : identities?.Of(Identities.SymbolOf(token, member.Model, cancel)));
     }
 
     /// <summary>Whether the program can see the spelling of a name: in nameof, or as the name of an anonymous type's property.</summary>
