@@ -61,7 +61,7 @@ func Add(w *mfd.Window, model *changes.Changes, docs *documents.Documents) {
 			Focus: func() { w.Focus(p.list) }, OnSelect: model.Refresh,
 		},
 		Status:  p.status,
-		Command: ui.Command{ID: "view.changes", Title: "View: Changes Page", Keys: []string{"Ctrl+Alt+G"}},
+		Command: ui.Command{ID: "view.changes", Title: "View: Changes Page", Keys: []string{"Ctrl+Alt+V"}},
 	})
 	ui.Watch(w.Surface, model.Topic, p.show)
 	ui.Watch(w.Surface, model.Read, func(changes.ReadMarks) { p.showProgress() })

@@ -26,7 +26,8 @@ type workspace struct {
 	agent *agenttest.Client
 }
 
-func TestChanges(t *testing.T) {
+func TestKnownAndSeededChanges(t *testing.T) {
+	rig.Slow(t)
 	archive, err := txtar.ParseFile("testdata/meaning.txtar")
 	rig.Must(t, err)
 	files := map[string]string{}

@@ -65,17 +65,13 @@ internal sealed class Comparison
         (await CallsOf(differences, facts, cancel)).ToDictionary(
             each => each.Key, each => CallerSearch.Describe(each.Key.Latest.File.Snapshot, each.Value));
 
-    /// <summary>The changes outside the members. A file whose members and remainder are all the same has changed in its layout.</summary>
+    /// <summary>The changes outside the members.</summary>
     public List<ChangedFile> Remainders()
     {
         var listed = Differences.SelectMany(each => new[] { each.Before?.File.Path, each.After?.File.Path }).ToHashSet();
-        return [.. Files.IntersectBy(Versions.Files, file => file.Path).Select(file =>
-        {
-            var name = Versions.After.Display(file.Path);
-            var isEdited = file.Before is not null && file.After is not null;
-            return Remainder.Of(name, file.Before, file.After)
-                ?? (listed.Contains(file.Path) ? null : new ChangedFile(name, isEdited, isEdited ? "layout" : ""));
-        }).OfType<ChangedFile>()];
+        return [.. Files.IntersectBy(Versions.Files, file => file.Path)
+            .Select(file => Remainder.Of(Versions.After.Display(file.Path), file.Before, file.After, listed.Contains(file.Path)))
+            .OfType<ChangedFile>()];
     }
 
     private static async Task<Comparison> Of(Versions versions, List<string> paths, CancellationToken cancel)

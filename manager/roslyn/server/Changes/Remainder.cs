@@ -3,8 +3,8 @@ namespace Flightdeck.Roslyn.Changes;
 /// <summary>Compares what a file holds outside its members, so that no edit goes unlisted.</summary>
 internal static class Remainder
 {
-    /// <summary>Gives null if only the members differ.</summary>
-    public static ChangedFile? Of(string file, SourceFile? before, SourceFile? after)
+    /// <summary>Gives null if only the members differ. A file that has no changed member always has an answer.</summary>
+    public static ChangedFile? Of(string file, SourceFile? before, SourceFile? after, bool hasChangedMembers)
     {
         bool Differs(Func<SourceFile, IEnumerable<string>> read) =>
             !(before is null ? [] : read(before)).SequenceEqual(after is null ? [] : read(after));
@@ -22,6 +22,11 @@ internal static class Remainder
             ("comments", true, isEdited && Differs(Comments)),
         ];
         var found = parts.Where(part => part.Found).ToList();
+        if (found.Count == 0 && !hasChangedMembers)
+        {
+            var note = !isEdited ? "" : Differs(source => Directives(source, Conditions.IsConditional)) ? "an #if around no member" : "layout";
+            return new(file, isEdited, note);
+        }
         return found.Count == 0 ? null : new(file, found.TrueForAll(part => part.Cosmetic), string.Join(", ", found.Select(part => part.Note)));
     }
 
