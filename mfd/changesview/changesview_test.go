@@ -65,12 +65,12 @@ func TestAReviewFromTheKeyboard(t *testing.T) {
 	})
 	rig.Write(t, filepath.Join(dir, file), strings.NewReplacer(
 		"        return Tax", "        if (price < 0)\n        {\n            throw new ArgumentException();\n        }\n        return Tax",
-		"+ 1", "+ 2", "=> 1;", "=> 1; // one").Replace(pricing))
+		"+ 1", "+ 2", "(price);", "(price); // "+strings.Repeat("long ", 30)+"end", "=> 1;", "=> 1; // one").Replace(pricing))
 	c := viewtest.TrustedCockpit(t, dir)
 	s := show(t, c)
 	for _, text := range []string{
 		"body | Total", "FORMATTING AND COMMENTS", "cosmetic | Pricing.Other", "0 of 2 read", "7 | + |     if (price < 0)",
-		"+ 2 steps added", "PricingTests.Adds", "No test has run yet",
+		"+ 2 steps added", "PricingTests.Adds", "No test has run yet", "end | ",
 	} {
 		s.AwaitText(text)
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	markWidth   = 14
+	markWidth   = 16
 	changeWidth = 62
 
 	dependenciesGroup = "Dependencies"

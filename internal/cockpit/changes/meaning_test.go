@@ -135,6 +135,11 @@ func (w workspace) details(t *testing.T) {
 			t.Errorf("%s has the steps %q, which lack some of %q", symbol, got, want)
 		}
 	}
+	// The places come from the solution map, so this also shows that a dependency has that map's ids.
+	uses, err := w.Changes.Uses(t.Context(), review, review.Dependencies[0])
+	if err != nil || len(uses) != 1 || uses[0].Text != "public Third? Back;" {
+		t.Errorf("the first dependency is made by %v: %v", uses, err)
+	}
 	visit := review.Members[slices.IndexFunc(review.Members, func(m changes.Member) bool { return m.Label == "Renames.Visit" })]
 	var changed []string
 	for _, line := range w.Changes.MemberDiff(review, visit) {
