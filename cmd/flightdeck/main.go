@@ -124,7 +124,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.PersistentFlags().StringP("workspace", "w", ".", "the folder, solution or project to work on")
 	root.AddCommand(demoCommand(), profilesCommand(), runCommand(), testCommand(), servicesCommand(), mapCommand(),
-		mcpCommand(), roslynMCPCommand(), adapter, doctorCommand(), setupCommand())
+		changesCommand(), mcpCommand(), roslynMCPCommand(), adapter, doctorCommand(), setupCommand())
 	return root
 }
 

@@ -6,6 +6,7 @@ import (
 	"flightdeck/internal/cockpit"
 	"flightdeck/mfd"
 	"flightdeck/mfd/agentview"
+	"flightdeck/mfd/changesview"
 	"flightdeck/mfd/efbview"
 	"flightdeck/mfd/hopsview"
 	"flightdeck/mfd/profilesview"
@@ -55,6 +56,7 @@ func pfdViews(c *cockpit.Cockpit) shell.Builder {
 func mfdViews(c *cockpit.Cockpit) shell.Builder {
 	return mfd.New(func(w *mfd.Window) {
 		efbview.Add(w, c.EFB, c.Modes, c.Analysis, c.Documents, c.Coverage)
+		changesview.Add(w, c.Changes, c.Documents)
 		page := servicesview.Add(w, c.Services, c.Documents)
 		hopsview.Add(page, c.Hops, c.Services, c.Documents)
 		profilesview.Add(w, c.Profiles, c.Solution, c.Run)

@@ -10,6 +10,7 @@ import (
 	"flightdeck/internal/cockpit/apphost"
 	"flightdeck/internal/cockpit/appui"
 	"flightdeck/internal/cockpit/build"
+	"flightdeck/internal/cockpit/changes"
 	"flightdeck/internal/cockpit/coverage"
 	"flightdeck/internal/cockpit/debug"
 	"flightdeck/internal/cockpit/documents"
@@ -70,6 +71,7 @@ type Cockpit struct {
 	Modes       *modes.Modes
 	Flow        *flowmap.Flow
 	EFB         *efb.EFB
+	Changes     *changes.Changes
 	Hypotheses  *hypotheses.Hypotheses
 }
 
@@ -105,6 +107,7 @@ func Open(options Options) (*Cockpit, error) {
 	c.Modes = modes.New(h, c.Documents, c.Analysis, c.Debug)
 	c.Flow = flowmap.New(h, c.Documents, c.Analysis, c.Debug, c.Hops, c.Modes)
 	c.EFB = efb.New(h, c.Documents, c.Solution, c.Analysis, c.Modes)
+	c.Changes = changes.New(h, c.Documents, c.Analysis, c.Tests, c.Coverage, c.EFB)
 	c.Hypotheses = hypotheses.New(h, c.Agents, c.Documents, c.Debug)
 	c.HotReload = hotreload.New(h, c.Documents, c.Solution, c.Analysis, c.Debug, c.Run, c.Hops, c.Hypotheses)
 

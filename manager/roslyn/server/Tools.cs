@@ -1,3 +1,4 @@
+using Flightdeck.Roslyn.Changes;
 using Flightdeck.Roslyn.Diagnostics;
 using Flightdeck.Roslyn.Editing;
 using Flightdeck.Roslyn.Flow;
@@ -13,6 +14,7 @@ namespace Flightdeck.Roslyn;
 /// <summary>The server's tools.</summary>
 internal sealed class Tools(Sdk sdk)
 {
+    private readonly ChangeQueries changes = new();
     private readonly Completer completer = new();
     private readonly QuickFixes fixes = new();
     private readonly TestListing tests = new();
@@ -54,6 +56,8 @@ internal sealed class Tools(Sdk sdk)
             a => Session.Live.SetBuffers(a.Buffers)),
         Tool.Of<Nothing>("catch_up", "Reads what has changed on disk, and counts the changes so far.",
             async (_, c) => new CaughtUp(await Session.CatchUp(c))),
+        Query<Nothing>("changes_on_disk", "Counts the changes on disk that have been reported so far.", (_, _, _) =>
+            Task.FromResult<object>(new CaughtUp(Session.Live.ChangesOnDisk))),
         Tool.Of<ChangeArguments>("wait_for_change", "Gives the status once its serial number differs from the one given.",
             async (a, c) => await Session.Progress.After(a.Serial, c)),
     ];
@@ -73,6 +77,10 @@ internal sealed class Tools(Sdk sdk)
             async (_, c) => await Session.Background.Structure(c)),
         Tool.Of<EdgeArguments>("edge_references", "The references from one node of the structure to another.",
             async (a, c) => await Session.Background.EdgeReferences(a.From, a.To, a.Limit, c)),
+        Tool.Of<ChangesRequest>("changes", "The members and dependencies that differ between two versions of some files.",
+            (a, c) => changes.List(Session, a, c)),
+        Tool.Of<DetailRequest>("change_detail", "The callers of a changed member, and its flow in both versions.",
+            (a, c) => changes.Detail(Session, a, c)),
         Tool.Of<Position>("check", "What a build would report of a file, or without one of the solution.",
             async (a, c) => await Session.Check(a.File, c)),
         Query<Position>("diagnostics", "The errors and warnings of a file, without waiting for analyzers.",
