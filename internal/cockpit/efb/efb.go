@@ -43,6 +43,8 @@ type EFB struct {
 	*host.Topic[View]
 	// Layout is what the window last gave to Arrange. It is kept between runs.
 	Layout *host.Topic[Layout]
+	// Change is what was last given to ShowChange.
+	Change *host.Topic[Change]
 
 	host      *host.Host
 	documents *documents.Documents
@@ -52,6 +54,7 @@ type EFB struct {
 
 	view   host.Publisher[View]
 	layout host.Publisher[Layout]
+	change host.Publisher[Change]
 	wake   host.Wakeup
 
 	mu    sync.Mutex
@@ -68,7 +71,7 @@ func New(
 	h *host.Host, documents *documents.Documents, solution *solution.Solution, analysis *language.Analysis, modes *modes.Modes,
 ) *EFB {
 	e := &EFB{host: h, documents: documents, solution: solution, analysis: analysis, modes: modes, wake: host.NewWakeup()}
-	e.Topic, e.Layout = &e.view.Topic, &e.layout.Topic
+	e.Topic, e.Layout, e.Change = &e.view.Topic, &e.layout.Topic, &e.change.Topic
 	e.declareCommands()
 	e.useProfile(modes.Get())
 	if h.GUI {

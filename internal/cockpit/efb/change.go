@@ -1,0 +1,19 @@
+package efb
+
+// Change is what an edit of the source has done to the solution's structure. The zero Change marks nothing.
+type Change struct {
+	// Types are the ids, in the type-level solution map, of the types that were added or changed.
+	Types []string
+	// Dependencies are those that the change has added.
+	Dependencies []Dependency
+}
+
+// Dependency is a use of one type by another, named by their ids in the type-level solution map.
+type Dependency struct {
+	From, To string
+	// Cycle says that the dependency is part of a cycle of types.
+	Cycle bool
+}
+
+// ShowChange marks a change on the EFB, in place of the last one.
+func (e *EFB) ShowChange(change Change) { e.change.Set(change) }
