@@ -38,8 +38,8 @@ const (
 	frames = 240
 	// sweep is how many frames pan one way, at 80 pixels each, before turning back.
 	sweep = 12
-	// zoomSteps is how many steps zoom the whole map to about its natural size.
-	zoomSteps = 10
+	// zoomSteps is how many steps lead from the least zoom to about the natural size.
+	zoomSteps = 2
 	// settling is long enough for a layout and its first tiles.
 	settling = 3 * time.Second
 )
@@ -102,9 +102,9 @@ func measure(c *cockpit.Cockpit, commands *shell.Commands) {
 	useProfile("auto")
 	run()
 	run("efb.open_all")
-	report("2,000 nodes, all in view")
+	report("2,000 nodes, at the least zoom")
 	run(strings.Fields(strings.Repeat("efb.zoom_in ", zoomSteps))...)
-	report("2,000 nodes, at reading size")
+	report("2,000 nodes, at their natural size")
 	figure.Limit("the windows' memory with them open", "MB", figure.Resident(os.Getpid()), 250)
 
 	began := time.Now()

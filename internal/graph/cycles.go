@@ -54,12 +54,3 @@ func markCycles(m Map) {
 		m.Edges[i].Cycle = component[index[edge.From]] == component[index[edge.To]]
 	}
 }
-
-func cycles(m Map) [][]Node {
-	_, component := m.components()
-	groups := make([][]Node, len(m.Nodes))
-	for i, node := range m.Nodes {
-		groups[component[i]] = append(groups[component[i]], node)
-	}
-	return slices.DeleteFunc(groups, func(group []Node) bool { return len(group) < 2 })
-}

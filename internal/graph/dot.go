@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -19,7 +20,12 @@ func WriteDOT(w io.Writer, m Map) error {
 	for _, node := range m.Nodes {
 		fmt.Fprintf(out, "  %s [%s];\n", quote(node.ID), dotNode(node))
 	}
+	var breakers []Edge
+	if m.IsSolution() {
+		breakers = Breakers(m)
+	}
 	for _, edge := range m.Edges {
+		edge.Cycle = slices.Contains(breakers, edge)
 		fmt.Fprintf(out, "  %s -> %s [%s];\n", quote(edge.From), quote(edge.To), dotEdge(edge))
 	}
 	if entry := m.entry(); entry.ID != "" {

@@ -8,34 +8,39 @@ import (
 	"github.com/sahilm/fuzzy"
 )
 
+// deepest is more levels than groups ever make. It stops a damaged cache whose parents run in a circle.
+const deepest = 64
+
 // Solution is the whole structure of a solution, with indexes for looking things up. It never changes.
 type Solution struct {
 	Map
 	index    map[string]int
 	children map[string][]Node
 	types    map[string]int
+	projects map[string]int
 	levels   map[string]Map
-	cycles   [][]Node
+	// lines are the dependencies between the children of each node.
+	lines map[string][]Edge
 }
 
 // NewSolution indexes a map that holds projects, namespaces and types together.
 func NewSolution(all Map) *Solution {
 	all = all.keep(func(Node) bool { return true })
 	s := &Solution{Map: all, index: all.Index(), children: map[string][]Node{}, types: map[string]int{},
-		levels: map[string]Map{}}
+		projects: map[string]int{}, levels: map[string]Map{}, lines: map[string][]Edge{}}
+	counts := map[string]map[string]int{Type: s.types, Project: s.projects}
 	for _, node := range all.Nodes {
 		s.children[node.Parent] = append(s.children[node.Parent], node)
-		if node.Kind == Type {
-			s.types[""]++
-			for _, id := range s.Ancestors(node.ID) {
-				s.types[id]++
+		if count := counts[node.Kind]; count != nil {
+			for _, id := range append(s.Ancestors(node.ID), "") {
+				count[id]++
 			}
 		}
 	}
 	for _, level := range Levels() {
 		s.levels[level] = s.lift(level)
-		s.cycles = append(s.cycles, cycles(s.levels[level])...)
 	}
+	s.drawLines()
 	return s
 }
 
@@ -47,16 +52,16 @@ func (s *Solution) Node(id string) Node {
 	return Node{}
 }
 
-// Ancestors lists the ids of the namespace and the project that hold a node, with the innermost first.
+// Ancestors lists the ids of the namespace, the project and the groups that hold a node, with the innermost first.
 func (s *Solution) Ancestors(id string) []string {
 	var ids []string
-	for parent := s.Node(id).Parent; parent != "" && len(ids) < len(Levels()); parent = s.Node(parent).Parent {
+	for parent := s.Node(id).Parent; parent != "" && len(ids) < deepest; parent = s.Node(parent).Parent {
 		ids = append(ids, parent)
 	}
 	return ids
 }
 
-// Children lists the nodes that a node opens into. For the id "", it lists the projects. A project that has only one
+// Children lists the nodes that a node opens into. For the id "", it lists the outermost. A project that has only one
 // namespace opens straight into its types.
 func (s *Solution) Children(id string) []Node {
 	children := s.children[id]
@@ -66,22 +71,26 @@ func (s *Solution) Children(id string) []Node {
 	return children
 }
 
-// ShortName returns a node's label. For a namespace, it leaves out the part that repeats the name of the project.
+// ShortName returns a node's label. For a namespace, it leaves out the part that repeats the name of the project. For a
+// project in a group, it leaves out the part up to the name of the group.
 func (s *Solution) ShortName(n Node) string {
-	if _, rest, found := strings.Cut("."+n.Label, "."+s.Node(n.Parent).Label+"."); found && n.Kind == Namespace {
+	if _, rest, found := strings.Cut("."+n.Label, "."+s.Node(n.Parent).Label+"."); found && n.Kind != Type && n.Parent != "" {
 		return rest
 	}
 	return n.Label
 }
+
+// Projects counts the projects in a group. For the id "", it counts those in the whole solution.
+func (s *Solution) Projects(id string) int { return s.projects[id] }
+
+// ProjectOf returns the project that holds a node, which may be the node itself.
+func (s *Solution) ProjectOf(id string) Node { return s.Node(s.holder(id, Project)) }
 
 // Types counts the types in a node. For the id "", it counts those in the whole solution.
 func (s *Solution) Types(id string) int { return s.types[id] }
 
 // At returns the nodes of one level, with the dependencies between them summed up and the cycles marked.
 func (s *Solution) At(level string) Map { return s.levels[level] }
-
-// Cycles lists the groups of projects, of namespaces and of types that all depend on each other.
-func (s *Solution) Cycles() [][]Node { return s.cycles }
 
 // Search finds the nodes whose name has the letters of query in order, with the best match first. A query that has a
 // dot is matched against the full names.
@@ -107,19 +116,52 @@ func (s *Solution) Search(query string) []Node {
 // Inside gives the children of a node and the dependencies between them.
 func (s *Solution) Inside(id string) Map {
 	inside := Map{Nodes: s.Children(id)}
-	if len(inside.Nodes) == 0 {
-		return inside
+	if len(inside.Nodes) > 0 {
+		inside.Edges = slices.Clone(s.lines[inside.Nodes[0].Parent])
+		markCycles(inside)
 	}
-	index := inside.Index()
-	for _, edge := range s.levels[inside.Nodes[0].Kind].Edges {
-		if _, from := index[edge.From]; from {
-			if _, to := index[edge.To]; to {
-				inside.Edges = append(inside.Edges, edge)
+	return inside
+}
+
+// Line finds the line that stands for a dependency. It joins the two nodes with one parent that hold the two ends.
+func (s *Solution) Line(from, to string) Link {
+	if s.Node(from).Parent == s.Node(to).Parent {
+		return Link{from, to}
+	}
+	a, b := append([]string{from}, s.Ancestors(from)...), append([]string{to}, s.Ancestors(to)...)
+	for len(a) > 1 && len(b) > 1 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return Link{a[len(a)-1], b[len(b)-1]}
+}
+
+func (s *Solution) drawLines() {
+	place := map[Link]int{}
+	for _, level := range Levels() {
+		for _, edge := range s.levels[level].Edges {
+			if level != Project && s.Node(edge.From).Parent != s.Node(edge.To).Parent {
+				continue // a level further out has summed it up
+			}
+			line := s.Line(edge.From, edge.To)
+			parent := s.Node(line.From).Parent
+			edge.From, edge.To = line.From, line.To
+			if i, seen := place[line]; seen {
+				s.lines[parent][i].Weight += edge.Weight
+			} else {
+				place[line], s.lines[parent] = len(s.lines[parent]), append(s.lines[parent], edge)
 			}
 		}
 	}
-	markCycles(inside)
-	return inside
+}
+
+// Edge returns the dependency between two nodes of one level, or between two nodes with one parent.
+func (s *Solution) Edge(from, to string) Edge {
+	for _, edges := range [][]Edge{s.levels[s.Node(from).Kind].Edges, s.lines[s.Node(from).Parent]} {
+		if i := slices.IndexFunc(edges, func(e Edge) bool { return e.From == from && e.To == to }); i >= 0 {
+			return edges[i]
+		}
+	}
+	return Edge{From: from, To: to}
 }
 
 // holder finds the node of a given level that holds the node with an id. That may be the node itself.
@@ -177,9 +219,13 @@ func summed(a, b Edge) Edge {
 }
 
 // Neighbours lists the dependencies that end at a node, and those that start at it, with the heaviest first. It
-// considers only the nodes of the same level.
+// considers only the nodes of the same level, or for a group those with the same parent.
 func (s *Solution) Neighbours(id string) (usedBy, uses []Edge) {
-	for _, edge := range s.levels[s.Node(id).Kind].Edges {
+	edges := s.levels[s.Node(id).Kind].Edges
+	if s.Node(id).Kind == Group {
+		edges = s.lines[s.Node(id).Parent]
+	}
+	for _, edge := range edges {
 		switch id {
 		case edge.To:
 			usedBy = append(usedBy, edge)
@@ -191,16 +237,6 @@ func (s *Solution) Neighbours(id string) (usedBy, uses []Edge) {
 	slices.SortStableFunc(usedBy, heaviest)
 	slices.SortStableFunc(uses, heaviest)
 	return usedBy, uses
-}
-
-// Dependents returns every node that depends on a node, directly or indirectly, with its distance from that node. The
-// node itself is at distance 0.
-func (s *Solution) Dependents(id string) map[string]int {
-	users := map[string][]string{}
-	for _, edge := range s.levels[s.Node(id).Kind].Edges {
-		users[edge.To] = append(users[edge.To], edge.From)
-	}
-	return distances(users, id)
 }
 
 // Around returns a type, and the types that are at most depth dependencies away from it in either direction.
@@ -248,13 +284,11 @@ func Heaviest(m Map, limit int, first ...string) Map {
 
 // WithoutTests leaves out the test projects and all that they hold.
 func WithoutTests(all Map) Map {
-	dropped := map[string]bool{}
-	for _, level := range Levels() {
-		for _, node := range all.Nodes {
-			if node.Kind == level && (dropped[node.Parent] || level == Project && node.Construct == "test") {
-				dropped[node.ID] = true
-			}
+	tests := map[string]bool{}
+	for _, node := range all.Nodes {
+		if node.Kind == Project && node.Construct == "test" {
+			tests[node.ID] = true
 		}
 	}
-	return all.keep(func(n Node) bool { return !dropped[n.ID] })
+	return WithoutProjects(all, tests)
 }

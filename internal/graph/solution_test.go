@@ -47,7 +47,10 @@ func TestDependenciesAreSummedUpToEachLevel(t *testing.T) {
 func TestASolutionAnswersTheEFBsQuestions(t *testing.T) {
 	s := shop()
 	if got, want := s.Dependents("Unit"),
-		map[string]int{"Unit": 0, "Stock": 1, "Order": 2, "Orders": 3}; !reflect.DeepEqual(got, want) {
+		[]graph.Dependent{
+			{ID: "Stock", Distance: 1, Through: "Unit", Weight: 1}, {ID: "Order", Distance: 2, Through: "Stock", Weight: 1},
+			{ID: "Orders", Distance: 3, Through: "Order", Weight: 3},
+		}; !reflect.DeepEqual(got, want) {
 		t.Errorf("dependents: %v", got)
 	}
 	if s.Children("Api")[0].ID != "Orders" || s.Children("Core")[0].ID != "Sales" || s.Types("Core") != 4 {
@@ -56,7 +59,10 @@ func TestASolutionAnswersTheEFBsQuestions(t *testing.T) {
 	if found := s.Search("order"); len(found) != 2 || found[0].ID != "Order" {
 		t.Errorf("search: %v", found)
 	}
-	if len(s.Cycles()) != 2 || len(s.Around("Unit", 2).Nodes) != 3 {
-		t.Errorf("cycles: %v; around: %v", s.Cycles(), s.Around("Unit", 2).Nodes)
+	if got := s.Dependents("Order"); got[0].ID != "Stock" || got[1].ID != "Orders" {
+		t.Errorf("the heaviest dependent is not the first: %v", got)
+	}
+	if len(s.Around("Unit", 2).Nodes) != 3 {
+		t.Errorf("around: %v", s.Around("Unit", 2).Nodes)
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"flightdeck/internal/cockpit/efb"
 	"flightdeck/internal/graph"
 	"flightdeck/internal/graph/draw"
-	"flightdeck/internal/graph/layout"
 	"flightdeck/manager"
 	"flightdeck/ui"
 	"flightdeck/ui/graphview"
@@ -34,70 +33,100 @@ func (p *efbPage) addCommands() {
 	p.Add(
 		onMap("efb.find", "Map: Find in the EFB", func() { p.Pages.Open("EFB"); p.Focus(p.search) }, "Ctrl+F", "/"),
 		onMap("efb.dependents", "Map: What Depends on This", func() { p.showDependents(p.selected) }, "D"),
+		onMap("efb.further", "Map: Show Further Dependents", func() { p.deepen(1) }, "]"),
+		onMap("efb.nearer", "Map: Show Only Nearer Dependents", func() { p.deepen(-1) }, "["),
+		onMap("efb.tests", "Map: Show or Hide the Tests in the EFB", p.toggleTests, "T"),
+		onMap("efb.groups", "Map: Group or Ungroup the Projects in the EFB", p.toggleGroups, "G"),
 		onMap("efb.open", "Map: Open the EFB's Selection", func() { p.open(p.selected) }, "Enter"),
 		onMap("efb.clear", "Map: Clear the EFB's Selection", func() { p.choose("", "") }, "Escape"),
 		onMap("efb.open_all", "Map: Open Everything in the EFB", func() { p.openAll(true) }),
 		onMap("efb.close_all", "Map: Close Everything in the EFB", func() { p.openAll(false) }),
 		onMap("efb.tidy", "Map: Lay Out the EFB Afresh", p.tidy),
 	)
+	p.Add(ui.Command{
+		ID: "efb.dependents_at_cursor", Title: "Map: What Depends on the Member at the Cursor", Keys: []string{"Shift+Alt+D"},
+		Run: p.showDependentsAtCursor,
+	})
 	p.KeysWhen("efb.refresh", p.canvas.Focused)
 }
 
 // choose selects the node with an id. If the argument to is not empty, choose selects the edge between the two nodes instead.
 func (p *efbPage) choose(id, to string) {
-	p.selected, p.selectedTo, p.dependents = id, to, nil
+	p.asking.Cancel()
+	p.selected, p.selectedTo, p.impact = id, to, nil
 	p.search.SetText("")
-	p.relayout(nil)
+	p.redraw(aim{})
 }
 
-// reveal selects a node, opens the nodes that hold it, and brings it into view.
-func (p *efbPage) reveal(id string) {
-	p.remember(func(l *efb.Layout) {
-		for _, holder := range p.shown.Solution.Ancestors(id) {
-			l.Open[holder] = true
-		}
-	})
-	p.after = func() { p.refit(id, foundZoom) }
+// hidden reports whether a node is left out because it belongs to the tests.
+func (p *efbPage) hidden(id string) bool {
+	return p.chart.Solution.Node(id).ID == "" && p.chart.Whole.Node(id).ID != ""
+}
+
+// reveal selects a node, opens the nodes that hold it, and puts it in the middle of the view.
+func (p *efbPage) reveal(id string) { p.revealWith(id, nil) }
+
+// revealWith is reveal, and then shows the answer to a question about the node, unless that is nil.
+func (p *efbPage) revealWith(id string, question *impact) {
+	if p.hidden(id) {
+		p.whenTestsShow = func() { p.revealWith(id, question) }
+		p.remember(func(l *efb.Layout) { l.Tests = true })
+		return
+	}
+	p.openHolders(id)
 	p.choose(id, "")
+	p.impact = question
+	if question != nil && question.member == nil {
+		question.nodes = p.chart.Solution.Dependents(id)
+	}
+	p.redraw(aim{then: func() { p.centre(id) }})
 	p.Focus(p.canvas)
 }
 
-// refit moves the view after a change that the person asked for. It fits the whole map into the view. If the person has
-// panned or zoomed, it only brings a node into view.
-func (p *efbPage) refit(id string, zoom float64) {
-	if !p.canvas.Panned() {
-		p.canvas.Fit()
-	}
-	p.canvas.Reveal(id, zoom)
+// revealEdge selects a dependency, and shows the line that stands for it.
+func (p *efbPage) revealEdge(from, to string) {
+	line := p.chart.Solution.Line(from, to)
+	p.openHolders(line.From)
+	p.choose(from, to)
+	p.relayout(aim{fit: true, then: func() { p.centre(line.From) }})
 }
 
+func (p *efbPage) openHolders(id string) {
+	p.remember(func(l *efb.Layout) {
+		for _, holder := range p.chart.Solution.Ancestors(id) {
+			l.Open[holder] = true
+			delete(p.folded, holder)
+		}
+	})
+}
+
+// toggle opens or closes a node. It then shows the whole map if that is readable, and otherwise the node.
 func (p *efbPage) toggle(id string) {
-	p.remember(func(l *efb.Layout) { l.Open[id] = !l.Open[id] })
-	if p.model.Layout.Get().Open[id] {
-		p.after = func() { p.refit(id, foundZoom) }
-	} else {
-		p.after = p.canvas.Fit
-	}
+	open := !p.isOpen(id)
+	p.remember(func(l *efb.Layout) { l.Open[id] = open })
+	delete(p.folded, id)
 	p.choose(id, "")
+	p.relayout(aim{fit: true, then: func() { p.frame(id) }})
 }
 
 func (p *efbPage) openAll(open bool) {
 	p.remember(func(l *efb.Layout) {
-		for _, node := range p.shown.Solution.Nodes {
+		for _, node := range p.chart.Solution.Nodes {
 			l.Open[node.ID] = open && node.Kind != graph.Type
 		}
 	})
-	p.relayout(p.canvas.Fit)
+	clear(p.folded)
+	p.relayout(aim{fit: true})
 }
 
 func (p *efbPage) tidy() {
 	p.remember(func(l *efb.Layout) { l.Slots = nil })
-	p.relayout(p.canvas.Fit)
+	p.fit()
 }
 
 // open shows a type in the PFD's editor, and opens or closes anything else.
 func (p *efbPage) open(id string) {
-	switch p.shown.Solution.Node(id).Kind {
+	switch p.chart.Solution.Node(id).Kind {
 	case "":
 	case graph.Type:
 		p.edit(id)
@@ -108,18 +137,6 @@ func (p *efbPage) open(id string) {
 
 func (p *efbPage) edit(id string) {
 	p.Host.Go(func(context.Context) error { return p.model.Open(id) })
-}
-
-func (p *efbPage) showDependents(id string) {
-	switch {
-	case id == "":
-		p.Host.Alerts.Inform("Select a project, namespace or type in the EFB first.")
-	case p.dependents != nil && id == p.selected:
-		p.choose(id, "")
-	default:
-		p.selected, p.selectedTo, p.dependents = id, "", p.shown.Solution.Dependents(id)
-		p.relayout(nil)
-	}
 }
 
 func (p *efbPage) move(direction draw.Point) {
@@ -154,7 +171,7 @@ func (p *efbPage) searchKey(key fyne.KeyName) bool {
 
 func (p *efbPage) menu(target graphview.Target) []*fyne.MenuItem {
 	var items []*fyne.MenuItem
-	node := p.shown.Solution.Node(target.ID)
+	node := p.chart.Solution.Node(target.ID)
 	if node.ID != "" {
 		items = append(items, fyne.NewMenuItem("What Depends on This", func() { p.showDependents(node.ID) }))
 	}
@@ -172,14 +189,14 @@ func (p *efbPage) menu(target graphview.Target) []*fyne.MenuItem {
 }
 
 func (p *efbPage) tip(target graphview.Target) string {
-	solution := p.shown.Solution
+	solution := p.chart.Solution
 	node := solution.Node(target.ID)
 	switch {
 	case target.From != "":
-		edge := p.edge(target.From, target.To)
+		edge := solution.Edge(target.From, target.To)
 		tip := fmt.Sprintf("%s %s %s: %s", solution.Node(edge.From).Label, edge.Kind, solution.Node(edge.To).Label,
-			layout.Count(edge.Weight, "reference"))
-		if edge.Cycle {
+			p.references(edge))
+		if edge.Cycle && solution.Node(edge.From).Kind != graph.Group && solution.Node(edge.To).Kind != graph.Group {
 			tip += ", part of a cycle"
 		}
 		return tip
@@ -187,18 +204,8 @@ func (p *efbPage) tip(target graphview.Target) string {
 		return "Open or close " + node.Label
 	case node.ID != "" && p.tallies[node.ID].Lines > 0:
 		return cmp.Or(node.Construct, node.Kind) + " " + cmp.Or(node.Symbol, node.Label) + "\n" + describeTally(p.tallies[node.ID])
-	case node.Kind == graph.Type || node.ID != "" && p.canvas.Shrunk() && !p.model.Layout.Get().Open[node.ID]:
+	case node.Kind == graph.Type || node.ID != "" && p.canvas.Shrunk() && !p.isOpen(node.ID):
 		return cmp.Or(node.Construct, node.Kind) + " " + cmp.Or(node.Symbol, node.Label)
 	}
 	return ""
-}
-
-func (p *efbPage) edge(from, to string) graph.Edge {
-	_, uses := p.shown.Solution.Neighbours(from)
-	for _, edge := range uses {
-		if edge.To == to {
-			return edge
-		}
-	}
-	return graph.Edge{From: from, To: to}
 }

@@ -21,7 +21,7 @@ const wellCovered, halfCovered = 0.8, 0.5
 func (p *efbPage) followCoverage() fyne.CanvasObject {
 	button := p.CommandButton("Coverage", "coverage.shade")
 	button.Outlined = false
-	ui.Watch(p.Surface, p.model.Topic, func(efb.View) { p.loadCoverage() })
+	ui.Watch(p.Surface, p.model.Chart, func(efb.Chart) { p.loadCoverage() })
 	ui.Watch(p.Surface, p.coverage.Revision, func(int) { p.loadCoverage() })
 	ui.Watch(p.Surface, p.coverage.Switches, func(switches coverage.Switches) {
 		button.Tone = ui.Muted
@@ -35,9 +35,9 @@ func (p *efbPage) followCoverage() fyne.CanvasObject {
 }
 
 func (p *efbPage) loadCoverage() {
-	solution := p.model.Get().Solution
+	solution := p.model.Chart.Get().Solution
 	ui.Load(p.Surface, &p.shading, func(context.Context) (map[string]coverage.Tally, error) {
-		if solution == nil || !p.coverage.Switches.Get().Shaded {
+		if !p.coverage.Switches.Get().Shaded {
 			return nil, nil
 		}
 		return p.coverage.OnSolution(solution), nil
@@ -45,7 +45,7 @@ func (p *efbPage) loadCoverage() {
 		changed := !maps.Equal(tallies, p.tallies)
 		p.tallies = tallies
 		if changed {
-			p.relayout(nil)
+			p.relayout(aim{})
 		}
 		p.caption()
 	})

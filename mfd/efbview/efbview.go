@@ -29,8 +29,6 @@ const (
 	// A map fits a monitor at a readable size if it has at most fewProjects projects, and the one that is open has at
 	// most fewChildren children.
 	fewProjects, fewChildren = 5, 16
-	// foundZoom is the least zoom at which a search result is shown.
-	foundZoom = 0.8
 )
 
 // efbPage is the solution map, with the details of what is selected beside it.
@@ -47,17 +45,25 @@ type efbPage struct {
 	search                 *ui.Entry
 	profile                *ui.Button
 	notice, counts, change *ui.Label
+	switches               switches
 
 	shown   efb.View
+	chart   efb.Chart
 	laidOut layout.Result
 	request ui.Request
-	// after, if set, is called once the layout that is being computed has been drawn.
-	after func()
+	aim     aim
+	// folded has the open nodes that are drawn closed, because the map is zoomed out too far to read what is in them.
+	folded map[string]bool
+	// firstVisit is set until the types of a solution that has never been mapped are known.
+	firstVisit bool
+	// whenTestsShow, if set, finishes a jump to a test project that was hidden.
+	whenTestsShow func()
 
 	// selected is the id of the selected node. If selectedTo is set too, the edge between the two is selected.
 	selected, selectedTo string
-	// dependents is set while the map shows what depends on the selected node.
-	dependents map[string]int
+	// impact is set while the map shows what depends on the selected node, or on a member.
+	impact *impact
+	asking ui.Request
 
 	// tallies is set while the map is shaded by coverage.
 	tallies map[string]coverage.Tally
@@ -70,7 +76,8 @@ func Add(w *mfd.Window, model *efb.EFB, modes *modes.Modes, analysis *language.A
 ) {
 	p := &efbPage{
 		Window: w, model: model, modes: modes, analysis: analysis, docs: docs, coverage: covered,
-		canvas: graphview.New(w.Surface), search: ui.NewEntry("Find a project or type"),
+		canvas: graphview.New(w.Surface), search: ui.NewEntry("Find a project, type or member"),
+		shown: model.Get(), folded: map[string]bool{}, firstVisit: len(model.Layout.Get().Slots) == 0,
 	}
 	p.counts, p.change = ui.NewLabel("", ui.Muted).Small().Stretch(), ui.NewLabel("", ui.Muted).Small().Stretch()
 	p.change.Align = fyne.TextAlignTrailing
@@ -78,13 +85,19 @@ func Add(w *mfd.Window, model *efb.EFB, modes *modes.Modes, analysis *language.A
 	p.profile.Outlined, p.profile.Tone = false, ui.Muted
 	p.profile.Tip = func() string { return "Roslyn profile of the EFB. Click to choose another." }
 	p.canvas.OnClick, p.canvas.Menu, p.canvas.Tip = p.clicked, p.menu, p.tip
+	p.canvas.OnZoom, p.canvas.OnFit = p.zoom, p.fit
+	p.switches = newSwitches(p)
 	p.details = newDetails(p)
 	p.search.OnChanged, p.search.OnKey = func(string) { p.details.show() }, p.searchKey
 	var notice fyne.CanvasObject
 	p.notice, notice = ui.Notice("")
 	p.addCommands()
 
-	ui.Watch(p.Surface, p.model.Topic, p.show)
+	ui.Watch(p.Surface, p.model.Chart, p.show)
+	ui.Watch(p.Surface, p.model.Topic, func(view efb.View) {
+		p.shown = view
+		p.caption()
+	})
 	ui.Watch(p.Surface, p.analysis.Status, func(roslyn.Status) { p.caption() })
 	ui.Watch(p.Surface, p.Host.Trust.Topic, func(bool) { p.caption() })
 	p.keepTime()
@@ -107,93 +120,87 @@ func (p *efbPage) keepTime() {
 	})
 }
 
-func (p *efbPage) show(view efb.View) {
-	old := p.shown
-	p.shown = view
-	if view.Solution == nil {
-		p.shown.Solution = graph.NewSolution(graph.Map{})
-	}
-	if p.shown.Solution.Node(p.selected).ID == "" {
-		p.selected, p.selectedTo, p.dependents = "", "", nil
-	} else if p.dependents != nil {
-		p.dependents = p.shown.Solution.Dependents(p.selected)
-	}
-	p.openCoreProject()
+func (p *efbPage) show(chart efb.Chart) {
+	old := p.chart
+	p.chart, p.shown = chart, p.model.Get()
 	switch {
-	case old.Solution == nil: // the first map is laid out at once, so that a cached one is in the first frame
-		p.adopt(layout.Solution(p.shown.Solution, graphview.Font(), p.options()))
-		p.details.show()
-	case view.Solution != old.Solution:
-		p.relayout(nil)
+	case p.impact != nil && p.impact.member != nil: // a member of a library has no node
+	case chart.Solution.Node(p.selected).ID == "":
+		p.selected, p.selectedTo, p.impact = "", "", nil
+	case p.impact != nil:
+		p.impact.nodes = chart.Solution.Dependents(p.selected)
 	}
-	p.caption()
-}
-
-// openCoreProject opens the project that most others depend on, the first time that a small solution is mapped.
-func (p *efbPage) openCoreProject() {
-	solution := p.shown.Solution
-	if len(p.model.Layout.Get().Slots) > 0 || len(solution.Children("")) == 0 {
+	p.switches.show(chart)
+	var next aim
+	if p.firstVisit && chart.Compiled {
+		p.firstVisit = false
+		p.openCoreProject()
+	}
+	rearranged := chart.Arrangement() != p.model.Layout.Get().Arrangement
+	if rearranged {
+		p.forgetProjectSlots()
+	}
+	if rearranged || !p.canvas.Panned() && (len(p.laidOut.Shown.Nodes) == 0 || chart.Compiled != old.Compiled) {
+		next = aim{fit: true, fold: true}
+	}
+	if old.Solution == nil { // the first map is laid out at once, so that it is in the first frame
+		p.adopt(p.prepareLayout()())
+		p.details.show()
 		return
 	}
-	core := slices.MaxFunc(solution.Children(""), func(a, b graph.Node) int {
+	p.redraw(next)
+	if jump := p.whenTestsShow; jump != nil && chart.TestsShown {
+		p.whenTestsShow = nil
+		jump()
+	}
+}
+
+func (p *efbPage) forgetProjectSlots() {
+	p.remember(func(l *efb.Layout) {
+		l.Slots = maps.Clone(l.Slots)
+		maps.DeleteFunc(l.Slots, func(id string, _ layout.Slot) bool {
+			kind := p.chart.Solution.Node(id).Kind
+			return kind == graph.Project || kind == graph.Group
+		})
+	})
+}
+
+// redraw brings the side panel and the map up to date.
+func (p *efbPage) redraw(next aim) {
+	p.details.show()
+	p.relayout(next)
+}
+
+// openCoreProject opens the project that most others depend on, if the solution is small.
+func (p *efbPage) openCoreProject() {
+	solution := p.chart.Solution
+	projects := solution.At(graph.Project).Nodes
+	if len(projects) == 0 || len(projects) > fewProjects {
+		return
+	}
+	core := slices.MaxFunc(projects, func(a, b graph.Node) int {
 		return cmp.Compare(len(solution.Dependents(a.ID)), len(solution.Dependents(b.ID)))
 	})
-	if projects := len(solution.Children("")); projects == 1 ||
-		projects <= fewProjects && len(solution.Children(core.ID)) <= fewChildren {
+	if len(projects) == 1 || len(solution.Children(core.ID)) <= fewChildren {
 		p.remember(func(l *efb.Layout) { l.Open[core.ID] = true })
 	}
 }
 
 func (p *efbPage) options() layout.Options {
 	remembered := p.model.Layout.Get()
-	options := layout.Options{
-		Open: remembered.Open, Slots: remembered.Slots, Levels: p.shown.Profile.Levels(),
-		MaxNodes: p.shown.Profile.MaxNodes,
-		Selected: p.selected, SelectedTo: p.selectedTo, Gauges: p.gauges(),
+	open := maps.Clone(remembered.Open)
+	maps.DeleteFunc(open, func(id string, _ bool) bool { return p.folded[id] })
+	return layout.Options{
+		Open: open, Slots: remembered.Slots, Levels: p.shown.Profile.Levels(), MaxNodes: p.shown.Profile.MaxNodes,
+		Selected: p.selected, SelectedTo: p.selectedTo, Lit: p.lit(), Gauges: p.gauges(), Change: p.chart.Change,
+		Zoom: p.canvas.Zoom(),
 	}
-	if p.dependents != nil {
-		options.Lit = map[string]bool{}
-		for id := range p.dependents {
-			for _, holder := range append(p.shown.Solution.Ancestors(id), id) {
-				options.Lit[holder] = true
-			}
-		}
-	}
-	return options
-}
-
-// relayout draws the map anew in the background, and then runs after.
-func (p *efbPage) relayout(after func()) {
-	if after != nil {
-		p.after = after
-	}
-	p.details.show()
-	solution, options := p.shown.Solution, p.options()
-	ui.Load(p.Surface, &p.request, func(context.Context) (layout.Result, error) {
-		return layout.Solution(solution, graphview.Font(), options), nil
-	}, func(result layout.Result, _ error) { p.adopt(result) })
-}
-
-func (p *efbPage) adopt(result layout.Result) {
-	if len(p.laidOut.Shown.Nodes) == 0 {
-		p.canvas.Replace(result.Drawing)
-	} else {
-		p.canvas.Update(result.Drawing)
-	}
-	p.laidOut = result
-	if len(result.Shown.Nodes) > 0 {
-		p.remember(func(l *efb.Layout) { l.Slots = result.Slots })
-	}
-	if after := p.after; after != nil {
-		p.after = nil
-		after()
-	}
-	p.caption()
 }
 
 func (p *efbPage) remember(change func(*efb.Layout)) {
 	p.model.Arrange(func(old efb.Layout) efb.Layout {
-		next := efb.Layout{Open: map[string]bool{}, Slots: old.Slots}
+		next := old
+		next.Open = map[string]bool{}
 		maps.Copy(next.Open, old.Open)
 		change(&next)
 		maps.DeleteFunc(next.Open, func(_ string, open bool) bool { return !open })
@@ -207,15 +214,17 @@ func (p *efbPage) caption() {
 		p.profile.Text = view.Profile.ID
 		p.profile.Refresh()
 	}
-	if len(view.Solution.Nodes) == 0 {
+	if len(p.chart.Solution.Nodes) == 0 {
 		p.notice.Set(p.whyEmpty(status), ui.Muted)
 		p.counts.Set("", ui.Muted)
 		p.change.Set("", ui.Muted)
 		return
 	}
 	p.notice.Set("", ui.Muted)
-	counts := layout.Count(len(view.Solution.Children("")), "project") + ", " +
-		layout.Count(view.Solution.Types(""), "type")
+	counts := layout.Count(p.chart.Solution.Projects(""), "project")
+	if p.chart.Compiled {
+		counts += ", " + layout.Count(p.chart.Solution.Types(""), "type")
+	}
 	counts += p.coverageCaption()
 	if p.laidOut.Shown.Truncated {
 		counts += fmt.Sprintf(" · truncated to %d nodes", view.Profile.MaxNodes)
@@ -225,6 +234,8 @@ func (p *efbPage) caption() {
 	}
 	p.counts.Set(counts, ui.Muted)
 	switch {
+	case !p.chart.Compiled:
+		p.change.Set(p.whyEmpty(status), ui.Muted)
 	case view.Stale && view.Problem != "":
 		p.change.Set("Stale: "+view.Problem, ui.Amber)
 	case view.Stale:
@@ -237,13 +248,15 @@ func (p *efbPage) caption() {
 func (p *efbPage) whyEmpty(status roslyn.Status) string {
 	switch {
 	case !p.Host.Trust.Get():
-		return "Trust the folder in the PFD to see its map"
+		return "Trust the folder in the PFD to see its types"
 	case status.State == roslyn.Loading:
 		return cmp.Or(status.Progress, "Loading the solution") + "…"
 	case status.State == roslyn.Failed:
 		return status.Problem
+	case p.chart.Compiled:
+		return "The solution has no projects"
 	}
-	return cmp.Or(p.shown.Problem, "Mapping the solution…")
+	return cmp.Or(p.shown.Problem, "Compiling the types…")
 }
 
 func ago(elapsed time.Duration) string {

@@ -23,6 +23,10 @@ func (v *View) TooNarrowFor(d *draw.Drawing) bool {
 
 // Fit shows the whole drawing.
 func (v *View) Fit() {
+	if v.OnFit != nil {
+		v.OnFit()
+		return
+	}
 	v.fit(leastZoom)
 	v.panned = v.zoom < v.ReadableZoom
 	v.Refresh()
@@ -63,6 +67,10 @@ func (v *View) zoomBy(factor float64) {
 }
 
 func (v *View) zoomAbout(p fyne.Position, factor float64) {
+	if v.OnZoom != nil {
+		v.OnZoom(p, factor)
+		return
+	}
 	fixed := v.toDrawing(p)
 	v.zoom = min(max(v.zoom*factor, leastZoom), mostZoom)
 	v.corner = v.corner.Add(fixed.Sub(v.toDrawing(p)))

@@ -57,6 +57,10 @@ type View struct {
 	ReadableZoom float64
 	// FromTop keeps a drawing that is shorter than the view at its top.
 	FromTop bool
+	// OnZoom and OnFit, if set, take the place of zooming and of fitting. They are for an owner whose drawing depends on
+	// the zoom.
+	OnZoom func(about fyne.Position, factor float64)
+	OnFit  func()
 
 	surface *ui.Surface
 	drawing *draw.Drawing
@@ -132,6 +136,9 @@ func (v *View) CreateRenderer() fyne.WidgetRenderer {
 	return ui.NewRenderer(func() fyne.Size { return fyne.NewSquareSize(theme.IconInlineSize()) }, func(size fyne.Size) {
 		if size != v.fitted && !v.panned {
 			v.fit(v.ReadableZoom)
+			if v.OnFit != nil {
+				v.OnFit()
+			}
 		}
 		v.tiles.sheet.Resize(size)
 		v.tiles.place()

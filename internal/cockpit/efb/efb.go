@@ -45,6 +45,8 @@ type EFB struct {
 	Layout *host.Topic[Layout]
 	// Change is what was last given to ShowChange.
 	Change *host.Topic[Change]
+	// Chart is what the page draws. It is kept only while a person is at the windows.
+	Chart *host.Topic[Chart]
 
 	host      *host.Host
 	documents *documents.Documents
@@ -55,6 +57,7 @@ type EFB struct {
 	view   host.Publisher[View]
 	layout host.Publisher[Layout]
 	change host.Publisher[Change]
+	chart  host.Publisher[Chart]
 	wake   host.Wakeup
 
 	mu    sync.Mutex
@@ -71,12 +74,13 @@ func New(
 	h *host.Host, documents *documents.Documents, solution *solution.Solution, analysis *language.Analysis, modes *modes.Modes,
 ) *EFB {
 	e := &EFB{host: h, documents: documents, solution: solution, analysis: analysis, modes: modes, wake: host.NewWakeup()}
-	e.Topic, e.Layout, e.Change = &e.view.Topic, &e.layout.Topic, &e.change.Topic
+	e.Topic, e.Layout, e.Change, e.Chart = &e.view.Topic, &e.layout.Topic, &e.change.Topic, &e.chart.Topic
 	e.declareCommands()
 	e.useProfile(modes.Get())
 	if h.GUI {
 		e.restore()
 		e.keepLayout()
+		e.keepChart()
 	}
 	// These subscribers run inline, so that the map's profile and revision are right as soon as a pin or a load has ended.
 	modes.SubscribeInline(e.useProfile)
@@ -136,7 +140,10 @@ func (e *EFB) Open(id string) error {
 	e.mu.Lock()
 	node, found := e.latest.Find(id)
 	e.mu.Unlock()
-	if !found || node.File == "" {
+	if chart := e.Chart.Get(); !found && chart.Whole != nil && !chart.Compiled {
+		node = chart.Whole.Node(id)
+	}
+	if node.File == "" {
 		return host.Fail("not_found", "%s has no source to open; refresh the EFB", id)
 	}
 	return e.documents.Open(node.File, node.Line, node.Column)

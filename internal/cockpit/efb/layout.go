@@ -17,7 +17,16 @@ const layoutSaveDelay = time.Second
 type Layout struct {
 	Open  map[string]bool        `json:"open"`
 	Slots map[string]layout.Slot `json:"slots"`
+	// Arrangement is that of the chart for which the projects' slots were made.
+	Arrangement string `json:"arrangement,omitempty"`
+	// Tests shows the test projects.
+	Tests bool `json:"tests,omitempty"`
+	// Groups is GroupsOn or GroupsOff. If it is empty, projects are grouped only when there are too many to read.
+	Groups string `json:"groups,omitempty"`
 }
+
+// The values of Layout.Groups.
+const GroupsOn, GroupsOff = "on", "off"
 
 // Arrange applies change to the layout, and publishes the result.
 func (e *EFB) Arrange(change func(Layout) Layout) { e.layout.Update(change) }

@@ -42,6 +42,11 @@ type Options struct {
 	Lit map[string]bool
 	// Gauges shade the nodes that have one.
 	Gauges map[string]Gauge
+	// Change is marked on the nodes and lines that it concerns.
+	Change graph.ChangeMarks
+	// Zoom is the zoom at which the drawing will show, and 0 means 1. It decides what is written and how large, and moves
+	// no box.
+	Zoom float64
 }
 
 // Result is a solution, laid out.
@@ -53,14 +58,19 @@ type Result struct {
 	Shown graph.Map
 	// Thinned counts the dependencies that show only when one of their ends is selected.
 	Thinned int
+	// Zoom is the zoom that the text is sized for. At LeastZoom, the names only just fit their boxes at reading size.
+	Zoom, LeastZoom float64
+	// Opened lists the ids of the nodes that are drawn open, by how deep they lie.
+	Opened [][]string
 }
 
 // box is a node, together with its contents if it is open.
 type box struct {
 	graph.Node
 	Slot
-	caption string
-	opens   bool
+	// caption describes the node, and count is the part of it that is still written when there is little room.
+	caption, count string
+	opens          bool
 	// left and right are the box's edges, measured from its origin. The origin is the x from which the slots of its
 	// children count.
 	left, right, height float64
@@ -83,32 +93,50 @@ type solution struct {
 	*graph.Solution
 	result Result
 	budget int
+	// selectedLine stands for the selected edge, whose own ends may lie in different parents.
+	selectedLine graph.Link
 }
 
 // Solution lays out projects in layers, with each project above those that it depends on. An open project holds its
 // namespaces or types, which are layered in the same way.
 func Solution(s *graph.Solution, font *draw.Font, options Options) Result {
-	l := &solution{pen: pen{&draw.Drawing{}, font}, Options: options, Solution: s,
-		budget: cmp.Or(options.MaxNodes, math.MaxInt)}
-	l.result = Result{Drawing: l.Drawing, Slots: map[string]Slot{}, Shown: graph.Map{Scope: s.Scope, Profile: s.Profile}}
+	l, root := arrange(s, font, options)
+	return l.paint(root, cmp.Or(options.Zoom, 1))
+}
+
+// arrange gives every box its place, and draws nothing yet.
+func arrange(s *graph.Solution, font *draw.Font, options Options) (*solution, *box) {
+	l := &solution{pen: pen{font: font}, Options: options, Solution: s, budget: cmp.Or(options.MaxNodes, math.MaxInt)}
+	l.result = Result{Slots: map[string]Slot{}, Shown: graph.Map{Scope: s.Scope, Profile: s.Profile}, LeastZoom: leastCardZoom}
 	for id, slot := range options.Slots {
-		if s.Node(id).ID != "" {
+		if s.Node(id).ID != "" || s.Types("") == 0 { // before the types are known, their slots are kept for them
 			l.result.Slots[id] = slot
 		}
 	}
+	l.selectedLine = s.Line(options.Selected, options.SelectedTo)
 	root := &box{}
-	if len(l.Levels) > 0 {
-		l.fill(root, s.At(l.Levels[0]))
+	if slices.Contains(l.Levels, graph.Project) {
+		l.fill(root, s.Inside(""), 0)
+	} else if len(l.Levels) > 0 {
+		l.fill(root, s.At(l.Levels[0]), 0)
 	}
 	l.position(root, draw.Point{})
-	l.layers(root)
+	return l, root
+}
+
+func (l *solution) paint(root *box, zoom float64) Result {
+	l.Drawing, l.Zoom = &draw.Drawing{}, TextZoom(max(zoom, l.result.LeastZoom))
+	l.result.Drawing, l.result.Zoom, l.result.Thinned = l.Drawing, l.Zoom, 0
+	if l.near() {
+		l.layers(root)
+	}
 	l.drawInside(root, draw.Panel)
 	l.Enclose(margin)
 	return l.result
 }
 
 // fill lays out the nodes of the map inside within parent, and makes parent large enough to hold them.
-func (l *solution) fill(parent *box, inside graph.Map) {
+func (l *solution) fill(parent *box, inside graph.Map, depth int) {
 	parent.inside = graph.Heaviest(inside, l.budget, append(l.Ancestors(l.Selected), l.Selected)...)
 	l.budget -= len(parent.inside.Nodes)
 	shown := &l.result.Shown
@@ -121,7 +149,14 @@ func (l *solution) fill(parent *box, inside graph.Map) {
 	assignSlots(boxes, parent.inside, l.result.Slots)
 	for _, b := range boxes {
 		if b.opens && l.Open[b.ID] {
-			l.fill(b, l.Inside(b.ID))
+			if len(l.result.Opened) == depth {
+				l.result.Opened = append(l.result.Opened, nil)
+			}
+			l.result.Opened[depth] = append(l.result.Opened[depth], b.ID)
+			l.fill(b, l.Inside(b.ID), depth+1)
+		}
+		if b.Kind == graph.Type {
+			l.result.LeastZoom = leastTypeZoom
 		}
 	}
 	parent.rows = rowsOf(boxes)
@@ -135,15 +170,24 @@ func (l *solution) closedBox(node graph.Node) *box {
 		node.Label = l.ShortName(node)
 	}
 	b := &box{Node: node, height: boxHeight}
-	width := max(typeWidth, l.font.Width(node.Label, labelStyle)+2*margin)
+	width := max(typeWidth, l.font.Width(node.Label, labelStyle)+2*margin,
+		l.font.Width(node.Label, sized(labelStyle, leastTypeZoom))+2*namePadding)
 	if node.Kind != graph.Type {
 		children := l.Children(node.ID)
-		b.opens, b.caption = len(children) > 0 &&
-			slices.Contains(l.Levels, children[0].Kind), cmp.Or(node.Construct, node.Kind)
-		if types := l.Types(node.ID); types > 0 || l.Types("") > 0 {
-			b.caption += " · " + Count(types, "type")
+		b.opens = len(children) > 0 && (node.Kind == graph.Group || slices.Contains(l.Levels, children[0].Kind))
+		b.caption = cmp.Or(node.Construct, node.Kind)
+		if node.Kind == graph.Group {
+			b.count = Count(l.Projects(node.ID), "project")
+			b.caption = b.count
+		}
+		if l.Types("") > 0 {
+			b.count = cmp.Or(b.count, Count(l.Types(node.ID), "type"))
+			b.caption += " · " + Count(l.Types(node.ID), "type")
 		}
 		b.height, width = projectHeight, max(projectWidth, l.font.Width(node.Label, titleStyle)+2*margin+stepPadding)
+		for len(l.font.Wrap(node.Label, sized(labelStyle, leastCardZoom), width-2*namePadding)) > 2 {
+			width += margin
+		}
 	}
 	b.right = math.Ceil(width / 2)
 	b.left = -b.right
@@ -168,7 +212,11 @@ func rowsOf(boxes []*box) []row {
 		slices.SortStableFunc(rows[i].boxes, func(a, b *box) int { return cmp.Compare(a.X, b.X) })
 		separate(rows[i].boxes)
 		rows[i].top = top
-		top += rows[i].height + spacingOf(boxes[0].Kind).rowGap
+		gap := spacingOf(boxes[0].Kind).rowGap
+		if len(rows) > fewRows {
+			gap = min(gap, crowdedRowGap(boxes[0].Kind))
+		}
+		top += rows[i].height + gap
 	}
 	return rows
 }
@@ -198,6 +246,7 @@ func (l *solution) enclose(parent *box) {
 		parent.caption += ", not all shown"
 	}
 	header := l.font.Width(parent.Label, titleStyle) + l.font.Width(parent.caption, noteStyle) + 3*margin + 2*stepPadding
+	header = max(header, l.font.Width(parent.Label, sized(titleStyle, leastCardZoom))+3*margin)
 	parent.left, parent.right = min(parent.left, -math.Ceil(header/2)), max(parent.right, math.Ceil(header/2))
 	last := parent.rows[len(parent.rows)-1]
 	parent.height = headerHeight + last.top + last.height + framePadding + margin/2

@@ -18,6 +18,9 @@ const (
 
 // layers names the rows of projects by what they hold.
 func (l *solution) layers(root *box) {
+	if slices.ContainsFunc(root.inside.Nodes, func(n graph.Node) bool { return n.Kind == graph.Group }) {
+		return
+	}
 	previous := ""
 	for i, r := range root.rows {
 		if len(r.boxes) == 0 || r.boxes[0].Kind != graph.Project {
@@ -25,7 +28,7 @@ func (l *solution) layers(root *box) {
 		}
 		if name := layerName(r, i == len(root.rows)-1 && previous != ""); name != previous {
 			start := draw.Pt(root.left-layerIndent+framePadding, r.top-layerRise)
-			named := l.write(name, headingStyle, draw.Faint, start)
+			named := l.write(name, sized(headingStyle, l.Zoom), draw.Faint, start)
 			rule := []draw.Point{draw.Pt(named.Max.X+clearance, start.Y), draw.Pt(root.right+framePadding, start.Y)}
 			l.Wires, previous = append(l.Wires, draw.Wire{Points: rule, Tone: draw.Border, Width: 0.8, Dashed: true}), name
 		}
@@ -56,24 +59,25 @@ func (l *solution) drawInside(parent *box, fill draw.Tone) {
 			boxes[b.ID] = b
 		}
 	}
-	edges := parent.inside.Edges
+	edges, breakers := parent.inside.Edges, graph.Breakers(parent.inside)
 	if !l.AllEdges {
 		edges = slices.Clone(thin(parent.inside, boxes))
 		for _, edge := range parent.inside.Edges {
-			if l.picked(edge) && !slices.Contains(edges, edge) {
+			marked := slices.Contains(breakers, edge) || l.novelty(edge) != graph.Unchanged
+			if (marked || l.picked(edge)) && !slices.Contains(edges, edge) {
 				edges = append(edges, edge)
 			}
 		}
 		l.result.Thinned += len(parent.inside.Edges) - len(edges)
 	}
-	inCycle := map[string]bool{}
-	for _, edge := range parent.inside.Edges {
-		inCycle[edge.From] = inCycle[edge.From] || edge.Cycle
+	routes := routeAll(edges, boxes, parent.rows)
+	for _, r := range routes {
+		r.breaker = slices.Contains(breakers, r.Edge)
 	}
-	l.drawRoutes(routeAll(edges, boxes, parent.rows), parent)
+	l.drawRoutes(routes, parent)
 	for _, r := range parent.rows {
 		for _, b := range r.boxes {
-			l.drawBox(b, fill, inCycle[b.ID])
+			l.drawBox(b, fill)
 		}
 	}
 }
@@ -82,7 +86,7 @@ func (l *solution) drawInside(parent *box, fill draw.Tone) {
 func (l *solution) picked(edge graph.Edge) bool {
 	switch {
 	case l.SelectedTo != "":
-		return edge.From == l.Selected && edge.To == l.SelectedTo
+		return l.selectedLine == graph.Link{From: edge.From, To: edge.To}
 	case l.Lit != nil:
 		return edge.To == l.Selected
 	}
@@ -91,7 +95,7 @@ func (l *solution) picked(edge graph.Edge) bool {
 
 func (l *solution) faded(id string) bool { return l.Lit != nil && !l.Lit[id] }
 
-func (l *solution) drawBox(b *box, fill draw.Tone, inCycle bool) {
+func (l *solution) drawBox(b *box, fill draw.Tone) {
 	shape, ink := draw.Shape{Rect: b.area, Radius: boxRadius, Fill: fill, Stroke: draw.Border, Width: lineWidth}, draw.Ink
 	switch {
 	case b.ID == l.Selected && l.SelectedTo == "":
@@ -100,8 +104,10 @@ func (l *solution) drawBox(b *box, fill draw.Tone, inCycle bool) {
 		ink = draw.Faint
 	case l.Lit != nil:
 		shape.Stroke = draw.Cyan
-	case inCycle && len(b.rows) == 0:
-		shape.Stroke = draw.Amber
+	case len(b.rows) == 0 && l.Change.Within[b.ID] >= graph.InNewCycle:
+		shape.Stroke, shape.Width = draw.Amber, boldWidth
+	case len(b.rows) == 0 && (l.Change.Types[b.ID] > 0 || l.Change.Within[b.ID] != graph.Unchanged):
+		shape.Stroke, shape.Width = draw.Green, boldWidth
 	}
 	l.Spots = append(l.Spots, draw.Spot{Rect: b.area, ID: b.ID})
 	if b.Kind == graph.Type {
@@ -110,21 +116,13 @@ func (l *solution) drawBox(b *box, fill draw.Tone, inCycle bool) {
 		}
 		l.Shapes = append(l.Shapes, shape)
 		l.gauge(shape, l.Gauges[b.ID], false)
-		l.writeCentred(b.Label, labelStyle, ink, b.area.Centre())
+		l.writeCentred(b.Label, sized(labelStyle, l.Zoom), ink, b.area.Centre())
 		return
 	}
 	shape.Radius = 8
 	l.Frames = append(l.Frames, shape)
 	l.gauge(shape, l.Gauges[b.ID], len(b.rows) > 0)
-	title := l.write(b.Label, titleStyle, ink, b.area.Min.Add(draw.Pt(margin, 21)))
-	caption := draw.Pt(title.Min.X, title.Max.Y+10)
-	if len(b.rows) > 0 {
-		caption = draw.Pt(title.Max.X+margin, title.Centre().Y+1)
-	}
-	l.write(b.caption, noteStyle, draw.Muted, caption)
-	if b.opens {
-		l.opener(b.ID, draw.Pt(b.area.Max.X-margin, title.Centre().Y), len(b.rows) > 0)
-	}
+	l.name(b, ink)
 	if fill == draw.Panel {
 		l.drawInside(b, draw.Canvas)
 	} else {
@@ -141,16 +139,17 @@ func (l *solution) drawRoutes(routes []*route, parent *box) {
 			}
 			wire := l.wireOf(r)
 			l.Wires = append(l.Wires, wire)
-			if text := edgeText(r); text != "" && wire.Tone != draw.Border && (picked || len(routes) <= mostLabelled) {
-				labelled = l.labelRoute(r, text, routes, parent, labelled)
+			text, tone := l.edgeText(r)
+			wanted := picked || tone != draw.Muted || l.near() && len(routes) <= mostLabelled
+			if text != "" && wire.Tone != draw.Border && wanted {
+				labelled = l.labelRoute(r, text, tone, routes, parent, labelled)
 			}
 		}
 	}
 }
 
-// closesCycle reports whether a route runs against the order of the layers.
-func (r *route) closesCycle() bool {
-	return r.Cycle && (r.upper.Row == r.lower.Row || r.upper.ID != r.From)
+func (l *solution) novelty(edge graph.Edge) graph.Novelty {
+	return l.Change.Lines[graph.Link{From: edge.From, To: edge.To}]
 }
 
 func (l *solution) wireOf(r *route) draw.Wire {
@@ -158,7 +157,7 @@ func (l *solution) wireOf(r *route) draw.Wire {
 		Dashed: r.Kind == graph.Inherits}
 	if r.upper.Kind != graph.Type {
 		// The line gets one step thicker each time the number of references doubles.
-		wire.Width, wire.Dashed = clamp(0.4*math.Log2(float64(r.Weight+1))+0.3, 1, 3.2), r.Weight == 0
+		wire.Width, wire.Dashed = clamp(0.4*math.Log2(float64(r.Weight+1))+0.3, 1, 3.2), r.Weight == 0 && l.Types("") > 0
 	} else if r.lower.Row-r.upper.Row > 1 {
 		wire.Tone = draw.Faint
 	}
@@ -167,37 +166,46 @@ func (l *solution) wireOf(r *route) draw.Wire {
 		wire.Tone, wire.Width = draw.Cyan, max(wire.Width, lineWidth)
 	case l.Lit != nil:
 		wire.Tone = draw.Border
-	case r.closesCycle():
-		wire.Tone, wire.Width = draw.Amber, min(wire.Width, boldWidth)
+	case l.novelty(r.Edge) >= graph.InNewCycle:
+		wire.Tone, wire.Width = draw.Amber, 1.5*boldWidth
+	case l.novelty(r.Edge) != graph.Unchanged:
+		wire.Tone, wire.Width = draw.Green, max(wire.Width, boldWidth)
+	case r.breaker:
+		wire.Tone, wire.Width = draw.Amber, 1
+	case !l.near():
+		wire.Tone = draw.Faint // the names matter more than the lines
 	}
+	wire.Width = max(wire.Width, 1/l.Zoom)
 	return wire
 }
 
-func edgeText(r *route) string {
-	leftwards := r.upper.Row == r.lower.Row && r.points[0].X > r.points[len(r.points)-1].X
-	switch {
-	case r.closesCycle() && (leftwards || r.upper.Row != r.lower.Row):
-		return "cycle"
+func (l *solution) edgeText(r *route) (string, draw.Tone) {
+	switch novelty := l.novelty(r.Edge); {
+	case novelty == graph.ClosesCycle:
+		return "new cycle", draw.Amber
+	case novelty == graph.Added:
+		return "new", draw.Green
+	case novelty == graph.Grown:
+		return "more", draw.Green
+	case r.breaker && novelty == graph.Unchanged:
+		return "cycle", draw.Amber
 	case r.upper.Kind != graph.Type && r.Weight > 0:
-		return strconv.Itoa(r.Weight)
+		return strconv.Itoa(r.Weight), draw.Muted
 	}
-	return ""
+	return "", draw.Muted
 }
 
 // labelRoute writes a label beside a route, as near to its middle as there is room. If there is no room, the label
 // shows only on hovering.
-func (l *solution) labelRoute(r *route, text string, routes []*route, parent *box, labelled []draw.Rect) []draw.Rect {
-	tone := draw.Muted
-	if text == "cycle" {
-		tone = draw.Amber
-	}
-	width := l.font.Width(text, noteStyle)
+func (l *solution) labelRoute(r *route, text string, tone draw.Tone, routes []*route, parent *box, labelled []draw.Rect) []draw.Rect {
+	style := sized(noteStyle, l.Zoom)
+	width := l.font.Width(text, style)
 	for _, share := range []float64{0.5, 0.35, 0.65, 0.2, 0.8} {
 		at := along(r.points, share)
 		for _, offset := range []draw.Point{{X: 9}, {X: -9 - width}, {X: -width / 2, Y: 19}, {X: -width / 2, Y: -13}} {
-			area := l.textArea(text, noteStyle, at.Add(offset)).Grow(2)
+			area := l.textArea(text, style, at.Add(offset)).Grow(2)
 			if free(area, routes, parent) && !slices.ContainsFunc(labelled, area.Overlaps) {
-				return append(labelled, l.write(text, noteStyle, tone, at.Add(offset)))
+				return append(labelled, l.write(text, style, tone, at.Add(offset)))
 			}
 		}
 	}

@@ -31,6 +31,8 @@ type route struct {
 	// box.
 	xs     []float64
 	points []draw.Point
+	// breaker is set if the dependency's removal would break a cycle.
+	breaker bool
 }
 
 // thin picks the dependencies that are worth drawing when there are too many to read. It first drops those that others

@@ -20,6 +20,10 @@ const (
 	cycleGap = 60
 	// fewNewcomers is a number of new boxes that are always fitted in among the old ones, however few the old ones are.
 	fewNewcomers = 4
+	// More than fewRows of projects or namespaces move closer together. mostRows of them, each no wider than widestRow,
+	// fill a monitor at the least zoom.
+	fewRows, mostRows = 4, 13
+	widestRow         = 1640
 )
 
 // spacing is how far apart the boxes of one kind stand.
@@ -31,12 +35,19 @@ type spacing struct {
 
 func spacingOf(kind string) spacing {
 	switch kind {
-	case graph.Project:
+	case graph.Project, graph.Group:
 		return spacing{rowGap: 104, rowWidth: 620, widestGap: 240}
 	case graph.Namespace:
 		return spacing{rowGap: 72, rowWidth: 540, widestGap: 120}
 	}
 	return spacing{rowGap: 60, rowWidth: 520, widestGap: 84}
+}
+
+func crowdedRowGap(kind string) float64 {
+	if kind == graph.Type {
+		return spacingOf(kind).rowGap
+	}
+	return 48
 }
 
 // network holds the boxes of one parent, and the dependencies between them by index.
@@ -45,6 +56,8 @@ type network struct {
 	in, out [][]int
 	// component has the same number for all the members of a cycle.
 	component []int
+	// ranks order the members of a cycle, so that most references run downwards.
+	ranks []int
 }
 
 // assignSlots gives each box its remembered slot, and each new box a free place. If most boxes are new, as after
@@ -66,6 +79,7 @@ func assignSlots(boxes []*box, m graph.Map, slots map[string]Slot) {
 		}
 	}
 	if newcomers == len(boxes) || newcomers > max(fewNewcomers, len(boxes)/2) {
+		n.ranks = graph.Ranks(m)
 		n.afresh()
 	} else {
 		for i := range boxes {
@@ -105,7 +119,7 @@ func (n network) fitIn(i int, placed []bool) {
 	if b.Row == 0 && count > 0 {
 		b.Row = max(highest-1, 0)
 	}
-	if b.Kind != graph.Project {
+	if b.Kind != graph.Project && b.Kind != graph.Group {
 		b.Row = min(b.Row, lastRow) // within a project, a new row would move the boxes below the project
 	}
 	b.X = n.freePlace(i, placed, math.Round(sum/max(count, 1)))
@@ -133,7 +147,7 @@ func (n network) afresh() {
 		return
 	}
 	n.component = graph.Components(n.out)
-	layers := n.layers(n.component)
+	layers := n.squeeze(n.layers(n.component))
 	n.spread(layers)
 	for sweep := range sweeps {
 		n.sortByNeighbours(layers, sweep%2 == 1)
@@ -158,10 +172,8 @@ func (n network) layers(component []int) [][]int {
 				}
 			}
 		}
-		// A large cycle gets several rows, and the members with the most dependencies go at the top.
-		slices.SortStableFunc(group, func(a, b int) int {
-			return cmp.Compare(len(n.in[a])-len(n.out[a]), len(n.in[b])-len(n.out[b]))
-		})
+		// A large cycle gets several rows, in the order of its members' ranks.
+		slices.SortStableFunc(group, func(a, b int) int { return cmp.Compare(n.ranks[a], n.ranks[b]) })
 		perRow := max(smallCycle, int(math.Sqrt(float64(2*len(group)))))
 		for k, i := range group {
 			depth[i] = top + k/perRow
@@ -177,6 +189,9 @@ func (n network) layers(component []int) [][]int {
 
 // highestLayer keeps test projects above applications, and applications above libraries.
 func highestLayer(b *box) int {
+	if b.Kind == graph.Group && b.Label != graph.TestsGroup {
+		return 1
+	}
 	if b.Kind != graph.Project {
 		return 0
 	}
@@ -187,7 +202,7 @@ func highestLayer(b *box) int {
 func (n network) sinkLoners(depth []int) {
 	var loners []int
 	for i, b := range n.boxes {
-		if b.Kind != graph.Project && len(n.in[i])+len(n.out[i]) == 0 {
+		if b.Kind != graph.Project && b.Kind != graph.Group && len(n.in[i])+len(n.out[i]) == 0 {
 			loners = append(loners, i)
 		}
 	}
@@ -225,26 +240,71 @@ func (n network) sortByNeighbours(layers [][]int, byBelow bool) {
 	}
 }
 
-func (n network) spread(layers [][]int) {
+// squeeze joins neighbouring layers of projects or namespaces, the narrowest first, until their rows fit a monitor.
+func (n network) squeeze(layers [][]int) [][]int {
+	widest := n.widest()
+	for n.boxes[0].Kind != graph.Type {
+		rows, best, least := 0, -1, math.Inf(1)
+		for i, layer := range layers {
+			rows += len(n.wrap(layer, widest))
+			if i == 0 {
+				continue
+			}
+			joined := slices.Concat(layers[i-1], layer)
+			saves := len(n.wrap(joined, widest)) < len(n.wrap(layers[i-1], widest))+len(n.wrap(layer, widest))
+			if saves && n.width(joined) < least {
+				best, least = i, n.width(joined)
+			}
+		}
+		if rows <= mostRows || best < 0 {
+			break
+		}
+		layers = slices.Replace(layers, best-1, best+1, slices.Concat(layers[best-1], layers[best]))
+	}
+	return layers
+}
+
+// widest is the width at which a layer wraps.
+func (n network) widest() float64 {
 	var area float64
 	for _, b := range n.boxes {
 		area += (2*b.right + tightestGap) * (b.height + spacingOf(b.Kind).rowGap)
 	}
-	next := 0
+	widest := max(narrowestWrap, math.Sqrt(area*wrapAspect))
+	if n.boxes[0].Kind != graph.Type && len(n.boxes) <= 2*graph.MostSideBySide {
+		return min(widest, widestRow)
+	}
+	return widest
+}
+
+func (n network) width(layer []int) (total float64) {
+	for _, i := range layer {
+		total += 2*n.boxes[i].right + tightestGap
+	}
+	return total
+}
+
+// wrap cuts a layer into rows of about the same length, none of which is wider than widest.
+func (n network) wrap(layer []int, widest float64) [][]int {
+	for rows := max(int(math.Ceil(n.width(layer)/widest)), 1); ; rows++ {
+		parts := slices.Collect(slices.Chunk(layer, (len(layer)+rows-1)/rows))
+		if !slices.ContainsFunc(parts, func(part []int) bool { return len(part) > 1 && n.width(part) > widest }) {
+			return parts
+		}
+	}
+}
+
+func (n network) spread(layers [][]int) {
+	next, widest := 0, n.widest()
 	for _, layer := range layers {
-		next = n.spreadLayer(layer, next, max(narrowestWrap, math.Sqrt(area*wrapAspect)))
+		next = n.spreadLayer(layer, next, widest)
 	}
 }
 
 // spreadLayer centres a layer on 0, and uses as many rows as it takes to stay within widest. It returns the next free
 // row.
 func (n network) spreadLayer(layer []int, first int, widest float64) int {
-	var total float64
-	for _, i := range layer {
-		total += 2*n.boxes[i].right + tightestGap
-	}
-	rows := max(int(math.Ceil(total/widest)), 1)
-	for part := range slices.Chunk(layer, (len(layer)+rows-1)/rows) {
+	for _, part := range n.wrap(layer, widest) {
 		var width float64
 		for _, i := range part {
 			width += 2 * n.boxes[i].right

@@ -46,10 +46,7 @@ internal sealed class DocumentFacts
         }
         var model = await Binding.Quick(document, cancel);
         var keys = new Dictionary<ISymbol, TypeKey?>(SymbolEqualityComparer.Default);
-        TypeKey? KeyOf(INamedTypeSymbol type) => keys.TryGetValue(type, out var key) ? key : keys[type] =
-            snapshot.DeclarationOf(type) is { } at && snapshot.Solution.GetDocument(at.SourceTree) is { } home
-                ? new(home.Project.FilePath!, type.ToDisplayString())
-                : null;
+        TypeKey? KnownKey(INamedTypeSymbol type) => keys.TryGetValue(type, out var key) ? key : keys[type] = KeyOf(snapshot, type);
 
         foreach (var declarations in Declarations(model).Where(pair => page is null || pair.Node == page.Class).GroupBy(pair =>
             pair.Type, pair => pair.Node, SymbolEqualityComparer.Default))
@@ -63,11 +60,16 @@ internal sealed class DocumentFacts
             facts.Types.Add(new(key, space, label, Names.Kind(type), snapshot.PlaceOf(name)));
             if (model.SyntaxTree.Length <= Binding.MaxLength)
             {
-                facts.Dependencies.AddRange(DependenciesOf(key, UsesIn(declarations, model, page, cancel), KeyOf));
+                facts.Dependencies.AddRange(DependenciesOf(key, UsesIn(declarations, model, page, cancel), KnownKey));
             }
         }
         return facts;
     }
+
+    public static TypeKey? KeyOf(Snapshot snapshot, INamedTypeSymbol type) =>
+        snapshot.DeclarationOf(type) is { } at && snapshot.Solution.GetDocument(at.SourceTree) is { } home
+            ? new(home.Project.FilePath!, type.ToDisplayString())
+            : null;
 
     private static bool IsUsersOwn(Snapshot snapshot, string file) =>
         file != "" && !snapshot.IsBuildOutput(file) && Packages.Of(file) is null
@@ -118,7 +120,7 @@ internal sealed class DocumentFacts
         return found.Values;
     }
 
-    private static INamedTypeSymbol? OutermostType(ISymbol? symbol)
+    public static INamedTypeSymbol? OutermostType(ISymbol? symbol)
     {
         var type = symbol switch
         {

@@ -29,8 +29,10 @@ internal sealed class StructureGraph
             .OrderBy(type => type.At.File.Length)
             .ThenBy(type => type.At.File, StringComparer.Ordinal)
             .DistinctBy(type => type.Key).ToDictionary(type => type.Key, type =>
-                (type, Id('t', type.Key.Project, type.Key.Name), Id('n', type.Key.Project, type.Namespace)));
+                (type, TypeId(snapshot, type.Key), $"n:{snapshot.Display(type.Key.Project)}:{type.Namespace}"));
     }
+
+    public static string TypeId(Snapshot snapshot, TypeKey key) => $"t:{snapshot.Display(key.Project)}:{key.Name}";
 
     public SolutionMap Map()
     {
@@ -101,6 +103,4 @@ internal sealed class StructureGraph
         new(id, "type", type.Label, type.Key.Name, type.At.File, type.At.Line, type.At.Column, type.Kind, parent);
 
     private string ProjectId(string project) => $"p:{snapshot.Display(project)}";
-
-    private string Id(char level, string project, string name) => $"{level}:{snapshot.Display(project)}:{name}";
 }
