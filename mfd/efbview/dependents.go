@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"flightdeck/internal/graph"
 	"flightdeck/internal/graph/layout"
@@ -178,12 +179,14 @@ func (d *details) showMemberDependents() {
 			inTests++
 			continue
 		}
-		at, note := dependent.At, "via "+dependent.Through
-		if dependent.Distance == 1 {
-			note = ui.ShortPlace(at.File, at.Line)
+		// The member's own name comes first, because there is seldom room for that of its type too.
+		at := dependent.At
+		note, name, _ := strings.Cut(dependent.Title, ".")
+		if dependent.Distance > 1 {
+			note += ", via " + dependent.Through
 		}
 		byDistance[dependent.Distance-1] = append(byDistance[dependent.Distance-1], detailRow{
-			[]ui.Cell{{Text: dependent.Title}, {Text: note, Tone: ui.Muted, Grow: true}},
+			[]ui.Cell{{Text: name}, {Text: note, Tone: ui.Muted, Grow: true}},
 			p.Do(func(context.Context) error { return p.docs.Open(at.File, at.Line, at.Column) }),
 		})
 	}

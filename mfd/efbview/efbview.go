@@ -247,14 +247,14 @@ func (p *efbPage) caption() {
 
 func (p *efbPage) whyEmpty(status roslyn.Status) string {
 	switch {
+	case p.chart.Solution.Projects("") == 0 && status.State != roslyn.Failed:
+		return "There are no projects to map"
 	case !p.Host.Trust.Get():
-		return "Trust the folder in the PFD to see its types"
+		return "Projects only, as their files describe them" // the alert line asks for trust
 	case status.State == roslyn.Loading:
 		return cmp.Or(status.Progress, "Loading the solution") + "…"
 	case status.State == roslyn.Failed:
 		return status.Problem
-	case p.chart.Compiled:
-		return "The solution has no projects"
 	}
 	return cmp.Or(p.shown.Problem, "Compiling the types…")
 }

@@ -83,14 +83,14 @@ func TestATypeOrMemberIsFoundWithWhatDependsOnIt(t *testing.T) {
 	s.Type("cents")
 	s.AwaitText("MEMBERS | Cents | Money")
 	s.Press("Enter")
-	s.AwaitText("DIRECTLY · 1 | Order.Sum | Order.cs:1")
+	s.AwaitText("DIRECTLY · 1 | Sum | Order")
 	s.Press("]", "]")
-	s.AwaitText("DISTANCE 2 · 1 | Program.Report | via Order.Sum | DISTANCE 3 · 1 | Program.Main | via Program.Report")
+	s.AwaitText("DISTANCE 2 · 1 | Report | Program, via Order.Sum | DISTANCE 3 · 1 | Main | Program, via Program.Report")
 	s.awaitWritten("Euro", draw.Faint)
 
 	rig.Must(t, c.Documents.Open("App/Money.cs", 1, 63))
 	s.Press("Shift+Alt+D")
-	s.AwaitText("DIRECTLY · 1 | Euro.Print")
+	s.AwaitText("DIRECTLY · 1 | Print | Euro")
 
 	s.Press("Escape")
 	c.EFB.ShowChange(efb.Change{Types: []string{program}, Dependencies: []efb.Dependency{{From: program, To: order}}})

@@ -88,7 +88,7 @@ func (l *solution) picked(edge graph.Edge) bool {
 	case l.SelectedTo != "":
 		return l.selectedLine == graph.Link{From: edge.From, To: edge.To}
 	case l.Lit != nil:
-		return edge.To == l.Selected
+		return edge.To == l.Selected && l.Lit[edge.From]
 	}
 	return edge.From == l.Selected || edge.To == l.Selected
 }
@@ -162,7 +162,7 @@ func (l *solution) wireOf(r *route) draw.Wire {
 		wire.Tone = draw.Faint
 	}
 	switch {
-	case l.picked(r.Edge) || l.Lit[r.From] && l.Lit[r.To]:
+	case l.picked(r.Edge) || l.Lit[r.From] && l.Lit[r.To] && r.From != l.Selected:
 		wire.Tone, wire.Width = draw.Cyan, max(wire.Width, lineWidth)
 	case l.Lit != nil:
 		wire.Tone = draw.Border
@@ -187,7 +187,7 @@ func (l *solution) edgeText(r *route) (string, draw.Tone) {
 		return "new", draw.Green
 	case novelty == graph.Grown:
 		return "more", draw.Green
-	case r.breaker && novelty == graph.Unchanged:
+	case r.breaker && novelty == graph.Unchanged && l.Lit == nil:
 		return "cycle", draw.Amber
 	case r.upper.Kind != graph.Type && r.Weight > 0:
 		return strconv.Itoa(r.Weight), draw.Muted

@@ -90,7 +90,7 @@ func (l *solution) name(b *box, ink draw.Tone) {
 		caption, count, tone = Count(changed, "type")+" changed", strconv.Itoa(changed)+" changed", draw.Green
 	}
 	if !open && !l.near() {
-		style := sized(labelStyle, l.Zoom)
+		style := draw.Style{Size: min(labelStyle.Size/l.Zoom, ReadingSize/leastCardZoom)}
 		lines := l.font.Wrap(b.Label, style, b.area.W()-2*namePadding)
 		centre, half := b.area.Centre(), draw.Pt(0, style.Height()/2)
 		switch {
