@@ -96,6 +96,7 @@ func mainJob(d *desk, j job) {
 	a.palette("Trust This Folder")
 	a.awaitState("analysis", "ready")
 	rig.Eventually(t, "the EFB", func() bool { return a.Call("get_cockpit_state", nil).Int("data.mfd_revision") > 0 })
+	a.Call("get_solution_map", nil) // until the types are compiled, the EFB shows the projects alone
 	a.awaitTone("the EFB's projects", image.Rect(efbArea.Min.X, efbArea.Min.Y, efbArea.Min.X+900, efbArea.Max.Y), "ink")
 	efbRevision := a.Call("get_cockpit_state", nil).Text("data.mfd_revision")
 

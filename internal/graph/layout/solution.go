@@ -127,7 +127,7 @@ func arrange(s *graph.Solution, font *draw.Font, options Options) (*solution, *b
 func (l *solution) paint(root *box, zoom float64) Result {
 	l.Drawing, l.Zoom = &draw.Drawing{}, TextZoom(max(zoom, l.result.LeastZoom))
 	l.result.Drawing, l.result.Zoom, l.result.Thinned = l.Drawing, l.Zoom, 0
-	if l.near() {
+	if l.Zoom == 1 { // the names of the layers are the first thing to go
 		l.layers(root)
 	}
 	l.drawInside(root, draw.Panel)

@@ -28,7 +28,7 @@ func (l *solution) layers(root *box) {
 		}
 		if name := layerName(r, i == len(root.rows)-1 && previous != ""); name != previous {
 			start := draw.Pt(root.left-layerIndent+framePadding, r.top-layerRise)
-			named := l.write(name, sized(headingStyle, l.Zoom), draw.Faint, start)
+			named := l.write(name, headingStyle, draw.Faint, start)
 			rule := []draw.Point{draw.Pt(named.Max.X+clearance, start.Y), draw.Pt(root.right+framePadding, start.Y)}
 			l.Wires, previous = append(l.Wires, draw.Wire{Points: rule, Tone: draw.Border, Width: 0.8, Dashed: true}), name
 		}

@@ -13,8 +13,8 @@ import (
 const (
 	// ReadingSize is the least size, in the windows' units, at which the solution map shows any text.
 	ReadingSize = 11
-	// nearZoom is the least zoom at which there is room for captions, the weights of lines and the names of layers.
-	nearZoom = 0.9
+	// nearZoom is the least zoom at which there is room for captions and the weights of lines.
+	nearZoom = 0.8
 	// At leastCardZoom, two lines at reading size fill the box of a project. At leastTypeZoom, one fills that of a type.
 	leastCardZoom, leastTypeZoom = 0.55, 0.75
 	// zoomSteps is how many sizes of text there are between no zoom at all and 1.
@@ -57,9 +57,9 @@ func FitSolution(s *graph.Solution, font *draw.Font, options Options, room draw.
 		if last || zoomFor(root.right-root.left-2*framePadding, root.height-headerHeight-framePadding) >= least {
 			fitted.Result = l.paint(root, 1)
 			fitted.At = zoomFor(fitted.Bounds.W(), fitted.Bounds.H())
-			if fitted.At < nearZoom {
+			if fitted.At < 1 {
 				bounds := l.paint(root, least).Bounds
-				fitted.At = min(zoomFor(bounds.W(), bounds.H()), nearZoom-0.001)
+				fitted.At = min(zoomFor(bounds.W(), bounds.H()), 0.999)
 			}
 			fitted.Whole, fitted.At = fitted.At >= least, max(fitted.At, least)
 			if fitted.Whole || last {
