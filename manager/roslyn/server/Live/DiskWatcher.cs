@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using Flightdeck.Roslyn.Loading;
 
 namespace Flightdeck.Roslyn.Live;
@@ -9,6 +10,10 @@ namespace Flightdeck.Roslyn.Live;
 internal sealed class DiskWatcher(Action changed)
 {
     private static readonly TimeSpan PollInterval = TimeSpan.FromSeconds(2);
+
+    // A large folder is polled less often, so that polling takes about a fiftieth of a core.
+    private const int RestPerPoll = 50;
+    private static readonly TimeSpan LongestPause = TimeSpan.FromSeconds(20);
 
     // A file's time comes from a coarser clock than ours.
     private static readonly TimeSpan ClockTick = TimeSpan.FromMilliseconds(20);
@@ -26,8 +31,14 @@ internal sealed class DiskWatcher(Action changed)
     public void Watch(string folder)
     {
         folders.Add(folder);
-        // A folder is polled only when the system has no watches left.
-        var polling = new Lazy<Task>(() => Task.Run(() => Poll(folder)));
+        // A whole folder is polled only when the system has no watches left.
+        var polling = new Lazy<Task>(() => Task.Run(() => Poll(() => [folder])));
+        if (OperatingSystem.IsLinux())
+        {
+            var watches = new FolderWatches(folder, Note, () => _ = polling.Value);
+            _ = Task.Run(() => Poll(() => watches.Unwatched));
+            return;
+        }
         try
         {
             var watcher = new FileSystemWatcher(folder) { IncludeSubdirectories = true };
@@ -143,14 +154,17 @@ internal sealed class DiskWatcher(Action changed)
         }
     }
 
-    private async Task Poll(string folder)
+    private async Task Poll(Func<IEnumerable<string>> tops)
     {
         HashSet<(string File, DateTime)> List() =>
-            [.. FileListing.Scan(folder).Select(file => (file, File.GetLastWriteTimeUtc(file)))];
+            [.. tops().SelectMany(FileListing.Scan).Select(file => (file, File.GetLastWriteTimeUtc(file)))];
+        var pause = PollInterval;
         for (var before = List(); ;)
         {
-            await Task.Delay(PollInterval);
+            await Task.Delay(pause);
+            var began = Stopwatch.GetTimestamp();
             var now = List();
+            pause = TimeSpan.FromTicks(Math.Clamp(Stopwatch.GetElapsedTime(began).Ticks * RestPerPoll, PollInterval.Ticks, LongestPause.Ticks));
             before.SymmetricExceptWith(now);
             Note([.. before.Select(entry => entry.File)]);
             before = now;
