@@ -156,7 +156,7 @@ func sampleText(probe hypotheses.Probe, sample ledger.Sample) string {
 }
 
 func probeMark(h hypotheses.Hypothesis, probe hypotheses.Probe) editor.Decoration {
-	mark := editor.Decoration{Line: probe.Line, Mark: editor.MarkLozenge, Color: ui.Cyan}
+	mark := editor.Decoration{Line: probe.Line, Mark: editor.MarkDiamond, Color: ui.Cyan}
 	lines := []string{h.Text, probe.Condition, tally(probe.Evidence, 1), probe.Problem}
 	for _, sample := range probe.Evidence.Samples {
 		lines = append(lines, sampleText(probe, sample))
@@ -165,6 +165,8 @@ func probeMark(h hypotheses.Hypothesis, probe hypotheses.Probe) editor.Decoratio
 	if probe.Evidence.Hits > 0 {
 		mark.Note = fmt.Sprintf("%d of %d matched", probe.Evidence.Matches, probe.Evidence.Hits)
 		mark.Color = evidenceTone(probe.Evidence)
+	} else if probe.Problem != "" {
+		mark.Note, mark.Color = probe.Problem, ui.Amber
 	}
 	return mark
 }

@@ -160,7 +160,7 @@ var outlines = map[Mark]func(x, y float64) float64{
 	MarkDot:     func(x, y float64) float64 { return math.Hypot(x, y) - 1 },
 	MarkRing:    func(x, y float64) float64 { return math.Abs(math.Hypot(x, y)-0.85) - 0.15 },
 	MarkBarred:  func(x, y float64) float64 { return max(math.Hypot(x, y)-1, -max(math.Abs(x)-0.6, math.Abs(y)-0.2)) },
-	MarkDiamond: func(x, y float64) float64 { return math.Abs(diamond(x, y)+0.14) - 0.14 },
+	MarkDiamond: func(x, y float64) float64 { return math.Abs(diamond(x, y)-0.14) - 0.13 }, // wide enough to show around a dot
 	MarkLozenge: diamond,
 	MarkArrow:   func(x, y float64) float64 { return max(-x-0.7, (x-0.9)*0.53+math.Abs(y)*0.85) },
 	MarkWedge:   func(x, y float64) float64 { return max(-x-0.3, (x-0.8)*0.7+math.Abs(y+1.3)*0.7) },
