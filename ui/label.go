@@ -21,6 +21,8 @@ type Label struct {
 	TextSize float32
 	Style    fyne.TextStyle
 	Align    fyne.TextAlign
+	// Spare counts the bytes at the start of Text that give way before its end does.
+	Spare int
 	// An elastic label asks for no width of its own, so a long text cannot stretch the window. Use one for any text
 	// that comes from the person or a program.
 	elastic bool
@@ -68,7 +70,7 @@ func (l *Label) CreateRenderer() fyne.WidgetRenderer {
 			return fyne.MeasureText(oneLine(l.Text), l.TextSize, l.Style)
 		},
 		func(size fyne.Size) {
-			text.Text = Ellipsize(l.Text, size.Width, l.TextSize, l.Style)
+			text.Text = EllipsizeStart(l.Text, l.Spare, size.Width, l.TextSize, l.Style)
 			text.Color, text.TextSize, text.TextStyle, text.Alignment = Color(l.Tone), l.TextSize, l.Style, l.Align
 			text.Resize(size)
 			text.Refresh()

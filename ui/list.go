@@ -15,6 +15,8 @@ type Cell struct {
 	Mono bool
 	// Heading gives the look of NewHeading.
 	Heading bool
+	// Spare counts the bytes at the start of Text that give way before its end does.
+	Spare int
 	// Joined leaves no gap before the cell, as for a match within a line.
 	Joined bool
 	// Icon, if set, is drawn in Tone in place of a text.

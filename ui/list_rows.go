@@ -78,8 +78,8 @@ func (l *List) nextLabel(cell Cell) *Label {
 		cell.Text, tone, size = strings.ToUpper(cell.Text), cmp.Or(cell.Tone, Muted), headSize
 	}
 	style := fyne.TextStyle{Monospace: cell.Mono, Bold: cell.Heading}
-	if label.Text != cell.Text || label.Tone != tone || label.Style != style || l.light != Light() {
-		label.Text, label.Tone, label.TextSize, label.Style = cell.Text, tone, size, style
+	if label.Text != cell.Text || label.Tone != tone || label.Style != style || label.Spare != cell.Spare || l.light != Light() {
+		label.Text, label.Tone, label.TextSize, label.Style, label.Spare = cell.Text, tone, size, style, cell.Spare
 		label.Refresh()
 	}
 	l.sheet.Objects = append(l.sheet.Objects, label)

@@ -1,6 +1,7 @@
 package documentsview
 
 import (
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -19,9 +20,11 @@ type queryBox struct {
 	area             *Editors
 	query            search.Query
 	pattern, replace *ui.Entry
-	switches         *fyne.Container
-	toggles          [3]func()
-	changed          func()
+	// more are the boxes that follow those two.
+	more     []*ui.Entry
+	switches *fyne.Container
+	toggles  [3]func()
+	changed  func()
 }
 
 func newQueryBox(a *Editors, changed func()) *queryBox {
@@ -59,7 +62,22 @@ var querySwitches = [3]struct{ id, title, key, label string }{
 	{"find.regexp", "Find: Regular Expression", "Alt+R", ".*"},
 }
 
-func (q *queryBox) focused() bool { return q.area.HasFocus(q.pattern) || q.area.HasFocus(q.replace) }
+// fields lists the boxes that show, in the order in which Tab visits them.
+func (q *queryBox) fields() []*ui.Entry {
+	all := append([]*ui.Entry{q.pattern, q.replace}, q.more...)
+	return slices.DeleteFunc(all, func(entry *ui.Entry) bool { return !entry.Visible() })
+}
+
+func (q *queryBox) focusedField() int {
+	return slices.IndexFunc(q.fields(), func(entry *ui.Entry) bool { return q.area.HasFocus(entry) })
+}
+
+func (q *queryBox) focused() bool { return q.focusedField() >= 0 }
+
+func (q *queryBox) stepField(by int) {
+	fields := q.fields()
+	q.enter(fields[(q.focusedField()+by+len(fields))%len(fields)])
+}
 
 // seed copies the selection, or the word at the caret, into the search box, and gives the box the keyboard.
 func (q *queryBox) seed(view *editor.View) {
@@ -105,12 +123,7 @@ func (a *Editors) queryCommands() (commands []ui.Command) {
 	for i, s := range querySwitches {
 		add(s.id, s.title, func(q *queryBox) { q.toggles[i]() }, s.key)
 	}
-	add("find.otherField", "Find: Go to the Other Field", func(q *queryBox) {
-		if a.HasFocus(q.pattern) && q.replace.Visible() {
-			q.enter(q.replace)
-		} else {
-			q.enter(q.pattern)
-		}
-	}, "Tab", "Shift+Tab")
+	add("find.otherField", "Find: Go to the Next Field", func(q *queryBox) { q.stepField(1) }, "Tab")
+	add("find.previousField", "Find: Go to the Previous Field", func(q *queryBox) { q.stepField(-1) }, "Shift+Tab")
 	return commands
 }

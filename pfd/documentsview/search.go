@@ -3,7 +3,9 @@ package documentsview
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -24,10 +26,12 @@ const (
 // searchPanel lists matches across the workspace, or the references of a symbol.
 type searchPanel struct {
 	*queryBox
-	summary *ui.Label
-	list    *ui.List
-	rows    []search.Hit // a row without a line is the heading of a file
-	request ui.Request
+	masks, folder *ui.Entry
+	scope         fyne.CanvasObject
+	summary       *ui.Label
+	list          *ui.List
+	rows          []search.Hit // a row without a line is the heading of a file, or without a file that of a group
+	request       ui.Request
 	// The tab joins the bottom panel when it is first used.
 	added, searching, entered bool
 }
@@ -39,6 +43,8 @@ func newSearchPanel(a *Editors) *searchPanel {
 	s.list = ui.NewList(func() int { return len(s.rows) }, s.row)
 	s.list.Height, s.list.OnActivate = resultRowHeight, s.openRow
 	s.pattern.OnKey, s.replace.OnKey = s.fieldKey, s.fieldKey
+	s.scope = s.newScope()
+	a.Editors.FindIn = s.findIn
 	s.list.OnKey = func(key fyne.KeyName) bool {
 		if key == fyne.KeyEscape {
 			a.Editors.Focus()
@@ -74,7 +80,7 @@ func (s *searchPanel) reveal() {
 		s.replace.Hide()
 		bar := ui.Inset(6, 4, ui.Row(4, ui.Grow(s.pattern), s.switches))
 		s.area.Bottom.Add(shell.Panel{Tab: ui.Tab{Title: searchTab, Focus: func() { s.enter(s.pattern) },
-			Content: ui.Column(0, bar, ui.Inset(6, 0, s.replace), ui.Inset(ui.Gap, 2, s.summary), ui.Grow(s.list))}})
+			Content: ui.Column(0, bar, ui.Inset(6, 0, ui.Column(4, s.replace, s.scope)), ui.Inset(ui.Gap, 2, s.summary), ui.Grow(s.list))}})
 	}
 	s.area.Raise()
 	s.area.Bottom.Select(searchTab)
@@ -82,12 +88,16 @@ func (s *searchPanel) reveal() {
 
 func (s *searchPanel) row(i int) []ui.Cell {
 	hit := s.rows[i]
+	if hit.File == "" {
+		return []ui.Cell{{Text: hit.Group, Heading: true, Grow: true}}
+	}
 	if hit.Line == 0 {
-		return []ui.Cell{{Text: s.area.Host.Rel(hit.File), Grow: true}}
+		file := s.area.Host.Rel(hit.File)
+		return []ui.Cell{{Text: file, Spare: strings.LastIndexByte(file, '/') + 1, Grow: true}}
 	}
 	return []ui.Cell{
 		{Text: strconv.Itoa(hit.Line), Tone: ui.Faint, Mono: true, Width: lineNumberWidth},
-		{Text: hit.Before, Tone: ui.Muted, Mono: true},
+		{Text: hit.Before, Spare: len(hit.Before), Tone: ui.Muted, Mono: true},
 		{Text: hit.Match, Tone: ui.Cyan, Mono: true, Joined: true},
 		{Text: hit.After, Tone: ui.Muted, Mono: true, Joined: true, Grow: true},
 	}
@@ -111,6 +121,7 @@ func (s *searchPanel) fieldKey(key fyne.KeyName) bool {
 }
 
 func (s *searchPanel) search(delay time.Duration) {
+	s.showScope(true)
 	matcher, err := s.query.Compile()
 	s.load("match", "matches", func(ctx context.Context) ([]search.Hit, error) {
 		if matcher == nil {
@@ -128,6 +139,7 @@ func (s *searchPanel) search(delay time.Duration) {
 // results, which the summary uses.
 func (a *Editors) ShowResults(one, many string, find func(context.Context) ([]search.Hit, error)) {
 	a.results.reveal()
+	a.results.showScope(false)
 	a.results.load(one, many, find)
 	a.Focus(a.results.list)
 }
@@ -139,16 +151,20 @@ func (s *searchPanel) load(one, many string, find func(context.Context) ([]searc
 		files := 0
 		s.rows, s.searching = nil, false
 		for i, hit := range hits {
+			if hit.Group != "" && (i == 0 || hit.Group != hits[i-1].Group) {
+				s.rows = append(s.rows, search.Hit{Group: hit.Group})
+			}
 			if i == 0 || hit.File != hits[i-1].File {
 				s.rows, files = append(s.rows, search.Hit{File: hit.File}), files+1
 			}
 			s.rows = append(s.rows, hit)
 		}
 		s.list.Select(0)
-		s.list.Select(1)
+		first := slices.IndexFunc(s.rows, func(row search.Hit) bool { return row.Line > 0 })
+		s.list.Select(first)
 		s.summarise(ui.Count(len(hits), one, many)+" in "+ui.Count(files, "file", "files"), len(hits), err)
 		if s.entered && len(hits) > 0 {
-			s.openRow(1)
+			s.openRow(first)
 		}
 		s.entered = false
 	})
@@ -157,7 +173,7 @@ func (s *searchPanel) load(one, many string, find func(context.Context) ([]searc
 func (s *searchPanel) summarise(summary string, hits int, err error) {
 	switch {
 	case err != nil:
-		s.summary.Set(err.Error(), ui.Amber)
+		s.summary.Set(ui.Sentence(err.Error()), ui.Amber)
 	case hits == 0:
 		s.summary.Set("Nothing found", ui.Muted)
 	case hits >= documents.MaxHits:
@@ -169,7 +185,11 @@ func (s *searchPanel) summarise(summary string, hits int, err error) {
 	}
 }
 
-func (s *searchPanel) openRow(i int) { s.area.open(s.rows[i].File, s.rows[i].Line, s.rows[i].Column) }
+func (s *searchPanel) openRow(i int) {
+	if row := s.rows[i]; row.File != "" {
+		s.area.open(row.File, row.Line, row.Column)
+	}
+}
 
 func (s *searchPanel) step(by int) {
 	if len(s.rows) == 0 {

@@ -32,6 +32,7 @@ func textTabs(tabs []shell.Tab) (found []*textTab) {
 
 func (t *textTab) Key() any      { return t.view.Buffer() }
 func (t *textTab) Title() string { return t.title }
+func (t *textTab) File() string  { return t.view.File() }
 func (t *textTab) Dirty() bool   { return t.dirty }
 func (t *textTab) Removed()      { t.view.Close() }
 

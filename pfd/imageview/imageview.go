@@ -51,6 +51,7 @@ func newTab(w *pfd.Window, docs *documents.Documents, file string) *tab {
 type imageKey string
 
 func (t *tab) Key() any                              { return imageKey(t.file) }
+func (t *tab) File() string                          { return t.file }
 func (t *tab) Title() string                         { return filepath.Base(t.file) }
 func (t *tab) Content(*shell.Pane) fyne.CanvasObject { return t.content }
 func (t *tab) Beside(*shell.Pane) shell.Tab          { return newTab(t.window, t.docs, t.file) }

@@ -111,20 +111,33 @@ func (v *assistant) findReferences(view *editor.View) {
 	name := wordAtCaret(view)
 	v.editors.ShowResults("reference to "+name, "references to "+name,
 		func(ctx context.Context) (hits []search.Hit, err error) {
-			references, err := v.analysis.References(ctx, at)
-			texts := map[string]text.Snapshot{}
-			for _, r := range references {
-				file := v.Host.Abs(r.File)
-				if _, read := texts[file]; !read {
-					document, _ := v.docs.Read(file) // an error is reported when the person opens the result
-					texts[file] = document.Text
+			groups, err := v.analysis.ReferencesByProject(ctx, at)
+			for _, group := range groups {
+				heading := ""
+				if len(groups) > 1 {
+					heading = fmt.Sprintf("%s · %d", cmp.Or(group.Project, "Other files"), len(group.References))
 				}
-				in := texts[file]
-				hits = append(hits, search.NewHit(file, in, text.Selection{
-					Anchor: in.Offset(text.Position{Line: r.Line, Column: r.Column}),
-					Caret:  in.Offset(text.Position{Line: r.EndLine, Column: r.EndColumn}),
-				}))
+				hits = append(hits, v.hitsOf(group.References, heading)...)
 			}
 			return hits, err
 		})
+}
+
+func (v *assistant) hitsOf(references []roslyn.Reference, heading string) (hits []search.Hit) {
+	texts := map[string]text.Snapshot{}
+	for _, r := range references {
+		file := v.Host.Abs(r.File)
+		if _, read := texts[file]; !read {
+			document, _ := v.docs.Read(file) // an error is reported when the person opens the result
+			texts[file] = document.Text
+		}
+		in := texts[file]
+		hit := search.NewHit(file, in, text.Selection{
+			Anchor: in.Offset(text.Position{Line: r.Line, Column: r.Column}),
+			Caret:  in.Offset(text.Position{Line: r.EndLine, Column: r.EndColumn}),
+		})
+		hit.Group = heading
+		hits = append(hits, hit)
+	}
+	return hits
 }

@@ -22,6 +22,7 @@ func (e *tree) addCommands() {
 		ui.Command{ID: "file.newFolder", Title: "File: New Folder", Keys: []string{"Ctrl+Shift+N"}, Run: e.newFolder},
 		ui.Command{ID: "file.rename", Title: "File: Rename", Keys: []string{"F2"}, When: e.focused, Run: e.rename},
 		ui.Command{ID: "file.delete", Title: "File: Delete", Keys: []string{"Delete"}, When: e.focused, Run: e.delete},
+		ui.Command{ID: "file.deleteForGood", Title: "File: Delete for Good", Keys: []string{"Shift+Delete"}, When: e.focused, Run: e.deleteForGood},
 	)
 }
 
@@ -71,25 +72,6 @@ func (e *tree) rename() {
 	}
 }
 
-func (e *tree) delete() {
-	row := e.subject()
-	if !e.onDisk(row) {
-		return
-	}
-	label := "Delete " + row.Name
-	if row.Kind == workspace.NodeFolder {
-		label += " and all that is in it"
-	}
-	e.Pick(ui.Picker{Placeholder: "Delete " + e.Host.Rel(row.Path) + "?", Items: []ui.Item{
-		{
-			Label: label, Detail: "This cannot be undone.", Run: e.Do(func(context.Context) error {
-				return e.model.Delete(row.Path)
-			}),
-		},
-		{Label: "Keep it"},
-	}})
-}
-
 func (e *tree) menu(_ int, at fyne.Position) {
 	e.Focus(e.list)
 	row, _ := e.selected()
@@ -103,6 +85,9 @@ func (e *tree) menu(_ int, at fyne.Position) {
 	if row.Path != "" && row.Kind <= workspace.NodeFolder {
 		items = append(items, fyne.NewMenuItemSeparator(), fyne.NewMenuItem("Rename…", e.rename),
 			fyne.NewMenuItem("Delete…", e.delete))
+	}
+	if row.Path != "" && row.Kind != workspace.NodeFile && e.Editors.FindIn != nil {
+		items = append(items, fyne.NewMenuItem("Find in Folder…", func() { e.Editors.FindIn(row.Path) }))
 	}
 	if row.Path != "" {
 		items = append(items, fyne.NewMenuItem("Copy Path", func() { ui.Copy(cmp.Or(row.Project, row.Path)) }))

@@ -20,6 +20,7 @@ import (
 )
 
 const (
+	explorerTitle  = "Explorer"
 	explorerIndent = 12
 	explorerHead   = 38
 	chevronWidth   = 16
@@ -66,10 +67,11 @@ func Add(
 		}
 	})
 	e.addCommands()
+	w.Editors.AddTabMenu(e.tabMenu)
 	e.model.Start()
 	content := ui.Column(0, ui.Sized(0, explorerHead, ui.Inset(ui.Gap, 0, heading)), ui.Grow(e.list))
 	w.Left.Add(shell.Panel{
-		Tab:     ui.Tab{Title: "Explorer", Content: content, Focus: e.focus},
+		Tab:     ui.Tab{Title: explorerTitle, Content: content, Focus: e.focus},
 		Command: ui.Command{ID: "view.explorer", Title: "View: Explorer", Keys: []string{"Ctrl+Shift+E"}},
 	})
 }
@@ -77,7 +79,7 @@ func Add(
 func (e *tree) cells(index int) []ui.Cell {
 	const cellGap = 8
 	row := e.rows[index]
-	name := ui.Cell{Text: row.Name, Grow: true}
+	name := ui.Cell{Text: row.Name, Spare: e.sharedStart(index), Grow: true}
 	switch {
 	case row.Unavailable != "":
 		name.Text, name.Tone = row.Name+" (unavailable)", ui.Faint
@@ -90,10 +92,12 @@ func (e *tree) cells(index int) []ui.Cell {
 	if row.Branch() {
 		chevron.Icon = map[bool]fyne.Resource{true: ui.ChevronDown, false: ui.ChevronRight}[row.Open]
 	}
+	icon := e.icon(row)
+	icon.Joined = true
 	if row.Depth == 0 {
-		return []ui.Cell{chevron, name}
+		return []ui.Cell{chevron, icon, name}
 	}
-	return []ui.Cell{{Width: float32(row.Depth*explorerIndent - cellGap)}, chevron, name}
+	return []ui.Cell{{Width: float32(row.Depth*explorerIndent - cellGap)}, chevron, icon, name}
 }
 
 // show replaces the rows, and keeps the selection on the row that had it.

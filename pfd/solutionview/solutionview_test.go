@@ -2,7 +2,10 @@ package solutionview_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"flightdeck/internal/testkit/rig"
@@ -43,6 +46,11 @@ func TestFilesAreCreatedRenamedAndDeletedInTheExplorer(t *testing.T) {
 	}
 
 	s.Press("Ctrl+Shift+E", "Delete")
-	s.Answer("Delete Basket.cs")
+	s.Answer("") // a stray Enter keeps it
+	s.Press("Ctrl+Shift+E", "Delete")
+	s.Answer("Move Basket.cs to the trash")
 	s.Await("the file to be deleted", func() bool { return !c.Documents.Exists("App/Basket.cs") })
+	if kept := rig.Read(t, filepath.Join(os.Getenv("XDG_DATA_HOME"), "Trash/files/Basket.cs")); !strings.Contains(kept, "class Order") {
+		t.Errorf("the trash holds %q", kept)
+	}
 }

@@ -23,6 +23,8 @@ type EditorArea struct {
 	Decorations *editor.Decorations
 	// Restoring keeps the placeholder hidden while the last run's tabs are still being opened.
 	Restoring bool
+	// FindIn, if set, opens the search of one folder.
+	FindIn func(folder string)
 
 	window *Window
 	panes  [2]*Pane
@@ -32,6 +34,7 @@ type EditorArea struct {
 	placeholder      *fyne.Container
 	focusPlaceholder func()
 	openers          []Opener
+	tabMenus         []func(Tab) []*fyne.MenuItem
 	onShow           []func(*Pane)
 	onActivate       []func(chosen bool)
 }
@@ -48,6 +51,7 @@ func NewEditorArea(w *Window) *EditorArea {
 	a.Content = container.NewStack(a.split, a.placeholder, a.Overlay)
 	a.Arrange()
 	w.Add(a.commands()...)
+	w.Add(a.closingCommands()...)
 	return a
 }
 

@@ -54,9 +54,13 @@ func (s *tabStrip) update() {
 
 func (s *tabStrip) draw(looks []tabLook) {
 	s.looks, s.row.Objects = looks, nil
+	titles := make([]string, len(looks))
+	for i, look := range looks {
+		titles[i] = look.title
+	}
 	var x float32
 	for _, look := range looks {
-		t := &tabHandle{tabLook: look, pane: s.pane}
+		t := &tabHandle{tabLook: look, pane: s.pane, shared: ui.SharedStart(look.title, titles...)}
 		t.ExtendBaseWidget(t)
 		s.row.Objects = append(s.row.Objects, t)
 		end := x + t.MinSize().Width
@@ -75,10 +79,12 @@ type tabHandle struct {
 	tabLook
 	pane  *Pane
 	cross *ui.Label
+	// shared counts the bytes with which the title begins as that of another tab does.
+	shared int
 }
 
 func (t *tabHandle) CreateRenderer() fyne.WidgetRenderer {
-	title := ui.NewLabel(ui.Ellipsize(t.title, longestTitle, ui.TextSize, fyne.TextStyle{}), ui.Muted)
+	title := ui.NewLabel(ui.EllipsizeStart(t.title, t.shared, longestTitle, ui.TextSize, fyne.TextStyle{}), ui.Muted)
 	t.cross = ui.NewLabel("", ui.Muted).Stretch()
 	t.cross.Align = fyne.TextAlignCenter
 	t.MouseOut()

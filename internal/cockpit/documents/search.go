@@ -3,7 +3,10 @@ package documents
 import (
 	"cmp"
 	"context"
+	"os"
 
+	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/store"
 	"flightdeck/internal/text"
 	"flightdeck/internal/text/search"
 )
@@ -14,17 +17,17 @@ const MaxHits = 5000
 // Search finds matches across the workspace. For a file that is open, it searches the buffer.
 func (d *Documents) Search(ctx context.Context, matcher *search.Matcher) ([]search.Hit, error) {
 	var hits []search.Hit
-	d.eachText(ctx, func(file, content string) bool {
+	err := d.eachText(ctx, matcher, func(file, content string) bool {
 		hits = append(hits, matcher.Hits(file, content, MaxHits-len(hits))...)
 		return len(hits) < MaxHits
 	})
-	return hits, ctx.Err()
+	return hits, err
 }
 
 // ReplaceAll replaces every match in the workspace, as a refactoring.
 func (d *Documents) ReplaceAll(ctx context.Context, matcher *search.Matcher, replacement string) (matches, files int, err error) {
 	var plan []fileEdits
-	d.eachText(ctx, func(file, content string) bool {
+	unread := d.eachText(ctx, matcher, func(file, content string) bool {
 		if len(matcher.Find(content, 1)) == 0 {
 			return true
 		}
@@ -37,16 +40,23 @@ func (d *Documents) ReplaceAll(ctx context.Context, matcher *search.Matcher, rep
 		}
 		return err == nil
 	})
-	err = cmp.Or(err, ctx.Err())
+	err = cmp.Or(err, unread)
 	if err != nil {
 		return 0, 0, err
 	}
 	return matches, d.applyAll(plan), nil
 }
 
-// eachText visits the text of every file in the workspace. It skips the files that the editor would refuse.
-func (d *Documents) eachText(ctx context.Context, visit func(file, content string) (more bool)) {
-	for _, file := range search.Files(ctx, d.host.Root) {
+// eachText visits the text of every file that a search covers. It skips the files that the editor would refuse.
+func (d *Documents) eachText(ctx context.Context, matcher *search.Matcher, visit func(file, content string) (more bool)) error {
+	folder := d.host.Abs(cmp.Or(matcher.Folder(), "."))
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() || !store.Within(d.host.Root, folder) {
+		return host.Fail("not_found", "the workspace has no folder %s", matcher.Folder())
+	}
+	for _, file := range search.Files(ctx, folder) {
+		if !matcher.Admits(d.host.Rel(file)) {
+			continue
+		}
 		var disk text.File
 		var err error
 		if document, open := d.Lookup(file); open {
@@ -54,8 +64,9 @@ func (d *Documents) eachText(ctx context.Context, visit func(file, content strin
 		} else {
 			disk, err = d.readDisk(file)
 		}
-		if ctx.Err() != nil || err == nil && !visit(file, disk.Text) {
-			return
+		if ctx.Err() != nil || err == nil && !matcher.Skips(file, disk.Text) && !visit(file, disk.Text) {
+			break
 		}
 	}
+	return ctx.Err()
 }

@@ -12,6 +12,7 @@ import (
 	"flightdeck/internal/dotnet/msbuild"
 	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/internal/store"
+	"flightdeck/internal/store/trash"
 	"flightdeck/internal/text"
 	"flightdeck/internal/text/editorconfig"
 )
@@ -78,11 +79,23 @@ func (e *Explorer) Rename(from, name string) error {
 }
 
 // Delete removes a file, or a folder with all that is in it, for good.
-func (e *Explorer) Delete(path string) error {
+func (e *Explorer) Delete(path string) error { return e.remove(path, os.RemoveAll) }
+
+// Trash moves a file or a folder to the system's trash.
+func (e *Explorer) Trash(path string) error {
+	return e.remove(path, func(path string) error {
+		if err := trash.Move(path); err != nil {
+			return host.Fail("no_trash", "%w. File: Delete for Good removes it without the trash", err)
+		}
+		return nil
+	})
+}
+
+func (e *Explorer) remove(path string, by func(path string) error) error {
 	if err := e.movable(path); err != nil {
 		return err
 	}
-	if err := os.RemoveAll(path); err != nil {
+	if err := by(path); err != nil {
 		return err
 	}
 	e.documents.Deleted(path)

@@ -17,12 +17,16 @@ import (
 type Query struct {
 	Pattern                      string
 	Regexp, MatchCase, WholeWord bool
+	// Masks, Folder and Minified say which of a workspace's files are searched.
+	Masks, Folder string
+	Minified      bool
 }
 
 // Matcher is a compiled Query. It is safe for concurrent use.
 type Matcher struct {
 	query   Query
 	pattern *regexp.Regexp
+	masks   masks
 	// needle, if set, is a text that every match contains. It is in lower case unless the query is case-sensitive.
 	needle string
 }
@@ -41,6 +45,10 @@ func (q Query) Compile() (*Matcher, error) {
 		flags, m.needle = "(?mi)", strings.ToLower(m.needle)
 	}
 	var err error
+	m.masks, err = parseMasks(q.Masks)
+	if err != nil {
+		return nil, err
+	}
 	m.pattern, err = regexp.Compile(flags + source)
 	if err != nil {
 		if strings.Contains(source, "(?=") || strings.Contains(source, "(?!") || strings.Contains(source, "(?<=") ||

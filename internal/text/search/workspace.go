@@ -15,8 +15,8 @@ import (
 const (
 	// maxFiles stops a workspace as large as a home folder from being walked for minutes.
 	maxFiles = 200_000
-	// A Hit shows this many bytes before its match, and this many bytes of its line in all.
-	leadIn, previewSize = 40, 240
+	// A Hit shows at most this many bytes before its match, and this many from there on.
+	leadIn, previewSize = 160, 240
 )
 
 // generated names the folders that hold build output or the state of tools.
@@ -69,6 +69,8 @@ type Hit struct {
 	File string
 	text.Position
 	Before, Match, After string
+	// Group, if set, is the heading under which the hit's file is listed.
+	Group string
 }
 
 // Hits lists up to limit matches in a file.
@@ -93,5 +95,9 @@ func NewHit(file string, in text.Snapshot, match text.Selection) Hit {
 	show := func(from, to int) string {
 		return strings.Clone(strings.ToValidUTF8(strings.ReplaceAll(in.Slice(from, to), "\t", " "), "\ufffd"))
 	}
-	return Hit{file, at, show(from, start), show(start, end), show(end, to)}
+	hit := Hit{File: file, Position: at, Before: show(from, start), Match: show(start, end), After: show(end, to)}
+	if from > in.IndentEnd(at.Line) {
+		hit.Before = "…" + strings.TrimLeftFunc(hit.Before, text.IsWord)
+	}
+	return hit
 }
