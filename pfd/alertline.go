@@ -69,7 +69,7 @@ func (a *alertLine) chooser(choice host.Choice) func() {
 func (a *alertLine) fullText() string {
 	texts := make([]string, len(a.alerts))
 	for i, alert := range a.alerts {
-		texts[i] = alert.Text
+		texts[i] = shell.AlertText(alert)
 	}
 	return strings.Join(texts, "\n\n")
 }
@@ -87,7 +87,7 @@ func (a *alertLine) pick() {
 	var items []ui.Item
 	for _, alert := range a.alerts {
 		offer := func(label string, run func()) {
-			items = append(items, ui.Item{Label: label, Detail: alert.Text, Run: run})
+			items = append(items, ui.Item{Label: label, Detail: shell.AlertText(alert), Run: run})
 		}
 		for _, choice := range alert.Choices {
 			offer(choice.Label, a.chooser(choice))

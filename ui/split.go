@@ -28,6 +28,8 @@ type Split struct {
 	widget.BaseWidget
 	Extent float32
 
+	// rest is how much of a collapsed panel still shows, and 0 for one that is not collapsed.
+	rest        float32
 	side        Side
 	main, panel fyne.CanvasObject
 }
@@ -40,11 +42,17 @@ func NewSplit(main fyne.CanvasObject, side Side, extent float32, panel fyne.Canv
 }
 
 // PanelShown reports whether the panel is open.
-func (s *Split) PanelShown() bool { return s.panel.Visible() }
+func (s *Split) PanelShown() bool { return s.panel.Visible() && s.rest == 0 }
 
 // ShowPanel opens or closes the panel.
 func (s *Split) ShowPanel(shown bool) {
 	SetVisible(s.panel, shown)
+	s.Refresh()
+}
+
+// Collapse shrinks the panel to its first rest units, or with 0 gives it its extent again.
+func (s *Split) Collapse(rest float32) {
+	s.rest = rest
 	s.Refresh()
 }
 
@@ -53,7 +61,7 @@ func (s *Split) CreateRenderer() fyne.WidgetRenderer {
 	rule, handle := NewFill(Border), &grip{split: s}
 	handle.ExtendBaseWidget(handle)
 	return &splitRenderer{NewRenderer(func() fyne.Size { return fyne.NewSquareSize(2 * leastPane) }, func(size fyne.Size) {
-		SetVisible(rule, s.PanelShown())
+		SetVisible(rule, s.panel.Visible())
 		SetVisible(handle, s.PanelShown())
 		s.layout(size, rule, handle)
 	}, s, s.main, s.panel, rule, handle), s, nil}
@@ -66,11 +74,14 @@ func (s *Split) layout(size fyne.Size, rule, handle fyne.CanvasObject) {
 		length = size.Height
 		span = func(o fyne.CanvasObject, from, extent float32) { Place(o, 0, from, size.Width, extent) }
 	}
-	if !s.PanelShown() {
+	if !s.panel.Visible() {
 		span(s.main, 0, length)
 		return
 	}
 	at, first, second := float32(int(max(min(s.Extent, length-leastPane), leastPane))), s.panel, s.main
+	if s.rest > 0 {
+		at = s.rest
+	}
 	if s.side != Left {
 		at, first, second = length-at-1, second, first
 	}

@@ -27,6 +27,7 @@ const (
 	hopsTitle       = "Hops"
 	tracesWidth     = 200
 	hopDetailsWidth = 350
+	waterfallWidth  = 440
 	hopNameWidth    = 215
 	hopStatusWidth  = 36
 	hopTimeWidth    = 54
@@ -77,6 +78,13 @@ func Add(p *servicesview.Page, model *hops.Hops, running *services.Services, doc
 	p.Tabs.Append(ui.Tab{
 		Title: hopsTitle, Content: ui.NewSplit(middle, ui.Left, tracesWidth, ui.Column(0, ui.Grow(h.traces), ui.Inset(ui.Gap, 0, h.routine))), Tools: h.tools,
 		Focus: func() { p.Focus(h.waterfall) },
+		OnSelect: func() {
+			p.MakeRoom()
+			if middle.Extent == hopDetailsWidth { // what ran for a hop gets the width that the waterfall does not need
+				middle.Extent = max(hopDetailsWidth, min(middle.Size().Width/2, middle.Size().Width-waterfallWidth))
+				middle.Refresh()
+			}
+		},
 	})
 
 	p.Extend(h)

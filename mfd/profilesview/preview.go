@@ -6,6 +6,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"flightdeck/internal/cockpit/host"
 	"flightdeck/profiles"
 	"flightdeck/ui"
 )
@@ -54,6 +55,10 @@ func (v *profilePreview) refresh() {
 
 func (v *profilePreview) show(plan *profiles.Plan, err error) {
 	v.rows = nil
+	if host.Code(err) == host.CodeUntrusted { // the alert line asks for trust
+		v.add("", ui.Muted, "Not known until MSBuild may run.")
+		return
+	}
 	if err != nil {
 		v.add("Unknown", ui.Amber, v.wrap(err.Error())...)
 		return

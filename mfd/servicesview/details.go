@@ -51,7 +51,7 @@ func (p *Page) newServiceDetails() *serviceDetails {
 	d.debug = widget.NewCheck("Start under its debugger", func(on bool) { d.configure(services.ConfigureArguments{Debug: &on}) })
 	d.settings = ui.Column(ui.Gap/2,
 		ui.NewHeading("Host"), d.host, ui.Outlined(d.noPort), ui.NewHeading("Ready pattern"), d.pattern, ui.Outlined(d.debug),
-		ui.Row(ui.Gap, ui.NewHeading("Kind"), d.kind))
+		ui.Row(ui.Gap, ui.NewHeading("Label on the canvas"), d.kind))
 	d.form = container.NewVScroll(ui.Inset(ui.Gap, ui.Gap, ui.Column(ui.Gap/2,
 		d.title, ui.NewTappable(d.origin, func() { p.openConfiguration(d.shown.Name) }),
 		ui.Row(ui.Gap/2, ui.Grow(d.state), d.restart, d.toggle), d.remarks,
@@ -85,7 +85,7 @@ func (d *serviceDetails) pickKind() {
 			Label: cmp.Or(kind, "none"), Run: func() { d.configure(services.ConfigureArguments{Kind: &kind}) },
 		})
 	}
-	d.page.Pick(ui.Picker{Placeholder: "What " + d.shown.Name + " is", Items: items})
+	d.page.Pick(ui.Picker{Placeholder: "The label of " + d.shown.Name + " on the canvas", Items: items})
 }
 
 func (d *serviceDetails) show() {

@@ -25,6 +25,15 @@ type Extension interface {
 // Extend adds an extension to the page.
 func (p *Page) Extend(extension Extension) { p.extensions = append(p.extensions, extension) }
 
+// MakeRoom gives the tabs under the canvas the greater part of the page, unless the person has chosen their height.
+func (p *Page) MakeRoom() {
+	const share = 0.6
+	if p.split.Extent == servicesTabHeight {
+		p.split.Extent = max(servicesTabHeight, share*p.split.Size().Height)
+		p.split.Refresh()
+	}
+}
+
 // List returns the services and canvases as the page shows them.
 func (p *Page) List() services.List { return p.list }
 

@@ -267,8 +267,8 @@ func (r *serviceRequests) submit() {
 		Service: r.service, Method: r.method.Text, Path: r.path.Text, Headers: headers, Body: r.body.Text, Secrets: r.secrets,
 	}
 	r.showAnswer(system.Exchange{})
-	r.outcome.Set("Waiting for the answer…", ui.Muted)
 	r.sending, r.send.Text = true, "Cancel"
+	r.showWait()
 	r.page.Tabs.Pages.Refresh()
 	ui.Load(r.page.Surface, &r.request, func(ctx context.Context) (system.Exchange, error) {
 		return r.page.model.Send(ctx, request)
@@ -281,6 +281,19 @@ func (r *serviceRequests) submit() {
 		r.showAnswer(x)
 		r.follow()
 	})
+}
+
+// showWait says why a request that has been sent has no answer yet.
+func (r *serviceRequests) showWait() {
+	if !r.sending {
+		return
+	}
+	services := r.page.list.Services
+	if i := slices.IndexFunc(services, func(s system.Service) bool { return s.State == system.Paused }); i >= 0 {
+		r.outcome.Set("Held: "+services[i].Name+" is paused", ui.Magenta)
+	} else {
+		r.outcome.Set("Waiting for the answer…", ui.Muted)
+	}
 }
 
 func (r *serviceRequests) showAnswer(x system.Exchange) {

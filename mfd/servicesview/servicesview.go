@@ -47,6 +47,7 @@ type Page struct {
 	// onSelect holds what is called when another service is selected.
 	onSelect []func()
 
+	split              *ui.Split
 	status             *ui.Label
 	tools              *fyne.Container
 	chooser, restarter *ui.Button
@@ -64,8 +65,8 @@ func Add(w *mfd.Window, model *services.Services, docs *documents.Documents) *Pa
 	below := ui.On(ui.Panel, ui.Column(0, bar, ui.NewFill(ui.Border), ui.Grow(p.Tabs.Pages)))
 	above := ui.NewSplit(container.NewStack(p.board.notice, p.board.View), ui.Right, ui.DetailsWidth,
 		ui.On(ui.Panel, p.details.content))
-	content := ui.NewSplit(ui.NewSplit(above, ui.Bottom, servicesTabHeight, below), ui.Left, servicesListWidth,
-		p.sidebar.content)
+	p.split = ui.NewSplit(above, ui.Bottom, servicesTabHeight, below)
+	content := ui.NewSplit(p.split, ui.Left, servicesListWidth, p.sidebar.content)
 	w.AddPage(ui.Tab{Title: servicesTitle, Content: content, Tools: p.tools, Focus: func() {
 		p.Focus(p.sidebar.list)
 		p.logs.refresh()
@@ -84,6 +85,7 @@ func (p *Page) update(list services.List) {
 	p.Redraw()
 	p.details.show()
 	p.requests.showTarget()
+	p.requests.showWait()
 	count := func(match func(system.Service) bool) int {
 		return len(slices.DeleteFunc(slices.Clone(list.Services), func(s system.Service) bool {
 			return !match(s) || s.RunsAs != ""

@@ -29,6 +29,7 @@ var exceptionTitles = map[string]string{
 func (v *view) newBreakpointsPage() debugPage {
 	debugger := v.debugger
 	list := ui.NewRowList(v.Surface, "", v.breakCells)
+	list.Height = denseRow
 	list.OnActivateItem(func(row breakRow) {
 		if row.exception.ID != "" {
 			v.setException(row.exception, !row.on)

@@ -24,6 +24,8 @@ const (
 	// valuesShare is the part of the panel's width that the variables get. The call stack needs less.
 	valuesShare   = 0.58
 	headingHeight = 28
+	// denseRow lets the panel show more of the variables and of the call stack.
+	denseRow = 20
 	// traceRedraw is the shortest time between two redraws, so that a tracepoint in a loop does not take every frame.
 	traceRedraw = 100 * time.Millisecond
 )

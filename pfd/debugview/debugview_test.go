@@ -29,7 +29,7 @@ func TestBreakpointsAreSetAndEditedAtTheCursor(t *testing.T) {
 	c := viewtest.Cockpit(t, rig.Dir(t, map[string]string{"a.cs": "one();\ntwo();\nthree();\n"}))
 	s := open(t, c)
 	s.Press("F9")
-	s.AwaitText("open a file and put the cursor on a line first")
+	s.AwaitText("Open a file and put the cursor on a line first")
 	if s.Commands.Enabled("debug.removeBreakpoints") || s.Button("debug.stop").Enabled() ||
 		!s.Button("debug.start").Enabled() {
 		t.Error("commands with nothing to act on are enabled, or Start is not")

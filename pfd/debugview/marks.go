@@ -2,6 +2,7 @@ package debugview
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 
 	"flightdeck/dap"
@@ -81,7 +82,7 @@ func inlineMarks(seen debug.Inspection) map[string][]editor.Decoration {
 	var notes []editor.Decoration
 	for _, value := range seen.Inline {
 		note := editor.Decoration{
-			Line: value.Line, Color: ui.Muted, Note: value.Name + " = " + debug.Shorten(value.Value, inlineRunes),
+			Line: value.Line, Color: ui.Muted, Note: named(value.Name, debug.Shorten(value.Value, inlineRunes)),
 		}
 		if value.Changed {
 			note.Color, note.Note = ui.Magenta, "• "+note.Note
@@ -95,5 +96,15 @@ func memberText(member dap.Variable) string {
 	if member.Value == "" {
 		return member.Name
 	}
-	return member.Name + " = " + member.Value
+	return named(member.Name, member.Value)
+}
+
+// ownEquation matches a value that names a part of itself, as "Count = 0" does.
+var ownEquation = regexp.MustCompile(`^\w+ = `)
+
+func named(name, value string) string {
+	if ownEquation.MatchString(value) {
+		return name + " = {" + value + "}"
+	}
+	return name + " = " + value
 }

@@ -28,6 +28,7 @@ func (v *view) newStackPage() debugPage {
 		}
 		return []ui.Cell{name, line}
 	})
+	list.Height = denseRow
 	list.OnActivateItem(func(frame dap.Frame) { debugger.Current().SelectFrame(frame) })
 	list.SetActions(func(dap.Frame) []ui.Action {
 		var text strings.Builder
@@ -91,6 +92,7 @@ func (v *view) newThreadsPage() debugPage {
 		}
 		return []ui.Cell{name, {Text: note, Tone: ui.Muted}}
 	})
+	list.Height = denseRow
 	list.OnActivateItem(func(thread dap.Thread) {
 		v.Host.Go(func(ctx context.Context) error { return debugger.Current().SelectThread(ctx, thread.Id) })
 	})

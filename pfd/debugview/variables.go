@@ -75,6 +75,7 @@ func (v *view) newValueTree(hint string, actions func(debug.VariableRow) []ui.Ac
 	list = ui.NewRowList(v.Surface, hint, func(row debug.VariableRow) []ui.Cell {
 		return variableCells(row, list.Size().Width, inspector.Get().Frame.ID != 0)
 	})
+	list.Height = denseRow
 	list.OnActivateItem(func(row debug.VariableRow) {
 		if row.Reference != 0 || row.More {
 			inspector.Toggle(row)

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"regexp"
-	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -39,16 +38,25 @@ var alertLooks = map[host.Level]struct {
 	host.LevelInfo: {"", ui.Ink}, host.LevelCaution: {"CAUTION", ui.Amber}, host.LevelFailure: {"FAILURE", ui.Red},
 }
 
-// plainOpening matches an error that starts with an ordinary word, which can be capitalised. A file's name cannot be.
-var plainOpening = regexp.MustCompile(`^(the|this|that|there|it|no|nothing|an?|cannot|could) `)
+var (
+	// plainOpening matches a text that starts with an ordinary word, which can be capitalised. A file's name cannot be.
+	plainOpening = regexp.MustCompile(`^[a-z']+,? `)
+	// programOpening matches one that starts with the name of a program, which stays as it is typed.
+	programOpening = regexp.MustCompile(`^(dotnet|git|npm|node|dlv|debugpy|netcoredbg|dncdbg|flightdeck) `)
+)
+
+// AlertText gives an alert's text as a sentence.
+func AlertText(alert host.Alert) string {
+	if plainOpening.MatchString(alert.Text) && !programOpening.MatchString(alert.Text) {
+		return ui.Sentence(alert.Text)
+	}
+	return alert.Text
+}
 
 // ShowAlert writes an alert into the labels for its level and its text.
 func ShowAlert(word, text *ui.Label, alert host.Alert) {
-	if plainOpening.MatchString(alert.Text) {
-		alert.Text = strings.ToUpper(alert.Text[:1]) + alert.Text[1:]
-	}
 	look := alertLooks[alert.Level]
 	word.Set(look.word, look.tone)
-	text.Set(alert.Text, look.tone)
+	text.Set(AlertText(alert), look.tone)
 	ui.SetVisible(word, look.word != "")
 }

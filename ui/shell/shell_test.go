@@ -66,7 +66,7 @@ func TestADeclaredCommandGetsItsKeyPaletteEntryAndButton(t *testing.T) {
 	if !slices.Equal(greeted, []string{"key", "button", "palette"}) {
 		t.Errorf("the command ran with %q", greeted)
 	}
-	s.AwaitText("nobody answers")
+	s.AwaitText("Nobody answers")
 }
 
 func TestTheSettingsRebindAKeyOfTheModel(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 	"flightdeck/internal/dotnet/workspace"
 )
 
-// workspaceOf gives the path to open for a document. It prefers a workspace whose cockpit is open, then one that the
+// WorkspaceOf gives the path to open for a document. It prefers a workspace whose cockpit is open, then one that the
 // user has trusted, and then one that was opened lately.
-func workspaceOf(document string) string {
+func WorkspaceOf(document string) string {
 	above := msbuild.Ancestors(filepath.Dir(document))
 	open := slices.DeleteFunc(slices.Clone(above), func(root string) bool { return !isHosted(root) })
 	// The cockpit reports these lists if they are damaged.

@@ -22,7 +22,7 @@ func OpenWindow(ctx context.Context, config Config) (*Host, error) {
 	var document string
 	if workspace.IsDocument(config.Cockpit.Path) {
 		document = store.Resolve(config.Cockpit.Path)
-		config.Cockpit.Path = workspaceOf(document)
+		config.Cockpit.Path = WorkspaceOf(document)
 	}
 	root, err := workspace.Locate(config.Cockpit.Path)
 	if err != nil {

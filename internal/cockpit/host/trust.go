@@ -24,7 +24,6 @@ type Trust struct {
 
 	host    *Host
 	trusted Publisher[bool]
-	folders store.Record[[]string]
 }
 
 func trustedFolders() store.Record[[]string] {
@@ -53,9 +52,9 @@ func (t *Trust) remember() {
 }
 
 func newTrust(h *Host, forThisRun bool) *Trust {
-	t := &Trust{host: h, folders: trustedFolders()}
+	t := &Trust{host: h}
 	t.Topic = &t.trusted.Topic
-	folders, err := t.folders.Load()
+	folders, err := TrustedFolders()
 	h.Alerts.Report("trusted-folders", err)
 	t.trusted.Set(forThisRun || slices.Contains(folders, h.Root))
 	t.remember()
@@ -76,9 +75,14 @@ func (t *Trust) Grant() error {
 	t.trusted.Set(true)
 	t.host.Alerts.Clear(trustKey)
 	t.remember()
-	return t.folders.Update(func(folders *[]string) {
-		if !slices.Contains(*folders, t.host.Root) {
-			*folders = append(*folders, t.host.Root)
+	return TrustFolder(t.host.Root)
+}
+
+// TrustFolder trusts a workspace in the runs to come.
+func TrustFolder(root string) error {
+	return trustedFolders().Update(func(folders *[]string) {
+		if !slices.Contains(*folders, root) {
+			*folders = append(*folders, root)
 		}
 	})
 }

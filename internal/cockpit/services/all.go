@@ -28,12 +28,11 @@ func (s *Services) Run(ctx context.Context, c canvas.Canvas, options StartOption
 	s.change(func() {
 		for _, name := range c.Names() {
 			s.waiting[name] = "waiting"
-			if len(c.Before(name)) > 0 {
-				s.waiting[name] = "waiting for " + strings.Join(c.Before(name), ", ")
-			}
 		}
 	})
+	s.sayWhatIsAwaited(c)
 	outcomes, _ := c.Run(func(name string) error {
+		defer s.sayWhatIsAwaited(c)
 		s.mu.Lock()
 		_, wanted := s.waiting[name]
 		s.mu.Unlock()
@@ -55,6 +54,28 @@ func (s *Services) Run(ctx context.Context, c canvas.Canvas, options StartOption
 		}
 	})
 	return summary(outcomes)
+}
+
+// sayWhatIsAwaited has each waiting service of a canvas name the services before it that are not up yet.
+func (s *Services) sayWhatIsAwaited(c canvas.Canvas) {
+	s.change(func() {
+		list := s.Get()
+		for _, name := range c.Names() {
+			if _, waits := s.waiting[name]; !waits {
+				continue
+			}
+			var awaited []string
+			for earlier := c.Before(name); len(earlier) > 0; earlier = earlier[1:] {
+				service, _ := list.Find(earlier[0])
+				if service.State.Active() && service.State != system.Starting {
+					earlier = slices.Concat(earlier, host.Without(c.Before(earlier[0]), func(n string) bool { return slices.Contains(earlier, n) }))
+				} else if !slices.Contains(awaited, earlier[0]) {
+					awaited = append(awaited, earlier[0])
+				}
+			}
+			s.waiting[name] = strings.TrimSuffix("waiting for "+strings.Join(awaited, ", "), " for ")
+		}
+	})
 }
 
 // summary is nil if all have started, and a cancellation if the rest were only stopped.

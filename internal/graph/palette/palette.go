@@ -12,7 +12,7 @@ var colors = map[string][2]uint32{
 	"cyan": {0x4cc9f0, 0x0676a3}, "magenta": {0xe070f0, 0xa521b8}, "green": {0x4ade80, 0x15803d},
 	"amber": {0xfbbf24, 0xa15c07}, "red": {0xf87171, 0xc62828},
 	"keyword": {0x82aaff, 0x1f4fc4}, "type": {0x6fdcb8, 0x0d7a63}, "method": {0xe9d58c, 0x7a5b0d},
-	"string": {0xe3a37c, 0xa8431a}, "number": {0xb9d99b, 0x3c7a1b}, "comment": {0x6c7889, 0x6f7b8a},
+	"string": {0xe3a37c, 0xa8431a}, "number": {0xb9d99b, 0x3c7a1b}, "comment": {0x8e9bad, 0x5b6776},
 }
 
 // Color returns a colour of the dark or the light theme, and reports whether there is a colour with that name.
