@@ -13,7 +13,7 @@ import (
 )
 
 // editorText is the part of the first monitor that the editor fills.
-var editorText = image.Rect(215, 100, 890, 620)
+var editorText = image.Rect(215, 100, 890, 570)
 
 // cardShows reports whether a completion list, a hover or a picker lies over the text.
 func (a *app) cardShows() bool {

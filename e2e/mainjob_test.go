@@ -20,8 +20,8 @@ import (
 // Parts of the PFD, as it opens on the first monitor.
 var (
 	flowArea      = image.Rect(915, 110, 1275, 850)
-	editorArea    = image.Rect(215, 100, 900, 620)
-	variablesArea = image.Rect(215, 700, 610, 855)
+	editorArea    = image.Rect(215, 100, 900, 570)
+	variablesArea = image.Rect(215, 640, 610, 855)
 	alertArea     = image.Rect(0, 868, 700, 894)
 	modeArea      = image.Rect(840, 25, 1150, 60)
 	// efbArea leaves out the foot of the MFD, which counts the minutes.

@@ -43,7 +43,7 @@ func TestABrokenMethodFailsItsTestsAndIsDebuggedAndMended(t *testing.T) {
 		right, wrong          = "return total - discount;", "return total + discount;"
 		planted               = "TheOrderOfLinesDoesNotMatter"
 	)
-	panel, gutter := image.Rect(215, 670, 560, 860), image.Rect(212, 100, 232, 620)
+	panel, gutter := image.Rect(215, 612, 560, 860), image.Rect(212, 100, 232, 570)
 	a := newDesk(t, 2).open(rig.Demo(t), "--trust")
 	a.awaitState("analysis", "ready")
 

@@ -8,12 +8,16 @@ import (
 	"fyne.io/fyne/v2"
 )
 
-// EllipsizeStart is Ellipsize for a text whose first spare bytes matter least. It gives up as many of those as it must,
-// in whole words, before it cuts the end.
+// telling is how many bytes of the part that differs are enough to tell two names apart.
+const telling = 5
+
+// EllipsizeStart is Ellipsize for a text whose first spare bytes matter least. If cutting the end would leave little else,
+// it first gives up as many of those as it must, in whole words.
 func EllipsizeStart(text string, spare int, width, size float32, style fyne.TextStyle) string {
 	fits := func(s string) bool { return Ellipsize(s, width, size, style) == oneLine(s) }
-	if spare <= 0 || fits(text) {
-		return Ellipsize(text, width, size, style)
+	cut := Ellipsize(text, width, size, style)
+	if spare <= 0 || fits(text) || len(cut)-len("…") >= spare+telling {
+		return cut
 	}
 	starts := wordStarts(text, spare)
 	if len(starts) > 0 {

@@ -16,6 +16,7 @@ func TestALongNameKeepsThePartThatDiffers(t *testing.T) {
 		{"Jellyfin.MediaEncoding.Hls", "Jellyfin.MediaEncoding.Keyframes", "Jellyfin.MediaEncoding.Hls"},
 		{"JsonSerializerInternalReader.cs", "JsonSerializerInternalWriter.cs", "…Reader.cs"},
 		{"JsonSerializerInternalReader.cs", "JsonSerializerInternalWriter.cs", "…Rea…"},
+		{"Ordering.Infrastructure", "Ordering.Domain", "Ordering.Infrastr…"},
 		{"Unrelated.Name", "Other", "Unrel…"},
 	} {
 		width := fyne.MeasureText(c.want, ui.TextSize, fyne.TextStyle{}).Width

@@ -29,8 +29,9 @@ class Probed {
 		"total + 1":               "total + 1 is of type int, and not true or false",
 	} {
 		at := w.at(file, "‸        return total;\n    }\n    int Arrow")
-		same(t, must(w.CheckExpressions(t.Context(), at, condition, nil)), want)
+		same(t, []string{must(w.CheckExpressions(t.Context(), at, condition, nil))}, want)
 	}
 	at := w.at(file, "‸        total + field;")
-	same(t, must(w.CheckExpressions(t.Context(), at, "", []string{"total,h", "field", "vault"})), "vault: there is no vault here")
+	problem := must(w.CheckExpressions(t.Context(), at, "", []string{"total,h", "field", "vault"}))
+	same(t, []string{problem}, "vault: there is no vault here")
 }

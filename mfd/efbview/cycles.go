@@ -15,8 +15,18 @@ const mostBreakers = 6
 // showBreakers lists dependencies whose removal would break a cycle.
 func (d *details) showBreakers(breakers []graph.Edge) {
 	var rows []detailRow
-	for _, edge := range breakers[:min(len(breakers), mostBreakers)] {
-		rows = append(rows, d.edgeRow(edge, ui.Ink))
+	var last string
+	breakers = slices.Clone(breakers[:min(len(breakers), mostBreakers)])
+	slices.SortStableFunc(breakers, func(a, b graph.Edge) int {
+		return strings.Compare(d.page.chart.Solution.ProjectOf(a.From).ID, d.page.chart.Solution.ProjectOf(b.From).ID)
+	})
+	for _, edge := range breakers {
+		// Among several projects, names such as "(global)" do not say where the cycle is.
+		project := d.page.chart.Solution.ProjectOf(edge.From)
+		if d.page.selected == "" && project.ID != last && len(d.page.chart.Solution.At(graph.Project).Nodes) > 1 {
+			rows = append(rows, row("in "+project.Label, ui.Muted, "", nil))
+		}
+		rows, last = append(rows, d.edgeRow(edge, ui.Ink)), project.ID
 	}
 	d.section("Remove to break a cycle", rows)
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -93,7 +92,7 @@ func (s *searchPanel) row(i int) []ui.Cell {
 	}
 	if hit.Line == 0 {
 		file := s.area.Host.Rel(hit.File)
-		return []ui.Cell{{Text: file, Spare: strings.LastIndexByte(file, '/') + 1, Grow: true}}
+		return []ui.Cell{{Text: file, Spare: len(file), Grow: true}}
 	}
 	return []ui.Cell{
 		{Text: strconv.Itoa(hit.Line), Tone: ui.Faint, Mono: true, Width: lineNumberWidth},

@@ -21,6 +21,10 @@ func TestOutputIsShownFollowedCopiedAndCleared(t *testing.T) {
 		documentsview.Add(w, c.Documents, c.Preferences)
 		outputview.Add(w)
 	})
+	if s.Shows("Builds and programs print here") {
+		t.Error("the empty panel starts open")
+	}
+	s.Click("Output")
 	frame := "   at Main() in " + c.Abs("a.cs") + ":line 3"
 	c.Output.Append(host.CategoryStderr, frame+"\n")
 	s.Click(frame)

@@ -60,6 +60,9 @@ func (l *solution) drawInside(parent *box, fill draw.Tone) {
 		}
 	}
 	edges, breakers := parent.inside.Edges, graph.Breakers(parent.inside)
+	if l.Change.Within[parent.ID] >= graph.InNewCycle {
+		breakers = nil // an old cycle must not be taken for a part of the new one
+	}
 	if !l.AllEdges {
 		edges = slices.Clone(thin(parent.inside, boxes))
 		for _, edge := range parent.inside.Edges {
@@ -132,18 +135,23 @@ func (l *solution) drawBox(b *box, fill draw.Tone) {
 
 func (l *solution) drawRoutes(routes []*route, parent *box) {
 	var labelled []draw.Rect
-	for _, picked := range []bool{false, true} {
-		for _, r := range routes {
-			if l.picked(r.Edge) != picked {
-				continue
-			}
-			wire := l.wireOf(r)
-			l.Wires = append(l.Wires, wire)
-			text, tone := l.edgeText(r)
-			wanted := picked || tone != draw.Muted || l.near() && len(routes) <= mostLabelled
-			if text != "" && wire.Tone != draw.Border && wanted {
-				labelled = l.labelRoute(r, text, tone, routes, parent, labelled)
-			}
+	// The lines that matter most are drawn last, and so on top.
+	emphasis := func(r *route) int {
+		switch {
+		case l.picked(r.Edge):
+			return 2
+		case r.breaker || l.novelty(r.Edge) != graph.Unchanged:
+			return 1
+		}
+		return 0
+	}
+	for _, r := range slices.SortedStableFunc(slices.Values(routes), func(a, b *route) int { return emphasis(a) - emphasis(b) }) {
+		wire := l.wireOf(r)
+		l.Wires = append(l.Wires, wire)
+		text, tone := l.edgeText(r)
+		wanted := l.picked(r.Edge) || tone != draw.Muted || l.near() && len(routes) <= mostLabelled
+		if text != "" && wire.Tone != draw.Border && wanted {
+			labelled = l.labelRoute(r, text, tone, routes, parent, labelled)
 		}
 	}
 }
