@@ -228,7 +228,7 @@ func TestProfilesAndExplorerFromTheKeyboard(t *testing.T) {
 	a.key("Return")
 	a.awaitState("file", "src/Shop.Core/Rules/Vat.cs")
 	a.palette("File: Delete")
-	a.key("Return")
+	a.key("Down", "Return")
 	a.awaitState("file", "src/Shop.Core/Money.cs")
 	if left, _ := os.ReadDir(filepath.Join(a.dir, "src/Shop.Core/Rules")); len(left) > 0 {
 		t.Errorf("%s was not deleted", left[0].Name())

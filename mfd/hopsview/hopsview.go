@@ -27,7 +27,7 @@ const (
 	hopsTitle       = "Hops"
 	tracesWidth     = 200
 	hopDetailsWidth = 350
-	waterfallWidth  = 440
+	waterfallWidth  = 500
 	hopNameWidth    = 215
 	hopStatusWidth  = 36
 	hopTimeWidth    = 54
