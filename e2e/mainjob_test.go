@@ -93,11 +93,14 @@ func mainJob(d *desk, j job) {
 	a.awaitOn("MFD", 1)
 
 	a.awaitTone("the trust prompt", alertArea, "amber")
+	mapArea := image.Rect(efbArea.Min.X, efbArea.Min.Y, efbArea.Min.X+900, efbArea.Max.Y)
+	a.awaitTone("the EFB's projects, before anything is compiled", mapArea, "ink")
+	outline := a.shot(mapArea)
 	a.palette("Trust This Folder")
 	a.awaitState("analysis", "ready")
 	rig.Eventually(t, "the EFB", func() bool { return a.Call("get_cockpit_state", nil).Int("data.mfd_revision") > 0 })
-	a.Call("get_solution_map", nil) // until the types are compiled, the EFB shows the projects alone
-	a.awaitTone("the EFB's projects", image.Rect(efbArea.Min.X, efbArea.Min.Y, efbArea.Min.X+900, efbArea.Max.Y), "ink")
+	a.Call("get_solution_map", nil)
+	a.awaitChange("the EFB's types", outline)
 	efbRevision := a.Call("get_cockpit_state", nil).Text("data.mfd_revision")
 
 	a.goTo(j.file, j.firstLine)

@@ -80,8 +80,9 @@ func TestTheInspectorFollowsTheStops(t *testing.T) {
 	state := awaitPause(t, session, sample.Line("counted"))
 	awaitRows(t, c, "[199]=200;")
 	rows = awaitRows(t, c, "count=251*;count * 2=502*;")
+	// The line of the stop is too long for another value, so it shows at the mention before.
 	if inline := inspector.Get().Inline; !slices.Contains(inline,
-		debug.InlineValue{Line: sample.Line("counted"), Name: "count", Value: "251", Changed: true}) {
+		debug.InlineValue{Line: sample.Line("values"), Name: "count", Value: "251", Changed: true}) {
 		t.Errorf("the inline values are %+v", inline)
 	}
 	if len(state.Path) != 2 || state.Path[0].Stepped || !state.Path[1].Stepped {
