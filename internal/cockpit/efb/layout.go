@@ -26,7 +26,10 @@ type Layout struct {
 }
 
 // The values of Layout.Groups.
-const GroupsOn, GroupsOff = "on", "off"
+const (
+	GroupsOn  = "on"
+	GroupsOff = "off"
+)
 
 // Arrange applies change to the layout, and publishes the result.
 func (e *EFB) Arrange(change func(Layout) Layout) { e.layout.Update(change) }
