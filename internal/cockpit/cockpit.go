@@ -106,6 +106,7 @@ func Open(options Options) (*Cockpit, error) {
 	c.Flow = flowmap.New(h, c.Documents, c.Analysis, c.Debug, c.Hops, c.Modes)
 	c.EFB = efb.New(h, c.Documents, c.Solution, c.Analysis, c.Modes)
 	c.Hypotheses = hypotheses.New(h, c.Agents, c.Documents, c.Debug)
+	c.Hypotheses.CheckWith(c.Analysis)
 	c.HotReload = hotreload.New(h, c.Documents, c.Solution, c.Analysis, c.Debug, c.Run, c.Hops, c.Hypotheses)
 
 	h.Start()

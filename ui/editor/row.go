@@ -4,7 +4,6 @@ import (
 	"image/color"
 	"slices"
 	"strconv"
-	"strings"
 
 	"flightdeck/internal/text"
 	"flightdeck/internal/text/editing"
@@ -267,7 +266,6 @@ func (c *composer) underlines() {
 
 func (c *composer) notes(line, cell int) {
 	note := func(s string, tone ui.Tone) {
-		s, _, _ = strings.Cut(s[:min(len(s), text.LongLine)], "\n")
 		width := text.Width(s, 1)
 		c.write(s, c.x(cell+2), width, c.grid.gutter, tone)
 		cell += width + 2
@@ -276,10 +274,14 @@ func (c *composer) notes(line, cell int) {
 		cell--
 		note("···", ui.Muted)
 	}
+	var notes []Decoration
 	for _, p := range c.decorations {
 		if p.Note != "" && c.startsHere(p) {
-			note(p.Note, p.Color)
+			notes = append(notes, *p.Decoration)
 		}
+	}
+	for _, p := range fitNotes(notes, c.view.left+c.cells()-cell-noteGap) {
+		note(p.Note, p.Color)
 	}
 }
 

@@ -23,6 +23,7 @@ type Dock struct {
 	*ui.Tabs
 	window *Window
 	split  *ui.Split // nil for a dock that is always open
+	closing
 }
 
 // NewDock makes an empty Dock.
@@ -30,7 +31,7 @@ func NewDock(w *Window) *Dock {
 	d := &Dock{Tabs: ui.NewTabs(), window: w}
 	d.OnSelected = func(string) {
 		if d.split != nil {
-			d.split.ShowPanel(true)
+			d.show(true)
 		}
 	}
 	return d
@@ -64,7 +65,7 @@ func (d *Dock) Reveal(title string) {
 }
 
 // Toggle opens or closes a dock that Beside has placed.
-func (d *Dock) Toggle() { d.split.ShowPanel(!d.split.PanelShown()) }
+func (d *Dock) Toggle() { d.show(d.closed) }
 
 // Beside puts the dock along one side of main, with an initial width or height. A dock at the left or the right shows its
 // tabs only if it has several panels.
@@ -78,5 +79,6 @@ func (d *Dock) Beside(main fyne.CanvasObject, side ui.Side, extent float32, back
 		content = ui.On(background, content)
 	}
 	d.split = ui.NewSplit(main, side, extent, content)
+	d.placed(side)
 	return d.split
 }

@@ -55,6 +55,8 @@ type Hypotheses struct {
 	personal probeRecord
 	unstored bool
 	shifted  map[string]int // a probe's line in an edited buffer, by probeID
+	// mistakes has what Roslyn has found wrong with each probe, by probeID.
+	mistakes map[string]string
 	// lastRuns says which run of each session has added to a probe's last-run evidence, by probeID.
 	lastRuns map[string]map[*debug.Session]int
 

@@ -124,7 +124,7 @@ func (h *Hypotheses) problem(id string) string {
 	} else if seen && !binding.Verified && evidence.LastRun.Hits == 0 {
 		return strings.TrimSuffix("not bound: "+binding.Message, ": ")
 	}
-	return ""
+	return h.mistake(id)
 }
 
 // ClearEvidence forgets what a hypothesis's probes have observed.

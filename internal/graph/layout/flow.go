@@ -177,7 +177,7 @@ func (f flow) link(l *link, lit bool) {
 	f.Wires = append(f.Wires, wire)
 	for i, line := range l.lines {
 		rise := (float64(len(l.lines)-i)-0.5)*noteStyle.Height() + 2
-		f.write(line, noteStyle, draw.Muted, draw.Pt(l.labelAt.lane.x+labelInset, l.labelAt.y()-rise))
+		f.write(line, noteStyle, draw.Ink, draw.Pt(l.labelAt.lane.x+labelInset, l.labelAt.y()-rise))
 	}
 }
 

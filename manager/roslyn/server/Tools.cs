@@ -73,6 +73,10 @@ internal sealed class Tools(Sdk sdk)
             async (_, c) => await Session.Background.Structure(c)),
         Tool.Of<EdgeArguments>("edge_references", "The references from one node of the structure to another.",
             async (a, c) => await Session.Background.EdgeReferences(a.From, a.To, a.Limit, c)),
+        Query<Structure.DependentsRequest>("dependents", "What depends on a member, nearest first.", async (s, a, c) =>
+            await Structure.Dependents.Find(s, a, c)),
+        Query<ExpressionsRequest>("check_expressions", "What is wrong with the expressions of a probe.", async (s, a, c) =>
+            await ExpressionCheck.Of(s, a, c)),
         Tool.Of<Position>("check", "What a build would report of a file, or without one of the solution.",
             async (a, c) => await Session.Check(a.File, c)),
         Query<Position>("diagnostics", "The errors and warnings of a file, without waiting for analyzers.",
