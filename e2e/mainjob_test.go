@@ -20,8 +20,8 @@ import (
 // Parts of the PFD, as it opens on the first monitor.
 var (
 	flowArea      = image.Rect(915, 110, 1275, 850)
-	editorArea    = image.Rect(215, 100, 900, 620)
-	variablesArea = image.Rect(215, 700, 610, 855)
+	editorArea    = image.Rect(215, 100, 900, 570)
+	variablesArea = image.Rect(215, 640, 610, 855)
 	alertArea     = image.Rect(0, 868, 700, 894)
 	modeArea      = image.Rect(840, 25, 1150, 60)
 	// efbArea leaves out the foot of the MFD, which counts the minutes.
@@ -93,10 +93,14 @@ func mainJob(d *desk, j job) {
 	a.awaitOn("MFD", 1)
 
 	a.awaitTone("the trust prompt", alertArea, "amber")
+	mapArea := image.Rect(efbArea.Min.X, efbArea.Min.Y, efbArea.Min.X+900, efbArea.Max.Y)
+	a.awaitTone("the EFB's projects, before anything is compiled", mapArea, "ink")
+	outline := a.shot(mapArea)
 	a.palette("Trust This Folder")
 	a.awaitState("analysis", "ready")
 	rig.Eventually(t, "the EFB", func() bool { return a.Call("get_cockpit_state", nil).Int("data.mfd_revision") > 0 })
-	a.awaitTone("the EFB's projects", image.Rect(efbArea.Min.X, efbArea.Min.Y, efbArea.Min.X+900, efbArea.Max.Y), "ink")
+	a.Call("get_solution_map", nil)
+	a.awaitChange("the EFB's types", outline)
 	efbRevision := a.Call("get_cockpit_state", nil).Text("data.mfd_revision")
 
 	a.goTo(j.file, j.firstLine)

@@ -109,6 +109,7 @@ func Open(options Options) (*Cockpit, error) {
 	c.EFB = efb.New(h, c.Documents, c.Solution, c.Analysis, c.Modes)
 	c.Changes = changes.New(h, c.Documents, c.Analysis, c.Tests, c.Coverage, c.EFB)
 	c.Hypotheses = hypotheses.New(h, c.Agents, c.Documents, c.Debug)
+	c.Hypotheses.CheckWith(c.Analysis)
 	c.HotReload = hotreload.New(h, c.Documents, c.Solution, c.Analysis, c.Debug, c.Run, c.Hops, c.Hypotheses)
 
 	h.Start()
