@@ -25,6 +25,8 @@ type Window struct {
 	// Left, Right and Bottom are the docks around the editor area.
 	Left, Right, Bottom *shell.Dock
 	Editors             *shell.EditorArea
+	// FileMarks are shown beside the names in the explorer.
+	FileMarks FileMarks
 
 	toolbar, status []fyne.CanvasObject
 	topBar          fyne.CanvasObject
@@ -74,9 +76,14 @@ func (w *Window) AddStatusText(tone ui.Tone) (set func(text string)) {
 		}
 		label.Text = text
 		ui.SetVisible(label, text != "")
-		if w.alerts != nil {
-			w.alerts.row.Refresh()
-		}
+		w.RefreshStatus()
+	}
+}
+
+// RefreshStatus lays the alert line out again, after a status item has changed its size.
+func (w *Window) RefreshStatus() {
+	if w.alerts != nil {
+		w.alerts.row.Refresh()
 	}
 }
 

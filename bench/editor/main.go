@@ -93,6 +93,10 @@ func main() {
 	s := newScreen(1)
 	defer s.close()
 
+	if flag.Arg(0) == "git" {
+		measureGit(s)
+		return
+	}
 	file := write(filepath.Join(newFolder(), "Small.cs"), source(200))
 	small := measureFile(s, file, "3", nil)
 	for _, p := range peers {

@@ -63,7 +63,7 @@ func Add(w *pfd.Window, docs *documents.Documents, prefs *preferences.Preference
 	a.position.Align = fyne.TextAlignTrailing
 	w.AddStatusItem(ui.Row(ui.Gap, ui.Sized(positionWidth, 0, a.position), a.format))
 
-	w.Add(editor.Commands(func() *editor.Editor { return a.Active().Editor }, a.Typing)...)
+	w.Add(editor.Commands(a.commanded, func() bool { return a.commanded().View() != nil && a.HasFocus(a.commanded()) })...)
 	a.addFileCommands()
 	w.Add(slices.Concat(a.findCommands(), a.results.commands(), a.goCommands())...)
 	ui.Watch(w.Surface, prefs.FontSize, func(size float32) {
@@ -90,6 +90,14 @@ func (a *Editors) other() *Pane { return a.panes[a.Editors.Other().Index] }
 
 // Typing reports whether the keyboard is in the text of a file.
 func (a *Editors) Typing() bool { return a.Active().View() != nil && a.HasFocus(a.Active().Editor) }
+
+// commanded is the editor that the editing commands act on. A tab of another kind, such as a comparison, has its own.
+func (a *Editors) commanded() *editor.Editor {
+	if focused, is := a.Canvas().Focused().(*editor.Editor); is && a.Active().View() == nil {
+		return focused
+	}
+	return a.Active().Editor
+}
 
 func (a *Editors) followDocuments() {
 	ui.Watch(a.Surface, a.docs.Topic, func([]documents.Document) { a.syncTabs() })

@@ -15,6 +15,9 @@ var copiedLines string
 
 func (e *Editor) copy() {
 	copied, wholeLines := e.view.State().Copy()
+	if e.twin != nil && !wholeLines {
+		copied = e.view.selectedWithoutGaps()
+	}
 	// The clipboard takes only valid UTF-8 with no NUL, and would cut any other text short.
 	copied = strings.ReplaceAll(strings.ToValidUTF8(copied, "\ufffd"), "\x00", "\ufffd")
 	copiedLines = ""

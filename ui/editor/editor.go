@@ -57,6 +57,7 @@ type Editor struct {
 	pointer  pointer
 	// pending scrolls the caret into view, and is called after the first layout.
 	pending func()
+	twin    *Editor // the other side of a comparison
 
 	echo       Echo
 	caretRow   caretRow

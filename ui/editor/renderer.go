@@ -87,6 +87,7 @@ func (r *renderer) Refresh() {
 			e.pending = nil
 			reveal()
 		}
+		e.leadTwin()
 		r.drawRows()
 		r.drawThumb(r.down, e.verticalThumb())
 		r.drawOverview()

@@ -3,7 +3,6 @@ package editor
 import (
 	"image/color"
 	"slices"
-	"strconv"
 	"strings"
 
 	"flightdeck/internal/text"
@@ -150,7 +149,7 @@ func (c *composer) washes(line int) {
 }
 
 func (c *composer) gutter(line int) {
-	cell, number, tone := c.grid.cell, strconv.Itoa(line), ui.Faint
+	cell, number, tone := c.grid.cell, c.view.number(line), ui.Faint
 	if line == c.caretLine {
 		tone = ui.Ink
 	}
@@ -189,7 +188,7 @@ func (c *composer) gutter(line int) {
 		mark(markFolded, handle, ui.Ink)
 	case bulb:
 		mark(MarkBulb, handle, ui.Amber)
-	case c.pointer.inGutter && c.state.Foldable(line):
+	case c.pointer.inGutter && c.twin == nil && c.state.Foldable(line):
 		mark(markUnfolded, handle, ui.Muted)
 	}
 }

@@ -33,6 +33,7 @@ type View struct {
 	matcher     *search.Matcher
 	decorations *Decorations
 	editor      *Editor // nil while it is not shown
+	numbers     []int   // the line number of each row, in one side of a comparison
 }
 
 type layer struct {

@@ -15,7 +15,7 @@ import (
 // menuOrder is where the usual menus go; any other follows them.
 var menuOrder = []string{
 	"File", "Edit", "Selection", "Go", "Code", "View", "Map", "Profiles", "Build", "Debug", "Test", "Hypotheses", "Services",
-	"Hops", "Agent", "Window", "Help",
+	"Hops", "Git", "Packages", "Agent", "Window", "Help",
 }
 
 func (c *Commands) listed() []ui.Command {

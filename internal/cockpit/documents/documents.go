@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"flightdeck/internal/cockpit/host"
-	"flightdeck/internal/git"
 	"flightdeck/internal/store"
 	"flightdeck/internal/text"
 	"flightdeck/internal/text/editorconfig"
@@ -136,9 +135,6 @@ func New(h *host.Host) *Documents {
 		h.OnCatchUp(func(ctx context.Context) {
 			_, _ = d.Restored.Wait(ctx, func(layout *Layout) bool { return layout != nil })
 		})
-		if dir := git.Dir(h.Root); dir != "" {
-			h.Watcher.File(filepath.Join(dir, "logs", "HEAD"), d.commits.Increment)
-		}
 	}
 	return d
 }

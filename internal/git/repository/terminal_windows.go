@@ -1,0 +1,6 @@
+package repository
+
+import "os/exec"
+
+// leaveTerminal has nothing to do on Windows, where a program with windows has no console to pass on.
+func leaveTerminal(*exec.Cmd) {}
