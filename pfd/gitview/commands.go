@@ -119,6 +119,10 @@ func (v *view) discardFile(path string) {
 
 func (v *view) discardHunks(in sourcecontrol.Hunks) {
 	what := ui.Count(len(in.Hunks), "change", "changes")
+	if change, listed := changeOf(v.model.Get().Unstaged, in.Comparison.Path); in.Comparison.Whole && listed {
+		v.discard([]sourcecontrol.Change{change})
+		return
+	}
 	if in.Comparison.Whole {
 		what = "every change"
 	}

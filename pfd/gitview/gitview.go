@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"fyne.io/fyne/v2"
+
 	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/cockpit/preferences"
 	"flightdeck/internal/cockpit/sourcecontrol"
@@ -43,6 +45,7 @@ func Add(
 	v.addCommands()
 	v.addBranch()
 	v.followComparisons()
+	fyne.CurrentApp().Lifecycle().SetOnEnteredForeground(model.Refresh) // the person may have edited in another program
 	ui.Watch(v.Surface, model.Topic, func(state *sourcecontrol.State) {
 		v.FileMarks.Set(func(path string) ui.Cell { return kindCell(state.Marks[path]) })
 	})
@@ -102,29 +105,9 @@ func branchText(state *sourcecontrol.State) string {
 	return text
 }
 
-// pickFrom shows a picker at once, so that no typed key is lost, and fills it when git has answered.
-func (v *view) pickFrom(picker ui.Picker, list func(context.Context) ([]ui.Item, error)) {
-	var items []ui.Item
-	var err error
-	listed := make(chan struct{})
-	v.Background(func(ctx context.Context) {
-		defer close(listed)
-		items, err = list(ctx)
-	})
-	picker.Search = func(ctx context.Context, query string) ([]ui.Item, error) {
-		select {
-		case <-listed:
-			return ui.Filter(items, query), err
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
-	v.Pick(picker)
-}
-
 func (v *view) pickBranch() {
 	current := v.model.Get().Branch
-	v.pickFrom(ui.Picker{Placeholder: "Switch to a branch"}, func(ctx context.Context) ([]ui.Item, error) {
+	v.PickFrom(ui.Picker{Placeholder: "Switch to a branch"}, func(ctx context.Context) ([]ui.Item, error) {
 		branches, err := v.model.Branches(ctx)
 		if err != nil {
 			return nil, err
@@ -149,7 +132,7 @@ func (v *view) askBranch() {
 
 func (v *view) pickHistory(path string) {
 	picker := ui.Picker{Placeholder: "History of " + path, Empty: "No such commit has changed this file"}
-	v.pickFrom(picker, func(ctx context.Context) (items []ui.Item, err error) {
+	v.PickFrom(picker, func(ctx context.Context) (items []ui.Item, err error) {
 		commits, err := v.model.History(ctx, path)
 		for _, commit := range commits {
 			items = append(items, ui.Item{
@@ -165,7 +148,7 @@ func day(at time.Time) string { return at.Local().Format(time.DateOnly) }
 
 func (v *view) pickDiscarded() {
 	picker := ui.Picker{Placeholder: "Restore files to what they were before a discard", Empty: "Nothing of the kind was discarded"}
-	v.pickFrom(picker, func(ctx context.Context) (items []ui.Item, err error) {
+	v.PickFrom(picker, func(ctx context.Context) (items []ui.Item, err error) {
 		copies, err := v.model.Discarded(ctx)
 		for _, kept := range copies {
 			item := ui.Item{

@@ -63,6 +63,9 @@ func (s *SourceControl) offerUndo(verb string, kept Discarded) {
 
 func (s *SourceControl) discard(ctx context.Context, in Files) error {
 	return s.change(ctx, "", func(ctx context.Context, r repository.Repository) error {
+		if err := s.requireListed(ctx, r, in.Changes); err != nil {
+			return err
+		}
 		paths := repository.Paths(in.Changes)
 		return s.replace(r, paths, "Discarded the changes to", func() error { return r.Discard(ctx, paths) })
 	})

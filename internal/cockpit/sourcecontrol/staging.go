@@ -35,13 +35,30 @@ func (s *SourceControl) stage(ctx context.Context, in Files) error {
 	})
 }
 
-func (s *SourceControl) saveAndStage(ctx context.Context, r repository.Repository, changes []Change) error {
-	paths := repository.Paths(changes)
-	if err := s.save(r, paths); err != nil {
+// requireListed saves the files, and fails unless git lists each as changed. A command on the editor's file has only a
+// path, and must leave alone a file that git ignores, or that belongs to a submodule.
+func (s *SourceControl) requireListed(ctx context.Context, r repository.Repository, changes []Change) error {
+	if err := s.save(r, repository.Paths(changes)); err != nil {
 		return err
 	}
 	for _, change := range changes {
-		if change.Kind != Conflicted {
+		if change.Kind != 0 {
+			continue
+		}
+		s.read(ctx)
+		if s.Get().Marks[r.Abs(change.Path)] == 0 {
+			return fmt.Errorf("git lists no change to %s; it may be ignored, or belong to a submodule", change.Path)
+		}
+	}
+	return nil
+}
+
+func (s *SourceControl) saveAndStage(ctx context.Context, r repository.Repository, changes []Change) error {
+	if err := s.requireListed(ctx, r, changes); err != nil {
+		return err
+	}
+	for _, change := range changes {
+		if s.Get().Marks[r.Abs(change.Path)] != Conflicted {
 			continue
 		}
 		document, _ := s.documents.Read(r.Abs(change.Path)) // a file that is binary or deleted has no markers
@@ -49,7 +66,7 @@ func (s *SourceControl) saveAndStage(ctx context.Context, r repository.Repositor
 			return &store.Problem{File: document.File, Line: left[0].Start, Message: "resolve this conflict before staging the file"}
 		}
 	}
-	return r.Stage(ctx, paths)
+	return r.Stage(ctx, repository.Paths(changes))
 }
 
 func (s *SourceControl) unstage(ctx context.Context, in Files) error {
