@@ -65,9 +65,10 @@ func measureGit(s *screen) {
 	before, stop, stopped := statuses(), make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)
-		// Each new file at the top wakes the explorer's watch, and so the status. Its row is below those in view.
+		// A write in git's folder has the status read again, as a git command would, and each status finds more files.
 		for i := 0; ; i++ {
-			write(filepath.Join(dir, fmt.Sprint("new", i, ".txt")), "")
+			write(filepath.Join(dir, "data", "0", fmt.Sprint("new", i, ".txt")), "")
+			write(filepath.Join(dir, ".git", "FETCH_HEAD"), "")
 			select {
 			case <-stop:
 				return

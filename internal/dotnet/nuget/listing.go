@@ -97,6 +97,9 @@ func (r listReport) packages() (all []Package) {
 				if p.AutoReferenced == "true" {
 					continue
 				}
+				if strings.Contains(p.RequestedVersion, "$(") { // SDK 8 does not expand a central version
+					p.RequestedVersion = p.ResolvedVersion
+				}
 				listed := Package{
 					ID: p.ID, Requested: plainRequest(p.RequestedVersion), Resolved: p.ResolvedVersion,
 					Projects: []string{filepath.Clean(project.Path)}, Advisories: p.Vulnerabilities,

@@ -101,6 +101,8 @@ type command struct {
 	env           []string
 	// changes marks a command that may run hooks or reach a remote.
 	changes bool
+	// background marks a command that runs unasked, and so must not slow the person down.
+	background bool
 }
 
 // foreignVariables would lead git to another repository, or change what a path means.
@@ -131,6 +133,9 @@ func execute(ctx context.Context, dir string, c command) (string, error) {
 	}
 	if err != nil {
 		return "", err
+	}
+	if c.background {
+		giveWay(process.Pid())
 	}
 	select {
 	case <-process.Done():

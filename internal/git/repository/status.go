@@ -60,7 +60,7 @@ func (r Repository) Status(ctx context.Context) (Status, error) {
 	if !r.Trusted {
 		args = append(args, "--ignore-submodules=dirty") // a submodule has filters of its own
 	}
-	out, err := r.read(ctx, args...)
+	out, err := r.readWith(ctx, command{args: args, background: true})
 	if err != nil {
 		return Status{}, err
 	}
