@@ -55,6 +55,9 @@ func (p *Packages) carryOut(ctx context.Context, change plan) error {
 			return err
 		}
 		p.doing(change.doing)
+		defer p.noticeChange()
+		p.editing.Store(true)
+		defer p.editing.Store(false)
 		// A solution that is broken already could never be mended one package at a time otherwise.
 		keptIfBroken := change.keptIfBroken || p.restoreFailed
 		edits := client.Begin()

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"flightdeck/internal/cockpit/build"
 	"flightdeck/internal/cockpit/documents"
@@ -56,6 +57,9 @@ type Packages struct {
 	// endCheck cancels the questions to the feeds that are under way, if any.
 	endCheck host.Publisher[context.CancelFunc]
 
+	// editing is true while the changes to the project files are our own.
+	editing atomic.Bool
+
 	// working is held while the projects are listed or changed.
 	working sync.Mutex
 	watches host.WatchSet
@@ -100,7 +104,7 @@ func (p *Packages) definitions() map[string][]byte {
 
 // noticeChange withdraws Current once the projects differ from those that were listed.
 func (p *Packages) noticeChange() {
-	if p.Get().Current && !maps.EqualFunc(p.listed.Get(), p.definitions(), bytes.Equal) {
+	if p.Get().Current && !p.editing.Load() && !maps.EqualFunc(p.listed.Get(), p.definitions(), bytes.Equal) {
 		p.revise(func(s *State) { s.Current = false })
 	}
 }

@@ -49,10 +49,13 @@ type (
 
 // The values that the views need of the engine.
 const (
-	Modified, Added, Deleted = repository.Modified, repository.Added, repository.Deleted
-	Untracked, Conflicted    = repository.Untracked, repository.Conflicted
-	Merge                    = repository.Merge
-	Ours, Theirs             = repository.Ours, repository.Theirs
+	Added      = repository.Added
+	Deleted    = repository.Deleted
+	Untracked  = repository.Untracked
+	Conflicted = repository.Conflicted
+	Merge      = repository.Merge
+	Ours       = repository.Ours
+	Theirs     = repository.Theirs
 	// Inside marks a folder that holds a changed file.
 	Inside Kind = '.'
 )
@@ -263,4 +266,3 @@ func (s *SourceControl) save(r repository.Repository, paths []string) error {
 	}
 	return nil
 }
-

@@ -13,11 +13,11 @@ import (
 // The modes of git's entries that are not ordinary files.
 const symlinkMode, submoduleMode = "120000", "160000"
 
-// The stages of a path in the index.
+// The stages of a path in the index. Ours and Theirs are the two sides of a conflict.
 const (
 	merged = "0"
-	// Ours and Theirs are the two sides of a conflict.
-	Ours, Theirs = "2", "3"
+	Ours   = "2"
+	Theirs = "3"
 )
 
 // entry is a file in the index or in a commit. The zero entry is a file that is not there.
