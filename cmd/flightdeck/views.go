@@ -16,11 +16,13 @@ import (
 	"flightdeck/pfd/debugview"
 	"flightdeck/pfd/documentsview"
 	"flightdeck/pfd/flowview"
+	"flightdeck/pfd/gitview"
 	"flightdeck/pfd/hypothesesview"
 	"flightdeck/pfd/imageview"
 	"flightdeck/pfd/languageview"
 	"flightdeck/pfd/launchview"
 	"flightdeck/pfd/outputview"
+	"flightdeck/pfd/packagesview"
 	"flightdeck/pfd/reloadview"
 	"flightdeck/pfd/solutionview"
 	"flightdeck/pfd/testsview"
@@ -47,6 +49,8 @@ func pfdViews(c *cockpit.Cockpit) shell.Builder {
 			Flow: c.Flow, Modes: c.Modes, Analysis: c.Analysis, Documents: c.Documents, Debug: c.Debug, Hops: c.Hops,
 			Tests: c.Tests, Coverage: c.Coverage,
 		})
+		gitview.Add(editors, c.Git, c.Documents, c.Preferences)
+		packagesview.Add(w, c.Packages)
 		agentstatus.Add(w, c.Agents)
 	})
 }

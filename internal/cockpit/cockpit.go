@@ -24,10 +24,12 @@ import (
 	"flightdeck/internal/cockpit/launchprofiles"
 	"flightdeck/internal/cockpit/libraries"
 	"flightdeck/internal/cockpit/modes"
+	"flightdeck/internal/cockpit/packages"
 	"flightdeck/internal/cockpit/preferences"
 	"flightdeck/internal/cockpit/run"
 	"flightdeck/internal/cockpit/services"
 	"flightdeck/internal/cockpit/solution"
+	"flightdeck/internal/cockpit/sourcecontrol"
 	"flightdeck/internal/cockpit/tests"
 	"flightdeck/internal/cockpit/workspaces"
 	"flightdeck/internal/dotnet/workspace"
@@ -54,10 +56,12 @@ type Cockpit struct {
 	Documents   *documents.Documents
 	Solution    *solution.Solution
 	Explorer    *explorer.Explorer
+	Git         *sourcecontrol.SourceControl
 	Profiles    *launchprofiles.Profiles
 	Libraries   *libraries.Libraries
 	Analysis    *language.Analysis
 	Build       *build.Builder
+	Packages    *packages.Packages
 	Debug       *debug.Debugger
 	Run         *run.Runner
 	Tests       *tests.Tests
@@ -90,10 +94,12 @@ func Open(options Options) (*Cockpit, error) {
 	c.Documents = documents.New(h)
 	c.Solution = solution.New(h, options.Path)
 	c.Explorer = explorer.New(h, c.Documents, c.Solution)
+	c.Git = sourcecontrol.New(h, c.Documents, c.Explorer)
 	c.Profiles = launchprofiles.New(h, c.Solution)
 	c.Libraries = libraries.New(h)
 	c.Analysis = language.New(h, c.Documents, c.Solution, c.Explorer, c.Libraries)
 	c.Build = build.New(h, c.Documents, c.Solution, c.Profiles)
+	c.Packages = packages.New(h, c.Documents, c.Solution, c.Build)
 	c.Debug = debug.New(h, c.Documents, c.Libraries)
 	c.Run = run.New(h, c.Documents, c.Solution, c.Profiles, c.Build, c.Debug)
 	c.Tests = tests.New(h, c.Documents, c.Solution, c.Analysis, c.Build, c.Debug, c.Run)

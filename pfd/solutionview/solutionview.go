@@ -51,7 +51,8 @@ func Add(
 		}
 	})
 	e := &tree{Window: w, solution: current, model: model, docs: docs, builds: builds}
-	e.list = ui.NewList(func() int { return len(e.rows) }, e.cells)
+	e.list = ui.NewList(func() int { return len(e.rows) }, e.markedCells)
+	w.FileMarks.OnChange = e.list.Refresh
 	e.list.OnActivate, e.list.OnKey, e.list.OnMenu = e.activate, e.key, e.menu
 	e.list.Surface, e.list.Tip = w.Surface, func(index int) string { return e.rows[index].Name }
 	heading := ui.NewHeading("").Stretch()
