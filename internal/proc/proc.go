@@ -48,12 +48,17 @@ func start(cmd *exec.Cmd, foreground bool, linger func()) (*Process, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start %s: %w", cmd.Path, err)
 	}
+	return track(cmd, t, linger), nil
+}
+
+// track waits in the background for a child that has been started.
+func track(cmd *exec.Cmd, t tree, linger func()) *Process {
 	p := &Process{cmd: cmd, tree: t, done: make(chan struct{})}
 	liveMu.Lock()
 	live[p] = struct{}{}
 	liveMu.Unlock()
 	go p.reap(linger)
-	return p, nil
+	return p
 }
 
 func (p *Process) reap(linger func()) {

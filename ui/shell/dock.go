@@ -63,6 +63,11 @@ func (d *Dock) Reveal(title string) {
 	}
 }
 
+// Showing reports whether a panel is at the front of a dock that is open.
+func (d *Dock) Showing(title string) bool {
+	return d.Selected() == title && (d.split == nil || d.split.PanelShown())
+}
+
 // Toggle opens or closes a dock that Beside has placed.
 func (d *Dock) Toggle() { d.split.ShowPanel(!d.split.PanelShown()) }
 

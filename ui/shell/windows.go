@@ -166,7 +166,7 @@ func (w *Window) Press(key string) bool {
 	wake()
 	w.windows.backlog.flush()
 	w.HideTip()
-	return w.Commands.Press(key)
+	return w.offerKey(key) || w.Commands.Press(key)
 }
 
 // rebuildMFD builds the MFD's content anew, because Fyne ties a widget to the first window that shows it.

@@ -153,6 +153,12 @@ func (s *Session) Input(ctx context.Context, text string) error {
 	if err != nil {
 		return err
 	}
+	s.mu.Lock()
+	terminal := s.run.terminal
+	s.mu.Unlock()
+	if terminal != nil {
+		return terminal.Type(text)
+	}
 	err = client.Call(ctx, "flightdeck/input", map[string]string{"text": text}, nil)
 	if host.Code(err) == dap.CodeRefused {
 		return host.Fail(dap.CodeUnsupported,

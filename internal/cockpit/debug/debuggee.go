@@ -30,4 +30,14 @@ type Debuggee struct {
 	// Ending, if set, runs before the adapter is closed. If the program is being stopped, and has not ended by itself,
 	// the program continues with no breakpoints while Ending runs.
 	Ending func(byItself bool)
+	// Terminal is set if the program runs in a terminal of Flightdeck's, and not in the adapter's.
+	Terminal *Terminal
+}
+
+// Terminal is the session's way to a program whose streams do not pass through its adapter.
+type Terminal struct {
+	// Type gives the program input.
+	Type func(keys string) error
+	// Drain waits a while for the last output of a program that has exited.
+	Drain func()
 }

@@ -40,6 +40,7 @@ type Reservation struct {
 	closed      bool
 	skips       func(file string) bool
 	ending      func(byItself bool)
+	terminal    *Terminal
 
 	// reporting keeps the connections' changes of state in order.
 	reporting sync.Mutex
@@ -84,6 +85,9 @@ func (r *Reservation) Start(ctx context.Context, debuggee Debuggee) error {
 	defer context.AfterFunc(ctx, r.cancel)()
 	s := r.session
 	r.attached = debuggee.Attach
+	s.mu.Lock()
+	r.terminal = debuggee.Terminal
+	s.mu.Unlock()
 	s.debugger.Breakpoints.anchor("")
 	s.drift.reset(true)
 	s.change(func(state State) State {
@@ -155,6 +159,9 @@ func (r *Reservation) supervise(title string) {
 	last, err := r.client.Wait(r.ctx, func(state dap.State) bool { return !state.Active() })
 	if err != nil {
 		return
+	}
+	if last.ExitCode != nil && r.terminal != nil {
+		r.terminal.Drain()
 	}
 	if last.ExitCode != nil && s.Service == "" {
 		s.Output.Append(host.CategoryRun, fmt.Sprintf("%s exited with code %d.\n", title, *last.ExitCode))

@@ -47,6 +47,7 @@ func (r *Runner) declareCommands() {
 }
 
 func (r *Runner) launch(ctx context.Context, request Request) error {
+	request.ByPerson = true
 	_, err := r.Launch(ctx, request)
 	return err
 }
@@ -103,6 +104,7 @@ func (r *Runner) RestartCommand() host.Command[RestartArguments] {
 				return host.Result{Data: launched}, tests.job.Restart(ctx, call)
 			}
 			if session.Service == "" {
+				r.handOver(call)
 				launched, err := r.Restart(ctx, in.Rebuild == nil || *in.Rebuild)
 				return host.Result{Data: launched}, err
 			}
@@ -113,6 +115,17 @@ func (r *Runner) RestartCommand() host.Command[RestartArguments] {
 				"%s has not been started yet, so there is nothing to restart", session.Service)
 		},
 	}
+}
+
+// handOver makes the last launch that of whoever now repeats it.
+func (r *Runner) handOver(call host.Call) {
+	r.last.Update(func(last *Launched) *Launched {
+		if last != nil {
+			last = new(*last)
+			last.request.ByPerson = !call.ByAgent
+		}
+		return last
+	})
 }
 
 // lastTests gives the main session's latest run if that debugged tests, and otherwise nil.

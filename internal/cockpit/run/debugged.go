@@ -133,6 +133,9 @@ func (d *debugged) debuggee(launch *Launch, scratch string, cancel context.Cance
 			config["flightdeckKeepsChildren"] = true
 		}
 		debuggee = launch.adapter.dotnet.Debuggee(title, config)
+		if launch.Terminal != nil {
+			launch.Terminal.serve(&debuggee)
+		}
 	}
 	debuggee.Attach, debuggee.NoDebug = config.Attaches(), config["noDebug"] == true
 	debuggee.Skips = func(file string) bool { return system.Foreign(config.Kind(), file) }

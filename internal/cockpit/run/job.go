@@ -83,6 +83,10 @@ type Launch struct {
 	AppHost bool
 	// Untraced says that nobody could look at the program's hops.
 	Untraced bool
+	// ByPerson says that the person has started the program with F5, and no agent.
+	ByPerson bool
+	// Terminal, if an amender sets it, is where the program of an F5 run gets its three streams.
+	Terminal *Terminal
 
 	adapter *adapter
 }
@@ -104,7 +108,10 @@ func (l *Launch) Assembly() string {
 	return l.Run.job.Assembly
 }
 
-// UnderOwnDebugger reports whether Flightdeck's own .NET adapter is to debug the program.
-func (l *Launch) UnderOwnDebugger() bool {
-	return l.Debug && l.adapter != nil && l.adapter.other == nil && l.adapter.dotnet.Own()
+// UnderOwnAdapter reports whether Flightdeck's own .NET adapter is to start the program, with or without debugging it.
+func (l *Launch) UnderOwnAdapter() bool {
+	return l.adapter != nil && l.adapter.other == nil && l.adapter.dotnet.Own()
 }
+
+// UnderOwnDebugger reports whether Flightdeck's own .NET adapter is to debug the program.
+func (l *Launch) UnderOwnDebugger() bool { return l.Debug && l.UnderOwnAdapter() }

@@ -182,8 +182,8 @@ internal sealed class LaunchArguments
             ? []
             : new[] { "EnableDiagnostics", "EnableDiagnostics_Debugger" })
         {
-            Environment.Remove("DOTNET_" + name);
-            Environment.Remove("COMPlus_" + name);
+            Change("DOTNET_" + name, null);
+            Change("COMPlus_" + name, null);
         }
     }
 }
