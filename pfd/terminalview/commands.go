@@ -3,6 +3,8 @@ package terminalview
 import (
 	"fyne.io/fyne/v2"
 
+	"flightdeck/internal/cockpit/terminals"
+	"flightdeck/internal/dotnet/workspace"
 	"flightdeck/internal/terminal"
 	"flightdeck/ui"
 )
@@ -42,6 +44,16 @@ func (p *panel) addCommands() {
 		scroll("top", "Scroll to the Top", "Ctrl+Home", func() int { return g.Frame().First }),
 		scroll("bottom", "Scroll to the Bottom", "Ctrl+End", func() int { return g.Frame().Top() }),
 	)
+}
+
+// FolderMenu offers a shell in the folder of a row of the explorer.
+func FolderMenu(model *terminals.Terminals) func(workspace.Node) []*fyne.MenuItem {
+	return func(row workspace.Node) []*fyne.MenuItem {
+		if row.Path == "" {
+			return nil
+		}
+		return []*fyne.MenuItem{fyne.NewMenuItem("Open in Terminal", func() { model.NewShell(row.Dir()) })}
+	}
 }
 
 // toggle goes to the terminal, or from there back to the editor.
