@@ -65,7 +65,7 @@ func (w *welcomeView) starts() (items []ui.Item) {
 	for _, start := range [][2]string{
 		{"go.file", "Go to a file"}, {"go.symbol", "Go to a type or member"}, {"debug.start", "Start debugging"},
 		{"view.palette", "Show all commands"}, {"file.openWorkspace", "Open another workspace"},
-		{"file.openDemo", "Open the demo"},
+		{"project.newSolution", "Make a new solution"}, {"project.new", "Add a new project"}, {"file.openDemo", "Open the demo"},
 	} {
 		if id := start[0]; id != "file.openDemo" || !w.workspaces.IsDemo() {
 			items = append(items, ui.Item{Label: start[1], Hint: commands.Key(id), Run: func() { commands.Run(id) }})

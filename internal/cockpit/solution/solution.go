@@ -144,7 +144,7 @@ func (s *Solution) alert(solution *workspace.Solution) {
 		alert.Level, alert.Choices = host.LevelInfo, s.offers(solution)
 		alert.Text = solution.Name + " has no program to run. You can open another solution of this folder:"
 	case len(solution.Available()) == 0 && (!s.projectsOptional || len(solution.Projects) > 0):
-		alert.Text = "There is no C#, F# or Visual Basic project here. Open a folder that has one, or create one with `dotnet new`."
+		alert.Text = "There is no C#, F# or Visual Basic project here. Open a folder that has one, or run Project: New Solution."
 	default:
 		s.host.Alerts.Clear(host.SolutionAlert)
 		return

@@ -32,6 +32,9 @@ type Item struct {
 	Type string
 	// Include may hold wildcards, and references that could not be expanded.
 	Include []string
+
+	element *Element
+	file    string
 }
 
 type itemGroup struct {
@@ -54,7 +57,7 @@ func (r *Reader) Read(file string) (*Project, error) {
 	// Items are evaluated once all properties are known.
 	for _, group := range p.itemGroups {
 		for _, element := range group.element.Children {
-			p.Items = append(p.Items, Item{element.Name, p.paths(element.Attribute("Include"), group.file)})
+			p.Items = append(p.Items, Item{element.Name, p.paths(element.Attribute("Include"), group.file), element, group.file})
 		}
 	}
 	return p, nil
@@ -86,6 +89,23 @@ func (p *Project) Includes(itemType string) []string {
 		}
 	}
 	return includes
+}
+
+// Metadata lists the parts of what an item says under a name such as Link or Exclude, as an attribute or an element.
+func (p *Project) Metadata(item Item, name string) []string {
+	written := item.element.Attribute(name)
+	for _, child := range item.element.Children {
+		if child.Is(name) {
+			written = child.Text()
+		}
+	}
+	return p.paths(written, item.file)
+}
+
+// Applies reports whether an item's own condition may hold.
+func (p *Project) Applies(item Item) bool {
+	holds, decided := p.decide(item.element.Attribute("Condition"), item.file)
+	return holds || !decided
 }
 
 // walk evaluates an element's children. certain says that they are not inside a condition that could not be decided.

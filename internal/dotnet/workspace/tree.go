@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"flightdeck/internal/dotnet/msbuild"
 	"flightdeck/internal/store"
 )
 
@@ -20,6 +21,8 @@ const (
 	NodeFolder
 	NodeProject
 	NodeGroup // a solution folder, or the files outside any project
+	NodeDependency
+	NodeDependencies
 )
 
 // Node is a row of the solution's tree.
@@ -34,15 +37,26 @@ type Node struct {
 	Project, Unavailable string
 	// HoldsProjects marks a solution folder with a project somewhere in it.
 	HoldsProjects bool
+	// Owner is the project file under whose row this one is, or "".
+	Owner string
+	// Reference is the project file that a NodeDependency names, if it names one.
+	Reference string
+	// Detail is a word beside the name, such as a package's version.
+	Detail string
 
 	group string // a solution folder's path
 }
 
 // Branch reports whether the row can be opened.
-func (n Node) Branch() bool { return n.Kind != NodeFile && n.Unavailable == "" }
+func (n Node) Branch() bool {
+	return n.Kind != NodeFile && n.Kind != NodeDependency && n.Unavailable == ""
+}
 
 // Dir is the folder in which something new for this row belongs, or "".
 func (n Node) Dir() string {
+	if n.Kind >= NodeDependency || n.Detail == linkDetail {
+		return filepath.Dir(n.Owner)
+	}
 	if n.Kind == NodeFile {
 		return filepath.Dir(n.Path)
 	}
@@ -57,6 +71,7 @@ const otherFiles = "Other files"
 func (s *Solution) Tree(isOpen func(Node) bool) []Node {
 	s = s.withoutApps()
 	t := tree{Solution: s, isOpen: isOpen, projectDirs: map[string]bool{}}
+	t.reader.SolutionDir = s.SolutionDir()
 	for _, project := range s.Available() {
 		t.projectDirs[project.Dir()] = true
 	}
@@ -83,14 +98,25 @@ type tree struct {
 	isOpen      func(Node) bool
 	projectDirs map[string]bool
 	rows        []Node
+	reader      msbuild.Reader
+	// dependencies and links are those of the project whose rows are being added.
+	dependencies []Node
+	links        []link
 }
 
 func (t *tree) add(nodes []Node, parent Node) {
 	for _, node := range nodes {
-		node.ID, node.Depth = parent.ID+"\x00"+cmp.Or(node.Project, node.Path, node.group), parent.Depth+1
+		node.ID, node.Depth = parent.ID+"\x00"+cmp.Or(node.Project, node.Path, node.group, node.Reference, node.Name), parent.Depth+1
+		node.Owner = cmp.Or(parent.Project, parent.Owner)
 		node.Open = node.Branch() && t.isOpen(node)
 		t.rows = append(t.rows, node)
 		switch {
+		case node.Open && node.Kind == NodeDependencies:
+			t.add(t.dependencies, node)
+		case node.Open && node.Kind == NodeProject:
+			t.add(t.projectEntries(node), node)
+		case node.Open && node.Owner != "":
+			t.add(t.withLinks(node.Path), node)
 		case node.Open && node.Path == "":
 			t.add(t.members(node.group), node)
 		case node.Open:
@@ -127,6 +153,19 @@ func (t *tree) members(group string) []Node {
 		}
 	}
 	return sorted(nodes)
+}
+
+// projectEntries lists what is directly under a project's row.
+func (t *tree) projectEntries(project Node) []Node {
+	t.dependencies, t.links = nil, nil
+	if read, err := t.reader.Read(project.Project); err == nil {
+		t.dependencies, t.links = dependenciesOf(&t.reader, read), linksOf(&t.reader, read)
+	}
+	nodes := t.withLinks(project.Path)
+	if len(t.dependencies) > 0 {
+		nodes = slices.Insert(nodes, 0, Node{Kind: NodeDependencies, Name: "Dependencies"})
+	}
+	return nodes
 }
 
 func (t *tree) entries(dir string) []Node {
@@ -170,6 +209,8 @@ func (s *Solution) Leads(file string) func(Node) bool {
 	project, owned := s.withoutApps().ProjectOf(file)
 	return func(node Node) bool {
 		switch {
+		case node.Kind == NodeDependencies:
+			return false
 		case node.Kind == NodeProject:
 			return owned && node.Project == project.File
 		case node.Kind == NodeGroup && node.Path == "":

@@ -1,0 +1,36 @@
+package solutionview
+
+import (
+	"fyne.io/fyne/v2"
+
+	"flightdeck/internal/dotnet/workspace"
+	"flightdeck/ui"
+)
+
+// Explorer is the explorer as other features' views see it.
+type Explorer struct{ tree *tree }
+
+// Menu gives a feature's items for the menu of a row. With no row selected, it gets the zero Node.
+type Menu = func(row workspace.Node) []*fyne.MenuItem
+
+// AddMenu adds a group of items to the rows' menus.
+func (e Explorer) AddMenu(menu Menu) { e.tree.menus = append(e.tree.menus, menu) }
+
+// Subject is what a command acts on: the selected row while the explorer has the keyboard, and otherwise the editor's file.
+func (e Explorer) Subject() workspace.Node { return e.tree.subject() }
+
+func (e *tree) addedItems(row workspace.Node) (items []*fyne.MenuItem) {
+	for _, menu := range e.menus {
+		if group := menu(row); len(group) > 0 {
+			items = append(append(items, fyne.NewMenuItemSeparator()), group...)
+		}
+	}
+	return items
+}
+
+func withDetail(row workspace.Node, cells []ui.Cell) []ui.Cell {
+	if row.Detail == "" {
+		return cells
+	}
+	return append(cells, ui.Cell{Text: row.Detail, Tone: ui.Faint})
+}
