@@ -1,6 +1,8 @@
 package solutionview
 
 import (
+	"strings"
+
 	"fyne.io/fyne/v2"
 
 	"flightdeck/internal/dotnet/workspace"
@@ -32,5 +34,10 @@ func withDetail(row workspace.Node, cells []ui.Cell) []ui.Cell {
 	if row.Detail == "" {
 		return cells
 	}
-	return append(cells, ui.Cell{Text: row.Detail, Tone: ui.Faint})
+	cells[len(cells)-1].Grow = false // the name keeps its room
+	return append(cells, ui.Cell{Text: row.Detail, Tone: ui.Faint, Grow: true})
+}
+
+func (e *tree) tip(index int) string {
+	return strings.TrimSpace(e.rows[index].Name + " " + e.rows[index].Detail)
 }

@@ -225,6 +225,8 @@ func (p *panel) focus() {
 	if state := p.model.Get(); state.Active != nil {
 		p.arrange(state)
 		p.Focus(p.grid)
+	} else {
+		p.Canvas().Unfocus() // a command that is typed now must not go into the source
 	}
 }
 

@@ -131,6 +131,9 @@ func (p rowPicture) paintCell(picture *image.RGBA, cell terminal.Cell, ink color
 		if marks&terminal.Bold != 0 && cell.Width == 1 { // the font has one weight
 			write(picture, cell.Text, cell.Width, area.Min.X+l.Hairline(), color.NRGBA{ink.R, ink.G, ink.B, ink.A / 2})
 		}
+		if cell.Text >= "─" && cell.Text <= "╰" {
+			closeSeams(picture, area, l.Hairline())
+		}
 	}
 	rule := func(y int) { l.Fill(picture, image.Rect(area.Min.X, y, area.Max.X, y+l.Hairline()), ink) }
 	if marks&terminal.Underline != 0 {
@@ -138,6 +141,18 @@ func (p rowPicture) paintCell(picture *image.RGBA, cell terminal.Cell, ink color
 	}
 	if marks&terminal.Struck != 0 {
 		rule(l.Line / 2)
+	}
+}
+
+// closeSeams draws the lines of a frame on to the top and the bottom of their cell, where the font ends a little short.
+func closeSeams(picture *image.RGBA, area image.Rectangle, depth int) {
+	pixels := func(y int) []uint8 {
+		return picture.SubImage(image.Rect(area.Min.X, y, area.Max.X, y+1)).(*image.RGBA).Pix
+	}
+	length := 4 * area.Intersect(picture.Rect).Dx()
+	for y := range depth {
+		copy(pixels(y)[:length], pixels(depth))
+		copy(pixels(area.Max.Y - 1 - y)[:length], pixels(area.Max.Y-1-depth))
 	}
 }
 

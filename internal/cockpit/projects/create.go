@@ -21,7 +21,7 @@ import (
 // usualTemplates come first in their list.
 var usualTemplates = []string{"console", "classlib", "webapi", "class", "interface", "record"}
 
-// Templates lists the installed templates of a kind, with those for C# first. For an item, dir is where it is to go.
+// Templates lists the installed templates of a kind, with the usual ones first. For an item, dir is where it is to go.
 func (p *Projects) Templates(ctx context.Context, kind scaffold.Kind, dir string) ([]scaffold.Template, error) {
 	current := p.solution.Get()
 	tool, err := p.tool(current.Dir)
@@ -36,18 +36,14 @@ func (p *Projects) Templates(ctx context.Context, kind scaffold.Kind, dir string
 	}
 	templates, err := tool.Templates(ctx, kind, project)
 	language := cmp.Or(map[string]string{".fsproj": "F#", ".vbproj": "VB"}[filepath.Ext(project)], "C#")
-	isOther := func(t scaffold.Template) bool { return t.Language != "" && t.Language != language }
 	if kind == scaffold.Item {
-		templates = slices.DeleteFunc(templates, isOther)
+		templates = slices.DeleteFunc(templates, func(t scaffold.Template) bool { return t.Language != "" && t.Language != language })
 	}
-	rank := func(t scaffold.Template) (place int) {
-		if place = slices.Index(usualTemplates, t.ShortName); place < 0 {
-			place = len(usualTemplates)
+	rank := func(t scaffold.Template) int {
+		if place := slices.Index(usualTemplates, t.ShortName); place >= 0 {
+			return place
 		}
-		if isOther(t) {
-			place += 1 + len(usualTemplates)
-		}
-		return place
+		return len(usualTemplates)
 	}
 	slices.SortStableFunc(templates, func(a, b scaffold.Template) int { return rank(a) - rank(b) })
 	return templates, err
@@ -79,10 +75,10 @@ func (p *Projects) place(dir, name string) (string, error) {
 	if err := checkName(name[strings.LastIndexAny(name, `/\`)+1:]); err != nil {
 		return "", err
 	}
-	if store.Within(p.host.Root, dir) || !store.Within(dir, path) { // a solution may have projects outside its folder
-		return path, store.Confine(p.host.Root, path)
+	if !store.Within(dir, path) && !store.Within(p.host.Root, path) { // dir may be that of a project outside the workspace
+		return "", host.Fail("invalid_name", "%s lies outside the workspace", path)
 	}
-	return path, nil
+	return path, store.Confine(p.host.Root, path)
 }
 
 func (p *Projects) requireEmpty(folder string) error {
