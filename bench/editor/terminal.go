@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,15 +13,18 @@ import (
 	"flightdeck/internal/testkit/figure"
 )
 
-const floodMegabytes = 100
+const (
+	floodMegabytes = 100
+	longestFlood   = 3 * time.Minute
+)
 
 // writeLog writes a tenth of the flood: lines with colours, no two the same.
 func writeLog(path string) {
-	var log strings.Builder
-	for line := 0; log.Len() < floodMegabytes*1_000_000/10; line++ {
-		fmt.Fprintf(&log, "\x1b[32minfo\x1b[0m GET /orders/%d answered 200 in 3 ms for the customer with number %d\n", line, line*7)
+	var lines strings.Builder
+	for line := 0; lines.Len() < floodMegabytes*1_000_000/10; line++ {
+		fmt.Fprintf(&lines, "\x1b[32minfo\x1b[0m GET /orders/%d answered 200 in 3 ms for the customer with number %d\n", line, line*7)
 	}
-	write(path, log.String())
+	write(path, lines.String())
 }
 
 // measureTerminal types in the editor while the terminal under it is idle, and while it prints without a pause.
@@ -46,7 +50,12 @@ func measureTerminal(s *screen) {
 		note := filepath.Join(notes, fmt.Sprint(times))
 		enter(fmt.Sprintf("for i in $(seq %d); do cat $NOTES/log; done; echo 1 >$NOTES/%[1]d", times))
 		start := time.Now()
-		must(await("the output's end", func() bool { return numberIn(note) > 0 }))
+		for numberIn(note) == 0 {
+			if time.Since(start) > longestFlood {
+				log.Panic("gave up waiting for the output's end")
+			}
+			time.Sleep(10 * time.Millisecond)
+		}
 		return time.Since(start)
 	}
 	xdotool("key", "ctrl+grave")

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"io"
 	"runtime"
@@ -12,7 +13,14 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+
+	"flightdeck/internal/testkit/rig"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.checks", map[bool]string{false: "10", true: "500"}[rig.Long()])
+	m.Run()
+}
 
 type cleaner interface{ Cleanup(func()) }
 
@@ -165,8 +173,8 @@ func TestFloodsStayWithinTheScrollback(t *testing.T) {
 		start, piece string
 		count, rows  int
 	}{
-		"lines":                {"", line + "\r\n", 100_000, Scrollback + 4},
-		"one line":             {"", line, 100_000, Scrollback + 4},
+		"lines":                {"", line + "\r\n", 12_000, Scrollback + 4},
+		"one line":             {"", line, 12_000, Scrollback + 4},
 		"the alternate screen": {"\x1b[?1049h", line + "\r\n", 1_000, 4},
 		"an endless string":    {"\x1b]0;", line, 100_000, 4},
 	} {

@@ -101,6 +101,18 @@ func (p *Projects) create(ctx context.Context, tool scaffold.Tool, template scaf
 	return err
 }
 
+// createProject makes a project that is named after its folder, and lists its files.
+func (p *Projects) createProject(ctx context.Context, tool scaffold.Tool, template scaffold.Template, folder string) ([]string, error) {
+	if err := p.create(ctx, tool, template, filepath.Base(folder), folder, ""); err != nil {
+		return nil, err
+	}
+	files := filesIn(folder)
+	for _, project := range projectsAmong(files) {
+		p.host.Alerts.Notify(scaffold.SuitCentralVersions(project))
+	}
+	return files, nil
+}
+
 // filesIn lists the files of a folder and of those in it, without what builds leave.
 func filesIn(folder string) (files []string) {
 	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
@@ -137,7 +149,7 @@ func (p *Projects) showNewProject(files []string) error {
 }
 
 // ProjectsFolder gives the folder for a new project beside a path, which may be "". That is where the project that holds
-// the path is, or else where most projects are.
+// the path is, or else where most projects other than tests are.
 func (p *Projects) ProjectsFolder(near string) string {
 	current := p.solution.Get()
 	folder, counts := current.Dir, map[string]int{}
@@ -149,7 +161,9 @@ func (p *Projects) ProjectsFolder(near string) string {
 		if near != "" && project.File == ownerOf(current, near) {
 			return parent
 		}
-		counts[parent]++
+		if project.Kind != workspace.KindTest {
+			counts[parent]++
+		}
 		if counts[parent] > counts[folder] {
 			folder = parent
 		}
@@ -172,10 +186,10 @@ func (p *Projects) NewProject(ctx context.Context, template scaffold.Template, d
 			return host.Fail("invalid_name", "%s would lie inside %s, which would then compile its files too: choose another folder",
 				p.host.Rel(folder), filepath.Base(owner))
 		}
-		if err := p.create(ctx, tool, template, filepath.Base(folder), folder, ""); err != nil {
+		files, err := p.createProject(ctx, tool, template, folder)
+		if err != nil {
 			return err
 		}
-		files := filesIn(folder)
 		if made := projectsAmong(files); file != "" && len(made) > 0 {
 			err = p.addToSolution(ctx, tool, current, made...)
 		}

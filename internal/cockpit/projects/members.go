@@ -1,6 +1,7 @@
 package projects
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -97,12 +98,11 @@ func (p *Projects) RemoveProject(ctx context.Context, project string) error {
 		if p.lists(project) {
 			return host.Fail("unsupported", "dotnet sln has not removed %s: Output says why", p.host.Rel(project))
 		}
+		var firstFault error
 		for _, user := range users {
-			if err := p.removeReference(ctx, tool, user.File, project); err != nil {
-				return err
-			}
+			firstFault = cmp.Or(firstFault, p.removeReference(ctx, tool, user.File, project))
 		}
-		return nil
+		return firstFault
 	})
 }
 

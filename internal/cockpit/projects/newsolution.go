@@ -41,13 +41,13 @@ func (p *Projects) NewSolution(ctx context.Context, template scaffold.Template, 
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return "", err
 	}
-	if err := p.create(ctx, tool, template, project, filepath.Join(folder, project), ""); err != nil {
+	files, err := p.createProject(ctx, tool, template, filepath.Join(folder, project))
+	if err != nil {
 		return "", err
 	}
 	if err := p.create(ctx, tool, scaffold.Solution, filepath.Base(folder), folder, ""); err != nil {
 		return "", err
 	}
-	files := filesIn(filepath.Join(folder, project))
 	if made := projectsAmong(files); len(made) > 0 {
 		if err := tool.AddProjects(ctx, workspace.Load(folder, "").File, new(""), made...); err != nil {
 			return "", err
