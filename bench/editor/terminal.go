@@ -48,7 +48,7 @@ func measureTerminal(s *screen) {
 	// printLog prints the log some times, and gives how long that took.
 	printLog := func(times int) time.Duration {
 		note := filepath.Join(notes, fmt.Sprint(times))
-		enter(fmt.Sprintf("for i in $(seq %d); do cat $NOTES/log; done; echo 1 >$NOTES/%[1]d", times))
+		enter(fmt.Sprintf("for i in $(seq %d); do cat $NOTES/log; done; printf 1 >$NOTES/%[1]d", times))
 		start := time.Now()
 		for numberIn(note) == 0 {
 			if time.Since(start) > longestFlood {
