@@ -32,6 +32,8 @@ func TestMain(m *testing.M) {
 		cmd := playing("grandchild")
 		cmd.Stdout = os.Stdout
 		_ = cmd.Run()
+	case "doubler":
+		double()
 	case "grandchild":
 		fmt.Println(os.Getpid())
 		<-time.After(2 * rig.Patience)

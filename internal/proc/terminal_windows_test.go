@@ -1,8 +1,9 @@
 package proc_test
 
 import (
+	"fmt"
 	"io"
-	"os/exec"
+	"os"
 	"strings"
 	"testing"
 
@@ -10,12 +11,22 @@ import (
 	"flightdeck/internal/testkit/rig"
 )
 
+// double answers on its console. It opens that by name, because Wine gives the child of a pseudo-console no standard handles.
+func double() {
+	in, _ := os.OpenFile("CONIN$", os.O_RDWR, 0)
+	out, _ := os.OpenFile("CONOUT$", os.O_RDWR, 0)
+	var number int
+	_, _ = fmt.Fscan(in, &number)
+	_, _ = fmt.Fprintln(out, 2*number)
+	os.Exit(7)
+}
+
 func TestAPseudoConsoleCarriesKeysOutputAndTheExitCode(t *testing.T) {
-	terminal, err := proc.StartInTerminal(exec.Command("cmd.exe"), 80, 24)
+	terminal, err := proc.StartInTerminal(playing("doubler"), 80, 24)
 	rig.Must(t, err)
 	defer terminal.Close()
 	terminal.Resize(100, 30)
-	_, err = io.WriteString(terminal, "set /a 1234*2\rexit 7\r")
+	_, err = io.WriteString(terminal, "1234\r")
 	rig.Must(t, err)
 	output, _ := io.ReadAll(terminal) // the end is a broken pipe
 	if code := terminal.ExitCode(); code != 7 || !strings.Contains(string(output), "2468") {

@@ -64,7 +64,7 @@ func encodeCharacter(key Key) string {
 	switch {
 	case key.Ctrl && key.Alt && len(key.Name) == 1: // Windows reports AltGr so, and that types a character
 		return ""
-	case key.Ctrl && isLetter:
+	case key.Ctrl && isLetter && !key.Shift: // Ctrl+Shift+C with nothing to copy must not interrupt the program
 		return string(rune(key.Name[0] - 'A' + 1))
 	case key.Ctrl && controlKeys[key.Name] != "":
 		return controlKeys[key.Name]

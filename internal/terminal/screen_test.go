@@ -228,7 +228,7 @@ func TestInput(t *testing.T) {
 		"\x1b[1;5D": modes.Encode(Key{Name: "Left", Ctrl: true}), "\x1b[3;2~": modes.Encode(Key{Name: "Delete", Shift: true}),
 		"\x03": modes.Encode(Key{Name: "C", Ctrl: true}), "\x1bb": modes.Encode(Key{Name: "B", Alt: true}),
 		"\x1b\x7f": modes.Encode(Key{Name: "Backspace", Alt: true}), "\x1bOP": Modes{}.Encode(Key{Name: "F1"}),
-		"":                            modes.Encode(Key{Name: "A", Shift: true}) + modes.Report(Mouse{Moved: true}),
+		"":                            modes.Encode(Key{Name: "C", Ctrl: true, Shift: true}) + modes.Report(Mouse{Moved: true}),
 		"\x1b[200~a[201~\rb\x1b[201~": modes.Paste("a\x1b[201~\r\nb"),
 		"\x1b[<0;3;2m":                modes.Report(Mouse{Button: ansi.MouseLeft, X: 2, Y: 1, Released: true}),
 	} {
