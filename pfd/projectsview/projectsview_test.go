@@ -66,11 +66,12 @@ func refuses(t *testing.T, err error, reason string) {
 	}
 }
 
-func TestASolutionOfTwoProjectsIsMadeInAnEmptyFolder(t *testing.T) {
+func TestASolutionIsMadeInAnEmptyFolder(t *testing.T) {
 	rig.Slow(t)
 	dir := filepath.Join(rig.Dir(t, map[string]string{"nuget.config": rig.NoFeeds}), "My Shöp")
 	rig.Must(t, os.Mkdir(dir, 0o700))
-	c := viewtest.Cockpit(t, dir)
+	c, err := cockpit.Open(cockpit.Options{Path: dir}) // without GUI, it loads no Roslyn, which this test has no use for
+	rig.Must(t, err)
 	s := open(t, c)
 	s.Click("Make a new solution")
 	s.Answer("console")
@@ -89,9 +90,20 @@ func TestASolutionOfTwoProjectsIsMadeInAnEmptyFolder(t *testing.T) {
 	} {
 		refuses(t, c.Projects.NewProject(t.Context(), library, c.Root, name), reason)
 	}
-	_, err := c.Projects.NewSolution(t.Context(), library, c.Root, "Again")
+	_, err = c.Projects.NewSolution(t.Context(), library, c.Root, "Again")
 	refuses(t, err, "already; choose another folder")
-	rig.Must(t, c.Projects.NewProject(t.Context(), library, c.Root, "Core"))
+}
+
+func TestLongAProjectIsMadeReferredToAndRemoved(t *testing.T) {
+	rig.OnlyLong(t)
+	c := viewtest.TrustedCockpit(t, rig.Dir(t, map[string]string{
+		"nuget.config": rig.NoFeeds, "All.slnx": `<Solution><Project Path="Till/Till.csproj" /></Solution>`,
+		"Till/Till.csproj": rig.ConsoleProject(t),
+	}))
+	s := open(t, c)
+	s.Click("Add a new project")
+	s.Answer("classlib")
+	answer(s, "Name of the new project", "Core")
 	awaitSolution(s, c, "Core Till")
 
 	s.Run("project.addReference")
