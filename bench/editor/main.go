@@ -2,7 +2,7 @@
 
 // Command editor measures the editor from outside its process. It times a keystroke until its pixels show, beside other
 // editors, in huge files and while Roslyn works. It also measures memory while paging, and the processor time of an
-// idle cockpit. With the argument services, it measures the cockpit beside running services instead.
+// idle cockpit. With the argument services or terminal, it measures the cockpit beside those instead.
 package main
 
 import (
@@ -92,6 +92,10 @@ func main() {
 	}
 	s := newScreen(1)
 	defer s.close()
+	if flag.Arg(0) == "terminal" {
+		measureTerminal(s)
+		return
+	}
 
 	file := write(filepath.Join(newFolder(), "Small.cs"), source(200))
 	small := measureFile(s, file, "3", nil)

@@ -21,8 +21,10 @@ import (
 	"flightdeck/pfd/languageview"
 	"flightdeck/pfd/launchview"
 	"flightdeck/pfd/outputview"
+	"flightdeck/pfd/projectsview"
 	"flightdeck/pfd/reloadview"
 	"flightdeck/pfd/solutionview"
+	"flightdeck/pfd/terminalview"
 	"flightdeck/pfd/testsview"
 	"flightdeck/pfd/welcomeview"
 	"flightdeck/ui/shell"
@@ -31,7 +33,8 @@ import (
 // pfdViews lists the views of the PFD. Panels and toolbar items appear in this order, from left to right.
 func pfdViews(c *cockpit.Cockpit) shell.Builder {
 	return pfd.New(func(w *pfd.Window) {
-		solutionview.Add(w, c.Solution, c.Explorer, c.Documents, c.Build)
+		explorer := solutionview.Add(w, c.Solution, c.Explorer, c.Documents, c.Build)
+		projectsview.Add(w, explorer, c.Projects, c.Solution)
 		editors := documentsview.Add(w, c.Documents, c.Preferences)
 		imageview.Add(w, c.Documents)
 		welcomeview.Add(w, c.Documents, c.Workspaces)
@@ -42,6 +45,8 @@ func pfdViews(c *cockpit.Cockpit) shell.Builder {
 		reloadview.Add(w, c.HotReload)
 		hypothesesview.Add(w, c.Hypotheses, c.Documents)
 		testsview.Add(w, c.Tests)
+		terminalview.Add(w, c.Terminals, c.Preferences)
+		explorer.AddMenu(terminalview.FolderMenu(c.Terminals))
 		coverageview.Add(w, c.Coverage, c.Tests, c.Documents)
 		flowview.Add(w, flowview.Model{
 			Flow: c.Flow, Modes: c.Modes, Analysis: c.Analysis, Documents: c.Documents, Debug: c.Debug, Hops: c.Hops,

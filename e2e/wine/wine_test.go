@@ -38,6 +38,7 @@ func TestWindowsBuild(t *testing.T) {
 
 	t.Run("capture and input", func(t *testing.T) { passes(t, tests, "TestWin32") })
 	t.Run("process trees", func(t *testing.T) { passes(t, trees, "TestJobsEndWholeTrees") })
+	t.Run("terminal", func(t *testing.T) { passes(t, trees, "TestAPseudoConsoleCarriesKeysOutputAndTheExitCode") })
 	t.Run("debugger", debugger)
 	t.Run("command line", func(t *testing.T) { commandLine(t, program) })
 }

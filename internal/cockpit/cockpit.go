@@ -25,9 +25,11 @@ import (
 	"flightdeck/internal/cockpit/libraries"
 	"flightdeck/internal/cockpit/modes"
 	"flightdeck/internal/cockpit/preferences"
+	"flightdeck/internal/cockpit/projects"
 	"flightdeck/internal/cockpit/run"
 	"flightdeck/internal/cockpit/services"
 	"flightdeck/internal/cockpit/solution"
+	"flightdeck/internal/cockpit/terminals"
 	"flightdeck/internal/cockpit/tests"
 	"flightdeck/internal/cockpit/workspaces"
 	"flightdeck/internal/dotnet/workspace"
@@ -71,6 +73,8 @@ type Cockpit struct {
 	Flow        *flowmap.Flow
 	EFB         *efb.EFB
 	Hypotheses  *hypotheses.Hypotheses
+	Projects    *projects.Projects
+	Terminals   *terminals.Terminals
 }
 
 // Open returns at once, and slow work goes on in the background. It fails only if
@@ -107,6 +111,8 @@ func Open(options Options) (*Cockpit, error) {
 	c.EFB = efb.New(h, c.Documents, c.Solution, c.Analysis, c.Modes)
 	c.Hypotheses = hypotheses.New(h, c.Agents, c.Documents, c.Debug)
 	c.HotReload = hotreload.New(h, c.Documents, c.Solution, c.Analysis, c.Debug, c.Run, c.Hops, c.Hypotheses)
+	c.Projects = projects.New(h, c.Documents, c.Solution, c.Explorer, c.Profiles, c.Run)
+	c.Terminals = terminals.New(h, c.Solution, c.Run)
 
 	h.Start()
 	return c, nil

@@ -107,7 +107,7 @@ func (e *tree) menu(_ int, at fyne.Position) {
 	if row.Path != "" {
 		items = append(items, fyne.NewMenuItem("Copy Path", func() { ui.Copy(cmp.Or(row.Project, row.Path)) }))
 	}
-	e.ShowMenu(at, items...)
+	e.ShowMenu(at, append(items, e.addedItems(row)...)...)
 }
 
 func (e *tree) pickSolution() {

@@ -2,6 +2,7 @@
 package solutionview
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -36,12 +37,13 @@ type tree struct {
 	rows     []workspace.Node
 	// current is the file in the editor. wanted is a path to select as soon as it has a row.
 	current, wanted string
+	menus           []Menu
 }
 
 // Add adds the explorer to the PFD, and the SDK's version to the alert line.
 func Add(
 	w *pfd.Window, current *solution.Solution, model *explorer.Explorer, docs *documents.Documents, builds *build.Builder,
-) {
+) Explorer {
 	showSDK := w.AddStatusText(ui.Muted)
 	ui.Load(w.Surface, &ui.Request{}, func(context.Context) (int, error) {
 		return builds.SDKVersion()
@@ -53,7 +55,7 @@ func Add(
 	e := &tree{Window: w, solution: current, model: model, docs: docs, builds: builds}
 	e.list = ui.NewList(func() int { return len(e.rows) }, e.cells)
 	e.list.OnActivate, e.list.OnKey, e.list.OnMenu = e.activate, e.key, e.menu
-	e.list.Surface, e.list.Tip = w.Surface, func(index int) string { return e.rows[index].Name }
+	e.list.Surface, e.list.Tip = w.Surface, e.tip
 	heading := ui.NewHeading("").Stretch()
 	ui.Watch(w.Surface, current.Topic, func(solution *workspace.Solution) {
 		heading.Set(strings.ToUpper(solution.Name), ui.Muted)
@@ -72,6 +74,7 @@ func Add(
 		Tab:     ui.Tab{Title: "Explorer", Content: content, Focus: e.focus},
 		Command: ui.Command{ID: "view.explorer", Title: "View: Explorer", Keys: []string{"Ctrl+Shift+E"}},
 	})
+	return Explorer{e}
 }
 
 func (e *tree) cells(index int) []ui.Cell {
@@ -81,7 +84,7 @@ func (e *tree) cells(index int) []ui.Cell {
 	switch {
 	case row.Unavailable != "":
 		name.Text, name.Tone = row.Name+" (unavailable)", ui.Faint
-	case row.Kind == workspace.NodeGroup:
+	case row.Kind >= workspace.NodeGroup:
 		name.Tone = ui.Muted
 	case row.Path == e.current:
 		name.Tone = ui.Cyan
@@ -93,7 +96,7 @@ func (e *tree) cells(index int) []ui.Cell {
 	if row.Depth == 0 {
 		return []ui.Cell{chevron, name}
 	}
-	return []ui.Cell{{Width: float32(row.Depth*explorerIndent - cellGap)}, chevron, name}
+	return withDetail(row, []ui.Cell{{Width: float32(row.Depth*explorerIndent - cellGap)}, chevron, name})
 }
 
 // show replaces the rows, and keeps the selection on the row that had it.
@@ -138,6 +141,8 @@ func (e *tree) activate(index int) {
 		e.model.SetOpen(row.ID, !row.Open)
 	case row.Unavailable != "":
 		e.Host.Alerts.Inform(row.Name + ": " + row.Unavailable)
+	case row.Kind == workspace.NodeDependency:
+		e.Editors.Open(cmp.Or(row.Reference, row.Owner), 0, 0)
 	default:
 		e.Editors.Open(row.Path, 0, 0)
 	}

@@ -25,6 +25,8 @@ type Request struct {
 	// Program, if set, is started in place of the Target.
 	Program              *BuiltProgram
 	NoDebug, StopAtEntry bool
+	// ByPerson is not set for an agent.
+	ByPerson bool
 	// NetcoredbgPath chooses that adapter, whatever the settings say.
 	NetcoredbgPath string
 }
@@ -113,7 +115,7 @@ func (r *Runner) completeMain(life context.Context, launch *Launch, launched *La
 	launched.Plan, launched.Warnings = *plan, slices.Clone(plan.Warnings)
 	launch.Name, launch.Host = plan.Profile, system.HostAmong(plan.URLs)
 	launch.Title = strings.TrimSuffix(filepath.Base(launched.Assembly), ".dll")
-	launch.Debug = !launched.request.NoDebug
+	launch.Debug, launch.ByPerson = !launched.request.NoDebug, launched.request.ByPerson
 	launch.Config["noDebug"], launch.Config["stopAtEntry"] = !launch.Debug, launched.request.StopAtEntry
 
 	if !launch.Debug && coreclr.Supported() {
