@@ -27,10 +27,12 @@ import (
 	"flightdeck/internal/cockpit/modes"
 	"flightdeck/internal/cockpit/packages"
 	"flightdeck/internal/cockpit/preferences"
+	"flightdeck/internal/cockpit/projects"
 	"flightdeck/internal/cockpit/run"
 	"flightdeck/internal/cockpit/services"
 	"flightdeck/internal/cockpit/solution"
 	"flightdeck/internal/cockpit/sourcecontrol"
+	"flightdeck/internal/cockpit/terminals"
 	"flightdeck/internal/cockpit/tests"
 	"flightdeck/internal/cockpit/workspaces"
 	"flightdeck/internal/dotnet/workspace"
@@ -77,6 +79,8 @@ type Cockpit struct {
 	EFB         *efb.EFB
 	Changes     *changes.Changes
 	Hypotheses  *hypotheses.Hypotheses
+	Projects    *projects.Projects
+	Terminals   *terminals.Terminals
 }
 
 // Open returns at once, and slow work goes on in the background. It fails only if
@@ -117,6 +121,8 @@ func Open(options Options) (*Cockpit, error) {
 	c.Hypotheses = hypotheses.New(h, c.Agents, c.Documents, c.Debug)
 	c.Hypotheses.CheckWith(c.Analysis)
 	c.HotReload = hotreload.New(h, c.Documents, c.Solution, c.Analysis, c.Debug, c.Run, c.Hops, c.Hypotheses)
+	c.Projects = projects.New(h, c.Documents, c.Solution, c.Explorer, c.Profiles, c.Run)
+	c.Terminals = terminals.New(h, c.Solution, c.Run)
 
 	h.Start()
 	return c, nil

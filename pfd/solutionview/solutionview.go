@@ -2,6 +2,7 @@
 package solutionview
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -37,12 +38,13 @@ type tree struct {
 	rows     []workspace.Node
 	// current is the file in the editor. wanted is a path to select as soon as it has a row.
 	current, wanted string
+	menus           []Menu
 }
 
 // Add adds the explorer to the PFD, and the SDK's version to the alert line.
 func Add(
 	w *pfd.Window, current *solution.Solution, model *explorer.Explorer, docs *documents.Documents, builds *build.Builder,
-) {
+) Explorer {
 	showSDK := w.AddStatusText(ui.Muted)
 	ui.Load(w.Surface, &ui.Request{}, func(context.Context) (int, error) {
 		return builds.SDKVersion()
@@ -55,7 +57,7 @@ func Add(
 	e.list = ui.NewList(func() int { return len(e.rows) }, e.markedCells)
 	w.FileMarks.OnChange = e.list.Refresh
 	e.list.OnActivate, e.list.OnKey, e.list.OnMenu = e.activate, e.key, e.menu
-	e.list.Surface, e.list.Tip = w.Surface, func(index int) string { return e.rows[index].Name }
+	e.list.Surface, e.list.Tip = w.Surface, e.tip
 	heading := ui.NewHeading("").Stretch()
 	ui.Watch(w.Surface, current.Topic, func(solution *workspace.Solution) {
 		heading.Set(strings.ToUpper(solution.Name), ui.Muted)
@@ -75,6 +77,7 @@ func Add(
 		Tab:     ui.Tab{Title: explorerTitle, Content: content, Focus: e.focus},
 		Command: ui.Command{ID: "view.explorer", Title: "View: Explorer", Keys: []string{"Ctrl+Shift+E"}},
 	})
+	return Explorer{e}
 }
 
 func (e *tree) cells(index int) []ui.Cell {
@@ -84,7 +87,7 @@ func (e *tree) cells(index int) []ui.Cell {
 	switch {
 	case row.Unavailable != "":
 		name.Text, name.Tone = row.Name+" (unavailable)", ui.Faint
-	case row.Kind == workspace.NodeGroup:
+	case row.Kind >= workspace.NodeGroup:
 		name.Tone = ui.Muted
 	case row.Path == e.current:
 		name.Tone = ui.Cyan
@@ -99,6 +102,7 @@ func (e *tree) cells(index int) []ui.Cell {
 		return []ui.Cell{chevron, icon, name}
 	}
 	return []ui.Cell{{Width: float32(row.Depth*explorerIndent - cellGap)}, chevron, icon, name}
+	return withDetail(row, []ui.Cell{{Width: float32(row.Depth*explorerIndent - cellGap)}, chevron, name})
 }
 
 // show replaces the rows, and keeps the selection on the row that had it.
@@ -143,6 +147,8 @@ func (e *tree) activate(index int) {
 		e.model.SetOpen(row.ID, !row.Open)
 	case row.Unavailable != "":
 		e.Host.Alerts.Inform(row.Name + ": " + row.Unavailable)
+	case row.Kind == workspace.NodeDependency:
+		e.Editors.Open(cmp.Or(row.Reference, row.Owner), 0, 0)
 	default:
 		e.Editors.Open(row.Path, 0, 0)
 	}
