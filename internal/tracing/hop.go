@@ -36,6 +36,14 @@ func (h Hop) Failed() bool { return h.Error != "" || h.Status >= 500 }
 // Served reports whether the callee has reported its side of the call.
 func (h Hop) Served() bool { return h.served != nil }
 
+// ServedSpan gives the id of the callee's span, or "" until it has reported.
+func (h Hop) ServedSpan() string {
+	if h.served == nil {
+		return ""
+	}
+	return h.served.ID
+}
+
 // Expects reports whether a hop that has no caller came with a traceparent header, which means that its caller may still report.
 func (h Hop) Expects() bool { return h.served != nil && h.served.Parent != "" }
 

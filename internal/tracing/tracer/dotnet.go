@@ -180,14 +180,16 @@ func injectDotNet(ctx context.Context, c launchjson.Config, run Run) (string, er
 	if err != nil {
 		return "", err
 	}
-	addHook(c, tracer)
+	if !isRecorded(c) {
+		addHook(c, tracer)
+	}
 	if p.serves() && !exists(filepath.Join(tracer, serverFile)) {
 		return "only the calls that it makes are traced, since the SDK in " + sdk.Root + " has no ASP.NET Core targeting pack", nil
 	}
 	if !p.serves() {
 		return "it does not use ASP.NET Core, so it serves no hops", nil
 	}
-	if reason := p.whyNoCopies(); reason != "" || !run.Execution {
+	if reason := p.whyNoCopies(); reason != "" || !run.Execution || isRecorded(c) {
 		return reason, nil
 	}
 	if err := checkRuntime(ctx, c, sdk, tracer, &p); err != nil {

@@ -50,8 +50,9 @@ func shortHash(parts ...any) string {
 }
 
 // checkRuntime makes sure that a copy can take its original's path on the runtime that the program will get.
+// also names the weaver's further checks.
 // A success is remembered until the program asks for another runtime, or another is installed.
-func checkRuntime(ctx context.Context, c launchjson.Config, sdk dotnet.SDK, tracer string, p *dotNetProgram) error {
+func checkRuntime(ctx context.Context, c launchjson.Config, sdk dotnet.SDK, tracer string, p *dotNetProgram, also ...string) error {
 	root, rollForward := cmp.Or(variable(c, "DOTNET_ROOT"), sdk.Root), variable(c, "DOTNET_ROLL_FORWARD")
 	if program := c.Text("program"); isDotNetHost(program) && filepath.IsAbs(program) {
 		root = filepath.Dir(store.Resolve(program))
@@ -61,7 +62,7 @@ func checkRuntime(ctx context.Context, c launchjson.Config, sdk dotnet.SDK, trac
 		root, host = sdk.Root, sdk.Exe()
 	}
 	installed, _ := os.ReadDir(filepath.Join(root, "shared", "Microsoft.NETCore.App"))
-	passed := cacheDir("runtimes", shortHash(tracer, root, installed, rollForward, p.runtimeConfig))
+	passed := cacheDir("runtimes", shortHash(tracer, root, installed, rollForward, p.runtimeConfig, also))
 	if exists(passed) {
 		return nil
 	}
@@ -70,7 +71,8 @@ func checkRuntime(ctx context.Context, c launchjson.Config, sdk dotnet.SDK, trac
 		tool.SetEnv("DOTNET_ROLL_FORWARD", rollForward)
 	}
 	settings, weaver := p.fileWith(".runtimeconfig.json"), filepath.Join(tracer, weaverFile)
-	if _, err := runTool(ctx, tool, tracer, host, "exec", "--runtimeconfig", settings, weaver, "check"); err != nil {
+	command := append([]string{host, "exec", "--runtimeconfig", settings, weaver, "check"}, also...)
+	if _, err := runTool(ctx, tool, tracer, command...); err != nil {
 		return fmt.Errorf("it could tell that it runs copies of its assemblies (%w)", err)
 	}
 	return store.Write(passed, nil)

@@ -17,6 +17,9 @@ internal static class Launch
     /// <summary>The folder for the record of what each test runs, or "" if the program is no test host.</summary>
     public static string CoverageFolder { get; private set; } = "";
 
+    /// <summary>The megabytes of the flight recorder's ring, a space and its folder, or "" if the program is not recorded.</summary>
+    public static string Recording { get; private set; } = "";
+
     /// <summary>The deps.json that lists the woven copies, or null if the program runs its own files.</summary>
     public static string? CopiesManifest { get; private set; }
 
@@ -27,6 +30,7 @@ internal static class Launch
         Token = Take("FLIGHTDECK_HOPS_TOKEN");
         s_redirectsFile = Take("FLIGHTDECK_HOPS_REDIRECTS");
         CoverageFolder = Take("FLIGHTDECK_COVERAGE");
+        Recording = Take("FLIGHTDECK_RECORDING");
         TakeFromList("DOTNET_STARTUP_HOOKS", HookFile);
         CopiesManifest = TakeFromList("DOTNET_ADDITIONAL_DEPS", ".Flightdeck.deps.json");
         if (AppContext.GetData("STARTUP_HOOKS") is string hooks)

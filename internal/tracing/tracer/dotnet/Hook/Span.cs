@@ -17,6 +17,9 @@ internal sealed class Span(char kind, string trace, string id, string? parent, s
 
     public string Id { get; set; } = id;
 
+    /// <summary>The method and the URL, without the query.</summary>
+    public string Title => $"{method} {url.AsSpan(0, Math.Min((url + '?').IndexOf('?'), 200))}";
+
     public int Status { get; set; }
 
     /// <summary>The URL that the program gave, if a redirect of Flightdeck's changed it.</summary>

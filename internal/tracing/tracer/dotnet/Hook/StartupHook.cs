@@ -38,6 +38,10 @@ internal static class StartupHook
         {
             Hits.Start();
         }
+        if (Launch.Recording.Split(' ', 2) is [var megabytes, var folder])
+        {
+            Recorder.Start(folder, int.Parse(megabytes, null));
+        }
         if (Launch.Token != "")
         {
             Listeners.Subscribe();

@@ -13,7 +13,7 @@ internal sealed class AssemblyCopy
 {
     private const int BodyAddressColumn = 0;
     // The tags of coded indexes.
-    private const int AssemblyScope = 2, TypeReferenceParent = 1, MemberReferenceMethod = 1;
+    private const int AssemblyScope = 2, TypeReferenceParent = 1, TypeSpecificationParent = 4, MemberReferenceMethod = 1;
 
     private readonly MetadataEditor _assembly;
     private readonly SymbolEditor? _pdb;
@@ -80,12 +80,18 @@ internal sealed class AssemblyCopy
     /// <summary>Gives the token for ldstr.</summary>
     public int Import(string text) => Once("\"" + text, () => _assembly.AddUserString(text));
 
-    /// <summary>Gives the token by which the copy calls a method of the hook. Its signature may name only built-in types.</summary>
+    /// <summary>Gives the token by which the copy calls a method of the hook. Its signature may name only built-in types, and RuntimeTypeHandle last.</summary>
     public int Import(Type type, string name) => Once($"{type.Name}.{name}", () =>
     {
-        int assembly = Once(type.Assembly, () => _assembly.Add(TableIndex.AssemblyRef, 0, 0, 0, 0, 0, 0, _assembly.AddString(type.Assembly.GetName().Name!), 0, 0));
-        int parent = Once(type, () => _assembly.Add(TableIndex.TypeRef, (assembly << 2) | AssemblyScope, _assembly.AddString(type.Name), _assembly.AddString(type.Namespace!)));
-        byte[] signature = type.Module.ResolveSignature(type.GetMethod(name, BindingFlags.Public | BindingFlags.Static)!.MetadataToken);
+        int parent = Refer(type, type.Assembly.GetName().Name!);
+        var method = type.GetMethod(name, BindingFlags.Public | BindingFlags.Static)!;
+        byte[] signature = type.Module.ResolveSignature(method.MetadataToken);
+        if (method.GetParameters() is [.., var last] && last.ParameterType == typeof(RuntimeTypeHandle))
+        {
+            var handle = new BlobBuilder();
+            handle.WriteCompressedInteger(CodedIndex.TypeDefOrRefOrSpec(MetadataTokens.TypeReferenceHandle(Refer(last.ParameterType, "System.Runtime"))));
+            signature = [.. signature[..(Array.IndexOf(signature, (byte)SignatureTypeKind.ValueType) + 1)], .. handle.ToArray()];
+        }
         int row = _assembly.Add(TableIndex.MemberRef, (parent << 3) | TypeReferenceParent, _assembly.AddString(name), _assembly.AddBlob(signature));
         return MetadataTokens.GetToken(MetadataTokens.MemberReferenceHandle(row));
     });
@@ -96,6 +102,19 @@ internal sealed class AssemblyCopy
         int method = MetadataTokens.GetRowNumber(MetadataTokens.EntityHandle(Import(type, name)));
         int row = _assembly.Add(TableIndex.MethodSpec, (method << 1) | MemberReferenceMethod, _assembly.AddBlob([(byte)SignatureKind.MethodSpecification, 1, .. argument]));
         return MetadataTokens.GetToken(MetadataTokens.MethodSpecificationHandle(row));
+    });
+
+    /// <summary>Gives the token of a type as it stands in a signature.</summary>
+    public int ImportType(byte[] type) => Once("type " + Convert.ToHexString(type), () =>
+        MetadataTokens.GetToken(MetadataTokens.TypeSpecificationHandle(_assembly.Add(TableIndex.TypeSpec, _assembly.AddBlob(type)))));
+
+    /// <summary>Gives the token of one of the assembly's own fields. If its type is generic, the owner is an instance of that type.</summary>
+    public int Import(FieldDefinitionHandle field, byte[]? owner) => owner == null ? MetadataTokens.GetToken(field) : Once(field, () =>
+    {
+        var definition = Metadata.GetFieldDefinition(field);
+        int parent = (MetadataTokens.GetRowNumber(MetadataTokens.EntityHandle(ImportType(owner))) << 3) | TypeSpecificationParent;
+        int row = _assembly.Add(TableIndex.MemberRef, parent, MetadataTokens.GetHeapOffset(definition.Name), MetadataTokens.GetHeapOffset(definition.Signature));
+        return MetadataTokens.GetToken(MetadataTokens.MemberReferenceHandle(row));
     });
 
     /// <summary>Gives a method a body with probes. Their locals have no name in the symbols, so no debugger shows them.</summary>
@@ -120,6 +139,12 @@ internal sealed class AssemblyCopy
         _assembly.Row(method)[BodyAddressColumn] = _image.Append(body.Write(probes, token, count));
         _pdb?.Move(method, row, body.Moved);
     }
+
+    private int Refer(Type type, string assembly) => Once(type, () =>
+    {
+        int scope = Once("assembly " + assembly, () => _assembly.Add(TableIndex.AssemblyRef, 0, 0, 0, 0, 0, 0, _assembly.AddString(assembly), 0, 0));
+        return _assembly.Add(TableIndex.TypeRef, (scope << 2) | AssemblyScope, _assembly.AddString(type.Name), _assembly.AddString(type.Namespace!));
+    });
 
     private int Once(object key, Func<int> add) => _imported.TryGetValue(key, out int known) ? known : _imported[key] = add();
 }

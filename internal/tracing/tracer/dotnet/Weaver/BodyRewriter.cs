@@ -103,20 +103,16 @@ internal sealed class BodyRewriter
 
     public void Copy(Instruction instruction)
     {
-        var (code, body, offset, operand, end) = instruction;
+        var (code, body, offset, _, end) = instruction;
         if (code.IsBranch())
         {
-            int distance = end - operand == 1 ? (sbyte)body[operand] : BitConverter.ToInt32(body, operand);
-            Branch(code.GetLongBranch(), Moved(end + distance));
+            Branch(code.GetLongBranch(), Moved(instruction.Targets[0]));
         }
         else if (code == ILOpCode.Switch)
         {
             int movedEnd = _code.Count + end - offset;
             _code.WriteBytes(body, offset, 1 + sizeof(int));
-            for (int at = operand + sizeof(int); at < end; at += sizeof(int))
-            {
-                _code.WriteInt32(Moved(end + BitConverter.ToInt32(body, at)) - movedEnd);
-            }
+            Array.ForEach(instruction.Targets, target => _code.WriteInt32(Moved(target) - movedEnd));
         }
         else
         {

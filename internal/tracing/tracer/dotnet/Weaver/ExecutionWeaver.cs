@@ -20,31 +20,40 @@ internal sealed class ExecutionWeaver(AssemblyCopy copy, int site, bool isAsync,
         {
             return;
         }
-        var metadata = copy.Metadata;
         var files = symbols.Documents.ToDictionary(handle => handle, handle => copy.OwnFile(handle, roots));
-        foreach (var handle in metadata.MethodDefinitions)
+        foreach (var handle in copy.Metadata.MethodDefinitions)
         {
-            var method = metadata.GetMethodDefinition(handle);
-            var information = symbols.GetMethodDebugInformation(handle);
-            var statements = information.GetSequencePoints().Where(point => !point.IsHidden).ToList();
-            if (statements.Count == 0 || files[statements[0].Document] is not { } source || copy.BodyOf(handle) is not { } body)
+            if (!symbols.GetMethodDebugInformation(handle).SequencePointsBlob.IsNil && copy.BodyOf(handle) is { } body && For(copy, handle, body, files) is { } probes)
             {
-                continue;
+                copy.Rewrite(handle, body, probes);
             }
-            statements = [.. statements.Where(point => point.Document == statements[0].Document).Take(Probe.MaxStatements)];
-            // A debugger reads a plain property without running it, and nobody wants such a property in the tree.
-            bool isPlainProperty = method.Attributes.HasFlag(MethodAttributes.SpecialName) && statements.Count <= 3
-                && !body.Instructions.Exists(instruction => instruction.IsCall);
-            bool hasTailCall = body.Instructions.Exists(instruction => instruction.Code is ILOpCode.Tail or ILOpCode.Jmp);
-            if (isPlainProperty || hasTailCall || metadata.GetString(method.Name) == ".cctor")
-            {
-                continue;
-            }
-            var kickoff = information.GetStateMachineKickoffMethod();
-            string spans = string.Concat(statements.Select(point => $"{point.StartLine},{point.StartColumn},{point.EndLine},{point.EndColumn} "));
-            int site = copy.Import($"{Names.Of(metadata, kickoff.IsNil ? handle : kickoff)}\t{source}\t{statements[0].StartLine}\t{spans}");
-            copy.Rewrite(handle, body, new ExecutionWeaver(copy, site, copy.IsAsync(handle), [.. statements.Select(point => point.Offset)]));
         }
+    }
+
+    /// <summary>Gives a method's probes, or null if it is to have none. Files has the path of each of the user's own documents.</summary>
+    public static ExecutionWeaver? For(AssemblyCopy copy, MethodDefinitionHandle handle, BodyRewriter body, Dictionary<DocumentHandle, string?> files)
+    {
+        var metadata = copy.Metadata;
+        var method = metadata.GetMethodDefinition(handle);
+        var information = copy.Symbols!.GetMethodDebugInformation(handle);
+        var statements = information.GetSequencePoints().Where(point => !point.IsHidden).ToList();
+        if (statements.Count == 0 || files[statements[0].Document] is not { } source)
+        {
+            return null;
+        }
+        statements = [.. statements.Where(point => point.Document == statements[0].Document).Take(Probe.MaxStatements)];
+        // A debugger reads a plain property without running it, and nobody wants such a property in the tree.
+        bool isPlainProperty = method.Attributes.HasFlag(MethodAttributes.SpecialName) && statements.Count <= 3
+            && !body.Instructions.Exists(instruction => instruction.IsCall);
+        bool hasTailCall = body.Instructions.Exists(instruction => instruction.Code is ILOpCode.Tail or ILOpCode.Jmp);
+        if (isPlainProperty || hasTailCall || metadata.GetString(method.Name) == ".cctor")
+        {
+            return null;
+        }
+        var kickoff = information.GetStateMachineKickoffMethod();
+        string spans = string.Concat(statements.Select(point => $"{point.StartLine},{point.StartColumn},{point.EndLine},{point.EndColumn} "));
+        int site = copy.Import($"{Names.Of(metadata, kickoff.IsNil ? handle : kickoff)}\t{source}\t{statements[0].StartLine}\t{spans}");
+        return new(copy, site, copy.IsAsync(handle), [.. statements.Select(point => point.Offset)]);
     }
 
     public void WriteEntry(BodyRewriter body)
@@ -64,6 +73,12 @@ internal sealed class ExecutionWeaver(AssemblyCopy copy, int site, bool isAsync,
 
     public void Write(BodyRewriter body, Instruction instruction)
     {
+        WriteBefore(body, instruction);
+        body.Copy(instruction);
+    }
+
+    public void WriteBefore(BodyRewriter body, Instruction instruction)
+    {
         int place = body.FirstLocal, counters = place + 1, statement = statements.BinarySearch(instruction.Offset);
         foreach (var region in body.Original.ExceptionRegions)
         {
@@ -81,7 +96,6 @@ internal sealed class ExecutionWeaver(AssemblyCopy copy, int site, bool isAsync,
         {
             body.Emit(ILOpCode.Ldloc, place).Emit(ILOpCode.Call, Call(nameof(Probe.Exit)));
         }
-        body.Copy(instruction);
     }
 
     private int Call(string probe) => copy.Import(typeof(Probe), probe);

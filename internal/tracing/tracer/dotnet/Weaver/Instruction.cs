@@ -22,6 +22,10 @@ internal sealed record Instruction(ILOpCode Code, byte[] Body, int Offset, int O
 
     public EntityHandle Entity => MetadataTokens.EntityHandle(Token);
 
+    /// <summary>The offsets that the instruction may branch to.</summary>
+    public int[] Targets => Code == ILOpCode.Switch ? [.. Enumerable.Range(1, Token).Select(arm => End + BitConverter.ToInt32(Body, Operand + (arm * sizeof(int))))]
+        : Code.IsBranch() ? [End + (End - Operand == 1 ? (sbyte)Body[Operand] : Token)] : [];
+
     public static OpCode FactsOf(ILOpCode code) => s_facts[(int)code];
 
     public static List<Instruction> Decode(byte[] body)

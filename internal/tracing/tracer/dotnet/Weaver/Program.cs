@@ -4,6 +4,7 @@ using System.Reflection.PortableExecutable;
 using Flightdeck.Tracer.Hook;
 using Flightdeck.Tracer.Weaving;
 using Flightdeck.Tracer.Weaving.Coverage;
+using Flightdeck.Tracer.Weaving.Recording;
 
 switch (args)
 {
@@ -19,7 +20,13 @@ switch (args)
     case ["cover", var roots, .. var pairs] when pairs.Length % 2 == 0:
         ForEach(pairs, (path, target) => CoverageWeaver.Cover(path, target, roots.Split('\n')));
         return 0;
-    case ["check"]:
+    case [("record" or "record-server") and var verb, var roots, .. var pairs] when pairs.Length % 2 == 0:
+        ForEach(pairs, (path, target) => RecordingWeaver.Weave(path, target, roots.Split('\n'), followsRequests: verb == "record-server"));
+        return 0;
+    case ["check", "record"] when !Shape.FitsRuntime():
+        Console.Error.WriteLine($"on .NET {Environment.Version}, the recorder cannot find the fields of an object");
+        return 1;
+    case ["check", ..]:
         // Flightdeck runs this on a program's own runtime before it gives that program any woven copy.
         if (AssemblyLocation.TrySet(typeof(Probe).Assembly, Path.Combine(AppContext.BaseDirectory, "Elsewhere.dll")))
         {
@@ -28,7 +35,7 @@ switch (args)
         Console.Error.WriteLine($"on .NET {Environment.Version}, a copy of an assembly cannot take the original's Assembly.Location");
         return 1;
     default:
-        Console.Error.WriteLine("usage: unversion ASSEMBLY... | weave|cover SOURCE-ROOTS [ASSEMBLY COPY]... | check");
+        Console.Error.WriteLine("usage: unversion ASSEMBLY... | weave|cover|record|record-server SOURCE-ROOTS [ASSEMBLY COPY]... | check [record]");
         return 2;
 }
 
