@@ -70,7 +70,13 @@ func (s *Session) dispatch(m message) {
 	case "invalidated":
 		handle(m, s.onInvalidated)
 	case "stopped":
-		handle(m, s.onStopped)
+		handle(m, func(event StoppedEvent) {
+			if event.Moment != "" {
+				s.onStoppedInPast(event)
+			} else {
+				s.onStopped(event.StoppedEventBody)
+			}
+		})
 	case "continued":
 		handle(m, s.onContinued)
 	case "exited":

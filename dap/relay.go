@@ -15,10 +15,25 @@ type Relay struct {
 	Amend func(command string, arguments json.RawMessage) json.RawMessage
 	// Answers has the requests that never reach the adapter. Each is answered on a goroutine of its own.
 	Answers map[string]func(ctx context.Context) (body any, err error)
+	// Takes, if set, sees each request first, in order. It reports whether it has answered the request itself.
+	Takes func(request *Request) bool
 	// Seen, if set, is told of each event of the adapter.
 	Seen func(event string, body json.RawMessage)
 
 	editor, adapter *conn
+}
+
+// Request is a request of the editor's. If it goes on to the adapter, it does so with the Arguments as they are then.
+type Request struct {
+	Command   string
+	Arguments json.RawMessage
+	Answer    func(body any, err error)
+}
+
+// Tell sends the editor an event of the owner's own.
+func (r *Relay) Tell(event string, body any) {
+	encoded, _ := json.Marshal(body)
+	_, _ = r.editor.write(message{Type: "event", Event: event, Body: encoded}, nil) // an editor that has gone is noticed by its reader
 }
 
 // NewRelay makes a relay, which passes nothing until Run.
@@ -42,6 +57,13 @@ func (r *Relay) Run(ctx context.Context, hangUp func()) {
 	go func() {
 		defer hangUp()
 		pass(r.editor, r.adapter, &editorAsked, &adapterAsked, func(m *message) bool {
+			if r.Takes != nil && m.Type == "request" {
+				request := &Request{m.Command, m.Arguments, func(body any, err error) { r.editor.answer(*m, body, err) }}
+				if r.Takes(request) {
+					return false
+				}
+				m.Arguments = request.Arguments
+			}
 			if answer := r.Answers[m.Command]; answer != nil && m.Type == "request" {
 				go func() {
 					body, err := answer(ctx)

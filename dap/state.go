@@ -53,6 +53,9 @@ type Stop struct {
 	Frames []Frame
 	// Hit holds the keys of the points that caused the stop.
 	Hit []string
+	// Moment is set if the stop shows the past. Path then has the last statements of the innermost call, up to this one.
+	Moment string
+	Path   []Frame
 
 	first *Stop // the stop as it was first published, if its frames have been read again since
 }

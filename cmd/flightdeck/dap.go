@@ -11,7 +11,8 @@ import (
 )
 
 func dapCommand() *cobra.Command {
-	var fetch, hotReload bool
+	var fetch, hotReload, record bool
+	var saved string
 	command := &cobra.Command{
 		Use:   "dap",
 		Short: "Run the .NET debug adapter on standard input and output",
@@ -20,6 +21,9 @@ func dapCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if fetch {
 				return coreclr.Fetch(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
+			}
+			if saved != "" {
+				return serveReplay(cmd, saved)
 			}
 			sdk, err := dotnet.Find()
 			if err != nil {
@@ -32,6 +36,9 @@ func dapCommand() *cobra.Command {
 			if self, err := os.Executable(); err == nil {
 				coreclr.AllowFetching(adapter, self)
 			}
+			if record {
+				return serveRecorded(cmd, adapter)
+			}
 			if hotReload {
 				return reload.Serve(cmd.Context(), adapter, cmd.InOrStdin(), cmd.OutOrStdout())
 			}
@@ -39,6 +46,9 @@ func dapCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&hotReload, "hot-reload", false, "also answer the request flightdeck/hotReload")
+	command.Flags().BoolVar(&record, "record", false, "record the program, and answer stepBack and reverseContinue")
+	command.Flags().StringVar(&saved, "replay", "", "show the saved recording `FILE` in place of a program")
+	command.MarkFlagsMutuallyExclusive("hot-reload", "record", "replay")
 	command.Flags().BoolVar(&fetch, "fetch", false, "get one file of library source for the adapter")
 	_ = command.Flags().MarkHidden("fetch") // it fails only for a flag that does not exist
 	return command

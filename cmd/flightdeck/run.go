@@ -39,10 +39,16 @@ func runCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&noBrowser, "no-browser", false, "open no browser, even if the profile asks for one")
+	addRecordFlag(command)
 	return command
 }
 
 func runTarget(cmd *cobra.Command, target run.Target, browser bool) error {
+	recording, err := recordingFile(cmd)
+	if err != nil {
+		return err
+	}
+	target.Record = recording != ""
 	c, err := openQuietly(cmd, true)
 	if err != nil {
 		return err
@@ -86,6 +92,9 @@ func runTarget(cmd *cobra.Command, target run.Target, browser bool) error {
 	for {
 		select {
 		case <-process.Done():
+			if err := saveRecordings(cmd, c, recording); err != nil {
+				return err
+			}
 			return exitStatus(process.ExitCode())
 		case received := <-signals:
 			if !interactive || received != os.Interrupt {

@@ -46,6 +46,9 @@ func testCommand() *cobra.Command {
 	command.Flags().BoolVar(&flags.affected, "affected", false, "run only failed and new tests, and those that changes can reach")
 	command.Flags().BoolVar(&flags.json, "json", false, "print JSON")
 	command.Flags().StringVar(&flags.coverage, "coverage", "", "write the coverage to `FILE`, as Cobertura")
+	addRecordFlag(command)
+	command.MarkFlagsMutuallyExclusive("list", "record")
+	command.MarkFlagsMutuallyExclusive("coverage", "record")
 	command.MarkFlagsMutuallyExclusive("list", "affected")
 	command.MarkFlagsMutuallyExclusive("list", "coverage")
 	return command
@@ -66,10 +69,14 @@ func listTests(cmd *cobra.Command, c *cockpit.Cockpit, filter string, flags test
 }
 
 func runTests(cmd *cobra.Command, c *cockpit.Cockpit, filter string, flags testFlags) error {
+	recording, err := recordingFile(cmd)
+	if err != nil {
+		return err
+	}
 	c.Build.Printed.SubscribeInline(func(text string) { cmd.PrintErr(text) })
 	// Roslyn has listed the tests by then, and would go on to check the whole solution while they run.
 	c.Tests.Started.SubscribeInline(func(tests.Report) { c.Analysis.Close() })
-	report, err := c.Tests.Run(cmd.Context(), tests.Request{Filter: filter, Affected: flags.affected})
+	report, err := c.Tests.Run(cmd.Context(), tests.Request{Filter: filter, Affected: flags.affected, Record: recording != ""})
 	if errors.Is(err, context.Canceled) {
 		err = host.Fail("cancelled", "the run was stopped")
 	}
@@ -81,6 +88,9 @@ func runTests(cmd *cobra.Command, c *cockpit.Cockpit, filter string, flags testF
 	}
 	if flags.coverage != "" && err == nil {
 		err = exportCoverage(cmd, c, flags.coverage, report)
+	}
+	if err == nil || c.Recorder.Get().Chosen != nil {
+		err = cmp.Or(err, saveRecordings(cmd, c, recording))
 	}
 	if flags.json {
 		err = printOutcome(cmd, c.Tests.DescribeReport(report), err)

@@ -49,6 +49,9 @@ func (s *Server) result(r host.Result, fields map[string]any) *mcp.CallToolResul
 	}
 	fields["state"], fields["next_actions"] = state, r.Next
 	maps.Copy(fields, r.Fields)
+	if moment := s.c.Debug.Get().Moment(); moment != "" {
+		fields["moment"] = moment
+	}
 	encoded, err := encode(fields)
 	if err == nil && len(encoded) > longestResult {
 		encoded, err = encode(s.pages.first(encoded))

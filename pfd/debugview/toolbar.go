@@ -52,6 +52,8 @@ func (v *view) newRunControls() fyne.CanvasObject {
 
 func runStatus(state debug.State) (string, ui.Tone) {
 	switch {
+	case state.Moment() != "":
+		return "In the past", ui.Amber
 	case state.Stop != nil:
 		return pauseStatus(state.Stop.Reason), ui.Magenta
 	case state.Phase == dap.Running && state.NoDebug:

@@ -25,7 +25,11 @@ type line struct {
 	cells []ui.Cell
 	file  string
 	line  int
+	// records marks the line that offers to record a failed test.
+	records bool
 }
+
+const recordLabel = "Record and Debug"
 
 func (l line) text() string {
 	var texts []string
@@ -148,6 +152,9 @@ func (p *panel) showDetails() {
 	var lines []line
 	if chosen != nil && chosen.isTest() {
 		lines = detailsOf(chosen.tests[0])
+		if chosen.tests[0].State == tests.Failed {
+			lines = slices.Insert(lines, min(1, len(lines)), line{cells: []ui.Cell{{Text: recordLabel, Tone: ui.Cyan}}, records: true})
+		}
 	} else {
 		kept, _ := p.model.Log.Len()
 		for i := max(kept-logLines, 0); i < kept; i++ {
@@ -163,7 +170,9 @@ func (p *panel) showDetails() {
 func (p *panel) detailsText() string {
 	var all strings.Builder
 	for _, each := range p.details.Items() {
-		all.WriteString(each.text() + "\n")
+		if !each.records {
+			all.WriteString(each.text() + "\n")
+		}
 	}
 	return all.String()
 }

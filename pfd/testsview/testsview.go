@@ -102,13 +102,19 @@ func (p *panel) makeDetails() {
 	p.details = ui.NewRowList(p.Surface, "", func(each line) []ui.Cell { return each.cells })
 	p.details.Height = ui.LogRowHeight
 	p.details.SetTip(line.text)
-	p.details.OnActivateItem(func(each line) { p.Editors.Open(each.file, each.line, 1) })
+	p.details.OnActivateItem(func(each line) {
+		if chosen := p.chosenNode(); each.records && chosen != nil {
+			p.start(chosen.tests, tests.RecordCommand)
+		} else {
+			p.Editors.Open(each.file, each.line, 1)
+		}
+	})
 	p.details.SetActions(func(line) []ui.Action { return nil }, ui.Action{Label: "Copy All", Run: func() { ui.Copy(p.detailsText()) }})
 }
 
 func (p *panel) addCommands() {
-	for id, debug := range map[string]bool{tests.RunCommand: false, tests.DebugCommand: true} {
-		p.Prompt(id, func() { p.run(cmp.Or(p.chosenNode(), p.root).tests, debug) })
+	for _, id := range []string{tests.RunCommand, tests.DebugCommand, tests.RecordCommand} {
+		p.Prompt(id, func() { p.start(cmp.Or(p.chosenNode(), p.root).tests, id) })
 	}
 	p.Add(ui.Command{ID: "test.filter", Title: "Test: Filter Tests", Run: func() {
 		p.Bottom.Open(title)
@@ -295,13 +301,17 @@ func (p *panel) nextFailure() {
 }
 
 func (p *panel) run(chosen []*tests.Test, debug bool) {
+	if debug {
+		p.start(chosen, tests.DebugCommand)
+	} else {
+		p.start(chosen, tests.RunCommand)
+	}
+}
+
+func (p *panel) start(chosen []*tests.Test, command string) {
 	if len(chosen) == 0 {
 		p.Host.Alerts.Inform("There is no test to run.")
 		return
-	}
-	command := tests.RunCommand
-	if debug {
-		command = tests.DebugCommand
 	}
 	p.Invoke(command, tests.Choose(chosen, p.model.Get().Tests))
 }
@@ -310,6 +320,7 @@ func (p *panel) runActions(chosen []*tests.Test) []ui.Action {
 	return []ui.Action{
 		{Label: "Run " + ui.Count(len(chosen), "Test", "Tests"), Run: func() { p.run(chosen, false) }},
 		{Label: "Debug " + ui.Count(len(chosen), "Test", "Tests"), Run: func() { p.run(chosen, true) }},
+		{Label: recordLabel, Run: func() { p.start(chosen, tests.RecordCommand) }},
 	}
 }
 

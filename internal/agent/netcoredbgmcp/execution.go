@@ -188,6 +188,10 @@ func (s *Layer) describeStop(state debug.State, timedOut bool) host.Result {
 	case stop != nil:
 		extra["reason"], extra["thread_id"], extra["description"], extra["text"] = stop.Reason, stop.Thread, stop.Description, stop.Text
 		answer.Message = fmt.Sprintf("The program is paused (%s)", stop.Reason)
+		if stop.Moment != "" {
+			answer.Message = fmt.Sprintf("This is the past (%s)", stop.Reason)
+			answer.Next = []string{"get_stop_context", "evaluate_expression", "find_origin", "step_back", "step_over", "go_to_moment"}
+		}
 		if frame := state.Frame; frame.ID != 0 {
 			extra["location"] = object{
 				"file": orNull(s.host.Rel(frame.File)), "line": frame.Line, "function": frame.Name,
@@ -199,7 +203,9 @@ func (s *Layer) describeStop(state debug.State, timedOut bool) host.Result {
 			answer.Message += fmt.Sprintf(" at %s:%d", s.host.Rel(frame.File), frame.Line)
 		}
 		answer.Message += "."
-		if stop.Reason == dap.ReasonException {
+		if stop.Moment != "" {
+			answer.Message = strings.TrimSpace(answer.Message + " " + stop.Text)
+		} else if stop.Reason == dap.ReasonException {
 			answer.Message += " " + stop.Text
 			answer.Next = append([]string{"get_exception_context"}, NextActions(string(state.Phase))...)
 		}

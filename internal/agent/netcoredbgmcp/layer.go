@@ -57,6 +57,7 @@ func New(server *mcp.Server, c *cockpit.Cockpit) *Layer {
 	s.addTraceTools()
 	s.addSnapshotTools()
 	s.addOutputTools()
+	s.addRecorderTools(c.Recorder)
 	s.addUITools()
 	s.addDebugResources()
 	s.addPrompts()

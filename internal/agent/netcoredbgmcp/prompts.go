@@ -21,6 +21,7 @@ func (s *Layer) addPrompts() {
 		{Name: "debug", Description: "How to debug in Flightdeck, state by state"},
 		{Name: "debug-gui", Description: "Debugging a program that has windows"},
 		{Name: "debug-exception", Description: "From an exception to its cause"},
+		{Name: "debug-backwards", Description: "From a wrong value to its cause, in one recorded run"},
 		{Name: "debug-visual", Description: "When a window shows the wrong thing"},
 		{Name: "debug-mistakes", Description: "Common mistakes, and what to do instead"},
 		{Name: "investigate", Description: "A plan that suits a symptom", Arguments: []*mcp.PromptArgument{symptom}},

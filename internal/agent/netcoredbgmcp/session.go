@@ -65,6 +65,7 @@ type debugLaunchArguments struct {
 	ProfileName    string   `json:"profile_name,omitempty" jsonschema:"an id from list_launch_profiles; by default the active profile"`
 	NetcoredbgPath string   `json:"netcoredbg_path,omitempty" jsonschema:"debug with this netcoredbg or dncdbg"`
 	ProgramArgs    []string `json:"program_args,omitempty" jsonschema:"replaces the profile's arguments"`
+	Record         bool     `json:"record,omitempty" jsonschema:"record the run, for step_back, get_history and find_origin"`
 }
 
 func (s *Layer) debugLaunch(ctx context.Context, call debugCall, in debugLaunchArguments) (host.Result, error) {
@@ -84,7 +85,7 @@ func (s *Layer) debugLaunch(ctx context.Context, call debugCall, in debugLaunchA
 		}
 	}
 	return s.launching(call, func() (run.Launched, error) {
-		profile := run.Target{Profile: in.ProfileName, Path: target, Args: in.ProgramArgs}
+		profile := run.Target{Profile: in.ProfileName, Path: target, Args: in.ProgramArgs, Record: in.Record}
 		return s.runner.Launch(ctx, run.Request{Target: profile, NetcoredbgPath: adapter})
 	})
 }

@@ -94,6 +94,9 @@ func (c *Coverage) amend(ctx context.Context, launch *run.Launch) error {
 }
 
 func (c *Coverage) inject(ctx context.Context, launch *run.Launch, about *tests.Host) error {
+	if launch.Record {
+		return errors.New("the flight recorder's probes are in it")
+	}
 	c.mu.Lock()
 	r := c.recordings[about.Run]
 	c.mu.Unlock()

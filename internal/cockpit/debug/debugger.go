@@ -56,6 +56,7 @@ type Debugger struct {
 	mu        sync.Mutex
 	sessions  []*Session // the first is the session of F5
 	focus     *Session
+	replay    *Session
 	observers map[string][]Observer
 	findNamed func(name string) *Session
 }

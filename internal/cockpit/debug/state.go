@@ -63,6 +63,12 @@ func (s State) follow(now dap.State, translate func([]dap.Frame) []dap.Frame) St
 		}
 	case now.Stop == nil:
 		s.Thread, s.Frames, s.Frame = 0, nil, dap.Frame{}
+	case now.Stop.Moment != "":
+		s = s.selectThread(now.Stop.Thread, translate(now.Stop.Frames))
+		s.Path, s.function = nil, ""
+		for i, f := range translate(now.Stop.Path) {
+			s.Path = append(s.Path, Place{f.File, f.Line, f.Column, f.EndLine, f.EndColumn, i > 0})
+		}
 	default:
 		s = s.selectThread(now.Stop.Thread, translate(now.Stop.Frames)).extendPath()
 	}

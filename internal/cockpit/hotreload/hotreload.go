@@ -126,6 +126,8 @@ func (r *Reloader) amend(life context.Context, launch *run.Launch) error {
 	switch {
 	case r.options.Load().Off:
 		started.Unavailable = "Hot reload is switched off in the settings."
+	case launch.Record:
+		started.Unavailable = "A run that is recorded takes no edits, since its recording would not fit them."
 	case launch.AppHost:
 		started.Unavailable = "An app host describes its system only as it starts."
 	case launch.Debug && !launch.UnderOwnDebugger():

@@ -11,6 +11,7 @@ import (
 	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/cockpit/hypotheses/ledger"
+	"flightdeck/internal/cockpit/recorder"
 	"flightdeck/internal/store"
 )
 
@@ -32,6 +33,8 @@ type Probe struct {
 	Evidence ledger.Evidence `json:"-"`
 	// Problem says why it is not being evaluated, if it is not.
 	Problem string `json:"problem,omitempty"`
+
+	id string
 }
 
 // Hypotheses follows debug-hypotheses.json, and holds the evidence.
@@ -44,6 +47,7 @@ type Hypotheses struct {
 	agents    *agents.Agents
 	documents *documents.Documents
 	debugger  *debug.Debugger
+	recorder  *recorder.Recorder
 
 	revision host.Counter
 	file     ledger.File
@@ -101,6 +105,7 @@ func (h *Hypotheses) write(change func() error) error {
 	}
 	h.change(func() { h.list = list })
 	h.observe()
+	h.answerFromRecordings(h.host.Context())
 	return failure
 }
 
@@ -120,7 +125,7 @@ func (h *Hypotheses) List() []Hypothesis {
 		shown := Hypothesis{stored.ID, stored.Text, stored.Status, []Probe{}, ledger.Evidence{Samples: []ledger.Sample{}}}
 		for _, probe := range stored.Probes {
 			id := probeID(stored.ID, probe)
-			p := Probe{Probe: probe, Evidence: h.personal.Evidence[id]}
+			p := Probe{Probe: probe, Evidence: h.personal.Evidence[id], id: id}
 			p.Line = h.line(id, probe)
 			if stored.Status == ledger.Open {
 				p.Problem = h.problem(id)

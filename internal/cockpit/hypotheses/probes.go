@@ -83,6 +83,9 @@ func (h *Hypotheses) hit(session *debug.Session, id string, probe ledger.Probe, 
 // startLastRun clears the open probes' last-run evidence for a new run. A probe keeps
 // its evidence while another program that has reached it is still running.
 func (h *Hypotheses) startLastRun(started *debug.Session) {
+	if started.Service == debug.ReplayService {
+		return
+	}
 	h.change(func() {
 		for id, evidence := range h.personal.Evidence {
 			if !h.decided(id) && !h.reachedElsewhere(id, started) {

@@ -26,6 +26,8 @@ type Target struct {
 	Path string
 	// Args, if not nil, replace the profile's.
 	Args []string
+	// Record has the flight recorder record the run.
+	Record bool
 }
 
 // resolveTarget saves the open files, and gives the launch the profile that a target names. Its codes are
@@ -36,7 +38,7 @@ func (r *Runner) resolveTarget(target Target, launch *Launch) error {
 		return err
 	}
 	profile, err := r.chooseProfile(r.profiles.Current(), target)
-	launch.Profile, launch.Args = &profile, target.Args
+	launch.Profile, launch.Args, launch.Record = &profile, target.Args, target.Record
 	return err
 }
 

@@ -140,12 +140,15 @@ type StartArguments struct {
 	NameArguments
 	Inputs      map[string]string `json:"inputs,omitempty" jsonschema:"values for ${input:ID} by ID, and processId for the process to attach to; by default each input's own default"`
 	WaitSeconds *int              `json:"wait_seconds,omitempty" jsonschema:"how long to wait for it to be ready, once it is built and launched; 20 by default"`
+	Record      bool              `json:"record,omitempty" jsonschema:"record it, for step_back and find_origin"`
 }
 
 func (s *Services) startService(ctx context.Context, call host.Call, in StartArguments) (host.Result, error) {
 	seconds, err := host.Bounded("wait_seconds", in.WaitSeconds, ReadySeconds, 0, longestServiceWait)
 	if err == nil {
-		err = s.Begin(ctx, in.Name, s.OptionsFor(call, in.Inputs))
+		options := s.OptionsFor(call, in.Inputs)
+		options.Record = in.Record
+		err = s.Begin(ctx, in.Name, options)
 	}
 	if err != nil {
 		return host.Result{Next: []string{"list_services"}}, err

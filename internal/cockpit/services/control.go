@@ -20,6 +20,8 @@ type StartOptions struct {
 	Ask    func(ctx context.Context, service string, question launchjson.Question) (string, error)
 	// NoDebug starts them without their debuggers, whatever their settings note.
 	NoDebug bool
+	// Record has the flight recorder record them.
+	Record bool
 }
 
 // OptionsFor gives the options with which a caller starts services. Only the person is asked for inputs.

@@ -67,11 +67,16 @@ func (s *Services) newServiceRun(
 	r.session, r.options = session, options
 	r.run = s.runner.NewRun(run.Job{
 		Kind: run.AsService, Session: session,
-		Resolve:  func(ctx context.Context, launch *run.Launch) error { return s.resolve(ctx, r, launch) },
+		Resolve: func(ctx context.Context, launch *run.Launch) error {
+			launch.Record = options.Record
+			return s.resolve(ctx, r, launch)
+		},
 		Complete: func(ctx context.Context, launch *run.Launch) error { return s.complete(ctx, r, launch) },
 		Log:      func(line string) { s.note(r, "%s", line) },
 		Restart: func(ctx context.Context, call host.Call) error {
-			return s.Restart(ctx, r.name, s.OptionsFor(call, nil))
+			again := s.OptionsFor(call, nil)
+			again.Record = options.Record
+			return s.Restart(ctx, r.name, again)
 		},
 	})
 	s.follow(r, service.Host)

@@ -11,8 +11,9 @@ import (
 
 // These commands take the Request that Choose makes of the tests that a view has.
 const (
-	RunCommand   = "test.runSelected"
-	DebugCommand = "test.debugSelected"
+	RunCommand    = "test.runSelected"
+	DebugCommand  = "test.debugSelected"
+	RecordCommand = "test.recordSelected"
 )
 
 // scope is a way to choose tests, with a command that runs them and one that debugs them.
@@ -39,11 +40,14 @@ func (t *Tests) declareCommands() {
 		host.DeclareAction(t.host.Commands, "test.run"+s.id, "Test: Run "+s.title, t.start(s, false), "Ctrl+; "+s.key)
 		host.DeclareAction(t.host.Commands, "test.debug"+s.id, "Test: Debug "+s.title, t.start(s, true), "Ctrl+; Ctrl+"+s.key)
 	}
-	for _, c := range []struct{ id, title string }{{RunCommand, "Test: Run Selected Tests"}, {DebugCommand, "Test: Debug Selected Tests"}} {
+	for _, c := range []struct{ id, title string }{
+		{RunCommand, "Test: Run Selected Tests"}, {DebugCommand, "Test: Debug Selected Tests"},
+		{RecordCommand, "Test: Record and Debug Selected Tests"},
+	} {
 		host.Declare(t.host.Commands, host.Command[Request]{
 			ID: c.id, Title: c.title, Access: host.Changes,
 			Run: func(ctx context.Context, _ host.Call, request Request) (host.Result, error) {
-				request.Debug = c.id == DebugCommand
+				request.Debug, request.Record = c.id != RunCommand, c.id == RecordCommand
 				return host.Result{}, t.runForPerson(ctx, request)
 			},
 		})
@@ -81,7 +85,7 @@ func (t *Tests) start(s scope, debug bool) func(context.Context) error {
 		if err != nil {
 			return err
 		}
-		request.Debug = debug
+		request.Debug, request.Record = debug, request.Record && debug
 		return t.runForPerson(ctx, request)
 	}
 }

@@ -42,6 +42,8 @@ type Host struct {
 	// Tests are what the host is to run. With All it runs whatever it finds, and Tests are those known so far.
 	Tests []*Test
 	All   bool
+	// Record asks for the flight recorder.
+	Record bool
 }
 
 // HostOf says which tests a launch is to run, for an amender. It reports false for any other launch, and for a host
@@ -99,7 +101,7 @@ func (p *part) discover(ctx context.Context) bool {
 func (p *part) runHost(ctx context.Context, cases []testrun.Case, chooses func(*Test) bool) (again bool) {
 	about := &Host{
 		Run: p.number, Project: p.target.Project, Framework: p.suite.framework, Assembly: p.target.Assembly,
-		Protocol: p.protocol, All: len(cases) == 0,
+		Protocol: p.protocol, All: len(cases) == 0, Record: p.request.Record,
 	}
 	p.change(func() { about.Tests = host.Without(p.suite.tests(), func(test *Test) bool { return !chooses(test) }) })
 	p.progress("Running the tests of " + p.suite.title)

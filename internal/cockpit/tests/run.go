@@ -32,6 +32,8 @@ type Request struct {
 	Affected bool
 	// Debug runs the tests in the main debug session, one project after the other.
 	Debug bool
+	// Record has the flight recorder record each host.
+	Record bool
 
 	// discover asks the runners for their cases, and runs none.
 	discover bool

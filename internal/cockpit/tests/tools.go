@@ -24,6 +24,7 @@ type runArguments struct {
 	Filter   string `json:"filter,omitempty" jsonschema:"a part of Namespace.Class.Method"`
 	Affected bool   `json:"affected,omitempty" jsonschema:"only failed and new tests, and those that edits can reach"`
 	Debug    bool   `json:"debug,omitempty" jsonschema:"under the debugger; then call wait_for_stop"`
+	Record   bool   `json:"record,omitempty" jsonschema:"as debug, and record for step_back and find_origin"`
 }
 
 func (t *Tests) declareTools() {
@@ -56,8 +57,8 @@ func (t *Tests) ListMatching(ctx context.Context, filter string) ([]*Test, error
 }
 
 func (t *Tests) runTests(ctx context.Context, _ host.Call, in runArguments) (host.Result, error) {
-	request := Request{Filter: in.Filter, Affected: in.Affected}
-	if in.Debug {
+	request := Request{Filter: in.Filter, Affected: in.Affected, Record: in.Record}
+	if in.Debug || in.Record {
 		return t.debugTests(ctx, request)
 	}
 	report, err := t.Run(ctx, request)

@@ -77,6 +77,7 @@ internal sealed class Call(Invoker invoker, DepthGuard? guard = null)
     {
         _debuggee.Evaluating = _thread;
         SuspendOthers(true);
+        TellRecorder(evaluating: true);
         try
         {
             guard?.Start();
@@ -105,7 +106,19 @@ internal sealed class Call(Invoker invoker, DepthGuard? guard = null)
         {
             guard?.Stop();
             _debuggee.Evaluating = null;
+            TellRecorder(evaluating: false);
             SuspendOthers(false);
+        }
+    }
+
+    /// <summary>The flight recorder's probes read a flag in their file, so that this call is no part of the program's past.</summary>
+    private void TellRecorder(bool evaluating)
+    {
+        const int FlagAt = 8;
+        if (_debuggee.Options.Ring is { } path && File.Exists(path))
+        {
+            using var ring = File.OpenHandle(path, FileMode.Open, FileAccess.Write, FileShare.ReadWrite | FileShare.Delete);
+            RandomAccess.Write(ring, [evaluating ? (byte)1 : (byte)0], FlagAt);
         }
     }
 

@@ -18,6 +18,9 @@ internal sealed class Options(Json arguments)
     /// <summary>Whether the user's modules are loaded so that they can be edited.</summary>
     public bool AllowsEdits { get; } = arguments.Flag("flightdeckEdits");
 
+    /// <summary>The file into which the program records itself, if it does.</summary>
+    public string? Ring { get; } = arguments.Text("flightdeckRing");
+
     public bool RequireExactSource { get; } = arguments.Flag("requireExactSource", true);
 
     /// <summary>Milliseconds for a call that the user asked for.</summary>
