@@ -123,11 +123,14 @@ func (p past) within(x any, fields []string) any {
 	return v.x
 }
 
-// write describes an event by its statement. An argument's is the first statement of the callee.
+// write describes an event by its statement. An argument's is the call, or the callee's first if a library made the call.
 func (p past) write(e int32, name string, x any) Write {
 	w := Write{Moment: none, Name: name, Value: p.after(e).text(Value{x: x}, style{limit: rowLength})}
 	c := p.events[e].call
 	before, next := around(p.steps(c), e)
+	if parent := p.calls[c].parent; before == none && parent != none && p.record(e).kind() == recordStore && len(p.sourcesOf(e)) > 0 {
+		c, next = parent, none
+	}
 	if frames := p.stackFrom(e, c, 1); p.record(e).kind() == recordThrow {
 		w.Moment, w.Frame = Moment(e), frames[0]
 	} else if before == none && next != none && p.calls[c].whole {

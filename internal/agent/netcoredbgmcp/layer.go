@@ -90,6 +90,9 @@ func inSession[In interface{ SessionName() string }](
 		extra := object{"state": session.Get().Phase}
 		maps.Copy(extra, answer.Fields)
 		phase, _ := extra["state"].(dap.Phase)
+		if session.Get().Moment() != "" {
+			answer.Message = cmp.Or(answer.Message, "This is the past, as it was recorded.")
+		}
 		answer.Fields, answer.Message = extra, cmp.Or(answer.Message, debug.DescribePhase(phase))
 		if answer.Next == nil {
 			answer.Next = NextActions(string(phase))

@@ -57,18 +57,20 @@ func TestAgentFindsTheDemosBugBackwards(t *testing.T) {
 
 	receipts := agent.Call("get_history", args{"file": till, "line": line(till, "To pay")})
 	receipts.Expect(t, "data.total", "2")
-	t.Log(output, receipts)
 	at(agent.Call("go_to_moment", args{"moment": receipts.Text("data.passes.1.moment")}), till, "To pay")
 	value("receipt.Order.Lines[2].Sku", `"chart"`)
-	follow("receipt.Total", "")
-	follow("total", "")
-	follow("total", "")
+	follow("receipt.Total", "Checkout.cs:4 Total=333.44 < Checkout.cs:22 Total=333.44 < Pricing.cs:33 return value=333.44 < Pricing.cs:50 return value=333.44")
+	follow("total", "Pricing.cs:33 total=277.87 < Pricing.cs:29 total=277.87 < Pricing.cs:47 return value=277.87")
+	at(follow("total", "Pricing.cs:29 total=292.50 < Pricing.cs:25 total=292.50"), pricing, "total -= discount")
+	follow("discount", "Pricing.cs:24 discount=32.50 < Pricing.cs:41 return value=32.50 < Money.cs:8 return value=32.50 < Money.cs:6 return value=32.50")
+	follow("amount", "Money.cs:8 amount=32.50")
+	follow("amount", "Pricing.cs:41 amount=325.00 < Pricing.cs:24 amount=325.00 < Pricing.cs:23 total=325.00")
 
 	// The discount of one line is taken from the total of all the lines before it.
 	passes := agent.Call("get_history", args{"file": pricing, "line": line(pricing, "total -= discount"), "condition": "discount > price / 10"})
 	passes.Expect(t, "data.total", "1", "data.passes.0.values.line", "4 × chart")
 	agent.Call("go_to_moment", args{"moment": passes.Text("data.passes.0.moment")})
-	at(agent.Call("step_back", args{"kind": "into"}), pricing, "private static decimal ApplyDiscount")
+	at(agent.Call("step_back", args{"kind": "into"}), pricing, "}\n\n    private static decimal ApplyDiscount")
 	agent.Refused("evaluation_failed", "evaluate_expression", args{"expression": "Money.Round(amount)"})
 
 	t.Run("a hypothesis needs no new run", func(t *testing.T) {

@@ -53,6 +53,7 @@ public static unsafe class Recorder
     public static void Exit(object frame)
     {
         var left = Unsafe.As<Frame>(frame);
+        left.Track.Values.Abandon();
         left.Track.Focus(left);
         TakeBack(left);
         left.Track.Exit(left);

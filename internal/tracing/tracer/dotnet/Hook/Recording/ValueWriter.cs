@@ -44,6 +44,13 @@ internal sealed unsafe class ValueWriter(Track track)
     /// <summary>Whether a record is being put together.</summary>
     public bool IsBusy { get; private set; }
 
+    /// <summary>Drops an unfinished record, as a debugger leaves one when it aborts an evaluation.</summary>
+    public void Abandon()
+    {
+        _reached.Clear();
+        IsBusy = false;
+    }
+
     public ValueWriter Begin(EventKind kind, int operand = 0)
     {
         (IsBusy, _count) = (true, 0);
@@ -228,8 +235,7 @@ internal sealed unsafe class ValueWriter(Track track)
             }
             Flush(track.ReserveStamped(_count));
         }
-        _reached.Clear();
-        IsBusy = false;
+        Abandon();
     }
 
     private void State(object target, Shape shape)

@@ -289,6 +289,11 @@ internal sealed class Plan
         {
             arguments[position] = Pop();
         }
+        // A call through an interface on a struct, as when foreach disposes of a list's enumerator, goes to that struct.
+        if (_at > 0 && _code[_at - 1].Code == ILOpCode.Constrained && _method.Module.TypeOf(_code[_at - 1].Entity, _method.Context) is { Key: not "" } target)
+        {
+            callee = callee with { Owner = target };
+        }
         var reach = _method.Module.ReachOf(instruction.Entity, callee);
         for (int position = 0; position < arguments.Length; position++)
         {
@@ -307,7 +312,11 @@ internal sealed class Plan
             }
         }
         Here.IsOpaque |= reach == Reach.Anything;
-        _effects.Add(_at);
+        // Once it has told its builder to await, an async method may be running on another thread already.
+        if (!callee.Owner.Key.Contains("MethodBuilder", StringComparison.Ordinal))
+        {
+            _effects.Add(_at);
+        }
         if (reach == Reach.Own || callee.Name == "Invoke" || callee.Owner.Key.Contains(".I", StringComparison.Ordinal))
         {
             _statement?.Calls.Add(new(callee.Name, reach == Reach.Own, [.. (creates ? [Operand.Computed, .. arguments] : arguments).Select(argument => argument.From)]));

@@ -72,7 +72,7 @@ internal sealed class RecordingWeaver
 
     public bool Has(CustomAttributeHandleCollection attributes, string name) => !Find(attributes, name).IsNil;
 
-    /// <summary>Gives the type of an array's items that stelem names. Compilers use that instruction for no class.</summary>
+    /// <summary>Gives the type that stelem or a constrained call names. Compilers name no class there.</summary>
     public Sig TypeOf(EntityHandle type, TypeContext context) => type.Kind switch
     {
         HandleKind.TypeSpecification => Signatures.GetTypeFromSpecification(Metadata, context, (TypeSpecificationHandle)type, 0),

@@ -1,0 +1,64 @@
+package recorderview_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"flightdeck/internal/testkit/rig"
+	"flightdeck/internal/testkit/viewtest"
+	"flightdeck/mfd"
+	"flightdeck/mfd/timelineview"
+	"flightdeck/pfd"
+	"flightdeck/pfd/documentsview"
+	"flightdeck/pfd/recorderview"
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+// The workspace is not trusted, since a saved recording runs nothing.
+func TestASavedRecordingIsQuestionedInBothWindows(t *testing.T) {
+	dir := rig.Dir(t, map[string]string{"Program.cs": rig.Read(t, rig.Repo("internal/recording/testdata/Program.cs"))})
+	source := filepath.Join(dir, "Program.cs")
+	c := viewtest.Cockpit(t, dir)
+	s := viewtest.Open(t, c,
+		pfd.New(func(w *pfd.Window) {
+			recorderview.Add(documentsview.Add(w, c.Documents, c.Preferences), c.Recorder, c.Debug, c.Documents)
+		}),
+		mfd.New(func(w *mfd.Window) { timelineview.Add(w, c.Recorder, c.Debug) }))
+	awaitLine := func(marker string) {
+		t.Helper()
+		line := rig.LineOf(t, source, "// "+marker+"\n")
+		s.Await("the line "+marker, func() bool { return c.Debug.Get().Frame.Line == line && c.Documents.Cursor.Get().Line == line })
+	}
+	s.Click("○ REC")
+	s.AwaitText("● REC")
+	s.Run("recorder.open")
+	s.Answer(rig.Repo("internal/recording/testdata/version1.fdrec"))
+	awaitLine("exit")
+
+	rig.Must(t, c.Documents.Open(source, rig.LineOf(t, source, "// count\n"), 1))
+	s.Press("Shift+Alt+Y")
+	s.AwaitText("3 passes")
+	s.Run("view.history")
+	s.Press("End", "Return")
+	awaitLine("count")
+	s.Await("the last pass's values", func() bool {
+		inline := c.Debug.Inspector.Get().Inline
+		return len(inline) > 1 && inline[1].Name == "i" && inline[1].Value == "2"
+	})
+	s.Press("Shift+Alt+F10")
+	s.Await("the loop's condition", func() bool { return c.Debug.Get().Frame.Line == rig.LineOf(t, source, "i < 3") })
+
+	s.Press("Alt+End")
+	s.AwaitNoText("Present")
+	s.Press("Shift+Alt+F10")
+	awaitLine("exit")
+	s.Run("view.history")
+	s.Press("Shift+Alt+W")
+	s.Answer("van.Load")
+	s.AwaitText("weight = 15.00")
+
+	s.Run("view.recorder")
+	s.AwaitText("Program.Main")
+	s.AwaitText("✕")
+}
