@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -123,6 +124,7 @@ func questions(root, program string) {
 		began := time.Now()
 		r := benchkit.Must(take.Read())
 		fmt.Fprintf(os.Stderr, "reading %d events took %v\n", r.Events(), time.Since(began))
+		runtime.GC() // of what the reading has left behind
 		place := func() recording.Place { return benchkit.Must(r.Place(filepath.Join(root, "Loops/Program.cs"), line, false)) }
 		moment := r.ID(place().Pass(place().Passes() - 2))
 		for i, ask := range []func(){

@@ -173,7 +173,7 @@ func TestPromptsNameOnlyRealTools(t *testing.T) {
 			}
 		}
 	}
-	if count != 7 {
+	if count != 8 {
 		t.Errorf("%d prompts", count)
 	}
 }

@@ -74,7 +74,8 @@ func (p past) read(o object, writes []int32, own bool, pick func(state words) an
 		return Value{x: x}
 	}
 	lent, wasEdited := anyBetween(h.lent, since, p.t), p.editedSince(since)
-	if !lent && !wasEdited && !anyBetween(p.opaque, since, p.t) {
+	escaped := h.escaped != none && h.escaped < p.t
+	if !lent && !wasEdited && (own || !escaped) && !anyBetween(p.opaque, since, p.t) {
 		return Value{x: x}
 	}
 	if nextLook != none && (nextWrite == none || nextLook < nextWrite) {
@@ -85,7 +86,6 @@ func (p past) read(o object, writes []int32, own bool, pick func(state words) an
 			return Value{x: changing}
 		}
 	}
-	escaped := h.escaped != none && h.escaped < p.t
 	return Value{x: x, doubtful: !own || lent || escaped || wasEdited}
 }
 

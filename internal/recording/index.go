@@ -69,7 +69,7 @@ type activation struct {
 // history has the events about one object as a whole.
 type history struct {
 	looks, lent []int32
-	// escaped is the first event at which the address of one of its fields was kept, or none.
+	// escaped is the first event at which it, or the address of one of its fields, was kept where no probe sees a write, or none.
 	escaped int32
 }
 

@@ -89,6 +89,10 @@ func (r *Recording) Timeline(from, to Moment, columns int) (bars []Bar, marks []
 	l, grain := r.lanes(), max(1, int32(int(to-from)/max(columns, 1)))
 	drawn := map[[2]int32]int32{}
 	for c, about := range r.calls {
+		// An async method that has completed stays on the stack while those that awaited it go on.
+		if about.ended != none {
+			about.last = about.ended
+		}
 		if l.of[c] == none || Moment(about.last) < from || Moment(about.first) > to || len(about.method.Statements) == 0 {
 			continue
 		}

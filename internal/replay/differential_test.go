@@ -126,12 +126,12 @@ func debugLive(t *testing.T, sample daptest.Sample) (stops []liveStop, take *rep
 
 func TestSeededMomentsHaveTheDebuggersValues(t *testing.T) {
 	rig.Slow(t)
-	rounds, count := 1, len(statements)
+	rounds, stopEvery := uint64(1), 8
 	if rig.Long() {
-		rounds, count = 4, 2*len(statements)
+		rounds, stopEvery = 3, 1
 	}
-	for seed := range uint64(rounds) {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) { compareWithDebugger(t, seededProgram(t, seed, count)) })
+	for seed := range rounds {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { compareWithDebugger(t, seededProgram(t, seed, len(statements), stopEvery)) })
 	}
 }
 

@@ -18,7 +18,7 @@ Colour colour = Colour.Red; Rights rights = Rights.Read; Point point = new Point
 Node node = new Node { Id = who }; Tag tag = new Tag("tag", 1, Colour.Blue); Box<Point> box = new Box<Point>();
 int[] numbers = new int[4]; Point[] points = new Point[2]; List<int> list = new List<int>(); int[,] grid = new int[2, 2];
 Dictionary<string, int> table = new Dictionary<string, int>(); DateTime when = new DateTime(2020, 2, 29); TimeSpan span = default;
-int captured = 0; Func<int, int> add = n => captured += n;`
+HashSet<int> set = new HashSet<int>(); int captured = 0; Func<int, int> add = n => captured += n;`
 
 // statements are what a seeded program is made of. # stands for a small number.
 var statements = []string{
@@ -37,11 +37,13 @@ var statements = []string{
 	"foreach (int item in Kit.Count(#)) { b += item; if (flag) break; }", "for (int i = 0; i < 2; i++)\n{\nb += i; // stop\n}",
 	"try { a = Kit.Risky(#); } catch (InvalidOperationException failure) when (Kit.Accepts(failure, #))\n{\nb = failure.Message.Length; // stop\n}" +
 		"\ncatch (Exception) { b = -1; } finally { flag = true; }",
+	"list = null; (list ??= new List<int>()).Add(#);", "any = new Bag { #, a };", "node.Any = new Bag { # };", "Kit.Put(list, #);",
+	"any = set; numbers.Where(set.Add).ToList();", "Array.ForEach(numbers, list.Add);",
 	`typeof(Node).GetField("Id").SetValue(node, #);`, "numbers.AsSpan().Fill(#);", "a = b switch { > 5 => 1, < 0 => Kit.Spans(#), _ => b };",
 }
 
 // seededProgram builds a program in which two threads run some statements. It has each statement once if count is their number.
-func seededProgram(t *testing.T, seed uint64, count int) daptest.Sample {
+func seededProgram(t *testing.T, seed uint64, count, stopEvery int) daptest.Sample {
 	t.Helper()
 	random := rand.New(rand.NewPCG(seed, seed))
 	var body strings.Builder
@@ -51,12 +53,12 @@ func seededProgram(t *testing.T, seed uint64, count int) daptest.Sample {
 		for strings.Contains(statement, "#") {
 			statement = strings.Replace(statement, "#", fmt.Sprint(1+random.IntN(7)), 1)
 		}
-		if body.WriteString(statement); i%3 == 0 && !strings.Contains(statement, "\n") {
+		if body.WriteString(statement); i%stopEvery == 0 && !strings.Contains(statement, "\n") {
 			body.WriteString(" // stop")
 		}
 		body.WriteString("\n")
 	}
-	return build(t, fmt.Sprintf(`using System; using System.Collections.Generic; using System.Threading; using System.Threading.Tasks;
+	return build(t, fmt.Sprintf(`using System; using System.Collections.Generic; using System.Linq; using System.Threading; using System.Threading.Tasks;
 static class Program
 {
 static async Task<string> Work(int who)

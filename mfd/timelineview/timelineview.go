@@ -95,6 +95,9 @@ func (p *page) load() {
 	if p.Pages.Selected() != title {
 		return
 	}
+	if p.chart.picture.read == nil {
+		p.notice.Set("Reading the recording…", ui.Muted)
+	}
 	from, to, columns, moment := p.chart.from, p.chart.to, p.chart.columns(), p.debugger.Get().Moment()
 	ui.Load(p.Surface, &p.request, func(context.Context) (picture, error) {
 		read, err := take.Recording()

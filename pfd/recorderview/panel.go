@@ -24,8 +24,8 @@ const (
 	// typingPause keeps a condition that is being typed from being tested on every pass.
 	typingPause = 250 * time.Millisecond
 	filterWidth = 260
-	// widestValue keeps one long value from pushing the other columns out of view.
-	widestValue = 28
+	// The columns that vary share about so many letters, and each may have at least the second number.
+	tableLetters, columnLetters = 72, 24
 )
 
 // row is a pass, a write, or with no moment a remark.
@@ -164,7 +164,7 @@ func table(h recorder.History) (columns []ui.Cell, rows []row) {
 				names = append(names, value.Name)
 			}
 			values[i][value.Name], varies[value.Name] = value.Text, varies[value.Name] || i > 0 && values[i-1][value.Name] != value.Text
-			widths[value.Name] = max(widths[value.Name], len(value.Name), min(len([]rune(value.Text)), widestValue))
+			widths[value.Name] = max(widths[value.Name], len(value.Name), len([]rune(value.Text)))
 		}
 	}
 	rank := func(name string) int {
@@ -176,6 +176,10 @@ func table(h recorder.History) (columns []ui.Cell, rows []row) {
 		return 0
 	}
 	slices.SortStableFunc(names, func(a, b string) int { return rank(a) - rank(b) })
+	varying := len(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return rank(name) > 0 }))
+	for _, name := range names {
+		widths[name] = min(widths[name], max(columnLetters, tableLetters/max(varying, 1)/(1+rank(name))))
+	}
 	letter := fyne.MeasureText("0", ui.TextSize, fyne.TextStyle{Monospace: true}).Width
 	cell := func(text string, tone ui.Tone, letters int) ui.Cell {
 		return ui.Cell{Text: text, Tone: tone, Mono: true, Width: float32(letters+1) * letter}

@@ -47,7 +47,7 @@ func TestASavedRecordingIsQuestionedInBothWindows(t *testing.T) {
 		return len(inline) > 1 && inline[1].Name == "i" && inline[1].Value == "2"
 	})
 	s.Press("Shift+Alt+F10")
-	s.Await("the loop's condition", func() bool { return c.Debug.Get().Frame.Line == rig.LineOf(t, source, "i < 3") })
+	s.Await("the loop's brace", func() bool { return c.Debug.Get().Frame.Line == rig.LineOf(t, source, "i < 3")+1 })
 
 	s.Press("Alt+End")
 	s.AwaitNoText("Present")

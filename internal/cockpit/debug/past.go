@@ -11,7 +11,7 @@ func (s State) Moment() string {
 }
 
 // ReplayService is the name of the session that shows a recording whose program is gone, or has no debugger.
-const ReplayService = "Recording"
+const ReplayService = "Replay"
 
 // Replay gives that session. It shares the output of F5's session, which is usually the recorded program's.
 func (d *Debugger) Replay() *Session {

@@ -36,6 +36,8 @@ foreach (var open in assembly.GetTypes())
         }
     }
 }
+// A method counts only if the runtime has really compiled something for it.
+compiled = System.Runtime.JitInfo.GetCompiledMethodCount() < compiled * 0.9 ? 0 : compiled;
 Console.WriteLine($"compiled {compiled} with handlers {woven}");
 
 static T Try<T>(Func<T> make)

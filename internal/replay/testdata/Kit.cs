@@ -41,9 +41,12 @@ class Node
     public int Id;
     public Point Place;
     public Node Next;
+    public object Any;
     public string Name { get; set; } = "n";
     public List<int> Marks { get; } = new();
 }
+
+class Bag : List<int>;
 
 class Box<T>
 {
@@ -72,6 +75,13 @@ static class Kit
     {
         target += by;
         by = 0; // stop
+    }
+
+    public static void Put<T>(T list, int item)
+        where T : List<int>
+    {
+        list.Add(item);
+        item = 0; // stop
     }
 
     public static int Risky(int n)

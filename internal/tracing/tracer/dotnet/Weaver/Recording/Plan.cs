@@ -16,6 +16,9 @@ internal sealed class Probes
     /// <summary>The object that it gives, or the holder of the address that it gives, goes where no probe sees a write.</summary>
     public bool Lends { get; set; }
 
+    /// <summary>What it lends is kept, and may be changed at any later time.</summary>
+    public bool Escapes { get; set; }
+
     public bool IsOpaque { get; set; }
 }
 
@@ -311,7 +314,14 @@ internal sealed class Plan
                 _variables.All.FindAll(variable => variable.Home == Home.Hoisted).ForEach(variable => Look(Here, variable));
             }
         }
-        Here.IsOpaque |= reach == Reach.Anything;
+        // A delegate of a library's method, as in Where(seen.Add), changes its target whenever something calls it.
+        if (creates && arguments.Length == 2 && _code[_at - 1].Code is ILOpCode.Ldftn or ILOpCode.Ldvirtftn
+            && _method.Module.ReachOf(_code[_at - 1].Entity, _method.UseOf(_code[_at - 1])) >= Reach.Arguments)
+        {
+            Array.ForEach(arguments[0].Lenders, lender => Around[lender].Lends = Around[lender].Escapes = true);
+        }
+        bool changesUnseen = reach == Reach.Arguments && hasInstance && arguments[0] is { IsObject: true, Lenders: [] } && callee.Owner.Key != "System.String";
+        Here.IsOpaque |= reach == Reach.Anything || changesUnseen;
         // Once it has told its builder to await, an async method may be running on another thread already.
         if (!callee.Owner.Key.Contains("MethodBuilder", StringComparison.Ordinal))
         {
@@ -323,7 +333,8 @@ internal sealed class Plan
         }
         if (creates)
         {
-            _stack.Add(Operand.Computed with { IsObject = true });
+            // Only the token of a generic type says whether that is a class.
+            _stack.Add(Operand.Computed with { IsObject = true, Lenders = callee.Owner is { Code: Slot.Class, Arguments.IsEmpty: false } ? [_at] : [] });
         }
         else if (callee.Types[0].Code != Sig.Void)
         {

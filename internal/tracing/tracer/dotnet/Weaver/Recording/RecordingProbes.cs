@@ -189,7 +189,7 @@ internal sealed class RecordingProbes : IProbes
         }
         else if (probes.Lends && instruction.Code != ILOpCode.Ldflda)
         {
-            Lend(escapes: false);
+            Lend(probes.Escapes);
         }
         if (probes.IsOpaque)
         {
