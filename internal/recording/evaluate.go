@@ -101,8 +101,7 @@ func (s scope) name(name string) Value {
 func (s scope) staticOf(key, name string) (Value, bool) {
 	for _, owner := range s.lineage(key) {
 		if t := s.types[owner]; t != nil && t.Constants[name] != "" {
-			v, err := scope{past: s.past}.evaluate(t.Constants[name])
-			return v, err == nil
+			return constantOf(t.Constants[name])
 		}
 		for _, field := range []string{owner + " " + name, owner + " <" + name + ">k__BackingField"} {
 			if s.statics[field] != nil {
@@ -111,6 +110,18 @@ func (s scope) staticOf(key, name string) (Value, bool) {
 		}
 	}
 	return Value{}, false
+}
+
+func constantOf(text string) (Value, bool) {
+	digits, isNegative := strings.CutPrefix(text, "-")
+	e, err := Parse(digits)
+	if err != nil || e.op != "literal" {
+		return Value{}, false
+	} else if !isNegative {
+		return Value{x: e.literal}, true
+	}
+	x, err := negate("-", e.literal)
+	return Value{x: x}, err == nil
 }
 
 // memberOfType gives a static field, a constant or a member of an enum, if the name fits only one type.

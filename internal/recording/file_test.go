@@ -3,12 +3,15 @@ package recording
 import (
 	"bytes"
 	"context"
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"flightdeck/internal/store"
+	"flightdeck/internal/testkit/rig"
 )
 
 func sample(t testing.TB) (content []byte, tape *Tape) {
@@ -94,25 +97,46 @@ func FuzzFile(f *testing.F) {
 	})
 }
 
-// FuzzTape gets past the checksums, as a file would that was written wrong. Each four bytes of changes are a part of the
+// damaged gets past the checksums, as a file would that was written wrong. Each four bytes of changes are a part of the
 // tape, a place in it, and a new byte.
+func damaged(whole *Tape, changes []byte) *Tape {
+	tape := &Tape{about: whole.about, maps: [][]byte{slices.Clone(whole.maps[0])}, types: slices.Clone(whole.types)}
+	parts := [][]byte{tape.maps[0], tape.types}
+	for _, c := range whole.chunks {
+		c.records = slices.Clone(c.records)
+		tape.chunks, parts = append(tape.chunks, c), append(parts, c.records)
+	}
+	for ; len(changes) >= 4; changes = changes[4:] {
+		part := parts[int(changes[0])%len(parts)]
+		part[(int(changes[1])<<8|int(changes[2]))%len(part)] = changes[3]
+	}
+	return tape
+}
+
 func FuzzTape(f *testing.F) {
 	_, whole := sample(f)
-	f.Add([]byte{})
 	f.Add([]byte{2, 1, 4, 7, 3, 0, 40, 9})
-	f.Fuzz(func(_ *testing.T, changes []byte) {
-		tape := &Tape{about: whole.about, maps: [][]byte{slices.Clone(whole.maps[0])}, types: slices.Clone(whole.types)}
-		parts := [][]byte{tape.maps[0], tape.types}
-		for _, c := range whole.chunks {
-			c.records = slices.Clone(c.records)
-			tape.chunks, parts = append(tape.chunks, c), append(parts, c.records)
+	f.Fuzz(func(_ *testing.T, changes []byte) { askEverything(damaged(whole, changes)) })
+}
+
+func TestSeededDamageNeverFaults(t *testing.T) {
+	_, whole := sample(t)
+	rounds := 40
+	if rig.Long() {
+		rounds = 2000
+	}
+	random := rand.New(rand.NewPCG(1, 1))
+	for range rounds {
+		var changes []byte
+		for range 1 + random.IntN(6) {
+			part, value := random.IntN(2+len(whole.chunks)), []int{random.IntN(20), random.IntN(256)}[random.IntN(2)]
+			if part < 2 {
+				value = '0' + random.IntN(10)
+			}
+			changes = append(changes, byte(part), byte(random.IntN(256)), byte(random.IntN(256)), byte(value))
 		}
-		for ; len(changes) >= 4; changes = changes[4:] {
-			part := parts[int(changes[0])%len(parts)]
-			part[(int(changes[1])<<8|int(changes[2]))%len(part)] = changes[3]
-		}
-		askEverything(tape)
-	})
+		t.Run(fmt.Sprintf("%x", changes), func(*testing.T) { askEverything(damaged(whole, changes)) })
+	}
 }
 
 func FuzzExpression(f *testing.F) {

@@ -165,6 +165,7 @@ func compareWithDebugger(t *testing.T, sample daptest.Sample) {
 			case strings.Contains(past, "unknown") || !has && strings.Contains(name, "/"):
 				unknown[name+" "+past[:min(len(past), 18)]]++
 			case past == "{System.Threading.Thread}" || past == "{System.Func<int, int>}": // only its identity is recorded
+			case strings.HasSuffix(name, "$exception"): // a recording has it at the throw, and not in the filters after that
 			case !wrong[name]:
 				wrong[name] = true
 				t.Errorf("%s:%d: %s was %s, but the recording says %q", filepath.Base(stop.File), stop.Line, name, live, past)

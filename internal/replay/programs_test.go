@@ -35,7 +35,7 @@ var statements = []string{
 	"Kit.Bump(ref node.Id, #);", "Kit.Bump(ref numbers[1], #);", "Interlocked.Increment(ref node.Id);", "a = Kit.Spans(#);",
 	"b = await Kit.Slow(#);", "await Task.Yield();", "await Task.Run(() => captured += #);", "lock (typeof(Kit)) Kit.Shared += #;",
 	"foreach (int item in Kit.Count(#)) { b += item; if (flag) break; }", "for (int i = 0; i < 2; i++)\n{\nb += i; // stop\n}",
-	"try { a = Kit.Risky(#); } catch (InvalidOperationException failure) when (Kit.Accepts(failure, #))\n{\nb = failure.Message.Length; // stop\n}" +
+	"try { a = Kit.Risky(1); a = Kit.Risky(3 * #); } catch (InvalidOperationException failure) when (Kit.Accepts(failure, #))\n{\nb = failure.Message.Length; // stop\n}" +
 		"\ncatch (Exception) { b = -1; } finally { flag = true; }",
 	"list = null; (list ??= new List<int>()).Add(#);", "any = new Bag { #, a };", "node.Any = new Bag { # };", "Kit.Put(list, #);",
 	"any = set; numbers.Where(set.Add).ToList();", "Array.ForEach(numbers, list.Add);",
