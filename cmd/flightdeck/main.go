@@ -15,6 +15,7 @@ import (
 
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/recording"
 	"flightdeck/ui/hush"
 )
 
@@ -112,6 +113,9 @@ func rootCommand() *cobra.Command {
 			}
 			if _, err := os.Stat(path); err != nil && !strings.ContainsAny(path, `./\`) {
 				return unknownWord(cmd, path)
+			}
+			if recording.IsSaved(path) {
+				return openRecording(cmd, path, trust)
 			}
 			return openWindows(cmd.Context(), cockpit.Options{Path: path, Trusted: trust, GUI: true})
 		},

@@ -10,6 +10,7 @@ import (
 	"flightdeck/mfd/hopsview"
 	"flightdeck/mfd/profilesview"
 	"flightdeck/mfd/servicesview"
+	"flightdeck/mfd/timelineview"
 	"flightdeck/pfd"
 	"flightdeck/pfd/agentstatus"
 	"flightdeck/pfd/coverageview"
@@ -21,6 +22,7 @@ import (
 	"flightdeck/pfd/languageview"
 	"flightdeck/pfd/launchview"
 	"flightdeck/pfd/outputview"
+	"flightdeck/pfd/recorderview"
 	"flightdeck/pfd/reloadview"
 	"flightdeck/pfd/solutionview"
 	"flightdeck/pfd/testsview"
@@ -43,6 +45,7 @@ func pfdViews(c *cockpit.Cockpit) shell.Builder {
 		hypothesesview.Add(w, c.Hypotheses, c.Documents)
 		testsview.Add(w, c.Tests)
 		coverageview.Add(w, c.Coverage, c.Tests, c.Documents)
+		recorderview.Add(editors, c.Recorder, c.Debug, c.Documents)
 		flowview.Add(w, flowview.Model{
 			Flow: c.Flow, Modes: c.Modes, Analysis: c.Analysis, Documents: c.Documents, Debug: c.Debug, Hops: c.Hops,
 			Tests: c.Tests, Coverage: c.Coverage,
@@ -55,8 +58,9 @@ func pfdViews(c *cockpit.Cockpit) shell.Builder {
 func mfdViews(c *cockpit.Cockpit) shell.Builder {
 	return mfd.New(func(w *mfd.Window) {
 		efbview.Add(w, c.EFB, c.Modes, c.Analysis, c.Documents, c.Coverage)
+		timelineview.Add(w, c.Recorder, c.Debug)
 		page := servicesview.Add(w, c.Services, c.Documents)
-		hopsview.Add(page, c.Hops, c.Services, c.Documents)
+		hopsview.Add(page, c.Hops, c.Services, c.Documents).OfferReplay(c.Recorder)
 		profilesview.Add(w, c.Profiles, c.Solution, c.Run)
 		agentview.Add(w, c.Agents, c.Documents, c.AppUI)
 	})

@@ -25,6 +25,7 @@ import (
 	"flightdeck/internal/cockpit/libraries"
 	"flightdeck/internal/cockpit/modes"
 	"flightdeck/internal/cockpit/preferences"
+	"flightdeck/internal/cockpit/recorder"
 	"flightdeck/internal/cockpit/run"
 	"flightdeck/internal/cockpit/services"
 	"flightdeck/internal/cockpit/solution"
@@ -42,6 +43,8 @@ type Options struct {
 	// GUI means that a person is at the windows. Only then are the last open
 	// files restored, and Roslyn loaded before something asks for it.
 	GUI bool
+	// Recording, if set, is a saved recording to show.
+	Recording string
 }
 
 // Cockpit is one open workspace. Its Close, which is the host's, ends every goroutine and child process.
@@ -61,6 +64,7 @@ type Cockpit struct {
 	Debug       *debug.Debugger
 	Run         *run.Runner
 	Tests       *tests.Tests
+	Recorder    *recorder.Recorder
 	Coverage    *coverage.Coverage
 	Services    *services.Services
 	AppHosts    *apphost.AppHosts
@@ -97,6 +101,7 @@ func Open(options Options) (*Cockpit, error) {
 	c.Debug = debug.New(h, c.Documents, c.Libraries)
 	c.Run = run.New(h, c.Documents, c.Solution, c.Profiles, c.Build, c.Debug)
 	c.Tests = tests.New(h, c.Documents, c.Solution, c.Analysis, c.Build, c.Debug, c.Run)
+	c.Recorder = recorder.New(h, c.Documents, c.Debug, c.Run, c.Tests)
 	c.Coverage = coverage.New(h, c.Documents, c.Build, c.Run, c.Tests)
 	c.Services = services.New(h, c.Documents, c.Solution, c.Profiles, c.Debug, c.Run)
 	c.AppHosts = apphost.New(h, c.Documents, c.Solution, c.Run, c.Services)
@@ -106,8 +111,10 @@ func Open(options Options) (*Cockpit, error) {
 	c.Flow = flowmap.New(h, c.Documents, c.Analysis, c.Debug, c.Hops, c.Modes)
 	c.EFB = efb.New(h, c.Documents, c.Solution, c.Analysis, c.Modes)
 	c.Hypotheses = hypotheses.New(h, c.Agents, c.Documents, c.Debug)
+	c.Hypotheses.AnswerFrom(c.Recorder)
 	c.HotReload = hotreload.New(h, c.Documents, c.Solution, c.Analysis, c.Debug, c.Run, c.Hops, c.Hypotheses)
 
 	h.Start()
+	c.Recorder.OpenSoon(options.Recording)
 	return c, nil
 }

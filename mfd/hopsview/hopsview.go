@@ -55,7 +55,7 @@ type hopsTab struct {
 }
 
 // Add adds the Hops tab to the Services page, and the calls between services to its canvas.
-func Add(p *servicesview.Page, model *hops.Hops, running *services.Services, docs *documents.Documents) {
+func Add(p *servicesview.Page, model *hops.Hops, running *services.Services, docs *documents.Documents) *Tab {
 	h := &hopsTab{page: p, model: model, docs: docs, dropped: ui.NewLabel("", ui.Amber).Small()}
 	h.routine = ui.NewLabel("", ui.Muted).Small().Stretch()
 	h.traces = ui.NewList(func() int { return len(h.view.Requests) }, h.traceCells)
@@ -92,6 +92,7 @@ func Add(p *servicesview.Page, model *hops.Hops, running *services.Services, doc
 			h.choose(h.sent, "", false)
 		}
 	})
+	return &Tab{h}
 }
 
 func (h *hopsTab) addCommands() {

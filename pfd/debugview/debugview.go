@@ -72,7 +72,8 @@ func (v *view) revealDebugging() {
 	var last debug.State
 	ui.Watch(v.Surface, v.debugger.Topic, func(state debug.State) {
 		switch {
-		case state.Stop != nil && state.Stop != last.Stop && state.Stop.Reason != dap.ReasonStep:
+		case state.Moment() != "" && (last.Stop != nil || state.Stop.Reason == "goto"): // the person may be going through a history
+		case state.Moment() != "", state.Stop != nil && state.Stop != last.Stop && state.Stop.Reason != dap.ReasonStep:
 			v.Bottom.Reveal(debugTitle)
 		case state.Service != "": // a service's output is on the Services page
 		case state.Active() && state.Run != last.Run,

@@ -165,6 +165,7 @@ func (v *view) valueActions(row debug.VariableRow) []ui.Action {
 	if row.Expression != "" {
 		actions = append(actions, ui.CopyAction("Copy Expression", row.Expression),
 			ui.Action{Label: "Add Watch", Key: fyne.KeyInsert, Run: func() { inspector.Watch(row.Expression, "") }})
+		actions = append(actions, v.originActions(row)...)
 	}
 	return actions
 }

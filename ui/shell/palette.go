@@ -14,7 +14,7 @@ import (
 
 // menuOrder is where the usual menus go; any other follows them.
 var menuOrder = []string{
-	"File", "Edit", "Selection", "Go", "Code", "View", "Map", "Profiles", "Build", "Debug", "Test", "Hypotheses", "Services",
+	"File", "Edit", "Selection", "Go", "Code", "View", "Map", "Profiles", "Build", "Debug", "Recorder", "Test", "Hypotheses", "Services",
 	"Hops", "Agent", "Window", "Help",
 }
 

@@ -134,6 +134,7 @@ func (d *debugged) debuggee(launch *Launch, scratch string, cancel context.Cance
 		}
 		debuggee = launch.adapter.dotnet.Debuggee(title, config)
 	}
+	debuggee.Connect = launch.interposed(debuggee.Connect)
 	debuggee.Attach, debuggee.NoDebug = config.Attaches(), config["noDebug"] == true
 	debuggee.Skips = func(file string) bool { return system.Foreign(config.Kind(), file) }
 	if d.family != nil && !debuggee.Attach && !config.Remote() {

@@ -77,7 +77,7 @@ func (r *Runner) Restart(ctx context.Context, rebuild bool) (Launched, error) {
 		return r.Launch(ctx, last.request)
 	}
 	return r.launchMain(ctx, last.request, func(_ context.Context, launch *Launch) error {
-		launch.Plan = &last.Plan
+		launch.Plan, launch.Record = &last.Plan, last.request.Record
 		return nil
 	})
 }

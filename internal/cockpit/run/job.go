@@ -83,6 +83,10 @@ type Launch struct {
 	AppHost bool
 	// Untraced says that nobody could look at the program's hops.
 	Untraced bool
+	// Record asks for the flight recorder. Once that has amended the launch, it says whether the program is recorded.
+	Record bool
+	// Interpose, if set, wraps the connection to the debug adapter.
+	Interpose func(adapter io.ReadWriteCloser) io.ReadWriteCloser
 
 	adapter *adapter
 }

@@ -76,6 +76,9 @@ var Catalog = []Table{
 	{Header: "[coverage]", Keys: []Key{
 		{Name: "off", Default: "false", Means: "tests run without probes; any change then affects every test that is built from it"},
 	}},
+	{Header: "[recorder]", Keys: []Key{
+		{Name: "megabytes", Default: "256", Means: "the size of a recorded program's ring, from 4 to 2048; once it is full, the oldest events are dropped"},
+	}},
 	{Header: "[hot_reload]", Keys: []Key{
 		{Name: "on_save", Default: "true", Means: "a change on disk is applied at once; without it, only by the command, a step or continuing"},
 		{
