@@ -11,6 +11,7 @@ import (
 	"flightdeck/mfd/hopsview"
 	"flightdeck/mfd/profilesview"
 	"flightdeck/mfd/servicesview"
+	"flightdeck/mfd/timelineview"
 	"flightdeck/pfd"
 	"flightdeck/pfd/agentstatus"
 	"flightdeck/pfd/coverageview"
@@ -25,6 +26,7 @@ import (
 	"flightdeck/pfd/outputview"
 	"flightdeck/pfd/packagesview"
 	"flightdeck/pfd/projectsview"
+	"flightdeck/pfd/recorderview"
 	"flightdeck/pfd/reloadview"
 	"flightdeck/pfd/solutionview"
 	"flightdeck/pfd/terminalview"
@@ -51,6 +53,7 @@ func pfdViews(c *cockpit.Cockpit) shell.Builder {
 		terminalview.Add(w, c.Terminals, c.Preferences)
 		explorer.AddMenu(terminalview.FolderMenu(c.Terminals))
 		coverageview.Add(w, c.Coverage, c.Tests, c.Documents)
+		recorderview.Add(editors, c.Recorder, c.Debug, c.Documents)
 		flowview.Add(w, flowview.Model{
 			Flow: c.Flow, Modes: c.Modes, Analysis: c.Analysis, Documents: c.Documents, Debug: c.Debug, Hops: c.Hops,
 			Tests: c.Tests, Coverage: c.Coverage,
@@ -66,8 +69,9 @@ func mfdViews(c *cockpit.Cockpit) shell.Builder {
 	return mfd.New(func(w *mfd.Window) {
 		efbview.Add(w, c.EFB, c.Modes, c.Analysis, c.Documents, c.Coverage)
 		changesview.Add(w, c.Changes, c.Documents)
+		timelineview.Add(w, c.Recorder, c.Debug)
 		page := servicesview.Add(w, c.Services, c.Documents)
-		hopsview.Add(page, c.Hops, c.Services, c.Documents)
+		hopsview.Add(page, c.Hops, c.Services, c.Documents).OfferReplay(c.Recorder)
 		profilesview.Add(w, c.Profiles, c.Solution, c.Run)
 		agentview.Add(w, c.Agents, c.Documents, c.AppUI)
 	})

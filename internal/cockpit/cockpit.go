@@ -28,6 +28,7 @@ import (
 	"flightdeck/internal/cockpit/packages"
 	"flightdeck/internal/cockpit/preferences"
 	"flightdeck/internal/cockpit/projects"
+	"flightdeck/internal/cockpit/recorder"
 	"flightdeck/internal/cockpit/run"
 	"flightdeck/internal/cockpit/services"
 	"flightdeck/internal/cockpit/solution"
@@ -47,6 +48,8 @@ type Options struct {
 	// GUI means that a person is at the windows. Only then are the last open
 	// files restored, and Roslyn loaded before something asks for it.
 	GUI bool
+	// Recording, if set, is a saved recording to show.
+	Recording string
 }
 
 // Cockpit is one open workspace. Its Close, which is the host's, ends every goroutine and child process.
@@ -68,6 +71,7 @@ type Cockpit struct {
 	Debug       *debug.Debugger
 	Run         *run.Runner
 	Tests       *tests.Tests
+	Recorder    *recorder.Recorder
 	Coverage    *coverage.Coverage
 	Services    *services.Services
 	AppHosts    *apphost.AppHosts
@@ -109,6 +113,7 @@ func Open(options Options) (*Cockpit, error) {
 	c.Debug = debug.New(h, c.Documents, c.Libraries)
 	c.Run = run.New(h, c.Documents, c.Solution, c.Profiles, c.Build, c.Debug)
 	c.Tests = tests.New(h, c.Documents, c.Solution, c.Analysis, c.Build, c.Debug, c.Run)
+	c.Recorder = recorder.New(h, c.Documents, c.Debug, c.Run, c.Tests)
 	c.Coverage = coverage.New(h, c.Documents, c.Build, c.Run, c.Tests)
 	c.Services = services.New(h, c.Documents, c.Solution, c.Profiles, c.Debug, c.Run)
 	c.AppHosts = apphost.New(h, c.Documents, c.Solution, c.Run, c.Services)
@@ -120,10 +125,12 @@ func Open(options Options) (*Cockpit, error) {
 	c.Changes = changes.New(h, c.Documents, c.Analysis, c.Tests, c.Coverage, c.EFB)
 	c.Hypotheses = hypotheses.New(h, c.Agents, c.Documents, c.Debug)
 	c.Hypotheses.CheckWith(c.Analysis)
+	c.Hypotheses.AnswerFrom(c.Recorder)
 	c.HotReload = hotreload.New(h, c.Documents, c.Solution, c.Analysis, c.Debug, c.Run, c.Hops, c.Hypotheses)
 	c.Projects = projects.New(h, c.Documents, c.Solution, c.Explorer, c.Profiles, c.Run)
 	c.Terminals = terminals.New(h, c.Solution, c.Run)
 
 	h.Start()
+	c.Recorder.OpenSoon(options.Recording)
 	return c, nil
 }

@@ -16,6 +16,8 @@ import (
 var menuOrder = []string{
 	"File", "Edit", "Selection", "Go", "Code", "View", "Map", "Profiles", "Build", "Debug", "Test", "Hypotheses", "Services",
 	"Hops", "Git", "Packages", "Agent", "Window", "Help",
+	"File", "Edit", "Selection", "Go", "Code", "View", "Map", "Profiles", "Build", "Debug", "Recorder", "Test", "Hypotheses", "Services",
+	"Hops", "Agent", "Window", "Help",
 }
 
 func (c *Commands) listed() []ui.Command {

@@ -57,6 +57,7 @@ func New(server *mcp.Server, c *cockpit.Cockpit) *Layer {
 	s.addTraceTools()
 	s.addSnapshotTools()
 	s.addOutputTools()
+	s.addRecorderTools(c.Recorder)
 	s.addUITools()
 	s.addDebugResources()
 	s.addPrompts()
@@ -89,6 +90,9 @@ func inSession[In interface{ SessionName() string }](
 		extra := object{"state": session.Get().Phase}
 		maps.Copy(extra, answer.Fields)
 		phase, _ := extra["state"].(dap.Phase)
+		if session.Get().Moment() != "" {
+			answer.Message = cmp.Or(answer.Message, "This is the past, as it was recorded.")
+		}
 		answer.Fields, answer.Message = extra, cmp.Or(answer.Message, debug.DescribePhase(phase))
 		if answer.Next == nil {
 			answer.Next = NextActions(string(phase))

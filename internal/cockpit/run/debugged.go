@@ -137,6 +137,7 @@ func (d *debugged) debuggee(launch *Launch, scratch string, cancel context.Cance
 			launch.Terminal.serve(&debuggee)
 		}
 	}
+	debuggee.Connect = launch.interposed(debuggee.Connect)
 	debuggee.Attach, debuggee.NoDebug = config.Attaches(), config["noDebug"] == true
 	debuggee.Skips = func(file string) bool { return system.Foreign(config.Kind(), file) }
 	if d.family != nil && !debuggee.Attach && !config.Remote() {

@@ -87,6 +87,10 @@ type Launch struct {
 	ByPerson bool
 	// Terminal, if an amender sets it, is where the program of an F5 run gets its three streams.
 	Terminal *Terminal
+	// Record asks for the flight recorder. Once that has amended the launch, it says whether the program is recorded.
+	Record bool
+	// Interpose, if set, wraps the connection to the debug adapter.
+	Interpose func(adapter io.ReadWriteCloser) io.ReadWriteCloser
 
 	adapter *adapter
 }
