@@ -101,8 +101,7 @@ func (e *tree) cells(index int) []ui.Cell {
 	if row.Depth == 0 {
 		return []ui.Cell{chevron, icon, name}
 	}
-	return []ui.Cell{{Width: float32(row.Depth*explorerIndent - cellGap)}, chevron, icon, name}
-	return withDetail(row, []ui.Cell{{Width: float32(row.Depth*explorerIndent - cellGap)}, chevron, name})
+	return withDetail(row, []ui.Cell{{Width: float32(row.Depth*explorerIndent - cellGap)}, chevron, icon, name})
 }
 
 // show replaces the rows, and keeps the selection on the row that had it.

@@ -3,8 +3,6 @@ package editor
 import (
 	"image/color"
 	"slices"
-	"strconv"
-	"strings"
 
 	"flightdeck/internal/text"
 	"flightdeck/internal/text/editing"

@@ -14,10 +14,8 @@ import (
 
 // menuOrder is where the usual menus go; any other follows them.
 var menuOrder = []string{
-	"File", "Edit", "Selection", "Go", "Code", "View", "Map", "Profiles", "Build", "Debug", "Test", "Hypotheses", "Services",
-	"Hops", "Git", "Packages", "Agent", "Window", "Help",
 	"File", "Edit", "Selection", "Go", "Code", "View", "Map", "Profiles", "Build", "Debug", "Recorder", "Test", "Hypotheses", "Services",
-	"Hops", "Agent", "Window", "Help",
+	"Hops", "Git", "Packages", "Agent", "Window", "Help",
 }
 
 func (c *Commands) listed() []ui.Command {

@@ -229,14 +229,13 @@ func (f flow) link(l *link, lit bool) {
 		wire.Tone = draw.Red
 	}
 	f.Wires = append(f.Wires, wire)
-	tone := draw.Muted
+	tone := draw.Ink
 	if f.way[l.Edge] {
 		tone = draw.Cyan
 	}
 	for i, line := range l.lines {
 		rise := (float64(len(l.lines)-i)-0.5)*noteStyle.Height() + 2
 		f.write(line, noteStyle, tone, draw.Pt(l.labelAt.lane.x+labelInset, l.labelAt.y()-rise))
-		f.write(line, noteStyle, draw.Ink, draw.Pt(l.labelAt.lane.x+labelInset, l.labelAt.y()-rise))
 	}
 }
 
