@@ -14,10 +14,11 @@ func icon(name string, tone ui.Tone, path string) ui.Cell {
 }
 
 var (
-	folderIcon   = icon("folder", ui.Muted, "M3 5h7l2 2h9v12H3z")
-	groupIcon    = icon("group", ui.Muted, "M3 5h7l2 2h9v12H3zm2 4v8h14V9z")
-	plainIcon    = icon("file", ui.Muted, "M5 3h9l5 5v13H5zm2 2v14h10V9h-4V5z")
-	projectIcons = map[workspace.Kind]ui.Cell{
+	folderIcon     = icon("folder", ui.Muted, "M3 5h7l2 2h9v12H3z")
+	groupIcon      = icon("group", ui.Muted, "M3 5h7l2 2h9v12H3zm2 4v8h14V9z")
+	dependencyIcon = icon("dependency", ui.Muted, "m12 3 8 4.5v9L12 21l-8-4.5v-9zm0 2.3L7.1 8l4.9 2.8L16.9 8z")
+	plainIcon      = icon("file", ui.Muted, "M5 3h9l5 5v13H5zm2 2v14h10V9h-4V5z")
+	projectIcons   = map[workspace.Kind]ui.Cell{
 		workspace.KindLibrary: icon("library", ui.CodeKeyword, "M3 4h4v16H3zm5.5 0h4v16h-4zM14 5.2l3.6-1L22 19l-3.6 1z"),
 		workspace.KindConsole: icon("console", ui.CodeKeyword, "M2 4h20v16H2zm3 4v2.2L8 12l-3 1.8V16l6-4zm7 7v2h6v-2z"),
 		workspace.KindWeb:     icon("web", ui.CodeKeyword, "M2 4h20v16H2zm2 5v9h16V9z"),
@@ -63,8 +64,10 @@ func (e *tree) icon(row workspace.Node) ui.Cell {
 			return projectIcons[projects[i].Kind]
 		}
 		return projectIcons[workspace.KindLibrary]
-	case workspace.NodeGroup:
+	case workspace.NodeGroup, workspace.NodeDependencies:
 		return groupIcon
+	case workspace.NodeDependency:
+		return dependencyIcon
 	}
 	if cell, known := fileIcons[strings.ToLower(filepath.Ext(row.Name))]; known {
 		return cell

@@ -14,8 +14,8 @@ import (
 
 // menuOrder is where the usual menus go; any other follows them.
 var menuOrder = []string{
-	"File", "Edit", "Selection", "Go", "Code", "View", "Map", "Profiles", "Build", "Debug", "Recorder", "Test", "Hypotheses", "Services",
-	"Hops", "Git", "Packages", "Agent", "Window", "Help",
+	"File", "Edit", "Selection", "Go", "Code", "View", "Map", "Project", "Profiles", "Build", "Debug", "Recorder", "Test",
+	"Hypotheses", "Services", "Hops", "Git", "Packages", "Terminal", "Agent", "Window", "Help",
 }
 
 func (c *Commands) listed() []ui.Command {
