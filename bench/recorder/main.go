@@ -125,7 +125,9 @@ func questions(root, program string) {
 		r := benchkit.Must(take.Read())
 		fmt.Fprintf(os.Stderr, "reading %d events took %v\n", r.Events(), time.Since(began))
 		runtime.GC() // of what the reading has left behind
-		place := func() recording.Place { return benchkit.Must(r.Place(filepath.Join(root, "Loops/Program.cs"), line, false)) }
+		place := func() recording.Place {
+			return benchkit.Must(r.Place(filepath.Join(root, "Loops/Program.cs"), line, false))
+		}
 		moment := r.ID(place().Pass(place().Passes() - 2))
 		for i, ask := range []func(){
 			func() {

@@ -20,9 +20,12 @@ const (
 
 	ringVersion                           = 1
 	ringHeaderSize, chunkSize, chunkStart = 4096, 32 << 10, 32
+)
 
-	// MinMegabytes and MaxMegabytes bound the size of a ring. Each thread needs a chunk, and events are counted in 31 bits.
-	MinMegabytes, MaxMegabytes = 4, 2048
+// The bounds of a ring's size. Each thread needs a chunk, and events are counted in 31 bits.
+const (
+	MinMegabytes = 4
+	MaxMegabytes = 2048
 )
 
 // ErrEmpty says that a program has recorded nothing.

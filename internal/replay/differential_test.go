@@ -76,7 +76,8 @@ func shown(t *testing.T, session *dap.Session, stop *dap.Stop) map[string]string
 		}
 	}
 	for depth, frame := range stop.Frames[:min(2, len(stop.Frames))] {
-		if frame.File == "" {
+		// In a catch block, the debugger still lists the frame that threw.
+		if frame.File == "" || depth > 0 && strings.Contains(frame.Name, "Risky") {
 			break
 		}
 		locals, err := session.Locals(t.Context(), frame.ID)

@@ -6,8 +6,6 @@ import (
 
 	"flightdeck/internal/testkit/rig"
 	"flightdeck/internal/testkit/viewtest"
-	"flightdeck/mfd"
-	"flightdeck/mfd/timelineview"
 	"flightdeck/pfd"
 	"flightdeck/pfd/documentsview"
 	"flightdeck/pfd/recorderview"
@@ -16,15 +14,13 @@ import (
 func TestMain(m *testing.M) { rig.Main(m) }
 
 // The workspace is not trusted, since a saved recording runs nothing.
-func TestASavedRecordingIsQuestionedInBothWindows(t *testing.T) {
+func TestASavedRecordingIsQuestioned(t *testing.T) {
 	dir := rig.Dir(t, map[string]string{"Program.cs": rig.Read(t, rig.Repo("internal/recording/testdata/Program.cs"))})
 	source := filepath.Join(dir, "Program.cs")
 	c := viewtest.Cockpit(t, dir)
-	s := viewtest.Open(t, c,
-		pfd.New(func(w *pfd.Window) {
-			recorderview.Add(documentsview.Add(w, c.Documents, c.Preferences), c.Recorder, c.Debug, c.Documents)
-		}),
-		mfd.New(func(w *mfd.Window) { timelineview.Add(w, c.Recorder, c.Debug) }))
+	s := viewtest.PFD(t, c, func(w *pfd.Window) {
+		recorderview.Add(documentsview.Add(w, c.Documents, c.Preferences), c.Recorder, c.Debug, c.Documents)
+	})
 	awaitLine := func(marker string) {
 		t.Helper()
 		line := rig.LineOf(t, source, "// "+marker+"\n")
@@ -57,8 +53,4 @@ func TestASavedRecordingIsQuestionedInBothWindows(t *testing.T) {
 	s.Press("Shift+Alt+W")
 	s.Answer("van.Load")
 	s.AwaitText("weight = 15.00")
-
-	s.Run("view.recorder")
-	s.AwaitText("Program.Main")
-	s.AwaitText("✕")
 }

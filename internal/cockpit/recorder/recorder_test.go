@@ -146,8 +146,9 @@ func TestLongFailedTestAndServiceAreRecorded(t *testing.T) {
 	agent, c := agenttest.Open(t, dir)
 	discount := args{"file": pricing, "line": rig.LineOf(t, filepath.Join(dir, pricing), "total -= discount")}
 	agent.Call("run_tests", args{"record": true})
-	stop := agent.Call("wait_for_stop", args{"timeout_seconds": 200})
-	stop.Expect(t, "reason", "exception")
+	agent.Call("wait_for_stop", args{"timeout_seconds": 200}).Expect(t, "state", "terminated")
+	agent.Call("configure_exceptions", args{"filters": []string{"all"}})
+	agent.Call("reverse_continue", nil).Expect(t, "reason", "exception")
 	if origin := agent.Call("find_origin", args{"expression": "$exception"}); len(origin.List("data.writes")) != 1 {
 		t.Fatalf("a failed assertion has the origin %s", origin)
 	}
@@ -155,6 +156,7 @@ func TestLongFailedTestAndServiceAreRecorded(t *testing.T) {
 		t.Fatal("a test's past is not there")
 	}
 	agent.Call("stop_debug", nil)
+	agent.Call("configure_exceptions", args{"filters": []string{}})
 
 	const api = "Shop API"
 	agent.Call("start_service", args{"name": api, "record": true, "wait_seconds": 200})
@@ -167,7 +169,8 @@ func TestLongFailedTestAndServiceAreRecorded(t *testing.T) {
 	found, err := c.Hops.Hop(t.Context(), hop)
 	rig.Must(t, err)
 	rig.Must(t, c.Recorder.ShowRequest(t.Context(), found.ServedSpan()))
-	if frame := c.Debug.Get().Frame; !strings.Contains(frame.Name, "PlaceSample") || c.Debug.Get().Moment() == "" {
+	// The first request has the container make its services.
+	if frame := c.Debug.Get().Frame; !strings.Contains(frame.Name, "Pricing.new") || c.Debug.Get().Moment() == "" {
 		t.Fatalf("the hop opens at %+v", frame)
 	}
 	agent.Call("go_to_moment", args{"moment": "present"})
