@@ -36,10 +36,11 @@ func TestLongEveryMethodOfALibraryCompilesWhenWoven(t *testing.T) {
 		rig.Write(t, filepath.Join(folder, file), rig.Read(t, filepath.Join(filepath.Dir(compiler.Assembly), file)))
 	}
 	program, name := filepath.Join(folder, "Compile.dll"), strings.TrimSuffix(filepath.Base(library), ".dll")
-	woven, _ := record(t, daptest.Sample{Dir: store.Resolve(root), Assembly: program}, 4, name)
+	roslyn := filepath.Join(rig.SDK(t).Root, "sdk", rig.SDK(t).Version, "Roslyn", "bincore")
+	woven, _ := record(t, daptest.Sample{Dir: store.Resolve(root), Assembly: program}, 4, name, roslyn)
 	var refused [2]string
 	var compiled, withHandlers [2]int
-	for i, config := range []launchjson.Config{{"program": program, "args": []any{name}}, woven} {
+	for i, config := range []launchjson.Config{{"program": program, "args": []any{name, roslyn}}, woven} {
 		output, err := runPlainly(t, config)
 		at := max(strings.LastIndex(output, "compiled "), 0)
 		_, unread := fmt.Sscanf(output[at:], "compiled %d with handlers %d", &compiled[i], &withHandlers[i])

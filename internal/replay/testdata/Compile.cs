@@ -1,10 +1,14 @@
 using System;
+using System.IO;
 using System.Linq;
 using System.Reflection;
 using System.Runtime.CompilerServices;
 
 // Has the runtime compile every method of an assembly, and prints those that it refuses and then how many it took.
 const BindingFlags All = BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.Static | BindingFlags.Instance | BindingFlags.DeclaredOnly;
+// The debug adapter takes the compiler from the SDK, whose folder is the second argument.
+AppDomain.CurrentDomain.AssemblyResolve += (_, wanted) =>
+    Path.Combine(args[1], new AssemblyName(wanted.Name).Name + ".dll") is var file && File.Exists(file) ? Assembly.LoadFrom(file) : null;
 var assembly = Assembly.Load(args[0]);
 int compiled = 0, woven = 0;
 foreach (var open in assembly.GetTypes())
