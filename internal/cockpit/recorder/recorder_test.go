@@ -169,7 +169,8 @@ func TestLongFailedTestAndServiceAreRecorded(t *testing.T) {
 	found, err := c.Hops.Hop(t.Context(), hop)
 	rig.Must(t, err)
 	rig.Must(t, c.Recorder.ShowRequest(t.Context(), found.ServedSpan()))
-	if frame := c.Debug.Get().Frame; !strings.Contains(frame.Name, "PlaceSample") || c.Debug.Get().Moment() == "" {
+	// The first request has the container make its services.
+	if frame := c.Debug.Get().Frame; !strings.Contains(frame.Name, "Pricing.new") || c.Debug.Get().Moment() == "" {
 		t.Fatalf("the hop opens at %+v", frame)
 	}
 	agent.Call("go_to_moment", args{"moment": "present"})
