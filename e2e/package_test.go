@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"flightdeck/internal/testkit/rig"
@@ -13,10 +14,7 @@ import (
 func (d *desk) installPackage() {
 	d.t.Helper()
 	dist, home := d.t.TempDir(), d.t.TempDir()
-	trim := "TRIMPATH=" // trimming compiles OpenGL's bindings again, so only the long run does it
-	if rig.Long() {
-		trim += "-trimpath"
-	}
+	trim := "TRIMPATH=" + strconv.FormatBool(rig.Long()) // trimming compiles OpenGL's bindings again
 	made := strings.Fields(d.run("env", "DIST="+dist, trim, rig.Repo("scripts", "package.sh"), "linux"))
 	archive, deb := made[len(made)-2], made[len(made)-1]
 	d.run("tar", "-xzf", archive, "-C", dist, "--strip-components=1")

@@ -12,8 +12,8 @@ trap 'rm -rf "$stage"' EXIT
 dist=${DIST:-dist}
 mkdir -p "$dist"
 
-# build FILE [FLAG...]. An empty TRIMPATH keeps this machine's paths in the program, and saves compiling everything again.
-build() { go build ${TRIMPATH--trimpath} -ldflags '-s -w' -o "$1" "${@:2}" ./cmd/flightdeck; }
+# build FILE [FLAG...]. TRIMPATH=false keeps this machine's paths in the program, and saves compiling everything again.
+build() { go build -trimpath="${TRIMPATH:-true}" -ldflags '-s -w' -o "$1" "${@:2}" ./cmd/flightdeck; }
 
 add_manual() {
   mkdir -p "$1"
