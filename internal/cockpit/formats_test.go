@@ -114,7 +114,7 @@ func TestStoredDebugging(t *testing.T) {
 		}},
 		{ID: "h2", Text: "It is rounding", Status: ledger.Rejected},
 		{ID: "h3", Text: "It is wrong", Status: ledger.Confirmed},
-	}, cmpopts.IgnoreFields(hypotheses.Probe{}, "Problem"))
+	}, cmpopts.IgnoreFields(hypotheses.Probe{}, "Problem"), cmpopts.IgnoreUnexported(hypotheses.Probe{}))
 	reads(t, "alerts", len(c.Alerts.Get()), 0)
 }
 

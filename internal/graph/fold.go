@@ -122,7 +122,7 @@ func weightInFold(n Node, makesException bool) int {
 	switch {
 	case n.Label == "":
 		return 0
-	case n.Folded > 0 && n.Detail != "":
+	case n.Folded > 0 && n.Detail != "" && !makesException:
 		return 4 * n.Folded
 	case n.Kind == Throw:
 		return 3

@@ -14,6 +14,8 @@ const (
 	focusGrain = 8
 	// mostElses is how many of the earlier branches of a chain of else-ifs go before the focus's own neighbours.
 	mostElses = 8
+	// fewestNodes leaves room for the entry, the exit, the focus, and a fold on each side of it.
+	fewestNodes = 5
 )
 
 // lens looks at the steps of a flow map from a focus.
@@ -44,7 +46,8 @@ func Fold(m Map, limit int, focus Place) Map {
 }
 
 // Narrow folds levels of nesting away until a flow map fits. The levels below the focus go first. Those around it go
-// next, from the outside in, and their conditions are then listed in the fold above the focus.
+// next, from the outside in, and their conditions are then listed in the fold above the focus. Last, the map
+// keeps fewer of the steps beside the focus.
 func Narrow(m Map, focus Place, fits func(Map) bool) Map {
 	if m.IsSolution() || fits(m) {
 		return m
@@ -58,6 +61,9 @@ func Narrow(m Map, focus Place, fits func(Map) bool) Map {
 		if fits(m) {
 			break
 		}
+	}
+	for limit := len(m.Nodes) * 2 / 3; limit >= fewestNodes && !fits(m); limit = limit * 2 / 3 { // jumps take lanes of their own
+		m = Fold(m, limit, focus)
 	}
 	m.Truncated = m.Truncated || len(m.Nodes) < len(l.whole.Nodes)
 	return m

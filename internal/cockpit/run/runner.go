@@ -93,12 +93,17 @@ func (r *Runner) latest(session *debug.Session) *Run {
 
 // Stop ends a session's program, or lets an attached program go, and waits until the run is over.
 func (r *Runner) Stop(ctx context.Context, session *debug.Session) error {
-	if run := r.latest(session); run != nil {
+	run := r.latest(session)
+	if run != nil {
 		if err := run.Stop(ctx); err != nil {
 			return err
 		}
 	}
-	session.Stop()
+	r.beginning.Lock()
+	defer r.beginning.Unlock()
+	if r.latest(session) == run { // a launch that has begun since is not the one to stop
+		session.Stop()
+	}
 	return nil
 }
 

@@ -69,8 +69,12 @@ func straightAhead(s *step) *link {
 func (t *tracks) collect(s, next *step) {
 	// If an arm ends in a return or a throw, the link of its branch is left alone on the lane to the left.
 	for _, arm := range slices.Backward(slices.Clone(t.lanes)) {
-		if arm.parent == nil || arm.passing || len(arm.links) == 0 || !arm.onlyTo(arm.links[0].to) ||
-			arm.links[0].to == next {
+		if arm.parent == nil || arm.passing || len(arm.links) == 0 {
+			continue
+		}
+		// Several ways may lead out of a fold that ends an arm.
+		isOneWay := arm.onlyTo(arm.links[0].to)
+		if slices.ContainsFunc(arm.links, func(l *link) bool { return l.to == next || !isOneWay && l.from.Folded == 0 }) {
 			continue
 		}
 		right := t.lanes[slices.Index(t.lanes, arm)+1:]
@@ -79,7 +83,7 @@ func (t *tracks) collect(s, next *step) {
 		switch {
 		case i >= 0 && right[i].parent == arm && !right[i].passing, i >= 0 && right[i].head != nil:
 			continue // it still has an arm of its own
-		case i >= 0 && right[i].passing && right[i].onlyTo(arm.links[0].to):
+		case i >= 0 && isOneWay && right[i].passing && right[i].onlyTo(arm.links[0].to):
 			collector = right[i]
 		case slices.ContainsFunc(next.in, func(l *link) bool { return l.forward() && slices.Contains(right, l.lane) }):
 			continue // the next step will not push it aside

@@ -45,11 +45,12 @@ func TestAMapFitsANarrowPaneAndKeepsItsFocus(t *testing.T) {
 	t.Parallel()
 	const room = 474
 	for seed := range uint64(seeds / 3) {
-		m := graphtest.Flow(seed, false)
+		m := graphtest.Flow(seed, true)
+		m = graph.OnlyKinds(m, slices.DeleteFunc(graph.NodeKinds(), func(kind string) bool { return kind == graph.Cause }), nil)
 		focus := m.Nodes[int(seed)%len(m.Nodes)]
 		narrow := graph.Narrow(m, graph.Place{File: focus.File, Line: focus.Line}, layout.Fits(room, font))
 		d := layout.FlowWithin(room, narrow, font, layout.Marks{})
-		if _, shown := d.Place(focus.ID); d.Bounds.W() > room || !shown && focus.Kind == graph.Call {
+		if _, shown := d.Place(focus.ID); d.Bounds.W() > room || !shown && focus.Kind == graph.Call && focus.Parent == "" {
 			t.Errorf("seed %d: the map is %.0f wide, and shows %s: %v", seed, d.Bounds.W(), focus.ID, shown)
 		}
 		if err := illegible(d, nothingHolds); err != nil {
