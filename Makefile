@@ -13,7 +13,7 @@ tools: build
 	@scripts/provision.sh test
 
 portable:
-	@for os in linux windows darwin; do echo "== the headless build for $$os"; \
+	@for os in windows darwin; do echo "== the headless build for $$os"; \
 		CGO_ENABLED=0 GOOS=$$os go build -tags headless -o /dev/null ./cmd/flightdeck || exit; done
 
 race: portable

@@ -68,11 +68,11 @@ func pfdViews(c *cockpit.Cockpit) shell.Builder {
 func mfdViews(c *cockpit.Cockpit) shell.Builder {
 	return mfd.New(func(w *mfd.Window) {
 		efbview.Add(w, c.EFB, c.Modes, c.Analysis, c.Documents, c.Coverage)
-		changesview.Add(w, c.Changes, c.Documents)
-		timelineview.Add(w, c.Recorder, c.Debug)
 		page := servicesview.Add(w, c.Services, c.Documents)
 		hopsview.Add(page, c.Hops, c.Services, c.Documents).OfferReplay(c.Recorder)
 		profilesview.Add(w, c.Profiles, c.Solution, c.Run)
 		agentview.Add(w, c.Agents, c.Documents, c.AppUI)
+		changesview.Add(w, c.Changes, c.Documents)
+		timelineview.Add(w, c.Recorder, c.Debug)
 	})
 }

@@ -30,7 +30,7 @@ func onEachRuntime(t *testing.T, test func(*testing.T, dotnet.SDK)) {
 	if len(roots) == 0 {
 		t.Fatal("FLIGHTDECK_TEST_RUNTIMES must list the folders of the other .NET SDKs; `make test` sets it")
 	}
-	if testing.Short() {
+	if !rig.Long() { // the usual run meets the oldest runtime in TestAnOlderRuntimeThanTheAdapters
 		roots = nil
 	}
 	for _, root := range append(roots, rig.SDK(t).Root) {

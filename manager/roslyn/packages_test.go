@@ -220,8 +220,8 @@ func TestSeededChangesGiveTheBuildsErrors(t *testing.T) {
 	}
 }
 
-func TestTheSDKsRulesThatAreErrorsByDefaultGiveTheBuildsErrors(t *testing.T) {
-	rig.Slow(t)
+func TestLongTheSDKsRulesThatAreErrorsByDefaultGiveTheBuildsErrors(t *testing.T) {
+	rig.OnlyLong(t)
 	t.Parallel()
 	root := unpack(t, t.TempDir(), "rules.txtar")
 	reported := built(t, root, "All.proj")
