@@ -16,7 +16,7 @@ internal sealed class Anatomy
             BaseTypeDeclarationSyntax type => [.. type.ChildNodesAndTokens().TakeWhile(child => child != type.OpenBraceToken)],
             _ => [.. node.ChildNodesAndTokens()],
         };
-        Bodies = node is CompilationUnitSyntax
+        Bodies = node.IsKind(SyntaxKind.CompilationUnit)
             ? [.. Parts.Select(part => part.AsNode()!)]
             : [.. Parts.Select(part => part.AsNode()).OfType<SyntaxNode>().SelectMany(BodiesIn)];
         Name = NameOf(node) ?? TokensOf(Parts[0]).First();

@@ -144,7 +144,7 @@ internal sealed class CallerSearch
             return [];
         }
         var whole = node.Parent is QualifiedNameSyntax qualified && qualified.Right == node ? qualified : node;
-        SymbolInfo[] infos = whole.Parent is ObjectCreationExpressionSyntax or PrimaryConstructorBaseTypeSyntax
+        SymbolInfo[] infos = (whole.Parent is ObjectCreationExpressionSyntax or PrimaryConstructorBaseTypeSyntax)
             ? [model.GetSymbolInfo(node, cancel), model.GetSymbolInfo(whole.Parent, cancel)]
             : [Binding.OfName(model, node, cancel)];
         return [.. infos.SelectMany(info => info.CandidateSymbols.Prepend(info.Symbol)).OfType<ISymbol>()

@@ -27,7 +27,7 @@ internal sealed class Wording(Member member, Identities? identities, Cancellatio
     [
         new(member.Symbol.DeclaredAccessibility.ToString()),
         .. Modifiers.Where(modifier => !Unsaid.Contains(modifier.Kind())).Select(modifier => modifier.Text).Order().Select(text => new Word(text)),
-        .. member.Node is CompilationUnitSyntax
+        .. member.Node.IsKind(SyntaxKind.CompilationUnit)
             ? []
             : Write(Anatomy.Parts.Where(part => !part.IsToken || !Modifiers.Contains(part.AsToken())), isHeader: true),
     ];

@@ -69,7 +69,7 @@ internal sealed unsafe class Shape
         try
         {
             Kind = KindOf(type, out var collection);
-            Fields = Kind is ShapeKind.Library or ShapeKind.Span or ShapeKind.String ? [] : ListFields(type, names);
+            Fields = (Kind is ShapeKind.Library or ShapeKind.Span or ShapeKind.String) ? [] : ListFields(type, names);
             if (collection != null)
             {
                 FindItems(collection);

@@ -90,7 +90,7 @@ internal sealed class Plan
         first.Concat(second).DistinctBy(path => string.Join('\t', path)).ToArray() is { Length: <= MaxSources } both ? both : Operand.Computed.From;
 
     private static string[][] Extended(Operand holder, string step) =>
-        Array.ConvertAll(holder.From, path => path.Length is 0 or > MaxPath ? [] : (string[])[.. path, step]);
+        Array.ConvertAll(holder.From, path => (path.Length is 0 or > MaxPath) ? [] : (string[])[.. path, step]);
 
     private static string Indexed(Operand index) => index.From is [[['v' or '#', ..] only]] ? "[" + only : "[";
 
@@ -138,7 +138,7 @@ internal sealed class Plan
         }
         foreach (int target in instruction.Targets.Where(target => target > instruction.Offset))
         {
-            _arriving[target] = Merged(_arriving.GetValueOrDefault(target) ?? [], instruction.Code is ILOpCode.Leave or ILOpCode.Leave_s ? [] : _stack);
+            _arriving[target] = Merged(_arriving.GetValueOrDefault(target) ?? [], (instruction.Code is ILOpCode.Leave or ILOpCode.Leave_s) ? [] : _stack);
         }
         if (instruction.Facts.FlowControl is FlowControl.Branch or FlowControl.Return or FlowControl.Throw)
         {
