@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -14,12 +13,10 @@ import (
 	"flightdeck/internal/text"
 )
 
-// run runs git. It switches off the features through which the settings of an untrusted repository could start a
-// program.
 func run(ctx context.Context, dir string, args ...string) ([]byte, error) {
 	var out bytes.Buffer
-	cmd := exec.Command("git", append([]string{"-c", "core.fsmonitor=false", "--no-optional-locks"}, args...)...)
-	cmd.Dir, cmd.Stdout, cmd.Env = dir, &out, append(os.Environ(), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	cmd := Reader(dir, args...)
+	cmd.Stdout = &out
 	err := proc.Run(ctx, cmd)
 	return out.Bytes(), err
 }

@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -93,8 +92,7 @@ func Branches(ctx context.Context, dir string) (names []string, err error) {
 
 func (b Baseline) run(ctx context.Context, input string, args ...string) ([]byte, error) {
 	var out, complaint bytes.Buffer
-	cmd := exec.Command("git", append([]string{"-c", "core.fsmonitor=false", "--no-optional-locks", "--literal-pathspecs"}, args...)...)
-	cmd.Dir, cmd.Env = b.Top, append(os.Environ(), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	cmd := git.Reader(b.Top, append([]string{"--literal-pathspecs"}, args...)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &out, &complaint
 	switch err := proc.Run(ctx, cmd); {
 	case err == nil || ctx.Err() != nil:

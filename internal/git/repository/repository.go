@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"flightdeck/internal/git"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/store"
 	"flightdeck/internal/text"
@@ -105,25 +106,15 @@ type command struct {
 	background bool
 }
 
-// foreignVariables would lead git to another repository, or change what a path means.
-var foreignVariables = []string{
-	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_CONFIG",
-	"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
-}
-
 func execute(ctx context.Context, dir string, c command) (string, error) {
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
 	var out, complaints bytes.Buffer
-	cmd := exec.Command("git", slices.Concat([]string{"-c", "core.fsmonitor=false"}, c.options, c.args)...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, strings.NewReader(c.input), &out, &complaints
-	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains(foreignVariables, name)
-	})
+	cmd := git.Command(dir, slices.Concat(c.options, c.args)...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.input), &out, &complaints
 	// Nobody could answer on a terminal. A credential helper or an askpass program with a window of its own still works.
-	cmd.Env = slices.Concat(inherited, []string{"GIT_TERMINAL_PROMPT=0", "SSH_ASKPASS_REQUIRE=force", "GIT_EDITOR=:"}, c.env)
+	cmd.Env = slices.Concat(cmd.Env, []string{"GIT_TERMINAL_PROMPT=0", "SSH_ASKPASS_REQUIRE=force", "GIT_EDITOR=:"}, c.env)
 	if c.changes {
 		leaveTerminal(cmd)
 	}
