@@ -86,7 +86,8 @@ func (p past) read(o object, writes []int32, own bool, pick func(state words) an
 			return Value{x: changing}
 		}
 	}
-	return Value{x: x, doubtful: !own || lent || escaped || wasEdited}
+	// A library that was once given the object may have kept it, as EF Core does to set a key later.
+	return Value{x: x, doubtful: !own || wasEdited || anyBetween(h.lent, none, p.t)}
 }
 
 // field gives a field of an object or a struct by its position.

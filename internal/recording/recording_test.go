@@ -40,9 +40,14 @@ func saved(t *testing.T) run {
 }
 
 func fresh(t *testing.T, args ...string) run {
+	return record(t, rig.Read(t, "testdata/Program.cs"), args...)
+}
+
+// record runs a program, which must fail exactly if it is given arguments.
+func record(t *testing.T, source string, args ...string) run {
 	rig.Slow(t)
 	sample := daptest.Build(t, "Van", fstest.MapFS{
-		"Program.cs": {Data: []byte(rig.Read(t, "testdata/Program.cs"))}, "nuget.config": {Data: []byte(rig.NoFeeds)},
+		"Program.cs": {Data: []byte(source)}, "nuget.config": {Data: []byte(rig.NoFeeds)},
 		"Van.csproj": {Data: []byte(rig.ConsoleProject(t))},
 	})
 	config := launchjson.Config{"type": launchjson.DotNet, "program": sample.Assembly}
@@ -213,6 +218,21 @@ func TestAFullRingKeepsTheEndOfARunThatCrashes(t *testing.T) {
 		if last < loop.Passes()/3 || last > loop.Passes()/2 || !strings.Contains(fmt.Sprint(half.Gaps()), "damaged") ||
 			half.value(half.place("loop").Pass(last), "sum") != r.value(loop.Pass(last), "sum") {
 			t.Errorf("half a file has %d of %d passes: %v", last+1, loop.Passes(), half.Gaps())
+		}
+	}
+}
+
+func TestAFieldThatALibraryMayHaveSetLaterIsUnknown(t *testing.T) {
+	r := record(t, `using static System.Linq.Expressions.Expression;
+Order tracked = new(), own = new();
+var save = Lambda<System.Action>(Assign(Field(Constant(tracked), "Id"), Constant(7))).Compile();
+save();
+System.Environment.Exit(0); // saved
+class Order { public int Id = 1; }
+`)
+	for expression, want := range map[string]string{"tracked.Id": "unknown (last seen: 1)", "own.Id": "1"} {
+		if got := r.value(r.at("saved"), expression); got != want {
+			t.Errorf("%s is %s, want %s", expression, got, want)
 		}
 	}
 }
