@@ -1,5 +1,5 @@
 # Each target installs what it needs. See docs/development.md.
-.PHONY: build run tools portable race lint check test-program test-packages test test-long bench package
+.PHONY: build run tools portable race lint check test-program test-packages test test-long test-windows bench package
 
 build:
 	@scripts/provision.sh build
@@ -28,6 +28,10 @@ check: lint
 test-long: export FLIGHTDECK_LONG = 1
 test-long: tools
 	@scripts/test.sh long
+
+test-windows: tools
+	@scripts/provision.sh package windows
+	@scripts/test.sh windows
 
 test-program: tools
 	@scripts/test.sh program

@@ -39,6 +39,7 @@ require (
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9
 	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f
+	github.com/tc-hib/winres v0.3.1
 	github.com/zalando/go-keyring v0.2.6
 	go.opentelemetry.io/proto/otlp v1.9.0
 	golang.org/x/image v0.24.0

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	protocol "github.com/google/go-dap"
@@ -55,6 +56,7 @@ type Session struct {
 	running     sync.WaitGroup
 	initialized chan struct{}
 	closeOnce   sync.Once
+	printed     atomic.Int64 // counts the pieces of output
 
 	// steering is held from deciding to pause or resume until the adapter has been told.
 	steering sync.Mutex
@@ -208,7 +210,23 @@ func (s *Session) leave(state *State, phase Phase) {
 	state.Phase, state.Stop, s.handles = phase, nil, handles{}
 }
 
+// AwaitLastOutput returns once the adapter has printed nothing for a moment. netcoredbg reads a program's output on a thread
+// of its own, which its report of the program's end can overtake, and a disconnect drops what that thread has not sent.
+func (s *Session) AwaitLastOutput(ctx context.Context) {
+	const quiet, longest = 150 * time.Millisecond, 3 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, longest)
+	defer cancel()
+	for seen := int64(-1); seen != s.printed.Load() && ctx.Err() == nil; {
+		seen = s.printed.Load()
+		select {
+		case <-time.After(quiet):
+		case <-ctx.Done():
+		}
+	}
+}
+
 func (s *Session) print(category, text string) {
+	s.printed.Add(1)
 	if s.config.Output != nil {
 		s.config.Output(category, text)
 	}

@@ -13,7 +13,7 @@ dist=${DIST:-dist}
 mkdir -p "$dist"
 
 # build FILE [FLAG...]. TRIMPATH=false keeps this machine's paths in the program, and saves compiling everything again.
-build() { go build -trimpath="${TRIMPATH:-true}" -ldflags '-s -w' -o "$1" "${@:2}" ./cmd/flightdeck; }
+build() { go build -trimpath="${TRIMPATH:-true}" -ldflags "-s -w ${LINK:-}" -o "$1" "${@:2}" "./cmd/${PROGRAM:-flightdeck}"; }
 
 add_manual() {
   mkdir -p "$1"
@@ -81,7 +81,8 @@ for_headless() {
 # MinGW-w64 compiles for x64, whatever this machine is.
 for_windows() {
   local name="flightdeck-$version-windows-amd64"
-  GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=x86_64-w64-mingw32-gcc build "$stage/$name/flightdeck.exe"
+  GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=x86_64-w64-mingw32-gcc LINK=-H=windowsgui build "$stage/$name/flightdeck.exe"
+  GOOS=windows GOARCH=amd64 CGO_ENABLED=0 PROGRAM=flightdeck-console build "$stage/$name/flightdeck.com"
   add_manual "$stage/$name"
   (cd "$stage" && zip -q -r -X "$name.zip" "$name")
   mv "$stage/$name.zip" "$dist"

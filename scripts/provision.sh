@@ -10,7 +10,7 @@ python_packages=(python=3.12.15 debugpy=1.8.22 requests=2.34.2 httpx=0.28.1 uvic
 # Roslyn's internal entry points for hot reload differ between this SDK and 10.0.100.
 newest_sdk=10.0.401
 sdk_versions=(8.0.408 ${FLIGHTDECK_LONG:+9.0.203} 10.0.100)
-windows_runtime=10.0.0
+windows_sdk=10.0.100 windows_runtime=10.0.0
 
 for_building() {
   if ! has go >/dev/null; then
@@ -66,7 +66,7 @@ for_testing() {
   install_traced_python
   for version in "${sdk_versions[@]}"; do install_sdk "$version"; done
   install_newest_sdk
-  install_windows_runtime
+  install_windows_sdk
   if [ ! -d e2e/tsclient/node_modules ] || [ e2e/tsclient/package-lock.json -nt e2e/tsclient/node_modules ]; then
     say "Installing the TypeScript MCP client, js-debug, OpenTelemetry, ESLint and tsc in e2e/tsclient"
     (cd e2e/tsclient && npm ci --silent --ignore-scripts --no-audit --no-fund)
@@ -154,12 +154,12 @@ install_newest_sdk() {
     from_makers ".NET SDK $newest_sdk" https://dot.net/v1/dotnet-install.sh --version "$newest_sdk" --install-dir "$prefix/lib/dotnet" --no-path
 }
 
-install_windows_runtime() {
-  local prefix="$tools/windows" archive="dotnet-runtime-$windows_runtime-win-x64.zip"
-  [ -d "$prefix/dotnet/shared/Microsoft.NETCore.App/$windows_runtime" ] && return
-  say "Installing .NET $windows_runtime for Windows in $tools, to test the debugger under Wine"
-  from_conda "$prefix" --platform win-64 --no-deps "dotnet-runtime=$windows_runtime" && return
-  curl -fsSL --create-dirs -o "$prefix/$archive" "https://builds.dotnet.microsoft.com/dotnet/Runtime/$windows_runtime/$archive" || unreachable ".NET for Windows"
+install_windows_sdk() {
+  local prefix="$tools/windows-sdk" archive="dotnet-sdk-$windows_sdk-win-x64.zip"
+  [ -d "$prefix/dotnet/sdk/$windows_sdk" ] && return
+  say "Installing .NET SDK $windows_sdk for Windows in $tools, to test the Windows build under Wine"
+  from_conda "$prefix" --platform win-64 --no-deps "dotnet-sdk=$windows_sdk" dotnet-{runtime,aspnetcore,desktop}="$windows_runtime" && return
+  curl -fsSL --create-dirs -o "$prefix/$archive" "https://builds.dotnet.microsoft.com/dotnet/Sdk/$windows_sdk/$archive" || unreachable ".NET for Windows"
   /usr/bin/python3 -m zipfile -e "$prefix/$archive" "$prefix/dotnet"
 }
 

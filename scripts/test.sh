@@ -3,6 +3,7 @@
 # test.sh program: tests the built program from outside.
 # test.sh quick: tests the Go packages without the race detector, and leaves out the tests that are marked as slow.
 # test.sh long: runs the tests in their long form, with those that are too long for every run.
+# test.sh windows: makes the Windows package, and does the main job and the adapter's tests with it under Wine.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 [ "${1:-}" != long ] || export FLIGHTDECK_LONG=1
@@ -18,5 +19,8 @@ case ${1:-} in
   quick) packages | xargs go test -short -tags ci -vet=off ;;
   long) packages | xargs go test -p 1 -tags ci -vet=off -timeout 3h
     go test -p 1 -vet=off -timeout 1h -run TestLong ./e2e/... ;;
-  *) echo "usage: $0 packages|program|quick|long" >&2 && exit 2 ;;
+  windows) FLIGHTDECK_WINDOWS_ZIP=$(DIST=$PWD/.tools/windows scripts/package.sh windows | tail -n 1)
+    export FLIGHTDECK_WINDOWS_ZIP
+    go test -p 1 -count=1 -vet=off -timeout 1h -run UnderWine ./e2e/... ./dap/coreclr ;;
+  *) echo "usage: $0 packages|program|quick|long|windows" >&2 && exit 2 ;;
 esac

@@ -15,10 +15,12 @@ import (
 
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/cockpit/host"
+	"flightdeck/internal/proc"
 	"flightdeck/internal/recording"
 	"flightdeck/ui/hush"
 )
 
+//go:generate go run ../../scripts/resources 0.1.0 ../../assets/icon.png resources_windows_amd64.syso
 const version = "0.1.0"
 
 const (
@@ -27,9 +29,12 @@ const (
 )
 
 func main() {
+	leaveConsole := proc.JoinConsole()
 	hush.End()
 	cobra.MousetrapHelpText = "" // otherwise cobra answers a double click in Explorer by asking for a terminal
-	os.Exit(execute())
+	status := execute()
+	leaveConsole()
+	os.Exit(status)
 }
 
 // exitStatus ends the program with a status and no message.

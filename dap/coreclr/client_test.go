@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -19,6 +20,7 @@ import (
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/testkit/rig"
+	"flightdeck/internal/testkit/winetest"
 )
 
 // patience is far more than any answer takes, even on a busy machine.
@@ -52,6 +54,9 @@ type client struct {
 
 func connect(t testing.TB, sdk dotnet.SDK) *client {
 	t.Helper()
+	if cmd := underWine(t); cmd != nil {
+		return connectTo(t, dotnet.SDK{Root: winetest.OnZ(filepath.Dir(winetest.Dotnet(t)))}, cmd)
+	}
 	cmd, err := coreclr.Command(t.Context(), sdk, nil)
 	rig.Must(t, err)
 	return connectTo(t, sdk, cmd)

@@ -30,7 +30,9 @@ func Program() dotnet.Program {
 }
 
 // Supported reports whether the adapter is verified on this system, and so is the default.
-func Supported() bool { return runtime.GOOS == "linux" && runtime.GOARCH == "amd64" }
+func Supported() bool {
+	return (runtime.GOOS == "linux" || runtime.GOOS == "windows") && runtime.GOARCH == "amd64"
+}
 
 // Command prepares the adapter, which speaks DAP on its standard input and
 // output. It compiles the adapter first if need be, and tells progress, which may be nil.

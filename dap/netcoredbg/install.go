@@ -17,6 +17,8 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"flightdeck/internal/store"
 )
 
@@ -66,7 +68,7 @@ func install(ctx context.Context, url, sum string, progress func(string)) (strin
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = os.RemoveAll(staging) }()
+	defer func() { _ = store.RemoveAll(staging) }()
 	unpack := unpackTar
 	if strings.HasSuffix(url, ".zip") {
 		unpack = unpackZip
@@ -78,10 +80,10 @@ func install(ctx context.Context, url, sum string, progress func(string)) (strin
 	if _, err := os.Stat(executable(unpacked, defaultName)); err != nil {
 		return "", fmt.Errorf("%s does not hold the program %s", url, defaultName)
 	}
-	if err := os.RemoveAll(installDir()); err != nil {
+	if err := store.RemoveAll(installDir()); err != nil {
 		return "", err
 	}
-	return executable(installDir(), defaultName), os.Rename(unpacked, installDir())
+	return executable(installDir(), defaultName), robustio.Rename(unpacked, installDir())
 }
 
 func download(ctx context.Context, url string) ([]byte, error) {

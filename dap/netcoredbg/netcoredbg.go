@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 
 	"flightdeck/dap"
 	"flightdeck/internal/dotnet"
@@ -63,5 +65,26 @@ func Find(name, path string) (string, error) {
 func Command(path string, sdk dotnet.SDK) *exec.Cmd {
 	cmd := exec.Command(path, "--interpreter=vscode")
 	cmd.Env = append(os.Environ(), "DOTNET_ROOT="+sdk.Root, "PATH="+sdk.Root+string(os.PathListSeparator)+os.Getenv("PATH"))
+	return cmd
+}
+
+// Launching is Command for a session with these arguments, which it adjusts. The adapter runs "dotnet PROGRAM ARGS", so it
+// is given a launcher's assembly. A command with options for dotnet itself goes on the adapter's own command line.
+func Launching(path string, sdk dotnet.SDK, arguments map[string]any) *exec.Cmd {
+	cmd := Command(path, sdk)
+	program, named := arguments["program"].(string)
+	words, _ := arguments["args"].([]string)
+	if len(words) > 1 && words[0] == "exec" && !strings.HasPrefix(words[1], "-") && program == sdk.Exe() {
+		words = words[1:]
+	}
+	switch {
+	case !named:
+	case program != sdk.Exe():
+		arguments["program"] = dotnet.Inspect(program).Assembly
+	case len(words) > 0 && strings.EqualFold(filepath.Ext(words[0]), ".dll"):
+		arguments["program"], arguments["args"] = words[0], words[1:]
+	default:
+		cmd.Args = slices.Concat(cmd.Args, []string{"--", program}, words)
+	}
 	return cmd
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"flightdeck/internal/dotnet"
 	"flightdeck/internal/testkit/rig"
 )
 
@@ -82,17 +83,36 @@ func TestInstall(t *testing.T) {
 	}
 }
 
-func TestShimWarning(t *testing.T) {
-	for name, library := range map[string]string{
-		"libdbgshim.so": "\x7fELF\x00@(#)Version 8.0.532401 @Commit: 0\x00",
-		"dbgshim.dll":   "MZ\x00" + string(fixedFileInfo) + "\x00\x00\x08\x00",
-	} {
-		adapter := filepath.Join(rig.Dir(t, map[string]string{name: library}), defaultName)
-		if warning := ShimWarning(adapter, 10); !strings.Contains(warning, "is for .NET 8, but the program runs on .NET 10") {
-			t.Errorf("%s: got %q", name, warning)
+func TestOnlyAShimThatIsBoundToAnOlderRuntimeIsWarnedOf(t *testing.T) {
+	for _, c := range []struct {
+		shim, runtime int
+		warned        bool
+	}{{6, 10, true}, {5, 6, true}, {6, 6, false}, {6, 0, false}, {7, 10, false}, {8, 10, false}, {9, 8, false}} {
+		for name, library := range map[string]string{
+			"libdbgshim.so": fmt.Sprintf("\x7fELF\x00@(#)Version %d.0.532401 @Commit: 0\x00", c.shim),
+			"dbgshim.dll":   fmt.Sprintf("MZ\x00%s\x00\x00%c\x00", fixedFileInfo, c.shim),
+		} {
+			warning := ShimWarning(filepath.Join(rig.Dir(t, map[string]string{name: library}), defaultName), c.runtime)
+			if strings.Contains(warning, fmt.Sprintf("is for .NET %d, but the program runs on .NET %d", c.shim, c.runtime)) != c.warned {
+				t.Errorf("%s with %+v: got %q", name, c, warning)
+			}
 		}
-		if warning := ShimWarning(adapter, 8) + ShimWarning(adapter, 0); warning != "" {
-			t.Errorf("%s: got %q for a runtime that suits or is unknown", name, warning)
+	}
+}
+
+func TestAProfilesOwnProgramIsLaunched(t *testing.T) {
+	sdk := dotnet.SDK{Root: t.TempDir()}
+	dir := rig.Dir(t, map[string]string{"Tool": "", "Tool.dll": "", "Tool.runtimeconfig.json": "{}"})
+	for _, c := range []struct{ program, args, want string }{
+		{filepath.Join(dir, "Tool"), "App.dll", filepath.Join(dir, "Tool.dll") + " [App.dll] []"},
+		{sdk.Exe(), "Tool.dll App.dll", "Tool.dll [App.dll] []"},
+		{sdk.Exe(), "exec Tool.dll App.dll", "Tool.dll [App.dll] []"},
+		{sdk.Exe(), "exec --depsfile x Tool.dll", fmt.Sprintf("%s [%s] [-- %[1]s %[2]s]", sdk.Exe(), "exec --depsfile x Tool.dll")},
+	} {
+		arguments := map[string]any{"program": c.program, "args": strings.Fields(c.args)}
+		cmd := Launching(defaultName, sdk, arguments)
+		if got := fmt.Sprintf("%v %v %v", arguments["program"], arguments["args"], cmd.Args[2:]); got != c.want {
+			t.Errorf("%s %s is launched as %s, want %s", c.program, c.args, got, c.want)
 		}
 	}
 }

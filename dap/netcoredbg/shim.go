@@ -12,15 +12,18 @@ import (
 	"flightdeck/internal/store"
 )
 
-// ShimWarning returns a warning if the dbgshim library beside the adapter at path was built for another major version
-// of .NET than the program runs on. It returns "" if the versions match, or if either one is unknown.
+// firstSeparateShim is the first dbgshim that came apart from the runtime. Such a one serves every version of .NET.
+const firstSeparateShim = 7
+
+// ShimWarning returns a warning if the dbgshim library beside the adapter at path belongs to an older runtime than the
+// program runs on. It returns "" if the library suits, or if either version is unknown.
 func ShimWarning(path string, runtimeMajor int) string {
 	for _, name := range []string{"libdbgshim.so", "libdbgshim.dylib", "dbgshim.dll"} {
 		shim := filepath.Join(filepath.Dir(store.Resolve(path)), name)
 		library, err := os.ReadFile(shim)
-		if major := majorVersion(library); err == nil && major != 0 && runtimeMajor != 0 && major != runtimeMajor {
+		if major := majorVersion(library); err == nil && major != 0 && major < min(runtimeMajor, firstSeparateShim) {
 			return fmt.Sprintf("%s is for .NET %d, but the program runs on .NET %d. If call stacks come back empty or "+
-				"with 0x80004002, replace it with the dbgshim of .NET %[3]d.", shim, major, runtimeMajor)
+				"with 0x80004002, install a newer netcoredbg.", shim, major, runtimeMajor)
 		}
 	}
 	return ""

@@ -12,18 +12,20 @@ import (
 
 	"flightdeck/internal/testkit/agenttest"
 	"flightdeck/internal/testkit/rig"
+	"flightdeck/internal/testkit/winetest"
 )
 
-// commandLine tries the commands that need no .NET SDK, because the tests have no SDK for Windows.
+// commandLine tries the commands that need no .NET SDK, on a machine that has none.
 func commandLine(t *testing.T, exe string) {
 	for _, name := range []string{"DOTNET_ROOT", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"} {
 		t.Setenv(name, "")
 	}
-	dir := filepath.Join(os.Getenv("WINEPREFIX"), "drive_c", "My Shöp")
+	dir := filepath.Join(winetest.DriveC(), "My Shöp")
+	rig.Must(t, os.RemoveAll(dir))
 	const workspace = `C:\My Shöp`
 	flightdeck := func(status int, arguments ...string) (stdout string, result agenttest.Result) {
 		t.Helper()
-		stdout, stderr, got := run(t, exe, arguments...)
+		stdout, stderr, got := winetest.Run(t, nil, exe, arguments...)
 		if got != status {
 			t.Fatalf("flightdeck %q exited with %d:\n%s%s", arguments, got, stdout, stderr)
 		}

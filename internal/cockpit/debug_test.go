@@ -153,7 +153,7 @@ func TestAttachAndLetGo(t *testing.T) {
 	rig.Must(t, err)
 	defer program.Kill()
 	rig.Eventually(t, "the program to spin", func() bool { return c.Debug.SessionFor("outside").Output.Text() != "" })
-	if listed := dotnet.RunningPrograms(t.Context()); len(listed) != 1 || listed[0].Pid != program.Pid() ||
+	if listed := dotnet.RunningPrograms(); len(listed) != 1 || listed[0].Pid != program.Pid() ||
 		!strings.HasSuffix(listed[0].Command, "Sample.dll spin") {
 		t.Fatalf("the running programs are %+v", listed)
 	}

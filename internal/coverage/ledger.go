@@ -18,6 +18,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"flightdeck/internal/store"
 	"flightdeck/internal/tracing/tracer"
 )
@@ -99,13 +101,13 @@ func (l *Ledger) writeFile(name string, value any) error {
 	if err := errors.Join(gob.NewEncoder(file).Encode(value), file.Close()); err != nil {
 		return errors.Join(err, os.Remove(file.Name()))
 	}
-	return os.Rename(file.Name(), filepath.Join(l.folder, name))
+	return robustio.Rename(file.Name(), filepath.Join(l.folder, name))
 }
 
 // makeFolder removes the ledgers of other versions when it first makes this one.
 func (l *Ledger) makeFolder() error {
 	if _, err := os.Stat(l.folder); err != nil {
-		_ = os.RemoveAll(filepath.Dir(l.folder)) // they only take room
+		_ = store.RemoveAll(filepath.Dir(l.folder)) // they only take room
 	}
 	return store.MakeDir(l.folder)
 }

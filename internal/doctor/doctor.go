@@ -103,7 +103,7 @@ func checkCache() Check {
 		dir = filepath.Dir(dir)
 	}
 	probe, err := os.MkdirTemp(dir, "doctor")
-	err = errors.Join(err, os.RemoveAll(probe))
+	err = errors.Join(err, store.RemoveAll(probe))
 	if err != nil {
 		return Check{"Cache", Failed, store.AsProblem(store.CacheDir(), err).Error(),
 			"set XDG_CACHE_HOME to a folder that you can write"}

@@ -2,13 +2,9 @@
 
 package dotnet
 
-import (
-	"io/fs"
+import "golang.org/x/sys/unix"
 
-	"golang.org/x/sys/unix"
-)
-
-func changeTime(path string, _ fs.FileInfo) int64 {
+func changeTime(path string) int64 {
 	var status unix.Stat_t
 	if unix.Stat(path, &status) != nil {
 		return 0

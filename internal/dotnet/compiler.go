@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"flightdeck/internal/proc"
+	"flightdeck/internal/store"
 )
 
 // compiler is a running copy of the SDK's compiler server, which only this Flightdeck uses.
@@ -69,7 +70,7 @@ func (c *compiler) warmUp(ctx context.Context, sdk SDK) {
 	if err != nil {
 		return
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
+	defer func() { _ = store.RemoveAll(dir) }()
 	if len(runtimes) == 0 || os.WriteFile(filepath.Join(dir, "Up.cs"), []byte(warmUpSource), 0o600) != nil {
 		return
 	}

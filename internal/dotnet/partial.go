@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // maxAlone is the most projects that are built one by one. With more, a single build of all of them is quicker.
@@ -151,7 +153,7 @@ func replaceFile(from, to string) error {
 	fresh := to + ".new"
 	err = errors.Join(os.WriteFile(fresh, content, info.Mode().Perm()), os.Chtimes(fresh, time.Time{}, info.ModTime()))
 	if err == nil {
-		err = os.Rename(fresh, to)
+		err = robustio.Rename(fresh, to)
 	}
 	if err != nil {
 		_ = os.Remove(fresh)

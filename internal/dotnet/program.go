@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"flightdeck/internal/proc"
 	"flightdeck/internal/store"
 )
@@ -88,9 +90,9 @@ func (s SDK) programDir(p Program) string {
 
 func (s SDK) compileInto(ctx context.Context, p Program, dir string) error {
 	work := dir + ".build"
-	defer func() { _ = os.RemoveAll(work) }()
+	defer func() { _ = store.RemoveAll(work) }()
 	for _, stale := range []string{work, dir} {
-		if err := os.RemoveAll(stale); err != nil {
+		if err := store.RemoveAll(stale); err != nil {
 			return err
 		}
 	}
@@ -121,7 +123,7 @@ func (s SDK) compileInto(ctx context.Context, p Program, dir string) error {
 	if err := writeManifest(out); err != nil {
 		return err
 	}
-	return os.Rename(out, dir)
+	return robustio.Rename(out, dir) // on Windows a virus scanner may still be reading what was just built
 }
 
 // The manifest lists each built file with its checksum, so that a program is built again if a cleaning tool or a full

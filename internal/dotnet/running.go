@@ -2,14 +2,11 @@ package dotnet
 
 import (
 	"cmp"
-	"context"
 	"os"
-	"os/exec"
 	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 
 	"flightdeck/internal/proc"
 )
@@ -24,7 +21,7 @@ type RunningProgram struct {
 var diagnosticPort = regexp.MustCompile(`^dotnet-diagnostic-(\d+)(?:-(\d+)-socket)?$`)
 
 // RunningPrograms lists the .NET processes, newest first.
-func RunningPrograms(ctx context.Context) []RunningProgram {
+func RunningPrograms() []RunningProgram {
 	dir := os.TempDir()
 	if runtime.GOOS == "windows" {
 		dir = `\\.\pipe\`
@@ -48,23 +45,7 @@ func RunningPrograms(ctx context.Context) []RunningProgram {
 	slices.SortFunc(found, func(a, b proc.Identity) int { return cmp.Compare(b.Started, a.Started) })
 	programs := make([]RunningProgram, len(found))
 	for i, id := range found {
-		programs[i] = RunningProgram{id.Pid, commandOf(ctx, strconv.Itoa(id.Pid))}
+		programs[i] = RunningProgram{id.Pid, proc.CommandLine(id.Pid)}
 	}
 	return programs
-}
-
-func commandOf(ctx context.Context, pid string) string {
-	var out strings.Builder
-	cmd := exec.Command("ps", "-o", "command=", "-p", pid)
-	switch runtime.GOOS {
-	case "linux":
-		line, _ := os.ReadFile("/proc/" + pid + "/cmdline")
-		return strings.TrimSpace(strings.ReplaceAll(string(line), "\x00", " "))
-	case "windows":
-		cmd = exec.Command("tasklist", "/FI", "PID eq "+pid, "/FO", "CSV", "/NH")
-	}
-	cmd.Stdout = &out
-	_ = proc.Run(ctx, cmd) // if this fails, the process can still be chosen by its id
-	name, _, _ := strings.Cut(strings.TrimSpace(out.String()), `","`)
-	return strings.TrimPrefix(name, `"`)
 }

@@ -37,7 +37,7 @@ func stampOf(path string) stamp {
 	case info.IsDir():
 		return folderStamp
 	}
-	return stamp{info.Size(), info.ModTime().UnixNano(), changeTime(path, info)}
+	return stamp{info.Size(), info.ModTime().UnixNano(), changeTime(path)}
 }
 
 func stampAll(paths []string) stamps {

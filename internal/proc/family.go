@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"sync"
-	"syscall"
 	"time"
 )
 
@@ -31,6 +30,8 @@ type Family struct {
 
 	mu    sync.Mutex
 	heads []Identity
+	// leaders lead a process group, which is what Windows can ask to end.
+	leaders []Identity
 }
 
 // NewFamily makes a Family, which is ended even if Flightdeck is killed. The caller must stop it.
@@ -45,6 +46,16 @@ func (f *Family) Add(pid int) {
 	defer f.mu.Unlock()
 	if id, alive := Identify(pid); alive && pid > 0 && !slices.Contains(f.heads, id) {
 		f.heads = append(f.heads, id)
+	}
+}
+
+// AddLeader is Add for a process that is known to lead a process group of its own.
+func (f *Family) AddLeader(pid int) {
+	f.Add(pid)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if id, alive := Identify(pid); alive {
+		f.leaders = append(f.leaders, id)
 	}
 }
 
@@ -94,20 +105,11 @@ func (f *Family) StopFromTop(program int, grace time.Duration) (forced bool) {
 			hasParent := slices.ContainsFunc(members, func(other Identity) bool { return other.Pid == parents[member.Pid] })
 			if !asked[member] && (member.Pid == program || !hasParent) {
 				asked[member] = true
-				member.askToEnd()
+				f.askToEnd(member)
 			}
 		}
 	}
 	return f.Stop(0)
-}
-
-func (id Identity) askToEnd() {
-	if process, err := os.FindProcess(id.Pid); err == nil {
-		if id.Alive() && process.Signal(syscall.SIGTERM) != nil { // Windows has no signal that asks a process to end
-			id.Kill()
-		}
-		_ = process.Release()
-	}
 }
 
 // Stop asks every member to end, and kills those that are left after grace. It
@@ -115,7 +117,7 @@ func (id Identity) askToEnd() {
 func (f *Family) Stop(grace time.Duration) (forced bool) {
 	members := f.members()
 	for _, member := range members {
-		member.askToEnd()
+		f.askToEnd(member)
 	}
 	gone := func(members []Identity, limit time.Duration) bool {
 		for deadline := time.Now().Add(limit); slices.ContainsFunc(members, Identity.Alive); time.Sleep(familyPoll) {

@@ -6,8 +6,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/windows"
 
 	"flightdeck/internal/proc"
 	"flightdeck/internal/testkit/rig"
@@ -32,6 +35,13 @@ func TestMain(m *testing.M) {
 		cmd := playing("grandchild")
 		cmd.Stdout = os.Stdout
 		_ = cmd.Run()
+	case "polite":
+		asked := make(chan os.Signal, 1)
+		signal.Notify(asked, os.Interrupt)
+		codePage, _ := windows.GetConsoleOutputCP()
+		fmt.Println(codePage)
+		<-asked
+		os.Exit(5)
 	case "doubler":
 		double()
 	case "grandchild":
@@ -42,7 +52,7 @@ func TestMain(m *testing.M) {
 	}
 }
 
-func TestJobsEndWholeTrees(t *testing.T) {
+func TestWindowsJobsEndWholeTrees(t *testing.T) {
 	awaitEnd := func(out io.Reader, end func()) {
 		var pid int
 		_, err := fmt.Fscan(bufio.NewReader(out), &pid)
@@ -63,4 +73,19 @@ func TestJobsEndWholeTrees(t *testing.T) {
 	rig.Must(t, err)
 	rig.Must(t, parent.Start())
 	awaitEnd(relayed, func() { rig.Must(t, parent.Process.Kill()) })
+}
+
+func TestWindowsChildrenWriteUTF8AndAreAskedToEnd(t *testing.T) {
+	child, _, out, err := proc.Pipes(playing("polite"))
+	rig.Must(t, err)
+	defer child.Kill()
+	var codePage int
+	_, err = fmt.Fscan(out, &codePage)
+	rig.Must(t, err)
+	family, err := proc.NewFamily()
+	rig.Must(t, err)
+	family.Add(child.Pid())
+	if forced := family.Stop(rig.Patience / 8); forced || child.ExitCode() != 5 || codePage != 65001 {
+		t.Errorf("forced: %v; the exit code is %d, and the code page %d", forced, child.ExitCode(), codePage)
+	}
 }

@@ -1,6 +1,12 @@
 package proc
 
-import "golang.org/x/sys/unix"
+import (
+	"os/exec"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
 
 // Identify finds the running process with this id.
 func Identify(pid int) (Identity, bool) {
@@ -19,6 +25,12 @@ func processTable() []tableEntry {
 		table[i] = entryOf(&all[i])
 	}
 	return table
+}
+
+// CommandLine is the command that a process was started with, or "" if that cannot be read.
+func CommandLine(pid int) string {
+	line, _ := exec.Command("/bin/ps", "-ww", "-o", "command=", "-p", strconv.Itoa(pid)).Output()
+	return strings.TrimSpace(string(line))
 }
 
 func entryOf(info *unix.KinfoProc) tableEntry {

@@ -41,3 +41,9 @@ func readStat(pid int) (tableEntry, bool) {
 	started, _ := strconv.ParseUint(fields[startField], 10, 64)
 	return tableEntry{Identity{pid, started}, parent}, true
 }
+
+// CommandLine is the command that a process was started with, or "" if that cannot be read.
+func CommandLine(pid int) string {
+	line, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline")
+	return strings.TrimSpace(strings.ReplaceAll(string(line), "\x00", " "))
+}

@@ -36,5 +36,40 @@ func processTable() []tableEntry {
 			table = append(table, tableEntry{id, int(entry.ParentProcessID)})
 		}
 	}
+	return withoutDeadParents(table)
+}
+
+// withoutDeadParents forgets each parent that is younger than its child. Windows keeps the id of a parent that has
+// ended, and may have given that id to an unrelated process since.
+func withoutDeadParents(table []tableEntry) []tableEntry {
+	started := map[int]uint64{}
+	for _, entry := range table {
+		started[entry.Pid] = entry.Started
+	}
+	for i, entry := range table {
+		if started[entry.parent] > entry.Started {
+			table[i].parent = 0
+		}
+	}
 	return table
+}
+
+// CommandLine is the command that a process was started with, or "" if that cannot be read.
+func CommandLine(pid int) string {
+	process, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(pid))
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = windows.CloseHandle(process) }()
+	var answer struct {
+		line windows.NTUnicodeString
+		text [windows.MAX_LONG_PATH]uint16
+	}
+	if windows.NtQueryInformationProcess(process, windows.ProcessCommandLineInformation, unsafe.Pointer(&answer),
+		uint32(unsafe.Sizeof(answer)), nil) == nil {
+		return answer.line.String()
+	}
+	size := uint32(len(answer.text))
+	_ = windows.QueryFullProcessImageName(process, 0, &answer.text[0], &size) // Wine tells only the program's file
+	return windows.UTF16ToString(answer.text[:])
 }

@@ -42,7 +42,8 @@ func (t *Terminal) spawn(cmd *exec.Cmd) (*job, error) {
 	if cmd.Err != nil {
 		return nil, cmd.Err
 	}
-	pid, process, err := t.console.Spawn(cmd.Path, cmd.Args, &syscall.ProcAttr{Dir: cmd.Dir, Env: cmd.Environ()})
+	prepare(cmd)
+	pid, process, err := t.console.Spawn(cmd.Path, cmd.Args, &syscall.ProcAttr{Dir: cmd.Dir, Env: cmd.Environ(), Sys: cmd.SysProcAttr})
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +51,7 @@ func (t *Terminal) spawn(cmd *exec.Cmd) (*job, error) {
 	j := &job{pid: uint32(pid)}
 	var findErr error
 	cmd.Process, findErr = os.FindProcess(pid)
-	j.handle, err = newJob()
+	j.handle, err = newJob(0)
 	if err := cmp.Or(findErr, err, j.adopt()); err != nil {
 		_ = windows.TerminateProcess(windows.Handle(process), 1)
 		j.release()

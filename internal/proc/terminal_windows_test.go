@@ -21,7 +21,7 @@ func double() {
 	os.Exit(7)
 }
 
-func TestAPseudoConsoleCarriesKeysOutputAndTheExitCode(t *testing.T) {
+func TestWindowsPseudoConsoleCarriesKeysOutputAndTheExitCode(t *testing.T) {
 	terminal, err := proc.StartInTerminal(playing("doubler"), 80, 24)
 	rig.Must(t, err)
 	defer terminal.Close()

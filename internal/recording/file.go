@@ -13,6 +13,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // A saved recording is the signature, the version, and then blocks. Each block is its kind, its length, its content, and
@@ -74,7 +76,7 @@ func (t *Tape) Save(file string) error {
 	if err := errors.Join(t.write(partial), partial.Close()); err != nil {
 		return fmt.Errorf("save the recording as %s: %w", file, err)
 	}
-	return os.Rename(partial.Name(), file)
+	return robustio.Rename(partial.Name(), file)
 }
 
 func (c chunk) firstStamp() uint64 { return c.records.long(1) }

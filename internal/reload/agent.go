@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"flightdeck/internal/dotnet/diagnosticport"
 	"flightdeck/internal/proc"
 	"flightdeck/internal/store"
@@ -88,7 +90,7 @@ func (a *agent) post(ctx context.Context, updates []roslyn.ModuleUpdate, applied
 	if err := os.WriteFile(draft, edit.Bytes(), 0o600); err != nil {
 		return 0, err
 	}
-	if err := os.Rename(draft, a.file(a.posted+1, "edit")); err != nil {
+	if err := robustio.Rename(draft, a.file(a.posted+1, "edit")); err != nil {
 		return 0, err
 	}
 	a.posted++

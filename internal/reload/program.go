@@ -172,7 +172,7 @@ func (p *Program) makeFolder() (err error) {
 	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
-			_ = os.RemoveAll(filepath.Join(parent, entry.Name()))
+			_ = store.RemoveAll(filepath.Join(parent, entry.Name()))
 		}
 	}
 	p.folder, err = os.MkdirTemp(parent, "")
@@ -241,7 +241,7 @@ func (p *Program) Close() {
 		_ = p.compiler.EndEdits(ctx, p.request.Program)
 	}
 	if p.folder != "" {
-		_ = os.RemoveAll(p.folder)
+		_ = store.RemoveAll(p.folder)
 	}
 }
 

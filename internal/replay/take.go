@@ -58,7 +58,7 @@ func Record(ctx context.Context, c launchjson.Config, how tracer.Recording) (*Ta
 	}
 	how.Folder = folder
 	if err := tracer.Record(ctx, c, how); err != nil {
-		return nil, errors.Join(err, os.RemoveAll(folder))
+		return nil, errors.Join(err, store.RemoveAll(folder))
 	}
 	return &Take{root: how.Root, folder: folder}, nil
 }
@@ -70,7 +70,7 @@ func RemoveAbandoned(root string) {
 		owner, _, _ := strings.Cut(entry.Name(), "-")
 		if pid, err := strconv.Atoi(owner); err == nil {
 			if _, alive := proc.Identify(pid); !alive {
-				_ = os.RemoveAll(filepath.Join(takesFolder(root), entry.Name()))
+				_ = store.RemoveAll(filepath.Join(takesFolder(root), entry.Name()))
 			}
 		}
 	}
@@ -145,5 +145,5 @@ func (t *Take) Close() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.closed, t.read = true, nil
-	return os.RemoveAll(t.folder)
+	return store.RemoveAll(t.folder)
 }

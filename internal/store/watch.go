@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"os"
@@ -33,10 +34,15 @@ type Watcher struct {
 	// markers maps each file that CatchUp has made to a channel that the file's event closes.
 	markers sync.Map
 
-	mu      sync.Mutex
-	watches map[*watch]struct{}
-	folders map[string]int // how many watches use each folder
-	starved func()
+	// tree, if set, serves every folder under treeRoot, and sends its paths to fromTree.
+	tree     *treeWatch
+	fromTree chan string
+
+	mu       sync.Mutex
+	treeRoot string
+	watches  map[*watch]struct{}
+	folders  map[string]int // how many watches use each folder
+	starved  func()
 }
 
 type watch struct {
@@ -55,11 +61,34 @@ type stamp struct{ size, modified int64 }
 // NewWatcher starts a Watcher, which Close ends.
 func NewWatcher() *Watcher { return NewQuickWatcher(settle) }
 
+// NewTreeWatcher is NewWatcher for many paths under one folder, which stay free to be renamed on Windows too.
+func NewTreeWatcher(root string) *Watcher {
+	w := NewWatcher()
+	changed := func(path string) {
+		select {
+		case w.fromTree <- path:
+		case <-w.quit:
+		}
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.tree = watchTree(root, changed, func() {
+		w.mu.Lock()
+		w.treeRoot = ""
+		w.mu.Unlock()
+		changed("")
+	})
+	if w.tree != nil {
+		w.treeRoot = root
+	}
+	return w
+}
+
 // NewQuickWatcher is NewWatcher for a caller that would rather hear of one save twice than wait the usual time.
 func NewQuickWatcher(settle time.Duration) *Watcher {
 	w := &Watcher{
 		settle: settle,
-		quit:   make(chan struct{}), done: make(chan struct{}), hurry: make(chan chan struct{}),
+		quit:   make(chan struct{}), done: make(chan struct{}), hurry: make(chan chan struct{}), fromTree: make(chan string),
 		watches: map[*watch]struct{}{}, folders: map[string]int{}, starved: func() {},
 	}
 	w.notify, _ = fsnotify.NewWatcher()
@@ -90,6 +119,9 @@ func (w *Watcher) Dir(dir string, changed func(paths []string)) (cancel func()) 
 func (w *Watcher) Close() {
 	close(w.quit)
 	<-w.done
+	if w.tree != nil {
+		w.tree.close()
+	}
 	if w.notify != nil {
 		_ = w.notify.Close()
 	}
@@ -117,7 +149,9 @@ func (w *Watcher) anchor(x *watch) {
 	x.real, x.folder = Resolve(x.path), ""
 	folder := x.nearestFolder()
 	var err error = syscall.ENOSPC
-	if w.notify != nil {
+	if w.treeRoot != "" && Within(w.treeRoot, folder) {
+		err = nil
+	} else if w.notify != nil {
 		err = w.notify.Add(folder)
 	}
 	if err != nil {
@@ -141,7 +175,9 @@ func (w *Watcher) leave(folder string) {
 	w.folders[folder]--
 	if w.folders[folder] == 0 {
 		delete(w.folders, folder)
-		_ = w.notify.Remove(folder)
+		if w.notify != nil {
+			_ = w.notify.Remove(folder)
+		}
 	}
 }
 
@@ -151,11 +187,16 @@ func (x *watch) nearestFolder() string {
 		folder = filepath.Dir(folder)
 	}
 	for {
-		if info, err := os.Stat(folder); (err == nil && info.IsDir()) || filepath.Dir(folder) == folder {
+		if isFolder(folder) || filepath.Dir(folder) == folder {
 			return folder
 		}
 		folder = filepath.Dir(folder)
 	}
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func (x *watch) scan() map[string]stamp {
@@ -200,10 +241,11 @@ func (w *Watcher) run() {
 			close(delivered)
 			continue
 		case event := <-events:
-			w.noteMarker(event.Name)
-			w.each(func(x *watch) { x.note(event.Name) })
-		case <-failures: // the queue overflowed, so anything may have changed
-			w.each(func(x *watch) { x.note(x.real) })
+			w.note(event.Name)
+		case path := <-w.fromTree:
+			w.note(path)
+		case <-failures:
+			w.note("")
 		case <-poll.C:
 			w.each((*watch).poll)
 		}
@@ -211,6 +253,12 @@ func (w *Watcher) run() {
 			settled = time.After(w.settle)
 		}
 	}
+}
+
+// note takes a changed path, or "" if a queue has overflowed, so that anything may have changed.
+func (w *Watcher) note(path string) {
+	w.noteMarker(path)
+	w.each(func(x *watch) { x.note(cmp.Or(path, x.real)) })
 }
 
 func (w *Watcher) each(visit func(*watch)) {

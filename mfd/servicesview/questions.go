@@ -30,8 +30,8 @@ func (p *Page) ask(q *services.Question) {
 
 // askForProcess offers the running .NET programs, and any process id that the person types.
 func (p *Page) askForProcess(prompt string, answer func(pid string)) {
-	search := func(ctx context.Context, query string) (items []ui.Item, _ error) {
-		for _, program := range p.model.Processes(ctx) {
+	search := func(_ context.Context, query string) (items []ui.Item, _ error) {
+		for _, program := range p.model.Processes() {
 			pid := strconv.Itoa(program.Pid)
 			items = append(items, ui.Item{Label: pid, Detail: program.Command, Run: func() { answer(pid) }})
 		}

@@ -67,8 +67,8 @@ func (v *view) pickStepTarget() {
 }
 
 func (v *view) pickProcess() {
-	search := func(ctx context.Context, query string) (items []ui.Item, _ error) {
-		for _, program := range v.runner.Attachable(ctx) {
+	search := func(_ context.Context, query string) (items []ui.Item, _ error) {
+		for _, program := range v.runner.Attachable() {
 			items = append(items, ui.Item{
 				Label: fmt.Sprintf("%s  %d", programName(program.Command), program.Pid), Detail: program.Command,
 				Run: func() { v.Invoke("debug.attach", run.AttachArguments{ProcessID: program.Pid}) },

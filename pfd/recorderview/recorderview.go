@@ -86,9 +86,9 @@ func addToolbar(w *documentsview.Editors, model *recorder.Recorder, debugger *de
 	present.Tone = ui.Amber
 	w.AddToolbarItem(ui.Row(ui.Gap/2, ui.Middle(steps), ui.Middle(present), ui.Middle(record)))
 	draw := func() {
-		record.Text, record.Tone = "○ REC", ui.Muted
+		record.Text, record.Tone = "REC", ui.Muted
 		if model.Get().On {
-			record.Text, record.Tone = "● REC", ui.Red
+			record.Text, record.Tone = "• REC", ui.Red
 		}
 		record.Refresh()
 		ui.SetVisible(steps, model.Get().Chosen != nil)

@@ -26,8 +26,8 @@ func TestASavedRecordingIsQuestioned(t *testing.T) {
 		line := rig.LineOf(t, source, "// "+marker+"\n")
 		s.Await("the line "+marker, func() bool { return c.Debug.Get().Frame.Line == line && c.Documents.Cursor.Get().Line == line })
 	}
-	s.Click("○ REC")
-	s.AwaitText("● REC")
+	s.Click("REC")
+	s.AwaitText("• REC")
 	s.Run("recorder.open")
 	s.Answer(rig.Repo("internal/recording/testdata/version1.fdrec"))
 	awaitLine("exit")

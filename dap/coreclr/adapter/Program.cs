@@ -8,9 +8,14 @@
 //   On Linux a fourth collects its orphans. HostedLaunch and PipeTransport describe their own threads.
 
 using Flightdeck.Adapter;
+using Flightdeck.Adapter.Platform.Windows;
 using Flightdeck.Adapter.Requests;
 using Microsoft.Win32.SafeHandles;
 
+if (args is [TerminalKeeper.Flag, var keeperPipe])
+{
+    return TerminalKeeper.Keep(keeperPipe);
+}
 bool isSpare = args is [WarmStart.SpareFlag];
 WarmStart.Begin(isSpare);
 Checksum.Prepare();

@@ -120,7 +120,7 @@ func (c *Coverage) inject(ctx context.Context, launch *run.Launch, about *tests.
 		c.mu.Lock()
 		log.read = read
 		c.mu.Unlock()
-		_ = os.RemoveAll(folder) // what stays is removed with the abandoned logs
+		_ = store.RemoveAll(folder) // what stays is removed with the abandoned logs
 	})
 	return nil
 }
@@ -133,7 +133,7 @@ func (c *Coverage) newLogFolder() (string, error) {
 	entries, _ := os.ReadDir(logs)
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
-			_ = os.RemoveAll(filepath.Join(logs, entry.Name()))
+			_ = store.RemoveAll(filepath.Join(logs, entry.Name()))
 		}
 	}
 	return os.MkdirTemp(logs, "")

@@ -37,7 +37,7 @@ func (d *Debugger) ChooseAdapter(path string) (adapter DotNetAdapter, err error)
 	if path == "" && settings.Adapter == AdapterOwn {
 		return adapter, nil
 	}
-	path = cmp.Or(path, settings.NetcoredbgPath, pathVariable())
+	path = cmp.Or(path, d.namedPath())
 	if path == "" && settings.Adapter == "" && coreclr.Supported() {
 		return adapter, nil
 	} else if path != "" {
@@ -50,6 +50,8 @@ func (d *Debugger) ChooseAdapter(path string) (adapter DotNetAdapter, err error)
 	adapter.path, err = netcoredbg.Find(name, path)
 	return adapter, err
 }
+
+func (d *Debugger) namedPath() string { return cmp.Or(d.Limits().NetcoredbgPath, pathVariable()) }
 
 func pathVariable() string { return settings.Override("debug.netcoredbg_path").Value }
 
@@ -96,28 +98,30 @@ func (a DotNetAdapter) Debuggee(title string, config map[string]any) Debuggee {
 	}
 	maps.Copy(arguments, config)
 	arguments["console"] = "internalConsole"
-	if program, named := arguments["program"].(string); named && !a.Own() { // given an apphost, netcoredbg starts "dotnet apphost"
-		arguments["program"] = dotnet.Inspect(program).Assembly
+	debuggee := Debuggee{Title: title, Type: "coreclr", Arguments: arguments, Connect: a.connectOwn}
+	if !a.Own() {
+		command := netcoredbg.Launching(a.path, a.sdk, arguments)
+		debuggee.LateOutput, debuggee.Connect = true, func(context.Context) (io.ReadWriteCloser, error) {
+			a.progress("Starting the debugger")
+			return dap.Spawn(command)
+		}
 	}
-	debuggee := Debuggee{Title: title, Type: "coreclr", Arguments: arguments, Connect: a.connect}
 	// An adapter at the other end of a pipe may run on another machine, and cannot read this one's files.
 	if a.Own() && arguments["pipeTransport"] == nil {
+		debuggee.AdapterStarted = a.debugger.noteOwnStart
 		arguments["workspaceFolder"] = a.debugger.host.Root
 		arguments["flightdeckLibraries"], debuggee.Libraries = a.debugger.libraries.ForAdapter()
 	}
 	return debuggee
 }
 
-func (a DotNetAdapter) connect(ctx context.Context) (io.ReadWriteCloser, error) {
-	progress := func(text string) { a.debugger.host.Activity.Progress(Task, text) }
-	if !a.Own() {
-		progress("Starting the debugger")
-		return dap.Spawn(netcoredbg.Command(a.path, a.sdk))
-	}
-	cmd, err := coreclr.Command(ctx, a.sdk, progress)
+func (a DotNetAdapter) progress(text string) { a.debugger.host.Activity.Progress(Task, text) }
+
+func (a DotNetAdapter) connectOwn(ctx context.Context) (io.ReadWriteCloser, error) {
+	cmd, err := coreclr.Command(ctx, a.sdk, a.progress)
 	if err != nil {
 		return nil, err
 	}
-	progress("Starting the debugger")
+	a.progress("Starting the debugger")
 	return a.debugger.spare.take(cmd)
 }

@@ -17,6 +17,10 @@ type Debuggee struct {
 	Arguments map[string]any
 	// Connect starts the adapter, or dials it.
 	Connect func(ctx context.Context) (io.ReadWriteCloser, error)
+	// AdapterStarted, if set, is told whether the adapter itself has come up, and may reword its failure.
+	AdapterStarted func(failure error) error
+	// LateOutput says that the adapter may send the program's last output after it has reported the program's end.
+	LateOutput bool
 	// Reverse, if set, answers the adapter's own requests.
 	Reverse func(ctx context.Context, command string, arguments json.RawMessage) (any, error)
 	// Child, if set, says how to reach the adapter for a further process that it wants debugged.

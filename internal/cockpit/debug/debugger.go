@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"flightdeck/dap"
 	"flightdeck/internal/cockpit/documents"
@@ -41,6 +42,7 @@ type Debugger struct {
 	documents *documents.Documents
 	libraries *libraries.Libraries
 	spare     *spare
+	ownFailed atomic.Bool
 	// beforeMove is set before any program runs.
 	beforeMove func(context.Context, *Session)
 

@@ -94,18 +94,27 @@ func (r *Reservation) Start(ctx context.Context, debuggee Debuggee) error {
 		state.Title, state.NoDebug, state.Attached = debuggee.Title, debuggee.NoDebug, debuggee.Attach
 		return state
 	})
-	client, err := s.open(r.ctx, r, debuggee)
-	if err != nil {
-		return err
-	}
-	if err := client.Start(r.ctx); err != nil {
+	if err := r.launch(debuggee); err != nil {
 		return err
 	}
 	r.started = true
 	// Close waits for this goroutine through Session.Stop. Host.Go is not used, because during Close it would refuse to
 	// start the goroutine, which would leave the adapter running.
-	go r.supervise(debuggee.Title)
+	go r.supervise(debuggee)
 	return nil
+}
+
+// launch tells a failure of the adapter itself from a launch that the adapter has refused.
+func (r *Reservation) launch(debuggee Debuggee) error {
+	client, err := r.session.open(r.ctx, r, debuggee)
+	if err == nil {
+		err = client.Start(r.ctx)
+	}
+	refused := err != nil && client != nil && host.Code(err) != dap.CodeAdapterGone
+	if debuggee.AdapterStarted == nil || refused || r.ctx.Err() != nil {
+		return err
+	}
+	return debuggee.AdapterStarted(err)
 }
 
 // Wait returns when a started program has ended, has been stopped, or ctx has ended.
@@ -152,13 +161,16 @@ func (r *Reservation) end() {
 }
 
 // supervise waits for the end of a started program, reports it, and closes the adapter.
-func (r *Reservation) supervise(title string) {
+func (r *Reservation) supervise(debuggee Debuggee) {
 	defer close(r.done)
 	defer r.closeAdapter()
-	s, alerts := r.session, r.session.debugger.host.Alerts
+	s, alerts, title := r.session, r.session.debugger.host.Alerts, debuggee.Title
 	last, err := r.client.Wait(r.ctx, func(state dap.State) bool { return !state.Active() })
 	if err != nil {
 		return
+	}
+	if debuggee.LateOutput {
+		r.client.AwaitLastOutput(r.ctx)
 	}
 	if last.ExitCode != nil && r.terminal != nil {
 		r.terminal.Drain()

@@ -79,7 +79,7 @@ func (e *Explorer) Rename(from, name string) error {
 }
 
 // Delete removes a file, or a folder with all that is in it, for good.
-func (e *Explorer) Delete(path string) error { return e.remove(path, os.RemoveAll) }
+func (e *Explorer) Delete(path string) error { return e.remove(path, store.RemoveAll) }
 
 // Trash moves a file or a folder to the system's trash.
 func (e *Explorer) Trash(path string) error {

@@ -76,7 +76,7 @@ type Host struct {
 // New makes the host of the workspace at root. With trusted, the workspace's code may run until Close.
 func New(root string, trusted, gui bool) *Host {
 	h := &Host{
-		Root: root, GUI: gui, Watcher: store.NewWatcher(), started: make(chan struct{}),
+		Root: root, GUI: gui, Watcher: store.NewTreeWatcher(root), started: make(chan struct{}),
 		Activity: newActivity(), Output: NewOutput(), Problems: newProblems(), Commands: NewCommands(),
 		Families: newFamilies(), Keyboard: &Keyboard{},
 	}
@@ -182,15 +182,14 @@ func (h *Host) reportPanic() {
 func (h *Host) Abs(path string) string {
 	path = filepath.Clean(filepath.FromSlash(path))
 	if !filepath.IsAbs(path) {
-		return filepath.Join(h.Root, path)
-	}
-	if !store.Within(h.Root, path) {
+		path = filepath.Join(h.Root, path)
+	} else if !store.Within(h.Root, path) {
 		// The workspace may have been reached through a symlink.
 		if resolved := store.Resolve(path); store.Within(h.Root, resolved) {
 			return resolved
 		}
 	}
-	return path
+	return store.Spelled(h.Root, path)
 }
 
 // Rel gives a path as output shows it.

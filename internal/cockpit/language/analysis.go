@@ -113,7 +113,7 @@ func (a *Analysis) projects(context.Context) ([]string, error) {
 }
 
 var errNoProject = host.Fail("no_project",
-	"there is no project to analyse here: open a folder that has one, or create one with `dotnet new`")
+	"there is no project to analyse here: open a folder that has one, or run Project: New Solution")
 
 // projectFilesOf includes a C# project whose file does not parse: its code is still worth a map.
 func projectFilesOf(solution *workspace.Solution) []string {

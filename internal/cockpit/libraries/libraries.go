@@ -13,7 +13,6 @@ import (
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/dotnet/librarysource"
 	"flightdeck/internal/store"
-	"flightdeck/internal/store/keyed"
 	"flightdeck/internal/store/settings"
 )
 
@@ -85,18 +84,7 @@ func (l *Libraries) settle(download bool) {
 // remember applies an answer, and writes it to the user's settings.
 func (l *Libraries) remember(download bool) error {
 	defer l.settle(download) // even if it cannot be saved
-	file := settings.UserFile()
-	if err := settings.Ensure(file); err != nil {
-		return err
-	}
-	return store.Update(file, func(old []byte) ([]byte, error) {
-		toml, err := keyed.ParseTOML(file, string(old))
-		if err != nil {
-			return nil, err
-		}
-		err = toml.Set([]string{table, "download"}, strconv.FormatBool(download))
-		return []byte(toml.Text()), err
-	})
+	return settings.SetForUser([]string{table, "download"}, strconv.FormatBool(download))
 }
 
 // allow asks the question if it has not been answered. It waits for the answer only if a person is there to give it.

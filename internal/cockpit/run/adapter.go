@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"flightdeck/dap/coreclr"
 	"flightdeck/internal/cockpit/debug"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/system/adapters"
@@ -78,7 +77,7 @@ func suitAdapter(launch *Launch, chosen *debug.DotNetAdapter) (warning string) {
 		return "This project's code runs in the browser, where Flightdeck cannot debug it. Only its server is debugged."
 	case chosen.Own(), plan.Managed && !plan.Hosted():
 		return ""
-	case coreclr.Supported():
+	case chosen.MayBecomeOwn():
 		*chosen = chosen.AsOwn()
 		return fmt.Sprintf("The chosen debug adapter cannot follow %s to your code, so Flightdeck's own adapter is used.", program)
 	}

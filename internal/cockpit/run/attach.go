@@ -51,7 +51,7 @@ func (r *Runner) Attach(ctx context.Context, pid int) (service string, err error
 
 // Attachable lists the running .NET programs that the debugger could attach to. Among Flightdeck's own descendants, such
 // as the Roslyn server, those are only the children of the programs in its sessions.
-func (r *Runner) Attachable(ctx context.Context) []dotnet.RunningProgram {
+func (r *Runner) Attachable() []dotnet.RunningProgram {
 	excluded := map[int]bool{}
 	for _, id := range proc.Descendants(os.Getpid()) {
 		excluded[id.Pid] = true
@@ -65,5 +65,5 @@ func (r *Runner) Attachable(ctx context.Context) []dotnet.RunningProgram {
 	for _, session := range live {
 		excluded[session.Pid] = !session.NoDebug
 	}
-	return slices.DeleteFunc(dotnet.RunningPrograms(ctx), func(program dotnet.RunningProgram) bool { return excluded[program.Pid] })
+	return slices.DeleteFunc(dotnet.RunningPrograms(), func(program dotnet.RunningProgram) bool { return excluded[program.Pid] })
 }

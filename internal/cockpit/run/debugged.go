@@ -36,6 +36,8 @@ type debugged struct {
 	session *debug.Reservation
 	// family holds a service's processes. It is nil for F5, whose adapter ends any program but an app host.
 	family *proc.Family
+	// ownAdapter says that Flightdeck's own adapter starts the program, which then leads a process group.
+	ownAdapter bool
 	// cutShort says that the program was still there when its session ended.
 	cutShort bool
 
@@ -48,7 +50,7 @@ type debugged struct {
 func (r *Run) startDebugged(life context.Context, launch *Launch, family *proc.Family, scratch string) Outcome {
 	ctx, cancel := context.WithCancelCause(life)
 	defer cancel(nil)
-	d := &debugged{Run: r, session: r.reservation, family: family}
+	d := &debugged{Run: r, session: r.reservation, family: family, ownAdapter: launch.UnderOwnAdapter()}
 	outcome := d.runSession(ctx, d.debuggee(launch, scratch, cancel))
 	if program := d.startedProgram(); program != nil {
 		select {
@@ -183,7 +185,11 @@ func (d *debugged) endInGoodOrder(byItself bool) {
 		_, d.cutShort = proc.Identify(program.Pid())
 		pid = cmp.Or(pid, program.Pid())
 	}
-	d.family.Add(pid)
+	if d.ownAdapter {
+		d.family.AddLeader(pid)
+	} else {
+		d.family.Add(pid)
+	}
 	d.stopFamily(d.family, pid)
 	if d.job.Parent != nil {
 		code := d.session.AwaitExitCode(partingGrace)

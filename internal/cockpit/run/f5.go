@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"flightdeck/dap"
-	"flightdeck/dap/coreclr"
 	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/dotnet"
 	"flightdeck/internal/dotnet/workspace"
@@ -122,7 +121,7 @@ func (r *Runner) completeMain(life context.Context, launch *Launch, launched *La
 	launch.Debug, launch.ByPerson = !launched.request.NoDebug, launched.request.ByPerson
 	launch.Config["noDebug"], launch.Config["stopAtEntry"] = !launch.Debug, launched.request.StopAtEntry
 
-	if !launch.Debug && coreclr.Supported() {
+	if !launch.Debug && chosen.MayBecomeOwn() {
 		*chosen = chosen.AsOwn() // only Flightdeck's own adapter can run a program without debugging it
 	}
 	if warning := suitAdapter(launch, chosen); warning != "" {

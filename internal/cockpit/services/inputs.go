@@ -86,6 +86,4 @@ func (s *Services) AskPerson(ctx context.Context, service string, question launc
 }
 
 // Processes lists the running .NET programs, for a Question that asks which process to attach to.
-func (s *Services) Processes(ctx context.Context) []dotnet.RunningProgram {
-	return dotnet.RunningPrograms(ctx)
-}
+func (s *Services) Processes() []dotnet.RunningProgram { return dotnet.RunningPrograms() }

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -34,9 +35,9 @@ type program struct {
 }
 
 // offerTerminal gives a terminal to a console program that the person starts. An agent's program gets none, so that its
-// output and its errors stay apart. Only on Linux can the adapter use its client's terminal.
+// output and its errors stay apart. On macOS the adapter cannot use its client's terminal.
 func (t *Terminals) offerTerminal(_ context.Context, launch *run.Launch) error {
-	if !t.host.GUI || !launch.ByPerson || !launch.UnderOwnAdapter() || runtime.GOOS != "linux" || !t.isConsole(launch) {
+	if !t.host.GUI || !launch.ByPerson || !launch.UnderOwnAdapter() || runtime.GOOS == "darwin" || !t.isConsole(launch) {
 		return nil
 	}
 	family, err := proc.NewFamily()
@@ -104,7 +105,7 @@ func (p *program) send(keys string) error {
 	if one == nil {
 		return errors.New("the program has not started yet")
 	}
-	return one.Send(keys)
+	return one.Send(strings.NewReplacer("\r\n", "\r", "\n", "\r").Replace(keys)) // as the Enter key would
 }
 
 func (p *program) drain() {

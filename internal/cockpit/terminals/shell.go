@@ -26,6 +26,12 @@ var outerVariables = []string{"COLUMNS", "LINES", "TMUX", "TMUX_PANE", "STY", "T
 func shellLine() []string {
 	switch runtime.GOOS {
 	case "windows":
+		if named, err := exec.LookPath(os.Getenv("SHELL")); err == nil {
+			return []string{named}
+		}
+		if newer, err := exec.LookPath("pwsh.exe"); err == nil {
+			return []string{newer, "-NoLogo"}
+		}
 		return []string{"powershell.exe", "-NoLogo"}
 	case "darwin": // there the PATH is set at login
 		return []string{cmp.Or(os.Getenv("SHELL"), "/bin/zsh"), "-l"}

@@ -2,11 +2,19 @@ package diagnosticport
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"os"
+	"io/fs"
+
+	"github.com/Microsoft/go-winio"
 )
 
-func dial(_ context.Context, _ string, pid int) (io.ReadWriteCloser, error) {
-	return os.OpenFile(fmt.Sprintf(`\\.\pipe\dotnet-diagnostic-%d`, pid), os.O_RDWR, 0)
+// dial waits while the runtime's pipe is busy with another client.
+func dial(ctx context.Context, _ string, pid int) (io.ReadWriteCloser, error) {
+	pipe, err := winio.DialPipeContext(ctx, fmt.Sprintf(`\\.\pipe\dotnet-diagnostic-%d`, pid))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrNoEndpoint
+	}
+	return pipe, err
 }

@@ -39,7 +39,7 @@ func SDK(ctx context.Context, installer string, log io.Writer) (dotnet.SDK, erro
 		func() error { return installWithMamba(ctx, log) },
 		func() error { return installWithScript(ctx, installer, log) },
 	} {
-		if err := errors.Join(os.RemoveAll(dotnet.OwnDir()), os.MkdirAll(filepath.Dir(dotnet.OwnDir()), 0o755)); err != nil {
+		if err := errors.Join(store.RemoveAll(dotnet.OwnDir()), os.MkdirAll(filepath.Dir(dotnet.OwnDir()), 0o755)); err != nil {
 			return dotnet.SDK{}, err
 		}
 		err = install()
@@ -50,7 +50,7 @@ func SDK(ctx context.Context, installer string, log io.Writer) (dotnet.SDK, erro
 			failures = append(failures, err)
 		}
 	}
-	_ = os.RemoveAll(dotnet.OwnDir()) // half an SDK must not be found later
+	_ = store.RemoveAll(dotnet.OwnDir()) // half an SDK must not be found later
 	return dotnet.SDK{}, fmt.Errorf("the .NET SDK could not be installed: %[2]w\nInstall version %[1]d or later "+
 		"yourself, and put dotnet on PATH or set DOTNET_ROOT. "+
 		"Where Microsoft's hosts are out of reach, put micromamba on PATH and try again, to get it from conda-forge",

@@ -69,7 +69,7 @@ func runDecompiler(ctx context.Context, decompiler string, need Need) ([]byte, e
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
+	defer func() { _ = store.RemoveAll(scratch) }()
 	what := []string{"--generate-pdb", "--outputdir", scratch}
 	if need.Type != "" {
 		what = []string{"--type=" + need.Type}

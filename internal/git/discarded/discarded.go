@@ -14,6 +14,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"flightdeck/internal/store"
 )
 
@@ -104,12 +106,12 @@ func (b Bin) add(paths []string, keep func(Copy, string) error) (Copy, error) {
 	c := Copy{Time: time.Now(), Paths: paths}
 	for _, old := range b.times() {
 		if c.Time.Sub(old) > lifetime {
-			_ = os.RemoveAll(b.place(Copy{Time: old}, "", "")) // the next copy tries again
+			_ = store.RemoveAll(b.place(Copy{Time: old}, "", "")) // the next copy tries again
 		}
 	}
 	for _, path := range paths {
 		if err := keep(c, path); err != nil {
-			_ = os.RemoveAll(b.place(c, "", ""))
+			_ = store.RemoveAll(b.place(c, "", ""))
 			return Copy{}, fmt.Errorf("nothing was discarded: %w", err)
 		}
 	}
@@ -183,7 +185,7 @@ func copyFile(from, to string) error {
 		err = copyContent(from, draft, info.Mode().Perm())
 	}
 	if err == nil {
-		err = os.Rename(draft, to)
+		err = robustio.Rename(draft, to)
 	}
 	if err != nil {
 		_ = os.Remove(draft)

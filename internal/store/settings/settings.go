@@ -38,6 +38,22 @@ func UserFile() string { return filepath.Join(store.ConfigDir(), fileName) }
 // WorkspaceFile is where the settings of the workspace at root are.
 func WorkspaceFile(root string) string { return filepath.Join(root, store.SharedFolder, fileName) }
 
+// SetForUser writes one value, given as TOML, to the user's settings. The rest of the file stays as it is.
+func SetForUser(key []string, value string) error {
+	file := UserFile()
+	if err := Ensure(file); err != nil {
+		return err
+	}
+	return store.Update(file, func(old []byte) ([]byte, error) {
+		parsed, err := keyed.ParseTOML(file, string(old))
+		if err != nil {
+			return nil, err
+		}
+		err = parsed.Set(key, value)
+		return []byte(parsed.Text()), err
+	})
+}
+
 // Ensure creates a settings file that shows every setting, unless it exists.
 func Ensure(path string) error {
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {

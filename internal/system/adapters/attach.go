@@ -26,10 +26,10 @@ func ChooseProcess(ctx context.Context, c launchjson.Config, ask func(launchjson
 		return chooseRemoteProcess(c, ask)
 	}
 	if name := c.Text("processName"); name != "" && kind == launchjson.DotNet {
-		for _, program := range dotnet.RunningPrograms(ctx) {
+		for _, program := range dotnet.RunningPrograms() {
 			if c.Number("processId") == 0 &&
-				regexp.MustCompile(`(^|[/\\ ])`+regexp.QuoteMeta(strings.TrimSuffix(name, ".exe"))+
-					`(\.dll|\.exe)?( |$)`).MatchString(program.Command) {
+				regexp.MustCompile(`(^|[/\\ "])`+regexp.QuoteMeta(strings.TrimSuffix(name, ".exe"))+
+					`(\.dll|\.exe)?([ "]|$)`).MatchString(program.Command) {
 				c["processId"] = program.Pid
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"flightdeck/internal/store"
 )
 
 // newSocketFile gives the path of a Unix socket, in a new folder that only this user can enter.
@@ -16,5 +18,5 @@ func newSocketFile() (path string, remove func(), err error) {
 		parent = "/tmp"
 	}
 	dir, err := os.MkdirTemp(parent, "flightdeck-dap")
-	return filepath.Join(dir, "socket"), func() { _ = os.RemoveAll(dir) }, err
+	return filepath.Join(dir, "socket"), func() { _ = store.RemoveAll(dir) }, err
 }

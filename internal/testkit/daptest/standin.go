@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	protocol "github.com/google/go-dap"
 
@@ -19,6 +20,11 @@ import (
 	"flightdeck/internal/proc"
 	"flightdeck/internal/testkit/rig"
 )
+
+// LateOutputVariable holds a line that the stand-in prints just after it has reported the program's end, as netcoredbg may.
+const LateOutputVariable = "FLIGHTDECK_TEST_LATE_OUTPUT"
+
+const lateBy = 5 * time.Millisecond
 
 // StandIn returns the path of a program that behaves like netcoredbg, in a folder of its own. The program starts this
 // test binary, which runs our adapter and hides the features that netcoredbg lacks.
@@ -70,6 +76,11 @@ func relay(from io.Reader, to io.Writer, alter func(map[string]any)) error {
 		content, _ = json.Marshal(message)
 		if err := protocol.WriteBaseMessage(to, content); err != nil {
 			return err
+		}
+		if late := os.Getenv(LateOutputVariable); late != "" && message["event"] == "terminated" {
+			time.Sleep(lateBy)
+			_ = protocol.WriteBaseMessage(to, fmt.Appendf(nil,
+				`{"seq": "0", "type": "event", "event": "output", "body": {"category": "stdout", "output": %q}}`, late+"\n"))
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
+	"github.com/rogpeppe/go-internal/robustio"
 
 	"flightdeck/internal/store"
 	"flightdeck/internal/text"
@@ -93,7 +94,7 @@ func (s *Set) Close() {
 	}
 	_ = s.lock.Unlock()
 	if len(s.writers) == 0 {
-		_ = os.RemoveAll(s.dir)
+		_ = store.RemoveAll(s.dir)
 	}
 }
 
@@ -132,7 +133,7 @@ func (w *writer) start(origin Origin, now *text.Revision) error {
 	w.encoder = gob.NewEncoder(sink)
 	err = errors.Join(w.encoder.Encode(header{version, origin, now.Text.String()}), file.Sync(), file.Close())
 	if err == nil {
-		err = os.Rename(draft, w.path)
+		err = robustio.Rename(draft, w.path)
 	}
 	if err != nil {
 		_ = os.Remove(draft)
@@ -176,7 +177,7 @@ func (s *Set) Adopt(take func(Origin, text.Snapshot) bool) error {
 		}
 		_ = lock.Unlock()
 		if !left {
-			_ = os.RemoveAll(dir)
+			_ = store.RemoveAll(dir)
 		}
 	}
 	return errors.Join(failures...)

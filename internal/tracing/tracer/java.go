@@ -59,7 +59,7 @@ func isJar(file string) bool {
 
 func compileAgent(ctx context.Context, java, source, dir string) error {
 	classes := filepath.Join(dir, "classes")
-	defer func() { _ = os.RemoveAll(classes) }()
+	defer func() { _ = store.RemoveAll(classes) }()
 	// The agent is compiled without line numbers, so that a debugger does not stop in it. Inline string concatenation
 	// keeps the agent from loading further classes while it is patching one.
 	if _, err := runTool(ctx, nil, source, java, "-XX:TieredStopAtLevel=1", "-m",

@@ -48,6 +48,7 @@ internal sealed record ResultSlot(int ReadyAt, int? FrameOffset)
     /// <summary>A call by a 32-bit distance or address, or through a register with or without a small offset.</summary>
     private static bool EndsInCall(ReadOnlySpan<byte> code) =>
         code is [.., 0xE8, _, _, _, _] or [.., 0xFF, 0x15 or (>= 0x90 and <= 0x97), _, _, _, _]
+            or [.., 0xFF, 0x14, 0x25, _, _, _, _]
             or [.., 0xFF, >= 0x50 and <= 0x57, _] or [.., 0xFF, (>= 0x10 and <= 0x13) or (>= 0xD0 and <= 0xD7)];
 
     /// <summary>An instruction that moves data among registers, constants and the frame.</summary>

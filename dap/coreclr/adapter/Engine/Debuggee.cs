@@ -284,6 +284,9 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
             case EventKind.RemapOffered when Modules.MethodOf(new CorFunction(debugEvent.Subject)) is { } old:
                 RemapOffered?.Invoke(Add(thread!), old, debugEvent.Offset);
                 break;
+            case EventKind.Interrupted:
+                Process.EndAsInterrupted();
+                break;
             case EventKind.LogMessage:
                 Logged?.Invoke(debugEvent.Text!);
                 break;

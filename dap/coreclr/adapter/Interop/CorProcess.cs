@@ -39,6 +39,9 @@ internal sealed unsafe class CorProcess(nint pointer) : ComObject(pointer)
     /// <summary>Fails if the process has just ended, which leaves nothing to detach from.</summary>
     public void TryDetach() => Try(9);
 
+    /// <summary>Ends the process with the status that Windows gives to a program that Ctrl+C has ended.</summary>
+    public void EndAsInterrupted() => Try(10, unchecked((int)0xC000013A));
+
     public void EnableLogMessages() => Try(24, 1);
 
     /// <summary>

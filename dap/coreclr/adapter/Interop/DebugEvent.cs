@@ -23,6 +23,9 @@ internal enum EventKind
     EvalException,
     LogMessage,
 
+    /// <summary>On Windows, the program has left Ctrl+C or Ctrl+Break unanswered, which would end it without a debugger.</summary>
+    Interrupted,
+
     /// <summary>A thread is about to go on in code that an edit has replaced.</summary>
     RemapOffered,
 

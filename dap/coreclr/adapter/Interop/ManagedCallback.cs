@@ -34,6 +34,7 @@ internal static unsafe class ManagedCallback
         table[13] = (delegate* unmanaged<Face*, nint, nint, int>)&LoadModule;
         table[14] = (delegate* unmanaged<Face*, nint, nint, int>)&UnloadModule;
         table[18] = (delegate* unmanaged<Face*, nint, nint, int, char*, char*, int>)&LogMessage;
+        table[24] = (delegate* unmanaged<Face*, int>)&ControlCTrap;
         table[26] = (delegate* unmanaged<Face*, nint, nint, nint, int>)&UpdateModuleSymbols;
         faces[1].Table[3] = (delegate* unmanaged<Face*, nint, nint, nint, nint, int, int>)&FunctionRemapOpportunity;
         faces[1].Table[9] = (delegate* unmanaged<Face*, nint, nint, nint, int>)&FunctionRemapComplete;
@@ -113,6 +114,9 @@ internal static unsafe class ManagedCallback
     [UnmanagedCallersOnly]
     private static int UnloadModule(Face* self, nint domain, nint module) =>
         Post(self, new(EventKind.ModuleUnloaded, 0, module));
+
+    [UnmanagedCallersOnly]
+    private static int ControlCTrap(Face* self) => Post(self, new(EventKind.Interrupted));
 
     [UnmanagedCallersOnly]
     private static int UpdateModuleSymbols(Face* self, nint domain, nint module, nint stream)

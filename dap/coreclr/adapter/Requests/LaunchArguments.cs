@@ -62,7 +62,8 @@ internal sealed class LaunchArguments
     /// </summary>
     public static Dictionary<string, string> InheritedEnvironment()
     {
-        var environment = new Dictionary<string, string>();
+        var environment = new Dictionary<string, string>(
+            OperatingSystem.IsWindows() ? StringComparer.OrdinalIgnoreCase : null);
         foreach (DictionaryEntry variable in System.Environment.GetEnvironmentVariables())
         {
             environment[(string)variable.Key] = (string)variable.Value!;

@@ -317,7 +317,7 @@ internal sealed class Lifetime(Session session)
         ["title"] = Path.GetFileName(launch.Program),
         ["cwd"] = session.Places.ForClient(launch.Folder),
         ["args"] = command,
-        ["env"] = launch.Changes,
+        ["env"] = OperatingSystem.IsWindows() ? new Json() : launch.Changes, // see TerminalKeeper
     };
 
     private void Follow(Debuggee debuggee)

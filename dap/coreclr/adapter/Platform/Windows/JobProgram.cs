@@ -1,47 +1,43 @@
 using System.IO.Pipes;
-using System.Text.RegularExpressions;
 
 namespace Flightdeck.Adapter.Platform.Windows;
 
 /// <summary>A program that starts suspended, until the handshake is ready, in a job that dies with the adapter.</summary>
 internal sealed unsafe class JobProgram : PipedProgram
 {
-    private const int Suspended = 0x4, OwnGroup = 0x200, UnicodeEnvironment = 0x400, UseStandardHandles = 0x100;
-    private const int CtrlBreak = 1, KillOnClose = 0x2000;
+    private const int CtrlBreak = 1, KillOnClose = 0x2000, Utf8 = 65001;
 
     private readonly nint _job, _process;
-    private volatile bool _abandoned;
+    private readonly TerminalKeeper? _keeper;
+    private volatile bool _leavesChildren;
 
     public JobProgram(ProgramStart start)
         : base(start)
     {
+        _leavesChildren = start.KeepsChildren;
         _job = Kernel32.Check(Kernel32.CreateJobObjectW(0, null), "create a job");
         Limit(KillOnClose);
-        AnonymousPipeServerStream input = Pipe(PipeDirection.Out);
-        AnonymousPipeServerStream output = Pipe(PipeDirection.In);
-        AnonymousPipeServerStream errors = Pipe(PipeDirection.In);
-        var started = Create(start, new()
-        {
-            Size = sizeof(Kernel32.Startup),
-            Flags = UseStandardHandles,
-            Input = input.ClientSafePipeHandle.DangerousGetHandle(),
-            Output = output.ClientSafePipeHandle.DangerousGetHandle(),
-            Errors = errors.ClientSafePipeHandle.DangerousGetHandle(),
-        });
-        Array.ForEach([input, output, errors], pipe => pipe.DisposeLocalCopyOfClientHandle());
+        _keeper = start.RunInTerminal == null ? null : new();
+        AnonymousPipeServerStream[] pipes =
+            _keeper == null ? [Pipe(PipeDirection.Out), Pipe(PipeDirection.In), Pipe(PipeDirection.In)] : [];
+        var started = _keeper?.Start(start) ?? StartPiped(start, pipes);
         (Id, _process) = (started.ProcessId, started.Process);
         Kernel32.Check(Kernel32.AssignProcessToJobObject(_job, _process), "put the program in a job");
-        Follow(input, output, errors);
+        Stream[] streams = _keeper == null ? [.. pipes] : [Stream.Null, Stream.Null, Stream.Null];
+        Follow(streams[0], streams[1], streams[2]);
         _ = Kernel32.ResumeThread(started.Thread);
         _ = Kernel32.CloseHandle(started.Thread);
     }
 
     public override int Id { get; }
 
+    public override void Type(string keys) => base.Type(
+        _keeper == null ? keys : throw new DebugException("The program reads from the editor's terminal. Type there."));
+
     public override void RequestExit()
     {
-        // The program cannot be asked to end, because it shares no console with the adapter.
-        if (Kernel32.GenerateConsoleCtrlEvent(CtrlBreak, Id) == 0)
+        bool asked = _keeper?.TryInterrupt() ?? (SharesConsole() && Kernel32.GenerateConsoleCtrlEvent(CtrlBreak, Id) != 0);
+        if (!asked)
         {
             KillTree();
         }
@@ -49,7 +45,7 @@ internal sealed unsafe class JobProgram : PipedProgram
 
     public override void Abandon()
     {
-        _abandoned = true;
+        _leavesChildren = true;
         Limit(0);
     }
 
@@ -57,41 +53,41 @@ internal sealed unsafe class JobProgram : PipedProgram
 
     protected override int AwaitExitCode()
     {
-        int code = 1;
-        _ = Kernel32.WaitForSingleObject(_process, Kernel32.Forever);
-        _ = Kernel32.GetExitCodeProcess(_process, &code);
-        if (!_abandoned)
+        int code = Kernel32.AwaitExitCode(_process);
+        if (!_leavesChildren)
         {
             KillTree();
         }
+        _keeper?.Dispose();
         return code;
     }
 
     private static AnonymousPipeServerStream Pipe(PipeDirection direction) =>
         new(direction, HandleInheritability.Inheritable);
 
-    /// <summary>Backslashes are special only before a quote, which includes the closing one.</summary>
-    private static string Quote(string word) =>
-        '"' + Regex.Replace(word, @"(\\*)(""|\z)", found => found.Groups[1].Value + found.Groups[1].Value
-            + found.Groups[2].Value.Replace("\"", "\\\"")) + '"';
-
-    private static Kernel32.Started Create(ProgramStart start, Kernel32.Startup startup)
+    private static Kernel32.Started StartPiped(ProgramStart start, AnonymousPipeServerStream[] pipes)
     {
-        // If two names differ only in case, the later one is the launch's own.
-        var variables = new SortedDictionary<string, string>(StringComparer.OrdinalIgnoreCase);
-        foreach (var variable in start.Environment)
+        // The program inherits the adapter's console, and .NET encodes text for a pipe as the console would.
+        _ = Kernel32.SetConsoleCP(Utf8);
+        _ = Kernel32.SetConsoleOutputCP(Utf8);
+        try
         {
-            variables[variable.Key] = variable.Value;
+            nint[] streams = Array.ConvertAll(pipes, pipe => pipe.ClientSafePipeHandle.DangerousGetHandle());
+            return SuspendedProcess.Create(SuspendedProcess.Describe(start), streams, ownGroup: true);
         }
-        Kernel32.Started started = default;
-        fixed (char* line = (string.Join(' ', start.Command.Select(Quote)) + '\0').ToCharArray())
-        fixed (char* environment =
-            string.Concat(variables.Select(variable => variable.Key + "=" + variable.Value + '\0')), folder = start.Folder)
+        finally
         {
-            Kernel32.Check(Kernel32.CreateProcessW(null, line, 0, 0, 1, Suspended | OwnGroup | UnicodeEnvironment,
-                environment, folder, &startup, &started), "start " + start.Command[0]);
+            Array.ForEach(pipes, pipe => pipe.DisposeLocalCopyOfClientHandle());
         }
-        return started;
+    }
+
+    /// <summary>A program with windows has no console, and so cannot be interrupted.</summary>
+    private bool SharesConsole()
+    {
+        const int Most = 1024;
+        int* ids = stackalloc int[Most];
+        int count = Kernel32.GetConsoleProcessList(ids, Most);
+        return count <= Most && new ReadOnlySpan<int>(ids, count).Contains(Id);
     }
 
     private void Limit(int flags)

@@ -15,8 +15,41 @@ internal static unsafe class Kernel32
         return result != 0 ? result : throw new DebugException($"Cannot {action}: {Marshal.GetPInvokeErrorMessage(error)}");
     }
 
+    public static int AwaitExitCode(nint process)
+    {
+        int code = 1;
+        _ = WaitForSingleObject(process, Forever);
+        _ = GetExitCodeProcess(process, &code);
+        return code;
+    }
+
     [DllImport(Name)]
     public static extern nint OpenProcess(int access, int inherit, int processId);
+
+    [DllImport(Name)]
+    public static extern nint OpenThread(int access, int inherit, int threadId);
+
+    [DllImport(Name)]
+    public static extern int TerminateProcess(nint process, int code);
+
+    [DllImport(Name)]
+    public static extern nint CreateFileW(
+        char* name, int access, int sharing, nint security, int disposition, int flags, nint template);
+
+    [DllImport(Name)]
+    public static extern int SetHandleInformation(nint handle, int mask, int flags);
+
+    [DllImport(Name)]
+    public static extern int GetShortPathNameW(char* path, char* shortened, int size);
+
+    [DllImport(Name)]
+    public static extern int SetConsoleCP(int codePage);
+
+    [DllImport(Name)]
+    public static extern int SetConsoleOutputCP(int codePage);
+
+    [DllImport(Name)]
+    public static extern int GetConsoleProcessList(int* processIds, int most);
 
     [DllImport(Name)]
     public static extern int CloseHandle(nint handle);

@@ -1,4 +1,4 @@
-package wine
+package winetest
 
 import (
 	"bytes"
@@ -13,9 +13,9 @@ import (
 
 // supplyRandomLibrary gives Wine 8 a function without which Go's runtime cannot start. The library has no code of its
 // own, and only forwards to the same function under its older name.
-func supplyRandomLibrary(t *testing.T) {
+func supplyRandomLibrary(t testing.TB) {
 	const name, function, forward = "bcryptprimitives.dll", "ProcessPrng", "advapi32.SystemFunction036"
-	path := filepath.Join(os.Getenv("WINEPREFIX"), "drive_c", "windows", "system32", name)
+	path := filepath.Join(DriveC(), "windows", "system32", name)
 	if _, err := os.Stat(path); err == nil {
 		return
 	}
