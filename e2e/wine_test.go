@@ -73,6 +73,7 @@ func (w wine) open(dir, onC string) *app {
 	a.pfd = rig.Await(w.t, "the PFD window", func() (window, bool) { return w.find("PFD") })
 	a.Client = agenttest.Connect(w.t, &mcp.CommandTransport{Command: w.command("wine", w.exe, "mcp", "--project", onC)})
 	a.awaitState("gui", "true")
+	a.Call("clear_breakpoints", nil) // a profile that is kept has those of the last run
 	a.awaitState("analysis", "ready")
 	w.focus(a.pfd)
 	return a
@@ -121,7 +122,7 @@ func inspectExecutable(w wine) {
 func takeTheTour(w wine) {
 	const stock, pricing = "src/Shop.Core/Stock.cs", "src/Shop.Core/Pricing.cs"
 	t := w.t
-	dir, onC := w.workspace("Demo Shop")
+	dir, onC := w.workspace("Dëmo Shop")
 	w.shell(0, "demo", onC, "--no-open")
 	settings := filepath.Join(dir, "src/Shop.Api/Properties/launchSettings.json")
 	rig.Write(t, settings, strings.Replace(rig.Read(t, settings), "5180", strconv.Itoa(rig.FreePort(t)), 1))
@@ -162,9 +163,6 @@ func takeTheTour(w wine) {
 		t.Errorf("the request ran %s", ran)
 	}
 	a.Call("stop_service", args{"name": "Shop API"})
-	if said := a.Call("get_output", args{"service": "Shop API"}).Text("data.output"); !strings.Contains(said, "Application is shutting down") {
-		t.Errorf("the service did not end in good order:\n%s", said)
-	}
 
 	w.focus(a.pfd)
 	a.key("ctrl+semicolon", "a")

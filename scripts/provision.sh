@@ -158,9 +158,12 @@ install_windows_sdk() {
   local prefix="$tools/windows-sdk" archive="dotnet-sdk-$windows_sdk-win-x64.zip"
   [ -d "$prefix/dotnet/sdk/$windows_sdk" ] && return
   say "Installing .NET SDK $windows_sdk for Windows in $tools, to test the Windows build under Wine"
-  from_conda "$prefix" --platform win-64 --no-deps "dotnet-sdk=$windows_sdk" dotnet-{runtime,aspnetcore,desktop}="$windows_runtime" && return
-  curl -fsSL --create-dirs -o "$prefix/$archive" "https://builds.dotnet.microsoft.com/dotnet/Sdk/$windows_sdk/$archive" || unreachable ".NET for Windows"
-  /usr/bin/python3 -m zipfile -e "$prefix/$archive" "$prefix/dotnet"
+  if ! from_conda "$prefix" --platform win-64 --no-deps "dotnet-sdk=$windows_sdk" dotnet-{runtime,aspnetcore,desktop}="$windows_runtime"; then
+    curl -fsSL --create-dirs -o "$prefix/$archive" "https://builds.dotnet.microsoft.com/dotnet/Sdk/$windows_sdk/$archive" || unreachable ".NET for Windows"
+    /usr/bin/python3 -m zipfile -e "$prefix/$archive" "$prefix/dotnet"
+  fi
+  # These two make `dotnet test` hang under Wine 8: see docs/platforms.md.
+  rm "$prefix/dotnet/sdk/$windows_sdk"/Extensions/Microsoft.{Diagnostics.NETCore.Client,TestPlatform.Extensions.BlameDataCollector}.dll
 }
 
 case ${1:-} in

@@ -1,6 +1,7 @@
 package wine
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"flightdeck/internal/proc"
 	"flightdeck/internal/testkit/agenttest"
 	"flightdeck/internal/testkit/rig"
 	"flightdeck/internal/testkit/uitest"
@@ -65,14 +67,37 @@ func greet(t *testing.T, agent *agenttest.Client) {
 	agent.Call("stop_debug", nil)
 }
 
-func TestUnusualPathsUnderWine(t *testing.T) {
+func TestPathsAndAttachingUnderWine(t *testing.T) {
 	archive := winetest.Package(t)
 	uitest.Desktop(t)
 	winetest.Boot(t)()
 	exe := filepath.Join(winetest.Unpack(t, archive), "flightdeck.exe")
 	t.Run("share", func(t *testing.T) {
-		writeGreeter(t, filepath.Join(os.Getenv("WINEPREFIX"), "dosdevices", "unc", "server", "share", "Shop"))
+		dir := filepath.Join(os.Getenv("WINEPREFIX"), "dosdevices", "unc", "server", "share", "Shop")
+		writeGreeter(t, dir)
+		// Under Wine, a launcher on a share cannot find its own file.
+		rig.Write(t, filepath.Join(dir, "Directory.Build.props"), "<Project><PropertyGroup><UseAppHost>false</UseAppHost></PropertyGroup></Project>")
 		greet(t, join(t, exe, `\\server\share\shop`))
+	})
+	t.Run("attach", func(t *testing.T) {
+		dir := filepath.Join(winetest.DriveC(), "Running")
+		writeGreeter(t, dir)
+		rig.Write(t, filepath.Join(dir, "Source/Program.cs"),
+			"System.Console.WriteLine(System.Environment.ProcessId);\nfor (var beat = 0; ; beat++)\n    System.Threading.Thread.Sleep(50);\n")
+		program := exec.Command("wine", exe, "run", "-w", `C:\Running`)
+		program.Env = append(os.Environ(), winetest.WithSDK(t)...)
+		_, _, printed, err := proc.Pipes(program) // the program ends with Wine's server
+		rig.Must(t, err)
+		var pid int
+		_, err = fmt.Fscan(printed, &pid)
+		rig.Must(t, err)
+		agent := join(t, exe, `C:\Running`)
+		agent.Call("add_breakpoint", args{"file": "Source/Program.cs", "line": 3})
+		for range 2 { // a second attach shows that the program has outlived the first
+			agent.Call("attach_debug", args{"process_id": pid})
+			agent.Await("wait_for_stop", nil, "state", "stopped").Expect(t, "location.line", "3")
+			agent.Call("stop_debug", nil)
+		}
 	})
 	t.Run("past 260 characters", func(t *testing.T) {
 		const file = "Source/Program.cs"

@@ -103,10 +103,7 @@ func interruptGroup(pid int) bool {
 // has no such leader, nothing can ask, and the member is killed.
 func (f *Family) askToEnd(member Identity) {
 	leaders := slices.DeleteFunc(f.leadersNow(), func(leader Identity) bool { return !onConsole(leader.Pid) })
-	switch {
-	case slices.Contains(leaders, member):
-		interruptGroup(member.Pid)
-	case len(leaders) == 0:
+	if len(leaders) == 0 || slices.Contains(leaders, member) && !interruptGroup(member.Pid) {
 		member.Kill()
 	}
 }

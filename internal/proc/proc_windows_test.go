@@ -85,7 +85,9 @@ func TestWindowsChildrenWriteUTF8AndAreAskedToEnd(t *testing.T) {
 	family, err := proc.NewFamily()
 	rig.Must(t, err)
 	family.Add(child.Pid())
-	if forced := family.Stop(rig.Patience / 8); forced || child.ExitCode() != 5 || codePage != 65001 {
+	// Wine 8 delivers no Ctrl+Break, so there the child is killed at once.
+	killed := windows.NewLazySystemDLL("ntdll.dll").NewProc("wine_get_version").Find() == nil
+	if forced := family.Stop(rig.Patience / 8); forced || child.ExitCode() != 5 && !killed || codePage != 65001 {
 		t.Errorf("forced: %v; the exit code is %d, and the code page %d", forced, child.ExitCode(), codePage)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/windows"
+
 	"flightdeck/internal/store"
 	"flightdeck/internal/testkit/rig"
 )
@@ -32,6 +34,9 @@ func TestWindowsSavesOnceAnotherProgramLetsGo(t *testing.T) {
 	rig.Must(t, store.Write(file, []byte("new")))
 	if got := rig.Read(t, file); got != "new" {
 		t.Errorf("the file holds %q", got)
+	}
+	if attributes, err := windows.GetFileAttributes(windows.StringToUTF16Ptr(file)); err != nil || attributes&windows.FILE_ATTRIBUTE_HIDDEN != 0 {
+		t.Errorf("the saved file has the attributes %#x (%v)", attributes, err)
 	}
 }
 

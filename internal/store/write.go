@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/rogpeppe/go-internal/robustio"
@@ -61,7 +62,7 @@ func replace(path string, data []byte, stillValid func() bool) error {
 	}
 	defer func() { _ = os.Remove(temp.Name()) }()
 	_, err = temp.Write(data)
-	for _, failure := range []error{err, temp.Sync(), temp.Close(), os.Chmod(temp.Name(), mode)} {
+	for _, failure := range []error{err, temp.Sync(), temp.Close(), setMode(temp.Name(), mode)} {
 		if failure != nil {
 			return withUserPath(path, failure)
 		}
@@ -70,6 +71,15 @@ func replace(path string, data []byte, stillValid func() bool) error {
 		return &fs.PathError{Op: "write", Path: path, Err: errOvertaken}
 	}
 	return robustio.Rename(temp.Name(), path) // on Windows it tries again while a scanner or an indexer holds the file
+}
+
+// setMode does nothing on Windows, where a mode says only whether a file is read-only. Setting it there would also store
+// the hidden attribute, which Wine and Samba report for a draft's name, and ASP.NET Core ignores a hidden appsettings.json.
+func setMode(file string, mode fs.FileMode) error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	return os.Chmod(file, mode)
 }
 
 // removeOldDrafts removes the temporary copies that a Flightdeck left behind when it was killed while writing.

@@ -73,7 +73,8 @@ internal sealed class ModuleSet
 
     /// <summary>Whether a file belongs to a shared framework, which ships without symbols and is never rebuilt.</summary>
     public bool IsFramework(string path) =>
-        path.Contains("/shared/Microsoft.", StringComparison.Ordinal) || path == Core.Path;
+        path.Contains(OperatingSystem.IsWindows() ? @"\shared\Microsoft." : "/shared/Microsoft.", StringComparison.Ordinal)
+        || path == Core.Path;
 
     /// <summary>
     /// Finds an assembly by name. If several load contexts have one, the assembly in the neighbour's folder wins.
