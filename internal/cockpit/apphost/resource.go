@@ -121,7 +121,11 @@ func (r *resource) report(a *attempt, begun *run.Run) {
 			}
 		}
 	})
-	stopObeying := context.AfterFunc(a.ctx, func() { _ = begun.Stop(context.Background()) })
+	stopObeying := context.AfterFunc(a.ctx, func() {
+		if !begun.Get().Over { // a failed start ends the host's session too, and stopping its run would withdraw its alert
+			_ = begun.Stop(context.Background())
+		}
+	})
 	var started, ended sync.Once
 	begun.SubscribeInline(func(state run.State) {
 		if state.Pid != 0 {

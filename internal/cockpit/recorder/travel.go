@@ -36,7 +36,7 @@ func (r *Recorder) travel(ctx context.Context, session *debug.Session, move func
 	if err := session.Move(ctx, 0, func(client *dap.Session, _ context.Context, thread int) error { return move(client, thread) }); err != nil {
 		return err
 	}
-	state, err := session.AwaitStop(ctx)
+	state, err := r.arrive(ctx, session)
 	if err == nil && state.Moment() != "" && state.Stop.Reason != dap.ReasonException && state.Stop.Text != "" {
 		r.host.Alerts.Inform(state.Stop.Text)
 	}
@@ -66,8 +66,17 @@ func (r *Recorder) replay(ctx context.Context, take *Take, moment string) error 
 	if notes := r.Notes(read); len(notes) > 0 {
 		r.host.Alerts.Flash(host.Alert{Key: AlertKey, Level: host.LevelCaution, Text: strings.Join(notes, " ")})
 	}
-	_, err = session.AwaitStop(ctx)
+	_, err = r.arrive(ctx, session)
 	return err
+}
+
+// arrive waits for a session's stop, and returns once the debugger as a whole shows it.
+func (r *Recorder) arrive(ctx context.Context, session *debug.Session) (debug.State, error) {
+	state, err := session.AwaitStop(ctx)
+	if state.Stop != nil {
+		r.debugger.Focus(session)
+	}
+	return state, err
 }
 
 // endReplay gives the focus back once a replay has run past the end of its recording.
