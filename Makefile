@@ -12,9 +12,11 @@ run: build
 tools: build
 	@scripts/provision.sh test
 
+# The whole build for macOS is left to test-long. These packages hold all the code that is its own.
 portable:
-	@for os in windows darwin; do echo "== the headless build for $$os"; \
-		CGO_ENABLED=0 GOOS=$$os go build -tags headless -o /dev/null ./cmd/flightdeck || exit; done
+	@echo "== the headless build for Windows, and the code for macOS"
+	@CGO_ENABLED=0 GOOS=windows go build -tags headless -o /dev/null ./cmd/flightdeck
+	@CGO_ENABLED=0 GOOS=darwin go build ./internal/proc ./internal/store/trash
 
 race: portable
 	@go build -race -tags ci -o /dev/null ./cmd/flightdeck
@@ -27,6 +29,7 @@ check: lint
 
 test-long: export FLIGHTDECK_LONG = 1
 test-long: tools
+	@CGO_ENABLED=0 GOOS=darwin go build -tags headless -o /dev/null ./cmd/flightdeck
 	@scripts/test.sh long
 
 test-windows: tools

@@ -65,7 +65,8 @@ func TestMainJobOnTheDemo(t *testing.T) {
 }
 
 // The program is the fixture's own, with a web server around it.
-func TestMainJobOnASolutionWithPackages(t *testing.T) {
+func TestLongMainJobOnASolutionWithPackages(t *testing.T) {
+	rig.OnlyLong(t)
 	s := packaged.New(t)
 	const settings = "src/App/Properties/launchSettings.json"
 	s.Replace(t, "src/App/App.csproj", "Microsoft.NET.Sdk", "Microsoft.NET.Sdk.Web")

@@ -65,7 +65,7 @@ for_testing() {
   install_language_tools
   install_traced_python
   for version in "${sdk_versions[@]}"; do install_sdk "$version"; done
-  install_newest_sdk
+  [ -z "${FLIGHTDECK_LONG:-}" ] || install_newest_sdk
   install_windows_sdk
   if [ ! -d e2e/tsclient/node_modules ] || [ e2e/tsclient/package-lock.json -nt e2e/tsclient/node_modules ]; then
     say "Installing the TypeScript MCP client, js-debug, OpenTelemetry, ESLint and tsc in e2e/tsclient"

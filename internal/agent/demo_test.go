@@ -11,7 +11,7 @@ import (
 )
 
 func TestTheDemosBugIsFoundAndMendedInTwelveCoreCalls(t *testing.T) {
-	rig.Slow(t)
+	rig.OnlyLong(t)
 	const pricing = "src/Shop.Core/Pricing.cs"
 	dir := rig.Demo(t)
 	_, c := agenttest.Open(t, dir)

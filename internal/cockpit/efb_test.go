@@ -12,7 +12,7 @@ import (
 )
 
 func TestTheEFBAndItsLayoutAreThereOnReopening(t *testing.T) {
-	rig.Slow(t)
+	rig.OnlyLong(t)
 	t.Parallel()
 	dir := rig.Demo(t)
 	first := openWith(t, cockpit.Options{Path: dir, Trusted: true, GUI: true})

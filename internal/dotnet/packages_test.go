@@ -54,7 +54,7 @@ func TestPackagesNeverLeaveABinaryStale(t *testing.T) {
 
 // A twin of the workspace gets the same changes, and only dotnet run ever builds the twin.
 func TestSeededChangesRunAsUnderDotnetRun(t *testing.T) {
-	rig.Slow(t)
+	rig.OnlyLong(t)
 	t.Parallel()
 	const seed = 15
 	count := 2

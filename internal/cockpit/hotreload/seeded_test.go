@@ -126,9 +126,9 @@ func freshAnswers(t *testing.T, versions []map[string]string) []string {
 
 func TestSeededEditsGiveWhatAFreshBuildDoes(t *testing.T) {
 	rig.Slow(t)
-	edits, roots := 16, []string{os.Getenv("FLIGHTDECK_TEST_NEWEST_SDK")} // the other tests of the usual run have the main SDK
+	edits, roots := 16, []string{rig.SDK(t).Root}
 	if rig.Long() {
-		edits, roots = 200, append(append(roots, rig.SDK(t).Root), filepath.SplitList(os.Getenv("FLIGHTDECK_TEST_RUNTIMES"))...)
+		edits, roots = 200, append(append(roots, os.Getenv("FLIGHTDECK_TEST_NEWEST_SDK")), filepath.SplitList(os.Getenv("FLIGHTDECK_TEST_RUNTIMES"))...)
 	}
 	random, s := rand.New(rand.NewPCG(20, uint64(edits))), &sample{}
 	versions := []map[string]string{s.files("Sample")}

@@ -98,7 +98,7 @@ func withoutAspNetCore(t *testing.T, root string) dotnet.SDK {
 }
 
 func TestAnSDKWithoutAspNetCoreTracesConsolePrograms(t *testing.T) {
-	rig.Slow(t)
+	rig.OnlyLong(t)
 	root := runtimes(t)[0]
 	web := demanding(t, "Web", root)
 	host := start(t, web, nil)
