@@ -66,6 +66,13 @@ func AsSpare(adapter *exec.Cmd) *exec.Cmd {
 	return adapter
 }
 
+// AsEarly prepares an adapter that starts shortly before its launch. It compiles only what the last launch needed, and
+// leaves that record as it is, since it may never be used.
+func AsEarly(adapter *exec.Cmd) *exec.Cmd {
+	setForAdapter(adapter, "DOTNET_MultiCoreJitNoProfileGather", "1")
+	return adapter
+}
+
 // slowFeatures slow the adapter's own runtime at start-up: the endpoints for debugging and tracing it, remapping a
 // page for each method that it compiles, and preparing each loop to be recompiled while it runs.
 var slowFeatures = []string{

@@ -199,7 +199,7 @@ func (w *workbench) shown() []string {
 
 // After each change the editor is asked first, so that it cannot rely on anything that the build generated or restored.
 func TestSeededChangesGiveTheBuildsErrors(t *testing.T) {
-	rig.Slow(t)
+	rig.OnlyLong(t)
 	t.Parallel()
 	changes := packaged.Series(1, len(packaged.All()))
 	if !rig.Long() {

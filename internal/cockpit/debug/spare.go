@@ -17,6 +17,8 @@ const (
 	spareDelay = time.Second
 	// mostSpares limits the memory of adapters that wait, at about 40 MB each.
 	mostSpares = 16
+	// earlyEvery is about how long an adapter takes to start, so that those for expected launches use one core between them.
+	earlyEvery = 300 * time.Millisecond
 	// surplusLife is how long adapters wait for launches that were expected and may never come.
 	surplusLife = time.Minute
 )
@@ -62,7 +64,8 @@ func (d *Debugger) ExpectLaunches(life context.Context, count int, begun func() 
 		defer d.spare.trim(1)
 		for range min(count, mostSpares) {
 			if life.Err() == nil && !begun() {
-				d.spare.start(life)
+				d.spare.start(func(cmd *exec.Cmd) (*dap.Adapter, error) { return dap.Spawn(coreclr.AsEarly(cmd)) })
+				host.Sleep(life, earlyEvery)
 			}
 		}
 		host.Sleep(life, surplusLife)
@@ -80,14 +83,14 @@ func (s *spare) keep(ctx context.Context) error {
 		}
 		host.Sleep(ctx, spareDelay)
 		if ctx.Err() == nil && s.debugger.AdaptersReady() == 0 {
-			s.start(ctx)
+			s.start(func(cmd *exec.Cmd) (*dap.Adapter, error) { return dap.SpawnSpare(ctx, coreclr.AsSpare(cmd)) })
 		}
 	}
 	return nil
 }
 
 // start reports no failure, because the launch that follows meets the same fault and reports it.
-func (s *spare) start(ctx context.Context) {
+func (s *spare) start(spawn func(*exec.Cmd) (*dap.Adapter, error)) {
 	chosen, err := s.debugger.ChooseAdapter("")
 	if err != nil || !chosen.Own() {
 		return
@@ -96,7 +99,7 @@ func (s *spare) start(ctx context.Context) {
 	if !compiled {
 		return
 	}
-	adapter, err := dap.SpawnSpare(ctx, coreclr.AsSpare(coreclr.CommandFor(chosen.sdk, assembly)))
+	adapter, err := spawn(coreclr.CommandFor(chosen.sdk, assembly))
 	if err == nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
