@@ -5,6 +5,7 @@ import (
 	"image"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -50,8 +51,13 @@ type Windows struct {
 	placement monitors.Placement
 }
 
+// heapGrowth is the percentage by which the heap may grow between collections. With Go's usual 100, the garbage of
+// painting takes the windows past their 250 MB.
+const heapGrowth = 50
+
 // ShowWindows opens the windows. The caller then calls Run.
 func ShowWindows(app fyne.App, h *host.Host, prefs *preferences.Preferences, pfd, mfd Builder) *Windows {
+	debug.SetGCPercent(heapGrowth)
 	w := newWindows(app, h, prefs, pfd, mfd)
 	w.finder = monitors.NewFinder()
 	w.layout = w.finder.Layout()
