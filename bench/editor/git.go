@@ -67,7 +67,7 @@ func measureGit(s *screen) {
 		defer close(stopped)
 		// A write in git's folder has the status read again, as a git command would, and each status finds more files.
 		for i := 0; ; i++ {
-			write(filepath.Join(dir, "data", "0", fmt.Sprint("new", i, ".txt")), "")
+			write(filepath.Join(dir, fmt.Sprint("new", i, ".txt")), "")
 			write(filepath.Join(dir, ".git", "FETCH_HEAD"), "")
 			select {
 			case <-stop:
