@@ -278,7 +278,10 @@ func spareOtherPrograms(o operator) {
 	o.holds("customer", "back")
 	process.Kill()
 
-	uitest.Run(t, "xdotool", "search", "--onlyvisible", "--name", "^Order form$", "windowminimize", "--sync")
+	// xdotool's --sync does not wait for a window to be minimised.
+	visible := []string{"search", "--onlyvisible", "--name", "^Order form$"}
+	uitest.Run(t, "xdotool", append(visible, "windowminimize")...)
+	rig.Eventually(t, "the form to be minimised", func() bool { return exec.Command("xdotool", visible...).Run() != nil })
 	o.Refused("element_off_screen", "ui_take_screenshot", nil)
 	o.Call("ui_click", args{"name": "Copy", "root_id": "shipping"})
 	o.reports("copied shipping")
