@@ -97,6 +97,7 @@ func TestSavedAndFreshRecordingsAnswerAlike(t *testing.T) {
 			checkValues(r)
 			checkOrigins(r)
 			checkSteps(r)
+			checkFunctions(r)
 		})
 	}
 }
@@ -130,6 +131,25 @@ func checkValues(r run) {
 	}
 	if _, err := r.History(r.t.Context(), r.place("count"), "j > 0", 0, 5); err == nil {
 		r.t.Error("a condition with a wrong name gives an empty history")
+	}
+}
+
+func checkFunctions(r run) {
+	for name, want := range map[string]string{
+		"Weigh": "Program.Weigh", "Program.Weigh(int)": "Program.Weigh", "Weigh( System.Int32 )": "Program.Weigh", "Fetch": "Program.Fetch",
+		"Main(string[])": "Program.Main", "Refuse(Parcel)": "Program.Refuse", "Parcel.Parcel(string, decimal, Size)": "Parcel.new",
+		"Van..ctor": "Van.new", "eigh": "none", "Van.Weigh": "none", "Weigh(long)": "none", "Weigh()": "none", "Van.new": "none",
+		"Van.Room.get": "not run", "get_Room": "not run", "Room": "none",
+	} {
+		got := "none"
+		if place, err := r.Entry(name); err == nil && place.Passes() == 1 {
+			got, _, _ = strings.Cut(r.Top(place.Pass(0)).Function, "(")
+		} else if err == nil && place.Passes() == 0 {
+			got = "not run"
+		}
+		if got != want {
+			r.t.Errorf("the function %s is %s, want %s", name, got, want)
+		}
 	}
 }
 

@@ -133,7 +133,7 @@ func (p *Player) handle(request *dap.Request) bool {
 	case "stepBack", "reverseContinue", dap.GoToMoment:
 		p.move(request)
 		return true
-	case "setBreakpoints":
+	case "setBreakpoints", "setFunctionBreakpoints":
 		return p.setPoints(request)
 	case "setExceptionBreakpoints":
 		p.setThrows(request)
@@ -192,7 +192,7 @@ func (p *Player) handleAlone(request *dap.Request) {
 		request.Answer(dap.Capabilities{Observers: true, RunCode: true, Capabilities: protocol.Capabilities{
 			SupportsStepBack: true, SupportsConfigurationDoneRequest: true, SupportsConditionalBreakpoints: true,
 			SupportsHitConditionalBreakpoints: true, SupportsLogPoints: true, SupportsEvaluateForHovers: true,
-			SupportsExceptionInfoRequest: true, SupportsClipboardContext: true,
+			SupportsExceptionInfoRequest: true, SupportsClipboardContext: true, SupportsFunctionBreakpoints: true,
 			ExceptionBreakpointFilters: []protocol.ExceptionBreakpointsFilter{{Filter: allExceptions, Label: "All Exceptions"}},
 		}}, nil)
 		p.relay.Tell("initialized", struct{}{})

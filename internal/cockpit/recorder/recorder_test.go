@@ -95,6 +95,10 @@ func TestAgentFindsTheDemosBugBackwards(t *testing.T) {
 		other.Call("add_breakpoint", args{"file": pricing, "line": line(pricing, "total += price"), "condition": `line.Sku == "headset"`})
 		other.Call("reverse_continue", nil).Expect(t, "reason", "breakpoint", "location.file", pricing)
 		other.Call("evaluate_expression", args{"expression": "order.Id"}).Expect(t, "data.result", "1043")
+		other.Call("add_function_breakpoint", args{"function_name": "Pricing.Total", "condition": "order.Id == 1042"})
+		other.Call("remove_breakpoint", args{"file": pricing, "line": line(pricing, "total += price")})
+		at(other.Call("reverse_continue", nil), pricing, "{\n        if (order.Lines.Count")
+		other.Call("evaluate_expression", args{"expression": "order.Id"}).Expect(t, "data.result", "1042")
 		other.Refused("bad_recording", "open_recording", args{"file": "README.md"})
 		if _, err := c.Recorder.SaveAll(filepath.Join(elsewhere, "README.md")); err == nil {
 			t.Fatal("saving has replaced a file that is no recording")
