@@ -74,14 +74,21 @@ func (a *Alerts) Raise(alert Alert) {
 		replaces = func(o Alert) bool { return o.Key == alert.Key || a.aboutWorkspace(o) }
 	}
 	alert.Text = a.host.Relative(alert.Text)
-	urgency := []Level{LevelFailure, LevelCaution, LevelInfo}
 	a.alerts.Update(func(old []Alert) []Alert {
 		alerts := append([]Alert{alert}, Without(old, replaces)...)
-		slices.SortStableFunc(alerts, func(x, y Alert) int {
-			return cmp.Compare(slices.Index(urgency, x.Level), slices.Index(urgency, y.Level))
-		})
+		slices.SortStableFunc(alerts, func(x, y Alert) int { return cmp.Compare(y.urgency(), x.urgency()) })
 		return alerts
 	})
+}
+
+// urgency ranks a passing remark with the cautions. It answers what the person has just done, perhaps with an Undo
+// button, and would otherwise never be seen in a solution with a standing caution.
+func (a Alert) urgency() int {
+	level := a.Level
+	if level == LevelInfo && !a.expires.IsZero() {
+		level = LevelCaution
+	}
+	return slices.Index([]Level{LevelInfo, LevelCaution, LevelFailure}, level)
 }
 
 func (a *Alerts) aboutWorkspace(alert Alert) bool {
