@@ -19,13 +19,15 @@ type Tab struct {
 	OnSelect func()
 }
 
-// Tabs shows one of several pages. Its three parts are placed by the caller.
+// Tabs shows one of several pages. The caller places its three parts, or has Framed do it.
 type Tabs struct {
 	Strip, Tools, Pages *fyne.Container
 	OnSelected          func(title string)
 
 	tabs     []*tabHead
 	selected string
+	// stripChanged is called when the strip has a new width or another selected tab.
+	stripChanged func()
 }
 
 type tabHead struct {
@@ -36,7 +38,7 @@ type tabHead struct {
 
 // NewTabs makes Tabs with the first page showing.
 func NewTabs(tabs ...Tab) *Tabs {
-	t := &Tabs{Strip: Row(0), Tools: container.NewStack(), Pages: container.NewStack()}
+	t := &Tabs{Strip: Row(0), Tools: container.NewStack(), Pages: container.NewStack(), stripChanged: func() {}}
 	for _, tab := range tabs {
 		t.Append(tab)
 	}
@@ -87,6 +89,7 @@ func (t *Tabs) SetBadge(title, text string, tone Tone) {
 		head.badge.Set(text, tone)
 		SetVisible(head.badge, text != "")
 		t.Strip.Refresh()
+		t.stripChanged()
 	}
 }
 
@@ -114,4 +117,5 @@ func (t *Tabs) show(title string) {
 		}
 	}
 	t.Tools.Refresh()
+	t.stripChanged()
 }

@@ -22,7 +22,6 @@ const (
 	servicesTitle     = "Services"
 	servicesListWidth = 230
 	servicesTabHeight = 300
-	servicesBarHeight = 34
 )
 
 // Page lists the services, draws those of a canvas, and shows their logs and requests beneath.
@@ -61,8 +60,7 @@ func Add(w *mfd.Window, model *services.Services, docs *documents.Documents) *Pa
 	p.Tabs = ui.NewTabs(p.newLogs(), p.newRequests())
 	p.addServiceCommands()
 
-	bar := ui.Sized(0, servicesBarHeight, ui.Row(0, p.Tabs.Strip, ui.Grow(), ui.Inset(ui.Gap/2, 0, p.Tabs.Tools)))
-	below := ui.On(ui.Panel, ui.Column(0, bar, ui.NewFill(ui.Border), ui.Grow(p.Tabs.Pages)))
+	below := ui.On(ui.Panel, p.Tabs.Framed())
 	above := ui.NewSplit(container.NewStack(p.board.notice, p.board.View), ui.Right, ui.DetailsWidth,
 		ui.On(ui.Panel, p.details.content))
 	p.split = ui.NewSplit(above, ui.Bottom, servicesTabHeight, below)

@@ -48,7 +48,8 @@ type panel struct {
 	// take is the one that the rows are from. question has no file while the rows are an origin.
 	take     *recorder.Take
 	question recorder.Question
-	header   fyne.CanvasObject
+	// header and filterBox are hidden where the rows have no use for them.
+	header, filterBox fyne.CanvasObject
 }
 
 func newPanel(w *pfd.Window, model *recorder.Recorder, debugger *debug.Debugger) *panel {
@@ -59,6 +60,7 @@ func newPanel(w *pfd.Window, model *recorder.Recorder, debugger *debug.Debugger)
 		list:    ui.NewRowList(w.Surface, "Switch on REC and run. Then right-click a line for its history, or a name for its origin.", cells),
 	}
 	p.columns.Passive, p.header = true, ui.Sized(0, ui.RowHeight, p.columns.Content)
+	p.filterBox = ui.Sized(filterWidth, 0, p.filter)
 	p.list.OnActivateItem(p.activate)
 	p.list.SetTip(func(r row) string {
 		var texts []string
@@ -79,7 +81,7 @@ func newPanel(w *pfd.Window, model *recorder.Recorder, debugger *debug.Debugger)
 	w.Bottom.Add(shell.Panel{
 		Tab: ui.Tab{
 			Title: title, Content: ui.Column(0, ui.Inset(ui.Gap, 2, p.heading), p.header, ui.Grow(p.list.Content)),
-			Tools: ui.Row(0, ui.Grow(), ui.Sized(filterWidth, 0, p.filter)), Focus: func() { w.Focus(p.list.List) },
+			Tools: ui.Row(0, ui.Grow(), p.filterBox), Focus: func() { w.Focus(p.list.List) },
 		},
 		Command: ui.Command{ID: "view.history", Title: "View: History"},
 	})
@@ -108,7 +110,7 @@ func (p *panel) show(heading string, tone ui.Tone, columns []ui.Cell, rows []row
 	p.heading.Set(heading, tone)
 	p.columns.SetItems([]row{{cells: columns}})
 	ui.SetVisible(p.header, columns != nil)
-	ui.SetVisible(p.filter, p.question.File != "")
+	ui.SetVisible(p.filterBox, p.question.File != "")
 	ui.SetVisible(p.list.Content, heading == "" || len(rows) > 0)
 	if p.list.Selected() >= len(rows) {
 		p.list.Unselect()

@@ -30,7 +30,9 @@ type Dock struct {
 func NewDock(w *Window) *Dock {
 	d := &Dock{Tabs: ui.NewTabs(), window: w}
 	d.OnSelected = func(string) {
-		if d.split != nil {
+		if d.split == nil {
+			d.wantedEarly = true
+		} else {
 			d.show(true)
 		}
 	}
@@ -77,8 +79,7 @@ func (d *Dock) Toggle() { d.show(d.closed) }
 func (d *Dock) Beside(main fyne.CanvasObject, side ui.Side, extent float32, background ui.Tone) fyne.CanvasObject {
 	var content fyne.CanvasObject = d.Pages
 	if side == ui.Bottom || len(d.Strip.Objects) > 1 {
-		bar := ui.Sized(0, ui.TabHeight, ui.Row(0, d.Strip, ui.Grow(), ui.Inset(ui.Gap/2, 0, d.Tools)))
-		content = ui.Column(0, bar, ui.NewFill(ui.Border), ui.Grow(d.Pages))
+		content = d.Framed()
 	}
 	if background != ui.Canvas { // the window has that colour already
 		content = ui.On(background, content)

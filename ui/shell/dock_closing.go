@@ -6,12 +6,16 @@ import "flightdeck/ui"
 const bottomShare = 0.36
 
 // closing is what a Dock that Beside has placed knows about being closed.
-type closing struct{ atBottom, closed, everOpened bool }
+type closing struct {
+	atBottom, closed, everOpened bool
+	// wantedEarly means that a panel was selected before the dock was placed.
+	wantedEarly bool
+}
 
 // placed starts a dock at the bottom closed, until one of its panels has something to show.
 func (d *Dock) placed(side ui.Side) {
 	d.atBottom = side == ui.Bottom
-	d.show(!d.atBottom)
+	d.show(!d.atBottom || d.wantedEarly)
 }
 
 // show opens or closes the dock. One at the bottom keeps its tabs in view while it is closed, because their badges say
