@@ -76,6 +76,11 @@ func Sized(width, height float32, content fyne.CanvasObject) *fyne.Container {
 	return container.New(sizedLayout{layout.NewStackLayout(), fyne.NewSize(width, height)}, content)
 }
 
+// Yielding shows full where a Row has room for it, and otherwise compact.
+func Yielding(full, compact fyne.CanvasObject) *fyne.Container {
+	return container.New(yieldingLayout{}, full, compact)
+}
+
 // Middle keeps content at its own height, in the middle of a Row.
 func Middle(content fyne.CanvasObject) *fyne.Container { return Column(0, Grow(), content, Grow()) }
 
@@ -98,6 +103,27 @@ type sizedLayout struct {
 
 func (l sizedLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
 	return l.stacked.MinSize(objects).Max(l.least)
+}
+
+type yieldingLayout struct{}
+
+func (yieldingLayout) MinSize(objects []fyne.CanvasObject) fyne.Size { return objects[1].MinSize() }
+
+func (yieldingLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	fits := size.Width >= objects[0].MinSize().Width
+	SetVisible(objects[0], fits)
+	SetVisible(objects[1], !fits)
+	for _, object := range objects {
+		object.Resize(size)
+	}
+}
+
+// wish gives the width of a Yielding in full, or 0 for another object.
+func wish(object fyne.CanvasObject) float32 {
+	if box, ok := object.(*fyne.Container); ok && box.Layout == (yieldingLayout{}) {
+		return box.Objects[0].MinSize().Width
+	}
+	return 0
 }
 
 type lineLayout struct {
@@ -125,14 +151,20 @@ func (l lineLayout) MinSize(objects []fyne.CanvasObject) fyne.Size {
 }
 
 func (l lineLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
-	var growers, at float32
+	var growers, wished, at float32
 	for _, object := range objects {
 		if grows(object) {
 			growers++
+		} else if full := wish(object); full > 0 {
+			wished += full - object.MinSize().Width
 		}
 	}
 	size = l.transpose(size)
 	spare := size.Width - l.transpose(l.MinSize(objects)).Width
+	inFull := wished <= spare
+	if inFull {
+		spare -= wished
+	}
 	for _, object := range objects {
 		if !object.Visible() {
 			continue
@@ -140,6 +172,8 @@ func (l lineLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 		length := l.transpose(object.MinSize()).Width
 		if grows(object) {
 			length = max(length+spare/growers, 0)
+		} else if inFull {
+			length = max(length, wish(object))
 		}
 		corner := l.transpose(fyne.NewSize(at, 0))
 		object.Move(fyne.NewPos(corner.Width, corner.Height))

@@ -2,6 +2,7 @@ package flowview
 
 import (
 	"fmt"
+	"slices"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -20,27 +21,37 @@ const (
 	profileWidth = 76
 )
 
-// newAnnunciator shows the mode as three lamps, and the flow map's profile. A click on a lamp pins its mode.
-func (p *flowPane) newAnnunciator() fyne.CanvasObject {
-	lamps := []*lamp{
+func (p *flowPane) newLamps() []*lamp {
+	return []*lamp{
 		p.newLamp(manager.AutoFocus, "Auto-Focus", ui.Cyan, "The flow map follows the cursor at once."),
 		p.newLamp(manager.Echelon, "Echelon", ui.Cyan, "The flow map holds still while you type."),
 		p.newLamp(manager.Combat, "Combat", ui.Amber, "The flow map goes deeper, and shows the cause of an error."),
 	}
+}
+
+// newAnnunciator shows the mode as three lamps, and the flow map's profile. A click on a lamp pins its mode. A crowded
+// toolbar has only the lamp that is lit, because Fyne would widen the window past its monitor to make room.
+func (p *flowPane) newAnnunciator() fyne.CanvasObject {
+	lamps, alone := p.newLamps(), p.newLamps()
 	profile := ui.NewButton(p.Surface, "", func() { p.Commands.Run("flow.profile") })
 	profile.Outlined, profile.Tip = false, func() string {
 		return "Roslyn profile of the flow map: " + p.model.Modes.Get().Profile.ID + "\nClick to choose another."
 	}
-	row := ui.Row(lampGap)
-	for _, l := range lamps {
-		row.Add(l)
+	row, lit := ui.Row(lampGap), ui.Row(0)
+	for i := range lamps {
+		row.Add(lamps[i])
+		lit.Add(alone[i])
 	}
 	row.Add(ui.Sized(profileWidth, 0, profile))
 	ui.Watch(p.Surface, p.model.Modes.Topic, func(status modes.Status) {
-		for _, l := range lamps {
+		for _, l := range slices.Concat(lamps, alone) {
 			l.status = status
 			l.Refresh()
 		}
+		for _, l := range alone {
+			ui.SetVisible(l, l.lit())
+		}
+		lit.Refresh()
 		profile.Text = ui.Ellipsize(status.Profile.ID, 2*profileWidth, ui.SmallSize, fyne.TextStyle{})
 		profile.Tone = ui.Muted
 		if status.ProfilePinned {
@@ -48,7 +59,7 @@ func (p *flowPane) newAnnunciator() fyne.CanvasObject {
 		}
 		profile.Refresh()
 	})
-	return row
+	return ui.Yielding(row, lit)
 }
 
 // lamp is one mode of the annunciator.
