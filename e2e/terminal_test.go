@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"image"
 	"os"
 	"path/filepath"
 	"testing"
@@ -24,6 +25,8 @@ func TestLongTheRealKeyboardReachesAShell(t *testing.T) {
 	a.typeText("stty raw; printf raw >state; head -c 15 >keys; stty sane; printf sane >state; sleep 999")
 	a.key("Return")
 	holds("state", "raw")
+	a.drag(image.Pt(700, 576), image.Pt(700, 500)) // the panel's edge, which must leave the keyboard where it is
+	a.keep("terminal")
 	a.key("Tab", "Escape", "ctrl+w", "ctrl+k", "alt+b", "Up", "BackSpace", "shift+a", "space", "shift+Tab")
 	holds("keys", "\t\x1b\x17\x0b\x1bb\x1b[A\x7fA \x1b[Z")
 	holds("state", "sane")
