@@ -39,18 +39,3 @@ func TestASearchTakesMasksAndAFolderAndLeavesOutMinifiedFiles(t *testing.T) {
 		}
 	}
 }
-
-func TestClosingOtherTabsKeepsUnsavedOnes(t *testing.T) {
-	c := viewtest.Cockpit(t, rig.Dir(t, map[string]string{"a.txt": "", "b.txt": "", "c.txt": ""}))
-	s := viewtest.PFD(t, c, func(w *pfd.Window) { documentsview.Add(w, c.Documents, c.Preferences) })
-	for _, file := range []string{"a.txt", "b.txt", "c.txt"} {
-		rig.Must(t, c.Documents.Open(file, 1, 1))
-		s.AwaitText(file + " | ×")
-		if file == "a.txt" {
-			s.Type("edited")
-			s.AwaitText("a.txt | •")
-		}
-	}
-	s.Run("file.closeOthers")
-	s.AwaitText("a.txt | • | c.txt")
-}

@@ -10,7 +10,6 @@ import (
 
 	"flightdeck/internal/cockpit"
 	"flightdeck/internal/cockpit/documents"
-	"flightdeck/internal/cockpit/host"
 	"flightdeck/internal/testkit/repotest"
 	"flightdeck/internal/testkit/rig"
 	"flightdeck/internal/testkit/viewtest"
@@ -43,7 +42,6 @@ func open(t *testing.T, repo repotest.Repo, c *cockpit.Cockpit) desk {
 	})
 	s.Await("git's status", func() bool { return c.Git.Get().Known })
 	s.AwaitText("There is no C#")
-	c.Alerts.Clear(host.SolutionAlert) // it would hide what git has to say
 	return desk{s, t, c, repo}
 }
 
@@ -246,6 +244,40 @@ func TestAPulledConflictIsResolvedAndPushed(t *testing.T) {
 			d.expect("the upstream", repo.Git("rev-parse", "--abbrev-ref", "topic@{upstream}"), "origin/topic\n")
 		})
 	}
+}
+
+func TestOneSideOfAConflictIsTakenAndCanBeUndone(t *testing.T) {
+	repo := repotest.New(t, map[string]string{"a.txt": "1\n", "b.txt": "1\n"})
+	repo.Git("switch", "--create", "topic")
+	repo.Write("a.txt", "theirs\n")
+	repo.Git("rm", "b.txt")
+	repo.Commit("Theirs")
+	repo.Git("switch", "main")
+	repo.Write("a.txt", "mine\n")
+	repo.Write("b.txt", "mine\n")
+	repo.Commit("Mine")
+	repo.Git("branch", "--set-upstream-to=topic")
+	d := openTrusted(t, repo)
+	d.Run("git.pull")
+	d.awaitStatus("UU a.txt\nUD b.txt\n")
+	d.Press("Ctrl+Shift+G")
+	d.AwaitText("CONFLICTS")
+
+	d.Choose("a.txt", "Take One Side…")
+	d.Answer("current")
+	d.AwaitText("Took one side of a.txt")
+	d.expect("the file with the current side", repo.Read("a.txt"), "mine\n")
+	d.Choose("b.txt", "Take One Side…")
+	d.Answer("incoming")
+	d.AwaitText("Took one side of b.txt")
+	if _, err := os.Stat(repo.Path("b.txt")); err == nil {
+		t.Error("the file that the incoming side deleted is still there")
+	}
+	d.Click("Undo")
+	d.AwaitText("Restored")
+	d.expect("the restored file", repo.Read("b.txt"), "mine\n")
+	d.Choose("a.txt", "Stage")
+	d.awaitStatus("UD b.txt\n")
 }
 
 func TestAPushThatNeverEndsIsCancelled(t *testing.T) {

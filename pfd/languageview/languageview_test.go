@@ -1,10 +1,13 @@
 package languageview_test
 
 import (
+	"regexp"
+	"strings"
 	"testing"
 
 	"flightdeck/internal/testkit/rig"
 	"flightdeck/internal/testkit/viewtest"
+	"flightdeck/manager/roslyn"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
@@ -66,4 +69,28 @@ func TestRoslynHelpsInTheEditor(t *testing.T) {
 	s.AwaitText("Ln 1, Col 1")
 	s.Press("F12")
 	s.AwaitText("This works in C# and Razor files only")
+}
+
+func TestReferencesAreGroupedByProjectWithTestsLast(t *testing.T) {
+	rig.Slow(t)
+	project := func(more string) string {
+		return strings.NewReplacer("Exe", "Library", "</Project>", more+"</Project>").Replace(rig.ConsoleProject(t))
+	}
+	const usesCore = `<ItemGroup><ProjectReference Include="../Core/Core.csproj" /></ItemGroup>`
+	c := viewtest.TrustedCockpit(t, rig.Dir(t, map[string]string{
+		"nuget.config":       rig.NoFeeds,
+		"All.slnx":           `<Solution><Project Path="Asks/Asks.csproj" /><Project Path="Bills/Bills.csproj" /><Project Path="Core/Core.csproj" /></Solution>`,
+		"Asks/Asks.csproj":   project(usesCore + "<PropertyGroup><IsTestProject>true</IsTestProject></PropertyGroup>"),
+		"Asks/Ask.cs":        "class Ask { int a = Pricing.Total(1), b = Pricing.Total(2), c = Pricing.Total(3); }",
+		"Bills/Bills.csproj": project(usesCore), "Bills/Bill.cs": "class Bill { int a = Pricing.Total(1); }",
+		"Core/Core.csproj": project(""), "Core/Pricing.cs": pricing,
+	}))
+	d := newDesk(t, c)
+	d.Await("the analysis", func() bool { return d.Analysis.Status.Get().State == roslyn.Ready })
+	d.goTo("Core/Pricing.cs", "int Tot")
+	d.Press("Shift+F12")
+	d.AwaitText("references to Total in 3 files")
+	if order := regexp.MustCompile(`(?i)Core · 2 .* Bills · 1 .* Asks · 3 `); !order.MatchString(d.Screen.String()) {
+		t.Errorf("the screen shows %s", d.Screen)
+	}
 }

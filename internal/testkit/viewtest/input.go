@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/test"
 
 	"flightdeck/ui"
@@ -63,11 +64,42 @@ func (s *Screen) focused() fyne.Focusable {
 // Click waits for a label or a button with exactly this text, and clicks on it.
 func (s *Screen) Click(text string) {
 	s.t.Helper()
+	test.TapCanvas(s.Front().Canvas(), s.PositionOf(text))
+}
+
+// PositionOf waits for a label with exactly this text, and gives a place on it in the window.
+func (s *Screen) PositionOf(text string) fyne.Position {
+	s.t.Helper()
 	var label *ui.Label
-	s.Await(fmt.Sprintf("%q to click on", text), func() bool {
+	s.Await(fmt.Sprintf("the label %q", text), func() bool {
 		label = s.Label(text)
 		return label != nil
 	})
-	corner := s.queue.AbsolutePositionForObject(label)
-	test.TapCanvas(s.Front().Canvas(), corner.AddXY(2, label.Size().Height/2))
+	return s.queue.AbsolutePositionForObject(label).AddXY(2, label.Size().Height/2)
+}
+
+// Choose right-clicks on the label with exactly this text, and clicks on an item of the menu that opens.
+func (s *Screen) Choose(text, item string) {
+	s.t.Helper()
+	at := s.PositionOf(text)
+	var target fyne.SecondaryTappable
+	var corner fyne.Position
+	s.visit(func(object fyne.CanvasObject) {
+		origin := s.queue.AbsolutePositionForObject(object)
+		inside, size := at.Subtract(origin), object.Size()
+		if tappable, is := object.(fyne.SecondaryTappable); is && min(inside.X, inside.Y) >= 0 && inside.X < size.Width && inside.Y < size.Height {
+			target, corner = tappable, origin
+		}
+	})
+	if target == nil {
+		s.t.Fatalf("%q has no menu", text)
+	}
+	target.TappedSecondary(&fyne.PointEvent{Position: at.Subtract(corner), AbsolutePosition: at})
+	for _, shown := range All[*canvas.Text](s) { // pop-ups come first
+		if shown.Text == item {
+			test.TapCanvas(s.Front().Canvas(), s.queue.AbsolutePositionForObject(shown).AddXY(2, 2))
+			return
+		}
+	}
+	s.t.Fatalf("the menu of %q has no item %q", text, item)
 }
