@@ -52,19 +52,21 @@ func (d *desk) shot(area image.Rectangle) *image.RGBA {
 	return picture
 }
 
-// count is how many pixels of an area have a colour of the dark theme, such as "magenta".
-func (d *desk) count(area image.Rectangle, tone string) (n int) {
+// pixels lists the pixels of an area that have a colour of the dark theme, such as "magenta", from the top left.
+func (d *desk) pixels(area image.Rectangle, tone string) (found []image.Point) {
 	const tolerance = 24 // small text is antialiased
 	near := func(a, b uint8) bool { return max(a, b)-min(a, b) <= tolerance }
 	want, _ := palette.Color(tone, false)
 	pixels := d.shot(area).Pix
 	for i := 0; i < len(pixels); i += 4 {
 		if near(pixels[i], want.R) && near(pixels[i+1], want.G) && near(pixels[i+2], want.B) {
-			n++
+			found = append(found, area.Min.Add(image.Pt(i/4%area.Dx(), i/4/area.Dx())))
 		}
 	}
-	return n
+	return found
 }
+
+func (d *desk) count(area image.Rectangle, tone string) int { return len(d.pixels(area, tone)) }
 
 // awaitTone waits for a colour to show in an area.
 func (d *desk) awaitTone(what string, area image.Rectangle, tone string) {

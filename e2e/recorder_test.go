@@ -10,6 +10,8 @@ import (
 	"flightdeck/internal/testkit/rig"
 )
 
+var statusArea = image.Rect(430, 25, 640, 60)
+
 func TestLongThePlantedBugIsFoundBackwardsInTheWindow(t *testing.T) {
 	rig.OnlyLong(t)
 	const pricing, till = "src/Shop.Core/Pricing.cs", "src/Shop.Cli/Till.cs"
@@ -27,30 +29,19 @@ func TestLongThePlantedBugIsFoundBackwardsInTheWindow(t *testing.T) {
 		a.awaitCursor(file, a.lineOf(file, text))
 		a.keep("recorder-" + shot)
 	}
-	point := func(file, line, name string) {
-		t.Helper()
-		text := strings.Split(rig.Read(t, filepath.Join(a.dir, file)), "\n")[a.lineOf(file, line)-1]
-		a.key("ctrl+g")
-		a.typeText(strconv.Itoa(a.lineOf(file, line)) + ":" + strconv.Itoa(strings.LastIndex(text, name)+2))
-		a.key("Return")
-		a.awaitState("column", strconv.Itoa(strings.LastIndex(text, name)+2))
-	}
 	a.awaitState("analysis", "ready")
 	a.palette("Recorder: Record Runs")
-	a.key("ctrl+alt+p")
-	a.typeText("Shop.Cli/complaint")
-	a.key("Return")
-	a.awaitState("launch_profile", "Shop.Cli/complaint")
+	a.useProfile("Shop.Cli/complaint")
 	a.key("F5")
 	a.Await("get_cockpit_state", nil, "state", "terminated")
 
 	a.goTo(till, "To pay")
 	pick("shift+alt+y", "history", till, "To pay", "End")
-	point(till, "To pay", "Total")
+	a.point(till, "To pay", "Total")
 	pick("shift+alt+w", "origin", pricing, "decimal AddTax", "End", "Up")
-	point(pricing, "decimal AddTax", "total")
+	a.point(pricing, "decimal AddTax", "total")
 	pick("shift+alt+w", "origin-2", pricing, "return total - discount", "End", "Up")
-	point(pricing, "return total - discount", "total")
+	a.point(pricing, "return total - discount", "total")
 	pick("shift+alt+w", "origin-3", pricing, "total -= discount", "End", "Up")
 	a.palette("View: Recorder Page")
 	a.focus(a.pfd)
@@ -71,5 +62,72 @@ func TestLongThePlantedBugIsFoundBackwardsInTheWindow(t *testing.T) {
 	a.keep("recorder-timeline")
 	a.key("alt+End")
 	a.Await("get_cockpit_state", nil, "state", "terminated")
+	a.quit()
+}
+
+func TestLongAFailedTestIsRecordedSavedAndOpenedElsewhere(t *testing.T) {
+	rig.OnlyLong(t)
+	const lastToRun = "tests/Shop.Tests/Framework/Adapter.cs"
+	d := newDesk(t, 2)
+	a := d.open(rig.Demo(t), "--trust")
+	discounts := args{"file": demoPricing, "line": a.lineOf(demoPricing, "total -= discount")}
+	a.awaitState("analysis", "ready")
+	a.key("ctrl+semicolon", "a")
+	a.awaitFailures("TheOrderOfLinesDoesNotMatter")
+	details := image.Rect(570, 645, 905, 860)
+	a.awaitTone("the failure's details", details, "cyan")
+	a.keep("recorder-offer")
+	a.click(a.pixels(details, "cyan")[0]) // Record and Debug
+	a.Await("get_history", discounts, "data.total", "6")
+	a.Call("wait_for_stop", args{"timeout_seconds": 200})
+	a.key("shift+alt+F10")
+	rig.Eventually(t, "the past", func() bool { return a.Call("get_cockpit_state", nil).Text("moment") != "null" })
+	a.keep("recorder-test")
+
+	mfd := a.awaitOn("MFD", 1)
+	a.palette("View: Recorder Page")
+	a.awaitFocus(mfd)
+	a.click(mfd.bounds.Min.Add(image.Pt(mfd.bounds.Dx()-150, 22))) // Save…
+	a.key("Return")
+	file := filepath.Join(a.dir, "run.fdrec")
+	rig.Eventually(t, "the file", func() bool { return strings.Contains(a.Call("get_cockpit_state", nil).Text("data.alerts"), "is saved") })
+	saved := rig.Read(t, file)
+	a.focus(a.pfd)
+	a.quit()
+
+	elsewhere := rig.Demo(t)
+	rig.Write(t, filepath.Join(elsewhere, "run.fdrec"), saved)
+	a = d.start(filepath.Join(elsewhere, "run.fdrec"))
+	a.dir, a.Client = elsewhere, d.agent(elsewhere)
+	a.Await("get_history", discounts, "data.total", "6")
+	a.awaitState("file", lastToRun).Expect(t, "trusted", "false")
+	a.awaitTone("the toolbar's word of the past", statusArea, "amber")
+	a.awaitTone("the moment's line", editorArea, "magenta")
+	a.awaitTone("the moment's variables", variablesArea, "keyword")
+	a.keep("recorder-file")
+	a.quit()
+}
+
+func TestLongAHopOpensInItsRecording(t *testing.T) {
+	rig.OnlyLong(t)
+	a := newDesk(t, 2).open(rig.DemoOnFreePorts(t), "--trust")
+	a.Call("start_service", args{"name": "Shop API", "record": true, "wait_seconds": 200})
+	for range 2 {
+		sent := a.Call("send_request", args{"service": "Shop API", "path": "/orders/sample"})
+		a.Await("get_hops", args{"trace_id": sent.Text("data.trace_id")}, "data.hops.0.status", "200")
+	}
+	a.palette("Hops: Show the Waterfall")
+	a.awaitFocus(a.awaitOn("MFD", 1))
+	a.key("Return")
+	a.keep("recorder-hop")
+	a.palette("Hops: Open in the Recording")
+	rig.Eventually(t, "the past", func() bool { return a.Call("get_cockpit_state", nil).Text("moment") != "null" })
+	a.awaitTone("the toolbar's word of the past", statusArea, "amber")
+	a.awaitTone("the moment on the timeline", image.Rect(monitorWidth, 700, 2*monitorWidth, 850), "magenta")
+	if pfd, _ := a.find("PFD"); pfd.bounds != a.pfd.bounds {
+		t.Errorf("the toolbar has widened the window to %v", pfd.bounds)
+	}
+	a.keep("recorder-request")
+	a.focus(a.pfd)
 	a.quit()
 }

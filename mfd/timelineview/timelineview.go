@@ -72,7 +72,7 @@ func Add(w *mfd.Window, model *recorder.Recorder, debugger *debug.Debugger) {
 	})
 	ui.OnEvent(w.Surface, model.Requested, func(lane recording.Lane) {
 		p.chart.zoom(lane.First, lane.Last+1)
-		w.Pages.Reveal(title)
+		w.Pages.Select(title)
 	})
 }
 

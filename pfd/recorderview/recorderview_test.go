@@ -7,8 +7,11 @@ import (
 	"flightdeck/internal/testkit/rig"
 	"flightdeck/internal/testkit/viewtest"
 	"flightdeck/pfd"
+	"flightdeck/pfd/debugview"
 	"flightdeck/pfd/documentsview"
+	"flightdeck/pfd/outputview"
 	"flightdeck/pfd/recorderview"
+	"flightdeck/ui"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
@@ -19,7 +22,9 @@ func TestASavedRecordingIsQuestioned(t *testing.T) {
 	source := filepath.Join(dir, "Program.cs")
 	c := viewtest.Cockpit(t, dir)
 	s := viewtest.PFD(t, c, func(w *pfd.Window) {
-		recorderview.Add(documentsview.Add(w, c.Documents, c.Preferences), c.Recorder, c.Debug, c.Documents)
+		editors := documentsview.Add(w, c.Documents, c.Preferences)
+		debugview.Add(w, outputview.Add(w), c.Debug, c.Documents, c.Run)
+		recorderview.Add(editors, c.Recorder, c.Debug, c.Documents)
 	})
 	awaitLine := func(marker string) {
 		t.Helper()
@@ -35,8 +40,14 @@ func TestASavedRecordingIsQuestioned(t *testing.T) {
 	rig.Must(t, c.Documents.Open(source, rig.LineOf(t, source, "// count\n"), 1))
 	s.Press("Shift+Alt+Y")
 	s.AwaitText("3 passes")
-	s.Run("view.history")
-	s.Press("End", "Return")
+	filter := viewtest.All[*ui.Entry](s)[0]
+	s.Front().Focus(filter)
+	s.Type("j > 0")
+	s.AwaitText("The condition j > 0: j is not among the recorded values")
+	filter.SetText("")
+	s.Type("counts[1] == 5")
+	s.AwaitText("1 pass,")
+	s.Press("Down", "Return")
 	awaitLine("count")
 	s.Await("the last pass's values", func() bool {
 		inline := c.Debug.Inspector.Get().Inline
@@ -53,4 +64,13 @@ func TestASavedRecordingIsQuestioned(t *testing.T) {
 	s.Press("Shift+Alt+W")
 	s.Answer("van.Load")
 	s.AwaitText("weight = 15.00")
+
+	s.Press("Ctrl+Shift+D")
+	s.Choose("counts", "Where Did This Come From?")
+	s.AwaitText("Where counts came from")
+
+	s.Run("recorder.save")
+	s.Answer("")
+	s.AwaitText("The recording is saved as run.fdrec")
+	rig.Must(t, c.Recorder.Open(t.Context(), filepath.Join(dir, "run.fdrec")))
 }

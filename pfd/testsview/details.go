@@ -153,7 +153,7 @@ func (p *panel) showDetails() {
 	if chosen != nil && chosen.isTest() {
 		lines = detailsOf(chosen.tests[0])
 		if chosen.tests[0].State == tests.Failed {
-			lines = slices.Insert(lines, min(1, len(lines)), line{cells: []ui.Cell{{Text: recordLabel, Tone: ui.Cyan}}, records: true})
+			lines = slices.Insert(lines, 0, line{cells: []ui.Cell{{Text: recordLabel, Tone: ui.Cyan}}, records: true})
 		}
 	} else {
 		kept, _ := p.model.Log.Len()
