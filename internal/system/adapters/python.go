@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -44,6 +45,9 @@ func Interpreter(project *launchjson.Project, folders ...string) string {
 			inEnvironment(filepath.Join(folder, "venv"))); found != "" {
 			return found
 		}
+	}
+	if runtime.GOOS == "windows" { // Python's installer makes no python3.exe, and Windows' own only opens its store
+		return cmp.Or(program("python"), program("python3"), "python")
 	}
 	return cmp.Or(program("python3"), program("python"), "python3")
 }
