@@ -258,7 +258,8 @@ func (w *Watcher) run() {
 // note takes a changed path, or "" if a queue has overflowed, so that anything may have changed.
 func (w *Watcher) note(path string) {
 	w.noteMarker(path)
-	w.each(func(x *watch) { x.note(cmp.Or(path, x.real)) })
+	folder := filepath.Dir(path) // once, because a tree's watch reports each file of a build to thousands of watches
+	w.each(func(x *watch) { x.note(cmp.Or(path, x.real), folder) })
 }
 
 func (w *Watcher) each(visit func(*watch)) {
@@ -269,12 +270,12 @@ func (w *Watcher) each(visit func(*watch)) {
 	}
 }
 
-func (x *watch) note(name string) {
+func (x *watch) note(name, folder string) {
 	rest, above := strings.CutPrefix(x.real, name)
 	switch {
 	case above && (rest == "" || os.IsPathSeparator(rest[0])):
 		x.pending[x.path] = struct{}{}
-	case x.isDir && x.folder == x.real && filepath.Dir(name) == x.real:
+	case x.isDir && x.folder == x.real && folder == x.real:
 		x.pending[filepath.Join(x.path, filepath.Base(name))] = struct{}{}
 	}
 }

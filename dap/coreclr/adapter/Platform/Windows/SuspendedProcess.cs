@@ -39,7 +39,7 @@ internal static unsafe class SuspendedProcess
         {
             Kernel32.Check(
                 Kernel32.CreateProcessW(null, line, 0, 0, 1, flags, environment, folder, &startup, &started),
-                "start the program");
+                "start " + Regex.Match(texts[0], "^(\"[^\"]*\"|\\S*)").Value); // the arguments may be secrets
         }
         return started;
     }
