@@ -33,7 +33,7 @@ test-long: tools
 	@scripts/test.sh long
 
 test-windows: tools
-	@scripts/provision.sh package windows
+	@scripts/provision.sh windows
 	@scripts/test.sh windows
 
 test-program: tools

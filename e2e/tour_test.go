@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"flightdeck/internal/testkit/agenttest"
 	"flightdeck/internal/testkit/rig"
 )
 
@@ -110,14 +111,18 @@ func (a *app) tourTheSolutionMap(keep func(string)) {
 func (a *app) awaitServices(state string) {
 	a.t.Helper()
 	for i := range 4 {
-		a.Await("list_services", nil, "data.services."+strconv.Itoa(i)+".state", state)
+		service := rig.Await(a.t, "a service that is "+state, func() (agenttest.Result, bool) {
+			service := a.Call("list_services", nil).List("data.services")[i]
+			return service, service.Text("state") == state || service.Text("state") == "failed"
+		})
+		service.Expect(a.t, "state", state)
 	}
 }
 
 func (a *app) tourTheServices(keep func(string)) {
 	mfd, apart := a.find("MFD")
 	if !apart {
-		mfd = a.pfd
+		mfd, _ = a.find("PFD")
 	}
 	run, storefront := mfd.bounds.Min.Add(image.Pt(mfd.bounds.Dx()-137, 22)), mfd.bounds.Min.Add(image.Pt(50, 189))
 	a.palette("View: Services Page")

@@ -5,6 +5,7 @@ import (
 	"debug/pe"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -30,12 +31,13 @@ func TestThePackageUnderWine(t *testing.T) {
 	d := newDesk(t, 2)
 	t.Setenv("DISPLAY", d.display)
 	winetest.Boot(t)()
-	d.env = append(append(os.Environ(), "FYNE_SCALE=1"), winetest.WithSDK(t)...)
+	d.env = append(append(os.Environ(), "FYNE_SCALE=1"), winetest.WithLanguages(t)...)
 	folder := winetest.Unpack(t, archive)
 	w := wine{d, filepath.Join(folder, "flightdeck.exe"), filepath.Join(folder, "flightdeck.com")}
 	w.shell(0, "setup")
 	for name, part := range map[string]func(wine){
-		"executable": inspectExecutable, "tour": takeTheTour, "console": answerAConsoleProgram, "WinForms": clickAWinFormsButton,
+		"executable": inspectExecutable, "tour": tourAndMend, "console": answerAConsoleProgram, "WinForms": clickAWinFormsButton,
+		"keyboard": typeInAShellAndWithAltGr,
 	} {
 		t.Run(name, func(t *testing.T) {
 			own := *d
@@ -62,8 +64,15 @@ func (w wine) workspace(name string) (dir, onC string) {
 	return dir, `C:\` + name
 }
 
-// open starts the executable as the desktop does, and joins an agent to it.
+// open is start, and waits for the solution to be loaded.
 func (w wine) open(dir, onC string) *app {
+	a := w.start(dir, onC)
+	a.awaitState("analysis", "ready")
+	return a
+}
+
+// start starts the executable as the desktop does, and joins an agent to it.
+func (w wine) start(dir, onC string) *app {
 	a := &app{desk: w.desk, dir: dir, process: uitest.Start(w.t, w.command("wine", w.exe, onC, "--trust"))}
 	w.t.Cleanup(func() {
 		if w.t.Failed() {
@@ -74,7 +83,6 @@ func (w wine) open(dir, onC string) *app {
 	a.Client = agenttest.Connect(w.t, &mcp.CommandTransport{Command: w.command("wine", w.exe, "mcp", "--project", onC)})
 	a.awaitState("gui", "true")
 	a.Call("clear_breakpoints", nil) // a profile that is kept has those of the last run
-	a.awaitState("analysis", "ready")
 	w.focus(a.pfd)
 	return a
 }
@@ -118,70 +126,14 @@ func inspectExecutable(w wine) {
 	}
 }
 
-// takeTheTour follows Getting started, and then mends the bug by hot reload.
-func takeTheTour(w wine) {
-	const stock, pricing = "src/Shop.Core/Stock.cs", "src/Shop.Core/Pricing.cs"
-	t := w.t
+// tourAndMend follows Getting started, and then mends the bug by hot reload.
+func tourAndMend(w wine) {
+	const pricing = demoPricing
 	dir, onC := w.workspace("Dëmo Shop")
 	w.shell(0, "demo", onC, "--no-open")
-	settings := filepath.Join(dir, "src/Shop.Api/Properties/launchSettings.json")
-	rig.Write(t, settings, strings.Replace(rig.Read(t, settings), "5180", strconv.Itoa(rig.FreePort(t)), 1))
+	rig.MoveToFreePorts(w.t, dir)
 	a := w.open(dir, onC)
-	useProfile := func(name string) {
-		a.key("ctrl+alt+p")
-		a.typeText(name)
-		a.key("Return")
-		a.awaitState("launch_profile", name)
-	}
-
-	a.goTo(stock, "Take(")
-	a.Await("get_semantic_map", nil, "data.scope", "Shop.Core.Stock.Reserve")
-	a.key("End")
-	a.typeText(" _ = 1 / 0;")
-	a.awaitState("mode", "combat")
-	a.keep("wine-combat")
-	a.Call("revert_file", args{"file": stock})
-	a.goTo(stock, "Take(")
-	useProfile("Shop.Cli/complaint")
-	a.key("F9", "F5")
-	a.Await("wait_for_stop", nil, "state", "stopped").Expect(t, "reason", "breakpoint", "location.file", stock)
-	a.expectLocal("order", "Order")
-	a.Call("evaluate_expression", args{"expression": "order.Lines.Sum(l => l.Quantity) > 0"}).Expect(t, "data.result", "true")
-	a.awaitTone("the execution point", monitor(0).Union(monitor(1)), "magenta")
-	a.keep("wine-breakpoint")
-	a.key("shift+F5")
-	a.Await("get_cockpit_state", nil, "state", "idle")
-	a.Call("clear_breakpoints", nil)
-	if len(a.Call("get_solution_map", nil).List("data.nodes")) == 0 {
-		t.Error("the solution map is empty")
-	}
-
-	a.Call("start_service", args{"name": "Shop API", "wait_seconds": 200})
-	sent := a.Call("send_request", args{"service": "Shop API", "path": "/orders/sample"})
-	hop := a.Await("get_hops", args{"trace_id": sent.Text("data.trace_id")}, "data.hops.0.status", "200").At("data.hops.0")
-	if ran := a.Call("get_execution", args{"hop_id": hop.Text("id")}); !strings.Contains(ran.Text("data.calls"), pricing) {
-		t.Errorf("the request ran %s", ran)
-	}
-	a.Call("stop_service", args{"name": "Shop API"})
-
-	w.focus(a.pfd)
-	a.key("ctrl+semicolon", "a")
-	a.awaitFailures("TheOrderOfLinesDoesNotMatter")
-	a.keep("wine-tests")
-
-	discount := args{"file": pricing, "line": a.lineOf(pricing, "total -= discount"), "condition": "discount > price / 10"}
-	a.Call("add_hypothesis", args{"text": "The discount is too large", "probes": []args{discount}})
-	a.palette("Recorder: Record Runs")
-	a.key("F5")
-	a.Await("get_cockpit_state", nil, "state", "terminated")
-	a.Await("list_hypotheses", nil, "data.hypotheses.0.evidence.hits", "6")
-	passes := a.Call("get_history", discount)
-	passes.Expect(t, "data.total", "1", "data.passes.0.values.line", "4 × chart")
-	a.Call("go_to_moment", args{"moment": passes.Text("data.passes.0.moment")})
-	a.Call("find_origin", args{"expression": "discount"}).Expect(t, "data.writes.0.file", pricing)
-	a.keep("wine-recorder")
-	a.key("alt+End")
-	a.palette("Recorder: Record Runs")
+	a.takeTheTour("wine")
 
 	a.goTo(pricing, "var total = 0m")
 	a.key("F9", "F5")
@@ -220,6 +172,41 @@ func answerAConsoleProgram(w wine) {
 	})
 	if source := rig.Read(w.t, filepath.Join(dir, "Program.cs")); source != program {
 		w.t.Errorf("the source has become %q", source)
+	}
+	w.close(a)
+}
+
+func typeInAShellAndWithAltGr(w wine) {
+	dir, onC := w.workspace("Keys")
+	// Wine has no PowerShell, and gives the child of a pseudo-console no standard handles, so this shell opens its own.
+	for name, content := range map[string]string{
+		"shell.cmd": "@cmd.exe <CONIN$ >CONOUT$ 2>&1\r\n", "notes.txt": "", "idle.js": "setInterval(() => {}, 1000);",
+		".vscode/launch.json": `{"configurations": [{"name": "idle", "type": "node", "program": "idle.js"}]}`,
+	} {
+		rig.Write(w.t, filepath.Join(dir, name), content)
+	}
+	w.env = append(slices.Clone(w.env), "SHELL="+onC+`\shell.cmd`)
+	a := w.start(dir, onC)
+	a.awaitMore("the shell's prompt", "ink", 100, func() { a.key("ctrl+grave") })
+	a.typeText("cd >where.txt\r")
+	rig.Await(w.t, "the shell's folder", func() (string, bool) {
+		folder, _ := os.ReadFile(filepath.Join(dir, "where.txt"))
+		return string(folder), strings.TrimSpace(string(folder)) == onC
+	})
+	a.keep("wine-shell")
+
+	altGr := winetest.Build(w.t, "build", "./internal/testkit/winetest/altgr")
+	a.Call("start_service", args{"name": "idle"})
+	a.Await("list_services", nil, "data.services.0.state", "running")
+	a.goTo("notes.txt", "")
+	winetest.Run(w.t, nil, altGr)
+	a.awaitState("unsaved", `["notes.txt"]`)
+	a.Call("list_services", nil).Expect(w.t, "data.services.0.state", "running")
+	winetest.Run(w.t, nil, altGr, "left")
+	a.Await("list_services", nil, "data.services.0.state", "stopped")
+	a.Call("save_file", args{"file": "notes.txt"})
+	if typed := rig.Read(w.t, filepath.Join(dir, "notes.txt")); typed != "ś" {
+		w.t.Errorf("AltGr+S and Ctrl+Alt+S have typed %q", typed)
 	}
 	w.close(a)
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# provision.sh build|test|package installs whatever that job needs and this machine lacks, and says what it installs.
+# provision.sh build|test|package|windows installs whatever that job needs and this machine lacks, and says what it installs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/packages.sh
@@ -166,9 +166,25 @@ install_windows_sdk() {
   rm "$prefix/dotnet/sdk/$windows_sdk"/Extensions/Microsoft.{Diagnostics.NETCore.Client,TestPlatform.Extensions.BlameDataCollector}.dll
 }
 
+# The demo's services need these. Its tour under Wine is the only test that does. Go 1.26 cannot delete its own files under Wine 8.
+install_windows_languages() {
+  . scripts/env.sh
+  local prefix="$tools/windows-languages" name
+  local -A windows_languages=([go]="--no-deps go=1.22.12" [python]="python=3.13 debugpy" [node]="nodejs=20.20.0")
+  for name in "${!windows_languages[@]}"; do
+    [ ! -d "$prefix/$name/conda-meta" ] || continue
+    say "Installing $name for Windows in $tools, to run the demo's services under Wine"
+    # shellcheck disable=SC2086 # a list of packages
+    from_conda "$prefix/$name" --platform win-64 ${windows_languages[$name]} ||
+      { say "That needs micromamba on PATH, and conda-forge."; exit 1; }
+  done
+  rm -f "$prefix/python/DLLs/_wmi.pyd" # Python does without it, and it calls a function that Wine 8 lacks
+}
+
 case ${1:-} in
   build) for_building ;;
   test) for_testing ;;
   package) for_packaging "${@:2}" ;;
-  *) say "usage: $0 build|test|package" && exit 2 ;;
+  windows) for_packaging windows; install_windows_languages ;;
+  *) say "usage: $0 build|test|package|windows" && exit 2 ;;
 esac

@@ -113,6 +113,13 @@ func Demo(t testing.TB) string {
 func DemoOnFreePorts(t testing.TB) string {
 	t.Helper()
 	dir := Demo(t)
+	MoveToFreePorts(t, dir)
+	return dir
+}
+
+// MoveToFreePorts gives the services of a copy of the demo ports that nothing uses.
+func MoveToFreePorts(t testing.TB, dir string) {
+	t.Helper()
 	var ports []string
 	for port := 5180; port <= 5184; port++ {
 		ports = append(ports, fmt.Sprint(":", port), fmt.Sprint(":", FreePort(t)))
@@ -120,7 +127,6 @@ func DemoOnFreePorts(t testing.TB) string {
 	for _, file := range []string{".vscode/launch.json", "src/Shop.Api/Properties/launchSettings.json"} {
 		Write(t, filepath.Join(dir, file), strings.NewReplacer(ports...).Replace(Read(t, filepath.Join(dir, file))))
 	}
-	return dir
 }
 
 // Write writes a file and its folders.

@@ -64,6 +64,24 @@ func WithSDK(t testing.TB) []string {
 	return []string{"DOTNET_ROOT=" + root, "WINEPATH=" + root, "DOTNET_EnableWriteXorExecute=0", "FLIGHTDECK_LIBRARY_CACHE="}
 }
 
+// WithLanguages is WithSDK, with Go, Python and Node.js for Windows on the PATH too. Node.js would refuse Wine 8,
+// which says that it is Windows 7, and its fetch would fail on TCP_KEEPALIVE, which Wine 8 lacks.
+func WithLanguages(t testing.TB) []string {
+	t.Helper()
+	tools := filepath.Join(store.CacheDir()+"-dev", "windows-languages")
+	path := []string{OnZ(filepath.Dir(Dotnet(t)))}
+	for _, program := range []string{"go/bin/go.exe", "python/python.exe", "node/node.exe"} {
+		if _, err := os.Stat(filepath.Join(tools, program)); err != nil {
+			t.Fatalf("a language for Windows is missing: run scripts/provision.sh windows (%v)", err)
+		}
+		path = append(path, OnZ(filepath.Dir(filepath.Join(tools, program))))
+	}
+	rig.Write(t, filepath.Join(DriveC(), "no-keepalive.cjs"), `require("net").Socket.prototype.setKeepAlive = function () { return this; };`)
+	return append(WithSDK(t), "WINEPATH="+strings.Join(path, ";"), "GOROOT="+OnZ(filepath.Join(tools, "go", "go")),
+		"GOCACHE="+OnZ(filepath.Join(tools, "go-build")), "GOPATH=", "GOMODCACHE=", "GOFLAGS=", "GOENV=off", "CGO_ENABLED=0",
+		"NODE_SKIP_PLATFORM_CHECK=1", "NODE_OPTIONS=--require C:/no-keepalive.cjs")
+}
+
 // Build compiles Go for Windows, without cgo.
 func Build(t testing.TB, verb string, arguments ...string) string {
 	t.Helper()
