@@ -19,39 +19,57 @@ import (
 	"flightdeck/internal/testkit/rig"
 )
 
-const projects, rounds = 10, 5
+// A shared machine's speed drifts by a fifth between rounds, so the figures are means of many.
+const projects, rounds = 10, 12
 
 func main() {
 	program := benchkit.Must(filepath.Abs(os.Args[1]))
 	defer benchkit.Must(rig.Isolate())()
 	benchkit.Check(os.Setenv("BROWSER", "true"))
-	dir := store.Resolve(benchkit.Must(os.MkdirTemp("", "aspire")))
-	defer func() { _, _ = os.RemoveAll(dir), os.RemoveAll(store.WorkspaceCacheDir(dir)) }()
-	system := write(dir)
-	all := system.Resources
-	agent := benchkit.Open(program, dir)
-	defer agent.Close()
-
-	launchHost := func(resources []aspiretest.Resource) float64 {
-		system.Resources = resources
-		benchkit.Check(system.Save())
-		defer agent.Call("stop_debug", nil)
-		return untilAnswered(func() { agent.Call("debug_launch", nil) }, system.Dashboard+"/state", resources)
-	}
-	launchServices := func() float64 {
-		defer agent.Call("cleanup_processes", map[string]any{"force": true})
-		return untilAnswered(func() { agent.Call("run_canvas", map[string]any{"canvas": "All"}) }, "", all)
-	}
-	var hosted, alone, services []float64
+	// The host without projects has a workspace of its own, where no adapters are started for projects and slow it down.
+	whole, empty := open(program, projects), open(program, 0)
+	defer whole.close()
+	defer empty.close()
+	var hosted, alone, services float64
 	for round := range rounds + 1 {
-		h, a, s := launchHost(all), launchHost([]aspiretest.Resource{}), launchServices()
+		h, a, s := whole.launchHost(), empty.launchHost(), whole.launchServices()
+		fmt.Printf("round %d: %.0f ms with the projects, %.0f ms without, %.0f ms as services\n", round, h, a, s)
 		if round > 0 { // the first round builds
-			hosted, alone, services = append(hosted, h), append(alone, a), append(services, s)
+			hosted, alone, services = hosted+h/rounds, alone+a/rounds, services+s/rounds
 		}
 	}
-	figure.Print("F5 on an app host until its ten projects answer", "ms", figure.Median(hosted),
-		fmt.Sprintf("the ten as services, and %.0f ms for the host", figure.Median(alone)),
-		figure.Median(services)+figure.Median(alone), figure.AtMost(1))
+	figure.Print("F5 on an app host until its ten projects answer", "ms", hosted,
+		fmt.Sprintf("the ten as services, and %.0f ms for the host", alone), services+alone, figure.AtMost(1))
+}
+
+type workspace struct {
+	dir    string
+	system *aspiretest.System
+	agent  benchkit.Agent
+}
+
+// open makes a workspace with all the projects, of which the host starts some.
+func open(program string, started int) workspace {
+	dir := store.Resolve(benchkit.Must(os.MkdirTemp("", "aspire")))
+	system := write(dir)
+	system.Resources = system.Resources[:started]
+	benchkit.Check(system.Save())
+	return workspace{dir, system, benchkit.Open(program, dir)}
+}
+
+func (w workspace) close() {
+	w.agent.Close()
+	_, _ = os.RemoveAll(w.dir), os.RemoveAll(store.WorkspaceCacheDir(w.dir))
+}
+
+func (w workspace) launchHost() float64 {
+	defer w.agent.Call("stop_debug", nil)
+	return untilAnswered(func() { w.agent.Call("debug_launch", nil) }, w.system.Dashboard+"/state", w.system.Resources)
+}
+
+func (w workspace) launchServices() float64 {
+	defer w.agent.Call("cleanup_processes", map[string]any{"force": true})
+	return untilAnswered(func() { w.agent.Call("run_canvas", map[string]any{"canvas": "All"}) }, "", w.system.Resources)
 }
 
 func freePort() int {

@@ -49,9 +49,10 @@ func CommandFor(sdk dotnet.SDK, assembly string) *exec.Cmd {
 	// Not sdk.Command: the debugged program inherits this environment, and should not get the build's settings.
 	cmd := exec.Command(sdk.Exe(), assembly)
 	cmd.Env = os.Environ()
-	for _, name := range slowFeatures {
+	for _, setting := range quickStart {
+		name, value, _ := strings.Cut(setting, "=")
 		if _, set := os.LookupEnv(name); !set {
-			setForAdapter(cmd, name, "0")
+			setForAdapter(cmd, name, value)
 		}
 	}
 	if os.Getenv(librarysource.CacheVariable) == "" { // the user's own variable must reach the program too
@@ -73,10 +74,13 @@ func AsEarly(adapter *exec.Cmd) *exec.Cmd {
 	return adapter
 }
 
-// slowFeatures slow the adapter's own runtime at start-up: the endpoints for debugging and tracing it, remapping a
-// page for each method that it compiles, and preparing each loop to be recompiled while it runs.
-var slowFeatures = []string{
-	"DOTNET_EnableDiagnostics", "DOTNET_EnableWriteXorExecute", "DOTNET_LTTng", "DOTNET_TC_OnStackReplacement",
+// quickStart switches off what slows the adapter's own runtime at start-up: the endpoints for debugging and tracing it,
+// remapping a page for each method that it compiles, and preparing each loop to be recompiled while it runs. The last
+// puts off optimising until a second (in hexadecimal) has passed with no new code. On a busy machine, the usual tenth
+// passes many times during a launch, and optimising then takes half of the adapter's processor time.
+var quickStart = []string{
+	"DOTNET_EnableDiagnostics=0", "DOTNET_EnableWriteXorExecute=0", "DOTNET_LTTng=0", "DOTNET_TC_OnStackReplacement=0",
+	"DOTNET_TC_CallCountingDelayMs=3E8",
 }
 
 // setForAdapter sets a variable, and adds it to the list of those that the adapter keeps from the debugged program.

@@ -12,6 +12,13 @@ import (
 	"flightdeck/internal/testkit/rig"
 )
 
+func spares() []*proc.Process {
+	return slices.DeleteFunc(proc.Children(), func(child *proc.Process) bool {
+		command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", child.Pid()))
+		return !strings.Contains(string(command), "--spare")
+	})
+}
+
 func TestALaunchTakesTheAdapterThatIsReady(t *testing.T) {
 	rig.Slow(t)
 	c, sample := openSample(t, false)
@@ -20,10 +27,7 @@ func TestALaunchTakesTheAdapterThatIsReady(t *testing.T) {
 	for _, killed := range []bool{false, true} {
 		c.Debug.Main().Stop()
 		rig.Eventually(t, "an adapter to be ready", func() bool { return c.Debug.AdaptersReady() == 1 })
-		spare := slices.DeleteFunc(proc.Children(), func(child *proc.Process) bool {
-			command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", child.Pid()))
-			return !strings.Contains(string(command), "--spare")
-		})[0]
+		spare := spares()[0]
 		if killed {
 			spare.Kill()
 		}
@@ -34,9 +38,12 @@ func TestALaunchTakesTheAdapterThatIsReady(t *testing.T) {
 		}
 	}
 
+	c.Debug.Main().Stop()
 	life, end := context.WithCancel(t.Context())
 	c.Debug.ExpectLaunches(life, 2, func() bool { return false })
 	rig.Eventually(t, "adapters for an app host's projects", func() bool { return c.Debug.AdaptersReady() >= 2 })
 	end()
-	rig.Eventually(t, "those that were not taken to end", func() bool { return c.Debug.AdaptersReady() == 1 })
+	rig.Eventually(t, "a spare to replace those that were not taken", func() bool {
+		return c.Debug.AdaptersReady() == 1 && len(spares()) == 1
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"flightdeck/dap"
@@ -18,7 +19,7 @@ const (
 	// mostSpares limits the memory of adapters that wait, at about 40 MB each.
 	mostSpares = 16
 	// earlyEvery is about how long an adapter takes to start, so that those for expected launches use one core between them.
-	earlyEvery = 300 * time.Millisecond
+	earlyEvery = 150 * time.Millisecond
 	// surplusLife is how long adapters wait for launches that were expected and may never come.
 	surplusLife = time.Minute
 )
@@ -28,6 +29,8 @@ const (
 type spare struct {
 	debugger *Debugger
 	wanted   host.Wakeup
+	// expecting counts the calls of ExpectLaunches that are under way. A spare would compete with their launches.
+	expecting atomic.Int32
 
 	mu    sync.Mutex
 	ready []readyAdapter
@@ -36,6 +39,7 @@ type spare struct {
 type readyAdapter struct {
 	*dap.Adapter
 	command *exec.Cmd // the command that a launch would run if no adapter were ready
+	early   bool      // it was started for an expected launch, and has compiled less than a spare has
 }
 
 // newSpare waits for a sign that F5 may come: open windows, a breakpoint, or an earlier launch.
@@ -60,11 +64,14 @@ func (d *Debugger) AdaptersReady() int {
 // ExpectLaunches starts adapters for launches that will come soon. It starts one at a time, which uses the core that a
 // build leaves idle, and starts no more once begun reports that the launches are there. Those that are not taken end with life.
 func (d *Debugger) ExpectLaunches(life context.Context, count int, begun func() bool) {
+	d.spare.expecting.Add(1)
 	d.host.Go(func(context.Context) error {
-		defer d.spare.trim(1)
+		defer d.spare.wanted.Signal()
+		defer d.spare.expecting.Add(-1)
+		defer d.spare.dismiss(func(a readyAdapter) bool { return a.early })
 		for range min(count, mostSpares) {
 			if life.Err() == nil && !begun() {
-				d.spare.start(func(cmd *exec.Cmd) (*dap.Adapter, error) { return dap.Spawn(coreclr.AsEarly(cmd)) })
+				d.spare.start(true, func(cmd *exec.Cmd) (*dap.Adapter, error) { return dap.Spawn(coreclr.AsEarly(cmd)) })
 				host.Sleep(life, earlyEvery)
 			}
 		}
@@ -74,7 +81,7 @@ func (d *Debugger) ExpectLaunches(life context.Context, count int, begun func() 
 }
 
 func (s *spare) keep(ctx context.Context) error {
-	defer s.trim(0)
+	defer s.dismiss(anyAdapter)
 	for s.debugger.host.Trust.Await(ctx) == nil {
 		select {
 		case <-s.wanted:
@@ -82,15 +89,15 @@ func (s *spare) keep(ctx context.Context) error {
 			return nil
 		}
 		host.Sleep(ctx, spareDelay)
-		if ctx.Err() == nil && s.debugger.AdaptersReady() == 0 {
-			s.start(func(cmd *exec.Cmd) (*dap.Adapter, error) { return dap.SpawnSpare(ctx, coreclr.AsSpare(cmd)) })
+		if ctx.Err() == nil && s.expecting.Load() == 0 && s.debugger.AdaptersReady() == 0 {
+			s.start(false, func(cmd *exec.Cmd) (*dap.Adapter, error) { return dap.SpawnSpare(ctx, coreclr.AsSpare(cmd)) })
 		}
 	}
 	return nil
 }
 
 // start reports no failure, because the launch that follows meets the same fault and reports it.
-func (s *spare) start(spawn func(*exec.Cmd) (*dap.Adapter, error)) {
+func (s *spare) start(early bool, spawn func(*exec.Cmd) (*dap.Adapter, error)) {
 	chosen, err := s.debugger.ChooseAdapter("")
 	if err != nil || !chosen.Own() {
 		return
@@ -103,36 +110,36 @@ func (s *spare) start(spawn func(*exec.Cmd) (*dap.Adapter, error)) {
 	if err == nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.ready = append(s.ready, readyAdapter{adapter, coreclr.CommandFor(chosen.sdk, assembly)})
+		s.ready = append(s.ready, readyAdapter{adapter, coreclr.CommandFor(chosen.sdk, assembly), early})
 	}
 }
 
-// trim ends all but some of the adapters that wait, or all of them once the cockpit closes.
-func (s *spare) trim(keep int) {
-	if s.debugger.host.Context().Err() != nil {
-		keep = 0
-	}
-	for ready := s.next(keep); ready != nil; ready = s.next(keep) {
+// dismiss ends the waiting adapters that unwanted picks.
+func (s *spare) dismiss(unwanted func(readyAdapter) bool) {
+	for ready, ok := s.remove(unwanted); ok; ready, ok = s.remove(unwanted) {
 		_ = ready.Close()
 	}
 }
 
-// next removes an adapter from those that wait, if there are more than keep.
-func (s *spare) next(keep int) *readyAdapter {
+// remove takes the first waiting adapter that suits.
+func (s *spare) remove(suits func(readyAdapter) bool) (found readyAdapter, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.ready) <= keep {
-		return nil
+	i := slices.IndexFunc(s.ready, suits)
+	if i < 0 {
+		return found, false
 	}
-	first := s.ready[0]
-	s.ready = s.ready[1:]
-	return &first
+	found = s.ready[i]
+	s.ready = slices.Delete(s.ready, i, i+1)
+	return found, true
 }
+
+func anyAdapter(readyAdapter) bool { return true }
 
 // take returns an adapter that is ready, if it is alive and is the one that command would start. Otherwise it runs command.
 func (s *spare) take(command *exec.Cmd) (*dap.Adapter, error) {
 	defer s.wanted.Signal()
-	for ready := s.next(0); ready != nil; ready = s.next(0) {
+	for ready, ok := s.remove(anyAdapter); ok; ready, ok = s.remove(anyAdapter) {
 		if ready.Alive() && slices.Equal(ready.command.Args, command.Args) && slices.Equal(ready.command.Env, command.Env) {
 			return ready.Adapter, nil
 		}

@@ -27,17 +27,30 @@ func (r *Runner) isAppHost(launch *Launch) bool {
 	})
 }
 
-// expectProjects has the adapters for an app host's projects start while the host is built.
+// expectProjects has the adapters for an app host's projects start while the host is built. A host may start replicas,
+// or only some of the projects that it refers to, so its last run is the best guide to their number.
 func (r *Runner) expectProjects(life context.Context, launch *Launch) {
 	if launch.Profile == nil {
 		return
 	}
 	request, err := r.profiles.Get().Request(*launch.Profile)
 	for _, project := range r.solution.Get().Projects {
-		if err == nil && project.AppHost && project.File == request.Project {
-			r.debugger.ExpectLaunches(life, len(project.References)-len(project.Linked()), launch.Run.hasChildren.Load)
+		if err != nil || !project.AppHost || project.File != request.Project {
+			continue
 		}
+		count := len(project.References) - len(project.Linked())
+		if last, ran := r.lastHosts.Swap(project.File, launch.Run); ran && last.(*Run).Get().Launched {
+			count = last.(*Run).hostedProjects()
+		}
+		r.debugger.ExpectLaunches(life, count, func() bool { return launch.Run.hostedProjects() > 0 })
 	}
+}
+
+func (r *Run) hostedProjects() (count int) {
+	for range r.hosted.Range {
+		count++
+	}
+	return count
 }
 
 // startAppHost starts an app host with F5 or on the terminal. Like a service, and unlike other programs there, it is

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
+	"sync"
 
 	"flightdeck/internal/cockpit/debug"
 	"flightdeck/internal/cockpit/host"
@@ -59,8 +59,8 @@ type Run struct {
 	// appHost and beforeStop are set before the program starts.
 	appHost    bool
 	beforeStop func()
-	// hasChildren is set once an app host has asked for a project.
-	hasChildren atomic.Bool
+	// hosted has, as its keys, the session of each project that an app host has asked for.
+	hosted sync.Map
 }
 
 // NewRun makes a run of a job. The caller may subscribe to the run, and must then call Begin.
@@ -69,7 +69,7 @@ func (r *Runner) NewRun(job Job) *Run {
 	run.Topic = &run.state.Topic
 	run.ctx, run.cancel = context.WithCancel(r.host.Context())
 	if job.Parent != nil {
-		job.Parent.hasChildren.Store(true)
+		job.Parent.hosted.Store(job.Session, true)
 	}
 	return run
 }

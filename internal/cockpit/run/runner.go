@@ -43,6 +43,8 @@ type Runner struct {
 	last host.Publisher[*Launched]
 	// continued is when the person last continued a program with F5.
 	continued atomic.Pointer[time.Time]
+	// lastHosts has the latest *Run of each app host, by its project file.
+	lastHosts sync.Map
 	// buildTurn is held by the one service that is building.
 	buildTurn chan struct{}
 	// beginning keeps the order of runs the same here and in their sessions.
