@@ -99,7 +99,7 @@ func (p past) text(v Value, s style) string {
 		if runes := []rune(text); len(runes) > s.limit {
 			return string(runes[:s.limit]) + "..."
 		}
-		return cmp.Or(text, "{"+shapeOf(x).name+"}")
+		return cmp.Or(text, "{"+cmp.Or(shapeOf(x).label, shapeOf(x).name)+"}")
 	}
 	return fmt.Sprint(v.x)
 }

@@ -113,6 +113,8 @@ type shape struct {
 	kind, name, key string
 	// fields are keys of types, each with a space and a field's name.
 	fields []string
+	// label is the name of the type that a System.Type stands for. Each has a shape of its own.
+	label string
 	// flags and constants describe an enum.
 	flags     bool
 	constants []constant
@@ -153,6 +155,9 @@ func readShapes(text []byte) map[uint32]*shape {
 			continue
 		}
 		s := &shape{kind: parts[1], name: parts[2], key: parts[3], fields: parts[4:]}
+		if s.kind == kindLibrary && len(s.fields) > 0 {
+			s.label, s.fields = s.fields[0], nil
+		}
 		if s.kind == kindEnum && len(s.fields) >= 2 {
 			for _, text := range s.fields[2:] {
 				number, name, _ := strings.Cut(text, " ")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -59,6 +60,9 @@ func start(t *testing.T, adapter io.ReadWriteCloser, config dap.Config, points .
 	return session
 }
 
+// The debugger reads these through their properties and proxies, which is slow and has no recorded counterpart.
+var libraryType = regexp.MustCompile(`Exception|Time|^System\.(Func|Type)`)
+
 // shown gives the text of each variable in the two innermost frames that have source, and of their children, by its path.
 func shown(t *testing.T, session *dap.Session, stop *dap.Stop) map[string]string {
 	t.Helper()
@@ -66,8 +70,7 @@ func shown(t *testing.T, session *dap.Session, stop *dap.Stop) map[string]string
 	var list func(prefix string, variables []dap.Variable, depth int)
 	list = func(prefix string, variables []dap.Variable, depth int) {
 		for _, v := range variables {
-			// The debugger reads these through their properties and proxies, which is slow and has no recorded counterpart.
-			isLibrary := strings.Contains(v.Type, "Exception") || strings.HasPrefix(v.Type, "System.Func") || strings.Contains(v.Type, "Time")
+			isLibrary := libraryType.MatchString(v.Type)
 			if values[prefix+v.Name] = v.Value; v.Reference != 0 && depth < 2 && !v.IsView() && !isLibrary {
 				children, err := session.Variables(t.Context(), v.Reference, dap.Page{})
 				rig.Must(t, err)

@@ -63,7 +63,10 @@ internal sealed class ModuleSet
 
     public MethodDef? MethodOf(CorFunction function)
     {
-        var method = Of(function.Module) is { Image: not null } module ? module.Method(function.Token) : null;
+        const int Row = 0xFF_FFFF; // a method that was made at run time, such as a compiled expression, has none
+        var method = Of(function.Module) is { Image: not null } module && (function.Token & Row) != 0
+            ? module.Method(function.Token)
+            : null;
         while (method?.Previous != null && method.Version > function.Version)
         {
             method = method.Previous;

@@ -159,10 +159,11 @@ internal sealed class Display(Invoker asked)
             return (collection.Type == type ? null : Overridden(value, style))
                 ?? collection.Label + " = " + Scalars.Format(collection.Count, style.Hexadecimal);
         }
-        if (type.Ancestor("System.Delegate") != null && value.Target.DelegateFunction is { } function
-            && type.Modules.MethodOf(function) is { } target)
+        if (type.Ancestor("System.Delegate") != null)
         {
-            return "{Method = " + TypeNames.Method(target) + "}";
+            return value.Target.DelegateFunction is { } function && type.Modules.MethodOf(function) is { } target
+                ? "{Method = " + TypeNames.Method(target) + "}"
+                : null;
         }
         if (DebuggerAttributes.DisplayOf(type)?.Text() is { } template && TryFill(template, value, style) is { } filled)
         {

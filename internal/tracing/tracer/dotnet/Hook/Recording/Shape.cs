@@ -47,7 +47,7 @@ internal readonly record struct Slot(int Offset, int Code, Shape? Struct)
 
 /// <summary>
 /// How the values of one type lie in memory, so that they can be copied without running any code. Each shape is also
-/// written as a line of the file of types, whose reader is internal/recording/types.go.
+/// written as a line of the file of types, whose reader is internal/recording/module.go.
 /// </summary>
 [CompilerGenerated]
 internal sealed unsafe class Shape
@@ -55,6 +55,7 @@ internal sealed unsafe class Shape
     private const int FirstId = 64;
     private const BindingFlags OwnFields = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
 
+    private static readonly Type s_runtimeType = typeof(object).GetType();
     private static readonly ConcurrentDictionary<nint, Shape> s_known = new();
     private static readonly ConditionalWeakTable<Type, Shape> s_collectible = [];
     private static HashSet<string> s_ownAssemblies = [];
@@ -62,10 +63,10 @@ internal sealed unsafe class Shape
     private static long s_written;
     private static int s_lastId = FirstId - 1;
 
-    private Shape(Type type)
+    private Shape(Type type, string label = "")
     {
         Id = Interlocked.Increment(ref s_lastId);
-        var names = new StringBuilder();
+        var names = new StringBuilder(label);
         try
         {
             Kind = KindOf(type, out var collection);
@@ -131,6 +132,11 @@ internal sealed unsafe class Shape
     public static Shape Of(Type type) => s_known.TryGetValue(type.TypeHandle.Value, out var known) ? known
         : type.IsCollectible ? s_collectible.GetValue(type, static type => new Shape(type))
         : s_known.GetOrAdd(type.TypeHandle.Value, new Shape(type));
+
+    /// <summary>A Type of the runtime's gets a shape of its own, which has its name. Any other object has its type's.</summary>
+    public static Shape OfObject(object target) => target.GetType() == s_runtimeType
+        ? new Shape(s_runtimeType, "\t" + target.ToString()!.ReplaceLineEndings(" ").Replace('\t', ' '))
+        : Of(target.GetType());
 
     private static bool IsOwn(Type type) => s_ownAssemblies.Contains(type.Module.ScopeName);
 

@@ -22,7 +22,7 @@ internal sealed class Identity(Shape shape)
     /// <summary>Whether the ring has no snapshot of the object that will last a good while yet.</summary>
     public unsafe bool IsDue => Written == 0 || Ring.Header->Taken - Written > Ring.Header->Chunks / 4;
 
-    public static Identity Of(object target) => s_all.GetValue(target, static target => new Identity(Shape.Of(target.GetType())));
+    public static Identity Of(object target) => s_all.GetValue(target, static target => new Identity(Shape.OfObject(target)));
 }
 
 /// <summary>Copies values and objects into records, straight from their memory.</summary>
