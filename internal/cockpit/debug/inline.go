@@ -40,12 +40,16 @@ func inlineValues(source text.Snapshot, frame dap.Frame, locals []VariableRow) (
 	function = function[strings.LastIndexByte(function, '.')+1:]
 	function, _, _ = strings.Cut(function, "<")
 	indent := func(line int) int { return source.IndentEnd(line) - source.LineStart(line) }
+	body, here := indent(frame.Line), strings.TrimSpace(source.Line(frame.Line))
+	if here == "{" || here == "}" || strings.Contains(here, "=>") { // these may be no deeper than the function's header
+		body++
+	}
 	var names []string
 	mentions := map[string][]int{}
 	for line := frame.Line; line >= max(1, frame.Line-inlineReach); line-- {
 		header := false
 		for _, word := range codeWord.FindAllString(source.Line(line), -1) {
-			header = header || word == function && indent(line) < indent(frame.Line)
+			header = header || word == function && indent(line) < body
 			if _, isLocal := waiting[word]; isLocal {
 				if mentions[word] == nil {
 					names = append(names, word)
