@@ -10,7 +10,8 @@ import (
 func (t *Tabs) Framed() fyne.CanvasObject {
 	t.Pages.Layout = nil // each page has its own top, so that none changes its size when another is selected
 	frame := &tabsFrame{Tabs: t, strip: container.NewHScroll(t.Strip), tools: Inset(Gap/2, 0, t.Tools), rule: NewFill(Border)}
-	framed := container.New(frame, frame.strip, frame.tools, frame.rule, t.Pages)
+	// The tools come last, because Fyne forgets that they have a new size if a later sibling has one in the same frame.
+	framed := container.New(frame, frame.strip, frame.rule, t.Pages, frame.tools)
 	t.stripChanged = func() { frame.Layout(nil, framed.Size()) }
 	return framed
 }
