@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
@@ -81,9 +82,13 @@ func (d *desk) awaitChange(what string, before *image.RGBA) {
 	rig.Eventually(d.t, what, func() bool { return !bytes.Equal(d.shot(before.Rect).Pix, before.Pix) })
 }
 
+// drawingTime lets the windows catch up with the model before a picture is kept. No check depends on it.
+const drawingTime = time.Second
+
 // keep saves the screen in FLIGHTDECK_SHOTS, if that names a folder.
 func (d *desk) keep(name string) {
 	if dir := os.Getenv("FLIGHTDECK_SHOTS"); dir != "" {
+		time.Sleep(drawingTime)
 		var file bytes.Buffer
 		rig.Must(d.t, png.Encode(&file, d.shot(monitor(0).Union(monitor(1)))))
 		rig.Write(d.t, filepath.Join(dir, name+".png"), file.String())

@@ -2,11 +2,14 @@ package e2e
 
 import (
 	"image"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"flightdeck/internal/store"
 	"flightdeck/internal/testkit/agenttest"
 	"flightdeck/internal/testkit/rig"
 )
@@ -15,7 +18,11 @@ const demoStock, demoPricing = "src/Shop.Core/Stock.cs", "src/Shop.Core/Pricing.
 
 func TestLongTheTourOfGettingStarted(t *testing.T) {
 	rig.OnlyLong(t)
-	a := newDesk(t, 2).open(rig.DemoOnFreePorts(t), "--trust")
+	d, dir := newDesk(t, 2), filepath.Join(rig.Dir(t, nil), "Shop")
+	t.Cleanup(func() { _ = os.RemoveAll(store.WorkspaceCacheDir(dir)) })
+	d.run(d.program, "demo", dir, "--no-open")
+	rig.MoveToFreePorts(t, dir)
+	a := d.open(dir, "--trust")
 	a.awaitState("analysis", "ready")
 	a.takeTheTour("tour")
 	a.quit()
@@ -57,7 +64,7 @@ func (a *app) useProfile(name string) {
 func (a *app) point(file, line, name string) {
 	a.t.Helper()
 	number := a.lineOf(file, line)
-	column := strconv.Itoa(strings.LastIndex(strings.Split(rig.Read(a.t, a.dir+"/"+file), "\n")[number-1], name) + 2)
+	column := strconv.Itoa(strings.LastIndex(strings.Split(rig.Read(a.t, filepath.Join(a.dir, file)), "\n")[number-1], name) + 2)
 	a.key("ctrl+g")
 	a.typeText(strconv.Itoa(number) + ":" + column)
 	a.key("Return")
@@ -87,10 +94,10 @@ func (a *app) tourTheDebugger(keep func(string)) {
 			a.key("F5")
 		}
 	}
+	keep("breakpoint")
 	a.palette("show console")
 	a.typeText("order.Lines.Sum(l => l.Quantity)\r")
 	a.awaitTone("the console's answer", image.Rect(215, 660, 610, 820), "ink")
-	keep("breakpoint")
 	a.key("shift+F5")
 	a.Await("get_cockpit_state", nil, "state", "idle")
 	a.goTo(demoStock, "Take(")

@@ -18,6 +18,9 @@ case ${1:-} in
   program) go test -p 1 -vet=off -timeout 30m ./e2e/... ;;
   quick) packages | xargs go test -short -tags ci -vet=off ;;
   long) packages | xargs go test -p 1 -tags ci -vet=off -timeout 3h
+    for root in ${FLIGHTDECK_TEST_RUNTIMES//:/ }; do # the recorder is compiled by the user's SDK
+      DOTNET_ROOT=$root PATH=$root:$PATH go test -count=1 -vet=off -timeout 1h ./internal/recording ./internal/replay
+    done
     go test -p 1 -vet=off -timeout 1h -run TestLong ./e2e/... ;;
   windows) FLIGHTDECK_WINDOWS_ZIP=$(DIST=$PWD/.tools/windows scripts/package.sh windows | tail -n 1)
     export FLIGHTDECK_WINDOWS_ZIP
