@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	typeArguments = regexp.MustCompile(`<.*>`)
+	typeArguments = regexp.MustCompile(`<[^<>]*>`)
 	// parameterName matches the name behind a parameter's type, but not a type argument, which follows a comma.
 	parameterName = regexp.MustCompile(`([^,]) [\pL_][\pL\pN_]*(,|$)`)
 	qualifiedName = regexp.MustCompile(`[\pL_][\pL\pN_.]*`)
@@ -24,11 +24,13 @@ var (
 // Namespace.Type.Method, with or without the types of the parameters.
 func (r *Recording) Entry(function string) (Place, error) {
 	name, types, hasTypes := strings.Cut(strings.ReplaceAll(function, " ", ""), "(")
-	name = "." + typeArguments.ReplaceAllString(name, "")
+	for typeArguments.MatchString(name) { // from the innermost outwards
+		name = typeArguments.ReplaceAllString(name, "")
+	}
 	var place Place
 	for _, m := range r.methods {
 		title, parameters, _ := strings.Cut(m.Title, "(")
-		isNamed := slices.ContainsFunc(m.names(title), func(own string) bool { return strings.HasSuffix("."+own, name) })
+		isNamed := slices.ContainsFunc(m.names(title), func(own string) bool { return strings.HasSuffix("."+own, "."+name) })
 		if len(m.Statements) == 0 || !isNamed {
 			continue
 		}

@@ -139,7 +139,7 @@ func checkFunctions(r run) {
 		"Weigh": "Program.Weigh", "Program.Weigh(int)": "Program.Weigh", "Weigh( System.Int32 )": "Program.Weigh", "Fetch": "Program.Fetch",
 		"Main(string[])": "Program.Main", "Refuse(Parcel)": "Program.Refuse", "Parcel.Parcel(string, decimal, Size)": "Parcel.new",
 		"Van..ctor": "Van.new", "eigh": "none", "Van.Weigh": "none", "Weigh(long)": "none", "Weigh()": "none", "Van.new": "none",
-		"Van.Room.get": "not run", "get_Room": "not run", "Room": "none",
+		"Van.Room.get": "not run", "get_Room": "not run", "Room": "none", "Program<List<T>>.Weigh<U>": "Program.Weigh",
 	} {
 		got := "none"
 		if place, err := r.Entry(name); err == nil && place.Passes() == 1 {
