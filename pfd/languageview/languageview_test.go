@@ -90,7 +90,7 @@ func TestReferencesAreGroupedByProjectWithTestsLast(t *testing.T) {
 	d.goTo("Core/Pricing.cs", "int Tot")
 	d.Press("Shift+F12")
 	d.AwaitText("references to Total in 3 files")
-	if order := regexp.MustCompile(`(?i)Core · 2 .* Bills · 1 .* Asks · 3 `); !order.MatchString(d.Screen.String()) {
+	if order := regexp.MustCompile(`(?i)Core · 2 .* Bills · 1 .* Asks · 3 `); !order.MatchString(d.String()) {
 		t.Errorf("the screen shows %s", d.Screen)
 	}
 }
