@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -17,6 +18,8 @@ func TestMain(m *testing.M) { rig.Main(m) }
 type args = agenttest.Args
 
 const pricing, till = "src/Shop.Core/Pricing.cs", "src/Shop.Cli/Till.cs"
+
+var traceLine = regexp.MustCompile(`Priced order \d+\n`)
 
 // chain gives the names and values of an origin's writes.
 func chain(origin agenttest.Result) string {
@@ -53,7 +56,11 @@ func TestAgentFindsTheDemosBugBackwards(t *testing.T) {
 	agent.Refused("no_recording", "step_back", nil)
 	agent.Call("debug_launch", args{"profile_name": "Shop.Cli/complaint", "record": true})
 	agent.Call("wait_for_stop", args{"timeout_seconds": 200}).Expect(t, "state", "terminated", "exit_code", "0")
-	output := agent.Call("get_output", nil).Text("data.output")
+	// Trace messages come through the debugger, and so may overtake what the program prints.
+	printed := func() string {
+		return traceLine.ReplaceAllString(agent.Call("get_output", nil).Text("data.output"), "")
+	}
+	recorded := printed()
 
 	receipts := agent.Call("get_history", args{"file": till, "line": line(till, "To pay")})
 	receipts.Expect(t, "data.total", "2")
@@ -137,7 +144,9 @@ func TestAgentFindsTheDemosBugBackwards(t *testing.T) {
 	agent.Call("clear_breakpoints", nil)
 	agent.Call("debug_launch", args{"profile_name": "Shop.Cli/complaint"})
 	agent.Call("wait_for_stop", args{"timeout_seconds": 200}).Expect(t, "state", "terminated")
-	agent.Call("get_output", nil).Expect(t, "data.output", output)
+	if plain := printed(); plain != recorded || !strings.Contains(plain, "To pay") {
+		t.Errorf("recorded, the program printed %q, and otherwise %q", recorded, plain)
+	}
 	agent.Refused("no_recording", "get_history", args{"file": till, "line": 1})
 	if left, _ := os.ReadDir(filepath.Join(store.WorkspaceCacheDir(dir), "recordings")); len(left) > 0 {
 		t.Fatalf("a recording is left: %v", left)
