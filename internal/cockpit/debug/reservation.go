@@ -47,6 +47,7 @@ type Reservation struct {
 
 	syncing sync.Mutex
 	synced  int // the value of Debugger.points that the adapter has
+	idling  sync.Once
 }
 
 // Reserve ends the session's present run, if there is one, and shows a new run as starting.

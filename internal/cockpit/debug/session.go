@@ -81,6 +81,15 @@ func (s *Session) register(pid int, role, program string) {
 
 // idle forgets a run that is over, unless another has taken its place.
 func (s *Session) idle(run *Reservation) {
+	if run == nil {
+		s.becomeIdle(nil)
+		return
+	}
+	// Stop and Release may both get here, and the second must not return before the first has published the state.
+	run.idling.Do(func() { s.becomeIdle(run) })
+}
+
+func (s *Session) becomeIdle(run *Reservation) {
 	s.mu.Lock()
 	current := s.run == run
 	if current {
