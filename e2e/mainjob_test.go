@@ -118,10 +118,8 @@ func mainJob(d *desk, j job) {
 		t.Fatalf("the EFB redrew: revision %s became %s", efbRevision, now)
 	}
 
-	a.key("F9", "ctrl+alt+p")
-	a.typeText(j.profile)
-	a.key("Return")
-	a.awaitState("launch_profile", j.profile)
+	a.key("F9")
+	a.useProfile(j.profile)
 	a.key("F5")
 	a.Await("search_output", args{"pattern": "^ +Now listening on: http://localhost:" + port}, "data.match_count", "1")
 	answered := make(chan error, 1)
