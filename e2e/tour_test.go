@@ -94,6 +94,8 @@ func (a *app) tourTheDebugger(keep func(string)) {
 			a.key("F5")
 		}
 	}
+	a.expectLocal("order", "Order")
+	a.Call("evaluate_expression", args{"expression": "order.Lines.Sum(l => l.Quantity) > 0"}).Expect(a.t, "data.result", "true")
 	keep("breakpoint")
 	a.palette("show console")
 	a.typeText("order.Lines.Sum(l => l.Quantity)\r")
@@ -106,7 +108,9 @@ func (a *app) tourTheDebugger(keep func(string)) {
 }
 
 func (a *app) tourTheSolutionMap(keep func(string)) {
-	a.Call("get_solution_map", nil) // which waits for its types
+	if len(a.Call("get_solution_map", nil).List("data.nodes")) == 0 { // the tool waits for the types
+		a.t.Error("the solution map is empty")
+	}
 	a.key("F6")
 	a.awaitMore("Stock, and the frame around its project, which uses it", "cyan", 2000, func() {
 		a.key("ctrl+f")
@@ -187,6 +191,9 @@ func (a *app) tourTheBug(keep func(string)) {
 	a.palette("View: History")
 	a.key("End", "Return")
 	a.Await("evaluate_expression", args{"expression": "discount > price / 10"}, "data.result", "true")
+	wrong := args{"file": demoPricing, "line": a.lineOf(demoPricing, "total -= discount"), "condition": "discount > price / 10"}
+	a.Call("get_history", wrong).Expect(a.t, "data.total", "1", "data.passes.0.values.line", "4 × chart")
+	a.Call("find_origin", args{"expression": "discount"}).Expect(a.t, "data.writes.0.file", demoPricing)
 	keep("history")
 	a.point(demoPricing, "total -= discount", "discount")
 	a.awaitMore("the places of the origin", "cyan", 30, func() { a.key("shift+alt+w") })

@@ -58,7 +58,8 @@ func TestAgentFindsTheDemosBugBackwards(t *testing.T) {
 	agent.Call("wait_for_stop", args{"timeout_seconds": 200}).Expect(t, "state", "terminated", "exit_code", "0")
 	// Trace messages come through the debugger, and so may overtake what the program prints.
 	printed := func() string {
-		return traceLine.ReplaceAllString(agent.Call("get_output", nil).Text("data.output"), "")
+		output := agent.Call("get_output", nil).Text("data.output")
+		return strings.Join(traceLine.FindAllString(output, -1), "") + traceLine.ReplaceAllString(output, "")
 	}
 	recorded := printed()
 
