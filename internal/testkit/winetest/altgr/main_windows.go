@@ -1,5 +1,5 @@
-// Altgr presses S with the two keys by which Windows reports AltGr, and sends the ś that a Polish layout then gives. Wine
-// reports AltGr in another way. With the argument "left", it holds the left Alt key instead, which makes a shortcut.
+// Altgr presses S with the two keys by which Windows reports AltGr, and sends the ś that a Polish layout then gives.
+// With the argument "left", it holds the left Alt key instead, which makes a shortcut.
 package main
 
 import (
