@@ -333,6 +333,10 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
             return;
         }
         var module = Modules.Add(cor);
+        if (module == Modules.Core)
+        {
+            ThreadEntries.LeaveToJit(cor);
+        }
         if (!module.IsFramework)
         {
             module.LoadSymbols();

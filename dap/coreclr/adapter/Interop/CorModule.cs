@@ -41,17 +41,26 @@ internal sealed unsafe class CorModule(nint pointer) : ComObject(pointer)
     public string? TypeName(int token)
     {
         const int GetTypeDefProps = 12;
-        var id = Iid.MetaDataImport;
-        nint pointer = 0;
-        if (Try(14, (nint)(&id), (nint)(&pointer)) < 0)
+        if (Metadata() is not { } import)
         {
             return null;
         }
-        var import = new ComObject(pointer);
         char* name = stackalloc char[MaxPath];
         int length = 0, flags = 0, extends = 0;
-        var get = (delegate* unmanaged<nint, int, char*, int, int*, int*, int*, int>)(*(nint**)pointer)[GetTypeDefProps];
+        var get = (delegate* unmanaged<nint, int, char*, int, int*, int*, int*, int>)(*(nint**)import.Pointer)[GetTypeDefProps];
         return get(import.Pointer, token, name, MaxPath, &length, &flags, &extends) == 0 ? new string(name) : null;
+    }
+
+    /// <summary>A top-level type's first method of a name. This spares the adapter an index of the whole module.</summary>
+    public CorFunction? Find(string type, string method)
+    {
+        const int FindTypeDefByName = 9, FindMethod = 27;
+        int owner = 0, token = 0;
+        fixed (char* typeName = type, methodName = method)
+        {
+            return Metadata() is { } import && import.Try(FindTypeDefByName, (nint)typeName, 0, (nint)(&owner)) == 0
+                && import.Try(FindMethod, owner, (nint)methodName, 0, 0, (nint)(&token)) == 0 ? Function(token) : null;
+        }
     }
 
     public CorType ArrayOrPointerOf(CorType element, ElementKind kind, int rank) =>
@@ -65,11 +74,7 @@ internal sealed unsafe class CorModule(nint pointer) : ComObject(pointer)
     /// <summary>This works only while the module's load callback is being handled.</summary>
     public bool TryAllowEdits() => As(Iid.Module2).Try(5, AllowEdits) == 0;
 
-    public void ReadMetadata()
-    {
-        var id = Iid.MetaDataImport;
-        _ = new ComObject(Get(14, (nint)(&id)));
-    }
+    public void ReadMetadata() => _ = Metadata() ?? throw new DebugException($"The runtime has no metadata for {Name}.");
 
     public void ApplyChanges(byte[] metadata, byte[] code)
     {
@@ -79,6 +84,14 @@ internal sealed unsafe class CorModule(nint pointer) : ComObject(pointer)
         {
             As(Iid.Module2).Call(4, metadata.Length, (nint)rows, code.Length, (nint)bodies);
         }
+    }
+
+    /// <summary>IMetaDataImport, for the runtime's own copy of the metadata.</summary>
+    private ComObject? Metadata()
+    {
+        var id = Iid.MetaDataImport;
+        nint pointer = 0;
+        return Try(14, (nint)(&id), (nint)(&pointer)) < 0 ? null : new(pointer);
     }
 }
 
@@ -98,6 +111,9 @@ internal sealed unsafe class CorFunction(nint pointer) : ComObject(pointer)
     public CorCode NativeCode => new(Get(7));
 
     public void MarkAsExternalCode() => As(Iid.Function2).Try(3, 0);
+
+    /// <summary>Has the JIT compile the method at its next call, even if it is precompiled. This needs .NET 8.</summary>
+    public void TryDisableOptimisation() => new ComObject(Query(Iid.Function5)).Try(3);
 }
 
 /// <summary>ICorDebugCode, either IL or one native compilation of it.</summary>

@@ -12,6 +12,7 @@ internal static class Iid
     public static readonly Guid AppDomain2 = new("096E81D5-ECDA-4202-83F5-C65980A9EF75");
     public static readonly Guid Module2 = new("7FCC5FB5-49C0-41DE-9938-3B88B5B9ADD7");
     public static readonly Guid Function2 = new("EF0C490B-94C3-4E4D-B629-DDC134C532D8");
+    public static readonly Guid Function5 = new("9D4DAB7B-3401-4F37-BD08-CA09F3FDF10F");
     public static readonly Guid Code3 = new("D13D3E88-E1F2-4020-AA1D-3D162DCBE966");
     public static readonly Guid Code4 = new("18221FA4-20CB-40FA-B19D-9F91C4FA8C14");
     public static readonly Guid Class2 = new("B008EA8D-7AB1-43F7-BB20-FBB5A04038AE");

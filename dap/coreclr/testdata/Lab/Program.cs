@@ -13,6 +13,7 @@ internal static class Program
             "break" => Processes.Break,
             "breakpoints" => Places.Run,
             "crowd" => Places.Crowd,
+            "latecomer" => () => Latecomer.Run(args[1]),
             "plugin" => Places.Plugin,
             "spin" => Places.Spin,
             "steps" => Steps.Run,

@@ -1,0 +1,42 @@
+//go:build linux
+
+package coreclr_test
+
+import (
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"flightdeck/internal/dotnet"
+	"flightdeck/internal/testkit/rig"
+)
+
+// A thread that starts can be stopped while it holds the runtime's lock for breakpoints. This test slows such a thread,
+// and pauses the program at every stage of its start.
+func TestStopsWhileAThreadStarts(t *testing.T) {
+	rig.Slow(t)
+	library := filepath.Join(t.TempDir(), "dawdle.so")
+	compiler := exec.CommandContext(t.Context(), "cc", "-shared", "-fPIC", "-o", library, "testdata/dawdle.c", "-ldl")
+	if output, err := compiler.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
+		for _, who := range []string{"finalizer", "thread"} {
+			t.Run(who, func(t *testing.T) {
+				s := initialize(t, sdk, "Lab")
+				s.launch(object{"args": []string{"latecomer", who}, "env": object{"LD_PRELOAD": library}})
+				s.runTo("wake")
+				for !strings.Contains(s.output("stdout"), "arrived") {
+					since := s.resume("continue", nil)
+					s.do("pause", object{"threadId": s.stop.ThreadId})
+					s.halt(since)
+					time.Sleep(20 * time.Millisecond) // the thread runs on inside the runtime, until it must wait
+					same(t, "the breakpoint is set", s.set("wake", object{})[0].Verified, true)
+					s.clear()
+				}
+			})
+		}
+	})
+}
