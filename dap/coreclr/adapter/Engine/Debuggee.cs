@@ -294,20 +294,29 @@ internal sealed class Debuggee(Mailbox mailbox, Options options)
                 var subject = new ComObject(debugEvent.Subject);
                 if (Add(thread!) is var halted && halted != Evaluating && Threads.Contains(halted))
                 {
-                    Halts.Add(ToHalt(debugEvent, halted.Id, subject));
-                    halted.MayBeStarting = false;
-                    if (Evaluating != null)
-                    {
-                        // The thread was left running because it was new, and must now wait here until its halt is
-                        // judged.
-                        halted.Cor.Suspend(true);
-                    }
+                    Queue(halted, ToHalt(debugEvent, halted.Id, subject));
                 }
                 break;
             case EventKind.EvalComplete or EventKind.EvalException:
                 _ = new ComObject(debugEvent.Subject);
                 Add(thread!).StuckAt = null;
                 break;
+        }
+    }
+
+    private void Queue(DebugThread halted, Halt halt)
+    {
+        halted.MayBeStarting = false;
+        // A guard watches only the evaluating thread, which may well be waiting for this one.
+        if (halt.Trap?.Owner is DepthGuard)
+        {
+            return;
+        }
+        Halts.Add(halt);
+        if (Evaluating != null)
+        {
+            // The thread was left running because it was new, and must now wait here until its halt is judged.
+            halted.Cor.Suspend(true);
         }
     }
 
