@@ -41,6 +41,16 @@ func runPlainly(t *testing.T, config launchjson.Config) (string, error) {
 	return output.String(), err
 }
 
+// adapterFor starts the debug adapter behind a player of the take.
+func adapterFor(t *testing.T, take *replay.Take) io.ReadWriteCloser {
+	t.Helper()
+	cmd, err := coreclr.Command(t.Context(), rig.SDK(t), func(string) {})
+	rig.Must(t, err)
+	adapter, err := dap.Spawn(cmd)
+	rig.Must(t, err)
+	return replay.Interpose(adapter, take)
+}
+
 func settle(t *testing.T, session *dap.Session) dap.State {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
@@ -108,12 +118,8 @@ func debugLive(t *testing.T, sample daptest.Sample) (stops []liveStop, take *rep
 		}
 	}
 	config, take := record(t, sample, 16)
-	cmd, err := coreclr.Command(t.Context(), rig.SDK(t), func(string) {})
-	rig.Must(t, err)
-	adapter, err := dap.Spawn(cmd)
-	rig.Must(t, err)
 	var printing sync.Mutex
-	session := start(t, replay.Interpose(adapter, take), dap.Config{Type: "coreclr", Arguments: config, Output: func(category, text string) {
+	session := start(t, adapterFor(t, take), dap.Config{Type: "coreclr", Arguments: config, Output: func(category, text string) {
 		printing.Lock()
 		defer printing.Unlock()
 		if category != "console" {
@@ -183,5 +189,37 @@ func compareWithDebugger(t *testing.T, sample daptest.Sample) {
 	}
 	if missed*5 > equal {
 		t.Errorf("%d values are unknown, beside %d that are known", missed, equal)
+	}
+}
+
+func TestOnlyTheEvaluatingThreadIsLeftOutOfThePast(t *testing.T) {
+	rig.Slow(t)
+	sample := build(t, `using System.Threading;
+static class Program
+{
+static int Beside()
+{
+var other = new Thread(() => Kit.Bump(ref Kit.Shared, 1));
+other.Start();
+other.Join();
+Kit.Bump(ref Kit.Shared, 10);
+return Kit.Shared;
+}
+static void Main() => Thread.Yield(); // here
+}
+`)
+	config, take := record(t, sample, 16)
+	session := start(t, adapterFor(t, take), dap.Config{Type: "coreclr", Arguments: config},
+		dap.Point{Key: "here", File: sample.Source, Line: sample.Line("here")})
+	stop := settle(t, session).Stop
+	result, err := session.Evaluate(t.Context(), stop.Frames[0].ID, "Beside()", "repl")
+	rig.Must(t, err)
+	read, err := take.Read()
+	rig.Must(t, err)
+	kit := filepath.Join(sample.Dir, "Kit.cs")
+	place, err := read.Place(kit, rig.LineOf(t, kit, "target += by;"), false)
+	rig.Must(t, err)
+	if result.Value != "11" || place.Passes() != 1 || read.Thread(place.Pass(0)) == stop.Thread {
+		t.Errorf("the call gave %s and left %d passes; want 11, and the other thread's pass alone", result.Value, place.Passes())
 	}
 }

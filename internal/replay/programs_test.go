@@ -18,7 +18,8 @@ Colour colour = Colour.Red; Rights rights = Rights.Read; Point point = new Point
 Node node = new Node { Id = who }; Tag tag = new Tag("tag", 1, Colour.Blue); Box<Point> box = new Box<Point>();
 int[] numbers = new int[4]; Point[] points = new Point[2]; List<int> list = new List<int>(); int[,] grid = new int[2, 2];
 Dictionary<string, int> table = new Dictionary<string, int>(); DateTime when = new DateTime(2020, 2, 29); TimeSpan span = default;
-HashSet<int> set = new HashSet<int>(); int captured = 0; Func<int, int> add = n => captured += n;`
+HashSet<int> set = new HashSet<int>(); int captured = 0; Func<int, int> add = n => captured += n;
+Type kind = typeof(List<Point>); Func<int> made = Expression.Lambda<Func<int>>(Expression.Constant(1)).Compile();`
 
 // statements are what a seeded program is made of. # stands for a small number.
 var statements = []string{
@@ -75,8 +76,6 @@ var other = new Thread(() => first = Work(1).Result);
 other.Start();
 string second = Work(2).Result;
 other.Join();
-Type kind = typeof(List<Point>);
-Func<int> made = Expression.Lambda<Func<int>>(Expression.Constant(1)).Compile();
 Console.WriteLine(first + second); // stop
 }
 }

@@ -77,7 +77,7 @@ internal sealed class Call(Invoker invoker, DepthGuard? guard = null)
     {
         _debuggee.Evaluating = _thread;
         SuspendOthers(true);
-        TellRecorder(evaluating: true);
+        TellRecorder(_thread.Id);
         try
         {
             guard?.Start();
@@ -106,19 +106,22 @@ internal sealed class Call(Invoker invoker, DepthGuard? guard = null)
         {
             guard?.Stop();
             _debuggee.Evaluating = null;
-            TellRecorder(evaluating: false);
+            TellRecorder(0);
             SuspendOthers(false);
         }
     }
 
-    /// <summary>The flight recorder's probes read a flag in their file, so that this call is no part of the program's past.</summary>
-    private void TellRecorder(bool evaluating)
+    /// <summary>
+    /// The flight recorder's probes read in their file which thread is evaluating, so that this call is no part of the
+    /// program's past. A thread that has just started runs meanwhile, and what it does is part of that past.
+    /// </summary>
+    private void TellRecorder(int evaluatingThread)
     {
-        const int FlagAt = 8;
+        const int ThreadAt = 8;
         if (_debuggee.Options.Ring is { } path && File.Exists(path))
         {
             using var ring = File.OpenHandle(path, FileMode.Open, FileAccess.Write, FileShare.ReadWrite | FileShare.Delete);
-            RandomAccess.Write(ring, [evaluating ? (byte)1 : (byte)0], FlagAt);
+            RandomAccess.Write(ring, BitConverter.GetBytes(evaluatingThread), ThreadAt);
         }
     }
 

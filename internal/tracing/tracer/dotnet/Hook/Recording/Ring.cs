@@ -10,7 +10,7 @@ internal struct RingHeader
     [FieldOffset(0)] public int Version;
     [FieldOffset(4)] public int Chunks;
 
-    /// <summary>The debug adapter sets this while it runs the program's code to show a value.</summary>
+    /// <summary>The thread on which the debug adapter is running the program's code to show a value, or 0.</summary>
     [FieldOffset(8)] public int Evaluating;
 
     /// <summary>Some events up to this stamp have been overwritten.</summary>

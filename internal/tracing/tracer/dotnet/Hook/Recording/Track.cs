@@ -133,7 +133,7 @@ internal sealed unsafe class Track
         long stamp = Tick();
         (frame.Caller, frame.Method, frame.Call) = (Current, method, resumed == 0 ? stamp : resumed);
         (frame.IsResumed, frame.HasReturned) = (resumed != 0, false);
-        WriteCall(Head(EventKind.Enter, (resumed == 0 ? 0 : 1) | (Ring.Header->Evaluating == 0 ? 0 : 2)), frame);
+        WriteCall(Head(EventKind.Enter, (resumed == 0 ? 0 : 1) | (Ring.Header->Evaluating == _thread ? 2 : 0)), frame);
         return Current = frame;
     }
 
