@@ -5,6 +5,7 @@ package coreclr_test
 import (
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -38,5 +39,25 @@ func TestStopsWhileAThreadStarts(t *testing.T) {
 				}
 			})
 		}
+	})
+}
+
+// While one thread runs a call for the debugger, the others may be starting, or about to report a hit of their own.
+func TestNoHitIsLostAmidCalls(t *testing.T) {
+	rig.Slow(t)
+	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
+		const seats, strokes = 60, 3
+		s := launch(t, sdk, "regatta")
+		s.set("stroke", object{})
+		made := map[string]int{}
+		for range seats * strokes {
+			s.reach("breakpoint", "stroke")
+			seat := s.variable("seat").Value
+			s.gives("stroke", strconv.Itoa(made[seat]), "oar.Call()", strconv.Itoa(made[seat]+1))
+			if made[seat]++; t.Failed() {
+				return
+			}
+		}
+		same(t, "exit code", s.finish(), 0)
 	})
 }

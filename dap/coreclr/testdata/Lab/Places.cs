@@ -31,6 +31,17 @@ internal static class Places
         crew.ForEach(thread => thread.Join());
     }
 
+    // New threads keep arriving at one line, each after some work, and pass it three times.
+    public static void Regatta()
+    {
+        for (int heat = 0; heat < 20; heat++)
+        {
+            var crew = Enumerable.Range(heat * 3, 3).Select(seat => new Thread(() => Race(seat))).ToList();
+            crew.ForEach(thread => thread.Start());
+            crew.ForEach(thread => thread.Join());
+        }
+    }
+
     public static void Plugin()
     {
         var assembly = new AssemblyLoadContext("plugin").LoadFromAssemblyPath(Environment.GetEnvironmentVariable("PLUGIN")!);
@@ -58,6 +69,19 @@ internal static class Places
         gate.SignalAndWait();
         var oar = new Vessel("oar", seat);
         Console.WriteLine(oar.Length); // @row
+    }
+
+    private static void Race(int seat)
+    {
+        var oar = new Vessel("oar", seat);
+        for (int work = 0; work < 20_000; work++)
+        {
+            _ = work.ToString();
+        }
+        for (int stroke = 0; stroke < 3; stroke++)
+        {
+            GC.KeepAlive(oar); // @stroke
+        }
     }
 
     private static void Loop()

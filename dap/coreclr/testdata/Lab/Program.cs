@@ -14,6 +14,7 @@ internal static class Program
             "breakpoints" => Places.Run,
             "crowd" => Places.Crowd,
             "latecomer" => () => Latecomer.Run(args[1]),
+            "regatta" => Places.Regatta,
             "plugin" => Places.Plugin,
             "spin" => Places.Spin,
             "steps" => Steps.Run,
