@@ -111,8 +111,6 @@ func (r *splitRenderer) Refresh() {
 type grip struct {
 	widget.BaseWidget
 	split *Split
-	// focused had the keyboard when the grip was pressed. Fyne takes it away at each press and release outside a view.
-	focused fyne.Focusable
 }
 
 func (g *grip) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(Grow()) }
@@ -131,14 +129,4 @@ func (g *grip) Dragged(event *fyne.DragEvent) {
 	s.Refresh()
 }
 
-func (g *grip) MouseDown(*desktop.MouseEvent) { g.focused = g.canvas().Focused() }
-func (g *grip) MouseUp(*desktop.MouseEvent)   {}
-func (g *grip) Tapped(*fyne.PointEvent)       { g.DragEnd() }
-
-func (g *grip) DragEnd() {
-	if g.focused != nil {
-		g.canvas().Focus(g.focused)
-	}
-}
-
-func (g *grip) canvas() fyne.Canvas { return fyne.CurrentApp().Driver().CanvasForObject(g) }
+func (g *grip) DragEnd() {}

@@ -69,6 +69,31 @@ func catchKeys(native *glfw.Window, press func(key string) bool) {
 	})
 }
 
+// keepKeyboard undoes what Fyne does at a press outside a view, as on a splitter or an empty bar: it leaves no view with
+// the keyboard. Unless the click has chosen another view by its end, the keyboard goes back.
+func keepKeyboard(native *glfw.Window, canvas fyne.Canvas) {
+	var toFyne glfw.MouseButtonCallback
+	var lost fyne.Focusable
+	toFyne = native.SetMouseButtonCallback(func(w *glfw.Window, button glfw.MouseButton, action glfw.Action, mods glfw.ModifierKey) {
+		before := canvas.Focused()
+		toFyne(w, button, action, mods)
+		switch {
+		case canvas.Focused() != nil:
+			lost = nil
+		case action == glfw.Press:
+			lost = before
+		case isShown(lost):
+			canvas.Focus(lost)
+		}
+	})
+}
+
+// isShown reports whether a view is still in its window. Fyne puts any other at the origin, where the top bar is.
+func isShown(view fyne.Focusable) bool {
+	object, ok := view.(fyne.CanvasObject)
+	return ok && !fyne.CurrentApp().Driver().AbsolutePositionForObject(object).IsZero()
+}
+
 // isAltGr reports whether Ctrl and Alt are only how Windows reports AltGr, which types characters and is no shortcut.
 // GLFW then has the right Alt key as held, and neither Ctrl key.
 func isAltGr(mods glfw.ModifierKey, isHeld func(glfw.Key) bool) bool {

@@ -151,6 +151,7 @@ func (w *Windows) open(window *Window, bounds image.Rectangle) {
 		return
 	}
 	catchKeys(window.native, window.Press)
+	keepKeyboard(window.native, shown.Canvas())
 	repaint := func() { window.Post(func() { ui.Repaint(shown) }) }
 	afterResize(window.native, func() {
 		repaint()
