@@ -26,7 +26,7 @@ func TestLongTheRealKeyboardReachesAShell(t *testing.T) {
 	a.key("Return")
 	holds("state", "raw")
 	a.drag(image.Pt(700, 576), image.Pt(700, 500)) // the panel's edge, which must leave the keyboard where it is
-	a.click(image.Pt(800, 18))                     // and so must the empty part of the top bar
+	a.click(image.Pt(620, 42))                     // and so must the empty part of the top bar
 	a.keep("terminal")
 	a.key("Tab", "Escape", "ctrl+w", "ctrl+k", "alt+b", "Up", "BackSpace", "shift+a", "space", "shift+Tab")
 	holds("keys", "\t\x1b\x17\x0b\x1bb\x1b[A\x7fA \x1b[Z")
