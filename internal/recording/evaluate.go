@@ -112,18 +112,6 @@ func (s scope) staticOf(key, name string) (Value, bool) {
 	return Value{}, false
 }
 
-func constantOf(text string) (Value, bool) {
-	digits, isNegative := strings.CutPrefix(text, "-")
-	e, err := Parse(digits)
-	if err != nil || e.op != "literal" {
-		return Value{}, false
-	} else if !isNegative {
-		return Value{x: e.literal}, true
-	}
-	x, err := negate("-", e.literal)
-	return Value{x: x}, err == nil
-}
-
 // memberOfType gives a static field, a constant or a member of an enum, if the name fits only one type.
 func (s scope) memberOfType(name typeName, member string) Value {
 	fits := func(key string) bool {

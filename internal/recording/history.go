@@ -127,7 +127,7 @@ func (r *Recording) History(ctx context.Context, place Place, condition string, 
 	add := func(number int) {
 		pass := Pass{Number: number + 1, Moment: place.Pass(number)}
 		frame := r.Top(pass.Moment)
-		for _, v := range frame.Variables() {
+		for _, v := range frame.recorded() {
 			pass.Values = append(pass.Values, Shown{v.Name, frame.past.text(v.Value, style{limit: rowLength})})
 		}
 		h.Passes = append(h.Passes, pass)

@@ -14,10 +14,11 @@ const maxVariables = 1 << 18
 
 // module is the weaver's map of one assembly.
 type module struct {
-	ID      uint32
-	Files   []Source
-	Methods []*method
-	Types   map[string]*typeMap
+	ID        uint32
+	Files     []Source
+	Methods   []*method
+	Types     map[string]*typeMap
+	Constants []localConstant
 }
 
 type typeMap struct {
@@ -42,6 +43,8 @@ type method struct {
 	Sites      []site
 
 	files []Source
+	// constants are those of the whole module by file, with outer ones before inner ones.
+	constants map[int][]localConstant
 	// first is the number of its first statement among those of the whole program.
 	first int32
 }
@@ -98,12 +101,17 @@ func readModule(text []byte) (*module, error) {
 			return nil, errors.New("a map of its probes has an empty type")
 		}
 	}
+	slices.SortStableFunc(m.Constants, func(a, b localConstant) int { return slices.Compare(a.Span[:2], b.Span[:2]) })
+	constants := map[int][]localConstant{}
+	for _, c := range m.Constants {
+		constants[c.File] = append(constants[c.File], c)
+	}
 	for _, method := range m.Methods {
 		if method == nil || len(method.Variables) > maxVariables ||
 			slices.ContainsFunc(method.Statements, func(s statement) bool { return s.File < 0 || s.File >= len(m.Files) }) {
 			return nil, errors.New("a map of its probes has a method that cannot be")
 		}
-		method.files = m.Files
+		method.files, method.constants = m.Files, constants
 	}
 	return m, nil
 }

@@ -205,8 +205,11 @@ func (f Frame) Path() (path []Frame) {
 	return path
 }
 
-// Variables lists what is in scope in the frame, with what lambdas have captured under its own name.
-func (f Frame) Variables() (variables []Variable) {
+// Variables lists what is in scope in the frame.
+func (f Frame) Variables() []Variable { return f.withConstants(f.recorded()) }
+
+// recorded lists the variables that have a history, with what lambdas have captured under its own name.
+func (f Frame) recorded() (variables []Variable) {
 	declare := func(name string, v Value) {
 		at := slices.IndexFunc(variables, func(known Variable) bool { return known.Name == name })
 		if at < 0 {

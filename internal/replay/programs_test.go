@@ -19,7 +19,7 @@ Node node = new Node { Id = who }; Tag tag = new Tag("tag", 1, Colour.Blue); Box
 int[] numbers = new int[4]; Point[] points = new Point[2]; List<int> list = new List<int>(); int[,] grid = new int[2, 2];
 Dictionary<string, int> table = new Dictionary<string, int>(); DateTime when = new DateTime(2020, 2, 29); TimeSpan span = default;
 HashSet<int> set = new HashSet<int>(); int captured = 0; Func<int, int> add = n => captured += n;
-Type kind = typeof(List<Point>); Func<int> made = Expression.Lambda<Func<int>>(Expression.Constant(1)).Compile();`
+const int Limit = 9; Type kind = typeof(List<Point>); Func<int> made = Expression.Lambda<Func<int>>(Expression.Constant(1)).Compile();`
 
 // statements are what a seeded program is made of. # stands for a small number.
 var statements = []string{
@@ -33,7 +33,7 @@ var statements = []string{
 	"points[# % 2].Y = a;", "points[# % 2] = point;", "grid[# % 2, 1] = a;", "list.Add(a);", "list.Insert(0, #);", "list.Clear();",
 	"list.Sort((x, y) => y.CompareTo(x));", `table["k" + #] = a;`, `table.Remove("k" + #);`, `table.TryGetValue("k" + #, out b);`,
 	"when = when.AddMinutes(# * 1000.5);", "span += TimeSpan.FromHours(# * 7.25);", "b = add(#);", "captured--;", "Kit.Bump(ref a, #);",
-	"Kit.Bump(ref node.Id, #);", "Kit.Bump(ref numbers[1], #);", "Interlocked.Increment(ref node.Id);", "a = Kit.Spans(#);",
+	"Kit.Bump(ref node.Id, #);", "Kit.Bump(ref numbers[1], #);", "Interlocked.Increment(ref node.Id);", "a = Kit.Spans(#);", "b = Kit.Fixed(#);",
 	"b = await Kit.Slow(#);", "await Task.Yield();", "await Task.Run(() => captured += #);", "lock (typeof(Kit)) Kit.Shared += #;",
 	"foreach (int item in Kit.Count(#)) { b += item; if (flag) break; }", "for (int i = 0; i < 2; i++)\n{\nb += i; // stop\n}",
 	"try { a = Kit.Risky(1); a = Kit.Risky(3 * #); } catch (InvalidOperationException failure) when (Kit.Accepts(failure, #))\n{\nb = failure.Message.Length; // stop\n}" +

@@ -84,6 +84,35 @@ static class Kit
         item = 0; // stop
     }
 
+    public static int Fixed(int n)
+    {
+        const int Shared = int.MinValue; // hides the field
+        const byte Small = 200;
+        const short Below = -3;
+        const long Least = long.MinValue;
+        const ulong Most = ulong.MaxValue;
+        const float Third = 1f / 3;
+        const double Tiny = -1e-300;
+        const decimal Price = -1.50m;
+        const char Quote = '\'';
+        const string Text = "é\n\"😀\\", Nothing = null;
+        const Colour Paint = Colour.Blue;
+        const Rights Both = Rights.Read | Rights.Run;
+        const List<int> NoList = null;
+        const bool Yes = true;
+        Func<int, int> inner = m =>
+        {
+            const int Small = 1;
+            return m + Small; // stop
+        };
+        for (int i = 0; i < 1; i++)
+        {
+            const int Step = 2;
+            n += Step; // stop
+        }
+        return inner(n); // stop
+    }
+
     public static int Risky(int n)
     {
         int doubled = n * 2;

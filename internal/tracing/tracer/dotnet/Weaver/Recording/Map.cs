@@ -3,7 +3,9 @@ using System.Text.Json.Serialization;
 namespace Flightdeck.Tracer.Weaving.Recording;
 
 /// <summary>Says what the records of one assembly's probes mean. internal/recording/module.go reads it and explains it.</summary>
-internal sealed record ModuleMap(uint Id, List<FileMap> Files, List<MethodMap> Methods, Dictionary<string, TypeMap> Types);
+internal sealed record ModuleMap(uint Id, List<FileMap> Files, List<MethodMap> Methods, Dictionary<string, TypeMap> Types, List<ConstantMap> Constants);
+
+internal sealed record ConstantMap(string Name, string Type, string Key, string? Literal, int File, int[] Span);
 
 internal sealed record FileMap(string Path, string Checksum);
 

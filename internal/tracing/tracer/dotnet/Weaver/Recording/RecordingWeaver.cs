@@ -21,7 +21,7 @@ internal sealed class RecordingWeaver
     private RecordingWeaver(AssemblyCopy copy, string[] roots)
     {
         (Copy, _roots, Signatures, _describer) = (copy, roots, new(copy.Metadata), new(copy.Metadata));
-        _map = new(BitConverter.ToUInt32(Metadata.GetGuid(Metadata.GetModuleDefinition().Mvid).ToByteArray()), [], [], []);
+        _map = new(BitConverter.ToUInt32(Metadata.GetGuid(Metadata.GetModuleDefinition().Mvid).ToByteArray()), [], [], [], []);
     }
 
     public AssemblyCopy Copy { get; }
@@ -156,5 +156,6 @@ internal sealed class RecordingWeaver
         var plan = new Plan(method, variables);
         Copy.Rewrite(method.Handle, method.Body, new RecordingProbes(method, variables, plan, ((ulong)_map.Id << 32) | (uint)_map.Methods.Count, execution));
         _map.Methods.Add(new(Metadata.GetString(method.Written.Name), method.Title(), method.Owner.Key, method.IsAsync, variables.Maps, method.Statements, plan.Sites));
+        _map.Constants.AddRange(Constants.Of(method));
     }
 }

@@ -1,4 +1,3 @@
-using System.Globalization;
 using System.Reflection;
 using System.Reflection.Metadata;
 
@@ -73,14 +72,6 @@ internal static class TypeMapper
     private static string? LiteralOf(MetadataReader metadata, FieldDefinition field, Sig type)
     {
         var constant = metadata.GetConstant(field.GetDefaultValue());
-        return !type.Handle.IsNil ? null : metadata.GetBlobReader(constant.Value).ReadConstant(constant.TypeCode) switch
-        {
-            bool flag => flag ? "true" : "false",
-            string text when !text.Any(letter => letter is '"' or '\\' || char.IsControl(letter) || char.IsSurrogate(letter)) => $"\"{text}\"",
-            int number => number.ToString(CultureInfo.InvariantCulture),
-            long number => number.ToString(CultureInfo.InvariantCulture) + "L",
-            double number when double.IsFinite(number) => number.ToString(CultureInfo.InvariantCulture) + "D",
-            _ => null,
-        };
+        return !type.Handle.IsNil ? null : Constants.Literal(metadata.GetBlobReader(constant.Value).ReadConstant(constant.TypeCode));
     }
 }
