@@ -51,6 +51,8 @@ type Screen struct {
 	*shell.Windows
 	t     *testing.T
 	queue *queue
+	// looking is true while a condition is being checked.
+	looking bool
 }
 
 // PFD shows a PFD with the given views, beside an empty MFD.
@@ -112,11 +114,17 @@ func (q *queue) drain() {
 	}
 }
 
-// Await lets the views work until a condition holds, and otherwise fails with what the screen shows.
+// Await lets the views work until a condition holds, and otherwise fails with what the screen shows. The screen
+// holds still for one check of the condition, even if the condition uses a method that waits, such as PositionOf.
 func (s *Screen) Await(what string, holds func() bool) {
 	s.t.Helper()
+	if s.looking && holds() {
+		return
+	}
+	defer func(before bool) { s.looking = before }(s.looking)
 	rig.Await(s.t, what, func() (fmt.Stringer, bool) {
 		s.queue.drain()
+		s.looking = true
 		return s, holds()
 	})
 }
