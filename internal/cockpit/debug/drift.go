@@ -26,8 +26,6 @@ type driftedFile struct {
 	// forward and back are valid for this version of the buffer.
 	version       int
 	forward, back text.Change
-	// translated says that frames have been given in the lines of an edited buffer.
-	translated bool
 }
 
 // Rebase notes that the program now runs these texts of its files, and sends its adapter the points' new lines.
@@ -60,27 +58,28 @@ func (s *Session) Rebase(ctx context.Context, texts map[string]string) error {
 	return s.SendPoints(ctx)
 }
 
-// after gives the place after a change, and reports false if the change has touched its line.
+// after gives the place after a change of the built text, and reports false if the change has touched its line.
 func (p Place) after(change text.Change) (Place, bool) {
-	line, _ := change.MapLine(p.Line)
-	if p.Line > change.Before.Lines() || line > change.After.Lines() || codeAt(change.Before, p.Line) != codeAt(change.After, line) {
+	built := p.Line - p.shift
+	line, _ := change.MapLine(built)
+	if built > change.Before.Lines() || line > change.After.Lines() || codeAt(change.Before, built) != codeAt(change.After, line) {
 		return p, false
 	}
 	if p.EndLine > 0 {
 		p.EndLine += line - p.Line
 	}
-	p.Line = line
+	p.Line, p.shift = line, 0
 	return p, true
 }
 
-// rebase takes texts as the built ones. It gives the change of each file whose earlier stops are all in the old text's lines.
+// rebase takes texts as the built ones. It gives the change of each file whose old text is known.
 func (d *drift) rebase(texts map[string]string) map[string]text.Change {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	moves := map[string]text.Change{}
 	for file, content := range texts {
 		built := text.New(content)
-		if old := d.files[file]; old != nil && !old.translated {
+		if old := d.files[file]; old != nil {
 			moves[file] = text.ChangeBetween(old.built, built)
 		}
 		if d.files != nil {
@@ -145,7 +144,6 @@ func (d *drift) frames(built []dap.Frame) []dap.Frame {
 		f.File = d.host.Abs(f.File)
 		if forward, _, edited := d.changes(f.File); edited {
 			line, _ := forward.MapLine(f.Line)
-			d.noteTranslation(f.File, len(forward.Edits) > 0)
 			if f.EndLine > 0 {
 				f.EndLine += line - f.Line
 			}
@@ -153,12 +151,4 @@ func (d *drift) frames(built []dap.Frame) []dap.Frame {
 		}
 	}
 	return frames
-}
-
-func (d *drift) noteTranslation(file string, moved bool) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if f := d.files[file]; f != nil && moved {
-		f.translated = true
-	}
 }

@@ -17,6 +17,14 @@ type Place struct {
 	Line, Column, EndLine, EndColumn int
 	// Stepped means that a step ended here, so no other statement ran between the previous place and this one.
 	Stepped bool
+
+	// shift is how many lines the buffer's edits had moved the place from its line in the build.
+	shift int
+}
+
+// placeOf takes a frame in the buffer's lines, and the same frame in those of the build.
+func placeOf(f, built dap.Frame, stepped bool) Place {
+	return Place{f.File, f.Line, f.Column, f.EndLine, f.EndColumn, stepped, f.Line - built.Line}
 }
 
 // State is a debug session at one moment. Its lines are those of the open
@@ -58,7 +66,9 @@ func (s State) follow(now dap.State, translate func([]dap.Frame) []dap.Frame) St
 	case reread:
 		s = s.withSource(translate(now.Stop.Frames))
 		// An edit takes its own statement off the path, although the program may stand at that statement's new code.
-		if top := dap.FirstWithSource(s.Frames); s.Thread == s.Stop.Thread && s.Frame == top && !s.pathEndsAt(top) {
+		top := dap.FirstWithSource(s.Frames)
+		unmoved := top.Line == dap.FirstWithSource(now.Stop.Frames).Line
+		if s.Thread == s.Stop.Thread && s.Frame == top && unmoved && !s.pathEndsAt(top) {
 			s = s.extendPath()
 		}
 	case now.Stop == nil:
@@ -67,7 +77,7 @@ func (s State) follow(now dap.State, translate func([]dap.Frame) []dap.Frame) St
 		s = s.selectThread(now.Stop.Thread, translate(now.Stop.Frames))
 		s.Path, s.function = nil, ""
 		for i, f := range translate(now.Stop.Path) {
-			s.Path = append(s.Path, Place{f.File, f.Line, f.Column, f.EndLine, f.EndColumn, i > 0})
+			s.Path = append(s.Path, placeOf(f, now.Stop.Path[i], i > 0))
 		}
 	default:
 		s = s.selectThread(now.Stop.Thread, translate(now.Stop.Frames)).extendPath()
@@ -113,7 +123,7 @@ func (s State) extendPath() State {
 	s.function, s.calls = f.Name, calls
 	if f.File != "" {
 		kept := s.Path[max(0, len(s.Path)-pathLength+1):] // appending is safe, since earlier states do not see the new element
-		s.Path = append(kept, Place{f.File, f.Line, f.Column, f.EndLine, f.EndColumn, s.Stop.Reason == dap.ReasonStep})
+		s.Path = append(kept, placeOf(f, dap.FirstWithSource(s.Stop.Frames), s.Stop.Reason == dap.ReasonStep))
 	}
 	return s
 }

@@ -43,7 +43,7 @@ func (f *Flow) ShowsHop(m graph.Map) bool { return len(f.hopTrace(m).Nodes) > 0 
 
 func (f *Flow) stopAt(p debug.Place) graph.Stop {
 	p.File = f.host.Rel(p.File)
-	return graph.Stop(p)
+	return graph.Stop{File: p.File, Line: p.Line, Column: p.Column, EndLine: p.EndLine, EndColumn: p.EndColumn, Stepped: p.Stepped}
 }
 
 // Breakpoints gives the ids of the nodes of a map whose line has a breakpoint that is switched on.

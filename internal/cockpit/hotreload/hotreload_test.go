@@ -84,6 +84,9 @@ func TestEditsReachADebuggedProgram(t *testing.T) {
 		d.awaitStop()
 		d.agent.Call("step_over", nil)
 		d.replace(work, "    // two\n", "    // one\n    // two\n")
+		client, err := d.Debug.Main().Client()
+		rig.Must(d.t, err)
+		client.Reread() // as after any news from the adapter, the stop is now shown in the lines of the edited file
 		d.replace(work, "first * 1000", "1000 * first")
 		d.reload()
 		d.agent.Call("step_over", nil)
