@@ -152,6 +152,7 @@ func TestEditsReachADebuggedProgram(t *testing.T) {
 		d.send("1")
 		d.awaitStop()
 		d.replace(work, "        int added", "        total = 5; // jumped\n        int added")
+		d.CatchUp(d.t.Context()) // Jump takes a line of the open buffer, which must first follow the disk
 		rig.Must(d.t, d.Debug.Main().Jump(d.t.Context(), d.Abs(work), d.line(work, "// jumped")))
 		d.awaitStop()
 		d.expectPlace(work, "// jumped")
