@@ -35,6 +35,8 @@ type job struct {
 	// The cursor visits a line in each of two members; the breakpoint goes on the second.
 	firstLine, firstScope, line, scope string
 	local, value                       string
+	// changed says that the solution differs from its last commit.
+	changed bool
 }
 
 // It runs from the Linux package, as a new user has it.
@@ -80,7 +82,7 @@ static void Print`)
 	mainJob(newDesk(t, 2), job{
 		dir: s.Dir, profile: "http", settings: settings, port: "5190", route: "/total",
 		file: "src/Core/Prices.cs", firstLine: "=> total / 10", firstScope: "Core.Prices.Discount",
-		line: "return total;", scope: "Core.Prices.Total", local: "total", value: "30",
+		line: "return total;", scope: "Core.Prices.Total", local: "total", value: "30", changed: true,
 	})
 }
 
@@ -102,6 +104,9 @@ func mainJob(d *desk, j job) {
 	rig.Eventually(t, "the EFB", func() bool { return a.Call("get_cockpit_state", nil).Int("data.mfd_revision") > 0 })
 	a.Call("get_solution_map", nil)
 	a.awaitChange("the EFB's types", outline)
+	if j.changed {
+		a.awaitTone("the EFB's marks of the change", mapArea, "green")
+	}
 	efbRevision := a.Call("get_cockpit_state", nil).Text("data.mfd_revision")
 
 	a.goTo(j.file, j.firstLine)
