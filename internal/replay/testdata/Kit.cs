@@ -96,6 +96,8 @@ static class Kit
         const decimal Price = -1.50m;
         const char Quote = '\'';
         const string Text = "é\n\"😀\\", Nothing = null;
+        const char Half = '\uD800';
+        const string Broken = "a\uDC00";
         const Colour Paint = Colour.Blue;
         const Rights Both = Rights.Read | Rights.Run;
         const List<int> NoList = null;

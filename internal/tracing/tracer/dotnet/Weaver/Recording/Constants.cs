@@ -32,6 +32,9 @@ internal static class Constants
     {
         null => "null",
         bool flag => flag ? "true" : "false",
+        // Half of a surrogate pair would not survive the map's JSON.
+        char letter when char.IsSurrogate(letter) => null,
+        string text when string.Concat(text.EnumerateRunes()) != text => null,
         char letter => $"'{Escaped(letter)}'",
         string text => $"\"{string.Concat(text.Select(Escaped))}\"",
         float.NaN or float.PositiveInfinity or float.NegativeInfinity or double.NaN or double.PositiveInfinity or double.NegativeInfinity => null,
