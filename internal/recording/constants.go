@@ -12,6 +12,23 @@ type localConstant struct {
 	Name, Type, Key, Literal string
 	File                     int
 	Span                     [4]int
+
+	// x is the literal's value.
+	x any
+}
+
+// constantsByFile reads the constants' literals, and puts outer constants before inner ones.
+func constantsByFile(all []localConstant) map[int][]localConstant {
+	slices.SortStableFunc(all, func(a, b localConstant) int { return slices.Compare(a.Span[:2], b.Span[:2]) })
+	byFile := map[int][]localConstant{}
+	for _, c := range all {
+		c.x = notRecorded
+		if v, known := constantOf(c.Literal); known {
+			c.x = v.x
+		}
+		byFile[c.File] = append(byFile[c.File], c)
+	}
+	return byFile
 }
 
 // withConstants adds to the frame's variables the constants that are in scope, unless a nearer name hides them.
@@ -34,14 +51,10 @@ func (f Frame) withConstants(variables []Variable) []Variable {
 }
 
 func (r *Recording) valueOfConstant(c localConstant) any {
-	v, known := constantOf(c.Literal)
-	if !known {
-		return notRecorded
-	}
-	bits, isWhole := bitsOf(v.x)
+	bits, isWhole := bitsOf(c.x)
 	switch {
 	case !isWhole || slices.Contains([]string{"char", "uint", "long", "ulong"}, c.Type):
-		return v.x
+		return c.x
 	case c.Type == "int":
 		return int32(bits)
 	case c.Type == "sbyte":

@@ -101,11 +101,7 @@ func readModule(text []byte) (*module, error) {
 			return nil, errors.New("a map of its probes has an empty type")
 		}
 	}
-	slices.SortStableFunc(m.Constants, func(a, b localConstant) int { return slices.Compare(a.Span[:2], b.Span[:2]) })
-	constants := map[int][]localConstant{}
-	for _, c := range m.Constants {
-		constants[c.File] = append(constants[c.File], c)
-	}
+	constants := constantsByFile(m.Constants)
 	for _, method := range m.Methods {
 		if method == nil || len(method.Variables) > maxVariables ||
 			slices.ContainsFunc(method.Statements, func(s statement) bool { return s.File < 0 || s.File >= len(m.Files) }) {
