@@ -136,14 +136,24 @@ func TestARuntimeThatHangsBeforeItsFirstModuleIsStartedAgain(t *testing.T) {
 	rig.Slow(t)
 	t.Parallel()
 	dir := rig.Dir(t, map[string]string{"stall.c": stall})
-	rig.Must(t, exec.Command("cc", "-shared", "-fPIC", "-o", dir+"/stall.so", dir+"/stall.c").Run())
-	s := launch(t, rig.SDK(t), "steps", object{"env": object{"LD_PRELOAD": dir + "/stall.so", "STALLED": dir + "/stalled"}})
+	s := launch(t, rig.SDK(t), "steps", object{"env": object{"LD_PRELOAD": preloadable(t, dir+"/stall.c"), "STALLED": dir + "/stalled"}})
 	first := s.debuggee()
 	s.runTo("s1")
 	if first.Alive() || s.debuggee() == first {
 		t.Fatal("the first process still runs")
 	}
 	s.finish()
+}
+
+// preloadable compiles a C file into a library for LD_PRELOAD.
+func preloadable(t *testing.T, source string) string {
+	t.Helper()
+	library := filepath.Join(t.TempDir(), "preload.so")
+	compiler := exec.CommandContext(t.Context(), "cc", "-shared", "-fPIC", "-o", library, source, "-ldl")
+	if output, err := compiler.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	return library
 }
 
 func (s *session) debuggee() proc.Identity {

@@ -3,8 +3,6 @@
 package coreclr_test
 
 import (
-	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -18,11 +16,7 @@ import (
 // and pauses the program at every stage of its start.
 func TestStopsWhileAThreadStarts(t *testing.T) {
 	rig.Slow(t)
-	library := filepath.Join(t.TempDir(), "dawdle.so")
-	compiler := exec.CommandContext(t.Context(), "cc", "-shared", "-fPIC", "-o", library, "testdata/dawdle.c", "-ldl")
-	if output, err := compiler.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
+	library := preloadable(t, "testdata/dawdle.c")
 	onEachRuntime(t, func(t *testing.T, sdk dotnet.SDK) {
 		for _, who := range []string{"finalizer", "thread"} {
 			t.Run(who, func(t *testing.T) {
