@@ -2,9 +2,12 @@ package documentsview_test
 
 import (
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"flightdeck/internal/cockpit"
+	"flightdeck/internal/cockpit/documents"
 	"flightdeck/internal/testkit/rig"
 	"flightdeck/internal/testkit/viewtest"
 	"flightdeck/pfd"
@@ -59,6 +62,31 @@ func TestAFileIsOpenedEditedAndSaved(t *testing.T) {
 	s.AwaitNoText("•")
 	if saved := rig.Read(t, s.c.Abs("alpha.txt")); saved != "red fish\nblue catfish\n" {
 		t.Errorf("the file holds %q", saved)
+	}
+}
+
+func TestTheFirstFileTakesNoKeyBeforeItsCursorIsPlaced(t *testing.T) {
+	s := open(t)
+	s.Await("the last session to be restored", func() bool { return !s.editors.Editors.Restoring })
+	var listed atomic.Bool
+	placing := make(chan struct{})
+	place := sync.OnceFunc(func() { close(placing) })
+	defer place()
+	s.c.Documents.SubscribeInline(func([]documents.Document) {
+		listed.Store(true)
+		<-placing
+	})
+	s.Press("Ctrl+P")
+	s.Answer("alpha:2:6")
+	s.Await("the file to be read", listed.Load)
+	s.Await("the view to learn of the file", func() bool { return true })
+	if s.editors.Typing() {
+		t.Errorf("a key would go to %v", s.editors.Active().View().Caret())
+	}
+	place()
+	s.awaitEditing("alpha.txt")
+	if at := s.editors.Active().View().Caret(); at.Line != 2 || at.Column != 6 {
+		t.Errorf("a key would go to %v", at)
 	}
 }
 

@@ -72,7 +72,7 @@ func (v *assistant) goToProblem(direction int) {
 	here := v.docs.Cursor.Get()
 	next := places[max(slices.IndexFunc(places, func(p documents.Cursor) bool { return order(p, here) > 0 }), 0)]
 	ui.Load(v.Surface, &v.navigation, func(context.Context) (documents.Document, error) {
-		return v.docs.Load(next.File)
+		return v.docs.LoadAside(next.File)
 	}, func(_ documents.Document, err error) {
 		v.Host.Alerts.Notify(err)
 		if err == nil {

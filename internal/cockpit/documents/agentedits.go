@@ -21,9 +21,6 @@ type AgentEdit struct {
 
 var lastAgentEdit atomic.Int64
 
-// LoadAside is Load for a file that an agent is about to edit, and that the person has not asked to see.
-func (d *Documents) LoadAside(file string) (Document, error) { return d.load(file, true) }
-
 // RefactorFor is Refactor for an agent. It changes nothing unless the agent may name every file, and returns the places
 // that it has edited.
 func (d *Documents) RefactorFor(

@@ -79,7 +79,7 @@ func (d *Documents) showDeferred(ctx context.Context) error {
 }
 
 func (d *Documents) show(file string, line, column int) error {
-	document, err := d.Load(file)
+	document, err := d.LoadAside(file) // or its tab could take keys before the cursor is in place
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ type Document struct {
 	Style    editorconfig.Style
 	// Generated marks a file that is not for editing: one of a package, a library's source, or the listing of a type.
 	Generated bool
-	// Aside marks a file that was opened for an agent's edit. It must not come to the front by itself.
+	// Aside marks a file that comes to the front only when it is Shown, and never by itself.
 	Aside bool
 	// Gone says that the file has been deleted on disk. Conflicted says that both it and the buffer have changed.
 	Gone, Conflicted bool
@@ -160,6 +160,9 @@ func (d *Documents) Read(file string) (Document, error) {
 
 // Load opens a file without showing it.
 func (d *Documents) Load(file string) (Document, error) { return d.load(file, false) }
+
+// LoadAside is Load for a file that must not come to the front by itself, such as one that an agent is about to edit.
+func (d *Documents) LoadAside(file string) (Document, error) { return d.load(file, true) }
 
 func (d *Documents) load(file string, aside bool) (Document, error) {
 	if document, open := d.Lookup(file); open {
