@@ -29,7 +29,7 @@ func TestASavedRecordingIsQuestioned(t *testing.T) {
 	awaitLine := func(marker string) {
 		t.Helper()
 		line := rig.LineOf(t, source, "// "+marker+"\n")
-		s.Await("the line "+marker, func() bool { return c.Debug.Get().Frame.Line == line && c.Documents.Cursor.Get().Line == line })
+		s.Await("the line "+marker, func() bool { return c.Debug.Get().Frame.Line == line && c.Documents.Shown.Get().Line == line })
 	}
 	s.Click("REC")
 	s.AwaitText("• REC")

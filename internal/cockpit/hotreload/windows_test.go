@@ -29,7 +29,7 @@ func TestTheWindowMarksEditsAsTheyAreTyped(t *testing.T) {
 	d.launch(false)
 	d.send("1")
 	screen.AwaitText("Paused at breakpoint")
-	screen.Await("the editor to show the stop", func() bool { return c.Documents.Cursor.Get().Line == d.line(work, "// stop") })
+	screen.Await("the editor to show the stop", func() bool { return c.Documents.Shown.Get().Line == d.line(work, "// stop") })
 	typeAt := func(file, line string, column int, text string) {
 		rig.Must(t, c.Documents.Open(file, d.line(file, line), column))
 		screen.AwaitText(strings.Split(file, "/")[1])
