@@ -114,3 +114,20 @@ func TestRestartRepeatsTheLastLaunchForThePersonToo(t *testing.T) {
 		t.Fatalf("after Stop the debugger is %s", phase)
 	}
 }
+
+func TestASessionHasTheFocusByTheTimeItsStopIsSeen(t *testing.T) {
+	c, sample := openSample(t, false)
+	startSession(t, c, "first", sample, "echo")
+	second, _ := startSession(t, c, "second", sample, "spin")
+	var focusAtStop atomic.Value
+	second.SubscribeInline(func(state debug.State) {
+		if state.Stop != nil {
+			focusAtStop.CompareAndSwap(nil, c.Debug.Current().Service+" and "+c.Debug.Get().Service)
+		}
+	})
+	c.Debug.Breakpoints.Toggle(sample.Source, sample.Line("spin"))
+	rig.Eventually(t, "the stop", func() bool { return focusAtStop.Load() != nil })
+	if focus := focusAtStop.Load(); focus != "second and second" {
+		t.Errorf("the session and the state in focus were those of %s", focus)
+	}
+}

@@ -43,6 +43,8 @@ type Debugger struct {
 	libraries *libraries.Libraries
 	spare     *spare
 	ownFailed atomic.Bool
+	// focus takes no lock, so that a session can take it in the same step that publishes its stop.
+	focus atomic.Pointer[Session]
 	// beforeMove is set before any program runs.
 	beforeMove func(context.Context, *Session)
 
@@ -57,7 +59,6 @@ type Debugger struct {
 
 	mu        sync.Mutex
 	sessions  []*Session // the first is the session of F5
-	focus     *Session
 	replay    *Session
 	observers map[string][]Observer
 	findNamed func(name string) *Session
@@ -73,9 +74,8 @@ func New(h *host.Host, documents *documents.Documents, libraries *libraries.Libr
 	d.Topic, d.Live, d.Started, d.Bindings, d.Hits = &d.state.Topic, &d.live.Topic, &d.started.Event, &d.bindings.Topic, &d.hits.Topic
 	d.Breakpoints, d.Trace, d.Snapshots = newBreakpoints(d), newTraceLog(d), newSnapshots(d)
 	d.Inspector, d.Console = newInspector(d), newConsole(d)
-	d.focus = newSession(d, "", h.Output)
-	d.sessions = []*Session{d.focus}
-	d.state.Set(d.focus.Get())
+	d.sessions = []*Session{newSession(d, "", h.Output)}
+	d.Focus(d.Main())
 	d.declareCommands()
 	d.followSettings()
 	d.Breakpoints.start()

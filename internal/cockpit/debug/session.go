@@ -49,6 +49,9 @@ func (s *Session) change(apply func(State) State) {
 	s.state.Update(func(old State) State {
 		now := apply(old)
 		take = now.selection != old.selection || now.Run != old.Run && s.Service == ""
+		if take { // whoever sees the stop may next use the session in focus
+			s.debugger.focus.Store(s)
+		}
 		return now
 	})
 	s.debugger.publish(s, take)

@@ -13,11 +13,10 @@ import (
 func (d *Debugger) Main() *Session { return d.Sessions()[0] }
 
 // Current is the session in focus.
-func (d *Debugger) Current() *Session {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.focus
-}
+func (d *Debugger) Current() *Session { return d.focus.Load() }
+
+// Get returns the state of the session in focus. It asks that session, because the topic follows a moment later.
+func (d *Debugger) Get() State { return d.Current().Get() }
 
 // Sessions lists every session, running or not.
 func (d *Debugger) Sessions() []*Session {
@@ -102,20 +101,25 @@ func (d *Debugger) list() {
 // service that starts takes the focus from an idle session, and a service that has been stopped passes the focus to
 // another session.
 func (d *Debugger) publish(s *Session, take bool) {
-	d.mu.Lock()
-	if phase := s.Get().Phase; take || phase == dap.Initializing && !d.focus.Get().Active() {
-		d.focus = s
+	switch focus, phase := d.Current(), s.Get().Phase; {
+	case take:
+		d.focus.Store(s)
+	case phase == dap.Initializing && !focus.Get().Active():
+		d.focus.CompareAndSwap(focus, s)
+	case focus != s:
+		return
+	case phase == dap.Idle && s.Service != "":
+		d.focus.CompareAndSwap(s, d.successor())
 	}
-	focused := d.focus == s
-	if focused && !take && s.Service != "" && s.Get().Phase == dap.Idle {
-		paused := slices.IndexFunc(d.sessions, func(other *Session) bool { return other.Get().Stop != nil })
-		if paused < 0 {
-			paused = slices.IndexFunc(d.sessions, func(other *Session) bool { return other.Get().Active() })
-		}
-		d.focus = d.sessions[max(paused, 0)]
+	d.state.Update(func(State) State { return d.Get() })
+}
+
+// successor is a session that is paused, or else one that runs, or else the session of F5.
+func (d *Debugger) successor() *Session {
+	sessions := d.Sessions()
+	i := slices.IndexFunc(sessions, func(s *Session) bool { return s.Get().Stop != nil })
+	if i < 0 {
+		i = slices.IndexFunc(sessions, func(s *Session) bool { return s.Get().Active() })
 	}
-	d.mu.Unlock()
-	if focused {
-		d.state.Update(func(State) State { return d.Current().Get() })
-	}
+	return sessions[max(i, 0)]
 }
