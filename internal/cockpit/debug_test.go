@@ -110,7 +110,10 @@ func TestEditsThatAreNotAppliedKeepTheLinesRight(t *testing.T) {
 	breakpoints.Toggle(sample.Source, sample.Line("call"))
 	launchScene(t, c, sample, "loop")
 	awaitPause(t, session, sample.Line("call"))
+	// The session's goroutine may send the breakpoint as soon as it has moved, amid the edit.
+	cancel := breakpoints.SubscribeInline(func([]debug.Breakpoint) { rig.Must(t, session.SendPoints(t.Context())) })
 	insertLines(t, c, sample.Source, 1, "// one\n// two\n")
+	cancel()
 	rig.Must(t, session.Move(t.Context(), 0, (*dap.Session).Continue))
 	awaitPause(t, session, sample.Line("call")+2)
 	breakpoints.Toggle(sample.Source, sample.Line("call")+2)

@@ -78,9 +78,10 @@ func New(h *host.Host, documents *documents.Documents, libraries *libraries.Libr
 	d.Focus(d.Main())
 	d.declareCommands()
 	d.followSettings()
+	// A session must know of an edit before the breakpoints move, or it would send its adapter the buffer's lines.
+	documents.Changed.SubscribeInline(d.noteEdit)
 	d.Breakpoints.start()
 	d.spare = newSpare(d)
-	documents.Changed.SubscribeInline(d.noteEdit)
 	h.Go(func(context.Context) error { return d.Processes.Reap() })
 	if h.GUI {
 		d.Inspector.start()
