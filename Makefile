@@ -1,5 +1,5 @@
 # Each target installs what it needs. See docs/development.md.
-.PHONY: build run tools portable race lint check test-program test-packages test test-long test-windows bench package
+.PHONY: build run tools portable race lint check test-program test-packages test test-long test-late test-windows bench package
 
 build:
 	@scripts/provision.sh build
@@ -31,6 +31,9 @@ test-long: export FLIGHTDECK_LONG = 1
 test-long: tools
 	@CGO_ENABLED=0 GOOS=darwin go build -tags headless -o /dev/null ./cmd/flightdeck
 	@scripts/test.sh long
+
+test-late: tools
+	@scripts/test.sh late $(ONLY)
 
 test-windows: tools
 	@scripts/provision.sh windows
