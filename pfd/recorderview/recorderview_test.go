@@ -57,6 +57,7 @@ func TestASavedRecordingIsQuestioned(t *testing.T) {
 	s.Await("the loop's brace", func() bool { return c.Debug.Get().Frame.Line == rig.LineOf(t, source, "i < 3")+1 })
 
 	s.Press("Alt+End")
+	s.Await("the replay to end", func() bool { return !c.Debug.Replay().Get().Active() })
 	s.AwaitNoText("Present")
 	s.Press("Shift+Alt+F10")
 	awaitLine("exit")

@@ -109,10 +109,11 @@ func (r *Recorder) ReverseContinue(ctx context.Context, service string) error {
 	if err != nil {
 		return err
 	}
-	if r.sessionOf(take) == nil {
+	session := r.sessionOf(take)
+	if session == nil {
 		return r.replay(ctx, take, replay.LastHit)
 	}
-	return r.travel(ctx, r.sessionOf(take), func(client *dap.Session, thread int) error { return client.ReverseContinue(ctx, thread) })
+	return r.travel(ctx, session, func(client *dap.Session, thread int) error { return client.ReverseContinue(ctx, thread) })
 }
 
 // GoTo shows a moment of a take.
