@@ -93,7 +93,10 @@ func (t *Trust) Require() error {
 	if t.Get() {
 		return nil
 	}
-	t.ask(trustQuestion)
+	// Background work comes here too, and must not cover a newer alert with a question that is already asked.
+	if !slices.ContainsFunc(t.host.Alerts.Get(), func(a Alert) bool { return a.Key == trustKey }) {
+		t.ask(trustQuestion)
+	}
 	if !t.host.GUI {
 		return Fail(CodeUntrusted, "the person has not trusted this folder: they can open it with `flightdeck %s`, "+
 			"and choose Trust folder", t.host.Root)
